@@ -1,0 +1,17 @@
+# Gives one of our own targets the project's language level, warnings and floating-point rules.
+function(scree_target_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
+  else()
+    # A fused multiply-add rounds once where two operations round twice, and only some CPUs have it.
+    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
+      -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Wno-psabi
+      $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:-Werror>)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC 12 sees overlapping copies in "text" + std::string where there are none.
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition -Wno-restrict)
+  endif()
+endfunction()

@@ -1,0 +1,10 @@
+find_package(xsimd REQUIRED)
+
+add_library(scree_simd STATIC src/cpu.cpp)
+scree_target_options(scree_simd)
+target_include_directories(scree_simd PUBLIC include)
+# Only the headers: Debian's xsimd target also names xtl, which it neither needs nor installs.
+target_include_directories(scree_simd SYSTEM PUBLIC $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)
+if("avx2" IN_LIST SCREE_ISAS)
+  target_compile_definitions(scree_simd PUBLIC SCREE_HAS_AVX2)
+endif()

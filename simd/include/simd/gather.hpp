@@ -1,0 +1,57 @@
+// Moves records in and out of lanes with plain loads and transposes, which beat the gather instructions.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "simd/lanes.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Four neighbouring floats from each of eight records.
+using Quad = std::array<Lanes, 4>;
+
+namespace detail {
+
+template <class LoadRow>
+Quad transposed(const LoadRow& load_row) {
+  Quad quad;
+  for (std::size_t i = 0; i < register_count; ++i) {
+    const std::size_t lane = i * native::width;
+    const native::Square square =
+        native::transpose({load_row(lane), load_row(lane + 1), load_row(lane + 2), load_row(lane + 3)});
+    for (std::size_t field = 0; field < 4; ++field) quad[field].registers[i] = square[field];
+  }
+  return quad;
+}
+
+}  // namespace detail
+
+/// Reads the four floats that start at address(lane), which need not be aligned.
+template <class Address>
+Quad gather(const Address& address) {
+  const auto floats = [&](std::size_t lane) { return reinterpret_cast<const float*>(address(lane)); };
+  return detail::transposed([&](std::size_t lane) { return native::load_quads(floats, lane); });
+}
+
+/// Writes four floats at address(lane). Lanes may share an address if they hold the same values.
+template <class Address>
+void scatter(const Address& address, const Quad& quad) {
+  const auto floats = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
+  for (std::size_t i = 0; i < register_count; ++i) {
+    const native::Square square =
+        native::transpose({quad[0].registers[i], quad[1].registers[i], quad[2].registers[i], quad[3].registers[i]});
+    for (std::size_t row = 0; row < 4; ++row) native::store_quads(floats, i * native::width + row, square[row]);
+  }
+}
+
+/// Subtracts the three doubles at from(lane) from those at to(lane), and only then rounds to float.
+/// Eight more bytes must be readable after each triple. The fourth result is zero.
+template <class From, class To>
+Quad gather_differences(const From& from, const To& to) {
+  const auto start = [&](std::size_t lane) { return reinterpret_cast<const double*>(from(lane)); };
+  const auto end = [&](std::size_t lane) { return reinterpret_cast<const double*>(to(lane)); };
+  return detail::transposed([&](std::size_t lane) { return native::load_differences(start, end, lane); });
+}
+
+}  // namespace scree::SCREE_ISA
