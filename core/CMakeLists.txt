@@ -1,0 +1,22 @@
+# What the library's sources, its white-box tests and its benchmarks compile against.
+add_library(scree_internals INTERFACE)
+target_include_directories(scree_internals INTERFACE include src)
+target_link_libraries(scree_internals INTERFACE scree_parallel scree_simd)
+
+add_library(scree STATIC)
+add_library(scree::scree ALIAS scree)
+scree_target_options(scree)
+target_include_directories(scree PUBLIC include)
+target_link_libraries(scree PRIVATE scree_internals)
+
+# Each folder under src adds its files to these two lists.
+set(sources)
+set(kernels)
+foreach(folder math shapes bodies broadphase narrowphase solver world)
+  include(src/${folder}/sources.cmake OPTIONAL)
+endforeach()
+
+target_sources(scree PRIVATE src/world/isa.cpp ${sources})
+if(kernels)
+  scree_add_kernels(scree SOURCES ${kernels} LIBRARIES scree_internals)
+endif()

@@ -1,0 +1,9 @@
+// The whole public API.
+#pragma once
+
+#include "scree/body.hpp"
+#include "scree/error.hpp"
+#include "scree/math.hpp"
+#include "scree/profile.hpp"
+#include "scree/shapes.hpp"
+#include "scree/world.hpp"

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "scree/body.hpp"
+#include "scree/math.hpp"
+#include "scree/profile.hpp"
+#include "scree/shapes.hpp"
+
+namespace scree {
+
+/// The instruction set that the kernels run on. It changes the speed, never the result.
+enum class Isa : std::uint8_t {
+  Auto,      ///< the fastest that this CPU has
+  Baseline,  ///< SSE2 on x86, NEON on ARM
+  Avx2,
+};
+
+/// "auto", "baseline" or "avx2".
+std::string_view to_string(Isa isa);
+
+struct WorldSettings {
+  Vec3 gravity{0, -9.81F, 0};  ///< m/s²
+  /// m: the size of a typical dynamic body. Every tolerance is a multiple of it.
+  float length_scale = 1;
+  /// m/s: slower impacts do not bounce. One length scale a second if not given.
+  std::optional<float> restitution_threshold;
+  /// Whether bodies that have come to rest are left out of the step until something disturbs them.
+  bool sleep = true;
+  /// How many threads a step may use, the calling one included; 0 for all that the machine offers.
+  int threads = 0;
+  Isa isa = Isa::Auto;
+  /// Where bodies, contacts and working buffers get their memory; the default resource if null. It must be safe to
+  /// call from several threads, and outlive the world.
+  std::pmr::memory_resource* memory = nullptr;
+};
+
+/// Shapes, bodies, and the step that moves them.
+///
+/// A call with a bad argument or a stale handle throws `Error` and changes nothing; a bulk call checks all of its
+/// elements first. A call that runs out of memory throws `std::bad_alloc`, and the world stays usable.
+/// Const calls may run together on many threads. Any other call needs the world to itself.
+class World {
+ public:
+  static constexpr int default_substeps = 4;
+
+  World();
+  explicit World(const WorldSettings& settings);
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// Advances by `dt` seconds, finding contacts once and solving them in each of `substeps` equal parts.
+  /// Forces and torques act throughout the step and are then cleared.
+  void step(float dt, int substeps = default_substeps);
+
+  // ---- Settings
+
+  /// With the threads, instruction set, threshold and memory that are in use in place of the automatic choices.
+  [[nodiscard]] WorldSettings settings() const;
+  /// Wakes every body.
+  void set_gravity(const Vec3& gravity);
+
+  // ---- Shapes
+
+  ShapeId add_shape(const Sphere& sphere);
+  ShapeId add_shape(const Box& box);
+  ShapeId add_shape(const Capsule& capsule);
+  ShapeId add_shape(const Plane& plane);
+  ShapeId add_shape(const Hull& hull);
+  ShapeId add_shape(const Compound& compound);
+  /// No body may be using the shape. Compounds that were made from it keep working.
+  void remove_shape(ShapeId shape);
+  [[nodiscard]] ShapeProperties shape_properties(ShapeId shape) const;
+
+  // ---- Bodies
+
+  BodyId add_body(const BodyDefinition& definition);
+  std::vector<BodyId> add_bodies(std::span<const BodyDefinition> definitions);
+  void remove_body(BodyId body);
+  void remove_bodies(std::span<const BodyId> bodies);
+  [[nodiscard]] bool contains(BodyId body) const;
+  [[nodiscard]] std::size_t body_count() const;
+  /// Every body, by ascending index.
+  [[nodiscard]] std::vector<BodyId> bodies() const;
+
+  // ---- State. A change wakes the body and whatever was resting on it.
+
+  [[nodiscard]] Position position(BodyId body) const;
+  [[nodiscard]] Quat orientation(BodyId body) const;
+  [[nodiscard]] Vec3 velocity(BodyId body) const;
+  [[nodiscard]] Vec3 angular_velocity(BodyId body) const;
+  [[nodiscard]] BodyState state(BodyId body) const;
+  void read_states(std::span<const BodyId> bodies, std::span<BodyState> states) const;
+
+  void set_pose(BodyId body, const Position& position, const Quat& orientation);
+  void set_velocity(BodyId body, const Vec3& velocity);
+  void set_angular_velocity(BodyId body, const Vec3& angular_velocity);
+  void set_state(BodyId body, const BodyState& state);
+  void set_states(std::span<const BodyId> bodies, std::span<const BodyState> states);
+
+  // ---- Pushes, in world axes. They wake a dynamic body, and do nothing to the other kinds.
+
+  void apply_force(BodyId body, const Vec3& force);
+  void apply_force_at(BodyId body, const Vec3& force, const Position& point);
+  void apply_torque(BodyId body, const Vec3& torque);
+  void apply_impulse(BodyId body, const Vec3& impulse);
+  void apply_impulse_at(BodyId body, const Vec3& impulse, const Position& point);
+  void apply_angular_impulse(BodyId body, const Vec3& impulse);
+
+  void apply_forces(std::span<const BodyId> bodies, std::span<const Vec3> forces);
+  void apply_torques(std::span<const BodyId> bodies, std::span<const Vec3> torques);
+  void apply_impulses(std::span<const BodyId> bodies, std::span<const Vec3> impulses);
+  void apply_angular_impulses(std::span<const BodyId> bodies, std::span<const Vec3> impulses);
+
+  // ---- Properties
+
+  [[nodiscard]] ShapeId shape(BodyId body) const;
+  [[nodiscard]] Motion motion(BodyId body) const;
+  /// For a static or kinematic body, those that it would have as a dynamic one.
+  [[nodiscard]] MassProperties mass_properties(BodyId body) const;
+  [[nodiscard]] Material material(BodyId body) const;
+  [[nodiscard]] Damping damping(BodyId body) const;
+  [[nodiscard]] float gravity_scale(BodyId body) const;
+  [[nodiscard]] AxisLocks locks(BodyId body) const;
+  [[nodiscard]] std::uint64_t user_data(BodyId body) const;
+
+  /// Keeps the body's density, and takes its mass, centre and inertia from the new shape.
+  void set_shape(BodyId body, ShapeId shape);
+  void set_motion(BodyId body, Motion motion);
+  /// Keeps the body's pose, its velocity and its angular momentum.
+  void set_mass_properties(BodyId body, const MassProperties& properties);
+  void set_material(BodyId body, const Material& material);
+  void set_damping(BodyId body, const Damping& damping);
+  void set_gravity_scale(BodyId body, float scale);
+  void set_locks(BodyId body, const AxisLocks& locks);
+  void set_user_data(BodyId body, std::uint64_t user_data);
+
+  // ---- Sleep
+
+  /// False for static bodies, and true for kinematic ones.
+  [[nodiscard]] bool is_awake(BodyId body) const;
+  /// Wakes a sleeping body along with its island.
+  void wake(BodyId body);
+
+  // ---- Inspection
+
+  /// A digest of every body's handle and state. Worlds that were given the same calls have the same hash.
+  [[nodiscard]] std::uint64_t state_hash() const;
+  [[nodiscard]] StepProfile profile() const;
+  /// Whether steps record `StepProfile::tasks`.
+  void set_tracing(bool tracing);
+
+ private:
+  struct Data;
+  std::unique_ptr<Data> data_;
+};
+
+}  // namespace scree

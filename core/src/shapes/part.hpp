@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "scree/math.hpp"
+
+namespace scree {
+
+/// From flattest to roundest. In a colliding pair the flatter part comes first; hulls and boxes come in either order.
+enum class PartKind : std::uint8_t { Plane, Hull, Box, Capsule, Sphere };
+
+/// Vertices, edges and faces, laid out for the narrow phase.
+struct HullGeometry;
+
+/// One convex piece of a shape. A compound is a flat list of them, and any other shape is exactly one.
+///
+/// In its own frame a part is a core swollen by `radius`: a point for a sphere, a segment along y for a capsule, and
+/// the solid itself for the others. A plane's core is y < 0, and a hull's centroid is its origin.
+struct alignas(64) Part {
+  Vec3 half_extents;  ///< of the box around the core, centred on the part's origin
+  float radius = 0;
+  Vec3 position;              ///< of the part's frame in the shape's frame
+  float bounding_radius = 0;  ///< about the part's origin
+  Quat orientation;
+  const HullGeometry* hull = nullptr;
+  PartKind kind = PartKind::Sphere;
+};
+
+}  // namespace scree

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory_resource>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace scree {
+
+using Memory = std::pmr::memory_resource;
+constexpr std::size_t cache_line = 64;
+
+/// A growing array of plain values. Unlike std::vector it leaves new elements unwritten, so that resizing is not a
+/// serial pass over memory and spare capacity is never paged in. It starts on a cache line and never shrinks.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Memory* memory) : memory_(memory) { static_assert(std::is_trivially_destructible_v<T>); }
+  Buffer(Buffer&& other) noexcept : memory_(other.memory_) { swap(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { release(); }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] T* data() { return data_; }
+  [[nodiscard]] const T* data() const { return data_; }
+  [[nodiscard]] T* begin() { return data_; }
+  [[nodiscard]] const T* begin() const { return data_; }
+  [[nodiscard]] T* end() { return data_ + size_; }
+  [[nodiscard]] const T* end() const { return data_ + size_; }
+  [[nodiscard]] T& back() { return data_[size_ - 1]; }
+  T& operator[](std::size_t i) { return data_[i]; }
+  const T& operator[](std::size_t i) const { return data_[i]; }
+
+  /// Growing takes half as much again, so that a size which wavers from step to step soon stops allocating.
+  void reserve(std::size_t count) {
+    if (count > capacity_) [[unlikely]] {
+      grow(count + count / 2);
+    }
+  }
+
+  void resize(std::size_t count) {
+    reserve(count);
+    size_ = count;
+  }
+
+  void assign(std::size_t count, const T& value) {
+    clear();
+    resize(count);
+    std::fill_n(data_, count, value);
+  }
+
+  /// Adds `count` unwritten elements and returns them.
+  std::span<T> extend(std::size_t count) {
+    resize(size_ + count);
+    return {end() - count, count};
+  }
+
+  void push_back(T value) { extend(1)[0] = value; }
+  void append(std::span<const T> values) { std::copy(values.begin(), values.end(), extend(values.size()).begin()); }
+  void pop_back() { --size_; }
+  void clear() { size_ = 0; }
+
+  void swap(Buffer& other) noexcept {
+    std::swap(memory_, other.memory_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+ private:
+  [[gnu::noinline]] void grow(std::size_t capacity) {
+    void* grown = memory_->allocate(capacity * sizeof(T), cache_line);
+    if (size_ != 0) std::memcpy(grown, data_, size_ * sizeof(T));
+    release();
+    data_ = static_cast<T*>(grown);
+    capacity_ = capacity;
+  }
+
+  void release() {
+    if (data_ != nullptr) memory_->deallocate(data_, capacity_ * sizeof(T), cache_line);
+  }
+
+  Memory* memory_;
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace scree
