@@ -21,6 +21,10 @@ add_subdirectory(simd)
 add_subdirectory(parallel)
 add_subdirectory(core)
 
+if(SCREE_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+
 if(SCREE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,13 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+
+# scree_add_tool_library(<name> SOURCES <files> [LIBRARIES <targets>]). Headers are included as "folder/file.hpp".
+function(scree_add_tool_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  scree_target_options(${name})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+  target_link_libraries(${name} PUBLIC scree::scree ${ARG_LIBRARIES})
+endfunction()
+
+add_subdirectory(output)
+add_subdirectory(scene)

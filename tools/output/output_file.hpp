@@ -1,0 +1,52 @@
+// A result file that appears whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace scree::tools {
+
+/// Writes to a temporary file beside the target, which `commit` renames over it. Until then an earlier file stays as
+/// it was, and a destructor or a signal such as Ctrl-C removes the temporary one. A symbolic link is followed and
+/// kept. A device, a pipe, /dev/stdout or "-" (standard output) cannot be replaced, and is written directly.
+class OutputFile {
+ public:
+  /// Throws `Error` if the path cannot be written, so open outputs before the long work starts.
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Buffered. This and the calls below throw `std::system_error` when, say, the disk is full.
+  void write(std::string_view text);
+  /// Puts everything on the disk. Finish all of a run's outputs before committing any, so that they fail together.
+  void finish();
+  /// Finishes, if that is still to do, and replaces the target.
+  void commit();
+
+  [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
+
+ private:
+  void open_temporary();
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::string temporary_;  ///< empty when writing directly
+  std::FILE* stream_ = nullptr;
+  bool is_standard_output_ = false;
+};
+
+/// A file that a command reads or writes, and what the user knows it as: "the scene" or "--state".
+struct FileRole {
+  std::string role;
+  std::filesystem::path path;  ///< empty if it was not asked for
+};
+
+/// Throws `Error` if an output is the same file as an input or as another output, under any name.
+void check_distinct(const std::vector<FileRole>& inputs, const std::vector<FileRole>& outputs);
+
+}  // namespace scree::tools

@@ -1,0 +1,43 @@
+#include "output/text.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace scree::tools {
+
+std::string fixed_text(double value, int decimals) {
+  std::array<char, 400> digits{};  // the largest double has 309 before the point
+  char* const first = digits.data();
+  return {first, std::to_chars(first, first + digits.size(), value, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string count_text(std::uint64_t count) {
+  std::string text = number_text(count);
+  for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
+  return text;
+}
+
+std::string csv_field(std::string_view text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
+  // A spreadsheet in some locales also splits at semicolons and tabs.
+  const bool needs_quotes = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  std::string field;
+  if (needs_quotes) field += '"';
+  if (is_formula) field += '\'';
+  for (const char character : text) field.append(character == '"' ? 2 : 1, character);
+  if (needs_quotes) field += '"';
+  return field;
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_number(double value) { return std::isfinite(value) ? number_text(value) : "null"; }
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return json_string(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+}
+
+}  // namespace scree::tools

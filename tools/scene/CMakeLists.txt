@@ -1,0 +1,1 @@
+scree_add_tool_library(scree_scene SOURCES make_world.cpp LIBRARIES scree_output)
