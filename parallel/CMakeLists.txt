@@ -1,4 +1,7 @@
 find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
 
-add_library(scree_parallel INTERFACE)
-target_include_directories(scree_parallel INTERFACE include)
+add_library(scree_parallel STATIC src/arena.cpp src/executor.cpp src/radix_sort.cpp src/team.cpp)
+scree_target_options(scree_parallel)
+target_include_directories(scree_parallel PUBLIC include)
+target_link_libraries(scree_parallel PRIVATE TBB::tbb Threads::Threads)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "parallel/buffer.hpp"
+
+namespace scree {
+
+/// The memory behind some arenas, which must not outlive it. The oldest slab that fits is used first, so pages that
+/// are already resident serve again before new ones are touched.
+class SlabPool {
+ public:
+  explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory) {}
+  SlabPool(const SlabPool&) = delete;
+  SlabPool& operator=(const SlabPool&) = delete;
+  ~SlabPool();
+
+  /// Adds untouched slabs until two arenas can hold the most that they ever have, and a little more, in whatever order
+  /// the requests arrive. Call it between steps.
+  void keep_spare();
+
+ private:
+  friend class Arena;
+
+  static constexpr std::uint32_t no_owner = 0;
+
+  struct Slab {
+    std::byte* data;
+    std::size_t size;
+    std::size_t used;
+    std::uint32_t owner;
+  };
+
+  void* take(std::uint32_t owner, std::size_t bytes);
+  void release(std::uint32_t owner) noexcept;
+  std::size_t find_room(std::uint32_t owner, std::size_t bytes);
+  void add_slab(std::size_t request);
+
+  Memory* memory_;
+  Buffer<Slab> slabs_;
+  std::atomic<bool> locked_{false};
+  std::size_t latest_ = 0;
+  std::size_t live_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;
+  std::size_t largest_request_ = 0;
+  std::uint32_t owner_count_ = 0;
+};
+
+/// Arrays that any thread may ask for and that are all freed together.
+class Arena {
+ public:
+  explicit Arena(SlabPool& pool) : pool_(&pool), owner_(++pool.owner_count_) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() { reset(); }
+
+  /// The array starts on a cache line and is unwritten.
+  template <class T>
+  std::span<T> allocate(std::size_t count) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= cache_line);
+    if (count == 0) return {};
+    return {static_cast<T*>(pool_->take(owner_, count * sizeof(T))), count};
+  }
+
+  void reset() noexcept { pool_->release(owner_); }
+
+  void swap(Arena& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(owner_, other.owner_);
+  }
+
+ private:
+  SlabPool* pool_;
+  std::uint32_t owner_;
+};
+
+}  // namespace scree

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "parallel/buffer.hpp"
+#include "parallel/team.hpp"
+
+namespace scree {
+
+struct SortScratch {
+  explicit SortScratch(Memory* memory) : keys(memory), counts(memory) {}
+
+  Buffer<std::uint64_t> keys;
+  Buffer<std::uint32_t> counts;
+};
+
+/// Sorts fewer than 2^32 keys by their bits [low_bit, high_bit); equal ones keep their order. `keys` may trade its
+/// storage with the scratch.
+void radix_sort(Team& team, Buffer<std::uint64_t>& keys, int low_bit, int high_bit, SortScratch& scratch);
+
+}  // namespace scree

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "parallel/buffer.hpp"
+#include "parallel/executor.hpp"
+#include "parallel/function_ref.hpp"
+
+namespace scree {
+
+/// One thread's unbroken work on one stage. Times are in seconds from the start of the run.
+struct TaskRecord {
+  std::string_view name;
+  int thread;
+  double start;
+  double seconds;
+};
+
+/// The threads of one step. The calling thread leads: it runs serial code, and hands out stages of independent blocks
+/// to itself and to whichever helpers have turned up. `Memory` must be safe to call from all of them.
+class Team {
+ public:
+  using Body = FunctionRef<void(std::size_t block, std::size_t worker)>;
+
+  /// Zero threads means one for each core.
+  Team(int threads, Memory* memory);
+  Team(Executor& executor, Memory* memory);
+
+  /// Workers are numbered from 0, the leader, to size() - 1.
+  [[nodiscard]] std::size_t size() const { return workers_.size(); }
+
+  /// Calls `leader` on this thread. Helpers start at its first stage of several blocks and leave when it returns.
+  /// Meanwhile every thread rounds to nearest, keeps denormals and does not trap.
+  void run(FunctionRef<void()> leader);
+
+  /// Calls body(block, worker) for each block below `count`, and returns when all are done. If one throws, others may
+  /// be skipped and the exception comes out here. Only the leader may call this; outside `run` it is a run of its own.
+  /// `name` must outlive the trace.
+  void for_each(std::string_view name, std::size_t count, Body body);
+
+  /// Calls body(begin, end, worker) for each run of `grain` indices below `count`.
+  template <class RangeBody>
+  void for_ranges(std::string_view name, std::size_t count, std::size_t grain, const RangeBody& body) {
+    for_each(name, (count + grain - 1) / grain, [&](std::size_t block, std::size_t worker) {
+      body(block * grain, std::min(count, (block + 1) * grain), worker);
+    });
+  }
+
+  /// The wall time that the last run spent in stages of more than one block, whatever the number of threads.
+  [[nodiscard]] double parallel_seconds() const { return parallel_seconds_; }
+
+  void set_tracing(bool tracing) { tracing_ = tracing; }
+  /// The last run's tasks, by thread and then by time. Empty unless it was traced.
+  [[nodiscard]] std::span<const TaskRecord> tasks() const { return tasks_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Stage;
+
+  // Two lines, because x86 fetches them in pairs.
+  static constexpr std::size_t apart = 2 * cache_line;
+
+  struct alignas(apart) Worker {
+    /// Which blocks of this worker's share are taken: see Claims.
+    std::atomic<std::uint64_t> claims{0};
+  };
+
+  struct HelperJob {
+    Team* team;
+    void operator()(std::size_t index) const { team->help(index + 1); }
+  };
+
+  Team(std::unique_ptr<Executor> owned, Executor* borrowed, Memory* memory);
+
+  void start_helpers();
+  void dismiss_helpers() noexcept;
+  void help(std::size_t worker) noexcept;
+  void lead_stage(std::string_view name, std::size_t first, std::uint32_t count, const Body& body);
+  void take_part(Stage stage, std::size_t worker) noexcept;
+  void drain_share(Stage stage, std::size_t owner, std::size_t worker) noexcept;
+  std::optional<std::uint32_t> claim(Stage stage, std::size_t owner, bool from_front) noexcept;
+  template <class Work>
+  void attempt(const Work& work) noexcept;
+  void record(std::string_view name, std::size_t worker, Clock::time_point start);
+
+  std::unique_ptr<Executor> own_executor_;
+  Executor& executor_;
+  std::pmr::vector<Worker> workers_;
+  std::pmr::vector<Buffer<TaskRecord>> traces_;
+  HelperJob helper_job_{this};
+  Clock::time_point run_start_;
+  bool tracing_ = false;
+
+  // What the leader announces. The rest may be read only by a worker that holds a block of this stage.
+  alignas(apart) std::atomic<std::uint64_t> stage_{0};
+  std::optional<Body> body_;
+  std::size_t first_block_ = 0;
+  std::string_view name_;
+  std::atomic<bool> failed_{false};
+  std::exception_ptr failure_;
+
+  alignas(apart) std::atomic<std::uint64_t> blocks_done_{0};
+
+  // The leader's own.
+  alignas(apart) std::uint64_t blocks_given_ = 0;
+  std::uint32_t stage_number_ = 0;
+  bool running_ = false;
+  bool helpers_started_ = false;
+  double parallel_seconds_ = 0;
+  Buffer<TaskRecord> tasks_;
+};
+
+}  // namespace scree

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+#include "parallel/buffer.hpp"
+#include "parallel/team.hpp"
+
+namespace scree {
+
+/// Disjoint sets that any number of threads may join at once. A parent is always smaller than its child, so there are
+/// no cycles, and a set's root is its smallest member whatever the timing.
+class UnionFind {
+ public:
+  explicit UnionFind(Memory* memory) : parents_(memory) {}
+
+  /// Puts each index below `count` in a set of its own.
+  void reset(Team& team, std::uint32_t count) {
+    constexpr std::size_t grain = 8192;
+    parents_.clear();
+    parents_.resize(count);
+    team.for_ranges("reset sets", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+      std::iota(parents_.data() + begin, parents_.data() + end, static_cast<std::uint32_t>(begin));
+    });
+  }
+
+  void unite(std::uint32_t a, std::uint32_t b) {
+    while (true) {
+      a = find(a);
+      b = find(b);
+      if (a == b) return;
+      if (a < b) std::swap(a, b);
+      std::uint32_t still_root = a;
+      if (parent(a).compare_exchange_weak(still_root, b, std::memory_order_relaxed)) return;
+    }
+  }
+
+  /// Halves the path as it climbs. A racing write can only put one ancestor in place of another.
+  std::uint32_t find(std::uint32_t member) {
+    while (true) {
+      const std::uint32_t above = parent(member).load(std::memory_order_relaxed);
+      const std::uint32_t next = parent(above).load(std::memory_order_relaxed);
+      if (next == above) return above;
+      parent(member).store(next, std::memory_order_relaxed);
+      member = next;
+    }
+  }
+
+ private:
+  std::atomic_ref<std::uint32_t> parent(std::uint32_t member) { return std::atomic_ref(parents_[member]); }
+
+  Buffer<std::uint32_t> parents_;
+};
+
+}  // namespace scree

@@ -1,0 +1,102 @@
+#include "parallel/arena.hpp"
+
+#include <algorithm>
+
+#include "parallel/backoff.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::size_t smallest_slab = std::size_t{16} << 10;
+constexpr std::size_t largest_usual_slab = std::size_t{16} << 20;
+
+// The lock is held for some tens of nanoseconds; a mutex would put its waiters to sleep for far longer.
+class SpinGuard {
+ public:
+  explicit SpinGuard(std::atomic<bool>& locked) : locked_(locked) {
+    Backoff backoff;
+    while (locked_.load(std::memory_order_relaxed) || locked_.exchange(true, std::memory_order_acquire)) {
+      backoff.pause();
+    }
+  }
+  SpinGuard(const SpinGuard&) = delete;
+  SpinGuard& operator=(const SpinGuard&) = delete;
+  ~SpinGuard() { locked_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool>& locked_;
+};
+
+std::size_t whole_lines(std::size_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
+
+}  // namespace
+
+SlabPool::~SlabPool() {
+  for (const Slab& slab : slabs_) memory_->deallocate(slab.data, slab.size, cache_line);
+}
+
+void SlabPool::keep_spare() {
+  // At worst each slab ends in a gap just short of the largest request, and the other arena has just opened the
+  // biggest. Neither that bound nor the peak depends on timing, so neither does the decision to allocate.
+  const auto surely_holds = [&](std::size_t bytes) {
+    std::size_t usable = 0;
+    std::size_t biggest = 0;
+    for (const Slab& slab : slabs_) {
+      const std::size_t room = slab.size - std::min(slab.size, largest_request_);
+      usable += room;
+      biggest = std::max(biggest, room);
+    }
+    return usable - biggest >= bytes;
+  };
+  // The gap between the two margins lets the peak waver without a new slab each time.
+  if (surely_holds(peak_bytes_ + peak_bytes_ / 32)) return;
+  while (!surely_holds(peak_bytes_ + peak_bytes_ / 7)) add_slab(largest_request_);
+}
+
+void* SlabPool::take(std::uint32_t owner, std::size_t bytes) {
+  bytes = whole_lines(bytes);
+  const SpinGuard guard(locked_);
+  latest_ = find_room(owner, bytes);
+  Slab& slab = slabs_[latest_];
+  slab.owner = owner;
+  slab.used += bytes;
+  live_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, live_bytes_);
+  largest_request_ = std::max(largest_request_, bytes);
+  return slab.data + (slab.used - bytes);
+}
+
+std::size_t SlabPool::find_room(std::uint32_t owner, std::size_t bytes) {
+  const auto fits = [&](std::size_t i, std::uint32_t holder) {
+    return slabs_[i].owner == holder && slabs_[i].size - slabs_[i].used >= bytes;
+  };
+  if (latest_ < slabs_.size() && fits(latest_, owner)) return latest_;
+  for (const std::uint32_t holder : {owner, no_owner}) {
+    for (std::size_t i = 0; i < slabs_.size(); ++i) {
+      if (fits(i, holder)) return i;
+    }
+  }
+  add_slab(bytes);
+  return slabs_.size() - 1;
+}
+
+void SlabPool::add_slab(std::size_t request) {
+  // Several requests long, so that little is lost at its end; a small part of the whole, so that little is lost when
+  // an arena has only begun it.
+  request = std::max(request, largest_request_);
+  const std::size_t usual = std::clamp(std::max(4 * request, peak_bytes_ / 24), smallest_slab, largest_usual_slab);
+  const std::size_t size = whole_lines(std::max(usual, 2 * request));
+  slabs_.reserve(slabs_.size() + 1);
+  slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size, 0, no_owner});
+}
+
+void SlabPool::release(std::uint32_t owner) noexcept {
+  const SpinGuard guard(locked_);
+  for (Slab& slab : slabs_) {
+    if (slab.owner != owner) continue;
+    live_bytes_ -= std::exchange(slab.used, 0);
+    slab.owner = no_owner;
+  }
+}
+
+}  // namespace scree

@@ -1,0 +1,96 @@
+#include "parallel/radix_sort.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+namespace scree {
+namespace {
+
+constexpr int widest_digit = 11;
+constexpr std::size_t most_values = std::size_t{1} << widest_digit;
+constexpr std::size_t shortest_block = 4096;
+constexpr std::size_t values_a_scan = 256;
+constexpr std::size_t insertion_limit = 32;
+
+struct Field {
+  int low_bit;
+  int width;
+
+  [[nodiscard]] std::uint64_t of(std::uint64_t key) const {
+    return (key >> low_bit) & (~std::uint64_t{0} >> (64 - width));
+  }
+};
+
+void insertion_sort(Buffer<std::uint64_t>& keys, Field field) {
+  for (std::size_t i = 1; i < keys.size(); ++i) {
+    const std::uint64_t key = keys[i];
+    std::size_t place = i;
+    for (; place > 0 && field.of(keys[place - 1]) > field.of(key); --place) keys[place] = keys[place - 1];
+    keys[place] = key;
+  }
+}
+
+void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScratch& scratch) {
+  const std::size_t values = std::size_t{1} << digit.width;
+  const std::size_t grain = std::max(shortest_block, keys.size() / (4 * team.size()) + 1);
+  const std::size_t blocks = (keys.size() + grain - 1) / grain;
+  // A row for each block, and one for the totals.
+  scratch.counts.clear();
+  scratch.counts.resize((blocks + 1) * values);
+  const auto row = [&](std::size_t block) { return scratch.counts.data() + block * values; };
+  std::uint32_t* totals = row(blocks);
+  const std::uint64_t* from = keys.data();
+  std::uint64_t* to = scratch.keys.data();
+
+  team.for_ranges("count digits", keys.size(), grain, [=](std::size_t begin, std::size_t end, std::size_t) {
+    const Field field = digit;
+    std::uint32_t* counts = row(begin / grain);
+    std::fill_n(counts, values, 0);
+    for (std::size_t i = begin; i < end; ++i) ++counts[field.of(from[i])];
+  });
+
+  const std::size_t scan_grain = blocks == 1 ? values : values_a_scan;
+  team.for_ranges("scan digits", values, scan_grain, [=](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(totals + begin, totals + end, 0);
+    for (std::size_t block = 0; block < blocks; ++block) {
+      std::uint32_t* counts = row(block);
+      for (std::size_t value = begin; value < end; ++value) {
+        const std::uint32_t count = std::exchange(counts[value], totals[value]);
+        totals[value] += count;
+      }
+    }
+  });
+
+  team.for_ranges("move keys", keys.size(), grain, [=](std::size_t begin, std::size_t end, std::size_t) {
+    const Field field = digit;
+    const std::uint32_t* in_earlier_blocks = row(begin / grain);
+    std::array<std::uint32_t, most_values> places;
+    std::exclusive_scan(totals, totals + values, places.begin(), std::uint32_t{0});
+    for (std::size_t value = 0; value < values; ++value) places[value] += in_earlier_blocks[value];
+    for (std::size_t i = begin; i < end; ++i) to[places[field.of(from[i])]++] = from[i];
+  });
+  keys.swap(scratch.keys);
+}
+
+}  // namespace
+
+void radix_sort(Team& team, Buffer<std::uint64_t>& keys, int low_bit, int high_bit, SortScratch& scratch) {
+  if (high_bit <= low_bit) return;
+  if (keys.size() <= insertion_limit) return insertion_sort(keys, {low_bit, high_bit - low_bit});
+
+  scratch.keys.clear();
+  scratch.keys.resize(keys.size());
+  // A pass costs as much for each digit value as for each key, so few keys get narrow digits.
+  const int widest = std::min(widest_digit, static_cast<int>(std::bit_width(keys.size())));
+  team.run([&] {
+    for (int passes = (high_bit - low_bit + widest - 1) / widest; passes > 0; --passes) {
+      const int width = (high_bit - low_bit) / passes;
+      sort_by_digit(team, keys, {low_bit, width}, scratch);
+      low_bit += width;
+    }
+  });
+}
+
+}  // namespace scree
