@@ -9,6 +9,12 @@ scree_target_options(scree)
 target_include_directories(scree PUBLIC include)
 target_link_libraries(scree PRIVATE scree_internals)
 
+# Not every distribution ships Qhull's CMake package, so its reentrant library is found by name.
+find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
+find_library(QHULL_LIBRARY NAMES qhull_r qhullstatic_r REQUIRED)
+target_include_directories(scree SYSTEM PRIVATE ${QHULL_INCLUDE_DIR})
+target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
+
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
