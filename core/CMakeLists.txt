@@ -18,7 +18,7 @@ target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math shapes bodies broadphase narrowphase solver world)
+foreach(folder math shapes bodies broadphase narrowphase narrowphase/primitives solver world)
   include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
 

@@ -1,0 +1,229 @@
+// A sphere or a capsule against a box or a capsule. While the cores are apart, their nearest points give the normal.
+// Once they intersect, a separating axis test does, for which a capsule's core is a box without width.
+#include "narrowphase/primitives/cores.hpp"
+#include "narrowphase/primitives/pairs.hpp"
+
+namespace scree::SCREE_ISA {
+namespace primitives {
+namespace {
+
+// These are in units of the slop.
+constexpr float least_approach = 0.01F;  ///< a resting pair closes by less in a step
+constexpr float depth_tie = 0.05F;       ///< an end that is this near to being deepest stands in for the deepest point
+constexpr float merge_distance = 2.0F;
+
+/// Below this share of the coordinates, the line between nearest points is mostly rounding.
+constexpr float least_relative_distance = 1e-5F;
+/// A capsule's second point shares the first one's normal, which must be within about 8 degrees of its own.
+constexpr float least_normal_agreement = 0.99F;
+
+struct Axis {
+  WideVec3 normal;
+  Lanes distance;  ///< between the cores
+};
+
+/// Points up where `reach` is zero.
+Axis axis_of(const WideVec3& reach) {
+  const Lanes distance = length(reach);
+  const Mask usable = distance > tiny;
+  return {select(usable, reach * (1.0F / max(distance, tiny)), WideVec3{0.0F, 1.0F, 0.0F}), distance};
+}
+
+/// The face of A's box that B is least far behind. B reaches `spread` from its centre along A's axes.
+Axis best_face_axis(const WideVec3& half_extents, const WideVec3& centre, const WideVec3& spread) {
+  const WideVec3 gaps = abs(centre) - half_extents - spread;
+  return {BoxAxis(gaps).facing(centre), largest(gaps)};
+}
+
+/// The shortest way out of a box for a segment: through a face, or past an edge.
+Axis best_axis(const WideVec3& half_extents, const Segment& segment) {
+  const WideVec3& d = segment.direction;
+  Axis best = best_face_axis(half_extents, segment.centre, abs(d) * segment.half_length);
+  for (const WideVec3& across : {WideVec3{0.0F, -d.z, d.y}, WideVec3{d.z, 0.0F, -d.x}, WideVec3{-d.y, d.x, 0.0F}}) {
+    const auto [normal, sine] = axis_of(across);
+    const Lanes height = dot(normal, segment.centre);
+    const Lanes distance = abs(height) - dot(abs(normal), half_extents);
+    const Mask better = (sine > tiny) & (distance > best.distance);
+    best = {select(better, normal * times_sign(1.0F, height), best.normal), select(better, distance, best.distance)};
+  }
+  return best;
+}
+
+/// The two parts of a pair whose B is round. A sphere's `half_axis` is zero.
+template <class Core>
+struct RoundPair {
+  const PartPairs& pairs;
+  Core core;
+  WideVec3 half_axis;
+  Lanes radii;
+
+  /// The separation between A's tangent plane with this normal and a point of B.
+  [[nodiscard]] Lanes height_of(const WideVec3& point, const WideVec3& normal) const {
+    return dot(pairs.offset + point, normal) - dot(abs(normal), core.half_extents) - radii;
+  }
+
+  /// Whether B stays out of A's tangent plane, but for the slop, through the whole step.
+  [[nodiscard]] Mask clears(const WideVec3& normal) const {
+    return height_of({}, normal) - abs(dot(half_axis, normal)) + min(dot(pairs.travel, normal), 0.0F) > -pairs.slop;
+  }
+
+  [[nodiscard]] FaceGaps face_gaps() const {
+    return {pairs.offset, pairs.travel, core.half_extents + abs(half_axis) + WideVec3{radii, radii, radii}};
+  }
+
+  /// B, rolling towards a flush tile, is nearest to the tile's edge and seems about to hit it. Any other tangent plane
+  /// of A keeps them apart just as well, so this looks for one that B clears: a face, which works even when B passes
+  /// the whole tile within the step, or else the plane that `normal_at_end()` finds at the end of B's travel.
+  template <class NormalAtEnd>
+  void smooth_seams(Patches& patches, const NormalAtEnd& normal_at_end) const {
+    const Lanes approach = -dot(pairs.travel, patches.normal);
+    Mask hitting = pairs.at_seam & (approach > max(patches.gap, least_approach * pairs.slop));
+    const auto try_normal = [&](const WideVec3& normal) {
+      const Mask better = hitting & clears(normal);
+      hitting = hitting & !better;
+      patches.normal = select(better, normal, patches.normal);
+      for (std::size_t i = 0; i < 2; ++i) {
+        const Mask present = patches.separation[i] < no_point;
+        patches.separation[i] = select(better & present, height_of(patches.point[i], normal), patches.separation[i]);
+      }
+    };
+    if (Core::has_faces && any(hitting)) try_normal(BoxAxis(face_gaps().least()).facing(pairs.offset));
+    if (any(hitting)) try_normal(normal_at_end());
+  }
+
+  void drop_distant_points(Patches& patches) const {
+    const Lanes limit = report_limit(pairs, patches.normal);
+    for (std::size_t i = 0; i < 2; ++i) {
+      patches.separation[i] = select(patches.separation[i] <= limit, patches.separation[i], no_point);
+    }
+  }
+};
+
+template <class Core>
+Patches collide_with_sphere(const PartPairs& pairs) {
+  const Sizes a = sizes_of(pairs.a);
+  const RoundPair<Core> pair{pairs, {a.half_extents}, {}, a.radius + sizes_of(pairs.b).radius};
+  Axis axis = axis_of(pair.core.reach_to(pairs.offset));
+  const Mask inside = axis.distance <= tiny;
+  if (any(inside)) {
+    const Axis face = best_face_axis(a.half_extents, pairs.offset, {});
+    axis = {select(inside, face.normal, axis.normal), select(inside, face.distance, axis.distance)};
+  }
+  Patches patches = without_points(axis.normal, axis.distance - pair.radii);
+  patches.separation[0] = patches.gap;
+  pair.smooth_seams(patches, [&] { return axis_of(pair.core.reach_to(pairs.offset + pairs.travel)).normal; });
+  pair.drop_distant_points(patches);
+  return patches;
+}
+
+struct Stretch {
+  Lanes from;
+  Lanes to;
+};
+
+/// The part of a segment that lies over the face or beside the edge that it is nearest to.
+template <class Core>
+Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& axis, float slop) {
+  // Sideways bounds are widened to take in the nearest point with room to spare. The bound along the normal is lifted.
+  const WideVec3 lean = abs(axis.normal);
+  WideVec3 room = lean * (2.0F * axis.distance) + WideVec3{slop, slop, slop} * depth_tie;
+  if constexpr (Core::has_faces) {
+    room += BoxAxis(lean).keep({no_point, no_point, no_point});
+  } else {
+    room += WideVec3{axis.distance, 0.0F, axis.distance};
+  }
+  Stretch stretch{-segment.half_length, segment.half_length};
+  const auto clip = [&](const Lanes& centre, const Lanes& direction, const Lanes& half) {
+    const Lanes rate = reciprocal(direction);
+    const Lanes exit = times_sign(half, rate);
+    stretch = {max(stretch.from, (-exit - centre) * rate), min(stretch.to, (exit - centre) * rate)};
+  };
+  clip(segment.centre.x, segment.direction.x, core.half_extents.x + room.x);
+  clip(segment.centre.y, segment.direction.y, core.half_extents.y + room.y);
+  clip(segment.centre.z, segment.direction.z, core.half_extents.z + room.z);
+  return {segment.clamped(stretch.from), segment.clamped(stretch.to)};
+}
+
+/// The points of a segment that is clear of the core, and nearest to it at t = `nearest`: that point, and a second one
+/// as far away as possible if the segment lies along the core. Separations are distances between the cores.
+template <class Core>
+Patches points_along(const Core& core, const Segment& segment, const Lanes& nearest, const Axis& axis, float slop) {
+  const auto [from, to] = stretch_alongside(core, segment, axis, slop);
+  const WideVec3 reach_from = core.reach_to(segment.at(from));
+  const WideVec3 reach_to = core.reach_to(segment.at(to));
+  const Lanes distance_from = length(reach_from);
+  const Lanes distance_to = length(reach_to);
+
+  // On a level segment the nearest point is anywhere, so the ends take its place.
+  const Lanes level = axis.distance + depth_tie * slop;
+  const Mask from_first = distance_from <= level;
+  const Mask to_first = distance_to <= level;
+  const Lanes first = select(from_first, from, select(to_first, to, nearest));
+  const Lanes first_distance = select(from_first, distance_from, select(to_first, distance_to, axis.distance));
+
+  const Mask to_second = to - first >= first - from;
+  const Lanes second = select(to_second, to, from);
+  const Lanes second_distance = select(to_second, distance_to, distance_from);
+  const Lanes second_height = select(to_second, dot(reach_to, axis.normal), dot(reach_from, axis.normal));
+  const WideVec3 lever = cross(segment.direction, axis.normal) * (second - first);
+  const Mask useful = (length_squared(lever) > merge_distance * merge_distance * slop * slop) &
+                      (second_height >= least_normal_agreement * second_distance);
+  return {axis.normal,
+          {segment.direction * first, segment.direction * second},
+          {first_distance, select(useful, second_distance, no_point), no_point, no_point},
+          axis.distance};
+}
+
+template <class Core>
+Patches collide_with_capsule(const PartPairs& pairs) {
+  const Sizes a = sizes_of(pairs.a);
+  const Sizes b = sizes_of(pairs.b);
+  Segment segment{pairs.offset, basis_of(pairs.rotation).y, b.half_extents.y};
+  const RoundPair<Core> pair{pairs, {a.half_extents}, segment.direction * segment.half_length, a.radius + b.radius};
+  const Core& core = pair.core;
+
+  Lanes nearest = core.nearest_on(segment);
+  Axis axis = axis_of(core.reach_to(segment.at(nearest)));
+  // Where the cores intersect, B is lifted clear along the shortest way out, and the lift is taken off again below.
+  Lanes lift = 0.0F;
+  const Mask inside =
+      axis.distance <= least_relative_distance * (largest(abs(pairs.offset)) + segment.half_length) + tiny;
+  if (any(inside)) {
+    const Axis out = best_axis(a.half_extents, segment);
+    lift = select(inside, pair.radii - out.distance, 0.0F);
+    segment.centre = select(inside, segment.centre + out.normal * lift, segment.centre);
+    nearest = core.nearest_on(segment);
+    axis = {select(inside, out.normal, axis.normal), select(inside, pair.radii, axis.distance)};
+  }
+  const Lanes thickness = pair.radii + lift;
+  const Lanes gap = axis.distance - thickness;
+  const Mask near = gap <= report_limit(pairs, axis.normal);
+  if (!any(near)) return without_points(axis.normal, gap);
+
+  Patches patches = points_along(core, segment, nearest, axis, pairs.slop);
+  patches.gap = gap;
+  for (std::size_t i = 0; i < 2; ++i) {
+    patches.separation[i] =
+        select(near & (patches.separation[i] < no_point), patches.separation[i] - thickness, no_point);
+  }
+  pair.smooth_seams(patches, [&] {
+    const Segment moved{pairs.offset + pairs.travel, segment.direction, segment.half_length};
+    return axis_of(core.reach_to(moved.at(core.nearest_on(moved)))).normal;
+  });
+  pair.drop_distant_points(patches);
+  return patches;
+}
+
+}  // namespace
+}  // namespace primitives
+
+using namespace primitives;
+
+SCREE_KERNEL Patches collide_box_capsule(const PartPairs& pairs) { return collide_with_capsule<BoxCore>(pairs); }
+SCREE_KERNEL Patches collide_box_sphere(const PartPairs& pairs) { return collide_with_sphere<BoxCore>(pairs); }
+SCREE_KERNEL Patches collide_capsule_capsule(const PartPairs& pairs) {
+  return collide_with_capsule<SegmentCore>(pairs);
+}
+SCREE_KERNEL Patches collide_capsule_sphere(const PartPairs& pairs) { return collide_with_sphere<SegmentCore>(pairs); }
+
+}  // namespace scree::SCREE_ISA
