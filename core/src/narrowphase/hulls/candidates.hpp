@@ -1,0 +1,37 @@
+// Points that might go into a patch, and the choice of four of them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "narrowphase/hulls/one_pair.hpp"
+#include "shapes/hull_geometry.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// x and y are measured across the normal.
+struct Candidate {
+  float x;
+  float y;
+  float separation;
+};
+
+class Candidates {
+ public:
+  /// Adds the lanes whose bits are set.
+  void add(std::uint32_t lanes, const Lanes& x, const Lanes& y, const Lanes& separation) {
+    for_each_lane(lanes, [&](std::size_t lane) { items_[count_++] = {x[lane], y[lane], separation[lane]}; });
+  }
+
+  /// At most four, no two of them coincident: first the deepest, then those that widen the patch most.
+  std::span<const Candidate> reduce(const Pair& pair);
+
+ private:
+  /// Two faces overlap in at most two points for each edge of one, and the corners of the other.
+  std::array<Candidate, 3 * max_hull_vertices> items_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace scree::SCREE_ISA

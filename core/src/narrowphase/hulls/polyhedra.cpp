@@ -1,0 +1,208 @@
+// A hull against a hull or a box.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "narrowphase/hull_pairs.hpp"
+#include "narrowphase/hulls/clipping.hpp"
+#include "narrowphase/hulls/separating_axes.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+enum class AxisKind : std::uint8_t { FaceOfA, FaceOfB, Edges };
+
+struct Axis {
+  AxisKind kind;
+  float separation;
+  Vec3 normal;  ///< from A to B, in A's frame
+  /// A face and the other hull's lowest vertex, or two edges.
+  std::size_t on_a;
+  std::size_t on_b;
+};
+
+struct Polyhedra {
+  const Pair& pair;
+  const HullView& a;
+  const HullView& b;
+
+  /// In B's frame, the direction from B to A.
+  [[nodiscard]] Vec3 out_of_b(const Vec3& normal) const { return -unrotate(pair.placement.axes, normal); }
+
+  /// The separation along any unit vector, with the two vertices that set it.
+  struct Span {
+    float separation;
+    std::size_t vertex_a;
+    std::size_t vertex_b;
+  };
+
+  [[nodiscard]] Span span_along(const Vec3& normal) const {
+    const Maximum top = a.support(normal);
+    const Maximum bottom = b.support(out_of_b(normal));
+    return {dot(normal, pair.placement.origin) - top.value - bottom.value, top.index, bottom.index};
+  }
+
+  [[nodiscard]] ClosestPoints<float> closest_on_edges(const Axis& axis) const {
+    const Placement& placement = pair.placement;
+    return closest_points(edge_of(a, axis.on_a), {placement.place(b.tail(axis.on_b)),
+                                                  rotate(placement.axes, b.direction(axis.on_b)), b.length(axis.on_b)});
+  }
+
+  /// The point on B where the axis's own features come closest.
+  [[nodiscard]] Vec3 deepest_point(const Axis& axis) const {
+    const Placement& placement = pair.placement;
+    if (axis.kind == AxisKind::FaceOfA) return rotate(placement.axes, b.vertex(axis.on_b));
+    if (axis.kind == AxisKind::FaceOfB) return a.vertex(axis.on_a) - placement.origin + axis.normal * axis.separation;
+    return rotate(placement.axes, edge_of(b, axis.on_b).at(closest_on_edges(axis).second));
+  }
+
+  /// Replaces the patch's normal and points. Tells whether the points are as deep as the axis says; they are not when
+  /// the axis's features lie beside each other rather than opposite.
+  bool find_points(const Axis& axis, float reach, Patch& patch) const {
+    patch.normal = axis.normal;
+    patch.count = 0;
+    const Vec3 down = out_of_b(axis.normal);
+    FacePair faces{};
+    if (axis.kind == AxisKind::FaceOfA) {
+      // Going by way of the flattest edge keeps both ends of an edge that lies on the reference face.
+      faces = {false, axis.on_a, b.flatter_face(b.flattest_edge(axis.on_b, down), down).index};
+    } else if (axis.kind == AxisKind::FaceOfB) {
+      faces = {true, axis.on_b, a.flatter_face(a.flattest_edge(axis.on_a, axis.normal), axis.normal).index};
+    } else {
+      const Maximum face_a = a.flatter_face(axis.on_a, axis.normal);
+      const Maximum face_b = b.flatter_face(axis.on_b, down);
+      if (std::max(face_a.value, face_b.value) < nearly_flat) {
+        const ClosestPoints<float> closest = closest_on_edges(axis);
+        if (length_squared(cross(closest.between, axis.normal)) > pair.slop * pair.slop) return false;
+        patch.add(rotate(pair.placement.axes, edge_of(b, axis.on_b).at(closest.second)), axis.separation);
+        return true;
+      }
+      faces = face_a.value >= face_b.value ? FacePair{false, face_a.index, face_b.index}
+                                           : FacePair{true, face_b.index, face_a.index};
+    }
+    clip_faces(pair, a, b, faces, reach, patch);
+    return patch.count > 0 && patch.separation[0] <= axis.separation + pair.slop;
+  }
+};
+
+/// For features that are not opposite now: they may be by the time the gap has closed.
+void find_points_at_impact(const Polyhedra& now, const Axis& axis, Patch& patch) {
+  const float closing = now.pair.placement.closing(axis.normal);
+  if (closing <= axis.separation) return;
+  const Vec3 shift = now.pair.placement.travel * (axis.separation / closing);
+  Pair moved = now.pair;
+  moved.placement.origin += shift;
+  Axis touching = axis;
+  touching.separation = 0;
+  Patch later = patch;
+  Polyhedra{moved, now.a, now.b}.find_points(touching, now.pair.reach(axis.normal) - axis.separation, later);
+  later.refer_back(shift);
+  if (later.count > 0 && (patch.count == 0 || later.separation[0] < patch.separation[0])) patch = later;
+}
+
+void fill_patch(const Polyhedra& hulls, const Axis& preferred, const Axis& best, Patch& patch) {
+  const auto find_points = [&](const Axis& axis) {
+    return hulls.find_points(axis, hulls.pair.reach(axis.normal), patch);
+  };
+  if (find_points(preferred) || (best.kind != preferred.kind && find_points(best))) return;
+  if (best.separation > 0) {
+    find_points_at_impact(hulls, best, patch);
+  } else {
+    patch.count = 0;
+    patch.add(hulls.deepest_point(best), best.separation);
+  }
+}
+
+/// Keeps the axis with the largest separation, and the one to use: a later axis displaces that only by a clear lead.
+struct Choice {
+  Axis best;
+  Axis preferred;
+
+  void offer(const Axis& axis, float lead) {
+    if (axis.separation > best.separation) best = axis;
+    if (axis.separation > preferred.separation + lead) preferred = axis;
+  }
+};
+
+/// The hint, or else the line between the origins.
+Vec3 first_guess(const Pair& pair) {
+  if (length_squared(pair.hint) > 0.5F) return pair.hint;
+  const Vec3& origin = pair.placement.origin;
+  return length_squared(origin) > pair.slop * pair.slop ? normalized(origin) : Vec3{0, 1, 0};
+}
+
+/// Records an axis in the patch. Tells whether the pair stays apart along it, so that nothing is left to do.
+bool stays_apart(const Pair& pair, const Vec3& normal, float separation, Patch& patch) {
+  patch.normal = normal;
+  patch.gap = separation;
+  return separation > pair.reach(normal);
+}
+
+void collide_near(const Polyhedra& hulls, const Polyhedra::Span& guess, Patch& patch) {
+  const auto& [pair, a, b] = hulls;
+  FaceSearch search_a(a, b, pair.placement);
+  const FaceAxis face_a = search_a.run(guess.vertex_b, lowest_float, pair.margin);
+  const Axis axis_a{AxisKind::FaceOfA, face_a.separation, a.normal(face_a.face), face_a.face, face_a.vertex};
+  if (stays_apart(pair, axis_a.normal, axis_a.separation, patch)) return;
+  Choice choice{axis_a, axis_a};
+  bool settled = search_a.is_unbeatable(face_a, pair.tie());
+  if (settled && !pair.at_seam) return fill_patch(hulls, axis_a, axis_a, patch);
+
+  const Placement reversed = pair.placement.reversed();
+  FaceSearch search_b(b, a, reversed);
+  const FaceAxis face_b = search_b.run(guess.vertex_a, face_a.separation, pair.margin);
+  const Vec3 normal_b = -rotate(pair.placement.axes, b.normal(face_b.face));
+  if (face_b.separation > pair.reach(normal_b) && stays_apart(pair, normal_b, face_b.separation, patch)) return;
+  if (face_b.separation > face_a.separation) {
+    choice.offer({AxisKind::FaceOfB, face_b.separation, normal_b, face_b.vertex, face_b.face}, pair.slop / 4);
+    settled = settled || search_b.is_unbeatable(face_b, pair.tie());
+  }
+
+  if (!settled) {
+    const float floor = std::min(choice.best.separation, 0.0F) + pair.tie();
+    EdgeSet edges_a;
+    EdgeSet edges_b;
+    search_a.find_hopeful_edges(floor, edges_a);
+    if (edges_a.count > 0) search_b.find_hopeful_edges(floor, edges_b);
+    const EdgeAxis edges = best_edge_axis(a, edges_a, b, edges_b, pair.placement);
+    if (edges.separation > choice.best.separation) {
+      // Measured again over all vertices, since rounding can let a pair of edges through that do not face each other.
+      const float separation = hulls.span_along(edges.normal).separation;
+      choice.offer({AxisKind::Edges, separation, edges.normal, edges.edge_a, edges.edge_b}, pair.slop / 2);
+    }
+  }
+
+  if (stays_apart(pair, choice.best.normal, choice.best.separation, patch)) return;
+  const Vec3& normal = choice.preferred.normal;
+  if (pair.at_seam &&
+      (search_a.only_grazes(normal, pair.slop) || search_b.only_grazes(hulls.out_of_b(normal), pair.slop))) {
+    return;
+  }
+  fill_patch(hulls, choice.preferred, choice.best, patch);
+}
+
+void collide_polyhedra(const Polyhedra& hulls, Patch& patch) {
+  const Vec3 guess = first_guess(hulls.pair);
+  const Polyhedra::Span span = hulls.span_along(guess);
+  if (!stays_apart(hulls.pair, guess, span.separation, patch)) collide_near(hulls, span, patch);
+}
+
+/// At most one part of each pair is a box.
+SCREE_KERNEL Patches collide_polyhedra(const PartPairs& pairs) {
+  const HullGeometry& cube = cube_geometry();
+  BoxBlocks box;
+  const auto view_of = [&](const Part& part) {
+    return part.kind == PartKind::Box ? view_of_box(part, cube, box) : view_of_hull(part);
+  };
+  return collide_each(pairs, [&](const Pair& pair, Patch& patch) {
+    collide_polyhedra({pair, view_of(pair.a), view_of(pair.b)}, patch);
+  });
+}
+
+}  // namespace
+
+Patches collide_hull_hull(const PartPairs& pairs) { return collide_polyhedra(pairs); }
+Patches collide_hull_box(const PartPairs& pairs) { return collide_polyhedra(pairs); }
+Patches collide_box_hull(const PartPairs& pairs) { return collide_polyhedra(pairs); }
+
+}  // namespace scree::SCREE_ISA
