@@ -23,6 +23,9 @@ add_subdirectory(core)
 
 if(SCREE_BUILD_TOOLS)
   add_subdirectory(tools)
+  if(SCREE_BUILD_BENCH)
+    add_subdirectory(bench)
+  endif()
 endif()
 
 if(SCREE_BUILD_TESTS)

@@ -11,3 +11,4 @@ endfunction()
 
 add_subdirectory(output)
 add_subdirectory(scene)
+add_subdirectory(bench)

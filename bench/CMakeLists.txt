@@ -1,0 +1,11 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(scree_benchmarks benchmarks.cpp)
+  scree_target_options(scree_benchmarks)
+  set_target_properties(scree_benchmarks PROPERTIES OUTPUT_NAME scree-benchmarks)
+  target_link_libraries(scree_benchmarks PRIVATE scree_bench_tools benchmark::benchmark)
+else()
+  message(STATUS "Google Benchmark was not found, so scree-benchmarks is left out")
+endif()
+
+add_subdirectory(peers)

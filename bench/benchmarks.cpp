@@ -1,0 +1,125 @@
+// Google Benchmark cases: step/SCENE and cliff/SCENE time a whole run, and phase/SCENE/PHASE one part of the step.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/catalogue.hpp"
+#include "bench/machine.hpp"
+
+namespace scree::tools::bench {
+namespace {
+
+/// The steps that one case of a phase takes.
+constexpr int phase_steps = 30;
+
+int threads_of(const benchmark::State& state) { return static_cast<int>(state.range(0)); }
+
+/// Takes a step for each iteration. `seconds_of_step` gets the step's whole time, and returns the part to report.
+template <class Seconds>
+void time_steps(benchmark::State& state, const BuiltIn& scene, Simulation& simulation, Seconds seconds_of_step) {
+  double bodies = 0;
+  double contacts = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    state.SetIterationTime(seconds_of_step(simulation.step()));
+    bodies += static_cast<double>(scene.bodies);
+    contacts += static_cast<double>(simulation.world().profile().contacts);
+  }
+  const auto seconds_each = benchmark::Counter::kIsRate | benchmark::Counter::kInvert;
+  state.counters["per_body"] = {bodies, seconds_each};
+  if (contacts > 0) state.counters["per_contact"] = {contacts, seconds_each};
+}
+
+void time_run(benchmark::State& state, const BuiltIn* scene) {
+  Simulation simulation(scene->standard(), {.threads = threads_of(state)});
+  time_steps(state, *scene, simulation, [](double seconds) { return seconds; });
+}
+
+/// A scene at the end of its run, where the work of a step is steady. Its phases take turns on it, which saves a
+/// whole run for each.
+class SteadyScene {
+ public:
+  Simulation& get(const BuiltIn* scene, int threads) {
+    if (!simulation_ || scene != scene_ || threads != threads_) {
+      Workload workload = scene->standard();
+      workload.settling_steps += workload.scene.steps;
+      simulation_.emplace(std::move(workload), Execution{.threads = threads});
+      scene_ = scene;
+      threads_ = threads;
+    }
+    return *simulation_;
+  }
+
+ private:
+  const BuiltIn* scene_ = nullptr;
+  int threads_ = 0;
+  std::optional<Simulation> simulation_;
+};
+
+void time_phase(benchmark::State& state, const BuiltIn* scene, std::string_view name, SteadyScene* steady) {
+  Simulation& simulation = steady->get(scene, threads_of(state));
+  time_steps(state, *scene, simulation, [&](double /*whole step*/) {
+    double seconds = 0;
+    for (const PhaseTime& phase : simulation.world().profile().phases)
+      seconds += phase.name == name ? phase.seconds : 0;
+    return seconds;
+  });
+}
+
+/// The phases belong to the engine, so a small world is asked for them.
+std::vector<std::string_view> phase_names() {
+  Simulation simulation(find_built_in("small")->standard(), {.threads = 1});
+  std::vector<std::string_view> names;
+  for (int step = 0; step < phase_steps; ++step) {
+    simulation.step();
+    for (const PhaseTime& phase : simulation.world().profile().phases) {
+      if (std::find(names.begin(), names.end(), phase.name) == names.end()) names.push_back(phase.name);
+    }
+  }
+  return names;
+}
+
+template <class... Arguments>
+void add_case(std::string name, int threads, std::int64_t steps, Arguments... arguments) {
+  std::replace(name.begin(), name.end(), ' ', '_');
+  benchmark::RegisterBenchmark(name.c_str(), arguments...)
+      ->ArgName("threads")
+      ->Arg(threads)
+      ->Iterations(steps)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+void add_cases(SteadyScene& steady) {
+  std::vector<int> thread_counts{1};
+  if (const int cores = this_machine().usable_cores(); cores > 1) thread_counts.push_back(cores);
+  const std::vector<std::string_view> phases = phase_names();
+
+  for (const BuiltIn& scene : built_ins()) {
+    const std::string name(scene.name);
+    const bool is_standard = scene.group == "standard";
+    const std::int64_t steps = scene.make(1).scene.steps;
+    for (const int threads : thread_counts) {
+      add_case((is_standard ? "step/" : "cliff/") + name, threads, steps, time_run, &scene);
+      if (!is_standard) continue;
+      for (const std::string_view phase : phases) {
+        add_case("phase/" + name + "/" + std::string(phase), threads, phase_steps, time_phase, &scene, phase, &steady);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace scree::tools::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  scree::tools::bench::SteadyScene steady;
+  scree::tools::bench::add_cases(steady);
+  const std::size_t cases = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return cases == 0 ? 2 : 0;
+}

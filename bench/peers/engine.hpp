@@ -1,0 +1,42 @@
+// One scene in one physics engine.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace scree::tools::bench {
+
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  virtual void step() = 0;
+  /// In the order of `Scene::bodies`.
+  [[nodiscard]] virtual std::vector<BodyState> states() const = 0;
+};
+
+/// A peer runs at its own defaults, except for what defines the problem: no sleep, no damping, the scene's materials
+/// and restitution threshold, and the rules by which a pair combines its materials.
+struct EngineKind {
+  std::string name;
+  std::string version;
+  bool has_threads = true;
+  std::unique_ptr<Engine> (*make)(const Scene& scene, int threads) = nullptr;
+};
+
+EngineKind scree_engine();
+EngineKind jolt_engine();
+EngineKind bullet_engine();
+
+/// m/s: what a Scree world of this scene uses.
+inline float restitution_threshold_of(const Scene& scene) {
+  return scene.restitution_threshold ? *scene.restitution_threshold : length_scale_of(scene);
+}
+
+}  // namespace scree::tools::bench

@@ -1,0 +1,114 @@
+// scree-peers: the built-in scenes on Scree and on other engines, as a Markdown table.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "bench/catalogue.hpp"
+#include "bench/machine.hpp"
+#include "output/text.hpp"
+#include "race_table.hpp"
+
+namespace scree::tools::bench {
+namespace {
+
+struct Options {
+  std::vector<std::string> scenes{"standard", "small"};
+  std::vector<std::string> engines;
+  std::vector<int> threads{1, 2};
+  std::int64_t steps = 0;
+  int repeats = 1;
+};
+
+std::vector<EngineKind> built_engines() {
+  std::vector<EngineKind> engines{scree_engine()};
+#ifdef SCREE_HAS_JOLT
+  engines.push_back(jolt_engine());
+#endif
+#ifdef SCREE_HAS_BULLET
+  engines.push_back(bullet_engine());
+#endif
+  return engines;
+}
+
+std::vector<EngineKind> chosen_engines(const std::vector<std::string>& names) {
+  std::vector<EngineKind> engines = built_engines();
+  for (const std::string& name : names) {
+    if (std::none_of(engines.begin(), engines.end(), [&](const EngineKind& engine) { return engine.name == name; })) {
+      throw Error("--engines: " + name + " was not found when this program was built; see docs/benchmarking.md");
+    }
+  }
+  std::erase_if(engines, [&](const EngineKind& engine) {
+    return !names.empty() && std::find(names.begin(), names.end(), engine.name) == names.end();
+  });
+  return engines;
+}
+
+std::vector<const BuiltIn*> chosen_scenes(const std::vector<std::string>& names) {
+  std::vector<const BuiltIn*> scenes;
+  for (const std::string& name : expand_groups(names)) {
+    const BuiltIn* scene = find_built_in(name);
+    if (scene == nullptr) throw Error(in_quotes(name) + " is not a built-in scene: " + built_in_names());
+    const Workload sample = scene->make(1);
+    if (sample.replaced_share > 0 || sample.settling_steps > 0) {
+      std::cerr << "warning: " << name << " is left out: the peers run only scenes that are stepped and nothing more\n";
+    } else {
+      scenes.push_back(scene);
+    }
+  }
+  if (scenes.empty()) throw Error("no scene is left to run");
+  return scenes;
+}
+
+void compare(Options options) {
+  std::vector<int>& threads = options.threads;
+  std::sort(threads.begin(), threads.end());
+  threads.erase(std::unique(threads.begin(), threads.end()), threads.end());
+  const std::vector<EngineKind> engines = chosen_engines(options.engines);
+  const std::string warning = this_machine().oversubscription_warning(threads.back());
+  if (!warning.empty()) std::cerr << "warning: " << warning << "\n";
+
+  std::vector<Race> races;
+  for (const BuiltIn* scene : chosen_scenes(options.scenes)) {
+    std::cerr << "running " << scene->name << "\n";
+    Workload workload = scene->standard();
+    if (options.steps > 0) workload.set_steps(options.steps);
+    races.push_back(run_race(std::string(scene->name), workload, engines, threads, options.repeats));
+  }
+  std::cout << markdown(race_table(races, engines, threads));
+}
+
+int run(int argc, char** argv) {
+  Options options;
+  CLI::App app("Times the built-in scenes on Scree and its peers, in turns, and prints a Markdown table.");
+  app.add_option("scenes", options.scenes, "Built-in scenes or groups (default: standard small)");
+  app.add_option("--engines", options.engines, "Such as scree,jolt (default: all that were found)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember({"Scree", "Jolt", "Bullet"}, CLI::ignore_case));
+  app.add_option("--threads", options.threads, "Thread counts (default: 1,2)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--steps", options.steps, "Steps in a run; quality is judged only at the default, 300")
+      ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--repeats", options.repeats, "Runs of each scene (default: 1)")->check(CLI::Range(1, 1000));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  compare(options);
+  return 0;
+}
+
+}  // namespace
+}  // namespace scree::tools::bench
+
+int main(int argc, char** argv) {
+  try {
+    return scree::tools::bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "scree-peers: " << error.what() << "\n";
+    return dynamic_cast<const scree::Error*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,36 @@
+// The built-in scenes, by name.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace scree::tools::bench {
+
+struct BuiltIn {
+  std::string_view name;
+  std::string_view group;  ///< "standard" or "cliffs"
+  std::string_view description;
+  std::size_t bodies = 0;                ///< dynamic ones, at the standard size
+  Workload (*make)(std::size_t bodies);  ///< with about that many dynamic bodies
+  std::string_view counterpart;          ///< for a cliff, the plain scene whose cost it should have
+
+  [[nodiscard]] Workload standard() const { return make(bodies); }
+};
+
+std::span<const BuiltIn> built_ins();
+
+/// Null if there is none of that name.
+const BuiltIn* find_built_in(std::string_view name);
+
+/// Replaces the name of a group by its scenes, each after its counterpart, and drops repeated names.
+std::vector<std::string> expand_groups(std::span<const std::string> names);
+
+/// "pyramids, wall, ...", groups included.
+std::string built_in_names();
+
+}  // namespace scree::tools::bench

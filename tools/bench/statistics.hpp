@@ -1,0 +1,43 @@
+// The arithmetic of timing and scaling.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace scree::tools::bench {
+
+/// Stands for a figure that does not apply. It is "-" in a table, null in JSON and empty in CSV.
+inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+inline double mean(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// The range over the mean. One value has none.
+inline double spread(std::span<const double> values) {
+  if (values.size() < 2) return no_figure;
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  return (*most - *least) / mean(values);
+}
+
+/// The least value that 99% of the values do not exceed.
+inline double percentile_99(std::vector<double> values) {
+  const auto rank = values.begin() + static_cast<std::ptrdiff_t>((values.size() * 99 + 99) / 100 - 1);
+  std::nth_element(values.begin(), rank, values.end());
+  return *rank;
+}
+
+/// The serial fraction f with which Amdahl's law, T(p) = f + (1 - f) / p, gives this speed-up from `base_threads` to
+/// `threads`. From one thread it is the Karp-Flatt metric.
+inline double karp_flatt(double speed_up, int base_threads, int threads) {
+  if (threads == base_threads) return no_figure;
+  const double base_share = 1.0 / base_threads;
+  const double share = 1.0 / threads;
+  return (base_share - speed_up * share) / (speed_up * (1 - share) - (1 - base_share));
+}
+
+}  // namespace scree::tools::bench

@@ -1,0 +1,69 @@
+#include "bench/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/stopwatch.hpp"
+
+namespace scree::tools::bench {
+
+void Workload::set_steps(std::int64_t steps) {
+  if (steps != scene.steps) quality = {};
+  scene.steps = steps;
+}
+
+std::size_t dynamic_bodies(const Scene& scene) {
+  const auto is_dynamic = [](const BodyDefinition& body) { return body.motion == Motion::Dynamic; };
+  return static_cast<std::size_t>(std::count_if(scene.bodies.begin(), scene.bodies.end(), is_dynamic));
+}
+
+Simulation::Simulation(Workload workload, const Execution& execution)
+    : made_(make_world(workload.scene, execution)), dt_(workload.scene.dt), substeps_(workload.scene.substeps) {
+  if (workload.replaced_share > 0) {
+    definitions_ = std::move(workload.scene.bodies);
+    for (std::size_t body = 0; body < definitions_.size(); ++body) {
+      definitions_[body].shape = made_.world.shape(made_.bodies[body]);
+      if (definitions_[body].motion == Motion::Dynamic) candidates_.push_back(body);
+    }
+    const double count = std::ceil(workload.replaced_share * static_cast<double>(candidates_.size()));
+    leaving_.resize(static_cast<std::size_t>(count));
+    arriving_.resize(leaving_.size());
+  }
+  workload.scene = {};
+  for (std::int64_t settled = 0; settled < workload.settling_steps; ++settled) step();
+}
+
+double Simulation::step() {
+  choose_replacements();
+  return seconds_of([&] {
+    if (!leaving_.empty()) replace();
+    made_.world.step(dt_, substeps_);
+  });
+}
+
+std::vector<BodyState> Simulation::states() const {
+  std::vector<BodyState> states(made_.bodies.size());
+  made_.world.read_states(made_.bodies, states);
+  return states;
+}
+
+void Simulation::choose_replacements() {
+  for (std::size_t i = 0; i < leaving_.size(); ++i) {
+    std::swap(candidates_[i], candidates_[i + random_.below(candidates_.size() - i)]);
+    leaving_[i] = made_.bodies[candidates_[i]];
+    const BodyState state = made_.world.state(leaving_[i]);
+    BodyDefinition& twin = arriving_[i] = definitions_[candidates_[i]];
+    twin.position = state.position;
+    twin.orientation = state.orientation;
+    twin.velocity = state.velocity;
+    twin.angular_velocity = state.angular_velocity;
+  }
+}
+
+void Simulation::replace() {
+  made_.world.remove_bodies(leaving_);
+  const std::vector<BodyId> arrived = made_.world.add_bodies(arriving_);
+  for (std::size_t i = 0; i < arrived.size(); ++i) made_.bodies[candidates_[i]] = arrived[i];
+}
+
+}  // namespace scree::tools::bench
