@@ -1,4 +1,6 @@
 // Every kernel for primitives against libccd, on seeded random pairs.
+#include <array>
+#include <bit>
 #include <string>
 
 #include "narrowphase/primitives/pairs.hpp"
@@ -55,14 +57,103 @@ void expect_agreement(CollisionKernel kernel, PartKind a, PartKind b) {
 
 using enum PartKind;
 
-KERNEL_TEST(Primitives, PlaneAndBoxAgreeWithLibccd) { expect_agreement(collide_plane_box, Plane, Box); }
-KERNEL_TEST(Primitives, PlaneAndCapsuleAgreeWithLibccd) { expect_agreement(collide_plane_capsule, Plane, Capsule); }
-KERNEL_TEST(Primitives, PlaneAndSphereAgreeWithLibccd) { expect_agreement(collide_plane_sphere, Plane, Sphere); }
-KERNEL_TEST(Primitives, TwoBoxesAgreeWithLibccd) { expect_agreement(collide_box_box, Box, Box); }
-KERNEL_TEST(Primitives, BoxAndCapsuleAgreeWithLibccd) { expect_agreement(collide_box_capsule, Box, Capsule); }
-KERNEL_TEST(Primitives, BoxAndSphereAgreeWithLibccd) { expect_agreement(collide_box_sphere, Box, Sphere); }
-KERNEL_TEST(Primitives, TwoCapsulesAgreeWithLibccd) { expect_agreement(collide_capsule_capsule, Capsule, Capsule); }
-KERNEL_TEST(Primitives, CapsuleAndSphereAgreeWithLibccd) { expect_agreement(collide_capsule_sphere, Capsule, Sphere); }
+struct Kernel {
+  const char* name;
+  CollisionKernel collide;
+  PartKind a;
+  PartKind b;
+};
+
+constexpr std::array<Kernel, 8> kernels{{{"plane and box", collide_plane_box, Plane, Box},
+                                         {"plane and capsule", collide_plane_capsule, Plane, Capsule},
+                                         {"plane and sphere", collide_plane_sphere, Plane, Sphere},
+                                         {"two boxes", collide_box_box, Box, Box},
+                                         {"box and capsule", collide_box_capsule, Box, Capsule},
+                                         {"box and sphere", collide_box_sphere, Box, Sphere},
+                                         {"two capsules", collide_capsule_capsule, Capsule, Capsule},
+                                         {"capsule and sphere", collide_capsule_sphere, Capsule, Sphere}}};
+
+/// Pairs that start a little apart and move in any direction. Every other one is at a seam.
+std::vector<TestPair> moving_pairs(const Kernel& kernel) {
+  PairRandom random(2);
+  std::vector<TestPair> pairs = random_pairs(kernel.a, kernel.b);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i].offset += normalized(pairs[i].offset) * random.between(0, 0.15F);
+    pairs[i].travel = random.vector(-0.2F, 0.2F);
+    pairs[i].at_seam = i % 2 == 1;
+  }
+  return pairs;
+}
+
+KERNEL_TEST(Primitives, RandomPairsAgreeWithLibccd) {
+  for (const Kernel& kernel : kernels) {
+    SCOPED_TRACE(kernel.name);
+    expect_agreement(kernel.collide, kernel.a, kernel.b);
+  }
+}
+
+KERNEL_TEST(Primitives, APairThatWouldOverlapAfterItsTravelHasAPoint) {
+  for (const Kernel& kernel : kernels) {
+    const std::vector<TestPair> pairs = moving_pairs(kernel);
+    const std::vector<Patch> patches = run_kernel(kernel.collide, pairs);
+    int hits = 0;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      TestPair later = pairs[i];
+      later.offset += later.travel;
+      if (true_separation(later) > -2 * test_slop) continue;
+      ++hits;
+      EXPECT_FALSE(patches[i].points.empty()) << kernel.name << ", pair " << i;
+    }
+    EXPECT_GT(hits, pair_count / 10) << kernel.name;
+  }
+}
+
+KERNEL_TEST(Primitives, PartsWithOneCentreComeApartByTheShortestWay) {
+  PairRandom random(3);
+  for (const Kernel& kernel : kernels) {
+    for (const Quat& rotation : {Quat{}, Quat{0.5F, 0.5F, 0.5F, 0.5F}, Quat{1, 0, 0, 0}, random.rotation()}) {
+      SCOPED_TRACE(kernel.name);
+      const TestPair pair{random_solid(kernel.a, random), random_solid(kernel.b, random), {}, rotation};
+      expect_sound(pair, run_kernel(kernel.collide, pair));
+    }
+  }
+}
+
+KERNEL_TEST(Primitives, PlaneIgnoresWhereAlongItTheBodyIs) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  TestPair pair{plane_solid(), box_solid({1, 2, 3}), {nan, 1.99F, 1e30F}};
+  expect_points(run_kernel(collide_plane_box, pair), {{1, -2, 3}, {-1, -2, 3}, {1, -2, -3}, {-1, -2, -3}}, -0.01F);
+  pair.b = capsule_solid(1, 1);
+  expect_points(run_kernel(collide_plane_capsule, pair), {{0, -1, 0}}, -0.01F);
+  pair.b = sphere_solid(2);
+  expect_points(run_kernel(collide_plane_sphere, pair), {{0, 0, 0}}, -0.01F);
+}
 
 }  // namespace
+
+/// Every number that the kernels give for the random pairs.
+std::vector<std::uint32_t> primitive_result_bits() {
+  std::vector<std::uint32_t> result;
+  const auto add = [&](const Vec3& v, float fourth) {
+    for (const float value : {v.x, v.y, v.z, fourth}) result.push_back(std::bit_cast<std::uint32_t>(value));
+  };
+  for (const Kernel& kernel : kernels) {
+    for (const Patch& patch : run_kernel(kernel.collide, moving_pairs(kernel))) {
+      add(patch.normal, patch.gap);
+      for (const PatchPoint& point : patch.points) add(point.position, point.separation);
+    }
+  }
+  return result;
+}
+
 }  // namespace scree::SCREE_ISA
+
+#if defined(__AVX2__)
+namespace scree::baseline {
+std::vector<std::uint32_t> primitive_result_bits();
+}
+
+KERNEL_TEST(Primitives, GiveTheSameBitsAsTheBaseline) {
+  EXPECT_EQ(scree::avx2::primitive_result_bits(), scree::baseline::primitive_result_bits());
+}
+#endif

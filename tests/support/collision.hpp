@@ -252,6 +252,28 @@ inline void expect_points_on_both(const TestPair& pair, const Patch& patch, floa
   }
 }
 
+/// Expects exactly these points, in any order, each with the same separation.
+inline void expect_points(const Patch& patch, const std::vector<Vec3>& positions, float separation,
+                          float tolerance = 1e-4F) {
+  EXPECT_EQ(patch.points.size(), positions.size());
+  for (const Vec3& position : positions) {
+    const auto matches = [&](const PatchPoint& point) { return length(point.position - position) <= tolerance; };
+    EXPECT_TRUE(std::any_of(patch.points.begin(), patch.points.end(), matches))
+        << "no point at " << position.x << ", " << position.y << ", " << position.z;
+  }
+  for (const PatchPoint& point : patch.points) EXPECT_NEAR(point.separation, separation, tolerance);
+}
+
+inline void expect_normal(const Patch& patch, const Vec3& normal, float tolerance = 1e-5F) {
+  EXPECT_LE(length(patch.normal - normal), tolerance)
+      << patch.normal.x << ", " << patch.normal.y << ", " << patch.normal.z;
+}
+
+/// How much of B's travel a solver would have to take away, or turn aside, on account of these points.
+inline float obstruction(const TestPair& pair, const Patch& patch) {
+  return std::max(0.0F, -dot(pair.travel, patch.normal) - std::max(patch.deepest(), 0.0F));
+}
+
 /// Everything that holds for any pair away from a seam. Depths may be off by `test_slop`, which kernels trade for
 /// steadiness, and the rest by `tolerance`.
 inline void expect_sound(const TestPair& pair, const Patch& patch, float tolerance = 2e-4F) {

@@ -8,7 +8,9 @@
 #include "narrowphase/primitives/pairs.hpp"
 
 namespace scree::SCREE_ISA {
-namespace primitives {
+
+using namespace primitives;
+
 namespace {
 
 // These are in units of the slop.
@@ -29,11 +31,6 @@ struct Boxes {
   WideBasis spreads;  ///< the absolute values of `axes`
 };
 
-struct Axis {
-  WideVec3 normal;
-  Lanes separation;
-};
-
 /// The best of the nine cross products of an edge of A with an edge of B.
 Axis best_edge_axis(const Boxes& boxes, const WideVec3& offset) {
   // Where edges are nearly parallel, every term is small and rounding could pass for a gap. Padding the spreads makes
@@ -42,41 +39,34 @@ Axis best_edge_axis(const Boxes& boxes, const WideVec3& offset) {
   const std::array<WideVec3, 3> edges{boxes.axes.x, boxes.axes.y, boxes.axes.z};
   const std::array<WideVec3, 3> spreads{boxes.spreads.x + pad, boxes.spreads.y + pad, boxes.spreads.z + pad};
 
-  // A score is the signed square of a separation, which spares eight square roots.
-  Lanes best_score = -no_point;
-  Lanes best_axis_of_a = 0.0F;
-  Flat best_direction{1.0F, 0.0F};
-  const auto try_axis = [&](std::size_t i, std::size_t j) {
+  // An axis across A's edge i lies in the plane of A's next two axes. Its score is the signed square of its
+  // separation, which spares eight square roots. Exactly parallel edges score minus infinity.
+  const auto axis_across = [&](std::size_t i, std::size_t j) {
     const std::size_t i1 = (i + 1) % 3;
     const std::size_t i2 = (i + 2) % 3;
     const std::size_t j1 = (j + 1) % 3;
     const std::size_t j2 = (j + 2) % 3;
-    const Flat direction{-component(edges[j], i2), component(edges[j], i1)};  // along A's axes i1 and i2
-    const Lanes reach = (component(boxes.half_a, i1) * component(spreads[j], i2) +
-                         component(boxes.half_a, i2) * component(spreads[j], i1)) +
-                        (component(boxes.half_b, j1) * component(spreads[j2], i) +
-                         component(boxes.half_b, j2) * component(spreads[j1], i));
-    const Lanes gap = abs(dot(direction, {component(offset, i1), component(offset, i2)})) - reach;
-    const Lanes score = gap * abs(gap) / dot(direction, direction);
-    // Exactly parallel edges score minus infinity or NaN, and neither compares as better.
-    const Mask better = score > best_score;
-    best_score = max(score, best_score);
-    best_axis_of_a = select(better, static_cast<float>(i), best_axis_of_a);
-    best_direction = select(better, direction, best_direction);
+    const Flat direction{-component(edges[j], i2), component(edges[j], i1)};
+    const Lanes reach_a = component(boxes.half_a, i1) * component(spreads[j], i2) +
+                          component(boxes.half_a, i2) * component(spreads[j], i1);
+    const Lanes reach_b = component(boxes.half_b, j1) * component(spreads[j2], i) +
+                          component(boxes.half_b, j2) * component(spreads[j1], i);
+    const Lanes gap = abs(dot(direction, {component(offset, i1), component(offset, i2)})) - (reach_a + reach_b);
+    return Pick{direction, gap * abs(gap) / dot(direction, direction)};
   };
-  const auto try_edge_of_a = [&](std::size_t i) {
-    try_axis(i, 0);
-    try_axis(i, 1);
-    try_axis(i, 2);
+  const auto best_across = [&](std::size_t i) {
+    return higher(higher(axis_across(i, 0), axis_across(i, 1)), axis_across(i, 2));
   };
-  try_edge_of_a(0);
-  try_edge_of_a(1);
-  try_edge_of_a(2);
+  const auto [x, score_x] = best_across(0);
+  const auto [y, score_y] = best_across(1);
+  const auto [z, score_z] = best_across(2);
 
-  const auto [p, q] = best_direction * (1.0F / sqrt(dot(best_direction, best_direction)));
-  const WideVec3 normal = select(best_axis_of_a < 0.5F, WideVec3{0.0F, p, q},
-                                 select(best_axis_of_a < 1.5F, WideVec3{q, 0.0F, p}, WideVec3{p, q, 0.0F}));
-  return {normal * times_sign(1.0F, dot(normal, offset)), times_sign(sqrt(abs(best_score)), best_score)};
+  const WideVec3 scores{score_x, score_y, score_z};
+  const WideVec3 direction =
+      BoxAxis(scores).put_first<WideVec3>({0.0F, x.x, x.y}, {y.y, 0.0F, y.x}, {z.x, z.y, 0.0F}).x;
+  const Lanes score = largest(scores);
+  return {direction * times_sign(1.0F / length(direction), dot(direction, offset)),
+          times_sign(sqrt(abs(score)), score)};
 }
 
 /// Whether a face axis well away from the normal stays all but clear through the step. `normal` is in the faces' axes.
@@ -154,8 +144,7 @@ class FacingFaces {
     return {clamp(on_a.x, -face_.half_width, face_.half_width), clamp(on_a.y, -face_.half_length, face_.half_length)};
   }
 
-  [[nodiscard]] WideVec3 point_at(const Flat& point) const { return face_.at(point.x, point.y); }
-  [[nodiscard]] Lanes separation_at(const Flat& point) const { return separation_.at(point); }
+  [[nodiscard]] Point point_at(const Flat& point) const { return {face_.at(point.x, point.y), separation_.at(point)}; }
 
  private:
   BoxFace face_;
@@ -172,9 +161,6 @@ class FacingFaces {
 };
 
 }  // namespace
-}  // namespace primitives
-
-using namespace primitives;
 
 SCREE_KERNEL Patches collide_box_box(const PartPairs& pairs) {
   const WideBasis axes = basis_of(pairs.rotation);
@@ -195,10 +181,10 @@ SCREE_KERNEL Patches collide_box_box(const PartPairs& pairs) {
   if (!any(near)) return without_points(face_normal, face_gap);
 
   const Axis edge = best_edge_axis(boxes, pairs.offset);
-  const Mask use_edge = near & (edge.separation > face_gap + edge_handicap * pairs.slop);
+  const Mask use_edge = near & (edge.distance > face_gap + edge_handicap * pairs.slop);
   const WideVec3 normal = select(use_edge, edge.normal, face_normal);
   const WideVec3 normal_in_b = unrotate(axes, normal);
-  const Lanes gap = select(use_edge, edge.separation, face_gap);
+  const Lanes gap = select(use_edge, edge.distance, face_gap);
   const Lanes limit = report_limit(pairs, normal);
   Mask touching = near & (gap <= limit);
   if (any(pairs.at_seam)) {
@@ -209,24 +195,20 @@ SCREE_KERNEL Patches collide_box_box(const PartPairs& pairs) {
 
   const FacingFaces faces(boxes, pairs, normal, normal_in_b);
   const std::array<Corner, max_points> corners = faces.corners(limit);
-  const auto point = [&](std::size_t i) { return faces.point_at(corners[i].point); };
-  const auto separation = [&](std::size_t i) {
-    return select(touching & corners[i].present, faces.separation_at(corners[i].point), no_point);
+  const auto point = [&](std::size_t i) {
+    return faces.point_at(corners[i].point).only_if(touching & corners[i].present);
   };
-  Patches patches{normal,
-                  {point(0), point(1), point(2), point(3)},
-                  {separation(0), separation(1), separation(2), separation(3)},
-                  gap};
+  Point first = point(0);
 
   // A box that comes in at a slant may not face the other yet, though they will overlap by the end of the step.
   const Mask unguarded = touching & !corners[0].present & (max(largest(gaps_a.end), largest(gaps_b.end)) < -pairs.slop);
   if (any(unguarded)) {
-    const WideVec3 nearest = faces.point_at(faces.nearest());
+    const WideVec3 nearest = faces.point_at(faces.nearest()).position;
     const Lanes height = dot(pairs.offset + nearest, normal) - dot(abs(normal), boxes.half_a);
-    patches.point[0] = select(unguarded, nearest, patches.point[0]);
-    patches.separation[0] = select(unguarded & (height <= limit), height, patches.separation[0]);
+    first = {select(unguarded, nearest, first.position),
+             select(unguarded & (height <= limit), height, first.separation)};
   }
-  return patches;
+  return with_four_points(normal, gap, first, point(1), point(2), point(3));
 }
 
 }  // namespace scree::SCREE_ISA

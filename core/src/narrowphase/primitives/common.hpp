@@ -100,14 +100,42 @@ inline Lanes report_limit(const PartPairs& pairs, const WideVec3& normal) {
   return pairs.margin - min(dot(pairs.travel, normal), 0.0F);
 }
 
-inline Patches without_points(const WideVec3& normal, const Lanes& gap) {
-  return {normal, {}, {no_point, no_point, no_point, no_point}, gap};
+struct Point {
+  WideVec3 position;
+  Lanes separation;
+
+  static Point absent() { return {{0.0F, 0.0F, 0.0F}, no_point}; }
+
+  [[nodiscard]] Point only_if(const Mask& wanted) const { return {position, select(wanted, separation, no_point)}; }
+  [[nodiscard]] Point within(const Lanes& limit) const { return only_if(separation <= limit); }
+};
+
+/// A unit direction from A to B, and how far apart their cores are along it.
+struct Axis {
+  WideVec3 normal;
+  Lanes distance;
+};
+
+inline Axis better_of(const Mask& first_is_better, const Axis& first, const Axis& second) {
+  return {select(first_is_better, first.normal, second.normal),
+          select(first_is_better, first.distance, second.distance)};
 }
 
-inline void set_point(Patches& patches, std::size_t index, const Mask& present, const WideVec3& point,
-                      const Lanes& separation) {
-  patches.point[index] = point;
-  patches.separation[index] = select(present, separation, no_point);
+/// Kernels end with this, because compilers clear or copy a whole `Patches` with a slow string instruction.
+inline Patches with_four_points(const WideVec3& normal, const Lanes& gap, const Point& first, const Point& second,
+                                const Point& third, const Point& fourth) {
+  return {normal,
+          {first.position, second.position, third.position, fourth.position},
+          {first.separation, second.separation, third.separation, fourth.separation},
+          gap};
+}
+
+inline Patches with_two_points(const WideVec3& normal, const Lanes& gap, const Point& first, const Point& second) {
+  return with_four_points(normal, gap, first, second, Point::absent(), Point::absent());
+}
+
+inline Patches without_points(const WideVec3& normal, const Lanes& gap) {
+  return with_two_points(normal, gap, Point::absent(), Point::absent());
 }
 
 }  // namespace scree::SCREE_ISA::primitives

@@ -60,15 +60,18 @@ struct Pick {
   Lanes score;
 };
 
-/// The candidate with the highest score, and the first of equals.
+/// The first of equals.
+inline Pick higher(const Pick& first, const Pick& second) {
+  return {select(second.score > first.score, second.point, first.point), max(second.score, first.score)};
+}
+
 template <class Score>
 Pick best_of(const Candidates& candidates, const Score& score_of) {
-  Pick best{candidates[0].point, score_of(candidates[0])};
-  for (std::size_t i = 1; i < candidates.size(); ++i) {
-    const Lanes score = score_of(candidates[i]);
-    best = {select(score > best.score, candidates[i].point, best.point), max(score, best.score)};
-  }
-  return best;
+  const auto pick = [&](std::size_t i) { return Pick{candidates[i].point, score_of(candidates[i])}; };
+  const auto best_of_four = [&](std::size_t i) {
+    return higher(higher(pick(i), pick(i + 1)), higher(pick(i + 2), pick(i + 3)));
+  };
+  return higher(higher(best_of_four(0), best_of_four(4)), best_of_four(8));
 }
 
 /// Keeps the candidate that is lowest on `depth`, the one farthest from it, and the two that then add the most area.

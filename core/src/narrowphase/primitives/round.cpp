@@ -4,7 +4,9 @@
 #include "narrowphase/primitives/pairs.hpp"
 
 namespace scree::SCREE_ISA {
-namespace primitives {
+
+using namespace primitives;
+
 namespace {
 
 // These are in units of the slop.
@@ -16,11 +18,6 @@ constexpr float merge_distance = 2.0F;
 constexpr float least_relative_distance = 1e-5F;
 /// A capsule's second point shares the first one's normal, which must be within about 8 degrees of its own.
 constexpr float least_normal_agreement = 0.99F;
-
-struct Axis {
-  WideVec3 normal;
-  Lanes distance;  ///< between the cores
-};
 
 /// Points up where `reach` is zero.
 Axis axis_of(const WideVec3& reach) {
@@ -43,8 +40,7 @@ Axis best_axis(const WideVec3& half_extents, const Segment& segment) {
     const auto [normal, sine] = axis_of(across);
     const Lanes height = dot(normal, segment.centre);
     const Lanes distance = abs(height) - dot(abs(normal), half_extents);
-    const Mask better = (sine > tiny) & (distance > best.distance);
-    best = {select(better, normal * times_sign(1.0F, height), best.normal), select(better, distance, best.distance)};
+    best = better_of((sine > tiny) & (distance > best.distance), {normal * times_sign(1.0F, height), distance}, best);
   }
   return best;
 }
@@ -64,56 +60,49 @@ struct RoundPair {
 
   /// Whether B stays out of A's tangent plane, but for the slop, through the whole step.
   [[nodiscard]] Mask clears(const WideVec3& normal) const {
-    return height_of({}, normal) - abs(dot(half_axis, normal)) + min(dot(pairs.travel, normal), 0.0F) > -pairs.slop;
+    return height_of({0.0F, 0.0F, 0.0F}, normal) - abs(dot(half_axis, normal)) + min(dot(pairs.travel, normal), 0.0F) >
+           -pairs.slop;
   }
 
   [[nodiscard]] FaceGaps face_gaps() const {
     return {pairs.offset, pairs.travel, core.half_extents + abs(half_axis) + WideVec3{radii, radii, radii}};
   }
 
+  /// Reports the points that are near enough, after smoothing over seams.
+  ///
   /// B, rolling towards a flush tile, is nearest to the tile's edge and seems about to hit it. Any other tangent plane
   /// of A keeps them apart just as well, so this looks for one that B clears: a face, which works even when B passes
   /// the whole tile within the step, or else the plane that `normal_at_end()` finds at the end of B's travel.
   template <class NormalAtEnd>
-  void smooth_seams(Patches& patches, const NormalAtEnd& normal_at_end) const {
-    const Lanes approach = -dot(pairs.travel, patches.normal);
-    Mask hitting = pairs.at_seam & (approach > max(patches.gap, least_approach * pairs.slop));
-    const auto try_normal = [&](const WideVec3& normal) {
-      const Mask better = hitting & clears(normal);
+  [[nodiscard]] Patches finish(WideVec3 normal, const Lanes& gap, Point first, Point second,
+                               const NormalAtEnd& normal_at_end) const {
+    Mask hitting = pairs.at_seam & (-dot(pairs.travel, normal) > max(gap, least_approach * pairs.slop));
+    const auto try_normal = [&](const WideVec3& other) {
+      const Mask better = hitting & clears(other);
       hitting = hitting & !better;
-      patches.normal = select(better, normal, patches.normal);
-      for (std::size_t i = 0; i < 2; ++i) {
-        const Mask present = patches.separation[i] < no_point;
-        patches.separation[i] = select(better & present, height_of(patches.point[i], normal), patches.separation[i]);
-      }
+      normal = select(better, other, normal);
+      first.separation = select(better, height_of(first.position, other), first.separation);
+      second.separation =
+          select(better & (second.separation < no_point), height_of(second.position, other), second.separation);
     };
     if (Core::has_faces && any(hitting)) try_normal(BoxAxis(face_gaps().least()).facing(pairs.offset));
     if (any(hitting)) try_normal(normal_at_end());
-  }
-
-  void drop_distant_points(Patches& patches) const {
-    const Lanes limit = report_limit(pairs, patches.normal);
-    for (std::size_t i = 0; i < 2; ++i) {
-      patches.separation[i] = select(patches.separation[i] <= limit, patches.separation[i], no_point);
-    }
+    const Lanes limit = report_limit(pairs, normal);
+    return with_two_points(normal, gap, first.within(limit), second.within(limit));
   }
 };
 
 template <class Core>
 Patches collide_with_sphere(const PartPairs& pairs) {
   const Sizes a = sizes_of(pairs.a);
-  const RoundPair<Core> pair{pairs, {a.half_extents}, {}, a.radius + sizes_of(pairs.b).radius};
+  const WideVec3 zero{0.0F, 0.0F, 0.0F};
+  const RoundPair<Core> pair{pairs, {a.half_extents}, zero, a.radius + sizes_of(pairs.b).radius};
   Axis axis = axis_of(pair.core.reach_to(pairs.offset));
   const Mask inside = axis.distance <= tiny;
-  if (any(inside)) {
-    const Axis face = best_face_axis(a.half_extents, pairs.offset, {});
-    axis = {select(inside, face.normal, axis.normal), select(inside, face.distance, axis.distance)};
-  }
-  Patches patches = without_points(axis.normal, axis.distance - pair.radii);
-  patches.separation[0] = patches.gap;
-  pair.smooth_seams(patches, [&] { return axis_of(pair.core.reach_to(pairs.offset + pairs.travel)).normal; });
-  pair.drop_distant_points(patches);
-  return patches;
+  if (any(inside)) axis = better_of(inside, best_face_axis(a.half_extents, pairs.offset, zero), axis);
+  const Lanes gap = axis.distance - pair.radii;
+  return pair.finish(axis.normal, gap, {zero, gap}, Point::absent(),
+                     [&] { return axis_of(pair.core.reach_to(pairs.offset + pairs.travel)).normal; });
 }
 
 struct Stretch {
@@ -145,9 +134,10 @@ Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& 
 }
 
 /// The points of a segment that is clear of the core, and nearest to it at t = `nearest`: that point, and a second one
-/// as far away as possible if the segment lies along the core. Separations are distances between the cores.
+/// as far away as possible if the segment lies along the core. Separations are the cores' distances less `thickness`.
 template <class Core>
-Patches points_along(const Core& core, const Segment& segment, const Lanes& nearest, const Axis& axis, float slop) {
+std::array<Point, 2> points_along(const Core& core, const Segment& segment, const Lanes& nearest, const Axis& axis,
+                                  const Lanes& thickness, float slop) {
   const auto [from, to] = stretch_alongside(core, segment, axis, slop);
   const WideVec3 reach_from = core.reach_to(segment.at(from));
   const WideVec3 reach_to = core.reach_to(segment.at(to));
@@ -168,10 +158,8 @@ Patches points_along(const Core& core, const Segment& segment, const Lanes& near
   const WideVec3 lever = cross(segment.direction, axis.normal) * (second - first);
   const Mask useful = (length_squared(lever) > merge_distance * merge_distance * slop * slop) &
                       (second_height >= least_normal_agreement * second_distance);
-  return {axis.normal,
-          {segment.direction * first, segment.direction * second},
-          {first_distance, select(useful, second_distance, no_point), no_point, no_point},
-          axis.distance};
+  return {Point{segment.direction * first, first_distance - thickness},
+          Point{segment.direction * second, second_distance - thickness}.only_if(useful)};
 }
 
 template <class Core>
@@ -193,31 +181,21 @@ Patches collide_with_capsule(const PartPairs& pairs) {
     lift = select(inside, pair.radii - out.distance, 0.0F);
     segment.centre = select(inside, segment.centre + out.normal * lift, segment.centre);
     nearest = core.nearest_on(segment);
-    axis = {select(inside, out.normal, axis.normal), select(inside, pair.radii, axis.distance)};
+    axis = better_of(inside, {out.normal, pair.radii}, axis);
   }
   const Lanes thickness = pair.radii + lift;
   const Lanes gap = axis.distance - thickness;
   const Mask near = gap <= report_limit(pairs, axis.normal);
   if (!any(near)) return without_points(axis.normal, gap);
 
-  Patches patches = points_along(core, segment, nearest, axis, pairs.slop);
-  patches.gap = gap;
-  for (std::size_t i = 0; i < 2; ++i) {
-    patches.separation[i] =
-        select(near & (patches.separation[i] < no_point), patches.separation[i] - thickness, no_point);
-  }
-  pair.smooth_seams(patches, [&] {
+  const auto [first, second] = points_along(core, segment, nearest, axis, thickness, pairs.slop);
+  return pair.finish(axis.normal, gap, first.only_if(near), second.only_if(near), [&] {
     const Segment moved{pairs.offset + pairs.travel, segment.direction, segment.half_length};
     return axis_of(core.reach_to(moved.at(core.nearest_on(moved)))).normal;
   });
-  pair.drop_distant_points(patches);
-  return patches;
 }
 
 }  // namespace
-}  // namespace primitives
-
-using namespace primitives;
 
 SCREE_KERNEL Patches collide_box_capsule(const PartPairs& pairs) { return collide_with_capsule<BoxCore>(pairs); }
 SCREE_KERNEL Patches collide_box_sphere(const PartPairs& pairs) { return collide_with_sphere<BoxCore>(pairs); }
