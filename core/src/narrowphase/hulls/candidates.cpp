@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 namespace {
 
 /// Twice the triangle's area, positive if it runs anticlockwise.
@@ -72,4 +72,4 @@ std::span<const Candidate> Candidates::reduce(const Pair& pair) {
   return points.first(kept);
 }
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

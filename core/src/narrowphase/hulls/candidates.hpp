@@ -9,7 +9,7 @@
 #include "narrowphase/hulls/one_pair.hpp"
 #include "shapes/hull_geometry.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 
 /// x and y are measured across the normal.
 struct Candidate {
@@ -34,4 +34,4 @@ class Candidates {
   std::size_t count_ = 0;
 };
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

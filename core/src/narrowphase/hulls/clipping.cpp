@@ -9,7 +9,7 @@
 
 #include "narrowphase/hulls/candidates.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 namespace {
 
 /// A right-handed frame whose z is the unit vector n.
@@ -150,4 +150,4 @@ SCREE_KERNEL void clip_faces(const Pair& pair, const HullView& a, const HullView
   }
 }
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

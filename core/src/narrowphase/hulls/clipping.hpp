@@ -6,7 +6,7 @@
 #include "narrowphase/hulls/hull_view.hpp"
 #include "narrowphase/hulls/one_pair.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 
 struct FacePair {
   bool reference_is_b;
@@ -18,4 +18,4 @@ struct FacePair {
 void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces, float reach,
                 Patch& patch);
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

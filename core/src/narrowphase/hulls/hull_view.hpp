@@ -13,7 +13,7 @@
 #include "shapes/hull_geometry.hpp"
 #include "shapes/part.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 
 static_assert(block_size == lane_count);
 
@@ -186,4 +186,4 @@ ClosestPoints<T> closest_points(const Segment<T>& first, const Segment<T>& secon
   return {on_first, on_second, apart + second.direction * on_second - first.direction * on_first};
 }
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

@@ -8,7 +8,7 @@
 
 #include "narrowphase/patch.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 
 /// Where the other part is, and how it moves, in one part's frame.
 struct Placement {
@@ -107,4 +107,4 @@ Patches collide_each(const PartPairs& pairs, const Collide& collide) {
   return patches;
 }
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls

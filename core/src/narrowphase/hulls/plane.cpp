@@ -5,6 +5,7 @@
 namespace scree::SCREE_ISA {
 
 SCREE_KERNEL Patches collide_plane_hull(const PartPairs& pairs) {
+  using namespace hulls;
   return collide_each(pairs, [](const Pair& pair, Patch& patch) {
     const HullView hull = view_of_hull(pair.b);
     const Basis<float>& axes = pair.placement.axes;

@@ -10,6 +10,8 @@
 namespace scree::SCREE_ISA {
 namespace {
 
+using namespace hulls;
+
 enum class AxisKind : std::uint8_t { FaceOfA, FaceOfB, Edges };
 
 struct Axis {
@@ -100,16 +102,16 @@ void find_points_at_impact(const Polyhedra& now, const Axis& axis, Patch& patch)
   if (later.count > 0 && (patch.count == 0 || later.separation[0] < patch.separation[0])) patch = later;
 }
 
-void fill_patch(const Polyhedra& hulls, const Axis& preferred, const Axis& best, Patch& patch) {
+void fill_patch(const Polyhedra& solids, const Axis& preferred, const Axis& best, Patch& patch) {
   const auto find_points = [&](const Axis& axis) {
-    return hulls.find_points(axis, hulls.pair.reach(axis.normal), patch);
+    return solids.find_points(axis, solids.pair.reach(axis.normal), patch);
   };
   if (find_points(preferred) || (best.kind != preferred.kind && find_points(best))) return;
   if (best.separation > 0) {
-    find_points_at_impact(hulls, best, patch);
+    find_points_at_impact(solids, best, patch);
   } else {
     patch.count = 0;
-    patch.add(hulls.deepest_point(best), best.separation);
+    patch.add(solids.deepest_point(best), best.separation);
   }
 }
 
@@ -138,15 +140,15 @@ bool stays_apart(const Pair& pair, const Vec3& normal, float separation, Patch& 
   return separation > pair.reach(normal);
 }
 
-void collide_near(const Polyhedra& hulls, const Polyhedra::Span& guess, Patch& patch) {
-  const auto& [pair, a, b] = hulls;
+void collide_near(const Polyhedra& solids, const Polyhedra::Span& guess, Patch& patch) {
+  const auto& [pair, a, b] = solids;
   FaceSearch search_a(a, b, pair.placement);
   const FaceAxis face_a = search_a.run(guess.vertex_b, lowest_float, pair.margin);
   const Axis axis_a{AxisKind::FaceOfA, face_a.separation, a.normal(face_a.face), face_a.face, face_a.vertex};
   if (stays_apart(pair, axis_a.normal, axis_a.separation, patch)) return;
   Choice choice{axis_a, axis_a};
   bool settled = search_a.is_unbeatable(face_a, pair.tie());
-  if (settled && !pair.at_seam) return fill_patch(hulls, axis_a, axis_a, patch);
+  if (settled && !pair.at_seam) return fill_patch(solids, axis_a, axis_a, patch);
 
   const Placement reversed = pair.placement.reversed();
   FaceSearch search_b(b, a, reversed);
@@ -167,7 +169,7 @@ void collide_near(const Polyhedra& hulls, const Polyhedra::Span& guess, Patch& p
     const EdgeAxis edges = best_edge_axis(a, edges_a, b, edges_b, pair.placement);
     if (edges.separation > choice.best.separation) {
       // Measured again over all vertices, since rounding can let a pair of edges through that do not face each other.
-      const float separation = hulls.span_along(edges.normal).separation;
+      const float separation = solids.span_along(edges.normal).separation;
       choice.offer({AxisKind::Edges, separation, edges.normal, edges.edge_a, edges.edge_b}, pair.slop / 2);
     }
   }
@@ -175,16 +177,16 @@ void collide_near(const Polyhedra& hulls, const Polyhedra::Span& guess, Patch& p
   if (stays_apart(pair, choice.best.normal, choice.best.separation, patch)) return;
   const Vec3& normal = choice.preferred.normal;
   if (pair.at_seam &&
-      (search_a.only_grazes(normal, pair.slop) || search_b.only_grazes(hulls.out_of_b(normal), pair.slop))) {
+      (search_a.only_grazes(normal, pair.slop) || search_b.only_grazes(solids.out_of_b(normal), pair.slop))) {
     return;
   }
-  fill_patch(hulls, choice.preferred, choice.best, patch);
+  fill_patch(solids, choice.preferred, choice.best, patch);
 }
 
-void collide_polyhedra(const Polyhedra& hulls, Patch& patch) {
-  const Vec3 guess = first_guess(hulls.pair);
-  const Polyhedra::Span span = hulls.span_along(guess);
-  if (!stays_apart(hulls.pair, guess, span.separation, patch)) collide_near(hulls, span, patch);
+void collide_polyhedra(const Polyhedra& solids, Patch& patch) {
+  const Vec3 guess = first_guess(solids.pair);
+  const Polyhedra::Span span = solids.span_along(guess);
+  if (!stays_apart(solids.pair, guess, span.separation, patch)) collide_near(solids, span, patch);
 }
 
 /// At most one part of each pair is a box.

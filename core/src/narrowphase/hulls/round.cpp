@@ -13,6 +13,8 @@
 namespace scree::SCREE_ISA {
 namespace {
 
+using namespace hulls;
+
 using Rod = Segment<float>;
 
 struct Nearest {

@@ -14,7 +14,7 @@
 #include "narrowphase/hulls/hull_view.hpp"
 #include "narrowphase/hulls/one_pair.hpp"
 
-namespace scree::SCREE_ISA {
+namespace scree::SCREE_ISA::hulls {
 
 struct FaceAxis {
   float separation = lowest_float;
@@ -165,4 +165,4 @@ inline EdgeAxis best_edge_axis(const HullView& a, const EdgeSet& edges_a, const 
   return best;
 }
 
-}  // namespace scree::SCREE_ISA
+}  // namespace scree::SCREE_ISA::hulls
