@@ -1,0 +1,242 @@
+#include "broadphase/bounds_tree.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace scree {
+namespace {
+
+using Node = BoundsTree::Node;
+using Item = BoundsTree::Item;
+
+constexpr std::uint32_t width = BoxBlock::width;
+constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+constexpr Bounds unused{{nan, nan, nan}, {nan, nan, nan}};
+// A level splits only after four splits of the level below.
+constexpr std::size_t most_levels = 32;
+
+Bounds joined(const Bounds& a, const Bounds& b) {
+  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
+          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
+}
+
+Bounds box_of(const Node& node) {
+  Bounds box = node.boxes.get(0);
+  for (std::uint32_t slot = 1; slot < node.size; ++slot) box = joined(box, node.boxes.get(slot));
+  return box;
+}
+
+std::size_t slot_of(const Node& node, std::uint32_t child) {
+  return static_cast<std::size_t>(std::find(node.children.begin(), node.children.end(), child) - node.children.begin());
+}
+
+void empty_out(Node& node) {
+  node.size = 0;
+  for (std::uint32_t slot = 0; slot < width; ++slot) node.boxes.set(slot, unused);
+}
+
+// The child whose edges grow least; unlike volume, that means something for flat boxes too. A little of the present
+// size counts as well, or the child that holds a floor would draw everything.
+std::size_t best_slot(const Node& node, const Bounds& box) {
+  std::array<float, width> cost{};
+  for (const std::size_t axis : axes) {
+    const float low = along(box.low, axis);
+    const float high = along(box.high, axis);
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      const float from = node.boxes.low[axis][slot];
+      const float to = node.boxes.high[axis][slot];
+      cost[slot] += (std::max(to, high) - std::min(from, low)) - 0.995F * (to - from);
+    }
+  }
+  return static_cast<std::size_t>(std::min_element(cost.begin(), cost.begin() + node.size) - cost.begin());
+}
+
+Vec3 centre_of(const Item& item) { return item.box.low * 0.5F + item.box.high * 0.5F; }
+
+// Puts first the `count` items that are lowest on the axis where the centres spread most.
+void split(std::span<Item> items, std::size_t count) {
+  Bounds centres{centre_of(items[0]), centre_of(items[0])};
+  for (const Item& item : items) centres = joined(centres, {centre_of(item), centre_of(item)});
+  const std::size_t axis = *std::max_element(
+      axes.begin(), axes.end(), [&](std::size_t a, std::size_t b) { return extent(centres, a) < extent(centres, b); });
+  const auto rank = [&](const Item& item) {
+    return std::pair(along(item.box.low, axis) * 0.5F + along(item.box.high, axis) * 0.5F, item.id);
+  };
+  std::nth_element(items.data(), items.data() + count, items.data() + items.size(),
+                   [&](const Item& a, const Item& b) { return rank(a) < rank(b); });
+}
+
+// Standard libraries differ in the order that `split` leaves within each part.
+std::span<Item> by_id(std::span<Item> items) {
+  std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.id < b.id; });
+  return items;
+}
+
+}  // namespace
+
+void BoundsTree::reserve(std::size_t more, std::uint32_t highest_id) {
+  // Count each node's children beyond five. An insert adds at most one to that sum, and a split takes two or more.
+  const std::size_t splits = std::min(more * most_levels, (3 * nodes_.size() + more) / 2);
+  nodes_.reserve(nodes_.size() + splits + std::min(more, most_levels));
+  if (highest_id >= leaves_.size()) leaves_.resize(std::size_t{highest_id} + 1);
+  unbounded_.reserve(unbounded_.size() + more);
+  reserved_inserts_ = std::max(reserved_inserts_, more);
+}
+
+void BoundsTree::insert(std::uint32_t id, const Bounds& box) {
+  if (reserved_inserts_ == 0 || id >= leaves_.size()) reserve(1, id);
+  --reserved_inserts_;
+  if (!has_finite_size(box)) {
+    unbounded_.push_back({box, id});
+    leaves_[id] = none;
+    return;
+  }
+
+  if (root_ == none) root_ = make_node(true);
+  std::uint32_t index = root_;
+  while (!nodes_[index].is_leaf) {
+    Node& node = nodes_[index];
+    const std::size_t slot = best_slot(node, box);
+    node.boxes.set(slot, joined(node.boxes.get(slot), box));
+    index = node.children[slot];
+  }
+  add_child(index, {box, id});
+  ++bounded_count_;
+  ++recent_inserts_;
+}
+
+void BoundsTree::erase(std::uint32_t id) noexcept {
+  std::uint32_t index = leaves_[id];
+  if (index == none) {
+    *std::find_if(unbounded_.begin(), unbounded_.end(), [&](const Item& item) { return item.id == id; }) =
+        unbounded_.back();
+    unbounded_.pop_back();
+    return;
+  }
+
+  --bounded_count_;
+  std::uint32_t child = id;
+  while (nodes_[index].size == 1) {
+    child = std::exchange(index, nodes_[index].parent);
+    nodes_[child].parent = std::exchange(first_free_, child);
+    if (index == none) {
+      root_ = none;
+      return;
+    }
+  }
+  Node& node = nodes_[index];
+  const std::size_t slot = slot_of(node, child);
+  const std::uint32_t last = --node.size;
+  node.children[slot] = node.children[last];
+  node.boxes.set(slot, node.boxes.get(last));
+  node.boxes.set(last, unused);
+  refit_above(index);
+}
+
+void BoundsTree::tidy() {
+  if (bounded_count_ <= width || 2 * recent_inserts_ < bounded_count_) return;
+  items_.clear();
+  items_.reserve(bounded_count_);
+  // Every node but the last of each level will be full.
+  nodes_.reserve(bounded_count_ / (width - 1) + most_levels);
+
+  collect(root_);
+  nodes_.clear();
+  first_free_ = none;
+  recent_inserts_ = 0;
+  reserved_inserts_ = 0;
+  std::size_t capacity = width;
+  while (capacity < items_.size()) capacity *= width;
+  root_ = build(items_, capacity).id;
+}
+
+std::uint32_t BoundsTree::make_node(bool is_leaf) {
+  std::uint32_t index = first_free_;
+  if (index == none) {
+    index = static_cast<std::uint32_t>(nodes_.size());
+    nodes_.extend(1);
+  } else {
+    first_free_ = nodes_[index].parent;
+  }
+  Node& node = nodes_[index];
+  empty_out(node);
+  node.parent = none;
+  node.is_leaf = is_leaf;
+  return index;
+}
+
+void BoundsTree::attach(std::uint32_t index, const Item& child) {
+  Node& node = nodes_[index];
+  node.boxes.set(node.size, child.box);
+  node.children[node.size++] = child.id;
+  (node.is_leaf ? leaves_[child.id] : nodes_[child.id].parent) = index;
+}
+
+// The boxes above the node already hold the child.
+void BoundsTree::add_child(std::uint32_t index, const Item& child) {
+  if (nodes_[index].size < width) return attach(index, child);
+
+  std::array<Item, width + 1> all;
+  for (std::uint32_t slot = 0; slot < width; ++slot) {
+    all[slot] = {nodes_[index].boxes.get(slot), nodes_[index].children[slot]};
+  }
+  all.back() = child;
+  split(all, width / 2);
+  const std::uint32_t sibling = make_node(nodes_[index].is_leaf);
+  empty_out(nodes_[index]);
+  for (const Item& item : by_id(std::span(all).first(width / 2))) attach(index, item);
+  for (const Item& item : by_id(std::span(all).subspan(width / 2))) attach(sibling, item);
+
+  if (index == root_) {
+    root_ = make_node(false);
+    attach(root_, {unused, index});
+  }
+  const std::uint32_t parent = nodes_[index].parent;
+  nodes_[parent].boxes.set(slot_of(nodes_[parent], index), box_of(nodes_[index]));
+  add_child(parent, {box_of(nodes_[sibling]), sibling});
+}
+
+void BoundsTree::refit_above(std::uint32_t index) noexcept {
+  for (; index != root_; index = nodes_[index].parent) {
+    Node& parent = nodes_[nodes_[index].parent];
+    const std::size_t slot = slot_of(parent, index);
+    const Bounds before = parent.boxes.get(slot);
+    const Bounds now = box_of(nodes_[index]);
+    if (now.low == before.low && now.high == before.high) return;
+    parent.boxes.set(slot, now);
+  }
+}
+
+void BoundsTree::collect(std::uint32_t index) {
+  const Node& node = nodes_[index];
+  for (std::uint32_t slot = 0; slot < node.size; ++slot) {
+    if (node.is_leaf) {
+      items_.push_back({node.boxes.get(slot), node.children[slot]});
+    } else {
+      collect(node.children[slot]);
+    }
+  }
+}
+
+// Makes a subtree of the height that holds `capacity` items.
+Item BoundsTree::build(std::span<Item> items, std::size_t capacity) {
+  const std::uint32_t index = make_node(capacity == width);
+  if (capacity == width) {
+    for (const Item& item : by_id(items)) attach(index, item);
+  } else {
+    build_children(index, items, capacity / width);
+  }
+  return {box_of(nodes_[index]), index};
+}
+
+void BoundsTree::build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity) {
+  if (items.size() <= child_capacity) return attach(index, build(items, child_capacity));
+  const std::size_t children = (items.size() + child_capacity - 1) / child_capacity;
+  const std::size_t count = children / 2 * child_capacity;
+  split(items, count);
+  build_children(index, items.first(count), child_capacity);
+  build_children(index, items.subspan(count), child_capacity);
+}
+
+}  // namespace scree

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "broadphase/axes.hpp"
+#include "math/bounds.hpp"
+#include "parallel/buffer.hpp"
+
+namespace scree {
+
+/// Eight boxes laid out for lanes. An unused slot holds NaNs, which overlap nothing.
+struct BoxBlock {
+  static constexpr std::uint32_t width = 8;
+
+  PerAxis<std::array<float, width>> low;
+  PerAxis<std::array<float, width>> high;
+
+  [[nodiscard]] Bounds get(std::size_t slot) const {
+    return {{low[0][slot], low[1][slot], low[2][slot]}, {high[0][slot], high[1][slot], high[2][slot]}};
+  }
+
+  void set(std::size_t slot, const Bounds& box) {
+    for (const std::size_t axis : axes) {
+      low[axis][slot] = along(box.low, axis);
+      high[axis][slot] = along(box.high, axis);
+    }
+  }
+};
+
+/// Boxes that stay where they are, under small whole-number ids. It is an R-tree (Guttman 1984) with eight children a
+/// node: edits keep it balanced, and `tidy` repacks it once they have had time to loosen it.
+class BoundsTree {
+ public:
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+  struct alignas(cache_line) Node {
+    BoxBlock boxes;
+    std::array<std::uint32_t, BoxBlock::width> children;  ///< ids in a leaf, otherwise nodes
+    std::uint32_t size;
+    std::uint32_t parent;
+    bool is_leaf;
+  };
+
+  struct Item {
+    Bounds box;
+    std::uint32_t id;
+  };
+
+  explicit BoundsTree(Memory* memory) : nodes_(memory), leaves_(memory), unbounded_(memory), items_(memory) {}
+
+  /// After this, and until `tidy`, `more` inserts with ids up to `highest_id` cannot throw.
+  void reserve(std::size_t more, std::uint32_t highest_id);
+  /// The id must not be in the tree. If this throws, the tree is unchanged.
+  void insert(std::uint32_t id, const Bounds& box);
+  /// The id must be in the tree.
+  void erase(std::uint32_t id) noexcept;
+  [[nodiscard]] bool empty() const { return root_ == none && unbounded_.empty(); }
+
+  /// Affects only speed, and costs nothing until the inserts since it last worked are half of the tree.
+  void tidy();
+
+  /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
+  template <class Visit>
+  void for_each_overlap(const Bounds& box, const Visit& visit) const {
+    for (const Item& item : unbounded_) {
+      if (overlap(item.box, box)) visit(item.id);
+    }
+    if (root_ != none) visit_overlaps(nodes_[root_], box, visit);
+  }
+
+  // For kernels that walk the tree themselves.
+  [[nodiscard]] std::uint32_t root() const { return root_; }
+  [[nodiscard]] const Node& node(std::uint32_t index) const { return nodes_[index]; }
+  /// Infinite boxes, which would spoil every node above them.
+  [[nodiscard]] std::span<const Item> unbounded() const { return unbounded_; }
+
+ private:
+  template <class Visit>
+  void visit_overlaps(const Node& node, const Bounds& box, const Visit& visit) const {
+    for (std::uint32_t slot = 0; slot < node.size; ++slot) {
+      if (!overlap(node.boxes.get(slot), box)) continue;
+      if (node.is_leaf) {
+        visit(node.children[slot]);
+      } else {
+        visit_overlaps(nodes_[node.children[slot]], box, visit);
+      }
+    }
+  }
+
+  std::uint32_t make_node(bool is_leaf);
+  void attach(std::uint32_t index, const Item& child);
+  void add_child(std::uint32_t index, const Item& child);
+  void refit_above(std::uint32_t index) noexcept;
+  void collect(std::uint32_t index);
+  Item build(std::span<Item> items, std::size_t capacity);
+  void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);
+
+  Buffer<Node> nodes_;
+  /// Each id's leaf, or `none` if its box is unbounded.
+  Buffer<std::uint32_t> leaves_;
+  Buffer<Item> unbounded_;
+  /// Scratch for `tidy`.
+  Buffer<Item> items_;
+  std::uint32_t root_ = none;
+  /// Free nodes are chained through `parent`.
+  std::uint32_t first_free_ = none;
+  std::size_t bounded_count_ = 0;
+  std::size_t recent_inserts_ = 0;
+  std::size_t reserved_inserts_ = 0;
+};
+
+}  // namespace scree
