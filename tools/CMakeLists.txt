@@ -10,5 +10,8 @@ function(scree_add_tool_library name)
 endfunction()
 
 add_subdirectory(output)
+add_subdirectory(input)
 add_subdirectory(scene)
 add_subdirectory(bench)
+add_subdirectory(run)
+add_subdirectory(cli)

@@ -1,2 +1,2 @@
-scree_add_tool_library(scree_output SOURCES output_file.cpp text.cpp)
+scree_add_tool_library(scree_output SOURCES output_file.cpp peak_memory.cpp text.cpp)
 target_link_libraries(scree_output PRIVATE nlohmann_json::nlohmann_json)

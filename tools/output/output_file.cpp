@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGABRT, SIGXCPU, SIGXFSZ};
+
 // A signal handler can reach only globals, and may take no lock.
 std::array<std::atomic<const char*>, 16> temporaries;
 
@@ -38,11 +40,28 @@ void swap_temporary(const char* from, const char* to) {
 
 void remove_on_signal(const char* path) {
   swap_temporary(nullptr, path);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGABRT, SIGXCPU, SIGXFSZ}) {
+  for (const int signal : stop_signals) {
     // A signal that the caller ignores, as nohup does, stays ignored.
     if (std::signal(signal, remove_temporaries_and_stop) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
+
+/// Makes a signal wait while a file exists that the handler does not know of yet.
+class StopSignalsHeld {
+ public:
+  StopSignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : stop_signals) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  StopSignalsHeld(const StopSignalsHeld&) = delete;
+  StopSignalsHeld& operator=(const StopSignalsHeld&) = delete;
+  ~StopSignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
   throw Error(path.string() + ": cannot be written: " + cause);
@@ -107,11 +126,14 @@ void OutputFile::open_temporary() {
   const std::string stem = (target_.parent_path() / ".scree-").string() + std::to_string(getpid()) + "-";
   for (int attempt = 0; stream_ == nullptr; ++attempt) {
     temporary_ = stem + std::to_string(attempt) + ".tmp";
+    const StopSignalsHeld held;
     stream_ = std::fopen(temporary_.c_str(), "wbx");
-    if (stream_ == nullptr && errno == ENOENT) refuse(path_, "its directory does not exist");
-    if (stream_ == nullptr && errno != EEXIST) refuse(path_, last_cause());
+    if (stream_ != nullptr) {
+      remove_on_signal(temporary_.c_str());
+    } else if (errno != EEXIST) {
+      refuse(path_, errno == ENOENT ? "its directory does not exist" : last_cause());
+    }
   }
-  remove_on_signal(temporary_.c_str());
   if (exists) fchmod(fileno(stream_), earlier.st_mode & 0777);
 }
 

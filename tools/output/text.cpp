@@ -11,6 +11,12 @@ std::string fixed_text(double value, int decimals) {
   return {first, std::to_chars(first, first + digits.size(), value, std::chars_format::fixed, decimals).ptr};
 }
 
+std::string rounded_text(double value, int digits) {
+  std::array<char, 32> text{};
+  char* const first = text.data();
+  return {first, std::to_chars(first, first + text.size(), value, std::chars_format::general, digits).ptr};
+}
+
 std::string count_text(std::uint64_t count) {
   std::string text = number_text(count);
   for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');

@@ -26,6 +26,9 @@ std::string number_text(Number value) {
 /// With this many digits after the point.
 std::string fixed_text(double value, int decimals);
 
+/// With at most this many significant digits.
+std::string rounded_text(double value, int digits);
+
 /// With commas between the thousands: "50,000".
 std::string count_text(std::uint64_t count);
 

@@ -25,12 +25,6 @@ std::string shape_place(const Scene& scene, std::size_t shape) {
   return shape < scene.places.shapes.size() ? scene.places.shapes[shape] : "shapes[" + std::to_string(shape) + "]";
 }
 
-std::string body_place(const Scene& scene, std::size_t body) {
-  const std::vector<std::size_t>& starts = scene.places.fill_starts;
-  const auto fills_begun = std::upper_bound(starts.begin(), starts.end(), body) - starts.begin();
-  return fills_begun == 0 ? "bodies[" + std::to_string(body) + "]" : "fill[" + std::to_string(fills_begun - 1) + "]";
-}
-
 /// An index past the end becomes the handle that names nothing, which the world then refuses.
 ShapeId handle_of(ShapeId shape, std::span<const ShapeId> handles) {
   return shape.index < handles.size() ? handles[shape.index] : ShapeId{};
@@ -71,7 +65,7 @@ std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const
       handles.push_back(world.add_body(body));
     }
   } catch (const Error& error) {
-    fail_at(scene, body_place(scene, handles.size()), error);
+    fail_at(scene, scene.places.of_body(handles.size()), error);
   }
   return handles;
 }
@@ -94,6 +88,11 @@ World empty_world(const Scene& scene, const Execution& execution) {
 }
 
 }  // namespace
+
+std::string ScenePlaces::of_body(std::size_t body) const {
+  const auto fills_begun = std::upper_bound(fill_starts.begin(), fill_starts.end(), body) - fill_starts.begin();
+  return fills_begun == 0 ? "bodies[" + std::to_string(body) + "]" : "fill[" + std::to_string(fills_begun - 1) + "]";
+}
 
 std::vector<ShapeProperties> shape_properties_of(const Scene& scene) {
   World scratch({.threads = 1});

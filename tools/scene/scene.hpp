@@ -22,6 +22,10 @@ struct ScenePlaces {
   std::string file;
   std::vector<std::string> shapes;       ///< such as "shapes.cube" or "bodies[3].shape"
   std::vector<std::size_t> fill_starts;  ///< the first body of each fill
+  std::vector<std::filesystem::path> hull_files;
+
+  /// "bodies[3]" or "fill[0]".
+  [[nodiscard]] std::string of_body(std::size_t body) const;
 };
 
 /// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children.
@@ -42,6 +46,11 @@ struct Scene {
   ShapeId add_shape(SceneShape shape) {
     shapes.push_back(std::move(shape));
     return {.index = static_cast<std::uint32_t>(shapes.size() - 1)};
+  }
+
+  void name_last_body(std::string name) {
+    names.resize(bodies.size());
+    names.back() = std::move(name);
   }
 };
 

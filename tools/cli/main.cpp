@@ -1,0 +1,131 @@
+// The command line. CLI11 is slow to compile, so this is the one file that includes it.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <memory>
+#include <new>
+
+#include "input/flag_values.hpp"
+#include "input/suggest.hpp"
+#include "output/text.hpp"
+#include "run/run.hpp"
+#include "scene/limits.hpp"
+
+namespace scree::tools {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+
+/// Adds a flag whose value goes to `take(flag, text)`, which checks it.
+template <class Taker>
+CLI::Option* add_value(CLI::App& command, const char* flag, const char* value_name, const char* help, Taker take) {
+  const std::function<void(const std::string&)> callback = [=](const std::string& text) { take(flag, text); };
+  return command.add_option_function(flag, callback, help)->type_name(value_name);
+}
+
+CLI::Option* add_output(CLI::App& command, const char* flag, const char* value_name, const char* help,
+                        std::filesystem::path& path) {
+  return add_value(command, flag, value_name, help, [&path](const std::string& name, const std::string& text) {
+    if (text.empty()) throw Error(name + ": needs a file name");
+    if (text.starts_with("--")) throw Error(name + ": needs a file name, got the flag " + in_quotes(text));
+    path = text;
+  });
+}
+
+void add_run_command(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("run", "Simulate a scene file");
+  const auto options = std::make_shared<RunOptions>();
+  RunOptions& chosen = *options;
+  add_value(command, "SCENE", "FILE", "The scene, in JSON", [&](auto, auto& text) { chosen.scene = text; })->required();
+  add_value(command, "--steps", "N", "How many steps to take; 0 gives the starting state [the scene's, or 300]",
+            [&](auto flag, auto& text) { chosen.steps = whole_flag(flag, text, 0, limits::steps); });
+  add_value(command, "--dt", "S", "Seconds a step, such as 0.01 or 1/120 [the scene's, or 1/60]",
+            [&](auto flag, auto& text) { chosen.dt = positive_flag(flag, text); });
+  add_value(
+      command, "--substeps", "N", "Solver substeps a step [the scene's, or the engine's]",
+      [&](auto flag, auto& text) { chosen.substeps = static_cast<int>(whole_flag(flag, text, 1, limits::substeps)); });
+  add_value(command, "--threads", "N", "How many threads to use; the result is the same [0: all cores]",
+            [&](auto flag, auto& text) {
+              chosen.execution.threads = static_cast<int>(whole_flag(flag, text, 0, limits::threads));
+            });
+  add_value(command, "--isa", "NAME", "auto, baseline or avx2; the result is the same [auto]",
+            [&](auto flag, auto& text) { chosen.execution.isa = isa_flag(flag, text); });
+  CLI::Option* state =
+      add_output(command, "--state", "OUT.csv", "Write each body's state after the last step", chosen.state);
+  add_value(command, "--every", "K", "Also write the state at steps 0, K, 2K, ...", [&](auto flag, auto& text) {
+    chosen.every = whole_flag(flag, text, 1, limits::steps);
+  })->needs(state);
+  add_output(command, "--stats", "OUT.json", "Write step times, peak memory and the state hash", chosen.stats);
+  add_output(command, "--trace", "OUT.json", "Write a timeline of tasks by thread, for Perfetto", chosen.trace);
+  add_value(command, "--save", "OUT.snap", "", [](const std::string& flag, auto&) {
+    throw Error(flag + ": snapshots are not supported yet");
+  })->group("");
+  command.add_flag_callback(
+      "-q,--quiet", [&] { chosen.quiet = true; }, "Print no progress bar and no summary");
+  command.footer(
+      "An output named - goes to standard output.\nExit status: 0 done, 2 bad input or usage, 1 any other failure.");
+  command.callback([options] { run(*options); });
+}
+
+/// The innermost command that the user named.
+const CLI::App& command_in_use(const CLI::App& program) {
+  const std::vector<CLI::App*> named = program.get_subcommands();
+  return named.empty() ? program : command_in_use(*named.front());
+}
+
+/// A misspelt word also makes CLI11 miss what it requires, so look for one first.
+std::string usage_cause(const CLI::App& program, const CLI::ParseError& error) {
+  const CLI::App& command = command_in_use(program);
+  const std::vector<std::string> unknown = program.remaining(true);
+  if (unknown.empty()) return error.what();
+
+  const std::string word = unknown.front().substr(0, unknown.front().find('='));
+  const bool is_flag = word.starts_with('-');
+  std::vector<std::string> names;
+  if (is_flag) {
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->nonpositional() && !option->get_group().empty()) names.push_back(option->get_name());
+    }
+  } else {
+    for (const CLI::App* inner : command.get_subcommands({})) names.push_back(inner->get_name());
+  }
+  const char* kind = is_flag ? "unknown flag " : names.empty() ? "unexpected argument " : "unknown command ";
+  return kind + in_quotes(word) + suggestion(word, std::vector<std::string_view>(names.begin(), names.end()));
+}
+
+void parse_and_run(int count, char** arguments) {
+  CLI::App program("Scree: 3D rigid-body physics on SIMD lanes and all cores", "scree");
+  program.set_version_flag("--version", "scree " SCREE_VERSION);
+  program.require_subcommand(1);
+  add_run_command(program);
+  try {
+    program.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw Error(usage_cause(program, error) + "\n" +
+                (count == 1 ? program.help() : "Add --help to see how the command is used."));
+  }
+}
+
+int report(const char* cause, int status) {
+  std::fprintf(stderr, "scree: %s\n", cause);
+  return status;
+}
+
+}  // namespace
+}  // namespace scree::tools
+
+int main(int count, char** arguments) {
+  using namespace scree::tools;
+  try {
+    parse_and_run(count, arguments);
+    return 0;
+  } catch (const scree::Error& error) {
+    return report(error.what(), exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", exit_failure);
+  } catch (const std::exception& error) {
+    return report(error.what(), exit_failure);
+  }
+}

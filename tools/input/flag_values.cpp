@@ -1,0 +1,50 @@
+#include "input/flag_values.hpp"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "input/input_file.hpp"
+#include "input/suggest.hpp"
+#include "output/text.hpp"
+#include "scree/error.hpp"
+
+namespace scree::tools {
+namespace {
+
+[[noreturn]] void refuse(std::string_view flag, const std::string& wanted, std::string_view text) {
+  throw Error(std::string(flag) + ": must be " + wanted + ", got " + in_quotes(text));
+}
+
+}  // namespace
+
+std::int64_t whole_flag(std::string_view flag, std::string_view text, std::uint64_t least, std::uint64_t most) {
+  const double number = parse_number(text).value_or(-1);
+  if (number < static_cast<double>(least) || number > static_cast<double>(most) || number != std::floor(number)) {
+    refuse(flag, "a whole number from " + count_text(least) + " to " + count_text(most), text);
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+float positive_flag(std::string_view flag, std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const double numerator = parse_number(text.substr(0, slash)).value_or(0);
+  const double denominator = slash == std::string_view::npos ? 1 : parse_number(text.substr(slash + 1)).value_or(0);
+  const double number = denominator > 0 ? numerator / denominator : 0;
+  if (number < std::numeric_limits<float>::min() || number > std::numeric_limits<float>::max()) {
+    refuse(flag, "a positive number such as 0.01 or 1/60", text);
+  }
+  return static_cast<float>(number);
+}
+
+Isa isa_flag(std::string_view flag, std::string_view text) {
+  constexpr std::array choices{Isa::Auto, Isa::Baseline, Isa::Avx2};
+  std::vector<std::string_view> names;
+  for (const Isa isa : choices) {
+    if (lower_case(text) == to_string(isa)) return isa;
+    names.push_back(to_string(isa));
+  }
+  throw Error(std::string(flag) + ": unknown value " + in_quotes(text) + suggestion(text, names));
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,151 @@
+#include "scene/body_reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "scene/limits.hpp"
+
+namespace scree::tools {
+namespace {
+
+using namespace std::string_view_literals;
+
+template <std::size_t First, std::size_t Second>
+constexpr auto joined(const std::array<std::string_view, First>& a, const std::array<std::string_view, Second>& b) {
+  std::array<std::string_view, First + Second> both{};
+  std::copy(b.begin(), b.end(), std::copy(a.begin(), a.end(), both.begin()));
+  return both;
+}
+
+constexpr std::array shared_keys{"shape"sv,          "orientation"sv,
+                                 "velocity"sv,       "angular_velocity"sv,
+                                 "motion"sv,         "density"sv,
+                                 "mass"sv,           "friction"sv,
+                                 "restitution"sv,    "rolling_friction"sv,
+                                 "linear_damping"sv, "angular_damping"sv,
+                                 "gravity_scale"sv,  "centre_of_mass"sv,
+                                 "inertia"sv,        "locks"sv,
+                                 "user_data"sv,      "bullet"sv};
+constexpr auto body_keys = joined(std::array{"position"sv, "name"sv}, shared_keys);
+constexpr auto kind_keys = joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv});
+constexpr auto mix_keys = joined(std::array{"weight"sv}, kind_keys);
+constexpr auto fill_keys = joined(std::array{"count"sv, "region"sv, "seed"sv, "gap"sv, "mix"sv, "name"sv}, kind_keys);
+
+constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();
+
+Motion read_motion(const JsonValue& value) {
+  const std::string_view motion = value.choice({"dynamic", "static", "kinematic"});
+  if (motion == "static") return Motion::Static;
+  return motion == "kinematic" ? Motion::Kinematic : Motion::Dynamic;
+}
+
+InertiaTensor read_inertia(const JsonValue& value) {
+  if (!value.is(JsonKind::Array) || value.size() != 3) value.fail_expecting("[xx, yy, zz], or three rows of three");
+  if (!(*value.begin()).is(JsonKind::Array)) {
+    const Vec3 diagonal = value.vector();
+    return {.xx = diagonal.x, .yy = diagonal.y, .zz = diagonal.z};
+  }
+  std::array<Vec3, 3> rows;
+  for (const JsonValue row : value) rows[row.position()] = row.vector();
+  const auto& [x, y, z] = rows;
+  // A tensor that was rotated and printed is symmetric only up to rounding.
+  const float asymmetry = std::max({std::abs(x.y - y.x), std::abs(x.z - z.x), std::abs(y.z - z.y)});
+  if (asymmetry > 1e-5F * std::abs(x.x + y.y + z.z)) value.fail("must be a symmetric matrix");
+  return {.xx = x.x, .yy = y.y, .zz = z.z, .xy = x.y, .xz = x.z, .yz = y.z};
+}
+
+AxisLocks read_locks(const JsonValue& object) {
+  object.expect_keys({"linear", "angular"});
+  AxisLocks locks;
+  if (const auto linear = object.find("linear")) locks.linear = linear->flags();
+  if (const auto angular = object.find("angular")) locks.angular = angular->flags();
+  return locks;
+}
+
+/// Overwrites what `object` gives, so that a kind in a mix can start from its fill's values.
+void read_properties(const JsonValue& object, BodyDefinition& body) {
+  const auto mass = object.find("mass");
+  const auto density = object.find("density");
+  if (mass && density) object.fail(R"(has both "density" and "mass"; give one of them)");
+  if (mass || density) {
+    body.mass = mass ? std::optional(mass->positive()) : std::nullopt;
+    body.density = density ? std::optional(density->positive()) : std::nullopt;
+  }
+  for (const JsonValue value : object) {
+    const std::string_view key = value.key();
+    if (key == "motion") body.motion = read_motion(value);
+    if (key == "velocity") body.velocity = value.vector();
+    if (key == "angular_velocity") body.angular_velocity = value.vector();
+    if (key == "friction") body.material.friction = value.not_negative();
+    if (key == "restitution") body.material.restitution = value.not_negative();
+    if (key == "rolling_friction") body.material.rolling_friction = value.not_negative();
+    if (key == "linear_damping") body.damping.linear = value.not_negative();
+    if (key == "angular_damping") body.damping.angular = value.not_negative();
+    if (key == "gravity_scale") body.gravity_scale = value.real();
+    if (key == "centre_of_mass") body.centre_of_mass = value.vector();
+    if (key == "inertia") body.inertia = read_inertia(value);
+    if (key == "locks") body.locks = read_locks(value);
+    if (key == "user_data") body.user_data = value.whole(0, any_whole);
+    if (key == "bullet" && value.boolean()) value.fail("bullets are not supported yet");
+  }
+}
+
+FillKind read_kind(const JsonValue& object, FillKind kind, ShapeReader& shapes) {
+  read_properties(object, kind.body);
+  if (const auto shape = object.find("shape")) kind.body.shape = shapes.use(*shape);
+  if (const auto orientation = object.find("orientation")) {
+    kind.random_orientation = orientation->is(JsonKind::String) && orientation->choice({"random"}) == "random";
+    if (!kind.random_orientation) kind.body.orientation = orientation->rotation();
+  }
+  if (const auto spread = object.find("velocity_spread")) kind.velocity_spread = spread->not_negative();
+  if (const auto spread = object.find("angular_velocity_spread")) kind.angular_velocity_spread = spread->not_negative();
+  if (const auto weight = object.find("weight")) kind.weight = weight->positive();
+  return kind;
+}
+
+Region read_region(const JsonValue& object) {
+  object.expect_keys({"min", "max"});
+  const Region region{object.at("min").point(), object.at("max").point()};
+  const Position size = region.size();
+  if (std::min({size.x, size.y, size.z}) <= 0) object.fail(R"("max" must exceed "min" on every axis)");
+  return region;
+}
+
+}  // namespace
+
+BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes) {
+  object.expect_keys(body_keys);
+  BodyDefinition body{.shape = shapes.use(object.at("shape"))};
+  if (const auto position = object.find("position")) body.position = position->point();
+  if (const auto orientation = object.find("orientation")) body.orientation = orientation->rotation();
+  read_properties(object, body);
+  return body;
+}
+
+Fill read_fill(const JsonValue& object, ShapeReader& shapes) {
+  object.expect_keys(fill_keys);
+  Fill fill{.count = object.at("count").whole(0, limits::bodies), .region = read_region(object.at("region"))};
+  if (const auto seed = object.find("seed")) fill.seed = seed->whole(0, any_whole);
+  if (const auto gap = object.find("gap")) fill.gap = gap->not_negative();
+  if (const auto name = object.find("name")) fill.name = name->string();
+
+  const FillKind common = read_kind(object, {}, shapes);
+  const auto mix = object.find("mix");
+  const bool has_shape = object.find("shape").has_value();
+  if (!mix) {
+    if (!has_shape) object.fail(R"(a fill needs "shape" or "mix")");
+    fill.mix.push_back(common);
+    return fill;
+  }
+  if (mix->expect(JsonKind::Array).size() == 0) mix->fail("must not be empty");
+  for (const JsonValue item : *mix) {
+    item.expect_keys(mix_keys);
+    if (!has_shape) static_cast<void>(item.at("shape"));
+    fill.mix.push_back(read_kind(item, common, shapes));
+  }
+  return fill;
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,15 @@
+// Reads the items of "bodies" and "fill", which share most of their keys.
+#pragma once
+
+#include "input/json_value.hpp"
+#include "scene/fill.hpp"
+#include "scene/shape_reader.hpp"
+
+namespace scree::tools {
+
+/// Checks every key, and reads all but "name".
+BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes);
+
+Fill read_fill(const JsonValue& object, ShapeReader& shapes);
+
+}  // namespace scree::tools

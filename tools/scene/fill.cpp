@@ -1,0 +1,138 @@
+// Each body gets a cell of a lattice to itself, and a random place within it. Unlike trying random places until one
+// is free, that takes linear time however full the region is, and knows beforehand how many bodies there is room for.
+#include "scene/fill.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "output/text.hpp"
+#include "scene/lattice.hpp"
+#include "scene/random.hpp"
+
+namespace scree::tools {
+namespace {
+
+Position lowest(const Position& a, const Position& b) {
+  return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+}
+
+Position highest(const Position& a, const Position& b) { return -lowest(-a, -b); }
+
+/// The box that a kind of body needs, gap included, relative to its frame's origin. For a random orientation it is
+/// the cube around the bounding sphere, whose centre turns with the body.
+Region room_for(const FillKind& kind, float gap, const Scene& scene, std::span<const ShapeProperties> properties) {
+  if (std::holds_alternative<Plane>(scene.shapes[kind.body.shape.index]))
+    throw Error("shape: a fill cannot be of planes");
+  Region room;
+  if (kind.random_orientation) {
+    const ShapeProperties& shape = properties[kind.body.shape.index];
+    const Position reach = Position{1, 1, 1} * double{shape.bounding_radius};
+    room = {vector_cast<double>(shape.centroid) - reach, vector_cast<double>(shape.centroid) + reach};
+  } else {
+    std::vector<ConvexPart> parts;
+    list_parts(scene.shapes, {.shape = kind.body.shape, .orientation = kind.body.orientation}, parts);
+    room = bounds_of(parts.front());
+    for (const ConvexPart& part : parts) {
+      const Region bounds = bounds_of(part);
+      room = {lowest(room.min, bounds.min), highest(room.max, bounds.max)};
+    }
+  }
+  const Position margin = Position{0.5, 0.5, 0.5} * double{gap};
+  return {room.min - margin, room.max + margin};
+}
+
+void block_by_bodies(Lattice& lattice, const Scene& scene) {
+  std::vector<ConvexPart> parts;
+  for (const BodyDefinition& body : scene.bodies) {
+    list_parts(scene.shapes, body, parts);
+    for (const ConvexPart& part : parts) lattice.block(part);
+  }
+}
+
+std::string size_text(const Position& size) {
+  const auto text = [](double length) { return rounded_text(length, 4); };
+  return text(size.x) + " x " + text(size.y) + " x " + text(size.z) + " m";
+}
+
+/// A roomy region has far more cells than are worth listing, so start with large ones and refine only if needed.
+Lattice lattice_for(const Fill& fill, const Position& least_cell, const Scene& scene) {
+  constexpr std::size_t fewest_cells = std::size_t{1} << 15;
+  const std::size_t most_cells = std::max<std::size_t>(std::size_t{1} << 22, 8 * fill.count);
+  for (std::size_t cells = std::max<std::size_t>(fewest_cells, 4 * fill.count);;
+       cells = std::min(8 * cells, most_cells)) {
+    Lattice lattice(fill.region, least_cell, cells);
+    block_by_bodies(lattice, scene);
+    if (lattice.free_count() >= fill.count) return lattice;
+    if (!lattice.is_finest() && cells < most_cells) continue;
+
+    std::string cause = "count: " + count_text(fill.count) + " bodies do not fit; the region has room for " +
+                        count_text(lattice.free_count()) + ". Each takes a cell of at least " + size_text(least_cell) +
+                        ", and the region is " + size_text(fill.region.size());
+    const std::size_t taken = lattice.cell_count() - lattice.free_count();
+    if (taken > 0) {
+      cause +=
+          ". Other bodies reach into " + count_text(taken) + " of its " + count_text(lattice.cell_count()) + " cells";
+    }
+    throw Error(cause);
+  }
+}
+
+/// Each body's kind: shares that are exact to within one body, in a random order.
+std::vector<std::uint32_t> deal_kinds(const Fill& fill, Random& random) {
+  double total = 0;
+  for (const FillKind& kind : fill.mix) total += kind.weight;
+  std::vector<std::uint32_t> kinds;
+  double dealt = 0;
+  for (std::uint32_t kind = 0; kind < fill.mix.size(); ++kind) {
+    dealt += fill.mix[kind].weight;
+    kinds.resize(static_cast<std::size_t>(std::round(dealt / total * static_cast<double>(fill.count))), kind);
+  }
+  for (std::size_t left = kinds.size(); left > 1; --left) std::swap(kinds[left - 1], kinds[random.below(left)]);
+  return kinds;
+}
+
+Vec3 scattered(const Vec3& mean, float spread, Random& random) {
+  return spread > 0 ? mean + vector_cast<float>(random.in_ball() * double{spread}) : mean;
+}
+
+BodyDefinition body_in_cell(const FillKind& kind, const Region& room, const Position& cell_centre,
+                            const Position& cell_size, Random& random) {
+  BodyDefinition body = kind.body;
+  Position room_centre = room.centre();
+  if (kind.random_orientation) {
+    body.orientation = random.orientation();
+    room_centre = vector_cast<double>(rotate(body.orientation, vector_cast<float>(room_centre)));
+  }
+  body.position = cell_centre + random.in_box(highest(cell_size - room.size(), {}) * 0.5) - room_centre;
+  body.velocity = scattered(body.velocity, kind.velocity_spread, random);
+  body.angular_velocity = scattered(body.angular_velocity, kind.angular_velocity_spread, random);
+  return body;
+}
+
+}  // namespace
+
+void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
+  std::vector<Region> rooms;
+  Position least_cell;
+  for (const FillKind& kind : fill.mix) {
+    rooms.push_back(room_for(kind, fill.gap, scene, properties));
+    least_cell = highest(least_cell, rooms.back().size());
+  }
+  const Lattice lattice = lattice_for(fill, least_cell, scene);
+
+  Random random(fill.seed);
+  const std::vector<std::uint32_t> kinds = deal_kinds(fill, random);
+  if (fill.count > scene.bodies.size()) scene.bodies.reserve(scene.bodies.size() + fill.count);
+  // Taking each free cell with the chance "still needed over still left" makes every choice of cells equally likely.
+  std::size_t cells_left = lattice.free_count();
+  for (std::size_t cell = 0, placed = 0; placed < fill.count; ++cell) {
+    if (!lattice.is_free(cell) || random.below(cells_left--) >= fill.count - placed) continue;
+    const std::uint32_t kind = kinds[placed];
+    scene.bodies.push_back(
+        body_in_cell(fill.mix[kind], rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
+    if (!fill.name.empty()) scene.name_last_body(fill.name + "[" + number_text(placed) + "]");
+    ++placed;
+  }
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,44 @@
+// A region cut into equal cells that hold one body each.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "scene/convex_part.hpp"
+
+namespace scree::tools {
+
+class Lattice {
+ public:
+  /// As many cells of at least `least_cell` as fit, or at most `most_cells` larger ones if that is fewer.
+  Lattice(const Region& region, const Position& least_cell, std::size_t most_cells);
+
+  /// Takes away the cells that a part reaches into. Touching is allowed.
+  void block(const ConvexPart& part);
+
+  [[nodiscard]] bool is_finest() const { return is_finest_; }
+  [[nodiscard]] std::size_t cell_count() const { return blocked_.size(); }
+  [[nodiscard]] std::size_t free_count() const { return free_count_; }
+  [[nodiscard]] bool is_free(std::size_t cell) const { return !blocked_[cell]; }
+  [[nodiscard]] Position cell_size() const { return cell_size_; }
+  /// Cells run along x, then z, then y.
+  [[nodiscard]] Position centre(std::size_t cell) const;
+
+ private:
+  using Index = std::array<std::size_t, 3>;
+
+  [[nodiscard]] Position corner(const Index& index) const;
+  void block_within(const ConvexPart& part, const Index& first, const Index& last);
+  void block_cell(const Index& index);
+
+  Position origin_;
+  Position cell_size_;
+  Position slack_;  ///< how far a part may reach into a cell and still count as touching it
+  Index counts_{};
+  std::vector<bool> blocked_;
+  std::size_t free_count_ = 0;
+  bool is_finest_ = true;
+};
+
+}  // namespace scree::tools
