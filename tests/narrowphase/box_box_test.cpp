@@ -78,6 +78,20 @@ KERNEL_TEST(BoxBox, ANearlyFlatEdgeContactKeepsTheWholePatch) {
   EXPECT_EQ(patch.points.size(), 4U);
 }
 
+KERNEL_TEST(BoxBox, ALeaningCubeKeepsBothEndsOfItsLowEdge) {
+  PairRandom random(4);
+  for (int trial = 0; trial < 500; ++trial) {
+    // The overlap has up to eight corners, all within the margin, and only two of them carry the cube.
+    const float lean = 0.015F;
+    const Quat rotation = axis_angle(up, random.between(0.3F, pi / 2 - 0.3F)) * axis_angle({0, 0, 1}, lean);
+    const float height = 0.5F + (std::cos(lean) + std::sin(lean)) / 2;
+    const Patch patch =
+        collide(cubes({random.between(-0.04F, 0.04F), height, random.between(-0.04F, 0.04F)}, rotation));
+    const auto touches = [](const PatchPoint& point) { return point.separation < test_slop / 2; };
+    EXPECT_GE(std::count_if(patch.points.begin(), patch.points.end(), touches), 2) << trial;
+  }
+}
+
 KERNEL_TEST(BoxBox, NearlyParallelEdgesNeverPassForAGap) {
   PairRandom random(3);
   for (int trial = 0; trial < 2000; ++trial) {

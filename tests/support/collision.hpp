@@ -156,17 +156,24 @@ inline Cloud core_of(const Solid& solid, const Vec3& offset = {}, const Quat& ro
   return cloud;
 }
 
-/// Lets libccd see `Cloud`s.
+/// A cloud as libccd sees it during one query. Some of its loops can circle for ever on flat faces, so after enough
+/// questions the cloud shrinks to a point, which ends them.
+struct CcdObject {
+  const Cloud& cloud;
+  mutable int questions_left = 1000;
+};
+
 inline ccd_t ccd_settings() {
   ccd_t settings;
   CCD_INIT(&settings);
-  settings.support1 = settings.support2 = [](const void* cloud, const ccd_vec3_t* direction, ccd_vec3_t* result) {
-    const Position p =
-        static_cast<const Cloud*>(cloud)->farthest_along({direction->v[0], direction->v[1], direction->v[2]});
+  settings.support1 = settings.support2 = [](const void* opaque, const ccd_vec3_t* direction, ccd_vec3_t* result) {
+    const auto& object = *static_cast<const CcdObject*>(opaque);
+    const Position along{direction->v[0], direction->v[1], direction->v[2]};
+    const Position p = --object.questions_left > 0 ? object.cloud.farthest_along(along) : Position{};
     ccdVec3Set(result, p.x, p.y, p.z);
   };
-  settings.center1 = settings.center2 = [](const void* cloud, ccd_vec3_t* result) {
-    const std::vector<Position>& points = static_cast<const Cloud*>(cloud)->points;
+  settings.center1 = settings.center2 = [](const void* opaque, ccd_vec3_t* result) {
+    const std::vector<Position>& points = static_cast<const CcdObject*>(opaque)->cloud.points;
     Position mean;
     for (const Position& point : points) mean += point / static_cast<double>(points.size());
     ccdVec3Set(result, mean.x, mean.y, mean.z);
@@ -179,7 +186,9 @@ inline ccd_t ccd_settings() {
 
 inline bool intersect(const Cloud& a, const Cloud& b) {
   const ccd_t settings = ccd_settings();
-  return ccdMPRIntersect(&a, &b, &settings) != 0;
+  const CcdObject first{a};
+  const CcdObject second{b};
+  return ccdMPRIntersect(&first, &second, &settings) != 0;
 }
 
 /// libccd's expanding polytope sometimes stops short. Its answer is right when moving that far really does part the
@@ -192,7 +201,9 @@ inline double least_depth(Cloud a, Cloud b) {
     ccd_real_t depth = 0;
     ccd_vec3_t direction;
     ccd_vec3_t position;
-    if (ccdGJKPenetration(&a, &b, &settings, &depth, &direction, &position) == 0 && depth > 1e-7) {
+    const CcdObject first{a};
+    const CcdObject second{b};
+    if (ccdGJKPenetration(&first, &second, &settings, &depth, &direction, &position) == 0 && depth > 1e-7) {
       const Position n = normalized(Position{direction.v[0], direction.v[1], direction.v[2]});
       least = std::min(least, dot(a.farthest_along(n) - b.farthest_along(-n), n));
       if (least < depth + 1e-5) break;
@@ -245,8 +256,8 @@ inline void expect_points_on_both(const TestPair& pair, const Patch& patch, floa
         << "point " << i << " claims to be deeper than it is";
     const Vec3 on_a = pair.offset + position - patch.normal * (separation + pair.b.part.radius);
     // A capsule's two points share a normal, which may be some degrees from the one that each would have alone.
-    const float lean =
-        pair.b.part.kind == PartKind::Capsule ? 0.15F * (pair.b.part.radius + pair.a.part.radius + limit) : 0;
+    const float arm = pair.a.part.radius + pair.b.part.radius + separation - std::min(patch.deepest(), 0.0F);
+    const float lean = pair.b.part.kind == PartKind::Capsule ? 0.15F * arm : 0;
     EXPECT_TRUE(is_near(a, on_a, pair.a.part.radius + lean + tolerance)) << "point " << i << " is off A";
     for (std::size_t j = 0; j < i; ++j) EXPECT_GT(length(position - patch.points[j].position), test_slop / 2);
   }

@@ -133,8 +133,7 @@ class FacingFaces {
 
     // On a level contact, noise would choose the first corner and with it the others. A slight slope decides instead.
     const Lanes tilt = depth_tie * slop_ / min(half.x + half.y, half_a_.x + half_a_.y);
-    return widest_four(candidates, separation_.slope + Flat{tilt, 0.83F * tilt},
-                       min(merge_distance * slop_, narrowest));
+    return widest_four(candidates, separation_.slope, {tilt, 0.83F * tilt}, min(merge_distance * slop_, narrowest));
   }
 
   /// A point of B's face that is near A's, for when they do not overlap.
@@ -201,7 +200,8 @@ SCREE_KERNEL Patches collide_box_box(const PartPairs& pairs) {
   Point first = point(0);
 
   // A box that comes in at a slant may not face the other yet, though they will overlap by the end of the step.
-  const Mask unguarded = touching & !corners[0].present & (max(largest(gaps_a.end), largest(gaps_b.end)) < -pairs.slop);
+  const Lanes gap_at_end = max(max(largest(gaps_a.end), largest(gaps_b.end)), gap + dot(pairs.travel, normal));
+  const Mask unguarded = touching & !corners[0].present & (gap_at_end < -pairs.slop);
   if (any(unguarded)) {
     const WideVec3 nearest = faces.point_at(faces.nearest()).position;
     const Lanes height = dot(pairs.offset + nearest, normal) - dot(abs(normal), boxes.half_a);

@@ -74,15 +74,22 @@ Pick best_of(const Candidates& candidates, const Score& score_of) {
   return higher(higher(best_of_four(0), best_of_four(4)), best_of_four(8));
 }
 
-/// Keeps the candidate that is lowest on `depth`, the one farthest from it, and the two that then add the most area.
-/// A corner that would widen the figure by less than `merge` is left out.
-inline std::array<Corner, max_points> widest_four(Candidates& candidates, const Flat& depth, const Lanes& merge) {
+/// Keeps the deepest candidate, one that is far from it and nearly as deep, and the two that then add the most area.
+/// Separation grows along `slope`, and `tie_break` is added to that for the first choice. A corner that would widen the
+/// figure by less than `merge` is left out.
+inline std::array<Corner, max_points> widest_four(Candidates& candidates, const Flat& slope, const Flat& tie_break,
+                                                  const Lanes& merge) {
+  const Flat uphill = slope + tie_break;
   const Pick first = best_of(
-      candidates, [&](const Corner& corner) { return select(corner.present, -dot(depth, corner.point), -no_point); });
+      candidates, [&](const Corner& corner) { return select(corner.present, -dot(uphill, corner.point), -no_point); });
   // From here on points are relative to the first. Absent ones move onto it, where they score nothing.
   for (Corner& corner : candidates) corner.point = select(corner.present, corner.point - first.point, {0.0F, 0.0F});
 
-  const Pick second = best_of(candidates, [](const Corner& corner) { return dot(corner.point, corner.point); });
+  // Distance is discounted by height, so that a box that leans on an edge keeps both ends of that edge.
+  const Pick second = best_of(candidates, [&](const Corner& corner) {
+    const Lanes height = abs(dot(slope, corner.point)) + 0.5F * merge;
+    return dot(corner.point, corner.point) / (height * height);
+  });
   const Pick third = best_of(candidates, [&](const Corner& corner) { return abs(cross(second.point, corner.point)); });
   // A point outside the triangle adds the area between itself and the side that it is beyond.
   const Lanes winding = times_sign(1.0F, cross(second.point, third.point));
@@ -94,7 +101,7 @@ inline std::array<Corner, max_points> widest_four(Candidates& candidates, const 
     return max(max(beyond_second, beyond_third), -third.score - beyond_second - beyond_third);
   });
 
-  const Lanes span = sqrt(second.score);
+  const Lanes span = sqrt(dot(second.point, second.point));
   const Lanes least_area = span * merge;
   return {{{first.point, first.score > -no_point},
            {first.point + second.point, span > merge},
