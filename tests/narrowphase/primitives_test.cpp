@@ -1,7 +1,6 @@
 // Every kernel for primitives against libccd, on seeded random pairs.
 #include <array>
 #include <bit>
-#include <string>
 
 #include "narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
@@ -39,7 +38,7 @@ void expect_agreement(CollisionKernel kernel, PartKind a, PartKind b) {
   const std::vector<Patch> patches = run_kernel(kernel, pairs);
   int touching = 0;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    SCOPED_TRACE("pair " + std::to_string(i));
+    SCOPED_TRACE(testing::Message() << "pair " << i);
     expect_sound(pairs[i], patches[i]);
     touching += patches[i].points.empty() ? 0 : 1;
     // Only two boxes are judged by separating axes, which underestimate some distances.
