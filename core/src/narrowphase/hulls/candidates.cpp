@@ -38,8 +38,8 @@ Candidate& deepest_of(std::span<Candidate> points, float tie) {
 std::span<const Candidate> Candidates::reduce(const Pair& pair) {
   const std::span<Candidate> points(items_.data(), count_);
   if (count_ <= 1) return points;
-  std::swap(points[0], deepest_of(points, pair.tie()));
-  const float touching = std::max(points[0].separation, 0.0F);
+  std::swap(points[0], deepest_of(points, pair.slop / 4));
+  const float touching = std::max(points[0].separation, 0.0F) + pair.slop / 2;
 
   std::size_t kept = 1;
   const auto keep_best = [&](float least_gain, const auto& gain_of) {
@@ -50,7 +50,7 @@ std::span<const Candidate> Candidates::reduce(const Pair& pair) {
       const float gain = gain_of(points[i]);
       const float score = gain / (pair.spacing() + std::max(points[i].separation - touching, 0.0F));
       // A regular polygon has ties, which go to the earlier point whatever the noise.
-      if (gain > least_gain && score > 1.001F * best_score) {
+      if (gain > least_gain && score > 1.0002F * best_score) {
         best = i;
         best_score = score;
       }

@@ -22,8 +22,8 @@ constexpr float lowest_float = std::numeric_limits<float>::lowest();
 /// Below this squared sine two edges count as parallel: rounding would turn their cross product further than that.
 constexpr float parallel_sine_squared = 1e-7F;
 
-/// A face whose normal is within this cosine (18°) of an edge contact's may touch soon, and adds its points.
-constexpr float nearly_flat = 0.95F;
+/// A face whose normal is within this cosine (5°) of an edge contact's may touch soon, and adds its points.
+constexpr float nearly_flat = 0.996F;
 
 inline Lanes load(const FloatBlock& block) { return Lanes::load(block.data()); }
 inline WideVec3 load(const VectorBlock& block) { return {load(block.x), load(block.y), load(block.z)}; }
@@ -110,6 +110,13 @@ struct HullView {
       if (flatness > best.value) best = {flatness, edge};
     }
     return best.index;
+  }
+
+  /// Whether the hull ends at this edge in a direction at right angles to it: one that lies between its two normals.
+  [[nodiscard]] bool is_extreme(std::size_t edge, const Vec3& up) const {
+    const Vec3 rightwards = cross(direction(edge), up);
+    return dot(element(geometry.left_normals.data(), edge), rightwards) < 0 &&
+           dot(element(geometry.right_normals.data(), edge), rightwards) > 0;
   }
 
   /// Of an edge's two faces, the one that looks more nearly along `up`, with the cosine between them.

@@ -1,7 +1,9 @@
 // A hull against a hull or a box.
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "narrowphase/hull_pairs.hpp"
 #include "narrowphase/hulls/clipping.hpp"
@@ -30,6 +32,15 @@ struct Polyhedra {
 
   /// In B's frame, the direction from B to A.
   [[nodiscard]] Vec3 out_of_b(const Vec3& normal) const { return -unrotate(pair.placement.axes, normal); }
+
+  [[nodiscard]] Axis axis_of_a(const FaceAxis& found) const {
+    return {AxisKind::FaceOfA, found.separation, a.normal(found.face), found.face, found.vertex};
+  }
+
+  [[nodiscard]] Axis axis_of_b(const FaceAxis& found) const {
+    return {AxisKind::FaceOfB, found.separation, -rotate(pair.placement.axes, b.normal(found.face)), found.vertex,
+            found.face};
+  }
 
   /// The separation along any unit vector, with the two vertices that set it.
   struct Span {
@@ -75,7 +86,7 @@ struct Polyhedra {
       const Maximum face_b = b.flatter_face(axis.on_b, down);
       if (std::max(face_a.value, face_b.value) < nearly_flat) {
         const ClosestPoints<float> closest = closest_on_edges(axis);
-        if (length_squared(cross(closest.between, axis.normal)) > pair.slop * pair.slop) return false;
+        if (length_squared(cross(closest.between, axis.normal)) > pair.slop * pair.slop / 64) return false;
         patch.add(rotate(pair.placement.axes, edge_of(b, axis.on_b).at(closest.second)), axis.separation);
         return true;
       }
@@ -115,20 +126,11 @@ void fill_patch(const Polyhedra& solids, const Axis& preferred, const Axis& best
   }
 }
 
-/// Keeps the axis with the largest separation, and the one to use: a later axis displaces that only by a clear lead.
-struct Choice {
-  Axis best;
-  Axis preferred;
-
-  void offer(const Axis& axis, float lead) {
-    if (axis.separation > best.separation) best = axis;
-    if (axis.separation > preferred.separation + lead) preferred = axis;
-  }
-};
+bool has_hint(const Pair& pair) { return length_squared(pair.hint) > 0.5F; }
 
 /// The hint, or else the line between the origins.
 Vec3 first_guess(const Pair& pair) {
-  if (length_squared(pair.hint) > 0.5F) return pair.hint;
+  if (has_hint(pair)) return pair.hint;
   const Vec3& origin = pair.placement.origin;
   return length_squared(origin) > pair.slop * pair.slop ? normalized(origin) : Vec3{0, 1, 0};
 }
@@ -140,23 +142,89 @@ bool stays_apart(const Pair& pair, const Vec3& normal, float separation, Patch& 
   return separation > pair.reach(normal);
 }
 
-void collide_near(const Polyhedra& solids, const Polyhedra::Span& guess, Patch& patch) {
+bool stays_apart(const Pair& pair, const Axis& axis, Patch& patch) {
+  return stays_apart(pair, axis.normal, axis.separation, patch);
+}
+
+/// The axis across two edges, if it can be shown to be the best of all.
+std::optional<Axis> unbeatable_edges(const Polyhedra& solids, std::size_t edge_a, std::size_t edge_b,
+                                     const Vec3& normal) {
+  const auto& [pair, a, b] = solids;
+  if (!a.is_extreme(edge_a, normal) || !b.is_extreme(edge_b, solids.out_of_b(normal))) return std::nullopt;
+  Axis axis{AxisKind::Edges, 0, normal, edge_a, edge_b};
+  const ClosestPoints<float> closest = solids.closest_on_edges(axis);
+  axis.separation = dot(closest.between, normal);
+
+  // The edges sweep a parallelogram on the Minkowski difference, which holds a disc about the closest point. So the
+  // difference holds the cone from that disc to the difference of the origins. If a ball as large as the depth fits in
+  // that cone, there is no shorter way out.
+  const float sine = length(cross(a.direction(edge_a), rotate(pair.placement.axes, b.direction(edge_b))));
+  const float disc = sine * std::min(std::min(closest.first, a.length(edge_a) - closest.first),
+                                     std::min(closest.second, b.length(edge_b) - closest.second));
+  const float depth = std::max(-axis.separation, 0.0F);
+  const Vec3& apex = pair.placement.origin;
+  if (disc * dot(apex, normal) > depth * (2 * length(apex) + depth + disc)) return axis;
+  return std::nullopt;
+}
+
+/// Most pairs touch with the same features from step to step, and those can be read off the hint's two vertices. Gives
+/// their axis if it can be shown to be the best of all.
+std::optional<Axis> follow_hint(const Polyhedra& solids, const Polyhedra::Span& span) {
+  const auto& [pair, a, b] = solids;
+  const Vec3 down = solids.out_of_b(pair.hint);
+  const std::size_t edge_a = a.flattest_edge(span.vertex_a, pair.hint);
+  const std::size_t edge_b = b.flattest_edge(span.vertex_b, down);
+  const Maximum face_a = a.flatter_face(edge_a, pair.hint);
+  const Maximum face_b = b.flatter_face(edge_b, down);
+  // Cosines closer than this are a tie, which goes to a face, and first to A's.
+  constexpr float lead = 1e-6F;
+
+  const Vec3 across = cross(a.direction(edge_a), rotate(pair.placement.axes, b.direction(edge_b)));
+  const float sine = length(across);
+  const float agreement = dot(across, pair.hint);
+  if (sine > 0.01F && std::abs(agreement) > sine * (std::max(face_a.value, face_b.value) + lead)) {
+    return unbeatable_edges(solids, edge_a, edge_b, across * std::copysign(1 / sine, agreement));
+  }
+  if (face_b.value > face_a.value + lead) {
+    const Placement reversed = pair.placement.reversed();
+    const FaceSearch search(b, a, reversed);
+    const FaceAxis face = search.measure(face_b.index);
+    return search.is_unbeatable(face, pair.tie()) ? std::optional(solids.axis_of_b(face)) : std::nullopt;
+  }
+  const FaceSearch search(a, b, pair.placement);
+  const FaceAxis face = search.measure(face_a.index);
+  return search.is_unbeatable(face, pair.tie()) ? std::optional(solids.axis_of_a(face)) : std::nullopt;
+}
+
+/// Keeps the axis with the largest separation, and the one to use: a later axis displaces that only by a clear lead.
+struct Choice {
+  Axis best;
+  Axis preferred;
+
+  explicit Choice(const Axis& first) : best(first), preferred(first) {}
+
+  void offer(const Axis& axis, float lead) {
+    if (axis.separation > best.separation) best = axis;
+    if (axis.separation > preferred.separation + lead) preferred = axis;
+  }
+};
+
+/// Searches all axes. Gives none if the pair stays apart or only grazes.
+std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span& guess, Patch& patch) {
   const auto& [pair, a, b] = solids;
   FaceSearch search_a(a, b, pair.placement);
   const FaceAxis face_a = search_a.run(guess.vertex_b, lowest_float, pair.margin);
-  const Axis axis_a{AxisKind::FaceOfA, face_a.separation, a.normal(face_a.face), face_a.face, face_a.vertex};
-  if (stays_apart(pair, axis_a.normal, axis_a.separation, patch)) return;
-  Choice choice{axis_a, axis_a};
+  Choice choice(solids.axis_of_a(face_a));
+  if (stays_apart(pair, choice.best, patch)) return std::nullopt;
   bool settled = search_a.is_unbeatable(face_a, pair.tie());
-  if (settled && !pair.at_seam) return fill_patch(solids, axis_a, axis_a, patch);
+  if (settled && !pair.at_seam) return choice;
 
   const Placement reversed = pair.placement.reversed();
   FaceSearch search_b(b, a, reversed);
   const FaceAxis face_b = search_b.run(guess.vertex_a, face_a.separation, pair.margin);
-  const Vec3 normal_b = -rotate(pair.placement.axes, b.normal(face_b.face));
-  if (face_b.separation > pair.reach(normal_b) && stays_apart(pair, normal_b, face_b.separation, patch)) return;
+  if (stays_apart(pair, solids.axis_of_b(face_b), patch)) return std::nullopt;
   if (face_b.separation > face_a.separation) {
-    choice.offer({AxisKind::FaceOfB, face_b.separation, normal_b, face_b.vertex, face_b.face}, pair.slop / 4);
+    choice.offer(solids.axis_of_b(face_b), pair.slop / 4);
     settled = settled || search_b.is_unbeatable(face_b, pair.tie());
   }
 
@@ -174,19 +242,24 @@ void collide_near(const Polyhedra& solids, const Polyhedra::Span& guess, Patch& 
     }
   }
 
-  if (stays_apart(pair, choice.best.normal, choice.best.separation, patch)) return;
+  if (stays_apart(pair, choice.best, patch)) return std::nullopt;
   const Vec3& normal = choice.preferred.normal;
-  if (pair.at_seam &&
-      (search_a.only_grazes(normal, pair.slop) || search_b.only_grazes(solids.out_of_b(normal), pair.slop))) {
-    return;
-  }
-  fill_patch(solids, choice.preferred, choice.best, patch);
+  const bool grazes = pair.at_seam && (search_a.only_grazes(normal, pair.slop) ||
+                                       search_b.only_grazes(solids.out_of_b(normal), pair.slop));
+  return grazes ? std::nullopt : std::optional(choice);
 }
 
-void collide_polyhedra(const Polyhedra& solids, Patch& patch) {
-  const Vec3 guess = first_guess(solids.pair);
+std::optional<Choice> choose_axis(const Polyhedra& solids, Patch& patch) {
+  const Pair& pair = solids.pair;
+  const Vec3 guess = first_guess(pair);
   const Polyhedra::Span span = solids.span_along(guess);
-  if (!stays_apart(solids.pair, guess, span.separation, patch)) collide_near(solids, span, patch);
+  if (stays_apart(pair, guess, span.separation, patch)) return std::nullopt;
+  if (has_hint(pair) && !pair.at_seam) {
+    if (const std::optional<Axis> axis = follow_hint(solids, span)) {
+      return stays_apart(pair, *axis, patch) ? std::nullopt : std::optional(Choice(*axis));
+    }
+  }
+  return search_axes(solids, span, patch);
 }
 
 /// At most one part of each pair is a box.
@@ -197,7 +270,11 @@ SCREE_KERNEL Patches collide_polyhedra(const PartPairs& pairs) {
     return part.kind == PartKind::Box ? view_of_box(part, cube, box) : view_of_hull(part);
   };
   return collide_each(pairs, [&](const Pair& pair, Patch& patch) {
-    collide_polyhedra({pair, view_of(pair.a), view_of(pair.b)}, patch);
+    const HullView a = view_of(pair.a);
+    const HullView b = view_of(pair.b);
+    const Polyhedra solids{pair, a, b};
+    if (const std::optional<Choice> choice = choose_axis(solids, patch))
+      fill_patch(solids, choice->preferred, choice->best, patch);
   });
 }
 

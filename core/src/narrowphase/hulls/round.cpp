@@ -166,9 +166,10 @@ std::optional<Stretch> stretch_over_face(const Pair& pair, const HullView& hull,
 
 std::optional<Stretch> stretch_along_edge(const Pair& pair, const Segment<float>& edge, const Rod& rod,
                                           const Vec3& normal) {
-  Interval beside{0, rod.length};
-  const float ahead = dot(edge.direction, rod.start - edge.start);
   const float cosine = dot(edge.direction, rod.direction);
+  if (std::abs(cosine) < nearly_flat) return std::nullopt;
+  const float ahead = dot(edge.direction, rod.start - edge.start);
+  Interval beside{0, rod.length};
   beside.cut(-ahead, -cosine);
   beside.cut(ahead - edge.length, cosine);
   if (beside.high < beside.low + pair.spacing()) return std::nullopt;
@@ -220,7 +221,7 @@ void add_points(const Pair& pair, const HullView& hull, const Rod& rod, const Ne
 /// For a core that is about to hit an edge, which may be the rim of one of several flush tiles. Tells whether it will
 /// only skim the hull, and has then made the patch.
 template <class Core>
-bool skims(const Pair& pair, const HullView& hull, const Core& core, float separation, Patch& patch) {
+bool skims(const Pair& pair, const HullView& hull, const Core& core, Patch& patch) {
   const Vec3& travel = pair.placement.travel;
   const Core arrived = moved(core, travel);
   const Nearest later = find_nearest(pair, hull, arrived, highest_face(hull, arrived));
@@ -237,7 +238,8 @@ bool skims(const Pair& pair, const HullView& hull, const Core& core, float separ
   const auto least_heights = [&](std::size_t block) {
     return min(heights(hull, block, core), heights(hull, block, arrived));
   };
-  return separation > pair.slop && find_maximum(hull.face_count(), least_heights).value - pair.b.radius > -pair.slop;
+  return length(travel) > pair.margin &&
+         find_maximum(hull.face_count(), least_heights).value - pair.b.radius > -pair.slop;
 }
 
 template <class Core>
@@ -254,7 +256,7 @@ void collide_round(const Pair& pair, const Core& core, Patch& patch) {
   if (stays_apart(nearest)) return;
   const float closing = pair.placement.closing(nearest.normal);
   const bool may_catch = pair.at_seam && !nearest.on_face && closing > std::max(patch.gap, 0.0F);
-  if (may_catch && skims(pair, hull, core, patch.gap, patch)) return;
+  if (may_catch && skims(pair, hull, core, patch)) return;
   add_points(pair, hull, core, nearest, pair.reach(nearest.normal), patch);
 }
 

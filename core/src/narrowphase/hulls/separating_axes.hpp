@@ -53,14 +53,6 @@ class FaceSearch {
     }
   }
 
-  /// Whether the axis is the best of all, edges and the other hull's faces included. Apart, it is if its vertex is
-  /// straight above the face. In overlap, it is if a ball around the vertex, as large as the depth, fits in the hull.
-  [[nodiscard]] bool is_unbeatable(const FaceAxis& axis, float tie) const {
-    const Vec3 vertex = placement_.place(other_.vertex(axis.vertex));
-    return own_.is_within(vertex - own_.normal(axis.face) * std::max(axis.separation, 0.0F),
-                          std::min(axis.separation, 0.0F) + tie);
-  }
-
   /// After `run`: whether a face more than 45° from `normal` keeps a separation above -slop through the step.
   [[nodiscard]] bool only_grazes(const Vec3& normal, float slop) const {
     constexpr float cosine_of_45 = 0.70710678F;
@@ -94,6 +86,21 @@ class FaceSearch {
     }
   }
 
+  /// It rounds as `add_witness` does, so that a face's own vertex brings its bound down to its separation exactly.
+  [[nodiscard]] FaceAxis measure(std::size_t face) const {
+    const Vec3 normal = own_.normal(face);
+    const std::size_t vertex = other_.support(-unrotate(placement_.axes, normal)).index;
+    return {dot(normal, placement_.place(other_.vertex(vertex))) - own_.offset(face), face, vertex};
+  }
+
+  /// Whether the axis is the best of all, edges and the other hull's faces included. Apart, it is if its vertex is
+  /// straight above the face. In overlap, it is if a ball around the vertex, as large as the depth, fits in the hull.
+  [[nodiscard]] bool is_unbeatable(const FaceAxis& axis, float tie) const {
+    const Vec3 vertex = placement_.place(other_.vertex(axis.vertex));
+    return own_.is_within(vertex - own_.normal(axis.face) * std::max(axis.separation, 0.0F),
+                          std::min(axis.separation, 0.0F) + tie);
+  }
+
  private:
   /// Gives the highest bound that is left.
   Maximum add_witness(std::size_t vertex) {
@@ -105,13 +112,6 @@ class FaceSearch {
       const Lanes height = own_.heights(block, wide);
       return bounds_[block] = is_first ? height : min(height, bounds_[block]);
     });
-  }
-
-  /// It rounds as `add_witness` does, so that a face's own vertex brings its bound down to its separation exactly.
-  [[nodiscard]] FaceAxis measure(std::size_t face) const {
-    const Vec3 normal = own_.normal(face);
-    const std::size_t vertex = other_.support(-unrotate(placement_.axes, normal)).index;
-    return {dot(normal, placement_.place(other_.vertex(vertex))) - own_.offset(face), face, vertex};
   }
 
   const HullView& own_;
