@@ -23,6 +23,7 @@ add_subdirectory(core)
 
 if(SCREE_BUILD_TOOLS)
   add_subdirectory(tools)
+  add_subdirectory(examples)
   if(SCREE_BUILD_BENCH)
     add_subdirectory(bench)
   endif()
