@@ -35,7 +35,7 @@ SlabPool::~SlabPool() {
   for (const Slab& slab : slabs_) memory_->deallocate(slab.data, slab.size, cache_line);
 }
 
-void SlabPool::keep_spare() {
+void SlabPool::keep_spare(std::size_t jitter) {
   // At worst each slab ends in a gap just short of the largest request, and the other arena has just opened the
   // biggest. Neither that bound nor the peak depends on timing, so neither does the decision to allocate.
   const auto surely_holds = [&](std::size_t bytes) {
@@ -50,7 +50,7 @@ void SlabPool::keep_spare() {
   };
   // The gap between the two margins lets the peak waver without a new slab each time.
   if (surely_holds(peak_bytes_ + peak_bytes_ / 32)) return;
-  while (!surely_holds(peak_bytes_ + peak_bytes_ / 7)) add_slab(largest_request_);
+  while (!surely_holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab(largest_request_);
 }
 
 void* SlabPool::take(std::uint32_t owner, std::size_t bytes) {

@@ -76,44 +76,20 @@ std::span<Item> by_id(std::span<Item> items) {
 }  // namespace
 
 void BoundsTree::reserve(std::size_t more, std::uint32_t highest_id) {
-  // Count each node's children beyond five. An insert adds at most one to that sum, and a split takes two or more.
-  const std::size_t splits = std::min(more * most_levels, (3 * nodes_.size() + more) / 2);
-  nodes_.reserve(nodes_.size() + splits + std::min(more, most_levels));
-  if (highest_id >= leaves_.size()) leaves_.resize(std::size_t{highest_id} + 1);
-  unbounded_.reserve(unbounded_.size() + more);
-  reserved_inserts_ = std::max(reserved_inserts_, more);
+  if (highest_id >= places_.size()) places_.resize(std::size_t{highest_id} + 1);
+  loose_.reserve(loose_.size() + more);
 }
 
 void BoundsTree::insert(std::uint32_t id, const Bounds& box) {
-  if (reserved_inserts_ == 0 || id >= leaves_.size()) reserve(1, id);
-  --reserved_inserts_;
-  if (!has_finite_size(box)) {
-    unbounded_.push_back({box, id});
-    leaves_[id] = none;
-    return;
-  }
-
-  if (root_ == none) root_ = make_node(true);
-  std::uint32_t index = root_;
-  while (!nodes_[index].is_leaf) {
-    Node& node = nodes_[index];
-    const std::size_t slot = best_slot(node, box);
-    node.boxes.set(slot, joined(node.boxes.get(slot), box));
-    index = node.children[slot];
-  }
-  add_child(index, {box, id});
-  ++bounded_count_;
-  ++recent_inserts_;
+  reserve(1, id);
+  places_[id] = loose_flag | static_cast<std::uint32_t>(loose_.size());
+  loose_.push_back({box, id});
+  has_waiting_ = true;
 }
 
 void BoundsTree::erase(std::uint32_t id) noexcept {
-  std::uint32_t index = leaves_[id];
-  if (index == none) {
-    *std::find_if(unbounded_.begin(), unbounded_.end(), [&](const Item& item) { return item.id == id; }) =
-        unbounded_.back();
-    unbounded_.pop_back();
-    return;
-  }
+  std::uint32_t index = places_[id];
+  if ((index & loose_flag) != 0) return erase_loose(index ^ loose_flag);
 
   --bounded_count_;
   std::uint32_t child = id;
@@ -135,19 +111,64 @@ void BoundsTree::erase(std::uint32_t id) noexcept {
 }
 
 void BoundsTree::tidy() {
-  if (bounded_count_ <= width || 2 * recent_inserts_ < bounded_count_) return;
-  items_.clear();
-  items_.reserve(bounded_count_);
-  // Every node but the last of each level will be full.
-  nodes_.reserve(bounded_count_ / (width - 1) + most_levels);
+  if (!has_waiting_) return;
+  const auto waiting = static_cast<std::size_t>(
+      std::count_if(loose_.begin(), loose_.end(), [](const Item& item) { return has_finite_size(item.box); }));
+  const std::size_t total = bounded_count_ + waiting;
+  if (waiting > 0 && 2 * (recent_inserts_ + waiting) >= total) {
+    pack(total);
+  } else {
+    take_waiting([&](const Item& item) { descend_and_add(item); });
+  }
+  has_waiting_ = false;
+}
 
-  collect(root_);
+void BoundsTree::erase_loose(std::uint32_t index) noexcept {
+  const Item last = loose_.back();
+  loose_.pop_back();
+  if (index == loose_.size()) return;
+  loose_[index] = last;
+  places_[last.id] = loose_flag | index;
+}
+
+template <class Take>
+void BoundsTree::take_waiting(const Take& take) {
+  for (auto index = static_cast<std::uint32_t>(loose_.size()); index-- > 0;) {
+    if (!has_finite_size(loose_[index].box)) continue;
+    take(loose_[index]);
+    erase_loose(index);
+    ++bounded_count_;
+  }
+}
+
+void BoundsTree::descend_and_add(const Item& item) {
+  // No split may fail half way.
+  nodes_.reserve(nodes_.size() + most_levels);
+  std::uint32_t index = root_;
+  while (!nodes_[index].is_leaf) {
+    Node& node = nodes_[index];
+    const std::size_t slot = best_slot(node, item.box);
+    node.boxes.set(slot, joined(node.boxes.get(slot), item.box));
+    index = node.children[slot];
+  }
+  add_child(index, item);
+  ++recent_inserts_;
+}
+
+void BoundsTree::pack(std::size_t count) {
+  // Every node but the last of each level will be full.
+  std::size_t capacity = width;
+  std::size_t node_count = 1;
+  for (; capacity < count; capacity *= width) node_count += (count + capacity - 1) / capacity;
+  nodes_.reserve(node_count);
+  items_.clear();
+  items_.reserve(count);
+
+  if (root_ != none) collect(root_);
+  take_waiting([&](const Item& item) { items_.push_back(item); });
   nodes_.clear();
   first_free_ = none;
   recent_inserts_ = 0;
-  reserved_inserts_ = 0;
-  std::size_t capacity = width;
-  while (capacity < items_.size()) capacity *= width;
   root_ = build(items_, capacity).id;
 }
 
@@ -170,7 +191,7 @@ void BoundsTree::attach(std::uint32_t index, const Item& child) {
   Node& node = nodes_[index];
   node.boxes.set(node.size, child.box);
   node.children[node.size++] = child.id;
-  (node.is_leaf ? leaves_[child.id] : nodes_[child.id].parent) = index;
+  (node.is_leaf ? places_[child.id] : nodes_[child.id].parent) = index;
 }
 
 // The boxes above the node already hold the child.

@@ -30,8 +30,8 @@ struct BoxBlock {
   }
 };
 
-/// Boxes that stay where they are, under small whole-number ids. It is an R-tree (Guttman 1984) with eight children a
-/// node: edits keep it balanced, and `tidy` repacks it once they have had time to loosen it.
+/// Boxes that stay where they are, under small whole-number ids. It is an R-tree, as Guttman's, with eight children a
+/// node. New boxes wait in a plain list, which queries read from end to end, until `tidy`.
 class BoundsTree {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
@@ -49,23 +49,24 @@ class BoundsTree {
     std::uint32_t id;
   };
 
-  explicit BoundsTree(Memory* memory) : nodes_(memory), leaves_(memory), unbounded_(memory), items_(memory) {}
+  explicit BoundsTree(Memory* memory) : nodes_(memory), places_(memory), loose_(memory), items_(memory) {}
 
-  /// After this, and until `tidy`, `more` inserts with ids up to `highest_id` cannot throw.
+  /// After this, `more` inserts with ids up to `highest_id` cannot throw.
   void reserve(std::size_t more, std::uint32_t highest_id);
   /// The id must not be in the tree. If this throws, the tree is unchanged.
   void insert(std::uint32_t id, const Bounds& box);
   /// The id must be in the tree.
   void erase(std::uint32_t id) noexcept;
-  [[nodiscard]] bool empty() const { return root_ == none && unbounded_.empty(); }
+  [[nodiscard]] bool empty() const { return root_ == none && loose_.empty(); }
 
-  /// Affects only speed, and costs nothing until the inserts since it last worked are half of the tree.
+  /// Moves the waiting boxes into the tree: one by one, or by packing it anew once half of it is recent. This affects
+  /// only speed, even if it throws, and costs nothing when no box waits.
   void tidy();
 
   /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
   template <class Visit>
   void for_each_overlap(const Bounds& box, const Visit& visit) const {
-    for (const Item& item : unbounded_) {
+    for (const Item& item : loose_) {
       if (overlap(item.box, box)) visit(item.id);
     }
     if (root_ != none) visit_overlaps(nodes_[root_], box, visit);
@@ -74,10 +75,12 @@ class BoundsTree {
   // For kernels that walk the tree themselves.
   [[nodiscard]] std::uint32_t root() const { return root_; }
   [[nodiscard]] const Node& node(std::uint32_t index) const { return nodes_[index]; }
-  /// Infinite boxes, which would spoil every node above them.
-  [[nodiscard]] std::span<const Item> unbounded() const { return unbounded_; }
+  /// The boxes that wait, and for ever the infinite ones, which would spoil every node above them.
+  [[nodiscard]] std::span<const Item> loose() const { return loose_; }
 
  private:
+  static constexpr std::uint32_t loose_flag = 1U << 31;
+
   template <class Visit>
   void visit_overlaps(const Node& node, const Bounds& box, const Visit& visit) const {
     for (std::uint32_t slot = 0; slot < node.size; ++slot) {
@@ -90,6 +93,11 @@ class BoundsTree {
     }
   }
 
+  void erase_loose(std::uint32_t index) noexcept;
+  template <class Take>
+  void take_waiting(const Take& take);
+  void descend_and_add(const Item& item);
+  void pack(std::size_t count);
   std::uint32_t make_node(bool is_leaf);
   void attach(std::uint32_t index, const Item& child);
   void add_child(std::uint32_t index, const Item& child);
@@ -99,9 +107,9 @@ class BoundsTree {
   void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);
 
   Buffer<Node> nodes_;
-  /// Each id's leaf, or `none` if its box is unbounded.
-  Buffer<std::uint32_t> leaves_;
-  Buffer<Item> unbounded_;
+  /// Each id's leaf, or `loose_flag` and its index in `loose_`.
+  Buffer<std::uint32_t> places_;
+  Buffer<Item> loose_;
   /// Scratch for `tidy`.
   Buffer<Item> items_;
   std::uint32_t root_ = none;
@@ -109,7 +117,7 @@ class BoundsTree {
   std::uint32_t first_free_ = none;
   std::size_t bounded_count_ = 0;
   std::size_t recent_inserts_ = 0;
-  std::size_t reserved_inserts_ = 0;
+  bool has_waiting_ = false;
 };
 
 }  // namespace scree

@@ -8,9 +8,9 @@
 
 namespace scree {
 
-/// How far a fat box stands off its body's box, as a part of the sum of that box's three extents. A pile then has half
-/// as many fat pairs again as true ones.
-constexpr float fat_margin = 0.025F;
+/// How far a fat box stands off its body's box, as a part of the sum of that box's three extents. A pile then has a
+/// third more fat pairs than true ones.
+constexpr float fat_margin = 0.015F;
 
 /// Watches a few boxes from step to step, to tell whether fat boxes would last long enough to repay their extra pairs.
 class MotionGauge {

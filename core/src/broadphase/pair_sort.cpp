@@ -1,53 +1,69 @@
+// A counting sort groups the pairs by a. A body has few partners, so one comparison in lanes then tells each pair how
+// many come before it, with none of a comparison sort's unpredictable branches.
 #include "broadphase/pair_sort.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
-#include <utility>
 
-namespace scree {
+#include "simd/bytes.hpp"
+
+namespace scree::SCREE_ISA {
 namespace {
 
-constexpr int widest_digit = 11;
-constexpr std::size_t comparison_limit = 24;
+constexpr std::uint32_t window = 16;
+// Ranking is quadratic in a body's partners; beyond this many they are sorted by digits.
+constexpr std::uint32_t most_to_rank = 128;
 
-template <std::uint32_t BodyPair::*Field>
-void sort_by(std::span<BodyPair>& pairs, BodyPair*& spare) {
-  std::uint32_t least = pairs[0].*Field;
-  std::uint32_t greatest = least;
-  for (const BodyPair& pair : pairs) {
-    least = std::min(least, pair.*Field);
-    greatest = std::max(greatest, pair.*Field);
-  }
+std::uint32_t count_below(const std::uint32_t* values, std::uint32_t size, std::uint32_t limit) {
+  std::uint32_t count = 0;
+  for (; size > window; size -= window, values += window) count += std::popcount(sixteen_below(values, limit));
+  return count + std::popcount(sixteen_below(values, limit) & ((1U << size) - 1));
+}
 
-  const auto bits = static_cast<int>(std::bit_width(greatest - least));
-  const int widest = std::min(widest_digit, static_cast<int>(std::bit_width(pairs.size())) + 2);
-  const int passes = (bits + widest - 1) / widest;
-  for (int pass = 0; pass < passes; ++pass) {
-    const int width = (bits + passes - 1) / passes;
-    const std::uint32_t values = 1U << width;
-    const auto digit = [=](const BodyPair& pair) { return (pair.*Field - least) >> (pass * width) & (values - 1); };
-    std::array<std::uint32_t, std::size_t{1} << widest_digit> places;
-    std::fill_n(places.begin(), values, 0);
-    for (const BodyPair& pair : pairs) ++places[digit(pair)];
-    std::exclusive_scan(places.begin(), places.begin() + values, places.begin(), std::uint32_t{0});
-    BodyPair* const sorted = std::exchange(spare, pairs.data());
-    for (const BodyPair& pair : pairs) sorted[places[digit(pair)]++] = pair;
-    pairs = {sorted, pairs.size()};
+void sort_crowd(std::uint32_t a, std::span<std::uint32_t> partners, BodyPair* out) {
+  const auto bits = static_cast<int>(std::bit_width(*std::max_element(partners.begin(), partners.end())));
+  for (int shift = 0; shift == 0 || shift < bits; shift += 8) {
+    if (shift > 0) std::transform(out, out + partners.size(), partners.begin(), [](BodyPair pair) { return pair.b; });
+    std::array<std::uint32_t, 256> places{};
+    for (const std::uint32_t b : partners) ++places[b >> shift & 255];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), std::uint32_t{0});
+    for (const std::uint32_t b : partners) out[places[b >> shift & 255]++] = {a, b};
   }
 }
 
 }  // namespace
 
-std::span<BodyPair> sort_pairs(std::span<BodyPair> pairs, BodyPair* spare) {
-  if (pairs.size() <= comparison_limit) {
-    std::sort(pairs.begin(), pairs.end());
-  } else {
-    sort_by<&BodyPair::b>(pairs, spare);
-    sort_by<&BodyPair::a>(pairs, spare);
+void sort_pairs(std::span<const BodyPair> pairs, std::uint32_t begin, std::uint32_t end, BodyPair* out,
+                WorkerScratch<std::uint32_t>& scratch, std::size_t worker) {
+  const std::size_t bodies = end - begin;
+  std::uint32_t* const starts = scratch.room(worker, bodies + 1 + pairs.size() + window);
+  std::uint32_t* const partners = starts + bodies + 1;
+  if (pairs.size() <= window) {
+    std::sort(out, std::copy(pairs.begin(), pairs.end(), out));
+    return;
   }
-  return pairs;
+
+  std::fill_n(starts, bodies + 1, 0);
+  for (const BodyPair& pair : pairs) ++starts[pair.a - begin];
+  std::inclusive_scan(starts, starts + bodies + 1, starts);
+  for (const BodyPair& pair : pairs) partners[--starts[pair.a - begin]] = pair.b;
+
+  bool crowded = false;
+  for (const BodyPair& pair : pairs) {
+    const std::uint32_t* const group = starts + (pair.a - begin);
+    const std::uint32_t size = group[1] - group[0];
+    if (size > most_to_rank) [[unlikely]] {
+      crowded = true;
+    } else {
+      out[group[0] + count_below(partners + group[0], size, pair.b)] = pair;
+    }
+  }
+  for (std::uint32_t body = 0; crowded && body < bodies; ++body) {
+    const std::uint32_t size = starts[body + 1] - starts[body];
+    if (size > most_to_rank) sort_crowd(begin + body, {partners + starts[body], size}, out + starts[body]);
+  }
 }
 
-}  // namespace scree
+}  // namespace scree::SCREE_ISA

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "broadphase/pair.hpp"
+#include "parallel/worker_scratch.hpp"
 
-namespace scree {
+namespace scree::SCREE_ISA {
 
-/// Sorts by (a, b) on this thread, in linear time. `spare` has room for as many pairs; the result is in one of the two.
-std::span<BodyPair> sort_pairs(std::span<BodyPair> pairs, BodyPair* spare);
+/// Writes distinct pairs to `out` in order of (a, b), in linear time. Each a is in [begin, end), and each b below 2^31.
+void sort_pairs(std::span<const BodyPair> pairs, std::uint32_t begin, std::uint32_t end, BodyPair* out,
+                WorkerScratch<std::uint32_t>& scratch, std::size_t worker);
 
-}  // namespace scree
+}  // namespace scree::SCREE_ISA

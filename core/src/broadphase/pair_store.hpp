@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -8,49 +9,75 @@
 #include "parallel/arena.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/tiling.hpp"
-#include "parallel/worker_scratch.hpp"
 
 namespace scree {
 
-/// Pairs filed under the tile of their first body, at six bytes each. Any thread may add; later, one task a tile reads.
+/// Pairs filed under the tile of their first body, at six bytes each. Any worker may add; later, one task a tile reads.
 class PairStore {
  public:
-  /// The pairs that one call of `add` gave to one tile.
-  struct Run {
-    Run* next;
-    std::uint16_t* a;  ///< from the start of the tile
-    std::uint32_t* b;
+  /// Some pairs that one worker found for one tile.
+  struct alignas(cache_line) Page {
+    static constexpr std::uint32_t capacity = 83;
+
+    Page* next;
     std::uint32_t size;
+    std::array<std::uint32_t, capacity> b;
+    std::array<std::uint16_t, capacity> a;  ///< from the start of the tile
   };
 
-  explicit PairStore(Memory* memory) : pool_(memory), lists_(memory), tallies_(memory), touched_(memory) {}
+  /// One worker's means of adding pairs.
+  class Writer {
+   public:
+    void add(std::uint32_t a, std::uint32_t b) const {
+      Page* page = open_[a >> shift_];
+      if (page->size == Page::capacity) [[unlikely]] {
+        page = store_->turn_page(a >> shift_, worker_);
+      }
+      const std::uint32_t place = page->size++;
+      page->a[place] = static_cast<std::uint16_t>(a & within_tile_);
+      page->b[place] = b;
+    }
+
+   private:
+    friend class PairStore;
+
+    PairStore* store_;
+    std::size_t worker_;
+    Page** open_;
+    std::uint32_t shift_;
+    std::uint32_t within_tile_;
+  };
+
+  explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), desks_(memory) {}
 
   /// Empties the store. Tiles hold at most 2^16 bodies.
   void reset(Tiling tiles, std::size_t workers);
-  void add(std::span<const BodyPair> pairs, std::size_t worker);
-  /// Call this after the last `add`, so that as many pairs will fit again.
-  void keep_spare() { pool_.keep_spare(); }
+  Writer writer(std::size_t worker);
+  /// Call this after the last pair is added, so that as many will fit again.
+  void keep_spare();
 
-  [[nodiscard]] const Run* first_run(std::uint32_t tile) const { return lists_[tile].first; }
+  [[nodiscard]] const Page* first_page(std::uint32_t tile) const { return first_pages_[tile]; }
   [[nodiscard]] std::size_t size(std::uint32_t tile) const;
-
-  /// Orders the tile's pairs by (a, b), along its runs, unless that has been done. `scratch` holds twice their number.
-  void sort(std::uint32_t tile, BodyPair* scratch);
+  /// Puts these in place of the tile's pairs, in this order. They are no more than it had.
+  void replace(std::uint32_t tile, std::span<const BodyPair> pairs);
 
  private:
-  struct List {
-    Run* first;
-    bool sorted;
+  struct alignas(cache_line) Desk {
+    std::span<Page> blank_pages;
+    bool in_use = false;
   };
+
+  Page* turn_page(std::uint32_t tile, std::size_t worker);
+  Page** open_pages(std::size_t worker) { return open_pages_.data() + worker * tiles_.count(); }
 
   SlabPool pool_;
   Arena arena_{pool_};
   Tiling tiles_;
-  Buffer<List> lists_;
-  /// A count for each worker and tile, all zero between calls of `add`.
-  Buffer<std::uint32_t> tallies_;
-  std::size_t tally_stride_ = 0;
-  WorkerScratch<std::uint32_t> touched_;
+  Buffer<Page*> first_pages_;
+  /// For each worker and tile. Until it has one of its own, that is `full_page_`.
+  Buffer<Page*> open_pages_;
+  Buffer<Desk> desks_;
+  Page full_page_{.size = Page::capacity};
 };
 
 }  // namespace scree

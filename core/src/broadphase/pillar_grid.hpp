@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "broadphase/grid_layout.hpp"
-#include "broadphase/pair.hpp"
 #include "broadphase/subset.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/radix_sort.hpp"
@@ -62,12 +61,11 @@ struct PillarGrid {
 };
 
 struct GridStack {
-  explicit GridStack(Memory* memory) : grids(memory), bodies(memory), bytes(memory), pairs(memory) {}
+  explicit GridStack(Memory* memory) : grids(memory), bodies(memory), bytes(memory) {}
 
   void prepare(std::size_t workers) {
     bodies.prepare(workers);
     bytes.prepare(workers);
-    pairs.prepare(workers);
   }
 
   /// Only the first `depth` are in use; the others keep their memory.
@@ -76,7 +74,6 @@ struct GridStack {
 
   WorkerScratch<std::uint32_t> bodies;
   WorkerScratch<std::uint8_t> bytes;
-  WorkerScratch<BodyPair> pairs;
 };
 
 }  // namespace scree

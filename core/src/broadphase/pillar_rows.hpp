@@ -18,6 +18,8 @@ using ByteBox = std::array<std::uint8_t, 7>;
 constexpr std::size_t high_row = 3;
 constexpr std::size_t earlier_row = 6;
 constexpr std::size_t row_count = 7;
+constexpr std::uint32_t wide_window = 64;
+constexpr std::uint32_t narrow_window = 32;
 
 // These two give the same on floats as on lanes. A NaN, which is infinity times a scale of zero, becomes 0.
 template <class T>
@@ -83,14 +85,15 @@ struct PillarRows {
 
   [[nodiscard]] const std::uint8_t* row(std::size_t index) const { return bytes + index * stride; }
 
-  /// Calls visit(mask, first) for each 64 entries from `begin`, at least once and until `end` is passed. Bit i says
-  /// that entry first + i meets the box whose bytes are byte_of(0) … byte_of(6), and that this pillar reports them.
-  template <class ByteOf, class Visit>
+  /// Calls visit(mask, first) for each window of entries from `begin`, at least once and until `end` is passed. Bit i
+  /// says that entry first + i meets the box whose bytes are byte_of(0) … byte_of(6), and that this pillar reports
+  /// them.
+  template <std::uint32_t Window, class ByteOf, class Visit>
   void scan(const ByteOf& byte_of, std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
     std::array<Bytes, row_count> box;
     for (std::size_t i = 0; i < row_count; ++i) box[i] = Bytes(byte_of(i));
     do {
-      std::uint64_t mask = zero_bytes([&](std::size_t offset) {
+      std::uint64_t mask = zero_bytes<Window>([&](std::size_t offset) {
         const auto load = [&](std::size_t index) { return Bytes::load_unaligned(row(index) + begin + offset); };
         Bytes apart = box[earlier_row] & load(earlier_row);
         for (const std::size_t axis : axes) {
@@ -98,23 +101,25 @@ struct PillarRows {
         }
         return apart;
       });
-      if (size - begin < byte_lane_count) mask &= (std::uint64_t{1} << (size - begin)) - 1;
+      if (size - begin < Window) [[unlikely]] {
+        mask &= (std::uint64_t{1} << (size - begin)) - 1;
+      }
       visit(mask, begin);
-      begin += byte_lane_count;
+      begin += Window;
     } while (begin < end);
   }
 
   /// The same for a box that is not an entry, over the entries that can be level with it.
   template <class Visit>
   void search(const ByteBox& box, std::size_t sweep_axis, std::uint32_t longest, const Visit& visit) const {
-    constexpr std::uint32_t step = 32;
+    constexpr std::uint32_t step = narrow_window;
     const std::uint8_t* lows = row(sweep_axis);
     const std::uint32_t bin = 1U << bin_shift(size);
     std::uint32_t begin = 0;
     while (begin + step < size && lows[begin + step] + bin + longest <= box[sweep_axis]) begin += step;
     std::uint32_t end = begin + step;
     while (end < size && lows[end] < box[high_row + sweep_axis] + bin) end += step;
-    scan([&](std::size_t index) { return box[index]; }, begin, std::min(end, size), visit);
+    scan<wide_window>([&](std::size_t index) { return box[index]; }, begin, std::min(end, size), visit);
   }
 };
 

@@ -11,8 +11,6 @@ namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t keys_a_task = 1024;
-// Pairs wait in the first-level cache until there are this many.
-constexpr std::size_t pairs_a_batch = 2048;
 
 // Some of 64 neighbouring entries, which one box has hit.
 struct Hits {
@@ -29,7 +27,7 @@ class Sweeper {
         stack_(stack),
         level_(level),
         layout_(stack.grids[level].layout),
-        found_(found),
+        found_(found.writer(worker)),
         worker_(worker) {}
 
   /// The rows last until the next call.
@@ -37,13 +35,15 @@ class Sweeper {
     cell_ = cell_at(pillar.address);
     const std::uint32_t* bodies = sort_entries(keys);
     rows_ = write_rows(bodies, pillar);
-    pair_entries();
+    if (is_sparse()) {
+      pair_entries<narrow_window>();
+    } else {
+      pair_entries<wide_window>();
+    }
     pair_with_later_grids(pillar.longest);
     unpack_hits();
     return rows_;
   }
-
-  void file_pairs() { found_.add({stack_.pairs.room(worker_, 0), std::exchange(pair_count_, 0)}, worker_); }
 
  private:
   // A counting sort by bin. It leaves each bin's end in bin_ends_.
@@ -76,7 +76,7 @@ class Sweeper {
   PillarRows write_rows(const std::uint32_t* bodies, Pillar& pillar) {
     const std::size_t size = pillar.size;
     const std::size_t stride = size + lane_count;
-    std::uint8_t* const bytes = stack_.bytes.room(worker_, row_count * stride + byte_lane_count);
+    std::uint8_t* const bytes = stack_.bytes.room(worker_, row_count * stride + wide_window);
     const GridLayout layout = layout_;
     const Bounds* const boxes = boxes_;
     const PerAxis<float> cell{static_cast<float>(cell_[0]), static_cast<float>(cell_[1]), static_cast<float>(cell_[2])};
@@ -103,17 +103,26 @@ class Sweeper {
     return rows;
   }
 
+  // Whether a narrow window holds, with room to spare, the entries that are level with one in the middle.
+  [[nodiscard]] bool is_sparse() const {
+    const std::uint32_t middle = rows_.size / 2;
+    const std::uint8_t high = rows_.row(high_row + layout_.sweep_axis)[middle];
+    return bin_ends_[high >> bin_shift(rows_.size)] - middle <= narrow_window * 3 / 4;
+  }
+
   // The sweep itself: each entry against those after it, as far as the bin that holds its high end.
-  void pair_entries() {
+  template <std::uint32_t Window>
+  [[gnu::noinline]] SCREE_KERNEL void pair_entries() {
     const PillarRows rows = rows_;
     const std::uint8_t* highs = rows.row(high_row + layout_.sweep_axis);
     const int shift = bin_shift(rows.size);
     std::size_t count = 0;
     for (std::uint32_t entry = 0; entry + 1 < rows.size; ++entry) {
-      rows.scan([&](std::size_t index) { return rows.row(index)[entry]; }, entry + 1, bin_ends_[highs[entry] >> shift],
-                [&](std::uint64_t mask, std::uint32_t first) {
-                  note({mask, first, rows.bodies[entry]}, count);
-                });
+      rows.scan<Window>([&](std::size_t index) { return rows.row(index)[entry]; }, entry + 1,
+                        bin_ends_[highs[entry] >> shift],
+                        [&](std::uint64_t mask, std::uint32_t first) {
+                          note({mask, first, rows.bodies[entry]}, count);
+                        });
     }
     hit_count_ = count;
   }
@@ -149,21 +158,21 @@ class Sweeper {
   // Takes one bit from every mask, round after round: a loop over each mask's bits would end unpredictably each time.
   [[gnu::noinline]] void unpack_hits() {
     const std::uint32_t* const bodies = rows_.bodies;
-    for (std::size_t count = std::exchange(hit_count_, 0); count > 0;) {
-      BodyPair* const pairs = stack_.pairs.room(worker_, pairs_a_batch + hits_.size()) + pair_count_;
-      pair_count_ += count;
-      std::size_t unfinished = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        Hits hits = hits_[i];
-        const std::uint32_t other = bodies[hits.first_entry + std::countr_zero(hits.mask)];
-        const std::uint32_t lesser = std::min(hits.body, other);
-        pairs[i] = {lesser, lesser ^ hits.body ^ other};
-        hits.mask &= hits.mask - 1;
-        hits_[unfinished] = hits;
-        unfinished += hits.mask != 0 ? 1 : 0;
+    const PairStore::Writer found = found_;
+    Hits* const begin = hits_.data();
+    for (Hits* end = begin + std::exchange(hit_count_, 0); end != begin;) {
+      Hits* unfinished = begin;
+      for (const Hits* hits = begin; hits != end; ++hits) {
+        const std::uint64_t mask = hits->mask;
+        const std::uint32_t body = hits->body;
+        const std::uint32_t other = bodies[hits->first_entry + static_cast<std::uint32_t>(std::countr_zero(mask))];
+        const std::uint32_t lesser = std::min(body, other);
+        found.add(lesser, lesser ^ body ^ other);
+        *unfinished = *hits;
+        unfinished->mask = mask & (mask - 1);
+        unfinished += unfinished->mask != 0 ? 1 : 0;
       }
-      count = unfinished;
-      if (pair_count_ >= pairs_a_batch) file_pairs();
+      end = unfinished;
     }
   }
 
@@ -171,7 +180,7 @@ class Sweeper {
   GridStack& stack_;
   std::size_t level_;
   const GridLayout& layout_;
-  PairStore& found_;
+  PairStore::Writer found_;
   std::size_t worker_;
 
   Cell cell_{};
@@ -179,7 +188,6 @@ class Sweeper {
   std::array<std::uint32_t, 256> bin_ends_;
   std::array<Hits, 256> hits_;
   std::size_t hit_count_ = 0;
-  std::size_t pair_count_ = 0;
 };
 
 // Returns how many pillars are occupied.
@@ -207,7 +215,9 @@ std::size_t count_pillars(PillarGrid& grid, Team& team) {
 void adapt_stretch(PillarGrid& grid, std::size_t pillar_count) {
   constexpr float step = 1.26F;
   constexpr float most = 4;
-  if (grid.keys.size() < 150 * pillar_count) grid.stretch = std::min(grid.stretch * step, most);
+  constexpr std::size_t few_pillars = 16;
+  if (pillar_count > few_pillars && grid.keys.size() < 150 * pillar_count)
+    grid.stretch = std::min(grid.stretch * step, most);
   if (grid.keys.size() > 600 * pillar_count) grid.stretch = std::max(grid.stretch / step, 1.0F);
 }
 
@@ -237,13 +247,15 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
   grid.bodies.clear();
   grid.bodies.resize(keys.size());
   grid.bytes.clear();
-  grid.bytes.resize(row_count * keys.size() + byte_lane_count);
+  grid.bytes.resize(row_count * keys.size() + wide_window);
 
   const auto pillar_end = [&](std::size_t inside) {
     const std::uint64_t number = keys[inside] >> grid.body_bits;
-    std::size_t end = inside + 1;
-    while (end < keys.size() && keys[end] >> grid.body_bits == number) ++end;
-    return end;
+    const auto is_inside = [&](std::uint64_t key) { return key >> grid.body_bits == number; };
+    std::size_t leap = 1;
+    for (; inside + leap < keys.size() && is_inside(keys[inside + leap]); leap *= 2) inside += leap;
+    const std::uint64_t* beyond = keys.data() + std::min(inside + leap, keys.size());
+    return static_cast<std::size_t>(std::partition_point(keys.data() + inside + 1, beyond, is_inside) - keys.data());
   };
   // A task has the pillars that begin in its block.
   team.for_ranges("sweep", keys.size(), keys_a_task, [&](std::size_t begin, std::size_t, std::size_t worker) {
@@ -253,13 +265,13 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
     Sweeper sweeper(boxes, stack, level, found, worker);
     if (begin > 0) begin = pillar_end(begin - 1);
     for (std::size_t index = first; index < last; ++index) {
-      const Cell cell = cell_of(keys[begin] >> grid.body_bits, grid.layout.cells);
-      Pillar pillar{address_of(cell), begin, static_cast<std::uint32_t>(pillar_end(begin) - begin), 0};
-      const PillarRows rows = sweeper.sweep(keys.subspan(begin, pillar.size), pillar);
+      const std::size_t start = std::exchange(begin, pillar_end(begin));
+      if (begin - start == 1 && !searchable && stack.depth == 1) continue;
+      const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
+      Pillar pillar{address_of(cell), start, static_cast<std::uint32_t>(begin - start), 0};
+      const PillarRows rows = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
       if (searchable) keep_for_search(pillar, index, rows, grid);
-      begin += pillar.size;
     }
-    sweeper.file_pairs();
   });
 }
 

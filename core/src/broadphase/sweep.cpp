@@ -36,6 +36,7 @@ void sweep_afresh(std::span<const Bounds> boxes, Sweep& sweep, Team& team) {
     fatten(boxes, sweep.fat_boxes.data(), team);
     boxes = {sweep.fat_boxes.data(), boxes.size()};
   }
+  sweep.sorted_tiles.assign(sweep.tiles.count(), false);
   sweep.candidates.reset(sweep.tiles, team.size());
   sort_into_pillars(boxes, {.size = boxes.size()}, sweep.grids, team);
   sweep_pillars(boxes, fat, sweep.grids, sweep.candidates, team);
@@ -65,22 +66,19 @@ bool is_cheaper_than_sweeping(std::size_t strays, const Sweep& sweep) {
   return stray_cost * strays * std::max<std::size_t>(sweep.age, 2) <= bodies + stray_cost * sweep.strays_so_far;
 }
 
-// A body that is not a stray is within the fat box by which the grids know it.
+// Finds the new pairs with bodies that are not strays, and so are within the fat boxes by which the grids know them.
 SCREE_KERNEL void search_for_strays(const Bounds* boxes, Subset strays, Sweep& sweep, std::size_t worker) {
-  std::array<BodyPair, 512> pairs;
-  std::size_t count = 0;
+  const PairStore::Writer found = sweep.stray_candidates.writer(worker);
   const Bounds* fat_boxes = sweep.fat_boxes.data();
   for (std::size_t i = 0; i < strays.size; ++i) {
     const std::uint32_t stray = strays[i];
     for (std::size_t level = 0; level < sweep.grids.depth; ++level) {
       search_grid(sweep.grids.grids[level], boxes[stray], [&](std::uint32_t other) {
-        if (meet(fat_boxes[stray], fat_boxes[other]) || other == stray) return;
-        pairs[count++] = {std::min(stray, other), std::max(stray, other)};
-        if (count == pairs.size()) sweep.stray_candidates.add({pairs.data(), std::exchange(count, 0)}, worker);
+        if (meet(fat_boxes[stray], fat_boxes[other]) || !holds(fat_boxes[other], boxes[other])) return;
+        found.add(std::min(stray, other), std::max(stray, other));
       });
     }
   }
-  sweep.stray_candidates.add({pairs.data(), count}, worker);
 }
 
 // Returns false if it is time for a fresh sweep.
@@ -103,20 +101,55 @@ bool retest_strays(std::span<const Bounds> boxes, Sweep& sweep, Team& team) {
   return true;
 }
 
-// Copies the tile's candidates that do overlap. `out` has room for all of them.
-SCREE_KERNEL std::span<BodyPair> keep_overlapping(const PairStore& store, const Bounds* boxes, Tiling tiles,
-                                                  std::uint32_t tile, BodyPair* out) {
-  const std::uint32_t first_body = tiles.begin(tile);
-  std::size_t count = 0;
-  for (const PairStore::Run* link = store.first_run(tile); link != nullptr; link = link->next) {
-    const PairStore::Run run = *link;
-    for (std::size_t i = 0; i < run.size; ++i) {
-      const BodyPair pair{first_body + run.a[i], run.b[i]};
-      out[count] = pair;
-      count += meet(boxes[pair.a], boxes[pair.b]) ? 1 : 0;
-    }
+// One task's view of one tile.
+struct TileTask {
+  Sweep& sweep;
+  std::uint32_t tile;
+  std::size_t worker;
+
+  [[nodiscard]] BodyPair* scratch(std::size_t count) const { return sweep.pair_scratch.room(worker, count); }
+
+  void sort(std::span<const BodyPair> pairs, BodyPair* out) const {
+    sort_pairs(pairs, sweep.tiles.begin(tile), sweep.tiles.end(tile), out, sweep.sort_scratch, worker);
   }
-  return {out, count};
+
+  /// Copies the candidates that overlap as `all` has them. `out` has room for every one.
+  std::span<BodyPair> copy_overlapping(const PairStore& store, const Bounds* all, BodyPair* out) const {
+    const std::uint32_t first_body = sweep.tiles.begin(tile);
+    const Bounds* const in_tile = all + first_body;
+    std::size_t count = 0;
+    for (const PairStore::Page* page = store.first_page(tile); page != nullptr; page = page->next) {
+      for (std::size_t i = 0, size = page->size; i < size; ++i) {
+        const std::uint32_t a = page->a[i];
+        const std::uint32_t b = page->b[i];
+        out[count].b = b;
+        const bool kept = meet(in_tile[a], all[b]);
+        out[count].a = first_body + a;
+        count += kept ? 1 : 0;
+      }
+    }
+    return {out, count};
+  }
+
+  /// Sorts the candidates along their pages, and drops those that only rounding brought in.
+  void sort_candidates(std::size_t count) const {
+    BodyPair* const room = scratch(2 * count);
+    const std::span<BodyPair> kept = copy_overlapping(sweep.candidates, sweep.fat_boxes.data(), room + count);
+    sort(kept, room);
+    sweep.candidates.replace(tile, {room, kept.size()});
+    sweep.sorted_tiles[tile] = true;
+  }
+};
+
+// Merges two ascending lists. A pair may be in both.
+void append_union(std::span<const BodyPair> many, std::span<const BodyPair> few, Buffer<BodyPair>& out) {
+  for (const BodyPair& pair : few) {
+    const auto before = static_cast<std::size_t>(std::lower_bound(many.begin(), many.end(), pair) - many.begin());
+    out.append(many.first(before));
+    many = many.subspan(before);
+    if (many.empty() || many.front() != pair) out.push_back(pair);
+  }
+  out.append(many);
 }
 
 }  // namespace
@@ -125,7 +158,8 @@ void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodi
   // Cleared until the end, in case memory runs out.
   const bool reusable = std::exchange(sweep.fat, false) && tiles == sweep.tiles;
   sweep.tiles = tiles;
-  sweep.scratch.prepare(team.size());
+  sweep.pair_scratch.prepare(team.size());
+  sweep.sort_scratch.prepare(team.size());
   sweep.gauge.observe(boxes, same_bodies);
   if (reusable && retest_strays(boxes, sweep, team)) {
     sweep.fat = true;
@@ -136,24 +170,26 @@ void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodi
 
 void append_pairs(Sweep& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,
                   Buffer<BodyPair>& out) {
-  const std::size_t usual_count = sweep.candidates.size(tile);
+  const TileTask task{sweep, tile, worker};
+  const std::size_t count = sweep.candidates.size(tile);
+  if (!sweep.fat) {
+    const std::span<BodyPair> pairs = task.copy_overlapping(sweep.candidates, boxes.data(), task.scratch(count));
+    return task.sort(pairs, out.extend(pairs.size()).data());
+  }
+
+  // Candidates that will serve again are sorted once.
+  if (!sweep.sorted_tiles[tile]) task.sort_candidates(count);
   const std::size_t stray_count = sweep.has_strays ? sweep.stray_candidates.size(tile) : 0;
-  BodyPair* const scratch = sweep.scratch.room(worker, 2 * (usual_count + stray_count));
+  if (stray_count == 0) {
+    const std::size_t start = out.size();
+    return out.resize(start + task.copy_overlapping(sweep.candidates, boxes.data(), out.extend(count).data()).size());
+  }
 
-  // Candidates that will serve again are sorted once; the others only after the misses are out.
-  if (sweep.fat) sweep.candidates.sort(tile, scratch);
-  std::span<BodyPair> usual = keep_overlapping(sweep.candidates, boxes.data(), sweep.tiles, tile, scratch);
-  if (!sweep.fat) usual = sort_pairs(usual, scratch + usual_count);
-  if (stray_count == 0) return out.append(usual);
-
-  BodyPair* const beyond = scratch + usual_count;
-  const std::span<BodyPair> extra = sort_pairs(
-      keep_overlapping(sweep.stray_candidates, boxes.data(), sweep.tiles, tile, beyond), beyond + stray_count);
-  // Two strays may find each other twice, and be among the usual candidates too.
-  const auto extra_end = std::unique(extra.begin(), extra.end());
-  const std::span<BodyPair> room = out.extend(usual.size() + extra.size());
-  const auto end = std::set_union(usual.begin(), usual.end(), extra.begin(), extra_end, room.begin());
-  out.resize(out.size() - static_cast<std::size_t>(room.end() - end));
+  BodyPair* const sorted_extra = task.scratch(stray_count + std::max(stray_count, count));
+  BodyPair* const rest = sorted_extra + stray_count;
+  const std::span<BodyPair> extra = task.copy_overlapping(sweep.stray_candidates, boxes.data(), rest);
+  task.sort(extra, sorted_extra);
+  append_union(task.copy_overlapping(sweep.candidates, boxes.data(), rest), {sorted_extra, extra.size()}, out);
 }
 
 }  // namespace scree::SCREE_ISA

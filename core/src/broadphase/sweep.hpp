@@ -22,10 +22,12 @@ struct Sweep {
       : grids(memory),
         candidates(memory),
         fat_boxes(memory),
+        sorted_tiles(memory),
         strays(memory),
         stray_grids(memory),
         stray_candidates(memory),
-        scratch(memory) {}
+        pair_scratch(memory),
+        sort_scratch(memory) {}
 
   Tiling tiles;
   MotionGauge gauge;
@@ -35,6 +37,8 @@ struct Sweep {
   /// Whether `grids` and `candidates` are whole and were made from `fat_boxes`.
   bool fat = false;
   Buffer<Bounds> fat_boxes;
+  /// Whether each tile's candidates have been put in order.
+  Buffer<bool> sorted_tiles;
   /// The steps that the fat boxes have served, and the strays summed over them.
   std::size_t age = 0;
   std::size_t strays_so_far = 0;
@@ -44,7 +48,8 @@ struct Sweep {
   GridStack stray_grids;
   PairStore stray_candidates;
 
-  WorkerScratch<BodyPair> scratch;
+  WorkerScratch<BodyPair> pair_scratch;
+  WorkerScratch<std::uint32_t> sort_scratch;
 };
 
 }  // namespace scree

@@ -35,7 +35,7 @@ bool walk_below(const BoundsTree& tree, std::uint32_t index, const Bounds& box, 
 
 template <class Visit>
 bool walk(const BoundsTree& tree, const Bounds& box, const Visit& visit) {
-  for (const BoundsTree::Item& item : tree.unbounded()) {
+  for (const BoundsTree::Item& item : tree.loose()) {
     if (overlap(item.box, box) && !visit(item.id, item.box)) return false;
   }
   return tree.root() == BoundsTree::none || walk_below(tree, tree.root(), box, visit);

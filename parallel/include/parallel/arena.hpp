@@ -21,8 +21,8 @@ class SlabPool {
   ~SlabPool();
 
   /// Adds untouched slabs until two arenas can hold the most that they ever have, and a little more, in whatever order
-  /// the requests arrive. Call it between steps.
-  void keep_spare();
+  /// the requests arrive. Call it between steps. `jitter` is how many bytes of the demand itself may depend on timing.
+  void keep_spare(std::size_t jitter = 0);
 
  private:
   friend class Arena;

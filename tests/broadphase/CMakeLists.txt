@@ -1,0 +1,1 @@
+scree_add_test(broadphase_tests KERNELS bounds_tree_test.cpp sweep_test.cpp LIBRARIES scree scree_internals)

@@ -1,0 +1,2 @@
+find_package(TBB REQUIRED)
+scree_add_test(parallel_tests SOURCES algorithms_test.cpp arena_test.cpp team_test.cpp LIBRARIES scree_parallel TBB::tbb)
