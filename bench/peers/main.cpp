@@ -5,6 +5,7 @@
 
 #include "bench/catalogue.hpp"
 #include "bench/machine.hpp"
+#include "bench/statistics.hpp"
 #include "output/text.hpp"
 #include "race_table.hpp"
 
@@ -47,7 +48,7 @@ std::vector<const BuiltIn*> chosen_scenes(const std::vector<std::string>& names)
   std::vector<const BuiltIn*> scenes;
   for (const std::string& name : expand_groups(names)) {
     const BuiltIn* scene = find_built_in(name);
-    if (scene == nullptr) throw Error(in_quotes(name) + " is not a built-in scene: " + built_in_names());
+    if (scene == nullptr) throw Error(in_quotes(name) + " is not a built-in scene" + suggest_built_in(name));
     const Workload sample = scene->make(1);
     if (sample.replaced_share > 0 || sample.settling_steps > 0) {
       std::cerr << "warning: " << name << " is left out: the peers run only scenes that are stepped and nothing more\n";
@@ -59,10 +60,8 @@ std::vector<const BuiltIn*> chosen_scenes(const std::vector<std::string>& names)
   return scenes;
 }
 
-void compare(Options options) {
-  std::vector<int>& threads = options.threads;
-  std::sort(threads.begin(), threads.end());
-  threads.erase(std::unique(threads.begin(), threads.end()), threads.end());
+void compare(const Options& options) {
+  const std::vector<int> threads = ascending_set(options.threads);
   const std::vector<EngineKind> engines = chosen_engines(options.engines);
   const std::string warning = this_machine().oversubscription_warning(threads.back());
   if (!warning.empty()) std::cerr << "warning: " << warning << "\n";
@@ -92,6 +91,7 @@ int run(int argc, char** argv) {
   app.add_option("--steps", options.steps, "Steps in a run; quality is judged only at the default, 300")
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("--repeats", options.repeats, "Runs of each scene (default: 1)")->check(CLI::Range(1, 1000));
+  app.footer(catalogue_text());
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

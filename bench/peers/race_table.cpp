@@ -71,9 +71,7 @@ std::vector<std::string> row_of(const Race& race, const EngineKind& engine, std:
 Table race_table(std::span<const Race> races, std::span<const EngineKind> engines, std::span<const int> thread_counts) {
   Table table{.title = "Mean ms a step on " + this_machine().description() + ".",
               .columns = {{"Scene", true}, {"Bodies"}, {"Engine", true}}};
-  for (const int threads : thread_counts) {
-    table.columns.push_back({number_text(threads) + (threads == 1 ? " thread" : " threads")});
-  }
+  for (const int threads : thread_counts) table.columns.push_back({threads_text(threads)});
   table.columns.insert(table.columns.end(),
                        {{"Speed-up"}, {"Spread"}, {"Jolt / Scree"}, {"Target", true}, {"Quality", true}});
   for (const Race& race : races) {

@@ -6,6 +6,9 @@
 #include "bench/cliff_scenes.hpp"
 #include "bench/copies.hpp"
 #include "bench/standard_scenes.hpp"
+#include "bench/table.hpp"
+#include "input/suggest.hpp"
+#include "output/text.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -67,10 +70,21 @@ std::vector<std::string> expand_groups(std::span<const std::string> names) {
   return expanded;
 }
 
-std::string built_in_names() {
-  std::string names = std::string(standard) + ", " + std::string(cliffs);
-  for (const BuiltIn& scene : catalogue) names += ", " + std::string(scene.name);
-  return names;
+std::string suggest_built_in(std::string_view name) {
+  std::vector<std::string_view> names{standard, cliffs};
+  for (const BuiltIn& scene : catalogue) names.push_back(scene.name);
+  const std::string hint = suggestion(name, names);
+  return hint.empty() ? "; --help lists them" : hint;
+}
+
+std::string catalogue_text() {
+  Table table{.title = "Built-in scenes (the name of a group runs all of it):",
+              .columns = {{"Name", true}, {"Group", true}, {"Bodies"}, {"What it is", true}}};
+  for (const BuiltIn& scene : catalogue) {
+    table.rows.push_back(
+        {std::string(scene.name), std::string(scene.group), count_text(scene.bodies), std::string(scene.description)});
+  }
+  return plain_text(table);
 }
 
 }  // namespace scree::tools::bench

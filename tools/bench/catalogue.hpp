@@ -30,7 +30,10 @@ const BuiltIn* find_built_in(std::string_view name);
 /// Replaces the name of a group by its scenes, each after its counterpart, and drops repeated names.
 std::vector<std::string> expand_groups(std::span<const std::string> names);
 
-/// "pyramids, wall, ...", groups included.
-std::string built_in_names();
+/// The end of a message about a name that is not in the catalogue.
+std::string suggest_built_in(std::string_view name);
+
+/// A line for each scene, for a help text.
+std::string catalogue_text();
 
 }  // namespace scree::tools::bench

@@ -79,7 +79,7 @@ std::string Machine::oversubscription_warning(int threads) const {
 }
 
 Machine this_machine() {
-  Machine machine;
+  Machine machine{.cpu = "unknown CPU"};
   machine.logical_cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 #ifdef __linux__
   read_cpu_name(machine);

@@ -9,7 +9,7 @@ namespace scree::tools::bench {
 
 /// The counts are of what this process may use. Outside Linux, only `logical_cores` is known.
 struct Machine {
-  std::string cpu = "unknown CPU";
+  std::string cpu;
   int logical_cores = 1;
   std::optional<int> physical_cores;
   std::optional<double> quota_cores;  ///< a container's limit on CPU time

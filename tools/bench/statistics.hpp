@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -13,6 +12,13 @@ namespace scree::tools::bench {
 /// Stands for a figure that does not apply. It is "-" in a table, null in JSON and empty in CSV.
 inline constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
+template <class T>
+std::vector<T> ascending_set(std::vector<T> values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
 inline double mean(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
@@ -22,13 +28,6 @@ inline double spread(std::span<const double> values) {
   if (values.size() < 2) return no_figure;
   const auto [least, most] = std::minmax_element(values.begin(), values.end());
   return (*most - *least) / mean(values);
-}
-
-/// The least value that 99% of the values do not exceed.
-inline double percentile_99(std::vector<double> values) {
-  const auto rank = values.begin() + static_cast<std::ptrdiff_t>((values.size() * 99 + 99) / 100 - 1);
-  std::nth_element(values.begin(), rank, values.end());
-  return *rank;
 }
 
 /// The serial fraction f with which Amdahl's law, T(p) = f + (1 - f) / p, gives this speed-up from `base_threads` to

@@ -11,14 +11,6 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-/// Valid UTF-8 without control characters.
-std::string printable(std::string_view text) {
-  auto clean = nlohmann::json::parse(json_string(text)).get<std::string>();
-  std::replace_if(
-      clean.begin(), clean.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
-  return clean;
-}
-
 std::size_t width_of(std::string_view text) {
   const auto starts_character = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
   return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
@@ -50,6 +42,13 @@ std::string joined(const Row& row, std::string_view separator) {
 }
 
 }  // namespace
+
+std::string printable(std::string_view text) {
+  auto clean = nlohmann::json::parse(json_string(text)).get<std::string>();
+  std::replace_if(
+      clean.begin(), clean.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
+  return clean;
+}
 
 std::string plain_text(const Table& table) {
   std::string text = table.title + "\n";
@@ -117,6 +116,8 @@ std::string short_text(double value) {
 }
 
 std::string percent_text(double share) { return std::isfinite(share) ? fixed_text(100 * share, 1) + "%" : "-"; }
+
+std::string threads_text(int threads) { return number_text(threads) + (threads == 1 ? " thread" : " threads"); }
 
 std::string ratio_text(double ratio) { return std::isfinite(ratio) ? figure_text(ratio) + "x" : "-"; }
 

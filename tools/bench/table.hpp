@@ -19,12 +19,14 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
 };
 
-/// For a terminal. Control characters become question marks.
+/// For a terminal.
 std::string plain_text(const Table& table);
 /// With padded cells, so that it reads well unrendered.
 std::string markdown(const Table& table);
 std::string html(const Table& table);
 
+/// Valid UTF-8, with question marks for control characters.
+std::string printable(std::string_view text);
 /// Text for HTML or XML, in an element or a quoted attribute.
 std::string markup_text(std::string_view text);
 
@@ -34,6 +36,8 @@ std::string figure_text(double value);
 std::string short_text(double value);
 /// 0.123 gives "12.3%", and NaN "-".
 std::string percent_text(double share);
+/// "1 thread", "2 threads".
+std::string threads_text(int threads);
 /// 1.5 gives "1.50x", and NaN "-".
 std::string ratio_text(double ratio);
 

@@ -4,6 +4,8 @@
 #include <memory>
 #include <new>
 
+#include "bench/catalogue.hpp"
+#include "bench/command.hpp"
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
@@ -67,6 +69,39 @@ void add_run_command(CLI::App& program) {
   command.callback([options] { run(*options); });
 }
 
+void add_bench_command(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("bench", "Measure how a step scales with threads and bodies");
+  const auto options = std::make_shared<bench::BenchOptions>();
+  bench::Study& study = options->study;
+  command.add_option("SCENE", study.scenes, "Built-in scenes, groups or files [pyramids spheres, at 1e3,1e4 bodies]");
+  add_value(command, "--threads", "N,...", "Thread counts [1,2,4,... up to the physical cores]",
+            [&](auto flag, auto& text) { study.threads = bench::counts_flag<int>(flag, text, limits::threads); });
+  add_value(command, "--bodies", "N,...", "Sizes; a file, wall, drum or small grows by whole copies [the scene's]",
+            [&](auto flag, auto& text) { study.bodies = bench::counts_flag<std::size_t>(flag, text, limits::bodies); });
+  add_value(command, "--steps", "N", "Timed steps in a run [the scene's]",
+            [&](auto flag, auto& text) { study.steps = whole_flag(flag, text, 1, limits::steps); });
+  add_value(command, "--repeats", "N", "Runs of each measurement [3]", [&](auto flag, auto& text) {
+    study.repeats = static_cast<int>(whole_flag(flag, text, 1, bench::most_repeats));
+  });
+  add_value(command, "--isa", "NAME", "auto, baseline or avx2 [auto]",
+            [&](auto flag, auto& text) { study.isa = isa_flag(flag, text); });
+  add_output(command, "--json", "OUT.json", "Write every figure, in the form that --compare reads", options->json);
+  add_output(command, "--csv", "OUT.csv", "Write a row for each measurement", options->csv);
+  add_output(command, "--html", "OUT.html", "Write a report with plots, as one file", options->html);
+  add_output(command, "--svg", "DIRECTORY", "Write the plots as files", options->svg_directory);
+  const CLI::Option* compare = command.add_option("--compare", "Compare two JSON results, and run nothing")
+                                   ->type_name("BEFORE AFTER")
+                                   ->type_size(2)
+                                   ->expected(1);
+  command.footer(bench::catalogue_text());
+  command.callback([&command, options, compare] {
+    if (compare->empty()) return bench::run_bench(*options);
+    if (command.count_all() > compare->count() + 1)
+      throw Error("--compare: takes two files, and no scene or other flag");
+    bench::run_comparison(compare->results()[0], compare->results()[1]);
+  });
+}
+
 /// The innermost command that the user named.
 const CLI::App& command_in_use(const CLI::App& program) {
   const std::vector<CLI::App*> named = program.get_subcommands();
@@ -98,6 +133,7 @@ void parse_and_run(int count, char** arguments) {
   program.set_version_flag("--version", "scree " SCREE_VERSION);
   program.require_subcommand(1);
   add_run_command(program);
+  add_bench_command(program);
   try {
     program.parse(count, arguments);
   } catch (const CLI::Success& request) {

@@ -1,0 +1,4 @@
+if(TARGET scree_bench_tools)
+  scree_add_test(bench_tests SOURCES judge_test.cpp results_test.cpp scenes_test.cpp study_test.cpp
+    LIBRARIES scree_bench_tools)
+endif()

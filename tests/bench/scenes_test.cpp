@@ -1,0 +1,147 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/catalogue.hpp"
+#include "bench/copies.hpp"
+
+namespace scree::tools::bench {
+namespace {
+
+Workload make(std::string_view name, std::size_t bodies) { return find_built_in(name)->make(bodies); }
+
+double top_of(const Scene& scene) {
+  double top = 0;
+  for (const BodyDefinition& body : scene.bodies) {
+    if (body.motion == Motion::Dynamic) top = std::max(top, body.position.y);
+  }
+  return top;
+}
+
+std::vector<BodyState> starting_states(const Scene& scene) {
+  std::vector<BodyState> states(scene.bodies.size());
+  for (std::size_t body = 0; body < states.size(); ++body) states[body].position = scene.bodies[body].position;
+  return states;
+}
+
+TEST(BuiltInScenes, HaveTheirStatedSizes) {
+  for (const BuiltIn& scene : built_ins()) {
+    const std::size_t tray = scene.name == "tray" ? 1 : 0;
+    EXPECT_EQ(dynamic_bodies(scene.standard().scene), scene.bodies + tray) << scene.name;
+    EXPECT_TRUE(scene.counterpart.empty() || find_built_in(scene.counterpart) != nullptr) << scene.name;
+  }
+  const Scene tiled = find_built_in("statics")->standard().scene;
+  EXPECT_EQ(tiled.bodies.size() - dynamic_bodies(tiled), 10'000U);
+}
+
+TEST(BuiltInScenes, StartInsideTheirBinsWithNoSpheresOverlapping) {
+  for (const BuiltIn& scene : built_ins()) {
+    for (const std::size_t bodies : {1, 3000}) {
+      const Workload workload = scene.make(bodies);
+      QualityRules rules{{{Figure::OverlapP99, 0, 0}}, workload.quality.contains};
+      const double outside = scene.name == "flung" ? 1 : 0;
+      if (rules.contains) rules.limits.push_back({Figure::Escaped, outside, outside});
+      const std::vector<Finding> findings = Judge(workload.scene, rules).assess(starting_states(workload.scene));
+      EXPECT_TRUE(all_pass(findings)) << scene.name << ": " << findings_text(findings);
+    }
+  }
+}
+
+TEST(BuiltInScenes, PilesGrowSidewaysAndKeepTheirDepth) {
+  for (const char* name : {"pyramids", "spheres", "rubble"}) {
+    const Scene large = make(name, 40'000).scene;
+    EXPECT_NEAR(static_cast<double>(dynamic_bodies(large)), 40'000, 1'000) << name;
+    EXPECT_NEAR(top_of(large), top_of(make(name, 1'000).scene), 0.1) << name;
+  }
+}
+
+TEST(BuiltInScenes, MixedSizesSpanAHundredToOne) {
+  const Scene scene = make("mixed_sizes", 1000).scene;
+  std::vector<float> radii;
+  for (const BodyDefinition& body : scene.bodies) {
+    if (const auto* sphere = std::get_if<Sphere>(&scene.shapes[body.shape.index])) radii.push_back(sphere->radius);
+  }
+  const auto [least, most] = std::minmax_element(radii.begin(), radii.end());
+  EXPECT_EQ(*most / *least, 100);
+}
+
+TEST(BuiltInScenes, AGroupBringsTheCounterpartsOfItsScenesOnce) {
+  const std::vector<std::string> names = expand_groups(std::vector<std::string>{"mine.json", "gas", "cliffs"});
+  EXPECT_EQ(names.front(), "mine.json");
+  for (const char* name : {"gas", "spheres", "tray", "static_tray"}) {
+    EXPECT_EQ(std::count(names.begin(), names.end(), name), 1) << name;
+  }
+  EXPECT_THAT(names, testing::Not(testing::Contains("drum")));
+}
+
+TEST(BuiltInScenes, LimitsHoldOnlyForTheSceneOwnSteps) {
+  Workload workload = make("gas", 8);
+  workload.set_steps(300);
+  EXPECT_FALSE(workload.quality.limits.empty());
+  workload.set_steps(10);
+  EXPECT_TRUE(workload.quality.limits.empty());
+}
+
+TEST(Simulation, OnlyTheRidersStayAwake) {
+  Simulation simulation(make("asleep", 4 * 55), {.threads = 1});
+  simulation.step();
+  EXPECT_EQ(simulation.world().profile().awake_bodies, 55U + 1);  // one pyramid and its platform
+}
+
+TEST(Simulation, ReplacedBodiesCarryOnWhereTheOldOnesWere) {
+  Simulation plain(make("spheres", 180), {.threads = 1});
+  Simulation churning(make("churn", 180), {.threads = 1});
+  const std::vector<BodyId> originals = churning.world().bodies();
+  plain.step();
+  churning.step();
+  const auto is_gone = [&](BodyId body) { return !churning.world().contains(body); };
+  EXPECT_EQ(std::count_if(originals.begin(), originals.end(), is_gone), 2);
+
+  for (int step = 0; step < 3; ++step) {  // still in free fall
+    plain.step();
+    churning.step();
+  }
+  const std::vector<BodyState> expected = plain.states();
+  const std::vector<BodyState> states = churning.states();
+  for (std::size_t body = 0; body < states.size(); ++body) {
+    EXPECT_LT(length(states[body].position - expected[body].position), 1e-5) << body;
+  }
+}
+
+Workload balls_on_plane() {
+  Workload workload;
+  Scene& scene = workload.scene;
+  const ShapeId ball = scene.add_shape(Sphere{1});
+  scene.bodies = {{.shape = scene.add_shape(Plane{}), .motion = Motion::Static},
+                  {.shape = ball, .position = {0, 1, 0}},
+                  {.shape = ball, .position = {3, 1, 0}}};
+  return workload;
+}
+
+void add_wall(Scene& scene, const Vec3& normal) {
+  scene.bodies.push_back({.shape = scene.add_shape(Plane{normal, -5}), .motion = Motion::Static});
+}
+
+TEST(Copies, StandApartAndShareTheFloor) {
+  const Scene scene = copies_of(balls_on_plane(), 15).scene;
+  ASSERT_EQ(scene.bodies.size(), 1U + 16);
+  for (std::size_t a = 1; a < scene.bodies.size(); ++a) {
+    EXPECT_EQ(scene.bodies[a].position.y, 1);
+    for (std::size_t b = 1; b < a; ++b) EXPECT_GE(length(scene.bodies[a].position - scene.bodies[b].position), 3);
+  }
+}
+
+TEST(Copies, RunAlongAWallAndNeverThroughOne) {
+  Workload workload = balls_on_plane();
+  add_wall(workload.scene, {0, 0, 1});
+  const Scene row = copies_of(workload, 20).scene;
+  EXPECT_EQ(dynamic_bodies(row), 20U);
+  for (const BodyDefinition& body : row.bodies) EXPECT_EQ(body.position.z, 0);
+
+  add_wall(workload.scene, {1, 0, 0});
+  EXPECT_EQ(dynamic_bodies(copies_of(workload, 20).scene), 2U);
+}
+
+}  // namespace
+}  // namespace scree::tools::bench

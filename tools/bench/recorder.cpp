@@ -1,0 +1,62 @@
+#include "bench/recorder.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "bench/counting_memory.hpp"
+
+namespace scree::tools::bench {
+
+void Recorder::record(Workload workload, Isa isa) {
+  const bool is_first = sums_.repeat_ms.empty();  // every repeat ends in the same state, so one is judged
+  if (is_first) {
+    sums_.steps = workload.scene.steps;
+    times_ = StepTimes(sums_.steps * repeats_);
+  }
+  const Judge judge(workload.scene, is_first ? workload.quality : QualityRules{});
+  CountingMemory memory;
+  std::vector<BodyState> states;
+  {
+    Simulation simulation(std::move(workload), {.threads = sums_.threads, .isa = isa, .memory = &memory});
+    time_steps(simulation);
+    peak_bytes_ = std::max(peak_bytes_, memory.peak_bytes());
+    if (!is_first) return;
+    std::ostringstream hash;
+    hash << std::hex << std::setfill('0') << std::setw(16) << simulation.world().state_hash();
+    sums_.state_hash = hash.str();
+    states = simulation.states();
+  }  // the world makes room for the judge
+  sums_.quality = judge.assess(states);
+}
+
+void Recorder::time_steps(Simulation& simulation) {
+  const double earlier = times_.total();
+  for (std::int64_t step = 0; step < sums_.steps; ++step) {
+    const double seconds = simulation.step();
+    const StepProfile profile = simulation.world().profile();
+    times_.add(seconds, profile);
+    sums_.awake_bodies += static_cast<double>(profile.awake_bodies);
+    sums_.pairs += static_cast<double>(profile.pairs);
+    sums_.contacts += static_cast<double>(profile.contacts);
+  }
+  sums_.repeat_ms.push_back(1000 * (times_.total() - earlier) / static_cast<double>(sums_.steps));
+}
+
+Measurement Recorder::summary() const {
+  Measurement result = sums_;
+  result.mean_ms = 1000 * times_.mean();
+  result.p99_ms = 1000 * times_.p99();
+  result.spread = spread(result.repeat_ms);
+  for (const PhaseTime& phase : times_.phase_means()) {
+    result.phases.push_back({std::string(phase.name), 1000 * phase.seconds});
+  }
+  result.serial_fraction = times_.serial_mean() / times_.mean();
+  result.bytes_per_body = static_cast<double>(peak_bytes_) / static_cast<double>(result.bodies);
+  for (double* sum : {&result.awake_bodies, &result.pairs, &result.contacts}) {
+    *sum /= static_cast<double>(times_.steps());
+  }
+  return result;
+}
+
+}  // namespace scree::tools::bench
