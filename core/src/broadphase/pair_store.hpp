@@ -16,8 +16,9 @@ namespace scree {
 class PairStore {
  public:
   /// Some pairs that one worker found for one tile.
-  struct alignas(cache_line) Page {
-    static constexpr std::uint32_t capacity = 83;
+  struct Page {
+    /// One word then has a bit for each pair.
+    static constexpr std::uint32_t capacity = 64;
 
     Page* next;
     std::uint32_t size;

@@ -57,28 +57,41 @@ SCREE_KERNEL BlockCounts make_keys(const Bounds* boxes, Subset bodies, std::size
   const std::uint64_t z_step = std::uint64_t{1} << grid.body_bits;
   const PerAxis<std::uint64_t> steps{z_step * layout.cells[2] * layout.cells[1], z_step * layout.cells[2], z_step};
 
+  std::array<std::uint32_t, Selection::block_size + lane_count> block;
+  for (std::size_t i = begin; i < end; ++i) block[i - begin] = bodies[i];
+  std::fill_n(&block[end - begin], lane_count, bodies[begin]);
+
   BlockCounts counts;
+  BlockKeys crossing;
+  std::size_t crossing_count = 0;
   for (std::size_t first = begin; first < end; first += lane_count) {
-    PerLane<std::uint32_t> body;
-    for (std::size_t lane = 0; lane < lane_count; ++lane) body[lane] = bodies[std::min(first + lane, end - 1)];
+    const std::uint32_t* body = &block[first - begin];
     const Placement placed = place(gather_boxes([&](std::size_t lane) -> auto& { return boxes[body[lane]]; }), layout);
     const std::uint32_t live = first_lanes(std::min(lane_count, end - first));
     for_each_lane(live & placed.valid & ~placed.fitting,
                   [&](std::size_t lane) { left_over[counts.left_over++] = body[lane]; });
-    for_each_lane(live & placed.fitting, [&](std::size_t lane) {
-      std::uint64_t key = static_cast<std::uint64_t>(placed.crossings[lane]) << crossing_shift | body[lane];
+    const auto add_key = [&](std::size_t lane) {
+      std::uint64_t key = body[lane];
       for (const std::size_t axis : axes) key += steps[axis] * static_cast<std::uint32_t>(placed.cell[axis][lane]);
       keys[counts.keys++] = key;
-    });
+      const auto crossings = static_cast<std::uint64_t>(placed.crossings[lane]);
+      crossing[crossing_count] = key | crossings << crossing_shift;
+      crossing_count += crossings != 0 ? 1 : 0;
+    };
+    for_each_lane(live & placed.fitting, add_key);
   }
 
   // Always writing and only sometimes advancing spares a branch that cannot be predicted.
+  const std::size_t first_further = crossing_count;
   for (const std::size_t axis : axes) {
-    for (std::size_t i = 0, known = counts.keys; i < known; ++i) {
-      const std::uint64_t key = keys[i];
-      keys[counts.keys] = key + steps[axis];
-      counts.keys += key >> (crossing_shift + axis) & 1;
+    for (std::size_t i = 0, known = crossing_count; i < known; ++i) {
+      const std::uint64_t key = crossing[i];
+      crossing[crossing_count] = key + steps[axis];
+      crossing_count += key >> (crossing_shift + axis) & 1;
     }
+  }
+  for (std::size_t i = first_further; i < crossing_count; ++i) {
+    keys[counts.keys++] = crossing[i] & ((std::uint64_t{1} << crossing_shift) - 1);
   }
   return counts;
 }
@@ -95,10 +108,7 @@ Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& tea
       BlockKeys keys;
       const BlockCounts counts = make_keys(boxes, bodies, begin, end, grid, keys, left_over);
       const std::size_t start = total.fetch_add(counts.keys, std::memory_order_relaxed);
-      if (start + counts.keys <= room) {
-        std::transform(keys.data(), keys.data() + counts.keys, grid.keys.data() + start,
-                       [](std::uint64_t key) { return key & ((std::uint64_t{1} << crossing_shift) - 1); });
-      }
+      if (start + counts.keys <= room) std::copy_n(keys.data(), counts.keys, grid.keys.data() + start);
       return counts.left_over;
     };
     const Subset left_over = grid.left_over.select(team, "place boxes", bodies.size, place_block);

@@ -54,12 +54,15 @@ class Sweeper {
     const std::size_t axis = layout.sweep_axis;
     const auto cell = static_cast<float>(cell_[axis]);
     const int shift = bin_shift(static_cast<std::uint32_t>(size));
-    std::uint32_t* const sorted = stack_.bodies.room(worker_, size + lane_count);
+    std::uint32_t* const sorted = stack_.bodies.room(worker_, 2 * (size + lane_count));
+    std::uint32_t* const unsorted = sorted + size + lane_count;
     std::uint8_t* const lows = stack_.bytes.room(worker_, size + lane_count);
 
+    for (std::size_t i = 0; i < size; ++i) unsorted[i] = static_cast<std::uint32_t>(keys[i] & body_mask);
+    std::fill_n(unsorted + size, lane_count, unsorted[0]);
+    const Bounds* const boxes = boxes_;
     for (std::size_t first = 0; first < size; first += lane_count) {
-      const Quad low =
-          gather([&](std::size_t lane) { return boxes_ + (keys[std::min(first + lane, size - 1)] & body_mask); });
+      const Quad low = gather([&](std::size_t lane) { return boxes + unsorted[first + lane]; });
       const Lanes position = axis == 0 ? low[0] : axis == 1 ? low[1] : low[2];
       store_bytes(in_256ths(within(layout.coordinate(position, axis), layout.limit[axis]), cell), lows + first);
     }
@@ -67,8 +70,7 @@ class Sweeper {
     std::fill_n(places, 256 >> shift, 0);
     for (std::size_t i = 0; i < size; ++i) ++places[lows[i] >> shift];
     std::exclusive_scan(places, places + (256 >> shift), places, std::uint32_t{0});
-    for (std::size_t i = 0; i < size; ++i)
-      sorted[places[lows[i] >> shift]++] = static_cast<std::uint32_t>(keys[i] & body_mask);
+    for (std::size_t i = 0; i < size; ++i) sorted[places[lows[i] >> shift]++] = unsorted[i];
     std::fill_n(sorted + size, lane_count, sorted[0]);
     return sorted;
   }

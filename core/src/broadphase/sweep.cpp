@@ -1,6 +1,7 @@
 #include "broadphase/sweep.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "broadphase/box_lanes.hpp"
@@ -114,18 +115,25 @@ struct TileTask {
   }
 
   /// Copies the candidates that overlap as `all` has them. `out` has room for every one.
-  std::span<BodyPair> copy_overlapping(const PairStore& store, const Bounds* all, BodyPair* out) const {
+  SCREE_KERNEL std::span<BodyPair> copy_overlapping(const PairStore& store, const Bounds* all, BodyPair* out) const {
     const std::uint32_t first_body = sweep.tiles.begin(tile);
     const Bounds* const in_tile = all + first_body;
     std::size_t count = 0;
     for (const PairStore::Page* page = store.first_page(tile); page != nullptr; page = page->next) {
-      for (std::size_t i = 0, size = page->size; i < size; ++i) {
-        const std::uint32_t a = page->a[i];
-        const std::uint32_t b = page->b[i];
-        out[count].b = b;
-        const bool kept = meet(in_tile[a], all[b]);
-        out[count].a = first_body + a;
-        count += kept ? 1 : 0;
+      const auto box_a = [&](std::size_t i) -> auto& { return in_tile[page->a[i]]; };
+      const auto box_b = [&](std::size_t i) -> auto& { return all[page->b[i]]; };
+      std::uint64_t overlapping = 0;
+      std::size_t i = 0;
+      for (; i + lane_count <= page->size; i += lane_count) {
+        const Mask mask = meet(gather_boxes([&](std::size_t lane) -> auto& { return box_a(i + lane); }),
+                               gather_boxes([&](std::size_t lane) -> auto& { return box_b(i + lane); }));
+        overlapping |= std::uint64_t{bits(mask)} << i;
+      }
+      for (; i < page->size; ++i) overlapping |= std::uint64_t{meet(box_a(i), box_b(i))} << i;
+      for (; overlapping != 0; overlapping &= overlapping - 1) {
+        const auto kept = static_cast<std::size_t>(std::countr_zero(overlapping));
+        out[count].a = first_body + page->a[kept];
+        out[count++].b = page->b[kept];
       }
     }
     return {out, count};
