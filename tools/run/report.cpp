@@ -16,7 +16,7 @@ using Members = std::vector<std::pair<std::string_view, std::string>>;
 std::string json_object(const Members& members, const std::string& indent) {
   std::string text;
   for (const auto& [key, value] : members)
-    text += (text.empty() ? "\n  " : ",\n  ") + indent + json_string(key) + ": " + value;
+    text.append(text.empty() ? "\n  " : ",\n  ").append(indent + json_string(key)).append(": " + value);
   return "{" + text + (text.empty() ? "" : "\n" + indent) + "}";
 }
 
@@ -43,7 +43,7 @@ std::string counted(std::uint64_t count, const char* one, const char* many) {
 
 std::string threads_text(int threads) {
   const unsigned cores = std::thread::hardware_concurrency();
-  const std::string text = counted(threads, "thread", "threads");
+  std::string text = counted(threads, "thread", "threads");
   if (cores == 0) return text;
   if (static_cast<unsigned>(threads) == cores) return text + " (all cores)";
   return text + " (the machine has " + counted(cores, "logical core", "logical cores") + ")";
