@@ -19,6 +19,11 @@ function(scree_add_kernels target)
       target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     else()
       target_compile_options(${objects} PRIVATE "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mbmi;-mpopcnt>")
+      if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # Left to its generic tuning, GCC copies lanes in halves and clears them with string instructions.
+        target_compile_options(${objects} PRIVATE -mtune=skylake -fno-gnu-unique
+          "$<$<VERSION_GREATER_EQUAL:${CMAKE_CXX_COMPILER_VERSION},12>:-mmove-max=256;-mstore-max=256>")
+      endif()
       _scree_link_sealed(${target} ${objects} ${isa})
     endif()
   endforeach()

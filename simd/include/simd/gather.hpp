@@ -14,14 +14,17 @@ using Quad = std::array<Lanes, 4>;
 namespace detail {
 
 template <class LoadRow>
-Quad transposed(const LoadRow& load_row) {
+SCREE_INLINE Quad transposed(const LoadRow& load_row) {
   Quad quad;
-  for (std::size_t i = 0; i < register_count; ++i) {
+  for_each_register([&](std::size_t i) {
     const std::size_t lane = i * native::width;
     const native::Square square =
         native::transpose({load_row(lane), load_row(lane + 1), load_row(lane + 2), load_row(lane + 3)});
-    for (std::size_t field = 0; field < 4; ++field) quad[field].registers[i] = square[field];
-  }
+    quad[0].registers[i] = square[0];
+    quad[1].registers[i] = square[1];
+    quad[2].registers[i] = square[2];
+    quad[3].registers[i] = square[3];
+  });
   return quad;
 }
 
@@ -36,13 +39,16 @@ Quad gather(const Address& address) {
 
 /// Writes four floats at address(lane). Lanes may share an address if they hold the same values.
 template <class Address>
-void scatter(const Address& address, const Quad& quad) {
+SCREE_INLINE void scatter(const Address& address, const Quad& quad) {
   const auto floats = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
-  for (std::size_t i = 0; i < register_count; ++i) {
+  for_each_register([&](std::size_t i) {
     const native::Square square =
         native::transpose({quad[0].registers[i], quad[1].registers[i], quad[2].registers[i], quad[3].registers[i]});
-    for (std::size_t row = 0; row < 4; ++row) native::store_quads(floats, i * native::width + row, square[row]);
-  }
+    native::store_quads(floats, i * native::width, square[0]);
+    native::store_quads(floats, i * native::width + 1, square[1]);
+    native::store_quads(floats, i * native::width + 2, square[2]);
+    native::store_quads(floats, i * native::width + 3, square[3]);
+  });
 }
 
 /// Subtracts the three doubles at from(lane) from those at to(lane), and only then rounds to float.

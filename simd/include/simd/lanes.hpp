@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "simd/native.hpp"
 
@@ -18,17 +19,26 @@ constexpr std::size_t register_count = lane_count / native::width;
 template <class T>
 using PerLane = std::array<T, lane_count>;
 
+/// Calls visit(i) for each register. A loop would keep every value in memory until late in the compiler's work, which
+/// makes a large kernel many times slower to compile.
+template <class Visit>
+SCREE_INLINE void for_each_register(const Visit& visit) {
+  visit(std::integral_constant<std::size_t, 0>{});
+  if constexpr (register_count > 1) visit(std::integral_constant<std::size_t, register_count - 1>{});
+}
+
 /// Builds a wide value register by register.
 template <class Wide, class Make>
-Wide from_registers(const Make& make) {
+SCREE_INLINE Wide from_registers(const Make& make) {
   Wide result;
-  for (std::size_t i = 0; i < register_count; ++i) result.registers[i] = make(i);
+  result.registers[0] = make(0);
+  if constexpr (register_count > 1) result.registers[register_count - 1] = make(1);
   return result;
 }
 
 /// One truth value a lane.
 struct Mask {
-  std::array<native::Bools, register_count> registers;
+  native::Bools registers[register_count];
 
   friend Mask operator&(const Mask& a, const Mask& b) {
     return from_registers<Mask>([&](std::size_t i) { return a.registers[i] & b.registers[i]; });
@@ -44,7 +54,7 @@ struct Mask {
 /// Bit i is lane i.
 inline std::uint32_t bits(const Mask& mask) {
   std::uint32_t result = 0;
-  for (std::size_t i = 0; i < register_count; ++i) result |= native::bits(mask.registers[i]) << (i * native::width);
+  for_each_register([&](std::size_t i) { result |= native::bits(mask.registers[i]) << (i * native::width); });
   return result;
 }
 constexpr std::uint32_t first_lanes(std::size_t count) { return (1U << count) - 1; }
@@ -58,11 +68,13 @@ void for_each_lane(std::uint32_t lanes, const Visit& visit) {
 }
 
 struct alignas(lane_count * sizeof(float)) Lanes {
-  std::array<native::Floats, register_count> registers;
+  native::Floats registers[register_count];
 
   Lanes() = default;
   // Implicit, so that an equation can hold plain numbers.
-  Lanes(float value) { registers.fill(native::Floats(value)); }  // NOLINT(google-explicit-constructor)
+  Lanes(float value) {
+    for_each_register([&](std::size_t i) { registers[i] = native::Floats(value); });
+  }
 
   static Lanes load(const float* values) {
     return from_registers<Lanes>(
@@ -78,7 +90,7 @@ struct alignas(lane_count * sizeof(float)) Lanes {
   }
 
   void store(float* values) const {
-    for (std::size_t i = 0; i < register_count; ++i) registers[i].store_unaligned(values + i * native::width);
+    for_each_register([&](std::size_t i) { registers[i].store_unaligned(values + i * native::width); });
   }
 
   [[nodiscard]] PerLane<float> values() const {

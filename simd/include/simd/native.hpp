@@ -11,11 +11,14 @@
 #error "Only kernel sources may use lanes: see scree_add_kernels"
 #endif
 
-// Marks a function whose callees must all be inlined, so that its lanes stay in registers.
+// Marks a function whose callees must all be inlined, so that its lanes stay in registers, and one that must
+// also be inlined itself.
 #if defined(__GNUC__)
 #define SCREE_KERNEL [[gnu::flatten]]
+#define SCREE_INLINE [[gnu::always_inline, gnu::flatten]] inline
 #else
 #define SCREE_KERNEL
+#define SCREE_INLINE inline
 #endif
 
 namespace scree::SCREE_ISA::native {
