@@ -59,7 +59,7 @@ struct BodyDefinition {
   Motion motion = Motion::Dynamic;
   Position position;      ///< of the shape's frame
   Quat orientation;       ///< scaled to unit length if it is within 10% of it
-  Vec3 velocity;          ///< m/s, of the centre of mass; a kinematic body's centre is its frame's origin by default
+  Vec3 velocity;          ///< m/s, of the centre of mass, about which a kinematic body turns too
   Vec3 angular_velocity;  ///< rad/s, in world axes
 
   std::optional<float> density;          ///< kg/m³; 1000 if neither this nor the mass is given

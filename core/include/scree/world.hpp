@@ -108,7 +108,7 @@ class World {
   void set_state(BodyId body, const BodyState& state);
   void set_states(std::span<const BodyId> bodies, std::span<const BodyState> states);
 
-  // ---- Pushes, in world axes. They wake a dynamic body, and do nothing to the other kinds.
+  // ---- Pushes, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
 
   void apply_force(BodyId body, const Vec3& force);
   void apply_force_at(BodyId body, const Vec3& force, const Position& point);

@@ -15,6 +15,11 @@ constexpr Vector3<T> scale(const Vector3<T>& a, const Vector3<T>& b) {
 }
 
 template <class T>
+constexpr Vector3<T> reciprocal(const Vector3<T>& v) {
+  return {T(1) / v.x, T(1) / v.y, T(1) / v.z};
+}
+
+template <class T>
 Vector3<T> abs(const Vector3<T>& v) {
   using std::abs;
   return {abs(v.x), abs(v.y), abs(v.z)};

@@ -1,0 +1,48 @@
+// What eight bodies' loads and inertias do to them, whether or not they are in contact.
+#pragma once
+
+#include "bodies/body_lanes.hpp"
+#include "bodies/world_inertia.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// As `WorldInertia`.
+struct WideInertia {
+  WideQuat axes;
+  WideVec3 inverse_moments;
+};
+
+inline Mask is_isotropic(const WideVec3& moments) { return equal(moments.x, moments.y) & equal(moments.x, moments.z); }
+
+/// The axes are the world's wherever any would do.
+template <class Rows>
+WideInertia gather_inertia(const Bodies& bodies, const Rows& rows, Traits joint) {
+  WideInertia inertia{broadcast(Quat{}), xyz(gather(bodies.inertias, &Inertia::inverse_moments, rows))};
+  if (joint.has(Traits::Anisotropic)) {
+    const WideQuat axes =
+        xyzw(gather(bodies.poses, &Pose::orientation, rows)) * xyzw(gather(bodies.inertias, &Inertia::axes, rows));
+    inertia.axes = select(is_isotropic(inertia.inverse_moments), inertia.axes, axes);
+  }
+  if (!joint.any_angular_lock()) return inertia;
+
+  PerLane<Inertia> locked;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    const WorldInertia world = bodies.traits[rows[lane]].any_angular_lock()
+                                   ? world_inertia(bodies, rows[lane])
+                                   : WorldInertia{lane_of(inertia.axes, lane), lane_of(inertia.inverse_moments, lane)};
+    locked[lane] = {world.axes, world.inverse_moments};
+  }
+  return {xyzw(gather([&](std::size_t lane) { return &locked[lane].axes; })),
+          xyz(gather([&](std::size_t lane) { return &locked[lane].inverse_moments; }))};
+}
+
+/// From gravity and the applied force.
+template <class Rows>
+WideVec3 gather_acceleration(const Bodies& bodies, const Rows& rows, Traits joint, const Vec3& gravity,
+                             const Lanes& inverse_mass) {
+  if (!joint.has(Traits::Loaded)) return broadcast(gravity);
+  return broadcast(gravity) * gather(bodies.inertias, &Inertia::inverse_moments, rows)[3] +
+         xyz(gather(bodies.loads, &Load::force, rows)) * inverse_mass;
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+
+#include "bodies/body_records.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/tiling.hpp"
+
+namespace scree {
+
+/// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the rest.
+struct Bodies {
+  explicit Bodies(Memory* memory);
+
+  Buffer<Pose> poses;
+  Buffer<Velocity> velocities;
+  Buffer<Inertia> inertias;
+  Buffer<Load> loads;
+  Buffer<Surface> surfaces;
+  Buffer<Traits> traits;
+  Buffer<ContactRange> contacts;
+
+  Buffer<BodySlot> slots;
+  Slot first_free = none;
+  Row awake_count = 0;
+  /// How many times a body has changed rows, come or gone since the last step.
+  std::size_t moves = 0;
+  /// Whether any body has been given a shape since the last step.
+  bool reshaped = false;
+
+  template <class Visit>
+  void for_each_array(const Visit& visit) {
+    visit(poses);
+    visit(velocities);
+    visit(inertias);
+    visit(loads);
+    visit(surfaces);
+    visit(traits);
+    visit(contacts);
+  }
+
+  [[nodiscard]] std::size_t size() const { return poses.size(); }
+  [[nodiscard]] bool is_awake(Row row) const { return row < awake_count; }
+  [[nodiscard]] bool is_asleep(Row row) const { return !is_awake(row) && !traits[row].has(Traits::Static); }
+  /// Whether the body is static, or kinematic and not moving.
+  [[nodiscard]] bool is_parked(Row row) const {
+    return traits[row].has(Traits::Fixed) && velocities[row].linear == Vec3{} && velocities[row].angular == Vec3{};
+  }
+  [[nodiscard]] BodyId id_of(Slot slot) const { return {slot, slots[slot].generation}; }
+  [[nodiscard]] bool contains(BodyId id) const {
+    return id.index < slots.size() && id.generation % 2 == 1 && slots[id.index].generation == id.generation;
+  }
+
+  /// The awake bodies in runs, each of them one task's work in every phase.
+  [[nodiscard]] Tiling tiles() const;
+
+  /// After this, that many calls of `add` cannot fail.
+  void reserve(std::size_t more);
+  /// Adds a body that is not awake, with default records.
+  Row add();
+  void remove(Row row);
+  /// These two move a body in or out of the awake rows, and return its new row.
+  Row make_awake(Row row);
+  Row make_resting(Row row);
+
+ private:
+  void swap_rows(Row a, Row b);
+};
+
+}  // namespace scree

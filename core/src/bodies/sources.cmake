@@ -1,0 +1,2 @@
+list(APPEND sources src/bodies/bodies.cpp src/bodies/spatial_order.cpp src/bodies/world_inertia.cpp)
+list(APPEND kernels src/bodies/swept_bounds.cpp)

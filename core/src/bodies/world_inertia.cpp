@@ -1,0 +1,26 @@
+#include "bodies/world_inertia.hpp"
+
+#include "math/algebra.hpp"
+#include "shapes/inertia.hpp"
+
+namespace scree {
+
+WorldInertia world_inertia(const Bodies& bodies, Row row) {
+  const Inertia& inertia = bodies.inertias[row];
+  const Traits traits = bodies.traits[row];
+  const WorldInertia free{bodies.poses[row].orientation * inertia.axes, inertia.inverse_moments};
+  if (!traits.any_angular_lock()) return free;
+
+  // A lock strikes its row and column from the inertia, not from the inverse: a body on an axle turns with its
+  // moment about that axle. A negative moment marks each locked axis through the change to principal axes.
+  InertiaTensor tensor = rotate_diagonal(basis_of(free.axes), reciprocal(free.inverse_moments));
+  const float mark = -(tensor.xx + tensor.yy + tensor.zz);
+  if (traits.angular_locked(0)) tensor = {mark, tensor.yy, tensor.zz, 0, 0, tensor.yz};
+  if (traits.angular_locked(1)) tensor = {tensor.xx, mark, tensor.zz, 0, tensor.xz, 0};
+  if (traits.angular_locked(2)) tensor = {tensor.xx, tensor.yy, mark, tensor.xy, 0, 0};
+  const PrincipalInertia principal = principal_inertia(tensor);
+  const auto invert = [](float moment) { return moment > 0 ? 1 / moment : 0.0F; };
+  return {principal.axes, {invert(principal.moments.x), invert(principal.moments.y), invert(principal.moments.z)}};
+}
+
+}  // namespace scree
