@@ -1,0 +1,54 @@
+// What the narrow phase hands to the solver, and what one step leaves for the next.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "bodies/body_records.hpp"
+
+namespace scree {
+
+/// How two convex parts touch, as it was when last computed. It serves until the bodies have moved too far from there.
+struct alignas(64) Manifold {
+  struct Point {
+    Vec3 position;         ///< on B's core, from B's origin
+    float separation = 0;  ///< `no_point` if absent; for parts that are apart, the gap and then -`no_point`
+  };
+
+  // All in the frame of body A.
+  Vec3 offset;              ///< B's origin
+  float radius = 0;         ///< from B's core to its surface
+  Quat rotation;            ///< B's orientation
+  Vec3 normal;              ///< from A to B
+  std::uint32_t parts = 0;  ///< which two: the part of the body with the lower slot is in the high half
+  std::array<Point, 4> points{};
+  std::array<float, 4> forces{};  ///< N, along the normal, in the last substep
+};
+
+enum class ContactKind : std::uint8_t {
+  Balls,  ///< between two balls, whose geometry is cheaper to find again than to keep: there is no manifold
+  OnePoint,
+  TwoPoints,
+  FourPoints,  ///< or three
+  Apart,       ///< not touching; kept because it was costly to find that out
+};
+
+/// A contact is owned by whichever of its bodies has the lower row. Its forces are those on B, in world axes.
+struct alignas(16) Contact {
+  enum Flag : std::uint8_t { FixedA = 1, FixedB = 2, Bouncy = 4, Rolling = 8 };
+
+  Row a = 0;  ///< the rows hold for the current step only
+  Row b = 0;
+  Slot partner = 0;  ///< the body that is not the owner
+  std::uint32_t manifold = none;
+  Vec3 friction;
+  float normal_force = 0;  ///< only for balls
+  Vec3 torque;             ///< from twisting and rolling friction
+  ContactKind kind = ContactKind::Apart;
+  std::uint8_t flags = 0;
+
+  [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
+  [[nodiscard]] bool touches() const { return kind != ContactKind::Apart; }
+};
+
+}  // namespace scree

@@ -1,0 +1,1 @@
+list(APPEND sources src/contacts/contact_store.cpp)

@@ -1,0 +1,53 @@
+// The narrow phase's working data. Each thread has its own, and uses it for one tile at a time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "broadphase/pair.hpp"
+#include "contacts/contact_store.hpp"
+#include "shapes/shape_table.hpp"
+#include "step/parameters.hpp"
+
+namespace scree {
+
+/// Two convex parts that may touch, the flatter or larger one first.
+struct Candidate {
+  const Part* a = nullptr;
+  const Part* b = nullptr;
+  const Manifold* manifold = nullptr;  ///< last step's at first; in the end the one to keep, or null
+  std::uint32_t contact = 0;           ///< its place among the drafts
+  std::uint32_t parts = 0;             ///< as in `Manifold`
+};
+
+constexpr std::size_t part_kind_count = 5;
+constexpr std::size_t bucket_of(PartKind a, PartKind b) {
+  return static_cast<std::size_t>(a) * part_kind_count + static_cast<std::size_t>(b);
+}
+
+struct alignas(cache_line) NarrowScratch {
+  explicit NarrowScratch(Memory* memory)
+      : awake_pairs(memory), resting_pairs(memory), found_parts(memory), drafts(memory), kept(memory), fresh(memory) {
+    buckets.reserve(part_kind_count * part_kind_count);
+    while (buckets.size() < part_kind_count * part_kind_count) buckets.emplace_back(memory);
+  }
+
+  Buffer<BodyPair> awake_pairs;
+  Buffer<BodyPair> resting_pairs;
+  Buffer<std::uint32_t> found_parts;
+  Buffer<Contact> drafts;                  ///< a contact for each pair of balls or parts, in the order of their owners
+  Buffer<const Manifold*> kept;            ///< for each draft, its manifold or null
+  Buffer<Manifold> fresh;                  ///< the manifolds computed for this tile
+  std::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
+};
+
+/// What the narrow phase reads.
+struct NarrowInputs {
+  const Bodies& bodies;
+  const ShapeTable& shapes;
+  const ContactStore& contacts;
+  const StepParameters& step;
+};
+
+}  // namespace scree

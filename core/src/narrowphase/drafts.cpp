@@ -1,0 +1,194 @@
+#include "narrowphase/drafts.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "bodies/body_lanes.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// A contact from the last step.
+struct Earlier {
+  const Contact* contact = nullptr;
+  const Manifold* manifold = nullptr;
+  bool changed_hands = false;  ///< whether the other body owned it
+};
+
+class Drafter {
+ public:
+  Drafter(const NarrowInputs& in, NarrowScratch& scratch) : in_(in), bodies_(in.bodies), scratch_(scratch) {}
+
+  void add(const BodyPair& pair) {
+    const Traits a = bodies_.traits[pair.a];
+    const Traits b = bodies_.traits[pair.b];
+    if ((a.flags & b.flags & Traits::Ball) != 0) {
+      add_balls(pair);
+    } else if (a.has(Traits::Fixed) && b.has(Traits::Fixed)) {
+      return;
+    } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
+      add_compound(pair);
+    } else {
+      add_parts(pair, 0, 0);
+    }
+  }
+
+ private:
+  [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return in_.shapes.records()[bodies_.poses[row].shape]; }
+
+  [[nodiscard]] Earlier search(Row owner, Row partner, std::uint32_t parts) const {
+    const ContactRange& range = bodies_.contacts[owner];
+    const Slot slot = bodies_.poses[partner].slot;
+    for (const Contact& contact : in_.contacts.contacts_in(range)) {
+      if (contact.partner != slot) continue;
+      if (contact.manifold == none) return {&contact};
+      const Manifold& manifold = in_.contacts.manifold_of(contact, range);
+      if (manifold.parts == parts) return {&contact, &manifold};
+    }
+    return {};
+  }
+
+  [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
+    const auto is_new = [&](Row row) { return bodies_.surfaces[row].reshaped_at == in_.step.number; };
+    if (bodies_.reshaped && (is_new(pair.a) || is_new(pair.b))) return {};
+    Earlier earlier = search(pair.a, pair.b, parts);
+    if (earlier.contact == nullptr && bodies_.moves != 0) {
+      earlier = search(pair.b, pair.a, parts);
+      earlier.changed_hands = true;
+    }
+    return earlier;
+  }
+
+  Contact& draft(Row a, Row b, Row partner, ContactKind kind) {
+    const Traits traits_a = bodies_.traits[a];
+    const Traits traits_b = bodies_.traits[b];
+    const Traits either{.flags = static_cast<std::uint16_t>(traits_a.flags | traits_b.flags)};
+    const int flags =
+        (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
+        (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0);
+    return scratch_.drafts.extend(1)[0] = {.a = a,
+                                           .b = b,
+                                           .partner = bodies_.poses[partner].slot,
+                                           .kind = kind,
+                                           .flags = static_cast<std::uint8_t>(flags)};
+  }
+
+  void add_balls(const BodyPair& pair) {
+    Contact& contact = draft(pair.a, pair.b, pair.b, ContactKind::Balls);
+    const Earlier earlier = find_earlier(pair, 0);
+    if (earlier.contact == nullptr) return;
+    // A ball's owner is always A, so the forces on B reverse when the contact changes hands.
+    contact.normal_force = earlier.contact->normal_force;
+    contact.friction = earlier.changed_hands ? -earlier.contact->friction : earlier.contact->friction;
+    contact.torque = earlier.changed_hands ? -earlier.contact->torque : earlier.contact->torque;
+  }
+
+  /// Whether `a` comes first. Among boxes and hulls the larger does, so that points are measured from the smaller.
+  static bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
+    const auto roundness = [](const Part& part) { return part.kind == PartKind::Box ? PartKind::Hull : part.kind; };
+    if (roundness(a) != roundness(b)) return roundness(a) < roundness(b);
+    return a.bounding_radius != b.bounding_radius ? a.bounding_radius > b.bounding_radius : a_has_lower_slot;
+  }
+
+  void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
+    const bool ascending = bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot;
+    Candidate candidate{.a = &shape_of(pair.a).parts[index_a],
+                        .b = &shape_of(pair.b).parts[index_b],
+                        .contact = static_cast<std::uint32_t>(scratch_.drafts.size()),
+                        .parts = ascending ? index_a << 16U | index_b : index_b << 16U | index_a};
+    const bool in_order = leads(*candidate.a, *candidate.b, ascending);
+    if (!in_order) std::swap(candidate.a, candidate.b);
+    Contact& contact = draft(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);
+
+    const Earlier earlier = find_earlier(pair, candidate.parts);
+    if (earlier.manifold != nullptr) {
+      candidate.manifold = earlier.manifold;
+      contact.kind = earlier.contact->kind;
+      contact.friction = earlier.contact->friction;
+      contact.torque = earlier.contact->torque;
+    }
+    scratch_.buckets[bucket_of(candidate.a->kind, candidate.b->kind)].push_back(candidate);
+  }
+
+  /// Puts a sphere around each part of the body with fewer, and looks it up among the other's.
+  void add_compound(const BodyPair& pair) {
+    const bool search_b = shape_of(pair.b).part_count >= shape_of(pair.a).part_count;
+    const Row many = search_b ? pair.b : pair.a;
+    const Row few = search_b ? pair.a : pair.b;
+    const Pose& frame = bodies_.poses[many];
+    const Pose& pose = bodies_.poses[few];
+    const Velocity& frame_velocity = bodies_.velocities[many];
+    const Velocity& velocity = bodies_.velocities[few];
+    const Vec3 offset = vector_cast<float>(pose.origin - frame.origin);
+    const Vec3 frame_centre = rotate(frame.orientation, frame.centre);
+
+    const ShapeRecord& shape = shape_of(few);
+    for (std::uint32_t index = 0; index < shape.part_count; ++index) {
+      const Part& part = shape.parts[index];
+      const Vec3 arm = rotate(pose.orientation, part.position - pose.centre);
+      const Vec3 at = offset + rotate(pose.orientation, part.position);
+      const Vec3 speed = velocity.linear + cross(velocity.angular, arm) - frame_velocity.linear -
+                         cross(frame_velocity.angular, at - frame_centre);
+      const float radius = part.bounding_radius + in_.step.margin + length(speed) * in_.step.dt;
+      const Vec3 centre = unrotate(frame.orientation, at);
+      const Vec3 half{radius, radius, radius};
+
+      Buffer<std::uint32_t>& found = scratch_.found_parts;
+      found.clear();
+      shape_of(many).part_tree->for_each_overlap({centre - half, centre + half},
+                                                 [&](std::uint32_t other) { found.push_back(other); });
+      std::sort(found.begin(), found.end());
+      for (const std::uint32_t other : found) add_parts(pair, search_b ? index : other, search_b ? other : index);
+    }
+  }
+
+  const NarrowInputs& in_;
+  const Bodies& bodies_;
+  NarrowScratch& scratch_;
+};
+
+}  // namespace
+
+SCREE_KERNEL void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  const Bodies& bodies = in.bodies;
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
+    const RowRange run(first, pairs.size());
+    PerLane<Row> a;
+    PerLane<Row> b;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      a[lane] = pairs[run[lane]].a;
+      b[lane] = pairs[run[lane]].b;
+    }
+    const WideVec3 offset = gather_offsets(bodies, a, b);
+    const WideVec3 travel =
+        (xyz(gather(bodies.velocities, &Velocity::linear, b)) - xyz(gather(bodies.velocities, &Velocity::linear, a))) *
+        Lanes(in.step.dt);
+    const Lanes reach =
+        Lanes::generate([&](std::size_t lane) { return bodies.poses[a[lane]].reach + bodies.poses[b[lane]].reach; }) +
+        in.step.margin;
+    // With no travel the quotient is NaN, and clamp gives 0.
+    const Lanes nearest = clamp(-dot(offset, travel) / length_squared(travel), 0.0F, 1.0F);
+    const std::uint32_t near = bits(length_squared(offset + travel * nearest) <= reach * reach);
+    for (std::size_t lane = 0; lane < run.size(); ++lane) {
+      pairs[kept] = {a[lane], b[lane]};
+      kept += (near >> lane) & 1U;
+    }
+  }
+  pairs.resize(kept);
+}
+
+void draft_contacts(const NarrowInputs& in, std::span<const BodyPair> first, std::span<const BodyPair> second,
+                    NarrowScratch& scratch) {
+  scratch.drafts.clear();
+  for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
+  Drafter drafter(in, scratch);
+  while (!first.empty() || !second.empty()) {
+    std::span<const BodyPair>& next = second.empty() || (!first.empty() && first[0].a <= second[0].a) ? first : second;
+    drafter.add(next[0]);
+    next = next.subspan(1);
+  }
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,258 @@
+#include "narrowphase/manifolds.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "narrowphase/hull_pairs.hpp"
+#include "narrowphase/primitives/pairs.hpp"
+#include "narrowphase/relative_motion.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// How one pair of kinds is handled.
+struct Method {
+  Patches (*collide)(const PartPairs&) = nullptr;
+  bool recycles = false;        ///< whether reusing a manifold is cheaper than finding it again
+  bool remembers_gaps = false;  ///< the same for parts that are apart
+};
+
+constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
+  using enum PartKind;
+  std::array<Method, part_kind_count * part_kind_count> table{};
+  table[bucket_of(Plane, Hull)] = {collide_plane_hull};
+  table[bucket_of(Plane, Box)] = {collide_plane_box};
+  table[bucket_of(Plane, Capsule)] = {collide_plane_capsule};
+  table[bucket_of(Plane, Sphere)] = {collide_plane_sphere};
+  table[bucket_of(Hull, Hull)] = {collide_hull_hull, true, true};
+  table[bucket_of(Hull, Box)] = {collide_hull_box, true, true};
+  table[bucket_of(Hull, Capsule)] = {collide_hull_capsule, true, true};
+  table[bucket_of(Hull, Sphere)] = {collide_hull_sphere, true, true};
+  table[bucket_of(Box, Hull)] = {collide_box_hull, true, true};
+  table[bucket_of(Box, Box)] = {collide_box_box, true};
+  table[bucket_of(Box, Capsule)] = {collide_box_capsule, true};
+  table[bucket_of(Box, Sphere)] = {collide_box_sphere};
+  table[bucket_of(Capsule, Capsule)] = {collide_capsule_capsule};
+  table[bucket_of(Capsule, Sphere)] = {collide_capsule_sphere};
+  table[bucket_of(Sphere, Sphere)] = {collide_capsule_sphere};  // A sphere is a capsule of no length.
+  return table;
+}();
+
+constexpr Manifold no_manifold;
+
+/// Up to eight candidates of one bucket. Unused lanes repeat the last.
+struct Batch {
+  std::span<const Candidate> candidates;
+  PerLane<const Part*> part_a;
+  PerLane<const Part*> part_b;
+  PerLane<const Manifold*> earlier;
+  PerLane<Row> a;
+  PerLane<Row> b;
+
+  Batch(std::span<const Candidate> rest, const Buffer<Contact>& drafts)
+      : candidates(rest.first(std::min(rest.size(), lane_count))) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      const Candidate& candidate = candidates[std::min(lane, candidates.size() - 1)];
+      part_a[lane] = candidate.a;
+      part_b[lane] = candidate.b;
+      earlier[lane] = candidate.manifold != nullptr ? candidate.manifold : &no_manifold;
+      a[lane] = drafts[candidate.contact].a;
+      b[lane] = drafts[candidate.contact].b;
+    }
+  }
+
+  [[nodiscard]] Quad earlier_point(std::size_t i) const {
+    return gather([&](std::size_t lane) { return &earlier[lane]->points[i]; });
+  }
+};
+
+/// Contact recycling, after Box3D: the lanes whose bodies will still be so near to where their manifold was found
+/// that no new point can have come into contact.
+SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Batch& batch) {
+  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
+  const Drift drift(pose, batch.earlier);
+  const Lanes angle = 2.0F * length(WideVec3{drift.turn.x, drift.turn.y, drift.turn.z}) + length(motion.turn);
+  const Lanes moved = length(drift.shift) + length(motion.travel) + angle * motion.reach;
+
+  const Lanes half_margin = in.step.tolerances.margin / 2;
+  const Mask apart = batch.earlier_point(1)[3] < -no_point / 2;
+  return bits(moved < select(apart, batch.earlier_point(0)[3] - half_margin, half_margin));
+}
+
+/// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
+void recycle(const NarrowInputs& in, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
+  Candidate* const known =
+      std::partition(bucket.begin(), bucket.end(), [](const Candidate& c) { return c.manifold == nullptr; });
+  Candidate* left = known;
+  for (Candidate* first = known; first < bucket.end();
+       first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {
+    const Batch batch({first, bucket.end()}, scratch.drafts);
+    const std::uint32_t valid = still_valid(in, batch);
+    for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
+      const bool keep = ((valid >> lane) & 1U) != 0;
+      scratch.kept[first[lane].contact] = keep ? first[lane].manifold : nullptr;
+      *left = first[lane];
+      left += keep ? 0 : 1;
+    }
+  }
+  bucket.resize(static_cast<std::size_t>(left - bucket.begin()));
+}
+
+/// The height of B's part above a plane, in doubles: the plane's origin may be any distance away.
+Lanes height_above_plane(const Bodies& bodies, const Batch& batch, const WideVec3& normal, const WideVec3& rest) {
+  return dot(normal, rest) + Lanes::generate([&](std::size_t lane) {
+           const Position offset = bodies.poses[batch.b[lane]].origin - bodies.poses[batch.a[lane]].origin;
+           return static_cast<float>(dot(vector_cast<double>(lane_of(normal, lane)), offset));
+         });
+}
+
+/// Runs a kernel, which works between the frames of two parts, and gives its result between the frames of the bodies.
+Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch& batch, const RelativePose& pose,
+                      const RelativeMotion& motion) {
+  const auto of_a = [&](auto Part::*field) {
+    return gather([&](std::size_t i) { return &(batch.part_a[i]->*field); });
+  };
+  const auto of_b = [&](auto Part::*field) {
+    return gather([&](std::size_t i) { return &(batch.part_b[i]->*field); });
+  };
+  const Quad place_b = of_b(&Part::position);
+  const Lanes core_radius = place_b[3] - of_b(&Part::half_extents)[3];
+  const unsigned either = joint_traits(in.bodies, batch.a).flags | joint_traits(in.bodies, batch.b).flags;
+  constexpr unsigned may_be_flush = Traits::Fixed | Traits::Compound;
+  PartPairs pairs{.a = batch.part_a,
+                  .b = batch.part_b,
+                  .count = batch.candidates.size(),
+                  .offset = pose.offset,
+                  .rotation = pose.rotation,
+                  .travel = motion.travel,
+                  .margin = in.step.margin + min(length(motion.turn), 1.0F) * core_radius,
+                  .hint = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; })),
+                  .at_seam = (either & may_be_flush) == 0 ? Lanes(1) < 0.0F
+                                                          : lanes_with(in.bodies, batch.a, may_be_flush) |
+                                                                lanes_with(in.bodies, batch.b, may_be_flush),
+                  .slop = in.step.tolerances.slop};
+  if ((either & Traits::Placed) == 0) return method.collide(pairs);
+
+  const WideQuat turn_a = xyzw(of_a(&Part::orientation));
+  const WideBasis axes = basis_of(turn_a);
+  const WideVec3 arm_b = rotate(pose.rotation, xyz(place_b));
+  const WideVec3 between = arm_b - xyz(of_a(&Part::position));
+  pairs.offset = unrotate(axes, pose.offset + between);
+  pairs.rotation = inverse(turn_a) * pose.rotation * xyzw(of_b(&Part::orientation));
+  pairs.travel = unrotate(axes, motion.travel + cross(motion.turn, arm_b));
+  pairs.hint = unrotate(axes, pairs.hint);
+  if (batch.part_a[0]->kind == PartKind::Plane) {
+    pairs.offset = {
+        0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
+  }
+  Patches patches = method.collide(pairs);
+  patches.normal = rotate(axes, patches.normal);
+  for (WideVec3& point : patches.point) point = rotate(axes, point) + arm_b;
+  return patches;
+}
+
+/// Drops the points that cannot close within the step and moves the others to the front.
+void keep_closing_points(Patches& patches, const RelativeMotion& motion, float margin) {
+  const Lanes approach = -dot(patches.normal, motion.travel);
+  const WideVec3 tilt = cross(motion.turn, patches.normal);
+  for (std::size_t i = max_points; i-- > 0;) {
+    const Lanes closing = max(approach + dot(tilt, patches.point[i]), 0.0F);
+    const Mask drop = !(patches.separation[i] <= closing + margin);
+    for (std::size_t j = i; j + 1 < max_points; ++j) {
+      patches.point[j] = select(drop, patches.point[j + 1], patches.point[j]);
+      patches.separation[j] = select(drop, patches.separation[j + 1], patches.separation[j]);
+    }
+    patches.separation.back() = select(drop, no_point, patches.separation.back());
+  }
+  // An absent point sits on the first, so that it is never nearer to anything and has a sane arm.
+  for (std::size_t i = 1; i < max_points; ++i) {
+    patches.point[i] = select(patches.separation[i] < no_point, patches.point[i], patches.point[0]);
+  }
+}
+
+/// Hands each earlier point's force to the nearest new point. Unlike matching by feature, this never drops a load.
+Quad carry_forces(const Patches& patches, const Batch& batch) {
+  const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
+  const Lanes agreement = max(dot(earlier_normal, patches.normal), 0.0F);
+  const Quad earlier = gather([&](std::size_t lane) { return &batch.earlier[lane]->forces; });
+  Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
+  for (std::size_t from = 0; from < max_points; ++from) {
+    if (!any(earlier[from] > 0.0F)) continue;
+    const WideVec3 position = xyz(batch.earlier_point(from));
+    Quad distance;
+    for (std::size_t to = 0; to < max_points; ++to) distance[to] = length_squared(patches.point[to] - position);
+    const Lanes least = min(min(distance[0], distance[1]), min(distance[2], distance[3]));
+    Lanes left = earlier[from] * agreement;
+    for (std::size_t to = 0; to < max_points; ++to) {
+      const Lanes given = select(distance[to] <= least, left, 0.0F);
+      forces[to] += given;
+      left -= given;
+    }
+  }
+  return forces;
+}
+
+SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, const Batch& batch,
+                                NarrowScratch& scratch) {
+  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
+  Patches patches = collide_parts(in, method, batch, pose, motion);
+  keep_closing_points(patches, motion, in.step.margin);
+
+  const Mask touching = patches.separation[0] < no_point;
+  const std::uint32_t one = bits(touching);
+  const std::uint32_t two = bits(patches.separation[1] < no_point);
+  const std::uint32_t three = bits(patches.separation[2] < no_point);
+  const std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
+
+  Manifold discarded;
+  PerLane<Manifold*> out;
+  out.fill(&discarded);
+  for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
+    constexpr std::array kinds{ContactKind::Apart, ContactKind::OnePoint, ContactKind::TwoPoints,
+                               ContactKind::FourPoints};
+    const std::uint32_t draft = batch.candidates[lane].contact;
+    scratch.drafts[draft].kind = kinds[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
+  }
+  if (keep == 0) return;
+  Manifold* next = scratch.fresh.extend(static_cast<std::size_t>(std::popcount(keep))).data();
+  for_each_lane(keep, [&](std::size_t lane) { scratch.kept[batch.candidates[lane].contact] = out[lane] = next++; });
+
+  const Quad forces = carry_forces(patches, batch);
+  patches.separation[0] = select(touching, patches.separation[0], patches.gap);
+  patches.separation[1] = select(touching, patches.separation[1], -no_point);
+  const Lanes radius = gather([&](std::size_t lane) { return &batch.part_b[lane]->half_extents; })[3];
+  scatter([&](std::size_t lane) { return &out[lane]->offset; }, quad_of(pose.offset, radius));
+  scatter([&](std::size_t lane) { return &out[lane]->rotation; }, quad_of(pose.rotation));
+  scatter([&](std::size_t lane) { return &out[lane]->normal; }, quad_of(patches.normal, 0.0F));
+  for (std::size_t i = 0; i < max_points; ++i) {
+    scatter([&](std::size_t lane) { return &out[lane]->points[i]; }, quad_of(patches.point[i], patches.separation[i]));
+  }
+  scatter([&](std::size_t lane) { return &out[lane]->forces; },
+          {select(touching, forces[0], 0.0F), forces[1], forces[2], forces[3]});
+  for_each_lane(keep, [&](std::size_t lane) { out[lane]->parts = batch.candidates[lane].parts; });
+}
+
+}  // namespace
+
+void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
+  scratch.kept.assign(scratch.drafts.size(), nullptr);
+  std::size_t to_compute = 0;
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    if (methods[i].recycles) recycle(in, scratch.buckets[i], scratch);
+    to_compute += scratch.buckets[i].size();
+  }
+  // `kept` points into this buffer, so it must not move from here on.
+  scratch.fresh.clear();
+  scratch.fresh.reserve(to_compute);
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    const std::span<const Candidate> bucket = scratch.buckets[i];
+    for (std::size_t first = 0; first < bucket.size(); first += lane_count) {
+      compute_batch(in, methods[i], Batch(bucket.subspan(first), scratch.drafts), scratch);
+    }
+  }
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,98 @@
+#include "narrowphase/narrow_phase.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "broadphase/tree_pairs.hpp"
+#include "narrowphase/drafts.hpp"
+#include "narrowphase/manifolds.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// Pairs a tile's bodies with those in a tree of resting ones.
+void find_resting_pairs(const Bodies& bodies, std::span<const Bounds> boxes, const BoundsTree& tree, std::uint32_t tile,
+                        Buffer<BodyPair>& pairs) {
+  pairs.clear();
+  if (tree.empty()) return;
+  append_tree_pairs(tree, boxes, bodies.tiles().begin(tile), bodies.tiles().end(tile), pairs);
+  for (BodyPair& pair : pairs) pair.b = bodies.slots[pair.b].row;
+}
+
+void publish(const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
+  const std::span<const Contact> drafts = scratch.drafts;
+  std::size_t balls = 0;
+  std::size_t manifolds = 0;
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    balls += drafts[i].kind == ContactKind::Balls ? 1 : 0;
+    manifolds += scratch.kept[i] != nullptr ? 1 : 0;
+  }
+  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds);
+  Contact* contact = list.contacts.data();
+  std::uint32_t manifold = 0;
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    if (scratch.kept[i] != nullptr) {
+      *contact = drafts[i];
+      list.manifolds[manifold] = *scratch.kept[i];
+      (contact++)->manifold = manifold++;
+    } else if (drafts[i].kind == ContactKind::Balls) {
+      *contact++ = drafts[i];
+    }
+  }
+}
+
+}  // namespace
+
+PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
+                         const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
+                         Team& team) {
+  const Tiling tiles = in.bodies.tiles();
+  std::atomic<std::size_t> awake{0};
+  std::atomic<std::size_t> crossing{0};
+  std::atomic<std::size_t> resting{0};
+  out.start_next_lists(tiles.count());
+  team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    NarrowScratch& mine = scratch[worker];
+    mine.awake_pairs.clear();
+    append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
+    find_resting_pairs(in.bodies, boxes, static_bodies, tile, mine.resting_pairs);
+    awake += mine.awake_pairs.size();
+    resting += mine.resting_pairs.size();
+    crossing += static_cast<std::size_t>(
+        std::ranges::count_if(mine.awake_pairs, [end = tiles.end(tile)](const BodyPair& p) { return p.b >= end; }));
+
+    cull_by_spheres(in, mine.awake_pairs);
+    draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
+    find_manifolds(in, mine);
+    publish(mine, tile, out);
+  });
+  return {awake, crossing, resting};
+}
+
+void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
+                             std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team) {
+  disturbed.clear();
+  std::mutex mutex;
+  team.for_each("find sleepers", in.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
+    NarrowScratch& mine = scratch[worker];
+    Buffer<BodyPair>& pairs = mine.resting_pairs;
+    find_resting_pairs(in.bodies, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
+    const BodyPair* end =
+        std::remove_if(pairs.begin(), pairs.end(), [&](const BodyPair& p) { return in.bodies.is_parked(p.a); });
+    pairs.resize(static_cast<std::size_t>(end - pairs.begin()));
+    cull_by_spheres(in, pairs);
+    if (pairs.empty()) return;
+    draft_contacts(in, pairs, {}, mine);
+    find_manifolds(in, mine);
+
+    const std::scoped_lock lock(mutex);
+    for (const Contact& contact : mine.drafts) {
+      if (contact.touches()) disturbed.push_back(contact.partner);
+    }
+  });
+  std::sort(disturbed.begin(), disturbed.end());
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "broadphase/bounds_tree.hpp"
+#include "broadphase/sweep.hpp"
+#include "narrowphase/candidate.hpp"
+
+namespace scree::SCREE_ISA {
+
+struct PairCounts {
+  std::size_t awake = 0;     ///< pairs of awake bodies
+  std::size_t crossing = 0;  ///< those of them whose bodies are in different tiles
+  std::size_t resting = 0;   ///< pairs with a static body
+};
+
+/// Turns the broad phase's pairs into contacts, a task for each tile, and writes them to `out`'s next lists.
+PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
+                         const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
+                         Team& team);
+
+/// Lists, in ascending order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
+void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
+                             std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team);
+
+}  // namespace scree::SCREE_ISA
