@@ -1,0 +1,1 @@
+list(APPEND kernels src/integration/integrate.cpp)

@@ -1,0 +1,116 @@
+#include "solver/body_passes.hpp"
+
+#include "bodies/accelerations.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+static_assert(sizeof(Twist) == sizeof(Lanes));
+
+Lanes read(const Twist& twist) { return Lanes::load(reinterpret_cast<const float*>(&twist)); }
+void write(Twist& twist, const Lanes& value) { value.store(reinterpret_cast<float*>(&twist)); }
+
+SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, const StepParameters& step,
+                             SolverBodies& solver) {
+  const Traits joint = joint_traits(bodies, rows);
+  const WideInertia inertia = gather_inertia(bodies, rows, joint);
+  const WideVec3 roots{sqrt(inertia.inverse_moments.x), sqrt(inertia.inverse_moments.y),
+                       sqrt(inertia.inverse_moments.z)};
+  const Quad linear = gather(bodies.velocities, &Velocity::linear, rows);
+  const WideVec3 spin = unrotate(inertia.axes, xyz(gather(bodies.velocities, &Velocity::angular, rows)));
+  const auto scaled = [](const Lanes& rate, const Lanes& root) { return select(root > 0.0F, rate / root, 0.0F); };
+  const Quad angular{scaled(spin.x, roots.x), scaled(spin.y, roots.y), scaled(spin.z, roots.z), 0.0F};
+
+  const Lanes h = step.substep;
+  WideVec3 angular_kick{0.0F, 0.0F, 0.0F};
+  if (joint.has(Traits::Loaded)) {
+    angular_kick = scale(roots, unrotate(inertia.axes, xyz(gather(bodies.loads, &Load::torque, rows)))) * h;
+  }
+  scatter(solver.velocity, &Twist::linear, rows, linear);
+  scatter(solver.velocity, &Twist::angular, rows, angular);
+  scatter(solver.kick, &Twist::linear, rows,
+          quad_of(gather_acceleration(bodies, rows, joint, step.gravity, linear[3]) * h, 0.0F));
+  scatter(solver.kick, &Twist::angular, rows, quad_of(angular_kick, 0.0F));
+  scatter(solver.frames, &AngularFrame::axes, rows, quad_of(inertia.axes));
+  scatter(solver.frames, &AngularFrame::roots, rows, quad_of(roots, 0.0F));
+  for (const Row row : rows) {
+    solver.mark[row] = solver.velocity[row];
+    solver.travel[row] = {};
+  }
+}
+
+/// Damping acts on the body's own motion, so it moves the mark too. A lock acts as one more constraint.
+void restrain(const BodySet& set, SolverBodies& solver) {
+  for (const Restraint& restraint : set.restraints) {
+    const Lanes mark = read(solver.mark[restraint.body]);
+    const Lanes damped = mark * read(restraint.kept);
+    const Lanes free = read(restraint.free);
+    write(solver.mark[restraint.body], damped * free);
+    write(solver.velocity[restraint.body], (read(solver.velocity[restraint.body]) + (damped - mark)) * free);
+  }
+}
+
+}  // namespace
+
+void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepParameters& step, SolverBodies& solver) {
+  for (std::size_t first = 0; first < rows.size(); first += lane_count) {
+    const RowRange run(first, rows.size());
+    PerLane<Row> batch;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) batch[lane] = rows[run[lane]];
+    load_batch(bodies, batch, step, solver);
+  }
+}
+
+Restraint restraint_of(const Bodies& bodies, Row row, std::uint32_t solver_index, float substep) {
+  const float linear = 1 / (1 + bodies.loads[row].linear_damping * substep);
+  const float angular = 1 / (1 + bodies.loads[row].angular_damping * substep);
+  return {.kept = {{linear, linear, linear}, 1, {angular, angular, angular}, 1},
+          .free = {bodies.traits[row].linear_freedom(), 1, {1, 1, 1}, 1},
+          .body = solver_index};
+}
+
+void accelerate(const BodySet& set, SolverBodies& solver) {
+  Twist* const velocities = solver.velocity.data();
+  Twist* const marks = solver.mark.data();
+  const Twist* const kicks = solver.kick.data();
+  for (const std::uint32_t body : set.bodies) {
+    const Lanes velocity = read(velocities[body]);
+    const Lanes impulses = velocity - read(marks[body]);
+    const Lanes mark = velocity + read(kicks[body]);
+    write(marks[body], mark);
+    write(velocities[body], mark + impulses);
+  }
+  restrain(set, solver);
+}
+
+// Between the halves, `mark` holds the contact impulses themselves, so that a bounce does not count among them.
+void accelerate_first_half(const BodySet& set, SolverBodies& solver) {
+  for (const std::uint32_t body : set.bodies) {
+    const Lanes velocity = read(solver.velocity[body]);
+    const Lanes impulses = velocity - read(solver.mark[body]);
+    write(solver.mark[body], impulses);
+    write(solver.velocity[body], velocity + (read(solver.kick[body]) + impulses) * 0.5F);
+  }
+}
+
+void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
+  for (const std::uint32_t body : set.bodies) {
+    const Lanes impulses = read(solver.mark[body]);
+    const Lanes velocity = read(solver.velocity[body]) + (read(solver.kick[body]) + impulses) * 0.5F;
+    write(solver.velocity[body], velocity);
+    write(solver.mark[body], velocity - impulses);
+  }
+  restrain(set, solver);
+}
+
+void advance(const BodySet& set, float substep, SolverBodies& solver) {
+  Twist* const velocities = solver.velocity.data();
+  Twist* const travels = solver.travel.data();
+  for (const Restraint& restraint : set.restraints) {
+    write(velocities[restraint.body], read(velocities[restraint.body]) * read(restraint.free));
+  }
+  for (const std::uint32_t body : set.bodies)
+    write(travels[body], read(travels[body]) + read(velocities[body]) * substep);
+}
+
+}  // namespace scree::SCREE_ISA

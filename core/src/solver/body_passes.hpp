@@ -1,0 +1,25 @@
+// The parts of a substep that work body by body.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "bodies/bodies.hpp"
+#include "solver/solver_state.hpp"
+#include "step/parameters.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Fills in the solver's records for some dynamic bodies.
+void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepParameters& step, SolverBodies& solver);
+Restraint restraint_of(const Bodies& bodies, Row row, std::uint32_t solver_index, float substep);
+
+/// Adds one substep of gravity and forces, and the last substep's contact impulses.
+void accelerate(const BodySet& set, SolverBodies& solver);
+/// The same in two halves. Between them the velocities belong to the same instant as the positions.
+void accelerate_first_half(const BodySet& set, SolverBodies& solver);
+void accelerate_second_half(const BodySet& set, SolverBodies& solver);
+/// Moves the bodies for one substep.
+void advance(const BodySet& set, float substep, SolverBodies& solver);
+
+}  // namespace scree::SCREE_ISA

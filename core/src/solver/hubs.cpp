@@ -1,0 +1,115 @@
+#include "solver/hubs.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <tuple>
+
+namespace scree {
+namespace {
+
+/// The angular part of a twist carries the root of the inertia, so it scales with the root of the share.
+void take_share(SolverBodies& solver, Row hub, const Proxy& proxy) {
+  const float root = std::sqrt(proxy.share);
+  for (Buffer<Twist>* twists : {&solver.velocity, &solver.mark, &solver.kick, &solver.travel}) {
+    const Twist whole = (*twists)[hub];
+    (*twists)[proxy.body] = {whole.linear, whole.inverse_mass / proxy.share, whole.angular * root};
+  }
+  solver.frames[proxy.body] = {solver.frames[hub].axes, solver.frames[hub].roots / root};
+}
+
+void weld(std::span<const Proxy> pieces, Buffer<Twist>& twists) {
+  // Summing differences keeps pieces that already agree exactly as they are.
+  const Vec3 first = twists[pieces[0].body].linear;
+  Vec3 linear;
+  Vec3 angular;
+  for (const Proxy& piece : pieces) {
+    linear += (twists[piece.body].linear - first) * piece.share;
+    angular += twists[piece.body].angular * std::sqrt(piece.share);
+  }
+  for (const Proxy& piece : pieces) {
+    twists[piece.body].linear = first + linear;
+    twists[piece.body].angular = angular * std::sqrt(piece.share);
+  }
+}
+
+}  // namespace
+
+std::size_t count_degrees(const Tiling& tiles, std::span<const ContactList> lists, SolverState& state, Team& team) {
+  Buffer<Degree>& degrees = state.degrees;
+  degrees.resize(tiles.size);
+  team.for_each("clear degrees", tiles.count(), [&](std::size_t block, std::size_t) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    std::fill(&degrees[tiles.begin(tile)], degrees.data() + tiles.end(tile), Degree{});
+  });
+
+  // A hub has at most this many contacts beyond those that are counted as they pass a limit.
+  constexpr std::size_t uncounted = Degree::most_inside + Degree::most_outside;
+  const auto proxies_for = [](std::uint32_t count, std::uint32_t limit) -> std::size_t {
+    return count <= limit ? 0 : count == limit + 1 ? uncounted + 1 : 1;
+  };
+  std::atomic<std::size_t> bound{0};
+  team.for_each("count degrees", tiles.count(), [&](std::size_t tile, std::size_t) {
+    const Row end = tiles.end(static_cast<std::uint32_t>(tile));
+    std::size_t proxies = 0;
+    for (const Contact& contact : lists[tile].contacts) {
+      if (!contact.touches()) continue;
+      const auto count = [&](Row row, unsigned own_flag, unsigned other_flag) {
+        if (contact.has(own_flag)) return;
+        if (row >= end) {
+          const std::uint32_t before = std::atomic_ref(degrees[row].outside).fetch_add(1, std::memory_order_relaxed);
+          proxies += proxies_for(before + 1, Degree::most_outside);
+        } else if (!contact.has(other_flag)) {
+          proxies += proxies_for(++degrees[row].inside, Degree::most_inside);
+        }
+      };
+      count(contact.a, Contact::FixedA, Contact::FixedB);
+      count(contact.b, Contact::FixedB, Contact::FixedA);
+    }
+    if (proxies != 0) bound += proxies;
+  });
+  return bound;
+}
+
+void split_hubs(SolverState& state) {
+  // Proxies were numbered in whatever order the tiles ran; sums over them must follow the tiles' own order.
+  Buffer<Proxy>& proxies = state.proxies;
+  Buffer<std::uint64_t>& order = state.border.keys;
+  proxies.clear();
+  order.clear();
+  for (const TilePlan& plan : state.plans) proxies.append(plan.proxies);
+  const std::size_t count = proxies.size();
+  for (std::size_t i = 0; i < count; ++i) order.push_back(std::uint64_t{proxies[i].hub} << 32U | i);
+  std::sort(order.begin(), order.end());
+
+  state.pieces.clear();
+  state.hub_ends.clear();
+  for (std::size_t i = 0; i < count;) {
+    const auto hub = static_cast<Row>(order[i] >> 32U);
+    const std::size_t first = state.pieces.size();
+    constexpr float own_share = 0.5F;
+    state.pieces.push_back({hub, hub, own_share});
+    float load = 0;
+    for (; i < count && order[i] >> 32U == hub; ++i) {
+      state.pieces.push_back(proxies[static_cast<std::uint32_t>(order[i])]);
+      load += state.pieces.back().share;
+    }
+    for (std::size_t piece = first + 1; piece < state.pieces.size(); ++piece) {
+      state.pieces[piece].share *= (1 - own_share) / load;
+      take_share(state.bodies, hub, state.pieces[piece]);
+    }
+    take_share(state.bodies, hub, state.pieces[first]);
+    state.hub_ends.push_back(static_cast<std::uint32_t>(state.pieces.size()));
+  }
+}
+
+void weld_hubs(const SolverState& state, Buffer<Twist>& twists, Team& team) {
+  team.for_ranges("weld hubs", state.hub_ends.size(), 8, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t hub = begin; hub < end; ++hub) {
+      const std::uint32_t first = hub == 0 ? 0 : state.hub_ends[hub - 1];
+      weld({&state.pieces[first], state.hub_ends[hub] - first}, twists);
+    }
+  });
+}
+
+}  // namespace scree

@@ -1,0 +1,25 @@
+// Runs of rows of one kind, and the passes over them. This is the only place that knows every kind's type.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "solver/rows/context.hpp"
+#include "solver/solver_state.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// How much memory `run.rows` needs; a multiple of the cache line.
+std::size_t bytes_for(const RowRun& run);
+/// Gives each row its `lane_count` links, of which any but the first may be empty.
+void link_rows(const RowRun& run, std::span<const Link> links);
+
+/// Computes the rows from the contacts, and warm-starts them.
+void prepare_rows(std::span<const RowRun> runs, const RowContext& context);
+void solve_rows(std::span<const RowRun> runs, const RowContext& context);
+/// For after the bodies have moved in this substep. The last also writes the forces back to the contacts.
+void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep);
+/// Returns whether anything bounced.
+bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
+
+}  // namespace scree::SCREE_ISA

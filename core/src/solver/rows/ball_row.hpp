@@ -1,0 +1,141 @@
+#pragma once
+
+#include "solver/rows/rolling.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Eight contacts between two balls. A ball's contact arm is parallel to the normal and its inertia is a scalar, so
+/// the normal impulse cannot spin it, and friction needs no tangent axes.
+struct BallRow {
+  using Extra = Rolling<false>;
+
+  Links links;
+  WideVec3 normal;
+  NormalPoint point;
+  Lanes arm_a;  ///< the radius times the root of the inverse moment
+  Lanes arm_b;
+  Lanes friction;
+  WideVec3 friction_impulse;
+  Lanes restitution;
+
+  void prepare(const RowContext& context, Extra* rolling) {
+    const Bodies& bodies = context.bodies;
+    const PerLane<Row> a = links.rows(&Contact::a);
+    const PerLane<Row> b = links.rows(&Contact::b);
+    const Lanes radius_a = Lanes::generate([&](std::size_t lane) { return bodies.poses[a[lane]].reach; });
+    const Lanes radius_b = Lanes::generate([&](std::size_t lane) { return bodies.poses[b[lane]].reach; });
+    const Quad velocity_a = gather(context.solver.velocity, &Twist::linear, links.a);
+    const Quad velocity_b = gather(context.solver.velocity, &Twist::linear, links.b);
+    const WideVec3 offset = gather_offsets(bodies, a, b);
+    normal =
+        normal_at_impact(offset, (xyz(velocity_b) - xyz(velocity_a)) * Lanes(context.step.dt), radius_a + radius_b);
+
+    const Lanes h = context.step.substep;
+    const Quad forces = links.read(&Contact::friction);
+    const Lanes separation = dot(normal, offset) - (radius_a + radius_b);
+    point = {separation, separation, 1.0F / (velocity_a[3] + velocity_b[3]), forces[3] * h};
+    friction_impulse = across(xyz(forces)) * h;
+
+    const AngularFrame* frames = context.solver.frames.data();
+    const Lanes root_a = Lanes::generate([&](std::size_t lane) { return frames[links.a[lane]].roots.x; });
+    const Lanes root_b = Lanes::generate([&](std::size_t lane) { return frames[links.b[lane]].roots.x; });
+    arm_a = radius_a * root_a;
+    arm_b = radius_b * root_b;
+    const Mixture mixture(bodies, a, b);
+    friction = mixture.friction;
+    restitution = mixture.restitution;
+    if (rolling != nullptr) {
+      rolling->prepare(
+          [&](const WideVec3& axis) {
+            return Lever<false>{axis * root_a, axis * root_b};
+          },
+          root_a * root_a + root_b * root_b);
+      rolling->arm = mixture.rolling_friction * min(radius_a, radius_b);
+      rolling->impulse = xyz(links.read(&Contact::torque)) * h;
+    }
+  }
+
+  /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
+  void warm_start(const RowContext& context, const Extra* rolling) const {
+    Sides<false> marks(context.solver.mark, links);
+    rub(marks, -friction_impulse, normal * -point.impulse);
+    if (rolling != nullptr) rolling->apply(marks, -rolling->impulse);
+    marks.store(context.solver.mark, links);
+  }
+
+  void solve(const RowContext& context) {
+    Buffer<Twist>& velocities = context.solver.velocity;
+    const Quad a = gather(velocities, &Twist::linear, links.a);
+    const Quad b = gather(velocities, &Twist::linear, links.b);
+    const WideVec3 impulse = normal * point.solve(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context);
+    scatter(velocities, &Twist::linear, links.a, quad_of(xyz(a) - impulse * a[3], a[3]));
+    scatter(velocities, &Twist::linear, links.b, quad_of(xyz(b) + impulse * b[3], b[3]));
+  }
+
+  void relax(const RowContext& context, float /*elapsed*/, bool bouncy, Extra* rolling) {
+    point.separation = point.first_separation + dot(normal, relative_linear<false>(context.solver.travel, links));
+    Sides<false> sides(context.solver.velocity, links);
+    const Lanes speed = dot(normal, sides.linear());
+    const Lanes change = bouncy ? point.relax_bouncy(speed, restitution, context) : point.relax(speed, context);
+    if (rolling != nullptr) rolling->solve(sides, point.impulse);
+
+    const WideVec3 wanted = friction_impulse + grip(sides, speed);
+    const WideVec3 allowed = wanted * within(friction * point.impulse, length_squared(wanted));
+    rub(sides, allowed - friction_impulse, normal * change);
+    friction_impulse = allowed;
+    sides.store(context.solver.velocity, links);
+  }
+
+  /// Returns whether any lane bounced.
+  bool bounce(const RowContext& context) const {
+    const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
+    const Mask hit = (restitution > 0.0F) & (speed < -context.step.restitution_threshold) & point.meets(speed, context);
+    if (!any(hit)) return false;
+    const Lanes closing = -dot(normal, relative_linear<false>(context.solver.kick, links)) * context.rate;
+    const Lanes rebound = 1.0F + restitution_at_gap(restitution, speed, point.separation, closing);
+    const Lanes impulse = select(hit, -rebound * point.mass * speed, 0.0F);
+    Sides<false> sides(context.solver.velocity, links);
+    const WideVec3 wanted = grip(sides, speed);
+    rub(sides, wanted * within(friction * impulse, length_squared(wanted)), normal * impulse);
+    sides.store(context.solver.velocity, links);
+    return true;
+  }
+
+  void store(const RowContext& context, const Extra* rolling) const {
+    links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), point.impulse * context.rate));
+    if (rolling != nullptr) {
+      links.write(&Contact::torque, quad_of(rolling->impulse * Lanes(context.rate), links.read(&Contact::torque)[3]));
+    }
+  }
+
+ private:
+  /// The line of centres when the balls first touch, or when they come nearest. The present line would deflect a
+  /// near miss.
+  static WideVec3 normal_at_impact(const WideVec3& offset, const WideVec3& travel, const Lanes& radii) {
+    const Lanes approach = -dot(offset, travel);
+    const Lanes squared_travel = length_squared(travel);
+    const Lanes discriminant = approach * approach - squared_travel * (length_squared(offset) - radii * radii);
+    const Lanes when = clamp((approach - sqrt(max(discriminant, 0.0F))) / squared_travel, 0.0F, 1.0F);
+    const WideVec3 line = offset + travel * when;
+    const Lanes distance = length(line);
+    return select(distance > radii * 1e-9F, line * (1.0F / distance), broadcast(Vec3{0, 1, 0}));
+  }
+
+  [[nodiscard]] WideVec3 across(const WideVec3& v) const { return v - normal * dot(normal, v); }
+
+  /// The tangential impulse that would stop the surfaces slipping.
+  [[nodiscard]] WideVec3 grip(const Sides<false>& sides, const Lanes& normal_speed) const {
+    const WideVec3 slip =
+        (sides.linear() - normal * normal_speed) + cross(normal, sides.a.angular * arm_a + sides.b.angular * arm_b);
+    return slip * (-1.0F / (sides.inverse_mass() + (arm_a * arm_a + arm_b * arm_b)));
+  }
+
+  void rub(Sides<false>& sides, const WideVec3& tangential, const WideVec3& along_normal) const {
+    const WideVec3 turn = cross(tangential, normal);
+    sides.push(tangential + along_normal);
+    sides.a.angular += turn * arm_a;
+    sides.b.angular += turn * arm_b;
+  }
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,78 @@
+// The rules that every kind of contact row follows.
+#pragma once
+
+#include "bodies/body_lanes.hpp"
+#include "solver/rows/context.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// The factor that brings a vector of this squared length back within `limit`. For 0 / 0, min gives 1.
+inline Lanes within(const Lanes& limit, const Lanes& squared_length) { return min(limit / sqrt(squared_length), 1.0F); }
+
+/// The inverse of a response, which is zero where locks leave nothing to move.
+inline Lanes mass_of(const Lanes& response) { return select(response > 0.0F, 1.0F / response, 0.0F); }
+
+/// A pair's material.
+struct Mixture {
+  Lanes friction;
+  Lanes restitution;
+  Lanes rolling_friction;
+
+  Mixture(const Bodies& bodies, const PerLane<Row>& a, const PerLane<Row>& b) {
+    const Quad first = gather(bodies.surfaces, &Surface::material, a);
+    const Quad second = gather(bodies.surfaces, &Surface::material, b);
+    friction = sqrt(first[0] * second[0]);
+    restitution = max(first[1], second[1]);
+    rolling_friction = max(first[2], second[2]);
+  }
+};
+
+/// The constraint that two surfaces do not cross at one point.
+struct NormalPoint {
+  Lanes first_separation;  ///< when the step began
+  Lanes separation;        ///< since the bodies last moved
+  Lanes mass;              ///< zero for an absent point
+  Lanes impulse;           ///< in this substep so far
+
+  /// Pushes overlap out softly, and lets a gap close but no more. Returns the change in impulse.
+  Lanes solve(const Lanes& speed, const Softness& soft, const RowContext& context) {
+    const Lanes push = max(separation * soft.rate, -context.step.tolerances.push_speed);
+    const Lanes bias = max(separation * context.rate, push);
+    const Lanes share = select(separation > 0.0F, 1.0F, soft.share);
+    return set_impulse(share * (impulse - mass * bias) - (share * mass) * speed);
+  }
+
+  /// The same but rigid and with no push, which takes back the speed that `solve` gave: overlap adds no energy.
+  Lanes relax(const Lanes& speed, const RowContext& context) {
+    return set_impulse((impulse - mass * (max(separation, 0.0F) * context.rate)) - mass * speed);
+  }
+
+  /// Leaves alone a gap that may yet bounce, whose speed must reach the next substep whole.
+  Lanes relax_bouncy(const Lanes& speed, const Lanes& restitution, const RowContext& context) {
+    const Mask in_flight = (restitution > 0.0F) & (separation > 0.0F) & (impulse <= 0.0F);
+    return relax(select(in_flight, 0.0F, speed), context);
+  }
+
+  /// Whether the surfaces meet within this substep.
+  [[nodiscard]] Mask meets(const Lanes& speed, const RowContext& context) const {
+    return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop;
+  }
+
+ private:
+  Lanes set_impulse(const Lanes& wanted) {
+    const Lanes before = impulse;
+    impulse = max(wanted, 0.0F);
+    return impulse - before;
+  }
+};
+
+/// A bounce comes up to a substep early, a gap short of the surface. This is the restitution that puts the body on
+/// the path it would have had from the true impact: leaving² = e² (speed² + 2 a gap) - 2 a gap, for a closing
+/// acceleration a. So gravity neither adds nor takes height.
+inline Lanes restitution_at_gap(const Lanes& restitution, const Lanes& speed, const Lanes& gap, const Lanes& closing) {
+  const Lanes squared = restitution * restitution;
+  const Lanes lost = (1.0F - squared) * 2.0F * max(closing, 0.0F) * max(gap, 0.0F) / (speed * speed);
+  return sqrt(max(squared - lost, 0.0F));
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,129 @@
+// Brings eight manifolds up to date and into world axes, ready to become a row.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "narrowphase/patch.hpp"
+#include "narrowphase/relative_motion.hpp"
+#include "solver/rows/context.hpp"
+#include "solver/rows/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// With `Fixed`, lanes whose fixed body is B are turned round, so that B is always the dynamic one.
+template <std::size_t Points, bool Fixed>
+struct PatchGeometry {
+  PerLane<Row> a;
+  PerLane<Row> b;
+  PerLane<const Manifold*> manifolds;
+  Lanes sense = 1.0F;  ///< -1 where the sides have been swapped
+  WideVec3 normal;
+  WideVec3 between;                  ///< from A's centre of mass to B's
+  std::array<WideVec3, Points> arm;  ///< from B's centre of mass to each point
+  std::array<Lanes, Points> separation;
+  std::array<Mask, Points> present;
+
+  PatchGeometry(const RowContext& context, const Links& links)
+      : a(links.rows(&Contact::a)), b(links.rows(&Contact::b)) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane) manifolds[lane] = &context.manifold_of(*links.contacts[lane]);
+    const RelativePose pose(context.bodies, a, b);
+    place_points(pose);
+    between = pose.world_offset;
+    if (joint_traits(context.bodies, a).has(Traits::OffCentre) ||
+        joint_traits(context.bodies, b).has(Traits::OffCentre)) {
+      const WideVec3 centre_b = rotate(pose.orientation_b, xyz(gather(context.bodies.poses, &Pose::centre, b)));
+      between += centre_b - rotate(pose.axes_a, xyz(gather(context.bodies.poses, &Pose::centre, a)));
+      for (WideVec3& point : arm) point -= centre_b;
+    }
+    if constexpr (Fixed) put_dynamic_body_second(links);
+  }
+
+  /// The mean of the points.
+  [[nodiscard]] WideVec3 centre() const {
+    WideVec3 sum = arm[0];
+    Lanes count = 1.0F;
+    for (std::size_t i = 1; i < Points; ++i) {
+      const Lanes weight = select(present[i], 1.0F, 0.0F);
+      sum += arm[i] * weight;
+      count += weight;
+    }
+    return Points == 1 ? sum : sum * (1.0F / count);
+  }
+
+ private:
+  /// The points go with B and the normal stays with A, so B's drift along the normal changes each separation.
+  void place_points(const RelativePose& pose) {
+    const Drift drift(pose, manifolds);
+    const WideVec3 local_normal = xyz(gather([&](std::size_t lane) { return &manifolds[lane]->normal; }));
+    const Lanes lift = dot(local_normal, drift.shift);
+    const WideVec3 tilt = unrotate(drift.turn, local_normal) - local_normal;
+    normal = rotate(pose.axes_a, local_normal);
+    const WideVec3 to_surface = normal * drift.radius;
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Quad point = gather([&](std::size_t lane) { return &manifolds[lane]->points[i]; });
+      arm[i] = rotate(pose.axes_a, xyz(point)) - to_surface;
+      separation[i] = point[3] + (lift + dot(tilt, xyz(point)));
+      present[i] = point[3] < no_point;
+    }
+  }
+
+  void put_dynamic_body_second(const Links& links) {
+    const Mask swapped = lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB); });
+    if (!any(swapped)) return;
+    sense = select(swapped, -1.0F, 1.0F);
+    for (std::size_t i = 0; i < Points; ++i) {
+      arm[i] = select(swapped, arm[i] + between - normal * separation[i] * select(present[i], 1.0F, 0.0F), arm[i]);
+    }
+    normal *= sense;
+    between *= sense;
+    for_each_lane(bits(swapped), [&](std::size_t lane) { std::swap(a[lane], b[lane]); });
+  }
+};
+
+/// Makes the levers of a row.
+template <bool Fixed>
+class LeverMaker;
+
+template <>
+class LeverMaker<false> {
+ public:
+  LeverMaker(const RowContext& context, const Links& links, const PerLane<Row>& /*a*/, const WideVec3& between)
+      : a_(context.solver, links.a), b_(context.solver, links.b), between_(between) {}
+
+  /// For a force along `direction` at the end of B's `arm`.
+  [[nodiscard]] Lever<false> force(const WideVec3& arm, const WideVec3& direction) const {
+    const WideVec3 torque = cross(arm, direction);
+    return {a_(torque + cross(between_, direction)), b_(torque)};
+  }
+  [[nodiscard]] Lever<false> torque(const WideVec3& axis) const { return {a_(axis), b_(axis)}; }
+  [[nodiscard]] Lanes strongest() const { return a_.strongest + b_.strongest; }
+
+ private:
+  TorqueMap a_;
+  TorqueMap b_;
+  WideVec3 between_;
+};
+
+template <>
+class LeverMaker<true> {
+ public:
+  LeverMaker(const RowContext& context, const Links& links, const PerLane<Row>& a, const WideVec3& between)
+      : b_(context.solver, links.b),
+        spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
+        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) + cross(spin_, between)) {}
+
+  [[nodiscard]] Lever<true> force(const WideVec3& arm, const WideVec3& direction) const {
+    const WideVec3 torque = cross(arm, direction);
+    return {dot(velocity_, direction) + dot(spin_, torque), b_(torque)};
+  }
+  [[nodiscard]] Lever<true> torque(const WideVec3& axis) const { return {dot(spin_, axis), b_(axis)}; }
+  [[nodiscard]] Lanes strongest() const { return b_.strongest; }
+
+ private:
+  TorqueMap b_;
+  WideVec3 spin_;
+  WideVec3 velocity_;  ///< of the fixed body, where B's centre is
+};
+
+}  // namespace scree::SCREE_ISA

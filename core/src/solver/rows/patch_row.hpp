@@ -1,0 +1,265 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "solver/rows/patch_geometry.hpp"
+#include "solver/rows/rolling.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Coulomb friction in a round cone, at the centre of a patch.
+template <bool Fixed>
+struct Sliding {
+  Tangents tangents;
+  std::array<Lever<Fixed>, 2> levers;
+  /// For the direction that responds most. One mass for both keeps the impulse opposite to the slip.
+  Lanes mass;
+  std::array<Lanes, 2> impulse;
+
+  void prepare(const LeverMaker<Fixed>& maker, const WideVec3& normal, const WideVec3& arm, const Lanes& inverse_mass,
+               const WideVec3& earlier) {
+    tangents = tangents_of(normal);
+    levers = {maker.force(arm, tangents.first), maker.force(arm, tangents.second)};
+    const Lanes first = levers[0].response(levers[0]);
+    const Lanes second = levers[1].response(levers[1]);
+    const Lanes mixed = levers[0].response(levers[1]);
+    const Lanes half_difference = (first - second) * 0.5F;
+    mass = 1.0F / (inverse_mass + (first + second) * 0.5F + sqrt(half_difference * half_difference + mixed * mixed));
+    impulse = {dot(earlier, tangents.first), dot(earlier, tangents.second)};
+  }
+
+  [[nodiscard]] WideVec3 in_world(const Lanes& first, const Lanes& second) const {
+    return tangents.first * first + tangents.second * second;
+  }
+
+  void apply(Sides<Fixed>& sides, const Lanes& first, const Lanes& second) const {
+    sides.push(in_world(first, second));
+    sides.turn(levers[0], first);
+    sides.turn(levers[1], second);
+  }
+
+  /// Adds to the impulse `so_far` what stops the slip, up to a total of `limit`. Returns the total.
+  std::array<Lanes, 2> solve(Sides<Fixed>& sides, const std::array<Lanes, 2>& so_far, const Lanes& limit) const {
+    const WideVec3 linear = sides.linear();
+    const Lanes first = so_far[0] - mass * (dot(tangents.first, linear) + sides.along(levers[0]));
+    const Lanes second = so_far[1] - mass * (dot(tangents.second, linear) + sides.along(levers[1]));
+    const Lanes share = within(limit, first * first + second * second);
+    apply(sides, first * share - so_far[0], second * share - so_far[1]);
+    return {first * share, second * share};
+  }
+};
+
+/// Friction about the normal: each point resists with its own share of the load, at its distance from the centre.
+template <std::size_t Points, bool Fixed>
+struct Twisting {
+  Lever<Fixed> lever;
+  Lanes mass;
+  Lanes impulse;
+  std::array<Lanes, Points> radii;
+};
+
+template <bool Fixed>
+struct Twisting<1, Fixed> {};
+
+/// Eight contacts of up to `Points` points each, between two dynamic bodies or one and a `Fixed` one.
+template <std::size_t Points, bool Fixed>
+struct PatchRow {
+  using Extra = Rolling<Fixed>;
+  using PerPoint = std::array<Lanes, Points>;
+
+  Links links;
+  WideVec3 normal;
+  std::array<Lever<Fixed>, Points> levers;
+  std::array<NormalPoint, Points> points;
+  /// The speed at one point from a unit impulse at another. With these the points are solved in turn from speeds
+  /// that were measured all at once, instead of each waiting for the bodies to take the last one's impulse.
+  [[no_unique_address]] std::array<Lanes, Points*(Points - 1) / 2> couplings;
+  Lanes friction;
+  Sliding<Fixed> sliding;
+  [[no_unique_address]] Twisting<Points, Fixed> twisting;
+  Lanes restitution;
+
+  void prepare(const RowContext& context, Extra* rolling) {
+    const PatchGeometry<Points, Fixed> patch(context, links);
+    const LeverMaker<Fixed> maker(context, links, patch.a, patch.between);
+    const Lanes inverse_mass = Sides<Fixed>(context.solver.velocity, links).inverse_mass();
+    const Lanes h = context.step.substep;
+    const Quad forces = gather([&](std::size_t lane) { return &patch.manifolds[lane]->forces; });
+    normal = patch.normal;
+    for (std::size_t i = 0; i < Points; ++i) {
+      levers[i] = maker.force(patch.arm[i], normal);
+      const Lanes mass = select(patch.present[i], 1.0F / (inverse_mass + levers[i].response(levers[i])), 0.0F);
+      points[i] = {patch.separation[i], patch.separation[i], mass, forces[i] * h};
+      for (std::size_t j = 0; j < i; ++j) couplings[pair_index(i, j)] = inverse_mass + levers[i].response(levers[j]);
+    }
+
+    const Mixture mixture(context.bodies, patch.a, patch.b);
+    friction = mixture.friction;
+    restitution = mixture.restitution;
+    const WideVec3 centre = patch.centre();
+    sliding.prepare(maker, normal, centre, inverse_mass, xyz(links.read(&Contact::friction)) * (h * patch.sense));
+
+    WideVec3 torque = xyz(links.read(&Contact::torque)) * (h * patch.sense);
+    if constexpr (Points > 1) {
+      twisting.lever = maker.torque(normal);
+      twisting.mass = mass_of(twisting.lever.response(twisting.lever));
+      twisting.impulse = dot(torque, normal);
+      for (std::size_t i = 0; i < Points; ++i) twisting.radii[i] = length(patch.arm[i] - centre);
+      torque -= normal * twisting.impulse;
+    }
+    if (rolling != nullptr) {
+      // A body's rolling radius is the height of its centre over the contact; a pair takes the smaller.
+      const Lanes radius_b = abs(dot(centre, normal));
+      rolling->prepare([&](const WideVec3& axis) { return maker.torque(axis); }, maker.strongest());
+      rolling->arm =
+          mixture.rolling_friction * (Fixed ? radius_b : min(radius_b, abs(dot(centre + patch.between, normal))));
+      rolling->impulse = torque;
+    }
+  }
+
+  /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
+  void warm_start(const RowContext& context, const Extra* rolling) const {
+    Sides<Fixed> marks(context.solver.mark, links);
+    PerPoint impulses;
+    for (std::size_t i = 0; i < Points; ++i) impulses[i] = -points[i].impulse;
+    apply(marks, impulses);
+    sliding.apply(marks, -sliding.impulse[0], -sliding.impulse[1]);
+    if constexpr (Points > 1) marks.turn(twisting.lever, -twisting.impulse);
+    if (rolling != nullptr) rolling->apply(marks, -rolling->impulse);
+    marks.store(context.solver.mark, links);
+  }
+
+  void solve(const RowContext& context) {
+    const Softness& soft = Fixed ? context.against_fixed : context.between_bodies;
+    Sides<Fixed> sides(context.solver.velocity, links);
+    solve_points(sides, [&](NormalPoint& point, const Lanes& speed) { return point.solve(speed, soft, context); });
+    sides.store(context.solver.velocity, links);
+  }
+
+  void relax(const RowContext& context, float elapsed, bool bouncy, Extra* rolling) {
+    const PerPoint moved = along_normal(Sides<Fixed>(context.solver.travel, links), elapsed);
+    for (std::size_t i = 0; i < Points; ++i) points[i].separation = points[i].first_separation + moved[i];
+
+    Sides<Fixed> sides(context.solver.velocity, links);
+    solve_points(sides, [&](NormalPoint& point, const Lanes& speed) {
+      return bouncy ? point.relax_bouncy(speed, restitution, context) : point.relax(speed, context);
+    });
+    const Lanes load = sum([&](std::size_t i) { return points[i].impulse; });
+    if constexpr (Points > 1) {
+      const Lanes limit = friction * sum([&](std::size_t i) { return points[i].impulse * twisting.radii[i]; });
+      const Lanes allowed = clamp(twisting.impulse - twisting.mass * sides.along(twisting.lever), -limit, limit);
+      sides.turn(twisting.lever, allowed - twisting.impulse);
+      twisting.impulse = allowed;
+    }
+    if (rolling != nullptr) rolling->solve(sides, load);
+    sliding.impulse = sliding.solve(sides, sliding.impulse, friction * load);
+    sides.store(context.solver.velocity, links);
+  }
+
+  /// The points of a patch bounce together, or a box that lands flat would come away spinning.
+  /// Returns whether any lane bounced.
+  bool bounce(const RowContext& context) const {
+    Sides<Fixed> sides(context.solver.velocity, links);
+    const PerPoint speeds = along_normal(sides, 1);
+    PerPoint masses;
+    Lanes fastest = 0.0F;
+    Lanes gap = no_point;
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Mask meets = points[i].meets(speeds[i], context);
+      masses[i] = select(meets, points[i].mass, 0.0F);
+      fastest = min(fastest, select(meets, speeds[i], 0.0F));
+      gap = min(gap, points[i].separation);
+    }
+    const Mask hit = (restitution > 0.0F) & (fastest < -context.step.restitution_threshold);
+    if (!any(hit)) return false;
+
+    const Lanes closing = -dot(normal, relative_linear<Fixed>(context.solver.kick, links)) * context.rate;
+    const Lanes rebound = 1.0F + restitution_at_gap(restitution, fastest, gap, closing);
+    PerPoint impulses = stopping_impulses(speeds, masses, sides.inverse_mass());
+    for (Lanes& impulse : impulses) impulse = select(hit, impulse * rebound, 0.0F);
+    apply(sides, impulses);
+    sliding.solve(sides, {0.0F, 0.0F}, friction * sum([&](std::size_t i) { return impulses[i]; }));
+    sides.store(context.solver.velocity, links);
+    return true;
+  }
+
+  void store(const RowContext& context, const Extra* rolling) const {
+    Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
+    for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
+    scatter([&](std::size_t lane) { return &context.manifold_of(*links.contacts[lane]).forces; }, forces);
+
+    Lanes rate = context.rate;
+    if constexpr (Fixed) {
+      rate = Lanes::generate(
+          [&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -context.rate : context.rate; });
+    }
+    WideVec3 torque = rolling != nullptr ? rolling->impulse : broadcast(Vec3{});
+    if constexpr (Points > 1) torque += normal * twisting.impulse;
+    links.write(&Contact::friction, quad_of(sliding.in_world(sliding.impulse[0], sliding.impulse[1]) * rate, 0.0F));
+    links.write(&Contact::torque, quad_of(torque * rate, links.read(&Contact::torque)[3]));
+  }
+
+ private:
+  static constexpr std::size_t pair_index(std::size_t later, std::size_t earlier) {
+    return later * (later - 1) / 2 + earlier;
+  }
+
+  template <class Term>
+  static Lanes sum(const Term& term) {
+    Lanes total = term(0);
+    for (std::size_t i = 1; i < Points; ++i) total += term(i);
+    return total;
+  }
+
+  /// Each point's relative speed, or displacement, along the normal.
+  [[nodiscard]] PerPoint along_normal(const Sides<Fixed>& sides, float seconds) const {
+    const Lanes linear = dot(normal, sides.linear());
+    PerPoint result;
+    for (std::size_t i = 0; i < Points; ++i) result[i] = linear + sides.along(levers[i], seconds);
+    return result;
+  }
+
+  void apply(Sides<Fixed>& sides, const PerPoint& impulses) const {
+    for (std::size_t i = 0; i < Points; ++i) sides.turn(levers[i], impulses[i]);
+    sides.push(normal * sum([&](std::size_t i) { return impulses[i]; }));
+  }
+
+  template <class Solve>
+  void solve_points(Sides<Fixed>& sides, const Solve& solve_point) {
+    PerPoint speeds = along_normal(sides, 1);
+    PerPoint changes;
+    for (std::size_t i = 0; i < Points; ++i) {
+      changes[i] = solve_point(points[i], speeds[i]);
+      for (std::size_t j = i + 1; j < Points; ++j) speeds[j] += couplings[pair_index(j, i)] * changes[i];
+    }
+    apply(sides, changes);
+  }
+
+  /// The impulses that would just stop the points with a mass.
+  [[nodiscard]] PerPoint stopping_impulses(const PerPoint& before, const PerPoint& masses,
+                                           const Lanes& inverse_mass) const {
+    constexpr int iterations = Points == 1 ? 1 : 12;
+    PerPoint speeds = before;
+    PerPoint impulses;
+    impulses.fill(0.0F);
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+      for (std::size_t i = 0; i < Points; ++i) {
+        const Lanes change = max(-masses[i] * speeds[i], -impulses[i]);
+        impulses[i] += change;
+        for (std::size_t j = 0; j < Points; ++j) {
+          speeds[j] += change * (i == j ? inverse_mass + levers[i].response(levers[i])
+                                        : couplings[pair_index(std::max(i, j), std::min(i, j))]);
+        }
+      }
+    }
+    // Scaled to take out the most energy that their direction can, they conserve it exactly when doubled, however
+    // far the iteration got.
+    const Lanes work = -sum([&](std::size_t i) { return impulses[i] * before[i]; });
+    const Lanes curvature = sum([&](std::size_t i) { return impulses[i] * (speeds[i] - before[i]); });
+    for (Lanes& impulse : impulses) impulse *= work * mass_of(curvature);
+    return impulses;
+  }
+};
+
+}  // namespace scree::SCREE_ISA

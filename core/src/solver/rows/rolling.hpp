@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "solver/rows/contact_law.hpp"
+#include "solver/rows/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Rolling friction: a torque against the relative spin, of at most `arm` times the normal force.
+/// It lives beside a row, and only when one of the contacts nearby has any.
+template <bool Fixed>
+struct Rolling {
+  std::array<Lever<Fixed>, 3> axes;  ///< the world's
+  Lanes mass;
+  Lanes arm;
+  WideVec3 impulse;
+
+  /// `lever_about` gives the lever of a pure torque, and `strongest` bounds the response to any.
+  template <class LeverAbout>
+  void prepare(const LeverAbout& lever_about, const Lanes& strongest) {
+    axes = {lever_about(broadcast(Vec3{1, 0, 0})), lever_about(broadcast(Vec3{0, 1, 0})),
+            lever_about(broadcast(Vec3{0, 0, 1}))};
+    mass = mass_of(strongest);
+  }
+
+  void apply(Sides<Fixed>& sides, const WideVec3& change) const {
+    sides.turn(axes[0], change.x);
+    sides.turn(axes[1], change.y);
+    sides.turn(axes[2], change.z);
+  }
+
+  void solve(Sides<Fixed>& sides, const Lanes& normal_impulse) {
+    const WideVec3 spin{sides.along(axes[0]), sides.along(axes[1]), sides.along(axes[2])};
+    const WideVec3 wanted = impulse - spin * mass;
+    const WideVec3 allowed = wanted * within(arm * normal_impulse, length_squared(wanted));
+    apply(sides, allowed - impulse);
+    impulse = allowed;
+  }
+};
+
+}  // namespace scree::SCREE_ISA

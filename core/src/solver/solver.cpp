@@ -1,0 +1,145 @@
+#include "solver/solver.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <string_view>
+
+#include "solver/body_passes.hpp"
+#include "solver/border.hpp"
+#include "solver/hubs.hpp"
+#include "solver/row_runs.hpp"
+#include "solver/tile_plan.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+using Runs = std::span<const RowRun>;
+
+/// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
+struct ClosedSchedule {
+  const Group& group;
+
+  [[nodiscard]] bool is_bouncy() const {
+    return std::ranges::any_of(group.runs, [](const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; });
+  }
+  [[nodiscard]] static bool has_hubs() { return false; }
+  template <class Pass>
+  void each_group(std::string_view /*name*/, const Pass& pass) const {
+    pass(group);
+  }
+  template <class Pass>
+  void each_border_run(std::string_view /*name*/, const Pass& /*pass*/) const {}
+  void weld(Buffer<Twist>& /*twists*/) const {}
+};
+
+/// Islands that span tiles: all threads work on the tiles' insides, and then on the borders colour by colour.
+struct OpenSchedule {
+  const SolverState& state;
+  Team& team;
+
+  [[nodiscard]] bool is_bouncy() const {
+    return std::ranges::any_of(state.plans, [](const TilePlan& plan) { return (plan.flags & Contact::Bouncy) != 0; });
+  }
+  [[nodiscard]] bool has_hubs() const { return !state.hub_ends.empty(); }
+  template <class Pass>
+  void each_group(std::string_view name, const Pass& pass) const {
+    team.for_each(name, state.plans.size(), [&](std::size_t tile, std::size_t) { pass(state.plans[tile].open); });
+  }
+  template <class Pass>
+  void each_border_run(std::string_view name, const Pass& pass) const {
+    std::uint32_t first = 0;
+    for (const std::uint32_t end : state.border.stage_ends) {
+      team.for_each(name, end - first,
+                    [&](std::size_t i, std::size_t) { pass(Runs(&state.border.runs[first + i], 1)); });
+      first = end;
+    }
+  }
+  void weld(Buffer<Twist>& twists) const {
+    if (has_hubs()) weld_hubs(state, twists, team);
+  }
+};
+
+/// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
+template <class Schedule>
+void bounce(const Schedule& schedule, const RowContext& context) {
+  constexpr int most_rounds = 16;
+  for (int round = 0; round < most_rounds; ++round) {
+    std::atomic<bool> bounced{false};
+    const auto pass = [&](Runs runs) {
+      if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
+    };
+    schedule.each_group("bounce", [&](const Group& group) { pass(group.runs); });
+    schedule.each_border_run("bounce borders", pass);
+    if (!bounced) return;
+    schedule.weld(context.solver.velocity);
+  }
+}
+
+/// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
+/// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
+template <class Schedule>
+void run_substeps(const Schedule& schedule, const RowContext& context) {
+  SolverBodies& bodies = context.solver;
+  const bool bouncy = schedule.is_bouncy();
+  const int substeps = context.step.substeps;
+  schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
+
+  for (int substep = 0; substep < substeps; ++substep) {
+    const auto finish_last = [&](const Group& group) {
+      substep == 0 ? prepare_rows(group.runs, context) : relax_rows(group.runs, context, substep - 1);
+    };
+    const bool one_visit = !bouncy && !schedule.has_hubs();
+    if (!one_visit) {
+      schedule.each_group("relax", finish_last);
+      schedule.weld(substep == 0 ? bodies.mark : bodies.velocity);
+    }
+    if (bouncy) {
+      schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
+      bounce(schedule, context);
+    }
+    schedule.each_group("solve", [&](const Group& group) {
+      if (one_visit) finish_last(group);
+      bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
+      solve_rows(group.runs, context);
+    });
+    schedule.each_border_run("solve borders", [&](Runs runs) { solve_rows(runs, context); });
+    schedule.weld(bodies.velocity);
+    schedule.each_group("advance", [&](const Group& group) { advance(group.set, context.step.substep, bodies); });
+    schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
+  }
+  schedule.each_group("relax", [&](const Group& group) { relax_rows(group.runs, context, substeps - 1); });
+  schedule.weld(bodies.velocity);
+}
+
+}  // namespace
+
+std::size_t solve_contacts(const Bodies& bodies, std::span<const ContactList> contacts, const StepParameters& step,
+                           SolverState& state, Team& team) {
+  const RowContext context{bodies, contacts, state.bodies, step};
+  const std::size_t most_proxies = count_degrees(context.tiles, contacts, state, team);
+  state.bodies.resize(bodies.awake_count + most_proxies);
+  state.border.colours.resize(bodies.awake_count + most_proxies);
+  state.plans.resize(context.tiles.count());
+
+  std::atomic<std::uint32_t> next_proxy{bodies.awake_count};
+  team.for_each("plan, and solve small islands", context.tiles.count(), [&](std::size_t tile, std::size_t worker) {
+    const Group closed = plan_tile(context, static_cast<std::uint32_t>(tile), most_proxies != 0, next_proxy,
+                                   state.scratch[worker], state);
+    if (!closed.set.bodies.empty()) run_substeps(ClosedSchedule{closed}, context);
+  });
+
+  std::size_t count = 0;
+  bool any_open = false;
+  for (const TilePlan& plan : state.plans) {
+    count += plan.contact_count;
+    any_open = any_open || !plan.open.set.bodies.empty();
+  }
+  if (any_open) {
+    split_hubs(state);
+    plan_border(context, state, team);
+    run_substeps(OpenSchedule{state, team}, context);
+  }
+  return count;
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,57 @@
+// The bodies as the solver sees them. These arrays are indexed by row, and hold only the bodies that are in contact.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bodies/body_records.hpp"
+#include "parallel/buffer.hpp"
+
+namespace scree {
+
+/// A velocity, a change in one, or a displacement: one register, whether a pass wants one body or eight.
+///
+/// The angular part is in the body's principal axes, each scaled by the square root of its moment, where the inertia
+/// is the identity. A row then needs one vector a body, both to measure its speed and to apply its impulse.
+struct alignas(32) Twist {
+  Vec3 linear;
+  float inverse_mass = 0;  ///< rides along in `velocity` and `mark`
+  Vec3 angular;
+  float unused = 0;
+};
+
+/// Takes a twist's angular part to world axes: ω = rotate(axes, roots ∘ angular). It is fixed through the step.
+struct alignas(32) AngularFrame {
+  Quat axes;   ///< the identity where the inertia is the same every way
+  Vec3 roots;  ///< of the inverse principal moments
+  float unused = 0;
+};
+
+struct SolverBodies {
+  explicit SolverBodies(Memory* memory)
+      : velocity(memory), mark(memory), kick(memory), travel(memory), frames(memory), in_contact(memory) {}
+
+  Buffer<Twist> velocity;
+  /// The velocity as it would be had no contact acted in this substep. So `velocity - mark` is the sum of the body's
+  /// contact impulses, and adding it again warm-starts the next substep without a pass over the rows.
+  Buffer<Twist> mark;
+  Buffer<Twist> kick;    ///< what gravity and forces add in one substep
+  Buffer<Twist> travel;  ///< since the step began
+  Buffer<AngularFrame> frames;
+  Buffer<std::uint8_t> in_contact;
+
+  void resize(std::size_t count) {
+    for (Buffer<Twist>* twists : {&velocity, &mark, &kick, &travel}) twists->resize(count);
+    frames.resize(count);
+    in_contact.resize(count);
+  }
+};
+
+/// Damping and linear locks, as factors for a body's twists.
+struct Restraint {
+  Twist kept;  ///< after a substep's damping
+  Twist free;  ///< 0 along a locked axis
+  std::uint32_t body = 0;
+};
+
+}  // namespace scree

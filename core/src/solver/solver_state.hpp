@@ -1,0 +1,149 @@
+// The solver's working data. None of it outlasts a step, but its memory is kept.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "parallel/arena.hpp"
+#include "parallel/colouring.hpp"
+#include "parallel/radix_sort.hpp"
+#include "solver/link.hpp"
+#include "solver/solver_bodies.hpp"
+
+namespace scree {
+
+/// Rows of one kind, which one thread works through in order.
+struct RowRun {
+  RowKind kind = RowKind::Balls;
+  std::uint8_t flags = 0;  ///< those of all its contacts together
+  std::uint32_t count = 0;
+  std::byte* rows = nullptr;
+};
+
+struct BodySet {
+  std::span<const std::uint32_t> bodies;
+  std::span<const Restraint> restraints;
+};
+
+/// Some of one tile's bodies, and the rows among them.
+struct Group {
+  BodySet set;
+  std::array<RowRun, row_kind_count> runs{};
+};
+
+/// How many contacts a body has with other dynamic bodies.
+struct Degree {
+  std::uint32_t inside = 0;   ///< of those in its own tile's list
+  std::uint32_t outside = 0;  ///< of those in other tiles' lists, which there also counts any with a fixed body
+
+  /// A hub has too many to give each a colour.
+  static constexpr std::uint32_t most_inside = 28;
+  static constexpr std::uint32_t most_outside = 20;
+  [[nodiscard]] bool is_hub() const { return inside > most_inside || outside > most_outside; }
+};
+
+/// A solver body that stands in for a hub in a few of its contacts, with a share of its mass.
+struct Proxy {
+  Row hub = 0;
+  std::uint32_t body = 0;
+  float share = 0;  ///< until the shares are settled, the mass that presses on it
+};
+
+/// What a tile leaves for the stages in which all tiles work together.
+struct TilePlan {
+  Group open;                 ///< the islands that reach beyond the tile
+  std::span<Link> crossings;  ///< the tile's contacts with bodies in other tiles
+  std::span<Proxy> proxies;
+  std::size_t first_crossing = 0;
+  std::uint32_t contact_count = 0;
+  std::uint8_t flags = 0;  ///< of the open and the crossing contacts together
+};
+
+/// The rows that cross tile borders, in stages whose runs share no body.
+struct Border {
+  explicit Border(Memory* memory)
+      : links(memory), keys(memory), sort(memory), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
+
+  /// The keys of one run's links.
+  struct Piece {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  Buffer<Link> links;
+  Buffer<std::uint64_t> keys;  ///< colour, kind, index in `links`
+  SortScratch sort;
+  Buffer<ColourSet> colours;  ///< by solver body
+  Buffer<RowRun> runs;
+  Buffer<Piece> pieces;
+  Buffer<std::uint32_t> stage_ends;  ///< in `runs`
+};
+
+/// One thread's, for one tile at a time.
+struct alignas(cache_line) PlanScratch {
+  explicit PlanScratch(Memory* memory)
+      : members(memory),
+        colours(memory),
+        inner(memory),
+        crossings(memory),
+        proxies(memory),
+        sorted(memory),
+        bodies(memory),
+        restraints(memory),
+        rows(memory) {}
+
+  /// A body of the tile, or a proxy.
+  struct Member {
+    std::uint32_t parent = 0;  ///< towards the root of its island within the tile
+    bool touched = false;
+    bool open = false;
+  };
+
+  /// A contact between two members.
+  struct Inner {
+    Contact* contact = nullptr;
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    std::uint32_t bin = 0;  ///< by group, kind and colour
+  };
+
+  Buffer<Member> members;
+  Buffer<ColourSet> colours;
+  Buffer<Inner> inner;
+  Buffer<Link> crossings;
+  Buffer<Proxy> proxies;
+  Buffer<Link> sorted;
+  Buffer<std::uint32_t> bodies;
+  Buffer<Restraint> restraints;
+  Buffer<std::byte> rows;
+};
+
+struct SolverState {
+  SolverState(SlabPool& pool, std::size_t workers, Memory* memory)
+      : bodies(memory),
+        degrees(memory),
+        plans(memory),
+        border(memory),
+        proxies(memory),
+        pieces(memory),
+        hub_ends(memory),
+        arena(pool) {
+    scratch.reserve(workers);
+    while (scratch.size() < workers) scratch.emplace_back(memory);
+  }
+
+  SolverBodies bodies;
+  Buffer<Degree> degrees;
+  Buffer<TilePlan> plans;
+  Border border;
+  Buffer<Proxy> proxies;           ///< tile by tile
+  Buffer<Proxy> pieces;            ///< hub by hub, each starting with the hub's own solver body
+  Buffer<std::uint32_t> hub_ends;  ///< in `pieces`
+  std::vector<PlanScratch> scratch;
+  Arena arena;
+};
+
+}  // namespace scree

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "solver/rows/context.hpp"
+#include "solver/solver_state.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Splits one tile's bodies into islands, colours the contacts among them, and lays out their rows.
+///
+/// Islands that reach beyond the tile go in `state.plans[tile]`. The others are returned as one closed group, which
+/// lives in `scratch` and can be solved to the end while it is in cache. Proxies are numbered from `next_proxy`.
+Group plan_tile(const RowContext& context, std::uint32_t tile, bool has_hubs, std::atomic<std::uint32_t>& next_proxy,
+                PlanScratch& scratch, SolverState& state);
+
+}  // namespace scree::SCREE_ISA
