@@ -18,11 +18,11 @@ target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math shapes bodies broadphase narrowphase narrowphase/primitives solver world)
+foreach(folder math shapes bodies broadphase narrowphase narrowphase/primitives contacts solver integration sleep step world)
   include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
 
-target_sources(scree PRIVATE src/world/isa.cpp ${sources})
+target_sources(scree PRIVATE ${sources})
 if(kernels)
   scree_add_kernels(scree SOURCES ${kernels} LIBRARIES scree_internals)
 endif()

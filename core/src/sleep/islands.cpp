@@ -1,0 +1,85 @@
+#include "sleep/islands.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "step/parameters.hpp"
+
+namespace scree {
+namespace {
+
+constexpr unsigned either_fixed = Contact::FixedA | Contact::FixedB;
+
+void join_islands(std::span<const ContactList> lists, UnionFind& islands, Team& team) {
+  team.for_each("join islands", lists.size(), [&](std::size_t tile, std::size_t) {
+    for (const Contact& contact : lists[tile].contacts) {
+      if (contact.touches() && !contact.has(either_fixed)) islands.unite(contact.a, contact.b);
+    }
+  });
+}
+
+/// An island stays awake while a body in it has not rested, or a kinematic body moves against it, however slowly.
+void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, IslandScratch& scratch, Team& team) {
+  const Tiling tiles = bodies.tiles();
+  scratch.restless.resize(tiles.size);
+  team.for_ranges("clear islands", tiles.size, 1U << 16U, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&scratch.restless[begin], scratch.restless.data() + end, 0);
+  });
+  const auto mark = [&](Row row) {
+    const std::atomic_ref restless(scratch.restless[scratch.islands.find(row)]);
+    if (restless.load(std::memory_order_relaxed) == 0) restless.store(1, std::memory_order_relaxed);
+  };
+  team.for_each("mark islands", tiles.count(), [&](std::size_t block, std::size_t) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    for (Row row = tiles.begin(tile); row < tiles.end(tile); ++row) {
+      if (!(bodies.velocities[row].rest_time >= time_to_sleep)) mark(row);
+    }
+    for (const Contact& contact : lists[tile].contacts) {
+      if (!contact.touches() || !contact.has(either_fixed)) continue;
+      const bool fixed_a = contact.has(Contact::FixedA);
+      if (!bodies.is_parked(fixed_a ? contact.a : contact.b)) mark(fixed_a ? contact.b : contact.a);
+    }
+  });
+}
+
+void list_sleepers(const Bodies& bodies, IslandScratch& scratch, Team& team) {
+  scratch.sleepers.clear();
+  std::mutex mutex;
+  team.for_ranges("list sleepers", bodies.awake_count, 4096, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::unique_lock lock(mutex, std::defer_lock);
+    for (auto row = static_cast<Row>(begin); row < end; ++row) {
+      if (scratch.restless[scratch.islands.find(row)] != 0) continue;
+      if (!lock) lock.lock();
+      scratch.sleepers.push_back(std::uint64_t{row} << 32U | bodies.poses[row].slot);
+    }
+  });
+  std::sort(scratch.sleepers.begin(), scratch.sleepers.end());
+}
+
+}  // namespace
+
+void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, RestingBodies& resting, IslandScratch& scratch,
+                           Team& team) {
+  scratch.islands.reset(team, bodies.awake_count);
+  join_islands(contacts.lists(), scratch.islands, team);
+  mark_restless(bodies, contacts.lists(), scratch, team);
+  list_sleepers(bodies, scratch, team);
+  if (scratch.sleepers.empty()) return;
+
+  contacts.collect_garbage(bodies);
+  resting.reserve_sleepers(scratch.sleepers.size());
+  for (const std::uint64_t sleeper : scratch.sleepers) contacts.put_away(bodies.contacts[sleeper >> 32U]);
+
+  // Each island becomes a ring of slots, so that waking any body finds the rest. Its root is the first to be met.
+  for (const std::uint64_t sleeper : scratch.sleepers) {
+    const auto slot = static_cast<Slot>(sleeper);
+    const Slot root = bodies.poses[scratch.islands.find(static_cast<Row>(sleeper >> 32U))].slot;
+    bodies.slots[slot].next = slot == root ? root : std::exchange(bodies.slots[root].next, slot);
+  }
+  // From the last row down, so that a run of sleepers at the end displaces no one.
+  for (std::size_t i = scratch.sleepers.size(); i-- > 0;) resting.put_to_sleep(static_cast<Slot>(scratch.sleepers[i]));
+}
+
+}  // namespace scree

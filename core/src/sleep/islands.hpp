@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "contacts/contact_store.hpp"
+#include "parallel/union_find.hpp"
+#include "sleep/resting_bodies.hpp"
+
+namespace scree {
+
+struct IslandScratch {
+  explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory) {}
+
+  UnionFind islands;
+  Buffer<std::uint8_t> restless;   ///< by an island's lowest row
+  Buffer<std::uint64_t> sleepers;  ///< row, then slot
+};
+
+/// Finds the islands, which are the dynamic bodies joined by this step's contacts, and puts to sleep each one whose
+/// bodies have all rested long enough. If memory runs out, none sleeps.
+void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, RestingBodies& resting, IslandScratch& scratch,
+                           Team& team);
+
+}  // namespace scree

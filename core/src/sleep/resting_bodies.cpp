@@ -1,0 +1,64 @@
+#include "sleep/resting_bodies.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "bodies/resting_bounds.hpp"
+
+namespace scree {
+
+Bounds RestingBodies::bounds_of(Row row) const {
+  return resting_bounds(bodies_.poses[row], shapes_.records()[bodies_.poses[row].shape], padding_);
+}
+
+void RestingBodies::tidy() {
+  statics_.tidy();
+  sleepers_.tidy();
+}
+
+void RestingBodies::reserve_statics(std::size_t more, std::size_t new_slots) {
+  if (more != 0) statics_.reserve(more, static_cast<Slot>(bodies_.slots.size() + new_slots));
+}
+
+void RestingBodies::reserve_sleepers(std::size_t more) {
+  sleepers_.reserve(more, static_cast<Slot>(bodies_.slots.size()));
+  found_.reserve(sleeper_count_ + more);
+}
+
+void RestingBodies::put_to_sleep(Slot slot) {
+  const Row row = bodies_.make_resting(bodies_.slots[slot].row);
+  bodies_.velocities[row] = {.inverse_mass = bodies_.velocities[row].inverse_mass};
+  sleepers_.insert(slot, bounds_of(row));
+  ++sleeper_count_;
+}
+
+Row RestingBodies::wake(Slot slot) {
+  for (Slot next = slot; next != none && bodies_.is_asleep(bodies_.slots[next].row);) {
+    sleepers_.erase(next);
+    --sleeper_count_;
+    bodies_.make_awake(bodies_.slots[next].row);
+    next = std::exchange(bodies_.slots[next].next, none);
+  }
+  const Row row = bodies_.slots[slot].row;
+  bodies_.velocities[row].rest_time = 0;
+  return row;
+}
+
+Row RestingBodies::wake_neighbours(Slot slot) {
+  if (sleeper_count_ != 0) {
+    found_.clear();
+    sleepers_.for_each_overlap(bounds_of(bodies_.slots[slot].row), [&](Slot sleeper) { found_.push_back(sleeper); });
+    // The order of waking decides the rows, so it must not follow the shape of the tree.
+    std::sort(found_.begin(), found_.end());
+    for (const Slot sleeper : found_) wake(sleeper);
+  }
+  return bodies_.slots[slot].row;
+}
+
+void RestingBodies::wake_all() {
+  for (Slot slot = 0; slot < bodies_.slots.size(); ++slot) {
+    if (bodies_.slots[slot].row != none) wake(slot);
+  }
+}
+
+}  // namespace scree

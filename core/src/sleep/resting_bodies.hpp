@@ -1,0 +1,48 @@
+#pragma once
+
+#include "bodies/bodies.hpp"
+#include "broadphase/bounds_tree.hpp"
+#include "shapes/shape_table.hpp"
+
+namespace scree {
+
+/// Where the bodies that are not awake can be found, and the way in and out of sleep. The trees hold slots.
+class RestingBodies {
+ public:
+  RestingBodies(Bodies& bodies, const ShapeTable& shapes, float margin, Memory* memory)
+      : bodies_(bodies), shapes_(shapes), padding_(margin / 2), statics_(memory), sleepers_(memory), found_(memory) {}
+
+  [[nodiscard]] const BoundsTree& statics() const { return statics_; }
+  [[nodiscard]] const BoundsTree& sleepers() const { return sleepers_; }
+  /// Brings the trees into their fastest form.
+  void tidy();
+
+  /// After this, adding that many static bodies and waking the bodies near them cannot fail.
+  void reserve_statics(std::size_t more, std::size_t new_slots);
+  void add_static(Row row) { statics_.insert(bodies_.poses[row].slot, bounds_of(row)); }
+  void remove_static(Row row) { statics_.erase(bodies_.poses[row].slot); }
+
+  /// After this, putting that many bodies to sleep cannot fail.
+  void reserve_sleepers(std::size_t more);
+  /// Stops an awake body. Its slot must already be in the ring of its island.
+  void put_to_sleep(Slot slot);
+
+  /// Wakes a sleeping body's whole island, or restarts an awake body's rest. Returns the body's row afterwards.
+  Row wake(Slot slot);
+  /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its row afterwards.
+  Row wake_neighbours(Slot slot);
+  void wake_all();
+
+ private:
+  [[nodiscard]] Bounds bounds_of(Row row) const;
+
+  Bodies& bodies_;
+  const ShapeTable& shapes_;
+  float padding_;
+  BoundsTree statics_;
+  BoundsTree sleepers_;
+  std::size_t sleeper_count_ = 0;
+  Buffer<Slot> found_;  ///< always has room for every sleeper
+};
+
+}  // namespace scree

@@ -1,0 +1,1 @@
+list(APPEND sources src/sleep/islands.cpp src/sleep/resting_bodies.cpp)

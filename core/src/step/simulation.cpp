@@ -1,0 +1,56 @@
+#include "step/simulation.hpp"
+
+#include <algorithm>
+
+namespace scree {
+namespace {
+
+StepParameters parameters_for(const Simulation& simulation, float dt, int substeps) {
+  const WorldSettings& settings = simulation.settings;
+  const Tolerances& tolerances = simulation.tolerances;
+  const float fall = length(settings.gravity) * dt * dt / 2;
+  return {.dt = dt,
+          .substeps = substeps,
+          .substep = dt / static_cast<float>(substeps),
+          .gravity = settings.gravity,
+          .restitution_threshold = std::max(settings.restitution_threshold.value_or(0), tolerances.least_bounce),
+          .margin = std::min(tolerances.margin + fall, tolerances.widest_margin),
+          .tolerances = tolerances,
+          .sleep = settings.sleep,
+          .number = simulation.step_number};
+}
+
+}  // namespace
+
+Simulation::Simulation(const WorldSettings& chosen)
+    : settings(chosen),
+      tolerances(chosen.length_scale),
+      team(chosen.threads, chosen.memory),
+      pool(chosen.memory),
+      shapes(chosen.memory),
+      bodies(chosen.memory),
+      resting(bodies, shapes, tolerances.margin, chosen.memory),
+      contacts(pool, chosen.memory),
+      sort_space(chosen.memory),
+      boxes(chosen.memory),
+      disturbed(chosen.memory),
+      sweep(chosen.memory),
+      solver(pool, team.size(), chosen.memory),
+      island_scratch(chosen.memory),
+      profiler(chosen.memory) {
+  settings.threads = static_cast<int>(team.size());
+  narrow_scratch.reserve(team.size());
+  while (narrow_scratch.size() < team.size()) narrow_scratch.emplace_back(chosen.memory);
+}
+
+void take_step(Simulation& simulation, float dt, int substeps) {
+  auto* run_phases = baseline::run_phases;
+#ifdef SCREE_HAS_AVX2
+  if (simulation.settings.isa == Isa::Avx2) run_phases = avx2::run_phases;
+#endif
+  simulation.profiler.start_step();
+  simulation.team.run([&] { run_phases(simulation, parameters_for(simulation, dt, substeps)); });
+  simulation.profiler.end_step(simulation.team);
+}
+
+}  // namespace scree

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bodies/spatial_order.hpp"
+#include "broadphase/sweep.hpp"
+#include "contacts/contact_store.hpp"
+#include "narrowphase/candidate.hpp"
+#include "scree/world.hpp"
+#include "sleep/islands.hpp"
+#include "solver/solver_state.hpp"
+#include "step/profiler.hpp"
+
+namespace scree {
+
+/// Everything that a world holds. Only the step and `World` see all of it.
+struct Simulation {
+  /// The settings must have been checked, with their automatic choices made.
+  explicit Simulation(const WorldSettings& chosen);
+
+  WorldSettings settings;
+  Tolerances tolerances;
+  Team team;
+  SlabPool pool;
+
+  // What the future depends on.
+  ShapeTable shapes;
+  Bodies bodies;
+  RestingBodies resting;
+  ContactStore contacts;
+  SpatialOrder order;
+  std::uint32_t step_number = 0;
+
+  // Working memory and caches, which change the speed but not the result.
+  SortSpace sort_space;
+  Buffer<Bounds> boxes;
+  Buffer<Slot> disturbed;
+  Sweep sweep;
+  std::vector<NarrowScratch> narrow_scratch;
+  SolverState solver;
+  IslandScratch island_scratch;
+  Profiler profiler;
+};
+
+/// Takes one step, with the kernels of the chosen instruction set.
+void take_step(Simulation& simulation, float dt, int substeps);
+
+namespace baseline {
+void run_phases(Simulation& simulation, const StepParameters& step);
+}
+namespace avx2 {
+void run_phases(Simulation& simulation, const StepParameters& step);
+}
+
+}  // namespace scree

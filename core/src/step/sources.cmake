@@ -1,0 +1,2 @@
+list(APPEND sources src/step/simulation.cpp)
+list(APPEND kernels src/step/step.cpp)

@@ -1,0 +1,83 @@
+// The step: its phases in order, and what each is given.
+#include <new>
+
+#include "bodies/swept_bounds.hpp"
+#include "integration/integrate.hpp"
+#include "narrowphase/narrow_phase.hpp"
+#include "solver/solver.hpp"
+#include "step/simulation.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+void sort_bodies_if_due(Simulation& s) {
+  s.solver.arena.reset();
+  if (!s.order.is_due(s.bodies)) return;
+  sort_awake_bodies(s.bodies, s.sort_space, s.solver.arena, s.team);
+  s.solver.arena.reset();
+  s.order = {.sorted = true};
+}
+
+/// Islands wake whole, and two that touch are one, so the newly woken cannot be touching any other sleeper.
+void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
+  s.resting.tidy();
+  if (s.resting.sleepers().empty()) return;
+  const Row first_woken = s.bodies.awake_count;
+  find_disturbed_sleepers(inputs, s.boxes, s.resting.sleepers(), s.narrow_scratch, s.disturbed, s.team);
+  for (const Slot slot : s.disturbed) s.resting.wake(slot);
+  sweep_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.boxes, s.team);
+}
+
+void collide(Simulation& s, const NarrowInputs& inputs) {
+  const PairCounts pairs =
+      find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.team);
+  s.contacts.adopt_next_lists(s.bodies, s.team);
+  s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
+  s.bodies.moves = 0;
+  s.bodies.reshaped = false;
+  s.profiler.counts.pairs = pairs.awake + pairs.resting;
+  s.profiler.counts.awake_bodies = s.bodies.awake_count;
+}
+
+/// The bodies have moved by now, so running out of memory must not fail the step. Both jobs can wait for a later one.
+void tidy_up(Simulation& s, bool any_rested) try {
+  constexpr std::uint32_t steps_between_island_searches = 8;
+  if (any_rested && s.step_number % steps_between_island_searches == 0) {
+    sleep_resting_islands(s.bodies, s.contacts, s.resting, s.island_scratch, s.team);
+  }
+  s.pool.keep_spare();
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+}
+
+}  // namespace
+
+void run_phases(Simulation& s, const StepParameters& step) {
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step};
+
+  sort_bodies_if_due(s);
+  s.profiler.end_phase(Phase::Sort);
+
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
+  s.profiler.end_phase(Phase::Bounds);
+
+  wake_disturbed(s, inputs);
+  s.profiler.end_phase(Phase::Wake);
+
+  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  s.profiler.end_phase(Phase::BroadPhase);
+
+  collide(s, inputs);
+  s.profiler.end_phase(Phase::NarrowPhase);
+
+  s.profiler.counts.contacts = solve_contacts(s.bodies, s.contacts.lists(), step, s.solver, s.team);
+  s.profiler.end_phase(Phase::Solver);
+
+  const bool any_rested = integrate(s.bodies, s.solver.bodies, step, s.team);
+  ++s.step_number;
+  s.profiler.end_phase(Phase::Integrate);
+
+  tidy_up(s, any_rested);
+  s.profiler.end_phase(Phase::Sleep);
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,110 @@
+#include "world/body_checks.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "math/checks.hpp"
+
+namespace scree::check {
+namespace {
+
+template <class Id>
+std::string describe_stale(Id id, const char* what) {
+  if (id == Id{}) return "the handle is empty";
+  return "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) + " is stale: its " + what +
+         " was removed, or is in another world";
+}
+
+PrincipalInertia inertia(const InertiaTensor& tensor) {
+  for (const float entry : {tensor.xx, tensor.yy, tensor.zz, tensor.xy, tensor.xz, tensor.yz}) {
+    if (!std::isfinite(entry)) fail("inertia", "must be finite, got " + text_of(entry));
+  }
+  const PrincipalInertia principal = principal_inertia(tensor);
+  const float least = std::min({principal.moments.x, principal.moments.y, principal.moments.z});
+  if (!(least > 0)) fail("inertia", "must be positive about every axis, but one principal moment is " + text_of(least));
+  return principal;
+}
+
+Mass spread_through(const ShapeTable::Entry& shape, float mass) {
+  return {mass, shape.shape.properties.centroid, {shape.unit_inertia.moments * mass, shape.unit_inertia.axes}};
+}
+
+}  // namespace
+
+Row body(const Bodies& bodies, BodyId id) {
+  if (!bodies.contains(id)) fail("body", describe_stale(id, "body"));
+  return bodies.slots[id.index].row;
+}
+
+const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id) {
+  if (!shapes.contains(id)) fail("shape", describe_stale(id, "shape"));
+  return shapes[id.index];
+}
+
+Motion motion(Motion value) {
+  if (value > Motion::Static)
+    fail("motion", "must be Dynamic, Kinematic or Static, got " + text_of(static_cast<int>(value)));
+  return value;
+}
+
+Material material(const Material& value) {
+  not_negative("friction", value.friction);
+  not_negative("rolling_friction", value.rolling_friction);
+  if (not_negative("restitution", value.restitution) > 1) {
+    fail("restitution", "must be at most 1, got " + text_of(value.restitution));
+  }
+  return value;
+}
+
+Damping damping(const Damping& value) {
+  return {not_negative("linear_damping", value.linear), not_negative("angular_damping", value.angular)};
+}
+
+BodyState state(const BodyState& value, Motion motion) {
+  const BodyState checked{finite("position", value.position), rotation("orientation", value.orientation),
+                          finite("velocity", value.velocity), finite("angular_velocity", value.angular_velocity)};
+  if (motion == Motion::Static && (value.velocity != Vec3{} || value.angular_velocity != Vec3{})) {
+    fail(value.velocity != Vec3{} ? "velocity" : "angular_velocity", "a static body cannot move; make it kinematic");
+  }
+  return checked;
+}
+
+void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion) {
+  if (motion != Motion::Dynamic) return;
+  if (shape.shape.parts[0].kind == PartKind::Plane) fail("motion", "a body with a plane must be static or kinematic");
+  // Within these, every inverse that the solver takes, and the product of any two, is a normal float.
+  if (!(mass.mass >= 1e-18F && mass.mass <= 1e18F)) {
+    fail("mass", "must be from 1e-18 to 1e18 kg, but comes to " + text_of(mass.mass));
+  }
+  for (const float moment : {mass.inertia.moments.x, mass.inertia.moments.y, mass.inertia.moments.z}) {
+    if (!(moment >= 1e-30F && moment <= 1e30F)) {
+      fail("inertia", "each principal moment must be from 1e-30 to 1e30 kg·m², but one comes to " + text_of(moment));
+    }
+  }
+}
+
+Mass mass(const MassProperties& value) {
+  return {positive("mass", value.mass), finite("centre_of_mass", value.centre_of_mass), inertia(value.inertia)};
+}
+
+Mass mass_from_density(const ShapeTable::Entry& shape, float density) {
+  return spread_through(shape, density * shape.shape.properties.volume);
+}
+
+Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
+  const ShapeTable::Entry& entry = shape(shapes, value.shape);
+  state({value.position, value.orientation, value.velocity, value.angular_velocity}, motion(value.motion));
+  material(value.material);
+  damping(value.damping);
+  finite("gravity_scale", value.gravity_scale);
+
+  if (value.mass && value.density) fail("mass", "give either a mass or a density, not both");
+  Mass result = value.mass ? spread_through(entry, positive("mass", *value.mass))
+                           : mass_from_density(entry, positive("density", value.density.value_or(default_density)));
+  if (value.centre_of_mass) result.centre = finite("centre_of_mass", *value.centre_of_mass);
+  if (value.inertia) result.inertia = inertia(*value.inertia);
+  can_move(entry, result, value.motion);
+  return result;
+}
+
+}  // namespace scree::check

@@ -1,0 +1,37 @@
+// Turns what a user says about a body into checked values, or throws Error("field: cause"). Nothing here changes a
+// world.
+#pragma once
+
+#include "bodies/bodies.hpp"
+#include "shapes/shape_table.hpp"
+
+namespace scree {
+
+/// Mass properties in the form that the records hold.
+struct Mass {
+  float mass = 0;
+  Vec3 centre;
+  PrincipalInertia inertia;
+};
+
+namespace check {
+
+Row body(const Bodies& bodies, BodyId id);
+const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id);
+Motion motion(Motion value);
+Material material(const Material& value);
+Damping damping(const Damping& value);
+BodyState state(const BodyState& value, Motion motion);
+
+/// What a body with this shape and mass must satisfy to move in this way.
+void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion);
+Mass mass(const MassProperties& value);
+Mass mass_from_density(const ShapeTable::Entry& shape, float density);
+/// Checks a whole definition.
+Mass definition(const ShapeTable& shapes, const BodyDefinition& value);
+
+}  // namespace check
+
+constexpr float default_density = 1000;
+
+}  // namespace scree

@@ -1,0 +1,232 @@
+#include "world/body_editor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bodies/world_inertia.hpp"
+#include "math/algebra.hpp"
+#include "math/checks.hpp"
+
+namespace scree {
+
+Motion motion_of(const Bodies& bodies, Row row) {
+  const Traits traits = bodies.traits[row];
+  return traits.has(Traits::Static)      ? Motion::Static
+         : traits.has(Traits::Kinematic) ? Motion::Kinematic
+                                         : Motion::Dynamic;
+}
+
+BodyState state_of(const Bodies& bodies, Row row) {
+  return {bodies.poses[row].origin, bodies.poses[row].orientation, bodies.velocities[row].linear,
+          bodies.velocities[row].angular};
+}
+
+Mass mass_of(const Bodies& bodies, Row row) {
+  const Pose& pose = bodies.poses[row];
+  const Inertia& inertia = bodies.inertias[row];
+  return {bodies.slots[pose.slot].mass, pose.centre, {reciprocal(inertia.inverse_moments), inertia.axes}};
+}
+
+AxisLocks locks_of(const Bodies& bodies, Row row) {
+  AxisLocks locks;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    component(locks.linear, axis) = bodies.traits[row].linear_locked(axis);
+    component(locks.angular, axis) = bodies.traits[row].angular_locked(axis);
+  }
+  return locks;
+}
+
+void BodyEditor::reserve(std::size_t new_bodies, std::size_t placed_statics) {
+  bodies_.reserve(new_bodies);
+  resting_.reserve_statics(placed_statics, new_bodies);
+}
+
+// A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
+Row BodyEditor::lift(Slot slot) {
+  Row row = resting_.wake(slot);
+  if (bodies_.traits[row].has(Traits::Fixed)) row = resting_.wake_neighbours(slot);
+  if (bodies_.traits[row].has(Traits::Static)) resting_.remove_static(row);
+  return row;
+}
+
+void BodyEditor::place(Row row) {
+  derive_traits(row);
+  const Traits traits = bodies_.traits[row];
+  if (traits.has(Traits::Static)) {
+    if (bodies_.is_awake(row)) row = bodies_.make_resting(row);
+    bodies_.contacts[row] = {};
+    resting_.add_static(row);
+  } else if (!bodies_.is_awake(row)) {
+    row = bodies_.make_awake(row);
+  }
+  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[row].slot);
+}
+
+template <class Change>
+void BodyEditor::edit(Slot slot, const Change& change) {
+  const Row row = lift(slot);
+  change(row);
+  place(row);
+}
+
+void BodyEditor::derive_traits(Row row) {
+  Traits& traits = bodies_.traits[row];
+  Pose& pose = bodies_.poses[row];
+  Velocity& velocity = bodies_.velocities[row];
+  Load& load = bodies_.loads[row];
+  const Inertia& inertia = bodies_.inertias[row];
+  const Shape& shape = shapes_[pose.shape].shape;
+  const Part& part = shape.parts[0];
+  const bool dynamic = !traits.has(Traits::Fixed);
+  const Vec3& moments = inertia.inverse_moments;
+
+  if (!dynamic) load.force = load.torque = {};
+  traits.kind = part.kind;
+  traits.set(Traits::Compound, shape.parts.size() > 1);
+  traits.set(Traits::Placed, traits.has(Traits::Compound) || part.kind == PartKind::Plane || part.position != Vec3{} ||
+                                 part.orientation != Quat{});
+  traits.set(Traits::OffCentre, pose.centre != Vec3{});
+  traits.set(Traits::Anisotropic, dynamic && (moments.x != moments.y || moments.x != moments.z));
+  traits.set(Traits::Loaded, load.force != Vec3{} || load.torque != Vec3{} || inertia.gravity_scale != 1);
+  traits.set(Traits::Restrained, traits.locks != 0 || load.linear_damping != 0 || load.angular_damping != 0);
+  traits.set(Traits::Bouncy, bodies_.surfaces[row].material.restitution > 0);
+  traits.set(Traits::Rolling, bodies_.surfaces[row].material.rolling_friction > 0);
+  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && !traits.any_angular_lock() &&
+                               !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic));
+
+  const ShapeProperties& properties = shape.properties;
+  pose.reach = traits.has(Traits::Ball)
+                   ? part.radius
+                   : properties.bounding_radius + length(properties.centroid - pose.centre) + length(pose.centre);
+  for (std::size_t axis = 0; dynamic && axis < 3; ++axis) {
+    if (traits.linear_locked(axis)) component(velocity.linear, axis) = 0;
+    if (traits.angular_locked(axis)) component(velocity.angular, axis) = 0;
+  }
+}
+
+void BodyEditor::write_shape(Row row, ShapeId shape) {
+  ++shapes_[shape.index].users;
+  bodies_.poses[row].shape = shape.index;
+  bodies_.surfaces[row].reshaped_at = step_number_;
+  bodies_.contacts[row] = {};
+  bodies_.reshaped = true;
+}
+
+void BodyEditor::write_mass(Row row, const Mass& mass) {
+  // Moments that differ only by rounding are made equal, which spares the body the gyroscopic work.
+  Vec3 moments = mass.inertia.moments;
+  const auto [least, most] = std::minmax({moments.x, moments.y, moments.z});
+  if (most - least <= 1e-6F * most) moments = {most, most, most};
+  bodies_.slots[bodies_.poses[row].slot].mass = mass.mass;
+  bodies_.poses[row].centre = mass.centre;
+  bodies_.velocities[row].inverse_mass = 1 / mass.mass;
+  bodies_.inertias[row].axes = mass.inertia.axes;
+  bodies_.inertias[row].inverse_moments = reciprocal(moments);
+}
+
+void BodyEditor::write_motion(Row row, Motion motion) {
+  bodies_.traits[row].set(Traits::Static, motion == Motion::Static);
+  bodies_.traits[row].set(Traits::Kinematic, motion == Motion::Kinematic);
+  if (motion == Motion::Static) bodies_.velocities[row].linear = bodies_.velocities[row].angular = {};
+}
+
+void BodyEditor::write_state(Row row, const BodyState& state) {
+  bodies_.poses[row].origin = state.position;
+  bodies_.poses[row].orientation = check::rotation("orientation", state.orientation);
+  bodies_.velocities[row].linear = state.velocity;
+  bodies_.velocities[row].angular = state.angular_velocity;
+}
+
+void BodyEditor::write_locks(Row row, const AxisLocks& locks) {
+  unsigned bits = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    bits |= ((component(locks.linear, axis) ? 1U : 0U) | (component(locks.angular, axis) ? 8U : 0U)) << axis;
+  }
+  bodies_.traits[row].locks = static_cast<std::uint8_t>(bits);
+}
+
+BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
+  const Row row = bodies_.add();
+  const Slot slot = bodies_.poses[row].slot;
+  write_shape(row, definition.shape);
+  write_mass(row, mass);
+  write_state(row, {definition.position, definition.orientation, definition.velocity, definition.angular_velocity});
+  write_motion(row, definition.motion);
+  write_locks(row, definition.locks);
+  bodies_.surfaces[row].material = definition.material;
+  bodies_.loads[row] = {.linear_damping = definition.damping.linear, .angular_damping = definition.damping.angular};
+  bodies_.inertias[row].gravity_scale = definition.gravity_scale;
+  bodies_.slots[slot].user_data = definition.user_data;
+  place(row);
+  return bodies_.id_of(slot);
+}
+
+void BodyEditor::remove(Slot slot) {
+  const Row row = lift(slot);
+  --shapes_[bodies_.poses[row].shape].users;
+  bodies_.remove(row);
+}
+
+void BodyEditor::set_state(Slot slot, const BodyState& state) {
+  edit(slot, [&](Row row) { write_state(row, state); });
+}
+
+void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
+  edit(slot, [&](Row row) {
+    --shapes_[bodies_.poses[row].shape].users;
+    write_shape(row, shape);
+    write_mass(row, mass);
+  });
+}
+
+void BodyEditor::set_motion(Slot slot, Motion motion) {
+  edit(slot, [&](Row row) { write_motion(row, motion); });
+}
+
+void BodyEditor::set_mass(Slot slot, const Mass& mass) {
+  edit(slot, [&](Row row) {
+    if (bodies_.traits[row].has(Traits::Fixed)) return write_mass(row, mass);
+    const PrincipalInertia before = mass_of(bodies_, row).inertia;
+    const Quat principal = bodies_.poses[row].orientation * before.axes;
+    const Vec3 momentum = rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[row].angular)));
+    write_mass(row, mass);
+    bodies_.velocities[row].angular = world_inertia(bodies_, row).spin_from(momentum);
+  });
+}
+
+void BodyEditor::set_material(Slot slot, const Material& material) {
+  edit(slot, [&](Row row) { bodies_.surfaces[row].material = material; });
+}
+
+void BodyEditor::set_damping(Slot slot, const Damping& damping) {
+  edit(slot, [&](Row row) {
+    bodies_.loads[row].linear_damping = damping.linear;
+    bodies_.loads[row].angular_damping = damping.angular;
+  });
+}
+
+void BodyEditor::set_gravity_scale(Slot slot, float scale) {
+  edit(slot, [&](Row row) { bodies_.inertias[row].gravity_scale = scale; });
+}
+
+void BodyEditor::set_locks(Slot slot, const AxisLocks& locks) {
+  edit(slot, [&](Row row) { write_locks(row, locks); });
+}
+
+void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {
+  if (bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) || (force == Vec3{} && torque == Vec3{})) return;
+  const Row row = resting_.wake(slot);
+  bodies_.loads[row].force += force;
+  bodies_.loads[row].torque += torque;
+  bodies_.traits[row].set(Traits::Loaded, true);
+}
+
+void BodyEditor::add_impulse(Slot slot, const Vec3& linear, const Vec3& angular) {
+  if (bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
+  const Row row = resting_.wake(slot);
+  Velocity& velocity = bodies_.velocities[row];
+  velocity.linear += scale(linear, bodies_.traits[row].linear_freedom()) * velocity.inverse_mass;
+  if (angular != Vec3{}) velocity.angular += world_inertia(bodies_, row).spin_from(angular);
+}
+
+}  // namespace scree

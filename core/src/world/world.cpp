@@ -1,0 +1,122 @@
+// World: its making, the step, shapes and inspection.
+#include <bit>
+
+#include "simd/cpu.hpp"
+#include "world/world_data.hpp"
+
+namespace scree {
+namespace {
+
+Isa choose_isa(Isa wanted) {
+  if (wanted > Isa::Avx2) check::fail("isa", "must be Auto, Baseline or Avx2");
+  if (wanted == Isa::Avx2 && !can_run_avx2()) check::fail("isa", "this CPU cannot run avx2");
+  return wanted != Isa::Auto ? wanted : can_run_avx2() ? Isa::Avx2 : Isa::Baseline;
+}
+
+void check_between(std::string_view field, double value, double low, double high) {
+  if (value >= low && value <= high) return;
+  check::fail(field,
+              "must be from " + check::text_of(low) + " to " + check::text_of(high) + ", got " + check::text_of(value));
+}
+
+WorldSettings checked(WorldSettings settings) {
+  check::finite("gravity", settings.gravity);
+  check_between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
+  settings.restitution_threshold =
+      check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(settings.length_scale));
+  check_between("threads", settings.threads, 0, 4096);
+  settings.isa = choose_isa(settings.isa);
+  if (settings.memory == nullptr) settings.memory = std::pmr::get_default_resource();
+  return settings;
+}
+
+/// Each word goes through the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+class Digest {
+ public:
+  void add(std::uint64_t word) {
+    std::uint64_t mixed = (value_ ^ word) + 0x9E3779B97F4A7C15U;
+    mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U;
+    mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EBU;
+    value_ = mixed ^ (mixed >> 31U);
+  }
+  void add(double value) { add(std::bit_cast<std::uint64_t>(value)); }
+  template <class T>
+  void add(const Vector3<T>& v) {
+    for (const double value : {v.x, v.y, v.z}) add(value);
+  }
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0;
+};
+
+}  // namespace
+
+std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == Isa::Baseline ? "baseline" : "auto"; }
+
+World::World() : World(WorldSettings{}) {}
+World::World(const WorldSettings& settings) : data_(std::make_unique<Data>(checked(settings))) {}
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+void World::step(float dt, int substeps) {
+  check_between("dt", check::positive("dt", dt), 1e-12F, 1e9);
+  check_between("substeps", substeps, 1, 10'000);
+  take_step(*data_, dt, substeps);
+}
+
+WorldSettings World::settings() const { return data_->settings; }
+
+void World::set_gravity(const Vec3& gravity) {
+  if (check::finite("gravity", gravity) == data_->settings.gravity) return;
+  data_->settings.gravity = gravity;
+  data_->resting.wake_all();
+}
+
+ShapeId World::add_shape(const Sphere& sphere) { return data_->shapes.add(make_shape(sphere)); }
+ShapeId World::add_shape(const Box& box) { return data_->shapes.add(make_shape(box)); }
+ShapeId World::add_shape(const Capsule& capsule) { return data_->shapes.add(make_shape(capsule)); }
+ShapeId World::add_shape(const Plane& plane) { return data_->shapes.add(make_shape(plane)); }
+ShapeId World::add_shape(const Hull& hull) { return data_->shapes.add(make_shape(hull)); }
+
+ShapeId World::add_shape(const Compound& compound) {
+  std::vector<PlacedShape> children;
+  check_each("children", compound.children.size(), [&](std::size_t i) {
+    const Compound::Child& child = compound.children[i];
+    children.push_back({&check::shape(data_->shapes, child.shape).shape, child.position, child.orientation});
+  });
+  return data_->shapes.add(make_compound(children));
+}
+
+void World::remove_shape(ShapeId shape) {
+  if (const std::size_t users = check::shape(data_->shapes, shape).users; users != 0) {
+    check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"));
+  }
+  data_->shapes.remove(shape.index);
+}
+
+ShapeProperties World::shape_properties(ShapeId shape) const {
+  return check::shape(data_->shapes, shape).shape.properties;
+}
+
+std::uint64_t World::state_hash() const {
+  const Bodies& bodies = data_->bodies;
+  Digest digest;
+  for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
+    if (bodies.slots[slot].row == none) continue;
+    const auto [position, orientation, velocity, angular_velocity] = state_of(bodies, bodies.slots[slot].row);
+    digest.add(std::uint64_t{slot} << 32U | bodies.slots[slot].generation);
+    digest.add(position);
+    for (const double value : {orientation.x, orientation.y, orientation.z, orientation.w}) digest.add(value);
+    digest.add(velocity);
+    digest.add(angular_velocity);
+  }
+  return digest.value();
+}
+
+StepProfile World::profile() const { return data_->profiler.profile(); }
+
+void World::set_tracing(bool tracing) { data_->team.set_tracing(tracing); }
+
+}  // namespace scree

@@ -1,0 +1,138 @@
+// World: adding and removing bodies, and their properties.
+#include <algorithm>
+
+#include "math/algebra.hpp"
+#include "world/world_data.hpp"
+
+namespace scree {
+
+BodyId World::add_body(const BodyDefinition& definition) {
+  const Mass mass = check::definition(data_->shapes, definition);
+  BodyEditor editor = data_->editor();
+  editor.reserve(1, definition.motion == Motion::Static ? 1 : 0);
+  return editor.add(definition, mass);
+}
+
+std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definitions) {
+  std::size_t statics = 0;
+  check_each("definitions", definitions.size(), [&](std::size_t i) {
+    check::definition(data_->shapes, definitions[i]);
+    statics += definitions[i].motion == Motion::Static ? 1 : 0;
+  });
+  std::vector<BodyId> added(definitions.size());
+  BodyEditor editor = data_->editor();
+  editor.reserve(definitions.size(), statics);
+  std::ranges::transform(definitions, added.begin(), [&](const BodyDefinition& definition) {
+    return editor.add(definition, check::definition(data_->shapes, definition));
+  });
+  return added;
+}
+
+void World::remove_body(BodyId body) {
+  check::body(data_->bodies, body);
+  data_->editor().remove(body.index);
+}
+
+void World::remove_bodies(std::span<const BodyId> bodies) {
+  check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(data_->bodies, bodies[i]); });
+  std::vector<BodyId> sorted(bodies.begin(), bodies.end());
+  std::sort(sorted.begin(), sorted.end());
+  if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
+    const auto first = std::ranges::find(bodies, *twice);
+    const auto again = std::find(first + 1, bodies.end(), *twice);
+    check::fail("bodies[" + std::to_string(again - bodies.begin()) + "]",
+                "is the same body as bodies[" + std::to_string(first - bodies.begin()) + "]");
+  }
+  for (const BodyId body : bodies) data_->editor().remove(body.index);
+}
+
+bool World::contains(BodyId body) const { return data_->bodies.contains(body); }
+
+std::size_t World::body_count() const { return data_->bodies.size(); }
+
+std::vector<BodyId> World::bodies() const {
+  std::vector<BodyId> all;
+  all.reserve(body_count());
+  for (Slot slot = 0; slot < data_->bodies.slots.size(); ++slot) {
+    if (data_->bodies.slots[slot].row != none) all.push_back(data_->bodies.id_of(slot));
+  }
+  return all;
+}
+
+ShapeId World::shape(BodyId body) const {
+  const std::uint32_t index = data_->bodies.poses[data_->row_of(body)].shape;
+  return {index, data_->shapes[index].generation};
+}
+
+Motion World::motion(BodyId body) const { return motion_of(data_->bodies, data_->row_of(body)); }
+
+MassProperties World::mass_properties(BodyId body) const {
+  const Mass mass = mass_of(data_->bodies, data_->row_of(body));
+  return {mass.mass, mass.centre, rotate_diagonal(basis_of(mass.inertia.axes), mass.inertia.moments)};
+}
+
+Material World::material(BodyId body) const { return data_->bodies.surfaces[data_->row_of(body)].material; }
+
+Damping World::damping(BodyId body) const {
+  const Load& load = data_->bodies.loads[data_->row_of(body)];
+  return {load.linear_damping, load.angular_damping};
+}
+
+float World::gravity_scale(BodyId body) const { return data_->bodies.inertias[data_->row_of(body)].gravity_scale; }
+
+AxisLocks World::locks(BodyId body) const { return locks_of(data_->bodies, data_->row_of(body)); }
+
+std::uint64_t World::user_data(BodyId body) const {
+  check::body(data_->bodies, body);
+  return data_->bodies.slots[body.index].user_data;
+}
+
+void World::set_shape(BodyId body, ShapeId shape) {
+  const float volume = shape_properties(this->shape(body)).volume;
+  const float density = volume > 0 ? data_->bodies.slots[body.index].mass / volume : default_density;
+  const ShapeTable::Entry& entry = check::shape(data_->shapes, shape);
+  const Mass mass = check::mass_from_density(entry, density);
+  check::can_move(entry, mass, motion(body));
+  data_->editor_for(body).set_shape(body.index, shape, mass);
+}
+
+void World::set_motion(BodyId body, Motion motion) {
+  check::can_move(data_->shapes[shape(body).index], mass_of(data_->bodies, data_->row_of(body)), check::motion(motion));
+  BodyEditor editor = data_->editor();
+  editor.reserve(0, motion == Motion::Static ? 1 : 0);
+  editor.set_motion(body.index, motion);
+}
+
+void World::set_mass_properties(BodyId body, const MassProperties& properties) {
+  const Mass mass = check::mass(properties);
+  check::can_move(data_->shapes[shape(body).index], mass, motion(body));
+  data_->editor_for(body).set_mass(body.index, mass);
+}
+
+void World::set_material(BodyId body, const Material& material) {
+  data_->editor_for(body).set_material(body.index, check::material(material));
+}
+
+void World::set_damping(BodyId body, const Damping& damping) {
+  data_->editor_for(body).set_damping(body.index, check::damping(damping));
+}
+
+void World::set_gravity_scale(BodyId body, float scale) {
+  data_->editor_for(body).set_gravity_scale(body.index, check::finite("gravity_scale", scale));
+}
+
+void World::set_locks(BodyId body, const AxisLocks& locks) { data_->editor_for(body).set_locks(body.index, locks); }
+
+void World::set_user_data(BodyId body, std::uint64_t user_data) {
+  check::body(data_->bodies, body);
+  data_->bodies.slots[body.index].user_data = user_data;
+}
+
+bool World::is_awake(BodyId body) const { return data_->bodies.is_awake(data_->row_of(body)); }
+
+void World::wake(BodyId body) {
+  check::body(data_->bodies, body);
+  data_->resting.wake(body.index);
+}
+
+}  // namespace scree
