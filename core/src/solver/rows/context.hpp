@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numbers>
 #include <span>
 
 #include "contacts/contact_store.hpp"
@@ -15,10 +14,12 @@ struct Softness {
   float rate = 0;   ///< per second: the speed asked for by each metre of overlap
   float share = 0;  ///< of the impulse that a rigid constraint would end with
 
-  /// The frequency is given in cycles a substep, so that a smaller substep makes a stiffer contact.
-  Softness(float cycles_per_substep, float substep) {
-    constexpr float damping_ratio = 10;
-    const float angle = 2 * std::numbers::pi_v<float> * cycles_per_substep;
+  /// The frequency is given in radians a substep, so that a smaller substep makes a stiffer contact.
+  ///
+  /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
+  /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
+  Softness(float angle, float substep) {
+    constexpr float damping_ratio = 7;
     const float lag = 2 * damping_ratio + angle;
     rate = angle / (lag * substep);
     share = angle * lag / (1 + angle * lag);
@@ -33,8 +34,8 @@ struct RowContext {
   const StepParameters& step;
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
-  Softness between_bodies{0.25F, step.substep};
-  Softness against_fixed{0.5F, step.substep};
+  Softness between_bodies{1.15F, step.substep};  ///< 44 Hz at the default step
+  Softness against_fixed{2.2F, step.substep};    ///< these form no chains, so they have no slow modes
 
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))].manifolds[contact.manifold];
