@@ -42,7 +42,7 @@ void add_run_command(CLI::App& program) {
   add_value(command, "--steps", "N", "How many steps to take; 0 gives the starting state [the scene's, or 300]",
             [&](auto flag, auto& text) { chosen.steps = whole_flag(flag, text, 0, limits::steps); });
   add_value(command, "--dt", "S", "Seconds a step, such as 0.01 or 1/120 [the scene's, or 1/60]",
-            [&](auto flag, auto& text) { chosen.dt = positive_flag(flag, text); });
+            [&](auto flag, auto& text) { chosen.dt = real_flag(flag, text, limits::least_dt, limits::most_dt); });
   add_value(
       command, "--substeps", "N", "Solver substeps a step [the scene's, or the engine's]",
       [&](auto flag, auto& text) { chosen.substeps = static_cast<int>(whole_flag(flag, text, 1, limits::substeps)); });

@@ -26,13 +26,13 @@ std::int64_t whole_flag(std::string_view flag, std::string_view text, std::uint6
   return static_cast<std::int64_t>(number);
 }
 
-float positive_flag(std::string_view flag, std::string_view text) {
+float real_flag(std::string_view flag, std::string_view text, float least, float most) {
+  constexpr double unreadable = std::numeric_limits<double>::quiet_NaN();
   const std::size_t slash = text.find('/');
-  const double numerator = parse_number(text.substr(0, slash)).value_or(0);
-  const double denominator = slash == std::string_view::npos ? 1 : parse_number(text.substr(slash + 1)).value_or(0);
-  const double number = denominator > 0 ? numerator / denominator : 0;
-  if (number < std::numeric_limits<float>::min() || number > std::numeric_limits<float>::max()) {
-    refuse(flag, "a positive number such as 0.01 or 1/60", text);
+  double number = parse_number(text.substr(0, slash)).value_or(unreadable);
+  if (slash != std::string_view::npos) number /= parse_number(text.substr(slash + 1)).value_or(unreadable);
+  if (!(number >= least && number <= most)) {
+    refuse(flag, "a number or fraction from " + number_text(least) + " to " + number_text(most), text);
   }
   return static_cast<float>(number);
 }

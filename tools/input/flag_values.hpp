@@ -11,8 +11,8 @@ namespace scree::tools {
 /// Takes "1000" and "1e3" alike.
 std::int64_t whole_flag(std::string_view flag, std::string_view text, std::uint64_t least, std::uint64_t most);
 
-/// A positive number, or a fraction such as "1/60".
-float positive_flag(std::string_view flag, std::string_view text);
+/// A number, or a fraction such as "1/60".
+float real_flag(std::string_view flag, std::string_view text, float least, float most);
 
 Isa isa_flag(std::string_view flag, std::string_view text);
 

@@ -137,6 +137,11 @@ float JsonValue::not_negative() const {
   return real();
 }
 
+float JsonValue::between(float least, float most) const {
+  if (real() < least || real() > most) fail_expecting("from " + number_text(least) + " to " + number_text(most));
+  return real();
+}
+
 template <class T>
 Vector3<T> JsonValue::triple(T (JsonValue::*read)() const, const char* wanted) const {
   if (!is(JsonKind::Array) || size() != 3) fail_expecting(wanted);

@@ -90,6 +90,7 @@ class JsonValue {
   [[nodiscard]] float real() const;
   [[nodiscard]] float positive() const;
   [[nodiscard]] float not_negative() const;
+  [[nodiscard]] float between(float least, float most) const;
   [[nodiscard]] Position point() const;
   [[nodiscard]] Vec3 vector() const;
   [[nodiscard]] Vector3<bool> flags() const;

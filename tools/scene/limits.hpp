@@ -7,6 +7,8 @@ namespace scree::tools::limits {
 
 inline constexpr std::uint64_t version = 1;
 inline constexpr std::uint64_t steps = 1'000'000'000;
+inline constexpr float least_dt = 1e-12F;
+inline constexpr float most_dt = 1e9F;
 inline constexpr std::uint64_t substeps = 1000;
 inline constexpr std::uint64_t threads = 1024;
 inline constexpr std::uint64_t bodies = 100'000'000;

@@ -54,7 +54,7 @@ void read_settings(const JsonValue& root, Scene& scene) {
   for (const JsonValue value : root) {
     const std::string_view key = value.key();
     if (key == "gravity") scene.gravity = value.vector();
-    if (key == "dt") scene.dt = value.positive();
+    if (key == "dt") scene.dt = value.between(limits::least_dt, limits::most_dt);
     if (key == "steps") scene.steps = static_cast<std::int64_t>(value.whole(0, limits::steps));
     if (key == "substeps") scene.substeps = static_cast<int>(value.whole(1, limits::substeps));
     if (key == "sleep") scene.sleep = value.boolean();

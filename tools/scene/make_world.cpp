@@ -7,17 +7,9 @@
 namespace scree::tools {
 namespace {
 
-/// The world says "field: cause". Where the field is a key of the file, it continues the place.
+/// The world says "field: cause". Its fields are named like the file's keys, so the field continues the place.
 [[noreturn]] void fail_at(const Scene& scene, const std::string& place, const Error& error) {
-  std::string message = error.what();
-  for (const std::string_view nested : {"material.", "settings."}) {
-    if (message.starts_with(nested)) message.erase(0, nested.size());
-  }
-  for (const std::string kind : {"linear", "angular"}) {
-    const std::string field = "damping." + kind;
-    if (message.starts_with(field)) message.replace(0, field.size(), kind + "_damping");
-  }
-  if (!place.empty()) message.insert(0, place + ".");
+  const std::string message = (place.empty() ? "" : place + ".") + error.what();
   throw Error(scene.places.file.empty() ? message : scene.places.file + ": " + message);
 }
 
