@@ -1,6 +1,7 @@
 #include "input/suggest.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "input/input_file.hpp"
@@ -35,14 +36,16 @@ std::string suggestion(std::string_view word, Words choices) {
   const std::string typed = lower_case(word.substr(0, longest_compared));
 
   const std::string_view* nearest = nullptr;
-  std::size_t least = std::string::npos;
+  std::pair<std::size_t, std::size_t> least{std::string::npos, 0};
   for (const std::string_view& choice : choices) {
     const std::string known = lower_case(choice.substr(0, longest_compared));
     const std::size_t distance = edit_distance(typed, known);
     const bool is_part =
         std::min(typed.size(), known.size()) >= 3 && (known.find(typed) != std::string::npos || typed.ends_with(known));
-    if ((distance <= std::max<std::size_t>(1, typed.size() / 3) || is_part) && distance < least) {
-      least = distance;
+    // A shortened word, or one with a prefix, counts as no more than three slips.
+    const std::pair rank{is_part ? std::min<std::size_t>(distance, 3) : distance, distance};
+    if ((distance <= (typed.size() + 1) / 3 || is_part) && rank < least) {
+      least = rank;
       nearest = &choice;
     }
   }

@@ -1,0 +1,87 @@
+#include "output/output_file.hpp"
+#include "output/text.hpp"
+#include "run/step_times.hpp"
+#include "tools/scratch.hpp"
+
+namespace scree::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::EndsWith;
+using Output = ScratchTest;
+
+TEST(Text, CsvFieldsStayText) {
+  EXPECT_EQ(csv_field("plain é"), "plain é");
+  EXPECT_EQ(csv_field("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+  EXPECT_EQ(csv_field("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_field("@a,b"), "\"'@a,b\"");
+}
+
+TEST(Text, JsonStringsAreEscaped) { EXPECT_EQ(json_string("\"\\\n\x1B\xFF"), "\"\\\"\\\\\\n\\u001b\xEF\xBF\xBD\""); }
+
+TEST(Text, CountsAreGrouped) {
+  EXPECT_EQ(count_text(999), "999");
+  EXPECT_EQ(count_text(1'234'567), "1,234,567");
+}
+
+TEST(StepTimes, PercentileIsTheNearestRank) {
+  for (const auto& [steps, rank] : {std::pair{1, 1}, {99, 99}, {100, 99}, {101, 100}, {300, 297}}) {
+    StepTimes times(steps);
+    for (int step = 0; step < steps; ++step) times.add(step * 7 % steps + 1, {});
+    EXPECT_EQ(times.p99(), rank);
+    EXPECT_EQ(times.mean(), (steps + 1) / 2.0);
+  }
+}
+
+TEST_F(Output, EarlierFileStaysUntilTheCommit) {
+  fs::permissions(write("out", "old"), fs::perms::owner_read | fs::perms::owner_write);
+  OutputFile file(directory / "out");
+  file.write("new");
+  file.finish();
+  EXPECT_EQ(read("out"), "old");
+  file.commit();
+  EXPECT_EQ(read("out"), "new");
+  EXPECT_EQ(fs::status(directory / "out").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_THAT(file_names(), ElementsAre("out"));
+}
+
+TEST_F(Output, AbandonedFileLeavesNothing) {
+  OutputFile(directory / "out").write("new");
+  EXPECT_TRUE(file_names().empty());
+}
+
+TEST_F(Output, LinkIsFollowedAndKept) {
+  fs::create_symlink("target", directory / "link");
+  OutputFile file(directory / "link");
+  file.write("new");
+  file.commit();
+  EXPECT_TRUE(fs::is_symlink(directory / "link"));
+  EXPECT_EQ(read("target"), "new");
+}
+
+TEST_F(Output, UnwritablePathsAreRefusedAtOnce) {
+  const auto cause = [&](const fs::path& path) { return error_of([&] { OutputFile{path}; }); };
+  fs::create_symlink("loop", directory / "loop");
+  EXPECT_THAT(cause(directory), EndsWith("it is a directory"));
+  EXPECT_THAT(cause(directory / "none/out"), EndsWith("its directory does not exist"));
+  EXPECT_THAT(cause(directory / "loop"), testing::HasSubstr("cannot be written"));
+  EXPECT_THAT(cause(directory / repeated("a", 300)), testing::HasSubstr("cannot be written"));
+}
+
+TEST_F(Output, SameFileUnderAnotherNameIsNoticed) {
+  const fs::path scene = write("scene", "{}");
+  fs::create_hard_link(scene, directory / "hard");
+  fs::create_symlink("new", directory / "link");
+  const auto cause = [&](const char* first, const char* second) {
+    return error_of([&] {
+      check_distinct({{"the scene", scene}}, {{"--a", directory / first}, {"--b", directory / second}});
+    });
+  };
+  EXPECT_THAT(cause("hard", "new"), EndsWith("would overwrite the scene"));
+  EXPECT_THAT(cause("./new", "link"), EndsWith("would overwrite --a"));
+  EXPECT_EQ(cause("new", "other"), "no error");
+}
+
+}  // namespace
+}  // namespace scree::tools

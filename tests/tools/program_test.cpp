@@ -1,0 +1,244 @@
+// Drives the built program through a shell, as a user's script would.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "tools/scratch.hpp"
+
+namespace scree::tools {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr const char* header = "step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> pieces;
+  std::istringstream stream(text);
+  for (std::string piece; std::getline(stream, piece, separator);) pieces.push_back(piece);
+  return pieces;
+}
+
+class Program : public ScratchTest {
+ protected:
+  void SetUp() override {
+    ScratchTest::SetUp();
+    write("drop.json", R"({"steps": 5, "dt": 0.1, "bodies": [
+      {"name": "=a,b", "motion": "static", "shape": {"type": "plane"}},
+      {"shape": {"type": "sphere", "radius": 0.5}, "position": [0, 100, 0]}]})");
+  }
+
+  pid_t start(const std::string& arguments, const std::string& preparation = "") {
+    const std::string command = preparation + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments;
+    const pid_t child = fork();
+    if (child == 0) {
+      std::signal(SIGINT, SIG_DFL);  // a test run in the background inherits it ignored
+      if (chdir(directory.c_str()) == 0) execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
+      _exit(127);
+    }
+    return child;
+  }
+
+  /// The exit status, or minus the signal that ended it.
+  static int wait_for(pid_t child) {
+    int status = 0;
+    waitpid(child, &status, 0);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+  }
+
+  int scree(const std::string& arguments) { return wait_for(start(arguments)); }
+
+  std::string usage_error(const std::string& arguments) {
+    EXPECT_EQ(scree(arguments), 2) << arguments;
+    EXPECT_EQ(read("out"), "");
+    return read("errors");
+  }
+
+  const std::string run_mixed_scene = "run '" + version_1_scene.string() + "' --steps 40 ";
+};
+
+TEST_F(Program, ZeroStepsWriteTheStartingState) {
+  ASSERT_EQ(scree("run drop.json --steps 0 --state s.csv --stats s.json"), 0);
+  EXPECT_EQ(read("s.csv"),
+            std::string(header) + "0,0,\"'=a,b\",0,0,0,0,0,0,1,0,0,0,0,0,0\n0,1,,0,100,0,0,0,0,1,0,0,0,0,0,0\n");
+  EXPECT_EQ(nlohmann::json::parse(read("s.json")).at("step_ms_mean"), 0);
+}
+
+TEST_F(Program, EveryAddsMultiplesAndTheLastStepOnce) {
+  const auto steps_written = [&](const std::string& flags) {
+    EXPECT_EQ(scree("run drop.json --state s.csv " + flags), 0);
+    std::string steps;
+    for (const std::string& row : split(read("s.csv"), '\n')) steps += row.substr(0, row.find(',')) + " ";
+    return steps;
+  };
+  EXPECT_EQ(steps_written(""), "step 5 5 ");
+  EXPECT_EQ(steps_written("--every 2"), "step 0 0 2 2 4 4 5 5 ");
+  EXPECT_EQ(steps_written("--every 2 --steps 4"), "step 0 0 2 2 4 4 ");
+}
+
+TEST_F(Program, FlagsOverrideTheScene) {
+  ASSERT_EQ(scree("run drop.json --steps 1e1 --dt 1/20 --substeps 1 --state s.csv"), 0);
+  const std::vector<std::string> ball = split(split(read("s.csv"), '\n').back(), ',');
+  // Semi-implicit Euler falls g h² n (n + 1) / 2 in n steps.
+  EXPECT_NEAR(std::stod(ball[4]), 100 - 9.81 * 0.05 * 0.05 * 55, 1e-4);
+  EXPECT_NEAR(std::stod(ball[11]), -9.81 * 0.5, 1e-4);
+}
+
+TEST_F(Program, StateReadsBackToTheBitsOfTheLibrary) {
+  ASSERT_EQ(scree(run_mixed_scene + "--state s.csv"), 0);
+  const Scene scene = load_scene(version_1_scene);
+  SceneWorld made = make_world(scene);
+  for (int step = 0; step < 40; ++step) made.world.step(scene.dt, scene.substeps);
+  const std::vector<std::string> rows = split(read("s.csv"), '\n');
+  ASSERT_EQ(rows.size(), made.bodies.size() + 1);
+  for (std::size_t id = 0; id < made.bodies.size(); ++id) {
+    const std::vector<std::string> fields = split(rows[id + 1], ',');
+    const auto real = [&](std::size_t column) { return std::strtof(fields.at(column).c_str(), nullptr); };
+    const BodyState written{{std::stod(fields[3]), std::stod(fields[4]), std::stod(fields[5])},
+                            {real(6), real(7), real(8), real(9)},
+                            {real(10), real(11), real(12)},
+                            {real(13), real(14), real(15)}};
+    ASSERT_EQ(written, made.world.state(made.bodies[id])) << rows[id + 1];
+  }
+}
+
+TEST_F(Program, StateIsTheSameOnAnyThreadsAndInstructionSet) {
+  ASSERT_EQ(scree(run_mixed_scene + "--threads 1 --state first.csv"), 0);
+  for (const char* flags : {"--threads 2", "--threads 7", "--isa baseline"}) {
+    ASSERT_EQ(scree(run_mixed_scene + flags + " --state other.csv"), 0);
+    EXPECT_TRUE(read("first.csv") == read("other.csv")) << flags;
+  }
+}
+
+TEST_F(Program, StatsAndSummaryDescribeTheRun) {
+  ASSERT_EQ(scree("run drop.json --threads 3 --isa baseline --stats s.json"), 0);
+  const auto stats = nlohmann::json::parse(read("s.json"));
+  EXPECT_EQ(stats.at("bodies"), 2);
+  EXPECT_EQ(stats.at("steps"), 5);
+  EXPECT_EQ(stats.at("threads"), 3);
+  EXPECT_EQ(stats.at("isa"), "baseline");
+  EXPECT_GE(stats.at("step_ms_p99"), stats.at("step_ms_mean"));
+  EXPECT_GE(stats.at("step_ms_mean"), stats.at("serial_ms_mean"));
+  EXPECT_GT(stats.at("peak_memory_bytes"), 1'000'000);
+  ASSERT_FALSE(stats.at("phase_ms").empty());
+
+  EXPECT_THAT(read("out"), StartsWith("2 bodies, 5 steps"));
+  EXPECT_THAT(read("out"), HasSubstr("3 threads"));
+  EXPECT_THAT(read("out"), HasSubstr(stats.at("phase_ms").begin().key()));
+  EXPECT_THAT(read("out"), HasSubstr(stats.at("state_hash").get<std::string>()));
+  EXPECT_EQ(read("errors"), "") << "there is no progress bar without a terminal";
+}
+
+TEST_F(Program, TraceHoldsEachStepAndItsTasks) {
+  ASSERT_EQ(scree(run_mixed_scene + "--threads 2 --trace t.json"), 0);
+  const auto trace = nlohmann::json::parse(read("t.json"));
+  int steps = 0;
+  int tasks = 0;
+  double step_start = 0;
+  double step_end = 0;
+  for (const auto& event : trace.at("traceEvents")) {
+    if (event.at("ph") != "X") continue;
+    const double start = event.at("ts");
+    const double end = start + event.at("dur").get<double>();
+    if (event.at("tid") == 1) {
+      EXPECT_EQ(event.at("args").at("step"), ++steps);
+      EXPECT_NEAR(start, step_end, 1e-4);
+      std::tie(step_start, step_end) = std::pair(start, end);
+    } else {
+      EXPECT_TRUE(start >= step_start && end <= step_end + 1e-4) << event;
+      ++tasks;
+    }
+  }
+  EXPECT_EQ(steps, 40);
+  EXPECT_GT(tasks, steps);
+}
+
+TEST_F(Program, StateOnStandardOutputIsNotMixedWithTheSummary) {
+  for (const std::string name : {"-", "/dev/stdout"}) {
+    ASSERT_EQ(scree("run drop.json --state " + name), 0);
+    EXPECT_THAT(split(read("out"), '\n'), ElementsAre(StartsWith("step,"), StartsWith("5,0,"), StartsWith("5,1,")));
+    EXPECT_THAT(read("errors"), StartsWith("2 bodies"));
+  }
+}
+
+TEST_F(Program, HelpAndVersionSucceed) {
+  EXPECT_EQ(scree("run --help"), 0);
+  EXPECT_THAT(read("out"), HasSubstr("--state OUT.csv"));
+  EXPECT_EQ(scree("--version"), 0);
+  EXPECT_THAT(read("out"), testing::MatchesRegex("scree [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+}
+
+TEST_F(Program, BadUsageExitsWithTwoAndNamesTheFlag) {
+  EXPECT_THAT(usage_error(""), HasSubstr("Simulate a scene file"));
+  EXPECT_THAT(usage_error("rnu drop.json"), HasSubstr(R"(unknown command "rnu"; did you mean "run"?)"));
+  EXPECT_THAT(usage_error("run"), HasSubstr("SCENE is required"));
+  EXPECT_THAT(usage_error("run drop.json --thread 2"), HasSubstr(R"(did you mean "--threads"?)"));
+  EXPECT_THAT(usage_error("run drop.json --isa avx"), HasSubstr(R"(did you mean "avx2"?)"));
+  EXPECT_THAT(usage_error("run drop.json --every 2"), HasSubstr("--every requires --state"));
+  EXPECT_THAT(usage_error("run drop.json --save a.snap"), HasSubstr("--save: snapshots are not supported"));
+  for (const std::string flags :
+       {"--steps -1", "--steps 2.5", "--steps 1e30", "--dt 0", "--dt nan", "--dt 1/0", "--dt 0,1", "--substeps 0",
+        "--threads many", "--threads 99999", "--state ''", "--state --quiet"}) {
+    EXPECT_THAT(usage_error("run drop.json " + flags), StartsWith("scree: " + flags.substr(0, flags.find(' ')) + ": "));
+  }
+}
+
+TEST_F(Program, BadOutputsAreRefusedBeforeTheRun) {
+  const std::string endless = "run drop.json --steps 1e9 ";
+  EXPECT_THAT(usage_error(endless + "--state s.csv --stats none/s.json"), HasSubstr("none/s.json: cannot be written"));
+  EXPECT_THAT(usage_error(endless + "--stats ./drop.json"), HasSubstr("would overwrite the scene"));
+  EXPECT_THAT(usage_error(endless + "--stats a --trace a"), HasSubstr("would overwrite --stats"));
+  EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out"));
+
+  write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n");
+  write("hull.json", R"({"shapes": {"a": {"type": "hull", "file": "a.obj"}}})");
+  EXPECT_THAT(usage_error("run hull.json --state a.obj"), HasSubstr("would overwrite a hull"));
+}
+
+TEST_F(Program, BadSceneLeavesEarlierOutputsWhole) {
+  write("s.csv", "earlier");
+  write("drop.json", R"({"dt": -1})");
+  EXPECT_EQ(usage_error("run drop.json --state s.csv"), "scree: drop.json: dt: must be from 1e-12 to 1e+09, got -1\n");
+  EXPECT_EQ(read("s.csv"), "earlier");
+  EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv"));
+}
+
+TEST_F(Program, StateThatOverflowsIsAFailure) {
+  write("s.csv", "earlier");
+  write("drop.json", R"({"gravity": [0, 1e18, 0], "dt": 1e9, "steps": 3,
+    "bodies": [{"name": "rocket", "gravity_scale": 1e18, "shape": {"type": "sphere", "radius": 1}}]})");
+  EXPECT_EQ(scree("run drop.json --state s.csv"), 1);
+  EXPECT_THAT(read("errors"), HasSubstr(R"(body 0 ("rocket") is not finite)"));
+  EXPECT_EQ(read("s.csv"), "earlier");
+}
+
+TEST_F(Program, FailedWriteLeavesAllEarlierOutputsWhole) {
+  write("s.csv", "earlier");
+  write("s.json", "earlier");
+  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --stats s.json", "trap '' XFSZ; ulimit -f 8; ")), 1);
+  EXPECT_THAT(read("errors"), HasSubstr("s.csv: writing failed"));
+  EXPECT_EQ(read("s.csv") + read("s.json"), "earlierearlier");
+  EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv", "s.json"));
+}
+
+TEST_F(Program, InterruptLeavesNoTemporaryFile) {
+  write("s.csv", "earlier");
+  const pid_t child = start("run drop.json --steps 1e9 --state s.csv");
+  const auto is_writing = [&] { return file_names().begin()->ends_with(".tmp"); };
+  for (int attempt = 0; attempt < 30'000 && !is_writing(); ++attempt)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  EXPECT_TRUE(is_writing());
+  kill(child, SIGINT);
+  EXPECT_EQ(wait_for(child), -SIGINT);
+  EXPECT_EQ(read("s.csv"), "earlier");
+  EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv"));
+}
+
+}  // namespace
+}  // namespace scree::tools
