@@ -34,6 +34,9 @@ EngineKind scree_engine();
 EngineKind jolt_engine();
 EngineKind bullet_engine();
 
+/// Scree, and the peers that were found when this was built.
+std::vector<EngineKind> built_engines();
+
 /// m/s: what a Scree world of this scene uses.
 inline float restitution_threshold_of(const Scene& scene) {
   return scene.restitution_threshold ? *scene.restitution_threshold : length_scale_of(scene);

@@ -20,17 +20,6 @@ struct Options {
   int repeats = 1;
 };
 
-std::vector<EngineKind> built_engines() {
-  std::vector<EngineKind> engines{scree_engine()};
-#ifdef SCREE_HAS_JOLT
-  engines.push_back(jolt_engine());
-#endif
-#ifdef SCREE_HAS_BULLET
-  engines.push_back(bullet_engine());
-#endif
-  return engines;
-}
-
 std::vector<EngineKind> chosen_engines(const std::vector<std::string>& names) {
   std::vector<EngineKind> engines = built_engines();
   for (const std::string& name : names) {

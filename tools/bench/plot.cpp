@@ -27,7 +27,7 @@ std::string attribute(const std::string& name, double value) { return attribute(
 
 /// Keeps the end of a long label, which is where a path has its file name.
 std::string shortened(const std::string& label) {
-  constexpr std::size_t longest = 25;
+  constexpr std::size_t longest = 26;
   if (label.size() <= longest) return label;
   std::size_t start = label.size() - (longest - 2);
   while (start < label.size() && (static_cast<unsigned char>(label[start]) & 0xC0) == 0x80) ++start;
@@ -110,20 +110,22 @@ class Scale {
  public:
   Scale(const Axis& axis, const std::vector<Line>& lines, double Point::*coordinate, double from, double to)
       : ticks_(axis.ticks), logarithmic_(axis.logarithmic), from_(from), to_(to) {
-    if (!ticks_.empty()) return;
     std::vector<double> values;
     for (const Line& line : lines) {
       for (const Point& point : line.points) values.push_back(point.*coordinate);
     }
     const auto [least, most] = std::minmax_element(values.begin(), values.end());
-    ticks_ = logarithmic_ ? logarithmic_ticks(*least, *most) : linear_ticks(*most > 0 ? *most : 1);
+    constexpr double overhang = 1.15;  // so that 980 does not bring in the whole decade below 1,000
+    if (ticks_.empty()) {
+      ticks_ =
+          logarithmic_ ? logarithmic_ticks(*least * overhang, *most / overhang) : linear_ticks(*most > 0 ? *most : 1);
+    }
+    low_ = warped(std::min(*least, ticks_.front()));
+    high_ = warped(std::max(*most, ticks_.back()));
   }
 
   [[nodiscard]] const std::vector<double>& ticks() const { return ticks_; }
-  double operator()(double value) const {
-    const double low = warped(ticks_.front());
-    return from_ + (to_ - from_) * (warped(value) - low) / (warped(ticks_.back()) - low);
-  }
+  double operator()(double value) const { return from_ + (to_ - from_) * (warped(value) - low_) / (high_ - low_); }
 
  private:
   [[nodiscard]] double warped(double value) const { return logarithmic_ ? std::log(value) : value; }
@@ -132,6 +134,8 @@ class Scale {
   bool logarithmic_;
   double from_;
   double to_;
+  double low_ = 0;
+  double high_ = 0;
 };
 
 std::string stroke_of(const Line& line, std::size_t index) {

@@ -20,7 +20,7 @@ struct Line {
 struct Axis {
   std::string label;
   bool logarithmic = false;   ///< its values must then be above 0; a linear axis starts at 0
-  std::vector<double> ticks;  ///< ascending and spanning the data; round numbers if empty
+  std::vector<double> ticks;  ///< at least two, ascending; round numbers if empty
 };
 
 struct LineChart {

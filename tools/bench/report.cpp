@@ -88,7 +88,7 @@ constexpr std::string_view page_start = R"(<!DOCTYPE html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Scree benchmark</title>
 <style>
-body { font: 15px/1.4 sans-serif; color: #222; background: #fff; max-width: 70em; margin: 2em auto; padding: 0 1em; }
+body { font: 15px/1.4 sans-serif; color: #222; background: #fff; max-width: 80em; margin: 2em auto; padding: 0 1em; }
 h2 { font-size: 1.1em; margin: 1.8em 0 0.4em; }
 svg { display: block; max-width: 100%; height: auto; margin: 1em 0; }
 table { border-collapse: collapse; font-size: 0.9em; font-variant-numeric: tabular-nums; }

@@ -9,13 +9,13 @@
 namespace scree::tools::bench {
 namespace {
 
-/// The walls of a narrow bin loosen the packing, so the height has a limit only from the standard width up.
+/// The walls of a bin that is only a few bodies wide decide the packing, so there the height has no limit.
 void limit_pile(Workload& workload, std::size_t side, double overlap, double lowest, double highest) {
-  constexpr std::size_t standard_side = 32;
+  constexpr std::size_t narrowest_side = 7;
   std::vector<Limit>& limits = workload.quality.limits;
   limits.push_back({Figure::OverlapP99, 0, overlap});
   limits.push_back({Figure::RmsSpeed, 0, 0.04});
-  if (side >= standard_side) limits.push_back({Figure::MeanHeight, lowest, highest});
+  if (side >= narrowest_side) limits.push_back({Figure::MeanHeight, lowest, highest});
 }
 
 }  // namespace

@@ -1,0 +1,79 @@
+// A comparison is fair only if every engine is set the same problem.
+#include <gmock/gmock.h>
+
+#include "race_table.hpp"
+
+namespace scree::tools::bench {
+namespace {
+
+using testing::Contains;
+
+BodyState last_body_after(int steps, const Scene& scene, const EngineKind& kind) {
+  const std::unique_ptr<Engine> engine = kind.make(scene, 1);
+  for (int step = 0; step < steps; ++step) engine->step();
+  return engine->states().back();
+}
+
+Scene floor_of(const Material& material) {
+  Scene scene;
+  scene.sleep = false;
+  const ShapeId slab = scene.add_shape(Box{{50, 1, 50}});
+  scene.bodies.push_back({.shape = slab, .motion = Motion::Static, .position = {0, -1, 0}, .material = material});
+  return scene;
+}
+
+TEST(Engines, TakeTheGeometricMeanOfFrictions) {
+  Scene scene = floor_of({.friction = 0.9F});
+  const ShapeId tile = scene.add_shape(Box{{0.5F, 0.1F, 0.5F}});
+  scene.bodies.push_back({.shape = tile, .position = {0, 0.1, 0}, .velocity = {6, 0, 0}, .material = {0.1F}});
+  for (const EngineKind& kind : built_engines()) {
+    EXPECT_NEAR(last_body_after(60, scene, kind).velocity.x, 6 - 0.3 * 9.81, 0.15) << kind.name;
+  }
+}
+
+TEST(Engines, BounceUndampedWithTheLargerRestitutionAboveTheThreshold) {
+  Scene scene = floor_of({.restitution = 0.1F});
+  scene.gravity = {};
+  scene.bodies.push_back({.shape = scene.add_shape(Sphere{}),
+                          .position = {0, 0.6, 0},
+                          .velocity = {0, -0.7F, 0},
+                          .material = {.restitution = 0.8F}});
+  for (const EngineKind& kind : built_engines()) {
+    scene.restitution_threshold = 0;
+    EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0.8 * 0.7, 0.03) << kind.name;
+    scene.restitution_threshold = 2;
+    EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0, 0.15) << kind.name;
+  }
+}
+
+TEST(Engines, LetAKinematicBodyCarryItsLoad) {
+  Scene scene = floor_of({});
+  scene.bodies[0].motion = Motion::Kinematic;
+  scene.bodies[0].velocity = {1, 0, 0};
+  scene.bodies.push_back({.shape = scene.add_shape(Box{}), .position = {0, 0.5, 0}});
+  for (const EngineKind& kind : built_engines()) {
+    EXPECT_NEAR(last_body_after(60, scene, kind).velocity.x, 1, 0.01) << kind.name;
+  }
+}
+
+TEST(RaceTable, ATargetNeedsEveryThreadCountAndTheQuality) {
+  const std::vector<EngineKind> engines{{.name = "Scree"}, {.name = "Jolt"}};
+  const std::vector<int> threads{1, 2};
+  const std::vector<Finding> good{{"escaped", 0, 0, 0}};
+  std::vector<Race> races(1);
+  races[0].scene = "drum";
+  std::vector<Entrant>& entrants = races[0].entrants;
+  entrants = {
+      {&engines[0], 1, {10}, good}, {&engines[0], 2, {5}, good}, {&engines[1], 1, {70}}, {&engines[1], 2, {30}}};
+  const auto scree_row = [&] { return race_table(races, engines, threads).rows.at(0); };
+  EXPECT_THAT(scree_row(), testing::IsSupersetOf({"7.00x / 6.00x", "5x met"}));
+
+  entrants[1].step_ms = {7};
+  EXPECT_THAT(scree_row(), Contains("5x missed"));
+  entrants[1].step_ms = {5};
+  entrants[1].findings[0].value = 1;
+  EXPECT_THAT(scree_row(), Contains("5x missed"));
+}
+
+}  // namespace
+}  // namespace scree::tools::bench
