@@ -5,7 +5,3 @@ scree_target_options(scree_cli)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree)
 target_compile_definitions(scree_cli PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scree_cli PRIVATE scree_run scree_bench_tools CLI11::CLI11)
-if(NOT MSVC)
-  # Optimising CLI11 doubles the time to compile it, for a parse that takes microseconds.
-  target_compile_options(scree_cli PRIVATE -O0)
-endif()
