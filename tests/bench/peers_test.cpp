@@ -34,14 +34,15 @@ TEST(Engines, TakeTheGeometricMeanOfFrictions) {
 TEST(Engines, BounceUndampedWithTheLargerRestitutionAboveTheThreshold) {
   Scene scene = floor_of({.restitution = 0.1F});
   scene.gravity = {};
+  // Bullet takes a gap off the rebound, so the ball ends its second step just inside the floor.
   scene.bodies.push_back({.shape = scene.add_shape(Sphere{}),
-                          .position = {0, 0.6, 0},
-                          .velocity = {0, -0.7F, 0},
+                          .position = {0, 0.595, 0},
+                          .velocity = {0, -3, 0},
                           .material = {.restitution = 0.8F}});
   for (const EngineKind& kind : built_engines()) {
     scene.restitution_threshold = 0;
-    EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0.8 * 0.7, 0.03) << kind.name;
-    scene.restitution_threshold = 2;
+    EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0.8 * 3, 0.03) << kind.name;
+    scene.restitution_threshold = 5;
     EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0, 0.15) << kind.name;
   }
 }

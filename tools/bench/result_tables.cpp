@@ -168,8 +168,8 @@ std::vector<Table> comparison_tables(const Results& before, const Results& after
              old.state_hash == run->state_hash ? "same" : "differs", quality_change(old, *run)});
     std::vector<std::string>& row = add_row(phases, *run, {});
     for (const std::string& name : phase_names) {
-      const double change = run->phase_ms(name) - old.phase_ms(name);
-      row.push_back((change >= 0 ? "+" : "") + fixed_text(change, 3));
+      const double microseconds = std::round(1000 * (run->phase_ms(name) - old.phase_ms(name)));
+      row.push_back((microseconds < 0 ? "-" : "+") + fixed_text(std::abs(microseconds) / 1000, 3));
     }
   }
 
