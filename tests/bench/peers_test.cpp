@@ -34,9 +34,9 @@ TEST(Engines, TakeTheGeometricMeanOfFrictions) {
 TEST(Engines, BounceUndampedWithTheLargerRestitutionAboveTheThreshold) {
   Scene scene = floor_of({.restitution = 0.1F});
   scene.gravity = {};
-  // Bullet takes a gap off the rebound, so the ball ends its second step just inside the floor.
+  // Bullet takes a gap off the rebound and adds an overlap to it, so the second step ends only 1 mm inside the floor.
   scene.bodies.push_back({.shape = scene.add_shape(Sphere{}),
-                          .position = {0, 0.595, 0},
+                          .position = {0, 0.599, 0},
                           .velocity = {0, -3, 0},
                           .material = {.restitution = 0.8F}});
   for (const EngineKind& kind : built_engines()) {

@@ -178,7 +178,7 @@ Workload awake(std::size_t bodies) {
 
   // One pyramid in a hundred rides above the others on a moving platform, which keeps it from sleeping.
   Scene& scene = workload.scene;
-  const std::size_t riders = rounded(static_cast<double>(dynamic_bodies(scene) / pyramid_cubes) / 100, 1);
+  const std::size_t riders = rounded(static_cast<double>(dynamic_bodies(scene)) / (100 * pyramid_cubes), 1);
   const ShapeId platform = scene.add_shape(Box{{5.5F, 0.5F, 1.5F}});
   for (std::size_t rider = 0; rider < riders; ++rider) {
     const std::span cubes = std::span(scene.bodies).subspan(1 + rider * pyramid_cubes, pyramid_cubes);
