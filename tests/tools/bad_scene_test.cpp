@@ -25,7 +25,7 @@ class BadScene : public ScratchTest {
     for (int level = 1; level <= levels; ++level) {
       const std::string child = R"({"shape": "s)" + std::to_string(level - 1) + "\"}";
       text += ", \"s" + std::to_string(level) + R"(": {"type": "compound", "children": [)";
-      text += repeated(child + ",", children - 1) + child + "]}";
+      text.append(repeated(child + ",", children - 1)).append(child).append("]}");
     }
     return text + "}}";
   }

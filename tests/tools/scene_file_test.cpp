@@ -63,7 +63,7 @@ TEST_F(SceneFile, KeysComeInAnyOrder) {
   const ShapeId pair = scene.bodies[0].shape;
   const ShapeId ball = scene.bodies[1].shape;
   EXPECT_FALSE(scene.sleep);
-  EXPECT_LT(ball, pair);
+  EXPECT_LT(ball.index, pair.index);
   EXPECT_EQ(std::get<Sphere>(scene.shapes[ball.index]).radius, 0.25F);
   EXPECT_EQ(std::get<Compound>(scene.shapes[pair.index]).children[0].shape, ball);
 }
