@@ -70,7 +70,7 @@ class Outputs {
 Study with_defaults(Study study, const Machine& machine) {
   if (study.scenes.empty()) {
     study.scenes = {"pyramids", "spheres"};
-    if (study.bodies.empty()) study.bodies = {1'000, 10'000};
+    if (study.bodies.empty()) study.bodies = {500, 5'000};
   }
   if (study.threads.empty()) {
     for (int threads = 1; threads < machine.usable_cores(); threads *= 2) study.threads.push_back(threads);

@@ -73,7 +73,7 @@ void add_bench_command(CLI::App& program) {
   CLI::App& command = *program.add_subcommand("bench", "Measure how a step scales with threads and bodies");
   const auto options = std::make_shared<bench::BenchOptions>();
   bench::Study& study = options->study;
-  command.add_option("SCENE", study.scenes, "Built-in scenes, groups or files [pyramids spheres, at 1e3,1e4 bodies]");
+  command.add_option("SCENE", study.scenes, "Built-in scenes, groups or files [pyramids spheres, at 500,5000 bodies]");
   add_value(command, "--threads", "N,...", "Thread counts [1,2,4,... up to the physical cores]",
             [&](auto flag, auto& text) { study.threads = bench::counts_flag<int>(flag, text, limits::threads); });
   add_value(command, "--bodies", "N,...", "Sizes; a file, wall, drum or small grows by whole copies [the scene's]",
