@@ -22,6 +22,13 @@ void expect_all_stay(World& world, int steps, double sag, double drift) {
   EXPECT_LT(top_speed(world, bodies), 0.01);
 }
 
+TEST(Crowds, StacksOfTenStandAcrossTiles) {
+  World world = awake_world();
+  add_floor(world);
+  for (const Position& point : lattice(15, 1, 1.2)) add_stack(world, 10, {point.x, 0, point.z});
+  expect_all_stay(world, 300, 0.02, 0.005);
+}
+
 // A stack of ten may sag 2 cm and drift 5 mm. Sag grows with the square of the height.
 TEST(Crowds, StacksOfTwentyStandAcrossTiles) {
   World world = awake_world();

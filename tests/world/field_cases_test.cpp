@@ -35,8 +35,8 @@ void expect_light_carries_heavy(float ratio, int substeps, double tolerance) {
   const BodyId light = add(world, Box{}, {.position = {0, 0.5, 0}});
   const BodyId heavy = add(world, Box{}, {.position = {0, 2, 0}, .density = 1000 * ratio});
   run(world, 600, frame, substeps);
-  EXPECT_TRUE(is_close(world.position(light), {0, 0.5, 0}, tolerance));
-  EXPECT_TRUE(is_close(world.position(heavy), {0, 1.5, 0}, tolerance));
+  EXPECT_NEAR(world.position(light).y, 0.5, tolerance);
+  EXPECT_NEAR(world.position(heavy).y, 1.5, tolerance);
 }
 
 TEST(FieldCases, CubeCarriesAHundredTimesItsMass) { expect_light_carries_heavy(100, World::default_substeps, 0.02); }

@@ -119,6 +119,22 @@ TEST(Impacts, BouncyBodiesComeToRestEvenWithoutAThreshold) {
   EXPECT_LT(top_speed(world, bodies), 0.01);
 }
 
+TEST(Impacts, FlatLandingNeitherSkidsNorSpins) {
+  for (const int cubes_below : {0, 1}) {
+    for (const float density : {1e3F, 1e5F}) {
+      World world = awake_world();
+      add_floor(world);
+      add_stack(world, cubes_below);
+      const Position rest{0, cubes_below + 0.5, 0};
+      const BodyId cube = add(world, Box{}, {.position = rest + Position{0, 0.5, 0}, .density = density});
+      run(world, 300);
+      SCOPED_TRACE(testing::Message() << "density " << density << ", on " << cubes_below << " cubes");
+      EXPECT_TRUE(is_close(world.position(cube), rest, 0.02));
+      EXPECT_LT(angle_between(world.orientation(cube), {}), 0.02);
+    }
+  }
+}
+
 TEST(Impacts, ElasticGasKeepsItsEnergy) {
   World world = weightless_world();
   for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
