@@ -36,7 +36,7 @@ struct BadInput : testing::Test, Scene {
     EXPECT_TRUE(refuses(world, field, call));
   }
 
-  void expect_refused(std::string_view field, BodyDefinition definition) {
+  void expect_bad_body(std::string_view field, BodyDefinition definition) {
     definition.shape = cube;
     expect_refused(field, [&] { world.add_body(definition); });
   }
@@ -102,8 +102,8 @@ TEST_F(BadInput, ShapesAreChecked) {
 
 TEST_F(BadInput, StatesAreChecked) {
   const auto expect_bad_state = [&](std::string_view field, const BodyState& state) {
-    expect_refused(field,
-                   {cube, Motion::Dynamic, state.position, state.orientation, state.velocity, state.angular_velocity});
+    expect_bad_body(field,
+                    {cube, Motion::Dynamic, state.position, state.orientation, state.velocity, state.angular_velocity});
     expect_refused(field, [&] { world.set_state(body, state); });
   };
   for (const float bad : not_finite) {
@@ -118,32 +118,32 @@ TEST_F(BadInput, StatesAreChecked) {
     expect_bad_state("orientation", {.orientation = bad});
     expect_refused("orientation", [&] { world.set_pose(body, {}, bad); });
   }
-  expect_refused("velocity", {.motion = Motion::Static, .velocity = {1, 0, 0}});
+  expect_bad_body("velocity", {.motion = Motion::Static, .velocity = {1, 0, 0}});
   expect_refused("angular_velocity", [&] { world.set_angular_velocity(floor, {0, 1, 0}); });
 }
 
 TEST_F(BadInput, MassesAreChecked) {
   const auto expect_bad_mass = [&](std::string_view field, const MassProperties& mass) {
-    expect_refused(field, {.mass = mass.mass, .centre_of_mass = mass.centre_of_mass, .inertia = mass.inertia});
+    expect_bad_body(field, {.mass = mass.mass, .centre_of_mass = mass.centre_of_mass, .inertia = mass.inertia});
     expect_refused(field, [&] { world.set_mass_properties(body, mass); });
   };
   for (const float bad : zero_or_worse) {
-    expect_refused("density", {.density = bad});
+    expect_bad_body("density", {.density = bad});
     expect_bad_mass("mass", {bad, {}, {1, 1, 1}});
     expect_bad_mass("inertia", {1, {}, {1, bad, 1}});
   }
   for (const float bad : not_finite) expect_bad_mass("centre_of_mass", {1, {0, bad, 0}, {1, 1, 1}});
   expect_bad_mass("inertia", {1, {}, {1, 1, 1, 2, 0, 0}});
-  expect_refused("mass", {.density = 1.0F, .mass = 1.0F});
+  expect_bad_body("mass", {.density = 1.0F, .mass = 1.0F});
 }
 
 TEST_F(BadInput, PropertiesAreChecked) {
   const auto expect_bad_material = [&](std::string_view field, const Material& material) {
-    expect_refused(field, {.material = material});
+    expect_bad_body(field, {.material = material});
     expect_refused(field, [&] { world.set_material(body, material); });
   };
   const auto expect_bad_damping = [&](std::string_view field, const Damping& damping) {
-    expect_refused(field, {.damping = damping});
+    expect_bad_body(field, {.damping = damping});
     expect_refused(field, [&] { world.set_damping(body, damping); });
   };
   for (const float bad : negative_or_worse) {
@@ -155,10 +155,10 @@ TEST_F(BadInput, PropertiesAreChecked) {
   }
   expect_bad_material("restitution", {.restitution = 1.5F});
   for (const float bad : not_finite) {
-    expect_refused("gravity_scale", {.gravity_scale = bad});
+    expect_bad_body("gravity_scale", {.gravity_scale = bad});
     expect_refused("gravity_scale", [&] { world.set_gravity_scale(body, bad); });
   }
-  expect_refused("motion", {.motion = static_cast<Motion>(9)});
+  expect_bad_body("motion", {.motion = static_cast<Motion>(9)});
   expect_refused("motion", [&] { world.set_motion(body, static_cast<Motion>(9)); });
 }
 
