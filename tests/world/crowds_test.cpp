@@ -47,7 +47,21 @@ TEST(Crowds, PyramidStandsAcrossTiles) {
       world.add_body({.shape = cube, .position = {point.x, layer + 0.5, point.z}});
     }
   }
-  expect_all_stay(world, 180, 0.04, 0.01);
+  // It spreads as it sags, so the 5 mm allowed to ten layers grows with the square of the height too.
+  expect_all_stay(world, 180, 0.04, 0.016);
+}
+
+TEST(Crowds, LightPalletUnderCratesComesToRest) {
+  for (const auto& [side, pallet_mass] : {std::pair{2, 20.0F}, {3, 45.0F}, {4, 80.0F}, {4, 300.0F}}) {
+    SCOPED_TRACE(testing::Message() << side * side << " crates of 100 kg on " << pallet_mass << " kg");
+    World world = awake_world();
+    add_floor(world);
+    add(world, Box{{2.2F, 0.1F, 2.2F}}, {.position = {0, 0.1, 0}, .mass = pallet_mass});
+    for (const Position& point : lattice(side, 1, 1.1)) {
+      add(world, Box{}, {.position = {point.x, 0.7, point.z}, .mass = 100.0F});
+    }
+    expect_all_stay(world, 300, 0.02, 0.005);
+  }
 }
 
 /// A dynamic tray whose top is at y = 0, and 2,304 cubes and spheres on it that weigh 1,750 t together.

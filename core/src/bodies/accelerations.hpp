@@ -36,13 +36,26 @@ WideInertia gather_inertia(const Bodies& bodies, const Rows& rows, Traits joint)
           xyz(gather([&](std::size_t lane) { return &locked[lane].inverse_moments; }))};
 }
 
+/// 0 along each body's locked axes and 1 along the others.
+template <class Rows>
+WideVec3 gather_freedom(const Bodies& bodies, const Rows& rows) {
+  const auto along = [&](std::size_t axis) {
+    return Lanes::generate(
+        [&](std::size_t lane) { return bodies.traits[rows[lane]].linear_locked(axis) ? 0.0F : 1.0F; });
+  };
+  return {along(0), along(1), along(2)};
+}
+
 /// From gravity and the applied force.
 template <class Rows>
 WideVec3 gather_acceleration(const Bodies& bodies, const Rows& rows, Traits joint, const Vec3& gravity,
                              const Lanes& inverse_mass) {
-  if (!joint.has(Traits::Loaded)) return broadcast(gravity);
-  return broadcast(gravity) * gather(bodies.inertias, &Inertia::inverse_moments, rows)[3] +
-         xyz(gather(bodies.loads, &Load::force, rows)) * inverse_mass;
+  WideVec3 acceleration = broadcast(gravity);
+  if (joint.has(Traits::Loaded)) {
+    acceleration = acceleration * gather(bodies.inertias, &Inertia::inverse_moments, rows)[3] +
+                   xyz(gather(bodies.loads, &Load::force, rows)) * inverse_mass;
+  }
+  return joint.any_linear_lock() ? scale(acceleration, gather_freedom(bodies, rows)) : acceleration;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -54,11 +54,11 @@ struct Traits {
   enum Flag : std::uint16_t {
     Kinematic = 1U << 0U,
     Static = 1U << 1U,
-    Ball = 1U << 2U,         ///< a dynamic sphere with its mass centred, the same inertia every way, and free to spin
+    Ball = 1U << 2U,         ///< a dynamic sphere with its mass centred, the same inertia every way, and no locks
     Anisotropic = 1U << 3U,  ///< its principal moments differ
     OffCentre = 1U << 4U,    ///< its centre of mass is not its origin
     Loaded = 1U << 5U,       ///< it has a force, a torque or a gravity scale
-    Restrained = 1U << 6U,   ///< it has damping or locks
+    Damped = 1U << 6U,
     Bouncy = 1U << 7U,
     Rolling = 1U << 8U,  ///< it has rolling friction
     Placed = 1U << 9U,   ///< its parts have frames of their own
@@ -78,6 +78,7 @@ struct Traits {
   [[nodiscard]] Vec3 linear_freedom() const {
     return {linear_locked(0) ? 0.0F : 1.0F, linear_locked(1) ? 0.0F : 1.0F, linear_locked(2) ? 0.0F : 1.0F};
   }
+  [[nodiscard]] bool any_linear_lock() const { return locks % 8 != 0; }
   [[nodiscard]] bool any_angular_lock() const { return locks >= 8; }
 };
 

@@ -35,7 +35,16 @@ enum class ContactKind : std::uint8_t {
 
 /// A contact is owned by whichever of its bodies has the lower row. Its forces are those on B, in world axes.
 struct alignas(16) Contact {
-  enum Flag : std::uint8_t { FixedA = 1, FixedB = 2, Bouncy = 4, Rolling = 8 };
+  enum Flag : std::uint8_t {
+    FixedA = 1,
+    FixedB = 2,
+    Fixed = FixedA | FixedB,
+    Bouncy = 4,
+    Rolling = 8,
+    Locked = 16,    ///< a body has a linear lock
+    CarriesA = 32,  ///< both are dynamic, and A is much the larger
+    CarriesB = 64,
+  };
 
   Row a = 0;  ///< the rows hold for the current step only
   Row b = 0;

@@ -1,8 +1,11 @@
 #include "contacts/contact_store.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace scree {
+
+constexpr std::size_t bodies_per_copy = 1024;
 
 ContactStore::ContactStore(SlabPool& pool, Memory* memory)
     : memory_(memory),
@@ -10,35 +13,72 @@ ContactStore::ContactStore(SlabPool& pool, Memory* memory)
       next_arena_(pool),
       lists_(memory),
       next_lists_(memory),
+      next_ranges_(memory),
+      degrees_(memory),
       sleeping_contacts_(memory),
       sleeping_manifolds_(memory) {}
 
-void ContactStore::start_next_lists(std::size_t tile_count) {
+void ContactStore::start_next_lists(const Tiling& tiles, Team& team) {
+  tiles_ = tiles;
   next_arena_.reset();
-  lists_.reserve(tile_count);
-  next_lists_.resize(tile_count);
+  lists_.reserve(tiles.count());
+  next_lists_.resize(tiles.count());
+  next_ranges_.resize(tiles.size);
+  degrees_.resize(tiles.size);
+  team.for_ranges("clear degrees", tiles.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&degrees_[begin], degrees_.data() + end, Degree{});
+  });
 }
 
 ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds) {
   return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds)};
 }
 
+void ContactStore::index_next_list(std::uint32_t tile) {
+  ContactList list = next_lists_[tile];
+  const Row end = tiles_.end(tile);
+  ContactRange* const ranges = next_ranges_.data();
+  Degree* const degrees = degrees_.data();
+  // A hub's contacts are counted as they pass a limit, and the first such stands for all that came before it.
+  const auto count_excess = [&](std::uint32_t degree, std::uint32_t limit) {
+    if (degree > limit) list.hub_bound += degree == limit + 1 ? Degree::most_inside + Degree::most_outside + 1 : 1;
+  };
+
+  std::fill(ranges + tiles_.begin(tile), ranges + end, ContactRange{.list = tile});
+  for (auto i = static_cast<std::uint32_t>(list.contacts.size()); i-- > 0;) {
+    const Contact& contact = list.contacts[i];
+    const Row owner = std::min(contact.a, contact.b);
+    const Row partner = contact.a ^ contact.b ^ owner;
+    ranges[owner].first = i;
+    ++ranges[owner].count;
+    if (!contact.touches()) continue;
+    ++list.touching;
+    if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
+      std::atomic_ref(degrees[contact.has(Contact::CarriesA) ? contact.a : contact.b].carried)
+          .fetch_add(1, std::memory_order_relaxed);
+    }
+    if (!contact.has(Contact::Fixed)) {
+      count_excess(++degrees[owner].inside, Degree::most_inside);
+    } else if (contact.has(Contact::FixedA) == (partner == contact.a) || partner < end) {
+      continue;
+    }
+    if (partner < end) {
+      count_excess(++degrees[partner].inside, Degree::most_inside);
+    } else {
+      ++list.crossing;
+      count_excess(std::atomic_ref(degrees[partner].outside).fetch_add(1, std::memory_order_relaxed) + 1,
+                   Degree::most_outside);
+    }
+  }
+  next_lists_[tile] = list;
+}
+
 void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   lists_.swap(next_lists_);
   arena_.swap(next_arena_);
   next_arena_.reset();
-
-  const Tiling tiles = bodies.tiles();
-  team.for_each("index contacts", tiles.count(), [&](std::size_t block, std::size_t) {
-    const auto tile = static_cast<std::uint32_t>(block);
-    ContactRange* ranges = bodies.contacts.data();
-    std::fill(ranges + tiles.begin(tile), ranges + tiles.end(tile), ContactRange{.list = tile});
-    const std::span<const Contact> contacts = lists_[tile].contacts;
-    for (auto i = static_cast<std::uint32_t>(contacts.size()); i-- > 0;) {
-      ContactRange& range = ranges[std::min(contacts[i].a, contacts[i].b)];
-      range.first = i;
-      ++range.count;
-    }
+  team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
   });
 }
 

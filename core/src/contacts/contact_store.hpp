@@ -15,6 +15,22 @@ namespace scree {
 struct ContactList {
   std::span<Contact> contacts;
   std::span<Manifold> manifolds;
+  std::uint32_t touching = 0;
+  std::uint32_t crossing = 0;   ///< of those, how many reach a dynamic body in another tile
+  std::uint32_t hub_bound = 0;  ///< summed over the lists, at least the number of contacts that hubs have
+};
+
+/// How many contacts an awake body has with other dynamic bodies.
+struct Degree {
+  std::uint32_t inside = 0;   ///< of those in its own tile's list
+  std::uint32_t outside = 0;  ///< of those in other tiles' lists, where a contact with a fixed body counts too
+
+  std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies
+
+  /// A hub has too many to give each a colour.
+  static constexpr std::uint32_t most_inside = 28;
+  static constexpr std::uint32_t most_outside = 20;
+  [[nodiscard]] bool is_hub() const { return inside > most_inside || outside > most_outside; }
 };
 
 /// Every contact: a list for each tile of awake bodies, written afresh by each step, and one for sleeping bodies.
@@ -24,6 +40,8 @@ class ContactStore {
   ContactStore(SlabPool& pool, Memory* memory);
 
   [[nodiscard]] std::span<const ContactList> lists() const { return lists_; }
+  /// By row, for the step that made the lists.
+  [[nodiscard]] std::span<const Degree> degrees() const { return degrees_; }
   [[nodiscard]] std::span<const Contact> contacts_in(const ContactRange& range) const {
     if (range.count == 0) return {};
     return {(range.list == asleep ? sleeping_contacts_.data() : lists_[range.list].contacts.data()) + range.first,
@@ -35,8 +53,10 @@ class ContactStore {
   }
 
   /// The next lists are built beside the present ones, which stay whole until `adopt_next_lists`.
-  void start_next_lists(std::size_t tile_count);
+  void start_next_lists(const Tiling& tiles, Team& team);
   ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds);
+  /// Notes each body's range and degree while the list is still in cache.
+  void index_next_list(std::uint32_t tile);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
   /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them.
@@ -54,6 +74,9 @@ class ContactStore {
   Arena next_arena_;
   Buffer<ContactList> lists_;
   Buffer<ContactList> next_lists_;
+  Tiling tiles_;
+  Buffer<ContactRange> next_ranges_;
+  Buffer<Degree> degrees_;
   Buffer<Contact> sleeping_contacts_;
   Buffer<Manifold> sleeping_manifolds_;
   std::size_t live_when_collected_ = 0;

@@ -31,7 +31,6 @@ class BatchIntegrator {
     const Mask in_contact = Lanes::generate([&](std::size_t i) { return solver.in_contact[rows_[i]]; }) > 0.0F;
     Motions motions = all(in_contact) ? Motions{} : fly();
     if (any(in_contact)) take_solved(solver, in_contact, motions);
-    if (joint_.locks != 0) motions.velocity = scale(motions.velocity, linear_freedom());
 
     const Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
     if (any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F)) turn_bodies(motions);
@@ -43,20 +42,13 @@ class BatchIntegrator {
   }
 
  private:
-  [[nodiscard]] WideVec3 linear_freedom() const {
-    PerLane<Inertia> freedom;
-    for (std::size_t i = 0; i < lane_count; ++i) freedom[i].inverse_moments = bodies_.traits[rows_[i]].linear_freedom();
-    return select(dynamic_, xyz(gather([&](std::size_t i) { return &freedom[i].inverse_moments; })),
-                  broadcast(Vec3{1, 1, 1}));
-  }
-
   /// The motion of bodies that touch nothing.
   [[nodiscard]] Motions fly() const {
     const Lanes h = step_.substep;
     const Lanes dynamic_h = select(dynamic_, h, 0.0F);
-    WideVec3 kick = gather_acceleration(bodies_, rows_, joint_, step_.gravity, linear_[3]) * dynamic_h;
+    const WideVec3 kick = gather_acceleration(bodies_, rows_, joint_, step_.gravity, linear_[3]) * dynamic_h;
     Motions motions{.velocity = xyz(linear_), .spin = xyz(angular_), .turn = xyz(angular_) * Lanes(step_.dt)};
-    if (!joint_.has(Traits::Loaded | Traits::Restrained)) {
+    if (!joint_.has(Traits::Loaded | Traits::Damped)) {
       // The substeps in closed form: n of them add n kicks to the velocity, and 1 + 2 + … + n to the sum of them.
       const auto n = static_cast<float>(step_.substeps);
       motions.shift = (motions.velocity + kick * Lanes((n + 1) / 2)) * Lanes(step_.dt);
@@ -64,7 +56,6 @@ class BatchIntegrator {
       return motions;
     }
 
-    if (joint_.locks != 0) kick = scale(kick, linear_freedom());
     const WideInertia inertia = gather_inertia(bodies_, rows_, joint_);
     const Quad torque = gather(bodies_.loads, &Load::torque, rows_);
     const WideVec3 spin_kick =

@@ -5,9 +5,13 @@
 #include <utility>
 
 #include "bodies/body_lanes.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
+
+/// A body this many times the size of others has room to carry several of them side by side.
+constexpr float carrier_ratio = 1.5F;
 
 /// A contact from the last step.
 struct Earlier {
@@ -40,11 +44,14 @@ class Drafter {
   [[nodiscard]] Earlier search(Row owner, Row partner, std::uint32_t parts) const {
     const ContactRange& range = bodies_.contacts[owner];
     const Slot slot = bodies_.poses[partner].slot;
+    const bool compound = bodies_.traits[owner].has(Traits::Compound) || bodies_.traits[partner].has(Traits::Compound);
     for (const Contact& contact : in_.contacts.contacts_in(range)) {
       if (contact.partner != slot) continue;
+      prefetch(&contact + 16);
       if (contact.manifold == none) return {&contact};
       const Manifold& manifold = in_.contacts.manifold_of(contact, range);
-      if (manifold.parts == parts) return {&contact, &manifold};
+      prefetch(&manifold, sizeof(Manifold));
+      if (!compound || manifold.parts == parts) return {&contact, &manifold};
     }
     return {};
   }
@@ -63,10 +70,12 @@ class Drafter {
   Contact& draft(Row a, Row b, Row partner, ContactKind kind) {
     const Traits traits_a = bodies_.traits[a];
     const Traits traits_b = bodies_.traits[b];
-    const Traits either{.flags = static_cast<std::uint16_t>(traits_a.flags | traits_b.flags)};
+    const Traits either{.flags = static_cast<std::uint16_t>(traits_a.flags | traits_b.flags),
+                        .locks = static_cast<std::uint8_t>(traits_a.locks | traits_b.locks)};
     const int flags =
         (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
-        (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0);
+        (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0) |
+        (either.any_linear_lock() ? Contact::Locked : 0);
     return scratch_.drafts.extend(1)[0] = {.a = a,
                                            .b = b,
                                            .partner = bodies_.poses[partner].slot,
@@ -100,6 +109,11 @@ class Drafter {
     const bool in_order = leads(*candidate.a, *candidate.b, ascending);
     if (!in_order) std::swap(candidate.a, candidate.b);
     Contact& contact = draft(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);
+
+    const float ratio = bodies_.poses[contact.a].reach / bodies_.poses[contact.b].reach;
+    if (!contact.has(Contact::Fixed) && (ratio > carrier_ratio || ratio < 1 / carrier_ratio)) {
+      contact.flags |= ratio > 1 ? Contact::CarriesA : Contact::CarriesB;
+    }
 
     const Earlier earlier = find_earlier(pair, candidate.parts);
     if (earlier.manifold != nullptr) {

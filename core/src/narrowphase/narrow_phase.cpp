@@ -51,7 +51,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
   std::atomic<std::size_t> awake{0};
   std::atomic<std::size_t> crossing{0};
   std::atomic<std::size_t> resting{0};
-  out.start_next_lists(tiles.count());
+  out.start_next_lists(tiles, team);
   team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
     const auto tile = static_cast<std::uint32_t>(block);
     NarrowScratch& mine = scratch[worker];
@@ -67,6 +67,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
     publish(mine, tile, out);
+    out.index_next_list(tile);
   });
   return {awake, crossing, resting};
 }

@@ -10,12 +10,10 @@
 namespace scree {
 namespace {
 
-constexpr unsigned either_fixed = Contact::FixedA | Contact::FixedB;
-
 void join_islands(std::span<const ContactList> lists, UnionFind& islands, Team& team) {
   team.for_each("join islands", lists.size(), [&](std::size_t tile, std::size_t) {
     for (const Contact& contact : lists[tile].contacts) {
-      if (contact.touches() && !contact.has(either_fixed)) islands.unite(contact.a, contact.b);
+      if (contact.touches() && !contact.has(Contact::Fixed)) islands.unite(contact.a, contact.b);
     }
   });
 }
@@ -37,7 +35,7 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, Isl
       if (!(bodies.velocities[row].rest_time >= time_to_sleep)) mark(row);
     }
     for (const Contact& contact : lists[tile].contacts) {
-      if (!contact.touches() || !contact.has(either_fixed)) continue;
+      if (!contact.touches() || !contact.has(Contact::Fixed)) continue;
       const bool fixed_a = contact.has(Contact::FixedA);
       if (!bodies.is_parked(fixed_a ? contact.a : contact.b)) mark(fixed_a ? contact.b : contact.a);
     }

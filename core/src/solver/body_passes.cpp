@@ -39,14 +39,12 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, con
   }
 }
 
-/// Damping acts on the body's own motion, so it moves the mark too. A lock acts as one more constraint.
-void restrain(const BodySet& set, SolverBodies& solver) {
-  for (const Restraint& restraint : set.restraints) {
-    const Lanes mark = read(solver.mark[restraint.body]);
-    const Lanes damped = mark * read(restraint.kept);
-    const Lanes free = read(restraint.free);
-    write(solver.mark[restraint.body], damped * free);
-    write(solver.velocity[restraint.body], (read(solver.velocity[restraint.body]) + (damped - mark)) * free);
+/// Damping acts on the body's own motion, so it moves the mark too.
+void damp(const BodySet& set, SolverBodies& solver) {
+  for (const Damper& damper : set.dampers) {
+    const Lanes lost = read(solver.mark[damper.body]) * read(damper.lost);
+    write(solver.mark[damper.body], read(solver.mark[damper.body]) - lost);
+    write(solver.velocity[damper.body], read(solver.velocity[damper.body]) - lost);
   }
 }
 
@@ -61,12 +59,9 @@ void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepPara
   }
 }
 
-Restraint restraint_of(const Bodies& bodies, Row row, std::uint32_t solver_index, float substep) {
-  const float linear = 1 / (1 + bodies.loads[row].linear_damping * substep);
-  const float angular = 1 / (1 + bodies.loads[row].angular_damping * substep);
-  return {.kept = {{linear, linear, linear}, 1, {angular, angular, angular}, 1},
-          .free = {bodies.traits[row].linear_freedom(), 1, {1, 1, 1}, 1},
-          .body = solver_index};
+Damper damper_of(const Load& load, std::uint32_t body, float substep) {
+  const auto lost = [&](float damping) { return Vec3{1, 1, 1} * (damping * substep / (1 + damping * substep)); };
+  return {{.linear = lost(load.linear_damping), .angular = lost(load.angular_damping)}, body};
 }
 
 void accelerate(const BodySet& set, SolverBodies& solver) {
@@ -80,7 +75,7 @@ void accelerate(const BodySet& set, SolverBodies& solver) {
     write(marks[body], mark);
     write(velocities[body], mark + impulses);
   }
-  restrain(set, solver);
+  damp(set, solver);
 }
 
 // Between the halves, `mark` holds the contact impulses themselves, so that a bounce does not count among them.
@@ -100,15 +95,12 @@ void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
     write(solver.velocity[body], velocity);
     write(solver.mark[body], velocity - impulses);
   }
-  restrain(set, solver);
+  damp(set, solver);
 }
 
 void advance(const BodySet& set, float substep, SolverBodies& solver) {
-  Twist* const velocities = solver.velocity.data();
+  const Twist* const velocities = solver.velocity.data();
   Twist* const travels = solver.travel.data();
-  for (const Restraint& restraint : set.restraints) {
-    write(velocities[restraint.body], read(velocities[restraint.body]) * read(restraint.free));
-  }
   for (const std::uint32_t body : set.bodies)
     write(travels[body], read(travels[body]) + read(velocities[body]) * substep);
 }

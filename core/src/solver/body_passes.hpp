@@ -12,7 +12,7 @@ namespace scree::SCREE_ISA {
 
 /// Fills in the solver's records for some dynamic bodies.
 void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepParameters& step, SolverBodies& solver);
-Restraint restraint_of(const Bodies& bodies, Row row, std::uint32_t solver_index, float substep);
+Damper damper_of(const Load& load, std::uint32_t body, float substep);
 
 /// Adds one substep of gravity and forces, and the last substep's contact impulses.
 void accelerate(const BodySet& set, SolverBodies& solver);

@@ -1,10 +1,8 @@
 #include "solver/border.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "simd/lanes.hpp"
-#include "solver/row_runs.hpp"
+#include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -46,7 +44,7 @@ void list_crossings(SolverState& state, Team& team) {
     std::size_t index = state.plans[tile].first_crossing;
     for (const Link& link : state.plans[tile].crossings) {
       state.border.links[index] = link;
-      state.border.keys[index] = static_cast<std::uint64_t>(row_kind_of(*link.contact)) << 32U | index;
+      state.border.keys[index] = static_cast<std::uint64_t>(link.kind) << 32U | index;
       ++index;
     }
   });
@@ -82,16 +80,14 @@ void link_run(std::size_t index, SolverState& state) {
   const Border& border = state.border;
   const std::span<const std::uint64_t> keys(&border.keys[border.pieces[index].first], border.pieces[index].count);
   const std::uint32_t bin = bin_of(keys[0]);
-  const std::size_t stride = bin >> kind_bits == overflow_colour ? lane_count : 1;
+  const auto link = [&](std::uint64_t key) { return border.links[static_cast<std::uint32_t>(key)]; };
   RowRun run{.kind = static_cast<RowKind>(bin % (1U << kind_bits)),
-             .count = static_cast<std::uint32_t>((keys.size() * stride + lane_count - 1) / lane_count)};
-  std::array<Link, rows_per_run * lane_count> links{};
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    links[i * stride] = border.links[static_cast<std::uint32_t>(keys[i])];
-    run.flags |= links[i * stride].contact->flags;
-  }
+             .flags = border.flags,
+             .count = rows_for(keys.size(), bin >> kind_bits)};
   run.rows = state.arena.allocate<std::byte>(bytes_for(run)).data();
-  link_rows(run, links);
+  RowFiller filler(run, 0, bin >> kind_bits);
+  for (const std::uint64_t key : keys) filler.add(link(key));
+  filler.finish();
   state.border.runs[index] = run;
 }
 
@@ -101,10 +97,12 @@ void plan_border(const RowContext& context, SolverState& state, Team& team) {
   Border& border = state.border;
   border.pieces.clear();
   border.stage_ends.clear();
+  border.flags = 0;
   std::size_t count = 0;
   for (TilePlan& plan : state.plans) {
     plan.first_crossing = count;
     count += plan.crossings.size();
+    border.flags |= plan.crossing_flags;
   }
   if (count == 0) return;
 

@@ -1,9 +1,7 @@
 #include "solver/hubs.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <tuple>
 
 namespace scree {
 namespace {
@@ -15,7 +13,7 @@ void take_share(SolverBodies& solver, Row hub, const Proxy& proxy) {
     const Twist whole = (*twists)[hub];
     (*twists)[proxy.body] = {whole.linear, whole.inverse_mass / proxy.share, whole.angular * root};
   }
-  solver.frames[proxy.body] = {solver.frames[hub].axes, solver.frames[hub].roots / root};
+  solver.frames[proxy.body] = {solver.frames[hub].axes, solver.frames[hub].roots / root, proxy.contacts};
 }
 
 void weld(std::span<const Proxy> pieces, Buffer<Twist>& twists) {
@@ -35,42 +33,6 @@ void weld(std::span<const Proxy> pieces, Buffer<Twist>& twists) {
 
 }  // namespace
 
-std::size_t count_degrees(const Tiling& tiles, std::span<const ContactList> lists, SolverState& state, Team& team) {
-  Buffer<Degree>& degrees = state.degrees;
-  degrees.resize(tiles.size);
-  team.for_each("clear degrees", tiles.count(), [&](std::size_t block, std::size_t) {
-    const auto tile = static_cast<std::uint32_t>(block);
-    std::fill(&degrees[tiles.begin(tile)], degrees.data() + tiles.end(tile), Degree{});
-  });
-
-  // A hub has at most this many contacts beyond those that are counted as they pass a limit.
-  constexpr std::size_t uncounted = Degree::most_inside + Degree::most_outside;
-  const auto proxies_for = [](std::uint32_t count, std::uint32_t limit) -> std::size_t {
-    return count <= limit ? 0 : count == limit + 1 ? uncounted + 1 : 1;
-  };
-  std::atomic<std::size_t> bound{0};
-  team.for_each("count degrees", tiles.count(), [&](std::size_t tile, std::size_t) {
-    const Row end = tiles.end(static_cast<std::uint32_t>(tile));
-    std::size_t proxies = 0;
-    for (const Contact& contact : lists[tile].contacts) {
-      if (!contact.touches()) continue;
-      const auto count = [&](Row row, unsigned own_flag, unsigned other_flag) {
-        if (contact.has(own_flag)) return;
-        if (row >= end) {
-          const std::uint32_t before = std::atomic_ref(degrees[row].outside).fetch_add(1, std::memory_order_relaxed);
-          proxies += proxies_for(before + 1, Degree::most_outside);
-        } else if (!contact.has(other_flag)) {
-          proxies += proxies_for(++degrees[row].inside, Degree::most_inside);
-        }
-      };
-      count(contact.a, Contact::FixedA, Contact::FixedB);
-      count(contact.b, Contact::FixedB, Contact::FixedA);
-    }
-    if (proxies != 0) bound += proxies;
-  });
-  return bound;
-}
-
 void split_hubs(SolverState& state) {
   // Proxies were numbered in whatever order the tiles ran; sums over them must follow the tiles' own order.
   Buffer<Proxy>& proxies = state.proxies;
@@ -88,7 +50,7 @@ void split_hubs(SolverState& state) {
     const auto hub = static_cast<Row>(order[i] >> 32U);
     const std::size_t first = state.pieces.size();
     constexpr float own_share = 0.5F;
-    state.pieces.push_back({hub, hub, own_share});
+    state.pieces.push_back({.hub = hub, .body = hub, .share = own_share});
     float load = 0;
     for (; i < count && order[i] >> 32U == hub; ++i) {
       state.pieces.push_back(proxies[static_cast<std::uint32_t>(order[i])]);

@@ -13,8 +13,7 @@ enum class RowKind : std::uint8_t { Balls, One, Two, Four, FixedOne, FixedTwo, F
 constexpr std::size_t row_kind_count = 7;
 
 inline RowKind row_kind_of(const Contact& contact) {
-  return static_cast<RowKind>(static_cast<int>(contact.kind) +
-                              (contact.has(Contact::FixedA | Contact::FixedB) ? 3 : 0));
+  return static_cast<RowKind>(static_cast<int>(contact.kind) + (contact.has(Contact::Fixed) ? 3 : 0));
 }
 
 /// A contact with its two solver bodies. Against a fixed body, both are the dynamic one.
@@ -22,6 +21,7 @@ struct Link {
   std::uint32_t a = 0;
   std::uint32_t b = 0;
   Contact* contact = nullptr;
+  RowKind kind = RowKind::Balls;
 };
 
 }  // namespace scree

@@ -1,36 +1,38 @@
 #include "solver/row_runs.hpp"
 
-#include <type_traits>
-
 #include "solver/rows/ball_row.hpp"
 #include "solver/rows/patch_row.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-/// A run with its type known.
+/// A run with its type known. Its memory holds the rows, and then whichever extras they need.
 template <class RowType>
 class Rows {
  public:
-  using Extra = typename RowType::Extra;
-
   explicit Rows(const RowRun& run) : run_(run) {}
 
   [[nodiscard]] std::size_t bytes() const {
-    const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Extra) : 0);
+    const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0);
     return (run_.count * each + cache_line - 1) / cache_line * cache_line;
   }
 
-  /// Calls visit(row, its rolling friction or null).
+  /// Calls visit(row, its extras).
   template <class Visit>
   SCREE_KERNEL void for_each(const Visit& visit) const {
     auto* const rows = reinterpret_cast<RowType*>(run_.rows);
-    auto* const extras = reinterpret_cast<Extra*>(rows + run_.count);
-    for (std::uint32_t i = 0; i < run_.count; ++i) visit(rows[i], rolls() ? extras + i : nullptr);
+    auto* const rolling = reinterpret_cast<Roll*>(rows + run_.count);
+    auto* const freedom = reinterpret_cast<Freedom*>(rolling + (rolls() ? run_.count : 0));
+    for (std::uint32_t i = 0; i < run_.count; ++i) {
+      visit(rows[i], Extras<RowType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr});
+    }
   }
 
  private:
+  using Roll = Rolling<RowType::fixed>;
+
   [[nodiscard]] bool rolls() const { return (run_.flags & Contact::Rolling) != 0; }
+  [[nodiscard]] bool locks() const { return (run_.flags & Contact::Locked) != 0; }
 
   RowRun run_;
 };
@@ -68,39 +70,30 @@ std::size_t bytes_for(const RowRun& run) {
   return with_rows(run, [](const auto& rows) { return rows.bytes(); });
 }
 
-void link_rows(const RowRun& run, std::span<const Link> links) {
-  const Link* next = links.data();
-  for_each_row(run, [&](auto& row, auto*) {
-    for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      const Link& link = next[next[lane].contact != nullptr ? lane : 0];
-      row.links.a[lane] = link.a;
-      row.links.b[lane] = link.b;
-      row.links.contacts[lane] = link.contact;
-    }
-    next += lane_count;
-  });
+std::size_t row_size(RowKind kind) {
+  return with_rows({.kind = kind}, []<class RowType>(const Rows<RowType>&) { return sizeof(RowType); });
 }
 
 void prepare_rows(std::span<const RowRun> runs, const RowContext& context) {
   for (const RowRun& run : runs) {
-    for_each_row(run, [&](auto& row, auto* rolling) {
-      row.prepare(context, rolling);
-      row.warm_start(context, rolling);
+    for_each_row(run, [&](auto& row, const auto& extras) {
+      row.prepare(context, extras);
+      row.warm_start(context, extras);
     });
   }
 }
 
 void solve_rows(std::span<const RowRun> runs, const RowContext& context) {
-  for (const RowRun& run : runs) for_each_row(run, [&](auto& row, auto*) { row.solve(context); });
+  for (const RowRun& run : runs) for_each_row(run, [&](auto& row, const auto& extras) { row.solve(context, extras); });
 }
 
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep) {
   const float elapsed = static_cast<float>(substep + 1) * context.step.substep;
   const bool last = substep + 1 == context.step.substeps;
   for (const RowRun& run : runs) {
-    for_each_row(run, [&, bouncy = is_bouncy(run)](auto& row, auto* rolling) {
-      row.relax(context, elapsed, bouncy, rolling);
-      if (last) row.store(context, rolling);
+    for_each_row(run, [&](auto& row, const auto& extras) {
+      row.relax(context, elapsed, extras);
+      if (last) row.store(context, extras);
     });
   }
 }
@@ -108,7 +101,8 @@ void relax_rows(std::span<const RowRun> runs, const RowContext& context, int sub
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context) {
   bool bounced = false;
   for (const RowRun& run : runs) {
-    if (is_bouncy(run)) for_each_row(run, [&](auto& row, auto*) { bounced = row.bounce(context) || bounced; });
+    if (is_bouncy(run))
+      for_each_row(run, [&](auto& row, const auto& extras) { bounced = row.bounce(context, extras) || bounced; });
   }
   return bounced;
 }

@@ -11,8 +11,7 @@ namespace scree::SCREE_ISA {
 
 /// How much memory `run.rows` needs; a multiple of the cache line.
 std::size_t bytes_for(const RowRun& run);
-/// Gives each row its `lane_count` links, of which any but the first may be empty.
-void link_rows(const RowRun& run, std::span<const Link> links);
+std::size_t row_size(RowKind kind);
 
 /// Computes the rows from the contacts, and warm-starts them.
 void prepare_rows(std::span<const RowRun> runs, const RowContext& context);

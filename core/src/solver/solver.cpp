@@ -19,9 +19,7 @@ using Runs = std::span<const RowRun>;
 struct ClosedSchedule {
   const Group& group;
 
-  [[nodiscard]] bool is_bouncy() const {
-    return std::ranges::any_of(group.runs, [](const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; });
-  }
+  [[nodiscard]] bool is_bouncy() const { return group.is_bouncy(); }
   [[nodiscard]] static bool has_hubs() { return false; }
   template <class Pass>
   void each_group(std::string_view /*name*/, const Pass& pass) const {
@@ -38,7 +36,8 @@ struct OpenSchedule {
   Team& team;
 
   [[nodiscard]] bool is_bouncy() const {
-    return std::ranges::any_of(state.plans, [](const TilePlan& plan) { return (plan.flags & Contact::Bouncy) != 0; });
+    return (state.border.flags & Contact::Bouncy) != 0 ||
+           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
   }
   [[nodiscard]] bool has_hubs() const { return !state.hub_ends.empty(); }
   template <class Pass>
@@ -82,23 +81,19 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
   SolverBodies& bodies = context.solver;
   const bool bouncy = schedule.is_bouncy();
   const int substeps = context.step.substeps;
-  schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
-
+  const bool one_visit = !bouncy && !schedule.has_hubs();
   for (int substep = 0; substep < substeps; ++substep) {
-    const auto finish_last = [&](const Group& group) {
-      substep == 0 ? prepare_rows(group.runs, context) : relax_rows(group.runs, context, substep - 1);
-    };
-    const bool one_visit = !bouncy && !schedule.has_hubs();
-    if (!one_visit) {
+    const auto finish_last = [&](const Group& group) { relax_rows(group.runs, context, substep - 1); };
+    if (!one_visit && substep > 0) {
       schedule.each_group("relax", finish_last);
-      schedule.weld(substep == 0 ? bodies.mark : bodies.velocity);
+      schedule.weld(bodies.velocity);
     }
     if (bouncy) {
       schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
       bounce(schedule, context);
     }
     schedule.each_group("solve", [&](const Group& group) {
-      if (one_visit) finish_last(group);
+      if (one_visit && substep > 0) finish_last(group);
       bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
       solve_rows(group.runs, context);
     });
@@ -113,33 +108,42 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
 
 }  // namespace
 
-std::size_t solve_contacts(const Bodies& bodies, std::span<const ContactList> contacts, const StepParameters& step,
+std::size_t solve_contacts(const Bodies& bodies, const ContactStore& contacts, const StepParameters& step,
                            SolverState& state, Team& team) {
-  const RowContext context{bodies, contacts, state.bodies, step};
-  const std::size_t most_proxies = count_degrees(context.tiles, contacts, state, team);
+  const RowContext context{bodies, contacts.lists(), state.bodies, step};
+  std::size_t touching = 0;
+  std::size_t most_proxies = 0;
+  for (const ContactList& list : contacts.lists()) {
+    touching += list.touching;
+    most_proxies += list.hub_bound;
+  }
   state.bodies.resize(bodies.awake_count + most_proxies);
   state.border.colours.resize(bodies.awake_count + most_proxies);
   state.plans.resize(context.tiles.count());
 
+  // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
+  const bool has_hubs = most_proxies != 0;
   std::atomic<std::uint32_t> next_proxy{bodies.awake_count};
-  team.for_each("plan, and solve small islands", context.tiles.count(), [&](std::size_t tile, std::size_t worker) {
-    const Group closed = plan_tile(context, static_cast<std::uint32_t>(tile), most_proxies != 0, next_proxy,
-                                   state.scratch[worker], state);
-    if (!closed.set.bodies.empty()) run_substeps(ClosedSchedule{closed}, context);
+  const PlanInputs inputs{context, contacts.degrees(), has_hubs, next_proxy};
+  team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
+    const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
+    if (!has_hubs) prepare_rows(state.plans[tile].open.runs, context);
+    if (closed.set.bodies.empty()) return;
+    prepare_rows(closed.runs, context);
+    run_substeps(ClosedSchedule{closed}, context);
   });
+  if (std::ranges::all_of(state.plans, [](const TilePlan& plan) { return plan.open.set.bodies.empty(); })) {
+    return touching;
+  }
 
-  std::size_t count = 0;
-  bool any_open = false;
-  for (const TilePlan& plan : state.plans) {
-    count += plan.contact_count;
-    any_open = any_open || !plan.open.set.bodies.empty();
-  }
-  if (any_open) {
-    split_hubs(state);
-    plan_border(context, state, team);
-    run_substeps(OpenSchedule{state, team}, context);
-  }
-  return count;
+  const OpenSchedule schedule{state, team};
+  split_hubs(state);
+  plan_border(context, state, team);
+  if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_rows(group.runs, context); });
+  schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
+  schedule.weld(state.bodies.mark);
+  run_substeps(schedule, context);
+  return touching;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -24,7 +24,9 @@ struct alignas(32) Twist {
 struct alignas(32) AngularFrame {
   Quat axes;   ///< the identity where the inertia is the same every way
   Vec3 roots;  ///< of the inverse principal moments
-  float unused = 0;
+  /// How many bodies this one carries side by side. Each contact is solved as if it had only its share of the
+  /// carrier's mass. With the whole, each undoes the last one's work, and a light pallet under crates shakes for ever.
+  float crowding = 0;
 };
 
 struct SolverBodies {
@@ -47,10 +49,9 @@ struct SolverBodies {
   }
 };
 
-/// Damping and linear locks, as factors for a body's twists.
-struct Restraint {
-  Twist kept;  ///< after a substep's damping
-  Twist free;  ///< 0 along a locked axis
+/// A body with damping.
+struct Damper {
+  Twist lost;  ///< the share of each component that a substep takes away
   std::uint32_t body = 0;
 };
 

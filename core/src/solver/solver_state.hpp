@@ -1,6 +1,7 @@
 // The solver's working data. None of it outlasts a step, but its memory is kept.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -25,30 +26,24 @@ struct RowRun {
 
 struct BodySet {
   std::span<const std::uint32_t> bodies;
-  std::span<const Restraint> restraints;
+  std::span<const Damper> dampers;
 };
 
 /// Some of one tile's bodies, and the rows among them.
 struct Group {
   BodySet set;
   std::array<RowRun, row_kind_count> runs{};
-};
 
-/// How many contacts a body has with other dynamic bodies.
-struct Degree {
-  std::uint32_t inside = 0;   ///< of those in its own tile's list
-  std::uint32_t outside = 0;  ///< of those in other tiles' lists, which there also counts any with a fixed body
-
-  /// A hub has too many to give each a colour.
-  static constexpr std::uint32_t most_inside = 28;
-  static constexpr std::uint32_t most_outside = 20;
-  [[nodiscard]] bool is_hub() const { return inside > most_inside || outside > most_outside; }
+  [[nodiscard]] bool is_bouncy() const {
+    return std::ranges::any_of(runs, [](const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; });
+  }
 };
 
 /// A solver body that stands in for a hub in a few of its contacts, with a share of its mass.
 struct Proxy {
   Row hub = 0;
   std::uint32_t body = 0;
+  float contacts = 0;
   float share = 0;  ///< until the shares are settled, the mass that presses on it
 };
 
@@ -58,8 +53,8 @@ struct TilePlan {
   std::span<Link> crossings;  ///< the tile's contacts with bodies in other tiles
   std::span<Proxy> proxies;
   std::size_t first_crossing = 0;
-  std::uint32_t contact_count = 0;
-  std::uint8_t flags = 0;  ///< of the open and the crossing contacts together
+
+  std::uint8_t crossing_flags = 0;
 };
 
 /// The rows that cross tile borders, in stages whose runs share no body.
@@ -80,6 +75,7 @@ struct Border {
   Buffer<RowRun> runs;
   Buffer<Piece> pieces;
   Buffer<std::uint32_t> stage_ends;  ///< in `runs`
+  std::uint8_t flags = 0;            ///< of all the contacts together
 };
 
 /// One thread's, for one tile at a time.
@@ -90,9 +86,9 @@ struct alignas(cache_line) PlanScratch {
         inner(memory),
         crossings(memory),
         proxies(memory),
-        sorted(memory),
+
         bodies(memory),
-        restraints(memory),
+        dampers(memory),
         rows(memory) {}
 
   /// A body of the tile, or a proxy.
@@ -115,16 +111,16 @@ struct alignas(cache_line) PlanScratch {
   Buffer<Inner> inner;
   Buffer<Link> crossings;
   Buffer<Proxy> proxies;
-  Buffer<Link> sorted;
+
   Buffer<std::uint32_t> bodies;
-  Buffer<Restraint> restraints;
+  Buffer<Damper> dampers;
   Buffer<std::byte> rows;
 };
 
 struct SolverState {
   SolverState(SlabPool& pool, std::size_t workers, Memory* memory)
       : bodies(memory),
-        degrees(memory),
+
         plans(memory),
         border(memory),
         proxies(memory),
@@ -136,7 +132,7 @@ struct SolverState {
   }
 
   SolverBodies bodies;
-  Buffer<Degree> degrees;
+
   Buffer<TilePlan> plans;
   Border border;
   Buffer<Proxy> proxies;           ///< tile by tile

@@ -4,8 +4,9 @@
 #include <array>
 
 #include "simd/lanes.hpp"
+#include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
-#include "solver/row_runs.hpp"
+#include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -23,25 +24,26 @@ std::span<T> copy_to(Arena& arena, std::span<const T> values) {
 
 class TilePlanner {
  public:
-  TilePlanner(const RowContext& context, std::uint32_t tile, std::atomic<std::uint32_t>& next_proxy,
-              PlanScratch& scratch, SolverState& state)
-      : context_(context),
-        first_(context.tiles.begin(tile)),
-        size_(context.tiles.end(tile) - first_),
-        contacts_(context.lists[tile].contacts),
-        next_proxy_(next_proxy),
+  TilePlanner(const PlanInputs& inputs, std::uint32_t tile, PlanScratch& scratch, SolverState& state)
+      : in_(inputs),
+        context_(inputs.context),
+        first_(context_.tiles.begin(tile)),
+        size_(context_.tiles.end(tile) - first_),
+        list_(context_.lists[tile]),
         scratch_(scratch),
         state_(state),
         plan_(state.plans[tile]) {}
 
-  Group plan(bool has_hubs) {
+  Group plan() {
     plan_ = {};
-    enrol_bodies();
-    link_contacts(has_hubs);
-    mark_open_islands();
+    const bool one_pile = enrol_bodies();
+    link_contacts(one_pile);
+    mark_open_islands(one_pile);
     Group closed;
     list_bodies(closed);
-    lay_out_rows(closed);
+    colour_contacts();
+    allocate_rows(closed);
+    link_rows();
     plan_.crossings = copy_to<Link>(state_.arena, scratch_.crossings);
     plan_.proxies = copy_to<Proxy>(state_.arena, scratch_.proxies);
     return closed;
@@ -55,16 +57,20 @@ class TilePlanner {
     return member < size_ ? first_ + member : scratch_.proxies[member - size_].body;
   }
 
-  void enrol_bodies() {
+  /// Returns whether the tile looks like a piece of one large pile, in which looking for small islands would not pay.
+  bool enrol_bodies() {
     scratch_.members.resize(size_);
+    std::uint32_t on_border = list_.crossing;
     for (std::uint32_t i = 0; i < size_; ++i) {
-      const Degree& degree = state_.degrees[first_ + i];
+      const Degree& degree = in_.degrees[first_ + i];
       const bool open = degree.outside != 0 || degree.is_hub();
       scratch_.members[i] = {.parent = i, .touched = open, .open = open};
+      on_border += degree.outside;
     }
     scratch_.inner.clear();
     scratch_.crossings.clear();
     scratch_.proxies.clear();
+    return list_.touching > size_ && on_border > list_.touching / 6;
   }
 
   std::uint32_t root_of(std::uint32_t member) {
@@ -79,10 +85,10 @@ class TilePlanner {
     if (recent.hub != hub || recent.uses == contacts_per_proxy) {
       const auto member = static_cast<std::uint32_t>(scratch_.members.size());
       scratch_.members.push_back({.parent = member, .touched = true, .open = true});
-      scratch_.proxies.push_back({.hub = hub, .body = next_proxy_++});
+      scratch_.proxies.push_back({.hub = hub, .body = in_.next_proxy++});
       recent = {hub, member, 0};
     }
-    ++recent.uses;
+    scratch_.proxies[recent.member - size_].contacts = static_cast<float>(++recent.uses);
     const Buffer<Velocity>& velocities = context_.bodies.velocities;
     scratch_.proxies[recent.member - size_].share +=
         1 / std::max(velocities[hub].inverse_mass, velocities[partner].inverse_mass);
@@ -91,29 +97,35 @@ class TilePlanner {
 
   /// The member for one side of a contact, or `none` if the body is in another tile.
   std::uint32_t member_for(Row row, Row partner, bool may_be_hub) {
-    if (may_be_hub && state_.degrees[row].is_hub()) return proxy_for(row, partner);
+    // Few bodies of a hub's own size can touch it, and it may be standing on them: they get its own solver body.
+    const Buffer<Pose>& poses = context_.bodies.poses;
+    if (may_be_hub && in_.degrees[row].is_hub() && poses[partner].reach < poses[row].reach / 2)
+      return proxy_for(row, partner);
     return row - first_ < size_ ? row - first_ : none;
   }
 
-  void link_contacts(bool has_hubs) {
-    for (Contact& contact : contacts_) {
+  void link_contacts(bool one_pile) {
+    scratch_.inner.reserve(list_.touching);
+    for (Contact& contact : list_.contacts) {
+      prefetch(&contact + 16);
       if (!contact.touches()) continue;
-      ++plan_.contact_count;
+      if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(Manifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      const std::uint32_t a = member_for(row_a, row_b, has_hubs && row_a != row_b);
-      const std::uint32_t b = member_for(row_b, row_a, has_hubs && row_a != row_b);
+      const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
+      const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();
       if (a != none && b != none) {
         scratch_.inner.push_back({.contact = &contact, .a = a, .b = b});
         members[a].touched = members[b].touched = true;
+        if (one_pile) continue;
         const std::uint32_t root_a = root_of(a);
         const std::uint32_t root_b = root_of(b);
         members[std::max(root_a, root_b)].parent = std::min(root_a, root_b);
       } else {
         scratch_.crossings.push_back(
-            {a == none ? row_a : solver_body(a), b == none ? row_b : solver_body(b), &contact});
-        plan_.flags |= contact.flags;
+            {a == none ? row_a : solver_body(a), b == none ? row_b : solver_body(b), &contact, row_kind_of(contact)});
+        plan_.crossing_flags |= contact.flags;
         const std::uint32_t inside = std::min(a, b);
         if (inside != none) members[inside].touched = members[inside].open = true;
       }
@@ -121,10 +133,12 @@ class TilePlanner {
   }
 
   /// An island is open if any member is. A parent always comes before its children, which one pass each way uses.
-  void mark_open_islands() {
+  void mark_open_islands(bool one_pile) {
     const std::span<Member> members = scratch_.members;
-    for (std::size_t i = members.size(); i-- > 0;) members[members[i].parent].open |= members[i].open;
-    for (Member& member : members) member.open = members[member.parent].open;
+    if (!one_pile) {
+      for (std::size_t i = members.size(); i-- > 0;) members[members[i].parent].open |= members[i].open;
+    }
+    for (Member& member : members) member.open = one_pile || members[member.parent].open;
   }
 
   /// Lists the solver bodies of the closed or the open islands in `scratch_`, and loads those that are not proxies.
@@ -139,83 +153,88 @@ class TilePlanner {
     bodies.resize(count);
     load_bodies(context_.bodies, bodies, context_.step, state_.bodies);
 
-    scratch_.restraints.clear();
-    const auto restrain = [&](Row row, std::uint32_t body) {
-      if (!context_.bodies.traits[row].has(Traits::Restrained)) return;
-      scratch_.restraints.push_back(restraint_of(context_.bodies, row, body, context_.step.substep));
+    scratch_.dampers.clear();
+    const auto add_damper = [&](Row row, std::uint32_t body) {
+      if (!context_.bodies.traits[row].has(Traits::Damped)) return;
+      scratch_.dampers.push_back(damper_of(context_.bodies.loads[row], body, context_.step.substep));
     };
-    for (const Row row : bodies) restrain(row, row);
+    for (const Row row : bodies) {
+      add_damper(row, row);
+      const Degree& degree = in_.degrees[row];
+      if (degree.carried > 1 && !degree.is_hub())
+        state_.bodies.frames[row].crowding = static_cast<float>(degree.carried);
+    }
     for (const Proxy& proxy : open ? std::span<const Proxy>(scratch_.proxies) : std::span<const Proxy>()) {
       bodies.push_back(proxy.body);
-      restrain(proxy.hub, proxy.body);
+      add_damper(proxy.hub, proxy.body);
     }
-    return {bodies, scratch_.restraints};
+    return {bodies, scratch_.dampers};
   }
 
   void list_bodies(Group& closed) {
     for (std::uint32_t i = 0; i < size_; ++i)
       state_.bodies.in_contact[first_ + i] = scratch_.members[i].touched ? 1 : 0;
     const BodySet open = collect(true);
-    plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.restraints)};
+    plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers)};
     for (const std::uint32_t body : open.bodies) state_.border.colours[body] = 0;
     closed.set = collect(false);
   }
 
-  /// Sorts the contacts by group, kind and colour, each colour padded to whole rows. Kinds are coloured separately:
-  /// one thread works through them in turn, so only the lanes of a row need to be independent.
-  std::array<RowRun, run_count> sort_into_rows() {
-    std::array<RowRun, run_count> runs{};
-    std::array<std::uint32_t, bin_count> sizes{};
-    scratch_.colours.assign(scratch_.members.size() * row_kind_count, 0);
+  /// Puts each contact in a bin for its group, kind and colour. Kinds are coloured separately: one thread works
+  /// through them in turn, so only the lanes of a row need to be independent.
+  void colour_contacts() {
+    const std::size_t members = scratch_.members.size();
+    scratch_.colours.assign(members * row_kind_count, 0);
     for (PlanScratch::Inner& inner : scratch_.inner) {
       const auto kind = static_cast<std::size_t>(row_kind_of(*inner.contact));
-      ColourSet* colours = scratch_.colours.data() + kind * scratch_.members.size();
+      ColourSet* colours = scratch_.colours.data() + kind * members;
       const std::size_t run = kind + (scratch_.members[inner.b].open ? row_kind_count : 0);
       inner.bin = static_cast<std::uint32_t>(run * colour_count) + take_colour(colours[inner.a], colours[inner.b]);
-      runs[run].flags |= inner.contact->flags;
-      ++sizes[inner.bin];
+      runs_[run].flags |= inner.contact->flags;
+      ++bin_sizes_[inner.bin];
     }
-
-    const auto stride = [](std::size_t bin) { return bin % colour_count == overflow_colour ? lane_count : 1; };
-    std::array<std::size_t, bin_count> next;
-    std::size_t total = 0;
-    for (std::size_t run = 0; run < run_count; ++run) {
-      runs[run].kind = static_cast<RowKind>(run % row_kind_count);
-      // The greedy rule leaves no colour empty below one that is used.
-      for (std::size_t bin = run * colour_count; bin < (run + 1) * colour_count && sizes[bin] != 0; ++bin) {
-        const std::size_t rows = (sizes[bin] * stride(bin) + lane_count - 1) / lane_count;
-        next[bin] = total;
-        total += rows * lane_count;
-        runs[run].count += static_cast<std::uint32_t>(rows);
-      }
-    }
-
-    Buffer<Link>& sorted = scratch_.sorted;
-    sorted.assign(total, {});
-    for (const PlanScratch::Inner& inner : scratch_.inner) {
-      sorted[next[inner.bin]] = {solver_body(inner.a), solver_body(inner.b), inner.contact};
-      next[inner.bin] += stride(inner.bin);
-    }
-    return runs;
   }
 
-  void lay_out_rows(Group& closed) {
-    std::array<RowRun, run_count> runs = sort_into_rows();
+  /// Calls visit(bin, the rows that it needs) for a run's bins. Greedy colouring leaves none empty before the last.
+  template <class Visit>
+  void for_each_bin(std::size_t run, const Visit& visit) const {
+    for (std::uint32_t colour = 0; colour < colour_count && bin_sizes_[run * colour_count + colour] != 0; ++colour) {
+      visit(run * colour_count + colour, rows_for(bin_sizes_[run * colour_count + colour], colour));
+    }
+  }
+
+  void allocate_rows(Group& closed) {
     std::array<std::size_t, 2> bytes{};
-    for (std::size_t run = 0; run < run_count; ++run) bytes[run / row_kind_count] += bytes_for(runs[run]);
+    for (std::size_t run = 0; run < run_count; ++run) {
+      runs_[run].kind = static_cast<RowKind>(run % row_kind_count);
+      for_each_bin(run, [&](std::size_t, std::uint32_t rows) { runs_[run].count += rows; });
+      bytes[run / row_kind_count] += bytes_for(runs_[run]);
+    }
     scratch_.rows.clear();
     std::array<std::byte*, 2> memory{scratch_.rows.extend(bytes[0]).data(),
                                      state_.arena.allocate<std::byte>(bytes[1]).data()};
+    for (std::size_t run = 0; run < run_count; ++run) {
+      const bool open = run >= row_kind_count;
+      runs_[run].rows = memory[run / row_kind_count];
+      memory[run / row_kind_count] += bytes_for(runs_[run]);
+      (open ? plan_.open : closed).runs[run % row_kind_count] = runs_[run];
+    }
+  }
 
-    std::span<const Link> links = scratch_.sorted;
-    for (std::size_t i = 0; i < run_count; ++i) {
-      const bool open = i >= row_kind_count;
-      RowRun& run = (open ? plan_.open : closed).runs[i % row_kind_count] = runs[i];
-      run.rows = memory[open ? 1 : 0];
-      memory[open ? 1 : 0] += bytes_for(run);
-      link_rows(run, links);
-      links = links.subspan(run.count * lane_count);
-      if (open) plan_.flags |= run.flags;
+  void link_rows() {
+    std::array<RowFiller, bin_count> fillers;
+    for (std::size_t run = 0; run < run_count; ++run) {
+      std::uint32_t first_row = 0;
+      for_each_bin(run, [&](std::size_t bin, std::uint32_t rows) {
+        fillers[bin] = RowFiller(runs_[run], first_row, bin % colour_count);
+        first_row += rows;
+      });
+    }
+    for (const PlanScratch::Inner& inner : scratch_.inner) {
+      fillers[inner.bin].add({solver_body(inner.a), solver_body(inner.b), inner.contact});
+    }
+    for (std::size_t run = 0; run < run_count; ++run) {
+      for_each_bin(run, [&](std::size_t bin, std::uint32_t) { fillers[bin].finish(); });
     }
   }
 
@@ -225,22 +244,23 @@ class TilePlanner {
     std::uint32_t uses = 0;
   };
 
+  const PlanInputs& in_;
   const RowContext& context_;
   Row first_;
   std::uint32_t size_;
-  std::span<Contact> contacts_;
-  std::atomic<std::uint32_t>& next_proxy_;
+  const ContactList& list_;
   PlanScratch& scratch_;
   SolverState& state_;
   TilePlan& plan_;
+  std::array<RowRun, run_count> runs_{};
+  std::array<std::uint32_t, bin_count> bin_sizes_{};
   std::array<Recent, 16> recent_{};  ///< the proxies that still have room, by a hash of the hub
 };
 
 }  // namespace
 
-Group plan_tile(const RowContext& context, std::uint32_t tile, bool has_hubs, std::atomic<std::uint32_t>& next_proxy,
-                PlanScratch& scratch, SolverState& state) {
-  return TilePlanner(context, tile, next_proxy, scratch, state).plan(has_hubs);
+Group plan_tile(const PlanInputs& inputs, std::uint32_t tile, PlanScratch& scratch, SolverState& state) {
+  return TilePlanner(inputs, tile, scratch, state).plan();
 }
 
 }  // namespace scree::SCREE_ISA

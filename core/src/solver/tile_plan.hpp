@@ -8,11 +8,17 @@
 
 namespace scree::SCREE_ISA {
 
+struct PlanInputs {
+  const RowContext& context;
+  std::span<const Degree> degrees;
+  bool has_hubs;
+  std::atomic<std::uint32_t>& next_proxy;  ///< the next free solver body
+};
+
 /// Splits one tile's bodies into islands, colours the contacts among them, and lays out their rows.
 ///
 /// Islands that reach beyond the tile go in `state.plans[tile]`. The others are returned as one closed group, which
-/// lives in `scratch` and can be solved to the end while it is in cache. Proxies are numbered from `next_proxy`.
-Group plan_tile(const RowContext& context, std::uint32_t tile, bool has_hubs, std::atomic<std::uint32_t>& next_proxy,
-                PlanScratch& scratch, SolverState& state);
+/// lives in `scratch` and can be solved to the end while it is in cache.
+Group plan_tile(const PlanInputs& inputs, std::uint32_t tile, PlanScratch& scratch, SolverState& state);
 
 }  // namespace scree::SCREE_ISA

@@ -13,14 +13,14 @@ struct Tolerances {
         margin(0.02F * length_scale),
         push_speed(3 * length_scale),
         sleep_speed(0.05F * length_scale),
-        least_bounce(0.001F * length_scale),
+        least_speed(0.001F * length_scale),
         widest_margin(0.5F * length_scale) {}
 
   float slop;           ///< m: too small to matter
   float margin;         ///< m: surfaces this close get a contact before they touch
   float push_speed;     ///< m/s: the fastest that overlap is pushed out
   float sleep_speed;    ///< m/s: a body with no point faster than this is at rest
-  float least_bounce;   ///< m/s: whatever the threshold, slower impacts are rounding error and do not bounce
+  float least_speed;    ///< m/s: too slow to matter; such an impact does not bounce, whatever the threshold
   float widest_margin;  ///< m: the most that a long step may widen the margin to
 };
 
@@ -32,6 +32,8 @@ struct StepParameters {
   float dt = 0;
   int substeps = 0;
   float substep = 0;  ///< h, in seconds
+  /// h, or a longer recent one. Stiffness follows this, since a stack would leap if one short step stiffened it.
+  float steady_substep = 0;
   Vec3 gravity;
   float restitution_threshold = 0;
   float margin = 0;  ///< the tolerance, plus the distance that a body falls from rest in this step

@@ -9,11 +9,13 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
   const WorldSettings& settings = simulation.settings;
   const Tolerances& tolerances = simulation.tolerances;
   const float fall = length(settings.gravity) * dt * dt / 2;
+  const float substep = dt / static_cast<float>(substeps);
   return {.dt = dt,
           .substeps = substeps,
-          .substep = dt / static_cast<float>(substeps),
+          .substep = substep,
+          .steady_substep = std::max(substep, simulation.steady_substep - substep / 32),
           .gravity = settings.gravity,
-          .restitution_threshold = std::max(settings.restitution_threshold.value_or(0), tolerances.least_bounce),
+          .restitution_threshold = std::max(settings.restitution_threshold.value_or(0), tolerances.least_speed),
           .margin = std::min(tolerances.margin + fall, tolerances.widest_margin),
           .tolerances = tolerances,
           .sleep = settings.sleep,

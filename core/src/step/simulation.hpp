@@ -31,6 +31,7 @@ struct Simulation {
   ContactStore contacts;
   SpatialOrder order;
   std::uint32_t step_number = 0;
+  float steady_substep = 0;
 
   // Working memory and caches, which change the speed but not the result.
   SortSpace sort_space;

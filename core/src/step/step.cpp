@@ -69,11 +69,12 @@ void run_phases(Simulation& s, const StepParameters& step) {
   collide(s, inputs);
   s.profiler.end_phase(Phase::NarrowPhase);
 
-  s.profiler.counts.contacts = solve_contacts(s.bodies, s.contacts.lists(), step, s.solver, s.team);
+  s.profiler.counts.contacts = solve_contacts(s.bodies, s.contacts, step, s.solver, s.team);
   s.profiler.end_phase(Phase::Solver);
 
   const bool any_rested = integrate(s.bodies, s.solver.bodies, step, s.team);
   ++s.step_number;
+  s.steady_substep = step.steady_substep;
   s.profiler.end_phase(Phase::Integrate);
 
   tidy_up(s, any_rested);

@@ -88,10 +88,10 @@ void BodyEditor::derive_traits(Row row) {
   traits.set(Traits::OffCentre, pose.centre != Vec3{});
   traits.set(Traits::Anisotropic, dynamic && (moments.x != moments.y || moments.x != moments.z));
   traits.set(Traits::Loaded, load.force != Vec3{} || load.torque != Vec3{} || inertia.gravity_scale != 1);
-  traits.set(Traits::Restrained, traits.locks != 0 || load.linear_damping != 0 || load.angular_damping != 0);
+  traits.set(Traits::Damped, load.linear_damping != 0 || load.angular_damping != 0);
   traits.set(Traits::Bouncy, bodies_.surfaces[row].material.restitution > 0);
   traits.set(Traits::Rolling, bodies_.surfaces[row].material.rolling_friction > 0);
-  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && !traits.any_angular_lock() &&
+  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 &&
                                !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic));
 
   const ShapeProperties& properties = shape.properties;
@@ -188,7 +188,8 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
     if (bodies_.traits[row].has(Traits::Fixed)) return write_mass(row, mass);
     const PrincipalInertia before = mass_of(bodies_, row).inertia;
     const Quat principal = bodies_.poses[row].orientation * before.axes;
-    const Vec3 momentum = rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[row].angular)));
+    const Vec3 momentum =
+        rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[row].angular)));
     write_mass(row, mass);
     bodies_.velocities[row].angular = world_inertia(bodies_, row).spin_from(momentum);
   });

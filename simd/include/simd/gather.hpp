@@ -51,6 +51,15 @@ SCREE_INLINE void scatter(const Address& address, const Quad& quad) {
   });
 }
 
+/// Writes eight floats at address(lane), working out each address once.
+template <class Address>
+SCREE_INLINE void scatter_pair(const Address& address, const Quad& first, const Quad& second) {
+  const auto at = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
+  const PerLane<float*> floats{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
+  scatter([&](std::size_t lane) { return floats[lane]; }, first);
+  scatter([&](std::size_t lane) { return floats[lane] + 4; }, second);
+}
+
 /// Subtracts the three doubles at from(lane) from those at to(lane), and only then rounds to float.
 /// Eight more bytes must be readable after each triple. The fourth result is zero.
 template <class From, class To>

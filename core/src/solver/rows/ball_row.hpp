@@ -7,7 +7,7 @@ namespace scree::SCREE_ISA {
 /// Eight contacts between two balls. A ball's contact arm is parallel to the normal and its inertia is a scalar, so
 /// the normal impulse cannot spin it, and friction needs no tangent axes.
 struct BallRow {
-  using Extra = Rolling<false>;
+  static constexpr bool fixed = false;
 
   Links links;
   WideVec3 normal;
@@ -18,7 +18,7 @@ struct BallRow {
   WideVec3 friction_impulse;
   Lanes restitution;
 
-  void prepare(const RowContext& context, Extra* rolling) {
+  void prepare(const RowContext& context, const Extras<false>& extras) {
     const Bodies& bodies = context.bodies;
     const PerLane<Row> a = links.rows(&Contact::a);
     const PerLane<Row> b = links.rows(&Contact::b);
@@ -33,51 +33,54 @@ struct BallRow {
     const Lanes h = context.step.substep;
     const Quad forces = links.read(&Contact::friction);
     const Lanes separation = dot(normal, offset) - (radius_a + radius_b);
-    point = {separation, separation, 1.0F / (velocity_a[3] + velocity_b[3]), forces[3] * h};
+    const Quad frame_a = gather(context.solver.frames, &AngularFrame::roots, links.a);
+    const Quad frame_b = gather(context.solver.frames, &AngularFrame::roots, links.b);
+    const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
+    point = {separation, separation, 1.0F / response, forces[3] * h};
     friction_impulse = across(xyz(forces)) * h;
 
-    const AngularFrame* frames = context.solver.frames.data();
-    const Lanes root_a = Lanes::generate([&](std::size_t lane) { return frames[links.a[lane]].roots.x; });
-    const Lanes root_b = Lanes::generate([&](std::size_t lane) { return frames[links.b[lane]].roots.x; });
+    const Lanes& root_a = frame_a[0];
+    const Lanes& root_b = frame_b[0];
     arm_a = radius_a * root_a;
     arm_b = radius_b * root_b;
     const Mixture mixture(bodies, a, b);
     friction = mixture.friction;
     restitution = mixture.restitution;
-    if (rolling != nullptr) {
-      rolling->prepare(
+    if (extras.rolling != nullptr) {
+      extras.rolling->prepare(
           [&](const WideVec3& axis) {
             return Lever<false>{axis * root_a, axis * root_b};
           },
           root_a * root_a + root_b * root_b);
-      rolling->arm = mixture.rolling_friction * min(radius_a, radius_b);
-      rolling->impulse = xyz(links.read(&Contact::torque)) * h;
+      extras.rolling->arm = mixture.rolling_friction * min(radius_a, radius_b);
+      extras.rolling->impulse = xyz(links.read(&Contact::torque)) * h;
     }
   }
 
   /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
-  void warm_start(const RowContext& context, const Extra* rolling) const {
+  void warm_start(const RowContext& context, const Extras<false>& extras) const {
     Sides<false> marks(context.solver.mark, links);
     rub(marks, -friction_impulse, normal * -point.impulse);
-    if (rolling != nullptr) rolling->apply(marks, -rolling->impulse);
+    if (extras.rolling != nullptr) extras.rolling->apply(marks, -extras.rolling->impulse);
     marks.store(context.solver.mark, links);
   }
 
-  void solve(const RowContext& context) {
+  void solve(const RowContext& context, const Extras<false>& /*extras*/) {
     Buffer<Twist>& velocities = context.solver.velocity;
     const Quad a = gather(velocities, &Twist::linear, links.a);
     const Quad b = gather(velocities, &Twist::linear, links.b);
-    const WideVec3 impulse = normal * point.solve(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context);
+    const WideVec3 impulse =
+        normal * point.take(point.soft_change(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context));
     scatter(velocities, &Twist::linear, links.a, quad_of(xyz(a) - impulse * a[3], a[3]));
     scatter(velocities, &Twist::linear, links.b, quad_of(xyz(b) + impulse * b[3], b[3]));
   }
 
-  void relax(const RowContext& context, float /*elapsed*/, bool bouncy, Extra* rolling) {
+  void relax(const RowContext& context, float /*elapsed*/, const Extras<false>& extras) {
     point.separation = point.first_separation + dot(normal, relative_linear<false>(context.solver.travel, links));
     Sides<false> sides(context.solver.velocity, links);
     const Lanes speed = dot(normal, sides.linear());
-    const Lanes change = bouncy ? point.relax_bouncy(speed, restitution, context) : point.relax(speed, context);
-    if (rolling != nullptr) rolling->solve(sides, point.impulse);
+    const Lanes change = point.take(point.rigid_change(speed, context));
+    if (extras.rolling != nullptr) extras.rolling->solve(sides, point.impulse);
 
     const WideVec3 wanted = friction_impulse + grip(sides, speed);
     const WideVec3 allowed = wanted * within(friction * point.impulse, length_squared(wanted));
@@ -87,7 +90,7 @@ struct BallRow {
   }
 
   /// Returns whether any lane bounced.
-  bool bounce(const RowContext& context) const {
+  bool bounce(const RowContext& context, const Extras<false>& /*extras*/) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
     const Mask hit = (restitution > 0.0F) & (speed < -context.step.restitution_threshold) & point.meets(speed, context);
     if (!any(hit)) return false;
@@ -101,10 +104,11 @@ struct BallRow {
     return true;
   }
 
-  void store(const RowContext& context, const Extra* rolling) const {
+  void store(const RowContext& context, const Extras<false>& extras) const {
     links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), point.impulse * context.rate));
-    if (rolling != nullptr) {
-      links.write(&Contact::torque, quad_of(rolling->impulse * Lanes(context.rate), links.read(&Contact::torque)[3]));
+    if (extras.rolling != nullptr) {
+      links.write(&Contact::torque,
+                  quad_of(extras.rolling->impulse * Lanes(context.rate), links.read(&Contact::torque)[3]));
     }
   }
 

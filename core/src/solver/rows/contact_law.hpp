@@ -34,35 +34,30 @@ struct NormalPoint {
   Lanes mass;              ///< zero for an absent point
   Lanes impulse;           ///< in this substep so far
 
-  /// Pushes overlap out softly, and lets a gap close but no more. Returns the change in impulse.
-  Lanes solve(const Lanes& speed, const Softness& soft, const RowContext& context) {
+  /// The change in impulse that would push overlap out softly, or let a gap close but no more.
+  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const RowContext& context) const {
     const Lanes push = max(separation * soft.rate, -context.step.tolerances.push_speed);
-    const Lanes bias = max(separation * context.rate, push);
-    const Lanes share = select(separation > 0.0F, 1.0F, soft.share);
-    return set_impulse(share * (impulse - mass * bias) - (share * mass) * speed);
+    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));
+    return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
   }
 
-  /// The same but rigid and with no push, which takes back the speed that `solve` gave: overlap adds no energy.
-  Lanes relax(const Lanes& speed, const RowContext& context) {
-    return set_impulse((impulse - mass * (max(separation, 0.0F) * context.rate)) - mass * speed);
+  /// The same but rigid and with no push, which takes back the speed that the push gave: overlap adds no energy.
+  /// A gap that bears no load is left to the next substep, where it may bounce, or may be found to be no contact.
+  [[nodiscard]] Lanes rigid_change(const Lanes& speed, const RowContext& context) const {
+    const Mask in_flight = (separation > 0.0F) & (impulse <= 0.0F);
+    return select(in_flight, 0.0F, -mass * (speed + max(separation, 0.0F) * context.rate));
   }
 
-  /// Leaves alone a gap that may yet bounce, whose speed must reach the next substep whole.
-  Lanes relax_bouncy(const Lanes& speed, const Lanes& restitution, const RowContext& context) {
-    const Mask in_flight = (restitution > 0.0F) & (separation > 0.0F) & (impulse <= 0.0F);
-    return relax(select(in_flight, 0.0F, speed), context);
+  /// Takes as much of a change as leaves the point pushing, and returns that.
+  Lanes take(const Lanes& change) {
+    const Lanes taken = max(change, -impulse);
+    impulse += taken;
+    return taken;
   }
 
   /// Whether the surfaces meet within this substep.
   [[nodiscard]] Mask meets(const Lanes& speed, const RowContext& context) const {
     return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop;
-  }
-
- private:
-  Lanes set_impulse(const Lanes& wanted) {
-    const Lanes before = impulse;
-    impulse = max(wanted, 0.0F);
-    return impulse - before;
   }
 };
 

@@ -18,10 +18,11 @@ struct Softness {
   ///
   /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
   /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
-  Softness(float angle, float substep) {
-    constexpr float damping_ratio = 7;
+  Softness(float steady_angle, const StepParameters& step) {
+    constexpr float damping_ratio = 12;
+    const float angle = steady_angle * (step.substep / step.steady_substep);
     const float lag = 2 * damping_ratio + angle;
-    rate = angle / (lag * substep);
+    rate = angle / (lag * step.substep);
     share = angle * lag / (1 + angle * lag);
   }
 };
@@ -34,8 +35,8 @@ struct RowContext {
   const StepParameters& step;
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
-  Softness between_bodies{1.15F, step.substep};  ///< 44 Hz at the default step
-  Softness against_fixed{2.2F, step.substep};    ///< these form no chains, so they have no slow modes
+  Softness between_bodies{1.1F, step};  ///< 42 Hz at the default step
+  Softness against_fixed{2.2F, step};   ///< a chain has only one of these, among softer ones
 
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))].manifolds[contact.manifold];

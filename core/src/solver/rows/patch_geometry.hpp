@@ -99,6 +99,13 @@ class LeverMaker<false> {
   [[nodiscard]] Lever<false> torque(const WideVec3& axis) const { return {a_(axis), b_(axis)}; }
   [[nodiscard]] Lanes strongest() const { return a_.strongest + b_.strongest; }
 
+  /// The speed from a unit impulse, with a carrier's part counted once for each body that it carries.
+  [[nodiscard]] Lanes shared_response(const std::array<Lanes, 2>& inverse_masses, const Lever<false>& lever,
+                                      const Lever<false>& other) const {
+    return (inverse_masses[0] + dot(lever.a, other.a)) * max(a_.crowding, 1.0F) +
+           (inverse_masses[1] + dot(lever.b, other.b)) * max(b_.crowding, 1.0F);
+  }
+
  private:
   TorqueMap a_;
   TorqueMap b_;
@@ -111,7 +118,8 @@ class LeverMaker<true> {
   LeverMaker(const RowContext& context, const Links& links, const PerLane<Row>& a, const WideVec3& between)
       : b_(context.solver, links.b),
         spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
-        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) + cross(spin_, between)) {}
+        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) +
+                  along_chord(between, context.step.dt)) {}
 
   [[nodiscard]] Lever<true> force(const WideVec3& arm, const WideVec3& direction) const {
     const WideVec3 torque = cross(arm, direction);
@@ -119,8 +127,17 @@ class LeverMaker<true> {
   }
   [[nodiscard]] Lever<true> torque(const WideVec3& axis) const { return {dot(spin_, axis), b_(axis)}; }
   [[nodiscard]] Lanes strongest() const { return b_.strongest; }
+  [[nodiscard]] static Lanes shared_response(const std::array<Lanes, 2>& inverse_masses, const Lever<true>& lever,
+                                             const Lever<true>& other) {
+    return inverse_masses[1] + dot(lever.b, other.b);
+  }
 
  private:
+  /// A rider must follow the chord of its arc. Along the tangent it would creep outwards on a turntable.
+  [[nodiscard]] WideVec3 along_chord(const WideVec3& radius, float dt) const {
+    return cross(spin_, radius + cross(spin_, radius) * Lanes(dt / 2));
+  }
+
   TorqueMap b_;
   WideVec3 spin_;
   WideVec3 velocity_;  ///< of the fixed body, where B's centre is

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 
+#include "bodies/accelerations.hpp"
 #include "solver/rows/patch_geometry.hpp"
 #include "solver/rows/rolling.hpp"
 
@@ -17,15 +18,15 @@ struct Sliding {
   Lanes mass;
   std::array<Lanes, 2> impulse;
 
-  void prepare(const LeverMaker<Fixed>& maker, const WideVec3& normal, const WideVec3& arm, const Lanes& inverse_mass,
-               const WideVec3& earlier) {
+  void prepare(const LeverMaker<Fixed>& maker, const WideVec3& normal, const WideVec3& arm,
+               const std::array<Lanes, 2>& inverse_masses, const WideVec3& earlier) {
     tangents = tangents_of(normal);
     levers = {maker.force(arm, tangents.first), maker.force(arm, tangents.second)};
-    const Lanes first = levers[0].response(levers[0]);
-    const Lanes second = levers[1].response(levers[1]);
-    const Lanes mixed = levers[0].response(levers[1]);
+    const Lanes first = maker.shared_response(inverse_masses, levers[0], levers[0]);
+    const Lanes second = maker.shared_response(inverse_masses, levers[1], levers[1]);
+    const Lanes mixed = maker.shared_response({0.0F, 0.0F}, levers[0], levers[1]);
     const Lanes half_difference = (first - second) * 0.5F;
-    mass = 1.0F / (inverse_mass + (first + second) * 0.5F + sqrt(half_difference * half_difference + mixed * mixed));
+    mass = 1.0F / ((first + second) * 0.5F + sqrt(half_difference * half_difference + mixed * mixed));
     impulse = {dot(earlier, tangents.first), dot(earlier, tangents.second)};
   }
 
@@ -65,40 +66,46 @@ struct Twisting<1, Fixed> {};
 /// Eight contacts of up to `Points` points each, between two dynamic bodies or one and a `Fixed` one.
 template <std::size_t Points, bool Fixed>
 struct PatchRow {
-  using Extra = Rolling<Fixed>;
+  static constexpr bool fixed = Fixed;
   using PerPoint = std::array<Lanes, Points>;
 
   Links links;
   WideVec3 normal;
   std::array<Lever<Fixed>, Points> levers;
   std::array<NormalPoint, Points> points;
-  /// The speed at one point from a unit impulse at another. With these the points are solved in turn from speeds
-  /// that were measured all at once, instead of each waiting for the bodies to take the last one's impulse.
-  [[no_unique_address]] std::array<Lanes, Points*(Points - 1) / 2> couplings;
+  /// The points are solved together from the same speeds, and each takes this share of its own answer. In turn they
+  /// would leave the patch tilting, so that a box landing flat would skid and a tall wall would start to sway.
+  Lanes caution;
   Lanes friction;
   Sliding<Fixed> sliding;
   [[no_unique_address]] Twisting<Points, Fixed> twisting;
   Lanes restitution;
 
-  void prepare(const RowContext& context, Extra* rolling) {
+  void prepare(const RowContext& context, const Extras<Fixed>& extras) {
     const PatchGeometry<Points, Fixed> patch(context, links);
     const LeverMaker<Fixed> maker(context, links, patch.a, patch.between);
-    const Lanes inverse_mass = Sides<Fixed>(context.solver.velocity, links).inverse_mass();
+    if (extras.freedom != nullptr) {
+      *extras.freedom = {gather_freedom(context.bodies, patch.a), gather_freedom(context.bodies, patch.b)};
+    }
+    const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(patch.normal);
     const Lanes h = context.step.substep;
     const Quad forces = gather([&](std::size_t lane) { return &patch.manifolds[lane]->forces; });
     normal = patch.normal;
     for (std::size_t i = 0; i < Points; ++i) {
       levers[i] = maker.force(patch.arm[i], normal);
-      const Lanes mass = select(patch.present[i], 1.0F / (inverse_mass + levers[i].response(levers[i])), 0.0F);
+      const Lanes mass =
+          select(patch.present[i], 1.0F / maker.shared_response(inverse_masses, levers[i], levers[i]), 0.0F);
       points[i] = {patch.separation[i], patch.separation[i], mass, forces[i] * h};
-      for (std::size_t j = 0; j < i; ++j) couplings[pair_index(i, j)] = inverse_mass + levers[i].response(levers[j]);
     }
+    if constexpr (Points > 1) caution = safe_share(responses(sides));
 
     const Mixture mixture(context.bodies, patch.a, patch.b);
     friction = mixture.friction;
     restitution = mixture.restitution;
     const WideVec3 centre = patch.centre();
-    sliding.prepare(maker, normal, centre, inverse_mass, xyz(links.read(&Contact::friction)) * (h * patch.sense));
+    sliding.prepare(maker, normal, centre, {sides.a.inverse_mass, sides.b.inverse_mass},
+                    xyz(links.read(&Contact::friction)) * (h * patch.sense));
 
     WideVec3 torque = xyz(links.read(&Contact::torque)) * (h * patch.sense);
     if constexpr (Points > 1) {
@@ -108,59 +115,59 @@ struct PatchRow {
       for (std::size_t i = 0; i < Points; ++i) twisting.radii[i] = length(patch.arm[i] - centre);
       torque -= normal * twisting.impulse;
     }
-    if (rolling != nullptr) {
+    if (extras.rolling != nullptr) {
       // A body's rolling radius is the height of its centre over the contact; a pair takes the smaller.
       const Lanes radius_b = abs(dot(centre, normal));
-      rolling->prepare([&](const WideVec3& axis) { return maker.torque(axis); }, maker.strongest());
-      rolling->arm =
+      extras.rolling->prepare([&](const WideVec3& axis) { return maker.torque(axis); }, maker.strongest());
+      extras.rolling->arm =
           mixture.rolling_friction * (Fixed ? radius_b : min(radius_b, abs(dot(centre + patch.between, normal))));
-      rolling->impulse = torque;
+      extras.rolling->impulse = torque;
     }
   }
 
   /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
-  void warm_start(const RowContext& context, const Extra* rolling) const {
-    Sides<Fixed> marks(context.solver.mark, links);
+  void warm_start(const RowContext& context, const Extras<Fixed>& extras) const {
+    Sides<Fixed> marks(context.solver.mark, links, extras.freedom);
     PerPoint impulses;
     for (std::size_t i = 0; i < Points; ++i) impulses[i] = -points[i].impulse;
     apply(marks, impulses);
     sliding.apply(marks, -sliding.impulse[0], -sliding.impulse[1]);
     if constexpr (Points > 1) marks.turn(twisting.lever, -twisting.impulse);
-    if (rolling != nullptr) rolling->apply(marks, -rolling->impulse);
+    if (extras.rolling != nullptr) extras.rolling->apply(marks, -extras.rolling->impulse);
     marks.store(context.solver.mark, links);
   }
 
-  void solve(const RowContext& context) {
+  void solve(const RowContext& context, const Extras<Fixed>& extras) {
     const Softness& soft = Fixed ? context.against_fixed : context.between_bodies;
-    Sides<Fixed> sides(context.solver.velocity, links);
-    solve_points(sides, [&](NormalPoint& point, const Lanes& speed) { return point.solve(speed, soft, context); });
+    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    solve_points(sides, context,
+                 [&](const NormalPoint& point, const Lanes& speed) { return point.soft_change(speed, soft, context); });
     sides.store(context.solver.velocity, links);
   }
 
-  void relax(const RowContext& context, float elapsed, bool bouncy, Extra* rolling) {
+  void relax(const RowContext& context, float elapsed, const Extras<Fixed>& extras) {
     const PerPoint moved = along_normal(Sides<Fixed>(context.solver.travel, links), elapsed);
     for (std::size_t i = 0; i < Points; ++i) points[i].separation = points[i].first_separation + moved[i];
 
-    Sides<Fixed> sides(context.solver.velocity, links);
-    solve_points(sides, [&](NormalPoint& point, const Lanes& speed) {
-      return bouncy ? point.relax_bouncy(speed, restitution, context) : point.relax(speed, context);
-    });
-    const Lanes load = sum([&](std::size_t i) { return points[i].impulse; });
+    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    solve_points(sides, context,
+                 [&](const NormalPoint& point, const Lanes& speed) { return point.rigid_change(speed, context); });
+
     if constexpr (Points > 1) {
       const Lanes limit = friction * sum([&](std::size_t i) { return points[i].impulse * twisting.radii[i]; });
       const Lanes allowed = clamp(twisting.impulse - twisting.mass * sides.along(twisting.lever), -limit, limit);
       sides.turn(twisting.lever, allowed - twisting.impulse);
       twisting.impulse = allowed;
     }
-    if (rolling != nullptr) rolling->solve(sides, load);
-    sliding.impulse = sliding.solve(sides, sliding.impulse, friction * load);
+    if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
+    sliding.impulse = sliding.solve(sides, sliding.impulse, friction * load());
     sides.store(context.solver.velocity, links);
   }
 
   /// The points of a patch bounce together, or a box that lands flat would come away spinning.
   /// Returns whether any lane bounced.
-  bool bounce(const RowContext& context) const {
-    Sides<Fixed> sides(context.solver.velocity, links);
+  bool bounce(const RowContext& context, const Extras<Fixed>& extras) const {
+    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const PerPoint speeds = along_normal(sides, 1);
     PerPoint masses;
     Lanes fastest = 0.0F;
@@ -176,7 +183,7 @@ struct PatchRow {
 
     const Lanes closing = -dot(normal, relative_linear<Fixed>(context.solver.kick, links)) * context.rate;
     const Lanes rebound = 1.0F + restitution_at_gap(restitution, fastest, gap, closing);
-    PerPoint impulses = stopping_impulses(speeds, masses, sides.inverse_mass());
+    PerPoint impulses = stopping_impulses(speeds, masses, responses(sides));
     for (Lanes& impulse : impulses) impulse = select(hit, impulse * rebound, 0.0F);
     apply(sides, impulses);
     sliding.solve(sides, {0.0F, 0.0F}, friction * sum([&](std::size_t i) { return impulses[i]; }));
@@ -184,7 +191,7 @@ struct PatchRow {
     return true;
   }
 
-  void store(const RowContext& context, const Extra* rolling) const {
+  void store(const RowContext& context, const Extras<Fixed>& extras) const {
     Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
     scatter([&](std::size_t lane) { return &context.manifold_of(*links.contacts[lane]).forces; }, forces);
@@ -194,16 +201,15 @@ struct PatchRow {
       rate = Lanes::generate(
           [&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -context.rate : context.rate; });
     }
-    WideVec3 torque = rolling != nullptr ? rolling->impulse : broadcast(Vec3{});
+    WideVec3 torque = extras.rolling != nullptr ? extras.rolling->impulse : broadcast(Vec3{});
     if constexpr (Points > 1) torque += normal * twisting.impulse;
     links.write(&Contact::friction, quad_of(sliding.in_world(sliding.impulse[0], sliding.impulse[1]) * rate, 0.0F));
     links.write(&Contact::torque, quad_of(torque * rate, links.read(&Contact::torque)[3]));
   }
 
  private:
-  static constexpr std::size_t pair_index(std::size_t later, std::size_t earlier) {
-    return later * (later - 1) / 2 + earlier;
-  }
+  /// The speed at each point from a unit impulse at each.
+  using Responses = std::array<PerPoint, Points>;
 
   template <class Term>
   static Lanes sum(const Term& term) {
@@ -225,32 +231,66 @@ struct PatchRow {
     sides.push(normal * sum([&](std::size_t i) { return impulses[i]; }));
   }
 
-  template <class Solve>
-  void solve_points(Sides<Fixed>& sides, const Solve& solve_point) {
-    PerPoint speeds = along_normal(sides, 1);
-    PerPoint changes;
+  [[nodiscard]] Responses responses(const Sides<Fixed>& sides) const {
+    const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(normal);
+    const Lanes linear = Fixed ? inverse_masses[1] : inverse_masses[0] + inverse_masses[1];
+    Responses result;
     for (std::size_t i = 0; i < Points; ++i) {
-      changes[i] = solve_point(points[i], speeds[i]);
-      for (std::size_t j = i + 1; j < Points; ++j) speeds[j] += couplings[pair_index(j, i)] * changes[i];
+      for (std::size_t j = 0; j <= i; ++j) result[i][j] = result[j][i] = linear + levers[i].response(levers[j]);
     }
-    apply(sides, changes);
+    return result;
+  }
+
+  /// Together the points overshoot by at most the largest row sum of the responses (Gershgorin), and a solve that
+  /// overshoots by less than 2 converges. Straight along the normal, where blows come from, less is allowed.
+  [[nodiscard]] Lanes safe_share(const Responses& response) const {
+    constexpr float most_any_way = 1.8F;
+    constexpr float most_straight = 1.5F;
+    Lanes any_way = 0.0F;
+    Lanes straight = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      any_way = max(any_way, sum([&](std::size_t j) { return abs(response[i][j]) * points[j].mass; }));
+      straight += sum([&](std::size_t j) { return response[i][j] * points[j].mass; }) * points[i].mass;
+    }
+    straight = straight / sum([&](std::size_t i) { return points[i].mass; });
+    return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight)), 1.0F);
+  }
+
+  /// Once serves a load that is nearly steady. A blow, or a push that is being taken back, is repeated to the end.
+  template <class Change>
+  void solve_points(Sides<Fixed>& sides, const RowContext& context, const Change& change) {
+    constexpr int most_repeats = Points == 1 ? 0 : 10;
+    constexpr float steady_share = 0.08F;  // A resting contact gives back about half this in each pass.
+    for (int repeat = 0;; ++repeat) {
+      const PerPoint speeds = along_normal(sides, 1);
+      PerPoint taken;
+      for (std::size_t i = 0; i < Points; ++i) {
+        const Lanes wanted = change(points[i], speeds[i]);
+        taken[i] = points[i].take(Points == 1 ? wanted : wanted * caution);
+      }
+      apply(sides, taken);
+      if (repeat == most_repeats) return;
+      const Lanes steady = max(load() * steady_share, points[0].mass * context.step.tolerances.least_speed);
+      if (!any(sum([&](std::size_t i) { return abs(taken[i]); }) > steady)) return;
+    }
+  }
+
+  [[nodiscard]] Lanes load() const {
+    return sum([&](std::size_t i) { return points[i].impulse; });
   }
 
   /// The impulses that would just stop the points with a mass.
-  [[nodiscard]] PerPoint stopping_impulses(const PerPoint& before, const PerPoint& masses,
-                                           const Lanes& inverse_mass) const {
-    constexpr int iterations = Points == 1 ? 1 : 12;
+  [[nodiscard]] static PerPoint stopping_impulses(const PerPoint& before, const PerPoint& masses,
+                                                  const Responses& response) {
+    constexpr int sweeps = Points == 1 ? 1 : 12;
     PerPoint speeds = before;
     PerPoint impulses;
     impulses.fill(0.0F);
-    for (int iteration = 0; iteration < iterations; ++iteration) {
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
       for (std::size_t i = 0; i < Points; ++i) {
         const Lanes change = max(-masses[i] * speeds[i], -impulses[i]);
         impulses[i] += change;
-        for (std::size_t j = 0; j < Points; ++j) {
-          speeds[j] += change * (i == j ? inverse_mass + levers[i].response(levers[i])
-                                        : couplings[pair_index(std::max(i, j), std::min(i, j))]);
-        }
+        for (std::size_t j = 0; j < Points; ++j) speeds[j] += change * response[i][j];
       }
     }
     // Scaled to take out the most energy that their direction can, they conserve it exactly when doubled, however

@@ -8,7 +8,7 @@
 namespace scree::SCREE_ISA {
 
 /// Rolling friction: a torque against the relative spin, of at most `arm` times the normal force.
-/// It lives beside a row, and only when one of the contacts nearby has any.
+
 template <bool Fixed>
 struct Rolling {
   std::array<Lever<Fixed>, 3> axes;  ///< the world's
@@ -37,6 +37,13 @@ struct Rolling {
     apply(sides, allowed - impulse);
     impulse = allowed;
   }
+};
+
+/// What a row has beside it only if one of the contacts in its run needs it. Otherwise the pointers are null.
+template <bool Fixed>
+struct Extras {
+  Rolling<Fixed>* rolling = nullptr;
+  Freedom* freedom = nullptr;
 };
 
 }  // namespace scree::SCREE_ISA

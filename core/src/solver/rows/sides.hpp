@@ -1,6 +1,7 @@
 // The bodies on the two sides of a row. A row holds eight constraints that share no body.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
@@ -10,11 +11,39 @@
 
 namespace scree::SCREE_ISA {
 
+/// A solver body for each lane. Its records are 32 bytes and x86 can scale an index by 8 for free, so indices are
+/// kept multiplied by 4.
+class BodyIndices {
+ public:
+  void set(std::size_t lane, std::uint32_t body) { scaled_[lane] = body * 4; }
+  std::uint32_t operator[](std::size_t lane) const { return scaled_[lane] / 4; }
+
+  template <class Record>
+  Record* in(Record* records, std::size_t lane) const {
+    static_assert(sizeof(Record) == 32);
+    using Word = std::conditional_t<std::is_const_v<Record>, const std::uint64_t, std::uint64_t>;
+    return reinterpret_cast<Record*>(reinterpret_cast<Word*>(records) + scaled_[lane]);
+  }
+
+ private:
+  PerLane<std::uint32_t> scaled_;
+};
+
+template <class Record, class Field>
+Quad gather(const Buffer<Record>& records, Field Record::*field, const BodyIndices& bodies) {
+  return gather([&, first = records.data()](std::size_t lane) { return &(bodies.in(first, lane)->*field); });
+}
+
+template <class Record, class Field>
+void scatter(Buffer<Record>& records, Field Record::*field, const BodyIndices& bodies, const Quad& quad) {
+  scatter([&, first = records.data()](std::size_t lane) { return &(bodies.in(first, lane)->*field); }, quad);
+}
+
 /// Which solver bodies and contacts a row's lanes stand for. Spare lanes repeat the first, and write what it writes.
 /// Against a static or kinematic body, the dynamic one is `b` whichever it is in the contact, and `a` is unused.
 struct Links {
-  PerLane<std::uint32_t> a;
-  PerLane<std::uint32_t> b;
+  BodyIndices a;
+  BodyIndices b;
   PerLane<Contact*> contacts;
 
   [[nodiscard]] PerLane<Row> rows(Row Contact::*side) const {
@@ -39,16 +68,16 @@ struct Twists {
   WideVec3 angular;
 
   Twists() = default;
-  Twists(const Buffer<Twist>& twists, const PerLane<std::uint32_t>& bodies) {
+  Twists(const Buffer<Twist>& twists, const BodyIndices& bodies) {
     const Quad first = gather(twists, &Twist::linear, bodies);
     linear = xyz(first);
     inverse_mass = first[3];
     angular = xyz(gather(twists, &Twist::angular, bodies));
   }
 
-  void store(Buffer<Twist>& twists, const PerLane<std::uint32_t>& bodies) const {
-    scatter(twists, &Twist::linear, bodies, quad_of(linear, inverse_mass));
-    scatter(twists, &Twist::angular, bodies, quad_of(angular, 0.0F));
+  void store(Buffer<Twist>& twists, const BodyIndices& bodies) const {
+    scatter_pair([&, first = twists.data()](std::size_t lane) { return bodies.in(first, lane); },
+                 quad_of(linear, inverse_mass), quad_of(angular, 0.0F));
   }
 };
 
@@ -68,13 +97,21 @@ struct Lever {
   }
 };
 
+/// 0 along each body's locked axes and 1 along the others.
+struct Freedom {
+  WideVec3 a;
+  WideVec3 b;
+};
+
 /// Impulses act on B, and the opposite way on A.
 template <bool Fixed>
 struct Sides {
   Twists a;
   Twists b;
+  const Freedom* freedom;  ///< null if nothing is locked
 
-  Sides(const Buffer<Twist>& twists, const Links& links) : b(twists, links.b) {
+  Sides(const Buffer<Twist>& twists, const Links& links, const Freedom* locks = nullptr)
+      : b(twists, links.b), freedom(locks) {
     if constexpr (!Fixed) a = Twists(twists, links.a);
   }
 
@@ -86,6 +123,13 @@ struct Sides {
   [[nodiscard]] WideVec3 linear() const { return Fixed ? b.linear : b.linear - a.linear; }
   [[nodiscard]] Lanes inverse_mass() const { return Fixed ? b.inverse_mass : a.inverse_mass + b.inverse_mass; }
 
+  /// A's and B's inverse masses along a direction. A trace is left of a locked one, to keep the row's mass finite.
+  [[nodiscard]] std::array<Lanes, 2> inverse_masses(const WideVec3& direction) const {
+    if (freedom == nullptr) return {a.inverse_mass, b.inverse_mass};
+    const auto share = [&](const WideVec3& free) { return max(dot(direction, scale(free, direction)), 1e-3F); };
+    return {a.inverse_mass * share(freedom->a), b.inverse_mass * share(freedom->b)};
+  }
+
   /// A lever's share of the relative speed. For displacements, `seconds` is how long a fixed body has been moving.
   [[nodiscard]] Lanes along(const Lever<Fixed>& lever, float seconds = 1) const {
     if constexpr (Fixed) {
@@ -96,8 +140,13 @@ struct Sides {
   }
 
   void push(const WideVec3& impulse) {
-    if constexpr (!Fixed) a.linear -= impulse * a.inverse_mass;
-    b.linear += impulse * b.inverse_mass;
+    if (freedom != nullptr) [[unlikely]] {
+      if constexpr (!Fixed) a.linear -= scale(impulse, freedom->a) * a.inverse_mass;
+      b.linear += scale(impulse, freedom->b) * b.inverse_mass;
+    } else {
+      if constexpr (!Fixed) a.linear -= impulse * a.inverse_mass;
+      b.linear += impulse * b.inverse_mass;
+    }
   }
 
   void turn(const Lever<Fixed>& lever, const Lanes& impulse) {
@@ -121,10 +170,13 @@ WideVec3 relative_linear(const Buffer<Twist>& twists, const Links& links) {
 struct TorqueMap {
   WideBasis columns;
   Lanes strongest;  ///< the largest inverse moment
+  Lanes crowding;   ///< as in `AngularFrame`
 
-  TorqueMap(const SolverBodies& solver, const PerLane<std::uint32_t>& bodies) {
+  TorqueMap(const SolverBodies& solver, const BodyIndices& bodies) {
     const WideBasis axes = basis_of(xyzw(gather(solver.frames, &AngularFrame::axes, bodies)));
-    const WideVec3 roots = xyz(gather(solver.frames, &AngularFrame::roots, bodies));
+    const Quad second = gather(solver.frames, &AngularFrame::roots, bodies);
+    const WideVec3 roots = xyz(second);
+    crowding = second[3];
     columns = {axes.x * roots.x, axes.y * roots.y, axes.z * roots.z};
     const Lanes root = max(max(roots.x, roots.y), roots.z);
     strongest = root * root;
