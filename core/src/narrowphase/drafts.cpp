@@ -116,8 +116,8 @@ class Drafter {
     }
 
     const Earlier earlier = find_earlier(pair, candidate.parts);
-    if (earlier.manifold != nullptr) {
-      candidate.manifold = earlier.manifold;
+    candidate.manifold = earlier.manifold;
+    if (earlier.manifold != nullptr && earlier.contact->touches()) {
       contact.kind = earlier.contact->kind;
       contact.friction = earlier.contact->friction;
       contact.torque = earlier.contact->torque;
