@@ -13,7 +13,11 @@ void take_share(SolverBodies& solver, Row hub, const Proxy& proxy) {
     const Twist whole = (*twists)[hub];
     (*twists)[proxy.body] = {whole.linear, whole.inverse_mass / proxy.share, whole.angular * root};
   }
-  solver.frames[proxy.body] = {solver.frames[hub].axes, solver.frames[hub].roots / root, proxy.contacts};
+  // The weld is one more link for a load to pass through. Contacts stiffer than it can follow would make a light hub
+  // hum.
+  constexpr float weld_allowance = 3;
+  solver.frames[proxy.body] = {solver.frames[hub].axes, solver.frames[hub].roots / root,
+                               weld_allowance * proxy.contacts};
 }
 
 void weld(std::span<const Proxy> pieces, Buffer<Twist>& twists) {
