@@ -29,7 +29,5 @@ target_include_directories(scree_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_D
 target_link_libraries(scree_test_support INTERFACE GTest::gtest GTest::gmock)
 
 foreach(folder simd parallel shapes broadphase narrowphase world tools bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
