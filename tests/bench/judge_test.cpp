@@ -6,17 +6,10 @@
 #include <cmath>
 
 #include "scene/random.hpp"
+#include "starting_states.hpp"
 
 namespace scree::tools::bench {
 namespace {
-
-std::vector<BodyState> starting_states(const Scene& scene) {
-  std::vector<BodyState> states;
-  states.reserve(scene.bodies.size());
-  for (const BodyDefinition& body : scene.bodies)
-    states.push_back({.position = body.position, .velocity = body.velocity});
-  return states;
-}
 
 double figure(Figure which, const Scene& scene, const std::vector<BodyState>& states) {
   return Judge(scene, {{{which}}, [](const Position& p) { return p.y > 0; }}).assess(states).at(0).value;

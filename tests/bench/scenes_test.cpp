@@ -5,6 +5,7 @@
 
 #include "bench/catalogue.hpp"
 #include "bench/copies.hpp"
+#include "starting_states.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -17,12 +18,6 @@ double top_of(const Scene& scene) {
     if (body.motion == Motion::Dynamic) top = std::max(top, body.position.y);
   }
   return top;
-}
-
-std::vector<BodyState> starting_states(const Scene& scene) {
-  std::vector<BodyState> states(scene.bodies.size());
-  for (std::size_t body = 0; body < states.size(); ++body) states[body].position = scene.bodies[body].position;
-  return states;
 }
 
 TEST(BuiltInScenes, HaveTheirStatedSizes) {

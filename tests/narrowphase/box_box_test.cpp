@@ -1,15 +1,13 @@
 #include <numbers>
 
+#include "floor.hpp"
 #include "narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr float root_half = std::numbers::sqrt2_v<float> / 2;
-constexpr Vec3 up{0, 1, 0};
-constexpr float sunk = 2e-5F;
 
 TestPair cubes(const Vec3& offset, const Quat& rotation = {}) {
   return {box_solid({0.5F, 0.5F, 0.5F}), box_solid({0.5F, 0.5F, 0.5F}), offset, rotation};

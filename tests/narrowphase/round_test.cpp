@@ -1,14 +1,12 @@
 #include <numbers>
 
+#include "floor.hpp"
 #include "narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr float pi = std::numbers::pi_v<float>;
-constexpr Vec3 up{0, 1, 0};
-constexpr float sunk = 2e-5F;
 constexpr float radius = 0.25F;
 
 const Quat along_x = axis_angle({0, 0, 1}, pi / 2);

@@ -11,7 +11,6 @@ namespace {
 
 using testing::StartsWith;
 
-const Quat skew = normalized(Quat{0.3F, -0.5F, 0.2F, 0.8F});
 constexpr Vec3 halves{0.5F, 0.5F, 0.5F};
 
 std::size_t vertex_count(const Shape& shape) { return shape.hulls[0]->vertex_edges.size(); }

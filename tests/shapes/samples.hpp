@@ -95,4 +95,7 @@ inline void expect_tensor(const InertiaTensor& a, const InertiaTensor& b, float 
   }
 }
 
+/// A turn about no special axis.
+inline const Quat skew = normalized(Quat{0.3F, -0.5F, 0.2F, 0.8F});
+
 }  // namespace scree::samples

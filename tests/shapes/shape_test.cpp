@@ -13,7 +13,6 @@ using testing::StartsWith;
 using Children = std::vector<PlacedShape>;
 
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-const Quat skew = normalized(Quat{0.3F, -0.5F, 0.2F, 0.8F});
 
 TEST(Shape, ASphereAndACubeHaveExactlyEqualMoments) {
   const ShapeProperties ball = make_shape(Sphere{2}).properties;

@@ -56,7 +56,8 @@ KERNEL_TEST(Gather, TransposesRecordsAndScatterPutsThemBack) {
 KERNEL_TEST(Gather, DifferencesKeepMillimetresFarFromTheOrigin) {
   const std::array<double, 4> from{1e9, -1e9, 0, 0};
   PerLane<std::array<double, 4>> to;
-  for (std::size_t lane = 0; lane < lane_count; ++lane) to[lane] = {1e9 + 0.001, -1e9 - 0.5, 1.0 * lane, 7};
+  for (std::size_t lane = 0; lane < lane_count; ++lane)
+    to[lane] = {1e9 + 0.001, -1e9 - 0.5, static_cast<double>(lane), 7};
   const Quad difference =
       gather_differences([&](std::size_t) { return from.data(); }, [&](std::size_t lane) { return to[lane].data(); });
   for (std::size_t lane = 0; lane < lane_count; ++lane) {

@@ -23,8 +23,8 @@ inline SineCosine sine_cosine(const Lanes& angle) {
   // The Taylor series, to the last term that a float can see at a quarter turn.
   const Lanes s = x * x;
   const Lanes sine =
-      x + x * s * (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 + s * (1.0F / 362880 - s * (1.0F / 39916800)))));
-  const Lanes cosine_tail = 1.0F / 40320 + s * (-1.0F / 3628800 + s * (1.0F / 479001600));
+      x + x * s * (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 + s * (1.0F / 362880 - s * (1.0F / 39916800.0F)))));
+  const Lanes cosine_tail = 1.0F / 40320 + s * (-1.0F / 3628800 + s * (1.0F / 479001600.0F));
   const Lanes cosine = 1.0F + s * (-0.5F + s * (1.0F / 24 + s * (-1.0F / 720 + s * cosine_tail)));
   return {sign * sine, sign * cosine};
 }

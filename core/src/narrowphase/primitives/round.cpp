@@ -11,8 +11,8 @@ namespace {
 
 // These are in units of the slop.
 constexpr float least_approach = 0.01F;  ///< a resting pair closes by less in a step
-constexpr float depth_tie = 0.05F;       ///< an end that is this near to being deepest stands in for the deepest point
-constexpr float merge_distance = 2.0F;
+constexpr float end_depth_tie = 0.05F;   ///< an end that is this near to being deepest stands in for the deepest point
+constexpr float same_point_distance = 2.0F;
 
 /// Below this share of the coordinates, the line between nearest points is mostly rounding.
 constexpr float least_relative_distance = 1e-5F;
@@ -115,7 +115,7 @@ template <class Core>
 Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& axis, float slop) {
   // Sideways bounds are widened to take in the nearest point with room to spare. The bound along the normal is lifted.
   const WideVec3 lean = abs(axis.normal);
-  WideVec3 room = lean * (2.0F * axis.distance) + WideVec3{slop, slop, slop} * depth_tie;
+  WideVec3 room = lean * (2.0F * axis.distance) + WideVec3{slop, slop, slop} * end_depth_tie;
   if constexpr (Core::has_faces) {
     room += BoxAxis(lean).keep({no_point, no_point, no_point});
   } else {
@@ -145,7 +145,7 @@ std::array<Point, 2> points_along(const Core& core, const Segment& segment, cons
   const Lanes distance_to = length(reach_to);
 
   // On a level segment the nearest point is anywhere, so the ends take its place.
-  const Lanes level = axis.distance + depth_tie * slop;
+  const Lanes level = axis.distance + end_depth_tie * slop;
   const Mask from_first = distance_from <= level;
   const Mask to_first = distance_to <= level;
   const Lanes first = select(from_first, from, select(to_first, to, nearest));
@@ -156,7 +156,7 @@ std::array<Point, 2> points_along(const Core& core, const Segment& segment, cons
   const Lanes second_distance = select(to_second, distance_to, distance_from);
   const Lanes second_height = select(to_second, dot(reach_to, axis.normal), dot(reach_from, axis.normal));
   const WideVec3 lever = cross(segment.direction, axis.normal) * (second - first);
-  const Mask useful = (length_squared(lever) > merge_distance * merge_distance * slop * slop) &
+  const Mask useful = (length_squared(lever) > same_point_distance * same_point_distance * slop * slop) &
                       (second_height >= least_normal_agreement * second_distance);
   return {Point{segment.direction * first, first_distance - thickness},
           Point{segment.direction * second, second_distance - thickness}.only_if(useful)};
