@@ -33,14 +33,16 @@ endfunction()
 # CPU. So the objects are merged into one, and every symbol outside the instruction set's namespace is made local.
 # Where the tools for that are missing, the baseline objects still come first on the link line.
 function(_scree_link_sealed target objects isa)
-  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_OBJCOPY)
+  # CMAKE_LINKER may be lld, which cannot dissolve the groups that inline functions come in.
+  find_program(SCREE_GNU_LINKER ld.bfd)
+  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_OBJCOPY OR NOT SCREE_GNU_LINKER)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     return()
   endif()
   string(LENGTH ${isa} length)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${objects}_sealed.o)
   add_custom_command(OUTPUT ${sealed}
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${sealed} $<TARGET_OBJECTS:${objects}>
+    COMMAND ${SCREE_GNU_LINKER} -r --force-group-allocation -o ${sealed} $<TARGET_OBJECTS:${objects}>
     COMMAND ${CMAKE_OBJCOPY} --wildcard "--keep-global-symbol=*${length}${isa}*" ${sealed}
     DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
     COMMENT "Sealing the ${isa} kernels of ${target}"
