@@ -47,6 +47,10 @@ class Buffer {
     }
   }
 
+  void reserve_like(const Buffer& other) {
+    if (other.capacity_ > capacity_) grow(other.capacity_);
+  }
+
   void resize(std::size_t count) {
     reserve(count);
     size_ = count;
