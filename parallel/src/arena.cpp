@@ -1,6 +1,7 @@
 #include "parallel/arena.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "parallel/backoff.hpp"
 
@@ -53,13 +54,14 @@ void SlabPool::keep_spare(std::size_t jitter) {
   while (!surely_holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab(largest_request_);
 }
 
-void* SlabPool::take(std::uint32_t owner, std::size_t bytes) {
+void* SlabPool::take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes) {
   bytes = whole_lines(bytes);
   const SpinGuard guard(locked_);
   latest_ = find_room(owner, bytes);
   Slab& slab = slabs_[latest_];
   slab.owner = owner;
   slab.used += bytes;
+  owner_bytes += bytes;
   live_bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, live_bytes_);
   largest_request_ = std::max(largest_request_, bytes);
@@ -87,15 +89,23 @@ void SlabPool::add_slab(std::size_t request) {
   const std::size_t usual = std::clamp(std::max(4 * request, peak_bytes_ / 24), smallest_slab, largest_usual_slab);
   const std::size_t size = whole_lines(std::max(usual, 2 * request));
   slabs_.reserve(slabs_.size() + 1);
-  slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size, 0, no_owner});
+  slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size, 0, 0, no_owner});
 }
 
-void SlabPool::release(std::uint32_t owner) noexcept {
+void SlabPool::give_back(const void* data, std::size_t bytes) noexcept {
   const SpinGuard guard(locked_);
+  Slab& slab = *std::find_if(slabs_.begin(), slabs_.end(), [&](const Slab& candidate) {
+    return !std::less<>()(data, candidate.data) && std::less<>()(data, candidate.data + candidate.size);
+  });
+  slab.given_back += whole_lines(bytes);
+  if (slab.given_back == slab.used) slab = {slab.data, slab.size, 0, 0, no_owner};
+}
+
+void SlabPool::release(std::uint32_t owner, std::size_t bytes) noexcept {
+  const SpinGuard guard(locked_);
+  live_bytes_ -= bytes;
   for (Slab& slab : slabs_) {
-    if (slab.owner != owner) continue;
-    live_bytes_ -= std::exchange(slab.used, 0);
-    slab.owner = no_owner;
+    if (slab.owner == owner) slab = {slab.data, slab.size, 0, 0, no_owner};
   }
 }
 

@@ -19,7 +19,7 @@ Bodies::Bodies(Memory* memory)
 // Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
 // The choice looks only at the body count, since the order of the solver's rows follows from it.
 Tiling Bodies::tiles() const {
-  const std::uint32_t shift = awake_count < 8'192 ? 8 : awake_count < 32'768 ? 9 : 10;
+  const std::uint32_t shift = awake_count < 16'384 ? 8 : awake_count < 32'768 ? 9 : 10;
   return {awake_count, shift};
 }
 

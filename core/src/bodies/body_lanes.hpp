@@ -6,6 +6,7 @@
 
 #include "bodies/bodies.hpp"
 #include "math/wide.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -29,6 +30,13 @@ Quad gather(const Buffer<Record>& records, Field Record::*field, const Rows& row
 template <class Record, class Field, class Rows>
 void scatter(Buffer<Record>& records, Field Record::*field, const Rows& rows, const Quad& quad) {
   scatter([&, first = records.data()](std::size_t lane) { return &(first[rows[lane]].*field); }, quad);
+}
+
+/// For a pass over the rows in order. The hardware's own prefetching stops at every page.
+inline void prefetch_motion(const Bodies& bodies, std::size_t row) {
+  const std::size_t later = std::min(row + 6 * lane_count, bodies.size());
+  prefetch(bodies.poses.data() + later, lane_count * sizeof(Pose));
+  prefetch(bodies.velocities.data() + later, lane_count * sizeof(Velocity));
 }
 
 /// From the origin of each body in `from` to that of the body in `to`.

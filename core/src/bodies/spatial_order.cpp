@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -58,6 +59,21 @@ float typical_reach(const Bodies& bodies) {
   return sample[sample.size() / 2];
 }
 
+/// Stops counting once a cluster has more than `most`.
+void count_members(UnionFind& clusters, std::size_t count, std::uint32_t most, Buffer<std::uint16_t>& sizes,
+                   Team& team) {
+  sizes.resize(count);
+  team.for_ranges("clear clusters", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&sizes[begin], sizes.data() + end, 0);
+  });
+  team.for_ranges("count clusters", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (auto row = static_cast<Row>(begin); row < end; ++row) {
+      const std::atomic_ref size(sizes[clusters.find(row)]);
+      if (size.load(std::memory_order_relaxed) <= most) size.fetch_add(1, std::memory_order_relaxed);
+    }
+  });
+}
+
 /// Moves every array's records to their new rows through `spare`, which holds a copy of one array at a time.
 void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose* const> spare, Team& team) {
   bodies.for_each_array([&]<class Record>(Buffer<Record>& array) {
@@ -95,19 +111,25 @@ bool SpatialOrder::is_due(const Bodies& bodies) const {
   return moves + bodies.moves > bodies.awake_count / 4 || needless_crossings > crossings_per_body * bodies.awake_count;
 }
 
-void sort_awake_bodies(Bodies& bodies, SortSpace& space, Arena& arena, Team& team) {
+void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team) {
   const std::size_t count = bodies.awake_count;
   const float reach = typical_reach(bodies);
   const double cells_per_metre = 0.5 / reach;
   const std::span<Pose*> spare = arena.allocate<Pose*>((count + grain - 1) / grain);
   space.keys.resize(count);
+  constexpr std::uint32_t fewest_together = 8;  // A smaller cluster seldom lies on a border anyway.
+  const std::uint32_t most_together = 1U << (bodies.tiles().shift - 1);
+  count_members(clusters.sets, count, most_together, clusters.sizes, team);
 
   team.for_ranges("order bodies", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     spare[begin / grain] = arena.allocate<Pose>(end - begin).data();
     for (std::size_t row = begin; row < end; ++row) {
       const Pose& pose = bodies.poses[row];
       const bool last = pose.reach > 8 * reach || bodies.traits[row].has(Traits::Kinematic);
-      const std::uint64_t place = hilbert_index(pose.origin * cells_per_metre) | (last ? 1U << 3 * bits_per_axis : 0);
+      const Row root = clusters.sets.find(static_cast<Row>(row));
+      const bool together = clusters.sizes[root] >= fewest_together && clusters.sizes[root] <= most_together;
+      const std::uint64_t place = hilbert_index(bodies.poses[together ? root : row].origin * cells_per_metre) |
+                                  (last ? 1U << 3 * bits_per_axis : 0);
       space.keys[row] = place << 32U | row;
     }
   });

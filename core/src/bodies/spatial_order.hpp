@@ -8,6 +8,7 @@
 #include "parallel/arena.hpp"
 #include "parallel/radix_sort.hpp"
 #include "parallel/team.hpp"
+#include "parallel/union_find.hpp"
 
 namespace scree {
 
@@ -22,14 +23,14 @@ struct SpatialOrder {
   [[nodiscard]] bool is_due(const Bodies& bodies) const;
 };
 
-struct SortSpace {
-  explicit SortSpace(Memory* memory) : keys(memory), scratch(memory) {}
-
-  Buffer<std::uint64_t> keys;
-  SortScratch scratch;
+/// Groups of bodies that are near each other.
+struct Clusters {
+  UnionFind& sets;
+  Buffer<std::uint16_t>& sizes;  ///< working memory
 };
 
+/// A small cluster stays together, so that one task can solve it.
 /// Large and kinematic bodies go last: a pair belongs to its lower row, and theirs would all fall to one task.
-void sort_awake_bodies(Bodies& bodies, SortSpace& space, Arena& arena, Team& team);
+void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team);
 
 }  // namespace scree

@@ -52,6 +52,7 @@ void sweep_bounds(const Bodies& bodies, const ShapeTable& shapes, const StepPara
   const std::size_t grain = std::size_t{1} << bodies.tiles().shift;
   team.for_ranges("bounds", bodies.awake_count - first, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t row = first + begin; row < first + end; row += lane_count) {
+      prefetch_motion(bodies, row);
       sweep_batch(bodies, shapes.records(), step, RowRange(row, first + end), boxes.data());
     }
   });

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "bodies/body_records.hpp"
 
@@ -12,7 +13,7 @@ namespace scree {
 struct alignas(64) Manifold {
   struct Point {
     Vec3 position;         ///< on B's core, from B's origin
-    float separation = 0;  ///< `no_point` if absent; for parts that are apart, the gap and then -`no_point`
+    float separation = 0;  ///< `no_point` if absent; for parts that are apart, the gap
   };
 
   // All in the frame of body A.
@@ -21,8 +22,16 @@ struct alignas(64) Manifold {
   Quat rotation;            ///< B's orientation
   Vec3 normal;              ///< from A to B
   std::uint32_t parts = 0;  ///< which two: the part of the body with the lower slot is in the high half
-  std::array<Point, 4> points{};
-  std::array<float, 4> forces{};  ///< N, along the normal, in the last substep
+  Point first;
+};
+
+/// A manifold of several points. In a list it takes the room of two plain ones.
+struct WideManifold : Manifold {
+  std::array<Point, 3> others{};
+  std::array<float, 4> forces{};  ///< N, along the normal, in the last substep; the first is in the `Contact`
+
+  static const WideManifold& of(const Manifold& manifold) { return static_cast<const WideManifold&>(manifold); }
+  static WideManifold& of(Manifold& manifold) { return static_cast<WideManifold&>(manifold); }
 };
 
 enum class ContactKind : std::uint8_t {
@@ -51,13 +60,21 @@ struct alignas(16) Contact {
   Slot partner = 0;  ///< the body that is not the owner
   std::uint32_t manifold = none;
   Vec3 friction;
-  float normal_force = 0;  ///< only for balls
+  float normal_force = 0;  ///< at the first point
   Vec3 torque;             ///< from twisting and rolling friction
   ContactKind kind = ContactKind::Apart;
   std::uint8_t flags = 0;
 
   [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   [[nodiscard]] bool touches() const { return kind != ContactKind::Apart; }
+  [[nodiscard]] bool is_wide() const { return kind == ContactKind::TwoPoints || kind == ContactKind::FourPoints; }
+  /// How many places its manifold takes in a list, if it has one.
+  [[nodiscard]] std::uint32_t manifold_places() const { return is_wide() ? 2 : 1; }
+
+  void copy_manifold(const Manifold* from, Manifold* to) const {
+    std::memcpy(static_cast<void*>(to), from, sizeof(Manifold));
+    if (is_wide()) std::memcpy(static_cast<void*>(to + 1), from + 1, sizeof(Manifold));
+  }
 };
 
 }  // namespace scree

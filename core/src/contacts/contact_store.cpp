@@ -2,10 +2,43 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 namespace scree {
 
+namespace {
+
 constexpr std::size_t bodies_per_copy = 1024;
+
+/// Counts for a few recent bodies, so that threads do not fight over the degree of one that touches thousands.
+template <class Commit>
+class Tally {
+ public:
+  explicit Tally(const Commit& commit) : commit_(commit) {}
+
+  void add(Row row) {
+    Entry& entry = entries_[row % entries_.size()];
+    if (entry.row != row && entry.count != 0) commit_(entry.row, std::exchange(entry.count, 0));
+    entry = {row, entry.count + 1};
+  }
+
+  void flush() const {
+    for (const Entry& entry : entries_) {
+      if (entry.count != 0) commit_(entry.row, entry.count);
+    }
+  }
+
+ private:
+  struct Entry {
+    Row row = none;
+    std::uint32_t count = 0;
+  };
+
+  Commit commit_;
+  std::array<Entry, 16> entries_{};
+};
+
+}  // namespace
 
 ContactStore::ContactStore(SlabPool& pool, Memory* memory)
     : memory_(memory),
@@ -18,9 +51,12 @@ ContactStore::ContactStore(SlabPool& pool, Memory* memory)
       sleeping_contacts_(memory),
       sleeping_manifolds_(memory) {}
 
-void ContactStore::start_next_lists(const Tiling& tiles, Team& team) {
-  tiles_ = tiles;
-  next_arena_.reset();
+void ContactStore::start_next_lists(const Bodies& bodies, Team& team) {
+  const Tiling tiles = tiles_ = bodies.tiles();
+  // After a step that failed half way, some of the present lists are in the next arena.
+  if (!arenas_mixed_) next_arena_.reset();
+  in_place_ = bodies.moves == 0;
+  arenas_mixed_ = arenas_mixed_ || in_place_;
   lists_.reserve(tiles.count());
   next_lists_.resize(tiles.count());
   next_ranges_.resize(tiles.size);
@@ -34,15 +70,23 @@ ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t con
   return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds)};
 }
 
-void ContactStore::index_next_list(std::uint32_t tile) {
+void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
   ContactList list = next_lists_[tile];
   const Row end = tiles_.end(tile);
-  ContactRange* const ranges = next_ranges_.data();
+  ContactRange* const ranges = in_place_ ? bodies.contacts.data() : next_ranges_.data();
   Degree* const degrees = degrees_.data();
   // A hub's contacts are counted as they pass a limit, and the first such stands for all that came before it.
-  const auto count_excess = [&](std::uint32_t degree, std::uint32_t limit) {
-    if (degree > limit) list.hub_bound += degree == limit + 1 ? Degree::most_inside + Degree::most_outside + 1 : 1;
+  const auto count_excess = [&](std::uint32_t before, std::uint32_t more, std::uint32_t limit) {
+    if (before + more > limit)
+      list.hub_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
   };
+  Tally carried([&](Row row, std::uint32_t count) {
+    std::atomic_ref(degrees[row].carried).fetch_add(count, std::memory_order_relaxed);
+  });
+  Tally outside([&](Row row, std::uint32_t count) {
+    count_excess(std::atomic_ref(degrees[row].outside).fetch_add(count, std::memory_order_relaxed), count,
+                 Degree::most_outside);
+  });
 
   std::fill(ranges + tiles_.begin(tile), ranges + end, ContactRange{.list = tile});
   for (auto i = static_cast<std::uint32_t>(list.contacts.size()); i-- > 0;) {
@@ -54,29 +98,35 @@ void ContactStore::index_next_list(std::uint32_t tile) {
     if (!contact.touches()) continue;
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
-      std::atomic_ref(degrees[contact.has(Contact::CarriesA) ? contact.a : contact.b].carried)
-          .fetch_add(1, std::memory_order_relaxed);
+      carried.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
     }
     if (!contact.has(Contact::Fixed)) {
-      count_excess(++degrees[owner].inside, Degree::most_inside);
+      count_excess(degrees[owner].inside++, 1, Degree::most_inside);
     } else if (contact.has(Contact::FixedA) == (partner == contact.a) || partner < end) {
       continue;
     }
     if (partner < end) {
-      count_excess(++degrees[partner].inside, Degree::most_inside);
+      count_excess(degrees[partner].inside++, 1, Degree::most_inside);
     } else {
       ++list.crossing;
-      count_excess(std::atomic_ref(degrees[partner].outside).fetch_add(1, std::memory_order_relaxed) + 1,
-                   Degree::most_outside);
+      outside.add(partner);
     }
   }
+  carried.flush();
+  outside.flush();
   next_lists_[tile] = list;
+  if (!in_place_) return;
+  const ContactList old = std::exchange(lists_[tile], list);
+  arena_.give_back(old.contacts);
+  arena_.give_back(old.manifolds);
 }
 
 void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   lists_.swap(next_lists_);
   arena_.swap(next_arena_);
   next_arena_.reset();
+  arenas_mixed_ = false;
+  if (in_place_) return;
   team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
   });
@@ -87,8 +137,9 @@ ContactRange ContactStore::copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& 
   const auto first = static_cast<std::uint32_t>(contacts.size());
   for (Contact contact : contacts_in(range)) {
     if (contact.manifold != none) {
-      manifolds.push_back(manifold_of(contact, range));
-      contact.manifold = static_cast<std::uint32_t>(manifolds.size() - 1);
+      const auto place = static_cast<std::uint32_t>(manifolds.size());
+      contact.copy_manifold(&manifold_of(contact, range), manifolds.extend(contact.manifold_places()).data());
+      contact.manifold = place;
     }
     contacts.push_back(contact);
   }
@@ -106,7 +157,8 @@ void ContactStore::collect_garbage(Bodies& bodies) {
   for (const ContactRange& range : bodies.contacts) {
     if (range.list != asleep) continue;
     live_contacts += range.count;
-    for (const Contact& contact : contacts_in(range)) live_manifolds += contact.manifold != none ? 1 : 0;
+    for (const Contact& contact : contacts_in(range))
+      live_manifolds += contact.manifold != none ? contact.manifold_places() : 0;
   }
   if (2 * live_contacts < sleeping_contacts_.size()) {
     Buffer<Contact> contacts(memory_);

@@ -52,11 +52,12 @@ class ContactStore {
                                 : lists_[range.list].manifolds[contact.manifold];
   }
 
-  /// The next lists are built beside the present ones, which stay whole until `adopt_next_lists`.
-  void start_next_lists(const Tiling& tiles, Team& team);
+  /// The next lists are built beside the present ones. If no body has changed rows, a tile's present list is read by
+  /// its own task alone, and gives way as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
+  void start_next_lists(const Bodies& bodies, Team& team);
   ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds);
   /// Notes each body's range and degree while the list is still in cache.
-  void index_next_list(std::uint32_t tile);
+  void finish_next_list(std::uint32_t tile, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
   /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them.
@@ -75,6 +76,8 @@ class ContactStore {
   Buffer<ContactList> lists_;
   Buffer<ContactList> next_lists_;
   Tiling tiles_;
+  bool in_place_ = false;
+  bool arenas_mixed_ = false;
   Buffer<ContactRange> next_ranges_;
   Buffer<Degree> degrees_;
   Buffer<Contact> sleeping_contacts_;

@@ -164,10 +164,22 @@ class BatchIntegrator {
   Mask dynamic_;
 };
 
+/// In a loose scene the solver has records for only a few bodies, in no pattern that the hardware could follow.
+void prefetch_solved(const SolverBodies& solver, Row first, Row end) {
+  for (Row row = first; row < std::min<Row>(first + lane_count, end); ++row) {
+    const Row wanted = row * solver.in_contact[row];
+    prefetch(&solver.velocity[wanted]);
+    prefetch(&solver.travel[wanted]);
+    prefetch(&solver.frames[wanted]);
+  }
+}
+
 SCREE_KERNEL bool integrate_rows(Bodies& bodies, const SolverBodies& solver, const StepParameters& step, Row begin,
                                  Row end) {
   bool rested = false;
   for (Row row = begin; row < end; row += lane_count) {
+    prefetch_motion(bodies, row);
+    prefetch_solved(solver, row + 4 * lane_count, bodies.awake_count);
     rested = BatchIntegrator(bodies, RowRange(row, end), step).run(solver) || rested;
   }
   return rested;

@@ -7,6 +7,7 @@
 
 #include "broadphase/pair.hpp"
 #include "contacts/contact_store.hpp"
+#include "parallel/worker_scratch.hpp"
 #include "shapes/shape_table.hpp"
 #include "step/parameters.hpp"
 
@@ -38,8 +39,15 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<std::uint32_t> found_parts;
   Buffer<Contact> drafts;                  ///< a contact for each pair of balls or parts, in the order of their owners
   Buffer<const Manifold*> kept;            ///< for each draft, its manifold or null
-  Buffer<Manifold> fresh;                  ///< the manifolds computed for this tile
+  Buffer<WideManifold> fresh;              ///< the manifolds computed for this tile
   std::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
+
+  void reserve_like(const NarrowScratch& other) {
+    using N = NarrowScratch;
+    reserve_fields_like(*this, other, &N::awake_pairs, &N::resting_pairs, &N::found_parts, &N::drafts, &N::kept,
+                        &N::fresh);
+    for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
+  }
 };
 
 /// What the narrow phase reads.

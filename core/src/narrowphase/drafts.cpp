@@ -50,7 +50,7 @@ class Drafter {
       prefetch(&contact + 16);
       if (contact.manifold == none) return {&contact};
       const Manifold& manifold = in_.contacts.manifold_of(contact, range);
-      prefetch(&manifold, sizeof(Manifold));
+      prefetch(&manifold + 8, sizeof(WideManifold));
       if (!compound || manifold.parts == parts) return {&contact, &manifold};
     }
     return {};
@@ -119,6 +119,7 @@ class Drafter {
     candidate.manifold = earlier.manifold;
     if (earlier.manifold != nullptr && earlier.contact->touches()) {
       contact.kind = earlier.contact->kind;
+      contact.normal_force = earlier.contact->normal_force;
       contact.friction = earlier.contact->friction;
       contact.torque = earlier.contact->torque;
     }
@@ -163,35 +164,6 @@ class Drafter {
 };
 
 }  // namespace
-
-SCREE_KERNEL void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
-  const Bodies& bodies = in.bodies;
-  std::size_t kept = 0;
-  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
-    const RowRange run(first, pairs.size());
-    PerLane<Row> a;
-    PerLane<Row> b;
-    for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      a[lane] = pairs[run[lane]].a;
-      b[lane] = pairs[run[lane]].b;
-    }
-    const WideVec3 offset = gather_offsets(bodies, a, b);
-    const WideVec3 travel =
-        (xyz(gather(bodies.velocities, &Velocity::linear, b)) - xyz(gather(bodies.velocities, &Velocity::linear, a))) *
-        Lanes(in.step.dt);
-    const Lanes reach =
-        Lanes::generate([&](std::size_t lane) { return bodies.poses[a[lane]].reach + bodies.poses[b[lane]].reach; }) +
-        in.step.margin;
-    // With no travel the quotient is NaN, and clamp gives 0.
-    const Lanes nearest = clamp(-dot(offset, travel) / length_squared(travel), 0.0F, 1.0F);
-    const std::uint32_t near = bits(length_squared(offset + travel * nearest) <= reach * reach);
-    for (std::size_t lane = 0; lane < run.size(); ++lane) {
-      pairs[kept] = {a[lane], b[lane]};
-      kept += (near >> lane) & 1U;
-    }
-  }
-  pairs.resize(kept);
-}
 
 void draft_contacts(const NarrowInputs& in, std::span<const BodyPair> first, std::span<const BodyPair> second,
                     NarrowScratch& scratch) {

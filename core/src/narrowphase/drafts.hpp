@@ -6,9 +6,6 @@
 
 namespace scree::SCREE_ISA {
 
-/// Drops the pairs whose bounding spheres stay apart all through the step. For two balls that is the whole test.
-void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);
-
 /// Drafts a contact for each pair of balls or of parts in two lists of pairs, both in the order of their owners.
 /// A draft starts with last step's forces, and one between parts is put in the bucket for their kinds.
 void draft_contacts(const NarrowInputs& in, std::span<const BodyPair> first, std::span<const BodyPair> second,

@@ -39,7 +39,7 @@ constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
   return table;
 }();
 
-constexpr Manifold no_manifold;
+constexpr WideManifold no_manifold;
 
 /// Up to eight candidates of one bucket. Unused lanes repeat the last.
 struct Batch {
@@ -49,21 +49,23 @@ struct Batch {
   PerLane<const Manifold*> earlier;
   PerLane<Row> a;
   PerLane<Row> b;
+  PerLane<const Contact*> drafts;
 
-  Batch(std::span<const Candidate> rest, const Buffer<Contact>& drafts)
+  Batch(std::span<const Candidate> rest, const Buffer<Contact>& all_drafts)
       : candidates(rest.first(std::min(rest.size(), lane_count))) {
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
       const Candidate& candidate = candidates[std::min(lane, candidates.size() - 1)];
       part_a[lane] = candidate.a;
       part_b[lane] = candidate.b;
       earlier[lane] = candidate.manifold != nullptr ? candidate.manifold : &no_manifold;
-      a[lane] = drafts[candidate.contact].a;
-      b[lane] = drafts[candidate.contact].b;
+      drafts[lane] = &all_drafts[candidate.contact];
+      a[lane] = drafts[lane]->a;
+      b[lane] = drafts[lane]->b;
     }
   }
 
-  [[nodiscard]] Quad earlier_point(std::size_t i) const {
-    return gather([&](std::size_t lane) { return &earlier[lane]->points[i]; });
+  [[nodiscard]] Quad earlier_first_point() const {
+    return gather([&](std::size_t lane) { return &earlier[lane]->first; });
   }
 };
 
@@ -77,8 +79,8 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Batch& batc
   const Lanes moved = length(drift.shift) + length(motion.travel) + angle * motion.reach;
 
   const Lanes half_margin = in.step.tolerances.margin / 2;
-  const Mask apart = batch.earlier_point(1)[3] < -no_point / 2;
-  return bits(moved < select(apart, batch.earlier_point(0)[3] - half_margin, half_margin));
+  const Mask apart = lanes_where([&](std::size_t lane) { return !batch.drafts[lane]->touches(); });
+  return bits(moved < select(apart, batch.earlier_first_point()[3] - half_margin, half_margin));
 }
 
 /// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
@@ -176,11 +178,17 @@ void keep_closing_points(Patches& patches, const RelativeMotion& motion, float m
 Quad carry_forces(const Patches& patches, const Batch& batch) {
   const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
   const Lanes agreement = max(dot(earlier_normal, patches.normal), 0.0F);
-  const Quad earlier = gather([&](std::size_t lane) { return &batch.earlier[lane]->forces; });
+  PerLane<const WideManifold*> wide;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    wide[lane] = batch.drafts[lane]->is_wide() ? &WideManifold::of(*batch.earlier[lane]) : &no_manifold;
+  }
+  Quad earlier = gather([&](std::size_t lane) { return &wide[lane]->forces; });
+  earlier[0] = Lanes::generate([&](std::size_t lane) { return batch.drafts[lane]->normal_force; });
   Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
   for (std::size_t from = 0; from < max_points; ++from) {
     if (!any(earlier[from] > 0.0F)) continue;
-    const WideVec3 position = xyz(batch.earlier_point(from));
+    const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
+                                            : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
     Quad distance;
     for (std::size_t to = 0; to < max_points; ++to) distance[to] = length_squared(patches.point[to] - position);
     const Lanes least = min(min(distance[0], distance[1]), min(distance[2], distance[3]));
@@ -207,31 +215,35 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const std::uint32_t three = bits(patches.separation[2] < no_point);
   const std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
 
-  Manifold discarded;
-  PerLane<Manifold*> out;
-  out.fill(&discarded);
+  const Quad forces = one != 0 ? carry_forces(patches, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
+  const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
   for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
     constexpr std::array kinds{ContactKind::Apart, ContactKind::OnePoint, ContactKind::TwoPoints,
                                ContactKind::FourPoints};
     const std::uint32_t draft = batch.candidates[lane].contact;
     scratch.drafts[draft].kind = kinds[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
+    scratch.drafts[draft].normal_force = first_force[lane];
   }
   if (keep == 0) return;
-  Manifold* next = scratch.fresh.extend(static_cast<std::size_t>(std::popcount(keep))).data();
+  WideManifold discarded;
+  PerLane<WideManifold*> out;
+  out.fill(&discarded);
+  WideManifold* next = scratch.fresh.extend(static_cast<std::size_t>(std::popcount(keep))).data();
   for_each_lane(keep, [&](std::size_t lane) { scratch.kept[batch.candidates[lane].contact] = out[lane] = next++; });
 
-  const Quad forces = carry_forces(patches, batch);
-  patches.separation[0] = select(touching, patches.separation[0], patches.gap);
-  patches.separation[1] = select(touching, patches.separation[1], -no_point);
   const Lanes radius = gather([&](std::size_t lane) { return &batch.part_b[lane]->half_extents; })[3];
   scatter([&](std::size_t lane) { return &out[lane]->offset; }, quad_of(pose.offset, radius));
   scatter([&](std::size_t lane) { return &out[lane]->rotation; }, quad_of(pose.rotation));
   scatter([&](std::size_t lane) { return &out[lane]->normal; }, quad_of(patches.normal, 0.0F));
-  for (std::size_t i = 0; i < max_points; ++i) {
-    scatter([&](std::size_t lane) { return &out[lane]->points[i]; }, quad_of(patches.point[i], patches.separation[i]));
+  scatter([&](std::size_t lane) { return &out[lane]->first; },
+          quad_of(patches.point[0], select(touching, patches.separation[0], patches.gap)));
+  if (two != 0) {
+    for (std::size_t i = 1; i < max_points; ++i) {
+      scatter([&](std::size_t lane) { return &out[lane]->others[i - 1]; },
+              quad_of(patches.point[i], patches.separation[i]));
+    }
+    scatter([&](std::size_t lane) { return &out[lane]->forces; }, forces);
   }
-  scatter([&](std::size_t lane) { return &out[lane]->forces; },
-          {select(touching, forces[0], 0.0F), forces[1], forces[2], forces[3]});
   for_each_lane(keep, [&](std::size_t lane) { out[lane]->parts = batch.candidates[lane].parts; });
 }
 

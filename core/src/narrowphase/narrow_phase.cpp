@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "broadphase/tree_pairs.hpp"
+#include "narrowphase/culling.hpp"
 #include "narrowphase/drafts.hpp"
 #include "narrowphase/manifolds.hpp"
 
@@ -24,18 +25,21 @@ void publish(const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out
   const std::span<const Contact> drafts = scratch.drafts;
   std::size_t balls = 0;
   std::size_t manifolds = 0;
+  std::size_t wide = 0;
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     balls += drafts[i].kind == ContactKind::Balls ? 1 : 0;
     manifolds += scratch.kept[i] != nullptr ? 1 : 0;
+    wide += drafts[i].is_wide() ? 1 : 0;
   }
-  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds);
+  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide);
   Contact* contact = list.contacts.data();
   std::uint32_t manifold = 0;
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     if (scratch.kept[i] != nullptr) {
       *contact = drafts[i];
-      list.manifolds[manifold] = *scratch.kept[i];
-      (contact++)->manifold = manifold++;
+      drafts[i].copy_manifold(scratch.kept[i], &list.manifolds[manifold]);
+      (contact++)->manifold = manifold;
+      manifold += drafts[i].manifold_places();
     } else if (drafts[i].kind == ContactKind::Balls) {
       *contact++ = drafts[i];
     }
@@ -46,12 +50,12 @@ void publish(const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out
 
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
                          const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
-                         Team& team) {
+                         Bodies& owners, Team& team) {
   const Tiling tiles = in.bodies.tiles();
   std::atomic<std::size_t> awake{0};
   std::atomic<std::size_t> crossing{0};
   std::atomic<std::size_t> resting{0};
-  out.start_next_lists(tiles, team);
+  out.start_next_lists(in.bodies, team);
   team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
     const auto tile = static_cast<std::uint32_t>(block);
     NarrowScratch& mine = scratch[worker];
@@ -64,11 +68,13 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
         std::ranges::count_if(mine.awake_pairs, [end = tiles.end(tile)](const BodyPair& p) { return p.b >= end; }));
 
     cull_by_spheres(in, mine.awake_pairs);
+    cull_by_boxes(in, mine.resting_pairs);
     draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
     publish(mine, tile, out);
-    out.index_next_list(tile);
+    out.finish_next_list(tile, owners);
   });
+  out.adopt_next_lists(owners, team);
   return {awake, crossing, resting};
 }
 

@@ -15,10 +15,11 @@ struct PairCounts {
   std::size_t resting = 0;   ///< pairs with a static body
 };
 
-/// Turns the broad phase's pairs into contacts, a task for each tile, and writes them to `out`'s next lists.
+/// Turns the broad phase's pairs into contacts, a task for each tile, which take the place of those in `out`.
+/// Of `owners`, only the contact ranges change.
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
                          const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
-                         Team& team);
+                         Bodies& owners, Team& team);
 
 /// Lists, in ascending order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
 void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,

@@ -1,6 +1,7 @@
 #include "solver/body_passes.hpp"
 
 #include "bodies/accelerations.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -10,7 +11,7 @@ static_assert(sizeof(Twist) == sizeof(Lanes));
 Lanes read(const Twist& twist) { return Lanes::load(reinterpret_cast<const float*>(&twist)); }
 void write(Twist& twist, const Lanes& value) { value.store(reinterpret_cast<float*>(&twist)); }
 
-SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, const StepParameters& step,
+SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, bool plain, const StepParameters& step,
                              SolverBodies& solver) {
   const Traits joint = joint_traits(bodies, rows);
   const WideInertia inertia = gather_inertia(bodies, rows, joint);
@@ -28,9 +29,11 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, con
   }
   scatter(solver.velocity, &Twist::linear, rows, linear);
   scatter(solver.velocity, &Twist::angular, rows, angular);
-  scatter(solver.kick, &Twist::linear, rows,
-          quad_of(gather_acceleration(bodies, rows, joint, step.gravity, linear[3]) * h, 0.0F));
-  scatter(solver.kick, &Twist::angular, rows, quad_of(angular_kick, 0.0F));
+  if (!plain) {
+    scatter(solver.kick, &Twist::linear, rows,
+            quad_of(gather_acceleration(bodies, rows, joint, step.gravity, linear[3]) * h, 0.0F));
+    scatter(solver.kick, &Twist::angular, rows, quad_of(angular_kick, 0.0F));
+  }
   scatter(solver.frames, &AngularFrame::axes, rows, quad_of(inertia.axes));
   scatter(solver.frames, &AngularFrame::roots, rows, quad_of(roots, 0.0F));
   for (const Row row : rows) {
@@ -38,6 +41,29 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, con
     solver.travel[row] = {};
   }
 }
+
+void prefetch_body(const Bodies& bodies, Row row, const SolverBodies& solver) {
+  prefetch(&bodies.poses[row]);
+  prefetch(&bodies.velocities[row]);
+  prefetch(&bodies.inertias[row]);
+  prefetch(&bodies.surfaces[row]);
+  prefetch(&solver.velocity[row]);
+  prefetch(&solver.mark[row]);
+  prefetch(&solver.travel[row]);
+  prefetch(&solver.frames[row]);
+}
+
+/// What gravity and forces add to each body of a set in one substep.
+class Kicks {
+ public:
+  Kicks(const BodySet& set, const SolverBodies& solver)
+      : twists_(set.plain ? &solver.plain_kick : solver.kick.data()), mask_(set.plain ? 0 : none) {}
+  Lanes operator[](std::uint32_t body) const { return read(twists_[body & mask_]); }
+
+ private:
+  const Twist* twists_;
+  std::uint32_t mask_;
+};
 
 /// Damping acts on the body's own motion, so it moves the mark too.
 void damp(const BodySet& set, SolverBodies& solver) {
@@ -50,12 +76,16 @@ void damp(const BodySet& set, SolverBodies& solver) {
 
 }  // namespace
 
-void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepParameters& step, SolverBodies& solver) {
+void load_bodies(const Bodies& bodies, std::span<const Row> rows, bool plain, const StepParameters& step,
+                 SolverBodies& solver) {
+  std::size_t fetched = 0;
   for (std::size_t first = 0; first < rows.size(); first += lane_count) {
     const RowRange run(first, rows.size());
     PerLane<Row> batch;
     for (std::size_t lane = 0; lane < lane_count; ++lane) batch[lane] = rows[run[lane]];
-    load_batch(bodies, batch, step, solver);
+    for (; fetched < std::min(first + 3 * lane_count, rows.size()); ++fetched)
+      prefetch_body(bodies, rows[fetched], solver);
+    load_batch(bodies, batch, plain, step, solver);
   }
 }
 
@@ -67,11 +97,11 @@ Damper damper_of(const Load& load, std::uint32_t body, float substep) {
 void accelerate(const BodySet& set, SolverBodies& solver) {
   Twist* const velocities = solver.velocity.data();
   Twist* const marks = solver.mark.data();
-  const Twist* const kicks = solver.kick.data();
+  const Kicks kicks(set, solver);
   for (const std::uint32_t body : set.bodies) {
     const Lanes velocity = read(velocities[body]);
     const Lanes impulses = velocity - read(marks[body]);
-    const Lanes mark = velocity + read(kicks[body]);
+    const Lanes mark = velocity + kicks[body];
     write(marks[body], mark);
     write(velocities[body], mark + impulses);
   }
@@ -80,18 +110,20 @@ void accelerate(const BodySet& set, SolverBodies& solver) {
 
 // Between the halves, `mark` holds the contact impulses themselves, so that a bounce does not count among them.
 void accelerate_first_half(const BodySet& set, SolverBodies& solver) {
+  const Kicks kicks(set, solver);
   for (const std::uint32_t body : set.bodies) {
     const Lanes velocity = read(solver.velocity[body]);
     const Lanes impulses = velocity - read(solver.mark[body]);
     write(solver.mark[body], impulses);
-    write(solver.velocity[body], velocity + (read(solver.kick[body]) + impulses) * 0.5F);
+    write(solver.velocity[body], velocity + (kicks[body] + impulses) * 0.5F);
   }
 }
 
 void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
+  const Kicks kicks(set, solver);
   for (const std::uint32_t body : set.bodies) {
     const Lanes impulses = read(solver.mark[body]);
-    const Lanes velocity = read(solver.velocity[body]) + (read(solver.kick[body]) + impulses) * 0.5F;
+    const Lanes velocity = read(solver.velocity[body]) + (kicks[body] + impulses) * 0.5F;
     write(solver.velocity[body], velocity);
     write(solver.mark[body], velocity - impulses);
   }

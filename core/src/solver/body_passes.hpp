@@ -10,8 +10,9 @@
 
 namespace scree::SCREE_ISA {
 
-/// Fills in the solver's records for some dynamic bodies.
-void load_bodies(const Bodies& bodies, std::span<const Row> rows, const StepParameters& step, SolverBodies& solver);
+/// Fills in the solver's records for some dynamic bodies. `plain` is as in `BodySet`.
+void load_bodies(const Bodies& bodies, std::span<const Row> rows, bool plain, const StepParameters& step,
+                 SolverBodies& solver);
 Damper damper_of(const Load& load, std::uint32_t body, float substep);
 
 /// Adds one substep of gravity and forces, and the last substep's contact impulses.

@@ -1,6 +1,7 @@
 #include "solver/border.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "solver/row_filler.hpp"
 
@@ -43,7 +44,6 @@ void list_crossings(SolverState& state, Team& team) {
   team.for_each("list borders", state.plans.size(), [&](std::size_t tile, std::size_t) {
     std::size_t index = state.plans[tile].first_crossing;
     for (const Link& link : state.plans[tile].crossings) {
-      state.border.links[index] = link;
       state.border.keys[index] = static_cast<std::uint64_t>(link.kind) << 32U | index;
       ++index;
     }
@@ -80,7 +80,15 @@ void link_run(std::size_t index, SolverState& state) {
   const Border& border = state.border;
   const std::span<const std::uint64_t> keys(&border.keys[border.pieces[index].first], border.pieces[index].count);
   const std::uint32_t bin = bin_of(keys[0]);
-  const auto link = [&](std::uint64_t key) { return border.links[static_cast<std::uint32_t>(key)]; };
+  const TilePlan* plan = state.plans.begin();
+  const auto link = [&](std::uint64_t key) {
+    const auto crossing = static_cast<std::uint32_t>(key);
+    if (crossing >= plan->first_crossing + plan->crossings.size()) {
+      plan =
+          std::ranges::upper_bound(plan, std::as_const(state.plans).end(), crossing, {}, &TilePlan::first_crossing) - 1;
+    }
+    return plan->crossings[crossing - plan->first_crossing];
+  };
   RowRun run{.kind = static_cast<RowKind>(bin % (1U << kind_bits)),
              .flags = border.flags,
              .count = rows_for(keys.size(), bin >> kind_bits)};
@@ -106,7 +114,6 @@ void plan_border(const RowContext& context, SolverState& state, Team& team) {
   }
   if (count == 0) return;
 
-  border.links.resize(count);
   border.keys.resize(count);
   list_crossings(state, team);
   colour_crossings(context.tiles, state, team);

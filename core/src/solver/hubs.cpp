@@ -40,13 +40,13 @@ void weld(std::span<const Proxy> pieces, Buffer<Twist>& twists) {
 void split_hubs(SolverState& state) {
   // Proxies were numbered in whatever order the tiles ran; sums over them must follow the tiles' own order.
   Buffer<Proxy>& proxies = state.proxies;
-  Buffer<std::uint64_t>& order = state.border.keys;
+  Buffer<std::uint64_t>& order = state.proxy_order;
   proxies.clear();
   order.clear();
   for (const TilePlan& plan : state.plans) proxies.append(plan.proxies);
   const std::size_t count = proxies.size();
   for (std::size_t i = 0; i < count; ++i) order.push_back(std::uint64_t{proxies[i].hub} << 32U | i);
-  std::sort(order.begin(), order.end());
+  if (!std::ranges::is_sorted(order)) std::sort(order.begin(), order.end());
 
   state.pieces.clear();
   state.hub_ends.clear();

@@ -118,6 +118,7 @@ std::size_t solve_contacts(const Bodies& bodies, const ContactStore& contacts, c
     most_proxies += list.hub_bound;
   }
   state.bodies.resize(bodies.awake_count + most_proxies);
+  state.bodies.plain_kick = {.linear = step.gravity * step.substep};
   state.border.colours.resize(bodies.awake_count + most_proxies);
   state.plans.resize(context.tiles.count());
 

@@ -41,6 +41,7 @@ struct SolverBodies {
   Buffer<Twist> travel;  ///< since the step began
   Buffer<AngularFrame> frames;
   Buffer<std::uint8_t> in_contact;
+  Twist plain_kick;  ///< that of a body on which gravity alone acts
 
   void resize(std::size_t count) {
     for (Buffer<Twist>* twists : {&velocity, &mark, &kick, &travel}) twists->resize(count);

@@ -11,6 +11,7 @@
 #include "parallel/arena.hpp"
 #include "parallel/colouring.hpp"
 #include "parallel/radix_sort.hpp"
+#include "parallel/worker_scratch.hpp"
 #include "solver/link.hpp"
 #include "solver/solver_bodies.hpp"
 
@@ -27,6 +28,8 @@ struct RowRun {
 struct BodySet {
   std::span<const std::uint32_t> bodies;
   std::span<const Damper> dampers;
+  /// Whether gravity alone acts on every body, so that `SolverBodies::kick` is neither written nor read.
+  bool plain = true;
 };
 
 /// Some of one tile's bodies, and the rows among them.
@@ -59,8 +62,8 @@ struct TilePlan {
 
 /// The rows that cross tile borders, in stages whose runs share no body.
 struct Border {
-  explicit Border(Memory* memory)
-      : links(memory), keys(memory), sort(memory), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
+  Border(SortSpace& space, Memory* memory)
+      : keys(space.keys), sort(space.scratch), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
 
   /// The keys of one run's links.
   struct Piece {
@@ -68,9 +71,8 @@ struct Border {
     std::uint32_t count = 0;
   };
 
-  Buffer<Link> links;
-  Buffer<std::uint64_t> keys;  ///< colour, kind, index in `links`
-  SortScratch sort;
+  Buffer<std::uint64_t>& keys;  ///< colour, kind, index among the crossings of all tiles
+  SortScratch& sort;
   Buffer<ColourSet> colours;  ///< by solver body
   Buffer<RowRun> runs;
   Buffer<Piece> pieces;
@@ -86,7 +88,6 @@ struct alignas(cache_line) PlanScratch {
         inner(memory),
         crossings(memory),
         proxies(memory),
-
         bodies(memory),
         dampers(memory),
         rows(memory) {}
@@ -115,15 +116,21 @@ struct alignas(cache_line) PlanScratch {
   Buffer<std::uint32_t> bodies;
   Buffer<Damper> dampers;
   Buffer<std::byte> rows;
+
+  void reserve_like(const PlanScratch& other) {
+    using P = PlanScratch;
+    reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::crossings, &P::proxies, &P::bodies,
+                        &P::dampers, &P::rows);
+  }
 };
 
 struct SolverState {
-  SolverState(SlabPool& pool, std::size_t workers, Memory* memory)
+  SolverState(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
       : bodies(memory),
-
         plans(memory),
-        border(memory),
+        border(sort_space, memory),
         proxies(memory),
+        proxy_order(memory),
         pieces(memory),
         hub_ends(memory),
         arena(pool) {
@@ -135,9 +142,10 @@ struct SolverState {
 
   Buffer<TilePlan> plans;
   Border border;
-  Buffer<Proxy> proxies;           ///< tile by tile
-  Buffer<Proxy> pieces;            ///< hub by hub, each starting with the hub's own solver body
-  Buffer<std::uint32_t> hub_ends;  ///< in `pieces`
+  Buffer<Proxy> proxies;              ///< tile by tile
+  Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
+  Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body
+  Buffer<std::uint32_t> hub_ends;     ///< in `pieces`
   std::vector<PlanScratch> scratch;
   Arena arena;
 };

@@ -109,7 +109,7 @@ class TilePlanner {
     for (Contact& contact : list_.contacts) {
       prefetch(&contact + 16);
       if (!contact.touches()) continue;
-      if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(Manifold));
+      if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
@@ -151,7 +151,10 @@ class TilePlanner {
       count += static_cast<std::size_t>(scratch_.members[i].touched) & (scratch_.members[i].open == open ? 1U : 0U);
     }
     bodies.resize(count);
-    load_bodies(context_.bodies, bodies, context_.step, state_.bodies);
+    const bool plain = !(open && in_.has_hubs) && std::ranges::none_of(bodies, [&](Row row) {
+      return context_.bodies.traits[row].has(Traits::Loaded) || context_.bodies.traits[row].any_linear_lock();
+    });
+    load_bodies(context_.bodies, bodies, plain, context_.step, state_.bodies);
 
     scratch_.dampers.clear();
     const auto add_damper = [&](Row row, std::uint32_t body) {
@@ -168,14 +171,14 @@ class TilePlanner {
       bodies.push_back(proxy.body);
       add_damper(proxy.hub, proxy.body);
     }
-    return {bodies, scratch_.dampers};
+    return {bodies, scratch_.dampers, plain};
   }
 
   void list_bodies(Group& closed) {
     for (std::uint32_t i = 0; i < size_; ++i)
       state_.bodies.in_contact[first_ + i] = scratch_.members[i].touched ? 1 : 0;
     const BodySet open = collect(true);
-    plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers)};
+    plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers), open.plain};
     for (const std::uint32_t body : open.bodies) state_.border.colours[body] = 0;
     closed.set = collect(false);
   }

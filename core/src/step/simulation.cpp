@@ -1,7 +1,7 @@
 #include "step/simulation.hpp"
 
 #include <algorithm>
-#include <functional>
+
 #include <new>
 
 namespace scree {
@@ -24,24 +24,9 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .number = simulation.step_number};
 }
 
-/// Gives each worker's copy of some buffers the room of the largest.
-template <class Scratch, class... Fields>
-void level(std::vector<Scratch>& workers, const Fields&... fields) {
-  for (Scratch& worker : workers) (std::invoke(fields, workers[0]).reserve_like(std::invoke(fields, worker)), ...);
-  for (Scratch& worker : workers) (std::invoke(fields, worker).reserve_like(std::invoke(fields, workers[0])), ...);
-}
-
-/// Otherwise a steady step would allocate whenever a thread first happened to take the largest tile.
-void level_scratch(Simulation& simulation) try {
-  using N = NarrowScratch;
-  using P = PlanScratch;
-  level(simulation.narrow_scratch, &N::awake_pairs, &N::resting_pairs, &N::found_parts, &N::drafts, &N::kept,
-        &N::fresh);
-  for (std::size_t i = 0; i < part_kind_count * part_kind_count; ++i) {
-    level(simulation.narrow_scratch, [i](N& scratch) -> Buffer<Candidate>& { return scratch.buckets[i]; });
-  }
-  level(simulation.solver.scratch, &P::members, &P::colours, &P::inner, &P::crossings, &P::proxies, &P::bodies,
-        &P::dampers, &P::rows);
+void level_workers(Simulation& simulation) try {
+  level_scratch(simulation.narrow_scratch);
+  level_scratch(simulation.solver.scratch);
 } catch (const std::bad_alloc&) {
   // The step itself is done, and a later one grows what it needs.
 }
@@ -58,10 +43,11 @@ Simulation::Simulation(const WorldSettings& chosen)
       resting(bodies, shapes, tolerances.margin, chosen.memory),
       contacts(pool, chosen.memory),
       sort_space(chosen.memory),
+      cluster_sizes(chosen.memory),
       boxes(chosen.memory),
       disturbed(chosen.memory),
       sweep(chosen.memory),
-      solver(pool, team.size(), chosen.memory),
+      solver(pool, sort_space, team.size(), chosen.memory),
       island_scratch(chosen.memory),
       profiler(chosen.memory) {
   settings.threads = static_cast<int>(team.size());
@@ -76,7 +62,7 @@ void take_step(Simulation& simulation, float dt, int substeps) {
 #endif
   simulation.profiler.start_step();
   simulation.team.run([&] { run_phases(simulation, parameters_for(simulation, dt, substeps)); });
-  level_scratch(simulation);
+  level_workers(simulation);
   simulation.profiler.end_step(simulation.team);
 }
 

@@ -35,6 +35,7 @@ struct Simulation {
 
   // Working memory and caches, which change the speed but not the result.
   SortSpace sort_space;
+  Buffer<std::uint16_t> cluster_sizes;
   Buffer<Bounds> boxes;
   Buffer<Slot> disturbed;
   Sweep sweep;

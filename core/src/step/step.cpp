@@ -10,10 +10,26 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-void sort_bodies_if_due(Simulation& s) {
+/// Joins the dynamic bodies whose boxes overlap. Contacts would not do: bodies that were just added have none yet.
+void find_clusters(Simulation& s, const StepParameters& step, UnionFind& clusters) {
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
+  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  clusters.reset(s.team, s.bodies.awake_count);
+  s.team.for_each("find clusters", s.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
+    Buffer<BodyPair>& pairs = s.narrow_scratch[worker].awake_pairs;
+    pairs.clear();
+    append_pairs(s.sweep, s.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
+    for (const auto& [a, b] : pairs) {
+      if (!s.bodies.traits[a].has(Traits::Fixed) && !s.bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
+    }
+  });
+}
+
+void sort_bodies_if_due(Simulation& s, const StepParameters& step) {
   s.solver.arena.reset();
   if (!s.order.is_due(s.bodies)) return;
-  sort_awake_bodies(s.bodies, s.sort_space, s.solver.arena, s.team);
+  find_clusters(s, step, s.island_scratch.islands);
+  sort_awake_bodies(s.bodies, {s.island_scratch.islands, s.cluster_sizes}, s.sort_space, s.solver.arena, s.team);
   s.solver.arena.reset();
   s.order = {.sorted = true};
 }
@@ -30,8 +46,7 @@ void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
 
 void collide(Simulation& s, const NarrowInputs& inputs) {
   const PairCounts pairs =
-      find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.team);
-  s.contacts.adopt_next_lists(s.bodies, s.team);
+      find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.bodies, s.team);
   s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
   s.bodies.moves = 0;
   s.bodies.reshaped = false;
@@ -54,7 +69,7 @@ void tidy_up(Simulation& s, bool any_rested) try {
 void run_phases(Simulation& s, const StepParameters& step) {
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step};
 
-  sort_bodies_if_due(s);
+  sort_bodies_if_due(s, step);
   s.profiler.end_phase(Phase::Sort);
 
   sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);

@@ -33,11 +33,13 @@ class SlabPool {
     std::byte* data;
     std::size_t size;
     std::size_t used;
+    std::size_t given_back;
     std::uint32_t owner;
   };
 
-  void* take(std::uint32_t owner, std::size_t bytes);
-  void release(std::uint32_t owner) noexcept;
+  void* take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes);
+  void give_back(const void* data, std::size_t bytes) noexcept;
+  void release(std::uint32_t owner, std::size_t bytes) noexcept;
   std::size_t find_room(std::uint32_t owner, std::size_t bytes);
   void add_slab(std::size_t request);
 
@@ -64,19 +66,28 @@ class Arena {
   std::span<T> allocate(std::size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= cache_line);
     if (count == 0) return {};
-    return {static_cast<T*>(pool_->take(owner_, count * sizeof(T))), count};
+    return {static_cast<T*>(pool_->take(owner_, bytes_, count * sizeof(T))), count};
   }
 
-  void reset() noexcept { pool_->release(owner_); }
+  /// Says that an array from any arena of the pool is no longer needed. A slab can serve again once all its arrays
+  /// are given back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
+  template <class T>
+  void give_back(std::span<T> array) noexcept {
+    if (!array.empty()) pool_->give_back(array.data(), array.size_bytes());
+  }
+
+  void reset() noexcept { pool_->release(owner_, std::exchange(bytes_, 0)); }
 
   void swap(Arena& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(owner_, other.owner_);
+    std::swap(bytes_, other.bytes_);
   }
 
  private:
   SlabPool* pool_;
   std::uint32_t owner_;
+  std::size_t bytes_ = 0;  ///< taken since the last reset
 };
 
 }  // namespace scree

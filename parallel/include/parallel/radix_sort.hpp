@@ -14,6 +14,14 @@ struct SortScratch {
   Buffer<std::uint32_t> counts;
 };
 
+/// Room for one sort at a time, which phases can share.
+struct SortSpace {
+  explicit SortSpace(Memory* memory) : keys(memory), scratch(memory) {}
+
+  Buffer<std::uint64_t> keys;
+  SortScratch scratch;
+};
+
 /// Sorts fewer than 2^32 keys by their bits [low_bit, high_bit); equal ones keep their order. `keys` may trade its
 /// storage with the scratch.
 void radix_sort(Team& team, Buffer<std::uint64_t>& keys, int low_bit, int high_bit, SortScratch& scratch);

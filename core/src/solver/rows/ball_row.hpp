@@ -94,7 +94,7 @@ struct BallRow {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
     const Mask hit = (restitution > 0.0F) & (speed < -context.step.restitution_threshold) & point.meets(speed, context);
     if (!any(hit)) return false;
-    const Lanes closing = -dot(normal, relative_linear<false>(context.solver.kick, links)) * context.rate;
+    const Lanes closing = -dot(normal, relative_acceleration<false>(context, links));
     const Lanes rebound = 1.0F + restitution_at_gap(restitution, speed, point.separation, closing);
     const Lanes impulse = select(hit, -rebound * point.mass * speed, 0.0F);
     Sides<false> sides(context.solver.velocity, links);

@@ -1,8 +1,9 @@
 // The rules that every kind of contact row follows.
 #pragma once
 
-#include "bodies/body_lanes.hpp"
+#include "bodies/accelerations.hpp"
 #include "solver/rows/context.hpp"
+#include "solver/rows/sides.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -60,6 +61,23 @@ struct NormalPoint {
     return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop;
   }
 };
+
+/// What gravity and forces do to the relative velocity of a row's sides.
+template <bool Fixed>
+WideVec3 relative_acceleration(const RowContext& context, const Links& links) {
+  const Bodies& bodies = context.bodies;
+  const auto acceleration = [&](const PerLane<Row>& rows) {
+    return gather_acceleration(bodies, rows, joint_traits(bodies, rows), context.step.gravity,
+                               gather(bodies.velocities, &Velocity::linear, rows)[3]);
+  };
+  if constexpr (!Fixed) return acceleration(links.rows(&Contact::b)) - acceleration(links.rows(&Contact::a));
+  PerLane<Row> dynamic;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    const Contact& contact = *links.contacts[lane];
+    dynamic[lane] = contact.has(Contact::FixedB) ? contact.a : contact.b;
+  }
+  return acceleration(dynamic);
+}
 
 /// A bounce comes up to a substep early, a gap short of the surface. This is the restitution that puts the body on
 /// the path it would have had from the true impact: leaving² = e² (speed² + 2 a gap) - 2 a gap, for a closing

@@ -61,7 +61,9 @@ struct PatchGeometry {
     normal = rotate(pose.axes_a, local_normal);
     const WideVec3 to_surface = normal * drift.radius;
     for (std::size_t i = 0; i < Points; ++i) {
-      const Quad point = gather([&](std::size_t lane) { return &manifolds[lane]->points[i]; });
+      const Quad point = gather([&](std::size_t lane) {
+        return i == 0 ? &manifolds[lane]->first : &WideManifold::of(*manifolds[lane]).others[i - 1];
+      });
       arm[i] = rotate(pose.axes_a, xyz(point)) - to_surface;
       separation[i] = point[3] + (lift + dot(tilt, xyz(point)));
       present[i] = point[3] < no_point;

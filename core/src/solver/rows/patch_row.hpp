@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <variant>
 
 #include "bodies/accelerations.hpp"
 #include "solver/rows/patch_geometry.hpp"
@@ -75,7 +76,7 @@ struct PatchRow {
   std::array<NormalPoint, Points> points;
   /// The points are solved together from the same speeds, and each takes this share of its own answer. In turn they
   /// would leave the patch tilting, so that a box landing flat would skid and a tall wall would start to sway.
-  Lanes caution;
+  [[no_unique_address]] std::conditional_t<(Points > 1), Lanes, std::monostate> caution;
   Lanes friction;
   Sliding<Fixed> sliding;
   [[no_unique_address]] Twisting<Points, Fixed> twisting;
@@ -90,7 +91,11 @@ struct PatchRow {
     const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(patch.normal);
     const Lanes h = context.step.substep;
-    const Quad forces = gather([&](std::size_t lane) { return &patch.manifolds[lane]->forces; });
+    const Quad earlier = links.read(&Contact::friction);
+    Quad forces;
+    if constexpr (Points > 1)
+      forces = gather([&](std::size_t lane) { return &WideManifold::of(*patch.manifolds[lane]).forces; });
+    forces[0] = earlier[3];
     normal = patch.normal;
     for (std::size_t i = 0; i < Points; ++i) {
       levers[i] = maker.force(patch.arm[i], normal);
@@ -105,7 +110,7 @@ struct PatchRow {
     restitution = mixture.restitution;
     const WideVec3 centre = patch.centre();
     sliding.prepare(maker, normal, centre, {sides.a.inverse_mass, sides.b.inverse_mass},
-                    xyz(links.read(&Contact::friction)) * (h * patch.sense));
+                    xyz(earlier) * (h * patch.sense));
 
     WideVec3 torque = xyz(links.read(&Contact::torque)) * (h * patch.sense);
     if constexpr (Points > 1) {
@@ -181,7 +186,7 @@ struct PatchRow {
     const Mask hit = (restitution > 0.0F) & (fastest < -context.step.restitution_threshold);
     if (!any(hit)) return false;
 
-    const Lanes closing = -dot(normal, relative_linear<Fixed>(context.solver.kick, links)) * context.rate;
+    const Lanes closing = -dot(normal, relative_acceleration<Fixed>(context, links));
     const Lanes rebound = 1.0F + restitution_at_gap(restitution, fastest, gap, closing);
     PerPoint impulses = stopping_impulses(speeds, masses, responses(sides));
     for (Lanes& impulse : impulses) impulse = select(hit, impulse * rebound, 0.0F);
@@ -194,7 +199,10 @@ struct PatchRow {
   void store(const RowContext& context, const Extras<Fixed>& extras) const {
     Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
-    scatter([&](std::size_t lane) { return &context.manifold_of(*links.contacts[lane]).forces; }, forces);
+    if constexpr (Points > 1) {
+      scatter([&](std::size_t lane) { return &WideManifold::of(context.manifold_of(*links.contacts[lane])).forces; },
+              forces);
+    }
 
     Lanes rate = context.rate;
     if constexpr (Fixed) {
@@ -203,7 +211,8 @@ struct PatchRow {
     }
     WideVec3 torque = extras.rolling != nullptr ? extras.rolling->impulse : broadcast(Vec3{});
     if constexpr (Points > 1) torque += normal * twisting.impulse;
-    links.write(&Contact::friction, quad_of(sliding.in_world(sliding.impulse[0], sliding.impulse[1]) * rate, 0.0F));
+    links.write(&Contact::friction,
+                quad_of(sliding.in_world(sliding.impulse[0], sliding.impulse[1]) * rate, forces[0]));
     links.write(&Contact::torque, quad_of(torque * rate, links.read(&Contact::torque)[3]));
   }
 
@@ -265,8 +274,9 @@ struct PatchRow {
       const PerPoint speeds = along_normal(sides, 1);
       PerPoint taken;
       for (std::size_t i = 0; i < Points; ++i) {
-        const Lanes wanted = change(points[i], speeds[i]);
-        taken[i] = points[i].take(Points == 1 ? wanted : wanted * caution);
+        Lanes wanted = change(points[i], speeds[i]);
+        if constexpr (Points > 1) wanted *= caution;
+        taken[i] = points[i].take(wanted);
       }
       apply(sides, taken);
       if (repeat == most_repeats) return;

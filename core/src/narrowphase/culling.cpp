@@ -1,0 +1,75 @@
+#include "narrowphase/culling.hpp"
+
+#include "bodies/body_lanes.hpp"
+#include "simd/prefetch.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// Keeps the pairs in the lanes that may_meet(a, b) gives.
+template <class MayMeet>
+SCREE_KERNEL void keep_pairs(const Bodies& bodies, Buffer<BodyPair>& pairs, const MayMeet& may_meet) {
+  constexpr std::size_t look_ahead = 4 * lane_count;
+  std::size_t kept = 0;
+  std::size_t fetched = 0;
+  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
+    const RowRange run(first, pairs.size());
+    PerLane<Row> a;
+    PerLane<Row> b;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      a[lane] = pairs[run[lane]].a;
+      b[lane] = pairs[run[lane]].b;
+    }
+    for (; fetched < std::min(first + look_ahead, pairs.size()); ++fetched) {
+      prefetch(&bodies.poses[pairs[fetched].a]);
+      prefetch(&bodies.poses[pairs[fetched].b]);
+      prefetch(&bodies.velocities[pairs[fetched].a]);
+      prefetch(&bodies.velocities[pairs[fetched].b]);
+    }
+    const std::uint32_t near = bits(may_meet(a, b));
+    for (std::size_t lane = 0; lane < run.size(); ++lane) {
+      pairs[kept] = {a[lane], b[lane]};
+      kept += (near >> lane) & 1U;
+    }
+  }
+  pairs.resize(kept);
+}
+
+Lanes reach_of(const Bodies& bodies, const PerLane<Row>& rows) {
+  return Lanes::generate([&](std::size_t lane) { return bodies.poses[rows[lane]].reach; });
+}
+
+WideVec3 velocity_of(const Bodies& bodies, const PerLane<Row>& rows) {
+  return xyz(gather(bodies.velocities, &Velocity::linear, rows));
+}
+
+}  // namespace
+
+void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  const Bodies& bodies = in.bodies;
+  keep_pairs(bodies, pairs, [&](const PerLane<Row>& a, const PerLane<Row>& b) {
+    const WideVec3 offset = gather_offsets(bodies, a, b);
+    const WideVec3 travel = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
+    const Lanes reach = reach_of(bodies, a) + reach_of(bodies, b) + in.step.margin;
+    // With no travel the quotient is NaN, and clamp gives 0.
+    const Lanes nearest = clamp(-dot(offset, travel) / length_squared(travel), 0.0F, 1.0F);
+    return length_squared(offset + travel * nearest) <= reach * reach;
+  });
+}
+
+void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  const Bodies& bodies = in.bodies;
+  keep_pairs(bodies, pairs, [&](const PerLane<Row>& a, const PerLane<Row>& b) {
+    PerLane<std::uint32_t> shape;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) shape[lane] = bodies.poses[b[lane]].shape;
+    const Quad core = gather(in.shapes.records(), &ShapeRecord::core_centre, shape);
+    const WideVec3 half = xyz(gather(in.shapes.records(), &ShapeRecord::core_half_extents, shape));
+    const WideVec3 offset = gather_offsets(bodies, b, a);
+    const WideVec3 beyond = abs(unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset) - xyz(core)) - half;
+    const Lanes rounding = length(offset) * 1e-6F;
+    const Lanes reach = reach_of(bodies, a) + core[3] + length(velocity_of(bodies, a)) * in.step.dt + in.step.margin;
+    return max(max(beyond.x, beyond.y), beyond.z) <= reach + rounding;
+  });
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,15 @@
+// Quick tests that drop pairs whose boxes overlap but whose bodies cannot meet in this step. They keep the order.
+#pragma once
+
+#include "narrowphase/candidate.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Tests the bounding spheres of two moving bodies.
+void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);
+
+/// Tests the first body's bounding sphere against the second's own box, for a second body that is static. Turned
+/// scenery has an axis-aligned box far larger than itself.
+void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs);
+
+}  // namespace scree::SCREE_ISA
