@@ -1,5 +1,5 @@
 scree_add_tool_library(scree_bench_tools
-  SOURCES catalogue.cpp cliff_scenes.cpp command.cpp copies.cpp judge.cpp machine.cpp plot.cpp recorder.cpp report.cpp
+  SOURCES catalogue.cpp cliff_scenes.cpp command.cpp copies.cpp counting_memory.cpp judge.cpp machine.cpp plot.cpp recorder.cpp report.cpp
           result_files.cpp result_tables.cpp results.cpp scene_parts.cpp standard_scenes.cpp study.cpp table.cpp
           workload.cpp
   LIBRARIES scree_run)

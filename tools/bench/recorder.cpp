@@ -20,7 +20,10 @@ void Recorder::record(Workload workload, Isa isa) {
   {
     Simulation simulation(std::move(workload), {.threads = sums_.threads, .isa = isa, .memory = &memory});
     time_steps(simulation);
-    peak_bytes_ = std::max(peak_bytes_, memory.peak_bytes());
+    const auto each = [&](std::size_t bytes) { return static_cast<double>(bytes) / static_cast<double>(sums_.bodies); };
+    // A world's buffers never shrink, so what is resident at the end is the peak.
+    sums_.bytes_per_body = std::max(sums_.bytes_per_body, each(memory.resident_bytes()));
+    sums_.reserved_bytes_per_body = std::max(sums_.reserved_bytes_per_body, each(memory.peak_bytes()));
     if (!is_first) return;
     std::ostringstream hash;
     hash << std::hex << std::setfill('0') << std::setw(16) << simulation.world().state_hash();
@@ -52,7 +55,7 @@ Measurement Recorder::summary() const {
     result.phases.push_back({std::string(phase.name), 1000 * phase.seconds});
   }
   result.serial_fraction = times_.serial_mean() / times_.mean();
-  result.bytes_per_body = static_cast<double>(peak_bytes_) / static_cast<double>(result.bodies);
+
   for (double* sum : {&result.awake_bodies, &result.pairs, &result.contacts}) {
     *sum /= static_cast<double>(times_.steps());
   }

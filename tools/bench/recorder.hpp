@@ -30,7 +30,6 @@ class Recorder {
   Measurement sums_;  ///< its counts are summed over all steps
   int repeats_;
   StepTimes times_{0};
-  std::size_t peak_bytes_ = 0;
 };
 
 }  // namespace scree::tools::bench

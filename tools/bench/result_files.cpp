@@ -31,6 +31,7 @@ constexpr auto figure_columns = std::to_array<Column>({
     {"serial_fraction", &Measurement::serial_fraction},
     {"karp_flatt", &Measurement::karp_flatt},
     {"bytes_per_body", &Measurement::bytes_per_body},
+    {"reserved_bytes_per_body", &Measurement::reserved_bytes_per_body},
     {"awake_bodies", &Measurement::awake_bodies},
     {"pairs", &Measurement::pairs},
     {"contacts", &Measurement::contacts},

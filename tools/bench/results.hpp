@@ -36,8 +36,9 @@ struct Measurement {
   double p99_ms = 0;
   double spread = no_figure;  ///< of `repeat_ms`
   std::vector<PhaseMean> phases;
-  double serial_fraction = 0;  ///< of the step time, spent outside parallel regions
-  double bytes_per_body = 0;   ///< the peak that the world held from its memory resource
+  double serial_fraction = 0;          ///< of the step time, spent outside parallel regions
+  double bytes_per_body = 0;           ///< the resident part of the world's memory
+  double reserved_bytes_per_body = 0;  ///< with the spare capacity that was never touched
 
   double awake_bodies = 0;  ///< this and the next two are means over the steps
   double pairs = 0;
