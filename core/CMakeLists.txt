@@ -18,9 +18,12 @@ target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math shapes bodies broadphase narrowphase narrowphase/primitives contacts solver integration sleep step world)
-  include(src/${folder}/sources.cmake)
+foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints solver integration
+    continuous sleep query reports character step world)
+  include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()
 
 target_sources(scree PRIVATE ${sources})
+# A source that is compiled once may still use lanes: the baseline's.
+target_compile_definitions(scree PRIVATE SCREE_ISA=baseline)
 scree_add_kernels(scree SOURCES ${kernels} LIBRARIES scree_internals)

@@ -13,12 +13,12 @@ using testing::StartsWith;
 
 constexpr Vec3 halves{0.5F, 0.5F, 0.5F};
 
-std::size_t vertex_count(const Shape& shape) { return shape.hulls[0]->vertex_edges.size(); }
-std::size_t face_count(const Shape& shape) { return shape.hulls[0]->face_vertices.size(); }
+std::size_t vertex_count(const Shape& shape) { return shape.parts[0].hull->vertex_edges.size(); }
+std::size_t face_count(const Shape& shape) { return shape.parts[0].hull->face_vertices.size(); }
 
 /// How far the points stand above the hull's faces, in bounding radii. It looks at a few thousand of them.
 float worst_excess(const Shape& shape, const std::vector<Vec3>& points) {
-  const HullGeometry& hull = *shape.hulls[0];
+  const HullGeometry& hull = *shape.parts[0].hull;
   float worst = 0;
   for (std::size_t face = 0; face < face_count(shape); ++face) {
     const Vec3 normal = element(hull.face_normals.data(), face);
@@ -109,9 +109,9 @@ TEST(Hull, OrderAndRepetitionChangeNoBit) {
     points.push_back(Vec3{points[7]});
     const Shape second = make_shape(Hull{points});
     EXPECT_EQ(first.properties.unit_inertia, second.properties.unit_inertia);
-    EXPECT_EQ(first.hulls[0]->face_vertices.items, second.hulls[0]->face_vertices.items);
-    EXPECT_TRUE(first.hulls[0]->vertices == second.hulls[0]->vertices);
-    EXPECT_TRUE(first.hulls[0]->face_normals == second.hulls[0]->face_normals);
+    EXPECT_EQ(first.parts[0].hull->face_vertices.items, second.parts[0].hull->face_vertices.items);
+    EXPECT_TRUE(first.parts[0].hull->vertices == second.parts[0].hull->vertices);
+    EXPECT_TRUE(first.parts[0].hull->face_normals == second.parts[0].hull->face_normals);
   }
 }
 

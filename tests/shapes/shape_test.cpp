@@ -10,7 +10,7 @@ namespace scree::samples {
 namespace {
 
 using testing::StartsWith;
-using Children = std::vector<PlacedShape>;
+using Children = std::vector<ChildShape>;
 
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 
@@ -106,7 +106,7 @@ TEST(Compound, NestedChildrenLandWhereTheirPointsWould) {
     return make_compound(Children{{&inner, {0, 0, 3}, skew}});
   }();
   ASSERT_EQ(outer.parts.size(), 1U);
-  EXPECT_EQ(outer.parts[0].hull, outer.hulls.at(0).get());
+  EXPECT_EQ(outer.parts[0].hull, outer.geometries.at(0).get());
   EXPECT_LT(length(outer.parts[0].position - expected.properties.centroid), 2e-6F);
   EXPECT_LT(length(outer.properties.centroid - expected.properties.centroid), 2e-6F);
   EXPECT_LT(length(rotate(outer.parts[0].orientation, points[0]) - rotate(skew, rotate(skew, points[0]))), 1e-6F);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "scree/material.hpp"
 #include "scree/math.hpp"
 #include "scree/shapes.hpp"
 
@@ -23,12 +24,14 @@ enum class Motion : std::uint8_t {
   Static,     ///< does not move, and costs a step nothing
 };
 
-struct Material {
-  float friction = 0.6F;       ///< a pair takes the geometric mean
-  float restitution = 0;       ///< 0 to 1; a pair takes the larger
-  float rolling_friction = 0;  ///< torque ≤ this × radius × normal force; a pair takes the larger
+/// Two bodies collide if each one's category shares a bit with the other's mask. Within one group that rule gives way:
+/// a positive group's bodies always collide, and a negative group's never do.
+struct CollisionFilter {
+  std::uint32_t category = 1;
+  std::uint32_t mask = 0xFFFFFFFF;
+  std::int32_t group = 0;
 
-  friend constexpr bool operator==(const Material&, const Material&) = default;
+  friend constexpr bool operator==(const CollisionFilter&, const CollisionFilter&) = default;
 };
 
 /// Per second: a substep of h seconds divides the velocity by 1 + damping × h.
@@ -72,6 +75,11 @@ struct BodyDefinition {
   float gravity_scale = 1;
   AxisLocks locks;
   std::uint64_t user_data = 0;
+
+  CollisionFilter filter;
+  Vec3 surface_velocity;  ///< m/s, in the shape's frame: friction acts as if the surface slid like a conveyor belt
+  bool sensor = false;    ///< collides with nothing, and reports the bodies that enter and leave it
+  bool bullet = false;    ///< is swept against dynamic bodies too, and not only against static and kinematic ones
 };
 
 /// The part of a body that a step changes. The fields mean what they do in `BodyDefinition`.

@@ -3,7 +3,9 @@
 
 #include "scree/body.hpp"
 #include "scree/error.hpp"
+#include "scree/events.hpp"
 #include "scree/math.hpp"
 #include "scree/profile.hpp"
+#include "scree/queries.hpp"
 #include "scree/shapes.hpp"
 #include "scree/world.hpp"

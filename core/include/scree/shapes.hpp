@@ -1,9 +1,12 @@
 // The shapes that `World::add_shape` takes. Lengths are in metres.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
+#include "scree/material.hpp"
 #include "scree/math.hpp"
 
 namespace scree {
@@ -30,6 +33,29 @@ struct Capsule {
   float half_height = 0.5F;
 };
 
+/// Stands along y.
+struct Cylinder {
+  float radius = 0.5F;
+  float half_height = 0.5F;
+};
+
+/// Its base is at y = -half_height and its apex at +half_height.
+struct Cone {
+  float radius = 0.5F;
+  float half_height = 0.5F;
+};
+
+struct Ellipsoid {
+  Vec3 radii{0.5F, 0.5F, 0.5F};
+};
+
+/// Any convex solid, given by its support function. Its volume and inertia are found by sampling, to about 1%.
+struct CustomConvex {
+  /// A point of the solid that lies farthest along a unit direction. It is called from many threads at once for as long
+  /// as the shape is in use, and must always give the same answer.
+  std::function<Vec3(const Vec3& direction)> farthest_point;
+};
+
 /// Solid where normal · x < offset, for the normal scaled to unit length. Only for static and kinematic bodies.
 struct Plane {
   Vec3 normal{0, 1, 0};
@@ -41,7 +67,31 @@ struct Hull {
   std::vector<Vec3> points;
 };
 
-/// Several shapes fixed together. Children may be compounds, but not planes; where they overlap, mass counts twice.
+/// A surface with no inside: both sides of each triangle collide. Vertices need not be shared or wound consistently,
+/// and triangles with no area are ignored. A dynamic body collides as the mesh's convex hull.
+struct Mesh {
+  std::vector<Vec3> vertices;
+  std::vector<std::array<std::uint32_t, 3>> triangles;
+  /// Up to 256. If there are any, they take the place of the body's material.
+  std::vector<Material> materials;
+  /// For each triangle, its index in `materials`; or empty, for the first everywhere.
+  std::vector<std::uint8_t> triangle_materials;
+};
+
+/// A grid of heights along y, centred on the origin in x and z. It acts as a mesh with two triangles a cell.
+struct HeightField {
+  std::uint32_t columns = 0;  ///< samples along x
+  std::uint32_t rows = 0;     ///< samples along z
+  /// Row by row, from -z to +z. A NaN makes a hole of the triangles that touch it.
+  std::vector<float> heights;
+  float spacing_x = 1;
+  float spacing_z = 1;
+  std::vector<Material> materials;
+  /// As in a mesh. Cells go row by row, each with the triangle at its low corner first.
+  std::vector<std::uint8_t> triangle_materials;
+};
+
+/// Several convex shapes or compounds, fixed together. Where they overlap, mass counts twice.
 struct Compound {
   struct Child {
     ShapeId shape;
@@ -51,7 +101,8 @@ struct Compound {
   std::vector<Child> children;
 };
 
-/// What follows from a shape's geometry, in its own frame. A plane has zero volume and infinite extent.
+/// What follows from a shape's geometry, in its own frame. Planes and meshes have no volume or inertia, and
+/// a plane has infinite extent.
 struct ShapeProperties {
   float volume = 0;  ///< m³
   Vec3 centroid;

@@ -42,7 +42,7 @@ struct WorldSettings {
   std::pmr::memory_resource* memory = nullptr;
 };
 
-/// Shapes, bodies, and the step that moves them.
+/// Shapes, bodies, and the step that moves them. Queries, events and joints have headers of their own.
 ///
 /// A call with a bad argument or a stale handle throws `Error` and changes nothing; a bulk call checks all of its
 /// elements first. A call that runs out of memory throws `std::bad_alloc`, and the world stays usable.
@@ -75,8 +75,14 @@ class World {
   ShapeId add_shape(const Sphere& sphere);
   ShapeId add_shape(const Box& box);
   ShapeId add_shape(const Capsule& capsule);
+  ShapeId add_shape(const Cylinder& cylinder);
+  ShapeId add_shape(const Cone& cone);
+  ShapeId add_shape(const Ellipsoid& ellipsoid);
+  ShapeId add_shape(const CustomConvex& convex);
   ShapeId add_shape(const Plane& plane);
   ShapeId add_shape(const Hull& hull);
+  ShapeId add_shape(const Mesh& mesh);
+  ShapeId add_shape(const HeightField& field);
   ShapeId add_shape(const Compound& compound);
   /// No body may be using the shape. Compounds that were made from it keep working.
   void remove_shape(ShapeId shape);
@@ -133,6 +139,12 @@ class World {
   [[nodiscard]] float gravity_scale(BodyId body) const;
   [[nodiscard]] AxisLocks locks(BodyId body) const;
   [[nodiscard]] std::uint64_t user_data(BodyId body) const;
+  [[nodiscard]] CollisionFilter filter(BodyId body) const;
+  [[nodiscard]] Vec3 surface_velocity(BodyId body) const;
+  [[nodiscard]] bool is_sensor(BodyId body) const;
+  [[nodiscard]] bool is_bullet(BodyId body) const;
+  /// Whether the body is a dynamic one with a mesh or a height field, for which the convex hull stands in.
+  [[nodiscard]] bool collides_as_hull(BodyId body) const;
 
   /// Keeps the body's density, and takes its mass, centre and inertia from the new shape.
   void set_shape(BodyId body, ShapeId shape);
@@ -144,6 +156,19 @@ class World {
   void set_gravity_scale(BodyId body, float scale);
   void set_locks(BodyId body, const AxisLocks& locks);
   void set_user_data(BodyId body, std::uint64_t user_data);
+  void set_filter(BodyId body, const CollisionFilter& filter);
+  void set_surface_velocity(BodyId body, const Vec3& velocity);
+  void set_sensor(BodyId body, bool sensor);
+  void set_bullet(BodyId body, bool bullet);
+
+  // ---- Pairs
+
+  /// A pair that is switched off does not collide, whatever its filters say. This lasts until either body is removed.
+  void set_pair_enabled(BodyId a, BodyId b, bool enabled);
+  [[nodiscard]] bool is_pair_enabled(BodyId a, BodyId b) const;
+  /// Sets the coefficients for contacts between two `Material::id`s, not both 0, or with nothing restores the usual
+  /// mixing. Wakes every body.
+  void set_pair_material(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
 
   // ---- Sleep
 
@@ -161,6 +186,7 @@ class World {
   void set_tracing(bool tracing);
 
  private:
+  friend struct WorldAccess;
   struct Data;
   std::unique_ptr<Data> data_;
 };

@@ -1,5 +1,6 @@
 #include "bodies/bodies.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "math/checks.hpp"
@@ -14,13 +15,29 @@ Bodies::Bodies(Memory* memory)
       surfaces(memory),
       traits(memory),
       contacts(memory),
-      slots(memory) {}
+      slots(memory),
+      filters(memory),
+      finishes(memory),
+      sensors(memory) {}
 
 // Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
 // The choice looks only at the body count, since the order of the solver's rows follows from it.
 Tiling Bodies::tiles() const {
   const std::uint32_t shift = awake_count < 16'384 ? 8 : awake_count < 32'768 ? 9 : 10;
   return {awake_count, shift};
+}
+
+void Bodies::set_sensor(Row row, bool sensor) {
+  if (traits[row].has(Traits::Sensor) == sensor) return;
+  traits[row].set(Traits::Sensor, sensor);
+  const Slot slot = poses[row].slot;
+  if (sensor) {
+    sensors.push_back(slot);
+    std::rotate(std::lower_bound(sensors.begin(), sensors.end() - 1, slot), sensors.end() - 1, sensors.end());
+  } else {
+    std::shift_left(std::ranges::lower_bound(sensors, slot), sensors.end(), 1);
+    sensors.pop_back();
+  }
 }
 
 void Bodies::reserve(std::size_t more) {
@@ -48,6 +65,9 @@ Row Bodies::add() {
 void Bodies::remove(Row row) {
   if (is_awake(row)) row = make_resting(row);
   const Slot slot = poses[row].slot;
+  set_sensor(row, false);
+  filters.forget(slot);
+  finishes.set(slot, {});
   swap_rows(row, static_cast<Row>(size() - 1));
   for_each_array([](auto& array) { array.pop_back(); });
 
@@ -57,14 +77,18 @@ void Bodies::remove(Row row) {
 }
 
 Row Bodies::make_awake(Row row) {
+  changes.note(poses[row].slot);
   swap_rows(row, awake_count);
   ++moves;
+  ++transitions;
   return awake_count++;
 }
 
 Row Bodies::make_resting(Row row) {
+  changes.note(poses[row].slot);
   swap_rows(row, --awake_count);
   ++moves;
+  ++transitions;
   return awake_count;
 }
 

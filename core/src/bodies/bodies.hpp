@@ -1,12 +1,30 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 
 #include "bodies/body_records.hpp"
+#include "bodies/filters.hpp"
+#include "bodies/finishes.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/tiling.hpp"
 
 namespace scree {
+
+/// The bodies that have changed since the index for queries was brought up to date, while they are few.
+struct RecentChanges {
+  std::array<Slot, 64> slots{};
+  std::size_t count = 0;
+
+  void note(Slot slot) {
+    if (count < slots.size()) slots[count] = slot;
+    ++count;
+  }
+  void note_all() { count = slots.size() + 1; }
+  [[nodiscard]] bool are_listed() const { return count <= slots.size(); }
+};
 
 /// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the rest.
 struct Bodies {
@@ -21,12 +39,21 @@ struct Bodies {
   Buffer<ContactRange> contacts;
 
   Buffer<BodySlot> slots;
+  Filters filters;
+  Finishes finishes;
+  Buffer<Slot> sensors;  ///< ascending
   Slot first_free = none;
   Row awake_count = 0;
   /// How many times a body has changed rows, come or gone since the last step.
   std::size_t moves = 0;
   /// Whether any body has been given a shape since the last step.
   bool reshaped = false;
+  /// How many times a body has joined or left the awake ones.
+  std::uint64_t transitions = 0;
+  RecentChanges changes;
+  /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its reach. These affect only speed.
+  float least_inner_radius = std::numeric_limits<float>::infinity();
+  float least_stoutness = std::numeric_limits<float>::infinity();
 
   template <class Visit>
   void for_each_array(const Visit& visit) {
@@ -46,6 +73,15 @@ struct Bodies {
   [[nodiscard]] bool is_parked(Row row) const {
     return traits[row].has(Traits::Fixed) && velocities[row].linear == Vec3{} && velocities[row].angular == Vec3{};
   }
+  [[nodiscard]] Material material(Row row) const {
+    const Surface& surface = surfaces[row];
+    return {surface.friction, surface.restitution, surface.rolling_friction, finishes.of(poses[row].slot).material_id};
+  }
+  /// Whether two bodies' filters let them collide, and neither is a sensor.
+  [[nodiscard]] bool may_collide(Row a, Row b) const {
+    return !traits[a].has(Traits::Sensor) && !traits[b].has(Traits::Sensor) &&
+           filters.allow(poses[a].slot, poses[b].slot);
+  }
   [[nodiscard]] BodyId id_of(Slot slot) const { return {slot, slots[slot].generation}; }
   [[nodiscard]] bool contains(BodyId id) const {
     return id.index < slots.size() && id.generation % 2 == 1 && slots[id.index].generation == id.generation;
@@ -53,6 +89,9 @@ struct Bodies {
 
   /// The awake bodies in runs, each of them one task's work in every phase.
   [[nodiscard]] Tiling tiles() const;
+
+  /// Adding a sensor needs room in `sensors`.
+  void set_sensor(Row row, bool sensor);
 
   /// After this, that many calls of `add` cannot fail.
   void reserve(std::size_t more);

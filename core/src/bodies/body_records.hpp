@@ -45,7 +45,9 @@ struct alignas(32) Load {
 };
 
 struct alignas(16) Surface {
-  Material material;
+  float friction = 0;
+  float restitution = 0;
+  float rolling_friction = 0;
   std::uint32_t reshaped_at = 0;  ///< the step before which the body got its shape: older contacts are not its own
 };
 
@@ -54,7 +56,7 @@ struct Traits {
   enum Flag : std::uint16_t {
     Kinematic = 1U << 0U,
     Static = 1U << 1U,
-    Ball = 1U << 2U,         ///< a dynamic sphere with its mass centred, the same inertia every way, and no locks
+    Ball = 1U << 2U,  ///< a dynamic sphere with its mass centred, the same inertia every way, and nothing special
     Anisotropic = 1U << 3U,  ///< its principal moments differ
     OffCentre = 1U << 4U,    ///< its centre of mass is not its origin
     Loaded = 1U << 5U,       ///< it has a force, a torque or a gravity scale
@@ -63,6 +65,10 @@ struct Traits {
     Rolling = 1U << 8U,  ///< it has rolling friction
     Placed = 1U << 9U,   ///< its parts have frames of their own
     Compound = 1U << 10U,
+    Sensor = 1U << 11U,
+    Bullet = 1U << 12U,
+    Finished = 1U << 13U,  ///< it has a `Finish`, or a mesh with materials
+    Mesh = 1U << 14U,
     Fixed = Kinematic | Static,
   };
 

@@ -13,8 +13,6 @@ using Item = BoundsTree::Item;
 constexpr std::uint32_t width = BoxBlock::width;
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 constexpr Bounds unused{{nan, nan, nan}, {nan, nan, nan}};
-// A level splits only after four splits of the level below.
-constexpr std::size_t most_levels = 32;
 
 Bounds joined(const Bounds& a, const Bounds& b) {
   return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
@@ -121,6 +119,41 @@ void BoundsTree::tidy() {
     take_waiting([&](const Item& item) { descend_and_add(item); });
   }
   has_waiting_ = false;
+}
+
+void BoundsTree::freeze() {
+  tidy();
+  places_.shrink_to_fit(0);
+  items_.shrink_to_fit(0);
+  loose_.shrink_to_fit(loose_.size());
+}
+
+void BoundsTree::clear() noexcept {
+  nodes_.clear();
+  loose_.clear();
+  root_ = first_free_ = none;
+  bounded_count_ = recent_inserts_ = 0;
+  has_waiting_ = false;
+}
+
+double BoundsTree::refit(FunctionRef<Bounds(std::uint32_t)> box_for) {
+  for (Item& item : loose_) item.box = box_for(item.id);
+  double leaf_sizes = 0;
+  if (root_ != none) refit_below(root_, box_for, leaf_sizes);
+  return leaf_sizes;
+}
+
+Bounds BoundsTree::refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes) {
+  Node& node = nodes_[index];
+  for (std::uint32_t slot = 0; slot < node.size; ++slot) {
+    const Bounds box =
+        node.is_leaf ? box_for(node.children[slot]) : refit_below(node.children[slot], box_for, leaf_sizes);
+    // A NaN would hide the whole branch.
+    if (overlap(box, box)) node.boxes.set(slot, box);
+  }
+  const Bounds box = box_of(node);
+  if (node.is_leaf) leaf_sizes += extent(box, 0) + extent(box, 1) + extent(box, 2);
+  return box;
 }
 
 void BoundsTree::erase_loose(std::uint32_t index) noexcept {

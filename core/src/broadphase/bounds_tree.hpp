@@ -8,6 +8,7 @@
 #include "broadphase/axes.hpp"
 #include "math/bounds.hpp"
 #include "parallel/buffer.hpp"
+#include "parallel/function_ref.hpp"
 
 namespace scree {
 
@@ -35,6 +36,8 @@ struct BoxBlock {
 class BoundsTree {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
+  /// A level splits only after four splits of the level below.
+  static constexpr std::size_t most_levels = 32;
 
   struct alignas(cache_line) Node {
     BoxBlock boxes;
@@ -62,6 +65,13 @@ class BoundsTree {
   /// Moves the waiting boxes into the tree: one by one, or by packing it anew once half of it is recent. This affects
   /// only speed, even if it throws, and costs nothing when no box waits.
   void tidy();
+  [[nodiscard]] bool is_tidy() const { return !has_waiting_; }
+  /// Tidies a tree that will never change again, and frees what only changes need.
+  void freeze();
+  void clear() noexcept;
+  /// Gives every id its new box, and keeps the tree's shape. Returns the summed sizes of the leaves, which tell how
+  /// well that shape still serves.
+  double refit(FunctionRef<Bounds(std::uint32_t id)> box_for);
 
   /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
   template <class Visit>
@@ -102,6 +112,7 @@ class BoundsTree {
   void attach(std::uint32_t index, const Item& child);
   void add_child(std::uint32_t index, const Item& child);
   void refit_above(std::uint32_t index) noexcept;
+  Bounds refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes);
   void collect(std::uint32_t index);
   Item build(std::span<Item> items, std::size_t capacity);
   void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);

@@ -44,7 +44,7 @@ enum class ContactKind : std::uint8_t {
 
 /// A contact is owned by whichever of its bodies has the lower row. Its forces are those on B, in world axes.
 struct alignas(16) Contact {
-  enum Flag : std::uint8_t {
+  enum Flag : std::uint16_t {
     FixedA = 1,
     FixedB = 2,
     Fixed = FixedA | FixedB,
@@ -53,6 +53,9 @@ struct alignas(16) Contact {
     Locked = 16,    ///< a body has a linear lock
     CarriesA = 32,  ///< both are dynamic, and A is much the larger
     CarriesB = 64,
+    Distant = 128,   ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
+    Finished = 256,  ///< it has a `ContactSurface`
+    Conveyed = 512,  ///< which has a velocity
   };
 
   Row a = 0;  ///< the rows hold for the current step only
@@ -63,7 +66,8 @@ struct alignas(16) Contact {
   float normal_force = 0;  ///< at the first point
   Vec3 torque;             ///< from twisting and rolling friction
   ContactKind kind = ContactKind::Apart;
-  std::uint8_t flags = 0;
+  std::uint8_t mesh_material = 0;  ///< if A is a mesh, the index among its materials
+  std::uint16_t flags = 0;
 
   [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   [[nodiscard]] bool touches() const { return kind != ContactKind::Apart; }
@@ -75,6 +79,21 @@ struct alignas(16) Contact {
     std::memcpy(static_cast<void*>(to), from, sizeof(Manifold));
     if (is_wide()) std::memcpy(static_cast<void*>(to + 1), from + 1, sizeof(Manifold));
   }
+};
+
+/// The mixed coefficients of a contact that cannot take them from its bodies' `Surface`s.
+struct alignas(16) ContactSurface {
+  Material material;
+  Vec3 velocity;  ///< of B's surface over its body, less A's, in world axes
+};
+
+/// A contact's impulses on B, in world axes, summed over the step.
+struct alignas(16) ContactTally {
+  std::array<float, 4> normal{};  ///< at each point
+  Vec3 friction;                  ///< at the mean of the points
+  float approach_speed = 0;       ///< the fastest at which the surfaces were about to meet
+  Vec3 torque;
+  float unused = 0;
 };
 
 }  // namespace scree

@@ -66,8 +66,11 @@ void ContactStore::start_next_lists(const Bodies& bodies, Team& team) {
   });
 }
 
-ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds) {
-  return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds)};
+ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds,
+                                             bool surfaces, bool tallies) {
+  return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds),
+                              next_arena_.allocate<ContactSurface>(surfaces ? contacts : 0),
+                              next_arena_.allocate<ContactTally>(tallies ? contacts : 0)};
 }
 
 void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
@@ -119,6 +122,8 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
   const ContactList old = std::exchange(lists_[tile], list);
   arena_.give_back(old.contacts);
   arena_.give_back(old.manifolds);
+  arena_.give_back(old.surfaces);
+  arena_.give_back(old.tallies);
 }
 
 void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {

@@ -15,6 +15,8 @@ namespace scree {
 struct ContactList {
   std::span<Contact> contacts;
   std::span<Manifold> manifolds;
+  std::span<ContactSurface> surfaces;  ///< by contact, if any is `Finished`
+  std::span<ContactTally> tallies;     ///< by contact, if contacts are reported
   std::uint32_t touching = 0;
   std::uint32_t crossing = 0;   ///< of those, how many reach a dynamic body in another tile
   std::uint32_t hub_bound = 0;  ///< summed over the lists, at least the number of contacts that hubs have
@@ -55,7 +57,8 @@ class ContactStore {
   /// The next lists are built beside the present ones. If no body has changed rows, a tile's present list is read by
   /// its own task alone, and gives way as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
   void start_next_lists(const Bodies& bodies, Team& team);
-  ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds);
+  ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds, bool surfaces,
+                                 bool tallies);
   /// Notes each body's range and degree while the list is still in cache.
   void finish_next_list(std::uint32_t tile, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);

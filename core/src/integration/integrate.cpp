@@ -27,11 +27,12 @@ class BatchIntegrator {
         angular_(gather(bodies.velocities, &Velocity::angular, rows)),
         dynamic_(joint_.has(Traits::Kinematic) ? !lanes_with(bodies, rows, Traits::Kinematic) : Lanes(0) < 1.0F) {}
 
-  bool run(const SolverBodies& solver) {
+  bool run(const SolverBodies& solver, const ShapeTable& shapes, Departures& departures) {
     const Mask in_contact = Lanes::generate([&](std::size_t i) { return solver.in_contact[rows_[i]]; }) > 0.0F;
     Motions motions = all(in_contact) ? Motions{} : fly();
     if (any(in_contact)) take_solved(solver, in_contact, motions);
 
+    note_departures(motions, in_contact, shapes, departures);
     const Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
     if (any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F)) turn_bodies(motions);
     scatter(bodies_.velocities, &Velocity::linear, rows_, quad_of(motions.velocity, linear_[3]));
@@ -92,6 +93,24 @@ class BatchIntegrator {
                select(in_contact, spin, motions.spin),
                select(in_contact, xyz(gather(solver.travel, &Twist::linear, rows)), motions.shift),
                select(in_contact, turn, motions.turn)};
+  }
+
+  void note_departures(const Motions& motions, const Mask& in_contact, const ShapeTable& shapes,
+                       Departures& departures) const {
+    const Lanes shift = length_squared(motions.shift);
+    const Lanes turn = length_squared(motions.turn);
+    const float least_shift = fast_share / 2 * bodies_.least_inner_radius;
+    const float least_turn = fast_share / 2 * bodies_.least_stoutness;
+    const Mask suspect = dynamic_ & ((shift > least_shift * least_shift) | (turn > least_turn * least_turn));
+    for_each_lane(bits(suspect) & first_lanes(rows_.size()), [&](std::size_t lane) {
+      const Row row = rows_[lane];
+      const Pose& pose = bodies_.poses[row];
+      const float distance = std::sqrt(shift[lane]) + std::sqrt(turn[lane]) * swing_of(bodies_, row);
+      if (distance <= fast_share * shapes.records()[pose.shape].inner_radius || bodies_.traits[row].has(Traits::Sensor))
+        return;
+      departures.add({row, lane_of(motions.shift, lane), lane_of(motions.turn, lane), pose.orientation,
+                      (bits(in_contact) >> lane & 1U) != 0});
+    });
   }
 
   /// A body in free flight rests only if it is quite still: nothing is there to stop a slow drift.
@@ -174,25 +193,29 @@ void prefetch_solved(const SolverBodies& solver, Row first, Row end) {
   }
 }
 
-SCREE_KERNEL bool integrate_rows(Bodies& bodies, const SolverBodies& solver, const StepParameters& step, Row begin,
-                                 Row end) {
+SCREE_KERNEL bool integrate_rows(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver,
+                                 const StepParameters& step, Row begin, Row end, Departures& departures) {
   bool rested = false;
   for (Row row = begin; row < end; row += lane_count) {
     prefetch_motion(bodies, row);
     prefetch_solved(solver, row + 4 * lane_count, bodies.awake_count);
-    rested = BatchIntegrator(bodies, RowRange(row, end), step).run(solver) || rested;
+    rested = BatchIntegrator(bodies, RowRange(row, end), step).run(solver, shapes, departures) || rested;
   }
   return rested;
 }
 
 }  // namespace
 
-bool integrate(Bodies& bodies, const SolverBodies& solver, const StepParameters& step, Team& team) {
+bool integrate(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver, const StepParameters& step,
+               Departures& departures, Team& team) {
+  departures.room.clear();
+  departures.room.resize(bodies.awake_count);
+  departures.count = 0;
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> rested{false};
   team.for_each("integrate", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
-    if (integrate_rows(bodies, solver, step, tiles.begin(tile), tiles.end(tile))) {
+    if (integrate_rows(bodies, shapes, solver, step, tiles.begin(tile), tiles.end(tile), departures)) {
       rested.store(true, std::memory_order_relaxed);
     }
   });

@@ -3,7 +3,9 @@
 #include <cstddef>
 
 #include "bodies/bodies.hpp"
+#include "bodies/departures.hpp"
 #include "parallel/team.hpp"
+#include "shapes/shape_table.hpp"
 #include "solver/solver_bodies.hpp"
 #include "step/parameters.hpp"
 
@@ -12,6 +14,7 @@ namespace scree::SCREE_ISA {
 /// Moves every awake body to the end of the step: by the solver's result if it is in contact, and otherwise by
 /// semi-implicit Euler through all the substeps at once. Clears forces and advances rest times. It cannot fail.
 /// Returns whether any body has rested long enough to sleep.
-bool integrate(Bodies& bodies, const SolverBodies& solver, const StepParameters& step, Team& team);
+bool integrate(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver, const StepParameters& step,
+               Departures& departures, Team& team);
 
 }  // namespace scree::SCREE_ISA

@@ -1,9 +1,12 @@
 // Checks of users' numbers. Each returns the value that passed, or throws Error("field: cause").
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
+#include "scree/error.hpp"
+#include "scree/material.hpp"
 #include "scree/math.hpp"
 
 namespace scree::check {
@@ -22,5 +25,27 @@ Vec3 positive(std::string_view field, const Vec3& value);
 float not_negative(std::string_view field, float value);
 /// Scales a quaternion that is within 10% of unit length. One that is already unit keeps its bits.
 Quat rotation(std::string_view field, const Quat& value);
+Material material(const Material& value);
 
 }  // namespace scree::check
+
+namespace scree {
+
+/// Calls check_one(i) for each element of a bulk call, and says which element an error is about.
+template <class Check>
+void check_each(const char* list, std::size_t count, const Check& check_one) {
+  std::size_t i = 0;
+  try {
+    for (; i < count; ++i) check_one(i);
+  } catch (const Error& error) {
+    throw Error(std::string(list) + "[" + std::to_string(i) + "]." + error.what());
+  }
+}
+
+/// For a bulk call that takes a value for each of some things.
+inline void check_same_count(const char* list, std::size_t values, std::size_t count, const char* things = "bodies") {
+  if (values == count) return;
+  check::fail(list, "has " + std::to_string(values) + " elements for " + std::to_string(count) + " " + things);
+}
+
+}  // namespace scree

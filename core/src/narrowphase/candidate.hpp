@@ -22,7 +22,7 @@ struct Candidate {
   std::uint32_t parts = 0;             ///< as in `Manifold`
 };
 
-constexpr std::size_t part_kind_count = 5;
+constexpr std::size_t part_kind_count = 7;
 constexpr std::size_t bucket_of(PartKind a, PartKind b) {
   return static_cast<std::size_t>(a) * part_kind_count + static_cast<std::size_t>(b);
 }

@@ -45,6 +45,11 @@ WideVec3 velocity_of(const Bodies& bodies, const PerLane<Row>& rows) {
 
 }  // namespace
 
+void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
+  if (!bodies.filters.in_use() && bodies.sensors.empty()) return;
+  pairs.erase_if([&](const BodyPair& pair) { return !bodies.may_collide(pair.a, pair.b); });
+}
+
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
   const Bodies& bodies = in.bodies;
   keep_pairs(bodies, pairs, [&](const PerLane<Row>& a, const PerLane<Row>& b) {

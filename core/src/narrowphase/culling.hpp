@@ -1,9 +1,12 @@
-// Quick tests that drop pairs whose boxes overlap but whose bodies cannot meet in this step. They keep the order.
+// Quick tests that drop pairs whose boxes overlap but whose bodies cannot collide in this step. They keep the order.
 #pragma once
 
 #include "narrowphase/candidate.hpp"
 
 namespace scree::SCREE_ISA {
+
+/// Drops the pairs that filters keep apart, and those with a sensor.
+void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs);
 
 /// Tests the bounding spheres of two moving bodies.
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);

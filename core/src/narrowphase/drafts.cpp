@@ -75,12 +75,12 @@ class Drafter {
     const int flags =
         (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
         (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0) |
-        (either.any_linear_lock() ? Contact::Locked : 0);
+        (either.any_linear_lock() ? Contact::Locked : 0) | (either.has(Traits::Finished) ? Contact::Finished : 0);
     return scratch_.drafts.extend(1)[0] = {.a = a,
                                            .b = b,
                                            .partner = bodies_.poses[partner].slot,
                                            .kind = kind,
-                                           .flags = static_cast<std::uint8_t>(flags)};
+                                           .flags = static_cast<std::uint16_t>(flags)};
   }
 
   void add_balls(const BodyPair& pair) {

@@ -8,6 +8,7 @@
 #include "narrowphase/culling.hpp"
 #include "narrowphase/drafts.hpp"
 #include "narrowphase/manifolds.hpp"
+#include "narrowphase/surfaces.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -21,17 +22,33 @@ void find_resting_pairs(const Bodies& bodies, std::span<const Bounds> boxes, con
   for (BodyPair& pair : pairs) pair.b = bodies.slots[pair.b].row;
 }
 
-void publish(const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
+void finish_surfaces(const NarrowInputs& in, const ContactList& list) {
+  for (std::size_t i = 0; i < list.surfaces.size(); ++i) {
+    Contact& contact = list.contacts[i];
+    if (!contact.has(Contact::Finished) || !contact.touches()) continue;
+    const ContactSurface& surface = list.surfaces[i] =
+        surface_between(in.bodies, in.shapes, contact.a, contact.b, contact.mesh_material);
+    if (surface.material.restitution > 0) contact.flags |= Contact::Bouncy;
+    if (surface.material.rolling_friction > 0) contact.flags |= Contact::Rolling;
+    if (surface.velocity != Vec3{}) contact.flags |= Contact::Conveyed;
+  }
+}
+
+void publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
   const std::span<const Contact> drafts = scratch.drafts;
   std::size_t balls = 0;
   std::size_t manifolds = 0;
   std::size_t wide = 0;
+  unsigned flags = 0;
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     balls += drafts[i].kind == ContactKind::Balls ? 1 : 0;
     manifolds += scratch.kept[i] != nullptr ? 1 : 0;
     wide += drafts[i].is_wide() ? 1 : 0;
+    flags |= drafts[i].flags;
   }
-  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide);
+  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide,
+                                                  (flags & Contact::Finished) != 0, in.step.report_contacts);
+  std::ranges::fill(list.tallies, ContactTally{});
   Contact* contact = list.contacts.data();
   std::uint32_t manifold = 0;
   for (std::size_t i = 0; i < drafts.size(); ++i) {
@@ -44,6 +61,7 @@ void publish(const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out
       *contact++ = drafts[i];
     }
   }
+  finish_surfaces(in, list);
 }
 
 }  // namespace
@@ -69,9 +87,11 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
 
     cull_by_spheres(in, mine.awake_pairs);
     cull_by_boxes(in, mine.resting_pairs);
+    cull_by_filters(in.bodies, mine.awake_pairs);
+    cull_by_filters(in.bodies, mine.resting_pairs);
     draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
-    publish(mine, tile, out);
+    publish(in, mine, tile, out);
     out.finish_next_list(tile, owners);
   });
   out.adopt_next_lists(owners, team);
@@ -86,10 +106,9 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
     NarrowScratch& mine = scratch[worker];
     Buffer<BodyPair>& pairs = mine.resting_pairs;
     find_resting_pairs(in.bodies, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
-    const BodyPair* end =
-        std::remove_if(pairs.begin(), pairs.end(), [&](const BodyPair& p) { return in.bodies.is_parked(p.a); });
-    pairs.resize(static_cast<std::size_t>(end - pairs.begin()));
+    pairs.erase_if([&](const BodyPair& pair) { return in.bodies.is_parked(pair.a); });
     cull_by_spheres(in, pairs);
+    cull_by_filters(in.bodies, pairs);
     if (pairs.empty()) return;
     draft_contacts(in, pairs, {}, mine);
     find_manifolds(in, mine);

@@ -17,19 +17,22 @@ constexpr std::size_t max_parts = 65535;
 /// Scaled again, because a float quaternion is only near unit length and would stretch what it turns.
 Basis<double> exact_basis(const Quat& q) { return basis_of(normalized(Quaternion<double>{q.x, q.y, q.z, q.w})); }
 
-std::vector<PlacedShape> checked(std::span<const PlacedShape> children) {
+std::vector<ChildShape> checked(std::span<const ChildShape> children) {
   if (children.empty()) check::fail("children", "must not be empty");
   std::size_t parts = 0;
-  for (const PlacedShape& child : children) parts += child.shape->parts.size();
+  for (const ChildShape& child : children) parts += child.shape->parts.size();
   if (parts > max_parts) {
     check::fail("children", "must hold at most " + std::to_string(max_parts) +
                                 " parts, counting those of nested compounds, got " + std::to_string(parts));
   }
 
-  std::vector<PlacedShape> result;
-  for (const PlacedShape& child : children) {
+  std::vector<ChildShape> result;
+  for (const ChildShape& child : children) {
     try {
-      if (child.shape->parts.front().kind == PartKind::Plane) check::fail("shape", "must not be a plane");
+      const PartKind kind = child.shape->parts.front().kind;
+      if (kind == PartKind::Plane) check::fail("shape", "must not be a plane");
+      if (kind == PartKind::Mesh)
+        check::fail("shape", "must not be a mesh or a height field; give that a body of its own, or use a hull");
       result.push_back(
           {child.shape, check::finite("position", child.position), check::rotation("orientation", child.orientation)});
     } catch (const Error& error) {
@@ -39,14 +42,14 @@ std::vector<PlacedShape> checked(std::span<const PlacedShape> children) {
   return result;
 }
 
-Position place(const PlacedShape& child, const Basis<double>& axes, const Vec3& point) {
+Position place(const ChildShape& child, const Basis<double>& axes, const Vec3& point) {
   return vector_cast<double>(child.position) + rotate(axes, vector_cast<double>(point));
 }
 
-ShapeProperties combined_mass(std::span<const PlacedShape> children) {
+ShapeProperties combined_mass(std::span<const ChildShape> children) {
   const auto integrate_from = [&](const Position& origin) {
     VolumeIntegrals integrals;
-    for (const PlacedShape& child : children) {
+    for (const ChildShape& child : children) {
       const Basis<double> axes = exact_basis(child.orientation);
       const ShapeProperties& solid = child.shape->properties;
       integrals.add_solid(solid, place(child, axes, solid.centroid) - origin, axes);
@@ -61,18 +64,18 @@ ShapeProperties combined_mass(std::span<const PlacedShape> children) {
 
 }  // namespace
 
-Shape make_compound(std::span<const PlacedShape> children) {
-  const std::vector<PlacedShape> placed = checked(children);
+Shape make_compound(std::span<const ChildShape> children) {
+  const std::vector<ChildShape> placed = checked(children);
   Shape shape;
   shape.properties = combined_mass(placed);
-  for (const PlacedShape& child : placed) {
+  for (const ChildShape& child : placed) {
     const Basis<double> axes = exact_basis(child.orientation);
     for (Part part : child.shape->parts) {
       part.position = vector_cast<float>(place(child, axes, part.position));
       part.orientation = check::rotation("children", child.orientation * part.orientation);
       shape.parts.push_back(part);
     }
-    shape.hulls.insert(shape.hulls.end(), child.shape->hulls.begin(), child.shape->hulls.end());
+    shape.geometries.insert(shape.geometries.end(), child.shape->geometries.begin(), child.shape->geometries.end());
   }
 
   Extent extent;

@@ -142,12 +142,17 @@ Shape make_shape(const Hull& hull) {
   }
   shape.properties.bounding_radius = round_up(radius);
   shape.core = given.rounded_outwards();
-  shape.hulls = {std::make_shared<const HullGeometry>(lay_out(solid))};
+  const auto geometry = std::make_shared<const HullGeometry>(lay_out(solid));
+  float inner_radius = shape.properties.bounding_radius;
+  for (const FloatBlock& offsets : geometry->face_offsets)
+    inner_radius = std::min(inner_radius, std::ranges::min(offsets));
+  shape.geometries = {geometry};
   shape.parts = {{.half_extents = round_up(given.reach_from(centroid)),
                   .position = shape.properties.centroid,
                   .bounding_radius = shape.properties.bounding_radius,
-                  .hull = shape.hulls.front().get(),
-                  .kind = PartKind::Hull}};
+                  .hull = geometry.get(),
+                  .kind = PartKind::Hull,
+                  .inner_radius = inner_radius}};
   return shape;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -13,7 +14,9 @@ namespace {
 Shape centred_shape(std::string_view field, Part part, double volume, const Position& squares) {
   Shape shape;
   shape.properties = mass_properties(field, {.volume = volume, .second = {squares.x, squares.y, squares.z}});
-  part.bounding_radius = round_up(length(vector_cast<double>(part.half_extents)) + part.radius);
+  const Vec3& half = part.half_extents;
+  if (part.bounding_radius == 0) part.bounding_radius = round_up(length(vector_cast<double>(half)) + part.radius);
+  part.inner_radius = std::min({half.x, half.y, half.z}) + part.radius;
   shape.properties.bounding_radius = part.bounding_radius;
   shape.parts = {part};
   shape.core = {-part.half_extents, part.half_extents};
@@ -31,6 +34,16 @@ Shape round_shape(std::string_view field, PartKind kind, float radius, float hal
   const double along = ball * (r * r / 5 + h * (h + 3 * r / 4)) + cylinder * (h * h / 3);
   return centred_shape(field, {.half_extents = {0, half_height, 0}, .radius = radius, .kind = kind}, ball + cylinder,
                        {across, along, across});
+}
+
+/// A cylinder or a cone. Both reach furthest at the rim.
+Part turned_part(Curve curve, float radius, float half_height) {
+  const double r = check::positive("radius", radius);
+  const double h = check::positive("half_height", half_height);
+  return {.half_extents = {radius, half_height, radius},
+          .bounding_radius = round_up(std::sqrt(r * r + h * h)),
+          .kind = PartKind::Curved,
+          .curve = curve};
 }
 
 /// The shortest turn that takes +y to the unit vector n.
@@ -61,6 +74,38 @@ Shape make_shape(const Box& box) {
   const double volume = 8 * half.x * half.y * half.z;
   return centred_shape("half_extents", {.half_extents = box.half_extents, .kind = PartKind::Box}, volume,
                        scale(half, half) * (volume / 3));
+}
+
+Shape make_shape(const Cylinder& cylinder) {
+  const Part part = turned_part(Curve::Cylinder, cylinder.radius, cylinder.half_height);
+  const double r = cylinder.radius;
+  const double h = cylinder.half_height;
+  const double volume = 2 * std::numbers::pi * r * r * h;
+  return centred_shape("radius", part, volume, Position{r * r / 4, h * h / 3, r * r / 4} * volume);
+}
+
+Shape make_shape(const Cone& cone) {
+  Part part = turned_part(Curve::Cone, cone.radius, cone.half_height);
+  const double r = cone.radius;
+  const double h = cone.half_height;
+  const double volume = 2 * std::numbers::pi / 3 * r * r * h;
+  const Position squares = Position{r * r, h * h, r * r} * (0.15 * volume);
+  part.inner_radius = static_cast<float>(r * h / std::sqrt(r * r + 4 * h * h));
+  Shape shape{.parts = {part}, .core = {-part.half_extents, part.half_extents}};
+  shape.properties =
+      mass_properties("radius", {.volume = volume, .second = {squares.x, squares.y, squares.z}}, {0, -h / 2, 0});
+  shape.properties.bounding_radius = round_up(std::max(1.5 * h, std::sqrt(r * r + h * h / 4)));
+  return shape;
+}
+
+Shape make_shape(const Ellipsoid& ellipsoid) {
+  const Position r = vector_cast<double>(check::positive("radii", ellipsoid.radii));
+  const double volume = 4 * std::numbers::pi / 3 * r.x * r.y * r.z;
+  const Part part{.half_extents = ellipsoid.radii,
+                  .bounding_radius = static_cast<float>(std::max({r.x, r.y, r.z})),
+                  .kind = PartKind::Curved,
+                  .curve = Curve::Ellipsoid};
+  return centred_shape("radii", part, volume, scale(r, r) * (volume / 5));
 }
 
 Shape make_shape(const Plane& plane) {

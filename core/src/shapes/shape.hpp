@@ -13,14 +13,14 @@ namespace scree {
 /// Geometry as the engine holds it. It never changes once made.
 struct Shape {
   std::vector<Part> parts;
-  std::vector<std::shared_ptr<const HullGeometry>> hulls;  ///< keeps alive what the parts point to
+  std::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
   ShapeProperties properties;
   /// The shape lies within `core` swollen by `rounding`. Only a lone sphere or capsule has any rounding.
   Bounds core;
   float rounding = 0;
 };
 
-struct PlacedShape {
+struct ChildShape {
   const Shape* shape = nullptr;
   Vec3 position;
   Quat orientation;
@@ -30,8 +30,14 @@ struct PlacedShape {
 Shape make_shape(const Sphere& sphere);
 Shape make_shape(const Box& box);
 Shape make_shape(const Capsule& capsule);
+Shape make_shape(const Cylinder& cylinder);
+Shape make_shape(const Cone& cone);
+Shape make_shape(const Ellipsoid& ellipsoid);
+Shape make_shape(const CustomConvex& convex);
 Shape make_shape(const Plane& plane);
+Shape make_shape(const Mesh& mesh);
+Shape make_shape(const HeightField& field);
 Shape make_shape(const Hull& hull);
-Shape make_compound(std::span<const PlacedShape> children);
+Shape make_compound(std::span<const ChildShape> children);
 
 }  // namespace scree

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct alignas(64) ShapeRecord {
   std::uint32_t part_count = 0;
   const Part* parts = nullptr;
   const BoundsTree* part_tree = nullptr;  ///< only for a compound
+  float inner_radius = 0;                 ///< the least of any part
 };
 
 /// A world's shapes, by the index in their handles.
@@ -31,12 +33,22 @@ class ShapeTable {
     std::unique_ptr<BoundsTree> part_tree;
     std::uint32_t generation = 0;  ///< odd while a shape has the index
     std::size_t users = 0;
+    /// A mesh has a second entry, for its hull, which is filled when first needed. Each of the two names the other.
+    std::optional<std::uint32_t> hull;
+    std::optional<std::uint32_t> mesh;
   };
 
   explicit ShapeTable(Memory* memory) : memory_(memory), records_(memory), free_(memory) {}
 
   ShapeId add(Shape shape);
   void remove(std::uint32_t index);
+  /// The shape that a dynamic body has in place of this one. Throws `Error` for a mesh that has no hull.
+  ShapeId solid_form(ShapeId id);
+  /// The handle that the user knows an entry by.
+  [[nodiscard]] ShapeId id_of(std::uint32_t index) const {
+    index = entries_[index].mesh.value_or(index);
+    return {index, entries_[index].generation};
+  }
 
   [[nodiscard]] bool contains(ShapeId id) const {
     return id.index < entries_.size() && id.generation % 2 == 1 && entries_[id.index].generation == id.generation;
@@ -46,6 +58,10 @@ class ShapeTable {
   [[nodiscard]] const Buffer<ShapeRecord>& records() const { return records_; }
 
  private:
+  [[nodiscard]] Entry entry_for(Shape shape) const;
+  /// Needs a free index.
+  std::uint32_t take_index();
+
   Memory* memory_;
   std::vector<Entry> entries_;
   Buffer<ShapeRecord> records_;

@@ -18,7 +18,7 @@ void join_islands(std::span<const ContactList> lists, UnionFind& islands, Team& 
   });
 }
 
-/// An island stays awake while a body in it has not rested, or a kinematic body moves against it, however slowly.
+/// An island stays awake while a body in it has not rested, or a kinematic body or a belt moves against it.
 void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, IslandScratch& scratch, Team& team) {
   const Tiling tiles = bodies.tiles();
   scratch.restless.resize(tiles.size);
@@ -35,9 +35,10 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, Isl
       if (!(bodies.velocities[row].rest_time >= time_to_sleep)) mark(row);
     }
     for (const Contact& contact : lists[tile].contacts) {
-      if (!contact.touches() || !contact.has(Contact::Fixed)) continue;
+      if (!contact.touches() || !contact.has(Contact::Fixed | Contact::Conveyed)) continue;
       const bool fixed_a = contact.has(Contact::FixedA);
-      if (!bodies.is_parked(fixed_a ? contact.a : contact.b)) mark(fixed_a ? contact.b : contact.a);
+      if (contact.has(Contact::Conveyed) || !bodies.is_parked(fixed_a ? contact.a : contact.b))
+        mark(fixed_a ? contact.b : contact.a);
     }
   });
 }

@@ -16,6 +16,7 @@ class RestingBodies {
   [[nodiscard]] const BoundsTree& sleepers() const { return sleepers_; }
   /// Brings the trees into their fastest form.
   void tidy();
+  [[nodiscard]] bool is_tidy() const { return statics_.is_tidy() && sleepers_.is_tidy(); }
 
   /// After this, adding that many static bodies and waking the bodies near them cannot fail.
   void reserve_statics(std::size_t more, std::size_t new_slots);

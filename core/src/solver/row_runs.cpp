@@ -13,7 +13,8 @@ class Rows {
   explicit Rows(const RowRun& run) : run_(run) {}
 
   [[nodiscard]] std::size_t bytes() const {
-    const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0);
+    const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0) +
+                             (conveys() ? sizeof(WideVec3) : 0);
     return (run_.count * each + cache_line - 1) / cache_line * cache_line;
   }
 
@@ -23,8 +24,10 @@ class Rows {
     auto* const rows = reinterpret_cast<RowType*>(run_.rows);
     auto* const rolling = reinterpret_cast<Roll*>(rows + run_.count);
     auto* const freedom = reinterpret_cast<Freedom*>(rolling + (rolls() ? run_.count : 0));
+    auto* const belts = reinterpret_cast<WideVec3*>(freedom + (locks() ? run_.count : 0));
     for (std::uint32_t i = 0; i < run_.count; ++i) {
-      visit(rows[i], Extras<RowType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr});
+      visit(rows[i], Extras<RowType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr,
+                                            conveys() ? belts + i : nullptr});
     }
   }
 
@@ -33,6 +36,7 @@ class Rows {
 
   [[nodiscard]] bool rolls() const { return (run_.flags & Contact::Rolling) != 0; }
   [[nodiscard]] bool locks() const { return (run_.flags & Contact::Locked) != 0; }
+  [[nodiscard]] bool conveys() const { return (run_.flags & Contact::Conveyed) != 0; }
 
   RowRun run_;
 };
@@ -64,6 +68,11 @@ void for_each_row(const RowRun& run, const Visit& visit) {
 
 bool is_bouncy(const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; }
 
+void note_approaches(std::span<const RowRun> runs, const RowContext& context) {
+  if (!context.step.report_contacts) return;
+  for (const RowRun& run : runs) for_each_row(run, [&](const auto& row, const auto&) { row.note_approach(context); });
+}
+
 }  // namespace
 
 std::size_t bytes_for(const RowRun& run) {
@@ -84,6 +93,7 @@ void prepare_rows(std::span<const RowRun> runs, const RowContext& context) {
 }
 
 void solve_rows(std::span<const RowRun> runs, const RowContext& context) {
+  note_approaches(runs, context);
   for (const RowRun& run : runs) for_each_row(run, [&](auto& row, const auto& extras) { row.solve(context, extras); });
 }
 
@@ -95,10 +105,13 @@ void relax_rows(std::span<const RowRun> runs, const RowContext& context, int sub
       row.relax(context, elapsed, extras);
       if (last) row.store(context, extras);
     });
+    if (context.step.report_contacts)
+      for_each_row(run, [&](const auto& row, const auto& extras) { row.tally(context, extras); });
   }
 }
 
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context) {
+  note_approaches(runs, context);
   bool bounced = false;
   for (const RowRun& run : runs) {
     if (is_bouncy(run))

@@ -20,7 +20,7 @@ namespace scree {
 /// Rows of one kind, which one thread works through in order.
 struct RowRun {
   RowKind kind = RowKind::Balls;
-  std::uint8_t flags = 0;  ///< those of all its contacts together
+  std::uint16_t flags = 0;  ///< those of all its contacts together
   std::uint32_t count = 0;
   std::byte* rows = nullptr;
 };
@@ -57,7 +57,7 @@ struct TilePlan {
   std::span<Proxy> proxies;
   std::size_t first_crossing = 0;
 
-  std::uint8_t crossing_flags = 0;
+  std::uint16_t crossing_flags = 0;
 };
 
 /// The rows that cross tile borders, in stages whose runs share no body.
@@ -77,7 +77,7 @@ struct Border {
   Buffer<RowRun> runs;
   Buffer<Piece> pieces;
   Buffer<std::uint32_t> stage_ends;  ///< in `runs`
-  std::uint8_t flags = 0;            ///< of all the contacts together
+  std::uint16_t flags = 0;           ///< of all the contacts together
 };
 
 /// One thread's, for one tile at a time.

@@ -104,6 +104,10 @@ class TilePlanner {
     return row - first_ < size_ ? row - first_ : none;
   }
 
+  /// The sweep takes such a body's impacts in their true order. One with others behind it needs the solver to stop them
+  /// all.
+  [[nodiscard]] bool flies_alone(Row row) const { return in_.degrees[row].inside + in_.degrees[row].outside == 0; }
+
   void link_contacts(bool one_pile) {
     scratch_.inner.reserve(list_.touching);
     for (Contact& contact : list_.contacts) {
@@ -112,6 +116,7 @@ class TilePlanner {
       if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
+      if (contact.has(Contact::Distant) && flies_alone(row_a)) continue;
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();

@@ -39,6 +39,7 @@ struct StepParameters {
   float margin = 0;  ///< the tolerance, plus the distance that a body falls from rest in this step
   Tolerances tolerances{1};
   bool sleep = true;
+  bool report_contacts = false;
   std::uint32_t number = 0;  ///< of steps taken before this one
 };
 

@@ -10,7 +10,18 @@
 
 namespace scree {
 
-enum class Phase : std::uint8_t { Sort, Bounds, Wake, BroadPhase, NarrowPhase, Solver, Integrate, Sleep };
+enum class Phase : std::uint8_t {
+  Sort,
+  Bounds,
+  Wake,
+  BroadPhase,
+  NarrowPhase,
+  Solver,
+  Integrate,
+  Continuous,
+  Sleep,
+  Report
+};
 
 /// Keeps the last step's `StepProfile`.
 class Profiler {
@@ -26,7 +37,7 @@ class Profiler {
   /// Charges the time since the last phase ended to this one.
   void end_phase(Phase phase) {
     const Clock::time_point now = Clock::now();
-    phases_[static_cast<std::size_t>(phase)].seconds = Seconds(now - phase_start_).count();
+    phases_[static_cast<std::size_t>(phase)].seconds += Seconds(now - phase_start_).count();
     phase_start_ = now;
   }
 
@@ -50,8 +61,16 @@ class Profiler {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  std::array<PhaseTime, 8> phases_{
-      {{"sort"}, {"bounds"}, {"wake"}, {"broad_phase"}, {"narrow_phase"}, {"solver"}, {"integrate"}, {"sleep"}}};
+  std::array<PhaseTime, 10> phases_{{{"sort"},
+                                     {"bounds"},
+                                     {"wake"},
+                                     {"broad_phase"},
+                                     {"narrow_phase"},
+                                     {"solver"},
+                                     {"integrate"},
+                                     {"continuous"},
+                                     {"sleep"},
+                                     {"report"}}};
   Buffer<TaskTime> tasks_;
   Clock::time_point step_start_;
   Clock::time_point phase_start_;

@@ -21,12 +21,14 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .margin = std::min(tolerances.margin + fall, tolerances.widest_margin),
           .tolerances = tolerances,
           .sleep = settings.sleep,
+          .report_contacts = simulation.reporter.reports_contacts(),
           .number = simulation.step_number};
 }
 
 void level_workers(Simulation& simulation) try {
   level_scratch(simulation.narrow_scratch);
   level_scratch(simulation.solver.scratch);
+  level_scratch(simulation.fast_bodies.scratch);
 } catch (const std::bad_alloc&) {
   // The step itself is done, and a later one grows what it needs.
 }
@@ -42,18 +44,26 @@ Simulation::Simulation(const WorldSettings& chosen)
       bodies(chosen.memory),
       resting(bodies, shapes, tolerances.margin, chosen.memory),
       contacts(pool, chosen.memory),
+      reporter(chosen.memory),
       sort_space(chosen.memory),
       cluster_sizes(chosen.memory),
       boxes(chosen.memory),
       disturbed(chosen.memory),
       sweep(chosen.memory),
       solver(pool, sort_space, team.size(), chosen.memory),
+      departures(chosen.memory),
+      fast_bodies(team.size(), chosen.memory),
+      index(bodies, shapes, resting, chosen.memory),
       island_scratch(chosen.memory),
       profiler(chosen.memory) {
   settings.threads = static_cast<int>(team.size());
   narrow_scratch.reserve(team.size());
   while (narrow_scratch.size() < team.size()) narrow_scratch.emplace_back(chosen.memory);
 }
+
+void prepare_removal(Simulation& /*simulation*/, std::span<const BodyId> /*bodies*/) {}
+void before_removal(Simulation& /*simulation*/, Slot /*slot*/) {}
+void after_edit(Simulation& /*simulation*/, Slot /*slot*/) {}
 
 void take_step(Simulation& simulation, float dt, int substeps) {
   auto* run_phases = baseline::run_phases;

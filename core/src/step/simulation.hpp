@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "bodies/spatial_order.hpp"
 #include "broadphase/sweep.hpp"
 #include "contacts/contact_store.hpp"
+#include "continuous/fast_bodies.hpp"
 #include "narrowphase/candidate.hpp"
+#include "query/body_index.hpp"
+#include "reports/reporter.hpp"
 #include "scree/world.hpp"
 #include "sleep/islands.hpp"
 #include "solver/solver_state.hpp"
@@ -29,6 +33,7 @@ struct Simulation {
   Bodies bodies;
   RestingBodies resting;
   ContactStore contacts;
+  Reporter reporter;
   SpatialOrder order;
   std::uint32_t step_number = 0;
   float steady_substep = 0;
@@ -41,9 +46,19 @@ struct Simulation {
   Sweep sweep;
   std::vector<NarrowScratch> narrow_scratch;
   SolverState solver;
+  Departures departures;
+  FastBodies fast_bodies;
+  BodyIndex index;
   IslandScratch island_scratch;
   Profiler profiler;
 };
+
+/// `World` calls this before it removes some bodies. It may throw, and must change nothing that shows.
+void prepare_removal(Simulation& simulation, std::span<const BodyId> bodies);
+/// And then this for each, while the body is still there. It must not throw.
+void before_removal(Simulation& simulation, Slot slot);
+/// `World` calls this after it has changed a body's state or properties. It must not throw.
+void after_edit(Simulation& simulation, Slot slot);
 
 /// Takes one step, with the kernels of the chosen instruction set.
 void take_step(Simulation& simulation, float dt, int substeps);

@@ -87,13 +87,24 @@ void run_phases(Simulation& s, const StepParameters& step) {
   s.profiler.counts.contacts = solve_contacts(s.bodies, s.contacts, step, s.solver, s.team);
   s.profiler.end_phase(Phase::Solver);
 
-  const bool any_rested = integrate(s.bodies, s.solver.bodies, step, s.team);
+  s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
+  s.profiler.end_phase(Phase::Report);
+
+  const bool any_rested = integrate(s.bodies, s.shapes, s.solver.bodies, step, s.departures, s.team);
+  s.bodies.changes.note_all();
   ++s.step_number;
   s.steady_substep = step.steady_substep;
   s.profiler.end_phase(Phase::Integrate);
 
+  sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team);
+  s.profiler.end_phase(Phase::Continuous);
+
+  s.reporter.record_motion(s.bodies, s.team);
   tidy_up(s, any_rested);
   s.profiler.end_phase(Phase::Sleep);
+
+  s.reporter.finish_step(s.bodies, s.shapes, s.index, s.fast_bodies.impacts, step, s.team);
+  s.profiler.end_phase(Phase::Report);
 }
 
 }  // namespace scree::SCREE_ISA

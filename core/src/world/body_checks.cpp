@@ -41,18 +41,14 @@ const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id) {
   return shapes[id.index];
 }
 
+ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion) {
+  shape(shapes, id);
+  return motion == Motion::Dynamic ? shapes.solid_form(id) : id;
+}
+
 Motion motion(Motion value) {
   if (value > Motion::Static)
     fail("motion", "must be Dynamic, Kinematic or Static, got " + text_of(static_cast<int>(value)));
-  return value;
-}
-
-Material material(const Material& value) {
-  not_negative("friction", value.friction);
-  not_negative("rolling_friction", value.rolling_friction);
-  if (not_negative("restitution", value.restitution) > 1) {
-    fail("restitution", "must be at most 1, got " + text_of(value.restitution));
-  }
   return value;
 }
 
@@ -97,6 +93,7 @@ Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
   material(value.material);
   damping(value.damping);
   finite("gravity_scale", value.gravity_scale);
+  finite("surface_velocity", value.surface_velocity);
 
   if (value.mass && value.density) fail("mass", "give either a mass or a density, not both");
   Mass result = value.mass ? spread_through(entry, positive("mass", *value.mass))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bodies/bodies.hpp"
+#include "math/checks.hpp"
 #include "shapes/shape_table.hpp"
 
 namespace scree {
@@ -18,8 +19,9 @@ namespace check {
 
 Row body(const Bodies& bodies, BodyId id);
 const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id);
+/// The shape that a body with this motion really has. It may make a mesh's hull, which no one can see.
+ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion);
 Motion motion(Motion value);
-Material material(const Material& value);
 Damping damping(const Damping& value);
 BodyState state(const BodyState& value, Motion motion);
 

@@ -6,6 +6,7 @@
 #include "bodies/world_inertia.hpp"
 #include "math/algebra.hpp"
 #include "math/checks.hpp"
+#include "shapes/mesh_geometry.hpp"
 
 namespace scree {
 
@@ -41,6 +42,13 @@ void BodyEditor::reserve(std::size_t new_bodies, std::size_t placed_statics) {
   resting_.reserve_statics(placed_statics, new_bodies);
 }
 
+void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_bodies) {
+  const std::size_t slots = bodies_.slots.size() + new_bodies;
+  if (definition.filter != CollisionFilter{}) bodies_.filters.reserve(slots);
+  if (definition.material.id != 0 || definition.surface_velocity != Vec3{}) bodies_.finishes.reserve(slots);
+  if (definition.sensor) bodies_.sensors.reserve(bodies_.sensors.size() + std::max<std::size_t>(new_bodies, 1));
+}
+
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
 Row BodyEditor::lift(Slot slot) {
   Row row = resting_.wake(slot);
@@ -51,6 +59,7 @@ Row BodyEditor::lift(Slot slot) {
 
 void BodyEditor::place(Row row) {
   derive_traits(row);
+  bodies_.changes.note(bodies_.poses[row].slot);
   const Traits traits = bodies_.traits[row];
   if (traits.has(Traits::Static)) {
     if (bodies_.is_awake(row)) row = bodies_.make_resting(row);
@@ -67,6 +76,7 @@ void BodyEditor::edit(Slot slot, const Change& change) {
   const Row row = lift(slot);
   change(row);
   place(row);
+  after_edit(simulation_, slot);
 }
 
 void BodyEditor::derive_traits(Row row) {
@@ -89,15 +99,24 @@ void BodyEditor::derive_traits(Row row) {
   traits.set(Traits::Anisotropic, dynamic && (moments.x != moments.y || moments.x != moments.z));
   traits.set(Traits::Loaded, load.force != Vec3{} || load.torque != Vec3{} || inertia.gravity_scale != 1);
   traits.set(Traits::Damped, load.linear_damping != 0 || load.angular_damping != 0);
-  traits.set(Traits::Bouncy, bodies_.surfaces[row].material.restitution > 0);
-  traits.set(Traits::Rolling, bodies_.surfaces[row].material.rolling_friction > 0);
-  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 &&
-                               !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic));
+  traits.set(Traits::Bouncy, bodies_.surfaces[row].restitution > 0);
+  traits.set(Traits::Rolling, bodies_.surfaces[row].rolling_friction > 0);
+  const Finish finish = bodies_.finishes.of(pose.slot);
+  traits.set(Traits::Mesh, part.kind == PartKind::Mesh);
+  traits.set(Traits::Finished, finish != Finish{} || (traits.has(Traits::Mesh) && !part.mesh->materials.empty()));
+  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 && finish.velocity == Vec3{} &&
+                               !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic | Traits::Bullet));
 
   const ShapeProperties& properties = shape.properties;
   pose.reach = traits.has(Traits::Ball)
                    ? part.radius
                    : properties.bounding_radius + length(properties.centroid - pose.centre) + length(pose.centre);
+  if (dynamic) {
+    const float inner_radius = shapes_.records()[pose.shape].inner_radius;
+    bodies_.least_inner_radius = std::min(bodies_.least_inner_radius, inner_radius);
+    if (!traits.has(Traits::Ball))
+      bodies_.least_stoutness = std::min(bodies_.least_stoutness, inner_radius / pose.reach);
+  }
   for (std::size_t axis = 0; dynamic && axis < 3; ++axis) {
     if (traits.linear_locked(axis)) component(velocity.linear, axis) = 0;
     if (traits.angular_locked(axis)) component(velocity.angular, axis) = 0;
@@ -107,7 +126,7 @@ void BodyEditor::derive_traits(Row row) {
 void BodyEditor::write_shape(Row row, ShapeId shape) {
   ++shapes_[shape.index].users;
   bodies_.poses[row].shape = shape.index;
-  bodies_.surfaces[row].reshaped_at = step_number_;
+  bodies_.surfaces[row].reshaped_at = simulation_.step_number;
   bodies_.contacts[row] = {};
   bodies_.reshaped = true;
 }
@@ -122,6 +141,13 @@ void BodyEditor::write_mass(Row row, const Mass& mass) {
   bodies_.velocities[row].inverse_mass = 1 / mass.mass;
   bodies_.inertias[row].axes = mass.inertia.axes;
   bodies_.inertias[row].inverse_moments = reciprocal(moments);
+}
+
+void BodyEditor::write_material(Row row, const Material& material) {
+  const Slot slot = bodies_.poses[row].slot;
+  Surface& surface = bodies_.surfaces[row];
+  surface = {material.friction, material.restitution, material.rolling_friction, surface.reshaped_at};
+  bodies_.finishes.set(slot, {bodies_.finishes.of(slot).velocity, material.id});
 }
 
 void BodyEditor::write_motion(Row row, Motion motion) {
@@ -153,7 +179,11 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
   write_state(row, {definition.position, definition.orientation, definition.velocity, definition.angular_velocity});
   write_motion(row, definition.motion);
   write_locks(row, definition.locks);
-  bodies_.surfaces[row].material = definition.material;
+  bodies_.finishes.set(slot, {.velocity = definition.surface_velocity});
+  write_material(row, definition.material);
+  bodies_.filters.set(slot, definition.filter);
+  bodies_.set_sensor(row, definition.sensor);
+  bodies_.traits[row].set(Traits::Bullet, definition.bullet);
   bodies_.loads[row] = {.linear_damping = definition.damping.linear, .angular_damping = definition.damping.angular};
   bodies_.inertias[row].gravity_scale = definition.gravity_scale;
   bodies_.slots[slot].user_data = definition.user_data;
@@ -162,6 +192,8 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
 }
 
 void BodyEditor::remove(Slot slot) {
+  before_removal(simulation_, slot);
+  bodies_.changes.note(slot);
   const Row row = lift(slot);
   --shapes_[bodies_.poses[row].shape].users;
   bodies_.remove(row);
@@ -179,8 +211,14 @@ void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
   });
 }
 
-void BodyEditor::set_motion(Slot slot, Motion motion) {
-  edit(slot, [&](Row row) { write_motion(row, motion); });
+void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass) {
+  edit(slot, [&](Row row) {
+    write_motion(row, motion);
+    if (shape.index == bodies_.poses[row].shape) return;
+    --shapes_[bodies_.poses[row].shape].users;
+    write_shape(row, shape);
+    write_mass(row, mass);
+  });
 }
 
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {
@@ -196,7 +234,7 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
 }
 
 void BodyEditor::set_material(Slot slot, const Material& material) {
-  edit(slot, [&](Row row) { bodies_.surfaces[row].material = material; });
+  edit(slot, [&](Row row) { write_material(row, material); });
 }
 
 void BodyEditor::set_damping(Slot slot, const Damping& damping) {
@@ -212,6 +250,22 @@ void BodyEditor::set_gravity_scale(Slot slot, float scale) {
 
 void BodyEditor::set_locks(Slot slot, const AxisLocks& locks) {
   edit(slot, [&](Row row) { write_locks(row, locks); });
+}
+
+void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {
+  edit(slot, [&](Row) { bodies_.filters.set(slot, filter); });
+}
+
+void BodyEditor::set_surface_velocity(Slot slot, const Vec3& velocity) {
+  edit(slot, [&](Row) { bodies_.finishes.set(slot, {velocity, bodies_.finishes.of(slot).material_id}); });
+}
+
+void BodyEditor::set_sensor(Slot slot, bool sensor) {
+  edit(slot, [&](Row row) { bodies_.set_sensor(row, sensor); });
+}
+
+void BodyEditor::set_bullet(Slot slot, bool bullet) {
+  edit(slot, [&](Row row) { bodies_.traits[row].set(Traits::Bullet, bullet); });
 }
 
 void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sleep/resting_bodies.hpp"
+#include "step/simulation.hpp"
 #include "world/body_checks.hpp"
 
 namespace scree {
@@ -11,25 +11,32 @@ Mass mass_of(const Bodies& bodies, Row row);
 AxisLocks locks_of(const Bodies& bodies, Row row);
 
 /// Changes bodies between steps, keeping their traits, the trees and sleep consistent. Its arguments have been
-/// checked. Only `reserve` can fail, and it must come before anything that may place a static body.
+/// checked. Only reserving can fail. It must come before anything that places a static body or gives a rare property.
 class BodyEditor {
  public:
-  BodyEditor(Bodies& bodies, ShapeTable& shapes, RestingBodies& resting, std::uint32_t step_number)
-      : bodies_(bodies), shapes_(shapes), resting_(resting), step_number_(step_number) {}
+  explicit BodyEditor(Simulation& simulation)
+      : simulation_(simulation), bodies_(simulation.bodies), shapes_(simulation.shapes), resting_(simulation.resting) {}
 
   void reserve(std::size_t new_bodies, std::size_t placed_statics);
+  /// Makes room for a definition's rare properties, in any slot that this many new bodies could take.
+  void reserve_for(const BodyDefinition& definition, std::size_t new_bodies);
 
   BodyId add(const BodyDefinition& definition, const Mass& mass);
   void remove(Slot slot);
 
   void set_state(Slot slot, const BodyState& state);
   void set_shape(Slot slot, ShapeId shape, const Mass& mass);
-  void set_motion(Slot slot, Motion motion);
+  /// Changes the shape too, for a mesh that gives way to its hull or comes back.
+  void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
   void set_mass(Slot slot, const Mass& mass);
   void set_material(Slot slot, const Material& material);
   void set_damping(Slot slot, const Damping& damping);
   void set_gravity_scale(Slot slot, float scale);
   void set_locks(Slot slot, const AxisLocks& locks);
+  void set_filter(Slot slot, const CollisionFilter& filter);
+  void set_surface_velocity(Slot slot, const Vec3& velocity);
+  void set_sensor(Slot slot, bool sensor);
+  void set_bullet(Slot slot, bool bullet);
 
   /// The torque and the angular impulse are about the centre of mass.
   void add_load(Slot slot, const Vec3& force, const Vec3& torque);
@@ -43,15 +50,16 @@ class BodyEditor {
   void place(Row row);
   void write_shape(Row row, ShapeId shape);
   void write_mass(Row row, const Mass& mass);
+  void write_material(Row row, const Material& material);
   void write_motion(Row row, Motion motion);
   void write_state(Row row, const BodyState& state);
   void write_locks(Row row, const AxisLocks& locks);
   void derive_traits(Row row);
 
+  Simulation& simulation_;
   Bodies& bodies_;
   ShapeTable& shapes_;
   RestingBodies& resting_;
-  std::uint32_t step_number_;
 };
 
 }  // namespace scree

@@ -77,11 +77,17 @@ void World::set_gravity(const Vec3& gravity) {
 ShapeId World::add_shape(const Sphere& sphere) { return data_->shapes.add(make_shape(sphere)); }
 ShapeId World::add_shape(const Box& box) { return data_->shapes.add(make_shape(box)); }
 ShapeId World::add_shape(const Capsule& capsule) { return data_->shapes.add(make_shape(capsule)); }
+ShapeId World::add_shape(const Cylinder& cylinder) { return data_->shapes.add(make_shape(cylinder)); }
+ShapeId World::add_shape(const Cone& cone) { return data_->shapes.add(make_shape(cone)); }
+ShapeId World::add_shape(const Ellipsoid& ellipsoid) { return data_->shapes.add(make_shape(ellipsoid)); }
+ShapeId World::add_shape(const CustomConvex& convex) { return data_->shapes.add(make_shape(convex)); }
+ShapeId World::add_shape(const Mesh& mesh) { return data_->shapes.add(make_shape(mesh)); }
+ShapeId World::add_shape(const HeightField& field) { return data_->shapes.add(make_shape(field)); }
 ShapeId World::add_shape(const Plane& plane) { return data_->shapes.add(make_shape(plane)); }
 ShapeId World::add_shape(const Hull& hull) { return data_->shapes.add(make_shape(hull)); }
 
 ShapeId World::add_shape(const Compound& compound) {
-  std::vector<PlacedShape> children;
+  std::vector<ChildShape> children;
   check_each("children", compound.children.size(), [&](std::size_t i) {
     const Compound::Child& child = compound.children[i];
     children.push_back({&check::shape(data_->shapes, child.shape).shape, child.position, child.orientation});
@@ -90,7 +96,8 @@ ShapeId World::add_shape(const Compound& compound) {
 }
 
 void World::remove_shape(ShapeId shape) {
-  if (const std::size_t users = check::shape(data_->shapes, shape).users; users != 0) {
+  const ShapeTable::Entry& entry = check::shape(data_->shapes, shape);
+  if (const std::size_t users = entry.users + (entry.hull ? data_->shapes[*entry.hull].users : 0); users != 0) {
     check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"));
   }
   data_->shapes.remove(shape.index);

@@ -6,30 +6,50 @@
 
 namespace scree {
 
+namespace {
+
+/// A definition that has been checked, with the shape that the body will really have.
+struct Admitted {
+  BodyDefinition definition;
+  Mass mass;
+};
+
+Admitted admit(ShapeTable& shapes, BodyDefinition definition) {
+  definition.shape = check::shape_for(shapes, definition.shape, definition.motion);
+  return {definition, check::definition(shapes, definition)};
+}
+
+}  // namespace
+
 BodyId World::add_body(const BodyDefinition& definition) {
-  const Mass mass = check::definition(data_->shapes, definition);
+  const Admitted body = admit(data_->shapes, definition);
   BodyEditor editor = data_->editor();
   editor.reserve(1, definition.motion == Motion::Static ? 1 : 0);
-  return editor.add(definition, mass);
+  editor.reserve_for(definition, 1);
+  return editor.add(body.definition, body.mass);
 }
 
 std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definitions) {
+  BodyEditor editor = data_->editor();
   std::size_t statics = 0;
   check_each("definitions", definitions.size(), [&](std::size_t i) {
-    check::definition(data_->shapes, definitions[i]);
+    admit(data_->shapes, definitions[i]);
+    editor.reserve_for(definitions[i], definitions.size());
     statics += definitions[i].motion == Motion::Static ? 1 : 0;
   });
   std::vector<BodyId> added(definitions.size());
-  BodyEditor editor = data_->editor();
   editor.reserve(definitions.size(), statics);
+  // Working each mass out again costs less than keeping a million of them.
   std::ranges::transform(definitions, added.begin(), [&](const BodyDefinition& definition) {
-    return editor.add(definition, check::definition(data_->shapes, definition));
+    const Admitted body = admit(data_->shapes, definition);
+    return editor.add(body.definition, body.mass);
   });
   return added;
 }
 
 void World::remove_body(BodyId body) {
   check::body(data_->bodies, body);
+  prepare_removal(*data_, {&body, 1});
   data_->editor().remove(body.index);
 }
 
@@ -43,6 +63,7 @@ void World::remove_bodies(std::span<const BodyId> bodies) {
     check::fail("bodies[" + std::to_string(again - bodies.begin()) + "]",
                 "is the same body as bodies[" + std::to_string(first - bodies.begin()) + "]");
   }
+  prepare_removal(*data_, bodies);
   for (const BodyId body : bodies) data_->editor().remove(body.index);
 }
 
@@ -59,10 +80,7 @@ std::vector<BodyId> World::bodies() const {
   return all;
 }
 
-ShapeId World::shape(BodyId body) const {
-  const std::uint32_t index = data_->bodies.poses[data_->row_of(body)].shape;
-  return {index, data_->shapes[index].generation};
-}
+ShapeId World::shape(BodyId body) const { return data_->shapes.id_of(data_->bodies.poses[data_->row_of(body)].shape); }
 
 Motion World::motion(BodyId body) const { return motion_of(data_->bodies, data_->row_of(body)); }
 
@@ -71,7 +89,7 @@ MassProperties World::mass_properties(BodyId body) const {
   return {mass.mass, mass.centre, rotate_diagonal(basis_of(mass.inertia.axes), mass.inertia.moments)};
 }
 
-Material World::material(BodyId body) const { return data_->bodies.surfaces[data_->row_of(body)].material; }
+Material World::material(BodyId body) const { return data_->bodies.material(data_->row_of(body)); }
 
 Damping World::damping(BodyId body) const {
   const Load& load = data_->bodies.loads[data_->row_of(body)];
@@ -87,20 +105,29 @@ std::uint64_t World::user_data(BodyId body) const {
   return data_->bodies.slots[body.index].user_data;
 }
 
+bool World::collides_as_hull(BodyId body) const { return data_->shape_of(body).mesh.has_value(); }
+
 void World::set_shape(BodyId body, ShapeId shape) {
-  const float volume = shape_properties(this->shape(body)).volume;
+  const float volume = data_->shape_of(body).shape.properties.volume;
   const float density = volume > 0 ? data_->bodies.slots[body.index].mass / volume : default_density;
-  const ShapeTable::Entry& entry = check::shape(data_->shapes, shape);
-  const Mass mass = check::mass_from_density(entry, density);
-  check::can_move(entry, mass, motion(body));
+  shape = check::shape_for(data_->shapes, shape, motion(body));
+  const Mass mass = check::mass_from_density(data_->shapes[shape.index], density);
+  check::can_move(data_->shapes[shape.index], mass, motion(body));
   data_->editor_for(body).set_shape(body.index, shape, mass);
 }
 
 void World::set_motion(BodyId body, Motion motion) {
-  check::can_move(data_->shapes[shape(body).index], mass_of(data_->bodies, data_->row_of(body)), check::motion(motion));
+  const ShapeId form = check::shape_for(data_->shapes, shape(body), check::motion(motion));
+  Mass mass = mass_of(data_->bodies, data_->row_of(body));
+  if (data_->shapes[form.index].mesh && !(mass.inertia.moments.x > 0)) {
+    // A mesh has no volume, so its body has at most a mass so far.
+    const ShapeTable::Entry& hull = data_->shapes[form.index];
+    mass = check::mass_from_density(hull, mass.mass > 0 ? mass.mass / hull.shape.properties.volume : default_density);
+  }
+  check::can_move(data_->shapes[form.index], mass, motion);
   BodyEditor editor = data_->editor();
   editor.reserve(0, motion == Motion::Static ? 1 : 0);
-  editor.set_motion(body.index, motion);
+  editor.set_motion(body.index, motion, form, mass);
 }
 
 void World::set_mass_properties(BodyId body, const MassProperties& properties) {
@@ -110,7 +137,9 @@ void World::set_mass_properties(BodyId body, const MassProperties& properties) {
 }
 
 void World::set_material(BodyId body, const Material& material) {
-  data_->editor_for(body).set_material(body.index, check::material(material));
+  BodyEditor editor = data_->editor_for(body);
+  editor.reserve_for({.material = check::material(material)}, 0);
+  editor.set_material(body.index, material);
 }
 
 void World::set_damping(BodyId body, const Damping& damping) {

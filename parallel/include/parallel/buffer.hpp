@@ -14,7 +14,7 @@ using Memory = std::pmr::memory_resource;
 constexpr std::size_t cache_line = 64;
 
 /// A growing array of plain values. Unlike std::vector it leaves new elements unwritten, so that resizing is not a
-/// serial pass over memory and spare capacity is never paged in. It starts on a cache line and never shrinks.
+/// serial pass over memory and spare capacity is never paged in. It starts on a cache line and keeps its memory.
 template <class T>
 class Buffer {
  public:
@@ -51,6 +51,14 @@ class Buffer {
     if (other.capacity_ > capacity_) grow(other.capacity_);
   }
 
+  /// Keeps the first `count` elements, and gives up all other memory.
+  void shrink_to_fit(std::size_t count) {
+    Buffer smaller(memory_);
+    if (count != 0) smaller.grow(count);
+    smaller.append({data_, count});
+    swap(smaller);
+  }
+
   void resize(std::size_t count) {
     reserve(count);
     size_ = count;
@@ -60,6 +68,11 @@ class Buffer {
     clear();
     resize(count);
     std::fill_n(data_, count, value);
+  }
+
+  /// Adds copies of `value` until there are at least `count` elements.
+  void grow_to(std::size_t count, const T& value) {
+    if (count > size_) std::ranges::fill(extend(count - size_), value);
   }
 
   /// Adds `count` unwritten elements and returns them.
@@ -72,6 +85,11 @@ class Buffer {
   void append(std::span<const T> values) { std::copy(values.begin(), values.end(), extend(values.size()).begin()); }
   void pop_back() { --size_; }
   void clear() { size_ = 0; }
+
+  template <class Test>
+  void erase_if(const Test& test) {
+    size_ = static_cast<std::size_t>(std::remove_if(begin(), end(), test) - begin());
+  }
 
   void swap(Buffer& other) noexcept {
     std::swap(memory_, other.memory_);

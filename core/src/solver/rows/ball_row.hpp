@@ -43,7 +43,7 @@ struct BallRow {
     const Lanes& root_b = frame_b[0];
     arm_a = radius_a * root_a;
     arm_b = radius_b * root_b;
-    const Mixture mixture(bodies, a, b);
+    const Mixture mixture(context, links, a, b);
     friction = mixture.friction;
     restitution = mixture.restitution;
     if (extras.rolling != nullptr) {
@@ -99,9 +99,22 @@ struct BallRow {
     const Lanes impulse = select(hit, -rebound * point.mass * speed, 0.0F);
     Sides<false> sides(context.solver.velocity, links);
     const WideVec3 wanted = grip(sides, speed);
-    rub(sides, wanted * within(friction * impulse, length_squared(wanted)), normal * impulse);
+    const WideVec3 allowed = wanted * within(friction * impulse, length_squared(wanted));
+    rub(sides, allowed, normal * impulse);
+    if (context.step.report_contacts)
+      Tallies(context, links).add({impulse, 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
     sides.store(context.solver.velocity, links);
     return true;
+  }
+
+  void note_approach(const RowContext& context) const {
+    const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
+    Tallies(context, links).note_approach(select(point.meets(speed, context), -speed, 0.0F));
+  }
+
+  /// For when a substep has ended.
+  void tally(const RowContext& context, const Extras<false>& extras) const {
+    Tallies(context, links).add({point.impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
   }
 
   void store(const RowContext& context, const Extras<false>& extras) const {

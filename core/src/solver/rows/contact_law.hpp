@@ -19,12 +19,32 @@ struct Mixture {
   Lanes restitution;
   Lanes rolling_friction;
 
-  Mixture(const Bodies& bodies, const PerLane<Row>& a, const PerLane<Row>& b) {
-    const Quad first = gather(bodies.surfaces, &Surface::material, a);
-    const Quad second = gather(bodies.surfaces, &Surface::material, b);
+  WideVec3 surface_velocity{0.0F, 0.0F, 0.0F};
+
+  Mixture(const RowContext& context, const Links& links, const PerLane<Row>& a, const PerLane<Row>& b) {
+    const Quad first = gather(context.bodies.surfaces, &Surface::friction, a);
+    const Quad second = gather(context.bodies.surfaces, &Surface::friction, b);
     friction = sqrt(first[0] * second[0]);
     restitution = max(first[1], second[1]);
     rolling_friction = max(first[2], second[2]);
+    if (context.has_surfaces) [[unlikely]]
+      take_finished(context, links);
+  }
+
+ private:
+  void take_finished(const RowContext& context, const Links& links) {
+    static constexpr ContactSurface plain;
+    PerLane<const ContactSurface*> surfaces;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      surfaces[lane] =
+          links.contacts[lane]->has(Contact::Finished) ? &context.surface_of(*links.contacts[lane]) : &plain;
+    }
+    const Mask finished = lanes_where([&](std::size_t lane) { return surfaces[lane] != &plain; });
+    const Quad material = gather([&](std::size_t lane) { return &surfaces[lane]->material; });
+    friction = select(finished, material[0], friction);
+    restitution = select(finished, material[1], restitution);
+    rolling_friction = select(finished, material[2], rolling_friction);
+    surface_velocity = xyz(gather([&](std::size_t lane) { return &surfaces[lane]->velocity; }));
   }
 };
 

@@ -35,11 +35,21 @@ struct RowContext {
   const StepParameters& step;
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
+  bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   Softness between_bodies{1.1F, step};  ///< 42 Hz at the default step
   Softness against_fixed{2.2F, step};   ///< a chain has only one of these, among softer ones
 
+  [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
+    return lists[tiles.tile_of(std::min(contact.a, contact.b))];
+  }
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {
-    return lists[tiles.tile_of(std::min(contact.a, contact.b))].manifolds[contact.manifold];
+    return list_of(contact).manifolds[contact.manifold];
+  }
+  [[nodiscard]] const ContactSurface& surface_of(const Contact& contact) const {
+    return list_of(contact).surfaces[static_cast<std::size_t>(&contact - list_of(contact).contacts.data())];
+  }
+  [[nodiscard]] ContactTally& tally_of(const Contact& contact) const {
+    return list_of(contact).tallies[static_cast<std::size_t>(&contact - list_of(contact).contacts.data())];
   }
 };
 

@@ -42,8 +42,11 @@ struct Sliding {
   }
 
   /// Adds to the impulse `so_far` what stops the slip, up to a total of `limit`. Returns the total.
-  std::array<Lanes, 2> solve(Sides<Fixed>& sides, const std::array<Lanes, 2>& so_far, const Lanes& limit) const {
-    const WideVec3 linear = sides.linear();
+  std::array<Lanes, 2> solve(Sides<Fixed>& sides, const std::array<Lanes, 2>& so_far, const Lanes& limit,
+                             const Extras<Fixed>& extras) const {
+    WideVec3 linear = sides.linear();
+    if (extras.surface_velocity != nullptr) [[unlikely]]
+      linear += *extras.surface_velocity;
     const Lanes first = so_far[0] - mass * (dot(tangents.first, linear) + sides.along(levers[0]));
     const Lanes second = so_far[1] - mass * (dot(tangents.second, linear) + sides.along(levers[1]));
     const Lanes share = within(limit, first * first + second * second);
@@ -105,7 +108,8 @@ struct PatchRow {
     }
     if constexpr (Points > 1) caution = safe_share(responses(sides));
 
-    const Mixture mixture(context.bodies, patch.a, patch.b);
+    const Mixture mixture(context, links, patch.a, patch.b);
+    if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * patch.sense;
     friction = mixture.friction;
     restitution = mixture.restitution;
     const WideVec3 centre = patch.centre();
@@ -165,7 +169,7 @@ struct PatchRow {
       twisting.impulse = allowed;
     }
     if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
-    sliding.impulse = sliding.solve(sides, sliding.impulse, friction * load());
+    sliding.impulse = sliding.solve(sides, sliding.impulse, friction * load(), extras);
     sides.store(context.solver.velocity, links);
   }
 
@@ -191,9 +195,26 @@ struct PatchRow {
     PerPoint impulses = stopping_impulses(speeds, masses, responses(sides));
     for (Lanes& impulse : impulses) impulse = select(hit, impulse * rebound, 0.0F);
     apply(sides, impulses);
-    sliding.solve(sides, {0.0F, 0.0F}, friction * sum([&](std::size_t i) { return impulses[i]; }));
+    const auto grip =
+        sliding.solve(sides, {0.0F, 0.0F}, friction * sum([&](std::size_t i) { return impulses[i]; }), extras);
+    if (context.step.report_contacts) add_to_tallies(context, impulses, grip, {0.0F, 0.0F, 0.0F});
     sides.store(context.solver.velocity, links);
     return true;
+  }
+
+  void note_approach(const RowContext& context) const {
+    const PerPoint speeds = along_normal(Sides<Fixed>(context.solver.velocity, links), 1);
+    Lanes fastest = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i)
+      fastest = max(select(points[i].meets(speeds[i], context), -speeds[i], 0.0F), fastest);
+    Tallies(context, links).note_approach(fastest);
+  }
+
+  /// For when a substep has ended.
+  void tally(const RowContext& context, const Extras<Fixed>& extras) const {
+    PerPoint impulses;
+    for (std::size_t i = 0; i < Points; ++i) impulses[i] = points[i].impulse;
+    add_to_tallies(context, impulses, sliding.impulse, torque_impulse(extras));
   }
 
   void store(const RowContext& context, const Extras<Fixed>& extras) const {
@@ -204,16 +225,10 @@ struct PatchRow {
               forces);
     }
 
-    Lanes rate = context.rate;
-    if constexpr (Fixed) {
-      rate = Lanes::generate(
-          [&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -context.rate : context.rate; });
-    }
-    WideVec3 torque = extras.rolling != nullptr ? extras.rolling->impulse : broadcast(Vec3{});
-    if constexpr (Points > 1) torque += normal * twisting.impulse;
+    const Lanes rate = sense_of<Fixed>(links) * context.rate;
     links.write(&Contact::friction,
                 quad_of(sliding.in_world(sliding.impulse[0], sliding.impulse[1]) * rate, forces[0]));
-    links.write(&Contact::torque, quad_of(torque * rate, links.read(&Contact::torque)[3]));
+    links.write(&Contact::torque, quad_of(torque_impulse(extras) * rate, links.read(&Contact::torque)[3]));
   }
 
  private:
@@ -225,6 +240,19 @@ struct PatchRow {
     Lanes total = term(0);
     for (std::size_t i = 1; i < Points; ++i) total += term(i);
     return total;
+  }
+
+  [[nodiscard]] WideVec3 torque_impulse(const Extras<Fixed>& extras) const {
+    if constexpr (Points > 1) return extras.rolling_impulse() + normal * twisting.impulse;
+    return extras.rolling_impulse();
+  }
+
+  void add_to_tallies(const RowContext& context, const PerPoint& impulses, const std::array<Lanes, 2>& grip,
+                      const WideVec3& torque) const {
+    Quad all{0.0F, 0.0F, 0.0F, 0.0F};
+    for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
+    const Lanes sense = sense_of<Fixed>(links);
+    Tallies(context, links).add(all, sliding.in_world(grip[0], grip[1]) * sense, torque * sense);
   }
 
   /// Each point's relative speed, or displacement, along the normal.

@@ -4,11 +4,11 @@
 
 #include "solver/rows/contact_law.hpp"
 #include "solver/rows/sides.hpp"
+#include "solver/rows/tallies.hpp"
 
 namespace scree::SCREE_ISA {
 
 /// Rolling friction: a torque against the relative spin, of at most `arm` times the normal force.
-
 template <bool Fixed>
 struct Rolling {
   std::array<Lever<Fixed>, 3> axes;  ///< the world's
@@ -44,6 +44,9 @@ template <bool Fixed>
 struct Extras {
   Rolling<Fixed>* rolling = nullptr;
   Freedom* freedom = nullptr;
+  WideVec3* surface_velocity = nullptr;
+
+  [[nodiscard]] WideVec3 rolling_impulse() const { return rolling != nullptr ? rolling->impulse : broadcast(Vec3{}); }
 };
 
 }  // namespace scree::SCREE_ISA

@@ -1,0 +1,103 @@
+// What happened in the last step, as arrays. Their order follows from the scene alone. They last until the next step,
+// and editing the world does not change them, so a body may be removed while they are being read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "scree/world.hpp"
+
+namespace scree {
+
+/// What steps record. Each costs time and memory, so each is off until asked for, and reading one that is off is an
+/// error. Sensor events need no switch.
+struct Reports {
+  bool contacts = false;  ///< for `contact_points`, `contact_load` and `contact_events`
+  bool bodies = false;    ///< for `body_events`
+  /// m/s: slower impacts are not hits. One length scale a second if not given.
+  std::optional<float> hit_speed;
+};
+
+/// Switching contacts on wakes every body.
+void set_reports(World& world, const Reports& reports);
+[[nodiscard]] Reports reports(const World& world);
+
+/// `a` has the lower index. A handle is stale if its body has been removed.
+struct BodyPairEvent {
+  BodyId a;
+  BodyId b;
+
+  friend constexpr auto operator<=>(const BodyPairEvent&, const BodyPairEvent&) = default;
+};
+
+/// The fastest impact between two bodies in one step.
+struct HitEvent {
+  BodyId a;
+  BodyId b;
+  Position point;
+  Vec3 normal;      ///< from a to b
+  float speed = 0;  ///< m/s, of the approach along the normal
+};
+
+/// Every pair that begins to touch ends once: when it parts, or in the step after a body is removed. Sleep ends
+/// nothing.
+struct ContactEvents {
+  std::span<const BodyPairEvent> began;
+  std::span<const BodyPairEvent> ended;
+  std::span<const HitEvent> hits;
+};
+
+struct SensorEvent {
+  BodyId sensor;
+  BodyId visitor;
+
+  friend constexpr auto operator<=>(const SensorEvent&, const SensorEvent&) = default;
+};
+
+/// A sensor sees the dynamic and kinematic bodies, awake or not, that its filter allows and that are no sensors.
+struct SensorEvents {
+  std::span<const SensorEvent> entered;
+  std::span<const SensorEvent> left;
+};
+
+/// Each by ascending index.
+struct BodyEvents {
+  std::span<const BodyId> moved;  ///< awake in the step, and not a kinematic body that stood still
+  std::span<const BodyId> slept;
+  std::span<const BodyId> woken;  ///< by the step, or by an edit before it
+};
+
+/// One point at which two bodies touch. Its geometry is from when the contact was found: the start of the step, or the
+/// moment of impact for a fast body. Forces act on b, and the opposite way on a. They are means over the whole step.
+struct ContactPoint {
+  BodyId a;  ///< has the lower index
+  BodyId b;
+  Position point_a;  ///< on a's surface
+  Position point_b;
+  Vec3 local_a;  ///< the same in the frame of a's shape
+  Vec3 local_b;
+  Vec3 normal;                   ///< from a to b
+  float separation = 0;          ///< m, negative in overlap
+  float normal_force = 0;        ///< N
+  Vec3 friction_force;           ///< N
+  Vec3 friction_torque;          ///< N·m, from twisting and rolling friction
+  std::uint32_t material_a = 0;  ///< `Material::id`
+  std::uint32_t material_b = 0;
+};
+
+/// The sum over a body's contacts. The torque is about its centre of mass.
+struct ContactLoad {
+  Vec3 force;   ///< N
+  Vec3 torque;  ///< N·m
+};
+
+[[nodiscard]] ContactEvents contact_events(const World& world);
+[[nodiscard]] SensorEvents sensor_events(const World& world);
+[[nodiscard]] BodyEvents body_events(const World& world);
+/// Sleeping bodies keep the contacts that they fell asleep with.
+[[nodiscard]] std::span<const ContactPoint> contact_points(const World& world);
+/// For a body of any kind, static too.
+[[nodiscard]] ContactLoad contact_load(const World& world, BodyId body);
+
+}  // namespace scree

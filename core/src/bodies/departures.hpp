@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+#include "bodies/bodies.hpp"
+
+namespace scree {
+
+/// A body that goes further in a step than this share of its inner radius could pass through something thin.
+constexpr float fast_share = 0.75F;
+
+/// How far from its centre of mass a body's surface can change by turning.
+inline float swing_of(const Bodies& bodies, Row row) {
+  return bodies.traits[row].has(Traits::Ball) ? 0 : bodies.poses[row].reach;
+}
+
+/// How a fast body has just moved.
+struct Departure {
+  Row row = 0;
+  Vec3 shift;        ///< of the centre of mass
+  Vec3 turn;         ///< as a rotation vector
+  Quat orientation;  ///< before the step
+  bool in_contact = false;
+};
+
+/// Those of one step, in no particular order.
+struct Departures {
+  explicit Departures(Memory* memory) : room(memory) {}
+
+  Buffer<Departure> room;  ///< for every awake body
+  std::atomic<std::size_t> count{0};
+
+  void add(const Departure& departure) { room[count.fetch_add(1, std::memory_order_relaxed)] = departure; }
+};
+
+}  // namespace scree

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bodies/body_graph.hpp"
+
+namespace scree {
+
+/// Which bodies may collide, by slot. It holds nothing until a body differs from the default.
+class Filters {
+ public:
+  explicit Filters(Memory* memory) : filters_(memory), pairs_(memory), reasons_(memory) {}
+
+  [[nodiscard]] bool in_use() const { return !filters_.empty() || !pairs_.empty(); }
+  [[nodiscard]] CollisionFilter of(Slot slot) const {
+    return slot < filters_.size() ? filters_[slot] : CollisionFilter{};
+  }
+  [[nodiscard]] bool allow(Slot a, Slot b) const {
+    const CollisionFilter first = of(a);
+    const CollisionFilter second = of(b);
+    const bool by_bits = (first.category & second.mask) != 0 && (second.category & first.mask) != 0;
+    return (first.group != 0 && first.group == second.group ? first.group > 0 : by_bits) &&
+           pairs_.between(a, b) == none;
+  }
+
+  /// After this, `set` cannot fail for slots below `slots`. For the default filter it never does.
+  void reserve(std::size_t slots) { filters_.grow_to(slots, {}); }
+  void set(Slot slot, const CollisionFilter& filter) {
+    if (slot < filters_.size()) filters_[slot] = filter;
+  }
+
+  /// After this, switching off or suspending `more` pairs of slots below `slots` cannot fail.
+  void reserve_pairs(std::size_t more, std::size_t slots);
+  /// The user's switch.
+  void switch_pair(Slot a, Slot b, bool on);
+  [[nodiscard]] bool is_switched_on(Slot a, Slot b) const;
+  /// These two are counted, since several joints may each keep the same two bodies from colliding.
+  void suspend_pair(Slot a, Slot b) { ++reasons_for(a, b).suspensions; }
+  void resume_pair(Slot a, Slot b);
+
+  /// For a body that is being removed.
+  void forget(Slot slot);
+
+ private:
+  struct Reasons {
+    std::uint32_t suspensions = 0;
+    bool switched_off = false;
+  };
+
+  Reasons& reasons_for(Slot a, Slot b);
+  void drop_if_groundless(BodyGraph::Edge edge);
+
+  Buffer<CollisionFilter> filters_;
+  BodyGraph pairs_;
+  Buffer<Reasons> reasons_;  ///< by edge
+};
+
+}  // namespace scree

@@ -1,0 +1,36 @@
+#include "bodies/finishes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace scree {
+namespace {
+
+std::uint64_t unordered_key(std::uint32_t a, std::uint32_t b) {
+  return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
+}
+
+}  // namespace
+
+void Finishes::set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material) {
+  const std::uint64_t ids = unordered_key(a, b);
+  pairs_.reserve(pairs_.size() + 1);
+  Pair* const place = std::ranges::lower_bound(pairs_, ids, {}, &Pair::ids);
+  if (place != pairs_.end() && place->ids == ids) {
+    std::shift_left(place, pairs_.end(), 1);
+    pairs_.pop_back();
+  }
+  if (!material) return;
+  pairs_.push_back({ids, *material});
+  std::rotate(place, pairs_.end() - 1, pairs_.end());
+}
+
+Material Finishes::mix(const Material& a, const Material& b) const {
+  const std::uint64_t ids = unordered_key(a.id, b.id);
+  const Pair* const place = std::ranges::lower_bound(pairs_, ids, {}, &Pair::ids);
+  if (place != pairs_.end() && place->ids == ids) return place->material;
+  return {std::sqrt(a.friction * b.friction), std::max(a.restitution, b.restitution),
+          std::max(a.rolling_friction, b.rolling_friction)};
+}
+
+}  // namespace scree

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "bodies/body_records.hpp"
+#include "parallel/buffer.hpp"
+
+namespace scree {
+
+/// What few surfaces have beyond their coefficients.
+struct Finish {
+  Vec3 velocity;  ///< in the shape's frame
+  std::uint32_t material_id = 0;
+
+  friend constexpr bool operator==(const Finish&, const Finish&) = default;
+};
+
+/// The bodies' finishes by slot, and the pairs of materials that do not mix in the usual way. Unused, it holds nothing.
+class Finishes {
+ public:
+  explicit Finishes(Memory* memory) : finishes_(memory), pairs_(memory) {}
+
+  [[nodiscard]] Finish of(Slot slot) const { return slot < finishes_.size() ? finishes_[slot] : Finish{}; }
+  /// After this, `set` cannot fail for slots below `slots`. For the default finish it never does.
+  void reserve(std::size_t slots) { finishes_.grow_to(slots, {}); }
+  void set(Slot slot, const Finish& finish) {
+    if (slot < finishes_.size()) finishes_[slot] = finish;
+  }
+
+  void set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
+  /// The coefficients of a contact between two materials.
+  [[nodiscard]] Material mix(const Material& a, const Material& b) const;
+
+ private:
+  struct Pair {
+    std::uint64_t ids;
+    Material material;
+  };
+
+  Buffer<Finish> finishes_;
+  Buffer<Pair> pairs_;  ///< ascending
+};
+
+}  // namespace scree

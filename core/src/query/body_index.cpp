@@ -1,0 +1,87 @@
+#include "query/body_index.hpp"
+
+#include <atomic>
+
+#include <span>
+
+#include "bodies/resting_bounds.hpp"
+
+namespace scree {
+
+BodyIndex::Trees BodyIndex::trees() const {
+  RecentChanges& changes = bodies_.changes;
+  if (const std::atomic_ref count(changes.count); count.load(std::memory_order_acquire) != 0) {
+    const std::scoped_lock lock(mutex_);
+    if (const std::size_t pending = count.load(std::memory_order_relaxed); pending > changes.slots.size()) {
+      update_all(0);
+    } else if (pending != 0) {
+      in_tree_.grow_to(bodies_.slots.size(), false);
+      for (const Slot slot : std::span(changes.slots).first(pending)) {
+        leave(slot);
+        if (is_awake(slot)) enter(slot, 0);
+      }
+      awake_.tidy();
+      resting_.tidy();
+    }
+    count.store(0, std::memory_order_release);
+  }
+  return {resting_.statics(), resting_.sleepers(), awake_};
+}
+
+BodyIndex::Trees BodyIndex::trees_since(float seconds) {
+  bodies_.changes.note_all();
+  update_all(seconds);
+  return {resting_.statics(), resting_.sleepers(), awake_};
+}
+
+Bounds BodyIndex::box_of(Slot slot, float seconds) const {
+  const Row row = bodies_.slots[slot].row;
+  const Bounds now = resting_bounds(bodies_.poses[row], shapes_.records()[bodies_.poses[row].shape], 0);
+  if (seconds == 0) return now;
+  const Vec3 back = bodies_.velocities[row].linear * (-seconds / 2);
+  return {now.low + back - abs(back), now.high + back + abs(back)};
+}
+
+void BodyIndex::enter(Slot slot, float seconds) const {
+  awake_.insert(slot, box_of(slot, seconds));
+  in_tree_[slot] = true;
+}
+
+void BodyIndex::leave(Slot slot) const {
+  if (in_tree_[slot]) awake_.erase(slot);
+  in_tree_[slot] = false;
+}
+
+void BodyIndex::update_all(float seconds) const {
+  resting_.tidy();
+  in_tree_.grow_to(bodies_.slots.size(), false);
+  const auto enter_missing = [&] {
+    for (Row row = 0; row < bodies_.awake_count; ++row) {
+      if (!in_tree_[bodies_.poses[row].slot]) enter(bodies_.poses[row].slot, seconds);
+    }
+    awake_.tidy();
+  };
+  const auto refit = [&] { return awake_.refit([&](Slot slot) { return box_of(slot, seconds); }); };
+
+  if (transitions_ != bodies_.transitions) {
+    const bool was_empty = awake_.empty();
+    for (Slot slot = 0; slot < in_tree_.size(); ++slot) {
+      if (in_tree_[slot] && !is_awake(slot)) leave(slot);
+    }
+    enter_missing();
+    transitions_ = bodies_.transitions;
+    if (was_empty) packed_size_ = refit();
+    if (was_empty) return;
+  }
+  // Bodies that have drifted apart leave the leaves overlapping.
+  constexpr double most_swelling = 1.5;
+  if (refit() <= most_swelling * packed_size_) return;
+  --transitions_;  // in case memory runs out
+  awake_.clear();
+  in_tree_.assign(in_tree_.size(), false);
+  enter_missing();
+  packed_size_ = refit();
+  ++transitions_;
+}
+
+}  // namespace scree

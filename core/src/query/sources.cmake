@@ -1,0 +1,1 @@
+list(APPEND sources src/query/body_index.cpp)

@@ -1,0 +1,45 @@
+// Adds up what rows do, for the contact reports. These are passes of their own, so that they cost nothing unless asked.
+#pragma once
+
+#include "solver/rows/context.hpp"
+#include "solver/rows/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// -1 in the lanes where a row has turned its contact round, to make the dynamic body B.
+template <bool Fixed>
+Lanes sense_of(const Links& links) {
+  if constexpr (!Fixed) return 1.0F;
+  return Lanes::generate([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -1.0F : 1.0F; });
+}
+
+class Tallies {
+ public:
+  Tallies(const RowContext& context, const Links& links) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane) tallies_[lane] = &context.tally_of(*links.contacts[lane]);
+  }
+
+  void add(const Quad& normal, const WideVec3& friction, const WideVec3& torque) const {
+    add(&ContactTally::normal, normal);
+    add(&ContactTally::friction, quad_of(friction, 0.0F));
+    add(&ContactTally::torque, quad_of(torque, 0.0F));
+  }
+
+  void note_approach(const Lanes& speed) const {
+    const auto address = [&](std::size_t lane) { return &tallies_[lane]->friction; };
+    const Quad so_far = gather(address);
+    scatter(address, quad_of(xyz(so_far), max(speed, so_far[3])));
+  }
+
+ private:
+  template <class Field>
+  void add(Field ContactTally::*field, const Quad& more) const {
+    const auto address = [&](std::size_t lane) { return &(tallies_[lane]->*field); };
+    const Quad sum = gather(address);
+    scatter(address, {sum[0] + more[0], sum[1] + more[1], sum[2] + more[2], sum[3] + more[3]});
+  }
+
+  PerLane<ContactTally*> tallies_;
+};
+
+}  // namespace scree::SCREE_ISA
