@@ -1,10 +1,13 @@
 #pragma once
 
-#include <span>
+#include <optional>
 
 #include "contacts/contact_store.hpp"
 #include "continuous/impact.hpp"
 #include "query/body_index.hpp"
+#include "reports/body_log.hpp"
+#include "reports/contact_log.hpp"
+#include "reports/sensor_log.hpp"
 #include "step/parameters.hpp"
 
 namespace scree {
@@ -12,16 +15,36 @@ namespace scree {
 /// Keeps the last step's contacts and events.
 class Reporter {
  public:
-  explicit Reporter(Memory* /*memory*/) {}
+  explicit Reporter(Memory* memory) : memory_(memory), sensors_(memory) {}
 
-  [[nodiscard]] bool reports_contacts() const { return false; }
+  /// If this throws, nothing has changed.
+  void choose(const Reports& reports, const Bodies& bodies);
+  [[nodiscard]] Reports chosen() const { return {contacts_.has_value(), bodies_.has_value(), hit_speed_}; }
+  [[nodiscard]] bool reports_contacts() const { return contacts_.has_value(); }
+
   /// Between the solver and the moving of the bodies. It may run out of memory, and the step then fails.
-  void record_contacts(const Bodies&, const ShapeTable&, const ContactStore&, const StepParameters&, Team&) {}
-  /// After the bodies have moved and before any falls asleep. Running out of memory must not fail the step.
-  void record_motion(const Bodies&, Team&) {}
-  /// At the very end. Running out of memory must not fail the step.
-  void finish_step(const Bodies&, const ShapeTable&, BodyIndex&, std::span<const Impact>, const StepParameters&,
-                   Team&) {}
+  void record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
+                       const StepParameters& step, Team& team);
+  /// After the bodies have moved and before any falls asleep. It needs no memory.
+  void record_motion(const Bodies& bodies, Team& team);
+  /// At the very end. If memory runs out, events wait for a later step; so `impacts` must be left as they are until
+  /// the next `record_contacts` has returned.
+  void finish_step(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, const Buffer<Impact>& impacts,
+                   const StepParameters& step, Team& team);
+
+  /// These two throw `Error` if their report is off.
+  [[nodiscard]] const ContactLog& contacts() const;
+  [[nodiscard]] const BodyLog& bodies() const;
+  [[nodiscard]] const SensorLog& sensors() const { return sensors_; }
+
+ private:
+  [[nodiscard]] float least_hit_speed(const Tolerances& tolerances) const;
+
+  Memory* memory_;
+  std::optional<float> hit_speed_;
+  std::optional<ContactLog> contacts_;
+  std::optional<BodyLog> bodies_;
+  SensorLog sensors_;
 };
 
 }  // namespace scree

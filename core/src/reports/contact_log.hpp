@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "continuous/impact.hpp"
+#include "reports/ledger.hpp"
+#include "reports/load_table.hpp"
+#include "reports/touch.hpp"
+
+namespace scree {
+
+/// The last step's contact points, loads and contact events.
+///
+/// The step does not visit a *dormant* pair, which is a sleeping body and another or a fixed one. Such pairs and their
+/// points are set aside, and looked at again only after some body has slept or woken.
+class ContactLog {
+ public:
+  struct Inputs {
+    const Bodies& bodies;
+    const ShapeTable& shapes;
+    std::span<const ContactList> lists;
+    const StepParameters& step;
+    float hit_speed;
+  };
+
+  explicit ContactLog(Memory* memory);
+
+  /// Before the bodies move. It takes the memory that `finish` needs too. If it throws, the reports stay as they were.
+  void record(const Inputs& in, Team& team);
+  /// Adds the impacts, and announces the events. Impacts that there is no room for wait in their buffer for `record`.
+  void finish(const Buffer<Impact>& impacts, float hit_speed, Team& team);
+
+  [[nodiscard]] ContactEvents events() const { return {pairs_.came, pairs_.gone, hits_}; }
+  [[nodiscard]] std::span<const ContactPoint> points() const { return points_; }
+  [[nodiscard]] ContactLoad load(BodyId body) const;
+
+ private:
+  /// What one tile writes, or where it starts.
+  struct Counts {
+    std::size_t contacts = 0;
+    std::size_t touches = 0;
+    std::size_t points = 0;
+    std::size_t hits = 0;
+  };
+
+  void sort_out_dormant_pairs(const Bodies& bodies, Team& team);
+  void sort_out_dormant_points(const Bodies& bodies);
+  [[nodiscard]] unsigned choose_points(const Touch& touch, float slop) const;
+  Counts count_touches(const Inputs& in, Team& team);
+  void list_pairs_and_hits(const Inputs& in, const Counts& total, Team& team);
+  void write_points(const Inputs& in, const Counts& total, Team& team);
+  void reserve_events(std::size_t impacts);
+  void announce(std::span<const Impact> impacts, float hit_speed);
+
+  Ledger<BodyPairEvent> pairs_;  ///< all but the dormant
+  Buffer<BodyPairEvent> dormant_pairs_;
+  Buffer<ContactPoint> points_;  ///< the dormant first
+  Buffer<ForceArms> arms_;       ///< by point
+  Buffer<HitEvent> hits_;
+  std::size_t dormant_points_ = 0;
+  std::uint64_t transitions_ = 0;  ///< as in `Bodies`, when the pairs were last sorted out
+  bool some_slept_ = false;        ///< these two, since the points were last sorted out
+  bool some_woke_ = false;
+  const Buffer<Impact>* overdue_ = nullptr;
+  Buffer<Impact> late_;  ///< those, once they have been fetched
+
+  LoadTable dormant_loads_;
+  LoadTable awake_loads_;
+
+  // Working memory.
+  Buffer<Counts> starts_;        ///< by tile
+  Buffer<std::uint8_t> chosen_;  ///< for each contact, a bit for each point that is reported
+  Buffer<HitEvent> next_hits_;
+  Buffer<BodyPairEvent> joining_;
+  Buffer<BodyPairEvent> leaving_;
+  SortSpace sort_space_;
+  Collector collector_;
+};
+
+}  // namespace scree

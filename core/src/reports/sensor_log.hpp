@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "query/body_index.hpp"
+#include "reports/ledger.hpp"
+#include "scree/events.hpp"
+
+namespace scree {
+
+/// Which bodies are in which sensors, and how the last step changed that.
+class SensorLog {
+ public:
+  explicit SensorLog(Memory* memory) : visits_(memory), sort_space_(memory), inside_(memory), collector_(memory) {}
+
+  /// If memory runs out there are no events, and the next call reports the changes.
+  void record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);
+
+  [[nodiscard]] SensorEvents events() const { return {visits_.came, visits_.gone}; }
+
+ private:
+  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);
+  void find_visits(const Bodies& bodies, const ShapeTable& shapes, float slop, Team& team);
+
+  Ledger<SensorEvent> visits_;
+  std::optional<std::uint64_t> still_since_;  ///< `Bodies::transitions`, if no body was awake at the last look
+
+  // Working memory.
+  SortSpace sort_space_;  ///< its keys are the candidates
+  Buffer<bool> inside_;   ///< by candidate
+  Collector collector_;
+};
+
+}  // namespace scree

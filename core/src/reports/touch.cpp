@@ -1,0 +1,166 @@
+#include "reports/touch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "math/algebra.hpp"
+#include "narrowphase/patch.hpp"
+#include "narrowphase/surfaces.hpp"
+
+namespace scree {
+namespace {
+
+bool has_bit(unsigned bits, std::size_t index) { return ((bits >> index) & 1U) != 0; }
+
+void reverse(ContactPoint& point, ForceArms& arms) {
+  std::swap(point.a, point.b);
+  std::swap(point.point_a, point.point_b);
+  std::swap(point.local_a, point.local_b);
+  std::swap(point.material_a, point.material_b);
+  std::swap(arms.a, arms.b);
+  point.normal = -point.normal;
+  point.friction_force = -point.friction_force;
+  point.friction_torque = -point.friction_torque;
+}
+
+}  // namespace
+
+Touch::Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step)
+    : bodies_(bodies),
+      contact_(list.contacts[index]),
+      tally_(list.tallies[index]),
+      a_(bodies.poses[contact_.a]),
+      b_(bodies.poses[contact_.b]),
+      dt_(step.dt),
+      offset_(vector_cast<float>(b_.origin - a_.origin)) {
+  if (contact_.kind == ContactKind::Balls) {
+    place_balls();
+  } else {
+    place_manifold(list.manifolds[contact_.manifold]);
+  }
+}
+
+// As in `BallRow`, the normal is the line of centres when the balls first touch, or when they come nearest.
+void Touch::place_balls() {
+  const float radii = a_.reach + b_.reach;
+  const Vec3 travel = (bodies_.velocities[contact_.b].linear - bodies_.velocities[contact_.a].linear) * dt_;
+  const float approach = -dot(offset_, travel);
+  const float discriminant = approach * approach - length_squared(travel) * (length_squared(offset_) - radii * radii);
+  const float when = (approach - std::sqrt(std::max(discriminant, 0.0F))) / length_squared(travel);
+  const Vec3 line = offset_ + travel * (when > 0 ? std::min(when, 1.0F) : 0);
+  normal_ = length(line) > radii * 1e-9F ? normalized(line) : Vec3{0, 1, 0};
+  on_b_[0] = normal_ * -b_.reach;
+  separations_[0] = dot(normal_, offset_) - radii;
+  present_ = 1;
+}
+
+// As in `PatchGeometry`, the points go with B and the normal stays with A.
+void Touch::place_manifold(const Manifold& manifold) {
+  const Quat turn = inverse(a_.orientation) * b_.orientation * inverse(manifold.rotation);
+  const float lift = dot(manifold.normal, unrotate(a_.orientation, offset_) - manifold.offset);
+  const Vec3 tilt = unrotate(turn, manifold.normal) - manifold.normal;
+  normal_ = rotate(a_.orientation, manifold.normal);
+  const std::size_t count = contact_.kind == ContactKind::FourPoints ? 4 : contact_.is_wide() ? 2 : 1;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Manifold::Point& point = i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
+    if (!(point.separation < baseline::no_point)) continue;
+    on_b_[i] = rotate(a_.orientation, point.position) - normal_ * manifold.radius;
+    separations_[i] = point.separation + (lift + dot(tilt, point.position));
+    present_ |= 1U << i;
+  }
+}
+
+BodyPairEvent Touch::pair() const {
+  return {bodies_.id_of(std::min(a_.slot, b_.slot)), bodies_.id_of(std::max(a_.slot, b_.slot))};
+}
+
+unsigned Touch::pushing() const {
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < most_points; ++i) bits |= tally_.normal[i] > 0 ? 1U << i : 0;
+  return bits & present_;
+}
+
+unsigned Touch::nearer_than(float separation) const {
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < most_points; ++i) bits |= separations_[i] < separation ? 1U << i : 0;
+  return bits & present_;
+}
+
+float Touch::total_impulse() const {
+  return (tally_.normal[0] + tally_.normal[1]) + (tally_.normal[2] + tally_.normal[3]);
+}
+
+template <class T>
+T Touch::weighted_mean(const std::array<T, most_points>& values) const {
+  const float total = total_impulse();
+  T sum{};
+  for (std::size_t i = 0; i < most_points; ++i) sum += values[i] * (tally_.normal[i] / total);
+  return sum;
+}
+
+Vec3 Touch::plain_mean() const {
+  return (on_b_[0] + on_b_[1] + on_b_[2] + on_b_[3]) / static_cast<float>(std::popcount(present_));
+}
+
+void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const {
+  const bool balls = contact_.kind == ContactKind::Balls;
+  // A row's forces act on B's surface, unless that is the fixed body's.
+  const bool acts_on_a = contact_.has(Contact::FixedB);
+  const float total = total_impulse();
+
+  // The solver has one friction force, at the middle of the patch. Shared out by load, each point's stays within its
+  // own cone, and the torque that this takes away joins the twist.
+  Vec3 torque = tally_.torque;
+  if (total > 0 && contact_.is_wide()) {
+    Vec3 shift = plain_mean() - weighted_mean(on_b_);
+    if (acts_on_a) {
+      const float sum = separations_[0] + separations_[1] + separations_[2] + separations_[3];
+      shift -= normal_ * (sum / static_cast<float>(std::popcount(present_)) - weighted_mean(separations_));
+    }
+    torque += cross(shift, tally_.friction);
+  }
+
+  const Vec3 centre_a = rotate(a_.orientation, a_.centre);
+  const Vec3 centre_b = rotate(b_.orientation, b_.centre);
+  const std::uint32_t material_a = material_at(bodies_, shapes, contact_.a, contact_.mesh_material).id;
+  const std::uint32_t material_b = material_at(bodies_, shapes, contact_.b, contact_.mesh_material).id;
+  for (std::size_t i = 0; i < most_points; ++i) {
+    if (!has_bit(chosen, i)) continue;
+    const Vec3 gap = normal_ * separations_[i];
+    const Vec3 on_a = balls ? normal_ * a_.reach : offset_ + (on_b_[i] - gap);
+    const Position point_b = b_.origin + vector_cast<double>(on_b_[i]);
+    const float share = total > 0 ? tally_.normal[i] / total / dt_ : 0;
+    *points = {.a = bodies_.id_of(a_.slot),
+               .b = bodies_.id_of(b_.slot),
+               .point_a = balls ? a_.origin + vector_cast<double>(on_a) : point_b - vector_cast<double>(gap),
+               .point_b = point_b,
+               .local_a = unrotate(a_.orientation, on_a),
+               .local_b = unrotate(b_.orientation, on_b_[i]),
+               .normal = normal_,
+               .separation = separations_[i],
+               .normal_force = tally_.normal[i] / dt_,
+               .friction_force = tally_.friction * share,
+               .friction_torque = torque * share,
+               .material_a = material_a,
+               .material_b = material_b};
+    *arms = {(balls || acts_on_a ? on_a : on_a + gap) - centre_a, (acts_on_a ? on_b_[i] - gap : on_b_[i]) - centre_b};
+    if (is_reversed()) reverse(*points, *arms);
+    ++points;
+    ++arms;
+  }
+}
+
+HitEvent Touch::hit() const {
+  // The surfaces are apart as the step begins. Each closes its share of the gap.
+  const float speed_a = std::max(dot(bodies_.velocities[contact_.a].linear, normal_), 0.0F);
+  const float speed_b = std::max(-dot(bodies_.velocities[contact_.b].linear, normal_), 0.0F);
+  const float unless_moving = contact_.has(Contact::FixedB) ? 0 : 1;
+  const float share_b = speed_a + speed_b > 0 ? speed_b / (speed_a + speed_b) : unless_moving;
+  const Vec3 point = weighted_mean(on_b_) - normal_ * (weighted_mean(separations_) * share_b);
+  const auto [a, b] = pair();
+  return {a, b, b_.origin + vector_cast<double>(point), is_reversed() ? -normal_ : normal_, tally_.approach_speed};
+}
+
+}  // namespace scree
