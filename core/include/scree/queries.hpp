@@ -63,6 +63,8 @@ struct Hit {
   Vec3 normal;                 ///< unit, out of the body; for a mesh, on the side that was met
   std::uint32_t part = 0;      ///< the triangle of a mesh, or the convex part of a compound, nested ones written out
   std::uint32_t material = 0;  ///< the `Material::id` there
+
+  friend constexpr bool operator==(const Hit&, const Hit&) = default;
 };
 
 /// The closest hit. Of bodies that are equally close, the one with the lowest index.

@@ -52,7 +52,8 @@ class Beam {
 /// A ball that grows from a point.
 class Bubble {
  public:
-  explicit Bubble(const Position& centre) : centre_(vector_cast<float>(centre)), rounding_(length(centre_) * 2.4e-7F) {}
+  explicit Bubble(const Position& centre, double radius = 0)
+      : centre_(vector_cast<float>(centre)), rounding_(length(centre_) * 2.4e-7F + static_cast<float>(radius)) {}
 
   [[nodiscard]] Lanes distances(const BoxBlock& boxes) const {
     Lanes squared = 0.0F;

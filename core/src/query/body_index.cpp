@@ -36,7 +36,9 @@ BodyIndex::Trees BodyIndex::trees_since(float seconds) {
 
 Bounds BodyIndex::box_of(Slot slot, float seconds) const {
   const Row row = bodies_.slots[slot].row;
-  const Bounds now = resting_bounds(bodies_.poses[row], shapes_.records()[bodies_.poses[row].shape], 0);
+  const Pose& pose = bodies_.poses[row];
+  // Queries work in doubles, so the box must cover what turning it in floats has lost.
+  const Bounds now = resting_bounds(pose, shapes_.records()[pose.shape], pose.reach * 2e-6F);
   if (seconds == 0) return now;
   const Vec3 back = bodies_.velocities[row].linear * (-seconds / 2);
   return {now.low + back - abs(back), now.high + back + abs(back)};

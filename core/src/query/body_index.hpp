@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -25,6 +26,9 @@ class BodyIndex {
   /// For the step alone: each awake body's box also covers where its velocity says that it was `seconds` ago.
   Trees trees_since(float seconds);
 
+  /// Set while a batch of queries has the world's threads.
+  [[nodiscard]] std::atomic_flag& team_taken() const { return team_taken_; }
+
  private:
   [[nodiscard]] Bounds box_of(Slot slot, float seconds) const;
   [[nodiscard]] bool is_awake(Slot slot) const { return bodies_.is_awake(bodies_.slots[slot].row); }
@@ -36,6 +40,7 @@ class BodyIndex {
   const ShapeTable& shapes_;
   RestingBodies& resting_;
 
+  mutable std::atomic_flag team_taken_;
   mutable std::mutex mutex_;
   mutable BoundsTree awake_;
   mutable Buffer<bool> in_tree_;  ///< by slot
