@@ -1,12 +1,12 @@
+// Continuous collision: after the step, the few bodies that went far are taken along their paths again.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
-#include "bodies/departures.hpp"
-#include "continuous/impact.hpp"
+#include "continuous/blow.hpp"
 #include "parallel/team.hpp"
 #include "query/body_index.hpp"
-#include "step/parameters.hpp"
 
 namespace scree {
 
@@ -18,15 +18,32 @@ struct SweepInputs {
   const StepParameters& step;
 };
 
+/// Working memory, and the last step's impacts.
 struct FastBodies {
-  struct Scratch {
-    void reserve_like(const Scratch&) {}
-  };
-  FastBodies(std::size_t workers, Memory* memory) : scratch(workers), impacts(memory) {}
-  std::vector<Scratch> scratch;
-  Buffer<Impact> impacts;
+  FastBodies(std::size_t workers, Memory* memory)
+      : movers(memory),
+        meetings(memory),
+        active(memory),
+        due(memory),
+        mover_at(memory),
+        moving(memory),
+        impacts(memory) {
+    scratch.reserve(workers);
+    while (scratch.size() < workers) scratch.emplace_back(memory);
+  }
+
+  Buffer<Mover> movers;
+  Buffer<Meeting> meetings;      ///< by mover
+  Buffer<std::uint32_t> active;  ///< the movers whose paths are unchecked
+  Buffer<std::uint32_t> due;
+  Buffer<std::uint32_t> mover_at;  ///< by row, if there is a fast bullet
+  BoundsTree moving;               ///< rows of kinematic bodies, and of movers if there is a fast bullet
+  std::vector<BlowSolver> scratch;
+  Buffer<Impact> impacts;  ///< if contacts are reported
 };
 
-inline void sweep_fast_bodies(const SweepInputs&, Departures&, FastBodies&, Team&) {}
+/// Resolves each fast body's impacts, earliest first. If memory runs out, the fast bodies go back to where they started
+/// the step. So they do if a user's function throws, and that exception is passed on.
+void sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team);
 
 }  // namespace scree

@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "broadphase/pair.hpp"
-#include "contacts/contact_store.hpp"
+#include "narrowphase/inputs.hpp"
+#include "narrowphase/mesh_pairs.hpp"
 #include "parallel/worker_scratch.hpp"
-#include "shapes/shape_table.hpp"
-#include "step/parameters.hpp"
 
 namespace scree {
 
@@ -29,7 +28,13 @@ constexpr std::size_t bucket_of(PartKind a, PartKind b) {
 
 struct alignas(cache_line) NarrowScratch {
   explicit NarrowScratch(Memory* memory)
-      : awake_pairs(memory), resting_pairs(memory), found_parts(memory), drafts(memory), kept(memory), fresh(memory) {
+      : awake_pairs(memory),
+        resting_pairs(memory),
+        found_parts(memory),
+        drafts(memory),
+        kept(memory),
+        fresh(memory),
+        meshes(memory) {
     buckets.reserve(part_kind_count * part_kind_count);
     while (buckets.size() < part_kind_count * part_kind_count) buckets.emplace_back(memory);
   }
@@ -41,21 +46,14 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<const Manifold*> kept;            ///< for each draft, its manifold or null
   Buffer<WideManifold> fresh;              ///< the manifolds computed for this tile
   std::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
+  MeshPairs meshes;
 
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
     reserve_fields_like(*this, other, &N::awake_pairs, &N::resting_pairs, &N::found_parts, &N::drafts, &N::kept,
-                        &N::fresh);
+                        &N::fresh, &N::meshes);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
-};
-
-/// What the narrow phase reads.
-struct NarrowInputs {
-  const Bodies& bodies;
-  const ShapeTable& shapes;
-  const ContactStore& contacts;
-  const StepParameters& step;
 };
 
 }  // namespace scree

@@ -31,6 +31,11 @@ class Drafter {
       add_balls(pair);
     } else if (a.has(Traits::Fixed) && b.has(Traits::Fixed)) {
       return;
+    } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
+      const bool in_order = a.has(Traits::Mesh);
+      scratch_.meshes.add(in_,
+                          blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
+                          scratch_.drafts);
     } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
       add_compound(pair);
     } else {
@@ -39,7 +44,7 @@ class Drafter {
   }
 
  private:
-  [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return in_.shapes.records()[bodies_.poses[row].shape]; }
+  [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return in_.shape_of(row); }
 
   [[nodiscard]] Earlier search(Row owner, Row partner, std::uint32_t parts) const {
     const ContactRange& range = bodies_.contacts[owner];
@@ -57,8 +62,7 @@ class Drafter {
   }
 
   [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
-    const auto is_new = [&](Row row) { return bodies_.surfaces[row].reshaped_at == in_.step.number; };
-    if (bodies_.reshaped && (is_new(pair.a) || is_new(pair.b))) return {};
+    if (in_.is_new_pair(pair.a, pair.b)) return {};
     Earlier earlier = search(pair.a, pair.b, parts);
     if (earlier.contact == nullptr && bodies_.moves != 0) {
       earlier = search(pair.b, pair.a, parts);
@@ -68,6 +72,10 @@ class Drafter {
   }
 
   Contact& draft(Row a, Row b, Row partner, ContactKind kind) {
+    return scratch_.drafts.extend(1)[0] = blank(a, b, partner, kind);
+  }
+
+  [[nodiscard]] Contact blank(Row a, Row b, Row partner, ContactKind kind) const {
     const Traits traits_a = bodies_.traits[a];
     const Traits traits_b = bodies_.traits[b];
     const Traits either{.flags = static_cast<std::uint16_t>(traits_a.flags | traits_b.flags),
@@ -76,11 +84,11 @@ class Drafter {
         (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
         (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0) |
         (either.any_linear_lock() ? Contact::Locked : 0) | (either.has(Traits::Finished) ? Contact::Finished : 0);
-    return scratch_.drafts.extend(1)[0] = {.a = a,
-                                           .b = b,
-                                           .partner = bodies_.poses[partner].slot,
-                                           .kind = kind,
-                                           .flags = static_cast<std::uint16_t>(flags)};
+    return {.a = a,
+            .b = b,
+            .partner = bodies_.poses[partner].slot,
+            .kind = kind,
+            .flags = static_cast<std::uint16_t>(flags)};
   }
 
   void add_balls(const BodyPair& pair) {
@@ -165,9 +173,10 @@ class Drafter {
 
 }  // namespace
 
-void draft_contacts(const NarrowInputs& in, std::span<const BodyPair> first, std::span<const BodyPair> second,
-                    NarrowScratch& scratch) {
+SCREE_KERNEL void draft_contacts(const NarrowInputs& in, std::span<const BodyPair> first,
+                                 std::span<const BodyPair> second, NarrowScratch& scratch) {
   scratch.drafts.clear();
+  scratch.meshes.clear();
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   Drafter drafter(in, scratch);
   while (!first.empty() || !second.empty()) {

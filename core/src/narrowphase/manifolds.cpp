@@ -4,6 +4,8 @@
 #include <bit>
 #include <span>
 
+#include "narrowphase/any_convex.hpp"
+#include "narrowphase/distant_contacts.hpp"
 #include "narrowphase/hull_pairs.hpp"
 #include "narrowphase/primitives/pairs.hpp"
 #include "narrowphase/relative_motion.hpp"
@@ -13,9 +15,10 @@ namespace {
 
 /// How one pair of kinds is handled.
 struct Method {
-  Patches (*collide)(const PartPairs&) = nullptr;
+  CollisionKernel collide = nullptr;
   bool recycles = false;        ///< whether reusing a manifold is cheaper than finding it again
   bool remembers_gaps = false;  ///< the same for parts that are apart
+  bool is_general = false;      ///< it looks ahead by itself, and its points may lie on a curve
 };
 
 constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
@@ -36,6 +39,9 @@ constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
   table[bucket_of(Capsule, Capsule)] = {collide_capsule_capsule};
   table[bucket_of(Capsule, Sphere)] = {collide_capsule_sphere};
   table[bucket_of(Sphere, Sphere)] = {collide_capsule_sphere};  // A sphere is a capsule of no length.
+  for (const PartKind other : {Plane, Hull, Box, Curved})
+    table[bucket_of(other, Curved)] = {collide_any_convex, true, true, true};
+  for (const PartKind other : {Capsule, Sphere}) table[bucket_of(Curved, other)] = table[bucket_of(Curved, Curved)];
   return table;
 }();
 
@@ -84,9 +90,10 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Batch& batc
 }
 
 /// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
-void recycle(const NarrowInputs& in, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
-  Candidate* const known =
-      std::partition(bucket.begin(), bucket.end(), [](const Candidate& c) { return c.manifold == nullptr; });
+void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
+  Candidate* const known = std::partition(bucket.begin(), bucket.end(), [&](const Candidate& c) {
+    return c.manifold == nullptr || (method.is_general && rocks(scratch.drafts[c.contact]));
+  });
   Candidate* left = known;
   for (Candidate* first = known; first < bucket.end();
        first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {
@@ -108,6 +115,22 @@ Lanes height_above_plane(const Bodies& bodies, const Batch& batch, const WideVec
            const Position offset = bodies.poses[batch.b[lane]].origin - bodies.poses[batch.a[lane]].origin;
            return static_cast<float>(dot(vector_cast<double>(lane_of(normal, lane)), offset));
          });
+}
+
+/// An open contact that B will close while moving this share of its radius sideways may be no contact at all.
+constexpr float least_sideways_share = 0.125F;
+
+Patches collide_looking_ahead(const Method& method, const PartPairs& pairs, const Lanes& radius, float step_margin) {
+  Patches patches = method.collide(pairs);
+  const Lanes approach = -dot(patches.normal, pairs.travel);
+  const Lanes least = radius * least_sideways_share;
+  const Mask doubtful = (length_squared(pairs.travel) - approach * approach > least * least) &
+                        (patches.gap > pairs.slop) & (approach > patches.gap);
+  if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return patches;
+  const Quad& points = patches.separation;
+  const Mask has_point = min(min(points[0], points[1]), min(points[2], points[3])) < no_point;
+  look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, patches);
+  return patches;
 }
 
 /// Runs a kernel, which works between the frames of two parts, and gives its result between the frames of the bodies.
@@ -135,7 +158,7 @@ Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch&
                                                           : lanes_with(in.bodies, batch.a, may_be_flush) |
                                                                 lanes_with(in.bodies, batch.b, may_be_flush),
                   .slop = in.step.tolerances.slop};
-  if ((either & Traits::Placed) == 0) return method.collide(pairs);
+  if ((either & Traits::Placed) == 0) return collide_looking_ahead(method, pairs, place_b[3], in.step.margin);
 
   const WideQuat turn_a = xyzw(of_a(&Part::orientation));
   const WideBasis axes = basis_of(turn_a);
@@ -149,7 +172,7 @@ Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch&
     pairs.offset = {
         0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
   }
-  Patches patches = method.collide(pairs);
+  Patches patches = collide_looking_ahead(method, pairs, place_b[3], in.step.margin);
   patches.normal = rotate(axes, patches.normal);
   for (WideVec3& point : patches.point) point = rotate(axes, point) + arm_b;
   return patches;
@@ -213,7 +236,7 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const std::uint32_t one = bits(touching);
   const std::uint32_t two = bits(patches.separation[1] < no_point);
   const std::uint32_t three = bits(patches.separation[2] < no_point);
-  const std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
+  std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
 
   const Quad forces = one != 0 ? carry_forces(patches, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
   const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
@@ -224,6 +247,13 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
     scratch.drafts[draft].kind = kinds[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
     scratch.drafts[draft].normal_force = first_force[lane];
   }
+  const Lanes nearest =
+      min(min(patches.separation[0], patches.separation[1]), min(patches.separation[2], patches.separation[3]));
+  for_each_lane(bits(touching & (nearest > in.step.margin)) & keep, [&](std::size_t lane) {
+    Contact& contact = scratch.drafts[batch.candidates[lane].contact];
+    defer_if_distant(in.bodies, in.step, nearest[lane], contact);
+    if (!contact.touches()) keep &= ~(1U << lane);
+  });
   if (keep == 0) return;
   WideManifold discarded;
   PerLane<WideManifold*> out;
@@ -251,9 +281,11 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
 
 void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
   scratch.kept.assign(scratch.drafts.size(), nullptr);
+  scratch.meshes.hand_over(scratch.kept);
   std::size_t to_compute = 0;
   for (std::size_t i = 0; i < methods.size(); ++i) {
-    if (methods[i].recycles) recycle(in, scratch.buckets[i], scratch);
+    if (scratch.buckets[i].empty()) continue;
+    if (methods[i].recycles) recycle(in, methods[i], scratch.buckets[i], scratch);
     to_compute += scratch.buckets[i].size();
   }
   // `kept` points into this buffer, so it must not move from here on.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "geometry/widest_points.hpp"
 #include "narrowphase/hulls/one_pair.hpp"
 #include "shapes/hull_geometry.hpp"
 
@@ -25,8 +26,9 @@ class Candidates {
     for_each_lane(lanes, [&](std::size_t lane) { items_[count_++] = {x[lane], y[lane], separation[lane]}; });
   }
 
-  /// At most four, no two of them coincident: first the deepest, then those that widen the patch most.
-  std::span<const Candidate> reduce(const Pair& pair);
+  std::span<const Candidate> reduce(const Pair& pair) {
+    return geometry::widest_points(std::span(items_).first(count_), pair.slop);
+  }
 
  private:
   /// Two faces overlap in at most two points for each edge of one, and the corners of the other.

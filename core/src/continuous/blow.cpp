@@ -1,0 +1,249 @@
+#include "continuous/blow.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bodies/world_inertia.hpp"
+#include "geometry/pieces.hpp"
+#include "narrowphase/surfaces.hpp"
+
+namespace scree {
+namespace {
+
+using namespace geometry;
+
+/// One of the two bodies, at the moment of a blow.
+struct Party {
+  Position centre;
+  Quat orientation;
+  Vec3 velocity;
+  Vec3 spin;
+  Vec3 inverse_mass;  ///< along each axis
+  WorldInertia inertia{};
+
+  Party(const Bodies& bodies, const Mover& mover, double time, float left)
+      : centre(mover.path.centre_at(time)),
+        orientation(mover.path.orientation_at(time)),
+        velocity(mover.velocity - mover.acceleration * left),
+        spin(mover.spin) {
+    const Row row = mover.path.row;
+    if (bodies.traits[row].has(Traits::Fixed)) return;
+    inverse_mass = bodies.traits[row].linear_freedom() * bodies.velocities[row].inverse_mass;
+    inertia = world_inertia(bodies, row);
+    if (!bodies.traits[row].any_angular_lock()) inertia.axes = orientation * bodies.inertias[row].axes;
+  }
+
+  [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }
+  [[nodiscard]] Vec3 velocity_at(const Position& point) const { return velocity + cross(spin, arm(point)); }
+
+  [[nodiscard]] float response(const Position& point, const Vec3& direction) const {
+    const Vec3 torque = cross(arm(point), direction);
+    return dot(direction, scale(inverse_mass, direction)) + dot(torque, inertia.spin_from(torque));
+  }
+
+  void push(const Position& point, const Vec3& impulse) {
+    velocity += scale(inverse_mass, impulse);
+    spin += inertia.spin_from(cross(arm(point), impulse));
+  }
+
+  void set_off(Mover& mover, double time, float left) const {
+    mover.path = {mover.path.row, time, time, centre, orientation, velocity + mover.acceleration * (left / 2), spin};
+    mover.velocity = velocity + mover.acceleration * left;
+    mover.spin = spin;
+  }
+};
+
+/// The same blow, told with its bodies the other way round.
+Impact reversed(const Impact& impact) {
+  const ContactPoint& c = impact.contact;
+  return {{c.b,
+           c.a,
+           c.point_b,
+           c.point_a,
+           c.local_b,
+           c.local_a,
+           -c.normal,
+           c.separation,
+           c.normal_force,
+           -c.friction_force,
+           {},
+           c.material_b,
+           c.material_a},
+          impact.speed,
+          impact.arm_b,
+          impact.arm_a};
+}
+
+}  // namespace
+
+/// The impulses of one blow. They act on the mover, and the opposite way on the other.
+class BlowSolver::Exchange {
+ public:
+  Exchange(Party& mover, Party& other, std::span<Point> points) : mover_(mover), other_(other), points_(points) {
+    for (Point& point : points_) {
+      point.mass = mass_along(point.position, point.normal);
+      point.first_speed = speed_of(point);
+    }
+  }
+
+  [[nodiscard]] float approach_speed() const { return -std::ranges::min(points_, {}, &Point::first_speed).first_speed; }
+  [[nodiscard]] float speed_of(const Point& point) const { return dot(point.normal, velocity_at(point.position)); }
+
+  /// Stops all the points together, and then gives back the restitution's share of that (Poisson's rule).
+  void bounce(float restitution) {
+    constexpr int sweeps = 32;
+    for (int sweep = 0; sweep < (points_.size() == 1 ? 1 : sweeps); ++sweep) stop_points();
+    // As in the solver, the scale that takes out the most energy conserves it exactly when doubled.
+    float work = 0;
+    float curvature = 0;
+    for (const Point& point : points_) {
+      work -= point.impulse * point.first_speed;
+      curvature += point.impulse * (speed_of(point) - point.first_speed);
+    }
+    if (!(curvature > 0)) return;
+    for (Point& point : points_) add_impulse(point, point.impulse * ((1 + restitution) * work / curvature - 1));
+  }
+
+  /// Coulomb friction at `centre`. Returns its impulse.
+  Vec3 rub(const Position& centre, const Vec3& normal, const ContactSurface& surface) {
+    constexpr int sweeps = 16;
+    const float limit = surface.material.friction * load();
+    Vec3 total;
+    for (Point& point : points_) point.spent = point.impulse;
+    for (int sweep = 0; sweep < sweeps && limit > 0; ++sweep) {
+      Vec3 slip = velocity_at(centre) + surface.velocity;
+      slip -= normal * dot(normal, slip);
+      if (!(length_squared(slip) > 0)) break;
+      Vec3 wanted = total - slip * mass_along(centre, normalized(slip));
+      if (length(wanted) > limit) wanted *= limit / length(wanted);
+      push(centre, wanted - total);
+      total = wanted;
+      stop_points();  // Friction tips the body.
+    }
+
+    return total;
+  }
+
+  [[nodiscard]] float load() const {
+    float sum = 0;
+    for (const Point& point : points_) sum += point.impulse;
+    return sum;
+  }
+
+  /// The point at which the impulses so far act together.
+  [[nodiscard]] Position centre_of_pressure() const {
+    Position offset;
+    for (const Point& point : points_) offset += (point.position - points_[0].position) * double{point.impulse};
+    return points_[0].position + (load() > 0 ? offset / double{load()} : offset);
+  }
+
+ private:
+  [[nodiscard]] Vec3 velocity_at(const Position& point) const {
+    return mover_.velocity_at(point) - other_.velocity_at(point);
+  }
+
+  [[nodiscard]] float mass_along(const Position& point, const Vec3& direction) const {
+    const float response = mover_.response(point, direction) + other_.response(point, direction);
+    return response > 0 ? 1 / response : 0;
+  }
+
+  void push(const Position& point, const Vec3& impulse) {
+    mover_.push(point, impulse);
+    other_.push(point, -impulse);
+  }
+
+  void add_impulse(Point& point, float change) {
+    point.impulse += change;
+    push(point.position, point.normal * change);
+  }
+
+  void stop_points() {
+    for (Point& point : points_)
+      add_impulse(point, std::max(-point.mass * speed_of(point), point.spent - point.impulse));
+  }
+
+  Party& mover_;
+  Party& other_;
+  std::span<Point> points_;
+};
+
+void BlowSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& mover,
+                             const Path& other) {
+  points_.clear();
+  const Frame frame = other.frame_at(bodies, time);
+  const Frame within = frame.local(mover.frame_at(bodies, time));
+  const ShapeRecord& shape = shapes.records()[bodies.poses[mover.row].shape];
+  const ShapeRecord& target = shapes.records()[bodies.poses[other.row].shape];
+  const Approach approach{.margin = slop, .slop = slop};
+  for (const Part& part : std::span(shape.parts, shape.part_count)) {
+    const Convex convex = Convex::of(part, within);
+    const auto take = [&](Patch& patch, std::uint8_t material) {
+      for (const Patch::Point& point : patch.reduce()) {
+        const Vector on_surface = convex.frame.origin + widen(point.position()) - patch.normal() * convex.radius;
+        points_.push_back(
+            {frame.place(on_surface), narrow(rotate(frame.axes, patch.normal())), point.separation, material});
+      }
+    };
+    if (bodies.traits[other.row].has(Traits::Mesh)) {
+      for (auto& [patch, material] : collider_.collide(*target.parts[0].mesh, convex, approach)) take(patch, material);
+      continue;
+    }
+    baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
+                             [&](const Convex& piece, std::uint32_t) {
+                               Patch patch;
+                               collide(piece, convex, approach, {}, patch);
+                               take(patch, 0);
+                             });
+  }
+}
+
+Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
+                          const Meeting& meeting, Mover& mover, Mover& other) {
+  find_points(bodies, shapes, step.tolerances.slop, meeting.time, mover.path, other.path);
+  const auto left = static_cast<float>(step.dt - meeting.time);
+  Party moving(bodies, mover, meeting.time, left);
+  Party struck(bodies, other, meeting.time, left);
+  // In a deep overlap the shortest way out need not be the way in, which is the one that must be barred.
+  if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, meeting.normal) > 0.5F; })) {
+    points_.assign(1, {meeting.point, meeting.normal, -step.tolerances.slop});
+  }
+  const auto depth_along_path = [&](const Point& point) {
+    return point.separation * dot(point.normal, meeting.normal);
+  };
+  const Point main = std::ranges::min(points_, {}, depth_along_path);
+  const Row a = other.path.row;
+  const Row b = mover.path.row;
+  const ContactSurface surface = surface_between(bodies, shapes, a, b, main.mesh_material);
+
+  Exchange exchange(moving, struck, points_);
+  const float speed = exchange.approach_speed();
+  exchange.bounce(speed > step.restitution_threshold ? surface.material.restitution : 0);
+  const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
+
+  const Position point = exchange.centre_of_pressure();
+  const auto local = [&](const Party& party, Row row) {
+    return unrotate(party.orientation, party.arm(point)) + bodies.poses[row].centre;
+  };
+  const Impact impact{{.a = bodies.id_of(bodies.poses[a].slot),
+                       .b = bodies.id_of(bodies.poses[b].slot),
+                       .point_a = point,
+                       .point_b = point,
+                       .local_a = local(struck, a),
+                       .local_b = local(moving, b),
+                       .normal = main.normal,
+                       .normal_force = exchange.load() / step.dt,
+                       .friction_force = friction / step.dt,
+                       .material_a = material_at(bodies, shapes, a, main.mesh_material).id,
+                       .material_b = bodies.material(b).id},
+                      speed,
+                      struck.arm(point),
+                      moving.arm(point)};
+
+  moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
+  mover.slides = mover.slides || exchange.speed_of(main) * left < step.margin;
+  moving.set_off(mover, meeting.time, left);
+  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, left);
+  return impact.contact.a < impact.contact.b ? impact : reversed(impact);
+}
+
+}  // namespace scree

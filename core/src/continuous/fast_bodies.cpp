@@ -1,0 +1,220 @@
+// It goes in rounds. Every mover finds its next meeting, in parallel. Those between two dynamic bodies are resolved in
+// order of time, and the others in parallel. Whatever has a new path then looks again.
+#include "continuous/fast_bodies.hpp"
+
+#include <algorithm>
+#include <new>
+#include <tuple>
+
+#include "broadphase/tree_walk.hpp"
+
+namespace scree {
+namespace {
+
+/// A body that has had this many impacts in one step stays at the last.
+constexpr std::uint32_t most_impacts = 32;
+constexpr std::size_t movers_a_task = 32;
+
+void move_to(Bodies& bodies, const Path& path, Row row, double time) {
+  bodies.poses[row].orientation = path.orientation_at(time);
+  bodies.poses[row].origin =
+      path.centre_at(time) - geometry::widen(rotate(bodies.poses[row].orientation, bodies.poses[row].centre));
+}
+
+class Rounds {
+ public:
+  Rounds(const SweepInputs& in, FastBodies& state, Team& team)
+      : in_(in), bodies_(in.bodies), state_(state), team_(team), dt_(in.step.dt) {}
+
+  void run(std::span<const Departure> departures) {
+    enrol(departures);
+    for (round_ = 1; !state_.active.empty(); ++round_) {
+      if (round_ == 1 || awake_ != nullptr) list_moving();
+      team_.for_ranges("sweep fast bodies", state_.active.size(), movers_a_task,
+                       [&](std::size_t begin, std::size_t end, std::size_t) {
+                         for (std::size_t i = begin; i < end; ++i) search(state_.active[i]);
+                       });
+      state_.active.erase_if([&](std::uint32_t mover) { return state_.meetings[mover].other == none; });
+      if (awake_ != nullptr) strike_dynamic_bodies();
+      strike_fixed_bodies();
+    }
+    commit();
+  }
+
+ private:
+  [[nodiscard]] bool has(Row row, unsigned traits) const { return bodies_.traits[row].has(traits); }
+  [[nodiscard]] std::uint32_t mover_at(Row row) const { return awake_ != nullptr ? state_.mover_at[row] : none; }
+
+  [[nodiscard]] Mover unhurried(Row row) const {
+    const Path path = Path::of(bodies_, row, dt_);
+    return {.path = path, .velocity = path.velocity, .spin = path.spin, .slides = true};
+  }
+
+  std::uint32_t add_mover(const Mover& mover) {
+    const auto index = static_cast<std::uint32_t>(state_.movers.size());
+    state_.movers.push_back(mover);
+    state_.meetings.push_back({});
+    if (awake_ != nullptr) state_.mover_at[mover.path.row] = index;
+    return index;
+  }
+
+  void enrol(std::span<const Departure> departures) {
+    state_.movers.clear();
+    state_.meetings.clear();
+    state_.active.clear();
+    if (std::ranges::any_of(departures, [&](const Departure& d) { return has(d.row, Traits::Bullet); })) {
+      state_.mover_at.assign(bodies_.size(), none);
+      awake_ = &in_.index.trees_since(dt_).awake;
+    }
+    for (const Departure& departure : departures) {
+      const Row row = departure.row;
+      Mover mover = unhurried(row);
+      mover.path = Path::of(bodies_, departure, dt_);
+      mover.slides = departure.in_contact;
+      if (!mover.slides)
+        mover.acceleration =
+            scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
+      state_.active.push_back(add_mover(mover));
+    }
+  }
+
+  void list_moving() {
+    BoundsTree& tree = state_.moving;
+    tree.clear();
+    for (Row row = 0; row < bodies_.awake_count; ++row) {
+      if (has(row, Traits::Kinematic)) tree.insert(row, Path::of(bodies_, row, dt_).bounds(bodies_, dt_));
+    }
+    for (const Mover& mover : awake_ != nullptr ? std::span(state_.movers) : std::span<Mover>())
+      tree.insert(mover.path.row, mover.path.bounds(bodies_, dt_));
+    tree.tidy();
+  }
+
+  void search(std::uint32_t index) {
+    const Mover& mover = state_.movers[index];
+    const Path& path = mover.path;
+    Meeting& earliest = state_.meetings[index] = {.time = dt_};
+    if (mover.impacts >= most_impacts) return;
+    const double reach = bodies_.poses[path.row].reach;
+    const baseline::Beam beam(path.centre_at(path.since), {reach, reach, reach}, geometry::widen(path.velocity));
+    double limit = dt_ - path.since;
+    // Each body is swept to the end of the step, so that the result does not follow the order of a tree.
+    const auto test = [&](Row row) {
+      if (row == path.row || !bodies_.may_collide(path.row, row)) return;
+      const Path other = mover_at(row) != none ? state_.movers[mover_at(row)].path : Path::of(bodies_, row, dt_);
+      Meeting meeting{.time = dt_};
+      find_meeting(bodies_, in_.shapes, in_.step.tolerances, mover, other, meeting);
+      if (std::tie(meeting.time, meeting.other) < std::tie(earliest.time, earliest.other)) earliest = meeting;
+      limit = earliest.time - path.since;
+    };
+    const bool is_bullet = has(path.row, Traits::Bullet) && awake_ != nullptr;
+    baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](Slot slot) { test(bodies_.slots[slot].row); });
+    baseline::walk_in_order(state_.moving, beam, limit, [&](Row row) {
+      if (is_bullet || has(row, Traits::Kinematic | Traits::Bullet)) test(row);
+    });
+    if (!is_bullet) return;
+    for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
+      baseline::walk_in_order(*tree, beam, limit, [&](Slot slot) {
+        const Row row = bodies_.slots[slot].row;
+        if (mover_at(row) == none && !has(row, Traits::Kinematic)) test(row);
+      });
+    }
+  }
+
+  Impact strike(std::uint32_t index, Mover& other, std::size_t worker) {
+    Mover& mover = state_.movers[index];
+    const Impact impact =
+        state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, state_.meetings[index], mover, other);
+    ++mover.impacts;
+    for (Mover* struck : {&mover, &other}) {
+      struck->struck_in = round_;
+      if (struck->impacts >= most_impacts) struck->path.velocity = struck->path.spin = {};
+    }
+    return impact;
+  }
+
+  void strike_dynamic_bodies() {
+    Buffer<std::uint32_t>& due = state_.due;
+    due.clear();
+    for (const std::uint32_t index : state_.active) {
+      if (!has(state_.meetings[index].other, Traits::Fixed)) due.push_back(index);
+    }
+    std::ranges::sort(due, {}, [&](std::uint32_t index) { return std::pair(state_.meetings[index].time, index); });
+    for (const std::uint32_t index : due) {
+      const Meeting meeting = state_.meetings[index];
+      const std::uint32_t other =
+          mover_at(meeting.other) != none ? mover_at(meeting.other) : add_mover(unhurried(meeting.other));
+      const bool other_is_due = state_.meetings[other].other != none;
+      // Either path may have changed since the search, or be about to. The mover then looks again.
+      if (state_.movers[index].struck_in == round_ || state_.movers[other].struck_in == round_ ||
+          (other_is_due && state_.meetings[other].time < meeting.time))
+        continue;
+      const Impact impact = strike(index, state_.movers[other], 0);
+      if (in_.step.report_contacts) state_.impacts.push_back(impact);
+      if (!other_is_due) state_.active.push_back(other);
+    }
+  }
+
+  void strike_fixed_bodies() {
+    Buffer<std::uint32_t>& due = state_.due;
+    due.clear();
+    for (const std::uint32_t index : state_.active) {
+      if (state_.movers[index].struck_in != round_ && has(state_.meetings[index].other, Traits::Fixed))
+        due.push_back(index);
+    }
+    const std::span<Impact> reports = state_.impacts.extend(in_.step.report_contacts ? due.size() : 0);
+    team_.for_ranges("strike", due.size(), movers_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+      for (std::size_t i = begin; i < end; ++i) {
+        Mover obstacle = unhurried(state_.meetings[due[i]].other);
+        const Impact impact = strike(due[i], obstacle, worker);
+        if (!reports.empty()) reports[i] = impact;
+      }
+    });
+  }
+
+  void commit() {
+    state_.due.clear();
+    state_.due.reserve(state_.movers.size());
+    state_.movers.erase_if([](const Mover& mover) { return mover.struck_in == 0; });
+    // Waking a body changes rows.
+    for (const Mover& mover : state_.movers) state_.due.push_back(bodies_.poses[mover.path.row].slot);
+    for (std::size_t i = 0; i < state_.movers.size(); ++i) {
+      const Mover& mover = state_.movers[i];
+      const Row row = in_.resting.wake(state_.due[i]);
+      move_to(bodies_, mover.path, row, dt_);
+      bodies_.velocities[row].linear = mover.velocity;
+      bodies_.velocities[row].angular = mover.spin;
+    }
+  }
+
+  const SweepInputs& in_;
+  Bodies& bodies_;
+  FastBodies& state_;
+  Team& team_;
+  float dt_;
+  std::uint32_t round_ = 0;
+  const BoundsTree* awake_ = nullptr;  ///< only if there is a fast bullet
+};
+
+}  // namespace
+
+void sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team) {
+  state.impacts.clear();
+  const std::span<Departure> fast(departures.room.data(), departures.count);
+  if (fast.empty()) return;
+  std::ranges::sort(fast, {}, &Departure::row);
+  const auto put_back = [&] {
+    state.impacts.clear();
+    for (const Departure& departure : fast)
+      move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
+  };
+  try {
+    Rounds(in, state, team).run(fast);
+  } catch (const std::bad_alloc&) {
+    put_back();
+  } catch (...) {
+    put_back();
+    throw;
+  }
+}
+
+}  // namespace scree

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "bodies/departures.hpp"
+#include "geometry/frame.hpp"
+#include "math/bounds.hpp"
+
+namespace scree {
+
+/// A body's motion through the step that has just been taken, or through what is left of it: a straight line and a
+/// steady spin. Times are in seconds from the start of the step.
+struct Path {
+  Row row = 0;
+  double since = 0;   ///< it says nothing about earlier times
+  double anchor = 0;  ///< the time at which the next two hold
+  Position centre;    ///< of mass
+  Quat orientation;
+  Vec3 velocity;
+  Vec3 spin;
+
+  /// That of a body which is not fast, traced back from where it is now.
+  static Path of(const Bodies& bodies, Row row, float dt);
+  static Path of(const Bodies& bodies, const Departure& departure, float dt);
+
+  [[nodiscard]] Position centre_at(double time) const { return centre + geometry::widen(velocity) * (time - anchor); }
+  [[nodiscard]] Quat orientation_at(double time) const;
+  /// Of the body's shape.
+  [[nodiscard]] geometry::Frame frame_at(const Bodies& bodies, double time) const;
+  /// Holds the body until `end`.
+  [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
+};
+
+/// A body whose path is being checked, or has been changed.
+struct Mover {
+  Path path;
+  Vec3 velocity;  ///< at the end of the step; the path has the mean
+  Vec3 spin;
+  Vec3 acceleration;            ///< if it flies freely
+  bool slides = false;          ///< it lies against something, and may be sunk into it
+  std::uint32_t impacts = 0;    ///< that its own sweeps have found
+  std::uint32_t struck_in = 0;  ///< the last round in which its path changed
+};
+
+}  // namespace scree

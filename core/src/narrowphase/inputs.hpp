@@ -1,0 +1,30 @@
+#pragma once
+
+#include "contacts/contact_store.hpp"
+#include "shapes/shape_table.hpp"
+#include "step/parameters.hpp"
+
+namespace scree {
+
+/// What the narrow phase reads.
+struct NarrowInputs {
+  const Bodies& bodies;
+  const ShapeTable& shapes;
+  const ContactStore& contacts;
+  const StepParameters& step;
+
+  [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes.records()[bodies.poses[row].shape]; }
+  /// Whether last step's contacts between two bodies were for other shapes.
+  [[nodiscard]] bool is_new_pair(Row a, Row b) const {
+    return bodies.reshaped &&
+           (bodies.surfaces[a].reshaped_at == step.number || bodies.surfaces[b].reshaped_at == step.number);
+  }
+};
+
+/// A curved body that touches at a point or along a line rocks as it turns. Kept, its points would be pivots that it
+/// falls off.
+inline bool rocks(const Contact& contact) {
+  return contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints;
+}
+
+}  // namespace scree

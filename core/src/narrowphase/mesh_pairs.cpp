@@ -1,0 +1,154 @@
+#include "narrowphase/mesh_pairs.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "narrowphase/distant_contacts.hpp"
+#include "narrowphase/patch.hpp"
+
+namespace scree {
+namespace {
+
+using geometry::narrow;
+using geometry::widen;
+
+std::size_t point_count(const Contact& contact) {
+  return contact.kind == ContactKind::FourPoints ? 4 : contact.is_wide() ? 2 : 1;
+}
+
+const Manifold::Point& point_of(const Manifold& manifold, std::size_t i) {
+  return i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
+}
+
+/// Hands an earlier contact's forces to the new one whose normal is most like its own, and each to the nearest point.
+void inherit(const Contact& earlier, const Manifold& from, std::span<Contact> contacts,
+             std::span<WideManifold> manifolds) {
+  const auto heir =
+      std::ranges::max_element(manifolds, {}, [&](const Manifold& m) { return dot(m.normal, from.normal); });
+  Contact& contact = contacts[static_cast<std::size_t>(heir - manifolds.begin())];
+  const float agreement = std::max(dot(heir->normal, from.normal), 0.0F);
+  contact.friction += earlier.friction * agreement;
+  contact.torque += earlier.torque * agreement;
+  for (std::size_t i = 0; i < point_count(earlier); ++i) {
+    const auto distance = [&](std::size_t to) {
+      return length_squared(point_of(*heir, to).position - point_of(from, i).position);
+    };
+    const std::size_t to = std::ranges::min(std::array<std::size_t, 4>{0, 1, 2, 3}, {}, distance);
+    (to == 0 ? contact.normal_force : heir->forces[to]) +=
+        agreement * (i == 0 ? earlier.normal_force : WideManifold::of(from).forces[i]);
+  }
+}
+
+}  // namespace
+
+/// Where a body stands in a mesh's frame, and how it will move there in this step.
+struct MeshPairs::Motion {
+  Position offset;
+  Quat rotation;
+  Vec3 travel;  ///< of its origin
+  Vec3 turn;
+
+  Motion(const Bodies& bodies, Row mesh, Row body, float dt) {
+    const Pose& frame = bodies.poses[mesh];
+    const Pose& pose = bodies.poses[body];
+    const Velocity& carrier = bodies.velocities[mesh];
+    const Velocity& own = bodies.velocities[body];
+    const Position between = pose.origin - frame.origin;
+    offset = unrotate(geometry::axes_of(frame.orientation), between);
+    rotation = inverse(frame.orientation) * pose.orientation;
+    const Vec3 velocity = own.linear - cross(own.angular, rotate(pose.orientation, pose.centre)) - carrier.linear -
+                          cross(carrier.angular, narrow(between) - rotate(frame.orientation, frame.centre));
+    travel = unrotate(frame.orientation, velocity) * dt;
+    turn = unrotate(frame.orientation, own.angular - carrier.angular) * dt;
+  }
+
+  /// A bound on how far any point within `reach` will have moved since a manifold was found.
+  [[nodiscard]] float distance_from(const Manifold& manifold, float reach) const {
+    const Quat drift = rotation * inverse(manifold.rotation);
+    return length(narrow(offset) - manifold.offset) + length(travel) +
+           (2 * length(Vec3{drift.x, drift.y, drift.z}) + length(turn)) * reach;
+  }
+};
+
+void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& drafts) {
+  list_earlier(in, blank.a, blank.b);
+  const Motion motion(in.bodies, blank.a, blank.b, in.step.dt);
+  const ShapeRecord& shape = in.shape_of(blank.b);
+  std::span<const Earlier> rest = earlier_;
+  for (std::uint32_t part = 0; part < shape.part_count; ++part) {
+    const auto end = std::ranges::find_if(rest, [&](const Earlier& e) { return e.manifold->parts != part; });
+    const std::span<const Earlier> earlier(rest.begin(), end);
+    rest = rest.subspan(earlier.size());
+    const bool is_curved = shape.parts[part].kind == PartKind::Curved;
+    const bool still_serve =
+        !earlier.empty() &&
+        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) < in.step.tolerances.margin / 2 &&
+        !(is_curved && std::ranges::any_of(earlier, [](const Earlier& e) { return rocks(*e.contact); }));
+    still_serve ? recycle(blank, earlier, drafts) : compute(in, blank, motion, part, earlier, drafts);
+  }
+}
+
+void MeshPairs::hand_over(std::span<const Manifold*> kept) const {
+  for (const Result& result : results_)
+    kept[result.draft] = result.recycled != nullptr ? result.recycled : &fresh_[result.fresh];
+}
+
+void MeshPairs::list_earlier(const NarrowInputs& in, Row mesh, Row body) {
+  earlier_.clear();
+  if (in.is_new_pair(mesh, body)) return;
+  const auto search = [&](Row owner, Row partner) {
+    const ContactRange& range = in.bodies.contacts[owner];
+    for (const Contact& contact : in.contacts.contacts_in(range)) {
+      if (contact.partner == in.bodies.poses[partner].slot)
+        earlier_.push_back({&contact, &in.contacts.manifold_of(contact, range)});
+    }
+  };
+  search(std::min(mesh, body), std::max(mesh, body));
+  if (earlier_.empty() && in.bodies.moves != 0) search(std::max(mesh, body), std::min(mesh, body));
+}
+
+void MeshPairs::recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& drafts) {
+  for (const auto& [contact, manifold] : earlier) {
+    results_.push_back({static_cast<std::uint32_t>(drafts.size()), 0, manifold});
+    drafts.push_back({blank.a, blank.b, blank.partner, none, contact->friction, contact->normal_force, contact->torque,
+                      contact->kind, contact->mesh_material, blank.flags});
+  }
+}
+
+void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t index,
+                        std::span<const Earlier> earlier, Buffer<Contact>& drafts) {
+  const Part& part = in.shape_of(blank.b).parts[index];
+  const auto convex = geometry::Convex::of(part, geometry::Frame::at(motion.offset, motion.rotation));
+  const Vec3 arm = narrow(convex.frame.origin - motion.offset);
+  const float turning = std::min(length(motion.turn), 1.0F) * (part.bounding_radius - part.radius);
+  const geometry::Approach approach{widen(motion.travel + cross(motion.turn, arm)), in.step.margin + turning,
+                                    in.step.tolerances.slop};
+
+  const std::size_t first_draft = drafts.size();
+  const std::size_t first_fresh = fresh_.size();
+  for (auto& [patch, material] : collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach)) {
+    const std::span<const geometry::Patch::Point> points = patch.reduce();
+    Contact contact = blank;
+    contact.kind = points.size() == 1   ? ContactKind::OnePoint
+                   : points.size() == 2 ? ContactKind::TwoPoints
+                                        : ContactKind::FourPoints;
+    contact.mesh_material = material;
+    defer_if_distant(in.bodies, in.step, points[0].separation, contact);
+    if (!contact.touches()) continue;
+
+    // An absent point sits on the first.
+    const auto point = [&](std::size_t i) {
+      return i < points.size() ? Manifold::Point{points[i].position() + arm, points[i].separation}
+                               : Manifold::Point{points[0].position() + arm, baseline::no_point};
+    };
+    results_.push_back({static_cast<std::uint32_t>(drafts.size()), static_cast<std::uint32_t>(fresh_.size()), nullptr});
+    fresh_.push_back({{narrow(motion.offset), part.radius, motion.rotation, narrow(patch.normal()), index, point(0)},
+                      {point(1), point(2), point(3)}});
+    drafts.push_back(contact);
+  }
+  if (drafts.size() == first_draft) return;
+  for (const auto& [contact, manifold] : earlier)
+    inherit(*contact, *manifold, std::span(drafts).subspan(first_draft), std::span(fresh_).subspan(first_fresh));
+}
+
+}  // namespace scree
