@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "broadphase/bounds_tree.hpp"
 #include "math/algebra.hpp"
 #include "simd/lanes.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -71,14 +73,20 @@ class Bubble {
   float rounding_;
 };
 
+struct NoPreparation {
+  void operator()(std::uint32_t /*id*/) const {}
+};
+
 /// Calls visit(id) for each box that `probe` reaches within `limit`, roughly nearest first. The visitor may lower the
-/// limit, and ends the walk by making it negative. Loose boxes are visited untested.
-template <class Probe, class Visit>
-void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& limit, const Visit& visit) {
+/// limit, and ends the walk by making it negative. Loose boxes are visited untested. prepare(id) is called a little
+/// before a likely visit, so that it can start loading what the visitor will read.
+template <class Probe, class Visit, class Prepare = NoPreparation>
+void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& limit, const Visit& visit,
+                   const Prepare& prepare = {}) {
   for (const BoundsTree::Item& item : tree.loose()) {
     if (limit >= 0) visit(item.id);
   }
-  if (tree.root() == BoundsTree::none) return;
+  if (tree.root() == BoundsTree::none || limit < 0) return;
 
   struct Pending {
     float distance;
@@ -86,24 +94,41 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
   };
   std::array<Pending, std::size_t{BoxBlock::width} * BoundsTree::most_levels> stack;
   std::size_t size = 0;
-  stack[size++] = {0, tree.root()};
-  while (size > 0 && limit >= 0) {
-    const Pending next = stack[--size];
-    if (next.distance > limit) continue;
-    const BoundsTree::Node& node = tree.node(next.child);
+  const auto rounded_limit = [&] {
+    return static_cast<float>(std::min(limit * 1.000001, double{std::numeric_limits<float>::max()}));
+  };
+  float bound = rounded_limit();
+  for (std::uint32_t next = tree.root();; next = stack[--size].child) {
+    const BoundsTree::Node& node = tree.node(next);
     const Lanes wide = probe.distances(node.boxes);
     const PerLane<float> distances = wide.values();
-    const std::size_t first = size;
-    const auto bound = static_cast<float>(std::min(limit * 1.000001, double{std::numeric_limits<float>::max()}));
-    for_each_lane(bits(wide <= bound), [&](std::size_t slot) {
-      std::size_t place = size++;
-      for (; place > first && stack[place - 1].distance < distances[slot]; --place) stack[place] = stack[place - 1];
-      stack[place] = {distances[slot], node.children[slot]};
-    });
-    while (node.is_leaf && size > first) {
-      const Pending item = stack[--size];
-      if (item.distance <= limit && limit >= 0) visit(item.child);
+    const std::uint32_t reached = bits(wide <= bound);
+    // Counting the boxes that go below each one sorts them with no branch to guess.
+    const auto stack_up = [&](std::size_t slot) {
+      const float distance = distances[slot];
+      const std::uint32_t below = bits(wide > distance) | (bits(wide >= distance) & first_lanes(slot));
+      stack[size + static_cast<std::size_t>(std::popcount(below & reached))] = {distance, node.children[slot]};
+    };
+    const std::size_t top = size + static_cast<std::size_t>(std::popcount(reached));
+    if (node.is_leaf) {
+      for_each_lane(reached, [&](std::size_t slot) {
+        prepare(node.children[slot]);
+        stack_up(slot);
+      });
+      for (std::size_t i = top; i > size && stack[i - 1].distance <= bound; --i) {
+        visit(stack[i - 1].child);
+        if (limit < 0) return;
+        bound = rounded_limit();
+      }
+    } else {
+      for_each_lane(reached, [&](std::size_t slot) {
+        prefetch(&tree.node(node.children[slot]), sizeof(node));
+        stack_up(slot);
+      });
+      size = top;
     }
+    while (size > 0 && stack[size - 1].distance > bound) --size;
+    if (size == 0) return;
   }
 }
 

@@ -98,12 +98,14 @@ namespace scree::SCREE_ISA {
 /// Calls visit(its `Pose`) for each body in scope that a probe may reach, as in `walk_in_order`.
 template <class Probe, class Visit>
 void for_each_body(const query::Scope& scope, const Probe& probe, const double& limit, const Visit& visit) {
-  const std::array trees{&scope.trees.statics, &scope.trees.sleepers, &scope.trees.awake};
-  for (std::size_t tree = scope.filter.statics ? 0 : 1; tree < (scope.filter.movers ? 3U : 1U); ++tree) {
-    walk_in_order(*trees[tree], probe, limit, [&](Slot slot) {
-      const Row row = scope.bodies.slots[slot].row;
-      if (scope.admits(slot, row)) visit(scope.bodies.poses[row]);
-    });
+  // Movers go first, since they seldom lie behind the ground and often spare a walk through its triangles.
+  const std::array trees{&scope.trees.awake, &scope.trees.sleepers, &scope.trees.statics};
+  const auto visit_slot = [&](Slot slot) {
+    const Row row = scope.bodies.slots[slot].row;
+    if (scope.admits(slot, row)) visit(scope.bodies.poses[row]);
+  };
+  for (std::size_t tree = scope.filter.movers ? 0 : 2; tree < (scope.filter.statics ? 3U : 2U); ++tree) {
+    walk_in_order(*trees[tree], probe, limit, visit_slot, [&](Slot slot) { prefetch(&scope.pose_of(slot)); });
   }
 }
 
