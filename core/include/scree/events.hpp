@@ -15,11 +15,11 @@ namespace scree {
 struct Reports {
   bool contacts = false;  ///< for `contact_points`, `contact_load` and `contact_events`
   bool bodies = false;    ///< for `body_events`
-  /// m/s: slower impacts are not hits. One length scale a second if not given.
+  /// m/s: slower impacts are not hits. One length scale a second if not given; it acts as at least a twentieth of that.
   std::optional<float> hit_speed;
 };
 
-/// Switching contacts on wakes every body.
+/// Switching contacts on wakes every body. Switching a report off frees its arrays, and forgets which pairs touch.
 void set_reports(World& world, const Reports& reports);
 [[nodiscard]] Reports reports(const World& world);
 
@@ -70,6 +70,7 @@ struct BodyEvents {
 
 /// One point at which two bodies touch. Its geometry is from when the contact was found: the start of the step, or the
 /// moment of impact for a fast body. Forces act on b, and the opposite way on a. They are means over the whole step.
+/// The points of one patch share its friction in proportion to their normal forces.
 struct ContactPoint {
   BodyId a;  ///< has the lower index
   BodyId b;

@@ -136,6 +136,7 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
   const PairKeys packing(in.bodies);
   Buffer<std::uint64_t>& keys = sort_space_.keys;
   keys.resize(total.touches);
+  next_hits_.reserve_like(hits_);
   next_hits_.resize(total.hits);
   team.for_each("list touches", in.lists.size(), [&](std::size_t tile, std::size_t) {
     const ContactList& list = in.lists[tile];

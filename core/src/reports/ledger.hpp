@@ -44,6 +44,7 @@ struct Ledger {
 
   /// After this, `more` pairs can join `next`, and `settle` needs no memory.
   void reserve(std::size_t more, Collector& collector) {
+    next.reserve_like(present);
     next.reserve(next.size() + more);
     came.reserve(next.size() + more);
     gone.reserve(present.size());
