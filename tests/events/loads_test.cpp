@@ -145,6 +145,54 @@ TEST(ContactForce, AccountsForTheMomentumOfATrayAcrossTiles) {
   EXPECT_GT(contact_points(world).size(), 400U);
 }
 
+TEST(ContactForce, AccountsForTheMomentumOfCurvedBodiesOnRoughGround) {
+  World world = reporting(awake_world());
+  Random random(12);
+  HeightField ground{.columns = 30, .rows = 30, .spacing_x = 0.5F, .spacing_z = 0.5F};
+  while (ground.heights.size() < 900) ground.heights.push_back(static_cast<float>(random.uniform(-0.2, 0)));
+  const std::array shapes{world.add_shape(Cylinder{}), world.add_shape(Cone{}), world.add_shape(Box{}),
+                          world.add_shape(Sphere{}), world.add_shape(Ellipsoid{{0.6F, 0.4F, 0.5F}})};
+  std::vector<BodyId> bodies;
+  for (const Position& point : lattice(4, 2, 1.8)) {
+    if (bodies.size() == 16) add(world, ground, {.motion = Motion::Static});
+    bodies.push_back(
+        world.add_body({.shape = shapes[bodies.size() % 5], .position = point, .orientation = random.orientation()}));
+  }
+  Touches touches;
+  int guarded = 0;
+  for (int step = 0; step < 120 && !HasFailure(); ++step) {
+    SCOPED_TRACE(step);
+    guarded += expect_balanced_step(world, bodies);
+    touches.read(world);
+    EXPECT_EQ(touches.open, pairs_with_points(world));
+  }
+  EXPECT_GT(touches.open.size(), 20U);
+  EXPECT_LE(guarded, 15);
+}
+
+TEST(ContactPoints, NameTheMaterialOfEachTriangle) {
+  World world = reporting(sleepy_world());
+  const BodyId plank = add(world, Box{{2, 0.1F, 0.2F}}, {.position = {0, 0.1, 0}, .mass = 10.0F});
+  add(world,
+      Mesh{.vertices = {{0, 0, -5}, {0, 0, 5}, {-9, 0, 0}, {9, 0, 0}},
+           .triangles = {{0, 1, 2}, {0, 1, 3}},
+           .materials = {{.id = 4}, {.id = 6}},
+           .triangle_materials = {0, 1}},
+      {.motion = Motion::Static});
+  Touches touches;
+  watch(world, touches, 90);
+  ASSERT_FALSE(world.is_awake(plank));
+  EXPECT_EQ(touches.starts, 1U);
+  EXPECT_NEAR(contact_load(world, plank).force.y, 98.1, 0.49);
+  std::set<std::uint32_t> seen;
+  for (const ContactPoint& point : contact_points(world)) {
+    if (std::abs(point.point_b.x) < 0.1) continue;
+    EXPECT_EQ(point.material_b, point.point_b.x < 0 ? 4U : 6U);
+    seen.insert(point.material_b);
+  }
+  EXPECT_EQ(seen.size(), 2U);
+}
+
 TEST(ContactPoints, LieOnBothSurfacesInWorldAndLocalAxes) {
   for (const bool ball_first : {false, true}) {
     World world = reporting(weightless_world());
