@@ -12,6 +12,11 @@ namespace {
 
 using namespace geometry;
 
+/// For how long gravity acts between a moment and the step's last velocity, which belongs to the middle of a substep.
+float kick_time(double time, const StepParameters& step) {
+  return static_cast<float>(step.dt - time) - step.substep / 2;
+}
+
 /// One of the two bodies, at the moment of a blow.
 struct Party {
   Position centre;
@@ -21,10 +26,10 @@ struct Party {
   Vec3 inverse_mass;  ///< along each axis
   WorldInertia inertia{};
 
-  Party(const Bodies& bodies, const Mover& mover, double time, float left)
+  Party(const Bodies& bodies, const Mover& mover, double time, const StepParameters& step)
       : centre(mover.path.centre_at(time)),
         orientation(mover.path.orientation_at(time)),
-        velocity(mover.velocity - mover.acceleration * left),
+        velocity(mover.velocity - mover.acceleration * kick_time(time, step)),
         spin(mover.spin) {
     const Row row = mover.path.row;
     if (bodies.traits[row].has(Traits::Fixed)) return;
@@ -46,9 +51,10 @@ struct Party {
     spin += inertia.spin_from(cross(arm(point), impulse));
   }
 
-  void set_off(Mover& mover, double time, float left) const {
+  void set_off(Mover& mover, double time, const StepParameters& step) const {
+    const auto left = static_cast<float>(step.dt - time);
     mover.path = {mover.path.row, time, time, centre, orientation, velocity + mover.acceleration * (left / 2), spin};
-    mover.velocity = velocity + mover.acceleration * left;
+    mover.velocity = velocity + mover.acceleration * kick_time(time, step);
     mover.spin = spin;
   }
 };
@@ -201,8 +207,8 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
                           const Meeting& meeting, Mover& mover, Mover& other) {
   find_points(bodies, shapes, step.tolerances.slop, meeting.time, mover.path, other.path);
   const auto left = static_cast<float>(step.dt - meeting.time);
-  Party moving(bodies, mover, meeting.time, left);
-  Party struck(bodies, other, meeting.time, left);
+  Party moving(bodies, mover, meeting.time, step);
+  Party struck(bodies, other, meeting.time, step);
   // In a deep overlap the shortest way out need not be the way in, which is the one that must be barred.
   if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, meeting.normal) > 0.5F; })) {
     points_.assign(1, {meeting.point, meeting.normal, -step.tolerances.slop});
@@ -241,8 +247,8 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
 
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
   mover.slides = mover.slides || exchange.speed_of(main) * left < step.margin;
-  moving.set_off(mover, meeting.time, left);
-  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, left);
+  moving.set_off(mover, meeting.time, step);
+  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);
 }
 

@@ -108,8 +108,18 @@ Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const 
   const double tolerance = approach.tolerance();
   const Separation now = separation(a, b, tolerance, guess, approach.margin + length(approach.travel));
   if (now.distance > approach.reach(now.normal)) return {now};
-  const bool would_act = approach.closing(now.normal) > std::max(now.distance, 0.0) + 2 * approach.slop;
-  if (!would_act || now.distance < -approach.slop || a.is(PartKind::Plane)) return {now, {}, true};
+  const double closing = approach.closing(now.normal);
+  if (closing <= std::max(now.distance, approach.slop / 64) || now.distance < -approach.slop || a.is(PartKind::Plane))
+    return {now, {}, true};
+  if (now.distance <= approach.slop) {
+    // B lies against A. If it can keep its course by skimming A, only that much is asked of it.
+    const Vector across = now.normal + approach.travel * (closing / length_squared(approach.travel));
+    if (length(approach.travel) > 8 * std::max(closing, approach.slop) &&
+        separation_along(a, b, normalized(across)).distance > std::min(now.distance, 0.0) - approach.slop / 4) {
+      return {{now.distance, normalized(across), now.on_b}, {}, true};
+    }
+    if (closing <= 2 * approach.slop) return {now, {}, true};
+  }
 
   const Convex lean = b.shrunk(approach.slop);
   const std::optional<Arrival> arrival = cast(a, lean, approach.travel, 1, approach.slop / 16);

@@ -59,27 +59,32 @@ class MeshCollider::Pass {
     const double gap = dot(normal, lowest - corners[0]) - body_.radius;
     if (gap > approach_.margin + closing) return;
 
-    const Vector shift = gap > approach_.slop && closing > gap ? approach_.travel * (gap / closing) : Vector{};
+    const Vector shift = gap > 0 && closing > gap ? approach_.travel * (gap / closing) : Vector{};
     double centre_outside = -endless;
-    double lowest_outside = -endless;
+    double outside_now = -endless;
+    double outside_then = -endless;
     double longest = 0;
     for (std::size_t i = 0; i < 3; ++i) {
       const Vector side = corners[(i + 1) % 3] - corners[i];
       const double side_length = length(side);
       const Vector out = cross(side, wound) * (1 / side_length);
       centre_outside = std::max(centre_outside, dot(out, centre - corners[i]));
-      lowest_outside = std::max(lowest_outside, dot(out, lowest + shift - corners[i]));
+      outside_now = std::max(outside_now, dot(out, lowest - corners[i]));
+      outside_then = std::max(outside_then, dot(out, lowest + shift - corners[i]));
       longest = std::max(longest, side_length);
     }
     const Vector nearest{std::max(centre_outside - distance_, 0.0), std::max(std::abs(height) - closing, 0.0), 0};
     const double reach = body_.part->bounding_radius + approach_.margin;
     if (length_squared(nearest) > reach * reach) return;
 
+    const double tie = approach_.slop / 32;
+    const bool lies_on_it = gap <= approach_.slop && outside_now <= tie;
     // A sliver's normal is mostly rounding. And a core that reaches far through the plane may be passing the triangle
     // by.
-    const bool is_face = lowest_outside <= approach_.slop / 32 && twice_area > approach_.slop * longest &&
+    const bool is_face = (lies_on_it || outside_then <= tie) && twice_area > approach_.slop * longest &&
                          gap + body_.radius > -approach_.margin;
-    (is_face ? own_.faces_ : own_.rims_).push_back({corners, normal, {{gap, normal, lowest}, shift, true}, index});
+    (is_face ? own_.faces_ : own_.rims_)
+        .push_back({corners, normal, {{gap, normal, lowest}, lies_on_it ? Vector{} : shift, true}, index});
   }
 
   Patch& patch_for(const Vector& normal, std::uint32_t triangle, const Facing& facing) {

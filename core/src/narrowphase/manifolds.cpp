@@ -77,7 +77,7 @@ struct Batch {
 
 /// Contact recycling, after Box3D: the lanes whose bodies will still be so near to where their manifold was found
 /// that no new point can have come into contact.
-SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Batch& batch) {
+SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& method, const Batch& batch) {
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Drift drift(pose, batch.earlier);
@@ -86,7 +86,8 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Batch& batc
 
   const Lanes half_margin = in.step.tolerances.margin / 2;
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.drafts[lane]->touches(); });
-  return bits(moved < select(apart, batch.earlier_first_point()[3] - half_margin, half_margin));
+  return bits(moved < select(apart, batch.earlier_first_point()[3] - half_margin,
+                             half_margin * (method.is_general ? curved_drift_share : 1)));
 }
 
 /// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
@@ -98,7 +99,7 @@ void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bu
   for (Candidate* first = known; first < bucket.end();
        first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {
     const Batch batch({first, bucket.end()}, scratch.drafts);
-    const std::uint32_t valid = still_valid(in, batch);
+    const std::uint32_t valid = still_valid(in, method, batch);
     for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
       const bool keep = ((valid >> lane) & 1U) != 0;
       scratch.kept[first[lane].contact] = keep ? first[lane].manifold : nullptr;

@@ -82,7 +82,8 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
     const bool is_curved = shape.parts[part].kind == PartKind::Curved;
     const bool still_serve =
         !earlier.empty() &&
-        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) < in.step.tolerances.margin / 2 &&
+        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) <
+            in.step.tolerances.margin / 2 * (is_curved ? curved_drift_share : 1) &&
         !(is_curved && std::ranges::any_of(earlier, [](const Earlier& e) { return rocks(*e.contact); }));
     still_serve ? recycle(blank, earlier, drafts) : compute(in, blank, motion, part, earlier, drafts);
   }

@@ -10,6 +10,14 @@
 
 namespace scree {
 
+namespace {
+
+/// Planes and meshes have no mass. An infinite inverse would turn a kinematic one's zero force into NaN.
+float invert(float value) { return value > 0 ? 1 / value : 0; }
+Vec3 invert(const Vec3& v) { return {invert(v.x), invert(v.y), invert(v.z)}; }
+
+}  // namespace
+
 Motion motion_of(const Bodies& bodies, Row row) {
   const Traits traits = bodies.traits[row];
   return traits.has(Traits::Static)      ? Motion::Static
@@ -25,7 +33,7 @@ BodyState state_of(const Bodies& bodies, Row row) {
 Mass mass_of(const Bodies& bodies, Row row) {
   const Pose& pose = bodies.poses[row];
   const Inertia& inertia = bodies.inertias[row];
-  return {bodies.slots[pose.slot].mass, pose.centre, {reciprocal(inertia.inverse_moments), inertia.axes}};
+  return {bodies.slots[pose.slot].mass, pose.centre, {invert(inertia.inverse_moments), inertia.axes}};
 }
 
 AxisLocks locks_of(const Bodies& bodies, Row row) {
@@ -138,9 +146,9 @@ void BodyEditor::write_mass(Row row, const Mass& mass) {
   if (most - least <= 1e-6F * most) moments = {most, most, most};
   bodies_.slots[bodies_.poses[row].slot].mass = mass.mass;
   bodies_.poses[row].centre = mass.centre;
-  bodies_.velocities[row].inverse_mass = 1 / mass.mass;
+  bodies_.velocities[row].inverse_mass = invert(mass.mass);
   bodies_.inertias[row].axes = mass.inertia.axes;
-  bodies_.inertias[row].inverse_moments = reciprocal(moments);
+  bodies_.inertias[row].inverse_moments = invert(moments);
 }
 
 void BodyEditor::write_material(Row row, const Material& material) {
