@@ -11,10 +11,8 @@ int main() {
                   .motion = Motion::Static,
                   .position = {-4, 2, 0},
                   .surface_velocity = {2, 0, 0}});
-  world.add_body({.shape = world.add_shape(Box{{0.1F, 1, 1}}),
-                  .motion = Motion::Static,
-                  .position = {-1, 3, 0},
-                  .sensor = true});
+  world.add_body(
+      {.shape = world.add_shape(Box{{0.1F, 1, 1}}), .motion = Motion::Static, .position = {-1, 3, 0}, .sensor = true});
   const ShapeId parcel = world.add_shape(Box{{0.3F, 0.2F, 0.3F}});
   for (const double x : {-3, -5, -7}) world.add_body({.shape = parcel, .position = {x, 2.3, 0}, .mass = 10.0F});
 

@@ -102,7 +102,7 @@ inline std::vector<BodyId> pour_into_bin(World& world, int side, int layers, std
   std::vector<BodyId> bodies;
   for (const Position& point : lattice(side, layers, 1.6)) {
     // Spheres, the first kind, get extra chances, so that many touch each other.
-const std::uint64_t kind = random.below(specimen_count + 2);
+    const std::uint64_t kind = random.below(specimen_count + 2);
     BodyDefinition body{.shape = specimens[kind < specimen_count ? kind : 0].shape,
                         .position = point,
                         .orientation = random.orientation(),

@@ -7,7 +7,8 @@ namespace scree {
 
 void set_reports(World& world, const Reports& reports) {
   Simulation& simulation = simulation_of(world);
-  const float hit_speed = check::not_negative("hit_speed", reports.hit_speed.value_or(simulation.settings.length_scale));
+  const float hit_speed =
+      check::not_negative("hit_speed", reports.hit_speed.value_or(simulation.settings.length_scale));
   const bool starts_contacts = reports.contacts && !simulation.reporter.reports_contacts();
   simulation.reporter.choose({reports.contacts, reports.bodies, hit_speed}, simulation.bodies);
   // Only a step can find the forces on a sleeper.
