@@ -55,6 +55,7 @@ TEST(BodyEvents, AgreeWithAskingEveryBodyAfterEveryStep) {
       bodies.push_back(add(world, Box{}, {.position = above}));
     }
     std::vector<bool> was_awake;
+    was_awake.reserve(bodies.size());
     for (const BodyId body : bodies) was_awake.push_back(world.is_awake(body));
     if (step % 20 == 0) world.wake(bodies[random.below(bodies.size())]);
     world.step(frame);
