@@ -10,16 +10,28 @@
 namespace scree {
 namespace {
 
-void join_islands(std::span<const ContactList> lists, UnionFind& islands, Team& team) {
+void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team) {
   team.for_each("join islands", lists.size(), [&](std::size_t tile, std::size_t) {
     for (const Contact& contact : lists[tile].contacts) {
       if (contact.touches() && !contact.has(Contact::Fixed)) islands.unite(contact.a, contact.b);
     }
+    const auto [first, end] = joints.links_in(static_cast<std::uint32_t>(tile));
+    for (std::uint32_t i = first; i < end; ++i) islands.unite(joints.links[i].hosts[0], joints.links[i].hosts[1]);
   });
 }
 
+/// Whether a joint is moved by a kinematic body or by its motor, however slowly.
+bool is_moved(const JointLink& link, const JointList& list, const JointStore& joints, const Bodies& bodies) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    const MountSource& source = list.source_of(link, side);
+    if (source.is_stand_in() && source.row != none && !bodies.is_parked(source.row)) return true;
+  }
+  return joints.joints[link.joint].driven && std::ranges::any_of(joints.drives[link.joint], &Drive::is_running);
+}
+
 /// An island stays awake while a body in it has not rested, or a kinematic body or a belt moves against it.
-void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, IslandScratch& scratch, Team& team) {
+void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, const JointStore& joints,
+                   const JointList& joint_list, IslandScratch& scratch, Team& team) {
   const Tiling tiles = bodies.tiles();
   scratch.restless.resize(tiles.size);
   team.for_ranges("clear islands", tiles.size, 1U << 16U, [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -40,6 +52,10 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, Isl
       if (contact.has(Contact::Conveyed) || !bodies.is_parked(fixed_a ? contact.a : contact.b))
         mark(fixed_a ? contact.b : contact.a);
     }
+    const auto [first, end] = joint_list.links_in(tile);
+    for (std::uint32_t i = first; i < end; ++i) {
+      if (is_moved(joint_list.links[i], joint_list, joints, bodies)) mark(joint_list.links[i].hosts[0]);
+    }
   });
 }
 
@@ -59,11 +75,11 @@ void list_sleepers(const Bodies& bodies, IslandScratch& scratch, Team& team) {
 
 }  // namespace
 
-void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, RestingBodies& resting, IslandScratch& scratch,
-                           Team& team) {
+void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointStore& joints,
+                           const JointList& joint_list, RestingBodies& resting, IslandScratch& scratch, Team& team) {
   scratch.islands.reset(team, bodies.awake_count);
-  join_islands(contacts.lists(), scratch.islands, team);
-  mark_restless(bodies, contacts.lists(), scratch, team);
+  join_islands(contacts.lists(), joint_list, scratch.islands, team);
+  mark_restless(bodies, contacts.lists(), joints, joint_list, scratch, team);
   list_sleepers(bodies, scratch, team);
   if (scratch.sleepers.empty()) return;
 

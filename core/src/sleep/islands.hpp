@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "contacts/contact_store.hpp"
+#include "joints/joint_list.hpp"
 #include "parallel/union_find.hpp"
 #include "sleep/resting_bodies.hpp"
 
@@ -16,9 +17,9 @@ struct IslandScratch {
   Buffer<std::uint64_t> sleepers;  ///< row, then slot
 };
 
-/// Finds the islands, which are the dynamic bodies joined by this step's contacts, and puts to sleep each one whose
-/// bodies have all rested long enough. If memory runs out, none sleeps.
-void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, RestingBodies& resting, IslandScratch& scratch,
-                           Team& team);
+/// Finds the islands, which are the dynamic bodies joined by this step's contacts and joints, and puts to sleep each
+/// one whose bodies have all rested long enough. If memory runs out, none sleeps.
+void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointStore& joints,
+                           const JointList& joint_list, RestingBodies& resting, IslandScratch& scratch, Team& team);
 
 }  // namespace scree

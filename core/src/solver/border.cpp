@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr int kind_bits = 3;
+constexpr int kind_bits = 4;
+static_assert(row_kind_count + joint_kind_count <= 1U << kind_bits);
 constexpr int bin_bits = kind_bits + 6;
 constexpr std::uint32_t rows_per_run = 12;
 
@@ -93,9 +95,15 @@ void link_run(std::size_t index, SolverState& state) {
              .flags = border.flags,
              .count = rows_for(keys.size(), bin >> kind_bits)};
   run.rows = state.arena.allocate<std::byte>(bytes_for(run)).data();
-  RowFiller filler(run, 0, bin >> kind_bits);
-  for (const std::uint64_t key : keys) filler.add(link(key));
-  filler.finish();
+  if (is_joint(run.kind)) {
+    JointFiller filler(run, 0, bin >> kind_bits);
+    for (const std::uint64_t key : keys) filler.add(link(key).joint);
+    filler.finish();
+  } else {
+    RowFiller filler(run, 0, bin >> kind_bits);
+    for (const std::uint64_t key : keys) filler.add(link(key));
+    filler.finish();
+  }
   state.border.runs[index] = run;
 }
 

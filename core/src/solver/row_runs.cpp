@@ -1,5 +1,6 @@
 #include "solver/row_runs.hpp"
 
+#include "joints/joint_runs.hpp"
 #include "solver/rows/ball_row.hpp"
 #include "solver/rows/patch_row.hpp"
 
@@ -61,9 +62,10 @@ auto with_rows(const RowRun& run, const Visit& visit) {
   }
 }
 
+/// Passes over a run of contacts, and does nothing for one of joints.
 template <class Visit>
 void for_each_row(const RowRun& run, const Visit& visit) {
-  if (run.count != 0) with_rows(run, [&](const auto& rows) { rows.for_each(visit); });
+  if (run.count != 0 && !is_joint(run.kind)) with_rows(run, [&](const auto& rows) { rows.for_each(visit); });
 }
 
 bool is_bouncy(const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; }
@@ -76,6 +78,7 @@ void note_approaches(std::span<const RowRun> runs, const RowContext& context) {
 }  // namespace
 
 std::size_t bytes_for(const RowRun& run) {
+  if (is_joint(run.kind)) return (run.count * joint_row_size(run.kind) + cache_line - 1) / cache_line * cache_line;
   return with_rows(run, [](const auto& rows) { return rows.bytes(); });
 }
 
@@ -85,6 +88,7 @@ std::size_t row_size(RowKind kind) {
 
 void prepare_rows(std::span<const RowRun> runs, const RowContext& context) {
   for (const RowRun& run : runs) {
+    if (is_joint(run.kind)) prepare_joints(run, context);
     for_each_row(run, [&](auto& row, const auto& extras) {
       row.prepare(context, extras);
       row.warm_start(context, extras);
@@ -94,13 +98,17 @@ void prepare_rows(std::span<const RowRun> runs, const RowContext& context) {
 
 void solve_rows(std::span<const RowRun> runs, const RowContext& context) {
   note_approaches(runs, context);
-  for (const RowRun& run : runs) for_each_row(run, [&](auto& row, const auto& extras) { row.solve(context, extras); });
+  for (const RowRun& run : runs) {
+    if (is_joint(run.kind)) solve_joints(run, context);
+    for_each_row(run, [&](auto& row, const auto& extras) { row.solve(context, extras); });
+  }
 }
 
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep) {
   const float elapsed = static_cast<float>(substep + 1) * context.step.substep;
   const bool last = substep + 1 == context.step.substeps;
   for (const RowRun& run : runs) {
+    if (is_joint(run.kind)) relax_joints(run, context, last);
     for_each_row(run, [&](auto& row, const auto& extras) {
       row.relax(context, elapsed, extras);
       if (last) row.store(context, extras);

@@ -1,4 +1,4 @@
-// Runs of rows of one kind, and the passes over them. This is the only place that knows every kind's type.
+// Runs of rows of one kind, and the passes over them. Only this knows the type of each kind of contact row.
 #pragma once
 
 #include <cstddef>

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <string_view>
 
+#include "joints/joint_runs.hpp"
+#include "joints/mounts.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/border.hpp"
 #include "solver/hubs.hpp"
@@ -58,6 +60,22 @@ struct OpenSchedule {
   }
 };
 
+void prepare_group(const Group& group, const RowContext& context) {
+  if (!group.mounts.empty()) start_mounts(group.mounts, context);
+  prepare_rows(group.joint_runs, context);
+  prepare_rows(group.runs, context);
+}
+
+void advance_group(const Group& group, const RowContext& context) {
+  advance(group.set, context.step.substep, context.solver);
+  if (!group.mounts.empty()) advance_mounts(group.mounts, context);
+}
+
+void relax_group(const Group& group, const RowContext& context, int substep) {
+  relax_rows(group.joint_runs, context, substep);
+  relax_rows(group.runs, context, substep);
+}
+
 /// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
 template <class Schedule>
 void bounce(const Schedule& schedule, const RowContext& context) {
@@ -83,7 +101,7 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
   const int substeps = context.step.substeps;
   const bool one_visit = !bouncy && !schedule.has_hubs();
   for (int substep = 0; substep < substeps; ++substep) {
-    const auto finish_last = [&](const Group& group) { relax_rows(group.runs, context, substep - 1); };
+    const auto finish_last = [&](const Group& group) { relax_group(group, context, substep - 1); };
     if (!one_visit && substep > 0) {
       schedule.each_group("relax", finish_last);
       schedule.weld(bodies.velocity);
@@ -95,42 +113,46 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
     schedule.each_group("solve", [&](const Group& group) {
       if (one_visit && substep > 0) finish_last(group);
       bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
+      solve_rows(group.joint_runs, context);
+ tighten_chains(group.joint_runs, context);
       solve_rows(group.runs, context);
     });
     schedule.each_border_run("solve borders", [&](Runs runs) { solve_rows(runs, context); });
     schedule.weld(bodies.velocity);
-    schedule.each_group("advance", [&](const Group& group) { advance(group.set, context.step.substep, bodies); });
+    schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
     schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
   }
-  schedule.each_group("relax", [&](const Group& group) { relax_rows(group.runs, context, substeps - 1); });
+  schedule.each_group("relax", [&](const Group& group) { relax_group(group, context, substeps - 1); });
   schedule.weld(bodies.velocity);
 }
 
 }  // namespace
 
-std::size_t solve_contacts(const Bodies& bodies, const ContactStore& contacts, const StepParameters& step,
-                           SolverState& state, Team& team) {
-  const RowContext context{bodies, contacts.lists(), state.bodies, step};
+std::size_t solve_constraints(const Bodies& bodies, const ContactStore& contacts, JointStore& joints,
+                              const StepParameters& step, SolverState& state, Team& team) {
+  state.joints.update(joints, bodies);
+  const RowContext context{bodies, contacts.lists(), state.bodies, step, joints, state.joints};
   std::size_t touching = 0;
   std::size_t most_proxies = 0;
   for (const ContactList& list : contacts.lists()) {
     touching += list.touching;
     most_proxies += list.hub_bound;
   }
-  state.bodies.resize(bodies.awake_count + most_proxies);
+  const std::uint32_t first_proxy = bodies.awake_count + state.joints.stand_ins;
+  state.bodies.resize(first_proxy + most_proxies);
   state.bodies.plain_kick = {.linear = step.gravity * step.substep};
-  state.border.colours.resize(bodies.awake_count + most_proxies);
+  state.border.colours.resize(first_proxy + most_proxies);
   state.plans.resize(context.tiles.count());
 
   // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
   const bool has_hubs = most_proxies != 0;
-  std::atomic<std::uint32_t> next_proxy{bodies.awake_count};
+  std::atomic<std::uint32_t> next_proxy{first_proxy};
   const PlanInputs inputs{context, contacts.degrees(), has_hubs, next_proxy};
   team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
     const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
-    if (!has_hubs) prepare_rows(state.plans[tile].open.runs, context);
+    if (!has_hubs) prepare_group(state.plans[tile].open, context);
     if (closed.set.bodies.empty()) return;
-    prepare_rows(closed.runs, context);
+    prepare_group(closed, context);
     run_substeps(ClosedSchedule{closed}, context);
   });
   if (std::ranges::all_of(state.plans, [](const TilePlan& plan) { return plan.open.set.bodies.empty(); })) {
@@ -140,7 +162,7 @@ std::size_t solve_contacts(const Bodies& bodies, const ContactStore& contacts, c
   const OpenSchedule schedule{state, team};
   split_hubs(state);
   plan_border(context, state, team);
-  if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_rows(group.runs, context); });
+  if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
   schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
   schedule.weld(state.bodies.mark);
   run_substeps(schedule, context);

@@ -9,9 +9,10 @@
 
 namespace scree::SCREE_ISA {
 
-/// Runs every substep for the bodies that are in contact, leaving their velocities and travel in `state.bodies` and
-/// the forces in the contacts. The bodies themselves are not changed. Returns how many contacts there were.
-std::size_t solve_contacts(const Bodies& bodies, const ContactStore& contacts, const StepParameters& step,
-                           SolverState& state, Team& team);
+/// Runs every substep for the bodies that are in contact or jointed, leaving their velocities and travel in
+/// `state.bodies` and the forces in the contacts and joints. The bodies themselves are not changed. Returns how many
+/// contacts there were.
+std::size_t solve_constraints(const Bodies& bodies, const ContactStore& contacts, JointStore& joints,
+                              const StepParameters& step, SolverState& state, Team& team);
 
 }  // namespace scree::SCREE_ISA

@@ -1,4 +1,4 @@
-// The solver's working data. None of it outlasts a step, but its memory is kept.
+// The solver's working data. Only the list of joints outlasts a step, but all the memory is kept.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "joints/joint_list.hpp"
 #include "parallel/arena.hpp"
 #include "parallel/colouring.hpp"
 #include "parallel/radix_sort.hpp"
@@ -32,10 +33,20 @@ struct BodySet {
   bool plain = true;
 };
 
+/// Places in `JointList::mounts`.
+struct MountSet {
+  std::span<const std::uint32_t> steady;
+  std::span<const std::uint32_t> tumbling;
+
+  [[nodiscard]] bool empty() const { return steady.empty() && tumbling.empty(); }
+};
+
 /// Some of one tile's bodies, and the rows among them.
 struct Group {
   BodySet set;
   std::array<RowRun, row_kind_count> runs{};
+  MountSet mounts;
+  std::span<const RowRun> joint_runs;
 
   [[nodiscard]] bool is_bouncy() const {
     return std::ranges::any_of(runs, [](const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; });
@@ -53,7 +64,7 @@ struct Proxy {
 /// What a tile leaves for the stages in which all tiles work together.
 struct TilePlan {
   Group open;                 ///< the islands that reach beyond the tile
-  std::span<Link> crossings;  ///< the tile's contacts with bodies in other tiles
+  std::span<Link> crossings;  ///< the tile's contacts and joints with bodies in other tiles
   std::span<Proxy> proxies;
   std::size_t first_crossing = 0;
 
@@ -90,13 +101,16 @@ struct alignas(cache_line) PlanScratch {
         proxies(memory),
         bodies(memory),
         dampers(memory),
-        rows(memory) {}
+        rows(memory),
+        joint_bins(memory),
+        joint_rows(memory) {}
 
   /// A body of the tile, or a proxy.
   struct Member {
     std::uint32_t parent = 0;  ///< towards the root of its island within the tile
     bool touched = false;
     bool open = false;
+    bool jointed = false;
   };
 
   /// A contact between two members.
@@ -116,17 +130,20 @@ struct alignas(cache_line) PlanScratch {
   Buffer<std::uint32_t> bodies;
   Buffer<Damper> dampers;
   Buffer<std::byte> rows;
+  Buffer<std::uint32_t> joint_bins;
+  Buffer<std::byte> joint_rows;
 
   void reserve_like(const PlanScratch& other) {
     using P = PlanScratch;
     reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::crossings, &P::proxies, &P::bodies,
-                        &P::dampers, &P::rows);
+                        &P::dampers, &P::rows, &P::joint_bins, &P::joint_rows);
   }
 };
 
 struct SolverState {
   SolverState(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
       : bodies(memory),
+        joints(memory),
         plans(memory),
         border(sort_space, memory),
         proxies(memory),
@@ -139,6 +156,7 @@ struct SolverState {
   }
 
   SolverBodies bodies;
+  JointList joints;
 
   Buffer<TilePlan> plans;
   Border border;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "joints/joint_plan.hpp"
 #include "simd/lanes.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
@@ -27,6 +28,7 @@ class TilePlanner {
   TilePlanner(const PlanInputs& inputs, std::uint32_t tile, PlanScratch& scratch, SolverState& state)
       : in_(inputs),
         context_(inputs.context),
+        tile_(tile),
         first_(context_.tiles.begin(tile)),
         size_(context_.tiles.end(tile) - first_),
         list_(context_.lists[tile]),
@@ -37,6 +39,7 @@ class TilePlanner {
   Group plan() {
     plan_ = {};
     const bool one_pile = enrol_bodies();
+    const bool has_joints = link_joints(one_pile);
     link_contacts(one_pile);
     mark_open_islands(one_pile);
     Group closed;
@@ -44,6 +47,7 @@ class TilePlanner {
     colour_contacts();
     allocate_rows(closed);
     link_rows();
+    if (has_joints) plan_joints(context_, tile_, scratch_, state_.arena, closed, plan_.open);
     plan_.crossings = copy_to<Link>(state_.arena, scratch_.crossings);
     plan_.proxies = copy_to<Proxy>(state_.arena, scratch_.proxies);
     return closed;
@@ -106,7 +110,37 @@ class TilePlanner {
 
   /// The sweep takes such a body's impacts in their true order. One with others behind it needs the solver to stop them
   /// all.
-  [[nodiscard]] bool flies_alone(Row row) const { return in_.degrees[row].inside + in_.degrees[row].outside == 0; }
+  [[nodiscard]] bool flies_alone(Row row) const {
+    // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
+    return in_.degrees[row].inside + in_.degrees[row].outside == 0 && !scratch_.members[row - first_].jointed;
+  }
+
+  void unite(std::uint32_t a, std::uint32_t b) {
+    const std::uint32_t root_a = root_of(a);
+    const std::uint32_t root_b = root_of(b);
+    scratch_.members[std::max(root_a, root_b)].parent = std::min(root_a, root_b);
+  }
+
+  /// Returns whether the tile has any. A hub's joints hold its own solver body, never a proxy.
+  bool link_joints(bool one_pile) {
+    const JointList& joints = context_.joint_list;
+    const JointList::Range mounts = joints.mounts_in(tile_);
+    for (std::uint32_t mount = mounts.first; mount < mounts.end; ++mount) {
+      Member& member = scratch_.members[joints.sources[mount].host - first_];
+      member.touched = member.jointed = true;
+      member.open = member.open || joints.sources[mount].on_border;
+    }
+    const JointList::Range links = joints.links_in(tile_);
+    for (std::uint32_t link = links.first; link < links.end; ++link) {
+      const auto [a, b] = joints.links[link].hosts;
+      if (std::max(a, b) - first_ >= size_) {
+        scratch_.crossings.push_back({.a = a, .b = b, .kind = joints.links[link].kind, .joint = link});
+      } else if (!one_pile) {
+        unite(a - first_, b - first_);
+      }
+    }
+    return mounts.first != mounts.end;
+  }
 
   void link_contacts(bool one_pile) {
     scratch_.inner.reserve(list_.touching);
@@ -123,10 +157,7 @@ class TilePlanner {
       if (a != none && b != none) {
         scratch_.inner.push_back({.contact = &contact, .a = a, .b = b});
         members[a].touched = members[b].touched = true;
-        if (one_pile) continue;
-        const std::uint32_t root_a = root_of(a);
-        const std::uint32_t root_b = root_of(b);
-        members[std::max(root_a, root_b)].parent = std::min(root_a, root_b);
+        if (!one_pile) unite(a, b);
       } else {
         scratch_.crossings.push_back(
             {a == none ? row_a : solver_body(a), b == none ? row_b : solver_body(b), &contact, row_kind_of(contact)});
@@ -254,6 +285,7 @@ class TilePlanner {
 
   const PlanInputs& in_;
   const RowContext& context_;
+  std::uint32_t tile_;
   Row first_;
   std::uint32_t size_;
   const ContactList& list_;

@@ -44,6 +44,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       bodies(chosen.memory),
       resting(bodies, shapes, tolerances.margin, chosen.memory),
       contacts(pool, chosen.memory),
+      joints(bodies, resting, chosen.memory),
       reporter(chosen.memory),
       sort_space(chosen.memory),
       cluster_sizes(chosen.memory),
@@ -62,8 +63,8 @@ Simulation::Simulation(const WorldSettings& chosen)
 }
 
 void prepare_removal(Simulation& /*simulation*/, std::span<const BodyId> /*bodies*/) {}
-void before_removal(Simulation& /*simulation*/, Slot /*slot*/) {}
-void after_edit(Simulation& /*simulation*/, Slot /*slot*/) {}
+void before_removal(Simulation& simulation, Slot slot) { simulation.joints.remove_all_of(slot); }
+void after_edit(Simulation& simulation, Slot slot) { simulation.joints.disturb_all_of(slot); }
 
 void take_step(Simulation& simulation, float dt, int substeps) {
   auto* run_phases = baseline::run_phases;

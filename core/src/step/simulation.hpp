@@ -8,6 +8,7 @@
 #include "broadphase/sweep.hpp"
 #include "contacts/contact_store.hpp"
 #include "continuous/fast_bodies.hpp"
+#include "joints/joint_store.hpp"
 #include "narrowphase/candidate.hpp"
 #include "query/body_index.hpp"
 #include "reports/reporter.hpp"
@@ -33,6 +34,7 @@ struct Simulation {
   Bodies bodies;
   RestingBodies resting;
   ContactStore contacts;
+  JointStore joints;
   Reporter reporter;
   SpatialOrder order;
   std::uint32_t step_number = 0;

@@ -3,6 +3,7 @@
 
 #include "bodies/swept_bounds.hpp"
 #include "integration/integrate.hpp"
+#include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
 #include "solver/solver.hpp"
 #include "step/simulation.hpp"
@@ -10,7 +11,7 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-/// Joins the dynamic bodies whose boxes overlap. Contacts would not do: bodies that were just added have none yet.
+/// Joins the dynamic bodies that are jointed or whose boxes overlap. Contacts would not do: new bodies have none yet.
 void find_clusters(Simulation& s, const StepParameters& step, UnionFind& clusters) {
   sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
   sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
@@ -23,6 +24,9 @@ void find_clusters(Simulation& s, const StepParameters& step, UnionFind& cluster
       if (!s.bodies.traits[a].has(Traits::Fixed) && !s.bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
     }
   });
+  s.joints.changed = s.joints.changed || s.bodies.moves != 0;
+  s.solver.joints.update(s.joints, s.bodies);
+  for (const JointLink& link : s.solver.joints.links) clusters.unite(link.hosts[0], link.hosts[1]);
 }
 
 void sort_bodies_if_due(Simulation& s, const StepParameters& step) {
@@ -48,6 +52,7 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
   const PairCounts pairs =
       find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.bodies, s.team);
   s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
+  s.joints.changed = s.joints.changed || s.bodies.moves != 0;
   s.bodies.moves = 0;
   s.bodies.reshaped = false;
   s.profiler.counts.pairs = pairs.awake + pairs.resting;
@@ -58,7 +63,7 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
 void tidy_up(Simulation& s, bool any_rested) try {
   constexpr std::uint32_t steps_between_island_searches = 8;
   if (any_rested && s.step_number % steps_between_island_searches == 0) {
-    sleep_resting_islands(s.bodies, s.contacts, s.resting, s.island_scratch, s.team);
+    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.solver.joints, s.resting, s.island_scratch, s.team);
   }
   s.pool.keep_spare();
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
@@ -84,13 +89,15 @@ void run_phases(Simulation& s, const StepParameters& step) {
   collide(s, inputs);
   s.profiler.end_phase(Phase::NarrowPhase);
 
-  s.profiler.counts.contacts = solve_contacts(s.bodies, s.contacts, step, s.solver, s.team);
+  s.joints.start_step();
+  s.profiler.counts.contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
   s.profiler.end_phase(Phase::Solver);
 
   s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
   s.profiler.end_phase(Phase::Report);
 
   const bool any_rested = integrate(s.bodies, s.shapes, s.solver.bodies, step, s.departures, s.team);
+  settle_joints(s.solver.joints, s.solver.bodies, s.joints, s.bodies, s.team);
   s.bodies.changes.note_all();
   ++s.step_number;
   s.steady_substep = step.steady_substep;
@@ -99,6 +106,7 @@ void run_phases(Simulation& s, const StepParameters& step) {
   sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team);
   s.profiler.end_phase(Phase::Continuous);
 
+  s.joints.end_step();
   s.reporter.record_motion(s.bodies, s.team);
   tidy_up(s, any_rested);
   s.profiler.end_phase(Phase::Sleep);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "contacts/contact_store.hpp"
+#include "joints/joint_list.hpp"
 #include "solver/solver_bodies.hpp"
 #include "step/parameters.hpp"
 
@@ -18,8 +19,7 @@ struct Softness {
   ///
   /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
   /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
-  Softness(float steady_angle, const StepParameters& step) {
-    constexpr float damping_ratio = 12;
+  Softness(float steady_angle, const StepParameters& step, float damping_ratio = 12) {
     const float angle = steady_angle * (step.substep / step.steady_substep);
     const float lag = 2 * damping_ratio + angle;
     rate = angle / (lag * step.substep);
@@ -33,13 +33,16 @@ struct RowContext {
   std::span<const ContactList> lists;
   SolverBodies& solver;
   const StepParameters& step;
+  JointStore& joints;
+  JointList& joint_list;
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   Softness between_bodies{1.1F, step};  ///< 42 Hz at the default step
   Softness against_fixed{2.2F, step};   ///< a chain has only one of these, among softer ones
+  Softness in_joints{1.4F, step, 2}; ///< less damped, so that a gap closes within a step
 
-  [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
+[[nodiscard]] const ContactList& list_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))];
   }
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {

@@ -1,0 +1,107 @@
+// The awake joints, tile by tile. The list follows from the joints and the bodies' rows, and lasts until they change.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "joints/joint_store.hpp"
+#include "math/algebra.hpp"
+#include "solver/link.hpp"
+
+namespace scree {
+
+/// What a joint is fastened to: a dynamic body, or a stand-in for a fixed one. Each joint has its own stand-in, which
+/// is a solver body that impulses do not move, so rows need not tell the two apart.
+struct MountSource {
+  Position centre;          ///< of mass, when the step began; for a static body or the world, the anchor
+  Row row = none;           ///< none for the world
+  std::uint32_t body = 0;   ///< in the solver
+  Row host = 0;             ///< the dynamic body in whose tile and island it is solved
+  std::uint8_t joints = 1;  ///< how many it has, counted up to three
+  bool on_border = false;   ///< whether one of its joints reaches another tile
+
+  [[nodiscard]] bool is_stand_in() const { return body != host; }
+};
+
+/// A mount as it is in the present substep, in groups of four floats.
+struct alignas(32) Mount {
+  /// A column of a matrix, and one more number.
+  struct Column {
+    Vec3 column;
+    float extra = 0;
+  };
+
+  Quat orientation;
+  Vec3 shift;        ///< of the centre, since the step began
+  float strain = 0;  ///< as in `JointStore`, summed in the last substep
+  /// From a twist's angular part to the spin in world axes, with the diagonal of the inverse inertia.
+  std::array<Column, 3> to_spin;
+  Column products;  ///< of the inverse inertia: xy, xz and yz
+  /// From a torque in world axes to a twist's angular part, with 0 for a locked linear axis and 1 for a free one.
+  std::array<Column, 3> from_torque;
+  Quat principal;  ///< axes, in the shape's frame
+};
+
+/// Whether a dynamic body's inertia in world axes changes as it turns.
+inline bool tumbles(Traits traits) { return traits.has(Traits::Anisotropic) && !traits.any_angular_lock(); }
+
+struct alignas(16) JointLink {
+  struct End {
+    Vec3 arm;  ///< from the mount's centre to the anchor, in the frame of the body's shape
+    std::uint32_t mount = 0;
+  };
+
+  std::array<End, 2> ends;
+  std::uint32_t joint = 0;
+  RowKind kind = RowKind::Points;
+  std::array<Row, 2> hosts{};  ///< of its mounts
+};
+
+class JointList {
+ public:
+  explicit JointList(Memory* memory);
+
+  Buffer<JointLink> links;  ///< by the tile of the lower row, and then by joint
+  Buffer<MountSource> sources;
+  Buffer<Mount> mounts;
+  std::uint32_t stand_ins = 0;  ///< their solver bodies follow those of the awake bodies
+
+  bool any_overloaded = false;  ///< in this step
+
+  struct Range {
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+  };
+
+  [[nodiscard]] bool empty() const { return links.empty(); }
+  [[nodiscard]] Range links_in(std::uint32_t tile) const { return range_in(link_starts_, tile); }
+  [[nodiscard]] Range mounts_in(std::uint32_t tile) const { return range_in(mount_starts_, tile); }
+  [[nodiscard]] const MountSource& source_of(const JointLink& link, std::size_t side) const {
+    return sources[link.ends[side].mount];
+  }
+
+  /// Whether one of a joint's bodies has a second joint, neither has a third, and both are in one tile.
+  [[nodiscard]] bool is_in_chain(const JointLink& link) const {
+    return std::max(source_of(link, 0).joints, source_of(link, 1).joints) == 2 && tiles_.tile_of(link.hosts[0]) == tiles_.tile_of(link.hosts[1]);
+  }
+
+/// Makes the list afresh if `store.changed`.
+  void update(JointStore& store, const Bodies& bodies);
+
+ private:
+  [[nodiscard]] Range range_in(const Buffer<std::uint32_t>& starts, std::uint32_t tile) const {
+    return empty() ? Range{} : Range{starts[tile], starts[tile + 1]};
+  }
+  void count(const JointStore& store, const Bodies& bodies);
+  void enter(std::uint32_t index, const Joint& joint, const Bodies& bodies);
+
+  Tiling tiles_;
+  Buffer<std::uint32_t> link_starts_;
+  Buffer<std::uint32_t> mount_starts_;
+  Buffer<std::uint32_t> awake_;     ///< joints
+  Buffer<std::uint32_t> mount_of_;  ///< by row; `none` between updates
+};
+
+}  // namespace scree

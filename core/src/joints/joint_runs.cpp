@@ -1,0 +1,71 @@
+#include "joints/joint_runs.hpp"
+
+#include <type_traits>
+
+#include "joints/rows/joint_row.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+template <class Visit>
+auto with_joint_type(RowKind kind, const Visit& visit) {
+  switch (kind) {
+    case RowKind::RoundPoints:
+      return visit(std::type_identity<JointRow<PointGeometry, RoundResponse>>{});
+    case RowKind::Points:
+      return visit(std::type_identity<JointRow<PointGeometry>>{});
+    case RowKind::Cones:
+      return visit(std::type_identity<JointRow<ConeGeometry>>{});
+    case RowKind::Hinges:
+      return visit(std::type_identity<JointRow<HingeGeometry>>{});
+    case RowKind::Welds:
+      return visit(std::type_identity<JointRow<WeldGeometry>>{});
+    case RowKind::Distances:
+      return visit(std::type_identity<JointRow<DistanceGeometry>>{});
+    default:
+      return visit(std::type_identity<JointRow<SixAxisGeometry>>{});
+  }
+}
+
+template <class RowType, class Visit>
+SCREE_KERNEL void visit_joint_rows(const RowRun& run, const Visit& visit) {
+  for (RowType& row : std::span(reinterpret_cast<RowType*>(run.rows), run.count)) visit(row);
+}
+
+template <class Visit>
+void for_each_joint_row(const RowRun& run, const Visit& visit) {
+  with_joint_type(run.kind, [&]<class RowType>(std::type_identity<RowType>) { visit_joint_rows<RowType>(run, visit); });
+}
+
+void solve_some(const RowRun& run, const RowContext& context, bool chains_only) {
+  for_each_joint_row(run, [&](auto& row) { row.solve(context, chains_only); });
+}
+
+}  // namespace
+
+std::size_t joint_row_size(RowKind kind) {
+  return with_joint_type(kind, []<class RowType>(std::type_identity<RowType>) { return sizeof(RowType); });
+}
+
+void prepare_joints(const RowRun& run, const RowContext& context) {
+  for_each_joint_row(run, [&](auto& row) { row.prepare(context); });
+}
+
+void solve_joints(const RowRun& run, const RowContext& context) {
+  solve_some(run, context, false);
+}
+
+void tighten_chains(std::span<const RowRun> runs, const RowContext& context) {
+  constexpr int extra_passes = 2;
+  for (int pass = 0; pass < extra_passes; ++pass) {
+    for (const RowRun& run : runs) {
+      if (run.kind == RowKind::RoundPoints || run.kind == RowKind::Points) solve_some(run, context, true);
+    }
+  }
+}
+
+void relax_joints(const RowRun& run, const RowContext& context, bool last) {
+  for_each_joint_row(run, [&](auto& row) { row.relax(context, last); });
+}
+
+}  // namespace scree::SCREE_ISA

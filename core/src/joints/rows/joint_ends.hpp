@@ -1,0 +1,118 @@
+// The bodies at one end of eight joints, in world axes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "joints/joint_list.hpp"
+#include "solver/rows/context.hpp"
+#include "solver/rows/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// A mount for each lane.
+class MountIndices {
+ public:
+  void set(std::size_t lane, std::uint32_t mount) { words_[lane] = mount * words_each; }
+
+  [[nodiscard]] Mount* in(const RowContext& context, std::size_t lane) const {
+    return reinterpret_cast<Mount*>(reinterpret_cast<std::uint64_t*>(context.joint_list.mounts.data()) + words_[lane]);
+  }
+
+  template <class Field>
+  [[nodiscard]] Quad read(const RowContext& context, Field Mount::*field, std::size_t quad = 0) const {
+    return gather([&](std::size_t lane) { return reinterpret_cast<const float*>(&(in(context, lane)->*field)) + 4 * quad; });
+  }
+
+ private:
+  static constexpr std::uint32_t words_each = sizeof(Mount) / sizeof(std::uint64_t);
+
+  PerLane<std::uint32_t> words_;  ///< scaled as in `BodyIndices`
+};
+
+/// How any body answers an impulse. It is read from the mounts in each pass, which is faster than to stream a copy
+/// for every joint.
+struct AnyResponse {
+  struct Kept {
+    void prepare(const MountIndices& /*mounts*/, const RowContext& /*context*/) {}
+  };
+
+  WideBasis to_spin;
+  WideBasis from_torque;
+  Symmetric3<Lanes> inverse_inertia;
+  WideVec3 freedom;
+
+  AnyResponse(const Kept& /*kept*/, const MountIndices& mounts, const RowContext& context) {
+    const auto read = [&](std::array<Mount::Column, 3> Mount::*field, WideBasis& columns) {
+      const Quad x = mounts.read(context, field, 0);
+      const Quad y = mounts.read(context, field, 1);
+      const Quad z = mounts.read(context, field, 2);
+      columns = {xyz(x), xyz(y), xyz(z)};
+      return WideVec3{x[3], y[3], z[3]};
+    };
+    const WideVec3 diagonal = read(&Mount::to_spin, to_spin);
+    const Quad products = mounts.read(context, &Mount::products);
+    inverse_inertia = {diagonal.x, diagonal.y, diagonal.z, products[0], products[1], products[2]};
+    freedom = read(&Mount::from_torque, from_torque);
+  }
+
+  [[nodiscard]] WideVec3 spin(const WideVec3& twist) const { return rotate(to_spin, twist); }
+  [[nodiscard]] WideVec3 twist(const WideVec3& torque) const { return rotate(from_torque, torque); }
+  [[nodiscard]] WideVec3 allowed(const WideVec3& impulse) const { return scale(impulse, freedom); }
+
+  /// The anchor's velocity for each unit of impulse there. A trace is left of a locked axis, as for contacts.
+  [[nodiscard]] Symmetric3<Lanes> at_anchor(const WideVec3& r, const Lanes& inverse_mass) const {
+    const Symmetric3<Lanes>& w = inverse_inertia;
+    const WideVec3 first{w.xx, w.xy, w.xz};
+    const WideVec3 second{w.xy, w.yy, w.yz};
+    const WideVec3 third{w.xz, w.yz, w.zz};
+    const WideVec3 x = cross(second * r.z - third * r.y, r);
+    const WideVec3 y = cross(third * r.x - first * r.z, r);
+    const WideVec3 z = cross(first * r.y - second * r.x, r);
+    const auto along = [&](const Lanes& free) { return inverse_mass * max(free, 1e-3F); };
+    return {x.x + along(freedom.x), y.y + along(freedom.y), z.z + along(freedom.z), x.y, x.z, y.z};
+  }
+};
+
+/// The same for a body that has no locks and the same inertia every way.
+struct RoundResponse {
+  struct Kept {
+    Lanes to_spin;
+    Lanes from_torque;
+
+    void prepare(const MountIndices& mounts, const RowContext& context) {
+      to_spin = mounts.read(context, &Mount::to_spin)[0];
+      from_torque = mounts.read(context, &Mount::from_torque)[0];
+    }
+  };
+
+  const Kept& roots;
+
+  RoundResponse(const Kept& kept, const MountIndices& /*mounts*/, const RowContext& /*context*/) : roots(kept) {}
+
+  [[nodiscard]] WideVec3 spin(const WideVec3& twist) const { return twist * roots.to_spin; }
+  [[nodiscard]] WideVec3 twist(const WideVec3& torque) const { return torque * roots.from_torque; }
+  [[nodiscard]] static WideVec3 allowed(const WideVec3& impulse) { return impulse; }
+
+  [[nodiscard]] Symmetric3<Lanes> at_anchor(const WideVec3& r, const Lanes& inverse_mass) const {
+    const WideVec3 s = r * roots.from_torque;
+    const WideVec3 squares = scale(s, s);
+    return {inverse_mass + (squares.y + squares.z), inverse_mass + (squares.x + squares.z),
+            inverse_mass + (squares.x + squares.y), -s.x * s.y, -s.x * s.z, -s.y * s.z};
+  }
+};
+
+/// What a row keeps of one end.
+template <class Response>
+struct JointEnd {
+  BodyIndices bodies;
+  MountIndices mounts;
+  WideVec3 arm;  ///< from the centre of mass to the anchor
+  [[no_unique_address]] typename Response::Kept kept;
+  Lanes lean; ///< half a substep where the anchor's arc is allowed for, and otherwise 0
+ WideVec3 local_arm;
+
+  [[nodiscard]] Response response(const RowContext& context) const { return {kept, mounts, context}; }
+};
+
+}  // namespace scree::SCREE_ISA
