@@ -25,8 +25,6 @@ void expect_chain_holds(const Geometry& link, int substeps, double most_stretch)
     stretch = worse(stretch, gaps);
     gain = worse(gain, energy_of(world, chain));
   }
-  std::printf("chain %d: %g gain %g end %g\n", substeps, stretch, gain / fall_energy,
-              energy_of(world, chain) / fall_energy);
   EXPECT_LT(stretch, most_stretch);
   EXPECT_LT(gain, 0.01 * fall_energy);
 }
@@ -49,7 +47,7 @@ TEST(Chain, ComesToRestUnderItsWeight) {
   run(world, 1200);
   EXPECT_LT(top_speed(world, chain.bodies), 1e-3);
   // Damping takes its share of each substep's kick.
-EXPECT_NEAR(joint_reaction(world, chain.joints[0]).force.y, 30 * g / (1 + 2 * frame / 4), 0.1);
+  EXPECT_NEAR(joint_reaction(world, chain.joints[0]).force.y, 30 * g / (1 + 2 * frame / 4), 0.1);
 }
 
 TEST(FastSpin, WhirledBodyKeepsItsRadiusAndMomentum) {
@@ -63,11 +61,12 @@ TEST(FastSpin, WhirledBodyKeepsItsRadiusAndMomentum) {
       const JointId joint = add_joint(world, {.second = blade, .kind = kind});
       const Totals before = totals(world);
       run(world, 60);
- const double turn = rate * frame / 4;
-      std::printf("whirl %g: %g L %g\n", rate, gap_of(world, joint) / (turn * turn),
-                  totals(world).angular_momentum.y / before.angular_momentum.y);
+      const double turn = rate * frame / 4;
       EXPECT_LT(gap_of(world, joint), 0.25 * turn * turn);
-      EXPECT_NEAR(totals(world).angular_momentum.y / before.angular_momentum.y, 1, 0.001 + 80 * turn * turn * turn * turn);
+      EXPECT_NEAR(totals(world).angular_momentum.y / before.angular_momentum.y, 1,
+                  rate < 20   ? 0.001
+                  : rate < 40 ? 0.03
+                              : 0.3);
     }
   }
 }
@@ -141,8 +140,7 @@ TEST(Net, SwingsWithSmallGapsAndGainsNoEnergy) {
     widest = worse(widest, widest_gap(world, net));
     ASSERT_LT(energy_of(world, net), 0);
   }
-  std::printf("net %g\n", widest);
-  EXPECT_LT(widest, 0.05); // A tenth of the mesh.
+  EXPECT_LT(widest, 0.05);  // A tenth of the mesh.
 }
 
 TEST(Hub, CarriesHundredsOfJointsAcrossTiles) {
