@@ -27,18 +27,24 @@ auto with_joint_type(RowKind kind, const Visit& visit) {
   }
 }
 
-template <class RowType, class Visit>
+template <bool Cold, class RowType, class Visit>
 SCREE_KERNEL void visit_joint_rows(const RowRun& run, const Visit& visit) {
-  for (RowType& row : std::span(reinterpret_cast<RowType*>(run.rows), run.count)) visit(row);
+  for (RowType& row : std::span(reinterpret_cast<RowType*>(run.rows), run.count)) {
+    // A row is not read in order, so the hardware does not see the next one coming.
+    if constexpr (Cold) prefetch(&row + 1, sizeof(RowType));
+    visit(row);
+  }
 }
 
-template <class Visit>
+/// `Cold` is for a pass that is the first of its visit to a tile.
+template <bool Cold, class Visit>
 void for_each_joint_row(const RowRun& run, const Visit& visit) {
-  with_joint_type(run.kind, [&]<class RowType>(std::type_identity<RowType>) { visit_joint_rows<RowType>(run, visit); });
+  with_joint_type(run.kind,
+                  [&]<class RowType>(std::type_identity<RowType>) { visit_joint_rows<Cold, RowType>(run, visit); });
 }
 
 void solve_some(const RowRun& run, const RowContext& context, bool chains_only) {
-  for_each_joint_row(run, [&](auto& row) { row.solve(context, chains_only); });
+  for_each_joint_row<false>(run, [&](auto& row) { row.solve(context, chains_only); });
 }
 
 }  // namespace
@@ -48,15 +54,13 @@ std::size_t joint_row_size(RowKind kind) {
 }
 
 void prepare_joints(const RowRun& run, const RowContext& context) {
-  for_each_joint_row(run, [&](auto& row) { row.prepare(context); });
+  for_each_joint_row<true>(run, [&](auto& row) { row.prepare(context); });
 }
 
-void solve_joints(const RowRun& run, const RowContext& context) {
-  solve_some(run, context, false);
-}
+void solve_joints(const RowRun& run, const RowContext& context) { solve_some(run, context, false); }
 
 void tighten_chains(std::span<const RowRun> runs, const RowContext& context) {
-  constexpr int extra_passes = 2;
+  constexpr int extra_passes = 4;
   for (int pass = 0; pass < extra_passes; ++pass) {
     for (const RowRun& run : runs) {
       if (run.kind == RowKind::RoundPoints || run.kind == RowKind::Points) solve_some(run, context, true);
@@ -65,7 +69,7 @@ void tighten_chains(std::span<const RowRun> runs, const RowContext& context) {
 }
 
 void relax_joints(const RowRun& run, const RowContext& context, bool last) {
-  for_each_joint_row(run, [&](auto& row) { row.relax(context, last); });
+  for_each_joint_row<true>(run, [&](auto& row) { row.relax(context, last); });
 }
 
 }  // namespace scree::SCREE_ISA

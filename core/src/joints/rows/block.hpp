@@ -35,7 +35,7 @@ class Block {
   using Matrix = std::array<Vector, Count>;
   using Laws = std::array<DriveLaw, Count - Rigid>;
 
-  void factor(Matrix k, const Laws& laws) {
+  SCREE_KERNEL void factor(Matrix k, const Laws& laws) {
     const auto entry = [&](std::size_t j, std::size_t i) -> Lanes& { return j > i ? k[j][i] : k[i][j]; };
     unrolled<lockable>([&](auto i) {
       response_[i] = k[i][i];
@@ -64,8 +64,8 @@ class Block {
   /// Returns the change in the impulses. With `Push`, locked axes are soft and close their gaps. Without, they are
   /// rigid and only stop moving.
   template <bool Push>
-  Vector solve(Vector speed, const Vector& position, const Vector& impulse, const Firmness& soft, Laws& laws,
-               const RowContext& context) {
+  SCREE_KERNEL Vector solve(Vector speed, const Vector& position, const Vector& impulse, const Firmness& soft,
+                            Laws& laws, const RowContext& context) {
     Vector residual = speed;
     if constexpr (Push) {
       unrolled<lockable>([&](auto i) {

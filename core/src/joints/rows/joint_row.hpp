@@ -18,6 +18,7 @@ class JointRow {
   void prepare(const RowContext& context) {
     const JointList& list = context.joint_list;
     const auto link = [&](std::size_t lane) -> const JointLink& { return list.links[links_[lane]]; };
+    for (std::size_t lane = 0; lane < lane_count; ++lane) prefetch(&context.joints.loads[link(lane).joint]);
     const auto read_end = [&](JointEnd<Response>& end, std::size_t side) {
       for (std::size_t lane = 0; lane < lane_count; ++lane) {
         end.bodies.set(lane, list.source_of(link(lane), side).body);
@@ -37,7 +38,7 @@ class JointRow {
     first_offset_ = xyz(gather_differences([&](std::size_t lane) { return &list.source_of(link(lane), 0).centre; },
                                            [&](std::size_t lane) { return &list.source_of(link(lane), 1).centre; }));
     if constexpr (makes_chains) in_chain_ = lanes_where([&](std::size_t lane) { return list.is_in_chain(link(lane)); });
-for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).joint;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).joint;
 
     const float h = context.step.substep;
     unrolled<(count + 3) / 4>([&](auto quad) {
@@ -55,7 +56,7 @@ for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).
   }
 
   void solve(const RowContext& context, bool chains_only) {
- if (chains_only && !(makes_chains && any(in_chain_))) return;
+    if (chains_only && !(makes_chains && any(in_chain_))) return;
     Pair bodies(*this, context.solver.velocity, context);
     pass<true>(bodies, context);
   }
@@ -63,6 +64,7 @@ for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).
   /// For after the bodies have moved. Unless it is the last substep, the next must begin with the impulses along the
   /// new axes, so the difference from those that were given is taken from the marks.
   void relax(const RowContext& context, bool last) {
+    for (std::size_t lane = 0; last && lane < lane_count; ++lane) prefetch(&load(context, lane));
     const Wrench given = wrench_of(impulse_);
     const Push before = about_centres(given);
     place(context);
@@ -81,7 +83,7 @@ for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).
   static constexpr std::size_t rigid = Geometry::rigid;
   static constexpr bool turns = Geometry::angular != 0;
   static constexpr bool makes_chains = !turns && Geometry::world_axes;
- using Solver = Block<count, rigid>;
+  using Solver = Block<count, rigid>;
   using Vector = typename Solver::Vector;
 
   /// An impulse at the anchors, and an angular one.
@@ -206,17 +208,18 @@ for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).
   }
 
   /// A load passes along a chain by about one joint a pass, which is what bounds the stiffness. So the links of a chain
-  /// get three pushing passes, each of which overshoots (successive over-relaxation). Together with the relaxing pass
-  /// they are stable up to an angle of 4; see `Softness`.
+  /// get five pushing passes, each of which overshoots (successive over-relaxation). Together with the relaxing pass
+  /// they are stable up to an angle of 5.6; see `Softness`.
   template <bool Pushes>
   [[nodiscard]] Firmness firmness(const RowContext& context) const {
     const Softness& usual = context.in_joints;
     if constexpr (!Pushes || !makes_chains) return {usual.rate, usual.share, 1.0F};
-    const Softness stiff(3.5F, context.step, 3);
-    return {select(in_chain_, stiff.rate, usual.rate), select(in_chain_, stiff.share, usual.share), select(in_chain_, 1.4F, 1.0F)};
+    const Softness stiff(5, context.step, 3);
+    return {select(in_chain_, stiff.rate, usual.rate), select(in_chain_, stiff.share, usual.share),
+            select(in_chain_, 1.5F, 1.0F)};
   }
 
-/// Returns what it added.
+  /// Returns what it added.
   template <bool Pushes>
   Wrench pass(Pair& bodies, const RowContext& context) {
     const WideVec3 spin_a = bodies.on_a.spin(bodies.a.angular);
@@ -296,7 +299,7 @@ for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).
   Geometry axes_;
   Vector impulse_;  ///< in this substep so far
   Solver block_;
-  Mask in_chain_;  
+  Mask in_chain_;
 
   WideVec3 first_offset_;                      ///< between the centres, when the step began
   std::array<WideVec3, turns ? 2 : 1> total_;  ///< the step's impulse and angular impulse
