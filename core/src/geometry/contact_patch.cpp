@@ -109,7 +109,8 @@ Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const 
   const Separation now = separation(a, b, tolerance, guess, approach.margin + length(approach.travel));
   if (now.distance > approach.reach(now.normal)) return {now};
   const double closing = approach.closing(now.normal);
-  if (closing <= std::max(now.distance, approach.slop / 64) || now.distance < -approach.slop || a.is(PartKind::Plane))
+  if (closing <= std::max(now.distance * nearly_closed, approach.slop / 64) || now.distance < -approach.slop ||
+      a.is(PartKind::Plane))
     return {now, {}, true};
   if (now.distance <= approach.slop) {
     // B lies against A. If it can keep its course by skimming A, only that much is asked of it.
@@ -122,7 +123,7 @@ Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const 
   }
 
   const Convex lean = b.shrunk(approach.slop);
-  const std::optional<Arrival> arrival = cast(a, lean, approach.travel, 1, approach.slop / 16);
+  const std::optional<Arrival> arrival = cast(a, lean, approach.travel, foresight, approach.slop / 16);
   if (!arrival) return {now};
   if (arrival->time == 0) return {now, {}, true};
   const Vector shift = approach.travel * arrival->time;

@@ -23,6 +23,10 @@ struct Approach {
   [[nodiscard]] double reach(const Vector& normal) const { return margin + closing(normal); }
 };
 
+/// A gap that the travel all but closes may close in fact, so it is checked too, by a cast that goes on for some steps.
+constexpr float nearly_closed = 0.8F;
+constexpr float foresight = 1.5F;
+
 /// Two solids as they stand, seen along the normal with which they will meet.
 struct Touch {
   Separation at;

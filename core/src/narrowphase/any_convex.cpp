@@ -35,8 +35,8 @@ void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t l
     const auto frame = geometry::Frame::at(widen(lane_of(pairs.offset, lane)), lane_of(pairs.rotation, lane));
     Convex b = convex_at(*pairs.b[lane], frame).shrunk(pairs.slop);
     b.radius += pairs.margin[lane] - step_margin;  // room for its turning
-    const auto arrival =
-        geometry::cast(convex_at(*pairs.a[lane]), b, widen(lane_of(pairs.travel, lane)), 1, pairs.slop / 16);
+    const auto arrival = geometry::cast(convex_at(*pairs.a[lane]), b, widen(lane_of(pairs.travel, lane)),
+                                        geometry::foresight, pairs.slop / 16);
     times[lane] = arrival ? static_cast<float>(arrival->time) : never;
   });
   const Lanes time = Lanes::load(times.data());

@@ -126,7 +126,7 @@ Patches collide_looking_ahead(const Method& method, const PartPairs& pairs, cons
   const Lanes approach = -dot(patches.normal, pairs.travel);
   const Lanes least = radius * least_sideways_share;
   const Mask doubtful = (length_squared(pairs.travel) - approach * approach > least * least) &
-                        (patches.gap > pairs.slop) & (approach > patches.gap);
+                        (patches.gap > pairs.slop) & (approach > patches.gap * geometry::nearly_closed);
   if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return patches;
   const Quad& points = patches.separation;
   const Mask has_point = min(min(points[0], points[1]), min(points[2], points[3])) < no_point;
