@@ -1,6 +1,6 @@
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
-  add_executable(scree_benchmarks benchmarks.cpp)
+  add_executable(scree_benchmarks benchmarks.cpp machine_limits.cpp)
   scree_target_options(scree_benchmarks)
   set_target_properties(scree_benchmarks PROPERTIES OUTPUT_NAME scree-benchmarks)
   target_link_libraries(scree_benchmarks PRIVATE scree_bench_tools benchmark::benchmark)

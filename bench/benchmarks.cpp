@@ -8,6 +8,9 @@
 
 #include "bench/catalogue.hpp"
 #include "bench/machine.hpp"
+#include "bench/scenery_scenes.hpp"
+#include "machine_limits.hpp"
+#include "run/stopwatch.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -25,7 +28,7 @@ void time_steps(benchmark::State& state, const BuiltIn& scene, Simulation& simul
   for ([[maybe_unused]] auto iteration : state) {
     state.SetIterationTime(seconds_of_step(simulation.step()));
     bodies += static_cast<double>(scene.bodies);
-    contacts += static_cast<double>(simulation.world().profile().contacts);
+    contacts += static_cast<double>(simulation.profile().contacts);
   }
   const auto seconds_each = benchmark::Counter::kIsRate | benchmark::Counter::kInvert;
   state.counters["per_body"] = {bodies, seconds_each};
@@ -68,6 +71,15 @@ void time_phase(benchmark::State& state, const BuiltIn* scene, std::string_view 
   });
 }
 
+void time_mesh_building(benchmark::State& state) {
+  const Mesh mesh = rolling_ground(1000, 500);
+  for ([[maybe_unused]] auto iteration : state) {
+    World world({.threads = threads_of(state)});
+    state.SetIterationTime(seconds_of([&] { world.add_shape(mesh); }));
+  }
+  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(mesh.triangles.size()));
+}
+
 /// The phases belong to the engine, so a small world is asked for them.
 std::vector<std::string_view> phase_names() {
   Simulation simulation(find_built_in("small")->standard(), {.threads = 1});
@@ -97,12 +109,14 @@ void add_cases(SteadyScene& steady) {
   if (const int cores = this_machine().usable_cores(); cores > 1) thread_counts.push_back(cores);
   const std::vector<std::string_view> phases = phase_names();
 
+  add_machine_cases(thread_counts);
+  for (const int threads : thread_counts) add_case("build/mesh", threads, 3, time_mesh_building);
   for (const BuiltIn& scene : built_ins()) {
     const std::string name(scene.name);
     const bool is_standard = scene.group == "standard";
     const std::int64_t steps = scene.make(1).scene.steps;
     for (const int threads : thread_counts) {
-      add_case((is_standard ? "step/" : "cliff/") + name, threads, steps, time_run, &scene);
+      add_case((scene.group == "cliffs" ? "cliff/" : "step/") + name, threads, steps, time_run, &scene);
       if (!is_standard) continue;
       for (const std::string_view phase : phases) {
         add_case("phase/" + name + "/" + std::string(phase), threads, phase_steps, time_phase, &scene, phase, &steady);

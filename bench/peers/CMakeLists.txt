@@ -18,8 +18,10 @@ if(Jolt_FOUND)
     set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions};NDEBUG")
   endif()
   # A library of its own keeps Jolt's instruction-set flags away from the other files.
-  scree_add_tool_library(scree_jolt_engine SOURCES jolt_engine.cpp LIBRARIES scree_bench_tools)
+  scree_add_tool_library(scree_jolt_engine SOURCES jolt_engine.cpp jolt_joints.cpp LIBRARIES scree_bench_tools)
   target_link_libraries(scree_jolt_engine PRIVATE Jolt::Jolt)
+  # Jolt is built without type information, which a class that derives from its group filter would look for.
+  set_source_files_properties(jolt_joints.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
   target_link_libraries(scree_race PRIVATE scree_jolt_engine)
   target_compile_definitions(scree_race PRIVATE SCREE_HAS_JOLT)
 else()

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 
 #include "engine.hpp"
 #include "output/text.hpp"
@@ -59,6 +60,10 @@ struct ShapeMaker {
       shape->addChildShape(to_bullet(child.position, child.orientation), earlier[child.shape.index].get());
     }
     return shape;
+  }
+  template <class Other>
+  ShapePointer operator()(const Other& /*shape*/) const {
+    throw std::runtime_error("Bullet is not set up for a shape of this scene");
   }
 };
 
@@ -149,8 +154,9 @@ EngineKind bullet_engine() {
   return {.name = "Bullet",
           .version = fixed_text(btGetVersion() / 100.0, 2),
           .has_threads = false,
-          .make = [](const Scene& scene, int /*threads*/) -> std::unique_ptr<Engine> {
-            return std::make_unique<BulletEngine>(scene);
+          .has_features = false,
+.make = [](const Workload& workload, int /*threads*/) -> std::unique_ptr<Engine> {
+            return std::make_unique<BulletEngine>(workload.scene);
           }};
 }
 

@@ -16,9 +16,12 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
+  /// Takes a step, or casts the rays if the workload has any.
   virtual void step() = 0;
   /// In the order of `Scene::bodies`.
   [[nodiscard]] virtual std::vector<BodyState> states() const = 0;
+  /// The distance of each ray that hit.
+  [[nodiscard]] virtual std::vector<double> hit_distances() const { return {}; }
 };
 
 /// A peer runs at its own defaults, except for what defines the problem: no sleep, no damping, the scene's materials
@@ -27,7 +30,9 @@ struct EngineKind {
   std::string name;
   std::string version;
   bool has_threads = true;
-  std::unique_ptr<Engine> (*make)(const Scene& scene, int threads) = nullptr;
+  bool has_features = true;  ///< whether it is set up here for meshes, joints and rays
+  /// The workload must outlive the engine.
+  std::unique_ptr<Engine> (*make)(const Workload& workload, int threads) = nullptr;
 };
 
 EngineKind scree_engine();

@@ -5,7 +5,10 @@
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
@@ -14,22 +17,17 @@
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 
+#include <algorithm>
+#include <atomic>
 #include <stdexcept>
 
 #include "engine.hpp"
+#include "jolt_joints.hpp"
+#include "jolt_math.hpp"
 #include "output/text.hpp"
 
 namespace scree::tools::bench {
 namespace {
-
-template <class T>
-JPH::Vec3 to_jolt(const Vector3<T>& v) {
-  const Vec3 narrow = vector_cast<float>(v);
-  return {narrow.x, narrow.y, narrow.z};
-}
-JPH::Quat to_jolt(const Quat& q) { return JPH::Quat(q.x, q.y, q.z, q.w).Normalized(); }
-Vec3 from_jolt(JPH::Vec3Arg v) { return {v.GetX(), v.GetY(), v.GetZ()}; }
-Quat from_jolt(JPH::QuatArg q) { return {q.GetX(), q.GetY(), q.GetZ(), q.GetW()}; }
 
 /// Jolt's set-up, once for the process.
 class Library {
@@ -102,6 +100,18 @@ struct ShapeMaker {
     }
     return create(settings);
   }
+  /// Only the front of a triangle collides in Jolt.
+  JPH::ShapeRefC operator()(const Mesh& mesh) const {
+    JPH::VertexList vertices;
+    for (const Vec3& vertex : mesh.vertices) vertices.emplace_back(vertex.x, vertex.y, vertex.z);
+    JPH::IndexedTriangleList triangles;
+    for (const auto& [a, b, c] : mesh.triangles) triangles.emplace_back(a, b, c, 0);
+    return create(JPH::MeshShapeSettings(std::move(vertices), std::move(triangles)));
+  }
+  template <class Other>
+  JPH::ShapeRefC operator()(const Other& /*shape*/) const {
+    throw std::runtime_error("Jolt is not set up for a shape of this scene");
+  }
 };
 
 JPH::BodyCreationSettings body_settings(const BodyDefinition& body, const JPH::Shape* shape) {
@@ -122,8 +132,7 @@ JPH::BodyCreationSettings body_settings(const BodyDefinition& body, const JPH::S
 
 class JoltEngine final : public Engine {
  public:
-  JoltEngine(const Scene& scene, int threads)
-      : dt_(scene.dt),
+  JoltEngine(const Scene& scene, std::span<const Ray> rays, int threads) : dt_(scene.dt), rays_(rays), hits_(rays.size()),
         scratch_(capacity(scene, scratch_bytes_a_body)),
         jobs_(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers, threads - 1) {
     system_.Init(capacity(scene, 1), 0, capacity(scene, pairs_a_body), capacity(scene, contacts_a_body), layers_,
@@ -137,17 +146,21 @@ class JoltEngine final : public Engine {
     shapes.reserve(scene.shapes.size());
     for (const SceneShape& shape : scene.shapes) shapes.push_back(std::visit(ShapeMaker{shapes}, shape));
     JPH::BodyInterface& bodies = system_.GetBodyInterface();
+    std::vector<JPH::Body*> created;
+    created.reserve(scene.bodies.size());
     for (const BodyDefinition& body : scene.bodies) {
-      ids_.push_back(bodies.CreateBody(body_settings(body, shapes[body.shape.index]))->GetID());
+      ids_.push_back(created.emplace_back(bodies.CreateBody(body_settings(body, shapes[body.shape.index])))->GetID());
     }
     std::vector<JPH::BodyID> batch = ids_;  // adding reorders it
     const auto count = static_cast<int>(batch.size());
     bodies.AddBodiesFinalize(batch.data(), count, bodies.AddBodiesPrepare(batch.data(), count),
                              JPH::EActivation::Activate);
+    add_jolt_joints(system_, scene, created);
     system_.OptimizeBroadPhase();
   }
 
   void step() override {
+    if (!rays_.empty()) return cast_rays();
     if (system_.Update(dt_, 1, &scratch_, &jobs_) != JPH::EPhysicsUpdateError::None) {
       throw std::runtime_error("Jolt ran out of room for pairs or contacts and dropped some, so its time is void");
     }
@@ -166,8 +179,38 @@ class JoltEngine final : public Engine {
     return states;
   }
 
+ [[nodiscard]] std::vector<double> hit_distances() const override {
+    std::vector<double> distances;
+    for (std::size_t i = 0; i < hits_.size(); ++i) {
+      if (!hits_[i].mBodyID.IsInvalid()) distances.push_back(hits_[i].mFraction * rays_[i].max_distance);
+    }
+    return distances;
+  }
+
  private:
-  // Enough for every standard scene. More would slow Jolt, which clears its tables at each step.
+  /// Jolt has no batch form, so its own threads take blocks of rays. They use the query that takes no locks.
+  void cast_rays() {
+    constexpr std::size_t block = 1024;
+    std::atomic<std::size_t> taken = 0;
+    const auto work = [&] {
+      const JPH::NarrowPhaseQuery& query = system_.GetNarrowPhaseQueryNoLock();
+      for (std::size_t first = taken.fetch_add(block); first < rays_.size(); first = taken.fetch_add(block)) {
+        for (std::size_t i = first; i < std::min(first + block, rays_.size()); ++i) {
+          const Ray& ray = rays_[i];
+          hits_[i] = {};
+          query.CastRay({JPH::RVec3(to_jolt(ray.origin)), to_jolt(ray.direction).Normalized() * ray.max_distance}, hits_[i]);
+        }
+      }
+    };
+    JPH::JobSystem::Barrier* barrier = jobs_.CreateBarrier();
+    for (int thread = 0; thread < jobs_.GetMaxConcurrency(); ++thread) {
+      barrier->AddJob(jobs_.CreateJob("rays", JPH::Color::sWhite, work));
+    }
+    jobs_.WaitForJobs(barrier);
+    jobs_.DestroyBarrier(barrier);
+  }
+
+  // Enough for every built-in scene. More would slow Jolt, which clears its tables at each step.
   static constexpr std::size_t pairs_a_body = 12;
   static constexpr std::size_t contacts_a_body = 7;
   static constexpr std::size_t scratch_bytes_a_body = 10'000;
@@ -179,6 +222,8 @@ class JoltEngine final : public Engine {
   }
 
   float dt_;
+  std::span<const Ray> rays_;
+  std::vector<JPH::RayCastResult> hits_;
   Layers layers_;
   JPH::TempAllocatorImplWithMallocFallback scratch_;
   JPH::JobSystemThreadPool jobs_;
@@ -191,9 +236,9 @@ class JoltEngine final : public Engine {
 EngineKind jolt_engine() {
   return {.name = "Jolt",
           .version = number_text(JPH_VERSION_MAJOR) + "." + number_text(JPH_VERSION_MINOR),
-          .make = [](const Scene& scene, int threads) -> std::unique_ptr<Engine> {
+          .make = [](const Workload& workload, int threads) -> std::unique_ptr<Engine> {
             static const Library library;
-            return std::make_unique<JoltEngine>(scene, threads);
+            return std::make_unique<JoltEngine>(workload.scene, workload.rays, threads);
           }};
 }
 

@@ -13,7 +13,7 @@ namespace scree::tools::bench {
 namespace {
 
 struct Options {
-  std::vector<std::string> scenes{"standard", "small"};
+  std::vector<std::string> scenes{"standard", "small", "features"};
   std::vector<std::string> engines;
   std::vector<int> threads{1, 2};
   std::int64_t steps = 0;
@@ -39,7 +39,7 @@ std::vector<const BuiltIn*> chosen_scenes(const std::vector<std::string>& names)
     const BuiltIn* scene = find_built_in(name);
     if (scene == nullptr) throw Error(in_quotes(name) + " is not a built-in scene" + suggest_built_in(name));
     const Workload sample = scene->make(1);
-    if (sample.replaced_share > 0 || sample.settling_steps > 0) {
+    if (sample.replaced_share > 0 || (sample.settling_steps > 0 && sample.rays.empty())) {
       std::cerr << "warning: " << name << " is left out: the peers run only scenes that are stepped and nothing more\n";
     } else {
       scenes.push_back(scene);
@@ -60,7 +60,7 @@ void compare(const Options& options) {
     std::cerr << "running " << scene->name << "\n";
     Workload workload = scene->standard();
     if (options.steps > 0) workload.set_steps(options.steps);
-    races.push_back(run_race(std::string(scene->name), workload, engines, threads, options.repeats));
+    races.push_back(run_race(std::string(scene->name), std::move(workload), engines, threads, options.repeats));
   }
   std::cout << markdown(race_table(races, engines, threads));
 }
@@ -68,7 +68,7 @@ void compare(const Options& options) {
 int run(int argc, char** argv) {
   Options options;
   CLI::App app("Times the built-in scenes on Scree and its peers, in turns, and prints a Markdown table.");
-  app.add_option("scenes", options.scenes, "Built-in scenes or groups (default: standard small)");
+  app.add_option("scenes", options.scenes, "Built-in scenes or groups (default: standard small features)");
   app.add_option("--engines", options.engines, "Such as scree,jolt (default: all that were found)")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -77,7 +77,7 @@ int run(int argc, char** argv) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, 1024));
-  app.add_option("--steps", options.steps, "Steps in a run; quality is judged only at the default, 300")
+  app.add_option("--steps", options.steps, "Steps in a run; quality is judged only at the scene's own")
       ->check(CLI::Range(1, 1'000'000));
   app.add_option("--repeats", options.repeats, "Runs of each scene (default: 1)")->check(CLI::Range(1, 1000));
   app.footer(catalogue_text());

@@ -24,7 +24,9 @@ struct Race {
   std::vector<Entrant> entrants;
 };
 
-Race run_race(std::string scene, const Workload& workload, std::span<const EngineKind> engines,
+/// Scree alone takes any settling steps, and every engine starts from its poses. Engines that are not set up for the
+/// workload sit out. Scree's findings are held to Jolt's, where they ask for that.
+Race run_race(std::string scene, Workload workload, std::span<const EngineKind> engines,
               std::span<const int> thread_counts, int repeats);
 
 }  // namespace scree::tools::bench

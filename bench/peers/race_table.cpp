@@ -13,7 +13,7 @@ namespace {
 
 /// Jolt's time over Scree's that the project sets itself, on the same number of threads.
 constexpr auto targets = std::to_array<std::pair<std::string_view, double>>(
-    {{"pyramids", 6}, {"wall", 8}, {"spheres", 20}, {"rubble", 6}, {"gas", 6}, {"drum", 5}, {"small", 1}});
+    {{"pyramids", 6}, {"wall", 8}, {"spheres", 20}, {"rubble", 6}, {"gas", 6}, {"drum", 5}, {"small", 1}, {"terrain", 3}, {"rays", 2}, {"ragdolls", 4}, {"net", 4}});
 
 double step_ms(const Race& race, std::string_view engine, int threads) {
   for (const Entrant& entrant : race.entrants) {
@@ -75,7 +75,10 @@ Table race_table(std::span<const Race> races, std::span<const EngineKind> engine
   table.columns.insert(table.columns.end(),
                        {{"Speed-up"}, {"Spread"}, {"Jolt / Scree"}, {"Target", true}, {"Quality", true}});
   for (const Race& race : races) {
-    for (const EngineKind& engine : engines) table.rows.push_back(row_of(race, engine, thread_counts));
+    for (const EngineKind& engine : engines) {
+      const bool has_run = std::ranges::count(race.entrants, &engine, &Entrant::engine) > 0;
+      if (has_run) table.rows.push_back(row_of(race, engine, thread_counts));
+    }
   }
   for (const EngineKind& engine : engines) table.note += engine.name + " " + engine.version + ". ";
   table.note += "A target is met if every thread count reaches it and the quality passes.";

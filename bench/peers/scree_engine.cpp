@@ -5,10 +5,11 @@ namespace {
 
 class ScreeEngine final : public Engine {
  public:
-  ScreeEngine(const Scene& scene, int threads) : simulation_({.scene = scene}, {.threads = threads}) {}
+  ScreeEngine(const Workload& workload, int threads) : simulation_(workload, {.threads = threads}) {}
 
   void step() override { simulation_.step(); }
   [[nodiscard]] std::vector<BodyState> states() const override { return simulation_.states(); }
+  [[nodiscard]] std::vector<double> hit_distances() const override { return simulation_.hit_distances(); }
 
  private:
   Simulation simulation_;
@@ -19,8 +20,8 @@ class ScreeEngine final : public Engine {
 EngineKind scree_engine() {
   return {.name = "Scree",
           .version = SCREE_VERSION " (" + std::string(to_string(World({.threads = 1}).settings().isa)) + ")",
-          .make = [](const Scene& scene, int threads) -> std::unique_ptr<Engine> {
-            return std::make_unique<ScreeEngine>(scene, threads);
+          .make = [](const Workload& workload, int threads) -> std::unique_ptr<Engine> {
+            return std::make_unique<ScreeEngine>(workload, threads);
           }};
 }
 

@@ -59,9 +59,33 @@ TEST(Judge, FindsTheOverlapsThatBruteForceFinds) {
     std::sort(sphere_depths.begin(), sphere_depths.end());
     ASSERT_GT(sphere_depths.size(), 200U);
     const std::vector<BodyState> states = starting_states(scene);
-    EXPECT_EQ(figure(Figure::OverlapP99, scene, states), sphere_depths[(sphere_depths.size() - 1) * 99 / 100]);
+    EXPECT_EQ(figure(Figure::OverlapP99, scene, states), sphere_depths[(sphere_depths.size() * 99 + 99) / 100 - 1]);
     EXPECT_EQ(figure(Figure::DeepOverlaps, scene, states), deep_boxes);
   }
+}
+
+TEST(Judge, CarriesAnchorsAlongWithTheirBodies) {
+  Scene scene;
+  const ShapeId ball = scene.add_shape(Sphere{});
+  scene.bodies = {{.shape = ball}, {.shape = ball, .position = {2, 0, 0}}};
+  scene.joints = {{.first = scene_body(0), .second = scene_body(1), .anchor = {1, 0, 0}}, {.second = scene_body(0)}};
+  std::vector<BodyState> states = starting_states(scene);
+  states[1].orientation = {0, 1, 0, 0};
+  EXPECT_DOUBLE_EQ(figure(Figure::JointGapP99, scene, states), 2);
+  EXPECT_DOUBLE_EQ(figure(Figure::JointGapMean, scene, states), 1);
+}
+
+TEST(Judge, HoldsFindingsToARivals) {
+  const auto passes = [](double ours, Rival rule) {
+    std::vector<Finding> findings{{"figure", ours, 0, 10, rule}};
+    hold_to_rival(findings, std::vector<Finding>{{"figure", 5}});
+    return all_pass(findings);
+  };
+  EXPECT_TRUE(passes(6, Rival::Ignored));
+  EXPECT_TRUE(passes(4, Rival::NoLarger));
+  EXPECT_FALSE(passes(5.001, Rival::NoLarger));
+  EXPECT_TRUE(passes(5.001, Rival::Matches));
+  EXPECT_FALSE(passes(4.9, Rival::Matches));
 }
 
 TEST(Judge, SaysWhichLimitWasBroken) {

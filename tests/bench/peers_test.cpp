@@ -1,6 +1,9 @@
 // A comparison is fair only if every engine is set the same problem.
 #include <gmock/gmock.h>
 
+#include <cmath>
+
+#include "bench/catalogue.hpp"
 #include "race_table.hpp"
 
 namespace scree::tools::bench {
@@ -9,7 +12,8 @@ namespace {
 using testing::Contains;
 
 BodyState last_body_after(int steps, const Scene& scene, const EngineKind& kind) {
-  const std::unique_ptr<Engine> engine = kind.make(scene, 1);
+  const Workload workload{.scene = scene};
+  const std::unique_ptr<Engine> engine = kind.make(workload, 1);
   for (int step = 0; step < steps; ++step) engine->step();
   return engine->states().back();
 }
@@ -54,6 +58,29 @@ TEST(Engines, LetAKinematicBodyCarryItsLoad) {
   scene.bodies.push_back({.shape = scene.add_shape(Box{}), .position = {0, 0.5, 0}});
   for (const EngineKind& kind : built_engines()) {
     EXPECT_NEAR(last_body_after(60, scene, kind).velocity.x, 1, 0.01) << kind.name;
+  }
+}
+
+TEST(Engines, StopAFallingArmAtTheSameLimit) {
+  Scene scene;
+  scene.sleep = false;
+  scene.bodies.push_back({.shape = scene.add_shape(Sphere{0.5F}), .position = {1, 0, 0}});
+  for (const JointKind& joint :
+       {JointKind(HingeJoint{.axis = {0, 0, 1}, .limits = {-0.5F, 0.1F}}), JointKind(BallJoint{.cone = 0.5F})}) {
+    scene.joints = {{.second = scene_body(0), .kind = joint}};
+    for (const EngineKind& kind : built_engines()) {
+      if (!kind.has_features) continue;
+      EXPECT_NEAR(last_body_after(120, scene, kind).position.y, -std::sin(0.5), 0.02) << kind.name;
+    }
+  }
+}
+
+TEST(Engines, FindTheSameHitsAmongScreesSettledPoses) {
+  const std::vector<EngineKind> engines = built_engines();
+  const Race race = run_race("rays", find_built_in("rays")->make(40), engines, std::vector{1, 2}, 1);
+  for (const Entrant& entrant : race.entrants) {
+    EXPECT_EQ(entrant.findings.size(), 2U);
+    EXPECT_TRUE(all_pass(entrant.findings)) << entrant.engine->name << ": " << findings_text(entrant.findings);
   }
 }
 

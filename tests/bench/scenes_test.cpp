@@ -78,6 +78,43 @@ TEST(BuiltInScenes, LimitsHoldOnlyForTheSceneOwnSteps) {
   EXPECT_TRUE(workload.quality.limits.empty());
 }
 
+TEST(BuiltInScenes, FeaturesHaveTheirStatedParts) {
+  EXPECT_EQ(std::get<Mesh>(find_built_in("terrain")->standard().scene.shapes[0]).triangles.size(), 200'000U);
+  EXPECT_EQ(find_built_in("rays")->standard().rays.size(), 1'000'000U);
+  EXPECT_EQ(find_built_in("ragdolls")->standard().scene.joints.size(), 10'000U);
+  EXPECT_EQ(find_built_in("net")->standard().scene.joints.size(), 2U * 99 * 100 + 100);
+}
+
+TEST(BuiltInScenes, TerrainIsJudgedByTheSurfaceThatRaysFind) {
+  Workload workload = make("terrain", 30);
+  workload.scene.bodies.resize(1);
+  const SceneWorld made = make_world(workload.scene, {.threads = 1});
+  Random random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Position start = Position{0, 20, 0} + random.in_box({11.4, 0, 5.4});
+    const Position point = cast_ray(made.world, {start, {0, -1, 0}}).value_or(Hit{}).point;
+    EXPECT_TRUE(workload.quality.is_beneath(point - Position{0, 1e-3, 0}));
+    EXPECT_FALSE(workload.quality.is_beneath(point + Position{0, 1e-3, 0}));
+  }
+}
+
+TEST(BuiltInScenes, OnlyJointedLimbsOfRagdollsStartInTouch) {
+  const Scene scene = make("ragdolls", 1).scene;
+  const SceneWorld made = make_world(scene, {.threads = 1});
+  for (const BodyId body : made.bodies) {
+    if (made.world.motion(body) != Motion::Dynamic) continue;
+    const PlacedShape limb{made.world.shape(body), made.world.position(body), made.world.orientation(body)};
+    for (const BodyId other : overlap_shape(made.world, limb, {.ignore = body})) {
+      EXPECT_TRUE(std::ranges::any_of(scene.joints,
+                                      [&](const JointDefinition& joint) {
+                                        return std::minmax(made.bodies[joint.first.index],
+                                                           made.bodies[joint.second.index]) == std::minmax(body, other);
+                                      }))
+          << body.index << " and " << other.index;
+    }
+  }
+}
+
 TEST(Simulation, OnlyTheRidersStayAwake) {
   Simulation simulation(make("asleep", 4 * 55), {.threads = 1});
   simulation.step();
@@ -125,6 +162,18 @@ TEST(Copies, StandApartAndShareTheFloor) {
     EXPECT_EQ(scene.bodies[a].position.y, 1);
     for (std::size_t b = 1; b < a; ++b) EXPECT_GE(length(scene.bodies[a].position - scene.bodies[b].position), 3);
   }
+}
+
+TEST(Copies, CarryTheirJointsAndPairs) {
+  Workload workload = balls_on_plane();
+  workload.scene.joints = {{.second = scene_body(2), .anchor = {3, 2, 0}}};
+  workload.scene.disabled_pairs = {{scene_body(0), scene_body(1)}};
+  const Scene scene = copies_of(workload, 4).scene;
+  ASSERT_EQ(scene.joints.size(), 2U);
+  EXPECT_EQ(scene.joints[1].first, BodyId{});
+  EXPECT_EQ(scene.joints[1].second, scene_body(4));
+  EXPECT_EQ(scene.joints[1].anchor - scene.bodies[4].position, (Position{0, 1, 0}));
+  EXPECT_EQ(scene.disabled_pairs.at(1), (std::array{scene_body(0), scene_body(3)}));
 }
 
 TEST(Copies, RunAlongAWallAndNeverThroughOne) {

@@ -139,12 +139,7 @@ TEST_F(BadScene, NewerVersionIsNamedBeforeItsUnknownKeys) {
 }
 
 TEST_F(BadScene, MissingFeaturesAreRefusedByName) {
-  EXPECT_EQ(refusal(R"({"joints": [{"type": "ball"}]})"), "joints: joints are not supported yet");
   EXPECT_THAT(refusal(R"({"integrator": "verlet"})"), StartsWith(R"(integrator: "verlet" is not supported)"));
-  EXPECT_EQ(body_refusal(R"("bullet": true)"), "bodies[1].bullet: bullets are not supported yet");
-  for (const std::string type : {"\"mesh\"", "\"cylinder\"", "\"cone\""}) {
-    EXPECT_THAT(shape_refusal("{\"type\": " + type + "}"), HasSubstr(type + " is not supported"));
-  }
   EXPECT_EQ(refusal(R"({"accessors": [{}], "asset": {"version": "2.0"}})"), "glTF files are not supported yet");
   EXPECT_THAT(error_of([&] { load_scene(write("a.glb", "glTF")); }), EndsWith("glTF files are not supported yet"));
   EXPECT_THAT(error_of([&] { load_scene(write("a.snap", "?")); }), EndsWith("snapshots are not supported yet"));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -62,6 +63,42 @@ class Program : public ScratchTest {
 
   const std::string run_mixed_scene = "run '" + version_1_scene.string() + "' --steps 40 ";
 };
+
+TEST_F(Program, EventsTellTheStoryOfAFall) {
+  write("fall.json", R"({"steps": 180, "materials": {"clay": {}}, "bodies": [
+    {"name": "floor", "motion": "static", "shape": {"type": "plane"}},
+    {"name": "=gate", "motion": "static", "sensor": true, "shape": {"type": "sphere", "radius": 0.5}, "position": [0, 3, 0]},
+    {"name": "ball", "shape": {"type": "sphere", "radius": 0.5}, "position": [0, 5.5, 0], "mass": 10, "material": "clay"}],
+    "joints": [{"name": "thread", "type": "fixed", "bodies": [null, "ball"], "break_force": 50}]})");
+  ASSERT_EQ(scree("run fall.json --events e.csv --contacts c.csv --every 90"), 0);
+  std::vector<std::string> story;
+  for (const std::string& row : split(read("e.csv"), '\n')) {
+    const std::vector<std::string> fields = split(row + ",", ',');
+    ASSERT_EQ(fields.size(), 17U) << row;
+    story.push_back(fields[1] + " " + fields[3] + " " + fields[5] + fields[14]);
+    if (fields[1] == "hit") {
+      EXPECT_NEAR(std::stod(fields[12]), std::sqrt(2 * 9.81 * 5), 0.2);
+    }
+  }
+  EXPECT_THAT(story,
+              ElementsAre("event name_a name_bjoint_name", "joint_break  ballthread", "sensor_enter '=gate ball",
+                          "sensor_leave '=gate ball", "contact_begin floor ball", "hit floor ball", "slept ball "));
+
+  const std::vector<std::string> rows = split(read("c.csv"), '\n');
+  ASSERT_EQ(rows.size(), 3U);
+  EXPECT_THAT(rows[1], StartsWith("90,0,floor,2,ball,"));
+  EXPECT_THAT(rows[2], testing::EndsWith(",,clay"));
+  EXPECT_EQ(split(rows[0], ',').at(21), "normal_force");
+  EXPECT_NEAR(std::stod(split(rows[2], ',').at(21)), 98.1, 0.5);
+}
+
+TEST_F(Program, DynamicMeshesGetOneWarning) {
+  write("a.obj", read(version_1_scene.parent_path() / "wedge.obj"));
+  write("mesh.json", R"({"shapes": {"a": {"type": "mesh", "file": "a.obj"}},
+    "bodies": [{"shape": "a", "motion": "static"}, {"shape": "a"}, {"shape": "a"}]})");
+  ASSERT_EQ(scree("run mesh.json --steps 0 --quiet"), 0);
+  EXPECT_THAT(split(read("errors"), '\n'), ElementsAre(StartsWith("scree: warning: mesh.json: bodies[1]: ")));
+}
 
 TEST_F(Program, ZeroStepsWriteTheStartingState) {
   ASSERT_EQ(scree("run drop.json --steps 0 --state s.csv --stats s.json"), 0);
@@ -198,7 +235,11 @@ TEST_F(Program, BadOutputsAreRefusedBeforeTheRun) {
 
   write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n");
   write("hull.json", R"({"shapes": {"a": {"type": "hull", "file": "a.obj"}}})");
-  EXPECT_THAT(usage_error("run hull.json --state a.obj"), HasSubstr("would overwrite a hull"));
+  EXPECT_THAT(usage_error("run hull.json --state a.obj"), HasSubstr("would overwrite a shape"));
+  write("b.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  write("mesh.json", R"({"shapes": {"a": {"type": "mesh", "file": "b.obj"}}})");
+  EXPECT_THAT(usage_error("run mesh.json --events b.obj"), HasSubstr("would overwrite a shape"));
+  EXPECT_THAT(usage_error("run mesh.json --contacts mesh.json"), HasSubstr("would overwrite the scene"));
 }
 
 TEST_F(Program, BadSceneLeavesEarlierOutputsWhole) {

@@ -30,8 +30,8 @@ TEST_F(SceneFile, VersionOneSettingsAreRead) {
   EXPECT_EQ(settings.restitution_threshold, 0.5F);
   EXPECT_EQ(settings.threads, 3);
   EXPECT_EQ(settings.isa, Isa::Baseline);
-  EXPECT_EQ(made.world.body_count(), 5U + 600 + 27);
-  EXPECT_EQ(scene.names.back(), "stack[26]");
+  EXPECT_EQ(made.world.body_count(), 10U + 600 + 27 + 60 + 6);
+  EXPECT_EQ(scene.names.bodies.back(), "link[5]");
 }
 
 TEST_F(SceneFile, VersionOneBodyKeysAreRead) {
@@ -39,7 +39,7 @@ TEST_F(SceneFile, VersionOneBodyKeysAreRead) {
   EXPECT_EQ(scene.bodies[0].motion, Motion::Static);
   EXPECT_EQ(scene.bodies[1].motion, Motion::Kinematic);
   const BodyDefinition& body = scene.bodies[2];
-  EXPECT_EQ(scene.names[2], "everything");
+  EXPECT_EQ(scene.names.bodies[2], "everything");
   EXPECT_EQ(body.position, (Position{7, 2, 0.5}));
   EXPECT_EQ(body.orientation, (Quat{0.6F, 0, 0, 0.8F}));
   EXPECT_EQ(body.velocity, (Vec3{-3, 1, 0}));
@@ -54,6 +54,10 @@ TEST_F(SceneFile, VersionOneBodyKeysAreRead) {
   EXPECT_EQ(body.user_data, std::numeric_limits<std::uint64_t>::max());
   EXPECT_EQ(scene.bodies[3].density, 500.0F);
   EXPECT_EQ(scene.bodies[3].inertia, (InertiaTensor{2, 2, 2}));
+  EXPECT_EQ(scene.bodies[6].surface_velocity, (Vec3{1, 0, 0}));
+  EXPECT_TRUE(scene.bodies[8].sensor);
+  EXPECT_TRUE(scene.bodies[9].bullet);
+  EXPECT_EQ(scene.bodies[9].filter, (CollisionFilter{2, ~2U, -3}));
 }
 
 TEST_F(SceneFile, KeysComeInAnyOrder) {

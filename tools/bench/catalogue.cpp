@@ -5,6 +5,8 @@
 
 #include "bench/cliff_scenes.hpp"
 #include "bench/copies.hpp"
+#include "bench/jointed_scenes.hpp"
+#include "bench/scenery_scenes.hpp"
 #include "bench/standard_scenes.hpp"
 #include "bench/table.hpp"
 #include "input/suggest.hpp"
@@ -19,6 +21,7 @@ Workload copied(std::size_t bodies) {
 }
 
 constexpr std::string_view standard = "standard";
+constexpr std::string_view features = "features";
 constexpr std::string_view cliffs = "cliffs";
 
 constexpr auto catalogue = std::to_array<BuiltIn>({
@@ -28,6 +31,10 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"rubble", standard, "boxes, spheres, capsules and hulls fall into a bin", 10'240, rubble},
     {"gas", standard, "elastic spheres fly in a closed box", 50'653, gas},
     {"drum", standard, "cubes tumble in a turning drum", 5'120, copied<drum>},
+    {"terrain", features, "mixed bodies fall onto a mesh of 200,000 triangles", 10'000, terrain},
+    {"rays", features, "a step is a million rays into settled rubble", 10'240, rays},
+    {"ragdolls", features, "1,000 ragdolls fall in a heap", 11'000, ragdolls},
+    {"net", features, "a ball-jointed grid swings from one edge", 10'000, net},
     {"layer", cliffs, "gas, one sphere deep", 50'625, layer, "gas"},
     {"column", cliffs, "gas in an upright tube, 4 spheres wide", 50'656, column, "gas"},
     {"mixed_sizes", cliffs, "gas with diameters from 1 m to 100 m", 50'653, mixed_sizes, "gas"},
@@ -60,7 +67,7 @@ std::vector<std::string> expand_groups(std::span<const std::string> names) {
     if (std::find(expanded.begin(), expanded.end(), name) == expanded.end()) expanded.emplace_back(name);
   };
   for (const std::string& name : names) {
-    if (name != standard && name != cliffs) add(name);
+    if (name != standard && name != features && name != cliffs) add(name);
     for (const BuiltIn& scene : catalogue) {
       if (scene.group != name) continue;
       if (!scene.counterpart.empty()) add(scene.counterpart);
@@ -71,7 +78,7 @@ std::vector<std::string> expand_groups(std::span<const std::string> names) {
 }
 
 std::string suggest_built_in(std::string_view name) {
-  std::vector<std::string_view> names{standard, cliffs};
+  std::vector<std::string_view> names{standard, features, cliffs};
   for (const BuiltIn& scene : catalogue) names.push_back(scene.name);
   const std::string hint = suggestion(name, names);
   return hint.empty() ? "; --help lists them" : hint;

@@ -41,7 +41,42 @@ Position stride_along(const Position& axis, const Scene& scene) {
     low = std::min(low, dot(axis, body.position) - reach);
     high = std::max(high, dot(axis, body.position) + reach);
   }
+  for (const JointDefinition& joint : scene.joints) {  // a pendulum swings as far beyond its anchor
+    low = std::min(low, dot(axis, joint.anchor));
+    high = std::max(high, dot(axis, joint.anchor));
+  }
   return axis * (2 * (high - low));
+}
+
+/// How many of each the scene had before it was copied.
+struct Originals {
+  std::size_t bodies = 0;
+  std::size_t joints = 0;
+  std::size_t pairs = 0;
+};
+
+void add_copy(Scene& scene, const Originals& originals, const Position& shift) {
+  std::vector<BodyId> twins;
+  for (std::size_t index = 0; index < originals.bodies; ++index) {
+    BodyDefinition body = scene.bodies[index];
+    const bool is_shared = plane_of(scene, body) != nullptr;
+    twins.push_back(scene_body(is_shared ? index : scene.bodies.size()));
+    body.position += shift;
+    if (!is_shared) scene.bodies.push_back(body);
+  }
+  const auto twin_of = [&](BodyId body) { return body == BodyId{} ? body : twins[body.index]; };
+  for (std::size_t index = 0; index < originals.joints; ++index) {
+    JointDefinition joint = scene.joints[index];
+    joint.first = twin_of(joint.first);
+    joint.second = twin_of(joint.second);
+    joint.anchor += shift;
+    if (joint.second_anchor) *joint.second_anchor += shift;
+    scene.joints.push_back(joint);
+  }
+  for (std::size_t index = 0; index < originals.pairs; ++index) {
+    const auto [a, b] = scene.disabled_pairs[index];
+    scene.disabled_pairs.push_back({twin_of(a), twin_of(b)});
+  }
 }
 
 }  // namespace
@@ -57,16 +92,11 @@ Workload copies_of(Workload original, std::size_t bodies) {
   const std::size_t columns = is_row ? copies : square_side(copies, 1, 1);
   const Position across = stride_along(axes[0], scene);
   const Position along = is_row ? Position{} : stride_along(axes[1], scene);
-  const std::size_t count = scene.bodies.size();
-  scene.bodies.reserve(count * copies);
+  const Originals originals{scene.bodies.size(), scene.joints.size(), scene.disabled_pairs.size()};
+  scene.bodies.reserve(originals.bodies * copies);
   for (std::size_t copy = 1; copy < copies; ++copy) {
     const std::size_t row = copy / columns;
-    const Position shift = across * static_cast<double>(copy % columns) + along * static_cast<double>(row);
-    for (std::size_t index = 0; index < count; ++index) {
-      BodyDefinition body = scene.bodies[index];
-      body.position += shift;
-      if (plane_of(scene, body) == nullptr) scene.bodies.push_back(body);
-    }
+    add_copy(scene, originals, across * static_cast<double>(copy % columns) + along * static_cast<double>(row));
   }
   original.quality = {};
   return original;

@@ -5,13 +5,16 @@
 #include <cmath>
 #include <limits>
 
+#include "bench/statistics.hpp"
 #include "bench/table.hpp"
+#include "output/text.hpp"
+#include "run/percentile.hpp"
 
 namespace scree::tools::bench {
 namespace {
 
 constexpr std::array figure_names{"escaped",   "max_drift",   "overlap_p99", "deep_overlaps",
-                                  "rms_speed", "mean_height", "energy_error"};
+                                  "rms_speed", "mean_height", "energy_error", "beneath", "joint_gap_mean", "joint_gap_p99", "hits", "mean_distance"};
 
 double squared_length(const Vec3& v) { return dot(vector_cast<double>(v), vector_cast<double>(v)); }
 
@@ -21,6 +24,8 @@ bool is_finite(const BodyState& state) {
   return std::isfinite(p.x + p.y + p.z + q.x + q.y + q.z + q.w + squared_length(state.velocity) +
                        squared_length(state.angular_velocity));
 }
+
+Quaternion<double> wide_rotation(const Quat& q) { return normalized(Quaternion<double>{q.x, q.y, q.z, q.w}); }
 
 using Cell = std::array<std::int32_t, 3>;
 
@@ -69,13 +74,24 @@ bool all_pass(std::span<const Finding> findings) {
   return std::all_of(findings.begin(), findings.end(), [](const Finding& finding) { return finding.passes(); });
 }
 
+void hold_to_rival(std::span<Finding> findings, std::span<const Finding> rival) {
+  for (std::size_t i = 0; i < std::min(findings.size(), rival.size()); ++i) {
+    Finding& finding = findings[i];
+    if (finding.rival == Rival::Ignored) continue;
+    const double room = finding.rival == Rival::Matches ? rival_tolerance * rival[i].value : 0;
+    finding.high = std::fmin(finding.high, rival[i].value + room);
+    if (finding.rival == Rival::Matches) finding.low = std::fmax(finding.low, rival[i].value - room);
+  }
+}
+
 std::string findings_text(std::span<const Finding> findings) {
   std::string text;
   for (const Finding& finding : findings) {
     if (std::isnan(finding.value)) return "the state is not finite";
-    text += (text.empty() ? "" : ", ") + finding.name + " " + short_text(finding.value);
-    if (finding.value < finding.low) text += " (under " + short_text(finding.low) + ")";
-    if (finding.value > finding.high) text += " (over " + short_text(finding.high) + ")";
+    const auto shown = [&](double value) { return finding.rival == Rival::Matches ? rounded_text(value, 7) : short_text(value); };
+    text += (text.empty() ? "" : ", ") + finding.name + " " + shown(finding.value);
+    if (finding.value < finding.low) text += " (under " + shown(finding.low) + ")";
+    if (finding.value > finding.high) text += " (over " + shown(finding.high) + ")";
   }
   return text;
 }
@@ -98,22 +114,30 @@ Judge::Judge(const Scene& scene, QualityRules rules) : rules_(std::move(rules)) 
       subject.is_box = true;
     }
   }
+  const auto anchor_on = [&](BodyId body, const Position& point) -> Anchor {
+    if (body == BodyId{}) return {body, point};
+    const BodyDefinition& start = scene.bodies[body.index];
+    return {body, rotate(inverse(wide_rotation(start.orientation)), point - start.position)};
+  };
+  for (const JointDefinition& joint : scene.joints) {
+    joints_.push_back({anchor_on(joint.first, joint.anchor), anchor_on(joint.second, joint.second_anchor.value_or(joint.anchor))});
+  }
 }
 
-std::vector<Finding> Judge::assess(std::span<const BodyState> states) const {
+std::vector<Finding> Judge::assess(std::span<const BodyState> states, std::span<const double> hits) const {
   const bool finite = std::all_of(states.begin(), states.end(), is_finite);
   std::vector<Finding> findings;
   findings.reserve(rules_.limits.size());
   for (const Limit& limit : rules_.limits) {
     findings.push_back({.name = figure_names[static_cast<std::size_t>(limit.figure)],
-                        .value = finite ? measure(limit.figure, states) : std::numeric_limits<double>::quiet_NaN(),
+                        .value = finite ? measure(limit.figure, states, hits) : std::numeric_limits<double>::quiet_NaN(),
                         .low = limit.low,
-                        .high = limit.high});
+                        .high = limit.high, .rival = limit.rival});
   }
   return findings;
 }
 
-double Judge::measure(Figure figure, std::span<const BodyState> states) const {
+double Judge::measure(Figure figure, std::span<const BodyState> states, std::span<const double> hits) const {
   const auto sum_of = [&](auto term) {
     double sum = 0;
     for (const Subject& subject : subjects_) sum += term(states[subject.body]);
@@ -132,14 +156,9 @@ double Judge::measure(Figure figure, std::span<const BodyState> states) const {
       }
       return drift;
     }
-    case Figure::OverlapP99: {
-      std::vector<double> depths = overlap_depths(states, false);
-      if (depths.empty()) return 0;
-      const auto rank = depths.begin() + static_cast<std::ptrdiff_t>((depths.size() - 1) * 99 / 100);
-      std::nth_element(depths.begin(), rank, depths.end());
-      return *rank;
-    }
-    case Figure::DeepOverlaps: {
+    case Figure::OverlapP99:
+ return percentile_99(overlap_depths(states, false));
+case Figure::DeepOverlaps: {
       const std::vector<double> depths = overlap_depths(states, true);
       return static_cast<double>(
           std::count_if(depths.begin(), depths.end(), [](double depth) { return depth > deep_overlap; }));
@@ -148,10 +167,32 @@ double Judge::measure(Figure figure, std::span<const BodyState> states) const {
       return std::sqrt(sum_of(squared_speed) / count);
     case Figure::MeanHeight:
       return sum_of([](const BodyState& state) { return state.position.y; }) / count;
+    case Figure::Beneath:
+      return sum_of([&](const BodyState& state) { return rules_.is_beneath(state.position) ? 1 : 0; });
+    case Figure::JointGapMean:
+      return mean(joint_gaps(states));
+    case Figure::JointGapP99:
+      return percentile_99(joint_gaps(states));
+    case Figure::Hits:
+      return static_cast<double>(hits.size());
+    case Figure::MeanDistance:
+      return hits.empty() ? 0 : mean(hits);
     case Figure::EnergyError:
       break;
   }
   return std::abs(sum_of(squared_speed) / starting_squared_speeds_ - 1);
+}
+
+std::vector<double> Judge::joint_gaps(std::span<const BodyState> states) const {
+  const auto in_world = [&](const Anchor& anchor) {
+    if (anchor.body == BodyId{}) return anchor.point;
+    const BodyState& state = states[anchor.body.index];
+    return state.position + rotate(wide_rotation(state.orientation), anchor.point);
+  };
+  std::vector<double> gaps;
+  gaps.reserve(joints_.size());
+  for (const auto& [first, second] : joints_) gaps.push_back(length(in_world(second) - in_world(first)));
+  return gaps;
 }
 
 std::vector<double> Judge::overlap_depths(std::span<const BodyState> states, bool of_boxes) const {

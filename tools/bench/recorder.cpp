@@ -1,10 +1,9 @@
 #include "bench/recorder.hpp"
 
 #include <algorithm>
-#include <iomanip>
-#include <sstream>
 
 #include "bench/counting_memory.hpp"
+#include "output/text.hpp"
 
 namespace scree::tools::bench {
 
@@ -17,6 +16,7 @@ void Recorder::record(Workload workload, Isa isa) {
   const Judge judge(workload.scene, is_first ? workload.quality : QualityRules{});
   CountingMemory memory;
   std::vector<BodyState> states;
+  std::vector<double> hits;
   {
     Simulation simulation(std::move(workload), {.threads = sums_.threads, .isa = isa, .memory = &memory});
     time_steps(simulation);
@@ -25,19 +25,18 @@ void Recorder::record(Workload workload, Isa isa) {
     sums_.bytes_per_body = std::max(sums_.bytes_per_body, each(memory.resident_bytes()));
     sums_.reserved_bytes_per_body = std::max(sums_.reserved_bytes_per_body, each(memory.peak_bytes()));
     if (!is_first) return;
-    std::ostringstream hash;
-    hash << std::hex << std::setfill('0') << std::setw(16) << simulation.world().state_hash();
-    sums_.state_hash = hash.str();
+    sums_.state_hash = hash_text(simulation.world().state_hash());
     states = simulation.states();
+    hits = simulation.hit_distances();
   }  // the world makes room for the judge
-  sums_.quality = judge.assess(states);
+  sums_.quality = judge.assess(states, hits);
 }
 
 void Recorder::time_steps(Simulation& simulation) {
   const double earlier = times_.total();
   for (std::int64_t step = 0; step < sums_.steps; ++step) {
     const double seconds = simulation.step();
-    const StepProfile profile = simulation.world().profile();
+    const StepProfile profile = simulation.profile();
     times_.add(seconds, profile);
     sums_.awake_bodies += static_cast<double>(profile.awake_bodies);
     sums_.pairs += static_cast<double>(profile.pairs);

@@ -127,24 +127,28 @@ Workload gas_in_box(const Counts& counts) {
   return workload;
 }
 
-Workload rubble_in_bin(std::size_t side, std::size_t layers) {
-  constexpr double pitch = 1.45;
-  Random random(1);
-  Workload workload = empty_workload();
-  Scene& scene = workload.scene;
-  const double half = static_cast<double>(side) * pitch / 2;
-  add_bin(workload, {.half_x = half, .half_z = half, .height = 40});
-
+std::span<BodyDefinition> add_rubble(Scene& scene, const Lattice& lattice, Random& random) {
   const ShapeId box = scene.add_shape(Box{{0.45F, 0.3F, 0.35F}});
   const ShapeId ball = scene.add_shape(Sphere{0.45F});
   const ShapeId pill = scene.add_shape(Capsule{.radius = 0.3F, .half_height = 0.33F});
   std::vector<ShapeId> kinds;  // a quarter of each kind, and four different rocks
   for (int rocks = 0; rocks < 4; ++rocks) kinds.insert(kinds.end(), {box, ball, pill, scene.add_shape(rock(random))});
 
-  for (BodyDefinition& body : add_lattice(scene, {{side, layers, side}, pitch, 0.06}, random)) {
+  const std::span<BodyDefinition> bodies = add_lattice(scene, lattice, random);
+  for (BodyDefinition& body : bodies) {
     body.shape = kinds[random.below(kinds.size())];
     body.orientation = random.orientation();
   }
+  return bodies;
+}
+
+Workload rubble_in_bin(std::size_t side, std::size_t layers) {
+  constexpr double pitch = 1.45;
+  Random random(1);
+  Workload workload = empty_workload();
+  const double half = static_cast<double>(side) * pitch / 2;
+  add_bin(workload, {.half_x = half, .half_z = half, .height = 40});
+  add_rubble(workload.scene, {{side, layers, side}, pitch, 0.06}, random);
   return workload;
 }
 

@@ -74,6 +74,9 @@ void make_gas_particle(BodyDefinition& body, ShapeId shape, Random& random);
 /// A container with a sphere on each point of its lattice.
 Workload gas_in_box(const Counts& counts);
 
+/// Adds a body in a random orientation near each point: a quarter each of boxes, spheres, capsules and hulls.
+std::span<BodyDefinition> add_rubble(Scene& scene, const Lattice& lattice, Random& random);
+
 /// Boxes, spheres, capsules and hulls above the floor of a bin.
 Workload rubble_in_bin(std::size_t side, std::size_t layers);
 

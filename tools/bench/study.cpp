@@ -18,6 +18,7 @@ struct Subject {
   std::string name;
   std::size_t own_bodies = 0;
   std::function<Workload(std::size_t bodies)> make;
+  std::string warning;
 };
 
 Subject subject_named(const std::string& name, const Study& study) {
@@ -28,12 +29,14 @@ Subject subject_named(const std::string& name, const Study& study) {
   }
   Workload workload{.scene = load_scene(name)};
   check_distinct({{"a scene", name}}, study.outputs);
-  for (const auto& file : workload.scene.places.hull_files) check_distinct({{"a scene's hull", file}}, study.outputs);
+  for (const auto& file : workload.scene.places.shape_files)
+    check_distinct({{"a shape of a scene", file}}, study.outputs);
   make_world(workload.scene, {.threads = 1});  // for its checks
   const std::size_t bodies = dynamic_bodies(workload.scene);
   if (bodies == 0) throw Error(name + ": bodies: none is dynamic, so there is nothing to measure");
   if (workload.scene.steps == 0 && !study.steps) throw Error(name + ": steps: is 0, so give --steps");
-  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); }};
+  const std::string warning = hull_warning(workload.scene);
+  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); }, warning};
 }
 
 void check_memory(std::size_t bodies, const Machine& machine) {
@@ -138,6 +141,7 @@ Results run_study(const Study& study, const Machine& machine, const StudyListene
   warn(machine.oversubscription_warning(*std::max_element(study.threads.begin(), study.threads.end())));
   Plan plan(study);
   for (const Subject& subject : subjects) {
+    warn(subject.warning);
     for (const std::string& warning : plan.add(subject)) warn(warning);
   }
 

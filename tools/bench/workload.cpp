@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/stopwatch.hpp"
+#include "bench/statistics.hpp"
+#include "run/stopwatch.hpp"
 
 namespace scree::tools::bench {
 
 void Workload::set_steps(std::int64_t steps) {
-  if (steps != scene.steps) quality = {};
+  if (steps != scene.steps && rays.empty()) quality = {};
   scene.steps = steps;
 }
 
@@ -31,14 +32,29 @@ Simulation::Simulation(Workload workload, const Execution& execution)
   }
   workload.scene = {};
   for (std::int64_t settled = 0; settled < workload.settling_steps; ++settled) step();
+  rays_ = std::move(workload.rays);
+  hits_.resize(rays_.size());
 }
 
 double Simulation::step() {
+  if (!rays_.empty()) return seconds_of([&] { cast_ray(made_.world, rays_, hits_); });
   choose_replacements();
   return seconds_of([&] {
     if (!leaving_.empty()) replace();
     made_.world.step(dt_, substeps_);
   });
+}
+
+StepProfile Simulation::profile() const {
+  return rays_.empty() ? made_.world.profile() : StepProfile{.serial_seconds = no_figure};
+}
+
+std::vector<double> Simulation::hit_distances() const {
+  std::vector<double> distances;
+  for (const std::optional<Hit>& hit : hits_) {
+    if (hit) distances.push_back(hit->distance);
+  }
+  return distances;
 }
 
 std::vector<BodyState> Simulation::states() const {

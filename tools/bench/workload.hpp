@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "bench/judge.hpp"
@@ -16,6 +17,7 @@ struct Workload {
   QualityRules quality;             ///< of the state after `Scene::steps`
   std::int64_t settling_steps = 0;  ///< run first, and not timed
   double replaced_share = 0;        ///< of the dynamic bodies: removed before each step, and added again as they were
+  std::vector<Ray> rays;  ///< if there are any, a timed step casts them all and moves nothing
 
   /// The limits describe the scene's own last step, so they are dropped for any other.
   void set_steps(std::int64_t steps);
@@ -29,8 +31,12 @@ class Simulation {
   /// Frees the scene once the world holds it, and runs the settling steps.
   Simulation(Workload workload, const Execution& execution);
 
-  /// Returns the seconds that the step and the replacing of bodies took.
+  /// Returns the seconds that the step and the replacing of bodies took, or the rays.
   double step();
+  /// Of the last step. Rays have no phases, and their serial time is not known.
+  [[nodiscard]] StepProfile profile() const;
+  /// The distance of each ray that hit.
+  [[nodiscard]] std::vector<double> hit_distances() const;
 
   [[nodiscard]] const World& world() const { return made_.world; }
   /// In the order of `Scene::bodies`.
@@ -49,6 +55,9 @@ class Simulation {
   std::vector<std::size_t> candidates_;      ///< the dynamic bodies, with the chosen ones first
   std::vector<BodyId> leaving_;
   std::vector<BodyDefinition> arriving_;
+
+  std::vector<Ray> rays_;
+  std::vector<std::optional<Hit>> hits_;
 };
 
 }  // namespace scree::tools::bench

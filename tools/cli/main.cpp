@@ -52,11 +52,13 @@ void add_run_command(CLI::App& program) {
             });
   add_value(command, "--isa", "NAME", "auto, baseline or avx2; the result is the same [auto]",
             [&](auto flag, auto& text) { chosen.execution.isa = isa_flag(flag, text); });
-  CLI::Option* state =
-      add_output(command, "--state", "OUT.csv", "Write each body's state after the last step", chosen.state);
-  add_value(command, "--every", "K", "Also write the state at steps 0, K, 2K, ...", [&](auto flag, auto& text) {
-    chosen.every = whole_flag(flag, text, 1, limits::steps);
-  })->needs(state);
+  add_output(command, "--state", "OUT.csv", "Write each body's state after the last step", chosen.state);
+  add_value(command, "--every", "K", "Also write the state and the contacts at steps 0, K, 2K, ...",
+            [&](auto flag, auto& text) { chosen.every = whole_flag(flag, text, 1, limits::steps); });
+  add_output(command, "--events", "OUT.csv", "Write every step's contact, hit, sensor, joint and sleep events",
+             chosen.events);
+  add_output(command, "--contacts", "OUT.csv", "Write each contact point and its forces after the last step",
+             chosen.contacts);
   add_output(command, "--stats", "OUT.json", "Write step times, peak memory and the state hash", chosen.stats);
   add_output(command, "--trace", "OUT.json", "Write a timeline of tasks by thread, for Perfetto", chosen.trace);
   add_value(command, "--save", "OUT.snap", "", [](const std::string& flag, auto&) {
@@ -66,7 +68,12 @@ void add_run_command(CLI::App& program) {
       "-q,--quiet", [&] { chosen.quiet = true; }, "Print no progress bar and no summary");
   command.footer(
       "An output named - goes to standard output.\nExit status: 0 done, 2 bad input or usage, 1 any other failure.");
-  command.callback([options] { run(*options); });
+  command.callback([options] {
+    if (options->every > 0 && options->state.empty() && options->contacts.empty()) {
+      throw Error("--every requires --state or --contacts");
+    }
+    run(*options);
+  });
 }
 
 void add_bench_command(CLI::App& program) {

@@ -10,7 +10,7 @@
 namespace scree::tools {
 
 inline constexpr std::size_t deepest_json_nesting = 128;
-inline constexpr std::size_t most_json_values_held = 5'000'000;
+inline constexpr std::size_t most_json_values_held = 10'000'000;
 inline constexpr std::size_t longest_json_string = 4096;
 
 /// Sees each item of the root's arrays and objects as soon as it is whole, and returns true to drop it from the tree.

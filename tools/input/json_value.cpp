@@ -118,6 +118,15 @@ std::uint64_t JsonValue::whole(std::uint64_t least, std::uint64_t most) const {
   fail_expecting("a whole number from " + count_text(least) + " to " + count_text(most));
 }
 
+std::int32_t JsonValue::integer() const {
+  using Limits = std::numeric_limits<std::int32_t>;
+  const double written = node().number;
+  if (!is(JsonKind::Number) || written != std::floor(written) || written < Limits::min() || written > Limits::max()) {
+    fail_expecting("a whole number from -2,147,483,648 to 2,147,483,647");
+  }
+  return static_cast<std::int32_t>(written);
+}
+
 double JsonValue::number() const {
   const double value = expect(JsonKind::Number).node().number;
   if (std::abs(value) > std::numeric_limits<float>::max()) fail(number_text(value) + " is too large");
@@ -154,7 +163,14 @@ Position JsonValue::point() const { return triple(&JsonValue::number, "three num
 
 Vec3 JsonValue::vector() const { return vector_cast<float>(point()); }
 
+Vec3 JsonValue::positive_vector() const { return triple(&JsonValue::positive, "three numbers [x, y, z]"); }
+
 Vector3<bool> JsonValue::flags() const { return triple(&JsonValue::boolean, "three of true or false [x, y, z]"); }
+
+std::array<JsonValue, 2> JsonValue::pair(const char* wanted) const {
+  if (!is(JsonKind::Array) || size() != 2) fail_expecting(wanted);
+  return {JsonValue(*tree_, index_ + 1), JsonValue(*tree_, tree_->end_of(index_ + 1))};
+}
 
 Quat JsonValue::rotation() const {
   if (!is(JsonKind::Array) || size() != 4) fail_expecting("a quaternion of four numbers [x, y, z, w]");

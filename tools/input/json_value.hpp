@@ -1,6 +1,7 @@
 // Typed access to parsed JSON. Whatever is amiss throws an `Error` that reads "bodies[12].shape.radius: cause".
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -86,6 +87,7 @@ class JsonValue {
   /// A string that is one of these.
   [[nodiscard]] std::string_view choice(std::initializer_list<std::string_view> choices) const;
   [[nodiscard]] std::uint64_t whole(std::uint64_t least, std::uint64_t most) const;
+  [[nodiscard]] std::int32_t integer() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] float real() const;
   [[nodiscard]] float positive() const;
@@ -93,7 +95,10 @@ class JsonValue {
   [[nodiscard]] float between(float least, float most) const;
   [[nodiscard]] Position point() const;
   [[nodiscard]] Vec3 vector() const;
+  [[nodiscard]] Vec3 positive_vector() const;
   [[nodiscard]] Vector3<bool> flags() const;
+  /// The items of an array of two. `wanted` describes it, for the error.
+  [[nodiscard]] std::array<JsonValue, 2> pair(const char* wanted) const;
   /// Checked as `World` would, but left as it was written.
   [[nodiscard]] Quat rotation() const;
 

@@ -23,6 +23,12 @@ std::string count_text(std::uint64_t count) {
   return text;
 }
 
+std::string hash_text(std::uint64_t hash) {
+  std::string text(16, '0');
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, hash >>= 4) *digit = "0123456789abcdef"[hash & 15];
+  return text;
+}
+
 std::string csv_field(std::string_view text) {
   const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
   // A spreadsheet in some locales also splits at semicolons and tabs.

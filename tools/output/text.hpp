@@ -32,6 +32,9 @@ std::string rounded_text(double value, int digits);
 /// With commas between the thousands: "50,000".
 std::string count_text(std::uint64_t count);
 
+/// Sixteen hexadecimal digits.
+std::string hash_text(std::uint64_t hash);
+
 /// One CSV field, quoted where RFC 4180 asks for it. Text that a spreadsheet would run as a formula gets a leading
 /// apostrophe.
 std::string csv_field(std::string_view text);

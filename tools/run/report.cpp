@@ -20,12 +20,6 @@ std::string json_object(const Members& members, const std::string& indent) {
   return "{" + text + (text.empty() ? "" : "\n" + indent) + "}";
 }
 
-std::string hash_text(std::uint64_t hash) {
-  std::string text(16, '0');
-  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, hash >>= 4) *digit = "0123456789abcdef"[hash & 15];
-  return text;
-}
-
 std::string isa_title(Isa isa) {
   if (isa == Isa::Avx2) return "AVX2";
 #if defined(__x86_64__)

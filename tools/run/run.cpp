@@ -1,13 +1,14 @@
 #include "run/run.hpp"
 
-#include <chrono>
 #include <cstdio>
 
 #include "output/output_file.hpp"
+#include "run/event_files.hpp"
 #include "run/progress_bar.hpp"
 #include "run/report.hpp"
 #include "run/state_file.hpp"
 #include "run/step_times.hpp"
+#include "run/stopwatch.hpp"
 #include "run/trace_file.hpp"
 
 #ifdef __GLIBC__
@@ -17,25 +18,25 @@
 namespace scree::tools {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
 struct Outputs {
   std::optional<OutputFile> state;
+  std::optional<OutputFile> events;
+  std::optional<OutputFile> contacts;
   std::optional<OutputFile> stats;
   std::optional<OutputFile> trace;
 
   explicit Outputs(const RunOptions& options) {
     if (!options.state.empty()) state.emplace(options.state);
+    if (!options.events.empty()) events.emplace(options.events);
+    if (!options.contacts.empty()) contacts.emplace(options.contacts);
     if (!options.stats.empty()) stats.emplace(options.stats);
     if (!options.trace.empty()) trace.emplace(options.trace);
-    if (on_standard_output() > 1) throw Error("only one of --state, --stats and --trace can go to standard output");
+    if (on_standard_output() > 1) throw Error("only one output can go to standard output");
   }
 
   [[nodiscard]] std::vector<OutputFile*> open_files() {
     std::vector<OutputFile*> files;
-    for (std::optional<OutputFile>* file : {&state, &stats, &trace}) {
+    for (std::optional<OutputFile>* file : {&state, &events, &contacts, &stats, &trace}) {
       if (*file) files.push_back(&**file);
     }
     return files;
@@ -54,13 +55,17 @@ struct Outputs {
 };
 
 std::vector<FileRole> output_roles(const RunOptions& options) {
-  return {{"--state", options.state}, {"--stats", options.stats}, {"--trace", options.trace}};
+  return {{"--state", options.state},
+          {"--events", options.events},
+          {"--contacts", options.contacts},
+          {"--stats", options.stats},
+          {"--trace", options.trace}};
 }
 
 /// What a run keeps of its scene.
 struct Simulation {
   SceneWorld made;
-  std::vector<std::string> names;
+  SceneNames names;
   std::int64_t steps;
   float dt;
   int substeps;
@@ -68,9 +73,16 @@ struct Simulation {
 
 Simulation load(const RunOptions& options) {
   Scene scene = load_scene(options.scene);
-  for (const auto& file : scene.places.hull_files)
-    check_distinct({{"a hull of the scene", file}}, output_roles(options));
+  for (const auto& file : scene.places.shape_files) {
+    check_distinct({{"a shape of the scene", file}}, output_roles(options));
+  }
   SceneWorld made = make_world(scene, options.execution);
+  if (const std::string warning = hull_warning(scene); !warning.empty()) {
+    std::fprintf(stderr, "scree: warning: %s\n", warning.c_str());
+  }
+  if (!options.events.empty() || !options.contacts.empty()) {
+    set_reports(made.world, {.contacts = true, .bodies = !options.events.empty(), .hit_speed = scene.hit_speed});
+  }
   return {std::move(made), std::move(scene.names), options.steps.value_or(scene.steps), options.dt.value_or(scene.dt),
           options.substeps.value_or(scene.substeps)};
 }
@@ -88,6 +100,11 @@ StepTimes simulate(Simulation& simulation, const RunOptions& options, Outputs& o
   if (outputs.trace) trace.emplace(*outputs.trace, world.settings().threads);
   world.set_tracing(trace.has_value());
   if (outputs.state) write_state_header(*outputs.state);
+  if (outputs.events) EventWriter::write_event_header(*outputs.events);
+  if (outputs.contacts) EventWriter::write_contact_header(*outputs.contacts);
+  std::optional<EventWriter> happenings;
+  if (outputs.events || outputs.contacts) happenings.emplace(simulation.made, simulation.names);
+  const std::vector<std::string>& names = simulation.names.bodies;
 
   // A check reads every body, sleeping ones too, so it is not worth making at each step.
   constexpr std::int64_t steps_between_checks = 32;
@@ -95,17 +112,17 @@ StepTimes simulate(Simulation& simulation, const RunOptions& options, Outputs& o
   StepTimes times(simulation.steps);
   for (std::int64_t step = 0; step <= simulation.steps; ++step) {
     if (step > 0) {
-      const Clock::time_point start = Clock::now();
-      world.step(simulation.dt, simulation.substeps);
-      const double seconds = seconds_since(start);
+      const double seconds = seconds_of([&] { world.step(simulation.dt, simulation.substeps); });
       times.add(seconds, world.profile());
       if (trace) trace->add_step(step, world.profile());
       progress.update(step);
     }
     const bool is_reported = step == simulation.steps || (options.every > 0 && step % options.every == 0);
-    if (is_reported || step % steps_between_checks == 0)
-      check_states_are_finite(step, simulation.made, simulation.names);
-    if (is_reported && outputs.state) write_state_rows(*outputs.state, step, simulation.made, simulation.names);
+    if (is_reported || step % steps_between_checks == 0) check_states_are_finite(step, simulation.made, names);
+    if (is_reported && outputs.state) write_state_rows(*outputs.state, step, simulation.made, names);
+    if (step == 0 || !happenings) continue;
+    if (outputs.events) happenings->write_events(*outputs.events, step);
+    if (is_reported && outputs.contacts) happenings->write_contacts(*outputs.contacts, step);
   }
   if (trace) trace->close();
   return times;
@@ -117,10 +134,10 @@ void run(const RunOptions& options) {
   check_distinct({{"the scene", options.scene}}, output_roles(options));
   Outputs outputs(options);
 
-  const Clock::time_point start = Clock::now();
+  const Stopwatch loading;
   Simulation simulation = load(options);
   give_back_free_memory();
-  const double load_seconds = seconds_since(start);
+  const double load_seconds = loading.seconds();
 
   const StepTimes times = simulate(simulation, options, outputs);
   const RunReport report{simulation.made.world, times, simulation.dt, simulation.substeps, load_seconds};

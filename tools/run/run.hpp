@@ -19,9 +19,11 @@ struct RunOptions {
 
   // An empty path asks for no such output.
   std::filesystem::path state;
+  std::filesystem::path events;
+  std::filesystem::path contacts;
   std::filesystem::path stats;
   std::filesystem::path trace;
-  std::int64_t every = 0;  ///< also write the state at multiples of this step, if it is not 0
+  std::int64_t every = 0;  ///< also write the state and the contacts at multiples of this step, if it is not 0
   bool quiet = false;
 };
 

@@ -31,10 +31,6 @@ void for_each_number(const BodyState& state, const Visitor& visit) {
     visit(number);
 }
 
-std::string_view name_of(std::size_t id, std::span<const std::string> names) {
-  return id < names.size() ? std::string_view(names[id]) : "";
-}
-
 }  // namespace
 
 void write_state_header(OutputFile& file) { file.write("step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n"); }
@@ -46,7 +42,7 @@ void write_state_rows(OutputFile& file, std::int64_t step, const SceneWorld& sim
   for_each_state(simulation, [&](std::size_t id, const BodyState& state) {
     row = start;
     append_number(row, id);
-    row.append(",").append(csv_field(name_of(id, names)));
+    row.append(",").append(csv_field(name_at(names, id)));
     for_each_number(state, [&](auto number) { append_number(row += ',', number); });
     file.write(row += '\n');
   });
@@ -57,7 +53,7 @@ void check_states_are_finite(std::int64_t step, const SceneWorld& simulation, st
     bool is_finite = true;
     for_each_number(state, [&](auto number) { is_finite &= std::isfinite(number); });
     if (is_finite) return;
-    const std::string_view name = name_of(id, names);
+    const std::string_view name = name_at(names, id);
     throw std::runtime_error("the simulation broke down: by step " + number_text(step) + " the state of body " +
                              number_text(id) + (name.empty() ? "" : " (" + in_quotes(name) + ")") +
                              " is not finite; look for extreme speeds, masses or sizes, or use a smaller dt");

@@ -8,8 +8,7 @@ void StepTimes::add(double seconds, const StepProfile& profile) {
   ++steps_;
   total_ += seconds;
   serial_ += profile.serial_seconds;
-  slowest_.push(seconds);
-  if (slowest_.size() > tail_size_) slowest_.pop();
+  slowest_.add(seconds);
   for (const PhaseTime& phase : profile.phases) {
     const auto sum =
         std::find_if(phases_.begin(), phases_.end(), [&](const PhaseTime& p) { return p.name == phase.name; });

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <queue>
 #include <vector>
 
+#include "run/percentile.hpp"
 #include "scree/profile.hpp"
 
 namespace scree::tools {
@@ -13,8 +12,8 @@ namespace scree::tools {
 /// Results are in seconds, and zero before the first step.
 class StepTimes {
  public:
-  /// Knowing how many steps will come, it need keep only the slowest hundredth.
-  explicit StepTimes(std::int64_t steps) : tail_size_(static_cast<std::size_t>(steps / 100 + 1)) {}
+  /// `steps` is how many will be added.
+  explicit StepTimes(std::int64_t steps) : slowest_(static_cast<std::size_t>(steps)) {}
 
   /// `seconds` is the wall time of the step call.
   void add(double seconds, const StepProfile& profile);
@@ -24,15 +23,14 @@ class StepTimes {
   [[nodiscard]] double mean() const { return per_step(total_); }
   [[nodiscard]] double serial_mean() const { return per_step(serial_); }
   /// The least time that 99% of the steps kept within, once all have been added.
-  [[nodiscard]] double p99() const { return slowest_.empty() ? 0 : slowest_.top(); }
+  [[nodiscard]] double p99() const { return slowest_.value(); }
   /// In the order of the step.
   [[nodiscard]] std::vector<PhaseTime> phase_means() const;
 
  private:
   [[nodiscard]] double per_step(double sum) const { return steps_ == 0 ? 0 : sum / static_cast<double>(steps_); }
 
-  std::size_t tail_size_;
-  std::priority_queue<double, std::vector<double>, std::greater<>> slowest_;
+  Percentile99 slowest_;
   std::vector<PhaseTime> phases_;
   std::int64_t steps_ = 0;
   double total_ = 0;

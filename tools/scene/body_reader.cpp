@@ -27,7 +27,10 @@ constexpr std::array shared_keys{"shape"sv,          "orientation"sv,
                                  "linear_damping"sv, "angular_damping"sv,
                                  "gravity_scale"sv,  "centre_of_mass"sv,
                                  "inertia"sv,        "locks"sv,
-                                 "user_data"sv,      "bullet"sv};
+                                 "user_data"sv,      "bullet"sv,
+                                 "material"sv,       "surface_velocity"sv,
+                                 "category"sv,       "mask"sv,
+                                 "group"sv,          "sensor"sv};
 constexpr auto body_keys = joined(std::array{"position"sv, "name"sv}, shared_keys);
 constexpr auto kind_keys = joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv});
 constexpr auto mix_keys = joined(std::array{"weight"sv}, kind_keys);
@@ -64,8 +67,14 @@ AxisLocks read_locks(const JsonValue& object) {
   return locks;
 }
 
+std::uint32_t read_bits(const JsonValue& value) {
+  return static_cast<std::uint32_t>(value.whole(0, std::numeric_limits<std::uint32_t>::max()));
+}
+
 /// Overwrites what `object` gives, so that a kind in a mix can start from its fill's values.
-void read_properties(const JsonValue& object, BodyDefinition& body) {
+void read_properties(const JsonValue& object, BodyDefinition& body, MaterialReader& materials) {
+  if (const auto name = object.find("material")) body.material = materials.use(*name);
+  read_coefficients(object, body.material);
   const auto mass = object.find("mass");
   const auto density = object.find("density");
   if (mass && density) object.fail(R"(has both "density" and "mass"; give one of them)");
@@ -78,9 +87,6 @@ void read_properties(const JsonValue& object, BodyDefinition& body) {
     if (key == "motion") body.motion = read_motion(value);
     if (key == "velocity") body.velocity = value.vector();
     if (key == "angular_velocity") body.angular_velocity = value.vector();
-    if (key == "friction") body.material.friction = value.not_negative();
-    if (key == "restitution") body.material.restitution = value.not_negative();
-    if (key == "rolling_friction") body.material.rolling_friction = value.not_negative();
     if (key == "linear_damping") body.damping.linear = value.not_negative();
     if (key == "angular_damping") body.damping.angular = value.not_negative();
     if (key == "gravity_scale") body.gravity_scale = value.real();
@@ -88,12 +94,17 @@ void read_properties(const JsonValue& object, BodyDefinition& body) {
     if (key == "inertia") body.inertia = read_inertia(value);
     if (key == "locks") body.locks = read_locks(value);
     if (key == "user_data") body.user_data = value.whole(0, any_whole);
-    if (key == "bullet" && value.boolean()) value.fail("bullets are not supported yet");
+    if (key == "surface_velocity") body.surface_velocity = value.vector();
+    if (key == "category") body.filter.category = read_bits(value);
+    if (key == "mask") body.filter.mask = read_bits(value);
+    if (key == "group") body.filter.group = value.integer();
+    if (key == "sensor") body.sensor = value.boolean();
+    if (key == "bullet") body.bullet = value.boolean();
   }
 }
 
-FillKind read_kind(const JsonValue& object, FillKind kind, ShapeReader& shapes) {
-  read_properties(object, kind.body);
+FillKind read_kind(const JsonValue& object, FillKind kind, ShapeReader& shapes, MaterialReader& materials) {
+  read_properties(object, kind.body, materials);
   if (const auto shape = object.find("shape")) kind.body.shape = shapes.use(*shape);
   if (const auto orientation = object.find("orientation")) {
     kind.random_orientation = orientation->is(JsonKind::String) && orientation->choice({"random"}) == "random";
@@ -115,23 +126,23 @@ Region read_region(const JsonValue& object) {
 
 }  // namespace
 
-BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes) {
+BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
   object.expect_keys(body_keys);
   BodyDefinition body{.shape = shapes.use(object.at("shape"))};
   if (const auto position = object.find("position")) body.position = position->point();
   if (const auto orientation = object.find("orientation")) body.orientation = orientation->rotation();
-  read_properties(object, body);
+  read_properties(object, body, materials);
   return body;
 }
 
-Fill read_fill(const JsonValue& object, ShapeReader& shapes) {
+Fill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
   object.expect_keys(fill_keys);
   Fill fill{.count = object.at("count").whole(0, limits::bodies), .region = read_region(object.at("region"))};
   if (const auto seed = object.find("seed")) fill.seed = seed->whole(0, any_whole);
   if (const auto gap = object.find("gap")) fill.gap = gap->not_negative();
   if (const auto name = object.find("name")) fill.name = name->string();
 
-  const FillKind common = read_kind(object, {}, shapes);
+  const FillKind common = read_kind(object, {}, shapes, materials);
   const auto mix = object.find("mix");
   const bool has_shape = object.find("shape").has_value();
   if (!mix) {
@@ -143,7 +154,7 @@ Fill read_fill(const JsonValue& object, ShapeReader& shapes) {
   for (const JsonValue item : *mix) {
     item.expect_keys(mix_keys);
     if (!has_shape) static_cast<void>(item.at("shape"));
-    fill.mix.push_back(read_kind(item, common, shapes));
+    fill.mix.push_back(read_kind(item, common, shapes, materials));
   }
   return fill;
 }

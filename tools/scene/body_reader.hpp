@@ -8,8 +8,8 @@
 namespace scree::tools {
 
 /// Checks every key, and reads all but "name".
-BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes);
+BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials);
 
-Fill read_fill(const JsonValue& object, ShapeReader& shapes);
+Fill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials);
 
 }  // namespace scree::tools

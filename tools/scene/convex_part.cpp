@@ -5,24 +5,34 @@
 #include <cmath>
 #include <limits>
 
+#include "scene/surfaces.hpp"
+
 namespace scree::tools {
 namespace {
 
 Quaternion<double> exact_rotation(const Quat& q) { return normalized(Quaternion<double>{q.x, q.y, q.z, q.w}); }
 
-void append_parts(std::span<const SceneShape> shapes, const ConvexPart& whole, std::vector<ConvexPart>& parts) {
+void visit_leaves(std::span<const SceneShape> shapes, const ConvexPart& whole,
+                  const std::function<void(const ConvexPart&)>& visit) {
   const auto* compound = std::get_if<Compound>(whole.shape);
-  if (compound == nullptr) return parts.push_back(whole);
+  if (compound == nullptr) return visit(whole);
   for (const Compound::Child& child : compound->children) {
     const Position position = whole.position + rotate(whole.orientation, vector_cast<double>(child.position));
     const Quaternion<double> orientation = whole.orientation * exact_rotation(child.orientation);
-    append_parts(shapes, {&shapes[child.shape.index], position, orientation}, parts);
+    visit_leaves(shapes, {&shapes[child.shape.index], position, orientation}, visit);
   }
 }
 
 Position corner_towards(const Position& direction, const Position& half_extents) {
   return {std::copysign(half_extents.x, direction.x), std::copysign(half_extents.y, direction.y),
           std::copysign(half_extents.z, direction.z)};
+}
+
+/// The point of a circle about the y axis that lies farthest along a direction.
+Position rim_towards(const Position& direction, double radius, double height) {
+  const double sideways = length(Position{direction.x, 0, direction.z});
+  const double scale = sideways > 0 ? radius / sideways : 0;
+  return {direction.x * scale, height, direction.z * scale};
 }
 
 /// The point of a bounded shape that lies farthest along a unit direction, in the shape's frame.
@@ -32,6 +42,20 @@ Position farthest_point(const SceneShape& shape, const Position& direction) {
     return corner_towards(direction, vector_cast<double>(box->half_extents));
   if (const auto* capsule = std::get_if<Capsule>(&shape)) {
     return corner_towards(direction, {0, capsule->half_height, 0}) + direction * double{capsule->radius};
+  }
+  if (const auto* cylinder = std::get_if<Cylinder>(&shape)) {
+    return rim_towards(direction, cylinder->radius, std::copysign(double{cylinder->half_height}, direction.y));
+  }
+  if (const auto* cone = std::get_if<Cone>(&shape)) {
+    const Position apex{0, cone->half_height, 0};
+    const Position rim = rim_towards(direction, cone->radius, -cone->half_height);
+    return dot(apex - rim, direction) > 0 ? apex : rim;
+  }
+  if (const auto* ellipsoid = std::get_if<Ellipsoid>(&shape)) {
+    const auto stretched = [r = ellipsoid->radii](const Position& v) {
+      return Position{v.x * r.x, v.y * r.y, v.z * r.z};
+    };
+    return stretched(normalized(stretched(direction)));
   }
   const std::vector<Vec3>& points = std::get<Hull>(shape).points;
   return vector_cast<double>(*std::max_element(points.begin(), points.end(), [&](const Vec3& a, const Vec3& b) {
@@ -86,9 +110,21 @@ class Simplex {
 
 }  // namespace
 
-void list_parts(std::span<const SceneShape> shapes, const BodyDefinition& body, std::vector<ConvexPart>& parts) {
-  parts.clear();
-  append_parts(shapes, {&shapes[body.shape.index], body.position, exact_rotation(body.orientation)}, parts);
+void PartLister::for_each_part(const BodyDefinition& body, const std::function<void(const ConvexPart&)>& visit) {
+  const SceneShape& shape = shapes_[body.shape.index];
+  const Quaternion<double> orientation = exact_rotation(body.orientation);
+  if (!is_surface(shape)) return visit_leaves(shapes_, {&shape, body.position, orientation}, visit);
+  if (body.motion == Motion::Dynamic) {
+    const auto [hull, is_new] = hulls_.try_emplace(body.shape.index);
+    if (is_new) hull->second = hull_of(shape);
+    if (!std::get<Hull>(hull->second).points.empty()) visit({&hull->second, body.position, orientation});
+    return;
+  }
+  SceneShape corners = Hull{};
+  for_each_triangle(shape, [&](const Triangle& triangle) {
+    std::get<Hull>(corners).points.assign(triangle.begin(), triangle.end());
+    visit({&corners, body.position, orientation});
+  });
 }
 
 Region bounds_of(const ConvexPart& part) {

@@ -1,8 +1,10 @@
 // Just enough geometry to tell where a fill may put its bodies.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <map>
 #include <span>
-#include <vector>
 
 #include "scene/scene.hpp"
 
@@ -17,15 +19,25 @@ struct Region {
   [[nodiscard]] Position centre() const { return (min + max) * 0.5; }
 };
 
-/// A shape other than a compound, placed in the world.
+/// A convex shape or a plane, placed in the world.
 struct ConvexPart {
   const SceneShape* shape = nullptr;
   Position position;
   Quaternion<double> orientation;
 };
 
-/// Replaces `parts` with those of a body.
-void list_parts(std::span<const SceneShape> shapes, const BodyDefinition& body, std::vector<ConvexPart>& parts);
+/// Takes bodies apart. A mesh or a height field gives its triangles, or its hull if the body is dynamic.
+class PartLister {
+ public:
+  explicit PartLister(std::span<const SceneShape> shapes) : shapes_(shapes) {}
+
+  /// A part lasts only for its visit.
+  void for_each_part(const BodyDefinition& body, const std::function<void(const ConvexPart&)>& visit);
+
+ private:
+  std::span<const SceneShape> shapes_;
+  std::map<std::uint32_t, SceneShape> hulls_;  ///< by the index of the surface
+};
 
 /// The least box around a part. A plane's is infinite.
 Region bounds_of(const ConvexPart& part);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "output/text.hpp"
 #include "scene/lattice.hpp"
@@ -29,23 +30,24 @@ Region room_for(const FillKind& kind, float gap, const Scene& scene, std::span<c
     const Position reach = Position{1, 1, 1} * double{shape.bounding_radius};
     room = {vector_cast<double>(shape.centroid) - reach, vector_cast<double>(shape.centroid) + reach};
   } else {
-    std::vector<ConvexPart> parts;
-    list_parts(scene.shapes, {.shape = kind.body.shape, .orientation = kind.body.orientation}, parts);
-    room = bounds_of(parts.front());
-    for (const ConvexPart& part : parts) {
+    constexpr double far = std::numeric_limits<double>::infinity();
+    room = {{far, far, far}, {-far, -far, -far}};
+    PartLister(scene.shapes).for_each_part(kind.body, [&](const ConvexPart& part) {
       const Region bounds = bounds_of(part);
       room = {lowest(room.min, bounds.min), highest(room.max, bounds.max)};
-    }
+    });
   }
-  const Position margin = Position{0.5, 0.5, 0.5} * double{gap};
+  if (!(room.size().x >= 0) || room.size() == Position{}) throw Error("shape: has no triangle with an area");
+  // A flat mesh would otherwise ask for cells of no thickness.
+  const Position margin =
+      highest(Position{1, 1, 1} * double{gap}, Position{1, 1, 1} * (1e-6 * length(room.size())) - room.size()) * 0.5;
   return {room.min - margin, room.max + margin};
 }
 
 void block_by_bodies(Lattice& lattice, const Scene& scene) {
-  std::vector<ConvexPart> parts;
+  PartLister parts(scene.shapes);
   for (const BodyDefinition& body : scene.bodies) {
-    list_parts(scene.shapes, body, parts);
-    for (const ConvexPart& part : parts) lattice.block(part);
+    if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
   }
 }
 

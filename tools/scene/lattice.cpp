@@ -61,8 +61,13 @@ void Lattice::block(const ConvexPart& part) {
 
 /// Halves the block of cells until the part misses it, so that the inside of a drum costs next to nothing.
 void Lattice::block_within(const ConvexPart& part, const Index& first, const Index& last) {
+  if (first == last && blocked_[cell_at(first)]) return;
   if (!may_overlap(part, {corner(first) + slack_, corner(last) + cell_size_ - slack_})) return;
-  if (first == last) return block_cell(first);
+  if (first == last) {
+    blocked_[cell_at(first)] = true;
+    --free_count_;
+    return;
+  }
   std::size_t longest = 0;
   for (std::size_t axis = 1; axis < 3; ++axis) {
     if (last[axis] - first[axis] > last[longest] - first[longest]) longest = axis;
@@ -75,10 +80,8 @@ void Lattice::block_within(const ConvexPart& part, const Index& first, const Ind
   block_within(part, upper_first, last);
 }
 
-void Lattice::block_cell(const Index& index) {
-  const std::size_t cell = (index[1] * counts_[2] + index[2]) * counts_[0] + index[0];
-  if (!blocked_[cell]) --free_count_;
-  blocked_[cell] = true;
+std::size_t Lattice::cell_at(const Index& index) const {
+  return (index[1] * counts_[2] + index[2]) * counts_[0] + index[0];
 }
 
 }  // namespace scree::tools

@@ -30,7 +30,7 @@ class Lattice {
 
   [[nodiscard]] Position corner(const Index& index) const;
   void block_within(const ConvexPart& part, const Index& first, const Index& last);
-  void block_cell(const Index& index);
+  [[nodiscard]] std::size_t cell_at(const Index& index) const;
 
   Position origin_;
   Position cell_size_;

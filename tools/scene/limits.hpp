@@ -13,6 +13,7 @@ inline constexpr std::uint64_t substeps = 1000;
 inline constexpr std::uint64_t threads = 1024;
 inline constexpr std::uint64_t bodies = 100'000'000;
 inline constexpr std::uint64_t fills = 1000;
+inline constexpr std::uint64_t mesh_materials = 256;
 inline constexpr std::uint64_t compound_depth = 32;
 /// Over all compounds, with nested ones written out: a few lines of ten children each would otherwise mean billions.
 inline constexpr std::uint64_t compound_parts = 4'000'000;

@@ -1,13 +1,11 @@
-#include <algorithm>
-#include <array>
 #include <exception>
-#include <tuple>
 
 #include "input/input_file.hpp"
 #include "input/json_reader.hpp"
 #include "output/text.hpp"
 #include "scene/body_reader.hpp"
 #include "scene/limits.hpp"
+#include "scene/link_reader.hpp"
 #include "scene/scene.hpp"
 #include "scene/shape_properties.hpp"
 
@@ -21,7 +19,7 @@ void refuse_other_formats(const std::filesystem::path& path) {
   if (extension == ".gltf" || extension == ".glb") throw Error(gltf_refusal);
   if (extension == ".snap") throw Error("snapshots are not supported yet");
   if (extension == ".obj" || extension == ".stl")
-    throw Error(R"(is not a scene file; name it as the "file" of a hull)");
+    throw Error(R"(is not a scene file; name it as the "file" of a hull or a mesh)");
 }
 
 /// Checks what decides how the rest is read. Returns whether the file has stated its version so far.
@@ -41,12 +39,13 @@ bool check_format(const JsonValue& root) {
 void check_root_keys(const JsonValue& root) {
   if (const auto emitters = root.find("emitters")) emitters->fail("emitters are not supported yet");
   root.expect_keys({"version", "gravity", "dt", "steps", "substeps", "sleep", "integrator", "restitution_threshold",
-                    "length_scale", "shapes", "bodies", "fill", "joints"});
-  if (const auto shapes = root.find("shapes")) shapes->expect(JsonKind::Object);
-  if (const auto bodies = root.find("bodies")) bodies->expect(JsonKind::Array);
-  if (const auto fill = root.find("fill")) fill->expect(JsonKind::Array);
-  if (const auto joints = root.find("joints"); joints && joints->expect(JsonKind::Array).size() > 0) {
-    joints->fail("joints are not supported yet");
+                    "length_scale", "hit_speed", "materials", "material_pairs", "shapes", "bodies", "fill", "joints",
+                    "disabled_pairs"});
+  for (const std::string_view key : {"materials", "shapes"}) {
+    if (const auto section = root.find(key)) section->expect(JsonKind::Object);
+  }
+  for (const std::string_view key : {"material_pairs", "bodies", "fill", "joints", "disabled_pairs"}) {
+    if (const auto section = root.find(key)) section->expect(JsonKind::Array);
   }
 }
 
@@ -60,6 +59,7 @@ void read_settings(const JsonValue& root, Scene& scene) {
     if (key == "sleep") scene.sleep = value.boolean();
     if (key == "restitution_threshold") scene.restitution_threshold = value.not_negative();
     if (key == "length_scale") scene.length_scale = value.positive();
+    if (key == "hit_speed") scene.hit_speed = value.not_negative();
     if (key == "integrator" &&
         value.choice({"semi_implicit_euler", "explicit_euler", "verlet"}) != "semi_implicit_euler") {
       value.fail(in_quotes(value.string()) + R"( is not supported yet; use "semi_implicit_euler")");
@@ -67,11 +67,11 @@ void read_settings(const JsonValue& root, Scene& scene) {
   }
 }
 
-/// Takes bodies, shapes and fills one at a time, so that the file is never held whole.
+/// Takes bodies, shapes, joints and the like one at a time, so that the file is never held whole.
 class SceneReader {
  public:
-  SceneReader(Scene& scene, const std::filesystem::path& path)
-      : scene_(scene), path_(path), shapes_(path.parent_path()) {}
+  SceneReader(Scene& scene, LinkReader& links, const std::filesystem::path& path)
+      : scene_(scene), links_(links), path_(path), shapes_(path.parent_path(), materials_) {}
 
   std::vector<Fill> read() {
     const JsonTree tree = read_json(path_, [this](const JsonValue& item) { return take_or_defer(item); });
@@ -83,8 +83,12 @@ class SceneReader {
 
     const std::vector<ShapeId> ids = shapes_.move_into(scene_);
     for (BodyDefinition& body : scene_.bodies) body.shape = ids[body.shape.index];
+    materials_.apply_to(scene_);
     for (Fill& fill : fills_) {
-      for (FillKind& kind : fill.mix) kind.body.shape = ids[kind.body.shape.index];
+      for (FillKind& kind : fill.mix) {
+        kind.body.shape = ids[kind.body.shape.index];
+        materials_.complete(kind.body.material);
+      }
     }
     return std::move(fills_);
   }
@@ -108,14 +112,22 @@ class SceneReader {
     const std::string_view section = item.parent().key();
     if (section == "bodies") {
       count_bodies(1, item);
-      scene_.bodies.push_back(read_body(item, shapes_));
+      scene_.bodies.push_back(read_body(item, shapes_, materials_));
       if (const auto name = item.find("name")) scene_.name_last_body(std::string(name->string()));
     } else if (section == "shapes") {
       shapes_.define(item);
     } else if (section == "fill") {
       if (fills_.size() == limits::fills) item.fail("a scene may have at most " + count_text(limits::fills) + " fills");
-      fills_.push_back(read_fill(item, shapes_));
+      fills_.push_back(read_fill(item, shapes_, materials_));
       count_bodies(fills_.back().count, item);
+    } else if (section == "materials") {
+      materials_.define(item);
+    } else if (section == "material_pairs") {
+      materials_.add_pair(item);
+    } else if (section == "joints") {
+      links_.add_joint(item);
+    } else if (section == "disabled_pairs") {
+      links_.add_disabled_pair(item);
     } else {
       return false;
     }
@@ -128,7 +140,9 @@ class SceneReader {
   }
 
   Scene& scene_;
+  LinkReader& links_;
   const std::filesystem::path& path_;
+  MaterialReader materials_;
   ShapeReader shapes_;
   std::vector<Fill> fills_;
   std::uint64_t body_count_ = 0;
@@ -136,24 +150,13 @@ class SceneReader {
   std::exception_ptr deferred_;
 };
 
-void check_names_differ(const Scene& scene) {
-  const std::vector<std::string>& names = scene.names;
-  std::vector<std::size_t> named;
-  for (std::size_t body = 0; body < names.size(); ++body) {
-    if (!names[body].empty()) named.push_back(body);
-  }
-  std::sort(named.begin(), named.end(),
-            [&](std::size_t a, std::size_t b) { return std::tie(names[a], a) < std::tie(names[b], b); });
-  const auto twin = std::adjacent_find(named.begin(), named.end(),
-                                       [&](std::size_t a, std::size_t b) { return names[a] == names[b]; });
-  if (twin == named.end()) return;
-  throw Error(scene.places.of_body(twin[1]) + ".name: " + in_quotes(names[*twin]) + " is already used by " +
-              scene.places.of_body(*twin));
-}
-
 void carry_out(const std::vector<Fill>& fills, Scene& scene) {
   if (fills.empty()) return;
-  const std::vector<ShapeProperties> properties = shape_properties_of(scene);
+  std::vector<BodyDefinition> kinds;
+  for (const Fill& fill : fills) {
+    for (const FillKind& kind : fill.mix) kinds.push_back(kind.body);
+  }
+  const std::vector<ShapeProperties> properties = shape_properties_of(scene, kinds);
   for (const Fill& fill : fills) {
     scene.places.fill_starts.push_back(scene.bodies.size());
     try {
@@ -170,9 +173,10 @@ Scene load_scene(const std::filesystem::path& path) {
   Scene scene;
   try {
     refuse_other_formats(path);
-    const std::vector<Fill> fills = SceneReader(scene, path).read();
+    LinkReader links;
+    const std::vector<Fill> fills = SceneReader(scene, links, path).read();
     carry_out(fills, scene);
-    check_names_differ(scene);
+    links.move_into(scene);
   } catch (const Error& error) {
     throw Error(path.string() + ": " + error.what());
   }

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <span>
 
+#include "output/text.hpp"
+#include "scene/joint_reader.hpp"
 #include "scene/scene.hpp"
 #include "scene/shape_properties.hpp"
+#include "scene/surfaces.hpp"
 
 namespace scree::tools {
 namespace {
@@ -37,11 +40,14 @@ struct ShapeAdder {
   }
 };
 
-std::vector<ShapeId> add_shapes(World& world, const Scene& scene) {
+/// `surface`, if given, takes the place of every mesh and height field.
+std::vector<ShapeId> add_shapes(World& world, const Scene& scene, std::optional<ShapeId> surface = {}) {
   std::vector<ShapeId> handles;
   handles.reserve(scene.shapes.size());
   try {
-    for (const SceneShape& shape : scene.shapes) handles.push_back(std::visit(ShapeAdder{world, handles}, shape));
+    for (const SceneShape& shape : scene.shapes) {
+      handles.push_back(surface && is_surface(shape) ? *surface : std::visit(ShapeAdder{world, handles}, shape));
+    }
   } catch (const Error& error) {
     fail_at(scene, shape_place(scene, handles.size()), error);
   }
@@ -60,6 +66,51 @@ std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const
     fail_at(scene, scene.places.of_body(handles.size()), error);
   }
   return handles;
+}
+
+BodyId handle_of(BodyId body, std::span<const BodyId> handles) { return body == BodyId{} ? body : handles[body.index]; }
+
+void set_pairs(World& world, const Scene& scene, std::span<const BodyId> bodies) {
+  for (const auto& [a, b] : scene.disabled_pairs)
+    world.set_pair_enabled(handle_of(a, bodies), handle_of(b, bodies), false);
+  std::size_t done = 0;
+  try {
+    for (; done < scene.material_pairs.size(); ++done) {
+      const MaterialPair& pair = scene.material_pairs[done];
+      world.set_pair_material(pair.ids[0], pair.ids[1], pair.material);
+    }
+  } catch (const Error& error) {
+    fail_at(scene, "material_pairs[" + number_text(done) + "]", error);
+  }
+}
+
+void add_scene_joints(World& world, const Scene& scene, std::span<const BodyId> bodies) {
+  std::size_t done = 0;
+  try {
+    for (; done < scene.joints.size(); ++done) {
+      JointDefinition joint = scene.joints[done];
+      joint.first = handle_of(joint.first, bodies);
+      joint.second = handle_of(joint.second, bodies);
+      joint.user_data = done;
+      add_joint(world, joint);
+    }
+  } catch (const Error& error) {
+    fail_at(scene, "joints[" + number_text(done) + "]", Error(in_file_terms(error.what())));
+  }
+}
+
+/// A surface that spans no volume has no hull. The world says so when it is given the body.
+ShapeProperties surface_properties(World& scratch, const SceneShape& surface, bool as_hull) {
+  float reach = 0;
+  for_each_triangle(surface, [&](const Triangle& triangle) {
+    for (const Vec3& corner : triangle) reach = std::max(reach, length(corner));
+  });
+  try {
+    return as_hull ? scratch.shape_properties(scratch.add_shape(hull_of(surface)))
+                   : ShapeProperties{.bounding_radius = reach};
+  } catch (const Error&) {
+    return {.bounding_radius = reach};
+  }
 }
 
 World empty_world(const Scene& scene, const Execution& execution) {
@@ -86,11 +137,22 @@ std::string ScenePlaces::of_body(std::size_t body) const {
   return fills_begun == 0 ? "bodies[" + std::to_string(body) + "]" : "fill[" + std::to_string(fills_begun - 1) + "]";
 }
 
-std::vector<ShapeProperties> shape_properties_of(const Scene& scene) {
+std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<const BodyDefinition> further_bodies) {
+  std::vector<bool> is_dynamic(scene.shapes.size());
+  for (const std::span<const BodyDefinition> bodies : {std::span(scene.bodies), further_bodies}) {
+    for (const BodyDefinition& body : bodies) {
+      if (body.motion == Motion::Dynamic && body.shape.index < is_dynamic.size()) is_dynamic[body.shape.index] = true;
+    }
+  }
   World scratch({.threads = 1});
+  const ShapeId triangle = scratch.add_shape(Mesh{.vertices = {{}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}});
+  const std::vector<ShapeId> handles = add_shapes(scratch, scene, triangle);
   std::vector<ShapeProperties> properties;
-  properties.reserve(scene.shapes.size());
-  for (const ShapeId shape : add_shapes(scratch, scene)) properties.push_back(scratch.shape_properties(shape));
+  properties.reserve(handles.size());
+  for (std::size_t i = 0; i < handles.size(); ++i) {
+    properties.push_back(handles[i] == triangle ? surface_properties(scratch, scene.shapes[i], is_dynamic[i])
+                                                : scratch.shape_properties(handles[i]));
+  }
   return properties;
 }
 
@@ -109,9 +171,24 @@ float length_scale_of(const Scene& scene) {
   return *middle + (radii.size() % 2 == 1 ? *middle : *std::max_element(radii.begin(), middle));
 }
 
+std::string hull_warning(const Scene& scene) {
+  const auto is_hull = [&](const BodyDefinition& body) {
+    return body.motion == Motion::Dynamic && is_surface(scene.shapes[body.shape.index]);
+  };
+  const auto first = std::ranges::find_if(scene.bodies, is_hull);
+  if (first == scene.bodies.end()) return "";
+  const auto others = static_cast<std::uint64_t>(std::count_if(first + 1, scene.bodies.end(), is_hull));
+  return scene.places.file + ": " + scene.places.of_body(static_cast<std::size_t>(first - scene.bodies.begin())) +
+         ": a dynamic body collides as the convex hull of its mesh, " + shape_place(scene, first->shape.index) +
+         (others == 0 ? "" : " (as " + (others == 1 ? "does 1 other" : "do " + count_text(others) + " others") + ")") +
+         "; to keep hollows, use a compound";
+}
+
 SceneWorld make_world(const Scene& scene, const Execution& execution) {
   World world = empty_world(scene, execution);
   std::vector<BodyId> bodies = add_bodies(world, scene, add_shapes(world, scene));
+  set_pairs(world, scene, bodies);
+  add_scene_joints(world, scene, bodies);
   return {std::move(world), std::move(bodies)};
 }
 

@@ -1,32 +1,58 @@
 // A scene as a plain value: what a scene file says, before any world exists.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory_resource>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "scree/joints.hpp"
 #include "scree/scree.hpp"
 
 namespace scree::tools {
 
-using SceneShape = std::variant<Sphere, Box, Capsule, Plane, Hull, Compound>;
+using SceneShape =
+    std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, HeightField, Compound>;
+
+/// How a scene's joints and pairs name one of its bodies. As in a world, the default value names none.
+inline BodyId scene_body(std::size_t body) { return {.index = static_cast<std::uint32_t>(body), .generation = 1}; }
+
+/// The coefficients for contacts between two `Material::id`s.
+struct MaterialPair {
+  std::array<std::uint32_t, 2> ids{};
+  Material material;
+};
 
 /// Where the parts of a scene stood in its file, for error messages. Empty for a scene that was built in code.
 struct ScenePlaces {
   std::string file;
   std::vector<std::string> shapes;       ///< such as "shapes.cube" or "bodies[3].shape"
   std::vector<std::size_t> fill_starts;  ///< the first body of each fill
-  std::vector<std::filesystem::path> hull_files;
+  std::vector<std::filesystem::path> shape_files;
 
   /// "bodies[3]" or "fill[0]".
   [[nodiscard]] std::string of_body(std::size_t body) const;
 };
+
+/// Each list ends at the last entry that has a name.
+struct SceneNames {
+  std::vector<std::string> bodies;
+  std::vector<std::string> joints;
+  std::vector<std::string> materials;  ///< by `Material::id`
+};
+
+/// Empty past the end of the list.
+inline std::string_view name_at(std::span<const std::string> names, std::size_t index) {
+  return index < names.size() ? std::string_view(names[index]) : "";
+}
 
 /// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children.
 struct Scene {
@@ -37,10 +63,14 @@ struct Scene {
   bool sleep = true;
   std::optional<float> restitution_threshold;  ///< m/s
   std::optional<float> length_scale;           ///< m; see `length_scale_of`
+  std::optional<float> hit_speed;              ///< m/s
 
   std::vector<SceneShape> shapes;
   std::vector<BodyDefinition> bodies;
-  std::vector<std::string> names;  ///< by body; it ends at the last body that has a name
+  std::vector<JointDefinition> joints;
+  std::vector<std::array<BodyId, 2>> disabled_pairs;
+  std::vector<MaterialPair> material_pairs;
+  SceneNames names;
   ScenePlaces places;
 
   ShapeId add_shape(SceneShape shape) {
@@ -49,8 +79,8 @@ struct Scene {
   }
 
   void name_last_body(std::string name) {
-    names.resize(bodies.size());
-    names.back() = std::move(name);
+    names.bodies.resize(bodies.size());
+    names.bodies.back() = std::move(name);
   }
 };
 
@@ -73,7 +103,11 @@ struct SceneWorld {
   std::vector<BodyId> bodies;  ///< in the order of `Scene::bodies`
 };
 
-/// Throws `Error` for whatever the world refuses, naming its place in the scene.
+/// Says which dynamic bodies have a mesh or a height field, and so collide as its convex hull. Empty if none has.
+std::string hull_warning(const Scene& scene);
+
+/// Throws `Error` for whatever the world refuses, naming its place in the scene. A joint's `user_data` becomes its
+/// position in `Scene::joints`.
 SceneWorld make_world(const Scene& scene, const Execution& execution = {});
 
 }  // namespace scree::tools

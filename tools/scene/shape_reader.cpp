@@ -2,25 +2,11 @@
 
 #include <algorithm>
 
-#include "input/vertex_file.hpp"
 #include "output/text.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools {
 namespace {
-
-Vec3 positive_vector(const JsonValue& value) {
-  const Vec3 vector = value.vector();
-  for (const JsonValue component : value) static_cast<void>(component.positive());
-  return vector;
-}
-
-/// One factor, or one for each axis.
-Vec3 read_scale(const JsonValue& value) {
-  if (value.is(JsonKind::Array)) return positive_vector(value);
-  const float factor = value.positive();
-  return {factor, factor, factor};
-}
 
 Plane read_plane(const JsonValue& object) {
   object.expect_keys({"type", "normal", "offset"});
@@ -65,58 +51,38 @@ SceneShape ShapeReader::read(const JsonValue& object) {
   if (!object.find("type")) {
     // If "type" is only misspelt, say that instead.
     object.expect_keys({"type", "radius", "half_extents", "half_height", "normal", "offset", "points", "file", "scale",
-                        "children", "vertices", "triangles"});
+                        "children", "vertices", "triangles", "radii", "heights", "spacing", "materials",
+                        "triangle_materials"});
   }
-  const JsonValue type_value = object.at("type");
-  const std::string_view type = type_value.string();
-  if (type == "mesh" || type == "cylinder" || type == "cone") {
-    type_value.fail(in_quotes(type) + " is not supported yet; a \"hull\" can stand in for a convex shape");
-  }
-  static_cast<void>(type_value.choice({"sphere", "box", "capsule", "plane", "hull", "compound"}));
-
+  const std::string_view type = object.at("type").choice({"sphere", "box", "capsule", "cylinder", "cone", "ellipsoid",
+                                                          "plane", "hull", "mesh", "height_field", "compound"});
   if (type == "sphere") {
     object.expect_keys({"type", "radius"});
     return Sphere{object.at("radius").positive()};
   }
   if (type == "box") {
     object.expect_keys({"type", "half_extents"});
-    return Box{positive_vector(object.at("half_extents"))};
+    return Box{object.at("half_extents").positive_vector()};
   }
   if (type == "capsule") {
     object.expect_keys({"type", "radius", "half_height"});
     return Capsule{object.at("radius").positive(), object.at("half_height").not_negative()};
   }
+  if (type == "cylinder" || type == "cone") {
+    object.expect_keys({"type", "radius", "half_height"});
+    const float radius = object.at("radius").positive();
+    const float half_height = object.at("half_height").positive();
+    return type == "cone" ? SceneShape(Cone{radius, half_height}) : Cylinder{radius, half_height};
+  }
+  if (type == "ellipsoid") {
+    object.expect_keys({"type", "radii"});
+    return Ellipsoid{object.at("radii").positive_vector()};
+  }
   if (type == "plane") return read_plane(object);
-  if (type == "hull") return read_hull(object);
+  if (type == "hull") return geometry_.hull(object);
+  if (type == "mesh") return geometry_.mesh(object);
+  if (type == "height_field") return geometry_.height_field(object);
   return read_compound(object);
-}
-
-Hull ShapeReader::read_hull(const JsonValue& object) {
-  object.expect_keys({"type", "points", "file", "scale"});
-  const auto points = object.find("points");
-  const auto file = object.find("file");
-  if (points.has_value() == file.has_value()) object.fail(R"(a hull needs either "points" or "file")");
-
-  Hull hull;
-  if (points) {
-    for (const JsonValue point : points->expect(JsonKind::Array)) hull.points.push_back(point.vector());
-  } else {
-    std::string name(file->string());
-    if (name.find('\0') != std::string::npos) file->fail_expecting("a file name");
-    std::replace(name.begin(), name.end(), '\\', '/');  // as written on Windows
-    const std::filesystem::path path = directory_ / name;
-    try {
-      if (!files_.contains(path)) files_.emplace(path, read_vertices(path));
-    } catch (const Error& error) {
-      file->fail(path.string() + ": " + error.what());
-    }
-    hull.points = files_.at(path);
-  }
-  if (const auto value = object.find("scale")) {
-    const Vec3 scale = read_scale(*value);
-    for (Vec3& point : hull.points) point = {point.x * scale.x, point.y * scale.y, point.z * scale.z};
-  }
-  return hull;
 }
 
 Compound ShapeReader::read_compound(const JsonValue& object) {
@@ -197,7 +163,7 @@ void ShapeReader::move_in_order(std::uint32_t index, Ordering& ordering) {
 std::vector<ShapeId> ShapeReader::move_into(Scene& scene) {
   check_names_are_defined();
   by_fingerprint_ = {};
-  for (const auto& [path, vertices] : files_) scene.places.hull_files.push_back(path);
+  scene.places.shape_files = geometry_.files();
   scene.shapes.reserve(slots_.size());
   scene.places.shapes.reserve(slots_.size());
   Ordering ordering{.scene = scene, .ids = std::vector<ShapeId>(slots_.size())};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "input/json_value.hpp"
+#include "scene/geometry_reader.hpp"
 #include "scene/scene.hpp"
 
 namespace scree::tools {
@@ -17,7 +18,8 @@ namespace scree::tools {
 class ShapeReader {
  public:
   /// Files are looked for relative to `directory`.
-  explicit ShapeReader(std::filesystem::path directory) : directory_(std::move(directory)) {}
+  ShapeReader(std::filesystem::path directory, MaterialReader& materials)
+      : geometry_(std::move(directory), materials) {}
 
   /// Takes a member of "shapes".
   void define(const JsonValue& member);
@@ -37,17 +39,15 @@ class ShapeReader {
 
   std::uint32_t slot_named(std::string_view name, const JsonValue& where);
   SceneShape read(const JsonValue& object);
-  Hull read_hull(const JsonValue& object);
   Compound read_compound(const JsonValue& object);
   void check_names_are_defined() const;
   void move_in_order(std::uint32_t index, Ordering& ordering);
 
-  std::filesystem::path directory_;
+  GeometryReader geometry_;
   std::vector<Slot> slots_;
   std::map<std::string, std::uint32_t, std::less<>> by_name_;
   std::unordered_map<std::string, std::uint32_t> by_fingerprint_;
   std::string fingerprint_;  ///< kept for its storage
-  std::map<std::filesystem::path, std::vector<Vec3>> files_;
 };
 
 }  // namespace scree::tools

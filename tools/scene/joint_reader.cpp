@@ -1,0 +1,145 @@
+#include "scene/joint_reader.hpp"
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "output/text.hpp"
+
+namespace scree::tools {
+namespace {
+
+/// Those of `GenericJoint::linear`, and then those of `angular`.
+constexpr std::array<std::string_view, 6> axis_names{"along_x", "along_y", "along_z", "about_x", "about_y", "about_z"};
+
+JointLimits read_limits(const JsonValue& value) {
+  const auto [low, high] = value.pair("[low, high], with null for an open end");
+  JointLimits limits;
+  if (!low.is(JsonKind::Null)) limits.low = low.real();
+  if (!high.is(JsonKind::Null)) limits.high = high.real();
+  if (limits.low > limits.high) {
+    value.fail("the low end, " + number_text(limits.low) + ", is above the high end, " + number_text(limits.high));
+  }
+  return limits;
+}
+
+JointMotor read_motor(const JsonValue& object) {
+  object.expect_keys({"velocity", "max_force"});
+  JointMotor motor{.max_force = object.at("max_force").not_negative()};
+  if (const auto velocity = object.find("velocity")) motor.velocity = velocity->real();
+  return motor;
+}
+
+JointSpring read_spring(const JsonValue& object) {
+  object.expect_keys({"stiffness", "damping", "target"});
+  JointSpring spring;
+  if (const auto stiffness = object.find("stiffness")) spring.stiffness = stiffness->not_negative();
+  if (const auto damping = object.find("damping")) spring.damping = damping->not_negative();
+  if (const auto target = object.find("target")) spring.target = target->real();
+  return spring;
+}
+
+/// Reads `value` if `key` is one of the three that act on an axis.
+template <class Axis>
+void read_drive(std::string_view key, const JsonValue& value, Axis& axis) {
+  if (key == "limits") axis.limits = read_limits(value);
+  if (key == "motor") axis.motor = read_motor(value);
+  if (key == "spring") axis.spring = read_spring(value);
+}
+
+template <class Joint>
+Joint with_drives(const JsonValue& object, Joint joint) {
+  for (const JsonValue value : object) read_drive(value.key(), value, joint);
+  return joint;
+}
+
+void refuse_keys(const JsonValue& object, std::initializer_list<std::string_view> keys, std::string_view type) {
+  for (const std::string_view key : keys) {
+    if (const auto value = object.find(key))
+      value->fail("a " + std::string(type) + " joint has none; a generic one may");
+  }
+}
+
+BallJoint read_ball(const JsonValue& object) {
+  refuse_keys(object, {"motor", "spring"}, "ball");
+  BallJoint ball;
+  const auto limits = object.find("limits");
+  if (limits || object.find("axis")) ball.axis = object.at("axis").vector();
+  if (!limits) return ball;
+  if (!limits->is(JsonKind::Object))
+    limits->fail_expecting(R"({"cone": angle, "twist": [low, high]} for a ball joint)");
+  limits->expect_keys({"cone", "twist"});
+  if (const auto cone = limits->find("cone")) ball.cone = cone->positive();
+  if (const auto twist = limits->find("twist")) ball.twist = read_limits(*twist);
+  return ball;
+}
+
+GenericJoint read_generic(const JsonValue& object) {
+  GenericJoint joint;
+  if (const auto axis = object.find("axis")) joint.axis = axis->vector();
+  if (const auto y_axis = object.find("y_axis")) joint.y_axis = y_axis->vector();
+  for (const std::string_view key : {"limits", "motor", "spring"}) {
+    const auto by_axis = object.find(key);
+    if (!by_axis) continue;
+    if (!by_axis->is(JsonKind::Object)) by_axis->fail_expecting(R"(an object with keys from "along_x" to "about_z")");
+    by_axis->expect_keys(axis_names);
+    for (std::size_t i = 0; i < axis_names.size(); ++i) {
+      if (const auto value = by_axis->find(axis_names[i]))
+        read_drive(key, *value, (i < 3 ? joint.linear : joint.angular)[i % 3]);
+    }
+  }
+  return joint;
+}
+
+JointKind read_joint_kind(const JsonValue& object) {
+  const std::string_view type = object.at("type").choice({"ball", "hinge", "slider", "fixed", "distance", "generic"});
+  if (type == "generic") return read_generic(object);
+  refuse_keys(object, {"y_axis"}, type);
+  if (type == "ball") return read_ball(object);
+  if (type == "hinge") return with_drives(object, HingeJoint{.axis = object.at("axis").vector()});
+  if (type == "slider") return with_drives(object, SliderJoint{.axis = object.at("axis").vector()});
+  // Every joint may state an axis, though these two act the same whatever it is.
+  if (const auto axis = object.find("axis")) static_cast<void>(axis->vector());
+  if (type == "distance") return with_drives(object, DistanceJoint{});
+  refuse_keys(object, {"limits", "motor", "spring"}, type);
+  return FixedJoint{};
+}
+
+}  // namespace
+
+JointDefinition read_joint(const JsonValue& object) {
+  object.expect_keys({"type", "name", "bodies", "anchor", "anchors", "axis", "y_axis", "limits", "motor", "spring",
+                      "break_force", "break_torque", "collide_connected"});
+  JointDefinition joint{.kind = read_joint_kind(object)};
+  if (const auto anchors = object.find("anchors")) {
+    if (object.find("anchor")) object.fail(R"(has both "anchor" and "anchors"; give one of them)");
+    const auto [first, second] = anchors->pair("two points");
+    joint.anchor = first.point();
+    joint.second_anchor = second.point();
+  } else if (const auto anchor = object.find("anchor")) {
+    joint.anchor = anchor->point();
+  } else if (!std::holds_alternative<FixedJoint>(joint.kind) && !std::holds_alternative<SliderJoint>(joint.kind)) {
+    object.fail(R"(needs "anchor", or two "anchors")");
+  }
+  if (const auto force = object.find("break_force")) joint.break_force = force->not_negative();
+  if (const auto torque = object.find("break_torque")) joint.break_torque = torque->not_negative();
+  if (const auto collide = object.find("collide_connected")) joint.collide_connected = collide->boolean();
+  return joint;
+}
+
+std::string in_file_terms(const std::string& message) {
+  std::vector<std::pair<std::string, std::string>> spellings{
+      {"second_anchor", "anchors"}, {"cone", "limits.cone"}, {"twist", "limits.twist"}};
+  for (std::size_t i = 0; i < axis_names.size(); ++i) {
+    for (const std::string key : {"limits", "motor", "spring"}) {
+      spellings.emplace_back((i < 3 ? "linear[" : "angular[") + number_text(i % 3) + "]." + key,
+                             key + "." + std::string(axis_names[i]));
+    }
+  }
+  for (const auto& [field, key] : spellings) {
+    if (message.starts_with(field)) return key + message.substr(field.size());
+  }
+  return message;
+}
+
+}  // namespace scree::tools

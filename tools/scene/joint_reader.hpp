@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "input/json_value.hpp"
+#include "scree/joints.hpp"
+
+namespace scree::tools {
+
+/// Checks every key of an item of "joints", and reads all but "bodies" and "name".
+JointDefinition read_joint(const JsonValue& object);
+
+/// A world's message about a joint, "field: cause", with the field as a scene file spells it.
+std::string in_file_terms(const std::string& message);
+
+}  // namespace scree::tools

@@ -1,0 +1,23 @@
+// Meshes and height fields, taken alike as triangles.
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "scene/scene.hpp"
+
+namespace scree::tools {
+
+using Triangle = std::array<Vec3, 3>;
+
+inline bool is_surface(const SceneShape& shape) {
+  return std::holds_alternative<Mesh>(shape) || std::holds_alternative<HeightField>(shape);
+}
+
+/// Visits the triangles that collide: those with an area, and outside holes.
+void for_each_triangle(const SceneShape& surface, const std::function<void(const Triangle&)>& visit);
+
+/// What a dynamic body with this surface collides as.
+Hull hull_of(const SceneShape& surface);
+
+}  // namespace scree::tools
