@@ -84,10 +84,11 @@ class JointList {
 
   /// Whether one of a joint's bodies has a second joint, neither has a third, and both are in one tile.
   [[nodiscard]] bool is_in_chain(const JointLink& link) const {
-    return std::max(source_of(link, 0).joints, source_of(link, 1).joints) == 2 && tiles_.tile_of(link.hosts[0]) == tiles_.tile_of(link.hosts[1]);
+    return std::max(source_of(link, 0).joints, source_of(link, 1).joints) == 2 &&
+           tiles_.tile_of(link.hosts[0]) == tiles_.tile_of(link.hosts[1]);
   }
 
-/// Makes the list afresh if `store.changed`.
+  /// Makes the list afresh if `store.changed`.
   void update(JointStore& store, const Bodies& bodies);
 
  private:

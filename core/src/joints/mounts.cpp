@@ -103,7 +103,7 @@ SCREE_KERNEL void for_each_batch(std::span<const std::uint32_t> list, const RowC
 /// (Andrews, Teichmann and Kry, "Geometric Stiffness for Real-time Constrained Multibody Dynamics", 2017).
 void steady_against(float strain, Row row, bool has_kick, const RowContext& context) {
   SolverBodies& solver = context.solver;
-  
+
   const float least_moment = 2 * strain * context.step.steady_substep * context.step.steady_substep;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     float& root = component(solver.frames[row].roots, axis);

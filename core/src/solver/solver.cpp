@@ -114,7 +114,7 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
       if (one_visit && substep > 0) finish_last(group);
       bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
       solve_rows(group.joint_runs, context);
- tighten_chains(group.joint_runs, context);
+      tighten_chains(group.joint_runs, context);
       solve_rows(group.runs, context);
     });
     schedule.each_border_run("solve borders", [&](Runs runs) { solve_rows(runs, context); });

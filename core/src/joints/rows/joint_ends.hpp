@@ -21,7 +21,8 @@ class MountIndices {
 
   template <class Field>
   [[nodiscard]] Quad read(const RowContext& context, Field Mount::*field, std::size_t quad = 0) const {
-    return gather([&](std::size_t lane) { return reinterpret_cast<const float*>(&(in(context, lane)->*field)) + 4 * quad; });
+    return gather(
+        [&](std::size_t lane) { return reinterpret_cast<const float*>(&(in(context, lane)->*field)) + 4 * quad; });
   }
 
  private:
@@ -97,8 +98,12 @@ struct RoundResponse {
   [[nodiscard]] Symmetric3<Lanes> at_anchor(const WideVec3& r, const Lanes& inverse_mass) const {
     const WideVec3 s = r * roots.from_torque;
     const WideVec3 squares = scale(s, s);
-    return {inverse_mass + (squares.y + squares.z), inverse_mass + (squares.x + squares.z),
-            inverse_mass + (squares.x + squares.y), -s.x * s.y, -s.x * s.z, -s.y * s.z};
+    return {inverse_mass + (squares.y + squares.z),
+            inverse_mass + (squares.x + squares.z),
+            inverse_mass + (squares.x + squares.y),
+            -s.x * s.y,
+            -s.x * s.z,
+            -s.y * s.z};
   }
 };
 
@@ -109,8 +114,8 @@ struct JointEnd {
   MountIndices mounts;
   WideVec3 arm;  ///< from the centre of mass to the anchor
   [[no_unique_address]] typename Response::Kept kept;
-  Lanes lean; ///< half a substep where the anchor's arc is allowed for, and otherwise 0
- WideVec3 local_arm;
+  Lanes lean;  ///< half a substep where the anchor's arc is allowed for, and otherwise 0
+  WideVec3 local_arm;
 
   [[nodiscard]] Response response(const RowContext& context) const { return {kept, mounts, context}; }
 };

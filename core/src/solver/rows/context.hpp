@@ -40,9 +40,9 @@ struct RowContext {
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   Softness between_bodies{1.1F, step};  ///< 42 Hz at the default step
   Softness against_fixed{2.2F, step};   ///< a chain has only one of these, among softer ones
-  Softness in_joints{1.4F, step, 2}; ///< less damped, so that a gap closes within a step
+  Softness in_joints{1.4F, step, 2};    ///< less damped, so that a gap closes within a step
 
-[[nodiscard]] const ContactList& list_of(const Contact& contact) const {
+  [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))];
   }
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {
