@@ -77,7 +77,8 @@ void time_bandwidth(benchmark::State& state, std::size_t bytes) {
     benchmark::DoNotOptimize(lines.data());
   }
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
-  state.counters["working_set"] = {static_cast<double>(bytes), benchmark::Counter::kDefaults, benchmark::Counter::kIs1024};
+  state.counters["working_set"] = {static_cast<double>(bytes), benchmark::Counter::kDefaults,
+                                   benchmark::Counter::kIs1024};
 }
 
 /// Zero if the machine does not say.

@@ -155,7 +155,7 @@ EngineKind bullet_engine() {
           .version = fixed_text(btGetVersion() / 100.0, 2),
           .has_threads = false,
           .has_features = false,
-.make = [](const Workload& workload, int /*threads*/) -> std::unique_ptr<Engine> {
+          .make = [](const Workload& workload, int /*threads*/) -> std::unique_ptr<Engine> {
             return std::make_unique<BulletEngine>(workload.scene);
           }};
 }

@@ -8,9 +8,9 @@
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
-#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
@@ -132,7 +132,10 @@ JPH::BodyCreationSettings body_settings(const BodyDefinition& body, const JPH::S
 
 class JoltEngine final : public Engine {
  public:
-  JoltEngine(const Scene& scene, std::span<const Ray> rays, int threads) : dt_(scene.dt), rays_(rays), hits_(rays.size()),
+  JoltEngine(const Scene& scene, std::span<const Ray> rays, int threads)
+      : dt_(scene.dt),
+        rays_(rays),
+        hits_(rays.size()),
         scratch_(capacity(scene, scratch_bytes_a_body)),
         jobs_(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers, threads - 1) {
     system_.Init(capacity(scene, 1), 0, capacity(scene, pairs_a_body), capacity(scene, contacts_a_body), layers_,
@@ -179,7 +182,7 @@ class JoltEngine final : public Engine {
     return states;
   }
 
- [[nodiscard]] std::vector<double> hit_distances() const override {
+  [[nodiscard]] std::vector<double> hit_distances() const override {
     std::vector<double> distances;
     for (std::size_t i = 0; i < hits_.size(); ++i) {
       if (!hits_[i].mBodyID.IsInvalid()) distances.push_back(hits_[i].mFraction * rays_[i].max_distance);
@@ -198,7 +201,8 @@ class JoltEngine final : public Engine {
         for (std::size_t i = first; i < std::min(first + block, rays_.size()); ++i) {
           const Ray& ray = rays_[i];
           hits_[i] = {};
-          query.CastRay({JPH::RVec3(to_jolt(ray.origin)), to_jolt(ray.direction).Normalized() * ray.max_distance}, hits_[i]);
+          query.CastRay({JPH::RVec3(to_jolt(ray.origin)), to_jolt(ray.direction).Normalized() * ray.max_distance},
+                        hits_[i]);
         }
       }
     };

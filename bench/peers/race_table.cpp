@@ -12,8 +12,17 @@ namespace scree::tools::bench {
 namespace {
 
 /// Jolt's time over Scree's that the project sets itself, on the same number of threads.
-constexpr auto targets = std::to_array<std::pair<std::string_view, double>>(
-    {{"pyramids", 6}, {"wall", 8}, {"spheres", 20}, {"rubble", 6}, {"gas", 6}, {"drum", 5}, {"small", 1}, {"terrain", 3}, {"rays", 2}, {"ragdolls", 4}, {"net", 4}});
+constexpr auto targets = std::to_array<std::pair<std::string_view, double>>({{"pyramids", 6},
+                                                                             {"wall", 8},
+                                                                             {"spheres", 20},
+                                                                             {"rubble", 6},
+                                                                             {"gas", 6},
+                                                                             {"drum", 5},
+                                                                             {"small", 1},
+                                                                             {"terrain", 3},
+                                                                             {"rays", 2},
+                                                                             {"ragdolls", 4},
+                                                                             {"net", 4}});
 
 double step_ms(const Race& race, std::string_view engine, int threads) {
   for (const Entrant& entrant : race.entrants) {

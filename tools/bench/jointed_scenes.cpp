@@ -37,10 +37,13 @@ std::vector<Limb> ragdoll_limbs(Scene& scene) {
   const ShapeId thigh = capsule(0.08F, 0.14F);
   const ShapeId shin = capsule(0.065F, 0.17F);
   for (const float side : {-1.0F, 1.0F}) {
-    limbs.push_back({upper_arm, {side * 0.33F, 0, 0.53F}, along_x, 1, {side * 0.18F, 0, 0.53F}, socket({side, 0, 0}, 1.4F, 0.8F)});
-    limbs.push_back({forearm, {side * 0.67F, 0, 0.53F}, along_x, limbs.size() - 1, {side * 0.49F, 0, 0.53F}, fold({0, 0, side})});
+    limbs.push_back(
+        {upper_arm, {side * 0.33F, 0, 0.53F}, along_x, 1, {side * 0.18F, 0, 0.53F}, socket({side, 0, 0}, 1.4F, 0.8F)});
+    limbs.push_back(
+        {forearm, {side * 0.67F, 0, 0.53F}, along_x, limbs.size() - 1, {side * 0.49F, 0, 0.53F}, fold({0, 0, side})});
     limbs.push_back({thigh, {side * 0.1F, 0, -0.22F}, along_z, 0, {side * 0.1F, 0, 0}, socket({0, 0, -1}, 1.0F, 0.4F)});
-    limbs.push_back({shin, {side * 0.1F, 0, -0.67F}, along_z, limbs.size() - 1, {side * 0.1F, 0, -0.44F}, fold({-1, 0, 0})});
+    limbs.push_back(
+        {shin, {side * 0.1F, 0, -0.67F}, along_z, limbs.size() - 1, {side * 0.1F, 0, -0.44F}, fold({-1, 0, 0})});
   }
   return limbs;
 }
@@ -50,12 +53,16 @@ void add_ragdoll(Scene& scene, std::span<const Limb> limbs, const Position& cent
   const std::size_t root = scene.bodies.size();
   for (const Limb& limb : limbs) {
     const std::size_t body = scene.bodies.size();
-    scene.bodies.push_back({.shape = limb.shape, .position = placed(limb.centre), .orientation = turn * limb.orientation});
+    scene.bodies.push_back(
+        {.shape = limb.shape, .position = placed(limb.centre), .orientation = turn * limb.orientation});
     if (body == root) continue;
     JointKind kind = limb.joint;
     if (auto* ball = std::get_if<BallJoint>(&kind)) ball->axis = rotate(turn, ball->axis);
     if (auto* hinge = std::get_if<HingeJoint>(&kind)) hinge->axis = rotate(turn, hinge->axis);
-    scene.joints.push_back({.first = scene_body(root + limb.parent), .second = scene_body(body), .anchor = placed(limb.anchor), .kind = kind});
+    scene.joints.push_back({.first = scene_body(root + limb.parent),
+                            .second = scene_body(body),
+                            .anchor = placed(limb.anchor),
+                            .kind = kind});
   }
 }
 
@@ -109,7 +116,8 @@ Workload net(std::size_t bodies) {
       const Position centre = vector_cast<double>(Counts{column, 0, row}) * pitch;
       scene.bodies.push_back({.shape = bead, .position = centre});
       const auto join = [&](BodyId neighbour, const Position& direction) {
-        scene.joints.push_back({.first = neighbour, .second = scene_body(body), .anchor = centre + direction * (pitch / 2)});
+        scene.joints.push_back(
+            {.first = neighbour, .second = scene_body(body), .anchor = centre + direction * (pitch / 2)});
       };
       join(row == 0 ? BodyId{} : scene_body(body - side), {0, 0, -1});
       if (column > 0) join(scene_body(body - 1), {-1, 0, 0});

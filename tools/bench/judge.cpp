@@ -13,8 +13,9 @@
 namespace scree::tools::bench {
 namespace {
 
-constexpr std::array figure_names{"escaped",   "max_drift",   "overlap_p99", "deep_overlaps",
-                                  "rms_speed", "mean_height", "energy_error", "beneath", "joint_gap_mean", "joint_gap_p99", "hits", "mean_distance"};
+constexpr std::array figure_names{"escaped",        "max_drift",     "overlap_p99",  "deep_overlaps",
+                                  "rms_speed",      "mean_height",   "energy_error", "beneath",
+                                  "joint_gap_mean", "joint_gap_p99", "hits",         "mean_distance"};
 
 double squared_length(const Vec3& v) { return dot(vector_cast<double>(v), vector_cast<double>(v)); }
 
@@ -88,7 +89,9 @@ std::string findings_text(std::span<const Finding> findings) {
   std::string text;
   for (const Finding& finding : findings) {
     if (std::isnan(finding.value)) return "the state is not finite";
-    const auto shown = [&](double value) { return finding.rival == Rival::Matches ? rounded_text(value, 7) : short_text(value); };
+    const auto shown = [&](double value) {
+      return finding.rival == Rival::Matches ? rounded_text(value, 7) : short_text(value);
+    };
     text += (text.empty() ? "" : ", ") + finding.name + " " + shown(finding.value);
     if (finding.value < finding.low) text += " (under " + shown(finding.low) + ")";
     if (finding.value > finding.high) text += " (over " + shown(finding.high) + ")";
@@ -120,7 +123,8 @@ Judge::Judge(const Scene& scene, QualityRules rules) : rules_(std::move(rules)) 
     return {body, rotate(inverse(wide_rotation(start.orientation)), point - start.position)};
   };
   for (const JointDefinition& joint : scene.joints) {
-    joints_.push_back({anchor_on(joint.first, joint.anchor), anchor_on(joint.second, joint.second_anchor.value_or(joint.anchor))});
+    joints_.push_back(
+        {anchor_on(joint.first, joint.anchor), anchor_on(joint.second, joint.second_anchor.value_or(joint.anchor))});
   }
 }
 
@@ -129,10 +133,12 @@ std::vector<Finding> Judge::assess(std::span<const BodyState> states, std::span<
   std::vector<Finding> findings;
   findings.reserve(rules_.limits.size());
   for (const Limit& limit : rules_.limits) {
-    findings.push_back({.name = figure_names[static_cast<std::size_t>(limit.figure)],
-                        .value = finite ? measure(limit.figure, states, hits) : std::numeric_limits<double>::quiet_NaN(),
-                        .low = limit.low,
-                        .high = limit.high, .rival = limit.rival});
+    findings.push_back(
+        {.name = figure_names[static_cast<std::size_t>(limit.figure)],
+         .value = finite ? measure(limit.figure, states, hits) : std::numeric_limits<double>::quiet_NaN(),
+         .low = limit.low,
+         .high = limit.high,
+         .rival = limit.rival});
   }
   return findings;
 }
@@ -157,8 +163,8 @@ double Judge::measure(Figure figure, std::span<const BodyState> states, std::spa
       return drift;
     }
     case Figure::OverlapP99:
- return percentile_99(overlap_depths(states, false));
-case Figure::DeepOverlaps: {
+      return percentile_99(overlap_depths(states, false));
+    case Figure::DeepOverlaps: {
       const std::vector<double> depths = overlap_depths(states, true);
       return static_cast<double>(
           std::count_if(depths.begin(), depths.end(), [](double depth) { return depth > deep_overlap; }));

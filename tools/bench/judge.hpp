@@ -20,11 +20,11 @@ enum class Figure : std::uint8_t {
   DeepOverlaps,  ///< how many pairs of boxes have inscribed spheres that overlap by more than `deep_overlap`
   RmsSpeed,
   MeanHeight,
-  EnergyError,  ///< the relative change in the sum of squared speeds
-  Beneath,  ///< how many centres are under the ground
+  EnergyError,   ///< the relative change in the sum of squared speeds
+  Beneath,       ///< how many centres are under the ground
   JointGapMean,  ///< of the distances between each joint's two anchors
   JointGapP99,
-  Hits,  ///< how many rays hit
+  Hits,          ///< how many rays hit
   MeanDistance,  ///< of the hits
 };
 
@@ -75,7 +75,8 @@ class Judge {
  public:
   Judge(const Scene& scene, QualityRules rules);
 
-  /// A finding for each limit. `states` are in the order of `Scene::bodies`, and `hits` has the distance of each ray that hit.
+  /// A finding for each limit. `states` are in the order of `Scene::bodies`, and `hits` has the distance of each ray
+  /// that hit.
   [[nodiscard]] std::vector<Finding> assess(std::span<const BodyState> states, std::span<const double> hits = {}) const;
 
  private:

@@ -77,7 +77,8 @@ Workload terrain(std::size_t bodies) {
   Random random(1);
   Workload workload = empty_workload();
   Scene& scene = workload.scene;
-  scene.bodies.push_back({.shape = scene.add_shape(rolling_ground(ground.cells_x, ground.cells_z)), .motion = Motion::Static});
+  scene.bodies.push_back(
+      {.shape = scene.add_shape(rolling_ground(ground.cells_x, ground.cells_z)), .motion = Motion::Static});
   for (BodyDefinition& body : add_rubble(scene, {counts, 3 * Ground::cell, 0.06}, random)) {
     body.position.y = random.uniform(3, 7);
   }
@@ -107,7 +108,8 @@ Workload rays(std::size_t bodies) {
     ray.max_distance = reach;
   }
   const auto count = static_cast<double>(workload.rays.size());
-  workload.quality = {.limits = {{Figure::Hits, count / 2, count, Rival::Matches}, {Figure::MeanDistance, 0, reach, Rival::Matches}}};
+  workload.quality = {
+      .limits = {{Figure::Hits, count / 2, count, Rival::Matches}, {Figure::MeanDistance, 0, reach, Rival::Matches}}};
   return workload;
 }
 

@@ -36,7 +36,8 @@ Subject subject_named(const std::string& name, const Study& study) {
   if (bodies == 0) throw Error(name + ": bodies: none is dynamic, so there is nothing to measure");
   if (workload.scene.steps == 0 && !study.steps) throw Error(name + ": steps: is 0, so give --steps");
   const std::string warning = hull_warning(workload.scene);
-  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); }, warning};
+  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); },
+          warning};
 }
 
 void check_memory(std::size_t bodies, const Machine& machine) {

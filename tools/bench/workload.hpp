@@ -17,7 +17,7 @@ struct Workload {
   QualityRules quality;             ///< of the state after `Scene::steps`
   std::int64_t settling_steps = 0;  ///< run first, and not timed
   double replaced_share = 0;        ///< of the dynamic bodies: removed before each step, and added again as they were
-  std::vector<Ray> rays;  ///< if there are any, a timed step casts them all and moves nothing
+  std::vector<Ray> rays;            ///< if there are any, a timed step casts them all and moves nothing
 
   /// The limits describe the scene's own last step, so they are dropped for any other.
   void set_steps(std::int64_t steps);
