@@ -185,6 +185,16 @@ TEST(Slopes, ThatMakeAGutterAreGround) {
   EXPECT_NEAR(course.feet().z, 1, 1e-4);
 }
 
+TEST(Slopes, ThatMakeASteepGullyAreSlidDown) {
+  Course course;
+  const Quat tilt = axis_angle({1, 0, 0}, 55 * degree);
+  for (const float side : {-4.0F, 4.0F}) course.add_wall(rotate(tilt, {side, 1, 0}), {0, -2, 0});
+  course.advance(90);
+  const float before = length(course.hero.physical_velocity);
+  EXPECT_EQ(course.walk({}, 60), 60);
+  EXPECT_NEAR(length(course.hero.physical_velocity) - before, g * std::sin(55 * degree), 1e-2);
+}
+
 TEST(Snapping, FollowsACrestButNotACliffOrAJump) {
   const auto airborne = [](float snap_distance, float drop, float run, float jump) {
     Course course;

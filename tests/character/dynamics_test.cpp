@@ -239,6 +239,14 @@ TEST(Bodies, BearACharactersWeight) {
   EXPECT_NEAR(course.world.velocity(raft).y, -g * 80 / 400, 0.15);
 }
 
+TEST(Bodies, ThatKickUnderfootGiveOnlyTheirMomentum) {
+  Course course{weightless_world()};
+  const BodyId slab = course.add_block({-1, -1, -1}, {1, 0, 1}, {.velocity = {0, 10, 0}, .mass = 2.0F});
+  course.advance();
+  EXPECT_NEAR(course.hero.physical_velocity.y, 10.0 * 2 / 82, 1e-4);
+  EXPECT_NEAR(course.world.velocity(slab).y, 10.0 * 2 / 82, 1e-4);
+}
+
 TEST(Bodies, RestOnACharacterAndSleep) {
   Course course;
   add_floor(course.world);

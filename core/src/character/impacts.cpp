@@ -17,6 +17,7 @@ class Move::Impact {
       if (contact.is_ground()) add_row(contact, contact.footing);
       if (contact.footing != contact.normal) add_row(contact, contact.normal);
     }
+    weigh();
   }
 
   /// Stops the approach, gives back a part of that impulse (Poisson's law, which adds no energy in a corner), and then
@@ -45,6 +46,8 @@ class Move::Impact {
     bool is_ground = false;
     bool is_blow = false;  ///< the body gives way as a free one would; otherwise the character takes it as immovable
     double yield = 0;
+    double least = 0;  ///< the speed along the normal that an immovable body demands
+    double lift = 0;   ///< what a dynamic body underfoot adds to that by rising
     double friction = 0;
     double restitution = 0;
     double weight = 0;  ///< the part of the pressure that gives no grip
@@ -71,12 +74,31 @@ class Move::Impact {
     const bool is_leaning = blow < calm && std::abs(dot(near_.velocity_of(contact), normal)) < calm;
     const bool is_stuck = contact.gap < -0.75 * move_.tolerated_depth(contact) - move_.figure_.touch;
     row.is_blow = row.yield > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
-    // However rough it is, a face beyond the slope limit cannot be stood on.
-    if (!row.is_ground) {
-      const Vector fall = widen(simulation.settings.gravity) * (move_.settings_.gravity_scale * move_.dt_);
-      row.weight = std::max(0.0, -dot(fall, normal));
-    }
+    set_least_speed(row);
     rows_.add(row);
+  }
+
+  void set_least_speed(Row& row) const {
+    const double speed = dot(near_.velocity_of(*row.contact), row.normal);
+    if (row.yield == 0 || speed <= 0) {
+      row.least = speed;
+    } else if (row.contact->is_ground()) {
+      // A pebble that kicks underfoot has not the momentum to launch the character.
+      const double own = std::clamp(dot(velocity_ - move_.kick_, row.normal), 0.0, speed);
+      row.lift = (speed - own) / (1 + row.yield);
+      row.least = own + row.lift;
+    }
+  }
+
+  /// However rough they are, faces beyond the slope limit cannot be stood on, so what weight presses on them gives no
+  /// grip.
+  void weigh() {
+    if (std::ranges::all_of(rows_, &Row::is_ground)) return;
+    Limits limits;
+    for (const Row& row : rows_) limits.add({row.normal});
+    const Vector fall = widen(move_.simulation_.settings.gravity) * (move_.settings_.gravity_scale * move_.dt_);
+    const Allowed resting = allow(fall, limits);
+    for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i].weight = rows_[i].is_ground ? 0 : resting.pushes[i];
   }
 
   [[nodiscard]] double approach(const Row& row) const {
@@ -106,9 +128,7 @@ class Move::Impact {
 
     Limits limits;
     for (const Row& row : rows_) {
-      const double speed = dot(near_.velocity_of(*row.contact), row.normal);
-      const bool can_shove = row.yield == 0 || row.contact->is_ground();
-      if (!row.is_blow) limits.add({row.normal, can_shove ? speed : std::min(speed, 0.0)});
+      if (!row.is_blow) limits.add({row.normal, row.least});
     }
     const Allowed allowed = allow(velocity_, limits);
     velocity_ = allowed.value;
@@ -162,7 +182,9 @@ class Move::Impact {
     if (row.is_blow) {
       touch.impulse -= narrow(change * mass);
     } else {
-      touch.force -= narrow((borne(row, row.normal * row.pressure) + borne(row, row.drag)) * (mass / move_.dt_));
+      const Vector blow = row.normal * std::min(row.lift, row.pressure);
+      touch.impulse -= narrow(blow * mass);
+      touch.force -= narrow((borne(row, row.normal * row.pressure - blow) + borne(row, row.drag)) * (mass / move_.dt_));
     }
   }
 
