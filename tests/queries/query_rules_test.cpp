@@ -249,6 +249,7 @@ TEST(Batches, RunFromManyThreadsStraightAfterAnEdit) {
       jumble.world.set_pose(bodies[i], jumble.somewhere(), {});
     std::array<std::vector<std::optional<Hit>>, 6> results;
     std::vector<std::thread> threads;
+    threads.reserve(results.size());
     for (auto& result : results) threads.emplace_back([&] { result = hits_of(jumble.world, rays); });
     for (std::thread& thread : threads) thread.join();
     for (const auto& result : results) ASSERT_EQ(result, hits_of(jumble.world, rays));

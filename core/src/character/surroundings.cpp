@@ -1,6 +1,7 @@
 #include "character/surroundings.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "bodies/world_inertia.hpp"
@@ -160,7 +161,7 @@ void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extent
         const Vector& middle = obstacle.solid.frame.origin;
         const double half_height = figure_.settings.shape.half_height;
         obstacle.normal = figure_.up * std::clamp(dot(middle, figure_.up), -half_height, half_height) - middle;
-        measure(obstacle, {}, body.turns ? endless : figure_.touch);
+        measure(obstacle, {}, body.turns ? std::numeric_limits<double>::max() : figure_.touch);
         if (body.turns) {
           // It moves as a whole, yet its near side comes and goes as it would in turning.
           obstacle.drift = body.velocity_at(middle, dt_);

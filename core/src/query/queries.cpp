@@ -129,7 +129,8 @@ std::optional<Hit> cast_ray(const World& world, const Ray& ray, const QueryFilte
   return ask(world, ray, filter, kernels_of(world).closest);
 }
 
-void cast_ray(const World& world, std::span<const Ray> rays, std::span<std::optional<Hit>> hits, const QueryFilter& filter) {
+void cast_ray(const World& world, std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
+              const QueryFilter& filter) {
   ask_each(world, "rays", rays, "hits", hits, filter, kernels_of(world).closest);
 }
 
@@ -137,7 +138,8 @@ bool cast_ray_any(const World& world, const Ray& ray, const QueryFilter& filter)
   return ask(world, ray, filter, kernels_of(world).any);
 }
 
-void cast_ray_any(const World& world, std::span<const Ray> rays, std::span<std::uint8_t> blocked, const QueryFilter& filter) {
+void cast_ray_any(const World& world, std::span<const Ray> rays, std::span<std::uint8_t> blocked,
+                  const QueryFilter& filter) {
   ask_each(world, "rays", rays, "blocked", blocked, filter, kernels_of(world).any);
 }
 
@@ -145,7 +147,8 @@ std::vector<Hit> cast_ray_all(const World& world, const Ray& ray, const QueryFil
   return ask(world, ray, filter, kernels_of(world).all);
 }
 
-void cast_ray_all(const World& world, std::span<const Ray> rays, std::span<std::vector<Hit>> hits, const QueryFilter& filter) {
+void cast_ray_all(const World& world, std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
+                  const QueryFilter& filter) {
   ask_each(world, "rays", rays, "hits", hits, filter, kernels_of(world).all);
 }
 
@@ -153,7 +156,8 @@ std::optional<Hit> cast_shape(const World& world, const ShapeCast& cast, const Q
   return ask(world, cast, filter, query::sweep);
 }
 
-void cast_shape(const World& world, std::span<const ShapeCast> casts, std::span<std::optional<Hit>> hits, const QueryFilter& filter) {
+void cast_shape(const World& world, std::span<const ShapeCast> casts, std::span<std::optional<Hit>> hits,
+                const QueryFilter& filter) {
   ask_each(world, "casts", casts, "hits", hits, filter, query::sweep);
 }
 
@@ -161,7 +165,8 @@ std::vector<BodyId> overlap_box(const World& world, const WorldBox& box, const Q
   return ask(world, box, filter, query::within_box);
 }
 
-void overlap_box(const World& world, std::span<const WorldBox> boxes, std::span<std::vector<BodyId>> bodies, const QueryFilter& filter) {
+void overlap_box(const World& world, std::span<const WorldBox> boxes, std::span<std::vector<BodyId>> bodies,
+                 const QueryFilter& filter) {
   ask_each(world, "boxes", boxes, "bodies", bodies, filter, query::within_box);
 }
 
@@ -169,7 +174,8 @@ std::vector<BodyId> overlap_shape(const World& world, const PlacedShape& shape, 
   return ask(world, shape, filter, query::within_shape);
 }
 
-void overlap_shape(const World& world, std::span<const PlacedShape> shapes, std::span<std::vector<BodyId>> bodies, const QueryFilter& filter) {
+void overlap_shape(const World& world, std::span<const PlacedShape> shapes, std::span<std::vector<BodyId>> bodies,
+                   const QueryFilter& filter) {
   ask_each(world, "shapes", shapes, "bodies", bodies, filter, query::within_shape);
 }
 
@@ -177,7 +183,8 @@ std::optional<Hit> closest_point(const World& world, const PointProbe& probe, co
   return ask(world, probe, filter, query::nearest);
 }
 
-void closest_point(const World& world, std::span<const PointProbe> probes, std::span<std::optional<Hit>> hits, const QueryFilter& filter) {
+void closest_point(const World& world, std::span<const PointProbe> probes, std::span<std::optional<Hit>> hits,
+                   const QueryFilter& filter) {
   ask_each(world, "probes", probes, "hits", hits, filter, query::nearest);
 }
 

@@ -88,9 +88,9 @@ inline Entry enter_side(const Line& line, double radius, double flare) {
   const auto& [from, along] = line;
   const double here = radius + flare * from.y;
   const double growth = flare * along.y;
-  const double distance = first_root(along.x * along.x + along.z * along.z - growth * growth,
-                                     from.x * along.x + from.z * along.z - here * growth,
-                                     from.x * from.x + from.z * from.z - here * here);
+  const double distance =
+      first_root(along.x * along.x + along.z * along.z - growth * growth,
+                 from.x * along.x + from.z * along.z - here * growth, from.x * from.x + from.z * from.z - here * here);
   if (distance == endless) return {};
   const Vector point = line.at(distance);
   return {distance, {point.x, -flare * (here + growth * distance), point.z}};
@@ -176,7 +176,9 @@ inline Entry enter_triangle(const geometry::Frame& view, const geometry::Triangl
   const Vector b = view.local(corners[1]);
   const Vector c = view.local(corners[2]);
   const Vector weights{b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x};
-  const auto straddle = [](double p, double q, double r) { return std::min({p, q, r}) <= 0 && std::max({p, q, r}) >= 0; };
+  const auto straddle = [](double p, double q, double r) {
+    return std::min({p, q, r}) <= 0 && std::max({p, q, r}) >= 0;
+  };
   if (std::min({weights.x, weights.y, weights.z}) < 0 && std::max({weights.x, weights.y, weights.z}) > 0) return {};
   // Seen edge on, a triangle has weights of about zero wherever the ray passes.
   const double total = weights.x + weights.y + weights.z;

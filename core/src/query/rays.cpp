@@ -58,7 +58,8 @@ class Tracer {
     };
     const ShapeRecord& shape = scope_.shape_of(pose);
     const Line local = Turn(inverse(pose.orientation))(offset);
-    if (shape.part_tree == nullptr && shape.parts[0].kind != PartKind::Mesh) return offer(enter(local, shape.parts[0]), 0);
+    if (shape.part_tree == nullptr && shape.parts[0].kind != PartKind::Mesh)
+      return offer(enter(local, shape.parts[0]), 0);
     trace_pieces(local, shape, offer);
   }
 

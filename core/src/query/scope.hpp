@@ -37,7 +37,8 @@ struct Scope {
   [[nodiscard]] Material material_of(Slot slot, std::uint32_t piece) const {
     const Row row = bodies.slots[slot].row;
     const bool is_mesh = bodies.traits[row].has(Traits::Mesh);
-    return material_at(bodies, shapes, row, is_mesh ? shape_of(bodies.poses[row]).parts[0].mesh->material_index(piece) : 0);
+    return material_at(bodies, shapes, row,
+                       is_mesh ? shape_of(bodies.poses[row]).parts[0].mesh->material_index(piece) : 0);
   }
 
   /// Half extents for a probe of a shape's own tree, whose boxes were rounded to floats.
@@ -75,7 +76,8 @@ struct Closest {
   [[nodiscard]] bool found() const { return slot != none; }
 
   [[nodiscard]] Hit hit(const Scope& scope, const Position& point, const Vector& normal) const {
-    return {scope.bodies.id_of(slot), distance, point, geometry::narrow(normal), piece, scope.material_of(slot, piece).id};
+    return {scope.bodies.id_of(slot), distance, point,
+            geometry::narrow(normal), piece,    scope.material_of(slot, piece).id};
   }
 
   double limit = 0;  ///< nothing beyond this can win

@@ -133,7 +133,8 @@ std::optional<Hit> nearest(const Scope& scope, const PointProbe& probe) {
     const Convex point = Convex::ball(frame.local(probe.point));
     for_each_piece(shape, Bubble(point.frame.origin, scope.padded({}, shape).x), closest.limit,
                    [&](const Convex& piece, std::uint32_t index) {
-                     const Separation gap = geometry::separation(piece, point, fine, {}, closest.limit + scope.tolerance);
+                     const Separation gap =
+                         geometry::separation(piece, point, fine, {}, closest.limit + scope.tolerance);
                      closest.offer(std::max(0.0, gap.distance), pose, index, frame, gap, point);
                    });
   });
