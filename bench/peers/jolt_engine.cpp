@@ -76,7 +76,7 @@ struct ShapeMaker {
 
   static JPH::ShapeRefC create(const JPH::ShapeSettings& settings) {
     const JPH::ShapeSettings::ShapeResult result = settings.Create();
-    if (result.HasError()) throw std::runtime_error(std::string("Jolt refused a shape: ") + result.GetError().c_str());
+    if (result.HasError()) throw std::runtime_error(std::string("Jolt refused a shape: ").append(result.GetError()));
     return result.Get().GetPtr();
   }
 

@@ -74,7 +74,7 @@ std::string phases(const Results& results) {
   const int threads = results.measurements.front().threads;
   ShareChart chart{"Share of the step by phase, on " + threads_text(threads), results.phase_names()};
   for (const Measurement& m : results.measurements) {
-    if (m.scaling != Scaling::Strong || m.threads != threads) continue;
+    if (m.scaling != Scaling::Strong || m.threads != threads || m.phases.empty()) continue;
     chart.bars.push_back({m.scene + ", " + count_text(m.bodies), figure_text(m.mean_ms) + " ms"});
     for (const std::string& phase : chart.part_names) chart.bars.back().parts.push_back(m.phase_ms(phase));
   }

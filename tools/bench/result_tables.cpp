@@ -49,7 +49,7 @@ Table phase_table(const Results& results) {
   Table table = table_of("Mean ms by phase", {});
   for (const std::string& phase : phases) table.columns.push_back({phase});
   for (const Measurement& m : results.measurements) {
-    if (m.scaling != Scaling::Strong) continue;
+    if (m.scaling != Scaling::Strong || m.phases.empty()) continue;
     std::vector<std::string>& row = add_row(table, m, {});
     for (const std::string& phase : phases) row.push_back(fixed_text(m.phase_ms(phase), 3));
   }
