@@ -17,6 +17,10 @@ endif()
 include(cmake/options.cmake)
 include(cmake/kernels.cmake)
 
+if(SCREE_BUILD_TESTS)
+  enable_testing()
+endif()
+
 add_subdirectory(simd)
 add_subdirectory(parallel)
 add_subdirectory(core)
@@ -30,6 +34,5 @@ if(SCREE_BUILD_TOOLS)
 endif()
 
 if(SCREE_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -18,7 +18,7 @@ target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints solver integration
+foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
     continuous sleep query reports character step world)
   include(src/${folder}/sources.cmake OPTIONAL)
 endforeach()

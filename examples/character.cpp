@@ -1,6 +1,5 @@
 // Walks a character up a step, and jumps.
 #include <cstdio>
-#include <scree/character.hpp>
 
 int main() {
   scree::World world;

@@ -1,6 +1,5 @@
 // A motor swings a gate open against its stop, and a lamp hangs from the gate until its rope is pulled too hard.
 #include <cstdio>
-#include <scree/joints.hpp>
 #include <scree/scree.hpp>
 
 int main() {

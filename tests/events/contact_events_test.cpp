@@ -177,7 +177,7 @@ TEST(Hits, TwoMovingBallsMeetWhereTheirSpeedsSay) {
   EXPECT_TRUE(is_close(touches.hits[0].normal, {-1, 0, 0}, 1e-5));
 }
 
-TEST(Hits, DISABLED_BlowPassesAlongARowOfBallsAtFullSpeed) {
+TEST(Hits, BlowPassesAlongARowOfBallsAtFullSpeed) {
   World world = reporting(weightless_world());
   add(world, Sphere{}, {.position = {-1.52, 0, 0}, .velocity = {3, 0, 0}, .material = elastic});
   for (int i = 0; i < 4; ++i) add(world, Sphere{}, {.position = {1.001 * i, 0, 0}, .material = elastic});

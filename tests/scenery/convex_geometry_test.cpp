@@ -130,13 +130,12 @@ TEST(ConvexGeometry, DepthsAndNormalsAgreeWithLibccd) {
   EXPECT_GT(converged, overlaps / 3);
 }
 
-TEST(ConvexGeometry, NearestPointsLieOnBothSolids) {
+TEST(ConvexGeometry, NearestAndDeepestPointsLieOnBothSolids) {
   tools::Random random(2);
   int apart = 0;
-  for_random_pairs(20, 1.7, [&](const Sample& a, const Sample& b) {
+  for_random_pairs(30, 1.1, [&](const Sample& a, const Sample& b) {
     const Separation found = separation(a.convex(), b.convex(), tolerance);
-    if (found.distance < 0) return;
-    ++apart;
+    apart += found.distance > 0 ? 1 : 0;
     EXPECT_NEAR(found.distance, gap_along(a, b, found.normal), 1e-5);
     for (int i = 0; i < 20; ++i) {
       const Vector d = normalized(random.in_ball());
@@ -145,7 +144,7 @@ TEST(ConvexGeometry, NearestPointsLieOnBothSolids) {
       EXPECT_LE(gap_along(a, b, normalized(found.normal + d * 0.02)), found.distance + 1e-5);
     }
   });
-  EXPECT_GT(apart, 700);
+  EXPECT_GT(apart, 300);
 }
 
 TEST(ConvexGeometry, CastStopsAtTheFirstTouch) {

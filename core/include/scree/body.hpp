@@ -80,6 +80,9 @@ struct BodyDefinition {
   Vec3 surface_velocity;  ///< m/s, in the shape's frame: friction acts as if the surface slid like a conveyor belt
   bool sensor = false;    ///< collides with nothing, and reports the bodies that enter and leave it
   bool bullet = false;    ///< is swept against dynamic bodies too, and not only against static and kinematic ones
+  /// A point mass, which never turns. Its shape is a sphere, which gives its collision radius. Or it has no shape and
+  /// needs a mass; it is then always dynamic and awake, and takes no part in contacts, joints or queries.
+  bool particle = false;
 };
 
 /// The part of a body that a step changes. The fields mean what they do in `BodyDefinition`.

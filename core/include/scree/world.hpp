@@ -26,6 +26,20 @@ enum class Isa : std::uint8_t {
 /// "auto", "baseline" or "avx2".
 std::string_view to_string(Isa isa);
 
+/// How a body that touches nothing follows its forces. See docs/integrators.md.
+enum class Integrator : std::uint8_t {
+  SemiImplicitEuler,  ///< first order; energy wavers but does not drift
+  ExplicitEuler,      ///< first order; an oscillation gains energy
+  Verlet,             ///< second order, and exact under gravity; energy does not drift
+};
+
+/// Overlap is undone by moving bodies apart after each step, by `percent` · max(depth − slop, 0), shared by inverse
+/// mass.
+struct SplitImpulse {
+  float percent = 0.8F;       ///< above 0, and at most 1
+  std::optional<float> slop;  ///< m; 0.005 length scales if not given
+};
+
 struct WorldSettings {
   Vec3 gravity{0, -9.81F, 0};  ///< m/s²
   /// m: the size of a typical dynamic body. Every tolerance is a multiple of it.
@@ -40,9 +54,13 @@ struct WorldSettings {
   /// Where bodies, contacts and working buffers get their memory; the default resource if null. It must be safe to
   /// call from several threads, and outlive the world.
   std::pmr::memory_resource* memory = nullptr;
+  Integrator integrator = Integrator::SemiImplicitEuler;
+  /// If given, contacts are rigid and overlap is undone in this way. Otherwise they are soft, and push it out.
+  std::optional<SplitImpulse> split_impulse;
 };
 
-/// Shapes, bodies, and the step that moves them. Queries, events and joints have headers of their own.
+/// Shapes, bodies, and the step that moves them. Queries, events, forces, joints and characters have headers of their
+/// own.
 ///
 /// A call with a bad argument or a stale handle throws `Error` and changes nothing; a bulk call checks all of its
 /// elements first. A call that runs out of memory throws `std::bad_alloc`, and the world stays usable.
@@ -143,6 +161,7 @@ class World {
   [[nodiscard]] Vec3 surface_velocity(BodyId body) const;
   [[nodiscard]] bool is_sensor(BodyId body) const;
   [[nodiscard]] bool is_bullet(BodyId body) const;
+  [[nodiscard]] bool is_particle(BodyId body) const;
   /// Whether the body is a dynamic one with a mesh or a height field, for which the convex hull stands in.
   [[nodiscard]] bool collides_as_hull(BodyId body) const;
 

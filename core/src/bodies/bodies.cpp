@@ -47,7 +47,7 @@ void Bodies::reserve(std::size_t more) {
   slots.reserve(slots.size() + more);
 }
 
-Row Bodies::add() {
+Row Bodies::add(bool is_speck) {
   Slot slot = first_free;
   if (slot == none) {
     slot = static_cast<Slot>(slots.size());
@@ -59,7 +59,13 @@ Row Bodies::add() {
   slots[slot] = {.generation = slots[slot].generation + 1, .row = row};
   for_each_array([](auto& array) { array.push_back({}); });
   poses[row].slot = slot;
-  return row;
+  if (is_speck) {
+    ++speck_count;
+    ++transitions;
+    return row;
+  }
+  swap_rows(row, row - speck_count);
+  return row - speck_count;
 }
 
 void Bodies::remove(Row row) {
@@ -68,6 +74,13 @@ void Bodies::remove(Row row) {
   set_sensor(row, false);
   filters.forget(slot);
   finishes.set(slot, {});
+  if (is_speck(row)) {
+    --speck_count;
+    ++transitions;
+  } else {
+    swap_rows(row, first_speck() - 1);
+    row = first_speck() - 1;
+  }
   swap_rows(row, static_cast<Row>(size() - 1));
   for_each_array([](auto& array) { array.pop_back(); });
 

@@ -26,7 +26,8 @@ struct RecentChanges {
   [[nodiscard]] bool are_listed() const { return count <= slots.size(); }
 };
 
-/// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the rest.
+/// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the resting ones.
+/// Last come the specks: particles with no shape, which only the integrator visits.
 struct Bodies {
   explicit Bodies(Memory* memory);
 
@@ -44,6 +45,7 @@ struct Bodies {
   Buffer<Slot> sensors;  ///< ascending
   Slot first_free = none;
   Row awake_count = 0;
+  Row speck_count = 0;
   /// How many times a body has changed rows, come or gone since the last step.
   std::size_t moves = 0;
   /// Whether any body has been given a shape since the last step.
@@ -68,7 +70,11 @@ struct Bodies {
 
   [[nodiscard]] std::size_t size() const { return poses.size(); }
   [[nodiscard]] bool is_awake(Row row) const { return row < awake_count; }
-  [[nodiscard]] bool is_asleep(Row row) const { return !is_awake(row) && !traits[row].has(Traits::Static); }
+  [[nodiscard]] Row first_speck() const { return static_cast<Row>(size()) - speck_count; }
+  [[nodiscard]] bool is_speck(Row row) const { return row >= first_speck() && row != none; }
+  /// Whether a step moves the body.
+  [[nodiscard]] bool is_active(Row row) const { return is_awake(row) || is_speck(row); }
+  [[nodiscard]] bool is_asleep(Row row) const { return !is_active(row) && !traits[row].has(Traits::Static); }
   /// Whether the body is static, or kinematic and not moving.
   [[nodiscard]] bool is_parked(Row row) const {
     return traits[row].has(Traits::Fixed) && velocities[row].linear == Vec3{} && velocities[row].angular == Vec3{};
@@ -96,7 +102,7 @@ struct Bodies {
   /// After this, that many calls of `add` cannot fail.
   void reserve(std::size_t more);
   /// Adds a body that is not awake, with default records.
-  Row add();
+  Row add(bool is_speck = false);
   void remove(Row row);
   /// These two move a body in or out of the awake rows, and return its new row.
   Row make_awake(Row row);

@@ -69,6 +69,7 @@ struct Traits {
     Bullet = 1U << 12U,
     Finished = 1U << 13U,  ///< it has a `Finish`, or a mesh with materials
     Mesh = 1U << 14U,
+    Particle = 1U << 15U,
     Fixed = Kinematic | Static,
   };
 

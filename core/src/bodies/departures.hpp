@@ -13,7 +13,7 @@ constexpr float fast_share = 0.75F;
 
 /// How far from its centre of mass a body's surface can change by turning.
 inline float swing_of(const Bodies& bodies, Row row) {
-  return bodies.traits[row].has(Traits::Ball) ? 0 : bodies.poses[row].reach;
+  return bodies.traits[row].has(Traits::Ball | Traits::Particle) ? 0 : bodies.poses[row].reach;
 }
 
 /// How a fast body has just moved.
@@ -31,6 +31,12 @@ struct Departures {
 
   Buffer<Departure> room;  ///< for every awake body
   std::atomic<std::size_t> count{0};
+
+  void start(std::size_t bodies) {
+    room.clear();
+    room.resize(bodies);
+    count = 0;
+  }
 
   void add(const Departure& departure) { room[count.fetch_add(1, std::memory_order_relaxed)] = departure; }
 };

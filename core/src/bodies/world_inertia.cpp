@@ -9,7 +9,7 @@ WorldInertia world_inertia(const Bodies& bodies, Row row) {
   const Inertia& inertia = bodies.inertias[row];
   const Traits traits = bodies.traits[row];
   const WorldInertia free{bodies.poses[row].orientation * inertia.axes, inertia.inverse_moments};
-  if (!traits.any_angular_lock()) return free;
+  if (!traits.any_angular_lock() || traits.has(Traits::Particle)) return free;
 
   // A lock strikes its row and column from the inertia, not from the inverse: a body on an axle turns with its
   // moment about that axle. A negative moment marks each locked axis through the change to principal axes.

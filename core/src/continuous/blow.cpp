@@ -12,9 +12,10 @@ namespace {
 
 using namespace geometry;
 
-/// For how long gravity acts between a moment and the step's last velocity, which belongs to the middle of a substep.
+/// For how long gravity acts between a moment and the step's last velocity, which Euler's methods leave half a substep
+/// off.
 float kick_time(double time, const StepParameters& step) {
-  return static_cast<float>(step.dt - time) - step.substep / 2;
+  return static_cast<float>(step.dt - time) - step.substep * (0.5F - step.late_share);
 }
 
 /// One of the two bodies, at the moment of a blow.

@@ -65,15 +65,19 @@ class Polytope {
     return true;
   }
 
+  /// The face's nearest point to the origin.
+  [[nodiscard]] Vertex foot_on(const Face& face) const {
+    Simplex triangle;
+    for (const std::uint8_t corner : face.corners) triangle.add(vertices_[corner]);
+    return triangle.reduce();
+  }
+
   /// One flat side may be several faces, of which only one has the origin's foot.
-  [[nodiscard]] Vector nearest_on_b(double tie) const {
-    const double deepest = nearest_face().depth + tie;
+  [[nodiscard]] Vector nearest_on_b(const Face& nearest, double tie) const {
     Vertex best{.difference = {endless, 0, 0}};
     for (const Face& face : faces()) {
-      if (face.depth > deepest) continue;
-      Simplex triangle;
-      for (const std::uint8_t corner : face.corners) triangle.add(vertices_[corner]);
-      const Vertex point = triangle.reduce();
+      if (face.depth > nearest.depth + tie || dot(face.normal(), nearest.normal()) < 0.9999) continue;
+      const Vertex point = foot_on(face);
       if (length_squared(point.difference) < length_squared(best.difference)) best = point;
     }
     return best.on_b;
@@ -125,15 +129,16 @@ Separation penetration(const Convex& a, const Convex& b, Simplex simplex, const 
 
   Polytope polytope(simplex);
   Separation best{.distance = -endless, .normal = fallback};
-  for (bool growing = true; growing;) {
+  for (;;) {
     const Polytope::Face face = polytope.nearest_face();
     const Vector normal = -face.normal();
     const Vertex vertex = lowest_vertex(a, b, normal);
-    if (const double distance = dot(vertex.difference, normal); distance > best.distance) best = {distance, normal};
-    growing = -best.distance - face.depth > tolerance && polytope.expand(vertex, tolerance / 1024);
+    const double distance = dot(vertex.difference, normal);
+    if (-distance - face.depth <= tolerance) return {distance, normal, polytope.nearest_on_b(face, tolerance)};
+    // The point must go with the normal: in a deep overlap, quite different directions can be nearly as good.
+    if (distance > best.distance) best = {distance, normal, polytope.foot_on(face).on_b};
+    if (!polytope.expand(vertex, tolerance / 1024)) return best;
   }
-  best.on_b = polytope.nearest_on_b(tolerance);
-  return best;
 }
 
 }  // namespace scree::geometry

@@ -2,37 +2,38 @@
 
 #include <atomic>
 
-#include "bodies/accelerations.hpp"
+#include "integration/motions.hpp"
 #include "integration/rotation.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-/// What a step does to eight bodies, with their world inertia taken as constant.
-struct Motions {
-  WideVec3 velocity;
-  WideVec3 spin;
-  WideVec3 shift;  ///< of the centre of mass
-  WideVec3 turn;   ///< as a rotation vector
-};
-
 class BatchIntegrator {
  public:
-  BatchIntegrator(Bodies& bodies, const RowRange& rows, const StepParameters& step)
-      : bodies_(bodies),
+  BatchIntegrator(Bodies& bodies, const RowRange& rows, const IntegrationInputs& in)
+      : in_(in),
+        bodies_(bodies),
         rows_(rows),
-        step_(step),
+        step_(in.step),
         joint_(joint_traits(bodies, rows)),
         linear_(gather(bodies.velocities, &Velocity::linear, rows)),
         angular_(gather(bodies.velocities, &Velocity::angular, rows)),
         dynamic_(joint_.has(Traits::Kinematic) ? !lanes_with(bodies, rows, Traits::Kinematic) : Lanes(0) < 1.0F) {}
 
-  bool run(const SolverBodies& solver, const ShapeTable& shapes, Departures& departures) {
+  void run_specks() const {
+    const Motions motions = fly();
+    scatter(bodies_.velocities, &Velocity::linear, rows_, quad_of(motions.velocity, linear_[3]));
+    move_bodies(motions.shift);
+    if (joint_.has(Traits::Loaded)) clear_loads();
+  }
+
+  bool run(Departures& departures) {
+    const SolverBodies& solver = in_.solver;
     const Mask in_contact = Lanes::generate([&](std::size_t i) { return solver.in_contact[rows_[i]]; }) > 0.0F;
     Motions motions = all(in_contact) ? Motions{} : fly();
     if (any(in_contact)) take_solved(solver, in_contact, motions);
 
-    note_departures(motions, in_contact, shapes, departures);
+    note_departures(motions, in_contact, in_.shapes, departures);
     const Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
     if (any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F)) turn_bodies(motions);
     scatter(bodies_.velocities, &Velocity::linear, rows_, quad_of(motions.velocity, linear_[3]));
@@ -45,32 +46,30 @@ class BatchIntegrator {
  private:
   /// The motion of bodies that touch nothing.
   [[nodiscard]] Motions fly() const {
-    const Lanes h = step_.substep;
-    const Lanes dynamic_h = select(dynamic_, h, 0.0F);
-    const WideVec3 kick = gather_acceleration(bodies_, rows_, joint_, step_.gravity, linear_[3]) * dynamic_h;
+    const Lanes dynamic_h = select(dynamic_, Lanes(step_.substep), 0.0F);
     Motions motions{.velocity = xyz(linear_), .spin = xyz(angular_), .turn = xyz(angular_) * Lanes(step_.dt)};
+    if (step_.field != nullptr) [[unlikely]] {
+      const auto read = [&](Vec3 Flight::*field) { return xyz(gather(in_.flights, field, rows_)); };
+      motions.shift = motions.velocity * Lanes(step_.dt);
+      return select(dynamic_, {read(&Flight::velocity), read(&Flight::spin), read(&Flight::shift), read(&Flight::turn)},
+                    motions);
+    }
     if (!joint_.has(Traits::Loaded | Traits::Damped)) {
-      // The substeps in closed form: n of them add n kicks to the velocity, and 1 + 2 + … + n to the sum of them.
+      // The substeps in closed form: n of them add n kicks to the velocity, and 1 + 2 + … + n to the sum of them, less
+      // what comes late.
+      const WideVec3 kick = gather_acceleration(bodies_, rows_, joint_, step_.gravity, linear_[3]) * dynamic_h;
       const auto n = static_cast<float>(step_.substeps);
-      motions.shift = (motions.velocity + kick * Lanes((n + 1) / 2)) * Lanes(step_.dt);
+      motions.shift = (motions.velocity + kick * Lanes((n + 1) / 2 - step_.late_share)) * Lanes(step_.dt);
       motions.velocity += kick * Lanes(n);
       return motions;
     }
 
-    const WideInertia inertia = gather_inertia(bodies_, rows_, joint_);
-    const Quad torque = gather(bodies_.loads, &Load::torque, rows_);
-    const WideVec3 spin_kick =
-        rotate(inertia.axes, scale(inertia.inverse_moments, unrotate(inertia.axes, xyz(torque)))) * dynamic_h;
-    const Lanes kept = 1.0F / (1.0F + gather(bodies_.loads, &Load::force, rows_)[3] * dynamic_h);
-    const Lanes spin_kept = 1.0F / (1.0F + torque[3] * dynamic_h);
-    motions.turn = {};
+    Flier flier(bodies_, rows_, joint_, dynamic_h, step_.gravity);
     for (int substep = 0; substep < step_.substeps; ++substep) {
-      motions.velocity = (motions.velocity + kick) * kept;
-      motions.spin = (motions.spin + spin_kick) * spin_kept;
-      motions.shift += motions.velocity * h;
-      motions.turn += motions.spin * h;
+      flier.kick_and_move(step_);
+      flier.kick_late(step_);
     }
-    return motions;
+    return flier.motions;
   }
 
   void take_solved(const SolverBodies& solver, const Mask& in_contact, Motions& motions) const {
@@ -81,18 +80,7 @@ class BatchIntegrator {
     for (std::size_t lane = 0; lane < lane_count; ++lane)
       rows[lane] = ((solved >> lane) & 1U) != 0 ? rows_[lane] : stand_in;
 
-    const WideVec3 roots = xyz(gather(solver.frames, &AngularFrame::roots, rows));
-    WideVec3 spin = scale(roots, xyz(gather(solver.velocity, &Twist::angular, rows)));
-    WideVec3 turn = scale(roots, xyz(gather(solver.travel, &Twist::angular, rows)));
-    if (joint_.has(Traits::Anisotropic) || joint_.any_angular_lock()) {
-      const WideBasis axes = basis_of(xyzw(gather(solver.frames, &AngularFrame::axes, rows)));
-      spin = rotate(axes, spin);
-      turn = rotate(axes, turn);
-    }
-    motions = {select(in_contact, xyz(gather(solver.velocity, &Twist::linear, rows)), motions.velocity),
-               select(in_contact, spin, motions.spin),
-               select(in_contact, xyz(gather(solver.travel, &Twist::linear, rows)), motions.shift),
-               select(in_contact, turn, motions.turn)};
+    motions = select(in_contact, solved_motions(solver, rows, joint_), motions);
   }
 
   void note_departures(const Motions& motions, const Mask& in_contact, const ShapeTable& shapes,
@@ -174,6 +162,7 @@ class BatchIntegrator {
     }
   }
 
+  const IntegrationInputs& in_;
   Bodies& bodies_;
   RowRange rows_;
   const StepParameters& step_;
@@ -193,32 +182,39 @@ void prefetch_solved(const SolverBodies& solver, Row first, Row end) {
   }
 }
 
-SCREE_KERNEL bool integrate_rows(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver,
-                                 const StepParameters& step, Row begin, Row end, Departures& departures) {
+SCREE_KERNEL bool integrate_rows(Bodies& bodies, const IntegrationInputs& in, Row begin, Row end,
+                                 Departures& departures) {
   bool rested = false;
   for (Row row = begin; row < end; row += lane_count) {
     prefetch_motion(bodies, row);
-    prefetch_solved(solver, row + 4 * lane_count, bodies.awake_count);
-    rested = BatchIntegrator(bodies, RowRange(row, end), step).run(solver, shapes, departures) || rested;
+    prefetch_solved(in.solver, row + 4 * lane_count, bodies.awake_count);
+    rested = BatchIntegrator(bodies, RowRange(row, end), in).run(departures) || rested;
   }
   return rested;
 }
 
+SCREE_KERNEL void integrate_specks(Bodies& bodies, const IntegrationInputs& in, std::size_t begin, std::size_t end) {
+  for (std::size_t row = begin; row < end; row += lane_count) {
+    prefetch_motion(bodies, row);
+    BatchIntegrator(bodies, RowRange(row, end), in).run_specks();
+  }
+}
+
 }  // namespace
 
-bool integrate(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver, const StepParameters& step,
-               Departures& departures, Team& team) {
-  departures.room.clear();
-  departures.room.resize(bodies.awake_count);
-  departures.count = 0;
+bool integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team) {
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> rested{false};
   team.for_each("integrate", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
-    if (integrate_rows(bodies, shapes, solver, step, tiles.begin(tile), tiles.end(tile), departures)) {
+    if (integrate_rows(bodies, in, tiles.begin(tile), tiles.end(tile), departures))
       rested.store(true, std::memory_order_relaxed);
-    }
   });
+  constexpr std::size_t specks_a_task = 4096;
+  team.for_ranges("integrate particles", bodies.speck_count, specks_a_task,
+                  [&](std::size_t begin, std::size_t end, std::size_t) {
+                    integrate_specks(bodies, in, bodies.first_speck() + begin, bodies.first_speck() + end);
+                  });
   return rested;
 }
 

@@ -4,6 +4,7 @@
 
 #include "bodies/bodies.hpp"
 #include "bodies/departures.hpp"
+#include "integration/flight.hpp"
 #include "parallel/team.hpp"
 #include "shapes/shape_table.hpp"
 #include "solver/solver_bodies.hpp"
@@ -11,10 +12,16 @@
 
 namespace scree::SCREE_ISA {
 
-/// Moves every awake body to the end of the step: by the solver's result if it is in contact, and otherwise by
-/// semi-implicit Euler through all the substeps at once. Clears forces and advances rest times. It cannot fail.
+struct IntegrationInputs {
+  const ShapeTable& shapes;
+  const SolverBodies& solver;
+  const Buffer<Flight>& flights;  ///< if there is a force field
+  const StepParameters& step;
+};
+
+/// Moves every active body to the end of the step: by the solver's result if it is in contact, and otherwise through
+/// all the substeps at once. Clears forces and advances rest times. It cannot fail.
 /// Returns whether any body has rested long enough to sleep.
-bool integrate(Bodies& bodies, const ShapeTable& shapes, const SolverBodies& solver, const StepParameters& step,
-               Departures& departures, Team& team);
+bool integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team);
 
 }  // namespace scree::SCREE_ISA

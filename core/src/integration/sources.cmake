@@ -1,1 +1,1 @@
-list(APPEND kernels src/integration/integrate.cpp)
+list(APPEND kernels src/integration/force_field.cpp src/integration/integrate.cpp)

@@ -24,7 +24,7 @@ void BodyLog::record_motion(const Bodies& bodies, Team& team) {
     collector_.collect("list awake bodies", bodies.slots.size(), awake_, team,
                        [&](std::size_t begin, std::size_t end, const auto& emit) {
                          for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
-                           if (bodies.is_awake(bodies.slots[slot].row)) emit(bodies.id_of(slot));
+                           if (bodies.is_active(bodies.slots[slot].row)) emit(bodies.id_of(slot));
                          }
                        });
     collector_.filter("list woken bodies", awake_, woken_, team,

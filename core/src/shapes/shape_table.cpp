@@ -76,6 +76,11 @@ void ShapeTable::remove(std::uint32_t index) {
   if (entries_[index].generation != 0) free_.push_back(index);
 }
 
+ShapeId ShapeTable::point() {
+  if (!point_) point_ = add({.parts = {Part{}}}).index;
+  return {*point_, entries_[*point_].generation};
+}
+
 ShapeId ShapeTable::solid_form(ShapeId id) {
   const std::optional<std::uint32_t> index = entries_[id.index].hull;
   if (!index) return id;

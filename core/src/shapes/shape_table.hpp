@@ -44,14 +44,18 @@ class ShapeTable {
   void remove(std::uint32_t index);
   /// The shape that a dynamic body has in place of this one. Throws `Error` for a mesh that has no hull.
   ShapeId solid_form(ShapeId id);
+  /// The shape of the particles that have none.
+  ShapeId point();
   /// The handle that the user knows an entry by.
   [[nodiscard]] ShapeId id_of(std::uint32_t index) const {
+    if (index == point_) return {};
     index = entries_[index].mesh.value_or(index);
     return {index, entries_[index].generation};
   }
 
   [[nodiscard]] bool contains(ShapeId id) const {
-    return id.index < entries_.size() && id.generation % 2 == 1 && entries_[id.index].generation == id.generation;
+    return id.index != point_ && id.index < entries_.size() && id.generation % 2 == 1 &&
+           entries_[id.index].generation == id.generation;
   }
   Entry& operator[](std::uint32_t index) { return entries_[index]; }
   const Entry& operator[](std::uint32_t index) const { return entries_[index]; }
@@ -66,6 +70,7 @@ class ShapeTable {
   std::vector<Entry> entries_;
   Buffer<ShapeRecord> records_;
   Buffer<std::uint32_t> free_;
+  std::optional<std::uint32_t> point_;
 };
 
 }  // namespace scree

@@ -130,6 +130,22 @@ void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
   damp(set, solver);
 }
 
+void shift_velocities(const BodySet& set, float share, SolverBodies& solver) {
+  // A resting body's impulses cancel its kick. Those of a blow are far larger, and say nothing about the next substep.
+  const auto steady = [share](const Vec3& kick, const Vec3& impulses) {
+    const float size = length(kick + impulses);
+    return (kick + impulses) * (size > length(kick) ? share * length(kick) / size : share);
+  };
+  for (const std::uint32_t body : set.bodies) {
+    const Twist& kick = set.plain ? solver.plain_kick : solver.kick[body];
+    for (Vec3 Twist::*part : {&Twist::linear, &Twist::angular}) {
+      const Vec3 change = steady(kick.*part, solver.velocity[body].*part - solver.mark[body].*part);
+      solver.velocity[body].*part += change;
+      solver.mark[body].*part += change;
+    }
+  }
+}
+
 void advance(const BodySet& set, float substep, SolverBodies& solver) {
   const Twist* const velocities = solver.velocity.data();
   Twist* const travels = solver.travel.data();

@@ -20,6 +20,9 @@ void accelerate(const BodySet& set, SolverBodies& solver);
 /// The same in two halves. Between them the velocities belong to the same instant as the positions.
 void accelerate_first_half(const BodySet& set, SolverBodies& solver);
 void accelerate_second_half(const BodySet& set, SolverBodies& solver);
+/// The solver's velocities lead its positions, as in semi-implicit Euler. For the other integrators this moves them by
+/// `share` of a substep's change: back before the first substep, and forward after the last.
+void shift_velocities(const BodySet& set, float share, SolverBodies& solver);
 /// Moves the bodies for one substep.
 void advance(const BodySet& set, float substep, SolverBodies& solver);
 

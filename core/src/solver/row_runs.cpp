@@ -118,12 +118,20 @@ void relax_rows(std::span<const RowRun> runs, const RowContext& context, int sub
   }
 }
 
+void separate_rows(std::span<const RowRun> runs, const RowContext& context) {
+  for (const RowRun& run : runs) {
+    for_each_row(run, [&](const auto& row, const auto& extras) { row.separate(context, extras); });
+  }
+}
+
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context) {
-  note_approaches(runs, context);
   bool bounced = false;
   for (const RowRun& run : runs) {
     if (is_bouncy(run))
-      for_each_row(run, [&](auto& row, const auto& extras) { bounced = row.bounce(context, extras) || bounced; });
+      for_each_row(run, [&](auto& row, const auto& extras) {
+        if (context.step.report_contacts) row.note_approach(context);
+        bounced = row.bounce(context, extras) || bounced;
+      });
   }
   return bounced;
 }

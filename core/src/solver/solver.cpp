@@ -4,6 +4,7 @@
 #include <atomic>
 #include <string_view>
 
+#include "integration/force_field.hpp"
 #include "joints/joint_runs.hpp"
 #include "joints/mounts.hpp"
 #include "solver/body_passes.hpp"
@@ -92,6 +93,12 @@ void bounce(const Schedule& schedule, const RowContext& context) {
   }
 }
 
+template <class Schedule>
+void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& bodies) {
+  if (share != 0)
+    schedule.each_group("shift velocities", [&](const Group& group) { shift_velocities(group.set, share, bodies); });
+}
+
 /// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
 /// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
 template <class Schedule>
@@ -99,12 +106,19 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
   SolverBodies& bodies = context.solver;
   const bool bouncy = schedule.is_bouncy();
   const int substeps = context.step.substeps;
-  const bool one_visit = !bouncy && !schedule.has_hubs();
+  const StepParameters& step = context.step;
+  const bool one_visit = !bouncy && !schedule.has_hubs() && step.field == nullptr;
+  shift_all_velocities(schedule, -step.late_share, bodies);
   for (int substep = 0; substep < substeps; ++substep) {
     const auto finish_last = [&](const Group& group) { relax_group(group, context, substep - 1); };
     if (!one_visit && substep > 0) {
       schedule.each_group("relax", finish_last);
       schedule.weld(bodies.velocity);
+    }
+    if (step.field != nullptr) {
+      schedule.each_group("force field", [&](const Group& group) {
+        kick_by_field(context.bodies, group.set.bodies, step, substep, bodies);
+      });
     }
     if (bouncy) {
       schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
@@ -124,6 +138,12 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
   }
   schedule.each_group("relax", [&](const Group& group) { relax_group(group, context, substeps - 1); });
   schedule.weld(bodies.velocity);
+  shift_all_velocities(schedule, step.late_share, bodies);
+  if (step.split_impulse != nullptr) {
+    schedule.each_group("separate", [&](const Group& group) { separate_rows(group.runs, context); });
+    schedule.each_border_run("separate borders", [&](Runs runs) { separate_rows(runs, context); });
+    schedule.weld(bodies.travel);
+  }
 }
 
 }  // namespace

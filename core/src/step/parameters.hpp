@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "scree/forces.hpp"
 #include "scree/math.hpp"
 
 namespace scree {
@@ -40,6 +41,10 @@ struct StepParameters {
   Tolerances tolerances{1};
   bool sleep = true;
   bool report_contacts = false;
+  /// The share of a substep's kick that comes after its move: 0 for semi-implicit Euler, ½ for Verlet, 1 for explicit.
+  float late_share = 0;
+  const ForceField* field = nullptr;
+  const SplitImpulse* split_impulse = nullptr;
   std::uint32_t number = 0;  ///< of steps taken before this one
 };
 

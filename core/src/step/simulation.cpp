@@ -7,6 +7,10 @@
 namespace scree {
 namespace {
 
+float late_share_of(Integrator integrator) {
+  return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
+}
+
 StepParameters parameters_for(const Simulation& simulation, float dt, int substeps) {
   const WorldSettings& settings = simulation.settings;
   const Tolerances& tolerances = simulation.tolerances;
@@ -22,6 +26,9 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .tolerances = tolerances,
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
+          .late_share = late_share_of(settings.integrator),
+          .field = simulation.field ? &simulation.field : nullptr,
+          .split_impulse = settings.split_impulse ? &*settings.split_impulse : nullptr,
           .number = simulation.step_number};
 }
 
@@ -45,6 +52,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       resting(bodies, shapes, tolerances.margin, chosen.memory),
       contacts(pool, chosen.memory),
       joints(bodies, resting, chosen.memory),
+      forces(chosen.memory),
       reporter(chosen.memory),
       sort_space(chosen.memory),
       cluster_sizes(chosen.memory),
@@ -52,6 +60,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       disturbed(chosen.memory),
       sweep(chosen.memory),
       solver(pool, sort_space, team.size(), chosen.memory),
+      flights(chosen.memory),
       departures(chosen.memory),
       fast_bodies(team.size(), chosen.memory),
       index(bodies, shapes, resting, chosen.memory),

@@ -8,6 +8,8 @@
 #include "broadphase/sweep.hpp"
 #include "contacts/contact_store.hpp"
 #include "continuous/fast_bodies.hpp"
+#include "forces/lasting_forces.hpp"
+#include "integration/flight.hpp"
 #include "joints/joint_store.hpp"
 #include "narrowphase/candidate.hpp"
 #include "query/body_index.hpp"
@@ -35,6 +37,8 @@ struct Simulation {
   RestingBodies resting;
   ContactStore contacts;
   JointStore joints;
+  LastingForces forces;
+  ForceField field;
   Reporter reporter;
   SpatialOrder order;
   std::uint32_t step_number = 0;
@@ -48,6 +52,7 @@ struct Simulation {
   Sweep sweep;
   std::vector<NarrowScratch> narrow_scratch;
   SolverState solver;
+  Buffer<Flight> flights;
   Departures departures;
   FastBodies fast_bodies;
   BodyIndex index;

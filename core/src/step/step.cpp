@@ -2,6 +2,7 @@
 #include <new>
 
 #include "bodies/swept_bounds.hpp"
+#include "integration/force_field.hpp"
 #include "integration/integrate.hpp"
 #include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
@@ -56,7 +57,25 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
   s.bodies.moves = 0;
   s.bodies.reshaped = false;
   s.profiler.counts.pairs = pairs.awake + pairs.resting;
-  s.profiler.counts.awake_bodies = s.bodies.awake_count;
+  s.profiler.counts.awake_bodies = s.bodies.awake_count + s.bodies.speck_count;
+}
+
+/// Works out where every body goes, and makes the step's last allocations. No body moves yet.
+void solve(Simulation& s, const StepParameters& step) {
+  s.forces.apply(s.bodies, s.contacts, step, s.team);
+  try {
+    s.departures.start(s.bodies.awake_count);
+    s.joints.start_step();
+    s.profiler.counts.contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
+    s.profiler.end_phase(Phase::Solver);
+    if (step.field != nullptr) fly_through_field(s.bodies, s.solver.bodies, step, s.flights, s.team);
+    s.profiler.end_phase(Phase::Integrate);
+    s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
+    s.profiler.end_phase(Phase::Report);
+  } catch (...) {
+    s.forces.take_back(s.bodies);
+    throw;
+  }
 }
 
 /// The bodies have moved by now, so running out of memory must not fail the step. Both jobs can wait for a later one.
@@ -89,14 +108,9 @@ void run_phases(Simulation& s, const StepParameters& step) {
   collide(s, inputs);
   s.profiler.end_phase(Phase::NarrowPhase);
 
-  s.joints.start_step();
-  s.profiler.counts.contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
-  s.profiler.end_phase(Phase::Solver);
+  solve(s, step);
 
-  s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
-  s.profiler.end_phase(Phase::Report);
-
-  const bool any_rested = integrate(s.bodies, s.shapes, s.solver.bodies, step, s.departures, s.team);
+  const bool any_rested = integrate(s.bodies, {s.shapes, s.solver.bodies, s.flights, step}, s.departures, s.team);
   settle_joints(s.solver.joints, s.solver.bodies, s.joints, s.bodies, s.team);
   s.bodies.changes.note_all();
   ++s.step_number;

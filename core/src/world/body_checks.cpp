@@ -65,13 +65,19 @@ BodyState state(const BodyState& value, Motion motion) {
   return checked;
 }
 
-void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion) {
+void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion, bool particle) {
+  const Part& part = shape.shape.parts[0];
+  if (particle && (part.kind != PartKind::Sphere || shape.part_tree != nullptr || part.position != Vec3{}))
+    fail("shape", "a particle's shape must be a sphere, or none");
+  if (particle && part.radius == 0 && motion != Motion::Dynamic)
+    fail("motion", "a particle with no shape must be dynamic");
   if (motion != Motion::Dynamic) return;
-  if (shape.shape.parts[0].kind == PartKind::Plane) fail("motion", "a body with a plane must be static or kinematic");
+  if (part.kind == PartKind::Plane) fail("motion", "a body with a plane must be static or kinematic");
   // Within these, every inverse that the solver takes, and the product of any two, is a normal float.
   if (!(mass.mass >= 1e-18F && mass.mass <= 1e18F)) {
     fail("mass", "must be from 1e-18 to 1e18 kg, but comes to " + text_of(mass.mass));
   }
+  if (particle) return;
   for (const float moment : {mass.inertia.moments.x, mass.inertia.moments.y, mass.inertia.moments.z}) {
     if (!(moment >= 1e-30F && moment <= 1e30F)) {
       fail("inertia", "each principal moment must be from 1e-30 to 1e30 kg·m², but one comes to " + text_of(moment));
@@ -79,7 +85,10 @@ void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion) {
   }
 }
 
-Mass mass(const MassProperties& value) {
+Mass mass(const MassProperties& value, bool particle) {
+  if (particle && value.centre_of_mass != Vec3{}) fail("centre_of_mass", "a particle's is its position");
+  if (particle && value.inertia != InertiaTensor{}) fail("inertia", "a particle has none");
+  if (particle) return {positive("mass", value.mass)};
   return {positive("mass", value.mass), finite("centre_of_mass", value.centre_of_mass), inertia(value.inertia)};
 }
 
@@ -88,7 +97,7 @@ Mass mass_from_density(const ShapeTable::Entry& shape, float density) {
 }
 
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
-  const ShapeTable::Entry& entry = shape(shapes, value.shape);
+  const ShapeTable::Entry& entry = shapes[value.shape.index];
   state({value.position, value.orientation, value.velocity, value.angular_velocity}, motion(value.motion));
   material(value.material);
   damping(value.damping);
@@ -100,7 +109,14 @@ Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
                            : mass_from_density(entry, positive("density", value.density.value_or(default_density)));
   if (value.centre_of_mass) result.centre = finite("centre_of_mass", *value.centre_of_mass);
   if (value.inertia) result.inertia = inertia(*value.inertia);
-  can_move(entry, result, value.motion);
+  if (value.particle) {
+    if (entry.shape.parts[0].bounding_radius == 0 && !value.mass)
+      fail("mass", "must be given for a particle with no shape");
+    if (entry.shape.parts[0].bounding_radius == 0 && value.sensor) fail("sensor", "needs a shape");
+    if (value.angular_velocity != Vec3{}) fail("angular_velocity", "a particle cannot turn");
+    mass({1, value.centre_of_mass.value_or(Vec3{}), value.inertia.value_or(InertiaTensor{})}, true);
+  }
+  can_move(entry, result, value.motion, value.particle);
   return result;
 }
 

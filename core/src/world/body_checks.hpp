@@ -26,10 +26,10 @@ Damping damping(const Damping& value);
 BodyState state(const BodyState& value, Motion motion);
 
 /// What a body with this shape and mass must satisfy to move in this way.
-void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion);
-Mass mass(const MassProperties& value);
+void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion, bool particle);
+Mass mass(const MassProperties& value, bool particle);
 Mass mass_from_density(const ShapeTable::Entry& shape, float density);
-/// Checks a whole definition.
+/// Checks a whole definition, whose shape is the one that the body will really have.
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value);
 
 }  // namespace check

@@ -73,7 +73,7 @@ void BodyEditor::place(Row row) {
     if (bodies_.is_awake(row)) row = bodies_.make_resting(row);
     bodies_.contacts[row] = {};
     resting_.add_static(row);
-  } else if (!bodies_.is_awake(row)) {
+  } else if (!bodies_.is_active(row)) {
     row = bodies_.make_awake(row);
   }
   if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[row].slot);
@@ -119,7 +119,8 @@ void BodyEditor::derive_traits(Row row) {
   pose.reach = traits.has(Traits::Ball)
                    ? part.radius
                    : properties.bounding_radius + length(properties.centroid - pose.centre) + length(pose.centre);
-  if (dynamic) {
+  if (traits.has(Traits::Particle)) velocity.angular = {};
+  if (dynamic && !bodies_.is_speck(row)) {
     const float inner_radius = shapes_.records()[pose.shape].inner_radius;
     bodies_.least_inner_radius = std::min(bodies_.least_inner_radius, inner_radius);
     if (!traits.has(Traits::Ball))
@@ -141,7 +142,7 @@ void BodyEditor::write_shape(Row row, ShapeId shape) {
 
 void BodyEditor::write_mass(Row row, const Mass& mass) {
   // Moments that differ only by rounding are made equal, which spares the body the gyroscopic work.
-  Vec3 moments = mass.inertia.moments;
+  Vec3 moments = bodies_.traits[row].has(Traits::Particle) ? Vec3{} : mass.inertia.moments;
   const auto [least, most] = std::minmax({moments.x, moments.y, moments.z});
   if (most - least <= 1e-6F * most) moments = {most, most, most};
   bodies_.slots[bodies_.poses[row].slot].mass = mass.mass;
@@ -180,7 +181,8 @@ void BodyEditor::write_locks(Row row, const AxisLocks& locks) {
 }
 
 BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
-  const Row row = bodies_.add();
+  const Row row = bodies_.add(shapes_.id_of(definition.shape.index) == ShapeId{});
+  bodies_.traits[row].set(Traits::Particle, definition.particle);
   const Slot slot = bodies_.poses[row].slot;
   write_shape(row, definition.shape);
   write_mass(row, mass);
@@ -202,6 +204,7 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
 void BodyEditor::remove(Slot slot) {
   before_removal(simulation_, slot);
   bodies_.changes.note(slot);
+  simulation_.forces.forget(slot);
   const Row row = lift(slot);
   --shapes_[bodies_.poses[row].shape].users;
   bodies_.remove(row);
@@ -231,7 +234,7 @@ void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass&
 
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {
   edit(slot, [&](Row row) {
-    if (bodies_.traits[row].has(Traits::Fixed)) return write_mass(row, mass);
+    if (bodies_.traits[row].has(Traits::Fixed | Traits::Particle)) return write_mass(row, mass);
     const PrincipalInertia before = mass_of(bodies_, row).inertia;
     const Quat principal = bodies_.poses[row].orientation * before.axes;
     const Vec3 momentum =

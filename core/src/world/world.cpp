@@ -25,6 +25,12 @@ WorldSettings checked(WorldSettings settings) {
   settings.restitution_threshold =
       check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(settings.length_scale));
   check_between("threads", settings.threads, 0, 4096);
+  if (settings.integrator > Integrator::Verlet)
+    check::fail("integrator", "must be SemiImplicitEuler, ExplicitEuler or Verlet");
+  if (std::optional<SplitImpulse>& split = settings.split_impulse) {
+    check_between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
+    split->slop = check::not_negative("split_impulse.slop", split->slop.value_or(0.005F * settings.length_scale));
+  }
   settings.isa = choose_isa(settings.isa);
   if (settings.memory == nullptr) settings.memory = std::pmr::get_default_resource();
   return settings;

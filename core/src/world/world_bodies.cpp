@@ -15,7 +15,9 @@ struct Admitted {
 };
 
 Admitted admit(ShapeTable& shapes, BodyDefinition definition) {
-  definition.shape = check::shape_for(shapes, definition.shape, definition.motion);
+  definition.shape = definition.particle && definition.shape == ShapeId{}
+                         ? shapes.point()
+                         : check::shape_for(shapes, definition.shape, definition.motion);
   return {definition, check::definition(shapes, definition)};
 }
 
@@ -107,32 +109,37 @@ std::uint64_t World::user_data(BodyId body) const {
 
 bool World::collides_as_hull(BodyId body) const { return data_->shape_of(body).mesh.has_value(); }
 
+bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->row_of(body)].has(Traits::Particle); }
+
 void World::set_shape(BodyId body, ShapeId shape) {
+  if (data_->bodies.is_speck(data_->row_of(body)))
+    check::fail("body", "a particle with no shape cannot be given one; replace it");
   const float volume = data_->shape_of(body).shape.properties.volume;
   const float density = volume > 0 ? data_->bodies.slots[body.index].mass / volume : default_density;
   shape = check::shape_for(data_->shapes, shape, motion(body));
   const Mass mass = check::mass_from_density(data_->shapes[shape.index], density);
-  check::can_move(data_->shapes[shape.index], mass, motion(body));
+  check::can_move(data_->shapes[shape.index], mass, motion(body), is_particle(body));
   data_->editor_for(body).set_shape(body.index, shape, mass);
 }
 
 void World::set_motion(BodyId body, Motion motion) {
-  const ShapeId form = check::shape_for(data_->shapes, shape(body), check::motion(motion));
+  const bool is_speck = data_->bodies.is_speck(data_->row_of(body));
+  const ShapeId form = is_speck ? data_->shapes.point() : check::shape_for(data_->shapes, shape(body), motion);
   Mass mass = mass_of(data_->bodies, data_->row_of(body));
   if (data_->shapes[form.index].mesh && !(mass.inertia.moments.x > 0)) {
     // A mesh has no volume, so its body has at most a mass so far.
     const ShapeTable::Entry& hull = data_->shapes[form.index];
     mass = check::mass_from_density(hull, mass.mass > 0 ? mass.mass / hull.shape.properties.volume : default_density);
   }
-  check::can_move(data_->shapes[form.index], mass, motion);
+  check::can_move(data_->shapes[form.index], mass, check::motion(motion), is_particle(body));
   BodyEditor editor = data_->editor();
   editor.reserve(0, motion == Motion::Static ? 1 : 0);
   editor.set_motion(body.index, motion, form, mass);
 }
 
 void World::set_mass_properties(BodyId body, const MassProperties& properties) {
-  const Mass mass = check::mass(properties);
-  check::can_move(data_->shapes[shape(body).index], mass, motion(body));
+  const Mass mass = check::mass(properties, is_particle(body));
+  check::can_move(data_->shape_of(body), mass, motion(body), is_particle(body));
   data_->editor_for(body).set_mass(body.index, mass);
 }
 
@@ -157,7 +164,7 @@ void World::set_user_data(BodyId body, std::uint64_t user_data) {
   data_->bodies.slots[body.index].user_data = user_data;
 }
 
-bool World::is_awake(BodyId body) const { return data_->bodies.is_awake(data_->row_of(body)); }
+bool World::is_awake(BodyId body) const { return data_->bodies.is_active(data_->row_of(body)); }
 
 void World::wake(BodyId body) {
   check::body(data_->bodies, body);

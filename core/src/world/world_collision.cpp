@@ -30,6 +30,7 @@ void World::set_surface_velocity(BodyId body, const Vec3& velocity) {
 
 void World::set_sensor(BodyId body, bool sensor) {
   BodyEditor editor = data_->editor_for(body);
+  if (sensor && data_->bodies.is_speck(data_->row_of(body))) check::fail("sensor", "needs a shape");
   editor.reserve_for({.sensor = sensor}, 0);
   editor.set_sensor(body.index, sensor);
 }

@@ -107,6 +107,11 @@ struct BallRow {
     return true;
   }
 
+  void separate(const RowContext& context, const Extras<false>& /*extras*/) const {
+    move_apart<false>(context, links, nullptr, normal,
+                      point.first_separation + dot(normal, relative_linear<false>(context.solver.travel, links)));
+  }
+
   void note_approach(const RowContext& context) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
     Tallies(context, links).note_approach(select(point.meets(speed, context), -speed, 0.0F));

@@ -99,6 +99,22 @@ WideVec3 relative_acceleration(const RowContext& context, const Links& links) {
   return acceleration(dynamic);
 }
 
+/// Takes the split impulse's share of a depth out of eight contacts, by moving their bodies along the normal.
+template <bool Fixed>
+void move_apart(const RowContext& context, const Links& links, const Freedom* freedom, const WideVec3& normal,
+                const Lanes& separation) {
+  const SplitImpulse& split = *context.step.split_impulse;
+  const Lanes distance = max(-separation - split.slop.value_or(0), 0.0F) * split.percent;
+  if (!any(distance > 0.0F)) return;
+  const Sides<Fixed> velocities(context.solver.velocity, links);
+  Sides<Fixed> travels(context.solver.travel, links, freedom);
+  travels.a.inverse_mass = velocities.a.inverse_mass;
+  travels.b.inverse_mass = velocities.b.inverse_mass;
+  const auto [inverse_a, inverse_b] = travels.inverse_masses(normal);
+  travels.push(normal * (distance / (Fixed ? inverse_b : inverse_a + inverse_b)));
+  travels.store(context.solver.travel, links);
+}
+
 /// A bounce comes up to a substep early, a gap short of the surface. This is the restitution that puts the body on
 /// the path it would have had from the true impact: leaving² = e² (speed² + 2 a gap) - 2 a gap, for a closing
 /// acceleration a. So gravity neither adds nor takes height.

@@ -13,7 +13,10 @@ namespace scree {
 /// A stiff, heavily damped spring, integrated implicitly (Catto, "Solver2D", 2024).
 struct Softness {
   float rate = 0;   ///< per second: the speed asked for by each metre of overlap
-  float share = 0;  ///< of the impulse that a rigid constraint would end with
+  float share = 1;  ///< of the impulse that a rigid constraint would end with
+
+  /// Rigid, and with no push.
+  Softness() = default;
 
   /// The frequency is given in radians a substep, so that a smaller substep makes a stiffer contact.
   ///
@@ -38,9 +41,12 @@ struct RowContext {
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
-  Softness between_bodies{1.1F, step};  ///< 42 Hz at the default step
-  Softness against_fixed{2.2F, step};   ///< a chain has only one of these, among softer ones
-  Softness in_joints{1.4F, step, 2};    ///< less damped, so that a gap closes within a step
+  Softness between_bodies =
+      step.split_impulse != nullptr ? Softness() : Softness(1.1F, step);  ///< 42 Hz at the default step
+  Softness against_fixed = step.split_impulse != nullptr
+                               ? Softness()
+                               : Softness(2.2F, step);  ///< a chain has only one of these, among softer ones
+  Softness in_joints{1.4F, step, 2};                    ///< less damped, so that a gap closes within a step
 
   [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))];

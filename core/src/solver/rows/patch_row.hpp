@@ -202,6 +202,13 @@ struct PatchRow {
     return true;
   }
 
+  void separate(const RowContext& context, const Extras<Fixed>& extras) const {
+    const PerPoint moved = along_normal(Sides<Fixed>(context.solver.travel, links), context.step.dt);
+    Lanes deepest = no_point;
+    for (std::size_t i = 0; i < Points; ++i) deepest = min(points[i].first_separation + moved[i], deepest);
+    move_apart<Fixed>(context, links, extras.freedom, normal, deepest);
+  }
+
   void note_approach(const RowContext& context) const {
     const PerPoint speeds = along_normal(Sides<Fixed>(context.solver.velocity, links), 1);
     Lanes fastest = 0.0F;

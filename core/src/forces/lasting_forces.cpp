@@ -1,0 +1,156 @@
+#include "forces/lasting_forces.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "math/algebra.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::size_t entries_a_task = 1024;
+
+struct Ground {
+  Vec3 normal;
+  float separation = 0;
+  float force = 0;  ///< in the last step
+};
+
+Ground ground_of(const Bodies& bodies, const ContactList& list, const Contact& contact) {
+  const Pose& a = bodies.poses[contact.a];
+  const Pose& b = bodies.poses[contact.b];
+  if (contact.kind == ContactKind::Balls) {
+    const Vec3 offset = vector_cast<float>(b.origin - a.origin);
+    return {length(offset) > 0 ? normalized(offset) : Vec3{0, 1, 0}, length(offset) - a.reach - b.reach,
+            contact.normal_force};
+  }
+  const Manifold& manifold = list.manifolds[contact.manifold];
+  const float lift =
+      dot(manifold.normal, unrotate(a.orientation, vector_cast<float>(b.origin - a.origin)) - manifold.offset);
+  Ground ground{rotate(a.orientation, manifold.normal), manifold.first.separation, contact.normal_force};
+  for (std::size_t i = 1; contact.is_wide() && i < 4; ++i) {
+    ground.separation = std::min(ground.separation, WideManifold::of(manifold).others[i - 1].separation);
+    ground.force += WideManifold::of(manifold).forces[i];
+  }
+  ground.separation += lift;
+  return ground;
+}
+
+void raise_to(std::uint64_t& word, std::uint64_t value) {
+  const std::atomic_ref shared(word);
+  for (std::uint64_t seen = shared.load(std::memory_order_relaxed);
+       seen < value && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed);) {
+  }
+}
+
+}  // namespace
+
+BodyGraph::Edge LastingForces::edge_of(Slot slot, std::string_view name) const {
+  BodyGraph::Edge found = none;
+  graph_.for_each(slot, [&](BodyGraph::Edge edge, Slot) { found = entries_[edge].name() == name ? edge : found; });
+  return found;
+}
+
+void LastingForces::set(Slot slot, std::string_view name, const LastingForce& force) {
+  BodyGraph::Edge edge = edge_of(slot, name);
+  if (edge == none) {
+    graph_.reserve(1, std::size_t{slot} + 1);
+    entries_.grow_to(graph_.edge_limit() + 1, {});
+    edge = graph_.add(slot, none);
+    entries_[edge] = {.slot = slot, .name_length = static_cast<std::uint8_t>(name.size())};
+    std::ranges::copy(name, entries_[edge].characters.begin());
+  }
+  tangential_count_ = tangential_count_ + (force.tangential ? 1 : 0) - (entries_[edge].force.tangential ? 1 : 0);
+  entries_[edge].force = force;
+}
+
+const LastingForce* LastingForces::find(Slot slot, std::string_view name) const {
+  const BodyGraph::Edge edge = edge_of(slot, name);
+  return edge != none ? &entries_[edge].force : nullptr;
+}
+
+void LastingForces::erase(BodyGraph::Edge edge) {
+  tangential_count_ -= entries_[edge].force.tangential ? 1 : 0;
+  entries_[edge] = {};
+  graph_.remove(edge);
+}
+
+bool LastingForces::remove(Slot slot, std::string_view name) {
+  const BodyGraph::Edge edge = edge_of(slot, name);
+  if (edge != none) erase(edge);
+  return edge != none;
+}
+
+void LastingForces::forget(Slot slot) {
+  while (graph_.first(slot) != none) erase(graph_.first(slot));
+}
+
+Row LastingForces::row_led_by(const Bodies& bodies, BodyGraph::Edge edge) const {
+  const Slot slot = entries_[edge].slot;
+  if (slot == none || graph_.first(slot) != edge) return none;
+  const Row row = bodies.slots[slot].row;
+  return bodies.is_active(row) && !bodies.traits[row].has(Traits::Fixed) ? row : none;
+}
+
+void LastingForces::find_grounds(const Bodies& bodies, const ContactStore& contacts, float slop, Team& team) {
+  const std::span<const ContactList> lists = contacts.lists();
+  grounds_.assign(bodies.awake_count, 0);
+  list_starts_.assign(1, 0);
+  for (const ContactList& list : lists)
+    list_starts_.push_back(list_starts_.back() + static_cast<std::uint32_t>(list.contacts.size()));
+  team.for_each("find grounds", lists.size(), [&](std::size_t tile, std::size_t) {
+    std::uint32_t number = list_starts_[tile];
+    for (const Contact& contact : lists[tile].contacts) {
+      ++number;
+      for (const Row row : {contact.a, contact.b}) {
+        if (!contact.touches() || !bodies.is_awake(row) || graph_.first(bodies.poses[row].slot) == none) continue;
+        const Ground ground = ground_of(bodies, lists[tile], contact);
+        // The bits of floats that are not negative are in the same order as their values.
+        const std::uint64_t force = std::bit_cast<std::uint32_t>(ground.force > 0 ? ground.force : 0.0F);
+        if (ground.separation <= 2 * slop) raise_to(grounds_[row], force << 32U | number);
+      }
+    }
+  });
+}
+
+Vec3 LastingForces::along_ground(const Bodies& bodies, const ContactStore& contacts, Row row, const Vec3& force) const {
+  if (!bodies.is_awake(row) || grounds_[row] == 0) return {};
+  const std::uint32_t index = static_cast<std::uint32_t>(grounds_[row]) - 1;
+  const auto tile = static_cast<std::size_t>(std::ranges::upper_bound(list_starts_, index) - list_starts_.begin() - 1);
+  const ContactList& list = contacts.lists()[tile];
+  const Vec3 normal = ground_of(bodies, list, list.contacts[index - list_starts_[tile]]).normal;
+  return force - normal * dot(normal, force);
+}
+
+void LastingForces::apply(Bodies& bodies, const ContactStore& contacts, const StepParameters& step, Team& team) {
+  if (graph_.empty()) return;
+  if (tangential_count_ != 0) find_grounds(bodies, contacts, step.tolerances.slop, team);
+  team.for_ranges(
+      "lasting forces", graph_.edge_limit(), entries_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+        for (auto first = static_cast<BodyGraph::Edge>(begin); first < end; ++first) {
+          const Row row = row_led_by(bodies, first);
+          if (row == none) continue;
+          Load& load = bodies.loads[row];
+          entries_[first].force_before = load.force;
+          entries_[first].torque_before = load.torque;
+          graph_.for_each(entries_[first].slot, [&](BodyGraph::Edge edge, Slot) {
+            const LastingForce& lasting = entries_[edge].force;
+            load.force += lasting.tangential ? along_ground(bodies, contacts, row, lasting.force) : lasting.force;
+            load.torque += lasting.torque;
+          });
+          bodies.traits[row].set(Traits::Loaded, true);
+        }
+      });
+}
+
+void LastingForces::take_back(Bodies& bodies) const {
+  for (BodyGraph::Edge edge = 0; edge < graph_.edge_limit(); ++edge) {
+    const Row row = row_led_by(bodies, edge);
+    if (row == none) continue;
+    bodies.loads[row].force = entries_[edge].force_before;
+    bodies.loads[row].torque = entries_[edge].torque_before;
+  }
+}
+
+}  // namespace scree

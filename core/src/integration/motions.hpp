@@ -1,0 +1,100 @@
+// What a step does to eight bodies, whether the solver has them or they fly.
+#pragma once
+
+#include "bodies/accelerations.hpp"
+#include "solver/solver_bodies.hpp"
+#include "step/parameters.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// So far in the step, with the world inertia taken as constant.
+struct Motions {
+  WideVec3 velocity;
+  WideVec3 spin;
+  WideVec3 shift;  ///< of the centre of mass
+  WideVec3 turn;   ///< as a rotation vector
+};
+
+inline Motions select(const Mask& mask, const Motions& yes, const Motions& no) {
+  return {select(mask, yes.velocity, no.velocity), select(mask, yes.spin, no.spin), select(mask, yes.shift, no.shift),
+          select(mask, yes.turn, no.turn)};
+}
+
+inline Motions solved_motions(const SolverBodies& solver, const PerLane<Row>& rows, Traits joint) {
+  const WideVec3 roots = xyz(gather(solver.frames, &AngularFrame::roots, rows));
+  WideVec3 spin = scale(roots, xyz(gather(solver.velocity, &Twist::angular, rows)));
+  WideVec3 turn = scale(roots, xyz(gather(solver.travel, &Twist::angular, rows)));
+  if (joint.has(Traits::Anisotropic) || joint.any_angular_lock()) {
+    const WideBasis axes = basis_of(xyzw(gather(solver.frames, &AngularFrame::axes, rows)));
+    spin = rotate(axes, spin);
+    turn = rotate(axes, turn);
+  }
+  return {xyz(gather(solver.velocity, &Twist::linear, rows)), spin, xyz(gather(solver.travel, &Twist::linear, rows)),
+          turn};
+}
+
+/// A change of velocity and of spin.
+struct Kick {
+  WideVec3 linear;
+  WideVec3 angular;
+};
+
+/// Takes bodies that touch nothing through substeps. The three integrators differ only in `StepParameters::late_share`.
+class Flier {
+ public:
+  Flier() = default;
+
+  /// `h` is the substep, or zero for a kinematic body.
+  template <class Rows>
+  Flier(const Bodies& bodies, const Rows& rows, Traits joint, const Lanes& h, const Vec3& gravity)
+      : h_(h), inertia_(gather_inertia(bodies, rows, joint)) {
+    const Quad linear = gather(bodies.velocities, &Velocity::linear, rows);
+    const Quad torque = gather(bodies.loads, &Load::torque, rows);
+    motions.velocity = xyz(linear);
+    motions.spin = xyz(gather(bodies.velocities, &Velocity::angular, rows));
+    mobility_ = (joint.any_linear_lock() ? gather_freedom(bodies, rows) : broadcast(Vec3{1, 1, 1})) * (linear[3] * h);
+    steady_ = kick_ = {gather_acceleration(bodies, rows, joint, gravity, linear[3]) * h, spin_kick(xyz(torque))};
+    kept_ = 1.0F / (1.0F + gather(bodies.loads, &Load::force, rows)[3] * h);
+    spin_kept_ = 1.0F / (1.0F + torque[3] * h);
+  }
+
+  /// Acts from now on, beside gravity and the bodies' own loads.
+  void set_field(const WideVec3& force, const WideVec3& torque) {
+    kick_ = {steady_.linear + scale(mobility_, force), steady_.angular + spin_kick(torque)};
+  }
+
+  void kick_and_move(const StepParameters& step) {
+    if (step.late_share < 1) kick(1 - step.late_share, step.late_share == 0);
+    motions.shift += motions.velocity * Lanes(step.substep);
+    motions.turn += motions.spin * Lanes(step.substep);
+  }
+
+  void kick_late(const StepParameters& step) {
+    if (step.late_share > 0) kick(step.late_share, true);
+  }
+
+  Motions motions;
+
+ private:
+  [[nodiscard]] WideVec3 spin_kick(const WideVec3& torque) const {
+    return rotate(inertia_.axes, scale(inertia_.inverse_moments, unrotate(inertia_.axes, torque))) * h_;
+  }
+
+  void kick(const Lanes& share, bool is_last) {
+    motions.velocity += kick_.linear * share;
+    motions.spin += kick_.angular * share;
+    if (!is_last) return;
+    motions.velocity *= kept_;
+    motions.spin *= spin_kept_;
+  }
+
+  Lanes h_;
+  WideInertia inertia_;
+  WideVec3 mobility_;  ///< the kick from a unit force along each axis
+  Kick steady_;
+  Kick kick_;
+  Lanes kept_;
+  Lanes spin_kept_;
+};
+
+}  // namespace scree::SCREE_ISA
