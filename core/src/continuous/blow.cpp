@@ -192,7 +192,9 @@ void BlowSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, flo
       }
     };
     if (bodies.traits[other.row].has(Traits::Mesh)) {
-      for (auto& [patch, material] : collider_.collide(*target.parts[0].mesh, convex, approach)) take(patch, material);
+      for (auto& [patch, material] :
+           collider_.collide(*target.parts[0].mesh, convex, approach, baseline::find_near_triangles))
+        take(patch, material);
       continue;
     }
     baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,

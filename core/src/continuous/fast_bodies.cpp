@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 #include <tuple>
+#include <utility>
 
 #include "broadphase/tree_walk.hpp"
 
@@ -26,10 +27,17 @@ class Rounds {
   Rounds(const SweepInputs& in, FastBodies& state, Team& team)
       : in_(in), bodies_(in.bodies), state_(state), team_(team), dt_(in.step.dt) {}
 
-  void run(std::span<const Departure> departures) {
-    enrol(departures);
+  /// Leaves in `departures` those that have anything in their way.
+  void run(std::span<Departure>& departures) {
+    state_.movers.clear();
+    list_moving();
+    const bool has_bullets =
+        std::ranges::any_of(departures, [&](const Departure& d) { return has(d.row, Traits::Bullet); });
+    if (!has_bullets) departures = without_clear_runs(departures);
+    std::ranges::sort(departures, {}, &Departure::row);
+    enrol(departures, has_bullets);
     for (round_ = 1; !state_.active.empty(); ++round_) {
-      if (round_ == 1 || awake_ != nullptr) list_moving();
+      if (has_bullets) list_moving();
       team_.for_ranges("sweep fast bodies", state_.active.size(), movers_a_task,
                        [&](std::size_t begin, std::size_t end, std::size_t) {
                          for (std::size_t i = begin; i < end; ++i) search(state_.active[i]);
@@ -58,11 +66,30 @@ class Rounds {
     return index;
   }
 
-  void enrol(std::span<const Departure> departures) {
-    state_.movers.clear();
+  std::span<Departure> without_clear_runs(std::span<Departure> departures) const {
+    if (in_.resting.statics().empty() && state_.moving.empty()) return {};
+    team_.for_ranges("screen fast bodies", departures.size(), 8 * movers_a_task,
+                     [&](std::size_t begin, std::size_t end, std::size_t) {
+                       for (Departure& departure : departures.subspan(begin, end - begin)) {
+                         const baseline::Beam beam = beam_along(Path::of(bodies_, departure, dt_));
+                         double limit = dt_;
+                         for (const BoundsTree* tree : {&in_.resting.statics(), &std::as_const(state_.moving)})
+                           baseline::walk_in_order(*tree, beam, limit, [&](std::uint32_t) { limit = -1; });
+                         if (limit >= 0) departure.row = none;
+                       }
+                     });
+    return departures.first(departures.size() - std::ranges::remove(departures, none, &Departure::row).size());
+  }
+
+  [[nodiscard]] baseline::Beam beam_along(const Path& path) const {
+    const double reach = bodies_.poses[path.row].reach;
+    return {path.centre_at(path.since), {reach, reach, reach}, geometry::widen(path.velocity)};
+  }
+
+  void enrol(std::span<const Departure> departures, bool has_bullets) {
     state_.meetings.clear();
     state_.active.clear();
-    if (std::ranges::any_of(departures, [&](const Departure& d) { return has(d.row, Traits::Bullet); })) {
+    if (has_bullets) {
       state_.mover_at.assign(bodies_.size(), none);
       awake_ = &in_.index.trees_since(dt_).awake;
     }
@@ -94,8 +121,7 @@ class Rounds {
     const Path& path = mover.path;
     Meeting& earliest = state_.meetings[index] = {.time = dt_};
     if (mover.impacts >= most_impacts) return;
-    const double reach = bodies_.poses[path.row].reach;
-    const baseline::Beam beam(path.centre_at(path.since), {reach, reach, reach}, geometry::widen(path.velocity));
+    const baseline::Beam beam = beam_along(path);
     double limit = dt_ - path.since;
     // Each body is swept to the end of the step, so that the result does not follow the order of a tree.
     const auto test = [&](Row row) {
@@ -199,13 +225,12 @@ class Rounds {
 
 void sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team) {
   state.impacts.clear();
-  const std::span<Departure> fast(departures.room.data(), departures.count);
+  std::span<Departure> fast(departures.room.data(), departures.count);
   if (fast.empty()) return;
-  std::ranges::sort(fast, {}, &Departure::row);
   const auto put_back = [&] {
     state.impacts.clear();
     for (const Departure& departure : fast)
-      move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
+      if (departure.row != none) move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
   };
   try {
     Rounds(in, state, team).run(fast);

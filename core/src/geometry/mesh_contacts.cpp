@@ -8,26 +8,21 @@
 #include <cmath>
 #include <tuple>
 
-#include "broadphase/tree_walk.hpp"
-
 namespace scree::geometry {
 
 class MeshCollider::Pass {
  public:
   Pass(MeshCollider& collider, const MeshGeometry& mesh, const Convex& body, const Approach& approach)
-      : own_(collider), mesh_(mesh), body_(body), approach_(approach), distance_(length(approach.travel)) {}
+      : own_(collider), mesh_(mesh), body_(body), approach_(approach) {}
 
   void run() {
-    const Vector margins{approach_.margin, approach_.margin, approach_.margin};
-    const baseline::Beam beam(body_.frame.origin, body_.half_extents() + margins, approach_.travel);
-    baseline::walk_in_order(mesh_.tree, beam, 1, [&](std::uint32_t triangle) { classify(triangle); });
-
+    for (const std::uint32_t triangle : own_.near_) classify(triangle);
     sort_deepest_first(own_.faces_);
     for (const Nearby& face : own_.faces_) {
       if (!merge_if_covered(face)) accept(face);
     }
     own_.rims_.erase_if([&](Nearby& rim) {
-      return merge_if_covered(rim) ||
+      return merge_if_covered(rim) || add_if_gentle(rim) ||
              !(rim.touch = foresee(Convex::of(rim.corners), body_, approach_, rim.normal)).is_near;
     });
     sort_deepest_first(own_.rims_);
@@ -60,7 +55,7 @@ class MeshCollider::Pass {
     if (gap > approach_.margin + closing) return;
 
     const Vector shift = gap > 0 && closing > gap ? approach_.travel * (gap / closing) : Vector{};
-    double centre_outside = -endless;
+
     double outside_now = -endless;
     double outside_then = -endless;
     double longest = 0;
@@ -68,15 +63,11 @@ class MeshCollider::Pass {
       const Vector side = corners[(i + 1) % 3] - corners[i];
       const double side_length = length(side);
       const Vector out = cross(side, wound) * (1 / side_length);
-      centre_outside = std::max(centre_outside, dot(out, centre - corners[i]));
+
       outside_now = std::max(outside_now, dot(out, lowest - corners[i]));
       outside_then = std::max(outside_then, dot(out, lowest + shift - corners[i]));
       longest = std::max(longest, side_length);
     }
-    const Vector nearest{std::max(centre_outside - distance_, 0.0), std::max(std::abs(height) - closing, 0.0), 0};
-    const double reach = body_.part->bounding_radius + approach_.margin;
-    if (length_squared(nearest) > reach * reach) return;
-
     const double tie = approach_.slop / 32;
     const bool lies_on_it = gap <= approach_.slop && outside_now <= tie;
     // A sliver's normal is mostly rounding. And a core that reaches far through the plane may be passing the triangle
@@ -152,6 +143,17 @@ class MeshCollider::Pass {
     });
   }
 
+  /// On smooth ground, most triangles are beside a barrier and have the body clear of their plane all through the step.
+  /// Their edges then cannot matter.
+  bool add_if_gentle(const Nearby& rim) {
+    constexpr double gentle = 0.9;
+    const auto is_alike = [&](const Barrier& barrier) { return dot(barrier.facing.axes.z, rim.normal) > gentle; };
+    if (rim.touch.at.distance < approach_.closing(rim.normal) || std::ranges::none_of(own_.barriers_, is_alike))
+      return false;
+    if (own_.barriers_[0].facing.feature.count > 1) add_slope(rim);
+    return true;
+  }
+
   void add_slope(const Nearby& rim) {
     add_overlap_along(Facing(body_, rim.normal, rim.touch.shift), rim,
                       std::min(rim.touch.at.distance, 0.0) - approach_.margin);
@@ -161,11 +163,12 @@ class MeshCollider::Pass {
   const MeshGeometry& mesh_;
   const Convex& body_;
   const Approach& approach_;
-  double distance_;
 };
 
 std::span<MeshCollider::MeshPatch> MeshCollider::collide(const MeshGeometry& mesh, const Convex& body,
-                                                         const Approach& approach) {
+                                                         const Approach& approach, TriangleFinder* find) {
+  find(mesh, body, approach, near_);
+  if (near_.empty()) return {};
   faces_.clear();
   rims_.clear();
   barriers_.clear();

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "geometry/contact_patch.hpp"
+#include "geometry/near_triangles.hpp"
 #include "parallel/worker_scratch.hpp"
-#include "shapes/mesh_geometry.hpp"
 
 namespace scree::geometry {
 
@@ -20,14 +19,16 @@ class MeshCollider {
     std::uint8_t material = 0;
   };
 
-  explicit MeshCollider(Memory* memory) : faces_(memory), rims_(memory), barriers_(memory), patches_(memory) {}
+  explicit MeshCollider(Memory* memory)
+      : near_(memory), faces_(memory), rims_(memory), barriers_(memory), patches_(memory) {}
 
   /// A patch for each distinct normal and material, none of them empty. They last until the next call.
-  std::span<MeshPatch> collide(const MeshGeometry& mesh, const Convex& body, const Approach& approach);
+  std::span<MeshPatch> collide(const MeshGeometry& mesh, const Convex& body, const Approach& approach,
+                               TriangleFinder* find);
 
   void reserve_like(const MeshCollider& other) {
     using M = MeshCollider;
-    reserve_fields_like(*this, other, &M::faces_, &M::rims_, &M::barriers_, &M::patches_);
+    reserve_fields_like(*this, other, &M::near_, &M::faces_, &M::rims_, &M::barriers_, &M::patches_);
   }
 
  private:
@@ -49,6 +50,7 @@ class MeshCollider {
 
   class Pass;
 
+  Buffer<std::uint32_t> near_;
   Buffer<Nearby> faces_;  ///< met within their outline
   Buffer<Nearby> rims_;   ///< met, if at all, at an edge or a corner
   Buffer<Barrier> barriers_;

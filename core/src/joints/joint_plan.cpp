@@ -73,6 +73,7 @@ class JointPlanner {
                               take_colour(colours[a - first_], colours[b - first_]);
       scratch_.joint_bins[i - first] = static_cast<std::uint32_t>(bin);
       ++bin_sizes_[bin];
+      has_chains_ = has_chains_ || list_.is_in_chain(link);
     }
   }
 
@@ -81,7 +82,7 @@ class JointPlanner {
     std::size_t used = 0;
     std::size_t bytes = 0;
     for (std::size_t kind = 0; kind < joint_kind_count; ++kind) {
-      RowRun run{.kind = static_cast<RowKind>(row_kind_count + kind)};
+      RowRun run{.kind = static_cast<RowKind>(row_kind_count + kind), .has_chains = has_chains_};
       for_each_bin(open, run, [&](std::size_t, std::uint32_t rows) { run.count += rows; });
       if (run.count != 0) runs[used++] = run;
       bytes += bytes_for(run);
@@ -118,6 +119,7 @@ class JointPlanner {
   std::size_t size_;
   PlanScratch& scratch_;
   Arena& arena_;
+  bool has_chains_ = false;
   std::array<std::uint32_t, bin_count> bin_sizes_{};
   std::array<JointFiller, bin_count> fillers_;
 };

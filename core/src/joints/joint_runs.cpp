@@ -63,7 +63,8 @@ void tighten_chains(std::span<const RowRun> runs, const RowContext& context) {
   constexpr int extra_passes = 4;
   for (int pass = 0; pass < extra_passes; ++pass) {
     for (const RowRun& run : runs) {
-      if (run.kind == RowKind::RoundPoints || run.kind == RowKind::Points) solve_some(run, context, true);
+      if (run.has_chains && (run.kind == RowKind::RoundPoints || run.kind == RowKind::Points))
+        solve_some(run, context, true);
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "contacts/contact_store.hpp"
+#include "geometry/near_triangles.hpp"
 #include "shapes/shape_table.hpp"
 #include "step/parameters.hpp"
 
@@ -12,6 +13,7 @@ struct NarrowInputs {
   const ShapeTable& shapes;
   const ContactStore& contacts;
   const StepParameters& step;
+  TriangleFinder* find_triangles;  ///< of the step's instruction set
 
   [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes.records()[bodies.poses[row].shape]; }
   /// Whether last step's contacts between two bodies were for other shapes.

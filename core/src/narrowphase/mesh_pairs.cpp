@@ -127,7 +127,8 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
 
   const std::size_t first_draft = drafts.size();
   const std::size_t first_fresh = fresh_.size();
-  for (auto& [patch, material] : collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach)) {
+  for (auto& [patch, material] :
+       collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach, in.find_triangles)) {
     const std::span<const geometry::Patch::Point> points = patch.reduce();
     Contact contact = blank;
     contact.kind = points.size() == 1   ? ContactKind::OnePoint

@@ -47,6 +47,8 @@ bool has_area(const std::array<Position, 3>& corners) {
 Shape index_triangles(Mesh mesh, const char* field) {
   const auto geometry = std::make_shared<MeshGeometry>();
   static_cast<Mesh&>(*geometry) = std::move(mesh);
+  geometry->vertices.reserve(geometry->vertices.size() + 1);
+  geometry->vertices.emplace_back();  // Lanes load four floats from each.
   const auto count = static_cast<std::uint32_t>(geometry->triangles.size());
   geometry->tree.reserve(count, count);
   Extent whole;

@@ -21,6 +21,7 @@ namespace scree {
 /// Rows of one kind, which one thread works through in order.
 struct RowRun {
   RowKind kind = RowKind::Balls;
+  bool has_chains = false;  ///< whether any of its joints may be a link of one
   std::uint16_t flags = 0;  ///< those of all its contacts together
   std::uint32_t count = 0;
   std::byte* rows = nullptr;

@@ -91,7 +91,7 @@ void tidy_up(Simulation& s, bool any_rested) try {
 }  // namespace
 
 void run_phases(Simulation& s, const StepParameters& step) {
-  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step};
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles};
 
   sort_bodies_if_due(s, step);
   s.profiler.end_phase(Phase::Sort);
