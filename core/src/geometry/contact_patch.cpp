@@ -13,11 +13,11 @@ class Outline {
  public:
   Outline(const Feature& feature, const Basis<double>& axes, const Vector& origin)
       : count_(feature.count), normal_(unrotate(axes, feature.normal)) {
-    for (std::size_t i = 0; i < count_; ++i) set(i, unrotate(axes, feature.points[i] - origin));
+    for (std::size_t i = 0; i < count_; ++i) points_[i] = unrotate(axes, feature.points[i] - origin);
   }
 
   [[nodiscard]] std::size_t size() const { return count_; }
-  Vector operator[](std::size_t i) const { return {points_[i][0], points_[i][1], points_[i][2]}; }
+  const Vector& operator[](std::size_t i) const { return points_[i]; }
 
   /// Of a polygon's plane, over a point.
   [[nodiscard]] double height_at(const Vector& p) const { return p.z - dot(normal_, p - (*this)[0]) / normal_.z; }
@@ -25,25 +25,23 @@ class Outline {
   /// Keeps the part where inside(point) >= 0 (Sutherland and Hodgman, 1974).
   template <class Inside>
   void cut(const Inside& inside) {
-    if (count_ == 0) return;
-    std::array<std::array<double, 3>, capacity> kept;
+    std::array<double, capacity> depths;
+    std::size_t outside = 0;
+    for (std::size_t i = 0; i < count_; ++i) outside += (depths[i] = inside(points_[i])) < 0 ? 1 : 0;
+    if (outside == count_) count_ = 0;
+    if (outside == 0 || count_ == 0) return;
+
+    Unwritten<Vector, capacity + 2> kept;
     std::size_t size = 0;
-    const auto keep = [&](const Vector& p) {
-      if (size < capacity) kept[size++] = {p.x, p.y, p.z};
-    };
-    Vector last = (*this)[count_ - 1];
-    double last_depth = inside(last);
-    for (std::size_t i = 0; i < count_; ++i) {
-      const Vector next = (*this)[i];
-      const double depth = inside(next);
+    for (std::size_t last = count_ - 1, i = 0; i < count_ && size < capacity; last = i++) {
       const bool is_way_back = count_ == 2 && i == 0;
-      if ((depth < 0) != (last_depth < 0) && !is_way_back)
-        keep(last + (next - last) * (last_depth / (last_depth - depth)));
-      if (depth >= 0) keep(next);
-      last = next;
-      last_depth = depth;
+      if ((depths[i] < 0) != (depths[last] < 0) && !is_way_back) {
+        kept[size++] = points_[last] + (points_[i] - points_[last]) * (depths[last] / (depths[last] - depths[i]));
+      }
+      if (depths[i] >= 0) kept[size++] = points_[i];
     }
-    std::copy_n(kept.begin(), count_ = size, points_.begin());
+    count_ = std::min(size, capacity);
+    for (std::size_t i = 0; i < count_; ++i) points_[i] = kept[i];
   }
 
   /// The polygon is widened by `tie`, so that a side which runs along one of its own is not cut by noise.
@@ -62,9 +60,7 @@ class Outline {
  private:
   static constexpr std::size_t capacity = 2 * Feature::most_points;
 
-  void set(std::size_t i, const Vector& p) { points_[i] = {p.x, p.y, p.z}; }
-
-  std::array<std::array<double, 3>, capacity> points_;
+  Unwritten<Vector, capacity> points_;
   std::size_t count_;
   Vector normal_;
 };
@@ -131,8 +127,8 @@ Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const 
   return {{separation_along(a, b, arrival->at.normal).distance, arrival->at.normal, on_b}, shift, true};
 }
 
-void Patch::start(const Vector& direction, double slop) {
-  axes_ = axes_about(direction);
+void Patch::start(const Basis<double>& axes, double slop) {
+  axes_ = axes;
   slop_ = static_cast<float>(slop);
   count_ = 0;
 }
@@ -190,7 +186,7 @@ void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Facin
 double collide(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess, Patch& patch) {
   Touch touch = foresee(a, b, approach, guess);
   if (touch.is_near && !a.is(PartKind::Plane)) snap_to_face(a, b, touch, approach.tolerance());
-  patch.start(touch.at.normal, approach.slop);
+  patch.start(axes_about(touch.at.normal), approach.slop);
   if (touch.is_near) add_touch(a, b, touch, Facing(b, touch.at.normal, touch.shift), approach, patch);
   return touch.at.distance;
 }

@@ -16,6 +16,7 @@ struct Approach {
   Vector travel;
   double margin = 0;  ///< the gap that counts as contact even without travel
   double slop = 0;
+  double leeway = 0;  ///< the part of the margin that turning and falling may really use
 
   [[nodiscard]] double tolerance() const { return slop / 1000; }
   [[nodiscard]] double closing(const Vector& normal) const { return std::max(0.0, -dot(travel, normal)); }
@@ -50,7 +51,8 @@ class Patch {
     [[nodiscard]] Vec3 position() const { return {offset[0], offset[1], offset[2]}; }
   };
 
-  void start(const Vector& direction, double slop);
+  /// The axes' z is the normal.
+  void start(const Basis<double>& axes, double slop);
   void add(const Vector& offset, double separation);
   /// Keeps at most four, the deepest first.
   std::span<const Point> reduce();

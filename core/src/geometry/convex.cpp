@@ -67,7 +67,7 @@ Convex Convex::ball(const Vector& centre, double radius) {
   return {.part = &point_part, .frame = {centre}, .radius = radius};
 }
 
-Vector Convex::support(const Vector& direction) const {
+SCREE_KERNEL Vector Convex::support(const Vector& direction) const {
   if (is(PartKind::Sphere)) return frame.origin;
   if (part != nullptr) return frame.place(support_of(*part, unrotate(frame.axes, direction)) * scale);
   const std::array<double, 3> reach{dot(corners[0], direction), dot(corners[1], direction), dot(corners[2], direction)};

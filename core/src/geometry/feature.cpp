@@ -24,10 +24,14 @@ void add_triangle_feature(const Triangle& corners, const Vector& direction, Feat
   const Vector normal = normalized(cross(corners[1] - corners[0], corners[2] - corners[0]));
   const double facing = dot(normal, direction);
   feature.normal = facing < 0 ? -normal : normal;
+  if (std::abs(facing) >= least_facing) {
+    for (const Vector& corner : corners) feature.add(corner);
+    return;
+  }
   const Vector* const lowest =
       &*std::ranges::min_element(corners, {}, [&](const Vector& p) { return dot(p, direction); });
   for (const Vector& corner : corners) {
-    if (std::abs(facing) >= least_facing || &corner != lowest) feature.add(corner);
+    if (&corner != lowest) feature.add(corner);
   }
 }
 
@@ -84,7 +88,7 @@ void add_turned_feature(const Part& part, const Vector& direction, Feature& feat
 
 /// Sets a polygon's normal, and tells whether all its corners lie in one plane.
 bool fit_plane(Feature& feature, double tolerance) {
-  const std::span<const Vector> points(feature.points.data(), feature.count);
+  const std::span<const Vector> points = feature.corners();
   Vector area;
   for (std::size_t i = 2; i < points.size(); ++i) area += cross(points[i - 1] - points[0], points[i] - points[0]);
   if (!(length(area) > tolerance * tolerance)) return false;
@@ -111,7 +115,8 @@ void add_sampled_feature(const Part& part, const Vector& direction, Feature& fea
       // Rocking along the segment alone finds the ends of the very line on which a roller lies.
       const Vector span = feature.points[1] - feature.points[0];
       const Vector along = (span - direction * dot(span, direction)) * (tilt / length(span));
-      feature.points = {support_of(part, direction - along), support_of(part, direction + along)};
+      feature.points[0] = support_of(part, direction - along);
+      feature.points[1] = support_of(part, direction + along);
       return;
     }
     if (feature.is_polygon() && fit_plane(feature, size / 5000) && dot(feature.normal, direction) > least_facing)
@@ -140,10 +145,10 @@ Feature feature_of(const Convex& convex, const Vector& direction) {
   const Frame& frame = convex.frame;
   if (convex.part == nullptr) {
     add_triangle_feature(convex.corners, direction, feature);
-    for (Vector& point : std::span(feature.points).first(feature.count)) point += frame.origin;
+    for (Vector& point : std::span(feature.points.data(), feature.count)) point += frame.origin;
   } else if (!convex.is(PartKind::Plane)) {
     add_part_feature(*convex.part, unrotate(frame.axes, direction), feature);
-    for (Vector& point : std::span(feature.points).first(feature.count)) point = frame.place(point * convex.scale);
+    for (Vector& point : std::span(feature.points.data(), feature.count)) point = frame.place(point * convex.scale);
     feature.normal = rotate(frame.axes, feature.normal);
   }
   return feature;

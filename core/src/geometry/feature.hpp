@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
 
 #include "geometry/convex.hpp"
+#include "math/unwritten.hpp"
 
 namespace scree::geometry {
 
@@ -13,11 +13,12 @@ namespace scree::geometry {
 struct Feature {
   static constexpr std::size_t most_points = 16;
 
-  std::array<Vector, most_points> points;
+  Unwritten<Vector, most_points> points;
   std::size_t count = 0;
   Vector normal;  ///< of a polygon: unit, outwards, and within 60° of the direction
 
   void add(const Vector& point) { points[count++] = point; }
+  [[nodiscard]] std::span<const Vector> corners() const { return {points.data(), count}; }
   [[nodiscard]] bool is_polygon() const { return count >= 3; }
 };
 

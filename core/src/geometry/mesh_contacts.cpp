@@ -6,9 +6,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <tuple>
 
 namespace scree::geometry {
+
+namespace {
+
+/// The space straight above and below a triangle.
+struct Prism {
+  const Triangle& corners;
+  const Vector& normal;  ///< unit, and right-handed about the corners
+
+  [[nodiscard]] Vector side(std::size_t i) const { return corners[i == 2 ? 0 : i + 1] - corners[i]; }
+  [[nodiscard]] double longest_side() const {
+    return std::sqrt(std::max({length_squared(side(0)), length_squared(side(1)), length_squared(side(2))}));
+  }
+
+  [[nodiscard]] bool holds(const Vector& point, double tie) const {
+    const auto excess = [&](std::size_t i) {
+      const double outside = dot(cross(side(i), normal), point - corners[i]);
+      return outside * std::abs(outside) - tie * tie * length_squared(side(i));
+    };
+    return std::max({excess(0), excess(1), excess(2)}) <= 0;
+  }
+};
+
+}  // namespace
 
 class MeshCollider::Pass {
  public:
@@ -16,19 +40,22 @@ class MeshCollider::Pass {
       : own_(collider), mesh_(mesh), body_(body), approach_(approach) {}
 
   void run() {
-    for (const std::uint32_t triangle : own_.near_) classify(triangle);
+    for (const std::uint32_t triangle : own_.near_) classify(triangle & ~out_of_reach, triangle < out_of_reach);
     sort_deepest_first(own_.faces_);
     for (const Nearby& face : own_.faces_) {
-      if (!merge_if_covered(face)) accept(face);
+      if (!merge_if_covered(face)) accept(face, true);
     }
-    own_.rims_.erase_if([&](Nearby& rim) {
-      return merge_if_covered(rim) || add_if_gentle(rim) ||
-             !(rim.touch = foresee(Convex::of(rim.corners), body_, approach_, rim.normal)).is_near;
-    });
+    std::size_t kept = 0;
+    for (Nearby& rim : own_.rims_) {
+      if (merge_if_covered(rim) || add_if_gentle(rim)) continue;
+      rim.touch = foresee(Convex::of(rim.corners), body_, approach_, rim.normal);
+      if (rim.touch.is_near) own_.rims_[kept++] = rim;
+    }
+    own_.rims_.resize(kept);
     sort_deepest_first(own_.rims_);
     for (const Nearby& rim : own_.rims_) {
       if (merge_if_covered(rim)) continue;
-      is_foot_of_slope(rim) ? add_slope(rim) : accept(rim);
+      is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
     }
     own_.patches_.erase_if([](const MeshPatch& patch) { return patch.patch.empty(); });
   }
@@ -38,16 +65,17 @@ class MeshCollider::Pass {
   static constexpr double same_normal = 0.9995;
 
   static void sort_deepest_first(Buffer<Nearby>& triangles) {
-    std::ranges::sort(triangles, {}, [](const Nearby& t) { return std::tuple(t.touch.at.distance, t.index); });
+    if (triangles.size() > 1)
+      std::ranges::sort(triangles, {}, [](const Nearby& t) { return std::tuple(t.touch.at.distance, t.index); });
   }
 
-  void classify(std::uint32_t index) {
+  void classify(std::uint32_t index, bool in_reach) {
     const Triangle corners = mesh_.corners(index);
-    const Vector& centre = body_.frame.origin;
+
     const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
     const double twice_area = length(area);
     const Vector wound = area * (1 / twice_area);
-    const double height = dot(wound, centre - corners[0]);
+    const double height = dot(wound, body_.frame.origin - corners[0]);
     const Vector normal = height < 0 ? -wound : wound;
     const double closing = approach_.closing(normal);
     const Vector lowest = body_.support(-normal);
@@ -56,26 +84,22 @@ class MeshCollider::Pass {
 
     const Vector shift = gap > 0 && closing > gap ? approach_.travel * (gap / closing) : Vector{};
 
-    double outside_now = -endless;
-    double outside_then = -endless;
-    double longest = 0;
-    for (std::size_t i = 0; i < 3; ++i) {
-      const Vector side = corners[(i + 1) % 3] - corners[i];
-      const double side_length = length(side);
-      const Vector out = cross(side, wound) * (1 / side_length);
-
-      outside_now = std::max(outside_now, dot(out, lowest - corners[i]));
-      outside_then = std::max(outside_then, dot(out, lowest + shift - corners[i]));
-      longest = std::max(longest, side_length);
-    }
+    const Prism outline{corners, wound};
     const double tie = approach_.slop / 32;
-    const bool lies_on_it = gap <= approach_.slop && outside_now <= tie;
+    const bool lies_on_it = gap <= approach_.slop && outline.holds(lowest, tie);
     // A sliver's normal is mostly rounding. And a core that reaches far through the plane may be passing the triangle
     // by.
-    const bool is_face = (lies_on_it || outside_then <= tie) && twice_area > approach_.slop * longest &&
-                         gap + body_.radius > -approach_.margin;
-    (is_face ? own_.faces_ : own_.rims_)
-        .push_back({corners, normal, {{gap, normal, lowest}, lies_on_it ? Vector{} : shift, true}, index});
+    const bool is_face =
+        (lies_on_it || ((gap > approach_.slop || shift != Vector{}) && outline.holds(lowest + shift, tie))) &&
+        twice_area > approach_.slop * outline.longest_side() && gap + body_.radius > -approach_.margin;
+    Nearby& found = (is_face ? own_.faces_ : own_.rims_).extend(1)[0];
+    found.corners = corners;
+    found.normal = found.touch.at.normal = normal;
+    found.touch.at.distance = gap;
+    found.touch.at.on_b = lowest;
+    found.touch.shift = lies_on_it ? Vector{} : shift;
+    found.index = index;
+    found.in_reach = in_reach;
   }
 
   Patch& patch_for(const Vector& normal, std::uint32_t triangle, const Facing& facing) {
@@ -94,16 +118,25 @@ class MeshCollider::Pass {
     if (found == nullptr) {
       found = own_.patches_.extend(1).data();
       found->material = material;
-      found->patch.start(normal, approach_.slop);
+      found->patch.start(normal == facing.axes.z ? facing.axes : axes_about(normal), approach_.slop);
     }
     return found->patch;
   }
 
-  void accept(const Nearby& triangle) {
+  void accept(const Nearby& triangle, bool is_face) {
     const Vector& normal = triangle.touch.at.normal;
     const Convex convex = Convex::of(triangle.corners);
-    own_.barriers_.push_back({Facing(body_, normal, triangle.touch.shift), dot(convex.support(normal), normal)});
-    const Facing& facing = own_.barriers_.back().facing;
+    Barrier& barrier = *new (own_.barriers_.extend(1).data())
+                           Barrier{Facing(body_, normal, triangle.touch.shift), dot(convex.support(normal), normal)};
+    const Facing& facing = barrier.facing;
+    const auto is_low = [&](const Vector& corner) {
+      return barrier.height_of(corner) - body_.radius <= approach_.reach(normal);
+    };
+    // A body that stands on one corner, with the rest of it clear, touches nowhere else.
+    barrier.can_widen = std::ranges::count_if(facing.feature.corners(), is_low) != 1 || !is_face;
+    if (!barrier.can_widen)
+      return patch_for(normal, triangle.index, facing)
+          .add(triangle.touch.at.on_b - body_.frame.origin, triangle.touch.at.distance);
     add_touch(convex, body_, triangle.touch, facing, approach_, patch_for(normal, triangle.index, facing));
   }
 
@@ -121,7 +154,8 @@ class MeshCollider::Pass {
       const auto height = [&](std::size_t i) { return barrier.height_of(triangle.corners[i]); };
       const double top = std::max({height(0), height(1), height(2)});
       if (top > approach_.slop / 4) continue;
-      if (top >= -approach_.reach(barrier.facing.axes.z)) add_overlap_along(barrier.facing, triangle, -endless);
+      if (barrier.can_widen && top >= -approach_.reach(barrier.facing.axes.z))
+        add_overlap_along(barrier.facing, triangle, -endless);
       return true;
     }
     return false;
@@ -143,15 +177,34 @@ class MeshCollider::Pass {
     });
   }
 
-  /// On smooth ground, most triangles are beside a barrier and have the body clear of their plane all through the step.
-  /// Their edges then cannot matter.
+  /// On smooth ground, most triangles lie beside a barrier and have edges that cannot be struck in this step. They need
+  /// no search for the nearest points.
   bool add_if_gentle(const Nearby& rim) {
     constexpr double gentle = 0.9;
-    const auto is_alike = [&](const Barrier& barrier) { return dot(barrier.facing.axes.z, rim.normal) > gentle; };
-    if (rim.touch.at.distance < approach_.closing(rim.normal) || std::ranges::none_of(own_.barriers_, is_alike))
+    const Barrier* const alike = std::ranges::find_if(
+        own_.barriers_, [&](const Barrier& barrier) { return dot(barrier.facing.axes.z, rim.normal) > gentle; });
+    if (alike == own_.barriers_.end()) return false;
+    if (rim.touch.at.distance >= approach_.closing(rim.normal)) {
+      add_corners_over(rim, alike->facing);
+    } else if (!rim.in_reach) {
+      add_overlap_along(alike->facing, rim, 0);
+    } else {
       return false;
-    if (own_.barriers_[0].facing.feature.count > 1) add_slope(rim);
+    }
     return true;
+  }
+
+  /// For a body that is wholly above the triangle's plane.
+  void add_corners_over(const Nearby& triangle, const Facing& facing) {
+    if (facing.feature.count == 1) return;
+    const Triangle& t = triangle.corners;
+    for (const Vector& corner : facing.feature.corners()) {
+      const double separation = dot(corner - t[0], triangle.normal) - body_.radius;
+      if (separation > approach_.reach(triangle.normal)) continue;
+      const bool is_wound = dot(cross(t[1] - t[0], t[2] - t[0]), triangle.normal) > 0;
+      if (Prism{t, is_wound ? triangle.normal : -triangle.normal}.holds(corner, 0))
+        patch_for(triangle.normal, triangle.index, facing).add(corner - body_.frame.origin, separation);
+    }
   }
 
   void add_slope(const Nearby& rim) {

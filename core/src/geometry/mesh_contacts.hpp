@@ -38,12 +38,14 @@ class MeshCollider {
     Vector normal;  ///< on the body's side
     Touch touch;
     std::uint32_t index = 0;
+    bool in_reach = true;
   };
 
   /// The plane of a contact that has been accepted. The body stays above it.
   struct Barrier {
     Facing facing;
     double offset = 0;
+    bool can_widen = true;
 
     [[nodiscard]] double height_of(const Vector& point) const { return dot(point, facing.axes.z) - offset; }
   };

@@ -1,6 +1,7 @@
 #include "geometry/near_triangles.hpp"
 
 #include <array>
+#include <limits>
 
 #include "broadphase/tree_walk.hpp"
 #include "math/wide.hpp"
@@ -41,25 +42,27 @@ class AxisTests {
               broadcast(narrow(body.frame.axes.z))},
         centre_(narrow(body.frame.origin)),
         travel_(broadcast(narrow(approach.travel))),
-        clearance_(static_cast<float>(body.radius + approach.margin + approach.slop) + length(centre_) * 5e-7F) {}
+        thickness_(static_cast<float>(body.radius + approach.slop) + length(centre_) * 5e-7F) {}
 
-  /// The lanes that no axis rules out.
-  [[nodiscard]] std::uint32_t near(std::array<WideVec3, 3> corners) const {
+  /// A lower bound on the distance all through the travel. It stops trying once every lane is beyond `enough`.
+  [[nodiscard]] Lanes clearance(std::array<WideVec3, 3> corners, float enough) const {
     for (WideVec3& corner : corners) corner -= broadcast(centre_);
     const WideVec3 wound = normalized(cross(corners[1] - corners[0], corners[2] - corners[0]));
     const WideVec3 normal = wound * times_sign(-1.0F, dot(wound, corners[0]));
     // Every corner counts, so an axis that rounding has spoilt is only a poor one. A NaN rules nothing out.
-    const auto clears = [&](const WideVec3& axis) {
+    Lanes best = -std::numeric_limits<float>::infinity();
+    const auto try_axis = [&](const WideVec3& axis) {
       const Lanes top = max(max(dot(axis, corners[0]), dot(axis, corners[1])), dot(axis, corners[2]));
-      return bits(min(dot(axis, travel_), 0.0F) - depth_along(axis) - top > clearance_);
+      best = max(min(dot(axis, travel_), 0.0F) - depth_along(axis) - top - thickness_, best);
     };
-    std::uint32_t apart = clears(normal);
+    try_axis(normal);
     // These lean from the normal out over each edge, by 16° and by 53°.
-    for (std::size_t i = 0; i < 3 && apart != first_lanes(lane_count); ++i) {
+    for (std::size_t i = 0; i < 3 && !all(best > enough); ++i) {
       const WideVec3 out = normalized(cross(corners[(i + 1) % 3] - corners[i], wound));
-      apart |= clears(normal * Lanes(0.96F) + out * Lanes(0.28F)) | clears(normal * Lanes(0.6F) + out * Lanes(0.8F));
+      try_axis(normal * Lanes(0.96F) + out * Lanes(0.28F));
+      try_axis(normal * Lanes(0.6F) + out * Lanes(0.8F));
     }
-    return ~apart;
+    return best;
   }
 
  private:
@@ -81,7 +84,7 @@ class AxisTests {
   WideBasis axes_;
   Vec3 centre_;
   WideVec3 travel_;
-  Lanes clearance_;
+  Lanes thickness_;  ///< with room for rounding
 };
 
 }  // namespace
@@ -92,6 +95,9 @@ SCREE_KERNEL void find_near_triangles(const MeshGeometry& mesh, const geometry::
   list_touched_boxes(mesh, Beam(body.frame.origin, body.half_extents() + margins, approach.travel), triangles);
   if (triangles.empty()) return;
 
+  for (const std::uint32_t triangle : triangles) {
+    for (const std::uint32_t vertex : mesh.triangles[triangle]) prefetch(&mesh.vertices[vertex]);
+  }
   const AxisTests tests(body, approach);
   std::size_t kept = 0;
   for (std::size_t first = 0; first < triangles.size(); first += lane_count) {
@@ -101,8 +107,11 @@ SCREE_KERNEL void find_near_triangles(const MeshGeometry& mesh, const geometry::
     const auto corner = [&](std::size_t i) {
       return xyz(gather([&](std::size_t lane) { return &mesh.vertices[mesh.triangles[batch[lane]][i]]; }));
     };
-    for_each_lane(tests.near({corner(0), corner(1), corner(2)}) & first_lanes(count),
-                  [&](std::size_t lane) { triangles[kept++] = batch[lane]; });
+    const auto margin = static_cast<float>(approach.margin);
+    const Lanes clearance = tests.clearance({corner(0), corner(1), corner(2)}, margin);
+    const std::uint32_t safe = bits(clearance > static_cast<float>(approach.leeway));
+    for_each_lane(bits(clearance <= margin) & first_lanes(count),
+                  [&](std::size_t lane) { triangles[kept++] = batch[lane] | (safe >> lane & 1U) * out_of_reach; });
   }
   triangles.resize(kept);
 }

@@ -18,14 +18,12 @@ class Polytope {
   /// Its corners run anticlockwise, seen from outside.
   struct Face {
     std::array<std::uint8_t, 3> corners;
-    std::array<double, 3> outward;  ///< not a `Vector`, which would have the whole array cleared
+    Vector normal;
     double depth;
-
-    [[nodiscard]] Vector normal() const { return {outward[0], outward[1], outward[2]}; }
   };
 
   explicit Polytope(const Simplex& tetrahedron) : vertex_count_(4) {
-    std::copy_n(tetrahedron.vertices.begin(), 4, vertices_.begin());
+    std::copy_n(tetrahedron.vertices.data(), 4, vertices_.data());
     if (dot(cross(at(1) - at(0), at(2) - at(0)), at(3) - at(0)) > 0) std::swap(vertices_[1], vertices_[2]);
     add_face(0, 1, 2);
     add_face(0, 3, 1);
@@ -39,7 +37,7 @@ class Polytope {
   /// room or rounding has made those faces anything but one disc.
   bool expand(const Vertex& vertex, double tie) {
     if (vertex_count_ == most_vertices) return false;
-    const auto is_visible = [&](const Face& face) { return dot(face.normal(), vertex.difference) > face.depth + tie; };
+    const auto is_visible = [&](const Face& face) { return dot(face.normal, vertex.difference) > face.depth + tie; };
     std::array<std::array<std::uint8_t, 2>, 6 * most_vertices> horizon;
     std::size_t edges = 0;
     std::size_t visible = 0;
@@ -76,7 +74,7 @@ class Polytope {
   [[nodiscard]] Vector nearest_on_b(const Face& nearest, double tie) const {
     Vertex best{.difference = {endless, 0, 0}};
     for (const Face& face : faces()) {
-      if (face.depth > nearest.depth + tie || dot(face.normal(), nearest.normal()) < 0.9999) continue;
+      if (face.depth > nearest.depth + tie || dot(face.normal, nearest.normal) < 0.9999) continue;
       const Vertex point = foot_on(face);
       if (length_squared(point.difference) < length_squared(best.difference)) best = point;
     }
@@ -92,12 +90,12 @@ class Polytope {
     const bool has_area = length_squared(across) > 0;
     const Vector normal = has_area ? normalized(across) : Vector{0, 1, 0};
     faces_[face_count_++] = {{static_cast<std::uint8_t>(a), static_cast<std::uint8_t>(b), static_cast<std::uint8_t>(c)},
-                             {normal.x, normal.y, normal.z},
+                             normal,
                              has_area ? dot(normal, at(a)) : endless};
   }
 
-  std::array<Vertex, most_vertices> vertices_;
-  std::array<Face, 2 * most_vertices> faces_;
+  Unwritten<Vertex, most_vertices> vertices_;
+  Unwritten<Face, 2 * most_vertices> faces_;
   std::size_t vertex_count_;
   std::size_t face_count_ = 0;
 };
@@ -131,7 +129,7 @@ Separation penetration(const Convex& a, const Convex& b, Simplex simplex, const 
   Separation best{.distance = -endless, .normal = fallback};
   for (;;) {
     const Polytope::Face face = polytope.nearest_face();
-    const Vector normal = -face.normal();
+    const Vector normal = -face.normal;
     const Vertex vertex = lowest_vertex(a, b, normal);
     const double distance = dot(vertex.difference, normal);
     if (-distance - face.depth <= tolerance) return {distance, normal, polytope.nearest_on_b(face, tolerance)};

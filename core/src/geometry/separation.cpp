@@ -24,7 +24,7 @@ Separation between_cores(const Convex& a, const Convex& b, double tolerance, Vec
     if (best.distance > enough || upper - best.distance <= tolerance) return best;
 
     simplex.add(vertex);
-    const Vertex nearest = simplex.reduce();
+    const Vertex nearest = simplex.reduce(true);
     const double distance = length(nearest.difference);
     if (simplex.size == 4 || distance <= tolerance / 1024) return penetration(a, b, simplex, best.normal, tolerance);
     if (!(distance < upper)) break;  // Only rounding is left.

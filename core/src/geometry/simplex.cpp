@@ -2,6 +2,8 @@
 // negative weight. Trying each such side, rather than deducing one, stays sound when the simplex is nearly flat.
 #include "geometry/simplex.hpp"
 
+#include <algorithm>
+#include <array>
 #include <limits>
 
 namespace scree::geometry {
@@ -22,18 +24,20 @@ Vertex reduce_segment(Simplex& simplex) {
 }
 
 template <std::size_t Size>
-Vertex reduce_to_side(Simplex& simplex, const std::array<double, Size>& weights, bool is_flat) {
+Vertex reduce_to_side(Simplex& simplex, const std::array<double, Size>& weights, bool is_flat, bool is_growing) {
   const Simplex whole = simplex;
   Vertex nearest = whole.vertices[0];
   double least = std::numeric_limits<double>::infinity();
   simplex.size = 1;
-  for (std::size_t left_out = 0; left_out < Size; ++left_out) {
+  // A side without the newest vertex was the last simplex, or part of it, so it is tried only if no other will do.
+  const bool others_face = std::any_of(weights.begin(), weights.end() - 1, [](double weight) { return !(weight > 0); });
+  for (std::size_t left_out = 0; left_out < (others_face && is_growing ? Size - 1 : Size); ++left_out) {
     if (weights[left_out] > 0 && !is_flat) continue;
     Simplex side;
     for (std::size_t i = 0; i < Size; ++i) {
       if (i != left_out) side.add(whole.vertices[i]);
     }
-    const Vertex point = side.reduce();
+    const Vertex point = side.reduce(is_growing && left_out != Size - 1);
     if (length_squared(point.difference) < least) {
       least = length_squared(point.difference);
       nearest = point;
@@ -57,7 +61,7 @@ Vector blend_on_b(const Simplex& simplex, const std::array<double, Size>& weight
 /// The squared sine below which rounding decides the signs of the weights.
 constexpr double flatness = 1e-22;
 
-Vertex reduce_triangle(Simplex& simplex) {
+Vertex reduce_triangle(Simplex& simplex, bool is_growing) {
   const Vector& a = simplex.vertices[0].difference;
   const Vector ab = simplex.vertices[1].difference - a;
   const Vector ac = simplex.vertices[2].difference - a;
@@ -67,11 +71,12 @@ Vertex reduce_triangle(Simplex& simplex) {
   const double weight_c = dot(normal, cross(a, ab));
   const std::array weights{area - weight_b - weight_c, weight_b, weight_c};
   const bool is_flat = !(area > flatness * length_squared(ab) * length_squared(ac));
-  if (is_flat || !(weights[0] > 0 && weight_b > 0 && weight_c > 0)) return reduce_to_side(simplex, weights, is_flat);
+  if (is_flat || !(weights[0] > 0 && weight_b > 0 && weight_c > 0))
+    return reduce_to_side(simplex, weights, is_flat, is_growing);
   return {normal * (dot(normal, a) / area), blend_on_b(simplex, weights)};
 }
 
-Vertex reduce_tetrahedron(Simplex& simplex) {
+Vertex reduce_tetrahedron(Simplex& simplex, bool is_growing) {
   const Vector& a = simplex.vertices[0].difference;
   const Vector ab = simplex.vertices[1].difference - a;
   const Vector ac = simplex.vertices[2].difference - a;
@@ -82,15 +87,17 @@ Vertex reduce_tetrahedron(Simplex& simplex) {
   weights[0] = volume * volume - weights[1] - weights[2] - weights[3];
   const bool is_flat = !(volume * volume > flatness * length_squared(ab) * length_squared(ac) * length_squared(ad));
   if (is_flat || !(weights[0] > 0 && weights[1] > 0 && weights[2] > 0 && weights[3] > 0))
-    return reduce_to_side(simplex, weights, is_flat);
+    return reduce_to_side(simplex, weights, is_flat, is_growing);
   return {{}, blend_on_b(simplex, weights)};
 }
 
 }  // namespace
 
-Vertex Simplex::reduce() {
+Vertex Simplex::reduce(bool is_growing) {
   if (size == 1) return vertices[0];
-  return size == 2 ? reduce_segment(*this) : size == 3 ? reduce_triangle(*this) : reduce_tetrahedron(*this);
+  return size == 2   ? reduce_segment(*this)
+         : size == 3 ? reduce_triangle(*this, is_growing)
+                     : reduce_tetrahedron(*this, is_growing);
 }
 
 }  // namespace scree::geometry

@@ -1,10 +1,10 @@
 // Points of the Minkowski difference B - A, and the nearest point to the origin among up to four of them.
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 #include "geometry/convex.hpp"
+#include "math/unwritten.hpp"
 
 namespace scree::geometry {
 
@@ -20,13 +20,13 @@ inline Vertex lowest_vertex(const Convex& a, const Convex& b, const Vector& dire
 }
 
 struct Simplex {
-  std::array<Vertex, 4> vertices;
+  Unwritten<Vertex, 4> vertices;
   std::size_t size = 0;
 
   void add(const Vertex& vertex) { vertices[size++] = vertex; }
   /// Finds the point nearest to the origin, and drops the vertices that it does not need. All four stay only if they
-  /// hold the origin.
-  Vertex reduce();
+  /// hold the origin. `is_growing` says that the others were reduced before the last vertex came.
+  Vertex reduce(bool is_growing = false);
 };
 
 }  // namespace scree::geometry

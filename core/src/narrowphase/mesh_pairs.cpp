@@ -54,12 +54,19 @@ struct MeshPairs::Motion {
     const Velocity& carrier = bodies.velocities[mesh];
     const Velocity& own = bodies.velocities[body];
     const Position between = pose.origin - frame.origin;
-    offset = unrotate(geometry::axes_of(frame.orientation), between);
-    rotation = inverse(frame.orientation) * pose.orientation;
-    const Vec3 velocity = own.linear - cross(own.angular, rotate(pose.orientation, pose.centre)) - carrier.linear -
-                          cross(carrier.angular, narrow(between) - rotate(frame.orientation, frame.centre));
-    travel = unrotate(frame.orientation, velocity) * dt;
-    turn = unrotate(frame.orientation, own.angular - carrier.angular) * dt;
+    const bool is_turned = frame.orientation != Quat{};
+    offset = is_turned ? unrotate(geometry::axes_of(frame.orientation), between) : between;
+    rotation = is_turned ? inverse(frame.orientation) * pose.orientation : pose.orientation;
+    Vec3 velocity = own.linear - carrier.linear;
+    if (bodies.traits[body].has(Traits::OffCentre))
+      velocity -= cross(own.angular, rotate(pose.orientation, pose.centre));
+    if (carrier.angular != Vec3{})
+      velocity -= cross(carrier.angular, narrow(between) - rotate(frame.orientation, frame.centre));
+    travel = velocity * dt;
+    turn = (own.angular - carrier.angular) * dt;
+    if (!is_turned) return;
+    travel = unrotate(frame.orientation, travel);
+    turn = unrotate(frame.orientation, turn);
   }
 
   /// A bound on how far any point within `reach` will have moved since a manifold was found.
@@ -121,9 +128,16 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
   const Part& part = in.shape_of(blank.b).parts[index];
   const auto convex = geometry::Convex::of(part, geometry::Frame::at(motion.offset, motion.rotation));
   const Vec3 arm = narrow(convex.frame.origin - motion.offset);
-  const float turning = std::min(length(motion.turn), 1.0F) * (part.bounding_radius - part.radius);
-  const geometry::Approach approach{widen(motion.travel + cross(motion.turn, arm)), in.step.margin + turning,
-                                    in.step.tolerances.slop};
+  // Spin about a capsule's own axis moves none of its surface.
+  const Vec3 turn = part.kind == PartKind::Capsule ? cross(motion.turn, narrow(convex.frame.axes.y)) : motion.turn;
+  const float turning = std::min(length(turn), 1.0F) * (part.bounding_radius - part.radius);
+  // Most of the margin is there so that a manifold can be reused, which that of a moving body will not be.
+  const float standing_margin = in.step.tolerances.margin;
+  const bool is_moving = length(motion.travel) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
+  const float leeway = in.step.margin - standing_margin + turning;
+  const geometry::Approach approach{widen(motion.travel + cross(motion.turn, arm)),
+                                    leeway + (is_moving ? standing_margin / 4 : standing_margin),
+                                    in.step.tolerances.slop, leeway};
 
   const std::size_t first_draft = drafts.size();
   const std::size_t first_fresh = fresh_.size();

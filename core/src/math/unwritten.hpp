@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+namespace scree {
+
+/// An array whose elements start unwritten. Vectors clear themselves, which for a large and mostly unused array costs
+/// more than the work that is done in it.
+template <class T, std::size_t Size>
+class Unwritten {
+ public:
+  Unwritten() {}  // NOLINT(modernize-use-equals-default): that would construct the elements
+
+  T& operator[](std::size_t i) { return items[i]; }
+  const T& operator[](std::size_t i) const { return items[i]; }
+  [[nodiscard]] T* data() { return items; }
+  [[nodiscard]] const T* data() const { return items; }
+
+ private:
+  union {
+    T items[Size];
+  };
+};
+
+}  // namespace scree
