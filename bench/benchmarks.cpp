@@ -71,6 +71,17 @@ void time_phase(benchmark::State& state, const BuiltIn* scene, std::string_view 
   });
 }
 
+void time_particles(benchmark::State& state) {
+  constexpr std::int64_t count = 1'000'000;
+  constexpr std::int64_t pose_and_velocity_bytes = 96;
+  World world({.threads = threads_of(state)});
+  for (std::int64_t i = 0; i < count; ++i) {
+    world.add_body({.position = {static_cast<double>(i), 0, 0}, .velocity = {0, 0, 1}, .mass = 1.0F, .particle = true});
+  }
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(seconds_of([&] { world.step(1.0F / 60); }));
+  state.SetBytesProcessed(state.iterations() * count * pose_and_velocity_bytes);
+}
+
 void time_mesh_building(benchmark::State& state) {
   const Mesh mesh = rolling_ground(1000, 500);
   for ([[maybe_unused]] auto iteration : state) {
@@ -110,7 +121,10 @@ void add_cases(SteadyScene& steady) {
   const std::vector<std::string_view> phases = phase_names();
 
   add_machine_cases(thread_counts);
-  for (const int threads : thread_counts) add_case("build/mesh", threads, 3, time_mesh_building);
+  for (const int threads : thread_counts) {
+    add_case("build/mesh", threads, 3, time_mesh_building);
+    add_case("step/particles", threads, 100, time_particles);
+  }
   for (const BuiltIn& scene : built_ins()) {
     const std::string name(scene.name);
     const bool is_standard = scene.group == "standard";

@@ -20,7 +20,7 @@ set(sources)
 set(kernels)
 foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
     continuous sleep query reports character step world)
-  include(src/${folder}/sources.cmake OPTIONAL)
+  include(src/${folder}/sources.cmake )
 endforeach()
 
 target_sources(scree PRIVATE ${sources})

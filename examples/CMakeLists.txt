@@ -1,7 +1,4 @@
 foreach(example first_program scenery queries events joints forces character)
-  if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${example}.cpp)
-    continue()
-  endif()
   add_executable(${example} ${example}.cpp)
   scree_target_options(${example})
   target_link_libraries(${example} PRIVATE scree::scree)

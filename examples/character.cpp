@@ -1,5 +1,6 @@
 // Walks a character up a step, and jumps.
 #include <cstdio>
+#include <scree/scree.hpp>
 
 int main() {
   scree::World world;

@@ -60,6 +60,23 @@ TEST_F(SceneFile, VersionOneBodyKeysAreRead) {
   EXPECT_EQ(scene.bodies[9].filter, (CollisionFilter{2, ~2U, -3}));
 }
 
+TEST_F(SceneFile, VersionOneIntegratorRecoveryAndParticlesReachTheWorld) {
+  const Scene scene = load_scene(std::filesystem::path(version_1_scene).replace_filename("version_1_verlet.json"));
+  SceneWorld made = make_world(scene, {.threads = 1});
+  ASSERT_EQ(made.bodies.size(), 803U);
+  EXPECT_EQ(made.world.shape(made.bodies[3]), ShapeId{});
+  made.world.step(scene.dt);
+  EXPECT_NEAR(made.world.position(made.bodies[2]).y, 0.25 + 0.5 * (0.25 - 0.01), 1e-4);
+  for (int step = 1; step < 60; ++step) made.world.step(scene.dt);
+  EXPECT_NEAR(made.world.position(made.bodies[1]).y, 10 - 9.81 / 2, 1e-4);
+
+  EXPECT_EQ(load(R"({"integrator": "explicit_euler", "split_impulse": true})").integrator, Integrator::ExplicitEuler);
+  EXPECT_THAT(error_of([&] { make_world(load(R"({"split_impulse": {"percent": 80}})")); }),
+              testing::HasSubstr("split_impulse.percent: must be"));
+  EXPECT_THAT(error_of([&] { make_world(load(R"({"bodies": [{"particle": true}]})")); }),
+              testing::HasSubstr("bodies[0].mass: must be given"));
+}
+
 TEST_F(SceneFile, KeysComeInAnyOrder) {
   const Scene scene = load(R"({"bodies": [{"shape": "pair"}, {"shape": "ball"}], "sleep": false, "shapes": {
     "pair": {"children": [{"position": [1, 0, 0], "shape": "ball"}, {"shape": "ball"}], "type": "compound"},

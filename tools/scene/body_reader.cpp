@@ -30,7 +30,8 @@ constexpr std::array shared_keys{"shape"sv,          "orientation"sv,
                                  "user_data"sv,      "bullet"sv,
                                  "material"sv,       "surface_velocity"sv,
                                  "category"sv,       "mask"sv,
-                                 "group"sv,          "sensor"sv};
+                                 "group"sv,          "sensor"sv,
+                                 "particle"sv};
 constexpr auto body_keys = joined(std::array{"position"sv, "name"sv}, shared_keys);
 constexpr auto kind_keys = joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv});
 constexpr auto mix_keys = joined(std::array{"weight"sv}, kind_keys);
@@ -99,6 +100,7 @@ void read_properties(const JsonValue& object, BodyDefinition& body, MaterialRead
     if (key == "mask") body.filter.mask = read_bits(value);
     if (key == "group") body.filter.group = value.integer();
     if (key == "sensor") body.sensor = value.boolean();
+    if (key == "particle") body.particle = value.boolean();
     if (key == "bullet") body.bullet = value.boolean();
   }
 }
@@ -128,10 +130,11 @@ Region read_region(const JsonValue& object) {
 
 BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
   object.expect_keys(body_keys);
-  BodyDefinition body{.shape = shapes.use(object.at("shape"))};
+  BodyDefinition body;
   if (const auto position = object.find("position")) body.position = position->point();
   if (const auto orientation = object.find("orientation")) body.orientation = orientation->rotation();
   read_properties(object, body, materials);
+  body.shape = body.particle && !object.find("shape") ? shapes.use_none() : shapes.use(object.at("shape"));
   return body;
 }
 
@@ -142,9 +145,10 @@ Fill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialReader& mat
   if (const auto gap = object.find("gap")) fill.gap = gap->not_negative();
   if (const auto name = object.find("name")) fill.name = name->string();
 
-  const FillKind common = read_kind(object, {}, shapes, materials);
+  FillKind common = read_kind(object, {}, shapes, materials);
   const auto mix = object.find("mix");
-  const bool has_shape = object.find("shape").has_value();
+  if (common.body.particle && !object.find("shape")) common.body.shape = shapes.use_none();
+  const bool has_shape = common.body.particle || object.find("shape").has_value();
   if (!mix) {
     if (!has_shape) object.fail(R"(a fill needs "shape" or "mix")");
     fill.mix.push_back(common);

@@ -120,6 +120,8 @@ void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> p
     rooms.push_back(room_for(kind, fill.gap, scene, properties));
     least_cell = highest(least_cell, rooms.back().size());
   }
+  // Particles with no shape need no room, but a cell must have some.
+  if (least_cell == Position{}) least_cell = fill.region.size() * 1e-4;
   const Lattice lattice = lattice_for(fill, least_cell, scene);
 
   Random random(fill.seed);

@@ -39,14 +39,29 @@ bool check_format(const JsonValue& root) {
 void check_root_keys(const JsonValue& root) {
   if (const auto emitters = root.find("emitters")) emitters->fail("emitters are not supported yet");
   root.expect_keys({"version", "gravity", "dt", "steps", "substeps", "sleep", "integrator", "restitution_threshold",
-                    "length_scale", "hit_speed", "materials", "material_pairs", "shapes", "bodies", "fill", "joints",
-                    "disabled_pairs"});
+                    "length_scale", "hit_speed", "split_impulse", "materials", "material_pairs", "shapes", "bodies",
+                    "fill", "joints", "disabled_pairs"});
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
   }
   for (const std::string_view key : {"material_pairs", "bodies", "fill", "joints", "disabled_pairs"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Array);
   }
+}
+
+Integrator read_integrator(const JsonValue& value) {
+  const std::string_view name = value.choice({"semi_implicit_euler", "explicit_euler", "verlet"});
+  if (name == "verlet") return Integrator::Verlet;
+  return name == "explicit_euler" ? Integrator::ExplicitEuler : Integrator::SemiImplicitEuler;
+}
+
+std::optional<SplitImpulse> read_split_impulse(const JsonValue& value) {
+  if (value.is(JsonKind::Boolean)) return value.boolean() ? std::optional(SplitImpulse{}) : std::nullopt;
+  value.expect_keys({"percent", "slop"});
+  SplitImpulse split;
+  if (const auto percent = value.find("percent")) split.percent = percent->positive();
+  if (const auto slop = value.find("slop")) split.slop = slop->not_negative();
+  return split;
 }
 
 void read_settings(const JsonValue& root, Scene& scene) {
@@ -60,10 +75,8 @@ void read_settings(const JsonValue& root, Scene& scene) {
     if (key == "restitution_threshold") scene.restitution_threshold = value.not_negative();
     if (key == "length_scale") scene.length_scale = value.positive();
     if (key == "hit_speed") scene.hit_speed = value.not_negative();
-    if (key == "integrator" &&
-        value.choice({"semi_implicit_euler", "explicit_euler", "verlet"}) != "semi_implicit_euler") {
-      value.fail(in_quotes(value.string()) + R"( is not supported yet; use "semi_implicit_euler")");
-    }
+    if (key == "integrator") scene.integrator = read_integrator(value);
+    if (key == "split_impulse") scene.split_impulse = read_split_impulse(value);
   }
 }
 

@@ -29,6 +29,9 @@ struct ShapeAdder {
   World& world;
   const std::vector<ShapeId>& handles;
 
+  ShapeId operator()(const Sphere& sphere) const {
+    return sphere.radius == no_shape.radius ? ShapeId{} : world.add_shape(sphere);
+  }
   ShapeId operator()(const Compound& described) const {
     Compound compound = described;
     for (Compound::Child& child : compound.children) child.shape = handle_of(child.shape, handles);
@@ -122,7 +125,9 @@ World empty_world(const Scene& scene, const Execution& execution) {
                   .sleep = scene.sleep,
                   .threads = execution.threads,
                   .isa = execution.isa,
-                  .memory = execution.memory});
+                  .memory = execution.memory,
+                  .integrator = scene.integrator,
+                  .split_impulse = scene.split_impulse});
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the scene's fault
@@ -150,8 +155,9 @@ std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<c
   std::vector<ShapeProperties> properties;
   properties.reserve(handles.size());
   for (std::size_t i = 0; i < handles.size(); ++i) {
-    properties.push_back(handles[i] == triangle ? surface_properties(scratch, scene.shapes[i], is_dynamic[i])
-                                                : scratch.shape_properties(handles[i]));
+    properties.push_back(handles[i] == ShapeId{}  ? ShapeProperties{}
+                         : handles[i] == triangle ? surface_properties(scratch, scene.shapes[i], is_dynamic[i])
+                                                  : scratch.shape_properties(handles[i]));
   }
   return properties;
 }

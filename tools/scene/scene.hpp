@@ -14,13 +14,15 @@
 #include <variant>
 #include <vector>
 
-#include "scree/joints.hpp"
 #include "scree/scree.hpp"
 
 namespace scree::tools {
 
 using SceneShape =
     std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, HeightField, Compound>;
+
+/// Stands in a scene for the shape of a particle that has none.
+inline constexpr Sphere no_shape{0};
 
 /// How a scene's joints and pairs name one of its bodies. As in a world, the default value names none.
 inline BodyId scene_body(std::size_t body) { return {.index = static_cast<std::uint32_t>(body), .generation = 1}; }
@@ -64,6 +66,8 @@ struct Scene {
   std::optional<float> restitution_threshold;  ///< m/s
   std::optional<float> length_scale;           ///< m; see `length_scale_of`
   std::optional<float> hit_speed;              ///< m/s
+  Integrator integrator = Integrator::SemiImplicitEuler;
+  std::optional<SplitImpulse> split_impulse;
 
   std::vector<SceneShape> shapes;
   std::vector<BodyDefinition> bodies;

@@ -41,6 +41,12 @@ ShapeId ShapeReader::use(const JsonValue& value) {
   return {.index = index};
 }
 
+ShapeId ShapeReader::use_none() {
+  if (none_) return *none_;
+  slots_.push_back({.shape = no_shape});
+  return none_.emplace(ShapeId{.index = static_cast<std::uint32_t>(slots_.size() - 1)});
+}
+
 std::uint32_t ShapeReader::slot_named(std::string_view name, const JsonValue& where) {
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
   slots_.push_back({.place = where.place()});

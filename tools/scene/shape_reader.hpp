@@ -25,6 +25,8 @@ class ShapeReader {
   void define(const JsonValue& member);
   /// Takes the value of a "shape" key: a name, or a shape in place. Those that are written alike share an id.
   ShapeId use(const JsonValue& value);
+  /// For a particle that has no "shape" key.
+  ShapeId use_none();
   /// Moves the shapes into the scene, children first, and returns the final id for each provisional index.
   std::vector<ShapeId> move_into(Scene& scene);
 
@@ -45,6 +47,7 @@ class ShapeReader {
 
   GeometryReader geometry_;
   std::vector<Slot> slots_;
+  std::optional<ShapeId> none_;
   std::map<std::string, std::uint32_t, std::less<>> by_name_;
   std::unordered_map<std::string, std::uint32_t> by_fingerprint_;
   std::string fingerprint_;  ///< kept for its storage

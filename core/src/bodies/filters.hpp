@@ -7,6 +7,11 @@
 
 namespace scree {
 
+inline bool filters_allow(const CollisionFilter& a, const CollisionFilter& b) {
+  if (a.group != 0 && a.group == b.group) return a.group > 0;
+  return (a.category & b.mask) != 0 && (b.category & a.mask) != 0;
+}
+
 /// Which bodies may collide, by slot. It holds nothing until a body differs from the default.
 class Filters {
  public:
@@ -16,13 +21,7 @@ class Filters {
   [[nodiscard]] CollisionFilter of(Slot slot) const {
     return slot < filters_.size() ? filters_[slot] : CollisionFilter{};
   }
-  [[nodiscard]] bool allow(Slot a, Slot b) const {
-    const CollisionFilter first = of(a);
-    const CollisionFilter second = of(b);
-    const bool by_bits = (first.category & second.mask) != 0 && (second.category & first.mask) != 0;
-    return (first.group != 0 && first.group == second.group ? first.group > 0 : by_bits) &&
-           pairs_.between(a, b) == none;
-  }
+  [[nodiscard]] bool allow(Slot a, Slot b) const { return filters_allow(of(a), of(b)) && pairs_.between(a, b) == none; }
 
   /// After this, `set` cannot fail for slots below `slots`. For the default filter it never does.
   void reserve(std::size_t slots) { filters_.grow_to(slots, {}); }

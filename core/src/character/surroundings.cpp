@@ -75,10 +75,7 @@ bool Surroundings::collides_with(Row row) const {
   if (bodies.traits[row].has(Traits::Sensor)) return false;
   if (own_body_ != BodyId{} && (slot == own_body_.index || !bodies.filters.is_switched_on(slot, own_body_.index)))
     return false;
-  const CollisionFilter& mine = figure_.settings.filter;
-  const CollisionFilter other = bodies.filters.of(slot);
-  if (mine.group != 0 && mine.group == other.group) return mine.group > 0;
-  return (mine.category & other.mask) != 0 && (other.category & mine.mask) != 0;
+  return filters_allow(figure_.settings.filter, bodies.filters.of(slot));
 }
 
 Neighbour Surroundings::neighbour_for(Row row) const {
