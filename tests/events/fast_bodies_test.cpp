@@ -88,7 +88,7 @@ TEST(FastBodyReports, FilteredWallAndSensorStopNothing) {
 
 TEST(FastBodyReports, HitsThatFindNoMemoryComeLater) {
   int late = 0;
-  for (long k = 0; k < 40; ++k) {
+  for (long k = 0; k < 100; ++k) {
     SCOPED_TRACE(k);
     TestMemory memory;
     World world = reporting(World({.gravity = {}, .sleep = false, .threads = 1, .memory = &memory}));

@@ -37,7 +37,8 @@ Region room_for(const FillKind& kind, float gap, const Scene& scene, std::span<c
       room = {lowest(room.min, bounds.min), highest(room.max, bounds.max)};
     });
   }
-  if (!(room.size().x >= 0) || room.size() == Position{}) throw Error("shape: has no triangle with an area");
+  if (!(room.size().x >= 0) || (room.size() == Position{} && !kind.body.particle))
+    throw Error("shape: has no triangle with an area");
   // A flat mesh would otherwise ask for cells of no thickness.
   const Position margin =
       highest(Position{1, 1, 1} * double{gap}, Position{1, 1, 1} * (1e-6 * length(room.size())) - room.size()) * 0.5;
