@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "geometry/widest_points.hpp"
+#include "simd/native.hpp"
 
 namespace scree::geometry {
 namespace {
@@ -102,7 +103,7 @@ void snap_to_face(const Convex& a, const Convex& b, Touch& touch, double toleran
 
 Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess) {
   const double tolerance = approach.tolerance();
-  const Separation now = separation(a, b, tolerance, guess, approach.margin + length(approach.travel));
+  const Separation now = separation(a, b, tolerance, guess, approach.margin, approach.travel);
   if (now.distance > approach.reach(now.normal)) return {now};
   const double closing = approach.closing(now.normal);
   if (closing <= std::max(now.distance * nearly_closed, approach.slop / 64) || now.distance < -approach.slop ||
@@ -145,8 +146,8 @@ std::span<const Patch::Point> Patch::reduce() {
   return {points_.data(), count_};
 }
 
-double add_overlap(const Convex& a, const Convex& b, const Facing& facing, double least, double most, double slop,
-                   Patch& patch) {
+SCREE_KERNEL double add_overlap(const Convex& a, const Convex& b, const Facing& facing, double least, double most,
+                                double slop, Patch& patch) {
   if (facing.feature.count < 2) return endless;
   const Basis<double>& axes = facing.axes;
   // Only the sideways part of the shift counts, so that separations are those at the start.

@@ -9,6 +9,8 @@
 #include <new>
 #include <tuple>
 
+#include "simd/native.hpp"
+
 namespace scree::geometry {
 
 namespace {
@@ -69,7 +71,7 @@ class MeshCollider::Pass {
       std::ranges::sort(triangles, {}, [](const Nearby& t) { return std::tuple(t.touch.at.distance, t.index); });
   }
 
-  void classify(std::uint32_t index, bool in_reach) {
+  SCREE_KERNEL void classify(std::uint32_t index, bool in_reach) {
     const Triangle corners = mesh_.corners(index);
 
     const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);

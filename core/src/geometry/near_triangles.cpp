@@ -56,9 +56,10 @@ class AxisTests {
       best = max(min(dot(axis, travel_), 0.0F) - depth_along(axis) - top - thickness_, best);
     };
     try_axis(normal);
-    // These lean from the normal out over each edge, by 16° and by 53°.
+    // These lean from the normal out over each edge, by 6°, 16° and 53°.
     for (std::size_t i = 0; i < 3 && !all(best > enough); ++i) {
       const WideVec3 out = normalized(cross(corners[(i + 1) % 3] - corners[i], wound));
+      try_axis(normal * Lanes(0.995F) + out * Lanes(0.0998F));
       try_axis(normal * Lanes(0.96F) + out * Lanes(0.28F));
       try_axis(normal * Lanes(0.6F) + out * Lanes(0.8F));
     }
@@ -70,6 +71,7 @@ class AxisTests {
   [[nodiscard]] Lanes depth_along(const WideVec3& axis) const {
     constexpr std::size_t most_vertices = 32;
     if (part_.kind == PartKind::Sphere) return 0.0F;
+    if (part_.kind == PartKind::Capsule) return abs(dot(axes_.y, axis)) * part_.half_extents.y;
     const WideVec3 local = unrotate(axes_, axis);
     if (part_.kind != PartKind::Hull || part_.hull->vertex_edges.size() > most_vertices) {
       return min(dot(abs(local), broadcast(part_.half_extents)), part_.bounding_radius);

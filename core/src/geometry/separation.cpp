@@ -3,25 +3,29 @@
 #include <algorithm>
 
 #include "geometry/penetration.hpp"
+#include "simd/native.hpp"
 
 namespace scree::geometry {
 namespace {
 
 /// Gilbert, Johnson and Keerthi (1988). Any direction bounds the distance from below and the simplex from above; each
 /// new direction is the one from the origin to the simplex.
-Separation between_cores(const Convex& a, const Convex& b, double tolerance, Vector direction, double enough) {
+SCREE_KERNEL Separation between_cores(const Convex& a, const Convex& b, double tolerance, Vector direction,
+                                      double enough, const Vector& travel) {
   constexpr int most_iterations = 64;
   Simplex simplex;
   Separation best{.distance = -endless, .normal = direction};
   double upper = endless;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     const Vertex vertex = lowest_vertex(a, b, direction);
-    if (const double lower = dot(vertex.difference, direction); lower > best.distance) {
+    const double lower = dot(vertex.difference, direction);
+    if (lower + std::min(dot(travel, direction), 0.0) > enough) return {lower, direction, vertex.on_b};
+    if (lower > best.distance) {
       best.distance = lower;
       best.normal = direction;
     }
     if (iteration == 0) best.on_b = vertex.on_b;
-    if (best.distance > enough || upper - best.distance <= tolerance) return best;
+    if (upper - best.distance <= tolerance) return best;
 
     simplex.add(vertex);
     const Vertex nearest = simplex.reduce(true);
@@ -43,12 +47,13 @@ Separation separation_along(const Convex& a, const Convex& b, const Vector& norm
   return {dot(on_b - on_a, normal) - (a.radius + b.radius), normal, on_b};
 }
 
-Separation separation(const Convex& a, const Convex& b, double tolerance, const Vector& guess, double enough) {
+Separation separation(const Convex& a, const Convex& b, double tolerance, const Vector& guess, double enough,
+                      const Vector& travel) {
   if (a.is(PartKind::Plane)) return separation_along(a, b, a.frame.axes.y);
   const Vector direction = guess != Vector{} ? guess : b.frame.origin - a.frame.origin;
   const double radii = a.radius + b.radius;
   Separation result = between_cores(
-      a, b, tolerance, length_squared(direction) > 0 ? normalized(direction) : Vector{0, 1, 0}, enough + radii);
+      a, b, tolerance, length_squared(direction) > 0 ? normalized(direction) : Vector{0, 1, 0}, enough + radii, travel);
   result.distance -= radii;
   return result;
 }

@@ -20,9 +20,9 @@ struct Separation {
 };
 
 /// GJK, and EPA where the cores overlap. `guess` is a normal to try first, or zero. As soon as the solids prove to be
-/// more than `enough` apart, it returns that distance and normal.
+/// more than `enough` apart all through B's `travel`, it returns that distance and normal.
 Separation separation(const Convex& a, const Convex& b, double tolerance, const Vector& guess = {},
-                      double enough = endless);
+                      double enough = endless, const Vector& travel = {});
 
 /// The separation along a given unit vector.
 Separation separation_along(const Convex& a, const Convex& b, const Vector& normal);

@@ -25,6 +25,14 @@ Vertex reduce_segment(Simplex& simplex) {
 
 template <std::size_t Size>
 Vertex reduce_to_side(Simplex& simplex, const std::array<double, Size>& weights, bool is_flat, bool is_growing) {
+  // Nearly always the origin faces one side alone, and that side is the answer.
+  if (!is_flat && std::ranges::count_if(weights, [](double weight) { return weight > 0; }) == Size - 1) {
+    const auto left_out = static_cast<std::size_t>(
+        std::ranges::find_if(weights, [](double weight) { return !(weight > 0); }) - weights.begin());
+    for (std::size_t i = left_out; i + 1 < Size; ++i) simplex.vertices[i] = simplex.vertices[i + 1];
+    simplex.size = Size - 1;
+    return simplex.reduce(is_growing && left_out != Size - 1);
+  }
   const Simplex whole = simplex;
   Vertex nearest = whole.vertices[0];
   double least = std::numeric_limits<double>::infinity();

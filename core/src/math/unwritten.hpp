@@ -11,14 +11,14 @@ class Unwritten {
  public:
   Unwritten() {}  // NOLINT(modernize-use-equals-default): that would construct the elements
 
-  T& operator[](std::size_t i) { return items[i]; }
-  const T& operator[](std::size_t i) const { return items[i]; }
-  [[nodiscard]] T* data() { return items; }
-  [[nodiscard]] const T* data() const { return items; }
+  T& operator[](std::size_t i) { return items_[i]; }
+  const T& operator[](std::size_t i) const { return items_[i]; }
+  [[nodiscard]] T* data() { return items_; }
+  [[nodiscard]] const T* data() const { return items_; }
 
  private:
   union {
-    T items[Size];
+    T items_[Size];
   };
 };
 
