@@ -16,7 +16,9 @@ struct Approach {
   Vector travel;
   double margin = 0;  ///< the gap that counts as contact even without travel
   double slop = 0;
-  double leeway = 0;  ///< the part of the margin that turning and falling may really use
+  double falling = 0;  ///< the part of the margin that is for what gravity adds to the travel
+  double turning = 0;  ///< and the part that is for `turn`
+  Vector turn;         ///< of B, as a rotation vector
 
   [[nodiscard]] double tolerance() const { return slop / 1000; }
   [[nodiscard]] double closing(const Vector& normal) const { return std::max(0.0, -dot(travel, normal)); }

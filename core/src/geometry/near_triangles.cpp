@@ -42,9 +42,13 @@ class AxisTests {
               broadcast(narrow(body.frame.axes.z))},
         centre_(narrow(body.frame.origin)),
         travel_(broadcast(narrow(approach.travel))),
-        thickness_(static_cast<float>(body.radius + approach.slop) + length(centre_) * 5e-7F) {}
+        turn_(broadcast(narrow(approach.turn))),
+        turns_(approach.turning > approach.slop),
+        thickness_(static_cast<float>(body.radius + approach.slop +
+                                      approach.turning * (turns_ ? std::min(length(approach.turn), 1.0) : 1)) +
+                   length(centre_) * 5e-7F) {}
 
-  /// A lower bound on the distance all through the travel. It stops trying once every lane is beyond `enough`.
+  /// A lower bound on the distance all through the step. It stops trying once every lane is beyond `enough`.
   [[nodiscard]] Lanes clearance(std::array<WideVec3, 3> corners, float enough) const {
     for (WideVec3& corner : corners) corner -= broadcast(centre_);
     const WideVec3 wound = normalized(cross(corners[1] - corners[0], corners[2] - corners[0]));
@@ -53,14 +57,16 @@ class AxisTests {
     Lanes best = -std::numeric_limits<float>::infinity();
     const auto try_axis = [&](const WideVec3& axis) {
       const Lanes top = max(max(dot(axis, corners[0]), dot(axis, corners[1])), dot(axis, corners[2]));
-      best = max(min(dot(axis, travel_), 0.0F) - depth_along(axis) - top - thickness_, best);
+      const Lanes depth = depth_along(axis);
+      const Lanes depth_at_end = (turns_ ? depth_along(axis - cross(turn_, axis)) : depth) - dot(axis, travel_);
+      best = max(-max(depth, depth_at_end) - top - thickness_, best);
     };
     try_axis(normal);
-    // These lean from the normal out over each edge, by 6°, 16° and 53°.
+    // These lean from the normal out over each edge, by 11° and 53°.
     for (std::size_t i = 0; i < 3 && !all(best > enough); ++i) {
       const WideVec3 out = normalized(cross(corners[(i + 1) % 3] - corners[i], wound));
-      try_axis(normal * Lanes(0.995F) + out * Lanes(0.0998F));
-      try_axis(normal * Lanes(0.96F) + out * Lanes(0.28F));
+
+      try_axis(normal * Lanes(0.98F) + out * Lanes(0.199F));
       try_axis(normal * Lanes(0.6F) + out * Lanes(0.8F));
     }
     return best;
@@ -86,7 +92,9 @@ class AxisTests {
   WideBasis axes_;
   Vec3 centre_;
   WideVec3 travel_;
-  Lanes thickness_;  ///< with room for rounding
+  WideVec3 turn_;
+  bool turns_;
+  Lanes thickness_;  ///< with room for rounding, and for the arc between the two poses
 };
 
 }  // namespace
@@ -109,9 +117,9 @@ SCREE_KERNEL void find_near_triangles(const MeshGeometry& mesh, const geometry::
     const auto corner = [&](std::size_t i) {
       return xyz(gather([&](std::size_t lane) { return &mesh.vertices[mesh.triangles[batch[lane]][i]]; }));
     };
-    const auto margin = static_cast<float>(approach.margin);
+    const auto margin = static_cast<float>(approach.margin - approach.turning);
     const Lanes clearance = tests.clearance({corner(0), corner(1), corner(2)}, margin);
-    const std::uint32_t safe = bits(clearance > static_cast<float>(approach.leeway));
+    const std::uint32_t safe = bits(clearance > static_cast<float>(approach.falling));
     for_each_lane(bits(clearance <= margin) & first_lanes(count),
                   [&](std::size_t lane) { triangles[kept++] = batch[lane] | (safe >> lane & 1U) * out_of_reach; });
   }

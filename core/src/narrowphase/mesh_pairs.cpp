@@ -134,10 +134,13 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
   // Most of the margin is there so that a manifold can be reused, which that of a moving body will not be.
   const float standing_margin = in.step.tolerances.margin;
   const bool is_moving = length(motion.travel) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
-  const float leeway = in.step.margin - standing_margin + turning;
-  const geometry::Approach approach{widen(motion.travel + cross(motion.turn, arm)),
-                                    leeway + (is_moving ? standing_margin / 4 : standing_margin),
-                                    in.step.tolerances.slop, leeway};
+  const float falling = in.step.margin - standing_margin;
+  const geometry::Approach approach{.travel = widen(motion.travel + cross(motion.turn, arm)),
+                                    .margin = falling + turning + (is_moving ? standing_margin / 4 : standing_margin),
+                                    .slop = in.step.tolerances.slop,
+                                    .falling = falling,
+                                    .turning = turning,
+                                    .turn = widen(motion.turn)};
 
   const std::size_t first_draft = drafts.size();
   const std::size_t first_fresh = fresh_.size();
