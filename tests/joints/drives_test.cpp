@@ -43,7 +43,7 @@ TEST(Spring, DecaysAtItsDampingRatio) {
   const double ringing = rate * std::sqrt(1 - ratio * ratio);
   for (int step = 1; step <= 240; ++step) {
     world.step(frame);
-    const double t = step * frame;
+    const double t = step * static_cast<double>(frame);
     const double left =
         std::exp(-ratio * rate * t) * (std::cos(ringing * t) + ratio * rate / ringing * std::sin(ringing * t));
     ASSERT_NEAR(joint_position(world, lever.joint), 0.3 * (1 - left), 0.006) << step;

@@ -78,7 +78,8 @@ class Rounds {
                          if (limit >= 0) departure.row = none;
                        }
                      });
-    return departures.first(departures.size() - std::ranges::remove(departures, none, &Departure::row).size());
+    return {departures.begin(),
+            std::remove_if(departures.begin(), departures.end(), [](const Departure& d) { return d.row == none; })};
   }
 
   [[nodiscard]] baseline::Beam beam_along(const Path& path) const {

@@ -9,7 +9,7 @@
 namespace scree::geometry {
 namespace {
 
-constexpr Part point_part;
+constexpr Part point_part{};
 
 /// The point of a circle about the y axis, at height y, that is farthest along a direction.
 Vector on_rim(double radius, double y, const Vector& direction) {

@@ -113,7 +113,7 @@ class Block {
 
  private:
   static constexpr bool by_lane = Rigid == 0;
-  static constexpr std::size_t lockable = by_lane ? Count : Rigid;
+  static constexpr std::size_t lockable = by_lane ? Count : Rigid;  // NOLINT(bugprone-branch-clone): equal for a weld
 
   /// Calls visit(j) for the axes that may be left when axis i is eliminated.
   template <class Index, class Visit>
