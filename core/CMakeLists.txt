@@ -6,7 +6,7 @@ target_link_libraries(scree_internals INTERFACE scree_parallel scree_simd)
 add_library(scree STATIC)
 add_library(scree::scree ALIAS scree)
 scree_target_options(scree)
-target_include_directories(scree PUBLIC include)
+target_include_directories(scree PUBLIC include ${PROJECT_SOURCE_DIR}/parallel/include)
 target_link_libraries(scree PRIVATE scree_internals)
 
 # Not every distribution ships Qhull's CMake package, so its reentrant library is found by name.

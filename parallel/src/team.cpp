@@ -120,7 +120,7 @@ void Team::start_helpers() {
   stage_.store(0, std::memory_order_relaxed);
   stage_number_ = 0;
   helpers_started_ = true;
-  executor_.start(size() - 1, helper_job_);
+  executor_.start(size() - 1, {[](void* team, std::size_t index) { static_cast<Team*>(team)->help(index + 1); }, this});
 }
 
 void Team::dismiss_helpers() noexcept {

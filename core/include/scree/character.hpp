@@ -33,7 +33,7 @@ struct CharacterSettings {
 };
 
 /// Lasting forces under labels, in world axes.
-class CharacterForces {
+class SCREE_API CharacterForces {
  public:
   struct Force {
     Vec3 value;               ///< N
@@ -100,12 +100,12 @@ struct Character {
 
 /// Gives a character a kinematic capsule that follows it, for bodies, sensors, queries and other characters to meet.
 /// Call it again after changing the shape, `up`, the material or the filter.
-void attach_body(World& world, Character& character);
+SCREE_API void attach_body(World& world, Character& character);
 /// Removes that body and its shape, if there is one.
-void detach_body(World& world, Character& character);
+SCREE_API void detach_body(World& world, Character& character);
 
 /// Moves characters through the next `dt` seconds, on the world's threads. Call it just before `World::step`, with the
 /// same `dt`: it foresees where bodies are going, and leaves the pushes that the step then applies.
-void move_characters(World& world, std::span<Character> characters, float dt);
+SCREE_API void move_characters(World& world, std::span<Character> characters, float dt);
 
 }  // namespace scree

@@ -20,8 +20,8 @@ struct Reports {
 };
 
 /// Switching contacts on wakes every body. Switching a report off frees its arrays, and forgets which pairs touch.
-void set_reports(World& world, const Reports& reports);
-[[nodiscard]] Reports reports(const World& world);
+SCREE_API void set_reports(World& world, const Reports& reports);
+[[nodiscard]] SCREE_API Reports reports(const World& world);
 
 /// `a` has the lower index. A handle is stale if its body has been removed.
 struct BodyPairEvent {
@@ -93,12 +93,12 @@ struct ContactLoad {
   Vec3 torque;  ///< N·m
 };
 
-[[nodiscard]] ContactEvents contact_events(const World& world);
-[[nodiscard]] SensorEvents sensor_events(const World& world);
-[[nodiscard]] BodyEvents body_events(const World& world);
+[[nodiscard]] SCREE_API ContactEvents contact_events(const World& world);
+[[nodiscard]] SCREE_API SensorEvents sensor_events(const World& world);
+[[nodiscard]] SCREE_API BodyEvents body_events(const World& world);
 /// Sleeping bodies keep the contacts that they fell asleep with.
-[[nodiscard]] std::span<const ContactPoint> contact_points(const World& world);
+[[nodiscard]] SCREE_API std::span<const ContactPoint> contact_points(const World& world);
 /// For a body of any kind, static too.
-[[nodiscard]] ContactLoad contact_load(const World& world, BodyId body);
+[[nodiscard]] SCREE_API ContactLoad contact_load(const World& world, BodyId body);
 
 }  // namespace scree

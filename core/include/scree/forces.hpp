@@ -25,12 +25,12 @@ struct LastingForce {
 
 /// Adds or replaces the force of that name, which has 1 to 31 bytes. It acts while the body is dynamic and awake, and
 /// goes with the body. Setting or removing one wakes the body.
-void set_force(World& world, BodyId body, std::string_view name, const LastingForce& force);
-[[nodiscard]] std::optional<LastingForce> find_force(const World& world, BodyId body, std::string_view name);
+SCREE_API void set_force(World& world, BodyId body, std::string_view name, const LastingForce& force);
+[[nodiscard]] SCREE_API std::optional<LastingForce> find_force(const World& world, BodyId body, std::string_view name);
 /// Returns whether the body had it.
-bool remove_force(World& world, BodyId body, std::string_view name);
+SCREE_API bool remove_force(World& world, BodyId body, std::string_view name);
 /// In ascending order.
-[[nodiscard]] std::vector<std::string> force_names(const World& world, BodyId body);
+[[nodiscard]] SCREE_API std::vector<std::string> force_names(const World& world, BodyId body);
 
 /// Some awake dynamic bodies at one moment within a step. The spans have the same length.
 struct FieldSample {
@@ -47,6 +47,6 @@ struct FieldSample {
 using ForceField = std::function<void(const FieldSample&)>;
 
 /// An empty function removes the field. Wakes every body.
-void set_force_field(World& world, ForceField field);
+SCREE_API void set_force_field(World& world, ForceField field);
 
 }  // namespace scree

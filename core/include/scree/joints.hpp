@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "scree/body.hpp"
+#include "scree/export.hpp"
 #include "scree/math.hpp"
 
 namespace scree {
@@ -150,25 +151,27 @@ struct JointEvent {
 
 // These follow the rules of `World`'s own calls. Adding, changing or removing a joint wakes its bodies.
 
-JointId add_joint(World& world, const JointDefinition& definition);
-std::vector<JointId> add_joints(World& world, std::span<const JointDefinition> definitions);
-void remove_joint(World& world, JointId joint);
-[[nodiscard]] bool contains(const World& world, JointId joint);
-[[nodiscard]] std::size_t joint_count(const World& world);
+SCREE_API JointId add_joint(World& world, const JointDefinition& definition);
+SCREE_API std::vector<JointId> add_joints(World& world, std::span<const JointDefinition> definitions);
+SCREE_API void remove_joint(World& world, JointId joint);
+[[nodiscard]] SCREE_API bool contains(const World& world, JointId joint);
+[[nodiscard]] SCREE_API std::size_t joint_count(const World& world);
 
 /// The angle, with whole turns counted, or the offset or distance.
-[[nodiscard]] float joint_position(const World& world, JointId joint, JointAxis axis = JointAxis::Main);
+[[nodiscard]] SCREE_API float joint_position(const World& world, JointId joint, JointAxis axis = JointAxis::Main);
 /// Where the first and the second body's anchors are now.
-[[nodiscard]] std::array<Position, 2> joint_anchors(const World& world, JointId joint);
+[[nodiscard]] SCREE_API std::array<Position, 2> joint_anchors(const World& world, JointId joint);
 /// Over the last step for which the joint was awake.
-[[nodiscard]] JointReaction joint_reaction(const World& world, JointId joint);
+[[nodiscard]] SCREE_API JointReaction joint_reaction(const World& world, JointId joint);
 
-void set_joint_limits(World& world, JointId joint, const JointLimits& limits, JointAxis axis = JointAxis::Main);
-void set_joint_motor(World& world, JointId joint, const JointMotor& motor, JointAxis axis = JointAxis::Main);
-void set_joint_spring(World& world, JointId joint, const JointSpring& spring, JointAxis axis = JointAxis::Main);
+SCREE_API void set_joint_limits(World& world, JointId joint, const JointLimits& limits,
+                                JointAxis axis = JointAxis::Main);
+SCREE_API void set_joint_motor(World& world, JointId joint, const JointMotor& motor, JointAxis axis = JointAxis::Main);
+SCREE_API void set_joint_spring(World& world, JointId joint, const JointSpring& spring,
+                                JointAxis axis = JointAxis::Main);
 
 /// The joints that went with a body before the last step, in the order of the removals, and then those that broke in
 /// it. Ties are by ascending index. The span lasts until the next step, whatever is added or removed meanwhile.
-[[nodiscard]] std::span<const JointEvent> joint_events(const World& world);
+[[nodiscard]] SCREE_API std::span<const JointEvent> joint_events(const World& world);
 
 }  // namespace scree

@@ -68,35 +68,38 @@ struct Hit {
 };
 
 /// The closest hit. Of bodies that are equally close, the one with the lowest index.
-[[nodiscard]] std::optional<Hit> cast_ray(const World& world, const Ray& ray, const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::optional<Hit> cast_ray(const World& world, const Ray& ray, const QueryFilter& filter = {});
 /// Whether there is any hit, which is quicker to find than the closest.
-[[nodiscard]] bool cast_ray_any(const World& world, const Ray& ray, const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API bool cast_ray_any(const World& world, const Ray& ray, const QueryFilter& filter = {});
 /// The closest hit on each body, nearest first.
-[[nodiscard]] std::vector<Hit> cast_ray_all(const World& world, const Ray& ray, const QueryFilter& filter = {});
-[[nodiscard]] std::optional<Hit> cast_shape(const World& world, const ShapeCast& cast, const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::vector<Hit> cast_ray_all(const World& world, const Ray& ray,
+                                                      const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::optional<Hit> cast_shape(const World& world, const ShapeCast& cast,
+                                                      const QueryFilter& filter = {});
 /// The bodies whose true shapes touch or overlap the box or the shape, by ascending index.
-[[nodiscard]] std::vector<BodyId> overlap_box(const World& world, const WorldBox& box, const QueryFilter& filter = {});
-[[nodiscard]] std::vector<BodyId> overlap_shape(const World& world, const PlacedShape& shape,
-                                                const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::vector<BodyId> overlap_box(const World& world, const WorldBox& box,
+                                                        const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::vector<BodyId> overlap_shape(const World& world, const PlacedShape& shape,
+                                                          const QueryFilter& filter = {});
 /// The nearest point of any body.
-[[nodiscard]] std::optional<Hit> closest_point(const World& world, const PointProbe& probe,
-                                               const QueryFilter& filter = {});
+[[nodiscard]] SCREE_API std::optional<Hit> closest_point(const World& world, const PointProbe& probe,
+                                                         const QueryFilter& filter = {});
 
 // Batches write one result for each query, and run on the world's threads.
 
-void cast_ray(const World& world, std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
-              const QueryFilter& filter = {});
-void cast_ray_any(const World& world, std::span<const Ray> rays, std::span<std::uint8_t> blocked,
-                  const QueryFilter& filter = {});
-void cast_ray_all(const World& world, std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
-                  const QueryFilter& filter = {});
-void cast_shape(const World& world, std::span<const ShapeCast> casts, std::span<std::optional<Hit>> hits,
-                const QueryFilter& filter = {});
-void overlap_box(const World& world, std::span<const WorldBox> boxes, std::span<std::vector<BodyId>> bodies,
-                 const QueryFilter& filter = {});
-void overlap_shape(const World& world, std::span<const PlacedShape> shapes, std::span<std::vector<BodyId>> bodies,
-                   const QueryFilter& filter = {});
-void closest_point(const World& world, std::span<const PointProbe> probes, std::span<std::optional<Hit>> hits,
-                   const QueryFilter& filter = {});
+SCREE_API void cast_ray(const World& world, std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
+                        const QueryFilter& filter = {});
+SCREE_API void cast_ray_any(const World& world, std::span<const Ray> rays, std::span<std::uint8_t> blocked,
+                            const QueryFilter& filter = {});
+SCREE_API void cast_ray_all(const World& world, std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
+                            const QueryFilter& filter = {});
+SCREE_API void cast_shape(const World& world, std::span<const ShapeCast> casts, std::span<std::optional<Hit>> hits,
+                          const QueryFilter& filter = {});
+SCREE_API void overlap_box(const World& world, std::span<const WorldBox> boxes, std::span<std::vector<BodyId>> bodies,
+                           const QueryFilter& filter = {});
+SCREE_API void overlap_shape(const World& world, std::span<const PlacedShape> shapes,
+                             std::span<std::vector<BodyId>> bodies, const QueryFilter& filter = {});
+SCREE_API void closest_point(const World& world, std::span<const PointProbe> probes, std::span<std::optional<Hit>> hits,
+                             const QueryFilter& filter = {});
 
 }  // namespace scree

@@ -10,11 +10,14 @@
 #include <vector>
 
 #include "scree/body.hpp"
+#include "scree/export.hpp"
 #include "scree/math.hpp"
 #include "scree/profile.hpp"
 #include "scree/shapes.hpp"
 
 namespace scree {
+
+class Executor;
 
 /// The instruction set that the kernels run on. It changes the speed, never the result.
 enum class Isa : std::uint8_t {
@@ -24,9 +27,9 @@ enum class Isa : std::uint8_t {
 };
 
 /// "auto", "baseline" or "avx2".
-std::string_view to_string(Isa isa);
+SCREE_API std::string_view to_string(Isa isa);
 
-/// How a body that touches nothing follows its forces. See docs/integrators.md.
+/// How a body that touches nothing follows its forces. See docs/forces.md.
 enum class Integrator : std::uint8_t {
   SemiImplicitEuler,  ///< first order; energy wavers but does not drift
   ExplicitEuler,      ///< first order; an oscillation gains energy
@@ -57,6 +60,8 @@ struct WorldSettings {
   Integrator integrator = Integrator::SemiImplicitEuler;
   /// If given, contacts are rigid and overlap is undone in this way. Otherwise they are soft, and push it out.
   std::optional<SplitImpulse> split_impulse;
+  /// If given, it supplies the threads and `threads` is ignored. It must outlive the world. See executor.hpp.
+  Executor* executor = nullptr;
 };
 
 /// Shapes, bodies, and the step that moves them. Queries, events, forces, joints and characters have headers of their
@@ -65,7 +70,7 @@ struct WorldSettings {
 /// A call with a bad argument or a stale handle throws `Error` and changes nothing; a bulk call checks all of its
 /// elements first. A call that runs out of memory throws `std::bad_alloc`, and the world stays usable.
 /// Const calls may run together on many threads. Any other call needs the world to itself.
-class World {
+class SCREE_API World {
  public:
   static constexpr int default_substeps = 4;
 
@@ -87,6 +92,7 @@ class World {
   [[nodiscard]] WorldSettings settings() const;
   /// Wakes every body.
   void set_gravity(const Vec3& gravity);
+  void set_integrator(Integrator integrator);
 
   // ---- Shapes
 
@@ -203,6 +209,10 @@ class World {
   [[nodiscard]] StepProfile profile() const;
   /// Whether steps record `StepProfile::tasks`.
   void set_tracing(bool tracing);
+  /// The bodies whose state stopped being finite in the last step, by ascending index. Each was left at its last finite
+  /// pose as a static body that collides with nothing, so that the fault does not spread. The span lasts until the
+  /// next step.
+  [[nodiscard]] std::span<const BodyId> set_aside() const;
 
  private:
   friend struct WorldAccess;

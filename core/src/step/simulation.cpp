@@ -45,7 +45,7 @@ void level_workers(Simulation& simulation) try {
 Simulation::Simulation(const WorldSettings& chosen)
     : settings(chosen),
       tolerances(chosen.length_scale),
-      team(chosen.threads, chosen.memory),
+      team(chosen.executor != nullptr ? Team(*chosen.executor, chosen.memory) : Team(chosen.threads, chosen.memory)),
       pool(chosen.memory),
       shapes(chosen.memory),
       bodies(chosen.memory),

@@ -19,14 +19,18 @@ void check_between(std::string_view field, double value, double low, double high
               "must be from " + check::text_of(low) + " to " + check::text_of(high) + ", got " + check::text_of(value));
 }
 
+Integrator checked(Integrator integrator) {
+  if (integrator > Integrator::Verlet) check::fail("integrator", "must be SemiImplicitEuler, ExplicitEuler or Verlet");
+  return integrator;
+}
+
 WorldSettings checked(WorldSettings settings) {
   check::finite("gravity", settings.gravity);
   check_between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
   settings.restitution_threshold =
       check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(settings.length_scale));
   check_between("threads", settings.threads, 0, 4096);
-  if (settings.integrator > Integrator::Verlet)
-    check::fail("integrator", "must be SemiImplicitEuler, ExplicitEuler or Verlet");
+  checked(settings.integrator);
   if (std::optional<SplitImpulse>& split = settings.split_impulse) {
     check_between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
     split->slop = check::not_negative("split_impulse.slop", split->slop.value_or(0.005F * settings.length_scale));
@@ -79,6 +83,8 @@ void World::set_gravity(const Vec3& gravity) {
   data_->settings.gravity = gravity;
   data_->resting.wake_all();
 }
+
+void World::set_integrator(Integrator integrator) { data_->settings.integrator = checked(integrator); }
 
 ShapeId World::add_shape(const Sphere& sphere) { return data_->shapes.add(make_shape(sphere)); }
 ShapeId World::add_shape(const Box& box) { return data_->shapes.add(make_shape(box)); }

@@ -75,11 +75,6 @@ class Team {
     std::atomic<std::uint64_t> claims{0};
   };
 
-  struct HelperJob {
-    Team* team;
-    void operator()(std::size_t index) const { team->help(index + 1); }
-  };
-
   Team(std::unique_ptr<Executor> owned, Executor* borrowed, Memory* memory);
 
   void start_helpers();
@@ -97,7 +92,6 @@ class Team {
   Executor& executor_;
   std::pmr::vector<Worker> workers_;
   std::pmr::vector<Buffer<TaskRecord>> traces_;
-  HelperJob helper_job_{this};
   Clock::time_point run_start_;
   bool tracing_ = false;
 
