@@ -9,6 +9,7 @@
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
+#include "run/output_kinds.hpp"
 #include "run/run.hpp"
 #include "scene/limits.hpp"
 
@@ -25,13 +26,15 @@ CLI::Option* add_value(CLI::App& command, const char* flag, const char* value_na
   return command.add_option_function(flag, callback, help)->type_name(value_name);
 }
 
+std::filesystem::path output_path(const std::string& flag, const std::string& text) {
+  if (text.empty()) throw Error(flag + ": needs a file name");
+  if (text.starts_with("--")) throw Error(flag + ": needs a file name, got the flag " + in_quotes(text));
+  return text;
+}
+
 CLI::Option* add_output(CLI::App& command, const char* flag, const char* value_name, const char* help,
                         std::filesystem::path& path) {
-  return add_value(command, flag, value_name, help, [&path](const std::string& name, const std::string& text) {
-    if (text.empty()) throw Error(name + ": needs a file name");
-    if (text.starts_with("--")) throw Error(name + ": needs a file name, got the flag " + in_quotes(text));
-    path = text;
-  });
+  return add_value(command, flag, value_name, help, [&path](auto name, auto& text) { path = output_path(name, text); });
 }
 
 void add_run_command(CLI::App& program) {
@@ -52,15 +55,12 @@ void add_run_command(CLI::App& program) {
             });
   add_value(command, "--isa", "NAME", "auto, baseline or avx2; the result is the same [auto]",
             [&](auto flag, auto& text) { chosen.execution.isa = isa_flag(flag, text); });
-  add_output(command, "--state", "OUT.csv", "Write each body's state after the last step", chosen.state);
-  add_value(command, "--every", "K", "Also write the state and the contacts at steps 0, K, 2K, ...",
+  for (const OutputKind& kind : output_kinds()) {
+    add_value(command, kind.flag, kind.value_name, kind.help,
+              [&](auto flag, auto& text) { chosen.outputs[flag] = output_path(flag, text); });
+  }
+  add_value(command, "--every", "K", "Write states and contacts at steps 0, K, 2K, ... and the last",
             [&](auto flag, auto& text) { chosen.every = whole_flag(flag, text, 1, limits::steps); });
-  add_output(command, "--events", "OUT.csv", "Write every step's contact, hit, sensor, joint and sleep events",
-             chosen.events);
-  add_output(command, "--contacts", "OUT.csv", "Write each contact point and its forces after the last step",
-             chosen.contacts);
-  add_output(command, "--stats", "OUT.json", "Write step times, peak memory and the state hash", chosen.stats);
-  add_output(command, "--trace", "OUT.json", "Write a timeline of tasks by thread, for Perfetto", chosen.trace);
   add_value(command, "--save", "OUT.snap", "", [](const std::string& flag, auto&) {
     throw Error(flag + ": snapshots are not supported yet");
   })->group("");
@@ -68,12 +68,7 @@ void add_run_command(CLI::App& program) {
       "-q,--quiet", [&] { chosen.quiet = true; }, "Print no progress bar and no summary");
   command.footer(
       "An output named - goes to standard output.\nExit status: 0 done, 2 bad input or usage, 1 any other failure.");
-  command.callback([options] {
-    if (options->every > 0 && options->state.empty() && options->contacts.empty()) {
-      throw Error("--every requires --state or --contacts");
-    }
-    run(*options);
-  });
+  command.callback([options] { run(*options); });
 }
 
 void add_bench_command(CLI::App& program) {

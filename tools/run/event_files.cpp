@@ -22,48 +22,42 @@ void append_all(std::string& row, const Values&... values) {
   (append_fields(row, values), ...);
 }
 
-}  // namespace
-
-EventWriter::EventWriter(const SceneWorld& simulation, const SceneNames& names)
-    : world_(simulation.world), names_(names) {
-  for (std::uint32_t id = 0; id < simulation.bodies.size(); ++id) {
-    const std::size_t index = simulation.bodies[id].index;
-    if (index >= ids_.size()) ids_.resize(index + 1);
-    ids_[index] = id;
-  }
-}
-
-void EventWriter::append_body(std::string& row, BodyId body) const {
+/// Appends the id and the name, which are both empty for no body.
+void append_body(std::string& row, const OpenScene& scene, BodyId body) {
   if (body == BodyId{}) {
     row += ",,";
   } else {
-    append_all(row, ids_[body.index], name_at(names_.bodies, ids_[body.index]));
+    const std::uint32_t id = body.index;
+    append_all(row, id, name_at(scene.names.bodies, id));
   }
 }
 
-void EventWriter::write_event_header(OutputFile& file) {
-  file.write("step,event,id_a,name_a,id_b,name_b,x,y,z,nx,ny,nz,speed,joint,joint_name,force,torque\n");
+}  // namespace
+
+void EventFile::begin(const OpenScene& /*scene*/) {
+  file().write("step,event,id_a,name_a,id_b,name_b,x,y,z,nx,ny,nz,speed,joint,joint_name,force,torque\n");
 }
 
-void EventWriter::write_events(OutputFile& file, std::int64_t step) const {
+void EventFile::after_step(const OpenScene& scene) {
+  const World& world = scene.made.world;
   constexpr std::size_t hit_columns = 7;
   constexpr std::size_t joint_columns = 4;
   std::string row;
   const auto start = [&](std::string_view event, BodyId a, BodyId b) {
-    row = number_text(step);
+    row = number_text(scene.steps_done);
     append_fields(row, event);
-    append_body(row, a);
-    append_body(row, b);
+    append_body(row, scene, a);
+    append_body(row, scene, b);
   };
-  const auto finish = [&](std::size_t empty_columns) { file.write(row.append(empty_columns, ',') += '\n'); };
+  const auto finish = [&](std::size_t empty_columns) { file().write(row.append(empty_columns, ',') += '\n'); };
   const auto write = [&](std::string_view event, BodyId a, BodyId b) {
     start(event, a, b);
     finish(hit_columns + joint_columns);
   };
 
-  const BodyEvents bodies = body_events(world_);
-  const ContactEvents contacts = contact_events(world_);
-  const SensorEvents sensors = sensor_events(world_);
+  const BodyEvents bodies = body_events(world);
+  const ContactEvents contacts = contact_events(world);
+  const SensorEvents sensors = sensor_events(world);
   for (const BodyId body : bodies.woken) write("woken", body, {});
   for (const auto& [a, b] : contacts.began) write("contact_begin", a, b);
   for (const HitEvent& hit : contacts.hits) {
@@ -74,31 +68,31 @@ void EventWriter::write_events(OutputFile& file, std::int64_t step) const {
   for (const auto& [a, b] : contacts.ended) write("contact_end", a, b);
   for (const auto& [sensor, visitor] : sensors.entered) write("sensor_enter", sensor, visitor);
   for (const auto& [sensor, visitor] : sensors.left) write("sensor_leave", sensor, visitor);
-  for (const JointEvent& event : joint_events(world_)) {
+  for (const JointEvent& event : joint_events(world)) {
     start("joint_break", event.first, event.second);
-    append_all(row.append(hit_columns, ','), event.user_data, name_at(names_.joints, event.user_data),
+    append_all(row.append(hit_columns, ','), event.user_data, name_at(scene.names.joints, event.user_data),
                length(event.reaction.force), length(event.reaction.torque));
     finish(0);
   }
   for (const BodyId body : bodies.slept) write("slept", body, {});
 }
 
-void EventWriter::write_contact_header(OutputFile& file) {
-  file.write(
+void ContactFile::begin(const OpenScene& /*scene*/) {
+  file().write(
       "step,id_a,name_a,id_b,name_b,ax,ay,az,bx,by,bz,local_ax,local_ay,local_az,local_bx,local_by,local_bz,"
       "nx,ny,nz,separation,normal_force,fx,fy,fz,tx,ty,tz,material_a,material_b\n");
 }
 
-void EventWriter::write_contacts(OutputFile& file, std::int64_t step) const {
+void ContactFile::write_frame(const OpenScene& scene) {
   std::string row;
-  for (const ContactPoint& point : contact_points(world_)) {
-    row = number_text(step);
-    append_body(row, point.a);
-    append_body(row, point.b);
+  for (const ContactPoint& point : contact_points(scene.made.world)) {
+    row = number_text(scene.steps_done);
+    append_body(row, scene, point.a);
+    append_body(row, scene, point.b);
     append_all(row, point.point_a, point.point_b, point.local_a, point.local_b, point.normal, point.separation,
                point.normal_force, point.friction_force, point.friction_torque,
-               name_at(names_.materials, point.material_a), name_at(names_.materials, point.material_b));
-    file.write(row += '\n');
+               name_at(scene.names.materials, point.material_a), name_at(scene.names.materials, point.material_b));
+    file().write(row += '\n');
   }
 }
 

@@ -1,33 +1,24 @@
 // What happens between bodies, as the CSV files of --events and --contacts.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "output/output_file.hpp"
-#include "scene/scene.hpp"
+#include "run/run_output.hpp"
 
 namespace scree::tools {
 
-/// Writes rows about a world's last step, with the scene's ids and names in place of handles. The world must have been
-/// asked for the reports.
-class EventWriter {
+class EventFile : public FileOutput {
  public:
-  EventWriter(const SceneWorld& simulation, const SceneNames& names);
+  using FileOutput::FileOutput;
 
-  static void write_event_header(OutputFile& file);
-  static void write_contact_header(OutputFile& file);
-  void write_events(OutputFile& file, std::int64_t step) const;
-  void write_contacts(OutputFile& file, std::int64_t step) const;
+  void begin(const OpenScene& scene) override;
+  void after_step(const OpenScene& scene) override;
+};
 
- private:
-  /// Appends the id and the name, which are both empty for no body.
-  void append_body(std::string& row, BodyId body) const;
+class ContactFile : public FileOutput {
+ public:
+  using FileOutput::FileOutput;
 
-  const World& world_;
-  const SceneNames& names_;
-  std::vector<std::uint32_t> ids_;  ///< by the index of a handle
+  void begin(const OpenScene& scene) override;
+  void write_frame(const OpenScene& scene) override;
 };
 
 }  // namespace scree::tools

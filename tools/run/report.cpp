@@ -70,7 +70,7 @@ std::string summary_text(const RunReport& report) {
          count_text(peak_memory() / 1'000'000) + " MB, state hash " + hash_text(report.world.state_hash()) + "\n";
 }
 
-std::string stats_json(const RunReport& report) {
+void StatsFile::end(const RunReport& report) {
   const StepTimes& times = report.times;
   const WorldSettings settings = report.world.settings();
   const auto in_ms = [](double seconds) { return rounded_text(seconds * 1e3, 7); };
@@ -90,7 +90,7 @@ std::string stats_json(const RunReport& report) {
                         {"phase_ms", json_object(phases, "  ")},
                         {"peak_memory_bytes", number_text(peak_memory())},
                         {"state_hash", json_string(hash_text(report.world.state_hash()))}};
-  return json_object(members, "") + "\n";
+  file().write(json_object(members, "") + "\n");
 }
 
 }  // namespace scree::tools

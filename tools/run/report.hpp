@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "run/run_output.hpp"
 #include "run/step_times.hpp"
 #include "scree/world.hpp"
 
@@ -19,6 +20,11 @@ struct RunReport {
 std::string summary_text(const RunReport& report);
 
 /// The file of --stats.
-std::string stats_json(const RunReport& report);
+class StatsFile : public FileOutput {
+ public:
+  using FileOutput::FileOutput;
+
+  void end(const RunReport& report) override;
+};
 
 }  // namespace scree::tools

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
 
 #include "scene/scene.hpp"
 
@@ -17,13 +19,8 @@ struct RunOptions {
   std::optional<int> substeps;
   Execution execution;
 
-  // An empty path asks for no such output.
-  std::filesystem::path state;
-  std::filesystem::path events;
-  std::filesystem::path contacts;
-  std::filesystem::path stats;
-  std::filesystem::path trace;
-  std::int64_t every = 0;  ///< also write the state and the contacts at multiples of this step, if it is not 0
+  std::map<std::string, std::filesystem::path> outputs;  ///< by their flags, which output_kinds.cpp lists
+  std::int64_t every = 0;  ///< outputs write their frames at multiples of this step, if it is not 0
   bool quiet = false;
 };
 

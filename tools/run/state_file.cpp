@@ -33,29 +33,31 @@ void for_each_number(const BodyState& state, const Visitor& visit) {
 
 }  // namespace
 
-void write_state_header(OutputFile& file) { file.write("step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n"); }
+void StateFile::begin(const OpenScene& /*scene*/) {
+  file().write("step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n");
+}
 
-void write_state_rows(OutputFile& file, std::int64_t step, const SceneWorld& simulation,
-                      std::span<const std::string> names) {
-  const std::string start = number_text(step) + ",";
+void StateFile::write_frame(const OpenScene& scene) {
+  const std::string start = number_text(scene.steps_done) + ",";
   std::string row;
-  for_each_state(simulation, [&](std::size_t id, const BodyState& state) {
+  for_each_state(scene.made, [&](std::size_t id, const BodyState& state) {
     row = start;
     append_number(row, id);
-    row.append(",").append(csv_field(name_at(names, id)));
+    row.append(",").append(csv_field(name_at(scene.names.bodies, id)));
     for_each_number(state, [&](auto number) { append_number(row += ',', number); });
-    file.write(row += '\n');
+    file().write(row += '\n');
   });
 }
 
-void check_states_are_finite(std::int64_t step, const SceneWorld& simulation, std::span<const std::string> names) {
-  for_each_state(simulation, [&](std::size_t id, const BodyState& state) {
+void check_states_are_finite(const OpenScene& scene) {
+  for_each_state(scene.made, [&](std::size_t id, const BodyState& state) {
     bool is_finite = true;
     for_each_number(state, [&](auto number) { is_finite &= std::isfinite(number); });
     if (is_finite) return;
-    const std::string_view name = name_at(names, id);
-    throw std::runtime_error("the simulation broke down: by step " + number_text(step) + " the state of body " +
-                             number_text(id) + (name.empty() ? "" : " (" + in_quotes(name) + ")") +
+    const std::string_view name = name_at(scene.names.bodies, id);
+    throw std::runtime_error("the simulation broke down: by step " + number_text(scene.steps_done) +
+                             " the state of body " + number_text(id) +
+                             (name.empty() ? "" : " (" + in_quotes(name) + ")") +
                              " is not finite; look for extreme speeds, masses or sizes, or use a smaller dt");
   });
 }

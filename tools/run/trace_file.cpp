@@ -15,30 +15,33 @@ std::string track_name_event(int track, const std::string& name) {
 
 }  // namespace
 
-TraceWriter::TraceWriter(OutputFile& file, int threads) : file_(file) {
-  file_.write(R"({"displayTimeUnit":"ms","traceEvents":[)"
-              "\n"
-              R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"scree"}})");
-  file_.write(track_name_event(0, "steps"));
+void TraceFile::begin(const OpenScene& scene) {
+  const int threads = scene.made.world.settings().threads;
+  file().write(R"({"displayTimeUnit":"ms","traceEvents":[)"
+               "\n"
+               R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"scree"}})");
+  file().write(track_name_event(0, "steps"));
   for (int thread = 0; thread < threads; ++thread)
-    file_.write(track_name_event(thread + 1, "thread " + number_text(thread)));
+    file().write(track_name_event(thread + 1, "thread " + number_text(thread)));
 }
 
-void TraceWriter::add_step(std::int64_t step, const StepProfile& profile) {
+void TraceFile::after_step(const OpenScene& scene) {
+  const StepProfile profile = scene.made.world.profile();
   add_span({.name = "step", .seconds = profile.seconds}, 0,
-           R"(,"args":{"step":)" + number_text(step) + R"(,"awake_bodies":)" + number_text(profile.awake_bodies) +
-               R"(,"pairs":)" + number_text(profile.pairs) + R"(,"contacts":)" + number_text(profile.contacts) + "}");
+           R"(,"args":{"step":)" + number_text(scene.steps_done) + R"(,"awake_bodies":)" +
+               number_text(profile.awake_bodies) + R"(,"pairs":)" + number_text(profile.pairs) + R"(,"contacts":)" +
+               number_text(profile.contacts) + "}");
   for (const TaskTime& task : profile.tasks) add_span(task, task.thread + 1, "");
   elapsed_ += profile.seconds;
 }
 
-void TraceWriter::close() { file_.write("\n]}\n"); }
+void TraceFile::end(const RunReport& /*report*/) { file().write("\n]}\n"); }
 
-void TraceWriter::add_span(const TaskTime& span, int track, const std::string& more) {
+void TraceFile::add_span(const TaskTime& span, int track, const std::string& more) {
   // Both ends are rounded, not the length, since a viewer drops a span that overlaps its neighbour by a nanosecond.
   const double start = std::round((elapsed_ + span.start) * 1e9);
   const double end = std::round((elapsed_ + (span.start + span.seconds)) * 1e9);
-  file_.write(
+  file().write(
       ",\n"
       R"({"ph":"X","pid":1,"tid":)" +
       number_text(track + 1) + R"(,"name":)" + json_string(span.name) + R"(,"ts":)" + fixed_text(start / 1e3, 3) +

@@ -1,26 +1,25 @@
 // The timeline of --trace, in Chrome's trace event format, which Perfetto opens.
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "output/output_file.hpp"
+#include "run/run_output.hpp"
 #include "scree/profile.hpp"
 
 namespace scree::tools {
 
 /// Steps are laid end to end, without the time between them. Track 0 shows the steps, and each thread has one more.
-class TraceWriter {
+class TraceFile : public FileOutput {
  public:
-  TraceWriter(OutputFile& file, int threads);
+  using FileOutput::FileOutput;
 
-  void add_step(std::int64_t step, const StepProfile& profile);
-  void close();
+  void begin(const OpenScene& scene) override;
+  void after_step(const OpenScene& scene) override;
+  void end(const RunReport& report) override;
 
  private:
   void add_span(const TaskTime& span, int track, const std::string& more);
 
-  OutputFile& file_;
   double elapsed_ = 0;  ///< s
 };
 

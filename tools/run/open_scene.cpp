@@ -1,0 +1,30 @@
+#include "run/open_scene.hpp"
+
+#include <utility>
+
+namespace scree::tools {
+
+void OpenScene::step() {
+  made.world.step(dt, substeps);
+  time += static_cast<double>(dt);
+  ++steps_done;
+  if (steps_left > 0) --steps_left;
+}
+
+OpenScene open_scene(const std::filesystem::path& path, const Execution& execution) {
+  return open_scene(load_scene(path), execution);
+}
+
+OpenScene open_scene(Scene scene, const Execution& execution) {
+  OpenScene opened{.made = make_world(scene, execution),
+                   .dt = scene.dt,
+                   .substeps = scene.substeps,
+                   .hit_speed = scene.hit_speed,
+                   .steps_left = scene.steps};
+  if (std::string warning = hull_warning(scene); !warning.empty()) opened.warnings.push_back(std::move(warning));
+  opened.names = std::move(scene.names);
+  opened.other_files = std::move(scene.places.shape_files);
+  return opened;
+}
+
+}  // namespace scree::tools

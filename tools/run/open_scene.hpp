@@ -1,0 +1,38 @@
+// Opens what a user names as SCENE, of whatever kind, for the program, the viewer and the bindings.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scene/scene.hpp"
+
+namespace scree::tools {
+
+/// A world that is ready to step, with what its file said beside it.
+struct OpenScene {
+  SceneWorld made;
+  SceneNames names;
+  float dt = 0;  ///< s
+  int substeps = 0;
+  std::optional<float> hit_speed;  ///< m/s, for `Reports`
+  std::int64_t steps_done = 0;     ///< since the original start, across resumes
+  std::int64_t steps_left = 0;
+  double time = 0;  ///< s, likewise
+  bool is_snapshot = false;
+  std::vector<std::string> warnings;
+  std::vector<std::filesystem::path> other_files;  ///< that were read, such as meshes
+
+  /// Takes one step and counts it. It may go on past the last.
+  void step();
+};
+
+/// Opens a scene file, or a snapshot, which it knows by its first bytes. Throws `Error`, naming the file.
+OpenScene open_scene(const std::filesystem::path& path, const Execution& execution = {});
+
+/// The same for a scene that is already in memory.
+OpenScene open_scene(Scene scene, const Execution& execution = {});
+
+}  // namespace scree::tools

@@ -1,0 +1,38 @@
+// The outputs that one run was asked for, as one.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "run/output_kinds.hpp"
+#include "run/run.hpp"
+
+namespace scree::tools {
+
+class Outputs {
+ public:
+  /// Opens them all. Throws `Error` if one cannot be written, or if --every would apply to none.
+  explicit Outputs(const RunOptions& options);
+
+  [[nodiscard]] Needs needs() const;
+  [[nodiscard]] bool use_standard_output() const;
+
+  void begin(const OpenScene& scene);
+  void after_step(const OpenScene& scene);
+  /// Once for the starting state and once after each step. Each output writes a frame if it is due one.
+  void write_frames(const OpenScene& scene, bool is_last);
+  /// Puts them all on the disk before it replaces any earlier file, so that they fail together.
+  void commit(const RunReport& report);
+
+ private:
+  struct Entry {
+    const OutputKind* kind;
+    std::unique_ptr<RunOutput> output;
+  };
+
+  std::vector<Entry> entries_;
+  std::int64_t every_;
+};
+
+}  // namespace scree::tools
