@@ -101,14 +101,15 @@ TEST(BuiltInScenes, TerrainIsJudgedByTheSurfaceThatRaysFind) {
 TEST(BuiltInScenes, OnlyJointedLimbsOfRagdollsStartInTouch) {
   const Scene scene = make("ragdolls", 1).scene;
   const SceneWorld made = make_world(scene, {.threads = 1});
-  for (const BodyId body : made.bodies) {
+  for (const BodyId body : made.bodies()) {
     if (made.world.motion(body) != Motion::Dynamic) continue;
     const PlacedShape limb{made.world.shape(body), made.world.position(body), made.world.orientation(body)};
     for (const BodyId other : overlap_shape(made.world, limb, {.ignore = body})) {
       EXPECT_TRUE(std::ranges::any_of(scene.joints,
                                       [&](const JointDefinition& joint) {
-                                        return std::minmax(made.bodies[joint.first.index],
-                                                           made.bodies[joint.second.index]) == std::minmax(body, other);
+                                        return std::minmax(made.bodies()[joint.first.index],
+                                                           made.bodies()[joint.second.index]) ==
+                                               std::minmax(body, other);
                                       }))
           << body.index << " and " << other.index;
     }

@@ -133,15 +133,15 @@ TEST_F(Program, StateReadsBackToTheBitsOfTheLibrary) {
   SceneWorld made = make_world(scene);
   for (int step = 0; step < 40; ++step) made.world.step(scene.dt, scene.substeps);
   const std::vector<std::string> rows = split(read("s.csv"), '\n');
-  ASSERT_EQ(rows.size(), made.bodies.size() + 1);
-  for (std::size_t id = 0; id < made.bodies.size(); ++id) {
+  ASSERT_EQ(rows.size(), made.bodies().size() + 1);
+  for (std::size_t id = 0; id < made.bodies().size(); ++id) {
     const std::vector<std::string> fields = split(rows[id + 1], ',');
     const auto real = [&](std::size_t column) { return std::strtof(fields.at(column).c_str(), nullptr); };
     const BodyState written{{std::stod(fields[3]), std::stod(fields[4]), std::stod(fields[5])},
                             {real(6), real(7), real(8), real(9)},
                             {real(10), real(11), real(12)},
                             {real(13), real(14), real(15)}};
-    ASSERT_EQ(written, made.world.state(made.bodies[id])) << rows[id + 1];
+    ASSERT_EQ(written, made.world.state(made.bodies()[id])) << rows[id + 1];
   }
 }
 

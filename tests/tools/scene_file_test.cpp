@@ -63,12 +63,12 @@ TEST_F(SceneFile, VersionOneBodyKeysAreRead) {
 TEST_F(SceneFile, VersionOneIntegratorRecoveryAndParticlesReachTheWorld) {
   const Scene scene = load_scene(std::filesystem::path(version_1_scene).replace_filename("version_1_verlet.json"));
   SceneWorld made = make_world(scene, {.threads = 1});
-  ASSERT_EQ(made.bodies.size(), 803U);
-  EXPECT_EQ(made.world.shape(made.bodies[3]), ShapeId{});
+  ASSERT_EQ(made.bodies().size(), 803U);
+  EXPECT_EQ(made.world.shape(made.bodies()[3]), ShapeId{});
   made.world.step(scene.dt);
-  EXPECT_NEAR(made.world.position(made.bodies[2]).y, 0.25 + 0.5 * (0.25 - 0.01), 1e-4);
+  EXPECT_NEAR(made.world.position(made.bodies()[2]).y, 0.25 + 0.5 * (0.25 - 0.01), 1e-4);
   for (int step = 1; step < 60; ++step) made.world.step(scene.dt);
-  EXPECT_NEAR(made.world.position(made.bodies[1]).y, 10 - 9.81 / 2, 1e-4);
+  EXPECT_NEAR(made.world.position(made.bodies()[1]).y, 10 - 9.81 / 2, 1e-4);
 
   EXPECT_EQ(load(R"({"integrator": "explicit_euler", "split_impulse": true})").integrator, Integrator::ExplicitEuler);
   EXPECT_THAT(error_of([&] { make_world(load(R"({"split_impulse": {"percent": 80}})")); }),
@@ -107,7 +107,7 @@ TEST_F(SceneFile, ByteOrderMarkCommentsAndCrLfAreRead) {
 TEST_F(SceneFile, SlightlyUnnormalisedQuaternionIsScaled) {
   const SceneWorld made =
       make_world(load(R"({"bodies": [{"shape": {"type": "sphere", "radius": 1}, "orientation": [0.7, 0, 0, 0.7]}]})"));
-  EXPECT_NEAR(made.world.orientation(made.bodies[0]).x, std::sqrt(0.5), 1e-6);
+  EXPECT_NEAR(made.world.orientation(made.bodies()[0]).x, std::sqrt(0.5), 1e-6);
 }
 
 TEST_F(SceneFile, LengthScaleIsTheMedianDiameterOfDynamicBodiesAndFills) {
@@ -130,14 +130,14 @@ TEST_F(SceneFile, HullFileIsFoundBesideTheSceneAndScaled) {
   write("parts/corner.OBJ", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n");
   const SceneWorld made =
       make_world(load(R"({"bodies": [{"shape": {"type": "hull", "file": "parts\\corner.OBJ", "scale": [1, 2, 3]}}]})"));
-  EXPECT_NEAR(made.world.shape_properties(made.world.shape(made.bodies[0])).volume, 1, 1e-6);
+  EXPECT_NEAR(made.world.shape_properties(made.world.shape(made.bodies()[0])).volume, 1, 1e-6);
 }
 
 TEST_F(SceneFile, EveryExampleMakesAWorld) {
   std::size_t most_bodies = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_directory / "examples")) {
     if (entry.path().extension() != ".json") continue;
-    most_bodies = std::max(most_bodies, make_world(load_scene(entry.path())).bodies.size());
+    most_bodies = std::max(most_bodies, make_world(load_scene(entry.path())).bodies().size());
   }
   EXPECT_GE(most_bodies, 50'000U);
 }

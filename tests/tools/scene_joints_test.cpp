@@ -43,14 +43,14 @@ TEST_F(SceneJoints, VersionOneKeysAreRead) {
 
   const SceneWorld made = make_world(scene);
   EXPECT_EQ(joint_count(made.world), 6U);
-  EXPECT_FALSE(made.world.is_pair_enabled(made.bodies[2], made.bodies[3]));
+  EXPECT_FALSE(made.world.is_pair_enabled(made.bodies()[2], made.bodies()[3]));
 }
 
 TEST_F(SceneJoints, MotorTurnsTheSecondBodyRightHandedAboutTheAxis) {
   SceneWorld made = make_world(load(scene_with(R"("joints": [{"type": "hinge", "bodies": [null, 1], "anchor": [2, 0, 0],
     "axis": [0, 3, 0], "motor": {"velocity": 2, "max_force": 1e5}}])")));
   for (int step = 0; step < 10; ++step) made.world.step(1.0F / 60);
-  EXPECT_NEAR(made.world.angular_velocity(made.bodies[1]).y, 2, 1e-3);
+  EXPECT_NEAR(made.world.angular_velocity(made.bodies()[1]).y, 2, 1e-3);
 }
 
 TEST_F(SceneJoints, BadBodiesAreNamed) {

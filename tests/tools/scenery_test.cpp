@@ -34,7 +34,7 @@ TEST_F(Scenery, CurvedShapesHaveTheirVolumes) {
                                       {R"("type": "cone", "radius": 2, "half_height": 3)", 8},
                                       {R"("type": "ellipsoid", "radii": [1, 3, 5])", 20}}) {
     const SceneWorld made = make_world(load(with_shape(shape, R"(, "bodies": [{"shape": "it", "density": 1}])")));
-    EXPECT_NEAR(made.world.mass_properties(made.bodies[0]).mass, volume * std::numbers::pi, 1e-3) << shape;
+    EXPECT_NEAR(made.world.mass_properties(made.bodies()[0]).mass, volume * std::numbers::pi, 1e-3) << shape;
   }
 }
 
@@ -94,7 +94,7 @@ TEST_F(Scenery, PairCoefficientsDecideHowFastABoxSlows) {
     "bodies": [{"shape": {"type": "plane"}, "motion": "static"},
                {"shape": "it", "material": "ice", "position": [0, 0.1, 0], "velocity": [5, 0, 0]}])")));
   for (int step = 0; step < 30; ++step) made.world.step(1.0F / 60);
-  EXPECT_NEAR(made.world.velocity(made.bodies[1]).x, 5 - 0.5 * 9.81 / 2, 0.05);
+  EXPECT_NEAR(made.world.velocity(made.bodies()[1]).x, 5 - 0.5 * 9.81 / 2, 0.05);
 }
 
 TEST_F(Scenery, FillEntersAStaticMeshButNotTheHullOfADynamicOne) {
@@ -130,8 +130,8 @@ TEST_F(Scenery, FilledBodiesOfEveryShapeOverlapNothing) {
       {"count": 20, "region": {"min": [5, 0, 0], "max": [7, 2, 2]}, "orientation": "random",
        "shape": {"type": "mesh", "file": "bin.obj", "scale": 0.08}}]})");
   const SceneWorld made = make_world(scene, {.threads = 1});
-  for (std::size_t id = 5; id < made.bodies.size(); ++id) {
-    const BodyId body = made.bodies[id];
+  for (std::size_t id = 5; id < made.bodies().size(); ++id) {
+    const BodyId body = made.bodies()[id];
     const PlacedShape placed{made.world.shape(body), scene.bodies[id].position, scene.bodies[id].orientation};
     if (made.world.collides_as_hull(body)) {
       EXPECT_GT(placed.position.x, 5);

@@ -10,7 +10,7 @@
 #include <sstream>
 #include <string>
 
-#include "scene/scene.hpp"
+#include "scene/scene_world.hpp"
 
 namespace scree::tools {
 

@@ -21,9 +21,10 @@ std::size_t dynamic_bodies(const Scene& scene) {
 Simulation::Simulation(Workload workload, const Execution& execution)
     : made_(make_world(workload.scene, execution)), dt_(workload.scene.dt), substeps_(workload.scene.substeps) {
   if (workload.replaced_share > 0) {
+    handles_ = made_.world.bodies();
     definitions_ = std::move(workload.scene.bodies);
     for (std::size_t body = 0; body < definitions_.size(); ++body) {
-      definitions_[body].shape = made_.world.shape(made_.bodies[body]);
+      definitions_[body].shape = made_.world.shape(handles_[body]);
       if (definitions_[body].motion == Motion::Dynamic) candidates_.push_back(body);
     }
     const double count = std::ceil(workload.replaced_share * static_cast<double>(candidates_.size()));
@@ -41,7 +42,7 @@ double Simulation::step() {
   choose_replacements();
   return seconds_of([&] {
     if (!leaving_.empty()) replace();
-    made_.world.step(dt_, substeps_);
+    made_.step(dt_, substeps_);
   });
 }
 
@@ -58,15 +59,16 @@ std::vector<double> Simulation::hit_distances() const {
 }
 
 std::vector<BodyState> Simulation::states() const {
-  std::vector<BodyState> states(made_.bodies.size());
-  made_.world.read_states(made_.bodies, states);
+  const std::span<const BodyId> bodies = handles_.empty() ? made_.bodies() : handles_;
+  std::vector<BodyState> states(bodies.size());
+  made_.world.read_states(bodies, states);
   return states;
 }
 
 void Simulation::choose_replacements() {
   for (std::size_t i = 0; i < leaving_.size(); ++i) {
     std::swap(candidates_[i], candidates_[i + random_.below(candidates_.size() - i)]);
-    leaving_[i] = made_.bodies[candidates_[i]];
+    leaving_[i] = handles_[candidates_[i]];
     const BodyState state = made_.world.state(leaving_[i]);
     BodyDefinition& twin = arriving_[i] = definitions_[candidates_[i]];
     twin.position = state.position;
@@ -79,7 +81,7 @@ void Simulation::choose_replacements() {
 void Simulation::replace() {
   made_.world.remove_bodies(leaving_);
   const std::vector<BodyId> arrived = made_.world.add_bodies(arriving_);
-  for (std::size_t i = 0; i < arrived.size(); ++i) made_.bodies[candidates_[i]] = arrived[i];
+  for (std::size_t i = 0; i < arrived.size(); ++i) handles_[candidates_[i]] = arrived[i];
 }
 
 }  // namespace scree::tools::bench

@@ -8,7 +8,7 @@
 
 #include "bench/judge.hpp"
 #include "scene/random.hpp"
-#include "scene/scene.hpp"
+#include "scene/scene_world.hpp"
 
 namespace scree::tools::bench {
 
@@ -52,6 +52,7 @@ class Simulation {
 
   Random random_{1};
   std::vector<BodyDefinition> definitions_;  ///< by body; empty unless bodies are replaced
+  std::vector<BodyId> handles_;              ///< likewise
   std::vector<std::size_t> candidates_;      ///< the dynamic bodies, with the chosen ones first
   std::vector<BodyId> leaving_;
   std::vector<BodyDefinition> arriving_;

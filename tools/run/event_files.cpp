@@ -27,8 +27,7 @@ void append_body(std::string& row, const OpenScene& scene, BodyId body) {
   if (body == BodyId{}) {
     row += ",,";
   } else {
-    const std::uint32_t id = body.index;
-    append_all(row, id, name_at(scene.names.bodies, id));
+    append_all(row, scene.made.id_of(body), std::string_view(scene.made.name_of(body, scene.names)));
   }
 }
 

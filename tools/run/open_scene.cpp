@@ -5,7 +5,7 @@
 namespace scree::tools {
 
 void OpenScene::step() {
-  made.world.step(dt, substeps);
+  made.step(dt, substeps);
   time += static_cast<double>(dt);
   ++steps_done;
   if (steps_left > 0) --steps_left;

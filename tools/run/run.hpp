@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "scene/scene.hpp"
+#include "scene/scene_world.hpp"
 
 namespace scree::tools {
 

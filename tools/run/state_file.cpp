@@ -10,15 +10,15 @@
 namespace scree::tools {
 namespace {
 
-/// Calls `visit(id, state)` for every body, holding only a block of states at a time.
+/// Calls `visit(body, state)` for every body, holding only a block of states at a time.
 template <class Visitor>
 void for_each_state(const SceneWorld& simulation, const Visitor& visit) {
   std::array<BodyState, 512> states;
-  const std::span<const BodyId> bodies = simulation.bodies;
+  const std::span<const BodyId> bodies = simulation.bodies();
   for (std::size_t first = 0; first < bodies.size(); first += states.size()) {
     const std::size_t count = std::min(states.size(), bodies.size() - first);
     simulation.world.read_states(bodies.subspan(first, count), std::span(states).first(count));
-    for (std::size_t i = 0; i < count; ++i) visit(first + i, states[i]);
+    for (std::size_t i = 0; i < count; ++i) visit(bodies[first + i], states[i]);
   }
 }
 
@@ -40,23 +40,23 @@ void StateFile::begin(const OpenScene& /*scene*/) {
 void StateFile::write_frame(const OpenScene& scene) {
   const std::string start = number_text(scene.steps_done) + ",";
   std::string row;
-  for_each_state(scene.made, [&](std::size_t id, const BodyState& state) {
+  for_each_state(scene.made, [&](BodyId body, const BodyState& state) {
     row = start;
-    append_number(row, id);
-    row.append(",").append(csv_field(name_at(scene.names.bodies, id)));
+    append_number(row, scene.made.id_of(body));
+    row.append(",").append(csv_field(scene.made.name_of(body, scene.names)));
     for_each_number(state, [&](auto number) { append_number(row += ',', number); });
     file().write(row += '\n');
   });
 }
 
 void check_states_are_finite(const OpenScene& scene) {
-  for_each_state(scene.made, [&](std::size_t id, const BodyState& state) {
+  for_each_state(scene.made, [&](BodyId body, const BodyState& state) {
     bool is_finite = true;
     for_each_number(state, [&](auto number) { is_finite &= std::isfinite(number); });
     if (is_finite) return;
-    const std::string_view name = name_at(scene.names.bodies, id);
+    const std::string name = scene.made.name_of(body, scene.names);
     throw std::runtime_error("the simulation broke down: by step " + number_text(scene.steps_done) +
-                             " the state of body " + number_text(id) +
+                             " the state of body " + number_text(scene.made.id_of(body)) +
                              (name.empty() ? "" : " (" + in_quotes(name) + ")") +
                              " is not finite; look for extreme speeds, masses or sizes, or use a smaller dt");
   });

@@ -1,4 +1,4 @@
 scree_add_tool_library(scree_scene
-  SOURCES body_reader.cpp convex_part.cpp fill.cpp geometry_reader.cpp joint_reader.cpp lattice.cpp link_reader.cpp
-          load_scene.cpp make_world.cpp material_reader.cpp shape_reader.cpp surfaces.cpp
+  SOURCES body_reader.cpp convex_part.cpp emitter.cpp fill.cpp geometry_reader.cpp joint_reader.cpp lattice.cpp link_reader.cpp
+          load_scene.cpp make_world.cpp material_reader.cpp scene_world.cpp scene_world_bytes.cpp shape_reader.cpp surfaces.cpp
   LIBRARIES scree_input scree_output)

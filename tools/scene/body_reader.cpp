@@ -105,7 +105,7 @@ void read_properties(const JsonValue& object, BodyDefinition& body, MaterialRead
   }
 }
 
-FillKind read_kind(const JsonValue& object, FillKind kind, ShapeReader& shapes, MaterialReader& materials) {
+BodyKind read_kind(const JsonValue& object, BodyKind kind, ShapeReader& shapes, MaterialReader& materials) {
   read_properties(object, kind.body, materials);
   if (const auto shape = object.find("shape")) kind.body.shape = shapes.use(*shape);
   if (const auto orientation = object.find("orientation")) {
@@ -145,7 +145,7 @@ Fill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialReader& mat
   if (const auto gap = object.find("gap")) fill.gap = gap->not_negative();
   if (const auto name = object.find("name")) fill.name = name->string();
 
-  FillKind common = read_kind(object, {}, shapes, materials);
+  BodyKind common = read_kind(object, {}, shapes, materials);
   const auto mix = object.find("mix");
   if (common.body.particle && !object.find("shape")) common.body.shape = shapes.use_none();
   const bool has_shape = common.body.particle || object.find("shape").has_value();

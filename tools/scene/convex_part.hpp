@@ -10,15 +10,6 @@
 
 namespace scree::tools {
 
-/// A box along the world's axes.
-struct Region {
-  Position min;
-  Position max;
-
-  [[nodiscard]] Position size() const { return max - min; }
-  [[nodiscard]] Position centre() const { return (min + max) * 0.5; }
-};
-
 /// A convex shape or a plane, placed in the world.
 struct ConvexPart {
   const SceneShape* shape = nullptr;

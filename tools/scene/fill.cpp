@@ -13,15 +13,9 @@
 namespace scree::tools {
 namespace {
 
-Position lowest(const Position& a, const Position& b) {
-  return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
-}
-
-Position highest(const Position& a, const Position& b) { return -lowest(-a, -b); }
-
 /// The box that a kind of body needs, gap included, relative to its frame's origin. For a random orientation it is
 /// the cube around the bounding sphere, whose centre turns with the body.
-Region room_for(const FillKind& kind, float gap, const Scene& scene, std::span<const ShapeProperties> properties) {
+Region room_for(const BodyKind& kind, float gap, const Scene& scene, std::span<const ShapeProperties> properties) {
   if (std::holds_alternative<Plane>(scene.shapes[kind.body.shape.index]))
     throw Error("shape: a fill cannot be of planes");
   Region room;
@@ -83,7 +77,7 @@ Lattice lattice_for(const Fill& fill, const Position& least_cell, const Scene& s
 /// Each body's kind: shares that are exact to within one body, in a random order.
 std::vector<std::uint32_t> deal_kinds(const Fill& fill, Random& random) {
   double total = 0;
-  for (const FillKind& kind : fill.mix) total += kind.weight;
+  for (const BodyKind& kind : fill.mix) total += kind.weight;
   std::vector<std::uint32_t> kinds;
   double dealt = 0;
   for (std::uint32_t kind = 0; kind < fill.mix.size(); ++kind) {
@@ -94,30 +88,12 @@ std::vector<std::uint32_t> deal_kinds(const Fill& fill, Random& random) {
   return kinds;
 }
 
-Vec3 scattered(const Vec3& mean, float spread, Random& random) {
-  return spread > 0 ? mean + vector_cast<float>(random.in_ball() * double{spread}) : mean;
-}
-
-BodyDefinition body_in_cell(const FillKind& kind, const Region& room, const Position& cell_centre,
-                            const Position& cell_size, Random& random) {
-  BodyDefinition body = kind.body;
-  Position room_centre = room.centre();
-  if (kind.random_orientation) {
-    body.orientation = random.orientation();
-    room_centre = vector_cast<double>(rotate(body.orientation, vector_cast<float>(room_centre)));
-  }
-  body.position = cell_centre + random.in_box(highest(cell_size - room.size(), {}) * 0.5) - room_centre;
-  body.velocity = scattered(body.velocity, kind.velocity_spread, random);
-  body.angular_velocity = scattered(body.angular_velocity, kind.angular_velocity_spread, random);
-  return body;
-}
-
 }  // namespace
 
 void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
   std::vector<Region> rooms;
   Position least_cell;
-  for (const FillKind& kind : fill.mix) {
+  for (const BodyKind& kind : fill.mix) {
     rooms.push_back(room_for(kind, fill.gap, scene, properties));
     least_cell = highest(least_cell, rooms.back().size());
   }
@@ -133,8 +109,7 @@ void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> p
   for (std::size_t cell = 0, placed = 0; placed < fill.count; ++cell) {
     if (!lattice.is_free(cell) || random.below(cells_left--) >= fill.count - placed) continue;
     const std::uint32_t kind = kinds[placed];
-    scene.bodies.push_back(
-        body_in_cell(fill.mix[kind], rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
+    scene.bodies.push_back(fill.mix[kind].draw(rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
     if (!fill.name.empty()) scene.name_last_body(fill.name + "[" + number_text(placed) + "]");
     ++placed;
   }

@@ -11,22 +11,13 @@
 
 namespace scree::tools {
 
-/// One kind of body in a fill.
-struct FillKind {
-  BodyDefinition body;  ///< all but its position
-  double weight = 1;    ///< its share of the count, relative to the other kinds
-  bool random_orientation = false;
-  float velocity_spread = 0;          ///< m/s: the radius of a ball from which a further velocity is drawn
-  float angular_velocity_spread = 0;  ///< rad/s: likewise
-};
-
 struct Fill {
   std::uint64_t count = 0;
   Region region;  ///< holds the bodies whole
   std::uint64_t seed = 0;
   float gap = 0;     ///< m: the least distance between two of its bodies; half of it is kept to anything else
   std::string name;  ///< if given, the bodies are name[0], name[1], ...
-  std::vector<FillKind> mix;
+  std::vector<BodyKind> mix;
 };
 
 /// Appends the fill's bodies. `properties` is `shape_properties_of(scene)`. If they do not fit, it adds none and

@@ -98,7 +98,7 @@ class SceneReader {
     for (BodyDefinition& body : scene_.bodies) body.shape = ids[body.shape.index];
     materials_.apply_to(scene_);
     for (Fill& fill : fills_) {
-      for (FillKind& kind : fill.mix) {
+      for (BodyKind& kind : fill.mix) {
         kind.body.shape = ids[kind.body.shape.index];
         materials_.complete(kind.body.material);
       }
@@ -167,7 +167,7 @@ void carry_out(const std::vector<Fill>& fills, Scene& scene) {
   if (fills.empty()) return;
   std::vector<BodyDefinition> kinds;
   for (const Fill& fill : fills) {
-    for (const FillKind& kind : fill.mix) kinds.push_back(kind.body);
+    for (const BodyKind& kind : fill.mix) kinds.push_back(kind.body);
   }
   const std::vector<ShapeProperties> properties = shape_properties_of(scene, kinds);
   for (const Fill& fill : fills) {

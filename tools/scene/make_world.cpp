@@ -3,7 +3,7 @@
 
 #include "output/text.hpp"
 #include "scene/joint_reader.hpp"
-#include "scene/scene.hpp"
+#include "scene/scene_world.hpp"
 #include "scene/shape_properties.hpp"
 #include "scene/surfaces.hpp"
 
@@ -192,10 +192,10 @@ std::string hull_warning(const Scene& scene) {
 
 SceneWorld make_world(const Scene& scene, const Execution& execution) {
   World world = empty_world(scene, execution);
-  std::vector<BodyId> bodies = add_bodies(world, scene, add_shapes(world, scene));
+  const std::vector<BodyId> bodies = add_bodies(world, scene, add_shapes(world, scene));
   set_pairs(world, scene, bodies);
   add_scene_joints(world, scene, bodies);
-  return {std::move(world), std::move(bodies)};
+  return SceneWorld(std::move(world), {}, scene.sinks);
 }
 
 }  // namespace scree::tools

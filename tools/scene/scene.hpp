@@ -14,6 +14,8 @@
 #include <variant>
 #include <vector>
 
+#include "scene/emitter.hpp"
+#include "scene/sink.hpp"
 #include "scree/scree.hpp"
 
 namespace scree::tools {
@@ -74,8 +76,12 @@ struct Scene {
   std::vector<JointDefinition> joints;
   std::vector<std::array<BodyId, 2>> disabled_pairs;
   std::vector<MaterialPair> material_pairs;
+  std::vector<Emitter> emitters;
+  std::vector<Sink> sinks;
   SceneNames names;
   ScenePlaces places;
+  /// What its reader had to approximate or leave out. Each names the file and the place.
+  std::vector<std::string> warnings;
 
   ShapeId add_shape(SceneShape shape) {
     shapes.push_back(std::move(shape));
@@ -95,23 +101,7 @@ Scene load_scene(const std::filesystem::path& path);
 /// The scene's own length scale, else the median bounding diameter of its dynamic bodies, else 1.
 float length_scale_of(const Scene& scene);
 
-/// The settings that change a world's speed and never its result. They mean what they do in `WorldSettings`.
-struct Execution {
-  int threads = 0;
-  Isa isa = Isa::Auto;
-  std::pmr::memory_resource* memory = nullptr;
-};
-
-struct SceneWorld {
-  World world;
-  std::vector<BodyId> bodies;  ///< in the order of `Scene::bodies`
-};
-
 /// Says which dynamic bodies have a mesh or a height field, and so collide as its convex hull. Empty if none has.
 std::string hull_warning(const Scene& scene);
-
-/// Throws `Error` for whatever the world refuses, naming its place in the scene. A joint's `user_data` becomes its
-/// position in `Scene::joints`.
-SceneWorld make_world(const Scene& scene, const Execution& execution = {});
 
 }  // namespace scree::tools

@@ -1,0 +1,84 @@
+#include "scene/emitter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "scene/limits.hpp"
+#include "scree/queries.hpp"
+
+namespace scree::tools {
+namespace {
+
+/// A body that finds no room keeps its turn, so that a crowded region does not favour small ones.
+constexpr int tries_a_step = 32;
+
+/// A step's length is a float, so sixty sixtieths are a little over a second. They should not count as more.
+constexpr double rounding = 1e-7;
+
+/// Stream 0 chooses a body's kind, and stream t is its try t.
+Random stream_of(std::uint64_t seed, std::uint64_t body, std::uint64_t stream) {
+  return Random(Random(Random(Random(seed).bits() ^ body).bits() ^ stream).bits());
+}
+
+/// Moves a point of the box around a cylinder to a random one in the cylinder, as far along the axis.
+Position in_cylinder(const Position& point, const Position& half_extents, int axis, Random& random) {
+  for (;;) {
+    Position unit = random.in_box({1, 1, 1});
+    const auto along = std::array{&Position::x, &Position::y, &Position::z}[axis];
+    unit.*along = 0;
+    if (dot(unit, unit) > 1) continue;
+    Position moved{unit.x * half_extents.x, unit.y * half_extents.y, unit.z * half_extents.z};
+    moved.*along = point.*along;
+    return moved;
+  }
+}
+
+BodyDefinition draw(const Emitter& emitter, const BodyKind& kind, const Region& room, Random random) {
+  const Position centre = emitter.region.centre();
+  BodyDefinition body = kind.draw(room, centre, emitter.region.size(), random);
+  if (emitter.cylinder_axis) {
+    const Position middle = centre - kind.offset(room, body);
+    const Position play = highest(emitter.region.size() - room.size(), {}) * 0.5;
+    body.position = middle + in_cylinder(body.position - middle, play, *emitter.cylinder_axis, random);
+  }
+  return body;
+}
+
+bool has_room(const World& world, const BodyDefinition& body) {
+  return body.shape == ShapeId{} || overlap_shape(world, {body.shape, body.position, body.orientation}).empty();
+}
+
+}  // namespace
+
+std::uint64_t Emitter::due_before(double seconds) const {
+  const double elapsed = std::min(seconds * (1 - rounding), stop * (1 - 1e-14)) - start;
+  if (!(elapsed > 0)) return 0;
+  const double due = std::ceil(rate * elapsed);
+  return due < static_cast<double>(count) ? static_cast<std::uint64_t>(due) : count;
+}
+
+std::optional<BodyId> RunningEmitter::emit(World& world, double now, double until) {
+  const std::uint64_t due = emitter.due_before(until);
+  if (now * (1 + rounding) >= emitter.stop && emitted + waiting >= due) return std::nullopt;
+  waiting = due - std::min(due, emitted);
+  if (waiting == 0 || world.body_count() >= limits::bodies) return std::nullopt;
+
+  const double share = stream_of(emitter.seed, emitted, 0).uniform() * summed_weights.back();
+  const auto kind = static_cast<std::size_t>(std::upper_bound(summed_weights.begin(), summed_weights.end() - 1, share) -
+                                             summed_weights.begin());
+  for (int attempt = 0; attempt < tries_a_step; ++attempt) {
+    const BodyDefinition body =
+        draw(emitter, emitter.mix[kind], rooms[kind], stream_of(emitter.seed, emitted, ++tries));
+    if (!has_room(world, body)) continue;
+    const BodyId added = world.add_body(body);
+    ++emitted;
+    mass += world.mass_properties(added).mass;
+    --waiting;
+    tries = 0;
+    return added;
+  }
+  return std::nullopt;
+}
+
+}  // namespace scree::tools

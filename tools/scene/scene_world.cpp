@@ -1,0 +1,123 @@
+#include "scene/scene_world.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "output/text.hpp"
+
+namespace scree::tools {
+
+SceneWorld::SceneWorld(World made, std::vector<RunningEmitter> emitters, std::vector<Sink> sinks)
+    : world(std::move(made)),
+      bodies_(world.bodies()),
+      next_id_(bodies_.size()),
+      emitters_(std::move(emitters)),
+      sinks_(std::move(sinks)) {
+  if (!bodies_.empty() && bodies_.back().index >= bodies_.size()) write_out_tags();
+}
+
+void SceneWorld::step(float dt, int substeps) {
+  emitted_.clear();
+  sunk_.clear();
+  // The world refuses any other step, and nothing should have changed by then.
+  if (dt > 0 && std::isfinite(dt) && substeps > 0) run_emitters(seconds_ + dt);
+  if (!sinks_.empty()) note_positions();
+  world.step(dt, substeps);
+  seconds_ += dt;
+  removed_before_.swap(removed_);
+  removed_.clear();
+  if (!sinks_.empty()) run_sinks();
+}
+
+SceneWorld::Tag SceneWorld::tag_of(BodyId body) const {
+  if (tags_.empty() && body.index < bodies_.size() && bodies_[body.index] == body) return {body, body.index};
+  if (body.index < tags_.size() && body != BodyId{} && tags_[body.index].body == body) return tags_[body.index];
+  for (const std::vector<Tag>* removed : {&removed_, &removed_before_}) {
+    const auto found = std::ranges::lower_bound(*removed, body, {}, &Tag::body);
+    if (found != removed->end() && found->body == body) return *found;
+  }
+  throw Error("body: is not one of the scene's");
+}
+
+std::string SceneWorld::name_of(BodyId body, const SceneNames& names) const {
+  const Tag tag = tag_of(body);
+  if (tag.emitter == no_emitter) return std::string(name_at(names.bodies, tag.id));
+  const std::string& name = emitters_[tag.emitter].emitter.name;
+  return name.empty() ? name : name + "[" + number_text(tag.number) + "]";
+}
+
+std::optional<BodyId> SceneWorld::find(std::uint64_t id) const {
+  const auto found = std::ranges::lower_bound(bodies_, id, {}, [&](BodyId body) { return id_of(body); });
+  return found != bodies_.end() && id_of(*found) == id ? std::optional(*found) : std::nullopt;
+}
+
+BodyId SceneWorld::add_body(const BodyDefinition& definition) {
+  const BodyId body = world.add_body(definition);
+  enrol(body, no_emitter, 0);
+  return body;
+}
+
+void SceneWorld::remove_body(BodyId body) {
+  const Tag tag = tag_of(body);
+  write_out_tags();
+  world.remove_body(body);
+  removed_.insert(std::ranges::lower_bound(removed_, body, {}, &Tag::body), tag);
+  tags_[body.index] = {};
+  std::erase(bodies_, body);
+}
+
+void SceneWorld::write_out_tags() {
+  if (!tags_.empty()) return;
+  tags_.resize(bodies_.empty() ? 1 : std::size_t{bodies_.back().index} + 1);
+  for (std::size_t id = 0; id < bodies_.size(); ++id) tags_[bodies_[id].index] = {bodies_[id], id};
+}
+
+void SceneWorld::enrol(BodyId body, std::uint32_t emitter, std::uint64_t number) {
+  write_out_tags();
+  if (body.index >= tags_.size()) tags_.resize(std::size_t{body.index} + 1);
+  // A body that was removed from the world directly may have left its index to this one.
+  if (tags_[body.index].body != BodyId{}) std::erase(bodies_, tags_[body.index].body);
+  tags_[body.index] = {body, next_id_++, emitter, number};
+  bodies_.push_back(body);
+}
+
+void SceneWorld::run_emitters(double until) {
+  for (std::uint32_t emitter = 0; emitter < emitters_.size(); ++emitter) {
+    while (const std::optional<BodyId> body = emitters_[emitter].emit(world, seconds_, until)) {
+      enrol(*body, emitter, emitters_[emitter].emitted - 1);
+      emitted_.push_back(*body);
+    }
+  }
+}
+
+void SceneWorld::note_positions() {
+  starts_.resize(bodies_.size());
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    if (world.contains(bodies_[i])) starts_[i] = world.position(bodies_[i]);
+  }
+}
+
+void SceneWorld::run_sinks() {
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    const BodyId body = bodies_[i];
+    if (!world.contains(body)) continue;
+    const Position end = world.position(body);
+    for (Sink& sink : sinks_) {
+      if (!sink.catches(starts_[i], end) || world.motion(body) != Motion::Dynamic) continue;
+      if ((world.filter(body).category & sink.mask) == 0) continue;
+      ++sink.count;
+      sink.mass += world.mass_properties(body).mass;
+      sunk_.push_back(body);
+      break;
+    }
+  }
+  if (sunk_.empty()) return;
+  write_out_tags();
+  world.remove_bodies(sunk_);
+  for (const BodyId body : sunk_) removed_.push_back(std::exchange(tags_[body.index], {}));
+  std::ranges::sort(removed_, {}, &Tag::body);
+  std::erase_if(bodies_, [&](BodyId body) { return tags_[body.index].body != body; });
+}
+
+}  // namespace scree::tools

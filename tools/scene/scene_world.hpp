@@ -1,0 +1,103 @@
+// A scene at work: its world, the ids of its bodies, and its emitters and sinks.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scene/scene.hpp"
+
+namespace scree::tools {
+
+/// A body's id is its position in `Scene::bodies`. Later bodies follow in order of creation, and no id is used twice.
+/// Memory follows the most bodies that were alive at once.
+class SceneWorld {
+ public:
+  /// The bodies of `made` get ids in order of their handles. The emitters' shapes must be those of `made`.
+  explicit SceneWorld(World made, std::vector<RunningEmitter> emitters = {}, std::vector<Sink> sinks = {});
+
+  /// Runs the emitters, then the world's step, then the sinks.
+  void step(float dt, int substeps = World::default_substeps);
+
+  /// The living bodies, by ascending id. The span lasts until the next call that is not const.
+  [[nodiscard]] std::span<const BodyId> bodies() const { return bodies_; }
+  /// Of a living body, or of a removed one for as long as the world's events may name it. Throws `Error` for any other.
+  [[nodiscard]] std::uint64_t id_of(BodyId body) const { return tag_of(body).id; }
+  /// For the same bodies as `id_of`: its name in `names`, or the one that its emitter gave it. Most have none.
+  [[nodiscard]] std::string name_of(BodyId body, const SceneNames& names) const;
+  /// The living body with this id.
+  [[nodiscard]] std::optional<BodyId> find(std::uint64_t id) const;
+  /// The id that the next body will have.
+  [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
+
+  /// What the emitters added and the sinks removed in the last step, by ascending id. A body may be in both.
+  [[nodiscard]] std::span<const BodyId> emitted() const { return emitted_; }
+  [[nodiscard]] std::span<const BodyId> sunk() const { return sunk_; }
+  /// In the scene's order, with what each has counted so far.
+  [[nodiscard]] std::span<const RunningEmitter> emitters() const { return emitters_; }
+  [[nodiscard]] std::span<const Sink> sinks() const { return sinks_; }
+
+  /// As the world's own, but keeping the ids. A body that is added to `world` directly has none, and no sink takes it.
+  BodyId add_body(const BodyDefinition& definition);
+  void remove_body(BodyId body);
+
+  /// All but the world, as bytes that any machine and every later release can read.
+  [[nodiscard]] std::string save() const;
+  /// `saved` must have the handles that the world had at `save`. Throws `Error` if the bytes are damaged, are from a
+  /// newer release, or belong to another world.
+  [[nodiscard]] static SceneWorld load(World saved, std::string_view bytes);
+
+  World world;
+
+ private:
+  static constexpr std::uint32_t no_emitter = 0xFFFFFFFF;
+
+  struct Tag {
+    BodyId body;
+    std::uint64_t id = 0;
+    std::uint32_t emitter = no_emitter;
+    std::uint64_t number = 0;  ///< among its emitter's bodies
+  };
+
+  [[nodiscard]] Tag tag_of(BodyId body) const;
+  void write_out_tags();
+  void enrol(BodyId body, std::uint32_t emitter, std::uint64_t number);
+  void run_emitters(double until);
+  void note_positions();
+  void run_sinks();
+  void check_loaded() const;
+  template <class Archive, class Self>
+  static void transfer(Archive& archive, Self& self, std::vector<Tag>& living);
+
+  std::vector<BodyId> bodies_;
+  /// By the index of a handle. Empty for as long as that index is every body's id.
+  std::vector<Tag> tags_;
+  /// Those removed since the last step, and those removed in the round before, whose contacts that step ended. Each is
+  /// sorted by handle.
+  std::vector<Tag> removed_;
+  std::vector<Tag> removed_before_;
+  std::uint64_t next_id_ = 0;
+  double seconds_ = 0;
+
+  std::vector<RunningEmitter> emitters_;
+  std::vector<Sink> sinks_;
+  std::vector<BodyId> emitted_;
+  std::vector<BodyId> sunk_;
+  std::vector<Position> starts_;  ///< of `bodies_` in this step, if there are sinks
+};
+
+/// The settings that change a world's speed and never its result. They mean what they do in `WorldSettings`.
+struct Execution {
+  int threads = 0;
+  Isa isa = Isa::Auto;
+  std::pmr::memory_resource* memory = nullptr;
+};
+
+/// Throws `Error` for whatever the world refuses, naming its place in the scene. A joint's `user_data` becomes its
+/// position in `Scene::joints`.
+SceneWorld make_world(const Scene& scene, const Execution& execution = {});
+
+}  // namespace scree::tools

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "scene/region.hpp"
+
+namespace scree::tools {
+
+/// Removes the dynamic bodies whose positions reach a region, and counts them.
+struct Sink {
+  std::string name;
+  Region region;
+  bool outside = false;             ///< takes those that are outside the region instead
+  std::uint32_t mask = 0xFFFFFFFF;  ///< a body's category must share a bit with this
+
+  std::uint64_t count = 0;  ///< of the bodies that it has taken
+  double mass = 0;          ///< kg, of those
+
+  /// Whether a body that a step moves between these points is taken. It cannot jump over a thin region.
+  [[nodiscard]] bool catches(const Position& from, const Position& to) const {
+    if (outside) return lowest(highest(to, region.min), region.max) != to;
+    double enters = 0;
+    double leaves = 1;
+    for (const auto axis : {&Position::y, &Position::x, &Position::z}) {
+      const double low = region.min.*axis - from.*axis;
+      const double high = region.max.*axis - from.*axis;
+      const double travel = to.*axis - from.*axis;
+      if (std::max(travel, 0.0) < low || std::min(travel, 0.0) > high) return false;
+      if (travel == 0) continue;
+      enters = std::max(enters, std::min(low / travel, high / travel));
+      leaves = std::min(leaves, std::max(low / travel, high / travel));
+    }
+    return enters <= leaves;
+  }
+};
+
+}  // namespace scree::tools
