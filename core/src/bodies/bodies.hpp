@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 
 #include "bodies/body_records.hpp"
 #include "bodies/filters.hpp"
@@ -108,8 +109,16 @@ struct Bodies {
   Row make_awake(Row row);
   Row make_resting(Row row);
 
- private:
+  /// Both must be awake, both resting or both specks.
   void swap_rows(Row a, Row b);
+
+  static constexpr auto state() {
+    using B = Bodies;
+    return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
+                      &B::slots, &B::filters, &B::finishes, &B::sensors, &B::first_free, &B::awake_count,
+                      &B::speck_count, &B::moves, &B::reshaped, &B::transitions, &B::least_inner_radius,
+                      &B::least_stoutness);
+  }
 };
 
 }  // namespace scree

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 
 #include "bodies/body_records.hpp"
 #include "parallel/buffer.hpp"
@@ -33,6 +34,16 @@ class BodyGraph {
   template <class Visit>
   void for_each(Slot slot, const Visit& visit) const {
     for (std::uint32_t end = head(slot); end != none; end = ends_[end].next) visit(end / 2, ends_[end ^ 1U].slot);
+  }
+
+  /// Calls visit(edge) for the unused numbers, in the order in which `add` will take them.
+  template <class Visit>
+  void for_each_free(const Visit& visit) const {
+    for (Edge edge = first_free_; edge != none; edge = ends_[std::size_t{2} * edge].next) visit(edge);
+  }
+
+  static constexpr auto state() {
+    return std::tuple(&BodyGraph::heads_, &BodyGraph::ends_, &BodyGraph::first_free_, &BodyGraph::count_);
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 
 #include "bodies/body_graph.hpp"
 
@@ -34,12 +35,21 @@ class Filters {
   /// The user's switch.
   void switch_pair(Slot a, Slot b, bool on);
   [[nodiscard]] bool is_switched_on(Slot a, Slot b) const;
+  /// Calls visit(other) for each body that the user has switched this one off from.
+  template <class Visit>
+  void for_each_switched_off(Slot slot, const Visit& visit) const {
+    pairs_.for_each(slot, [&](BodyGraph::Edge edge, Slot other) {
+      if (reasons_[edge].switched_off) visit(other);
+    });
+  }
   /// These two are counted, since several joints may each keep the same two bodies from colliding.
   void suspend_pair(Slot a, Slot b) { ++reasons_for(a, b).suspensions; }
   void resume_pair(Slot a, Slot b);
 
   /// For a body that is being removed.
   void forget(Slot slot);
+
+  static constexpr auto state() { return std::tuple(&Filters::filters_, &Filters::pairs_, &Filters::reasons_); }
 
  private:
   struct Reasons {

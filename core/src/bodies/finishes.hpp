@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "bodies/body_records.hpp"
 #include "parallel/buffer.hpp"
@@ -20,6 +21,11 @@ struct Finish {
 /// The bodies' finishes by slot, and the pairs of materials that do not mix in the usual way. Unused, it holds nothing.
 class Finishes {
  public:
+  struct Pair {
+    std::uint64_t ids;  ///< the lower in the high half
+    Material material;
+  };
+
   explicit Finishes(Memory* memory) : finishes_(memory), pairs_(memory) {}
 
   [[nodiscard]] Finish of(Slot slot) const { return slot < finishes_.size() ? finishes_[slot] : Finish{}; }
@@ -30,15 +36,13 @@ class Finishes {
   }
 
   void set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
+  [[nodiscard]] std::span<const Pair> pairs() const { return pairs_; }
   /// The coefficients of a contact between two materials.
   [[nodiscard]] Material mix(const Material& a, const Material& b) const;
 
- private:
-  struct Pair {
-    std::uint64_t ids;
-    Material material;
-  };
+  static constexpr auto state() { return std::tuple(&Finishes::finishes_, &Finishes::pairs_); }
 
+ private:
   Buffer<Finish> finishes_;
   Buffer<Pair> pairs_;  ///< ascending
 };

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include "broadphase/axes.hpp"
 #include "math/bounds.hpp"
@@ -87,6 +88,12 @@ class BoundsTree {
   [[nodiscard]] const Node& node(std::uint32_t index) const { return nodes_[index]; }
   /// The boxes that wait, and for ever the infinite ones, which would spoil every node above them.
   [[nodiscard]] std::span<const Item> loose() const { return loose_; }
+
+  static constexpr auto state() {
+    using T = BoundsTree;
+    return std::tuple(&T::nodes_, &T::places_, &T::loose_, &T::root_, &T::first_free_, &T::bounded_count_,
+                      &T::recent_inserts_, &T::has_waiting_);
+  }
 
  private:
   static constexpr std::uint32_t loose_flag = 1U << 31;

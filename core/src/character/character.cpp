@@ -86,7 +86,7 @@ Quat upright(const Vec3& up) {
 }
 
 void remove_if_unused(World& world, ShapeId shape) {
-  if (simulation_of(world).shapes[shape.index].users == 0) world.remove_shape(shape);
+  if (simulation_of(world).shapes.users(shape.index) == 0) world.remove_shape(shape);
 }
 
 void apply_outcome(World& world, Character& character, const Outcome& outcome, float dt) {

@@ -1,6 +1,7 @@
 // What the narrow phase hands to the solver, and what one step leaves for the next.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -74,6 +75,13 @@ struct alignas(16) Contact {
   [[nodiscard]] bool is_wide() const { return kind == ContactKind::TwoPoints || kind == ContactKind::FourPoints; }
   /// How many places its manifold takes in a list, if it has one.
   [[nodiscard]] std::uint32_t manifold_places() const { return is_wide() ? 2 : 1; }
+
+  [[nodiscard]] float least_separation(const Manifold& its_manifold) const {
+    float least = its_manifold.first.separation;
+    for (std::size_t i = 0; is_wide() && i < 3; ++i)
+      least = std::min(least, WideManifold::of(its_manifold).others[i].separation);
+    return least;
+  }
 
   void copy_manifold(const Manifold* from, Manifold* to) const {
     std::memcpy(static_cast<void*>(to), from, sizeof(Manifold));

@@ -140,13 +140,15 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
 ContactRange ContactStore::copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds,
                                    const ContactRange& range) const {
   const auto first = static_cast<std::uint32_t>(contacts.size());
-  for (Contact contact : contacts_in(range)) {
+  Contact* copy = contacts.extend(range.count).data();
+  for (const Contact& contact : contacts_in(range)) {
+    *copy = contact;
     if (contact.manifold != none) {
-      const auto place = static_cast<std::uint32_t>(manifolds.size());
-      contact.copy_manifold(&manifold_of(contact, range), manifolds.extend(contact.manifold_places()).data());
-      contact.manifold = place;
+      copy->manifold = static_cast<std::uint32_t>(manifolds.size());
+      Manifold* const place = manifolds.extend(contact.manifold_places()).data();
+      contact.copy_manifold(&manifold_of(contact, range), place);
     }
-    contacts.push_back(contact);
+    ++copy;
   }
   return {asleep, first, range.count};
 }
@@ -177,6 +179,43 @@ void ContactStore::collect_garbage(Bodies& bodies) {
     sleeping_manifolds_.swap(manifolds);
   }
   live_when_collected_ = live_contacts;
+}
+
+void ContactStore::reserve_for_copy(const ContactStore& from, const Bodies& owners) {
+  std::size_t contacts = from.sleeping_contacts_.size();
+  std::size_t manifolds = from.sleeping_manifolds_.size();
+  for (const ContactList& list : from.lists_) {
+    contacts += list.contacts.size();
+    manifolds += list.manifolds.size();
+  }
+  sleeping_contacts_.reserve(contacts);
+  sleeping_manifolds_.reserve(manifolds);
+  lists_.reserve(owners.tiles().count());
+}
+
+void ContactStore::copy(const ContactStore& from, Bodies& owners) {
+  sleeping_contacts_.clear();
+  sleeping_manifolds_.clear();
+  for (ContactRange& range : owners.contacts) range = from.copy_to(sleeping_contacts_, sleeping_manifolds_, range);
+  clear_lists(owners);
+}
+
+void ContactStore::add(ContactRange& range, Contact contact, const WideManifold& manifold) {
+  if (range.count == 0) range = {asleep, static_cast<std::uint32_t>(sleeping_contacts_.size()), 0};
+  if (contact.kind != ContactKind::Balls) {
+    contact.manifold = static_cast<std::uint32_t>(sleeping_manifolds_.size());
+    contact.copy_manifold(&manifold, sleeping_manifolds_.extend(contact.manifold_places()).data());
+  }
+  sleeping_contacts_.push_back(contact);
+  ++range.count;
+}
+
+void ContactStore::clear_lists(const Bodies& bodies) {
+  lists_.assign(bodies.tiles().count(), {});
+  arena_.reset();
+  next_arena_.reset();
+  arenas_mixed_ = false;
+  live_when_collected_ = 0;
 }
 
 }  // namespace scree

@@ -68,6 +68,16 @@ class ContactStore {
   /// Drops the contacts of bodies that have woken since, once they are worth a pass over the bodies.
   void collect_garbage(Bodies& bodies);
 
+  // Copied and loaded contacts are kept as the sleepers' are, until the next step has read them.
+  /// After this, `copy` cannot fail.
+  void reserve_for_copy(const ContactStore& from, const Bodies& owners);
+  /// Takes the contacts that some bodies own in another store, and points their ranges here.
+  void copy(const ContactStore& from, Bodies& owners);
+  /// Adds a contact, with its manifold unless it is between balls, to the range that was added to last or an empty one.
+  void add(ContactRange& range, Contact contact, const WideManifold& manifold);
+  /// Leaves an empty list for each tile, as `copy` does.
+  void clear_lists(const Bodies& bodies);
+
  private:
   static constexpr std::uint32_t asleep = none;
 

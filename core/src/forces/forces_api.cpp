@@ -45,7 +45,8 @@ std::vector<std::string> force_names(const World& world, BodyId body) {
 
 void set_force_field(World& world, ForceField field) {
   Simulation& simulation = simulation_of(world);
-  simulation.field = std::move(field);
+  const std::pmr::polymorphic_allocator<> memory(simulation.settings.memory);
+  simulation.field = field ? std::allocate_shared<ForceField>(memory, std::move(field)) : nullptr;
   simulation.resting.wake_all();
 }
 

@@ -28,12 +28,9 @@ Ground ground_of(const Bodies& bodies, const ContactList& list, const Contact& c
   const Manifold& manifold = list.manifolds[contact.manifold];
   const float lift =
       dot(manifold.normal, unrotate(a.orientation, vector_cast<float>(b.origin - a.origin)) - manifold.offset);
-  Ground ground{rotate(a.orientation, manifold.normal), manifold.first.separation, contact.normal_force};
-  for (std::size_t i = 1; contact.is_wide() && i < 4; ++i) {
-    ground.separation = std::min(ground.separation, WideManifold::of(manifold).others[i - 1].separation);
-    ground.force += WideManifold::of(manifold).forces[i];
-  }
-  ground.separation += lift;
+  Ground ground{rotate(a.orientation, manifold.normal), contact.least_separation(manifold) + lift,
+                contact.normal_force};
+  for (std::size_t i = 1; contact.is_wide() && i < 4; ++i) ground.force += WideManifold::of(manifold).forces[i];
   return ground;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 
 #include "bodies/body_graph.hpp"
 #include "contacts/contact_store.hpp"
@@ -33,6 +34,10 @@ class LastingForces {
   void apply(Bodies& bodies, const ContactStore& contacts, const StepParameters& step, Team& team);
   /// Undoes `apply`, for a step that has failed.
   void take_back(Bodies& bodies) const;
+
+  static constexpr auto state() {
+    return std::tuple(&LastingForces::graph_, &LastingForces::entries_, &LastingForces::tangential_count_);
+  }
 
  private:
   struct Entry {

@@ -18,7 +18,6 @@ JointStore::JointStore(Bodies& bodies, RestingBodies& resting, Memory* memory)
       strains(memory),
       bodies_(bodies),
       resting_(resting),
-
       graph_(memory),
       doomed_(memory),
       pending_(memory),
@@ -88,10 +87,12 @@ void JointStore::remove_all_of(Slot body) {
 }
 
 void JointStore::disturb_all_of(Slot body) {
-  graph_.for_each(body, [&](BodyGraph::Edge, Slot partner) {
-    changed = true;
-    wake(partner);
-  });
+  // The order of waking decides the rows, so it must not follow the history of the graph.
+  graph_.for_each(body, [&](BodyGraph::Edge, Slot partner) { doomed_.push_back(partner); });
+  std::sort(doomed_.begin(), doomed_.end());
+  for (const Slot partner : doomed_) wake(partner);
+  changed = changed || !doomed_.empty();
+  doomed_.clear();
 }
 
 void JointStore::remove_doomed(JointEvent::Cause cause) {
@@ -108,6 +109,19 @@ void JointStore::remove_doomed(JointEvent::Cause cause) {
     remove(index);
   }
   doomed_.clear();
+}
+
+void JointStore::add_pending_event(const JointEvent& event) {
+  pending_.reserve(pending_.size() + count_ + 1);
+  pending_.push_back(event);
+}
+
+void JointStore::skip_index(std::uint32_t generation) {
+  graph_.reserve(1, 0);
+  graph_.add(none, none);
+  joints.push_back({.generation = generation});
+  loads.push_back({});
+  drives.push_back({});
 }
 
 void JointStore::start_step() { events_.reserve(pending_.size() + count_); }

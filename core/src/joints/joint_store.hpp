@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include "bodies/body_graph.hpp"
-
 #include "joints/joint.hpp"
 #include "sleep/resting_bodies.hpp"
 
@@ -55,6 +55,22 @@ class JointStore {
   void doom(std::uint32_t index) { doomed_.push_back(index); }
   /// Breaks the overloaded joints, and publishes the step's events.
   void end_step();
+
+  // For checkpoints, which rebuild a store index by index.
+  [[nodiscard]] const BodyGraph& graph() const { return graph_; }
+  /// The events that the next step will publish.
+  [[nodiscard]] std::span<const JointEvent> pending_events() const { return pending_; }
+  void add_pending_event(const JointEvent& event);
+  /// Takes the next index for no joint, until `release`.
+  void skip_index(std::uint32_t generation);
+  void release(std::uint32_t index) { graph_.remove(index); }
+
+  static constexpr auto state() {
+    using J = JointStore;
+    return std::tuple(&J::joints, &J::loads, &J::drives, &J::strains, &J::graph_, &J::count_, &J::doomed_, &J::pending_,
+                      &J::events_);
+  }
+  void after_copy() { changed = true; }
 
  private:
   void wake(Slot body);

@@ -14,12 +14,13 @@ struct NarrowInputs {
   const ContactStore& contacts;
   const StepParameters& step;
   TriangleFinder* find_triangles;  ///< of the step's instruction set
+  bool afresh = false;             ///< whether to ignore the last step's contacts
 
   [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes.records()[bodies.poses[row].shape]; }
-  /// Whether last step's contacts between two bodies were for other shapes.
+  /// Whether last step's contacts between two bodies are of no use, as when they were for other shapes.
   [[nodiscard]] bool is_new_pair(Row a, Row b) const {
-    return bodies.reshaped &&
-           (bodies.surfaces[a].reshaped_at == step.number || bodies.surfaces[b].reshaped_at == step.number);
+    return afresh || (bodies.reshaped &&
+                      (bodies.surfaces[a].reshaped_at == step.number || bodies.surfaces[b].reshaped_at == step.number));
   }
 };
 

@@ -107,7 +107,7 @@ void MeshPairs::list_earlier(const NarrowInputs& in, Row mesh, Row body) {
   const auto search = [&](Row owner, Row partner) {
     const ContactRange& range = in.bodies.contacts[owner];
     for (const Contact& contact : in.contacts.contacts_in(range)) {
-      if (contact.partner == in.bodies.poses[partner].slot)
+      if (contact.partner == in.bodies.poses[partner].slot && contact.manifold != none)
         earlier_.push_back({&contact, &in.contacts.manifold_of(contact, range)});
     }
   };

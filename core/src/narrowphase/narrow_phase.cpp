@@ -64,6 +64,22 @@ void publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t
   finish_surfaces(in, list);
 }
 
+Overlap deepest_draft(const Bodies& bodies, const NarrowScratch& scratch) {
+  Overlap deepest;
+  for (std::size_t i = 0; i < scratch.drafts.size(); ++i) {
+    const Contact& contact = scratch.drafts[i];
+    if (!contact.touches()) continue;
+    const Pose& a = bodies.poses[contact.a];
+    const Pose& b = bodies.poses[contact.b];
+    const float separation = contact.kind == ContactKind::Balls
+                                 ? length(vector_cast<float>(b.origin - a.origin)) - a.reach - b.reach
+                                 : contact.least_separation(*scratch.kept[i]);
+    const Overlap overlap{-separation, std::min(a.slot, b.slot), std::max(a.slot, b.slot)};
+    if (overlap.is_deeper_than(deepest)) deepest = overlap;
+  }
+  return deepest;
+}
+
 }  // namespace
 
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
@@ -119,6 +135,34 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
     }
   });
   std::sort(disturbed.begin(), disturbed.end());
+}
+
+Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
+                        const std::array<const BoundsTree*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
+                        Team& team) {
+  Overlap deepest;
+  std::mutex mutex;
+  team.for_each("find overlaps", in.bodies.tiles().count(), [&](std::size_t block, std::size_t worker) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    NarrowScratch& mine = scratch[worker];
+    const auto measure = [&](Buffer<BodyPair>& pairs) {
+      cull_by_spheres(in, pairs);
+      cull_by_filters(in.bodies, pairs);
+      draft_contacts(in, pairs, {}, mine);
+      find_manifolds(in, mine);
+      const Overlap found = deepest_draft(in.bodies, mine);
+      const std::scoped_lock lock(mutex);
+      if (found.is_deeper_than(deepest)) deepest = found;
+    };
+    mine.awake_pairs.clear();
+    append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
+    measure(mine.awake_pairs);
+    for (const BoundsTree* tree : resting_bodies) {
+      find_resting_pairs(in.bodies, boxes, *tree, tile, mine.resting_pairs);
+      measure(mine.resting_pairs);
+    }
+  });
+  return deepest;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -6,6 +6,7 @@
 #include "broadphase/bounds_tree.hpp"
 #include "broadphase/sweep.hpp"
 #include "narrowphase/candidate.hpp"
+#include "narrowphase/overlap.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -24,5 +25,10 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
 /// Lists, in ascending order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
 void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
                              std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team);
+
+/// Of all the pairs that may collide and have an awake body. It keeps no contact.
+Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, Sweep& sweep,
+                        const std::array<const BoundsTree*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
+                        Team& team);
 
 }  // namespace scree::SCREE_ISA

@@ -1,7 +1,6 @@
 #include "query/body_index.hpp"
 
 #include <atomic>
-
 #include <span>
 
 #include "bodies/resting_bounds.hpp"
@@ -32,6 +31,13 @@ BodyIndex::Trees BodyIndex::trees_since(float seconds) {
   bodies_.changes.note_all();
   update_all(seconds);
   return {resting_.statics(), resting_.sleepers(), awake_};
+}
+
+void BodyIndex::forget() {
+  awake_.clear();
+  in_tree_.clear();
+  transitions_ = bodies_.transitions - 1;
+  bodies_.changes.note_all();
 }
 
 Bounds BodyIndex::box_of(Slot slot, float seconds) const {

@@ -26,6 +26,11 @@ class BodyIndex {
   /// For the step alone: each awake body's box also covers where its velocity says that it was `seconds` ago.
   Trees trees_since(float seconds);
 
+  /// Keeps queries from tidying the trees of resting bodies while those are being copied.
+  [[nodiscard]] std::unique_lock<std::mutex> hold() const { return std::unique_lock(mutex_); }
+  /// For when every body has been replaced.
+  void forget();
+
   /// Set while a batch of queries has the world's threads.
   [[nodiscard]] std::atomic_flag& team_taken() const { return team_taken_; }
 

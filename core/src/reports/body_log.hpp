@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "bodies/bodies.hpp"
 #include "reports/collector.hpp"
@@ -21,6 +22,17 @@ class BodyLog {
   void record_sleep(const Bodies& bodies, Team& team);
 
   [[nodiscard]] BodyEvents events() const { return {moved_, slept_, woken_}; }
+
+  /// Whether a body slept as the last step ended. If it is awake now, the next step reports it as woken.
+  [[nodiscard]] bool was_asleep(BodyId body) const {
+    return body.index < sleepers_.size() && sleepers_[body.index] == body.generation;
+  }
+  void note_asleep(BodyId body) { sleepers_[body.index] = body.generation; }
+
+  static constexpr auto state() {
+    using L = BodyLog;
+    return std::tuple(&L::sleepers_, &L::awake_, &L::transitions_, &L::moved_, &L::slept_, &L::woken_);
+  }
 
  private:
   Buffer<std::uint32_t> sleepers_;  ///< by slot: the generation of a body that is known to sleep, or else 0

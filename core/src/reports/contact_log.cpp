@@ -223,6 +223,17 @@ void ContactLog::announce(std::span<const Impact> impacts, float hit_speed) {
   merge_into(pairs_.next, joining_);
 }
 
+void ContactLog::add_point(const ContactPoint& point, const ForceArms& arms) {
+  points_.push_back(point);
+  arms_.push_back(arms);
+}
+
+void ContactLog::after_copy() {
+  overdue_ = nullptr;
+  dormant_loads_.forget();
+  awake_loads_.forget();
+}
+
 ContactLoad ContactLog::load(BodyId body) const {
   const std::span<const ForceArms> arms = arms_;
   const LoadSum dormant = dormant_loads_.of(body, points().first(dormant_points_), arms.first(dormant_points_));

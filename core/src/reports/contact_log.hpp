@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include "continuous/impact.hpp"
 #include "reports/ledger.hpp"
@@ -35,6 +36,22 @@ class ContactLog {
   [[nodiscard]] ContactEvents events() const { return {pairs_.came, pairs_.gone, hits_}; }
   [[nodiscard]] std::span<const ContactPoint> points() const { return points_; }
   [[nodiscard]] ContactLoad load(BodyId body) const;
+
+  /// The pairs that have begun and not ended, in two ascending lists.
+  [[nodiscard]] std::array<std::span<const BodyPairEvent>, 2> touching() const {
+    return {pairs_.present, dormant_pairs_};
+  }
+  [[nodiscard]] std::span<const ForceArms> arms() const { return arms_; }
+  /// These two fill a new log. Pairs must ascend.
+  void add_touching(const BodyPairEvent& pair) { pairs_.present.push_back(pair); }
+  void add_point(const ContactPoint& point, const ForceArms& arms);
+
+  static constexpr auto state() {
+    using L = ContactLog;
+    return std::tuple(&L::pairs_, &L::dormant_pairs_, &L::points_, &L::arms_, &L::hits_, &L::dormant_points_,
+                      &L::transitions_, &L::some_slept_, &L::some_woke_, &L::late_);
+  }
+  void after_copy();
 
  private:
   /// What one tile writes, or where it starts.

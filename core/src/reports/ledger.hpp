@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <tuple>
 
 #include "bodies/bodies.hpp"
 #include "parallel/radix_sort.hpp"
@@ -62,6 +63,8 @@ struct Ledger {
     came.clear();
     gone.clear();
   }
+
+  static constexpr auto state() { return std::tuple(&Ledger::present, &Ledger::came, &Ledger::gone); }
 };
 
 /// Both must ascend. It works from the back, so that it needs no second array.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 
 #include "contacts/contact_store.hpp"
 #include "continuous/impact.hpp"
@@ -36,6 +37,13 @@ class Reporter {
   [[nodiscard]] const ContactLog& contacts() const;
   [[nodiscard]] const BodyLog& bodies() const;
   [[nodiscard]] const SensorLog& sensors() const { return sensors_; }
+
+  // For a checkpoint that is being loaded, and whose reports have been chosen.
+  ContactLog& contact_log() { return *contacts_; }
+  BodyLog& body_log() { return *bodies_; }
+  SensorLog& sensor_log() { return sensors_; }
+
+  static constexpr auto state() { return std::tuple(&Reporter::contacts_, &Reporter::bodies_, &Reporter::sensors_); }
 
  private:
   [[nodiscard]] float least_hit_speed(const Tolerances& tolerances) const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <tuple>
 
 #include "query/body_index.hpp"
 #include "reports/ledger.hpp"
@@ -18,6 +19,12 @@ class SensorLog {
   void record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);
 
   [[nodiscard]] SensorEvents events() const { return {visits_.came, visits_.gone}; }
+
+  /// Those that have begun and not ended, ascending.
+  [[nodiscard]] std::span<const SensorEvent> visits() const { return visits_.present; }
+  void add_visit(const SensorEvent& visit) { visits_.present.push_back(visit); }
+
+  static constexpr auto state() { return std::tuple(&SensorLog::visits_, &SensorLog::still_since_); }
 
  private:
   void find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);

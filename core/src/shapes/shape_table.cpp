@@ -5,45 +5,32 @@
 #include <string>
 #include <utility>
 
-#include "math/algebra.hpp"
 #include "scree/error.hpp"
 #include "shapes/mesh_geometry.hpp"
 
 namespace scree {
 namespace {
 
-std::unique_ptr<BoundsTree> tree_over(std::span<const Part> parts, Memory* memory) {
-  auto tree = std::make_unique<BoundsTree>(memory);
-  tree->reserve(parts.size(), static_cast<std::uint32_t>(parts.size()));
-  for (std::uint32_t i = 0; i < parts.size(); ++i) {
-    const Part& part = parts[i];
-    const Vec3 half =
-        rotate_extents(basis_of(part.orientation), part.half_extents) + Vec3{part.radius, part.radius, part.radius};
-    tree->insert(i, {part.position - half, part.position + half});
-  }
-  tree->freeze();
-  return tree;
-}
-
-ShapeRecord record_of(const ShapeTable::Entry& entry) {
-  const Shape& shape = entry.shape;
+ShapeRecord record_of(const Solid& solid) {
+  const Shape& shape = solid.shape;
   const bool bounded = std::isfinite(shape.properties.bounding_radius);
   return {.core_centre = bounded ? (shape.core.low + shape.core.high) * 0.5F : Vec3{},
           .rounding = bounded ? shape.rounding : shape.properties.bounding_radius,
           .core_half_extents = bounded ? (shape.core.high - shape.core.low) * 0.5F : Vec3{},
           .part_count = static_cast<std::uint32_t>(shape.parts.size()),
           .parts = shape.parts.data(),
-          .part_tree = entry.part_tree.get(),
+          .part_tree = solid.part_tree.get(),
           .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius};
 }
 
+SharedSolid make_point(Memory* memory) { return make_solid({.parts = {Part{}}}, {}, memory); }
+
 }  // namespace
 
-ShapeTable::Entry ShapeTable::entry_for(Shape shape) const {
-  Entry entry{.unit_inertia = principal_inertia(shape.properties.unit_inertia)};
-  if (shape.parts.size() > 1) entry.part_tree = tree_over(shape.parts, memory_);
-  entry.shape = std::move(shape);
-  return entry;
+void ShapeTable::fill(std::uint32_t index, SharedSolid solid) {
+  records_[index] = record_of(*solid);
+  entries_[index].solid = std::move(solid);
+  entries_[index].generation |= 1U;
 }
 
 std::uint32_t ShapeTable::take_index() {
@@ -52,50 +39,67 @@ std::uint32_t ShapeTable::take_index() {
   return index;
 }
 
-ShapeId ShapeTable::add(Shape shape) {
-  const bool is_mesh = shape.parts[0].kind == PartKind::Mesh;
-  Entry entry = entry_for(std::move(shape));
-  while (free_.size() < (is_mesh ? 2U : 1U)) {
-    records_.reserve(entries_.size() + 1);
-    free_.reserve(entries_.size() + 1);
-    entries_.emplace_back();
+ShapeId ShapeTable::add(SharedSolid solid) {
+  const bool is_mesh = solid->shape.parts[0].kind == PartKind::Mesh;
+  const std::size_t wanted = is_mesh ? 2 : 1;
+  const std::size_t size = entries_.size() + wanted - std::min(wanted, free_.size());
+  records_.reserve(size);
+  free_.reserve(size);
+  entries_.resize(size);
+  while (records_.size() < size) {
+    free_.push_back(static_cast<std::uint32_t>(records_.size()));
     records_.push_back({});
-    free_.push_back(static_cast<std::uint32_t>(entries_.size() - 1));
   }
-  if (is_mesh) entry.hull = take_index();
+  const std::uint32_t hull = is_mesh ? take_index() : none;
   const std::uint32_t index = take_index();
-  entry.generation = entries_[index].generation + 1;
-  entries_[index] = std::move(entry);
-  records_[index] = record_of(entries_[index]);
+  entries_[index].hull = hull;
+  fill(index, std::move(solid));
   return id_of(index);
 }
 
+ShapeId ShapeTable::next_id() const {
+  if (free_.empty()) return {static_cast<std::uint32_t>(entries_.size()), 1};
+  const std::uint32_t index = free_[free_.size() - 1];
+  return {index, entries_[index].generation + 1};
+}
+
 void ShapeTable::remove(std::uint32_t index) {
-  if (const std::optional<std::uint32_t> hull = entries_[index].hull) remove(*hull);
+  if (entries_[index].hull != none) remove(entries_[index].hull);
   entries_[index] = {.generation = (entries_[index].generation | 1U) + 1};
   if (entries_[index].generation != 0) free_.push_back(index);
 }
 
 ShapeId ShapeTable::point() {
-  if (!point_) point_ = add({.parts = {Part{}}}).index;
-  return {*point_, entries_[*point_].generation};
+  if (point_ == none) point_ = add(make_point(memory_)).index;
+  return {point_, entries_[point_].generation};
 }
 
 ShapeId ShapeTable::solid_form(ShapeId id) {
-  const std::optional<std::uint32_t> index = entries_[id.index].hull;
-  if (!index) return id;
-  Entry& hull = entries_[*index];
-  if (!hull.mesh) try {
-      Entry made = entry_for(make_shape(entries_[id.index].shape.parts[0].mesh->used_vertices()));
-      made.generation = hull.generation + 1;
-      made.mesh = id.index;
-      hull = std::move(made);
-      records_[*index] = record_of(hull);
+  const std::uint32_t hull = entries_[id.index].hull;
+  if (hull == none) return id;
+  if (!is_hull_of_mesh(hull)) {
+    try {
+      fill(hull, make_solid(make_shape((*this)[id.index].shape.parts[0].mesh->used_vertices()), {}, memory_));
     } catch (const Error& error) {
       throw Error(std::string("shape: a dynamic mesh collides as its convex hull, but this one has none: ") +
                   error.what());
     }
-  return {*index, hull.generation};
+    entries_[hull].mesh = id.index;
+  }
+  return {hull, entries_[hull].generation};
+}
+
+void ShapeTable::adopt(std::span<const Entry> entries, std::span<const std::uint32_t> free_indices,
+                       std::uint32_t point_index) {
+  entries_.assign(entries.begin(), entries.end());
+  records_.assign(entries.size(), {});
+  free_.reserve(entries.size());
+  free_.append(free_indices);
+  for (std::uint32_t index = 0; index < entries.size(); ++index) {
+    if (entries[index].solid != nullptr) fill(index, entries[index].solid);
+  }
+  point_ = point_index;
+  if (point_ != none) fill(point_, make_point(memory_));
 }
 
 }  // namespace scree

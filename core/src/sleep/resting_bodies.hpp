@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "bodies/bodies.hpp"
 #include "broadphase/bounds_tree.hpp"
 #include "shapes/shape_table.hpp"
@@ -33,6 +35,11 @@ class RestingBodies {
   /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its row afterwards.
   Row wake_neighbours(Slot slot);
   void wake_all();
+
+  static constexpr auto state() {
+    using R = RestingBodies;
+    return std::tuple(&R::padding_, &R::statics_, &R::sleepers_, &R::sleeper_count_, &R::found_);
+  }
 
  private:
   [[nodiscard]] Bounds bounds_of(Row row) const;

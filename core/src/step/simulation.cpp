@@ -1,7 +1,6 @@
 #include "step/simulation.hpp"
 
 #include <algorithm>
-
 #include <new>
 
 namespace scree {
@@ -27,7 +26,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),
-          .field = simulation.field ? &simulation.field : nullptr,
+          .field = simulation.field.get(),
           .split_impulse = settings.split_impulse ? &*settings.split_impulse : nullptr,
           .number = simulation.step_number};
 }
@@ -43,17 +42,8 @@ void level_workers(Simulation& simulation) try {
 }  // namespace
 
 Simulation::Simulation(const WorldSettings& chosen)
-    : settings(chosen),
-      tolerances(chosen.length_scale),
+    : WorldState(chosen),
       team(chosen.executor != nullptr ? Team(*chosen.executor, chosen.memory) : Team(chosen.threads, chosen.memory)),
-      pool(chosen.memory),
-      shapes(chosen.memory),
-      bodies(chosen.memory),
-      resting(bodies, shapes, tolerances.margin, chosen.memory),
-      contacts(pool, chosen.memory),
-      joints(bodies, resting, chosen.memory),
-      forces(chosen.memory),
-      reporter(chosen.memory),
       sort_space(chosen.memory),
       cluster_sizes(chosen.memory),
       boxes(chosen.memory),
@@ -71,10 +61,6 @@ Simulation::Simulation(const WorldSettings& chosen)
   while (narrow_scratch.size() < team.size()) narrow_scratch.emplace_back(chosen.memory);
 }
 
-void prepare_removal(Simulation& /*simulation*/, std::span<const BodyId> /*bodies*/) {}
-void before_removal(Simulation& simulation, Slot slot) { simulation.joints.remove_all_of(slot); }
-void after_edit(Simulation& simulation, Slot slot) { simulation.joints.disturb_all_of(slot); }
-
 void take_step(Simulation& simulation, float dt, int substeps) {
   auto* run_phases = baseline::run_phases;
 #ifdef SCREE_HAS_AVX2
@@ -84,6 +70,18 @@ void take_step(Simulation& simulation, float dt, int substeps) {
   simulation.team.run([&] { run_phases(simulation, parameters_for(simulation, dt, substeps)); });
   level_workers(simulation);
   simulation.profiler.end_step(simulation.team);
+}
+
+Overlap find_deepest_overlap(Simulation& simulation) {
+  auto* probe_overlaps = baseline::probe_overlaps;
+#ifdef SCREE_HAS_AVX2
+  if (simulation.settings.isa == Isa::Avx2) probe_overlaps = avx2::probe_overlaps;
+#endif
+  // In a step of no length nothing looks ahead.
+  const StepParameters instant{.margin = simulation.tolerances.slop, .tolerances = simulation.tolerances};
+  Overlap deepest;
+  simulation.team.run([&] { deepest = probe_overlaps(simulation, instant); });
+  return deepest;
 }
 
 }  // namespace scree

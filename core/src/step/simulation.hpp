@@ -4,47 +4,25 @@
 #include <span>
 #include <vector>
 
-#include "bodies/spatial_order.hpp"
 #include "broadphase/sweep.hpp"
-#include "contacts/contact_store.hpp"
 #include "continuous/fast_bodies.hpp"
-#include "forces/lasting_forces.hpp"
 #include "integration/flight.hpp"
-#include "joints/joint_store.hpp"
 #include "narrowphase/candidate.hpp"
+#include "narrowphase/overlap.hpp"
 #include "query/body_index.hpp"
-#include "reports/reporter.hpp"
-#include "scree/world.hpp"
 #include "sleep/islands.hpp"
 #include "solver/solver_state.hpp"
 #include "step/profiler.hpp"
+#include "step/world_state.hpp"
 
 namespace scree {
 
-/// Everything that a world holds. Only the step and `World` see all of it.
-struct Simulation {
-  /// The settings must have been checked, with their automatic choices made.
+/// Everything that a world holds: its state, and the threads, working memory and caches that change only the speed.
+/// Only the step and `World` see all of it.
+struct Simulation : WorldState {
   explicit Simulation(const WorldSettings& chosen);
 
-  WorldSettings settings;
-  Tolerances tolerances;
   Team team;
-  SlabPool pool;
-
-  // What the future depends on.
-  ShapeTable shapes;
-  Bodies bodies;
-  RestingBodies resting;
-  ContactStore contacts;
-  JointStore joints;
-  LastingForces forces;
-  ForceField field;
-  Reporter reporter;
-  SpatialOrder order;
-  std::uint32_t step_number = 0;
-  float steady_substep = 0;
-
-  // Working memory and caches, which change the speed but not the result.
   SortSpace sort_space;
   Buffer<std::uint16_t> cluster_sizes;
   Buffer<Bounds> boxes;
@@ -60,21 +38,18 @@ struct Simulation {
   Profiler profiler;
 };
 
-/// `World` calls this before it removes some bodies. It may throw, and must change nothing that shows.
-void prepare_removal(Simulation& simulation, std::span<const BodyId> bodies);
-/// And then this for each, while the body is still there. It must not throw.
-void before_removal(Simulation& simulation, Slot slot);
-/// `World` calls this after it has changed a body's state or properties. It must not throw.
-void after_edit(Simulation& simulation, Slot slot);
-
 /// Takes one step, with the kernels of the chosen instruction set.
 void take_step(Simulation& simulation, float dt, int substeps);
+/// Collides the bodies where they stand now, and changes nothing. It finds no overlap between two that are not awake.
+Overlap find_deepest_overlap(Simulation& simulation);
 
 namespace baseline {
 void run_phases(Simulation& simulation, const StepParameters& step);
-}
+Overlap probe_overlaps(Simulation& simulation, const StepParameters& step);
+}  // namespace baseline
 namespace avx2 {
 void run_phases(Simulation& simulation, const StepParameters& step);
-}
+Overlap probe_overlaps(Simulation& simulation, const StepParameters& step);
+}  // namespace avx2
 
 }  // namespace scree

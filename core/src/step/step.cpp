@@ -129,4 +129,13 @@ void run_phases(Simulation& s, const StepParameters& step) {
   s.profiler.end_phase(Phase::Report);
 }
 
+Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
+  s.resting.tidy();
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
+  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, /*afresh=*/true};
+  return deepest_overlap(inputs, s.boxes, s.sweep, {&s.resting.statics(), &s.resting.sleepers()}, s.narrow_scratch,
+                         s.team);
+}
+
 }  // namespace scree::SCREE_ISA

@@ -25,7 +25,7 @@ PrincipalInertia inertia(const InertiaTensor& tensor) {
   return principal;
 }
 
-Mass spread_through(const ShapeTable::Entry& shape, float mass) {
+Mass spread_through(const Solid& shape, float mass) {
   return {mass, shape.shape.properties.centroid, {shape.unit_inertia.moments * mass, shape.unit_inertia.axes}};
 }
 
@@ -36,7 +36,7 @@ Row body(const Bodies& bodies, BodyId id) {
   return bodies.slots[id.index].row;
 }
 
-const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id) {
+const Solid& shape(const ShapeTable& shapes, ShapeId id) {
   if (!shapes.contains(id)) fail("shape", describe_stale(id, "shape"));
   return shapes[id.index];
 }
@@ -65,7 +65,7 @@ BodyState state(const BodyState& value, Motion motion) {
   return checked;
 }
 
-void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion, bool particle) {
+void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle) {
   const Part& part = shape.shape.parts[0];
   if (particle && (part.kind != PartKind::Sphere || shape.part_tree != nullptr || part.position != Vec3{}))
     fail("shape", "a particle's shape must be a sphere, or none");
@@ -92,12 +92,12 @@ Mass mass(const MassProperties& value, bool particle) {
   return {positive("mass", value.mass), finite("centre_of_mass", value.centre_of_mass), inertia(value.inertia)};
 }
 
-Mass mass_from_density(const ShapeTable::Entry& shape, float density) {
+Mass mass_from_density(const Solid& shape, float density) {
   return spread_through(shape, density * shape.shape.properties.volume);
 }
 
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
-  const ShapeTable::Entry& entry = shapes[value.shape.index];
+  const Solid& entry = shapes[value.shape.index];
   state({value.position, value.orientation, value.velocity, value.angular_velocity}, motion(value.motion));
   material(value.material);
   damping(value.damping);

@@ -18,7 +18,7 @@ struct Mass {
 namespace check {
 
 Row body(const Bodies& bodies, BodyId id);
-const ShapeTable::Entry& shape(const ShapeTable& shapes, ShapeId id);
+const Solid& shape(const ShapeTable& shapes, ShapeId id);
 /// The shape that a body with this motion really has. It may make a mesh's hull, which no one can see.
 ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion);
 Motion motion(Motion value);
@@ -26,9 +26,9 @@ Damping damping(const Damping& value);
 BodyState state(const BodyState& value, Motion motion);
 
 /// What a body with this shape and mass must satisfy to move in this way.
-void can_move(const ShapeTable::Entry& shape, const Mass& mass, Motion motion, bool particle);
+void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle);
 Mass mass(const MassProperties& value, bool particle);
-Mass mass_from_density(const ShapeTable::Entry& shape, float density);
+Mass mass_from_density(const Solid& shape, float density);
 /// Checks a whole definition, whose shape is the one that the body will really have.
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value);
 

@@ -84,7 +84,7 @@ void BodyEditor::edit(Slot slot, const Change& change) {
   const Row row = lift(slot);
   change(row);
   place(row);
-  after_edit(simulation_, slot);
+  simulation_.joints.disturb_all_of(slot);
 }
 
 void BodyEditor::derive_traits(Row row) {
@@ -133,7 +133,7 @@ void BodyEditor::derive_traits(Row row) {
 }
 
 void BodyEditor::write_shape(Row row, ShapeId shape) {
-  ++shapes_[shape.index].users;
+  shapes_.add_user(shape.index);
   bodies_.poses[row].shape = shape.index;
   bodies_.surfaces[row].reshaped_at = simulation_.step_number;
   bodies_.contacts[row] = {};
@@ -201,12 +201,20 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
   return bodies_.id_of(slot);
 }
 
+void BodyEditor::resume(Slot slot, const Vec3& inverse_moments, const Vec3& force, const Vec3& torque) {
+  const Row row = bodies_.slots[slot].row;
+  bodies_.inertias[row].inverse_moments = inverse_moments;
+  bodies_.loads[row].force = force;
+  bodies_.loads[row].torque = torque;
+  derive_traits(row);
+}
+
 void BodyEditor::remove(Slot slot) {
-  before_removal(simulation_, slot);
+  simulation_.joints.remove_all_of(slot);
   bodies_.changes.note(slot);
   simulation_.forces.forget(slot);
   const Row row = lift(slot);
-  --shapes_[bodies_.poses[row].shape].users;
+  shapes_.remove_user(bodies_.poses[row].shape);
   bodies_.remove(row);
 }
 
@@ -216,7 +224,7 @@ void BodyEditor::set_state(Slot slot, const BodyState& state) {
 
 void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
   edit(slot, [&](Row row) {
-    --shapes_[bodies_.poses[row].shape].users;
+    shapes_.remove_user(bodies_.poses[row].shape);
     write_shape(row, shape);
     write_mass(row, mass);
   });
@@ -226,7 +234,7 @@ void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass&
   edit(slot, [&](Row row) {
     write_motion(row, motion);
     if (shape.index == bodies_.poses[row].shape) return;
-    --shapes_[bodies_.poses[row].shape].users;
+    shapes_.remove_user(bodies_.poses[row].shape);
     write_shape(row, shape);
     write_mass(row, mass);
   });

@@ -22,6 +22,8 @@ class BodyEditor {
   void reserve_for(const BodyDefinition& definition, std::size_t new_bodies);
 
   BodyId add(const BodyDefinition& definition, const Mass& mass);
+  /// Gives a body that was just added from a checkpoint what a definition cannot say to the bit.
+  void resume(Slot slot, const Vec3& inverse_moments, const Vec3& force, const Vec3& torque);
   void remove(Slot slot);
 
   void set_state(Slot slot, const BodyState& state);

@@ -1,6 +1,5 @@
 // World: its making, the step, shapes and inspection.
-#include <bit>
-
+#include "math/digest.hpp"
 #include "simd/cpu.hpp"
 #include "world/world_data.hpp"
 
@@ -40,26 +39,6 @@ WorldSettings checked(WorldSettings settings) {
   return settings;
 }
 
-/// Each word goes through the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
-class Digest {
- public:
-  void add(std::uint64_t word) {
-    std::uint64_t mixed = (value_ ^ word) + 0x9E3779B97F4A7C15U;
-    mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U;
-    mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EBU;
-    value_ = mixed ^ (mixed >> 31U);
-  }
-  void add(double value) { add(std::bit_cast<std::uint64_t>(value)); }
-  template <class T>
-  void add(const Vector3<T>& v) {
-    for (const double value : {v.x, v.y, v.z}) add(value);
-  }
-  [[nodiscard]] std::uint64_t value() const { return value_; }
-
- private:
-  std::uint64_t value_ = 0;
-};
-
 }  // namespace
 
 std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == Isa::Baseline ? "baseline" : "auto"; }
@@ -86,30 +65,31 @@ void World::set_gravity(const Vec3& gravity) {
 
 void World::set_integrator(Integrator integrator) { data_->settings.integrator = checked(integrator); }
 
-ShapeId World::add_shape(const Sphere& sphere) { return data_->shapes.add(make_shape(sphere)); }
-ShapeId World::add_shape(const Box& box) { return data_->shapes.add(make_shape(box)); }
-ShapeId World::add_shape(const Capsule& capsule) { return data_->shapes.add(make_shape(capsule)); }
-ShapeId World::add_shape(const Cylinder& cylinder) { return data_->shapes.add(make_shape(cylinder)); }
-ShapeId World::add_shape(const Cone& cone) { return data_->shapes.add(make_shape(cone)); }
-ShapeId World::add_shape(const Ellipsoid& ellipsoid) { return data_->shapes.add(make_shape(ellipsoid)); }
-ShapeId World::add_shape(const CustomConvex& convex) { return data_->shapes.add(make_shape(convex)); }
-ShapeId World::add_shape(const Mesh& mesh) { return data_->shapes.add(make_shape(mesh)); }
-ShapeId World::add_shape(const HeightField& field) { return data_->shapes.add(make_shape(field)); }
-ShapeId World::add_shape(const Plane& plane) { return data_->shapes.add(make_shape(plane)); }
-ShapeId World::add_shape(const Hull& hull) { return data_->shapes.add(make_shape(hull)); }
+ShapeId World::add_shape(const Sphere& sphere) { return data_->add_shape(sphere); }
+ShapeId World::add_shape(const Box& box) { return data_->add_shape(box); }
+ShapeId World::add_shape(const Capsule& capsule) { return data_->add_shape(capsule); }
+ShapeId World::add_shape(const Cylinder& cylinder) { return data_->add_shape(cylinder); }
+ShapeId World::add_shape(const Cone& cone) { return data_->add_shape(cone); }
+ShapeId World::add_shape(const Ellipsoid& ellipsoid) { return data_->add_shape(ellipsoid); }
+ShapeId World::add_shape(const CustomConvex& convex) { return data_->add_shape(convex, data_->shapes.next_id()); }
+ShapeId World::add_shape(const Mesh& mesh) { return data_->add_shape(mesh); }
+ShapeId World::add_shape(const HeightField& field) { return data_->add_shape(field); }
+ShapeId World::add_shape(const Plane& plane) { return data_->add_shape(plane); }
+ShapeId World::add_shape(const Hull& hull) { return data_->add_shape(hull); }
 
 ShapeId World::add_shape(const Compound& compound) {
-  std::vector<ChildShape> children;
+  std::vector<SolidChild> children;
   check_each("children", compound.children.size(), [&](std::size_t i) {
     const Compound::Child& child = compound.children[i];
-    children.push_back({&check::shape(data_->shapes, child.shape).shape, child.position, child.orientation});
+    check::shape(data_->shapes, child.shape);
+    children.push_back({data_->shapes.entries()[child.shape.index].solid, child.position, child.orientation});
   });
-  return data_->shapes.add(make_compound(children));
+  return data_->shapes.add(compound_of(children, data_->settings.memory));
 }
 
 void World::remove_shape(ShapeId shape) {
-  const ShapeTable::Entry& entry = check::shape(data_->shapes, shape);
-  if (const std::size_t users = entry.users + (entry.hull ? data_->shapes[*entry.hull].users : 0); users != 0) {
+  check::shape(data_->shapes, shape);
+  if (const std::size_t users = data_->shapes.users(shape.index); users != 0) {
     check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"));
   }
   data_->shapes.remove(shape.index);
@@ -133,6 +113,8 @@ std::uint64_t World::state_hash() const {
   }
   return digest.value();
 }
+
+std::span<const BodyId> World::set_aside() const { return data_->set_aside; }
 
 StepProfile World::profile() const { return data_->profiler.profile(); }
 

@@ -51,7 +51,6 @@ std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definition
 
 void World::remove_body(BodyId body) {
   check::body(data_->bodies, body);
-  prepare_removal(*data_, {&body, 1});
   data_->editor().remove(body.index);
 }
 
@@ -65,7 +64,6 @@ void World::remove_bodies(std::span<const BodyId> bodies) {
     check::fail("bodies[" + std::to_string(again - bodies.begin()) + "]",
                 "is the same body as bodies[" + std::to_string(first - bodies.begin()) + "]");
   }
-  prepare_removal(*data_, bodies);
   for (const BodyId body : bodies) data_->editor().remove(body.index);
 }
 
@@ -107,7 +105,9 @@ std::uint64_t World::user_data(BodyId body) const {
   return data_->bodies.slots[body.index].user_data;
 }
 
-bool World::collides_as_hull(BodyId body) const { return data_->shape_of(body).mesh.has_value(); }
+bool World::collides_as_hull(BodyId body) const {
+  return data_->shapes.is_hull_of_mesh(data_->bodies.poses[data_->row_of(body)].shape);
+}
 
 bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->row_of(body)].has(Traits::Particle); }
 
@@ -126,9 +126,9 @@ void World::set_motion(BodyId body, Motion motion) {
   const bool is_speck = data_->bodies.is_speck(data_->row_of(body));
   const ShapeId form = is_speck ? data_->shapes.point() : check::shape_for(data_->shapes, shape(body), motion);
   Mass mass = mass_of(data_->bodies, data_->row_of(body));
-  if (data_->shapes[form.index].mesh && !(mass.inertia.moments.x > 0)) {
+  if (data_->shapes.is_hull_of_mesh(form.index) && !(mass.inertia.moments.x > 0)) {
     // A mesh has no volume, so its body has at most a mass so far.
-    const ShapeTable::Entry& hull = data_->shapes[form.index];
+    const Solid& hull = data_->shapes[form.index];
     mass = check::mass_from_density(hull, mass.mass > 0 ? mass.mass / hull.shape.properties.volume : default_density);
   }
   check::can_move(data_->shapes[form.index], mass, check::motion(motion), is_particle(body));

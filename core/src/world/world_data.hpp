@@ -17,8 +17,11 @@ struct World::Data : Simulation {
 
   [[nodiscard]] Row row_of(BodyId body) const { return check::body(bodies, body); }
 
-  [[nodiscard]] const ShapeTable::Entry& shape_of(BodyId body) const {
-    return shapes[bodies.poses[row_of(body)].shape];
+  [[nodiscard]] const Solid& shape_of(BodyId body) const { return shapes[bodies.poses[row_of(body)].shape]; }
+
+  template <class... Definition>
+  ShapeId add_shape(const Definition&... definition) {
+    return shapes.add(solid_of(definition..., settings.memory));
   }
 
   BodyEditor editor() { return BodyEditor(*this); }

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <tuple>
+
+#include "bodies/spatial_order.hpp"
+#include "contacts/contact_store.hpp"
+#include "forces/lasting_forces.hpp"
+#include "joints/joint_store.hpp"
+#include "reports/reporter.hpp"
+#include "scree/world.hpp"
+
+namespace scree {
+
+/// What the future depends on, and what the last step reported. A snapshot is a second one of these.
+struct WorldState {
+  /// The settings must have been checked, with their automatic choices made.
+  explicit WorldState(const WorldSettings& chosen)
+      : settings(chosen),
+        tolerances(chosen.length_scale),
+        pool(chosen.memory),
+        shapes(chosen.memory),
+        bodies(chosen.memory),
+        resting(bodies, shapes, tolerances.margin, chosen.memory),
+        contacts(pool, chosen.memory),
+        joints(bodies, resting, chosen.memory),
+        forces(chosen.memory),
+        reporter(chosen.memory),
+        set_aside(chosen.memory) {}
+
+  WorldSettings settings;
+  Tolerances tolerances;
+  SlabPool pool;
+
+  ShapeTable shapes;
+  Bodies bodies;
+  RestingBodies resting;
+  ContactStore contacts;
+  JointStore joints;
+  LastingForces forces;
+  std::shared_ptr<const ForceField> field;
+  Reporter reporter;
+  Buffer<BodyId> set_aside;
+  SpatialOrder order;
+  std::uint32_t step_number = 0;
+  float steady_substep = 0;
+
+  /// Each class that holds state lists it in this way, for snapshot/copy_state.cpp. Settings and contacts are special.
+  static constexpr auto state() {
+    using W = WorldState;
+    return std::tuple(&W::tolerances, &W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field,
+                      &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
+  }
+};
+
+}  // namespace scree
