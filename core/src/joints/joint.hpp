@@ -30,8 +30,8 @@ struct alignas(16) Drive {
 
   float motor_force = 0;  ///< in the last substep
   float spring_force = 0;
-  float position = 0;  ///< after the last step; an angle takes its whole turns from this
-  float unused = 0;
+  float position = 0;          ///< after the last step; an angle takes its whole turns from this
+  float earlier_position = 0;  ///< before the last solve, in case that is taken back
 
   [[nodiscard]] bool is_idle() const {
     return low == -unlimited && high == unlimited && max_force == 0 && stiffness == 0 && damping == 0;

@@ -29,6 +29,8 @@ SharedSolid make_point(Memory* memory) { return make_solid({.parts = {Part{}}}, 
 
 void ShapeTable::fill(std::uint32_t index, SharedSolid solid) {
   records_[index] = record_of(*solid);
+  has_custom_ = has_custom_ ||
+                std::ranges::any_of(solid->shape.parts, [](const Part& part) { return part.curve == Curve::Custom; });
   entries_[index].solid = std::move(solid);
   entries_[index].generation |= 1U;
 }

@@ -59,6 +59,8 @@ class ShapeTable {
   const Solid& operator[](std::uint32_t index) const { return *entries_[index].solid; }
   [[nodiscard]] bool is_hull_of_mesh(std::uint32_t index) const { return entries_[index].mesh != none; }
   [[nodiscard]] const Buffer<ShapeRecord>& records() const { return records_; }
+  /// Whether any shape has ever had a part that a user's function describes.
+  [[nodiscard]] bool has_custom() const { return has_custom_; }
 
   void add_user(std::uint32_t index) { ++entries_[index].users; }
   void remove_user(std::uint32_t index) { --entries_[index].users; }
@@ -76,7 +78,8 @@ class ShapeTable {
   void adopt(std::span<const Entry> entries, std::span<const std::uint32_t> free_indices, std::uint32_t point_index);
 
   static constexpr auto state() {
-    return std::tuple(&ShapeTable::entries_, &ShapeTable::records_, &ShapeTable::free_, &ShapeTable::point_);
+    return std::tuple(&ShapeTable::entries_, &ShapeTable::records_, &ShapeTable::free_, &ShapeTable::point_,
+                      &ShapeTable::has_custom_);
   }
 
  private:
@@ -89,6 +92,7 @@ class ShapeTable {
   Buffer<ShapeRecord> records_;
   Buffer<std::uint32_t> free_;
   std::uint32_t point_ = none;
+  bool has_custom_ = false;
 };
 
 }  // namespace scree
