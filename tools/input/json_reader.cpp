@@ -11,6 +11,8 @@
 namespace scree::tools {
 namespace {
 
+constexpr std::size_t most_characters_held = std::size_t{1} << 30;
+
 /// The bytes of a file, a block at a time, and where the last one that was taken stands.
 class Source {
  public:
@@ -36,6 +38,7 @@ class Source {
     refill();
     refuse_wide_text(unread_);
   }
+  explicit Source(std::string_view text) : unread_(text) { refuse_wide_text(unread_); }
 
   bool at_end() { return unread_.empty() && !refill(); }
   [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -80,8 +83,8 @@ bool is_letter(char character) { return std::isalpha(static_cast<unsigned char>(
 /// Takes the events of nlohmann's SAX parser, which fixes the names of the public functions.
 class TreeBuilder {
  public:
-  TreeBuilder(JsonTree& tree, Source& source, const JsonItemSink& take_item)
-      : tree_(tree), source_(source), take_item_(take_item) {}
+  TreeBuilder(JsonTree& tree, Source& source, const JsonItemSink& take_item, std::size_t longest_string)
+      : tree_(tree), source_(source), take_item_(take_item), longest_string_(longest_string) {}
 
   bool null() { return add({.kind = JsonKind::Null}); }
   bool boolean(bool value) { return add({.kind = JsonKind::Boolean, .number = value ? 1.0 : 0.0}); }
@@ -116,9 +119,7 @@ class TreeBuilder {
 
  private:
   JsonTree::Text keep(const std::string& text) {
-    constexpr std::size_t most_characters_held = std::size_t{1} << 30;
-    if (text.size() > longest_json_string)
-      fail("a string is longer than " + count_text(longest_json_string) + " bytes");
+    if (text.size() > longest_string_) fail("a string is longer than " + count_text(longest_string_) + " bytes");
     if (tree_.characters.size() > most_characters_held) fail("one item holds too much text");
     const auto start = static_cast<std::uint32_t>(tree_.characters.size());
     tree_.characters += text;
@@ -212,20 +213,29 @@ class TreeBuilder {
   JsonTree& tree_;
   Source& source_;
   const JsonItemSink& take_item_;
+  std::size_t longest_string_;
   std::vector<std::uint32_t> open_;  ///< the arrays and objects that have begun and not ended
   std::optional<JsonTree::Text> key_;
   std::size_t characters_before_item_ = 0;
 };
 
-}  // namespace
-
-JsonTree read_json(const std::filesystem::path& path, const JsonItemSink& take_item) {
-  Source source(path);
+JsonTree parse(Source source, const JsonItemSink& take_item, std::size_t longest_string) {
   JsonTree tree;
-  TreeBuilder builder(tree, source, take_item);
+  TreeBuilder builder(tree, source, take_item, longest_string);
   nlohmann::json::sax_parse(Source::Iterator{&source}, Source::Iterator{&source}, &builder,
                             nlohmann::json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
   return tree;
+}
+
+}  // namespace
+
+JsonTree read_json(const std::filesystem::path& path, const JsonItemSink& take_item) {
+  return parse(Source(path), take_item, longest_json_string);
+}
+
+JsonTree parse_json(std::string_view text) {
+  const JsonItemSink keep_all = [](const JsonValue& /*item*/) { return false; };
+  return parse(Source(text), keep_all, most_characters_held);
 }
 
 }  // namespace scree::tools

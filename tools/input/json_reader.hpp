@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <string_view>
 
 #include "input/json_value.hpp"
 
@@ -18,5 +19,8 @@ using JsonItemSink = std::function<bool(const JsonValue&)>;
 
 /// Throws `Error` with the line and column of bad syntax. The message does not name the file.
 JsonTree read_json(const std::filesystem::path& path, const JsonItemSink& take_item);
+
+/// The same for text in memory. All of it is kept, and a string may be as long as 1 GiB.
+JsonTree parse_json(std::string_view text);
 
 }  // namespace scree::tools
