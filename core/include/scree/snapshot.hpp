@@ -10,7 +10,8 @@
 namespace scree {
 
 /// Everything that a world's future depends on, and the last step's events. Geometry and functions are shared with the
-/// world, not copied. It may outlive the world, but not the world's memory resource.
+/// world, not copied. It may outlive the world. That world's memory resource must outlive it, and every world that it
+/// has been restored to.
 class SCREE_API Snapshot {
  public:
   /// Holds nothing.

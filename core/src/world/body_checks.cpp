@@ -96,14 +96,17 @@ Mass mass_from_density(const Solid& shape, float density) {
   return spread_through(shape, density * shape.shape.properties.volume);
 }
 
-Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
-  const Solid& entry = shapes[value.shape.index];
+void properties(const BodyDefinition& value) {
   state({value.position, value.orientation, value.velocity, value.angular_velocity}, motion(value.motion));
   material(value.material);
   damping(value.damping);
   finite("gravity_scale", value.gravity_scale);
   finite("surface_velocity", value.surface_velocity);
+}
 
+Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
+  const Solid& entry = shapes[value.shape.index];
+  properties(value);
   if (value.mass && value.density) fail("mass", "give either a mass or a density, not both");
   Mass result = value.mass ? spread_through(entry, positive("mass", *value.mass))
                            : mass_from_density(entry, positive("density", value.density.value_or(default_density)));

@@ -29,6 +29,8 @@ BodyState state(const BodyState& value, Motion motion);
 void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle);
 Mass mass(const MassProperties& value, bool particle);
 Mass mass_from_density(const Solid& shape, float density);
+/// All of a definition but its shape and mass.
+void properties(const BodyDefinition& value);
 /// Checks a whole definition, whose shape is the one that the body will really have.
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value);
 

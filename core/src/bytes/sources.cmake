@@ -1,0 +1,1 @@
+list(APPEND sources src/bytes/crc32.cpp)

@@ -1,0 +1,147 @@
+// Bodies by the index in their handles, and what is set for pairs of them.
+#include <algorithm>
+
+#include "checkpoint/sections.hpp"
+#include "math/algebra.hpp"
+
+namespace scree::checkpoint {
+namespace {
+
+using SlotPair = std::array<Slot, 2>;
+
+SavedBody describe(const Simulation& simulation, Slot slot) {
+  const Bodies& bodies = simulation.bodies;
+  const Row row = bodies.slots[slot].row;
+  const Pose& pose = bodies.poses[row];
+  const Velocity& velocity = bodies.velocities[row];
+  const Inertia& inertia = bodies.inertias[row];
+  const Load& load = bodies.loads[row];
+  const Traits traits = bodies.traits[row];
+  SavedBody saved{.shape = bodies.is_speck(row) ? no_index : simulation.shapes.id_of(pose.shape).index,
+                  .definition = {.motion = motion_of(bodies, row),
+                                 .position = pose.origin,
+                                 .orientation = pose.orientation,
+                                 .velocity = velocity.linear,
+                                 .angular_velocity = velocity.angular,
+                                 .material = bodies.material(row),
+                                 .damping = {load.linear_damping, load.angular_damping},
+                                 .gravity_scale = inertia.gravity_scale,
+                                 .locks = locks_of(bodies, row),
+                                 .user_data = bodies.slots[slot].user_data,
+                                 .filter = bodies.filters.of(slot),
+                                 .surface_velocity = bodies.finishes.of(slot).velocity,
+                                 .sensor = traits.has(Traits::Sensor),
+                                 .bullet = traits.has(Traits::Bullet),
+                                 .particle = traits.has(Traits::Particle)},
+                  .mass = bodies.slots[slot].mass,
+                  .centre_of_mass = pose.centre,
+                  .principal_axes = inertia.axes,
+                  .inverse_moments = inertia.inverse_moments,
+                  .force = load.force,
+                  .torque = load.torque};
+  simulation.forces.for_each_name(slot, [&](std::string_view name) {
+    saved.lasting_forces.push_back({std::string(name), *simulation.forces.find(slot, name)});
+  });
+  std::ranges::reverse(saved.lasting_forces);
+  return saved;
+}
+
+ShapeId shape_of(ShapeTable& shapes, const SavedBody& saved) {
+  const BodyDefinition& body = saved.definition;
+  if (saved.shape == no_index) {
+    if (!body.particle || body.sensor || body.motion == Motion::Kinematic) check::fail("shape", "must be given");
+    return shapes.point();
+  }
+  const std::uint32_t generation = saved.shape < shapes.entries().size() ? shapes.entries()[saved.shape].generation : 0;
+  return check::shape_for(shapes, {saved.shape, generation}, body.motion);
+}
+
+/// A body that is not dynamic may have any mass at all, but must then pass `can_move` to become so.
+Mass mass_of(const SavedBody& saved) {
+  const auto invert = [](float inverse) {
+    if (!(inverse >= 0)) check::fail("inverse_moments", "must not be negative, got " + check::text_of(inverse));
+    return inverse > 0 ? 1 / inverse : 0;
+  };
+  if (!(saved.mass >= 0)) check::fail("mass", "must not be negative, got " + check::text_of(saved.mass));
+  check::rotation("principal_axes", saved.principal_axes);
+  const Vec3& inverse = saved.inverse_moments;
+  if (saved.definition.particle && (inverse != Vec3{} || saved.centre_of_mass != Vec3{}))
+    check::fail("inverse_moments", "a particle has neither an inertia nor a centre of its own");
+  return {saved.mass, check::finite("centre_of_mass", saved.centre_of_mass),
+          {{invert(inverse.x), invert(inverse.y), invert(inverse.z)}, saved.principal_axes}};
+}
+
+/// Takes the next index.
+void add(World& world, SavedBody saved, std::uint32_t generation) {
+  Simulation& simulation = simulation_of(world);
+  BodyDefinition& body = saved.definition;
+  check::properties(body);
+  body.shape = shape_of(simulation.shapes, saved);
+  const Mass mass = mass_of(saved);
+  // A particle with no shape is static only after it has been set aside, and is then in no tree.
+  const bool is_static_speck = saved.shape == no_index && body.motion == Motion::Static;
+  if (is_static_speck) body.motion = Motion::Dynamic;
+  check::can_move(simulation.shapes[body.shape.index], mass, body.motion, body.particle);
+
+  BodyEditor editor(simulation);
+  editor.reserve(1, body.motion == Motion::Static ? 1 : 0);
+  editor.reserve_for(body, 1);
+  const Slot slot = editor.add(body, mass).index;
+  Bodies& bodies = simulation.bodies;
+  bodies.slots[slot].generation = generation;
+  if (is_static_speck) bodies.traits[bodies.slots[slot].row].set(Traits::Static, true);
+  editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
+  for (const SavedForce& lasting : saved.lasting_forces)
+    set_force(world, bodies.id_of(slot), lasting.name, lasting.force);
+}
+
+}  // namespace
+
+void write_bodies(Encoder& out, const Simulation& simulation) {
+  const Bodies& bodies = simulation.bodies;
+  std::vector<SlotPair> switched_off;
+  out.count(bodies.slots.size());
+  for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
+    out(bodies.slots[slot].generation);
+    if (bodies.slots[slot].row == none) continue;
+    out(describe(simulation, slot));
+    bodies.filters.for_each_switched_off(slot, [&](Slot other) {
+      if (slot < other) switched_off.push_back({slot, other});
+    });
+  }
+  std::vector<Slot> free_slots;
+  for (Slot slot = bodies.first_free; slot != none; slot = bodies.slots[slot].next) free_slots.push_back(slot);
+  std::ranges::sort(switched_off);
+  out(free_slots, switched_off);
+
+  out.count(bodies.finishes.pairs().size());
+  for (const auto& [ids, material] : bodies.finishes.pairs())
+    out(SavedMaterialPair{{static_cast<std::uint32_t>(ids >> 32U), static_cast<std::uint32_t>(ids)}, material});
+}
+
+void read_bodies(Decoder& in, World& world) {
+  Bodies& bodies = simulation_of(world).bodies;
+  SpareIndices spare;
+  in.each("bodies", [&](std::size_t) {
+    const auto generation = in.read<std::uint32_t>();
+    const bool exists = generation % 2 == 1;
+    exists ? add(world, in.read<SavedBody>(), generation) : bodies.slots.push_back({.generation = generation});
+    spare.add(!exists);
+  });
+  Slot* link = &bodies.first_free;
+  for (const Slot slot : spare.read_free_list(in, "free_bodies")) link = &bodies.slots[*link = slot].next;
+
+  in.each("disabled_pairs", [&](std::size_t) {
+    const auto [a, b] = in.read<SlotPair>();
+    row_at(bodies, a);
+    row_at(bodies, b);
+    world.set_pair_enabled(bodies.id_of(a), bodies.id_of(b), false);
+  });
+  in.each("material_pairs", [&](std::size_t) {
+    const auto [ids, material] = in.read<SavedMaterialPair>();
+    if (ids[0] == 0 && ids[1] == 0) check::fail("ids", "must not both be 0");
+    bodies.finishes.set_pair(ids[0], ids[1], check::material(material));
+  });
+}
+
+}  // namespace scree::checkpoint

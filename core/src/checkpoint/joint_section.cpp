@@ -1,0 +1,95 @@
+// Joints by the index in their handles.
+#include "checkpoint/sections.hpp"
+#include "joints/joint_checks.hpp"
+
+namespace scree::checkpoint {
+namespace {
+
+SavedJoint describe(const Joint& joint, const Drives& drives, const JointLoad& load) {
+  SavedJoint saved{.kind = static_cast<std::uint8_t>(joint.type),
+                   .bodies = joint.bodies,
+                   .anchors = joint.anchors,
+                   .frames = joint.frames,
+                   .first_axis = joint.first_axis,
+                   .break_force = load.break_force,
+                   .break_torque = load.break_torque,
+                   .collide_connected = joint.collide_connected,
+                   .user_data = joint.user_data,
+                   .reaction = {load.force, load.torque}};
+  for (std::size_t i = 0; i < drives.size(); ++i) {
+    const Drive& d = drives[i];
+    saved.axes[i] = {{d.low, d.high}, {d.speed, d.max_force}, d.stiffness, d.damping, d.target, d.start, d.position};
+  }
+  return saved;
+}
+
+Drive drive_of(const SavedAxis& axis, JointType type) {
+  Drive drive{.start = check::finite("start", axis.start), .position = axis.position};
+  drive = check::with_limits(drive, "limits", axis.limits, type);
+  drive = check::with_motor(drive, "motor", axis.motor);
+  return check::with_spring(drive, "spring", {axis.stiffness, axis.damping, axis.target});
+}
+
+NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
+  const auto type = static_cast<JointType>(saved.kind);
+  if (type > JointType::Generic) check::fail("kind", "does not exist");
+  if (saved.first_axis > (type == JointType::Generic ? 2 : 0)) check::fail("first_axis", "does not exist");
+  if (saved.bodies[0] == saved.bodies[1]) check::fail("bodies", "must differ");
+  if (!(saved.break_force > 0 && saved.break_torque > 0)) check::fail("break_force", "must be positive");
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (saved.bodies[side] != none && bodies.is_speck(row_at(bodies, saved.bodies[side], "bodies")))
+      check::fail("bodies", "must have shapes");
+    check::rotation("frames", saved.frames[side]);
+    check::finite("anchors", saved.anchors[side] / 4.0);  // between two points that are each in range
+  }
+  NewJoint made{.joint = {.frames = saved.frames,
+                          .anchors = saved.anchors,
+                          .bodies = saved.bodies,
+                          .user_data = saved.user_data,
+                          .type = type,
+                          .first_axis = saved.first_axis,
+                          .collide_connected = saved.collide_connected},
+                .load = {.force = saved.reaction.force,
+                         .break_force = saved.break_force,
+                         .torque = saved.reaction.torque,
+                         .break_torque = saved.break_torque}};
+  check_each("axes", saved.axes.size(), [&](std::size_t i) { made.drives[i] = drive_of(saved.axes[i], type); });
+  return made;
+}
+
+}  // namespace
+
+void write_joints(Encoder& out, const JointStore& joints) {
+  out.count(joints.joints.size());
+  for (std::size_t i = 0; i < joints.joints.size(); ++i) {
+    out(joints.joints[i].generation);
+    if (joints.joints[i].exists()) out(describe(joints.joints[i], joints.drives[i], joints.loads[i]));
+  }
+  std::vector<std::uint32_t> free_indices;
+  joints.graph().for_each_free([&](std::uint32_t index) { free_indices.push_back(index); });
+  out(free_indices, joints.pending_events());
+}
+
+void read_joints(Decoder& in, Simulation& simulation) {
+  JointStore& joints = simulation.joints;
+  SpareIndices spare;
+  in.each("joints", [&](std::size_t index) {
+    const auto generation = in.read<std::uint32_t>();
+    spare.add(generation % 2 == 0);
+    if (generation % 2 == 0) return joints.skip_index(generation);
+    joints.reserve(1);
+    joints.add(joint_of(simulation.bodies, in.read<SavedJoint>()));
+    joints.joints[index].generation = generation;
+  });
+  const std::vector<std::uint32_t> free_indices = spare.read_free_list(in, "free_joints");
+  if (joints.size() + free_indices.size() != joints.joints.size()) check::fail("free_joints", "must list them all");
+  for (auto index = free_indices.rbegin(); index != free_indices.rend(); ++index) joints.release(*index);
+
+  in.each("joint_events", [&](std::size_t) {
+    const auto event = in.read<JointEvent>();
+    if (event.cause > JointEvent::Cause::BodyRemoved) check::fail("cause", "does not exist");
+    joints.add_pending_event(event);
+  });
+}
+
+}  // namespace scree::checkpoint

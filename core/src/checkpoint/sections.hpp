@@ -1,0 +1,60 @@
+// The sections of a checkpoint. Each file has one section's writer beside its reader. A reader fills a new world, in
+// this order, and checks all that the engine relies on.
+#pragma once
+
+#include "checkpoint/codec.hpp"
+#include "scree/checkpoint.hpp"
+#include "world/access.hpp"
+
+namespace scree::checkpoint {
+
+void write_shapes(Encoder& out, const ShapeTable& shapes);
+void read_shapes(Decoder& in, Simulation& simulation, const ResumeOptions& options);
+
+void write_bodies(Encoder& out, const Simulation& simulation);
+void read_bodies(Decoder& in, World& world);
+
+void write_joints(Encoder& out, const JointStore& joints);
+void read_joints(Decoder& in, Simulation& simulation);
+
+void write_sleep(Encoder& out, const Bodies& bodies);
+void read_sleep(Decoder& in, Simulation& simulation);
+
+void write_reports(Encoder& out, const Simulation& simulation);
+void read_reports(Decoder& in, Simulation& simulation);
+
+/// What only this solver can use, to go on to the same bits. A world is whole without it.
+constexpr std::uint32_t continuation_revision = 1;
+void write_continuation(Encoder& out, const Simulation& simulation);
+void read_continuation(Decoder& in, Simulation& simulation);
+
+void write(Sink sink, const World& world, const CheckpointExtras& extras);
+Checkpoint read(Source source, const ResumeOptions& options);
+
+/// The row of the body that has an index.
+inline Row row_at(const Bodies& bodies, Slot slot, const char* field = "body") {
+  if (slot >= bodies.slots.size() || bodies.slots[slot].row == none)
+    check::fail(field, "there is no body " + std::to_string(slot));
+  return bodies.slots[slot].row;
+}
+
+/// Sees that each index of a table that is not in use is put to one purpose at most.
+class SpareIndices {
+ public:
+  void add(bool is_spare) { spare_.push_back(is_spare); }
+  std::uint32_t take(const char* field, std::uint32_t index) {
+    if (index >= spare_.size() || !spare_[index]) check::fail(field, std::to_string(index) + " is not a spare index");
+    spare_[index] = false;
+    return index;
+  }
+  std::vector<std::uint32_t> read_free_list(Decoder& in, const char* field) {
+    auto indices = in.read<std::vector<std::uint32_t>>();
+    for (const std::uint32_t index : indices) take(field, index);
+    return indices;
+  }
+
+ private:
+  std::vector<bool> spare_;
+};
+
+}  // namespace scree::checkpoint
