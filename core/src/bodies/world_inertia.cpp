@@ -5,10 +5,10 @@
 
 namespace scree {
 
-WorldInertia world_inertia(const Bodies& bodies, Row row) {
+WorldInertia world_inertia(const Bodies& bodies, Row row, const Quat& orientation) {
   const Inertia& inertia = bodies.inertias[row];
   const Traits traits = bodies.traits[row];
-  const WorldInertia free{bodies.poses[row].orientation * inertia.axes, inertia.inverse_moments};
+  const WorldInertia free{orientation * inertia.axes, inertia.inverse_moments};
   if (!traits.any_angular_lock() || traits.has(Traits::Particle)) return free;
 
   // A lock strikes its row and column from the inertia, not from the inverse: a body on an axle turns with its

@@ -15,6 +15,10 @@ struct WorldInertia {
   }
 };
 
-WorldInertia world_inertia(const Bodies& bodies, Row row);
+/// As it would be in another orientation.
+WorldInertia world_inertia(const Bodies& bodies, Row row, const Quat& orientation);
+inline WorldInertia world_inertia(const Bodies& bodies, Row row) {
+  return world_inertia(bodies, row, bodies.poses[row].orientation);
+}
 
 }  // namespace scree

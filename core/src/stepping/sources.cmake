@@ -1,0 +1,1 @@
+list(APPEND sources src/stepping/fixed_stepper.cpp src/stepping/trial_steps.cpp)
