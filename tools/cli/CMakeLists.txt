@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(scree_cli main.cpp)
+add_executable(scree_cli main.cpp view_command.cpp)
 scree_target_options(scree_cli)
 set_target_properties(scree_cli PROPERTIES OUTPUT_NAME scree)
 target_compile_definitions(scree_cli PRIVATE SCREE_VERSION="${PROJECT_VERSION}")

@@ -6,6 +6,7 @@
 
 #include "bench/catalogue.hpp"
 #include "bench/command.hpp"
+#include "cli/view_command.hpp"
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
@@ -131,10 +132,12 @@ std::string usage_cause(const CLI::App& program, const CLI::ParseError& error) {
 }
 
 void parse_and_run(int count, char** arguments) {
+  hand_over_if_view(count, arguments);
   CLI::App program("Scree: 3D rigid-body physics on SIMD lanes and all cores", "scree");
   program.set_version_flag("--version", "scree " SCREE_VERSION);
   program.require_subcommand(1);
   add_run_command(program);
+  program.add_subcommand("view", "Show a scene in a window, or write pictures of it");
   add_bench_command(program);
   try {
     program.parse(count, arguments);
