@@ -1,7 +1,7 @@
 # Gives one of our own targets the project's language level, warnings and floating-point rules.
 function(scree_target_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   if(MSVC)
     target_compile_options(${target} PRIVATE /W4 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
   else()

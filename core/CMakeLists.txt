@@ -19,7 +19,7 @@ target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
 set(sources)
 set(kernels)
 foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
-    continuous sleep query reports character draw step world snapshot bytes checkpoint stepping network)
+    continuous sleep query reports character draw step world snapshot bytes checkpoint stepping network c)
   include(src/${folder}/sources.cmake )
 endforeach()
 
