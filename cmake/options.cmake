@@ -3,7 +3,7 @@ function(scree_target_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
+    target_compile_options(${target} PRIVATE /W4 /utf-8 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
   else()
     # A fused multiply-add rounds once where two operations round twice, and only some CPUs have it.
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
@@ -15,3 +15,10 @@ function(scree_target_options target)
     target_compile_options(${target} PRIVATE -fno-semantic-interposition -Wno-restrict)
   endif()
 endfunction()
+
+# Starts a folder whose code goes into the library. Static or shared, it is compiled to the same objects.
+macro(scree_engine_folder)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+  add_compile_definitions(SCREE_BUILDING)
+endmacro()

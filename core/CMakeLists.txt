@@ -1,26 +1,44 @@
+scree_engine_folder()
+
 # What the library's sources, its white-box tests and its benchmarks compile against.
 add_library(scree_internals INTERFACE)
 target_include_directories(scree_internals INTERFACE include src)
 target_link_libraries(scree_internals INTERFACE scree_parallel scree_simd)
 
-add_library(scree STATIC)
+add_library(scree $<TARGET_OBJECTS:scree_parallel> $<TARGET_OBJECTS:scree_simd>)
 add_library(scree::scree ALIAS scree)
 scree_target_options(scree)
-target_include_directories(scree PUBLIC include ${PROJECT_SOURCE_DIR}/parallel/include)
-target_link_libraries(scree PRIVATE scree_internals)
+target_include_directories(scree PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/parallel/public>)
 
-# Not every distribution ships Qhull's CMake package, so its reentrant library is found by name.
-find_path(QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h REQUIRED)
-find_library(QHULL_LIBRARY NAMES qhull_r qhullstatic_r REQUIRED)
-target_include_directories(scree SYSTEM PRIVATE ${QHULL_INCLUDE_DIR})
-target_link_libraries(scree PRIVATE ${QHULL_LIBRARY})
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/qhull.cmake)
+find_path(SCREE_QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h)
+mark_as_advanced(SCREE_QHULL_INCLUDE_DIR)
+if(NOT TARGET scree::qhull OR NOT SCREE_QHULL_INCLUDE_DIR)
+  message(FATAL_ERROR "Scree needs Qhull's reentrant library. Install it (libqhull-dev), or add it to CMAKE_PREFIX_PATH.")
+endif()
+target_include_directories(scree SYSTEM PRIVATE ${SCREE_QHULL_INCLUDE_DIR})
+target_link_libraries(scree PRIVATE $<BUILD_INTERFACE:scree_internals> TBB::tbb Threads::Threads scree::qhull)
+
+if(BUILD_SHARED_LIBS)
+  target_compile_definitions(scree PUBLIC SCREE_SHARED)
+  set_target_properties(scree PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+    configure_file(exports.map.in ${exports} @ONLY)
+    target_link_options(scree PRIVATE "LINKER:--version-script=${exports}")
+    set_target_properties(scree PROPERTIES LINK_DEPENDS ${exports})
+  endif()
+endif()
 
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
 foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
     continuous sleep query reports character draw step world snapshot bytes checkpoint stepping network c)
-  include(src/${folder}/sources.cmake )
+  include(src/${folder}/sources.cmake)
 endforeach()
 
 target_sources(scree PRIVATE ${sources})

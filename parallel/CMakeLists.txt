@@ -1,7 +1,8 @@
+scree_engine_folder()
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(scree_parallel STATIC src/arena.cpp src/executor.cpp src/radix_sort.cpp src/team.cpp)
+add_library(scree_parallel OBJECT src/arena.cpp src/executor.cpp src/radix_sort.cpp src/team.cpp)
 scree_target_options(scree_parallel)
-target_include_directories(scree_parallel PUBLIC include)
+target_include_directories(scree_parallel PUBLIC include public)
 target_link_libraries(scree_parallel PRIVATE TBB::tbb Threads::Threads)

@@ -1,6 +1,7 @@
+scree_engine_folder()
 find_package(xsimd REQUIRED)
 
-add_library(scree_simd STATIC src/cpu.cpp)
+add_library(scree_simd OBJECT src/cpu.cpp)
 scree_target_options(scree_simd)
 target_include_directories(scree_simd PUBLIC include)
 # Only the headers: Debian's xsimd target also names xtl, which it neither needs nor installs.

@@ -30,7 +30,12 @@ function(scree_add_test name)
       endif()
     endforeach()
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  if(BUILD_SHARED_LIBS AND "scree_internals" IN_LIST ARG_LIBRARIES)
+    # A white-box test calls what only the static library offers.
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  else()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  endif()
 endfunction()
 
 add_library(scree_test_support INTERFACE)

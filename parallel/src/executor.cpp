@@ -13,9 +13,9 @@ namespace {
 
 std::size_t core_count() { return static_cast<std::size_t>(tbb::info::default_concurrency()); }
 
-class TbbExecutor final : public Executor {
+class OwnArenaExecutor final : public Executor {
  public:
-  explicit TbbExecutor(std::size_t threads) : threads_(threads) {}
+  explicit OwnArenaExecutor(std::size_t threads) : threads_(threads) {}
 
   [[nodiscard]] std::size_t concurrency() const override { return threads_; }
 
@@ -56,8 +56,9 @@ class TbbExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_tbb_executor(int threads) {
-  return std::make_unique<TbbExecutor>(threads > 0 ? static_cast<std::size_t>(threads) : core_count());
+std::shared_ptr<Executor> make_tbb_executor(int threads, std::pmr::memory_resource* memory) {
+  return std::allocate_shared<OwnArenaExecutor>(std::pmr::polymorphic_allocator<>(memory),
+                                                threads > 0 ? static_cast<std::size_t>(threads) : core_count());
 }
 
 }  // namespace scree

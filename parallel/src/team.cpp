@@ -24,11 +24,16 @@ class StandardFloatMode {
   std::fenv_t found_{};
 };
 
+// A user's callback may wait in the host's job system, which may hand the thread a helper's job meanwhile. That job
+// would wait for the end of a run that is waiting for the callback.
+thread_local bool is_at_work = false;
+
 template <class Time>
 double seconds_between(Time start, Time end) {
   return std::chrono::duration<double>(end - start).count();
 }
 
+constexpr std::size_t most_workers = 4096;
 constexpr int block_bits = 20;
 constexpr std::uint32_t most_blocks = (1U << block_bits) - 1;
 constexpr std::uint32_t last_stage_number = (1U << (64 - 2 * block_bits)) - 1;
@@ -63,14 +68,14 @@ struct Team::Stage {
   [[nodiscard]] std::uint64_t pack() const { return std::uint64_t{number} << 32 | count; }
 };
 
-Team::Team(int threads, Memory* memory) : Team(make_tbb_executor(threads), nullptr, memory) {}
+Team::Team(int threads, Memory* memory) : Team(make_tbb_executor(threads, memory), nullptr, memory) {}
 
 Team::Team(Executor& executor, Memory* memory) : Team(nullptr, &executor, memory) {}
 
-Team::Team(std::unique_ptr<Executor> owned, Executor* borrowed, Memory* memory)
+Team::Team(std::shared_ptr<Executor> owned, Executor* borrowed, Memory* memory)
     : own_executor_(std::move(owned)),
       executor_(borrowed != nullptr ? *borrowed : *own_executor_),
-      workers_(std::max<std::size_t>(executor_.concurrency(), 1), memory),
+      workers_(std::clamp<std::size_t>(executor_.concurrency(), 1, most_workers), memory),
       traces_(memory),
       tasks_(memory) {
   traces_.reserve(size());
@@ -86,6 +91,7 @@ void Team::run(FunctionRef<void()> leader) {
   run_start_ = Clock::now();
 
   std::exception_ptr failure;
+  const bool was_at_work = std::exchange(is_at_work, true);
   running_ = true;
   try {
     leader();
@@ -93,7 +99,9 @@ void Team::run(FunctionRef<void()> leader) {
     failure = std::current_exception();
   }
   running_ = false;
+  is_at_work = was_at_work;
   dismiss_helpers();
+  if (std::exchange(has_executor_, false)) executor_.lent_.store(false, std::memory_order_release);
   if (failure) std::rethrow_exception(failure);
   for (const Buffer<TaskRecord>& trace : traces_) tasks_.append(trace);
 }
@@ -104,7 +112,7 @@ void Team::for_each(std::string_view name, std::size_t count, Body body) {
   if (count == 1 && !tracing_) return body(0, 0);
 
   const Clock::time_point start = Clock::now();
-  if (count == 1 || size() == 1) {
+  if (count == 1 || size() == 1 || !borrow_executor()) {
     for (std::size_t block = 0; block < count; ++block) body(block, 0);
     if (tracing_) record(name, 0, start);
   } else {
@@ -113,6 +121,11 @@ void Team::for_each(std::string_view name, std::size_t count, Body body) {
     }
   }
   if (count > 1) parallel_seconds_ += seconds_between(start, Clock::now());
+}
+
+bool Team::borrow_executor() {
+  has_executor_ = has_executor_ || !executor_.lent_.exchange(true, std::memory_order_acquire);
+  return has_executor_;
 }
 
 void Team::start_helpers() {
@@ -130,15 +143,17 @@ void Team::dismiss_helpers() noexcept {
 }
 
 void Team::help(std::size_t worker) noexcept {
+  if (std::exchange(is_at_work, true)) return;
   const StandardFloatMode mode;
   std::uint64_t seen = 0;
   while (true) {
     Backoff backoff;
     while (stage_.load(std::memory_order_relaxed) == seen) backoff.pause();
     seen = stage_.load(std::memory_order_acquire);
-    if (seen == dismissal) return;
+    if (seen == dismissal) break;
     take_part(Stage::unpack(seen), worker);
   }
+  is_at_work = false;
 }
 
 void Team::lead_stage(std::string_view name, std::size_t first, std::uint32_t count, const Body& body) {

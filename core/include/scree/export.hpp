@@ -1,12 +1,12 @@
 // SCREE_API marks what a shared library exports. This header is C as well as C++.
 #pragma once
 
-#if !defined(SCREE_SHARED)
-#define SCREE_API
-#elif defined(_WIN32) && defined(SCREE_BUILDING)
+#if defined(_WIN32) && defined(SCREE_SHARED) && defined(SCREE_BUILDING)
 #define SCREE_API __declspec(dllexport)
-#elif defined(_WIN32)
+#elif defined(_WIN32) && defined(SCREE_SHARED)
 #define SCREE_API __declspec(dllimport)
-#else
+#elif defined(__GNUC__) && !defined(_WIN32) && (defined(SCREE_SHARED) || defined(SCREE_BUILDING))
 #define SCREE_API __attribute__((visibility("default")))
+#else
+#define SCREE_API
 #endif

@@ -114,7 +114,7 @@ class Sweeper {
 
   // The sweep itself: each entry against those after it, as far as the bin that holds its high end.
   template <std::uint32_t Window>
-  [[gnu::noinline]] SCREE_KERNEL void pair_entries() {
+  SCREE_KERNEL SCREE_NOINLINE void pair_entries() {
     const PillarRows rows = rows_;
     const std::uint8_t* highs = rows.row(high_row + layout_.sweep_axis);
     const int shift = bin_shift(rows.size);
@@ -158,7 +158,7 @@ class Sweeper {
   }
 
   // Takes one bit from every mask, round after round: a loop over each mask's bits would end unpredictably each time.
-  [[gnu::noinline]] void unpack_hits() {
+  SCREE_NOINLINE void unpack_hits() {
     const std::uint32_t* const bodies = rows_.bodies;
     const PairStore::Writer found = found_;
     Hits* const begin = hits_.data();

@@ -45,7 +45,8 @@ std::array<GenericAxis, 3> axes_of(std::span<const scree_generic_axis, 3> given)
 void check_only_its_fields(const scree_joint_definition& joint) {
   const scree_joint_definition unset = default_joint();
   const auto only_for = [&](std::initializer_list<scree_joint_kind> kinds, const char* name, auto field) {
-    using Floats = std::array<float, sizeof(joint.*field) / sizeof(float)>;
+    constexpr std::size_t bytes = sizeof(joint.*field);
+    using Floats = std::array<float, bytes / sizeof(float)>;
     if (std::bit_cast<Floats>(joint.*field) == std::bit_cast<Floats>(unset.*field)) return;
     if (std::ranges::count(kinds, joint.kind) == 0) check::fail(name, "this kind of joint has none");
   };

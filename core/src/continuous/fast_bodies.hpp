@@ -27,6 +27,7 @@ struct FastBodies {
         due(memory),
         mover_at(memory),
         moving(memory),
+        scratch(memory),
         impacts(memory) {
     scratch.reserve(workers);
     while (scratch.size() < workers) scratch.emplace_back(memory);
@@ -38,7 +39,7 @@ struct FastBodies {
   Buffer<std::uint32_t> due;
   Buffer<std::uint32_t> mover_at;  ///< by row, if there is a fast bullet
   BoundsTree moving;               ///< rows of kinematic bodies, and of movers if there is a fast bullet
-  std::vector<BlowSolver> scratch;
+  std::pmr::vector<BlowSolver> scratch;
   Buffer<Impact> impacts;  ///< if contacts are reported
 };
 

@@ -34,6 +34,7 @@ struct alignas(cache_line) NarrowScratch {
         drafts(memory),
         kept(memory),
         fresh(memory),
+        buckets(memory),
         meshes(memory) {
     buckets.reserve(part_kind_count * part_kind_count);
     while (buckets.size() < part_kind_count * part_kind_count) buckets.emplace_back(memory);
@@ -42,10 +43,10 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<BodyPair> awake_pairs;
   Buffer<BodyPair> resting_pairs;
   Buffer<std::uint32_t> found_parts;
-  Buffer<Contact> drafts;                  ///< a contact for each pair of balls or parts, in the order of their owners
-  Buffer<const Manifold*> kept;            ///< for each draft, its manifold or null
-  Buffer<WideManifold> fresh;              ///< the manifolds computed for this tile
-  std::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
+  Buffer<Contact> drafts;        ///< a contact for each pair of balls or parts, in the order of their owners
+  Buffer<const Manifold*> kept;  ///< for each draft, its manifold or null
+  Buffer<WideManifold> fresh;    ///< the manifolds computed for this tile
+  std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
   MeshPairs meshes;
 
   void reserve_like(const NarrowScratch& other) {

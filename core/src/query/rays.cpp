@@ -82,7 +82,7 @@ class Tracer {
   }
 
   template <class Offer>
-  [[gnu::noinline]] void trace_pieces(const Line& line, const ShapeRecord& shape, const Offer& offer) const {
+  SCREE_NOINLINE void trace_pieces(const Line& line, const ShapeRecord& shape, const Offer& offer) const {
     const Beam probe(line.origin, scope_.padded({}, shape), line.direction);
     if (shape.part_tree != nullptr) {
       walk_in_order(*shape.part_tree, probe, limit(),

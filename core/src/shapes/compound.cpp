@@ -64,9 +64,9 @@ ShapeProperties combined_mass(std::span<const ChildShape> children) {
 
 }  // namespace
 
-Shape make_compound(std::span<const ChildShape> children) {
+Shape make_compound(std::span<const ChildShape> children, Memory* memory) {
   const std::vector<ChildShape> placed = checked(children);
-  Shape shape;
+  Shape shape(memory);
   shape.properties = combined_mass(placed);
   for (const ChildShape& child : placed) {
     const Basis<double> axes = exact_basis(child.orientation);

@@ -40,16 +40,16 @@ void check_are_farthest(std::span<const Vec3> directions, std::span<const Vec3> 
 
 }  // namespace
 
-Shape make_shape(const CustomConvex& convex) {
+Shape make_shape(const CustomConvex& convex, Memory* memory) {
   if (!convex.farthest_point) check::fail("farthest_point", "must be given");
   const std::vector<Vec3> directions = spread_directions();
   Hull samples;
   for (const Vec3& direction : directions)
     samples.points.push_back(check::finite("farthest_point", convex.farthest_point(direction)));
 
-  Shape shape;
+  Shape shape(memory);
   try {
-    shape = make_shape(samples);
+    shape = make_shape(samples, memory);
   } catch (const Error& error) {
     check::fail("farthest_point", std::string("its ") + error.what());
   }
@@ -61,7 +61,8 @@ Shape make_shape(const CustomConvex& convex) {
   double radius = 0;
   for (const Vec3& point : samples.points) radius = std::max<double>(radius, length(point - part.position));
   part.bounding_radius = shape.properties.bounding_radius = round_up(radius * allowance);
-  const auto geometry = std::make_shared<const CustomGeometry>(CustomGeometry{convex, part.position});
+  const auto geometry = std::allocate_shared<CustomGeometry>(std::pmr::polymorphic_allocator<>(memory),
+                                                             CustomGeometry{convex, part.position});
   shape.geometries = {geometry};
   part.custom = geometry.get();
   part.kind = PartKind::Curved;

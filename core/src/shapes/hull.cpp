@@ -52,13 +52,11 @@ VolumeIntegrals integrate(const Polyhedron& hull) {
 
 std::uint16_t narrow(std::size_t index) { return static_cast<std::uint16_t>(index); }
 
-IndexLists end_to_end(std::span<const std::vector<std::size_t>> lists) {
-  IndexLists result;
+void put_end_to_end(IndexLists& result, std::span<const std::vector<std::size_t>> lists) {
   for (const std::vector<std::size_t>& list : lists) {
     for (const std::size_t item : list) result.items.push_back(narrow(item));
     result.starts.push_back(narrow(result.items.size()));
   }
-  return result;
 }
 
 std::vector<HullEdge> edges_of(std::span<const Loop> faces) {
@@ -82,25 +80,25 @@ void store(VectorBlock& block, std::size_t slot, const Position& value) {
 }
 
 template <class Block, class Item, class Value>
-void fill_blocks(std::vector<Block>& blocks, const std::vector<Item>& items, const Value& value) {
+void fill_blocks(std::pmr::vector<Block>& blocks, const std::vector<Item>& items, const Value& value) {
   blocks.resize(blocks_for(items.size()));
   for (std::size_t i = 0; i < blocks.size() * block_size; ++i) {
     store(blocks[i / block_size], i % block_size, value(items[std::min(i, items.size() - 1)]));
   }
 }
 
-HullGeometry lay_out(const Polyhedron& hull) {
+HullGeometry lay_out(const Polyhedron& hull, Memory* memory) {
   const std::vector<Position>& vertices = hull.vertices;
-  HullGeometry geometry;
-  geometry.face_vertices = end_to_end(hull.faces);
-  geometry.edges = edges_of(hull.faces);
-  const std::vector<HullEdge>& edges = geometry.edges;
+  HullGeometry geometry(memory);
+  put_end_to_end(geometry.face_vertices, hull.faces);
+  const std::vector<HullEdge> edges = edges_of(hull.faces);
+  geometry.edges.assign(edges.begin(), edges.end());
   std::vector<std::vector<std::size_t>> vertex_edges(vertices.size());
   for (std::size_t e = 0; e < edges.size(); ++e) {
     vertex_edges[edges[e].tail].push_back(e);
     vertex_edges[edges[e].head].push_back(e);
   }
-  geometry.vertex_edges = end_to_end(vertex_edges);
+  put_end_to_end(geometry.vertex_edges, vertex_edges);
 
   std::vector<Position> normals;
   for (const Loop& face : hull.faces) normals.push_back(normal_of(face, vertices));
@@ -123,7 +121,7 @@ HullGeometry lay_out(const Polyhedron& hull) {
 
 }  // namespace
 
-Shape make_shape(const Hull& hull) {
+Shape make_shape(const Hull& hull, Memory* memory) {
   std::vector<Position> points = distinct_points(hull.points);
   const Extent given = extent_of(points);
   const Position middle = given.centre();
@@ -131,7 +129,7 @@ Shape make_shape(const Hull& hull) {
   const double noise = std::numeric_limits<float>::epsilon() * length(given.reach_from({}));
   Polyhedron solid = convex_hull(points, noise, max_hull_vertices);
 
-  Shape shape;
+  Shape shape(memory);
   shape.properties = mass_properties("points", integrate(solid), middle);
   // The part's origin is the centroid as rounded, so that the vertices stay where they were given.
   const Position centroid = vector_cast<double>(shape.properties.centroid);
@@ -142,7 +140,8 @@ Shape make_shape(const Hull& hull) {
   }
   shape.properties.bounding_radius = round_up(radius);
   shape.core = given.rounded_outwards();
-  const auto geometry = std::make_shared<const HullGeometry>(lay_out(solid));
+  const auto geometry =
+      std::allocate_shared<HullGeometry>(std::pmr::polymorphic_allocator<>(memory), lay_out(solid, memory));
   float inner_radius = shape.properties.bounding_radius;
   for (const FloatBlock& offsets : geometry->face_offsets)
     inner_radius = std::min(inner_radius, std::ranges::min(offsets));
@@ -157,9 +156,13 @@ Shape make_shape(const Hull& hull) {
 }
 
 const HullGeometry& cube_geometry() {
+  // It belongs to no world, so it takes nothing from any heap.
+  static std::array<std::byte, 4096> room;
+  static std::pmr::monotonic_buffer_resource memory(room.data(), room.size(), std::pmr::null_memory_resource());
   static const HullGeometry cube =
       lay_out({{{-1, -1, -1}, {-1, -1, 1}, {-1, 1, -1}, {-1, 1, 1}, {1, -1, -1}, {1, -1, 1}, {1, 1, -1}, {1, 1, 1}},
-               {{0, 1, 3, 2}, {0, 2, 6, 4}, {0, 4, 5, 1}, {1, 5, 7, 3}, {2, 3, 7, 6}, {4, 6, 7, 5}}});
+               {{0, 1, 3, 2}, {0, 2, 6, 4}, {0, 4, 5, 1}, {1, 5, 7, 3}, {2, 3, 7, 6}, {4, 6, 7, 5}}},
+              &memory);
   return cube;
 }
 

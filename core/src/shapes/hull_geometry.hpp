@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "parallel/buffer.hpp"
 #include "scree/math.hpp"
 
 namespace scree {
@@ -39,8 +40,10 @@ struct HullEdge {
 
 /// Short lists of indices, stored end to end.
 struct IndexLists {
-  std::vector<std::uint16_t> starts{0};
-  std::vector<std::uint16_t> items;
+  explicit IndexLists(Memory* memory) : starts(1, 0, memory), items(memory) {}
+
+  std::pmr::vector<std::uint16_t> starts;
+  std::pmr::vector<std::uint16_t> items;
 
   [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
   std::span<const std::uint16_t> operator[](std::size_t list) const {
@@ -49,19 +52,32 @@ struct IndexLists {
 };
 
 struct HullGeometry {
+  explicit HullGeometry(Memory* memory)
+      : face_vertices(memory),
+        vertex_edges(memory),
+        edges(memory),
+        face_normals(memory),
+        edge_directions(memory),
+        left_normals(memory),
+        right_normals(memory),
+        vertices(memory),
+        face_offsets(memory),
+        edge_tails(memory),
+        edge_lengths(memory) {}
+
   // What stretching a box along its axes leaves unchanged, so that all boxes can share it.
   IndexLists face_vertices;  ///< anticlockwise, seen from outside
   IndexLists vertex_edges;
-  std::vector<HullEdge> edges;
-  std::vector<VectorBlock> face_normals;
-  std::vector<VectorBlock> edge_directions;  ///< unit, from tail to head
-  std::vector<VectorBlock> left_normals;
-  std::vector<VectorBlock> right_normals;
+  std::pmr::vector<HullEdge> edges;
+  std::pmr::vector<VectorBlock> face_normals;
+  std::pmr::vector<VectorBlock> edge_directions;  ///< unit, from tail to head
+  std::pmr::vector<VectorBlock> left_normals;
+  std::pmr::vector<VectorBlock> right_normals;
 
-  std::vector<VectorBlock> vertices;
-  std::vector<FloatBlock> face_offsets;  ///< the hull lies where normal · x <= offset
-  std::vector<VectorBlock> edge_tails;
-  std::vector<FloatBlock> edge_lengths;
+  std::pmr::vector<VectorBlock> vertices;
+  std::pmr::vector<FloatBlock> face_offsets;  ///< the hull lies where normal · x <= offset
+  std::pmr::vector<VectorBlock> edge_tails;
+  std::pmr::vector<FloatBlock> edge_lengths;
 };
 
 /// The cube with corners at ±1.

@@ -43,12 +43,19 @@ bool has_area(const std::array<Position, 3>& corners) {
   return cross(corners[1] - corners[0], corners[2] - corners[0]) != Position{};
 }
 
+/// With its materials, and room for its vertices.
+template <class Surface>
+std::shared_ptr<MeshGeometry> begin_geometry(const Surface& surface, std::size_t vertices, Memory* memory) {
+  auto geometry = std::allocate_shared<MeshGeometry>(std::pmr::polymorphic_allocator<>(memory), memory);
+  geometry->vertices.reserve(vertices + 1);
+  geometry->materials.assign(surface.materials.begin(), surface.materials.end());
+  geometry->triangle_materials.assign(surface.triangle_materials.begin(), surface.triangle_materials.end());
+  return geometry;
+}
+
 /// For a mesh that has been checked. `field` is what to blame if it has no surface.
-Shape index_triangles(Mesh mesh, const char* field) {
-  const auto geometry = std::make_shared<MeshGeometry>();
-  static_cast<Mesh&>(*geometry) = std::move(mesh);
-  geometry->vertices.reserve(geometry->vertices.size() + 1);
-  geometry->vertices.emplace_back();  // Lanes load four floats from each.
+Shape index_triangles(const std::shared_ptr<MeshGeometry>& geometry, const char* field, Memory* memory) {
+  geometry->vertices.emplace_back();
   const auto count = static_cast<std::uint32_t>(geometry->triangles.size());
   geometry->tree.reserve(count, count);
   Extent whole;
@@ -64,7 +71,9 @@ Shape index_triangles(Mesh mesh, const char* field) {
   if (geometry->tree.empty()) check::fail(field, "must make at least one triangle with an area");
   geometry->tree.freeze();
 
-  Shape shape{.geometries = {geometry}, .core = whole.rounded_outwards()};
+  Shape shape(memory);
+  shape.geometries = {geometry};
+  shape.core = whole.rounded_outwards();
   shape.properties.bounding_radius = round_up(length(whole.reach_from({})));
   shape.parts = {{.half_extents = round_up(whole.reach_from({})),
                   .bounding_radius = shape.properties.bounding_radius,
@@ -95,7 +104,7 @@ void check_grid(const HeightField& field) {
 
 }  // namespace
 
-Shape make_shape(const Mesh& mesh) {
+Shape make_shape(const Mesh& mesh, Memory* memory) {
   check_mesh_size("vertices", mesh.vertices.size(), "vertices");
   check_mesh_size("triangles", mesh.triangles.size(), "triangles");
   for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
@@ -109,13 +118,16 @@ Shape make_shape(const Mesh& mesh) {
                 "names vertex " + std::to_string(highest) + ", but there are " + std::to_string(mesh.vertices.size()));
   }
   check_materials(mesh.materials, mesh.triangle_materials, mesh.triangles.size());
-  return index_triangles(mesh, "triangles");
+  const std::shared_ptr<MeshGeometry> geometry = begin_geometry(mesh, mesh.vertices.size(), memory);
+  geometry->vertices.assign(mesh.vertices.begin(), mesh.vertices.end());
+  geometry->triangles.assign(mesh.triangles.begin(), mesh.triangles.end());
+  return index_triangles(geometry, "triangles", memory);
 }
 
-Shape make_shape(const HeightField& field) {
+Shape make_shape(const HeightField& field, Memory* memory) {
   check_grid(field);
-  Mesh mesh{.materials = field.materials, .triangle_materials = field.triangle_materials};
-  mesh.vertices.reserve(field.heights.size());
+  const std::shared_ptr<MeshGeometry> geometry = begin_geometry(field, field.heights.size(), memory);
+  MeshGeometry& mesh = *geometry;
   mesh.triangles.reserve(2 * field.heights.size());
   const auto place = [](std::uint32_t i, std::uint32_t count, float spacing) {
     return static_cast<float>((i - (count - 1) / 2.0) * spacing);
@@ -136,7 +148,7 @@ Shape make_shape(const HeightField& field) {
       add_triangle({i + 1, i + field.columns, i + field.columns + 1});
     }
   }
-  return index_triangles(std::move(mesh), "heights");
+  return index_triangles(geometry, "heights", memory);
 }
 
 Hull MeshGeometry::used_vertices() const {

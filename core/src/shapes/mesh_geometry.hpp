@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <memory_resource>
+#include <vector>
 
 #include "broadphase/bounds_tree.hpp"
 #include "scree/shapes.hpp"
@@ -13,8 +13,16 @@ namespace scree {
 constexpr std::size_t max_mesh_size = 100'000'000;
 
 /// Triangles keep the user's numbers. Nothing is known of which are neighbours, since real files seldom say.
-struct MeshGeometry : Mesh {
-  BoundsTree tree{std::pmr::new_delete_resource()};  ///< of the triangles that have an area
+struct MeshGeometry {
+  explicit MeshGeometry(Memory* memory)
+      : vertices(memory), triangles(memory), materials(memory), triangle_materials(memory), tree(memory) {}
+
+  // As in `Mesh`, with one more vertex at the end because lanes load four floats from each.
+  std::pmr::vector<Vec3> vertices;
+  std::pmr::vector<std::array<std::uint32_t, 3>> triangles;
+  std::pmr::vector<Material> materials;
+  std::pmr::vector<std::uint8_t> triangle_materials;
+  BoundsTree tree;  ///< of the triangles that have an area
 
   [[nodiscard]] std::array<Position, 3> corners(std::uint32_t triangle) const {
     const auto corner = [&](std::size_t i) { return vector_cast<double>(vertices[triangles[triangle][i]]); };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "math/bounds.hpp"
+#include "parallel/buffer.hpp"
 #include "scree/shapes.hpp"
 #include "shapes/part.hpp"
 
@@ -12,8 +13,11 @@ namespace scree {
 
 /// Geometry as the engine holds it. It never changes once made.
 struct Shape {
-  std::vector<Part> parts;
-  std::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
+  explicit Shape(Memory* memory) : parts(memory), geometries(memory) {}
+  Shape(const Part& part, Memory* memory) : parts(1, part, memory), geometries(memory) {}
+
+  std::pmr::vector<Part> parts;
+  std::pmr::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
   ShapeProperties properties;
   /// The shape lies within `core` swollen by `rounding`. Only a lone sphere or capsule has any rounding.
   Bounds core;
@@ -26,18 +30,18 @@ struct ChildShape {
   Quat orientation;
 };
 
-// Each throws Error("field: cause") for bad input.
-Shape make_shape(const Sphere& sphere);
-Shape make_shape(const Box& box);
-Shape make_shape(const Capsule& capsule);
-Shape make_shape(const Cylinder& cylinder);
-Shape make_shape(const Cone& cone);
-Shape make_shape(const Ellipsoid& ellipsoid);
-Shape make_shape(const CustomConvex& convex);
-Shape make_shape(const Plane& plane);
-Shape make_shape(const Mesh& mesh);
-Shape make_shape(const HeightField& field);
-Shape make_shape(const Hull& hull);
-Shape make_compound(std::span<const ChildShape> children);
+// Each throws Error("field: cause") for bad input. What the shape keeps comes from `memory`.
+Shape make_shape(const Sphere& sphere, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Box& box, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Capsule& capsule, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Cylinder& cylinder, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Cone& cone, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Ellipsoid& ellipsoid, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const CustomConvex& convex, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Plane& plane, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Mesh& mesh, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const HeightField& field, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Hull& hull, Memory* memory = std::pmr::get_default_resource());
+Shape make_compound(std::span<const ChildShape> children, Memory* memory = std::pmr::get_default_resource());
 
 }  // namespace scree

@@ -23,7 +23,7 @@ ShapeRecord record_of(const Solid& solid) {
           .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius};
 }
 
-SharedSolid make_point(Memory* memory) { return make_solid({.parts = {Part{}}}, {}, memory); }
+SharedSolid make_point(Memory* memory) { return make_solid(Shape(Part{}, memory), {}, memory); }
 
 }  // namespace
 
@@ -81,7 +81,7 @@ ShapeId ShapeTable::solid_form(ShapeId id) {
   if (hull == none) return id;
   if (!is_hull_of_mesh(hull)) {
     try {
-      fill(hull, make_solid(make_shape((*this)[id.index].shape.parts[0].mesh->used_vertices()), {}, memory_));
+      fill(hull, make_solid(make_shape((*this)[id.index].shape.parts[0].mesh->used_vertices(), memory_), {}, memory_));
     } catch (const Error& error) {
       throw Error(std::string("shape: a dynamic mesh collides as its convex hull, but this one has none: ") +
                   error.what());

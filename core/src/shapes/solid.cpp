@@ -35,17 +35,19 @@ SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory) {
 }
 
 SharedSolid solid_of(const Hull& hull, Memory* memory) {
-  return make_solid(make_shape(hull), HullSource{{hull.points.begin(), hull.points.end(), memory}}, memory);
+  return make_solid(make_shape(hull, memory), HullSource{{hull.points.begin(), hull.points.end(), memory}}, memory);
 }
 
-SharedSolid solid_of(const Mesh& mesh, Memory* memory) { return make_solid(make_shape(mesh), MeshSource{}, memory); }
+SharedSolid solid_of(const Mesh& mesh, Memory* memory) {
+  return make_solid(make_shape(mesh, memory), MeshSource{}, memory);
+}
 
 SharedSolid solid_of(const HeightField& field, Memory* memory) {
-  return make_solid(make_shape(field), MeshSource{}, memory);
+  return make_solid(make_shape(field, memory), MeshSource{}, memory);
 }
 
 SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memory) {
-  return make_solid(make_shape(convex), CustomSource{added_as}, memory);
+  return make_solid(make_shape(convex, memory), CustomSource{added_as}, memory);
 }
 
 SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
@@ -58,7 +60,8 @@ SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
   }
   if (depth > deepest_nesting)
     check::fail("children", "compounds may nest at most " + std::to_string(deepest_nesting) + " deep");
-  return make_solid(make_compound(placed), CompoundSource{{children.begin(), children.end(), memory}, depth}, memory);
+  return make_solid(make_compound(placed, memory), CompoundSource{{children.begin(), children.end(), memory}, depth},
+                    memory);
 }
 
 }  // namespace scree

@@ -51,7 +51,7 @@ SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory);
 // These check a user's definition, and throw Error("field: cause").
 template <class Primitive>
 SharedSolid solid_of(const Primitive& primitive, Memory* memory) {
-  return make_solid(make_shape(primitive), primitive, memory);
+  return make_solid(make_shape(primitive, memory), primitive, memory);
 }
 SharedSolid solid_of(const Hull& hull, Memory* memory);
 SharedSolid solid_of(const Mesh& mesh, Memory* memory);

@@ -7,7 +7,7 @@
 
 namespace scree {
 
-struct Snapshot::Data : WorldState {
+struct Snapshot::Data : WorldState, InOwnMemory<Data> {
   using WorldState::WorldState;
 
   std::vector<Character> characters;
@@ -23,7 +23,7 @@ Snapshot::~Snapshot() = default;
 void Snapshot::save(const World& world, std::span<const Character> characters) {
   const Simulation& simulation = simulation_of(world);
   const bool is_reused = data_ != nullptr && data_->settings.memory == simulation.settings.memory;
-  std::unique_ptr<Data> fresh = is_reused ? nullptr : std::make_unique<Data>(simulation.settings);
+  std::unique_ptr<Data> fresh = is_reused ? nullptr : Data::make(simulation.settings);
   Data& data = is_reused ? *data_ : *fresh;
 
   data.next_characters.assign(characters.begin(), characters.end());

@@ -151,6 +151,7 @@ struct SolverState {
         proxy_order(memory),
         pieces(memory),
         hub_ends(memory),
+        scratch(memory),
         arena(pool) {
     scratch.reserve(workers);
     while (scratch.size() < workers) scratch.emplace_back(memory);
@@ -165,7 +166,7 @@ struct SolverState {
   Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
   Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body
   Buffer<std::uint32_t> hub_ends;     ///< in `pieces`
-  std::vector<PlanScratch> scratch;
+  std::pmr::vector<PlanScratch> scratch;
   Arena arena;
 };
 

@@ -49,6 +49,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       boxes(chosen.memory),
       disturbed(chosen.memory),
       sweep(chosen.memory),
+      narrow_scratch(chosen.memory),
       solver(pool, sort_space, team.size(), chosen.memory),
       flights(chosen.memory),
       departures(chosen.memory),

@@ -28,7 +28,7 @@ struct Simulation : WorldState {
   Buffer<Bounds> boxes;
   Buffer<Slot> disturbed;
   Sweep sweep;
-  std::vector<NarrowScratch> narrow_scratch;
+  std::pmr::vector<NarrowScratch> narrow_scratch;
   SolverState solver;
   Buffer<Flight> flights;
   Departures departures;

@@ -44,7 +44,7 @@ WorldSettings checked(WorldSettings settings) {
 std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == Isa::Baseline ? "baseline" : "auto"; }
 
 World::World() : World(WorldSettings{}) {}
-World::World(const WorldSettings& settings) : data_(std::make_unique<Data>(checked(settings))) {}
+World::World(const WorldSettings& settings) : data_(Data::make(checked(settings))) {}
 World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
 World::~World() = default;

@@ -7,12 +7,13 @@
 
 #include "math/checks.hpp"
 #include "scree/error.hpp"
+#include "step/in_own_memory.hpp"
 #include "step/simulation.hpp"
 #include "world/body_editor.hpp"
 
 namespace scree {
 
-struct World::Data : Simulation {
+struct World::Data : Simulation, InOwnMemory<Data> {
   using Simulation::Simulation;
 
   [[nodiscard]] Row row_of(BodyId body) const { return check::body(bodies, body); }

@@ -8,6 +8,12 @@
 #include <type_traits>
 #include <utility>
 
+#if defined(_MSC_VER)
+#define SCREE_NOINLINE __declspec(noinline)
+#else
+#define SCREE_NOINLINE [[gnu::noinline]]
+#endif
+
 namespace scree {
 
 using Memory = std::pmr::memory_resource;
@@ -99,7 +105,7 @@ class Buffer {
   }
 
  private:
-  [[gnu::noinline]] void grow(std::size_t capacity) {
+  SCREE_NOINLINE void grow(std::size_t capacity) {
     void* grown = memory_->allocate(capacity * sizeof(T), cache_line);
     if (size_ != 0) std::memcpy(grown, data_, size_ * sizeof(T));
     release();

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 
 #include "scree/executor.hpp"
 
 namespace scree {
 
 /// Runs jobs in a oneTBB arena of its own, made at the first `start`. Zero threads means one for each core.
-std::unique_ptr<Executor> make_tbb_executor(int threads);
+std::shared_ptr<Executor> make_tbb_executor(int threads, std::pmr::memory_resource* memory);
 
 }  // namespace scree

@@ -75,8 +75,9 @@ class Team {
     std::atomic<std::uint64_t> claims{0};
   };
 
-  Team(std::unique_ptr<Executor> owned, Executor* borrowed, Memory* memory);
+  Team(std::shared_ptr<Executor> owned, Executor* borrowed, Memory* memory);
 
+  bool borrow_executor();
   void start_helpers();
   void dismiss_helpers() noexcept;
   void help(std::size_t worker) noexcept;
@@ -88,7 +89,7 @@ class Team {
   void attempt(const Work& work) noexcept;
   void record(std::string_view name, std::size_t worker, Clock::time_point start);
 
-  std::unique_ptr<Executor> own_executor_;
+  std::shared_ptr<Executor> own_executor_;
   Executor& executor_;
   std::pmr::vector<Worker> workers_;
   std::pmr::vector<Buffer<TaskRecord>> traces_;
@@ -109,6 +110,7 @@ class Team {
   alignas(apart) std::uint64_t blocks_given_ = 0;
   std::uint32_t stage_number_ = 0;
   bool running_ = false;
+  bool has_executor_ = false;
   bool helpers_started_ = false;
   double parallel_seconds_ = 0;
   Buffer<TaskRecord> tasks_;

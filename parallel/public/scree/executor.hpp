@@ -1,12 +1,14 @@
 // How a host lends its own threads to a world.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 
 namespace scree {
 
 /// A host's job system. The thread that calls into the world can always finish alone, so jobs need not run at the same
-/// time, or before `wait`. One executor serves one call at a time.
+/// time, or before `wait`. Any number of worlds may share one executor. It is lent to one call at a time, from `start`
+/// to `wait`, and meanwhile the others work on their own threads.
 class Executor {
  public:
   /// A plain value, which may be copied until `wait` returns.
@@ -25,12 +27,17 @@ class Executor {
   /// How many threads to plan for, the caller included. It is read once, when the world is made.
   [[nodiscard]] virtual std::size_t concurrency() const = 0;
 
-  /// Arranges for job(0) … job(count - 1) to be called once each. They do not throw. They return only when the step
-  /// is over, so `start` must not call them itself. One `wait` follows, even if `start` throws.
+  /// Arranges for job(0) … job(count - 1) to be called at most once each. They do not throw. One keeps its thread until
+  /// the step is over, or returns at once if that thread is already at work in a world. One `wait` follows, even if
+  /// `start` throws.
   virtual void start(std::size_t count, Job job) = 0;
 
-  /// Returns when no job is running or still to run.
+  /// Returns when no job is running or still to run. Those that have not begun may be dropped.
   virtual void wait() noexcept = 0;
+
+ private:
+  friend class Team;
+  std::atomic<bool> lent_{false};
 };
 
 }  // namespace scree

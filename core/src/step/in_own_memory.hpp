@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <new>
+
+#include "scree/world.hpp"
+
+namespace scree {
+
+/// The base of something that has `settings` and lives in their memory, yet is held by a plain `unique_ptr`.
+template <class Data>
+struct InOwnMemory {
+  static std::unique_ptr<Data> make(const WorldSettings& settings) {
+    return std::unique_ptr<Data>(std::pmr::polymorphic_allocator<>(settings.memory).new_object<Data>(settings));
+  }
+
+  void operator delete(InOwnMemory* base, std::destroying_delete_t /*tag*/) {
+    auto* const data = static_cast<Data*>(base);
+    std::pmr::polymorphic_allocator<>(data->settings.memory).delete_object(data);
+  }
+};
+
+}  // namespace scree
