@@ -1,28 +1,20 @@
 #include "parallel/team.hpp"
 
-#include <cfenv>
+#include <new>
 #include <utility>
 
 #include "parallel/backoff.hpp"
+#include "parallel/float_mode.hpp"
 
 namespace scree {
 namespace {
 
-// Denormals are kept because flushing them cannot give the same bits everywhere: x86 decides that a result is tiny
-// after rounding it, and ARM before.
-class StandardFloatMode {
- public:
-  StandardFloatMode() {
-    std::fegetenv(&found_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  StandardFloatMode(const StandardFloatMode&) = delete;
-  StandardFloatMode& operator=(const StandardFloatMode&) = delete;
-  ~StandardFloatMode() { std::fesetenv(&found_); }
-
- private:
-  std::fenv_t found_{};
-};
+/// A trace with a gap in it is better than a step that stops half way.
+template <class Work>
+void if_memory_allows(const Work& work) try {
+  work();
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+}
 
 // A user's callback may wait in the host's job system, which may hand the thread a helper's job meanwhile. That job
 // would wait for the end of a run that is waiting for the callback.
@@ -103,7 +95,7 @@ void Team::run(FunctionRef<void()> leader) {
   dismiss_helpers();
   if (std::exchange(has_executor_, false)) executor_.lent_.store(false, std::memory_order_release);
   if (failure) std::rethrow_exception(failure);
-  for (const Buffer<TaskRecord>& trace : traces_) tasks_.append(trace);
+  for (const Buffer<TaskRecord>& trace : traces_) if_memory_allows([&] { tasks_.append(trace); });
 }
 
 void Team::for_each(std::string_view name, std::size_t count, Body body) {
@@ -202,7 +194,7 @@ void Team::drain_share(Stage stage, std::size_t owner, std::size_t worker) noexc
   const Clock::time_point start = tracing_ ? Clock::now() : Clock::time_point{};
   std::uint64_t done = 0;
   for (; block; block = next(), ++done) attempt([&] { (*body_)(first_block_ + *block, worker); });
-  if (tracing_) attempt([&] { record(name_, worker, start); });
+  if (tracing_) record(name_, worker, start);
   blocks_done_.fetch_add(done, std::memory_order_release);
 }
 
@@ -236,8 +228,10 @@ void Team::attempt(const Work& work) noexcept {
 }
 
 void Team::record(std::string_view name, std::size_t worker, Clock::time_point start) {
-  traces_[worker].push_back(
-      {name, static_cast<int>(worker), seconds_between(run_start_, start), seconds_between(start, Clock::now())});
+  if_memory_allows([&] {
+    traces_[worker].push_back(
+        {name, static_cast<int>(worker), seconds_between(run_start_, start), seconds_between(start, Clock::now())});
+  });
 }
 
 }  // namespace scree

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "character/move.hpp"
+#include "parallel/float_mode.hpp"
 #include "world/access.hpp"
 
 namespace scree {
@@ -113,6 +114,7 @@ void apply_outcome(World& world, Character& character, const Outcome& outcome, f
 }  // namespace
 
 void CharacterForces::set(std::string_view name, const Force& force) {
+  const FloatGuard guard;
   if (name.empty()) check::fail("name", "must not be empty");
   check::finite("force.value", force.value);
   const auto place =
@@ -137,6 +139,7 @@ bool CharacterForces::remove(std::string_view name) {
 }
 
 void attach_body(World& world, Character& character) {
+  const FloatGuard guard;
   check_character(simulation_of(world).bodies, character);
   const CharacterSettings& settings = character.settings;
   const float radius = settings.shape.radius - character::body_inset(settings.shape);
@@ -174,6 +177,7 @@ void detach_body(World& world, Character& character) {
 }
 
 void move_characters(World& world, std::span<Character> characters, float dt) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   check::positive("dt", dt);
   check_each("characters", characters.size(),

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "parallel/float_mode.hpp"
 #include "world/access.hpp"
 
 namespace scree {
 
 void set_force(World& world, BodyId body, std::string_view name, const LastingForce& force) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   check::body(simulation.bodies, body);
   if (name.empty() || name.size() > LastingForces::longest_name) {

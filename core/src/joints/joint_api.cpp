@@ -4,6 +4,7 @@
 #include "joints/joint_checks.hpp"
 #include "joints/rows/angles.hpp"
 #include "math/algebra.hpp"
+#include "parallel/float_mode.hpp"
 #include "scree/joints.hpp"
 #include "world/access.hpp"
 
@@ -22,6 +23,7 @@ const Joint& checked_joint(const Simulation& simulation, JointId id) {
 /// `change` is given the drive and the joint's type, and returns the new drive.
 template <class Change>
 void change_drive(World& world, JointId id, JointAxis axis, const Change& change) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   const Joint& joint = checked_joint(simulation, id);
   Drive& drive = simulation.joints.drives[id.index][check::axis(joint, axis)];
@@ -32,6 +34,7 @@ void change_drive(World& world, JointId id, JointAxis axis, const Change& change
 }  // namespace
 
 JointId add_joint(World& world, const JointDefinition& definition) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   const NewJoint joint = check::joint(simulation.bodies, simulation.tolerances, definition);
   simulation.joints.reserve(1);
@@ -39,6 +42,7 @@ JointId add_joint(World& world, const JointDefinition& definition) {
 }
 
 std::vector<JointId> add_joints(World& world, std::span<const JointDefinition> definitions) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   std::vector<NewJoint> joints(definitions.size());
   check_each("definitions", definitions.size(), [&](std::size_t i) {
@@ -60,6 +64,7 @@ bool contains(const World& world, JointId joint) { return simulation_of(world).j
 std::size_t joint_count(const World& world) { return simulation_of(world).joints.size(); }
 
 float joint_position(const World& world, JointId joint, JointAxis axis) {
+  const FloatGuard guard;
   const Simulation& simulation = simulation_of(world);
   const Joint& record = checked_joint(simulation, joint);
   const std::size_t drive = check::axis(record, axis);
@@ -77,6 +82,7 @@ float joint_position(const World& world, JointId joint, JointAxis axis) {
 }
 
 std::array<Position, 2> joint_anchors(const World& world, JointId joint) {
+  const FloatGuard guard;
   const Simulation& simulation = simulation_of(world);
   const Joint& record = checked_joint(simulation, joint);
   return {Placement(simulation.bodies, record.bodies[0]).to_world(record.anchors[0]),

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "parallel/float_mode.hpp"
 #include "query/rays.hpp"
 #include "query/solids.hpp"
 #include "world/access.hpp"
@@ -71,6 +72,7 @@ RayKernels kernels_of([[maybe_unused]] const World& world) {
 template <class Query, class Answer>
 Answer ask(const World& world, const Query& query, const QueryFilter& filter,
            Answer (*answer)(const Scope&, const Query&)) {
+  const FloatGuard guard;
   check_query(simulation_of(world), query);
   return answer(Scope(simulation_of(world), filter), query);
 }
@@ -105,6 +107,7 @@ class Crew {
 template <class Query, class Result, class Answer>
 void ask_each(const World& world, const char* list, std::span<const Query> queries, const char* output,
               std::span<Result> results, const QueryFilter& filter, Answer (*answer)(const Scope&, const Query&)) {
+  const FloatGuard guard;
   constexpr std::size_t checks_a_task = 8192;
   constexpr std::size_t queries_a_task = std::is_same_v<Query, Ray> ? 128 : 16;
   check_same_count(output, results.size(), queries.size(), list);

@@ -1,11 +1,13 @@
 // The public functions for events and contacts.
 #include "scree/events.hpp"
 
+#include "parallel/float_mode.hpp"
 #include "world/access.hpp"
 
 namespace scree {
 
 void set_reports(World& world, const Reports& reports) {
+  const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
   const float hit_speed =
       check::not_negative("hit_speed", reports.hit_speed.value_or(simulation.settings.length_scale));
@@ -33,6 +35,7 @@ std::span<const ContactPoint> contact_points(const World& world) {
 }
 
 ContactLoad contact_load(const World& world, BodyId body) {
+  const FloatGuard guard;
   const Simulation& simulation = simulation_of(world);
   check::body(simulation.bodies, body);
   return simulation.reporter.contacts().load(body);

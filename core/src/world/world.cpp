@@ -1,5 +1,6 @@
 // World: its making, the step, shapes and inspection.
 #include "math/digest.hpp"
+#include "parallel/float_mode.hpp"
 #include "simd/cpu.hpp"
 #include "world/world_data.hpp"
 
@@ -44,12 +45,16 @@ WorldSettings checked(WorldSettings settings) {
 std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == Isa::Baseline ? "baseline" : "auto"; }
 
 World::World() : World(WorldSettings{}) {}
-World::World(const WorldSettings& settings) : data_(Data::make(checked(settings))) {}
+World::World(const WorldSettings& settings) {
+  const FloatGuard guard;
+  data_ = Data::make(checked(settings));
+}
 World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
 World::~World() = default;
 
 void World::step(float dt, int substeps) {
+  const FloatGuard guard;
   check_between("dt", check::positive("dt", dt), 1e-12F, 1e9);
   check_between("substeps", substeps, 1, 10'000);
   take_step(*data_, dt, substeps);
@@ -58,6 +63,7 @@ void World::step(float dt, int substeps) {
 WorldSettings World::settings() const { return data_->settings; }
 
 void World::set_gravity(const Vec3& gravity) {
+  const FloatGuard guard;
   if (check::finite("gravity", gravity) == data_->settings.gravity) return;
   data_->settings.gravity = gravity;
   data_->resting.wake_all();
@@ -78,6 +84,7 @@ ShapeId World::add_shape(const Plane& plane) { return data_->add_shape(plane); }
 ShapeId World::add_shape(const Hull& hull) { return data_->add_shape(hull); }
 
 ShapeId World::add_shape(const Compound& compound) {
+  const FloatGuard guard;
   std::vector<SolidChild> children;
   check_each("children", compound.children.size(), [&](std::size_t i) {
     const Compound::Child& child = compound.children[i];
@@ -100,6 +107,7 @@ ShapeProperties World::shape_properties(ShapeId shape) const {
 }
 
 std::uint64_t World::state_hash() const {
+  const FloatGuard guard;
   const Bodies& bodies = data_->bodies;
   Digest digest;
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {

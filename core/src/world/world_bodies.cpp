@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "math/algebra.hpp"
+#include "parallel/float_mode.hpp"
 #include "world/world_data.hpp"
 
 namespace scree {
@@ -24,6 +25,7 @@ Admitted admit(ShapeTable& shapes, BodyDefinition definition) {
 }  // namespace
 
 BodyId World::add_body(const BodyDefinition& definition) {
+  const FloatGuard guard;
   const Admitted body = admit(data_->shapes, definition);
   BodyEditor editor = data_->editor();
   editor.reserve(1, definition.motion == Motion::Static ? 1 : 0);
@@ -32,6 +34,7 @@ BodyId World::add_body(const BodyDefinition& definition) {
 }
 
 std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definitions) {
+  const FloatGuard guard;
   BodyEditor editor = data_->editor();
   std::size_t statics = 0;
   check_each("definitions", definitions.size(), [&](std::size_t i) {
@@ -50,11 +53,13 @@ std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definition
 }
 
 void World::remove_body(BodyId body) {
+  const FloatGuard guard;
   check::body(data_->bodies, body);
   data_->editor().remove(body.index);
 }
 
 void World::remove_bodies(std::span<const BodyId> bodies) {
+  const FloatGuard guard;
   check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(data_->bodies, bodies[i]); });
   std::vector<BodyId> sorted(bodies.begin(), bodies.end());
   std::sort(sorted.begin(), sorted.end());
@@ -85,6 +90,7 @@ ShapeId World::shape(BodyId body) const { return data_->shapes.id_of(data_->bodi
 Motion World::motion(BodyId body) const { return motion_of(data_->bodies, data_->row_of(body)); }
 
 MassProperties World::mass_properties(BodyId body) const {
+  const FloatGuard guard;
   const Mass mass = mass_of(data_->bodies, data_->row_of(body));
   return {mass.mass, mass.centre, rotate_diagonal(basis_of(mass.inertia.axes), mass.inertia.moments)};
 }
@@ -112,6 +118,7 @@ bool World::collides_as_hull(BodyId body) const {
 bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->row_of(body)].has(Traits::Particle); }
 
 void World::set_shape(BodyId body, ShapeId shape) {
+  const FloatGuard guard;
   if (data_->bodies.is_speck(data_->row_of(body)))
     check::fail("body", "a particle with no shape cannot be given one; replace it");
   const float volume = data_->shape_of(body).shape.properties.volume;
@@ -123,6 +130,7 @@ void World::set_shape(BodyId body, ShapeId shape) {
 }
 
 void World::set_motion(BodyId body, Motion motion) {
+  const FloatGuard guard;
   const bool is_speck = data_->bodies.is_speck(data_->row_of(body));
   const ShapeId form = is_speck ? data_->shapes.point() : check::shape_for(data_->shapes, shape(body), motion);
   Mass mass = mass_of(data_->bodies, data_->row_of(body));
@@ -138,26 +146,33 @@ void World::set_motion(BodyId body, Motion motion) {
 }
 
 void World::set_mass_properties(BodyId body, const MassProperties& properties) {
+  const FloatGuard guard;
   const Mass mass = check::mass(properties, is_particle(body));
   check::can_move(data_->shape_of(body), mass, motion(body), is_particle(body));
   data_->editor_for(body).set_mass(body.index, mass);
 }
 
 void World::set_material(BodyId body, const Material& material) {
+  const FloatGuard guard;
   BodyEditor editor = data_->editor_for(body);
   editor.reserve_for({.material = check::material(material)}, 0);
   editor.set_material(body.index, material);
 }
 
 void World::set_damping(BodyId body, const Damping& damping) {
+  const FloatGuard guard;
   data_->editor_for(body).set_damping(body.index, check::damping(damping));
 }
 
 void World::set_gravity_scale(BodyId body, float scale) {
+  const FloatGuard guard;
   data_->editor_for(body).set_gravity_scale(body.index, check::finite("gravity_scale", scale));
 }
 
-void World::set_locks(BodyId body, const AxisLocks& locks) { data_->editor_for(body).set_locks(body.index, locks); }
+void World::set_locks(BodyId body, const AxisLocks& locks) {
+  const FloatGuard guard;
+  data_->editor_for(body).set_locks(body.index, locks);
+}
 
 void World::set_user_data(BodyId body, std::uint64_t user_data) {
   check::body(data_->bodies, body);

@@ -1,4 +1,5 @@
 // World: reading, setting and pushing the state of bodies.
+#include "parallel/float_mode.hpp"
 #include "world/world_data.hpp"
 
 namespace scree {
@@ -15,6 +16,7 @@ Vec3 moment_about_centre(const Pose& pose, const Vec3& push, const Position& poi
 template <class Apply>
 void push_each(const Bodies& all, std::span<const BodyId> bodies, const char* list, std::span<const Vec3> pushes,
                const Apply& apply) {
+  const FloatGuard guard;
   check_same_count(list, pushes.size(), bodies.size());
   check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(all, bodies[i]); });
   check_each(list, pushes.size(), [&](std::size_t i) { check::finite("value", pushes[i]); });
@@ -48,11 +50,13 @@ void World::set_angular_velocity(BodyId body, const Vec3& angular_velocity) {
 }
 
 void World::set_state(BodyId body, const BodyState& state) {
+  const FloatGuard guard;
   check::state(state, motion(body));
   data_->editor_for(body).set_state(body.index, state);
 }
 
 void World::set_states(std::span<const BodyId> bodies, std::span<const BodyState> states) {
+  const FloatGuard guard;
   check_same_count("states", states.size(), bodies.size());
   std::size_t statics = 0;
   check_each("bodies", bodies.size(), [&](std::size_t i) { statics += motion(bodies[i]) == Motion::Static ? 1 : 0; });
@@ -63,31 +67,37 @@ void World::set_states(std::span<const BodyId> bodies, std::span<const BodyState
 }
 
 void World::apply_force(BodyId body, const Vec3& force) {
+  const FloatGuard guard;
   check::body(data_->bodies, body);
   data_->editor().add_load(body.index, check::finite("force", force), {});
 }
 
 void World::apply_force_at(BodyId body, const Vec3& force, const Position& point) {
+  const FloatGuard guard;
   const Pose& pose = data_->bodies.poses[data_->row_of(body)];
   data_->editor().add_load(body.index, force, moment_about_centre(pose, check::finite("force", force), point));
 }
 
 void World::apply_torque(BodyId body, const Vec3& torque) {
+  const FloatGuard guard;
   check::body(data_->bodies, body);
   data_->editor().add_load(body.index, {}, check::finite("torque", torque));
 }
 
 void World::apply_impulse(BodyId body, const Vec3& impulse) {
+  const FloatGuard guard;
   check::body(data_->bodies, body);
   data_->editor().add_impulse(body.index, check::finite("impulse", impulse), {});
 }
 
 void World::apply_impulse_at(BodyId body, const Vec3& impulse, const Position& point) {
+  const FloatGuard guard;
   const Pose& pose = data_->bodies.poses[data_->row_of(body)];
   data_->editor().add_impulse(body.index, impulse, moment_about_centre(pose, check::finite("impulse", impulse), point));
 }
 
 void World::apply_angular_impulse(BodyId body, const Vec3& impulse) {
+  const FloatGuard guard;
   check::body(data_->bodies, body);
   data_->editor().add_impulse(body.index, {}, check::finite("impulse", impulse));
 }
