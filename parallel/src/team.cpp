@@ -75,26 +75,29 @@ Team::Team(std::shared_ptr<Executor> owned, Executor* borrowed, Memory* memory)
 }
 
 void Team::run(FunctionRef<void()> leader) {
-  if (running_) return leader();
+  if (running_) {
+    leader();
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    return;
+  }
   const StandardFloatMode mode;
   tasks_.clear();
   for (Buffer<TaskRecord>& trace : traces_) trace.clear();
   parallel_seconds_ = 0;
   run_start_ = Clock::now();
 
-  std::exception_ptr failure;
   const bool was_at_work = std::exchange(is_at_work, true);
   running_ = true;
   try {
     leader();
   } catch (...) {
-    failure = std::current_exception();
+    failure_ = std::current_exception();
   }
   running_ = false;
   is_at_work = was_at_work;
   dismiss_helpers();
   if (std::exchange(has_executor_, false)) executor_.lent_.store(false, std::memory_order_release);
-  if (failure) std::rethrow_exception(failure);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   for (const Buffer<TaskRecord>& trace : traces_) if_memory_allows([&] { tasks_.append(trace); });
 }
 
@@ -125,7 +128,14 @@ void Team::start_helpers() {
   stage_.store(0, std::memory_order_relaxed);
   stage_number_ = 0;
   helpers_started_ = true;
-  executor_.start(size() - 1, {[](void* team, std::size_t index) { static_cast<Team*>(team)->help(index + 1); }, this});
+  try {
+    executor_.start(size() - 1,
+                    {[](void* team, std::size_t index) { static_cast<Team*>(team)->help(index + 1); }, this});
+  } catch (...) {
+    // The leader may be half way through moving the bodies, and can finish alone. The exception waits for the end of
+    // the innermost run.
+    failure_ = std::current_exception();
+  }
 }
 
 void Team::dismiss_helpers() noexcept {

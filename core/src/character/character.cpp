@@ -197,12 +197,12 @@ void move_characters(World& world, std::span<Character> characters, float dt) {
                                    character::Move(simulation, crowd, characters[i], dt, &scratch).run(outcomes[i]);
                                  }
                                });
-    check_each("characters", characters.size(), [&](std::size_t i) {
-      check_outcome(outcomes[i], dt);
-      characters[i].contacts.reserve(outcomes[i].touches.size());
-    });
-    for (std::size_t i = 0; i < characters.size(); ++i) apply_outcome(world, characters[i], outcomes[i], dt);
   });
+  check_each("characters", characters.size(), [&](std::size_t i) {
+    check_outcome(outcomes[i], dt);
+    characters[i].contacts.reserve(outcomes[i].touches.size());
+  });
+  for (std::size_t i = 0; i < characters.size(); ++i) apply_outcome(world, characters[i], outcomes[i], dt);
 }
 
 }  // namespace scree

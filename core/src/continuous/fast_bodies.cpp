@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "bodies/soundness.hpp"
 #include "broadphase/tree_walk.hpp"
 
 namespace scree {
@@ -16,10 +17,20 @@ namespace {
 constexpr std::uint32_t most_impacts = 32;
 constexpr std::size_t movers_a_task = 32;
 
-void move_to(Bodies& bodies, const Path& path, Row row, double time) {
-  bodies.poses[row].orientation = path.orientation_at(time);
-  bodies.poses[row].origin =
-      path.centre_at(time) - geometry::widen(rotate(bodies.poses[row].orientation, bodies.poses[row].centre));
+/// Returns false, and leaves the body where it is, if the path is not sound there.
+bool move_to(Bodies& bodies, const Path& path, Row row, double time) {
+  Pose& pose = bodies.poses[row];
+  const Quat orientation = path.orientation_at(time);
+  const Position origin = path.centre_at(time) - geometry::widen(rotate(orientation, pose.centre));
+  if (!is_sound_place(origin) || !is_sound_turn(orientation)) return false;
+  pose.orientation = orientation;
+  pose.origin = origin;
+  return true;
+}
+
+bool is_sound(const Mover& mover) {
+  return is_sound_rate(mover.velocity) && is_sound_rate(mover.spin) && is_sound_rate(mover.path.velocity) &&
+         is_sound_place(mover.path.centre);
 }
 
 class Rounds {
@@ -27,8 +38,8 @@ class Rounds {
   Rounds(const SweepInputs& in, FastBodies& state, Team& team)
       : in_(in), bodies_(in.bodies), state_(state), team_(team), dt_(in.step.dt) {}
 
-  /// Leaves in `departures` those that have anything in their way.
-  void run(std::span<Departure>& departures) {
+  /// Leaves in `departures` those that have anything in their way. Returns whether it held any body back.
+  bool run(std::span<Departure>& departures) {
     state_.movers.clear();
     list_moving();
     const bool has_bullets =
@@ -46,7 +57,7 @@ class Rounds {
       if (awake_ != nullptr) strike_dynamic_bodies();
       strike_fixed_bodies();
     }
-    commit();
+    return commit();
   }
 
  private:
@@ -149,8 +160,19 @@ class Rounds {
 
   Impact strike(std::uint32_t index, Mover& other, std::size_t worker) {
     Mover& mover = state_.movers[index];
-    const Impact impact =
-        state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, state_.meetings[index], mover, other);
+    const Meeting& meeting = state_.meetings[index];
+    const std::pair before(mover.path, other);
+    const Impact impact = state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, meeting, mover, other);
+    if (!is_sound(mover) || !is_sound(other)) [[unlikely]] {
+      // The blow is not dealt. The mover stops short of it, with a velocity that has it held back.
+      const Path& path = before.first;
+      mover = {.path = {path.row, path.since, path.since, path.centre_at(path.since), path.orientation_at(path.since)},
+               .velocity = {unsound_speed, 0, 0},
+               .impacts = most_impacts,
+               .struck_in = round_};
+      other = before.second;
+      return {};
+    }
     ++mover.impacts;
     for (Mover* struck : {&mover, &other}) {
       struck->struck_in = round_;
@@ -198,19 +220,27 @@ class Rounds {
     });
   }
 
-  void commit() {
+  bool commit() {
+    state_.impacts.erase_if([](const Impact& impact) { return impact.contact.a == BodyId{}; });
     state_.due.clear();
     state_.due.reserve(state_.movers.size());
     state_.movers.erase_if([](const Mover& mover) { return mover.struck_in == 0; });
     // Waking a body changes rows.
     for (const Mover& mover : state_.movers) state_.due.push_back(bodies_.poses[mover.path.row].slot);
+    bool any_held_back = false;
+    for (const Slot slot : state_.due) in_.resting.wake(slot);
     for (std::size_t i = 0; i < state_.movers.size(); ++i) {
       const Mover& mover = state_.movers[i];
-      const Row row = in_.resting.wake(state_.due[i]);
-      move_to(bodies_, mover.path, row, dt_);
-      bodies_.velocities[row].linear = mover.velocity;
-      bodies_.velocities[row].angular = mover.spin;
+      const Row row = bodies_.slots[state_.due[i]].row;
+      if (move_to(bodies_, mover.path, row, dt_) && is_sound(mover)) {
+        bodies_.velocities[row].linear = mover.velocity;
+        bodies_.velocities[row].angular = mover.spin;
+      } else {
+        bodies_.velocities[row].rest_time = held_back;
+        any_held_back = true;
+      }
     }
+    return any_held_back;
   }
 
   const SweepInputs& in_;
@@ -224,19 +254,20 @@ class Rounds {
 
 }  // namespace
 
-void sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team) {
+bool sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team) {
   state.impacts.clear();
   std::span<Departure> fast(departures.room.data(), departures.count);
-  if (fast.empty()) return;
+  if (fast.empty()) return false;
   const auto put_back = [&] {
     state.impacts.clear();
     for (const Departure& departure : fast)
       if (departure.row != none) move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
   };
   try {
-    Rounds(in, state, team).run(fast);
+    return Rounds(in, state, team).run(fast);
   } catch (const std::bad_alloc&) {
     put_back();
+    return false;
   } catch (...) {
     put_back();
     throw;

@@ -44,7 +44,8 @@ struct FastBodies {
 };
 
 /// Resolves each fast body's impacts, earliest first. If memory runs out, the fast bodies go back to where they started
-/// the step. So they do if a user's function throws, and that exception is passed on.
-void sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team);
+/// the step. So they do if a user's function throws, and that exception is passed on. Returns whether any body
+/// is `held_back`.
+bool sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies& state, Team& team);
 
 }  // namespace scree

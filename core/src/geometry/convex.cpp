@@ -17,6 +17,13 @@ Vector on_rim(double radius, double y, const Vector& direction) {
   return level > 0 ? Vector{direction.x * (radius / level), y, direction.z * (radius / level)} : Vector{radius, y, 0};
 }
 
+/// The user's function gets only unit directions. Where it fails, the ball inside the solid answers for it.
+Vector custom_support(const Part& part, const Vector& direction) {
+  const Vector scaled = normalized(direction);
+  const Vector unit = std::abs(length_squared(scaled) - 1) < 0.5 ? scaled : Vector{1, 0, 0};
+  return farthest_point(part, narrow(unit)).value_or(unit * double{part.inner_radius});
+}
+
 Vector curved_support(const Part& part, const Vector& half, const Vector& direction) {
   switch (part.curve) {
     case Curve::Cylinder:
@@ -28,7 +35,7 @@ Vector curved_support(const Part& part, const Vector& half, const Vector& direct
     case Curve::Ellipsoid:
       return scale(half, normalized(scale(half, direction)));
     default:
-      return widen(part.custom->solid.farthest_point(narrow(normalized(direction)))) - widen(part.custom->centroid);
+      return custom_support(part, direction);
   }
 }
 

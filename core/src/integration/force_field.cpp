@@ -1,7 +1,9 @@
 #include "integration/force_field.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "bodies/soundness.hpp"
 #include "integration/motions.hpp"
 #include "integration/rotation.hpp"
 
@@ -34,7 +36,11 @@ class FieldCall {
     return result;
   }
 
-  void describe(std::size_t batch, const Motions& motions) {
+  /// The user never sees a state that is not finite: such a body is shown at rest, where it began the step.
+  void describe(std::size_t batch, const Motions& so_far) {
+    const Mask sound = is_sound_rate(so_far.velocity) & is_sound_rate(so_far.spin) & is_sound_rate(so_far.shift) &
+                       is_sound_rate(so_far.turn);
+    const Motions motions = all(sound) ? so_far : select(sound, so_far, Motions{});
     const PerLane<Row> at = rows(batch);
     WideQuat orientation = xyzw(gather(bodies_.poses, &Pose::orientation, at));
     WideVec3 shift = motions.shift;
@@ -122,12 +128,19 @@ void fly_load(const Bodies& bodies, const StepParameters& step, FieldCall& call,
 
 /// It is no contact impulse, so it moves the mark too.
 void kick_batch(const Bodies& bodies, const PerLane<Row>& rows, const WideVec3& impulse,
-                const WideVec3& angular_impulse, SolverBodies& solver) {
+                const WideVec3& angular_impulse, const Lanes& kicks, SolverBodies& solver) {
   const WideVec3 roots = xyz(gather(solver.frames, &AngularFrame::roots, rows));
-  const WideVec3 angular =
-      scale(roots, unrotate(xyzw(gather(solver.frames, &AngularFrame::axes, rows)), angular_impulse));
-  const WideVec3 linear =
-      scale(gather_freedom(bodies, rows), impulse) * gather(solver.velocity, &Twist::linear, rows)[3];
+  WideVec3 angular = scale(roots, unrotate(xyzw(gather(solver.frames, &AngularFrame::axes, rows)), angular_impulse));
+  WideVec3 linear = scale(gather_freedom(bodies, rows), impulse) * gather(solver.velocity, &Twist::linear, rows)[3];
+  const Mask sound = is_sound_rate(linear * kicks) & is_sound_rate(scale(roots, angular) * kicks);
+  if (!all(sound)) [[unlikely]] {
+    linear = select(sound, linear, WideVec3{});
+    angular = select(sound, angular, WideVec3{});
+    for_each_lane(bits(!sound), [&](std::size_t lane) {
+      std::uint8_t& fault = solver.in_contact[rows[lane]];
+      fault = std::max<std::uint8_t>(fault, BadKick);
+    });
+  }
   for (Buffer<Twist>* twists : {&solver.velocity, &solver.mark}) {
     for (const auto& [field, change] : {std::pair(&Twist::linear, &linear), std::pair(&Twist::angular, &angular)}) {
       const Quad before = gather(*twists, field, rows);
@@ -172,7 +185,8 @@ void kick_by_field(const Bodies& bodies, std::span<const std::uint32_t> members,
         call.call(substep);
         const Lanes h = step.substep;
         for (std::size_t i = 0; i < call.batches(); ++i)
-          kick_batch(bodies, call.rows(i), call.force(i) * h, call.torque(i) * h, solver);
+          kick_batch(bodies, call.rows(i), call.force(i) * h, call.torque(i) * h, static_cast<float>(step.substeps),
+                     solver);
       });
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "bodies/soundness.hpp"
 #include "integration/motions.hpp"
 #include "integration/rotation.hpp"
 
@@ -18,32 +19,60 @@ class BatchIntegrator {
         joint_(joint_traits(bodies, rows)),
         linear_(gather(bodies.velocities, &Velocity::linear, rows)),
         angular_(gather(bodies.velocities, &Velocity::angular, rows)),
-        dynamic_(joint_.has(Traits::Kinematic) ? !lanes_with(bodies, rows, Traits::Kinematic) : Lanes(0) < 1.0F) {}
+        dynamic_(joint_.has(Traits::Fixed) ? !lanes_with(bodies, rows, Traits::Fixed) : Lanes(0) < 1.0F) {}
 
-  void run_specks() const {
-    const Motions motions = fly();
+  void run_specks(Integrated& outcome) const {
+    Motions motions = fly();
+    if (!all(is_ordinary(motions))) [[unlikely]] {
+      const Mask sound = hold_back(motions, broadcast(Quat{}), outcome);
+      scatter(bodies_.velocities, &Velocity::angular, rows_, quad_of(xyz(angular_), select(sound, 0.0F, held_back)));
+    }
     scatter(bodies_.velocities, &Velocity::linear, rows_, quad_of(motions.velocity, linear_[3]));
     move_bodies(motions.shift);
     if (joint_.has(Traits::Loaded)) clear_loads();
   }
 
-  bool run(Departures& departures) {
+  void run(Departures& departures, Integrated& outcome) {
     const SolverBodies& solver = in_.solver;
     const Mask in_contact = Lanes::generate([&](std::size_t i) { return solver.in_contact[rows_[i]]; }) > 0.0F;
     Motions motions = all(in_contact) ? Motions{} : fly();
     if (any(in_contact)) take_solved(solver, in_contact, motions);
 
     note_departures(motions, in_contact, in_.shapes, departures);
-    const Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
-    if (any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F)) turn_bodies(motions);
+    Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
+    const bool turns = any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F);
+    WideQuat orientation = turns ? turned(motions) : broadcast(Quat{});
+    if (!all(is_ordinary(motions) & is_sound_turn(orientation))) [[unlikely]] {
+      const Mask sound = hold_back(motions, orientation, outcome);
+      orientation = select(sound, orientation, xyzw(gather(bodies_.poses, &Pose::orientation, rows_)));
+      rest_time = select(sound, rest_time, held_back);
+    }
+    if (turns) scatter(bodies_.poses, &Pose::orientation, rows_, quad_of(orientation));
     scatter(bodies_.velocities, &Velocity::linear, rows_, quad_of(motions.velocity, linear_[3]));
     scatter(bodies_.velocities, &Velocity::angular, rows_, quad_of(motions.spin, rest_time));
     move_bodies(motions.shift);
     if (joint_.has(Traits::Loaded)) clear_loads();
-    return any(rest_time >= time_to_sleep);
+    outcome.rested |= any(rest_time >= time_to_sleep);
   }
 
  private:
+  /// Doubles are 128 m apart at the edge of the world, so a shift of under half that cannot take a body over it.
+  [[nodiscard]] static Mask is_ordinary(const Motions& motions) {
+    return is_sound_rate(motions.velocity) & is_sound_rate(motions.spin) & (length_squared(motions.shift) < 60.0F * 60);
+  }
+
+  /// Returns the lanes that are sound. The others keep their velocities, and do not move.
+  Mask hold_back(Motions& motions, const WideQuat& orientation, Integrated& outcome) const {
+    const Mask sound =
+        is_sound_rate(motions.velocity) & is_sound_rate(motions.spin) & is_sound_turn(orientation) &
+        lanes_where([&](std::size_t lane) {
+          return is_sound_place(bodies_.poses[rows_[lane]].origin + vector_cast<double>(lane_of(motions.shift, lane)));
+        });
+    motions = select(sound, motions, {.velocity = xyz(linear_), .spin = xyz(angular_)});
+    outcome.held_back |= !all(sound);
+    return sound;
+  }
+
   /// The motion of bodies that touch nothing.
   [[nodiscard]] Motions fly() const {
     const Lanes dynamic_h = select(dynamic_, Lanes(step_.substep), 0.0F);
@@ -110,15 +139,16 @@ class BatchIntegrator {
     return select(dynamic_ & (speed <= select(in_contact, limit, limit / 1000)), angular_[3] + step_.dt, 0.0F);
   }
 
-  void turn_bodies(Motions& motions) const {
+  /// Returns the new orientations, and makes the shifts those of the origins.
+  WideQuat turned(Motions& motions) const {
     const WideQuat before = xyzw(gather(bodies_.poses, &Pose::orientation, rows_));
     const WideQuat after =
         normalized(joint_.has(Traits::Anisotropic) ? precess(before, motions) : rotation_by(motions.turn) * before);
-    scatter(bodies_.poses, &Pose::orientation, rows_, quad_of(after));
     if (joint_.has(Traits::OffCentre)) {
       const WideVec3 centre = xyz(gather(bodies_.poses, &Pose::centre, rows_));
       motions.shift -= rotate(after, centre) - rotate(before, centre);
     }
+    return after;
   }
 
   /// The gyroscopic term: a body keeps its angular momentum as its inertia turns with it, so its spin changes.
@@ -182,40 +212,47 @@ void prefetch_solved(const SolverBodies& solver, Row first, Row end) {
   }
 }
 
-SCREE_KERNEL bool integrate_rows(Bodies& bodies, const IntegrationInputs& in, Row begin, Row end,
-                                 Departures& departures) {
-  bool rested = false;
+SCREE_KERNEL Integrated integrate_rows(Bodies& bodies, const IntegrationInputs& in, Row begin, Row end,
+                                       Departures& departures) {
+  Integrated outcome;
   for (Row row = begin; row < end; row += lane_count) {
     prefetch_motion(bodies, row);
     prefetch_solved(in.solver, row + 4 * lane_count, bodies.awake_count);
-    rested = BatchIntegrator(bodies, RowRange(row, end), in).run(departures) || rested;
+    BatchIntegrator(bodies, RowRange(row, end), in).run(departures, outcome);
   }
-  return rested;
+  return outcome;
 }
 
-SCREE_KERNEL void integrate_specks(Bodies& bodies, const IntegrationInputs& in, std::size_t begin, std::size_t end) {
+SCREE_KERNEL Integrated integrate_specks(Bodies& bodies, const IntegrationInputs& in, std::size_t begin,
+                                         std::size_t end) {
+  Integrated outcome;
   for (std::size_t row = begin; row < end; row += lane_count) {
     prefetch_motion(bodies, row);
-    BatchIntegrator(bodies, RowRange(row, end), in).run_specks();
+    BatchIntegrator(bodies, RowRange(row, end), in).run_specks(outcome);
   }
+  return outcome;
 }
 
 }  // namespace
 
-bool integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team) {
+Integrated integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team) {
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> rested{false};
+  std::atomic<bool> any_held_back{false};
+  const auto note = [&](const Integrated& outcome) {
+    if (outcome.rested) rested.store(true, std::memory_order_relaxed);
+    if (outcome.held_back) any_held_back.store(true, std::memory_order_relaxed);
+  };
   team.for_each("integrate", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
-    if (integrate_rows(bodies, in, tiles.begin(tile), tiles.end(tile), departures))
-      rested.store(true, std::memory_order_relaxed);
+    note(integrate_rows(bodies, in, tiles.begin(tile), tiles.end(tile), departures));
   });
   constexpr std::size_t specks_a_task = 4096;
   team.for_ranges("integrate particles", bodies.speck_count, specks_a_task,
                   [&](std::size_t begin, std::size_t end, std::size_t) {
-                    integrate_specks(bodies, in, bodies.first_speck() + begin, bodies.first_speck() + end);
+                    note(integrate_specks(bodies, in, bodies.first_speck() + begin, bodies.first_speck() + end));
                   });
-  return rested;
+  return {rested, any_held_back};
 }
 
 }  // namespace scree::SCREE_ISA

@@ -19,9 +19,14 @@ struct IntegrationInputs {
   const StepParameters& step;
 };
 
+/// Whether any body…
+struct Integrated {
+  bool rested = false;     ///< has rested long enough to sleep
+  bool held_back = false;  ///< would have become unsound, and was left as it was but for that mark
+};
+
 /// Moves every active body to the end of the step: by the solver's result if it is in contact, and otherwise through
 /// all the substeps at once. Clears forces and advances rest times. It cannot fail.
-/// Returns whether any body has rested long enough to sleep.
-bool integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team);
+Integrated integrate(Bodies& bodies, const IntegrationInputs& in, Departures& departures, Team& team);
 
 }  // namespace scree::SCREE_ISA

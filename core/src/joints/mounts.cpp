@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bodies/body_lanes.hpp"
+#include "bodies/soundness.hpp"
 #include "integration/rotation.hpp"
 
 namespace scree::SCREE_ISA {
@@ -119,8 +120,12 @@ void steady_against(float strain, Row row, bool has_kick, const RowContext& cont
 void settle_body(const Mount& mount, Row row, const SolverBodies& solver, Bodies& bodies) {
   Pose& pose = bodies.poses[row];
   const Traits traits = bodies.traits[row];
+  if (bodies.velocities[row].rest_time == held_back || !is_sound_turn(mount.orientation)) return;
   if (traits.has(Traits::OffCentre)) {
-    pose.origin += vector_cast<double>(rotate(pose.orientation, pose.centre) - rotate(mount.orientation, pose.centre));
+    const Position origin = pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre) -
+                                                              rotate(mount.orientation, pose.centre));
+    if (!is_sound_place(origin)) return;
+    pose.origin = origin;
   }
   pose.orientation = mount.orientation;
   if (!tumbles(traits)) return;
@@ -133,7 +138,8 @@ void settle_body(const Mount& mount, Row row, const SolverBodies& solver, Bodies
   const AngularFrame& frame = solver.frames[row];
   const float energy = dot(spin, rotate(frame.axes, scale(twist, reciprocal(frame.roots))));
   const float allowed = most_gain * length_squared(twist);
-  bodies.velocities[row].angular = energy > allowed ? spin * std::sqrt(allowed / energy) : spin;
+  const Vec3 settled = energy > allowed ? spin * std::sqrt(allowed / energy) : spin;
+  if (is_sound_rate(settled)) bodies.velocities[row].angular = settled;
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include "step/parameters.hpp"
 
 namespace scree {
-namespace {
 
 void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team) {
   team.for_each("join islands", lists.size(), [&](std::size_t tile, std::size_t) {
@@ -19,6 +18,8 @@ void join_islands(std::span<const ContactList> lists, const JointList& joints, U
     for (std::uint32_t i = first; i < end; ++i) islands.unite(joints.links[i].hosts[0], joints.links[i].hosts[1]);
   });
 }
+
+namespace {
 
 /// Whether a joint is moved by a kinematic body or by its motor, however slowly.
 bool is_moved(const JointLink& link, const JointList& list, const JointStore& joints, const Bodies& bodies) {

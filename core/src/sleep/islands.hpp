@@ -17,6 +17,9 @@ struct IslandScratch {
   Buffer<std::uint64_t> sleepers;  ///< row, then slot
 };
 
+/// Unites the rows of the dynamic bodies that this step's contacts and joints join.
+void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team);
+
 /// Finds the islands, which are the dynamic bodies joined by this step's contacts and joints, and puts to sleep each
 /// one whose bodies have all rested long enough. If memory runs out, none sleeps.
 void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointStore& joints,

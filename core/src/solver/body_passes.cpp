@@ -1,6 +1,7 @@
 #include "solver/body_passes.hpp"
 
 #include "bodies/accelerations.hpp"
+#include "bodies/soundness.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -29,11 +30,16 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<Row>& rows, boo
   }
   scatter(solver.velocity, &Twist::linear, rows, linear);
   scatter(solver.velocity, &Twist::angular, rows, angular);
+  // Its neighbours might slow such a body to a sound speed, but only by taking that speed themselves.
+  Mask sound = is_sound_rate(xyz(linear)) & is_sound_rate(spin);
   if (!plain) {
-    scatter(solver.kick, &Twist::linear, rows,
-            quad_of(gather_acceleration(bodies, rows, joint, step.gravity, linear[3]) * h, 0.0F));
+    const WideVec3 kick = gather_acceleration(bodies, rows, joint, step.gravity, linear[3]) * h;
+    scatter(solver.kick, &Twist::linear, rows, quad_of(kick, 0.0F));
     scatter(solver.kick, &Twist::angular, rows, quad_of(angular_kick, 0.0F));
+    const Lanes kicks = static_cast<float>(step.substeps);
+    sound = sound & is_sound_rate(kick * kicks) & is_sound_rate(scale(roots, angular_kick) * kicks);
   }
+  for_each_lane(bits(!sound), [&](std::size_t lane) { solver.in_contact[rows[lane]] = Spoiled; });
   scatter(solver.frames, &AngularFrame::axes, rows, quad_of(inertia.axes));
   scatter(solver.frames, &AngularFrame::roots, rows, quad_of(roots, 0.0F));
   for (const Row row : rows) {
@@ -151,6 +157,22 @@ void advance(const BodySet& set, float substep, SolverBodies& solver) {
   Twist* const travels = solver.travel.data();
   for (const std::uint32_t body : set.bodies)
     write(travels[body], read(travels[body]) + read(velocities[body]) * substep);
+}
+
+bool check_results(const BodySet& set, Row awake_count, SolverBodies& solver) {
+  static_assert(sizeof(AngularFrame) == sizeof(Lanes) && offsetof(AngularFrame, roots) == offsetof(Twist, angular));
+  constexpr std::uint32_t rates = 0b0111'0111;
+  const Mask angular = lanes_where([](std::size_t lane) { return lane >= lane_count / 2; });
+  bool all_sound = true;
+  for (const std::uint32_t body : set.bodies) {
+    if (body >= awake_count) continue;  // a proxy, which ends as its hub does
+    const Lanes roots = select(angular, Lanes::load(reinterpret_cast<const float*>(&solver.frames[body])), 1.0F);
+    const Lanes size = (abs(read(solver.velocity[body])) + abs(read(solver.travel[body]))) * roots;
+    if ((bits(size < unsound_speed) & rates) != rates) [[unlikely]]
+      solver.in_contact[body] = Spoiled;
+    all_sound &= solver.in_contact[body] < BadKick;
+  }
+  return all_sound;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -102,7 +102,7 @@ void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& b
 /// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
 /// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
 template <class Schedule>
-void run_substeps(const Schedule& schedule, const RowContext& context) {
+void run_substeps(const Schedule& schedule, const RowContext& context, std::atomic<bool>& faulty) {
   SolverBodies& bodies = context.solver;
   const bool bouncy = schedule.is_bouncy();
   const int substeps = context.step.substeps;
@@ -136,7 +136,11 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
     schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
     schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
   }
-  schedule.each_group("relax", [&](const Group& group) { relax_group(group, context, substeps - 1); });
+  schedule.each_group("relax", [&](const Group& group) {
+    relax_group(group, context, substeps - 1);
+    // What follows adds little to sound results, and the integrator has the last word.
+    if (!check_results(group.set, context.bodies.awake_count, bodies)) faulty.store(true, std::memory_order_relaxed);
+  });
   schedule.weld(bodies.velocity);
   shift_all_velocities(schedule, step.late_share, bodies);
   if (step.split_impulse != nullptr) {
@@ -148,8 +152,8 @@ void run_substeps(const Schedule& schedule, const RowContext& context) {
 
 }  // namespace
 
-std::size_t solve_constraints(const Bodies& bodies, const ContactStore& contacts, JointStore& joints,
-                              const StepParameters& step, SolverState& state, Team& team) {
+std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ContactStore& contacts, JointStore& joints,
+                                             const StepParameters& step, SolverState& state, Team& team) {
   state.joints.update(joints, bodies);
   const RowContext context{bodies, contacts.lists(), state.bodies, step, joints, state.joints};
   std::size_t touching = 0;
@@ -168,15 +172,17 @@ std::size_t solve_constraints(const Bodies& bodies, const ContactStore& contacts
   const bool has_hubs = most_proxies != 0;
   std::atomic<std::uint32_t> next_proxy{first_proxy};
   const PlanInputs inputs{context, contacts.degrees(), has_hubs, next_proxy};
+  std::atomic<bool> faulty{false};
+  const auto outcome = [&] { return faulty ? std::nullopt : std::optional(touching); };
   team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
     const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
     if (!has_hubs) prepare_group(state.plans[tile].open, context);
     if (closed.set.bodies.empty()) return;
     prepare_group(closed, context);
-    run_substeps(ClosedSchedule{closed}, context);
+    run_substeps(ClosedSchedule{closed}, context, faulty);
   });
   if (std::ranges::all_of(state.plans, [](const TilePlan& plan) { return plan.open.set.bodies.empty(); })) {
-    return touching;
+    return outcome();
   }
 
   const OpenSchedule schedule{state, team};
@@ -185,8 +191,8 @@ std::size_t solve_constraints(const Bodies& bodies, const ContactStore& contacts
   if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
   schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
   schedule.weld(state.bodies.mark);
-  run_substeps(schedule, context);
-  return touching;
+  run_substeps(schedule, context, faulty);
+  return outcome();
 }
 
 }  // namespace scree::SCREE_ISA

@@ -31,7 +31,8 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .number = simulation.step_number};
 }
 
-void level_workers(Simulation& simulation) try {
+void wind_up(Simulation& simulation) try {
+  simulation.profiler.end_step(simulation.team);
   level_scratch(simulation.narrow_scratch);
   level_scratch(simulation.solver.scratch);
   level_scratch(simulation.fast_bodies.scratch);
@@ -69,8 +70,7 @@ void take_step(Simulation& simulation, float dt, int substeps) {
 #endif
   simulation.profiler.start_step();
   simulation.team.run([&] { run_phases(simulation, parameters_for(simulation, dt, substeps)); });
-  level_workers(simulation);
-  simulation.profiler.end_step(simulation.team);
+  wind_up(simulation);
 }
 
 Overlap find_deepest_overlap(Simulation& simulation) {

@@ -1,5 +1,7 @@
 // The step: its phases in order, and what each is given.
+#include <exception>
 #include <new>
+#include <optional>
 
 #include "bodies/swept_bounds.hpp"
 #include "integration/force_field.hpp"
@@ -7,7 +9,7 @@
 #include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
 #include "solver/solver.hpp"
-#include "step/simulation.hpp"
+#include "step/set_aside.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -60,37 +62,23 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
   s.profiler.counts.awake_bodies = s.bodies.awake_count + s.bodies.speck_count;
 }
 
-/// Works out where every body goes, and makes the step's last allocations. No body moves yet.
-void solve(Simulation& s, const StepParameters& step) {
-  s.forces.apply(s.bodies, s.contacts, step, s.team);
-  try {
-    s.departures.start(s.bodies.awake_count);
-    s.joints.start_step();
-    s.profiler.counts.contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
-    s.profiler.end_phase(Phase::Solver);
-    if (step.field != nullptr) fly_through_field(s.bodies, s.solver.bodies, step, s.flights, s.team);
-    s.profiler.end_phase(Phase::Integrate);
-    s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
-    s.profiler.end_phase(Phase::Report);
-  } catch (...) {
-    s.forces.take_back(s.bodies);
-    throw;
-  }
+/// Returns false if some body's result cannot be used.
+bool solve(Simulation& s, const StepParameters& step) {
+  s.departures.start(s.bodies.awake_count);
+  s.joints.start_step();
+  const std::optional<std::size_t> contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
+  s.profiler.end_phase(Phase::Solver);
+  if (!contacts) return false;
+  s.profiler.counts.contacts = *contacts;
+  if (step.field != nullptr) fly_through_field(s.bodies, s.solver.bodies, step, s.flights, s.team);
+  s.profiler.end_phase(Phase::Integrate);
+  s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
+  s.profiler.end_phase(Phase::Report);
+  return true;
 }
 
-/// The bodies have moved by now, so running out of memory must not fail the step. Both jobs can wait for a later one.
-void tidy_up(Simulation& s, bool any_rested) try {
-  constexpr std::uint32_t steps_between_island_searches = 8;
-  if (any_rested && s.step_number % steps_between_island_searches == 0) {
-    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.solver.joints, s.resting, s.island_scratch, s.team);
-  }
-  s.pool.keep_spare();
-} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
-}
-
-}  // namespace
-
-void run_phases(Simulation& s, const StepParameters& step) {
+/// Works out where every body goes, and makes the step's last allocations. No body moves yet. Returns as `solve` does.
+bool foresee(Simulation& s, const StepParameters& step) {
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles};
 
   sort_bodies_if_due(s, step);
@@ -108,25 +96,65 @@ void run_phases(Simulation& s, const StepParameters& step) {
   collide(s, inputs);
   s.profiler.end_phase(Phase::NarrowPhase);
 
-  solve(s, step);
+  s.forces.apply(s.bodies, s.contacts, step, s.team);
+  try {
+    bool sound = false;
+    // If the executor has failed to start, the end of a run is where that comes out.
+    s.team.run([&] { sound = solve(s, step); });
+    return sound;
+  } catch (...) {
+    s.forces.take_back(s.bodies);
+    throw;
+  }
+}
 
-  const bool any_rested = integrate(s.bodies, {s.shapes, s.solver.bodies, s.flights, step}, s.departures, s.team);
+/// Returns whatever a custom shape throws, which must wait until the step is whole.
+std::exception_ptr sweep_fast(Simulation& s, const StepParameters& step) try {
+  if (sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team))
+    list_held_back(s);
+  return nullptr;
+} catch (...) {
+  return std::current_exception();
+}
+
+/// The bodies have moved by now, so running out of memory must not fail the step. Both jobs can wait for a later one.
+void tidy_up(Simulation& s, bool any_rested) try {
+  constexpr std::uint32_t steps_between_island_searches = 8;
+  // The contacts name rows, which no longer hold if a body has been woken or set aside since they were found.
+  if (any_rested && s.step_number % steps_between_island_searches == 0 && s.bodies.moves == 0) {
+    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.solver.joints, s.resting, s.island_scratch, s.team);
+  }
+  s.pool.keep_spare();
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+}
+
+}  // namespace
+
+void run_phases(Simulation& s, const StepParameters& step) {
+  s.set_aside.clear();
+  set_aside_broken_shapes(s);
+  for (int attempt = 0; !foresee(s, step); ++attempt) set_aside_culprits(s, step, attempt);
+
+  const Integrated moved = integrate(s.bodies, {s.shapes, s.solver.bodies, s.flights, step}, s.departures, s.team);
   settle_joints(s.solver.joints, s.solver.bodies, s.joints, s.bodies, s.team);
+  if (moved.held_back) list_held_back(s);
   s.bodies.changes.note_all();
   ++s.step_number;
   s.steady_substep = step.steady_substep;
   s.profiler.end_phase(Phase::Integrate);
 
-  sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team);
+  const std::exception_ptr failure = sweep_fast(s, step);
+  set_aside_listed(s);
   s.profiler.end_phase(Phase::Continuous);
 
   s.joints.end_step();
   s.reporter.record_motion(s.bodies, s.team);
-  tidy_up(s, any_rested);
+  tidy_up(s, moved.rested);
   s.profiler.end_phase(Phase::Sleep);
 
   s.reporter.finish_step(s.bodies, s.shapes, s.index, s.fast_bodies.impacts, step, s.team);
   s.profiler.end_phase(Phase::Report);
+  if (failure) std::rethrow_exception(failure);
 }
 
 Overlap probe_overlaps(Simulation& s, const StepParameters& step) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bodies/soundness.hpp"
 #include "bodies/world_inertia.hpp"
 #include "math/algebra.hpp"
 #include "math/checks.hpp"
@@ -15,6 +16,14 @@ namespace {
 /// Planes and meshes have no mass. An infinite inverse would turn a kinematic one's zero force into NaN.
 float invert(float value) { return value > 0 ? 1 / value : 0; }
 Vec3 invert(const Vec3& v) { return {invert(v.x), invert(v.y), invert(v.z)}; }
+
+/// An edit may overflow a velocity. What is kept is still finite, and has the next step set the body aside.
+Vec3 bounded(const Vec3& rate) {
+  const auto limit = [](float value) {
+    return value > -unsound_speed ? std::min(value, unsound_speed) : -unsound_speed;
+  };
+  return {limit(rate.x), limit(rate.y), limit(rate.z)};
+}
 
 }  // namespace
 
@@ -60,6 +69,7 @@ void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_b
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
 Row BodyEditor::lift(Slot slot) {
   Row row = resting_.wake(slot);
+  if (bodies_.is_speck(row)) return row;
   if (bodies_.traits[row].has(Traits::Fixed)) row = resting_.wake_neighbours(slot);
   if (bodies_.traits[row].has(Traits::Static)) resting_.remove_static(row);
   return row;
@@ -68,6 +78,7 @@ Row BodyEditor::lift(Slot slot) {
 void BodyEditor::place(Row row) {
   derive_traits(row);
   bodies_.changes.note(bodies_.poses[row].slot);
+  if (bodies_.is_speck(row)) return;
   const Traits traits = bodies_.traits[row];
   if (traits.has(Traits::Static)) {
     if (bodies_.is_awake(row)) row = bodies_.make_resting(row);
@@ -248,7 +259,7 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
     const Vec3 momentum =
         rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[row].angular)));
     write_mass(row, mass);
-    bodies_.velocities[row].angular = world_inertia(bodies_, row).spin_from(momentum);
+    bodies_.velocities[row].angular = bounded(world_inertia(bodies_, row).spin_from(momentum));
   });
 }
 
@@ -299,8 +310,9 @@ void BodyEditor::add_impulse(Slot slot, const Vec3& linear, const Vec3& angular)
   if (bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
   const Row row = resting_.wake(slot);
   Velocity& velocity = bodies_.velocities[row];
-  velocity.linear += scale(linear, bodies_.traits[row].linear_freedom()) * velocity.inverse_mass;
-  if (angular != Vec3{}) velocity.angular += world_inertia(bodies_, row).spin_from(angular);
+  velocity.linear =
+      bounded(velocity.linear + scale(linear, bodies_.traits[row].linear_freedom()) * velocity.inverse_mass);
+  if (angular != Vec3{}) velocity.angular = bounded(velocity.angular + world_inertia(bodies_, row).spin_from(angular));
 }
 
 }  // namespace scree

@@ -179,7 +179,9 @@ void World::set_user_data(BodyId body, std::uint64_t user_data) {
   data_->bodies.slots[body.index].user_data = user_data;
 }
 
-bool World::is_awake(BodyId body) const { return data_->bodies.is_active(data_->row_of(body)); }
+bool World::is_awake(BodyId body) const {
+  return data_->bodies.is_active(data_->row_of(body)) && motion(body) != Motion::Static;
+}
 
 void World::wake(BodyId body) {
   check::body(data_->bodies, body);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "math/checks.hpp"
+#include "parallel/float_mode.hpp"
 #include "scree/error.hpp"
 #include "step/in_own_memory.hpp"
 #include "step/simulation.hpp"
@@ -22,6 +23,7 @@ struct World::Data : Simulation, InOwnMemory<Data> {
 
   template <class... Definition>
   ShapeId add_shape(const Definition&... definition) {
+    const FloatGuard guard;
     return shapes.add(solid_of(definition..., settings.memory));
   }
 

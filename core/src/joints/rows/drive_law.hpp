@@ -55,8 +55,10 @@ struct DriveLaw {
 
   template <class DriveOf>
   void store(const DriveOf& drive, const Lanes& position, float rate) const {
-    scatter([&](std::size_t lane) { return &drive(lane)->motor_force; },
-            {has_motor ? motor_impulse * rate : 0.0F, has_spring ? spring_impulse * rate : 0.0F, position, 0.0F});
+    const auto address = [&](std::size_t lane) { return &drive(lane)->motor_force; };
+    const Lanes earlier = gather(address)[2];
+    scatter(address,
+            {has_motor ? motor_impulse * rate : 0.0F, has_spring ? spring_impulse * rate : 0.0F, position, earlier});
   }
 
   [[nodiscard]] Mask is_locked() const { return equal(low, high); }
