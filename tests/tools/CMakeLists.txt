@@ -5,8 +5,9 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 scree_add_test(tools_tests
-  SOURCES bad_scene_test.cpp fill_test.cpp mesh_file_test.cpp output_test.cpp program_test.cpp scene_file_test.cpp
-          scene_joints_test.cpp scenery_test.cpp
+  SOURCES bad_scene_test.cpp fill_test.cpp mesh_file_test.cpp output_test.cpp pouring_test.cpp program_test.cpp
+          scene_file_test.cpp
+          scene_joints_test.cpp scenery_test.cpp table_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 target_compile_definitions(tools_tests PRIVATE
   SCREE_PROGRAM="$<TARGET_FILE:scree_cli>" SCREE_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")

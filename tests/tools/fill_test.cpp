@@ -159,7 +159,7 @@ TEST_F(Filling, SeedAloneDecidesThePlaces) {
 }
 
 TEST_F(Filling, BadFillsAreNamed) {
-  EXPECT_EQ(refusal(scene_with(fill(1, R"("seed": 1)"))), R"(fill[0]: a fill needs "shape" or "mix")");
+  EXPECT_EQ(refusal(scene_with(fill(1, R"("seed": 1)"))), R"(fill[0]: a fill needs "shape", "diameter" or "mix")");
   EXPECT_EQ(refusal(scene_with(fill(1, R"("mix": [{"weight": 1}])"))), "fill[0].mix[0].shape: is missing");
   EXPECT_EQ(refusal(scene_with(fill(1, R"("shape": {"type": "plane"})"))), "fill[0].shape: a fill cannot be of planes");
   EXPECT_THAT(refusal(scene_with(fill(1, R"("shape": "ball")", "0"))), StartsWith("fill[0].region: "));

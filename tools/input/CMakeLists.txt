@@ -1,4 +1,5 @@
 scree_add_tool_library(scree_input
-  SOURCES flag_values.cpp input_file.cpp json_reader.cpp json_value.cpp mesh_file.cpp polygon.cpp suggest.cpp
+  SOURCES csv_reader.cpp flag_values.cpp input_file.cpp json_reader.cpp json_value.cpp mesh_file.cpp polygon.cpp
+          sheet.cpp sheet_headings.cpp suggest.cpp text_file.cpp written_number.cpp
   LIBRARIES scree_output)
 target_link_libraries(scree_input PRIVATE nlohmann_json::nlohmann_json)

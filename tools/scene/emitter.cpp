@@ -11,7 +11,7 @@ namespace scree::tools {
 namespace {
 
 /// A body that finds no room keeps its turn, so that a crowded region does not favour small ones.
-constexpr int tries_a_step = 32;
+constexpr std::uint64_t least_tries_a_step = 32;
 
 /// A step's length is a float, so sixty sixtieths are a little over a second. They should not count as more.
 constexpr double rounding = 1e-7;
@@ -58,27 +58,31 @@ std::uint64_t Emitter::due_before(double seconds) const {
   return due < static_cast<double>(count) ? static_cast<std::uint64_t>(due) : count;
 }
 
-std::optional<BodyId> RunningEmitter::emit(World& world, double now, double until) {
+void RunningEmitter::emit(World& world, double now, double until, const std::function<void(BodyId)>& added) {
   const std::uint64_t due = emitter.due_before(until);
-  if (now * (1 + rounding) >= emitter.stop && emitted + waiting >= due) return std::nullopt;
+  if (now * (1 + rounding) >= emitter.stop && emitted + waiting >= due) return;
   waiting = due - std::min(due, emitted);
-  if (waiting == 0 || world.body_count() >= limits::bodies) return std::nullopt;
 
-  const double share = stream_of(emitter.seed, emitted, 0).uniform() * summed_weights.back();
-  const auto kind = static_cast<std::size_t>(std::upper_bound(summed_weights.begin(), summed_weights.end() - 1, share) -
-                                             summed_weights.begin());
-  for (int attempt = 0; attempt < tries_a_step; ++attempt) {
-    const BodyDefinition body =
+  // Each success earns a further try, so a large batch is not held up by one unlucky body, and a full region is cheap.
+  std::uint64_t patience = least_tries_a_step;
+  for (std::uint64_t failures = 0; waiting > 0 && failures < patience && world.body_count() < limits::bodies;) {
+    const double share = stream_of(emitter.seed, emitted, 0).uniform() * summed_weights.back();
+    const auto kind = static_cast<std::size_t>(
+        std::upper_bound(summed_weights.begin(), summed_weights.end() - 1, share) - summed_weights.begin());
+    const BodyDefinition drawn =
         draw(emitter, emitter.mix[kind], rooms[kind], stream_of(emitter.seed, emitted, ++tries));
-    if (!has_room(world, body)) continue;
-    const BodyId added = world.add_body(body);
+    if (!has_room(world, drawn)) {
+      ++failures;
+      continue;
+    }
+    const BodyId body = world.add_body(drawn);
+    mass += world.mass_properties(body).mass;
     ++emitted;
-    mass += world.mass_properties(added).mass;
     --waiting;
-    tries = 0;
-    return added;
+    ++patience;
+    tries = failures = 0;
+    added(body);
   }
-  return std::nullopt;
 }
 
 }  // namespace scree::tools

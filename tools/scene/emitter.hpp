@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -45,8 +46,8 @@ struct RunningEmitter {
   std::uint64_t waiting = 0;  ///< bodies that are due, and have found no room so far
   std::uint64_t tries = 0;    ///< that the next body has had
 
-  /// Adds the next body, if it is due before `until` and finds room. `now` is the start of the step, in seconds.
-  std::optional<BodyId> emit(World& world, double now, double until);
+  /// Adds the bodies that are due in the step from `now` to `until`, in seconds, for as long as they find room.
+  void emit(World& world, double now, double until, const std::function<void(BodyId)>& added);
 };
 
 }  // namespace scree::tools

@@ -4,51 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "output/text.hpp"
 #include "scene/lattice.hpp"
 #include "scene/random.hpp"
+#include "scene/room.hpp"
 
 namespace scree::tools {
 namespace {
-
-/// The box that a kind of body needs, gap included, relative to its frame's origin. For a random orientation it is
-/// the cube around the bounding sphere, whose centre turns with the body.
-Region room_for(const BodyKind& kind, float gap, const Scene& scene, std::span<const ShapeProperties> properties) {
-  if (std::holds_alternative<Plane>(scene.shapes[kind.body.shape.index]))
-    throw Error("shape: a fill cannot be of planes");
-  Region room;
-  if (kind.random_orientation) {
-    const ShapeProperties& shape = properties[kind.body.shape.index];
-    const Position reach = Position{1, 1, 1} * double{shape.bounding_radius};
-    room = {vector_cast<double>(shape.centroid) - reach, vector_cast<double>(shape.centroid) + reach};
-  } else {
-    constexpr double far = std::numeric_limits<double>::infinity();
-    room = {{far, far, far}, {-far, -far, -far}};
-    PartLister(scene.shapes).for_each_part(kind.body, [&](const ConvexPart& part) {
-      const Region bounds = bounds_of(part);
-      room = {lowest(room.min, bounds.min), highest(room.max, bounds.max)};
-    });
-  }
-  if (!(room.size().x >= 0) || (room.size() == Position{} && !kind.body.particle))
-    throw Error("shape: has no triangle with an area");
-  // A flat mesh would otherwise ask for cells of no thickness.
-  const Position margin =
-      highest(Position{1, 1, 1} * double{gap}, Position{1, 1, 1} * (1e-6 * length(room.size())) - room.size()) * 0.5;
-  return {room.min - margin, room.max + margin};
-}
 
 void block_by_bodies(Lattice& lattice, const Scene& scene) {
   PartLister parts(scene.shapes);
   for (const BodyDefinition& body : scene.bodies) {
     if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
   }
-}
-
-std::string size_text(const Position& size) {
-  const auto text = [](double length) { return rounded_text(length, 4); };
-  return text(size.x) + " x " + text(size.y) + " x " + text(size.z) + " m";
 }
 
 /// A roomy region has far more cells than are worth listing, so start with large ones and refine only if needed.
@@ -88,9 +57,8 @@ std::vector<std::uint32_t> deal_kinds(const Fill& fill, Random& random) {
   return kinds;
 }
 
-}  // namespace
-
-void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
+/// Each kind's room, and the least cell that holds any of them.
+std::pair<std::vector<Region>, Position> rooms_of(const Fill& fill, const Scene& scene, std::span<const ShapeProperties> properties) {
   std::vector<Region> rooms;
   Position least_cell;
   for (const BodyKind& kind : fill.mix) {
@@ -98,7 +66,18 @@ void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> p
     least_cell = highest(least_cell, rooms.back().size());
   }
   // Particles with no shape need no room, but a cell must have some.
-  if (least_cell == Position{}) least_cell = fill.region.size() * 1e-4;
+  return {std::move(rooms), least_cell == Position{} ? fill.region.size() * 1e-4 : least_cell};
+}
+
+}  // namespace
+
+void check_fill_may_fit(const Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
+  const Position least_cell = rooms_of(fill, scene, properties).second;
+  if (Lattice::most_cells_in(fill.region, least_cell) < static_cast<double>(fill.count)) lattice_for(fill, least_cell, scene);
+}
+
+void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
+  const auto [rooms, least_cell] = rooms_of(fill, scene, properties);
   const Lattice lattice = lattice_for(fill, least_cell, scene);
 
   Random random(fill.seed);

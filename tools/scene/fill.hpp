@@ -20,6 +20,9 @@ struct Fill {
   std::vector<BodyKind> mix;
 };
 
+/// Throws as `add_fill` would if the region is too small even with nothing else in it. It takes next to no memory.
+void check_fill_may_fit(const Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties);
+
 /// Appends the fill's bodies. `properties` is `shape_properties_of(scene)`. If they do not fit, it adds none and
 /// throws an `Error` that says how many would.
 void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties);

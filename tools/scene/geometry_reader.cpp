@@ -16,10 +16,7 @@ template <class Contents>
 const Contents& contents_of(const JsonValue& value, const std::filesystem::path& directory,
                             std::map<std::filesystem::path, Contents>& known,
                             Contents (*read)(const std::filesystem::path&)) {
-  std::string name(value.string());
-  if (name.find('\0') != std::string::npos) value.fail_expecting("a file name");
-  std::ranges::replace(name, '\\', '/');  // as written on Windows
-  const std::filesystem::path path = directory / name;
+  const std::filesystem::path path = path_in(directory, value);
   try {
     if (!known.contains(path)) known.emplace(path, read(path));
   } catch (const Error& error) {
@@ -111,6 +108,13 @@ void read_mapped_materials(const JsonValue& mapping, const MeshFile& file, Mesh&
 }
 
 }  // namespace
+
+std::filesystem::path path_in(const std::filesystem::path& directory, const JsonValue& value) {
+  std::string name(value.string());
+  if (name.find('\0') != std::string::npos) value.fail_expecting("a file name");
+  std::ranges::replace(name, '\\', '/');  // as written on Windows
+  return directory / name;
+}
 
 Hull GeometryReader::hull(const JsonValue& object) {
   object.expect_keys({"type", "points", "file", "scale"});

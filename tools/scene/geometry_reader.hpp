@@ -11,6 +11,9 @@
 
 namespace scree::tools {
 
+/// The path that a "file" key gives, with slashes either way.
+std::filesystem::path path_in(const std::filesystem::path& directory, const JsonValue& value);
+
 class GeometryReader {
  public:
   /// Files are looked for relative to `directory`, and each is read once.

@@ -14,6 +14,8 @@ class Lattice {
   /// As many cells of at least `least_cell` as fit, or at most `most_cells` larger ones if that is fewer.
   Lattice(const Region& region, const Position& least_cell, std::size_t most_cells);
 
+  [[nodiscard]] static double most_cells_in(const Region& region, const Position& least_cell);
+
   /// Takes away the cells that a part reaches into. Touching is allowed.
   void block(const ConvexPart& part);
 

@@ -12,7 +12,12 @@ inline constexpr float most_dt = 1e9F;
 inline constexpr std::uint64_t substeps = 1000;
 inline constexpr std::uint64_t threads = 1024;
 inline constexpr std::uint64_t bodies = 100'000'000;
-inline constexpr std::uint64_t fills = 1000;
+inline constexpr std::uint64_t fills = 1000;  ///< and as many tables, emitters and sinks
+inline constexpr std::uint64_t emitted = 1'000'000'000'000'000;
+inline constexpr std::uint64_t size_classes = 1000;
+inline constexpr std::uint64_t size_ratio = 1'000'000;
+/// Over all fills and emitters, with each size class as one.
+inline constexpr std::uint64_t kinds = 1'000'000;
 inline constexpr std::uint64_t mesh_materials = 256;
 inline constexpr std::uint64_t compound_depth = 32;
 /// Over all compounds, with nested ones written out: a few lines of ten children each would otherwise mean billions.

@@ -7,7 +7,6 @@
 #include "scene/limits.hpp"
 #include "scene/link_reader.hpp"
 #include "scene/scene.hpp"
-#include "scene/shape_properties.hpp"
 
 namespace scree::tools {
 namespace {
@@ -20,6 +19,7 @@ void refuse_other_formats(const std::filesystem::path& path) {
   if (extension == ".snap") throw Error("snapshots are not supported yet");
   if (extension == ".obj" || extension == ".stl")
     throw Error(R"(is not a scene file; name it as the "file" of a hull or a mesh)");
+  if (extension == ".csv" || extension == ".tsv") throw Error(R"(is not a scene file; name it as the "file" of an item of "tables")");
 }
 
 /// Checks what decides how the rest is read. Returns whether the file has stated its version so far.
@@ -37,14 +37,13 @@ bool check_format(const JsonValue& root) {
 }
 
 void check_root_keys(const JsonValue& root) {
-  if (const auto emitters = root.find("emitters")) emitters->fail("emitters are not supported yet");
   root.expect_keys({"version", "gravity", "dt", "steps", "substeps", "sleep", "integrator", "restitution_threshold",
                     "length_scale", "hit_speed", "split_impulse", "materials", "material_pairs", "shapes", "bodies",
-                    "fill", "joints", "disabled_pairs"});
+                    "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"});
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
   }
-  for (const std::string_view key : {"material_pairs", "bodies", "fill", "joints", "disabled_pairs"}) {
+  for (const std::string_view key : {"material_pairs", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Array);
   }
 }
@@ -86,7 +85,7 @@ class SceneReader {
   SceneReader(Scene& scene, LinkReader& links, const std::filesystem::path& path)
       : scene_(scene), links_(links), path_(path), shapes_(path.parent_path(), materials_) {}
 
-  std::vector<Fill> read() {
+  void read() {
     const JsonTree tree = read_json(path_, [this](const JsonValue& item) { return take_or_defer(item); });
     const JsonValue root(tree, 0);
     check_format(root);
@@ -97,13 +96,8 @@ class SceneReader {
     const std::vector<ShapeId> ids = shapes_.move_into(scene_);
     for (BodyDefinition& body : scene_.bodies) body.shape = ids[body.shape.index];
     materials_.apply_to(scene_);
-    for (Fill& fill : fills_) {
-      for (BodyKind& kind : fill.mix) {
-        kind.body.shape = ids[kind.body.shape.index];
-        materials_.complete(kind.body.material);
-      }
-    }
-    return std::move(fills_);
+    const ShapesByName names = population_.tables.empty() ? ShapesByName{} : shapes_.by_name(ids);
+    populate(scene_, std::move(population_), ids, names, materials_);
   }
 
  private:
@@ -130,9 +124,19 @@ class SceneReader {
     } else if (section == "shapes") {
       shapes_.define(item);
     } else if (section == "fill") {
-      if (fills_.size() == limits::fills) item.fail("a scene may have at most " + count_text(limits::fills) + " fills");
-      fills_.push_back(read_fill(item, shapes_, materials_));
-      count_bodies(fills_.back().count, item);
+      check_count(item, "fills");
+      const WrittenFill& written = population_.fills.emplace_back(read_fill(item, shapes_, materials_));
+      count_bodies(written.fill.count, item);
+      count_kinds(kind_count_, written.mix, item);
+    } else if (section == "tables") {
+      check_count(item, "tables");
+      population_.tables.push_back(read_table(item, path_.parent_path(), shapes_, materials_));
+    } else if (section == "emitters") {
+      check_count(item, "emitters");
+      count_kinds(kind_count_, population_.emitters.emplace_back(read_emitter(item, shapes_, materials_)).mix, item);
+    } else if (section == "sinks") {
+      check_count(item, "sinks");
+      scene_.sinks.push_back(read_sink(item));
     } else if (section == "materials") {
       materials_.define(item);
     } else if (section == "material_pairs") {
@@ -147,6 +151,10 @@ class SceneReader {
     return true;
   }
 
+  static void check_count(const JsonValue& item, const char* what) {
+    if (item.position() >= limits::fills) item.fail("a scene may have at most " + count_text(limits::fills) + " " + what);
+  }
+
   void count_bodies(std::uint64_t more, const JsonValue& item) {
     body_count_ += more;
     if (body_count_ > limits::bodies) item.fail("a scene may have at most " + count_text(limits::bodies) + " bodies");
@@ -157,28 +165,12 @@ class SceneReader {
   const std::filesystem::path& path_;
   MaterialReader materials_;
   ShapeReader shapes_;
-  std::vector<Fill> fills_;
+  Population population_;
+  std::uint64_t kind_count_ = 0;
   std::uint64_t body_count_ = 0;
   bool has_version_ = false;
   std::exception_ptr deferred_;
 };
-
-void carry_out(const std::vector<Fill>& fills, Scene& scene) {
-  if (fills.empty()) return;
-  std::vector<BodyDefinition> kinds;
-  for (const Fill& fill : fills) {
-    for (const BodyKind& kind : fill.mix) kinds.push_back(kind.body);
-  }
-  const std::vector<ShapeProperties> properties = shape_properties_of(scene, kinds);
-  for (const Fill& fill : fills) {
-    scene.places.fill_starts.push_back(scene.bodies.size());
-    try {
-      add_fill(scene, fill, properties);
-    } catch (const Error& error) {
-      throw Error(scene.places.of_body(scene.bodies.size()) + "." + error.what());
-    }
-  }
-}
 
 }  // namespace
 
@@ -187,13 +179,13 @@ Scene load_scene(const std::filesystem::path& path) {
   try {
     refuse_other_formats(path);
     LinkReader links;
-    const std::vector<Fill> fills = SceneReader(scene, links, path).read();
-    carry_out(fills, scene);
+    SceneReader(scene, links, path).read();
     links.move_into(scene);
   } catch (const Error& error) {
     throw Error(path.string() + ": " + error.what());
   }
   scene.places.file = path.string();
+  for (std::string& warning : scene.warnings) warning.insert(0, scene.places.file + ": ");
   return scene;
 }
 

@@ -3,6 +3,8 @@
 
 #include "output/text.hpp"
 #include "scene/joint_reader.hpp"
+#include "scene/limits.hpp"
+#include "scene/room.hpp"
 #include "scene/scene_world.hpp"
 #include "scene/shape_properties.hpp"
 #include "scene/surfaces.hpp"
@@ -42,6 +44,10 @@ struct ShapeAdder {
     return world.add_shape(shape);
   }
 };
+
+ShapeId add_triangle(World& world) {
+  return world.add_shape(Mesh{.vertices = {{}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}});
+}
 
 /// `surface`, if given, takes the place of every mesh and height field.
 std::vector<ShapeId> add_shapes(World& world, const Scene& scene, std::optional<ShapeId> surface = {}) {
@@ -87,19 +93,19 @@ void set_pairs(World& world, const Scene& scene, std::span<const BodyId> bodies)
   }
 }
 
-void add_scene_joints(World& world, const Scene& scene, std::span<const BodyId> bodies) {
-  std::size_t done = 0;
+std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::span<const BodyId> bodies) {
+  std::vector<JointId> handles;
   try {
-    for (; done < scene.joints.size(); ++done) {
-      JointDefinition joint = scene.joints[done];
+    for (JointDefinition joint : scene.joints) {
       joint.first = handle_of(joint.first, bodies);
       joint.second = handle_of(joint.second, bodies);
-      joint.user_data = done;
-      add_joint(world, joint);
+      joint.user_data = handles.size();
+      handles.push_back(add_joint(world, joint));
     }
   } catch (const Error& error) {
-    fail_at(scene, "joints[" + number_text(done) + "]", Error(in_file_terms(error.what())));
+    fail_at(scene, "joints[" + number_text(handles.size()) + "]", Error(in_file_terms(error.what())));
   }
+  return handles;
 }
 
 /// A surface that spans no volume has no hull. The world says so when it is given the body.
@@ -114,6 +120,65 @@ ShapeProperties surface_properties(World& scratch, const SceneShape& surface, bo
   } catch (const Error&) {
     return {.bounding_radius = reach};
   }
+}
+
+/// Emitters add their bodies long after the start, so each kind is tried at once in a world of no account.
+RunningEmitter start_emitter(const Emitter& emitter, const Scene& scene, std::span<const ShapeProperties> properties,
+                             World& trial, std::span<const ShapeId> trial_shapes) {
+  if (emitter.mix.empty()) throw Error("mix: must not be empty");
+  RunningEmitter running{.emitter = emitter};
+  double summed = 0;
+  for (const BodyKind& kind : emitter.mix) {
+    if (kind.body.motion != Motion::Dynamic) throw Error("motion: an emitter's bodies must be dynamic");
+    BodyDefinition body = kind.body;
+    body.shape = handle_of(body.shape, trial_shapes);
+    if (kind.body.shape.index >= scene.shapes.size() || is_surface(scene.shapes[kind.body.shape.index]))
+      throw Error("shape: must be a convex shape or a compound");
+    for (const Position& corner : {emitter.region.min, emitter.region.max}) {
+      body.position = corner;
+      trial.remove_body(trial.add_body(body));
+    }
+    const Position needed = running.rooms.emplace_back(room_for(kind, 0, scene, properties)).size();
+    // Sizes are floats, so a body of 0.1 m is a little larger than a region of 0.1 m.
+    if (lowest(emitter.region.size() - needed * (1 - 1e-5), {}) != Position{}) {
+      throw Error("region: is " + size_text(emitter.region.size()) + ", and must hold a whole body, which may need " +
+                  size_text(needed));
+    }
+    running.summed_weights.push_back(summed += kind.weight);
+  }
+  return running;
+}
+
+/// Their shapes are still the scene's.
+std::vector<RunningEmitter> start_emitters(const Scene& scene) {
+  std::vector<RunningEmitter> emitters;
+  if (scene.emitters.empty()) return emitters;
+  const std::vector<ShapeProperties> properties = shape_properties_of(scene);
+  World trial({.threads = 1});
+  const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial));
+  try {
+    for (const Emitter& emitter : scene.emitters)
+      emitters.push_back(start_emitter(emitter, scene, properties, trial, shapes));
+  } catch (const Error& error) {
+    fail_at(scene, "emitters[" + number_text(emitters.size()) + "]", error);
+  }
+  return emitters;
+}
+
+/// How many dynamic bodies have each shape, those still to be emitted too. An endless emitter outweighs all else.
+std::vector<double> bodies_by_shape(const Scene& scene) {
+  std::vector<double> counts(scene.shapes.size());
+  const auto add = [&](const BodyDefinition& body, double count) {
+    if (body.motion == Motion::Dynamic && body.shape.index < counts.size()) counts[body.shape.index] += count;
+  };
+  for (const BodyDefinition& body : scene.bodies) add(body, 1);
+  for (const Emitter& emitter : scene.emitters) {
+    const auto total = static_cast<double>(std::min(emitter.due_before(Emitter::endless), 2 * limits::bodies));
+    double weights = 0;
+    for (const BodyKind& kind : emitter.mix) weights += kind.weight;
+    for (const BodyKind& kind : emitter.mix) add(kind.body, total * (kind.weight / weights));
+  }
+  return counts;
 }
 
 World empty_world(const Scene& scene, const Execution& execution) {
@@ -138,6 +203,10 @@ World empty_world(const Scene& scene, const Execution& execution) {
 }  // namespace
 
 std::string ScenePlaces::of_body(std::size_t body) const {
+  for (const Table& table : tables) {
+    if (body >= table.first_body && body - table.first_body < table.rows.size())
+      return table.place + ".row[" + number_text(table.rows[body - table.first_body]) + "]";
+  }
   const auto fills_begun = std::upper_bound(fill_starts.begin(), fill_starts.end(), body) - fill_starts.begin();
   return fills_begun == 0 ? "bodies[" + std::to_string(body) + "]" : "fill[" + std::to_string(fills_begun - 1) + "]";
 }
@@ -150,7 +219,7 @@ std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<c
     }
   }
   World scratch({.threads = 1});
-  const ShapeId triangle = scratch.add_shape(Mesh{.vertices = {{}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}});
+  const ShapeId triangle = add_triangle(scratch);
   const std::vector<ShapeId> handles = add_shapes(scratch, scene, triangle);
   std::vector<ShapeProperties> properties;
   properties.reserve(handles.size());
@@ -165,16 +234,20 @@ std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<c
 float length_scale_of(const Scene& scene) {
   if (scene.length_scale) return *scene.length_scale;
   const std::vector<ShapeProperties> properties = shape_properties_of(scene);
-  std::vector<float> radii;
-  for (const BodyDefinition& body : scene.bodies) {
-    if (body.motion != Motion::Dynamic || body.shape.index >= properties.size()) continue;
-    const ShapeProperties& shape = properties[body.shape.index];
-    if (shape.volume > 0) radii.push_back(shape.bounding_radius);
+  const std::vector<double> counts = bodies_by_shape(scene);
+  std::vector<std::pair<float, double>> radii;
+  double total = 0;
+  for (std::size_t shape = 0; shape < counts.size(); ++shape) {
+    if (counts[shape] > 0 && properties[shape].volume > 0)
+      total += radii.emplace_back(properties[shape].bounding_radius, counts[shape]).second;
   }
-  if (radii.empty()) return 1;
-  const auto middle = radii.begin() + static_cast<std::ptrdiff_t>(radii.size() / 2);
-  std::nth_element(radii.begin(), middle, radii.end());
-  return *middle + (radii.size() % 2 == 1 ? *middle : *std::max_element(radii.begin(), middle));
+  std::ranges::sort(radii);
+  double passed = 0;
+  for (std::size_t i = 0; i < radii.size(); ++i) {
+    passed += radii[i].second;
+    if (passed >= total / 2) return radii[i].first + radii[passed == total / 2 ? i + 1 : i].first;
+  }
+  return 1;
 }
 
 std::string hull_warning(const Scene& scene) {
@@ -192,10 +265,15 @@ std::string hull_warning(const Scene& scene) {
 
 SceneWorld make_world(const Scene& scene, const Execution& execution) {
   World world = empty_world(scene, execution);
-  const std::vector<BodyId> bodies = add_bodies(world, scene, add_shapes(world, scene));
+  std::vector<RunningEmitter> emitters = start_emitters(scene);
+  const std::vector<ShapeId> shapes = add_shapes(world, scene);
+  for (RunningEmitter& running : emitters) {
+    for (BodyKind& kind : running.emitter.mix) kind.body.shape = handle_of(kind.body.shape, shapes);
+  }
+  const std::vector<BodyId> bodies = add_bodies(world, scene, shapes);
   set_pairs(world, scene, bodies);
-  add_scene_joints(world, scene, bodies);
-  return SceneWorld(std::move(world), {}, scene.sinks);
+  std::vector<JointId> joints = add_scene_joints(world, scene, bodies);
+  return SceneWorld(std::move(world), std::move(emitters), scene.sinks, std::move(joints));
 }
 
 }  // namespace scree::tools

@@ -71,13 +71,23 @@ std::uint32_t MaterialReader::id_of(std::string_view name, const JsonValue& wher
 
 void MaterialReader::check_names_are_defined() const {
   const auto missing = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.material; });
-  if (missing == entries_.end()) return;
+  if (missing != entries_.end()) throw Error(missing->first_use + ": " + complaint_about(missing->name));
+}
+
+std::string MaterialReader::complaint_about(std::string_view name) const {
   std::vector<std::string_view> defined;
-  for (const auto& [name, id] : ids_) {
-    if (entries_[id].material) defined.push_back(name);
+  for (const auto& [known, id] : ids_) {
+    if (entries_[id].material) defined.push_back(known);
   }
-  throw Error(missing->first_use + ": \"materials\" has no " + in_quotes(missing->name) +
-              suggestion(missing->name, defined));
+  return "\"materials\" has no " + in_quotes(name) + suggestion(name, defined);
+}
+
+Material MaterialReader::named(std::string_view name) const {
+  const auto found = ids_.find(name);
+  if (found == ids_.end()) throw Error(complaint_about(name));
+  Material material = entries_[found->second].material.value_or(Material{});
+  material.id = found->second;
+  return material;
 }
 
 void MaterialReader::complete(Material& material) const {

@@ -28,6 +28,8 @@ class MaterialReader {
   void apply_to(Scene& scene) const;
   /// After `apply_to`.
   void complete(Material& material) const;
+  /// Likewise. Throws `Error`, with no place, for a name that is not defined.
+  [[nodiscard]] Material named(std::string_view name) const;
 
  private:
   struct Entry {
@@ -38,6 +40,7 @@ class MaterialReader {
 
   std::uint32_t id_of(std::string_view name, const JsonValue& where);
   void check_names_are_defined() const;
+  [[nodiscard]] std::string complaint_about(std::string_view name) const;
 
   std::vector<Entry> entries_{{.material = Material{}}};  ///< by id; 0 stands for all that have no name
   std::map<std::string, std::uint32_t, std::less<>> ids_;

@@ -37,12 +37,19 @@ struct MaterialPair {
 
 /// Where the parts of a scene stood in its file, for error messages. Empty for a scene that was built in code.
 struct ScenePlaces {
+  struct Table {
+    std::string place;
+    std::size_t first_body = 0;
+    std::vector<std::uint32_t> rows;  ///< of each of its bodies
+  };
+
   std::string file;
   std::vector<std::string> shapes;       ///< such as "shapes.cube" or "bodies[3].shape"
   std::vector<std::size_t> fill_starts;  ///< the first body of each fill
-  std::vector<std::filesystem::path> shape_files;
+  std::vector<Table> tables;
+  std::vector<std::filesystem::path> shape_files;  ///< and those of tables
 
-  /// "bodies[3]" or "fill[0]".
+  /// "bodies[3]", "tables[0].row[12]" or "fill[0]".
   [[nodiscard]] std::string of_body(std::size_t body) const;
 };
 
@@ -94,11 +101,11 @@ struct Scene {
   }
 };
 
-/// Reads a scene file and carries out its fills. Throws `Error`, naming the file, the place and the cause.
+/// Reads a scene file and carries out its tables and fills. Throws `Error`, naming the file, the place and the cause.
 /// Values that `World` checks, such as a negative mass, may pass here and be refused by `make_world`.
 Scene load_scene(const std::filesystem::path& path);
 
-/// The scene's own length scale, else the median bounding diameter of its dynamic bodies, else 1.
+/// The scene's own length scale, else the median bounding diameter of its dynamic bodies, emitted ones too, else 1.
 float length_scale_of(const Scene& scene);
 
 /// Says which dynamic bodies have a mesh or a height field, and so collide as its convex hull. Empty if none has.

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "output/text.hpp"
 
 namespace scree::tools {
 
-SceneWorld::SceneWorld(World made, std::vector<RunningEmitter> emitters, std::vector<Sink> sinks)
+SceneWorld::SceneWorld(World made, std::vector<RunningEmitter> emitters, std::vector<Sink> sinks,
+                       std::vector<JointId> joints)
     : world(std::move(made)),
       bodies_(world.bodies()),
       next_id_(bodies_.size()),
+      joints_(std::move(joints)),
       emitters_(std::move(emitters)),
       sinks_(std::move(sinks)) {
   if (!bodies_.empty() && bodies_.back().index >= bodies_.size()) write_out_tags();
@@ -59,12 +62,29 @@ BodyId SceneWorld::add_body(const BodyDefinition& definition) {
 }
 
 void SceneWorld::remove_body(BodyId body) {
-  const Tag tag = tag_of(body);
-  write_out_tags();
+  static_cast<void>(tag_of(body));
   world.remove_body(body);
-  removed_.insert(std::ranges::lower_bound(removed_, body, {}, &Tag::body), tag);
-  tags_[body.index] = {};
-  std::erase(bodies_, body);
+  forget({&body, 1});
+}
+
+void SceneWorld::catch_up() {
+  std::vector<BodyId> gone;
+  std::ranges::copy_if(bodies_, std::back_inserter(gone), [&](BodyId body) { return !world.contains(body); });
+  if (!gone.empty()) forget(gone);
+  if (world.body_count() == bodies_.size()) return;
+  write_out_tags();
+  for (const BodyId body : world.bodies()) {
+    if (body.index >= tags_.size() || tags_[body.index].body != body) enrol(body, no_emitter, 0);
+  }
+}
+
+void SceneWorld::forget(std::span<const BodyId> gone) {
+  write_out_tags();
+  const auto earlier = static_cast<std::ptrdiff_t>(removed_.size());
+  for (const BodyId body : gone) removed_.push_back(std::exchange(tags_[body.index], {}));
+  std::ranges::sort(removed_.begin() + earlier, removed_.end(), {}, &Tag::body);
+  std::ranges::inplace_merge(removed_, removed_.begin() + earlier, {}, &Tag::body);
+  std::erase_if(bodies_, [&](BodyId body) { return tags_[body.index].body != body; });
 }
 
 void SceneWorld::write_out_tags() {
@@ -77,17 +97,17 @@ void SceneWorld::enrol(BodyId body, std::uint32_t emitter, std::uint64_t number)
   write_out_tags();
   if (body.index >= tags_.size()) tags_.resize(std::size_t{body.index} + 1);
   // A body that was removed from the world directly may have left its index to this one.
-  if (tags_[body.index].body != BodyId{}) std::erase(bodies_, tags_[body.index].body);
+  if (const BodyId gone = tags_[body.index].body; gone != BodyId{}) forget({&gone, 1});
   tags_[body.index] = {body, next_id_++, emitter, number};
   bodies_.push_back(body);
 }
 
 void SceneWorld::run_emitters(double until) {
   for (std::uint32_t emitter = 0; emitter < emitters_.size(); ++emitter) {
-    while (const std::optional<BodyId> body = emitters_[emitter].emit(world, seconds_, until)) {
-      enrol(*body, emitter, emitters_[emitter].emitted - 1);
-      emitted_.push_back(*body);
-    }
+    emitters_[emitter].emit(world, seconds_, until, [&](BodyId body) {
+      enrol(body, emitter, emitters_[emitter].emitted - 1);
+      emitted_.push_back(body);
+    });
   }
 }
 
@@ -113,11 +133,8 @@ void SceneWorld::run_sinks() {
     }
   }
   if (sunk_.empty()) return;
-  write_out_tags();
   world.remove_bodies(sunk_);
-  for (const BodyId body : sunk_) removed_.push_back(std::exchange(tags_[body.index], {}));
-  std::ranges::sort(removed_, {}, &Tag::body);
-  std::erase_if(bodies_, [&](BodyId body) { return tags_[body.index].body != body; });
+  forget(sunk_);
 }
 
 }  // namespace scree::tools

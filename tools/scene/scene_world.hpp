@@ -17,7 +17,8 @@ namespace scree::tools {
 class SceneWorld {
  public:
   /// The bodies of `made` get ids in order of their handles. The emitters' shapes must be those of `made`.
-  explicit SceneWorld(World made, std::vector<RunningEmitter> emitters = {}, std::vector<Sink> sinks = {});
+  explicit SceneWorld(World made, std::vector<RunningEmitter> emitters = {}, std::vector<Sink> sinks = {},
+                      std::vector<JointId> joints = {});
 
   /// Runs the emitters, then the world's step, then the sinks.
   void step(float dt, int substeps = World::default_substeps);
@@ -33,6 +34,9 @@ class SceneWorld {
   /// The id that the next body will have.
   [[nodiscard]] std::uint64_t next_id() const { return next_id_; }
 
+  /// In the order of `Scene::joints`. Those that have broken, or lost a body, are stale.
+  [[nodiscard]] std::span<const JointId> joints() const { return joints_; }
+
   /// What the emitters added and the sinks removed in the last step, by ascending id. A body may be in both.
   [[nodiscard]] std::span<const BodyId> emitted() const { return emitted_; }
   [[nodiscard]] std::span<const BodyId> sunk() const { return sunk_; }
@@ -40,9 +44,12 @@ class SceneWorld {
   [[nodiscard]] std::span<const RunningEmitter> emitters() const { return emitters_; }
   [[nodiscard]] std::span<const Sink> sinks() const { return sinks_; }
 
-  /// As the world's own, but keeping the ids. A body that is added to `world` directly has none, and no sink takes it.
+  /// As the world's own, but keeping the ids.
   BodyId add_body(const BodyDefinition& definition);
   void remove_body(BodyId body);
+  /// After bodies were added to `world` or removed from it directly: forgets the removed ones, and gives the new ones
+  /// ids in order of their handles. Until then they have none, and no sink takes them.
+  void catch_up();
 
   /// All but the world, as bytes that any machine and every later release can read.
   [[nodiscard]] std::string save() const;
@@ -66,6 +73,7 @@ class SceneWorld {
   void write_out_tags();
   void enrol(BodyId body, std::uint32_t emitter, std::uint64_t number);
   void run_emitters(double until);
+  void forget(std::span<const BodyId> gone);
   void note_positions();
   void run_sinks();
   void check_loaded() const;
@@ -82,6 +90,7 @@ class SceneWorld {
   std::uint64_t next_id_ = 0;
   double seconds_ = 0;
 
+  std::vector<JointId> joints_;
   std::vector<RunningEmitter> emitters_;
   std::vector<Sink> sinks_;
   std::vector<BodyId> emitted_;

@@ -39,7 +39,7 @@ void fields(Archive& archive, T& it) {
     archive(it.x, it.y, it.z);
   } else if constexpr (is_any<T, Quat>) {
     archive(it.x, it.y, it.z, it.w);
-  } else if constexpr (is_any<T, BodyId, ShapeId>) {
+  } else if constexpr (is_any<T, BodyId, ShapeId, JointId>) {
     archive(it.index, it.generation);
   } else if constexpr (is_any<T, Region>) {
     archive(it.min, it.max);
@@ -152,7 +152,7 @@ bool is_sound(const RunningEmitter& running) {
 template <class Archive, class Self>
 void SceneWorld::transfer(Archive& archive, Self& self, std::vector<Tag>& living) {
   archive(self.next_id_, self.seconds_, living, self.removed_, self.removed_before_);
-  archive(self.emitters_, self.sinks_, self.emitted_, self.sunk_);
+  archive(self.joints_, self.emitters_, self.sinks_, self.emitted_, self.sunk_);
 }
 
 std::string SceneWorld::save() const {

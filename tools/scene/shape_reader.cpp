@@ -47,6 +47,17 @@ ShapeId ShapeReader::use_none() {
   return none_.emplace(ShapeId{.index = static_cast<std::uint32_t>(slots_.size() - 1)});
 }
 
+ShapeId ShapeReader::use_sphere(const JsonValue& diameter) {
+  slots_.push_back({.shape = Sphere{0.5F}, .place = diameter.place()});
+  return {.index = static_cast<std::uint32_t>(slots_.size() - 1)};
+}
+
+ShapesByName ShapeReader::by_name(std::span<const ShapeId> ids) const {
+  ShapesByName shapes;
+  for (const auto& [name, index] : by_name_) shapes.emplace_hint(shapes.end(), name, ids[index]);
+  return shapes;
+}
+
 std::uint32_t ShapeReader::slot_named(std::string_view name, const JsonValue& where) {
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
   slots_.push_back({.place = where.place()});

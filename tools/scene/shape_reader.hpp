@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -14,6 +15,8 @@
 #include "scene/scene.hpp"
 
 namespace scree::tools {
+
+using ShapesByName = std::map<std::string, ShapeId, std::less<>>;
 
 class ShapeReader {
  public:
@@ -27,8 +30,12 @@ class ShapeReader {
   ShapeId use(const JsonValue& value);
   /// For a particle that has no "shape" key.
   ShapeId use_none();
+  /// For bodies that have a "diameter" and no "shape".
+  ShapeId use_sphere(const JsonValue& diameter);
   /// Moves the shapes into the scene, children first, and returns the final id for each provisional index.
   std::vector<ShapeId> move_into(Scene& scene);
+  /// The members of "shapes", by the result of `move_into`.
+  [[nodiscard]] ShapesByName by_name(std::span<const ShapeId> ids) const;
 
  private:
   struct Slot {

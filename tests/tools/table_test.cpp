@@ -1,0 +1,143 @@
+#include <map>
+#include <numbers>
+
+#include "tools/scratch.hpp"
+
+namespace scree::tools {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Tables : public ScratchTest {
+ protected:
+  std::string scene_of(const std::string& csv, const std::string& keys = "") {
+    write("t.csv", csv);
+    return R"({"shapes": {"cube": {"type": "box", "half_extents": [1, 1, 1]}}, "materials": {"ice": {"friction": 0.03}},
+               "tables": [{"file": "t.csv")" +
+           keys + "}]}";
+  }
+  std::string cause_of(const std::string& csv, const std::string& keys = "") {
+    const std::string message = refusal(scene_of(csv, keys));
+    const std::string start = "tables[0]: " + (directory / "t.csv").string() + ": ";
+    return message.starts_with(start) ? message.substr(start.size()) : message;
+  }
+};
+
+std::string utf16(std::u16string_view text, int first_shift) {
+  std::string bytes;
+  for (const char16_t unit : text)
+    bytes.append({static_cast<char>(unit >> first_shift), static_cast<char>(unit >> (8 - first_shift))});
+  return bytes;
+}
+
+TEST_F(Tables, EverySpellingGivesTheSameBodies) {
+  const std::u16string wide = u"name\tx\ty\tz\tradius\r\né€\t1250.5\t-2\t0\t0.009\r\n\t3\t4\t5\t1\r\n";
+  for (const std::string& csv : std::vector<std::string>{
+           "name,x,y,z,radius\né€,1250.5,-2,0,0.009\n,3,4,5,1",
+           "\xEF\xBB\xBFRadius;Z;Y;X;NAME\r\n0,009;0;-2;1.250,5;é€\r\n;;;;\r\n\r\n1;5;4;3;\r\n",
+           "Grains at x y z, 3 May\n\n,Name,Pos X,pos_y,position.z,r,\n,é€,\"1,250.50\",(2),0,9E-03,\n,,3,4,5,1\n",
+           "sep=|\n\"name\"|x (m)|y [cm]|z / km|diameter_mm\r\"é€\"|1 250,5|−200|0|18\r|3|400|0,005|2000\r",
+           "name;x;y;z;d\n;m;-;m;[mm]\n\xE9\x80; 1250.5 ;-2;0;18\nname;x;y;z;d\n;3;4;5;2 m\n# the end\n",
+           "# x y z radius name\n  1250.5  -2 0\t0.009 é€\n3 4 5 1\n",
+           "x（m）,y,z,radius,name\n１２５０.５,2-,0,0.009,é€\n3,4,5,1\n",
+           "x,y,z,\"radius\n(mm)\",name\n\"1250,5\",-2,0,9,é€\n3,4,5,1000\n", "\xFF\xFE" + utf16(wide, 0),
+           "\xFE\xFF" + utf16(wide, 8), utf16(wide, 0), utf16(wide, 8)}) {
+    SCOPED_TRACE(csv);
+    const Scene scene = load(scene_of(csv));
+    ASSERT_EQ(scene.bodies.size(), 2U);
+    EXPECT_EQ(scene.bodies[0].position, (Position{1250.5, -2, 0}));
+    EXPECT_EQ(scene.bodies[1].position, (Position{3, 4, 5}));
+    EXPECT_EQ(std::get<Sphere>(scene.shapes[scene.bodies[0].shape.index]).radius, 0.009F);
+    EXPECT_EQ(std::get<Sphere>(scene.shapes[scene.bodies[1].shape.index]).radius, 1);
+    EXPECT_THAT(scene.names.bodies, testing::ElementsAre("é€"));
+    EXPECT_THAT(scene.warnings, testing::IsEmpty());
+  }
+}
+
+TEST_F(Tables, CellsReplaceTheTablesKeys) {
+  const Scene scene =
+      load(scene_of("name,East,y,z,material,motion,density (g/cm³),wy (rpm),Note,raduis\n"
+                    "\"a,\"\"b\"\"\",1,2,3,ice,Static,2.5,60,hello\n'=c,4,5,6\nTotal,5,7,9\n",
+                    R"(, "shape": "cube", "friction": 0.2, "mass": 3, "columns": {"east": "x", "Note": null})"));
+  ASSERT_EQ(scene.bodies.size(), 2U);
+  EXPECT_THAT(scene.names.bodies, testing::ElementsAre("a,\"b\"", "=c"));
+  const BodyDefinition& first = scene.bodies[0];
+  EXPECT_TRUE(first.material.friction == 0.03F && first.motion == Motion::Static && first.density == 2500 &&
+              !first.mass);
+  EXPECT_FLOAT_EQ(first.angular_velocity.y, 2 * std::numbers::pi_v<float>);
+  EXPECT_TRUE(scene.bodies[1].material.friction == 0.2F && scene.bodies[1].mass == 3);
+  EXPECT_THAT(scene.warnings,
+              testing::ElementsAre(HasSubstr(R"(did you mean "radius")"), HasSubstr("row 4 looks like")));
+}
+
+TEST_F(Tables, ADoubtNamesItsRowAndCause) {
+  const std::map<std::string, std::string> causes{
+      {"x;y;z;r\n\n1,250;2;3;1", R"(row 3 has "1,250", whose mark may set off decimals or thousands)"},
+      {"x;y;z;r\n1,5;2;3;1\n1.5;2;3;1", R"(row 3 has "1.5", with a decimal point, and row 2 has "1,5")"},
+      {"x;y;z;r\n1,5;2;3;1\n1.500;2;3;1", R"(row 3, column "x": the mark in "1.500")"},
+      {"x,y,z,r\n1,5,2,3,1", "row 2: has 5 cells, and the header has 4"},
+      {"x,y,z,r\n1,,3,1", R"(row 2, column "y": is empty)"},
+      {"x,y,z,r\n1,#REF!,3,1", R"(row 2, column "y": "#REF!" is not a number)"},
+      {"x,y,z,r\n#N/A,2,3,1", R"(row 2, column "x": "#N/A" is not a number)"},
+      {"x,y,z,r\n1,2,3,1\nNaN,NaN,NaN,NaN", R"(row 3, column "x": "NaN" is not a number)"},
+      {"x,y,z,r\n1,2-May,3,1", R"(row 2, column "y": "2-May" is not a number)"},
+      {"x,y,z,r\n1,2,3,-1", R"(row 2, column "r": must be positive)"},
+      {"x,y,z,r\n1,2,3,\"1", "row 2: a quotation mark is never closed"},
+      {"x,y,z (kg),r\n1,2,3,1", R"x(row 1, column "z (kg)": "kg" is not a known unit)x"},
+      {"x,y,z,X\n1,2,3,1", R"(row 1: "x" and "X" are both)"},
+      {"title\nx,y,r\n1,2,3", R"(row 2: the header has no column "z")"},
+      {"1,2,3\n", "no row near the top names the columns"},
+      {"x,y,z\n1,2,3", "row 2: has no radius, diameter or shape"},
+      {"x,y,z,shape\n1,2,3,cub", R"(row 2, column "shape": "shapes" has no "cub"; did you mean "cube"?)"},
+      {"x,y,z,r,qw\n1,2,3,1,1", R"(row 2, column "qx": is missing)"},
+      {"x,y,z,r,qx,qy,qz,qw\n1,2,3,1,0,0,0,5", "tables[0].row[2].orientation: "},
+      {"name,x,y,z,r\na,1,2,3,1\na,4,5,6,1", R"(tables[0].row[3].name: "a" is already used by tables[0].row[2])"},
+      {"PK\x03\x04", "is a workbook"}};
+  for (const auto& [csv, cause] : causes) EXPECT_THAT(cause_of(csv), StartsWith(cause));
+  EXPECT_EQ(load(scene_of("x;y;z;r\n1,250;2;3;1", R"(, "decimal": ",")")).bodies[0].position.x, 1.25);
+  EXPECT_EQ(load(scene_of("x;y;z;r\n1,250;2;3;1", R"(, "decimal": ".")")).bodies[0].position.x, 1250);
+}
+
+TEST_F(Tables, AStateFileReadsBack) {
+  const std::string start =
+      R"({"steps": 20, "bodies": [{"name": "-ground", "motion": "static", "shape": {"type": "plane"}}],
+      "fill": [{"count": 20, "name": "a;b", "shape": {"type": "box", "half_extents": [0.2, 0.3, 0.4]}, "orientation": "random",
+                "angular_velocity_spread": 3, "region": {"min": [0, 0, 0], "max": [4, 4, 4]}}])";
+  SceneWorld ran = make_world(load(start + "}"), {.threads = 1});
+  for (int step = 0; step < 20; ++step) ran.step(1.0F / 60);
+  const std::string command =
+      "cd '" + directory.string() + "' && '" SCREE_PROGRAM "' run scene.json --every 10 --state s.csv >/dev/null";
+  ASSERT_EQ(std::system(command.c_str()), 0);
+
+  const Scene updated = load(start + R"(, "tables": [{"file": "s.csv", "update": true}]})");
+  const Scene added = load(R"({"tables": [{"file": "s.csv", "ids": [1, null], "particle": true, "mass": 1}]})");
+  ASSERT_EQ(added.bodies.size(), 20U);
+  for (std::size_t id = 1; id <= 20; ++id) {
+    for (const BodyDefinition& body : {updated.bodies[id], added.bodies[id - 1]}) {
+      EXPECT_EQ((BodyState{body.position, body.orientation, body.velocity, body.angular_velocity}),
+                ran.world.state(ran.bodies()[id]));
+    }
+  }
+  EXPECT_EQ(load(start + R"(, "tables": [{"file": "s.csv", "update": true, "step": 0}]})").bodies[7].position,
+            load(start + "}").bodies[7].position);
+}
+
+TEST_F(Tables, DamagedTablesGiveAnErrorOrBodies) {
+  const std::string sound = "sep=;\nname;x (mm);y;z;r\n\"a\";1.000,5;(2);3e1;0,5 m\n;4;5;6;1\n";
+  constexpr std::string_view marks = "\"\r\n;,.()[ #e-\xFF\xC3";
+  Random random(2);
+  int read = 0;
+  for (int i = 0; i < 200; ++i) {
+    std::string csv = sound;
+    for (int edit = 0; edit < 2; ++edit)
+      csv.replace(random.below(csv.size()), random.below(3), 1, marks[random.below(marks.size())]);
+    const std::string message = error_of([&] { make_world(load(scene_of(csv)), {.threads = 1}); });
+    read += message == "no error" ? 1 : 0;
+    EXPECT_TRUE(message == "no error" || message.find("tables[0]") != std::string::npos) << message;
+  }
+  EXPECT_GT(read, 0);
+}
+
+}  // namespace
+}  // namespace scree::tools

@@ -1,0 +1,277 @@
+#include "scene/body_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "input/input_file.hpp"
+#include "output/text.hpp"
+#include "scene/geometry_reader.hpp"
+#include "scene/limits.hpp"
+
+namespace scree::tools {
+namespace {
+
+// clang-format off
+enum Column : std::uint8_t {
+  X, Y, Z, Qx, Qy, Qz, Qw, Vx, Vy, Vz, Wx, Wy, Wz,
+  Radius, Diameter, GivenMass, GivenDensity, Friction, Restitution, RollingFriction,
+  Name, ShapeName, MaterialName, MotionName, Id, Step,
+};
+// clang-format on
+
+using enum Dimension;
+constexpr std::array<SheetColumn, Step + 1> columns{{
+    {"x", Length, "|posx|positionx|xpos|xposition|px|points0|", true},
+    {"y", Length, "|posy|positiony|ypos|yposition|py|points1|", true},
+    {"z", Length, "|posz|positionz|zpos|zposition|pz|points2|", true},
+    {"qx", None, "|orientationx|"},
+    {"qy", None, "|orientationy|"},
+    {"qz", None, "|orientationz|"},
+    {"qw", None, "|orientationw|"},
+    {"vx", Speed, "|velx|velocityx|xvelocity|"},
+    {"vy", Speed, "|vely|velocityy|yvelocity|"},
+    {"vz", Speed, "|velz|velocityz|zvelocity|"},
+    {"wx", Spin, "|omegax|angularvelocityx|"},
+    {"wy", Spin, "|omegay|angularvelocityy|"},
+    {"wz", Spin, "|omegaz|angularvelocityz|"},
+    {"radius", Length, "|r|"},
+    {"diameter", Length, "|d|"},
+    {"mass", Mass},
+    {"density", Density},
+    {"friction", None},
+    {"restitution", None},
+    {"rolling_friction", None},
+    {"name"},
+    {"shape"},
+    {"material"},
+    {"motion"},
+    {"id", None},
+    {"step", None},
+}};
+
+std::vector<std::string_view> column_names() {
+  std::vector<std::string_view> names;
+  names.reserve(columns.size());
+  for (const SheetColumn& column : columns) names.push_back(column.name);
+  return names;
+}
+
+/// Turns the rows of a sheet into bodies.
+class RowReader {
+ public:
+  RowReader(const BodyTable& table, const ShapesByName& shapes, const MaterialReader& materials, Scene& scene)
+      : sheet_(table.path, columns, table.options), table_(table), shapes_(shapes), materials_(materials), scene_(scene) {
+    if (table.step && !sheet_.has(Step)) throw Error(R"(has no column "step" to choose from)");
+    if ((table.ids || table.updates) && !sheet_.has(Id)) throw Error(R"(has no column "id", which "ids" and "update" need)");
+    step_ = table.step;
+    while (!table.step && sheet_.has(Step) && sheet_.next()) step_ = std::max(step_, std::optional(whole(Step)));
+    for (const std::string& warning : sheet_.warnings()) warn(warning);
+  }
+
+  void add_bodies(std::uint64_t most) {
+    std::uint64_t count = 0;
+    while (next()) ++count;
+    if (count > most) throw Error("has " + count_text(count) + " rows, and a scene may have at most " + count_text(limits::bodies) + " bodies");
+    if (count == 0) has_no_rows();
+    scene_.bodies.reserve(scene_.bodies.size() + count);
+    ScenePlaces::Table& place = scene_.places.tables.emplace_back(ScenePlaces::Table{table_.place, scene_.bodies.size()});
+    while (next()) {
+      BodyDefinition body = table_.body;
+      read_state(body);
+      read_properties(body);
+      body.shape = shape();
+      scene_.bodies.push_back(body);
+      place.rows.push_back(static_cast<std::uint32_t>(sheet_.row()));
+      if (const std::string_view given = name(); !given.empty()) scene_.name_last_body(std::string(given));
+    }
+  }
+
+  void update_bodies() {
+    std::vector<bool> is_updated(scene_.bodies.size());
+    while (next()) {
+      if (whole(Id) >= static_cast<double>(is_updated.size()))
+        sheet_.fail(Id, "the scene has only " + count_text(is_updated.size()) + " bodies, with ids from 0");
+      const auto id = static_cast<std::size_t>(whole(Id));
+      if (is_updated[id]) sheet_.fail(Id, "an earlier row has this id");
+      if (const std::string_view own = name_at(scene_.names.bodies, id); !name().empty() && name() != trimmed(own))
+        sheet_.fail(Name, "body " + number_text(id) + " of the scene " + (own.empty() ? "has no name" : "is " + in_quotes(own)));
+      is_updated[id] = true;
+      BodyDefinition& body = scene_.bodies[id];
+      read_state(body);
+      read_properties(body);
+      body.shape = given_shape().value_or(body.shape);
+    }
+    if (std::ranges::count(is_updated, true) == 0) has_no_rows();
+  }
+
+ private:
+  void warn(const std::string& text) { scene_.warnings.push_back(table_.place + ": " + table_.path.string() + ": " + text); }
+
+  void has_no_rows() {
+    if (table_.step || table_.ids) throw Error(R"(has no row with the "step" and "ids" that are asked for)");
+    warn("has no rows below its header");
+  }
+
+  bool next() {
+    while (sheet_.next()) {
+      if (step_ && whole(Step) != *step_) continue;
+      if (!table_.ids || (whole(Id) >= (*table_.ids)[0] && whole(Id) <= (*table_.ids)[1])) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] double whole(Column column) const {
+    const double value = sheet_.number(column).value_or(-1);
+    if (value < 0 || value != std::floor(value)) fail_expecting(column, "a whole number");
+    return value;
+  }
+
+  [[nodiscard]] std::optional<float> real(Column column) const {
+    const std::optional<double> value = sheet_.number(column);
+    return value ? std::optional(static_cast<float>(*value)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<float> positive(Column column) const {
+    const std::optional<float> value = real(column);
+    if (value && *value < std::numeric_limits<float>::min()) fail_expecting(column, "positive");
+    return value;
+  }
+
+  [[noreturn]] void fail_expecting(Column column, const std::string& wanted) const {
+    sheet_.fail(column, "must be " + wanted + ", got " + in_quotes(sheet_.text(column)));
+  }
+
+  /// Without the apostrophe that keeps a spreadsheet from taking it for a formula.
+  [[nodiscard]] std::string_view name() const {
+    const std::string_view text = sheet_.text(Name);
+    return text.starts_with('\'') && text.find_first_of("=+-@", 1) == 1 ? text.substr(1) : text;
+  }
+
+  void read_state(BodyDefinition& body) const {
+    body.position = {sheet_.number(X).value_or(0), sheet_.number(Y).value_or(0), sheet_.number(Z).value_or(0)};
+    const auto vector = [&](Column x, Column y, Column z, const Vec3& usual) {
+      return Vec3{real(x).value_or(usual.x), real(y).value_or(usual.y), real(z).value_or(usual.z)};
+    };
+    body.velocity = vector(Vx, Vy, Vz, body.velocity);
+    body.angular_velocity = vector(Wx, Wy, Wz, body.angular_velocity);
+
+    constexpr std::array parts{Qx, Qy, Qz, Qw};
+    const auto is_empty = [&](Column column) { return sheet_.text(column).empty(); };
+    if (std::ranges::all_of(parts, is_empty)) return;
+    if (const auto* const missing = std::ranges::find_if(parts, is_empty); missing != parts.end())
+      sheet_.fail(*missing, "is missing, and an orientation needs all of qx, qy, qz and qw");
+    const Vec3 axis = vector(Qx, Qy, Qz, {});
+    body.orientation = {axis.x, axis.y, axis.z, real(Qw).value_or(1)};
+  }
+
+  void read_properties(BodyDefinition& body) const {
+    if (const std::string_view material = sheet_.text(MaterialName); !material.empty()) {
+      try {
+        body.material = materials_.named(material);
+      } catch (const Error& error) {
+        sheet_.fail(MaterialName, error.what());
+      }
+    }
+    for (const auto& [column, coefficient] : {std::pair{Friction, &Material::friction}, {Restitution, &Material::restitution}, {RollingFriction, &Material::rolling_friction}}) {
+      const float value = body.material.*coefficient = real(column).value_or(body.material.*coefficient);
+      if (value < 0 || (column == Restitution && value > 1)) fail_expecting(column, column == Restitution ? "from 0 to 1" : "0 or more");
+    }
+    const std::optional<float> mass = positive(GivenMass);
+    const std::optional<float> density = positive(GivenDensity);
+    if (mass && density) sheet_.fail(GivenMass, R"(the row has a density too; give one of them, or leave one out in "columns")");
+    if (mass || density) {
+      body.mass = mass;
+      body.density = density;
+    }
+    const std::string motion = lower_case(narrowed(sheet_.text(MotionName)));
+    if (motion.empty()) return;
+    if (motion != "dynamic" && motion != "static" && motion != "kinematic") fail_expecting(MotionName, "dynamic, static or kinematic");
+    body.motion = motion == "static" ? Motion::Static : motion == "kinematic" ? Motion::Kinematic : Motion::Dynamic;
+  }
+
+  std::optional<ShapeId> given_shape() {
+    std::optional<float> radius = positive(Radius);
+    if (const std::optional<float> diameter = positive(Diameter)) {
+      if (radius && std::abs(2 * *radius - *diameter) > 1e-3F * *diameter) sheet_.fail(Diameter, "is not twice the row's radius");
+      radius = *diameter / 2;
+    }
+    const std::string_view shape_name = sheet_.text(ShapeName);
+    if (radius) {
+      if (!shape_name.empty() && lower_case(shape_name) != "sphere") sheet_.fail(ShapeName, "the row also has a size, which makes it a sphere; give one of them");
+      return sphere(*radius);
+    }
+    if (shape_name.empty()) return std::nullopt;
+    if (const auto found = shapes_.find(shape_name); found != shapes_.end()) return found->second;
+    std::vector<std::string_view> names;
+    names.reserve(shapes_.size());
+    for (const auto& [known, id] : shapes_) names.push_back(known);
+    sheet_.fail(ShapeName, "\"shapes\" has no " + in_quotes(shape_name) + suggestion(shape_name, names));
+  }
+
+  ShapeId shape() {
+    if (const std::optional<ShapeId> given = given_shape()) return *given;
+    if (table_.has_shape) return table_.body.shape;
+    throw Error("row " + number_text(sheet_.row()) + R"(: has no radius, diameter or shape, and the table has no "shape")");
+  }
+
+  ShapeId sphere(float radius) {
+    const auto [entry, is_new] = spheres_.try_emplace(radius);
+    if (is_new) {
+      entry->second = scene_.add_shape(Sphere{radius});
+      scene_.places.shapes.push_back(table_.place + ", row " + number_text(sheet_.row()));
+    }
+    return entry->second;
+  }
+
+  Sheet sheet_;
+  const BodyTable& table_;
+  const ShapesByName& shapes_;
+  const MaterialReader& materials_;
+  Scene& scene_;
+  std::optional<double> step_;
+  std::map<float, ShapeId> spheres_;
+};
+
+}  // namespace
+
+BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& directory) {
+  BodyTable table{.place = object.place(), .path = path_in(directory, object.at("file"))};
+  if (const auto mark = object.find("decimal")) table.options.decimal_mark = mark->choice({".", ","})[0];
+  if (const auto update = object.find("update")) table.updates = update->boolean();
+  constexpr std::uint64_t largest = std::uint64_t{1} << 53;
+  if (const auto step = object.find("step")) table.step = static_cast<double>(step->whole(0, largest));
+  if (const auto ids = object.find("ids")) {
+    const auto [first, last] = ids->pair("the first and the last id, or null for no last");
+    table.ids = {static_cast<double>(first.whole(0, largest)), static_cast<double>(last.is(JsonKind::Null) ? largest : last.whole(0, largest))};
+  }
+  if (const auto headings = object.find("columns")) {
+    const std::vector<std::string_view> names = column_names();
+    for (const JsonValue member : headings->expect(JsonKind::Object)) {
+      const auto [entry, is_new] = table.options.headings.try_emplace(std::string(member.key()));
+      if (!is_new) member.fail("is given twice");
+      if (member.is(JsonKind::Null)) continue;
+      const auto found = std::ranges::find(names, member.string());
+      if (found == names.end()) member.fail("there is no column " + in_quotes(member.string()) + suggestion(member.string(), names));
+      entry->second = static_cast<std::size_t>(found - names.begin());
+    }
+  }
+  return table;
+}
+
+void apply_table(const BodyTable& table, std::uint64_t most, const ShapesByName& shapes, const MaterialReader& materials,
+                 Scene& scene) {
+  scene.places.shape_files.push_back(table.path);
+  try {
+    RowReader rows(table, shapes, materials, scene);
+    if (table.updates) {
+      rows.update_bodies();
+    } else {
+      rows.add_bodies(most);
+    }
+  } catch (const Error& error) {
+    throw Error(table.place + ": " + table.path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace scree::tools
