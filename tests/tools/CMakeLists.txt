@@ -5,16 +5,24 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 scree_add_test(tools_tests
-  SOURCES bad_scene_test.cpp fill_test.cpp mesh_file_test.cpp output_test.cpp pouring_test.cpp program_test.cpp
-          scene_file_test.cpp
+  SOURCES bad_scene_test.cpp fill_test.cpp mesh_file_test.cpp pouring_test.cpp scene_file_test.cpp
           scene_joints_test.cpp scenery_test.cpp table_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
-target_compile_definitions(tools_tests PRIVATE
-  SCREE_PROGRAM="$<TARGET_FILE:scree_cli>" SCREE_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
-add_dependencies(tools_tests scree_cli)
-if(NOT MSVC)
-  # The work is done in the libraries, and these files compile in half the time.
-  target_compile_options(tools_tests PRIVATE -O0)
+scree_add_test(run_tests
+  SOURCES output_test.cpp program_test.cpp results_test.cpp resume_test.cpp
+  LIBRARIES scree_run nlohmann_json::nlohmann_json)
+foreach(tests tools_tests run_tests)
+  target_compile_definitions(${tests} PRIVATE
+    SCREE_PROGRAM="$<TARGET_FILE:scree_cli>" SCREE_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+  add_dependencies(${tests} scree_cli)
+endforeach()
+
+# Debian's python3-vtk9 serves only the system's own Python.
+find_program(SCREE_VTK_PYTHON python3 HINTS /usr/bin DOC "The Python that has VTK, for reading --vtk back")
+if(SCREE_VTK_PYTHON AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME Vtk.ReadsTheSeriesBack
+    COMMAND ${SCREE_VTK_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/vtk_test.py $<TARGET_FILE:scree_cli>)
+  set_tests_properties(Vtk.ReadsTheSeriesBack PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 add_test(NAME FirstProgram.LeavesTheCrateOnTheGround COMMAND first_program)

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "output/output_file.hpp"
 #include "output/text.hpp"
 #include "run/step_times.hpp"
@@ -27,10 +29,36 @@ TEST(Text, CountsAreGrouped) {
 
 TEST(StepTimes, PercentileIsTheNearestRank) {
   for (const auto& [steps, rank] : {std::pair{1, 1}, {99, 99}, {100, 99}, {101, 100}, {300, 297}}) {
-    StepTimes times(steps);
+    StepTimes times;
     for (int step = 0; step < steps; ++step) times.add(step * 7 % steps + 1, {});
     EXPECT_EQ(times.p99(), rank);
     EXPECT_EQ(times.mean(), (steps + 1) / 2.0);
+  }
+}
+
+TEST(StepTimes, PercentileOfManyIsWithinAThousandth) {
+  std::mt19937 random(1);
+  std::vector<double> all(100'000);
+  StepTimes times;
+  for (double& seconds : all) times.add(seconds = std::lognormal_distribution<>(-7, 1)(random), {});
+  const double selected = percentile_99(all);
+  std::ranges::sort(all);
+  EXPECT_EQ(selected, all[98'999]);
+  EXPECT_GE(times.p99(), selected);
+  EXPECT_LE(times.p99(), selected * 1.001);
+}
+
+TEST_F(Output, PublishedFileIsCutBackUnlessItIsCommitted) {
+  for (const bool commits : {false, true}) {
+    {
+      OutputFile file(write("out", "old"));
+      file.write("one");
+      file.publish();
+      EXPECT_EQ(read("out"), "one");
+      file.write("two");
+      if (commits) file.commit();
+    }
+    EXPECT_EQ(read("out"), commits ? "onetwo" : "one");
   }
 }
 

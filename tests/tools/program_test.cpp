@@ -1,14 +1,7 @@
-// Drives the built program through a shell, as a user's script would.
-#include <sys/wait.h>
-#include <unistd.h>
+#include "tools/program.hpp"
 
-#include <chrono>
 #include <cmath>
-#include <csignal>
 #include <nlohmann/json.hpp>
-#include <thread>
-
-#include "tools/scratch.hpp"
 
 namespace scree::tools {
 namespace {
@@ -18,51 +11,6 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 constexpr const char* header = "step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz\n";
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> pieces;
-  std::istringstream stream(text);
-  for (std::string piece; std::getline(stream, piece, separator);) pieces.push_back(piece);
-  return pieces;
-}
-
-class Program : public ScratchTest {
- protected:
-  void SetUp() override {
-    ScratchTest::SetUp();
-    write("drop.json", R"({"steps": 5, "dt": 0.1, "bodies": [
-      {"name": "=a,b", "motion": "static", "shape": {"type": "plane"}},
-      {"shape": {"type": "sphere", "radius": 0.5}, "position": [0, 100, 0]}]})");
-  }
-
-  pid_t start(const std::string& arguments, const std::string& preparation = "") {
-    const std::string command = preparation + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments;
-    const pid_t child = fork();
-    if (child == 0) {
-      std::signal(SIGINT, SIG_DFL);  // a test run in the background inherits it ignored
-      if (chdir(directory.c_str()) == 0) execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
-      _exit(127);
-    }
-    return child;
-  }
-
-  /// The exit status, or minus the signal that ended it.
-  static int wait_for(pid_t child) {
-    int status = 0;
-    waitpid(child, &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-  }
-
-  int scree(const std::string& arguments) { return wait_for(start(arguments)); }
-
-  std::string usage_error(const std::string& arguments) {
-    EXPECT_EQ(scree(arguments), 2) << arguments;
-    EXPECT_EQ(read("out"), "");
-    return read("errors");
-  }
-
-  const std::string run_mixed_scene = "run '" + version_1_scene.string() + "' --steps 40 ";
-};
 
 TEST_F(Program, EventsTellTheStoryOfAFall) {
   write("fall.json", R"({"steps": 180, "materials": {"clay": {}}, "bodies": [
@@ -218,10 +166,10 @@ TEST_F(Program, BadUsageExitsWithTwoAndNamesTheFlag) {
   EXPECT_THAT(usage_error("run drop.json --thread 2"), HasSubstr(R"(did you mean "--threads"?)"));
   EXPECT_THAT(usage_error("run drop.json --isa avx"), HasSubstr(R"(did you mean "avx2"?)"));
   EXPECT_THAT(usage_error("run drop.json --every 2"), HasSubstr("--every requires --state"));
-  EXPECT_THAT(usage_error("run drop.json --save a.snap"), HasSubstr("--save: snapshots are not supported"));
+  EXPECT_THAT(usage_error("run drop.json --checkpoint-every 2"), HasSubstr("--checkpoint-every requires --save"));
   for (const std::string flags :
        {"--steps -1", "--steps 2.5", "--steps 1e30", "--dt 0", "--dt nan", "--dt 1/0", "--dt 0,1", "--substeps 0",
-        "--threads many", "--threads 99999", "--state ''", "--state --quiet"}) {
+        "--threads many", "--threads 99999", "--state ''", "--state --quiet", "--checkpoint-every 0", "--keep-contacts maybe"}) {
     EXPECT_THAT(usage_error("run drop.json " + flags), StartsWith("scree: " + flags.substr(0, flags.find(' ')) + ": "));
   }
 }
@@ -231,6 +179,13 @@ TEST_F(Program, BadOutputsAreRefusedBeforeTheRun) {
   EXPECT_THAT(usage_error(endless + "--state s.csv --stats none/s.json"), HasSubstr("none/s.json: cannot be written"));
   EXPECT_THAT(usage_error(endless + "--stats ./drop.json"), HasSubstr("would overwrite the scene"));
   EXPECT_THAT(usage_error(endless + "--stats a --trace a"), HasSubstr("would overwrite --stats"));
+  EXPECT_THAT(usage_error(endless + "--save none/a.snap"), HasSubstr("none/a.snap: cannot be written"));
+  EXPECT_THAT(usage_error(endless + "--save drop.json"), HasSubstr("would overwrite the scene"));
+  EXPECT_THAT(usage_error(endless + "--save a --log a"), HasSubstr("would overwrite --log"));
+  EXPECT_THAT(usage_error(endless + "--save - --log -"), HasSubstr("only one output"));
+  EXPECT_THAT(usage_error(endless + "--save - --checkpoint-every 1"), HasSubstr("not a file that can be replaced"));
+  EXPECT_THAT(usage_error(endless + "--vtk /dev/null"), HasSubstr("it is not a directory"));
+  EXPECT_THAT(usage_error(endless + "--vtk new --stats none/s.json"), HasSubstr("cannot be written"));
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out"));
 
   write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n");
@@ -250,19 +205,24 @@ TEST_F(Program, BadSceneLeavesEarlierOutputsWhole) {
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv"));
 }
 
-TEST_F(Program, StateThatOverflowsIsAFailure) {
-  write("s.csv", "earlier");
-  write("drop.json", R"({"gravity": [0, 1e18, 0], "dt": 1e9, "steps": 3,
-    "bodies": [{"name": "rocket", "gravity_scale": 1e18, "shape": {"type": "sphere", "radius": 1}}]})");
-  EXPECT_EQ(scree("run drop.json --state s.csv"), 1);
-  EXPECT_THAT(read("errors"), HasSubstr(R"(body 0 ("rocket") is not finite)"));
-  EXPECT_EQ(read("s.csv"), "earlier");
+TEST_F(Program, BodyThatOverflowsIsNamedAndTheRunGoesOn) {
+  write("drop.json", R"({"gravity": [0, 1e18, 0], "dt": 1e9, "steps": 3, "sleep": false, "bodies": [
+    {"gravity_scale": 0, "velocity": [1e-9, 0, 0], "position": [5, 0, 0], "shape": {"type": "sphere", "radius": 1}},
+    {"name": "rocket", "gravity_scale": 1e18, "shape": {"type": "sphere", "radius": 1}}]})");
+  ASSERT_EQ(scree("run drop.json --state s.csv --events e.csv --stats s.json"), 0);
+  EXPECT_THAT(split(read("errors"), '\n'),
+              ElementsAre(HasSubstr(R"(step 1: the state of body 1 ("rocket") is not finite)")));
+  EXPECT_THAT(read("e.csv"), HasSubstr("\n1,set_aside,1,rocket,"));
+  EXPECT_EQ(nlohmann::json::parse(read("s.json")).at("set_aside"), 1);
+  const std::vector<std::string> rows = split(read("s.csv"), '\n');
+  EXPECT_NEAR(std::stod(split(rows.at(1), ',').at(3)), 8, 1e-4);
+  EXPECT_EQ(rows.at(2), "3,1,rocket,0,0,0,0,0,0,1,0,0,0,0,0,0");
 }
 
 TEST_F(Program, FailedWriteLeavesAllEarlierOutputsWhole) {
   write("s.csv", "earlier");
   write("s.json", "earlier");
-  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --stats s.json", "trap '' XFSZ; ulimit -f 8; ")), 1);
+  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --stats s.json", "ulimit -f 8; ")), 1);
   EXPECT_THAT(read("errors"), HasSubstr("s.csv: writing failed"));
   EXPECT_EQ(read("s.csv") + read("s.json"), "earlierearlier");
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv", "s.json"));
@@ -271,10 +231,7 @@ TEST_F(Program, FailedWriteLeavesAllEarlierOutputsWhole) {
 TEST_F(Program, InterruptLeavesNoTemporaryFile) {
   write("s.csv", "earlier");
   const pid_t child = start("run drop.json --steps 1e9 --state s.csv");
-  const auto is_writing = [&] { return file_names().begin()->ends_with(".tmp"); };
-  for (int attempt = 0; attempt < 30'000 && !is_writing(); ++attempt)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  EXPECT_TRUE(is_writing());
+  EXPECT_TRUE(eventually([&] { return !temporaries().empty(); }));
   kill(child, SIGINT);
   EXPECT_EQ(wait_for(child), -SIGINT);
   EXPECT_EQ(read("s.csv"), "earlier");

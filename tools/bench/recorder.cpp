@@ -9,10 +9,7 @@ namespace scree::tools::bench {
 
 void Recorder::record(Workload workload, Isa isa) {
   const bool is_first = sums_.repeat_ms.empty();  // every repeat ends in the same state, so one is judged
-  if (is_first) {
-    sums_.steps = workload.scene.steps;
-    times_ = StepTimes(sums_.steps * repeats_);
-  }
+  if (is_first) sums_.steps = workload.scene.steps;
   const Judge judge(workload.scene, is_first ? workload.quality : QualityRules{});
   CountingMemory memory;
   std::vector<BodyState> states;

@@ -12,8 +12,8 @@ namespace scree::tools::bench {
 /// Times the repeats of one measurement.
 class Recorder {
  public:
-  Recorder(std::string scene, std::size_t bodies, int threads, int repeats)
-      : sums_{.scene = std::move(scene), .bodies = bodies, .threads = threads}, repeats_(repeats) {}
+  Recorder(std::string scene, std::size_t bodies, int threads)
+      : sums_{.scene = std::move(scene), .bodies = bodies, .threads = threads} {}
 
   [[nodiscard]] std::size_t bodies() const { return sums_.bodies; }
   [[nodiscard]] int threads() const { return sums_.threads; }
@@ -28,8 +28,7 @@ class Recorder {
   void time_steps(Simulation& simulation);
 
   Measurement sums_;  ///< its counts are summed over all steps
-  int repeats_;
-  StepTimes times_{0};
+  StepTimes times_;
 };
 
 }  // namespace scree::tools::bench

@@ -117,7 +117,7 @@ class Plan {
     });
     rows_.emplace_back(scaling, static_cast<std::size_t>(same - runs_.begin()));
     if (same == runs_.end()) {
-      runs_.push_back({&subject, wanted, Recorder(subject.name, bodies, threads, study_->repeats)});
+      runs_.push_back({&subject, wanted, Recorder(subject.name, bodies, threads)});
     }
   }
 

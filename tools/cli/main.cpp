@@ -1,5 +1,6 @@
 // The command line. CLI11 is slow to compile, so this is the one file that includes it.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -10,6 +11,7 @@
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
+#include "run/diff.hpp"
 #include "run/output_kinds.hpp"
 #include "run/run.hpp"
 #include "scene/limits.hpp"
@@ -19,6 +21,19 @@ namespace {
 
 constexpr int exit_failure = 1;
 constexpr int exit_bad_input = 2;
+
+/// Thrown by a command that has said all that it has to.
+struct ExitStatus {
+  int status;
+};
+
+/// A shell stops its script only if the signal ended the program.
+[[noreturn]] void end_by_signal(int signal) {
+  std::fflush(stdout);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  throw ExitStatus{128 + signal};  // the first process of a container outlives it
+}
 
 /// Adds a flag whose value goes to `take(flag, text)`, which checks it.
 template <class Taker>
@@ -39,11 +54,13 @@ CLI::Option* add_output(CLI::App& command, const char* flag, const char* value_n
 }
 
 void add_run_command(CLI::App& program) {
-  CLI::App& command = *program.add_subcommand("run", "Simulate a scene file");
+  CLI::App& command = *program.add_subcommand("run", "Simulate a scene file, or resume from a snapshot");
   const auto options = std::make_shared<RunOptions>();
   RunOptions& chosen = *options;
-  add_value(command, "SCENE", "FILE", "The scene, in JSON", [&](auto, auto& text) { chosen.scene = text; })->required();
-  add_value(command, "--steps", "N", "How many steps to take; 0 gives the starting state [the scene's, or 300]",
+  add_value(command, "SCENE", "FILE", "A scene file in JSON or glTF, or a snapshot", [&](auto, auto& text) {
+    chosen.scene = text;
+  })->required();
+  add_value(command, "--steps", "N", "How many steps to take; 0 gives the starting state [the scene's, or those left]",
             [&](auto flag, auto& text) { chosen.steps = whole_flag(flag, text, 0, limits::steps); });
   add_value(command, "--dt", "S", "Seconds a step, such as 0.01 or 1/120 [the scene's, or 1/60]",
             [&](auto flag, auto& text) { chosen.dt = real_flag(flag, text, limits::least_dt, limits::most_dt); });
@@ -60,16 +77,39 @@ void add_run_command(CLI::App& program) {
     add_value(command, kind.flag, kind.value_name, kind.help,
               [&](auto flag, auto& text) { chosen.outputs[flag] = output_path(flag, text); });
   }
-  add_value(command, "--every", "K", "Write states and contacts at steps 0, K, 2K, ... and the last",
+  add_value(command, "--every", "K", "Write states, contacts and time series at steps 0, K, 2K, ... and the last",
             [&](auto flag, auto& text) { chosen.every = whole_flag(flag, text, 1, limits::steps); });
-  add_value(command, "--save", "OUT.snap", "", [](const std::string& flag, auto&) {
-    throw Error(flag + ": snapshots are not supported yet");
-  })->group("");
+  add_output(command, "--save", "OUT.snap", "Save a snapshot to resume from, at the end or on Ctrl-C", chosen.save);
+  add_value(command, "--checkpoint-every", "K", "Also save at steps K, 2K, ...",
+            [&](auto flag, auto& text) { chosen.checkpoint_every = whole_flag(flag, text, 1, limits::steps); });
+  command.add_flag_callback(
+      "--append", [&] { chosen.append = true; }, "In a resumed run, carry on the CSV files that are there");
+  add_value(command, "--keep-contacts", "yes|no",
+            "Record contacts for the outputs of a resumed run, which slows the step [yes with --save]",
+            [&](const std::string& flag, const std::string& text) {
+              if (text != "yes" && text != "no") throw Error(flag + ": must be yes or no, got " + in_quotes(text));
+              chosen.keep_contacts = text == "yes";
+            });
   command.add_flag_callback(
       "-q,--quiet", [&] { chosen.quiet = true; }, "Print no progress bar and no summary");
   command.footer(
       "An output named - goes to standard output.\nExit status: 0 done, 2 bad input or usage, 1 any other failure.");
-  command.callback([options] { run(*options); });
+  command.callback([options] {
+    if (const int signal = run(*options); signal != 0) end_by_signal(signal);
+  });
+}
+
+void add_diff_command(CLI::App& program) {
+  CLI::App& command = *program.add_subcommand("diff", "Find the first step, body and field in which two runs differ");
+  const auto files = std::make_shared<std::array<std::string, 2>>();
+  command.add_option("A", (*files)[0], "A snapshot or a --state file")->type_name("FILE")->required();
+  command.add_option("B", (*files)[1], "Another, of either kind")->type_name("FILE")->required();
+  command.footer("Exit status: 0 the same, 1 different, 2 bad input or usage.");
+  command.callback([files] {
+    const Comparison comparison = compare_states((*files)[0], (*files)[1]);
+    std::fputs(comparison.text.c_str(), stdout);
+    if (!comparison.same) throw ExitStatus{exit_failure};
+  });
 }
 
 void add_bench_command(CLI::App& program) {
@@ -138,6 +178,7 @@ void parse_and_run(int count, char** arguments) {
   program.require_subcommand(1);
   add_run_command(program);
   program.add_subcommand("view", "Show a scene in a window, or write pictures of it");
+  add_diff_command(program);
   add_bench_command(program);
   try {
     program.parse(count, arguments);
@@ -159,9 +200,12 @@ int report(const char* cause, int status) {
 
 int main(int count, char** arguments) {
   using namespace scree::tools;
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported as a full disk is
   try {
     parse_and_run(count, arguments);
     return 0;
+  } catch (const ExitStatus& exit) {
+    return exit.status;
   } catch (const scree::Error& error) {
     return report(error.what(), exit_bad_input);
   } catch (const std::bad_alloc&) {

@@ -4,10 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <system_error>
 #include <utility>
 
@@ -17,55 +14,6 @@ namespace scree::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGABRT, SIGXCPU, SIGXFSZ};
-
-// A signal handler can reach only globals, and may take no lock.
-std::array<std::atomic<const char*>, 16> temporaries;
-
-extern "C" void remove_temporaries_and_stop(int signal) {
-  for (const auto& slot : temporaries) {
-    if (const char* path = slot.load()) unlink(path);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void swap_temporary(const char* from, const char* to) {
-  for (auto& slot : temporaries) {
-    const char* expected = from;
-    if (slot.compare_exchange_strong(expected, to)) return;
-  }
-}
-
-void remove_on_signal(const char* path) {
-  swap_temporary(nullptr, path);
-  for (const int signal : stop_signals) {
-    // A signal that the caller ignores, as nohup does, stays ignored.
-    if (std::signal(signal, remove_temporaries_and_stop) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
-
-/// Makes a signal wait while a file exists that the handler does not know of yet.
-class StopSignalsHeld {
- public:
-  StopSignalsHeld() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : stop_signals) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  StopSignalsHeld(const StopSignalsHeld&) = delete;
-  StopSignalsHeld& operator=(const StopSignalsHeld&) = delete;
-  ~StopSignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
-[[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
-  throw Error(path.string() + ": cannot be written: " + cause);
-}
 
 std::string last_cause() { return std::generic_category().message(errno); }
 
@@ -82,7 +30,7 @@ fs::path follow_links(const fs::path& path) {
   fs::path target = path;
   std::error_code ignored;
   for (int links = 0; fs::is_symlink(target, ignored); ++links) {
-    if (links == most_links) refuse(path, std::generic_category().message(ELOOP));
+    if (links == most_links) refuse_output(path, std::generic_category().message(ELOOP));
     target = target.parent_path() / fs::read_symlink(target);
   }
   return target;
@@ -98,7 +46,24 @@ bool same_file(const fs::path& a, const fs::path& b) {
   return resolved(a) == resolved(b) && !error;
 }
 
+/// A rename survives a power cut only once its directory is on the disk. Not every file system can say so.
+void sync_directory_of(const fs::path& file) {
+  const int directory = open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (directory < 0) return;
+  fsync(directory);
+  close(directory);
+}
+
 }  // namespace
+
+void refuse_output(const fs::path& path, const std::string& cause) {
+  throw Error(path.string() + ": cannot be written: " + cause);
+}
+
+void fail_writing(const fs::path& path) {
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), path.string() + ": writing failed");
+}
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
   std::error_code ignored;
@@ -107,31 +72,32 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     // Opening it again by name would truncate a file that the shell is appending to.
     stream_ = fdopen(dup(is_standard_output_ ? STDOUT_FILENO : STDERR_FILENO), "wb");
   } else if (fs::is_directory(path_, ignored)) {
-    refuse(path_, "it is a directory");
+    refuse_output(path_, "it is a directory");
   } else if (fs::is_other(path_, ignored)) {
     stream_ = std::fopen(path_.c_str(), "wb");
   } else {
     open_temporary();
   }
-  if (stream_ == nullptr) refuse(path_, last_cause());
+  if (stream_ == nullptr) refuse_output(path_, last_cause());
 }
 
 void OutputFile::open_temporary() {
   target_ = follow_links(path_);
-  if (!target_.has_filename()) refuse(path_, "it has no file name");
+  if (!target_.has_filename()) refuse_output(path_, "it has no file name");
   struct stat earlier {};
   const bool exists = stat(target_.c_str(), &earlier) == 0;
-  if (exists ? access(target_.c_str(), W_OK) != 0 : errno != ENOENT) refuse(path_, last_cause());
+  if (exists ? access(target_.c_str(), W_OK) != 0 : errno != ENOENT) refuse_output(path_, last_cause());
 
   const std::string stem = (target_.parent_path() / ".scree-").string() + std::to_string(getpid()) + "-";
   for (int attempt = 0; stream_ == nullptr; ++attempt) {
-    temporary_ = stem + std::to_string(attempt) + ".tmp";
+    temporary_path_ = stem + std::to_string(attempt) + ".tmp";
     const StopSignalsHeld held;
-    stream_ = std::fopen(temporary_.c_str(), "wbx");
+    stream_ = std::fopen(temporary_path_.c_str(), "wbx");
     if (stream_ != nullptr) {
-      remove_on_signal(temporary_.c_str());
+      temporary_.path = temporary_path_.c_str();
+      remove_on_signal(temporary_);
     } else if (errno != EEXIST) {
-      refuse(path_, errno == ENOENT ? "its directory does not exist" : last_cause());
+      refuse_output(path_, errno == ENOENT ? "its directory does not exist" : last_cause());
     }
   }
   if (exists) fchmod(fileno(stream_), earlier.st_mode & 0777);
@@ -139,33 +105,47 @@ void OutputFile::open_temporary() {
 
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) std::fclose(stream_);
-  if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
-  swap_temporary(temporary_.c_str(), nullptr);
+  std::error_code ignored;
+  if (published_size_) fs::resize_file(target_, *published_size_, ignored);
+  if (temporary_path_.empty()) return;
+  temporary_.remove();
+  forget(temporary_);
 }
 
 void OutputFile::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail();
+  if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail_writing(path_);
+}
+
+void OutputFile::flush() {
+  if (std::fflush(stream_) != 0) fail_writing(path_);
+  if (replaces_a_file() && fsync(fileno(stream_)) != 0 && errno != EINVAL) fail_writing(path_);
+}
+
+void OutputFile::rename_temporary() {
+  if (temporary_path_.empty()) return;
+  if (std::rename(temporary_path_.c_str(), target_.c_str()) != 0) fail_writing(path_);
+  forget(temporary_);
+  temporary_path_.clear();
+  sync_directory_of(target_);
+}
+
+void OutputFile::publish() {
+  if (!replaces_a_file()) return;
+  flush();
+  rename_temporary();
+  published_size_ = ftello(stream_);
 }
 
 void OutputFile::finish() {
   if (stream_ == nullptr) return;
-  if (std::fflush(stream_) != 0) fail();
-  if (!temporary_.empty() && fsync(fileno(stream_)) != 0 && errno != EINVAL) fail();
-  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
+  flush();
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_writing(path_);
 }
 
 void OutputFile::commit() {
   finish();
-  if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  swap_temporary(temporary_.c_str(), nullptr);
-  temporary_.clear();
-}
-
-void OutputFile::fail() const {
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), path_.string() + ": writing failed");
+  rename_temporary();
+  published_size_.reset();
 }
 
 void check_distinct(const std::vector<FileRole>& inputs, const std::vector<FileRole>& outputs) {

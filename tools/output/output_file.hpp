@@ -1,11 +1,15 @@
 // A result file that appears whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "output/temporaries.hpp"
 
 namespace scree::tools {
 
@@ -22,23 +26,37 @@ class OutputFile {
 
   /// Buffered. This and the calls below throw `std::system_error` when, say, the disk is full.
   void write(std::string_view text);
+  /// Replaces the target with what has been written so far, and goes on writing there. If there is then no `commit`,
+  /// the destructor cuts the file back to this point.
+  void publish();
   /// Puts everything on the disk. Finish all of a run's outputs before committing any, so that they fail together.
   void finish();
   /// Finishes, if that is still to do, and replaces the target.
   void commit();
 
   [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
+  /// False if it is written directly.
+  [[nodiscard]] bool replaces_a_file() const { return !target_.empty(); }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
   void open_temporary();
-  [[noreturn]] void fail() const;
+  void flush();
+  void rename_temporary();
 
   std::filesystem::path path_;
   std::filesystem::path target_;
-  std::string temporary_;  ///< empty when writing directly
+  std::string temporary_path_;  ///< empty when writing directly, and once it has been renamed
+  Temporary temporary_;
+  std::optional<std::uintmax_t> published_size_;
   std::FILE* stream_ = nullptr;
   bool is_standard_output_ = false;
 };
+
+/// Throws `Error`, for an output that cannot be opened.
+[[noreturn]] void refuse_output(const std::filesystem::path& path, const std::string& cause);
+/// Throws `std::system_error`, with the cause that `errno` holds.
+[[noreturn]] void fail_writing(const std::filesystem::path& path);
 
 /// A file that a command reads or writes, and what the user knows it as: "the scene" or "--state".
 struct FileRole {

@@ -1,13 +1,26 @@
 scree_add_tool_library(scree_run
   SOURCES
+    choose_reports.cpp
+    csv_output.cpp
+    csv_records.cpp
+    diff.cpp
     event_files.cpp
+    log_file.cpp
+    measures.cpp
+    messages.cpp
     open_scene.cpp
     output_kinds.cpp
     outputs.cpp
     progress_bar.cpp
     report.cpp
     run.cpp
+    saver.cpp
+    snapshot_file.cpp
     state_file.cpp
+    state_source.cpp
     step_times.cpp
+    stop_request.cpp
     trace_file.cpp
+    vtk_frames.cpp
+    vtk_series.cpp
   LIBRARIES scree_scene)

@@ -1,24 +1,27 @@
 // What happens between bodies, as the CSV files of --events and --contacts.
 #pragma once
 
-#include "run/run_output.hpp"
+#include "run/csv_output.hpp"
 
 namespace scree::tools {
 
-class EventFile : public FileOutput {
+class EventFile : public CsvOutput {
  public:
-  using FileOutput::FileOutput;
+  using CsvOutput::CsvOutput;
 
-  void begin(const OpenScene& scene) override;
   void after_step(const OpenScene& scene) override;
+
+ private:
+  std::string choose_columns(const OpenScene& scene) override;
 };
 
-class ContactFile : public FileOutput {
+class ContactFile : public CsvOutput {
  public:
-  using FileOutput::FileOutput;
+  using CsvOutput::CsvOutput;
 
-  void begin(const OpenScene& scene) override;
-  void write_frame(const OpenScene& scene) override;
+ private:
+  std::string choose_columns(const OpenScene& scene) override;
+  void write_rows(const OpenScene& scene) override;
 };
 
 }  // namespace scree::tools

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "run/snapshot_file.hpp"
+
 namespace scree::tools {
 
 void OpenScene::step() {
@@ -12,6 +14,7 @@ void OpenScene::step() {
 }
 
 OpenScene open_scene(const std::filesystem::path& path, const Execution& execution) {
+  if (is_snapshot(path)) return open_snapshot(path, execution);
   return open_scene(load_scene(path), execution);
 }
 

@@ -3,9 +3,11 @@
 #include <array>
 
 #include "run/event_files.hpp"
+#include "run/log_file.hpp"
 #include "run/report.hpp"
 #include "run/state_file.hpp"
 #include "run/trace_file.hpp"
+#include "run/vtk_series.hpp"
 
 namespace scree::tools {
 namespace {
@@ -31,6 +33,18 @@ constexpr std::array kinds{
                .help = "Write each contact point and its forces after the last step",
                .open = open<ContactFile>,
                .frames = Frames::LastStep,
+               .needs = {.contacts = true}},
+    OutputKind{.flag = "--log",
+               .value_name = "OUT.csv",
+               .help = "Write every step's energy, momentum, contact count and forces on named bodies",
+               .open = open<LogFile>,
+               .frames = Frames::EveryStep,
+               .needs = {.contacts = true}},
+    OutputKind{.flag = "--vtk",
+               .value_name = "DIRECTORY",
+               .help = "Write every step's bodies, contacts and scenery, for ParaView",
+               .open = open<VtkSeries>,
+               .frames = Frames::EveryStep,
                .needs = {.contacts = true}},
     OutputKind{.flag = "--stats",
                .value_name = "OUT.json",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace scree::tools {
 namespace {
@@ -17,15 +18,17 @@ std::string flags_with_frames() {
 
 }  // namespace
 
-Outputs::Outputs(const RunOptions& options) : every_(options.every) {
+Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken)
+    : every_(options.every), use_standard_output_(standard_output_is_taken) {
   for (const OutputKind& kind : output_kinds()) {
     const auto chosen = options.outputs.find(kind.flag);
     if (chosen == options.outputs.end()) continue;
-    const bool is_taken = use_standard_output();
     entries_.push_back({&kind, kind.open(chosen->second)});
-    if (is_taken && entries_.back().output->is_standard_output()) {
+    RunOutput& output = *entries_.back().output;
+    if (output.is_standard_output() && std::exchange(use_standard_output_, true)) {
       throw Error("only one output can go to standard output");
     }
+    if (options.append) output.append_to_earlier();
   }
   const auto has_frames = [](const Entry& entry) { return entry.kind->frames != Frames::None; };
   if (every_ > 0 && std::ranges::none_of(entries_, has_frames)) throw Error("--every requires " + flags_with_frames());
@@ -39,10 +42,6 @@ Needs Outputs::needs() const {
     all.tasks |= entry.kind->needs.tasks;
   }
   return all;
-}
-
-bool Outputs::use_standard_output() const {
-  return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.output->is_standard_output(); });
 }
 
 void Outputs::begin(const OpenScene& scene) {
@@ -60,9 +59,18 @@ void Outputs::write_frames(const OpenScene& scene, bool is_last) {
   }
 }
 
-void Outputs::commit(const RunReport& report) {
+void Outputs::publish() {
+  for (const auto& [kind, output] : entries_) {
+    if (kind->frames != Frames::LastStep || every_ > 0) output->publish();
+  }
+}
+
+void Outputs::finish(const RunReport& report) {
   for (const Entry& entry : entries_) entry.output->end(report);
   for (const Entry& entry : entries_) entry.output->finish();
+}
+
+void Outputs::commit() {
   for (const Entry& entry : entries_) entry.output->commit();
 }
 

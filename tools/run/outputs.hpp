@@ -13,17 +13,19 @@ namespace scree::tools {
 class Outputs {
  public:
   /// Opens them all. Throws `Error` if one cannot be written, or if --every would apply to none.
-  explicit Outputs(const RunOptions& options);
+  Outputs(const RunOptions& options, bool standard_output_is_taken);
 
   [[nodiscard]] Needs needs() const;
-  [[nodiscard]] bool use_standard_output() const;
+  [[nodiscard]] bool use_standard_output() const { return use_standard_output_; }
 
   void begin(const OpenScene& scene);
   void after_step(const OpenScene& scene);
   /// Once for the starting state and once after each step. Each output writes a frame if it is due one.
   void write_frames(const OpenScene& scene, bool is_last);
-  /// Puts them all on the disk before it replaces any earlier file, so that they fail together.
-  void commit(const RunReport& report);
+  void publish();
+  /// Puts them all on the disk. No earlier file is replaced until `commit`, so that they fail together.
+  void finish(const RunReport& report);
+  void commit();
 
  private:
   struct Entry {
@@ -33,6 +35,7 @@ class Outputs {
 
   std::vector<Entry> entries_;
   std::int64_t every_;
+  bool use_standard_output_;
 };
 
 }  // namespace scree::tools

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <utility>
 
 #include "output/text.hpp"
 
@@ -15,6 +16,8 @@ namespace scree::tools {
 namespace {
 
 constexpr const char* erase_line = "\r\x1B[K";
+
+bool is_drawn = false;
 
 bool can_redraw() {
   const char* terminal = std::getenv("TERM");
@@ -35,8 +38,10 @@ std::string duration_text(double seconds) {
 
 ProgressBar::ProgressBar(std::int64_t steps, bool wanted) : steps_(steps), is_shown_(wanted && can_redraw()) {}
 
-ProgressBar::~ProgressBar() {
-  if (is_shown_) std::fputs(erase_line, stderr);
+ProgressBar::~ProgressBar() { erase(); }
+
+void ProgressBar::erase() {
+  if (std::exchange(is_drawn, false)) std::fputs(erase_line, stderr);
 }
 
 void ProgressBar::update(std::int64_t done) {
@@ -55,6 +60,7 @@ void ProgressBar::update(std::int64_t done) {
                            count_text(done) + " of " + count_text(steps_) + ", " + duration_text(seconds_left) +
                            " left";
   std::fputs((erase_line + line.substr(0, columns)).c_str(), stderr);
+  is_drawn = true;
 }
 
 }  // namespace scree::tools

@@ -14,6 +14,8 @@ class ProgressBar {
   ~ProgressBar();
 
   void update(std::int64_t done);
+  /// Clears the line for a message, if a bar is on it.
+  static void erase();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -7,6 +7,7 @@
 
 #include "output/peak_memory.hpp"
 #include "output/text.hpp"
+#include "run/messages.hpp"
 
 namespace scree::tools {
 namespace {
@@ -31,10 +32,6 @@ std::string isa_title(Isa isa) {
 #endif
 }
 
-std::string counted(std::uint64_t count, const char* one, const char* many) {
-  return count_text(count) + " " + (count == 1 ? one : many);
-}
-
 std::string threads_text(int threads) {
   const unsigned cores = std::thread::hardware_concurrency();
   std::string text = counted(threads, "thread", "threads");
@@ -49,16 +46,56 @@ std::string padded(std::string_view left, const std::string& right, std::size_t 
   return std::string(left).append(width - std::min(width, left.size() + right.size()), ' ') + right;
 }
 
+/// What an emitter has added or a sink has taken.
+struct Flow {
+  std::string_view name;
+  std::uint64_t count;
+  double mass;
+};
+
+std::vector<Flow> emitted(const SceneWorld& made) {
+  std::vector<Flow> flows;
+  for (const RunningEmitter& running : made.emitters())
+    flows.push_back({running.emitter.name, running.emitted, running.mass});
+  return flows;
+}
+
+std::vector<Flow> sunk(const SceneWorld& made) {
+  std::vector<Flow> flows;
+  for (const Sink& sink : made.sinks()) flows.push_back({sink.name, sink.count, sink.mass});
+  return flows;
+}
+
+std::string flow_lines(const std::vector<Flow>& flows, const char* list, const char* verb) {
+  std::string text;
+  for (std::size_t i = 0; const auto& [name, count, mass] : flows) {
+    text += list_place(list, i++) + (name.empty() ? "" : " (" + in_quotes(name) + ")") + verb +
+            counted(count, "body", "bodies") + ", " + rounded_text(mass, 6) + " kg\n";
+  }
+  return text;
+}
+
+std::string flow_array(const std::vector<Flow>& flows) {
+  std::string text;
+  for (const auto& [name, count, mass] : flows) {
+    const Members members{{"name", json_string(name)}, {"count", number_text(count)}, {"mass", json_number(mass)}};
+    text += (text.empty() ? "" : ", ") + json_object(members, "  ");
+  }
+  return "[" + text + "]";
+}
+
 }  // namespace
 
 std::string summary_text(const RunReport& report) {
+  const World& world = report.scene.made.world;
   const StepTimes& times = report.times;
-  const WorldSettings settings = report.world.settings();
-  std::string text = counted(report.world.body_count(), "body", "bodies") + ", " +
-                     counted(times.steps(), "step", "steps") + ", on " + isa_title(settings.isa) + " and " +
-                     threads_text(settings.threads) + "\n";
+  const WorldSettings settings = world.settings();
+  const std::int64_t first_step = report.scene.steps_done - times.steps();
+  std::string text = counted(world.body_count(), "body", "bodies") + ", " + counted(times.steps(), "step", "steps") +
+                     (first_step > 0 ? " from step " + count_text(first_step) : "") + ", on " +
+                     isa_title(settings.isa) + " and " + threads_text(settings.threads) + "\n";
   if (times.total() > 0) {
-    text += "Simulated " + rounded_text(report.dt * static_cast<double>(times.steps()), 4) + " s in " +
+    text += "Simulated " + rounded_text(report.scene.dt * static_cast<double>(times.steps()), 4) + " s in " +
             rounded_text(times.total(), 3) + " s: " + milliseconds(times.mean()) + " a step, " +
             milliseconds(times.p99()) + " at the 99th percentile\n";
     for (const PhaseTime& phase : times.phase_means()) {
@@ -66,20 +103,26 @@ std::string summary_text(const RunReport& report) {
               padded("", fixed_text(100 * phase.seconds / times.mean(), 0) + "%", 6) + "\n";
     }
   }
+  text += flow_lines(emitted(report.scene.made), "emitters", " has added ");
+  text += flow_lines(sunk(report.scene.made), "sinks", " has taken ");
+  if (report.set_aside > 0) text += counted(report.set_aside, "body was", "bodies were") + " set aside\n";
   return text + "Loaded in " + fixed_text(report.load_seconds, 2) + " s, peak memory " +
-         count_text(peak_memory() / 1'000'000) + " MB, state hash " + hash_text(report.world.state_hash()) + "\n";
+         count_text(peak_memory() / 1'000'000) + " MB, state hash " + hash_text(world.state_hash()) + "\n";
 }
 
 void StatsFile::end(const RunReport& report) {
+  const World& world = report.scene.made.world;
   const StepTimes& times = report.times;
-  const WorldSettings settings = report.world.settings();
+  const WorldSettings settings = world.settings();
   const auto in_ms = [](double seconds) { return rounded_text(seconds * 1e3, 7); };
   Members phases;
   for (const PhaseTime& phase : times.phase_means()) phases.emplace_back(phase.name, in_ms(phase.seconds));
-  const Members members{{"bodies", number_text(report.world.body_count())},
+  const Members members{{"bodies", number_text(world.body_count())},
                         {"steps", number_text(times.steps())},
-                        {"dt", number_text(report.dt)},
-                        {"substeps", number_text(report.substeps)},
+                        {"last_step", number_text(report.scene.steps_done)},
+                        {"steps_left", number_text(report.scene.steps_left)},
+                        {"dt", number_text(report.scene.dt)},
+                        {"substeps", number_text(report.scene.substeps)},
                         {"length_scale", number_text(settings.length_scale)},
                         {"threads", number_text(settings.threads)},
                         {"isa", json_string(to_string(settings.isa))},
@@ -89,7 +132,10 @@ void StatsFile::end(const RunReport& report) {
                         {"serial_ms_mean", in_ms(times.serial_mean())},
                         {"phase_ms", json_object(phases, "  ")},
                         {"peak_memory_bytes", number_text(peak_memory())},
-                        {"state_hash", json_string(hash_text(report.world.state_hash()))}};
+                        {"emitters", flow_array(emitted(report.scene.made))},
+                        {"sinks", flow_array(sunk(report.scene.made))},
+                        {"set_aside", number_text(report.set_aside)},
+                        {"state_hash", json_string(hash_text(world.state_hash()))}};
   file().write(json_object(members, "") + "\n");
 }
 

@@ -5,16 +5,14 @@
 
 #include "run/run_output.hpp"
 #include "run/step_times.hpp"
-#include "scree/world.hpp"
 
 namespace scree::tools {
 
 struct RunReport {
-  const World& world;
-  const StepTimes& times;
-  float dt = 0;  ///< s
-  int substeps = 0;
+  const OpenScene& scene;
   double load_seconds = 0;
+  StepTimes times;
+  std::uint64_t set_aside = 0;  ///< bodies whose state stopped being finite
 };
 
 std::string summary_text(const RunReport& report);

@@ -1,12 +1,16 @@
 #include "run/run.hpp"
 
 #include <cstdio>
+#include <system_error>
 
+#include "output/text.hpp"
+#include "run/choose_reports.hpp"
+#include "run/messages.hpp"
 #include "run/outputs.hpp"
 #include "run/progress_bar.hpp"
 #include "run/report.hpp"
-#include "run/state_file.hpp"
-#include "run/step_times.hpp"
+#include "run/saver.hpp"
+#include "run/stop_request.hpp"
 #include "run/stopwatch.hpp"
 
 #ifdef __GLIBC__
@@ -16,23 +20,11 @@
 namespace scree::tools {
 namespace {
 
-std::vector<FileRole> output_roles(const RunOptions& options) {
+std::vector<FileRole> output_roles(const RunOptions& options, bool with_save) {
   std::vector<FileRole> roles;
   for (const auto& [flag, path] : options.outputs) roles.push_back({flag, path});
+  if (with_save) roles.push_back({"--save", options.save});
   return roles;
-}
-
-OpenScene load(const RunOptions& options, const Needs& needs) {
-  OpenScene scene = open_scene(options.scene, options.execution);
-  for (const auto& file : scene.other_files) check_distinct({{"a shape of the scene", file}}, output_roles(options));
-  for (const std::string& warning : scene.warnings) std::fprintf(stderr, "scree: warning: %s\n", warning.c_str());
-  scene.steps_left = options.steps.value_or(scene.steps_left);
-  scene.dt = options.dt.value_or(scene.dt);
-  scene.substeps = options.substeps.value_or(scene.substeps);
-  set_reports(scene.made.world,
-              {.contacts = needs.contacts, .bodies = needs.body_events, .hit_speed = scene.hit_speed});
-  scene.made.world.set_tracing(needs.tasks);
-  return scene;
 }
 
 /// glibc keeps small freed blocks, such as a million shapes' descriptions, unless it is asked.
@@ -42,39 +34,122 @@ void give_back_free_memory() {
 #endif
 }
 
-StepTimes simulate(OpenScene& scene, const RunOptions& options, Outputs& outputs) {
-  // A check reads every body, sleeping ones too, so it is not worth making at each step.
-  constexpr std::int64_t steps_between_checks = 32;
-  ProgressBar progress(scene.steps_left, !options.quiet && !outputs.use_standard_output());
-  StepTimes times(scene.steps_left);
-  outputs.begin(scene);
-  for (;;) {
-    const bool is_last = scene.steps_left == 0;
-    if (is_last || scene.steps_done % steps_between_checks == 0) check_states_are_finite(scene);
-    outputs.write_frames(scene, is_last);
-    if (is_last) return times;
-    const double seconds = seconds_of([&] { scene.step(); });
-    times.add(seconds, scene.made.world.profile());
-    outputs.after_step(scene);
-    progress.update(times.steps());
+OpenScene load(const RunOptions& options, const Needs& needs) {
+  OpenScene scene = open_scene(options.scene, options.execution);
+  for (const auto& file : scene.other_files) {
+    check_distinct({{"a shape of the scene", file}}, output_roles(options, true));
+  }
+  // A snapshot may replace the one that it was resumed from.
+  if (!scene.is_snapshot) check_distinct({{"the scene", options.scene}}, {{"--save", options.save}});
+  for (const std::string& warning : scene.warnings) warn(warning);
+  if (scene.is_snapshot && scene.steps_left == 0 && !options.steps && !options.quiet) {
+    tell(options.scene.string() + ": its run is finished; --steps N takes N more");
+  }
+  // A run of no steps only looks at the scene, and leaves its steps to a later one.
+  if (options.steps > 0) scene.steps_left = *options.steps;
+  scene.dt = options.dt.value_or(scene.dt);
+  scene.substeps = options.substeps.value_or(scene.substeps);
+  choose_reports(scene, needs, options);
+  give_back_free_memory();
+  return scene;
+}
+
+void warn_of_full_emitters(const SceneWorld& made) {
+  for (std::size_t i = 0; i < made.emitters().size(); ++i) {
+    if (const std::uint64_t waiting = made.emitters()[i].waiting; waiting > 0) {
+      warn(list_place("emitters", i) + ": " + counted(waiting, "body is", "bodies are") +
+           " still waiting for room in its region");
+    }
   }
 }
 
+class Run {
+ public:
+  Run(const RunOptions& options, OpenScene& scene, Outputs& outputs, Saver& saver)
+      : options_(options), scene_(scene), outputs_(outputs), saver_(saver) {}
+
+  /// Returns the signal that stopped it short, or 0.
+  int simulate(RunReport& report) {
+    const std::int64_t steps = options_.steps.value_or(scene_.steps_left);
+    ProgressBar progress(steps, !options_.quiet && !outputs_.use_standard_output());
+    outputs_.begin(scene_);
+    for (std::int64_t done = 0;; progress.update(++done)) {
+      const int signal = StopRequest::signal();
+      const bool is_last = done == steps || signal != 0;
+      outputs_.write_frames(scene_, is_last);
+      if (is_last) return done == steps ? 0 : signal;
+      if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
+      const double seconds = seconds_of([&] { scene_.step(); });
+      report.times.add(seconds, scene_.made.world.profile());
+      report_bodies_set_aside(report);
+      outputs_.after_step(scene_);
+    }
+  }
+
+ private:
+  /// The outputs go first, so that wherever a kill falls, they reach at least as far as the snapshot.
+  void checkpoint() {
+    saver_.prepare(scene_);
+    outputs_.publish();
+    saver_.commit();
+  }
+
+  void report_bodies_set_aside(RunReport& report) const {
+    constexpr std::uint64_t most_named = 10;
+    for (const BodyId body : scene_.made.world.set_aside()) {
+      if (report.set_aside == most_named)
+        warn("further bodies that are set aside are only counted; --events names all");
+      if (++report.set_aside > most_named) continue;
+      warn("step " + number_text(scene_.steps_done) + ": the state of " +
+           body_title(scene_.made.id_of(body), scene_.made.name_of(body, scene_.names)) +
+           " is not finite, so it is set aside; look for extreme speeds, masses or sizes, or use a smaller dt");
+    }
+  }
+
+  const RunOptions& options_;
+  OpenScene& scene_;
+  Outputs& outputs_;
+  Saver& saver_;
+};
+
 }  // namespace
 
-void run(const RunOptions& options) {
-  check_distinct({{"the scene", options.scene}}, output_roles(options));
-  Outputs outputs(options);
+int run(const RunOptions& options) {
+  check_distinct({{"the scene", options.scene}}, output_roles(options, false));
+  check_distinct({}, output_roles(options, true));
+  Saver saver(options);
+  Outputs outputs(options, saver.uses_standard_output());
 
   const Stopwatch loading;
   OpenScene scene = load(options, outputs.needs());
-  give_back_free_memory();
-  const double load_seconds = loading.seconds();
+  RunReport report{.scene = scene, .load_seconds = loading.seconds()};
 
-  const StepTimes times = simulate(scene, options, outputs);
-  const RunReport report{scene.made.world, times, scene.dt, scene.substeps, load_seconds};
-  outputs.commit(report);
+  std::optional<StopRequest> stop_request;
+  if (!options.save.empty()) stop_request.emplace();
+  const auto tell_saved = [&] {
+    tell("stopped at step " + number_text(scene.steps_done) + " with " + count_text(scene.steps_left) +
+         " left, and saved to " + options.save.string());
+  };
+  int signal = 0;
+  try {
+    signal = Run(options, scene, outputs, saver).simulate(report);
+    outputs.finish(report);
+  } catch (const std::system_error&) {
+    // The signal may be what broke a pipe. The world is whole, since only writing throws this.
+    if (StopRequest::signal() == 0) throw;
+    saver.prepare(scene);
+    saver.commit();
+    tell_saved();
+    throw;
+  }
+  saver.prepare(scene);
+  outputs.commit();
+  saver.commit();
+
+  warn_of_full_emitters(scene.made);
   if (!options.quiet) std::fputs(summary_text(report).c_str(), outputs.use_standard_output() ? stderr : stdout);
+  if (signal != 0) tell_saved();
+  return signal;
 }
 
 }  // namespace scree::tools

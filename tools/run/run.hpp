@@ -21,10 +21,17 @@ struct RunOptions {
 
   std::map<std::string, std::filesystem::path> outputs;  ///< by their flags, which output_kinds.cpp lists
   std::int64_t every = 0;  ///< outputs write their frames at multiples of this step, if it is not 0
+  bool append = false;     ///< CSV files keep the rows that they have up to the starting step
+
+  std::filesystem::path save;         ///< empty for no snapshot
+  std::int64_t checkpoint_every = 0;  ///< also save at multiples of this step, if it is not 0
+  /// Whether to record contacts that no output needs. If not given, a run that saves does.
+  std::optional<bool> keep_contacts;
   bool quiet = false;
 };
 
-/// Throws `Error` for bad input, and another exception for any other failure. Earlier outputs then stay as they were.
-void run(const RunOptions& options);
+/// Returns 0, or the signal that made it save and stop early. Throws `Error` for bad input, and another exception for
+/// any other failure. Outputs then stay as they were before the run, or at its last checkpoint.
+int run(const RunOptions& options);
 
 }  // namespace scree::tools

@@ -20,11 +20,15 @@ class RunOutput {
   RunOutput& operator=(const RunOutput&) = delete;
   virtual ~RunOutput() = default;
 
+  /// For --append. An output that cannot carry on an earlier file replaces it.
+  virtual void append_to_earlier() {}
   /// Before the first step, which in a resumed run is not step 1. The run may be stopped short of `steps_left`.
   virtual void begin(const OpenScene& /*scene*/) {}
   virtual void after_step(const OpenScene& /*scene*/) {}
   /// At the steps that its `Frames` and --every choose, once each. The last step is always among them.
   virtual void write_frame(const OpenScene& /*scene*/) {}
+  /// At each checkpoint. An output that is of use unfinished puts what it has so far under its own name.
+  virtual void publish() {}
   virtual void end(const RunReport& /*report*/) {}
 
   /// These mean what they do in `OutputFile`. After a failure they are not called.

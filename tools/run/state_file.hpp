@@ -1,19 +1,30 @@
 // The bodies' states, as the CSV of --state.
 #pragma once
 
-#include "run/run_output.hpp"
+#include <string_view>
+
+#include "run/csv_output.hpp"
 
 namespace scree::tools {
 
-class StateFile : public FileOutput {
+inline constexpr std::string_view state_header = "step,id,name,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz";
+
+/// Calls `visit` with each number, in the order of the columns and in its own type.
+template <class Visitor>
+void for_each_number(const BodyState& state, const Visitor& visit) {
+  const auto& [position, q, velocity, spin] = state;
+  for (const double number : {position.x, position.y, position.z}) visit(number);
+  for (const float number : {q.x, q.y, q.z, q.w, velocity.x, velocity.y, velocity.z, spin.x, spin.y, spin.z})
+    visit(number);
+}
+
+class StateFile : public CsvOutput {
  public:
-  using FileOutput::FileOutput;
+  using CsvOutput::CsvOutput;
 
-  void begin(const OpenScene& scene) override;
-  void write_frame(const OpenScene& scene) override;
+ private:
+  std::string choose_columns(const OpenScene& /*scene*/) override { return std::string(state_header); }
+  void write_rows(const OpenScene& scene) override;
 };
-
-/// Throws `std::runtime_error`, naming the first such body, if a state holds a NaN or an infinity.
-void check_states_are_finite(const OpenScene& scene);
 
 }  // namespace scree::tools

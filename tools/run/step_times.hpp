@@ -12,9 +12,6 @@ namespace scree::tools {
 /// Results are in seconds, and zero before the first step.
 class StepTimes {
  public:
-  /// `steps` is how many will be added.
-  explicit StepTimes(std::int64_t steps) : slowest_(static_cast<std::size_t>(steps)) {}
-
   /// `seconds` is the wall time of the step call.
   void add(double seconds, const StepProfile& profile);
 
@@ -22,7 +19,7 @@ class StepTimes {
   [[nodiscard]] double total() const { return total_; }
   [[nodiscard]] double mean() const { return per_step(total_); }
   [[nodiscard]] double serial_mean() const { return per_step(serial_); }
-  /// The least time that 99% of the steps kept within, once all have been added.
+  /// The least time that 99% of the steps kept within.
   [[nodiscard]] double p99() const { return slowest_.value(); }
   /// In the order of the step.
   [[nodiscard]] std::vector<PhaseTime> phase_means() const;

@@ -1,0 +1,22 @@
+// Figures of the whole scene over time, as the CSV of --log.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "run/csv_output.hpp"
+
+namespace scree::tools {
+
+class LogFile : public CsvOutput {
+ public:
+  using CsvOutput::CsvOutput;
+
+ private:
+  std::string choose_columns(const OpenScene& scene) override;
+  void write_rows(const OpenScene& scene) override;
+
+  std::vector<std::optional<BodyId>> watched_;  ///< the bodies that have columns, unless they were gone at the start
+};
+
+}  // namespace scree::tools

@@ -1,0 +1,76 @@
+#include "run/measures.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace scree::tools {
+namespace {
+
+Position centre_of(const BodyState& state, const MassProperties& mass) {
+  return state.position + vector_cast<double>(rotate(state.orientation, mass.centre_of_mass));
+}
+
+}  // namespace
+
+Position centre_of_mass(const World& world, BodyId body) {
+  return centre_of(world.state(body), world.mass_properties(body));
+}
+
+ContactPoint in_order_of_ids(const SceneWorld& made, ContactPoint point) {
+  if (made.id_of(point.a) < made.id_of(point.b)) return point;
+  std::swap(point.a, point.b);
+  std::swap(point.point_a, point.point_b);
+  std::swap(point.local_a, point.local_b);
+  std::swap(point.material_a, point.material_b);
+  for (Vec3* vector : {&point.normal, &point.friction_force, &point.friction_torque}) *vector = -*vector;
+  return point;
+}
+
+std::vector<TouchingPair> touching_pairs(const SceneWorld& made) {
+  const std::span<const ContactPoint> points = contact_points(made.world);
+  // An index is enough to tell bodies apart, since all the points are of one step.
+  std::vector<std::pair<std::uint64_t, std::size_t>> order(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    order[i] = {std::uint64_t{points[i].a.index} << 32U | points[i].b.index, i};
+  }
+  std::ranges::sort(order);
+
+  std::vector<TouchingPair> pairs;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const ContactPoint point = in_order_of_ids(made, points[order[i].second]);
+    const Position middle = (point.point_a + point.point_b) / 2.0;
+    if (i == 0 || order[i].first != order[i - 1].first) pairs.push_back({.a = point.a, .b = point.b, .point = middle});
+    TouchingPair& pair = pairs.back();
+    pair.force += point.normal * point.normal_force + point.friction_force;
+    pair.normal_force += point.normal_force;
+    pair.overlap = std::max(pair.overlap, -point.separation);
+    if (point.normal_force > 0) pair.point += (middle - pair.point) * double{point.normal_force / pair.normal_force};
+  }
+  return pairs;
+}
+
+Totals totals_of(const SceneWorld& made) {
+  const World& world = made.world;
+  const Vector3<double> gravity = vector_cast<double>(world.settings().gravity);
+  Totals totals;
+  for (const BodyId body : made.bodies()) {
+    if (world.motion(body) != Motion::Dynamic) continue;
+    const BodyState state = world.state(body);
+    const MassProperties properties = world.mass_properties(body);
+    const double mass = properties.mass;
+    const Position centre = centre_of(state, properties);
+    const Vector3<double> velocity = vector_cast<double>(state.velocity);
+    const Vec3 own_spin = rotate(inverse(state.orientation), state.angular_velocity);
+    const Vector3<double> spin_momentum = vector_cast<double>(rotate(state.orientation, properties.inertia * own_spin));
+    ++totals.bodies;
+    totals.awake += world.is_awake(body) ? 1 : 0;
+    totals.translation += mass * dot(velocity, velocity) / 2;
+    totals.rotation += dot(vector_cast<double>(state.angular_velocity), spin_momentum) / 2;
+    totals.potential -= mass * double{world.gravity_scale(body)} * dot(gravity, centre);
+    totals.momentum += velocity * mass;
+    totals.angular_momentum += cross(centre, velocity * mass) + spin_momentum;
+  }
+  return totals;
+}
+
+}  // namespace scree::tools

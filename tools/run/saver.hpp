@@ -1,0 +1,34 @@
+// When a run saves, for --save and --checkpoint-every.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "output/output_file.hpp"
+#include "run/open_scene.hpp"
+#include "run/run.hpp"
+
+namespace scree::tools {
+
+class Saver {
+ public:
+  /// Throws `Error` if the file cannot be written.
+  explicit Saver(const RunOptions& options);
+
+  [[nodiscard]] bool is_due(std::int64_t step) const { return every_ > 0 && step % every_ == 0; }
+  [[nodiscard]] bool uses_standard_output() const { return uses_standard_output_; }
+
+  /// Puts the snapshot on the disk, beside the last one. This and `commit` do nothing if the run does not save.
+  void prepare(const OpenScene& scene);
+  /// Replaces the last snapshot with the prepared one.
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::int64_t every_;
+  bool uses_standard_output_ = false;
+  std::optional<OutputFile> file_;
+};
+
+}  // namespace scree::tools

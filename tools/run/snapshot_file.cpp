@@ -1,0 +1,162 @@
+#include "run/snapshot_file.hpp"
+
+#include <cmath>
+#include <fstream>
+#include <utility>
+
+#include "input/input_file.hpp"
+#include "output/bytes.hpp"
+#include "output/text.hpp"
+#include "scene/limits.hpp"
+#include "scree/checkpoint.hpp"
+
+namespace scree::tools {
+namespace {
+
+constexpr std::string_view signature = "scree run\n";
+constexpr std::uint32_t version = 1;
+/// Far beyond any run, and low enough that counting on cannot overflow.
+constexpr std::int64_t most_steps = std::int64_t{1} << 61;
+
+std::string attachment_of(const OpenScene& scene) {
+  std::string bytes(signature);
+  append_bytes(bytes, version);
+  append_bytes(bytes, scene.steps_done);
+  append_bytes(bytes, scene.steps_left);
+  append_bytes(bytes, scene.time);
+  append_bytes(bytes, scene.dt);
+  append_bytes(bytes, static_cast<std::int32_t>(scene.substeps));
+  append_bytes(bytes, scene.hit_speed.value_or(-1));
+  for (const auto* names : {&scene.names.bodies, &scene.names.joints, &scene.names.materials}) {
+    append_bytes(bytes, static_cast<std::uint32_t>(names->size()));
+    for (const std::string& name : *names) {
+      append_bytes(bytes, static_cast<std::uint32_t>(name.size()));
+      bytes += name;
+    }
+  }
+  return bytes + scene.made.save();
+}
+
+[[noreturn]] void refuse_damage(const std::string& cause) { throw Error("is damaged: the record of its run " + cause); }
+
+struct AttachmentReader {
+  std::string_view rest;
+
+  std::string_view take(std::size_t size) {
+    if (rest.size() < size) refuse_damage("is cut short");
+    return std::exchange(rest, rest.substr(size)).substr(0, size);
+  }
+
+  template <class Number>
+  Number number() {
+    return from_bytes<Number>(take(sizeof(Number)));
+  }
+
+  template <class Number>
+  Number between(const char* field, Number least, Number most = std::numeric_limits<Number>::max()) {
+    const auto value = number<Number>();
+    if (!(value >= least && value <= most)) refuse_damage("gives " + std::string(field) + " as " + number_text(value));
+    return value;
+  }
+
+  /// The list grows only as its items arrive, so a false length takes no memory.
+  std::vector<std::string> names() {
+    std::vector<std::string> list;
+    for (auto left = number<std::uint32_t>(); left > 0; --left) list.emplace_back(take(number<std::uint32_t>()));
+    return list;
+  }
+};
+
+OpenScene resume(Checkpoint checkpoint) {
+  AttachmentReader reader{std::string_view(checkpoint.attachment).substr(signature.size())};
+  if (const auto found = reader.between<std::uint32_t>("its version", 1); found > version) {
+    throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
+                ", and this program reads up to version " + number_text(version));
+  }
+  const auto steps_done = reader.between<std::int64_t>("the steps done", 0, most_steps);
+  const auto steps_left = reader.between<std::int64_t>("the steps left", 0, limits::steps);
+  const auto time = reader.between<double>("the time", 0);
+  const auto dt = reader.between<float>("dt", limits::least_dt, limits::most_dt);
+  const auto substeps = reader.between<std::int32_t>("substeps", 1, limits::substeps);
+  const auto hit_speed = reader.between<float>("hit_speed", -1);
+  SceneNames names{reader.names(), reader.names(), reader.names()};
+  return {.made = SceneWorld::load(std::move(checkpoint.world), reader.rest),
+          .names = std::move(names),
+          .dt = dt,
+          .substeps = substeps,
+          .hit_speed = hit_speed < 0 ? std::nullopt : std::optional(hit_speed),
+          .steps_done = steps_done,
+          .steps_left = steps_left,
+          .time = time,
+          .is_snapshot = true};
+}
+
+OpenScene adopt(const std::filesystem::path& path, Checkpoint checkpoint) {
+  const Scene defaults;
+  std::string warning = path.string() + ": holds a world and no record of a run, so steps count from 0, and steps, " +
+                        "dt and substeps have their defaults";
+  if (!checkpoint.characters.empty() || !checkpoint.attachment.empty()) {
+    warning += "; its characters and its attachment are left out";
+  }
+  const std::optional<float> hit_speed = reports(checkpoint.world).hit_speed;
+  return {.made = SceneWorld(std::move(checkpoint.world)),
+          .dt = defaults.dt,
+          .substeps = defaults.substeps,
+          .hit_speed = hit_speed,
+          .steps_left = defaults.steps,
+          .is_snapshot = true,
+          .warnings = {warning}};
+}
+
+class OutputFileBuffer : public std::streambuf {
+ public:
+  explicit OutputFileBuffer(OutputFile& file) : file_(file) {}
+
+ private:
+  std::streamsize xsputn(const char* bytes, std::streamsize size) override {
+    file_.write({bytes, static_cast<std::size_t>(size)});
+    return size;
+  }
+  int_type overflow(int_type byte) override {
+    if (byte != traits_type::eof()) file_.write(std::string(1, traits_type::to_char_type(byte)));
+    return traits_type::not_eof(byte);
+  }
+
+  OutputFile& file_;
+};
+
+}  // namespace
+
+bool is_snapshot(const std::filesystem::path& path) {
+  if (lower_case(path.extension().string()) == ".snap") return true;
+  // What is read from a pipe would be lost to the reader that comes next.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string start(checkpoint_signature.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == checkpoint_signature;
+}
+
+OpenScene open_snapshot(const std::filesystem::path& path, const Execution& execution) {
+  Checkpoint checkpoint =
+      load_checkpoint(path, {.threads = execution.threads, .isa = execution.isa, .memory = execution.memory});
+  if (!checkpoint.attachment.starts_with(signature)) return adopt(path, std::move(checkpoint));
+  try {
+    return resume(std::move(checkpoint));
+  } catch (const Error& error) {
+    throw Error(path.string() + ": " + error.what());
+  }
+}
+
+void write_snapshot(OutputFile& file, const OpenScene& scene) {
+  OutputFileBuffer buffer(file);
+  std::ostream stream(&buffer);
+  stream.exceptions(std::ios::badbit);  // which passes on the file's own exception
+  write_checkpoint(stream, scene.made.world, {.attachment = attachment_of(scene)});
+}
+
+void save_scene(const std::filesystem::path& path, const OpenScene& scene) {
+  save_checkpoint(path, scene.made.world, {.attachment = attachment_of(scene)});
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,47 @@
+// The directory of --vtk: time series that ParaView opens.
+#pragma once
+
+#include <array>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include "output/output_directory.hpp"
+#include "run/run_output.hpp"
+#include "run/vtk_frames.hpp"
+
+namespace scree::tools {
+
+/// A resumed run keeps the frames that the directory has up to its starting step, and carries the series on.
+class VtkSeries : public RunOutput {
+ public:
+  explicit VtkSeries(const std::filesystem::path& path) : directory_(path) {}
+
+  void begin(const OpenScene& scene) override;
+  void write_frame(const OpenScene& scene) override;
+  void publish() override;
+  void finish() override;
+  void commit() override;
+
+ private:
+  /// A NAME.pvd, which gives each time a file such as NAME_000120.vtp.
+  struct Series {
+    std::string name;
+    std::fstream entries;  ///< the lines of the .pvd so far
+    std::string newest_file;
+    std::vector<PlacedShape> shapes;  ///< that the newest file shows, if it is of surfaces
+  };
+
+  void copy_earlier_entries(Series& series, double last_time);
+  void add_file(Series& series, std::int64_t step, const PolyData& data);
+  void add_surfaces(Series& series, const OpenScene& scene, Motion motion);
+  void remove_superseded_files();
+
+  OutputDirectory directory_;
+  std::array<Series, 4> series_{{{"bodies"}, {"contacts"}, {"scenery"}, {"kinematic"}}};
+  std::int64_t last_kept_step_ = -1;
+  double last_kept_time_ = -1;
+  bool has_committed_ = false;
+};
+
+}  // namespace scree::tools
