@@ -23,4 +23,4 @@ scree_add_tool_library(scree_run
     trace_file.cpp
     vtk_frames.cpp
     vtk_series.cpp
-  LIBRARIES scree_scene)
+  LIBRARIES scree_gltf scree_scene)

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gltf/load_gltf.hpp"
 #include "run/snapshot_file.hpp"
 
 namespace scree::tools {
@@ -15,7 +16,7 @@ void OpenScene::step() {
 
 OpenScene open_scene(const std::filesystem::path& path, const Execution& execution) {
   if (is_snapshot(path)) return open_snapshot(path, execution);
-  return open_scene(load_scene(path), execution);
+  return open_scene(is_gltf_path(path) ? load_gltf(path) : load_scene(path), execution);
 }
 
 OpenScene open_scene(Scene scene, const Execution& execution) {
@@ -24,6 +25,7 @@ OpenScene open_scene(Scene scene, const Execution& execution) {
                    .substeps = scene.substeps,
                    .hit_speed = scene.hit_speed,
                    .steps_left = scene.steps};
+  opened.warnings = std::move(scene.warnings);
   if (std::string warning = hull_warning(scene); !warning.empty()) opened.warnings.push_back(std::move(warning));
   opened.names = std::move(scene.names);
   opened.other_files = std::move(scene.places.shape_files);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "gltf/record_file.hpp"
 #include "run/event_files.hpp"
 #include "run/log_file.hpp"
 #include "run/report.hpp"
@@ -46,6 +47,11 @@ constexpr std::array kinds{
                .open = open<VtkSeries>,
                .frames = Frames::EveryStep,
                .needs = {.contacts = true}},
+    OutputKind{.flag = "--record",
+               .value_name = "OUT.glb",
+               .help = "Write every step as a glTF animation, for Blender and other players",
+               .open = open<RecordFile>,
+               .frames = Frames::EveryStep},
     OutputKind{.flag = "--stats",
                .value_name = "OUT.json",
                .help = "Write step times, peak memory and the state hash",

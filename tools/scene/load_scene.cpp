@@ -11,7 +11,7 @@
 namespace scree::tools {
 namespace {
 
-constexpr const char* gltf_refusal = "glTF files are not supported yet";
+constexpr const char* gltf_refusal = "is glTF, which scree run and scree view read if its name ends in .gltf or .glb";
 
 void refuse_other_formats(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());

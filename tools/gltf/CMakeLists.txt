@@ -1,0 +1,12 @@
+find_package(TinyGLTF REQUIRED)
+
+scree_add_tool_library(scree_gltf
+  SOURCES accessors.cpp bodies.cpp colliders.cpp document.cpp filters.cpp implicit_shapes.cpp joint_rules.cpp joints.cpp
+          load_gltf.cpp materials.cpp meshes.cpp motion.cpp nodes.cpp recorded_meshes.cpp recorder.cpp scene_builder.cpp
+          spool.cpp transform.cpp
+  LIBRARIES scree_scene)
+target_link_libraries(scree_gltf PRIVATE TinyGLTF::TinyGLTF)
+if(NOT MSVC)
+  # These files wait on the disk or the library, and optimising them further would only slow the build.
+  target_compile_options(scree_gltf PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
