@@ -1,15 +1,12 @@
 // What the world allocates, and what it does when it cannot.
-#include <atomic>
-#include <cstdlib>
 #include <new>
 
 #include "parallel/test_memory.hpp"
+#include "support/failing_new.hpp"
 #include "world/sandbox.hpp"
 
 namespace scree {
 namespace {
-
-std::atomic<long> global_allocations{0};
 
 /// Every shape on a tray that rides on a belt, beside a bouncing ball and a stack that may sleep. The number of
 /// contacts is steady, unlike in a stirred pile, which keeps setting new records for some buffer or other.
@@ -33,9 +30,9 @@ void add_steady_scene(World& world) {
 
 void expect_steps_allocate_nothing(World& world, const TestMemory& memory) {
   const long from_resource = memory.allocations();
-  const long from_new = global_allocations;
+  const long from_new = global_allocations();
   run(world, 100);
-  const long new_calls = global_allocations - from_new;
+  const long new_calls = global_allocations() - from_new;
   EXPECT_EQ(memory.allocations() - from_resource, 0);
   EXPECT_EQ(new_calls, 0);
   EXPECT_GT(from_resource, 0);
@@ -148,24 +145,3 @@ TEST(Allocation, WorldSurvivesFailuresThroughoutEveryCall) {
 
 }  // namespace
 }  // namespace scree
-
-// The array forms call these. Inlined, they would look to GCC like malloc paired with delete.
-[[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  ++scree::global_allocations;
-  const auto unit = static_cast<std::size_t>(alignment);
-  if (void* pointer = std::aligned_alloc(unit, (std::max(bytes, unit) + unit - 1) / unit * unit)) return pointer;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  return operator new (bytes, std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__});
-}
-// A sanitizer has its own version of this form, whose memory would end up in the replaced delete.
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept try {
-  return operator new(bytes);
-} catch (const std::bad_alloc&) {
-  return nullptr;
-}
-[[gnu::noinline]] void operator delete(void* pointer) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::size_t) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::align_val_t) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::size_t, std::align_val_t) noexcept { std::free(pointer); }
