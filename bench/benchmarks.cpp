@@ -11,6 +11,7 @@
 #include "bench/scenery_scenes.hpp"
 #include "machine_limits.hpp"
 #include "run/stopwatch.hpp"
+#include "scree/snapshot.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -91,6 +92,23 @@ void time_mesh_building(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(mesh.triangles.size()));
 }
 
+/// 5,000 boxes in stacks of five, kept awake so that every contact is live.
+void time_snapshot(benchmark::State& state, bool restores) {
+  World world({.sleep = false, .threads = threads_of(state)});
+  world.add_body({.shape = world.add_shape(Plane{}), .motion = Motion::Static});
+  const ShapeId box = world.add_shape(Box{});
+  for (int i = 0; i < 5000; ++i) {
+    const Vector3<int> place{i / 125 * 2, i % 5, i / 5 % 25 * 2};
+    world.add_body({.shape = box, .position = vector_cast<double>(place) + Position{0, 0.5, 0}});
+  }
+  for (int step = 0; step < 60; ++step) world.step(1.0F / 60);
+  Snapshot snapshot(world);
+  for ([[maybe_unused]] auto iteration : state) {
+    world.step(1.0F / 60);
+    state.SetIterationTime(seconds_of([&] { restores ? snapshot.restore(world) : snapshot.save(world); }));
+  }
+}
+
 /// The phases belong to the engine, so a small world is asked for them.
 std::vector<std::string_view> phase_names() {
   Simulation simulation(find_built_in("small")->standard(), {.threads = 1});
@@ -121,6 +139,8 @@ void add_cases(SteadyScene& steady) {
   const std::vector<std::string_view> phases = phase_names();
 
   add_machine_cases(thread_counts);
+  add_case("snapshot/save", 1, 500, time_snapshot, false);
+  add_case("snapshot/restore", 1, 500, time_snapshot, true);
   for (const int threads : thread_counts) {
     add_case("build/mesh", threads, 3, time_mesh_building);
     add_case("step/particles", threads, 100, time_particles);

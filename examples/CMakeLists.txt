@@ -1,4 +1,4 @@
-foreach(example first_program scenery queries events joints forces character)
+foreach(example first_program scenery queries events joints forces character netcode)
   add_executable(${example} ${example}.cpp)
   scree_target_options(${example})
   target_link_libraries(${example} PRIVATE scree::scree)
