@@ -4,7 +4,7 @@
 #include <thread>
 #include <vector>
 
-#include "parallel/executor.hpp"
+#include "scree/executor.hpp"
 
 namespace scree {
 

@@ -9,11 +9,18 @@ namespace scree {
 namespace {
 
 std::atomic<long> allocations{0};
+std::atomic<long> blocks_held{0};
 thread_local long successes_left = -1;
+
+void release(void* pointer) {
+  if (pointer != nullptr) --blocks_held;
+  std::free(pointer);
+}
 
 }  // namespace
 
 long global_allocations() { return allocations; }
+long global_blocks_held() { return blocks_held; }
 
 FailingNew::FailingNew(long count) { successes_left = count; }
 FailingNew::~FailingNew() { successes_left = -1; }
@@ -25,8 +32,10 @@ FailingNew::~FailingNew() { successes_left = -1; }
   ++scree::allocations;
   if (scree::successes_left >= 0 && scree::successes_left-- == 0) throw std::bad_alloc();
   const auto unit = static_cast<std::size_t>(alignment);
-  if (void* pointer = std::aligned_alloc(unit, (std::max(bytes, unit) + unit - 1) / unit * unit)) return pointer;
-  throw std::bad_alloc();
+  void* const pointer = std::aligned_alloc(unit, (std::max(bytes, unit) + unit - 1) / unit * unit);
+  if (pointer == nullptr) throw std::bad_alloc();
+  ++scree::blocks_held;
+  return pointer;
 }
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   return operator new (bytes, std::align_val_t{__STDCPP_DEFAULT_NEW_ALIGNMENT__});
@@ -37,7 +46,9 @@ void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept try {
 } catch (const std::bad_alloc&) {
   return nullptr;
 }
-[[gnu::noinline]] void operator delete(void* pointer) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::size_t) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::align_val_t) noexcept { std::free(pointer); }
-[[gnu::noinline]] void operator delete(void* pointer, std::size_t, std::align_val_t) noexcept { std::free(pointer); }
+[[gnu::noinline]] void operator delete(void* pointer) noexcept { scree::release(pointer); }
+[[gnu::noinline]] void operator delete(void* pointer, std::size_t) noexcept { scree::release(pointer); }
+[[gnu::noinline]] void operator delete(void* pointer, std::align_val_t) noexcept { scree::release(pointer); }
+[[gnu::noinline]] void operator delete(void* pointer, std::size_t, std::align_val_t) noexcept {
+  scree::release(pointer);
+}

@@ -5,6 +5,8 @@ namespace scree {
 
 /// How many times `new` has been called, on any thread.
 long global_allocations();
+/// How many of its blocks have not been deleted.
+long global_blocks_held();
 
 /// While it lasts, this thread's `new` succeeds `count` times, fails once, and then succeeds again. With a negative
 /// count it never fails.
