@@ -3,10 +3,12 @@ project(scree VERSION 0.1.0 DESCRIPTION "3D rigid-body physics on SIMD lanes and
 
 option(SCREE_BUILD_TOOLS "Build the scree program" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SCREE_INSTALL "Make rules to install Scree" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_BUILD_BENCH "Build the benchmarks" OFF)
 option(SCREE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build the library as a shared one" OFF)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
@@ -35,4 +37,11 @@ endif()
 
 if(SCREE_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(SCREE_INSTALL)
+  include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+  endif()
 endif()

@@ -1,0 +1,26 @@
+# `cpack` makes a .tar.gz and, where dpkg is, a .deb.
+set(CPACK_GENERATOR TGZ)
+find_program(SCREE_DPKG_SHLIBDEPS dpkg-shlibdeps)
+mark_as_advanced(SCREE_DPKG_SHLIBDEPS)
+if(SCREE_DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+
+set(CPACK_PACKAGE_VENDOR "The Scree authors")
+set(CPACK_PACKAGE_CONTACT "The Scree authors")
+set(CPACK_PACKAGE_DESCRIPTION "The library with its C++ and C headers, the scree program, the manual and the examples.")
+set(CPACK_PACKAGE_FILE_NAME scree-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git(/|$)" "^${PROJECT_SOURCE_DIR}/build" "/__pycache__/")
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(NOT BUILD_SHARED_LIBS)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libtbb-dev, libqhull-dev")
+endif()
+
+include(CPack)
