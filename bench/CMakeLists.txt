@@ -10,3 +10,4 @@ else()
 endif()
 
 add_subdirectory(peers)
+add_subdirectory(python)

@@ -45,3 +45,6 @@ target_link_libraries(scree_test_support INTERFACE GTest::gtest GTest::gmock)
 foreach(folder simd parallel shapes broadphase narrowphase world scenery queries events joints forces character c state guest tools gltf bench)
   add_subdirectory(${folder})
 endforeach()
+# The second uses a function of the first.
+add_subdirectory(python)
+add_subdirectory(readme)

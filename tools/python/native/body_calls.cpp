@@ -1,0 +1,251 @@
+// Making bodies, reading and changing them, and pushing them.
+#include "python/native/columns.hpp"
+
+namespace scree::python {
+namespace {
+
+constexpr auto state_fields = [](auto& body, auto& field) {
+  field("position", body.position);
+  field("orientation", body.orientation);
+  field("velocity", body.velocity);
+  field("angular_velocity", body.angular_velocity);
+};
+
+constexpr auto mass_fields = [](auto& body, auto& field) {
+  field("mass", body.mass);
+  field("centre_of_mass", body.centre_of_mass);
+  field("inertia", body.inertia);
+};
+
+constexpr auto trait_fields = [](auto& body, auto& field) {
+  field("shape", body.shape);
+  field("motion", body.motion);
+  material_fields(body.material, field);
+  field("linear_damping", body.damping.linear);
+  field("angular_damping", body.damping.angular);
+  field("gravity_scale", body.gravity_scale);
+  field("linear_locks", body.locks.linear);
+  field("angular_locks", body.locks.angular);
+  field("user_data", body.user_data);
+  field("category", body.filter.category);
+  field("mask", body.filter.mask);
+  field("group", body.filter.group);
+  field("surface_velocity", body.surface_velocity);
+  field("sensor", body.sensor);
+  field("bullet", body.bullet);
+  field("particle", body.particle);
+};
+
+/// Refuses a stale handle, so that a call can do so before it changes anything.
+std::vector<BodyId> live_bodies(const World& world, const Arguments& in) {
+  return map_column<BodyId>(in, "body", [&](BodyId body) {
+    static_cast<void>(world.motion(body));
+    return body;
+  });
+}
+
+void add_body(World& world, const Arguments& in, Results& out) {
+  out.column("body", world.add_bodies(in.read<BodyDefinition>([](BodyDefinition& body, auto& field) {
+    state_fields(body, field);
+    mass_fields(body, field);
+    trait_fields(body, field);
+    field("density", body.density);
+  })));
+}
+
+void remove_body(World& world, const Arguments& in, Results&) { world.remove_bodies(in.column<BodyId>("body")); }
+
+void bodies(World& world, const Arguments&, Results& out) { out.column("body", world.bodies()); }
+
+/// One of the world's readers, for each body.
+template <auto reader>
+void get(World& world, const Arguments& in, Results& out) {
+  out.column("value", map_column<BodyId>(in, "body", [&](BodyId body) { return (world.*reader)(body); }));
+}
+
+void mass(World& world, const Arguments& in, Results& out) {
+  out.column("value", map_column<BodyId>(in, "body", [&](BodyId body) { return world.mass_properties(body).mass; }));
+}
+
+std::vector<BodyState> states_of(const World& world, std::span<const BodyId> bodies) {
+  std::vector<BodyState> states(bodies.size());
+  world.read_states(bodies, states);
+  return states;
+}
+
+void state(World& world, const Arguments& in, Results& out) {
+  out.write(states_of(world, in.column<BodyId>("body")), state_fields);
+}
+
+void set_state(World& world, const Arguments& in, Results&) {
+  const auto bodies = in.column<BodyId>("body");
+  std::vector<BodyState> states = states_of(world, bodies);
+  in.read_into(states, state_fields);
+  world.set_states(bodies, states);
+}
+
+struct Properties {
+  BodyDefinition traits;
+  MassProperties mass;
+};
+
+Properties properties_of(const World& world, BodyId body) {
+  return {{.shape = world.shape(body),
+           .motion = world.motion(body),
+           .material = world.material(body),
+           .damping = world.damping(body),
+           .gravity_scale = world.gravity_scale(body),
+           .locks = world.locks(body),
+           .user_data = world.user_data(body),
+           .filter = world.filter(body),
+           .surface_velocity = world.surface_velocity(body),
+           .sensor = world.is_sensor(body),
+           .bullet = world.is_bullet(body),
+           .particle = world.is_particle(body)},
+          world.mass_properties(body)};
+}
+
+std::vector<Properties> all_properties(const World& world, const Arguments& in) {
+  return map_column<BodyId>(in, "body", [&](BodyId body) { return properties_of(world, body); });
+}
+
+void properties(World& world, const Arguments& in, Results& out) {
+  out.write(all_properties(world, in), [](const Properties& body, auto& field) {
+    trait_fields(body.traits, field);
+    mass_fields(body.mass, field);
+  });
+}
+
+/// Sets only what differs, since most setters wake the body.
+void set_traits(World& world, BodyId body, const BodyDefinition& to) {
+  const BodyDefinition from = properties_of(world, body).traits;
+  // In this order a body is never a dynamic plane on the way.
+  if (to.motion != from.motion && to.motion != Motion::Dynamic) world.set_motion(body, to.motion);
+  if (to.shape != from.shape) world.set_shape(body, to.shape);
+  if (to.motion != from.motion && to.motion == Motion::Dynamic) world.set_motion(body, to.motion);
+  if (to.material != from.material) world.set_material(body, to.material);
+  if (to.damping != from.damping) world.set_damping(body, to.damping);
+  if (to.gravity_scale != from.gravity_scale) world.set_gravity_scale(body, to.gravity_scale);
+  if (to.locks != from.locks) world.set_locks(body, to.locks);
+  if (to.filter != from.filter) world.set_filter(body, to.filter);
+  if (to.surface_velocity != from.surface_velocity) world.set_surface_velocity(body, to.surface_velocity);
+  if (to.sensor != from.sensor) world.set_sensor(body, to.sensor);
+  if (to.bullet != from.bullet) world.set_bullet(body, to.bullet);
+  world.set_user_data(body, to.user_data);
+}
+
+/// A new mass with no new inertia scales the old one.
+void set_mass(World& world, BodyId body, const BodyDefinition& to) {
+  if (!to.mass && !to.centre_of_mass && !to.inertia) return;
+  const MassProperties from = world.mass_properties(body);
+  const float k = to.mass && from.mass > 0 ? *to.mass / from.mass : 1;
+  const auto& [xx, yy, zz, xy, xz, yz] = from.inertia;
+  world.set_mass_properties(body, {to.mass.value_or(from.mass), to.centre_of_mass.value_or(from.centre_of_mass),
+                                   to.inertia.value_or(InertiaTensor{k * xx, k * yy, k * zz, k * xy, k * xz, k * yz})});
+}
+
+/// The world's setters take one body each, so after a bad value the bodies before it are put back.
+void set_properties(World& world, const Arguments& in, Results&) {
+  const auto bodies = in.column<BodyId>("body");
+  const std::vector<Properties> before = all_properties(world, in);
+  const std::vector<BodyState> states = states_of(world, bodies);
+  Arguments::Reader field(in);
+  std::size_t begun = 0;
+  try {
+    for_each_row(bodies.size(), [&](std::size_t i) {
+      BodyDefinition wanted = before[i].traits;
+      field.start(begun++);
+      trait_fields(wanted, field);
+      mass_fields(wanted, field);
+      set_traits(world, bodies[i], wanted);
+      set_mass(world, bodies[i], wanted);
+    });
+  } catch (const Error&) {
+    for (std::size_t i = 0; i < begun; ++i) {
+      const MassProperties& old = before[i].mass;
+      set_traits(world, bodies[i], before[i].traits);
+      const MassProperties now = world.mass_properties(bodies[i]);
+      const bool same = now.mass == old.mass && now.centre_of_mass == old.centre_of_mass && now.inertia == old.inertia;
+      if (!same && old.mass > 0 && (old.inertia.xx > 0 || before[i].traits.particle)) {
+        world.set_mass_properties(bodies[i], old);
+      }
+      if (world.state(bodies[i]) != states[i]) world.set_state(bodies[i], states[i]);
+    }
+    throw;
+  }
+}
+
+void wake(World& world, const Arguments& in, Results&) {
+  for (const BodyId body : live_bodies(world, in)) world.wake(body);
+}
+
+template <auto at_centres>
+void turn(World& world, const Arguments& in, Results&) {
+  (world.*at_centres)(in.column<BodyId>("body"), in.column<Vec3>(in.has("torque") ? "torque" : "impulse"));
+}
+
+template <auto at_centres, auto at_point>
+void push(World& world, const Arguments& in, Results&) {
+  const auto pushes = in.column<Vec3>(in.has("force") ? "force" : "impulse");
+  if (!in.has("point")) return (world.*at_centres)(in.column<BodyId>("body"), pushes);
+  const auto bodies = live_bodies(world, in);
+  const auto points = in.column<Position>("point");
+  for_each_row(bodies.size(), [&](std::size_t i) { (world.*at_point)(bodies[i], pushes[i], points[i]); });
+}
+
+void set_named_force(World& world, const Arguments& in, Results&) {
+  const auto bodies = live_bodies(world, in);
+  const auto forces = in.read<LastingForce>([](LastingForce& lasting, auto& field) {
+    field("force", lasting.force);
+    field("torque", lasting.torque);
+    field("tangential", lasting.tangential);
+  });
+  for (std::size_t i = 0; i < bodies.size(); ++i) set_force(world, bodies[i], in.bytes("name"), forces[i]);
+}
+
+void remove_named_force(World& world, const Arguments& in, Results&) {
+  for (const BodyId body : live_bodies(world, in)) remove_force(world, body, in.bytes("name"));
+}
+
+void set_pair_enabled(World& world, const Arguments& in, Results&) {
+  const auto a = in.column<BodyId>("a");
+  const auto b = in.column<BodyId>("b");
+  const auto enabled = in.column<std::uint8_t>("enabled");
+  for_each_row(a.size(), [&](std::size_t i) { static_cast<void>(world.is_pair_enabled(a[i], b[i])); });
+  for_each_row(a.size(), [&](std::size_t i) { world.set_pair_enabled(a[i], b[i], enabled[i] != 0); });
+}
+
+void set_pair_material(World& world, const Arguments& in, Results&) {
+  const auto material = in.has("friction") ? std::optional(in.read<Material>(material_fields).at(0)) : std::nullopt;
+  world.set_pair_material(in.column<std::uint32_t>("a").at(0), in.column<std::uint32_t>("b").at(0), material);
+}
+
+}  // namespace
+
+Calls body_calls() {
+  return {{"add_body", add_body},
+          {"remove_body", remove_body},
+          {"bodies", bodies},
+          {"contains", get<&World::contains>},
+          {"position", get<&World::position>},
+          {"orientation", get<&World::orientation>},
+          {"velocity", get<&World::velocity>},
+          {"angular_velocity", get<&World::angular_velocity>},
+          {"is_awake", get<&World::is_awake>},
+          {"mass", mass},
+          {"state", state},
+          {"set_state", set_state},
+          {"properties", properties},
+          {"set_properties", set_properties},
+          {"wake", wake},
+          {"apply_force", push<&World::apply_forces, &World::apply_force_at>},
+          {"apply_impulse", push<&World::apply_impulses, &World::apply_impulse_at>},
+          {"apply_torque", turn<&World::apply_torques>},
+          {"apply_angular_impulse", turn<&World::apply_angular_impulses>},
+          {"set_force", set_named_force},
+          {"remove_force", remove_named_force},
+          {"set_pair_enabled", set_pair_enabled},
+          {"set_pair_material", set_pair_material}};
+}
+
+}  // namespace scree::python

@@ -1,0 +1,226 @@
+// The extension module scree._native. It copies arguments in, lets go of the GIL, locks the world, and copies results
+// out. It uses the buffer protocol and no part of NumPy's own interface, so one build serves every NumPy.
+#include <pybind11/pybind11.h>
+
+#include <chrono>
+#include <mutex>
+#include <sstream>
+#include <system_error>
+
+#include "python/native/columns.hpp"
+#include "run/open_scene.hpp"
+#include "run/snapshot_file.hpp"
+#include "scree/checkpoint.hpp"
+#include "scree/snapshot.hpp"
+
+namespace py = pybind11;
+
+namespace scree::python {
+namespace {
+
+/// Python may end a daemon thread as it takes the GIL back, which in a destructor would abort the process.
+void without_gil(const std::function<void()>& work) {
+  std::exception_ptr failure;
+  PyThreadState* const thread = PyEval_SaveThread();
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  PyEval_RestoreThread(thread);
+  if (failure) std::rethrow_exception(failure);
+}
+
+Arguments copy_in(std::size_t rows, const py::dict& columns) {
+  Arguments in{rows};
+  for (const auto& [name, column] : columns) {
+    Py_buffer view;
+    if (PyObject_GetBuffer(column.ptr(), &view, PyBUF_SIMPLE) != 0) throw py::error_already_set();
+    const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> release(&view, PyBuffer_Release);
+    in.columns[name.cast<std::string>()].assign(static_cast<const char*>(view.buf), static_cast<std::size_t>(view.len));
+  }
+  return in;
+}
+
+py::list copy_out(const Results& out) {
+  py::list columns;
+  for (const auto& [name, kind, bytes] : out.columns) {
+    columns.append(py::make_tuple(name, kind, py::bytearray(bytes.data(), bytes.size())));
+  }
+  return columns;
+}
+
+std::filesystem::path path_of(const std::string& bytes) { return std::u8string(bytes.begin(), bytes.end()); }
+
+/// A world, with the scene that it came from if there is one. Threads take turns at it.
+class Engine {
+ public:
+  explicit Engine(tools::OpenScene scene) : scene_(std::move(scene)) {}
+
+  /// The lock is only ever held without the GIL, so the two cannot deadlock.
+  void use(const std::function<void(World& world)>& work) {
+    without_gil([&] {
+      // The next in line holds the queue, so a thread that steps in a loop cannot keep the world from it.
+      std::unique_lock queue(queue_);
+      const std::lock_guard turn(turn_);
+      queue.unlock();
+      work(scene_.made.world);
+    });
+  }
+
+  /// Within `use`: bodies may come or go without the scene's knowing.
+  void note_edit() { edited_ = true; }
+
+  /// As `use`, once the scene knows of those bodies.
+  void use_scene(const std::function<void(tools::OpenScene& scene)>& work) {
+    use([&](World&) {
+      if (edited_) scene_.made.catch_up();
+      edited_ = false;
+      work(scene_);
+    });
+  }
+
+ private:
+  tools::OpenScene scene_;
+  bool edited_ = false;
+  std::mutex queue_;
+  std::mutex turn_;
+};
+
+using tools::OpenScene;
+using EnginePointer = std::unique_ptr<Engine>;
+
+EnginePointer engine_of(World world) {
+  return std::make_unique<Engine>(OpenScene{.made = tools::SceneWorld(std::move(world))});
+}
+
+EnginePointer make_world(const py::dict& settings) { return engine_of(World(read_settings(copy_in(1, settings)))); }
+
+EnginePointer load_scene(const std::string& path, const py::dict& execution) {
+  const WorldSettings settings = read_settings(copy_in(1, execution));
+  EnginePointer engine;
+  without_gil([&] {
+    OpenScene scene = tools::open_scene(path_of(path), {.threads = settings.threads, .isa = settings.isa});
+    if (scene.hit_speed && !scene.is_snapshot) set_reports(scene.made.world, {.hit_speed = scene.hit_speed});
+    engine = std::make_unique<Engine>(std::move(scene));
+  });
+  return engine;
+}
+
+/// `source` is a path, or the checkpoint itself.
+py::tuple resume(const std::string& source, bool is_path, const py::dict& execution) {
+  const WorldSettings settings = read_settings(copy_in(1, execution));
+  const ResumeOptions options{.threads = settings.threads, .isa = settings.isa};
+  EnginePointer engine;
+  std::string attachment;
+  without_gil([&] {
+    std::istringstream stream(source);
+    Checkpoint saved = is_path ? load_checkpoint(path_of(source), options) : read_checkpoint(stream, options);
+    engine = engine_of(std::move(saved.world));
+    attachment = std::move(saved.attachment);
+  });
+  return py::make_tuple(std::move(engine), py::bytes(attachment));
+}
+
+py::list call(Engine& engine, std::string_view name, std::size_t rows, const py::dict& columns) {
+  static const CallsOn<OpenScene> on_scene = scene_calls();
+  static const Calls on_world = [] {
+    Calls all;
+    for (const auto part : {shape_calls, body_calls, joint_calls, query_calls, world_calls}) all.merge(part());
+    return all;
+  }();
+  const Arguments in = copy_in(rows, columns);
+  Results out;
+  if (name.starts_with("scene.")) {
+    engine.use_scene([&](OpenScene& scene) { on_scene.at(name)(scene, in, out); });
+  } else {
+    engine.use([&](World& world) {
+      if (name == "add_body" || name == "remove_body") engine.note_edit();
+      on_world.at(name)(world, in, out);
+    });
+  }
+  return copy_out(out);
+}
+
+/// Returns early, with the number of steps taken, so that Python can answer a signal and other threads get a turn.
+/// Coming back after every step would be slow beside a busy thread, which keeps the GIL for 5 ms at a time.
+std::int64_t step_a_while(std::int64_t most, const std::function<void()>& step) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point end = Clock::now() + std::chrono::milliseconds(50);
+  std::int64_t taken = 0;
+  for (; taken < most && (taken == 0 || Clock::now() < end); ++taken) step();
+  return taken;
+}
+
+std::int64_t step_world(Engine& engine, std::int64_t most, float dt, int substeps) {
+  std::int64_t taken = 0;
+  engine.use([&](World& world) { taken = step_a_while(most, [&] { world.step(dt, substeps); }); });
+  return taken;
+}
+
+std::int64_t step_scene(Engine& engine, std::int64_t most) {
+  std::int64_t taken = 0;
+  engine.use_scene([&](OpenScene& scene) { taken = step_a_while(most, [&] { scene.step(); }); });
+  return taken;
+}
+
+Snapshot snapshot(Engine& engine) {
+  Snapshot saved;
+  engine.use([&](World& world) { saved.save(world); });
+  return saved;
+}
+
+void restore(Engine& engine, const Snapshot& saved) {
+  engine.use([&](World& world) {
+    engine.note_edit();
+    saved.restore(world);
+  });
+}
+
+void save(Engine& engine, const std::string& path, const std::string& attachment) {
+  engine.use([&](World& world) { save_checkpoint(path_of(path), world, {.attachment = attachment}); });
+}
+
+void save_scene(Engine& engine, const std::string& path) {
+  engine.use_scene([&](OpenScene& scene) { tools::save_scene(path_of(path), scene); });
+}
+
+py::bytes to_bytes(Engine& engine) {
+  std::ostringstream stream;
+  engine.use([&](World& world) { write_checkpoint(stream, world); });
+  return {std::move(stream).str()};
+}
+
+/// A message may quote a damaged file, or a path that is not UTF-8.
+py::object text_of(const std::exception& error) { return py::bytes(error.what()).attr("decode")("utf-8", "replace"); }
+
+void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    PyErr_SetObject(py::module_::import("scree._errors").attr("Error").ptr(), text_of(error).ptr());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError,
+                    py::make_tuple(error.code().default_error_condition().value(), text_of(error)).ptr());
+  }
+}
+
+}  // namespace
+}  // namespace scree::python
+
+PYBIND11_MODULE(_native, native) {
+  using namespace scree::python;
+  py::register_local_exception_translator(translate);
+  native.attr("version") = SCREE_VERSION;
+  const py::class_<scree::Snapshot> snapshots(native, "Snapshot");
+  py::class_<Engine>(native, "Engine")
+      .def("call", call)
+      .def("step_world", step_world)
+      .def("step_scene", step_scene)
+      .def("snapshot", snapshot)
+      .def("restore", restore)
+      .def("save", save)
+      .def("save_scene", save_scene)
+      .def("to_bytes", to_bytes);
+  native.def("make_world", make_world).def("load_scene", load_scene).def("resume", resume);
+}

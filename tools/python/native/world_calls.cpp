@@ -1,0 +1,132 @@
+// A world's settings, and what its last step reported.
+#include "python/native/columns.hpp"
+
+namespace scree::python {
+namespace {
+
+constexpr auto settings_fields = [](auto& settings, auto& field) {
+  field("gravity", settings.gravity);
+  field("length_scale", settings.length_scale);
+  field("sleep", settings.sleep);
+  field("threads", settings.threads);
+  field("isa", settings.isa);
+  field("integrator", settings.integrator);
+};
+
+void summary(World& world, const Arguments&, Results& out) {
+  const WorldSettings settings = world.settings();
+  out.write(std::span(&settings, 1), settings_fields);
+  out.one<std::uint64_t>("body_count", world.body_count());
+  out.one<std::uint64_t>("joint_count", joint_count(world));
+}
+
+void set_gravity(World& world, const Arguments& in, Results&) { world.set_gravity(read_settings(in).gravity); }
+void set_integrator(World& world, const Arguments& in, Results&) { world.set_integrator(read_settings(in).integrator); }
+void state_hash(World& world, const Arguments&, Results& out) { out.one("value", world.state_hash()); }
+void set_aside(World& world, const Arguments&, Results& out) { out.column("body", world.set_aside()); }
+
+void profile(World& world, const Arguments&, Results& out) {
+  const StepProfile step = world.profile();
+  out.one("seconds", step.seconds);
+  out.one<std::uint64_t>("awake_bodies", step.awake_bodies);
+  out.one<std::uint64_t>("pairs", step.pairs);
+  out.one<std::uint64_t>("contacts", step.contacts);
+  for (const PhaseTime& phase : step.phases) out.one(std::string("phase.").append(phase.name), phase.seconds);
+}
+
+void switch_reports(World& world, const Arguments& in, Results&) {
+  Reports wanted = reports(world);
+  Arguments::Reader field(in);
+  field("contacts", wanted.contacts);
+  field("bodies", wanted.bodies);
+  field("hit_speed", wanted.hit_speed);
+  set_reports(world, wanted);
+}
+
+void points(World& world, const Arguments&, Results& out) {
+  out.write(contact_points(world), [](const ContactPoint& point, auto& field) {
+    field("a", point.a);
+    field("b", point.b);
+    field("point_a", point.point_a);
+    field("point_b", point.point_b);
+    field("local_a", point.local_a);
+    field("local_b", point.local_b);
+    field("normal", point.normal);
+    field("separation", point.separation);
+    field("normal_force", point.normal_force);
+    field("friction_force", point.friction_force);
+    field("friction_torque", point.friction_torque);
+    field("material_a", point.material_a);
+    field("material_b", point.material_b);
+  });
+}
+
+void load(World& world, const Arguments& in, Results& out) {
+  out.write(map_column<BodyId>(in, "body", [&](BodyId body) { return contact_load(world, body); }), load_fields);
+}
+
+/// Writes pairs of bodies as one column, two rows to a pair.
+template <class Pair>
+void write_pairs(std::string_view name, std::span<const Pair> pairs, Results& out) {
+  std::vector<BodyId> bodies;
+  for (const auto& [first, second] : pairs) bodies.insert(bodies.end(), {first, second});
+  out.column(name, bodies);
+}
+
+void contacts(World& world, const Arguments&, Results& out) {
+  const ContactEvents events = contact_events(world);
+  write_pairs("began", events.began, out);
+  write_pairs("ended", events.ended, out);
+  out.write(events.hits, [](const HitEvent& hit, auto& field) {
+    field("a", hit.a);
+    field("b", hit.b);
+    field("point", hit.point);
+    field("normal", hit.normal);
+    field("speed", hit.speed);
+  });
+}
+
+void sensors(World& world, const Arguments&, Results& out) {
+  const SensorEvents events = sensor_events(world);
+  write_pairs("entered", events.entered, out);
+  write_pairs("left", events.left, out);
+}
+
+void bodies(World& world, const Arguments&, Results& out) {
+  const BodyEvents events = body_events(world);
+  out.column("moved", events.moved);
+  out.column("slept", events.slept);
+  out.column("woken", events.woken);
+}
+
+}  // namespace
+
+WorldSettings read_settings(const Arguments& in) {
+  WorldSettings settings;
+  Arguments::Reader field(in);
+  settings_fields(settings, field);
+  field("restitution_threshold", settings.restitution_threshold);
+  if (in.has("split_impulse.percent")) {
+    SplitImpulse& split = settings.split_impulse.emplace();
+    field("split_impulse.percent", split.percent);
+    field("split_impulse.slop", split.slop);
+  }
+  return settings;
+}
+
+Calls world_calls() {
+  return {{"summary", summary},
+          {"set_gravity", set_gravity},
+          {"set_integrator", set_integrator},
+          {"state_hash", state_hash},
+          {"set_aside", set_aside},
+          {"profile", profile},
+          {"set_reports", switch_reports},
+          {"contact_points", points},
+          {"contact_load", load},
+          {"contact_events", contacts},
+          {"sensor_events", sensors},
+          {"body_events", bodies}};
+}
+
+}  // namespace scree::python

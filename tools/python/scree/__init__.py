@@ -1,0 +1,33 @@
+"""3D rigid-body physics on NumPy arrays. Start with `World`, or with `load_scene`.
+
+>>> import scree
+>>> world = scree.World()
+>>> floor = world.add_body(scree.Plane(), motion="static")
+>>> balls = world.add_body(scree.Sphere(0.5), position=[(0, 2, 0), (3, 5, 0)])
+>>> world.step(1 / 60, steps=120)
+>>> world.position(balls)[:, 1].round(2)
+array([0.5, 0.5])
+"""
+
+from . import _native
+from ._bodies import BodyProperties, BodyState
+from ._errors import Error
+from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, SensorEvents
+from ._joints import (BallJoint, DistanceJoint, FixedJoint, GenericAxis, GenericJoint, HingeJoint, Joint, JointEvents,
+                      Motor, SliderJoint, Spring)
+from ._queries import AllHits, Hits, Overlaps, QueryFilter
+from ._scene import Scene, Tally, load_scene
+from ._shapes import (Box, Capsule, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material, Mesh, Plane,
+                      Shape, ShapeProperties, Sphere)
+from ._world import Checkpoint, Snapshot, SplitImpulse, StepProfile, World, load_checkpoint
+
+__version__ = _native.version
+
+__all__ = [
+    "AllHits", "BallJoint", "BodyEvents", "BodyProperties", "BodyState", "Box", "Capsule", "Checkpoint", "Compound",
+    "Cone", "ContactEvents", "ContactPoints", "Cylinder", "DistanceJoint", "Ellipsoid", "Error", "FixedJoint",
+    "GenericAxis", "GenericJoint", "HeightField", "HingeJoint", "HitEvents", "Hits", "Hull", "Joint", "JointEvents",
+    "Load", "Material", "Mesh", "Motor", "Overlaps", "Plane", "QueryFilter", "Scene", "SensorEvents", "Shape",
+    "ShapeProperties", "SliderJoint", "Snapshot", "Sphere", "SplitImpulse", "Spring", "StepProfile", "Tally", "World",
+    "load_checkpoint", "load_scene",
+]

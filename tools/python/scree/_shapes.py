@@ -1,0 +1,198 @@
+"""Shapes. Lengths are in metres."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._columns import As, Batch, Calls, encode, fields_of, single_columns
+from ._errors import Error
+from ._kinds import Floats, Handles
+
+
+@dataclass(frozen=True)
+class Material:
+    """The coefficients of a part of a mesh, or of a pair of materials. `id` is a body's `material`."""
+
+    friction: float = 0.6
+    restitution: float = 0
+    rolling_friction: float = 0
+    id: int = 0
+
+
+def material_arguments(materials: Sequence[Material]) -> dict[str, object]:
+    for index, material in enumerate(materials):
+        fields_of(f"materials[{index}]", material, Material)
+    return {"friction": [each.friction for each in materials],
+            "restitution": [each.restitution for each in materials],
+            "rolling_friction": [each.rolling_friction for each in materials],
+            "material": [each.id for each in materials]}
+
+
+class Shape:
+    """The base of what `World.add_shape` takes. Arrays in a sphere, a box or the like make a batch of shapes."""
+
+    _call: ClassVar[str]
+
+    def _batch(self) -> Batch:
+        return Batch(vars(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere(Shape):
+    """A solid ball."""
+
+    radius: ArrayLike = 0.5
+    _call = "add_sphere"
+
+
+@dataclass(frozen=True, eq=False)
+class Box(Shape):
+    """Reaches `half_extents` each way from its centre."""
+
+    half_extents: ArrayLike = (0.5, 0.5, 0.5)
+    _call = "add_box"
+
+
+@dataclass(frozen=True, eq=False)
+class _Upright(Shape):
+    radius: ArrayLike = 0.5
+    half_height: ArrayLike = 0.5
+
+
+class Capsule(_Upright):
+    """Lies along y. The half height excludes the caps."""
+
+    _call = "add_capsule"
+
+
+class Cylinder(_Upright):
+    """Stands along y."""
+
+    _call = "add_cylinder"
+
+
+class Cone(_Upright):
+    """Its base is at y = -half_height and its apex at +half_height."""
+
+    _call = "add_cone"
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipsoid(Shape):
+    """Has these radii along x, y and z."""
+
+    radii: ArrayLike = (0.5, 0.5, 0.5)
+    _call = "add_ellipsoid"
+
+
+@dataclass(frozen=True, eq=False)
+class Plane(Shape):
+    """Solid where normal · x < offset. Only for static and kinematic bodies."""
+
+    normal: ArrayLike = (0, 1, 0)
+    offset: ArrayLike = 0
+    _call = "add_plane"
+
+
+@dataclass(frozen=True, eq=False)
+class Hull(Shape):
+    """The convex hull of (n, 3) points, which must span a volume."""
+
+    points: ArrayLike
+    _call = "add_hull"
+
+    def _batch(self) -> Batch:
+        return Batch({}).beside(single_columns(vars(self), lists=True))
+
+
+def _surface(materials: Sequence[Material], triangle_materials: ArrayLike | None) -> Batch:
+    indices = single_columns({"triangle_materials": triangle_materials}, lists=True)
+    return Batch(material_arguments(materials)).beside(indices)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh(Shape):
+    """A surface of (n, 3) vertices and (m, 3) indices. Both sides collide; a dynamic body collides as its hull.
+
+    `materials` take the place of the body's, and `triangle_materials` gives each triangle's index among them.
+    """
+
+    vertices: ArrayLike
+    triangles: ArrayLike
+    _: KW_ONLY
+    materials: Sequence[Material] = ()
+    triangle_materials: ArrayLike | None = None
+    _call = "add_mesh"
+
+    def _batch(self) -> Batch:
+        lists = single_columns({"vertices": self.vertices, "triangles": self.triangles}, lists=True)
+        return _surface(self.materials, self.triangle_materials).beside(lists)
+
+
+@dataclass(frozen=True, eq=False)
+class HeightField(Shape):
+    """A grid of heights along y, indexed [z, x] and centred on the origin. A NaN makes a hole.
+
+    Materials are as in a mesh. Cells go row by row, each with the triangle at its low corner first.
+    """
+
+    heights: ArrayLike
+    spacing_x: float = 1
+    spacing_z: float = 1
+    _: KW_ONLY
+    materials: Sequence[Material] = ()
+    triangle_materials: ArrayLike | None = None
+    _call = "add_height_field"
+
+    def _batch(self) -> Batch:
+        shape, heights = encode("heights", self.heights)
+        if len(shape) != 2:
+            raise Error(f"heights: must have shape (rows, columns), got {shape}")
+        grid = single_columns(dict(rows=shape[0], columns=shape[1], spacing_x=self.spacing_x, spacing_z=self.spacing_z))
+        grid["heights"] = np.ascontiguousarray(heights)
+        return _surface(self.materials, self.triangle_materials).beside(grid)
+
+
+@dataclass(frozen=True, eq=False)
+class Compound(Shape):
+    """Convex shapes or compounds, fixed together: their handles, and the pose of each. Overlaps count twice in mass."""
+
+    shape: ArrayLike
+    position: ArrayLike = (0, 0, 0)
+    orientation: ArrayLike = (0, 0, 0, 1)
+    _call = "add_compound"
+
+    def _batch(self) -> Batch:
+        return Batch({**vars(self), "position": As("vector", self.position)})
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeProperties:
+    """What follows from a shape's geometry, in its own frame. `unit_inertia` is about the centroid, for 1 kg."""
+
+    volume: Floats
+    centroid: Floats
+    unit_inertia: Floats
+    bounding_radius: Floats
+
+
+class ShapeCalls(Calls):
+    def add_shape(self, shape: Shape) -> Handles:
+        """Returns a handle that any number of bodies may share, or an array of them for `Sphere(radii)` or the like."""
+        if not isinstance(shape, Shape):
+            raise TypeError(f"shape: must be a shape such as scree.Sphere(0.5), got {type(shape).__name__}")
+        batch = shape._batch()
+        handles = batch.run(self._engine, shape._call)["shape"]
+        is_one = isinstance(shape, (Mesh, HeightField, Compound))  # Their rows are materials or children.
+        return handles.reshape(() if is_one else batch.shape)[()]
+
+    def remove_shape(self, shape: ArrayLike) -> None:
+        """Stops at the first shape that a body still uses. Compounds that were made from a shape keep working."""
+        self._run("remove_shape", shape=shape)
+
+    def shape_properties(self, shape: ArrayLike) -> ShapeProperties:
+        """Volume, centroid, inertia and size."""
+        return ShapeProperties(**self._map("shape_properties", shape=shape))

@@ -1,0 +1,218 @@
+"""The world: its settings, its step, and saving it."""
+
+import numbers
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._bodies import BodyCalls
+from ._columns import fields_of, single_columns
+from ._errors import Error
+from ._events import EventCalls
+from ._joints import JointCalls
+from ._kinds import Floats, Handles
+from ._queries import QueryCalls
+
+Isa = Literal["auto", "baseline", "avx2"]
+Integrator = Literal["semi_implicit_euler", "explicit_euler", "verlet"]
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class SplitImpulse:
+    """Makes contacts rigid, and undoes `percent` (up to 1) of the overlap beyond `slop` (m) after each step."""
+
+    percent: float = 0.8
+    slop: float | None = None
+
+
+@dataclass(frozen=True)
+class StepProfile:
+    """Where the last step spent its time. The phases may change between releases."""
+
+    seconds: float
+    phases: dict[str, float]
+    awake_bodies: int
+    pairs: int
+    contacts: int
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """All that a world's future depends on, in memory. It comes from `World.snapshot`, and never changes."""
+
+    _saved: _native.Snapshot
+
+
+def path_bytes(path: Path) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise Error("path: must not hold a null character")
+    return encoded
+
+
+def whole_number(name: str, value: int, low: int, high: int) -> int:
+    if not isinstance(value, (int, numbers.Integral)):
+        raise TypeError(f"{name}: must be an int, got {type(value).__name__}")
+    if not low <= value <= high:
+        raise Error(f"{name}: must be from {low} to {high}, got {value}")
+    return int(value)
+
+
+def take_steps(steps: int, step_a_while: Callable[[int], int]) -> None:
+    """Comes back to the interpreter every so often, which lets it answer Ctrl-C."""
+    left = whole_number("steps", steps, 0, 10**18)
+    while left > 0:
+        left -= step_a_while(left)
+
+
+class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
+    """Shapes, bodies and joints, and the step that moves them. Units are SI and angles are radians.
+
+    Nearly every call takes one thing or an array of them, and answers in kind. Results are copies. A call that is
+    refused raises `Error` or `TypeError`. Any threads may share a world: their calls take turns. Pickling or copying
+    one goes through a checkpoint.
+
+    Args:
+        gravity: In m/s².
+        length_scale: The size of a typical dynamic body, in m. Every tolerance is a multiple of it.
+        restitution_threshold: Slower impacts do not bounce. One length scale a second by default.
+        sleep: Whether bodies at rest are left out of the step until something disturbs them.
+        integrator: How a body that touches nothing follows its forces.
+        split_impulse: If given, contacts are rigid. Otherwise they are soft.
+        threads: How many a step may use, or 0 for all that the machine offers. It never changes the result.
+        isa: The instruction set. It never changes the result either.
+    """
+
+    __module__ = "scree"  # Pickles name the public place, which will not move.
+
+    def __init__(
+        self, *, gravity: ArrayLike = (0, -9.81, 0), length_scale: float = 1,
+        restitution_threshold: float | None = None, sleep: bool = True, integrator: Integrator = "semi_implicit_euler",
+        split_impulse: SplitImpulse | None = None, threads: int = 0, isa: Isa = "auto",
+    ) -> None:
+        self._engine = _native.make_world(single_columns(dict(
+            gravity=gravity, length_scale=length_scale, restitution_threshold=restitution_threshold, sleep=sleep,
+            integrator=integrator, threads=threads, isa=isa,
+            **fields_of("split_impulse", split_impulse, SplitImpulse))))
+
+    @classmethod
+    def _around(cls, engine: _native.Engine) -> "World":
+        world = cls.__new__(cls)
+        world._engine = engine
+        return world
+
+    def __repr__(self) -> str:
+        return f"<scree.World: body_count={self.body_count}, joint_count={self.joint_count}>"
+
+    def step(self, dt: float, *, steps: int = 1, substeps: int = 4) -> None:
+        """Takes `steps` steps of `dt` seconds. Each finds contacts once and solves them in `substeps` equal parts.
+
+        Other Python threads run meanwhile. Ctrl-C stops it between two steps, and the world can go on from there.
+        Pushes act in the first step, and events are those of the last.
+        """
+        if not isinstance(dt, (float, numbers.Real)):
+            raise TypeError(f"dt: must be a number, got {type(dt).__name__}")
+        substeps = whole_number("substeps", substeps, 1, 10_000)
+        take_steps(steps, lambda most: self._engine.step_world(most, dt, substeps))
+
+    @property
+    def gravity(self) -> Floats:
+        """In m/s²."""
+        gravity: Floats = self._summary("gravity")
+        gravity.flags.writeable = False  # so that `world.gravity[1] = 0` does not quietly change a copy
+        return gravity
+
+    def set_gravity(self, gravity: ArrayLike) -> None:
+        """Wakes every body."""
+        self._set("set_gravity", gravity=gravity)
+
+    @property
+    def integrator(self) -> str:
+        """How a body that touches nothing follows its forces."""
+        return str(self._summary("integrator"))
+
+    def set_integrator(self, integrator: Integrator) -> None:
+        """From the next step on."""
+        self._set("set_integrator", integrator=integrator)
+
+    @property
+    def length_scale(self) -> float:
+        """In m."""
+        return float(self._summary("length_scale"))
+
+    @property
+    def threads(self) -> int:
+        """How many a step uses."""
+        return int(self._summary("threads"))
+
+    @property
+    def isa(self) -> str:
+        """The instruction set in use."""
+        return str(self._summary("isa"))
+
+    @property
+    def body_count(self) -> int:
+        """Static ones too."""
+        return int(self._summary("body_count"))
+
+    @property
+    def joint_count(self) -> int:
+        """Those that have not broken."""
+        return int(self._summary("joint_count"))
+
+    def _summary(self, name: str) -> Any:
+        return self._run("summary")[name][0]
+
+    def state_hash(self) -> int:
+        """A digest of every body's handle and state. The same calls give the same one, from C++ too."""
+        return int(self._value("state_hash"))
+
+    def set_aside(self) -> Handles:
+        """The bodies whose state stopped being finite in the last step. Each is now static and touches nothing."""
+        return self._run("set_aside")["body"]
+
+    def profile(self) -> StepProfile:
+        """Times and counts of the last step."""
+        values = {name: rows.item() for name, rows in self._run("profile").items()}
+        phases = {name.removeprefix("phase."): values.pop(name) for name in list(values) if name.startswith("phase.")}
+        return StepProfile(phases=phases, **values)
+
+    def snapshot(self) -> Snapshot:
+        """Saves the world in memory. Geometry is shared, not copied."""
+        return Snapshot(self._engine.snapshot())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Makes this world what the saved one was, handles and settings too. It keeps its own threads."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot: must come from World.snapshot, got {type(snapshot).__name__}")
+        self._engine.restore(snapshot._saved)
+
+    def save_checkpoint(self, path: Path, attachment: bytes = b"") -> None:
+        """Writes the world, and any bytes of your own, for `load_checkpoint`. After an `OSError` an old file stands."""
+        self._engine.save(path_bytes(path), bytes(memoryview(attachment)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_engine": (self._engine.to_bytes(), self.threads)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        checkpoint, threads = state["_engine"]
+        vars(self).update(state, _engine=_native.resume(checkpoint, False, single_columns({"threads": threads}))[0])
+
+
+class Checkpoint(NamedTuple):
+    """A world with the handles of the one that was saved, and the bytes that were saved beside it."""
+
+    world: World
+    attachment: bytes
+
+
+def load_checkpoint(path: Path, *, threads: int = 0, isa: Isa = "auto") -> Checkpoint:
+    """Opens what `World.save_checkpoint` wrote. Raises `OSError` if it is missing, and `Error` if it is damaged."""
+    os.stat(path)
+    engine, attachment = _native.resume(path_bytes(path), True, single_columns({"threads": threads, "isa": isa}))
+    return Checkpoint(World._around(engine), attachment)
