@@ -18,7 +18,7 @@ Ray Controls::aim() const {
 
 void Controls::on(const KeyPress& press) {
   const bool repeats = press.key == GLFW_KEY_N || press.key == GLFW_KEY_B || press.key == GLFW_KEY_T;
-  if (panel_.takes_keys() || (press.is_repeat && !repeats)) return;
+  if ((panel_.takes_keys() && press.key != GLFW_KEY_F12) || (press.is_repeat && !repeats)) return;
   Look& look = viewer_.look;
   if (const auto number = static_cast<std::size_t>(press.key - GLFW_KEY_1); number < overlay_switches.size()) {
     bool& is_on = look.overlays.*overlay_switches[number].is_on;

@@ -177,12 +177,13 @@ void phase_plot(const std::deque<std::vector<PhaseTime>>& history) {
   list.AddText({corner.x + 3, corner.y}, IM_COL32_WHITE, (rounded_text(top * 1000, 2) + " ms").c_str());
   ImGui::Dummy(size);
 
+  const int decimals = top < 0.005 ? 3 : top < 0.5 ? 2 : 0;
   for (std::size_t phase = 0; phase < means.size(); ++phase) {
     if (phase % 2 == 1) ImGui::SameLine(ImGui::GetWindowWidth() / 2 + 4);
-    ImGui::TextColored(ImColor(phase_colour(phase)), "%-12s%6.2f", std::string(history.back()[phase].name).c_str(),
-                       means[phase] * 1000);
+    ImGui::TextColored(ImColor(phase_colour(phase)), "%-12s%6.*f", std::string(history.back()[phase].name).c_str(),
+                       decimals, means[phase] * 1000);
   }
-  ImGui::Text("%.2f ms a step", std::accumulate(means.begin(), means.end(), 0.0) * 1000);
+  ImGui::Text("%.*f ms a step", decimals, std::accumulate(means.begin(), means.end(), 0.0) * 1000);
 }
 
 void status(const Viewer& viewer) {

@@ -62,7 +62,7 @@ void set_lens(FrameUniforms& frame, const Camera& camera, const Extent& extent, 
 
 /// The shadow map covers what is near the target. It moves by whole texels and grows in steps, so edges do not crawl.
 void set_sun(FrameUniforms& frame, const Camera& camera, int side) {
-  const Quat sun = camera.ground * axis_angle({0, 1, 0}, -0.45F) * axis_angle({1, 0, 0}, -0.88F);
+  const Quat sun = camera.ground * axis_angle({0, 1, 0}, 1.3F) * axis_angle({1, 0, 0}, -0.8F);
   const auto [right, above, back] = axes_of(sun);
   const float wanted = camera.distance * std::max(0.8F, 1.5F / frame.focal[0]);
   const float reach = std::exp2(std::ceil(4 * std::log2(wanted)) / 4);

@@ -151,7 +151,7 @@ uniform sampler2D depths;
 out vec4 result;
 
 vec3 seen_at(ivec2 pixel) {
-  float depth = texelFetch(depths, clamp(pixel, ivec2(0), ivec2(pixels) - 1), 0).r;
+  float depth = pixel == clamp(pixel, ivec2(0), ivec2(pixels) - 1) ? texelFetch(depths, pixel, 0).r : 1.0;
   return vec3(((vec2(pixel) + 0.5) / pixels * 2.0 - 1.0) / focal, -1) * (near * far / (far - depth * (far - near)));
 }
 

@@ -100,7 +100,7 @@ Extent extent_of(const World& world, const Quat& ground, std::span<const Positio
     if (!has_dynamic || diagonal(both) < std::max(1.3 * diagonal(action), 25.0 * unit)) include(whole, box);
   }
   Extent extent = boxes.extent(whole);
-  if (length(extent.half) < 4 * unit) extent.half += Vec3{2, 1, 2} * unit;
+  if (length(extent.half) < 2 * unit) extent.half += Vec3{2, 1, 2} * unit;
   return extent;
 }
 

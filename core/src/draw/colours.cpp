@@ -13,7 +13,7 @@
 namespace scree {
 namespace {
 
-constexpr Colour static_grey{176, 178, 182};
+constexpr Colour static_grey{184, 183, 181};
 constexpr Colour kinematic_slate{112, 128, 150};
 constexpr Colour pale{226, 222, 212};
 constexpr Colour awake_orange{240, 146, 62};
