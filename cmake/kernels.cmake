@@ -41,8 +41,9 @@ function(_scree_link_sealed target objects isa)
   endif()
   string(LENGTH ${isa} length)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${objects}_sealed.o)
+  set(files "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,[.][gp]ch$>") # less any precompiled header
   add_custom_command(OUTPUT ${sealed}
-    COMMAND ${SCREE_GNU_LINKER} -r --force-group-allocation -o ${sealed} $<TARGET_OBJECTS:${objects}>
+    COMMAND ${SCREE_GNU_LINKER} -r --force-group-allocation -o ${sealed} ${files}
     COMMAND ${CMAKE_OBJCOPY} --wildcard "--keep-global-symbol=*${length}${isa}*" ${sealed}
     DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
     COMMENT "Sealing the ${isa} kernels of ${target}"

@@ -1,0 +1,32 @@
+# .ci/full includes this in its builds, where most files would spend most of their time on the same system headers.
+# The main build does without, and so notices a missing #include.
+function(scree_precompile_below folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    get_target_property(libraries ${target} LINK_LIBRARIES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    list(LENGTH sources count)
+    if(count LESS 4)
+      continue()
+    endif()
+    set(headers algorithm array atomic chrono cmath filesystem functional memory memory_resource mutex optional span
+      string variant vector)
+    if("scree_simd" IN_LIST libraries OR target STREQUAL "scree")
+      list(APPEND headers xsimd/xsimd.hpp)
+    endif()
+    if("scree_test_support" IN_LIST libraries)
+      list(APPEND headers gtest/gtest.h)
+    endif()
+    list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+    target_precompile_headers(${target} PRIVATE ${headers})
+  endforeach()
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(below IN LISTS folders)
+    scree_precompile_below(${below})
+  endforeach()
+endfunction()
+
+# With the time of day in it, a precompiled header would be new to ccache every time.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+cmake_language(DEFER CALL scree_precompile_below ${PROJECT_SOURCE_DIR})
