@@ -6,6 +6,7 @@ option(SCREE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_INSTALL "Make rules to install Scree" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_BUILD_BENCH "Build the benchmarks" OFF)
 option(SCREE_BUILD_PYTHON "Build the Python module" OFF)
+option(SCREE_PRECOMPILE_HEADERS "Build faster, at the cost of some disk space" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -40,6 +41,11 @@ endif()
 
 if(SCREE_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(SCREE_PRECOMPILE_HEADERS)
+  include(cmake/precompile.cmake)
+  scree_precompile_below(${PROJECT_SOURCE_DIR})
 endif()
 
 if(SCREE_INSTALL)

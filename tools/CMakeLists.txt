@@ -1,5 +1,10 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
+# The time goes in the library. Here a higher level would only make the build much longer.
+if(NOT MSVC)
+  add_compile_options($<$<CONFIG:Release>:-O1>)
+endif()
+
 # scree_add_tool_library(<name> SOURCES <files> [LIBRARIES <targets>]). Headers are included as "folder/file.hpp".
 function(scree_add_tool_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})

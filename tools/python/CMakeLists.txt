@@ -23,10 +23,6 @@ set_target_properties(scree_python PROPERTIES
 target_include_directories(scree_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_compile_definitions(scree_python PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scree_python PRIVATE scree_run)
-if(NOT MSVC)
-  # These files only copy. The work is done in the library.
-  target_compile_options(scree_python PRIVATE $<$<CONFIG:Release>:-O1>)
-endif()
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # Another module in the process may hold other versions of the libraries that are linked in.
   target_link_options(scree_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -38,5 +38,5 @@ target_compile_definitions(scree_view PRIVATE GLFW_INCLUDE_NONE)
 target_link_libraries(scree_view PRIVATE scree_sandbox CLI11::CLI11 PkgConfig::SCREE_GRAPHICS ${CMAKE_DL_LIBS})
 if(NOT MSVC)
   # Reading flags takes no time, and optimising CLI11 takes a good deal.
-  set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 endif()

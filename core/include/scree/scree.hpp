@@ -1,14 +1,20 @@
-// The whole public API.
+// The C++ API, less tbb_executor.hpp, which brings oneTBB's headers with it.
 #pragma once
 
 #include "scree/body.hpp"
 #include "scree/character.hpp"
+#include "scree/checkpoint.hpp"
+#include "scree/draw.hpp"
 #include "scree/error.hpp"
 #include "scree/events.hpp"
+#include "scree/executor.hpp"
 #include "scree/forces.hpp"
 #include "scree/joints.hpp"
 #include "scree/math.hpp"
+#include "scree/network.hpp"
 #include "scree/profile.hpp"
 #include "scree/queries.hpp"
 #include "scree/shapes.hpp"
+#include "scree/snapshot.hpp"
+#include "scree/stepping.hpp"
 #include "scree/world.hpp"

@@ -54,8 +54,8 @@ struct WorldSettings {
   /// How many threads a step may use, the calling one included; 0 for all that the machine offers.
   int threads = 0;
   Isa isa = Isa::Auto;
-  /// Where bodies, contacts and working buffers get their memory; the default resource if null. It must be safe to
-  /// call from several threads, and outlive the world.
+  /// Where all that the world keeps gets its memory; the default resource if null. It must be safe to call from
+  /// several threads, and outlive the world, its snapshots and the worlds restored from those.
   std::pmr::memory_resource* memory = nullptr;
   Integrator integrator = Integrator::SemiImplicitEuler;
   /// If given, contacts are rigid and overlap is undone in this way. Otherwise they are soft, and push it out.
@@ -69,7 +69,8 @@ struct WorldSettings {
 ///
 /// A call with a bad argument or a stale handle throws `Error` and changes nothing; a bulk call checks all of its
 /// elements first. A call that runs out of memory throws `std::bad_alloc`, and the world stays usable.
-/// Const calls may run together on many threads. Any other call needs the world to itself.
+/// Calls that take a const world, free functions too, may run together on many threads. Any other call needs the world
+/// to itself. Different worlds are independent.
 class SCREE_API World {
  public:
   static constexpr int default_substeps = 4;
