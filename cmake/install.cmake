@@ -26,7 +26,7 @@ install(FILES cmake/installed-examples.cmake DESTINATION ${CMAKE_INSTALL_DATADIR
 # ---- The programs
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-foreach(program scree_cli scree_view)
+foreach(program scree_cli scree_view scree_mpi)
   if(TARGET ${program})
     install(TARGETS ${program})
     if(SCREE_LIBRARY_TYPE STREQUAL "SHARED_LIBRARY" AND APPLE)
@@ -44,6 +44,12 @@ configure_file(cmake/scree-config.cmake.in package/scree-config.cmake @ONLY)
 write_basic_package_version_file(package/scree-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/scree-config.cmake ${PROJECT_BINARY_DIR}/package/scree-config-version.cmake
   cmake/qhull.cmake DESTINATION ${package_folder})
+if(TARGET scree_distributed)
+  install(TARGETS scree_distributed EXPORT scree-distributed INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY distributed/include/scree TYPE INCLUDE)
+  install(EXPORT scree-distributed NAMESPACE scree:: DESTINATION ${package_folder})
+  install(FILES cmake/zoltan.cmake DESTINATION ${package_folder})
+endif()
 
 # ---- pkg-config
 

@@ -23,7 +23,7 @@ class Scratch {
     if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
     folder_ = pattern;
     for (const char* source : {"examples", "tests/tools/data"}) {
-      for (const fs::path file : fs::directory_iterator(fs::path(SCREE_SOURCE_DIRECTORY) / source)) {
+      for (const fs::path& file : fs::directory_iterator(fs::path(SCREE_SOURCE_DIRECTORY) / source)) {
         if (file.extension() == ".obj" || file.extension() == ".csv")
           fs::copy(file, folder_, fs::copy_options::skip_existing);
       }

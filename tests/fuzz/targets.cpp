@@ -18,7 +18,7 @@ std::span<const Target> targets() {
 
 std::vector<std::string> files_in(const std::filesystem::path& folder, std::string_view extensions) {
   std::set<std::filesystem::path> paths;
-  for (const std::filesystem::path path : std::filesystem::directory_iterator(SCREE_SOURCE_DIRECTORY / folder)) {
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(SCREE_SOURCE_DIRECTORY / folder)) {
     if (path.has_extension() && extensions.find(path.extension().string()) != std::string_view::npos)
       paths.insert(path);
   }

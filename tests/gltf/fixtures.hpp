@@ -37,7 +37,8 @@ inline std::string member(const std::string& key, const Vec3& v) {
 }
 
 inline std::string member(const std::string& key, const Quat& q) {
-  return json_string(key) + ": [" + joined({number_text(q.x), number_text(q.y), number_text(q.z), number_text(q.w)}) + "]";
+  return json_string(key) + ": [" + joined({number_text(q.x), number_text(q.y), number_text(q.z), number_text(q.w)}) +
+         "]";
 }
 
 inline const std::string unit_box = R"({"type": "box", "box": {}})";

@@ -7,8 +7,10 @@ namespace {
 const std::array<Vec3, 3> units{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 std::string limit(const char* kind, const std::string& axes, float min, float max, const std::string& more = "") {
-  return "{" + joined({json_string(kind + std::string("Axes")) + ": [" + axes + "]", R"("min": )" + number_text(min),
-                       R"("max": )" + number_text(max), more}) + "}";
+  return "{" +
+         joined({json_string(kind + std::string("Axes")) + ": [" + axes + "]", R"("min": )" + number_text(min),
+                 R"("max": )" + number_text(max), more}) +
+         "}";
 }
 
 std::string all_but(std::size_t axis) { return number_text((axis + 1) % 3) + "," + number_text((axis + 2) % 3); }
@@ -36,13 +38,16 @@ class GltfJoints : public GltfTest {
                     node(joined({member("rotation", rig.turn), member("translation", rig.offset)}),
                          moving(joined({R"("mass": 2, "inertiaDiagonal": [0.5, 0.5, 0.5])", rig.motion}), collider(2))),
                     node(joined({R"("children": [0, 1])", member("rotation", rig.frame), member("scale", rig.scale)}))},
-          .physics = R"("physicsJoints": [{"limits": [)" + joined(rig.limits) + R"(], "drives": [)" + rig.drives + "]}]"},
+          .physics =
+              R"("physicsJoints": [{"limits": [)" + joined(rig.limits) + R"(], "drives": [)" + rig.drives + "]}]"},
          rig.gravity);
   }
 
   Vec3 offset() { return rotate(inverse(frame_), vector_cast<float>(state(0).position)); }
   Quat turn() { return inverse(frame_) * state(0).orientation; }
-  float tilt(std::size_t axis) { return std::asin(std::min(1.0F, length(rotate(turn(), units[axis]) - units[axis]) / 2)) * 2; }
+  float tilt(std::size_t axis) {
+    return std::asin(std::min(1.0F, length(rotate(turn(), units[axis]) - units[axis]) / 2)) * 2;
+  }
   float twist(std::size_t axis) {
     const Quat q = turn();
     return 2 * std::atan(dot(Vec3{q.x, q.y, q.z}, units[axis]) / q.w);
@@ -91,7 +96,10 @@ TEST_F(GltfJoints, AFixedJointPullsItsFramesTogether) {
   EXPECT_TRUE(is_one<FixedJoint>());
   Dice dice;
   for (int trial = 0; trial < 5; ++trial) {
-    build({.limits = {pinned, unturning}, .frame = dice.rotation(), .turn = axis_angle(dice.vector(-1, 1), 1), .offset = dice.vector(-1, 1)});
+    build({.limits = {pinned, unturning},
+           .frame = dice.rotation(),
+           .turn = axis_angle(dice.vector(-1, 1), 1),
+           .offset = dice.vector(-1, 1)});
     push({1, 1, 1}, {1, 1, 1}, 120);
     EXPECT_TRUE(is_near(offset(), {}, 1e-3));
     EXPECT_LT(tilt(0) + tilt(1), 0.005);
@@ -119,7 +127,9 @@ TEST_F(GltfJoints, AConeIsRoundAndAboutTheFirstFrame) {
   for (std::size_t trial = 0; trial < 6; ++trial) {
     const std::size_t axis = trial % 3;
     const Vec3& across = units[(axis + 1) % 3];
-    build({.limits = {pinned, limit("angular", all_but(axis), 0, 0.6F)}, .frame = dice.rotation(), .turn = axis_angle(across, trial < 3 ? 0 : 0.4F)});
+    build({.limits = {pinned, limit("angular", all_but(axis), 0, 0.6F)},
+           .frame = dice.rotation(),
+           .turn = axis_angle(across, trial < 3 ? 0 : 0.4F)});
     EXPECT_EQ(is_one<BallJoint>(), trial < 3);
     for (const Vec3& towards : {across, -across - units[(axis + 2) % 3]}) {
       for (int step = 0; step < 120; ++step) push({}, cross(rotate(turn(), units[axis]), towards) * 3.0F, 1);
@@ -147,7 +157,8 @@ TEST_F(GltfJoints, ALimitOverThreeAxesIsARope) {
 
 TEST_F(GltfJoints, ASoftLockIsASpring) {
   build({.limits = {limit("linear", "0, 1, 2", 0, 0, R"("stiffness": 100, "damping": 15)"),
-                    limit("angular", "1", 0.25, 0.25, R"("stiffness": 10, "damping": 3)"), limit("angular", "0, 2", 0, 0)}});
+                    limit("angular", "1", 0.25, 0.25, R"("stiffness": 10, "damping": 3)"),
+                    limit("angular", "0, 2", 0, 0)}});
   push({10, -20, 0}, {0, 2, 0}, 240, 0);
   EXPECT_TRUE(is_near(offset(), {0.1, -0.2, 0}, 1e-3));
   EXPECT_NEAR(twist(1), 0.45, 2e-3);
@@ -187,7 +198,9 @@ TEST_F(GltfJoints, DrivesFollowTheirEquation) {
   run(180);
   EXPECT_NEAR(offset().y, 0.9, 0.002);
 
-  build({.limits = axle, .drives = spin(R"("mode": "force", "positionTarget": 1, "stiffness": 50, "damping": 8)"), .turn = axis_angle({0, 0, 1}, -0.5)});
+  build({.limits = axle,
+         .drives = spin(R"("mode": "force", "positionTarget": 1, "stiffness": 50, "damping": 8)"),
+         .turn = axis_angle({0, 0, 1}, -0.5)});
   run(180);
   EXPECT_NEAR(twist(2), 1, 0.005);
 }
@@ -199,8 +212,10 @@ TEST_F(GltfJoints, WhatIsApproximatedNamesTheNode) {
       {{.limits = {limit("angular", "0, 1", 0, 1)}}, "a round limit over several axes"},
       {{.limits = {pinned, limit("angular", "0, 1", 0.5, 1)}}, "the min of a limit"},
       {{.limits = {pinned, limit("angular", "0", -1, 1)}, .turn = axis_angle({0, 1, 0}, 0.5)}, "its joint starts bent"},
-      {{.drives = R"({"type": "linear", "mode": "force", "axis": 1, "stiffness": 9, "maxForce": 1})"}, "a drive that acts as a spring"},
-      {{.limits = {limit("linear", "0", 0, 0, R"("stifness": 5)")}}, R"(the unknown key "stifness" is ignored; did you mean)"},
+      {{.drives = R"({"type": "linear", "mode": "force", "axis": 1, "stiffness": 9, "maxForce": 1})"},
+       "a drive that acts as a spring"},
+      {{.limits = {limit("linear", "0", 0, 0, R"("stifness": 5)")}},
+       R"(the unknown key "stifness" is ignored; did you mean)"},
       {{.limits = {pinned}, .motion = R"("isKinematic": true)"}, "its joint is left out"}};
   for (const auto& [rig, cause] : cases) {
     build(rig);
@@ -211,7 +226,8 @@ TEST_F(GltfJoints, WhatIsApproximatedNamesTheNode) {
 TEST_F(GltfJoints, JointedBodiesCollideOnlyIfAsked) {
   for (const std::string flag : {"", R"(, "enableCollision": true)"}) {
     // The post is static, and the crate is two bodies.
-    open({.nodes = {node(R"("children": [1])", collider(0)), node("", R"("joint": {"connectedNode": 2, "joint": 0)" + flag + "}"),
+    open({.nodes = {node(R"("children": [1])", collider(0)),
+                    node("", R"("joint": {"connectedNode": 2, "joint": 0)" + flag + "}"),
                     node(R"("translation": [0, 1.5, 0], "children": [3])", moving("")),
                     node("", collider(2, R"("physicsMaterial": 0)"))},
           .physics = R"("physicsMaterials": [{}], "physicsJoints": [{"limits": [)" +

@@ -51,15 +51,19 @@ class Player {
       if (node.mesh < 0) origin = triple(node.translation);
       if (node.mesh < 0) continue;
       const Vec3 q = vector_cast<float>(triple(node.rotation));
-      poses.push_back({triple(node.translation), {q.x, q.y, q.z, static_cast<float>(node.rotation[3])}, vector_cast<float>(triple(node.scale))});
+      poses.push_back({triple(node.translation),
+                       {q.x, q.y, q.z, static_cast<float>(node.rotation[3])},
+                       vector_cast<float>(triple(node.scale))});
     }
     for (const tinygltf::Animation& animation : model.animations) {
       for (const tinygltf::AnimationChannel& channel : animation.channels) {
         const tinygltf::AnimationSampler& sampler = animation.samplers.at(channel.sampler);
         const std::vector<float> times = values<float>(sampler.input);
-        const std::size_t key = std::max<std::ptrdiff_t>(std::ranges::upper_bound(times, seconds + 1e-5) - times.begin() - 1, 0);
+        const std::size_t key =
+            std::max<std::ptrdiff_t>(std::ranges::upper_bound(times, seconds + 1e-5) - times.begin() - 1, 0);
         Pose& pose = poses.at(channel.target_node);
-        if (channel.target_path == "translation") pose.position = vector_cast<double>(values<Vec3>(sampler.output).at(key));
+        if (channel.target_path == "translation")
+          pose.position = vector_cast<double>(values<Vec3>(sampler.output).at(key));
         if (channel.target_path == "rotation") pose.orientation = values<Quat>(sampler.output).at(key);
         if (channel.target_path == "scale") pose.scale = values<Vec3>(sampler.output).at(key);
         EXPECT_EQ(sampler.interpolation, channel.target_path == "scale" ? "STEP" : "LINEAR");
@@ -97,7 +101,8 @@ class GltfRecording : public GltfTest {
 
   /// Returns the exit status, and leaves standard error in log.txt.
   int scree(const std::string& arguments) {
-    const std::string command = "cd '" + directory.string() + "' && " SCREE_PROGRAM " run --quiet " + arguments + " 2>log.txt";
+    const std::string command =
+        "cd '" + directory.string() + "' && " SCREE_PROGRAM " run --quiet " + arguments + " 2>log.txt";
     const int status = std::system(command.c_str());
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
@@ -110,7 +115,8 @@ TEST_F(GltfRecording, PlaysBackEveryPoseOfBodiesThatComeAndGo) {
     made.emplace(World({.threads = 1}));
     const ShapeId box = world().add_shape(Box{{0.5, 0.2F, 0.3F}});
     const std::array shapes{box, world().add_shape(Sphere{0.3F}), world().add_shape(Capsule{0.2F, 0.4F}),
-                            world().add_shape(Cone{0.3F, 0.4F}), world().add_shape(Compound{{{box, {0, 1, 0}}, {box}}})};
+                            world().add_shape(Cone{0.3F, 0.4F}),
+                            world().add_shape(Compound{{{box, {0, 1, 0}}, {box}}})};
     made->add_body({.shape = box, .motion = Motion::Static, .position = {far, 0, 0}});
     const SceneNames names{.bodies = {"a \"post\"\n\xFF"}};
     gltf::Recorder recorder(directory / "out.glb");
@@ -142,12 +148,14 @@ TEST_F(GltfRecording, PlaysBackEveryPoseOfBodiesThatComeAndGo) {
       for (const auto& [id, truth] : frames[frame]) {
         EXPECT_TRUE(is_near(seen.at(id).position, truth.position, 1e-4));
         for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}})
-          EXPECT_TRUE(is_near(rotate(seen.at(id).orientation, axis), vector_cast<double>(rotate(truth.orientation, axis))));
+          EXPECT_TRUE(
+              is_near(rotate(seen.at(id).orientation, axis), vector_cast<double>(rotate(truth.orientation, axis))));
       }
     }
     const auto last = player.at(39.0 / 30);
     for (std::size_t i = 0; i < player.model.nodes.size(); ++i) {
-      const std::uint64_t id = player.model.nodes[i].mesh < 0 ? 0 : player.model.nodes[i].extras.Get("id").GetNumberAsInt();
+      const std::uint64_t id =
+          player.model.nodes[i].mesh < 0 ? 0 : player.model.nodes[i].extras.Get("id").GetNumberAsInt();
       if (!last.contains(id)) continue;
       EXPECT_NEAR(player.volume(i, last.at(id).scale) / volumes.at(id), 0.98, 0.021) << id;
     }
@@ -164,7 +172,8 @@ TEST_F(GltfRecording, TheSpoolSortsAcrossBlocksAndKeepsTheOrderWithinANode) {
   for (const std::size_t block_size : {1, 7, 1500, 5000}) {
     gltf::SortingSpool<Record> spool(directory / "out.glb", block_size);
     std::vector<Record> wanted;
-    for (std::uint32_t i = 0; i < 3000; ++i) spool.add(wanted.emplace_back(Record{static_cast<std::uint32_t>(dice.bits() % 40), i}));
+    for (std::uint32_t i = 0; i < 3000; ++i)
+      spool.add(wanted.emplace_back(Record{static_cast<std::uint32_t>(dice.bits() % 40), i}));
     std::ranges::stable_sort(wanted, {}, &Record::node);
     for (int pass = 0; pass < 2; ++pass) {
       std::vector<Record> got;

@@ -141,7 +141,7 @@ TEST_F(BadScene, NewerVersionIsNamedBeforeItsUnknownKeys) {
 TEST_F(BadScene, MissingFeaturesAreRefusedByName) {
   EXPECT_THAT(refusal(R"({"accessors": [{}], "asset": {"version": "2.0"}})"), HasSubstr("is glTF"));
   EXPECT_THAT(error_of([&] { load_scene(write("a.glb", "glTF")); }), EndsWith(".gltf or .glb"));
-  EXPECT_THAT(error_of([&] { load_scene(write("a.snap", "?")); }), EndsWith("snapshots are not supported yet"));
+  EXPECT_THAT(error_of([&] { load_scene(write("a.snap", "?")); }), EndsWith("scree view resume from it"));
 }
 
 TEST_F(BadScene, ShapeThatContainsItselfIsShownWithItsCycle) {

@@ -167,9 +167,9 @@ TEST_F(Program, BadUsageExitsWithTwoAndNamesTheFlag) {
   EXPECT_THAT(usage_error("run drop.json --isa avx"), HasSubstr(R"(did you mean "avx2"?)"));
   EXPECT_THAT(usage_error("run drop.json --every 2"), HasSubstr("--every requires --state"));
   EXPECT_THAT(usage_error("run drop.json --checkpoint-every 2"), HasSubstr("--checkpoint-every requires --save"));
-  for (const std::string flags :
-       {"--steps -1", "--steps 2.5", "--steps 1e30", "--dt 0", "--dt nan", "--dt 1/0", "--dt 0,1", "--substeps 0",
-        "--threads many", "--threads 99999", "--state ''", "--state --quiet", "--checkpoint-every 0", "--keep-contacts maybe"}) {
+  for (const std::string flags : {"--steps -1", "--steps 2.5", "--steps 1e30", "--dt 0", "--dt nan", "--dt 1/0",
+                                  "--dt 0,1", "--substeps 0", "--threads many", "--threads 99999", "--state ''",
+                                  "--state --quiet", "--checkpoint-every 0", "--keep-contacts maybe"}) {
     EXPECT_THAT(usage_error("run drop.json " + flags), StartsWith("scree: " + flags.substr(0, flags.find(' ')) + ": "));
   }
 }

@@ -72,7 +72,8 @@ TEST_F(Log, ForcesSumToTheChangeOfMomentumAndThenToTheWeight) {
 }
 
 TEST_F(Log, OverlapIsTheDeepest) {
-  const std::vector<Row> rows = log_of(R"({"steps": 1, "shapes": {"ball": {"type": "sphere", "radius": 0.5}}, "bodies": [
+  const std::vector<Row> rows =
+      log_of(R"({"steps": 1, "shapes": {"ball": {"type": "sphere", "radius": 0.5}}, "bodies": [
     {"motion": "static", "shape": {"type": "plane"}},
     {"shape": "ball", "position": [0, 0.4, 0]}, {"shape": "ball", "position": [3, 0.25, 0]},
     {"shape": "ball", "position": [6, 0.45, 0]}]})");
@@ -92,7 +93,8 @@ TEST_F(Log, EveryBodyIsAliveOrCountedByASink) {
     EXPECT_EQ(row.at("sinks[0].mass"), 2 * row.at("sinks[0].count"));
     EXPECT_EQ(row.contains("first.fy"), row.at("step") == 0);
   }
-  EXPECT_THAT(read("out"), HasSubstr("sinks[0] has taken " + number_text(rows.back().at("sinks[0].count")) + " bodies"));
+  EXPECT_THAT(read("out"),
+              HasSubstr("sinks[0] has taken " + number_text(rows.back().at("sinks[0].count")) + " bodies"));
   EXPECT_THAT(read("e.csv"), HasSubstr(",emitted,1,tap[0],"));
   EXPECT_THAT(read("e.csv"), HasSubstr(",sunk,0,first,"));
 }
@@ -107,7 +109,8 @@ TEST_F(Log, NamesStayTextAndALargeFillGetsNoColumns) {
 }
 
 TEST_F(Program, PairsStayInOrderOfIdsWhenHandlesAreReused) {
-  ASSERT_EQ(scree("run '" + (source_directory / "tests/tools/data/snapshot_1.json").string() + "' --contacts c.csv"), 0);
+  ASSERT_EQ(scree("run '" + (source_directory / "tests/tools/data/snapshot_1.json").string() + "' --contacts c.csv"),
+            0);
   int pairs_of_grains = 0;
   for (const std::string& row : split(read("c.csv"), '\n')) {
     const std::vector<std::string> fields = split(row, ',');

@@ -131,8 +131,8 @@ std::vector<Element> Accessors::gather(const JsonValue& accessor, std::size_t wi
   // With no view, it is zeros apart from its sparse values.
   const Layout dense = accessor.find("bufferView") ? locate(accessor, type, width, count) : Layout{};
   if (dense.start == nullptr && count > most_implied_elements) {
-    accessor.at("count").fail("is " + count_text(count) + ", which is more than the " + count_text(most_implied_elements) +
-                              " that an accessor with no bufferView may have");
+    accessor.at("count").fail("is " + count_text(count) + ", which is more than the " +
+                              count_text(most_implied_elements) + " that an accessor with no bufferView may have");
   }
   spend(count, accessor.at("count"));
 

@@ -15,7 +15,8 @@ constexpr std::size_t most_columns = 16'384;
 
 std::string_view trimmed(std::string_view text) {
   // The last are a byte-order mark where two files were joined, and the end-of-file mark of DOS.
-  constexpr std::array<std::string_view, 9> spaces{" ", "\t", "\r", "\n", "\u00A0", "\u202F", "\u200B", "\uFEFF", "\x1A"};
+  constexpr std::array<std::string_view, 9> spaces{" ",      "\t",     "\r",     "\n",  "\u00A0",
+                                                   "\u202F", "\u200B", "\uFEFF", "\x1A"};
   const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
   for (std::size_t before = 0; text.size() != before && !(is_plain(text.front()) && is_plain(text.back()));) {
     before = text.size();
@@ -36,7 +37,8 @@ bool CsvReader::next() {
 void CsvReader::read_row() {
   ++row_;
   for (bool is_last = false; !is_last;) {
-    if (cells_.size() > most_columns) throw Error("row " + number_text(row_) + ": has more than " + count_text(most_columns) + " cells");
+    if (cells_.size() > most_columns)
+      throw Error("row " + number_text(row_) + ": has more than " + count_text(most_columns) + " cells");
     cells_.push_back(read_cell());
     is_last = rest_.empty() || rest_.front() == '\r' || rest_.front() == '\n';
     // A CRLF that was written in text mode on Windows has two returns.

@@ -149,7 +149,8 @@ void Sheet::read_units_row() {
   bool has_units = reader_.next();
   for (std::size_t column = 0; column < columns_.size() && has_units; ++column) {
     const SheetColumn& known = columns_[column];
-    if (known.is_required && known.dimension) has_units = unit_in(column) == "-" || find_unit(unit_in(column), *known.dimension);
+    if (known.is_required && known.dimension)
+      has_units = unit_in(column) == "-" || find_unit(unit_in(column), *known.dimension);
   }
   if (has_units) {
     for (std::size_t column = 0; column < columns_.size(); ++column) set_unit(column, unit_in(column));

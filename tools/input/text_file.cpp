@@ -84,7 +84,8 @@ std::string read_text(const std::filesystem::path& path) {
   std::string text = read_bytes(path);
   if (text.starts_with("PK\x03\x04") || text.starts_with("\xD0\xCF\x11\xE0"))
     throw Error("is a workbook or an archive, not text; save the sheet as CSV");
-  if (text.starts_with("\xFF\xFE\0\0"sv) || text.starts_with("\0\0\xFE\xFF"sv)) throw Error("is UTF-32 text; save it as UTF-8");
+  if (text.starts_with("\xFF\xFE\0\0"sv) || text.starts_with("\0\0\xFE\xFF"sv))
+    throw Error("is UTF-32 text; save it as UTF-8");
 
   // Without a mark, UTF-16 shows by the zero bytes of its digits and separators.
   const std::size_t zero = text.find('\0');

@@ -1,6 +1,7 @@
 scree_add_tool_library(scree_run
   SOURCES
     choose_reports.cpp
+    crew.cpp
     csv_output.cpp
     csv_records.cpp
     diff.cpp

@@ -8,8 +8,13 @@ namespace scree::tools {
 void CsvOutput::begin(const OpenScene& scene) {
   const std::string header = choose_columns(scene);
   file().write(header + "\n");
+  if (appends_) carry_on(header, scene);
+  last_copied_step_ = scene.crew->largest(last_copied_step_);
+}
+
+void CsvOutput::carry_on(const std::string& header, const OpenScene& scene) {
   std::error_code missing;
-  if (!appends_ || !file().replaces_a_file() || std::filesystem::is_empty(file().path(), missing) || missing) return;
+  if (!file().replaces_a_file() || std::filesystem::is_empty(file().path(), missing) || missing) return;
   try {
     if (!scene.is_snapshot) throw Error("the scene is not a snapshot, so none of its rows would be kept");
     copy_earlier_rows(header, scene.steps_done);

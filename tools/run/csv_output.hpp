@@ -27,6 +27,7 @@ class CsvOutput : public FileOutput {
   virtual void write_rows(const OpenScene& /*scene*/) {}
 
  private:
+  void carry_on(const std::string& header, const OpenScene& scene);
   void copy_earlier_rows(const std::string& header, std::int64_t last_step);
 
   bool appends_ = false;

@@ -73,17 +73,18 @@ std::string ContactFile::choose_columns(const OpenScene& /*scene*/) {
 }
 
 void ContactFile::write_rows(const OpenScene& scene) {
-  std::string row;
-  for (const ContactPoint& found : contact_points(scene.made.world)) {
-    const ContactPoint point = in_order_of_ids(scene.made, found);
+  const std::span<const ContactPoint> points = contact_points(scene.made.world);
+  const auto write = [&](std::size_t i, std::string& row) {
+    const ContactPoint point = in_order_of_ids(scene.made, points[i]);
     row = number_text(scene.steps_done);
     append_body(row, scene, point.a);
     append_body(row, scene, point.b);
     append_all(row, point.point_a, point.point_b, point.local_a, point.local_b, point.normal, point.separation,
                point.normal_force, point.friction_force, point.friction_torque,
                name_at(scene.names.materials, point.material_a), name_at(scene.names.materials, point.material_b));
-    file().write(row += '\n');
-  }
+    row += '\n';
+  };
+  scene.crew->merge({points.size(), std::identity(), write}, file());
 }
 
 }  // namespace scree::tools

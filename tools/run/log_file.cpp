@@ -1,6 +1,7 @@
 #include "run/log_file.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "run/measures.hpp"
@@ -27,6 +28,21 @@ std::vector<std::size_t> ids_to_watch(const std::vector<std::string>& names) {
   return ids;
 }
 
+/// The columns of a body that is gone are empty.
+void append_loads(std::string& row, const OpenScene& scene, std::span<const std::size_t> ids) {
+  std::vector<double> sums;
+  for (const std::size_t id : ids) {
+    const std::optional<BodyId> body = scene.crew->find(scene.made, id);
+    const auto [force, torque] = body ? contact_load(scene.made.world, *body) : ContactLoad{};
+    sums.insert(sums.end(), {body ? 1.0 : 0.0, force.x, force.y, force.z, torque.x, torque.y, torque.z});
+  }
+  scene.crew->sum(sums);
+  for (std::size_t first = 0; first < sums.size(); first += 1 + load_columns) {
+    for (std::size_t column = 1; column <= load_columns; ++column)
+      sums[first] > 0 ? append_fields(row, static_cast<float>(sums[first + column])) : row.push_back(',');
+  }
+}
+
 class Header {
  public:
   /// Adds a column such as "floor.fx" for each suffix. `place` serves for a name that is empty or taken.
@@ -49,9 +65,9 @@ class Header {
 
 std::string LogFile::choose_columns(const OpenScene& scene) {
   Header header;
-  for (const std::size_t id : ids_to_watch(scene.names.bodies)) {
+  watched_ = ids_to_watch(scene.names.bodies);
+  for (const std::size_t id : watched_) {
     header.add(scene.names.bodies[id], list_place("bodies", id), {".fx", ".fy", ".fz", ".tx", ".ty", ".tz"});
-    watched_.push_back(scene.made.find(id));
   }
   for (std::size_t i = 0; const RunningEmitter& running : scene.made.emitters()) {
     header.add(running.emitter.name, list_place("emitters", i++), {".emitted", ".emitted_mass"});
@@ -63,25 +79,22 @@ std::string LogFile::choose_columns(const OpenScene& scene) {
 }
 
 void LogFile::write_rows(const OpenScene& scene) {
-  const World& world = scene.made.world;
-  const Totals totals = totals_of(scene.made);
+  const Totals totals = totals_of(scene.made, *scene.crew);
   const double kinetic = totals.translation + totals.rotation;
   const std::vector<TouchingPair> pairs = touching_pairs(scene.made);
   float overlap = 0;
   for (const TouchingPair& pair : pairs) overlap = std::max(overlap, pair.overlap);
+  // Floats that are not negative are in the order of their bits.
+  overlap =
+      std::bit_cast<float>(static_cast<std::uint32_t>(scene.crew->largest(std::bit_cast<std::uint32_t>(overlap))));
+  std::array counts{static_cast<double>(pairs.size()), static_cast<double>(contact_points(scene.made.world).size())};
+  scene.crew->sum(counts);
 
   std::string row = number_text(scene.steps_done);
   append_all(row, scene.time, totals.bodies, totals.awake, kinetic, totals.rotation, totals.potential,
-             kinetic + totals.potential, totals.momentum, totals.angular_momentum, pairs.size(),
-             contact_points(world).size(), overlap);
-  for (const std::optional<BodyId>& body : watched_) {
-    if (body && world.contains(*body)) {
-      const ContactLoad load = contact_load(world, *body);
-      append_all(row, load.force, load.torque);
-    } else {
-      row.append(load_columns, ',');
-    }
-  }
+             kinetic + totals.potential, totals.momentum, totals.angular_momentum,
+             static_cast<std::uint64_t>(counts[0]), static_cast<std::uint64_t>(counts[1]), overlap);
+  append_loads(row, scene, watched_);
   for (const RunningEmitter& running : scene.made.emitters()) append_all(row, running.emitted, running.mass);
   for (const Sink& sink : scene.made.sinks()) append_all(row, sink.count, sink.mass);
   file().write(row += '\n');

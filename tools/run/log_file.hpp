@@ -16,7 +16,7 @@ class LogFile : public CsvOutput {
   std::string choose_columns(const OpenScene& scene) override;
   void write_rows(const OpenScene& scene) override;
 
-  std::vector<std::optional<BodyId>> watched_;  ///< the bodies that have columns, unless they were gone at the start
+  std::vector<std::size_t> watched_;  ///< the bodies that have columns, unless they were gone at the start
 };
 
 }  // namespace scree::tools

@@ -10,6 +10,29 @@ Position centre_of(const BodyState& state, const MassProperties& mass) {
   return state.position + vector_cast<double>(rotate(state.orientation, mass.centre_of_mass));
 }
 
+Totals summed(const Totals& mine, Crew& crew) {
+  const auto& [bodies, awake, translation, rotation, potential, p, l] = mine;
+  std::array n{static_cast<double>(bodies),
+               static_cast<double>(awake),
+               translation,
+               rotation,
+               potential,
+               p.x,
+               p.y,
+               p.z,
+               l.x,
+               l.y,
+               l.z};
+  crew.sum(n);
+  return {static_cast<std::uint64_t>(n[0]),
+          static_cast<std::uint64_t>(n[1]),
+          n[2],
+          n[3],
+          n[4],
+          {n[5], n[6], n[7]},
+          {n[8], n[9], n[10]}};
+}
+
 }  // namespace
 
 Position centre_of_mass(const World& world, BodyId body) {
@@ -49,7 +72,7 @@ std::vector<TouchingPair> touching_pairs(const SceneWorld& made) {
   return pairs;
 }
 
-Totals totals_of(const SceneWorld& made) {
+Totals totals_of(const SceneWorld& made, Crew& crew) {
   const World& world = made.world;
   const Vector3<double> gravity = vector_cast<double>(world.settings().gravity);
   Totals totals;
@@ -70,7 +93,7 @@ Totals totals_of(const SceneWorld& made) {
     totals.momentum += velocity * mass;
     totals.angular_momentum += cross(centre, velocity * mass) + spin_momentum;
   }
-  return totals;
+  return summed(totals, crew);
 }
 
 }  // namespace scree::tools

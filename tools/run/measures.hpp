@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "scene/scene_world.hpp"
+#include "run/crew.hpp"
 
 namespace scree::tools {
 
@@ -37,6 +37,6 @@ struct Totals {
   Vector3<double> angular_momentum;  ///< kg·m²/s, about the origin
 };
 
-Totals totals_of(const SceneWorld& made);
+Totals totals_of(const SceneWorld& made, Crew& crew = Crew::alone());
 
 }  // namespace scree::tools

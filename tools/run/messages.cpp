@@ -7,7 +7,14 @@
 
 namespace scree::tools {
 
+namespace {
+bool is_muted = false;
+}  // namespace
+
+void mute_messages() { is_muted = true; }
+
 void tell(const std::string& text) {
+  if (is_muted) return;
   ProgressBar::erase();
   std::fprintf(stderr, "scree: %s\n", text.c_str());
 }

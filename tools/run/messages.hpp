@@ -10,6 +10,8 @@ namespace scree::tools {
 /// A line that starts with "scree: ". It takes the place of a progress bar, which is then drawn below it.
 void tell(const std::string& text);
 void warn(const std::string& text);
+/// For a process whose messages another one gives.
+void mute_messages();
 
 /// Such as `body 3 ("crate")`, or `body 3`.
 std::string body_title(std::uint64_t id, std::string_view name);

@@ -9,6 +9,10 @@ namespace scree::tools {
 
 void OpenScene::step() {
   made.step(dt, substeps);
+  count_step();
+}
+
+void OpenScene::count_step() {
   time += static_cast<double>(dt);
   ++steps_done;
   if (steps_left > 0) --steps_left;
@@ -19,8 +23,8 @@ OpenScene open_scene(const std::filesystem::path& path, const Execution& executi
   return open_scene(is_gltf_path(path) ? load_gltf(path) : load_scene(path), execution);
 }
 
-OpenScene open_scene(Scene scene, const Execution& execution) {
-  OpenScene opened{.made = make_world(scene, execution),
+OpenScene open_scene(Scene scene, const Execution& execution, const std::vector<bool>& left_out) {
+  OpenScene opened{.made = make_world(scene, execution, left_out),
                    .dt = scene.dt,
                    .substeps = scene.substeps,
                    .hit_speed = scene.hit_speed,

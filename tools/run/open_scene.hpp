@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/scene_world.hpp"
+#include "run/crew.hpp"
 
 namespace scree::tools {
 
@@ -24,15 +24,17 @@ struct OpenScene {
   bool is_snapshot = false;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> other_files;  ///< that were read, such as meshes
+  Crew* crew = &Crew::alone();                     ///< of which `made` is one member's part
 
   /// Takes one step and counts it. It may go on past the last.
   void step();
+  void count_step();
 };
 
 /// Opens a scene file, or a snapshot, which it knows by its first bytes. Throws `Error`, naming the file.
 OpenScene open_scene(const std::filesystem::path& path, const Execution& execution = {});
 
-/// The same for a scene that is already in memory.
-OpenScene open_scene(Scene scene, const Execution& execution = {});
+/// The same for a scene that is already in memory. `left_out` is as in `make_world`.
+OpenScene open_scene(Scene scene, const Execution& execution = {}, const std::vector<bool>& left_out = {});
 
 }  // namespace scree::tools

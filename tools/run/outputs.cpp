@@ -18,12 +18,12 @@ std::string flags_with_frames() {
 
 }  // namespace
 
-Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken)
-    : every_(options.every), use_standard_output_(standard_output_is_taken) {
+Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken, Crew& crew)
+    : crew_(crew), every_(options.every), use_standard_output_(standard_output_is_taken) {
   for (const OutputKind& kind : output_kinds()) {
     const auto chosen = options.outputs.find(kind.flag);
     if (chosen == options.outputs.end()) continue;
-    entries_.push_back({&kind, kind.open(chosen->second)});
+    entries_.push_back({&kind, kind.open(crew.leads() || kind.is_in_pieces ? chosen->second : "/dev/null")});
     RunOutput& output = *entries_.back().output;
     if (output.is_standard_output() && std::exchange(use_standard_output_, true)) {
       throw Error("only one output can go to standard output");
@@ -55,7 +55,9 @@ void Outputs::after_step(const OpenScene& scene) {
 void Outputs::write_frames(const OpenScene& scene, bool is_last) {
   for (const auto& [kind, output] : entries_) {
     const bool is_due = every_ > 0 ? scene.steps_done % every_ == 0 : kind->frames == Frames::EveryStep;
-    if (kind->frames != Frames::None && (is_due || is_last)) output->write_frame(scene);
+    if (kind->frames == Frames::None || !(is_due || is_last)) continue;
+    crew_.list_bodies();
+    output->write_frame(scene);
   }
 }
 
@@ -68,6 +70,7 @@ void Outputs::publish() {
 void Outputs::finish(const RunReport& report) {
   for (const Entry& entry : entries_) entry.output->end(report);
   for (const Entry& entry : entries_) entry.output->finish();
+  crew_.meet();
 }
 
 void Outputs::commit() {

@@ -13,7 +13,7 @@ namespace scree::tools {
 class Outputs {
  public:
   /// Opens them all. Throws `Error` if one cannot be written, or if --every would apply to none.
-  Outputs(const RunOptions& options, bool standard_output_is_taken);
+  Outputs(const RunOptions& options, bool standard_output_is_taken, Crew& crew);
 
   [[nodiscard]] Needs needs() const;
   [[nodiscard]] bool use_standard_output() const { return use_standard_output_; }
@@ -33,6 +33,7 @@ class Outputs {
     std::unique_ptr<RunOutput> output;
   };
 
+  Crew& crew_;
   std::vector<Entry> entries_;
   std::int64_t every_;
   bool use_standard_output_;

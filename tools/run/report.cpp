@@ -90,10 +90,14 @@ std::string summary_text(const RunReport& report) {
   const World& world = report.scene.made.world;
   const StepTimes& times = report.times;
   const WorldSettings settings = world.settings();
+  const int ranks = report.scene.crew->size();
   const std::int64_t first_step = report.scene.steps_done - times.steps();
-  std::string text = counted(world.body_count(), "body", "bodies") + ", " + counted(times.steps(), "step", "steps") +
-                     (first_step > 0 ? " from step " + count_text(first_step) : "") + ", on " +
-                     isa_title(settings.isa) + " and " + threads_text(settings.threads) + "\n";
+  std::string text =
+      counted(report.bodies, "body", "bodies") + ", " + counted(times.steps(), "step", "steps") +
+      (first_step > 0 ? " from step " + count_text(first_step) : "") + ", on " + isa_title(settings.isa) + " and " +
+      (ranks > 1 ? counted(ranks, "rank", "ranks") + " of " + counted(settings.threads, "thread", "threads")
+                 : threads_text(settings.threads)) +
+      "\n";
   if (times.total() > 0) {
     text += "Simulated " + rounded_text(report.scene.dt * static_cast<double>(times.steps()), 4) + " s in " +
             rounded_text(times.total(), 3) + " s: " + milliseconds(times.mean()) + " a step, " +
@@ -107,7 +111,7 @@ std::string summary_text(const RunReport& report) {
   text += flow_lines(sunk(report.scene.made), "sinks", " has taken ");
   if (report.set_aside > 0) text += counted(report.set_aside, "body was", "bodies were") + " set aside\n";
   return text + "Loaded in " + fixed_text(report.load_seconds, 2) + " s, peak memory " +
-         count_text(peak_memory() / 1'000'000) + " MB, state hash " + hash_text(world.state_hash()) + "\n";
+         count_text(peak_memory() / 1'000'000) + " MB, state hash " + hash_text(report.state_hash) + "\n";
 }
 
 void StatsFile::end(const RunReport& report) {
@@ -117,25 +121,26 @@ void StatsFile::end(const RunReport& report) {
   const auto in_ms = [](double seconds) { return rounded_text(seconds * 1e3, 7); };
   Members phases;
   for (const PhaseTime& phase : times.phase_means()) phases.emplace_back(phase.name, in_ms(phase.seconds));
-  const Members members{{"bodies", number_text(world.body_count())},
-                        {"steps", number_text(times.steps())},
-                        {"last_step", number_text(report.scene.steps_done)},
-                        {"steps_left", number_text(report.scene.steps_left)},
-                        {"dt", number_text(report.scene.dt)},
-                        {"substeps", number_text(report.scene.substeps)},
-                        {"length_scale", number_text(settings.length_scale)},
-                        {"threads", number_text(settings.threads)},
-                        {"isa", json_string(to_string(settings.isa))},
-                        {"load_ms", in_ms(report.load_seconds)},
-                        {"step_ms_mean", in_ms(times.mean())},
-                        {"step_ms_p99", in_ms(times.p99())},
-                        {"serial_ms_mean", in_ms(times.serial_mean())},
-                        {"phase_ms", json_object(phases, "  ")},
-                        {"peak_memory_bytes", number_text(peak_memory())},
-                        {"emitters", flow_array(emitted(report.scene.made))},
-                        {"sinks", flow_array(sunk(report.scene.made))},
-                        {"set_aside", number_text(report.set_aside)},
-                        {"state_hash", json_string(hash_text(world.state_hash()))}};
+  Members members{{"bodies", number_text(report.bodies)},
+                  {"steps", number_text(times.steps())},
+                  {"last_step", number_text(report.scene.steps_done)},
+                  {"steps_left", number_text(report.scene.steps_left)},
+                  {"dt", number_text(report.scene.dt)},
+                  {"substeps", number_text(report.scene.substeps)},
+                  {"length_scale", number_text(settings.length_scale)},
+                  {"threads", number_text(settings.threads)},
+                  {"isa", json_string(to_string(settings.isa))},
+                  {"load_ms", in_ms(report.load_seconds)},
+                  {"step_ms_mean", in_ms(times.mean())},
+                  {"step_ms_p99", in_ms(times.p99())},
+                  {"serial_ms_mean", in_ms(times.serial_mean())},
+                  {"phase_ms", json_object(phases, "  ")},
+                  {"peak_memory_bytes", number_text(peak_memory())},
+                  {"emitters", flow_array(emitted(report.scene.made))},
+                  {"sinks", flow_array(sunk(report.scene.made))},
+                  {"set_aside", number_text(report.set_aside)},
+                  {"state_hash", json_string(hash_text(report.state_hash))}};
+  members.insert(members.end(), report.more_stats.begin(), report.more_stats.end());
   file().write(json_object(members, "") + "\n");
 }
 

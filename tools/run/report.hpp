@@ -13,6 +13,10 @@ struct RunReport {
   double load_seconds = 0;
   StepTimes times;
   std::uint64_t set_aside = 0;  ///< bodies whose state stopped being finite
+  std::uint64_t bodies = 0;
+  std::uint64_t state_hash = 0;
+  /// Further members of --stats, each with its value as JSON.
+  std::vector<std::pair<std::string_view, std::string>> more_stats;
 };
 
 std::string summary_text(const RunReport& report);

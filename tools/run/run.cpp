@@ -34,8 +34,7 @@ void give_back_free_memory() {
 #endif
 }
 
-OpenScene load(const RunOptions& options, const Needs& needs) {
-  OpenScene scene = open_scene(options.scene, options.execution);
+void apply_options(const RunOptions& options, const Needs& needs, OpenScene& scene) {
   for (const auto& file : scene.other_files) {
     check_distinct({{"a shape of the scene", file}}, output_roles(options, true));
   }
@@ -51,7 +50,6 @@ OpenScene load(const RunOptions& options, const Needs& needs) {
   scene.substeps = options.substeps.value_or(scene.substeps);
   choose_reports(scene, needs, options);
   give_back_free_memory();
-  return scene;
 }
 
 void warn_of_full_emitters(const SceneWorld& made) {
@@ -71,15 +69,15 @@ class Run {
   /// Returns the signal that stopped it short, or 0.
   int simulate(RunReport& report) {
     const std::int64_t steps = options_.steps.value_or(scene_.steps_left);
-    ProgressBar progress(steps, !options_.quiet && !outputs_.use_standard_output());
+    ProgressBar progress(steps, scene_.crew->leads() && !options_.quiet && !outputs_.use_standard_output());
     outputs_.begin(scene_);
     for (std::int64_t done = 0;; progress.update(++done)) {
-      const int signal = StopRequest::signal();
+      const auto signal = static_cast<int>(scene_.crew->largest(StopRequest::signal()));
       const bool is_last = done == steps || signal != 0;
       outputs_.write_frames(scene_, is_last);
       if (is_last) return done == steps ? 0 : signal;
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
-      const double seconds = seconds_of([&] { scene_.step(); });
+      const double seconds = seconds_of([&] { scene_.crew->step(scene_); });
       report.times.add(seconds, scene_.made.world.profile());
       report_bodies_set_aside(report);
       outputs_.after_step(scene_);
@@ -114,14 +112,18 @@ class Run {
 
 }  // namespace
 
-int run(const RunOptions& options) {
+int run(const RunOptions& options, Crew& crew) {
   check_distinct({{"the scene", options.scene}}, output_roles(options, false));
   check_distinct({}, output_roles(options, true));
-  Saver saver(options);
-  Outputs outputs(options, saver.uses_standard_output());
+  const std::unique_ptr<Saver> own_saver = crew.make_saver(options);
+  Saver& saver = *own_saver;
+  Outputs outputs(options, saver.uses_standard_output(), crew);
+  crew.meet();
 
   const Stopwatch loading;
-  OpenScene scene = load(options, outputs.needs());
+  const std::unique_ptr<OpenScene> opened = crew.open(options);
+  OpenScene& scene = *opened;
+  apply_options(options, outputs.needs(), scene);
   RunReport report{.scene = scene, .load_seconds = loading.seconds()};
 
   std::optional<StopRequest> stop_request;
@@ -133,10 +135,11 @@ int run(const RunOptions& options) {
   int signal = 0;
   try {
     signal = Run(options, scene, outputs, saver).simulate(report);
+    crew.complete(report);
     outputs.finish(report);
   } catch (const std::system_error&) {
     // The signal may be what broke a pipe. The world is whole, since only writing throws this.
-    if (StopRequest::signal() == 0) throw;
+    if (StopRequest::signal() == 0 || crew.size() > 1) throw;
     saver.prepare(scene);
     saver.commit();
     tell_saved();
@@ -147,7 +150,8 @@ int run(const RunOptions& options) {
   saver.commit();
 
   warn_of_full_emitters(scene.made);
-  if (!options.quiet) std::fputs(summary_text(report).c_str(), outputs.use_standard_output() ? stderr : stdout);
+  if (crew.leads() && !options.quiet)
+    std::fputs(summary_text(report).c_str(), outputs.use_standard_output() ? stderr : stdout);
   if (signal != 0) tell_saved();
   return signal;
 }

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "scene/scene_world.hpp"
+#include "run/crew.hpp"
 
 namespace scree::tools {
 
@@ -32,6 +32,6 @@ struct RunOptions {
 
 /// Returns 0, or the signal that made it save and stop early. Throws `Error` for bad input, and another exception for
 /// any other failure. Outputs then stay as they were before the run, or at its last checkpoint.
-int run(const RunOptions& options);
+int run(const RunOptions& options, Crew& crew = Crew::alone());
 
 }  // namespace scree::tools

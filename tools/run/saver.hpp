@@ -15,14 +15,15 @@ class Saver {
  public:
   /// Throws `Error` if the file cannot be written.
   explicit Saver(const RunOptions& options);
+  virtual ~Saver() = default;
 
   [[nodiscard]] bool is_due(std::int64_t step) const { return every_ > 0 && step % every_ == 0; }
   [[nodiscard]] bool uses_standard_output() const { return uses_standard_output_; }
 
   /// Puts the snapshot on the disk, beside the last one. This and `commit` do nothing if the run does not save.
-  void prepare(const OpenScene& scene);
+  virtual void prepare(const OpenScene& scene);
   /// Replaces the last snapshot with the prepared one.
-  void commit();
+  virtual void commit();
 
  private:
   std::filesystem::path path_;

@@ -18,25 +18,6 @@ constexpr std::uint32_t version = 1;
 /// Far beyond any run, and low enough that counting on cannot overflow.
 constexpr std::int64_t most_steps = std::int64_t{1} << 61;
 
-std::string attachment_of(const OpenScene& scene) {
-  std::string bytes(signature);
-  append_bytes(bytes, version);
-  append_bytes(bytes, scene.steps_done);
-  append_bytes(bytes, scene.steps_left);
-  append_bytes(bytes, scene.time);
-  append_bytes(bytes, scene.dt);
-  append_bytes(bytes, static_cast<std::int32_t>(scene.substeps));
-  append_bytes(bytes, scene.hit_speed.value_or(-1));
-  for (const auto* names : {&scene.names.bodies, &scene.names.joints, &scene.names.materials}) {
-    append_bytes(bytes, static_cast<std::uint32_t>(names->size()));
-    for (const std::string& name : *names) {
-      append_bytes(bytes, static_cast<std::uint32_t>(name.size()));
-      bytes += name;
-    }
-  }
-  return bytes + scene.made.save();
-}
-
 [[noreturn]] void refuse_damage(const std::string& cause) { throw Error("is damaged: the record of its run " + cause); }
 
 struct AttachmentReader {
@@ -66,30 +47,6 @@ struct AttachmentReader {
     return list;
   }
 };
-
-OpenScene resume(Checkpoint checkpoint) {
-  AttachmentReader reader{std::string_view(checkpoint.attachment).substr(signature.size())};
-  if (const auto found = reader.between<std::uint32_t>("its version", 1); found > version) {
-    throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
-                ", and this program reads up to version " + number_text(version));
-  }
-  const auto steps_done = reader.between<std::int64_t>("the steps done", 0, most_steps);
-  const auto steps_left = reader.between<std::int64_t>("the steps left", 0, limits::steps);
-  const auto time = reader.between<double>("the time", 0);
-  const auto dt = reader.between<float>("dt", limits::least_dt, limits::most_dt);
-  const auto substeps = reader.between<std::int32_t>("substeps", 1, limits::substeps);
-  const auto hit_speed = reader.between<float>("hit_speed", -1);
-  SceneNames names{reader.names(), reader.names(), reader.names()};
-  return {.made = SceneWorld::load(std::move(checkpoint.world), reader.rest),
-          .names = std::move(names),
-          .dt = dt,
-          .substeps = substeps,
-          .hit_speed = hit_speed < 0 ? std::nullopt : std::optional(hit_speed),
-          .steps_done = steps_done,
-          .steps_left = steps_left,
-          .time = time,
-          .is_snapshot = true};
-}
 
 OpenScene adopt(const std::filesystem::path& path, Checkpoint checkpoint) {
   const Scene defaults;
@@ -127,14 +84,59 @@ class OutputFileBuffer : public std::streambuf {
 
 }  // namespace
 
+std::string record_of_run(const OpenScene& scene) {
+  std::string bytes(signature);
+  append_bytes(bytes, version);
+  append_bytes(bytes, scene.steps_done);
+  append_bytes(bytes, scene.steps_left);
+  append_bytes(bytes, scene.time);
+  append_bytes(bytes, scene.dt);
+  append_bytes(bytes, static_cast<std::int32_t>(scene.substeps));
+  append_bytes(bytes, scene.hit_speed.value_or(-1));
+  for (const auto* names : {&scene.names.bodies, &scene.names.joints, &scene.names.materials}) {
+    append_bytes(bytes, static_cast<std::uint32_t>(names->size()));
+    for (const std::string& name : *names) {
+      append_bytes(bytes, static_cast<std::uint32_t>(name.size()));
+      bytes += name;
+    }
+  }
+  return bytes + scene.made.save();
+}
+
+OpenScene resume_run(World world, std::string_view record) {
+  if (!record.starts_with(signature)) refuse_damage("is missing");
+  AttachmentReader reader{record.substr(signature.size())};
+  if (const auto found = reader.between<std::uint32_t>("its version", 1); found > version) {
+    throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
+                ", and this program reads up to version " + number_text(version));
+  }
+  const auto steps_done = reader.between<std::int64_t>("the steps done", 0, most_steps);
+  const auto steps_left = reader.between<std::int64_t>("the steps left", 0, limits::steps);
+  const auto time = reader.between<double>("the time", 0);
+  const auto dt = reader.between<float>("dt", limits::least_dt, limits::most_dt);
+  const auto substeps = reader.between<std::int32_t>("substeps", 1, limits::substeps);
+  const auto hit_speed = reader.between<float>("hit_speed", -1);
+  SceneNames names{reader.names(), reader.names(), reader.names()};
+  return {.made = SceneWorld::load(std::move(world), reader.rest),
+          .names = std::move(names),
+          .dt = dt,
+          .substeps = substeps,
+          .hit_speed = hit_speed < 0 ? std::nullopt : std::optional(hit_speed),
+          .steps_done = steps_done,
+          .steps_left = steps_left,
+          .time = time,
+          .is_snapshot = true};
+}
+
 bool is_snapshot(const std::filesystem::path& path) {
   if (lower_case(path.extension().string()) == ".snap") return true;
   // What is read from a pipe would be lost to the reader that comes next.
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string start(checkpoint_signature.size(), '\0');
+  constexpr std::string_view common_start = checkpoint_signature.substr(0, 4);  // with what MPI ranks save
+  std::string start(common_start.size(), '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == checkpoint_signature;
+  return start == common_start;
 }
 
 OpenScene open_snapshot(const std::filesystem::path& path, const Execution& execution) {
@@ -142,7 +144,7 @@ OpenScene open_snapshot(const std::filesystem::path& path, const Execution& exec
       load_checkpoint(path, {.threads = execution.threads, .isa = execution.isa, .memory = execution.memory});
   if (!checkpoint.attachment.starts_with(signature)) return adopt(path, std::move(checkpoint));
   try {
-    return resume(std::move(checkpoint));
+    return resume_run(std::move(checkpoint.world), checkpoint.attachment);
   } catch (const Error& error) {
     throw Error(path.string() + ": " + error.what());
   }
@@ -152,11 +154,11 @@ void write_snapshot(OutputFile& file, const OpenScene& scene) {
   OutputFileBuffer buffer(file);
   std::ostream stream(&buffer);
   stream.exceptions(std::ios::badbit);  // which passes on the file's own exception
-  write_checkpoint(stream, scene.made.world, {.attachment = attachment_of(scene)});
+  write_checkpoint(stream, scene.made.world, {.attachment = record_of_run(scene)});
 }
 
 void save_scene(const std::filesystem::path& path, const OpenScene& scene) {
-  save_checkpoint(path, scene.made.world, {.attachment = attachment_of(scene)});
+  save_checkpoint(path, scene.made.world, {.attachment = record_of_run(scene)});
 }
 
 }  // namespace scree::tools

@@ -16,6 +16,10 @@ bool is_snapshot(const std::filesystem::path& path);
 /// Also opens a checkpoint that another program saved, with a warning. Throws `Error`, naming the file.
 OpenScene open_snapshot(const std::filesystem::path& path, const Execution& execution);
 
+/// The attachment, and the scene that it makes with its world.
+std::string record_of_run(const OpenScene& scene);
+OpenScene resume_run(World world, std::string_view record);
+
 /// The caller commits the file.
 void write_snapshot(OutputFile& file, const OpenScene& scene);
 

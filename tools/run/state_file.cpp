@@ -4,12 +4,14 @@ namespace scree::tools {
 
 void StateFile::write_rows(const OpenScene& scene) {
   const std::string step = number_text(scene.steps_done);
-  std::string row;
-  for (const BodyId body : scene.made.bodies()) {
-    append_all(row = step, scene.made.id_of(body), scene.made.name_of(body, scene.names));
-    for_each_number(scene.made.world.state(body), [&](auto number) { append_fields(row, number); });
-    file().write(row += '\n');
-  }
+  const SceneWorld& made = scene.made;
+  const auto id_at = [&](std::size_t i) { return made.id_of(made.bodies()[i]); };
+  const auto write = [&](std::size_t i, std::string& row) {
+    append_all(row = step, id_at(i), made.name_of(made.bodies()[i], scene.names));
+    for_each_number(made.world.state(made.bodies()[i]), [&](auto number) { append_fields(row, number); });
+    row += '\n';
+  };
+  scene.crew->merge({made.bodies().size(), id_at, write}, file());
 }
 
 }  // namespace scree::tools

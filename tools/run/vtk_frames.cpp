@@ -35,7 +35,7 @@ class Outlines {
 
 }  // namespace
 
-PolyData body_points(const SceneWorld& made) {
+PolyData body_points(const SceneWorld& made, Crew& crew) {
   PolyData data(PolyData::Cells::Vertices);
   const auto ids = data.point_array<std::uint64_t>("id");
   const auto kinds = data.point_array<std::uint8_t>("kind");
@@ -51,8 +51,11 @@ PolyData body_points(const SceneWorld& made) {
 
   const World& world = made.world;
   Outlines outlines(world);
-  for (const BodyId body : made.bodies()) {
-    if (world.motion(body) != Motion::Dynamic) continue;
+  std::vector<BodyId> bodies;
+  std::ranges::copy_if(made.bodies(), std::back_inserter(bodies),
+                       [&](BodyId body) { return world.motion(body) == Motion::Dynamic; });
+  const std::vector<ContactLoad> loads = crew.contact_loads(world, bodies);
+  for (std::size_t i = 0; const BodyId body : bodies) {
     const auto [position, q, velocity, spin] = world.state(body);
     const auto [kind, centre, half] = outlines.of(world.shape(body));
     data.corners().add(data.point_count());
@@ -65,7 +68,7 @@ PolyData body_points(const SceneWorld& made) {
     for (const float part : {q.w, q.x, q.y, q.z}) orientations.add(part);  // VTK has the scalar first
     velocities.add(velocity);
     spins.add(spin);
-    forces.add(contact_load(world, body).force);
+    forces.add(loads[i++].force);
     masses.add(world.mass_properties(body).mass);
     awake.add(world.is_awake(body) ? 1 : 0);
   }

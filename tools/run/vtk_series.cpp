@@ -12,22 +12,32 @@ namespace {
 
 constexpr std::string_view entry_start = R"(<DataSet timestep=")";
 
-std::string file_name(const std::string& series, std::int64_t step) {
+std::string file_stem(const std::string& series, std::int64_t step) {
   constexpr std::size_t least_digits = 6;
   const std::string digits = number_text(step);
-  return series + "_" + std::string(least_digits - std::min(least_digits, digits.size()), '0') + digits + ".vtp";
+  return series + "_" + std::string(least_digits - std::min(least_digits, digits.size()), '0') + digits;
+}
+
+std::string file_name(const std::string& series, std::int64_t step, int piece, int pieces) {
+  return file_stem(series, step) + (pieces > 1 ? "_" + number_text(piece) : "") + ".vtp";
 }
 
 /// The step that a file is named for, or -1 if it is not one of the series.
 std::int64_t step_of(const std::string& file, const std::string& series) {
   std::int64_t step = -1;
   if (file.size() > series.size()) std::from_chars(&file[series.size()] + 1, file.data() + file.size(), step);
-  return step >= 0 && file == file_name(series, step) ? step : -1;
+  const std::string stem = file_stem(series, step);
+  if (step < 0 || !file.starts_with(stem)) return -1;
+  int piece = 0;
+  std::from_chars(file.data() + std::min(stem.size() + 1, file.size()), file.data() + file.size(), piece);
+  return file == file_name(series, step, 0, 1) || file == file_name(series, step, piece, 2) ? step : -1;
 }
 
 }  // namespace
 
 void VtkSeries::begin(const OpenScene& scene) {
+  crew_ = scene.crew;
+  series_[0].pieces = series_[1].pieces = crew_->size();
   if (scene.steps_done > 0) last_kept_step_ = scene.steps_done;
   for (Series& series : series_) {
     series.entries = directory_.open_scratch();
@@ -50,31 +60,38 @@ void VtkSeries::copy_earlier_entries(Series& series, double last_time) {
 void VtkSeries::write_frame(const OpenScene& scene) {
   if (scene.time <= last_kept_time_) return;
   auto& [bodies, contacts, scenery, kinematic] = series_;
-  add_file(bodies, scene.steps_done, body_points(scene.made));
+  add_file(bodies, scene.steps_done, body_points(scene.made, *crew_));
   add_file(contacts, scene.steps_done, contact_lines(scene.made));
+  if (!crew_->leads()) return;
   add_surfaces(scenery, scene, Motion::Static);
   add_surfaces(kinematic, scene, Motion::Kinematic);
-  for (Series& series : series_) {
-    series.entries << entry_start << number_text(scene.time) << R"(" file=")" << series.newest_file << "\"/>\n";
-    if (!series.entries) fail_writing(directory_.path());
+  for (Series& series : series_) add_entries(series, scene.time);
+}
+
+void VtkSeries::add_entries(Series& series, double time) {
+  for (int piece = 0; piece < series.pieces; ++piece) {
+    series.entries << entry_start << number_text(time) << (series.pieces > 1 ? R"(" part=")" + number_text(piece) : "")
+                   << R"(" file=")" << file_name(series.name, series.newest_step, piece, series.pieces) << "\"/>\n";
   }
+  if (!series.entries) fail_writing(directory_.path());
 }
 
 void VtkSeries::add_file(Series& series, std::int64_t step, const PolyData& data) {
-  series.newest_file = file_name(series.name, step);
-  directory_.add(series.newest_file, [&](std::ostream& stream) { data.write(stream); });
+  series.newest_step = step;
+  directory_.add(file_name(series.name, step, crew_->rank(), series.pieces),
+                 [&](std::ostream& stream) { data.write(stream); });
 }
 
 /// Frames share one file for as long as nothing in it moves.
 void VtkSeries::add_surfaces(Series& series, const OpenScene& scene, Motion motion) {
   std::vector<PlacedShape> shapes = placed_shapes(scene.made, motion);
-  if (!series.newest_file.empty() && shapes == series.shapes) return;
+  if (series.newest_step >= 0 && shapes == series.shapes) return;
   series.shapes = std::move(shapes);
   add_file(series, scene.steps_done, surfaces(scene.made.world, series.shapes));
 }
 
 void VtkSeries::finish() {
-  for (Series& series : series_) {
+  for (Series& series : crew_->leads() ? std::span<Series>(series_) : std::span<Series>()) {
     if (!series.entries.flush() || !series.entries.seekg(0)) fail_writing(directory_.path());
     directory_.add(series.name + ".pvd", [&](std::ostream& stream) {
       stream << "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
@@ -96,8 +113,12 @@ void VtkSeries::remove_superseded_files() {
 }
 
 void VtkSeries::commit() {
-  if (!std::exchange(has_committed_, true)) remove_superseded_files();
-  directory_.commit();
+  if (!std::exchange(has_committed_, true) && crew_->leads()) remove_superseded_files();
+  // The leader's files go last, since they list the others'.
+  crew_->meet();
+  if (!crew_->leads()) directory_.commit();
+  crew_->meet();
+  if (crew_->leads()) directory_.commit();
 }
 
 void VtkSeries::publish() {

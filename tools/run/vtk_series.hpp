@@ -27,17 +27,20 @@ class VtkSeries : public RunOutput {
   /// A NAME.pvd, which gives each time a file such as NAME_000120.vtp.
   struct Series {
     std::string name;
-    std::fstream entries;  ///< the lines of the .pvd so far
-    std::string newest_file;
+    std::fstream entries;             ///< the lines of the .pvd so far
+    std::int64_t newest_step = -1;    ///< that has a file
+    int pieces = 1;                   ///< of each file; a crew's members each write their own
     std::vector<PlacedShape> shapes;  ///< that the newest file shows, if it is of surfaces
   };
 
   void copy_earlier_entries(Series& series, double last_time);
   void add_file(Series& series, std::int64_t step, const PolyData& data);
   void add_surfaces(Series& series, const OpenScene& scene, Motion motion);
+  void add_entries(Series& series, double time);
   void remove_superseded_files();
 
   OutputDirectory directory_;
+  Crew* crew_ = &Crew::alone();
   std::array<Series, 4> series_{{{"bodies"}, {"contacts"}, {"scenery"}, {"kinematic"}}};
   std::int64_t last_kept_step_ = -1;
   double last_kept_time_ = -1;

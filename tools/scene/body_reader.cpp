@@ -34,10 +34,13 @@ constexpr std::array shared_keys{"shape"sv,          "orientation"sv,
                                  "group"sv,          "sensor"sv,
                                  "particle"sv};
 constexpr auto body_keys = joined(std::array{"position"sv, "name"sv}, shared_keys);
-constexpr auto kind_keys = joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv, "diameter"sv});
+constexpr auto kind_keys =
+    joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv, "diameter"sv});
 constexpr auto mix_keys = joined(std::array{"weight"sv}, kind_keys);
 constexpr auto fill_keys = joined(std::array{"count"sv, "region"sv, "seed"sv, "gap"sv, "mix"sv, "name"sv}, kind_keys);
-constexpr auto emitter_keys = joined(std::array{"count"sv, "region"sv, "seed"sv, "mix"sv, "name"sv, "rate"sv, "mass_rate"sv, "start"sv, "stop"sv}, kind_keys);
+constexpr auto emitter_keys =
+    joined(std::array{"count"sv, "region"sv, "seed"sv, "mix"sv, "name"sv, "rate"sv, "mass_rate"sv, "start"sv, "stop"sv},
+           kind_keys);
 constexpr std::array update_keys{"file"sv, "update"sv, "decimal"sv, "columns"sv, "step"sv, "ids"sv};
 constexpr auto table_keys = joined(update_keys, shared_keys);
 
@@ -179,7 +182,8 @@ double read_double(const JsonValue& value, float (JsonValue::*check)() const) {
 
 void count_kinds(std::uint64_t& count, std::span<const WrittenKind> more, const JsonValue& where) {
   for (const WrittenKind& written : more) count += std::max<std::size_t>(written.sizes.size(), 1);
-  if (count > limits::kinds) where.fail("a scene may have at most " + count_text(limits::kinds) + " kinds of body, with each size class as one");
+  if (count > limits::kinds)
+    where.fail("a scene may have at most " + count_text(limits::kinds) + " kinds of body, with each size class as one");
 }
 
 BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
@@ -192,11 +196,13 @@ BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialR
   return body;
 }
 
-BodyTable read_table(const JsonValue& object, const std::filesystem::path& directory, ShapeReader& shapes, MaterialReader& materials) {
+BodyTable read_table(const JsonValue& object, const std::filesystem::path& directory, ShapeReader& shapes,
+                     MaterialReader& materials) {
   object.expect_keys(table_keys);
   BodyTable table = read_table_keys(object, directory);
   for (const JsonValue value : object) {
-    if (table.updates && std::ranges::count(update_keys, value.key()) == 0) value.fail("has no use in a table that updates bodies");
+    if (table.updates && std::ranges::count(update_keys, value.key()) == 0)
+      value.fail("has no use in a table that updates bodies");
   }
   if (const auto orientation = object.find("orientation")) table.body.orientation = orientation->rotation();
   read_properties(object, table.body, materials);
@@ -221,7 +227,8 @@ WrittenEmitter read_emitter(const JsonValue& object, ShapeReader& shapes, Materi
   region.expect_keys({"min", "max", "cylinder"});
   WrittenEmitter written{.emitter = {.region = read_corners(region), .seed = object.position()}};
   Emitter& emitter = written.emitter;
-  if (const auto axis = region.find("cylinder")) emitter.cylinder_axis = static_cast<std::uint8_t>(axis->choice({"x", "y", "z"})[0] - 'x');
+  if (const auto axis = region.find("cylinder"))
+    emitter.cylinder_axis = static_cast<std::uint8_t>(axis->choice({"x", "y", "z"})[0] - 'x');
   for (const JsonValue value : object) {
     const std::string_view key = value.key();
     if (key == "name") emitter.name = value.string();
@@ -233,7 +240,8 @@ WrittenEmitter read_emitter(const JsonValue& object, ShapeReader& shapes, Materi
     if (key == "stop") emitter.stop = read_double(value, &JsonValue::positive);
   }
   if (written.mass_rate && object.find("rate")) object.fail(R"(has both "rate" and "mass_rate"; give one of them)");
-  if (!written.mass_rate && !object.find("rate") && !object.find("count")) object.fail(R"(an emitter needs "rate", "mass_rate" or "count")");
+  if (!written.mass_rate && !object.find("rate") && !object.find("count"))
+    object.fail(R"(an emitter needs "rate", "mass_rate" or "count")");
   if (emitter.stop <= emitter.start) object.at("stop").fail(R"(must be later than "start")");
   written.mix = read_mix(object, "an emitter", shapes, materials);
   return written;

@@ -10,7 +10,8 @@ namespace scree::tools {
 /// Checks every key, and reads all but "name".
 BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials);
 
-BodyTable read_table(const JsonValue& object, const std::filesystem::path& directory, ShapeReader& shapes, MaterialReader& materials);
+BodyTable read_table(const JsonValue& object, const std::filesystem::path& directory, ShapeReader& shapes,
+                     MaterialReader& materials);
 WrittenFill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials);
 WrittenEmitter read_emitter(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials);
 Sink read_sink(const JsonValue& object);

@@ -61,9 +61,14 @@ std::vector<std::string_view> column_names() {
 class RowReader {
  public:
   RowReader(const BodyTable& table, const ShapesByName& shapes, const MaterialReader& materials, Scene& scene)
-      : sheet_(table.path, columns, table.options), table_(table), shapes_(shapes), materials_(materials), scene_(scene) {
+      : sheet_(table.path, columns, table.options),
+        table_(table),
+        shapes_(shapes),
+        materials_(materials),
+        scene_(scene) {
     if (table.step && !sheet_.has(Step)) throw Error(R"(has no column "step" to choose from)");
-    if ((table.ids || table.updates) && !sheet_.has(Id)) throw Error(R"(has no column "id", which "ids" and "update" need)");
+    if ((table.ids || table.updates) && !sheet_.has(Id))
+      throw Error(R"(has no column "id", which "ids" and "update" need)");
     step_ = table.step;
     while (!table.step && sheet_.has(Step) && sheet_.next()) step_ = std::max(step_, std::optional(whole(Step)));
     for (const std::string& warning : sheet_.warnings()) warn(warning);
@@ -72,10 +77,13 @@ class RowReader {
   void add_bodies(std::uint64_t most) {
     std::uint64_t count = 0;
     while (next()) ++count;
-    if (count > most) throw Error("has " + count_text(count) + " rows, and a scene may have at most " + count_text(limits::bodies) + " bodies");
+    if (count > most)
+      throw Error("has " + count_text(count) + " rows, and a scene may have at most " + count_text(limits::bodies) +
+                  " bodies");
     if (count == 0) has_no_rows();
     scene_.bodies.reserve(scene_.bodies.size() + count);
-    ScenePlaces::Table& place = scene_.places.tables.emplace_back(ScenePlaces::Table{table_.place, scene_.bodies.size()});
+    ScenePlaces::Table& place =
+        scene_.places.tables.emplace_back(ScenePlaces::Table{table_.place, scene_.bodies.size()});
     while (next()) {
       BodyDefinition body = table_.body;
       read_state(body);
@@ -95,7 +103,8 @@ class RowReader {
       const auto id = static_cast<std::size_t>(whole(Id));
       if (is_updated[id]) sheet_.fail(Id, "an earlier row has this id");
       if (const std::string_view own = name_at(scene_.names.bodies, id); !name().empty() && name() != trimmed(own))
-        sheet_.fail(Name, "body " + number_text(id) + " of the scene " + (own.empty() ? "has no name" : "is " + in_quotes(own)));
+        sheet_.fail(Name, "body " + number_text(id) + " of the scene " +
+                              (own.empty() ? "has no name" : "is " + in_quotes(own)));
       is_updated[id] = true;
       BodyDefinition& body = scene_.bodies[id];
       read_state(body);
@@ -106,7 +115,9 @@ class RowReader {
   }
 
  private:
-  void warn(const std::string& text) { scene_.warnings.push_back(table_.place + ": " + table_.path.string() + ": " + text); }
+  void warn(const std::string& text) {
+    scene_.warnings.push_back(table_.place + ": " + table_.path.string() + ": " + text);
+  }
 
   void has_no_rows() {
     if (table_.step || table_.ids) throw Error(R"(has no row with the "step" and "ids" that are asked for)");
@@ -173,32 +184,39 @@ class RowReader {
         sheet_.fail(MaterialName, error.what());
       }
     }
-    for (const auto& [column, coefficient] : {std::pair{Friction, &Material::friction}, {Restitution, &Material::restitution}, {RollingFriction, &Material::rolling_friction}}) {
+    for (const auto& [column, coefficient] : {std::pair{Friction, &Material::friction},
+                                              {Restitution, &Material::restitution},
+                                              {RollingFriction, &Material::rolling_friction}}) {
       const float value = body.material.*coefficient = real(column).value_or(body.material.*coefficient);
-      if (value < 0 || (column == Restitution && value > 1)) fail_expecting(column, column == Restitution ? "from 0 to 1" : "0 or more");
+      if (value < 0 || (column == Restitution && value > 1))
+        fail_expecting(column, column == Restitution ? "from 0 to 1" : "0 or more");
     }
     const std::optional<float> mass = positive(GivenMass);
     const std::optional<float> density = positive(GivenDensity);
-    if (mass && density) sheet_.fail(GivenMass, R"(the row has a density too; give one of them, or leave one out in "columns")");
+    if (mass && density)
+      sheet_.fail(GivenMass, R"(the row has a density too; give one of them, or leave one out in "columns")");
     if (mass || density) {
       body.mass = mass;
       body.density = density;
     }
     const std::string motion = lower_case(narrowed(sheet_.text(MotionName)));
     if (motion.empty()) return;
-    if (motion != "dynamic" && motion != "static" && motion != "kinematic") fail_expecting(MotionName, "dynamic, static or kinematic");
+    if (motion != "dynamic" && motion != "static" && motion != "kinematic")
+      fail_expecting(MotionName, "dynamic, static or kinematic");
     body.motion = motion == "static" ? Motion::Static : motion == "kinematic" ? Motion::Kinematic : Motion::Dynamic;
   }
 
   std::optional<ShapeId> given_shape() {
     std::optional<float> radius = positive(Radius);
     if (const std::optional<float> diameter = positive(Diameter)) {
-      if (radius && std::abs(2 * *radius - *diameter) > 1e-3F * *diameter) sheet_.fail(Diameter, "is not twice the row's radius");
+      if (radius && std::abs(2 * *radius - *diameter) > 1e-3F * *diameter)
+        sheet_.fail(Diameter, "is not twice the row's radius");
       radius = *diameter / 2;
     }
     const std::string_view shape_name = sheet_.text(ShapeName);
     if (radius) {
-      if (!shape_name.empty() && lower_case(shape_name) != "sphere") sheet_.fail(ShapeName, "the row also has a size, which makes it a sphere; give one of them");
+      if (!shape_name.empty() && lower_case(shape_name) != "sphere")
+        sheet_.fail(ShapeName, "the row also has a size, which makes it a sphere; give one of them");
       return sphere(*radius);
     }
     if (shape_name.empty()) return std::nullopt;
@@ -212,7 +230,8 @@ class RowReader {
   ShapeId shape() {
     if (const std::optional<ShapeId> given = given_shape()) return *given;
     if (table_.has_shape) return table_.body.shape;
-    throw Error("row " + number_text(sheet_.row()) + R"(: has no radius, diameter or shape, and the table has no "shape")");
+    throw Error("row " + number_text(sheet_.row()) +
+                R"(: has no radius, diameter or shape, and the table has no "shape")");
   }
 
   ShapeId sphere(float radius) {
@@ -243,7 +262,8 @@ BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& 
   if (const auto step = object.find("step")) table.step = static_cast<double>(step->whole(0, largest));
   if (const auto ids = object.find("ids")) {
     const auto [first, last] = ids->pair("the first and the last id, or null for no last");
-    table.ids = {static_cast<double>(first.whole(0, largest)), static_cast<double>(last.is(JsonKind::Null) ? largest : last.whole(0, largest))};
+    table.ids = {static_cast<double>(first.whole(0, largest)),
+                 static_cast<double>(last.is(JsonKind::Null) ? largest : last.whole(0, largest))};
   }
   if (const auto headings = object.find("columns")) {
     const std::vector<std::string_view> names = column_names();
@@ -252,15 +272,16 @@ BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& 
       if (!is_new) member.fail("is given twice");
       if (member.is(JsonKind::Null)) continue;
       const auto found = std::ranges::find(names, member.string());
-      if (found == names.end()) member.fail("there is no column " + in_quotes(member.string()) + suggestion(member.string(), names));
+      if (found == names.end())
+        member.fail("there is no column " + in_quotes(member.string()) + suggestion(member.string(), names));
       entry->second = static_cast<std::size_t>(found - names.begin());
     }
   }
   return table;
 }
 
-void apply_table(const BodyTable& table, std::uint64_t most, const ShapesByName& shapes, const MaterialReader& materials,
-                 Scene& scene) {
+void apply_table(const BodyTable& table, std::uint64_t most, const ShapesByName& shapes,
+                 const MaterialReader& materials, Scene& scene) {
   scene.places.shape_files.push_back(table.path);
   try {
     RowReader rows(table, shapes, materials, scene);

@@ -27,9 +27,9 @@ struct BodyTable {
 /// Reads the keys that are not a body's.
 BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& directory);
 
-/// Appends a body for each row, of which there may be `most`, or updates the scene's. An `Error` starts with the table's
-/// place and file.
-void apply_table(const BodyTable& table, std::uint64_t most, const ShapesByName& shapes, const MaterialReader& materials,
-                 Scene& scene);
+/// Appends a body for each row, of which there may be `most`, or updates the scene's. An `Error` starts with the
+/// table's place and file.
+void apply_table(const BodyTable& table, std::uint64_t most, const ShapesByName& shapes,
+                 const MaterialReader& materials, Scene& scene);
 
 }  // namespace scree::tools

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "scene/limits.hpp"
 #include "scree/queries.hpp"
 
 namespace scree::tools {
@@ -45,11 +44,12 @@ BodyDefinition draw(const Emitter& emitter, const BodyKind& kind, const Region& 
   return body;
 }
 
-bool has_room(const World& world, const BodyDefinition& body) {
-  return body.shape == ShapeId{} || overlap_shape(world, {body.shape, body.position, body.orientation}).empty();
-}
-
 }  // namespace
+
+std::vector<BodyId> bodies_in_the_way(const World& world, const BodyDefinition& body) {
+  if (body.shape == ShapeId{}) return {};
+  return overlap_shape(world, {body.shape, body.position, body.orientation});
+}
 
 std::uint64_t Emitter::due_before(double seconds) const {
   const double elapsed = std::min(seconds * (1 - rounding), stop * (1 - 1e-14)) - start;
@@ -58,30 +58,27 @@ std::uint64_t Emitter::due_before(double seconds) const {
   return due < static_cast<double>(count) ? static_cast<std::uint64_t>(due) : count;
 }
 
-void RunningEmitter::emit(World& world, double now, double until, const std::function<void(BodyId)>& added) {
+void RunningEmitter::emit(double now, double until, const std::function<bool(const BodyDefinition&)>& place) {
   const std::uint64_t due = emitter.due_before(until);
   if (now * (1 + rounding) >= emitter.stop && emitted + waiting >= due) return;
   waiting = due - std::min(due, emitted);
 
   // Each success earns a further try, so a large batch is not held up by one unlucky body, and a full region is cheap.
   std::uint64_t patience = least_tries_a_step;
-  for (std::uint64_t failures = 0; waiting > 0 && failures < patience && world.body_count() < limits::bodies;) {
+  for (std::uint64_t failures = 0; waiting > 0 && failures < patience;) {
     const double share = stream_of(emitter.seed, emitted, 0).uniform() * summed_weights.back();
     const auto kind = static_cast<std::size_t>(
         std::upper_bound(summed_weights.begin(), summed_weights.end() - 1, share) - summed_weights.begin());
     const BodyDefinition drawn =
         draw(emitter, emitter.mix[kind], rooms[kind], stream_of(emitter.seed, emitted, ++tries));
-    if (!has_room(world, drawn)) {
+    if (!place(drawn)) {
       ++failures;
       continue;
     }
-    const BodyId body = world.add_body(drawn);
-    mass += world.mass_properties(body).mass;
     ++emitted;
     --waiting;
     ++patience;
     tries = failures = 0;
-    added(body);
   }
 }
 

@@ -46,8 +46,11 @@ struct RunningEmitter {
   std::uint64_t waiting = 0;  ///< bodies that are due, and have found no room so far
   std::uint64_t tries = 0;    ///< that the next body has had
 
-  /// Adds the bodies that are due in the step from `now` to `until`, in seconds, for as long as they find room.
-  void emit(World& world, double now, double until, const std::function<void(BodyId)>& added);
+  /// Offers the bodies that are due in the step from `now` to `until`, in seconds, for as long as they find room.
+  /// `place` says whether one did, and adds it to a world and to `mass`.
+  void emit(double now, double until, const std::function<bool(const BodyDefinition&)>& place);
 };
+
+std::vector<BodyId> bodies_in_the_way(const World& world, const BodyDefinition& body);
 
 }  // namespace scree::tools

@@ -4,30 +4,32 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "output/text.hpp"
-#include "scene/lattice.hpp"
 #include "scene/random.hpp"
 #include "scene/room.hpp"
 
 namespace scree::tools {
 namespace {
 
+void block_by(const BodyDefinition& body, PartLister& parts, Lattice& lattice) {
+  if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
+}
+
 void block_by_bodies(Lattice& lattice, const Scene& scene) {
   PartLister parts(scene.shapes);
-  for (const BodyDefinition& body : scene.bodies) {
-    if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
-  }
+  for (const BodyDefinition& body : scene.bodies) block_by(body, parts, lattice);
 }
 
 /// A roomy region has far more cells than are worth listing, so start with large ones and refine only if needed.
-Lattice lattice_for(const Fill& fill, const Position& least_cell, const Scene& scene) {
+Lattice lattice_for(const Fill& fill, const Position& least_cell, const std::function<void(Lattice&)>& block) {
   constexpr std::size_t fewest_cells = std::size_t{1} << 15;
   const std::size_t most_cells = std::max<std::size_t>(std::size_t{1} << 22, 8 * fill.count);
   for (std::size_t cells = std::max<std::size_t>(fewest_cells, 4 * fill.count);;
        cells = std::min(8 * cells, most_cells)) {
     Lattice lattice(fill.region, least_cell, cells);
-    block_by_bodies(lattice, scene);
+    block(lattice);
     if (lattice.free_count() >= fill.count) return lattice;
     if (!lattice.is_finest() && cells < most_cells) continue;
 
@@ -58,7 +60,8 @@ std::vector<std::uint32_t> deal_kinds(const Fill& fill, Random& random) {
 }
 
 /// Each kind's room, and the least cell that holds any of them.
-std::pair<std::vector<Region>, Position> rooms_of(const Fill& fill, const Scene& scene, std::span<const ShapeProperties> properties) {
+std::pair<std::vector<Region>, Position> rooms_of(const Fill& fill, const Scene& scene,
+                                                  std::span<const ShapeProperties> properties) {
   std::vector<Region> rooms;
   Position least_cell;
   for (const BodyKind& kind : fill.mix) {
@@ -73,25 +76,55 @@ std::pair<std::vector<Region>, Position> rooms_of(const Fill& fill, const Scene&
 
 void check_fill_may_fit(const Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
   const Position least_cell = rooms_of(fill, scene, properties).second;
-  if (Lattice::most_cells_in(fill.region, least_cell) < static_cast<double>(fill.count)) lattice_for(fill, least_cell, scene);
+  if (Lattice::most_cells_in(fill.region, least_cell) < static_cast<double>(fill.count))
+    lattice_for(fill, least_cell, [&](Lattice& lattice) { block_by_bodies(lattice, scene); });
 }
 
-void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
-  const auto [rooms, least_cell] = rooms_of(fill, scene, properties);
-  const Lattice lattice = lattice_for(fill, least_cell, scene);
-
-  Random random(fill.seed);
-  const std::vector<std::uint32_t> kinds = deal_kinds(fill, random);
-  if (fill.count > scene.bodies.size()) scene.bodies.reserve(scene.bodies.size() + fill.count);
+template <class Visit>
+void Filler::Plan::draw(const Visit& visit) const {
+  Random random(fill->seed);
+  const std::vector<std::uint32_t> kinds = deal_kinds(*fill, random);
   // Taking each free cell with the chance "still needed over still left" makes every choice of cells equally likely.
   std::size_t cells_left = lattice.free_count();
-  for (std::size_t cell = 0, placed = 0; placed < fill.count; ++cell) {
-    if (!lattice.is_free(cell) || random.below(cells_left--) >= fill.count - placed) continue;
+  for (std::size_t cell = 0, placed = 0; placed < fill->count; ++cell) {
+    if (!lattice.is_free(cell) || random.below(cells_left--) >= fill->count - placed) continue;
     const std::uint32_t kind = kinds[placed];
-    scene.bodies.push_back(fill.mix[kind].draw(rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
-    if (!fill.name.empty()) scene.name_last_body(fill.name + "[" + number_text(placed) + "]");
-    ++placed;
+    visit(placed++, fill->mix[kind].draw(rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
   }
+}
+
+void Filler::block(Lattice& lattice) const {
+  block_by_bodies(lattice, scene_);
+  PartLister parts(scene_.shapes);
+  for (const Plan& plan : sliced_)
+    plan.draw([&](std::size_t, const BodyDefinition& body) { block_by(body, parts, lattice); });
+}
+
+void Filler::omit(const BodyDefinition& body) {
+  auto& [is_slice, gaps, by_shape] = scene_.omissions;
+  const std::size_t here = scene_.bodies.size();
+  if (gaps.empty() || gaps.back().before != here) gaps.push_back({here, gaps.empty() ? 0 : gaps.back().total});
+  ++gaps.back().total;
+  by_shape.resize(scene_.shapes.size());
+  ++by_shape[body.shape.index];
+}
+
+void Filler::add(const Fill& fill) {
+  auto [rooms, least_cell] = rooms_of(fill, scene_, properties_);
+  Plan plan{&fill, std::move(rooms), lattice_for(fill, least_cell, [&](Lattice& lattice) { block(lattice); })};
+  const std::uint64_t first = fill.count * slice_.index / slice_.count;
+  const std::uint64_t end = fill.count * (slice_.index + 1) / slice_.count;
+  const std::uint64_t first_id = scene_.omissions.id_of(scene_.bodies.size());
+  if (end - first > scene_.bodies.size()) scene_.bodies.reserve(scene_.bodies.size() + (end - first));
+  if (!fill.name.empty() && fill.count > 0) scene_.names.bodies.resize(first_id + fill.count);
+  plan.draw([&](std::size_t number, const BodyDefinition& body) {
+    const bool is_kept = (number >= first && number < end) || body.motion != Motion::Dynamic;
+    is_kept ? scene_.bodies.push_back(body) : omit(body);
+    if (!fill.name.empty()) scene_.names.bodies[first_id + number] = fill.name + "[" + number_text(number) + "]";
+  });
+  if (slice_.count == 1) return;
+  scene_.omissions.is_slice = true;
+  sliced_.push_back(std::move(plan));
 }
 
 }  // namespace scree::tools

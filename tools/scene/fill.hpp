@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "scene/convex_part.hpp"
+#include "scene/lattice.hpp"
 #include "scene/scene.hpp"
 
 namespace scree::tools {
@@ -20,11 +20,38 @@ struct Fill {
   std::vector<BodyKind> mix;
 };
 
-/// Throws as `add_fill` would if the region is too small even with nothing else in it. It takes next to no memory.
+/// Throws as `Filler::add` would if the region is too small even with nothing else in it. It takes next to no memory.
 void check_fill_may_fit(const Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties);
 
-/// Appends the fill's bodies. `properties` is `shape_properties_of(scene)`. If they do not fit, it adds none and
-/// throws an `Error` that says how many would.
-void add_fill(Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties);
+class Filler {
+ public:
+  /// `properties` is `shape_properties_of(scene)`.
+  Filler(Scene& scene, std::span<const ShapeProperties> properties, const Slice& slice = {})
+      : scene_(scene), properties_(properties), slice_(slice) {}
+
+  /// Appends the slice's part of a fill, which must outlive the filler. If the bodies do not fit, it adds none and
+  /// throws an `Error` that says how many would.
+  void add(const Fill& fill);
+
+ private:
+  /// A fill's bodies follow from this, so they can be drawn again and need not be kept.
+  struct Plan {
+    const Fill* fill;
+    std::vector<Region> rooms;
+    Lattice lattice;
+
+    /// Calls visit(number, body).
+    template <class Visit>
+    void draw(const Visit& visit) const;
+  };
+
+  void block(Lattice& lattice) const;
+  void omit(const BodyDefinition& body);
+
+  Scene& scene_;
+  std::span<const ShapeProperties> properties_;
+  Slice slice_;
+  std::vector<Plan> sliced_;
+};
 
 }  // namespace scree::tools

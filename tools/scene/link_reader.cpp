@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <tuple>
 
 #include "output/text.hpp"
@@ -95,6 +96,18 @@ void LinkReader::add_joint(const JsonValue& object) {
 }
 
 void LinkReader::add_disabled_pair(const JsonValue& array) { pairs_.push_back(read_ends(array, false)); }
+
+bool LinkReader::keep_within(const Scene& scene) const {
+  if (joints_.empty() && pairs_.empty()) return true;
+  const std::set<std::string_view> names(scene.names.bodies.begin(), scene.names.bodies.end());
+  const auto is_known = [&](const End& end) {
+    if (const auto* id = std::get_if<std::uint64_t>(&end)) return *id < scene.bodies.size();
+    const auto* name = std::get_if<std::string>(&end);
+    return name == nullptr || names.contains(*name);
+  };
+  const auto are_known = [&](const std::array<End, 2>& ends) { return std::ranges::all_of(ends, is_known); };
+  return std::ranges::all_of(joints_, are_known, &Joint::ends) && std::ranges::all_of(pairs_, are_known);
+}
 
 void LinkReader::move_into(Scene& scene) {
   const BodyFinder finder(scene);

@@ -23,6 +23,8 @@ class LinkReader {
   /// Takes an item of "disabled_pairs".
   void add_disabled_pair(const JsonValue& array);
 
+  /// Whether the scene already has every body that is named.
+  [[nodiscard]] bool keep_within(const Scene& scene) const;
   /// For a scene that has all of its bodies. It also checks that no two bodies, and no two joints, share a name.
   void move_into(Scene& scene);
 

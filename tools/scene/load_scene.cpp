@@ -16,10 +16,11 @@ constexpr const char* gltf_refusal = "is glTF, which scree run and scree view re
 void refuse_other_formats(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".gltf" || extension == ".glb") throw Error(gltf_refusal);
-  if (extension == ".snap") throw Error("snapshots are not supported yet");
+  if (extension == ".snap") throw Error("is a snapshot and not a scene file; scree run and scree view resume from it");
   if (extension == ".obj" || extension == ".stl")
     throw Error(R"(is not a scene file; name it as the "file" of a hull or a mesh)");
-  if (extension == ".csv" || extension == ".tsv") throw Error(R"(is not a scene file; name it as the "file" of an item of "tables")");
+  if (extension == ".csv" || extension == ".tsv")
+    throw Error(R"(is not a scene file; name it as the "file" of an item of "tables")");
 }
 
 /// Checks what decides how the rest is read. Returns whether the file has stated its version so far.
@@ -37,13 +38,32 @@ bool check_format(const JsonValue& root) {
 }
 
 void check_root_keys(const JsonValue& root) {
-  root.expect_keys({"version", "gravity", "dt", "steps", "substeps", "sleep", "integrator", "restitution_threshold",
-                    "length_scale", "hit_speed", "split_impulse", "materials", "material_pairs", "shapes", "bodies",
-                    "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"});
+  root.expect_keys({"version",
+                    "gravity",
+                    "dt",
+                    "steps",
+                    "substeps",
+                    "sleep",
+                    "integrator",
+                    "restitution_threshold",
+                    "length_scale",
+                    "hit_speed",
+                    "split_impulse",
+                    "materials",
+                    "material_pairs",
+                    "shapes",
+                    "bodies",
+                    "tables",
+                    "fill",
+                    "emitters",
+                    "sinks",
+                    "joints",
+                    "disabled_pairs"});
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
   }
-  for (const std::string_view key : {"material_pairs", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"}) {
+  for (const std::string_view key :
+       {"material_pairs", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Array);
   }
 }
@@ -85,7 +105,7 @@ class SceneReader {
   SceneReader(Scene& scene, LinkReader& links, const std::filesystem::path& path)
       : scene_(scene), links_(links), path_(path), shapes_(path.parent_path(), materials_) {}
 
-  void read() {
+  void read(const Slice& slice) {
     const JsonTree tree = read_json(path_, [this](const JsonValue& item) { return take_or_defer(item); });
     const JsonValue root(tree, 0);
     check_format(root);
@@ -97,6 +117,7 @@ class SceneReader {
     for (BodyDefinition& body : scene_.bodies) body.shape = ids[body.shape.index];
     materials_.apply_to(scene_);
     const ShapesByName names = population_.tables.empty() ? ShapesByName{} : shapes_.by_name(ids);
+    if (slice.count > 1 && links_.keep_within(scene_)) population_.slice = slice;
     populate(scene_, std::move(population_), ids, names, materials_);
   }
 
@@ -152,7 +173,8 @@ class SceneReader {
   }
 
   static void check_count(const JsonValue& item, const char* what) {
-    if (item.position() >= limits::fills) item.fail("a scene may have at most " + count_text(limits::fills) + " " + what);
+    if (item.position() >= limits::fills)
+      item.fail("a scene may have at most " + count_text(limits::fills) + " " + what);
   }
 
   void count_bodies(std::uint64_t more, const JsonValue& item) {
@@ -174,12 +196,12 @@ class SceneReader {
 
 }  // namespace
 
-Scene load_scene(const std::filesystem::path& path) {
+Scene load_scene(const std::filesystem::path& path, const Slice& slice) {
   Scene scene;
   try {
     refuse_other_formats(path);
     LinkReader links;
-    SceneReader(scene, links, path).read();
+    SceneReader(scene, links, path).read(slice);
     links.move_into(scene);
   } catch (const Error& error) {
     throw Error(path.string() + ": " + error.what());

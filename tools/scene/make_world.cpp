@@ -63,13 +63,14 @@ std::vector<ShapeId> add_shapes(World& world, const Scene& scene, std::optional<
   return handles;
 }
 
-std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const ShapeId> shapes) {
+std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const ShapeId> shapes,
+                               const std::vector<bool>& left_out) {
   std::vector<BodyId> handles;
   handles.reserve(scene.bodies.size());
   try {
     for (BodyDefinition body : scene.bodies) {
       body.shape = handle_of(body.shape, shapes);
-      handles.push_back(world.add_body(body));
+      handles.push_back(!left_out.empty() && left_out[handles.size()] ? BodyId{} : world.add_body(body));
     }
   } catch (const Error& error) {
     fail_at(scene, scene.places.of_body(handles.size()), error);
@@ -79,9 +80,15 @@ std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const
 
 BodyId handle_of(BodyId body, std::span<const BodyId> handles) { return body == BodyId{} ? body : handles[body.index]; }
 
+bool is_left_out(BodyId body, std::span<const BodyId> handles) {
+  return body != BodyId{} && handles[body.index] == BodyId{};
+}
+
 void set_pairs(World& world, const Scene& scene, std::span<const BodyId> bodies) {
-  for (const auto& [a, b] : scene.disabled_pairs)
-    world.set_pair_enabled(handle_of(a, bodies), handle_of(b, bodies), false);
+  for (const auto& [a, b] : scene.disabled_pairs) {
+    if (!is_left_out(a, bodies) && !is_left_out(b, bodies))
+      world.set_pair_enabled(handle_of(a, bodies), handle_of(b, bodies), false);
+  }
   std::size_t done = 0;
   try {
     for (; done < scene.material_pairs.size(); ++done) {
@@ -97,10 +104,11 @@ std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::spa
   std::vector<JointId> handles;
   try {
     for (JointDefinition joint : scene.joints) {
+      const bool is_here = !is_left_out(joint.first, bodies) && !is_left_out(joint.second, bodies);
       joint.first = handle_of(joint.first, bodies);
       joint.second = handle_of(joint.second, bodies);
       joint.user_data = handles.size();
-      handles.push_back(add_joint(world, joint));
+      handles.push_back(is_here ? add_joint(world, joint) : JointId{});
     }
   } catch (const Error& error) {
     fail_at(scene, "joints[" + number_text(handles.size()) + "]", Error(in_file_terms(error.what())));
@@ -171,6 +179,7 @@ std::vector<double> bodies_by_shape(const Scene& scene) {
   const auto add = [&](const BodyDefinition& body, double count) {
     if (body.motion == Motion::Dynamic && body.shape.index < counts.size()) counts[body.shape.index] += count;
   };
+  std::ranges::copy(scene.omissions.by_shape, counts.begin());
   for (const BodyDefinition& body : scene.bodies) add(body, 1);
   for (const Emitter& emitter : scene.emitters) {
     const auto total = static_cast<double>(std::min(emitter.due_before(Emitter::endless), 2 * limits::bodies));
@@ -218,6 +227,9 @@ std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<c
       if (body.motion == Motion::Dynamic && body.shape.index < is_dynamic.size()) is_dynamic[body.shape.index] = true;
     }
   }
+  for (std::size_t shape = 0; shape < scene.omissions.by_shape.size(); ++shape) {
+    if (scene.omissions.by_shape[shape] > 0) is_dynamic[shape] = true;
+  }
   World scratch({.threads = 1});
   const ShapeId triangle = add_triangle(scratch);
   const std::vector<ShapeId> handles = add_shapes(scratch, scene, triangle);
@@ -263,14 +275,14 @@ std::string hull_warning(const Scene& scene) {
          "; to keep hollows, use a compound";
 }
 
-SceneWorld make_world(const Scene& scene, const Execution& execution) {
+SceneWorld make_world(const Scene& scene, const Execution& execution, const std::vector<bool>& left_out) {
   World world = empty_world(scene, execution);
   std::vector<RunningEmitter> emitters = start_emitters(scene);
   const std::vector<ShapeId> shapes = add_shapes(world, scene);
   for (RunningEmitter& running : emitters) {
     for (BodyKind& kind : running.emitter.mix) kind.body.shape = handle_of(kind.body.shape, shapes);
   }
-  const std::vector<BodyId> bodies = add_bodies(world, scene, shapes);
+  const std::vector<BodyId> bodies = add_bodies(world, scene, shapes, left_out);
   set_pairs(world, scene, bodies);
   std::vector<JointId> joints = add_scene_joints(world, scene, bodies);
   return SceneWorld(std::move(world), std::move(emitters), scene.sinks, std::move(joints));

@@ -49,8 +49,9 @@ void replace_surfaces(Scene& scene, std::vector<WrittenEmitter>& emitters) {
         const std::string place = scene.places.shapes[shape.index];
         hull->second = scene.add_shape(hull_of(scene.shapes[shape.index]));
         scene.places.shapes.push_back(place);
-        scene.warnings.push_back(item_place("emitters", index) + ": its bodies collide as the convex hull of their mesh, " +
-                                 place + "; to keep hollows, use a compound");
+        scene.warnings.push_back(item_place("emitters", index) +
+                                 ": its bodies collide as the convex hull of their mesh, " + place +
+                                 "; to keep hollows, use a compound");
       }
       shape = hull->second;
     }
@@ -89,25 +90,30 @@ void check_names(const Scene& scene, const Population& population) {
   std::map<std::string, std::string> places;
   const auto claim = [&](const std::string& name, const std::string& place) {
     const auto [earlier, is_new] = places.try_emplace(name, place);
-    if (!is_new && !name.empty()) throw Error(place + ".name: " + in_quotes(name) + " is already used by " + earlier->second);
+    if (!is_new && !name.empty())
+      throw Error(place + ".name: " + in_quotes(name) + " is already used by " + earlier->second);
   };
-  for (std::size_t i = 0; i < population.fills.size(); ++i) places.try_emplace(population.fills[i].fill.name, item_place("fill", i));
-  for (std::size_t i = 0; i < population.emitters.size(); ++i) claim(population.emitters[i].emitter.name, item_place("emitters", i));
+  for (std::size_t i = 0; i < population.fills.size(); ++i)
+    places.try_emplace(population.fills[i].fill.name, item_place("fill", i));
+  for (std::size_t i = 0; i < population.emitters.size(); ++i)
+    claim(population.emitters[i].emitter.name, item_place("emitters", i));
   places.clear();
   for (std::size_t i = 0; i < scene.sinks.size(); ++i) claim(scene.sinks[i].name, item_place("sinks", i));
 }
 
-void add_fills(Scene& scene, std::vector<WrittenFill>& fills) {
+void add_fills(Scene& scene, std::vector<WrittenFill>& fills, const Slice& slice) {
   if (fills.empty()) return;
   std::vector<BodyDefinition> kinds;
   for (const WrittenFill& written : fills) {
     for (const BodyKind& kind : written.fill.mix) kinds.push_back(kind.body);
   }
   const std::vector<ShapeProperties> properties = shape_properties_of(scene, kinds);
-  for_each_item("fill", fills, [&](const WrittenFill& written) { check_fill_may_fit(scene, written.fill, properties); });
+  for_each_item("fill", fills,
+                [&](const WrittenFill& written) { check_fill_may_fit(scene, written.fill, properties); });
+  Filler filler(scene, properties, slice);
   for_each_item("fill", fills, [&](const WrittenFill& written) {
     scene.places.fill_starts.push_back(scene.bodies.size());
-    add_fill(scene, written.fill, properties);
+    filler.add(written.fill);
   });
 }
 
@@ -131,7 +137,8 @@ void populate(Scene& scene, Population population, std::span<const ShapeId> shap
     apply_table(table, limits::bodies - filled - scene.bodies.size(), shapes, materials, scene);
   }
   check_emitted_count(scene, scene.bodies.size() + filled, population.emitters);
-  add_fills(scene, population.fills);
+  add_fills(scene, population.fills,
+            std::ranges::any_of(population.tables, &BodyTable::updates) ? Slice{} : population.slice);
   for (const BodyTable& table : population.tables) {
     if (table.updates) apply_table(table, 0, shapes, materials, scene);
   }

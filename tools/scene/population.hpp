@@ -26,6 +26,7 @@ struct Population {
   std::vector<BodyTable> tables;
   std::vector<WrittenFill> fills;
   std::vector<WrittenEmitter> emitters;
+  Slice slice;  ///< of the fills
 };
 
 /// Adds the tables' bodies, then the fills', and then the emitters. `shape_ids` is what `ShapeReader::move_into` gave.

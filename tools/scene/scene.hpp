@@ -1,6 +1,7 @@
 // A scene as a plain value: what a scene file says, before any world exists.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -65,6 +66,30 @@ inline std::string_view name_at(std::span<const std::string> names, std::size_t 
   return index < names.size() ? std::string_view(names[index]) : "";
 }
 
+/// One of some equal parts of a scene's fills, for a process that is not to hold them whole.
+struct Slice {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+};
+
+/// The bodies of a scene's fills that are in other slices.
+struct Omissions {
+  struct Gap {
+    std::size_t before = 0;   ///< this position in `Scene::bodies`
+    std::uint64_t total = 0;  ///< how many are left out, here and in the earlier gaps
+  };
+
+  bool is_slice = false;
+  std::vector<Gap> gaps;
+  std::vector<std::uint64_t> by_shape;
+
+  /// The position that a body has in the whole scene.
+  [[nodiscard]] std::uint64_t id_of(std::size_t body) const {
+    const auto next = std::ranges::upper_bound(gaps, body, {}, &Gap::before);
+    return body + (next == gaps.begin() ? 0 : std::prev(next)->total);
+  }
+};
+
 /// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children.
 struct Scene {
   Vec3 gravity = WorldSettings{}.gravity;  ///< m/s²
@@ -87,6 +112,7 @@ struct Scene {
   std::vector<Sink> sinks;
   SceneNames names;
   ScenePlaces places;
+  Omissions omissions;
   /// What its reader had to approximate or leave out. Each names the file and the place.
   std::vector<std::string> warnings;
 
@@ -103,7 +129,8 @@ struct Scene {
 
 /// Reads a scene file and carries out its tables and fills. Throws `Error`, naming the file, the place and the cause.
 /// Values that `World` checks, such as a negative mass, may pass here and be refused by `make_world`.
-Scene load_scene(const std::filesystem::path& path);
+/// It gives the whole scene, whatever the slice, if a joint, a pair or a table may name a body of a fill.
+Scene load_scene(const std::filesystem::path& path, const Slice& slice = {});
 
 /// The scene's own length scale, else the median bounding diameter of its dynamic bodies, emitted ones too, else 1.
 float length_scale_of(const Scene& scene);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "output/text.hpp"
+#include "scene/limits.hpp"
 
 namespace scree::tools {
 
@@ -78,6 +79,15 @@ void SceneWorld::catch_up() {
   }
 }
 
+void SceneWorld::relabel(std::span<const Tag> tags, std::vector<BodyId> listed) {
+  tags_.assign(1, {});
+  for (const Tag& tag : tags) {
+    if (tag.body.index >= tags_.size()) tags_.resize(std::size_t{tag.body.index} + 1);
+    tags_[tag.body.index] = tag;
+  }
+  bodies_ = std::move(listed);
+}
+
 void SceneWorld::forget(std::span<const BodyId> gone) {
   write_out_tags();
   const auto earlier = static_cast<std::ptrdiff_t>(removed_.size());
@@ -104,9 +114,14 @@ void SceneWorld::enrol(BodyId body, std::uint32_t emitter, std::uint64_t number)
 
 void SceneWorld::run_emitters(double until) {
   for (std::uint32_t emitter = 0; emitter < emitters_.size(); ++emitter) {
-    emitters_[emitter].emit(world, seconds_, until, [&](BodyId body) {
-      enrol(body, emitter, emitters_[emitter].emitted - 1);
+    RunningEmitter& running = emitters_[emitter];
+    running.emit(seconds_, until, [&](const BodyDefinition& drawn) {
+      if (world.body_count() >= limits::bodies || !bodies_in_the_way(world, drawn).empty()) return false;
+      const BodyId body = world.add_body(drawn);
+      running.mass += world.mass_properties(body).mass;
+      enrol(body, emitter, running.emitted);
       emitted_.push_back(body);
+      return true;
     });
   }
 }
@@ -121,16 +136,7 @@ void SceneWorld::note_positions() {
 void SceneWorld::run_sinks() {
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const BodyId body = bodies_[i];
-    if (!world.contains(body)) continue;
-    const Position end = world.position(body);
-    for (Sink& sink : sinks_) {
-      if (!sink.catches(starts_[i], end) || world.motion(body) != Motion::Dynamic) continue;
-      if ((world.filter(body).category & sink.mask) == 0) continue;
-      ++sink.count;
-      sink.mass += world.mass_properties(body).mass;
-      sunk_.push_back(body);
-      break;
-    }
+    if (world.contains(body) && count_if_caught(sinks_, world, body, starts_[i])) sunk_.push_back(body);
   }
   if (sunk_.empty()) return;
   world.remove_bodies(sunk_);

@@ -16,6 +16,15 @@ namespace scree::tools {
 /// Memory follows the most bodies that were alive at once.
 class SceneWorld {
  public:
+  static constexpr std::uint32_t no_emitter = 0xFFFFFFFF;
+
+  struct Tag {
+    BodyId body;
+    std::uint64_t id = 0;
+    std::uint32_t emitter = no_emitter;
+    std::uint64_t number = 0;  ///< among its emitter's bodies
+  };
+
   /// The bodies of `made` get ids in order of their handles. The emitters' shapes must be those of `made`.
   explicit SceneWorld(World made, std::vector<RunningEmitter> emitters = {}, std::vector<Sink> sinks = {},
                       std::vector<JointId> joints = {});
@@ -51,6 +60,12 @@ class SceneWorld {
   /// ids in order of their handles. Until then they have none, and no sink takes them.
   void catch_up();
 
+  // For one part of a larger scene, whose owner does the work of `step` and knows the ids.
+  /// `listed` is what `bodies` is to give.
+  void relabel(std::span<const Tag> tags, std::vector<BodyId> listed);
+  [[nodiscard]] std::span<RunningEmitter> edit_emitters() { return emitters_; }
+  [[nodiscard]] std::span<Sink> edit_sinks() { return sinks_; }
+
   /// All but the world, as bytes that any machine and every later release can read.
   [[nodiscard]] std::string save() const;
   /// `saved` must have the handles that the world had at `save`. Throws `Error` if the bytes are damaged, are from a
@@ -60,15 +75,6 @@ class SceneWorld {
   World world;
 
  private:
-  static constexpr std::uint32_t no_emitter = 0xFFFFFFFF;
-
-  struct Tag {
-    BodyId body;
-    std::uint64_t id = 0;
-    std::uint32_t emitter = no_emitter;
-    std::uint64_t number = 0;  ///< among its emitter's bodies
-  };
-
   [[nodiscard]] Tag tag_of(BodyId body) const;
   void write_out_tags();
   void enrol(BodyId body, std::uint32_t emitter, std::uint64_t number);
@@ -106,7 +112,7 @@ struct Execution {
 };
 
 /// Throws `Error` for whatever the world refuses, naming its place in the scene. A joint's `user_data` becomes its
-/// position in `Scene::joints`.
-SceneWorld make_world(const Scene& scene, const Execution& execution = {});
+/// position in `Scene::joints`. `left_out`, if given, marks bodies to do without, along with their joints.
+SceneWorld make_world(const Scene& scene, const Execution& execution = {}, const std::vector<bool>& left_out = {});
 
 }  // namespace scree::tools

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "scene/region.hpp"
+#include "scree/world.hpp"
 
 namespace scree::tools {
 
@@ -34,5 +36,18 @@ struct Sink {
     return enters <= leaves;
   }
 };
+
+/// Whether a sink takes a body that was at `from` before the step. The first that does counts it.
+inline bool count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) {
+  const Position to = world.position(body);
+  for (Sink& sink : sinks) {
+    if (!sink.catches(from, to) || world.motion(body) != Motion::Dynamic) continue;
+    if ((world.filter(body).category & sink.mask) == 0) continue;
+    ++sink.count;
+    sink.mass += world.mass_properties(body).mass;
+    return true;
+  }
+  return false;
+}
 
 }  // namespace scree::tools

@@ -38,8 +38,10 @@ Distribution read_normal(const JsonValue& object) {
   object.expect_keys({"distribution", "by", "classes", "min", "max", "mean", "deviation"});
   const double mean = object.at("mean").positive();
   const double deviation = object.at("deviation").positive();
-  Distribution normal{.amount = [=](double low, double high) { return (high - low) * bell(((low + high) / 2 - mean) / deviation); }};
-  bound_bell(object, [&](double deviations) { return mean + deviations * deviation; }, normal);
+  Distribution normal{
+      .amount = [=](double low, double high) { return (high - low) * bell(((low + high) / 2 - mean) / deviation); }};
+  bound_bell(
+      object, [&](double deviations) { return mean + deviations * deviation; }, normal);
   return normal;
 }
 
@@ -51,7 +53,8 @@ Distribution read_lognormal(const JsonValue& object) {
   Distribution lognormal{.amount = [=](double low, double high) {
     return exact::log(high / low) * bell((exact::log(low * high) / 2 - middle) / sigma);
   }};
-  bound_bell(object, [&](double deviations) { return exact::exp(middle + deviations * sigma); }, lognormal);
+  bound_bell(
+      object, [&](double deviations) { return exact::exp(middle + deviations * sigma); }, lognormal);
   return lognormal;
 }
 
@@ -69,12 +72,14 @@ Distribution read_sieves(const JsonValue& object) {
     if (!passing.empty() && share.number() < passing.back()) share.fail("must not be less than the share before it");
     passing.push_back(share.number());
   }
-  if (sizes.size() < 2 || passing.size() != sizes.size()) shares.fail(R"(needs a share for each of two or more "sizes")");
+  if (sizes.size() < 2 || passing.size() != sizes.size())
+    shares.fail(R"(needs a share for each of two or more "sizes")");
   if (passing.front() != 0 || (passing.back() != 1 && passing.back() != 100))
     shares.fail("must start at 0 and end at 1 or 100, so that the smallest and largest sizes are known");
 
   const auto passes = [=](double size) {
-    const auto upper = static_cast<std::size_t>(std::upper_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin());
+    const auto upper =
+        static_cast<std::size_t>(std::upper_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin());
     const double along = exact::log(size / sizes[upper - 1]) / exact::log(sizes[upper] / sizes[upper - 1]);
     return passing[upper - 1] + along * (passing[upper] - passing[upper - 1]);
   };
@@ -97,7 +102,8 @@ std::vector<SizeClass> read_sizes(const JsonValue& value) {
   if (!value.is(JsonKind::Object)) value.fail_expecting("a length, or a distribution");
   const auto [least, most, amount, is_usually_by_mass] = read_distribution(value);
   if (least > most) value.fail(R"(has no sizes between "min" and "max")");
-  if (most > least * limits::size_ratio) value.fail("its largest size may be at most " + count_text(limits::size_ratio) + " times its smallest");
+  if (most > least * limits::size_ratio)
+    value.fail("its largest size may be at most " + count_text(limits::size_ratio) + " times its smallest");
   const auto by = value.find("by");
   const bool is_by_mass = by ? by->choice({"number", "mass"}) == "mass" : is_usually_by_mass;
   const auto given_count = value.find("classes");

@@ -58,7 +58,7 @@ double flow_through(double opening, const Options& options) {
   const Fill bed{.count = static_cast<std::uint64_t>(1.1 * area * depth),
                  .region = {{-radius, 0, -radius}, {radius, 1.8 * depth, radius}},
                  .mix = grains(scene, material, 0.05F)};
-  add_fill(scene, bed, shape_properties_of(scene));
+  Filler(scene, shape_properties_of(scene)).add(bed);
   scene.sinks.push_back({.region = {{-radius, -3, -radius}, {radius, -2, radius}}});
 
   SceneWorld made = make_world(scene, {.threads = options.threads});

@@ -9,7 +9,35 @@ namespace {
 
 using SlotPair = std::array<Slot, 2>;
 
-SavedBody describe(const Simulation& simulation, Slot slot) {
+ShapeId shape_of(ShapeTable& shapes, const SavedBody& saved) {
+  const BodyDefinition& body = saved.definition;
+  if (saved.shape == no_index) {
+    if (!body.particle || body.sensor || body.motion == Motion::Kinematic) check::fail("shape", "must be given");
+    return shapes.point();
+  }
+  const std::uint32_t generation = saved.shape < shapes.entries().size() ? shapes.entries()[saved.shape].generation : 0;
+  return check::shape_for(shapes, {saved.shape, generation}, body.motion);
+}
+
+/// A body that is not dynamic may have any mass at all, but must then pass `can_move` to become so.
+Mass mass_of(const SavedBody& saved) {
+  const auto invert = [](float inverse) {
+    if (!(inverse >= 0)) check::fail("inverse_moments", "must not be negative, got " + check::text_of(inverse));
+    return inverse > 0 ? 1 / inverse : 0;
+  };
+  if (!(saved.mass >= 0)) check::fail("mass", "must not be negative, got " + check::text_of(saved.mass));
+  check::rotation("principal_axes", saved.principal_axes);
+  const Vec3& inverse = saved.inverse_moments;
+  if (saved.definition.particle && (inverse != Vec3{} || saved.centre_of_mass != Vec3{}))
+    check::fail("inverse_moments", "a particle has neither an inertia nor a centre of its own");
+  return {saved.mass,
+          check::finite("centre_of_mass", saved.centre_of_mass),
+          {{invert(inverse.x), invert(inverse.y), invert(inverse.z)}, saved.principal_axes}};
+}
+
+}  // namespace
+
+SavedBody describe_body(const Simulation& simulation, Slot slot) {
   const Bodies& bodies = simulation.bodies;
   const Row row = bodies.slots[slot].row;
   const Pose& pose = bodies.poses[row];
@@ -46,33 +74,7 @@ SavedBody describe(const Simulation& simulation, Slot slot) {
   return saved;
 }
 
-ShapeId shape_of(ShapeTable& shapes, const SavedBody& saved) {
-  const BodyDefinition& body = saved.definition;
-  if (saved.shape == no_index) {
-    if (!body.particle || body.sensor || body.motion == Motion::Kinematic) check::fail("shape", "must be given");
-    return shapes.point();
-  }
-  const std::uint32_t generation = saved.shape < shapes.entries().size() ? shapes.entries()[saved.shape].generation : 0;
-  return check::shape_for(shapes, {saved.shape, generation}, body.motion);
-}
-
-/// A body that is not dynamic may have any mass at all, but must then pass `can_move` to become so.
-Mass mass_of(const SavedBody& saved) {
-  const auto invert = [](float inverse) {
-    if (!(inverse >= 0)) check::fail("inverse_moments", "must not be negative, got " + check::text_of(inverse));
-    return inverse > 0 ? 1 / inverse : 0;
-  };
-  if (!(saved.mass >= 0)) check::fail("mass", "must not be negative, got " + check::text_of(saved.mass));
-  check::rotation("principal_axes", saved.principal_axes);
-  const Vec3& inverse = saved.inverse_moments;
-  if (saved.definition.particle && (inverse != Vec3{} || saved.centre_of_mass != Vec3{}))
-    check::fail("inverse_moments", "a particle has neither an inertia nor a centre of its own");
-  return {saved.mass, check::finite("centre_of_mass", saved.centre_of_mass),
-          {{invert(inverse.x), invert(inverse.y), invert(inverse.z)}, saved.principal_axes}};
-}
-
-/// Takes the next index.
-void add(World& world, SavedBody saved, std::uint32_t generation) {
+Slot add_body(World& world, SavedBody saved) {
   Simulation& simulation = simulation_of(world);
   BodyDefinition& body = saved.definition;
   check::properties(body);
@@ -88,14 +90,12 @@ void add(World& world, SavedBody saved, std::uint32_t generation) {
   editor.reserve_for(body, 1);
   const Slot slot = editor.add(body, mass).index;
   Bodies& bodies = simulation.bodies;
-  bodies.slots[slot].generation = generation;
   if (is_static_speck) bodies.traits[bodies.slots[slot].row].set(Traits::Static, true);
   editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
   for (const SavedForce& lasting : saved.lasting_forces)
     set_force(world, bodies.id_of(slot), lasting.name, lasting.force);
+  return slot;
 }
-
-}  // namespace
 
 void write_bodies(Encoder& out, const Simulation& simulation) {
   const Bodies& bodies = simulation.bodies;
@@ -104,7 +104,7 @@ void write_bodies(Encoder& out, const Simulation& simulation) {
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
     out(bodies.slots[slot].generation);
     if (bodies.slots[slot].row == none) continue;
-    out(describe(simulation, slot));
+    out(describe_body(simulation, slot));
     bodies.filters.for_each_switched_off(slot, [&](Slot other) {
       if (slot < other) switched_off.push_back({slot, other});
     });
@@ -113,9 +113,12 @@ void write_bodies(Encoder& out, const Simulation& simulation) {
   for (Slot slot = bodies.first_free; slot != none; slot = bodies.slots[slot].next) free_slots.push_back(slot);
   std::ranges::sort(switched_off);
   out(free_slots, switched_off);
+  write_material_pairs(out, bodies.finishes);
+}
 
-  out.count(bodies.finishes.pairs().size());
-  for (const auto& [ids, material] : bodies.finishes.pairs())
+void write_material_pairs(Encoder& out, const Finishes& finishes) {
+  out.count(finishes.pairs().size());
+  for (const auto& [ids, material] : finishes.pairs())
     out(SavedMaterialPair{{static_cast<std::uint32_t>(ids >> 32U), static_cast<std::uint32_t>(ids)}, material});
 }
 
@@ -125,7 +128,9 @@ void read_bodies(Decoder& in, World& world) {
   in.each("bodies", [&](std::size_t) {
     const auto generation = in.read<std::uint32_t>();
     const bool exists = generation % 2 == 1;
-    exists ? add(world, in.read<SavedBody>(), generation) : bodies.slots.push_back({.generation = generation});
+    // No index is free yet, so either takes the next.
+    exists ? static_cast<void>(add_body(world, in.read<SavedBody>())) : bodies.slots.push_back({});
+    bodies.slots.back().generation = generation;
     spare.add(!exists);
   });
   Slot* link = &bodies.first_free;
@@ -137,10 +142,14 @@ void read_bodies(Decoder& in, World& world) {
     row_at(bodies, b);
     world.set_pair_enabled(bodies.id_of(a), bodies.id_of(b), false);
   });
+  read_material_pairs(in, bodies.finishes);
+}
+
+void read_material_pairs(Decoder& in, Finishes& finishes) {
   in.each("material_pairs", [&](std::size_t) {
     const auto [ids, material] = in.read<SavedMaterialPair>();
     if (ids[0] == 0 && ids[1] == 0) check::fail("ids", "must not both be 0");
-    bodies.finishes.set_pair(ids[0], ids[1], check::material(material));
+    finishes.set_pair(ids[0], ids[1], check::material(material));
   });
 }
 

@@ -24,12 +24,26 @@ std::vector<Character> read_characters(Decoder& in) {
 
 }  // namespace
 
+void write_setup(Encoder& out, const Simulation& simulation) {
+  out(simulation.settings, simulation.field != nullptr);
+  write_shapes(out, simulation.shapes);
+}
+
+World read_setup(Decoder& in, const ResumeOptions& options) {
+  World world = empty_world(in.read<WorldSettings>(), options);
+  if (in.read<bool>()) {
+    if (!options.field) throw Refusal("had a force field, whose function must be given as field");
+    set_force_field(world, options.field);
+  }
+  read_shapes(in, simulation_of(world), options);
+  return world;
+}
+
 void write(Sink sink, const World& world, const CheckpointExtras& extras) {
   const Simulation& simulation = simulation_of(world);
   FrameWriter frames(sink);
   Encoder out(frames);
-  out(simulation.settings, simulation.field != nullptr);
-  write_shapes(out, simulation.shapes);
+  write_setup(out, simulation);
   write_bodies(out, simulation);
   write_joints(out, simulation.joints);
   write_sleep(out, simulation.bodies);
@@ -45,13 +59,8 @@ Checkpoint read(Source source, const ResumeOptions& options) {
   const FloatGuard guard;
   FrameReader frames(source);
   Decoder in(frames);
-  World world = empty_world(in.read<WorldSettings>(), options);
-  if (in.read<bool>()) {
-    if (!options.field) throw Refusal("had a force field, whose function must be given as field");
-    set_force_field(world, options.field);
-  }
+  World world = read_setup(in, options);
   Simulation& simulation = simulation_of(world);
-  read_shapes(in, simulation, options);
   read_bodies(in, world);
   read_joints(in, simulation);
   read_sleep(in, simulation);

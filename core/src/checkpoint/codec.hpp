@@ -17,13 +17,21 @@ namespace scree::checkpoint {
 constexpr std::size_t longest_list = std::size_t{1} << 31U;
 
 template <class T>
-concept Record = requires(T& value) { fields(value); };
+concept Record = requires(T& value) {
+  fields(value);
+};
 template <class T>
-concept FixedArray = std::ranges::range<T> && requires { std::tuple_size<T>::value; };
+concept FixedArray = std::ranges::range<T> && requires {
+  std::tuple_size<T>::value;
+};
 template <class T>
-concept Optional = requires(T& value) { value.has_value(); };
+concept Optional = requires(T& value) {
+  value.has_value();
+};
 template <class T>
-concept Variant = requires { std::variant_size<T>::value; };
+concept Variant = requires {
+  std::variant_size<T>::value;
+};
 
 class Encoder {
  public:

@@ -3,34 +3,15 @@
 // without this section.
 #include <algorithm>
 
-#include "checkpoint/sections.hpp"
-#include "shapes/mesh_geometry.hpp"
+#include "checkpoint/continued.hpp"
 
 namespace scree::checkpoint {
 namespace {
 
-/// Calls visit(value) for each field that a later step reads. It goes on by what `visit` leaves in `contact.kind`.
-template <class AContact, class AManifold, class Visit>
-void visit_contact(AContact& contact, AManifold& manifold, const Visit& visit) {
-  const auto all = [&](auto&... field) { (visit(field), ...); };
-  all(contact.partner, contact.kind, contact.normal_force, contact.friction, contact.torque);
-  if (contact.kind == ContactKind::Balls) return;
-  all(contact.mesh_material, manifold.offset, manifold.radius, manifold.rotation, manifold.normal, manifold.parts,
-      manifold.first.position, manifold.first.separation);
-  if (!contact.is_wide()) return;
-  for (auto& point : manifold.others) all(point.position, point.separation);
-  visit(manifold.forces);
-}
-
 template <class Joints, class Visit>
 void visit_joint_forces(Joints& joints, const Visit& visit) {
   for (std::size_t i = 0; i < joints.joints.size(); ++i) {
-    if (!joints.joints[i].exists()) continue;
-    visit(joints.loads[i].forces);
-    for (auto& drive : joints.drives[i]) {
-      visit(drive.motor_force);
-      visit(drive.spring_force);
-    }
+    if (joints.joints[i].exists()) visit_forces(joints, i, visit);
   }
 }
 
@@ -43,21 +24,12 @@ void write_contacts(Encoder& out, const ContactStore& store, const ContactRange&
   }
 }
 
-/// A contact may have outlived its partner's shape. It is never used then, so an index out of range is no fault.
-void limit_mesh_material(const Simulation& simulation, Slot slot, Contact& contact) {
-  const Row row = simulation.bodies.slots[slot].row;
-  if (row == none || !simulation.bodies.traits[row].has(Traits::Mesh)) return;
-  const MeshGeometry& mesh = *simulation.shapes[simulation.bodies.poses[row].shape].shape.parts[0].mesh;
-  if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
-}
-
 void read_contacts(Decoder& in, Simulation& simulation, Row owner) {
   Bodies& bodies = simulation.bodies;
   in.each("contacts", [&](std::size_t) {
     Contact contact;
     WideManifold manifold;
-    visit_contact(contact, manifold, [&]<class T>(T& field) { field = in.read<T>(); });
-    if (contact.kind > ContactKind::Apart) check::fail("kind", "does not exist");
+    read_contact(in, contact, manifold);
     if (contact.partner >= bodies.slots.size()) check::fail("partner", "never existed");
     for (const Slot slot : {bodies.poses[owner].slot, contact.partner}) limit_mesh_material(simulation, slot, contact);
     simulation.contacts.add(bodies.contacts[owner], contact, manifold);

@@ -1,4 +1,6 @@
 // The public calls, which put checkpoints on streams and in files.
+#include "checkpoint/files.hpp"
+
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
@@ -34,50 +36,74 @@ bool reaches_disk([[maybe_unused]] std::FILE* file) {
   throw std::system_error(cause, path.string() + ": cannot be written");
 }
 
-void write_file(const fs::path& path, const fs::path& known_as, const World& world, const CheckpointExtras& extras) {
-  const auto close = [](std::FILE* open) { return std::fclose(open); };
-  std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.string().c_str(), "wb"), close);
-  if (file == nullptr) fail_to_write(known_as);
-  const auto sink = [&](std::span<const std::byte> bytes) {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_write(known_as);
-  };
-  checkpoint::write(sink, world, extras);
-  if (std::fflush(file.get()) != 0 || !reaches_disk(file.get()) || close(file.release()) != 0) fail_to_write(known_as);
+fs::path target_of(const fs::path& path) {
+  std::error_code missing;
+  return fs::exists(path, missing) ? fs::canonical(path) : path;
 }
 
-Checkpoint read_named(std::istream& stream, const std::string& name, const ResumeOptions& options) {
-  const auto source = [&](std::span<std::byte> bytes) {
-    stream.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
-    if (stream.bad()) throw checkpoint::Refusal("cannot be read");
-    return static_cast<std::size_t>(stream.gcount());
-  };
-  try {
-    return checkpoint::read(source, options);
-  } catch (const checkpoint::Refusal& refusal) {
-    check::fail(name, refusal.what());
-  } catch (const Error& error) {
-    const std::string_view message = error.what();
-    if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the file's fault
-    check::fail(name, message);
-  }
+Checkpoint read_stream(std::istream& stream, const std::string& name, const ResumeOptions& options) {
+  const auto source = [&](std::span<std::byte> bytes) { return checkpoint::read_some(stream, bytes); };
+  std::optional<Checkpoint> loaded;
+  checkpoint::read_named(name, [&] { loaded.emplace(checkpoint::read(source, options)); });
+  return std::move(*loaded);
 }
 
 }  // namespace
 
+namespace checkpoint {
+
+void write_file(const fs::path& path, std::optional<std::uint64_t> offset, const fs::path& known_as,
+                FunctionRef<void(Sink)> write) {
+  const auto close = [](std::FILE* open) { return std::fclose(open); };
+  std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.string().c_str(), offset ? "r+b" : "wb"), close);
+  if (file == nullptr || (offset && std::fseek(file.get(), static_cast<long>(*offset), SEEK_SET) != 0))
+    fail_to_write(known_as);
+  write([&](std::span<const std::byte> bytes) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_write(known_as);
+  });
+  if (std::fflush(file.get()) != 0 || !reaches_disk(file.get()) || close(file.release()) != 0) fail_to_write(known_as);
+}
+
+fs::path partial_path(const fs::path& path, std::uint32_t random) {
+  return target_of(path).concat(".").concat(std::to_string(random)).concat(".partial");
+}
+
+void replace_file(const fs::path& path, const fs::path& partial) {
+  std::error_code cause;
+  if (const fs::file_status old = fs::status(path, cause); fs::exists(old))
+    fs::permissions(partial, old.permissions(), cause);
+  fs::rename(partial, target_of(path), cause);
+  if (cause) fail_to_write(path, cause);
+}
+
+std::size_t read_some(std::istream& stream, std::span<std::byte> bytes) {
+  stream.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
+  if (stream.bad()) throw Refusal("cannot be read");
+  return static_cast<std::size_t>(stream.gcount());
+}
+
+void read_named(const std::string& name, FunctionRef<void()> read) try { read(); } catch (const Refusal& refusal) {
+  check::fail(name, refusal.what());
+} catch (const Error& error) {
+  const std::string_view message = error.what();
+  if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the file's fault
+  check::fail(name, message);
+}
+
+}  // namespace checkpoint
+
 void save_checkpoint(const fs::path& path, const World& world, const CheckpointExtras& extras) {
   if (path.empty()) check::fail("path", "must not be empty");
+  const auto write = [&](checkpoint::Sink sink) { checkpoint::write(sink, world, extras); };
   std::error_code cause;
   const fs::file_status old = fs::status(path, cause);
   // A pipe or a device cannot be replaced.
-  if (fs::exists(old) && !fs::is_regular_file(old)) return write_file(path, path, world, extras);
+  if (fs::exists(old) && !fs::is_regular_file(old)) return checkpoint::write_file(path, std::nullopt, path, write);
 
-  const fs::path target = fs::exists(old) ? fs::canonical(path) : path;
-  const fs::path partial = fs::path(target) += "." + std::to_string(std::random_device()()) + ".partial";
+  const fs::path partial = checkpoint::partial_path(path, std::random_device()());
   try {
-    write_file(partial, path, world, extras);
-    if (fs::exists(old)) fs::permissions(partial, old.permissions(), cause);
-    fs::rename(partial, target, cause);
-    if (cause) fail_to_write(path, cause);
+    checkpoint::write_file(partial, std::nullopt, path, write);
+    checkpoint::replace_file(path, partial);
   } catch (...) {
     fs::remove(partial, cause);
     throw;
@@ -87,7 +113,7 @@ void save_checkpoint(const fs::path& path, const World& world, const CheckpointE
 Checkpoint load_checkpoint(const fs::path& path, const ResumeOptions& options) {
   std::ifstream file(path, std::ios::binary);
   if (!file) check::fail(path.string(), "cannot be opened: " + std::generic_category().message(errno));
-  return read_named(file, path.string(), options);
+  return read_stream(file, path.string(), options);
 }
 
 void write_checkpoint(std::ostream& stream, const World& world, const CheckpointExtras& extras) {
@@ -104,7 +130,7 @@ void write_checkpoint(std::ostream& stream, const World& world, const Checkpoint
 }
 
 Checkpoint read_checkpoint(std::istream& stream, const ResumeOptions& options) {
-  return read_named(stream, "checkpoint", options);
+  return read_stream(stream, "checkpoint", options);
 }
 
 }  // namespace scree

@@ -6,6 +6,7 @@
 
 #include "bytes/crc32.hpp"
 #include "bytes/little_endian.hpp"
+#include "checkpoint/files.hpp"
 #include "scree/checkpoint.hpp"
 
 namespace scree::checkpoint {
@@ -50,6 +51,8 @@ FrameReader::FrameReader(Source source) : source_(source), frame_(frame_size), r
   std::array<std::byte, checkpoint_signature.size()> start{};
   offset_ = source_(start);
   if (offset_ == 0) throw Refusal("is empty");
+  if (std::ranges::equal(start, std::as_bytes(std::span(distributed_signature))))
+    throw Refusal("was saved by MPI ranks: open it with scree-mpi or scree::distributed");
   if (!std::equal(start.begin(), start.begin() + offset_, signature().begin()))
     throw Refusal("is not a Scree checkpoint, or its start is damaged");
   const std::uint32_t version = read_word();

@@ -5,24 +5,6 @@
 namespace scree::checkpoint {
 namespace {
 
-SavedJoint describe(const Joint& joint, const Drives& drives, const JointLoad& load) {
-  SavedJoint saved{.kind = static_cast<std::uint8_t>(joint.type),
-                   .bodies = joint.bodies,
-                   .anchors = joint.anchors,
-                   .frames = joint.frames,
-                   .first_axis = joint.first_axis,
-                   .break_force = load.break_force,
-                   .break_torque = load.break_torque,
-                   .collide_connected = joint.collide_connected,
-                   .user_data = joint.user_data,
-                   .reaction = {load.force, load.torque}};
-  for (std::size_t i = 0; i < drives.size(); ++i) {
-    const Drive& d = drives[i];
-    saved.axes[i] = {{d.low, d.high}, {d.speed, d.max_force}, d.stiffness, d.damping, d.target, d.start, d.position};
-  }
-  return saved;
-}
-
 Drive drive_of(const SavedAxis& axis, JointType type) {
   Drive drive{.start = check::finite("start", axis.start), .position = axis.position};
   drive = check::with_limits(drive, "limits", axis.limits, type);
@@ -59,11 +41,37 @@ NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
 
 }  // namespace
 
+SavedJoint describe_joint(const JointStore& joints, std::size_t index) {
+  const Joint& joint = joints.joints[index];
+  const Drives& drives = joints.drives[index];
+  const JointLoad& load = joints.loads[index];
+  SavedJoint saved{.kind = static_cast<std::uint8_t>(joint.type),
+                   .bodies = joint.bodies,
+                   .anchors = joint.anchors,
+                   .frames = joint.frames,
+                   .first_axis = joint.first_axis,
+                   .break_force = load.break_force,
+                   .break_torque = load.break_torque,
+                   .collide_connected = joint.collide_connected,
+                   .user_data = joint.user_data,
+                   .reaction = {load.force, load.torque}};
+  for (std::size_t i = 0; i < drives.size(); ++i) {
+    const Drive& d = drives[i];
+    saved.axes[i] = {{d.low, d.high}, {d.speed, d.max_force}, d.stiffness, d.damping, d.target, d.start, d.position};
+  }
+  return saved;
+}
+
+JointId add_joint(Simulation& simulation, const SavedJoint& saved) {
+  simulation.joints.reserve(1);
+  return simulation.joints.add(joint_of(simulation.bodies, saved));
+}
+
 void write_joints(Encoder& out, const JointStore& joints) {
   out.count(joints.joints.size());
   for (std::size_t i = 0; i < joints.joints.size(); ++i) {
     out(joints.joints[i].generation);
-    if (joints.joints[i].exists()) out(describe(joints.joints[i], joints.drives[i], joints.loads[i]));
+    if (joints.joints[i].exists()) out(describe_joint(joints, i));
   }
   std::vector<std::uint32_t> free_indices;
   joints.graph().for_each_free([&](std::uint32_t index) { free_indices.push_back(index); });
@@ -77,8 +85,7 @@ void read_joints(Decoder& in, Simulation& simulation) {
     const auto generation = in.read<std::uint32_t>();
     spare.add(generation % 2 == 0);
     if (generation % 2 == 0) return joints.skip_index(generation);
-    joints.reserve(1);
-    joints.add(joint_of(simulation.bodies, in.read<SavedJoint>()));
+    add_joint(simulation, in.read<SavedJoint>());
     joints.joints[index].generation = generation;
   });
   const std::vector<std::uint32_t> free_indices = spare.read_free_list(in, "free_joints");

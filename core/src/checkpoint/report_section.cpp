@@ -66,7 +66,8 @@ void read_reports(Decoder& in, Simulation& simulation) {
   const auto reports = in.read<Reports>();
   check::not_negative("hit_speed", reports.hit_speed.value_or(0));
   reporter.choose(reports, bodies);
-  read_pairs<SensorEvent>(in, "visits", bodies, [&](const SensorEvent& visit) { reporter.sensor_log().add_visit(visit); });
+  read_pairs<SensorEvent>(in, "visits", bodies,
+                          [&](const SensorEvent& visit) { reporter.sensor_log().add_visit(visit); });
   if (reports.contacts) read_contact_log(in, bodies, reporter.contact_log());
   if (!reports.bodies) return;
   in.each("woken", [&](std::size_t) {

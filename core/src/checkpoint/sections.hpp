@@ -8,14 +8,23 @@
 
 namespace scree::checkpoint {
 
+/// The settings, and then the shapes.
+void write_setup(Encoder& out, const Simulation& simulation);
+World read_setup(Decoder& in, const ResumeOptions& options);
 void write_shapes(Encoder& out, const ShapeTable& shapes);
 void read_shapes(Decoder& in, Simulation& simulation, const ResumeOptions& options);
 
 void write_bodies(Encoder& out, const Simulation& simulation);
 void read_bodies(Decoder& in, World& world);
+SavedBody describe_body(const Simulation& simulation, Slot slot);
+Slot add_body(World& world, SavedBody saved);
+void write_material_pairs(Encoder& out, const Finishes& finishes);
+void read_material_pairs(Decoder& in, Finishes& finishes);
 
 void write_joints(Encoder& out, const JointStore& joints);
 void read_joints(Decoder& in, Simulation& simulation);
+SavedJoint describe_joint(const JointStore& joints, std::size_t index);
+JointId add_joint(Simulation& simulation, const SavedJoint& saved);
 
 void write_sleep(Encoder& out, const Bodies& bodies);
 void read_sleep(Decoder& in, Simulation& simulation);

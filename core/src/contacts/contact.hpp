@@ -57,6 +57,7 @@ struct alignas(16) Contact {
     Distant = 128,   ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
     Finished = 256,  ///< it has a `ContactSurface`
     Conveyed = 512,  ///< which has a velocity
+    OnSeam = 1024,   ///< one of its bodies is another process's
   };
 
   Row a = 0;  ///< the rows hold for the current step only

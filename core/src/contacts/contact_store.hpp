@@ -49,6 +49,9 @@ class ContactStore {
     return {(range.list == asleep ? sleeping_contacts_.data() : lists_[range.list].contacts.data()) + range.first,
             range.count};
   }
+  [[nodiscard]] std::span<Contact> edit(const ContactRange& range) {
+    return {const_cast<Contact*>(contacts_in(range).data()), range.count};
+  }
   [[nodiscard]] const Manifold& manifold_of(const Contact& contact, const ContactRange& range) const {
     return range.list == asleep ? sleeping_manifolds_[contact.manifold]
                                 : lists_[range.list].manifolds[contact.manifold];

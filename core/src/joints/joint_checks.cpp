@@ -114,7 +114,7 @@ struct KindReader {
     if (!turns(0) && turns(1) != turns(2)) made.joint.first_axis = turns(1) ? 1 : 2;
     for (std::size_t i = 0; i < 3; ++i) {
       const std::size_t drive = (i + 3 - made.joint.first_axis) % 3;
-      const std::string index = "[" + std::to_string(i) + "].";
+      const std::string index = std::string("[").append(std::to_string(i)).append("].");
       made.drives[drive].start = offset_along(axes[i]);
       read(drive, "linear" + index, generic.linear[i], generic.linear[i].limits);
       read(drive + 3, "angular" + index, generic.angular[i], generic.angular[i].limits);

@@ -13,7 +13,7 @@ bool in_range(double value) { return std::abs(value) <= largest; }
 
 template <class T>
 std::string text_of(const Vector3<T>& v) {
-  return "(" + check::text_of(v.x) + ", " + check::text_of(v.y) + ", " + check::text_of(v.z) + ")";
+  return std::string("(").append(check::text_of(v.x)) + ", " + check::text_of(v.y) + ", " + check::text_of(v.z) + ")";
 }
 
 [[noreturn]] void fail_range(std::string_view field, const std::string& value) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bodies/body_lanes.hpp"
+#include "narrowphase/pair_order.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -101,19 +102,12 @@ class Drafter {
     contact.torque = earlier.changed_hands ? -earlier.contact->torque : earlier.contact->torque;
   }
 
-  /// Whether `a` comes first. Among boxes and hulls the larger does, so that points are measured from the smaller.
-  static bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
-    const auto roundness = [](const Part& part) { return part.kind == PartKind::Box ? PartKind::Hull : part.kind; };
-    if (roundness(a) != roundness(b)) return roundness(a) < roundness(b);
-    return a.bounding_radius != b.bounding_radius ? a.bounding_radius > b.bounding_radius : a_has_lower_slot;
-  }
-
   void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
     const bool ascending = bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot;
     Candidate candidate{.a = &shape_of(pair.a).parts[index_a],
                         .b = &shape_of(pair.b).parts[index_b],
                         .contact = static_cast<std::uint32_t>(scratch_.drafts.size()),
-                        .parts = ascending ? index_a << 16U | index_b : index_b << 16U | index_a};
+                        .parts = ascending ? pack_parts(index_a, index_b) : pack_parts(index_b, index_a)};
     const bool in_order = leads(*candidate.a, *candidate.b, ascending);
     if (!in_order) std::swap(candidate.a, candidate.b);
     Contact& contact = draft(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);

@@ -7,6 +7,7 @@
 #include "broadphase/tree_pairs.hpp"
 #include "narrowphase/culling.hpp"
 #include "narrowphase/drafts.hpp"
+#include "narrowphase/ghost_pairs.hpp"
 #include "narrowphase/manifolds.hpp"
 #include "narrowphase/surfaces.hpp"
 
@@ -34,7 +35,7 @@ void finish_surfaces(const NarrowInputs& in, const ContactList& list) {
   }
 }
 
-void publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
+ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
   const std::span<const Contact> drafts = scratch.drafts;
   std::size_t balls = 0;
   std::size_t manifolds = 0;
@@ -62,6 +63,7 @@ void publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t
     }
   }
   finish_surfaces(in, list);
+  return list;
 }
 
 Overlap deepest_draft(const Bodies& bodies, const NarrowScratch& scratch) {
@@ -105,9 +107,13 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     cull_by_boxes(in, mine.resting_pairs);
     cull_by_filters(in.bodies, mine.awake_pairs);
     cull_by_filters(in.bodies, mine.resting_pairs);
+    Seam* const seam = in.step.seam;
+    if (seam != nullptr) cull_ghost_pairs(in.bodies, *seam, mine.resting_pairs);
+    const bool has_ghosts = seam != nullptr && cull_ghost_pairs(in.bodies, *seam, mine.awake_pairs);
     draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
-    publish(in, mine, tile, out);
+    const ContactList list = publish(in, mine, tile, out);
+    if (has_ghosts) flag_seam_contacts(tile, list.contacts, *seam);
     out.finish_next_list(tile, owners);
   });
   out.adopt_next_lists(owners, team);

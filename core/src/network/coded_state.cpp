@@ -72,7 +72,8 @@ class Rounder {
 };
 
 Position times(const std::array<std::int64_t, 3>& counts, double step) {
-  return Position{static_cast<double>(counts[0]), static_cast<double>(counts[1]), static_cast<double>(counts[2])} * step;
+  return Position{static_cast<double>(counts[0]), static_cast<double>(counts[1]), static_cast<double>(counts[2])} *
+         step;
 }
 
 Vec3 value_of(const Scaled& scaled) {
@@ -96,7 +97,8 @@ Quat orientation_from(const std::array<std::int64_t, 4>& coded, double step) {
 
 Precision checked(const Precision& precision) {
   const auto check_one = [](const char* field, float value) {
-    if (!(value >= 1e-9F && value <= 1e9F)) check::fail(field, "must be from 1e-9 to 1e9, got " + check::text_of(value));
+    if (!(value >= 1e-9F && value <= 1e9F))
+      check::fail(field, "must be from 1e-9 to 1e9, got " + check::text_of(value));
   };
   check_one("precision.position", precision.position);
   check_one("precision.orientation", precision.orientation);

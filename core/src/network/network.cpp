@@ -9,7 +9,9 @@
 namespace scree {
 namespace {
 
-std::string name_of(BodyId body) { return "body " + std::to_string(body.index) + "." + std::to_string(body.generation); }
+std::string name_of(BodyId body) {
+  return "body " + std::to_string(body.index) + "." + std::to_string(body.generation);
+}
 
 CodedState encode_or_fail(const Bodies& bodies, BodyId body, const std::optional<Precision>& precision) {
   const std::optional<CodedState> coded = encode(bodies, bodies.slots[body.index].row, precision);
@@ -26,7 +28,8 @@ std::uint64_t digest_of(BodyId body, const CodedState& state) {
   add(state.orientation);
   add(state.linear.counts);
   add(state.angular.counts);
-  add(std::array<std::int64_t, 4>{state.linear.exponent, state.angular.exponent, state.holds_momenta ? 1 : 0, body.generation});
+  add(std::array<std::int64_t, 4>{state.linear.exponent, state.angular.exponent, state.holds_momenta ? 1 : 0,
+                                  body.generation});
   return digest.value();
 }
 
@@ -68,7 +71,8 @@ std::vector<BodyId> ChangeTracker::changes(const World& world) {
   return changed;
 }
 
-AppliedStates apply_states(World& world, std::span<const std::byte> packet, const std::function<BodyId(BodyId)>& local) {
+AppliedStates apply_states(World& world, std::span<const std::byte> packet,
+                           const std::function<BodyId(BodyId)>& local) {
   const FloatGuard guard;
   const Bodies& bodies = simulation_of(world).bodies;
   PacketReader reader(packet);

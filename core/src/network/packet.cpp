@@ -49,8 +49,9 @@ void put_exact(Packet& bytes, const CodedState& state) {
 
 void put_rounded(Packet& bytes, const CodedState& state, const CodedState& last) {
   constexpr CodedState::Scaled zero;
-  put_fixed(bytes, static_cast<std::uint8_t>(state.orientation[3] + (state.holds_momenta ? Momenta : 0) +
-                                             (state.linear != zero ? Linear : 0) + (state.angular != zero ? Angular : 0)));
+  put_fixed(bytes,
+            static_cast<std::uint8_t>(state.orientation[3] + (state.holds_momenta ? Momenta : 0) +
+                                      (state.linear != zero ? Linear : 0) + (state.angular != zero ? Angular : 0)));
   for (std::size_t i = 0; i < 3; ++i) put_count(bytes, state.position[i] - last.position[i]);
   for (std::size_t i = 0; i < 3; ++i) put_count(bytes, state.orientation[i]);
   for (const CodedState::Scaled& vector : {state.linear, state.angular}) {
@@ -85,7 +86,8 @@ PacketReader::PacketReader(std::span<const std::byte> packet) : rest_(packet) {
   if (packet.size() < header_size + checksum_size) fail_damaged("it is too short");
   rest_ = packet.first(packet.size() - checksum_size);
   if (fixed<std::uint8_t>() != mark) check::fail("packet", "is not one that pack_states made");
-  if (crc32(packet.first(packet.size() - checksum_size)) != from_little_endian<std::uint32_t>(&*packet.last(checksum_size).begin()))
+  if (crc32(packet.first(packet.size() - checksum_size)) !=
+      from_little_endian<std::uint32_t>(&*packet.last(checksum_size).begin()))
     fail_damaged("it does not match its checksum");
   if (const auto its_version = fixed<std::uint8_t>(); its_version != version)
     check::fail("packet", "has version " + std::to_string(its_version) + ", and this release reads only 1");

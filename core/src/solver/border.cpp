@@ -1,20 +1,24 @@
 #include "solver/border.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
+#include "solver/seam.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 constexpr int kind_bits = 4;
 static_assert(row_kind_count + joint_kind_count <= 1U << kind_bits);
-constexpr int bin_bits = kind_bits + 6;
+constexpr int colour_bits = 6;
+constexpr int bin_bits = kind_bits + colour_bits;
+/// Above the colour, for a link that does not touch the rim of a seam.
+constexpr std::uint64_t inner_bit = std::uint64_t{1} << (32 + bin_bits);
 constexpr std::uint32_t rows_per_run = 12;
 
 std::uint32_t bin_of(std::uint64_t key) { return static_cast<std::uint32_t>(key >> 32U); }
+std::uint32_t colour_of(std::uint32_t bin) { return (bin >> kind_bits) % (1U << colour_bits); }
 
 /// Greedy colouring is serial, but regions that share no body can be coloured at once. A contact is coloured with the
 /// smallest region, of 8, 64, 512… tiles, that holds both its bodies, so few are left for the last, single region.
@@ -42,11 +46,13 @@ void colour_crossings(const Tiling& tiles, SolverState& state, Team& team) {
   }
 }
 
-void list_crossings(SolverState& state, Team& team) {
+void list_crossings(const Seam* seam, SolverState& state, Team& team) {
   team.for_each("list borders", state.plans.size(), [&](std::size_t tile, std::size_t) {
     std::size_t index = state.plans[tile].first_crossing;
     for (const Link& link : state.plans[tile].crossings) {
       state.border.keys[index] = static_cast<std::uint64_t>(link.kind) << 32U | index;
+      if (seam != nullptr && !seam->has_role(link.a, Seam::Role::Rim) && !seam->has_role(link.b, Seam::Role::Rim))
+        state.border.keys[index] |= inner_bit;
       ++index;
     }
   });
@@ -62,13 +68,14 @@ void cut_into_runs(Border& border) {
       return static_cast<std::uint32_t>(keys[a.first]) < static_cast<std::uint32_t>(keys[b.first]);
     });
     border.stage_ends.push_back(static_cast<std::uint32_t>(border.pieces.size()));
+    if ((keys[border.pieces[first].first] & inner_bit) == 0) ++border.rim_stages;
   };
   for (std::uint32_t first = 0; first < keys.size();) {
     const std::uint32_t bin = bin_of(keys[first]);
     const auto end = static_cast<std::uint32_t>(
         std::partition_point(keys.begin() + first, keys.end(), [&](std::uint64_t key) { return bin_of(key) == bin; }) -
         keys.begin());
-    const bool overflow = bin >> kind_bits == overflow_colour;
+    const bool overflow = colour_of(bin) == overflow_colour;
     const std::uint32_t most = overflow ? rows_per_run : rows_per_run * lane_count;
     for (; first < end; first += border.pieces.back().count) {
       border.pieces.push_back({first, std::min(most, end - first)});
@@ -78,42 +85,53 @@ void cut_into_runs(Border& border) {
   }
 }
 
-void link_run(std::size_t index, SolverState& state) {
-  const Border& border = state.border;
-  const std::span<const std::uint64_t> keys(&border.keys[border.pieces[index].first], border.pieces[index].count);
+/// Finds the crossings by their indices, which must not fall from one call to the next.
+struct CrossingFinder {
+  std::span<const TilePlan> plans;
+
+  Link operator()(std::uint32_t crossing) {
+    if (crossing >= plans[0].first_crossing + plans[0].crossings.size())
+      plans = {std::ranges::upper_bound(plans, crossing, {}, &TilePlan::first_crossing) - 1, plans.end()};
+    return plans[0].crossings[crossing - plans[0].first_crossing];
+  }
+};
+
+template <class Finder>
+RowRun link_run(const Border& border, Border::Piece piece, Finder link_at, Arena& arena) {
+  const std::span<const std::uint64_t> keys(&border.keys[piece.first], piece.count);
   const std::uint32_t bin = bin_of(keys[0]);
-  const TilePlan* plan = state.plans.begin();
-  const auto link = [&](std::uint64_t key) {
-    const auto crossing = static_cast<std::uint32_t>(key);
-    if (crossing >= plan->first_crossing + plan->crossings.size()) {
-      plan =
-          std::ranges::upper_bound(plan, std::as_const(state.plans).end(), crossing, {}, &TilePlan::first_crossing) - 1;
-    }
-    return plan->crossings[crossing - plan->first_crossing];
-  };
   RowRun run{.kind = static_cast<RowKind>(bin % (1U << kind_bits)),
              .flags = border.flags,
-             .count = rows_for(keys.size(), bin >> kind_bits)};
-  run.rows = state.arena.allocate<std::byte>(bytes_for(run)).data();
+             .count = rows_for(keys.size(), colour_of(bin))};
+  run.rows = arena.allocate<std::byte>(bytes_for(run)).data();
   if (is_joint(run.kind)) {
-    JointFiller filler(run, 0, bin >> kind_bits);
-    for (const std::uint64_t key : keys) filler.add(link(key).joint);
+    JointFiller filler(run, 0, colour_of(bin));
+    for (const std::uint64_t key : keys) filler.add(link_at(static_cast<std::uint32_t>(key)).joint);
     filler.finish();
   } else {
-    RowFiller filler(run, 0, bin >> kind_bits);
-    for (const std::uint64_t key : keys) filler.add(link(key));
+    RowFiller filler(run, 0, colour_of(bin));
+    for (const std::uint64_t key : keys) filler.add(link_at(static_cast<std::uint32_t>(key)));
     filler.finish();
   }
-  state.border.runs[index] = run;
+  return run;
+}
+
+/// Sorts the keys by this many bits, and makes their runs.
+template <class Finder>
+void make_runs(Border& border, int key_bits, const Finder& link_at, Arena& arena, Team& team) {
+  radix_sort(team, border.keys, 32, 32 + key_bits, border.sort);
+  cut_into_runs(border);
+  border.runs.resize(border.pieces.size());
+  team.for_each("link borders", border.runs.size(), [&](std::size_t run, std::size_t) {
+    border.runs[run] = link_run(border, border.pieces[run], link_at, arena);
+  });
 }
 
 }  // namespace
 
 void plan_border(const RowContext& context, SolverState& state, Team& team) {
   Border& border = state.border;
-  border.pieces.clear();
-  border.stage_ends.clear();
-  border.flags = 0;
+  border.clear();
   std::size_t count = 0;
   for (TilePlan& plan : state.plans) {
     plan.first_crossing = count;
@@ -122,13 +140,27 @@ void plan_border(const RowContext& context, SolverState& state, Team& team) {
   }
   if (count == 0) return;
 
+  const Seam* const seam = context.step.seam;
   border.keys.resize(count);
-  list_crossings(state, team);
+  list_crossings(seam, state, team);
   colour_crossings(context.tiles, state, team);
-  radix_sort(team, border.keys, 32, 32 + bin_bits, border.sort);
-  cut_into_runs(border);
-  border.runs.resize(border.pieces.size());
-  team.for_each("link borders", border.runs.size(), [&](std::size_t run, std::size_t) { link_run(run, state); });
+  make_runs(border, bin_bits + (seam != nullptr ? 1 : 0), CrossingFinder{state.plans}, state.arena, team);
+}
+
+void plan_seam(const Seam& seam, SolverState& state, Team& team) {
+  Border& border = state.seam;
+  border.clear();
+  if (seam.links.empty()) return;
+  border.colours.assign(seam.stand_ins, 0);
+  border.keys.clear();
+  for (const Link& link : seam.links) {
+    const std::uint64_t colour =
+        take_colour(border.colours[link.a - seam.first_stand_in], border.colours[link.b - seam.first_stand_in]);
+    border.keys.push_back((colour << kind_bits | static_cast<std::uint64_t>(link.kind)) << 32U | border.keys.size());
+    border.flags |= link.contact->flags;
+  }
+  const auto link_at = [&](std::uint32_t index) { return seam.links[index]; };
+  make_runs(border, bin_bits, link_at, state.arena, team);
 }
 
 }  // namespace scree::SCREE_ISA

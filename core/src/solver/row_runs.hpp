@@ -20,6 +20,8 @@ void solve_rows(std::span<const RowRun> runs, const RowContext& context);
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep);
 /// The split impulse: moves overlapping bodies apart, and leaves their velocities alone.
 void separate_rows(std::span<const RowRun> runs, const RowContext& context);
+/// How often an impact may be passed on in one substep.
+constexpr int most_bounce_rounds = 16;
 /// Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
 

@@ -11,12 +11,14 @@
 #include "solver/border.hpp"
 #include "solver/hubs.hpp"
 #include "solver/row_runs.hpp"
+#include "solver/seam_rows.hpp"
 #include "solver/tile_plan.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 using Runs = std::span<const RowRun>;
+using Trip = Seam::Trip;
 
 /// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
 struct ClosedSchedule {
@@ -30,16 +32,23 @@ struct ClosedSchedule {
   }
   template <class Pass>
   void each_border_run(std::string_view /*name*/, const Pass& /*pass*/) const {}
+  template <class Pass>
+  void each_border_run_and_seam(std::string_view /*name*/, Trip /*trip*/, int /*substep*/, const Pass& /*pass*/) const {
+  }
   void weld(Buffer<Twist>& /*twists*/) const {}
+  static bool bounce_on_seam() { return false; }
+  void relax_seam() const {}
 };
 
 /// Islands that span tiles: all threads work on the tiles' insides, and then on the borders colour by colour.
 struct OpenSchedule {
   const SolverState& state;
+  const RowContext& context;
   Team& team;
+  Seam* seam = context.step.seam;
 
   [[nodiscard]] bool is_bouncy() const {
-    return (state.border.flags & Contact::Bouncy) != 0 ||
+    return (state.border.flags & Contact::Bouncy) != 0 || (seam != nullptr && seam->is_bouncy()) ||
            std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
   }
   [[nodiscard]] bool has_hubs() const { return !state.hub_ends.empty(); }
@@ -49,12 +58,32 @@ struct OpenSchedule {
   }
   template <class Pass>
   void each_border_run(std::string_view name, const Pass& pass) const {
-    std::uint32_t first = 0;
-    for (const std::uint32_t end : state.border.stage_ends) {
-      team.for_each(name, end - first,
-                    [&](std::size_t i, std::size_t) { pass(Runs(&state.border.runs[first + i], 1)); });
-      first = end;
-    }
+    for_each_run(state.border, name, team, pass);
+  }
+  /// The rim is done first, so that the other rows can be worked on while it is away.
+  template <class Pass>
+  void each_border_run_and_seam(std::string_view name, Trip trip, int substep, const Pass& pass) const {
+    if (seam == nullptr) return each_border_run(name, pass);
+    const Border& border = state.border;
+    const std::size_t middle = (border.rim_stages + border.stage_ends.size() + 1) / 2;
+    for_each_run(border, 0, border.rim_stages, name, team, pass);
+    seam->lend(trip, context.solver);
+    for_each_run(border, border.rim_stages, middle, name, team, pass);
+    work_on_seam(trip, substep, state.seam, context, team);
+    for_each_run(border, middle, border.stage_ends.size(), name, team, pass);
+    seam->collect(trip, context.solver);
+  }
+  /// Returns whether anything can have bounced.
+  [[nodiscard]] bool bounce_on_seam() const {
+    if (seam == nullptr || !seam->is_bouncy()) return false;
+    seam->lend(Trip::Bounce, context.solver);
+    work_on_seam(Trip::Bounce, 0, state.seam, context, team);
+    seam->collect(Trip::Bounce, context.solver);
+    weld(context.solver.velocity);
+    return true;
+  }
+  void relax_seam() const {
+    if (seam != nullptr) seam->collect_relaxation(context.solver);
   }
   void weld(Buffer<Twist>& twists) const {
     if (has_hubs()) weld_hubs(state, twists, team);
@@ -80,8 +109,7 @@ void relax_group(const Group& group, const RowContext& context, int substep) {
 /// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
 template <class Schedule>
 void bounce(const Schedule& schedule, const RowContext& context) {
-  constexpr int most_rounds = 16;
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < most_bounce_rounds; ++round) {
     std::atomic<bool> bounced{false};
     const auto pass = [&](Runs runs) {
       if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
@@ -123,6 +151,8 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
     if (bouncy) {
       schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
       bounce(schedule, context);
+      constexpr int seam_crossings = 2;
+      for (int trip = 0; trip < seam_crossings && schedule.bounce_on_seam(); ++trip) bounce(schedule, context);
     }
     schedule.each_group("solve", [&](const Group& group) {
       if (one_visit && substep > 0) finish_last(group);
@@ -131,9 +161,11 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
       tighten_chains(group.joint_runs, context);
       solve_rows(group.runs, context);
     });
-    schedule.each_border_run("solve borders", [&](Runs runs) { solve_rows(runs, context); });
+    schedule.each_border_run_and_seam("solve borders", Trip::Solve, substep,
+                                      [&](Runs runs) { solve_rows(runs, context); });
     schedule.weld(bodies.velocity);
     schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
+    schedule.relax_seam();
     schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
   }
   schedule.each_group("relax", [&](const Group& group) {
@@ -145,7 +177,8 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
   shift_all_velocities(schedule, step.late_share, bodies);
   if (step.split_impulse != nullptr) {
     schedule.each_group("separate", [&](const Group& group) { separate_rows(group.runs, context); });
-    schedule.each_border_run("separate borders", [&](Runs runs) { separate_rows(runs, context); });
+    schedule.each_border_run_and_seam("separate borders", Trip::Separate, 0,
+                                      [&](Runs runs) { separate_rows(runs, context); });
     schedule.weld(bodies.travel);
   }
 }
@@ -163,9 +196,11 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
     most_proxies += list.hub_bound;
   }
   const std::uint32_t first_proxy = bodies.awake_count + state.joints.stand_ins;
-  state.bodies.resize(first_proxy + most_proxies);
+  const auto first_free = static_cast<std::uint32_t>(first_proxy + most_proxies);
+  if (step.seam != nullptr) step.seam->find_links(bodies, contacts, first_free);
+  state.bodies.resize(first_free + (step.seam != nullptr ? step.seam->stand_ins : 0));
   state.bodies.plain_kick = {.linear = step.gravity * step.substep};
-  state.border.colours.resize(first_proxy + most_proxies);
+  state.border.colours.resize(first_free);
   state.plans.resize(context.tiles.count());
 
   // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
@@ -181,15 +216,16 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
     prepare_group(closed, context);
     run_substeps(ClosedSchedule{closed}, context, faulty);
   });
-  if (std::ranges::all_of(state.plans, [](const TilePlan& plan) { return plan.open.set.bodies.empty(); })) {
-    return outcome();
-  }
+  const auto is_closed = [](const TilePlan& plan) { return plan.open.set.bodies.empty(); };
+  if (step.seam == nullptr && std::ranges::all_of(state.plans, is_closed)) return outcome();
 
-  const OpenSchedule schedule{state, team};
+  const OpenSchedule schedule{state, context, team};
   split_hubs(state);
   plan_border(context, state, team);
+  if (step.seam != nullptr) plan_seam(*step.seam, state, team);
   if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
-  schedule.each_border_run("prepare borders", [&](Runs runs) { prepare_rows(runs, context); });
+  schedule.each_border_run_and_seam("prepare borders", Trip::Prepare, 0,
+                                    [&](Runs runs) { prepare_rows(runs, context); });
   schedule.weld(state.bodies.mark);
   run_substeps(schedule, context, faulty);
   return outcome();

@@ -90,6 +90,14 @@ struct Border {
   Buffer<Piece> pieces;
   Buffer<std::uint32_t> stage_ends;  ///< in `runs`
   std::uint16_t flags = 0;           ///< of all the contacts together
+  std::size_t rim_stages = 0;        ///< if there is a `Seam`, these come first and no later one touches its rim
+
+  void clear() {
+    pieces.clear();
+    stage_ends.clear();
+    flags = 0;
+    rim_stages = 0;
+  }
 };
 
 /// One thread's, for one tile at a time.
@@ -147,6 +155,7 @@ struct SolverState {
         joints(memory),
         plans(memory),
         border(sort_space, memory),
+        seam(sort_space, memory),
         proxies(memory),
         proxy_order(memory),
         pieces(memory),
@@ -162,6 +171,7 @@ struct SolverState {
 
   Buffer<TilePlan> plans;
   Border border;
+  Border seam;                        ///< the rows among a `Seam`'s stand-ins
   Buffer<Proxy> proxies;              ///< tile by tile
   Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
   Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body

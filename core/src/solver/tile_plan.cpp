@@ -8,6 +8,7 @@
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/row_filler.hpp"
+#include "solver/seam.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -61,6 +62,10 @@ class TilePlanner {
     return member < size_ ? first_ + member : scratch_.proxies[member - size_].body;
   }
 
+  [[nodiscard]] bool is_on_rim(Row row) const {
+    return context_.step.seam != nullptr && context_.step.seam->has_role(row, Seam::Role::Rim);
+  }
+
   /// Returns whether the tile looks like a piece of one large pile, in which looking for small islands would not pay.
   bool enrol_bodies() {
     scratch_.members.resize(size_);
@@ -70,6 +75,9 @@ class TilePlanner {
       const bool open = degree.outside != 0 || degree.is_hub();
       scratch_.members[i] = {.parent = i, .touched = open, .open = open};
       on_border += degree.outside;
+    }
+    for (std::uint32_t i = 0; context_.step.seam != nullptr && i < size_; ++i) {
+      if (is_on_rim(first_ + i)) scratch_.members[i].touched = scratch_.members[i].open = true;
     }
     scratch_.inner.clear();
     scratch_.crossings.clear();
@@ -112,7 +120,8 @@ class TilePlanner {
   /// all.
   [[nodiscard]] bool flies_alone(Row row) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
-    return in_.degrees[row].inside + in_.degrees[row].outside == 0 && !scratch_.members[row - first_].jointed;
+    return in_.degrees[row].inside + in_.degrees[row].outside == 0 && !scratch_.members[row - first_].jointed &&
+           !is_on_rim(row);
   }
 
   void unite(std::uint32_t a, std::uint32_t b) {
@@ -150,7 +159,8 @@ class TilePlanner {
       if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      if (contact.has(Contact::Distant) && flies_alone(row_a)) continue;
+      if (contact.has(Contact::Distant | Contact::OnSeam) && (contact.has(Contact::OnSeam) || flies_alone(row_a)))
+        continue;
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();

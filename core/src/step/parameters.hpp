@@ -7,6 +7,8 @@
 
 namespace scree {
 
+class Seam;
+
 /// Every length and speed that the engine compares against, each a multiple of the world's length scale.
 struct Tolerances {
   explicit Tolerances(float length_scale)
@@ -46,6 +48,7 @@ struct StepParameters {
   const ForceField* field = nullptr;
   const SplitImpulse* split_impulse = nullptr;
   std::uint32_t number = 0;  ///< of steps taken before this one
+  Seam* seam = nullptr;      ///< only if other processes share the step
 };
 
 }  // namespace scree

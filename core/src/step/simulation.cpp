@@ -28,7 +28,8 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .late_share = late_share_of(settings.integrator),
           .field = simulation.field.get(),
           .split_impulse = settings.split_impulse ? &*settings.split_impulse : nullptr,
-          .number = simulation.step_number};
+          .number = simulation.step_number,
+          .seam = simulation.seam};
 }
 
 void wind_up(Simulation& simulation) try {

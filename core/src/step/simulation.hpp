@@ -36,6 +36,7 @@ struct Simulation : WorldState {
   BodyIndex index;
   IslandScratch island_scratch;
   Profiler profiler;
+  Seam* seam = nullptr;
 };
 
 /// Takes one step, with the kernels of the chosen instruction set.

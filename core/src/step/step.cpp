@@ -8,6 +8,7 @@
 #include "integration/integrate.hpp"
 #include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
+#include "solver/seam.hpp"
 #include "solver/solver.hpp"
 #include "step/set_aside.hpp"
 
@@ -52,6 +53,7 @@ void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
 }
 
 void collide(Simulation& s, const NarrowInputs& inputs) {
+  if (s.seam != nullptr) s.seam->find_roles(s.bodies);
   const PairCounts pairs =
       find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.bodies, s.team);
   s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
@@ -133,7 +135,10 @@ void tidy_up(Simulation& s, bool any_rested) try {
 void run_phases(Simulation& s, const StepParameters& step) {
   s.set_aside.clear();
   set_aside_broken_shapes(s);
-  for (int attempt = 0; !foresee(s, step); ++attempt) set_aside_culprits(s, step, attempt);
+  for (int attempt = 0; !foresee(s, step); ++attempt) {
+    set_aside_culprits(s, step, attempt);
+    if (step.seam != nullptr) return;  // The other processes would not join in a second try.
+  }
 
   const Integrated moved = integrate(s.bodies, {s.shapes, s.solver.bodies, s.flights, step}, s.departures, s.team);
   settle_joints(s.solver.joints, s.solver.bodies, s.joints, s.bodies, s.team);

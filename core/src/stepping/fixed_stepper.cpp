@@ -42,7 +42,8 @@ int FixedStepper::advance(World& world, double seconds, const std::function<void
   tracks_.resize(before.slots.size());
   for (Row row = 0; row < before.size(); ++row) {
     const Slot slot = before.poses[row].slot;
-    if (!before.traits[row].has(Traits::Static)) tracks_[slot] = {before.id_of(slot), pose_at(before, row), pose_at(before, row)};
+    if (!before.traits[row].has(Traits::Static))
+      tracks_[slot] = {before.id_of(slot), pose_at(before, row), pose_at(before, row)};
   }
   take_step();
   const Bodies& after = simulation_of(world).bodies;

@@ -73,8 +73,9 @@ void sinks(OpenScene& scene, const Arguments&, Results& out) {
 }  // namespace
 
 CallsOn<OpenScene> scene_calls() {
-  return {{"scene.progress", progress},     {"scene.warnings", warnings}, {"scene.bodies", bodies}, {"scene.ids", ids}, {"scene.joints", joints},
-          {"scene.body_names", body_names}, {"scene.emitters", emitters}, {"scene.sinks", sinks}};
+  return {{"scene.progress", progress}, {"scene.warnings", warnings}, {"scene.bodies", bodies},
+          {"scene.ids", ids},           {"scene.joints", joints},     {"scene.body_names", body_names},
+          {"scene.emitters", emitters}, {"scene.sinks", sinks}};
 }
 
 }  // namespace scree::python

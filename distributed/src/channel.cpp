@@ -1,0 +1,192 @@
+#include "channel.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "math/checks.hpp"
+
+namespace scree::distributed {
+namespace {
+
+/// Another rank has failed.
+struct Alarm {};
+
+/// What is told of a failure. It has a fixed size, since memory may be what has run out.
+struct Notice {
+  bool is_bad_input = false;
+  std::array<char, 1024> text{};
+
+  [[noreturn]] void raise() const {
+    if (is_bad_input) throw Error(text.data());
+    throw std::runtime_error(text.data());
+  }
+};
+
+Notice notice_of(const std::exception_ptr& failure) {
+  const auto notice = [](bool is_bad_input, std::string_view text) {
+    Notice made{is_bad_input};
+    text.copy(made.text.data(), made.text.size() - 1);
+    return made;
+  };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return notice(true, error.what());
+  } catch (const std::bad_alloc&) {
+    return notice(false, "out of memory");
+  } catch (const std::exception& error) {
+    return notice(false, error.what());
+  } catch (...) {
+    return notice(false, "a callback threw an exception");
+  }
+}
+
+int count_of(std::size_t bytes) {
+  if (bytes > std::numeric_limits<int>::max()) throw std::length_error("a message would pass 2 GB: use more ranks");
+  return static_cast<int>(bytes);
+}
+
+}  // namespace
+
+Channel::Channel(MPI_Comm host) {
+  int is_ready = 0;
+  MPI_Initialized(&is_ready);
+  if (is_ready == 0) check::fail("communicator", "MPI has not been initialised");
+  if (host == MPI_COMM_NULL) check::fail("communicator", "must not be MPI_COMM_NULL");
+  for (MPI_Comm* own : {&work_, &alarms_}) {
+    MPI_Comm_dup(host, own);
+    MPI_Comm_set_errhandler(*own, MPI_ERRORS_ARE_FATAL);
+  }
+  MPI_Comm_rank(work_, &rank_);
+  MPI_Comm_size(work_, &size_);
+  MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, alarms_, &alarm_);
+}
+
+Channel::~Channel() {
+  // MPI cannot take back a collective or a send that will never be matched, and may yet touch their memory.
+  if (has_failed_) transfers_.release();  // NOLINT(bugprone-unused-return-value)
+  int is_over = 0;
+  MPI_Finalized(&is_over);
+  if (is_over != 0) return;
+  if (alarm_ != MPI_REQUEST_NULL) {
+    MPI_Cancel(&alarm_);
+    MPI_Wait(&alarm_, MPI_STATUS_IGNORE);
+  }
+  if (has_failed_) return;
+  MPI_Comm_free(&work_);
+  MPI_Comm_free(&alarms_);
+}
+
+void Channel::together(FunctionRef<void()> work) {
+  if (has_failed_) check::fail("domain", "has failed, and cannot go on");
+  std::optional<Notice> agreed;
+  try {
+    try {
+      work();
+    } catch (const Notice& notice) {
+      agreed = notice;
+    }
+    close_operation();
+  } catch (const Alarm&) {
+    agree_on_failure(nullptr);
+  } catch (...) {
+    agree_on_failure(std::current_exception());
+  }
+  if (agreed) agreed->raise();
+}
+
+void Channel::each_alone(FunctionRef<void()> work) {
+  std::vector<Notice> notice;
+  try {
+    work();
+  } catch (...) {
+    notice.push_back(notice_of(std::current_exception()));
+  }
+  const std::vector<int> failed = all_gather(static_cast<int>(notice.size()));
+  const auto first = static_cast<int>(std::ranges::find(failed, 1) - failed.begin());
+  if (first == size_) return;
+  for (int to = 0; rank_ == first && to < size_; ++to) send(to, Tag::Failure, notice);
+  throw Notice(receive<Notice>(first, Tag::Failure)[0]);
+}
+
+/// No rank that has failed comes to the barrier, so none leaves the operation without hearing of it.
+void Channel::close_operation() {
+  barrier();
+  for (Transfer& transfer : *transfers_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+  transfers_->clear();
+}
+
+/// All ranks throw what the lowest of those that failed did.
+void Channel::agree_on_failure(const std::exception_ptr& own) {
+  has_failed_ = true;
+  Notice notice = own ? notice_of(own) : Notice{};
+  for (int to = 0; own && to < size_; ++to) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, to, 0, alarms_, &request);
+    MPI_Request_free(&request);
+  }
+  int first = own ? rank_ : size_;
+  MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, alarms_);
+  MPI_Bcast(&notice, sizeof(notice), MPI_BYTE, first, alarms_);
+  notice.raise();
+}
+
+void Channel::post(int to, Tag tag, Bytes bytes) {
+  if (to != rank_) {
+    ++traffic.messages;
+    traffic.bytes += bytes.size();
+  }
+  Transfer& sent = transfers_->emplace_back(Transfer{std::move(bytes)});
+  MPI_Isend(sent.bytes.data(), count_of(sent.bytes.size()), MPI_BYTE, to, static_cast<int>(tag), work_, &sent.request);
+}
+
+Channel::Ticket Channel::listen(int from, Tag tag, std::size_t size) {
+  Transfer& awaited = transfers_->emplace_back(Transfer{Bytes(size)});
+  MPI_Irecv(awaited.bytes.data(), count_of(size), MPI_BYTE, from, static_cast<int>(tag), work_, &awaited.request);
+  return transfers_->size() - 1;
+}
+
+Bytes Channel::finish(Ticket ticket) {
+  Transfer& transfer = (*transfers_)[ticket];
+  std::array requests{transfer.request, alarm_};
+  int done = 0;
+  MPI_Waitany(requests.size(), requests.data(), &done, MPI_STATUS_IGNORE);
+  transfer.request = requests[0];
+  alarm_ = requests[1];
+  if (done == 1) throw Alarm{};
+  return std::move(transfer.bytes);
+}
+
+Bytes Channel::fetch(int from, Tag tag) {
+  MPI_Status status;
+  for (int has_come = 0; has_come == 0;) {
+    int is_alarmed = 0;
+    MPI_Test(&alarm_, &is_alarmed, MPI_STATUS_IGNORE);
+    if (is_alarmed != 0) throw Alarm{};
+    MPI_Iprobe(from, static_cast<int>(tag), work_, &has_come, &status);
+  }
+  int size = 0;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  return finish(listen(from, tag, static_cast<std::size_t>(size)));
+}
+
+Bytes Channel::exchange(Bytes mine, bool to_each_its_own) {
+  ++traffic.collectives;
+  const int each = count_of(mine.size()) / (to_each_its_own ? size_ : 1);
+  const Transfer& out = transfers_->emplace_back(Transfer{std::move(mine)});
+  Transfer& in = transfers_->emplace_back(Transfer{Bytes(static_cast<std::size_t>(each) * size_)});
+  const auto start = to_each_its_own ? MPI_Ialltoall : MPI_Iallgather;
+  start(out.bytes.data(), each, MPI_BYTE, in.bytes.data(), each, MPI_BYTE, work_, &in.request);
+  return finish(transfers_->size() - 1);
+}
+
+void Channel::barrier() {
+  ++traffic.collectives;
+  MPI_Ibarrier(work_, &transfers_->emplace_back().request);
+  finish(transfers_->size() - 1);
+}
+
+}  // namespace scree::distributed

@@ -1,0 +1,151 @@
+#include "checkpoint.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <system_error>
+
+#include "checkpoint/files.hpp"
+#include "checkpoint/sections.hpp"
+#include "parcel.hpp"
+
+namespace scree::distributed {
+namespace {
+
+namespace fs = std::filesystem;
+using checkpoint::Refusal;
+
+std::vector<Bytes> pack_own_bodies(Share& share) {
+  History history = share.history;
+  history.copy_all();
+  Clusters clusters(share);
+  Bundles bundles;
+  for (const Pose& pose : share.bodies.poses) bundles.add(clusters.take(pose.slot));
+  std::vector<Bytes> parcels;
+  parcels.reserve(bundles.lists.size());
+  for (const std::vector<Slot>& slots : bundles.lists) parcels.push_back(pack(share, history, slots));
+  return parcels;
+}
+
+Bytes head_of(Share& share, std::string_view attachment, const std::vector<std::uint64_t>& parcel_sizes) {
+  const Simulation& simulation = share.simulation;
+  std::vector<Slot> shared;
+  for (Slot slot = 0; slot < share.bodies.slots.size(); ++slot) {
+    if (share.roster.knows(slot) && share.roster[slot].tenure == Tenure::Shared) shared.push_back(slot);
+  }
+  Bytes head = encode([&](checkpoint::Encoder& out) {
+    checkpoint::write_setup(out, simulation);
+    checkpoint::write_material_pairs(out, share.bodies.finishes);
+    out(simulation.reporter.chosen(), simulation.steady_substep, attachment, pack(share, share.history, shared),
+        parcel_sizes);
+  });
+  const std::span<const std::byte> signature = std::as_bytes(std::span(checkpoint::distributed_signature));
+  head.insert(head.begin(), signature.begin(), signature.end());
+  return head;
+}
+
+std::ifstream open_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Refusal("cannot be opened: " + std::generic_category().message(errno));
+  return file;
+}
+
+CheckpointHead read_head(std::ifstream& file, const ResumeOptions& options) {
+  std::string signature(checkpoint::distributed_signature.size(), '\0');
+  checkpoint::read_some(file, std::as_writable_bytes(std::span(signature)));
+  if (signature == checkpoint_signature)
+    throw Refusal("was saved by a single process, and MPI ranks cannot resume from that");
+  if (signature != checkpoint::distributed_signature)
+    throw Refusal("is not a Scree checkpoint, or its start is damaged");
+
+  const auto source = [&](std::span<std::byte> bytes) { return checkpoint::read_some(file, bytes); };
+  checkpoint::FrameReader frames(source);
+  checkpoint::Decoder in(frames);
+  World world = checkpoint::read_setup(in, options);
+  checkpoint::read_material_pairs(in, simulation_of(world).bodies.finishes);
+  set_reports(world, in.read<Reports>());
+  simulation_of(world).steady_substep = check::not_negative("steady_substep", in.read<float>());
+  CheckpointHead head{std::move(world), in.read<std::string>(), in.read<Bytes>()};
+  const auto sizes = in.read<std::vector<std::uint64_t>>();
+  if (frames.skip_rest()) throw Refusal("is damaged: it holds more than it lists");
+
+  auto end = static_cast<std::uint64_t>(file.tellg());
+  for (const std::uint64_t size : sizes) head.parcel_starts.push_back(std::exchange(end, end + size));
+  if (const auto found = static_cast<std::uint64_t>(file.seekg(0, std::ios::end).tellg()); found != end)
+    throw Refusal("is damaged: it has " + std::to_string(found) + " bytes, and lists " + std::to_string(end));
+  return head;
+}
+
+}  // namespace
+
+void save_shares(const fs::path& path, std::string_view attachment, Share& share, Channel& channel) {
+  const bool leads = channel.rank() == 0;
+  std::vector<Bytes> pieces;
+  channel.each_alone([&] {
+    std::error_code missing;
+    if (path.empty()) check::fail("path", "must not be empty");
+    if (fs::exists(path, missing) && !fs::is_regular_file(path))
+      check::fail(path.string(), "is not a file that can be replaced");
+    share.roster.check_complete();
+    pieces = pack_own_bodies(share);
+  });
+
+  std::vector<std::uint64_t> sizes;
+  sizes.reserve(pieces.size());
+  for (const Bytes& piece : pieces) sizes.push_back(piece.size());
+  if (!leads) channel.send(0, Tag::Sizes, sizes);
+  for (int from = 1; leads && from < channel.size(); ++from)
+    std::ranges::copy(channel.receive<std::uint64_t>(from, Tag::Sizes), std::back_inserter(sizes));
+  if (leads) pieces.insert(pieces.begin(), head_of(share, attachment, sizes));
+
+  struct Portion {
+    std::uint64_t bytes = 0;
+    std::uint32_t random = 0;
+  };
+  Portion mine{.random = std::random_device()()};
+  for (const Bytes& piece : pieces) mine.bytes += piece.size();
+  const std::vector<Portion> portions = channel.all_gather(mine);
+  std::uint64_t offset = 0;
+  for (int rank = 0; rank < channel.rank(); ++rank) offset += portions[rank].bytes;
+
+  const fs::path partial = checkpoint::partial_path(path, portions[0].random);
+  const auto write = [&](checkpoint::Sink sink) { std::ranges::for_each(pieces, sink); };
+  try {
+    // The leader only makes the file at first, so that it can write along with the others.
+    channel.each_alone([&] {
+      if (leads) checkpoint::write_file(partial, std::nullopt, path, [](checkpoint::Sink) {});
+    });
+    channel.each_alone([&] { checkpoint::write_file(partial, offset, path, write); });
+    channel.each_alone([&] {
+      if (leads) checkpoint::replace_file(path, partial);
+    });
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw;
+  }
+}
+
+CheckpointHead read_head(const fs::path& path, const ResumeOptions& options) {
+  std::optional<CheckpointHead> head;
+  checkpoint::read_named(path.string(), [&] {
+    std::ifstream file = open_file(path);
+    head.emplace(read_head(file, options));
+  });
+  return std::move(*head);
+}
+
+void read_share(const fs::path& path, const CheckpointHead& head, int rank, int ranks, Share& share) {
+  checkpoint::read_named(path.string(), [&] {
+    unpack(share, head.shared_bodies);
+    std::ifstream file = open_file(path);
+    const auto source = [&](std::span<std::byte> bytes) { return checkpoint::read_some(file, bytes); };
+    const std::size_t count = head.parcel_starts.size();
+    for (std::size_t parcel = count * rank / ranks; parcel < count * (rank + 1) / ranks; ++parcel) {
+      file.seekg(static_cast<std::streamoff>(head.parcel_starts[parcel]));
+      unpack(share, checkpoint::Source(source));
+    }
+  });
+}
+
+}  // namespace scree::distributed

@@ -1,0 +1,52 @@
+// Of two neighbours, the lower rank solves the contacts between their bodies. So the higher one sends it ghosts.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "channel.hpp"
+#include "territory.hpp"
+
+namespace scree::distributed {
+
+/// Some bodies that a neighbour holds too, in an order that both know.
+struct Neighbour {
+  int rank = 0;
+  std::vector<BodyId> bodies;
+};
+
+/// What each rank tells all others before a step.
+struct Bulletin {
+  Territory territory;
+  bool has_history = false;
+  std::uint64_t terms = 0;  ///< a digest of what must be the same on every rank
+};
+
+class Ghosts {
+ public:
+  Ghosts(Share& share, Channel& channel) : share_(share), channel_(channel) {}
+
+  /// Brings the ghosts up to date. Adding or removing one slows the next step, so they are chosen generously when
+  /// `afresh`, and otherwise only added to.
+  void exchange(std::span<const Bulletin> bulletins, std::span<const float> reaches, bool afresh);
+  /// Collective.
+  std::vector<ContactLoad> contact_loads(std::span<const BodyId> own);
+
+  /// The lower ranks, each with the own bodies that it has ghosts of.
+  [[nodiscard]] std::span<const Neighbour> borrowers() const { return borrowers_; }
+  /// The higher ranks, each with its ghosts here.
+  [[nodiscard]] std::span<const Neighbour> lenders() const { return lenders_; }
+
+ private:
+  void choose(Neighbour& borrower, const Territory& territory, std::span<const float> reaches);
+  void send(const Neighbour& borrower, bool with_history);
+  Neighbour receive(int lender, bool with_history);
+  void remove_unwanted(std::span<const Neighbour> earlier);
+
+  Share& share_;
+  Channel& channel_;
+  std::vector<Neighbour> borrowers_;
+  std::vector<Neighbour> lenders_;
+};
+
+}  // namespace scree::distributed

@@ -1,0 +1,188 @@
+#include "history.hpp"
+
+#include <algorithm>
+
+#include "checkpoint/continued.hpp"
+#include "narrowphase/pair_order.hpp"
+#include "narrowphase/patch.hpp"
+
+namespace scree::distributed {
+namespace {
+
+void reverse_forces(Contact& contact) {
+  contact.friction = -contact.friction;
+  contact.torque = -contact.torque;
+}
+
+/// Exchanges A and B. `radius` is that of A's part.
+void turn_round(Contact& contact, WideManifold& manifold, float radius) {
+  const auto move_to_a = [&](Manifold::Point& point) {
+    if (point.separation >= no_point) return;
+    const float across = manifold.radius + point.separation + radius;
+    point.position = unrotate(manifold.rotation, manifold.offset + point.position - manifold.normal * across);
+  };
+  move_to_a(manifold.first);
+  if (contact.is_wide()) std::ranges::for_each(manifold.others, move_to_a);
+  manifold.offset = -unrotate(manifold.rotation, manifold.offset);
+  manifold.normal = -unrotate(manifold.rotation, manifold.normal);
+  manifold.rotation = inverse(manifold.rotation);
+  manifold.radius = radius;
+  reverse_forces(contact);
+}
+
+/// Makes a contact what it would be if the slots of its bodies were in the other order.
+void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& contact, WideManifold& manifold) {
+  if (contact.kind == ContactKind::Balls) return;
+  const auto part_of = [&](Slot slot, std::uint32_t index) -> const Part& {
+    const auto& parts = simulation.shapes[simulation.bodies.poses[simulation.bodies.slots[slot].row].shape].shape.parts;
+    return parts[index < parts.size() ? index : 0];
+  };
+  const std::uint32_t first = manifold.parts >> 16U;
+  const std::uint32_t second = manifold.parts & 0xFFFFU;
+  const Part& a = part_of(lower, first);
+  const Part& b = part_of(higher, second);
+  if (a.kind == PartKind::Mesh || b.kind == PartKind::Mesh) return;
+  manifold.parts = pack_parts(second, first);
+  if (leads(a, b, true) != leads(a, b, false)) turn_round(contact, manifold, a.radius);
+}
+
+}  // namespace
+
+/// A contact that has been taken names its own owner as its partner.
+bool History::is_live(Row owner, const Contact& contact) const {
+  if (!contact.touches() || contact.partner == bodies_.poses[owner].slot || !roster_.knows(contact.partner))
+    return false;
+  const auto is_new = [&](Row row) { return bodies_.surfaces[row].reshaped_at == simulation_.step_number; };
+  return !bodies_.reshaped || !(is_new(owner) || is_new(bodies_.slots[contact.partner].row));
+}
+
+std::uint32_t History::shape_of(Slot slot) const { return bodies_.poses[bodies_.slots[slot].row].shape; }
+
+WideManifold History::manifold_of(const Record& record) const {
+  return record.contact.manifold == none ? WideManifold{} : manifolds_[record.contact.manifold];
+}
+
+void History::keep(Record record, const WideManifold& manifold) {
+  record.contact.manifold =
+      record.contact.kind == ContactKind::Balls ? none : static_cast<std::uint32_t>(manifolds_.size());
+  if (record.contact.manifold != none) manifolds_.push_back(manifold);
+  records_.push_back(record);
+  is_sorted_ = false;
+}
+
+void History::add(Row owner, const Contact& contact, Slot holder) {
+  const Slot other = holder == contact.partner ? bodies_.poses[owner].slot : contact.partner;
+  Record record{contact, roster_[holder].id, roster_[other].id, {shape_of(holder), shape_of(other)}};
+  WideManifold manifold;
+  if (contact.manifold != none)
+    contact.copy_manifold(&simulation_.contacts.manifold_of(contact, bodies_.contacts[owner]), &manifold);
+  if (contact.kind == ContactKind::Balls && holder == contact.partner) reverse_forces(record.contact);
+  if (other < holder) swap_slots(simulation_, other, holder, record.contact, manifold);
+  keep(record, manifold);
+}
+
+void History::take(const std::vector<bool>& leaving) {
+  std::vector<bool> is_affected = leaving;
+  for (Slot slot = 0; slot < is_affected.size(); ++slot) {
+    if (roster_.knows(slot) && roster_[slot].tenure == Tenure::Ghost) is_affected[slot] = true;
+  }
+  for (Row row = 0; row < bodies_.size(); ++row) {
+    const Slot slot = bodies_.poses[row].slot;
+    for (Contact& contact : simulation_.contacts.edit(bodies_.contacts[row])) {
+      if (!is_affected[slot] && !is_affected[contact.partner]) continue;
+      if (is_live(row, contact)) add(row, contact, roster_.owns(row) ? slot : contact.partner);
+      contact.partner = slot;
+    }
+  }
+}
+
+void History::copy_all() {
+  for (Row row = 0; row < bodies_.size(); ++row) {
+    for (const Contact& contact : simulation_.contacts.contacts_in(bodies_.contacts[row])) {
+      if (is_live(row, contact)) add(row, contact, roster_.owns(row) ? bodies_.poses[row].slot : contact.partner);
+    }
+  }
+}
+
+// A mesh's contacts are looked up in the order in which they were made, so the sort is stable.
+std::span<History::Record> History::held_by(Slot holder) {
+  if (!std::exchange(is_sorted_, true)) std::ranges::stable_sort(records_, {}, &Record::holder);
+  return std::ranges::equal_range(records_, roster_[holder].id, {}, &Record::holder);
+}
+
+void History::write(checkpoint::Encoder& out, std::span<const Slot> holders) {
+  std::vector<const Record*> chosen;
+  for (const Slot holder : holders) {
+    for (const Record& record : held_by(holder)) chosen.push_back(&record);
+  }
+  out.count(chosen.size());
+  for (const Record* record : chosen) {
+    out(record->holder, record->other, record->shapes);
+    const WideManifold manifold = manifold_of(*record);
+    checkpoint::visit_contact(record->contact, manifold, [&](const auto& field) { out(field); });
+  }
+}
+
+void History::read(checkpoint::Decoder& in) {
+  in.each("contacts", [&](std::size_t) {
+    Record record{
+        .holder = in.read<GlobalId>(), .other = in.read<GlobalId>(), .shapes = in.read<decltype(Record::shapes)>()};
+    WideManifold manifold;
+    checkpoint::read_contact(in, record.contact, manifold);
+    keep(record, manifold);
+  });
+}
+
+void History::forget_held_by(std::span<const Slot> holders) {
+  for (const Slot holder : holders) {
+    for (Record& record : held_by(holder)) record.contact.kind = ContactKind::Apart;
+  }
+  std::erase_if(records_, [](const Record& record) { return !record.contact.touches(); });
+}
+
+void History::install(Slot holder, std::span<const Record> records) {
+  // A body's contacts lie side by side, so those that it has are added again.
+  ContactStore& store = simulation_.contacts;
+  ContactRange& range = bodies_.contacts[bodies_.slots[holder].row];
+  const ContactRange old = std::exchange(range, {});
+  for (std::uint32_t i = 0; i < old.count; ++i) {
+    const Contact contact = store.contacts_in(old)[i];
+    if (contact.partner == holder) continue;
+    WideManifold manifold;
+    if (contact.manifold != none) contact.copy_manifold(&store.manifold_of(contact, old), &manifold);
+    store.add(range, contact, manifold);
+  }
+
+  for (const Record& record : records) {
+    const Slot other = roster_.find(record.other);
+    if (other == none || record.shapes != std::array{shape_of(holder), shape_of(other)}) continue;
+    if (roster_[holder].tenure != Tenure::Own && roster_[other].tenure != Tenure::Own) continue;
+    Contact contact = record.contact;
+    WideManifold manifold = manifold_of(record);
+    contact.partner = other;
+    if (other < holder) swap_slots(simulation_, holder, other, contact, manifold);
+    for (const Slot slot : {holder, other}) {
+      checkpoint::limit_mesh_material(simulation_, slot, contact);
+      // Or the narrow phase would take a body that has just come for one with no past.
+      bodies_.surfaces[bodies_.slots[slot].row].reshaped_at = simulation_.step_number - 1;
+    }
+    store.add(range, contact, manifold);
+  }
+}
+
+void History::install() {
+  if (records_.empty()) return;
+  simulation_.contacts.collect_garbage(bodies_);
+  if (!std::exchange(is_sorted_, true)) std::ranges::stable_sort(records_, {}, &Record::holder);
+  for (auto first = records_.begin(); first != records_.end();) {
+    const auto end =
+        std::find_if(first, records_.end(), [&](const Record& next) { return next.holder != first->holder; });
+    if (const Slot holder = roster_.find(first->holder); holder != none) install(holder, {first, end});
+    first = end;
+  }
+  ++bodies_.moves;  // The holder need not have the lower row, so both bodies' contacts must be searched.
+  records_ = std::vector<Record>();
+  manifolds_ = std::vector<WideManifold>();
+}
+
+}  // namespace scree::distributed

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "checkpoint/codec.hpp"
+#include "roster.hpp"
+
+namespace scree::distributed {
+
+/// Last step's contacts, on their way to the ranks that will solve them next.
+///
+/// Each is given to one of its bodies, its *holder*, and goes wherever that body or a ghost of it does. The rank that
+/// solves a pair has both bodies, so it is sure to get the record.
+class History {
+ public:
+  History(Simulation& simulation, const Roster& roster)
+      : simulation_(simulation), bodies_(simulation.bodies), roster_(roster) {}
+
+  [[nodiscard]] bool empty() const { return records_.empty(); }
+
+  /// Moves here the contacts that may change ranks: those of ghosts, and of the bodies that are leaving (by slot).
+  void take(const std::vector<bool>& leaving);
+  /// Adds a copy of every contact.
+  void copy_all();
+  /// Hands the world those whose bodies it has, and forgets the rest.
+  void install();
+
+  /// Those that these bodies hold.
+  void write(checkpoint::Encoder& out, std::span<const Slot> holders);
+  void read(checkpoint::Decoder& in);
+  void forget_held_by(std::span<const Slot> holders);
+
+ private:
+  /// It is kept as if the holder had both the lower row and the lower slot.
+  struct Record {
+    Contact contact;  ///< its manifold is in `manifolds_`
+    GlobalId holder = 0;
+    GlobalId other = 0;
+    std::array<std::uint32_t, 2> shapes{};  ///< that the two had
+  };
+
+  [[nodiscard]] bool is_live(Row owner, const Contact& contact) const;
+  [[nodiscard]] std::uint32_t shape_of(Slot slot) const;
+  [[nodiscard]] WideManifold manifold_of(const Record& record) const;
+  [[nodiscard]] std::span<Record> held_by(Slot holder);
+  void add(Row owner, const Contact& contact, Slot holder);
+  void keep(Record record, const WideManifold& manifold);
+  void install(Slot holder, std::span<const Record> records);
+
+  Simulation& simulation_;
+  Bodies& bodies_;
+  const Roster& roster_;
+  std::vector<Record> records_;
+  std::vector<WideManifold> manifolds_;
+  bool is_sorted_ = true;  ///< by holder
+};
+
+}  // namespace scree::distributed

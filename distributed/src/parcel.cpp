@@ -1,0 +1,163 @@
+#include "parcel.hpp"
+
+#include <algorithm>
+
+#include "checkpoint/continued.hpp"
+
+namespace scree::distributed {
+namespace {
+
+using checkpoint::Decoder;
+using checkpoint::Encoder;
+/// An end that has no id is the world.
+using Ends = std::array<std::optional<GlobalId>, 2>;
+
+/// Whether a link between two bodies goes in the parcel with the first.
+bool goes_with(const Roster& roster, Slot slot, Slot other) {
+  if (other == none) return true;
+  if (roster[other].tenure == Tenure::Ghost) return false;
+  return roster[slot].tenure == roster[other].tenure ? slot < other : roster[slot].tenure == Tenure::Own;
+}
+
+Ends ends_of(const Roster& roster, const std::array<Slot, 2>& slots) {
+  const auto end = [&](Slot slot) { return slot == none ? std::nullopt : std::optional(roster[slot].id); };
+  return {end(slots[0]), end(slots[1])};
+}
+
+std::array<Slot, 2> slots_of(const Roster& roster, const Ends& ends) {
+  const auto slot = [&](const std::optional<GlobalId>& id) {
+    if (id && roster.find(*id) == none) check::fail("bodies", "this rank has no " + title_of(*id));
+    return id ? roster.find(*id) : none;
+  };
+  return {slot(ends[0]), slot(ends[1])};
+}
+
+Slot read_body(Share& share, Decoder& in) {
+  const auto id = in.read<GlobalId>();
+  if (const Slot ghost = share.roster.find(id); ghost != none && share.roster[ghost].tenure == Tenure::Ghost)
+    BodyEditor(share.simulation).remove(ghost);
+  const Slot slot = checkpoint::add_body(share.world, in.read<checkpoint::SavedBody>());
+  share.roster.enrol(slot, id);
+  share.bodies.velocities[share.bodies.slots[slot].row].rest_time = check::not_negative("rest_time", in.read<float>());
+  return slot;
+}
+
+/// Returns whether all was read, which it is not if another solver wrote the last part.
+bool read_parcel(Share& share, Decoder& in) {
+  std::vector<Slot> slots;
+  in.each("bodies", [&](std::size_t) { slots.push_back(read_body(share, in)); });
+  std::vector<std::uint32_t> joints;
+  in.each("joints", [&](std::size_t) {
+    const auto ends = in.read<Ends>();
+    auto saved = in.read<checkpoint::SavedJoint>();
+    saved.bodies = slots_of(share.roster, ends);
+    joints.push_back(checkpoint::add_joint(share.simulation, saved).index);
+  });
+  in.each("disabled_pairs", [&](std::size_t) {
+    const auto ids = in.read<std::array<GlobalId, 2>>();
+    const auto [a, b] = slots_of(share.roster, {ids[0], ids[1]});
+    share.world.set_pair_enabled(share.bodies.id_of(a), share.bodies.id_of(b), false);
+  });
+
+  if (in.read<std::uint32_t>() != checkpoint::continuation_revision) return false;
+  JointStore& store = share.simulation.joints;
+  for (const std::uint32_t joint : joints)
+    checkpoint::visit_forces(store, joint, [&]<class T>(T& field) { field = in.read<T>(); });
+  for (const Slot slot : slots) {
+    const auto strain = in.read<float>();
+    if (store.holds(slot)) store.strains[slot] = strain;
+  }
+  share.history.read(in);
+  return true;
+}
+
+auto source_of(std::span<const std::byte>& rest) {
+  return [&rest](std::span<std::byte> wanted) {
+    const std::size_t count = std::min(wanted.size(), rest.size());
+    std::ranges::copy(rest.first(count), wanted.begin());
+    rest = rest.subspan(count);
+    return count;
+  };
+}
+
+}  // namespace
+
+std::span<const Slot> Clusters::take(Slot slot) {
+  members_.clear();
+  const auto join = [&](Slot other) {
+    if (other == none || is_taken_[other] || share_.roster[other].tenure != Tenure::Own) return;
+    is_taken_[other] = true;
+    members_.push_back(other);
+  };
+  join(slot);
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    share_.simulation.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
+    share_.bodies.filters.for_each_switched_off(members_[i], join);
+  }
+  return members_;
+}
+
+void Bundles::add(std::span<const Slot> cluster) {
+  constexpr std::size_t bodies_per_parcel = 4096;
+  if (cluster.empty()) return;
+  if (lists.empty() || lists.back().size() >= bodies_per_parcel) lists.emplace_back();
+  lists.back().insert(lists.back().end(), cluster.begin(), cluster.end());
+}
+
+Bytes pack(Share& share, History& history, std::span<const Slot> slots) {
+  const Roster& roster = share.roster;
+  const JointStore& store = share.simulation.joints;
+  std::vector<std::uint32_t> joints;
+  std::vector<std::array<GlobalId, 2>> switched_off;
+  for (const Slot slot : slots) {
+    store.graph().for_each(slot, [&](BodyGraph::Edge joint, Slot other) {
+      if (goes_with(roster, slot, other)) joints.push_back(joint);
+    });
+    share.bodies.filters.for_each_switched_off(slot, [&](Slot other) {
+      if (goes_with(roster, slot, other)) switched_off.push_back({roster[slot].id, roster[other].id});
+    });
+  }
+  return encode([&](Encoder& out) {
+    out.count(slots.size());
+    for (const Slot slot : slots) {
+      out(roster[slot].id, checkpoint::describe_body(share.simulation, slot),
+          share.bodies.velocities[share.bodies.slots[slot].row].rest_time);
+    }
+    out.count(joints.size());
+    for (const std::uint32_t joint : joints)
+      out(ends_of(roster, store.joints[joint].bodies), checkpoint::describe_joint(store, joint));
+    out(switched_off, checkpoint::continuation_revision);
+    for (const std::uint32_t joint : joints)
+      checkpoint::visit_forces(store, joint, [&](const auto& field) { out(field); });
+    for (const Slot slot : slots) out(store.holds(slot) ? store.strains[slot] : 0.0F);
+    history.write(out, slots);
+  });
+}
+
+void unpack(Share& share, checkpoint::Source source) {
+  checkpoint::FrameReader frames(source);
+  Decoder in(frames);
+  const bool is_read = read_parcel(share, in);
+  if (frames.skip_rest() && is_read) throw checkpoint::Refusal("is damaged: it holds more than it lists");
+}
+
+void unpack(Share& share, std::span<const std::byte> bytes) { unpack(share, checkpoint::Source(source_of(bytes))); }
+
+Bytes encode(FunctionRef<void(Encoder&)> write) {
+  Bytes bytes;
+  const auto sink = [&](std::span<const std::byte> more) { bytes.insert(bytes.end(), more.begin(), more.end()); };
+  checkpoint::FrameWriter frames(sink);
+  Encoder out(frames);
+  write(out);
+  frames.finish();
+  return bytes;
+}
+
+void decode(std::span<const std::byte> bytes, FunctionRef<void(Decoder&)> read) {
+  const auto source = source_of(bytes);
+  checkpoint::FrameReader frames(source);
+  Decoder in(frames);
+  read(in);
+}
+
+}  // namespace scree::distributed

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "scree/distributed.hpp"
+#include "step/simulation.hpp"
+
+namespace scree::distributed {
+
+/// The global id and the tenure of each body in a rank's world. The entry of a removed body goes stale by itself.
+class Roster {
+ public:
+  struct Entry {
+    GlobalId id = 0;
+    std::uint32_t generation = 0;
+    Tenure tenure = Tenure::Own;
+  };
+
+  explicit Roster(Simulation& simulation) : simulation_(simulation), bodies_(simulation.bodies) {}
+
+  [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[slot]; }
+  [[nodiscard]] const Entry& at_row(Row row) const { return entries_[bodies_.poses[row].slot]; }
+  [[nodiscard]] bool owns(Row row) const { return at_row(row).tenure == Tenure::Own; }
+  /// Whether the slot holds a body that has an entry.
+  [[nodiscard]] bool knows(Slot slot) const {
+    return slot < entries_.size() && bodies_.contains({slot, entries_[slot].generation});
+  }
+  /// `none` if no body here has the id.
+  [[nodiscard]] Slot find(GlobalId id) const;
+
+  /// As `Own` or `Shared`, by its motion. Throws `Error` if the id is taken, or the body has one.
+  void enrol(Slot slot, GlobalId id);
+  void enrol_ghost(Slot slot, GlobalId id) { write(slot, id, Tenure::Ghost); }
+  /// Throws `Error` for a body that has no entry.
+  void check_complete() const;
+
+ private:
+  void write(Slot slot, GlobalId id, Tenure tenure);
+
+  Simulation& simulation_;
+  const Bodies& bodies_;
+  std::vector<Entry> entries_;
+  std::unordered_map<GlobalId, Slot> slots_;
+};
+
+/// Such as "body 12".
+std::string title_of(GlobalId id);
+
+}  // namespace scree::distributed

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "history.hpp"
+#include "world/access.hpp"
+
+namespace scree::distributed {
+
+/// One rank's part of the simulation.
+struct Share {
+  explicit Share(World& its_world) : world(its_world) {
+    // This shape is otherwise made when first needed, which would give later ones different indices on different ranks.
+    simulation.shapes.point();
+  }
+
+  World& world;
+  Simulation& simulation = simulation_of(world);
+  Bodies& bodies = simulation.bodies;
+  Roster roster{simulation};
+  History history{simulation, roster};
+};
+
+}  // namespace scree::distributed

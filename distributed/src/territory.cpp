@@ -1,0 +1,50 @@
+#include "territory.hpp"
+
+#include <algorithm>
+
+namespace scree::distributed {
+namespace {
+
+void check_supported(const Roster::Entry& entry, Traits traits) {
+  if (traits.has(Traits::Fixed) != (entry.tenure == Tenure::Shared))
+    check::fail(title_of(entry.id),
+                "cannot become dynamic, or stop being so, on MPI ranks; remove it and add it again");
+  if (traits.has(Traits::Bullet)) check::fail(title_of(entry.id), "bullets are not supported on MPI ranks");
+}
+
+}  // namespace
+
+Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches) {
+  constexpr std::size_t rows_per_task = 8192;
+  const Bodies& bodies = share.bodies;
+  const WorldSettings& settings = share.simulation.settings;
+  const Tolerances& tolerances = share.simulation.tolerances;
+  const float margin = std::min(tolerances.margin + length(settings.gravity) * dt * dt, tolerances.widest_margin);
+  const Region close = cell.widened(4 * settings.length_scale);
+
+  const Row rows = bodies.first_speck();
+  reaches.resize(rows);
+  std::vector<Territory> pieces((rows + rows_per_task - 1) / rows_per_task);
+  share.simulation.team.for_ranges("survey", rows, rows_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    Territory piece;
+    for (auto row = static_cast<Row>(begin); row < end; ++row) {
+      const Roster::Entry& entry = share.roster.at_row(row);
+      check_supported(entry, bodies.traits[row]);
+      reaches[row] = -1;
+      if (entry.tenure != Tenure::Own) continue;
+      reaches[row] = bodies.poses[row].reach + length(bodies.velocities[row].linear) * dt + margin;
+      const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
+      (close.holds(box) ? piece.near : piece.far).include(box);
+    }
+    pieces[begin / rows_per_task] = piece;
+  });
+
+  Territory whole;
+  for (const Territory& piece : pieces) {
+    whole.near.include(piece.near);
+    whole.far.include(piece.far);
+  }
+  return whole;
+}
+
+}  // namespace scree::distributed

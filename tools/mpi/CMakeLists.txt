@@ -1,0 +1,8 @@
+if(NOT TARGET scree::distributed)
+  return()
+endif()
+
+add_executable(scree_mpi division.cpp main.cpp mpi_crew.cpp ranks.cpp scene_part.cpp)
+scree_target_options(scree_mpi)
+set_target_properties(scree_mpi PROPERTIES OUTPUT_NAME scree-mpi)
+target_link_libraries(scree_mpi PRIVATE scree_command_line scree::distributed)

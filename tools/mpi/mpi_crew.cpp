@@ -1,0 +1,145 @@
+#include "mpi/mpi_crew.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "output/bytes.hpp"
+#include "output/text.hpp"
+#include "run/report.hpp"
+#include "run/saver.hpp"
+#include "run/state_file.hpp"
+
+namespace scree::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The ranks write their snapshot together, beside the last one.
+class RanksSaver : public Saver {
+ public:
+  RanksSaver(const RunOptions& options, const std::unique_ptr<ScenePart>& part, Ranks& ranks)
+      : Saver(options), part_(part), ranks_(ranks), path_(options.save) {
+    if (path_.empty()) return;
+    if (path_ == "-" || (fs::exists(path_) && !fs::is_regular_file(path_)))
+      throw Error("--save: " + path_.string() + " is not a file that all ranks can write to");
+    path_ = fs::weakly_canonical(path_);
+    next_ = path_.string() + ".next.partial";
+  }
+  RanksSaver(const RanksSaver&) = delete;
+  RanksSaver& operator=(const RanksSaver&) = delete;
+  ~RanksSaver() override {
+    std::error_code ignored;
+    if (is_prepared_) fs::remove(next_, ignored);
+  }
+
+  void prepare(const OpenScene& /*scene*/) override {
+    if (path_.empty()) return;
+    part_->save(next_);
+    is_prepared_ = ranks_.rank() == 0;
+  }
+
+  void commit() override {
+    ranks_.meet();
+    if (!is_prepared_) return;
+    if (std::rename(next_.c_str(), path_.c_str()) != 0) fail_writing(path_);
+    is_prepared_ = false;
+  }
+
+ private:
+  const std::unique_ptr<ScenePart>& part_;
+  Ranks& ranks_;
+  fs::path path_;
+  fs::path next_;
+  bool is_prepared_ = false;
+};
+
+/// Rows as their keys, lengths and texts.
+void write_in_order(std::string_view rows, OutputFile& file) {
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  std::vector<std::pair<std::uint64_t, std::string_view>> keyed;
+  while (!rows.empty()) {
+    const auto length = from_bytes<std::uint64_t>(rows.substr(word));
+    keyed.emplace_back(from_bytes<std::uint64_t>(rows), rows.substr(2 * word, length));
+    rows.remove_prefix(2 * word + length);
+  }
+  std::ranges::sort(keyed);
+  for (const auto& [key, text] : keyed) file.write(text);
+}
+
+/// These are summed, so the hash does not depend on which rank holds a body.
+std::uint64_t hash_of(std::uint64_t id, const BodyState& state) {
+  std::uint64_t hash = Random(id).bits();
+  for_each_number(state, [&](double number) { hash = Random(hash ^ std::bit_cast<std::uint64_t>(number)).bits(); });
+  return hash;
+}
+
+}  // namespace
+
+// The rows go in windows of keys, so that rank 0 never holds many.
+void MpiCrew::merge(const Rows& rows, OutputFile& file) {
+  constexpr std::size_t window = 1024;
+  constexpr std::int64_t no_end = std::numeric_limits<std::int64_t>::max();
+  const auto key = [&](std::size_t i) { return i < rows.count ? static_cast<std::int64_t>(rows.key(i)) : no_end; };
+  std::string row;
+  std::size_t next = 0;
+  for (std::int64_t end = 0; end != no_end;) {
+    end = -ranks_.largest(-key(next + window));
+    std::string mine;
+    for (; key(next) < end; ++next) {
+      rows.write(next, row);
+      append_bytes(mine, rows.key(next));
+      append_bytes(mine, std::uint64_t{row.size()});
+      mine += row;
+    }
+    write_in_order(ranks_.gather(mine), file);
+  }
+}
+
+std::unique_ptr<Saver> MpiCrew::make_saver(const RunOptions& options) {
+  return std::make_unique<RanksSaver>(options, part_, ranks_);
+}
+
+std::unique_ptr<OpenScene> MpiCrew::open(const RunOptions& options) {
+  auto scene = std::make_unique<OpenScene>(OpenScene{.made = SceneWorld(World({.threads = 1}))});
+  part_ = std::make_unique<ScenePart>(options.scene, options.execution, *scene, ranks_);
+  scene->crew = this;
+  traffic_at_start_ = part_->domain().traffic();
+  return scene;
+}
+
+std::optional<BodyId> MpiCrew::find(const SceneWorld& /*made*/, std::uint64_t id) const {
+  return part_->domain().find(id);
+}
+
+std::vector<ContactLoad> MpiCrew::contact_loads(const World& /*world*/, std::span<const BodyId> bodies) {
+  ranks_.meet();
+  return part_->domain().contact_loads(bodies);
+}
+
+void MpiCrew::complete(RunReport& report) {
+  list_bodies();
+  const SceneWorld& made = report.scene.made;
+  std::uint64_t hash = 0;
+  for (const BodyId body : made.bodies()) hash += hash_of(made.id_of(body), made.world.state(body));
+  report.bodies = ranks_.total(made.bodies().size());
+  report.state_hash = ranks_.total(hash);
+
+  using distributed::Traffic;
+  const Traffic traffic = part_->domain().traffic();
+  const auto since_start = [&](std::uint64_t Traffic::*count) { return traffic.*count - traffic_at_start_.*count; };
+  const auto per_step = [&](std::uint64_t count) {
+    return json_number(static_cast<double>(count) /
+                       static_cast<double>(std::max<std::int64_t>(report.times.steps(), 1)));
+  };
+  report.more_stats = {{"ranks", number_text(size())},
+                       {"most_bodies_on_a_rank", number_text(ranks_.largest(std::ssize(made.bodies())))},
+                       {"ghosts_mean", per_step(ranks_.total(since_start(&Traffic::ghosts)))},
+                       {"messages_mean", per_step(ranks_.total(since_start(&Traffic::messages)))},
+                       {"message_bytes_mean", per_step(ranks_.total(since_start(&Traffic::bytes)))},
+                       {"collectives_mean", per_step(since_start(&Traffic::collectives))},
+                       {"migrations", number_text(ranks_.total(since_start(&Traffic::migrations)))},
+                       {"rebalances", number_text(since_start(&Traffic::rebalances))}};
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,63 @@
+#include "mpi/ranks.hpp"
+
+#include <array>
+#include <numeric>
+
+namespace scree::tools {
+
+Ranks::Ranks(MPI_Comm communicator) : communicator_(communicator) {
+  MPI_Comm_rank(communicator_, &rank_);
+  MPI_Comm_size(communicator_, &size_);
+}
+
+std::pair<int, std::int64_t> Ranks::call_roll(bool has_failed, std::int64_t value) {
+  std::array<std::int64_t, 2> answers{has_failed ? -rank_ : -size_, value};
+  MPI_Allreduce(MPI_IN_PLACE, answers.data(), answers.size(), MPI_INT64_T, MPI_MAX, communicator_);
+  return {static_cast<int>(-answers[0]), answers[1]};
+}
+
+Failure Ranks::hear_from(int rank, Failure failure) {
+  std::array<int, 2> head{failure.status, static_cast<int>(failure.cause.size())};
+  MPI_Bcast(head.data(), head.size(), MPI_INT, rank, communicator_);
+  failure.cause.resize(head[1]);
+  MPI_Bcast(failure.cause.data(), head[1], MPI_CHAR, rank, communicator_);
+  return {head[0], std::move(failure.cause)};
+}
+
+Failure Ranks::fail(const Failure& mine) { return hear_from(call_roll(true, 0).first, mine); }
+
+std::int64_t Ranks::largest(std::int64_t mine) {
+  const auto [failed, value] = call_roll(false, mine);
+  if (failed != size_) throw hear_from(failed, {});
+  return value;
+}
+
+void Ranks::sum(std::span<double> numbers) {
+  const auto count = static_cast<int>(numbers.size());
+  std::vector<double> all(numbers.size() * size_);
+  meet();
+  MPI_Allgather(numbers.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, communicator_);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    numbers[i % count] = i < numbers.size() ? all[i] : numbers[i % count] + all[i];
+}
+
+std::uint64_t Ranks::total(std::uint64_t mine) {
+  meet();
+  MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_SUM, communicator_);
+  return mine;
+}
+
+std::string Ranks::gather(const std::string& mine) {
+  const auto size = static_cast<int>(mine.size());
+  std::vector<int> sizes(size_);
+  std::vector<int> starts(size_);
+  meet();
+  MPI_Gather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, communicator_);
+  std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
+  std::string all(static_cast<std::size_t>(starts.back()) + sizes.back(), '\0');
+  meet();
+  MPI_Gatherv(mine.data(), size, MPI_CHAR, all.data(), sizes.data(), starts.data(), MPI_CHAR, 0, communicator_);
+  return all;
+}
+
+}  // namespace scree::tools

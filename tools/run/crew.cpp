@@ -1,0 +1,41 @@
+#include "run/crew.hpp"
+
+#include "run/report.hpp"
+#include "run/saver.hpp"
+
+namespace scree::tools {
+
+Crew& Crew::alone() {
+  static Crew crew;
+  return crew;
+}
+
+void Crew::merge(const Rows& rows, OutputFile& file) {
+  std::string row;
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    rows.write(i, row);
+    file.write(row);
+  }
+}
+
+std::unique_ptr<Saver> Crew::make_saver(const RunOptions& options) { return std::make_unique<Saver>(options); }
+
+std::unique_ptr<OpenScene> Crew::open(const RunOptions& options) {
+  return std::make_unique<OpenScene>(open_scene(options.scene, options.execution));
+}
+
+void Crew::step(OpenScene& scene) { scene.step(); }
+
+std::vector<ContactLoad> Crew::contact_loads(const World& world, std::span<const BodyId> bodies) {
+  std::vector<ContactLoad> loads;
+  loads.reserve(bodies.size());
+  for (const BodyId body : bodies) loads.push_back(contact_load(world, body));
+  return loads;
+}
+
+void Crew::complete(RunReport& report) {
+  report.bodies = report.scene.made.world.body_count();
+  report.state_hash = report.scene.made.world.state_hash();
+}
+
+}  // namespace scree::tools

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "output/output_file.hpp"
+#include "scene/scene_world.hpp"
+
+namespace scree::tools {
+
+struct OpenScene;
+struct RunOptions;
+struct RunReport;
+class Saver;
+
+/// The processes that carry out a run. This one is a crew of one; scree-mpi derives its own. All of a crew make the
+/// same calls in the same order, and only the leader writes the files that are not in pieces.
+class Crew {
+ public:
+  /// Lines of a file, by ascending key.
+  struct Rows {
+    std::size_t count = 0;
+    std::function<std::uint64_t(std::size_t)> key;
+    std::function<void(std::size_t, std::string&)> write;
+  };
+
+  static Crew& alone();
+
+  Crew() = default;
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  virtual ~Crew() = default;
+
+  [[nodiscard]] virtual int rank() const { return 0; }
+  [[nodiscard]] virtual int size() const { return 1; }
+  [[nodiscard]] bool leads() const { return rank() == 0; }
+
+  /// The largest that any member gives. No member returns before all have come.
+  virtual std::int64_t largest(std::int64_t mine) { return mine; }
+  void meet() { largest(0); }
+  /// Replaces each number with its sum over the members.
+  virtual void sum(std::span<double> /*numbers*/) {}
+  /// Writes all members' rows to the leader's file, in the order of their keys.
+  virtual void merge(const Rows& rows, OutputFile& file);
+
+  virtual std::unique_ptr<Saver> make_saver(const RunOptions& options);
+  virtual std::unique_ptr<OpenScene> open(const RunOptions& options);
+  virtual void step(OpenScene& scene);
+  /// Brings the list of this member's bodies, and their ids, up to date.
+  virtual void list_bodies() {}
+  /// This member's copy of a body, listed or not.
+  [[nodiscard]] virtual std::optional<BodyId> find(const SceneWorld& made, std::uint64_t id) const {
+    return made.find(id);
+  }
+  /// With the contacts that other members hold.
+  virtual std::vector<ContactLoad> contact_loads(const World& world, std::span<const BodyId> bodies);
+  /// Fills in what is told of the whole world.
+  virtual void complete(RunReport& report);
+};
+
+}  // namespace scree::tools
