@@ -143,7 +143,7 @@ void read_share(const fs::path& path, const CheckpointHead& head, int rank, int 
     const std::size_t count = head.parcel_starts.size();
     for (std::size_t parcel = count * rank / ranks; parcel < count * (rank + 1) / ranks; ++parcel) {
       file.seekg(static_cast<std::streamoff>(head.parcel_starts[parcel]));
-      unpack(share, checkpoint::Source(source));
+      unpack_from(share, source);
     }
   });
 }

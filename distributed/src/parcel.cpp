@@ -134,14 +134,14 @@ Bytes pack(Share& share, History& history, std::span<const Slot> slots) {
   });
 }
 
-void unpack(Share& share, checkpoint::Source source) {
+void unpack_from(Share& share, checkpoint::Source source) {
   checkpoint::FrameReader frames(source);
   Decoder in(frames);
   const bool is_read = read_parcel(share, in);
   if (frames.skip_rest() && is_read) throw checkpoint::Refusal("is damaged: it holds more than it lists");
 }
 
-void unpack(Share& share, std::span<const std::byte> bytes) { unpack(share, checkpoint::Source(source_of(bytes))); }
+void unpack(Share& share, std::span<const std::byte> bytes) { unpack_from(share, source_of(bytes)); }
 
 Bytes encode(FunctionRef<void(Encoder&)> write) {
   Bytes bytes;

@@ -33,7 +33,7 @@ struct Bundles {
 /// The bodies are whole clusters, or all the shared ones.
 Bytes pack(Share& share, History& history, std::span<const Slot> slots);
 /// Adds the bodies to the world, in place of any ghosts of theirs.
-void unpack(Share& share, checkpoint::Source source);
+void unpack_from(Share& share, checkpoint::Source source);
 void unpack(Share& share, std::span<const std::byte> bytes);
 
 Bytes encode(FunctionRef<void(checkpoint::Encoder&)> write);

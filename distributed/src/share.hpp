@@ -7,10 +7,7 @@ namespace scree::distributed {
 
 /// One rank's part of the simulation.
 struct Share {
-  explicit Share(World& its_world) : world(its_world) {
-    // This shape is otherwise made when first needed, which would give later ones different indices on different ranks.
-    simulation.shapes.point();
-  }
+  explicit Share(World& its_world) : world(its_world) {}
 
   World& world;
   Simulation& simulation = simulation_of(world);

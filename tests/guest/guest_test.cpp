@@ -210,6 +210,8 @@ TEST(HostMemory, HoldsEverythingThatLasts) {
   std::pmr::monotonic_buffer_resource region(room.data(), room.size(), std::pmr::null_memory_resource());
   std::pmr::synchronized_pool_resource memory(&region);
   const CustomConvex ball{[](const Vec3& direction) { return direction; }};
+  World first = heap_of_balls({.threads = 2});
+  run(first, 1);  // oneTBB makes its own records once.
   // Anything that fell back on the default resource would now throw.
   std::pmr::memory_resource* const usual = std::pmr::set_default_resource(std::pmr::null_memory_resource());
   for (const int threads : {1, 2}) {
@@ -225,7 +227,7 @@ TEST(HostMemory, HoldsEverythingThatLasts) {
                                      .field = [](const FieldSample&) {},
                                      .custom_shape = [&](ShapeId) { return ball; }});
     }();
-    EXPECT_EQ(global_blocks_held(), before);
+    EXPECT_EQ(global_blocks_held(), before) << threads;
   }
   std::pmr::set_default_resource(usual);
 

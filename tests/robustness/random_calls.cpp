@@ -45,7 +45,12 @@ class CallMaker {
                 [=](Session& s) {
                   TrialSteps trial(s.world);
                   s.answers(trial.attempt(dt, substeps));
-                  trial.discard();
+                  try {
+                    trial.discard();
+                  } catch (const std::bad_alloc&) {
+                    trial.discard();  // It is still pending.
+                    throw;
+                  }
                 },
                 Call::Tries};
       case 2:

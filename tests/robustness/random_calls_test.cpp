@@ -93,6 +93,12 @@ void expect_consistent(const Session& session, std::size_t turn) {
 /// Checks what each step reports.
 class Observer {
  public:
+  explicit Observer(const World& world) {
+    std::set<BodyPairEvent> touching;
+    for (const ContactPoint& point : contact_points(world)) touching.insert({point.a, point.b});
+    touches_.follow<BodyPairEvent>(std::vector(touching.begin(), touching.end()), {});
+  }
+
   void after_step(const World& world) {
     EXPECT_TRUE(std::ranges::is_sorted(world.set_aside()));
     for (const BodyId body : world.set_aside()) {
@@ -141,6 +147,7 @@ void copy_by_snapshot(const Session& from, Session& to) {
 
 void copy_by_checkpoint(const Session& from, Session& to) {
   std::stringstream file;
+  file.exceptions(std::ios::badbit);  // or it would swallow a failed allocation
   write_checkpoint(file, from.world, {.characters = from.characters});
   Checkpoint loaded = read_checkpoint(file, {.threads = 1,
                                              .isa = Isa::Baseline,
@@ -160,7 +167,7 @@ TEST(RandomCalls, TwinGivesTheSameAnswers) {
     RandomValues random = values_for(seed);
     Session first = start(seed, tripwire);
     Session twin = start(seed, tripwire);
-    Observer observer;
+    Observer observer(first.world);
     for (int i = 0; i < calls_a_seed && !HasFailure(); ++i) {
       const Call call = random_call(random, first);
       SCOPED_TRACE(testing::Message() << "call " << i << ", " << call.name);

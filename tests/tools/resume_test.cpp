@@ -50,6 +50,26 @@ class Resume : public Program {
   const std::string run_crowd = "run '" + version_1_scene.string() + "' ";
 };
 
+TEST_F(Resume, Version1SnapshotOpensWhole) {
+  OpenScene scene = open_scene(data / "version_1.snap", {.threads = 1});
+  EXPECT_EQ(std::tuple(scene.steps_done, scene.dt, scene.substeps, scene.hit_speed), std::tuple(120, 0.0125F, 3, 2.0F));
+  EXPECT_EQ(scene.names.bodies.at(1), "sleeper, \"heavy\"\né");
+  EXPECT_THAT(scene.names.joints, ElementsAre("string", "glue"));
+  const SceneWorld& made = scene.made;
+  EXPECT_FALSE(made.world.is_awake(*made.find(1)));
+  EXPECT_EQ(made.world.material(*made.find(1)).friction, 0.75F);
+  EXPECT_EQ(made.emitters()[0].emitted, 60U);
+
+  for (int step = 0; step < 120; ++step) scene.step();
+  EXPECT_EQ(made.emitters()[0].emitted, 120U);
+  EXPECT_EQ(made.bodies().size(), 7 + 120 - made.sinks()[0].count);
+  EXPECT_EQ(made.name_of(made.bodies().back(), scene.names), "grain[119]");
+  EXPECT_NEAR(made.world.position(*made.find(2)).x, 6, 1e-4);
+  EXPECT_NEAR(length(made.world.position(*made.find(3)) - Position{-10, 3, 0}), 1, 0.005);
+  EXPECT_NEAR(made.world.position(*made.find(4)).x, -4, 1e-4);
+  EXPECT_FALSE(contains(made.world, made.joints()[1]));
+}
+
 TEST_F(Resume, RunInPiecesWritesTheFilesOfAnUnbrokenOne) {
   for (const auto& [run, piece] : {std::pair(run_pouring, 80), std::pair(run_crowd, 20)}) {
     const std::string steps = " --steps " + number_text(piece);

@@ -151,7 +151,7 @@ void OutputFile::commit() {
 void check_distinct(const std::vector<FileRole>& inputs, const std::vector<FileRole>& outputs) {
   std::vector<FileRole> taken = inputs;
   for (const FileRole& output : outputs) {
-    if (output.path.empty()) continue;
+    if (output.path.empty() || output.path == "-") continue;
     for (const FileRole& other : taken) {
       if (!other.path.empty() && same_file(output.path, other.path)) {
         throw Error(output.role + " " + output.path.string() + ": would overwrite " + other.role);

@@ -42,8 +42,8 @@ struct Describer {
   SavedGeometry operator()(const CustomSource& custom) const { return SavedCustom{custom.added_as}; }
   SavedGeometry operator()(const MeshSource& /*source*/) const {
     const MeshGeometry& mesh = *solid.shape.parts[0].mesh;
-    return Mesh{copy_of(mesh.vertices), copy_of(mesh.triangles), copy_of(mesh.materials),
-                copy_of(mesh.triangle_materials)};
+    return Mesh{copy_of(std::span(mesh.vertices).first(mesh.vertices.size() - 1)), copy_of(mesh.triangles),
+                copy_of(mesh.materials), copy_of(mesh.triangle_materials)};
   }
   SavedGeometry operator()(const CompoundSource& compound) const {
     SavedCompound children;

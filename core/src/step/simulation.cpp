@@ -60,6 +60,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       island_scratch(chosen.memory),
       profiler(chosen.memory) {
   settings.threads = static_cast<int>(team.size());
+  shapes.point();  // Made on demand, it would take an index even for a call that is then refused.
   narrow_scratch.reserve(team.size());
   while (narrow_scratch.size() < team.size()) narrow_scratch.emplace_back(chosen.memory);
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <new>
 
 #include "parallel/float_mode.hpp"
 #include "scree/stepping.hpp"
@@ -53,7 +54,7 @@ void TrialSteps::discard() {
   is_pending_ = false;
 }
 
-AdaptiveStep TrialSteps::adapt(float dt, const AdaptiveLimits& limits, int substeps) {
+AdaptiveStep TrialSteps::adapt(float dt, const AdaptiveLimits& limits, int substeps) try {
   const FloatGuard guard;
   float allowed = check::positive("limits.overlap", limits.overlap);
   if (limits.most_halvings < 0 || limits.most_halvings > 30)
@@ -77,6 +78,9 @@ AdaptiveStep TrialSteps::adapt(float dt, const AdaptiveLimits& limits, int subst
   }
   commit();
   return {dt, result, result.deepest_overlap <= allowed};
+} catch (const std::bad_alloc&) {
+  discard();  // It may have been this that failed.
+  throw;
 }
 
 }  // namespace scree

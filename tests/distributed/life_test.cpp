@@ -1,0 +1,197 @@
+// Migration, balance, checkpoints and failures.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "distributed/part.hpp"
+
+namespace scree::distributed {
+namespace {
+
+using testing::HasSubstr;
+
+template <class Call>
+std::string failure_of(const Call& call) {
+  try {
+    call();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "no failure";
+}
+
+std::vector<BodyState> states_in(const Part& part) {
+  std::vector<BodyState> states;
+  for (const auto& [id, seen] : part.everyone()) states.push_back(seen.state);
+  return states;
+}
+
+TEST(Life, RunRepeatsToTheBitOnAnyThreadsAndInstructionSet) {
+  const auto end_of = [](int threads, Isa isa) {
+    Part part({.threads = threads, .isa = isa});
+    part.add_floor();
+    part.add_swarm(11, {.restitution = 0.2F}, 2);
+    part.run(30);
+    return states_in(part);
+  };
+  EXPECT_TRUE(end_of(1, Isa::Auto) == end_of(2, Isa::Baseline));
+}
+
+TEST(Life, ChainMovesBetweenRanksWhole) {
+  Part part(weightless);
+  const ShapeId ball = part.world.add_shape(Sphere{0.2F});
+  constexpr GlobalId links = 5;
+  for (GlobalId i = 0; i < links; ++i) {
+    const double offset = 0.5 * static_cast<double>(i) - 1;
+    part.add({.shape = ball,
+              .position = {-3 + offset, 0, 0},
+              .velocity = {20, static_cast<float>(offset), 0},
+              .angular_velocity = {0, 0, 1},
+              .mass = 2},
+             0);
+    if (part.rank != 0) continue;
+    set_force(part.world, *part.domain.find(i), "push", {.force = {2, 0, 0}});
+    if (i > 0) {
+      add_joint(part.world, {.first = *part.domain.find(i - 1),
+                             .second = *part.domain.find(i),
+                             .anchor = {-3.25 + offset, 0, 0},
+                             .kind = FixedJoint{}});
+    }
+  }
+  for (int i = 0; i < 400; ++i) part.add({.shape = ball, .position = {0.1 * i, 5.0 + i % 5, 0}});
+  part.run(1);
+  const int first_rank = part.everyone().at(0).rank;
+  part.run(119);
+  const auto all = part.everyone();
+  EXPECT_NE(all.at(0).rank, first_rank);
+  EXPECT_EQ(part.sum(static_cast<double>(joint_count(part.world))), links - 1);
+  EXPECT_TRUE(is_close(all.at(2).state.velocity, {22, 0, 0}, 0.01));
+  for (GlobalId i = 1; i < links; ++i) {
+    EXPECT_EQ(all.at(i).rank, all.at(0).rank);
+    EXPECT_NEAR(length(all.at(i).state.position - all.at(i - 1).state.position), 0.5, 1e-3);
+  }
+}
+
+TEST(Life, LoadIsEvenedOutAsACloudDrifts) {
+  Part part(weightless);
+  const ShapeId ball = part.world.add_shape(Sphere{0.2F});
+  for (const Position& point : lattice(2, 200, 0.6))
+    part.add({.shape = ball, .position = point, .velocity = {0, 6, 0}});
+  part.run(600);
+  EXPECT_NEAR(static_cast<double>(part.own().size()), 800.0 / part.size, 160.0 / part.size);
+  EXPECT_GT(part.domain.traffic().rebalances, 1U);
+}
+
+class Checkpoints : public testing::Test {
+ protected:
+  void SetUp() override {
+    int id = getpid();
+    MPI_Bcast(&id, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    path = testing::TempDir() + "scree-ranks-" + std::to_string(id) + ".snap";
+  }
+  void TearDown() override {
+    MPI_Barrier(MPI_COMM_WORLD);
+    std::filesystem::remove(path);
+  }
+
+  std::filesystem::path path;
+};
+
+TEST_F(Checkpoints, ResumeOnAnotherNumberOfRanks) {
+  Part part(awake);
+  part.add_floor();
+  const ShapeId cube = part.world.add_shape(Box{{0.5F, 0.5F, 0.5F}});
+  for (const Position& point : lattice(4, 5, 1))
+    part.add({.shape = cube, .position = {1.5 * point.x, point.y, 1.5 * point.z}});
+  part.run(300);
+  part.domain.save(path, "a note");
+
+  // All ranks but the last resume together, and that one alone.
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, part.rank == part.size - 1 ? 1 : 0, 0, &group);
+  const std::vector<BodyState> saved = states_in(part);
+  {
+    Part resumed({}, group);
+    EXPECT_EQ(resumed.domain.load(path, {.threads = 1}), "a note");
+    EXPECT_TRUE(states_in(resumed) == saved);
+    EXPECT_FALSE(resumed.world.settings().sleep);
+    resumed.run(1);
+    EXPECT_LT(resumed.top_speed(), 1e-3);
+  }
+  MPI_Comm_free(&group);
+  EXPECT_THAT(failure_of([&] { static_cast<void>(load_checkpoint(path)); }), HasSubstr("was saved by MPI ranks"));
+}
+
+TEST_F(Checkpoints, DamageThatOneRankSeesIsToldToAll) {
+  Part part(awake);
+  part.add_swarm(4, {}, 0);
+  part.domain.save(path);
+  if (part.rank == 0) std::fstream(path, std::ios::in | std::ios::out).seekp(-100, std::ios::end) << "damage";
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT_THAT(failure_of([&] { part.domain.load(path); }), HasSubstr(path.string() + ": is damaged"));
+}
+
+TEST_F(Checkpoints, FailedSaveLeavesTheDomainWorking) {
+  Part part(awake);
+  part.add_swarm(3, {}, 0);
+  EXPECT_THAT(failure_of([&] { part.domain.save(path / "missing/a.snap"); }), HasSubstr("cannot be written"));
+  part.run(1);
+  part.domain.save(path);
+  part.domain.load(path, {.threads = 1});
+  EXPECT_EQ(part.everyone().size(), 27U);
+}
+
+TEST(Failures, OneInMidStepIsThrownOnEveryRank) {
+  for (int failing = 0; failing < 2; ++failing) {
+    Part part(awake);
+    part.add_floor();
+    part.add_swarm(6, {}, 3);
+    part.run(40);
+    set_force_field(part.world, [&](const FieldSample& sample) {
+      if (part.rank == failing && sample.time > frame / 3) throw std::runtime_error("the field broke");
+    });
+    EXPECT_EQ(failure_of([&] { part.run(1); }), "the field broke");
+    EXPECT_EQ(failure_of([&] { part.run(1); }), "domain: has failed, and cannot go on");
+  }
+}
+
+TEST(Failures, WhatOneRankDoesWrongIsNamedOnAll) {
+  const auto failure_after = [](const std::function<void(Part&, BodyId)>& mistake) {
+    Part part(awake);
+    part.add_swarm(4, {}, 0);
+    part.run(1);
+    if (part.rank == 1) mistake(part, part.own().at(0));
+    return failure_of([&] { part.run(2); });
+  };
+  EXPECT_THAT(failure_after([](Part& part, BodyId body) { part.world.add_body({.shape = part.world.shape(body)}); }),
+              HasSubstr("enrol"));
+  EXPECT_THAT(failure_after([](Part& part, BodyId body) { part.world.set_bullet(body, true); }),
+              HasSubstr("bullets are not supported"));
+  EXPECT_THAT(failure_after([](Part& part, BodyId body) { part.world.set_motion(body, Motion::Static); }),
+              HasSubstr("cannot become dynamic, or stop"));
+  EXPECT_THAT(failure_after([](Part& part, BodyId) { part.world.add_shape(Sphere{1}); }),
+              HasSubstr("the same dt, substeps, settings and shapes"));
+  EXPECT_THAT(failure_after([](Part& part, BodyId body) {
+                part.world.set_mass_properties(body, {.mass = 1e-6F, .inertia = {1, 1, 1}});
+                part.world.apply_force(body, {1e18F, 0, 0});
+              }),
+              HasSubstr("is not finite"));
+}
+
+TEST(Failures, IdsAreChecked) {
+  Part part(awake);
+  const BodyId first = add(part.world, Sphere{1});
+  const BodyId second = add(part.world, Sphere{1});
+  part.domain.enrol(first, 5);
+  EXPECT_TRUE(refuses(part.world, "id", [&] { part.domain.enrol(second, 5); }));
+  EXPECT_TRUE(refuses(part.world, "body", [&] { part.domain.enrol(first, 6); }));
+  part.world.remove_body(first);
+  EXPECT_EQ(part.domain.find(5), std::nullopt);
+  part.domain.enrol(second, 5);
+  EXPECT_THAT(failure_of([&] { part.run(1); }),
+              testing::AnyOf(HasSubstr("is on two ranks"), HasSubstr("already in use")));
+}
+
+}  // namespace
+}  // namespace scree::distributed

@@ -1,0 +1,131 @@
+"""Runs scree-mpi beside scree, as a user's script would. The arguments are mpiexec and the two programs."""
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+MPIEXEC, SCREE_MPI, SCREE = (sys.argv.pop(1) for _ in range(3))
+HERE = Path(__file__).resolve().parent
+BALL = {"type": "sphere", "radius": 0.2}
+FLOOR = {"name": "floor", "motion": "static", "shape": {"type": "plane"}}
+FILLS = {"bodies": [FLOOR], "steps": 60, "fill": [
+    {"name": "ball", "count": 2500, "seed": 1, "region": {"min": [-6, 0, -6], "max": [6, 4, 6]}, "shape": BALL},
+    {"count": 200, "seed": 2, "region": {"min": [-6, 3, -6], "max": [6, 7, 6]},
+     "shape": {"type": "box", "half_extents": [0.2, 0.3, 0.2]}}]}
+RAIN = {"bodies": [FLOOR], "steps": 120,
+        "emitters": [{"name": "drop", "rate": 100, "stop": 1, "shape": BALL, "mass": 2, "velocity": [0, -8, 0],
+                      "region": {"min": [-20, 2, -1], "max": [20, 4, 1]}}],
+        "sinks": [{"name": "drain", "region": {"min": [0, -1, -9], "max": [99, 1, 9]}}]}
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.root = Path(scratch.name)
+        for name, scene in [("fills", FILLS), ("rain", RAIN)]:
+            (self.root / f"{name}.json").write_text(json.dumps(scene))
+
+    def run_on(self, ranks, arguments, status=0):
+        """0 ranks means scree itself. Returns what the program says on standard error."""
+        program = [MPIEXEC, "-n", str(ranks), SCREE_MPI] if ranks else [SCREE]
+        done = subprocess.run([*program, "run", "--threads", "1", *arguments.split()], cwd=self.root,
+                              capture_output=True, text=True, timeout=200, stdin=subprocess.DEVNULL)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return [line for line in done.stderr.splitlines() if line.startswith("scree: ")]
+
+    def text(self, name):
+        return (self.root / name).read_text()
+
+    def rows(self, name):
+        with open(self.root / name, newline="") as file:
+            return list(csv.DictReader(file))
+
+    def test_start_is_that_of_one_process(self):
+        for scene in ("fills.json", HERE.parent / "tools/data/snapshot_1.json"):
+            self.run_on(0, f"{scene} --steps 0 --state one.csv --stats one.json")
+            self.run_on(3, f"{scene} --steps 0 --state many.csv --stats many.json")
+            self.assertEqual(self.text("many.csv"), self.text("one.csv"))
+            one, many = (json.loads(self.text(name)) for name in ("one.json", "many.json"))
+            self.assertEqual((many["ranks"], many["bodies"], many["length_scale"]),
+                             (3, one["bodies"], one["length_scale"]))
+
+    def test_run_repeats_and_its_outputs_agree(self):
+        self.run_on(2, "fills.json --state a.csv")
+        self.run_on(2, "fills.json --state b.csv --log log.csv --contacts contacts.csv --vtk out --every 60")
+        end = [row for row in self.rows("b.csv") if row["step"] == "60"]
+        self.assertEqual(end, self.rows("a.csv"))
+        self.assertEqual([int(row["id"]) for row in end], list(range(2701)))
+        log = self.rows("log.csv")[-1]
+        contacts = [row for row in self.rows("contacts.csv") if row["step"] == "60"]
+        self.assertEqual((int(log["bodies"]), int(log["contact_points"])), (2700, len(contacts)))
+        on_floor = sum(float(row["normal_force"]) for row in contacts if row["name_a"] == "floor")
+        self.assertAlmostEqual(-float(log["floor.fy"]) / on_floor, 1, 3)
+
+        pieces = [entry.attrib["file"] for entry in ElementTree.parse(self.root / "out/bodies.pvd").iter("DataSet")]
+        self.assertEqual(pieces[2:], ["bodies_000060_0.vtp", "bodies_000060_1.vtp"])
+        from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+        positions = {}
+        for piece in pieces[2:]:
+            reader = vtkXMLPolyDataReader()
+            reader.SetFileName(str(self.root / "out" / piece))
+            reader.Update()
+            points = reader.GetOutput()
+            self.assertGreater(points.GetNumberOfPoints(), 1000)
+            for i in range(points.GetNumberOfPoints()):
+                positions[points.GetPointData().GetArray("id").GetValue(i)] = points.GetPoint(i)
+        self.assertEqual(positions, {int(row["id"]): tuple(float(row[a]) for a in "xyz") for row in end[1:]})
+
+    def test_emitters_and_sinks_go_on_across_a_checkpoint(self):
+        self.run_on(0, "rain.json --state one.csv --stats one.json")
+        self.run_on(2, "rain.json --steps 30 --save a.snap --log log.csv")
+        self.run_on(3, "a.snap --steps 90 --state many.csv --stats many.json --log log.csv --append")
+        one, many = (json.loads(self.text(name)) for name in ("one.json", "many.json"))
+        self.assertEqual(many["emitters"], [{"name": "drop", "count": 100, "mass": 200}])
+        self.assertEqual(many["sinks"], one["sinks"])
+        self.assertGreater(many["sinks"][0]["count"], 30)
+        self.assertEqual(*([(row["id"], row["name"]) for row in self.rows(name)] for name in ("one.csv", "many.csv")))
+        self.assertEqual([int(row["step"]) for row in self.rows("log.csv")], list(range(121)))
+
+    def test_version_1_snapshot_opens_whole(self):
+        # From: mpirun -n 2 scree-mpi run ../../tools/data/snapshot_1.json --steps 120 --save version_1.snap
+        self.run_on(3, f"{HERE / 'data/version_1.snap'} --steps 120 --state end.csv --stats end.json")
+        stats = json.loads(self.text("end.json"))
+        self.assertEqual((stats["last_step"], stats["substeps"], stats["emitters"][0]["count"]), (240, 3, 120))
+        end = {row["name"]: [float(row[axis]) for axis in "xyz"] for row in self.rows("end.csv")}
+        self.assertEqual(len(end), 7 + 120 - stats["sinks"][0]["count"])
+        self.assertAlmostEqual(end["comet"][0], 6, 4)
+        self.assertAlmostEqual(end["ram"][0], -4, 4)
+        self.assertAlmostEqual((end["bob"][0] + 10) ** 2 + (end["bob"][1] - 3) ** 2, 1, 2)
+        self.assertAlmostEqual(end['sleeper, "heavy"\né'][1], 0.5, 2)
+
+    def test_bad_input_ends_all_ranks_with_one_message(self):
+        balls = [{"shape": BALL, "position": [i, 1, 0]} for i in range(9)]
+        (self.root / "mass.json").write_text(json.dumps({"bodies": [*balls, {"shape": BALL, "mass": 1e-40}]}))
+        (self.root / "bullet.json").write_text(json.dumps({"bodies": [*balls, {"shape": BALL, "bullet": True}]}))
+        self.run_on(0, "rain.json --steps 1 --save one.snap")
+        for arguments, cause in [("mass.json", "mass.json: bodies[9]."), ("bullet.json", "bodies[9].bullet"),
+                                 ("rain.json --events e.csv", "--events: is not supported"),
+                                 ("rain.json --state missing/s.csv", "missing/s.csv"),
+                                 ("one.snap", "saved by a single process")]:
+            said = self.run_on(2, arguments, status=2)
+            self.assertEqual(len(said), 1, said)
+            self.assertIn(cause, said[0])
+
+    def test_failure_in_mid_run_leaves_the_last_checkpoint(self):
+        doomed = {"shape": BALL, "position": [50, 0, 0], "gravity_scale": 2e16}
+        (self.root / "doom.json").write_text(json.dumps({"bodies": [{"shape": BALL}, doomed], "steps": 9000}))
+        said = self.run_on(2, "doom.json --save a.snap --checkpoint-every 10 --state never.csv", status=1)
+        self.assertEqual(len(said), 1, said)
+        self.assertIn("body 1 is not finite", said[0])
+        self.assertEqual({path.name for path in self.root.iterdir() if path.suffix != ".json"}, {"a.snap"})
+        self.run_on(1, "a.snap --steps 0 --state kept.csv")
+        self.assertEqual([int(row["step"]) % 10 for row in self.rows("kept.csv")], [0, 0])
+
+
+if __name__ == "__main__":
+    unittest.main()
