@@ -8,6 +8,7 @@ option(SCREE_BUILD_DISTRIBUTED "Build scree::distributed and scree-mpi, if MPI a
 option(SCREE_BUILD_BENCH "Build the benchmarks" OFF)
 option(SCREE_BUILD_PYTHON "Build the Python module" OFF)
 option(SCREE_PRECOMPILE_HEADERS "Build faster, at the cost of some disk space" ${PROJECT_IS_TOP_LEVEL})
+option(SCREE_JOIN_SOURCES "Build faster from scratch, and slower after an edit" OFF)
 option(SCREE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -45,9 +46,9 @@ if(SCREE_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(SCREE_PRECOMPILE_HEADERS)
-  include(cmake/precompile.cmake)
-  scree_precompile_below(${PROJECT_SOURCE_DIR})
+if(SCREE_PRECOMPILE_HEADERS OR SCREE_JOIN_SOURCES)
+  include(cmake/quick_build.cmake)
+  scree_quicken_below(${PROJECT_SOURCE_DIR})
 endif()
 
 if(SCREE_INSTALL)

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t world_count = 1000;
 
 /// Where a world would find helpers, if it had the work for them.
-enum class Helpers { None, OwnArena, HostArena };
+enum class Helpers : std::uint8_t { None, OwnArena, HostArena };
 
 /// A pyramid of 55 cubes, which never sleeps.
 World small_world(const WorldSettings& settings) {

@@ -40,7 +40,7 @@ TEST_F(Studies, WeakScalingSharesOutTheLargestSize) {
   std::size_t runs = 0;
   const Results results =
       run_study({.scenes = {write("ball.json", one_ball)}, .threads = {4, 1, 1}, .bodies = {40, 8}, .repeats = 2},
-                four_cores(), {.progress = [&](auto, auto, auto) { ++runs; }});
+                four_cores(), {.progress = [&](auto, auto, const auto&) { ++runs; }});
   EXPECT_THAT(points_of(results, Scaling::Strong), ElementsAre(Pair(8, 1), Pair(8, 4), Pair(40, 1), Pair(40, 4)));
   EXPECT_THAT(points_of(results, Scaling::Weak), ElementsAre(Pair(10, 1), Pair(40, 4)));
   EXPECT_EQ(runs, 2U * 5);
@@ -71,7 +71,7 @@ TEST_F(Studies, AFullRunIsJudged) {
 }
 
 TEST_F(Studies, BadInputIsRefusedBeforeAnyRun) {
-  const StudyListener no_runs{.progress = [](auto, auto, auto) { ADD_FAILURE() << "a run began"; }};
+  const StudyListener no_runs{.progress = [](auto, auto, const auto&) { ADD_FAILURE() << "a run began"; }};
   const std::string ball = write("ball.json", one_ball);
   const std::vector<std::pair<Study, std::string>> cases{
       {{.scenes = {"gas", "sphers"}}, "did you mean \"spheres\""},

@@ -2,6 +2,7 @@
 #   ROUTE      find_package, add_subdirectory or FetchContent
 #   FROM       for the last two: the folder or the git URL
 #   LANGUAGES  C, CXX or both
+#   ON_RANKS   for find_package: whether to use scree::distributed too
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES ${LANGUAGES})
 enable_testing()
@@ -56,3 +57,12 @@ get_directory_property(folders SUBDIRECTORIES)
 foreach(folder IN LISTS folders)
   expect_only_the_engine(${folder})
 endforeach()
+
+if(ON_RANKS)
+  find_package(scree 0.1 REQUIRED COMPONENTS distributed)
+  add_executable(on_ranks on_ranks.cpp)
+  target_link_libraries(on_ranks PRIVATE scree::distributed)
+  add_test(NAME on_ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:on_ranks>)
+  set_tests_properties(on_ranks PROPERTIES ENVIRONMENT
+    "OMPI_MCA_pml=ob1;OMPI_MCA_btl=self,vader;OMPI_MCA_rmaps_base_oversubscribe=1;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+endif()

@@ -209,7 +209,7 @@ TEST(HostMemory, HoldsEverythingThatLasts) {
   std::vector<std::byte> room(std::size_t{96} << 20);
   std::pmr::monotonic_buffer_resource region(room.data(), room.size(), std::pmr::null_memory_resource());
   std::pmr::synchronized_pool_resource memory(&region);
-  const CustomConvex ball{[](const Vec3& direction) { return direction; }};
+  CustomConvex ball{[](const Vec3& direction) { return direction; }};
   World first = heap_of_balls({.threads = 2});
   run(first, 1);  // oneTBB makes its own records once.
   // Anything that fell back on the default resource would now throw.

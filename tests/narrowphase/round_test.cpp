@@ -101,7 +101,8 @@ void expect_smooth_passage(CollisionKernel kernel, TestPair pair, const Vec3& mi
   pair.at_seam = true;
   for (const float speed : {0.1F, 10.0F, 100.0F}) {
     pair.travel = heading * (speed / 60);
-    for (float distance = -2; distance < 2; distance += 0.0013F) {
+    for (int place = -1540; place < 1540; ++place) {
+      const float distance = 0.0013F * static_cast<float>(place);
       pair.offset = middle + heading * distance;
       ASSERT_LT(obstruction(pair, run_kernel(kernel, pair)), 1.1F * sunk) << distance << " at " << speed;
     }

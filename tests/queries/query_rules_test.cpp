@@ -208,11 +208,11 @@ TEST(Batches, EqualSingleQueries) {
     boxes.push_back({ray.origin, ray.origin + Position{1, 2, 3}});
     probes.push_back({ray.origin});
   }
-  const auto expect_same = [&](const auto& queries, auto result, const auto& ask) {
+  const auto expect_same = [&](const auto& queries, const auto& result, const auto& ask) {
     std::vector results(queries.size(), result);
     ask(world, queries, results);
     for (std::size_t i = 0; i < queries.size(); ++i)
-      ASSERT_EQ(results[i], static_cast<decltype(result)>(ask(world, queries[i])));
+      ASSERT_EQ(results[i], static_cast<std::remove_cvref_t<decltype(result)>>(ask(world, queries[i])));
   };
   const std::optional stale = Hit{};
   expect_same(rays, stale, [](auto&... arguments) { return cast_ray(arguments...); });

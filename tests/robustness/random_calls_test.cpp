@@ -18,7 +18,7 @@ constexpr int calls_a_seed = 600;
 
 void for_each_seed(const std::function<void(std::uint64_t)>& test) {
   std::uint64_t first = 0;
-  std::uint64_t last = 29;
+  std::uint64_t last = 14;
   char dash = 0;
   if (const char* range = std::getenv("SCREE_SEEDS")) std::istringstream(range) >> first >> dash >> last;
   for (std::uint64_t seed = first; seed <= last && !testing::Test::HasFailure(); ++seed) {

@@ -17,7 +17,8 @@ struct Tripwire {
   int calls_left = -1;  ///< negative for never
 
   void pass() {
-    if (calls_left >= 0 && calls_left-- == 0) throw UserFailure{};
+    if (calls_left < 0) return;
+    if (calls_left-- == 0) throw UserFailure{};
   }
 };
 

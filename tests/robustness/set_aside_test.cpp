@@ -14,9 +14,6 @@ using testing::ElementsAre;
 using testing::ElementsAreArray;
 using testing::IsEmpty;
 
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinity = std::numeric_limits<float>::infinity();
-
 std::vector<BodyId> set_aside(const World& world) { return {world.set_aside().begin(), world.set_aside().end()}; }
 
 void make_ghost(World& world, BodyId body) {
@@ -24,7 +21,7 @@ void make_ghost(World& world, BodyId body) {
   world.set_filter(body, {.category = 0, .mask = 0});
 }
 
-ForceField field_on(std::vector<BodyId> victims, const Vec3& force, const Vec3& torque = {}) {
+ForceField field_on(const std::vector<BodyId>& victims, const Vec3& force, const Vec3& torque = {}) {
   return [=](const FieldSample& sample) {
     for (std::size_t i = 0; i < sample.bodies.size(); ++i) {
       if (!std::ranges::binary_search(victims, sample.bodies[i])) continue;
@@ -35,7 +32,7 @@ ForceField field_on(std::vector<BodyId> victims, const Vec3& force, const Vec3& 
 }
 
 /// Where the victim is. It weighs ten grams.
-enum class Setting { Flying, OnAStack, InAChain };
+enum class Setting : std::uint8_t { Flying, OnAStack, InAChain };
 
 struct Scene {
   World world = awake_world();
@@ -92,11 +89,11 @@ const std::vector<Cause> causes{
      }},
     {"a NaN field",
      [](World& w, BodyId body) {
-       set_force_field(w, field_on({body}, {not_a_number, 0, 0}));
+       set_force_field(w, field_on({body}, {NAN, 0, 0}));
      }},
     {"an infinite field",
      [](World& w, BodyId body) {
-       set_force_field(w, field_on({body}, {0, -infinity, 0}));
+       set_force_field(w, field_on({body}, {0, -INFINITY, 0}));
      }},
     {"a huge field",
      [](World& w, BodyId body) {
@@ -104,7 +101,7 @@ const std::vector<Cause> causes{
      }},
     {"a NaN torque",
      [](World& w, BodyId body) {
-       set_force_field(w, field_on({body}, {}, {0, not_a_number, 0}));
+       set_force_field(w, field_on({body}, {}, {0, NAN, 0}));
      }},
 };
 
@@ -216,7 +213,7 @@ TEST(SetAside, BodyStopsAtTheEdgeOfTheWorld) {
 }
 
 TEST(SetAside, CustomShapeThatStopsAnsweringTakesOnlyItsOwnBodies) {
-  for (const float rubbish : {not_a_number, infinity, 1e30F}) {
+  for (const float rubbish : {NAN, INFINITY, 1e30F}) {
     World world = awake_world();
     add_floor(world);
     const auto stack = add_stack(world, 2);

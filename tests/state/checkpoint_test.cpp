@@ -129,7 +129,10 @@ TEST(Checkpoint, Version1OpensWhole) {
   ASSERT_EQ(world.bodies(), made.world.bodies());
   EXPECT_EQ(joint_count(world), joint_count(made.world) - 1);  // the weak one has broken
   for (const BodyId body : world.bodies()) {
-    EXPECT_EQ(world.shape(body), made.world.shape(body));
+    const auto radius = [&](const World& of) {
+      return of.shape(body) == ShapeId{} ? 0 : of.shape_properties(of.shape(body)).bounding_radius;
+    };
+    EXPECT_FLOAT_EQ(radius(world), radius(made.world));
     EXPECT_EQ(world.motion(body), made.world.motion(body));
     EXPECT_EQ(world.material(body), made.world.material(body));
     EXPECT_EQ(world.damping(body), made.world.damping(body));

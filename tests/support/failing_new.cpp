@@ -30,7 +30,9 @@ FailingNew::~FailingNew() { successes_left = -1; }
 // The array forms call these. Inlined, they would look to GCC like malloc paired with delete.
 [[gnu::noinline]] void* operator new(std::size_t bytes, std::align_val_t alignment) {
   ++scree::allocations;
-  if (scree::successes_left >= 0 && scree::successes_left-- == 0) throw std::bad_alloc();
+  if (scree::successes_left >= 0) {
+    if (scree::successes_left-- == 0) throw std::bad_alloc();
+  }
   const auto unit = static_cast<std::size_t>(alignment);
   void* const pointer = std::aligned_alloc(unit, (std::max(bytes, unit) + unit - 1) / unit * unit);
   if (pointer == nullptr) throw std::bad_alloc();

@@ -104,7 +104,7 @@ std::string figure_text(double value) {
   if (!std::isfinite(value)) return "-";
   if (value >= 999.5 && value < 1e18) return count_text(static_cast<std::uint64_t>(std::llround(value)));
   int decimals = 0;
-  for (double scaled = std::abs(value); scaled != 0 && scaled < 99.95 && decimals < 9; scaled *= 10) ++decimals;
+  while (value != 0 && std::abs(value) * std::pow(10.0, decimals) < 99.95 && decimals < 9) ++decimals;
   return fixed_text(value, decimals);
 }
 

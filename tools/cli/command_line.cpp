@@ -146,8 +146,9 @@ void add_bench_command(CLI::App& program) {
 
 /// The innermost command that the user named.
 const CLI::App& command_in_use(const CLI::App& program) {
-  const std::vector<CLI::App*> named = program.get_subcommands();
-  return named.empty() ? program : command_in_use(*named.front());
+  const CLI::App* command = &program;
+  while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+  return *command;
 }
 
 /// A misspelt word also makes CLI11 miss what it requires, so look for one first.

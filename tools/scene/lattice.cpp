@@ -7,14 +7,14 @@ namespace scree::tools {
 namespace {
 
 // Sizes are floats, so ten bodies of 0.1 m are a little longer than 1 m. They should still fit.
-constexpr double rounding = 1e-5;
+constexpr double tolerance = 1e-5;
 
 std::array<double, 3> by_axis(const Position& v) { return {v.x, v.y, v.z}; }
 
 Position quotient(const Position& a, const Position& b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
 
 std::array<double, 3> most_by_axis(const Region& region, const Position& least_cell) {
-  std::array<double, 3> counts = by_axis(quotient(region.size(), least_cell - least_cell * rounding));
+  std::array<double, 3> counts = by_axis(quotient(region.size(), least_cell - least_cell * tolerance));
   for (double& count : counts) count = std::floor(count);
   return counts;
 }
@@ -27,7 +27,7 @@ double Lattice::most_cells_in(const Region& region, const Position& least_cell) 
 }
 
 Lattice::Lattice(const Region& region, const Position& least_cell, std::size_t most_cells)
-    : origin_(region.min), slack_(least_cell * rounding) {
+    : origin_(region.min), slack_(least_cell * tolerance) {
   std::array<double, 3> counts = most_by_axis(region, least_cell);
   if (*std::min_element(counts.begin(), counts.end()) == 0) return;
   while (counts[0] * counts[1] * counts[2] > static_cast<double>(most_cells)) {

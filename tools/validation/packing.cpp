@@ -43,7 +43,7 @@ ForceField pull_beyond(double radius) {
   };
 }
 
-double solid_fraction(const SceneWorld& made, double radius) {
+double core_fraction(const SceneWorld& made, double radius) {
   double volume = 0;
   for (const BodyId body : made.bodies()) volume += shared_volume(radius, length(made.world.position(body)));
   return volume / ball_volume(radius);
@@ -105,7 +105,7 @@ Reference pack(float friction, double count, const Options& options) {
   run_for(made, scene, friction > 0 ? 5 : options.quick ? 15 : 30);
   set_reports(made.world, {.contacts = true});
   made.step(scene.dt);
-  return {friction, solid_fraction(made, core_radius), backbone_contacts(made, core_radius, friction > 0 ? 2 : 4)};
+  return {friction, core_fraction(made, core_radius), backbone_contacts(made, core_radius, friction > 0 ? 2 : 4)};
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ void attach_texture(GLuint texture, GLenum attachment, Size size);
 void attach_renderbuffer(GLuint renderbuffer, GLenum attachment, Size size, int samples);
 
 /// The texture units, which `Program` gives to the samplers of these names.
-enum Unit : GLuint { ShadowMap, Depths, Shade };
+enum Unit : std::uint8_t { ShadowMap, Depths, Shade };
 void bind_texture(Unit unit, GLuint texture);
 
 }  // namespace scree::tools::view::gl

@@ -185,7 +185,7 @@ void Renderer::shade_corners() const {
 }
 
 void Renderer::draw_overlays(const Drawing& overlays, const Position& eye, bool x_ray) {
-  enum Form { Line, Arrow, Point };
+  enum Form : std::uint8_t { Line, Arrow, Point };
   const auto add = [&](const Position& from, const Position& to, Colour colour) {
     strokes_.push_back({vector_cast<float>(from - eye), vector_cast<float>(to - eye), colour});
   };

@@ -45,6 +45,7 @@ std::vector<std::string> force_names(const World& world, BodyId body) {
   return names;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 void set_force_field(World& world, ForceField field) {
   Simulation& simulation = simulation_of(world);
   const std::pmr::polymorphic_allocator<> memory(simulation.settings.memory);

@@ -41,7 +41,8 @@ Vertex reduce_to_side(Simplex& simplex, const std::array<double, Size>& weights,
   const bool others_face = std::any_of(weights.begin(), weights.end() - 1, [](double weight) { return !(weight > 0); });
   for (std::size_t left_out = 0; left_out < (others_face && is_growing ? Size - 1 : Size); ++left_out) {
     if (weights[left_out] > 0 && !is_flat) continue;
-    Simplex side;
+    Simplex side = whole;
+    side.size = 0;
     for (std::size_t i = 0; i < Size; ++i) {
       if (i != left_out) side.add(whole.vertices[i]);
     }

@@ -19,6 +19,10 @@ struct InOwnMemory {
     auto* const data = static_cast<Data*>(base);
     std::pmr::polymorphic_allocator<>(data->settings.memory).delete_object(data);
   }
+
+ private:
+  friend Data;
+  InOwnMemory() = default;
 };
 
 }  // namespace scree

@@ -37,7 +37,7 @@ void wind_up(Simulation& simulation) try {
   level_scratch(simulation.narrow_scratch);
   level_scratch(simulation.solver.scratch);
   level_scratch(simulation.fast_bodies.scratch);
-} catch (const std::bad_alloc&) {
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
   // The step itself is done, and a later one grows what it needs.
 }
 

@@ -196,7 +196,7 @@ py::object text_of(const std::exception& error) { return py::bytes(error.what())
 
 void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
   try {
-    std::rethrow_exception(failure);
+    std::rethrow_exception(std::move(failure));
   } catch (const Error& error) {
     PyErr_SetObject(py::module_::import("scree._errors").attr("Error").ptr(), text_of(error).ptr());
   } catch (const std::system_error& error) {

@@ -4,18 +4,18 @@
 namespace scree::python {
 namespace {
 
-void fields(Sphere& sphere, Arguments::Reader& field) { field("radius", sphere.radius); }
-void fields(Box& box, Arguments::Reader& field) { field("half_extents", box.half_extents); }
-void fields(Ellipsoid& ellipsoid, Arguments::Reader& field) { field("radii", ellipsoid.radii); }
+void dimensions(Sphere& sphere, Arguments::Reader& field) { field("radius", sphere.radius); }
+void dimensions(Box& box, Arguments::Reader& field) { field("half_extents", box.half_extents); }
+void dimensions(Ellipsoid& ellipsoid, Arguments::Reader& field) { field("radii", ellipsoid.radii); }
 
-void fields(Plane& plane, Arguments::Reader& field) {
+void dimensions(Plane& plane, Arguments::Reader& field) {
   field("normal", plane.normal);
   field("offset", plane.offset);
 }
 
 /// A capsule, cylinder or cone.
 template <class Upright>
-void fields(Upright& shape, Arguments::Reader& field) {
+void dimensions(Upright& shape, Arguments::Reader& field) {
   field("radius", shape.radius);
   field("half_height", shape.half_height);
 }
@@ -23,7 +23,7 @@ void fields(Upright& shape, Arguments::Reader& field) {
 /// Adds all of them or none.
 template <class Shape>
 void add_primitives(World& world, const Arguments& in, Results& out) {
-  const auto shapes = in.read<Shape>([](Shape& shape, auto& field) { fields(shape, field); });
+  const auto shapes = in.read<Shape>([](Shape& shape, auto& field) { dimensions(shape, field); });
   std::vector<ShapeId> added;
   added.reserve(shapes.size());
   try {

@@ -92,7 +92,7 @@ void sensors(World& world, const Arguments&, Results& out) {
   write_pairs("left", events.left, out);
 }
 
-void bodies(World& world, const Arguments&, Results& out) {
+void body_changes(World& world, const Arguments&, Results& out) {
   const BodyEvents events = body_events(world);
   out.column("moved", events.moved);
   out.column("slept", events.slept);
@@ -126,7 +126,7 @@ Calls world_calls() {
           {"contact_load", load},
           {"contact_events", contacts},
           {"sensor_events", sensors},
-          {"body_events", bodies}};
+          {"body_events", body_changes}};
 }
 
 }  // namespace scree::python
