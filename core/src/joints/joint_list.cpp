@@ -55,6 +55,7 @@ JointList::JointList(Memory* memory)
     : links(memory),
       sources(memory),
       mounts(memory),
+      poses(memory),
       link_starts_(memory),
       mount_starts_(memory),
       awake_(memory),
@@ -74,6 +75,7 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
     links.reserve(store.size());
     sources.reserve(most_mounts);
     mounts.reserve(most_mounts);
+    poses.reserve(most_mounts);
     mount_of_.grow_to(bodies.awake_count, none);
     link_starts_.assign(tiles_.count() + 2, 0);
     mount_starts_.assign(tiles_.count() + 2, 0);
@@ -84,6 +86,7 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
     links.resize(link_starts_.back());
     sources.resize(mount_starts_.back());
     mounts.resize(sources.size());
+    poses.resize(sources.size());
     for (const std::uint32_t index : awake_) enter(index, store.joints[index], bodies);
     for (const MountSource& source : sources) mount_of_[source.host] = none;
   }

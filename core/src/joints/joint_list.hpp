@@ -25,17 +25,21 @@ struct MountSource {
   [[nodiscard]] bool is_stand_in() const { return body != host; }
 };
 
-/// A mount as it is in the present substep, in groups of four floats.
-struct alignas(32) Mount {
+/// Where a mount is in the present substep. It is all that the commonest joints read in each pass.
+struct alignas(32) MountPose {
+  Quat orientation;
+  Vec3 shift;        ///< of the centre, since the step began
+  float strain = 0;  ///< as in `JointStore`, summed in the last substep
+};
+
+/// How a mount turns in the present substep, in groups of four floats.
+struct alignas(64) Mount {
   /// A column of a matrix, and one more number.
   struct Column {
     Vec3 column;
     float extra = 0;
   };
 
-  Quat orientation;
-  Vec3 shift;        ///< of the centre, since the step began
-  float strain = 0;  ///< as in `JointStore`, summed in the last substep
   /// From a twist's angular part to the spin in world axes, with the diagonal of the inverse inertia.
   std::array<Column, 3> to_spin;
   Column products;  ///< of the inverse inertia: xy, xz and yz
@@ -66,6 +70,7 @@ class JointList {
   Buffer<JointLink> links;  ///< by the tile of the lower row, and then by joint
   Buffer<MountSource> sources;
   Buffer<Mount> mounts;
+  Buffer<MountPose> poses;
   std::uint32_t stand_ins = 0;  ///< their solver bodies follow those of the awake bodies
 
   bool any_overloaded = false;  ///< in this step

@@ -45,6 +45,7 @@ class JointPlanner {
     const auto part_of = [&](const MountSource& source) {
       return 2 * group_of(source.host) + (!source.is_stand_in() && tumbles(context_.bodies.traits[source.row]) ? 1 : 0);
     };
+    prefetch(&context_.bodies.poses[first_], first == end ? 0 : size_ * sizeof(Pose));
     std::array<std::size_t, 4> sizes{};
     for (std::uint32_t mount = first; mount < end; ++mount) ++sizes[part_of(list_.sources[mount])];
     std::array<std::uint32_t*, 4> next{arena_.allocate<std::uint32_t>(end - first).data()};
@@ -67,6 +68,7 @@ class JointPlanner {
       const JointLink& link = list_.links[i];
       const auto [a, b] = link.hosts;
       if (std::max(a, b) - first_ >= size_) continue;
+      prefetch(&context_.joints.loads[link.joint]);
       const std::size_t kind = static_cast<std::size_t>(link.kind) - row_kind_count;
       ColourSet* const colours = &scratch_.colours[kind * size_];
       const std::size_t bin = (group_of(a) * joint_kind_count + kind) * colour_count +
@@ -138,6 +140,7 @@ JointFiller::JointFiller(const RowRun& run, std::uint32_t first_row, std::size_t
       alone_(colour == overflow_colour) {}
 
 void JointFiller::add(std::uint32_t link) {
+  prefetch(row_ + row_size_);
   reinterpret_cast<std::uint32_t*>(row_)[lane_++] = link;
   if (alone_ || lane_ == lane_count) finish();
 }

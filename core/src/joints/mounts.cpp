@@ -7,6 +7,7 @@
 #include "bodies/body_lanes.hpp"
 #include "bodies/soundness.hpp"
 #include "integration/rotation.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 class MountBatch {
  public:
   MountBatch(std::span<const std::uint32_t> list, std::size_t first, const RowContext& context)
-      : context_(context), records_(context.joint_list.mounts) {
+      : context_(context), records_(context.joint_list.mounts), poses_(context.joint_list.poses) {
     const RowRange range(first, list.size());
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
       mounts_[lane] = list[range[lane]];
@@ -44,14 +45,14 @@ class MountBatch {
 
   void advance_steady() const {
     const WideVec3 turn = rotate(axes_, scale(roots_, twist())) * Lanes(context_.step.substep);
-    move(normalized(rotation_by(turn) * xyzw(gather(records_, &Mount::orientation, mounts_))));
+    move(normalized(rotation_by(turn) * xyzw(gather(poses_, &MountPose::orientation, mounts_))));
   }
 
   void advance_tumbling() const {
     const WideBasis to_momentum = scaled(axes_, reciprocal(roots_));
     const WideVec3 inverse_moments = scale(roots_, roots_);
     const WideQuat principal = xyzw(gather(records_, &Mount::principal, mounts_));
-    const WideQuat before = xyzw(gather(records_, &Mount::orientation, mounts_)) * principal;
+    const WideQuat before = xyzw(gather(poses_, &MountPose::orientation, mounts_)) * principal;
     const WideVec3 momentum = unrotate(before, rotate(to_momentum, twist()));
     const WideQuat after = normalized(before * tumble(momentum, inverse_moments, context_.step.substep, 1));
     move(after * inverse(principal));
@@ -69,9 +70,9 @@ class MountBatch {
 
   void move(const WideQuat& orientation) const {
     const WideVec3 velocity = xyz(gather(context_.solver.velocity, &Twist::linear, bodies_));
-    const WideVec3 shift = xyz(gather(records_, &Mount::shift, mounts_)) + velocity * Lanes(context_.step.substep);
-    scatter(records_, &Mount::orientation, mounts_, quad_of(orientation));
-    scatter(records_, &Mount::shift, mounts_, quad_of(shift, 0.0F));
+    const WideVec3 shift = xyz(gather(poses_, &MountPose::shift, mounts_)) + velocity * Lanes(context_.step.substep);
+    scatter(poses_, &MountPose::orientation, mounts_, quad_of(orientation));
+    scatter(poses_, &MountPose::shift, mounts_, quad_of(shift, 0.0F));
   }
 
   void write(std::array<Mount::Column, 3> Mount::*field, const WideBasis& columns, const WideVec3& extras) const {
@@ -88,6 +89,7 @@ class MountBatch {
 
   const RowContext& context_;
   Buffer<Mount>& records_;
+  Buffer<MountPose>& poses_;
   PerLane<std::uint32_t> mounts_;
   PerLane<std::uint32_t> bodies_;
   WideBasis axes_;
@@ -96,6 +98,7 @@ class MountBatch {
 
 template <class Visit>
 SCREE_KERNEL void for_each_batch(std::span<const std::uint32_t> list, const RowContext& context, const Visit& visit) {
+  for (const std::uint32_t mount : list) prefetch(&context.solver.frames[context.joint_list.sources[mount].body]);
   for (std::size_t first = 0; first < list.size(); first += lane_count) visit(MountBatch(list, first, context));
 }
 
@@ -117,17 +120,17 @@ void steady_against(float strain, Row row, bool has_kick, const RowContext& cont
   }
 }
 
-void settle_body(const Mount& mount, Row row, const SolverBodies& solver, Bodies& bodies) {
+void settle_body(const Mount& mount, const Quat& orientation, Row row, const SolverBodies& solver, Bodies& bodies) {
   Pose& pose = bodies.poses[row];
   const Traits traits = bodies.traits[row];
-  if (bodies.velocities[row].rest_time == held_back || !is_sound_turn(mount.orientation)) return;
+  if (bodies.velocities[row].rest_time == held_back || !is_sound_turn(orientation)) return;
   if (traits.has(Traits::OffCentre)) {
-    const Position origin = pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre) -
-                                                              rotate(mount.orientation, pose.centre));
+    const Position origin =
+        pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre) - rotate(orientation, pose.centre));
     if (!is_sound_place(origin)) return;
     pose.origin = origin;
   }
-  pose.orientation = mount.orientation;
+  pose.orientation = orientation;
   if (!tumbles(traits)) return;
 
   const Vec3 twist = solver.velocity[row].angular;
@@ -149,8 +152,7 @@ void load_mount(std::uint32_t mount, bool has_kick, const RowContext& context) {
   MountSource& source = context.joint_list.sources[mount];
   Mount& record = context.joint_list.mounts[mount];
   const Row row = source.row;
-  record.orientation = row == none ? Quat{} : bodies.poses[row].orientation;
-  record.shift = {};
+  context.joint_list.poses[mount] = {row == none ? Quat{} : bodies.poses[row].orientation};
   if (bodies.is_awake(row)) {
     const Pose& pose = bodies.poses[row];
     source.centre = pose.origin;
@@ -185,8 +187,8 @@ void settle_joints(const JointList& list, const SolverBodies& solver, JointStore
     for (std::size_t mount = begin; mount < end; ++mount) {
       const MountSource& source = list.sources[mount];
       if (source.is_stand_in()) continue;
-      settle_body(list.mounts[mount], source.row, solver, bodies);
-      store.strains[bodies.poses[source.row].slot] = list.mounts[mount].strain;
+      settle_body(list.mounts[mount], list.poses[mount].orientation, source.row, solver, bodies);
+      store.strains[bodies.poses[source.row].slot] = list.poses[mount].strain;
     }
   });
   if (!list.any_overloaded) return;

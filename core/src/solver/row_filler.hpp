@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "simd/prefetch.hpp"
 #include "solver/row_runs.hpp"
 #include "solver/rows/sides.hpp"
 
@@ -24,6 +25,7 @@ class RowFiller {
         alone_(colour == overflow_colour) {}
 
   void add(const Link& link) {
+    prefetch(row_ + row_size_, sizeof(Links));
     links().a.set(lane_, link.a);
     links().b.set(lane_, link.b);
     links().contacts[lane_] = link.contact;

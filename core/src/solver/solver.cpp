@@ -7,6 +7,7 @@
 #include "integration/force_field.hpp"
 #include "joints/joint_runs.hpp"
 #include "joints/mounts.hpp"
+#include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/border.hpp"
 #include "solver/hubs.hpp"
@@ -102,6 +103,10 @@ void advance_group(const Group& group, const RowContext& context) {
 }
 
 void relax_group(const Group& group, const RowContext& context, int substep) {
+  for (std::size_t i = 0; i < group.set.bodies.size(); i += 2) {
+    prefetch(&context.solver.travel[group.set.bodies[i]]);
+    prefetch(&context.solver.velocity[group.set.bodies[i]]);
+  }
   relax_rows(group.joint_runs, context, substep);
   relax_rows(group.runs, context, substep);
 }

@@ -13,22 +13,25 @@ namespace scree::SCREE_ISA {
 /// A mount for each lane.
 class MountIndices {
  public:
-  void set(std::size_t lane, std::uint32_t mount) { words_[lane] = mount * words_each; }
+  void set(std::size_t lane, std::uint32_t mount) { indices_.set(lane, mount); }
 
-  [[nodiscard]] Mount* in(const RowContext& context, std::size_t lane) const {
-    return reinterpret_cast<Mount*>(reinterpret_cast<std::uint64_t*>(context.joint_list.mounts.data()) + words_[lane]);
+  template <class Field>
+  [[nodiscard]] Quad read(const RowContext& context, Field MountPose::*field) const {
+    return gather(context.joint_list.poses, field, indices_);
+  }
+  void write(const RowContext& context, Vec3 MountPose::*field, const Quad& quad) const {
+    scatter(context.joint_list.poses, field, indices_, quad);
   }
 
   template <class Field>
   [[nodiscard]] Quad read(const RowContext& context, Field Mount::*field, std::size_t quad = 0) const {
+    const Mount* const mounts = context.joint_list.mounts.data();
     return gather(
-        [&](std::size_t lane) { return reinterpret_cast<const float*>(&(in(context, lane)->*field)) + 4 * quad; });
+        [&](std::size_t lane) { return reinterpret_cast<const float*>(&(mounts[indices_[lane]].*field)) + 4 * quad; });
   }
 
  private:
-  static constexpr std::uint32_t words_each = sizeof(Mount) / sizeof(std::uint64_t);
-
-  PerLane<std::uint32_t> words_;  ///< scaled as in `BodyIndices`
+  BodyIndices indices_;
 };
 
 /// How any body answers an impulse. It is read from the mounts in each pass, which is faster than to stream a copy

@@ -18,7 +18,6 @@ class JointRow {
   void prepare(const RowContext& context) {
     const JointList& list = context.joint_list;
     const auto link = [&](std::size_t lane) -> const JointLink& { return list.links[links_[lane]]; };
-    for (std::size_t lane = 0; lane < lane_count; ++lane) prefetch(&context.joints.loads[link(lane).joint]);
     const auto read_end = [&](JointEnd<Response>& end, std::size_t side) {
       for (std::size_t lane = 0; lane < lane_count; ++lane) {
         end.bodies.set(lane, list.source_of(link(lane), side).body);
@@ -136,9 +135,10 @@ class JointRow {
   }
 
   void place(const RowContext& context) {
-    const WideQuat a = xyzw(a_.mounts.read(context, &Mount::orientation));
-    const WideQuat b = xyzw(b_.mounts.read(context, &Mount::orientation));
-    const WideVec3 shift = xyz(b_.mounts.read(context, &Mount::shift)) - xyz(a_.mounts.read(context, &Mount::shift));
+    const WideQuat a = xyzw(a_.mounts.read(context, &MountPose::orientation));
+    const WideQuat b = xyzw(b_.mounts.read(context, &MountPose::orientation));
+    const WideVec3 shift =
+        xyz(b_.mounts.read(context, &MountPose::shift)) - xyz(a_.mounts.read(context, &MountPose::shift));
     a_.arm = rotate(a, a_.local_arm);
     b_.arm = rotate(b, b_.local_arm);
     const WideVec3 gap = (first_offset_ + (b_.arm - a_.arm)) + shift;
@@ -286,9 +286,9 @@ class JointRow {
     if constexpr (turns) report(&JointLoad::torque, total_[1]);
     const Lanes pull = length(report(&JointLoad::force, total_[0]));
     for (const JointEnd<Response>* end : {&a_, &b_}) {
-      Quad shift = end->mounts.read(context, &Mount::shift);
+      Quad shift = end->mounts.read(context, &MountPose::shift);
       shift[3] += pull * length(end->arm);
-      scatter([&](std::size_t lane) { return &end->mounts.in(context, lane)->shift; }, shift);
+      end->mounts.write(context, &MountPose::shift, shift);
     }
   }
 
