@@ -21,15 +21,16 @@ class Rows {
   }
 
   /// Calls visit(row, its extras).
-  template <bool Cold, class Visit>
+  template <class Visit>
   SCREE_KERNEL void for_each(const Visit& visit) const {
     auto* const rows = reinterpret_cast<RowType*>(run_.rows);
     auto* const rolling = reinterpret_cast<Roll*>(rows + run_.count);
     auto* const freedom = reinterpret_cast<Freedom*>(rolling + (rolls() ? run_.count : 0));
     auto* const belts = reinterpret_cast<WideVec3*>(freedom + (locks() ? run_.count : 0));
+    prefetch(rows, 2 * sizeof(RowType));
     for (std::uint32_t i = 0; i < run_.count; ++i) {
       // A row is not read in order, so the hardware does not see the next ones coming.
-      if constexpr (Cold) prefetch(rows + i + 2, sizeof(RowType));
+      prefetch(rows + i + 2, sizeof(RowType));
       visit(rows[i], Extras<RowType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr,
                                             conveys() ? belts + i : nullptr});
     }
@@ -65,12 +66,10 @@ auto with_rows(const RowRun& run, const Visit& visit) {
   }
 }
 
-/// Passes over a run of contacts, and does nothing for one of joints. `Cold` is for rows that are unlikely to be in
-/// cache.
-template <bool Cold = false, class Visit>
+/// Passes over a run of contacts, and does nothing for one of joints.
+template <class Visit>
 void for_each_row(const RowRun& run, const Visit& visit) {
-  if (run.count != 0 && !is_joint(run.kind))
-    with_rows(run, [&](const auto& rows) { rows.template for_each<Cold>(visit); });
+  if (run.count != 0 && !is_joint(run.kind)) with_rows(run, [&](const auto& rows) { rows.for_each(visit); });
 }
 
 void prefetch_contacts(const Links& links) {
@@ -98,7 +97,7 @@ std::size_t row_size(RowKind kind) {
 void prepare_rows(std::span<const RowRun> runs, const RowContext& context) {
   for (const RowRun& run : runs) {
     if (is_joint(run.kind)) prepare_joints(run, context);
-    for_each_row<true>(run, [&](auto& row, const auto& extras) {
+    for_each_row(run, [&](auto& row, const auto& extras) {
       row.prepare(context, extras);
       row.warm_start(context, extras);
     });
@@ -109,11 +108,7 @@ void solve_rows(std::span<const RowRun> runs, const RowContext& context) {
   note_approaches(runs, context);
   for (const RowRun& run : runs) {
     if (is_joint(run.kind)) solve_joints(run, context);
-    const auto solve = [&](auto& row, const auto& extras) {
-      if (runs.size() == 1) prefetch(&row + 2, sizeof(row));
-      row.solve(context, extras);
-    };
-    for_each_row(run, solve);
+    for_each_row(run, [&](auto& row, const auto& extras) { row.solve(context, extras); });
   }
 }
 
@@ -122,7 +117,7 @@ void relax_rows(std::span<const RowRun> runs, const RowContext& context, int sub
   const bool last = substep + 1 == context.step.substeps;
   for (const RowRun& run : runs) {
     if (is_joint(run.kind)) relax_joints(run, context, last);
-    for_each_row<true>(run, [&](auto& row, const auto& extras) {
+    for_each_row(run, [&](auto& row, const auto& extras) {
       if (last) prefetch_contacts(row.links);
       row.relax(context, elapsed, extras);
       if (last) row.store(context, extras);
