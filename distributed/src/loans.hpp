@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "contacts/seam.hpp"
 #include "ghosts.hpp"
-#include "solver/seam.hpp"
 
 namespace scree::distributed {
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "gltf/record_file.hpp"
 #include "run/event_files.hpp"
 #include "run/log_file.hpp"
+#include "run/record_file.hpp"
 #include "run/report.hpp"
 #include "run/state_file.hpp"
 #include "run/trace_file.hpp"

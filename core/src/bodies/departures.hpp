@@ -39,6 +39,11 @@ struct Departures {
   }
 
   void add(const Departure& departure) { room[count.fetch_add(1, std::memory_order_relaxed)] = departure; }
+
+  template <class Test>
+  void erase_if(const Test& test) {
+    count = static_cast<std::size_t>(std::remove_if(room.begin(), room.begin() + count, test) - room.begin());
+  }
 };
 
 }  // namespace scree

@@ -1,3 +1,3 @@
 list(APPEND sources src/bodies/bodies.cpp src/bodies/body_graph.cpp src/bodies/filters.cpp src/bodies/finishes.cpp
- src/bodies/spatial_order.cpp src/bodies/world_inertia.cpp)
+  src/bodies/resting_bodies.cpp src/bodies/spatial_order.cpp src/bodies/world_inertia.cpp)
 list(APPEND kernels src/bodies/swept_bounds.cpp)

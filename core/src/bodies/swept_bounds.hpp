@@ -3,8 +3,8 @@
 #include "bodies/bodies.hpp"
 #include "math/bounds.hpp"
 #include "parallel/team.hpp"
+#include "settings/step_parameters.hpp"
 #include "shapes/shape_table.hpp"
-#include "step/parameters.hpp"
 
 namespace scree::SCREE_ISA {
 

@@ -2,8 +2,8 @@
 
 #include "continuous/path.hpp"
 #include "geometry/separation.hpp"
+#include "settings/step_parameters.hpp"
 #include "shapes/shape_table.hpp"
-#include "step/parameters.hpp"
 
 namespace scree {
 

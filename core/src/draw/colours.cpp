@@ -4,9 +4,9 @@
 #include <numeric>
 #include <vector>
 
+#include "contacts/link.hpp"
 #include "parallel/colouring.hpp"
 #include "scree/draw.hpp"
-#include "solver/link.hpp"
 #include "world/access.hpp"
 #include "world/body_checks.hpp"
 

@@ -8,7 +8,7 @@
 #include "bodies/body_graph.hpp"
 #include "contacts/contact_store.hpp"
 #include "scree/forces.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "narrowphase/hulls/hull_view.hpp"
+#include "geometry/hull_view.hpp"
 
 namespace scree::geometry {
 namespace {

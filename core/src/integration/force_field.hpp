@@ -5,10 +5,10 @@
 #include <span>
 
 #include "bodies/bodies.hpp"
+#include "bodies/solver_bodies.hpp"
 #include "integration/flight.hpp"
 #include "parallel/team.hpp"
-#include "solver/solver_bodies.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree::SCREE_ISA {
 

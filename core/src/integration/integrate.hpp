@@ -4,11 +4,11 @@
 
 #include "bodies/bodies.hpp"
 #include "bodies/departures.hpp"
+#include "bodies/solver_bodies.hpp"
 #include "integration/flight.hpp"
 #include "parallel/team.hpp"
+#include "settings/step_parameters.hpp"
 #include "shapes/shape_table.hpp"
-#include "solver/solver_bodies.hpp"
-#include "step/parameters.hpp"
 
 namespace scree::SCREE_ISA {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bodies/accelerations.hpp"
-#include "solver/solver_bodies.hpp"
-#include "step/parameters.hpp"
+#include "bodies/solver_bodies.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree::SCREE_ISA {
 

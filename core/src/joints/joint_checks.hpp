@@ -4,7 +4,7 @@
 #include <string>
 
 #include "joints/joint_store.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree::check {
 

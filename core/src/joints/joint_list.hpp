@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <span>
 
+#include "contacts/link.hpp"
 #include "joints/joint_store.hpp"
 #include "math/algebra.hpp"
-#include "solver/link.hpp"
 
 namespace scree {
 

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "bodies/body_graph.hpp"
+#include "bodies/resting_bodies.hpp"
 #include "joints/joint.hpp"
-#include "sleep/resting_bodies.hpp"
 
 namespace scree {
 

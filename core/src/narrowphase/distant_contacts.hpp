@@ -2,7 +2,7 @@
 
 #include "bodies/bodies.hpp"
 #include "contacts/contact.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broadphase/pair.hpp"
-#include "solver/seam.hpp"
+#include "contacts/seam.hpp"
 
 namespace scree {
 

@@ -2,8 +2,8 @@
 
 #include "contacts/contact_store.hpp"
 #include "geometry/near_triangles.hpp"
+#include "settings/step_parameters.hpp"
 #include "shapes/shape_table.hpp"
-#include "step/parameters.hpp"
 
 namespace scree {
 

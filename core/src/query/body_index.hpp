@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <mutex>
 
-#include "sleep/resting_bodies.hpp"
+#include "bodies/resting_bodies.hpp"
 
 namespace scree {
 

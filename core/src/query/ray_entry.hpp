@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
+#include "geometry/hull_view.hpp"
 #include "geometry/separation.hpp"
-#include "narrowphase/hulls/hull_view.hpp"
 
 namespace scree::SCREE_ISA::rays {
 

@@ -9,7 +9,7 @@
 #include "reports/body_log.hpp"
 #include "reports/contact_log.hpp"
 #include "reports/sensor_log.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree {
 

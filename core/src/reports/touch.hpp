@@ -6,8 +6,8 @@
 
 #include "contacts/contact_store.hpp"
 #include "scree/events.hpp"
+#include "settings/step_parameters.hpp"
 #include "shapes/shape_table.hpp"
-#include "step/parameters.hpp"
 
 namespace scree {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <utility>
 
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree {
 

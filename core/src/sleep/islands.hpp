@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
+#include "bodies/resting_bodies.hpp"
 #include "contacts/contact_store.hpp"
 #include "joints/joint_list.hpp"
 #include "parallel/union_find.hpp"
-#include "sleep/resting_bodies.hpp"
 
 namespace scree {
 

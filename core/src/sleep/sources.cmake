@@ -1,1 +1,1 @@
-list(APPEND sources src/sleep/islands.cpp src/sleep/resting_bodies.cpp)
+list(APPEND sources src/sleep/islands.cpp)

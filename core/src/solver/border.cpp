@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "contacts/seam.hpp"
 #include "joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
-#include "solver/seam.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {

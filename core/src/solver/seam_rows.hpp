@@ -1,7 +1,7 @@
 #pragma once
 
+#include "contacts/seam.hpp"
 #include "solver/border.hpp"
-#include "solver/seam.hpp"
 
 namespace scree::SCREE_ISA {
 

@@ -5,8 +5,8 @@
 
 #include "contacts/contact_store.hpp"
 #include "parallel/team.hpp"
+#include "settings/step_parameters.hpp"
 #include "solver/solver_state.hpp"
-#include "step/parameters.hpp"
 
 namespace scree::SCREE_ISA {
 

@@ -8,13 +8,13 @@
 #include <span>
 #include <vector>
 
+#include "bodies/solver_bodies.hpp"
+#include "contacts/link.hpp"
 #include "joints/joint_list.hpp"
 #include "parallel/arena.hpp"
 #include "parallel/colouring.hpp"
 #include "parallel/radix_sort.hpp"
 #include "parallel/worker_scratch.hpp"
-#include "solver/link.hpp"
-#include "solver/solver_bodies.hpp"
 
 namespace scree {
 

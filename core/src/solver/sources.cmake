@@ -1,3 +1,3 @@
 list(APPEND sources src/solver/hubs.cpp)
-list(APPEND kernels src/solver/body_passes.cpp src/solver/border.cpp src/solver/row_runs.cpp src/solver/seam_rows.cpp src/solver/solver.cpp
-  src/solver/tile_plan.cpp)
+list(APPEND kernels src/solver/body_passes.cpp src/solver/border.cpp src/solver/row_runs.cpp src/solver/seam_rows.cpp
+  src/solver/solver.cpp src/solver/tile_plan.cpp)

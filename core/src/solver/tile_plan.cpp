@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "contacts/seam.hpp"
 #include "joints/joint_plan.hpp"
 #include "simd/lanes.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/row_filler.hpp"
-#include "solver/seam.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {

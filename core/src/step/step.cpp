@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "bodies/swept_bounds.hpp"
+#include "contacts/seam.hpp"
 #include "integration/force_field.hpp"
 #include "integration/integrate.hpp"
 #include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
-#include "solver/seam.hpp"
 #include "solver/solver.hpp"
 #include "step/set_aside.hpp"
 
@@ -112,6 +112,8 @@ bool foresee(Simulation& s, const StepParameters& step) {
 
 /// Returns whatever a custom shape throws, which must wait until the step is whole.
 std::exception_ptr sweep_fast(Simulation& s, const StepParameters& step) try {
+  if (s.seam != nullptr)
+    s.departures.erase_if([&](const Departure& d) { return s.seam->has_role(d.row, Seam::Role::Ghost); });
   if (sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team))
     list_held_back(s);
   return nullptr;

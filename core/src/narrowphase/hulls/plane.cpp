@@ -1,6 +1,6 @@
+#include "geometry/hull_view.hpp"
 #include "narrowphase/hull_pairs.hpp"
 #include "narrowphase/hulls/candidates.hpp"
-#include "narrowphase/hulls/hull_view.hpp"
 
 namespace scree::SCREE_ISA {
 

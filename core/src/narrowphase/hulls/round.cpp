@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "geometry/hull_view.hpp"
 #include "narrowphase/hull_pairs.hpp"
-#include "narrowphase/hulls/hull_view.hpp"
 #include "narrowphase/hulls/one_pair.hpp"
 
 namespace scree::SCREE_ISA {

@@ -11,7 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "narrowphase/hulls/hull_view.hpp"
+#include "geometry/hull_view.hpp"
 #include "narrowphase/hulls/one_pair.hpp"
 
 namespace scree::SCREE_ISA::hulls {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "bodies/solver_bodies.hpp"
 #include "contacts/contact_store.hpp"
 #include "joints/joint_list.hpp"
-#include "solver/solver_bodies.hpp"
-#include "step/parameters.hpp"
+#include "settings/step_parameters.hpp"
 
 namespace scree {
 

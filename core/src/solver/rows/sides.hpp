@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "bodies/body_lanes.hpp"
+#include "bodies/solver_bodies.hpp"
 #include "contacts/contact.hpp"
-#include "solver/solver_bodies.hpp"
 
 namespace scree::SCREE_ISA {
 

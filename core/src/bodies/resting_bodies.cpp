@@ -1,4 +1,4 @@
-#include "sleep/resting_bodies.hpp"
+#include "bodies/resting_bodies.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "bodies/solver_bodies.hpp"
 #include "contacts/contact_store.hpp"
-#include "solver/link.hpp"
-#include "solver/solver_bodies.hpp"
+#include "contacts/link.hpp"
 
 namespace scree {
 
