@@ -62,7 +62,7 @@ Channel::Channel(MPI_Comm host) {
   }
   MPI_Comm_rank(work_, &rank_);
   MPI_Comm_size(work_, &size_);
-  MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, alarms_, &alarm_);
+  for (const int turn : {0, 1}) MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, turn, alarms_, &alarms_heard_[turn]);
 }
 
 Channel::~Channel() {
@@ -71,9 +71,10 @@ Channel::~Channel() {
   int is_over = 0;
   MPI_Finalized(&is_over);
   if (is_over != 0) return;
-  if (alarm_ != MPI_REQUEST_NULL) {
-    MPI_Cancel(&alarm_);
-    MPI_Wait(&alarm_, MPI_STATUS_IGNORE);
+  for (MPI_Request& alarm : alarms_heard_) {
+    if (alarm == MPI_REQUEST_NULL) continue;
+    MPI_Cancel(&alarm);
+    MPI_Wait(&alarm, MPI_STATUS_IGNORE);
   }
   if (has_failed_) return;
   MPI_Comm_free(&work_);
@@ -117,6 +118,7 @@ void Channel::close_operation() {
   barrier();
   for (Transfer& transfer : *transfers_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
   transfers_->clear();
+  turn_ = 1 - turn_;
 }
 
 /// All ranks throw what the lowest of those that failed did.
@@ -125,7 +127,7 @@ void Channel::agree_on_failure(const std::exception_ptr& own) {
   Notice notice = own ? notice_of(own) : Notice{};
   for (int to = 0; own && to < size_; ++to) {
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(nullptr, 0, MPI_BYTE, to, 0, alarms_, &request);
+    MPI_Isend(nullptr, 0, MPI_BYTE, to, turn_, alarms_, &request);
     MPI_Request_free(&request);
   }
   int first = own ? rank_ : size_;
@@ -151,11 +153,11 @@ Channel::Ticket Channel::listen(int from, Tag tag, std::size_t size) {
 
 Bytes Channel::finish(Ticket ticket) {
   Transfer& transfer = (*transfers_)[ticket];
-  std::array requests{transfer.request, alarm_};
+  std::array requests{transfer.request, alarms_heard_[turn_]};
   int done = 0;
   MPI_Waitany(requests.size(), requests.data(), &done, MPI_STATUS_IGNORE);
   transfer.request = requests[0];
-  alarm_ = requests[1];
+  alarms_heard_[turn_] = requests[1];
   if (done == 1) throw Alarm{};
   return std::move(transfer.bytes);
 }
@@ -164,7 +166,7 @@ Bytes Channel::fetch(int from, Tag tag) {
   MPI_Status status;
   for (int has_come = 0; has_come == 0;) {
     int is_alarmed = 0;
-    MPI_Test(&alarm_, &is_alarmed, MPI_STATUS_IGNORE);
+    MPI_Test(&alarms_heard_[turn_], &is_alarmed, MPI_STATUS_IGNORE);
     if (is_alarmed != 0) throw Alarm{};
     MPI_Iprobe(from, static_cast<int>(tag), work_, &has_come, &status);
   }

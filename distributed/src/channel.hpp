@@ -1,6 +1,7 @@
 // Messages between the ranks. Every wait here also listens for the alarm of a rank that has failed, so none hangs.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <deque>
@@ -102,7 +103,9 @@ class Channel {
   MPI_Comm alarms_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
-  MPI_Request alarm_ = MPI_REQUEST_NULL;
+  /// Operations take turns with two alarms, since a rank may fail in the next while another is still closing this one.
+  std::array<MPI_Request, 2> alarms_heard_{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+  int turn_ = 0;
   bool has_failed_ = false;
   std::unique_ptr<std::deque<Transfer>> transfers_ = std::make_unique<std::deque<Transfer>>();
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simd/prefetch.hpp"
+
 namespace scree::distributed {
 namespace {
 
@@ -28,6 +30,7 @@ Territory survey(Share& share, const Region& cell, float dt, std::vector<float>&
   share.simulation.team.for_ranges("survey", rows, rows_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     Territory piece;
     for (auto row = static_cast<Row>(begin); row < end; ++row) {
+      if (row + 16 < rows) prefetch(&share.roster.at_row(row + 16));
       const Roster::Entry& entry = share.roster.at_row(row);
       check_supported(entry, bodies.traits[row]);
       reaches[row] = -1;

@@ -179,6 +179,16 @@ TEST(Failures, WhatOneRankDoesWrongIsNamedOnAll) {
               HasSubstr("is not finite"));
 }
 
+// One rank is often still closing a step when another has failed in the next.
+TEST(Failures, AreThrownFromTheSameCallOnEveryRank) {
+  for (int trial = 0; trial < 40; ++trial) {
+    Part part(awake);
+    EXPECT_EQ(failure_of([&] { part.run(1); }), "no failure");
+    if (part.rank == trial % part.size) add(part.world, Sphere{1});
+    EXPECT_THAT(failure_of([&] { part.run(1); }), HasSubstr("enrol"));
+  }
+}
+
 TEST(Failures, IdsAreChecked) {
   Part part(awake);
   const BodyId first = add(part.world, Sphere{1});
