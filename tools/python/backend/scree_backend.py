@@ -27,8 +27,8 @@ VERSION = re.findall(r"project\(scree VERSION (\S+)", (ROOT / "CMakeLists.txt").
 STEM = f"{PROJECT['name']}-{VERSION}"
 # The first release of pybind11 for each Python.
 PYBIND11 = {(3, 11): (2, 10), (3, 12): (2, 12), (3, 13): (2, 13)}.get(sys.version_info[:2], (3, 0))
-SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml", "cmake", "core", "distributed", "docs", "examples",
-           "parallel", "simd", "tools"]
+SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml", "cmake", "core", "distributed", "docs",
+           "examples", "parallel", "simd", "tools"]
 
 Settings = dict[str, str] | None
 
