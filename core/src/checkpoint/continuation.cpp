@@ -18,8 +18,7 @@ void visit_joint_forces(Joints& joints, const Visit& visit) {
 void write_contacts(Encoder& out, const ContactStore& store, const ContactRange& range) {
   out.count(range.count);
   for (const Contact& contact : store.contacts_in(range)) {
-    WideManifold manifold;
-    if (contact.manifold != none) contact.copy_manifold(&store.manifold_of(contact, range), &manifold);
+    const WideManifold manifold = store.copy_of_manifold(contact, range);
     visit_contact(contact, manifold, [&](const auto& field) { out(field); });
   }
 }

@@ -56,6 +56,12 @@ class ContactStore {
     return range.list == asleep ? sleeping_manifolds_[contact.manifold]
                                 : lists_[range.list].manifolds[contact.manifold];
   }
+  /// Blank if the contact has none.
+  [[nodiscard]] WideManifold copy_of_manifold(const Contact& contact, const ContactRange& range) const {
+    WideManifold copy;
+    if (contact.manifold != none) contact.copy_manifold(&manifold_of(contact, range), &copy);
+    return copy;
+  }
 
   /// The next lists are built beside the present ones. If no body has changed rows, a tile's present list is read by
   /// its own task alone, and gives way as soon as the next is finished. Otherwise all last until `adopt_next_lists`.

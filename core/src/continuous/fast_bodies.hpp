@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "bodies/body_index.hpp"
 #include "continuous/blow.hpp"
 #include "parallel/team.hpp"
-#include "query/body_index.hpp"
 
 namespace scree {
 

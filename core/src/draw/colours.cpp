@@ -4,11 +4,11 @@
 #include <numeric>
 #include <vector>
 
+#include "bodies/body_checks.hpp"
 #include "contacts/link.hpp"
 #include "parallel/colouring.hpp"
 #include "scree/draw.hpp"
 #include "world/access.hpp"
-#include "world/body_checks.hpp"
 
 namespace scree {
 namespace {

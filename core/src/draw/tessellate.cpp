@@ -1,9 +1,9 @@
 // The public functions that describe shapes to a renderer.
 #include <string>
 
+#include "bodies/body_checks.hpp"
 #include "draw/part_meshes.hpp"
 #include "world/access.hpp"
-#include "world/body_checks.hpp"
 
 namespace scree {
 namespace {

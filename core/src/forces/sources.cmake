@@ -1,1 +1,1 @@
-list(APPEND sources src/forces/forces_api.cpp src/forces/lasting_forces.cpp)
+list(APPEND sources src/forces/lasting_forces.cpp)

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "network/momentum.hpp"
-#include "world/body_editor.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree {
 namespace {

@@ -1,2 +1,2 @@
-list(APPEND sources src/query/body_index.cpp src/query/queries.cpp src/query/solids.cpp)
+list(APPEND sources src/query/queries.cpp src/query/solids.cpp)
 list(APPEND kernels src/query/rays.cpp)

@@ -3,9 +3,9 @@
 #include <optional>
 #include <tuple>
 
+#include "bodies/body_index.hpp"
 #include "contacts/contact_store.hpp"
 #include "continuous/impact.hpp"
-#include "query/body_index.hpp"
 #include "reports/body_log.hpp"
 #include "reports/contact_log.hpp"
 #include "reports/sensor_log.hpp"

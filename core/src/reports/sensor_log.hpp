@@ -4,7 +4,7 @@
 #include <optional>
 #include <tuple>
 
-#include "query/body_index.hpp"
+#include "bodies/body_index.hpp"
 #include "reports/ledger.hpp"
 #include "scree/events.hpp"
 

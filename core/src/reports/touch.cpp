@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "contacts/balls.hpp"
 #include "math/algebra.hpp"
 #include "narrowphase/patch.hpp"
 #include "narrowphase/surfaces.hpp"
@@ -42,13 +43,10 @@ Touch::Touch(const Bodies& bodies, const ContactList& list, std::size_t index, c
   }
 }
 
-// As in `BallRow`, the normal is the line of centres when the balls first touch, or when they come nearest.
 void Touch::place_balls() {
   const float radii = a_.reach + b_.reach;
   const Vec3 travel = (bodies_.velocities[contact_.b].linear - bodies_.velocities[contact_.a].linear) * dt_;
-  const float approach = -dot(offset_, travel);
-  const float discriminant = approach * approach - length_squared(travel) * (length_squared(offset_) - radii * radii);
-  const float when = (approach - std::sqrt(std::max(discriminant, 0.0F))) / length_squared(travel);
+  const float when = when_balls_meet(offset_, travel, radii);
   const Vec3 line = offset_ + travel * (when > 0 ? std::min(when, 1.0F) : 0);
   normal_ = length(line) > radii * 1e-9F ? normalized(line) : Vec3{0, 1, 0};
   on_b_[0] = normal_ * -b_.reach;

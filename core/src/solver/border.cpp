@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "contacts/seam.hpp"
-#include "joints/joint_plan.hpp"
+#include "solver/joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {

@@ -1,7 +1,7 @@
 #include "solver/row_runs.hpp"
 
-#include "joints/joint_runs.hpp"
 #include "simd/prefetch.hpp"
+#include "solver/joints/joint_runs.hpp"
 #include "solver/rows/ball_row.hpp"
 #include "solver/rows/patch_row.hpp"
 

@@ -1,6 +1,7 @@
 // Runs of rows of one kind, and the passes over them. Only this knows the type of each kind of contact row.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -20,9 +21,22 @@ void solve_rows(std::span<const RowRun> runs, const RowContext& context);
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep);
 /// The split impulse: moves overlapping bodies apart, and leaves their velocities alone.
 void separate_rows(std::span<const RowRun> runs, const RowContext& context);
-/// How often an impact may be passed on in one substep.
-constexpr int most_bounce_rounds = 16;
 /// Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
+
+/// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
+/// each_run(pass) must call pass(runs) for all the rows, and `after_impacts` follows each round that had any.
+template <class EachRun, class After>
+void bounce_in_rounds(const RowContext& context, const EachRun& each_run, const After& after_impacts) {
+  constexpr int most_rounds = 16;
+  for (int round = 0; round < most_rounds; ++round) {
+    std::atomic<bool> bounced{false};
+    each_run([&](std::span<const RowRun> runs) {
+      if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
+    });
+    if (!bounced) return;
+    after_impacts();
+  }
+}
 
 }  // namespace scree::SCREE_ISA

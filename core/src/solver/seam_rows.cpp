@@ -1,7 +1,5 @@
 #include "solver/seam_rows.hpp"
 
-#include <atomic>
-
 #include "solver/row_runs.hpp"
 
 namespace scree::SCREE_ISA {
@@ -22,15 +20,6 @@ void solve_and_relax(int substep, const Border& rows, const RowContext& context,
   for_each_run(rows, "relax seam", team, [&](Runs runs) { relax_rows(runs, context, substep); });
 }
 
-void bounce(const Border& rows, const RowContext& context, Team& team) {
-  std::atomic<bool> bounced{true};
-  for (int round = 0; round < most_bounce_rounds && bounced.exchange(false); ++round) {
-    for_each_run(rows, "bounce seam", team, [&](Runs runs) {
-      if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
-    });
-  }
-}
-
 }  // namespace
 
 void work_on_seam(Seam::Trip trip, int substep, const Border& rows, const RowContext& context, Team& team) {
@@ -43,7 +32,8 @@ void work_on_seam(Seam::Trip trip, int substep, const Border& rows, const RowCon
       solve_and_relax(substep, rows, context, team);
       break;
     case Seam::Trip::Bounce:
-      bounce(rows, context, team);
+      bounce_in_rounds(
+          context, [&](const auto& pass) { for_each_run(rows, "bounce seam", team, pass); }, [] {});
       break;
     case Seam::Trip::Separate:
       for_each_run(rows, "separate seam", team, [&](Runs runs) { separate_rows(runs, context); });

@@ -5,12 +5,12 @@
 #include <string_view>
 
 #include "integration/force_field.hpp"
-#include "joints/joint_runs.hpp"
-#include "joints/mounts.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/border.hpp"
 #include "solver/hubs.hpp"
+#include "solver/joints/joint_runs.hpp"
+#include "solver/joints/mounts.hpp"
 #include "solver/row_runs.hpp"
 #include "solver/seam_rows.hpp"
 #include "solver/tile_plan.hpp"
@@ -111,19 +111,13 @@ void relax_group(const Group& group, const RowContext& context, int substep) {
   relax_rows(group.runs, context, substep);
 }
 
-/// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
 template <class Schedule>
 void bounce(const Schedule& schedule, const RowContext& context) {
-  for (int round = 0; round < most_bounce_rounds; ++round) {
-    std::atomic<bool> bounced{false};
-    const auto pass = [&](Runs runs) {
-      if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
-    };
+  const auto each_run = [&](const auto& pass) {
     schedule.each_group("bounce", [&](const Group& group) { pass(group.runs); });
     schedule.each_border_run("bounce borders", pass);
-    if (!bounced) return;
-    schedule.weld(context.solver.velocity);
-  }
+  };
+  bounce_in_rounds(context, each_run, [&] { schedule.weld(context.solver.velocity); });
 }
 
 template <class Schedule>

@@ -1,3 +1,4 @@
 list(APPEND sources src/solver/hubs.cpp)
 list(APPEND kernels src/solver/body_passes.cpp src/solver/border.cpp src/solver/row_runs.cpp src/solver/seam_rows.cpp
-  src/solver/solver.cpp src/solver/tile_plan.cpp)
+  src/solver/solver.cpp src/solver/tile_plan.cpp src/solver/joints/joint_plan.cpp src/solver/joints/joint_runs.cpp
+  src/solver/joints/mounts.cpp)

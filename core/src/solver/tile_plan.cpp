@@ -4,10 +4,10 @@
 #include <array>
 
 #include "contacts/seam.hpp"
-#include "joints/joint_plan.hpp"
 #include "simd/lanes.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
+#include "solver/joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {

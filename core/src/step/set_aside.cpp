@@ -6,7 +6,7 @@
 
 #include "bodies/soundness.hpp"
 #include "shapes/custom_geometry.hpp"
-#include "world/body_editor.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree {
 namespace {

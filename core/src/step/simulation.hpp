@@ -4,12 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "bodies/body_index.hpp"
 #include "broadphase/sweep.hpp"
 #include "continuous/fast_bodies.hpp"
 #include "integration/flight.hpp"
 #include "narrowphase/candidate.hpp"
 #include "narrowphase/overlap.hpp"
-#include "query/body_index.hpp"
 #include "sleep/islands.hpp"
 #include "solver/solver_state.hpp"
 #include "step/profiler.hpp"

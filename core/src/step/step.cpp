@@ -7,8 +7,8 @@
 #include "contacts/seam.hpp"
 #include "integration/force_field.hpp"
 #include "integration/integrate.hpp"
-#include "joints/mounts.hpp"
 #include "narrowphase/narrow_phase.hpp"
+#include "solver/joints/mounts.hpp"
 #include "solver/solver.hpp"
 #include "step/set_aside.hpp"
 

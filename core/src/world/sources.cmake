@@ -1,2 +1,2 @@
-list(APPEND sources src/world/body_checks.cpp src/world/body_editor.cpp src/world/world.cpp src/world/world_bodies.cpp
-  src/world/world_collision.cpp src/world/world_state.cpp)
+list(APPEND sources src/world/world.cpp src/world/world_bodies.cpp src/world/world_collision.cpp
+  src/world/world_events.cpp src/world/world_forces.cpp src/world/world_joints.cpp src/world/world_state.cpp)

@@ -8,9 +8,9 @@
 #include "math/checks.hpp"
 #include "parallel/float_mode.hpp"
 #include "scree/error.hpp"
+#include "step/body_editor.hpp"
 #include "step/in_own_memory.hpp"
 #include "step/simulation.hpp"
-#include "world/body_editor.hpp"
 
 namespace scree {
 

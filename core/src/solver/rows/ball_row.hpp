@@ -1,5 +1,6 @@
 #pragma once
 
+#include "contacts/balls.hpp"
 #include "solver/rows/rolling.hpp"
 
 namespace scree::SCREE_ISA {
@@ -131,14 +132,8 @@ struct BallRow {
   }
 
  private:
-  /// The line of centres when the balls first touch, or when they come nearest. The present line would deflect a
-  /// near miss.
   static WideVec3 normal_at_impact(const WideVec3& offset, const WideVec3& travel, const Lanes& radii) {
-    const Lanes approach = -dot(offset, travel);
-    const Lanes squared_travel = length_squared(travel);
-    const Lanes discriminant = approach * approach - squared_travel * (length_squared(offset) - radii * radii);
-    const Lanes when = clamp((approach - sqrt(max(discriminant, 0.0F))) / squared_travel, 0.0F, 1.0F);
-    const WideVec3 line = offset + travel * when;
+    const WideVec3 line = offset + travel * clamp(when_balls_meet(offset, travel, radii), 0.0F, 1.0F);
     const Lanes distance = length(line);
     return select(distance > radii * 1e-9F, line * (1.0F / distance), broadcast(Vec3{0, 1, 0}));
   }

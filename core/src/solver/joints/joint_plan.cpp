@@ -1,10 +1,10 @@
-#include "joints/joint_plan.hpp"
+#include "solver/joints/joint_plan.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "joints/joint_runs.hpp"
-#include "joints/mounts.hpp"
+#include "solver/joints/joint_runs.hpp"
+#include "solver/joints/mounts.hpp"
 #include "solver/row_filler.hpp"
 
 namespace scree::SCREE_ISA {

@@ -7,8 +7,8 @@
 #include <array>
 #include <cstddef>
 
+#include "joints/angles.hpp"
 #include "joints/joint.hpp"
-#include "joints/rows/angles.hpp"
 
 namespace scree::SCREE_ISA {
 

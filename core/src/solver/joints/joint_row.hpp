@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 
-#include "joints/rows/block.hpp"
-#include "joints/rows/geometries.hpp"
-#include "joints/rows/joint_ends.hpp"
+#include "solver/joints/block.hpp"
+#include "solver/joints/geometries.hpp"
+#include "solver/joints/joint_ends.hpp"
 
 namespace scree::SCREE_ISA {
 

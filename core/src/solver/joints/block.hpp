@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "joints/rows/drive_law.hpp"
+#include "solver/joints/drive_law.hpp"
 #include "solver/rows/contact_law.hpp"
 
 namespace scree::SCREE_ISA {

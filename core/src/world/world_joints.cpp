@@ -1,8 +1,8 @@
 // The public joint calls: they check arguments and hand over.
 #include <string>
 
+#include "joints/angles.hpp"
 #include "joints/joint_checks.hpp"
-#include "joints/rows/angles.hpp"
 #include "math/algebra.hpp"
 #include "parallel/float_mode.hpp"
 #include "scree/joints.hpp"

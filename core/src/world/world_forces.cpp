@@ -1,3 +1,4 @@
+// The public calls for lasting forces and the field.
 #include <algorithm>
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "world/body_checks.hpp"
+#include "bodies/body_checks.hpp"
 
 #include <algorithm>
 #include <string>

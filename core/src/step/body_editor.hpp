@@ -1,7 +1,7 @@
 #pragma once
 
+#include "bodies/body_checks.hpp"
 #include "step/simulation.hpp"
-#include "world/body_checks.hpp"
 
 namespace scree {
 

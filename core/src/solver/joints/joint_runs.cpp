@@ -1,8 +1,8 @@
-#include "joints/joint_runs.hpp"
+#include "solver/joints/joint_runs.hpp"
 
 #include <type_traits>
 
-#include "joints/rows/joint_row.hpp"
+#include "solver/joints/joint_row.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {

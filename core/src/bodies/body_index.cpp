@@ -1,4 +1,4 @@
-#include "query/body_index.hpp"
+#include "bodies/body_index.hpp"
 
 #include <atomic>
 #include <span>

@@ -1,4 +1,4 @@
-#include "joints/mounts.hpp"
+#include "solver/joints/mounts.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "world/body_editor.hpp"
+#include "step/body_editor.hpp"
 
 #include <algorithm>
 #include <cmath>
