@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "parcel.hpp"
+#include "scan.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -82,23 +83,19 @@ void overwrite(Share& share, Slot slot, Ghost ghost) {
 }  // namespace
 
 void Ghosts::choose(Neighbour& borrower, const Territory& territory, std::span<const float> reaches) {
-  constexpr std::size_t rows_per_task = 8192;
   const Bodies& bodies = share_.bodies;
   std::erase_if(borrower.bodies, [&](BodyId body) { return !bodies.contains(body); });
   std::vector<bool> is_chosen(bodies.slots.size());
   for (const BodyId body : borrower.bodies) is_chosen[body.index] = true;
 
-  std::vector<std::vector<BodyId>> found((reaches.size() + rows_per_task - 1) / rows_per_task);
-  share_.simulation.team.for_ranges(
-      "choose ghosts", reaches.size(), rows_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-        for (std::size_t row = begin; row < end; ++row) {
-          const Pose& pose = bodies.poses[row];
-          if (reaches[row] >= 0 && territory.overlaps(Region::around(pose.origin, reaches[row])) &&
-              !is_chosen[pose.slot])
-            found[begin / rows_per_task].push_back(bodies.id_of(pose.slot));
-        }
-      });
-  for (const std::vector<BodyId>& more : found) borrower.bodies.insert(borrower.bodies.end(), more.begin(), more.end());
+  const auto consider = [&](Row row, std::vector<BodyId>& found) {
+    const Pose& pose = bodies.poses[row];
+    if (reaches[row] >= 0 && territory.overlaps(Region::around(pose.origin, reaches[row])) && !is_chosen[pose.slot])
+      found.push_back(bodies.id_of(pose.slot));
+  };
+  Team& team = share_.simulation.team;
+  for (const auto& found : scan_rows<std::vector<BodyId>>(team, "choose ghosts", reaches.size(), consider))
+    borrower.bodies.insert(borrower.bodies.end(), found.begin(), found.end());
 }
 
 void Ghosts::send(const Neighbour& borrower, bool with_history) {

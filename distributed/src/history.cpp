@@ -73,9 +73,7 @@ void History::keep(Record record, const WideManifold& manifold) {
 void History::add(Row owner, const Contact& contact, Slot holder) {
   const Slot other = holder == contact.partner ? bodies_.poses[owner].slot : contact.partner;
   Record record{contact, roster_[holder].id, roster_[other].id, {shape_of(holder), shape_of(other)}};
-  WideManifold manifold;
-  if (contact.manifold != none)
-    contact.copy_manifold(&simulation_.contacts.manifold_of(contact, bodies_.contacts[owner]), &manifold);
+  WideManifold manifold = simulation_.contacts.copy_of_manifold(contact, bodies_.contacts[owner]);
   if (contact.kind == ContactKind::Balls && holder == contact.partner) reverse_forces(record.contact);
   if (other < holder) swap_slots(simulation_, other, holder, record.contact, manifold);
   keep(record, manifold);
@@ -105,8 +103,12 @@ void History::copy_all() {
 }
 
 // A mesh's contacts are looked up in the order in which they were made, so the sort is stable.
-std::span<History::Record> History::held_by(Slot holder) {
+void History::sort_by_holder() {
   if (!std::exchange(is_sorted_, true)) std::ranges::stable_sort(records_, {}, &Record::holder);
+}
+
+std::span<History::Record> History::held_by(Slot holder) {
+  sort_by_holder();
   return std::ranges::equal_range(records_, roster_[holder].id, {}, &Record::holder);
 }
 
@@ -147,10 +149,7 @@ void History::install(Slot holder, std::span<const Record> records) {
   const ContactRange old = std::exchange(range, {});
   for (std::uint32_t i = 0; i < old.count; ++i) {
     const Contact contact = store.contacts_in(old)[i];
-    if (contact.partner == holder) continue;
-    WideManifold manifold;
-    if (contact.manifold != none) contact.copy_manifold(&store.manifold_of(contact, old), &manifold);
-    store.add(range, contact, manifold);
+    if (contact.partner != holder) store.add(range, contact, store.copy_of_manifold(contact, old));
   }
 
   for (const Record& record : records) {
@@ -173,7 +172,7 @@ void History::install(Slot holder, std::span<const Record> records) {
 void History::install() {
   if (records_.empty()) return;
   simulation_.contacts.collect_garbage(bodies_);
-  if (!std::exchange(is_sorted_, true)) std::ranges::stable_sort(records_, {}, &Record::holder);
+  sort_by_holder();
   for (auto first = records_.begin(); first != records_.end();) {
     const auto end =
         std::find_if(first, records_.end(), [&](const Record& next) { return next.holder != first->holder; });

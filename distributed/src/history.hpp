@@ -44,6 +44,7 @@ class History {
   [[nodiscard]] std::uint32_t shape_of(Slot slot) const;
   [[nodiscard]] WideManifold manifold_of(const Record& record) const;
   [[nodiscard]] std::span<Record> held_by(Slot holder);
+  void sort_by_holder();
   void add(Row owner, const Contact& contact, Slot holder);
   void keep(Record record, const WideManifold& manifold);
   void install(Slot holder, std::span<const Record> records);

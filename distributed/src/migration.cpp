@@ -5,24 +5,19 @@
 #include <numeric>
 
 #include "parcel.hpp"
+#include "scan.hpp"
 
 namespace scree::distributed {
 namespace {
-
-constexpr std::size_t rows_per_task = 8192;
 
 /// The bodies that are bound for each rank. One may stray a little, so that it does not go to and fro.
 std::map<int, Bundles> find_leavers(Share& share, const Cuts& cuts, int rank) {
   const Bodies& bodies = share.bodies;
   const Region home = cuts.cell().widened(0.1 * share.simulation.settings.length_scale);
-  std::vector<std::vector<Slot>> outside((bodies.size() + rows_per_task - 1) / rows_per_task);
-  share.simulation.team.for_ranges("find leavers", bodies.size(), rows_per_task,
-                                   [&](std::size_t begin, std::size_t end, std::size_t) {
-                                     for (auto row = static_cast<Row>(begin); row < end; ++row) {
-                                       if (!home.holds(bodies.poses[row].origin) && share.roster.owns(row))
-                                         outside[begin / rows_per_task].push_back(bodies.poses[row].slot);
-                                     }
-                                   });
+  const auto consider = [&](Row row, std::vector<Slot>& found) {
+    if (!home.holds(bodies.poses[row].origin) && share.roster.owns(row)) found.push_back(bodies.poses[row].slot);
+  };
+  const auto outside = scan_rows<std::vector<Slot>>(share.simulation.team, "find leavers", bodies.size(), consider);
 
   std::map<int, Bundles> leavers;
   Clusters clusters(share);
@@ -59,13 +54,8 @@ float Migration::weight_of(Row row) const {
 }
 
 double Migration::load() const {
-  const std::size_t rows = share_.bodies.size();
-  std::vector<double> sums((rows + rows_per_task - 1) / rows_per_task);
-  share_.simulation.team.for_ranges("weigh", rows, rows_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    double sum = 0;
-    for (auto row = static_cast<Row>(begin); row < end; ++row) sum += weight_of(row);
-    sums[begin / rows_per_task] = sum;
-  });
+  const auto weigh = [&](Row row, double& sum) { sum += weight_of(row); };
+  const std::vector<double> sums = scan_rows<double>(share_.simulation.team, "weigh", share_.bodies.size(), weigh);
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 

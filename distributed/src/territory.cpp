@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "scan.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::distributed {
@@ -17,7 +18,6 @@ void check_supported(const Roster::Entry& entry, Traits traits) {
 }  // namespace
 
 Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches) {
-  constexpr std::size_t rows_per_task = 8192;
   const Bodies& bodies = share.bodies;
   const WorldSettings& settings = share.simulation.settings;
   const Tolerances& tolerances = share.simulation.tolerances;
@@ -26,24 +26,19 @@ Territory survey(Share& share, const Region& cell, float dt, std::vector<float>&
 
   const Row rows = bodies.first_speck();
   reaches.resize(rows);
-  std::vector<Territory> pieces((rows + rows_per_task - 1) / rows_per_task);
-  share.simulation.team.for_ranges("survey", rows, rows_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    Territory piece;
-    for (auto row = static_cast<Row>(begin); row < end; ++row) {
-      if (row + 16 < rows) prefetch(&share.roster.at_row(row + 16));
-      const Roster::Entry& entry = share.roster.at_row(row);
-      check_supported(entry, bodies.traits[row]);
-      reaches[row] = -1;
-      if (entry.tenure != Tenure::Own) continue;
-      reaches[row] = bodies.poses[row].reach + length(bodies.velocities[row].linear) * dt + margin;
-      const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
-      (close.holds(box) ? piece.near : piece.far).include(box);
-    }
-    pieces[begin / rows_per_task] = piece;
-  });
+  const auto measure = [&](Row row, Territory& piece) {
+    if (row + 16 < rows) prefetch(&share.roster.at_row(row + 16));
+    const Roster::Entry& entry = share.roster.at_row(row);
+    check_supported(entry, bodies.traits[row]);
+    reaches[row] = -1;
+    if (entry.tenure != Tenure::Own) return;
+    reaches[row] = bodies.poses[row].reach + length(bodies.velocities[row].linear) * dt + margin;
+    const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
+    (close.holds(box) ? piece.near : piece.far).include(box);
+  };
 
   Territory whole;
-  for (const Territory& piece : pieces) {
+  for (const Territory& piece : scan_rows<Territory>(share.simulation.team, "survey", rows, measure)) {
     whole.near.include(piece.near);
     whole.far.include(piece.far);
   }
