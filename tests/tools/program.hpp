@@ -1,13 +1,7 @@
 // Drives the built program through a shell, as a user's script would.
 #pragma once
 
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <chrono>
-#include <csignal>
-#include <thread>
-
+#include "tools/process.hpp"
 #include "tools/scratch.hpp"
 
 namespace scree::tools {
@@ -17,16 +11,6 @@ inline std::vector<std::string> split(const std::string& text, char separator) {
   std::istringstream stream(text);
   for (std::string piece; std::getline(stream, piece, separator);) pieces.push_back(piece);
   return pieces;
-}
-
-/// Waits for up to a minute.
-template <class Condition>
-bool eventually(const Condition& holds) {
-  for (int attempt = 0; attempt < 60'000; ++attempt) {
-    if (holds()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return false;
 }
 
 class Program : public ScratchTest {
@@ -39,21 +23,7 @@ class Program : public ScratchTest {
   }
 
   pid_t start(const std::string& arguments, const std::string& preparation = "") {
-    const std::string command = preparation + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments;
-    const pid_t child = fork();
-    if (child == 0) {
-      std::signal(SIGINT, SIG_DFL);  // a test run in the background inherits it ignored
-      if (chdir(directory.c_str()) == 0) execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
-      _exit(127);
-    }
-    return child;
-  }
-
-  /// The exit status, or minus the signal that ended it.
-  static int wait_for(pid_t child) {
-    int status = 0;
-    waitpid(child, &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    return start_shell(directory, preparation + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments);
   }
 
   int scree(const std::string& arguments) { return wait_for(start(arguments)); }

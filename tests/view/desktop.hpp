@@ -2,16 +2,10 @@
 #pragma once
 
 #include <stb_image.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <chrono>
-#include <csignal>
-#include <functional>
-#include <thread>
 #include <vector>
 
+#include "tools/process.hpp"
 #include "tools/scratch.hpp"
 
 namespace scree::tools {
@@ -45,16 +39,6 @@ struct Picture {
   int height = 0;
   std::vector<stbi_uc> bytes;
 };
-
-/// Only a failing test waits for long.
-inline bool eventually(const std::function<bool()>& holds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(60);
-  while (!holds()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  return true;
-}
 
 class Desktop : public ScratchTest {
  protected:
@@ -110,20 +94,7 @@ class Desktop : public ScratchTest {
 
  private:
   pid_t start(const std::string& command) {
-    const std::string line = "unset WAYLAND_DISPLAY; export DISPLAY='" + display_ + "'; " + command;
-    const pid_t child = fork();
-    if (child == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGTERM);  // Nothing outlives a test that is cut short.
-      if (chdir(directory.c_str()) == 0) execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
-      _exit(127);
-    }
-    return child;
-  }
-
-  static int wait_for(pid_t child) {
-    int status = 0;
-    waitpid(child, &status, 0);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return start_shell(directory, "unset WAYLAND_DISPLAY; export DISPLAY='" + display_ + "'; " + command);
   }
 
   std::string display_;
