@@ -109,7 +109,10 @@ void History::sort_by_holder() {
 
 std::span<History::Record> History::held_by(Slot holder) {
   sort_by_holder();
-  return std::ranges::equal_range(records_, roster_[holder].id, {}, &Record::holder);
+  // Clang 14 cannot compile libstdc++'s subrange, which equal_range returns.
+  const auto id = roster_[holder].id;
+  return {std::ranges::lower_bound(records_, id, {}, &Record::holder),
+          std::ranges::upper_bound(records_, id, {}, &Record::holder)};
 }
 
 void History::write(checkpoint::Encoder& out, std::span<const Slot> holders) {

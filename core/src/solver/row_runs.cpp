@@ -72,10 +72,6 @@ void for_each_row(const RowRun& run, const Visit& visit) {
   if (run.count != 0 && !is_joint(run.kind)) with_rows(run, [&](const auto& rows) { rows.for_each(visit); });
 }
 
-void prefetch_contacts(const Links& links) {
-  for (const Contact* contact : links.contacts) prefetch(contact, sizeof(Contact));
-}
-
 bool is_bouncy(const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; }
 
 void note_approaches(std::span<const RowRun> runs, const RowContext& context) {
@@ -118,7 +114,6 @@ void relax_rows(std::span<const RowRun> runs, const RowContext& context, int sub
   for (const RowRun& run : runs) {
     if (is_joint(run.kind)) relax_joints(run, context, last);
     for_each_row(run, [&](auto& row, const auto& extras) {
-      if (last) prefetch_contacts(row.links);
       row.relax(context, elapsed, extras);
       if (last) row.store(context, extras);
     });
