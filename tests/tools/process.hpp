@@ -7,6 +7,7 @@
 #include <chrono>
 #include <csignal>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <thread>
 
@@ -14,6 +15,7 @@ namespace scree::tools {
 
 inline pid_t start_shell(const std::filesystem::path& directory, const std::string& command) {
   const pid_t child = fork();
+  if (child < 0) throw std::runtime_error("fork failed");  // To kill(), -1 would mean every process.
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // Nothing outlives a test that is cut short.
     std::signal(SIGINT, SIG_DFL);      // A test run in the background inherits it ignored.
