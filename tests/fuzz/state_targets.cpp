@@ -45,17 +45,14 @@ std::string saved(const World& world, std::span<const Character> characters) {
   return file.str();
 }
 
-CustomConvex ball(ShapeId /*added_as*/ = {}) {
-  return {[](const Vec3& direction) { return direction * 0.5F; }};
-}
-
 void breeze(const FieldSample& sample) {
   for (Vec3& force : sample.forces) force.x = 1;
 }
 
+/// Custom shapes are refused: a file holds only their handles, and sampling one costs as much as a hundred inputs.
 Checkpoint loaded(const std::string& bytes) {
   std::istringstream file(bytes);
-  return read_checkpoint(file, {.threads = 1, .field = breeze, .custom_shape = ball});
+  return read_checkpoint(file, {.threads = 1, .field = breeze});
 }
 
 /// Each has a few bodies and some of the features, since the fuzzer does best with short inputs.
@@ -91,7 +88,7 @@ World small_world(int variant, std::vector<Character>& characters) {
     characters[0].forces.set("wind", {{1, 0, 0}});
     attach_body(world, characters[0]);
   } else {
-    add(ball(), {.position = {1, 0.5, 0}});
+    add(Ellipsoid{{0.3F, 0.5F, 0.4F}}, {.position = {1, 0.5, 0}});
     set_force_field(world, breeze);
   }
   for (int step = 0; step < (variant == 0 ? 60 : 3); ++step) {
