@@ -21,5 +21,5 @@ compile() {
 
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
-  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error "${@:2}"
+  ctest --test-dir "$1" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 1500 "${@:2}"
 }

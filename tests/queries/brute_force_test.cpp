@@ -8,26 +8,27 @@ namespace {
 constexpr double hair = 2e-4;
 constexpr float range = 12;
 
-using Solids = std::vector<Solid>;
+using Solids = std::vector<KnownSolid>;
 
 template <class Change>
 Solids each(Solids solids, const Change& change) {
-  for (Solid& solid : solids) solid = change(solid);
+  for (KnownSolid& solid : solids) solid = change(solid);
   return solids;
 }
 Solids swollen(const Solids& solids, double radius) {
-  return each(solids, [&](const Solid& s) { return s.swollen(radius); });
+  return each(solids, [&](const KnownSolid& s) { return s.swollen(radius); });
 }
 Solids swept(const Solids& solids, const Position& path) {
-  return each(solids, [&](const Solid& s) { return s.swept(path); });
+  return each(solids, [&](const KnownSolid& s) { return s.swept(path); });
 }
 Solids moved(const Solids& solids, const Position& by) {
-  return each(solids, [&](const Solid& s) { return s.placed(by, {}); });
+  return each(solids, [&](const KnownSolid& s) { return s.placed(by, {}); });
 }
 
 bool any_meet(const Solids& body, const Solids& probe) {
-  return std::ranges::any_of(
-      body, [&](const Solid& a) { return std::ranges::any_of(probe, [&](const Solid& b) { return meet(a, b); }); });
+  return std::ranges::any_of(body, [&](const KnownSolid& a) {
+    return std::ranges::any_of(probe, [&](const KnownSolid& b) { return meet(a, b); });
+  });
 }
 
 class BruteForce : public testing::TestWithParam<double> {
@@ -36,7 +37,9 @@ class BruteForce : public testing::TestWithParam<double> {
   [[nodiscard]] Solids speck(const Position& point) const {
     return {solid_around({point - jumble.centre}).swollen(1e-6)};
   }
-  [[nodiscard]] const Solid& piece_of(const Hit& hit) const { return jumble.pieces.at(hit.body.index).at(hit.part); }
+  [[nodiscard]] const KnownSolid& piece_of(const Hit& hit) const {
+    return jumble.pieces.at(hit.body.index).at(hit.part);
+  }
 
   void expect_clear(const Solids& probe) const {
     for (std::size_t body = 0; body < jumble.pieces.size(); ++body)

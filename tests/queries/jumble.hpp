@@ -12,23 +12,23 @@
 namespace scree {
 
 /// A convex solid, known by its support function.
-struct Solid {
+struct KnownSolid {
   std::function<Position(const Position&)> farthest;
   Position centre;        ///< a point within
   double reach = 0;       ///< from the centre
   Position plane_normal;  ///< if not zero, this is the half space below the centre
 
-  [[nodiscard]] Solid placed(const Position& position, const Quat& orientation) const {
+  [[nodiscard]] KnownSolid placed(const Position& position, const Quat& orientation) const {
     const auto turn = normalized(Quaternion<double>{orientation.x, orientation.y, orientation.z, orientation.w});
     return {
         [=, inner = farthest](const Position& d) { return position + rotate(turn, inner(rotate(inverse(turn), d))); },
         position + rotate(turn, centre), reach, rotate(turn, plane_normal)};
   }
-  [[nodiscard]] Solid swollen(double radius) const {
+  [[nodiscard]] KnownSolid swollen(double radius) const {
     return {[=, inner = farthest](const Position& d) { return inner(d) + normalized(d) * radius; }, centre,
             reach + radius};
   }
-  [[nodiscard]] Solid swept(const Position& path) const {
+  [[nodiscard]] KnownSolid swept(const Position& path) const {
     return {[=, inner = farthest](const Position& d) { return inner(d) + (dot(d, path) > 0 ? path : Position{}); },
             centre + path / 2.0, reach + length(path) / 2};
   }
@@ -37,15 +37,15 @@ struct Solid {
   }
 };
 
-inline Solid solid_around(const std::vector<Position>& points) {
-  Solid solid{
+inline KnownSolid solid_around(const std::vector<Position>& points) {
+  KnownSolid solid{
       [=](const Position& d) { return std::ranges::max(points, {}, [&](const Position& p) { return dot(p, d); }); }};
   for (const Position& point : points) solid.centre += point / static_cast<double>(points.size());
   for (const Position& point : points) solid.reach = std::max(solid.reach, length(point - solid.centre));
   return solid;
 }
 
-inline Solid solid_box(const Position& half) {
+inline KnownSolid solid_box(const Position& half) {
   return {[=](const Position& d) {
             return Position{std::copysign(half.x, d.x), std::copysign(half.y, d.y), std::copysign(half.z, d.z)};
           },
@@ -54,7 +54,7 @@ inline Solid solid_box(const Position& half) {
 }
 
 /// The hull of two discs about y.
-inline Solid solid_between_discs(double lower, double upper, double half_height) {
+inline KnownSolid solid_between_discs(double lower, double upper, double half_height) {
   return {[=](const Position& d) {
             const Position outward = d.x == 0 && d.z == 0 ? Position{} : normalized(Position{d.x, 0, d.z});
             const Position low = outward * lower - Position{0, half_height, 0};
@@ -66,12 +66,12 @@ inline Solid solid_between_discs(double lower, double upper, double half_height)
 }
 
 /// Only `a` may be a plane.
-inline bool meet(const Solid& a, const Solid& b) {
+inline bool meet(const KnownSolid& a, const KnownSolid& b) {
   if (a.plane_normal != Position{}) return -b.extent(-a.plane_normal) <= a.extent(a.plane_normal);
   if (length(a.centre - b.centre) > a.reach + b.reach) return false;
   // libccd can circle for ever on flat faces, so after enough questions a solid shrinks to a point.
   struct Asked {
-    const Solid& solid;
+    const KnownSolid& solid;
     mutable int questions_left = 1000;
   };
   ccd_t settings;
@@ -94,11 +94,11 @@ inline bool meet(const Solid& a, const Solid& b) {
 
 struct Twin {
   ShapeId shape;
-  std::vector<Solid> pieces;
+  std::vector<KnownSolid> pieces;
 
-  [[nodiscard]] std::vector<Solid> placed(const Position& position, const Quat& orientation) const {
-    std::vector<Solid> result;
-    for (const Solid& piece : pieces) result.push_back(piece.placed(position, orientation));
+  [[nodiscard]] std::vector<KnownSolid> placed(const Position& position, const Quat& orientation) const {
+    std::vector<KnownSolid> result;
+    for (const KnownSolid& piece : pieces) result.push_back(piece.placed(position, orientation));
     return result;
   }
 };
@@ -111,13 +111,13 @@ inline std::vector<Twin> add_solid_twins(World& world, tools::Random& random) {
     hull.points.push_back(vector_cast<float>(normalized(random.in_ball()) * 0.7 + Position{0.1, 0, 0}));
     corners.push_back(widen(hull.points.back()));
   }
-  const Solid egg{[](const Position& d) {
-                    const Position stretched{0.5625 * d.x, 0.0625 * d.y, 0.25 * d.z};
-                    return stretched / std::sqrt(dot(stretched, d));
-                  },
-                  {},
-                  0.75};
-  const Solid soap = solid_box({0.4, 0.2, 0.1}).swollen(0.2).placed({0.1, 0, 0}, {});
+  const KnownSolid egg{[](const Position& d) {
+                         const Position stretched{0.5625 * d.x, 0.0625 * d.y, 0.25 * d.z};
+                         return stretched / std::sqrt(dot(stretched, d));
+                       },
+                       {},
+                       0.75};
+  const KnownSolid soap = solid_box({0.4, 0.2, 0.1}).swollen(0.2).placed({0.1, 0, 0}, {});
   std::vector<Twin> twins{
       {world.add_shape(Sphere{0.6F}), {solid_box({}).swollen(0.6)}},
       {world.add_shape(Box{{0.7F, 0.3F, 0.5F}}), {solid_box({0.7, 0.3, 0.5})}},
@@ -200,7 +200,7 @@ struct Jumble {
   World world;
   tools::Random random{41};
   std::vector<Twin> twins = add_solid_twins(world, random);
-  std::vector<std::vector<Solid>> pieces;  ///< by body index, and from the centre
+  std::vector<std::vector<KnownSolid>> pieces;  ///< by body index, and from the centre
 };
 
 }  // namespace scree
