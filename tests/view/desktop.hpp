@@ -94,7 +94,9 @@ class Desktop : public ScratchTest {
 
  private:
   pid_t start(const std::string& command) {
-    return start_shell(directory, "unset WAYLAND_DISPLAY; export DISPLAY='" + display_ + "'; " + command);
+    // Mesa's driver is unloaded before leaks are counted, so what its globals hold would be taken for one.
+    const std::string variables = "ASAN_OPTIONS=detect_leaks=0 DISPLAY='" + display_ + "'";
+    return start_shell(directory, "unset WAYLAND_DISPLAY; export " + variables + "; " + command);
   }
 
   std::string display_;
