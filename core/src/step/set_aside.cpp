@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <new>
 
 #include "bodies/soundness.hpp"
@@ -55,7 +56,9 @@ double wildness(const Bodies& bodies, Row row, const StepParameters& step) {
                               size(bodies.loads[row].force) * velocity.inverse_mass +
                               size(bodies.loads[row].torque) * mobility;
   const double speed = 1 + size(velocity.linear) + size(velocity.angular) + acceleration * step.dt;
-  return speed * std::max(oddness(velocity.inverse_mass), std::sqrt(oddness(mobility)));
+  const double product = speed * std::max(oddness(velocity.inverse_mass), std::sqrt(oddness(mobility)));
+  // A checkpoint can bring a load that is NaN. No comparison would pick its body out, and the step would never end.
+  return std::isnan(product) ? std::numeric_limits<double>::infinity() : product;
 }
 
 /// How much each spoiled body is to be suspected, and 0 for the other awake ones.
@@ -117,7 +120,7 @@ void list_culprits(Simulation& s, const StepParameters& step, int attempt) {
     greatest[islands.find(row)] = std::max(greatest[islands.find(row)], suspicion[row]);
   }
   // The net widens ever faster, so that a pile with thousands of faults takes a few attempts and not thousands.
-  const int halvings = std::min(attempt * attempt, 1000);
+  const int halvings = attempt < 32 ? attempt * attempt : 1000;
   list_where(s, [&](Row row) {
     if (!s.bodies.is_awake(row)) return false;
     return s.solver.bodies.in_contact[row] == BadKick ||
