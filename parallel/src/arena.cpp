@@ -28,8 +28,6 @@ class SpinGuard {
   std::atomic<bool>& locked_;
 };
 
-std::size_t whole_lines(std::size_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
-
 }  // namespace
 
 SlabPool::~SlabPool() {

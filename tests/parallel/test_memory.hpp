@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstring>
 #include <new>
+#include <stdexcept>
 
 #include "parallel/buffer.hpp"
 
@@ -19,6 +20,7 @@ class TestMemory final : public Memory {
 
  private:
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    if (bytes % alignment != 0) throw std::logic_error("a pool resource might not align this size");
     if (allocations_++ == failing_) throw std::bad_alloc();
     bytes_held_ += bytes;
     return std::memset(std::pmr::new_delete_resource()->allocate(bytes, alignment), 0xA5, bytes);

@@ -19,6 +19,9 @@ namespace scree {
 using Memory = std::pmr::memory_resource;
 constexpr std::size_t cache_line = 64;
 
+/// What is to start on a cache line must also fill its last one, or libstdc++'s pool resources do not align it.
+constexpr std::size_t whole_lines(std::size_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
+
 /// A growing array of plain values. Unlike std::vector it leaves new elements unwritten, so that resizing is not a
 /// serial pass over memory and spare capacity is never paged in. It starts on a cache line and keeps its memory.
 template <class T>
@@ -106,7 +109,7 @@ class Buffer {
 
  private:
   SCREE_NOINLINE void grow(std::size_t capacity) {
-    void* grown = memory_->allocate(capacity * sizeof(T), cache_line);
+    void* grown = memory_->allocate(whole_lines(capacity * sizeof(T)), cache_line);
     if (size_ != 0) std::memcpy(grown, data_, size_ * sizeof(T));
     release();
     data_ = static_cast<T*>(grown);
@@ -114,7 +117,7 @@ class Buffer {
   }
 
   void release() {
-    if (data_ != nullptr) memory_->deallocate(data_, capacity_ * sizeof(T), cache_line);
+    if (data_ != nullptr) memory_->deallocate(data_, whole_lines(capacity_ * sizeof(T)), cache_line);
   }
 
   Memory* memory_;
