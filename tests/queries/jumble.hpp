@@ -181,7 +181,8 @@ struct Jumble {
     };
     for (std::size_t i = 0; i < 10 * twins.size(); ++i) {
       const Position position = random.in_box({6, 6, 6});
-      add_twin(twins[i % twins.size()], static_cast<Motion>(random.below(3)), position, random.orientation());
+      const Quat orientation = random.orientation();
+      add_twin(twins[i % twins.size()], static_cast<Motion>(random.below(3)), position, orientation);
     }
     const Twin mesh = add_mesh_twin(world, random);
     add_twin(mesh, Motion::Static, {2, 1, 0}, random.orientation());
