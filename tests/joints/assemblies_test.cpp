@@ -92,12 +92,12 @@ Rig add_tumbling_assembly(World& world, tools::Random& random) {
   };
   Rig rig;
   for (int i = 0; i < 6; ++i) {
-    rig.bodies.push_back(add(world, Box{vector(0.05, 0.25)},
-                             {.position = {1.0 * i, 0, 0},
+    const BodyDefinition body{.position = {1.0 * i, 0, 0},
                               .orientation = axis_angle(vector(-1, 1), 1),
                               .velocity = vector(-3, 3),
                               .angular_velocity = vector(-8, 8),
-                              .mass = static_cast<float>(random.uniform(1, 5))}));
+                              .mass = static_cast<float>(random.uniform(1, 5))};
+    rig.bodies.push_back(add(world, Box{vector(0.05, 0.25)}, body));
     if (i == 0) continue;
     const Vec3 axis = vector(-1, 1);
     const GenericAxis loose{.limits = {-0.3F, 0.3F}};
