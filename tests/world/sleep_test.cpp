@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -191,6 +193,54 @@ TEST(Sleeping, WeakSteadyForceKeepsABodyGoing) {
     world.step(frame);
   }
   EXPECT_NEAR(world.velocity(cube).x, 0.1, 0.002);
+}
+
+/// Two hulls in the shape of cubes face each other across a gap, and fall asleep. `enlarge` gives one of them a larger
+/// shape, and it then drifts into the other. Returns how far it gets in.
+template <class Enlarge>
+double depth_after_growing_beside_a_sleeper(bool grower_comes_first, const Enlarge& enlarge) {
+  const auto cube = [](float half) {
+    Hull hull;
+    for (const Position& corner : lattice(2, 2, 2))
+      hull.points.push_back(vector_cast<float>(corner - Position{0, 2, 0}) * half);
+    return hull;
+  };
+  World world({.gravity = {}, .threads = 1});
+  const Quat slant{0, 0, std::sin(pi / 8), std::cos(pi / 8)};  // so that their bounding boxes overlap
+  const Vec3 across = rotate(slant, Vec3{1, 0, 0});
+  // The grower is the larger throughout, so the pair keeps its order.
+  const BodyDefinition at_origin{.orientation = slant};
+  BodyId grower = grower_comes_first ? add(world, cube(0.55F), at_origin) : BodyId{};
+  const BodyId sleeper = add(world, cube(0.5F), {.position = vector_cast<double>(across) * 1.35, .orientation = slant});
+  if (!grower_comes_first) grower = add(world, cube(0.55F), at_origin);
+  run(world, 120);
+  grower = enlarge(world, grower, world.add_shape(cube(0.65F)));
+  run(world, 2);
+  EXPECT_FALSE(world.is_awake(sleeper));
+
+  world.set_velocity(grower, across * 0.3F);
+  double nearest = 1.35;
+  for (int step = 0; step < 90; ++step) {
+    world.step(frame);
+    nearest = std::min(nearest, length(world.position(grower) - world.position(sleeper)));
+  }
+  return 0.5 + 0.65 - nearest;
+}
+
+TEST(Sleeping, SleeperForgetsItsGapToABodyThatChanges) {
+  const auto reshape = [](World& world, BodyId body, ShapeId shape) {
+    world.set_shape(body, shape);
+    return body;
+  };
+  const auto replace = [](World& world, BodyId body, ShapeId shape) {
+    const BodyDefinition heir{.shape = shape, .position = world.position(body), .orientation = world.orientation(body)};
+    world.remove_body(body);
+    return world.add_body(heir);
+  };
+  for (const bool first : {false, true}) {
+    EXPECT_NEAR(depth_after_growing_beside_a_sleeper(first, reshape), 0, 0.005) << first;
+    EXPECT_NEAR(depth_after_growing_beside_a_sleeper(first, replace), 0, 0.005) << first;
+  }
 }
 
 TEST(Sleeping, NothingSleepsWhenSleepIsOff) {

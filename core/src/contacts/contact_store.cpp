@@ -137,24 +137,22 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   });
 }
 
-ContactRange ContactStore::copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds,
-                                   const ContactRange& range) const {
+ContactRange ContactStore::copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds, const ContactRange& range,
+                                   bool with_gaps) const {
   const auto first = static_cast<std::uint32_t>(contacts.size());
-  Contact* copy = contacts.extend(range.count).data();
   for (const Contact& contact : contacts_in(range)) {
-    *copy = contact;
-    if (contact.manifold != none) {
-      copy->manifold = static_cast<std::uint32_t>(manifolds.size());
-      Manifold* const place = manifolds.extend(contact.manifold_places()).data();
-      contact.copy_manifold(&manifold_of(contact, range), place);
-    }
-    ++copy;
+    if (!with_gaps && !contact.touches()) continue;
+    Contact& copy = contacts.extend(1)[0] = contact;
+    if (contact.manifold == none) continue;
+    copy.manifold = static_cast<std::uint32_t>(manifolds.size());
+    contact.copy_manifold(&manifold_of(contact, range), manifolds.extend(contact.manifold_places()).data());
   }
-  return {asleep, first, range.count};
+  return {asleep, first, static_cast<std::uint32_t>(contacts.size()) - first};
 }
 
 void ContactStore::put_away(ContactRange& range) {
-  if (range.list != asleep) range = copy_to(sleeping_contacts_, sleeping_manifolds_, range);
+  if (range.list == asleep) return;
+  range = copy_to(sleeping_contacts_, sleeping_manifolds_, range, /*with_gaps=*/false);
 }
 
 void ContactStore::collect_garbage(Bodies& bodies) {

@@ -72,7 +72,8 @@ class ContactStore {
   void finish_next_list(std::uint32_t tile, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
-  /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them.
+  /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them. It forgets
+  /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
   void put_away(ContactRange& range);
   /// Drops the contacts of bodies that have woken since, once they are worth a pass over the bodies.
   void collect_garbage(Bodies& bodies);
@@ -90,7 +91,8 @@ class ContactStore {
  private:
   static constexpr std::uint32_t asleep = none;
 
-  ContactRange copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds, const ContactRange& range) const;
+  ContactRange copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds, const ContactRange& range,
+                       bool with_gaps = true) const;
 
   Memory* memory_;
   Arena arena_;
