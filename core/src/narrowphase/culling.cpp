@@ -1,5 +1,7 @@
 #include "narrowphase/culling.hpp"
 
+#include <limits>
+
 #include "bodies/body_lanes.hpp"
 #include "simd/prefetch.hpp"
 
@@ -43,6 +45,13 @@ WideVec3 velocity_of(const Bodies& bodies, const PerLane<Row>& rows) {
   return xyz(gather(bodies.velocities, &Velocity::linear, rows));
 }
 
+/// How far points are above the planes in whose bodies' frames they are given, less what rounding may have added.
+Lanes least_height(const NarrowInputs& in, const PerLane<Row>& planes, const WideVec3& point) {
+  const WideVec3 origin = xyz(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->position; }));
+  const WideQuat turn = xyzw(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->orientation; }));
+  return dot(basis_of(turn).y, point - origin) - length(origin) * 1e-6F;
+}
+
 }  // namespace
 
 void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
@@ -70,10 +79,20 @@ void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const Quad core = gather(in.shapes.records(), &ShapeRecord::core_centre, shape);
     const WideVec3 half = xyz(gather(in.shapes.records(), &ShapeRecord::core_half_extents, shape));
     const WideVec3 offset = gather_offsets(bodies, b, a);
-    const WideVec3 beyond = abs(unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset) - xyz(core)) - half;
+    const WideVec3 local = unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset);
+    const WideVec3 beyond = abs(local - xyz(core)) - half;
     const Lanes rounding = length(offset) * 1e-6F;
-    const Lanes reach = reach_of(bodies, a) + core[3] + length(velocity_of(bodies, a)) * in.step.dt + in.step.margin;
-    return max(max(beyond.x, beyond.y), beyond.z) <= reach + rounding;
+    const Lanes own_reach = reach_of(bodies, a);
+    const Lanes travel = length(velocity_of(bodies, a)) * in.step.dt;
+    const Mask near =
+        max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + travel + in.step.margin + rounding;
+    const Mask is_plane = core[3] >= std::numeric_limits<float>::infinity();
+    if (!any(is_plane)) return near;
+
+    // The kernels for planes take a turning point to go straight on, and so out of the body's sphere.
+    const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, a))) * in.step.dt;
+    const Lanes reach = own_reach * (1.0F + 2.0F * turn) + travel + in.step.margin + rounding;
+    return near & !(is_plane & (least_height(in, b, local) > reach));
   });
 }
 

@@ -12,7 +12,7 @@ void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs);
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);
 
 /// Tests the first body's bounding sphere against the second's own box, for a second body that is static. Turned
-/// scenery has an axis-aligned box far larger than itself.
+/// scenery has an axis-aligned box far larger than itself. A plane's box is all of space, so it is tested by its side.
 void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs);
 
 }  // namespace scree::SCREE_ISA
