@@ -1,4 +1,7 @@
 // Bodies come to rest where their geometry says.
+#include <algorithm>
+#include <vector>
+
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -41,6 +44,27 @@ TEST(Resting, EveryShapeRestsOnEveryStaticShape) { expect_every_pair_rests(Motio
 TEST(Resting, EveryShapeRestsOnEveryKinematicShape) { expect_every_pair_rests(Motion::Kinematic); }
 
 TEST(Resting, EveryShapeRestsOnEveryDynamicShape) { expect_every_pair_rests(Motion::Dynamic); }
+
+// The order of the contacts feeds this sway a little, so it grows unless their damping outweighs that.
+TEST(Resting, NudgedPyramidStopsSwaying) {
+  for (int height = 5; height <= 12; ++height) {
+    World world = awake_world();
+    add(world, Box{{20, 1, 20}}, {.motion = Motion::Static, .position = {0, -1, 0}});
+    std::vector<BodyId> cubes;
+    for (int level = 0; level < height; ++level) {
+      for (int i = 0; i < height - level; ++i)
+        cubes.push_back(add(world, Box{}, {.position = {i - (height - level - 1) / 2.0, level + 0.5, 0}}));
+    }
+    world.set_velocity(cubes.back(), {0, 0, 0.02F});
+    run(world, 900);
+    double fastest = 0;
+    for (int step = 0; step < 60; ++step) {
+      world.step(frame);
+      fastest = std::max<double>(fastest, top_speed(world, cubes));
+    }
+    EXPECT_LT(fastest, 0.001) << height << " high";
+  }
+}
 
 TEST(Resting, EveryShapeRestsOnAPlaneThatIsOffsetTurnedAndMoved) {
   for (std::size_t kind = 0; kind < specimen_count; ++kind) {

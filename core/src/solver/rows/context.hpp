@@ -22,7 +22,8 @@ struct Softness {
   ///
   /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
   /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
-  Softness(float steady_angle, const StepParameters& step, float damping_ratio = 12) {
+  /// Short of that, a higher damping ratio damps it less.
+  Softness(float steady_angle, const StepParameters& step, float damping_ratio = 8) {
     const float angle = steady_angle * (step.substep / step.steady_substep);
     const float lag = 2 * damping_ratio + angle;
     rate = angle / (lag * step.substep);
@@ -42,11 +43,11 @@ struct RowContext {
   float rate = 1 / step.substep;
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   Softness between_bodies =
-      step.split_impulse != nullptr ? Softness() : Softness(1.1F, step);  ///< 42 Hz at the default step
+      step.split_impulse != nullptr ? Softness() : Softness(1.05F, step);  ///< 40 Hz at the default step
   Softness against_fixed = step.split_impulse != nullptr
                                ? Softness()
-                               : Softness(2.2F, step);  ///< a chain has only one of these, among softer ones
-  Softness in_joints{1.4F, step, 2};                    ///< less damped, so that a gap closes within a step
+                               : Softness(2, step);  ///< a chain has only one of these, among softer ones
+  Softness in_joints{1.4F, step, 2};                 ///< less damped, so that a gap closes within a step
 
   [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))];
