@@ -24,7 +24,6 @@ struct RecentChanges {
     ++count;
   }
   void note_all() { count = slots.size() + 1; }
-  [[nodiscard]] bool are_listed() const { return count <= slots.size(); }
 };
 
 /// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the resting ones.

@@ -8,13 +8,6 @@
 namespace scree::check {
 namespace {
 
-template <class Id>
-std::string describe_stale(Id id, const char* what) {
-  if (id == Id{}) return "the handle is empty";
-  return "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) + " is stale: its " + what +
-         " was removed, or is in another world";
-}
-
 PrincipalInertia inertia(const InertiaTensor& tensor) {
   for (const float entry : {tensor.xx, tensor.yy, tensor.zz, tensor.xy, tensor.xz, tensor.yz}) {
     if (!std::isfinite(entry)) fail("inertia", "must be finite, got " + text_of(entry));
@@ -32,12 +25,12 @@ Mass spread_through(const Solid& shape, float mass) {
 }  // namespace
 
 Row body(const Bodies& bodies, BodyId id) {
-  if (!bodies.contains(id)) fail("body", describe_stale(id, "body"));
+  if (!bodies.contains(id)) fail_handle("body", id, "body was removed");
   return bodies.slots[id.index].row;
 }
 
 const Solid& shape(const ShapeTable& shapes, ShapeId id) {
-  if (!shapes.contains(id)) fail("shape", describe_stale(id, "shape"));
+  if (!shapes.contains(id)) fail_handle("shape", id, "shape was removed");
   return shapes[id.index];
 }
 

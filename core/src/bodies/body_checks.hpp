@@ -2,18 +2,11 @@
 // world.
 #pragma once
 
-#include "bodies/bodies.hpp"
+#include "bodies/body_values.hpp"
 #include "math/checks.hpp"
 #include "shapes/shape_table.hpp"
 
 namespace scree {
-
-/// Mass properties in the form that the records hold.
-struct Mass {
-  float mass = 0;
-  Vec3 centre;
-  PrincipalInertia inertia;
-};
 
 namespace check {
 

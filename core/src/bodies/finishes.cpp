@@ -1,7 +1,8 @@
 #include "bodies/finishes.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "bodies/mixing.hpp"
 
 namespace scree {
 namespace {
@@ -29,8 +30,9 @@ Material Finishes::mix(const Material& a, const Material& b) const {
   const std::uint64_t ids = unordered_key(a.id, b.id);
   const Pair* const place = std::ranges::lower_bound(pairs_, ids, {}, &Pair::ids);
   if (place != pairs_.end() && place->ids == ids) return place->material;
-  return {std::sqrt(a.friction * b.friction), std::max(a.restitution, b.restitution),
-          std::max(a.rolling_friction, b.rolling_friction)};
+  const auto [friction, restitution, rolling_friction] = usual_mix<float>(
+      {a.friction, a.restitution, a.rolling_friction}, {b.friction, b.restitution, b.rolling_friction});
+  return {friction, restitution, rolling_friction};
 }
 
 }  // namespace scree

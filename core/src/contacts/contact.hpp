@@ -22,7 +22,7 @@ struct alignas(64) Manifold {
   float radius = 0;         ///< from B's core to its surface
   Quat rotation;            ///< B's orientation
   Vec3 normal;              ///< from A to B
-  std::uint32_t parts = 0;  ///< which two: the part of the body with the lower slot is in the high half
+  std::uint32_t parts = 0;  ///< which two, with that of the lower slot in the high half; on a mesh, B's alone
   Point first;
 };
 

@@ -1,12 +1,12 @@
 // A colour for each body. Islands and the solver's colours are not kept by a step, so they are found again here.
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <vector>
 
 #include "bodies/body_checks.hpp"
 #include "contacts/link.hpp"
 #include "parallel/colouring.hpp"
+#include "parallel/union_find.hpp"
 #include "scree/draw.hpp"
 #include "world/access.hpp"
 
@@ -67,16 +67,11 @@ bool is_dynamic(const Bodies& bodies, Slot slot) {
 /// By slot, the lowest slot in the body's island.
 std::vector<Slot> find_islands(const Simulation& simulation) {
   const Bodies& bodies = simulation.bodies;
-  std::vector<Slot> parents(bodies.slots.size());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root_of = [&](Slot slot) {
-    while (parents[slot] != slot) slot = parents[slot] = parents[parents[slot]];
-    return slot;
-  };
+  const auto slots = static_cast<Slot>(bodies.slots.size());
+  UnionFind islands(std::pmr::new_delete_resource());  // Several threads may be drawing.
+  islands.reset(slots);
   const auto unite = [&](Slot a, Slot b) {
-    if (!is_dynamic(bodies, a) || !is_dynamic(bodies, b)) return;
-    const std::array roots{root_of(a), root_of(b)};
-    parents[std::ranges::max(roots)] = std::ranges::min(roots);
+    if (is_dynamic(bodies, a) && is_dynamic(bodies, b)) islands.unite(a, b);
   };
   for (Row row = 0; row < bodies.size(); ++row) {
     for (const Contact& contact : simulation.contacts.contacts_in(bodies.contacts[row])) {
@@ -86,8 +81,9 @@ std::vector<Slot> find_islands(const Simulation& simulation) {
   for (const Joint& joint : simulation.joints.joints) {
     if (joint.exists()) unite(joint.bodies[0], joint.bodies[1]);
   }
-  for (Slot& parent : parents) parent = parents[parent];  // A parent comes before its children.
-  return parents;
+  std::vector<Slot> roots(slots);
+  for (Slot slot = 0; slot < slots; ++slot) roots[slot] = islands.find(slot);
+  return roots;
 }
 
 /// By slot, one more than the highest colour among the body's contacts. It follows the solver's rule: greedily, each

@@ -12,10 +12,7 @@ namespace {
 
 Slot joint_end(const Bodies& bodies, const char* field, BodyId body) {
   if (body == BodyId{}) return none;
-  if (!bodies.contains(body)) {
-    fail(field, "handle " + std::to_string(body.index) + "." + std::to_string(body.generation) +
-                    " is stale: its body was removed, or is in another world");
-  }
+  if (!bodies.contains(body)) fail_handle(field, body, "body was removed");
   if (bodies.is_speck(bodies.slots[body.index].row))
     fail(field, "is a particle with no shape; give it a radius, and a mask of 0 if it should not collide");
   return body.index;

@@ -63,6 +63,11 @@ float not_negative(std::string_view field, float value) {
   return value;
 }
 
+double between(std::string_view field, double value, double low, double high) {
+  if (value >= low && value <= high) return value;
+  fail(field, "must be from " + text_of(low) + " to " + text_of(high) + ", got " + text_of(value));
+}
+
 Quat rotation(std::string_view field, const Quat& value) {
   const Position axis{value.x, value.y, value.z};
   const double norm = std::sqrt(dot(axis, axis) + double{value.w} * value.w);

@@ -17,12 +17,21 @@ constexpr double largest = 1e18;
 [[noreturn]] void fail(std::string_view field, std::string_view cause);
 std::string text_of(double value);
 
+/// For a handle that names nothing. `fate` says what may have become of the thing, as in "body was removed".
+template <class Id>
+[[noreturn]] void fail_handle(std::string_view field, Id id, const char* fate) {
+  if (id == Id{}) fail(field, "the handle is empty");
+  fail(field, "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) + " is stale: its " + fate +
+                  ", or is in another world");
+}
+
 float finite(std::string_view field, float value);
 Vec3 finite(std::string_view field, const Vec3& value);
 Position finite(std::string_view field, const Position& value);
 float positive(std::string_view field, float value);
 Vec3 positive(std::string_view field, const Vec3& value);
 float not_negative(std::string_view field, float value);
+double between(std::string_view field, double value, double low, double high);
 /// Scales a quaternion that is within 10% of unit length. One that is already unit keeps its bits.
 Quat rotation(std::string_view field, const Quat& value);
 Material material(const Material& value);

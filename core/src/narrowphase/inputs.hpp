@@ -24,13 +24,4 @@ struct NarrowInputs {
   }
 };
 
-/// Four points cover only part of a round face. They are found again this much sooner, to follow the way that it leans.
-constexpr float curved_drift_share = 0.05F;
-
-/// A curved body that touches at a point or along a line rocks as it turns. Kept, its points would be pivots that it
-/// falls off.
-inline bool rocks(const Contact& contact) {
-  return contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints;
-}
-
 }  // namespace scree

@@ -8,6 +8,7 @@
 #include "narrowphase/distant_contacts.hpp"
 #include "narrowphase/hull_pairs.hpp"
 #include "narrowphase/primitives/pairs.hpp"
+#include "narrowphase/recycling.hpp"
 #include "narrowphase/relative_motion.hpp"
 
 namespace scree::SCREE_ISA {
@@ -75,19 +76,16 @@ struct Batch {
   }
 };
 
-/// Contact recycling, after Box3D: the lanes whose bodies will still be so near to where their manifold was found
-/// that no new point can have come into contact.
+/// The lanes whose bodies will still be near enough to where their manifold was found.
 SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& method, const Batch& batch) {
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Drift drift(pose, batch.earlier);
-  const Lanes angle = 2.0F * length(WideVec3{drift.turn.x, drift.turn.y, drift.turn.z}) + length(motion.turn);
-  const Lanes moved = length(drift.shift) + length(motion.travel) + angle * motion.reach;
+  const Lanes moved = distance_moved(drift.shift, drift.turn, motion.travel, motion.turn, motion.reach);
 
-  const Lanes half_margin = in.step.tolerances.margin / 2;
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.drafts[lane]->touches(); });
-  return bits(moved < select(apart, batch.earlier_first_point()[3] - half_margin,
-                             half_margin * (method.is_general ? curved_drift_share : 1)));
+  const Lanes spare_gap = batch.earlier_first_point()[3] - in.step.tolerances.margin / 2;
+  return bits(moved < select(apart, spare_gap, most_movement(in.step, method.is_general)));
 }
 
 /// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.

@@ -5,6 +5,7 @@
 
 #include "narrowphase/distant_contacts.hpp"
 #include "narrowphase/patch.hpp"
+#include "narrowphase/recycling.hpp"
 
 namespace scree {
 namespace {
@@ -69,11 +70,8 @@ struct MeshPairs::Motion {
     turn = unrotate(frame.orientation, turn);
   }
 
-  /// A bound on how far any point within `reach` will have moved since a manifold was found.
   [[nodiscard]] float distance_from(const Manifold& manifold, float reach) const {
-    const Quat drift = rotation * inverse(manifold.rotation);
-    return length(narrow(offset) - manifold.offset) + length(travel) +
-           (2 * length(Vec3{drift.x, drift.y, drift.z}) + length(turn)) * reach;
+    return distance_moved(narrow(offset) - manifold.offset, rotation * inverse(manifold.rotation), travel, turn, reach);
   }
 };
 
@@ -90,7 +88,7 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
     const bool still_serve =
         !earlier.empty() &&
         motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) <
-            in.step.tolerances.margin / 2 * (is_curved ? curved_drift_share : 1) &&
+            most_movement(in.step, is_curved) &&
         !(is_curved && std::ranges::any_of(earlier, [](const Earlier& e) { return rocks(*e.contact); }));
     still_serve ? recycle(blank, earlier, drafts) : compute(in, blank, motion, part, earlier, drafts);
   }

@@ -6,8 +6,9 @@
 #include <bit>
 #include <cmath>
 
+#include "bodies/body_checks.hpp"
+#include "math/algebra.hpp"
 #include "network/momentum.hpp"
-#include "step/body_editor.hpp"
 
 namespace scree {
 namespace {
@@ -96,10 +97,7 @@ Quat orientation_from(const std::array<std::int64_t, 4>& coded, double step) {
 }  // namespace
 
 Precision checked(const Precision& precision) {
-  const auto check_one = [](const char* field, float value) {
-    if (!(value >= 1e-9F && value <= 1e9F))
-      check::fail(field, "must be from 1e-9 to 1e9, got " + check::text_of(value));
-  };
+  const auto check_one = [](const char* field, float value) { check::between(field, value, 1e-9F, 1e9); };
   check_one("precision.position", precision.position);
   check_one("precision.orientation", precision.orientation);
   check_one("precision.velocity", precision.velocity);

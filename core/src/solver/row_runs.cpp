@@ -1,5 +1,6 @@
 #include "solver/row_runs.hpp"
 
+#include "parallel/buffer.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/joints/joint_runs.hpp"
 #include "solver/rows/ball_row.hpp"
@@ -17,7 +18,7 @@ class Rows {
   [[nodiscard]] std::size_t bytes() const {
     const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0) +
                              (conveys() ? sizeof(WideVec3) : 0);
-    return (run_.count * each + cache_line - 1) / cache_line * cache_line;
+    return whole_lines(run_.count * each);
   }
 
   /// Calls visit(row, its extras).
@@ -82,7 +83,7 @@ void note_approaches(std::span<const RowRun> runs, const RowContext& context) {
 }  // namespace
 
 std::size_t bytes_for(const RowRun& run) {
-  if (is_joint(run.kind)) return (run.count * joint_row_size(run.kind) + cache_line - 1) / cache_line * cache_line;
+  if (is_joint(run.kind)) return whole_lines(run.count * joint_row_size(run.kind));
   return with_rows(run, [](const auto& rows) { return rows.bytes(); });
 }
 

@@ -13,10 +13,6 @@ namespace scree {
 
 namespace {
 
-/// Planes and meshes have no mass. An infinite inverse would turn a kinematic one's zero force into NaN.
-float invert(float value) { return value > 0 ? 1 / value : 0; }
-Vec3 invert(const Vec3& v) { return {invert(v.x), invert(v.y), invert(v.z)}; }
-
 /// An edit may overflow a velocity. What is kept is still finite, and has the next step set the body aside.
 Vec3 bounded(const Vec3& rate) {
   const auto limit = [](float value) {
@@ -26,33 +22,6 @@ Vec3 bounded(const Vec3& rate) {
 }
 
 }  // namespace
-
-Motion motion_of(const Bodies& bodies, Row row) {
-  const Traits traits = bodies.traits[row];
-  return traits.has(Traits::Static)      ? Motion::Static
-         : traits.has(Traits::Kinematic) ? Motion::Kinematic
-                                         : Motion::Dynamic;
-}
-
-BodyState state_of(const Bodies& bodies, Row row) {
-  return {bodies.poses[row].origin, bodies.poses[row].orientation, bodies.velocities[row].linear,
-          bodies.velocities[row].angular};
-}
-
-Mass mass_of(const Bodies& bodies, Row row) {
-  const Pose& pose = bodies.poses[row];
-  const Inertia& inertia = bodies.inertias[row];
-  return {bodies.slots[pose.slot].mass, pose.centre, {invert(inertia.inverse_moments), inertia.axes}};
-}
-
-AxisLocks locks_of(const Bodies& bodies, Row row) {
-  AxisLocks locks;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    component(locks.linear, axis) = bodies.traits[row].linear_locked(axis);
-    component(locks.angular, axis) = bodies.traits[row].angular_locked(axis);
-  }
-  return locks;
-}
 
 void BodyEditor::reserve(std::size_t new_bodies, std::size_t placed_statics) {
   bodies_.reserve(new_bodies);
@@ -158,9 +127,9 @@ void BodyEditor::write_mass(Row row, const Mass& mass) {
   if (most - least <= 1e-6F * most) moments = {most, most, most};
   bodies_.slots[bodies_.poses[row].slot].mass = mass.mass;
   bodies_.poses[row].centre = mass.centre;
-  bodies_.velocities[row].inverse_mass = invert(mass.mass);
+  bodies_.velocities[row].inverse_mass = inverse_or_zero(mass.mass);
   bodies_.inertias[row].axes = mass.inertia.axes;
-  bodies_.inertias[row].inverse_moments = invert(moments);
+  bodies_.inertias[row].inverse_moments = inverse_or_zero(moments);
 }
 
 void BodyEditor::write_material(Row row, const Material& material) {

@@ -5,11 +5,6 @@
 
 namespace scree {
 
-Motion motion_of(const Bodies& bodies, Row row);
-BodyState state_of(const Bodies& bodies, Row row);
-Mass mass_of(const Bodies& bodies, Row row);
-AxisLocks locks_of(const Bodies& bodies, Row row);
-
 /// Changes bodies between steps, keeping their traits, the trees and sleep consistent. Its arguments have been
 /// checked. Only reserving can fail. It must come before anything that places a static body or gives a rare property.
 class BodyEditor {

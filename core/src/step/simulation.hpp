@@ -18,7 +18,6 @@
 namespace scree {
 
 /// Everything that a world holds: its state, and the threads, working memory and caches that change only the speed.
-/// Only the step and `World` see all of it.
 struct Simulation : WorldState {
   explicit Simulation(const WorldSettings& chosen);
 

@@ -79,7 +79,8 @@ bool solve(Simulation& s, const StepParameters& step) {
   return true;
 }
 
-/// Works out where every body goes, and makes the step's last allocations. No body moves yet. Returns as `solve` does.
+/// Works out where every body goes, and makes the last allocations that the step cannot do without. No body moves
+/// yet. Returns as `solve` does.
 bool foresee(Simulation& s, const StepParameters& step) {
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles};
 
@@ -137,6 +138,7 @@ void tidy_up(Simulation& s, bool any_rested) try {
 void run_phases(Simulation& s, const StepParameters& step) {
   s.set_aside.clear();
   set_aside_broken_shapes(s);
+  // Faults are marked only on awake bodies, and each failed attempt leaves at least one fewer of those.
   for (int attempt = 0; !foresee(s, step); ++attempt) {
     set_aside_culprits(s, step, attempt);
     if (step.seam != nullptr) return;  // The other processes would not join in a second try.

@@ -57,8 +57,7 @@ void TrialSteps::discard() {
 AdaptiveStep TrialSteps::adapt(float dt, const AdaptiveLimits& limits, int substeps) try {
   const FloatGuard guard;
   float allowed = check::positive("limits.overlap", limits.overlap);
-  if (limits.most_halvings < 0 || limits.most_halvings > 30)
-    check::fail("limits.most_halvings", "must be from 0 to 30, got " + std::to_string(limits.most_halvings));
+  check::between("limits.most_halvings", limits.most_halvings, 0, 30);
 
   Review result = attempt(dt, substeps);
   if (result.deepest_overlap > allowed) {

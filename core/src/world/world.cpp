@@ -13,12 +13,6 @@ Isa choose_isa(Isa wanted) {
   return wanted != Isa::Auto ? wanted : can_run_avx2() ? Isa::Avx2 : Isa::Baseline;
 }
 
-void check_between(std::string_view field, double value, double low, double high) {
-  if (value >= low && value <= high) return;
-  check::fail(field,
-              "must be from " + check::text_of(low) + " to " + check::text_of(high) + ", got " + check::text_of(value));
-}
-
 Integrator checked(Integrator integrator) {
   if (integrator > Integrator::Verlet) check::fail("integrator", "must be SemiImplicitEuler, ExplicitEuler or Verlet");
   return integrator;
@@ -26,13 +20,13 @@ Integrator checked(Integrator integrator) {
 
 WorldSettings checked(WorldSettings settings) {
   check::finite("gravity", settings.gravity);
-  check_between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
+  check::between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
   settings.restitution_threshold =
       check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(settings.length_scale));
-  check_between("threads", settings.threads, 0, 4096);
+  check::between("threads", settings.threads, 0, 4096);
   checked(settings.integrator);
   if (std::optional<SplitImpulse>& split = settings.split_impulse) {
-    check_between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
+    check::between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
     split->slop = check::not_negative("split_impulse.slop", split->slop.value_or(0.005F * settings.length_scale));
   }
   settings.isa = choose_isa(settings.isa);
@@ -55,8 +49,8 @@ World::~World() = default;
 
 void World::step(float dt, int substeps) {
   const FloatGuard guard;
-  check_between("dt", check::positive("dt", dt), 1e-12F, 1e9);
-  check_between("substeps", substeps, 1, 10'000);
+  check::between("dt", check::positive("dt", dt), 1e-12F, 1e9);
+  check::between("substeps", substeps, 1, 10'000);
   take_step(*data_, dt, substeps);
 }
 

@@ -12,11 +12,7 @@ namespace scree {
 namespace {
 
 const Joint& checked_joint(const Simulation& simulation, JointId id) {
-  if (id == JointId{}) check::fail("joint", "the handle is empty");
-  if (!simulation.joints.contains(id)) {
-    check::fail("joint", "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) +
-                             " is stale: its joint broke, was removed, or is in another world");
-  }
+  if (!simulation.joints.contains(id)) check::fail_handle("joint", id, "joint broke, was removed");
   return simulation.joints.joints[id.index];
 }
 

@@ -26,6 +26,12 @@ class UnionFind {
     });
   }
 
+  /// The same on one thread.
+  void reset(std::uint32_t count) {
+    parents_.resize(count);
+    std::iota(parents_.begin(), parents_.end(), 0U);
+  }
+
   void unite(std::uint32_t a, std::uint32_t b) {
     while (true) {
       a = find(a);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bodies/accelerations.hpp"
+#include "bodies/mixing.hpp"
 #include "solver/rows/context.hpp"
 #include "solver/rows/sides.hpp"
 
@@ -24,9 +25,10 @@ struct Mixture {
   Mixture(const RowContext& context, const Links& links, const PerLane<Row>& a, const PerLane<Row>& b) {
     const Quad first = gather(context.bodies.surfaces, &Surface::friction, a);
     const Quad second = gather(context.bodies.surfaces, &Surface::friction, b);
-    friction = sqrt(first[0] * second[0]);
-    restitution = max(first[1], second[1]);
-    rolling_friction = max(first[2], second[2]);
+    const std::array mixed = usual_mix<Lanes>({first[0], first[1], first[2]}, {second[0], second[1], second[2]});
+    friction = mixed[0];
+    restitution = mixed[1];
+    rolling_friction = mixed[2];
     if (context.has_surfaces) [[unlikely]]
       take_finished(context, links);
   }
