@@ -214,7 +214,7 @@ class JointRow {
   [[nodiscard]] Firmness firmness(const RowContext& context) const {
     const Softness& usual = context.in_joints;
     if constexpr (!Pushes || !makes_chains) return {usual.rate, usual.share, 1.0F};
-    const Softness stiff(5, context.step, 3);
+    const Softness stiff(5, 3, context.step);
     return {select(in_chain_, stiff.rate, usual.rate), select(in_chain_, stiff.share, usual.share),
             select(in_chain_, 1.5F, 1.0F)};
   }

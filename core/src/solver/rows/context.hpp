@@ -22,8 +22,8 @@ struct Softness {
   ///
   /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
   /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
-  /// Short of that, a higher damping ratio damps it less.
-  Softness(float steady_angle, const StepParameters& step, float damping_ratio = 8) {
+  /// Short of that, a higher damping ratio between moving bodies damps it less.
+  Softness(float steady_angle, float damping_ratio, const StepParameters& step) {
     const float angle = steady_angle * (step.substep / step.steady_substep);
     const float lag = 2 * damping_ratio + angle;
     rate = angle / (lag * step.substep);
@@ -42,12 +42,12 @@ struct RowContext {
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
-  Softness between_bodies =
-      step.split_impulse != nullptr ? Softness() : Softness(1.05F, step);  ///< 40 Hz at the default step
-  Softness against_fixed = step.split_impulse != nullptr
-                               ? Softness()
-                               : Softness(2, step);  ///< a chain has only one of these, among softer ones
-  Softness in_joints{1.4F, step, 2};                 ///< less damped, so that a gap closes within a step
+  /// 40 Hz at the default step.
+  Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 7, step);
+  /// A chain has only one of these, among softer ones.
+  Softness against_fixed = step.split_impulse != nullptr ? Softness() : Softness(2, 12, step);
+  /// Less damped, so that a gap closes within a step.
+  Softness in_joints{1.4F, 2, step};
 
   [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
     return lists[tiles.tile_of(std::min(contact.a, contact.b))];
