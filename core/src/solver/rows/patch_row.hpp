@@ -106,6 +106,7 @@ struct PatchRow {
           select(patch.present[i], 1.0F / maker.shared_response(inverse_masses, levers[i], levers[i]), 0.0F);
       points[i] = {patch.separation[i], patch.separation[i], mass, forces[i] * h};
     }
+    if (extras.freedom != nullptr) hide_overlap_from_locks(sides, 5 * context.step.tolerances.slop);
     if constexpr (Points > 1) caution = safe_share(responses(sides));
 
     const Mixture mixture(context, links, patch.a, patch.b);
@@ -262,6 +263,19 @@ struct PatchRow {
     Tallies(context, links).add(all, sliding.in_world(grip[0], grip[1]) * sense, torque * sense);
   }
 
+  /// Hides the part of an overlap whose push would fling a locked body. A point with almost no way out has a vast
+  /// mass, so it pushes no harder than if the heavier body were free. Points that only turning can free may be wedged
+  /// against each other for good, so they see no more than the sag under a heavy load.
+  void hide_overlap_from_locks(const Sides<Fixed>& sides, float heavy_sag) {
+    const Lanes if_free = Fixed ? sides.b.inverse_mass : min(sides.a.inverse_mass, sides.b.inverse_mass);
+    const Lanes sliding_share = linear_response(sides) / if_free;
+    for (NormalPoint& point : points) {
+      const Lanes bearable = point.separation / max(point.mass * if_free, 1.0F);
+      const Lanes removable = min(point.separation * sliding_share, -heavy_sag);
+      point.first_separation = point.separation = max(point.separation, max(bearable, removable));
+    }
+  }
+
   /// Each point's relative speed, or displacement, along the normal.
   [[nodiscard]] PerPoint along_normal(const Sides<Fixed>& sides, float seconds) const {
     const Lanes linear = dot(normal, sides.linear());
@@ -275,9 +289,13 @@ struct PatchRow {
     sides.push(normal * sum([&](std::size_t i) { return impulses[i]; }));
   }
 
-  [[nodiscard]] Responses responses(const Sides<Fixed>& sides) const {
+  [[nodiscard]] Lanes linear_response(const Sides<Fixed>& sides) const {
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(normal);
-    const Lanes linear = Fixed ? inverse_masses[1] : inverse_masses[0] + inverse_masses[1];
+    return Fixed ? inverse_masses[1] : inverse_masses[0] + inverse_masses[1];
+  }
+
+  [[nodiscard]] Responses responses(const Sides<Fixed>& sides) const {
+    const Lanes linear = linear_response(sides);
     Responses result;
     for (std::size_t i = 0; i < Points; ++i) {
       for (std::size_t j = 0; j <= i; ++j) result[i][j] = result[j][i] = linear + levers[i].response(levers[j]);
