@@ -1,5 +1,6 @@
 #include "bodies/world_inertia.hpp"
 
+#include "bodies/body_values.hpp"
 #include "math/algebra.hpp"
 #include "shapes/inertia.hpp"
 
@@ -19,8 +20,7 @@ WorldInertia world_inertia(const Bodies& bodies, Row row, const Quat& orientatio
   if (traits.angular_locked(1)) tensor = {tensor.xx, mark, tensor.zz, 0, tensor.xz, 0};
   if (traits.angular_locked(2)) tensor = {tensor.xx, tensor.yy, mark, tensor.xy, 0, 0};
   const PrincipalInertia principal = principal_inertia(tensor);
-  const auto invert = [](float moment) { return moment > 0 ? 1 / moment : 0.0F; };
-  return {principal.axes, {invert(principal.moments.x), invert(principal.moments.y), invert(principal.moments.z)}};
+  return {principal.axes, inverse_or_zero(principal.moments)};
 }
 
 }  // namespace scree

@@ -1,6 +1,7 @@
 // Bodies by the index in their handles, and what is set for pairs of them.
 #include <algorithm>
 
+#include "bodies/body_values.hpp"
 #include "checkpoint/sections.hpp"
 #include "math/algebra.hpp"
 
@@ -23,7 +24,7 @@ ShapeId shape_of(ShapeTable& shapes, const SavedBody& saved) {
 Mass mass_of(const SavedBody& saved) {
   const auto invert = [](float inverse) {
     if (!(inverse >= 0)) check::fail("inverse_moments", "must not be negative, got " + check::text_of(inverse));
-    return inverse > 0 ? 1 / inverse : 0;
+    return inverse_or_zero(inverse);
   };
   if (!(saved.mass >= 0)) check::fail("mass", "must not be negative, got " + check::text_of(saved.mass));
   check::rotation("principal_axes", saved.principal_axes);
