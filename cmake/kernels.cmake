@@ -1,6 +1,8 @@
 # A kernel source is compiled once for each instruction set, inside namespace scree::SCREE_ISA.
 set(SCREE_ISAS baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(SCREE_QUICK_KERNELS)
+  add_compile_definitions(SCREE_QUICK_KERNELS)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   list(APPEND SCREE_ISAS avx2)
 endif()
 

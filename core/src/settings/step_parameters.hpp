@@ -4,6 +4,7 @@
 
 #include "scree/forces.hpp"
 #include "scree/math.hpp"
+#include "settings/tolerances.hpp"
 
 namespace scree {
 
@@ -41,6 +42,7 @@ struct StepParameters {
   float restitution_threshold = 0;
   float margin = 0;  ///< the tolerance, plus the distance that a body falls from rest in this step
   Tolerances tolerances{1};
+  PairTolerances pairs;
   bool sleep = true;
   bool report_contacts = false;
   /// The share of a substep's kick that comes after its move: 0 for semi-implicit Euler, ½ for Verlet, 1 for explicit.

@@ -23,6 +23,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .restitution_threshold = std::max(settings.restitution_threshold.value_or(0), tolerances.least_speed),
           .margin = std::min(tolerances.margin + fall, tolerances.widest_margin),
           .tolerances = tolerances,
+          .pairs = {settings.length_scale, length(settings.gravity), settings.restitution_threshold},
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),

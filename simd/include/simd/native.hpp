@@ -12,8 +12,8 @@
 #endif
 
 // Marks a function whose callees must all be inlined, so that its lanes stay in registers, and one that must
-// also be inlined itself.
-#if defined(__GNUC__)
+// also be inlined itself. Most of a kernel's compile time goes on this.
+#if defined(__GNUC__) && !defined(SCREE_QUICK_KERNELS)
 #define SCREE_KERNEL [[gnu::flatten]]
 #define SCREE_INLINE [[gnu::always_inline, gnu::flatten]] inline
 #else

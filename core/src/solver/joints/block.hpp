@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "solver/joints/drive_law.hpp"
-#include "solver/rows/contact_law.hpp"
+#include "solver/rows/sides.hpp"
 
 namespace scree::SCREE_ISA {
 

@@ -11,9 +11,6 @@ namespace scree::SCREE_ISA {
 /// The factor that brings a vector of this squared length back within `limit`. For 0 / 0, min gives 1.
 inline Lanes within(const Lanes& limit, const Lanes& squared_length) { return min(limit / sqrt(squared_length), 1.0F); }
 
-/// The inverse of a response, which is zero where locks leave nothing to move.
-inline Lanes mass_of(const Lanes& response) { return select(response > 0.0F, 1.0F / response, 0.0F); }
-
 /// A pair's material.
 struct Mixture {
   Lanes friction;

@@ -61,6 +61,9 @@ struct Links {
   }
 };
 
+/// The inverse of a response, which is zero where locks leave nothing to move.
+inline Lanes mass_of(const Lanes& response) { return select(response > 0.0F, 1.0F / response, 0.0F); }
+
 /// The twists of eight bodies.
 struct Twists {
   WideVec3 linear;
