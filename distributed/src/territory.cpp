@@ -20,8 +20,7 @@ void check_supported(const Roster::Entry& entry, Traits traits) {
 Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches) {
   const Bodies& bodies = share.bodies;
   const WorldSettings& settings = share.simulation.settings;
-  const Tolerances& tolerances = share.simulation.tolerances;
-  const float margin = std::min(tolerances.margin + length(settings.gravity) * dt * dt, tolerances.widest_margin);
+  const PairTolerances tolerances = share.simulation.tolerances(dt);
   const Region close = cell.widened(4 * settings.length_scale);
 
   const Row rows = bodies.first_speck();
@@ -32,7 +31,9 @@ Territory survey(Share& share, const Region& cell, float dt, std::vector<float>&
     check_supported(entry, bodies.traits[row]);
     reaches[row] = -1;
     if (entry.tenure != Tenure::Own) return;
-    reaches[row] = bodies.poses[row].reach + length(bodies.velocities[row].linear) * dt + margin;
+    // A pair's margin is no more than the sum of these: the larger body's has room for all of the fall.
+    const float reach = bodies.poses[row].reach;
+    reaches[row] = reach + length(bodies.velocities[row].linear) * dt + tolerances.margin(reach, reach);
     const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
     (close.holds(box) ? piece.near : piece.far).include(box);
   };

@@ -211,7 +211,7 @@ TEST(Reports, AreOffUntilAskedForAndEmptyUntilAStep) {
   add_stack(world, 1);
   world.step(frame);
   EXPECT_FALSE(reports(world).contacts || reports(world).bodies);
-  EXPECT_EQ(reports(world).hit_speed, 0.25F);
+  EXPECT_EQ(reports(world).hit_speed, std::nullopt);
   EXPECT_TRUE(refuses(world, "contacts", [&] { (void)contact_events(world); }));
   EXPECT_TRUE(refuses(world, "contacts", [&] { (void)contact_points(world); }));
   EXPECT_TRUE(refuses(world, "contacts", [&] { (void)contact_load(world, floor); }));

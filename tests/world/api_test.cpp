@@ -17,7 +17,7 @@ TEST(Settings, AutomaticChoicesAreReported) {
   const WorldSettings settings = World({.length_scale = 0.25F}).settings();
   EXPECT_GE(settings.threads, 1);
   EXPECT_NE(settings.isa, Isa::Auto);
-  EXPECT_EQ(settings.restitution_threshold, 0.25F);
+  EXPECT_EQ(settings.restitution_threshold, std::nullopt);
   EXPECT_EQ(settings.memory, std::pmr::get_default_resource());
 }
 

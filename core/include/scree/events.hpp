@@ -15,7 +15,8 @@ namespace scree {
 struct Reports {
   bool contacts = false;  ///< for `contact_points`, `contact_load` and `contact_events`
   bool bodies = false;    ///< for `body_events`
-  /// m/s: slower impacts are not hits. One length scale a second if not given; it acts as at least a twentieth of that.
+  /// m/s: slower impacts are not hits. If not given, it is the speed of a fall through a twentieth of the pair's size,
+  /// which is 1 m/s for bodies of 1 m. It acts as at least a twentieth of that.
   std::optional<float> hit_speed;
 };
 

@@ -102,8 +102,8 @@ enum { SCREE_DEFAULT_SUBSTEPS = 4 };
 typedef struct scree_world_settings {
   uint32_t struct_size;
   scree_vec3 gravity;
-  float length_scale;           ///< m: the size of a typical dynamic body
-  float restitution_threshold;  ///< m/s, or SCREE_AUTO
+  float length_scale;           ///< m: tolerances follow each pair's size, up to this
+  float restitution_threshold;  ///< m/s, or SCREE_AUTO to follow each pair's size
   scree_integrator integrator;
   bool sleep;
   bool split_impulse;

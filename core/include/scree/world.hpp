@@ -40,16 +40,17 @@ enum class Integrator : std::uint8_t {
 /// mass.
 struct SplitImpulse {
   float percent = 0.8F;       ///< above 0, and at most 1
-  std::optional<float> slop;  ///< m; 0.005 length scales if not given
+  std::optional<float> slop;  ///< m; 0.005 of the pair's size if not given
 };
 
 struct WorldSettings {
   Vec3 gravity{0, -9.81F, 0};  ///< m/s²
-  /// m: the size of a typical dynamic body. Every tolerance is a multiple of it.
+  /// m: tolerances follow the diameter of each pair's smaller body, up to this. Small bodies need no change to it.
   float length_scale = 1;
-  /// m/s: slower impacts do not bounce. One length scale a second if not given.
+  /// m/s: slower impacts do not bounce. If not given, it is the speed of a fall through a twentieth of the pair's
+  /// size: 1 m/s for bodies of 1 m, and 4 cm/s for a bead of 2 mm. Without gravity, every impact then bounces.
   std::optional<float> restitution_threshold;
-  /// Whether bodies that have come to rest are left out of the step until something disturbs them.
+  /// Whether bodies that are in equilibrium are left out of the step until something disturbs them.
   bool sleep = true;
   /// How many threads a step may use, the calling one included; 0 for all that the machine offers.
   int threads = 0;

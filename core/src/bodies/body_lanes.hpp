@@ -47,6 +47,11 @@ WideVec3 gather_offsets(const Bodies& bodies, const Rows& from, const Rows& to) 
                                 [&](std::size_t lane) { return &poses[to[lane]].origin; }));
 }
 
+template <class Rows>
+Lanes gather_reach(const Bodies& bodies, const Rows& rows) {
+  return Lanes::generate([&](std::size_t lane) { return bodies.poses[rows[lane]].reach; });
+}
+
 /// The traits that any of the bodies has.
 template <class Rows>
 Traits joint_traits(const Bodies& bodies, const Rows& rows) {

@@ -4,11 +4,14 @@
 #include <utility>
 
 #include "bodies/resting_bounds.hpp"
+#include "settings/tolerances.hpp"
 
 namespace scree {
 
 Bounds RestingBodies::bounds_of(Row row) const {
-  return resting_bounds(bodies_.poses[row], shapes_.records()[bodies_.poses[row].shape], padding_);
+  const Pose& pose = bodies_.poses[row];
+  const float size = PairTolerances{.length_scale = length_scale_}.size(pose.reach, pose.reach);
+  return resting_bounds(pose, shapes_.records()[pose.shape], PairTolerances::standing_margin(size) / 2);
 }
 
 void RestingBodies::tidy() {

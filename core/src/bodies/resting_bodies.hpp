@@ -11,8 +11,13 @@ namespace scree {
 /// Where the bodies that are not awake can be found, and the way in and out of sleep. The trees hold slots.
 class RestingBodies {
  public:
-  RestingBodies(Bodies& bodies, const ShapeTable& shapes, float margin, Memory* memory)
-      : bodies_(bodies), shapes_(shapes), padding_(margin / 2), statics_(memory), sleepers_(memory), found_(memory) {}
+  RestingBodies(Bodies& bodies, const ShapeTable& shapes, float length_scale, Memory* memory)
+      : bodies_(bodies),
+        shapes_(shapes),
+        length_scale_(length_scale),
+        statics_(memory),
+        sleepers_(memory),
+        found_(memory) {}
 
   [[nodiscard]] const BoundsTree& statics() const { return statics_; }
   [[nodiscard]] const BoundsTree& sleepers() const { return sleepers_; }
@@ -38,7 +43,7 @@ class RestingBodies {
 
   static constexpr auto state() {
     using R = RestingBodies;
-    return std::tuple(&R::padding_, &R::statics_, &R::sleepers_, &R::sleeper_count_, &R::found_);
+    return std::tuple(&R::length_scale_, &R::statics_, &R::sleepers_, &R::sleeper_count_, &R::found_);
   }
 
  private:
@@ -46,7 +51,7 @@ class RestingBodies {
 
   Bodies& bodies_;
   const ShapeTable& shapes_;
-  float padding_;
+  float length_scale_;
   BoundsTree statics_;
   BoundsTree sleepers_;
   std::size_t sleeper_count_ = 0;

@@ -8,7 +8,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Gives each awake body from `first` on a box that holds it all through the step, widened by half the margin.
+/// Gives each awake body from `first` on a box that holds it all through the step, widened by half its margin.
 void sweep_bounds(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, Row first,
                   Buffer<Bounds>& boxes, Team& team);
 

@@ -68,9 +68,8 @@ class Move::Impact {
 
     // What this move's own forces have added is leaning, not hitting.
     const double blow = approach(row) - std::max(0.0, -dot(move_.kick_, normal));
-    if (blow > std::max(simulation.settings.restitution_threshold.value_or(0), simulation.tolerances.least_speed))
-      row.restitution = material.restitution;
-    const double calm = simulation.tolerances.sleep_speed;
+    if (blow > move_.figure_.bounce_speed) row.restitution = material.restitution;
+    const double calm = move_.figure_.resting_speed;
     const bool is_leaning = blow < calm && std::abs(dot(near_.velocity_of(contact), normal)) < calm;
     const bool is_stuck = contact.gap < -0.75 * move_.tolerated_depth(contact) - move_.figure_.touch;
     row.is_blow = row.yield > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
@@ -238,8 +237,7 @@ void Move::fly() {
       impact.solve();
       if (const std::optional<CharacterGround> ground = ground_under(stance_.contacts)) {
         support_ = ground;
-        support_->gripping =
-            impact.has_grip() && length(velocity_ - widen(ground->velocity)) <= simulation_.tolerances.least_speed;
+        support_->gripping = impact.has_grip() && length(velocity_ - widen(ground->velocity)) <= figure_.least_speed;
       }
     }
     Vector path = velocity_ * seconds;

@@ -14,7 +14,7 @@ Move::Move(const Simulation& simulation, const Crowd& crowd, const Character& ch
       character_(character),
       settings_(character.settings),
       dt_(dt),
-      figure_(settings_, simulation.settings.length_scale),
+      figure_(settings_, simulation.tolerances(static_cast<float>(dt))),
       near_(simulation, crowd, character, figure_, dt, memory),
       velocity_(widen(character.physical_velocity)) {}
 
@@ -28,7 +28,7 @@ void Move::run(Outcome& outcome) {
   accelerate();
   fly();
 
-  const double least_speed = 10 * simulation_.tolerances.least_speed;
+  const double least_speed = 10 * figure_.least_speed;
   const auto rise_from = [&](const CharacterGround& ground) {
     return dot(velocity_ - widen(ground.velocity), widen(ground.normal));
   };

@@ -41,15 +41,19 @@ const Character* Crowd::owner_of(Slot slot) const {
   return member != members.end() && member->slot == slot ? &characters[member->index] : nullptr;
 }
 
-Figure::Figure(const CharacterSettings& chosen, float length_scale)
+Figure::Figure(const CharacterSettings& chosen, const PairTolerances& tolerances)
     : settings(chosen),
       up(normalized(widen(chosen.up))),
       part{.half_extents = {0, chosen.shape.half_height, 0},
            .radius = chosen.shape.radius,
            .bounding_radius = chosen.shape.half_height + chosen.shape.radius,
            .kind = PartKind::Capsule},
-      touch(1e-4 * length_scale),
-      precision(1e-7 * length_scale) {
+      size(tolerances.size(part.bounding_radius, part.bounding_radius)),
+      touch(1e-4 * size),
+      precision(1e-7 * size),
+      least_speed(tolerances.least_speed(size)),
+      resting_speed(tolerances.resting_speed(size)),
+      bounce_speed(tolerances.bounce_speed(size)) {
   const Basis<double> about = geometry::axes_about(up);
   axes = {about.y, up, about.x};
   const baseline::SineCosine slope = baseline::sine_cosine(chosen.max_slope);
@@ -124,7 +128,7 @@ void Surroundings::gather(const Position& start, double speed) {
     });
   };
   const BodyIndex::Trees trees = simulation_.index.trees();
-  look(trees.awake, speed * dt_ + simulation_.settings.length_scale);
+  look(trees.awake, speed * dt_ + figure_.size);
   std::erase_if(neighbours_, [&](const Neighbour& body) {
     return length(body.centre) >
            bodies.poses[body.row].reach + length(own_size) + 3 * (speed + speed_nearby(body)) * dt_;

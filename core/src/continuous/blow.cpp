@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bodies/pair_size.hpp"
 #include "bodies/world_inertia.hpp"
 #include "geometry/pieces.hpp"
 #include "narrowphase/surfaces.hpp"
@@ -78,7 +79,8 @@ Impact reversed(const Impact& impact) {
            c.material_a},
           impact.speed,
           impact.arm_b,
-          impact.arm_a};
+          impact.arm_a,
+          impact.size};
 }
 
 }  // namespace
@@ -208,13 +210,17 @@ void BlowSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, flo
 
 Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
                           const Meeting& meeting, Mover& mover, Mover& other) {
-  find_points(bodies, shapes, step.tolerances.slop, meeting.time, mover.path, other.path);
+  const Pose& pose = bodies.poses[mover.path.row];
+  const Pose& other_pose = bodies.poses[other.path.row];
+  const float size = pair_size(step.pairs, pose, other_pose);
+  const float slop = pair_slop(step.pairs, shapes, pose, other_pose);
+  find_points(bodies, shapes, slop, meeting.time, mover.path, other.path);
   const auto left = static_cast<float>(step.dt - meeting.time);
   Party moving(bodies, mover, meeting.time, step);
   Party struck(bodies, other, meeting.time, step);
   // In a deep overlap the shortest way out need not be the way in, which is the one that must be barred.
   if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, meeting.normal) > 0.5F; })) {
-    points_.assign(1, {meeting.point, meeting.normal, -step.tolerances.slop});
+    points_.assign(1, {meeting.point, meeting.normal, -slop});
   }
   const auto depth_along_path = [&](const Point& point) {
     return point.separation * dot(point.normal, meeting.normal);
@@ -226,7 +232,7 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
 
   Exchange exchange(moving, struck, points_);
   const float speed = exchange.approach_speed();
-  exchange.bounce(speed > step.restitution_threshold ? surface.material.restitution : 0);
+  exchange.bounce(speed > step.pairs.bounce_speed(size) ? surface.material.restitution : 0);
   const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
 
   const Position point = exchange.centre_of_pressure();
@@ -246,10 +252,11 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
                        .material_b = bodies.material(b).id},
                       speed,
                       struck.arm(point),
-                      moving.arm(point)};
+                      moving.arm(point),
+                      size};
 
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
-  mover.slides = mover.slides || exchange.speed_of(main) * left < step.margin;
+  mover.slides = mover.slides || exchange.speed_of(main) * left < step.pairs.margin(pose.reach, other_pose.reach);
   moving.set_off(mover, meeting.time, step);
   if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);

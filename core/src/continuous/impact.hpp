@@ -10,6 +10,7 @@ struct Impact {
   float speed = 0;  ///< of the approach
   Vec3 arm_a;       ///< from each centre of mass to the point, at that moment
   Vec3 arm_b;
+  float size = 0;  ///< the pair's, which its tolerances follow
 };
 
 }  // namespace scree

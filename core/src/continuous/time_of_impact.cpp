@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "bodies/pair_size.hpp"
 #include "geometry/pieces.hpp"
 
 namespace scree {
@@ -104,12 +105,15 @@ class PieceSweep {
 
 }  // namespace
 
-void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, const Mover& mover,
+void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances, const Mover& mover,
                   const Path& other, Meeting& earliest) {
   const double start = std::max(mover.path.since, other.since);
   if (start >= earliest.time) return;
   const PieceSweep sweep(bodies, mover.path, other, start);
   const ShapeRecord& shape = shapes.records()[bodies.poses[mover.path.row].shape];
+  const Pose& pose = bodies.poses[mover.path.row];
+  const float slop = pair_slop(tolerances, shapes, pose, bodies.poses[other.row]);
+  const float margin = PairTolerances::standing_margin(pair_size(tolerances, pose, bodies.poses[other.row]));
   double limit = earliest.time - start;
   baseline::for_each_piece(shapes.records()[bodies.poses[other.row].shape], sweep.beam(earliest.time), limit,
                            [&](const Convex& piece, std::uint32_t) {
@@ -122,8 +126,7 @@ void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const Toleranc
                                // The deeper it already is, the less of it is swept. In the end only its middle is kept
                                // from crossing.
                                const double core = part.inner_radius / 8;
-                               if ((!mover.slides && sweep_shrunk(tolerances.slop)) || sweep_shrunk(tolerances.margin))
-                                 continue;
+                               if ((!mover.slides && sweep_shrunk(slop)) || sweep_shrunk(margin)) continue;
                                if (!sweep.run(piece, Convex::ball(whole.frame.origin, core), core, earliest))
                                  sweep.run(piece, Convex::ball(whole.frame.origin), core / 64, earliest);
                              }

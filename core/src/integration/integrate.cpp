@@ -5,6 +5,7 @@
 #include "bodies/soundness.hpp"
 #include "integration/motions.hpp"
 #include "integration/rotation.hpp"
+#include "sleep/rest.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -39,7 +40,7 @@ class BatchIntegrator {
     if (any(in_contact)) take_solved(solver, in_contact, motions);
 
     note_departures(motions, in_contact, in_.shapes, departures);
-    Lanes rest_time = step_.sleep ? next_rest_time(motions, in_contact) : 0.0F;
+    Lanes rest_time = step_.sleep ? rest_time_after(motions, in_contact) : 0.0F;
     const bool turns = any(length_squared(motions.turn) + length_squared(motions.spin) > 0.0F);
     WideQuat orientation = turns ? turned(motions) : broadcast(Quat{});
     if (!all(is_ordinary(motions) & is_sound_turn(orientation))) [[unlikely]] {
@@ -52,7 +53,7 @@ class BatchIntegrator {
     scatter(bodies_.velocities, &Velocity::angular, rows_, quad_of(motions.spin, rest_time));
     move_bodies(motions.shift);
     if (joint_.has(Traits::Loaded)) clear_loads();
-    outcome.rested |= any(rest_time >= time_to_sleep);
+    outcome.rested |= any(rest_time >= fully_rested);
   }
 
  private:
@@ -130,13 +131,14 @@ class BatchIntegrator {
     });
   }
 
-  /// A body in free flight rests only if it is quite still: nothing is there to stop a slow drift.
-  [[nodiscard]] Lanes next_rest_time(const Motions& motions, const Mask& in_contact) const {
-    const Lanes reach = gather(bodies_.poses, &Pose::centre, rows_)[3];
-    const Lanes speed = max(length(motions.velocity) + length(motions.spin) * reach,
-                            (length(motions.shift) + length(motions.turn) * reach) * (1 / step_.dt));
-    const float limit = step_.tolerances.sleep_speed;
-    return select(dynamic_ & (speed <= select(in_contact, limit, limit / 1000)), angular_[3] + step_.dt, 0.0F);
+  [[nodiscard]] Lanes rest_time_after(const Motions& motions, const Mask& in_contact) const {
+    const RestInputs in{.before = {xyz(linear_), xyz(angular_)},
+                        .after = {motions.velocity, motions.spin},
+                        .displacement = {motions.shift, motions.turn},
+                        .in_contact = in_contact,
+                        .weight = weight_of(bodies_, rows_, joint_, in_.solver, in_contact, step_),
+                        .rest_time = angular_[3]};
+    return select(dynamic_, next_rest_time(bodies_, rows_, step_, in), 0.0F);
   }
 
   /// Returns the new orientations, and makes the shifts those of the origins.

@@ -27,16 +27,16 @@ Patches collide_any_convex(const PartPairs& pairs) {
   });
 }
 
-void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t lanes, float step_margin,
+void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t lanes, const Lanes& step_margin,
                 Patches& patches) {
   constexpr float never = -1;
   PerLane<float> times{};
   for_each_lane(lanes, [&](std::size_t lane) {
     const auto frame = geometry::Frame::at(widen(lane_of(pairs.offset, lane)), lane_of(pairs.rotation, lane));
-    Convex b = convex_at(*pairs.b[lane], frame).shrunk(pairs.slop);
-    b.radius += pairs.margin[lane] - step_margin;  // room for its turning
+    Convex b = convex_at(*pairs.b[lane], frame).shrunk(pairs.slop[lane]);
+    b.radius += pairs.margin[lane] - step_margin[lane];  // room for its turning
     const auto arrival = geometry::cast(convex_at(*pairs.a[lane]), b, widen(lane_of(pairs.travel, lane)),
-                                        geometry::foresight, pairs.slop / 16);
+                                        geometry::foresight, pairs.slop[lane] / 16);
     times[lane] = arrival ? static_cast<float>(arrival->time) : never;
   });
   const Lanes time = Lanes::load(times.data());

@@ -37,10 +37,6 @@ SCREE_KERNEL void keep_pairs(const Bodies& bodies, Buffer<BodyPair>& pairs, cons
   pairs.resize(kept);
 }
 
-Lanes reach_of(const Bodies& bodies, const PerLane<Row>& rows) {
-  return Lanes::generate([&](std::size_t lane) { return bodies.poses[rows[lane]].reach; });
-}
-
 WideVec3 velocity_of(const Bodies& bodies, const PerLane<Row>& rows) {
   return xyz(gather(bodies.velocities, &Velocity::linear, rows));
 }
@@ -64,7 +60,9 @@ void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
   keep_pairs(bodies, pairs, [&](const PerLane<Row>& a, const PerLane<Row>& b) {
     const WideVec3 offset = gather_offsets(bodies, a, b);
     const WideVec3 travel = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
-    const Lanes reach = reach_of(bodies, a) + reach_of(bodies, b) + in.step.margin;
+    const Lanes reach_a = gather_reach(bodies, a);
+    const Lanes reach_b = gather_reach(bodies, b);
+    const Lanes reach = reach_a + reach_b + in.step.pairs.margin(reach_a, reach_b);
     // With no travel the quotient is NaN, and clamp gives 0.
     const Lanes nearest = clamp(-dot(offset, travel) / length_squared(travel), 0.0F, 1.0F);
     return length_squared(offset + travel * nearest) <= reach * reach;
@@ -82,16 +80,16 @@ void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const WideVec3 local = unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset);
     const WideVec3 beyond = abs(local - xyz(core)) - half;
     const Lanes rounding = length(offset) * 1e-6F;
-    const Lanes own_reach = reach_of(bodies, a);
+    const Lanes own_reach = gather_reach(bodies, a);
+    const Lanes margin = in.step.pairs.margin(own_reach, gather_reach(bodies, b));
     const Lanes travel = length(velocity_of(bodies, a)) * in.step.dt;
-    const Mask near =
-        max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + travel + in.step.margin + rounding;
+    const Mask near = max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + travel + margin + rounding;
     const Mask is_plane = core[3] >= std::numeric_limits<float>::infinity();
     if (!any(is_plane)) return near;
 
     // The kernels for planes take a turning point to go straight on, and so out of the body's sphere.
     const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, a))) * in.step.dt;
-    const Lanes reach = own_reach * (1.0F + 2.0F * turn) + travel + in.step.margin + rounding;
+    const Lanes reach = own_reach * (1.0F + 2.0F * turn) + travel + margin + rounding;
     return near & !(is_plane & (least_height(in, b, local) > reach));
   });
 }

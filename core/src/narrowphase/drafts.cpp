@@ -139,6 +139,7 @@ class Drafter {
     const Velocity& velocity = bodies_.velocities[few];
     const Vec3 offset = vector_cast<float>(pose.origin - frame.origin);
     const Vec3 frame_centre = rotate(frame.orientation, frame.centre);
+    const float margin = in_.step.pairs.margin(frame.reach, pose.reach);
 
     const ShapeRecord& shape = shape_of(few);
     for (std::uint32_t index = 0; index < shape.part_count; ++index) {
@@ -147,7 +148,7 @@ class Drafter {
       const Vec3 at = offset + rotate(pose.orientation, part.position);
       const Vec3 speed = velocity.linear + cross(velocity.angular, arm) - frame_velocity.linear -
                          cross(frame_velocity.angular, at - frame_centre);
-      const float radius = part.bounding_radius + in_.step.margin + length(speed) * in_.step.dt;
+      const float radius = part.bounding_radius + margin + length(speed) * in_.step.dt;
       const Vec3 centre = unrotate(frame.orientation, at);
       const Vec3 half{radius, radius, radius};
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <span>
 
+#include "bodies/pair_size.hpp"
 #include "narrowphase/any_convex.hpp"
 #include "narrowphase/distant_contacts.hpp"
 #include "narrowphase/hull_pairs.hpp"
@@ -84,8 +85,9 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const Lanes moved = distance_moved(drift.shift, drift.turn, motion.travel, motion.turn, motion.reach);
 
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.drafts[lane]->touches(); });
-  const Lanes spare_gap = batch.earlier_first_point()[3] - in.step.tolerances.margin / 2;
-  return bits(moved < select(apart, spare_gap, most_movement(in.step, method.is_general)));
+  const Lanes size = in.step.pairs.size(gather_reach(in.bodies, batch.a), motion.reach);
+  const Lanes spare_gap = batch.earlier_first_point()[3] - PairTolerances::standing_margin(size) * 0.5F;
+  return bits(moved < select(apart, spare_gap, most_movement(size, method.is_general)));
 }
 
 /// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
@@ -119,7 +121,8 @@ Lanes height_above_plane(const Bodies& bodies, const Batch& batch, const WideVec
 /// An open contact that B will close while moving this share of its radius sideways may be no contact at all.
 constexpr float least_sideways_share = 0.125F;
 
-Patches collide_looking_ahead(const Method& method, const PartPairs& pairs, const Lanes& radius, float step_margin) {
+Patches collide_looking_ahead(const Method& method, const PartPairs& pairs, const Lanes& radius,
+                              const Lanes& step_margin) {
   Patches patches = method.collide(pairs);
   const Lanes approach = -dot(patches.normal, pairs.travel);
   const Lanes least = radius * least_sideways_share;
@@ -132,9 +135,24 @@ Patches collide_looking_ahead(const Method& method, const PartPairs& pairs, cons
   return patches;
 }
 
+/// The lengths that a batch's new manifolds are found to.
+struct Lengths {
+  Lanes margin;
+  Lanes slop;
+
+  Lengths(const NarrowInputs& in, const Batch& batch, const Lanes& reach_b) {
+    const Lanes reach_a = gather_reach(in.bodies, batch.a);
+    const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
+      return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
+    });
+    margin = in.step.pairs.margin(reach_a, reach_b);
+    slop = PairTolerances::thin_slop(in.step.pairs.size(reach_a, reach_b), inner_radius);
+  }
+};
+
 /// Runs a kernel, which works between the frames of two parts, and gives its result between the frames of the bodies.
 Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch& batch, const RelativePose& pose,
-                      const RelativeMotion& motion) {
+                      const RelativeMotion& motion, const Lengths& lengths) {
   const auto of_a = [&](auto Part::*field) {
     return gather([&](std::size_t i) { return &(batch.part_a[i]->*field); });
   };
@@ -151,13 +169,13 @@ Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch&
                   .offset = pose.offset,
                   .rotation = pose.rotation,
                   .travel = motion.travel,
-                  .margin = in.step.margin + min(length(motion.turn), 1.0F) * core_radius,
+                  .margin = lengths.margin + min(length(motion.turn), 1.0F) * core_radius,
                   .hint = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; })),
                   .at_seam = (either & may_be_flush) == 0 ? Lanes(1) < 0.0F
                                                           : lanes_with(in.bodies, batch.a, may_be_flush) |
                                                                 lanes_with(in.bodies, batch.b, may_be_flush),
-                  .slop = in.step.tolerances.slop};
-  if ((either & Traits::Placed) == 0) return collide_looking_ahead(method, pairs, place_b[3], in.step.margin);
+                  .slop = lengths.slop};
+  if ((either & Traits::Placed) == 0) return collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
 
   const WideQuat turn_a = xyzw(of_a(&Part::orientation));
   const WideBasis axes = basis_of(turn_a);
@@ -171,14 +189,14 @@ Patches collide_parts(const NarrowInputs& in, const Method& method, const Batch&
     pairs.offset = {
         0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
   }
-  Patches patches = collide_looking_ahead(method, pairs, place_b[3], in.step.margin);
+  Patches patches = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
   patches.normal = rotate(axes, patches.normal);
   for (WideVec3& point : patches.point) point = rotate(axes, point) + arm_b;
   return patches;
 }
 
 /// Drops the points that cannot close within the step and moves the others to the front.
-void keep_closing_points(Patches& patches, const RelativeMotion& motion, float margin) {
+void keep_closing_points(Patches& patches, const RelativeMotion& motion, const Lanes& margin) {
   const Lanes approach = -dot(patches.normal, motion.travel);
   const WideVec3 tilt = cross(motion.turn, patches.normal);
   for (std::size_t i = max_points; i-- > 0;) {
@@ -228,8 +246,9 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
                                 NarrowScratch& scratch) {
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
-  Patches patches = collide_parts(in, method, batch, pose, motion);
-  keep_closing_points(patches, motion, in.step.margin);
+  const Lengths lengths(in, batch, motion.reach);
+  Patches patches = collide_parts(in, method, batch, pose, motion, lengths);
+  keep_closing_points(patches, motion, lengths.margin);
 
   const Mask touching = patches.separation[0] < no_point;
   const std::uint32_t one = bits(touching);
@@ -248,7 +267,7 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   }
   const Lanes nearest =
       min(min(patches.separation[0], patches.separation[1]), min(patches.separation[2], patches.separation[3]));
-  for_each_lane(bits(touching & (nearest > in.step.margin)) & keep, [&](std::size_t lane) {
+  for_each_lane(bits(touching & (nearest > lengths.margin)) & keep, [&](std::size_t lane) {
     Contact& contact = scratch.drafts[batch.candidates[lane].contact];
     defer_if_distant(in.bodies, in.step, nearest[lane], contact);
     if (!contact.touches()) keep &= ~(1U << lane);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "bodies/pair_size.hpp"
 #include "narrowphase/distant_contacts.hpp"
 #include "narrowphase/patch.hpp"
 #include "narrowphase/recycling.hpp"
@@ -79,6 +80,7 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
   list_earlier(in, blank.a, blank.b);
   const Motion motion(in.bodies, blank.a, blank.b, in.step.dt);
   const ShapeRecord& shape = in.shape_of(blank.b);
+  const float size = pair_size(in.step.pairs, in.bodies.poses[blank.a], in.bodies.poses[blank.b]);
   std::span<const Earlier> rest = earlier_;
   for (std::uint32_t part = 0; part < shape.part_count; ++part) {
     const auto end = std::ranges::find_if(rest, [&](const Earlier& e) { return e.manifold->parts != part; });
@@ -87,8 +89,7 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
     const bool is_curved = shape.parts[part].kind == PartKind::Curved;
     const bool still_serve =
         !earlier.empty() &&
-        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) <
-            most_movement(in.step, is_curved) &&
+        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].reach) < most_movement(size, is_curved) &&
         !(is_curved && std::ranges::any_of(earlier, [](const Earlier& e) { return rocks(*e.contact); }));
     still_serve ? recycle(blank, earlier, drafts) : compute(in, blank, motion, part, earlier, drafts);
   }
@@ -129,13 +130,16 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
   // Spin about a capsule's own axis moves none of its surface.
   const Vec3 turn = part.kind == PartKind::Capsule ? cross(motion.turn, narrow(convex.frame.axes.y)) : motion.turn;
   const float turning = std::min(length(turn), 1.0F) * (part.bounding_radius - part.radius);
+  const Pose& mesh = in.bodies.poses[blank.a];
+  const Pose& body = in.bodies.poses[blank.b];
+  const float size = pair_size(in.step.pairs, mesh, body);
   // Most of the margin is there so that a manifold can be reused, which that of a moving body will not be.
-  const float standing_margin = in.step.tolerances.margin;
+  const float standing_margin = PairTolerances::standing_margin(size);
   const bool is_moving = length(motion.travel) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
-  const float falling = in.step.margin - standing_margin;
+  const float falling = in.step.pairs.margin(mesh.reach, body.reach) - standing_margin;
   const geometry::Approach approach{.travel = widen(motion.travel + cross(motion.turn, arm)),
                                     .margin = falling + turning + (is_moving ? standing_margin / 4 : standing_margin),
-                                    .slop = in.step.tolerances.slop,
+                                    .slop = PairTolerances::thin_slop(size, part.inner_radius),
                                     .falling = falling,
                                     .turning = turning,
                                     .turn = widen(motion.turn)};

@@ -20,7 +20,7 @@ struct PartPairs {
   Lanes margin;           ///< the gap that still counts as contact, with room for B's turning
   WideVec3 hint;          ///< the last normal found for this pair, or zero
   Mask at_seam;           ///< whether a part may be one of several flush ones: static, kinematic or in a compound
-  float slop = 0;         ///< a length too small to matter
+  Lanes slop;             ///< a length too small to matter
 };
 
 constexpr std::size_t max_points = 4;

@@ -3,7 +3,7 @@
 
 #include "contacts/contact.hpp"
 #include "math/algebra.hpp"
-#include "settings/step_parameters.hpp"
+#include "settings/tolerances.hpp"
 
 namespace scree {
 
@@ -17,10 +17,11 @@ T distance_moved(const Vector3<T>& shift, const Rotation& drift, const Vector3<T
 }
 
 /// How far touching parts may move before a new point could have come into contact.
-inline float most_movement(const StepParameters& step, bool is_curved) {
+template <class T>
+T most_movement(const T& size, bool is_curved) {
   // Four points cover only part of a round face. They are found again much sooner, to follow the way that it leans.
   constexpr float curved_share = 0.05F;
-  return step.tolerances.margin / 2 * (is_curved ? curved_share : 1);
+  return PairTolerances::standing_margin(size) * (is_curved ? curved_share / 2 : 0.5F);
 }
 
 /// A curved body that touches at a point or along a line rocks as it turns. Kept, its points would be pivots that it

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "bodies/pair_size.hpp"
+
 namespace scree {
 namespace {
 
@@ -23,8 +25,10 @@ bool is_dormant(const Bodies& bodies, BodyId a, BodyId b) {
 }
 
 /// Surfaces that were about to meet as the step ended have not pushed yet. Theirs is the next step's hit.
-bool is_hit(const ContactTally& tally, float hit_speed) {
-  return tally.approach_speed >= hit_speed && std::ranges::any_of(tally.normal, [](float push) { return push > 0; });
+bool is_hit(const ContactLog::Inputs& in, const Contact& contact, const ContactTally& tally) {
+  const float size = pair_size(in.step.pairs, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+  return tally.approach_speed >= in.hit_threshold.for_size(size) &&
+         std::ranges::any_of(tally.normal, [](float push) { return push > 0; });
 }
 
 void keep_fastest_of_each_pair(Buffer<HitEvent>& hits) {
@@ -114,13 +118,15 @@ ContactLog::Counts ContactLog::count_touches(const Inputs& in, Team& team) {
     const ContactList& list = in.lists[tile];
     Counts counts = starts_[tile];
     for (std::size_t i = 0; i < list.contacts.size(); ++i) {
-      if (!list.contacts[i].touches()) continue;
-      const unsigned chosen = choose_points(Touch(in.bodies, list, i, in.step), in.step.tolerances.slop);
+      const Contact& contact = list.contacts[i];
+      if (!contact.touches()) continue;
+      const float slop = pair_slop(in.step.pairs, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+      const unsigned chosen = choose_points(Touch(in.bodies, list, i, in.step), slop);
       if (chosen == 0) continue;
       chosen_[counts.contacts + i] = static_cast<std::uint8_t>(chosen);
       ++counts.touches;
       counts.points += static_cast<std::size_t>(std::popcount(chosen));
-      counts.hits += is_hit(list.tallies[i], in.hit_speed) ? 1 : 0;
+      counts.hits += is_hit(in, list.contacts[i], list.tallies[i]) ? 1 : 0;
     }
     starts_[tile] = counts;
   });
@@ -146,7 +152,8 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
       const Slot a = in.bodies.poses[list.contacts[i].a].slot;
       const Slot b = in.bodies.poses[list.contacts[i].b].slot;
       keys[place.touches++] = packing.key(std::min(a, b), std::max(a, b));
-      if (is_hit(list.tallies[i], in.hit_speed)) next_hits_[place.hits++] = Touch(in.bodies, list, i, in.step).hit();
+      if (is_hit(in, list.contacts[i], list.tallies[i]))
+        next_hits_[place.hits++] = Touch(in.bodies, list, i, in.step).hit();
     }
   });
   packing.sort(sort_space_, team);
@@ -188,7 +195,7 @@ void ContactLog::reserve_events(std::size_t impacts) {
   next_hits_.reserve(next_hits_.size() + impacts);
 }
 
-void ContactLog::finish(const Buffer<Impact>& impacts, float hit_speed, Team& team) {
+void ContactLog::finish(const Buffer<Impact>& impacts, const HitThreshold& threshold, Team& team) {
   try {
     points_.reserve(points_.size() + impacts.size());
     arms_.reserve(arms_.size() + impacts.size());
@@ -197,18 +204,18 @@ void ContactLog::finish(const Buffer<Impact>& impacts, float hit_speed, Team& te
       arms_.push_back({impact.arm_a, impact.arm_b});
     }
     reserve_events(late_.size() + impacts.size());
-    announce(impacts, hit_speed);
+    announce(impacts, threshold);
   } catch (const std::bad_alloc&) {
     overdue_ = &impacts;
   }
-  announce(late_, hit_speed);
+  announce(late_, threshold);
   late_.clear();
   keep_fastest_of_each_pair(next_hits_);
   hits_.swap(next_hits_);
   pairs_.settle(collector_, team);
 }
 
-void ContactLog::announce(std::span<const Impact> impacts, float hit_speed) {
+void ContactLog::announce(std::span<const Impact> impacts, const HitThreshold& threshold) {
   joining_.clear();
   for (const Impact& impact : impacts) {
     const ContactPoint& point = impact.contact;
@@ -216,7 +223,8 @@ void ContactLog::announce(std::span<const Impact> impacts, float hit_speed) {
     if (!std::ranges::binary_search(pairs_.next, pair) && !std::ranges::binary_search(dormant_pairs_, pair)) {
       joining_.push_back(pair);
     }
-    if (impact.speed >= hit_speed) next_hits_.push_back({point.a, point.b, point.point_a, point.normal, impact.speed});
+    if (impact.speed >= threshold.for_size(impact.size))
+      next_hits_.push_back({point.a, point.b, point.point_a, point.normal, impact.speed});
   }
   std::ranges::sort(joining_);
   joining_.resize(static_cast<std::size_t>(std::unique(joining_.begin(), joining_.end()) - joining_.begin()));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <tuple>
 
@@ -11,6 +13,17 @@
 #include "reports/touch.hpp"
 
 namespace scree {
+
+/// How fast an impact must be to count as a hit.
+struct HitThreshold {
+  PairTolerances tolerances;
+  std::optional<float> hit_speed;  ///< the user's
+
+  /// A resting contact is no impact, however low the user's limit is.
+  [[nodiscard]] float for_size(float size) const {
+    return std::max(hit_speed.value_or(tolerances.drop_speed(size)), tolerances.resting_speed(size));
+  }
+};
 
 /// The last step's contact points, loads and contact events.
 ///
@@ -23,7 +36,7 @@ class ContactLog {
     const ShapeTable& shapes;
     std::span<const ContactList> lists;
     const StepParameters& step;
-    float hit_speed;
+    HitThreshold hit_threshold;
   };
 
   explicit ContactLog(Memory* memory);
@@ -31,7 +44,7 @@ class ContactLog {
   /// Before the bodies move. It takes the memory that `finish` needs too. If it throws, the reports stay as they were.
   void record(const Inputs& in, Team& team);
   /// Adds the impacts, and announces the events. Impacts that there is no room for wait in their buffer for `record`.
-  void finish(const Buffer<Impact>& impacts, float hit_speed, Team& team);
+  void finish(const Buffer<Impact>& impacts, const HitThreshold& threshold, Team& team);
 
   [[nodiscard]] ContactEvents events() const { return {pairs_.came, pairs_.gone, hits_}; }
   [[nodiscard]] std::span<const ContactPoint> points() const { return points_; }
@@ -69,7 +82,7 @@ class ContactLog {
   void list_pairs_and_hits(const Inputs& in, const Counts& total, Team& team);
   void write_points(const Inputs& in, const Counts& total, Team& team);
   void reserve_events(std::size_t impacts);
-  void announce(std::span<const Impact> impacts, float hit_speed);
+  void announce(std::span<const Impact> impacts, const HitThreshold& threshold);
 
   Ledger<BodyPairEvent> pairs_;  ///< all but the dormant
   Buffer<BodyPairEvent> dormant_pairs_;

@@ -1,7 +1,5 @@
 #include "reports/reporter.hpp"
 
-#include <algorithm>
-
 #include "math/checks.hpp"
 
 namespace scree {
@@ -14,15 +12,10 @@ void Reporter::choose(const Reports& reports, const Bodies& bodies) {
   hit_speed_ = reports.hit_speed;
 }
 
-// A resting contact gives a little in every substep, which is no impact however low the user's limit is.
-float Reporter::least_hit_speed(const Tolerances& tolerances) const {
-  return std::max(hit_speed_.value_or(0), tolerances.sleep_speed);
-}
-
 void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                                const StepParameters& step, Team& team) {
   if (bodies_) bodies_->reserve(bodies);
-  if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, least_hit_speed(step.tolerances)}, team);
+  if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.pairs, hit_speed_}}, team);
 }
 
 void Reporter::record_motion(const Bodies& bodies, Team& team) {
@@ -32,8 +25,8 @@ void Reporter::record_motion(const Bodies& bodies, Team& team) {
 void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
                            const Buffer<Impact>& impacts, const StepParameters& step, Team& team) {
   if (bodies_) bodies_->record_sleep(bodies, team);
-  if (contacts_) contacts_->finish(impacts, least_hit_speed(step.tolerances), team);
-  sensors_.record(bodies, shapes, index, step.tolerances.slop, team);
+  if (contacts_) contacts_->finish(impacts, {step.pairs, hit_speed_}, team);
+  sensors_.record(bodies, shapes, index, step.pairs, team);
 }
 
 const ContactLog& Reporter::contacts() const {

@@ -46,8 +46,6 @@ class Reporter {
   static constexpr auto state() { return std::tuple(&Reporter::contacts_, &Reporter::bodies_, &Reporter::sensors_); }
 
  private:
-  [[nodiscard]] float least_hit_speed(const Tolerances& tolerances) const;
-
   Memory* memory_;
   std::optional<float> hit_speed_;
   std::optional<ContactLog> contacts_;

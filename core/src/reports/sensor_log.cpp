@@ -2,19 +2,21 @@
 
 #include <new>
 
+#include "bodies/pair_size.hpp"
 #include "bodies/resting_bounds.hpp"
 #include "reports/shape_overlap.hpp"
 
 namespace scree {
 
-void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team) {
+void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
+                       const PairTolerances& tolerances, Team& team) {
   visits_.clear_events();
   if (bodies.sensors.empty() && visits_.present.empty()) return;
   // Any edit to a sleeper, or to a static sensor near one, wakes it.
   if (still_since_ == bodies.transitions) return;
   try {
-    find_candidates(bodies, shapes, index, slop, team);
-    find_visits(bodies, shapes, slop, team);
+    find_candidates(bodies, shapes, index, tolerances, team);
+    find_visits(bodies, shapes, tolerances, team);
     visits_.reserve(0, collector_);
     visits_.settle(collector_, team);
     if (bodies.awake_count == 0) still_since_ = bodies.transitions;
@@ -23,15 +25,15 @@ void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex
   }
 }
 
-void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop,
-                                Team& team) {
+void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
+                                const PairTolerances& tolerances, Team& team) {
   constexpr std::size_t sensors_per_task = 32;
   const PairKeys packing(bodies);
   const BodyIndex::Trees trees = index.trees();
   const auto search = [&](std::size_t begin, std::size_t end, const auto& emit) {
     for (const Slot sensor : std::span(bodies.sensors).subspan(begin, end - begin)) {
       const Pose& pose = bodies.poses[bodies.slots[sensor].row];
-      const Bounds box = resting_bounds(pose, shapes.records()[pose.shape], slop);
+      const Bounds box = resting_bounds(pose, shapes.records()[pose.shape], pair_slop(tolerances, shapes, pose, pose));
       const auto consider = [&](Slot visitor) {
         if (bodies.traits[bodies.slots[visitor].row].has(Traits::Sensor)) return;
         if (bodies.filters.allow(sensor, visitor)) emit(packing.key(sensor, visitor));
@@ -45,7 +47,8 @@ void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, 
 }
 
 // The tests are shared out by candidate, since one sensor may hold most of the world.
-void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, float slop, Team& team) {
+void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances,
+                            Team& team) {
   constexpr std::size_t tests_per_task = 256;
   const PairKeys packing(bodies);
   const Buffer<std::uint64_t>& keys = sort_space_.keys;
@@ -54,6 +57,7 @@ void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, floa
     const auto pose_of = [&](BodyId body) -> const Pose& { return bodies.poses[bodies.slots[body.index].row]; };
     for (std::size_t i = begin; i < end; ++i) {
       const auto visit = packing.pair<SensorEvent>(keys[i]);
+      const float slop = pair_slop(tolerances, shapes, pose_of(visit.sensor), pose_of(visit.visitor));
       // A body enters by overlapping and leaves a slop further out, so that one on the edge does not flicker.
       const float distance = visits_.holds(visit) ? slop : 0;
       inside_[i] = shapes_within(shapes, pose_of(visit.sensor), pose_of(visit.visitor), distance, slop / 8);

@@ -7,6 +7,7 @@
 #include "bodies/body_index.hpp"
 #include "reports/ledger.hpp"
 #include "scree/events.hpp"
+#include "settings/tolerances.hpp"
 
 namespace scree {
 
@@ -16,7 +17,8 @@ class SensorLog {
   explicit SensorLog(Memory* memory) : visits_(memory), sort_space_(memory), inside_(memory), collector_(memory) {}
 
   /// If memory runs out there are no events, and the next call reports the changes.
-  void record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);
+  void record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, const PairTolerances& tolerances,
+              Team& team);
 
   [[nodiscard]] SensorEvents events() const { return {visits_.came, visits_.gone}; }
 
@@ -27,8 +29,9 @@ class SensorLog {
   static constexpr auto state() { return std::tuple(&SensorLog::visits_, &SensorLog::still_since_); }
 
  private:
-  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, float slop, Team& team);
-  void find_visits(const Bodies& bodies, const ShapeTable& shapes, float slop, Team& team);
+  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
+                       const PairTolerances& tolerances, Team& team);
+  void find_visits(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances, Team& team);
 
   Ledger<SensorEvent> visits_;
   std::optional<std::uint64_t> still_since_;  ///< `Bodies::transitions`, if no body was awake at the last look

@@ -10,26 +10,15 @@ namespace scree {
 
 class Seam;
 
-/// Every length and speed that the engine compares against, each a multiple of the world's length scale.
+/// What the contact rows compare against, each a multiple of the world's length scale.
 struct Tolerances {
   explicit Tolerances(float length_scale)
-      : slop(0.001F * length_scale),
-        margin(0.02F * length_scale),
-        push_speed(3 * length_scale),
-        sleep_speed(0.05F * length_scale),
-        least_speed(0.001F * length_scale),
-        widest_margin(0.5F * length_scale) {}
+      : slop(0.001F * length_scale), push_speed(3 * length_scale), least_speed(0.001F * length_scale) {}
 
-  float slop;           ///< m: too small to matter
-  float margin;         ///< m: surfaces this close get a contact before they touch
-  float push_speed;     ///< m/s: the fastest that overlap is pushed out
-  float sleep_speed;    ///< m/s: a body with no point faster than this is at rest
-  float least_speed;    ///< m/s: too slow to matter; such an impact does not bounce, whatever the threshold
-  float widest_margin;  ///< m: the most that a long step may widen the margin to
+  float slop;         ///< m: too small to matter
+  float push_speed;   ///< m/s: the fastest that overlap is pushed out
+  float least_speed;  ///< m/s: too slow to matter
 };
-
-/// Seconds for which a whole island must rest before it sleeps.
-constexpr float time_to_sleep = 0.5F;
 
 /// The constants of one step.
 struct StepParameters {
@@ -40,7 +29,6 @@ struct StepParameters {
   float steady_substep = 0;
   Vec3 gravity;
   float restitution_threshold = 0;
-  float margin = 0;  ///< the tolerance, plus the distance that a body falls from rest in this step
   Tolerances tolerances{1};
   PairTolerances pairs;
   bool sleep = true;

@@ -6,12 +6,13 @@
 
 namespace scree {
 
-/// The lengths and speeds that the engine compares against. Each follows from the size of a pair of bodies and from
-/// gravity, so the same problem in other units has the same answer. `T` is float or lanes.
+/// The lengths and speeds that the engine compares against. Each follows from the size of a pair of bodies, gravity
+/// and the step, so the same problem in other units has the same answer. `T` is float or lanes.
 struct PairTolerances {
   float length_scale = 1;  ///< m: a pair counts as no larger than this
   float gravity = 0;       ///< m/s²
   std::optional<float> restitution_threshold;
+  float dt = 0;  ///< s
 
   /// m: the diameter of the smaller body, given each one's `Pose::reach`.
   template <class T>
@@ -26,11 +27,62 @@ struct PairTolerances {
     return size * 0.001F;
   }
 
-  /// m/s: slower impacts do not bounce. By default it is the speed of a fall through a twentieth of the size.
+  /// m: the same for geometry, which must tell the two faces of a card apart: at most a hundredth of the thinner
+  /// one's thickness. It stays well above the rounding of the longest side.
+  template <class T>
+  [[nodiscard]] static T thin_slop(const T& size, const T& inner_radius) {
+    using std::max;
+    using std::min;
+    return slop(min(max(inner_radius * 20.0F, size * (1.0F / 64)), size));
+  }
+
+  /// m: surfaces this close get a contact before they touch, however short the step.
+  template <class T>
+  [[nodiscard]] static T standing_margin(const T& size) {
+    return size * 0.02F;
+  }
+
+  /// m: that, plus the distance that one body falls from rest in the step while the other is held. It is at most the
+  /// larger body's radius. So a bead sees the floor coming, but does not pair with all the beads that fall beside it.
+  template <class T>
+  [[nodiscard]] T margin(const T& reach_a, const T& reach_b) const {
+    using std::max;
+    using std::min;
+    const T widest = min(max(reach_a, reach_b), T(length_scale / 2));
+    return min(standing_margin(size(reach_a, reach_b)) + gravity * dt * dt / 2, widest);
+  }
+
+  /// m/s: a speed whose travel in one step is lost in the rounding of the body's size.
+  template <class T>
+  [[nodiscard]] T rounding_speed(const T& size) const {
+    return size * (0x1p-25F / dt);
+  }
+
+  /// m/s: too slow to matter. Without gravity no speed is slow by nature, and only rounding is left out.
+  template <class T>
+  [[nodiscard]] T least_speed(const T& size) const {
+    return gravity > 0 ? drop_speed(size) * 0.001F : rounding_speed(size);
+  }
+
+  /// m/s: a resting contact gives a little in every substep, but more slowly than this.
+  template <class T>
+  [[nodiscard]] T resting_speed(const T& size) const {
+    return least_speed(size) * 50.0F;
+  }
+
+  /// m/s: that of a fall through a twentieth of the size, which is 1 m/s for bodies of 1 m on Earth.
+  template <class T>
+  [[nodiscard]] T drop_speed(const T& size) const {
+    using std::sqrt;
+    return sqrt(size * (0.1F * gravity));
+  }
+
+  /// m/s: slower impacts do not bounce. The default is there to let bodies settle, so without gravity all bounce.
   template <class T>
   [[nodiscard]] T bounce_speed(const T& size) const {
-    using std::sqrt;
-    return restitution_threshold ? T(*restitution_threshold) : sqrt(size * (0.1F * gravity));
+    using std::max;
+    if (!restitution_threshold && gravity > 0) return drop_speed(size);
+    return max(T(restitution_threshold.value_or(0)), least_speed(size));
   }
 };
 

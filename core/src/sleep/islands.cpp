@@ -5,8 +5,6 @@
 #include <mutex>
 #include <utility>
 
-#include "settings/step_parameters.hpp"
-
 namespace scree {
 
 void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team) {
@@ -45,7 +43,7 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
   team.for_each("mark islands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
     for (Row row = tiles.begin(tile); row < tiles.end(tile); ++row) {
-      if (!(bodies.velocities[row].rest_time >= time_to_sleep)) mark(row);
+      if (!(bodies.velocities[row].rest_time >= fully_rested)) mark(row);
     }
     for (const Contact& contact : lists[tile].contacts) {
       if (!contact.touches() || !contact.has(Contact::Fixed | Contact::Conveyed)) continue;

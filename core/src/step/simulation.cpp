@@ -12,18 +12,16 @@ float late_share_of(Integrator integrator) {
 
 StepParameters parameters_for(const Simulation& simulation, float dt, int substeps) {
   const WorldSettings& settings = simulation.settings;
-  const Tolerances& tolerances = simulation.tolerances;
-  const float fall = length(settings.gravity) * dt * dt / 2;
+  const PairTolerances pairs = simulation.tolerances(dt);
   const float substep = dt / static_cast<float>(substeps);
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
           .steady_substep = std::max(substep, simulation.steady_substep - substep / 32),
           .gravity = settings.gravity,
-          .restitution_threshold = std::max(settings.restitution_threshold.value_or(0), tolerances.least_speed),
-          .margin = std::min(tolerances.margin + fall, tolerances.widest_margin),
-          .tolerances = tolerances,
-          .pairs = {settings.length_scale, length(settings.gravity), settings.restitution_threshold},
+          .restitution_threshold = pairs.bounce_speed(settings.length_scale),
+          .tolerances = Tolerances(settings.length_scale),
+          .pairs = pairs,
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),
@@ -82,7 +80,7 @@ Overlap find_deepest_overlap(Simulation& simulation) {
   if (simulation.settings.isa == Isa::Avx2) probe_overlaps = avx2::probe_overlaps;
 #endif
   // In a step of no length nothing looks ahead.
-  const StepParameters instant{.margin = simulation.tolerances.slop, .tolerances = simulation.tolerances};
+  const StepParameters instant{.pairs = simulation.tolerances(0)};
   Overlap deepest;
   simulation.team.run([&] { deepest = probe_overlaps(simulation, instant); });
   return deepest;

@@ -18,11 +18,10 @@ struct WorldState {
   /// The settings must have been checked, with their automatic choices made.
   explicit WorldState(const WorldSettings& chosen)
       : settings(chosen),
-        tolerances(chosen.length_scale),
         pool(chosen.memory),
         shapes(chosen.memory),
         bodies(chosen.memory),
-        resting(bodies, shapes, tolerances.margin, chosen.memory),
+        resting(bodies, shapes, chosen.length_scale, chosen.memory),
         contacts(pool, chosen.memory),
         joints(bodies, resting, chosen.memory),
         forces(chosen.memory),
@@ -30,7 +29,6 @@ struct WorldState {
         set_aside(chosen.memory) {}
 
   WorldSettings settings;
-  Tolerances tolerances;
   SlabPool pool;
 
   ShapeTable shapes;
@@ -46,11 +44,15 @@ struct WorldState {
   std::uint32_t step_number = 0;
   float steady_substep = 0;
 
+  [[nodiscard]] PairTolerances tolerances(float dt) const {
+    return {settings.length_scale, length(settings.gravity), settings.restitution_threshold, dt};
+  }
+
   /// Each class that holds state lists it in this way, for snapshot/copy_state.cpp. Settings and contacts are special.
   static constexpr auto state() {
     using W = WorldState;
-    return std::tuple(&W::tolerances, &W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field,
-                      &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
+    return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field, &W::reporter,
+                      &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
   }
 };
 

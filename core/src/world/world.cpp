@@ -21,13 +21,12 @@ Integrator checked(Integrator integrator) {
 WorldSettings checked(WorldSettings settings) {
   check::finite("gravity", settings.gravity);
   check::between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
-  settings.restitution_threshold =
-      check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(settings.length_scale));
+  check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(0));
   check::between("threads", settings.threads, 0, 4096);
   checked(settings.integrator);
-  if (std::optional<SplitImpulse>& split = settings.split_impulse) {
+  if (const std::optional<SplitImpulse>& split = settings.split_impulse) {
     check::between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
-    split->slop = check::not_negative("split_impulse.slop", split->slop.value_or(0.005F * settings.length_scale));
+    check::not_negative("split_impulse.slop", split->slop.value_or(0));
   }
   settings.isa = choose_isa(settings.isa);
   if (settings.memory == nullptr) settings.memory = std::pmr::get_default_resource();

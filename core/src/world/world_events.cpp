@@ -9,20 +9,14 @@ namespace scree {
 void set_reports(World& world, const Reports& reports) {
   const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
-  const float hit_speed =
-      check::not_negative("hit_speed", reports.hit_speed.value_or(simulation.settings.length_scale));
+  check::not_negative("hit_speed", reports.hit_speed.value_or(0));
   const bool starts_contacts = reports.contacts && !simulation.reporter.reports_contacts();
-  simulation.reporter.choose({reports.contacts, reports.bodies, hit_speed}, simulation.bodies);
+  simulation.reporter.choose(reports, simulation.bodies);
   // Only a step can find the forces on a sleeper.
   if (starts_contacts) simulation.resting.wake_all();
 }
 
-Reports reports(const World& world) {
-  const Simulation& simulation = simulation_of(world);
-  Reports chosen = simulation.reporter.chosen();
-  chosen.hit_speed = chosen.hit_speed.value_or(simulation.settings.length_scale);
-  return chosen;
-}
+Reports reports(const World& world) { return simulation_of(world).reporter.chosen(); }
 
 ContactEvents contact_events(const World& world) { return simulation_of(world).reporter.contacts().events(); }
 

@@ -32,7 +32,7 @@ void change_drive(World& world, JointId id, JointAxis axis, const Change& change
 JointId add_joint(World& world, const JointDefinition& definition) {
   const FloatGuard guard;
   Simulation& simulation = simulation_of(world);
-  const NewJoint joint = check::joint(simulation.bodies, simulation.tolerances, definition);
+  const NewJoint joint = check::joint(simulation.bodies, simulation.tolerances(0), definition);
   simulation.joints.reserve(1);
   return simulation.joints.add(joint);
 }
@@ -42,7 +42,7 @@ std::vector<JointId> add_joints(World& world, std::span<const JointDefinition> d
   Simulation& simulation = simulation_of(world);
   std::vector<NewJoint> joints(definitions.size());
   check_each("definitions", definitions.size(), [&](std::size_t i) {
-    joints[i] = check::joint(simulation.bodies, simulation.tolerances, definitions[i]);
+    joints[i] = check::joint(simulation.bodies, simulation.tolerances(0), definitions[i]);
   });
   std::vector<JointId> added(joints.size());
   simulation.joints.reserve(joints.size());

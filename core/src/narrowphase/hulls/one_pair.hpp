@@ -90,8 +90,8 @@ Patches collide_each(const PartPairs& pairs, const Collide& collide) {
                               lane_of(pairs.offset, lane),
                               lane_of(pairs.travel, lane)};
     patch.count = 0;
-    collide(Pair{*pairs.a[lane], *pairs.b[lane], placement, lane_of(pairs.hint, lane), pairs.margin[lane], pairs.slop,
-                 (seams >> lane & 1) != 0},
+    collide(Pair{*pairs.a[lane], *pairs.b[lane], placement, lane_of(pairs.hint, lane), pairs.margin[lane],
+                 pairs.slop[lane], (seams >> lane & 1) != 0},
             patch);
     write(results[0], lane, patch.normal, patch.gap);
     for (std::size_t i = 0; i < patch.count; ++i) write(results[1 + i], lane, patch.point[i], patch.separation[i]);

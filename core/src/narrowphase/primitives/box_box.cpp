@@ -70,7 +70,7 @@ Axis best_edge_axis(const Boxes& boxes, const WideVec3& offset) {
 }
 
 /// Whether a face axis well away from the normal stays all but clear through the step. `normal` is in the faces' axes.
-Mask grazes(const FaceGaps& gaps, const WideVec3& normal, float slop) {
+Mask grazes(const FaceGaps& gaps, const WideVec3& normal, const Lanes& slop) {
   const WideVec3 least = gaps.least();
   const auto along = [&](const Lanes& gap, const Lanes& cosine) {
     return (gap > -slop) & (abs(cosine) < cos_45_degrees);
@@ -147,7 +147,7 @@ class FacingFaces {
 
  private:
   BoxFace face_;
-  float slop_;
+  Lanes slop_;
   Ramp separation_;
   // Where a point of B's face lands on A's.
   Ramp y_on_a_;

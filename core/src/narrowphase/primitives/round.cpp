@@ -112,10 +112,10 @@ struct Stretch {
 
 /// The part of a segment that lies over the face or beside the edge that it is nearest to.
 template <class Core>
-Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& axis, float slop) {
+Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& axis, const Lanes& slop) {
   // Sideways bounds are widened to take in the nearest point with room to spare. The bound along the normal is lifted.
   const WideVec3 lean = abs(axis.normal);
-  WideVec3 room = lean * (2.0F * axis.distance) + WideVec3{slop, slop, slop} * end_depth_tie;
+  WideVec3 room = lean * (2.0F * axis.distance) + WideVec3{slop, slop, slop} * Lanes(end_depth_tie);
   if constexpr (Core::has_faces) {
     room += BoxAxis(lean).keep({no_point, no_point, no_point});
   } else {
@@ -137,7 +137,7 @@ Stretch stretch_alongside(const Core& core, const Segment& segment, const Axis& 
 /// as far away as possible if the segment lies along the core. Separations are the cores' distances less `thickness`.
 template <class Core>
 std::array<Point, 2> points_along(const Core& core, const Segment& segment, const Lanes& nearest, const Axis& axis,
-                                  const Lanes& thickness, float slop) {
+                                  const Lanes& thickness, const Lanes& slop) {
   const auto [from, to] = stretch_alongside(core, segment, axis, slop);
   const WideVec3 reach_from = core.reach_to(segment.at(from));
   const WideVec3 reach_to = core.reach_to(segment.at(to));

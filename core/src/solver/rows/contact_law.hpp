@@ -103,7 +103,10 @@ template <bool Fixed>
 void move_apart(const RowContext& context, const Links& links, const Freedom* freedom, const WideVec3& normal,
                 const Lanes& separation) {
   const SplitImpulse& split = *context.step.split_impulse;
-  const Lanes distance = max(-separation - split.slop.value_or(0), 0.0F) * split.percent;
+  const Lanes size = context.step.pairs.size(gather_reach(context.bodies, links.rows(&Contact::a)),
+                                             gather_reach(context.bodies, links.rows(&Contact::b)));
+  const Lanes slop = split.slop ? Lanes(*split.slop) : PairTolerances::slop(size) * 5.0F;
+  const Lanes distance = max(-separation - slop, 0.0F) * split.percent;
   if (!any(distance > 0.0F)) return;
   const Sides<Fixed> velocities(context.solver.velocity, links);
   Sides<Fixed> travels(context.solver.travel, links, freedom);
