@@ -37,7 +37,7 @@ endif()
 set(sources)
 set(kernels)
 foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
-    continuous sleep query reports character draw step world snapshot bytes checkpoint stepping network c)
+    continuous sleep refinement query reports character draw step world snapshot bytes checkpoint stepping network c)
   include(src/${folder}/sources.cmake)
 endforeach()
 

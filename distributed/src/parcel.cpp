@@ -67,6 +67,7 @@ bool read_parcel(Share& share, Decoder& in) {
     const auto strain = in.read<float>();
     if (store.holds(slot)) store.strains[slot] = strain;
   }
+  for (const Slot slot : slots) checkpoint::read_demand(in, share.bodies, share.bodies.slots[slot].row);
   share.history.read(in);
   return true;
 }
@@ -130,6 +131,7 @@ Bytes pack(Share& share, History& history, std::span<const Slot> slots) {
     for (const std::uint32_t joint : joints)
       checkpoint::visit_forces(store, joint, [&](const auto& field) { out(field); });
     for (const Slot slot : slots) out(store.holds(slot) ? store.strains[slot] : 0.0F);
+    for (const Slot slot : slots) checkpoint::write_demand(out, share.bodies.demands[share.bodies.slots[slot].row]);
     history.write(out, slots);
   });
 }

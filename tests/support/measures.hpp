@@ -83,6 +83,22 @@ inline Totals totals(const World& world) {
   return sum;
 }
 
+/// Kinetic and potential, of all dynamic bodies.
+inline double energy_of(const World& world) {
+  double energy = totals(world).kinetic_energy;
+  for (const BodyId body : world.bodies()) {
+    if (world.motion(body) == Motion::Dynamic)
+      energy -= world.mass_properties(body).mass * dot(widen(world.settings().gravity), centre_of(world, body));
+  }
+  return energy;
+}
+
+/// Radians between the body's y axis and the world's.
+inline double tilt_of(const World& world, BodyId body) {
+  const Position up = widen(rotate(world.orientation(body), {0, 1, 0}));
+  return std::atan2(std::hypot(up.x, up.z), up.y);
+}
+
 inline std::vector<BodyState> states_of(const World& world, std::span<const BodyId> bodies) {
   std::vector<BodyState> states(bodies.size());
   world.read_states(bodies, states);

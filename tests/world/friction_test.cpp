@@ -1,4 +1,5 @@
 // Sliding, twisting and rolling friction, and kinematic bodies that drag.
+#include "scree/joints.hpp"
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -100,6 +101,32 @@ TEST(Friction, TwistSlowsInProportionToFrictionAndStops) {
   EXPECT_GT(lever, 0.37);
   EXPECT_LT(lever, 0.72);
   EXPECT_NEAR(slowing(0.4F) / (6 * 0.4F * g), lever, 0.02 * lever);
+}
+
+// Coulomb's law summed over the puck's face gives 2.9 m under even pressure and 2.7 m on the rim. With no spin, 1.02 m.
+TEST(Friction, SpinTurnsAPucksSlipSidewaysSoThatItSlidesFurther) {
+  World world = sleepy_world();
+  add_floor(world, {0.2F});
+  const BodyId puck =
+      add(world, Cylinder{0.1F, 0.01F},
+          {.position = {0, 0.01, 0}, .velocity = {2, 0, 0}, .angular_velocity = {0, 60, 0}, .material = {0.2F}});
+  run(world, 240);
+  EXPECT_NEAR(world.position(puck).x, 2.8, 0.2);
+  EXPECT_LT(length(world.angular_velocity(puck)), 1e-3);
+}
+
+// Each track's corners slip along it at 2 - 1.5 ω and across it at 2 ω. Their torques balance at about 0.48 rad/s.
+TEST(Friction, TankPivotsOnTracksThatRunOppositeWays) {
+  World world = sleepy_world();
+  add_floor(world);
+  const BodyId hull = add(world, Box{{1.2F, 0.5F, 3}}, {.position = {0, 1, 0}, .mass = 30'000.0F});
+  for (const float side : {-1.0F, 1.0F}) {
+    const BodyId track = add(world, Box{{0.25F, 0.4F, 2}},
+                             {.position = {1.5 * side, 0.4, 0}, .mass = 2000.0F, .surface_velocity = {0, 0, 2 * side}});
+    add_joint(world, {.first = hull, .second = track, .kind = FixedJoint{}});
+  }
+  run(world, 300);
+  EXPECT_NEAR(std::abs(world.angular_velocity(hull).y), 0.48, 0.07);
 }
 
 TEST(Friction, RollingFrictionSlowsASphereAtFiveSeventhsOfItsShareOfGravity) {

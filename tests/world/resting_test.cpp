@@ -134,9 +134,7 @@ TEST(Resting, StackIsCalmWhileTheStepChanges) {
   World world = awake_world();
   add_floor(world);
   const auto stack = add_stack(world, 5);
-  // Contacts are as stiff as the longest recent substep allows, so the stack first settles under that one.
-  for (int i = 0; i < 120; ++i) world.step(1.0F / 30);
-  const Position settled = world.position(stack.back());
+  run(world, 120);
   double fastest = 0;
   for (int round = 0; round < 40; ++round) {
     for (const float dt : {1.0F / 30, 1.0F / 240, 1.0F / 60, 1.0F / 1000}) {
@@ -145,8 +143,8 @@ TEST(Resting, StackIsCalmWhileTheStepChanges) {
     }
   }
   // Impulses carried over unscaled would throw the stack up at g × 1/30 s = 0.3 m/s or more.
-  EXPECT_LT(fastest, 0.15);
-  EXPECT_TRUE(is_close(world.position(stack.back()), settled, 0.01));
+  EXPECT_LT(fastest, 0.1);
+  EXPECT_TRUE(is_close(world.position(stack.back()), {0, 4.5, 0}, 0.01));
 }
 
 TEST(Resting, NewShapeReplacesTheOldContacts) {

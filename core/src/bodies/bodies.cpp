@@ -15,6 +15,7 @@ Bodies::Bodies(Memory* memory)
       surfaces(memory),
       traits(memory),
       contacts(memory),
+      demands(memory),
       slots(memory),
       filters(memory),
       finishes(memory),

@@ -38,6 +38,7 @@ struct Bodies {
   Buffer<Surface> surfaces;
   Buffer<Traits> traits;
   Buffer<ContactRange> contacts;
+  Buffer<Demand> demands;
 
   Buffer<BodySlot> slots;
   Filters filters;
@@ -52,6 +53,8 @@ struct Bodies {
   bool reshaped = false;
   /// How many times a body has joined or left the awake ones.
   std::uint64_t transitions = 0;
+  /// False only if no awake body has a `Demand`, unless it has woken since the last step. It affects only speed.
+  bool any_demand = true;
   RecentChanges changes;
   /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its reach. These affect only speed.
   float least_inner_radius = std::numeric_limits<float>::infinity();
@@ -66,6 +69,7 @@ struct Bodies {
     visit(surfaces);
     visit(traits);
     visit(contacts);
+    visit(demands);
   }
 
   [[nodiscard]] std::size_t size() const { return poses.size(); }
@@ -114,9 +118,9 @@ struct Bodies {
   static constexpr auto state() {
     using B = Bodies;
     return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
-                      &B::slots, &B::filters, &B::finishes, &B::sensors, &B::first_free, &B::awake_count,
-                      &B::speck_count, &B::moves, &B::reshaped, &B::transitions, &B::least_inner_radius,
-                      &B::least_stoutness);
+                      &B::demands, &B::any_demand, &B::slots, &B::filters, &B::finishes, &B::sensors, &B::first_free,
+                      &B::awake_count, &B::speck_count, &B::moves, &B::reshaped, &B::transitions,
+                      &B::least_inner_radius, &B::least_stoutness);
   }
 };
 

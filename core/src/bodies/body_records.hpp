@@ -54,6 +54,15 @@ struct alignas(16) Surface {
   std::uint32_t reshaped_at = 0;  ///< the step before which the body got its shape: older contacts are not its own
 };
 
+/// What recent steps have shown of how finely a body must be stepped. See refinement/demands.hpp.
+struct Demand {
+  float sag = 0;      ///< as a share of its thickness, over the square of the substep
+  float turn = 0;     ///< rad/s, while it touched something
+  float rocking = 0;  ///< 1 while it rocks on a curved surface, and fading to 0 afterwards
+
+  friend bool operator==(const Demand&, const Demand&) = default;
+};
+
 /// What sets a body apart from the plainest kind, so that a batch without a trait can skip the work and the memory.
 struct Traits {
   enum Flag : std::uint16_t {

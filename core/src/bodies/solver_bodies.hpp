@@ -31,7 +31,13 @@ struct alignas(32) AngularFrame {
 
 struct SolverBodies {
   explicit SolverBodies(Memory* memory)
-      : velocity(memory), mark(memory), kick(memory), travel(memory), frames(memory), in_contact(memory) {}
+      : velocity(memory),
+        mark(memory),
+        kick(memory),
+        travel(memory),
+        frames(memory),
+        sags(memory),
+        in_contact(memory) {}
 
   Buffer<Twist> velocity;
   /// The velocity as it would be had no contact acted in this substep. So `velocity - mark` is the sum of the body's
@@ -40,12 +46,15 @@ struct SolverBodies {
   Buffer<Twist> kick;    ///< what gravity and forces add in one substep
   Buffer<Twist> travel;  ///< since the step began
   Buffer<AngularFrame> frames;
+  /// m: the deepest that a load presses the body into another as the step ends, or -1 if it has no contact.
+  Buffer<float> sags;
   Buffer<std::uint8_t> in_contact;
   Twist plain_kick;  ///< that of a body on which gravity alone acts
 
   void resize(std::size_t count) {
     for (Buffer<Twist>* twists : {&velocity, &mark, &kick, &travel}) twists->resize(count);
     frames.resize(count);
+    sags.assign(count, -1);
     in_contact.resize(count);
   }
 };

@@ -52,6 +52,7 @@ void write_continuation(Encoder& out, const Simulation& simulation) {
   for (Row row = 0; row < bodies.size(); ++row) {
     const Slot slot = bodies.poses[row].slot;
     out(slot, bodies.surfaces[row].reshaped_at);
+    write_demand(out, bodies.demands[row]);
     if (simulation.joints.holds(slot)) out(simulation.joints.strains[slot]);
     write_contacts(out, simulation.contacts, bodies.contacts[row]);
   }
@@ -70,6 +71,7 @@ void read_continuation(Decoder& in, Simulation& simulation) {
     const auto slot = in.read<Slot>();
     move_to_row(bodies, slot, row);
     bodies.surfaces[row].reshaped_at = in.read<std::uint32_t>();
+    read_demand(in, bodies, row);
     if (simulation.joints.holds(slot)) simulation.joints.strains[slot] = in.read<float>();
     read_contacts(in, simulation, row);
   });

@@ -32,6 +32,14 @@ inline void limit_mesh_material(const Simulation& simulation, Slot slot, Contact
   if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
 }
 
+inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, demand.turn, demand.rocking); }
+
+inline void read_demand(Decoder& in, Bodies& bodies, Row row) {
+  const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
+  bodies.demands[row] = {read("sag"), read("turn"), read("rocking")};
+  bodies.any_demand = true;
+}
+
 template <class Joints, class Visit>
 void visit_forces(Joints& joints, std::size_t index, const Visit& visit) {
   visit(joints.loads[index].forces);

@@ -33,7 +33,7 @@ void write_reports(Encoder& out, const Simulation& simulation);
 void read_reports(Decoder& in, Simulation& simulation);
 
 /// What only this solver can use, to go on to the same bits. A world is whole without it.
-constexpr std::uint32_t continuation_revision = 1;
+constexpr std::uint32_t continuation_revision = 2;
 void write_continuation(Encoder& out, const Simulation& simulation);
 void read_continuation(Decoder& in, Simulation& simulation);
 

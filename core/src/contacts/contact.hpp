@@ -58,6 +58,7 @@ struct alignas(16) Contact {
     Finished = 256,  ///< it has a `ContactSurface`
     Conveyed = 512,  ///< which has a velocity
     OnSeam = 1024,   ///< one of its bodies is another process's
+    Refined = 2048,  ///< its island is left to shorter steps
   };
 
   Row a = 0;  ///< the rows hold for the current step only
@@ -99,10 +100,10 @@ struct alignas(16) ContactSurface {
 /// A contact's impulses on B, in world axes, summed over the step.
 struct alignas(16) ContactTally {
   std::array<float, 4> normal{};  ///< at each point
-  Vec3 friction;                  ///< at the mean of the points
+  Vec3 friction;                  ///< at `centre`
   float approach_speed = 0;       ///< the fastest at which the surfaces were about to meet
-  Vec3 torque;
-  float unused = 0;
+  alignas(16) Vec3 torque;
+  alignas(16) Vec3 centre;  ///< from the centre of mass of B, or of A if B is fixed; not for balls
 };
 
 }  // namespace scree

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t bodies_per_copy = 1024;
 
+bool any_contact(const Contact& /*contact*/) { return true; }
+
 /// Counts for a few recent bodies, so that threads do not fight over the degree of one that touches thousands.
 template <class Commit>
 class Tally {
@@ -48,8 +50,8 @@ ContactStore::ContactStore(SlabPool& pool, Memory* memory)
       next_lists_(memory),
       next_ranges_(memory),
       degrees_(memory),
-      sleeping_contacts_(memory),
-      sleeping_manifolds_(memory) {}
+      sleeping_(memory),
+      carried_(memory) {}
 
 void ContactStore::start_next_lists(const Bodies& bodies, Team& team) {
   const Tiling tiles = tiles_ = bodies.tiles();
@@ -83,7 +85,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     if (before + more > limit)
       list.hub_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
   };
-  Tally carried([&](Row row, std::uint32_t count) {
+  Tally carriers([&](Row row, std::uint32_t count) {
     std::atomic_ref(degrees[row].carried).fetch_add(count, std::memory_order_relaxed);
   });
   Tally outside([&](Row row, std::uint32_t count) {
@@ -101,7 +103,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     if (!contact.touches()) continue;
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
-      carried.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
+      carriers.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
     }
     if (!contact.has(Contact::Fixed)) {
       count_excess(degrees[owner].inside++, 1, Degree::most_inside);
@@ -115,7 +117,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
       outside.add(partner);
     }
   }
-  carried.flush();
+  carriers.flush();
   outside.flush();
   next_lists_[tile] = list;
   if (!in_place_) return;
@@ -131,32 +133,53 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   arena_.swap(next_arena_);
   next_arena_.reset();
   arenas_mixed_ = false;
+  carried_.clear();
   if (in_place_) return;
   team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
   });
 }
 
-ContactRange ContactStore::copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds, const ContactRange& range,
-                                   bool with_gaps) const {
-  const auto first = static_cast<std::uint32_t>(contacts.size());
-  for (const Contact& contact : contacts_in(range)) {
-    if (!with_gaps && !contact.touches()) continue;
-    Contact& copy = contacts.extend(1)[0] = contact;
-    if (contact.manifold == none) continue;
+void ContactStore::Shelf::add(const Contact& contact, const Manifold* manifold) {
+  Contact copy = contact;
+  if (manifold != nullptr) {
     copy.manifold = static_cast<std::uint32_t>(manifolds.size());
-    contact.copy_manifold(&manifold_of(contact, range), manifolds.extend(contact.manifold_places()).data());
+    contact.copy_manifold(manifold, manifolds.extend(contact.manifold_places()).data());
   }
-  return {asleep, first, static_cast<std::uint32_t>(contacts.size()) - first};
+  contacts.push_back(copy);
+}
+
+void ContactStore::Shelf::clear() {
+  contacts.clear();
+  manifolds.clear();
+}
+
+template <class Test>
+ContactRange ContactStore::copy_to(Shelf& to, const ContactRange& range, const Test& test) const {
+  const std::uint32_t first = to.size();
+  for (const Contact& contact : contacts_in(range)) {
+    if (test(contact)) to.add(contact, contact.manifold != none ? &manifold_of(contact, range) : nullptr);
+  }
+  return {asleep, first, to.size() - first};
+}
+
+ContactRange ContactStore::take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
+                                     const Bodies& bodies) {
+  // `own` may itself be on this shelf, which must not move while it is read.
+  carried_.contacts.reserve(carried_.contacts.size() + own.count);
+  carried_.manifolds.reserve(carried_.manifolds.size() + 2 * std::size_t{own.count});
+  const std::uint32_t first = carried_.size();
+  copy_to(carried_, own, [&](const Contact& contact) { return !bodies.is_awake(bodies.slots[contact.partner].row); });
+  inner.copy_to(carried_, theirs, any_contact);
+  return {carried, first, carried_.size() - first};
 }
 
 void ContactStore::put_away(ContactRange& range) {
-  if (range.list == asleep) return;
-  range = copy_to(sleeping_contacts_, sleeping_manifolds_, range, /*with_gaps=*/false);
+  if (range.list != asleep) range = copy_to(sleeping_, range, [](const Contact& contact) { return contact.touches(); });
 }
 
 void ContactStore::collect_garbage(Bodies& bodies) {
-  if (sleeping_contacts_.size() <= 2 * live_when_collected_ + bodies.size()) return;
+  if (sleeping_.contacts.size() <= 2 * live_when_collected_ + bodies.size()) return;
   std::size_t live_contacts = 0;
   std::size_t live_manifolds = 0;
   for (const ContactRange& range : bodies.contacts) {
@@ -165,46 +188,39 @@ void ContactStore::collect_garbage(Bodies& bodies) {
     for (const Contact& contact : contacts_in(range))
       live_manifolds += contact.manifold != none ? contact.manifold_places() : 0;
   }
-  if (2 * live_contacts < sleeping_contacts_.size()) {
-    Buffer<Contact> contacts(memory_);
-    Buffer<Manifold> manifolds(memory_);
-    contacts.reserve(live_contacts);
-    manifolds.reserve(live_manifolds);
+  if (2 * live_contacts < sleeping_.contacts.size()) {
+    Shelf live(memory_);
+    live.contacts.reserve(live_contacts);
+    live.manifolds.reserve(live_manifolds);
     for (ContactRange& range : bodies.contacts) {
-      if (range.list == asleep) range = copy_to(contacts, manifolds, range);
+      if (range.list == asleep) range = copy_to(live, range, any_contact);
     }
-    sleeping_contacts_.swap(contacts);
-    sleeping_manifolds_.swap(manifolds);
+    sleeping_ = std::move(live);
   }
   live_when_collected_ = live_contacts;
 }
 
 void ContactStore::reserve_for_copy(const ContactStore& from, const Bodies& owners) {
-  std::size_t contacts = from.sleeping_contacts_.size();
-  std::size_t manifolds = from.sleeping_manifolds_.size();
+  std::size_t contacts = from.sleeping_.contacts.size() + from.carried_.contacts.size();
+  std::size_t manifolds = from.sleeping_.manifolds.size() + from.carried_.manifolds.size();
   for (const ContactList& list : from.lists_) {
     contacts += list.contacts.size();
     manifolds += list.manifolds.size();
   }
-  sleeping_contacts_.reserve(contacts);
-  sleeping_manifolds_.reserve(manifolds);
+  sleeping_.contacts.reserve(contacts);
+  sleeping_.manifolds.reserve(manifolds);
   lists_.reserve(owners.tiles().count());
 }
 
 void ContactStore::copy(const ContactStore& from, Bodies& owners) {
-  sleeping_contacts_.clear();
-  sleeping_manifolds_.clear();
-  for (ContactRange& range : owners.contacts) range = from.copy_to(sleeping_contacts_, sleeping_manifolds_, range);
+  sleeping_.clear();
+  for (ContactRange& range : owners.contacts) range = from.copy_to(sleeping_, range, any_contact);
   clear_lists(owners);
 }
 
-void ContactStore::add(ContactRange& range, Contact contact, const WideManifold& manifold) {
-  if (range.count == 0) range = {asleep, static_cast<std::uint32_t>(sleeping_contacts_.size()), 0};
-  if (contact.kind != ContactKind::Balls) {
-    contact.manifold = static_cast<std::uint32_t>(sleeping_manifolds_.size());
-    contact.copy_manifold(&manifold, sleeping_manifolds_.extend(contact.manifold_places()).data());
-  }
-  sleeping_contacts_.push_back(contact);
+void ContactStore::add(ContactRange& range, const Contact& contact, const WideManifold& manifold) {
+  if (range.count == 0) range = {asleep, sleeping_.size(), 0};
+  sleeping_.add(contact, contact.kind != ContactKind::Balls ? &manifold : nullptr);
   ++range.count;
 }
 
@@ -213,6 +229,7 @@ void ContactStore::clear_lists(const Bodies& bodies) {
   arena_.reset();
   next_arena_.reset();
   arenas_mixed_ = false;
+  carried_.clear();
   live_when_collected_ = 0;
 }
 

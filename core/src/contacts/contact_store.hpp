@@ -46,15 +46,16 @@ class ContactStore {
   [[nodiscard]] std::span<const Degree> degrees() const { return degrees_; }
   [[nodiscard]] std::span<const Contact> contacts_in(const ContactRange& range) const {
     if (range.count == 0) return {};
-    return {(range.list == asleep ? sleeping_contacts_.data() : lists_[range.list].contacts.data()) + range.first,
-            range.count};
+    const Contact* const first =
+        range.list < carried ? lists_[range.list].contacts.data() : shelf(range).contacts.data();
+    return {first + range.first, range.count};
   }
   [[nodiscard]] std::span<Contact> edit(const ContactRange& range) {
     return {const_cast<Contact*>(contacts_in(range).data()), range.count};
   }
   [[nodiscard]] const Manifold& manifold_of(const Contact& contact, const ContactRange& range) const {
-    return range.list == asleep ? sleeping_manifolds_[contact.manifold]
-                                : lists_[range.list].manifolds[contact.manifold];
+    return range.list < carried ? lists_[range.list].manifolds[contact.manifold]
+                                : shelf(range).manifolds[contact.manifold];
   }
   /// Blank if the contact has none.
   [[nodiscard]] WideManifold copy_of_manifold(const Contact& contact, const ContactRange& range) const {
@@ -72,6 +73,11 @@ class ContactStore {
   void finish_next_list(std::uint32_t tile, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
+  /// For a body that has taken this step in parts. Returns a range, which lasts until the next lists are adopted, with
+  /// its contacts in `inner` and those of `own` whose partners had no share in the parts and so are not awake.
+  ContactRange take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
+                         const Bodies& bodies);
+
   /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them. It forgets
   /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
   void put_away(ContactRange& range);
@@ -84,15 +90,32 @@ class ContactStore {
   /// Takes the contacts that some bodies own in another store, and points their ranges here.
   void copy(const ContactStore& from, Bodies& owners);
   /// Adds a contact, with its manifold unless it is between balls, to the range that was added to last or an empty one.
-  void add(ContactRange& range, Contact contact, const WideManifold& manifold);
+  void add(ContactRange& range, const Contact& contact, const WideManifold& manifold);
   /// Leaves an empty list for each tile, as `copy` does.
   void clear_lists(const Bodies& bodies);
 
  private:
   static constexpr std::uint32_t asleep = none;
+  static constexpr std::uint32_t carried = none - 1;
 
-  ContactRange copy_to(Buffer<Contact>& contacts, Buffer<Manifold>& manifolds, const ContactRange& range,
-                       bool with_gaps = true) const;
+  /// Contacts that are in no tile's list.
+  struct Shelf {
+    explicit Shelf(Memory* memory) : contacts(memory), manifolds(memory) {}
+
+    Buffer<Contact> contacts;
+    Buffer<Manifold> manifolds;
+
+    void add(const Contact& contact, const Manifold* manifold);
+    void clear();
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(contacts.size()); }
+  };
+
+  [[nodiscard]] const Shelf& shelf(const ContactRange& range) const {
+    return range.list == asleep ? sleeping_ : carried_;
+  }
+  /// Copies the contacts that pass a test, and returns where they are, as if it were the sleepers' shelf.
+  template <class Test>
+  ContactRange copy_to(Shelf& to, const ContactRange& range, const Test& test) const;
 
   Memory* memory_;
   Arena arena_;
@@ -104,8 +127,8 @@ class ContactStore {
   bool arenas_mixed_ = false;
   Buffer<ContactRange> next_ranges_;
   Buffer<Degree> degrees_;
-  Buffer<Contact> sleeping_contacts_;
-  Buffer<Manifold> sleeping_manifolds_;
+  Shelf sleeping_;
+  Shelf carried_;
   std::size_t live_when_collected_ = 0;
 };
 

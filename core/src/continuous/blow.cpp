@@ -31,13 +31,16 @@ struct Party {
   Party(const Bodies& bodies, const Mover& mover, double time, const StepParameters& step)
       : centre(mover.path.centre_at(time)),
         orientation(mover.path.orientation_at(time)),
-        velocity(mover.velocity - mover.acceleration * kick_time(time, step)),
+        velocity(mover.velocity - mover.acceleration(mover.path.velocity) * kick_time(time, step)),
         spin(mover.spin) {
     const Row row = mover.path.row;
     if (bodies.traits[row].has(Traits::Fixed)) return;
     inverse_mass = bodies.traits[row].linear_freedom() * bodies.velocities[row].inverse_mass;
     inertia = world_inertia(bodies, row);
-    if (!bodies.traits[row].any_angular_lock()) inertia.axes = orientation * bodies.inertias[row].axes;
+    if (bodies.traits[row].any_angular_lock()) return;
+    inertia.axes = orientation * bodies.inertias[row].axes;
+    // The spin keeps its place in the body. A rod's about its length would be far more energy about any other axis.
+    if (bodies.traits[row].has(Traits::Anisotropic)) spin = rotate(orientation, unrotate(mover.orientation, spin));
   }
 
   [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }
@@ -55,9 +58,11 @@ struct Party {
 
   void set_off(Mover& mover, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
-    mover.path = {mover.path.row, time, time, centre, orientation, velocity + mover.acceleration * (left / 2), spin};
-    mover.velocity = velocity + mover.acceleration * kick_time(time, step);
+    const Vec3 acceleration = mover.acceleration(velocity);
+    mover.path = {mover.path.row, time, time, centre, orientation, velocity + acceleration * (left / 2), spin};
+    mover.velocity = velocity + acceleration * kick_time(time, step);
     mover.spin = spin;
+    mover.orientation = mover.path.orientation_at(step.dt);
   }
 };
 

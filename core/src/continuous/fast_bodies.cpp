@@ -42,8 +42,9 @@ class Rounds {
   bool run(std::span<Departure>& departures) {
     state_.movers.clear();
     list_moving();
-    const bool has_bullets =
-        std::ranges::any_of(departures, [&](const Departure& d) { return has(d.row, Traits::Bullet); });
+    const bool has_bullets = in_.index != nullptr && std::ranges::any_of(departures, [&](const Departure& d) {
+                               return has(d.row, Traits::Bullet);
+                             });
     if (!has_bullets) departures = without_clear_runs(departures);
     std::ranges::sort(departures, {}, &Departure::row);
     enrol(departures, has_bullets);
@@ -66,7 +67,8 @@ class Rounds {
 
   [[nodiscard]] Mover unhurried(Row row) const {
     const Path path = Path::of(bodies_, row, dt_);
-    return {.path = path, .velocity = path.velocity, .spin = path.spin, .slides = true};
+    return {
+        .path = path, .velocity = path.velocity, .spin = path.spin, .orientation = path.orientation, .slides = true};
   }
 
   std::uint32_t add_mover(const Mover& mover) {
@@ -103,16 +105,15 @@ class Rounds {
     state_.active.clear();
     if (has_bullets) {
       state_.mover_at.assign(bodies_.size(), none);
-      awake_ = &in_.index.trees_since(dt_).awake;
+      awake_ = &in_.index->trees_since(dt_).awake;
     }
     for (const Departure& departure : departures) {
       const Row row = departure.row;
       Mover mover = unhurried(row);
       mover.path = Path::of(bodies_, departure, dt_);
-      mover.slides = departure.in_contact;
-      if (!mover.slides)
-        mover.acceleration =
-            scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
+      mover.slides = mover.is_supported = departure.in_contact;
+      mover.gravity =
+          scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
       state_.active.push_back(add_mover(mover));
     }
   }

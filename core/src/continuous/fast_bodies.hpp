@@ -14,7 +14,7 @@ struct SweepInputs {
   Bodies& bodies;
   const ShapeTable& shapes;
   RestingBodies& resting;
-  BodyIndex& index;
+  BodyIndex* index;  ///< null in a part of a step, where bullets are swept as other bodies are
   const StepParameters& step;
 };
 

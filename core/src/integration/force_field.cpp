@@ -60,7 +60,7 @@ class FieldCall {
   void call(int substep) {
     std::fill_n(forces_.begin(), size_, Vec3{});
     std::fill_n(torques_.begin(), size_, Vec3{});
-    (*step_.field)({static_cast<float>(substep) * step_.substep,
+    (*step_.field)({step_.start + static_cast<float>(substep) * step_.substep,
                     {ids_.data(), size_},
                     {states_.data(), size_},
                     {masses_.data(), size_},

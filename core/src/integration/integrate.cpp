@@ -4,7 +4,7 @@
 
 #include "bodies/soundness.hpp"
 #include "integration/motions.hpp"
-#include "integration/rotation.hpp"
+#include "integration/tumbling.hpp"
 #include "sleep/rest.hpp"
 
 namespace scree::SCREE_ISA {
@@ -154,28 +154,30 @@ class BatchIntegrator {
   }
 
   /// The gyroscopic term: a body keeps its angular momentum as its inertia turns with it, so its spin changes.
-  /// It tumbles freely with its final momentum, and is then turned by what the step's torques made different.
   WideQuat precess(const WideQuat& before, Motions& motions) const {
     const WideVec3 inverse_moments = xyz(gather(bodies_.inertias, &Inertia::inverse_moments, rows_));
     const WideQuat principal = xyzw(gather(bodies_.inertias, &Inertia::axes, rows_));
-    Mask tumbles = dynamic_ & !is_isotropic(inverse_moments);
-    if (joint_.any_angular_lock()) {
-      tumbles = tumbles & lanes_where([&](std::size_t i) { return !bodies_.traits[rows_[i]].any_angular_lock(); });
-    }
     const WideQuat axes = before * principal;
-    const WideVec3 local_spin = unrotate(axes, motions.spin);
-    const WideVec3 momentum = scale(local_spin, reciprocal(inverse_moments));
-    const WideQuat tumbled = axes * tumble(momentum, inverse_moments, step_.substep, step_.substeps);
-    const WideQuat rest = rotation_by(select(tumbles, motions.turn - motions.spin * Lanes(step_.dt), motions.turn));
+    const Mask is_anisotropic = dynamic_ & !is_isotropic(inverse_moments);
+    const Mask is_locked = lanes_where([&](std::size_t i) { return bodies_.traits[rows_[i]].any_angular_lock(); });
+    const Mask tumbles = is_anisotropic & !is_locked;
 
-    const WideQuat new_axes = normalized(rest * tumbled);
-    const WideVec3 new_momentum = rotate(normalized(inverse(new_axes) * axes), momentum);
-    const WideVec3 new_spin = scale(new_momentum, inverse_moments);
-    // A blow can tip a thin body's momentum onto its long axis, where the same momentum is far more energy.
-    constexpr float most_gain = 1.05F;
-    const Lanes guard = sqrt(min(most_gain * dot(momentum, local_spin) / dot(new_momentum, new_spin), 1.0F));
-    motions.spin = select(tumbles, rotate(new_axes, new_spin) * guard, motions.spin);
-    return select(tumbles, new_axes * inverse(principal), rest * before);
+    const WideVec3 spin = unrotate(axes, motions.spin);
+    const Tumbled tumbled =
+        turn_and_tumble(select(tumbles, spin, {}), select(tumbles, inverse_moments, {1.0F, 1.0F, 1.0F}),
+                        unrotate(axes, motions.turn - motions.spin * Lanes(step_.dt)), step_.dt);
+    const WideVec3 axis = rotate(principal, {tumbled.turn.x, tumbled.turn.y, tumbled.turn.z});
+    WideQuat after = before * WideQuat{axis.x, axis.y, axis.z, tumbled.turn.w};
+    // Added as a change, the spin is not rounded the same way in every step, which would make it drift.
+    motions.spin = select(tumbles, motions.spin + rotate(axes, tumbled.spin_change), motions.spin);
+    if (!all(tumbles)) after = select(tumbles, after, rotation_by(motions.turn) * before);
+    if (any(is_anisotropic & is_locked)) [[unlikely]] {
+      // A lock takes any torque, and so leaves no momentum to keep. But it does no work.
+      const auto energy = [&](const WideVec3& w) { return dot(w, scale(w, reciprocal(inverse_moments))); };
+      const Lanes now = energy(unrotate(after * principal, motions.spin));
+      motions.spin *= select(is_anisotropic & is_locked & (now > 0.0F), sqrt(energy(spin) / now), 1.0F);
+    }
+    return after;
   }
 
   void move_bodies(const WideVec3& shift) const {

@@ -14,13 +14,18 @@ inline WideQuat rotation_by(const WideVec3& turn) {
   return {axis.x, axis.y, axis.z, half.cosine};
 }
 
+struct FreeTurn {
+  WideQuat turn;
+  Mask is_rough;  ///< where the spin is too fast for the energy to be kept well
+};
+
 /// The turn of a free body's principal axes, in those axes, given its angular momentum in them.
 ///
 /// The energy splits into three terms, each with a flow that is an exact rotation: about the momentum itself, about x,
 /// and about z (McLachlan, "Explicit Lie-Poisson integration and the Euler equations", 1993). The first commutes with
 /// the others, and those two alternate in a symmetric scheme. So the momentum is kept exactly, the energy never
 /// drifts, and a body with two equal moments needs no approximation.
-inline WideQuat tumble(WideVec3 momentum, const WideVec3& inverse_moments, float substep, int substeps) {
+inline FreeTurn tumble(WideVec3 momentum, const WideVec3& inverse_moments, float seconds) {
   // The moment that the others are measured against is the middle one, or one of two that are equal.
   const WideVec3& i = inverse_moments;
   const Lanes middle = max(min(i.x, i.y), min(max(i.x, i.y), i.z));
@@ -29,10 +34,21 @@ inline WideQuat tumble(WideVec3 momentum, const WideVec3& inverse_moments, float
   const auto middle_to_y = [&](const WideVec3& v) {
     return select(from_x, WideVec3{v.z, v.x, v.y}, select(from_z, WideVec3{v.y, v.z, v.x}, v));
   };
+  const Lanes twice_energy = dot(momentum, scale(i, momentum));
   momentum = middle_to_y(momentum);
   const WideVec3 excess = middle_to_y(i - WideVec3{middle, middle, middle});
 
-  WideQuat q = rotation_by(momentum * (middle * (substep * static_cast<float>(substeps))));
+  // The number of rounds follows from the most that the energy lets each of the two turn, so it never changes in free
+  // flight. If it did, the scheme would no longer be symplectic.
+  constexpr float most_rounds = 64;
+  const Lanes about_x = abs(excess.x) * sqrt(twice_energy / (excess.x + middle)) * seconds;
+  const Lanes about_z = abs(excess.z) * sqrt(twice_energy / (excess.z + middle)) * seconds;
+  const Lanes needed =
+      select(min(about_x, about_z) > 0.0F, max(sqrt(about_x * about_z) * 32.0F, max(about_x, about_z) * 4.0F), 0.0F);
+  const Lanes rounds = clamp(round(needed + 0.5F), 1.0F, most_rounds);
+  const Lanes slice = seconds / rounds;
+
+  WideQuat q = rotation_by(momentum * (middle * seconds));
   // Turns the body about one of its axes, which turns the momentum's other two components backwards.
   const auto turn = [&](const Lanes& angle, Lanes& along, Lanes& first, Lanes& second, Lanes& first_momentum,
                         Lanes& second_momentum) {
@@ -46,14 +62,15 @@ inline WideQuat tumble(WideVec3 momentum, const WideVec3& inverse_moments, float
     mix(first, second, c, s);
     mix(first_momentum, second_momentum, c * c - s * s, 2.0F * s * c);
   };
-  for (int k = 0; k <= substeps; ++k) {
-    const float seconds = k == 0 || k == substeps ? substep / 2 : substep;
-    turn(momentum.x * excess.x * seconds, q.x, q.y, q.z, momentum.y, momentum.z);
-    if (k < substeps) turn(momentum.z * excess.z * substep, q.z, q.x, q.y, momentum.x, momentum.y);
+  for (Lanes left = rounds;; left -= 1.0F) {
+    const Lanes share = select(equal(left, rounds) | equal(left, 0.0F), 0.5F, select(left > 0.0F, 1.0F, 0.0F));
+    turn(momentum.x * excess.x * (slice * share), q.x, q.y, q.z, momentum.y, momentum.z);
+    if (!any(left > 0.0F)) break;
+    turn(momentum.z * excess.z * select(left > 0.0F, slice, 0.0F), q.z, q.x, q.y, momentum.x, momentum.y);
   }
   const WideVec3 axis =
       select(from_x, WideVec3{q.y, q.z, q.x}, select(from_z, WideVec3{q.z, q.x, q.y}, {q.x, q.y, q.z}));
-  return {axis.x, axis.y, axis.z, q.w};
+  return {{axis.x, axis.y, axis.z, q.w}, needed > most_rounds};
 }
 
 }  // namespace scree::SCREE_ISA

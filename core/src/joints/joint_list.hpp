@@ -63,6 +63,16 @@ struct alignas(16) JointLink {
   std::array<Row, 2> hosts{};  ///< of its mounts
 };
 
+/// Wipes the forces that the solver has left in a joint, and returns its axes to where they were before.
+inline void take_back_solve(const JointLink& link, JointLoad& load, Drives& drives) {
+  const bool has_drives = link.kind != RowKind::RoundPoints && link.kind != RowKind::Points;
+  load = {.break_force = load.break_force, .break_torque = load.break_torque};
+  for (Drive& drive : drives) {
+    drive.motor_force = drive.spring_force = 0;
+    if (has_drives) drive.position = drive.earlier_position;
+  }
+}
+
 class JointList {
  public:
   explicit JointList(Memory* memory);

@@ -49,6 +49,7 @@ ContactLog::ContactLog(Memory* memory)
       arms_(memory),
       hits_(memory),
       late_(memory),
+      parts_(memory),
       dormant_loads_(memory),
       awake_loads_(memory),
       starts_(memory),
@@ -65,8 +66,38 @@ void ContactLog::record(const Inputs& in, Team& team) {
   sort_out_dormant_pairs(in.bodies, team);
   const Counts total = count_touches(in, team);
   list_pairs_and_hits(in, total, team);
-  reserve_events(late_.size());
+  reserve_events(late_.size() + parts_.points().size());
   write_points(in, total, team);
+}
+
+void ContactLog::record_part(const Inputs& in) {
+  for (const ContactList& list : in.lists) {
+    for (std::size_t i = 0; i < list.contacts.size(); ++i) {
+      const unsigned chosen = choose_points(in, list, i);
+      if (chosen == 0) continue;
+      std::array<ContactPoint, 4> points;
+      std::array<ForceArms, 4> arms;
+      Touch(in.bodies, list, i, in.step).write(chosen, in.shapes, points.data(), arms.data());
+      const Contact& contact = list.contacts[i];
+      const float size = pair_size(in.step.pairs, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+      for (int k = 0; k < std::popcount(chosen); ++k) {
+        const float speed = points[k].normal_force > 0 ? list.tallies[i].approach_speed : 0;
+        parts_.add({points[k], speed, arms[k].a, arms[k].b, size}, in.step.dt / in.step.longest_dt);
+      }
+    }
+  }
+  parts_.end_part();
+}
+
+void ContactLog::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
+  for (const Impact& impact : impacts) parts_.add(impact, part.dt / part.longest_dt);
+  parts_.end_part();
+}
+
+void ContactLog::add_points(std::span<const Impact> impacts) {
+  points_.reserve(points_.size() + impacts.size());
+  arms_.reserve(arms_.size() + impacts.size());
+  for (const Impact& impact : impacts) add_point(impact.contact, {impact.arm_a, impact.arm_b});
 }
 
 void ContactLog::sort_out_dormant_pairs(const Bodies& bodies, Team& team) {
@@ -100,7 +131,11 @@ void ContactLog::sort_out_dormant_points(const Bodies& bodies) {
   dormant_loads_.forget();
 }
 
-unsigned ContactLog::choose_points(const Touch& touch, float slop) const {
+unsigned ContactLog::choose_points(const Inputs& in, const ContactList& list, std::size_t index) const {
+  const Contact& contact = list.contacts[index];
+  if (!contact.touches() || contact.has(Contact::Refined)) return 0;
+  const Touch touch(in.bodies, list, index, in.step);
+  const float slop = pair_slop(in.step.pairs, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
   const unsigned firm = touch.pushing() | touch.nearer_than(slop);
   const unsigned near = firm | touch.nearer_than(parting_slops * slop);
   return near != firm && pairs_.holds(touch.pair()) ? near : firm;
@@ -118,10 +153,7 @@ ContactLog::Counts ContactLog::count_touches(const Inputs& in, Team& team) {
     const ContactList& list = in.lists[tile];
     Counts counts = starts_[tile];
     for (std::size_t i = 0; i < list.contacts.size(); ++i) {
-      const Contact& contact = list.contacts[i];
-      if (!contact.touches()) continue;
-      const float slop = pair_slop(in.step.pairs, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
-      const unsigned chosen = choose_points(Touch(in.bodies, list, i, in.step), slop);
+      const unsigned chosen = choose_points(in, list, i);
       if (chosen == 0) continue;
       chosen_[counts.contacts + i] = static_cast<std::uint8_t>(chosen);
       ++counts.touches;
@@ -166,7 +198,7 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
 }
 
 void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team) {
-  std::size_t room = dormant_points_ + total.points;
+  std::size_t room = dormant_points_ + total.points + parts_.points().size();
   for (std::size_t i = dormant_points_; some_slept_ && i < points_.size(); ++i) {
     room += is_dormant(in.bodies, points_[i].a, points_[i].b) ? 1 : 0;
   }
@@ -196,13 +228,10 @@ void ContactLog::reserve_events(std::size_t impacts) {
 }
 
 void ContactLog::finish(const Buffer<Impact>& impacts, const HitThreshold& threshold, Team& team) {
+  add_points(parts_.points());
+  announce(parts_.points(), threshold);
   try {
-    points_.reserve(points_.size() + impacts.size());
-    arms_.reserve(arms_.size() + impacts.size());
-    for (const Impact& impact : impacts) {
-      points_.push_back(impact.contact);
-      arms_.push_back({impact.arm_a, impact.arm_b});
-    }
+    add_points(impacts);
     reserve_events(late_.size() + impacts.size());
     announce(impacts, threshold);
   } catch (const std::bad_alloc&) {

@@ -10,6 +10,7 @@
 #include "continuous/impact.hpp"
 #include "reports/ledger.hpp"
 #include "reports/load_table.hpp"
+#include "reports/part_log.hpp"
 #include "reports/touch.hpp"
 
 namespace scree {
@@ -41,6 +42,10 @@ class ContactLog {
 
   explicit ContactLog(Memory* memory);
 
+  void start_step() { parts_.clear(); }
+  /// These two are for each part of a step that some islands have split, and come before `record`.
+  void record_part(const Inputs& in);
+  void record_impacts(std::span<const Impact> impacts, const StepParameters& part);
   /// Before the bodies move. It takes the memory that `finish` needs too. If it throws, the reports stay as they were.
   void record(const Inputs& in, Team& team);
   /// Adds the impacts, and announces the events. Impacts that there is no room for wait in their buffer for `record`.
@@ -77,10 +82,11 @@ class ContactLog {
 
   void sort_out_dormant_pairs(const Bodies& bodies, Team& team);
   void sort_out_dormant_points(const Bodies& bodies);
-  [[nodiscard]] unsigned choose_points(const Touch& touch, float slop) const;
+  [[nodiscard]] unsigned choose_points(const Inputs& in, const ContactList& list, std::size_t index) const;
   Counts count_touches(const Inputs& in, Team& team);
   void list_pairs_and_hits(const Inputs& in, const Counts& total, Team& team);
   void write_points(const Inputs& in, const Counts& total, Team& team);
+  void add_points(std::span<const Impact> impacts);
   void reserve_events(std::size_t impacts);
   void announce(std::span<const Impact> impacts, const HitThreshold& threshold);
 
@@ -95,6 +101,7 @@ class ContactLog {
   bool some_woke_ = false;
   const Buffer<Impact>* overdue_ = nullptr;
   Buffer<Impact> late_;  ///< those, once they have been fetched
+  PartLog parts_;
 
   LoadTable dormant_loads_;
   LoadTable awake_loads_;

@@ -12,6 +12,19 @@ void Reporter::choose(const Reports& reports, const Bodies& bodies) {
   hit_speed_ = reports.hit_speed;
 }
 
+void Reporter::start_step() {
+  if (contacts_) contacts_->start_step();
+}
+
+void Reporter::record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
+                           const StepParameters& part) {
+  if (contacts_) contacts_->record_part({bodies, shapes, contacts.lists(), part, {part.pairs, hit_speed_}});
+}
+
+void Reporter::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
+  if (contacts_) contacts_->record_impacts(impacts, part);
+}
+
 void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                                const StepParameters& step, Team& team) {
   if (bodies_) bodies_->reserve(bodies);

@@ -23,6 +23,11 @@ class Reporter {
   [[nodiscard]] Reports chosen() const { return {contacts_.has_value(), bodies_.has_value(), hit_speed_}; }
   [[nodiscard]] bool reports_contacts() const { return contacts_.has_value(); }
 
+  void start_step();
+  /// These two are for each part of a step that some islands have split: before its bodies move, and after its sweep.
+  void record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
+                   const StepParameters& part);
+  void record_impacts(std::span<const Impact> impacts, const StepParameters& part);
   /// Between the solver and the moving of the bodies. It may run out of memory, and the step then fails.
   void record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                        const StepParameters& step, Team& team);

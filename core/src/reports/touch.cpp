@@ -1,7 +1,6 @@
 #include "reports/touch.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -98,30 +97,25 @@ T Touch::weighted_mean(const std::array<T, most_points>& values) const {
   return sum;
 }
 
-Vec3 Touch::plain_mean() const {
-  return (on_b_[0] + on_b_[1] + on_b_[2] + on_b_[3]) / static_cast<float>(std::popcount(present_));
-}
-
 void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const {
   const bool balls = contact_.kind == ContactKind::Balls;
   // A row's forces act on B's surface, unless that is the fixed body's.
   const bool acts_on_a = contact_.has(Contact::FixedB);
   const float total = total_impulse();
 
-  // The solver has one friction force, at the middle of the patch. Shared out by load, each point's stays within its
-  // own cone, and the torque that this takes away joins the twist.
-  Vec3 torque = tally_.torque;
-  if (total > 0 && contact_.is_wide()) {
-    Vec3 shift = plain_mean() - weighted_mean(on_b_);
-    if (acts_on_a) {
-      const float sum = separations_[0] + separations_[1] + separations_[2] + separations_[3];
-      shift -= normal_ * (sum / static_cast<float>(std::popcount(present_)) - weighted_mean(separations_));
-    }
-    torque += cross(shift, tally_.friction);
-  }
-
   const Vec3 centre_a = rotate(a_.orientation, a_.centre);
   const Vec3 centre_b = rotate(b_.orientation, b_.centre);
+
+  // The solver has one friction force for the patch. Shared out by load, each point's stays within its own cone, and
+  // the torque that this takes away joins the twist.
+  Vec3 torque = tally_.torque;
+  if (total > 0 && contact_.is_wide()) {
+    const Vec3 on_b = weighted_mean(on_b_);
+    const Vec3 shared =
+        acts_on_a ? offset_ + (on_b - normal_ * weighted_mean(separations_)) - centre_a : on_b - centre_b;
+    torque += cross(tally_.centre - shared, tally_.friction);
+  }
+
   const std::uint32_t material_a = material_at(bodies_, shapes, contact_.a, contact_.mesh_material).id;
   const std::uint32_t material_b = material_at(bodies_, shapes, contact_.b, contact_.mesh_material).id;
   for (std::size_t i = 0; i < most_points; ++i) {

@@ -42,7 +42,6 @@ class Touch {
   /// The mean of some points' values, weighted by their impulses.
   template <class T>
   [[nodiscard]] T weighted_mean(const std::array<T, most_points>& values) const;
-  [[nodiscard]] Vec3 plain_mean() const;
 
   const Bodies& bodies_;
   const Contact& contact_;

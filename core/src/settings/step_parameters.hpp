@@ -10,26 +10,17 @@ namespace scree {
 
 class Seam;
 
-/// What the contact rows compare against, each a multiple of the world's length scale.
-struct Tolerances {
-  explicit Tolerances(float length_scale)
-      : slop(0.001F * length_scale), push_speed(3 * length_scale), least_speed(0.001F * length_scale) {}
-
-  float slop;         ///< m: too small to matter
-  float push_speed;   ///< m/s: the fastest that overlap is pushed out
-  float least_speed;  ///< m/s: too slow to matter
-};
-
-/// The constants of one step.
+/// The constants of one step: the host's, or a part of it that a refined island takes.
 struct StepParameters {
   float dt = 0;
   int substeps = 0;
   float substep = 0;  ///< h, in seconds
   /// h, or a longer recent one. Stiffness follows this, since a stack would leap if one short step stiffened it.
   float steady_substep = 0;
+  float longest_dt = 0;  ///< these two are those of the host's step
+  float longest_substep = 0;
+  float start = 0;  ///< seconds since the host's step began
   Vec3 gravity;
-  float restitution_threshold = 0;
-  Tolerances tolerances{1};
   PairTolerances pairs;
   bool sleep = true;
   bool report_contacts = false;

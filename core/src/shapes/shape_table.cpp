@@ -14,13 +14,15 @@ namespace {
 ShapeRecord record_of(const Solid& solid) {
   const Shape& shape = solid.shape;
   const bool bounded = std::isfinite(shape.properties.bounding_radius);
-  return {.core_centre = bounded ? (shape.core.low + shape.core.high) * 0.5F : Vec3{},
-          .rounding = bounded ? shape.rounding : shape.properties.bounding_radius,
-          .core_half_extents = bounded ? (shape.core.high - shape.core.low) * 0.5F : Vec3{},
-          .part_count = static_cast<std::uint32_t>(shape.parts.size()),
-          .parts = shape.parts.data(),
-          .part_tree = solid.part_tree.get(),
-          .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius};
+  return {
+      .core_centre = bounded ? (shape.core.low + shape.core.high) * 0.5F : Vec3{},
+      .rounding = bounded ? shape.rounding : shape.properties.bounding_radius,
+      .core_half_extents = bounded ? (shape.core.high - shape.core.low) * 0.5F : Vec3{},
+      .part_count = static_cast<std::uint32_t>(shape.parts.size()),
+      .parts = shape.parts.data(),
+      .part_tree = solid.part_tree.get(),
+      .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius,
+      .has_curve = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind >= PartKind::Curved; })};
 }
 
 SharedSolid make_point(Memory* memory) { return make_solid(Shape(Part{}, memory), {}, memory); }

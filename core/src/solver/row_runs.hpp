@@ -19,7 +19,7 @@ void prepare_rows(std::span<const RowRun> runs, const RowContext& context);
 void solve_rows(std::span<const RowRun> runs, const RowContext& context);
 /// For after the bodies have moved in this substep. The last also writes the forces back to the contacts.
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep);
-/// The split impulse: moves overlapping bodies apart, and leaves their velocities alone.
+/// Moves bodies out of stray overlap, or by the split impulse, and leaves their velocities alone.
 void separate_rows(std::span<const RowRun> runs, const RowContext& context);
 /// Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);

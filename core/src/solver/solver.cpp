@@ -174,7 +174,9 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
   });
   schedule.weld(bodies.velocity);
   shift_all_velocities(schedule, step.late_share, bodies);
-  if (step.split_impulse != nullptr) {
+  // Another process cannot know whether this one has any.
+  if (step.split_impulse != nullptr || step.seam != nullptr ||
+      context.has_stray_overlap.load(std::memory_order_relaxed)) {
     schedule.each_group("separate", [&](const Group& group) { separate_rows(group.runs, context); });
     schedule.each_border_run_and_seam("separate borders", Trip::Separate, 0,
                                       [&](Runs runs) { separate_rows(runs, context); });
@@ -200,6 +202,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
   state.bodies.resize(first_free + (step.seam != nullptr ? step.seam->stand_ins : 0));
   state.bodies.plain_kick = {.linear = step.gravity * step.substep};
   state.border.colours.resize(first_free);
+  state.pieces.clear();
   state.plans.resize(context.tiles.count());
 
   // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.

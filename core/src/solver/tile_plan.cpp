@@ -159,8 +159,8 @@ class TilePlanner {
       if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      if (contact.has(Contact::Distant | Contact::OnSeam) && (contact.has(Contact::OnSeam) || flies_alone(row_a)))
-        continue;
+      constexpr unsigned elsewhere = Contact::OnSeam | Contact::Refined;
+      if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(row_a))) continue;
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();

@@ -66,9 +66,9 @@ Buffer<double> suspicions(const Simulation& s, const StepParameters& step) {
   Buffer<double> all(s.settings.memory);
   all.assign(s.bodies.awake_count, 0);
   for (Row row = 0; row < all.size(); ++row) {
-    if (s.solver.bodies.in_contact[row] == Spoiled) all[row] = wildness(s.bodies, row, step);
+    if (s.work.solver.bodies.in_contact[row] == Spoiled) all[row] = wildness(s.bodies, row, step);
   }
-  for (const JointLink& link : s.solver.joints.links) {
+  for (const JointLink& link : s.work.solver.joints.links) {
     for (const Drive& drive : s.joints.drives[link.joint]) {
       const double pull = double{drive.stiffness} * std::abs(drive.target - drive.start);
       const double driven = 1 + std::max<double>(drive.max_force > 0 ? std::abs(drive.speed) : 0, pull);
@@ -82,13 +82,7 @@ Buffer<double> suspicions(const Simulation& s, const StepParameters& step) {
 
 void forget_forces(JointStore& joints, const JointLink& link) {
   const std::uint32_t joint = link.joint;
-  const bool has_drives = link.kind != RowKind::RoundPoints && link.kind != RowKind::Points;
-  JointLoad& load = joints.loads[joint];
-  load = {.break_force = load.break_force, .break_torque = load.break_torque};
-  for (Drive& drive : joints.drives[joint]) {
-    drive.motor_force = drive.spring_force = 0;
-    if (has_drives) drive.position = drive.earlier_position;
-  }
+  take_back_solve(link, joints.loads[joint], joints.drives[joint]);
   for (const Slot body : joints.joints[joint].bodies) {
     if (body != none) joints.strains[body] = 0;
   }
@@ -104,7 +98,7 @@ void forget_forces_where(Simulation& s, const Test& test) {
     s.bodies.contacts[row] = {};
     s.bodies.reshaped = true;
   }
-  for (const JointLink& link : s.solver.joints.links) {
+  for (const JointLink& link : s.work.solver.joints.links) {
     if (test(link.hosts[0])) forget_forces(s.joints, link);
   }
 }
@@ -112,7 +106,7 @@ void forget_forces_where(Simulation& s, const Test& test) {
 void list_culprits(Simulation& s, const StepParameters& step, int attempt) {
   UnionFind& islands = s.island_scratch.islands;
   islands.reset(s.team, s.bodies.awake_count);
-  join_islands(s.contacts.lists(), s.solver.joints, islands, s.team);
+  join_islands(s.contacts.lists(), s.work.solver.joints, islands, s.team);
   const Buffer<double> suspicion = suspicions(s, step);
   Buffer<double> greatest(s.settings.memory);  // by the root of each island
   greatest.assign(suspicion.size(), 0);
@@ -123,7 +117,7 @@ void list_culprits(Simulation& s, const StepParameters& step, int attempt) {
   const int halvings = attempt < 32 ? attempt * attempt : 1000;
   list_where(s, [&](Row row) {
     if (!s.bodies.is_awake(row)) return false;
-    return s.solver.bodies.in_contact[row] == BadKick ||
+    return s.work.solver.bodies.in_contact[row] == BadKick ||
            (suspicion[row] > 0 && suspicion[row] >= std::ldexp(greatest[islands.find(row)], -halvings));
   });
   forget_forces_where(s, [&](Row row) { return greatest[islands.find(row)] > 0; });
@@ -165,9 +159,10 @@ void list_held_back(Simulation& s) noexcept {
   } catch (const std::bad_alloc&) {
     listed = false;
   }
-  Departure* const fast = s.departures.room.data();
+  Departure* const fast = s.work.departures.room.data();
   const auto stays = [&](const Departure& departure) { return departure.row == none || is_held(departure.row); };
-  s.departures.count = static_cast<std::size_t>(std::remove_if(fast, fast + s.departures.count, stays) - fast);
+  s.work.departures.count =
+      static_cast<std::size_t>(std::remove_if(fast, fast + s.work.departures.count, stays) - fast);
   for (Velocity& velocity : s.bodies.velocities) {
     if (velocity.rest_time != held_back) continue;
     velocity.rest_time = 0;

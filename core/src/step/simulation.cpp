@@ -12,16 +12,15 @@ float late_share_of(Integrator integrator) {
 
 StepParameters parameters_for(const Simulation& simulation, float dt, int substeps) {
   const WorldSettings& settings = simulation.settings;
-  const PairTolerances pairs = simulation.tolerances(dt);
   const float substep = dt / static_cast<float>(substeps);
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
           .steady_substep = std::max(substep, simulation.steady_substep - substep / 32),
+          .longest_dt = dt,
+          .longest_substep = substep,
           .gravity = settings.gravity,
-          .restitution_threshold = pairs.bounce_speed(settings.length_scale),
-          .tolerances = Tolerances(settings.length_scale),
-          .pairs = pairs,
+          .pairs = simulation.tolerances(dt),
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),
@@ -34,7 +33,11 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
 void wind_up(Simulation& simulation) try {
   simulation.profiler.end_step(simulation.team);
   level_scratch(simulation.narrow_scratch);
-  level_scratch(simulation.solver.scratch);
+  level_scratch(simulation.work.solver.scratch);
+  for (std::optional<Level>& level : simulation.levels) {
+    if (level) level_scratch(level->work.solver.scratch);
+  }
+  level_scratch(simulation.part_sweeps.scratch);
   level_scratch(simulation.fast_bodies.scratch);
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
   // The step itself is done, and a later one grows what it needs.
@@ -47,14 +50,11 @@ Simulation::Simulation(const WorldSettings& chosen)
       team(chosen.executor != nullptr ? Team(*chosen.executor, chosen.memory) : Team(chosen.threads, chosen.memory)),
       sort_space(chosen.memory),
       cluster_sizes(chosen.memory),
-      boxes(chosen.memory),
       disturbed(chosen.memory),
-      sweep(chosen.memory),
       narrow_scratch(chosen.memory),
-      solver(pool, sort_space, team.size(), chosen.memory),
-      flights(chosen.memory),
-      departures(chosen.memory),
+      work(pool, sort_space, team.size(), chosen.memory),
       fast_bodies(team.size(), chosen.memory),
+      part_sweeps(team.size(), chosen.memory),
       index(bodies, shapes, resting, chosen.memory),
       island_scratch(chosen.memory),
       profiler(chosen.memory) {

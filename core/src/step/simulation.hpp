@@ -1,18 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "bodies/body_index.hpp"
-#include "broadphase/sweep.hpp"
 #include "continuous/fast_bodies.hpp"
-#include "integration/flight.hpp"
 #include "narrowphase/candidate.hpp"
 #include "narrowphase/overlap.hpp"
 #include "sleep/islands.hpp"
-#include "solver/solver_state.hpp"
 #include "step/profiler.hpp"
+#include "step/workspace.hpp"
 #include "step/world_state.hpp"
 
 namespace scree {
@@ -24,14 +24,12 @@ struct Simulation : WorldState {
   Team team;
   SortSpace sort_space;
   Buffer<std::uint16_t> cluster_sizes;
-  Buffer<Bounds> boxes;
   Buffer<Slot> disturbed;
-  Sweep sweep;
   std::pmr::vector<NarrowScratch> narrow_scratch;
-  SolverState solver;
-  Buffer<Flight> flights;
-  Departures departures;
+  Workspace work;
+  std::array<std::optional<Level>, 4> levels;  ///< by depth; each is made when it is first needed
   FastBodies fast_bodies;
+  FastBodies part_sweeps;  ///< for the parts of a step
   BodyIndex index;
   IslandScratch island_scratch;
   Profiler profiler;

@@ -1,2 +1,2 @@
-list(APPEND sources src/step/body_editor.cpp src/step/set_aside.cpp src/step/simulation.cpp)
-list(APPEND kernels src/step/step.cpp)
+list(APPEND sources src/step/body_editor.cpp src/step/refined_bodies.cpp src/step/set_aside.cpp src/step/simulation.cpp)
+list(APPEND kernels src/step/levels.cpp src/step/step.cpp)

@@ -1,15 +1,12 @@
 // The step: its phases in order, and what each is given.
 #include <exception>
 #include <new>
-#include <optional>
 
 #include "bodies/swept_bounds.hpp"
 #include "contacts/seam.hpp"
-#include "integration/force_field.hpp"
-#include "integration/integrate.hpp"
 #include "narrowphase/narrow_phase.hpp"
-#include "solver/joints/mounts.hpp"
-#include "solver/solver.hpp"
+#include "refinement/demands.hpp"
+#include "step/levels.hpp"
 #include "step/set_aside.hpp"
 
 namespace scree::SCREE_ISA {
@@ -17,28 +14,28 @@ namespace {
 
 /// Joins the dynamic bodies that are jointed or whose boxes overlap. Contacts would not do: new bodies have none yet.
 void find_clusters(Simulation& s, const StepParameters& step, UnionFind& clusters) {
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
-  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
+  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
   clusters.reset(s.team, s.bodies.awake_count);
   s.team.for_each("find clusters", s.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
     Buffer<BodyPair>& pairs = s.narrow_scratch[worker].awake_pairs;
     pairs.clear();
-    append_pairs(s.sweep, s.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
+    append_pairs(s.work.sweep, s.work.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
     for (const auto& [a, b] : pairs) {
       if (!s.bodies.traits[a].has(Traits::Fixed) && !s.bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
     }
   });
   s.joints.changed = s.joints.changed || s.bodies.moves != 0;
-  s.solver.joints.update(s.joints, s.bodies);
-  for (const JointLink& link : s.solver.joints.links) clusters.unite(link.hosts[0], link.hosts[1]);
+  s.work.solver.joints.update(s.joints, s.bodies);
+  for (const JointLink& link : s.work.solver.joints.links) clusters.unite(link.hosts[0], link.hosts[1]);
 }
 
 void sort_bodies_if_due(Simulation& s, const StepParameters& step) {
-  s.solver.arena.reset();
+  s.work.solver.arena.reset();
   if (!s.order.is_due(s.bodies)) return;
   find_clusters(s, step, s.island_scratch.islands);
-  sort_awake_bodies(s.bodies, {s.island_scratch.islands, s.cluster_sizes}, s.sort_space, s.solver.arena, s.team);
-  s.solver.arena.reset();
+  sort_awake_bodies(s.bodies, {s.island_scratch.islands, s.cluster_sizes}, s.sort_space, s.work.solver.arena, s.team);
+  s.work.solver.arena.reset();
   s.order = {.sorted = true};
 }
 
@@ -47,15 +44,15 @@ void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
   s.resting.tidy();
   if (s.resting.sleepers().empty()) return;
   const Row first_woken = s.bodies.awake_count;
-  find_disturbed_sleepers(inputs, s.boxes, s.resting.sleepers(), s.narrow_scratch, s.disturbed, s.team);
+  find_disturbed_sleepers(inputs, s.work.boxes, s.resting.sleepers(), s.narrow_scratch, s.disturbed, s.team);
   for (const Slot slot : s.disturbed) s.resting.wake(slot);
-  sweep_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.boxes, s.team);
+  sweep_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.work.boxes, s.team);
 }
 
 void collide(Simulation& s, const NarrowInputs& inputs) {
   if (s.seam != nullptr) s.seam->find_roles(s.bodies);
-  const PairCounts pairs =
-      find_contacts(inputs, s.boxes, s.sweep, s.resting.statics(), s.narrow_scratch, s.contacts, s.bodies, s.team);
+  const PairCounts pairs = find_contacts(inputs, s.work.boxes, s.work.sweep, s.resting.statics(), s.narrow_scratch,
+                                         s.contacts, s.bodies, s.team);
   s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
   s.joints.changed = s.joints.changed || s.bodies.moves != 0;
   s.bodies.moves = 0;
@@ -66,14 +63,9 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
 
 /// Returns false if some body's result cannot be used.
 bool solve(Simulation& s, const StepParameters& step) {
-  s.departures.start(s.bodies.awake_count);
   s.joints.start_step();
-  const std::optional<std::size_t> contacts = solve_constraints(s.bodies, s.contacts, s.joints, step, s.solver, s.team);
-  s.profiler.end_phase(Phase::Solver);
-  if (!contacts) return false;
-  s.profiler.counts.contacts = *contacts;
-  if (step.field != nullptr) fly_through_field(s.bodies, s.solver.bodies, step, s.flights, s.team);
-  s.profiler.end_phase(Phase::Integrate);
+  s.reporter.start_step();
+  if (!solve_islands({s, s.work, s.contacts, step})) return false;
   s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
   s.profiler.end_phase(Phase::Report);
   return true;
@@ -87,15 +79,16 @@ bool foresee(Simulation& s, const StepParameters& step) {
   sort_bodies_if_due(s, step);
   s.profiler.end_phase(Phase::Sort);
 
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
   s.profiler.end_phase(Phase::Bounds);
 
   wake_disturbed(s, inputs);
   s.profiler.end_phase(Phase::Wake);
 
-  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
   s.profiler.end_phase(Phase::BroadPhase);
 
+  fade_demands(s.bodies, s.team);
   collide(s, inputs);
   s.profiler.end_phase(Phase::NarrowPhase);
 
@@ -114,8 +107,8 @@ bool foresee(Simulation& s, const StepParameters& step) {
 /// Returns whatever a custom shape throws, which must wait until the step is whole.
 std::exception_ptr sweep_fast(Simulation& s, const StepParameters& step) try {
   if (s.seam != nullptr)
-    s.departures.erase_if([&](const Departure& d) { return s.seam->has_role(d.row, Seam::Role::Ghost); });
-  if (sweep_fast_bodies({s.bodies, s.shapes, s.resting, s.index, step}, s.departures, s.fast_bodies, s.team))
+    s.work.departures.erase_if([&](const Departure& d) { return s.seam->has_role(d.row, Seam::Role::Ghost); });
+  if (sweep_fast_bodies({s.bodies, s.shapes, s.resting, &s.index, step}, s.work.departures, s.fast_bodies, s.team))
     list_held_back(s);
   return nullptr;
 } catch (...) {
@@ -127,7 +120,7 @@ void tidy_up(Simulation& s, bool any_rested) try {
   constexpr std::uint32_t steps_between_island_searches = 8;
   // The contacts name rows, which no longer hold if a body has been woken or set aside since they were found.
   if (any_rested && s.step_number % steps_between_island_searches == 0 && s.bodies.moves == 0) {
-    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.solver.joints, s.resting, s.island_scratch, s.team);
+    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.work.solver.joints, s.resting, s.island_scratch, s.team);
   }
   s.pool.keep_spare();
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
@@ -144,8 +137,7 @@ void run_phases(Simulation& s, const StepParameters& step) {
     if (step.seam != nullptr) return;  // The other processes would not join in a second try.
   }
 
-  const Integrated moved = integrate(s.bodies, {s.shapes, s.solver.bodies, s.flights, step}, s.departures, s.team);
-  settle_joints(s.solver.joints, s.solver.bodies, s.joints, s.bodies, s.team);
+  const Integrated moved = move_bodies({s, s.work, s.contacts, step});
   if (moved.held_back) list_held_back(s);
   s.bodies.changes.note_all();
   ++s.step_number;
@@ -168,11 +160,11 @@ void run_phases(Simulation& s, const StepParameters& step) {
 
 Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   s.resting.tidy();
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.boxes, s.team);
-  sweep_and_prune(s.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.sweep, s.team);
+  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
+  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, /*afresh=*/true};
-  return deepest_overlap(inputs, s.boxes, s.sweep, {&s.resting.statics(), &s.resting.sleepers()}, s.narrow_scratch,
-                         s.team);
+  return deepest_overlap(inputs, s.work.boxes, s.work.sweep, {&s.resting.statics(), &s.resting.sleepers()},
+                         s.narrow_scratch, s.team);
 }
 
 }  // namespace scree::SCREE_ISA

@@ -54,7 +54,7 @@ class MountBatch {
     const WideQuat principal = xyzw(gather(records_, &Mount::principal, mounts_));
     const WideQuat before = xyzw(gather(poses_, &MountPose::orientation, mounts_)) * principal;
     const WideVec3 momentum = unrotate(before, rotate(to_momentum, twist()));
-    const WideQuat after = normalized(before * tumble(momentum, inverse_moments, context_.step.substep, 1));
+    const WideQuat after = normalized(before * tumble(momentum, inverse_moments, context_.step.substep).turn);
     move(after * inverse(principal));
     const Symmetric3<Lanes> inverse_inertia = rotate_diagonal(basis_of(after), inverse_moments);
     write_turning({inverse_inertia * to_momentum.x, inverse_inertia * to_momentum.y, inverse_inertia * to_momentum.z},

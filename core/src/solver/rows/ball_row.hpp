@@ -1,6 +1,7 @@
 #pragma once
 
 #include "contacts/balls.hpp"
+#include "solver/rows/overlap.hpp"
 #include "solver/rows/rolling.hpp"
 
 namespace scree::SCREE_ISA {
@@ -12,19 +13,21 @@ struct BallRow {
 
   Links links;
   WideVec3 normal;
-  NormalPoint point;
+  std::array<NormalPoint, 1> points;
   Lanes arm_a;  ///< the radius times the root of the inverse moment
   Lanes arm_b;
   Lanes friction;
   WideVec3 friction_impulse;
   Lanes restitution;
+  Lanes size;  ///< of the pair
+  StrayOverlap<1> stray;
 
   void prepare(const RowContext& context, const Extras<false>& extras) {
     const Bodies& bodies = context.bodies;
     const PerLane<Row> a = links.rows(&Contact::a);
     const PerLane<Row> b = links.rows(&Contact::b);
-    const Lanes radius_a = Lanes::generate([&](std::size_t lane) { return bodies.poses[a[lane]].reach; });
-    const Lanes radius_b = Lanes::generate([&](std::size_t lane) { return bodies.poses[b[lane]].reach; });
+    const Lanes radius_a = gather_reach(bodies, a);
+    const Lanes radius_b = gather_reach(bodies, b);
     const Quad velocity_a = gather(context.solver.velocity, &Twist::linear, links.a);
     const Quad velocity_b = gather(context.solver.velocity, &Twist::linear, links.b);
     const WideVec3 offset = gather_offsets(bodies, a, b);
@@ -37,7 +40,9 @@ struct BallRow {
     const Quad frame_a = gather(context.solver.frames, &AngularFrame::roots, links.a);
     const Quad frame_b = gather(context.solver.frames, &AngularFrame::roots, links.b);
     const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
-    point = {separation, separation, 1.0F / response, forces[3] * h};
+    points[0] = {separation, separation, 1.0F / response, forces[3] * h};
+    size = context.step.pairs.size(radius_a, radius_b);
+    stray.set_aside(points, context.between_bodies, size, context);
     friction_impulse = across(xyz(forces)) * h;
 
     const Lanes& root_a = frame_a[0];
@@ -61,7 +66,7 @@ struct BallRow {
   /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
   void warm_start(const RowContext& context, const Extras<false>& extras) const {
     Sides<false> marks(context.solver.mark, links);
-    rub(marks, -friction_impulse, normal * -point.impulse);
+    rub(marks, -friction_impulse, normal * -points[0].impulse);
     if (extras.rolling != nullptr) extras.rolling->apply(marks, -extras.rolling->impulse);
     marks.store(context.solver.mark, links);
   }
@@ -71,20 +76,21 @@ struct BallRow {
     const Quad a = gather(velocities, &Twist::linear, links.a);
     const Quad b = gather(velocities, &Twist::linear, links.b);
     const WideVec3 impulse =
-        normal * point.take(point.soft_change(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context));
+        normal * points[0].take(points[0].soft_change(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context));
     scatter(velocities, &Twist::linear, links.a, quad_of(xyz(a) - impulse * a[3], a[3]));
     scatter(velocities, &Twist::linear, links.b, quad_of(xyz(b) + impulse * b[3], b[3]));
   }
 
   void relax(const RowContext& context, float /*elapsed*/, const Extras<false>& extras) {
-    point.separation = point.first_separation + dot(normal, relative_linear<false>(context.solver.travel, links));
+    points[0].separation =
+        points[0].first_separation + dot(normal, relative_linear<false>(context.solver.travel, links));
     Sides<false> sides(context.solver.velocity, links);
     const Lanes speed = dot(normal, sides.linear());
-    const Lanes change = point.take(point.rigid_change(speed, context));
-    if (extras.rolling != nullptr) extras.rolling->solve(sides, point.impulse);
+    const Lanes change = points[0].take(points[0].rigid_change(speed, context));
+    if (extras.rolling != nullptr) extras.rolling->solve(sides, points[0].impulse);
 
     const WideVec3 wanted = friction_impulse + grip(sides, speed);
-    const WideVec3 allowed = wanted * within(friction * point.impulse, length_squared(wanted));
+    const WideVec3 allowed = wanted * within(friction * points[0].impulse, length_squared(wanted));
     rub(sides, allowed - friction_impulse, normal * change);
     friction_impulse = allowed;
     sides.store(context.solver.velocity, links);
@@ -93,11 +99,13 @@ struct BallRow {
   /// Returns whether any lane bounced.
   bool bounce(const RowContext& context, const Extras<false>& /*extras*/) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
-    const Mask hit = (restitution > 0.0F) & (speed < -context.step.restitution_threshold) & point.meets(speed, context);
+    const Mask meets = points[0].meets(speed, size, context);
+    if (!any(meets)) return false;
+    const Mask hit = meets & bounces(restitution, speed, size, context);
     if (!any(hit)) return false;
     const Lanes closing = -dot(normal, relative_acceleration<false>(context, links));
-    const Lanes rebound = 1.0F + restitution_at_gap(restitution, speed, point.separation, closing);
-    const Lanes impulse = select(hit, -rebound * point.mass * speed, 0.0F);
+    const Lanes rebound = 1.0F + restitution_at_gap(restitution, speed, points[0].separation, closing);
+    const Lanes impulse = select(hit, -rebound * points[0].mass * speed, 0.0F);
     Sides<false> sides(context.solver.velocity, links);
     const WideVec3 wanted = grip(sides, speed);
     const WideVec3 allowed = wanted * within(friction * impulse, length_squared(wanted));
@@ -109,26 +117,33 @@ struct BallRow {
   }
 
   void separate(const RowContext& context, const Extras<false>& /*extras*/) const {
-    move_apart<false>(context, links, nullptr, normal,
-                      point.first_separation + dot(normal, relative_linear<false>(context.solver.travel, links)));
+    const SplitImpulse* const split = context.step.split_impulse;
+    if (split == nullptr && !stray.any()) return;
+    Sides<false> travels = travels_of<false>(context, links, nullptr);
+    const Lanes moved = dot(normal, travels.linear());
+    move_apart(travels, normal,
+               split != nullptr ? split_distance(*split, points[0].first_separation + moved, size)
+                                : stray.to_remove(0, moved, points[0], size));
+    travels.store(context.solver.travel, links);
   }
 
   void note_approach(const RowContext& context) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
-    Tallies(context, links).note_approach(select(point.meets(speed, context), -speed, 0.0F));
+    Tallies(context, links).note_approach(select(points[0].meets(speed, size, context), -speed, 0.0F));
   }
 
   /// For when a substep has ended.
   void tally(const RowContext& context, const Extras<false>& extras) const {
-    Tallies(context, links).add({point.impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
+    Tallies(context, links).add({points[0].impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
   }
 
   void store(const RowContext& context, const Extras<false>& extras) const {
-    links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), point.impulse * context.rate));
+    links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate));
     if (extras.rolling != nullptr) {
       links.write(&Contact::torque,
                   quad_of(extras.rolling->impulse * Lanes(context.rate), links.read(&Contact::torque)[3]));
     }
+    note_sag<false>(points, context.between_bodies, links, context);
   }
 
  private:

@@ -56,8 +56,7 @@ struct NormalPoint {
 
   /// The change in impulse that would push overlap out softly, or let a gap close but no more.
   [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const RowContext& context) const {
-    const Lanes push = max(separation * soft.rate, -context.step.tolerances.push_speed);
-    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));
+    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, separation * soft.rate));
     return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
   }
 
@@ -76,10 +75,15 @@ struct NormalPoint {
   }
 
   /// Whether the surfaces meet within this substep.
-  [[nodiscard]] Mask meets(const Lanes& speed, const RowContext& context) const {
-    return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop;
+  [[nodiscard]] Mask meets(const Lanes& speed, const Lanes& size, const RowContext& context) const {
+    return separation + min(speed, 0.0F) * context.step.substep < context.step.pairs.slop(size);
   }
 };
+
+/// Whether surfaces of a pair of this size, which meet at this speed, bounce.
+inline Mask bounces(const Lanes& restitution, const Lanes& speed, const Lanes& size, const RowContext& context) {
+  return (restitution > 0.0F) & (speed < -context.step.pairs.bounce_speed(size));
+}
 
 /// What gravity and forces do to the relative velocity of a row's sides.
 template <bool Fixed>
@@ -96,25 +100,6 @@ WideVec3 relative_acceleration(const RowContext& context, const Links& links) {
     dynamic[lane] = contact.has(Contact::FixedB) ? contact.a : contact.b;
   }
   return acceleration(dynamic);
-}
-
-/// Takes the split impulse's share of a depth out of eight contacts, by moving their bodies along the normal.
-template <bool Fixed>
-void move_apart(const RowContext& context, const Links& links, const Freedom* freedom, const WideVec3& normal,
-                const Lanes& separation) {
-  const SplitImpulse& split = *context.step.split_impulse;
-  const Lanes size = context.step.pairs.size(gather_reach(context.bodies, links.rows(&Contact::a)),
-                                             gather_reach(context.bodies, links.rows(&Contact::b)));
-  const Lanes slop = split.slop ? Lanes(*split.slop) : PairTolerances::slop(size) * 5.0F;
-  const Lanes distance = max(-separation - slop, 0.0F) * split.percent;
-  if (!any(distance > 0.0F)) return;
-  const Sides<Fixed> velocities(context.solver.velocity, links);
-  Sides<Fixed> travels(context.solver.travel, links, freedom);
-  travels.a.inverse_mass = velocities.a.inverse_mass;
-  travels.b.inverse_mass = velocities.b.inverse_mass;
-  const auto [inverse_a, inverse_b] = travels.inverse_masses(normal);
-  travels.push(normal * (distance / (Fixed ? inverse_b : inverse_a + inverse_b)));
-  travels.store(context.solver.travel, links);
 }
 
 /// A bounce comes up to a substep early, a gap short of the surface. This is the restitution that puts the body on

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <span>
 
 #include "bodies/solver_bodies.hpp"
@@ -14,6 +15,7 @@ namespace scree {
 struct Softness {
   float rate = 0;   ///< per second: the speed asked for by each metre of overlap
   float share = 1;  ///< of the impulse that a rigid constraint would end with
+  float give = 0;   ///< s: at rest, the sag is this times the impulse, over the effective mass
 
   /// Rigid, and with no push.
   Softness() = default;
@@ -28,6 +30,7 @@ struct Softness {
     const float lag = 2 * damping_ratio + angle;
     rate = angle / (lag * step.substep);
     share = angle * lag / (1 + angle * lag);
+    give = step.substep / (angle * angle);
   }
 };
 
@@ -41,6 +44,9 @@ struct RowContext {
   JointList& joint_list;
   Tiling tiles = bodies.tiles();
   float rate = 1 / step.substep;
+  /// m/s: too slow to matter beside what gravity adds in a substep.
+  float least_speed = length(step.gravity) * step.substep / 40;
+  mutable std::atomic<bool> has_stray_overlap{false};  ///< whether any row that has been prepared has
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   /// 40 Hz at the default step.
   Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 7, step);

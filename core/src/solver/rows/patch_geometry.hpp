@@ -39,16 +39,24 @@ struct PatchGeometry {
     if constexpr (Fixed) put_dynamic_body_second(links);
   }
 
-  /// The mean of the points.
-  [[nodiscard]] WideVec3 centre() const {
-    WideVec3 sum = arm[0];
-    Lanes count = 1.0F;
+  /// The mean of the points, weighted by their loads. If there are none yet, it is that of the nearest points.
+  [[nodiscard]] WideVec3 centre_of_pressure(const std::array<Lanes, Points>& loads, const Lanes& slop) const {
+    if constexpr (Points == 1) return arm[0];
+    Lanes nearest = separation[0];
+    Lanes greatest = loads[0];
     for (std::size_t i = 1; i < Points; ++i) {
-      const Lanes weight = select(present[i], 1.0F, 0.0F);
-      sum += arm[i] * weight;
-      count += weight;
+      nearest = min(nearest, separation[i]);
+      greatest = max(greatest, loads[i]);
     }
-    return Points == 1 ? sum : sum * (1.0F / count);
+    const Lanes near = max(nearest, 0.0F) + slop;
+    WideVec3 sum{0.0F, 0.0F, 0.0F};
+    Lanes total = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Lanes weight = select(greatest > 0.0F, loads[i], select(separation[i] <= near, 1.0F, 0.0F));
+      sum += arm[i] * weight;
+      total += weight;
+    }
+    return sum / total;
   }
 
  private:

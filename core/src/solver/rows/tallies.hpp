@@ -25,6 +25,10 @@ class Tallies {
     add(&ContactTally::torque, quad_of(torque, 0.0F));
   }
 
+  void note_centre(const WideVec3& centre) const {
+    scatter([&](std::size_t lane) { return &tallies_[lane]->centre; }, quad_of(centre, 0.0F));
+  }
+
   void note_approach(const Lanes& speed) const {
     const auto address = [&](std::size_t lane) { return &tallies_[lane]->friction; };
     const Quad so_far = gather(address);

@@ -1,0 +1,163 @@
+#include "refinement/demands.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "math/algebra.hpp"
+
+namespace scree {
+namespace {
+
+constexpr float most_sag = 0.01F;         ///< of a body's thickness
+constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
+constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
+constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
+
+bool is_centred(Traits traits) { return !traits.has(Traits::OffCentre | Traits::Placed); }
+
+bool is_cylinder(const Part& part) { return part.kind == PartKind::Curved && part.curve == Curve::Cylinder; }
+
+class Gauge {
+ public:
+  Gauge(const ShapeTable& shapes, const JointStore& joints, const SolverBodies& solver, const StepParameters& step,
+        Bodies& bodies)
+      : shapes_(shapes), joints_(joints), solver_(solver), step_(step), bodies_(bodies) {}
+
+  /// Returns whether the body's demand is in excess.
+  [[nodiscard]] bool measure(Row row, float sag) const {
+    Demand found{.sag = sag / (2 * shape_of(row).inner_radius * step_.substep * step_.substep)};
+    const bool is_jointed = joints_.size() != 0 && joints_.holds(bodies_.poses[row].slot);
+    if (is_jointed || !bodies_.traits[row].has(Traits::Ball)) {
+      const float turn = telling_turn(row, is_jointed) / step_.dt;
+      if (sag >= 0) found.turn = turn;
+      // A joint's error grows with the square of the substep, as a sag does.
+      if (is_jointed) found.sag = std::max(found.sag, most_sag * turn * turn / (most_joint_turn * most_joint_turn));
+    }
+    // What even the host's own step could bear is not worth remembering.
+    if (!(found.sag * step_.longest_substep * step_.longest_substep > most_sag / 2) &&
+        !(found.turn * step_.longest_dt > most_turn / 2))
+      return false;
+    Demand& demand = bodies_.demands[row];
+    demand.sag = std::max(demand.sag, found.sag);
+    demand.turn = std::max(demand.turn, found.turn);
+    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    return Excess(demand, step_).any();
+  }
+
+  /// A contact's levers are those of the start of the step, so its force lags. Where a curved surface holds a body in
+  /// a stable balance, that lag would drive the rocking ever higher. Returns whether the contact is such a one.
+  [[nodiscard]] bool note_rocking(const Contact& contact) const {
+    if ((contact.kind != ContactKind::OnePoint && contact.kind != ContactKind::TwoPoints) ||
+        !(contact.normal_force > 0) || contact.has(Contact::Refined | Contact::OnSeam) ||
+        !(shape_of(contact.a).has_curve || shape_of(contact.b).has_curve))
+      return false;
+    bool rocks = false;
+    for (const auto& [row, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
+      if (!may_rock(row, other, contact) || !is_turning(row)) continue;
+      std::atomic_ref(bodies_.demands[row].rocking).store(1, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      rocks = step_.substeps > 1;
+    }
+    return rocks;
+  }
+
+  [[nodiscard]] bool is_turning(Row row) const {
+    const float least = least_rocking * step_.dt / step_.longest_dt;
+    return solver_.in_contact[row] != 0 && length_squared(principal_turn(row)) > least * least;
+  }
+
+ private:
+  [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes_.records()[bodies_.poses[row].shape]; }
+
+  [[nodiscard]] Vec3 principal_turn(Row row) const {
+    return scale(solver_.frames[row].roots, solver_.travel[row].angular);
+  }
+
+  /// A solid of revolution presents the same surface however it spins about its axis. That spin tells only through the
+  /// gyroscopic torque, which is the weaker the more slender the body is.
+  [[nodiscard]] float telling_turn(Row row, bool is_jointed) const {
+    const Traits traits = bodies_.traits[row];
+    const Vec3 principal = principal_turn(row);
+    if (!is_centred(traits) || !(traits.kind == PartKind::Capsule || is_cylinder(shape_of(row).parts[0])))
+      return length(principal);
+    const Vec3 turn = unrotate(bodies_.poses[row].orientation, rotate(solver_.frames[row].axes, principal));
+    const Vec3& roots = solver_.frames[row].roots;
+    const auto [least, most] = std::minmax({roots.x, roots.y, roots.z});
+    const float stoutness = least > 0 ? std::min(2 * least * least / (most * most), 1.0F) : 1;
+    return length(Vec3{turn.x, turn.y * (is_jointed ? 0.25F : stoutness / 8), turn.z});
+  }
+
+  /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
+  [[nodiscard]] bool may_rock(Row row, Row other, const Contact& contact) const {
+    const Traits traits = bodies_.traits[row];
+    if (traits.has(Traits::Fixed)) return false;
+    if (!is_centred(traits)) return true;
+    if (traits.kind == PartKind::Sphere) return false;
+    const bool is_roller = traits.kind == PartKind::Capsule ||
+                           (is_cylinder(shape_of(row).parts[0]) && contact.kind == ContactKind::TwoPoints);
+    return !is_roller || (shape_of(other).has_curve && bodies_.traits[other].has(Traits::Fixed));
+  }
+
+  const ShapeTable& shapes_;
+  const JointStore& joints_;
+  const SolverBodies& solver_;
+  const StepParameters& step_;
+  Bodies& bodies_;
+};
+
+}  // namespace
+
+Excess::Excess(const Demand& demand, const StepParameters& step)
+    : sag(demand.sag * step.substep * step.substep / most_sag),
+      turn(demand.turn * step.dt / most_turn),
+      rocks(demand.rocking > 0 && step.substeps > 1) {}
+
+void fade_demands(Bodies& bodies, Team& team) {
+  // A body that has woken brings the demand that it fell asleep with.
+  if (!bodies.any_demand && bodies.moves == 0) return;
+  bodies.any_demand = false;
+  team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
+    bool any = false;
+    for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
+      if (demand == Demand{}) continue;
+      demand = {demand.sag * 0.875F, demand.turn * 0.5F, std::max(demand.rocking - 0.125F, 0.0F)};
+      any = true;
+    }
+    if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+  });
+}
+
+bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,
+                     const SolverState& solver, const Verdicts& verdicts, const StepParameters& step, Bodies& bodies,
+                     Team& team) {
+  const Gauge gauge(shapes, joints, solver.bodies, step, bodies);
+  const Tiling tiles = bodies.tiles();
+  std::atomic<bool> in_excess{false};
+  std::atomic<bool> may_rock{false};
+  team.for_each("measure demands", tiles.count(), [&](std::size_t block, std::size_t) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    bool excess = false;
+    bool turning = false;
+    for (Row row = tiles.begin(tile); row < tiles.end(tile); ++row) {
+      if (solver.bodies.in_contact[row] == 0 || bodies.traits[row].has(Traits::Fixed) || verdicts.refines(row))
+        continue;
+      excess |= gauge.measure(row, solver.bodies.sags[row]);
+      turning = turning || (!bodies.traits[row].has(Traits::Ball) && gauge.is_turning(row));
+    }
+    if (excess) in_excess.store(true, std::memory_order_relaxed);
+    if (turning) may_rock.store(true, std::memory_order_relaxed);
+  });
+  for (const Proxy& proxy : solver.pieces) {
+    if (gauge.measure(proxy.hub, solver.bodies.sags[proxy.body])) in_excess = true;
+  }
+  if (!may_rock) return in_excess;
+  team.for_each("find rocking", tiles.count(), [&](std::size_t tile, std::size_t) {
+    bool excess = false;
+    for (const Contact& contact : contacts.lists()[tile].contacts) excess |= gauge.note_rocking(contact);
+    if (excess) in_excess.store(true, std::memory_order_relaxed);
+  });
+  return in_excess;
+}
+
+}  // namespace scree

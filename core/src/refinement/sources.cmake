@@ -1,0 +1,1 @@
+list(APPEND sources src/refinement/demands.cpp src/refinement/verdicts.cpp)

@@ -1,0 +1,101 @@
+#include "refinement/verdicts.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "contacts/seam.hpp"
+#include "refinement/demands.hpp"
+#include "sleep/islands.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::size_t bodies_a_task = 4096;
+constexpr std::uint64_t unit = 16;
+
+/// An island is judged by the mean of its bodies' excesses to the fourth power. So the worst body decides for a small
+/// island, while a passing impact is lost in a large one.
+std::uint64_t weight_of(float excess) {
+  const float squared = std::min(excess * excess, 1e4F);
+  return static_cast<std::uint64_t>(squared * squared * unit);
+}
+
+/// A fast bullet has no contacts with what lies ahead, and needs the sweep that sees every body. And the other
+/// processes' share of an island would not join in its shorter steps.
+bool is_bound(const Bodies& bodies, Row row, const StepParameters& step) {
+  if (step.seam != nullptr && !step.seam->has_role(row, Seam::Role::Inner)) return true;
+  return step.dt == step.longest_dt && bodies.traits[row].has(Traits::Bullet) &&
+         length(bodies.velocities[row].linear) * step.dt > bodies.poses[row].reach;
+}
+
+template <class T>
+void add_to(T& total, T more) {
+  if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
+  totals_.resize(bodies.awake_count);
+  team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&totals_[begin], totals_.data() + end, Totals{});
+  });
+  team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (auto row = static_cast<Row>(begin); row < end;) {
+      // Neighbouring rows are mostly of one island.
+      const Row root = islands_.find(row);
+      Totals run;
+      do {
+        ++run.bodies;
+        run.bound += is_bound(bodies, row, in.step) ? 1 : 0;
+        if (bodies.demands[row] == Demand{}) continue;
+        const Excess excess(bodies.demands[row], in.step);
+        run.sag += weight_of(excess.sag);
+        run.turn += weight_of(excess.turn);
+        run.rocking += excess.rocks ? 1 : 0;
+      } while (++row < end && islands_.find(row) == root);
+      Totals& totals = totals_[root];
+      add_to(totals.sag, run.sag);
+      add_to(totals.turn, run.turn);
+      add_to(totals.bodies, run.bodies);
+      add_to(totals.rocking, run.rocking);
+      add_to(totals.bound, run.bound);
+    }
+  });
+}
+
+Verdict Verdicts::verdict_for(const Totals& totals) {
+  if (totals.bound != 0) return Verdict::Stay;
+  // A large island is dear to refine, so it is allowed up to four times as much.
+  constexpr std::uint32_t small_island = 64;
+  const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
+  const std::uint64_t allowed = totals.bodies * unit * leniency_squared * leniency_squared;
+  if (totals.sag > allowed) return Verdict::Stiffen;
+  // In a pile, friction takes out far more than rocking puts in.
+  return totals.turn > allowed || (totals.rocking != 0 && totals.bodies <= small_island) ? Verdict::Split
+                                                                                         : Verdict::Stay;
+}
+
+bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+  if (verdicts_.empty()) {
+    islands_.reset(team, bodies.awake_count);
+    join_islands(in.contacts.lists(), in.joints, islands_, team);
+    verdicts_.assign(bodies.awake_count, Verdict::Stay);
+  }
+  add_up(in, bodies, team);
+  std::atomic<bool> any{false};
+  team.for_ranges("judge islands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    Row last_root = none;
+    Verdict verdict = Verdict::Stay;
+    for (auto row = static_cast<Row>(begin); row < end; ++row) {
+      if (refines(row) || bodies.traits[row].has(Traits::Fixed)) continue;
+      if (const Row root = islands_.find(row); root != last_root) verdict = verdict_for(totals_[last_root = root]);
+      if (verdict == Verdict::Stay) continue;
+      verdicts_[row] = verdict;
+      any.store(true, std::memory_order_relaxed);
+    }
+  });
+  return any;
+}
+
+}  // namespace scree

@@ -1,0 +1,111 @@
+// Overlap is of two kinds. A soft contact sags under its load, and pushes back. But bodies can also be found deep in
+// each other with no load to match, as when they were placed so. To push that out would be energy from nothing, so the
+// contact law does not see it, and the bodies are moved apart after the last substep with their velocities unchanged.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+
+#include "solver/rows/contact_law.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// The overlap at each point of a row that its load does not account for.
+template <std::size_t Points>
+class StrayOverlap {
+ public:
+  /// Takes it out of the points' separations.
+  void set_aside(std::array<NormalPoint, Points>& points, const Softness& soft, const Lanes& size,
+                 const RowContext& context) {
+    depths_.fill(0.0F);
+    if (context.step.split_impulse != nullptr) return;
+    // A load can pass from point to point between steps, so each is allowed the sag of the most loaded.
+    Lanes load = points[0].impulse;
+    for (std::size_t i = 1; i < Points; ++i) load = max(load, points[i].impulse);
+    const Lanes sag_times_mass = load * soft.give;
+    const Lanes harmless = context.step.pairs.slop(size) * 2.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      NormalPoint& point = points[i];
+      const Mask is_stray = (-point.separation - harmless) * point.mass > sag_times_mass * 2.0F;
+      if (!SCREE_ISA::any(is_stray)) [[likely]]
+        continue;
+      const Lanes seen = select(is_stray, -sag_times_mass / point.mass, point.separation);
+      depths_[i] = seen - point.separation;
+      point.first_separation = point.separation = seen;
+      if (!context.has_stray_overlap.load(std::memory_order_relaxed))
+        context.has_stray_overlap.store(true, std::memory_order_relaxed);
+    }
+  }
+
+  [[nodiscard]] bool any() const {
+    Lanes deepest = depths_[0];
+    for (std::size_t i = 1; i < Points; ++i) deepest = max(deepest, depths_[i]);
+    return SCREE_ISA::any(deepest > 0.0F);
+  }
+
+  /// How much further a point is to be moved out in this step, given how far it has been. If that is negative, it is
+  /// how far the point may be moved in.
+  [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& size) const {
+    constexpr float most_share_of_size = 0.05F;
+    return select(depths_[i] > 0.0F, min(depths_[i], size * most_share_of_size) - max(moved, 0.0F),
+                  -max(point.first_separation + moved, 0.0F));
+  }
+
+ private:
+  std::array<Lanes, Points> depths_;
+};
+
+/// The displacements of a row's bodies, with the masses by which a push is shared between them.
+template <bool Fixed>
+Sides<Fixed> travels_of(const RowContext& context, const Links& links, const Freedom* freedom) {
+  const Sides<Fixed> velocities(context.solver.velocity, links);
+  Sides<Fixed> travels(context.solver.travel, links, freedom);
+  travels.a.inverse_mass = velocities.a.inverse_mass;
+  travels.b.inverse_mass = velocities.b.inverse_mass;
+  return travels;
+}
+
+/// The share of a push that turns no body further than its levers can be trusted. Where locks leave only a short lever
+/// to lift a point with, the whole push would spin the body round.
+template <bool Fixed>
+Lanes share_within_turn(const RowContext& context, const Links& links, const Sides<Fixed>& before,
+                        const Sides<Fixed>& after) {
+  constexpr float most_turn = 0.05F;
+  const auto squared_turn = [&](const BodyIndices& bodies, const WideVec3& change) {
+    return length_squared(scale(xyz(gather(context.solver.frames, &AngularFrame::roots, bodies)), change));
+  };
+  Lanes turn = squared_turn(links.b, after.b.angular - before.b.angular);
+  if constexpr (!Fixed) turn = max(turn, squared_turn(links.a, after.a.angular - before.a.angular));
+  return within(most_turn, turn);
+}
+
+/// Moves the sides apart along the normal, without turning them.
+template <bool Fixed>
+void move_apart(Sides<Fixed>& travels, const WideVec3& normal, const Lanes& distance) {
+  const auto [inverse_a, inverse_b] = travels.inverse_masses(normal);
+  travels.push(normal * (max(distance, 0.0F) / (Fixed ? inverse_b : inverse_a + inverse_b)));
+}
+
+/// How far the split impulse moves a pair apart.
+inline Lanes split_distance(const SplitImpulse& split, const Lanes& separation, const Lanes& size) {
+  return (-separation - (split.slop ? Lanes(*split.slop) : PairTolerances::slop(size) * 5.0F)) * split.percent;
+}
+
+/// Tells a row's bodies how deep their load has pressed them in.
+template <bool Fixed, std::size_t Points>
+void note_sag(const std::array<NormalPoint, Points>& points, const Softness& soft, const Links& links,
+              const RowContext& context) {
+  Lanes deepest = 0.0F;
+  // An absent point's quotient is NaN, for which min gives the other.
+  for (const NormalPoint& point : points)
+    deepest = max(min(point.impulse * soft.give / point.mass, -point.separation), deepest);
+  const PerLane<float> depths = deepest.values();
+  float* const sags = context.solver.sags.data();
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    if constexpr (!Fixed) sags[links.a[lane]] = std::max(sags[links.a[lane]], depths[lane]);
+    sags[links.b[lane]] = std::max(sags[links.b[lane]], depths[lane]);
+  }
+}
+
+}  // namespace scree::SCREE_ISA

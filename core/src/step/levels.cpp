@@ -1,0 +1,174 @@
+#include "step/levels.hpp"
+
+#include <algorithm>
+
+#include "bodies/soundness.hpp"
+#include "bodies/swept_bounds.hpp"
+#include "integration/force_field.hpp"
+#include "narrowphase/narrow_phase.hpp"
+#include "refinement/demands.hpp"
+#include "solver/joints/mounts.hpp"
+#include "solver/solver.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+constexpr int parts_a_split = 4;
+
+StepParameters part_of(StepParameters step, Verdict verdict) {
+  const float substep = step.substep;
+  step.dt /= parts_a_split;
+  if (verdict == Verdict::Split) step.substeps = (step.substeps + parts_a_split - 1) / parts_a_split;
+  step.substep = step.dt / static_cast<float>(step.substeps);
+  step.steady_substep *= step.substep / substep;
+  step.pairs.dt = step.dt;
+  step.seam = nullptr;
+  return step;
+}
+
+void withdraw_islands(const Pass& pass, bool solved) {
+  Simulation& s = pass.simulation;
+  Workspace& work = pass.work;
+  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step}, s.bodies, s.team))
+    work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.team);
+}
+
+bool has_excess(const Bodies& bodies, const StepParameters& step) {
+  return bodies.any_demand && std::ranges::any_of(std::span(bodies.demands).first(bodies.awake_count),
+                                                  [&](const Demand& demand) { return Excess(demand, step).any(); });
+}
+
+/// An island that bears the host's own step has nothing to come down from.
+void forget_demands_that_were_met(const Verdicts& verdicts, Bodies& bodies) {
+  if (!bodies.any_demand) return;
+  for (Row row = 0; row < bodies.awake_count; ++row) {
+    if (!verdicts.refines(row)) bodies.demands[row] = {};
+  }
+}
+
+/// Marks the dynamic bodies that were kept from an unsound state, and returns whether there are none.
+bool check_held_back(const Pass& pass) {
+  const Bodies& bodies = pass.simulation.bodies;
+  bool sound = true;
+  for (Row row = 0; row < bodies.awake_count; ++row) {
+    if (bodies.velocities[row].rest_time != held_back || bodies.traits[row].has(Traits::Fixed)) continue;
+    pass.work.solver.bodies.in_contact[row] = Spoiled;
+    sound = false;
+  }
+  return sound;
+}
+
+/// `earlier` has the contacts to start from. Returns as `solve_islands` does.
+bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) {
+  Simulation& s = pass.simulation;
+  Workspace& work = pass.work;
+  work.solver.arena.reset();
+  sweep_bounds(s.bodies, s.shapes, pass.step, 0, work.boxes, s.team);
+  s.profiler.end_phase(Phase::Bounds);
+  sweep_and_prune(work.boxes, s.bodies.tiles(), s.bodies.moves == 0, work.sweep, s.team);
+  s.profiler.end_phase(Phase::BroadPhase);
+  find_contacts({s.bodies, s.shapes, earlier, pass.step, find_near_triangles}, work.boxes, work.sweep,
+                s.resting.statics(), s.narrow_scratch, pass.contacts, s.bodies, s.team);
+  s.bodies.moves = 0;
+  s.profiler.end_phase(Phase::NarrowPhase);
+  if (!solve_islands(pass)) return false;
+  s.reporter.record_part(s.bodies, s.shapes, pass.contacts, pass.step);
+
+  // A joint breaks by its mean reaction over the host's step.
+  work.solver.joints.any_overloaded = false;
+  const Integrated moved = move_bodies(pass);
+  any_rested = moved.rested;
+  s.profiler.end_phase(Phase::Integrate);
+  if (moved.held_back && !check_held_back(pass)) return false;
+
+  const bool any_held_back =
+      sweep_fast_bodies({s.bodies, s.shapes, s.resting, nullptr, pass.step}, work.departures, s.part_sweeps, s.team);
+  s.reporter.record_impacts(s.part_sweeps.impacts, pass.step);
+  s.profiler.end_phase(Phase::Continuous);
+  return !any_held_back || check_held_back(pass);
+}
+
+bool take_parts(const Pass& outer, Verdict verdict) {
+  Simulation& s = outer.simulation;
+  RefinedBodies& refined = outer.work.refined;
+  const RefinedBodies::Group group(refined, outer.work.verdicts, verdict, outer.work.boxes, outer.work.solver.joints,
+                                   s.bodies);
+  if (group.empty()) return true;
+  std::optional<Level>& level = s.levels[outer.depth];
+  if (!level) level.emplace(s.pool, s.sort_space, s.team.size(), s.settings.memory);
+  StepParameters step = part_of(outer.step, verdict);
+  const Pass pass{s, level->work, level->contacts, step, outer.depth + 1};
+  s.joints.changed = group.has_joints() || !pass.work.solver.joints.empty();
+  bool rested = false;
+  for (int part = 0; part < parts_a_split; ++part) {
+    step.start = outer.step.start + static_cast<float>(part) * step.dt;
+    group.start_part();
+    if (!take_part(pass, part == 0 ? outer.contacts : pass.contacts, rested)) {
+      for (Row row = 0; row < s.bodies.awake_count; ++row) {
+        const std::uint8_t fault = pass.work.solver.bodies.in_contact[row];
+        if (fault >= BadKick) outer.work.solver.bodies.in_contact[group.outer_row(row)] = fault;
+      }
+      return false;
+    }
+    group.end_part(s.joints);
+  }
+  refined.any_rested |= rested;
+  outer.work.solver.joints.any_overloaded |= group.finish(parts_a_split, pass.contacts, outer.contacts, s.joints);
+  return true;
+}
+
+bool solve_and_refine(const Pass& pass) {
+  Simulation& s = pass.simulation;
+  Workspace& work = pass.work;
+  const bool may_refine = pass.depth < s.levels.size();
+  work.solver.joints.update(s.joints, s.bodies);
+  if (may_refine && has_excess(s.bodies, pass.step)) withdraw_islands(pass, /*solved=*/false);
+
+  const std::optional<std::size_t> contacts =
+      solve_constraints(s.bodies, pass.contacts, s.joints, pass.step, work.solver, s.team);
+  if (!contacts) return false;
+  if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
+  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team) &&
+      may_refine)
+    withdraw_islands(pass, /*solved=*/true);
+  if (pass.depth == 0) forget_demands_that_were_met(work.verdicts, s.bodies);
+  s.profiler.end_phase(Phase::Solver);
+
+  if (pass.step.field != nullptr) fly_through_field(s.bodies, work.solver.bodies, pass.step, work.flights, s.team);
+  s.profiler.end_phase(Phase::Integrate);
+  if (work.refined.empty()) return true;
+  work.refined.restore_joints(s.joints);
+  return take_parts(pass, Verdict::Split) && take_parts(pass, Verdict::Stiffen);
+}
+
+}  // namespace
+
+bool solve_islands(const Pass& pass) {
+  Workspace& work = pass.work;
+  work.departures.start(pass.simulation.bodies.awake_count);
+  work.verdicts.clear();
+  work.refined.clear();
+  try {
+    if (solve_and_refine(pass)) return true;
+  } catch (...) {
+    work.refined.restore_joints(pass.simulation.joints);
+    throw;
+  }
+  work.refined.restore_joints(pass.simulation.joints);
+  return false;
+}
+
+Integrated move_bodies(const Pass& pass) {
+  Simulation& s = pass.simulation;
+  Workspace& work = pass.work;
+  Integrated moved =
+      integrate(s.bodies, {s.shapes, work.solver.bodies, work.flights, pass.step}, work.departures, s.team);
+  settle_joints(work.solver.joints, work.solver.bodies, s.joints, s.bodies, s.team);
+  if (work.refined.empty()) return moved;
+  work.refined.commit(s.bodies);
+  work.departures.erase_if([&](const Departure& departure) { return work.verdicts.refines(departure.row); });
+  moved.rested |= work.refined.any_rested;
+  return moved;
+}
+
+}  // namespace scree::SCREE_ISA

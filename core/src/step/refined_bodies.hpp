@@ -1,0 +1,102 @@
+// The bookkeeping for islands that leave a step to take it in parts.
+#pragma once
+
+#include <span>
+
+#include "contacts/contact_store.hpp"
+#include "joints/joint_list.hpp"
+#include "math/bounds.hpp"
+#include "refinement/verdicts.hpp"
+
+namespace scree {
+
+/// The refined islands of one step. Their bodies are put back after the parts, and take their results only when all
+/// the others move, so a step that fails has moved nothing.
+class RefinedBodies {
+ public:
+  class Group;
+
+  explicit RefinedBodies(Memory* memory) : members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
+
+  void clear();
+  [[nodiscard]] bool empty() const { return !any_; }
+
+  /// Withdraws the islands that have just been given a verdict from the step. If they have been `solved` in it, the
+  /// forces that this left are no start for a finer try, and are wiped.
+  void withdraw(const Verdicts& verdicts, bool solved, const ContactStore& contacts, const JointList& list,
+                const JointStore& joints, Team& team);
+  /// Undoes whatever has been done to the withdrawn joints.
+  void restore_joints(JointStore& joints) const noexcept;
+  /// Moves the bodies to where the parts took them.
+  void commit(Bodies& bodies) const noexcept;
+
+  bool any_rested = false;  ///< as in `Integrated`
+
+ private:
+  /// A body of a group, as it began the step.
+  struct Member {
+    Pose pose;
+    Velocity velocity;
+    Load load;
+    ContactRange contacts;
+    Traits traits;
+    Row row = 0;
+  };
+
+  struct Result {
+    Pose pose;
+    Velocity velocity;
+    Row row = 0;
+  };
+
+  /// A joint of a group.
+  struct Reaction {
+    std::uint32_t joint = 0;
+    JointReaction sum;
+  };
+
+  struct SavedJoint {
+    JointLoad load;
+    Drives drives;
+    std::uint32_t joint = 0;
+  };
+
+  bool any_ = false;
+  Buffer<Member> members_;
+  Buffer<Result> results_;
+  Buffer<Reaction> joints_;
+  Buffer<SavedJoint> saved_joints_;  ///< by place in the step's `JointList`; `joint` is none unless it was withdrawn
+};
+
+/// The bodies of one verdict, with the kinematic ones that they may meet. While it lives, they are the only awake
+/// bodies and fill the first rows, in the order that they had. So every phase serves them as it does a whole world.
+class RefinedBodies::Group {
+ public:
+  Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes,
+        const JointList& list, Bodies& bodies);
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group();
+
+  [[nodiscard]] bool empty() const { return refined_.members_.empty(); }
+  [[nodiscard]] bool has_joints() const { return !refined_.joints_.empty(); }
+  [[nodiscard]] Row outer_row(Row row) const { return refined_.members_[row].row; }
+
+  /// Applies the step's forces again, since a part clears them.
+  void start_part() const;
+  void end_part(const JointStore& joints) const;
+  /// Keeps the bodies' states, gives the joints their mean reactions, and hands the contacts back to the outer step.
+  /// Returns whether any joint is overloaded.
+  bool finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) const;
+
+ private:
+  void list_members(const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes, const JointList& list);
+
+  RefinedBodies& refined_;
+  Bodies& bodies_;
+  Row awake_count_;
+  Row speck_count_;
+  std::size_t moves_;
+};
+
+}  // namespace scree

@@ -1,0 +1,136 @@
+// Thin, spinning and rocking bodies neither gain energy nor lose what they should keep.
+#include "support/worlds.hpp"
+
+namespace scree {
+namespace {
+
+/// The greatest energy over the first.
+double energy_peak(World& world, double seconds) {
+  const double first = energy_of(world);
+  double peak = first;
+  for (int step = 0; step < std::lround(seconds / frame); ++step) {
+    world.step(frame);
+    peak = worse(peak, energy_of(world));
+  }
+  return peak / first;
+}
+
+TEST(Energy, DroppedBarGainsNone) {
+  for (const float half_width : {0.005F, 0.001F}) {
+    for (const float restitution : {0.0F, 0.5F, 1.0F}) {
+      World world = sleepy_world();
+      add_floor(world);
+      add(world, Box{{half_width, 0.5F, half_width}},
+          {.position = {0, 2, 0},
+           .orientation = {-0.48F, 0.61F, 0.63F, 0.08F},
+           .material = {.restitution = restitution}});
+      EXPECT_LT(energy_peak(world, 5), 1.02) << half_width << " m, restitution " << restitution;
+    }
+  }
+}
+
+TEST(Energy, TopplingRodsGainNone) {
+  for (int i = 0; i < 12; ++i) {
+    World world = sleepy_world();
+    add_floor(world);
+    add(world, Cylinder{0.01F, 1},
+        {.position = {0, 1.1, 0},
+         .orientation = axis_angle({0, 0, 1}, static_cast<float>(5 + 3 * i) * degree),
+         .angular_velocity = {0, static_cast<float>(1 + i % 5), 0}});
+    EXPECT_LT(energy_peak(world, 4), 1.02) << "rod " << i;
+  }
+}
+
+TEST(Energy, ElasticBarKeepsIt) {
+  World world = sleepy_world();
+  add_floor(world);
+  add(world, Box{{0.05F, 0.4F, 0.05F}},
+      {.position = {0, 10, 0}, .orientation = {0.25F, -0.89F, -0.38F, 0.04F}, .material = elastic});
+  const double first = energy_of(world);
+  EXPECT_LT(energy_peak(world, 8), 1.02);
+  EXPECT_GT(energy_of(world), 0.9 * first);
+}
+
+TEST(Energy, FreeBodyKeepsItAndItsAngularMomentumForAMillionSteps) {
+  for (const float dt : {frame, frame / 16}) {
+    World world = weightless_world();
+    const std::array bodies{
+        add(world, Box{{0.5F, 0.1F, 0.3F}}, {.angular_velocity = {1.8F, 0.3F, 2.4F}}),
+        add(world, Box{{0.5F, 0.001F, 0.01F}}, {.position = {5, 0, 0}, .angular_velocity = {30, 3, 2}}),
+        add(world, Cylinder{0.3F, 0.02F}, {.position = {10, 0, 0}, .angular_velocity = {5, 100, 0}})};
+    const auto energy = [&](BodyId body) { return dot(spin_momentum(world, body), world.angular_velocity(body)); };
+    std::vector<std::pair<float, Vec3>> firsts;
+    for (const BodyId body : bodies) firsts.emplace_back(energy(body), spin_momentum(world, body));
+    run(world, dt == frame ? 1'000'000 : 200'000, dt);
+    for (std::size_t i = 0; i < bodies.size(); ++i) {
+      const auto& [first_energy, first_momentum] = firsts[i];
+      EXPECT_NEAR(energy(bodies[i]) / first_energy, 1, 0.005) << "body " << i << ", dt " << dt;
+      EXPECT_NEAR(length(spin_momentum(world, bodies[i])) / length(first_momentum), 1, 0.002) << "body " << i;
+      EXPECT_TRUE(is_close(spin_momentum(world, bodies[i]), first_momentum, 0.005 * length(first_momentum)));
+    }
+  }
+}
+
+/// Lets a body rock from a tilt, and expects it to go on without rising higher.
+void expect_rocks_on(World& world, BodyId body, int steps) {
+  const double first = tilt_of(world, body);
+  double greatest = 0;
+  double latest = 0;
+  for (int step = 0; step < steps; ++step) {
+    world.step(frame);
+    greatest = worse(greatest, tilt_of(world, body));
+    if (step >= steps * 3 / 4) latest = worse(latest, tilt_of(world, body));
+  }
+  EXPECT_LT(greatest, 1.05 * first);
+  EXPECT_GT(latest, 0.8 * first);
+}
+
+TEST(Energy, WeightedBallRocksOn) {
+  for (const float radius : {0.02F, 0.1F, 2.0F}) {
+    for (const float tilt : {3 * degree, 30 * degree}) {
+      SCOPED_TRACE(testing::Message() << radius << " m, from " << tilt / degree);
+      World world = sleepy_world();
+      add_floor(world);
+      const BodyId toy = add(world, Sphere{radius},
+                             {.position = {0, radius, 0},
+                              .orientation = axis_angle({0, 0, 1}, tilt),
+                              .centre_of_mass = Vec3{0, -radius / 2, 0}});
+      expect_rocks_on(world, toy, static_cast<int>(600 * std::sqrt(radius / 0.1)));
+    }
+  }
+}
+
+TEST(Energy, EllipsoidRocksOn) {
+  World world = sleepy_world();
+  add_floor(world);
+  const float tilt = 10 * degree;
+  const float height = std::hypot(0.3F * std::sin(tilt), 0.1F * std::cos(tilt));
+  expect_rocks_on(world,
+                  add(world, Ellipsoid{{0.3F, 0.1F, 0.3F}},
+                      {.position = {0, height, 0}, .orientation = axis_angle({0, 0, 1}, tilt)}),
+                  300);
+}
+
+TEST(Energy, PlankRocksOnALog) {
+  World world = sleepy_world();
+  add(world, Cylinder{0.5F, 1}, {.motion = Motion::Static, .orientation = axis_angle({1, 0, 0}, pi / 2)});
+  const Quat tilt = axis_angle({0, 0, 1}, 10 * degree);
+  // It has rolled there from level.
+  const Vec3 place = rotate(tilt, {0.5F * 10 * degree, 0.52F, 0});
+  expect_rocks_on(world, add(world, Box{{0.5F, 0.02F, 0.2F}}, {.position = widen(place), .orientation = tilt}), 600);
+}
+
+TEST(Energy, TumblingBulletGainsNoneBetweenWalls) {
+  World world = weightless_world();
+  for (const float side : {-1.0F, 1.0F}) add(world, Plane{{side, 0, 0}, -2}, {.motion = Motion::Static});
+  add(world, Box{{0.002F, 0.3F, 0.004F}},
+      {.orientation = axis_angle({1, 2, 3}, 1),
+       .velocity = {300, 20, 0},
+       .angular_velocity = {10, 200, 30},
+       .material = {.restitution = 1},
+       .bullet = true});
+  EXPECT_LT(energy_peak(world, 2), 1.02);
+}
+
+}  // namespace
+}  // namespace scree
