@@ -24,14 +24,11 @@ struct alignas(64) Pose {
   float reach = 0;  ///< the radius about the origin that holds the body however it turns about its centre
 };
 
-/// The `Velocity::rest_time` from which a body may sleep.
-constexpr float fully_rested = 2;
-
 struct alignas(32) Velocity {
   Vec3 linear;
   float inverse_mass = 0;
   Vec3 angular;
-  float rest_time = 0;  ///< in units of the body's own settling time: see sleep/rest.hpp
+  float rest_time = 0;  ///< how near the body is to sleep, with no unit: see sleep/rest_stages.hpp
 };
 
 struct alignas(32) Inertia {

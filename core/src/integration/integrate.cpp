@@ -53,7 +53,7 @@ class BatchIntegrator {
     scatter(bodies_.velocities, &Velocity::angular, rows_, quad_of(motions.spin, rest_time));
     move_bodies(motions.shift);
     if (joint_.has(Traits::Loaded)) clear_loads();
-    outcome.rested |= any(rest_time >= fully_rested);
+    outcome.rested |= any(rest_time >= rest_stage::rested);
   }
 
  private:

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "sleep/rest_stages.hpp"
+
 namespace scree {
 
 void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team) {
@@ -28,7 +30,17 @@ bool is_moved(const JointLink& link, const JointList& list, const JointStore& jo
   return joints.joints[link.joint].driven && std::ranges::any_of(joints.drives[link.joint], &Drive::is_running);
 }
 
-/// An island stays awake while a body in it has not rested, or a kinematic body or a belt moves against it.
+/// Outweighs any number of bodies at rest.
+constexpr std::int64_t veto = std::int64_t{1} << 40U;
+
+/// A pile holds loose grains that roll or spin in their pockets for ever, and must not be kept awake by them. So one
+/// body in eight may still be coasting.
+std::int64_t restlessness(float rest_time) {
+  if (rest_time >= rest_stage::rested) return -1;
+  return rest_stage::is_coasting(rest_time) ? 7 : veto;
+}
+
+/// An island stays awake while its bodies have not rested, or a kinematic body or a belt moves against it.
 void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, const JointStore& joints,
                    const JointList& joint_list, IslandScratch& scratch, Team& team) {
   const Tiling tiles = bodies.tiles();
@@ -36,14 +48,20 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
   team.for_ranges("clear islands", tiles.size, 1U << 16U, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::fill(&scratch.restless[begin], scratch.restless.data() + end, 0);
   });
-  const auto mark = [&](Row row) {
-    const std::atomic_ref restless(scratch.restless[scratch.islands.find(row)]);
-    if (restless.load(std::memory_order_relaxed) == 0) restless.store(1, std::memory_order_relaxed);
+  const auto add = [&](Row root, std::int64_t amount) {
+    const std::atomic_ref restless(scratch.restless[root]);
+    if (restless.load(std::memory_order_relaxed) < veto / 2) restless.fetch_add(amount, std::memory_order_relaxed);
   };
+  const auto mark = [&](Row row) { add(scratch.islands.find(row), veto); };
   team.for_each("mark islands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
-    for (Row row = tiles.begin(tile); row < tiles.end(tile); ++row) {
-      if (!(bodies.velocities[row].rest_time >= fully_rested)) mark(row);
+    // Neighbours mostly share an island, so a run of them makes one atomic addition.
+    for (Row row = tiles.begin(tile); row < tiles.end(tile);) {
+      const Row root = scratch.islands.find(row);
+      std::int64_t sum = restlessness(bodies.velocities[row].rest_time);
+      for (++row; row < tiles.end(tile) && scratch.islands.find(row) == root; ++row)
+        sum += restlessness(bodies.velocities[row].rest_time);
+      add(root, sum);
     }
     for (const Contact& contact : lists[tile].contacts) {
       if (!contact.touches() || !contact.has(Contact::Fixed | Contact::Conveyed)) continue;
@@ -64,7 +82,7 @@ void list_sleepers(const Bodies& bodies, IslandScratch& scratch, Team& team) {
   team.for_ranges("list sleepers", bodies.awake_count, 4096, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::unique_lock lock(mutex, std::defer_lock);
     for (auto row = static_cast<Row>(begin); row < end; ++row) {
-      if (scratch.restless[scratch.islands.find(row)] != 0) continue;
+      if (scratch.restless[scratch.islands.find(row)] > 0) continue;
       if (!lock) lock.lock();
       scratch.sleepers.push_back(std::uint64_t{row} << 32U | bodies.poses[row].slot);
     }

@@ -13,7 +13,7 @@ struct IslandScratch {
   explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory) {}
 
   UnionFind islands;
-  Buffer<std::uint8_t> restless;   ///< by an island's lowest row
+  Buffer<std::int64_t> restless;   ///< by an island's lowest row; it stays awake if this is above zero
   Buffer<std::uint64_t> sleepers;  ///< row, then slot
 };
 
@@ -21,7 +21,7 @@ struct IslandScratch {
 void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team);
 
 /// Finds the islands, which are the dynamic bodies joined by this step's contacts and joints, and puts to sleep each
-/// one whose bodies have all rested long enough. If memory runs out, none sleeps.
+/// one that is in equilibrium. If memory runs out, none sleeps.
 void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointStore& joints,
                            const JointList& joint_list, RestingBodies& resting, IslandScratch& scratch, Team& team);
 

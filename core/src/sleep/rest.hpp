@@ -1,16 +1,10 @@
-// When a body is in equilibrium. Being slow is not enough: so is a pole that has begun to fall, a ball at the top of
-// its roll, and a puck that glides. `Velocity::rest_time` gathers the evidence in two stages.
-//
-// From 0 to 1 the body only has to stay slow, for about the time of a fall through its own size, so that the jolt of
-// its last impact has died away. From there it reaches `fully_rested` in one of two ways:
-// - It is still: it neither moves nor gains speed.
-// - It has turned back twice without ceasing to be slow, so it is vibrating about an equilibrium.
-// Distance covered takes that second stage back.
+// Takes eight bodies through the stages of rest, by what a step has done to them.
 #pragma once
 
 #include "bodies/body_lanes.hpp"
 #include "bodies/solver_bodies.hpp"
 #include "settings/step_parameters.hpp"
+#include "sleep/rest_stages.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -22,18 +16,6 @@ struct Movement {
   /// The most that it can be for a point within `reach` of the centre.
   [[nodiscard]] Lanes at_surface(const Lanes& reach) const { return length(linear) + length(angular) * reach; }
 };
-
-/// How far a velocity has changed its direction: the angle if that is small, and 2 for a reversal.
-inline Lanes change_of_direction(const Movement& before, const Movement& after, const Lanes& reach) {
-  const auto direction = [&](const Movement& velocity) {
-    const Lanes norm = sqrt(length_squared(velocity.linear) + length_squared(velocity.angular * reach));
-    const Lanes inverse = select(norm > 0.0F, 1.0F / norm, 0.0F);
-    return Movement{velocity.linear * inverse, velocity.angular * (reach * inverse)};
-  };
-  const Movement from = direction(before);
-  const Movement to = direction(after);
-  return sqrt(length_squared(to.linear - from.linear) + length_squared(to.angular - from.angular));
-}
 
 /// What a step has done to eight bodies.
 struct RestInputs {
@@ -57,6 +39,30 @@ inline Lanes weight_of(const Bodies& bodies, const RowRange& rows, Traits joint,
   return max(select(pressed, support * (1 / step.substep), 0.0F), step.pairs.gravity);
 }
 
+/// The next rest time of settled bodies that are not still. `time` is the step as a share of the settling time, and
+/// `distance` is in sizes.
+inline Lanes follow_speed(const RestInputs& in, const Lanes& reach, const Lanes& time, const Lanes& distance) {
+  using namespace rest_stage;
+  constexpr float progress_per_growth = 4;  // so a stage is a change of speed by a quarter, which rounding is not
+  constexpr float drift_rate = 0.25F;       // so a speed that takes 16 settling times to grow by a factor e is steady
+  constexpr float trusted_distance = 1.0F / 16;
+
+  // This is the change in the logarithm of the speed, to second order. Its sum does not depend on the step, and noise
+  // cancels in it.
+  const Lanes before = in.before.at_surface(reach);
+  const Lanes after = in.after.at_surface(reach);
+  const Lanes growth =
+      select(after + before > 0.0F, (after - before) / (after + before), 0.0F) * (2 * progress_per_growth);
+  const Lanes drift = time * drift_rate;
+
+  const Lanes rising = clamp(in.rest_time + growth - drift, settled, risen);
+  const Lanes falling = max(in.rest_time - growth + select(in.rest_time < most_gaining, drift, 0.0F), risen);
+  const Lanes trusted = min(in.rest_time, rested + trusted_distance) - distance;
+  return select(in.rest_time < risen, rising,
+                select(in.rest_time < rested, select(falling < rested, falling, rested + trusted_distance),
+                       select(trusted < rested, undecided, trusted)));
+}
+
 inline Lanes next_rest_time(const Bodies& bodies, const RowRange& rows, const StepParameters& step,
                             const RestInputs& in) {
   constexpr float slow_share = 1.0F / 64;      // of √(g · size): 5 cm/s for a body of 1 m
@@ -65,9 +71,6 @@ inline Lanes next_rest_time(const Bodies& bodies, const RowRange& rows, const St
   constexpr float settling_share = 1.5F;       // of √(size / g): half a second for a body of 1 m
   constexpr float least_steps = 8;
   constexpr float weightless_steps = 32;
-  // One turn back, along a line or a parabola, changes the direction by 2 to π. Two change it by at least 4.
-  constexpr float two_turns = 3.5F;
-  constexpr float loss_per_size = 2;  // so a swing counts for nothing if it is over a quarter of the size long
 
   const Lanes reach = gather(bodies.poses, &Pose::centre, rows)[3];
   const Lanes size = step.pairs.size(reach, reach);
@@ -87,12 +90,14 @@ inline Lanes next_rest_time(const Bodies& bodies, const RowRange& rows, const St
   const Mask is_still =
       mean_speed + gain.at_surface(reach) * steps <= slow * select(in.in_contact & has_weight, still_share, 1.0F);
 
-  // A body that was still has only a slop's worth to lose once it moves. One that vibrates has a whole swing's.
-  const Lanes if_still = max(in.rest_time, fully_rested + loss_per_size * PairTolerances::slop(1.0F));
-  const Lanes turned = change_of_direction(in.before, in.after, reach) * (1 / two_turns);
-  const Lanes if_moving = clamp(in.rest_time + turned - loss_per_size * distance / size, 1.0F, fully_rested + 0.5F);
-  const Lanes settling = min(in.rest_time + 1.0F / steps, 1.0F);
-  return select(is_slow, select(in.rest_time < 1.0F, settling, select(is_still, if_still, if_moving)), 0.0F);
+  using namespace rest_stage;
+  const Lanes time = 1.0F / steps;
+  const Mask is_settled = in.rest_time + time >= settled;
+  // A body that was still is trusted for one slop once it moves.
+  const Lanes judged =
+      select(is_still, rested + PairTolerances::slop(1.0F),
+             select(in.rest_time < settled, undecided, follow_speed(in, reach, time, distance / size)));
+  return select(is_slow, select(is_settled, judged, in.rest_time + time), 0.0F);
 }
 
 }  // namespace scree::SCREE_ISA
