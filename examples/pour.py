@@ -6,7 +6,7 @@ import numpy as np
 import scree
 
 count = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
-world = scree.World(length_scale=0.1)
+world = scree.World()
 world.add_body(scree.Plane(), motion="static")
 grain = world.add_shape(scree.Sphere(0.05))
 nozzle = (np.mgrid[-10:10, :1, -10:10].reshape(3, -1).T + 0.5) * 0.12 + (0, 0.5 + 0.07 * count ** (1 / 3), 0)

@@ -1,6 +1,7 @@
 // One scene in one physics engine.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <vector>
@@ -42,9 +43,10 @@ EngineKind bullet_engine();
 /// Scree, and the peers that were found when this was built.
 std::vector<EngineKind> built_engines();
 
-/// m/s: what a Scree world of this scene uses.
+/// m/s: what a Scree world of this scene uses for its largest bodies.
 inline float restitution_threshold_of(const Scene& scene) {
-  return scene.restitution_threshold ? *scene.restitution_threshold : length_scale_of(scene);
+  return scene.restitution_threshold ? *scene.restitution_threshold
+                                     : std::sqrt(0.1F * length(scene.gravity) * length_scale_of(scene));
 }
 
 }  // namespace scree::tools::bench

@@ -16,7 +16,7 @@ import scree
 
 def from_python(layers: NDArray[np.float64], threads: int) -> tuple[float, int]:
     start = time.process_time()
-    world = scree.World(length_scale=0.1, threads=threads)
+    world = scree.World(threads=threads)
     world.add_body(scree.Plane(), motion="static")
     grain = world.add_shape(scree.Sphere(0.05))
     for layer in layers:

@@ -17,7 +17,7 @@ int main(int count, char** arguments) {
   }
 
   const auto start = std::chrono::steady_clock::now();
-  scree::World world({.length_scale = 0.1F, .threads = std::stoi(arguments[3])});
+  scree::World world({.threads = std::stoi(arguments[3])});
   const auto step = [&](int steps) {
     for (int i = 0; i < steps; ++i) world.step(1.0F / 60);
   };

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "bodies/pair_size.hpp"
 #include "parcel.hpp"
 #include "scan.hpp"
 
@@ -13,9 +14,13 @@ namespace {
 /// The bodies that are bound for each rank. One may stray a little, so that it does not go to and fro.
 std::map<int, Bundles> find_leavers(Share& share, const Cuts& cuts, int rank) {
   const Bodies& bodies = share.bodies;
-  const Region home = cuts.cell().widened(0.1 * share.simulation.settings.length_scale);
+  const PairTolerances tolerances = share.simulation.tolerances(0);
+  const Region cell = cuts.cell();
+  const auto home_of = [&](const Pose& pose) { return cell.widened(0.1 * pair_size(tolerances, pose, pose)); };
   const auto consider = [&](Row row, std::vector<Slot>& found) {
-    if (!home.holds(bodies.poses[row].origin) && share.roster.owns(row)) found.push_back(bodies.poses[row].slot);
+    const Pose& pose = bodies.poses[row];
+    if (!cell.holds(pose.origin) && !home_of(pose).holds(pose.origin) && share.roster.owns(row))
+      found.push_back(pose.slot);
   };
   const auto outside = scan_rows<std::vector<Slot>>(share.simulation.team, "find leavers", bodies.size(), consider);
 
@@ -28,6 +33,7 @@ std::map<int, Bundles> find_leavers(Share& share, const Cuts& cuts, int rank) {
       Position centre;
       for (const Slot member : cluster) centre += bodies.poses[bodies.slots[member].row].origin;
       centre = centre / static_cast<double>(cluster.size());
+      const Region home = home_of(bodies.poses[bodies.slots[slot].row]);
       if (const int to = home.holds(centre) ? rank : cuts.rank_at(centre); to != rank) leavers[to].add(cluster);
     }
   }

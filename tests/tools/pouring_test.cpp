@@ -214,13 +214,8 @@ TEST_F(Pouring, DamagedOrForeignBytesAreRefused) {
 }
 
 TEST_F(Pouring, EmittersCountTowardsTheLengthScale) {
-  const auto scale = [&](const std::string& keys) {
-    return length_scale_of(load(emitter(std::string(roomy) + R"(, "diameter": 0.25, )" + keys,
-                                        R"(, "fill": [{"count": 10, "diameter": 2, )" + std::string(roomy) + "}]")));
-  };
-  EXPECT_FLOAT_EQ(scale(R"("count": 9)"), 2);
-  EXPECT_FLOAT_EQ(scale(R"("count": 11)"), 0.25F);
-  EXPECT_FLOAT_EQ(scale(R"("rate": 1)"), 0.25F);
+  const std::string fill = R"(, "fill": [{"count": 10, "diameter": 0.25, )" + std::string(roomy) + "}]";
+  EXPECT_FLOAT_EQ(length_scale_of(load(emitter(std::string(roomy) + R"(, "diameter": 2, "rate": 1)", fill))), 2);
 }
 
 TEST_F(Pouring, WhatCannotWorkIsRefusedAtOnce) {

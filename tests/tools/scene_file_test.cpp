@@ -110,19 +110,19 @@ TEST_F(SceneFile, SlightlyUnnormalisedQuaternionIsScaled) {
   EXPECT_NEAR(made.world.orientation(made.bodies()[0]).x, std::sqrt(0.5), 1e-6);
 }
 
-TEST_F(SceneFile, LengthScaleIsTheMedianDiameterOfDynamicBodiesAndFills) {
+TEST_F(SceneFile, LengthScaleIsTheLargestDiameterOfDynamicBodiesAndFills) {
   const auto ball = [](const char* radius) {
     return std::string(R"("shape": {"type": "sphere", "radius": )") + radius + "}";
   };
   const std::string bodies = R"({"bodies": [{)" + ball("1") + "}, {" + ball("2") + "}, {" + ball("8") + "}, {" +
                              ball("50") + R"(, "motion": "static"}])";
-  const auto with_fill = [&](const char* count) {
-    return load(bodies + R"(, "fill": [{"region": {"min": [60, 0, 0], "max": [70, 9, 9]}, "count": )" + count + ", " +
-                ball("0.25") + "}]}");
+  const auto with_fill = [&](const char* radius) {
+    return load(bodies + R"(, "fill": [{"region": {"min": [60, 0, 0], "max": [160, 99, 99]}, "count": 9, )" +
+                ball(radius) + "}]}");
   };
-  EXPECT_FLOAT_EQ(length_scale_of(load(bodies + "}")), 4);
-  EXPECT_FLOAT_EQ(length_scale_of(with_fill("1")), 3);
-  EXPECT_FLOAT_EQ(make_world(with_fill("9")).world.settings().length_scale, 0.5F);
+  EXPECT_FLOAT_EQ(length_scale_of(load(bodies + "}")), 16);
+  EXPECT_FLOAT_EQ(length_scale_of(with_fill("2")), 16);
+  EXPECT_FLOAT_EQ(make_world(with_fill("10")).world.settings().length_scale, 20);
 }
 
 TEST_F(SceneFile, HullFileIsFoundBesideTheSceneAndScaled) {

@@ -6,7 +6,7 @@
 namespace scree {
 namespace {
 
-/// The same scenes at sizes from 1 mm to 100 m, with a step in proportion and otherwise default settings.
+/// The same scenes at sizes from 1 mm to 100 m, with a step in proportion.
 struct Equilibrium : testing::TestWithParam<float> {
   /// Takes the time that is `seconds` for bodies of 1 m.
   void run_for(float seconds) { run(world, static_cast<int>(std::lround(seconds / frame)), frame * root); }
@@ -27,7 +27,8 @@ struct Equilibrium : testing::TestWithParam<float> {
 
   float size = GetParam();
   float root = std::sqrt(size);  ///< of speeds and times
-  World world = sleepy_world();
+  WorldSettings settings{.length_scale = std::max(size, 1.0F), .threads = 1};
+  World world{settings};
 };
 
 INSTANTIATE_TEST_SUITE_P(Sizes, Equilibrium, testing::Values(0.001F, 0.03F, 1.0F, 100.0F));
@@ -43,7 +44,7 @@ float tilt_of(const World& world, BodyId body) { return std::acos(rotate(world.o
 
 TEST_P(Equilibrium, LeaningPoleFalls) {
   for (const float lean : {degree, 0.1F * degree}) {
-    world = sleepy_world();
+    world = World(settings);
     add_floor(world);
     const BodyId pole = add_pole(world, size, lean);
     run_for(10);
@@ -109,12 +110,16 @@ TEST_P(Equilibrium, PyramidSleeps) {
   expect_sleep_within(2);
 }
 
-TEST_P(Equilibrium, PileSleeps) {
+void add_pile(World& world, float size) {
   add_floor(world);
   const ShapeId brick = world.add_shape(Box{Vec3{0.4F, 0.3F, 0.35F} * size});
   float angle = 0;
   for (const Position& place : lattice(3, 5, 1.25 * size))
     world.add_body({.shape = brick, .position = place, .orientation = axis_angle({0.6F, 0, 0.8F}, ++angle)});
+}
+
+TEST_P(Equilibrium, PileSleeps) {
+  add_pile(world, size);
   expect_sleep_within(8);
 }
 
@@ -131,6 +136,13 @@ TEST_P(Equilibrium, HangingChainSleeps) {
 TEST_P(Equilibrium, PendulumThatBarelySwingsSleeps) {
   add_pendulum(2 * size, 0.05F * degree);
   expect_sleep_within(3);
+}
+
+TEST(Equilibria, PileOfHugeBlocksSleepsAtDefaultSettings) {
+  World world = sleepy_world();
+  add_pile(world, 100);
+  run(world, 8 * 600);
+  EXPECT_EQ(world.profile().awake_bodies, 0U);
 }
 
 TEST(Equilibria, SleepComesAtTheSameTimeWhateverTheStep) {

@@ -15,6 +15,8 @@ struct Units {
 
   [[nodiscard]] Vec3 lengths(const Vec3& v) const { return v * metre; }
   [[nodiscard]] Position place(const Position& p) const { return p * double{metre}; }
+  /// The kilogram stays as it is.
+  [[nodiscard]] float density() const { return 1000 / (metre * metre * metre); }
   [[nodiscard]] BodyState original(const BodyState& state) const {
     return {state.position / double{metre}, state.orientation, state.velocity / second,
             state.angular_velocity * second};
@@ -80,16 +82,19 @@ Outcome drop_heap(const Units& units, Floor floor, int side, int steps, WorldSet
          .position = units.place(point),
          .orientation = axis_angle(normalized(Vec3{1, 2, 3}), static_cast<float>(i)),
          .angular_velocity = Vec3{1, 0, -2} / units.second,
+         .density = units.density(),
          .material = {.restitution = i % 3 == 0 ? 0.6F : 0, .rolling_friction = i % 2 == 0 ? 0.05F : 0}}));
   }
   for (const bool bullet : {false, true}) {
     bodies.push_back(world.add_body({.shape = shapes[bullet ? 0 : 1],
                                      .position = units.place({-20, 5, bullet ? 0.0 : 1.0}),
                                      .velocity = Vec3{120, -28, 0} * units.second,
+                                     .density = units.density(),
                                      .bullet = bullet}));
   }
   // Apart from the heap, so that it sleeps early.
-  bodies.push_back(world.add_body({.shape = shapes[1], .position = units.place({0, 0.25, 11})}));
+  bodies.push_back(
+      world.add_body({.shape = shapes[1], .position = units.place({0, 0.25, 11}), .density = units.density()}));
 
   Outcome outcome;
   for (int step = 0; step < steps; ++step) {

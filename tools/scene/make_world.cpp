@@ -247,19 +247,13 @@ float length_scale_of(const Scene& scene) {
   if (scene.length_scale) return *scene.length_scale;
   const std::vector<ShapeProperties> properties = shape_properties_of(scene);
   const std::vector<double> counts = bodies_by_shape(scene);
-  std::vector<std::pair<float, double>> radii;
-  double total = 0;
+  // It is an upper bound, so anything less would hold the large bodies to the tolerances of the small ones.
+  float largest = 0;
   for (std::size_t shape = 0; shape < counts.size(); ++shape) {
     if (counts[shape] > 0 && properties[shape].volume > 0)
-      total += radii.emplace_back(properties[shape].bounding_radius, counts[shape]).second;
+      largest = std::max(largest, 2 * properties[shape].bounding_radius);
   }
-  std::ranges::sort(radii);
-  double passed = 0;
-  for (std::size_t i = 0; i < radii.size(); ++i) {
-    passed += radii[i].second;
-    if (passed >= total / 2) return radii[i].first + radii[passed == total / 2 ? i + 1 : i].first;
-  }
-  return 1;
+  return largest > 0 ? largest : 1;
 }
 
 std::string hull_warning(const Scene& scene) {

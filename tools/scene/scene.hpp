@@ -132,7 +132,7 @@ struct Scene {
 /// It gives the whole scene, whatever the slice, if a joint, a pair or a table may name a body of a fill.
 Scene load_scene(const std::filesystem::path& path, const Slice& slice = {});
 
-/// The scene's own length scale, else the median bounding diameter of its dynamic bodies, emitted ones too, else 1.
+/// The scene's own length scale, else the largest bounding diameter of its dynamic bodies, emitted ones too, else 1.
 float length_scale_of(const Scene& scene);
 
 /// Says which dynamic bodies have a mesh or a height field, and so collide as its convex hull. Empty if none has.

@@ -76,7 +76,7 @@ class Tracer {
     const bool is_turned = part.orientation != Quat{};
     Line local{line.origin - widen(part.position), line.direction};
     if (is_turned) local = Turn(inverse(part.orientation))(local);
-    Entry entry = enter_part(local, part, scope_.tolerance);
+    Entry entry = enter_part(local, part, scope_.tolerance_for(part.bounding_radius));
     if (is_turned) entry.normal = Turn(part.orientation)(entry.normal);
     return entry;
   }

@@ -41,6 +41,11 @@ struct Scope {
                        is_mesh ? shape_of(bodies.poses[row]).parts[0].mesh->material_index(piece) : 0);
   }
 
+  /// m: the tolerance where a shape of this bounding radius is involved.
+  [[nodiscard]] double tolerance_for(float radius) const {
+    return radius > 0 ? std::min(2e-5 * radius, tolerance) : tolerance;
+  }
+
   /// Half extents for a probe of a shape's own tree, whose boxes were rounded to floats.
   [[nodiscard]] Vector padded(const Vector& half_extents, const ShapeRecord& shape) const {
     const Vec3 size = abs(shape.core_centre) + shape.core_half_extents;
@@ -52,7 +57,7 @@ struct Scope {
   const ShapeTable& shapes;
   BodyIndex::Trees trees;
   const QueryFilter& filter;
-  double tolerance;  ///< m: for whatever is found by iteration
+  double tolerance;  ///< m: for whatever is found by iteration, at most
 };
 
 /// The best hit so far. Each candidate is worked out on its own and ranked in a total order, and a walk passes over

@@ -56,13 +56,17 @@ struct ClosestTouch : Closest {
   Vector normal;
 };
 
+double tolerance_between(const Scope& scope, const Pose& pose, const Convex& solid) {
+  return std::min(scope.tolerance_for(pose.reach), scope.tolerance_for(solid.part->bounding_radius));
+}
+
 bool touches(const Scope& scope, const Pose& pose, const Convex& in_world) {
   const ShapeRecord& shape = scope.shape_of(pose);
   const Convex solid = seen_from(frame_of(pose), in_world);
+  const double near = tolerance_between(scope, pose, solid);
   double limit = 0;
   for_each_piece(shape, Beam(solid.frame.origin, scope.padded(solid.half_extents(), shape)), limit,
                  [&](const Convex& piece, std::uint32_t /*index*/) {
-                   const double near = scope.tolerance;
                    if (geometry::separation(piece, solid, near / 4, {}, near).distance <= near) limit = -1;
                  });
   return limit < 0;
@@ -110,12 +114,13 @@ std::optional<Hit> sweep(const Scope& scope, const ShapeCast& cast) {
       const Convex solid = seen_from(frame, part);
       const Vector direction = unrotate(frame.axes, heading);
       const Beam beam(solid.frame.origin, scope.padded(solid.half_extents(), shape), direction);
+      const double tolerance = tolerance_between(scope, pose, solid);
       for_each_piece(shape, beam, closest.limit, [&](const Convex& piece, std::uint32_t index) {
-        const auto arrival = geometry::cast(piece, solid, direction, closest.limit, scope.tolerance);
+        const auto arrival = geometry::cast(piece, solid, direction, closest.limit, tolerance);
         if (!arrival) return;
         // Otherwise a shape could never leave the place where a cast had put it.
         const bool is_leaving =
-            arrival->time == 0 && arrival->at.distance >= -scope.tolerance && dot(direction, arrival->at.normal) > 0;
+            arrival->time == 0 && arrival->at.distance >= -tolerance && dot(direction, arrival->at.normal) > 0;
         if (!is_leaving) closest.offer(arrival->time, pose, index, frame, arrival->at, solid);
       });
     });
@@ -124,12 +129,12 @@ std::optional<Hit> sweep(const Scope& scope, const ShapeCast& cast) {
 }
 
 std::optional<Hit> nearest(const Scope& scope, const PointProbe& probe) {
-  // On a curved surface the point is only as good as the square root of the distance's error.
-  const double fine = scope.tolerance / 256;
   ClosestTouch closest(probe.max_distance);
   for_each_body(scope, Bubble(probe.point, 2 * scope.tolerance), closest.limit, [&](const Pose& pose) {
     const ShapeRecord& shape = scope.shape_of(pose);
     const Frame frame = frame_of(pose);
+    // On a curved surface the point is only as good as the square root of the distance's error.
+    const double fine = scope.tolerance_for(pose.reach) / 256;
     const Convex point = Convex::ball(frame.local(probe.point));
     for_each_piece(shape, Bubble(point.frame.origin, scope.padded({}, shape).x), closest.limit,
                    [&](const Convex& piece, std::uint32_t index) {

@@ -82,7 +82,7 @@ class EventCalls(Calls):
         """Switches what steps record, and keeps what is not given. Each costs time, and so is off until asked for.
 
         `contacts` is for `contact_points`, `contact_load` and `contact_events`, and `bodies` for `body_events`.
-        Impacts slower than `hit_speed`, at first one length scale a second, are not hits.
+        Impacts slower than `hit_speed` are not hits. At first it follows each pair's size: 1 m/s for bodies of 1 m.
         """
         self._set("set_reports", contacts=contacts, bodies=bodies, hit_speed=hit_speed)
 

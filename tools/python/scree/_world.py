@@ -79,9 +79,10 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
 
     Args:
         gravity: In m/s².
-        length_scale: The size of a typical dynamic body, in m. Every tolerance is a multiple of it.
-        restitution_threshold: Slower impacts do not bounce. One length scale a second by default.
-        sleep: Whether bodies at rest are left out of the step until something disturbs them.
+        length_scale: In m. Tolerances follow the diameter of each pair's smaller body, up to this.
+        restitution_threshold: Slower impacts do not bounce. By default it follows each pair's size and gravity:
+            1 m/s for bodies of 1 m.
+        sleep: Whether bodies in equilibrium are left out of the step until something disturbs them.
         integrator: How a body that touches nothing follows its forces.
         split_impulse: If given, contacts are rigid. Otherwise they are soft.
         threads: How many a step may use, or 0 for all that the machine offers. It never changes the result.
