@@ -33,9 +33,8 @@ struct alignas(16) Drive {
   float position = 0;          ///< after the last step; an angle takes its whole turns from this
   float earlier_position = 0;  ///< before the last solve, in case that is taken back
 
-  [[nodiscard]] bool is_idle() const {
-    return low == -unlimited && high == unlimited && max_force == 0 && stiffness == 0 && damping == 0;
-  }
+  [[nodiscard]] bool is_powered() const { return max_force != 0 || stiffness != 0 || damping != 0; }
+  [[nodiscard]] bool is_idle() const { return low == -unlimited && high == unlimited && !is_powered(); }
   /// Whether the motor has a speed, and is more than a hundredth of a second from the limit that it drives towards.
   [[nodiscard]] bool is_running() const {
     const float soon = position + speed * 0.01F;
@@ -51,8 +50,9 @@ constexpr std::size_t cone_drive = 4;  ///< of a ball joint
 
 /// The part of a joint that every step reads and writes.
 struct alignas(64) JointLoad {
-  std::array<float, 8> forces{};  ///< along each axis that its row has, in the last substep
-  Vec3 force;                     ///< these two are its `JointReaction`
+  /// Along each of its axes, in the last substep. In an articulation, the last is the greatest recent force.
+  std::array<float, 8> forces{};
+  Vec3 force;  ///< these two are its `JointReaction`
   float break_force = unlimited;
   Vec3 torque;
   float break_torque = unlimited;
@@ -73,7 +73,8 @@ struct Joint {
   JointType type = JointType::Ball;
   std::uint8_t first_axis = 0;  ///< which of the user's axes is the frame's x
   bool collide_connected = false;
-  bool driven = false;  ///< whether any drive is not idle
+  bool driven = false;   ///< whether any drive is not idle
+  bool powered = false;  ///< whether any has a motor or a spring
 
   [[nodiscard]] bool exists() const { return generation % 2 == 1; }
 };

@@ -56,6 +56,7 @@ JointList::JointList(Memory* memory)
       sources(memory),
       mounts(memory),
       poses(memory),
+      articulations(memory),
       link_starts_(memory),
       mount_starts_(memory),
       awake_(memory),
@@ -90,7 +91,14 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
     for (const std::uint32_t index : awake_) enter(index, store.joints[index], bodies);
     for (const MountSource& source : sources) mount_of_[source.host] = none;
   }
+  articulations.find(*this, store, bodies);
   store.changed = false;
+}
+
+std::span<const Articulation> JointList::articulations_in(std::uint32_t tile) const {
+  const auto tile_of = [&](const Articulation& articulation) { return tiles_.tile_of(articulation.host); };
+  const auto found = std::ranges::equal_range(articulations.all, tile, {}, tile_of);
+  return {found.begin(), found.end()};
 }
 
 void JointList::count(const JointStore& store, const Bodies& bodies) {

@@ -1,12 +1,12 @@
 // The awake joints, tile by tile. The list follows from the joints and the bodies' rows, and lasts until they change.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 
 #include "contacts/link.hpp"
+#include "joints/articulations.hpp"
 #include "joints/joint_store.hpp"
 #include "math/algebra.hpp"
 
@@ -21,6 +21,7 @@ struct MountSource {
   Row host = 0;             ///< the dynamic body in whose tile and island it is solved
   std::uint8_t joints = 1;  ///< how many it has, counted up to three
   bool on_border = false;   ///< whether one of its joints reaches another tile
+  bool articulated = false;
 
   [[nodiscard]] bool is_stand_in() const { return body != host; }
 };
@@ -33,19 +34,19 @@ struct alignas(32) MountPose {
 };
 
 /// How a mount turns in the present substep, in groups of four floats.
-struct alignas(64) Mount {
+struct alignas(32) Mount {
   /// A column of a matrix, and one more number.
   struct Column {
     Vec3 column;
     float extra = 0;
   };
 
-  /// From a twist's angular part to the spin in world axes, with the diagonal of the inverse inertia.
+  /// From a twist's angular part to the spin in world axes, with the diagonal of the inverse inertia. Its transpose
+  /// takes a torque to a twist's angular part.
   std::array<Column, 3> to_spin;
   Column products;  ///< of the inverse inertia: xy, xz and yz
-  /// From a torque in world axes to a twist's angular part, with 0 for a locked linear axis and 1 for a free one.
-  std::array<Column, 3> from_torque;
-  Quat principal;  ///< axes, in the shape's frame
+  Column freedom;   ///< 0 for a locked linear axis and 1 for a free one; then 0 for a stand-in and 1 for a body
+  Quat principal;   ///< axes, in the shape's frame
 };
 
 /// Whether a dynamic body's inertia in world axes changes as it turns.
@@ -60,6 +61,7 @@ struct alignas(16) JointLink {
   std::array<End, 2> ends;
   std::uint32_t joint = 0;
   RowKind kind = RowKind::Points;
+  bool articulated = false;    ///< whether an articulation solves it, and not a row
   std::array<Row, 2> hosts{};  ///< of its mounts
 };
 
@@ -71,14 +73,12 @@ class JointList {
   Buffer<MountSource> sources;
   Buffer<Mount> mounts;
   Buffer<MountPose> poses;
+  Articulations articulations;
   std::uint32_t stand_ins = 0;  ///< their solver bodies follow those of the awake bodies
 
   bool any_overloaded = false;  ///< in this step
 
-  struct Range {
-    std::uint32_t first = 0;
-    std::uint32_t end = 0;
-  };
+  using Range = IndexRange;
 
   [[nodiscard]] bool empty() const { return links.empty(); }
   [[nodiscard]] Range links_in(std::uint32_t tile) const { return range_in(link_starts_, tile); }
@@ -87,11 +87,7 @@ class JointList {
     return sources[link.ends[side].mount];
   }
 
-  /// Whether one of a joint's bodies has a second joint, neither has a third, and both are in one tile.
-  [[nodiscard]] bool is_in_chain(const JointLink& link) const {
-    return std::max(source_of(link, 0).joints, source_of(link, 1).joints) == 2 &&
-           tiles_.tile_of(link.hosts[0]) == tiles_.tile_of(link.hosts[1]);
-  }
+  [[nodiscard]] std::span<const Articulation> articulations_in(std::uint32_t tile) const;
 
   /// Makes the list afresh if `store.changed`.
   void update(JointStore& store, const Bodies& bodies);

@@ -72,7 +72,9 @@ void JointStore::remove(std::uint32_t index) {
 void JointStore::disturb(std::uint32_t index) {
   Joint& joint = joints[index];
   const bool driven = !std::ranges::all_of(drives[index], &Drive::is_idle);
-  changed = changed || driven != joint.driven;
+  const bool powered = std::ranges::any_of(drives[index], &Drive::is_powered);
+  changed = changed || driven != joint.driven || powered != joint.powered;
+  joint.powered = powered;
   joint.driven = driven;
   for (const Slot body : joint.bodies) wake(body);
 }

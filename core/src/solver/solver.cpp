@@ -9,6 +9,7 @@
 #include "solver/body_passes.hpp"
 #include "solver/border.hpp"
 #include "solver/hubs.hpp"
+#include "solver/joints/articulation_solver.hpp"
 #include "solver/joints/joint_runs.hpp"
 #include "solver/joints/mounts.hpp"
 #include "solver/row_runs.hpp"
@@ -27,6 +28,7 @@ struct ClosedSchedule {
 
   [[nodiscard]] bool is_bouncy() const { return group.is_bouncy(); }
   [[nodiscard]] static bool has_hubs() { return false; }
+  [[nodiscard]] bool has_articulations() const { return group.articulation_count != 0; }
   template <class Pass>
   void each_group(std::string_view /*name*/, const Pass& pass) const {
     pass(group);
@@ -53,6 +55,10 @@ struct OpenSchedule {
            std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
   }
   [[nodiscard]] bool has_hubs() const { return !state.hub_ends.empty(); }
+  [[nodiscard]] bool has_articulations() const {
+    return !context.joint_list.articulations.all.empty() &&
+           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.articulation_count != 0; });
+  }
   template <class Pass>
   void each_group(std::string_view name, const Pass& pass) const {
     team.for_each(name, state.plans.size(), [&](std::size_t tile, std::size_t) { pass(state.plans[tile].open); });
@@ -91,6 +97,25 @@ struct OpenSchedule {
   }
 };
 
+/// This is a stage of its own, since an articulation may have bodies in several tiles.
+template <class Schedule, class Pass>
+void each_articulation(const Schedule& schedule, std::string_view name, const Pass& pass) {
+  if (!schedule.has_articulations()) return;
+  schedule.each_group(name, [&](const Group& group) {
+    for (ArticulationSolver& articulation : std::span(group.articulations, group.articulation_count))
+      pass(articulation);
+  });
+}
+
+/// For between the halves of a kick: makes the velocities agree with the joints, and leaves the warm start alone.
+template <class Schedule>
+void conform_to_joints(const Schedule& schedule, const RowContext& context) {
+  if (context.joint_list.empty()) return;
+  schedule.each_group("conform", [&](const Group& group) { conform_joints(group.joint_runs, context); });
+  schedule.each_border_run("conform borders", [&](Runs runs) { conform_joints(runs, context); });
+  each_articulation(schedule, "conform articulations", [](ArticulationSolver& each) { each.solve(false); });
+}
+
 void prepare_group(const Group& group, const RowContext& context) {
   if (!group.mounts.empty()) start_mounts(group.mounts, context);
   prepare_rows(group.joint_runs, context);
@@ -128,10 +153,12 @@ void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& b
 
 /// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
 /// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
+/// Articulations are solved before the contacts, which must feel them, and again after, so that they hold exactly.
 template <class Schedule>
 void run_substeps(const Schedule& schedule, const RowContext& context, std::atomic<bool>& faulty) {
   SolverBodies& bodies = context.solver;
   const bool bouncy = schedule.is_bouncy();
+  const bool articulated = schedule.has_articulations();
   const int substeps = context.step.substeps;
   const StepParameters& step = context.step;
   const bool one_visit = !bouncy && !schedule.has_hubs() && step.field == nullptr;
@@ -153,16 +180,22 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
       constexpr int seam_crossings = 2;
       for (int trip = 0; trip < seam_crossings && schedule.bounce_on_seam(); ++trip) bounce(schedule, context);
     }
-    schedule.each_group("solve", [&](const Group& group) {
+    const auto kick = [&](const Group& group) {
       if (one_visit && substep > 0) finish_last(group);
       bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
+    };
+    if (articulated) schedule.each_group("accelerate", kick);
+    each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
+    schedule.each_group("solve", [&](const Group& group) {
+      if (!articulated) kick(group);
       solve_rows(group.joint_runs, context);
-      tighten_chains(group.joint_runs, context);
       solve_rows(group.runs, context);
     });
     schedule.each_border_run_and_seam("solve borders", Trip::Solve, substep,
                                       [&](Runs runs) { solve_rows(runs, context); });
     schedule.weld(bodies.velocity);
+    each_articulation(schedule, "advance articulations",
+                      [&](ArticulationSolver& each) { each.advance(substep + 1 == substeps); });
     schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
     schedule.relax_seam();
     schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
@@ -174,6 +207,7 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
   });
   schedule.weld(bodies.velocity);
   shift_all_velocities(schedule, step.late_share, bodies);
+  each_articulation(schedule, "finish articulations", [](ArticulationSolver& each) { each.finish(); });
   if (step.split_impulse != nullptr) {
     schedule.each_group("separate", [&](const Group& group) { separate_rows(group.runs, context); });
     schedule.each_border_run_and_seam("separate borders", Trip::Separate, 0,
@@ -213,6 +247,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
     if (!has_hubs) prepare_group(state.plans[tile].open, context);
     if (closed.set.bodies.empty()) return;
     prepare_group(closed, context);
+    each_articulation(ClosedSchedule{closed}, "prepare", [](ArticulationSolver& each) { each.prepare({}); });
     run_substeps(ClosedSchedule{closed}, context, faulty);
   });
   const auto is_closed = [](const TilePlan& plan) { return plan.open.set.bodies.empty(); };
@@ -226,6 +261,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
   schedule.each_border_run_and_seam("prepare borders", Trip::Prepare, 0,
                                     [&](Runs runs) { prepare_rows(runs, context); });
   schedule.weld(state.bodies.mark);
+  each_articulation(schedule, "prepare articulations", [&](ArticulationSolver& each) { each.prepare(state.pieces); });
   run_substeps(schedule, context, faulty);
   return outcome();
 }

@@ -18,10 +18,11 @@
 
 namespace scree {
 
+class ArticulationSolver;
+
 /// Rows of one kind, which one thread works through in order.
 struct RowRun {
   RowKind kind = RowKind::Balls;
-  bool has_chains = false;  ///< whether any of its joints may be a link of one
   std::uint16_t flags = 0;  ///< those of all its contacts together
   std::uint32_t count = 0;
   std::byte* rows = nullptr;
@@ -48,6 +49,9 @@ struct Group {
   std::array<RowRun, row_kind_count> runs{};
   MountSet mounts;
   std::span<const RowRun> joint_runs;
+  /// Those that it hosts. An open group's may have bodies in other tiles.
+  ArticulationSolver* articulations = nullptr;
+  std::size_t articulation_count = 0;
 
   [[nodiscard]] bool is_bouncy() const {
     return std::ranges::any_of(runs, [](const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; });

@@ -143,6 +143,7 @@ class TilePlanner {
     for (std::uint32_t link = links.first; link < links.end; ++link) {
       const auto [a, b] = joints.links[link].hosts;
       if (std::max(a, b) - first_ >= size_) {
+        if (joints.links[link].articulated) continue;
         scratch_.crossings.push_back({.a = a, .b = b, .kind = joints.links[link].kind, .joint = link});
       } else if (!one_pile) {
         unite(a - first_, b - first_);

@@ -16,13 +16,6 @@ SCREE_INLINE void unrolled(const Visit& visit) {
   (std::make_index_sequence<Count>{});
 }
 
-/// A `Softness` for each lane.
-struct Firmness {
-  Lanes rate;
-  Lanes share;
-  Lanes gain;  ///< on each pass's change
-};
-
 /// Solves a joint's axes together. The locked ones are eliminated, as in an LDLᵀ factorisation, and so are solved
 /// exactly. Each of the others then sees the mass that it really moves: a door's about its hinge, not its centre.
 ///
@@ -64,8 +57,9 @@ class Block {
   /// Returns the change in the impulses. With `Push`, locked axes are soft and close their gaps. Without, they are
   /// rigid and only stop moving.
   template <bool Push>
-  SCREE_KERNEL Vector solve(Vector speed, const Vector& position, const Vector& impulse, const Firmness& soft,
-                            Laws& laws, const RowContext& context) {
+  SCREE_KERNEL Vector solve(Vector speed, const Vector& position, const Vector& impulse, Laws& laws,
+                            const RowContext& context) {
+    const Softness& soft = context.in_joints;
     Vector residual = speed;
     if constexpr (Push) {
       unrolled<lockable>([&](auto i) {
@@ -86,7 +80,6 @@ class Block {
         for_coupled(i, [&](auto j) { own += coupling(j, i) * impulse[j]; });
         change[i] = change[i] * soft.share - if_locked(i, laws, own) * (1.0F - soft.share);
       }
-      change[i] *= soft.gain;
       for_coupled(i, [&](auto j) {
         residual[j] -= coupling(j, i) * error;
         speed[j] += coupling(j, i) * (response_[i] * change[i]);

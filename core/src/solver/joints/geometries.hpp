@@ -12,7 +12,7 @@
 
 namespace scree::SCREE_ISA {
 
-template <std::size_t Linear, std::size_t Angular, bool WorldAxes>
+template <class T, std::size_t Linear, std::size_t Angular, bool WorldAxes>
 struct JointAxes {
   static constexpr std::size_t linear = Linear;
   static constexpr std::size_t angular = Angular;
@@ -22,12 +22,12 @@ struct JointAxes {
   /// Whether the linear axes turn with the first body, whose arm then reaches to the second anchor.
   static constexpr bool carried = !WorldAxes && Linear == 3;
 
-  std::array<Lanes, count> position;
-  [[no_unique_address]] std::array<WideVec3, WorldAxes ? 0 : Linear> along;
-  [[no_unique_address]] std::array<WideVec3, Angular> about;
+  std::array<T, count> position;
+  [[no_unique_address]] std::array<Vector3<T>, WorldAxes ? 0 : Linear> along;
+  [[no_unique_address]] std::array<Vector3<T>, Angular> about;
 
  protected:
-  void hold_together(const WideVec3& gap) {
+  void hold_together(const Vector3<T>& gap) {
     position[0] = gap.x;
     position[1] = gap.y;
     position[2] = gap.z;
@@ -35,78 +35,87 @@ struct JointAxes {
 };
 
 /// A ball joint that turns freely.
-struct PointGeometry : JointAxes<3, 0, true> {
+template <class T>
+struct PointGeometry : JointAxes<T, 3, 0, true> {
   static constexpr std::size_t rigid = 3;
   static constexpr std::array<std::size_t, 0> drives{};
 
-  void place(const WideVec3& gap, const WideQuat& /*first*/, const WideQuat& /*second*/) { hold_together(gap); }
+  void place(const Vector3<T>& gap, const Quaternion<T>& /*first*/, const Quaternion<T>& /*second*/) {
+    this->hold_together(gap);
+  }
 };
 
-struct ConeGeometry : JointAxes<3, 2, true> {
+template <class T>
+struct ConeGeometry : JointAxes<T, 3, 2, true> {
   static constexpr std::size_t rigid = 3;
   static constexpr std::array drives{twist_drive, cone_drive};
 
-  void place(const WideVec3& gap, const WideQuat& first, const WideQuat& second) {
-    hold_together(gap);
+  void place(const Vector3<T>& gap, const Quaternion<T>& first, const Quaternion<T>& second) {
+    this->hold_together(gap);
     const FramePair frames(first, second);
     const Swing swing(frames);
-    about = {frames.twist_axis(), swing.axis};
-    position[3] = frames.twist(position[3]);
-    position[4] = swing.angle;
+    this->about = {frames.twist_axis(), swing.axis};
+    this->position[3] = frames.twist(this->position[3]);
+    this->position[4] = swing.angle;
   }
 };
 
-struct HingeGeometry : JointAxes<3, 3, true> {
+template <class T>
+struct HingeGeometry : JointAxes<T, 3, 3, true> {
   static constexpr std::size_t rigid = 5;
   static constexpr std::array drives{twist_drive};
 
-  void place(const WideVec3& gap, const WideQuat& first, const WideQuat& second) {
-    hold_together(gap);
+  void place(const Vector3<T>& gap, const Quaternion<T>& first, const Quaternion<T>& second) {
+    this->hold_together(gap);
     const FramePair frames(first, second);
-    about = {frames.first.y, frames.first.z, frames.twist_axis()};
-    position[3] = dot(frames.across, frames.first.y);
-    position[4] = dot(frames.across, frames.first.z);
-    position[5] = frames.twist(position[5]);
+    this->about = {frames.first.y, frames.first.z, frames.twist_axis()};
+    this->position[3] = dot(frames.across, frames.first.y);
+    this->position[4] = dot(frames.across, frames.first.z);
+    this->position[5] = frames.twist(this->position[5]);
   }
 };
 
-struct WeldGeometry : JointAxes<3, 3, true> {
+template <class T>
+struct WeldGeometry : JointAxes<T, 3, 3, true> {
   static constexpr std::size_t rigid = 6;
   static constexpr std::array<std::size_t, 0> drives{};
 
-  void place(const WideVec3& gap, const WideQuat& first, const WideQuat& second) {
-    hold_together(gap);
-    const WideQuat error = second * inverse(first);
-    const Lanes twice = times_sign(2.0F, error.w);
-    about = {broadcast(Vec3{1, 0, 0}), broadcast(Vec3{0, 1, 0}), broadcast(Vec3{0, 0, 1})};
-    position[3] = error.x * twice;
-    position[4] = error.y * twice;
-    position[5] = error.z * twice;
+  void place(const Vector3<T>& gap, const Quaternion<T>& first, const Quaternion<T>& second) {
+    this->hold_together(gap);
+    const Quaternion<T> error = second * inverse(first);
+    const T twice = times_sign(T(2.0F), error.w);
+    this->about = {Vector3<T>{1.0F, 0.0F, 0.0F}, Vector3<T>{0.0F, 1.0F, 0.0F}, Vector3<T>{0.0F, 0.0F, 1.0F}};
+    this->position[3] = error.x * twice;
+    this->position[4] = error.y * twice;
+    this->position[5] = error.z * twice;
   }
 };
 
-struct DistanceGeometry : JointAxes<1, 0, false> {
+template <class T>
+struct DistanceGeometry : JointAxes<T, 1, 0, false> {
   static constexpr std::size_t rigid = 0;
   static constexpr std::array drives{slide_drive};
 
-  void place(const WideVec3& gap, const WideQuat& /*first*/, const WideQuat& /*second*/) {
-    position[0] = length(gap);
-    along[0] = select(position[0] > 1e-15F, gap * (1.0F / position[0]), broadcast(Vec3{0, 1, 0}));
+  void place(const Vector3<T>& gap, const Quaternion<T>& /*first*/, const Quaternion<T>& /*second*/) {
+    this->position[0] = length(gap);
+    this->along[0] = select(this->position[0] > 0.0F, gap * (1.0F / this->position[0]), Vector3<T>{0.0F, 1.0F, 0.0F});
   }
 };
 
 /// A generic joint or a slider.
-struct SixAxisGeometry : JointAxes<3, 3, false> {
+template <class T>
+struct SixAxisGeometry : JointAxes<T, 3, 3, false> {
   static constexpr std::size_t rigid = 0;
   static constexpr std::array<std::size_t, 6> drives{0, 1, 2, 3, 4, 5};
 
-  void place(const WideVec3& gap, const WideQuat& first, const WideQuat& second) {
+  void place(const Vector3<T>& gap, const Quaternion<T>& first, const Quaternion<T>& second) {
     const FramePair frames(first, second);
     const auto& [x, y, z] = frames.first;
     const Swing swing(frames);
-    along = {x, y, z};
-    about = {frames.twist_axis(), swing.gradient(y, frames), swing.gradient(z, frames)};
-    position = {dot(x, gap), dot(y, gap), dot(z, gap), frames.twist(position[3]), swing.about(y), swing.about(z)};
+    this->along = {x, y, z};
+    this->about = {frames.twist_axis(), swing.gradient(y, frames), swing.gradient(z, frames)};
+    this->position = {dot(x, gap),    dot(y, gap),   dot(z, gap), frames.twist(this->position[3]),
+                      swing.about(y), swing.about(z)};
   }
 };
 

@@ -42,26 +42,24 @@ struct AnyResponse {
   };
 
   WideBasis to_spin;
-  WideBasis from_torque;
+  Lanes moves;
   Symmetric3<Lanes> inverse_inertia;
   WideVec3 freedom;
 
   AnyResponse(const Kept& /*kept*/, const MountIndices& mounts, const RowContext& context) {
-    const auto read = [&](std::array<Mount::Column, 3> Mount::*field, WideBasis& columns) {
-      const Quad x = mounts.read(context, field, 0);
-      const Quad y = mounts.read(context, field, 1);
-      const Quad z = mounts.read(context, field, 2);
-      columns = {xyz(x), xyz(y), xyz(z)};
-      return WideVec3{x[3], y[3], z[3]};
-    };
-    const WideVec3 diagonal = read(&Mount::to_spin, to_spin);
+    const Quad x = mounts.read(context, &Mount::to_spin, 0);
+    const Quad y = mounts.read(context, &Mount::to_spin, 1);
+    const Quad z = mounts.read(context, &Mount::to_spin, 2);
     const Quad products = mounts.read(context, &Mount::products);
-    inverse_inertia = {diagonal.x, diagonal.y, diagonal.z, products[0], products[1], products[2]};
-    freedom = read(&Mount::from_torque, from_torque);
+    const Quad free = mounts.read(context, &Mount::freedom);
+    to_spin = {xyz(x), xyz(y), xyz(z)};
+    inverse_inertia = {x[3], y[3], z[3], products[0], products[1], products[2]};
+    freedom = xyz(free);
+    moves = free[3];
   }
 
   [[nodiscard]] WideVec3 spin(const WideVec3& twist) const { return rotate(to_spin, twist); }
-  [[nodiscard]] WideVec3 twist(const WideVec3& torque) const { return rotate(from_torque, torque); }
+  [[nodiscard]] WideVec3 twist(const WideVec3& torque) const { return unrotate(to_spin, torque) * moves; }
   [[nodiscard]] WideVec3 allowed(const WideVec3& impulse) const { return scale(impulse, freedom); }
 
   /// The anchor's velocity for each unit of impulse there. A trace is left of a locked axis, as for contacts.
@@ -86,7 +84,7 @@ struct RoundResponse {
 
     void prepare(const MountIndices& mounts, const RowContext& context) {
       to_spin = mounts.read(context, &Mount::to_spin)[0];
-      from_torque = mounts.read(context, &Mount::from_torque)[0];
+      from_torque = to_spin * mounts.read(context, &Mount::freedom)[3];
     }
   };
 

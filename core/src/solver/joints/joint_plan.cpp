@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
+#include "solver/joints/articulation_solver.hpp"
 #include "solver/joints/joint_runs.hpp"
 #include "solver/joints/mounts.hpp"
 #include "solver/row_filler.hpp"
@@ -22,6 +24,7 @@ class JointPlanner {
         arena_(arena) {}
 
   void plan(const std::array<Group*, 2>& groups) {
+    list_articulations(groups);
     list_mounts(groups);
     colour_joints();
     for (std::size_t open = 0; open < 2; ++open) groups[open]->joint_runs = allocate_rows(open);
@@ -40,6 +43,19 @@ class JointPlanner {
 
   [[nodiscard]] std::size_t group_of(Row row) const { return scratch_.members[row - first_].open ? 1 : 0; }
 
+  void list_articulations(const std::array<Group*, 2>& groups) {
+    const std::span<const Articulation> hosted = list_.articulations_in(tile_);
+    ArticulationSolver* next = arena_.allocate<ArticulationSolver>(hosted.size()).data();
+    for (std::size_t open = 0; open < 2; ++open) {
+      groups[open]->articulations = next;
+      for (const Articulation& articulation : hosted) {
+        if (group_of(articulation.host) != open) continue;
+        std::construct_at(next++, articulation, context_, arena_);
+        ++groups[open]->articulation_count;
+      }
+    }
+  }
+
   void list_mounts(const std::array<Group*, 2>& groups) {
     const auto [first, end] = list_.mounts_in(tile_);
     const auto part_of = [&](const MountSource& source) {
@@ -47,13 +63,16 @@ class JointPlanner {
     };
     prefetch(&context_.bodies.poses[first_], first == end ? 0 : size_ * sizeof(Pose));
     std::array<std::size_t, 4> sizes{};
-    for (std::uint32_t mount = first; mount < end; ++mount) ++sizes[part_of(list_.sources[mount])];
+    for (std::uint32_t mount = first; mount < end; ++mount) {
+      if (!list_.sources[mount].articulated) ++sizes[part_of(list_.sources[mount])];
+    }
     std::array<std::uint32_t*, 4> next{arena_.allocate<std::uint32_t>(end - first).data()};
     for (std::size_t part = 1; part < 4; ++part) next[part] = next[part - 1] + sizes[part - 1];
     for (std::size_t open = 0; open < 2; ++open) {
       groups[open]->mounts = {{next[2 * open], sizes[2 * open]}, {next[2 * open + 1], sizes[2 * open + 1]}};
     }
     for (std::uint32_t mount = first; mount < end; ++mount) {
+      if (list_.sources[mount].articulated) continue;
       const std::size_t part = part_of(list_.sources[mount]);
       *next[part]++ = mount;
       load_mount(mount, !groups[part / 2]->set.plain, context_);
@@ -67,7 +86,7 @@ class JointPlanner {
     for (std::uint32_t i = first; i < end; ++i) {
       const JointLink& link = list_.links[i];
       const auto [a, b] = link.hosts;
-      if (std::max(a, b) - first_ >= size_) continue;
+      if (link.articulated || std::max(a, b) - first_ >= size_) continue;
       prefetch(&context_.joints.loads[link.joint]);
       const std::size_t kind = static_cast<std::size_t>(link.kind) - row_kind_count;
       ColourSet* const colours = &scratch_.colours[kind * size_];
@@ -75,7 +94,6 @@ class JointPlanner {
                               take_colour(colours[a - first_], colours[b - first_]);
       scratch_.joint_bins[i - first] = static_cast<std::uint32_t>(bin);
       ++bin_sizes_[bin];
-      has_chains_ = has_chains_ || list_.is_in_chain(link);
     }
   }
 
@@ -84,7 +102,7 @@ class JointPlanner {
     std::size_t used = 0;
     std::size_t bytes = 0;
     for (std::size_t kind = 0; kind < joint_kind_count; ++kind) {
-      RowRun run{.kind = static_cast<RowKind>(row_kind_count + kind), .has_chains = has_chains_};
+      RowRun run{.kind = static_cast<RowKind>(row_kind_count + kind)};
       for_each_bin(open, run, [&](std::size_t, std::uint32_t rows) { run.count += rows; });
       if (run.count != 0) runs[used++] = run;
       bytes += bytes_for(run);
@@ -121,7 +139,6 @@ class JointPlanner {
   std::size_t size_;
   PlanScratch& scratch_;
   Arena& arena_;
-  bool has_chains_ = false;
   std::array<std::uint32_t, bin_count> bin_sizes_{};
   std::array<JointFiller, bin_count> fillers_;
 };

@@ -36,7 +36,6 @@ class JointRow {
     read_end(b_, 1);
     first_offset_ = xyz(gather_differences([&](std::size_t lane) { return &list.source_of(link(lane), 0).centre; },
                                            [&](std::size_t lane) { return &list.source_of(link(lane), 1).centre; }));
-    if constexpr (makes_chains) in_chain_ = lanes_where([&](std::size_t lane) { return list.is_in_chain(link(lane)); });
     for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).joint;
 
     const float h = context.step.substep;
@@ -50,14 +49,25 @@ class JointRow {
     place(context);
     Pair marks(*this, context.solver.mark, context);
     factor(marks);
-    marks.apply(about_centres(wrench_of(impulse_)), -1);
+    given_ = marks.apply(about_centres(wrench_of(impulse_)), -1);
     marks.store(*this, context.solver.mark);
   }
 
-  void solve(const RowContext& context, bool chains_only) {
-    if (chains_only && !(makes_chains && any(in_chain_))) return;
+  void solve(const RowContext& context) {
     Pair bodies(*this, context.solver.velocity, context);
-    pass<true>(bodies, context);
+    pass<true>(bodies, impulse_, laws_, context);
+  }
+
+  /// A rigid pass that starts from no impulse, and that only the reaction remembers.
+  void conform(const RowContext& context) {
+    Pair bodies(*this, context.solver.velocity, context);
+    Vector impulse;
+    impulse.fill(0.0F);
+    typename Solver::Laws limits = laws_;
+    for (DriveLaw& law : limits) law.has_motor = law.has_spring = false;
+    const std::array kept = given_;
+    add_to_total(pass<false>(bodies, impulse, limits, context));
+    given_ = kept;
   }
 
   /// For after the bodies have moved. Unless it is the last substep, the next must begin with the impulses along the
@@ -65,14 +75,12 @@ class JointRow {
   void relax(const RowContext& context, bool last) {
     for (std::size_t lane = 0; last && lane < lane_count; ++lane) prefetch(&load(context, lane));
     const Wrench given = wrench_of(impulse_);
-    const Push before = about_centres(given);
     place(context);
     Pair bodies(*this, context.solver.velocity, context);
     factor(bodies);
-    if (!last) move_marks(bodies, before, context);
-    const Wrench more = pass<false>(bodies, context);
-    total_[0] += given.force + more.force;
-    if constexpr (turns) total_[1] += given.torque + more.torque;
+    if (!last) move_marks(bodies, given.force, context);
+    add_to_total(given);
+    add_to_total(pass<false>(bodies, impulse_, laws_, context));
     if (last) store(context);
   }
 
@@ -81,7 +89,6 @@ class JointRow {
   static constexpr std::size_t linear = Geometry::linear;
   static constexpr std::size_t rigid = Geometry::rigid;
   static constexpr bool turns = Geometry::angular != 0;
-  static constexpr bool makes_chains = !turns && Geometry::world_axes;
   using Solver = Block<count, rigid>;
   using Vector = typename Solver::Vector;
 
@@ -111,11 +118,14 @@ class JointRow {
           on_a(row.a_.response(context)),
           on_b(row.b_.response(context)) {}
 
-    void apply(const Push& push, float sign) {
+    /// Returns the changes in the twists' angular parts, with A's negated.
+    std::array<WideVec3, 2> apply(const Push& push, float sign) {
+      const std::array turns_by{on_a.twist(push.torque_a), on_b.twist(push.torque_b)};
       a.linear -= on_a.allowed(push.force) * (a.inverse_mass * sign);
       b.linear += on_b.allowed(push.force) * (b.inverse_mass * sign);
-      a.angular -= on_a.twist(push.torque_a) * Lanes(sign);
-      b.angular += on_b.twist(push.torque_b) * Lanes(sign);
+      a.angular -= turns_by[0] * Lanes(sign);
+      b.angular += turns_by[1] * Lanes(sign);
+      return turns_by;
     }
 
     void store(const JointRow& row, Buffer<Twist>& twists) const {
@@ -207,21 +217,9 @@ class JointRow {
     return turns ? Push{push.force, push.torque_a + wrench.torque, push.torque_b + wrench.torque} : push;
   }
 
-  /// A load passes along a chain by about one joint a pass, which is what bounds the stiffness. So the links of a chain
-  /// get five pushing passes, each of which overshoots (successive over-relaxation). Together with the relaxing pass
-  /// they are stable up to an angle of 5.6; see `Softness`.
-  template <bool Pushes>
-  [[nodiscard]] Firmness firmness(const RowContext& context) const {
-    const Softness& usual = context.in_joints;
-    if constexpr (!Pushes || !makes_chains) return {usual.rate, usual.share, 1.0F};
-    const Softness stiff(5, 3, context.step);
-    return {select(in_chain_, stiff.rate, usual.rate), select(in_chain_, stiff.share, usual.share),
-            select(in_chain_, 1.5F, 1.0F)};
-  }
-
   /// Returns what it added.
   template <bool Pushes>
-  Wrench pass(Pair& bodies, const RowContext& context) {
+  Wrench pass(Pair& bodies, Vector& impulse, typename Solver::Laws& laws, const RowContext& context) {
     const WideVec3 spin_a = bodies.on_a.spin(bodies.a.angular);
     const WideVec3 spin_b = bodies.on_b.spin(bodies.b.angular);
     const WideVec3 swing_a = cross(spin_a, a_.arm);
@@ -241,26 +239,33 @@ class JointRow {
       speed[0] += min(across * min(a_.lean, b_.lean) / axes_.position[0], sqrt(across));
     }
 
-    const Vector change =
-        block_.template solve<Pushes>(speed, axes_.position, impulse_, firmness<Pushes>(context), laws_, context);
-    unrolled<count>([&](auto i) { impulse_[i] += change[i]; });
+    const Vector change = block_.template solve<Pushes>(speed, axes_.position, impulse, laws, context);
+    unrolled<count>([&](auto i) { impulse[i] += change[i]; });
     const Wrench wrench = wrench_of(change);
-    bodies.apply(about_centres(wrench), 1);
+    const std::array turned = bodies.apply(about_centres(wrench), 1);
+    given_ = {given_[0] + turned[0], given_[1] + turned[1]};
     bodies.store(*this, context.solver.velocity);
     return wrench;
   }
 
-  void move_marks(const Pair& bodies, const Push& before, const RowContext& context) const {
+  void add_to_total(const Wrench& wrench) {
+    total_[0] += wrench.force;
+    if constexpr (turns) total_[1] += wrench.torque;
+  }
+
+  void move_marks(const Pair& bodies, const WideVec3& force_before, const RowContext& context) {
     const Push after = about_centres(wrench_of(impulse_));
     const auto add = [&](Vec3 Twist::*part, const BodyIndices& indices, const WideVec3& change) {
       const Quad mark = gather(context.solver.mark, part, indices);
       scatter(context.solver.mark, part, indices, quad_of(xyz(mark) + change, mark[3]));
     };
-    add(&Twist::angular, a_.bodies, bodies.on_a.twist(after.torque_a - before.torque_a));
-    add(&Twist::angular, b_.bodies, bodies.on_b.twist(before.torque_b - after.torque_b));
+    const std::array due{bodies.on_a.twist(after.torque_a), bodies.on_b.twist(after.torque_b)};
+    add(&Twist::angular, a_.bodies, due[0] - given_[0]);
+    add(&Twist::angular, b_.bodies, given_[1] - due[1]);
+    given_ = due;
     if constexpr (!Geometry::world_axes) {
-      add(&Twist::linear, a_.bodies, bodies.on_a.allowed(after.force - before.force) * bodies.a.inverse_mass);
-      add(&Twist::linear, b_.bodies, bodies.on_b.allowed(before.force - after.force) * bodies.b.inverse_mass);
+      add(&Twist::linear, a_.bodies, bodies.on_a.allowed(after.force - force_before) * bodies.a.inverse_mass);
+      add(&Twist::linear, b_.bodies, bodies.on_b.allowed(force_before - after.force) * bodies.b.inverse_mass);
     }
   }
 
@@ -297,9 +302,9 @@ class JointRow {
   JointEnd<Response> a_;
   JointEnd<Response> b_;
   Geometry axes_;
-  Vector impulse_;  ///< in this substep so far
+  Vector impulse_;                 ///< in this substep so far
+  std::array<WideVec3, 2> given_;  ///< what that has added to the twists' angular parts, with A's negated
   Solver block_;
-  Mask in_chain_;
 
   WideVec3 first_offset_;                      ///< between the centres, when the step began
   std::array<WideVec3, turns ? 2 : 1> total_;  ///< the step's impulse and angular impulse

@@ -11,19 +11,19 @@ template <class Visit>
 auto with_joint_type(RowKind kind, const Visit& visit) {
   switch (kind) {
     case RowKind::RoundPoints:
-      return visit(std::type_identity<JointRow<PointGeometry, RoundResponse>>{});
+      return visit(std::type_identity<JointRow<PointGeometry<Lanes>, RoundResponse>>{});
     case RowKind::Points:
-      return visit(std::type_identity<JointRow<PointGeometry>>{});
+      return visit(std::type_identity<JointRow<PointGeometry<Lanes>>>{});
     case RowKind::Cones:
-      return visit(std::type_identity<JointRow<ConeGeometry>>{});
+      return visit(std::type_identity<JointRow<ConeGeometry<Lanes>>>{});
     case RowKind::Hinges:
-      return visit(std::type_identity<JointRow<HingeGeometry>>{});
+      return visit(std::type_identity<JointRow<HingeGeometry<Lanes>>>{});
     case RowKind::Welds:
-      return visit(std::type_identity<JointRow<WeldGeometry>>{});
+      return visit(std::type_identity<JointRow<WeldGeometry<Lanes>>>{});
     case RowKind::Distances:
-      return visit(std::type_identity<JointRow<DistanceGeometry>>{});
+      return visit(std::type_identity<JointRow<DistanceGeometry<Lanes>>>{});
     default:
-      return visit(std::type_identity<JointRow<SixAxisGeometry>>{});
+      return visit(std::type_identity<JointRow<SixAxisGeometry<Lanes>>>{});
   }
 }
 
@@ -43,10 +43,6 @@ void for_each_joint_row(const RowRun& run, const Visit& visit) {
                   [&]<class RowType>(std::type_identity<RowType>) { visit_joint_rows<Cold, RowType>(run, visit); });
 }
 
-void solve_some(const RowRun& run, const RowContext& context, bool chains_only) {
-  for_each_joint_row<false>(run, [&](auto& row) { row.solve(context, chains_only); });
-}
-
 }  // namespace
 
 std::size_t joint_row_size(RowKind kind) {
@@ -57,15 +53,13 @@ void prepare_joints(const RowRun& run, const RowContext& context) {
   for_each_joint_row<true>(run, [&](auto& row) { row.prepare(context); });
 }
 
-void solve_joints(const RowRun& run, const RowContext& context) { solve_some(run, context, false); }
+void solve_joints(const RowRun& run, const RowContext& context) {
+  for_each_joint_row<false>(run, [&](auto& row) { row.solve(context); });
+}
 
-void tighten_chains(std::span<const RowRun> runs, const RowContext& context) {
-  constexpr int extra_passes = 4;
-  for (int pass = 0; pass < extra_passes; ++pass) {
-    for (const RowRun& run : runs) {
-      if (run.has_chains && (run.kind == RowKind::RoundPoints || run.kind == RowKind::Points))
-        solve_some(run, context, true);
-    }
+void conform_joints(std::span<const RowRun> runs, const RowContext& context) {
+  for (const RowRun& run : runs) {
+    if (is_joint(run.kind)) for_each_joint_row<false>(run, [&](auto& row) { row.conform(context); });
   }
 }
 

@@ -14,8 +14,9 @@ std::size_t joint_row_size(RowKind kind);
 
 void prepare_joints(const RowRun& run, const RowContext& context);
 void solve_joints(const RowRun& run, const RowContext& context);
-/// More pushing passes, for the chains of free ball joints among one group's runs.
-void tighten_chains(std::span<const RowRun> runs, const RowContext& context);
+/// For between the halves of a kick: stops motion against locked axes and limits. It does not count in the warm start.
+/// Runs of contacts are passed over.
+void conform_joints(std::span<const RowRun> runs, const RowContext& context);
 void relax_joints(const RowRun& run, const RowContext& context, bool last);
 
 }  // namespace scree::SCREE_ISA

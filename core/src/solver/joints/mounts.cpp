@@ -39,8 +39,7 @@ class MountBatch {
     const Quad freedom = gather([&](std::size_t lane) { return &freedoms[lane]; });
     const WideVec3 roots = roots_ * freedom[3];
     write_turning(scaled(axes_, roots_), rotate_diagonal(axes_, scale(roots, roots)));
-    const auto [x, y, z] = scaled(axes_, roots);
-    write(&Mount::from_torque, {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}, xyz(freedom));
+    scatter(records_, &Mount::freedom, mounts_, freedom);
   }
 
   void advance_steady() const {
@@ -49,16 +48,22 @@ class MountBatch {
   }
 
   void advance_tumbling() const {
-    const WideBasis to_momentum = scaled(axes_, reciprocal(roots_));
     const WideVec3 inverse_moments = scale(roots_, roots_);
     const WideQuat principal = xyzw(gather(records_, &Mount::principal, mounts_));
     const WideQuat before = xyzw(gather(poses_, &MountPose::orientation, mounts_)) * principal;
-    const WideVec3 momentum = unrotate(before, rotate(to_momentum, twist()));
-    const WideQuat after = normalized(before * tumble(momentum, inverse_moments, context_.step.substep, 1));
+    const WideVec3 old_twist = twist();
+    const WideVec3 momentum = scale(unrotate(before, rotate(axes_, old_twist)), reciprocal(roots_));
+    const WideQuat turn = normalized(tumble(momentum, inverse_moments, context_.step.substep, 1));
+    const WideQuat after = normalized(before * turn);
     move(after * inverse(principal));
-    const Symmetric3<Lanes> inverse_inertia = rotate_diagonal(basis_of(after), inverse_moments);
-    write_turning({inverse_inertia * to_momentum.x, inverse_inertia * to_momentum.y, inverse_inertia * to_momentum.z},
-                  inverse_inertia);
+
+    const WideBasis axes = basis_of(after);
+    const Symmetric3<Lanes> root = rotate_diagonal(axes, roots_);
+    write_turning({root * axes_.x, root * axes_.y, root * axes_.z}, rotate_diagonal(axes, inverse_moments));
+    const WideVec3 change = unrotate(axes_, rotate(axes, scale(unrotate(turn, momentum), roots_))) - old_twist;
+    for (Buffer<Twist>* twists : {&context_.solver.velocity, &context_.solver.mark})
+      scatter(*twists, &Twist::angular, bodies_,
+              quad_of(xyz(gather(*twists, &Twist::angular, bodies_)) + change, 0.0F));
   }
 
  private:
@@ -136,13 +141,7 @@ void settle_body(const Mount& mount, const Quat& orientation, Row row, const Sol
   const Vec3 twist = solver.velocity[row].angular;
   const Vec3 spin =
       rotate(Basis<float>{mount.to_spin[0].column, mount.to_spin[1].column, mount.to_spin[2].column}, twist);
-  // As for any other body, a blow must not gain energy by tipping the momentum onto the long axis.
-  constexpr float most_gain = 1.05F;
-  const AngularFrame& frame = solver.frames[row];
-  const float energy = dot(spin, rotate(frame.axes, scale(twist, reciprocal(frame.roots))));
-  const float allowed = most_gain * length_squared(twist);
-  const Vec3 settled = energy > allowed ? spin * std::sqrt(allowed / energy) : spin;
-  if (is_sound_rate(settled)) bodies.velocities[row].angular = settled;
+  if (is_sound_rate(spin)) bodies.velocities[row].angular = spin;
 }
 
 }  // namespace

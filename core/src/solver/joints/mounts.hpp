@@ -1,7 +1,8 @@
 // Jointed bodies turn within the step, so that anchors and axes follow them.
 //
-// A twist's angular part is the angular momentum, in axes and units that are fixed through the step. Contacts take
-// the inertia to be fixed too. Joints cannot: once a thin link has turned, they would spin it about its old axis.
+// Their inertia turns too, while contacts take it to be fixed. So a twist's angular part is √I ω, for the present
+// inertia I in world axes, written in the axes that the step began with. Its square is then always twice the true
+// energy, and no contact can give a thin link energy by spinning it about the axis that it used to have.
 #pragma once
 
 #include <cstdint>

@@ -1,0 +1,196 @@
+#include "solver/joints/articulated_body.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace scree {
+namespace {
+
+Quatd widened(const Quat& q) { return normalized(Quatd{q.x, q.y, q.z, q.w}); }
+
+/// The rotation about `turn` by its length, from arithmetic that every CPU rounds alike: the Taylor series for a small
+/// share of it, which is then doubled.
+Quatd rotation_by(Vec3d turn) {
+  constexpr int most_halvings = 40;
+  int halvings = 0;
+  for (; length_squared(turn) > 0.25 && halvings < most_halvings; ++halvings) turn *= 0.5;
+  const double s = length_squared(turn) / 4;
+  const Vec3d axis = turn * (0.5 + s * (-1.0 / 12 + s * (1.0 / 240 + s * (-1.0 / 10080 + s * (1.0 / 725760)))));
+  const double tail = -1.0 / 720 + s * (1.0 / 40320 - s * (1.0 / 3628800));
+  Quatd q{axis.x, axis.y, axis.z, 1 + s * (-0.5 + s * (1.0 / 24 + s * tail))};
+  for (; halvings > 0; --halvings) q = normalized(q * q);
+  return q;
+}
+
+/// The turn of a free body's principal axes, by the splitting of `tumble` in integration/rotation.hpp. `momentum` is
+/// in those axes, before and after.
+Quatd tumble(Vec3d& momentum, const Vec3d& inverse_moments, double substep) {
+  const Vec3d& i = inverse_moments;
+  const double middle = std::max(std::min(i.x, i.y), std::min(std::max(i.x, i.y), i.z));
+  const std::size_t base = middle == i.x ? 0 : middle == i.z ? 2 : 1;
+  Quatd q = rotation_by(momentum * (middle * substep));
+  const auto turn_about = [&](std::size_t axis, double seconds) {
+    if (component(i, axis) == middle) return;
+    Vec3d turn;
+    component(turn, axis) = component(momentum, axis) * (component(i, axis) - middle) * seconds;
+    const Quatd part = rotation_by(turn);
+    q = q * part;
+    momentum = unrotate(part, momentum);
+  };
+  turn_about((base + 2) % 3, substep / 2);
+  turn_about((base + 1) % 3, substep);
+  turn_about((base + 2) % 3, substep / 2);
+  return q;
+}
+
+/// The inverse of 1 + share × m.
+Symmetric3<double> inverse_of_one_plus(const Symmetric3<double>& m, double share) {
+  const Vec3d a{1 + m.xx * share, m.xy * share, m.xz * share};
+  const Vec3d b{a.y, 1 + m.yy * share, m.yz * share};
+  const Vec3d c{a.z, b.z, 1 + m.zz * share};
+  const double inverse = 1 / dot(a, cross(b, c));
+  const Vec3d x = cross(b, c) * inverse;
+  const Vec3d y = cross(c, a) * inverse;
+  return {x.x, y.y, cross(a, b).z * inverse, x.y, x.z, y.z};
+}
+
+}  // namespace
+
+ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> hub,
+                                 const RowContext& context)
+    : pieces(member.pieces), hub_(hub), mount_(member.mount), body_(context.joint_list.sources[mount_].body) {
+  const Bodies& bodies = context.bodies;
+  const MountSource& source = context.joint_list.sources[mount_];
+  const Row row = source.row;
+  centre = source.centre;
+  if (row == none) return;
+  pose.orientation = widened(bodies.poses[row].orientation);
+  next = pose;
+  if (!bodies.is_awake(row)) return;
+  centre = bodies.poses[row].origin + rotate(pose.orientation, vector_cast<double>(bodies.poses[row].centre));
+  if (source.is_stand_in()) {
+    velocity = {vector_cast<double>(bodies.velocities[row].linear),
+                vector_cast<double>(bodies.velocities[row].angular)};
+    return;
+  }
+  inverse_mass = bodies.velocities[row].inverse_mass;
+  mobility_ = vector_cast<double>(bodies.traits[row].linear_freedom()) * inverse_mass;
+  const AngularFrame& frame = context.solver.frames[body_];
+  solver_axes_ = basis_of(widened(frame.axes));
+  roots_ = vector_cast<double>(frame.roots) * (hub.empty() ? 1 : std::sqrt(double{hub[0].share}));
+  inverse_root_ = rotate_diagonal(solver_axes_, roots_);
+  tumbles_ = tumbles(bodies.traits[row]);
+  if (tumbles_) principal_ = inverse(pose.orientation) * widened(frame.axes);
+  velocity = seen_ = solver_velocity(context.solver);
+}
+
+double ArticulatedBody::total_moment() const {
+  const auto moment = [](double root) { return root > 0 ? 1 / (root * root) : 0; };
+  return moment(roots_.x) + moment(roots_.y) + moment(roots_.z);
+}
+
+// A pull F at an arm r resists turning like a spring of stiffness F r, which an explicit substep follows only while
+// h² F r / I is below 4. Beyond 1, the pull is therefore taken partly at the poses before and after the substep. That
+// divides the substep's change of spin by h² F r / I, and leaves a steady spin and all forces at rest as they are
+// (compare Tournier, Nesme, Gilles and Faure, "Stable Constrained Dynamics", 2015).
+void ArticulatedBody::steady() {
+  if (!moves()) return;
+  const Symmetric3<double>& k = stiffness.turning;
+  const double turning = (k.xx + k.yy + k.zz) / 2;
+  const bool needed = turning > 1 || stiffness.sliding > 1;
+  if (!needed && !is_steadied_) return;
+  velocity = velocity - yielded(gained_);
+  is_steadied_ = needed;
+  linear_yield_ = 1 / std::max(stiffness.sliding, 1.0);
+  angular_yield_ = inverse_of_one_plus(k, 1 - 1 / std::max(turning, 1.0));
+  velocity = velocity + yielded(gained_);
+}
+
+bool ArticulatedBody::is_unsteady() const {
+  constexpr double most = 2;
+  const Symmetric3<double>& k = stiffness.turning;
+  const Symmetric3<double>& y = angular_yield_;
+  const double turning = (k.xx * y.xx + k.yy * y.yy + k.zz * y.zz) / 2 + k.xy * y.xy + k.xz * y.xz + k.yz * y.yz;
+  return turning > most || stiffness.sliding * linear_yield_ > most;
+}
+
+Motion6 ArticulatedBody::solver_velocity(const SolverBodies& solver) const {
+  const auto of = [&](std::uint32_t body) {
+    return Motion6{vector_cast<double>(solver.velocity[body].linear),
+                   vector_cast<double>(solver.velocity[body].angular)};
+  };
+  const Motion6 own = of(body_);
+  Motion6 whole{own.linear, hub_.empty() ? own.angular : Vec3d{}};
+  for (const Proxy& piece : hub_) {
+    whole.linear += (of(piece.body).linear - own.linear) * double{piece.share};
+    whole.angular += of(piece.body).angular * std::sqrt(double{piece.share});
+  }
+  return {whole.linear, rotate(solver_axes_, whole.angular)};
+}
+
+void ArticulatedBody::add_to(Buffer<Twist>& twists, const Motion6& change) const {
+  const Vec3d angular = unrotate(solver_axes_, change.angular);
+  const auto add = [&](Twist& twist, double root) {
+    twist.linear = vector_cast<float>(vector_cast<double>(twist.linear) + change.linear);
+    twist.angular = vector_cast<float>(vector_cast<double>(twist.angular) + angular * root);
+  };
+  if (hub_.empty()) add(twists[body_], 1);
+  for (const Proxy& piece : hub_) add(twists[piece.body], std::sqrt(double{piece.share}));
+}
+
+bool ArticulatedBody::read(const SolverBodies& solver) {
+  if (!moves()) return false;
+  const Motion6 now = solver_velocity(solver);
+  const Motion6 change = now - seen_;
+  seen_ = now;
+  gained_ = gained_ + change;
+  velocity = velocity + yielded(change);
+  return change.linear != Vec3d{} || change.angular != Vec3d{};
+}
+
+void ArticulatedBody::write(SolverBodies& solver, bool move_mark) {
+  if (!moves()) return;
+  add_to(solver.velocity, velocity - seen_);
+  if (move_mark) add_to(solver.mark, velocity - seen_);
+  seen_ = solver_velocity(solver);
+}
+
+void ArticulatedBody::predict(double substep) {
+  next.shift = pose.shift + velocity.linear * substep;
+  if (!tumbles_) {
+    next.orientation = rotation_by(scaled(velocity.angular) * substep) * pose.orientation;
+    return;
+  }
+  const Quatd before = pose.orientation * principal_;
+  Vec3d momentum = scale(unrotate(before, velocity.angular), reciprocal(roots_));
+  const Quatd turned = before * tumble(momentum, scale(roots_, roots_), substep);
+  next.orientation = turned * inverse(principal_);
+  tumbled_ = rotate(turned, scale(momentum, roots_));
+}
+
+void ArticulatedBody::displace(const Motion6& displacement, SolverBodies& solver) {
+  if (!moves()) return;
+  next.shift += displacement.linear;
+  next.orientation = rotation_by(scaled(displacement.angular)) * next.orientation;
+  add_to(solver.travel, displacement);
+}
+
+void ArticulatedBody::advance() {
+  pose = {normalized(next.orientation), next.shift};
+  gained_ = {};
+  if (!tumbles_) return;
+  velocity.angular = tumbled_;
+  inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
+}
+
+void ArticulatedBody::store(JointList& list) const {
+  if (!moves()) return;
+  const Quatd& q = pose.orientation;
+  list.poses[mount_] = {
+      {static_cast<float>(q.x), static_cast<float>(q.y), static_cast<float>(q.z), static_cast<float>(q.w)}};
+  const double whole = hub_.empty() ? 1 : 1 / std::sqrt(double{hub_[0].share});
+  const auto column = [&](const Vec3d& axis) { return Mount::Column{vector_cast<float>(scaled(axis) * whole)}; };
+  list.mounts[mount_].to_spin = {column(solver_axes_.x), column(solver_axes_.y), column(solver_axes_.z)};
+}
+
+}  // namespace scree

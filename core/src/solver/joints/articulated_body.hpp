@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "solver/rows/context.hpp"
+#include "solver/solver_state.hpp"
+
+namespace scree {
+
+using Vec3d = Vector3<double>;
+using Quatd = Quaternion<double>;
+
+/// A velocity or a change in one, in world axes. The angular part is √I ω, as for a mount; for a fixed body it is ω.
+struct Motion6 {
+  Vec3d linear;
+  Vec3d angular;
+
+  friend Motion6 operator+(const Motion6& a, const Motion6& b) { return {a.linear + b.linear, a.angular + b.angular}; }
+  friend Motion6 operator-(const Motion6& a, const Motion6& b) { return {a.linear - b.linear, a.angular - b.angular}; }
+  friend Motion6 operator*(const Motion6& a, double s) { return {a.linear * s, a.angular * s}; }
+  friend double dot(const Motion6& a, const Motion6& b) { return dot(a.linear, b.linear) + dot(a.angular, b.angular); }
+};
+
+struct BodyPose {
+  Quatd orientation;
+  Vec3d shift;  ///< of the centre, since the step began
+};
+
+/// How stiffly its joints' pull resists a body's motion across it, times the substep squared.
+struct GeometricStiffness {
+  Symmetric3<double> turning;  ///< in the units of `Motion6`, where the inertia is the identity
+  double sliding = 0;          ///< over the mass
+};
+
+/// One member of an articulation, in doubles. Between the articulation's passes, gravity and contacts act on its
+/// solver body, and `read` and `write` keep the two in step.
+class ArticulatedBody {
+ public:
+  /// `hub` is empty unless the solver has split the body among its contacts.
+  ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> hub, const RowContext& context);
+
+  Position centre;  ///< of mass, when the step began
+  BodyPose pose;
+  BodyPose next;  ///< where `predict` last put it
+  Motion6 velocity;
+  Motion6 scratch;
+  GeometricStiffness stiffness;
+  double inverse_mass = 0;  ///< zero for a fixed body
+  double pieces = 1;        ///< as in `ArticulationMember`
+
+  [[nodiscard]] bool moves() const { return inverse_mass != 0; }
+  /// The sum of the moments of inertia about the axes that are not locked.
+  [[nodiscard]] double total_moment() const;
+  /// Takes a torque to the units of `Motion6`, and such an angular part to a spin.
+  [[nodiscard]] Vec3d scaled(const Vec3d& v) const { return inverse_root_ * v; }
+
+  [[nodiscard]] Motion6 response(const Motion6& impulse) const {
+    return yielded({scale(impulse.linear, mobility_), impulse.angular});
+  }
+  void apply(const Motion6& impulse) {
+    const Motion6 change{scale(impulse.linear, mobility_), impulse.angular};
+    gained_ = gained_ + change;
+    velocity = velocity + yielded(change);
+  }
+
+  /// Takes `stiffness` implicitly, as far as the substep could not follow it otherwise.
+  void steady();
+  /// Whether `stiffness` has outgrown what `steady` last allowed for.
+  [[nodiscard]] bool is_unsteady() const;
+
+  /// Takes in what has acted on the solver body. Returns whether anything has.
+  bool read(const SolverBodies& solver);
+  /// With `move_mark`, the change does not count among the impulses that warm-start the next substep.
+  void write(SolverBodies& solver, bool move_mark);
+
+  /// Sets `next` to where one substep of free flight leads.
+  void predict(double substep);
+  /// Moves `next` and the solver body, and leaves the velocity alone.
+  void displace(const Motion6& displacement, SolverBodies& solver);
+  /// Goes to `next`.
+  void advance();
+  /// Leaves the pose in the mount, for `settle_joints`.
+  void store(JointList& list) const;
+
+ private:
+  [[nodiscard]] Motion6 yielded(const Motion6& change) const {
+    return is_steadied_ ? Motion6{change.linear * linear_yield_, angular_yield_ * change.angular} : change;
+  }
+  [[nodiscard]] Motion6 solver_velocity(const SolverBodies& solver) const;
+  void add_to(Buffer<Twist>& twists, const Motion6& change) const;
+
+  std::span<const Proxy> hub_;
+  std::uint32_t mount_;
+  std::uint32_t body_;
+  bool tumbles_ = false;
+  bool is_steadied_ = false;
+  Vec3d mobility_;  ///< the inverse mass along each axis
+  Quatd principal_;
+  Vec3d roots_{1, 1, 1};
+  Basis<double> solver_axes_{};
+  Symmetric3<double> inverse_root_{1, 1, 1};  ///< of the inertia in world axes
+
+  Vec3d tumbled_;   ///< the angular velocity at `next`
+  Motion6 seen_;    ///< the solver body's velocity, when last read or written
+  Motion6 gained_;  ///< what this substep's impulses would add to the velocity, but for `steady`
+  double linear_yield_ = 1;
+  Symmetric3<double> angular_yield_{1, 1, 1};
+};
+
+}  // namespace scree

@@ -1,0 +1,285 @@
+#include "solver/joints/articulation_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+namespace scree {
+namespace {
+
+/// An error below this share of its joint's size is left alone. Orientations are rounded to a tenth of it.
+constexpr double tolerance = 1e-6;
+
+bool is_left_out(const ArticulatedAxis& axis) { return axis.law.is_free() && !axis.is_pinned; }
+
+}  // namespace
+
+ArticulationSolver::ArticulationSolver(const Articulation& plan, const RowContext& context, Arena& arena)
+    : plan_(plan),
+      context_(context),
+      substep_(context.step.substep),
+      bodies_(arena.allocate<ArticulatedBody>(plan.members.size())),
+      joints_(arena.allocate<ArticulatedJoint>(plan.joints.size())),
+      axes_(arena.allocate<ArticulatedAxis>(plan.starts.size() - 1)) {
+  const Articulations& all = context.joint_list.articulations;
+  const std::span<double> numbers = arena.allocate<double>(2 * axes_.size() + plan.entries.size());
+  values_ = numbers.first(axes_.size());
+  matrix_ = {plan.starts.of(all.starts), plan.entries.of(all.entries), numbers.last(plan.entries.size()),
+             numbers.subspan(axes_.size(), axes_.size())};
+}
+
+void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
+  const JointList& list = context_.joint_list;
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
+    const auto hub = std::ranges::equal_range(hub_pieces, list.sources[member.mount].body, {}, &Proxy::hub);
+    std::construct_at(&bodies_[i], member, std::span(hub.begin(), hub.end()), context_);
+  }
+  for (std::size_t i = 0; i < joints_.size(); ++i)
+    std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
+  start_substep();
+  if (context_.step.late_share == 0) return;
+  for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(-context_.step.late_share, context_);
+}
+
+void ArticulationSolver::start_substep() {
+  for (ArticulatedAxis& axis : axes_) {
+    axis.impulse = axis.curvature = 0;
+    axis.law.start(axis.position, substep_, axis.elasticity);
+  }
+  find_stiffness();
+  for (ArticulatedBody& body : bodies_) body.steady();
+  is_factored_ = is_settled_ = false;
+}
+
+void ArticulationSolver::solve(bool move_marks) {
+  if (read_bodies() || !is_settled_) settle();
+  for (ArticulatedBody& body : bodies_) body.write(context_.solver, move_marks);
+}
+
+void ArticulationSolver::advance(bool last) {
+  if (read_bodies() || !is_settled_) settle();
+  follow_arcs();
+  for (ArticulatedJoint& joint : joints_) {
+    joint.end_substep();
+    joint.note_pull(substep_);
+    if (last) joint.store_forces(context_);
+  }
+  close_gaps();
+  // The laws go on from the speeds of this substep, which are lost once the bodies have turned.
+  for (std::size_t i = 0; last && i < axes_.size(); ++i) values_[i] = axes_[i].speed();
+  for (ArticulatedBody& body : bodies_) {
+    body.advance();
+    body.write(context_.solver, true);
+  }
+  for (ArticulatedJoint& joint : joints_) joint.place();
+  if (!last) start_substep();
+}
+
+void ArticulationSolver::finish() {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    axis.law.relax(axis.position, substep_, axis.impulse, values_[i], axis.elasticity);
+    axis.impulse = axis.curvature = 0;
+  }
+  find_stiffness();
+  for (ArticulatedBody& body : bodies_) body.steady();
+  if (context_.step.late_share != 0) {
+    for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(context_.step.late_share, context_);
+  }
+  is_factored_ = is_settled_ = false;
+  solve(true);
+  for (const ArticulatedBody& body : bodies_) body.store(context_.joint_list);
+  for (ArticulatedJoint& joint : joints_) {
+    joint.end_substep();
+    joint.store_reaction(context_);
+  }
+}
+
+bool ArticulationSolver::read_bodies() {
+  bool changed = false;
+  for (ArticulatedBody& body : bodies_) changed = body.read(context_.solver) || changed;
+  return changed;
+}
+
+void ArticulationSolver::find_stiffness() {
+  // A body on one joint to the ground cannot turn without swinging its whole mass, so it has no fast mode.
+  if (joints_.size() == 1 && !bodies_[0].moves()) return;
+  for (ArticulatedBody& body : bodies_) body.stiffness = {};
+  for (ArticulatedJoint& joint : joints_) joint.stiffen(substep_);
+}
+
+/// The matrix is J M⁻¹ Jᵀ: the speed along each axis that a unit impulse along another gives.
+void ArticulationSolver::assemble() {
+  std::ranges::fill(matrix_.entries, 0);
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    axis.response = 0;
+    for (std::size_t side = 0; side < 2 && !is_left_out(axis); ++side) {
+      const ArticulatedBody& body = *axis.bodies[side];
+      if (!body.moves()) continue;
+      const Motion6 response = body.response(axis.jacobian[side]) * body.pieces;
+      axis.response += dot(response, axis.jacobian[side]);
+      for (std::uint32_t entry = matrix_.starts[i]; entry < matrix_.starts[i + 1]; ++entry) {
+        const ArticulatedAxis& other = axes_[matrix_.columns[entry]];
+        const std::size_t shared = other.pieces[0] == axis.pieces[side] ? 0 : 1;
+        if (other.pieces[shared] == axis.pieces[side] && !is_left_out(other))
+          matrix_.entries[entry] += dot(response, other.jacobian[shared]);
+      }
+    }
+    matrix_.diagonal[i] = axis.response;
+  }
+}
+
+void ArticulationSolver::factor() {
+  assemble();
+  matrix_.factor([&](std::size_t i, double pivot) {
+    // Below this share of what it began as, a pivot is rounding, and the earlier axes already hold this one.
+    constexpr double least_pivot = 1e-14;
+    ArticulatedAxis& axis = axes_[i];
+    if (is_left_out(axis)) return 0.0;
+    axis.law.look_ahead(pivot);
+    const double total = pivot + (axis.is_pinned ? axis.elasticity.compliance : axis.law.compliance());
+    return axis.response > 0 && total > least_pivot * axis.response ? 1 / total : 0.0;
+  });
+  is_factored_ = true;
+}
+
+/// Finds the segment of its law that each axis is on, by principal pivoting. Changing all the wrong guesses at once is
+/// fast but can cycle, and changing the first alone cannot (Júdice and Pires, 1994). Whatever is still wrong at the end
+/// is taken up in the next pass.
+void ArticulationSolver::settle() {
+  constexpr int bold_rounds = 8;
+  constexpr int most_rounds = 24;
+  for (int round = 1;; ++round) {
+    if (!is_factored_) {
+      for (ArticulatedAxis& axis : axes_) {
+        if (axis.law.is_free()) axis.add_impulse(axis.law.free_impulse() - axis.impulse);
+      }
+      factor();
+    }
+    for (std::size_t i = 0; i < axes_.size(); ++i)
+      values_[i] = matrix_.diagonal[i] == 0 ? 0 : axes_[i].law.speed_at(axes_[i].impulse) - axes_[i].speed();
+    static_cast<void>(matrix_.solve(values_));
+    for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].add_impulse(values_[i]);
+    if (round == most_rounds || !(follow_laws(round > bold_rounds) || raise_steadying())) break;
+    is_factored_ = false;
+  }
+  is_settled_ = true;
+}
+
+bool ArticulationSolver::follow_laws(bool only_one) {
+  const double slack = tolerance / 16 / substep_;
+  bool changed = false;
+  for (ArticulatedAxis& axis : axes_) {
+    if (axis.law.is_locked() || !axis.law.follow(axis.impulse, axis.speed(), slack * axis.size)) continue;
+    if (only_one) return true;
+    changed = true;
+  }
+  return changed;
+}
+
+/// When a slack chain snaps taut, the last substep's pull says nothing about this one's.
+bool ArticulationSolver::raise_steadying() {
+  bool risen = false;
+  for (ArticulatedJoint& joint : joints_) risen = joint.note_pull(substep_) || risen;
+  if (!risen) return false;
+  find_stiffness();
+  if (std::ranges::none_of(bodies_, &ArticulatedBody::is_unsteady)) return false;
+  for (ArticulatedBody& body : bodies_) body.steady();
+  return true;
+}
+
+/// Twice the kinetic energy. If nothing is fixed, that of the common drift is left out.
+double ArticulationSolver::kinetic_norm() const {
+  double mass = 0;
+  Vec3d momentum;
+  for (const ArticulatedBody& body : bodies_) {
+    if (!body.moves()) continue;
+    mass += 1 / body.inverse_mass;
+    momentum += body.velocity.linear / body.inverse_mass;
+  }
+  const Vec3d drift = bodies_[0].moves() ? momentum / mass : Vec3d{};
+  double sum = 0;
+  for (const ArticulatedBody& body : bodies_) {
+    if (body.moves())
+      sum += length_squared(body.velocity.linear - drift) / body.inverse_mass + length_squared(body.velocity.angular);
+  }
+  return sum;
+}
+
+void ArticulationSolver::predict() {
+  for (ArticulatedBody& body : bodies_) body.predict(substep_);
+  for (ArticulatedJoint& joint : joints_) joint.measure();
+}
+
+/// Corrects the impulses for the curvature of the bodies' paths, by Newton's method with the matrix kept. Each
+/// correction must be well below the last, and the first well below the motion itself. Where the substep is too long
+/// for that they are cut short, which loses energy, and `close_gaps` does the rest.
+void ArticulationSolver::follow_arcs() {
+  constexpr int most_rounds = 8;
+  constexpr double energy_tolerance = 1e-8;
+  constexpr double contraction = 0.5;
+  const double energy = kinetic_norm();
+  const auto missed = [&](const ArticulatedAxis& axis) {
+    return (axis.next_position - axis.position) / substep_ - axis.speed();
+  };
+  double first = 0;
+  double last = std::sqrt(energy);
+  predict();
+  for (int round = 0; round < most_rounds; ++round) {
+    for (std::size_t i = 0; i < axes_.size(); ++i) values_[i] = -missed(axes_[i]);
+    const double size = std::sqrt(matrix_.solve(values_));
+    if (round == 0) first = size;
+    const bool converges = size <= contraction * last;
+    if (round > 0 && !converges) return;
+    const double share = converges ? 1 : contraction * last / size;
+    for (ArticulatedAxis& axis : axes_) axis.curvature += missed(axis) * share;
+    const bool matters = size * first > energy_tolerance * energy;
+    for (std::size_t i = 0; matters && i < axes_.size(); ++i) axes_[i].add_impulse(values_[i] * share);
+    if (follow_laws(false)) {
+      is_factored_ = false;
+      settle();
+      first = last = std::sqrt(energy);
+    } else if (matters) {
+      last = size;
+    } else {
+      return;
+    }
+    predict();
+    if (!converges) return;
+  }
+}
+
+/// Takes out errors by moving the bodies, and leaves their velocities alone, so that it gives them no energy.
+void ArticulationSolver::close_gaps() {
+  constexpr double most_turn = 0.2;
+  bool any_error = false;
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    const double error = axis.law.error_at(axis.next_position);
+    values_[i] = std::clamp(error, -axis.elasticity.range, axis.elasticity.range) - error;
+    if (!(std::abs(values_[i]) > tolerance * axis.size)) continue;
+    any_error = true;
+    axis.is_pinned = !axis.law.is_held();
+    is_factored_ = is_factored_ && !axis.is_pinned;
+  }
+  if (!any_error) return;
+  if (!is_factored_) factor();
+  static_cast<void>(matrix_.solve(values_));
+  for (ArticulatedBody& body : bodies_) body.scratch = {};
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    axis.is_pinned = false;
+    for (std::size_t side = 0; side < 2; ++side)
+      axis.bodies[side]->scratch = axis.bodies[side]->scratch + axis.jacobian[side] * values_[i];
+  }
+  double turn = most_turn;
+  for (ArticulatedBody& body : bodies_) {
+    body.scratch = body.response(body.scratch);
+    if (body.moves()) turn = std::max(turn, length(body.scaled(body.scratch.angular)));
+  }
+  for (ArticulatedBody& body : bodies_) body.displace(body.scratch * (most_turn / turn), context_.solver);
+}
+
+}  // namespace scree

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "solver/joints/articulated_joint.hpp"
+#include "solver/joints/sparse_ldl.hpp"
+
+namespace scree {
+
+/// Takes one articulation through a step. Its passes solve all its joints at once, with their springs, motors and
+/// limits, for whatever gravity and contacts have done to its bodies meanwhile. On a tree each takes linear time.
+///
+/// The method is RATTLE (Andersen, 1983): impulses act along the axes at the start of a substep, and are those with
+/// which the joints hold at its end. So energy does not drift, and momentum and angular momentum are kept.
+class ArticulationSolver {
+ public:
+  ArticulationSolver(const Articulation& plan, const RowContext& context, Arena& arena);
+
+  /// For when all its bodies have been loaded and hubs have been split into these pieces.
+  void prepare(std::span<const Proxy> hub_pieces);
+  /// Makes the velocities agree with the joints. Between the halves of a kick the marks must not be moved.
+  void solve(bool move_marks);
+  /// Solves once more, and moves the bodies through the substep. It must come just before the solver bodies move.
+  void advance(bool last);
+  /// After the last substep, makes the velocities agree with the joints where they now are, and stores the results.
+  void finish();
+
+ private:
+  void start_substep();
+  bool read_bodies();
+  void find_stiffness();
+  void assemble();
+  void factor();
+  void settle();
+  bool follow_laws(bool only_one);
+  bool raise_steadying();
+  [[nodiscard]] double kinetic_norm() const;
+  void predict();
+  void follow_arcs();
+  void close_gaps();
+
+  const Articulation& plan_;
+  const RowContext& context_;
+  double substep_;
+  std::span<ArticulatedBody> bodies_;
+  std::span<ArticulatedJoint> joints_;
+  std::span<ArticulatedAxis> axes_;
+  std::span<double> values_;  ///< one for each axis
+  SparseLdl matrix_;
+  bool is_factored_ = false;
+  bool is_settled_ = false;
+};
+
+}  // namespace scree
