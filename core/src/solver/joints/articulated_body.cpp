@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace scree {
 namespace {
@@ -43,17 +44,6 @@ Quatd tumble(Vec3d& momentum, const Vec3d& inverse_moments, double substep) {
   return q;
 }
 
-/// The inverse of 1 + share × m.
-Symmetric3<double> inverse_of_one_plus(const Symmetric3<double>& m, double share) {
-  const Vec3d a{1 + m.xx * share, m.xy * share, m.xz * share};
-  const Vec3d b{a.y, 1 + m.yy * share, m.yz * share};
-  const Vec3d c{a.z, b.z, 1 + m.zz * share};
-  const double inverse = 1 / dot(a, cross(b, c));
-  const Vec3d x = cross(b, c) * inverse;
-  const Vec3d y = cross(c, a) * inverse;
-  return {x.x, y.y, cross(a, b).z * inverse, x.y, x.z, y.z};
-}
-
 }  // namespace
 
 ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> hub,
@@ -84,9 +74,15 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   velocity = seen_ = solver_velocity(context.solver);
 }
 
-double ArticulatedBody::total_moment() const {
-  const auto moment = [](double root) { return root > 0 ? 1 / (root * root) : 0; };
-  return moment(roots_.x) + moment(roots_.y) + moment(roots_.z);
+std::array<Vec3d, 3> ArticulatedBody::inertia_axes() const {
+  const auto [x, y, z] = tumbles_ ? basis_of(pose.orientation * principal_) : solver_axes_;
+  const auto sized = [](const Vec3d& axis, double root) { return root > 0 ? axis / root : Vec3d{}; };
+  return {sized(x, roots_.x), sized(y, roots_.y), sized(z, roots_.z)};
+}
+
+Vec3d ArticulatedBody::unscaled(const Vec3d& v) const {
+  const auto [x, y, z] = inertia_axes();
+  return x * (dot(x, v) * roots_.x) + y * (dot(y, v) * roots_.y) + z * (dot(z, v) * roots_.z);
 }
 
 // A pull F at an arm r resists turning like a spring of stiffness F r, which an explicit substep follows only while
@@ -95,8 +91,8 @@ double ArticulatedBody::total_moment() const {
 // (compare Tournier, Nesme, Gilles and Faure, "Stable Constrained Dynamics", 2015).
 void ArticulatedBody::steady() {
   if (!moves()) return;
-  const Symmetric3<double>& k = stiffness.turning;
-  const double turning = (k.xx + k.yy + k.zz) / 2;
+  const Matrix3d& k = stiffness.turning;
+  const double turning = trace(k) / 2;
   const bool needed = turning > 1 || stiffness.sliding > 1;
   if (!needed && !is_steadied_) return;
   velocity = velocity - yielded(gained_);
@@ -108,10 +104,16 @@ void ArticulatedBody::steady() {
 
 bool ArticulatedBody::is_unsteady() const {
   constexpr double most = 2;
-  const Symmetric3<double>& k = stiffness.turning;
-  const Symmetric3<double>& y = angular_yield_;
+  const Matrix3d& k = stiffness.turning;
+  const Matrix3d& y = angular_yield_;
   const double turning = (k.xx * y.xx + k.yy * y.yy + k.zz * y.zz) / 2 + k.xy * y.xy + k.xz * y.xz + k.yz * y.yz;
   return turning > most || stiffness.sliding * linear_yield_ > most;
+}
+
+double ArticulatedBody::steadying_work() const {
+  if (!is_steadied_) return 0;
+  const Motion6 change = yielded(gained_);
+  return product(change - gained_, velocity - change * 0.5);
 }
 
 Motion6 ArticulatedBody::solver_velocity(const SolverBodies& solver) const {
@@ -175,12 +177,12 @@ void ArticulatedBody::displace(const Motion6& displacement, SolverBodies& solver
   add_to(solver.travel, displacement);
 }
 
-void ArticulatedBody::advance() {
+double ArticulatedBody::advance() {
   pose = {normalized(next.orientation), next.shift};
   gained_ = {};
-  if (!tumbles_) return;
-  velocity.angular = tumbled_;
+  if (!tumbles_) return 0;
   inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
+  return (length_squared(tumbled_) - length_squared(std::exchange(velocity.angular, tumbled_))) / 2;
 }
 
 void ArticulatedBody::store(JointList& list) const {

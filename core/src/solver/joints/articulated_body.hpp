@@ -1,14 +1,15 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
+#include "solver/joints/symmetric.hpp"
 #include "solver/rows/context.hpp"
 #include "solver/solver_state.hpp"
 
 namespace scree {
 
-using Vec3d = Vector3<double>;
 using Quatd = Quaternion<double>;
 
 /// A velocity or a change in one, in world axes. The angular part is √I ω, as for a mount; for a fixed body it is ω.
@@ -29,8 +30,8 @@ struct BodyPose {
 
 /// How stiffly its joints' pull resists a body's motion across it, times the substep squared.
 struct GeometricStiffness {
-  Symmetric3<double> turning;  ///< in the units of `Motion6`, where the inertia is the identity
-  double sliding = 0;          ///< over the mass
+  Matrix3d turning;    ///< in the units of `Motion6`, where the inertia is the identity
+  double sliding = 0;  ///< over the mass
 };
 
 /// One member of an articulation, in doubles. Between the articulation's passes, gravity and contacts act on its
@@ -50,8 +51,10 @@ class ArticulatedBody {
   double pieces = 1;        ///< as in `ArticulationMember`
 
   [[nodiscard]] bool moves() const { return inverse_mass != 0; }
-  /// The sum of the moments of inertia about the axes that are not locked.
-  [[nodiscard]] double total_moment() const;
+  /// The principal axes in the world, each times the root of its moment, or zero if it is locked.
+  [[nodiscard]] std::array<Vec3d, 3> inertia_axes() const;
+  /// The angular part for a spin, or the angular momentum for an angular part.
+  [[nodiscard]] Vec3d unscaled(const Vec3d& v) const;
   /// Takes a torque to the units of `Motion6`, and such an angular part to a spin.
   [[nodiscard]] Vec3d scaled(const Vec3d& v) const { return inverse_root_ * v; }
 
@@ -69,6 +72,13 @@ class ArticulatedBody {
   /// Whether `stiffness` has outgrown what `steady` last allowed for.
   [[nodiscard]] bool is_unsteady() const;
 
+  /// The work that `steady` has done in this substep.
+  [[nodiscard]] double steadying_work() const;
+  /// For two velocities. Half of one's product with itself is its kinetic energy.
+  [[nodiscard]] double product(const Motion6& a, const Motion6& b) const {
+    return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;
+  }
+
   /// Takes in what has acted on the solver body. Returns whether anything has.
   bool read(const SolverBodies& solver);
   /// With `move_mark`, the change does not count among the impulses that warm-start the next substep.
@@ -78,8 +88,8 @@ class ArticulatedBody {
   void predict(double substep);
   /// Moves `next` and the solver body, and leaves the velocity alone.
   void displace(const Motion6& displacement, SolverBodies& solver);
-  /// Goes to `next`.
-  void advance();
+  /// Goes to `next`. Returns the energy that this adds, which is all error.
+  double advance();
   /// Leaves the pose in the mount, for `settle_joints`.
   void store(JointList& list) const;
 
@@ -99,13 +109,13 @@ class ArticulatedBody {
   Quatd principal_;
   Vec3d roots_{1, 1, 1};
   Basis<double> solver_axes_{};
-  Symmetric3<double> inverse_root_{1, 1, 1};  ///< of the inertia in world axes
+  Matrix3d inverse_root_{1, 1, 1};  ///< of the inertia in world axes
 
   Vec3d tumbled_;   ///< the angular velocity at `next`
   Motion6 seen_;    ///< the solver body's velocity, when last read or written
   Motion6 gained_;  ///< what this substep's impulses would add to the velocity, but for `steady`
   double linear_yield_ = 1;
-  Symmetric3<double> angular_yield_{1, 1, 1};
+  Matrix3d angular_yield_{1, 1, 1};
 };
 
 }  // namespace scree

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Drive locked_drive{.low = 0, .high = 0};
 /// In `JointLoad::forces`, after those of the axes.
+constexpr std::size_t excess_slot = 6;
 constexpr std::size_t pull_slot = 7;
 
 template <class Visit>
@@ -34,12 +35,6 @@ void with_geometry(RowKind kind, const Visit& visit) {
   }
 }
 
-Vec3d unit(std::size_t axis) {
-  Vec3d v;
-  component(v, axis) = 1;
-  return v;
-}
-
 }  // namespace
 
 ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<ArticulatedBody> bodies,
@@ -53,7 +48,7 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
   }
   if (plan.link == none) {
     for (std::size_t i = 0; i < axes_.size(); ++i) {
-      const Motion6 along = i < 3 ? Motion6{unit(i), {}} : Motion6{{}, unit(i - 3)};
+      const Motion6 along = i < 3 ? Motion6{unit_vector(i), {}} : Motion6{{}, unit_vector(i - 3)};
       axes_[i].jacobian = {along * -1, along};
     }
     return;
@@ -102,7 +97,8 @@ void ArticulatedJoint::make_elastic(const std::array<double, 2>& arms, const Ste
     const ArticulatedBody& body = *bodies_[side];
     if (!body.moves()) continue;
     linear += body.inverse_mass;
-    const double moment = body.total_moment() + arms[side] * arms[side] / body.inverse_mass;
+    double moment = arms[side] * arms[side] / body.inverse_mass;
+    for (const Vec3d& axis : body.inertia_axes()) moment += length_squared(axis);
     if (moment > 0) angular += 1 / moment;
   }
   const double steady = step.steady_substep;
@@ -133,7 +129,7 @@ void ArticulatedJoint::locate(BodyPose ArticulatedBody::*when) {
   arms_ = {Geometry::carried ? arm_a + gap : arm_a, arm_b};
   for (std::size_t i = 0; i < Geometry::count; ++i) axes_[i].position = geometry.position[i];
   for (std::size_t i = 0; i < Geometry::linear; ++i) {
-    Vec3d along = unit(i);
+    Vec3d along = unit_vector(i);
     if constexpr (!Geometry::world_axes) along = geometry.along[i];
     axes_[i].jacobian = {{{-along, a.scaled(cross(along, arms_[0]))}, {along, b.scaled(cross(arms_[1], along))}}};
   }
@@ -173,12 +169,7 @@ void ArticulatedJoint::stiffen(double substep) {
     if (r == Vec3d{}) continue;
     // The pull resists a turn about any axis across the arm, and none about the arm itself.
     const double weight = pull / length(r) + across;
-    Symmetric3<double>& k = body.stiffness.turning;
-    for (const Vec3d& lever : {Vec3d{0, r.z, -r.y}, Vec3d{-r.z, 0, r.x}, Vec3d{r.y, -r.x, 0}}) {
-      const Vec3d s = body.scaled(lever);
-      const Vec3d w = s * weight;
-      k = {k.xx + s.x * w.x, k.yy + s.y * w.y, k.zz + s.z * w.z, k.xy + s.x * w.y, k.xz + s.x * w.z, k.yz + s.y * w.z};
-    }
+    for (const Vec3d& lever : levers_of(r)) add_outer(body.stiffness.turning, body.scaled(lever), weight);
   }
 }
 
@@ -215,9 +206,27 @@ void ArticulatedJoint::store_forces(const RowContext& context) const {
   }
 }
 
-void ArticulatedJoint::store_reaction(const RowContext& context) const {
+double ArticulatedJoint::stored_excess(const RowContext& context) const {
+  return index_ == none ? 0 : context.joints.loads[index_].forces[excess_slot];
+}
+
+void ArticulatedJoint::add_drag() const {
+  auto& [a, b] = bodies_;
+  if (kind_ == RowKind::Distances) return;
+  const Vec3d spin = b->scaled(b->velocity.angular) - a->scaled(a->velocity.angular);
+  Matrix3d response;
+  for (const ArticulatedBody* body : bodies_) {
+    for (std::size_t i = 0; i < 3 && body->moves(); ++i) add_outer(response, body->scaled(unit_vector(i)), 1);
+  }
+  const Vec3d impulse = solve_padded(response, spin);
+  a->scratch.angular -= a->scaled(impulse);
+  b->scratch.angular += b->scaled(impulse);
+}
+
+void ArticulatedJoint::store_reaction(double excess, const RowContext& context) const {
   if (index_ == none) return;
   JointLoad& load = context.joints.loads[index_];
+  load.forces[excess_slot] = static_cast<float>(excess);
   load.force = vector_cast<float>(total_impulse_ / double{context.step.dt});
   load.torque = vector_cast<float>(total_angular_impulse_ / double{context.step.dt});
   if (load.is_overloaded()) std::atomic_ref(context.joint_list.any_overloaded).store(true, std::memory_order_relaxed);

@@ -26,6 +26,8 @@ struct ArticulatedAxis {
   double impulse = 0;  ///< in this substep so far
   /// The bodies move along arcs, so the mean speed through the substep is this much more than that at its start.
   double curvature = 0;
+  double arrival = 0;      ///< how much more the speed at its start is than the mean through the substep before
+  double last_speed = 0;   ///< that mean
   double response = 0;     ///< the speed that a unit impulse gives, with no other axis held
   bool is_pinned = false;  ///< held while errors are taken out, whatever its law
 
@@ -69,7 +71,13 @@ class ArticulatedJoint {
   /// Gives the bodies this share of the impulse that springs and motors gave in the last substep.
   void repeat_drives(double share, const RowContext& context) const;
   void store_forces(const RowContext& context) const;
-  void store_reaction(const RowContext& context) const;
+  /// Also keeps a part of the articulation's excess energy.
+  void store_reaction(double excess, const RowContext& context) const;
+  [[nodiscard]] double stored_excess(const RowContext& context) const;
+  [[nodiscard]] bool is_real() const { return index_ != none; }
+
+  /// Adds to its bodies' `scratch` an impulse like a damper's, in proportion to how they swing against each other.
+  void add_drag() const;
 
  private:
   void locate(BodyPose ArticulatedBody::*when);

@@ -37,6 +37,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
   }
   for (std::size_t i = 0; i < joints_.size(); ++i)
     std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
+  for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
   start_substep();
   if (context_.step.late_share == 0) return;
   for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(-context_.step.late_share, context_);
@@ -44,7 +45,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
 
 void ArticulationSolver::start_substep() {
   for (ArticulatedAxis& axis : axes_) {
-    axis.impulse = axis.curvature = 0;
+    axis.impulse = 0;
     axis.law.start(axis.position, substep_, axis.elasticity);
   }
   find_stiffness();
@@ -65,22 +66,25 @@ void ArticulationSolver::advance(bool last) {
     joint.note_pull(substep_);
     if (last) joint.store_forces(context_);
   }
+  count_work();
   close_gaps();
-  // The laws go on from the speeds of this substep, which are lost once the bodies have turned.
-  for (std::size_t i = 0; last && i < axes_.size(); ++i) values_[i] = axes_[i].speed();
+  for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {
-    body.advance();
+    excess_ += body.advance();
     body.write(context_.solver, true);
   }
   for (ArticulatedJoint& joint : joints_) joint.place();
+  for (ArticulatedAxis& axis : axes_) {
+    axis.curvature = 0;
+    axis.arrival = axis.speed() - axis.last_speed;
+  }
   if (!last) start_substep();
 }
 
 void ArticulationSolver::finish() {
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    ArticulatedAxis& axis = axes_[i];
-    axis.law.relax(axis.position, substep_, axis.impulse, values_[i], axis.elasticity);
-    axis.impulse = axis.curvature = 0;
+  for (ArticulatedAxis& axis : axes_) {
+    axis.law.relax(axis.position, substep_, axis.impulse, axis.last_speed, axis.elasticity);
+    axis.impulse = 0;
   }
   find_stiffness();
   for (ArticulatedBody& body : bodies_) body.steady();
@@ -88,11 +92,18 @@ void ArticulationSolver::finish() {
     for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(context_.step.late_share, context_);
   }
   is_factored_ = is_settled_ = false;
-  solve(true);
-  for (const ArticulatedBody& body : bodies_) body.store(context_.joint_list);
+  read_bodies();
+  settle();
+  count_work();
+  remove_excess();
+  for (ArticulatedBody& body : bodies_) {
+    body.write(context_.solver, true);
+    body.store(context_.joint_list);
+  }
+  const double share = excess_ / static_cast<double>(std::ranges::count_if(joints_, &ArticulatedJoint::is_real));
   for (ArticulatedJoint& joint : joints_) {
     joint.end_substep();
-    joint.store_reaction(context_);
+    joint.store_reaction(share, context_);
   }
 }
 
@@ -190,24 +201,6 @@ bool ArticulationSolver::raise_steadying() {
   return true;
 }
 
-/// Twice the kinetic energy. If nothing is fixed, that of the common drift is left out.
-double ArticulationSolver::kinetic_norm() const {
-  double mass = 0;
-  Vec3d momentum;
-  for (const ArticulatedBody& body : bodies_) {
-    if (!body.moves()) continue;
-    mass += 1 / body.inverse_mass;
-    momentum += body.velocity.linear / body.inverse_mass;
-  }
-  const Vec3d drift = bodies_[0].moves() ? momentum / mass : Vec3d{};
-  double sum = 0;
-  for (const ArticulatedBody& body : bodies_) {
-    if (body.moves())
-      sum += length_squared(body.velocity.linear - drift) / body.inverse_mass + length_squared(body.velocity.angular);
-  }
-  return sum;
-}
-
 void ArticulationSolver::predict() {
   for (ArticulatedBody& body : bodies_) body.predict(substep_);
   for (ArticulatedJoint& joint : joints_) joint.measure();
@@ -267,19 +260,23 @@ void ArticulationSolver::close_gaps() {
   if (!any_error) return;
   if (!is_factored_) factor();
   static_cast<void>(matrix_.solve(values_));
+  for (ArticulatedAxis& axis : axes_) axis.is_pinned = false;
   for (ArticulatedBody& body : bodies_) body.scratch = {};
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    ArticulatedAxis& axis = axes_[i];
-    axis.is_pinned = false;
-    for (std::size_t side = 0; side < 2; ++side)
-      axis.bodies[side]->scratch = axis.bodies[side]->scratch + axis.jacobian[side] * values_[i];
-  }
+  gather_impulses();
   double turn = most_turn;
   for (ArticulatedBody& body : bodies_) {
-    body.scratch = body.response(body.scratch);
     if (body.moves()) turn = std::max(turn, length(body.scaled(body.scratch.angular)));
   }
   for (ArticulatedBody& body : bodies_) body.displace(body.scratch * (most_turn / turn), context_.solver);
+}
+
+/// Adds the impulses in `values_` to those in the bodies' `scratch`, and leaves there the velocities that they give.
+void ArticulationSolver::gather_impulses() {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    for (std::size_t side = 0; side < 2; ++side)
+      axes_[i].bodies[side]->scratch = axes_[i].bodies[side]->scratch + axes_[i].jacobian[side] * values_[i];
+  }
+  for (ArticulatedBody& body : bodies_) body.scratch = body.moves() ? body.response(body.scratch) : Motion6{};
 }
 
 }  // namespace scree

@@ -34,10 +34,16 @@ class ArticulationSolver {
   void settle();
   bool follow_laws(bool only_one);
   bool raise_steadying();
-  [[nodiscard]] double kinetic_norm() const;
   void predict();
   void follow_arcs();
   void close_gaps();
+  void gather_impulses();
+
+  // In articulation_energy.cpp.
+  [[nodiscard]] double kinetic_norm() const;
+  void count_work();
+  void remove_excess();
+  double take_energy(double wanted);
 
   const Articulation& plan_;
   const RowContext& context_;
@@ -47,6 +53,7 @@ class ArticulationSolver {
   std::span<ArticulatedAxis> axes_;
   std::span<double> values_;  ///< one for each axis
   SparseLdl matrix_;
+  double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
   bool is_factored_ = false;
   bool is_settled_ = false;
 };
