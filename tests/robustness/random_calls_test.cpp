@@ -1,5 +1,6 @@
 // Seeded sequences of calls, valid and not. SCREE_SEEDS=FIRST-LAST chooses other seeds than the usual few.
 #include "robustness/random_calls.hpp"
+#include "support/seeds.hpp"
 
 #include <cstdlib>
 #include <set>
@@ -17,10 +18,7 @@ namespace {
 constexpr int calls_a_seed = 600;
 
 void for_each_seed(const std::function<void(std::uint64_t)>& test) {
-  std::uint64_t first = 0;
-  std::uint64_t last = 14;
-  char dash = 0;
-  if (const char* range = std::getenv("SCREE_SEEDS")) std::istringstream(range) >> first >> dash >> last;
+  const auto [first, last] = chosen_seeds(0, 14);
   for (std::uint64_t seed = first; seed <= last && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     test(seed);
