@@ -18,7 +18,7 @@ TEST(Overlap, BodiesPlacedInEachOtherPartWithoutKeepingThePush) {
                                             .orientation = axis_angle(vector_cast<float>(random.in_ball()), 0.2F)})};
     run(world, 60);
     EXPECT_LT(top_speed(world, bodies), 0.01) << "seed " << seed;
-    EXPECT_LT(TrialSteps(world).try_step(frame).deepest_overlap, 0.003) << "seed " << seed;
+    EXPECT_LT(TrialSteps(world).attempt(frame).deepest_overlap, 0.003) << "seed " << seed;
   }
 }
 

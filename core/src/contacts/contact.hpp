@@ -54,11 +54,13 @@ struct alignas(16) Contact {
     Locked = 16,    ///< a body has a linear lock
     CarriesA = 32,  ///< both are dynamic, and A is much the larger
     CarriesB = 64,
-    Distant = 128,   ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
-    Finished = 256,  ///< it has a `ContactSurface`
-    Conveyed = 512,  ///< which has a velocity
-    OnSeam = 1024,   ///< one of its bodies is another process's
-    Refined = 2048,  ///< its island is left to shorter steps
+    Distant = 128,         ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
+    Finished = 256,        ///< it has a `ContactSurface`
+    Conveyed = 512,        ///< which has a velocity
+    OnSeam = 1024,         ///< one of its bodies is another process's
+    Refined = 2048,        ///< its island is left to shorter steps
+    JointedBounce = 4096,  ///< it is bouncy, and one of its bodies has a joint
+    Swept = 8192,          ///< a fast bullet is still well short of the other body: it only joins their islands
   };
 
   Row a = 0;  ///< the rows hold for the current step only

@@ -100,7 +100,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     const Row partner = contact.a ^ contact.b ^ owner;
     ranges[owner].first = i;
     ++ranges[owner].count;
-    if (!contact.touches()) continue;
+    if (!contact.touches() || contact.has(Contact::Swept)) continue;
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
       carriers.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);

@@ -27,6 +27,7 @@ struct Party {
   Vec3 spin;
   Vec3 inverse_mass;  ///< along each axis
   WorldInertia inertia{};
+  const Inertia* tumbling = nullptr;
 
   Party(const Bodies& bodies, const Mover& mover, double time, const StepParameters& step)
       : centre(mover.path.centre_at(time)),
@@ -39,8 +40,12 @@ struct Party {
     inertia = world_inertia(bodies, row);
     if (bodies.traits[row].any_angular_lock()) return;
     inertia.axes = orientation * bodies.inertias[row].axes;
-    // The spin keeps its place in the body. A rod's about its length would be far more energy about any other axis.
-    if (bodies.traits[row].has(Traits::Anisotropic)) spin = rotate(orientation, unrotate(mover.orientation, spin));
+    tumbling = tumbling_inertia(bodies, row);
+    if (tumbling == nullptr) return;
+    // A path through contacts has only the mean spin. The last one keeps its place in the body, since a rod's spin
+    // about its length would be far more energy about any other axis.
+    spin = mover.path.inertia != nullptr ? mover.path.spin_at(time)
+                                         : rotate(orientation, unrotate(bodies.poses[row].orientation, spin));
   }
 
   [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }
@@ -59,10 +64,10 @@ struct Party {
   void set_off(Mover& mover, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
     const Vec3 acceleration = mover.acceleration(velocity);
-    mover.path = {mover.path.row, time, time, centre, orientation, velocity + acceleration * (left / 2), spin};
+    mover.path = {mover.path.row, time,    time, centre, orientation, velocity + acceleration * (left / 2),
+                  spin,           tumbling};
     mover.velocity = velocity + acceleration * kick_time(time, step);
-    mover.spin = spin;
-    mover.orientation = mover.path.orientation_at(step.dt);
+    mover.spin = mover.path.spin_at(step.dt);
   }
 };
 

@@ -67,8 +67,7 @@ class Rounds {
 
   [[nodiscard]] Mover unhurried(Row row) const {
     const Path path = Path::of(bodies_, row, dt_);
-    return {
-        .path = path, .velocity = path.velocity, .spin = path.spin, .orientation = path.orientation, .slides = true};
+    return {.path = path, .velocity = path.velocity, .spin = path.spin, .slides = true};
   }
 
   std::uint32_t add_mover(const Mover& mover) {
@@ -177,7 +176,11 @@ class Rounds {
     ++mover.impacts;
     for (Mover* struck : {&mover, &other}) {
       struck->struck_in = round_;
-      if (struck->impacts >= most_impacts) struck->path.velocity = struck->path.spin = {};
+      if (struck->impacts < most_impacts) continue;
+      // It waits where it is, with the motion that it has there.
+      struck->velocity = struck->path.velocity;
+      struck->spin = struck->path.spin;
+      struck->path.velocity = struck->path.spin = {};
     }
     return impact;
   }

@@ -1,12 +1,39 @@
 #include "continuous/path.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "bodies/resting_bounds.hpp"
-#include "integration/rotation.hpp"
+#include "integration/tumbling.hpp"
 
 namespace scree {
 
 using geometry::narrow;
 using geometry::widen;
+
+namespace {
+
+/// In the principal axes at the path's anchor.
+struct Tumble {
+  Quat turn;
+  Vec3 spin_change;
+
+  Tumble(const Path& path, double time) {
+    using namespace baseline;
+    const Vec3 spin = unrotate(path.orientation * path.inertia->axes, path.spin);
+    const Tumbled tumbled = turn_and_tumble(broadcast(spin), broadcast(path.inertia->inverse_moments),
+                                            broadcast(Vec3{}), static_cast<float>(time - path.anchor));
+    turn = lane_of(tumbled.turn, 0);
+    spin_change = lane_of(tumbled.spin_change, 0);
+  }
+};
+
+}  // namespace
+
+const Inertia* tumbling_inertia(const Bodies& bodies, Row row) {
+  const Traits traits = bodies.traits[row];
+  return traits.has(Traits::Anisotropic) && !traits.any_angular_lock() ? &bodies.inertias[row] : nullptr;
+}
 
 Path Path::of(const Bodies& bodies, Row row, float dt) {
   const Pose& pose = bodies.poses[row];
@@ -15,21 +42,41 @@ Path Path::of(const Bodies& bodies, Row row, float dt) {
           .centre = pose.origin + widen(rotate(pose.orientation, pose.centre)),
           .orientation = pose.orientation,
           .velocity = bodies.velocities[row].linear,
-          .spin = bodies.velocities[row].angular};
+          .spin = bodies.velocities[row].angular,
+          .inertia = tumbling_inertia(bodies, row)};
 }
 
 Path Path::of(const Bodies& bodies, const Departure& departure, float dt) {
+  Path path = of(bodies, departure.row, dt);
+  path.velocity = departure.shift / dt;
+  if (path.inertia != nullptr && !departure.in_contact) return path;
   return {.row = departure.row,
-          .centre = of(bodies, departure.row, dt).centre - widen(departure.shift),
+          .centre = path.centre - widen(departure.shift),
           .orientation = departure.orientation,
-          .velocity = departure.shift / dt,
+          .velocity = path.velocity,
           .spin = departure.turn / dt};
 }
 
 Quat Path::orientation_at(double time) const {
   if (spin == Vec3{} || time == anchor) return orientation;
+  if (inertia != nullptr)
+    return normalized(orientation * inertia->axes * Tumble(*this, time).turn * inverse(inertia->axes));
   using namespace baseline;
   return normalized(lane_of(rotation_by(broadcast(spin * static_cast<float>(time - anchor))), 0) * orientation);
+}
+
+Vec3 Path::spin_at(double time) const {
+  if (inertia == nullptr || time == anchor) return spin;
+  return spin + rotate(orientation * inertia->axes, Tumble(*this, time).spin_change);
+}
+
+double Path::swing_rate(const Position& direction) const {
+  if (inertia == nullptr) return length(cross(widen(spin), direction));
+  // A slender body may spin far faster than this about its long axis, but its surface is that much nearer to it.
+  const Vec3& i = inertia->inverse_moments;
+  const Vec3 local = unrotate(orientation * inertia->axes, spin);
+  const double middle = std::max(std::min(i.x, i.y), std::min(std::max(i.x, i.y), i.z));
+  return std::sqrt(2 * middle * dot(widen(local), widen(scale(local, reciprocal(i)))));
 }
 
 geometry::Frame Path::frame_at(const Bodies& bodies, double time) const {

@@ -6,16 +6,17 @@
 
 namespace scree {
 
-/// A body's motion through the step that has just been taken, or through what is left of it: a straight line and a
-/// steady spin. Times are in seconds from the start of the step.
+/// A body's motion through the step that has just been taken, or through what is left of it: a straight line, and a
+/// steady spin or a free tumble. Times are in seconds from the start of the step.
 struct Path {
   Row row = 0;
   double since = 0;   ///< it says nothing about earlier times
-  double anchor = 0;  ///< the time at which the next two hold
+  double anchor = 0;  ///< the time at which the next four hold
   Position centre;    ///< of mass
   Quat orientation;
   Vec3 velocity;
   Vec3 spin;
+  const Inertia* inertia = nullptr;  ///< only if it tumbles
 
   /// That of a body which is not fast, traced back from where it is now.
   static Path of(const Bodies& bodies, Row row, float dt);
@@ -23,18 +24,23 @@ struct Path {
 
   [[nodiscard]] Position centre_at(double time) const { return centre + geometry::widen(velocity) * (time - anchor); }
   [[nodiscard]] Quat orientation_at(double time) const;
+  [[nodiscard]] Vec3 spin_at(double time) const;
+  /// The fastest that its turning can move a point along a direction, for each metre from the centre.
+  [[nodiscard]] double swing_rate(const Position& direction) const;
   /// Of the body's shape.
   [[nodiscard]] geometry::Frame frame_at(const Bodies& bodies, double time) const;
   /// Holds the body until `end`.
   [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
 };
 
+/// A body's inertia if it would tumble in free flight, and otherwise null.
+const Inertia* tumbling_inertia(const Bodies& bodies, Row row);
+
 /// A body whose path is being checked, or has been changed.
 struct Mover {
   Path path;
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
-  Quat orientation;  ///< that the spin belongs to
   Vec3 gravity;
   bool is_supported = false;    ///< it has had contacts or joints in this step
   bool slides = false;          ///< it lies against something, and may be sunk into it

@@ -91,8 +91,8 @@ class PieceSweep {
   [[nodiscard]] double spin_allowance(const Vector& normal, const Convex& part, double end) const {
     const double arm = length(part.frame.origin - widen(bodies_.poses[mover_.row].centre)) +
                        (part.part->bounding_radius - part.part->radius) * part.scale;
-    const double own = length(cross(widen(mover_.spin), normal)) * arm;
-    return other_.spin == Vec3{} ? own : own + length(cross(widen(other_.spin), normal)) * swing_until(end);
+    const double own = mover_.swing_rate(normal) * arm;
+    return other_.spin == Vec3{} ? own : own + other_.swing_rate(normal) * swing_until(end);
   }
 
   const Bodies& bodies_;

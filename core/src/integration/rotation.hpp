@@ -1,6 +1,8 @@
 // How orientations advance.
 #pragma once
 
+#include <cmath>
+
 #include "math/wide.hpp"
 #include "simd/trigonometry.hpp"
 
@@ -41,8 +43,8 @@ inline FreeTurn tumble(WideVec3 momentum, const WideVec3& inverse_moments, float
   // The number of rounds follows from the most that the energy lets each of the two turn, so it never changes in free
   // flight. If it did, the scheme would no longer be symplectic.
   constexpr float most_rounds = 64;
-  const Lanes about_x = abs(excess.x) * sqrt(twice_energy / (excess.x + middle)) * seconds;
-  const Lanes about_z = abs(excess.z) * sqrt(twice_energy / (excess.z + middle)) * seconds;
+  const Lanes about_x = abs(excess.x) * sqrt(twice_energy / (excess.x + middle)) * std::abs(seconds);
+  const Lanes about_z = abs(excess.z) * sqrt(twice_energy / (excess.z + middle)) * std::abs(seconds);
   const Lanes needed =
       select(min(about_x, about_z) > 0.0F, max(sqrt(about_x * about_z) * 32.0F, max(about_x, about_z) * 4.0F), 0.0F);
   const Lanes rounds = clamp(round(needed + 0.5F), 1.0F, most_rounds);

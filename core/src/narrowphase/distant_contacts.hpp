@@ -8,14 +8,14 @@ namespace scree {
 
 /// A contact that is still open looks ahead along one straight line, and the solver times it only to a substep. So for
 /// a body that goes further than its own reach in a step, the sweep does better: for a bullet always, and for others
-/// against fixed bodies. This marks such a contact, or for a bullet ends it.
+/// against fixed bodies. This marks such a contact. In the parts of a step, the sweep sees fixed bodies alone.
 inline void defer_if_distant(const Bodies& bodies, const StepParameters& step, float separation, Contact& contact) {
   if (separation <= step.pairs.margin(bodies.poses[contact.a].reach, bodies.poses[contact.b].reach)) return;
   for (const Row row : {contact.a, contact.b}) {
     const Traits traits = bodies.traits[row];
     if (traits.has(Traits::Fixed) || length(bodies.velocities[row].linear) * step.dt <= bodies.poses[row].reach)
       continue;
-    if (traits.has(Traits::Bullet)) contact.kind = ContactKind::Apart;
+    if (traits.has(Traits::Bullet) && step.dt == step.longest_dt) contact.flags |= Contact::Swept;
     if (contact.has(Contact::Fixed)) contact.flags |= Contact::Distant;
   }
 }

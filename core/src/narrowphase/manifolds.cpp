@@ -270,7 +270,6 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   for_each_lane(bits(touching & (nearest > lengths.margin)) & keep, [&](std::size_t lane) {
     Contact& contact = scratch.drafts[batch.candidates[lane].contact];
     defer_if_distant(in.bodies, in.step, nearest[lane], contact);
-    if (!contact.touches()) keep &= ~(1U << lane);
   });
   if (keep == 0) return;
   WideManifold discarded;

@@ -155,7 +155,6 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
                                         : ContactKind::FourPoints;
     contact.mesh_material = material;
     defer_if_distant(in.bodies, in.step, points[0].separation, contact);
-    if (!contact.touches()) continue;
 
     // An absent point sits on the first.
     const auto point = [&](std::size_t i) {

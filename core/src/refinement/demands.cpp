@@ -62,12 +62,36 @@ class Gauge {
     return rocks;
   }
 
+  /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
+  /// since their contact is worked out for the moment at which they meet. Returns as `measure` does.
+  [[nodiscard]] bool note_passing(const Contact& contact) const {
+    if (!contact.touches() || contact.kind == ContactKind::Balls ||
+        contact.has(Contact::Fixed | Contact::Refined | Contact::OnSeam | Contact::Swept))
+      return false;
+    const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
+    const float reach = bodies_.poses[contact.a].reach + bodies_.poses[contact.b].reach;
+    const float least = reach * most_turn / step_.dt;
+    if (!(length_squared(velocity) > least * least)) return false;
+    // The owner is in this task's tile.
+    float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
+    turn = std::max(turn, length(velocity) / reach);
+    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    return true;
+  }
+
+  /// Whether a body could be the cause of rocking or passing.
+  [[nodiscard]] bool is_lively(Row row) const {
+    const float least = bodies_.poses[row].reach * most_turn / step_.dt;
+    return length_squared(bodies_.velocities[row].linear) > least * least ||
+           (!bodies_.traits[row].has(Traits::Ball) && is_turning(row));
+  }
+
+ private:
   [[nodiscard]] bool is_turning(Row row) const {
     const float least = least_rocking * step_.dt / step_.longest_dt;
     return solver_.in_contact[row] != 0 && length_squared(principal_turn(row)) > least * least;
   }
 
- private:
   [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes_.records()[bodies_.poses[row].shape]; }
 
   [[nodiscard]] Vec3 principal_turn(Row row) const {
@@ -134,27 +158,30 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
   const Gauge gauge(shapes, joints, solver.bodies, step, bodies);
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> in_excess{false};
-  std::atomic<bool> may_rock{false};
+  std::atomic<bool> any_lively{false};
   team.for_each("measure demands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
     bool excess = false;
-    bool turning = false;
+    bool lively = false;
     for (Row row = tiles.begin(tile); row < tiles.end(tile); ++row) {
       if (solver.bodies.in_contact[row] == 0 || bodies.traits[row].has(Traits::Fixed) || verdicts.refines(row))
         continue;
       excess |= gauge.measure(row, solver.bodies.sags[row]);
-      turning = turning || (!bodies.traits[row].has(Traits::Ball) && gauge.is_turning(row));
+      lively = lively || gauge.is_lively(row);
     }
     if (excess) in_excess.store(true, std::memory_order_relaxed);
-    if (turning) may_rock.store(true, std::memory_order_relaxed);
+    if (lively) any_lively.store(true, std::memory_order_relaxed);
   });
   for (const Proxy& proxy : solver.pieces) {
     if (gauge.measure(proxy.hub, solver.bodies.sags[proxy.body])) in_excess = true;
   }
-  if (!may_rock) return in_excess;
-  team.for_each("find rocking", tiles.count(), [&](std::size_t tile, std::size_t) {
+  if (!any_lively) return in_excess;
+  team.for_each("measure contacts", tiles.count(), [&](std::size_t tile, std::size_t) {
     bool excess = false;
-    for (const Contact& contact : contacts.lists()[tile].contacts) excess |= gauge.note_rocking(contact);
+    for (const Contact& contact : contacts.lists()[tile].contacts) {
+      excess |= gauge.note_rocking(contact);
+      excess |= gauge.note_passing(contact);
+    }
     if (excess) in_excess.store(true, std::memory_order_relaxed);
   });
   return in_excess;

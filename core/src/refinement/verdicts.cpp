@@ -20,14 +20,6 @@ std::uint64_t weight_of(float excess) {
   return static_cast<std::uint64_t>(squared * squared * unit);
 }
 
-/// A fast bullet has no contacts with what lies ahead, and needs the sweep that sees every body. And the other
-/// processes' share of an island would not join in its shorter steps.
-bool is_bound(const Bodies& bodies, Row row, const StepParameters& step) {
-  if (step.seam != nullptr && !step.seam->has_role(row, Seam::Role::Inner)) return true;
-  return step.dt == step.longest_dt && bodies.traits[row].has(Traits::Bullet) &&
-         length(bodies.velocities[row].linear) * step.dt > bodies.poses[row].reach;
-}
-
 template <class T>
 void add_to(T& total, T more) {
   if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
@@ -47,7 +39,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       Totals run;
       do {
         ++run.bodies;
-        run.bound += is_bound(bodies, row, in.step) ? 1 : 0;
+        run.shared += in.step.seam != nullptr && !in.step.seam->has_role(row, Seam::Role::Inner) ? 1 : 0;
         if (bodies.demands[row] == Demand{}) continue;
         const Excess excess(bodies.demands[row], in.step);
         run.sag += weight_of(excess.sag);
@@ -59,13 +51,14 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       add_to(totals.turn, run.turn);
       add_to(totals.bodies, run.bodies);
       add_to(totals.rocking, run.rocking);
-      add_to(totals.bound, run.bound);
+      add_to(totals.shared, run.shared);
     }
   });
 }
 
 Verdict Verdicts::verdict_for(const Totals& totals) {
-  if (totals.bound != 0) return Verdict::Stay;
+  // The other processes would not join in the parts.
+  if (totals.shared != 0) return Verdict::Stay;
   // A large island is dear to refine, so it is allowed up to four times as much.
   constexpr std::uint32_t small_island = 64;
   const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);

@@ -43,7 +43,7 @@ class Verdicts {
     std::uint64_t turn = 0;
     std::uint32_t bodies = 0;
     std::uint32_t rocking = 0;
-    std::uint32_t bound = 0;  ///< bodies that must take the step that the rest of the world does
+    std::uint32_t shared = 0;  ///< bodies that another process has too
   };
 
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);

@@ -9,16 +9,19 @@
 namespace scree::SCREE_ISA {
 namespace {
 
+bool is_bouncy(const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; }
+bool has_jointed_bounce(const RowRun& run) { return (run.flags & Contact::JointedBounce) != 0; }
+
 /// A run with its type known. Its memory holds the rows, and then whichever extras they need.
 template <class RowType>
 class Rows {
  public:
+  using Rebound = JointedBounce<RowType::point_count>;
+
   explicit Rows(const RowRun& run) : run_(run) {}
 
   [[nodiscard]] std::size_t bytes() const {
-    const std::size_t each = sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0) +
-                             (conveys() ? sizeof(WideVec3) : 0);
-    return whole_lines(run_.count * each);
+    return whole_lines(run_.count * (bytes_a_row() + (has_jointed_bounce(run_) ? sizeof(Rebound) : 0)));
   }
 
   /// Calls visit(row, its extras).
@@ -37,8 +40,19 @@ class Rows {
     }
   }
 
+  /// Only if the run has a jointed bounce. These come after the extras.
+  [[nodiscard]] Rebound& rebound_of(const RowType& row) const {
+    return reinterpret_cast<Rebound*>(run_.rows +
+                                      run_.count * bytes_a_row())[&row - reinterpret_cast<RowType*>(run_.rows)];
+  }
+
  private:
   using Roll = Rolling<RowType::fixed>;
+
+  [[nodiscard]] std::size_t bytes_a_row() const {
+    return sizeof(RowType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0) +
+           (conveys() ? sizeof(WideVec3) : 0);
+  }
 
   [[nodiscard]] bool rolls() const { return (run_.flags & Contact::Rolling) != 0; }
   [[nodiscard]] bool locks() const { return (run_.flags & Contact::Locked) != 0; }
@@ -72,8 +86,6 @@ template <class Visit>
 void for_each_row(const RowRun& run, const Visit& visit) {
   if (run.count != 0 && !is_joint(run.kind)) with_rows(run, [&](const auto& rows) { rows.for_each(visit); });
 }
-
-bool is_bouncy(const RowRun& run) { return (run.flags & Contact::Bouncy) != 0; }
 
 void note_approaches(std::span<const RowRun> runs, const RowContext& context) {
   if (!context.step.report_contacts) return;
@@ -135,10 +147,24 @@ bool bounce_rows(std::span<const RowRun> runs, const RowContext& context) {
     if (is_bouncy(run))
       for_each_row(run, [&](auto& row, const auto& extras) {
         if (context.step.report_contacts) row.note_approach(context);
-        bounced = row.bounce(context, extras) || bounced;
+        const Mask lanes = has_jointed_bounce(run) ? !jointed_lanes(row.links) : Lanes(0) < 1.0F;
+        bounced = bounce(row, lanes, context, extras) || bounced;
       });
   }
   return bounced;
+}
+
+bool rebound_rows(ReboundStage stage, std::span<const RowRun> runs, const RowContext& context) {
+  bool any_left = false;
+  for (const RowRun& run : runs) {
+    if (run.count == 0 || is_joint(run.kind) || !has_jointed_bounce(run)) continue;
+    with_rows(run, [&](const auto& rows) {
+      rows.for_each([&](const auto& row, const auto& extras) {
+        any_left = rows.rebound_of(row).take(stage, row, context, extras) || any_left;
+      });
+    });
+  }
+  return any_left;
 }
 
 }  // namespace scree::SCREE_ISA

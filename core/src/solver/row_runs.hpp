@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "solver/rows/context.hpp"
@@ -21,20 +22,48 @@ void solve_rows(std::span<const RowRun> runs, const RowContext& context);
 void relax_rows(std::span<const RowRun> runs, const RowContext& context, int substep);
 /// Moves bodies out of stray overlap, or by the split impulse, and leaves their velocities alone.
 void separate_rows(std::span<const RowRun> runs, const RowContext& context);
-/// Returns whether anything bounced.
+/// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
+
+enum class ReboundStage : std::uint8_t { Aim, Try, Finish };
+
+/// One stage of a bounce for the other contacts. Returns whether any has found an impact, or has changed its impulse.
+bool rebound_rows(ReboundStage stage, std::span<const RowRun> runs, const RowContext& context);
+
+/// Calls pass(runs), which returns a flag, through each_run. Returns whether any flag was set.
+template <class EachRun, class Pass>
+bool any_run(const EachRun& each_run, const Pass& pass) {
+  std::atomic<bool> found{false};
+  each_run([&](std::span<const RowRun> runs) {
+    if (pass(runs)) found.store(true, std::memory_order_relaxed);
+  });
+  return found;
+}
+
+constexpr int most_bounce_rounds = 16;
+
+/// Takes the present impacts of jointed bodies, and returns whether there were any. conform() must make the velocities
+/// agree with the joints.
+template <class EachRun, class Conform>
+bool bounce_jointed_bodies(const RowContext& context, const EachRun& each_run, const Conform& conform) {
+  const auto take = [&](ReboundStage stage) {
+    return any_run(each_run, [&](std::span<const RowRun> runs) { return rebound_rows(stage, runs, context); });
+  };
+  if (!take(ReboundStage::Aim)) return false;
+  conform();
+  if (!take(ReboundStage::Aim)) return false;
+  for (int round = 0; round < most_bounce_rounds && take(ReboundStage::Try); ++round) conform();
+  take(ReboundStage::Finish);
+  conform();
+  return true;
+}
 
 /// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
 /// each_run(pass) must call pass(runs) for all the rows, and `after_impacts` follows each round that had any.
 template <class EachRun, class After>
 void bounce_in_rounds(const RowContext& context, const EachRun& each_run, const After& after_impacts) {
-  constexpr int most_rounds = 16;
-  for (int round = 0; round < most_rounds; ++round) {
-    std::atomic<bool> bounced{false};
-    each_run([&](std::span<const RowRun> runs) {
-      if (bounce_rows(runs, context)) bounced.store(true, std::memory_order_relaxed);
-    });
-    if (!bounced) return;
+  for (int round = 0; round < most_bounce_rounds; ++round) {
+    if (!any_run(each_run, [&](std::span<const RowRun> runs) { return bounce_rows(runs, context); })) return;
     after_impacts();
   }
 }

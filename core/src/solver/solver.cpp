@@ -142,7 +142,16 @@ void bounce(const Schedule& schedule, const RowContext& context) {
     schedule.each_group("bounce", [&](const Group& group) { pass(group.runs); });
     schedule.each_border_run("bounce borders", pass);
   };
-  bounce_in_rounds(context, each_run, [&] { schedule.weld(context.solver.velocity); });
+  const auto weld = [&] { schedule.weld(context.solver.velocity); };
+  const auto conform = [&] {
+    weld();
+    conform_to_joints(schedule, context);
+    weld();
+  };
+  for (int round = 0; round < most_bounce_rounds; ++round) {
+    bounce_in_rounds(context, each_run, weld);
+    if (context.joint_list.empty() || !bounce_jointed_bodies(context, each_run, conform)) return;
+  }
 }
 
 template <class Schedule>

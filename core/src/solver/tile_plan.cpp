@@ -153,6 +153,8 @@ class TilePlanner {
   }
 
   void link_contacts(bool one_pile) {
+    const bool has_joints = !context_.joint_list.empty();
+    const auto is_jointed = [&](Row row) { return context_.joints.holds(context_.bodies.poses[row].slot); };
     scratch_.inner.reserve(list_.touching);
     for (Contact& contact : list_.contacts) {
       prefetch(&contact + 16);
@@ -160,8 +162,10 @@ class TilePlanner {
       if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      constexpr unsigned elsewhere = Contact::OnSeam | Contact::Refined;
+      constexpr unsigned elsewhere = Contact::OnSeam | Contact::Refined | Contact::Swept;
       if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(row_a))) continue;
+      if (has_joints && contact.has(Contact::Bouncy) && (is_jointed(row_a) || is_jointed(row_b)))
+        contact.flags |= Contact::JointedBounce;
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();

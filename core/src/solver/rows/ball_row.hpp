@@ -1,6 +1,7 @@
 #pragma once
 
 #include "contacts/balls.hpp"
+#include "solver/rows/bounce.hpp"
 #include "solver/rows/overlap.hpp"
 #include "solver/rows/rolling.hpp"
 
@@ -10,6 +11,8 @@ namespace scree::SCREE_ISA {
 /// the normal impulse cannot spin it, and friction needs no tangent axes.
 struct BallRow {
   static constexpr bool fixed = false;
+  static constexpr std::size_t point_count = 1;
+  using PerPoint = std::array<Lanes, 1>;
 
   Links links;
   WideVec3 normal;
@@ -96,25 +99,34 @@ struct BallRow {
     sides.store(context.solver.velocity, links);
   }
 
-  /// Returns whether any lane bounced.
-  bool bounce(const RowContext& context, const Extras<false>& /*extras*/) const {
+  bool find_collision(const RowContext& context, const Extras<false>& /*extras*/, const Mask& lanes,
+                      Collision<1>& collision) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
-    const Mask meets = points[0].meets(speed, size, context);
+    const Mask meets = lanes & points[0].meets(speed, size, context);
     if (!any(meets)) return false;
     const Mask hit = meets & bounces(restitution, speed, size, context);
     if (!any(hit)) return false;
     const Lanes closing = -dot(normal, relative_acceleration<false>(context, links));
-    const Lanes rebound = 1.0F + restitution_at_gap(restitution, speed, points[0].separation, closing);
-    const Lanes impulse = select(hit, -rebound * points[0].mass * speed, 0.0F);
-    Sides<false> sides(context.solver.velocity, links);
-    const WideVec3 wanted = grip(sides, speed);
-    const WideVec3 allowed = wanted * within(friction * impulse, length_squared(wanted));
-    rub(sides, allowed, normal * impulse);
-    if (context.step.report_contacts)
-      Tallies(context, links).add({impulse, 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
-    sides.store(context.solver.velocity, links);
+    collision = {{select(hit, -points[0].mass * speed, 0.0F)},
+                 select(hit, restitution_at_gap(restitution, speed, points[0].separation, closing), 0.0F)};
     return true;
   }
+
+  /// Adds the friction that goes with a bounce's impulse.
+  void rub_in_bounce(Sides<false>& sides, const PerPoint& impulses, const RowContext& context,
+                     const Extras<false>& /*extras*/) const {
+    const WideVec3 wanted = grip(sides, along_normal(sides, 1)[0]);
+    const WideVec3 allowed = wanted * within(friction * impulses[0], length_squared(wanted));
+    rub(sides, allowed, {0.0F, 0.0F, 0.0F});
+    if (context.step.report_contacts)
+      Tallies(context, links).add({impulses[0], 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
+  }
+
+  [[nodiscard]] PerPoint along_normal(const Sides<false>& sides, float /*seconds*/) const {
+    return {dot(normal, sides.linear())};
+  }
+
+  void apply(Sides<false>& sides, const PerPoint& impulses) const { sides.push(normal * impulses[0]); }
 
   void separate(const RowContext& context, const Extras<false>& /*extras*/) const {
     const SplitImpulse* const split = context.step.split_impulse;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <variant>
 
+#include "solver/rows/bounce.hpp"
 #include "solver/rows/friction.hpp"
 #include "solver/rows/overlap.hpp"
 #include "solver/rows/patch_response.hpp"
@@ -14,6 +15,7 @@ namespace scree::SCREE_ISA {
 template <std::size_t Points, bool Fixed>
 struct PatchRow {
   static constexpr bool fixed = Fixed;
+  static constexpr std::size_t point_count = Points;
   using PerPoint = std::array<Lanes, Points>;
 
   Links links;
@@ -31,11 +33,12 @@ struct PatchRow {
 
   void prepare(const RowContext& context, const Extras<Fixed>& extras) {
     const PatchGeometry<Points, Fixed> patch(context, links);
-    const LeverMaker<Fixed> maker(context, links, patch.a, patch.between);
     if (extras.freedom != nullptr) {
       *extras.freedom = {gather_freedom(context.bodies, patch.a), gather_freedom(context.bodies, patch.b)};
     }
     const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    const LeverMaker<Fixed> maker(context, links, patch.a,
+                                  Fixed ? patch.between : patch.between_when_pushing(sides.linear(), context.step));
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(patch.normal);
     const Lanes h = context.step.substep;
     const Quad earlier = links.read(&Contact::friction);
@@ -104,9 +107,9 @@ struct PatchRow {
   }
 
   /// The points of a patch bounce together, or a box that lands flat would come away spinning.
-  /// Returns whether any lane bounced.
-  bool bounce(const RowContext& context, const Extras<Fixed>& extras) const {
-    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+  bool find_collision(const RowContext& context, const Extras<Fixed>& extras, const Mask& lanes,
+                      Collision<Points>& collision) const {
+    const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const PerPoint speeds = along_normal(sides, 1);
     PerPoint masses;
     Lanes fastest = 0.0F;
@@ -117,20 +120,23 @@ struct PatchRow {
       fastest = min(fastest, select(meets, speeds[i], 0.0F));
       gap = min(gap, points[i].separation);
     }
-    const Mask hit = bounces(restitution, fastest, size, context);
+    const Mask hit = lanes & bounces(restitution, fastest, size, context);
     if (!any(hit)) return false;
 
     const Lanes closing = -dot(normal, relative_acceleration<Fixed>(context, links));
-    const Lanes rebound = 1.0F + restitution_at_gap(restitution, fastest, gap, closing);
-    PerPoint impulses = PatchResponse(sides, normal, levers).stopping_impulses(speeds, masses);
-    for (Lanes& impulse : impulses) impulse = select(hit, impulse * rebound, 0.0F);
-    apply(sides, impulses);
-    constexpr int friction_iterations = 4;
-    FrictionImpulse grip;
-    for (int i = 0; i < friction_iterations; ++i) friction.solve(sides, grip, impulses, extras);
-    if (context.step.report_contacts) add_to_tallies(context, impulses, grip, {0.0F, 0.0F, 0.0F});
-    sides.store(context.solver.velocity, links);
+    collision = {PatchResponse(sides, normal, levers).stopping_impulses(speeds, masses),
+                 select(hit, restitution_at_gap(restitution, fastest, gap, closing), 0.0F)};
+    for (Lanes& impulse : collision.stopping) impulse = select(hit, impulse, 0.0F);
     return true;
+  }
+
+  /// Adds the friction that goes with a bounce's impulses.
+  void rub_in_bounce(Sides<Fixed>& sides, const PerPoint& impulses, const RowContext& context,
+                     const Extras<Fixed>& extras) const {
+    constexpr int iterations = 4;
+    FrictionImpulse grip;
+    for (int i = 0; i < iterations; ++i) friction.solve(sides, grip, impulses, extras);
+    if (context.step.report_contacts) add_to_tallies(context, impulses, grip, {0.0F, 0.0F, 0.0F});
   }
 
   void separate(const RowContext& context, const Extras<Fixed>& extras) const {
@@ -183,6 +189,19 @@ struct PatchRow {
     note_sag<Fixed>(points, softness(context), links, context);
   }
 
+  /// Each point's relative speed, or displacement, along the normal.
+  [[nodiscard]] PerPoint along_normal(const Sides<Fixed>& sides, float seconds) const {
+    const Lanes linear = dot(normal, sides.linear());
+    PerPoint result;
+    for (std::size_t i = 0; i < Points; ++i) result[i] = linear + sides.along(levers[i], seconds);
+    return result;
+  }
+
+  void apply(Sides<Fixed>& sides, const PerPoint& impulses) const {
+    for (std::size_t i = 0; i < Points; ++i) sides.turn(levers[i], impulses[i]);
+    sides.push(normal * sum_of<Points>([&](std::size_t i) { return impulses[i]; }));
+  }
+
  private:
   static const Softness& softness(const RowContext& context) {
     return Fixed ? context.against_fixed : context.between_bodies;
@@ -204,19 +223,6 @@ struct PatchRow {
     for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
     const Lanes sense = sense_of<Fixed>(links);
     Tallies(context, links).add(all, friction.in_world(grip) * sense, (rolling + normal * grip.twist) * sense);
-  }
-
-  /// Each point's relative speed, or displacement, along the normal.
-  [[nodiscard]] PerPoint along_normal(const Sides<Fixed>& sides, float seconds) const {
-    const Lanes linear = dot(normal, sides.linear());
-    PerPoint result;
-    for (std::size_t i = 0; i < Points; ++i) result[i] = linear + sides.along(levers[i], seconds);
-    return result;
-  }
-
-  void apply(Sides<Fixed>& sides, const PerPoint& impulses) const {
-    for (std::size_t i = 0; i < Points; ++i) sides.turn(levers[i], impulses[i]);
-    sides.push(normal * sum_of<Points>([&](std::size_t i) { return impulses[i]; }));
   }
 
   /// Once serves a load that is nearly steady. An impact, or a push that is being taken back, is repeated to the end.
