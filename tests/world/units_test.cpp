@@ -1,6 +1,7 @@
 // The same problem in other units has the same answer, and small and large bodies share a world.
 #include <algorithm>
 #include <cstddef>
+#include <sstream>
 
 #include "support/worlds.hpp"
 
@@ -189,6 +190,17 @@ TEST(Units, WithoutGravityTheSlowestImpactBounces) {
   run(world, 120);
   EXPECT_NEAR(world.velocity(cue).x, 0, 2e-5);
   EXPECT_NEAR(world.velocity(target).x, 0.002, 2e-5);
+}
+
+TEST(Units, SpeedsThatFollowThePairStayUnsetThroughACheckpoint) {
+  World world({.threads = 1, .split_impulse = SplitImpulse{}});
+  set_reports(world, {.contacts = true});
+  std::stringstream file;
+  write_checkpoint(file, world);
+  const World loaded = read_checkpoint(file).world;
+  EXPECT_EQ(loaded.settings().restitution_threshold, std::nullopt);
+  EXPECT_EQ(loaded.settings().split_impulse.value_or(SplitImpulse{.slop = 1.0F}).slop, std::nullopt);
+  EXPECT_EQ(reports(loaded).hit_speed, std::nullopt);
 }
 
 TEST(Units, CardsTouchOnlyWhatTheyLieOn) {
