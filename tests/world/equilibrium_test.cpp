@@ -40,8 +40,6 @@ BodyId add_pole(World& world, float size, float lean, double floor = 0) {
               .orientation = axis_angle({0, 0, 1}, -lean)});
 }
 
-float tilt_of(const World& world, BodyId body) { return std::acos(rotate(world.orientation(body), {0, 1, 0}).y); }
-
 TEST_P(Equilibrium, LeaningPoleFalls) {
   for (const float lean : {degree, 0.1F * degree}) {
     world = World(settings);
