@@ -108,17 +108,27 @@ TEST_P(Equilibrium, PyramidSleeps) {
   expect_sleep_within(2);
 }
 
-void add_pile(World& world, float size) {
+std::vector<BodyId> add_pile(World& world, float size) {
   add_floor(world);
   const ShapeId brick = world.add_shape(Box{Vec3{0.4F, 0.3F, 0.35F} * size});
-  float angle = 0;
-  for (const Position& place : lattice(3, 5, 1.25 * size))
-    world.add_body({.shape = brick, .position = place, .orientation = axis_angle({0.6F, 0, 0.8F}, ++angle)});
+  std::vector<BodyId> pile;
+  for (const Position& place : lattice(3, 5, 1.25 * size)) {
+    const Quat turn = axis_angle({0.6F, 0, 0.8F}, static_cast<float>(pile.size() + 1));
+    pile.push_back(world.add_body({.shape = brick, .position = place, .orientation = turn}));
+  }
+  return pile;
 }
 
-TEST_P(Equilibrium, PileSleeps) {
-  add_pile(world, size);
-  expect_sleep_within(8);
+// When the last brick topples is a matter of chance, so the time counts from then.
+TEST_P(Equilibrium, PileSleepsSoonAfterItsLastSlide) {
+  const std::vector<BodyId> pile = add_pile(world, size);
+  int slow_steps = 0;
+  for (int step = 0; step < 1800 && count_awake(world, pile) != 0; ++step) {
+    run_for(frame);
+    slow_steps = top_speed(world, pile) < 0.02 * root ? slow_steps + 1 : 0;
+    ASSERT_LT(slow_steps, 120);
+  }
+  EXPECT_EQ(count_awake(world, pile), 0U);
 }
 
 TEST_P(Equilibrium, HangingChainSleeps) {
