@@ -1,6 +1,7 @@
 find_package(TBB REQUIRED)
 scree_add_test(joints_tests
-  SOURCES assemblies_test.cpp crowds_test.cpp drives_test.cpp life_test.cpp single_joint_test.cpp
+  SOURCES assemblies_test.cpp crowds_test.cpp drives_test.cpp energy_test.cpp life_test.cpp single_joint_test.cpp
+    stiffness_test.cpp
   LIBRARIES scree scree_parallel TBB::tbb)
 # For the seeded generator in scene/random.hpp.
 target_include_directories(joints_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)

@@ -70,6 +70,25 @@ inline Rig add_net(World& world, int side, const Position& corner = {}) {
   return net;
 }
 
+/// A base that turns about y, an upright upper arm and a level forearm, with the same spring on each hinge.
+inline Rig add_robot_arm(World& world, const JointSpring& spring) {
+  Rig arm;
+  const auto add_link = [&](const Vec3& half_extents, const Position& centre, float mass, double pivot,
+                            const Vec3& axis) {
+    const BodyId last = arm.bodies.empty() ? BodyId{} : arm.bodies.back();
+    BodyDefinition body{.position = centre, .mass = mass};
+    body.filter.mask = 0;
+    arm.bodies.push_back(add(world, Box{half_extents}, body));
+    const HingeJoint hinge{.axis = axis, .spring = spring};
+    arm.joints.push_back(
+        add_joint(world, {.first = last, .second = arm.bodies.back(), .anchor = {0, pivot, 0}, .kind = hinge}));
+  };
+  add_link({0.06F, 0.08F, 0.06F}, {0, 0.2, 0}, 3.7F, 0.12, y_axis);
+  add_link({0.04F, 0.2F, 0.04F}, {0, 0.45, 0}, 8.4F, 0.25, z_axis);
+  add_link({0.2F, 0.035F, 0.035F}, {0.2, 0.65, 0}, 2.3F, 0.65, z_axis);
+  return arm;
+}
+
 /// The mean time between a signal's upward crossings of zero, sampled after each step.
 template <class Signal>
 double period_of(World& world, int steps, const Signal& signal) {

@@ -69,6 +69,7 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   solver_axes_ = basis_of(widened(frame.axes));
   roots_ = vector_cast<double>(frame.roots) * (hub.empty() ? 1 : std::sqrt(double{hub[0].share}));
   inverse_root_ = rotate_diagonal(solver_axes_, roots_);
+  has_locks_ = bodies.traits[row].locks != 0;
   tumbles_ = tumbles(bodies.traits[row]);
   if (tumbles_) principal_ = inverse(pose.orientation) * widened(frame.axes);
   velocity = seen_ = solver_velocity(context.solver);
@@ -140,14 +141,15 @@ void ArticulatedBody::add_to(Buffer<Twist>& twists, const Motion6& change) const
   for (const Proxy& piece : hub_) add(twists[piece.body], std::sqrt(double{piece.share}));
 }
 
-bool ArticulatedBody::read(const SolverBodies& solver) {
-  if (!moves()) return false;
+Motion6 ArticulatedBody::read(const SolverBodies& solver) {
+  if (!moves()) return {};
   const Motion6 now = solver_velocity(solver);
   const Motion6 change = now - seen_;
   seen_ = now;
   gained_ = gained_ + change;
   velocity = velocity + yielded(change);
-  return change.linear != Vec3d{} || change.angular != Vec3d{};
+  outside = outside + change;
+  return change;
 }
 
 void ArticulatedBody::write(SolverBodies& solver, bool move_mark) {

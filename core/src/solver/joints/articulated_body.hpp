@@ -46,11 +46,13 @@ class ArticulatedBody {
   BodyPose next;  ///< where `predict` last put it
   Motion6 velocity;
   Motion6 scratch;
+  Motion6 outside;  ///< what gravity and contacts have added in this substep
   GeometricStiffness stiffness;
   double inverse_mass = 0;  ///< zero for a fixed body
   double pieces = 1;        ///< as in `ArticulationMember`
 
   [[nodiscard]] bool moves() const { return inverse_mass != 0; }
+  [[nodiscard]] bool is_free() const { return moves() && !has_locks_; }
   /// The principal axes in the world, each times the root of its moment, or zero if it is locked.
   [[nodiscard]] std::array<Vec3d, 3> inertia_axes() const;
   /// The angular part for a spin, or the angular momentum for an angular part.
@@ -79,8 +81,8 @@ class ArticulatedBody {
     return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;
   }
 
-  /// Takes in what has acted on the solver body. Returns whether anything has.
-  bool read(const SolverBodies& solver);
+  /// Takes in what has acted on the solver body, and returns that.
+  Motion6 read(const SolverBodies& solver);
   /// With `move_mark`, the change does not count among the impulses that warm-start the next substep.
   void write(SolverBodies& solver, bool move_mark);
 
@@ -104,6 +106,7 @@ class ArticulatedBody {
   std::uint32_t mount_;
   std::uint32_t body_;
   bool tumbles_ = false;
+  bool has_locks_ = false;
   bool is_steadied_ = false;
   Vec3d mobility_;  ///< the inverse mass along each axis
   Quatd principal_;

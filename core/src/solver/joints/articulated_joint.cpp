@@ -181,10 +181,29 @@ void ArticulatedJoint::end_substep() {
   for (const ArticulatedAxis& axis : axes_) total_angular_impulse_ += axis.about * axis.impulse;
 }
 
-void ArticulatedJoint::repeat_drives(double share, const RowContext& context) const {
+void ArticulatedJoint::resume_drives(const RowContext& context) const {
   for (std::size_t i = 0; i < drives_.size(); ++i) {
     const Drive& drive = context.joints.drives[index_][drives_[i]];
-    axes_.last(drives_.size())[i].push((drive.motor_force + drive.spring_force) * share * context.step.substep);
+    ArticulatedAxis& axis = axes_.last(drives_.size())[i];
+    axis.law.discount(drive.spring_force * double{context.step.substep});
+    if (context.step.late_share != 0) axis.push(-drive.motor_force * context.step.late_share * context.step.substep);
+  }
+}
+
+void ArticulatedJoint::kick_late(const RowContext& context) const {
+  for (std::size_t i = 0; context.step.late_share != 0 && i < drives_.size(); ++i) {
+    const Drive& drive = context.joints.drives[index_][drives_[i]];
+    const float force = drive.motor_force + drive.spring_force;
+    axes_.last(drives_.size())[i].push(force * context.step.late_share * context.step.substep);
+  }
+}
+
+void ArticulatedJoint::store_advances(const RowContext& context) const {
+  for (std::size_t i = 0, place = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++place) {
+    Drive& drive = context.joints.drives[index_][drives_[i]];
+    const double relaxed = axes_[place].law.spring_impulse(axes_[place].speed()) / context.step.substep;
+    drive.spring_force = drive.spring_force * context.step.late_share + static_cast<float>(relaxed);
+    context.joints.loads[index_].forces[place] += drive.motor_force + drive.spring_force;
   }
 }
 
@@ -199,9 +218,9 @@ void ArticulatedJoint::store_forces(const RowContext& context) const {
     Drive& drive = context.joints.drives[index_][drives_[i]];
     const double speed = axis.speed();
     drive.motor_force = force(axis.law.motor_impulse(axis.impulse, speed));
-    drive.spring_force = force(axis.law.spring_impulse(speed));
-    // Whatever else the force holds is read as that of a limit.
-    if (!axis.law.is_stopped()) load.forces[place] = drive.motor_force + drive.spring_force;
+    drive.spring_force = force(axis.law.spring_impulse(speed) + axis.law.discounted());
+    // Only the limit's part for now, and exactly zero if it has none.
+    load.forces[place] = axis.law.is_stopped() ? load.forces[place] - (drive.motor_force + drive.spring_force) : 0;
     drive.earlier_position = std::exchange(drive.position, static_cast<float>(axis.next_position));
   }
 }

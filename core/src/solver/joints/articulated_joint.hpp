@@ -26,8 +26,9 @@ struct ArticulatedAxis {
   double impulse = 0;  ///< in this substep so far
   /// The bodies move along arcs, so the mean speed through the substep is this much more than that at its start.
   double curvature = 0;
-  double arrival = 0;      ///< how much more the speed at its start is than the mean through the substep before
-  double last_speed = 0;   ///< that mean
+  double arrival = 0;     ///< how much more the speed at its start is than the mean through the substep before
+  double last_speed = 0;  ///< that mean
+  double last_impulse = 0;
   double response = 0;     ///< the speed that a unit impulse gives, with no other axis held
   bool is_pinned = false;  ///< held while errors are taken out, whatever its law
 
@@ -68,9 +69,14 @@ class ArticulatedJoint {
   /// Counts the axes' impulses towards the step's reaction.
   void end_substep();
 
-  /// Gives the bodies this share of the impulse that springs and motors gave in the last substep.
-  void repeat_drives(double share, const RowContext& context) const;
+  /// Allows for what springs and motors gave in advance, at the end of the last step.
+  void resume_drives(const RowContext& context) const;
+  /// Gives the share of the springs' and motors' impulses that the integrator wants after the bodies have moved.
+  void kick_late(const RowContext& context) const;
+  /// For the last substep.
   void store_forces(const RowContext& context) const;
+  /// For after it: keeps what the springs have given since.
+  void store_advances(const RowContext& context) const;
   /// Also keeps a part of the articulation's excess energy.
   void store_reaction(double excess, const RowContext& context) const;
   [[nodiscard]] double stored_excess(const RowContext& context) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 namespace scree {
 namespace {
@@ -38,9 +39,12 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
   for (std::size_t i = 0; i < joints_.size(); ++i)
     std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
   for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
+  for (const ArticulatedBody& body : bodies_) {
+    if (is_free()) momenta_ = momenta_ + momenta_of(body, body.velocity);
+  }
+  for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   start_substep();
-  if (context_.step.late_share == 0) return;
-  for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(-context_.step.late_share, context_);
+  for (const ArticulatedJoint& joint : joints_) joint.resume_drives(context_);
 }
 
 void ArticulationSolver::start_substep() {
@@ -49,7 +53,10 @@ void ArticulationSolver::start_substep() {
     axis.law.start(axis.position, substep_, axis.elasticity);
   }
   find_stiffness();
-  for (ArticulatedBody& body : bodies_) body.steady();
+  for (ArticulatedBody& body : bodies_) {
+    body.outside = {};
+    body.steady();
+  }
   is_factored_ = is_settled_ = false;
 }
 
@@ -83,18 +90,19 @@ void ArticulationSolver::advance(bool last) {
 
 void ArticulationSolver::finish() {
   for (ArticulatedAxis& axis : axes_) {
-    axis.law.relax(axis.position, substep_, axis.impulse, axis.last_speed, axis.elasticity);
-    axis.impulse = 0;
+    axis.last_impulse = std::exchange(axis.impulse, 0);
+    axis.law.relax(axis.position, substep_, axis.last_impulse, axis.last_speed, axis.elasticity);
   }
   find_stiffness();
   for (ArticulatedBody& body : bodies_) body.steady();
-  if (context_.step.late_share != 0) {
-    for (const ArticulatedJoint& joint : joints_) joint.repeat_drives(context_.step.late_share, context_);
-  }
+  for (const ArticulatedJoint& joint : joints_) joint.kick_late(context_);
   is_factored_ = is_settled_ = false;
   read_bodies();
   settle();
+  for (const ArticulatedJoint& joint : joints_) joint.store_advances(context_);
   count_work();
+  count_projection();
+  if (is_free()) restore_momenta();
   remove_excess();
   for (ArticulatedBody& body : bodies_) {
     body.write(context_.solver, true);
@@ -109,7 +117,12 @@ void ArticulationSolver::finish() {
 
 bool ArticulationSolver::read_bodies() {
   bool changed = false;
-  for (ArticulatedBody& body : bodies_) changed = body.read(context_.solver) || changed;
+  for (ArticulatedBody& body : bodies_) {
+    const Motion6 change = body.read(context_.solver);
+    if (change.linear == Vec3d{} && change.angular == Vec3d{}) continue;
+    changed = true;
+    if (is_free()) momenta_ = momenta_ + momenta_of(body, change);
+  }
   return changed;
 }
 

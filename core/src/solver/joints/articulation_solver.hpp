@@ -26,6 +26,8 @@ class ArticulationSolver {
   void finish();
 
  private:
+  /// If anything in it is fixed or locked, its first body is.
+  [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
   void start_substep();
   bool read_bodies();
   void find_stiffness();
@@ -39,11 +41,15 @@ class ArticulationSolver {
   void close_gaps();
   void gather_impulses();
 
-  // In articulation_energy.cpp.
+  // In articulation_balance.cpp.
+  [[nodiscard]] Motion6 momenta_of(const ArticulatedBody& body, const Motion6& velocity) const;
+  void set_rigid_motion(const Motion6& momenta);
+  void restore_momenta();
   [[nodiscard]] double kinetic_norm() const;
   void count_work();
+  void count_projection();
   void remove_excess();
-  double take_energy(double wanted);
+  double take_energy(double wanted, double most_times);
 
   const Articulation& plan_;
   const RowContext& context_;
@@ -54,6 +60,7 @@ class ArticulationSolver {
   std::span<double> values_;  ///< one for each axis
   SparseLdl matrix_;
   double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
+  Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since
   bool is_factored_ = false;
   bool is_settled_ = false;
 };

@@ -45,8 +45,16 @@ class AxisLaw {
     stiffness_ = drive_->stiffness * substep * substep;
     drag_ = damping_ = drive_->damping * substep;
     preload_ = drive_->stiffness * substep * (drive_->target - position);
-    rest_speed_ = 0;
+    rest_speed_ = discounted_ = 0;
   }
+
+  /// Says that the spring has given this much of the substep's impulse already.
+  void discount(double impulse) {
+    if (stiffness_ == 0 && damping_ == 0) return;
+    discounted_ = impulse;
+    preload_ -= impulse;
+  }
+  [[nodiscard]] double discounted() const { return discounted_; }
 
   /// Sets the curve for after the last substep, which ended with `impulse` at `speed`. The spring and the motor only
   /// answer what has changed since, and the motor has only what is left of its strength.
@@ -65,6 +73,10 @@ class AxisLaw {
   void look_ahead(double response) { drag_ = damping_ + stiffness_ * std::clamp(stiffness_ * response, 0.0, 1.0); }
 
   [[nodiscard]] bool is_locked() const { return segment_ == Segment::Locked; }
+  /// Whether it can only take energy away.
+  [[nodiscard]] bool is_passive() const {
+    return is_stopped() || (stiffness_ == 0 && (drive_->speed == 0 || most_ == least_));
+  }
   /// Whether the segment sets the speed, and not the impulse.
   [[nodiscard]] bool is_held() const { return segment_ != Segment::Slower && segment_ != Segment::Faster; }
   /// Whether the impulse is `free_impulse` at any speed, so that there is no equation to solve.
@@ -172,6 +184,7 @@ class AxisLaw {
   double drag_ = 0;
   double preload_ = 0;  ///< the spring's impulse at `rest_speed_`
   double rest_speed_ = 0;
+  double discounted_ = 0;
 };
 
 }  // namespace scree
