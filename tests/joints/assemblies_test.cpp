@@ -26,18 +26,18 @@ void expect_chain_holds(const Geometry& link, int substeps, double most_stretch)
     gain = worse(gain, energy_of(world, chain));
   }
   EXPECT_LT(stretch, most_stretch);
-  EXPECT_LT(gain, 0.01 * fall_energy);
+  EXPECT_LT(gain, 0.005 * fall_energy);
 }
 
 TEST(FieldCase, ChainDoesNotStretch) {
-  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 16, 0.1);
-  expect_chain_holds(Sphere{0.1F}, 16, 0.1);
-  expect_chain_holds(Sphere{0.25F}, 16, 0.1);
+  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 16, 0.005);
+  expect_chain_holds(Sphere{0.1F}, 16, 0.005);
+  expect_chain_holds(Sphere{0.25F}, 16, 0.005);
 }
 
 TEST(Chain, WithAHeavyEndStaysStableAtTheDefaultSubsteps) {
-  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 4, 0.5);
-  expect_chain_holds(Sphere{0.02F}, 4, 0.5);
+  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 4, 0.05);
+  expect_chain_holds(Sphere{0.02F}, 4, 0.05);
 }
 
 TEST(Chain, ComesToRestUnderItsWeight) {
@@ -61,12 +61,8 @@ TEST(FastSpin, WhirledBodyKeepsItsRadiusAndMomentum) {
       const JointId joint = add_joint(world, {.second = blade, .kind = kind});
       const Totals before = totals(world);
       run(world, 60);
-      const double turn = rate * frame / 4;
-      EXPECT_LT(gap_of(world, joint), 0.25 * turn * turn);
-      EXPECT_NEAR(totals(world).angular_momentum.y / before.angular_momentum.y, 1,
-                  rate < 20   ? 0.001
-                  : rate < 40 ? 0.03
-                              : 0.3);
+      EXPECT_LT(gap_of(world, joint), 1e-5);
+      EXPECT_NEAR(totals(world).angular_momentum.y / before.angular_momentum.y, 1, 1e-4);
     }
   }
 }
@@ -123,11 +119,11 @@ TEST(Assembly, InFlightKeepsItsMomentaAndGainsNoEnergy) {
     const double settled_energy = totals(world).kinetic_energy;
     run(world, 270);
     const Totals after = totals(world);
-    EXPECT_TRUE(is_close(after.momentum, before.momentum, 0.01));
-    EXPECT_TRUE(is_close(after.angular_momentum, before.angular_momentum, 0.5));
+    EXPECT_TRUE(is_close(after.momentum, before.momentum, 0.002));
+    EXPECT_TRUE(is_close(after.angular_momentum, before.angular_momentum, 0.01));
     EXPECT_LT(settled_energy, before.kinetic_energy);
-    EXPECT_LT(after.kinetic_energy, 1.02 * settled_energy);
-    EXPECT_LT(widest_gap(world, rig), 0.015);
+    EXPECT_LT(after.kinetic_energy, 1.01 * settled_energy);
+    EXPECT_LT(widest_gap(world, rig), 0.01 + 1e-5);  // A slider may travel that far.
   }
 }
 
@@ -155,8 +151,8 @@ TEST(Hub, CarriesHundredsOfJointsAcrossTiles) {
     beads.joints.push_back(add_joint(world, {.first = beam, .second = beads.bodies.back(), .anchor = anchor}));
   }
   run(world, 90);
-  EXPECT_NEAR(joint_reaction(world, mount).force.y, (500 + 625) * g, 10);
-  EXPECT_LT(widest_gap(world, beads), 1e-3);
+  EXPECT_NEAR(joint_reaction(world, mount).force.y, (500 + 625) * g, 0.1);
+  EXPECT_LT(widest_gap(world, beads), 1e-5);
   EXPECT_LT(top_speed(world, beads.bodies), 1e-3);
 }
 
@@ -170,7 +166,7 @@ TEST(Hub, OfManyContactsHangsFromItsJoint) {
   run(world, 120);
   EXPECT_NEAR(joint_reaction(world, mount).force.y, 4000 * g, 40 * g);
   EXPECT_NEAR(joint_reaction(world, mount).torque.z, 8 * 4000 * g, 8 * 40 * g);
-  EXPECT_TRUE(is_close(world.position(tray), {}, 0.005));
+  EXPECT_TRUE(is_close(world.position(tray), {}, 1e-4));
 }
 
 }  // namespace

@@ -69,6 +69,31 @@ TEST(JointBits, AreTheSameOnAnyThreadsInstructionSetAndMemory) {
   EXPECT_TRUE(play({.threads = 2, .isa = Isa::Baseline}) == reference);
 }
 
+/// Free pairs of limbs, which are iterated in lanes while there are hundreds and solved exactly once there are few.
+TEST(Crowd, OfEasyFiguresHoldsTogetherAsItThinsOut) {
+  World world = weightless_world();
+  const ShapeId limb = world.add_shape(Box{{0.2F, 0.06F, 0.1F}});
+  Rig crowd;
+  for (const Position& point : lattice(18, 1, 3)) {
+    for (const float side : {-1.0F, 1.0F}) {
+      crowd.bodies.push_back(world.add_body(
+          {.shape = limb, .position = point + Position{0.25 * side, 0, 0}, .angular_velocity = {2, 3 * side, 1}}));
+    }
+    const JointKind kind = crowd.joints.size() % 2 == 0 ? JointKind{BallJoint{.cone = 1}} : HingeJoint{y_axis, {-1, 1}};
+    crowd.joints.push_back(add_joint(world, {.first = crowd.bodies[crowd.bodies.size() - 2],
+                                             .second = crowd.bodies.back(),
+                                             .anchor = point,
+                                             .kind = kind}));
+  }
+  const double energy = totals(world).kinetic_energy;
+  run(world, 60);
+  EXPECT_LT(widest_gap(world, crowd), 1e-3);
+  EXPECT_LT(totals(world).kinetic_energy, energy);
+  for (; crowd.joints.size() > 100; crowd.joints.pop_back()) remove_joint(world, crowd.joints.back());
+  run(world, 2);
+  EXPECT_LT(widest_gap(world, crowd), 1e-5);
+}
+
 TEST(JointMemory, SteadyStepAllocatesNothing) {
   for (const int threads : {1, 2}) {
     TestMemory memory;

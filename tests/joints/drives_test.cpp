@@ -61,6 +61,16 @@ TEST(Spring, CarriesAWeightAtAnyStiffness) {
   }
 }
 
+TEST(Spring, HoldsAWeightAtRestWithVerlet) {
+  World world = awake_world();
+  set_integrator(world, Integrator::Verlet);
+  const BodyId ball = add(world, Sphere{0.1F}, {.mass = 1.0F});
+  const JointId joint = add_joint(world, {.second = ball, .kind = SliderJoint{.axis = y_axis, .spring = {100, 20}}});
+  run(world, 240);
+  EXPECT_NEAR(joint_position(world, joint), -g / 100, 1e-5);
+  EXPECT_NEAR(world.velocity(ball).y, 0, 1e-5);
+}
+
 TEST(Motor, SpeedsUpAtItsTorqueAndThenHoldsItsSpeed) {
   World world = weightless_world();
   const Lever lever(world, {.motor = {5, 2}});

@@ -49,7 +49,7 @@ TEST(Reaction, IsTheWeightWhateverTheKindAndSubsteps) {
       const JointId joint = add_joint(world, {.second = crate, .second_anchor = below, .kind = kind});
       run(world, 60, frame, substeps);
       EXPECT_TRUE(is_close(joint_reaction(world, joint).force, {0, 10 * g, 0}, 0.05));
-      EXPECT_TRUE(is_close(world.position(crate), {0, -1, 0}, 0.003 / (substeps * substeps) + 1e-5));
+      EXPECT_TRUE(is_close(world.position(crate), {0, -1, 0}, 1e-5));
     }
   }
 }

@@ -35,10 +35,10 @@ struct alignas(16) Drive {
 
   [[nodiscard]] bool is_powered() const { return max_force != 0 || stiffness != 0 || damping != 0; }
   [[nodiscard]] bool is_idle() const { return low == -unlimited && high == unlimited && !is_powered(); }
-  /// Whether the motor has a speed, and is more than a hundredth of a second from the limit that it drives towards.
-  [[nodiscard]] bool is_running() const {
-    const float soon = position + speed * 0.01F;
-    return max_force > 0 && low < high && ((speed > 0 && soon < high) || (speed < 0 && soon > low));
+  /// Whether the motor has a speed, and is further than `slop` from the limit that it drives towards.
+  [[nodiscard]] bool is_running(float slop) const {
+    return max_force > 0 && low < high &&
+           ((speed > 0 && position + slop < high) || (speed < 0 && position - slop > low));
   }
 };
 

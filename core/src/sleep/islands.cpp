@@ -27,7 +27,13 @@ bool is_moved(const JointLink& link, const JointList& list, const JointStore& jo
     const MountSource& source = list.source_of(link, side);
     if (source.is_stand_in() && source.row != none && !bodies.is_parked(source.row)) return true;
   }
-  return joints.joints[link.joint].driven && std::ranges::any_of(joints.drives[link.joint], &Drive::is_running);
+  if (!joints.joints[link.joint].powered) return false;
+  constexpr float slop = 1e-4F;  // of a radian, or of the smaller body's reach
+  const float reach = std::min(bodies.poses[link.hosts[0]].reach, bodies.poses[link.hosts[1]].reach);
+  for (std::size_t i = 0; i < joints.drives[link.joint].size(); ++i) {
+    if (joints.drives[link.joint][i].is_running(i < twist_drive ? slop * reach : slop)) return true;
+  }
+  return false;
 }
 
 /// Outweighs any number of bodies at rest.

@@ -176,14 +176,23 @@ void ArticulatedBody::displace(const Motion6& displacement, SolverBodies& solver
   if (!moves()) return;
   next.shift += displacement.linear;
   next.orientation = rotation_by(scaled(displacement.angular)) * next.orientation;
-  add_to(solver.travel, displacement);
+  add_to(solver.travel,
+         {displacement.linear, tumbles_ ? as_travel(scaled(displacement.angular)) : displacement.angular});
 }
 
-double ArticulatedBody::advance() {
+Vec3d ArticulatedBody::as_travel(const Vec3d& turn) const {
+  return rotate(solver_axes_, scale(unrotate(solver_axes_, turn), reciprocal(roots_)));
+}
+
+double ArticulatedBody::advance(double substep, SolverBodies& solver) {
   pose = {normalized(next.orientation), next.shift};
-  gained_ = {};
+  last_change = yielded(std::exchange(gained_, {}));
   if (!tumbles_) return 0;
+  const Vec3d first_spin = scaled(velocity.angular);
   inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
+  // The solver will add the twist to the travel, but reads that with the inertia that the step began with. A slender
+  // link that has turned would seem to have spun fast about its old axis.
+  add_to(solver.travel, {{}, (as_travel(first_spin + scaled(tumbled_)) * 0.5 - tumbled_) * substep});
   return (length_squared(tumbled_) - length_squared(std::exchange(velocity.angular, tumbled_))) / 2;
 }
 

@@ -46,7 +46,8 @@ class ArticulatedBody {
   BodyPose next;  ///< where `predict` last put it
   Motion6 velocity;
   Motion6 scratch;
-  Motion6 outside;  ///< what gravity and contacts have added in this substep
+  Motion6 last_change;  ///< of the velocity, through the last substep that has ended
+  Motion6 outside;      ///< what gravity and contacts have added in this substep
   GeometricStiffness stiffness;
   double inverse_mass = 0;  ///< zero for a fixed body
   double pieces = 1;        ///< as in `ArticulationMember`
@@ -91,7 +92,7 @@ class ArticulatedBody {
   /// Moves `next` and the solver body, and leaves the velocity alone.
   void displace(const Motion6& displacement, SolverBodies& solver);
   /// Goes to `next`. Returns the energy that this adds, which is all error.
-  double advance();
+  double advance(double substep, SolverBodies& solver);
   /// Leaves the pose in the mount, for `settle_joints`.
   void store(JointList& list) const;
 
@@ -100,6 +101,7 @@ class ArticulatedBody {
     return is_steadied_ ? Motion6{change.linear * linear_yield_, angular_yield_ * change.angular} : change;
   }
   [[nodiscard]] Motion6 solver_velocity(const SolverBodies& solver) const;
+  [[nodiscard]] Vec3d as_travel(const Vec3d& turn) const;
   void add_to(Buffer<Twist>& twists, const Motion6& change) const;
 
   std::span<const Proxy> hub_;

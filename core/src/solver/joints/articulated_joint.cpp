@@ -102,8 +102,9 @@ void ArticulatedJoint::make_elastic(const std::array<double, 2>& arms, const Ste
     if (moment > 0) angular += 1 / moment;
   }
   const double steady = step.steady_substep;
-  const double rate = 1 / (lag * steady + step.substep);
-  const double share = steady * steady * rate / (squared_frequency * step.substep);
+  const double share = steady * steady / (squared_frequency * step.substep * (lag * steady + step.substep));
+  // In a refined island, the stretch that a longer substep left must not spring back any faster than it would there.
+  const double rate = 1 / (lag * std::max<double>(step.longest_substep, steady) + step.substep);
   for (ArticulatedAxis& axis : axes_)
     axis.elasticity = {(axis.about == Vec3d{} ? linear : angular) * share, rate, most_strain * axis.size};
 }

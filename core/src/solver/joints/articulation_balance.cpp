@@ -151,10 +151,14 @@ double ArticulationSolver::take_energy(double wanted, double most_times) {
   // Taking s times these velocities away takes s × slope − s² × bend / 2 of the energy.
   double slope = 0;
   double bend = 0;
+  double lag = 0;
   for (const ArticulatedBody& body : bodies_) {
     slope += body.product(body.scratch, body.velocity);
+    lag += body.product(body.scratch, body.last_change);
     bend += body.product(body.scratch, body.scratch);
   }
+  // The velocities are older than the positions. To stop a fast mode that has in fact turned back would feed it.
+  slope += std::min(lag * (0.5 - context_.step.late_share), 0.0);
   if (!(slope > 0 && bend > 0)) return 0;
   const double s = std::min((slope - std::sqrt(std::max(slope * slope - 2 * bend * wanted, 0.0))) / bend, most_times);
   for (ArticulatedBody& body : bodies_) body.velocity = body.velocity - body.scratch * s;

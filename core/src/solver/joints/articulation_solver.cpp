@@ -77,7 +77,7 @@ void ArticulationSolver::advance(bool last) {
   close_gaps();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {
-    excess_ += body.advance();
+    excess_ += body.advance(substep_, context_.solver);
     body.write(context_.solver, true);
   }
   for (ArticulatedJoint& joint : joints_) joint.place();
