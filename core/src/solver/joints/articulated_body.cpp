@@ -69,6 +69,7 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   solver_axes_ = basis_of(widened(frame.axes));
   roots_ = vector_cast<double>(frame.roots) * (hub.empty() ? 1 : std::sqrt(double{hub[0].share}));
   inverse_root_ = rotate_diagonal(solver_axes_, roots_);
+  has_locks_ = bodies.traits[row].locks != 0;
   tumbles_ = tumbles(bodies.traits[row]);
   if (tumbles_) principal_ = inverse(pose.orientation) * widened(frame.axes);
   velocity = seen_ = solver_velocity(context.solver);
@@ -140,14 +141,15 @@ void ArticulatedBody::add_to(Buffer<Twist>& twists, const Motion6& change) const
   for (const Proxy& piece : hub_) add(twists[piece.body], std::sqrt(double{piece.share}));
 }
 
-bool ArticulatedBody::read(const SolverBodies& solver) {
-  if (!moves()) return false;
+Motion6 ArticulatedBody::read(const SolverBodies& solver) {
+  if (!moves()) return {};
   const Motion6 now = solver_velocity(solver);
   const Motion6 change = now - seen_;
   seen_ = now;
   gained_ = gained_ + change;
   velocity = velocity + yielded(change);
-  return change.linear != Vec3d{} || change.angular != Vec3d{};
+  outside = outside + change;
+  return change;
 }
 
 void ArticulatedBody::write(SolverBodies& solver, bool move_mark) {
@@ -174,14 +176,23 @@ void ArticulatedBody::displace(const Motion6& displacement, SolverBodies& solver
   if (!moves()) return;
   next.shift += displacement.linear;
   next.orientation = rotation_by(scaled(displacement.angular)) * next.orientation;
-  add_to(solver.travel, displacement);
+  add_to(solver.travel,
+         {displacement.linear, tumbles_ ? as_travel(scaled(displacement.angular)) : displacement.angular});
 }
 
-double ArticulatedBody::advance() {
+Vec3d ArticulatedBody::as_travel(const Vec3d& turn) const {
+  return rotate(solver_axes_, scale(unrotate(solver_axes_, turn), reciprocal(roots_)));
+}
+
+double ArticulatedBody::advance(double substep, SolverBodies& solver) {
   pose = {normalized(next.orientation), next.shift};
-  gained_ = {};
+  last_change = yielded(std::exchange(gained_, {}));
   if (!tumbles_) return 0;
+  const Vec3d first_spin = scaled(velocity.angular);
   inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
+  // The solver will add the twist to the travel, but reads that with the inertia that the step began with. A slender
+  // link that has turned would seem to have spun fast about its old axis.
+  add_to(solver.travel, {{}, (as_travel(first_spin + scaled(tumbled_)) * 0.5 - tumbled_) * substep});
   return (length_squared(tumbled_) - length_squared(std::exchange(velocity.angular, tumbled_))) / 2;
 }
 

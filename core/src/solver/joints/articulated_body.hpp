@@ -46,11 +46,14 @@ class ArticulatedBody {
   BodyPose next;  ///< where `predict` last put it
   Motion6 velocity;
   Motion6 scratch;
+  Motion6 last_change;  ///< of the velocity, through the last substep that has ended
+  Motion6 outside;      ///< what gravity and contacts have added in this substep
   GeometricStiffness stiffness;
   double inverse_mass = 0;  ///< zero for a fixed body
   double pieces = 1;        ///< as in `ArticulationMember`
 
   [[nodiscard]] bool moves() const { return inverse_mass != 0; }
+  [[nodiscard]] bool is_free() const { return moves() && !has_locks_; }
   /// The principal axes in the world, each times the root of its moment, or zero if it is locked.
   [[nodiscard]] std::array<Vec3d, 3> inertia_axes() const;
   /// The angular part for a spin, or the angular momentum for an angular part.
@@ -79,8 +82,8 @@ class ArticulatedBody {
     return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;
   }
 
-  /// Takes in what has acted on the solver body. Returns whether anything has.
-  bool read(const SolverBodies& solver);
+  /// Takes in what has acted on the solver body, and returns that.
+  Motion6 read(const SolverBodies& solver);
   /// With `move_mark`, the change does not count among the impulses that warm-start the next substep.
   void write(SolverBodies& solver, bool move_mark);
 
@@ -89,7 +92,7 @@ class ArticulatedBody {
   /// Moves `next` and the solver body, and leaves the velocity alone.
   void displace(const Motion6& displacement, SolverBodies& solver);
   /// Goes to `next`. Returns the energy that this adds, which is all error.
-  double advance();
+  double advance(double substep, SolverBodies& solver);
   /// Leaves the pose in the mount, for `settle_joints`.
   void store(JointList& list) const;
 
@@ -98,12 +101,14 @@ class ArticulatedBody {
     return is_steadied_ ? Motion6{change.linear * linear_yield_, angular_yield_ * change.angular} : change;
   }
   [[nodiscard]] Motion6 solver_velocity(const SolverBodies& solver) const;
+  [[nodiscard]] Vec3d as_travel(const Vec3d& turn) const;
   void add_to(Buffer<Twist>& twists, const Motion6& change) const;
 
   std::span<const Proxy> hub_;
   std::uint32_t mount_;
   std::uint32_t body_;
   bool tumbles_ = false;
+  bool has_locks_ = false;
   bool is_steadied_ = false;
   Vec3d mobility_;  ///< the inverse mass along each axis
   Quatd principal_;
