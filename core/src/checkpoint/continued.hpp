@@ -10,7 +10,7 @@ namespace scree::checkpoint {
 template <class AContact, class AManifold, class Visit>
 void visit_contact(AContact& contact, AManifold& manifold, const Visit& visit) {
   const auto all = [&](auto&... field) { (visit(field), ...); };
-  all(contact.partner, contact.kind, contact.normal_force, contact.friction, contact.torque);
+  all(contact.partner, contact.kind, contact.normal_force, contact.friction, contact.torque, contact.compression);
   if (contact.kind == ContactKind::Balls) return;
   all(contact.mesh_material, manifold.offset, manifold.radius, manifold.rotation, manifold.normal, manifold.parts,
       manifold.first.position, manifold.first.separation);

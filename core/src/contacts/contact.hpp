@@ -44,7 +44,7 @@ enum class ContactKind : std::uint8_t {
 };
 
 /// A contact is owned by whichever of its bodies has the lower row. Its forces are those on B, in world axes.
-struct alignas(16) Contact {
+struct Contact {
   enum Flag : std::uint16_t {
     FixedA = 1,
     FixedB = 2,
@@ -70,9 +70,19 @@ struct alignas(16) Contact {
   Vec3 friction;
   float normal_force = 0;  ///< at the first point
   Vec3 torque;             ///< from twisting and rolling friction
+  /// How deep its load had pressed it in, over the square of the substep. So it stands for one force at any stiffness.
+  float compression = 0;
   ContactKind kind = ContactKind::Apart;
   std::uint8_t mesh_material = 0;  ///< if A is a mesh, the index among its materials
   std::uint16_t flags = 0;
+
+  /// Starts from what the solver left in another contact.
+  void take_forces(const Contact& earlier) {
+    friction = earlier.friction;
+    normal_force = earlier.normal_force;
+    torque = earlier.torque;
+    compression = earlier.compression;
+  }
 
   [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   [[nodiscard]] bool touches() const { return kind != ContactKind::Apart; }

@@ -96,10 +96,11 @@ class Drafter {
     Contact& contact = draft(pair.a, pair.b, pair.b, ContactKind::Balls);
     const Earlier earlier = find_earlier(pair, 0);
     if (earlier.contact == nullptr) return;
+    contact.take_forces(*earlier.contact);
+    if (!earlier.changed_hands) return;
     // A ball's owner is always A, so the forces on B reverse when the contact changes hands.
-    contact.normal_force = earlier.contact->normal_force;
-    contact.friction = earlier.changed_hands ? -earlier.contact->friction : earlier.contact->friction;
-    contact.torque = earlier.changed_hands ? -earlier.contact->torque : earlier.contact->torque;
+    contact.friction = -contact.friction;
+    contact.torque = -contact.torque;
   }
 
   void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
@@ -121,9 +122,7 @@ class Drafter {
     candidate.manifold = earlier.manifold;
     if (earlier.manifold != nullptr && earlier.contact->touches()) {
       contact.kind = earlier.contact->kind;
-      contact.normal_force = earlier.contact->normal_force;
-      contact.friction = earlier.contact->friction;
-      contact.torque = earlier.contact->torque;
+      contact.take_forces(*earlier.contact);
     }
     scratch_.buckets[bucket_of(candidate.a->kind, candidate.b->kind)].push_back(candidate);
   }

@@ -31,6 +31,7 @@ void inherit(const Contact& earlier, const Manifold& from, std::span<Contact> co
   const float agreement = std::max(dot(heir->normal, from.normal), 0.0F);
   contact.friction += earlier.friction * agreement;
   contact.torque += earlier.torque * agreement;
+  contact.compression = std::max(contact.compression, earlier.compression * agreement);
   for (std::size_t i = 0; i < point_count(earlier); ++i) {
     const auto distance = [&](std::size_t to) {
       return length_squared(point_of(*heir, to).position - point_of(from, i).position);
@@ -118,7 +119,7 @@ void MeshPairs::recycle(const Contact& blank, std::span<const Earlier> earlier, 
   for (const auto& [contact, manifold] : earlier) {
     results_.push_back({static_cast<std::uint32_t>(drafts.size()), 0, manifold});
     drafts.push_back({blank.a, blank.b, blank.partner, none, contact->friction, contact->normal_force, contact->torque,
-                      contact->kind, contact->mesh_material, blank.flags});
+                      contact->compression, contact->kind, contact->mesh_material, blank.flags});
   }
 }
 

@@ -11,8 +11,7 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
     if (!solved) continue;
-    contact.friction = contact.torque = {};
-    contact.normal_force = 0;
+    contact.take_forces({});
     if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
   }
 }

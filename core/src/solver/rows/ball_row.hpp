@@ -45,7 +45,8 @@ struct BallRow {
     const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
     points[0] = {separation, separation, 1.0F / response, forces[3] * h};
     size = context.step.pairs.size(radius_a, radius_b);
-    stray.set_aside(points, context.between_bodies, size, context);
+    const Quad turning = links.read(&Contact::torque);
+    stray.set_aside(points, turning[3], size, context);
     friction_impulse = across(xyz(forces)) * h;
 
     const Lanes& root_a = frame_a[0];
@@ -62,7 +63,7 @@ struct BallRow {
           },
           root_a * root_a + root_b * root_b);
       extras.rolling->arm = mixture.rolling_friction * min(radius_a, radius_b);
-      extras.rolling->impulse = xyz(links.read(&Contact::torque)) * h;
+      extras.rolling->impulse = xyz(turning) * h;
     }
   }
 
@@ -151,10 +152,8 @@ struct BallRow {
 
   void store(const RowContext& context, const Extras<false>& extras) const {
     links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate));
-    if (extras.rolling != nullptr) {
-      links.write(&Contact::torque,
-                  quad_of(extras.rolling->impulse * Lanes(context.rate), links.read(&Contact::torque)[3]));
-    }
+    links.write(&Contact::torque,
+                quad_of(extras.rolling_impulse() * Lanes(context.rate), compression_of(points, context)));
     note_sag<false>(points, context.between_bodies, links, context);
   }
 

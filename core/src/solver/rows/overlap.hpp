@@ -1,6 +1,7 @@
-// Overlap is of two kinds. A soft contact sags under its load, and pushes back. But bodies can also be found deep in
-// each other with no load to match, as when they were placed so. To push that out would be energy from nothing, so the
-// contact law does not see it, and the bodies are moved apart after the last substep with their velocities unchanged.
+// Overlap is of two kinds. A soft contact is compressed by its load, and pushes back. But bodies can also be found
+// deeper in each other than the solver left them: they were placed so, or the contact has just become stiffer. To push
+// that out would be energy from nothing. So the contact law does not see it, and the bodies are moved apart after the
+// last substep with their velocities unchanged.
 #pragma once
 
 #include <array>
@@ -11,26 +12,26 @@
 
 namespace scree::SCREE_ISA {
 
-/// The overlap at each point of a row that its load does not account for.
+/// The overlap at each point of a row that the solver did not make.
 template <std::size_t Points>
 class StrayOverlap {
  public:
-  /// Takes it out of the points' separations.
-  void set_aside(std::array<NormalPoint, Points>& points, const Softness& soft, const Lanes& size,
+  /// Takes it out of the points' separations. `compression` is as in `Contact`.
+  void set_aside(std::array<NormalPoint, Points>& points, const Lanes& compression, const Lanes& size,
                  const RowContext& context) {
     depths_.fill(0.0F);
     if (context.step.split_impulse != nullptr) return;
-    // A load can pass from point to point between steps, so each is allowed the sag of the most loaded.
-    Lanes load = points[0].impulse;
-    for (std::size_t i = 1; i < Points; ++i) load = max(load, points[i].impulse);
-    const Lanes sag_times_mass = load * soft.give;
-    const Lanes harmless = context.step.pairs.slop(size) * 2.0F;
+    const float squared_substep = context.step.steady_substep * context.step.steady_substep;
+    const Lanes earned = compression * squared_substep;
+    // The least is for rounding, and the usual pushes with a few times a body's weight.
+    const Lanes slop = PairTolerances::slop(size);
+    const Lanes harmless = clamp(8 * context.step.pairs.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Mask is_stray = (-point.separation - harmless) * point.mass > sag_times_mass * 2.0F;
+      const Mask is_stray = point.separation < -(earned + harmless);
       if (!SCREE_ISA::any(is_stray)) [[likely]]
         continue;
-      const Lanes seen = select(is_stray, -sag_times_mass / point.mass, point.separation);
+      const Lanes seen = select(is_stray, -earned, point.separation);
       depths_[i] = seen - point.separation;
       point.first_separation = point.separation = seen;
       if (!context.has_stray_overlap.load(std::memory_order_relaxed))
@@ -90,6 +91,14 @@ void move_apart(Sides<Fixed>& travels, const WideVec3& normal, const Lanes& dist
 /// How far the split impulse moves a pair apart.
 inline Lanes split_distance(const SplitImpulse& split, const Lanes& separation, const Lanes& size) {
   return (-separation - (split.slop ? Lanes(*split.slop) : PairTolerances::slop(size) * 5.0F)) * split.percent;
+}
+
+/// As in `Contact`, for when the last substep has ended.
+template <std::size_t Points>
+Lanes compression_of(const std::array<NormalPoint, Points>& points, const RowContext& context) {
+  Lanes deepest = 0.0F;
+  for (const NormalPoint& point : points) deepest = max(-point.separation, deepest);
+  return deepest * (1 / (context.step.steady_substep * context.step.steady_substep));
 }
 
 /// Tells a row's bodies how deep their load has pressed them in.

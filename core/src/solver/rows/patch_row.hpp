@@ -54,7 +54,8 @@ struct PatchRow {
           select(patch.present[i], 1.0F / maker.shared_response(inverse_masses, levers[i], levers[i]), 0.0F);
       points[i] = {patch.separation[i], patch.separation[i], mass, forces[i] * h};
     }
-    stray.set_aside(points, softness(context), size, context);
+    const Quad turning = links.read(&Contact::torque);
+    stray.set_aside(points, turning[3], size, context);
     if constexpr (Points > 1) caution = PatchResponse(sides, normal, levers).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, patch.a, patch.b);
@@ -63,7 +64,7 @@ struct PatchRow {
     const WideVec3 centre = patch.centre_of_pressure(each(&NormalPoint::impulse), context.step.pairs.slop(size));
     if (context.step.report_contacts) Tallies(context, links).note_centre(centre);
     friction.prepare(maker, patch, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
-    const WideVec3 torque = xyz(links.read(&Contact::torque)) * (h * patch.sense);
+    const WideVec3 torque = xyz(turning) * (h * patch.sense);
     friction_impulse = friction.from_world(xyz(earlier) * (h * patch.sense), dot(torque, normal));
     if (extras.rolling != nullptr) {
       // A body's rolling radius is the height of its centre over the contact; a pair takes the smaller.
@@ -185,7 +186,7 @@ struct PatchRow {
     const Lanes rate = sense_of<Fixed>(links) * context.rate;
     const WideVec3 torque = extras.rolling_impulse() + normal * friction_impulse.twist;
     links.write(&Contact::friction, quad_of(friction.in_world(friction_impulse) * rate, forces[0]));
-    links.write(&Contact::torque, quad_of(torque * rate, links.read(&Contact::torque)[3]));
+    links.write(&Contact::torque, quad_of(torque * rate, compression_of(points, context)));
     note_sag<Fixed>(points, softness(context), links, context);
   }
 
