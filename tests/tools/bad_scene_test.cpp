@@ -110,6 +110,13 @@ TEST_F(BadScene, SyntaxErrorsGiveLineAndColumn) {
   EXPECT_EQ(refusal("{\n\"dt\": 1,\n}"), "line 3, column 1: a comma must not come before a closing bracket");
   EXPECT_THAT(refusal(R"({"dt": 1 "steps": 1})"), EndsWith("a comma or a closing bracket is missing"));
   EXPECT_THAT(refusal(R"({"sleep": False})"), HasSubstr(R"(at sleep: "False" is not JSON)"));
+  EXPECT_THAT(refusal(R"({"gravity": [0, 1, ]})"), EndsWith("a comma must not come before a closing bracket"));
+  EXPECT_THAT(refusal(R"({"gravity": [0, 1 true]})"), EndsWith("a comma or a closing bracket is missing"));
+  EXPECT_THAT(refusal(R"({"gravity": [0, 1, 2}})"), EndsWith("a comma or a closing bracket is missing"));
+  EXPECT_THAT(refusal(R"({"dt" 1})"), EndsWith("at dt: a colon is missing"));
+  EXPECT_THAT(refusal(R"({"dt": .5})"), EndsWith("a digit on each side"));
+  EXPECT_THAT(refusal(R"({"a": "C:\data"})"), HasSubstr("a backslash must be written as"));
+  EXPECT_THAT(refusal("{" + repeated("// é\n", 9000) + "  ?}"), StartsWith("line 9001, column 3: "));
   EXPECT_EQ(refusal("{} {}"), "line 1, column 4: there is more text after the closing bracket");
   EXPECT_THAT(refusal(std::string("{}\n  \0{}", 8)), StartsWith("line 2, column 3: a zero byte"));
 }
@@ -124,12 +131,17 @@ TEST_F(BadScene, EveryCutOffFileIsRefusedAsSuch) {
 TEST_F(BadScene, FilesThatHoldNoSceneAreNamed) {
   EXPECT_EQ(refusal(""), "is empty");
   EXPECT_THAT(refusal(" // nothing\n"), EndsWith("the file holds no JSON value"));
-  EXPECT_THAT(refusal(std::string("\xFF\xFE{\0}\0", 6)), HasSubstr("UTF-16"));
+  EXPECT_THAT(refusal("version https://git-lfs.github.com/spec/v1\n"), StartsWith("is a Git LFS pointer"));
   EXPECT_THAT(refusal(std::string("\0{\0}", 4)), HasSubstr("UTF-16"));
   EXPECT_THAT(body_refusal("\"name\": \"caf\xE9\""), EndsWith("save it as UTF-8"));
   EXPECT_THAT(error_of([&] { load_scene(directory); }), EndsWith("is a directory, not a file"));
   EXPECT_THAT(error_of([&] { load_scene(directory / "none.json"); }),
               HasSubstr("none.json: cannot be read: No such file"));
+}
+
+TEST_F(BadScene, AByteOrderMarkIsObeyed) {
+  EXPECT_THAT(refusal(std::string("\xFF\xFE{\0\"\0\xE9\0\"\0:\0001\0}\0", 16)), HasSubstr("é"));
+  EXPECT_TRUE(load(std::string("\0\0\xFE\xFF\0\0\0{\0\0\0}", 12)).bodies.empty());
 }
 
 TEST_F(BadScene, NewerVersionIsNamedBeforeItsUnknownKeys) {

@@ -103,7 +103,6 @@ TEST_F(ShapeFile, ObjFacesKeepTheirOrderAndTheirMaterialNames) {
   EXPECT_EQ(file.mesh.triangles, (std::vector<Corners>{{0, 1, 2}, {0, 1, 2}, {0, 2, 3}, {0, 0, 1}, {3, 0, 1}}));
   EXPECT_THAT(file.material_runs, testing::ElementsAre(testing::FieldsAre("", 1), testing::FieldsAre("Material #25", 4),
                                                        testing::FieldsAre("b", 5)));
-  EXPECT_THAT(error_of([&] { read_mesh(write("a.obj", "v 0 0 0\nf 1 1")); }), HasSubstr("line 2: a face must have"));
   EXPECT_EQ(error_of([&] { read_mesh(write("a.obj", "v 0 0 0")); }), "holds no faces");
 }
 
@@ -153,9 +152,34 @@ TEST(Polygon, HoleThatIsJoinedToTheOutsideStaysOpen) {
 
 TEST_F(ShapeFile, OtherFormatsAreRefused) {
   EXPECT_THAT(cause("a.ply", "ply"), HasSubstr("OBJ or STL"));
-  const std::string wide = "\xFF\xFE" + repeated(std::string("v\0", 2), 100);
-  EXPECT_THAT(cause("a.obj", wide), HasSubstr("UTF-16"));
-  EXPECT_THAT(cause("a.stl", wide), HasSubstr("UTF-16"));
+  EXPECT_THAT(cause("a.obj", repeated(std::string("v\0", 2), 100)), HasSubstr("save it as UTF-8"));
+  for (const char* name : {"a.obj", "a.stl"})
+    EXPECT_THAT(cause(name, "version https://git-lfs.github.com/spec/v1\nsize 1\n"), HasSubstr("is a Git LFS pointer"));
+  EXPECT_THAT(cause("a.obj", "v 0 0 0\nf 1 1 1\ncstype bspline\nsurf 0 1 0 1 1 1 1 1\n"),
+              HasSubstr("line 4: a free-form surface"));
+}
+
+TEST_F(ShapeFile, TextMayBeWideOrHaveNamesInAnyCodePage) {
+  std::string wide = "\xFF\xFE";
+  for (const char letter : std::string_view(text_stl)) wide.append({letter, '\0'});
+  EXPECT_EQ(vertices("a.stl", wide), corner);
+  EXPECT_EQ(vertices("a.obj", "# \xA9 M\xFCller\xE9\nv 0 0 0\no \x8D\xBB\nv 0 0 3\nv 0 2 0\nv 1.5 0 0"), corner);
+}
+
+TEST_F(ShapeFile, OnlyFacesMakeTheSolid) {
+  const std::string obj = "v 0 0 0\nv 1.5 0 0\nv 0 2 0\nv 0 0 3\nv 9 9 9\nf 1 3 2\nf 1 5\nf 5\nl 1 5\nf 1 2 4\n";
+  EXPECT_EQ(vertices("a.obj", obj), corner);
+  EXPECT_EQ(read_mesh(write("a.obj", obj)).mesh.triangles.size(), 2U);
+}
+
+TEST_F(ShapeFile, BinaryStlMayLackItsCountOrHaveBytesAfterIt) {
+  const std::string counted = binary_stl("", corner);
+  const std::string uncounted = std::string(counted).replace(80, 4, 4, '\0');
+  for (const std::string& bytes :
+       {uncounted, uncounted + "\r\n", uncounted + std::string(100, '\0'), counted + std::string(100, '\0'),
+        counted + repeated("end solid\n", 5), counted + repeated("\x01\xF0", 40)})
+    EXPECT_EQ(read_mesh(write("a.stl", bytes)).mesh.triangles.size(), 2U);
+  EXPECT_EQ(cause("a.stl", std::string(counted).replace(80, 1, "\1")), "its header counts 1 triangles, but it holds 2");
 }
 
 }  // namespace

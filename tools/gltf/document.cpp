@@ -15,20 +15,6 @@
 namespace scree::tools::gltf {
 namespace {
 
-/// No more than `most` bytes from the start of a file.
-std::string read_start(const std::filesystem::path& path, std::uint64_t most) {
-  std::ifstream stream = open_input(path);
-  std::string bytes;
-  while (stream && bytes.size() < most) {
-    const std::size_t done = bytes.size();
-    bytes.resize(done + std::min<std::uint64_t>(most - done, std::size_t{1} << 20));
-    stream.read(bytes.data() + done, static_cast<std::streamsize>(bytes.size() - done));
-    bytes.resize(done + static_cast<std::size_t>(stream.gcount()));
-  }
-  if (stream.bad()) throw Error("cannot be read past byte " + count_text(bytes.size()));
-  return bytes;
-}
-
 std::string_view take(std::string_view& rest, std::size_t count, const std::string& what) {
   if (count > rest.size()) throw Error("the file ends within " + what + "; it may have been cut off");
   const std::string_view taken = rest.substr(0, count);
@@ -92,8 +78,7 @@ std::size_t List::index_of(const JsonValue& reference) const {
 Document::Document(const std::filesystem::path& path) : folder_(path.parent_path()) {
   std::error_code unknown;
   if (std::filesystem::file_size(path, unknown) > most_file_bytes && !unknown) throw Error("is larger than 4 GiB");
-  file_ = read_start(path, most_file_bytes);
-  if (file_.starts_with("version https://git-lfs")) throw Error("is a Git LFS pointer; fetch it with git lfs pull");
+  file_ = read_bytes(path, most_file_bytes);
   tree_ = parse_json(file_.starts_with("glTF") ? split_chunks() : file_);
   check_version(root());
 }
@@ -153,7 +138,7 @@ std::string Document::fetch(const JsonValue& uri, std::size_t length) {
     std::error_code ignored;
     if (std::filesystem::is_other(path, ignored)) throw Error("is a device or a pipe, not a file");
     buffer_files_.push_back(path);
-    return read_start(path, length);
+    return read_bytes(path, length);
   } catch (const Error& error) {
     uri.fail(in_quotes(percent_decoded(text)) + " " + error.what());
   }

@@ -1,7 +1,9 @@
 #include "input/csv_reader.hpp"
 
+#include <csv.h>
+
 #include <algorithm>
-#include <array>
+#include <span>
 
 #include "output/text.hpp"
 #include "scree/error.hpp"
@@ -9,61 +11,78 @@
 namespace scree::tools {
 namespace {
 
+constexpr std::size_t longest_row = 16 << 20;
 constexpr std::size_t most_columns = 16'384;
+
+/// libcsv's parser, and the one row that it is given.
+struct RowParser : csv_parser {
+  explicit RowParser(std::vector<std::string>& row_cells) : cells(row_cells) { csv_init(this, 0); }
+  RowParser(const RowParser&) = delete;
+  ~RowParser() { csv_free(this); }
+
+  static void end_row(int /*line_end*/, void* self) { static_cast<RowParser*>(self)->has_ended = true; }
+  static void add_cell(void* bytes, std::size_t size, void* self) {
+    RowParser& row = *static_cast<RowParser*>(self);
+    if (bytes == nullptr && csv_get_delim(&row) == ' ') return;  // between two spaces
+    std::string_view cell = trimmed({static_cast<const char*>(bytes), size});
+    // This is how exporters keep a spreadsheet from reformatting a cell.
+    if (cell.size() > 2 && cell.starts_with("=\"") && cell.ends_with('"'))
+      cell = trimmed(cell.substr(2, cell.size() - 3));
+    if (row.cells.size() <= most_columns) row.cells.emplace_back(cell);
+  }
+
+  std::vector<std::string>& cells;
+  bool has_ended = false;
+};
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-  // The last are a byte-order mark where two files were joined, and the end-of-file mark of DOS.
-  constexpr std::array<std::string_view, 9> spaces{" ",      "\t",     "\r",     "\n",  "\u00A0",
-                                                   "\u202F", "\u200B", "\uFEFF", "\x1A"};
-  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
-  for (std::size_t before = 0; text.size() != before && !(is_plain(text.front()) && is_plain(text.back()));) {
-    before = text.size();
-    for (const std::string_view space : spaces) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-    if (text.empty()) break;
-  }
-  return text;
+bool CsvReader::has_more() {
+  if (rest_.empty() && stream_ != nullptr) rest_ = stream_->take_block();
+  return !rest_.empty();
 }
 
-bool CsvReader::next() {
-  for (cells_.clear(); cells_.empty() && !rest_.empty();) read_row();
+bool CsvReader::next(bool needs_line_end) {
+  for (cells_.clear(); cells_.empty() && has_more();) {
+    read_row(needs_line_end);
+    const auto last = std::find_if(cells_.rbegin(), cells_.rend(), [](const auto& cell) { return !cell.empty(); });
+    if (separator_ != ' ' || last == cells_.rend()) cells_.erase(last.base(), cells_.end());
+  }
   return !cells_.empty();
 }
 
-void CsvReader::read_row() {
-  ++row_;
-  for (bool is_last = false; !is_last;) {
-    if (cells_.size() > most_columns)
-      throw Error("row " + number_text(row_) + ": has more than " + count_text(most_columns) + " cells");
-    cells_.push_back(read_cell());
-    is_last = rest_.empty() || rest_.front() == '\r' || rest_.front() == '\n';
-    // A CRLF that was written in text mode on Windows has two returns.
-    rest_.remove_prefix(rest_.starts_with("\r\r\n") ? 3 : rest_.starts_with("\r\n") ? 2 : rest_.empty() ? 0 : 1);
+void CsvReader::read_row(bool needs_line_end) {
+  row_ = 1 + (feeds_ > 0 ? feeds_ : returns_);
+  text_.clear();
+  RowParser parser(cells_);
+  csv_set_delim(&parser, separator_);
+  // An inch mark may stand in a bare cell. Past a line end the rules are strict, or a stray quote would swallow rows.
+  constexpr unsigned char options = CSV_REPALL_NL | CSV_EMPTY_IS_NULL | CSV_STRICT_FINI;
+  csv_set_opts(&parser, options);
+  while (!parser.has_ended && has_more()) {
+    const auto line_end = std::ranges::find_if(rest_, [](char letter) { return letter == '\n' || letter == '\r'; });
+    const std::size_t size = std::min<std::size_t>(line_end - rest_.begin() + 1, rest_.size());
+    if (text_.size() + size > longest_row) fail("is longer than " + count_text(longest_row) + " bytes");
+    const std::size_t start = text_.size();
+    text_ += rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    if (separator_ == ' ') std::ranges::replace(std::span(text_).subspan(start), '\t', ' ');
+    if (csv_parse(&parser, &text_[start], size, RowParser::add_cell, RowParser::end_row, &parser) != size)
+      fail("a quotation mark is never closed");
+    if (text_.back() == '\n' || text_.back() == '\r') csv_set_opts(&parser, options | CSV_STRICT);
   }
-  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  if (parser.has_ended) {
+    ++(text_.back() == '\n' ? feeds_ : returns_);
+    text_.pop_back();
+  } else if (needs_line_end) {
+    cells_.clear();
+  } else if (csv_set_opts(&parser, options | CSV_STRICT) != 0 ||
+             csv_fini(&parser, RowParser::add_cell, nullptr, &parser) != 0) {
+    fail("a quotation mark is never closed");
+  }
+  if (cells_.size() > most_columns) fail("has more than " + count_text(most_columns) + " cells");
 }
 
-std::string CsvReader::read_cell() {
-  rest_.remove_prefix(std::min(rest_.find_first_not_of(separator_ == '\t' ? " " : " \t"), rest_.size()));
-  std::string cell;
-  if (rest_.starts_with("=\"")) rest_.remove_prefix(1);  // how exporters keep a spreadsheet from reformatting a cell
-  for (bool is_first = true; rest_.starts_with('"'); is_first = false) {
-    const std::size_t close = rest_.find('"', 1);
-    if (close == std::string_view::npos) throw Error("row " + number_text(row_) + ": a quotation mark is never closed");
-    cell.append(is_first ? "" : "\"").append(rest_.substr(1, close - 1));
-    rest_.remove_prefix(close + 1);
-  }
-  const auto ends_cell = [&](char letter) {
-    return letter == separator_ || letter == '\r' || letter == '\n' || (separator_ == ' ' && letter == '\t');
-  };
-  const auto size = static_cast<std::size_t>(std::ranges::find_if(rest_, ends_cell) - rest_.begin());
-  cell += rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return std::string(trimmed(cell));
-}
+void CsvReader::fail(const std::string& cause) const { throw Error("row " + number_text(row_) + ": " + cause); }
 
 }  // namespace scree::tools

@@ -1,5 +1,6 @@
 #include "input/input_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -15,14 +16,26 @@ std::ifstream open_input(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw Error("cannot be read: " + std::generic_category().message(errno));
   if (stream.peek() == std::ifstream::traits_type::eof()) throw Error(stream.bad() ? "cannot be read" : "is empty");
+  // Taken from the stream's buffer and put back, since a pipe cannot be read again.
+  std::string start(32, '\0');
+  for (auto taken = stream.readsome(start.data(), std::ssize(start)); taken > 0; --taken) stream.unget();
+  if (start.starts_with("version https://git-lfs")) throw Error("is a Git LFS pointer; fetch it with git lfs pull");
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0"))
+    throw Error("is a workbook or an archive; save the sheet as CSV, or unpack the file");
   return stream;
 }
 
-void refuse_wide_text(std::string_view start) {
-  const bool has_mark = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
-  const auto zero = [&](std::size_t i) { return start[i] == '\0'; };
-  const bool alternates = start.size() >= 4 && zero(0) != zero(1) && zero(0) == zero(2) && zero(1) == zero(3);
-  if (has_mark || alternates) throw Error("is UTF-16 or UTF-32 text; save it as UTF-8");
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t most) {
+  std::ifstream stream = open_input(path);
+  std::string bytes;
+  while (stream && bytes.size() < most) {
+    const std::size_t done = bytes.size();
+    bytes.resize(done + std::min<std::uint64_t>(most - done, std::size_t{1} << 20));
+    stream.read(bytes.data() + done, static_cast<std::streamsize>(bytes.size() - done));
+    bytes.resize(done + static_cast<std::size_t>(stream.gcount()));
+  }
+  if (stream.bad()) throw Error("cannot be read to its end");
+  return bytes;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -1,6 +1,7 @@
 // What every reader of users' files needs. Errors here do not name the file: the caller knows how to.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -9,11 +10,11 @@
 
 namespace scree::tools {
 
-/// Opens in binary mode. Throws `Error` with the cause, also for a directory or an empty file.
+/// Opens in binary mode. Throws `Error` with the cause, also for a directory, an empty file or a stand-in for a file.
 std::ifstream open_input(const std::filesystem::path& path);
 
-/// Throws `Error` if a file that starts so is UTF-16 or UTF-32 text.
-void refuse_wide_text(std::string_view start);
+/// No more than `most` bytes from the start of a file.
+std::string read_bytes(const std::filesystem::path& path, std::uint64_t most);
 
 /// The finite number that the whole of `text` spells, in any locale.
 std::optional<double> parse_number(std::string_view text);

@@ -1,4 +1,4 @@
-// Reads a JSON file of any length in little memory. A byte-order mark and comments are allowed.
+// Reads a JSON file of any length in little memory. Comments are allowed.
 #pragma once
 
 #include <cstddef>

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "output/bytes.hpp"
 #include "output/text.hpp"
 #include "scree/error.hpp"
 
@@ -14,11 +15,6 @@ namespace {
 std::string kind_text(JsonKind kind) {
   constexpr std::array names{"null", "true or false", "a number", "a string", "an array", "an object"};
   return names.at(static_cast<std::size_t>(kind));
-}
-
-template <class T>
-void append_bytes(std::string& bytes, const T& value) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 /// 0xFF occurs nowhere in UTF-8, so it marks the end.

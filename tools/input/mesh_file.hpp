@@ -23,7 +23,7 @@ struct MeshFile {
 
 MeshFile read_mesh(const std::filesystem::path& path);
 
-/// The distinct vertices, sorted, so that a solid gives the same list in every format. The file need have no faces.
+/// The distinct vertices of the faces, or all if there are none. Sorted, so that every format gives the same list.
 std::vector<Vec3> read_vertices(const std::filesystem::path& path);
 
 }  // namespace scree::tools

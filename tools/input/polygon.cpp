@@ -1,7 +1,6 @@
 // Ear clipping: a corner whose triangle holds no other corner can be cut off, and every simple polygon has one.
 #include "input/polygon.hpp"
 
-#include <array>
 #include <vector>
 
 namespace scree::tools {
@@ -41,62 +40,36 @@ class Outline {
   Position normal_;
 };
 
-/// The corners that are still to be cut off.
-class Ring {
- public:
-  Ring(const Outline& outline, std::size_t size) : outline_(outline), links_(size) {
-    for (std::size_t i = 0; i < size; ++i) links_[i] = {.before = (i + size - 1) % size, .after = (i + 1) % size};
-    for (std::size_t i = 0; i < size; ++i) links_[i].is_ear = is_ear(i);
-  }
-
-  /// Cuts off the next ear, or any corner if there is none, and returns its triangle.
-  std::array<std::size_t, 3> cut() {
-    const std::size_t start = current_;
-    while (!links_[current_].is_ear && links_[current_].after != start) current_ = links_[current_].after;
-    const std::size_t tip = current_;
-    const std::size_t before = links_[tip].before;
-    const std::size_t after = links_[tip].after;
-    links_[before].after = after;
-    links_[after].before = before;
-    for (const std::size_t neighbour : {before, after}) links_[neighbour].is_ear = is_ear(neighbour);
-    current_ = links_[after].after;  // skipping a corner gives plumper triangles than a fan
-    return {before, tip, after};
-  }
-
- private:
-  struct Link {
-    std::size_t before = 0;
-    std::size_t after = 0;
-    bool is_ear = false;
-  };
-
-  [[nodiscard]] bool is_ear(std::size_t tip) const {
-    const Link& link = links_[tip];
-    const double turn = outline_.turn(link.before, tip, link.after);
-    if (turn <= 0) return turn == 0;
-    for (std::size_t other = links_[link.after].after; other != link.before; other = links_[other].after) {
-      if (outline_.holds(link.before, tip, link.after, other)) return false;
-    }
-    return true;
-  }
-
-  const Outline& outline_;
-  std::vector<Link> links_;
-  std::size_t current_ = 0;
-};
-
 }  // namespace
 
 void add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners) {
   const Outline outline(mesh.vertices, corners);
+  const std::size_t size = corners.size();
   if (outline.is_fan()) {
-    for (std::size_t i = 2; i < corners.size(); ++i) mesh.triangles.push_back({corners[0], corners[i - 1], corners[i]});
+    for (std::size_t i = 2; i < size; ++i) mesh.triangles.push_back({corners[0], corners[i - 1], corners[i]});
     return;
   }
-  Ring ring(outline, corners.size());
-  for (std::size_t left = corners.size(); left > 2; --left) {
-    const auto [a, b, c] = ring.cut();
-    mesh.triangles.push_back({corners[a], corners[b], corners[c]});
+  // The corners that are still to be cut off form a ring.
+  std::vector<std::size_t> before(size);
+  std::vector<std::size_t> after(size);
+  for (std::size_t i = 0; i < size; ++i) before[after[i] = (i + 1) % size] = i;
+  const auto makes_ear = [&](std::size_t tip) {
+    if (const double turn = outline.turn(before[tip], tip, after[tip]); turn <= 0) return turn == 0;
+    for (std::size_t other = after[after[tip]]; other != before[tip]; other = after[other]) {
+      if (outline.holds(before[tip], tip, after[tip], other)) return false;
+    }
+    return true;
+  };
+  std::vector<bool> is_ear(size);
+  for (std::size_t i = 0; i < size; ++i) is_ear[i] = makes_ear(i);
+  for (std::size_t left = size, tip = 0; left > 2; --left) {
+    // The next ear, or any corner if there is none.
+    for (const std::size_t start = tip; !is_ear[tip] && after[tip] != start;) tip = after[tip];
+    mesh.triangles.push_back({corners[before[tip]], corners[tip], corners[after[tip]]});
+    after[before[tip]] = after[tip];
+    before[after[tip]] = before[tip];
+    for (const std::size_t neighbour : {before[tip], after[tip]}) is_ear[neighbour] = makes_ear(neighbour);
+    tip = after[after[tip]];  // skipping a corner gives plumper triangles than a fan
   }
 }
 

@@ -6,9 +6,9 @@
 #include <limits>
 
 #include "input/input_file.hpp"
+#include "input/lammps_dump.hpp"
 #include "input/sheet_headings.hpp"
 #include "input/suggest.hpp"
-#include "input/text_file.hpp"
 #include "output/text.hpp"
 #include "scree/error.hpp"
 
@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t most_rows_above_header = 100;
 constexpr std::size_t most_warnings = 10;
 constexpr std::string_view ask_for_mark = R"(; give the table "decimal": "." or "decimal": ",")";
+constexpr auto ask_for_encoding = R"(save it as UTF-8, or give the table its "encoding", such as "windows-1252")";
 
 std::string row_place(std::size_t row) { return "row " + number_text(row); }
 
@@ -63,8 +64,20 @@ struct MarkEvidence {
 
 }  // namespace
 
-Sheet::Sheet(const std::filesystem::path& path, std::span<const SheetColumn> columns, const SheetOptions& options)
-    : columns_(columns), text_(read_text(path)), sources_(columns.size()) {
+std::vector<std::string_view> names_of(std::span<const SheetColumn> columns) {
+  std::vector<std::string_view> names;
+  for (const SheetColumn& column : columns) names.push_back(column.name);
+  return names;
+}
+
+Sheet::Sheet(const std::filesystem::path& path, std::span<const SheetColumn> columns, SheetOptions options)
+    : columns_(columns), sources_(columns.size()) {
+  std::ifstream file = open_input(path);
+  text_ = TextStream(file, {options.encoding, ask_for_encoding}).take_all();
+  if (trimmed(text_).starts_with("ITEM: ")) {
+    text_ = table_of_dump(text_, options.step);
+    options.headings.try_emplace("type");  // Nearly every dump has it, so it is no cause for a warning.
+  }
   find_header(options);
   read_header(options);
   read_units_row();
@@ -111,24 +124,31 @@ void Sheet::find_header(const SheetOptions& options) {
   reader_ = *best;
 }
 
+/// Between spaces an empty cell leaves no trace, so a short row would shift its columns.
+void Sheet::check_cell_count(std::size_t count) const {
+  const char separator = reader_.separator();
+  if (count == header_.size() || (count < header_.size() && separator != ' ')) return;
+  reader_.fail("has " + number_text(count) + " cells, and the header has " + number_text(header_.size()) +
+               (separator == ','   ? "; a cell with a comma in it needs quotes"
+                : separator == ' ' ? "; with spaces between cells, one that is empty or has a space in it needs quotes"
+                                   : ""));
+}
+
 void Sheet::read_header(const SheetOptions& options) {
-  header_ = reader_.cells();
-  if (reader_.separator() == ' ' && header_[0] == "#") header_.erase(header_.begin());
-  std::vector<std::string_view> names;
-  names.reserve(columns_.size());
-  for (const SheetColumn& column : columns_) names.push_back(column.name);
+  header_ = headings_of(reader_);
+  const std::vector<Heading> headings = read_headings(header_, columns_, options);
   for (std::size_t cell = 0; cell < header_.size(); ++cell) {
-    const auto [column, unit, is_declared] = read_heading(header_[cell], columns_, options);
+    const auto& [column, unit, is_declared, vector] = headings[cell];
     if (column && has(*column)) {
-      throw Error(row_place(row()) + ": " + in_quotes(header_[sources_[*column]->cell]) + " and " +
-                  in_quotes(header_[cell]) + " are both the column " + in_quotes(columns_[*column].name));
+      reader_.fail(in_quotes(header_[sources_[*column]->cell]) + " and " + in_quotes(header_[cell]) +
+                   " are both the column " + in_quotes(columns_[*column].name));
     }
     if (column) {
       sources_[*column] = Source{cell};
       set_unit(*column, unit);
     } else if (!is_declared && !header_[cell].empty() && warnings_.size() < most_warnings) {
       warnings_.push_back("column " + in_quotes(header_[cell]) + " is unknown, and is left out" +
-                          suggestion(header_[cell], names));
+                          suggestion(header_[cell], names_of(columns_)));
     }
   }
 }
@@ -136,23 +156,29 @@ void Sheet::read_header(const SheetOptions& options) {
 void Sheet::set_unit(std::size_t column, std::string_view name) {
   if (name.empty() || name == "-" || !columns_[column].dimension) return;
   sources_[column]->unit = find_unit(name, *columns_[column].dimension);
-  if (!sources_[column]->unit) fail(column, in_quotes(name) + " is not a known unit for it");
+  if (sources_[column]->unit) return;
+  const bool is_by_case = find_unit(lower_case(name), *columns_[column].dimension).has_value();
+  fail(column,
+       in_quotes(name) + (is_by_case ? " may be milli or mega; write mm, mg or t" : " is not a known unit for it"));
 }
 
 /// A row of units may follow the header.
 void Sheet::read_units_row() {
   start_ = reader_;
+  bool has_units = reader_.next();
+  const std::size_t skipped = reader_.separator() == ' ' && reader_.cell(0) == "#" ? 1 : 0;
   const auto unit_in = [&](std::size_t column) {
-    const std::string_view cell = text(column);
+    std::string_view cell = has(column) ? reader_.cell(sources_[column]->cell + skipped) : "";
+    if (cell.starts_with('#')) cell = trimmed(cell.substr(1));
     return cell.size() >= 2 && cell.find_first_of("([") == 0 ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
   };
-  bool has_units = reader_.next();
   for (std::size_t column = 0; column < columns_.size() && has_units; ++column) {
     const SheetColumn& known = columns_[column];
     if (known.is_required && known.dimension)
       has_units = unit_in(column) == "-" || find_unit(unit_in(column), *known.dimension);
   }
   if (has_units) {
+    if (reader_.separator() == ' ') check_cell_count(reader_.cells().size() - skipped);
     for (std::size_t column = 0; column < columns_.size(); ++column) set_unit(column, unit_in(column));
     start_ = reader_;
   }
@@ -164,11 +190,12 @@ bool Sheet::is_remark() const {
   const std::vector<std::string>& cells = reader_.cells();
   const auto is_filled = [](const std::string& cell) { return !cell.empty(); };
   const std::string& first = *std::ranges::find_if(cells, is_filled);
-  if (is_number(first)) return false;
+  if (is_number(first.substr(0, first.find_first_of(" \t")))) return false;
   constexpr std::array<std::string_view, 7> totals{"total", "totals",  "grandtotal", "subtotal",
                                                    "sum",   "average", "mean"};
   if (std::ranges::count(totals, bare_name(first)) > 0) return true;
-  if (cells == header_ || first.starts_with("# ")) return true;
+  if (first == "#" || first.starts_with("# ") || headings_of(reader_) == header_) return true;
+  if (reader_.separator() == ' ') return first.starts_with('#') && std::ranges::none_of(cells, is_number);
   // "#12" may be a name and "#N/A" is a failed formula, so a row that has every required cell is meant as data.
   bool is_whole = true;
   for (std::size_t column = 0; column < columns_.size(); ++column)
@@ -180,16 +207,12 @@ void Sheet::check_rows(std::optional<char> decimal_mark) {
   MarkEvidence evidence;
   while (reader_.next()) {
     if (is_remark()) {
-      const bool is_expected = reader_.cells() == header_ || reader_.cell(0).starts_with('#');
+      const bool is_expected = headings_of(reader_) == header_ || reader_.cell(0).starts_with('#');
       if (!is_expected && warnings_.size() < most_warnings)
         warnings_.push_back(row_place(row()) + " looks like a note or a total, and is left out");
       continue;
     }
-    if (reader_.cells().size() > header_.size()) {
-      throw Error(row_place(row()) + ": has " + number_text(reader_.cells().size()) + " cells, and the header has " +
-                  number_text(header_.size()) +
-                  (reader_.separator() == ',' ? "; a cell with a comma in it needs quotes" : ""));
-    }
+    check_cell_count(reader_.cells().size());
     for (std::size_t column = 0; column < columns_.size() && !decimal_mark; ++column) {
       if (columns_[column].dimension) evidence.add(text(column), row(), reader_.separator());
     }

@@ -24,8 +24,12 @@ struct SheetColumn {
   bool is_required = false;
 };
 
+std::vector<std::string_view> names_of(std::span<const SheetColumn> columns);
+
 struct SheetOptions {
+  std::string encoding = "UTF-8";
   std::optional<char> decimal_mark;
+  std::optional<double> step;  ///< the one to read, where the file has several
   /// The column that a heading stands for, or none to leave it out.
   std::map<std::string, std::optional<std::size_t>> headings;
 };
@@ -33,7 +37,7 @@ struct SheetOptions {
 class Sheet {
  public:
   /// Reads the file and checks the form of every row. Columns are then known by their position in `columns`.
-  Sheet(const std::filesystem::path& path, std::span<const SheetColumn> columns, const SheetOptions& options);
+  Sheet(const std::filesystem::path& path, std::span<const SheetColumn> columns, SheetOptions options);
   Sheet(const Sheet&) = delete;
   Sheet& operator=(const Sheet&) = delete;
   ~Sheet() = default;
@@ -62,6 +66,7 @@ class Sheet {
 
   void find_header(const SheetOptions& options);
   void read_header(const SheetOptions& options);
+  void check_cell_count(std::size_t count) const;
   void read_units_row();
   void set_unit(std::size_t column, std::string_view name);
   [[nodiscard]] bool is_remark() const;

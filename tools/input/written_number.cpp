@@ -5,8 +5,8 @@
 #include <numbers>
 #include <string>
 
-#include "input/csv_reader.hpp"
 #include "input/input_file.hpp"
+#include "output/text.hpp"
 
 namespace scree::tools {
 namespace {
@@ -44,7 +44,7 @@ constexpr std::array<NamedUnit, 26> units{{
     {Mass, "|lb|lbs|", {0.45359237, 1}},
     {Density, "|kg/m3|kgm-3|g/l|", {}},
     {Density, "|g/cm3|gcm-3|g/cc|g/ml|", {1000, 1}},
-    {Density, "|kg/l|kg/dm3|t/m3|", {1000, 1}},
+    {Density, "|kg/l|kg/dm3|t/m3|tm-3|", {1000, 1}},
     {Density, "|lb/ft3|", {0.45359237, 0.3048 * 0.3048 * 0.3048}},
 }};
 
@@ -78,7 +78,9 @@ std::string narrowed(std::string_view text) {
 }
 
 std::optional<Unit> find_unit(std::string_view name, Dimension dimension) {
-  const std::string lowered = lower_case(name);
+  // Letter case is all that tells mega from milli. A megagram is a tonne, and the other two could be either.
+  if (name.starts_with("MG") || name.starts_with("Mm")) return std::nullopt;
+  const std::string lowered = name.starts_with("Mg") ? "t" + lower_case(name.substr(2)) : lower_case(name);
   std::string plain = "|";
   for (std::string_view rest = lowered; !rest.empty();) {
     if (take(rest, {"³"})) {

@@ -16,7 +16,7 @@ struct Unit {
   double over = 1;
 };
 
-/// In any letter case, and with powers written as "m3", "m^3" or "m³".
+/// In any letter case that leaves no doubt, and with powers written as "m3", "m^3" or "m³".
 std::optional<Unit> find_unit(std::string_view name, Dimension dimension);
 
 /// With the full-width letters, digits and signs of East Asian keyboards turned into ASCII.

@@ -1,5 +1,6 @@
 #include "output/text.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -29,13 +30,36 @@ std::string hash_text(std::uint64_t hash) {
   return text;
 }
 
+std::string_view trimmed(std::string_view text) {
+  // The last are a byte-order mark where two files were joined, and the end-of-file mark of DOS.
+  constexpr std::array<std::string_view, 12> spaces{" ",      "\t",     "\r",     "\n",     "\v",     "\f",
+                                                    "\u00A0", "\u202F", "\u200B", "\u3000", "\uFEFF", "\x1A"};
+  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
+  for (std::size_t before = 0;
+       !text.empty() && text.size() != before && !(is_plain(text.front()) && is_plain(text.back()));) {
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+bool looks_like_formula(std::string_view text) {
+  // East Asian spreadsheets also obey the full-width signs.
+  constexpr std::array<std::string_view, 8> signs{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+  if (text.find_first_of("\t\r") == 0) return true;
+  text = trimmed(text);
+  return !text.empty() && std::ranges::any_of(signs, [&](std::string_view sign) { return text.starts_with(sign); });
+}
+
 std::string csv_field(std::string_view text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0;
   // A spreadsheet in some locales also splits at semicolons and tabs.
   const bool needs_quotes = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
   std::string field;
   if (needs_quotes) field += '"';
-  if (is_formula) field += '\'';
+  if (looks_like_formula(text)) field += '\'';
   for (const char character : text) field.append(character == '"' ? 2 : 1, character);
   if (needs_quotes) field += '"';
   return field;

@@ -35,6 +35,12 @@ std::string count_text(std::uint64_t count);
 /// Sixteen hexadecimal digits.
 std::string hash_text(std::uint64_t hash);
 
+/// Without white space at either end, the no-break kinds included.
+std::string_view trimmed(std::string_view text);
+
+/// Whether a spreadsheet might run a cell with this text. Some trim it first.
+bool looks_like_formula(std::string_view text);
+
 /// One CSV field, quoted where RFC 4180 asks for it. Text that a spreadsheet would run as a formula gets a leading
 /// apostrophe.
 std::string csv_field(std::string_view text);

@@ -41,7 +41,7 @@ constexpr auto fill_keys = joined(std::array{"count"sv, "region"sv, "seed"sv, "g
 constexpr auto emitter_keys =
     joined(std::array{"count"sv, "region"sv, "seed"sv, "mix"sv, "name"sv, "rate"sv, "mass_rate"sv, "start"sv, "stop"sv},
            kind_keys);
-constexpr std::array update_keys{"file"sv, "update"sv, "decimal"sv, "columns"sv, "step"sv, "ids"sv};
+constexpr std::array update_keys{"file"sv, "update"sv, "encoding"sv, "decimal"sv, "columns"sv, "step"sv, "ids"sv};
 constexpr auto table_keys = joined(update_keys, shared_keys);
 
 constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();

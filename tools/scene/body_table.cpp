@@ -25,16 +25,16 @@ constexpr std::array<SheetColumn, Step + 1> columns{{
     {"x", Length, "|posx|positionx|xpos|xposition|px|points0|", true},
     {"y", Length, "|posy|positiony|ypos|yposition|py|points1|", true},
     {"z", Length, "|posz|positionz|zpos|zposition|pz|points2|", true},
-    {"qx", None, "|orientationx|"},
-    {"qy", None, "|orientationy|"},
-    {"qz", None, "|orientationz|"},
-    {"qw", None, "|orientationw|"},
-    {"vx", Speed, "|velx|velocityx|xvelocity|"},
-    {"vy", Speed, "|vely|velocityy|yvelocity|"},
-    {"vz", Speed, "|velz|velocityz|zvelocity|"},
-    {"wx", Spin, "|omegax|angularvelocityx|"},
-    {"wy", Spin, "|omegay|angularvelocityy|"},
-    {"wz", Spin, "|omegaz|angularvelocityz|"},
+    {"qx", None, "|orientationx|quati|"},
+    {"qy", None, "|orientationy|quatj|"},
+    {"qz", None, "|orientationz|quatk|"},
+    {"qw", None, "|orientationw|quatw|"},
+    {"vx", Speed, "|velx|velocityx|xvelocity|v0|vel0|velocity0|"},
+    {"vy", Speed, "|vely|velocityy|yvelocity|v1|vel1|velocity1|"},
+    {"vz", Speed, "|velz|velocityz|zvelocity|v2|vel2|velocity2|"},
+    {"wx", Spin, "|omegax|angularvelocityx|omega0|angularvelocity0|"},
+    {"wy", Spin, "|omegay|angularvelocityy|omega1|angularvelocity1|"},
+    {"wz", Spin, "|omegaz|angularvelocityz|omega2|angularvelocity2|"},
     {"radius", Length, "|r|"},
     {"diameter", Length, "|d|"},
     {"mass", Mass},
@@ -50,13 +50,6 @@ constexpr std::array<SheetColumn, Step + 1> columns{{
     {"step", None},
 }};
 
-std::vector<std::string_view> column_names() {
-  std::vector<std::string_view> names;
-  names.reserve(columns.size());
-  for (const SheetColumn& column : columns) names.push_back(column.name);
-  return names;
-}
-
 /// Turns the rows of a sheet into bodies.
 class RowReader {
  public:
@@ -66,11 +59,12 @@ class RowReader {
         shapes_(shapes),
         materials_(materials),
         scene_(scene) {
-    if (table.step && !sheet_.has(Step)) throw Error(R"(has no column "step" to choose from)");
+    if (table.options.step && !sheet_.has(Step)) throw Error(R"(has no column "step" to choose from)");
     if ((table.ids || table.updates) && !sheet_.has(Id))
       throw Error(R"(has no column "id", which "ids" and "update" need)");
-    step_ = table.step;
-    while (!table.step && sheet_.has(Step) && sheet_.next()) step_ = std::max(step_, std::optional(whole(Step)));
+    step_ = table.options.step;
+    while (!table.options.step && sheet_.has(Step) && sheet_.next())
+      step_ = std::max(step_, std::optional(whole(Step)));
     for (const std::string& warning : sheet_.warnings()) warn(warning);
   }
 
@@ -102,7 +96,8 @@ class RowReader {
         sheet_.fail(Id, "the scene has only " + count_text(is_updated.size()) + " bodies, with ids from 0");
       const auto id = static_cast<std::size_t>(whole(Id));
       if (is_updated[id]) sheet_.fail(Id, "an earlier row has this id");
-      if (const std::string_view own = name_at(scene_.names.bodies, id); !name().empty() && name() != trimmed(own))
+      if (const std::string_view own = name_at(scene_.names.bodies, id);
+          !name().empty() && trimmed(name()) != trimmed(own))
         sheet_.fail(Name, "body " + number_text(id) + " of the scene " +
                               (own.empty() ? "has no name" : "is " + in_quotes(own)));
       is_updated[id] = true;
@@ -120,7 +115,7 @@ class RowReader {
   }
 
   void has_no_rows() {
-    if (table_.step || table_.ids) throw Error(R"(has no row with the "step" and "ids" that are asked for)");
+    if (table_.options.step || table_.ids) throw Error(R"(has no row with the "step" and "ids" that are asked for)");
     warn("has no rows below its header");
   }
 
@@ -156,7 +151,7 @@ class RowReader {
   /// Without the apostrophe that keeps a spreadsheet from taking it for a formula.
   [[nodiscard]] std::string_view name() const {
     const std::string_view text = sheet_.text(Name);
-    return text.starts_with('\'') && text.find_first_of("=+-@", 1) == 1 ? text.substr(1) : text;
+    return text.starts_with('\'') && looks_like_formula(text.substr(1)) ? text.substr(1) : text;
   }
 
   void read_state(BodyDefinition& body) const {
@@ -256,17 +251,18 @@ class RowReader {
 
 BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& directory) {
   BodyTable table{.place = object.place(), .path = path_in(directory, object.at("file"))};
+  if (const auto encoding = object.find("encoding")) table.options.encoding = encoding->string();
   if (const auto mark = object.find("decimal")) table.options.decimal_mark = mark->choice({".", ","})[0];
   if (const auto update = object.find("update")) table.updates = update->boolean();
   constexpr std::uint64_t largest = std::uint64_t{1} << 53;
-  if (const auto step = object.find("step")) table.step = static_cast<double>(step->whole(0, largest));
+  if (const auto step = object.find("step")) table.options.step = static_cast<double>(step->whole(0, largest));
   if (const auto ids = object.find("ids")) {
     const auto [first, last] = ids->pair("the first and the last id, or null for no last");
     table.ids = {static_cast<double>(first.whole(0, largest)),
                  static_cast<double>(last.is(JsonKind::Null) ? largest : last.whole(0, largest))};
   }
   if (const auto headings = object.find("columns")) {
-    const std::vector<std::string_view> names = column_names();
+    const std::vector<std::string_view> names = names_of(columns);
     for (const JsonValue member : headings->expect(JsonKind::Object)) {
       const auto [entry, is_new] = table.options.headings.try_emplace(std::string(member.key()));
       if (!is_new) member.fail("is given twice");

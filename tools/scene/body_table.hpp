@@ -1,4 +1,4 @@
-// Bodies from the rows of a CSV file.
+// Bodies from the rows of a CSV file or a LAMMPS dump.
 #pragma once
 
 #include <array>
@@ -20,7 +20,6 @@ struct BodyTable {
   BodyDefinition body;  ///< what a row leaves out
   bool has_shape = false;
   bool updates = false;  ///< its rows give new states to the bodies with their ids, and add none
-  std::optional<double> step;
   std::optional<std::array<double, 2>> ids;
 };
 
