@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "fuzz/targets.hpp"
+#include "gltf/format.hpp"
+#include "gltf/load_gltf.hpp"
 #include "input/mesh_file.hpp"
 #include "scene/scene_world.hpp"
 
@@ -60,13 +62,45 @@ std::string with_few_bodies(std::string text) {
   return text;
 }
 
+/// An input may name files, but only those in the scratch folder.
+void keep_to_the_folder(std::string_view input) {
+  for (const std::string_view way_out : {"\"/", "..", "\\/", "\"\\\\", "\\u002", "\\u005", "%2"}) {
+    if (input.find(way_out) != std::string_view::npos) throw Error("the fuzzer keeps to its own folder");
+  }
+}
+
 void load_and_step(const fs::path& path) {
-  const tools::Scene scene = tools::load_scene(path);
+  const tools::Scene scene = tools::is_gltf_path(path) ? tools::load_gltf(path) : tools::load_scene(path);
   tools::SceneWorld made = tools::make_world(scene, {.threads = 1});
   for (int step = 0; step < 2; ++step) made.step(scene.dt, std::min(scene.substeps, 2));
 }
 
 }  // namespace
+
+void run_gltf(std::string_view input) {
+  keep_to_the_folder(input);
+  load_and_step(Scratch::write("input.gltf", input));
+}
+
+std::vector<std::string> gltf_seeds() {
+  std::vector<std::string> seeds = files_in("examples", ".gltf");
+  for (std::string json : files_in("tests/fuzz/seeds", ".gltf")) {
+    seeds.push_back(json);
+    // The same as a .glb, whose buffer has a tetrahedron's corners and then its triangles.
+    const std::size_t uri = json.find("\"uri\"");
+    json.erase(uri, json.find("\"byteLength\"", uri) - uri);
+    constexpr std::array<float, 12> corners{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
+    constexpr std::array<std::uint8_t, 12> triangles{0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+    const auto bytes = [](const auto& value) {
+      return std::string(reinterpret_cast<const char*>(&value), sizeof value);
+    };
+    using tools::gltf::ChunkHeader;
+    const std::string chunks = bytes(ChunkHeader{static_cast<std::uint32_t>(json.size()), ChunkHeader::json}) + json +
+                               bytes(ChunkHeader{60, ChunkHeader::binary}) + bytes(corners) + bytes(triangles);
+    seeds.push_back(bytes(tools::gltf::GlbHeader{.length = static_cast<std::uint32_t>(12 + chunks.size())}) + chunks);
+  }
+  return seeds;
+}
 
 // The first byte says what the rest is.
 void run_mesh(std::string_view input) {
@@ -107,10 +141,7 @@ std::vector<std::string> mesh_seeds() {
 }
 
 void run_scene(std::string_view input) {
-  // It may name files, but only those in the scratch folder.
-  for (const std::string_view way_out : {"\"/", "..", "\\/", "\\u002"}) {
-    if (input.find(way_out) != std::string_view::npos) throw Error("the fuzzer keeps to its own folder");
-  }
+  keep_to_the_folder(input);
   load_and_step(Scratch::write("input.json", with_few_bodies(std::string(input))));
 }
 
@@ -130,7 +161,10 @@ void run_table(std::string_view input) {
 std::vector<std::string> table_seeds() {
   return {"id,name,x,y,z,radius,vx,mass\n0,\"a, b\",0,1,0,0.5,1e-1,2\n1,c,0,2.5,0,0.25,0,\n",
           "Sample 7\r\n\r\nName;X (mm);Y (mm);Z (mm);Diameter (mm)\r\nfirst;12,5;4;0;8\r\nsecond;1.012,5;4;0;8\r\n",
-          "x\ty\tz\tshape\tqx\tqy\tqz\tqw\nm\tcm\tin\t\t\t\t\t\n1\t2\t3\tcube\t0\t0\t0\t1\n"};
+          "x\ty\tz\tshape\tqx\tqy\tqz\tqw\nm\tcm\tin\t\t\t\t\t\n1\t2\t3\tcube\t0\t0\t0\t1\n",
+          "# x [mm] y [mm] z [mm] r name\n1 2 3 0.5 \"a b\"\n",
+          "ITEM: TIMESTEP\n5\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\n"
+          "ITEM: ATOMS id type xs ys zs radius\n1 1 0.5 0.5 0.5 1\n"};
 }
 
 }  // namespace scree::fuzz

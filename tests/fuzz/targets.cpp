@@ -8,9 +8,10 @@
 namespace scree::fuzz {
 
 std::span<const Target> targets() {
-  static constexpr std::array<Target, 5> all{{{"checkpoint", run_checkpoint, checkpoint_seeds},
+  static constexpr std::array<Target, 6> all{{{"checkpoint", run_checkpoint, checkpoint_seeds},
                                               {"packet", run_packet, packet_seeds},
                                               {"mesh", run_mesh, mesh_seeds},
+                                              {"gltf", run_gltf, gltf_seeds},
                                               {"scene", run_scene, scene_seeds},
                                               {"table", run_table, table_seeds}}};
   return all;

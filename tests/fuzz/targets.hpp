@@ -22,11 +22,13 @@ std::span<const Target> targets();
 /// The contents of each file in a folder of the source tree that has one of the extensions, by name.
 std::vector<std::string> files_in(const std::filesystem::path& folder, std::string_view extensions);
 
+void run_gltf(std::string_view input);
 void run_mesh(std::string_view input);
 void run_scene(std::string_view input);
 void run_table(std::string_view input);
 void run_checkpoint(std::string_view input);
 void run_packet(std::string_view input);
+std::vector<std::string> gltf_seeds();
 std::vector<std::string> mesh_seeds();
 std::vector<std::string> scene_seeds();
 std::vector<std::string> table_seeds();

@@ -210,7 +210,7 @@ TEST_F(GltfBodies, FrictionsCombineByTheFirstModeThatEitherAsksFor) {
   };
   const std::vector<std::tuple<std::string, std::string, double>> cases{
       {"multiply", "average", 0.5}, {"minimum", "maximum", 0.2}, {"multiply", "maximum", 0.8},
-      {"", "multiply", 0.16},       {"average", "minimum", 0.5}, {"", "", 0.4}};
+      {"", "multiply", 0.16},       {"average", "minimum", 0.5}, {"", "", 0.5}};
   for (const auto& [floor, box, friction] : cases) {
     open({.nodes = {node("", collider(1, R"("physicsMaterial": 0)")),
                     node(at({0, 0.5, 0}),
@@ -219,6 +219,15 @@ TEST_F(GltfBodies, FrictionsCombineByTheFirstModeThatEitherAsksFor) {
     run(150);
     EXPECT_NEAR(9 / (2 * 9.81 * state(1).position.x), friction, 0.03 * friction) << floor << " " << box;
   }
+}
+
+TEST_F(GltfBodies, RestitutionIsTheAverageIfNoMaterialNamesAMode) {
+  open({.nodes = {node("", collider(1)), node(at({0, 1, 0}), moving(R"("linearVelocity": [0, -4, 0])",
+                                                                    collider(2, R"("physicsMaterial": 0)")))},
+        .physics = R"("physicsMaterials": [{"restitution": 0.8}])"},
+       {});
+  run(30);
+  EXPECT_NEAR(state(1).velocity.y, 1.6, 0.02);
 }
 
 TEST_F(GltfBodies, RestitutionCombinesWithAColliderThatHasNoMaterial) {
@@ -234,7 +243,8 @@ TEST_F(GltfBodies, RestitutionCombinesWithAColliderThatHasNoMaterial) {
 }
 
 TEST_F(GltfBodies, EachColliderOfADynamicBodyKeepsItsFilterAndFriction) {
-  const std::string physics = R"("physicsMaterials": [{"dynamicFriction": 0}, {"restitution": 0.5}],
+  const std::string physics = R"("physicsMaterials": [{"dynamicFriction": 0, "frictionCombine": "minimum"},
+      {"restitution": 0.5}],
       "collisionFilters": [{"collisionSystems": ["floor"]}, {"notCollideWithSystems": ["floor"]}])";
   const auto tower = [&](const std::string& foot) {
     return Fixture{.nodes = {node(R"("name": "tower", "translation": [0, 1.5, 0], "children": [1, 2])",

@@ -247,5 +247,42 @@ TEST_F(GltfJoints, AWheelThatSteersMakesWholeTurns) {
   EXPECT_NEAR(dot(state(0).angular_velocity, axle), 10, 0.1);
 }
 
+// With a damping of 1 a second, a drive's own damping is the mass that it acts on.
+TEST_F(GltfJoints, AnAccelerationDriveActsOnAllThatItsAxisMoves) {
+  const std::string hinge = joined({pinned, limit("angular", "0, 1", 0, 0)});
+  const auto link = [](const Vec3& at, const std::string& children, const std::string& mass) {
+    return node(joined({member("translation", at), children.empty() ? "" : R"("children": [)" + children + "]"}),
+                moving(R"("inertiaDiagonal": [0.5, 0.5, 0.5], "mass": )" + mass, ""));
+  };
+  const auto pin = [](const Vec3& at, int other, int kind) {
+    return node(member("translation", at),
+                R"("joint": {"connectedNode": )" + number_text(other) + R"(, "joint": )" + number_text(kind) + "}");
+  };
+  const auto moment_with = [&](const std::string& limits, const std::vector<std::string>& more,
+                               const std::string& roots = "3") {
+    std::vector nodes{pin({}, 1, 0), link({}, "2", "1"), pin({0, -2, 0}, 3, 1)};
+    nodes.insert(nodes.end(), more.begin(), more.end());
+    // Turned, so that the axes have rounding errors.
+    nodes.push_back(node(joined({member("rotation", Dice().rotation()), R"("children": [0, 1, )" + roots + "]"})));
+    open({.nodes = nodes,
+          .physics =
+              R"("physicsJoints": [{"limits": [)" + hinge +
+              R"(], "drives": [{"type": "angular", "mode": "acceleration", "axis": 2, "damping": 1}]}, {"limits": [)" +
+              limits + "]}]"});
+    return std::get<HingeJoint>(scene.joints.at(0).kind).spring.damping;
+  };
+  // A weight at a radius of 2 adds m r², and its own moment only if it must turn too. On a slide it stays behind.
+  EXPECT_NEAR(moment_with(joined({pinned, unturning}), {link({0, -2, 0}, "", "3")}), 0.5 + 12 + 0.5, 1e-3);
+  EXPECT_NEAR(moment_with(joined({pinned, unturning}), {link({0, -2, 0}, "", "1e5")}), 1 + 4e5, 40);
+  EXPECT_NEAR(moment_with(hinge, {link({0, -2, 0}, "", "3")}), 0.5 + 12, 1e-3);
+  EXPECT_NEAR(moment_with(joined({limit("linear", "1, 2", 0, 0), unturning}), {link({0, -2, 0}, "", "3")}), 1, 1e-3);
+  // In a parallelogram the coupler does not turn, and the second crank turns as the first does.
+  EXPECT_NEAR(moment_with(hinge,
+                          {link({0, -2, 0}, "4", "3"), pin({4, 0, 0}, 6, 1), link({4, 0, 0}, "6", "1"),
+                           node(member("translation", Vec3{0, -2, 0})), pin({4, 0, 0}, 5, 1)},
+                          "3, 5, 7"),
+              0.5 + 12 + 0.5, 1e-3);
+}
+
 }  // namespace
 }  // namespace scree::tools

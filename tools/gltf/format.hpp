@@ -33,6 +33,8 @@ inline constexpr std::uint64_t most_mesh_elements = 100'000'000;
 /// Of materials that differ, of filters that differ, and of collision systems. The first two are compared in pairs.
 inline constexpr std::uint64_t most_kinds = 1000;
 inline constexpr std::uint64_t most_disabled_pairs = 4'000'000;
+/// Those farther from a drive add nothing to its mass, or the work would grow as the square of a mechanism's size.
+inline constexpr std::size_t most_joints_of_a_drive = 64;
 /// m: no vertex or node may be farther out.
 inline constexpr double farthest = 1e12;
 

@@ -70,7 +70,7 @@ class RuleReader {
     const std::size_t axis = drive.at("axis").whole(0, 2);
     const auto mode = drive.find("mode");
     const bool is_by_mass = mode && mode->choice({"force", "acceleration"}) == "acceleration";
-    const double mass = is_by_mass ? driven_mass(is_angular, axis, rules.is_pinned()) : 1;
+    const double mass = is_by_mass ? driven_mass(is_angular, axis) : 1;
     const double stiffness = amount_of(drive, "stiffness") * mass;
     const double damping = amount_of(drive, "damping") * mass;
     const auto target = [&](std::string_view key) { return drive.find(key) ? drive.at(key).real() : 0.0F; };
@@ -164,8 +164,7 @@ void box_in(AxisRule& rule, float radius, const Node& node, SceneBuilder& builde
   builder.warn(node, "a round limit over several axes acts on each of them alone, and so is square");
 }
 
-JointRules read_joint_rules(const JsonValue& description, const DrivenMass& driven_mass, const Node& node,
-                            SceneBuilder& builder) {
+JointRules read_limits(const JsonValue& description, const Node& node, SceneBuilder& builder) {
   builder.warn_of_other_keys(node, description, {"limits", "drives"});
   for (const std::string_view key : {"limits", "drives"}) {
     constexpr std::size_t most = 64;  // they are read anew for each joint that shares them
@@ -174,6 +173,13 @@ JointRules read_joint_rules(const JsonValue& description, const DrivenMass& driv
   }
   RuleReader reader(node, builder);
   for (const JsonValue& limit : items_of(description, "limits")) reader.read_limit(limit);
+  return reader.rules;
+}
+
+JointRules with_drives(const JointRules& limits, const JsonValue& description, const DrivenMass& driven_mass,
+                       const Node& node, SceneBuilder& builder) {
+  RuleReader reader(node, builder);
+  reader.rules = limits;
   for (const JsonValue& drive : items_of(description, "drives")) reader.read_drive(drive, driven_mass);
   return reader.rules;
 }

@@ -46,11 +46,12 @@ struct JointRules {
 /// Stands in for a round limit on one of its axes, with a warning.
 void box_in(AxisRule& rule, float radius, const Node& node, SceneBuilder& builder);
 
-/// The mass or moment that a drive moves along or about an axis, in a joint that is pinned or not.
-using DrivenMass = std::function<double(bool is_angular, std::size_t axis, bool is_pinned)>;
+/// The mass or moment that a drive moves along or about an axis.
+using DrivenMass = std::function<double(bool is_angular, std::size_t axis)>;
 
 /// Warnings name `node`, which has the joint.
-JointRules read_joint_rules(const JsonValue& description, const DrivenMass& driven_mass, const Node& node,
-                            SceneBuilder& builder);
+JointRules read_limits(const JsonValue& description, const Node& node, SceneBuilder& builder);
+JointRules with_drives(const JointRules& limits, const JsonValue& description, const DrivenMass& driven_mass,
+                       const Node& node, SceneBuilder& builder);
 
 }  // namespace scree::tools::gltf

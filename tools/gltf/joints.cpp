@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "gltf/driven_mass.hpp"
 #include "gltf/format.hpp"
 #include "gltf/joint_rules.hpp"
 #include "gltf/motion.hpp"
@@ -16,30 +17,10 @@ constexpr double pi = std::numbers::pi;
 constexpr double aligned = 1e-4;
 constexpr GenericAxis free_axis{.limits = {}};
 
-/// The node that gives a joint one of its frames, and what that node is fixed in.
-struct End {
-  const Node& node;
-  const Assembly* assembly = nullptr;  ///< none for the world
-
-  [[nodiscard]] BodyId body() const { return assembly != nullptr ? scene_body(assembly->bodies.front()) : BodyId{}; }
-  [[nodiscard]] bool is_dynamic() const { return assembly != nullptr && assembly->whole.motion == Motion::Dynamic; }
-
-  [[nodiscard]] double moment_about(const Position& axis) const {
-    const Vec3 local = rotate(inverse(assembly->whole.orientation), vector_cast<float>(axis));
-    return dot(local, *assembly->whole.inertia * local);
-  }
-
-  /// The inverse of its mass along an axis, or of its moment about one through its centre or else through the node.
-  [[nodiscard]] double mobility(bool is_angular, const Position& axis, bool is_pinned) const {
-    constexpr Vector3<bool> all{true, true, true};
-    if (!is_dynamic()) return 0;
-    const BodyDefinition& body = assembly->whole;
-    if ((is_angular ? body.locks.angular : body.locks.linear) == all) return 0;
-    if (!is_angular) return 1.0 / *body.mass;
-    const Position arm = is_pinned ? cross(axis, centre_in_world(body) - node.pose.position) : Position{};
-    return 1 / (moment_about(axis) + *body.mass * dot(arm, arm));
-  }
-};
+double moment_about(const BodyDefinition& body, const Position& axis) {
+  const Vec3 local = rotate(inverse(body.orientation), vector_cast<float>(axis));
+  return dot(local, *body.inertia * local);
+}
 
 /// Scree measures a twist about one axis, which can make whole turns, and a swing of that axis, which cannot.
 std::size_t twist_axis_of(const JointRules& rules) {
@@ -171,7 +152,7 @@ class JointMaker {
     // A ball joint's cone is about the axis as it starts. A rope between points on the two axes makes the true one.
     const End& end = second_.is_dynamic() ? second_ : first_;
     const Position across = rotate(frame_, unit_axes[1]);
-    const double gyration = std::sqrt(end.moment_about(across) / *end.assembly->whole.mass);
+    const double gyration = std::sqrt(moment_about(end.assembly->whole, across) / *end.assembly->whole.mass);
     const double reach = gyration + length(centre_in_world(end.assembly->whole) - end.node.pose.position);
     const auto chord = static_cast<float>(2 * reach * std::sin(rules_.cone->angle / 2.0));
     add(DistanceJoint{.limits = JointLimits{0, chord}}, rotate(frame_, unit_axes[0]) * reach,
@@ -236,6 +217,7 @@ const char* why_left_out(const End& first, const End& second) {
 
 void add_joints(const JsonValue& root, const Nodes& nodes, const Assemblies& assemblies, SceneBuilder& builder) {
   const List descriptions(root, {"extensions", physics_extension, "physicsJoints"});
+  std::vector<FileJoint> joints;
   for (const Node& node : nodes.all()) {
     const auto joint = node.physics("joint");
     if (!joint || !node.is_present) continue;
@@ -247,15 +229,22 @@ void add_joints(const JsonValue& root, const Nodes& nodes, const Assemblies& ass
       builder.warn(node, cause);
       continue;
     }
-    const DrivenMass driven_mass = [&](bool is_angular, std::size_t axis, bool is_pinned) {
-      const Position along = rotate(node.pose.orientation, unit_axes[axis]);
-      const double sum = first.mobility(is_angular, along, is_pinned) + second.mobility(is_angular, along, is_pinned);
-      return sum > 0 ? 1 / sum : 0;
+    joints.push_back({first, second, read_limits(description, node, builder)});
+  }
+
+  // A drive's mass depends on the limits of the joints around it, so they are all read first.
+  const DrivenMasses masses(joints);
+  for (const FileJoint& joint : joints) {
+    const Node& node = joint.first.node;
+    const JsonValue json = *node.physics("joint");
+    const DrivenMass driven_mass = [&](bool is_angular, std::size_t axis) {
+      return masses.of(joint, is_angular, axis);
     };
-    const auto flag = joint->find("enableCollision");
+    const JointRules rules = with_drives(joint.rules, descriptions.at(json.at("joint")), driven_mass, node, builder);
+    const auto flag = json.find("enableCollision");
     const bool collides = flag && flag->boolean();
-    JointMaker(first, second, read_joint_rules(description, driven_mass, node, builder), collides, builder).add();
-    if (!collides) keep_pieces_apart(first, second, builder);
+    JointMaker(joint.first, joint.second, rules, collides, builder).add();
+    if (!collides) keep_pieces_apart(joint.first, joint.second, builder);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "gltf/materials.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "gltf/format.hpp"
 #include "output/text.hpp"
@@ -12,13 +11,14 @@ Materials::Materials(const JsonValue& root, SceneBuilder& builder)
     : builder_(builder), list_(root, {"extensions", physics_extension, "physicsMaterials"}) {}
 
 Materials::Combine Materials::read_combine(const std::optional<JsonValue>& value) {
-  if (!value) return Combine::Usual;
+  if (!value) return Combine::Unnamed;
   const std::initializer_list<std::string_view> names{"average", "minimum", "maximum", "multiply"};
   return static_cast<Combine>(std::ranges::find(names, value->choice(names)) - names.begin());
 }
 
-float Materials::combined(Combine combine, float a, float b, float usual) {
-  const std::array results{a / 2 + b / 2, std::min(a, b), std::max(a, b), a * b, usual};
+float Materials::combined(Combine combine, float a, float b) {
+  // Blender leaves the mode out when it is the average.
+  const std::array results{a / 2 + b / 2, std::min(a, b), std::max(a, b), a * b, a / 2 + b / 2};
   return results[static_cast<std::size_t>(combine)];
 }
 
@@ -57,23 +57,25 @@ Material Materials::of(const Node& node, const JsonValue& collider) {
 
 void Materials::add_pairs() {
   const auto has_rule = [](const Kind& kind) {
-    return kind.friction_combine != Combine::Usual || kind.restitution_combine != Combine::Usual;
+    return kind.friction_combine != Combine::Unnamed || kind.restitution_combine != Combine::Unnamed;
   };
-  if (std::ranges::none_of(kinds_, has_rule)) return;
   if (ids_.size() > most_kinds) {
-    list_.items().front().parent().fail("at most " + count_text(most_kinds) +
-                                        " may differ, if any says how to combine; these are " +
-                                        count_text(ids_.size()));
+    const JsonValue list = list_.items().front().parent();
+    if (std::ranges::any_of(kinds_, has_rule)) {
+      list.fail("at most " + count_text(most_kinds) + " may differ, if any says how to combine; these are " +
+                count_text(ids_.size()));
+    }
+    return builder_.warn(list.place(), "over " + count_text(most_kinds) +
+                                           " differ, so pairs mix as in a scene file, and not by the average");
   }
   for (std::uint32_t i = 0; i < kinds_.size(); ++i) {
     for (std::uint32_t j = i; j < kinds_.size(); ++j) {
       const Kind& a = kinds_[i];
       const Kind& b = kinds_[j];
-      if (!has_rule(a) && !has_rule(b)) continue;
-      const float friction = combined(std::min(a.friction_combine, b.friction_combine), a.friction, b.friction,
-                                      std::sqrt(a.friction * b.friction));
-      const float restitution = combined(std::min(a.restitution_combine, b.restitution_combine), a.restitution,
-                                         b.restitution, std::max(a.restitution, b.restitution));
+      if (i == j && !has_rule(a)) continue;
+      const float friction = combined(std::min(a.friction_combine, b.friction_combine), a.friction, b.friction);
+      const float restitution =
+          combined(std::min(a.restitution_combine, b.restitution_combine), a.restitution, b.restitution);
       builder_.scene().material_pairs.push_back({{i, j}, {friction, restitution}});
     }
   }
