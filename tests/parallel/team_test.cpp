@@ -9,6 +9,7 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 
+#include "parallel/cpu_quota.hpp"
 #include "parallel/test_executors.hpp"
 #include "parallel/test_memory.hpp"
 
@@ -70,7 +71,8 @@ TEST(TbbTeam, TakesMoreThreadsThanCoresInSilence) {
   testing::internal::CaptureStderr();
   for (const int threads : {0, 1, 2, 7, 300}) {
     Team team(threads, &memory);
-    EXPECT_EQ(team.size(), static_cast<std::size_t>(threads == 0 ? tbb::info::default_concurrency() : threads));
+    EXPECT_EQ(team.size(), static_cast<std::size_t>(
+                               threads == 0 ? cores_within(tbb::info::default_concurrency(), cpu_quota()) : threads));
     expect_stages_in_order(team);
   }
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");

@@ -7,6 +7,7 @@
 
 #include "bench/table.hpp"
 #include "output/text.hpp"
+#include "parallel/cpu_quota.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -43,9 +44,7 @@ void count_cores(Machine& machine) {
 }
 
 void read_limits(Machine& machine) {
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period) machine.quota_cores = quota / period;
+  machine.quota_cores = cpu_quota();
   const long pages = sysconf(_SC_PHYS_PAGES);
   if (pages > 0) machine.memory_bytes = static_cast<std::uint64_t>(pages) * sysconf(_SC_PAGESIZE);
 }
@@ -57,10 +56,7 @@ std::string cores_text(int count, const std::string& kind) {
 
 }  // namespace
 
-int Machine::usable_cores() const {
-  const int cores = physical_cores.value_or(logical_cores);
-  return quota_cores && *quota_cores < cores ? std::max(1, static_cast<int>(*quota_cores)) : cores;
-}
+int Machine::usable_cores() const { return cores_within(physical_cores.value_or(logical_cores), quota_cores); }
 
 std::string Machine::description() const {
   std::string text = cpu + ", ";

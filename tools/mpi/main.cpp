@@ -5,19 +5,20 @@
 #include <thread>
 
 #include "mpi/mpi_crew.hpp"
+#include "parallel/cpu_quota.hpp"
 #include "run/messages.hpp"
 
 namespace scree::tools {
 namespace {
 
-/// The cores that this rank is bound to, but no more than its share of the machine's.
+/// The cores that this rank is bound to, but no more than its share of the machine's or the container's.
 int default_threads() {
   MPI_Comm machine = MPI_COMM_NULL;
   int neighbours = 1;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   MPI_Comm_size(machine, &neighbours);
   MPI_Comm_free(&machine);
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / neighbours;
+  const int share = cores_within(static_cast<int>(std::thread::hardware_concurrency()), cpu_quota()) / neighbours;
   return std::clamp(share, 1, World().settings().threads);
 }
 
