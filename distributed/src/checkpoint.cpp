@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "checkpoint/files.hpp"
+#include "checkpoint/replace_file.hpp"
 #include "checkpoint/sections.hpp"
 #include "parcel.hpp"
 
@@ -84,7 +85,7 @@ void save_shares(const fs::path& path, std::string_view attachment, Share& share
   channel.each_alone([&] {
     std::error_code missing;
     if (path.empty()) check::fail("path", "must not be empty");
-    if (fs::exists(path, missing) && !fs::is_regular_file(path))
+    if (!files::is_replaceable(path) || fs::is_directory(path, missing))
       check::fail(path.string(), "is not a file that can be replaced");
     share.roster.check_complete();
     pieces = pack_own_bodies(share);
@@ -108,22 +109,21 @@ void save_shares(const fs::path& path, std::string_view attachment, Share& share
   std::uint64_t offset = 0;
   for (int rank = 0; rank < channel.rank(); ++rank) offset += portions[rank].bytes;
 
-  const fs::path partial = checkpoint::partial_path(path, portions[0].random);
+  const fs::path partial = files::partial_path(path, portions[0].random);
   const auto write = [&](checkpoint::Sink sink) { std::ranges::for_each(pieces, sink); };
+  channel.each_alone([&] {
+    if (leads) files::create_partial(path, partial);
+  });
   try {
-    // The leader only makes the file at first, so that it can write along with the others.
-    channel.each_alone([&] {
-      if (leads) checkpoint::write_file(partial, std::nullopt, path, [](checkpoint::Sink) {});
-    });
-    channel.each_alone([&] { checkpoint::write_file(partial, offset, path, write); });
-    channel.each_alone([&] {
-      if (leads) checkpoint::replace_file(path, partial);
-    });
+    channel.each_alone([&] { checkpoint::write_partial(path, partial, offset, write); });
   } catch (...) {
     std::error_code ignored;
     fs::remove(partial, ignored);
     throw;
   }
+  channel.each_alone([&] {
+    if (leads) files::replace(path, partial);
+  });
 }
 
 CheckpointHead read_head(const fs::path& path, const ResumeOptions& options) {

@@ -63,6 +63,8 @@ class ProgramTest(unittest.TestCase):
         log = self.rows("log.csv")[-1]
         contacts = [row for row in self.rows("contacts.csv") if row["step"] == "60"]
         self.assertEqual((int(log["bodies"]), int(log["contact_points"])), (2700, len(contacts)))
+        pairs = [(int(row["id_a"]), int(row["id_b"])) for row in contacts]
+        self.assertEqual(pairs, sorted(pairs))
         on_floor = sum(float(row["normal_force"]) for row in contacts if row["name_a"] == "floor")
         self.assertAlmostEqual(-float(log["floor.fy"]) / on_floor, 1, 3)
 
@@ -90,6 +92,17 @@ class ProgramTest(unittest.TestCase):
         self.assertGreater(many["sinks"][0]["count"], 30)
         self.assertEqual(*([(row["id"], row["name"]) for row in self.rows(name)] for name in ("one.csv", "many.csv")))
         self.assertEqual([int(row["step"]) for row in self.rows("log.csv")], list(range(121)))
+
+    def test_snapshot_keeps_its_link_and_mode_and_outlives_a_failed_output(self):
+        real, link = self.root / "real.snap", self.root / "a.snap"
+        link.symlink_to(real.name)
+        self.run_on(2, "rain.json --steps 1 --save a.snap")
+        real.chmod(0o600)
+        said = self.run_on(2, "fills.json --steps 2 --save a.snap --state /dev/full --log log.csv", status=1)
+        self.assertEqual(said, ["scree: /dev/full: writing failed: No space left on device"])
+        self.assertEqual((link.is_symlink(), real.stat().st_mode & 0o777), (True, 0o600))
+        self.run_on(2, "a.snap --steps 1 --log log.csv --append")
+        self.assertEqual([row["step"] for row in self.rows("log.csv")], ["0", "1", "2", "3"])
 
     def test_version_1_snapshot_opens_whole(self):
         # From: mpirun -n 2 scree-mpi run ../../tools/data/snapshot_1.json --steps 120 --save version_1.snap

@@ -219,5 +219,12 @@ TEST_F(CheckpointFile, SavingReplacesAFileAndLeavesNothingBeside) {
   EXPECT_THROW(write_checkpoint(closed, world), std::system_error);
 }
 
+TEST_F(CheckpointFile, SavingFollowsALinkToAFileThatIsNotThereYet) {
+  const std::filesystem::path link = write("other", "").parent_path() / "latest";
+  std::filesystem::create_symlink("run.snap", link);
+  save_checkpoint(link, sleepy_world());
+  EXPECT_TRUE(std::filesystem::is_symlink(link) && std::filesystem::exists(link));
+}
+
 }  // namespace
 }  // namespace scree

@@ -18,6 +18,9 @@ TEST(Text, CsvFieldsStayText) {
   EXPECT_EQ(csv_field("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
   EXPECT_EQ(csv_field("=1+1"), "'=1+1");
   EXPECT_EQ(csv_field("@a,b"), "\"'@a,b\"");
+  for (const std::string name : {" =1+1", "\u00A0 +1", "\u3000@a", "＝1"}) EXPECT_EQ(csv_field(name), "'" + name);
+  EXPECT_EQ(csv_field("\n=1"), "\"'\n=1\"");
+  EXPECT_EQ(csv_field(" a=1"), " a=1");
 }
 
 TEST(Text, JsonStringsAreEscaped) { EXPECT_EQ(json_string("\"\\\n\x1B\xFF"), "\"\\\"\\\\\\n\\u001b\xEF\xBF\xBD\""); }
@@ -74,6 +77,16 @@ TEST_F(Output, EarlierFileStaysUntilTheCommit) {
   EXPECT_THAT(file_names(), ElementsAre("out"));
 }
 
+TEST_F(Output, FinishedFileThatCannotTakeItsPlaceIsKept) {
+  {
+    OutputFile file(directory / "out");
+    file.write("new");
+    fs::create_directory(directory / "out");
+    EXPECT_THAT([&] { file.commit(); }, testing::ThrowsMessage<std::system_error>(testing::HasSubstr("is left as")));
+  }
+  EXPECT_EQ(read(*file_names().begin()), "new");
+}
+
 TEST_F(Output, AbandonedFileLeavesNothing) {
   OutputFile(directory / "out").write("new");
   EXPECT_TRUE(file_names().empty());
@@ -91,8 +104,8 @@ TEST_F(Output, LinkIsFollowedAndKept) {
 TEST_F(Output, UnwritablePathsAreRefusedAtOnce) {
   const auto cause = [&](const fs::path& path) { return error_of([&] { OutputFile{path}; }); };
   fs::create_symlink("loop", directory / "loop");
-  EXPECT_THAT(cause(directory), EndsWith("it is a directory"));
-  EXPECT_THAT(cause(directory / "none/out"), EndsWith("its directory does not exist"));
+  EXPECT_THAT(cause(directory), EndsWith("cannot be written: Is a directory"));
+  EXPECT_THAT(cause(directory / "none/out"), testing::HasSubstr("its directory does not exist"));
   EXPECT_THAT(cause(directory / "loop"), testing::HasSubstr("cannot be written"));
   EXPECT_THAT(cause(directory / repeated("a", 300)), testing::HasSubstr("cannot be written"));
 }

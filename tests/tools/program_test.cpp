@@ -120,6 +120,16 @@ TEST_F(Program, StatsAndSummaryDescribeTheRun) {
   EXPECT_EQ(read("errors"), "") << "there is no progress bar without a terminal";
 }
 
+TEST_F(Program, DefaultThreadsKeepWithinAContainersQuota) {
+  // Made-up limits of one core, in both versions' forms, which only this command sees.
+  const std::string limited =
+      "unshare --map-root-user --mount sh -c 'mount -t tmpfs none /sys/fs/cgroup && (cd /sys/fs/cgroup && mkdir cpu && "
+      "echo 9 9 >cpu.max && echo 9 >cpu/cpu.cfs_quota_us && echo 9 >cpu/cpu.cfs_period_us) && \"$@\"' sh ";
+  if (wait_for(start_shell(directory, limited + "true")) != 0) GTEST_SKIP() << "this user cannot mount a folder";
+  ASSERT_EQ(wait_for(start_shell(directory, limited + "'" SCREE_PROGRAM "' run drop.json -q --stats s.json")), 0);
+  EXPECT_EQ(nlohmann::json::parse(read("s.json")).at("threads"), 1);
+}
+
 TEST_F(Program, TraceHoldsEachStepAndItsTasks) {
   ASSERT_EQ(scree(run_mixed_scene + "--threads 2 --trace t.json"), 0);
   const auto trace = nlohmann::json::parse(read("t.json"));
@@ -219,10 +229,10 @@ TEST_F(Program, BodyThatOverflowsIsNamedAndTheRunGoesOn) {
   EXPECT_EQ(rows.at(2), "3,1,rocket,0,0,0,0,0,0,1,0,0,0,0,0,0");
 }
 
-TEST_F(Program, FailedWriteLeavesAllEarlierOutputsWhole) {
+TEST_F(Program, FailedWriteInMidRunLeavesAllEarlierOutputsWhole) {
   write("s.csv", "earlier");
   write("s.json", "earlier");
-  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --stats s.json", "ulimit -f 8; ")), 1);
+  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --every 1 --stats s.json", "ulimit -f 8; ")), 1);
   EXPECT_THAT(read("errors"), HasSubstr("s.csv: writing failed"));
   EXPECT_EQ(read("s.csv") + read("s.json"), "earlierearlier");
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv", "s.json"));

@@ -211,14 +211,6 @@ TEST_F(Resume, SnapshotThatOutgrowsTheDiskLeavesTheLastOneAndItsLog) {
   expect_on_course(run_pouring);
 }
 
-TEST_F(Resume, AppendRefusesFilesThatItCannotCarryOn) {
-  ASSERT_EQ(scree("run drop.json --save a.snap --log l.csv"), 0);
-  const std::string log = read("l.csv");
-  EXPECT_THAT(usage_error("run a.snap --steps 1 --append --state l.csv"), HasSubstr("l.csv: its columns are not"));
-  EXPECT_THAT(usage_error("run drop.json --append --log l.csv"), HasSubstr("the scene is not a snapshot"));
-  EXPECT_EQ(read("l.csv"), log);
-}
-
 TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
   ASSERT_EQ(scree(run_pouring + "--steps 30 --save a.snap"), 0);
   const std::string whole = read("a.snap");
@@ -250,7 +242,7 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     append_bytes(bytes, value);
     return with_attachment(std::string(good.attachment).replace(offset, bytes.size(), bytes));
   };
-  EXPECT_THAT(cause(with(10, std::uint32_t{2})), HasSubstr("needs a newer Scree"));
+  EXPECT_THAT(cause(with(10, std::uint32_t{3})), HasSubstr("needs a newer Scree"));
   EXPECT_THAT(cause(with(14, std::int64_t{-1})), HasSubstr("the steps done as -1"));
   EXPECT_THAT(cause(with(38, std::numeric_limits<float>::quiet_NaN())), HasSubstr("dt as nan"));
   EXPECT_THAT(cause(with(50, std::uint32_t{0xFFFFFFFF})), HasSubstr("cut short"));
@@ -316,18 +308,18 @@ TEST_F(Diff, SnapshotsAlsoGiveWhatWillMakeThemPart) {
   EXPECT_THAT(diff("a b"), StartsWith("1 step 3, body 1: friction is 0.6 in a and 0.7 in b\n"));
 }
 
-TEST_F(Diff, BadFilesAreNamedWithTheirLine) {
+TEST_F(Diff, BadFilesAreNamedWithTheirRow) {
   write_states("a", {"0,0,,1", "0,1,,1"});
   const auto cause = [&](std::initializer_list<std::string> rows) {
     write_states("b", rows);
     return diff("a b");
   };
-  EXPECT_EQ(cause({"0,0,\"\n\",1", "0,1,,one"}), "2 scree: b: line 4: x: cannot be \"one\"\n");
-  EXPECT_EQ(cause({"0,0,1"}), "2 scree: b: line 2: has 15 fields, not 16\n");
-  EXPECT_THAT(cause({"0,0,,1", "0,0,,1"}), StartsWith("2 scree: b: line 3: rows must ascend"));
+  EXPECT_EQ(cause({"0,0,\"\n\",1", "0,1,,one"}), "2 scree: b: row 3: x: cannot be \"one\"\n");
+  EXPECT_EQ(cause({"0,0,1"}), "2 scree: b: row 2: has 15 fields, not 16\n");
+  EXPECT_THAT(cause({"0,0,,1", "0,0,,1"}), StartsWith("2 scree: b: row 3: rows must ascend"));
   EXPECT_THAT(diff("a drop.json"), StartsWith("2 scree: drop.json: is neither a snapshot nor a --state file"));
   EXPECT_THAT(diff("none a"), StartsWith("2 scree: none: cannot be read"));
-  EXPECT_THAT(diff("a /dev/zero"), StartsWith("2 scree: /dev/zero: line 1: is longer than"));
+  EXPECT_THAT(diff("a /dev/zero"), HasSubstr("line 1, column 1: a zero byte"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <random>
 
 #include "output/bytes.hpp"
 #include "output/text.hpp"
@@ -20,42 +21,31 @@ class RanksSaver : public Saver {
  public:
   RanksSaver(const RunOptions& options, const std::unique_ptr<ScenePart>& part, Ranks& ranks)
       : Saver(options), part_(part), ranks_(ranks), path_(options.save) {
-    if (path_.empty()) return;
-    if (path_ == "-" || (fs::exists(path_) && !fs::is_regular_file(path_)))
+    if (!path_.empty() && !replaces_a_file())
       throw Error("--save: " + path_.string() + " is not a file that all ranks can write to");
-    path_ = fs::weakly_canonical(path_);
-    next_ = path_.string() + ".next.partial";
-  }
-  RanksSaver(const RanksSaver&) = delete;
-  RanksSaver& operator=(const RanksSaver&) = delete;
-  ~RanksSaver() override {
-    std::error_code ignored;
-    if (is_prepared_) fs::remove(next_, ignored);
   }
 
   void prepare(const OpenScene& /*scene*/) override {
     if (path_.empty()) return;
-    part_->save(next_);
-    is_prepared_ = ranks_.rank() == 0;
+    const auto random = static_cast<std::uint32_t>(ranks_.largest(ranks_.rank() == 0 ? std::random_device()() : 0));
+    if (ranks_.rank() == 0) next_.emplace(path_, random);
+    part_->save(PartialFile::path_for(path_, random));
   }
 
   void commit() override {
     ranks_.meet();
-    if (!is_prepared_) return;
-    if (std::rename(next_.c_str(), path_.c_str()) != 0) fail_writing(path_);
-    is_prepared_ = false;
+    if (next_) next_->commit();
   }
 
  private:
   const std::unique_ptr<ScenePart>& part_;
   Ranks& ranks_;
   fs::path path_;
-  fs::path next_;
-  bool is_prepared_ = false;
+  std::optional<PartialFile> next_;  ///< on rank 0
 };
 
 /// Rows as their keys, lengths and texts.
-void write_in_order(std::string_view rows, OutputFile& file) {
+void write_in_order(std::string_view rows, const Crew::Write& write) {
   constexpr std::size_t word = sizeof(std::uint64_t);
   std::vector<std::pair<std::uint64_t, std::string_view>> keyed;
   while (!rows.empty()) {
@@ -64,7 +54,7 @@ void write_in_order(std::string_view rows, OutputFile& file) {
     rows.remove_prefix(2 * word + length);
   }
   std::ranges::sort(keyed);
-  for (const auto& [key, text] : keyed) file.write(text);
+  for (const auto& [key, text] : keyed) write(text);
 }
 
 /// These are summed, so the hash does not depend on which rank holds a body.
@@ -77,12 +67,13 @@ std::uint64_t hash_of(std::uint64_t id, const BodyState& state) {
 }  // namespace
 
 // The rows go in windows of keys, so that rank 0 never holds many.
-void MpiCrew::merge(const Rows& rows, OutputFile& file) {
+void MpiCrew::merge(const Rows& rows, const Write& write) {
   constexpr std::size_t window = 1024;
   constexpr std::int64_t no_end = std::numeric_limits<std::int64_t>::max();
   const auto key = [&](std::size_t i) { return i < rows.count ? static_cast<std::int64_t>(rows.key(i)) : no_end; };
   std::string row;
   std::size_t next = 0;
+  std::exception_ptr failure;
   for (std::int64_t end = 0; end != no_end;) {
     end = -ranks_.largest(-key(next + window));
     std::string mine;
@@ -92,8 +83,14 @@ void MpiCrew::merge(const Rows& rows, OutputFile& file) {
       append_bytes(mine, std::uint64_t{row.size()});
       mine += row;
     }
-    write_in_order(ranks_.gather(mine), file);
+    const std::string gathered = ranks_.gather(mine);
+    try {
+      if (!failure) write_in_order(gathered, write);
+    } catch (const std::system_error&) {
+      failure = std::current_exception();  // It waits, so that the ranks stay in step and can still save.
+    }
   }
+  if (failure) std::rethrow_exception(failure);
 }
 
 std::unique_ptr<Saver> MpiCrew::make_saver(const RunOptions& options) {

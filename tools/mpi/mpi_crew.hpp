@@ -14,7 +14,7 @@ class MpiCrew : public Crew {
 
   std::int64_t largest(std::int64_t mine) override { return ranks_.largest(mine); }
   void sum(std::span<double> numbers) override { ranks_.sum(numbers); }
-  void merge(const Rows& rows, OutputFile& file) override;
+  void merge(const Rows& rows, const Write& write) override;
 
   std::unique_ptr<Saver> make_saver(const RunOptions& options) override;
   std::unique_ptr<OpenScene> open(const RunOptions& options) override;

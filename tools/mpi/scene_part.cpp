@@ -76,7 +76,8 @@ void ScenePart::save(const std::filesystem::path& path) {
                            .hit_speed = scene_.hit_speed,
                            .steps_done = scene_.steps_done,
                            .steps_left = scene_.steps_left,
-                           .time = scene_.time};
+                           .time = scene_.time,
+                           .csv_digests = scene_.csv_digests};
   std::string attachment(signature);
   append_bytes(attachment, first_emitted_id_);
   append_bytes(attachment, next_id_);

@@ -7,6 +7,7 @@
 #include <system_error>
 #include <utility>
 
+#include "checkpoint/replace_file.hpp"
 #include "output/output_file.hpp"
 
 namespace scree::tools {
@@ -64,7 +65,13 @@ void OutputDirectory::commit() {
   std::fstream list = std::exchange(waiting_, {});
   list.seekg(0);
   for (std::string number, name; std::getline(list, number, ' ') && std::getline(list, name);) {
-    if (std::rename((fs::path(hidden_) / number).c_str(), (path_ / name).c_str()) != 0) fail_writing(path_ / name);
+    const fs::path waiting = fs::path(hidden_) / number;
+    // Replacing waits for the disk, which would be slow for each of thousands of new files.
+    if (fs::exists(fs::symlink_status(path_ / name))) {
+      files::replace(path_ / name, waiting);
+    } else if (std::rename(waiting.c_str(), (path_ / name).c_str()) != 0) {
+      fail_writing(path_ / name);
+    }
   }
 }
 

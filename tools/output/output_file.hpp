@@ -9,13 +9,12 @@
 #include <string_view>
 #include <vector>
 
-#include "output/temporaries.hpp"
+#include "output/partial_file.hpp"
 
 namespace scree::tools {
 
-/// Writes to a temporary file beside the target, which `commit` renames over it. Until then an earlier file stays as
-/// it was, and a destructor or a signal such as Ctrl-C removes the temporary one. A symbolic link is followed and
-/// kept. A device, a pipe, /dev/stdout or "-" (standard output) cannot be replaced, and is written directly.
+/// Writes to a `PartialFile`, so an earlier file stays as it was until `commit`. A device, a pipe, a descriptor such as
+/// /dev/fd/3, or "-" (standard output) cannot be replaced, and is written directly.
 class OutputFile {
  public:
   /// Throws `Error` if the path cannot be written, so open outputs before the long work starts.
@@ -29,25 +28,21 @@ class OutputFile {
   /// Replaces the target with what has been written so far, and goes on writing there. If there is then no `commit`,
   /// the destructor cuts the file back to this point.
   void publish();
-  /// Puts everything on the disk. Finish all of a run's outputs before committing any, so that they fail together.
+  /// Puts everything on the disk.
   void finish();
   /// Finishes, if that is still to do, and replaces the target.
   void commit();
 
   [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
   /// False if it is written directly.
-  [[nodiscard]] bool replaces_a_file() const { return !target_.empty(); }
+  [[nodiscard]] bool replaces_a_file() const { return partial_.has_value(); }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  void open_temporary();
   void flush();
-  void rename_temporary();
 
   std::filesystem::path path_;
-  std::filesystem::path target_;
-  std::string temporary_path_;  ///< empty when writing directly, and once it has been renamed
-  Temporary temporary_;
+  std::optional<PartialFile> partial_;
   std::optional<std::uintmax_t> published_size_;
   std::FILE* stream_ = nullptr;
   bool is_standard_output_ = false;
@@ -63,6 +58,9 @@ struct FileRole {
   std::string role;
   std::filesystem::path path;  ///< empty if it was not asked for
 };
+
+/// The absolute path that a file has or will have, with every link followed.
+std::filesystem::path resolved(const std::filesystem::path& path);
 
 /// Throws `Error` if an output is the same file as an input or as another output, under any name.
 void check_distinct(const std::vector<FileRole>& inputs, const std::vector<FileRole>& outputs);

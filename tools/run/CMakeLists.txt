@@ -3,7 +3,6 @@ scree_add_tool_library(scree_run
     choose_reports.cpp
     crew.cpp
     csv_output.cpp
-    csv_records.cpp
     diff.cpp
     event_files.cpp
     log_file.cpp

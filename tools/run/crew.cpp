@@ -10,11 +10,11 @@ Crew& Crew::alone() {
   return crew;
 }
 
-void Crew::merge(const Rows& rows, OutputFile& file) {
+void Crew::merge(const Rows& rows, const Write& write) {
   std::string row;
   for (std::size_t i = 0; i < rows.count; ++i) {
     rows.write(i, row);
-    file.write(row);
+    write(row);
   }
 }
 

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "output/output_file.hpp"
 #include "scene/scene_world.hpp"
 
 namespace scree::tools {
@@ -23,12 +22,14 @@ class Saver;
 /// same calls in the same order, and only the leader writes the files that are not in pieces.
 class Crew {
  public:
-  /// Lines of a file, by ascending key.
+  /// Pieces of a file, each of whole lines, by ascending key.
   struct Rows {
     std::size_t count = 0;
     std::function<std::uint64_t(std::size_t)> key;
     std::function<void(std::size_t, std::string&)> write;
   };
+
+  using Write = std::function<void(std::string_view)>;
 
   static Crew& alone();
 
@@ -46,8 +47,8 @@ class Crew {
   void meet() { largest(0); }
   /// Replaces each number with its sum over the members.
   virtual void sum(std::span<double> /*numbers*/) {}
-  /// Writes all members' rows to the leader's file, in the order of their keys.
-  virtual void merge(const Rows& rows, OutputFile& file);
+  /// Passes all members' rows to the leader's `write`, in the order of their keys.
+  virtual void merge(const Rows& rows, const Write& write);
 
   virtual std::unique_ptr<Saver> make_saver(const RunOptions& options);
   virtual std::unique_ptr<OpenScene> open(const RunOptions& options);

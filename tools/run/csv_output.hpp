@@ -10,6 +10,14 @@
 
 namespace scree::tools {
 
+/// The sum of the 64-bit FNV-1a hashes of a text's lines, each with its line feed. Their order does not count.
+struct LineDigest {
+  std::uint64_t sum = 0;
+
+  /// `lines` ends with a line feed.
+  void add(std::string_view lines);
+};
+
 /// A file whose rows start with the step. It can be published in mid-run, and carried on by a resumed one.
 class CsvOutput : public FileOutput {
  public:
@@ -19,19 +27,25 @@ class CsvOutput : public FileOutput {
   void begin(const OpenScene& scene) final;
   void write_frame(const OpenScene& scene) final;
   void publish() final { file().publish(); }
+  void note_progress(OpenScene& scene) const final { (*scene.csv_digests)[header_.sum] = rows_.sum; }
 
  protected:
   /// The line that names the columns, without its line break. It is asked for once.
   virtual std::string choose_columns(const OpenScene& scene) = 0;
-  /// For each frame that the file does not hold yet.
-  virtual void write_rows(const OpenScene& /*scene*/) {}
+  /// Makes the rows of a frame. An output that has no frames makes none.
+  virtual void make_rows(const OpenScene& /*scene*/, const Crew::Write& /*write*/) {}
+  [[nodiscard]] virtual bool has_frames() const { return true; }
+  void add_rows(std::string_view lines);
 
  private:
-  void carry_on(const std::string& header, const OpenScene& scene);
-  void copy_earlier_rows(const std::string& header, std::int64_t last_step);
+  /// Copies the earlier file's rows up to the snapshot's step, and throws `Error` unless they are this run's. The
+  /// snapshot's digest of them decides. If it has none, the file must hold `frame`, the one that the run starts with.
+  void carry_on(const std::string& header, const OpenScene& scene, const LineDigest& frame);
 
   bool appends_ = false;
   std::int64_t last_copied_step_ = -1;
+  LineDigest header_;
+  LineDigest rows_;
 };
 
 // These append each value after a comma.

@@ -1,5 +1,7 @@
 #include "run/event_files.hpp"
 
+#include <algorithm>
+
 #include "run/measures.hpp"
 
 namespace scree::tools {
@@ -12,6 +14,17 @@ void append_body(std::string& row, const OpenScene& scene, BodyId body) {
   } else {
     append_all(row, scene.made.id_of(body), scene.made.name_of(body, scene.names));
   }
+}
+
+void append_contact(std::string& rows, const OpenScene& scene, const ContactPoint& found) {
+  const ContactPoint point = in_order_of_ids(scene.made, found);
+  append_number(rows, scene.steps_done);
+  append_body(rows, scene, point.a);
+  append_body(rows, scene, point.b);
+  append_all(rows, point.point_a, point.point_b, point.local_a, point.local_b, point.normal, point.separation,
+             point.normal_force, point.friction_force, point.friction_torque,
+             name_at(scene.names.materials, point.material_a), name_at(scene.names.materials, point.material_b));
+  rows += '\n';
 }
 
 }  // namespace
@@ -31,7 +44,7 @@ void EventFile::after_step(const OpenScene& scene) {
     append_body(row, scene, a);
     append_body(row, scene, b);
   };
-  const auto finish = [&](std::size_t empty_columns) { file().write(row.append(empty_columns, ',') += '\n'); };
+  const auto finish = [&](std::size_t empty_columns) { add_rows(row.append(empty_columns, ',') += '\n'); };
   const auto write = [&](std::string_view event, BodyId a, BodyId b) {
     start(event, a, b);
     finish(hit_columns + joint_columns);
@@ -72,19 +85,25 @@ std::string ContactFile::choose_columns(const OpenScene& /*scene*/) {
          "nx,ny,nz,separation,normal_force,fx,fy,fz,tx,ty,tz,material_a,material_b";
 }
 
-void ContactFile::write_rows(const OpenScene& scene) {
+void ContactFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
   const std::span<const ContactPoint> points = contact_points(scene.made.world);
-  const auto write = [&](std::size_t i, std::string& row) {
-    const ContactPoint point = in_order_of_ids(scene.made, points[i]);
-    row = number_text(scene.steps_done);
-    append_body(row, scene, point.a);
-    append_body(row, scene, point.b);
-    append_all(row, point.point_a, point.point_b, point.local_a, point.local_b, point.normal, point.separation,
-               point.normal_force, point.friction_force, point.friction_torque,
-               name_at(scene.names.materials, point.material_a), name_at(scene.names.materials, point.material_b));
-    row += '\n';
+  // The points of a pair go together, as one piece. The key keeps the order of ids below 2³⁰.
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const auto [low, high] = std::minmax({scene.made.id_of(points[i].a), scene.made.id_of(points[i].b)});
+    order.emplace_back(((low << 32U) + high) % (std::uint64_t{1} << 62U), i);
+  }
+  std::ranges::sort(order);
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i <= order.size(); ++i) {
+    if (i == 0 || i == order.size() || order[i].first != order[i - 1].first) starts.push_back(i);
+  }
+  const auto key = [&](std::size_t pair) { return order[starts[pair]].first; };
+  const auto make = [&](std::size_t pair, std::string& rows) {
+    rows.clear();
+    for (std::size_t i = starts[pair]; i < starts[pair + 1]; ++i) append_contact(rows, scene, points[order[i].second]);
   };
-  scene.crew->merge({points.size(), std::identity(), write}, file());
+  scene.crew->merge({starts.size() - 1, key, make}, write);
 }
 
 }  // namespace scree::tools

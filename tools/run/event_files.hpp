@@ -13,6 +13,7 @@ class EventFile : public CsvOutput {
 
  private:
   std::string choose_columns(const OpenScene& scene) override;
+  [[nodiscard]] bool has_frames() const override { return false; }
 };
 
 class ContactFile : public CsvOutput {
@@ -21,7 +22,7 @@ class ContactFile : public CsvOutput {
 
  private:
   std::string choose_columns(const OpenScene& scene) override;
-  void write_rows(const OpenScene& scene) override;
+  void make_rows(const OpenScene& scene, const Crew::Write& write) override;
 };
 
 }  // namespace scree::tools

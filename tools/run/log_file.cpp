@@ -78,7 +78,7 @@ std::string LogFile::choose_columns(const OpenScene& scene) {
   return header.text();
 }
 
-void LogFile::write_rows(const OpenScene& scene) {
+void LogFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
   const Totals totals = totals_of(scene.made, *scene.crew);
   const double kinetic = totals.translation + totals.rotation;
   const std::vector<TouchingPair> pairs = touching_pairs(scene.made);
@@ -97,7 +97,7 @@ void LogFile::write_rows(const OpenScene& scene) {
   append_loads(row, scene, watched_);
   for (const RunningEmitter& running : scene.made.emitters()) append_all(row, running.emitted, running.mass);
   for (const Sink& sink : scene.made.sinks()) append_all(row, sink.count, sink.mass);
-  file().write(row += '\n');
+  write(row += '\n');
 }
 
 }  // namespace scree::tools

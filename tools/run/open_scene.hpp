@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,11 @@ struct OpenScene {
   std::int64_t steps_done = 0;     ///< since the original start, across resumes
   std::int64_t steps_left = 0;
   double time = 0;  ///< s, likewise
+  /// Of the CSV files that a run has written up to this step: the digest of the rows, by that of the header. A snapshot
+  /// keeps them for --append. Nothing if it does not say.
+  std::optional<std::map<std::uint64_t, std::uint64_t>> csv_digests{std::in_place};
   bool is_snapshot = false;
+  bool was_cut_short = false;  ///< it is a snapshot, and had steps left when it was saved
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> other_files;  ///< that were read, such as meshes
   Crew* crew = &Crew::alone();                     ///< of which `made` is one member's part

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "run/messages.hpp"
+
 namespace scree::tools {
 namespace {
 
@@ -49,32 +51,55 @@ void Outputs::begin(const OpenScene& scene) {
 }
 
 void Outputs::after_step(const OpenScene& scene) {
-  for (const Entry& entry : entries_) entry.output->after_step(scene);
+  for (Entry& entry : entries_) entry.is_sound = attempt([&] { entry.output->after_step(scene); });
 }
 
-void Outputs::write_frames(const OpenScene& scene, bool is_last) {
-  for (const auto& [kind, output] : entries_) {
-    const bool is_due = every_ > 0 ? scene.steps_done % every_ == 0 : kind->frames == Frames::EveryStep;
-    if (kind->frames == Frames::None || !(is_due || is_last)) continue;
+void Outputs::write_frames(const OpenScene& scene, bool of_those_due) {
+  for (Entry& entry : entries_) {
+    const Frames frames = entry.kind->frames;
+    const bool is_due = every_ > 0 ? scene.steps_done % every_ == 0 : frames == Frames::EveryStep;
+    if (frames == Frames::None || is_due != of_those_due) continue;
     crew_.list_bodies();
-    output->write_frame(scene);
+    entry.is_sound &= attempt([&] { entry.output->write_frame(scene); });
+  }
+}
+
+void Outputs::note_progress(OpenScene& scene) const {
+  if (!scene.csv_digests) scene.csv_digests.emplace();
+  for (const Entry& entry : entries_) {
+    if (entry.is_sound) entry.output->note_progress(scene);
   }
 }
 
 void Outputs::publish() {
-  for (const auto& [kind, output] : entries_) {
-    if (kind->frames != Frames::LastStep || every_ > 0) output->publish();
+  for (const Entry& entry : entries_) {
+    if (entry.kind->frames != Frames::LastStep || every_ > 0) entry.output->publish();
   }
 }
 
-void Outputs::finish(const RunReport& report) {
-  for (const Entry& entry : entries_) entry.output->end(report);
-  for (const Entry& entry : entries_) entry.output->finish();
-  crew_.meet();
+void Outputs::commit(const RunReport& report) {
+  for (const Entry& entry : entries_) {
+    const auto finish = [&] {
+      entry.output->end(report);
+      entry.output->finish();
+    };
+    const bool is_finished = entry.is_sound && attempt(finish);
+    if (crew_.largest(is_finished ? 0 : 1) == 0) attempt([&] { entry.output->commit(); });
+  }
 }
 
-void Outputs::commit() {
-  for (const Entry& entry : entries_) entry.output->commit();
+bool Outputs::attempt(const std::function<void()>& work) try {
+  work();
+  return true;
+} catch (const std::exception& error) {
+  if (failure_) tell(cause_);
+  failure_ = std::current_exception();
+  cause_ = error.what();
+  return false;
+}
+
+void Outputs::throw_if_failed() const {
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace scree::tools

@@ -1,7 +1,6 @@
 #include "run/run.hpp"
 
 #include <cstdio>
-#include <system_error>
 
 #include "output/text.hpp"
 #include "run/choose_reports.hpp"
@@ -12,6 +11,7 @@
 #include "run/saver.hpp"
 #include "run/stop_request.hpp"
 #include "run/stopwatch.hpp"
+#include "run/vtk_series.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -72,10 +72,14 @@ class Run {
     ProgressBar progress(steps, scene_.crew->leads() && !options_.quiet && !outputs_.use_standard_output());
     outputs_.begin(scene_);
     for (std::int64_t done = 0;; progress.update(++done)) {
+      outputs_.write_due_frames(scene_);
+      // A signal comes before a failure, since it may be what broke a pipe.
       const auto signal = static_cast<int>(scene_.crew->largest(StopRequest::signal()));
-      const bool is_last = done == steps || signal != 0;
-      outputs_.write_frames(scene_, is_last);
-      if (is_last) return done == steps ? 0 : signal;
+      if (done == steps || signal != 0) {
+        outputs_.write_last_frames(scene_);
+        return done == steps ? 0 : signal;
+      }
+      outputs_.throw_if_failed();
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
       const double seconds = seconds_of([&] { scene_.crew->step(scene_); });
       report.times.add(seconds, scene_.made.world.profile());
@@ -87,6 +91,7 @@ class Run {
  private:
   /// The outputs go first, so that wherever a kill falls, they reach at least as far as the snapshot.
   void checkpoint() {
+    outputs_.note_progress(scene_);
     saver_.prepare(scene_);
     outputs_.publish();
     saver_.commit();
@@ -115,6 +120,10 @@ class Run {
 int run(const RunOptions& options, Crew& crew) {
   check_distinct({{"the scene", options.scene}}, output_roles(options, false));
   check_distinct({}, output_roles(options, true));
+  if (const auto vtk = options.outputs.find("--vtk"); vtk != options.outputs.end()) {
+    VtkSeries::check_spares(vtk->second, output_roles(options, true));
+    VtkSeries::check_spares(vtk->second, {{"the scene", options.scene}});
+  }
   const std::unique_ptr<Saver> own_saver = crew.make_saver(options);
   Saver& saver = *own_saver;
   Outputs outputs(options, saver.uses_standard_output(), crew);
@@ -128,31 +137,24 @@ int run(const RunOptions& options, Crew& crew) {
 
   std::optional<StopRequest> stop_request;
   if (!options.save.empty()) stop_request.emplace();
-  const auto tell_saved = [&] {
-    tell("stopped at step " + number_text(scene.steps_done) + " with " + count_text(scene.steps_left) +
-         " left, and saved to " + options.save.string());
-  };
-  int signal = 0;
-  try {
-    signal = Run(options, scene, outputs, saver).simulate(report);
-    crew.complete(report);
-    outputs.finish(report);
-  } catch (const std::system_error&) {
-    // The signal may be what broke a pipe. The world is whole, since only writing throws this.
-    if (StopRequest::signal() == 0 || crew.size() > 1) throw;
+  const int signal = Run(options, scene, outputs, saver).simulate(report);
+  crew.complete(report);
+  // The snapshot goes first: it holds the whole run, and a disk may have room for nothing else.
+  outputs.note_progress(scene);
+  const bool is_saved = outputs.attempt([&] {
     saver.prepare(scene);
     saver.commit();
-    tell_saved();
-    throw;
+  });
+  outputs.commit(report);
+  if (signal != 0 && is_saved) {
+    tell("stopped at step " + number_text(scene.steps_done) + " with " + count_text(scene.steps_left) +
+         " left, and saved to " + options.save.string());
   }
-  saver.prepare(scene);
-  outputs.commit();
-  saver.commit();
+  outputs.throw_if_failed();
 
   warn_of_full_emitters(scene.made);
   if (crew.leads() && !options.quiet)
     std::fputs(summary_text(report).c_str(), outputs.use_standard_output() ? stderr : stdout);
-  if (signal != 0) tell_saved();
   return signal;
 }
 

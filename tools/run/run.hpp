@@ -31,7 +31,8 @@ struct RunOptions {
 };
 
 /// Returns 0, or the signal that made it save and stop early. Throws `Error` for bad input, and another exception for
-/// any other failure. Outputs then stay as they were before the run, or at its last checkpoint.
+/// any other failure. After a failure in mid-run, outputs stay as they were before the run or at its last checkpoint.
+/// After the last step, each succeeds or fails on its own.
 int run(const RunOptions& options, Crew& crew = Crew::alone());
 
 }  // namespace scree::tools

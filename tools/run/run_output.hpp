@@ -29,6 +29,8 @@ class RunOutput {
   virtual void write_frame(const OpenScene& /*scene*/) {}
   /// At each checkpoint. An output that is of use unfinished puts what it has so far under its own name.
   virtual void publish() {}
+  /// Before each save, to put in the snapshot what a resumed run needs to know of this output.
+  virtual void note_progress(OpenScene& /*scene*/) const {}
   virtual void end(const RunReport& /*report*/) {}
 
   /// These mean what they do in `OutputFile`. After a failure they are not called.

@@ -20,7 +20,7 @@ Saver::Saver(const RunOptions& options) : path_(options.save), every_(options.ch
 
 void Saver::prepare(const OpenScene& scene) {
   if (path_.empty()) return;
-  if (!file_ || file_->replaces_a_file()) file_.emplace(path_);
+  if (replaces_a_file()) file_.emplace(path_);
   write_snapshot(*file_, scene);
   file_->finish();
 }

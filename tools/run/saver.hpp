@@ -25,6 +25,9 @@ class Saver {
   /// Replaces the last snapshot with the prepared one.
   virtual void commit();
 
+ protected:
+  [[nodiscard]] bool replaces_a_file() const { return !file_ || file_->replaces_a_file(); }
+
  private:
   std::filesystem::path path_;
   std::int64_t every_;

@@ -14,11 +14,13 @@ namespace scree::tools {
 namespace {
 
 constexpr std::string_view signature = "scree run\n";
-constexpr std::uint32_t version = 1;
+constexpr std::uint32_t version = 2;
 /// Far beyond any run, and low enough that counting on cannot overflow.
 constexpr std::int64_t most_steps = std::int64_t{1} << 61;
 
 [[noreturn]] void refuse_damage(const std::string& cause) { throw Error("is damaged: the record of its run " + cause); }
+
+using Digests = std::map<std::uint64_t, std::uint64_t>;
 
 struct AttachmentReader {
   std::string_view rest;
@@ -45,6 +47,15 @@ struct AttachmentReader {
     std::vector<std::string> list;
     for (auto left = number<std::uint32_t>(); left > 0; --left) list.emplace_back(take(number<std::uint32_t>()));
     return list;
+  }
+
+  Digests digests() {
+    Digests all;
+    for (auto left = number<std::uint32_t>(); left > 0; --left) {
+      const auto header = number<std::uint64_t>();
+      all[header] = number<std::uint64_t>();
+    }
+    return all;
   }
 };
 
@@ -100,13 +111,20 @@ std::string record_of_run(const OpenScene& scene) {
       bytes += name;
     }
   }
+  const Digests digests = scene.csv_digests.value_or(Digests());
+  append_bytes(bytes, static_cast<std::uint32_t>(digests.size()));
+  for (const auto& [header, rows] : digests) {
+    append_bytes(bytes, header);
+    append_bytes(bytes, rows);
+  }
   return bytes + scene.made.save();
 }
 
 OpenScene resume_run(World world, std::string_view record) {
   if (!record.starts_with(signature)) refuse_damage("is missing");
   AttachmentReader reader{record.substr(signature.size())};
-  if (const auto found = reader.between<std::uint32_t>("its version", 1); found > version) {
+  const auto found = reader.between<std::uint32_t>("its version", 1);
+  if (found > version) {
     throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
                 ", and this program reads up to version " + number_text(version));
   }
@@ -117,6 +135,7 @@ OpenScene resume_run(World world, std::string_view record) {
   const auto substeps = reader.between<std::int32_t>("substeps", 1, limits::substeps);
   const auto hit_speed = reader.between<float>("hit_speed", -1);
   SceneNames names{reader.names(), reader.names(), reader.names()};
+  std::optional<Digests> digests = found >= 2 ? std::optional(reader.digests()) : std::nullopt;
   return {.made = SceneWorld::load(std::move(world), reader.rest),
           .names = std::move(names),
           .dt = dt,
@@ -125,7 +144,9 @@ OpenScene resume_run(World world, std::string_view record) {
           .steps_done = steps_done,
           .steps_left = steps_left,
           .time = time,
-          .is_snapshot = true};
+          .csv_digests = std::move(digests),
+          .is_snapshot = true,
+          .was_cut_short = steps_left > 0};
 }
 
 bool is_snapshot(const std::filesystem::path& path) {
@@ -140,6 +161,12 @@ bool is_snapshot(const std::filesystem::path& path) {
 }
 
 OpenScene open_snapshot(const std::filesystem::path& path, const Execution& execution) {
+  try {
+    // This knows what may stand in a file's place, such as a Git LFS pointer. A pipe can be opened only once.
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) open_input(path);
+  } catch (const Error& error) {
+    throw Error(path.string() + ": " + error.what());
+  }
   Checkpoint checkpoint =
       load_checkpoint(path, {.threads = execution.threads, .isa = execution.isa, .memory = execution.memory});
   if (!checkpoint.attachment.starts_with(signature)) return adopt(path, std::move(checkpoint));

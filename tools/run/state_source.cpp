@@ -1,10 +1,11 @@
 #include "run/state_source.hpp"
 
+#include <charconv>
 #include <type_traits>
 #include <utility>
 
+#include "input/csv_reader.hpp"
 #include "input/input_file.hpp"
-#include "run/csv_records.hpp"
 #include "run/messages.hpp"
 #include "run/snapshot_file.hpp"
 #include "run/state_file.hpp"
@@ -14,13 +15,11 @@ namespace {
 
 constexpr std::size_t first_number = 3;  // after step, id and name
 
-const std::vector<std::string_view>& state_columns() {
-  static const std::vector<std::string_view> columns = [] {
-    std::vector<std::string_view> names;
-    for (std::size_t start = 0; start < state_header.size(); start += names.back().size() + 1) {
-      names.push_back(state_header.substr(start, state_header.find(',', start) - start));
-    }
-    return names;
+const std::vector<std::string>& state_columns() {
+  static const std::vector<std::string> columns = [] {
+    CsvReader header(state_header, ',');
+    header.next();
+    return header.cells();
   }();
   return columns;
 }
@@ -69,54 +68,51 @@ class SnapshotSource : public StateSource {
   std::size_t next_ = 0;
 };
 
-/// Undoes `csv_field`, but for the apostrophe before a formula.
-std::string unquoted(std::string_view field) {
-  if (!field.starts_with('"')) return std::string(field);
-  std::string text;
-  for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) text += field[i];
-  return text;
-}
-
 class CsvSource : public StateSource {
  public:
-  explicit CsvSource(const std::filesystem::path& path) : path_(path), stream_(open_input(path)), records_(stream_) {
-    const std::string marked = "\xEF\xBB\xBF" + std::string(state_header);
-    if (!records_.next() || (records_.text() != state_header && records_.text() != marked)) {
-      throw Error("is neither a snapshot nor a --state file, whose first line is " + std::string(state_header));
+  explicit CsvSource(const std::filesystem::path& path) : path_(path), bytes_(open_input(path)) {
+    const std::string other =
+        "is neither a snapshot nor a --state file, whose first line is " + std::string(state_header);
+    try {
+      if (rows_.next() && rows_.cells() == state_columns()) return;
+    } catch (const Error& error) {
+      throw Error(other + "; " + error.what());
     }
+    throw Error(other);
   }
 
-  bool read(BodyRow& row) override {
-    try {
-      if (!records_.next()) return false;
-      parse(row);
-      return true;
-    } catch (const Error& error) {
-      throw Error(path_.string() + ": " + error.what());
-    }
+  bool read(BodyRow& row) override try {
+    if (!rows_.next()) return false;
+    if (const std::size_t count = rows_.cells().size(); count != state_columns().size())
+      rows_.fail("has " + counted(count, "field", "fields") + ", not " + number_text(state_columns().size()));
+    row = {.step = number<std::int64_t>(0), .id = number<std::uint64_t>(1), .name = rows_.cells()[2]};
+    const std::pair place(row.step, row.id);
+    if (std::exchange(last_place_, place) >= place) rows_.fail("rows must ascend by step, and then by id");
+    for_each_number(BodyState{}, [&](auto kind) {
+      const std::size_t column = first_number + row.fields.size();
+      row.fields.push_back(field(state_columns()[column], number<decltype(kind)>(column)));
+    });
+    return true;
+  } catch (const Error& error) {
+    throw Error(path_.string() + ": " + error.what());
   }
 
  private:
-  void parse(BodyRow& row) {
-    const std::vector<std::string_view>& columns = state_columns();
-    if (const std::size_t count = records_.fields().size(); count != columns.size()) {
-      records_.fail("has " + counted(count, "field", "fields") + ", not " + number_text(columns.size()));
-    }
-    row.step = records_.number<std::int64_t>(0, columns[0]);
-    row.id = records_.number<std::uint64_t>(1, columns[1]);
-    row.name = unquoted(records_.fields()[2]);
-    const std::pair place(row.step, row.id);
-    if (std::exchange(last_place_, place) >= place) records_.fail("rows must ascend by step, and then by id");
-    row.fields.clear();
-    for_each_number(BodyState{}, [&](auto kind) {
-      const std::size_t column = first_number + row.fields.size();
-      row.fields.push_back(field(columns[column], records_.number<decltype(kind)>(column, columns[column])));
-    });
+  /// A float or a double is the nearest to the text, and may be infinite or a NaN.
+  template <class Number>
+  [[nodiscard]] Number number(std::size_t column) const {
+    const std::string_view text = rows_.cell(column);
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size())
+      rows_.fail(state_columns()[column] + ": cannot be " + in_quotes(text));
+    return value;
   }
 
   std::filesystem::path path_;
-  std::ifstream stream_;
-  CsvRecords records_;
+  std::ifstream bytes_;
+  TextStream text_{bytes_};
+  CsvReader rows_{text_};
   std::optional<std::pair<std::int64_t, std::uint64_t>> last_place_;
 };
 

@@ -10,6 +10,7 @@
 namespace scree::tools {
 namespace {
 
+constexpr std::array series_names{"bodies", "contacts", "scenery", "kinematic"};
 constexpr std::string_view entry_start = R"(<DataSet timestep=")";
 
 std::string file_stem(const std::string& series, std::int64_t step) {
@@ -34,6 +35,26 @@ std::int64_t step_of(const std::string& file, const std::string& series) {
 }
 
 }  // namespace
+
+VtkSeries::VtkSeries(const std::filesystem::path& path) : directory_(path) {
+  for (std::size_t i = 0; i < series_.size(); ++i) {
+    series_[i].name = series_names[i];
+    const PartialFile trial(path / (series_[i].name + ".pvd"));  // so that what cannot be replaced is refused now
+  }
+}
+
+void VtkSeries::check_spares(const std::filesystem::path& directory, const std::vector<FileRole>& files) {
+  for (const auto& [role, path] : files) {
+    if (path.empty() || path == "-") continue;
+    const std::filesystem::path file = resolved(path);
+    const bool is_inside = file.parent_path() == resolved(directory / "any").parent_path();
+    for (const std::string series : series_names) {
+      if (file == resolved(directory / (series + ".pvd")) ||
+          (is_inside && step_of(file.filename().string(), series) >= 0))
+        throw Error("--vtk " + directory.string() + ": would overwrite " + role + ", " + path.string());
+    }
+  }
+}
 
 void VtkSeries::begin(const OpenScene& scene) {
   crew_ = scene.crew;

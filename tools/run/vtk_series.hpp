@@ -15,7 +15,10 @@ namespace scree::tools {
 /// A resumed run keeps the frames that the directory has up to its starting step, and carries the series on.
 class VtkSeries : public RunOutput {
  public:
-  explicit VtkSeries(const std::filesystem::path& path) : directory_(path) {}
+  explicit VtkSeries(const std::filesystem::path& path);
+
+  /// Throws `Error` if a series in this directory would replace or remove one of the files.
+  static void check_spares(const std::filesystem::path& directory, const std::vector<FileRole>& files);
 
   void begin(const OpenScene& scene) override;
   void write_frame(const OpenScene& scene) override;
@@ -41,7 +44,7 @@ class VtkSeries : public RunOutput {
 
   OutputDirectory directory_;
   Crew* crew_ = &Crew::alone();
-  std::array<Series, 4> series_{{{"bodies"}, {"contacts"}, {"scenery"}, {"kinematic"}}};
+  std::array<Series, 4> series_;
   std::int64_t last_kept_step_ = -1;
   double last_kept_time_ = -1;
   bool has_committed_ = false;

@@ -8,37 +8,29 @@
 #include <random>
 #include <system_error>
 
+#include "checkpoint/replace_file.hpp"
 #include "checkpoint/sections.hpp"
-
-#if defined(_WIN32)
-#include <io.h>
-#elif __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 
 namespace scree {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Standard C++ cannot ask for data to reach the disk. Where no system call is known, only a power cut can tell.
-bool reaches_disk([[maybe_unused]] std::FILE* file) {
-#if defined(_WIN32)
-  return _commit(_fileno(file)) == 0;
-#elif __has_include(<unistd.h>)
-  return fsync(fileno(file)) == 0 || errno == EINVAL;
-#else
-  return true;
-#endif
-}
-
 [[noreturn]] void fail_to_write(const fs::path& path, std::error_code cause = {errno, std::generic_category()}) {
   throw std::system_error(cause, path.string() + ": cannot be written");
 }
 
-fs::path target_of(const fs::path& path) {
-  std::error_code missing;
-  return fs::exists(path, missing) ? fs::canonical(path) : path;
+/// Takes over the file, which may be null with the cause in `errno`.
+void write_and_close(const fs::path& path, std::FILE* opened, std::uint64_t offset,
+                     FunctionRef<void(checkpoint::Sink)> write) {
+  const auto close = [](std::FILE* open) { return std::fclose(open); };
+  std::unique_ptr<std::FILE, decltype(close)> file(opened, close);
+  if (file == nullptr || (offset > 0 && std::fseek(file.get(), static_cast<long>(offset), SEEK_SET) != 0))
+    fail_to_write(path);
+  write([&](std::span<const std::byte> bytes) {
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_write(path);
+  });
+  if (!files::flush_to_disk(file.get()) || close(file.release()) != 0) fail_to_write(path);
 }
 
 Checkpoint read_stream(std::istream& stream, const std::string& name, const ResumeOptions& options) {
@@ -52,28 +44,8 @@ Checkpoint read_stream(std::istream& stream, const std::string& name, const Resu
 
 namespace checkpoint {
 
-void write_file(const fs::path& path, std::optional<std::uint64_t> offset, const fs::path& known_as,
-                FunctionRef<void(Sink)> write) {
-  const auto close = [](std::FILE* open) { return std::fclose(open); };
-  std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.string().c_str(), offset ? "r+b" : "wb"), close);
-  if (file == nullptr || (offset && std::fseek(file.get(), static_cast<long>(*offset), SEEK_SET) != 0))
-    fail_to_write(known_as);
-  write([&](std::span<const std::byte> bytes) {
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_write(known_as);
-  });
-  if (std::fflush(file.get()) != 0 || !reaches_disk(file.get()) || close(file.release()) != 0) fail_to_write(known_as);
-}
-
-fs::path partial_path(const fs::path& path, std::uint32_t random) {
-  return target_of(path).concat(".").concat(std::to_string(random)).concat(".partial");
-}
-
-void replace_file(const fs::path& path, const fs::path& partial) {
-  std::error_code cause;
-  if (const fs::file_status old = fs::status(path, cause); fs::exists(old))
-    fs::permissions(partial, old.permissions(), cause);
-  fs::rename(partial, target_of(path), cause);
-  if (cause) fail_to_write(path, cause);
+void write_partial(const fs::path& path, const fs::path& partial, std::uint64_t offset, FunctionRef<void(Sink)> write) {
+  write_and_close(path, std::fopen(partial.string().c_str(), "r+b"), offset, write);
 }
 
 std::size_t read_some(std::istream& stream, std::span<std::byte> bytes) {
@@ -95,19 +67,18 @@ void read_named(const std::string& name, FunctionRef<void()> read) try { read();
 void save_checkpoint(const fs::path& path, const World& world, const CheckpointExtras& extras) {
   if (path.empty()) check::fail("path", "must not be empty");
   const auto write = [&](checkpoint::Sink sink) { checkpoint::write(sink, world, extras); };
-  std::error_code cause;
-  const fs::file_status old = fs::status(path, cause);
-  // A pipe or a device cannot be replaced.
-  if (fs::exists(old) && !fs::is_regular_file(old)) return checkpoint::write_file(path, std::nullopt, path, write);
+  if (!files::is_replaceable(path)) return write_and_close(path, files::open_in_place(path), 0, write);
 
-  const fs::path partial = checkpoint::partial_path(path, std::random_device()());
+  const fs::path partial = files::partial_path(path, std::random_device()());
+  files::create_partial(path, partial);
   try {
-    checkpoint::write_file(partial, std::nullopt, path, write);
-    checkpoint::replace_file(path, partial);
+    checkpoint::write_partial(path, partial, 0, write);
   } catch (...) {
-    fs::remove(partial, cause);
+    std::error_code ignored;
+    fs::remove(partial, ignored);
     throw;
   }
+  files::replace(path, partial);
 }
 
 Checkpoint load_checkpoint(const fs::path& path, const ResumeOptions& options) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <istream>
-#include <optional>
 #include <string>
 
 #include "checkpoint/frames.hpp"
@@ -14,12 +13,9 @@ namespace scree::checkpoint {
 /// A distributed checkpoint starts with these bytes.
 inline constexpr std::string_view distributed_signature = "\x89SCRMP\r\n";
 
-/// Writes a new file, or from `offset` on into one that is there, and sees it on to the disk. Errors name `known_as`.
-void write_file(const std::filesystem::path& path, std::optional<std::uint64_t> offset,
-                const std::filesystem::path& known_as, FunctionRef<void(Sink)> write);
-/// A name beside the file that a path leads to.
-std::filesystem::path partial_path(const std::filesystem::path& path, std::uint32_t random);
-void replace_file(const std::filesystem::path& path, const std::filesystem::path& partial);
+/// Writes from `offset` on into the partial file of `path`, and sees it on to the disk.
+void write_partial(const std::filesystem::path& path, const std::filesystem::path& partial, std::uint64_t offset,
+                   FunctionRef<void(Sink)> write);
 
 /// As a `Source` does.
 std::size_t read_some(std::istream& stream, std::span<std::byte> bytes);
