@@ -57,6 +57,28 @@ def test_a_scene_ends_on_the_programs_bits(root, run):
     assert scene.world.contains_joint(scene.joints()).tolist() == [True] * 5 + [False]
 
 
+@pytest.mark.parametrize("duplicate", [lambda scene: pickle.loads(pickle.dumps(scene)), copy.copy, copy.deepcopy])
+def test_a_pickled_scene_goes_on_as_the_original_does(hopper, duplicate):
+    scene = scree.load_scene(hopper, threads=1)
+    scene.step(steps=40)
+    scene.world.add_body(scree.Sphere(), position=(40, 0, 0))
+    other = duplicate(scene)
+    assert (other.steps_done, other.world.threads, other.named_joints()) == (40, 1, scene.named_joints())
+    scene.run()
+    other.run()
+    assert (rows_of(other), other.sinks(), other.time) == (rows_of(scene), scene.sinks(), scene.time)
+
+
+def test_a_pickled_snapshot_restores_the_same_world(world):
+    world.add_body(scree.Box(), position=[(0, 1, 0), (0.3, 2.5, 0)])
+    world.step(1 / 60, steps=30)
+    other = scree.World()
+    other.restore(pickle.loads(pickle.dumps(world.snapshot())))
+    for each in (world, other):
+        each.step(1 / 60, steps=30)
+    assert other.state_hash() == world.state_hash()
+
+
 def test_python_and_the_program_resume_each_others_runs(hopper, run, tmp_path):
     wanted = run(hopper)
     scene = scree.load_scene(str(hopper))

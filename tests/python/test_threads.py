@@ -79,6 +79,49 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """) == "True\n"
 
 
+def test_children_that_are_forked_while_a_thread_steps_can_step():
+    assert output_of("""
+import multiprocessing, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+def forever():
+    while True:
+        world.step(0.01, steps=3)
+def advance():
+    world.step(0.01)
+    fresh = scree.World(threads=2)
+    fresh.restore(world.snapshot())
+    fresh.step(0.01)
+    return float(np.ptp(fresh.position(balls)[:, 0, 0, 0]))
+threading.Thread(target=forever, daemon=True).start()
+wait_for_motion()
+for _ in range(5):
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.apply_async(advance).get(timeout=60) == 0
+print("done")
+""") == "done\n"
+
+
+def test_a_child_that_is_forked_in_a_call_with_no_end_raises(tmp_path):
+    assert output_of(f"""
+import warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+path = {str(tmp_path / "pipe")!r}
+os.mkfifo(path)
+loader = threading.Thread(target=scree.load_scene, args=[path])
+loader.start()
+with open(path, "w") as pipe:
+    if os.fork() == 0:
+        try:
+            world.step(0.01)
+        except scree.Error as error:
+            print("spawn" in str(error), flush=True)
+        os._exit(0)
+    os.wait()
+    pipe.write("{{}}")
+loader.join()
+""") == "True\n"
+
+
 def test_threads_that_share_a_world_see_only_whole_calls(space):
     flock = space.add_body(scree.Sphere(), position=2 * np.mgrid[:1, :20, :20].T, velocity=(1, 0, 0))
     grain = space.add_shape(scree.Sphere())

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "python/native/columns.hpp"
+#include "python/native/without_gil.hpp"
 #include "run/open_scene.hpp"
 #include "run/snapshot_file.hpp"
 #include "scree/checkpoint.hpp"
@@ -17,19 +18,6 @@ namespace py = pybind11;
 
 namespace scree::python {
 namespace {
-
-/// Python may end a daemon thread as it takes the GIL back, which in a destructor would abort the process.
-void without_gil(const std::function<void()>& work) {
-  std::exception_ptr failure;
-  PyThreadState* const thread = PyEval_SaveThread();
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  PyEval_RestoreThread(thread);
-  if (failure) std::rethrow_exception(failure);
-}
 
 Arguments copy_in(std::size_t rows, const py::dict& columns) {
   Arguments in{rows};
@@ -122,6 +110,17 @@ py::tuple resume(const std::string& source, bool is_path, const py::dict& execut
   return py::make_tuple(std::move(engine), py::bytes(attachment));
 }
 
+EnginePointer resume_scene(const std::string& bytes, const py::dict& execution) {
+  const WorldSettings settings = read_settings(copy_in(1, execution));
+  EnginePointer engine;
+  without_gil([&] {
+    std::istringstream stream(bytes);
+    Checkpoint saved = read_checkpoint(stream, {.threads = settings.threads});
+    engine = std::make_unique<Engine>(tools::resume_run(std::move(saved.world), saved.attachment));
+  });
+  return engine;
+}
+
 py::list call(Engine& engine, std::string_view name, std::size_t rows, const py::dict& columns) {
   static const CallsOn<OpenScene> on_scene = scene_calls();
   static const Calls on_world = [] {
@@ -191,6 +190,14 @@ py::bytes to_bytes(Engine& engine) {
   return {std::move(stream).str()};
 }
 
+py::bytes scene_to_bytes(Engine& engine) {
+  std::ostringstream stream;
+  engine.use_scene([&](OpenScene& scene) {
+    write_checkpoint(stream, scene.made.world, {.attachment = tools::record_of_run(scene)});
+  });
+  return {std::move(stream).str()};
+}
+
 /// A message may quote a damaged file, or a path that is not UTF-8.
 py::object text_of(const std::exception& error) { return py::bytes(error.what()).attr("decode")("utf-8", "replace"); }
 
@@ -211,6 +218,7 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
 PYBIND11_MODULE(_native, native) {
   using namespace scree::python;
   py::register_local_exception_translator(translate);
+  guard_forks();
   native.attr("version") = SCREE_VERSION;
   const py::class_<scree::Snapshot> snapshots(native, "Snapshot");
   py::class_<Engine>(native, "Engine")
@@ -221,6 +229,10 @@ PYBIND11_MODULE(_native, native) {
       .def("restore", restore)
       .def("save", save)
       .def("save_scene", save_scene)
-      .def("to_bytes", to_bytes);
-  native.def("make_world", make_world).def("load_scene", load_scene).def("resume", resume);
+      .def("to_bytes", to_bytes)
+      .def("scene_to_bytes", scene_to_bytes);
+  native.def("make_world", make_world)
+      .def("load_scene", load_scene)
+      .def("resume", resume)
+      .def("resume_scene", resume_scene);
 }

@@ -54,10 +54,11 @@ class Kind:
 
     def _as_array(self, name: str, value: object) -> Array:
         try:
-            array = np.asarray(value)
-            if array.dtype == object:  # such as a set, a generator or a column of a mixed table
+            array = self._stack(value)
+            if array.dtype.kind in "OT":  # such as a set, a generator, a column of a mixed table or NumPy 2's strings
                 items = array.tolist()
-                array = np.asarray(list(items) if isinstance(items, Iterable) else items)
+                is_collection = isinstance(items, Iterable) and not isinstance(items, str)
+                array = self._stack(list(items) if is_collection else items)
         except ValueError:
             raise Error(f"{name}: its rows differ in length") from None
         if array.shape == (0,):
@@ -65,6 +66,15 @@ class Kind:
         if array.dtype.kind not in self.accepted:
             found = type(value).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
             raise TypeError(f"{name}: must be {self.described}, got {found}")
+        return array
+
+    def _stack(self, value: object) -> Array:
+        array = np.asarray(value)
+        # NumPy makes floats of a list that mixes signed and unsigned integers, and so loses their low bits.
+        if self.dtype.kind in "iu" and array.dtype.kind == "f" and not isinstance(value, np.ndarray):
+            exact = np.asarray(value, dtype=object)
+            if all(isinstance(item, (int, np.integer)) and item >= 0 for item in exact.flat):
+                return exact.astype(np.uint64)
         return array
 
     def _convert(self, name: str, array: Array) -> Array:

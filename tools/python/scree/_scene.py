@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,9 +24,19 @@ class Tally(NamedTuple):
 class Scene(Calls):
     """A world with what its file said beside it: names, the time step, emitters and sinks. See `load_scene`."""
 
+    __module__ = "scree"  # Pickles name the public place, which will not move.
+
     def __init__(self, engine: _native.Engine) -> None:
         self._engine = engine
         self._world = World._around(engine)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_engine": (self._engine.scene_to_bytes(), self.world.threads), "_world": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        saved, threads = state["_engine"]
+        engine = _native.resume_scene(saved, single_columns({"threads": threads}))
+        vars(self).update(state, _engine=engine, _world=World._around(engine))
 
     def __repr__(self) -> str:
         return f"<scree.Scene: body_count={self.world.body_count}, steps_done={self.steps_done}>"

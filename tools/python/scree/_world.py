@@ -45,7 +45,17 @@ class StepProfile:
 class Snapshot:
     """All that a world's future depends on, in memory. It comes from `World.snapshot`, and never changes."""
 
+    __module__ = "scree"  # Pickles name the public place, which will not move.
+
     _saved: _native.Snapshot
+
+    def __getstate__(self) -> "World":
+        world = World(threads=1)
+        world.restore(self)
+        return world
+
+    def __setstate__(self, world: "World") -> None:
+        vars(self).update(vars(world.snapshot()))
 
 
 def path_bytes(path: Path) -> bytes:
@@ -84,7 +94,7 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
         sleep: Whether bodies at rest are left out of the step until something disturbs them.
         integrator: How a body that touches nothing follows its forces.
         split_impulse: If given, contacts are rigid. Otherwise they are soft.
-        threads: How many a step may use, or 0 for all that the machine offers. It never changes the result.
+        threads: How many a step may use, or 0 for every core, within any CPU quota. It never changes the result.
         isa: The instruction set. It never changes the result either.
     """
 
