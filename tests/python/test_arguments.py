@@ -191,11 +191,12 @@ def test_random_arguments_raise_only_the_documented_errors(world):
 @pytest.mark.parametrize("values", [[1, 2**63 + 1], [np.int64(1), np.uint64(2**60 + 1)]])
 def test_large_and_small_whole_numbers_keep_every_bit(space, wrap, values):
     bodies = space.add_body(scree.Sphere(), user_data=wrap(values))
-    assert space.user_data(bodies).tolist() == [int(value) for value in values]
+    assert space.properties(bodies).user_data.tolist() == [int(value) for value in values]
 
 
 def test_choices_may_come_in_any_kind_of_string_array(space):
     for dtype in [str, object] + (["T"] if int(np.__version__.split(".")[0]) >= 2 else []):
         bodies = space.add_body(scree.Sphere(), motion=np.array(["static", "kinematic"], dtype=dtype))
-        assert space.motion(bodies).tolist() == ["static", "kinematic"]
-        assert space.motion(space.add_body(scree.Sphere(), motion=np.array("static", dtype=dtype))) == "static"
+        assert space.properties(bodies).motion.tolist() == ["static", "kinematic"]
+        body = space.add_body(scree.Sphere(), motion=np.array("static", dtype=dtype))
+        assert space.properties(body).motion == "static"
