@@ -159,12 +159,12 @@ void run_table(std::string_view input) {
 }
 
 std::vector<std::string> table_seeds() {
+  const std::string box = "ITEM: TIMESTEP\n5\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\n";
   return {"id,name,x,y,z,radius,vx,mass\n0,\"a, b\",0,1,0,0.5,1e-1,2\n1,c,0,2.5,0,0.25,0,\n",
           "Sample 7\r\n\r\nName;X (mm);Y (mm);Z (mm);Diameter (mm)\r\nfirst;12,5;4;0;8\r\nsecond;1.012,5;4;0;8\r\n",
           "x\ty\tz\tshape\tqx\tqy\tqz\tqw\nm\tcm\tin\t\t\t\t\t\n1\t2\t3\tcube\t0\t0\t0\t1\n",
           "# x [mm] y [mm] z [mm] r name\n1 2 3 0.5 \"a b\"\n",
-          "ITEM: TIMESTEP\n5\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n0 9\n"
-          "ITEM: ATOMS id type xs ys zs radius\n1 1 0.5 0.5 0.5 1\n"};
+          box + "ITEM: ATOMS id type xs ys zs radius\n1 1 0.5 0.5 0.5 1\n"};
 }
 
 }  // namespace scree::fuzz

@@ -82,6 +82,7 @@ std::string table_of_dump(std::string_view dump, std::optional<double> step) {
   double count = 0;
   for (std::size_t row = lines.row(); lines.next() && lines.cell(0) != "ITEM:"; row = lines.row(), ++count) {
     std::vector<std::string> cells = lines.cells();
+    if (cells.size() != header.size()) lines.fail("must have a value for each of the dump's columns");
     if (kind.starts_with('s')) {
       Position at = frame.origin;
       for (std::size_t i = 0; i < 3; ++i) at += frame.edges[i] * number_in(lines, axes[i]);

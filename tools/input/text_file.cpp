@@ -29,7 +29,7 @@ void TextStream::decode_block() {
   // ICU converts by way of UTF-16. A byte gives at most two of its units, and a unit at most three bytes of UTF-8.
   std::u16string units(2 * size + 8, u'\0');
   char16_t* end = units.data();
-  ucnv_toUnicode(converter_.get(), &end, end + units.size(), &next, bytes.data() + size, nullptr, UBool{bytes_.eof()},
+  ucnv_toUnicode(converter_.get(), &end, end + units.size(), &next, bytes.data() + size, nullptr, bytes_.eof() ? 1 : 0,
                  &status);
   auto length = static_cast<std::int32_t>(end - units.data());
   block_.resize(3 * static_cast<std::size_t>(length));
