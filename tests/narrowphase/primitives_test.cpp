@@ -147,7 +147,7 @@ std::vector<std::uint32_t> primitive_result_bits() {
 
 }  // namespace scree::SCREE_ISA
 
-#if defined(__AVX2__)
+#if defined(__AVX2__) && defined(SCREE_HAS_AVX2)
 namespace scree::baseline {
 std::vector<std::uint32_t> primitive_result_bits();
 }

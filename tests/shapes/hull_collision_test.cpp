@@ -250,7 +250,7 @@ std::vector<float> sample_hull_patches() {
 
 }  // namespace scree::SCREE_ISA
 
-#ifdef __AVX2__
+#if defined(__AVX2__) && defined(SCREE_HAS_AVX2)
 namespace scree::baseline {
 std::vector<float> sample_hull_patches();
 }

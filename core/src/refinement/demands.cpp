@@ -34,6 +34,10 @@ class Gauge {
       // A joint's error grows with the square of the substep, as a sag does.
       if (is_jointed) found.sag = std::max(found.sag, most_sag * turn * turn / (most_joint_turn * most_joint_turn));
     }
+    // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that
+    // bears.
+    if (step_.substep < step_.longest_substep)
+      found.sag = std::max(found.sag, std::min(2 * found.sag, most_sag / (2 * step_.substep * step_.substep)));
     // What even the host's own step could bear is not worth remembering.
     if (!(found.sag * step_.longest_substep * step_.longest_substep > most_sag / 2) &&
         !(found.turn * step_.longest_dt > most_turn / 2))
@@ -145,7 +149,7 @@ void fade_demands(Bodies& bodies, Team& team) {
     bool any = false;
     for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
       if (demand == Demand{}) continue;
-      demand = {demand.sag * 0.875F, demand.turn * 0.5F, std::max(demand.rocking - 0.125F, 0.0F)};
+      demand = {demand.sag * 0.875F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
       any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);

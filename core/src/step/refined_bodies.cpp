@@ -5,12 +5,20 @@
 namespace scree {
 namespace {
 
-void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list) {
+bool is_open(const Contact& contact, const ContactList& list, const Bodies& bodies) {
+  if (contact.kind != ContactKind::Balls) return contact.least_separation(list.manifolds[contact.manifold]) > 0;
+  const Pose& a = bodies.poses[contact.a];
+  const Pose& b = bodies.poses[contact.b];
+  return length(b.origin - a.origin) > a.reach + b.reach;
+}
+
+/// A solved contact has the forces of the end of the step. They are a fair start unless it has yet to close.
+void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies) {
   for (Contact& contact : list.contacts) {
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    if (!solved) continue;
+    if (!solved || !is_open(contact, list, bodies)) continue;
     contact.take_forces({});
     if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
   }
@@ -30,7 +38,7 @@ void RefinedBodies::clear() {
 }
 
 void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const ContactStore& contacts, const JointList& list,
-                             const JointStore& joints, Team& team) {
+                             const JointStore& joints, const Bodies& bodies, Team& team) {
   saved_joints_.grow_to(list.links.size(), {.joint = none});
   for (std::size_t i = 0; i < list.links.size(); ++i) {
     const JointLink& link = list.links[i];
@@ -40,8 +48,9 @@ void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const Contac
     for (Drive& drive : saved.drives) drive.earlier_position = drive.position;
   }
   any_ = true;
-  team.for_each("withdraw contacts", contacts.lists().size(),
-                [&](std::size_t tile, std::size_t) { withdraw_contacts(verdicts, solved, contacts.lists()[tile]); });
+  team.for_each("withdraw contacts", contacts.lists().size(), [&](std::size_t tile, std::size_t) {
+    withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies);
+  });
 }
 
 void RefinedBodies::restore_joints(JointStore& joints) const noexcept {

@@ -21,10 +21,9 @@ class RefinedBodies {
   void clear();
   [[nodiscard]] bool empty() const { return !any_; }
 
-  /// Withdraws the islands that have just been given a verdict from the step. If they have been `solved` in it, the
-  /// forces that this left are no start for a finer try, and are wiped.
+  /// Withdraws the islands that have just been given a verdict from the step, in which they may have been `solved`.
   void withdraw(const Verdicts& verdicts, bool solved, const ContactStore& contacts, const JointList& list,
-                const JointStore& joints, Team& team);
+                const JointStore& joints, const Bodies& bodies, Team& team);
   /// Undoes whatever has been done to the withdrawn joints.
   void restore_joints(JointStore& joints) const noexcept;
   /// Moves the bodies to where the parts took them.

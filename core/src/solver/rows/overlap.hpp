@@ -39,6 +39,20 @@ class StrayOverlap {
     }
   }
 
+  /// The same again for locked bodies. One of their points may have almost no way out, and so a vast mass. It is held
+  /// to the force of the most loaded point, and not to its depth.
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft) {
+    Lanes load = 0.0F;
+    for (const NormalPoint& point : points) load = max(point.impulse, load);
+    for (std::size_t i = 0; i < Points; ++i) {
+      NormalPoint& point = points[i];
+      const Lanes seen =
+          select(depths_[i] > 0.0F, max(-load * soft.give / point.mass, point.separation), point.separation);
+      depths_[i] += seen - point.separation;
+      point.first_separation = point.separation = seen;
+    }
+  }
+
   [[nodiscard]] bool any() const {
     Lanes deepest = depths_[0];
     for (std::size_t i = 1; i < Points; ++i) deepest = max(deepest, depths_[i]);

@@ -56,6 +56,7 @@ struct PatchRow {
     }
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
+    if (extras.freedom != nullptr) stray.set_aside_for_locks(points, softness(context));
     if constexpr (Points > 1) caution = PatchResponse(sides, normal, levers).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, patch.a, patch.b);
