@@ -26,7 +26,8 @@ class Gauge {
 
   /// Returns whether the body's demand is in excess.
   [[nodiscard]] bool measure(Row row, float sag) const {
-    Demand found{.sag = sag / (2 * shape_of(row).inner_radius * step_.substep * step_.substep)};
+    const float lasting_sag = sag > 0 ? sag - jolt(row) * step_.dt : 0;
+    Demand found{.sag = lasting_sag / (2 * shape_of(row).inner_radius * step_.substep * step_.substep)};
     const bool is_jointed = joints_.size() != 0 && joints_.holds(bodies_.poses[row].slot);
     if (is_jointed || !bodies_.traits[row].has(Traits::Ball)) {
       const float turn = telling_turn(row, is_jointed) / step_.dt;
@@ -58,7 +59,7 @@ class Gauge {
       return false;
     bool rocks = false;
     for (const auto& [row, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
-      if (!may_rock(row, other, contact) || !is_turning(row)) continue;
+      if (!may_rock(row, other, contact) || !is_turning(row) || jolt(row) > 0) continue;
       std::atomic_ref(bodies_.demands[row].rocking).store(1, std::memory_order_relaxed);
       std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
       rocks = step_.substeps > 1;
@@ -91,6 +92,13 @@ class Gauge {
   }
 
  private:
+  /// m/s: how much more the body's velocity has changed than gravity would explain. It tells a passing impact from a
+  /// lasting load.
+  [[nodiscard]] float jolt(Row row) const {
+    const float change = length(solver_.velocity[row].linear - bodies_.velocities[row].linear);
+    return std::max(change - 2 * step_.pairs.gravity * step_.dt, 0.0F);
+  }
+
   [[nodiscard]] bool is_turning(Row row) const {
     const float least = least_rocking * step_.dt / step_.longest_dt;
     return solver_.in_contact[row] != 0 && length_squared(principal_turn(row)) > least * least;

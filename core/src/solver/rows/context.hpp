@@ -25,7 +25,6 @@ struct Softness {
   /// It has a ceiling. To a slow mode, such as the sway of a tall wall, warm-started iteration is itself a spring, and
   /// the push adds that spring's integral. With two passes a substep the mode decays only while angle² < 2.
   /// What damps it is the share of the impulse that each substep forgets, so a higher damping ratio damps it less.
-  /// That must also outweigh the order of the contacts, which couples modes one way and makes a pair of them flutter.
   Softness(float steady_angle, float damping_ratio, const StepParameters& step) {
     const float angle = steady_angle * (step.substep / step.steady_substep);
     const float lag = 2 * damping_ratio + angle;
@@ -50,7 +49,7 @@ struct RowContext {
   mutable std::atomic<bool> has_stray_overlap{false};  ///< whether any row that has been prepared has
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   /// 40 Hz at the default step.
-  Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 2, step);
+  Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 7, step);
   /// A chain has only one of these, among softer ones.
   Softness against_fixed = step.split_impulse != nullptr ? Softness() : Softness(2, 12, step);
   /// Less damped, so that a gap closes within a step.

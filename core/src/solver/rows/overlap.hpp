@@ -26,12 +26,15 @@ class StrayOverlap {
     // The least is for rounding, and the usual pushes with a few times a body's weight.
     const Lanes slop = PairTolerances::slop(size);
     const Lanes harmless = clamp(8 * context.step.pairs.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
+    // In a tall pile, moving one pair apart only presses the next together. Forces must lift it, and this lets them,
+    // slowly.
+    const Lanes easing = min(context.step.pairs.gravity * context.step.substep * context.step.dt / 8, harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);
       if (!SCREE_ISA::any(is_stray)) [[likely]]
         continue;
-      const Lanes seen = select(is_stray, -earned, point.separation);
+      const Lanes seen = select(is_stray, -(earned + easing), point.separation);
       depths_[i] = seen - point.separation;
       point.first_separation = point.separation = seen;
       if (!context.has_stray_overlap.load(std::memory_order_relaxed))

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 #include <variant>
 
 #include "solver/rows/bounce.hpp"
@@ -90,8 +91,10 @@ struct PatchRow {
 
   void solve(const RowContext& context, const Extras<Fixed>& extras) {
     Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
-    solve_points(sides, context, [&](const NormalPoint& point, const Lanes& speed) {
-      return point.soft_change(speed, softness(context), context);
+    PerPoint easing{};
+    if (Points > 1 && !Fixed && context.step.split_impulse == nullptr) easing = tilt_easing(context);
+    solve_points(sides, context, [&](std::size_t i, const Lanes& speed) {
+      return points[i].soft_change(speed, softness(context), context) + std::exchange(easing[i], 0.0F);
     });
     sides.store(context.solver.velocity, links);
   }
@@ -102,7 +105,7 @@ struct PatchRow {
 
     Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     solve_points(sides, context,
-                 [&](const NormalPoint& point, const Lanes& speed) { return point.rigid_change(speed, context); });
+                 [&](std::size_t i, const Lanes& speed) { return points[i].rigid_change(speed, context); });
     if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
     friction.solve(sides, friction_impulse, each(&NormalPoint::impulse), extras);
     sides.store(context.solver.velocity, links);
@@ -227,6 +230,25 @@ struct PatchRow {
     Tallies(context, links).add(all, friction.in_world(grip) * sense, (rolling + normal * grip.twist) * sense);
   }
 
+  /// The order of the contacts couples a pile's modes one way, which can make two of its bending modes flutter for
+  /// ever. What damps them is the share of its viscous impulse that a contact forgets in each substep. So the part that
+  /// tilts the patch is forgotten faster than the part that carries the weight, which keeps a tall pile from ringing.
+  [[nodiscard]] PerPoint tilt_easing(const RowContext& context) const {
+    constexpr float forgotten = 0.2F;
+    const float stiffness = 1 / softness(context).give;
+    PerPoint masses;
+    PerPoint viscous;
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Mask pushes = (points[i].separation < 0.0F) & (points[i].impulse > 0.0F);
+      masses[i] = select(pushes, points[i].mass, 0.0F);
+      viscous[i] = select(pushes, points[i].impulse + points[i].mass * points[i].separation * stiffness, 0.0F);
+    }
+    const Lanes mean = sum_of<Points>([&](std::size_t i) { return viscous[i]; }) *
+                       mass_of(sum_of<Points>([&](std::size_t i) { return masses[i]; }));
+    for (std::size_t i = 0; i < Points; ++i) viscous[i] = (masses[i] * mean - viscous[i]) * forgotten;
+    return viscous;
+  }
+
   /// Once serves a load that is nearly steady. An impact, or a push that is being taken back, is repeated to the end.
   template <class Change>
   void solve_points(Sides<Fixed>& sides, const RowContext& context, const Change& change) {
@@ -236,7 +258,7 @@ struct PatchRow {
       const PerPoint speeds = along_normal(sides, 1);
       PerPoint taken;
       for (std::size_t i = 0; i < Points; ++i) {
-        Lanes wanted = change(points[i], speeds[i]);
+        Lanes wanted = change(i, speeds[i]);
         if constexpr (Points > 1) wanted *= caution;
         taken[i] = points[i].take(wanted);
       }
