@@ -63,7 +63,7 @@ TEST(Spring, CarriesAWeightAtAnyStiffness) {
 
 TEST(Spring, HoldsAWeightAtRestWithVerlet) {
   World world = awake_world();
-  set_integrator(world, Integrator::Verlet);
+  world.set_integrator(Integrator::Verlet);
   const BodyId ball = add(world, Sphere{0.1F}, {.mass = 1.0F});
   const JointId joint = add_joint(world, {.second = ball, .kind = SliderJoint{.axis = y_axis, .spring = {100, 20}}});
   run(world, 240);
