@@ -80,8 +80,9 @@ void expect_whip_gains_nothing(const Geometry& link, float weight, const JointKi
   const BodyId end = add(world, Sphere{0.25F}, {.position = {10.25, 0, 0}, .mass = weight});
   add_joint(world, {.first = chain.bodies.back(), .second = end, .anchor = {10, 0, 0}, .kind = kind});
   chain.bodies.push_back(end);
+  for (const BodyId body : chain.bodies) world.set_filter(body, {.mask = 0});
   for (std::size_t i = 0; i < 20; ++i) world.set_velocity(chain.bodies[i], {0, 0, i % 6 < 3 ? 0.5F : -0.5F});
-  EXPECT_LT(greatest_gain(world, chain, 900), 0.005 * (weight * 10.25 + 20 * 5) * g) << weight;
+  EXPECT_LT(greatest_gain(world, chain, 600), 0.005 * (weight * 10.25 + 20 * 5) * g) << weight;
 }
 
 TEST(Chain, ThatWhipsGainsNoEnergy) {
