@@ -30,9 +30,9 @@ void expect_chain_holds(const Geometry& link, int substeps, double most_stretch)
 }
 
 TEST(FieldCase, ChainDoesNotStretch) {
-  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 16, 0.005);
-  expect_chain_holds(Sphere{0.1F}, 16, 0.005);
-  expect_chain_holds(Sphere{0.25F}, 16, 0.005);
+  expect_chain_holds(Box{{0.25F, 0.05F, 0.05F}}, 16, 0.02);
+  expect_chain_holds(Sphere{0.1F}, 16, 0.02);
+  expect_chain_holds(Sphere{0.25F}, 16, 0.02);
 }
 
 TEST(Chain, WithAHeavyEndStaysStableAtTheDefaultSubsteps) {

@@ -1,6 +1,7 @@
 #include "joints/articulations.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "joints/joint_list.hpp"
@@ -216,7 +217,8 @@ class Articulations::Finder {
     coupled.clear();
     std::uint32_t axis_total = 0;
     for (ArticulationJoint& joint : joints) {
-      joint.axes = {axis_total, axis_total + axis_count(joint.link == none ? RowKind::Welds : list_.links[joint.link].kind)};
+      joint.axes = {axis_total,
+                    axis_total + axis_count(joint.link == none ? RowKind::Welds : list_.links[joint.link].kind)};
       axis_total = joint.axes.end;
     }
     for (auto i = static_cast<std::uint32_t>(joints.size()); i-- > 0;) {
@@ -285,6 +287,7 @@ Articulations::Articulations(Memory* memory)
       joints(memory),
       starts(memory),
       entries(memory),
+      of_row_(memory),
       vertices_(memory),
       next_ends_(memory),
       branches_(memory),
@@ -299,6 +302,18 @@ void Articulations::find(JointList& list, const JointStore& store, const Bodies&
   starts.clear();
   entries.clear();
   Finder(*this, list, store, bodies).find();
+  of_row_.assign(all.empty() ? 0 : bodies.awake_count, none);
+  for (std::uint32_t i = 0; i < all.size(); ++i) {
+    for (const ArticulationMember& member : all[i].members.of(members)) of_row_[list.sources[member.mount].host] = i;
+  }
+}
+
+void Articulations::note_contact(Row a, Row b, bool is_driven) {
+  const auto place_of = [&](Row row) { return row < of_row_.size() ? of_row_[row] : none; };
+  const std::uint32_t kind = place_of(a) == place_of(b) && !is_driven ? Articulation::Passive : Articulation::Active;
+  for (const std::uint32_t place : {place_of(a), place_of(b)}) {
+    if (place != none) std::atomic_ref(all[place].touches).fetch_or(kind, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace scree

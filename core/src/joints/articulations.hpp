@@ -42,11 +42,17 @@ struct ArticulationJoint {
 };
 
 struct Articulation {
+  enum Touches : std::uint32_t {
+    Passive = 1U << 0U,  ///< itself or a static body, neither of which can give it energy
+    Active = 1U << 1U,   ///< anything else
+  };
+
   Row host = 0;  ///< the body in whose tile and island it is solved
   IndexRange members;
-  IndexRange joints;   ///< in the order of elimination
-  IndexRange starts;   ///< for each axis and one more, where its entries begin among the articulation's
-  IndexRange entries;  ///< for each axis, the later axes that it is coupled to, in rising order
+  IndexRange joints;          ///< in the order of elimination
+  IndexRange starts;          ///< for each axis and one more, where its entries begin among the articulation's
+  IndexRange entries;         ///< for each axis, the later axes that it is coupled to, in rising order
+  std::uint32_t touches = 0;  ///< in this step
 };
 
 class Articulations {
@@ -62,6 +68,8 @@ class Articulations {
   /// Also marks the list's links and mounts that are `articulated`. The others are left to be iterated: meshes, whose
   /// factors would fill in, and crowds of well-proportioned figures, which iteration serves at a tenth of the cost.
   void find(JointList& list, const JointStore& store, const Bodies& bodies);
+  /// Adds a contact to `touches`. Against a fixed body, both rows are the dynamic one's. Any thread may call it.
+  void note_contact(Row a, Row b, bool is_driven);
 
  private:
   class Finder;
@@ -98,6 +106,7 @@ class Articulations {
     IndexRange coupled;
   };
 
+  Buffer<std::uint32_t> of_row_;  ///< the place in `all`, or `none`
   Buffer<Vertex> vertices_;
   Buffer<std::uint32_t> next_ends_;
   Buffer<Branch> branches_;

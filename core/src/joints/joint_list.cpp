@@ -65,6 +65,7 @@ JointList::JointList(Memory* memory)
 // A counting sort. A tile's count is kept two places along, so that filling in leaves its start in its own place.
 void JointList::update(JointStore& store, const Bodies& bodies) {
   any_overloaded = false;
+  for (Articulation& articulation : articulations.all) articulation.touches = 0;
   if (!store.changed) return;
   links.clear();
   sources.clear();

@@ -152,7 +152,14 @@ class TilePlanner {
     return mounts.first != mounts.end;
   }
 
+  void note_for_articulations(const Contact& contact, Row a, Row b) const {
+    const auto is_kinematic = [&](Row row) { return context_.bodies.traits[row].has(Traits::Kinematic); };
+    context_.joint_list.articulations.note_contact(
+        a, b, contact.has(Contact::Conveyed) || is_kinematic(contact.a) || is_kinematic(contact.b));
+  }
+
   void link_contacts(bool one_pile) {
+    const bool has_articulations = !context_.joint_list.articulations.all.empty();
     const bool has_joints = !context_.joint_list.empty();
     const auto is_jointed = [&](Row row) { return context_.joints.holds(context_.bodies.poses[row].slot); };
     scratch_.inner.reserve(list_.touching);
@@ -166,6 +173,7 @@ class TilePlanner {
       if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(row_a))) continue;
       if (has_joints && contact.has(Contact::Bouncy) && (is_jointed(row_a) || is_jointed(row_b)))
         contact.flags |= Contact::JointedBounce;
+      if (has_articulations) note_for_articulations(contact, row_a, row_b);
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);
       Member* members = scratch_.members.data();

@@ -72,6 +72,9 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   has_locks_ = bodies.traits[row].locks != 0;
   tumbles_ = tumbles(bodies.traits[row]);
   if (tumbles_) principal_ = inverse(pose.orientation) * widened(frame.axes);
+  const bool is_plain = !bodies.traits[row].has(Traits::Loaded) && !bodies.traits[row].any_linear_lock();
+  const Twist& own_kick = is_plain ? context.solver.plain_kick : context.solver.kick[body_];
+  kick = {vector_cast<double>(own_kick.linear), rotate(solver_axes_, vector_cast<double>(own_kick.angular))};
   velocity = seen_ = solver_velocity(context.solver);
 }
 
@@ -113,8 +116,7 @@ bool ArticulatedBody::is_unsteady() const {
 
 double ArticulatedBody::steadying_work() const {
   if (!is_steadied_) return 0;
-  const Motion6 change = yielded(gained_);
-  return product(change - gained_, velocity - change * 0.5);
+  return product(yielded(gained_) - gained_, mean_velocity());
 }
 
 Motion6 ArticulatedBody::solver_velocity(const SolverBodies& solver) const {

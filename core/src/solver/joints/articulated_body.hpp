@@ -46,8 +46,10 @@ class ArticulatedBody {
   BodyPose next;  ///< where `predict` last put it
   Motion6 velocity;
   Motion6 scratch;
-  Motion6 last_change;  ///< of the velocity, through the last substep that has ended
-  Motion6 outside;      ///< what gravity and contacts have added in this substep
+  Motion6 last_change;   ///< of the velocity, through the last substep that has ended
+  Motion6 kick;          ///< what gravity and forces add in a substep
+  Motion6 last_outside;  ///< `outside` for the last substep of the step
+  Motion6 outside;       ///< what gravity and contacts have added in this substep
   GeometricStiffness stiffness;
   double inverse_mass = 0;  ///< zero for a fixed body
   double pieces = 1;        ///< as in `ArticulationMember`
@@ -77,6 +79,8 @@ class ArticulatedBody {
 
   /// The work that `steady` has done in this substep.
   [[nodiscard]] double steadying_work() const;
+  /// The mean of the velocities before and after this substep's impulses.
+  [[nodiscard]] Motion6 mean_velocity() const { return velocity - yielded(gained_) * 0.5; }
   /// For two velocities. Half of one's product with itself is its kinetic energy.
   [[nodiscard]] double product(const Motion6& a, const Motion6& b) const {
     return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;

@@ -89,6 +89,15 @@ void ArticulationSolver::count_work() {
   for (const ArticulatedBody& body : bodies_) excess_ += body.steadying_work();
 }
 
+/// A contact on a light link can bear a far heavier load than it was tuned for, and spring back with more than it took.
+/// Where the contacts can have no energy to give, their work is therefore counted too. `kicks` is how many substeps of
+/// gravity and forces have acted beside them.
+void ArticulationSolver::count_contacts(double kicks) {
+  if (plan_.touches != Articulation::Passive || context_.step.field != nullptr || context_.step.seam != nullptr) return;
+  for (const ArticulatedBody& body : bodies_)
+    excess_ += body.product(body.outside - body.kick * kicks, body.mean_velocity());
+}
+
 /// Between steps the velocities are those along the joints, and not the means through a substep. Forces then do their
 /// work in the next substep at another mean speed than their potentials fall by, and the difference is the method's.
 void ArticulationSolver::count_projection() {
@@ -97,7 +106,7 @@ void ArticulationSolver::count_projection() {
   for (ArticulatedBody& body : bodies_) body.scratch = {};
   gather_impulses();
   double work = 0;
-  for (const ArticulatedBody& body : bodies_) work += body.product(body.outside, body.scratch);
+  for (const ArticulatedBody& body : bodies_) work += body.product(body.last_outside + body.outside, body.scratch);
   for (const ArticulatedAxis& axis : axes_) {
     work += axis.last_impulse * (axis.arrival + dot(axis.jacobian[0], axis.bodies[0]->scratch) +
                                  dot(axis.jacobian[1], axis.bodies[1]->scratch));

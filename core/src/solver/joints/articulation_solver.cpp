@@ -74,6 +74,7 @@ void ArticulationSolver::advance(bool last) {
     if (last) joint.store_forces(context_);
   }
   count_work();
+  count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
   close_gaps();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {
@@ -97,10 +98,12 @@ void ArticulationSolver::finish() {
   for (ArticulatedBody& body : bodies_) body.steady();
   for (const ArticulatedJoint& joint : joints_) joint.kick_late(context_);
   is_factored_ = is_settled_ = false;
+  for (ArticulatedBody& body : bodies_) body.last_outside = std::exchange(body.outside, {});
   read_bodies();
   settle();
   for (const ArticulatedJoint& joint : joints_) joint.store_advances(context_);
   count_work();
+  count_contacts(context_.step.late_share);
   count_projection();
   if (is_free()) restore_momenta();
   remove_excess();

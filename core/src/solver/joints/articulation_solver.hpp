@@ -47,6 +47,7 @@ class ArticulationSolver {
   void restore_momenta();
   [[nodiscard]] double kinetic_norm() const;
   void count_work();
+  void count_contacts(double kicks);
   void count_projection();
   void remove_excess();
   double take_energy(double wanted, double most_times);
@@ -61,6 +62,7 @@ class ArticulationSolver {
   SparseLdl matrix_;
   double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
   Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since
+  bool has_advanced_ = false;
   bool is_factored_ = false;
   bool is_settled_ = false;
 };
