@@ -98,8 +98,8 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
 
 std::span<const Articulation> JointList::articulations_in(std::uint32_t tile) const {
   const auto tile_of = [&](const Articulation& articulation) { return tiles_.tile_of(articulation.host); };
-  const auto found = std::ranges::equal_range(articulations.all, tile, {}, tile_of);
-  return {found.begin(), found.end()};
+  return {std::ranges::lower_bound(articulations.all, tile, {}, tile_of),
+          std::ranges::upper_bound(articulations.all, tile, {}, tile_of)};
 }
 
 void JointList::count(const JointStore& store, const Bodies& bodies) {

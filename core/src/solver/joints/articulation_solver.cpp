@@ -33,8 +33,10 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
   const JointList& list = context_.joint_list;
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
-    const auto hub = std::ranges::equal_range(hub_pieces, list.sources[member.mount].body, {}, &Proxy::hub);
-    std::construct_at(&bodies_[i], member, std::span(hub.begin(), hub.end()), context_);
+    const std::uint32_t body = list.sources[member.mount].body;
+    const std::span<const Proxy> hub(std::ranges::lower_bound(hub_pieces, body, {}, &Proxy::hub),
+                                     std::ranges::upper_bound(hub_pieces, body, {}, &Proxy::hub));
+    std::construct_at(&bodies_[i], member, hub, context_);
   }
   for (std::size_t i = 0; i < joints_.size(); ++i)
     std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
