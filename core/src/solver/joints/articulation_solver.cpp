@@ -33,8 +33,10 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
   const JointList& list = context_.joint_list;
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
-    const auto hub = std::ranges::equal_range(hub_pieces, list.sources[member.mount].body, {}, &Proxy::hub);
-    std::construct_at(&bodies_[i], member, std::span(hub.begin(), hub.end()), context_);
+    const std::uint32_t body = list.sources[member.mount].body;
+    const std::span<const Proxy> hub(std::ranges::lower_bound(hub_pieces, body, {}, &Proxy::hub),
+                                     std::ranges::upper_bound(hub_pieces, body, {}, &Proxy::hub));
+    std::construct_at(&bodies_[i], member, hub, context_);
   }
   for (std::size_t i = 0; i < joints_.size(); ++i)
     std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
@@ -74,6 +76,7 @@ void ArticulationSolver::advance(bool last) {
     if (last) joint.store_forces(context_);
   }
   count_work();
+  count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
   close_gaps();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {
@@ -97,10 +100,12 @@ void ArticulationSolver::finish() {
   for (ArticulatedBody& body : bodies_) body.steady();
   for (const ArticulatedJoint& joint : joints_) joint.kick_late(context_);
   is_factored_ = is_settled_ = false;
+  for (ArticulatedBody& body : bodies_) body.last_outside = std::exchange(body.outside, {});
   read_bodies();
   settle();
   for (const ArticulatedJoint& joint : joints_) joint.store_advances(context_);
   count_work();
+  count_contacts(context_.step.late_share);
   count_projection();
   if (is_free()) restore_momenta();
   remove_excess();
