@@ -38,7 +38,7 @@ class Gauge {
     // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that
     // bears.
     if (step_.substep < step_.longest_substep)
-      found.sag = std::max(found.sag, std::min(2 * found.sag, most_sag / (2 * step_.substep * step_.substep)));
+      found.sag = std::max(found.sag, std::min(2.5F * found.sag, most_sag / (2 * step_.substep * step_.substep)));
     // What even the host's own step could bear is not worth remembering.
     if (!(found.sag * step_.longest_substep * step_.longest_substep > most_sag / 2) &&
         !(found.turn * step_.longest_dt > most_turn / 2))
@@ -51,15 +51,19 @@ class Gauge {
   }
 
   /// A contact's levers are those of the start of the step, so its force lags. Where a curved surface holds a body in
-  /// a stable balance, that lag would drive the rocking ever higher. Returns whether the contact is such a one.
+  /// a stable balance, that lag would drive the rocking ever higher, and a turntable would jerk its rider outwards.
+  /// Returns whether the contact is such a one.
   [[nodiscard]] bool note_rocking(const Contact& contact) const {
-    if ((contact.kind != ContactKind::OnePoint && contact.kind != ContactKind::TwoPoints) ||
-        !(contact.normal_force > 0) || contact.has(Contact::Refined | Contact::OnSeam) ||
-        !(shape_of(contact.a).has_curve || shape_of(contact.b).has_curve))
-      return false;
+    if (!(contact.normal_force > 0) || contact.has(Contact::Refined | Contact::OnSeam)) return false;
+    const bool is_on_curve = (contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints) &&
+                             (shape_of(contact.a).has_curve || shape_of(contact.b).has_curve);
+    if (!is_on_curve && !contact.has(Contact::Fixed)) return false;
     bool rocks = false;
     for (const auto& [row, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
-      if (!may_rock(row, other, contact) || !is_turning(row) || jolt(row) > 0) continue;
+      if (bodies_.traits[row].has(Traits::Fixed)) continue;
+      const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
+      if (!(rides || (is_on_curve && may_rock(row, other, contact))) || !is_turning(row) || !is_supported(row))
+        continue;
       std::atomic_ref(bodies_.demands[row].rocking).store(1, std::memory_order_relaxed);
       std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
       rocks = step_.substeps > 1;
@@ -99,6 +103,12 @@ class Gauge {
     return std::max(change - 2 * step_.pairs.gravity * step_.dt, 0.0F);
   }
 
+  /// Whether it is neither falling nor being struck.
+  [[nodiscard]] bool is_supported(Row row) const {
+    const Vec3 change = solver_.velocity[row].linear - bodies_.velocities[row].linear;
+    return jolt(row) == 0 && 2 * std::abs(dot(change, step_.gravity)) <= length_squared(step_.gravity) * step_.dt;
+  }
+
   [[nodiscard]] bool is_turning(Row row) const {
     const float least = least_rocking * step_.dt / step_.longest_dt;
     return solver_.in_contact[row] != 0 && length_squared(principal_turn(row)) > least * least;
@@ -127,7 +137,6 @@ class Gauge {
   /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
   [[nodiscard]] bool may_rock(Row row, Row other, const Contact& contact) const {
     const Traits traits = bodies_.traits[row];
-    if (traits.has(Traits::Fixed)) return false;
     if (!is_centred(traits)) return true;
     if (traits.kind == PartKind::Sphere) return false;
     const bool is_roller = traits.kind == PartKind::Capsule ||
@@ -157,7 +166,7 @@ void fade_demands(Bodies& bodies, Team& team) {
     bool any = false;
     for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
       if (demand == Demand{}) continue;
-      demand = {demand.sag * 0.875F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
+      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
       any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);

@@ -56,22 +56,20 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   });
 }
 
-Verdict Verdicts::verdict_for(const Totals& totals, bool solved) {
+Verdict Verdicts::verdict_for(const Totals& totals) {
   // The other processes would not join in the parts.
   if (totals.shared != 0) return Verdict::Stay;
   // A large island is dear to refine, so it is allowed up to four times as much.
   constexpr std::uint32_t small_island = 64;
   const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
   const std::uint64_t allowed = totals.bodies * unit * leniency_squared * leniency_squared;
+  if (totals.sag > allowed) return Verdict::Stiffen;
   // In a pile, friction takes out far more than rocking puts in.
   const bool rocks = totals.rocking != 0 && totals.bodies <= small_island;
-  const std::uint64_t bearable = allowed * (solved ? 16 : 1);  // twice the excess
-  if (totals.sag > bearable) return Verdict::Stiffen;
-  if (totals.turn > bearable || (rocks && !solved)) return Verdict::Split;
-  return totals.sag > allowed || totals.turn > allowed || rocks ? Verdict::Later : Verdict::Stay;
+  return totals.turn > allowed || rocks ? Verdict::Split : Verdict::Stay;
 }
 
-bool Verdicts::judge(const Inputs& in, bool solved, const Bodies& bodies, Team& team) {
+bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   if (verdicts_.empty()) {
     islands_.reset(team, bodies.awake_count);
     join_islands(in.contacts.lists(), in.joints, islands_, team);
@@ -84,8 +82,7 @@ bool Verdicts::judge(const Inputs& in, bool solved, const Bodies& bodies, Team& 
     Verdict verdict = Verdict::Stay;
     for (auto row = static_cast<Row>(begin); row < end; ++row) {
       if (refines(row) || bodies.traits[row].has(Traits::Fixed)) continue;
-      if (const Row root = islands_.find(row); root != last_root)
-        verdict = verdict_for(totals_[last_root = root], solved);
+      if (const Row root = islands_.find(row); root != last_root) verdict = verdict_for(totals_[last_root = root]);
       verdicts_[row] = verdict;
       if (refines(row)) any.store(true, std::memory_order_relaxed);
     }

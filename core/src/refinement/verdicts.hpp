@@ -14,7 +14,6 @@ namespace scree {
 /// An island that does not stay takes the step in four parts, each of which finds its contacts again.
 enum class Verdict : std::uint8_t {
   Stay,
-  Later,    ///< it stays, since the step has been solved and was nearly good enough, but its demands are kept
   Split,    ///< the parts share out the substeps, as far as there are enough
   Stiffen,  ///< each part has as many as the whole had, which makes contacts and joints 16 times as stiff
 };
@@ -32,11 +31,10 @@ class Verdicts {
   /// Starts a step, in which every body stays until `judge` says otherwise.
   void clear() { verdicts_.clear(); }
   /// Judges the islands that have stayed so far by their bodies' demands. Returns whether any more are to be refined.
-  /// It asks for more before it throws away a step that has been `solved`.
-  bool judge(const Inputs& in, bool solved, const Bodies& bodies, Team& team);
+  bool judge(const Inputs& in, const Bodies& bodies, Team& team);
 
   [[nodiscard]] Verdict of(Row row) const { return row < verdicts_.size() ? verdicts_[row] : Verdict::Stay; }
-  [[nodiscard]] bool refines(Row row) const { return of(row) > Verdict::Later; }
+  [[nodiscard]] bool refines(Row row) const { return of(row) != Verdict::Stay; }
 
  private:
   /// An island's. They are whole numbers, so that the order in which threads add to them does not matter.
@@ -49,7 +47,7 @@ class Verdicts {
   };
 
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
-  static Verdict verdict_for(const Totals& totals, bool solved);
+  static Verdict verdict_for(const Totals& totals);
 
   UnionFind islands_;
   Buffer<Totals> totals_;     ///< by an island's lowest row

@@ -38,7 +38,10 @@ PartLog::Entry* PartLog::find_earlier(const Impact& point) {
   const auto arm = shorter_arm(point);
   float least = nearness * length(point.*arm);
   Entry* nearest = nullptr;
-  for (Entry& entry : std::ranges::equal_range(std::span(entries_).first(earlier_), pair, {}, &Entry::pair)) {
+  const std::span<Entry> earlier = std::span(entries_).first(earlier_);
+  for (auto at = std::ranges::lower_bound(earlier, pair, {}, &Entry::pair); at != earlier.end() && at->pair == pair;
+       ++at) {
+    Entry& entry = *at;
     const Impact& other = points_[entry.point];
     const float distance = length(point.*arm - other.*arm);
     if (entry.last_part == part_ || distance > least || length(point.contact.normal - other.contact.normal) > nearness)

@@ -29,7 +29,7 @@ StepParameters part_of(StepParameters step, Verdict verdict) {
 void withdraw_islands(const Pass& pass, bool solved) {
   Simulation& s = pass.simulation;
   Workspace& work = pass.work;
-  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step}, solved, s.bodies, s.team))
+  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step}, s.bodies, s.team))
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
 }
 
@@ -42,7 +42,7 @@ bool has_excess(const Bodies& bodies, const StepParameters& step) {
 void forget_demands_that_were_met(const Verdicts& verdicts, Bodies& bodies) {
   if (!bodies.any_demand) return;
   for (Row row = 0; row < bodies.awake_count; ++row) {
-    if (verdicts.of(row) == Verdict::Stay) bodies.demands[row] = {};
+    if (!verdicts.refines(row)) bodies.demands[row] = {};
   }
 }
 

@@ -131,7 +131,8 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   }
   if (members.size() == dynamic) return;
   std::ranges::sort(members, {}, &Member::row);
-  members.resize(static_cast<std::size_t>(std::ranges::unique(members, {}, &Member::row).begin() - members.begin()));
+  const auto same = [](const Member& a, const Member& b) { return a.row == b.row; };
+  members.resize(static_cast<std::size_t>(std::unique(members.begin(), members.end(), same) - members.begin()));
 }
 
 void RefinedBodies::Group::start_part() const {

@@ -123,9 +123,10 @@ template <bool Fixed, std::size_t Points>
 void note_sag(const std::array<NormalPoint, Points>& points, const Softness& soft, const Links& links,
               const RowContext& context) {
   Lanes deepest = 0.0F;
-  // An absent point's quotient is NaN, for which min gives the other.
+  // The force foretells the sag of a load that is still sinking in, but an impact's says too much. An absent point's
+  // quotient is NaN, for which min gives the other.
   for (const NormalPoint& point : points)
-    deepest = max(min(point.impulse * soft.give / point.mass, -point.separation), deepest);
+    deepest = max(min(point.impulse * soft.give / point.mass, point.separation * -2.0F), deepest);
   const PerLane<float> depths = deepest.values();
   float* const sags = context.solver.sags.data();
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
