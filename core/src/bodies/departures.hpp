@@ -23,6 +23,7 @@ struct Departure {
   Vec3 turn;         ///< as a rotation vector
   Quat orientation;  ///< before the step
   bool in_contact = false;
+  bool is_swept = false;  ///< already, in the parts of the step: this path is only for bullets to meet
 };
 
 /// Those of one step, in no particular order.

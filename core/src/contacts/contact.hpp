@@ -116,6 +116,7 @@ struct alignas(16) ContactTally {
   float approach_speed = 0;       ///< the fastest at which the surfaces were about to meet
   alignas(16) Vec3 torque;
   alignas(16) Vec3 centre;  ///< from the centre of mass of B, or of A if B is fixed; not for balls
+  alignas(16) Vec3 drift;   ///< how far B had moved from A when they acted, which A's arm allows for
 };
 
 }  // namespace scree

@@ -27,7 +27,7 @@ struct Party {
   Vec3 spin;
   Vec3 inverse_mass;  ///< along each axis
   WorldInertia inertia{};
-  const Inertia* tumbling = nullptr;
+  std::optional<Inertia> tumbling;
 
   Party(const Bodies& bodies, const Mover& mover, double time, const StepParameters& step)
       : centre(mover.path.centre_at(time)),
@@ -41,11 +41,11 @@ struct Party {
     if (bodies.traits[row].any_angular_lock()) return;
     inertia.axes = orientation * bodies.inertias[row].axes;
     tumbling = tumbling_inertia(bodies, row);
-    if (tumbling == nullptr) return;
+    if (!tumbling) return;
     // A path through contacts has only the mean spin. The last one keeps its place in the body, since a rod's spin
     // about its length would be far more energy about any other axis.
-    spin = mover.path.inertia != nullptr ? mover.path.spin_at(time)
-                                         : rotate(orientation, unrotate(bodies.poses[row].orientation, spin));
+    spin = mover.path.inertia ? mover.path.spin_at(time)
+                              : rotate(orientation, unrotate(bodies.poses[row].orientation, spin));
   }
 
   [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }

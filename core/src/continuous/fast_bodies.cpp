@@ -41,9 +41,10 @@ class Rounds {
   /// Leaves in `departures` those that have anything in their way. Returns whether it held any body back.
   bool run(std::span<Departure>& departures) {
     state_.movers.clear();
+    if (std::ranges::all_of(departures, &Departure::is_swept)) return false;
     list_moving();
     const bool has_bullets = in_.index != nullptr && std::ranges::any_of(departures, [&](const Departure& d) {
-                               return has(d.row, Traits::Bullet);
+                               return !d.is_swept && has(d.row, Traits::Bullet);
                              });
     if (!has_bullets) departures = without_clear_runs(departures);
     std::ranges::sort(departures, {}, &Departure::row);
@@ -87,7 +88,7 @@ class Rounds {
                          double limit = dt_;
                          for (const BoundsTree* tree : {&in_.resting.statics(), &std::as_const(state_.moving)})
                            baseline::walk_in_order(*tree, beam, limit, [&](std::uint32_t) { limit = -1; });
-                         if (limit >= 0) departure.row = none;
+                         if (limit >= 0 || departure.is_swept) departure.row = none;
                        }
                      });
     return {departures.begin(),
@@ -113,7 +114,8 @@ class Rounds {
       mover.slides = mover.is_supported = departure.in_contact;
       mover.gravity =
           scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
-      state_.active.push_back(add_mover(mover));
+      const std::uint32_t index = add_mover(mover);
+      if (!departure.is_swept) state_.active.push_back(index);
     }
   }
 
@@ -265,7 +267,8 @@ bool sweep_fast_bodies(const SweepInputs& in, Departures& departures, FastBodies
   const auto put_back = [&] {
     state.impacts.clear();
     for (const Departure& departure : fast)
-      if (departure.row != none) move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
+      if (departure.row != none && !departure.is_swept)
+        move_to(in.bodies, Path::of(in.bodies, departure, in.step.dt), departure.row, 0);
   };
   try {
     return Rounds(in, state, team).run(fast);

@@ -18,11 +18,11 @@ struct Tumble {
   Quat turn;
   Vec3 spin_change;
 
-  Tumble(const Path& path, double time) {
+  Tumble(const Path& path, const Inertia& inertia, double time) {
     using namespace baseline;
-    const Vec3 spin = unrotate(path.orientation * path.inertia->axes, path.spin);
-    const Tumbled tumbled = turn_and_tumble(broadcast(spin), broadcast(path.inertia->inverse_moments),
-                                            broadcast(Vec3{}), static_cast<float>(time - path.anchor));
+    const Vec3 spin = unrotate(path.orientation * inertia.axes, path.spin);
+    const Tumbled tumbled = turn_and_tumble(broadcast(spin), broadcast(inertia.inverse_moments), broadcast(Vec3{}),
+                                            static_cast<float>(time - path.anchor));
     turn = lane_of(tumbled.turn, 0);
     spin_change = lane_of(tumbled.spin_change, 0);
   }
@@ -30,9 +30,10 @@ struct Tumble {
 
 }  // namespace
 
-const Inertia* tumbling_inertia(const Bodies& bodies, Row row) {
+std::optional<Inertia> tumbling_inertia(const Bodies& bodies, Row row) {
   const Traits traits = bodies.traits[row];
-  return traits.has(Traits::Anisotropic) && !traits.any_angular_lock() ? &bodies.inertias[row] : nullptr;
+  return traits.has(Traits::Anisotropic) && !traits.any_angular_lock() ? std::optional(bodies.inertias[row])
+                                                                       : std::nullopt;
 }
 
 Path Path::of(const Bodies& bodies, Row row, float dt) {
@@ -49,7 +50,7 @@ Path Path::of(const Bodies& bodies, Row row, float dt) {
 Path Path::of(const Bodies& bodies, const Departure& departure, float dt) {
   Path path = of(bodies, departure.row, dt);
   path.velocity = departure.shift / dt;
-  if (path.inertia != nullptr && !departure.in_contact) return path;
+  if (path.inertia && !departure.in_contact) return path;
   return {.row = departure.row,
           .centre = path.centre - widen(departure.shift),
           .orientation = departure.orientation,
@@ -59,19 +60,19 @@ Path Path::of(const Bodies& bodies, const Departure& departure, float dt) {
 
 Quat Path::orientation_at(double time) const {
   if (spin == Vec3{} || time == anchor) return orientation;
-  if (inertia != nullptr)
-    return normalized(orientation * inertia->axes * Tumble(*this, time).turn * inverse(inertia->axes));
+  if (inertia)
+    return normalized(orientation * inertia->axes * Tumble(*this, *inertia, time).turn * inverse(inertia->axes));
   using namespace baseline;
   return normalized(lane_of(rotation_by(broadcast(spin * static_cast<float>(time - anchor))), 0) * orientation);
 }
 
 Vec3 Path::spin_at(double time) const {
-  if (inertia == nullptr || time == anchor) return spin;
-  return spin + rotate(orientation * inertia->axes, Tumble(*this, time).spin_change);
+  if (!inertia || time == anchor) return spin;
+  return spin + rotate(orientation * inertia->axes, Tumble(*this, *inertia, time).spin_change);
 }
 
 double Path::swing_rate(const Position& direction) const {
-  if (inertia == nullptr) return length(cross(widen(spin), direction));
+  if (!inertia) return length(cross(widen(spin), direction));
   // A slender body may spin far faster than this about its long axis, but its surface is that much nearer to it.
   const Vec3& i = inertia->inverse_moments;
   const Vec3 local = unrotate(orientation * inertia->axes, spin);

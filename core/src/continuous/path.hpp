@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "bodies/departures.hpp"
 #include "geometry/frame.hpp"
 #include "math/bounds.hpp"
@@ -16,7 +18,7 @@ struct Path {
   Quat orientation;
   Vec3 velocity;
   Vec3 spin;
-  const Inertia* inertia = nullptr;  ///< only if it tumbles
+  std::optional<Inertia> inertia;  ///< only if it tumbles
 
   /// That of a body which is not fast, traced back from where it is now.
   static Path of(const Bodies& bodies, Row row, float dt);
@@ -33,8 +35,8 @@ struct Path {
   [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
 };
 
-/// A body's inertia if it would tumble in free flight, and otherwise null.
-const Inertia* tumbling_inertia(const Bodies& bodies, Row row);
+/// A body's inertia if it would tumble in free flight.
+std::optional<Inertia> tumbling_inertia(const Bodies& bodies, Row row);
 
 /// A body whose path is being checked, or has been changed.
 struct Mover {

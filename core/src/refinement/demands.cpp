@@ -13,6 +13,7 @@ constexpr float most_sag = 0.01F;         ///< of a body's thickness
 constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
 constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
 constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
+constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
 
 bool is_centred(Traits traits) { return !traits.has(Traits::OffCentre | Traits::Placed); }
 
@@ -44,8 +45,8 @@ class Gauge {
         !(found.turn * step_.longest_dt > most_turn / 2))
       return false;
     Demand& demand = bodies_.demands[row];
-    demand.sag = std::max(demand.sag, found.sag);
-    demand.turn = std::max(demand.turn, found.turn);
+    demand.sag = std::min(std::max(demand.sag, found.sag), greatest_demand);
+    demand.turn = std::min(std::max(demand.turn, found.turn), greatest_demand);
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return Excess(demand, step_).any();
   }
@@ -83,7 +84,7 @@ class Gauge {
     if (!(length_squared(velocity) > least * least)) return false;
     // The owner is in this task's tile.
     float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
-    turn = std::max(turn, length(velocity) / reach);
+    turn = std::min(std::max(turn, length(velocity) / reach), greatest_demand);
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return true;
   }

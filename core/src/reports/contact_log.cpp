@@ -31,6 +31,18 @@ bool is_hit(const ContactLog::Inputs& in, const Contact& contact, const ContactT
          std::ranges::any_of(tally.normal, [](float push) { return push > 0; });
 }
 
+/// Moves a point that was found later in the step back with its bodies, which have not moved yet.
+ContactPoint as_step_began(ContactPoint point, const Bodies& bodies) {
+  const auto place = [&](BodyId body, const Vec3& local) {
+    const Pose& pose = bodies.poses[bodies.slots[body.index].row];
+    return pose.origin + vector_cast<double>(rotate(pose.orientation, local));
+  };
+  point.point_a = place(point.a, point.local_a);
+  point.point_b = place(point.b, point.local_b);
+  point.separation = dot(vector_cast<float>(point.point_b - point.point_a), point.normal);
+  return point;
+}
+
 void keep_fastest_of_each_pair(Buffer<HitEvent>& hits) {
   std::ranges::sort(hits, {}, [](const HitEvent& hit) {
     return std::tuple(hit.a, hit.b, -hit.speed, hit.point.x, hit.point.y, hit.point.z, hit.normal.x, hit.normal.y,
@@ -68,6 +80,8 @@ void ContactLog::record(const Inputs& in, Team& team) {
   list_pairs_and_hits(in, total, team);
   reserve_events(late_.size() + parts_.points().size());
   write_points(in, total, team);
+  for (const Impact& part : parts_.points())
+    add_point(as_step_began(part.contact, in.bodies), {part.arm_a, part.arm_b});
 }
 
 void ContactLog::record_part(const Inputs& in) {
@@ -92,12 +106,6 @@ void ContactLog::record_part(const Inputs& in) {
 void ContactLog::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
   for (const Impact& impact : impacts) parts_.add(impact, part.dt / part.longest_dt);
   parts_.end_part();
-}
-
-void ContactLog::add_points(std::span<const Impact> impacts) {
-  points_.reserve(points_.size() + impacts.size());
-  arms_.reserve(arms_.size() + impacts.size());
-  for (const Impact& impact : impacts) add_point(impact.contact, {impact.arm_a, impact.arm_b});
 }
 
 void ContactLog::sort_out_dormant_pairs(const Bodies& bodies, Team& team) {
@@ -228,10 +236,11 @@ void ContactLog::reserve_events(std::size_t impacts) {
 }
 
 void ContactLog::finish(const Buffer<Impact>& impacts, const HitThreshold& threshold, Team& team) {
-  add_points(parts_.points());
   announce(parts_.points(), threshold);
   try {
-    add_points(impacts);
+    points_.reserve(points_.size() + impacts.size());
+    arms_.reserve(arms_.size() + impacts.size());
+    for (const Impact& impact : impacts) add_point(impact.contact, {impact.arm_a, impact.arm_b});
     reserve_events(late_.size() + impacts.size());
     announce(impacts, threshold);
   } catch (const std::bad_alloc&) {

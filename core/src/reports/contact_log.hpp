@@ -86,7 +86,6 @@ class ContactLog {
   Counts count_touches(const Inputs& in, Team& team);
   void list_pairs_and_hits(const Inputs& in, const Counts& total, Team& team);
   void write_points(const Inputs& in, const Counts& total, Team& team);
-  void add_points(std::span<const Impact> impacts);
   void reserve_events(std::size_t impacts);
   void announce(std::span<const Impact> impacts, const HitThreshold& threshold);
 

@@ -8,19 +8,16 @@
 namespace scree {
 namespace {
 
-/// From the nearer centre of mass to the point. The other body may be a floor, whose centre is anywhere.
-Vec3 Impact::*shorter_arm(const Impact& point) {
-  return length_squared(point.arm_a) < length_squared(point.arm_b) ? &Impact::arm_a : &Impact::arm_b;
+/// How far apart two reports of one pair's contact are, as a share of the shorter arm or in radians.
+float mismatch(const Impact& x, const Impact& y) {
+  const float moved = std::max(length(x.arm_a - y.arm_a), length(x.arm_b - y.arm_b));
+  return std::max(moved / std::min(length(x.arm_a), length(x.arm_b)), length(x.contact.normal - y.contact.normal));
 }
 
-/// Keeps the sum of the forces, and their torque about the nearer centre.
 void merge(Impact& into, const Impact& point) {
-  const Vec3 force = point.contact.normal * point.contact.normal_force + point.contact.friction_force;
-  const auto arm = shorter_arm(into);
-  ContactPoint& sum = into.contact;
-  sum.normal_force += point.contact.normal_force;
-  sum.friction_force += force - sum.normal * point.contact.normal_force;
-  sum.friction_torque += point.contact.friction_torque + cross(point.*arm - into.*arm, force);
+  into.contact.normal_force += point.contact.normal_force;
+  into.contact.friction_force += point.contact.friction_force;
+  into.contact.friction_torque += point.contact.friction_torque;
   into.speed = std::max(into.speed, point.speed);
 }
 
@@ -33,21 +30,16 @@ void PartLog::clear() {
 }
 
 PartLog::Entry* PartLog::find_earlier(const Impact& point) {
-  constexpr float nearness = 0.25F;  // of the arm, and in radians
   const BodyPairEvent pair{point.contact.a, point.contact.b};
-  const auto arm = shorter_arm(point);
-  float least = nearness * length(point.*arm);
+  float least = 5e-4F;
   Entry* nearest = nullptr;
   const std::span<Entry> earlier = std::span(entries_).first(earlier_);
   for (auto at = std::ranges::lower_bound(earlier, pair, {}, &Entry::pair); at != earlier.end() && at->pair == pair;
        ++at) {
-    Entry& entry = *at;
-    const Impact& other = points_[entry.point];
-    const float distance = length(point.*arm - other.*arm);
-    if (entry.last_part == part_ || distance > least || length(point.contact.normal - other.contact.normal) > nearness)
-      continue;
+    const float distance = mismatch(point, points_[at->point]);
+    if (at->last_part == part_ || !(distance <= least)) continue;
     least = distance;
-    nearest = &entry;
+    nearest = &*at;
   }
   return nearest;
 }

@@ -8,8 +8,8 @@
 
 namespace scree {
 
-/// The contact points of islands that take a step in parts. A point that lasts through several parts is reported once,
-/// where it was first found, with its mean force over the whole step.
+/// The contact points of islands that take a step in parts. A point that stays where it is through several parts is
+/// reported once. Forces are means over the whole step.
 class PartLog {
  public:
   explicit PartLog(Memory* memory) : points_(memory), entries_(memory) {}

@@ -137,7 +137,8 @@ void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* point
                .friction_torque = torque * share,
                .material_a = material_a,
                .material_b = material_b};
-    *arms = {(balls || acts_on_a ? on_a : on_a + gap) - centre_a, (acts_on_a ? on_b_[i] - gap : on_b_[i]) - centre_b};
+    *arms = {(balls || acts_on_a ? on_a : on_a + gap + tally_.drift) - centre_a,
+             (acts_on_a ? on_b_[i] - gap : on_b_[i]) - centre_b};
     if (is_reversed()) reverse(*points, *arms);
     ++points;
     ++arms;

@@ -77,6 +77,15 @@ struct PairTolerances {
     return sqrt(size * (0.1F * gravity));
   }
 
+  /// m/s: the fastest that a contact pushes overlap out. It bounds what a squeeze can do, where no force would be
+  /// enough. It does not bound a load, since each substep then bears more the shorter it is. `step` is the host's, in
+  /// seconds.
+  template <class T>
+  [[nodiscard]] T push_speed(const T& size, float step) const {
+    using std::max;
+    return max(drop_speed(size) * 3.0F, size * (0.05F / step));
+  }
+
   /// m/s: slower impacts do not bounce. The default is there to let bodies settle, so without gravity all bounce.
   template <class T>
   [[nodiscard]] T bounce_speed(const T& size) const {

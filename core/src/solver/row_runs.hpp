@@ -25,7 +25,7 @@ void separate_rows(std::span<const RowRun> runs, const RowContext& context);
 /// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
 
-enum class ReboundStage : std::uint8_t { Aim, Try, Finish };
+enum class ReboundStage : std::uint8_t { Aim, Try, Finish, Undo };
 
 /// One stage of a bounce for the other contacts. Returns whether any has found an impact, or has changed its impulse.
 bool rebound_rows(ReboundStage stage, std::span<const RowRun> runs, const RowContext& context);
@@ -52,10 +52,13 @@ bool bounce_jointed_bodies(const RowContext& context, const EachRun& each_run, c
   if (!take(ReboundStage::Aim)) return false;
   conform();
   if (!take(ReboundStage::Aim)) return false;
-  for (int round = 0; round < most_bounce_rounds && take(ReboundStage::Try); ++round) conform();
-  take(ReboundStage::Finish);
+  int round = 0;
+  for (; round < most_bounce_rounds && take(ReboundStage::Try); ++round) conform();
+  // Impulses that have not settled might add energy. Without them, the solver takes the impact with no bounce.
+  const bool settled = round < most_bounce_rounds;
+  take(settled ? ReboundStage::Finish : ReboundStage::Undo);
   conform();
-  return true;
+  return settled;
 }
 
 /// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.

@@ -165,8 +165,8 @@ Integrated move_bodies(const Pass& pass) {
       integrate(s.bodies, {s.shapes, work.solver.bodies, work.flights, pass.step}, work.departures, s.team);
   settle_joints(work.solver.joints, work.solver.bodies, s.joints, s.bodies, s.team);
   if (work.refined.empty()) return moved;
-  work.refined.commit(s.bodies);
   work.departures.erase_if([&](const Departure& departure) { return work.verdicts.refines(departure.row); });
+  work.refined.commit(s.bodies, work.departures);
   moved.rested |= work.refined.any_rested;
   return moved;
 }

@@ -24,6 +24,11 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
   }
 }
 
+Vec3 shift_between(const Pose& from, const Pose& to) {
+  return vector_cast<float>(to.origin - from.origin) +
+         (rotate(to.orientation, to.centre) - rotate(from.orientation, from.centre));
+}
+
 Bounds enclosing(const Bounds& a, const Bounds& b) {
   return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
@@ -61,10 +66,11 @@ void RefinedBodies::restore_joints(JointStore& joints) const noexcept {
   }
 }
 
-void RefinedBodies::commit(Bodies& bodies) const noexcept {
+void RefinedBodies::commit(Bodies& bodies, Departures& departures) const noexcept {
   for (const Result& result : results_) {
     bodies.poses[result.row] = result.pose;
     bodies.velocities[result.row] = result.velocity;
+    departures.add({result.row, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_swept=*/true});
   }
 }
 
@@ -153,7 +159,9 @@ bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactS
   for (Row row = 0; row < refined_.members_.size(); ++row) {
     Member& member = refined_.members_[row];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);
-    if (is_dynamic) refined_.results_.push_back({bodies_.poses[row], bodies_.velocities[row], member.row});
+    if (is_dynamic)
+      refined_.results_.push_back(
+          {bodies_.poses[row], bodies_.velocities[row], member.row, shift_between(member.pose, bodies_.poses[row])});
     member.contacts =
         outer.take_over(inner, bodies_.contacts[row], is_dynamic ? ContactRange{} : member.contacts, bodies_);
   }

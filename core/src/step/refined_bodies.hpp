@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "bodies/departures.hpp"
 #include "contacts/contact_store.hpp"
 #include "joints/joint_list.hpp"
 #include "math/bounds.hpp"
@@ -26,8 +27,8 @@ class RefinedBodies {
                 const JointStore& joints, const Bodies& bodies, Team& team);
   /// Undoes whatever has been done to the withdrawn joints.
   void restore_joints(JointStore& joints) const noexcept;
-  /// Moves the bodies to where the parts took them.
-  void commit(Bodies& bodies) const noexcept;
+  /// Moves the bodies to where the parts took them, and notes the straight way there.
+  void commit(Bodies& bodies, Departures& departures) const noexcept;
 
   bool any_rested = false;  ///< as in `Integrated`
 
@@ -46,6 +47,7 @@ class RefinedBodies {
     Pose pose;
     Velocity velocity;
     Row row = 0;
+    Vec3 shift;  ///< of its centre
   };
 
   /// A joint of a group.

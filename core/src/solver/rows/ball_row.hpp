@@ -21,6 +21,7 @@ struct BallRow {
   Lanes arm_b;
   Lanes friction;
   WideVec3 friction_impulse;
+  Lanes push_speed;
   Lanes restitution;
   Lanes size;  ///< of the pair
   StrayOverlap<1> stray;
@@ -45,6 +46,7 @@ struct BallRow {
     const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
     points[0] = {separation, separation, 1.0F / response, forces[3] * h};
     size = context.step.pairs.size(radius_a, radius_b);
+    push_speed = context.step.pairs.push_speed(size, context.step.longest_dt);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
     friction_impulse = across(xyz(forces)) * h;
@@ -79,8 +81,8 @@ struct BallRow {
     Buffer<Twist>& velocities = context.solver.velocity;
     const Quad a = gather(velocities, &Twist::linear, links.a);
     const Quad b = gather(velocities, &Twist::linear, links.b);
-    const WideVec3 impulse =
-        normal * points[0].take(points[0].soft_change(dot(normal, xyz(b) - xyz(a)), context.between_bodies, context));
+    const WideVec3 impulse = normal * points[0].take(points[0].soft_change(
+                                          dot(normal, xyz(b) - xyz(a)), context.between_bodies, push_speed, context));
     scatter(velocities, &Twist::linear, links.a, quad_of(xyz(a) - impulse * a[3], a[3]));
     scatter(velocities, &Twist::linear, links.b, quad_of(xyz(b) + impulse * b[3], b[3]));
   }

@@ -51,13 +51,13 @@ class JointedBounce {
     const Lanes speed = sum_of<Points>([&](std::size_t i) { return speeds[i] * collision_.stopping[i]; });
     if (stage == ReboundStage::Aim) {
       own_response_ = -speed;
-      response_ = multiple_ = last_change_ = 0.0F;
+      response_ = multiple_ = last_change_ = last_speed_ = 0.0F;
       return true;
     }
     if (stage == ReboundStage::Finish) {
       row.rub_in_bounce(sides, impulses(multiple_), context, extras);
     } else {
-      row.apply(sides, impulses(next_change(speed)));
+      row.apply(sides, impulses(stage == ReboundStage::Undo ? -multiple_ : next_change(speed)));
     }
     sides.store(context.solver.velocity, row.links);
     return any(abs(last_change_) > 0.0F);
@@ -72,7 +72,7 @@ class JointedBounce {
 
   Lanes next_change(const Lanes& speed) {
     constexpr float least_response = 1e-4F;
-    constexpr float near_enough = 1e-3F;
+    constexpr float near_enough = 4e-3F;
     // The estimate only ever grows, so that contacts which work against each other cannot overshoot for long.
     const Lanes measured = clamp((speed - last_speed_) / last_change_, own_response_ * least_response, own_response_);
     response_ = select(abs(last_change_) > 0.0F, max(response_, measured), response_);

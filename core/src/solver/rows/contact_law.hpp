@@ -55,8 +55,10 @@ struct NormalPoint {
   Lanes impulse;           ///< in this substep so far
 
   /// The change in impulse that would push overlap out softly, or let a gap close but no more.
-  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const RowContext& context) const {
-    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, separation * soft.rate));
+  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const Lanes& push_speed,
+                                  const RowContext& context) const {
+    const Lanes push = max(separation * soft.rate, -push_speed);
+    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));
     return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
   }
 

@@ -28,7 +28,8 @@ class StrayOverlap {
     const Lanes harmless = clamp(8 * context.step.pairs.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
     // In a tall pile, moving one pair apart only presses the next together. Forces must lift it, and this lets them,
     // slowly.
-    const Lanes easing = min(context.step.pairs.gravity * context.step.substep * context.step.dt / 8, harmless);
+    const Lanes easing = min(
+        max(earned * (1.0F / 64), context.step.pairs.gravity * context.step.substep * context.step.dt / 8), harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);

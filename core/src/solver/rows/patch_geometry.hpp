@@ -39,16 +39,16 @@ struct PatchGeometry {
     if constexpr (Fixed) put_dynamic_body_second(links);
   }
 
-  /// What `between` will be when the impulses act: as the surfaces meet, or on average if they already touch. With any
-  /// other, the two bodies' torques would not balance, and their angular momentum would change.
-  [[nodiscard]] WideVec3 between_when_pushing(const WideVec3& velocity, const StepParameters& step) const {
+  /// How much `between` will have changed when the impulses act: as the surfaces meet, or on average if they already
+  /// touch. Without it, the two bodies' torques would not balance, and their angular momentum would change.
+  [[nodiscard]] WideVec3 drift_when_pushing(const WideVec3& velocity, const StepParameters& step) const {
     Lanes gap = separation[0];
     for (std::size_t i = 1; i < Points; ++i) gap = min(gap, separation[i]);
     const float last_push = step.dt - step.substep;
     const Lanes approach = -dot(normal, velocity);
     const Lanes meeting = clamp(gap / approach - step.substep / 2, 0.0F, last_push);
     const Mask is_impact = approach * abs(approach) * 64.0F > length_squared(velocity);
-    return between + velocity * select(is_impact, meeting, last_push / 2);
+    return velocity * select(is_impact, meeting, last_push / 2);
   }
 
   /// The mean of the points, weighted by their loads. If there are none yet, it is that of the nearest points.

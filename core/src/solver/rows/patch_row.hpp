@@ -28,6 +28,7 @@ struct PatchRow {
   [[no_unique_address]] std::conditional_t<(Points > 1), Lanes, std::monostate> caution;
   Friction<Points, Fixed> friction;
   FrictionImpulse friction_impulse;
+  Lanes push_speed;
   Lanes restitution;
   Lanes size;  ///< of the pair
   StrayOverlap<Points> stray;
@@ -38,8 +39,8 @@ struct PatchRow {
       *extras.freedom = {gather_freedom(context.bodies, patch.a), gather_freedom(context.bodies, patch.b)};
     }
     const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
-    const LeverMaker<Fixed> maker(context, links, patch.a,
-                                  Fixed ? patch.between : patch.between_when_pushing(sides.linear(), context.step));
+    const WideVec3 drift = Fixed ? WideVec3{} : patch.drift_when_pushing(sides.linear(), context.step);
+    const LeverMaker<Fixed> maker(context, links, patch.a, patch.between + drift);
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(patch.normal);
     const Lanes h = context.step.substep;
     const Quad earlier = links.read(&Contact::friction);
@@ -49,6 +50,7 @@ struct PatchRow {
     forces[0] = earlier[3];
     normal = patch.normal;
     size = context.step.pairs.size(gather_reach(context.bodies, patch.a), gather_reach(context.bodies, patch.b));
+    push_speed = context.step.pairs.push_speed(size, context.step.longest_dt);
     for (std::size_t i = 0; i < Points; ++i) {
       levers[i] = maker.force(patch.arm[i], normal);
       const Lanes mass =
@@ -64,7 +66,7 @@ struct PatchRow {
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * patch.sense;
     restitution = mixture.restitution;
     const WideVec3 centre = patch.centre_of_pressure(each(&NormalPoint::impulse), context.step.pairs.slop(size));
-    if (context.step.report_contacts) Tallies(context, links).note_centre(centre);
+    if (context.step.report_contacts) Tallies(context, links).note_place(centre, drift);
     friction.prepare(maker, patch, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     const WideVec3 torque = xyz(turning) * (h * patch.sense);
     friction_impulse = friction.from_world(xyz(earlier) * (h * patch.sense), dot(torque, normal));
@@ -94,7 +96,7 @@ struct PatchRow {
     PerPoint easing{};
     if (Points > 1 && !Fixed && context.step.split_impulse == nullptr) easing = tilt_easing(context);
     solve_points(sides, context, [&](std::size_t i, const Lanes& speed) {
-      return points[i].soft_change(speed, softness(context), context) + std::exchange(easing[i], 0.0F);
+      return points[i].soft_change(speed, softness(context), push_speed, context) + std::exchange(easing[i], 0.0F);
     });
     sides.store(context.solver.velocity, links);
   }
@@ -236,12 +238,14 @@ struct PatchRow {
   [[nodiscard]] PerPoint tilt_easing(const RowContext& context) const {
     constexpr float forgotten = 0.2F;
     const float stiffness = 1 / softness(context).give;
+    const Lanes deepest = push_speed * (-1 / softness(context).rate);
     PerPoint masses;
     PerPoint viscous;
     for (std::size_t i = 0; i < Points; ++i) {
       const Mask pushes = (points[i].separation < 0.0F) & (points[i].impulse > 0.0F);
       masses[i] = select(pushes, points[i].mass, 0.0F);
-      viscous[i] = select(pushes, points[i].impulse + points[i].mass * points[i].separation * stiffness, 0.0F);
+      viscous[i] =
+          select(pushes, points[i].impulse + points[i].mass * max(points[i].separation, deepest) * stiffness, 0.0F);
     }
     const Lanes mean = sum_of<Points>([&](std::size_t i) { return viscous[i]; }) *
                        mass_of(sum_of<Points>([&](std::size_t i) { return masses[i]; }));

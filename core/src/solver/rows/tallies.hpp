@@ -25,7 +25,8 @@ class Tallies {
     add(&ContactTally::torque, quad_of(torque, 0.0F));
   }
 
-  void note_centre(const WideVec3& centre) const {
+  void note_place(const WideVec3& centre, const WideVec3& drift) const {
+    scatter([&](std::size_t lane) { return &tallies_[lane]->drift; }, quad_of(drift, 0.0F));
     scatter([&](std::size_t lane) { return &tallies_[lane]->centre; }, quad_of(centre, 0.0F));
   }
 

@@ -1,0 +1,107 @@
+// Scenes that need a far shorter step than 1/60 s come out right at default settings.
+#include "scene/random.hpp"
+#include "scree/joints.hpp"
+#include "support/worlds.hpp"
+
+namespace scree {
+namespace {
+
+TEST(Resolution, TenTonnesRestOnAKilogram) {
+  World world = awake_world();
+  add_floor(world);
+  add(world, Box{}, {.position = {0, 0.5, 0}, .mass = 1.0F});
+  const BodyId load = add(world, Box{}, {.position = {0, 1.5, 0}, .mass = 1e4F});
+  double deepest = 0;
+  for (int step = 0; step < 300; ++step) {
+    world.step(frame);
+    deepest = worse(deepest, 1.5 - world.position(load).y);
+  }
+  EXPECT_LT(deepest, 0.03);
+}
+
+TEST(Resolution, DeckOfCardsKeepsItsHeightAndOrder) {
+  constexpr float thickness = 0.0003F;
+  World world = sleepy_world();
+  add_floor(world);
+  std::vector<BodyId> cards;
+  for (int i = 0; i < 20; ++i) {
+    cards.push_back(add(world, Box{{0.044F, thickness / 2, 0.032F}},
+                        {.position = {0.001 * std::sin(2.1 * i), thickness * (i + 0.5), 0.001 * std::cos(1.3 * i)},
+                         .orientation = axis_angle({0, 1, 0}, 0.03F * std::sin(0.7F * static_cast<float>(i)))}));
+  }
+  run(world, 60);
+  for (int i = 0; i < 20; ++i) EXPECT_NEAR(world.position(cards[i]).y, thickness * (i + 0.5), thickness / 2) << i;
+}
+
+TEST(Resolution, SandSettlesToARandomPacking) {
+  constexpr float radius = 0.0025F;
+  constexpr float half_width = 0.0175F;
+  World world = sleepy_world();
+  add_floor(world);
+  for (const Vec3& normal : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}})
+    add(world, Plane{normal, -half_width}, {.motion = Motion::Static, .material = ice});
+  const ShapeId grain = world.add_shape(Sphere{radius});
+  tools::Random random(1);
+  std::vector<BodyId> grains;
+  for (const Position& point : lattice(5, 20, 0.007))
+    grains.push_back(world.add_body({.shape = grain, .position = point + random.in_ball() * 0.00099}));
+  run(world, 60);
+  double mean_height = 0;
+  for (const BodyId body : grains) mean_height += world.position(body).y / static_cast<double>(grains.size());
+  const double volume = static_cast<double>(grains.size()) * 4 / 3 * pi * radius * radius * radius;
+  // From random loose packing in a narrow box, to random close packing.
+  EXPECT_NEAR(volume / (4 * half_width * half_width * 2 * mean_height), 0.57, 0.07);
+}
+
+TEST(Resolution, GripperLiftsItsPartWithoutClosingThroughIt) {
+  World world = sleepy_world();
+  add_floor(world);
+  const BodyId palm = add(world, Box{{0.06F, 0.01F, 0.02F}}, {.position = {0, 0.1, 0}, .mass = 1.0F});
+  add_joint(world, {.second = palm, .kind = SliderJoint{{0, 1, 0}, {0, 0.2F}, {0.1F, 500}}});
+  std::vector<BodyId> fingers;
+  for (const float side : {-1.0F, 1.0F}) {
+    fingers.push_back(
+        add(world, Box{{0.005F, 0.03F, 0.015F}}, {.position = {0.025 * side, 0.04, 0}, .mass = 0.1F, .material = {1}}));
+    add_joint(world,
+              {.first = palm, .second = fingers.back(), .kind = SliderJoint{{-side, 0, 0}, {0, 0.02F}, {0.1F, 70}}});
+  }
+  const BodyId part =
+      add(world, Box{{0.02F, 0.02F, 0.02F}}, {.position = {0, 0.02, 0}, .mass = 0.05F, .material = {1}});
+  run(world, 180);
+  EXPECT_NEAR(world.position(part).y, 0.22, 0.005);
+  EXPECT_NEAR(world.position(fingers[1]).x - world.position(fingers[0]).x, 0.05, 0.002);
+}
+
+// It needs 4 m/s², and friction gives 5.9.
+TEST(Resolution, BoxKeepsItsRadiusOnATurntable) {
+  World world = sleepy_world();
+  add(world, Cylinder{2, 0.1F}, {.motion = Motion::Kinematic, .position = {0, -0.1, 0}, .angular_velocity = {0, 2, 0}});
+  const BodyId rider = add(world, Box{{0.1F, 0.05F, 0.1F}},
+                           {.position = {1, 0.05, 0}, .velocity = {0, 0, -2}, .angular_velocity = {0, 2, 0}});
+  run(world, 1800);
+  EXPECT_NEAR(std::hypot(world.position(rider).x, world.position(rider).z), 1, 0.02);
+}
+
+TEST(Resolution, FlipperSendsABallOffAlongItsNormalAtTheMomentOfImpact) {
+  constexpr float rate = 30;
+  const Quat start = axis_angle({0, 0, 1}, -0.4F);
+  World world({.gravity = {}, .threads = 1});
+  const BodyId flipper = add(world, Box{{0.04F, 0.005F, 0.01F}},
+                             {.position = widen(rotate(start, {0.04F, 0, 0})),
+                              .orientation = start,
+                              .velocity = rotate(start, {0, 0.04F * rate, 0}),
+                              .angular_velocity = {0, 0, rate},
+                              .mass = 0.1F});
+  add_joint(world, {.second = flipper, .kind = HingeJoint{{0, 0, 1}}});
+  const BodyId ball =
+      add(world, Sphere{0.0135F}, {.position = {0.06, 0.0185, 0}, .mass = 0.08F, .material = {0, 0.5F}});
+  run(world, 6);
+  const Vec3 velocity = world.velocity(ball);
+  EXPECT_NEAR(std::atan2(velocity.x, velocity.y), 0, 3 * degree);
+  // An impact at 0.06 m, where the flipper's effective mass is its moment about the hinge over that squared.
+  const double mass = 0.1 * (0.08 * 0.08 / 3 + 0.01 * 0.01 / 12) / (0.06 * 0.06);
+  EXPECT_NEAR(velocity.y, 1.5 * rate * 0.06 * mass / (mass + 0.08), 0.06);
+}
+
+}  // namespace
+}  // namespace scree
