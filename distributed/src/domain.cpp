@@ -29,6 +29,7 @@ std::uint64_t terms_of(const Simulation& simulation, float dt, int substeps) {
   const WorldSettings& settings = simulation.settings;
   Digest digest;
   for (const double value : {dt, settings.length_scale, settings.split_impulse ? 1.0F : 0.0F}) digest.add(value);
+  for (const double value : {static_cast<float>(settings.max_refinement), settings.accuracy}) digest.add(value);
   digest.add(static_cast<std::uint64_t>(substeps));
   digest.add(std::uint64_t{simulation.shapes.entries().size()});
   return digest.value();

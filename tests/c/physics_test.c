@@ -254,11 +254,33 @@ static void character_walks_up_to_a_wall(scree_world* world) {
   EXPECT(!scree_has_body(world, body) && walker.body.generation == 0);
 }
 
+static void cap_holds_back_a_heavy_load(scree_world* world) {
+  add_floor(world);
+  add(world, cube_at(world, 0, 0.5));
+  scree_body_definition load = cube_at(world, 0, 1.5);
+  load.mass = 3000;
+  add(world, load);
+  REFUSED(scree_set_max_refinement(world, SCREE_DEEPEST_LEVEL + 1), "max_refinement");
+  REFUSED(scree_set_accuracy(world, 0), "accuracy");
+  OK(scree_set_max_refinement(world, 0));
+  OK(scree_set_accuracy(world, 0.02F));
+  run(world, 15);
+  scree_refinement_info info;
+  OK(scree_get_refinement_info(world, &info, sizeof info));
+  EXPECT(info.max_refinement == 0 && info.accuracy == 0.02F);
+  EXPECT(info.bodies_by_level[0] == 2 && info.islands_held_back == 1 && info.deepest_overlap > 0.02);
+  OK(scree_set_max_refinement(world, 1));
+  run(world, 1);
+  OK(scree_get_refinement_info(world, &info, sizeof info));
+  EXPECT(info.bodies_by_level[0] == 0 && info.bodies_by_level[1] == 2);
+}
+
 int main(void) {
   void (*const tests[])(scree_world*) = {solids_have_their_volumes,   surfaces_have_their_heights_and_materials,
                                          pushes_follow_newton,        hinge_turns_carries_its_load_and_ends,
                                          queries_find_what_is_there,  events_tell_of_a_fall,
-                                         character_walks_up_to_a_wall};
+                                         character_walks_up_to_a_wall,
+                                         cap_holds_back_a_heavy_load};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {
     scree_world* world = world_with(one_thread());
     tests[i](world);

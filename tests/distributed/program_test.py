@@ -106,8 +106,16 @@ class ProgramTest(unittest.TestCase):
 
     def test_version_1_snapshot_opens_whole(self):
         # From: mpirun -n 2 scree-mpi run ../../tools/data/snapshot_1.json --steps 120 --save version_1.snap
-        self.run_on(3, f"{HERE / 'data/version_1.snap'} --steps 120 --state end.csv --stats end.json")
+        self.check_opens_whole("version_1.snap", 4, 0.01)
+
+    def test_version_2_snapshot_opens_whole(self):
+        # From the same, with --max-refinement 3 --accuracy 0.02
+        self.check_opens_whole("version_2.snap", 3, 0.02)
+
+    def check_opens_whole(self, name, max_refinement, accuracy):
+        self.run_on(3, f"{HERE / 'data' / name} --steps 120 --state end.csv --stats end.json")
         stats = json.loads(self.text("end.json"))
+        self.assertEqual((stats["max_refinement"], stats["accuracy"]), (max_refinement, accuracy))
         self.assertEqual((stats["last_step"], stats["substeps"], stats["emitters"][0]["count"]), (240, 3, 120))
         end = {row["name"]: [float(row[axis]) for axis in "xyz"] for row in self.rows("end.csv")}
         self.assertEqual(len(end), 7 + 120 - stats["sinks"][0]["count"])
@@ -115,6 +123,27 @@ class ProgramTest(unittest.TestCase):
         self.assertAlmostEqual(end["ram"][0], -4, 4)
         self.assertAlmostEqual((end["bob"][0] + 10) ** 2 + (end["bob"][1] - 3) ** 2, 1, 2)
         self.assertAlmostEqual(end['sleeper, "heavy"\né'][1], 0.5, 2)
+
+    def test_levels_are_summed_over_the_ranks(self):
+        def presses(pitch):
+            cube = {"type": "box", "half_extents": [0.5, 0.5, 0.5]}
+            bodies = [{"shape": cube, "mass": mass, "position": [pitch * i, y, 0]}
+                      for i in range(8) for mass, y in [(1, 0.5), (300, 1.5)]]
+            return json.dumps({"bodies": [FLOOR, *bodies], "steps": 20, "sleep": False})
+
+        def last_row(flags):
+            self.run_on(2, f"{flags} --log log.csv")
+            row = self.rows("log.csv")[-1]
+            return [int(row[f"level_{level}"]) for level in range(7)], int(row["islands_held_back"])
+
+        (self.root / "apart.json").write_text(presses(20))
+        self.assertEqual(last_row("apart.json --max-refinement 0"), ([16, 0, 0, 0, 0, 0, 0], 8))
+        self.assertEqual(last_row("apart.json --max-refinement 1 --accuracy 0.02"), ([0, 16, 0, 0, 0, 0, 0], 0))
+        # Side by side they are one island, which crosses the ranks.
+        (self.root / "joined.json").write_text(presses(1))
+        levels, held_back = last_row("joined.json")
+        self.assertEqual(sum(levels), 16)
+        self.assertGreater(held_back, 0)
 
     def test_bad_input_ends_all_ranks_with_one_message(self):
         balls = [{"shape": BALL, "position": [i, 1, 0]} for i in range(9)]

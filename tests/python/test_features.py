@@ -159,3 +159,24 @@ def test_a_falling_ball_makes_each_event_once(world):
     assert story == [("entered", [gate, ball]), ("left", [gate, ball]), ("began", [floor, ball]), ("slept", ball),
                      ("woken", ball), ("ended", [floor, ball])]
     assert speeds == [pytest.approx(math.sqrt(2 * G * 5), rel=0.03)]
+
+
+def test_the_cap_holds_back_a_heavy_load():
+    world = scree.World(sleep=False, max_refinement=0, accuracy=0.02)
+    world.add_body(scree.Plane(), motion="static")
+    world.add_body(scree.Box(), position=[(0, 0.5, 0), (0, 1.5, 0)], mass=[1, 300])
+    world.step(1 / 60, steps=30)
+    capped = world.profile()
+    assert (capped.bodies_by_level, capped.islands_held_back) == ((2, 0, 0, 0, 0, 0, 0), 1)
+
+    world.set_max_refinement(5)
+    world.set_accuracy(2 ** -7)
+    world.step(1 / 60, steps=90)
+    free = world.profile()
+    assert (free.bodies_by_level[0], sum(free.bodies_by_level), free.islands_held_back) == (0, 2, 0)
+    assert free.deepest_overlap < world.accuracy < capped.deepest_overlap
+    with pytest.raises(scree.Error, match="max_refinement"):
+        world.set_max_refinement(7)
+    with pytest.raises(scree.Error, match="accuracy"):
+        scree.World(accuracy=0)
+    assert (world.max_refinement, world.accuracy) == (5, 2 ** -7)

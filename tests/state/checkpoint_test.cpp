@@ -39,7 +39,7 @@ std::string content_of(const std::string& file) {
 }
 
 std::string framed(const std::string& content) {
-  std::string file = std::string(checkpoint_signature) + std::string("\1\0\0\0", 4);
+  std::string file = std::string(checkpoint_signature) + std::string("\2\0\0\0", 4);
   const auto sum = [](uLong so_far, const std::string& bytes) {
     return crc32(so_far, reinterpret_cast<const Bytef*>(bytes.data()), static_cast<uInt>(bytes.size()));
   };
@@ -117,9 +117,10 @@ TEST(Checkpoint, TheFutureOfAThousandCubesDoesNotDiffer) {
 }
 
 // What the fixture must hold is known from how a Fairground is built, whatever has become of the solver.
-TEST(Checkpoint, Version1OpensWhole) {
-  Checkpoint loaded =
-      load_checkpoint(tools::source_directory / "tests/state/data/version_1.snap", Fairground::functions());
+void expect_fixture_opens_whole(const char* name, int max_refinement, float accuracy) {
+  Checkpoint loaded = load_checkpoint(tools::source_directory / "tests/state/data" / name, Fairground::functions());
+  EXPECT_EQ(loaded.world.settings().max_refinement, max_refinement);
+  EXPECT_EQ(loaded.world.settings().accuracy, accuracy);
   const Fairground made(2);
   EXPECT_EQ(loaded.attachment, "fair\xFFground");
   ASSERT_EQ(loaded.characters.size(), 2U);
@@ -149,6 +150,12 @@ TEST(Checkpoint, Version1OpensWhole) {
   loaded.world.step(frame);
   EXPECT_NEAR(world.position(top_cube).y, 2.5, 0.01);
 }
+
+TEST(Checkpoint, Version1OpensWhole) {
+  expect_fixture_opens_whole("version_1.snap", WorldSettings{}.max_refinement, WorldSettings{}.accuracy);
+}
+
+TEST(Checkpoint, Version2OpensWhole) { expect_fixture_opens_whole("version_2.snap", 3, 0.02F); }
 
 TEST(Checkpoint, OpensWithoutAnotherSolversContinuation) {
   World world = awake_world();
@@ -192,11 +199,11 @@ TEST_F(CheckpointFile, RefusalsNameTheFileAndTheCause) {
   expect_refused("", "is empty");
   expect_refused("{\"version\": 1}", "is not a Scree checkpoint");
   expect_refused(whole.substr(0, 30), "cut short after 30 bytes");
-  expect_refused(std::string(whole).replace(8, 1, "\2"), "newer release: it has format version 2");
+  expect_refused(std::string(whole).replace(8, 1, "\3"), "newer release: it has format version 3");
   expect_refused(std::string(whole).replace(20, 1, "?"), "the frame at byte 12 does not match its checksum");
   expect_refused(framed(content_of(whole) + "more"), "holds more than it lists");
-  // A mesh that claims a billion vertices, after the 25 bytes of the settings.
-  expect_refused(framed(content_of(whole).substr(0, 25) + std::string("\1\0\0\0\x08\0\0\0\x40", 9)), "ends before");
+  // A mesh that claims a billion vertices, after the 33 bytes of the settings.
+  expect_refused(framed(content_of(whole).substr(0, 33) + std::string("\1\0\0\0\x08\0\0\0\x40", 9)), "ends before");
 
   const std::string fair = Fairground(1).checkpoint();
   expect_refused(fair, "force field");

@@ -80,6 +80,44 @@ TEST_F(Log, OverlapIsTheDeepest) {
   EXPECT_NEAR(rows.at(1).at("max_overlap"), 0.25, 1e-6);
 }
 
+constexpr const char* press = R"({"steps": 20, "sleep": false, "max_refinement": 0, "accuracy": 0.005,
+  "shapes": {"cube": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}}, "bodies": [
+  {"motion": "static", "shape": {"type": "plane"}}, {"shape": "cube", "position": [5, 0.5, 0]},
+  {"shape": "cube", "mass": 1, "position": [0, 0.5, 0]}, {"shape": "cube", "mass": 300, "position": [0, 1.5, 0]}]})";
+
+TEST_F(Log, AnIslandThatTheCapHoldsBackIsInEveryReport) {
+  const Row last = log_of(press, "--stats s.json").back();
+  EXPECT_EQ(last.at("level_0"), 3);
+  EXPECT_EQ(last.at("islands_held_back"), 1);
+  EXPECT_NEAR(last.at("deepest_overlap"), last.at("max_overlap"), last.at("max_overlap") / 5);  // of cubes of 1 m
+  for (const char* member : {R"("max_refinement": 0,)", R"("accuracy": 0.005,)", R"("islands_held_back": 1,)",
+                             R"("bodies_by_level_mean": [3, 0, 0, 0, 0, 0, 0],)"})
+    EXPECT_THAT(read("s.json"), HasSubstr(member));
+  EXPECT_THAT(read("out"), HasSubstr("Awake bodies in the mean step: 3 at level 0\n"));
+  EXPECT_THAT(read("out"), HasSubstr("Up to 1 island was held back"));
+}
+
+TEST_F(Log, FlagsReplaceTheCapAndTheAccuracyAndASnapshotKeepsThem) {
+  const Row last = log_of(press, "--max-refinement 1 --accuracy 0.02 --save a.snap").back();
+  EXPECT_EQ(last.at("level_0"), 1);
+  EXPECT_EQ(last.at("level_1"), 2);
+  EXPECT_EQ(last.at("islands_held_back"), 0);
+  EXPECT_THAT(read("out"), testing::Not(HasSubstr("held back")));
+
+  ASSERT_EQ(scree("run a.snap --steps 0 --stats s.json --log resumed.csv"), 0);
+  EXPECT_THAT(read("s.json"), HasSubstr("\"max_refinement\": 1,\n  \"accuracy\": 0.02,"));
+  EXPECT_EQ(split(read("resumed.csv"), '\n').back(), split(read("l.csv"), '\n').back());
+}
+
+TEST_F(Log, ABadCapOrAccuracyIsRefusedByName) {
+  EXPECT_THAT(usage_error("run drop.json --max-refinement 7"), HasSubstr("--max-refinement: "));
+  EXPECT_THAT(usage_error("run drop.json --accuracy 0"), HasSubstr("--accuracy: "));
+  write("cap.json", R"({"max_refinement": 1.5})");
+  EXPECT_THAT(usage_error("run cap.json"), HasSubstr("max_refinement: "));
+  write("share.json", R"({"accuracy": 2})");
+  EXPECT_THAT(usage_error("run share.json"), HasSubstr("accuracy: "));
+}
+
 TEST_F(Log, EveryBodyIsAliveOrCountedByASink) {
   const std::vector<Row> rows = log_of(R"({"steps": 125, "shapes": {"ball": {"type": "sphere", "radius": 0.1}},
     "bodies": [{"name": "first", "shape": "ball", "mass": 2, "position": [9, 1, 0]}],
@@ -105,7 +143,7 @@ TEST_F(Log, NamesStayTextAndALargeFillGetsNoColumns) {
               "region": {"min": [0, 0, 0], "max": [9, 9, 9]}}]})");
   ASSERT_EQ(scree("run scene.json --steps 0 --log l.csv"), 0);
   EXPECT_THAT(read("l.csv"), HasSubstr(R"(,max_overlap,"'=a,b.fx",)"));
-  EXPECT_THAT(read("l.csv"), HasSubstr("\"'=a,b.tz\"\n"));
+  EXPECT_THAT(read("l.csv"), HasSubstr("\"'=a,b.tz\",level_0,"));
 }
 
 TEST_F(Program, PairsStayInOrderOfIdsWhenHandlesAreReused) {

@@ -242,7 +242,7 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     append_bytes(bytes, value);
     return with_attachment(std::string(good.attachment).replace(offset, bytes.size(), bytes));
   };
-  EXPECT_THAT(cause(with(10, std::uint32_t{3})), HasSubstr("needs a newer Scree"));
+  EXPECT_THAT(cause(with(10, std::uint32_t{4})), HasSubstr("needs a newer Scree"));
   EXPECT_THAT(cause(with(14, std::int64_t{-1})), HasSubstr("the steps done as -1"));
   EXPECT_THAT(cause(with(38, std::numeric_limits<float>::quiet_NaN())), HasSubstr("dt as nan"));
   EXPECT_THAT(cause(with(50, std::uint32_t{0xFFFFFFFF})), HasSubstr("cut short"));

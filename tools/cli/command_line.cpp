@@ -68,6 +68,14 @@ void add_run_command(CLI::App& program, const std::function<void(const RunOption
   add_value(
       command, "--substeps", "N", "Solver substeps a step [the scene's, or the engine's]",
       [&](auto flag, auto& text) { chosen.substeps = static_cast<int>(whole_flag(flag, text, 1, limits::substeps)); });
+  add_value(command, "--max-refinement", "N",
+            "An island may take a step in up to 4^N parts: 0 to 6 [the scene's, or 4]", [&](auto flag, auto& text) {
+              chosen.max_refinement = static_cast<int>(whole_flag(flag, text, 0, deepest_level));
+            });
+  add_value(command, "--accuracy", "SHARE",
+            "Overlap under load, as a share of a body's thickness [the scene's, or 0.01]", [&](auto flag, auto& text) {
+              chosen.accuracy = real_flag(flag, text, limits::least_accuracy, limits::most_accuracy);
+            });
   add_value(command, "--threads", "N", "How many threads to use; the result is the same [0: all cores]",
             [&](auto flag, auto& text) {
               chosen.execution.threads = static_cast<int>(whole_flag(flag, text, 0, limits::threads));

@@ -77,6 +77,7 @@ void ScenePart::save(const std::filesystem::path& path) {
                            .steps_done = scene_.steps_done,
                            .steps_left = scene_.steps_left,
                            .time = scene_.time,
+                           .levels = scene_.levels,
                            .csv_digests = scene_.csv_digests};
   std::string attachment(signature);
   append_bytes(attachment, first_emitted_id_);

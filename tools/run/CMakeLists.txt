@@ -5,6 +5,7 @@ scree_add_tool_library(scree_run
     csv_output.cpp
     diff.cpp
     event_files.cpp
+    level_counts.cpp
     log_file.cpp
     measures.cpp
     messages.cpp

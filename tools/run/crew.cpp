@@ -1,5 +1,7 @@
 #include "run/crew.hpp"
 
+#include <bit>
+
 #include "run/report.hpp"
 #include "run/saver.hpp"
 
@@ -8,6 +10,11 @@ namespace scree::tools {
 Crew& Crew::alone() {
   static Crew crew;
   return crew;
+}
+
+// Floats that are not negative are in the order of their bits.
+float Crew::largest_magnitude(float mine) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(largest(std::bit_cast<std::uint32_t>(mine))));
 }
 
 void Crew::merge(const Rows& rows, const Write& write) {

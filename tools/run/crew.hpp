@@ -45,6 +45,8 @@ class Crew {
   /// The largest that any member gives. No member returns before all have come.
   virtual std::int64_t largest(std::int64_t mine) { return mine; }
   void meet() { largest(0); }
+  /// The same for numbers that are not negative.
+  float largest_magnitude(float mine);
   /// Replaces each number with its sum over the members.
   virtual void sum(std::span<double> /*numbers*/) {}
   /// Passes all members' rows to the leader's `write`, in the order of their keys.

@@ -1,7 +1,6 @@
 #include "run/log_file.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 #include "run/measures.hpp"
@@ -75,7 +74,9 @@ std::string LogFile::choose_columns(const OpenScene& scene) {
   for (std::size_t i = 0; const Sink& sink : scene.made.sinks()) {
     header.add(sink.name, list_place("sinks", i++), {".count", ".mass"});
   }
-  return header.text();
+  std::string text = header.text();
+  for (int level = 0; level <= deepest_level; ++level) text += ",level_" + number_text(level);
+  return text + ",deepest_overlap,islands_held_back";
 }
 
 void LogFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
@@ -84,9 +85,7 @@ void LogFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
   const std::vector<TouchingPair> pairs = touching_pairs(scene.made);
   float overlap = 0;
   for (const TouchingPair& pair : pairs) overlap = std::max(overlap, pair.overlap);
-  // Floats that are not negative are in the order of their bits.
-  overlap =
-      std::bit_cast<float>(static_cast<std::uint32_t>(scene.crew->largest(std::bit_cast<std::uint32_t>(overlap))));
+  overlap = scene.crew->largest_magnitude(overlap);
   std::array counts{static_cast<double>(pairs.size()), static_cast<double>(contact_points(scene.made.world).size())};
   scene.crew->sum(counts);
 
@@ -97,6 +96,8 @@ void LogFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
   append_loads(row, scene, watched_);
   for (const RunningEmitter& running : scene.made.emitters()) append_all(row, running.emitted, running.mass);
   for (const Sink& sink : scene.made.sinks()) append_all(row, sink.count, sink.mass);
+  for (const std::uint64_t bodies : scene.levels.bodies) append_all(row, bodies);
+  append_all(row, scene.levels.deepest_overlap, scene.levels.islands_held_back);
   write(row += '\n');
 }
 

@@ -15,6 +15,7 @@ void OpenScene::step() {
 void OpenScene::count_step() {
   time += static_cast<double>(dt);
   ++steps_done;
+  levels = count_levels(made.world.profile(), *crew);
   csv_digests.emplace();
   if (steps_left > 0) --steps_left;
 }

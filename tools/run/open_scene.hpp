@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "run/crew.hpp"
+#include "run/level_counts.hpp"
 
 namespace scree::tools {
 
@@ -22,6 +23,8 @@ struct OpenScene {
   std::int64_t steps_done = 0;     ///< since the original start, across resumes
   std::int64_t steps_left = 0;
   double time = 0;  ///< s, likewise
+  /// Of the last step. A snapshot keeps them, so that a resumed log starts with the row that the earlier one ended on.
+  LevelCounts levels;
   /// Of the CSV files that a run has written up to this step: the digest of the rows, by that of the header. A snapshot
   /// keeps them for --append. Nothing if it does not say.
   std::optional<std::map<std::uint64_t, std::uint64_t>> csv_digests{std::in_place};

@@ -1,6 +1,7 @@
 #include "run/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -84,6 +85,37 @@ std::string flow_array(const std::vector<Flow>& flows) {
   return "[" + text + "]";
 }
 
+double mean_bodies(const RunReport& report, std::size_t level) {
+  return static_cast<double>(report.levels.body_steps[level]) /
+         static_cast<double>(std::max<std::int64_t>(report.times.steps(), 1));
+}
+
+std::string level_lines(const RunReport& report) {
+  const LevelTotals& levels = report.levels;
+  std::string text;
+  for (std::size_t level = 0; level < levels.body_steps.size(); ++level) {
+    if (levels.body_steps[level] == 0) continue;
+    const double mean = mean_bodies(report, level);
+    text += (text.empty() ? "Awake bodies in the mean step: " : ", ") +
+            (mean < 100 ? rounded_text(mean, 2) : count_text(std::llround(mean))) + " at level " + number_text(level);
+  }
+  if (text.empty()) return text;
+  text +=
+      "\nDeepest overlap under load: " + fixed_text(100.0 * levels.deepest_overlap, 2) + "% of a body's thickness\n";
+  if (levels.steps_held_back == 0) return text;
+  return text + "Up to " + counted(levels.most_islands_held_back, "island was", "islands were") + " held back, in " +
+         counted(levels.steps_held_back, "step", "steps") + ", by --max-refinement " +
+         number_text(report.scene.made.world.settings().max_refinement) +
+         (report.scene.crew->size() > 1 ? " or by crossing ranks\n" : "\n");
+}
+
+std::string level_array(const RunReport& report) {
+  std::string text;
+  for (std::size_t level = 0; level < report.levels.body_steps.size(); ++level)
+    text += (level == 0 ? "" : ", ") + json_number(mean_bodies(report, level));
+  return "[" + text + "]";
+}
+
 }  // namespace
 
 std::string summary_text(const RunReport& report) {
@@ -107,6 +139,7 @@ std::string summary_text(const RunReport& report) {
               padded("", fixed_text(100 * phase.seconds / times.mean(), 0) + "%", 6) + "\n";
     }
   }
+  text += level_lines(report);
   text += flow_lines(emitted(report.scene.made), "emitters", " has added ");
   text += flow_lines(sunk(report.scene.made), "sinks", " has taken ");
   if (report.set_aside > 0) text += counted(report.set_aside, "body was", "bodies were") + " set aside\n";
@@ -127,6 +160,8 @@ void StatsFile::end(const RunReport& report) {
                   {"steps_left", number_text(report.scene.steps_left)},
                   {"dt", number_text(report.scene.dt)},
                   {"substeps", number_text(report.scene.substeps)},
+                  {"max_refinement", number_text(settings.max_refinement)},
+                  {"accuracy", number_text(settings.accuracy)},
                   {"length_scale", number_text(settings.length_scale)},
                   {"threads", number_text(settings.threads)},
                   {"isa", json_string(to_string(settings.isa))},
@@ -135,6 +170,10 @@ void StatsFile::end(const RunReport& report) {
                   {"step_ms_p99", in_ms(times.p99())},
                   {"serial_ms_mean", in_ms(times.serial_mean())},
                   {"phase_ms", json_object(phases, "  ")},
+                  {"bodies_by_level_mean", level_array(report)},
+                  {"deepest_overlap", json_number(report.levels.deepest_overlap)},
+                  {"islands_held_back", number_text(report.levels.most_islands_held_back)},
+                  {"steps_held_back", number_text(report.levels.steps_held_back)},
                   {"peak_memory_bytes", number_text(peak_memory())},
                   {"emitters", flow_array(emitted(report.scene.made))},
                   {"sinks", flow_array(sunk(report.scene.made))},

@@ -12,6 +12,7 @@ struct RunReport {
   const OpenScene& scene;
   double load_seconds = 0;
   StepTimes times;
+  LevelTotals levels;
   std::uint64_t set_aside = 0;  ///< bodies whose state stopped being finite
   std::uint64_t bodies = 0;
   std::uint64_t state_hash = 0;

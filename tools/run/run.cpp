@@ -48,6 +48,8 @@ void apply_options(const RunOptions& options, const Needs& needs, OpenScene& sce
   if (options.steps > 0) scene.steps_left = *options.steps;
   scene.dt = options.dt.value_or(scene.dt);
   scene.substeps = options.substeps.value_or(scene.substeps);
+  if (options.max_refinement) scene.made.world.set_max_refinement(*options.max_refinement);
+  if (options.accuracy) scene.made.world.set_accuracy(*options.accuracy);
   choose_reports(scene, needs, options);
   give_back_free_memory();
 }
@@ -83,6 +85,7 @@ class Run {
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
       const double seconds = seconds_of([&] { scene_.crew->step(scene_); });
       report.times.add(seconds, scene_.made.world.profile());
+      report.levels.add(scene_.levels);
       report_bodies_set_aside(report);
       outputs_.after_step(scene_);
     }

@@ -13,10 +13,12 @@ namespace scree::tools {
 
 struct RunOptions {
   std::filesystem::path scene;
-  // These three replace the scene's own.
+  // These five replace the scene's own.
   std::optional<std::int64_t> steps;
   std::optional<float> dt;  ///< s
   std::optional<int> substeps;
+  std::optional<int> max_refinement;
+  std::optional<float> accuracy;  ///< as a share of a body's thickness
   Execution execution;
 
   std::map<std::string, std::filesystem::path> outputs;  ///< by their flags, which output_kinds.cpp lists

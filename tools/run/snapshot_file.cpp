@@ -14,7 +14,7 @@ namespace scree::tools {
 namespace {
 
 constexpr std::string_view signature = "scree run\n";
-constexpr std::uint32_t version = 2;
+constexpr std::uint32_t version = 3;
 /// Far beyond any run, and low enough that counting on cannot overflow.
 constexpr std::int64_t most_steps = std::int64_t{1} << 61;
 
@@ -56,6 +56,14 @@ struct AttachmentReader {
       all[header] = number<std::uint64_t>();
     }
     return all;
+  }
+
+  LevelCounts levels() {
+    LevelCounts counts;
+    for (std::uint64_t& bodies : counts.bodies) bodies = number<std::uint64_t>();
+    counts.islands_held_back = number<std::uint64_t>();
+    counts.deepest_overlap = between<float>("the deepest overlap", 0, std::numeric_limits<float>::infinity());
+    return counts;
   }
 };
 
@@ -117,6 +125,9 @@ std::string record_of_run(const OpenScene& scene) {
     append_bytes(bytes, header);
     append_bytes(bytes, rows);
   }
+  for (const std::uint64_t bodies : scene.levels.bodies) append_bytes(bytes, bodies);
+  append_bytes(bytes, scene.levels.islands_held_back);
+  append_bytes(bytes, scene.levels.deepest_overlap);
   return bytes + scene.made.save();
 }
 
@@ -136,6 +147,7 @@ OpenScene resume_run(World world, std::string_view record) {
   const auto hit_speed = reader.between<float>("hit_speed", -1);
   SceneNames names{reader.names(), reader.names(), reader.names()};
   std::optional<Digests> digests = found >= 2 ? std::optional(reader.digests()) : std::nullopt;
+  const LevelCounts levels = found >= 3 ? reader.levels() : LevelCounts{};
   return {.made = SceneWorld::load(std::move(world), reader.rest),
           .names = std::move(names),
           .dt = dt,
@@ -144,6 +156,7 @@ OpenScene resume_run(World world, std::string_view record) {
           .steps_done = steps_done,
           .steps_left = steps_left,
           .time = time,
+          .levels = levels,
           .csv_digests = std::move(digests),
           .is_snapshot = true,
           .was_cut_short = steps_left > 0};

@@ -57,10 +57,16 @@ class SnapshotSource : public StateSource {
 
   [[nodiscard]] std::vector<Field> settings() const override {
     const WorldSettings world = scene_.made.world.settings();
-    return {field("step", scene_.steps_done),     field("dt", scene_.dt),
-            field("substeps", scene_.substeps),   field("gravity[0]", world.gravity.x),
-            field("gravity[1]", world.gravity.y), field("gravity[2]", world.gravity.z),
-            field("sleep", world.sleep),          field("length_scale", world.length_scale)};
+    return {field("step", scene_.steps_done),
+            field("dt", scene_.dt),
+            field("substeps", scene_.substeps),
+            field("gravity[0]", world.gravity.x),
+            field("gravity[1]", world.gravity.y),
+            field("gravity[2]", world.gravity.z),
+            field("sleep", world.sleep),
+            field("length_scale", world.length_scale),
+            field("max_refinement", world.max_refinement),
+            field("accuracy", world.accuracy)};
   }
 
  private:

@@ -43,6 +43,8 @@ void check_root_keys(const JsonValue& root) {
                     "dt",
                     "steps",
                     "substeps",
+                    "max_refinement",
+                    "accuracy",
                     "sleep",
                     "integrator",
                     "restitution_threshold",
@@ -90,6 +92,8 @@ void read_settings(const JsonValue& root, Scene& scene) {
     if (key == "dt") scene.dt = value.between(limits::least_dt, limits::most_dt);
     if (key == "steps") scene.steps = static_cast<std::int64_t>(value.whole(0, limits::steps));
     if (key == "substeps") scene.substeps = static_cast<int>(value.whole(1, limits::substeps));
+    if (key == "max_refinement") scene.max_refinement = static_cast<int>(value.whole(0, deepest_level));
+    if (key == "accuracy") scene.accuracy = value.between(limits::least_accuracy, limits::most_accuracy);
     if (key == "sleep") scene.sleep = value.boolean();
     if (key == "restitution_threshold") scene.restitution_threshold = value.not_negative();
     if (key == "length_scale") scene.length_scale = value.positive();

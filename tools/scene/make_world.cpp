@@ -201,7 +201,9 @@ World empty_world(const Scene& scene, const Execution& execution) {
                   .isa = execution.isa,
                   .memory = execution.memory,
                   .integrator = scene.integrator,
-                  .split_impulse = scene.split_impulse});
+                  .split_impulse = scene.split_impulse,
+                  .max_refinement = scene.max_refinement,
+                  .accuracy = scene.accuracy});
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the scene's fault

@@ -102,6 +102,8 @@ struct Scene {
   std::optional<float> hit_speed;              ///< m/s
   Integrator integrator = Integrator::SemiImplicitEuler;
   std::optional<SplitImpulse> split_impulse;
+  int max_refinement = WorldSettings{}.max_refinement;
+  float accuracy = WorldSettings{}.accuracy;  ///< as a share of a body's thickness
 
   std::vector<SceneShape> shapes;
   std::vector<BodyDefinition> bodies;

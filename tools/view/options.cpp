@@ -96,7 +96,7 @@ void add_flags(CLI::App& program, Options& chosen) {
   });
   program.add_flag("--paused", chosen.paused, "Start paused");
 
-  add("--colour", "BY", "body, speed, island, solver or sleep [body]", [&](Text flag, Text text) {
+  add("--colour", "BY", "body, speed, island, solver, sleep or level [body]", [&](Text flag, Text text) {
     chosen.look.colouring.by = static_cast<ColourBy>(choice_flag(flag, text, colour_names));
   });
   add("--show", "NAME,...", "Overlays: accelerations, impulses, contacts, boxes, joints",

@@ -193,6 +193,12 @@ void status(const Viewer& viewer) {
   ImGui::Text("%s bodies, %s awake", count_text(viewer.sandbox.world().body_count()).c_str(),
               count_text(profile.awake_bodies).c_str());
   ImGui::Text("%s contacts", count_text(profile.contacts).c_str());
+  for (int level = 1; level <= deepest_level; ++level) {
+    if (const std::size_t bodies = profile.bodies_by_level[level]; bodies != 0)
+      ImGui::Text("%s at level %d", counted(bodies, "body", "bodies").c_str(), level);
+  }
+  if (profile.islands_held_back != 0)
+    ImGui::Text("%s held back", counted(profile.islands_held_back, "island", "islands").c_str());
   if (viewer.message.empty()) return;
   ImGui::PushStyleColor(ImGuiCol_Text, IM_COL32(255, 200, 90, 255));
   ImGui::TextWrapped("%s", viewer.message.c_str());

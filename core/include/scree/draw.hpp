@@ -78,6 +78,7 @@ enum class ColourBy : std::uint8_t {
   Island,        ///< the same for dynamic bodies that contacts or joints connect
   SolverColour,  ///< by the last of the solver's colours that has a contact of the body; pale if none has
   Sleep,         ///< orange if awake, and blue if asleep
+  Level,         ///< of refinement in the last step: pale at 0, then from blue at 1 to red at 6
 };
 
 struct Colouring {

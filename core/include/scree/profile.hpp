@@ -1,11 +1,15 @@
-// Where the last step spent its time. Nothing here affects the simulation.
+// Where the last step spent its time, and how finely it was taken. Nothing here affects the simulation.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
 namespace scree {
+
+/// An island at level n takes the step in 4ⁿ parts. See docs/accuracy.md.
+inline constexpr int deepest_level = 6;
 
 struct PhaseTime {
   std::string_view name;  ///< static text; the set of phases may change between releases
@@ -30,6 +34,13 @@ struct StepProfile {
   std::size_t awake_bodies = 0;  ///< dynamic and kinematic
   std::size_t pairs = 0;         ///< of bodies whose boxes overlap
   std::size_t contacts = 0;      ///< manifolds that were solved
+
+  /// The awake dynamic bodies and particles, by the deepest level at which each took any part of the step.
+  std::array<std::size_t, deepest_level + 1> bodies_by_level{};
+  /// The furthest that a load pressed any awake body into another, as a share of its thickness.
+  float deepest_overlap = 0;
+  /// Islands that needed a deeper level than `WorldSettings::max_refinement`, or than 0 if they cross MPI ranks.
+  std::size_t islands_held_back = 0;
 };
 
 }  // namespace scree

@@ -98,6 +98,7 @@ typedef int32_t scree_integrator;
 enum { SCREE_SEMI_IMPLICIT_EULER, SCREE_EXPLICIT_EULER, SCREE_VERLET };
 
 enum { SCREE_DEFAULT_SUBSTEPS = 4 };
+enum { SCREE_DEEPEST_LEVEL = 6 };
 
 typedef struct scree_world_settings {
   uint32_t struct_size;
@@ -130,6 +131,15 @@ typedef struct scree_world_info {
   double step_seconds;
 } scree_world_info;
 
+typedef struct scree_refinement_info {
+  int32_t max_refinement;
+  float accuracy;
+  // Of the last step.
+  uint64_t bodies_by_level[SCREE_DEEPEST_LEVEL + 1];
+  uint64_t islands_held_back;
+  double deepest_overlap;  ///< as a share of a body's thickness
+} scree_refinement_info;
+
 /// Each `_init` function takes sizeof the struct, and writes the defaults.
 SCREE_API scree_status scree_world_settings_init(scree_world_settings* settings, size_t size);
 /// Null settings are the defaults. If it fails, `*world` is null.
@@ -139,7 +149,12 @@ SCREE_API void scree_destroy_world(scree_world* world);
 SCREE_API scree_status scree_step(scree_world* world, float dt, int32_t substeps);
 SCREE_API scree_status scree_set_gravity(scree_world* world, scree_vec3 gravity);
 SCREE_API scree_status scree_set_integrator(scree_world* world, scree_integrator integrator);
+/// From 0, which never refines, to SCREE_DEEPEST_LEVEL. A new world has 4.
+SCREE_API scree_status scree_set_max_refinement(scree_world* world, int32_t level);
+/// As a share of a body's thickness. A new world has 0.01.
+SCREE_API scree_status scree_set_accuracy(scree_world* world, float share);
 SCREE_API scree_status scree_get_world_info(const scree_world* world, scree_world_info* info, size_t size);
+SCREE_API scree_status scree_get_refinement_info(const scree_world* world, scree_refinement_info* info, size_t size);
 SCREE_API scree_status scree_get_state_hash(const scree_world* world, uint64_t* hash);
 
 // ---- Shapes

@@ -63,6 +63,12 @@ struct WorldSettings {
   std::optional<SplitImpulse> split_impulse;
   /// If given, it supplies the threads and `threads` is ignored. It must outlive the world. See executor.hpp.
   Executor* executor = nullptr;
+  /// The deepest level to which an island may be refined, from 0, which never refines, to `deepest_level`. It caps the
+  /// work: at level n an island takes the step in 4ⁿ parts. See docs/accuracy.md.
+  int max_refinement = 4;
+  /// The overlap that a lasting load may cause before its island is refined, as a share of a body's thickness: from
+  /// 10⁻⁶ to 1. A large island is allowed up to four times as much.
+  float accuracy = 0.01F;
 };
 
 /// Shapes, bodies, and the step that moves them. Queries, events, forces, joints and characters have headers of their
@@ -95,6 +101,9 @@ class SCREE_API World {
   /// Wakes every body.
   void set_gravity(const Vec3& gravity);
   void set_integrator(Integrator integrator);
+  /// These two hold from the next step on. They wake no body, so a host may change them at every frame.
+  void set_max_refinement(int level);
+  void set_accuracy(float share);
 
   // ---- Shapes
 

@@ -1,5 +1,7 @@
 #include "c/worlds.hpp"
 
+#include <algorithm>
+
 using namespace scree;
 using namespace scree::c;
 
@@ -7,6 +9,7 @@ namespace {
 
 SCREE_ENDS_WITH(scree_world_settings, executor);
 static_assert(SCREE_DEFAULT_SUBSTEPS == World::default_substeps);
+static_assert(SCREE_DEEPEST_LEVEL == deepest_level);
 
 scree_world_settings default_world_settings() {
   const WorldSettings settings;
@@ -62,6 +65,14 @@ scree_status scree_set_integrator(scree_world* world, scree_integrator integrato
   return with_world(world, [&](World& w) { w.set_integrator(integrator_of(integrator)); });
 }
 
+scree_status scree_set_max_refinement(scree_world* world, int32_t level) {
+  return with_world(world, [&](World& w) { w.set_max_refinement(level); });
+}
+
+scree_status scree_set_accuracy(scree_world* world, float share) {
+  return with_world(world, [&](World& w) { w.set_accuracy(share); });
+}
+
 scree_status scree_get_world_info(const scree_world* world, scree_world_info* info, size_t size) {
   return with_world(world, [&](const World& w) {
     const WorldSettings settings = w.settings();
@@ -77,6 +88,19 @@ scree_status scree_get_world_info(const scree_world* world, scree_world_info* in
                  .pairs = profile.pairs,
                  .contacts = profile.contacts,
                  .step_seconds = profile.seconds});
+  });
+}
+
+scree_status scree_get_refinement_info(const scree_world* world, scree_refinement_info* info, size_t size) {
+  return with_world(world, [&](const World& w) {
+    const WorldSettings settings = w.settings();
+    const StepProfile profile = w.profile();
+    scree_refinement_info found{.max_refinement = settings.max_refinement,
+                                .accuracy = settings.accuracy,
+                                .islands_held_back = profile.islands_held_back,
+                                .deepest_overlap = profile.deepest_overlap};
+    std::ranges::copy(profile.bodies_by_level, found.bodies_by_level);
+    Results("info", info, size).set(0, found);
   });
 }
 

@@ -5,6 +5,15 @@
 namespace scree::checkpoint {
 namespace {
 
+WorldSettings read_settings(Decoder& in) {
+  auto settings = in.read<WorldSettings>();
+  if (in.version() >= 2) {
+    settings.max_refinement = in.read<std::int32_t>();
+    settings.accuracy = in.read<float>();
+  }
+  return settings;
+}
+
 World empty_world(WorldSettings settings, const ResumeOptions& options) {
   settings.threads = options.threads;
   settings.isa = options.isa;
@@ -25,12 +34,13 @@ std::vector<Character> read_characters(Decoder& in) {
 }  // namespace
 
 void write_setup(Encoder& out, const Simulation& simulation) {
-  out(simulation.settings, simulation.field != nullptr);
+  const WorldSettings& settings = simulation.settings;
+  out(settings, std::int32_t{settings.max_refinement}, settings.accuracy, simulation.field != nullptr);
   write_shapes(out, simulation.shapes);
 }
 
 World read_setup(Decoder& in, const ResumeOptions& options) {
-  World world = empty_world(in.read<WorldSettings>(), options);
+  World world = empty_world(read_settings(in), options);
   if (in.read<bool>()) {
     if (!options.field) throw Refusal("had a force field, whose function must be given as field");
     set_force_field(world, options.field);

@@ -77,6 +77,9 @@ class Decoder {
  public:
   explicit Decoder(FrameReader& frames) : frames_(frames) {}
 
+  /// Of the format that is being read.
+  [[nodiscard]] std::uint32_t version() const { return frames_.version(); }
+
   template <class T>
   T read() {
     T value{};

@@ -55,13 +55,13 @@ FrameReader::FrameReader(Source source) : source_(source), frame_(frame_size), r
     throw Refusal("was saved by MPI ranks: open it with scree-mpi or scree::distributed");
   if (!std::equal(start.begin(), start.begin() + offset_, signature().begin()))
     throw Refusal("is not a Scree checkpoint, or its start is damaged");
-  const std::uint32_t version = read_word();
-  if (version == 0) throw Refusal("is damaged: there is no format version 0");
-  if (version > format_version) {
-    throw Refusal("is from a newer release: it has format version " + std::to_string(version) +
+  version_ = read_word();
+  if (version_ == 0) throw Refusal("is damaged: there is no format version 0");
+  if (version_ > format_version) {
+    throw Refusal("is from a newer release: it has format version " + std::to_string(version_) +
                   ", and this release reads up to " + std::to_string(format_version));
   }
-  checksum_ = header_checksum(version);
+  checksum_ = header_checksum(version_);
 }
 
 void FrameReader::read_exactly(std::span<std::byte> bytes) {

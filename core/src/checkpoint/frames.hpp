@@ -12,7 +12,7 @@
 
 namespace scree::checkpoint {
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;
 constexpr std::size_t frame_size = 65536;
 
 /// Why a file cannot be opened at all. It is no `Error`, so that it does not pick up the place where reading stopped.
@@ -57,6 +57,7 @@ class FrameReader {
   }
   /// Checks the frames that are left, and says whether they held anything.
   bool skip_rest();
+  [[nodiscard]] std::uint32_t version() const { return version_; }
 
  private:
   void get_across_frames(std::span<std::byte> bytes);
@@ -69,6 +70,7 @@ class FrameReader {
   std::vector<std::byte> frame_;
   std::span<const std::byte> rest_;
   std::uint64_t offset_ = 0;
+  std::uint32_t version_ = 0;
   std::uint32_t checksum_ = 0;
 };
 

@@ -36,6 +36,7 @@ auto fields(Of<CollisionFilter> auto& f) { return std::tie(f.category, f.mask, f
 // ---- Settings
 
 auto fields(Of<SplitImpulse> auto& s) { return std::tie(s.percent, s.slop); }
+/// From format version 2, `max_refinement` and `accuracy` follow these.
 auto fields(Of<WorldSettings> auto& s) {
   return std::tie(s.gravity, s.length_scale, s.restitution_threshold, s.sleep, s.integrator, s.split_impulse);
 }

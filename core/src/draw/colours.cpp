@@ -59,6 +59,10 @@ Colour heat(float fraction) {
   return {mix.x, mix.y, mix.z};
 }
 
+Colour level_colour(std::size_t level) {
+  return level == 0 ? pale : heat(static_cast<float>(level - 1) / (deepest_level - 1));
+}
+
 bool is_dynamic(const Bodies& bodies, Slot slot) {
   return slot != none && bodies.slots[slot].generation % 2 == 1 &&
          !bodies.traits[bodies.slots[slot].row].has(Traits::Fixed);
@@ -114,7 +118,7 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
   const Simulation& simulation = simulation_of(world);
   const Bodies& all = simulation.bodies;
   const ColourBy by = colouring.by;
-  if (by > ColourBy::Sleep) check::fail("by", "is not one of the ways to colour bodies");
+  if (by > ColourBy::Level) check::fail("by", "is not one of the ways to colour bodies");
   const float top_speed =
       check::positive("top_speed", colouring.top_speed.value_or(10 * simulation.settings.length_scale));
   check_same_count("colours", colours.size(), bodies.size());
@@ -130,6 +134,7 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
     if (by == ColourBy::Sleep) return all.is_active(row) ? awake_orange : asleep_blue;
     if (all.traits[row].has(Traits::Kinematic)) return kinematic_slate;
     if (by == ColourBy::Body) return stones[scrambled(body.index) % stones.size()];
+    if (by == ColourBy::Level) return level_colour(simulation.census.level_of(body));
     const std::uint32_t number = numbers[body.index];
     if (by == ColourBy::Island) return labels[scrambled(number) % labels.size()];
     return number == 0 ? pale : labels[(number - 1) % labels.size()];

@@ -9,7 +9,6 @@
 namespace scree {
 namespace {
 
-constexpr float most_sag = 0.01F;         ///< of a body's thickness
 constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
 constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
 constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
@@ -32,14 +31,15 @@ class Gauge {
       const float turn = telling_turn(row, is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
       // A joint's error grows with the square of the substep, as a sag does.
-      if (is_jointed) found.sag = std::max(found.sag, most_sag * turn * turn / (most_joint_turn * most_joint_turn));
+      if (is_jointed)
+        found.sag = std::max(found.sag, step_.accuracy * turn * turn / (most_joint_turn * most_joint_turn));
     }
     // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that
     // bears.
     if (step_.substep < step_.longest_substep)
-      found.sag = std::max(found.sag, std::min(2 * found.sag, most_sag / (2 * step_.substep * step_.substep)));
+      found.sag = std::max(found.sag, std::min(2 * found.sag, step_.accuracy / (2 * step_.substep * step_.substep)));
     // What even the host's own step could bear is not worth remembering.
-    if (!(found.sag * step_.longest_substep * step_.longest_substep > most_sag / 2) &&
+    if (!(found.sag * step_.longest_substep * step_.longest_substep > step_.accuracy / 2) &&
         !(found.turn * step_.longest_dt > most_turn / 2))
       return false;
     Demand& demand = bodies_.demands[row];
@@ -137,7 +137,7 @@ class Gauge {
 }  // namespace
 
 Excess::Excess(const Demand& demand, const StepParameters& step)
-    : sag(demand.sag * step.substep * step.substep / most_sag),
+    : sag(demand.sag * step.substep * step.substep / step.accuracy),
       turn(demand.turn * step.dt / most_turn),
       rocks(demand.rocking > 0 && step.substeps > 1) {}
 

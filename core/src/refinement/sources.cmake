@@ -1,1 +1,1 @@
-list(APPEND sources src/refinement/demands.cpp src/refinement/verdicts.cpp)
+list(APPEND sources src/refinement/census.cpp src/refinement/demands.cpp src/refinement/verdicts.cpp)

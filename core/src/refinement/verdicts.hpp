@@ -37,6 +37,9 @@ class Verdicts {
 
   [[nodiscard]] Verdict of(Row row) const { return row < verdicts_.size() ? verdicts_[row] : Verdict::Stay; }
   [[nodiscard]] bool refines(Row row) const { return of(row) > Verdict::Later; }
+  [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
+  /// The lowest row of the body's island, once `judge` has found them.
+  [[nodiscard]] Row island_of(Row row) { return islands_.find(row); }
 
  private:
   /// An island's. They are whole numbers, so that the order in which threads add to them does not matter.

@@ -19,7 +19,8 @@ struct StepParameters {
   float steady_substep = 0;
   float longest_dt = 0;  ///< these two are those of the host's step
   float longest_substep = 0;
-  float start = 0;  ///< seconds since the host's step began
+  float start = 0;     ///< seconds since the host's step began
+  float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
   Vec3 gravity;
   PairTolerances pairs;
   bool sleep = true;

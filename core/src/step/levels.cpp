@@ -99,6 +99,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   StepParameters step = part_of(outer.step, verdict);
   const Pass pass{s, level->work, level->contacts, step, outer.depth + 1};
   s.joints.changed = group.has_joints() || !pass.work.solver.joints.empty();
+  s.census.note_level(s.bodies, pass.depth);
   bool rested = false;
   for (int part = 0; part < parts_a_split; ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
@@ -120,7 +121,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
 bool solve_and_refine(const Pass& pass) {
   Simulation& s = pass.simulation;
   Workspace& work = pass.work;
-  const bool may_refine = pass.depth < s.levels.size();
+  const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
   if (may_refine && has_excess(s.bodies, pass.step)) withdraw_islands(pass, /*solved=*/false);
 
@@ -128,9 +129,12 @@ bool solve_and_refine(const Pass& pass) {
       solve_constraints(s.bodies, pass.contacts, s.joints, pass.step, work.solver, s.team);
   if (!contacts) return false;
   if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
-  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team) &&
-      may_refine)
-    withdraw_islands(pass, /*solved=*/true);
+  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team)) {
+    if (may_refine) withdraw_islands(pass, /*solved=*/true);
+    if (!may_refine || pass.step.seam != nullptr)
+      s.census.note_held_back({pass.contacts, work.solver.joints, pass.step}, work.verdicts, s.bodies, s.team);
+  }
+  s.census.note_solved(s.shapes, work.solver, work.verdicts, pass.step, s.bodies, s.team);
   if (pass.depth == 0) forget_demands_that_were_met(work.verdicts, s.bodies);
   s.profiler.end_phase(Phase::Solver);
 

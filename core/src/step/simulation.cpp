@@ -19,6 +19,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .steady_substep = std::max(substep, simulation.steady_substep - substep / 32),
           .longest_dt = dt,
           .longest_substep = substep,
+          .accuracy = settings.accuracy,
           .gravity = settings.gravity,
           .pairs = simulation.tolerances(dt),
           .sleep = settings.sleep,
@@ -57,6 +58,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       part_sweeps(team.size(), chosen.memory),
       index(bodies, shapes, resting, chosen.memory),
       island_scratch(chosen.memory),
+      census(chosen.memory),
       profiler(chosen.memory) {
   settings.threads = static_cast<int>(team.size());
   shapes.point();  // Made on demand, it would take an index even for a call that is then refused.

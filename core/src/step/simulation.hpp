@@ -10,6 +10,7 @@
 #include "continuous/fast_bodies.hpp"
 #include "narrowphase/candidate.hpp"
 #include "narrowphase/overlap.hpp"
+#include "refinement/census.hpp"
 #include "sleep/islands.hpp"
 #include "step/profiler.hpp"
 #include "step/workspace.hpp"
@@ -27,11 +28,12 @@ struct Simulation : WorldState {
   Buffer<Slot> disturbed;
   std::pmr::vector<NarrowScratch> narrow_scratch;
   Workspace work;
-  std::array<std::optional<Level>, 4> levels;  ///< by depth; each is made when it is first needed
+  std::array<std::optional<Level>, deepest_level> levels;  ///< by depth; each is made when it is first needed
   FastBodies fast_bodies;
   FastBodies part_sweeps;  ///< for the parts of a step
   BodyIndex index;
   IslandScratch island_scratch;
+  Census census;
   Profiler profiler;
   Seam* seam = nullptr;
 };

@@ -65,7 +65,9 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
 bool solve(Simulation& s, const StepParameters& step) {
   s.joints.start_step();
   s.reporter.start_step();
+  s.census.start_step();
   if (!solve_islands({s, s.work, s.contacts, step})) return false;
+  s.census.end_step(s.work.verdicts, s.bodies, s.profiler.counts);
   s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
   s.profiler.end_phase(Phase::Report);
   return true;

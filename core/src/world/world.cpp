@@ -18,12 +18,24 @@ Integrator checked(Integrator integrator) {
   return integrator;
 }
 
+int checked_level(int level) {
+  check::between("max_refinement", level, 0, deepest_level);
+  return level;
+}
+
+float checked_accuracy(float share) {
+  check::between("accuracy", check::positive("accuracy", share), 1e-6F, 1);
+  return share;
+}
+
 WorldSettings checked(WorldSettings settings) {
   check::finite("gravity", settings.gravity);
   check::between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
   check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(0));
   check::between("threads", settings.threads, 0, 4096);
   checked(settings.integrator);
+  checked_level(settings.max_refinement);
+  checked_accuracy(settings.accuracy);
   if (const std::optional<SplitImpulse>& split = settings.split_impulse) {
     check::between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
     check::not_negative("split_impulse.slop", split->slop.value_or(0));
@@ -63,6 +75,13 @@ void World::set_gravity(const Vec3& gravity) {
 }
 
 void World::set_integrator(Integrator integrator) { data_->settings.integrator = checked(integrator); }
+
+void World::set_max_refinement(int level) { data_->settings.max_refinement = checked_level(level); }
+
+void World::set_accuracy(float share) {
+  const FloatGuard guard;
+  data_->settings.accuracy = checked_accuracy(share);
+}
 
 ShapeId World::add_shape(const Sphere& sphere) { return data_->add_shape(sphere); }
 ShapeId World::add_shape(const Box& box) { return data_->add_shape(box); }

@@ -11,6 +11,8 @@ constexpr auto settings_fields = [](auto& settings, auto& field) {
   field("threads", settings.threads);
   field("isa", settings.isa);
   field("integrator", settings.integrator);
+  field("max_refinement", settings.max_refinement);
+  field("accuracy", settings.accuracy);
 };
 
 void summary(World& world, const Arguments&, Results& out) {
@@ -22,6 +24,10 @@ void summary(World& world, const Arguments&, Results& out) {
 
 void set_gravity(World& world, const Arguments& in, Results&) { world.set_gravity(read_settings(in).gravity); }
 void set_integrator(World& world, const Arguments& in, Results&) { world.set_integrator(read_settings(in).integrator); }
+void set_max_refinement(World& world, const Arguments& in, Results&) {
+  world.set_max_refinement(read_settings(in).max_refinement);
+}
+void set_accuracy(World& world, const Arguments& in, Results&) { world.set_accuracy(read_settings(in).accuracy); }
 void state_hash(World& world, const Arguments&, Results& out) { out.one("value", world.state_hash()); }
 void set_aside(World& world, const Arguments&, Results& out) { out.column("body", world.set_aside()); }
 
@@ -31,6 +37,9 @@ void profile(World& world, const Arguments&, Results& out) {
   out.one<std::uint64_t>("awake_bodies", step.awake_bodies);
   out.one<std::uint64_t>("pairs", step.pairs);
   out.one<std::uint64_t>("contacts", step.contacts);
+  out.column("bodies_by_level", std::vector<std::uint64_t>(step.bodies_by_level.begin(), step.bodies_by_level.end()));
+  out.one("deepest_overlap", step.deepest_overlap);
+  out.one<std::uint64_t>("islands_held_back", step.islands_held_back);
   for (const PhaseTime& phase : step.phases) out.one(std::string("phase.").append(phase.name), phase.seconds);
 }
 
@@ -118,6 +127,8 @@ Calls world_calls() {
   return {{"summary", summary},
           {"set_gravity", set_gravity},
           {"set_integrator", set_integrator},
+          {"set_max_refinement", set_max_refinement},
+          {"set_accuracy", set_accuracy},
           {"state_hash", state_hash},
           {"set_aside", set_aside},
           {"profile", profile},

@@ -226,8 +226,8 @@ KIND_OF_ARGUMENT = {argument: KINDS[kind] for kind, arguments in {
     "flag": "sensor bullet particle tangential enabled collide_connected sleep contacts bodies statics movers sensors",
     "float": "radius half_height offset heights spacing_x spacing_z mass density friction restitution rolling_friction "
              "linear_damping angular_damping gravity_scale cone max_force stiffness damping target break_force "
-             "break_torque max_distance length_scale restitution_threshold percent slop hit_speed",
-    "int32": "group threads",
+             "break_torque max_distance length_scale restitution_threshold percent slop hit_speed accuracy",
+    "int32": "group threads max_refinement",
     "uint32": "material category mask columns rows",
     "uint64": "user_data",
     "axes": "linear_locks angular_locks",

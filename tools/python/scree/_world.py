@@ -32,13 +32,22 @@ class SplitImpulse:
 
 @dataclass(frozen=True)
 class StepProfile:
-    """Where the last step spent its time. The phases may change between releases."""
+    """Where the last step spent its time, and how finely it was taken. The phases may change between releases.
+
+    Attributes:
+        bodies_by_level: The awake dynamic bodies at each level of refinement, from 0 to 6.
+        deepest_overlap: The furthest that a load pressed a body into another, as a share of its thickness.
+        islands_held_back: How many needed a deeper level than `max_refinement`.
+    """
 
     seconds: float
     phases: dict[str, float]
     awake_bodies: int
     pairs: int
     contacts: int
+    bodies_by_level: tuple[int, ...]
+    deepest_overlap: float
+    islands_held_back: int
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,10 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
         sleep: Whether bodies in equilibrium are left out of the step until something disturbs them.
         integrator: How a body that touches nothing follows its forces.
         split_impulse: If given, contacts are rigid. Otherwise they are soft.
+        max_refinement: The deepest level to which an island may be refined, from 0, which never refines, to 6.
+            At level n it takes the step in 4ⁿ parts.
+        accuracy: The overlap that a lasting load may cause before its island is refined, as a share of a body's
+            thickness.
         threads: How many a step may use, or 0 for every core, within any CPU quota. It never changes the result.
         isa: The instruction set. It never changes the result either.
     """
@@ -104,11 +117,12 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
     def __init__(
         self, *, gravity: ArrayLike = (0, -9.81, 0), length_scale: float = 1,
         restitution_threshold: float | None = None, sleep: bool = True, integrator: Integrator = "semi_implicit_euler",
-        split_impulse: SplitImpulse | None = None, threads: int = 0, isa: Isa = "auto",
+        split_impulse: SplitImpulse | None = None, max_refinement: int = 4, accuracy: float = 0.01, threads: int = 0,
+        isa: Isa = "auto",
     ) -> None:
         self._engine = _native.make_world(single_columns(dict(
             gravity=gravity, length_scale=length_scale, restitution_threshold=restitution_threshold, sleep=sleep,
-            integrator=integrator, threads=threads, isa=isa,
+            integrator=integrator, max_refinement=max_refinement, accuracy=accuracy, threads=threads, isa=isa,
             **fields_of("split_impulse", split_impulse, SplitImpulse))))
 
     @classmethod
@@ -152,6 +166,24 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
         self._set("set_integrator", integrator=integrator)
 
     @property
+    def max_refinement(self) -> int:
+        """The deepest level to which an island may be refined."""
+        return int(self._summary("max_refinement"))
+
+    def set_max_refinement(self, max_refinement: int) -> None:
+        """From the next step on. It wakes no body."""
+        self._set("set_max_refinement", max_refinement=max_refinement)
+
+    @property
+    def accuracy(self) -> float:
+        """As a share of a body's thickness."""
+        return float(self._summary("accuracy"))
+
+    def set_accuracy(self, accuracy: float) -> None:
+        """From the next step on. It wakes no body."""
+        self._set("set_accuracy", accuracy=accuracy)
+
+    @property
     def length_scale(self) -> float:
         """In m."""
         return float(self._summary("length_scale"))
@@ -189,9 +221,11 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
 
     def profile(self) -> StepProfile:
         """Times and counts of the last step."""
-        values = {name: rows.item() for name, rows in self._run("profile").items()}
+        columns = self._run("profile")
+        bodies_by_level = tuple(columns.pop("bodies_by_level").tolist())
+        values = {name: rows.item() for name, rows in columns.items()}
         phases = {name.removeprefix("phase."): values.pop(name) for name in list(values) if name.startswith("phase.")}
-        return StepProfile(phases=phases, **values)
+        return StepProfile(phases=phases, bodies_by_level=bodies_by_level, **values)
 
     def snapshot(self) -> Snapshot:
         """Saves the world in memory. Geometry is shared, not copied."""
