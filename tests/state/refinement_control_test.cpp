@@ -96,7 +96,7 @@ TEST(RefinementControl, TheCapTakesEffectAtTheNextStep) {
   world.set_max_refinement(deepest_level);
   world.step(frame);
   EXPECT_EQ(refined_bodies(world.profile()), 2U);
-  run(world, 90);
+  run(world, 210);  // The overlap that the softer contacts left takes seconds to go.
   EXPECT_LT(sag_of(world, load), 0.02);
   EXPECT_EQ(world.profile().islands_held_back, 0U);
   world.set_max_refinement(0);
@@ -124,7 +124,7 @@ TEST(RefinementControl, TheDeepestOverlapIsAShareOfThickness) {
     World world = floored_world(cap);
     const BodyId slab = add(world, Box{{0.5F, 0.25F, 0.5F}}, {.position = {0, 0.25, 0}, .mass = 1.0F});
     const BodyId load = add(world, Box{}, {.position = {0, 1, 0}, .mass = 200.0F});
-    run(world, 120);
+    run(world, 300);  // until the load's overlap is all that is left
     const double below = 0.25 - world.position(slab).y;
     const double above = 1 - world.position(load).y - below;
     const double share = std::max(below, above) / 0.5;

@@ -228,7 +228,7 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     cause(bytes);
     cause(whole.substr(0, trial == 0 ? 0 : random() % whole.size()));
   }
-  EXPECT_THAT(cause(std::string(whole).replace(checkpoint_signature.size(), 1, "\x02")), HasSubstr("newer"));
+  EXPECT_THAT(cause(std::string(whole).replace(checkpoint_signature.size(), 1, "\x03")), HasSubstr("newer"));
 
   // With a good checksum.
   const Checkpoint good = load_checkpoint(directory / "a.snap", {.threads = 1});
