@@ -101,7 +101,7 @@ std::string level_lines(const RunReport& report) {
   }
   if (text.empty()) return text;
   text +=
-      "\nDeepest overlap under load: " + fixed_text(100.0 * levels.deepest_overlap, 2) + "% of a body's thickness\n";
+      "\nDeepest overlap in any step: " + fixed_text(100.0 * levels.deepest_overlap, 2) + "% of a body's thickness\n";
   if (levels.steps_held_back == 0) return text;
   return text + "Up to " + counted(levels.most_islands_held_back, "island was", "islands were") + " held back, in " +
          counted(levels.steps_held_back, "step", "steps") + ", by --max-refinement " +
