@@ -118,7 +118,7 @@ TEST_F(Viewer, KeysSwitchOverlaysAndColours) {
     }
     send(press);
   }
-  send("key v v");  // by speed
+  send("key v v v");  // by speed
   EXPECT_EQ(look().patch(is_orange).area, 0);
 }
 

@@ -13,6 +13,7 @@
 #include "bench/catalogue.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
+#include "run/messages.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools::view {
