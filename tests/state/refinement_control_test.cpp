@@ -5,6 +5,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "parallel/test_memory.hpp"
 #include "scree/checkpoint.hpp"
 #include "scree/draw.hpp"
 #include "scree/snapshot.hpp"
@@ -163,6 +164,20 @@ TEST(RefinementControl, SnapshotsAndCheckpointsKeepTheSettingsAndTheBits) {
     EXPECT_EQ(copy->settings().accuracy, 0.0003F);
     run(*copy, 20);
     EXPECT_EQ(outcome_of(*copy), outcome_of(world));
+  }
+}
+
+TEST(RefinementControl, CountingAllocatesNothingInASteadyStep) {
+  for (const int cap : {0, 1}) {
+    TestMemory memory;
+    World world({.sleep = false, .threads = 1, .memory = &memory, .max_refinement = cap, .accuracy = 1e-4F});
+    add_floor(world);
+    add_press(world, 100);
+    run(world, 60);
+    const long before = memory.allocations();
+    run(world, 30);
+    EXPECT_EQ(memory.allocations(), before) << cap;
+    EXPECT_EQ(world.profile().islands_held_back, 1U) << cap;
   }
 }
 
