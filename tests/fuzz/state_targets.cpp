@@ -26,7 +26,7 @@ void append_word(std::string& text, std::size_t word) {
 
 std::string framed(std::string_view content) {
   std::string file(checkpoint_signature);
-  append_word(file, 1);
+  append_word(file, 2);  // the format version
   std::uint32_t checksum = crc32(bytes_of(file));
   for (bool ended = false; !ended;) {
     const std::string_view part = content.substr(0, 65536);
