@@ -228,7 +228,7 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     cause(bytes);
     cause(whole.substr(0, trial == 0 ? 0 : random() % whole.size()));
   }
-  EXPECT_THAT(cause(std::string(whole).replace(checkpoint_signature.size(), 1, "\x02")), HasSubstr("newer"));
+  EXPECT_THAT(cause(std::string(whole).replace(checkpoint_signature.size(), 1, "\x03")), HasSubstr("newer"));
 
   // With a good checksum.
   const Checkpoint good = load_checkpoint(directory / "a.snap", {.threads = 1});
@@ -242,7 +242,7 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     append_bytes(bytes, value);
     return with_attachment(std::string(good.attachment).replace(offset, bytes.size(), bytes));
   };
-  EXPECT_THAT(cause(with(10, std::uint32_t{3})), HasSubstr("needs a newer Scree"));
+  EXPECT_THAT(cause(with(10, std::uint32_t{4})), HasSubstr("needs a newer Scree"));
   EXPECT_THAT(cause(with(14, std::int64_t{-1})), HasSubstr("the steps done as -1"));
   EXPECT_THAT(cause(with(38, std::numeric_limits<float>::quiet_NaN())), HasSubstr("dt as nan"));
   EXPECT_THAT(cause(with(50, std::uint32_t{0xFFFFFFFF})), HasSubstr("cut short"));
