@@ -14,7 +14,7 @@ namespace {
 /// The bodies that are bound for each rank. One may stray a little, so that it does not go to and fro.
 std::map<int, Bundles> find_leavers(Share& share, const Cuts& cuts, int rank) {
   const Bodies& bodies = share.bodies;
-  const PairTolerances tolerances = share.simulation.tolerances(0);
+  const Tolerances tolerances = share.simulation.tolerances(0);
   const Region cell = cuts.cell();
   const auto home_of = [&](const Pose& pose) { return cell.widened(0.1 * pair_size(tolerances, pose, pose)); };
   const auto consider = [&](Row row, std::vector<Slot>& found) {

@@ -20,7 +20,7 @@ void check_supported(const Roster::Entry& entry, Traits traits) {
 Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches) {
   const Bodies& bodies = share.bodies;
   const WorldSettings& settings = share.simulation.settings;
-  const PairTolerances tolerances = share.simulation.tolerances(dt);
+  const Tolerances tolerances = share.simulation.tolerances(dt);
   const Region close = cell.widened(4 * settings.length_scale);
 
   const Row rows = bodies.first_speck();

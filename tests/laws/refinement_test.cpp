@@ -45,7 +45,7 @@ TEST(Refinement, ReportedForcesAreMeansOverTheWholeStep) {
   add_floor(world);
   const auto [light, load] = add_hard_stack(world);
   run(world, 120);
-  for (int step = 0; step < 30; ++step) {
+  for (int step = 0; step < 300; ++step) {
     world.apply_force(load, {100, -500, 0});
     world.step(frame);
     EXPECT_TRUE(contact_events(world).began.empty() && contact_events(world).ended.empty());

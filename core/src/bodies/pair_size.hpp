@@ -13,15 +13,15 @@ namespace scree {
 /// A plane, a mesh or a point has a radius of zero, which says nothing about the pair: the other body's decides.
 inline float radius_or_endless(float radius) { return radius > 0 ? radius : std::numeric_limits<float>::infinity(); }
 
-inline float pair_size(const PairTolerances& tolerances, const Pose& a, const Pose& b) {
+inline float pair_size(const Tolerances& tolerances, const Pose& a, const Pose& b) {
   return tolerances.size(radius_or_endless(a.reach), radius_or_endless(b.reach));
 }
 
-inline float pair_slop(const PairTolerances& tolerances, const ShapeTable& shapes, const Pose& a, const Pose& b) {
+inline float pair_slop(const Tolerances& tolerances, const ShapeTable& shapes, const Pose& a, const Pose& b) {
   const auto inner_radius = [&](const Pose& pose) {
     return radius_or_endless(shapes.records()[pose.shape].inner_radius);
   };
-  return PairTolerances::thin_slop(pair_size(tolerances, a, b), std::min(inner_radius(a), inner_radius(b)));
+  return Tolerances::thin_slop(pair_size(tolerances, a, b), std::min(inner_radius(a), inner_radius(b)));
 }
 
 }  // namespace scree

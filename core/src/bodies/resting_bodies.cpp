@@ -10,8 +10,8 @@ namespace scree {
 
 Bounds RestingBodies::bounds_of(Row row) const {
   const Pose& pose = bodies_.poses[row];
-  const float size = PairTolerances{.length_scale = length_scale_}.size(pose.reach, pose.reach);
-  return resting_bounds(pose, shapes_.records()[pose.shape], PairTolerances::standing_margin(size) / 2);
+  const float size = Tolerances{.length_scale = length_scale_}.size(pose.reach, pose.reach);
+  return resting_bounds(pose, shapes_.records()[pose.shape], Tolerances::standing_margin(size) / 2);
 }
 
 void RestingBodies::tidy() {

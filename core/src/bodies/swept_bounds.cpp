@@ -32,7 +32,7 @@ SCREE_KERNEL void sweep_batch(const Bodies& bodies, const Buffer<ShapeRecord>& s
     swell = core[3] + min(turn, 1.0F) * max(reach - core[3], 0.0F);
   }
   const WideVec3 half_travel = xyz(gather(bodies.velocities, &Velocity::linear, rows)) * Lanes(step.dt / 2);
-  swell += step.pairs.margin(reach, reach) * 0.5F;
+  swell += step.tolerances.margin(reach, reach) * 0.5F;
   centre += half_travel;
   half += abs(half_travel) + WideVec3{swell, swell, swell} + rounding_allowance(centre);
 

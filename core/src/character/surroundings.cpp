@@ -41,7 +41,7 @@ const Character* Crowd::owner_of(Slot slot) const {
   return member != members.end() && member->slot == slot ? &characters[member->index] : nullptr;
 }
 
-Figure::Figure(const CharacterSettings& chosen, const PairTolerances& tolerances)
+Figure::Figure(const CharacterSettings& chosen, const Tolerances& tolerances)
     : settings(chosen),
       up(normalized(widen(chosen.up))),
       part{.half_extents = {0, chosen.shape.half_height, 0},

@@ -35,7 +35,7 @@ inline float body_inset(const Capsule& shape) { return shape.radius / 32; }
 
 /// A character's settings, in the forms that the work needs.
 struct Figure {
-  Figure(const CharacterSettings& chosen, const PairTolerances& tolerances);
+  Figure(const CharacterSettings& chosen, const Tolerances& tolerances);
 
   [[nodiscard]] Vector level(const Vector& v) const { return v - up * dot(v, up); }
   [[nodiscard]] bool can_walk_on(const Vector& normal) const { return dot(normal, up) >= least_rise; }
@@ -52,7 +52,7 @@ struct Figure {
   float size;         ///< m: its height, up to the length scale
   double touch;       ///< m: a gap no wider is a contact
   double precision;   ///< m
-  // m/s: those of `PairTolerances`, for its size.
+  // m/s: those of `Tolerances`, for its size.
   double least_speed;
   double resting_speed;
   double bounce_speed;

@@ -6,6 +6,7 @@
 #include "bodies/pair_size.hpp"
 #include "bodies/world_inertia.hpp"
 #include "geometry/pieces.hpp"
+#include "integration/tumbling.hpp"
 #include "narrowphase/surfaces.hpp"
 
 namespace scree {
@@ -42,10 +43,16 @@ struct Party {
     inertia.axes = orientation * bodies.inertias[row].axes;
     tumbling = tumbling_inertia(bodies, row);
     if (!tumbling) return;
-    // A path through contacts has only the mean spin. The last one keeps its place in the body, since a rod's spin
-    // about its length would be far more energy about any other axis.
-    spin = mover.path.inertia ? mover.path.spin_at(time)
-                              : rotate(orientation, unrotate(bodies.poses[row].orientation, spin));
+    if (mover.path.inertia) {
+      spin = mover.path.spin_at(time);
+      return;
+    }
+    // A path through contacts has only the mean spin, so the last one is taken back, by the rule of `turn_and_tumble`.
+    const Quat last_axes = bodies.poses[row].orientation * tumbling->axes;
+    const Vec3 local = unrotate(last_axes, spin);
+    spin = baseline::slenderness_of(tumbling->inverse_moments) > 0
+               ? rotate(inertia.axes, local)
+               : inertia.spin_from(rotate(last_axes, scale(local, reciprocal(tumbling->inverse_moments))));
   }
 
   [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }
@@ -222,8 +229,8 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
                           const Meeting& meeting, Mover& mover, Mover& other) {
   const Pose& pose = bodies.poses[mover.path.row];
   const Pose& other_pose = bodies.poses[other.path.row];
-  const float size = pair_size(step.pairs, pose, other_pose);
-  const float slop = pair_slop(step.pairs, shapes, pose, other_pose);
+  const float size = pair_size(step.tolerances, pose, other_pose);
+  const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
   find_points(bodies, shapes, slop, meeting.time, mover.path, other.path);
   const auto left = static_cast<float>(step.dt - meeting.time);
   Party moving(bodies, mover, meeting.time, step);
@@ -242,7 +249,7 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
 
   Exchange exchange(moving, struck, points_);
   const float speed = exchange.approach_speed();
-  exchange.bounce(speed > step.pairs.bounce_speed(size) ? surface.material.restitution : 0);
+  exchange.bounce(speed > step.tolerances.bounce_speed(size) ? surface.material.restitution : 0);
   const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
 
   const Position point = exchange.centre_of_pressure();
@@ -266,7 +273,7 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
                       size};
 
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
-  mover.slides = mover.slides || exchange.speed_of(main) * left < step.pairs.margin(pose.reach, other_pose.reach);
+  mover.slides = mover.slides || exchange.speed_of(main) * left < step.tolerances.margin(pose.reach, other_pose.reach);
   moving.set_off(mover, meeting.time, step);
   if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);

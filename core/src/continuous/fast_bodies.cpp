@@ -142,7 +142,7 @@ class Rounds {
       if (row == path.row || !bodies_.may_collide(path.row, row)) return;
       const Path other = mover_at(row) != none ? state_.movers[mover_at(row)].path : Path::of(bodies_, row, dt_);
       Meeting meeting{.time = dt_};
-      find_meeting(bodies_, in_.shapes, in_.step.pairs, mover, other, meeting);
+      find_meeting(bodies_, in_.shapes, in_.step.tolerances, mover, other, meeting);
       if (std::tie(meeting.time, meeting.other) < std::tie(earliest.time, earliest.other)) earliest = meeting;
       limit = earliest.time - path.since;
     };

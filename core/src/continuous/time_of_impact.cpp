@@ -105,7 +105,7 @@ class PieceSweep {
 
 }  // namespace
 
-void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances, const Mover& mover,
+void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, const Mover& mover,
                   const Path& other, Meeting& earliest) {
   const double start = std::max(mover.path.since, other.since);
   if (start >= earliest.time) return;
@@ -113,7 +113,7 @@ void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const PairTole
   const ShapeRecord& shape = shapes.records()[bodies.poses[mover.path.row].shape];
   const Pose& pose = bodies.poses[mover.path.row];
   const float slop = pair_slop(tolerances, shapes, pose, bodies.poses[other.row]);
-  const float margin = PairTolerances::standing_margin(pair_size(tolerances, pose, bodies.poses[other.row]));
+  const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, bodies.poses[other.row]));
   double limit = earliest.time - start;
   baseline::for_each_piece(shapes.records()[bodies.poses[other.row].shape], sweep.beam(earliest.time), limit,
                            [&](const Convex& piece, std::uint32_t) {

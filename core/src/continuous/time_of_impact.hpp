@@ -16,7 +16,7 @@ struct Meeting {
 };
 
 /// Replaces `earliest` if the mover runs into the other body before then. Grazing does not count.
-void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances, const Mover& mover,
+void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, const Mover& mover,
                   const Path& other, Meeting& earliest);
 
 }  // namespace scree

@@ -90,7 +90,7 @@ Row LastingForces::row_led_by(const Bodies& bodies, BodyGraph::Edge edge) const 
   return bodies.is_active(row) && !bodies.traits[row].has(Traits::Fixed) ? row : none;
 }
 
-void LastingForces::find_grounds(const Bodies& bodies, const ContactStore& contacts, const PairTolerances& tolerances,
+void LastingForces::find_grounds(const Bodies& bodies, const ContactStore& contacts, const Tolerances& tolerances,
                                  Team& team) {
   const std::span<const ContactList> lists = contacts.lists();
   grounds_.assign(bodies.awake_count, 0);
@@ -107,7 +107,7 @@ void LastingForces::find_grounds(const Bodies& bodies, const ContactStore& conta
         // The bits of floats that are not negative are in the same order as their values.
         const std::uint64_t force = std::bit_cast<std::uint32_t>(ground.force > 0 ? ground.force : 0.0F);
         const float size = tolerances.size(bodies.poses[contact.a].reach, bodies.poses[contact.b].reach);
-        if (ground.separation <= 2 * PairTolerances::slop(size)) raise_to(grounds_[row], force << 32U | number);
+        if (ground.separation <= 2 * Tolerances::slop(size)) raise_to(grounds_[row], force << 32U | number);
       }
     }
   });
@@ -124,7 +124,7 @@ Vec3 LastingForces::along_ground(const Bodies& bodies, const ContactStore& conta
 
 void LastingForces::apply(Bodies& bodies, const ContactStore& contacts, const StepParameters& step, Team& team) {
   if (graph_.empty()) return;
-  if (tangential_count_ != 0) find_grounds(bodies, contacts, step.pairs, team);
+  if (tangential_count_ != 0) find_grounds(bodies, contacts, step.tolerances, team);
   team.for_ranges(
       "lasting forces", graph_.edge_limit(), entries_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
         for (auto first = static_cast<BodyGraph::Edge>(begin); first < end; ++first) {

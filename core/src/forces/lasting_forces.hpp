@@ -55,7 +55,7 @@ class LastingForces {
   /// The row of the body for which this entry does the work, or `none`.
   [[nodiscard]] Row row_led_by(const Bodies& bodies, BodyGraph::Edge edge) const;
   void erase(BodyGraph::Edge edge);
-  void find_grounds(const Bodies& bodies, const ContactStore& contacts, const PairTolerances& tolerances, Team& team);
+  void find_grounds(const Bodies& bodies, const ContactStore& contacts, const Tolerances& tolerances, Team& team);
   [[nodiscard]] Vec3 along_ground(const Bodies& bodies, const ContactStore& contacts, Row row, const Vec3& force) const;
 
   BodyGraph graph_;

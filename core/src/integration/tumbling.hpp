@@ -1,6 +1,8 @@
 // How a body with unequal moments turns through a step. Vectors are in its principal axes as the step begins.
 #pragma once
 
+#include <algorithm>
+
 #include "integration/rotation.hpp"
 
 namespace scree::SCREE_ISA {
@@ -21,6 +23,15 @@ inline WideVec3 with_energy(const WideVec3& momentum, const WideVec3& inverse_mo
   return select(slope > 0.0F, momentum - gradient * distance, momentum);
 }
 
+/// 0 for a body whose moments are within four times each other, and rising to 1 for a needle.
+template <class T>
+T slenderness_of(const Vector3<T>& inverse_moments) {
+  using std::max;
+  using std::min;
+  const Vector3<T>& i = inverse_moments;
+  return max(1.0F - 4.0F * min(min(i.x, i.y), i.z) / max(max(i.x, i.y), i.z), T(0));
+}
+
 struct Tumbled {
   WideQuat turn;
   WideVec3 spin_change;
@@ -31,6 +42,7 @@ struct Tumbled {
 ///
 /// With its momentum fixed in the world, the extra turn would tip some of it onto a slender body's long axis, where it
 /// is many times the energy. No torque acted about that axis, so the momentum about it is kept, and so is the energy.
+/// A stout body keeps its whole momentum, and its energy to the order of the method.
 inline Tumbled turn_and_tumble(const WideVec3& spin, const WideVec3& inverse_moments, const WideVec3& extra, float dt) {
   const WideVec3& i = inverse_moments;
   const WideVec3 momentum{spin.x / i.x, spin.y / i.y, spin.z / i.z};
@@ -50,9 +62,12 @@ inline Tumbled turn_and_tumble(const WideVec3& spin, const WideVec3& inverse_mom
     const WideVec3 twist = scale(long_axis, extra);
     first = rotation_by(extra - twist) * rotation_by(twist);
     const WideVec3 tipped = unrotate(first, momentum);
-    const Lanes slenderness = max(1.0F - 4.0F * least / most, 0.0F);
-    moved =
-        select(is_pushed, with_energy(tipped - scale(long_axis, tipped - momentum) * slenderness, i, energy), momentum);
+    const Lanes slenderness = slenderness_of(i);
+    moved = select(is_pushed, tipped, momentum);
+    const Mask is_slender = is_pushed & (slenderness > 0.0F);
+    if (any(is_slender))
+      moved =
+          select(is_slender, with_energy(tipped - scale(long_axis, tipped - momentum) * slenderness, i, energy), moved);
   }
 
   const FreeTurn free = tumble(moved, i, dt);

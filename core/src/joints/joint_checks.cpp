@@ -128,7 +128,7 @@ struct KindReader {
 
 }  // namespace
 
-NewJoint joint(const Bodies& bodies, const PairTolerances& tolerances, const JointDefinition& definition) {
+NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDefinition& definition) {
   NewJoint made;
   Joint& joint = made.joint;
   joint.bodies = {joint_end(bodies, "first", definition.first), joint_end(bodies, "second", definition.second)};
@@ -148,7 +148,7 @@ NewJoint joint(const Bodies& bodies, const PairTolerances& tolerances, const Joi
   const auto reach = [&](Slot slot) {
     return radius_or_endless(slot == none ? 0 : bodies.poses[bodies.slots[slot].row].reach);
   };
-  const float slop = PairTolerances::slop(tolerances.size(reach(joint.bodies[0]), reach(joint.bodies[1])));
+  const float slop = Tolerances::slop(tolerances.size(reach(joint.bodies[0]), reach(joint.bodies[1])));
   const std::array<Position, 3> axes = std::visit(KindReader{made, distance, slop}, definition.kind);
   for (std::size_t side = 0; side < 2; ++side) {
     const Placement body(bodies, joint.bodies[side]);

@@ -8,7 +8,7 @@
 
 namespace scree::check {
 
-NewJoint joint(const Bodies& bodies, const PairTolerances& tolerances, const JointDefinition& definition);
+NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDefinition& definition);
 
 /// These return the drive with one of its settings replaced.
 Drive with_limits(Drive drive, const std::string& field, const JointLimits& limits, JointType type);

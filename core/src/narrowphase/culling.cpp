@@ -62,7 +62,7 @@ void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const WideVec3 travel = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
     const Lanes reach_a = gather_reach(bodies, a);
     const Lanes reach_b = gather_reach(bodies, b);
-    const Lanes reach = reach_a + reach_b + in.step.pairs.margin(reach_a, reach_b);
+    const Lanes reach = reach_a + reach_b + in.step.tolerances.margin(reach_a, reach_b);
     // With no travel the quotient is NaN, and clamp gives 0.
     const Lanes nearest = clamp(-dot(offset, travel) / length_squared(travel), 0.0F, 1.0F);
     return length_squared(offset + travel * nearest) <= reach * reach;
@@ -81,7 +81,7 @@ void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const WideVec3 beyond = abs(local - xyz(core)) - half;
     const Lanes rounding = length(offset) * 1e-6F;
     const Lanes own_reach = gather_reach(bodies, a);
-    const Lanes margin = in.step.pairs.margin(own_reach, gather_reach(bodies, b));
+    const Lanes margin = in.step.tolerances.margin(own_reach, gather_reach(bodies, b));
     const Lanes travel = length(velocity_of(bodies, a)) * in.step.dt;
     const Mask near = max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + travel + margin + rounding;
     const Mask is_plane = core[3] >= std::numeric_limits<float>::infinity();

@@ -10,7 +10,7 @@ namespace scree {
 /// a body that goes further than its own reach in a step, the sweep does better: for a bullet always, and for others
 /// against fixed bodies. This marks such a contact. In the parts of a step, the sweep sees fixed bodies alone.
 inline void defer_if_distant(const Bodies& bodies, const StepParameters& step, float separation, Contact& contact) {
-  if (separation <= step.pairs.margin(bodies.poses[contact.a].reach, bodies.poses[contact.b].reach)) return;
+  if (separation <= step.tolerances.margin(bodies.poses[contact.a].reach, bodies.poses[contact.b].reach)) return;
   for (const Row row : {contact.a, contact.b}) {
     const Traits traits = bodies.traits[row];
     if (traits.has(Traits::Fixed) || length(bodies.velocities[row].linear) * step.dt <= bodies.poses[row].reach)

@@ -138,7 +138,7 @@ class Drafter {
     const Velocity& velocity = bodies_.velocities[few];
     const Vec3 offset = vector_cast<float>(pose.origin - frame.origin);
     const Vec3 frame_centre = rotate(frame.orientation, frame.centre);
-    const float margin = in_.step.pairs.margin(frame.reach, pose.reach);
+    const float margin = in_.step.tolerances.margin(frame.reach, pose.reach);
 
     const ShapeRecord& shape = shape_of(few);
     for (std::uint32_t index = 0; index < shape.part_count; ++index) {

@@ -85,8 +85,8 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const Lanes moved = distance_moved(drift.shift, drift.turn, motion.travel, motion.turn, motion.reach);
 
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.drafts[lane]->touches(); });
-  const Lanes size = in.step.pairs.size(gather_reach(in.bodies, batch.a), motion.reach);
-  const Lanes spare_gap = batch.earlier_first_point()[3] - PairTolerances::standing_margin(size) * 0.5F;
+  const Lanes size = in.step.tolerances.size(gather_reach(in.bodies, batch.a), motion.reach);
+  const Lanes spare_gap = batch.earlier_first_point()[3] - Tolerances::standing_margin(size) * 0.5F;
   return bits(moved < select(apart, spare_gap, most_movement(size, method.is_general)));
 }
 
@@ -145,8 +145,8 @@ struct Lengths {
     const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
       return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
     });
-    margin = in.step.pairs.margin(reach_a, reach_b);
-    slop = PairTolerances::thin_slop(in.step.pairs.size(reach_a, reach_b), inner_radius);
+    margin = in.step.tolerances.margin(reach_a, reach_b);
+    slop = Tolerances::thin_slop(in.step.tolerances.size(reach_a, reach_b), inner_radius);
   }
 };
 

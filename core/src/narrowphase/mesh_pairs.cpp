@@ -81,7 +81,7 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
   list_earlier(in, blank.a, blank.b);
   const Motion motion(in.bodies, blank.a, blank.b, in.step.dt);
   const ShapeRecord& shape = in.shape_of(blank.b);
-  const float size = pair_size(in.step.pairs, in.bodies.poses[blank.a], in.bodies.poses[blank.b]);
+  const float size = pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b]);
   std::span<const Earlier> rest = earlier_;
   for (std::uint32_t part = 0; part < shape.part_count; ++part) {
     const auto end = std::ranges::find_if(rest, [&](const Earlier& e) { return e.manifold->parts != part; });
@@ -133,14 +133,14 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
   const float turning = std::min(length(turn), 1.0F) * (part.bounding_radius - part.radius);
   const Pose& mesh = in.bodies.poses[blank.a];
   const Pose& body = in.bodies.poses[blank.b];
-  const float size = pair_size(in.step.pairs, mesh, body);
+  const float size = pair_size(in.step.tolerances, mesh, body);
   // Most of the margin is there so that a manifold can be reused, which that of a moving body will not be.
-  const float standing_margin = PairTolerances::standing_margin(size);
+  const float standing_margin = Tolerances::standing_margin(size);
   const bool is_moving = length(motion.travel) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
-  const float falling = in.step.pairs.margin(mesh.reach, body.reach) - standing_margin;
+  const float falling = in.step.tolerances.margin(mesh.reach, body.reach) - standing_margin;
   const geometry::Approach approach{.travel = widen(motion.travel + cross(motion.turn, arm)),
                                     .margin = falling + turning + (is_moving ? standing_margin / 4 : standing_margin),
-                                    .slop = PairTolerances::thin_slop(size, part.inner_radius),
+                                    .slop = Tolerances::thin_slop(size, part.inner_radius),
                                     .falling = falling,
                                     .turning = turning,
                                     .turn = widen(motion.turn)};

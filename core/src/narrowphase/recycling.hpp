@@ -21,7 +21,7 @@ template <class T>
 T most_movement(const T& size, bool is_curved) {
   // Four points cover only part of a round face. They are found again much sooner, to follow the way that it leans.
   constexpr float curved_share = 0.05F;
-  return PairTolerances::standing_margin(size) * (is_curved ? curved_share / 2 : 0.5F);
+  return Tolerances::standing_margin(size) * (is_curved ? curved_share / 2 : 0.5F);
 }
 
 /// A curved body that touches at a point or along a line rocks as it turns. Kept, its points would be pivots that it

@@ -101,7 +101,7 @@ class Gauge {
   /// lasting load.
   [[nodiscard]] float jolt(Row row) const {
     const float change = length(solver_.velocity[row].linear - bodies_.velocities[row].linear);
-    return std::max(change - 2 * step_.pairs.gravity * step_.dt, 0.0F);
+    return std::max(change - 2 * step_.tolerances.gravity * step_.dt, 0.0F);
   }
 
   /// Whether it is neither falling nor being struck.

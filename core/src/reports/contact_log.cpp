@@ -26,7 +26,7 @@ bool is_dormant(const Bodies& bodies, BodyId a, BodyId b) {
 
 /// Surfaces that were about to meet as the step ended have not pushed yet. Theirs is the next step's hit.
 bool is_hit(const ContactLog::Inputs& in, const Contact& contact, const ContactTally& tally) {
-  const float size = pair_size(in.step.pairs, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+  const float size = pair_size(in.step.tolerances, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
   return tally.approach_speed >= in.hit_threshold.for_size(size) &&
          std::ranges::any_of(tally.normal, [](float push) { return push > 0; });
 }
@@ -93,7 +93,7 @@ void ContactLog::record_part(const Inputs& in) {
       std::array<ForceArms, 4> arms;
       Touch(in.bodies, list, i, in.step).write(chosen, in.shapes, points.data(), arms.data());
       const Contact& contact = list.contacts[i];
-      const float size = pair_size(in.step.pairs, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+      const float size = pair_size(in.step.tolerances, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
       for (int k = 0; k < std::popcount(chosen); ++k) {
         const float speed = points[k].normal_force > 0 ? list.tallies[i].approach_speed : 0;
         parts_.add({points[k], speed, arms[k].a, arms[k].b, size}, in.step.dt / in.step.longest_dt);
@@ -143,7 +143,7 @@ unsigned ContactLog::choose_points(const Inputs& in, const ContactList& list, st
   const Contact& contact = list.contacts[index];
   if (!contact.touches() || contact.has(Contact::Refined)) return 0;
   const Touch touch(in.bodies, list, index, in.step);
-  const float slop = pair_slop(in.step.pairs, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
+  const float slop = pair_slop(in.step.tolerances, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
   const unsigned firm = touch.pushing() | touch.nearer_than(slop);
   const unsigned near = firm | touch.nearer_than(parting_slops * slop);
   return near != firm && pairs_.holds(touch.pair()) ? near : firm;

@@ -17,7 +17,7 @@ namespace scree {
 
 /// How fast an impact must be to count as a hit.
 struct HitThreshold {
-  PairTolerances tolerances;
+  Tolerances tolerances;
   std::optional<float> hit_speed;  ///< the user's
 
   /// A resting contact is no impact, however low the user's limit is.

@@ -18,7 +18,7 @@ void Reporter::start_step() {
 
 void Reporter::record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                            const StepParameters& part) {
-  if (contacts_) contacts_->record_part({bodies, shapes, contacts.lists(), part, {part.pairs, hit_speed_}});
+  if (contacts_) contacts_->record_part({bodies, shapes, contacts.lists(), part, {part.tolerances, hit_speed_}});
 }
 
 void Reporter::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
@@ -28,7 +28,7 @@ void Reporter::record_impacts(std::span<const Impact> impacts, const StepParamet
 void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                                const StepParameters& step, Team& team) {
   if (bodies_) bodies_->reserve(bodies);
-  if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.pairs, hit_speed_}}, team);
+  if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.tolerances, hit_speed_}}, team);
 }
 
 void Reporter::record_motion(const Bodies& bodies, Team& team) {
@@ -38,8 +38,8 @@ void Reporter::record_motion(const Bodies& bodies, Team& team) {
 void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
                            const Buffer<Impact>& impacts, const StepParameters& step, Team& team) {
   if (bodies_) bodies_->record_sleep(bodies, team);
-  if (contacts_) contacts_->finish(impacts, {step.pairs, hit_speed_}, team);
-  sensors_.record(bodies, shapes, index, step.pairs, team);
+  if (contacts_) contacts_->finish(impacts, {step.tolerances, hit_speed_}, team);
+  sensors_.record(bodies, shapes, index, step.tolerances, team);
 }
 
 const ContactLog& Reporter::contacts() const {

@@ -8,8 +8,8 @@
 
 namespace scree {
 
-void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
-                       const PairTolerances& tolerances, Team& team) {
+void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index, const Tolerances& tolerances,
+                       Team& team) {
   visits_.clear_events();
   if (bodies.sensors.empty() && visits_.present.empty()) return;
   // Any edit to a sleeper, or to a static sensor near one, wakes it.
@@ -26,7 +26,7 @@ void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, BodyIndex
 }
 
 void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, BodyIndex& index,
-                                const PairTolerances& tolerances, Team& team) {
+                                const Tolerances& tolerances, Team& team) {
   constexpr std::size_t sensors_per_task = 32;
   const PairKeys packing(bodies);
   const BodyIndex::Trees trees = index.trees();
@@ -47,8 +47,7 @@ void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, 
 }
 
 // The tests are shared out by candidate, since one sensor may hold most of the world.
-void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, const PairTolerances& tolerances,
-                            Team& team) {
+void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, Team& team) {
   constexpr std::size_t tests_per_task = 256;
   const PairKeys packing(bodies);
   const Buffer<std::uint64_t>& keys = sort_space_.keys;

@@ -22,7 +22,7 @@ struct StepParameters {
   float start = 0;     ///< seconds since the host's step began
   float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
   Vec3 gravity;
-  PairTolerances pairs;
+  Tolerances tolerances;
   bool sleep = true;
   bool report_contacts = false;
   /// The share of a substep's kick that comes after its move: 0 for semi-implicit Euler, ½ for Verlet, 1 for explicit.

@@ -8,7 +8,7 @@ namespace scree {
 
 /// The lengths and speeds that the engine compares against. Each follows from the size of a pair of bodies, gravity
 /// and the step, so the same problem in other units has the same answer. `T` is float or lanes.
-struct PairTolerances {
+struct Tolerances {
   float length_scale = 1;  ///< m: a pair counts as no larger than this
   float gravity = 0;       ///< m/s²
   std::optional<float> restitution_threshold;

@@ -30,13 +30,13 @@ struct RestInputs {
 /// Gravity, unless a force or a field presses harder. That shows in what the supports have given back.
 inline Lanes weight_of(const Bodies& bodies, const RowRange& rows, Traits joint, const SolverBodies& solver,
                        const Mask& in_contact, const StepParameters& step) {
-  if (step.field == nullptr && !joint.has(Traits::Loaded)) return step.pairs.gravity;
+  if (step.field == nullptr && !joint.has(Traits::Loaded)) return step.tolerances.gravity;
   const Mask pressed = step.field != nullptr ? in_contact : in_contact & lanes_with(bodies, rows, Traits::Loaded);
   const Lanes support = Lanes::generate([&](std::size_t lane) {
     const Row row = rows[lane];
     return solver.in_contact[row] != 0 ? length(solver.velocity[row].linear - solver.mark[row].linear) : 0.0F;
   });
-  return max(select(pressed, support * (1 / step.substep), 0.0F), step.pairs.gravity);
+  return max(select(pressed, support * (1 / step.substep), 0.0F), step.tolerances.gravity);
 }
 
 /// The next rest time of settled bodies that are not still. `time` is the step as a share of the settling time, and
@@ -73,11 +73,11 @@ inline Lanes next_rest_time(const Bodies& bodies, const RowRange& rows, const St
   constexpr float weightless_steps = 32;
 
   const Lanes reach = gather(bodies.poses, &Pose::centre, rows)[3];
-  const Lanes size = step.pairs.size(reach, reach);
+  const Lanes size = step.tolerances.size(reach, reach);
   const Mask has_weight = in.weight > 0.0F;
   const Lanes free_fall_speed = sqrt(size * in.weight);
   const Lanes slow = select(has_weight, free_fall_speed * select(in.in_contact, slow_share, slow_share * flight_share),
-                            step.pairs.rounding_speed(size));
+                            step.tolerances.rounding_speed(size));
   const Lanes distance = in.displacement.at_surface(reach);
   const Lanes mean_speed = distance * (1 / step.dt);
   const Mask is_slow = max(in.after.at_surface(reach), mean_speed) <= slow;
@@ -95,7 +95,7 @@ inline Lanes next_rest_time(const Bodies& bodies, const RowRange& rows, const St
   const Mask is_settled = in.rest_time + time >= settled;
   // A body that was still is trusted for one slop once it moves.
   const Lanes judged =
-      select(is_still, rested + PairTolerances::slop(1.0F),
+      select(is_still, rested + Tolerances::slop(1.0F),
              select(in.rest_time < settled, undecided, follow_speed(in, reach, time, distance / size)));
   return select(is_slow, select(is_settled, judged, in.rest_time + time), 0.0F);
 }

@@ -21,7 +21,7 @@ StepParameters part_of(StepParameters step, Verdict verdict) {
   if (verdict == Verdict::Split) step.substeps = (step.substeps + parts_a_split - 1) / parts_a_split;
   step.substep = step.dt / static_cast<float>(step.substeps);
   step.steady_substep *= step.substep / substep;
-  step.pairs.dt = step.dt;
+  step.tolerances.dt = step.dt;
   step.seam = nullptr;
   return step;
 }

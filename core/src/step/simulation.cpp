@@ -21,7 +21,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .longest_substep = substep,
           .accuracy = settings.accuracy,
           .gravity = settings.gravity,
-          .pairs = simulation.tolerances(dt),
+          .tolerances = simulation.tolerances(dt),
           .sleep = settings.sleep,
           .report_contacts = simulation.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),
@@ -82,7 +82,7 @@ Overlap find_deepest_overlap(Simulation& simulation) {
   if (simulation.settings.isa == Isa::Avx2) probe_overlaps = avx2::probe_overlaps;
 #endif
   // In a step of no length nothing looks ahead.
-  const StepParameters instant{.pairs = simulation.tolerances(0)};
+  const StepParameters instant{.tolerances = simulation.tolerances(0)};
   Overlap deepest;
   simulation.team.run([&] { deepest = probe_overlaps(simulation, instant); });
   return deepest;

@@ -44,7 +44,7 @@ struct WorldState {
   std::uint32_t step_number = 0;
   float steady_substep = 0;
 
-  [[nodiscard]] PairTolerances tolerances(float dt) const {
+  [[nodiscard]] Tolerances tolerances(float dt) const {
     return {settings.length_scale, length(settings.gravity), settings.restitution_threshold, dt};
   }
 

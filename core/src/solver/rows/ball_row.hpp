@@ -45,8 +45,8 @@ struct BallRow {
     const Quad frame_b = gather(context.solver.frames, &AngularFrame::roots, links.b);
     const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
     points[0] = {separation, separation, 1.0F / response, forces[3] * h};
-    size = context.step.pairs.size(radius_a, radius_b);
-    push_speed = context.step.pairs.push_speed(size, context.step.longest_dt);
+    size = context.step.tolerances.size(radius_a, radius_b);
+    push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
     friction_impulse = across(xyz(forces)) * h;
@@ -138,7 +138,7 @@ struct BallRow {
     const Lanes moved = dot(normal, travels.linear());
     move_apart(travels, normal,
                split != nullptr ? split_distance(*split, points[0].first_separation + moved, size)
-                                : stray.to_remove(0, moved, points[0], size));
+                                : stray.to_remove(0, moved, points[0], points[0].impulse, size, context));
     travels.store(context.solver.travel, links);
   }
 
@@ -153,9 +153,10 @@ struct BallRow {
   }
 
   void store(const RowContext& context, const Extras<false>& extras) const {
-    links.write(&Contact::friction, quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate));
-    links.write(&Contact::torque,
-                quad_of(extras.rolling_impulse() * Lanes(context.rate), compression_of(points, context)));
+    store_forces(links.field(&Contact::friction),
+                 quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate), context);
+    scatter(links.field(&Contact::torque),
+            quad_of(extras.rolling_impulse() * Lanes(context.rate), compression_of(points, context)));
     note_sag<false>(points, context.between_bodies, links, context);
   }
 

@@ -78,13 +78,25 @@ struct NormalPoint {
 
   /// Whether the surfaces meet within this substep.
   [[nodiscard]] Mask meets(const Lanes& speed, const Lanes& size, const RowContext& context) const {
-    return separation + min(speed, 0.0F) * context.step.substep < context.step.pairs.slop(size);
+    return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop(size);
   }
 };
 
 /// Whether surfaces of a pair of this size, which meet at this speed, bounce.
 inline Mask bounces(const Lanes& restitution, const Lanes& speed, const Lanes& size, const RowContext& context) {
-  return (restitution > 0.0F) & (speed < -context.step.pairs.bounce_speed(size));
+  return (restitution > 0.0F) & (speed < -context.step.tolerances.bounce_speed(size));
+}
+
+/// What a contact is to start the next step from. A substep that is shorter than the steady one stops small motions
+/// with large forces, which would jolt the bodies if a long one followed. So it counts for only its share.
+template <class Address>
+void store_forces(const Address& address, Quad forces, const RowContext& context) {
+  if (context.step.substep < context.step.steady_substep) [[unlikely]] {
+    const Quad earlier = gather(address);
+    for (std::size_t i = 0; i < forces.size(); ++i)
+      forces[i] = earlier[i] + (forces[i] - earlier[i]) * (context.step.substep / context.step.steady_substep);
+  }
+  scatter(address, forces);
 }
 
 /// What gravity and forces do to the relative velocity of a row's sides.

@@ -24,12 +24,14 @@ class StrayOverlap {
     const float squared_substep = context.step.steady_substep * context.step.steady_substep;
     const Lanes earned = compression * squared_substep;
     // The least is for rounding, and the usual pushes with a few times a body's weight.
-    const Lanes slop = PairTolerances::slop(size);
-    const Lanes harmless = clamp(8 * context.step.pairs.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
+    const Lanes slop = Tolerances::slop(size);
+    const Lanes harmless =
+        clamp(8 * context.step.tolerances.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
     // In a tall pile, moving one pair apart only presses the next together. Forces must lift it, and this lets them,
     // slowly.
-    const Lanes easing = min(
-        max(earned * (1.0F / 64), context.step.pairs.gravity * context.step.substep * context.step.dt / 8), harmless);
+    const Lanes easing =
+        min(max(earned * (1.0F / 32), context.step.tolerances.gravity * context.step.substep * context.step.dt / 8),
+            harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);
@@ -64,10 +66,14 @@ class StrayOverlap {
   }
 
   /// How much further a point is to be moved out in this step, given how far it has been. If that is negative, it is
-  /// how far the point may be moved in.
-  [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& size) const {
-    constexpr float most_share_of_size = 0.05F;
-    return select(depths_[i] > 0.0F, min(depths_[i], size * most_share_of_size) - max(moved, 0.0F),
+  /// how far the point may be moved in. Under a load, that would only shuttle the lighter body between its neighbours,
+  /// so a shallow overlap is then left to the easing.
+  [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& load,
+                                const Lanes& size, const RowContext& context) const {
+    const Lanes most_a_step = size * 0.05F;
+    const Mask is_light = load <= point.mass * (16 * context.step.tolerances.gravity * context.step.substep);
+    const Mask is_removed = depths_[i] > select(is_light, 0.0F, most_a_step);
+    return select(is_removed, min(depths_[i], most_a_step) - max(moved, 0.0F),
                   -max(point.first_separation + moved, 0.0F));
   }
 
@@ -108,7 +114,7 @@ void move_apart(Sides<Fixed>& travels, const WideVec3& normal, const Lanes& dist
 
 /// How far the split impulse moves a pair apart.
 inline Lanes split_distance(const SplitImpulse& split, const Lanes& separation, const Lanes& size) {
-  return (-separation - (split.slop ? Lanes(*split.slop) : PairTolerances::slop(size) * 5.0F)) * split.percent;
+  return (-separation - (split.slop ? Lanes(*split.slop) : Tolerances::slop(size) * 5.0F)) * split.percent;
 }
 
 /// As in `Contact`, for when the last substep has ended.

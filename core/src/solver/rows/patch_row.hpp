@@ -49,8 +49,8 @@ struct PatchRow {
       forces = gather([&](std::size_t lane) { return &WideManifold::of(*patch.manifolds[lane]).forces; });
     forces[0] = earlier[3];
     normal = patch.normal;
-    size = context.step.pairs.size(gather_reach(context.bodies, patch.a), gather_reach(context.bodies, patch.b));
-    push_speed = context.step.pairs.push_speed(size, context.step.longest_dt);
+    size = context.step.tolerances.size(gather_reach(context.bodies, patch.a), gather_reach(context.bodies, patch.b));
+    push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     for (std::size_t i = 0; i < Points; ++i) {
       levers[i] = maker.force(patch.arm[i], normal);
       const Lanes mass =
@@ -65,7 +65,7 @@ struct PatchRow {
     const Mixture mixture(context, links, patch.a, patch.b);
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * patch.sense;
     restitution = mixture.restitution;
-    const WideVec3 centre = patch.centre_of_pressure(each(&NormalPoint::impulse), context.step.pairs.slop(size));
+    const WideVec3 centre = patch.centre_of_pressure(each(&NormalPoint::impulse), context.step.tolerances.slop(size));
     if (context.step.report_contacts) Tallies(context, links).note_place(centre, drift);
     friction.prepare(maker, patch, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     const WideVec3 torque = xyz(turning) * (h * patch.sense);
@@ -157,7 +157,8 @@ struct PatchRow {
       move_apart(travels, normal, split_distance(*context.step.split_impulse, deepest, size));
     } else {
       PerPoint shortfalls;
-      for (std::size_t i = 0; i < Points; ++i) shortfalls[i] = -stray.to_remove(i, moved[i], points[i], size);
+      for (std::size_t i = 0; i < Points; ++i)
+        shortfalls[i] = -stray.to_remove(i, moved[i], points[i], load(), size, context);
       PerPoint pushes = PatchResponse(travels, normal, levers).stopping_impulses(shortfalls, each(&NormalPoint::mass));
       Sides<Fixed> pushed = travels;
       apply(pushed, pushes);
@@ -185,14 +186,16 @@ struct PatchRow {
     Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
     if constexpr (Points > 1) {
-      scatter([&](std::size_t lane) { return &WideManifold::of(context.manifold_of(*links.contacts[lane])).forces; },
-              forces);
+      store_forces(
+          [&](std::size_t lane) { return &WideManifold::of(context.manifold_of(*links.contacts[lane])).forces; },
+          forces, context);
     }
 
     const Lanes rate = sense_of<Fixed>(links) * context.rate;
     const WideVec3 torque = extras.rolling_impulse() + normal * friction_impulse.twist;
-    links.write(&Contact::friction, quad_of(friction.in_world(friction_impulse) * rate, forces[0]));
-    links.write(&Contact::torque, quad_of(torque * rate, compression_of(points, context)));
+    store_forces(links.field(&Contact::friction), quad_of(friction.in_world(friction_impulse) * rate, forces[0]),
+                 context);
+    scatter(links.field(&Contact::torque), quad_of(torque * rate, compression_of(points, context)));
     note_sag<Fixed>(points, softness(context), links, context);
   }
 

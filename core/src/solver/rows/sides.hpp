@@ -52,13 +52,11 @@ struct Links {
     return result;
   }
 
-  [[nodiscard]] Quad read(Vec3 Contact::*field) const {
-    return gather([&](std::size_t lane) { return &(contacts[lane]->*field); });
+  /// Gives a lane's address, for `gather` and `scatter`.
+  [[nodiscard]] auto field(Vec3 Contact::*member) const {
+    return [this, member](std::size_t lane) { return &(contacts[lane]->*member); };
   }
-
-  void write(Vec3 Contact::*field, const Quad& quad) const {
-    scatter([&](std::size_t lane) { return &(contacts[lane]->*field); }, quad);
-  }
+  [[nodiscard]] Quad read(Vec3 Contact::*member) const { return gather(field(member)); }
 };
 
 /// The inverse of a response, which is zero where locks leave nothing to move.
