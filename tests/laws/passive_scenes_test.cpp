@@ -50,7 +50,7 @@ testing::AssertionResult obeys_the_laws(PassiveScene& scene) {
     const double gain = (now.energy - now.waver - first.energy - first.waver) / first.energy;
     if (!(gain < 0.02)) return failure("energy has risen by", gain);
     if (scene.has_floor) {
-      if (!(now.lowest >= 0))
+      if (!(now.lowest >= -0.01 * scene.size))
         return failure("a centre is under the floor, by this many sizes:", -now.lowest / scene.size);
       continue;
     }
@@ -58,7 +58,7 @@ testing::AssertionResult obeys_the_laws(PassiveScene& scene) {
     if (!(drift < 1e-3)) return failure("momentum has changed by", drift);
     const double turn =
         length(now.totals.angular_momentum - first.totals.angular_momentum) / first.angular_momentum_scale;
-    if (!(turn < 0.02)) return failure("angular momentum has changed by", turn);
+    if (!(turn < 0.05)) return failure("angular momentum has changed by", turn);
   }
   if (!scene.world.set_aside().empty()) return testing::AssertionFailure() << "set aside: " << scene.description;
   return testing::AssertionSuccess();

@@ -33,7 +33,7 @@ struct Party {
   Party(const Bodies& bodies, const Mover& mover, double time, const StepParameters& step)
       : centre(mover.path.centre_at(time)),
         orientation(mover.path.orientation_at(time)),
-        velocity(mover.velocity - mover.acceleration(mover.path.velocity) * kick_time(time, step)),
+        velocity(mover.velocity - mover.acceleration * kick_time(time, step)),
         spin(mover.spin) {
     const Row row = mover.path.row;
     if (bodies.traits[row].has(Traits::Fixed)) return;
@@ -47,6 +47,7 @@ struct Party {
       spin = mover.path.spin_at(time);
       return;
     }
+    if (mover.struck_in != 0) return;  // It is waiting where it was last struck.
     // A path through contacts has only the mean spin, so the last one is taken back, by the rule of `turn_and_tumble`.
     const Quat last_axes = bodies.poses[row].orientation * tumbling->axes;
     const Vec3 local = unrotate(last_axes, spin);
@@ -70,10 +71,9 @@ struct Party {
 
   void set_off(Mover& mover, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
-    const Vec3 acceleration = mover.acceleration(velocity);
-    mover.path = {mover.path.row, time,    time, centre, orientation, velocity + acceleration * (left / 2),
+    mover.path = {mover.path.row, time,    time, centre, orientation, velocity + mover.acceleration * (left / 2),
                   spin,           tumbling};
-    mover.velocity = velocity + acceleration * kick_time(time, step);
+    mover.velocity = velocity + mover.acceleration * kick_time(time, step);
     mover.spin = mover.path.spin_at(step.dt);
   }
 };
@@ -114,6 +114,10 @@ class BlowSolver::Exchange {
 
   [[nodiscard]] float approach_speed() const { return -std::ranges::min(points_, {}, &Point::first_speed).first_speed; }
   [[nodiscard]] float speed_of(const Point& point) const { return dot(point.normal, velocity_at(point.position)); }
+
+  [[nodiscard]] float response(const Point& point) const {
+    return mover_.response(point.position, point.normal) + other_.response(point.position, point.normal);
+  }
 
   /// Stops all the points together, and then gives back the restitution's share of that (Poisson's rule).
   void bounce(float restitution) {
@@ -249,7 +253,12 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
 
   Exchange exchange(moving, struck, points_);
   const float speed = exchange.approach_speed();
-  exchange.bounce(speed > step.tolerances.bounce_speed(size) ? surface.material.restitution : 0);
+  // The mover is about to be lifted out of its overlap, and the bounce pays for that.
+  const float lifting =
+      dot(mover.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
+  const float restitution = speed > step.tolerances.bounce_speed(size) ? surface.material.restitution : 0;
+  const float paid = lifting > 0 ? 2 * lifting * exchange.response(main) / (speed * speed) : 0;
+  exchange.bounce(std::sqrt(std::max(0.0F, restitution * restitution - paid)));
   const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
 
   const Position point = exchange.centre_of_pressure();

@@ -111,9 +111,12 @@ class Rounds {
       const Row row = departure.row;
       Mover mover = unhurried(row);
       mover.path = Path::of(bodies_, departure, dt_);
-      mover.slides = mover.is_supported = departure.in_contact;
-      mover.gravity =
+      mover.slides = departure.in_contact;
+      mover.acceleration =
           scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
+      // Supports take up gravity across the way that a body is going. Along it, gravity does its work all the same.
+      if (const Vec3& way = mover.path.velocity; mover.slides)
+        mover.acceleration = dot(way, way) > 0 ? way * (dot(mover.acceleration, way) / dot(way, way)) : Vec3{};
       const std::uint32_t index = add_mover(mover);
       if (!departure.is_swept) state_.active.push_back(index);
     }
@@ -179,12 +182,21 @@ class Rounds {
     for (Mover* struck : {&mover, &other}) {
       struck->struck_in = round_;
       if (struck->impacts < most_impacts) continue;
-      // It waits where it is, with the motion that it has there.
-      struck->velocity = struck->path.velocity;
-      struck->spin = struck->path.spin;
+      // It waits where it is, with the spin that it has there.
+      if (struck->path.inertia) struck->spin = struck->path.spin;
+      struck->path.inertia.reset();
       struck->path.velocity = struck->path.spin = {};
     }
     return impact;
+  }
+
+  /// A jointed body answers a blow with all that it is joined to, which only the solver knows. So it waits at the
+  /// meeting, with its velocity, and the solver takes the impact next.
+  void halt(Mover& mover, double time) const {
+    const Path& path = mover.path;
+    mover.path = {path.row, time, time, path.centre_at(time), path.orientation_at(time)};
+    mover.impacts = most_impacts;
+    mover.struck_in = round_;
   }
 
   void strike_dynamic_bodies() {
@@ -219,6 +231,11 @@ class Rounds {
     const std::span<Impact> reports = state_.impacts.extend(in_.step.report_contacts ? due.size() : 0);
     team_.for_ranges("strike", due.size(), movers_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t i = begin; i < end; ++i) {
+        if (Mover& mover = state_.movers[due[i]]; in_.joints.holds(bodies_.poses[mover.path.row].slot)) {
+          halt(mover, state_.meetings[due[i]].time);
+          if (!reports.empty()) reports[i] = {};
+          continue;
+        }
         Mover obstacle = unhurried(state_.meetings[due[i]].other);
         const Impact impact = strike(due[i], obstacle, worker);
         if (!reports.empty()) reports[i] = impact;

@@ -6,6 +6,7 @@
 
 #include "bodies/body_index.hpp"
 #include "continuous/blow.hpp"
+#include "joints/joint_store.hpp"
 #include "parallel/team.hpp"
 
 namespace scree {
@@ -13,6 +14,7 @@ namespace scree {
 struct SweepInputs {
   Bodies& bodies;
   const ShapeTable& shapes;
+  const JointStore& joints;
   RestingBodies& resting;
   BodyIndex* index;  ///< null in a part of a step, where bullets are swept as other bodies are
   const StepParameters& step;

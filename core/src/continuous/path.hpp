@@ -43,17 +43,10 @@ struct Mover {
   Path path;
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
-  Vec3 gravity;
-  bool is_supported = false;    ///< it has had contacts or joints in this step
+  Vec3 acceleration;
   bool slides = false;          ///< it lies against something, and may be sunk into it
   std::uint32_t impacts = 0;    ///< that its own sweeps have found
   std::uint32_t struck_in = 0;  ///< the last round in which its path changed
-
-  /// Supports take up gravity across the way that a body is going. Along it, gravity does its work all the same.
-  [[nodiscard]] Vec3 acceleration(const Vec3& heading) const {
-    if (!is_supported) return gravity;
-    return dot(heading, heading) > 0 ? heading * (dot(gravity, heading) / dot(heading, heading)) : Vec3{};
-  }
 };
 
 }  // namespace scree

@@ -8,7 +8,7 @@
 namespace scree {
 namespace {
 
-constexpr std::size_t bodies_a_task = 8192;
+constexpr std::size_t rows_a_task = 8192;
 
 /// A ghost is counted by the process that owns it.
 bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, Row row) {
@@ -62,7 +62,7 @@ void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, co
     return thickness > 0 ? std::max(deepest, sag / thickness) : deepest;
   };
   std::atomic<std::size_t> dynamic{0};
-  team.for_ranges("census", bodies.awake_count, bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_ranges("census", bodies.awake_count, rows_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::size_t count = 0;
     float deepest = 0;
     for (auto row = static_cast<Row>(begin); row < end; ++row) {

@@ -89,6 +89,19 @@ class Gauge {
     return true;
   }
 
+  /// The sweep strikes a bullet as if it had no joints. In the parts of a step, the solver takes its impacts instead.
+  [[nodiscard]] bool note_jointed_bullet(const Contact& contact) const {
+    if (!contact.has(Contact::Swept) || contact.has(Contact::Refined)) return false;
+    bool found = false;
+    for (const Row row : {contact.a, contact.b}) {
+      if (!bodies_.traits[row].has(Traits::Bullet) || !joints_.holds(bodies_.poses[row].slot)) continue;
+      std::atomic_ref(bodies_.demands[row].rocking).store(1, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      found = true;
+    }
+    return found;
+  }
+
   /// Whether a body could be the cause of rocking or passing.
   [[nodiscard]] bool is_lively(Row row) const {
     const float least = bodies_.poses[row].reach * most_turn / step_.dt;
@@ -203,6 +216,7 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
     for (const Contact& contact : contacts.lists()[tile].contacts) {
       excess |= gauge.note_rocking(contact);
       excess |= gauge.note_passing(contact);
+      excess |= gauge.note_jointed_bullet(contact);
     }
     if (excess) in_excess.store(true, std::memory_order_relaxed);
   });

@@ -14,7 +14,13 @@ float mismatch(const Impact& x, const Impact& y) {
   return std::max(moved / std::min(length(x.arm_a), length(x.arm_b)), length(x.contact.normal - y.contact.normal));
 }
 
+/// The arms and the normal become means by force, which keeps the sums of force and torque.
 void merge(Impact& into, const Impact& point) {
+  const float total = into.contact.normal_force + point.contact.normal_force;
+  const float share = total > 0 ? point.contact.normal_force / total : 0;
+  into.arm_a += (point.arm_a - into.arm_a) * share;
+  into.arm_b += (point.arm_b - into.arm_b) * share;
+  into.contact.normal += (point.contact.normal - into.contact.normal) * share;
   into.contact.normal_force += point.contact.normal_force;
   into.contact.friction_force += point.contact.friction_force;
   into.contact.friction_torque += point.contact.friction_torque;

@@ -1,5 +1,7 @@
 #include "solver/row_runs.hpp"
 
+#include <type_traits>
+
 #include "parallel/buffer.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/joints/joint_runs.hpp"
@@ -55,7 +57,8 @@ class Rows {
   }
 
   [[nodiscard]] bool rolls() const { return (run_.flags & Contact::Rolling) != 0; }
-  [[nodiscard]] bool locks() const { return (run_.flags & Contact::Locked) != 0; }
+  /// A border gives all its runs the same flags, but a locked ball is never in a `BallRow`.
+  [[nodiscard]] bool locks() const { return !std::is_same_v<RowType, BallRow> && (run_.flags & Contact::Locked) != 0; }
   [[nodiscard]] bool conveys() const { return (run_.flags & Contact::Conveyed) != 0; }
 
   RowRun run_;

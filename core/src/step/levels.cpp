@@ -81,8 +81,8 @@ bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) 
   s.profiler.end_phase(Phase::Integrate);
   if (moved.held_back && !check_held_back(pass)) return false;
 
-  const bool any_held_back =
-      sweep_fast_bodies({s.bodies, s.shapes, s.resting, nullptr, pass.step}, work.departures, s.part_sweeps, s.team);
+  const bool any_held_back = sweep_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, nullptr, pass.step},
+                                               work.departures, s.part_sweeps, s.team);
   s.reporter.record_impacts(s.part_sweeps.impacts, pass.step);
   s.profiler.end_phase(Phase::Continuous);
   return !any_held_back || check_held_back(pass);

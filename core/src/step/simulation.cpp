@@ -16,7 +16,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
-          .steady_substep = std::max(substep, simulation.steady_substep - substep / 32),
+          .steady_substep = std::max(substep, simulation.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
           .accuracy = settings.accuracy,

@@ -35,7 +35,7 @@ void profile(World& world, const Arguments&, Results& out) {
   const StepProfile step = world.profile();
   out.one("seconds", step.seconds);
   out.one<std::uint64_t>("awake_bodies", step.awake_bodies);
-  out.one<std::uint64_t>("pairs", step.tolerances);
+  out.one<std::uint64_t>("pairs", step.pairs);
   out.one<std::uint64_t>("contacts", step.contacts);
   out.column("bodies_by_level", std::vector<std::uint64_t>(step.bodies_by_level.begin(), step.bodies_by_level.end()));
   out.one("deepest_overlap", step.deepest_overlap);

@@ -1,4 +1,4 @@
-// Coulomb friction over a patch, reduced to a force at its centre of pressure and a torque about its normal.
+// Coulomb friction over a patch, reduced to a force at its centre and a torque about its normal.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ template <std::size_t Points, bool Fixed>
 struct Twisting {
   Lever<Fixed> lever;
   Lanes mass;
-  std::array<Lanes, Points> radii;  ///< of the points, from the centre of pressure
+  std::array<Lanes, Points> radii;  ///< of the points, from the centre
 };
 
 template <std::size_t Points, bool Fixed>

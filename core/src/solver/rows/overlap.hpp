@@ -29,9 +29,9 @@ class StrayOverlap {
         clamp(8 * context.step.tolerances.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
     // In a tall pile, moving one pair apart only presses the next together. Forces must lift it, and this lets them,
     // slowly.
-    const Lanes easing =
-        min(max(earned * (1.0F / 32), context.step.tolerances.gravity * context.step.substep * context.step.dt / 8),
-            harmless);
+    const StepParameters& step = context.step;
+    const Lanes little_force = max(earned * (1.0F / 32), step.tolerances.gravity * step.substep * step.dt / 8);
+    const Lanes easing = min(min(little_force, step.tolerances.least_speed(size) * (2 * step.dt)), harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);
@@ -47,13 +47,14 @@ class StrayOverlap {
 
   /// The same again for locked bodies. One of their points may have almost no way out, and so a vast mass. It is held
   /// to the force of the most loaded point, and not to its depth.
-  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft) {
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft,
+                           const Lanes& free_inverse_mass) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Lanes seen =
-          select(depths_[i] > 0.0F, max(-load * soft.give / point.mass, point.separation), point.separation);
+      const Lanes seen = select((depths_[i] > 0.0F) & (point.mass * free_inverse_mass > 2.0F),
+                                max(-load * soft.give / point.mass, point.separation), point.separation);
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
     }

@@ -42,36 +42,34 @@ struct PatchGeometry {
   /// How much `between` will have changed when the impulses act: as the surfaces meet, or on average if they already
   /// touch. Without it, the two bodies' torques would not balance, and their angular momentum would change.
   [[nodiscard]] WideVec3 drift_when_pushing(const WideVec3& velocity, const StepParameters& step) const {
-    Lanes gap = separation[0];
-    for (std::size_t i = 1; i < Points; ++i) gap = min(gap, separation[i]);
     const float last_push = step.dt - step.substep;
     const Lanes approach = -dot(normal, velocity);
-    const Lanes meeting = clamp(gap / approach - step.substep / 2, 0.0F, last_push);
+    const Lanes meeting = clamp(least_separation() / approach - step.substep / 2, 0.0F, last_push);
     const Mask is_impact = approach * abs(approach) * 64.0F > length_squared(velocity);
     return velocity * select(is_impact, meeting, last_push / 2);
   }
 
-  /// The mean of the points, weighted by their loads. If there are none yet, it is that of the nearest points.
-  [[nodiscard]] WideVec3 centre_of_pressure(const std::array<Lanes, Points>& loads, const Lanes& slop) const {
+  /// The mean of the points that touch, or else of the nearest. One that is only being watched takes no friction.
+  [[nodiscard]] WideVec3 centre(const Lanes& slop) const {
     if constexpr (Points == 1) return arm[0];
-    Lanes nearest = separation[0];
-    Lanes greatest = loads[0];
-    for (std::size_t i = 1; i < Points; ++i) {
-      nearest = min(nearest, separation[i]);
-      greatest = max(greatest, loads[i]);
-    }
-    const Lanes near = max(nearest, 0.0F) + slop;
+    const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
     WideVec3 sum{0.0F, 0.0F, 0.0F};
-    Lanes total = 0.0F;
+    Lanes count = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
-      const Lanes weight = select(greatest > 0.0F, loads[i], select(separation[i] <= near, 1.0F, 0.0F));
+      const Lanes weight = select(separation[i] <= near, 1.0F, 0.0F);
       sum += arm[i] * weight;
-      total += weight;
+      count += weight;
     }
-    return sum / total;
+    return sum * (1.0F / count);
   }
 
  private:
+  [[nodiscard]] Lanes least_separation() const {
+    Lanes least = separation[0];
+    for (std::size_t i = 1; i < Points; ++i) least = min(least, separation[i]);
+    return least;
+  }
+
   /// The points go with B and the normal stays with A, so B's drift along the normal changes each separation.
   void place_points(const RelativePose& pose) {
     const Drift drift(pose, manifolds);

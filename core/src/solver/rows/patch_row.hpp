@@ -59,13 +59,15 @@ struct PatchRow {
     }
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
-    if (extras.freedom != nullptr) stray.set_aside_for_locks(points, softness(context));
+    if (extras.freedom != nullptr)
+      stray.set_aside_for_locks(points, softness(context),
+                                Fixed ? sides.b.inverse_mass : min(sides.a.inverse_mass, sides.b.inverse_mass));
     if constexpr (Points > 1) caution = PatchResponse(sides, normal, levers).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, patch.a, patch.b);
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * patch.sense;
     restitution = mixture.restitution;
-    const WideVec3 centre = patch.centre_of_pressure(each(&NormalPoint::impulse), context.step.tolerances.slop(size));
+    const WideVec3 centre = patch.centre(context.step.tolerances.slop(size));
     if (context.step.report_contacts) Tallies(context, links).note_place(centre, drift);
     friction.prepare(maker, patch, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     const WideVec3 torque = xyz(turning) * (h * patch.sense);
