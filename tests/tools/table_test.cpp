@@ -102,13 +102,29 @@ TEST_F(Tables, ADoubtNamesItsRowAndCause) {
       {"x,y,z,r\n1 2 3 1", R"(row 2, column "x": "1 2 3 1" is not a number)"},
       {"x,y,z,r,mass (MG)\n1,2,3,1,1", R"x(row 1, column "mass (MG)": "MG" may be milli or mega)x"},
       {"x (Mm),y,z,r\n1,2,3,1", R"x(row 1, column "x (Mm)": "Mm" may be milli or mega)x"},
-      {"name,x,y,z,r\n\"big\" rock,1,2,3,1\n\"small\",4,5,6,1", "row 2: a quotation mark is never closed"},
+      {"name,x,y,z,r\n\"big\" rock,1,2,3,1\n\"small\",4,5,6,1", "row 2: text follows a closing quotation mark"},
+      {"# x y z r\n1 2 3 1\n# r x y z\n1 4 5 6", "row 3: names the columns in another order"},
+      {"\x1F\x8B\x08", "is compressed with gzip"},
       {"x,y,z,r\r\n\r\n1,2,3,1\r\n,,\r\n1,2,3,-1", R"(row 5, column "r")"},
       {"version https://git-lfs.github.com/spec/v1\n", "is a Git LFS pointer"},
       {"PK\x03\x04", "is a workbook"}};
   for (const auto& [csv, cause] : causes) EXPECT_THAT(cause_of(csv), StartsWith(cause));
   EXPECT_EQ(load(scene_of("x;y;z;r\n1,250;2;3;1", R"(, "decimal": ",")")).bodies[0].position.x, 1.25);
   EXPECT_EQ(load(scene_of("x;y;z;r\n1,250;2;3;1", R"(, "decimal": ".")")).bodies[0].position.x, 1250);
+}
+
+TEST_F(Tables, QuotesInCommentsAndTitlesLoseNoRows) {
+  for (const std::string csv : {"# columns: \"x\", \"y\", \"z\" and \"r\" in metres\nx,y,z,r\n1,2,3,1\n4,5,6,1\n",
+                                "\"Sample 7\" scanned in May\r\nx,y,z,r\r\n1,2,3,1\r\n4,5,6,1",
+                                "x y z r\n# from \"Sample 7\".\n1 2 3 1\n4 5 6 1\n# the \"end",
+                                "x,y,z,r\n# sieves: 1/2,\"fine\n1,2,3,1\n# sieve 3/4\"\n4,5,6,1\n"}) {
+    const Scene scene = load(scene_of(csv));
+    ASSERT_EQ(scene.bodies.size(), 2U) << csv;
+    EXPECT_EQ(scene.bodies[0].position, (Position{1, 2, 3})) << csv;
+    EXPECT_THAT(scene.warnings, testing::IsEmpty()) << csv;
+  }
+  EXPECT_THAT(load(scene_of("name,x,y,z,r\n#b,1,2,3,1")).warnings,
+              testing::ElementsAre(testing::HasSubstr("row 2 is read as a body")));
 }
 
 TEST_F(Tables, OtherEncodingsMustBeNamed) {
@@ -186,8 +202,10 @@ TEST_F(Tables, ALammpsDumpGivesOneFrame) {
 
   EXPECT_EQ(cause_of(dump, R"(, "step": 5)"), "is a LAMMPS dump with no atoms at step 5");
   EXPECT_THAT(cause_of(dump.substr(0, dump.rfind("2 1 0.5"))), StartsWith("row 42: 1 of the frame's 2 atoms follow"));
-  EXPECT_THAT(cause_of(frame("0", upright, "x y z\n1 1 1 0 0 0\n2 1 -1 0 0 0")),
+  EXPECT_THAT(cause_of(frame("0", upright, "x y z\n1 1 1 0 0 0\n2 1 -1 0 0 0\n")),
               StartsWith(R"(row 11, column "radius")"));
+  EXPECT_THAT(cause_of(dump.substr(0, dump.size() - 2)), StartsWith("row 42: 1 of the frame's 2 atoms follow"));
+  EXPECT_THAT(cause_of(dump + "ITEM: TIMESTEP\n2000000\nITEM: NUM"), StartsWith("is cut off at step 2000000"));
   EXPECT_THAT(cause_of("ITEM: UNITS\ncgs\n" + dump), StartsWith(R"(row 2: the dump is in "cgs" units)"));
 }
 

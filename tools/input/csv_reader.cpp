@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "output/text.hpp"
 #include "scree/error.hpp"
@@ -30,6 +31,8 @@ struct RowParser : csv_parser {
       cell = trimmed(cell.substr(2, cell.size() - 3));
     if (row.cells.size() <= most_columns) row.cells.emplace_back(cell);
   }
+
+  [[nodiscard]] bool open_cell_has_quote() const { return std::count(entry_buf, entry_buf + entry_pos, '"') > 0; }
 
   std::vector<std::string>& cells;
   bool has_ended = false;
@@ -59,7 +62,7 @@ void CsvReader::read_row(bool needs_line_end) {
   // An inch mark may stand in a bare cell. Past a line end the rules are strict, or a stray quote would swallow rows.
   constexpr unsigned char options = CSV_REPALL_NL | CSV_EMPTY_IS_NULL | CSV_STRICT_FINI;
   csv_set_opts(&parser, options);
-  while (!parser.has_ended && has_more()) {
+  for (bool is_first_line = true; !parser.has_ended && has_more();) {
     const auto line_end = std::ranges::find_if(rest_, [](char letter) { return letter == '\n' || letter == '\r'; });
     const std::size_t size = std::min<std::size_t>(line_end - rest_.begin() + 1, rest_.size());
     if (text_.size() + size > longest_row) fail("is longer than " + count_text(longest_row) + " bytes");
@@ -69,18 +72,38 @@ void CsvReader::read_row(bool needs_line_end) {
     if (separator_ == ' ') std::ranges::replace(std::span(text_).subspan(start), '\t', ' ');
     if (csv_parse(&parser, &text_[start], size, RowParser::add_cell, RowParser::end_row, &parser) != size)
       fail("a quotation mark is never closed");
-    if (text_.back() == '\n' || text_.back() == '\r') csv_set_opts(&parser, options | CSV_STRICT);
+    if (parser.has_ended || (text_.back() != '\n' && text_.back() != '\r')) continue;
+    if (std::exchange(is_first_line, false)) {
+      if (take_as_comment()) return end_line();
+      if (std::ranges::count(text_, '"') % 2 == 0 && parser.open_cell_has_quote()) {
+        end_line();
+        fail("text follows a closing quotation mark");
+      }
+    }
+    csv_set_opts(&parser, options | CSV_STRICT);
   }
   if (parser.has_ended) {
-    ++(text_.back() == '\n' ? feeds_ : returns_);
-    text_.pop_back();
+    end_line();
   } else if (needs_line_end) {
     cells_.clear();
-  } else if (csv_set_opts(&parser, options | CSV_STRICT) != 0 ||
-             csv_fini(&parser, RowParser::add_cell, nullptr, &parser) != 0) {
+  } else if ((csv_set_opts(&parser, options | CSV_STRICT) != 0 ||
+              csv_fini(&parser, RowParser::add_cell, nullptr, &parser) != 0) && !take_as_comment()) {
     fail("a quotation mark is never closed");
   }
   if (cells_.size() > most_columns) fail("has more than " + count_text(most_columns) + " cells");
+}
+
+void CsvReader::end_line() {
+  ++(text_.back() == '\n' ? feeds_ : returns_);
+  text_.pop_back();
+}
+
+/// A quotation mark in a comment need not be closed.
+bool CsvReader::take_as_comment() {
+  const std::string_view line = trimmed(text_);
+  if (!line.starts_with('#')) return false;
+  cells_.assign(1, "# " + std::string(line.substr(1)));
+  return true;
 }
 
 void CsvReader::fail(const std::string& cause) const { throw Error("row " + number_text(row_) + ": " + cause); }

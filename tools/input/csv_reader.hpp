@@ -36,6 +36,8 @@ class CsvReader {
  private:
   void read_row(bool needs_line_end);
   bool has_more();
+  void end_line();
+  bool take_as_comment();
 
   TextStream* stream_ = nullptr;
   std::string_view rest_;

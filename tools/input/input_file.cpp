@@ -20,6 +20,7 @@ std::ifstream open_input(const std::filesystem::path& path) {
   std::string start(32, '\0');
   for (auto taken = stream.readsome(start.data(), std::ssize(start)); taken > 0; --taken) stream.unget();
   if (start.starts_with("version https://git-lfs")) throw Error("is a Git LFS pointer; fetch it with git lfs pull");
+  if (start.starts_with("\x1F\x8B")) throw Error("is compressed with gzip; unpack it");
   if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0"))
     throw Error("is a workbook or an archive; save the sheet as CSV, or unpack the file");
   return stream;

@@ -56,6 +56,8 @@ Frame find_frame(std::string_view dump, std::optional<double> step) {
     if (item == "ATOMS" && step.value_or(frame.step) == frame.step) (found = frame).atoms = lines;
   }
   if (!found.atoms) throw Error("is a LAMMPS dump with no atoms" + (step ? " at step " + fixed_text(*step, 0) : ""));
+  if (!step && frame.step != found.step)
+    throw Error("is cut off at step " + fixed_text(frame.step, 0) + R"(; give the table an earlier "step")");
   return found;
 }
 
@@ -80,7 +82,7 @@ std::string table_of_dump(std::string_view dump, std::optional<double> step) {
   std::string table = std::string(lines.row() - 1, '\n') + "step";
   for (const std::string& heading : header) table += " " + heading;
   double count = 0;
-  for (std::size_t row = lines.row(); lines.next() && lines.cell(0) != "ITEM:"; row = lines.row(), ++count) {
+  for (std::size_t row = lines.row(); lines.next(/*needs_line_end=*/true) && lines.cell(0) != "ITEM:"; row = lines.row(), ++count) {
     std::vector<std::string> cells = lines.cells();
     if (cells.size() != header.size()) lines.fail("must have a value for each of the dump's columns");
     if (kind.starts_with('s')) {
@@ -93,7 +95,7 @@ std::string table_of_dump(std::string_view dump, std::optional<double> step) {
   }
   if (count != frame.count)
     frame.atoms->fail(fixed_text(count, 0) + " of the frame's " + fixed_text(frame.count, 0) +
-                      R"( atoms follow; if it was cut off, give the table an earlier "step")");
+                      R"( atoms follow; if it was cut off, give the table an earlier "step"; if not, end its last line)");
   return table;
 }
 

@@ -97,8 +97,9 @@ void Sheet::find_header(const SheetOptions& options) {
     // Spaces would split a title such as "Grains at x y z" into a header.
     if (separator == ' ' && best) break;
     CsvReader reader(text, separator);
-    try {
-      for (std::size_t tried = 0; tried <= most_rows_above_header && reader.next(); ++tried) {
+    for (std::size_t tried = 0; tried <= most_rows_above_header; ++tried) {
+      try {
+        if (!reader.next()) break;
         std::vector<bool> has(columns_.size());
         for (const std::string& cell : reader.cells()) {
           if (const auto column = read_heading(cell, columns_, options).column) has[*column] = true;
@@ -115,9 +116,9 @@ void Sheet::find_header(const SheetOptions& options) {
           complaint = row_place(reader.row()) + ": the header has no column " + in_quotes(columns_[missing].name) +
                       R"(; rename one, or say which it is in "columns")";
         }
+      } catch (const Error& error) {  // A title need not be CSV.
+        if (most_known == 0 && separator == separators.front()) complaint = error.what();
       }
-    } catch (const Error& error) {
-      if (most_known == 0 && separator == separators.front()) complaint = error.what();
     }
   }
   if (!best) throw Error(complaint);
@@ -207,12 +208,17 @@ void Sheet::check_rows(std::optional<char> decimal_mark) {
   MarkEvidence evidence;
   while (reader_.next()) {
     if (is_remark()) {
-      const bool is_expected = headings_of(reader_) == header_ || reader_.cell(0).starts_with('#');
+      const std::vector<std::string> headings = headings_of(reader_);
+      if (headings != header_ && std::ranges::is_permutation(headings, header_))
+        reader_.fail("names the columns in another order than the header does");
+      const bool is_expected = headings == header_ || reader_.cell(0).starts_with('#');
       if (!is_expected && warnings_.size() < most_warnings)
         warnings_.push_back(row_place(row()) + " looks like a note or a total, and is left out");
       continue;
     }
     check_cell_count(reader_.cells().size());
+    if (reader_.cell(0).starts_with('#') && warnings_.size() < most_warnings)
+      warnings_.push_back(row_place(row()) + R"( is read as a body; to make it a comment, put a space after the "#")");
     for (std::size_t column = 0; column < columns_.size() && !decimal_mark; ++column) {
       if (columns_[column].dimension) evidence.add(text(column), row(), reader_.separator());
     }

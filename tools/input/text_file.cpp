@@ -40,7 +40,7 @@ void TextStream::decode_block() {
   const std::size_t zero = options_.is_strict ? block_.find('\0') : std::string::npos;
   if (U_SUCCESS(status) && zero == std::string::npos) return;
   std::string cause = "this is not " + options_.encoding + (status == U_TRUNCATED_CHAR_FOUND ? ", or was cut off" : "");
-  if (zero != std::string::npos) cause = "a zero byte, as in UTF-16 with no byte-order mark";
+  if (zero != std::string::npos) cause = "a zero byte, as in UTF-16LE with no byte-order mark";
   block_.resize(std::min(zero, block_.size()) + 1);  // up to the fault, as if that had been taken
   setg(block_.data(), block_.data() + block_.size(), block_.data() + block_.size());
   throw Error(where() + ": " + cause + "; " + options_.remedy);

@@ -255,7 +255,7 @@ float length_scale_of(const Scene& scene) {
     if (counts[shape] > 0 && properties[shape].volume > 0)
       largest = std::max(largest, 2 * properties[shape].bounding_radius);
   }
-  return largest > 0 ? largest : 1;
+  return largest > 0 ? std::clamp(largest, 1e-9F, 1e9F) : 1;
 }
 
 std::string hull_warning(const Scene& scene) {

@@ -18,6 +18,7 @@ inline WideQuat rotation_by(const WideVec3& turn) {
 
 struct FreeTurn {
   WideQuat turn;
+  WideVec3 momentum;  ///< in the turned axes, with even its smallest component to full precision
   Mask is_rough;  ///< where the spin is too fast for the energy to be kept well
 };
 
@@ -70,9 +71,11 @@ inline FreeTurn tumble(WideVec3 momentum, const WideVec3& inverse_moments, float
     if (!any(left > 0.0F)) break;
     turn(momentum.z * excess.z * select(left > 0.0F, slice, 0.0F), q.z, q.x, q.y, momentum.x, momentum.y);
   }
-  const WideVec3 axis =
-      select(from_x, WideVec3{q.y, q.z, q.x}, select(from_z, WideVec3{q.z, q.x, q.y}, {q.x, q.y, q.z}));
-  return {{axis.x, axis.y, axis.z, q.w}, needed > most_rounds};
+  const auto middle_back = [&](const WideVec3& v) {
+    return select(from_x, WideVec3{v.y, v.z, v.x}, select(from_z, WideVec3{v.z, v.x, v.y}, v));
+  };
+  const WideVec3 axis = middle_back({q.x, q.y, q.z});
+  return {{axis.x, axis.y, axis.z, q.w}, middle_back(momentum), needed > most_rounds};
 }
 
 }  // namespace scree::SCREE_ISA

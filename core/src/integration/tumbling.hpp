@@ -71,7 +71,7 @@ inline Tumbled turn_and_tumble(const WideVec3& spin, const WideVec3& inverse_mom
   }
 
   const FreeTurn free = tumble(moved, i, dt);
-  WideVec3 last = unrotate(free.turn, moved);
+  WideVec3 last = free.momentum;
   const WideQuat turn = first * free.turn;
   WideVec3 held = rotate(first, moved);
   if (any(free.is_rough)) [[unlikely]] {

@@ -66,7 +66,12 @@ void PartLog::add(Impact point, float share) {
 void PartLog::end_part() {
   ++part_;
   if (earlier_ == entries_.size()) return;
-  std::ranges::sort(entries_, {}, [](const Entry& entry) { return std::tuple(entry.pair, entry.point); });
+  const auto key = [](const Entry& entry) { return std::tuple(entry.pair, entry.point); };
+  const std::span<Entry> latest = std::span(entries_).subspan(earlier_);
+  std::ranges::sort(latest, {}, key);
+  merged_.resize(entries_.size());
+  std::ranges::merge(std::span(entries_).first(earlier_), latest, merged_.begin(), {}, key, key);
+  std::swap(entries_, merged_);
   earlier_ = entries_.size();
 }
 

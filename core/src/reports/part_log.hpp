@@ -12,7 +12,7 @@ namespace scree {
 /// reported once. Forces are means over the whole step.
 class PartLog {
  public:
-  explicit PartLog(Memory* memory) : points_(memory), entries_(memory) {}
+  explicit PartLog(Memory* memory) : points_(memory), entries_(memory), merged_(memory) {}
 
   void clear();
   /// `share` is the part's length over the whole step's.
@@ -33,6 +33,7 @@ class PartLog {
 
   Buffer<Impact> points_;
   Buffer<Entry> entries_;  ///< those of earlier parts come first, by pair
+  Buffer<Entry> merged_;
   std::size_t earlier_ = 0;
   std::uint32_t part_ = 0;
 };

@@ -150,7 +150,8 @@ bool bounce_rows(std::span<const RowRun> runs, const RowContext& context) {
     if (is_bouncy(run))
       for_each_row(run, [&](auto& row, const auto& extras) {
         if (context.step.report_contacts) row.note_approach(context);
-        const Mask lanes = has_jointed_bounce(run) ? !jointed_lanes(row.links) : Lanes(0) < 1.0F;
+        Mask lanes = row.restitution > 0.0F;
+        if (has_jointed_bounce(run)) lanes = lanes & !jointed_lanes(row.links);
         bounced = bounce(row, lanes, context, extras) || bounced;
       });
   }

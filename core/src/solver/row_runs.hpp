@@ -25,9 +25,10 @@ void separate_rows(std::span<const RowRun> runs, const RowContext& context);
 /// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
 
-enum class ReboundStage : std::uint8_t { Aim, Try, Finish, Undo };
+/// All contacts weigh their next impulses before any tries one, since a try means nothing until the joints have answered.
+enum class ReboundStage : std::uint8_t { Aim, Weigh, Try, Finish, Undo };
 
-/// One stage of a bounce for the other contacts. Returns whether any has found an impact, or has changed its impulse.
+/// One stage of a bounce for the other contacts. Returns whether any has found an impact, or would change its impulse.
 bool rebound_rows(ReboundStage stage, std::span<const RowRun> runs, const RowContext& context);
 
 /// Calls pass(runs), which returns a flag, through each_run. Returns whether any flag was set.
@@ -53,12 +54,15 @@ bool bounce_jointed_bodies(const RowContext& context, const EachRun& each_run, c
   conform();
   if (!take(ReboundStage::Aim)) return false;
   int round = 0;
-  for (; round < most_bounce_rounds && take(ReboundStage::Try); ++round) conform();
+  for (; round < most_bounce_rounds && take(ReboundStage::Weigh); ++round) {
+    take(ReboundStage::Try);
+    conform();
+  }
   // Impulses that have not settled might add energy. Without them, the solver takes the impact with no bounce.
   const bool settled = round < most_bounce_rounds;
   take(settled ? ReboundStage::Finish : ReboundStage::Undo);
   conform();
-  return settled;
+  return settled && round > 0;
 }
 
 /// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.

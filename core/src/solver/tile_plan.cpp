@@ -161,6 +161,9 @@ class TilePlanner {
   void link_contacts(bool one_pile) {
     const bool has_articulations = !context_.joint_list.articulations.all.empty();
     const bool has_joints = !context_.joint_list.empty();
+    // A contact is tuned to its own bodies, and cannot stop a far heavier load that comes at it through a joint. In an
+    // island that has had to be refined this far, even an impact with no bounce is therefore taken with the joints.
+    const bool is_hard = has_articulations && 8 * context_.step.substep < context_.step.longest_substep;
     const auto is_jointed = [&](Row row) { return context_.joints.holds(context_.bodies.poses[row].slot); };
     scratch_.inner.reserve(list_.touching);
     for (Contact& contact : list_.contacts) {
@@ -171,8 +174,8 @@ class TilePlanner {
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
       constexpr unsigned elsewhere = Contact::OnSeam | Contact::Refined | Contact::Swept;
       if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(row_a))) continue;
-      if (has_joints && contact.has(Contact::Bouncy) && (is_jointed(row_a) || is_jointed(row_b)))
-        contact.flags |= Contact::JointedBounce;
+      if (has_joints && (is_hard || contact.has(Contact::Bouncy)) && (is_jointed(row_a) || is_jointed(row_b)))
+        contact.flags |= Contact::Bouncy | Contact::JointedBounce;
       if (has_articulations) note_for_articulations(contact, row_a, row_b);
       const std::uint32_t a = member_for(row_a, row_b, in_.has_hubs && row_a != row_b);
       const std::uint32_t b = member_for(row_b, row_a, in_.has_hubs && row_a != row_b);

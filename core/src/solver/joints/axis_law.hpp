@@ -70,7 +70,10 @@ class AxisLaw {
 
   /// A spring that the substep can follow is explicit, and keeps its energy. A stiffer one looks further ahead, up to
   /// implicit Euler, which is stable at any stiffness. `response` is at least the speed that a unit impulse gives.
-  void look_ahead(double response) { drag_ = damping_ + stiffness_ * std::clamp(stiffness_ * response, 0.0, 1.0); }
+  void look_ahead(double response) {
+    const double hardness = std::clamp(stiffness_ * response, 0.0, 1.0);
+    drag_ = damping_ + stiffness_ * hardness * std::min(16 * hardness * hardness, 1.0);
+  }
 
   [[nodiscard]] bool is_locked() const { return segment_ == Segment::Locked; }
   /// Whether it can only take energy away.

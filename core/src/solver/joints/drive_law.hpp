@@ -105,7 +105,8 @@ struct DriveLaw {
   /// implicit Euler, which is stable at any stiffness.
   [[nodiscard]] Lanes next_spring_impulse(const AxisMotion& axis, float substep) const {
     const Lanes implicit = stiffness * substep;
-    const Lanes drag = damping + implicit * min(implicit * axis.response, 1.0F);
+    const Lanes hardness = min(implicit * axis.response, 1.0F);
+    const Lanes drag = damping + implicit * hardness * min(hardness * hardness * 16.0F, 1.0F);
     const Lanes residual = spring_impulse + stiffness * (axis.position - target) + drag * axis.speed;
     return spring_impulse - residual / (1.0F + drag * axis.response);
   }

@@ -102,16 +102,16 @@ struct BallRow {
     sides.store(context.solver.velocity, links);
   }
 
-  bool find_collision(const RowContext& context, const Extras<false>& /*extras*/, const Mask& lanes,
+  bool find_collision(const RowContext& context, const Extras<false>& /*extras*/, const Mask& lanes, bool is_jointed,
                       Collision<1>& collision) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
     const Mask meets = lanes & points[0].meets(speed, size, context);
     if (!any(meets)) return false;
-    const Mask hit = meets & bounces(restitution, speed, size, context);
+    const auto [hit, bounces] = Hits(meets, is_jointed, speed, points[0].separation - stray.deepest(), size, context);
     if (!any(hit)) return false;
     const Lanes closing = -dot(normal, relative_acceleration<false>(context, links));
-    collision = {{select(hit, -points[0].mass * speed, 0.0F)},
-                 select(hit, restitution_at_gap(restitution, speed, points[0].separation, closing), 0.0F)};
+    collision = {{select(hit, -points[0].mass * min(speed, 0.0F), 0.0F)},
+                 select(bounces, restitution_at_gap(restitution, speed, points[0].separation, closing), 0.0F)};
     return true;
   }
 

@@ -22,7 +22,7 @@ struct Collision {
 template <class RowType, class RowExtras>
 bool bounce(const RowType& row, const Mask& lanes, const RowContext& context, const RowExtras& extras) {
   Collision<RowType::point_count> collision;
-  if (!row.find_collision(context, extras, lanes, collision)) return false;
+  if (!row.find_collision(context, extras, lanes, /*is_jointed=*/false, collision)) return false;
   Sides<RowType::fixed> sides(context.solver.velocity, row.links, extras.freedom);
   for (Lanes& impulse : collision.stopping) impulse *= 1.0F + collision.restitution;
   row.apply(sides, collision.stopping);
@@ -44,7 +44,7 @@ class JointedBounce {
   /// Returns whether anything is left to do.
   template <class RowType, class RowExtras>
   bool take(ReboundStage stage, const RowType& row, const RowContext& context, const RowExtras& extras) {
-    if (stage == ReboundStage::Aim) is_hit_ = row.find_collision(context, extras, jointed_lanes(row.links), collision_);
+    if (stage == ReboundStage::Aim) is_hit_ = row.find_collision(context, extras, jointed_lanes(row.links), /*is_jointed=*/true, collision_);
     if (!is_hit_) return false;
     Sides<RowType::fixed> sides(context.solver.velocity, row.links, extras.freedom);
     const std::array<Lanes, Points> speeds = row.along_normal(sides, 1);
@@ -54,13 +54,14 @@ class JointedBounce {
       response_ = multiple_ = last_change_ = last_speed_ = 0.0F;
       return true;
     }
+    if (stage == ReboundStage::Weigh) return choose_change(speed);
     if (stage == ReboundStage::Finish) {
       row.rub_in_bounce(sides, impulses(multiple_), context, extras);
     } else {
-      row.apply(sides, impulses(stage == ReboundStage::Undo ? -multiple_ : next_change(speed)));
+      row.apply(sides, impulses(stage == ReboundStage::Undo ? -multiple_ : last_change_));
     }
     sides.store(context.solver.velocity, row.links);
-    return any(abs(last_change_) > 0.0F);
+    return true;
   }
 
  private:
@@ -70,18 +71,25 @@ class JointedBounce {
     return result;
   }
 
-  Lanes next_change(const Lanes& speed) {
-    constexpr float least_response = 1e-4F;
+  bool choose_change(const Lanes& speed) {
     constexpr float near_enough = 4e-3F;
+    constexpr float probe = 2048;  // times the last change, for a body that has hardly answered that
+    const Lanes gained = speed - last_speed_;
+    const Mask has_tried = abs(last_change_) > 0.0F;
+    const Mask has_answered = has_tried & (abs(gained) > own_response_ * (2 / probe));
     // The estimate only ever grows, so that contacts which work against each other cannot overshoot for long.
-    const Lanes measured = clamp((speed - last_speed_) / last_change_, own_response_ * least_response, own_response_);
-    response_ = select(abs(last_change_) > 0.0F, max(response_, measured), response_);
+    response_ = select(has_answered, max(response_, min(gained / last_change_, own_response_)), response_);
     const Lanes shortfall = own_response_ * collision_.restitution - speed;
-    const Lanes change = max(shortfall / select(response_ > 0.0F, response_, own_response_), -multiple_);
+    const Lanes guess = shortfall / own_response_ * select(has_tried, probe, 1.0F);
+    const Lanes change = max(select(response_ > 0.0F, shortfall / response_, guess), -multiple_);
+    // What does not answer the probe either is driven, and what comes on ever faster is wedged. Neither bounces.
+    const Mask is_stuck = ((response_ <= 0.0F) & (multiple_ > probe / 2)) | (shortfall > own_response_ * 64.0F);
     last_change_ = select((own_response_ > 0.0F) & (abs(shortfall) > own_response_ * near_enough), change, 0.0F);
+    last_change_ = select(is_stuck, -multiple_, last_change_);
+    own_response_ = select(is_stuck, 0.0F, own_response_);
     last_speed_ = speed;
     multiple_ += last_change_;
-    return last_change_;
+    return any(abs(last_change_) > 0.0F);
   }
 
   // Impulses are multiples of the one that would stop the bodies if they had no joints, and speeds are along it.

@@ -82,10 +82,21 @@ struct NormalPoint {
   }
 };
 
-/// Whether surfaces of a pair of this size, which meet at this speed, bounce.
-inline Mask bounces(const Lanes& restitution, const Lanes& speed, const Lanes& size, const RowContext& context) {
-  return (restitution > 0.0F) & (speed < -context.step.tolerances.bounce_speed(size));
-}
+/// The lanes of a row that take an impact, and those of them that are fast enough to bounce.
+struct Hits {
+  Mask lanes;
+  Mask bounces;
+
+  /// A load that comes through joints can be far beyond what the contact is tuned for. If it has pressed the surfaces
+  /// in by much more than their slop, it is stopped as an impact is. Its speed may show only once the joints have
+  /// answered.
+  Hits(const Mask& among, bool is_jointed, const Lanes& speed, const Lanes& gap, const Lanes& size,
+       const RowContext& context)
+      : lanes(among & (speed < -context.step.tolerances.bounce_speed(size))), bounces(lanes) {
+    if (is_jointed)
+      lanes = lanes | (among & (gap < Tolerances::slop(size) * -3.0F));
+  }
+};
 
 /// What a contact is to start the next step from. A substep that is shorter than the steady one stops small motions
 /// with large forces, which would jolt the bodies if a long one followed. So it counts for only its share.

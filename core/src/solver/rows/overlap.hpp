@@ -31,7 +31,7 @@ class StrayOverlap {
     // slowly.
     const StepParameters& step = context.step;
     const Lanes little_force = max(earned * (1.0F / 32), step.tolerances.gravity * step.substep * step.dt / 8);
-    const Lanes easing = min(min(little_force, step.tolerances.least_speed(size) * (2 * step.dt)), harmless);
+    const Lanes easing = min(little_force, harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);
@@ -47,24 +47,25 @@ class StrayOverlap {
 
   /// The same again for locked bodies. One of their points may have almost no way out, and so a vast mass. It is held
   /// to the force of the most loaded point, and not to its depth.
-  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft,
-                           const Lanes& free_inverse_mass) {
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Lanes seen = select((depths_[i] > 0.0F) & (point.mass * free_inverse_mass > 2.0F),
+      const Lanes seen = select(depths_[i] > 0.0F,
                                 max(-load * soft.give / point.mass, point.separation), point.separation);
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
     }
   }
 
-  [[nodiscard]] bool any() const {
+  [[nodiscard]] Lanes deepest() const {
     Lanes deepest = depths_[0];
     for (std::size_t i = 1; i < Points; ++i) deepest = max(deepest, depths_[i]);
-    return SCREE_ISA::any(deepest > 0.0F);
+    return deepest;
   }
+
+  [[nodiscard]] bool any() const { return SCREE_ISA::any(deepest() > 0.0F); }
 
   /// How much further a point is to be moved out in this step, given how far it has been. If that is negative, it is
   /// how far the point may be moved in. Under a load, that would only shuttle the lighter body between its neighbours,

@@ -49,18 +49,24 @@ struct PatchGeometry {
     return velocity * select(is_impact, meeting, last_push / 2);
   }
 
-  /// The mean of the points that touch, or else of the nearest. One that is only being watched takes no friction.
-  [[nodiscard]] WideVec3 centre(const Lanes& slop) const {
+  /// Where friction acts: halfway between the centre of pressure and the mean of the points that touch, or else of the
+  /// nearest. The loads are the last step's, and friction that followed them wholly would drive their wandering.
+  [[nodiscard]] WideVec3 centre(const std::array<NormalPoint, Points>& points, const Lanes& slop) const {
     if constexpr (Points == 1) return arm[0];
     const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
     WideVec3 sum{0.0F, 0.0F, 0.0F};
+    WideVec3 moment{0.0F, 0.0F, 0.0F};
     Lanes count = 0.0F;
+    Lanes load = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
       const Lanes weight = select(separation[i] <= near, 1.0F, 0.0F);
       sum += arm[i] * weight;
       count += weight;
+      moment += arm[i] * points[i].impulse;
+      load += points[i].impulse;
     }
-    return sum * (1.0F / count);
+    const WideVec3 mean = sum * (1.0F / count);
+    return select(load > 0.0F, (mean + moment / load) * 0.5F, mean);
   }
 
  private:

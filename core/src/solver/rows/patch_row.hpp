@@ -60,14 +60,13 @@ struct PatchRow {
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
     if (extras.freedom != nullptr)
-      stray.set_aside_for_locks(points, softness(context),
-                                Fixed ? sides.b.inverse_mass : min(sides.a.inverse_mass, sides.b.inverse_mass));
+      stray.set_aside_for_locks(points, softness(context));
     if constexpr (Points > 1) caution = PatchResponse(sides, normal, levers).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, patch.a, patch.b);
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * patch.sense;
     restitution = mixture.restitution;
-    const WideVec3 centre = patch.centre(context.step.tolerances.slop(size));
+    const WideVec3 centre = patch.centre(points, context.step.tolerances.slop(size));
     if (context.step.report_contacts) Tallies(context, links).note_place(centre, drift);
     friction.prepare(maker, patch, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     const WideVec3 torque = xyz(turning) * (h * patch.sense);
@@ -116,7 +115,7 @@ struct PatchRow {
   }
 
   /// The points of a patch bounce together, or a box that lands flat would come away spinning.
-  bool find_collision(const RowContext& context, const Extras<Fixed>& extras, const Mask& lanes,
+  bool find_collision(const RowContext& context, const Extras<Fixed>& extras, const Mask& lanes, bool is_jointed,
                       Collision<Points>& collision) const {
     const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const PerPoint speeds = along_normal(sides, 1);
@@ -129,12 +128,12 @@ struct PatchRow {
       fastest = min(fastest, select(meets, speeds[i], 0.0F));
       gap = min(gap, points[i].separation);
     }
-    const Mask hit = lanes & bounces(restitution, fastest, size, context);
+    const auto [hit, bounces] = Hits(lanes, is_jointed, fastest, gap - stray.deepest(), size, context);
     if (!any(hit)) return false;
 
     const Lanes closing = -dot(normal, relative_acceleration<Fixed>(context, links));
     collision = {PatchResponse(sides, normal, levers).stopping_impulses(speeds, masses),
-                 select(hit, restitution_at_gap(restitution, fastest, gap, closing), 0.0F)};
+                 select(bounces, restitution_at_gap(restitution, fastest, gap, closing), 0.0F)};
     for (Lanes& impulse : collision.stopping) impulse = select(hit, impulse, 0.0F);
     return true;
   }
@@ -160,7 +159,7 @@ struct PatchRow {
     } else {
       PerPoint shortfalls;
       for (std::size_t i = 0; i < Points; ++i)
-        shortfalls[i] = -stray.to_remove(i, moved[i], points[i], load(), size, context);
+        shortfalls[i] = -stray.to_remove(i, moved[i], points[i], load() * (Points > 1 ? 0.5F : 1.0F), size, context);
       PerPoint pushes = PatchResponse(travels, normal, levers).stopping_impulses(shortfalls, each(&NormalPoint::mass));
       Sides<Fixed> pushed = travels;
       apply(pushed, pushes);
