@@ -145,6 +145,39 @@ TEST(Energy, JointedThingsBounceAsHighAsWholeOnes) {
   }
 }
 
+TEST(Energy, UndampedSpringKeepsSwinging) {
+  for (const float stiffness : {100.0F, 400.0F, 1600.0F}) {
+    World world = weightless_world();
+    const BodyId bob = add(world, Sphere{0.05F}, {.velocity = {1, 0, 0}, .mass = 1.0F});
+    add_joint(world, {.second = bob, .kind = SliderJoint{{1, 0, 0}, {}, {}, {.stiffness = stiffness}}});
+    run(world, 480);
+    double widest = 0;
+    for (int step = 0; step < 120; ++step) {
+      world.step(frame);
+      widest = worse(widest, world.position(bob).x);
+    }
+    EXPECT_NEAR(widest * std::sqrt(stiffness), 1, 0.03) << stiffness << " N/m";
+  }
+}
+
+TEST(Energy, LightFootStopsAHeavyLoadThatItIsWeldedTo) {
+  for (const float load : {1e2F, 1e4F, 1e5F}) {
+    for (const float restitution : {0.0F, 0.5F}) {
+      World world = awake_world();
+      add_floor(world);
+      const BodyId top = add(world, Sphere{0.2F}, {.position = {0, 1.5, 0}, .mass = load});
+      const BodyId foot = add(world, Sphere{0.1F}, {.position = {0, 1, 0}, .mass = 1.0F, .material = {0, restitution}});
+      add_joint(world, {.first = top, .second = foot, .anchor = {0, 1.2, 0}, .kind = FixedJoint{}});
+      double deepest = 0;
+      for (int step = 0; step < 60; ++step) {
+        world.step(frame);
+        deepest = worse(deepest, 0.1 - world.position(foot).y);
+      }
+      EXPECT_LT(deepest, 0.02) << load << " kg, restitution " << restitution;
+    }
+  }
+}
+
 TEST(Energy, DoorBouncesFromItsStopAtTheRestitutionsShareOfItsSpeed) {
   World world = weightless_world();
   add(world, Sphere{0.05F}, {.motion = Motion::Static, .position = {0.3, 0, -0.1}});

@@ -95,7 +95,8 @@ TEST_F(Resume, OutputsThatStartLateChangeNothingAndMissNothing) {
     const std::string whole = read("whole" + kind);
     const std::string late = read("late" + kind);
     std::size_t tail = std::string::npos;
-    for (int step = 120; step < 200 && tail == std::string::npos; ++step) tail = whole.find("\n" + std::to_string(step) + ",");
+    for (int step = 120; step < 200 && tail == std::string::npos; ++step)
+      tail = whole.find("\n" + std::to_string(step) + ",");
     ASSERT_NE(tail, std::string::npos) << kind;
     EXPECT_TRUE(late.ends_with(whole.substr(tail))) << kind;
   }

@@ -87,7 +87,8 @@ void CsvReader::read_row(bool needs_line_end) {
   } else if (needs_line_end) {
     cells_.clear();
   } else if ((csv_set_opts(&parser, options | CSV_STRICT) != 0 ||
-              csv_fini(&parser, RowParser::add_cell, nullptr, &parser) != 0) && !take_as_comment()) {
+              csv_fini(&parser, RowParser::add_cell, nullptr, &parser) != 0) &&
+             !take_as_comment()) {
     fail("a quotation mark is never closed");
   }
   if (cells_.size() > most_columns) fail("has more than " + count_text(most_columns) + " cells");

@@ -82,7 +82,8 @@ std::string table_of_dump(std::string_view dump, std::optional<double> step) {
   std::string table = std::string(lines.row() - 1, '\n') + "step";
   for (const std::string& heading : header) table += " " + heading;
   double count = 0;
-  for (std::size_t row = lines.row(); lines.next(/*needs_line_end=*/true) && lines.cell(0) != "ITEM:"; row = lines.row(), ++count) {
+  for (std::size_t row = lines.row(); lines.next(/*needs_line_end=*/true) && lines.cell(0) != "ITEM:";
+       row = lines.row(), ++count) {
     std::vector<std::string> cells = lines.cells();
     if (cells.size() != header.size()) lines.fail("must have a value for each of the dump's columns");
     if (kind.starts_with('s')) {
@@ -94,8 +95,9 @@ std::string table_of_dump(std::string_view dump, std::optional<double> step) {
     for (const std::string& cell : cells) table += " " + cell;
   }
   if (count != frame.count)
-    frame.atoms->fail(fixed_text(count, 0) + " of the frame's " + fixed_text(frame.count, 0) +
-                      R"( atoms follow; if it was cut off, give the table an earlier "step"; if not, end its last line)");
+    frame.atoms->fail(
+        fixed_text(count, 0) + " of the frame's " + fixed_text(frame.count, 0) +
+        R"( atoms follow; if it was cut off, give the table an earlier "step"; if not, end its last line)");
   return table;
 }
 

@@ -19,7 +19,7 @@ inline WideQuat rotation_by(const WideVec3& turn) {
 struct FreeTurn {
   WideQuat turn;
   WideVec3 momentum;  ///< in the turned axes, with even its smallest component to full precision
-  Mask is_rough;  ///< where the spin is too fast for the energy to be kept well
+  Mask is_rough;      ///< where the spin is too fast for the energy to be kept well
 };
 
 /// The turn of a free body's principal axes, in those axes, given its angular momentum in them.

@@ -25,7 +25,8 @@ void separate_rows(std::span<const RowRun> runs, const RowContext& context);
 /// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_rows(std::span<const RowRun> runs, const RowContext& context);
 
-/// All contacts weigh their next impulses before any tries one, since a try means nothing until the joints have answered.
+/// All contacts weigh their next impulses before any tries one, since a try means nothing until the joints have
+/// answered.
 enum class ReboundStage : std::uint8_t { Aim, Weigh, Try, Finish, Undo };
 
 /// One stage of a bounce for the other contacts. Returns whether any has found an impact, or would change its impulse.

@@ -188,7 +188,7 @@ Vec3d ArticulatedBody::as_travel(const Vec3d& turn) const {
 
 double ArticulatedBody::advance(double substep, SolverBodies& solver) {
   pose = {normalized(next.orientation), next.shift};
-  last_change = yielded(std::exchange(gained_, {}));
+  last_change = std::exchange(kept_, {}) + yielded(std::exchange(gained_, {}));
   if (!tumbles_) return 0;
   const Vec3d first_spin = scaled(velocity.angular);
   inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);

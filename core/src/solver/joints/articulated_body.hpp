@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "solver/joints/symmetric.hpp"
 #include "solver/rows/context.hpp"
@@ -74,13 +75,15 @@ class ArticulatedBody {
 
   /// Takes `stiffness` implicitly, as far as the substep could not follow it otherwise.
   void steady();
+  /// What it has gained in this substep so far is to be left as it is.
+  void keep_gains() { kept_ = kept_ + std::exchange(gained_, {}); }
   /// Whether `stiffness` has outgrown what `steady` last allowed for.
   [[nodiscard]] bool is_unsteady() const;
 
   /// The work that `steady` has done in this substep.
   [[nodiscard]] double steadying_work() const;
   /// The mean of the velocities before and after this substep's impulses.
-  [[nodiscard]] Motion6 mean_velocity() const { return velocity - yielded(gained_) * 0.5; }
+  [[nodiscard]] Motion6 mean_velocity() const { return velocity - (kept_ + yielded(gained_)) * 0.5; }
   /// For two velocities. Half of one's product with itself is its kinetic energy.
   [[nodiscard]] double product(const Motion6& a, const Motion6& b) const {
     return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;
@@ -122,6 +125,7 @@ class ArticulatedBody {
 
   Vec3d tumbled_;   ///< the angular velocity at `next`
   Motion6 seen_;    ///< the solver body's velocity, when last read or written
+  Motion6 kept_;    ///< what a bounce has added in this substep
   Motion6 gained_;  ///< what this substep's impulses would add to the velocity, but for `steady`
   double linear_yield_ = 1;
   Matrix3d angular_yield_{1, 1, 1};

@@ -63,8 +63,23 @@ void ArticulationSolver::start_substep() {
 }
 
 void ArticulationSolver::solve(bool move_marks) {
+  if (is_bouncing_ == move_marks) {
+    is_bouncing_ = !move_marks;
+    steady_for_bounce();
+  }
   if (read_bodies() || !is_settled_) settle();
   for (ArticulatedBody& body : bodies_) body.write(context_.solver, move_marks);
+}
+
+/// A bounce is no lasting pull, and keeps its energy only if the links answer it with their true inertia.
+void ArticulationSolver::steady_for_bounce() {
+  for (ArticulatedBody& body : bodies_) {
+    body.stiffness = {};
+    if (!is_bouncing_) body.keep_gains();
+  }
+  if (!is_bouncing_) find_stiffness();
+  for (ArticulatedBody& body : bodies_) body.steady();
+  is_factored_ = is_settled_ = false;
 }
 
 void ArticulationSolver::advance(bool last) {
@@ -210,6 +225,7 @@ bool ArticulationSolver::follow_laws(bool only_one) {
 
 /// When a slack chain snaps taut, the last substep's pull says nothing about this one's.
 bool ArticulationSolver::raise_steadying() {
+  if (is_bouncing_) return false;
   bool risen = false;
   for (ArticulatedJoint& joint : joints_) risen = joint.note_pull(substep_) || risen;
   if (!risen) return false;

@@ -29,6 +29,7 @@ class ArticulationSolver {
   /// If anything in it is fixed or locked, its first body is.
   [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
   void start_substep();
+  void steady_for_bounce();
   bool read_bodies();
   void find_stiffness();
   void assemble();
@@ -64,6 +65,7 @@ class ArticulationSolver {
   Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since
   bool has_advanced_ = false;
   bool is_factored_ = false;
+  bool is_bouncing_ = false;
   bool is_settled_ = false;
 };
 

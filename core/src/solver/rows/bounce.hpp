@@ -44,7 +44,8 @@ class JointedBounce {
   /// Returns whether anything is left to do.
   template <class RowType, class RowExtras>
   bool take(ReboundStage stage, const RowType& row, const RowContext& context, const RowExtras& extras) {
-    if (stage == ReboundStage::Aim) is_hit_ = row.find_collision(context, extras, jointed_lanes(row.links), /*is_jointed=*/true, collision_);
+    if (stage == ReboundStage::Aim)
+      is_hit_ = row.find_collision(context, extras, jointed_lanes(row.links), /*is_jointed=*/true, collision_);
     if (!is_hit_) return false;
     Sides<RowType::fixed> sides(context.solver.velocity, row.links, extras.freedom);
     const std::array<Lanes, Points> speeds = row.along_normal(sides, 1);

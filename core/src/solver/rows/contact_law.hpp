@@ -93,8 +93,7 @@ struct Hits {
   Hits(const Mask& among, bool is_jointed, const Lanes& speed, const Lanes& gap, const Lanes& size,
        const RowContext& context)
       : lanes(among & (speed < -context.step.tolerances.bounce_speed(size))), bounces(lanes) {
-    if (is_jointed)
-      lanes = lanes | (among & (gap < Tolerances::slop(size) * -3.0F));
+    if (is_jointed) lanes = lanes | (among & (gap < Tolerances::slop(size) * -3.0F));
   }
 };
 

@@ -46,14 +46,16 @@ class StrayOverlap {
   }
 
   /// The same again for locked bodies. One of their points may have almost no way out, and so a vast mass. It is held
-  /// to the force of the most loaded point, and not to its depth.
-  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft) {
+  /// to the force of the most loaded point, and not to its depth. If no force can lift the pair apart, any would only
+  /// squeeze it out sideways, so there is none.
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft, const Mask& can_lift) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Lanes seen = select(depths_[i] > 0.0F,
-                                max(-load * soft.give / point.mass, point.separation), point.separation);
+      const Lanes seen =
+          select(depths_[i] > 0.0F, select(can_lift, max(-load * soft.give / point.mass, point.separation), 0.0F),
+                 point.separation);
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
     }

@@ -49,8 +49,9 @@ struct PatchGeometry {
     return velocity * select(is_impact, meeting, last_push / 2);
   }
 
-  /// Where friction acts: halfway between the centre of pressure and the mean of the points that touch, or else of the
-  /// nearest. The loads are the last step's, and friction that followed them wholly would drive their wandering.
+  /// Where friction acts: at the mean of the points that touch, or else of the nearest, and a little towards the
+  /// centre of pressure. The loads are the last step's, and friction that followed them wholly would drive their
+  /// wandering.
   [[nodiscard]] WideVec3 centre(const std::array<NormalPoint, Points>& points, const Lanes& slop) const {
     if constexpr (Points == 1) return arm[0];
     const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
@@ -66,7 +67,7 @@ struct PatchGeometry {
       load += points[i].impulse;
     }
     const WideVec3 mean = sum * (1.0F / count);
-    return select(load > 0.0F, (mean + moment / load) * 0.5F, mean);
+    return select(load > 0.0F, mean * 0.75F + moment * (0.25F / load), mean);
   }
 
  private:

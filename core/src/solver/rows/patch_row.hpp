@@ -59,8 +59,11 @@ struct PatchRow {
     }
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
-    if (extras.freedom != nullptr)
-      stray.set_aside_for_locks(points, softness(context));
+    if (extras.freedom != nullptr) {
+      const auto sum = [](const Lanes& a, const Lanes& b) { return Fixed ? b : a + b; };
+      const Lanes free = sum(sides.a.inverse_mass, sides.b.inverse_mass);
+      stray.set_aside_for_locks(points, softness(context), sum(inverse_masses[0], inverse_masses[1]) > free * 1e-3F);
+    }
     if constexpr (Points > 1) caution = PatchResponse(sides, normal, levers).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, patch.a, patch.b);
