@@ -55,19 +55,18 @@ struct PatchGeometry {
   [[nodiscard]] WideVec3 centre(const std::array<NormalPoint, Points>& points, const Lanes& slop) const {
     if constexpr (Points == 1) return arm[0];
     const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
-    WideVec3 sum{0.0F, 0.0F, 0.0F};
-    WideVec3 moment{0.0F, 0.0F, 0.0F};
     Lanes count = 0.0F;
     Lanes load = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
-      const Lanes weight = select(separation[i] <= near, 1.0F, 0.0F);
-      sum += arm[i] * weight;
-      count += weight;
-      moment += arm[i] * points[i].impulse;
+      count += select(separation[i] <= near, 1.0F, 0.0F);
       load += points[i].impulse;
     }
-    const WideVec3 mean = sum * (1.0F / count);
-    return select(load > 0.0F, mean * 0.75F + moment * (0.25F / load), mean);
+    const Lanes per_load = mass_of(load) * 0.25F;
+    const Lanes per_point = select(per_load > 0.0F, 0.75F, 1.0F) / count;
+    WideVec3 sum{0.0F, 0.0F, 0.0F};
+    for (std::size_t i = 0; i < Points; ++i)
+      sum += arm[i] * (select(separation[i] <= near, per_point, 0.0F) + points[i].impulse * per_load);
+    return sum;
   }
 
  private:

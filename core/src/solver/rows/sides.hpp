@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "bodies/body_lanes.hpp"
@@ -60,7 +61,9 @@ struct Links {
 };
 
 /// The inverse of a response, which is zero where locks leave nothing to move.
-inline Lanes mass_of(const Lanes& response) { return select(response > 0.0F, 1.0F / response, 0.0F); }
+inline Lanes mass_of(const Lanes& response) {
+  return select(response > std::numeric_limits<float>::min(), 1.0F / response, 0.0F);
+}
 
 /// The twists of eight bodies.
 struct Twists {
