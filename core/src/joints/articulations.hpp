@@ -42,7 +42,7 @@ struct ArticulationJoint {
 };
 
 struct Articulation {
-  enum Touches : std::uint32_t {
+  enum Touches : std::uint8_t {
     Passive = 1U << 0U,  ///< itself or a static body, neither of which can give it energy
     Active = 1U << 1U,   ///< anything else
   };
@@ -68,6 +68,7 @@ class Articulations {
   /// Also marks the list's links and mounts that are `articulated`. The others are left to be iterated: meshes, whose
   /// factors would fill in, and crowds of well-proportioned figures, which iteration serves at a tenth of the cost.
   void find(JointList& list, const JointStore& store, const Bodies& bodies);
+  [[nodiscard]] bool holds(Row row) const { return row < of_row_.size() && of_row_[row] != none; }
   /// Adds a contact to `touches`. Against a fixed body, both rows are the dynamic one's. Any thread may call it.
   void note_contact(Row a, Row b, bool is_driven);
 

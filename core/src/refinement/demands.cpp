@@ -20,16 +20,23 @@ bool is_cylinder(const Part& part) { return part.kind == PartKind::Curved && par
 
 class Gauge {
  public:
-  Gauge(const ShapeTable& shapes, const JointStore& joints, const SolverBodies& solver, const StepParameters& step,
+  Gauge(const ShapeTable& shapes, const JointStore& joints, const SolverState& solver, const StepParameters& step,
         Bodies& bodies)
-      : shapes_(shapes), joints_(joints), solver_(solver), step_(step), bodies_(bodies) {}
+      : shapes_(shapes),
+        joints_(joints),
+        articulations_(solver.joints.articulations),
+        solver_(solver.bodies),
+        step_(step),
+        bodies_(bodies) {}
 
   /// Returns whether the body's demand is in excess.
   [[nodiscard]] bool measure(Row row, float sag) const {
     const float lasting_sag = sag > 0 ? sag - jolt(row) * step_.dt : 0;
     Demand found{.sag = lasting_sag / (2 * shape_of(row).inner_radius * step_.substep * step_.substep)};
-    const bool is_jointed = joints_.size() != 0 && joints_.holds(bodies_.poses[row].slot);
-    if (is_jointed || !bodies_.traits[row].has(Traits::Ball)) {
+    const bool is_jointed = articulations_.holds(row);
+    if (is_in_crowd(row)) {
+      found.sag /= 8;
+    } else if (is_jointed || !bodies_.traits[row].has(Traits::Ball)) {
       float turn = telling_turn(row, principal_turn(row), is_jointed) / step_.dt;
       // A joint must also bear the spin that a blow late in the step has left.
       if (is_jointed) turn = std::max(turn, telling_turn(row, principal(row, solver_.velocity[row]), is_jointed));
@@ -65,7 +72,7 @@ class Gauge {
     if (!is_on_curve && !contact.has(Contact::Fixed)) return false;
     bool rocks = false;
     for (const auto& [row, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
-      if (bodies_.traits[row].has(Traits::Fixed)) continue;
+      if (bodies_.traits[row].has(Traits::Fixed) || is_in_crowd(row)) continue;
       const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
       if (!(rides || (is_on_curve && may_rock(row, other, contact))) || !is_turning(row) || !is_supported(row))
         continue;
@@ -86,6 +93,7 @@ class Gauge {
     const float reach = bodies_.poses[contact.a].reach + bodies_.poses[contact.b].reach;
     const float least = reach * most_turn / step_.dt;
     if (!(length_squared(velocity) > least * least)) return false;
+    if (is_in_crowd(contact.a) || is_in_crowd(contact.b)) return false;
     // The owner is in this task's tile.
     float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
     turn = std::min(std::max(turn, length(velocity) / reach), greatest_demand);
@@ -114,6 +122,12 @@ class Gauge {
   }
 
  private:
+  /// Whether its joints are iterated, as in a crowd of figures or a mesh. Those lose more energy than a long step
+  /// makes, and are too many to refine for anything but a gross sag.
+  [[nodiscard]] bool is_in_crowd(Row row) const {
+    return joints_.size() != 0 && !articulations_.holds(row) && joints_.holds(bodies_.poses[row].slot);
+  }
+
   /// m/s: how much more the body's velocity has changed than gravity would explain. It tells a passing impact from a
   /// lasting load.
   [[nodiscard]] float jolt(Row row) const {
@@ -164,6 +178,7 @@ class Gauge {
 
   const ShapeTable& shapes_;
   const JointStore& joints_;
+  const Articulations& articulations_;
   const SolverBodies& solver_;
   const StepParameters& step_;
   Bodies& bodies_;
@@ -194,7 +209,7 @@ void fade_demands(Bodies& bodies, Team& team) {
 bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,
                      const SolverState& solver, const Verdicts& verdicts, const StepParameters& step, Bodies& bodies,
                      Team& team) {
-  const Gauge gauge(shapes, joints, solver.bodies, step, bodies);
+  const Gauge gauge(shapes, joints, solver, step, bodies);
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> in_excess{false};
   std::atomic<bool> any_lively{false};

@@ -37,7 +37,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       // Neighbouring rows are mostly of one island.
       const Row root = islands_.find(row);
       Totals run;
-      do {
+      for (; row < end && islands_.find(row) == root; ++row) {
         ++run.bodies;
         run.shared += in.step.seam != nullptr && !in.step.seam->has_role(row, Seam::Role::Inner) ? 1 : 0;
         if (bodies.demands[row] == Demand{}) continue;
@@ -45,7 +45,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
         run.sag += weight_of(excess.sag);
         run.turn += weight_of(excess.turn);
         run.rocking += excess.rocks ? 1 : 0;
-      } while (++row < end && islands_.find(row) == root);
+      }
       Totals& totals = totals_[root];
       add_to(totals.sag, run.sag);
       add_to(totals.turn, run.turn);
