@@ -115,10 +115,7 @@ MeshFile read_obj(std::string_view text) {
       corners.push_back(read_corner(corner, mesh.vertices.size(), reader));
     const std::size_t size = corners.size() - start;
     if (size > most_polygon_corners) reader.fail("a face has over " + count_text(most_polygon_corners) + " corners");
-    // A loose edge has no surface, even if it names an end twice.
-    const auto differs = [&](std::size_t i) { return corners[start + i] != corners[start + (i + 1) % 3]; };
-    if (size > 3 || (size == 3 && differs(0) && differs(1) && differs(2)))
-      faces.push_back({start, size, reader.line_number, material});
+    if (size >= 3) faces.push_back({start, size, reader.line_number, material});  // A loose edge has no surface.
   }
   // A face may name a vertex that comes later, so polygons are cut into triangles only once all has been read.
   for (const Face& face : faces) {

@@ -41,8 +41,9 @@ class Gauge {
       // A joint must also bear the spin that a blow late in the step has left.
       if (is_jointed) turn = std::max(turn, telling_turn(row, principal(row, solver_.velocity[row]), is_jointed));
       if (sag >= 0) found.turn = turn;
-      // It must not throw its body further than its own reach off the path for which the contacts were found.
-      if (is_jointed) found.turn = std::max(found.turn, most_turn * jolt(row) / bodies_.poses[row].reach);
+      // It must not throw a bullet further than its own reach off the path for which the contacts were found.
+      if (is_jointed && bodies_.traits[row].has(Traits::Bullet))
+        found.turn = std::max(found.turn, most_turn * jolt(row) / bodies_.poses[row].reach);
       // A joint's error grows with the square of the substep, as a sag does.
       if (is_jointed)
         found.sag = std::max(found.sag, step_.accuracy * turn * turn / (most_joint_turn * most_joint_turn));
