@@ -37,11 +37,9 @@ class Gauge {
     if (is_in_crowd(row)) {
       found.sag /= 8;
     } else if (is_jointed || !bodies_.traits[row].has(Traits::Ball)) {
-      float turn = telling_turn(row, principal_turn(row), is_jointed) / step_.dt;
-      // A joint must also bear the spin that a blow late in the step has left.
-      if (is_jointed) turn = std::max(turn, telling_turn(row, principal(row, solver_.velocity[row]), is_jointed));
+      const float turn = telling_turn(row, is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
-      // It must not throw a bullet further than its own reach off the path for which the contacts were found.
+      // A joint must not throw a bullet further than its own reach off the path for which the contacts were found.
       if (is_jointed && bodies_.traits[row].has(Traits::Bullet))
         found.turn = std::max(found.turn, most_turn * jolt(row) / bodies_.poses[row].reach);
       // A joint's error grows with the square of the substep, as a sag does.
@@ -149,15 +147,15 @@ class Gauge {
 
   [[nodiscard]] const ShapeRecord& shape_of(Row row) const { return shapes_.records()[bodies_.poses[row].shape]; }
 
-  [[nodiscard]] Vec3 principal(Row row, const Twist& twist) const {
-    return scale(solver_.frames[row].roots, twist.angular);
+  [[nodiscard]] Vec3 principal_turn(Row row) const {
+    return scale(solver_.frames[row].roots, solver_.travel[row].angular);
   }
-  [[nodiscard]] Vec3 principal_turn(Row row) const { return principal(row, solver_.travel[row]); }
 
   /// A solid of revolution presents the same surface however it spins about its axis. That spin tells only through the
   /// gyroscopic torque, which is the weaker the more slender the body is.
-  [[nodiscard]] float telling_turn(Row row, const Vec3& principal, bool is_jointed) const {
+  [[nodiscard]] float telling_turn(Row row, bool is_jointed) const {
     const Traits traits = bodies_.traits[row];
+    const Vec3 principal = principal_turn(row);
     if (!is_centred(traits) || !(traits.kind == PartKind::Capsule || is_cylinder(shape_of(row).parts[0])))
       return length(principal);
     const Vec3 turn = unrotate(bodies_.poses[row].orientation, rotate(solver_.frames[row].axes, principal));
