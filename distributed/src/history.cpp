@@ -17,7 +17,7 @@ void reverse_forces(Contact& contact) {
 /// Exchanges A and B. `radius` is that of A's part.
 void turn_round(Contact& contact, WideManifold& manifold, float radius) {
   const auto move_to_a = [&](Manifold::Point& point) {
-    if (point.separation >= baseline::no_point) return;
+    if (point.separation >= no_point) return;
     const float across = manifold.radius + point.separation + radius;
     point.position = unrotate(manifold.rotation, manifold.offset + point.position - manifold.normal * across);
   };

@@ -32,11 +32,13 @@ inline void limit_mesh_material(const Simulation& simulation, Slot slot, Contact
   if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
 }
 
-inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, demand.turn, demand.rocking); }
+inline void write_demand(Encoder& out, const Demand& demand) {
+  out(demand.sag, demand.turn, demand.rocking, demand.substep);
+}
 
 inline void read_demand(Decoder& in, Bodies& bodies, Row row) {
   const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
-  bodies.demands[row] = {read("sag"), read("turn"), read("rocking")};
+  bodies.demands[row] = {read("sag"), read("turn"), read("rocking"), read("substep")};
   bodies.any_demand = true;
 }
 

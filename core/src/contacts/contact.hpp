@@ -10,6 +10,9 @@
 
 namespace scree {
 
+/// The separation of an absent point.
+constexpr float no_point = 1e18F;
+
 /// How two convex parts touch, as it was when last computed. It serves until the bodies have moved too far from there.
 struct alignas(64) Manifold {
   struct Point {

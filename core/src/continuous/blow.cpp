@@ -69,8 +69,17 @@ struct Party {
     spin += inertia.spin_from(cross(arm(point), impulse));
   }
 
-  void set_off(Mover& mover, double time, const StepParameters& step) const {
+  void set_off(Mover& mover, float reach, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
+    const Vec3 gain = velocity + mover.acceleration * kick_time(time, step) - mover.velocity;
+    // After a slight blow it keeps what the parts have done, or it would be flown through whatever it met in them.
+    mover.is_refined = mover.is_refined && (length(gain) / reach + length(spin - mover.spin)) * left < 0.1F;
+    if (mover.is_refined) {
+      mover.path = {mover.path.row, time, time, centre, orientation, mover.path.velocity + gain};
+      mover.velocity += gain;
+      mover.spin = spin;
+      return;
+    }
     mover.path = {mover.path.row, time,    time, centre, orientation, velocity + mover.acceleration * (left / 2),
                   spin,           tumbling};
     mover.velocity = velocity + mover.acceleration * kick_time(time, step);
@@ -283,8 +292,8 @@ Impact BlowSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const 
 
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
   mover.slides = mover.slides || exchange.speed_of(main) * left < step.tolerances.margin(pose.reach, other_pose.reach);
-  moving.set_off(mover, meeting.time, step);
-  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, meeting.time, step);
+  moving.set_off(mover, pose.reach, meeting.time, step);
+  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, other_pose.reach, meeting.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);
 }
 

@@ -112,6 +112,7 @@ class Rounds {
       Mover mover = unhurried(row);
       mover.path = Path::of(bodies_, departure, dt_);
       mover.slides = departure.in_contact;
+      mover.is_refined = departure.is_swept;
       mover.acceleration =
           scale(in_.step.gravity, bodies_.traits[row].linear_freedom()) * bodies_.inertias[row].gravity_scale;
       // Supports take up gravity across the way that a body is going. Along it, gravity does its work all the same.
@@ -179,9 +180,12 @@ class Rounds {
       return {};
     }
     ++mover.impacts;
+    // One that went on would run into the one that waits, again and again.
+    const bool must_wait = std::max(mover.impacts, other.impacts) >= most_impacts;
     for (Mover* struck : {&mover, &other}) {
       struck->struck_in = round_;
-      if (struck->impacts < most_impacts) continue;
+      if (!must_wait || struck->is_refined) continue;
+      struck->impacts = most_impacts;
       // It waits where it is, with the spin that it has there.
       if (struck->path.inertia) struck->spin = struck->path.spin;
       struck->path.inertia.reset();
@@ -191,7 +195,7 @@ class Rounds {
   }
 
   /// A jointed body answers a blow with all that it is joined to, which only the solver knows. So it waits at the
-  /// meeting, with its velocity, and the solver takes the impact next.
+  /// meeting, with its velocity, and the solver takes the impact next. One that is already deep in cannot wait.
   void halt(Mover& mover, double time) const {
     const Path& path = mover.path;
     mover.path = {path.row, time, time, path.centre_at(time), path.orientation_at(time)};
@@ -231,7 +235,8 @@ class Rounds {
     const std::span<Impact> reports = state_.impacts.extend(in_.step.report_contacts ? due.size() : 0);
     team_.for_ranges("strike", due.size(), movers_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t i = begin; i < end; ++i) {
-        if (Mover& mover = state_.movers[due[i]]; in_.joints.holds(bodies_.poses[mover.path.row].slot)) {
+        Mover& mover = state_.movers[due[i]];
+        if (!state_.meetings[due[i]].is_deep && in_.joints.holds(bodies_.poses[mover.path.row].slot)) {
           halt(mover, state_.meetings[due[i]].time);
           if (!reports.empty()) reports[i] = {};
           continue;

@@ -45,6 +45,7 @@ struct Mover {
   Vec3 spin;
   Vec3 acceleration;
   bool slides = false;          ///< it lies against something, and may be sunk into it
+  bool is_refined = false;      ///< its path is the chord of one that the parts of the step have found
   std::uint32_t impacts = 0;    ///< that its own sweeps have found
   std::uint32_t struck_in = 0;  ///< the last round in which its path changed
 };

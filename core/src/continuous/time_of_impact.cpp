@@ -127,8 +127,10 @@ void find_meeting(const Bodies& bodies, const ShapeTable& shapes, const Toleranc
                                // from crossing.
                                const double core = part.inner_radius / 8;
                                if ((!mover.slides && sweep_shrunk(slop)) || sweep_shrunk(margin)) continue;
+                               const double before = earliest.time;
                                if (!sweep.run(piece, Convex::ball(whole.frame.origin, core), core, earliest))
                                  sweep.run(piece, Convex::ball(whole.frame.origin), core / 64, earliest);
+                               earliest.is_deep = earliest.is_deep || earliest.time < before;
                              }
                              limit = earliest.time - start;
                            });

@@ -13,6 +13,7 @@ struct Meeting {
   Row other = none;
   Vec3 normal;  ///< from the other body to the mover
   Position point;
+  bool is_deep = false;  ///< whether they overlapped already, and this is where the mover's middle would cross
 };
 
 /// Replaces `earliest` if the mover runs into the other body before then. Grazing does not count.

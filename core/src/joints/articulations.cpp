@@ -135,6 +135,10 @@ class Articulations::Finder {
       return;
     }
     list_entries();
+    for (auto i = static_cast<std::uint32_t>(joints().size()); i-- > 0;) {
+      for (const std::uint32_t member : joints()[i].members)
+        found_.members[made_.members.first + member].first_joint = i;
+    }
     made_.starts.end = at_end(found_.starts).first;
     made_.entries.end = at_end(found_.entries).first;
     for (const ArticulationMember& member : made_.members.of(found_.members))

@@ -29,6 +29,7 @@ struct IndexRange {
 struct ArticulationMember {
   std::uint32_t mount = 0;
   std::uint32_t pieces = 1;
+  std::uint32_t first_joint = 0;  ///< of those that hold it, in the order of elimination
 };
 
 /// Indices count from the start of the articulation.
@@ -53,6 +54,7 @@ struct Articulation {
   IndexRange starts;          ///< for each axis and one more, where its entries begin among the articulation's
   IndexRange entries;         ///< for each axis, the later axes that it is coupled to, in rising order
   std::uint32_t touches = 0;  ///< in this step
+  float gap = 0;              ///< likewise: the widest that a substep has left, as a share of its joint's size
 };
 
 class Articulations {
@@ -69,6 +71,7 @@ class Articulations {
   /// factors would fill in, and crowds of well-proportioned figures, which iteration serves at a tenth of the cost.
   void find(JointList& list, const JointStore& store, const Bodies& bodies);
   [[nodiscard]] bool holds(Row row) const { return row < of_row_.size() && of_row_[row] != none; }
+  [[nodiscard]] const Articulation& of(Row row) const { return all[of_row_[row]]; }
   /// Adds a contact to `touches`. Against a fixed body, both rows are the dynamic one's. Any thread may call it.
   void note_contact(Row a, Row b, bool is_driven);
 

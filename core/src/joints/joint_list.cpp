@@ -96,7 +96,7 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
   store.changed = false;
 }
 
-std::span<const Articulation> JointList::articulations_in(std::uint32_t tile) const {
+std::span<Articulation> JointList::articulations_in(std::uint32_t tile) {
   const auto tile_of = [&](const Articulation& articulation) { return tiles_.tile_of(articulation.host); };
   return {std::ranges::lower_bound(articulations.all, tile, {}, tile_of),
           std::ranges::upper_bound(articulations.all, tile, {}, tile_of)};

@@ -97,7 +97,7 @@ class JointList {
     return sources[link.ends[side].mount];
   }
 
-  [[nodiscard]] std::span<const Articulation> articulations_in(std::uint32_t tile) const;
+  [[nodiscard]] std::span<Articulation> articulations_in(std::uint32_t tile);
 
   /// Makes the list afresh if `store.changed`.
   void update(JointStore& store, const Bodies& bodies);

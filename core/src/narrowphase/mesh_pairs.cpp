@@ -160,7 +160,7 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
     // An absent point sits on the first.
     const auto point = [&](std::size_t i) {
       return i < points.size() ? Manifold::Point{points[i].position() + arm, points[i].separation}
-                               : Manifold::Point{points[0].position() + arm, baseline::no_point};
+                               : Manifold::Point{points[0].position() + arm, no_point};
     };
     results_.push_back({static_cast<std::uint32_t>(drafts.size()), static_cast<std::uint32_t>(fresh_.size()), nullptr});
     fresh_.push_back({{narrow(motion.offset), part.radius, motion.rotation, narrow(patch.normal()), index, point(0)},

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "contacts/contact.hpp"
 #include "math/wide.hpp"
 #include "shapes/part.hpp"
 
@@ -24,8 +25,6 @@ struct PartPairs {
 };
 
 constexpr std::size_t max_points = 4;
-/// The separation of an absent point.
-constexpr float no_point = 1e18F;
 
 /// Where two parts touch or are about to, in A's axes.
 struct Patches {

@@ -40,25 +40,14 @@ class Gauge {
       const float turn = telling_turn(row, is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
       // A joint must not throw a bullet further than its own reach off the path for which the contacts were found.
-      if (is_jointed && bodies_.traits[row].has(Traits::Bullet))
-        found.turn = std::max(found.turn, most_turn * jolt(row) / bodies_.poses[row].reach);
+      if (is_jointed && (sag >= 0 || bodies_.traits[row].has(Traits::Bullet)))
+        found.turn = std::max(found.turn, (sag >= 0 ? 1 : most_turn) * jolt(row) / bodies_.poses[row].reach);
       // A joint's error grows with the square of the substep, as a sag does.
       if (is_jointed)
-        found.sag = std::max(found.sag, step_.accuracy * turn * turn / (most_joint_turn * most_joint_turn));
+        found.sag = std::max({found.sag, step_.accuracy * turn * turn / (most_joint_turn * most_joint_turn),
+                              articulations_.of(row).gap / (step_.substep * step_.substep)});
     }
-    // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that
-    // bears.
-    if (step_.substep < step_.longest_substep)
-      found.sag = std::max(found.sag, std::min(2.5F * found.sag, step_.accuracy / (2 * step_.substep * step_.substep)));
-    // What even the host's own step could bear is not worth remembering.
-    if (!(found.sag * step_.longest_substep * step_.longest_substep > step_.accuracy / 2) &&
-        !(found.turn * step_.longest_dt > most_turn / 2))
-      return false;
-    Demand& demand = bodies_.demands[row];
-    demand.sag = std::min(std::max(demand.sag, found.sag), greatest_demand);
-    demand.turn = std::min(std::max(demand.turn, found.turn), greatest_demand);
-    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
-    return Excess(demand, step_).any();
+    return raise_demand(found, row, step_, bodies_);
   }
 
   /// A contact's levers are those of the start of the step, so its force lags. Where a curved surface holds a body in
@@ -155,7 +144,12 @@ class Gauge {
   /// gyroscopic torque, which is the weaker the more slender the body is.
   [[nodiscard]] float telling_turn(Row row, bool is_jointed) const {
     const Traits traits = bodies_.traits[row];
-    const Vec3 principal = principal_turn(row);
+    Vec3 principal = principal_turn(row);
+    // A bounce that reverses the spin hides the turn that came before it.
+    if (traits.has(Traits::Bouncy)) {
+      const Vec3 onward = unrotate(solver_.frames[row].axes, bodies_.velocities[row].angular) * step_.dt;
+      if (length_squared(onward) > length_squared(principal)) principal = onward;
+    }
     if (!is_centred(traits) || !(traits.kind == PartKind::Capsule || is_cylinder(shape_of(row).parts[0])))
       return length(principal);
     const Vec3 turn = unrotate(bodies_.poses[row].orientation, rotate(solver_.frames[row].axes, principal));
@@ -190,6 +184,21 @@ Excess::Excess(const Demand& demand, const StepParameters& step)
       turn(demand.turn * step.dt / most_turn),
       rocks(demand.rocking > 0 && step.substeps > 1) {}
 
+bool raise_demand(Demand found, Row row, const StepParameters& step, Bodies& bodies) {
+  // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that bears.
+  if (step.substep < step.longest_substep)
+    found.sag = std::max(found.sag, std::min(2.5F * found.sag, step.accuracy / (2 * step.substep * step.substep)));
+  // What even the host's own step could bear is not worth remembering.
+  if (!(found.sag * step.longest_substep * step.longest_substep > step.accuracy / 2) &&
+      !(found.turn * step.longest_dt > most_turn / 2))
+    return false;
+  Demand& demand = bodies.demands[row];
+  demand.sag = std::min(std::max(demand.sag, found.sag), greatest_demand);
+  demand.turn = std::min(std::max(demand.turn, found.turn), greatest_demand);
+  std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+  return Excess(demand, step).any();
+}
+
 void fade_demands(Bodies& bodies, Team& team) {
   // A body that has woken brings the demand that it fell asleep with.
   if (!bodies.any_demand && bodies.moves == 0) return;
@@ -198,7 +207,7 @@ void fade_demands(Bodies& bodies, Team& team) {
     bool any = false;
     for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
       if (demand == Demand{}) continue;
-      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
+      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F), demand.substep};
       any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);

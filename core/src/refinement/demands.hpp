@@ -20,6 +20,9 @@ struct Excess {
   [[nodiscard]] bool any() const { return sag > 1 || turn > 1 || rocks; }
 };
 
+/// Raises a body's demand to one that has been found for it. Returns whether it is now in excess.
+bool raise_demand(Demand found, Row row, const StepParameters& step, Bodies& bodies);
+
 /// Lets the demands of earlier steps die away, so that an island comes back to a longer step slowly.
 void fade_demands(Bodies& bodies, Team& team);
 

@@ -62,7 +62,7 @@ void Touch::place_manifold(const Manifold& manifold) {
   const std::size_t count = contact_.kind == ContactKind::FourPoints ? 4 : contact_.is_wide() ? 2 : 1;
   for (std::size_t i = 0; i < count; ++i) {
     const Manifold::Point& point = i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
-    if (!(point.separation < baseline::no_point)) continue;
+    if (!(point.separation < no_point)) continue;
     on_b_[i] = rotate(a_.orientation, point.position) - normal_ * manifold.radius;
     separations_[i] = point.separation + (lift + dot(tilt, point.position));
     present_ |= 1U << i;

@@ -229,10 +229,11 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
 
 }  // namespace
 
-std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ContactStore& contacts, JointStore& joints,
+std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTable& shapes,
+                                             const ContactStore& contacts, JointStore& joints,
                                              const StepParameters& step, SolverState& state, Team& team) {
   state.joints.update(joints, bodies);
-  const RowContext context{bodies, contacts.lists(), state.bodies, step, joints, state.joints};
+  const RowContext context{bodies, shapes.records(), contacts.lists(), state.bodies, step, joints, state.joints};
   std::size_t touching = 0;
   std::size_t most_proxies = 0;
   for (const ContactList& list : contacts.lists()) {

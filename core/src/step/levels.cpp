@@ -7,6 +7,7 @@
 #include "integration/force_field.hpp"
 #include "narrowphase/narrow_phase.hpp"
 #include "refinement/demands.hpp"
+#include "refinement/velocity_lag.hpp"
 #include "solver/joints/mounts.hpp"
 #include "solver/solver.hpp"
 
@@ -124,12 +125,16 @@ bool solve_and_refine(const Pass& pass) {
   const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
   if (may_refine && has_excess(s.bodies, pass.step)) withdraw_islands(pass, /*solved=*/false);
+  match_velocities_to_substep(pass.contacts, s.joints, work.verdicts, pass.step, s.bodies, s.team);
 
   const std::optional<std::size_t> contacts =
-      solve_constraints(s.bodies, pass.contacts, s.joints, pass.step, work.solver, s.team);
+      solve_constraints(s.bodies, s.shapes, pass.contacts, s.joints, pass.step, work.solver, s.team);
   if (!contacts) return false;
   if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
-  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team)) {
+  const bool buckles =
+      work.buckling.run({s.shapes, pass.contacts, s.joints, work.solver.bodies, pass.step}, s.bodies, s.team);
+  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team) ||
+      buckles) {
     if (may_refine) withdraw_islands(pass, /*solved=*/true);
     if (!may_refine || pass.step.seam != nullptr)
       s.census.note_held_back({pass.contacts, work.solver.joints, pass.step}, work.verdicts, s.bodies, s.team);

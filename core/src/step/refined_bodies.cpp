@@ -5,20 +5,13 @@
 namespace scree {
 namespace {
 
-bool is_open(const Contact& contact, const ContactList& list, const Bodies& bodies) {
-  if (contact.kind != ContactKind::Balls) return contact.least_separation(list.manifolds[contact.manifold]) > 0;
-  const Pose& a = bodies.poses[contact.a];
-  const Pose& b = bodies.poses[contact.b];
-  return length(b.origin - a.origin) > a.reach + b.reach;
-}
-
 /// A solved contact has the forces of the end of the step. They are a fair start unless it has yet to close.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies) {
   for (Contact& contact : list.contacts) {
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    if (!solved || !is_open(contact, list, bodies)) continue;
+    if (!solved || separation_of(contact, list, bodies) <= 0) continue;
     contact.take_forces({});
     if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
   }

@@ -3,6 +3,7 @@
 #include "bodies/departures.hpp"
 #include "broadphase/sweep.hpp"
 #include "integration/flight.hpp"
+#include "refinement/buckling.hpp"
 #include "refinement/verdicts.hpp"
 #include "solver/solver_state.hpp"
 #include "step/refined_bodies.hpp"
@@ -17,6 +18,7 @@ struct Workspace {
         solver(pool, sort_space, workers, memory),
         flights(memory),
         departures(memory),
+        buckling(memory),
         verdicts(memory),
         refined(memory) {}
 
@@ -25,6 +27,7 @@ struct Workspace {
   SolverState solver;
   Buffer<Flight> flights;
   Departures departures;
+  BucklingTest buckling;
   Verdicts verdicts;
   RefinedBodies refined;
 };

@@ -15,22 +15,82 @@ bool is_left_out(const ArticulatedAxis& axis) { return axis.law.is_free() && !ax
 
 }  // namespace
 
-ArticulationSolver::ArticulationSolver(const Articulation& plan, const RowContext& context, Arena& arena)
+/// Calls visit(member, a joint that holds it, contact, point) for each point that has a backstop, member by member.
+template <class Visit>
+void ArticulationSolver::for_each_touch(const Visit& visit) const {
+  const JointList& list = context_.joint_list;
+  const auto members = plan_.members.of(list.articulations.members);
+  for (std::uint32_t i = 0; i < members.size(); ++i) {
+    const MountSource& source = list.sources[members[i].mount];
+    if (source.is_stand_in()) continue;
+    Backstop::for_each_point(source.row, context_, [&](const Contact& contact, std::size_t point) {
+      visit(i, plan_.joints.of(list.articulations.joints)[members[i].first_joint], contact, point);
+    });
+  }
+}
+
+ArticulationSolver::ArticulationSolver(Articulation& plan, const RowContext& context, Arena& arena)
     : plan_(plan),
       context_(context),
       substep_(context.step.substep),
       bodies_(arena.allocate<ArticulatedBody>(plan.members.size())),
-      joints_(arena.allocate<ArticulatedJoint>(plan.joints.size())),
-      axes_(arena.allocate<ArticulatedAxis>(plan.starts.size() - 1)) {
-  const Articulations& all = context.joint_list.articulations;
-  const std::span<double> numbers = arena.allocate<double>(2 * axes_.size() + plan.entries.size());
-  values_ = numbers.first(axes_.size());
-  matrix_ = {plan.starts.of(all.starts), plan.entries.of(all.entries), numbers.last(plan.entries.size()),
-             numbers.subspan(axes_.size(), axes_.size())};
+      joints_(arena.allocate<ArticulatedJoint>(plan.joints.size())) {
+  lay_out_matrix(arena);
+  axes_ = arena.allocate<ArticulatedAxis>(matrix_.starts.size() - 1);
+  values_ = arena.allocate<double>(axes_.size());
+  matrix_.entries = arena.allocate<double>(matrix_.columns.size());
+  matrix_.diagonal = arena.allocate<double>(axes_.size());
+}
+
+/// The backstops are eliminated first. Each is coupled to the later ones of its link, and to what the first axis that
+/// holds that link is coupled to. So they fill in nothing.
+void ArticulationSolver::lay_out_matrix(Arena& arena) {
+  const Articulations& all = context_.joint_list.articulations;
+  const std::span<const std::uint32_t> joint_starts = matrix_.starts = plan_.starts.of(all.starts);
+  const std::span<const std::uint32_t> joint_columns = matrix_.columns = plan_.entries.of(all.entries);
+  std::uint32_t count = 0;
+  for_each_touch([&](auto&&...) { ++count; });
+  if (count == 0) return;
+  backstops_ = arena.allocate<Backstop>(count);
+
+  struct Touch {
+    std::uint32_t member;
+    std::uint32_t axis;
+    std::uint32_t last;  ///< of the member's
+  };
+  const std::span<Touch> touches = arena.allocate<Touch>(count);
+  std::uint32_t next = 0;
+  for_each_touch([&](std::uint32_t member, const ArticulationJoint& joint, auto&&...) {
+    touches[next] = {member, joint.axes.first, next};
+    ++next;
+  });
+  const auto coupled_to = [&](std::uint32_t axis) {
+    return joint_columns.subspan(joint_starts[axis], joint_starts[axis + 1] - joint_starts[axis]);
+  };
+  std::size_t entries = joint_columns.size();
+  for (std::uint32_t i = count; i-- > 0;) {
+    if (i + 1 < count && touches[i + 1].member == touches[i].member) touches[i].last = touches[i + 1].last;
+    entries += (touches[i].last - i) + 1 + coupled_to(touches[i].axis).size();
+  }
+
+  const std::span<std::uint32_t> starts = arena.allocate<std::uint32_t>(count + joint_starts.size());
+  const std::span<std::uint32_t> columns = arena.allocate<std::uint32_t>(entries);
+  next = 0;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    starts[i] = next;
+    for (std::uint32_t later = i + 1; later <= touches[i].last; ++later) columns[next++] = later;
+    columns[next++] = count + touches[i].axis;
+    for (const std::uint32_t axis : coupled_to(touches[i].axis)) columns[next++] = count + axis;
+  }
+  std::ranges::transform(joint_starts, starts.begin() + count, [&](std::uint32_t start) { return next + start; });
+  std::ranges::transform(joint_columns, columns.begin() + next, [&](std::uint32_t axis) { return count + axis; });
+  matrix_.starts = starts;
+  matrix_.columns = columns;
 }
 
 void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
   const JointList& list = context_.joint_list;
+  plan_.gap = 0;
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
     const std::uint32_t body = list.sources[member.mount].body;
@@ -39,7 +99,16 @@ void ArticulationSolver::prepare(std::span<const Proxy> hub_pieces) {
     std::construct_at(&bodies_[i], member, hub, context_);
   }
   for (std::size_t i = 0; i < joints_.size(); ++i)
-    std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_, axes_, context_);
+    std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_,
+                      axes_.subspan(backstops_.size()), context_);
+  double whole_mass = 0;
+  for (const ArticulatedBody& body : bodies_) whole_mass += body.moves() ? 1 / body.inverse_mass : 0;
+  std::size_t next = 0;
+  for_each_touch([&](std::uint32_t member, const ArticulationJoint& joint, const Contact& contact, std::size_t point) {
+    const std::uint32_t piece = joint.pieces[joint.members[0] == member ? 0 : 1];
+    std::construct_at(&backstops_[next], contact, point, bodies_[member], piece, whole_mass, axes_[next], context_);
+    ++next;
+  });
   for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
   for (const ArticulatedBody& body : bodies_) {
     if (is_free()) momenta_ = momenta_ + momenta_of(body, body.velocity);
@@ -84,7 +153,12 @@ void ArticulationSolver::steady_for_bounce() {
 
 void ArticulationSolver::advance(bool last) {
   if (read_bodies() || !is_settled_) settle();
+  for (const Backstop& backstop : backstops_) backstop.engage(substep_);
   follow_arcs();
+  for (const ArticulatedAxis& axis : axes_.subspan(backstops_.size())) {
+    const double missed = axis.next_position - (axis.position + axis.speed() * substep_);
+    if (!axis.law.is_free()) plan_.gap = std::max(plan_.gap, static_cast<float>(std::abs(missed) / axis.size));
+  }
   for (ArticulatedJoint& joint : joints_) {
     joint.end_substep();
     joint.note_pull(substep_);
@@ -92,13 +166,16 @@ void ArticulationSolver::advance(bool last) {
   }
   count_work();
   count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
-  close_gaps();
+  // Closing a joint's gap may move a link past its backstop.
+  for (int round = 0; round < 4 && close_gaps() && !backstops_.empty(); ++round) measure();
+  release_backstops();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {
     excess_ += body.advance(substep_, context_.solver);
     body.write(context_.solver, true);
   }
   for (ArticulatedJoint& joint : joints_) joint.place();
+  for (const Backstop& backstop : backstops_) backstop.place();
   for (ArticulatedAxis& axis : axes_) {
     axis.curvature = 0;
     axis.arrival = axis.speed() - axis.last_speed;
@@ -237,7 +314,24 @@ bool ArticulationSolver::raise_steadying() {
 
 void ArticulationSolver::predict() {
   for (ArticulatedBody& body : bodies_) body.predict(substep_);
+  measure();
+}
+
+void ArticulationSolver::measure() {
   for (ArticulatedJoint& joint : joints_) joint.measure();
+  for (const Backstop& backstop : backstops_) backstop.measure();
+}
+
+void ArticulationSolver::release_backstops() {
+  for (const Backstop& backstop : backstops_) {
+    backstop.release();
+    const ArticulatedAxis& axis = backstop.axis();
+    if (axis.impulse == 0) continue;
+    backstop.report(context_);
+    const ArticulatedBody& link = *axis.bodies[1];
+    const Motion6 impulse = axis.jacobian[1] * axis.impulse;
+    if (is_free()) momenta_ = momenta_ + momenta_of(link, {impulse.linear * link.inverse_mass, impulse.angular});
+  }
 }
 
 /// Corrects the impulses for the curvature of the bodies' paths, by Newton's method with the matrix kept. Each
@@ -279,19 +373,24 @@ void ArticulationSolver::follow_arcs() {
 }
 
 /// Takes out errors by moving the bodies, and leaves their velocities alone, so that it gives them no energy.
-void ArticulationSolver::close_gaps() {
+/// Returns whether there were any.
+bool ArticulationSolver::close_gaps() {
   constexpr double most_turn = 0.2;
   bool any_error = false;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     ArticulatedAxis& axis = axes_[i];
     const double error = axis.law.error_at(axis.next_position);
     values_[i] = std::clamp(error, -axis.elasticity.range, axis.elasticity.range) - error;
+    // A spring must not keep a stretch that no impulse has paid for.
+    const bool is_sprung = error == 0 && !axis.law.is_held() && !axis.law.is_free();
+    if (is_sprung) values_[i] = axis.position + axis.speed() * substep_ - axis.next_position;
     if (!(std::abs(values_[i]) > tolerance * axis.size)) continue;
     any_error = true;
+    if (is_sprung) continue;
     axis.is_pinned = !axis.law.is_held();
     is_factored_ = is_factored_ && !axis.is_pinned;
   }
-  if (!any_error) return;
+  if (!any_error) return false;
   if (!is_factored_) factor();
   static_cast<void>(matrix_.solve(values_));
   for (ArticulatedAxis& axis : axes_) axis.is_pinned = false;
@@ -302,6 +401,7 @@ void ArticulationSolver::close_gaps() {
     if (body.moves()) turn = std::max(turn, length(body.scaled(body.scratch.angular)));
   }
   for (ArticulatedBody& body : bodies_) body.displace(body.scratch * (most_turn / turn), context_.solver);
+  return true;
 }
 
 /// Adds the impulses in `values_` to those in the bodies' `scratch`, and leaves there the velocities that they give.

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "solver/joints/articulated_joint.hpp"
+#include "solver/joints/backstop.hpp"
 #include "solver/joints/sparse_ldl.hpp"
 
 namespace scree {
@@ -14,7 +15,7 @@ namespace scree {
 /// which the joints hold at its end. So energy does not drift, and momentum and angular momentum are kept.
 class ArticulationSolver {
  public:
-  ArticulationSolver(const Articulation& plan, const RowContext& context, Arena& arena);
+  ArticulationSolver(Articulation& plan, const RowContext& context, Arena& arena);
 
   /// For when all its bodies have been loaded and hubs have been split into these pieces.
   void prepare(std::span<const Proxy> hub_pieces);
@@ -28,6 +29,9 @@ class ArticulationSolver {
  private:
   /// If anything in it is fixed or locked, its first body is.
   [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
+  template <class Visit>
+  void for_each_touch(const Visit& visit) const;
+  void lay_out_matrix(Arena& arena);
   void start_substep();
   void steady_for_bounce();
   bool read_bodies();
@@ -38,8 +42,10 @@ class ArticulationSolver {
   bool follow_laws(bool only_one);
   bool raise_steadying();
   void predict();
+  void measure();
   void follow_arcs();
-  void close_gaps();
+  bool close_gaps();
+  void release_backstops();
   void gather_impulses();
 
   // In articulation_balance.cpp.
@@ -53,13 +59,14 @@ class ArticulationSolver {
   void remove_excess();
   double take_energy(double wanted, double most_times);
 
-  const Articulation& plan_;
+  Articulation& plan_;
   const RowContext& context_;
   double substep_;
   std::span<ArticulatedBody> bodies_;
   std::span<ArticulatedJoint> joints_;
-  std::span<ArticulatedAxis> axes_;
-  std::span<double> values_;  ///< one for each axis
+  std::span<Backstop> backstops_;
+  std::span<ArticulatedAxis> axes_;  ///< the backstops', and then the joints'
+  std::span<double> values_;         ///< one for each axis
   SparseLdl matrix_;
   double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
   Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since

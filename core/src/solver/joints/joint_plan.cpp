@@ -44,11 +44,11 @@ class JointPlanner {
   [[nodiscard]] std::size_t group_of(Row row) const { return scratch_.members[row - first_].open ? 1 : 0; }
 
   void list_articulations(const std::array<Group*, 2>& groups) {
-    const std::span<const Articulation> hosted = list_.articulations_in(tile_);
+    const std::span<Articulation> hosted = list_.articulations_in(tile_);
     ArticulationSolver* next = arena_.allocate<ArticulationSolver>(hosted.size()).data();
     for (std::size_t open = 0; open < 2; ++open) {
       groups[open]->articulations = next;
-      for (const Articulation& articulation : hosted) {
+      for (Articulation& articulation : hosted) {
         if (group_of(articulation.host) != open) continue;
         std::construct_at(next++, articulation, context_, arena_);
         ++groups[open]->articulation_count;
@@ -133,7 +133,7 @@ class JointPlanner {
   }
 
   const RowContext& context_;
-  const JointList& list_;
+  JointList& list_;
   std::uint32_t tile_;
   Row first_;
   std::size_t size_;

@@ -8,6 +8,7 @@
 #include "contacts/contact_store.hpp"
 #include "joints/joint_list.hpp"
 #include "settings/step_parameters.hpp"
+#include "shapes/shape_table.hpp"
 
 namespace scree {
 
@@ -37,6 +38,7 @@ struct Softness {
 /// What rows read and write.
 struct RowContext {
   const Bodies& bodies;
+  std::span<const ShapeRecord> shapes;
   std::span<const ContactList> lists;
   SolverBodies& solver;
   const StepParameters& step;
