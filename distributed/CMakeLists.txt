@@ -20,6 +20,7 @@ add_library(scree_distributed STATIC
   src/domain.cpp
   src/ghosts.cpp
   src/history.cpp
+  src/islands.cpp
   src/loans.cpp
   src/migration.cpp
   src/parcel.cpp

@@ -113,11 +113,16 @@ void Channel::each_alone(FunctionRef<void()> work) {
   throw Notice(receive<Notice>(first, Tag::Failure)[0]);
 }
 
+/// For when every message has been received, so that no wait here can block.
+void Channel::release_transfers() {
+  for (Transfer& transfer : *transfers_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+  transfers_->clear();
+}
+
 /// No rank that has failed comes to the barrier, so none leaves the operation without hearing of it.
 void Channel::close_operation() {
   barrier();
-  for (Transfer& transfer : *transfers_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
-  transfers_->clear();
+  release_transfers();
   turn_ = 1 - turn_;
 }
 
@@ -183,6 +188,16 @@ Bytes Channel::exchange(Bytes mine, bool to_each_its_own) {
   const auto start = to_each_its_own ? MPI_Ialltoall : MPI_Iallgather;
   start(out.bytes.data(), each, MPI_BYTE, in.bytes.data(), each, MPI_BYTE, work_, &in.request);
   return finish(transfers_->size() - 1);
+}
+
+unsigned Channel::reduce_flags(unsigned own) {
+  ++traffic.collectives;
+  Transfer& flags = transfers_->emplace_back(Transfer{bytes_of(std::span<const unsigned>(&own, 1))});
+  MPI_Iallreduce(MPI_IN_PLACE, flags.bytes.data(), 1, MPI_UNSIGNED, MPI_BOR, work_, &flags.request);
+  const unsigned all = records_in<unsigned>(finish(transfers_->size() - 1))[0];
+  // A step may have thousands of parts, whose messages must not all be kept until it ends.
+  release_transfers();
+  return all;
 }
 
 void Channel::barrier() {

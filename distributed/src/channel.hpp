@@ -18,7 +18,21 @@ namespace scree::distributed {
 
 using Bytes = std::vector<std::byte>;
 
-enum class Tag : std::uint8_t { Parcel, Ghosts, History, Claims, Loan, Return, Loads, Sizes, Failure };
+enum class Tag : std::uint8_t {
+  Parcel,
+  Ghosts,
+  History,
+  Claims,
+  Loan,
+  Return,
+  Loads,
+  Roots,
+  Pieces,
+  IslandTotals,
+  States,
+  Sizes,
+  Failure
+};
 
 /// Records travel as their bytes, so the ranks must run the same build.
 class Channel {
@@ -68,6 +82,8 @@ class Channel {
   std::vector<T> all_to_all(const std::vector<T>& records) {
     return records_in<T>(exchange(bytes_of(std::span(records)), true));
   }
+  /// The bitwise or of every rank's flags. Each must first have received all that has been sent to it.
+  unsigned reduce_flags(unsigned own);
   void barrier();
 
   Traffic traffic;
@@ -96,6 +112,7 @@ class Channel {
   Bytes finish(Ticket ticket);
   Bytes fetch(int from, Tag tag);
   Bytes exchange(Bytes mine, bool to_each_its_own);
+  void release_transfers();
   void close_operation();
   [[noreturn]] void agree_on_failure(const std::exception_ptr& own);
 

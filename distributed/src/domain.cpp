@@ -5,6 +5,7 @@
 #include "loans.hpp"
 #include "math/digest.hpp"
 #include "migration.hpp"
+#include "scan.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::uint64_t steps_between_migrations = 8;
 /// All that goes when a checkpoint replaces the world.
 struct Run {
   Run(World& world, Cuts& cuts, Channel& channel)
-      : share(world), migration(share, cuts, channel), ghosts(share, channel), loans(ghosts, channel) {}
+      : share(world), migration(share, cuts, channel), ghosts(share, channel), loans(share.bodies, channel) {}
 
   Share share;
   Migration migration;
@@ -33,6 +34,16 @@ std::uint64_t terms_of(const Simulation& simulation, float dt, int substeps) {
   digest.add(static_cast<std::uint64_t>(substeps));
   digest.add(std::uint64_t{simulation.shapes.entries().size()});
   return digest.value();
+}
+
+/// Only bodies that were refined keep their demands from one step to the next.
+bool has_demands(const Share& share) {
+  const auto note = [&](Row row, int& found) {
+    found |= share.bodies.demands[row] != Demand{} && share.roster.owns(row) ? 1 : 0;
+  };
+  const std::vector<int> found =
+      scan_rows<int>(share.simulation.team, "find demands", share.bodies.first_speck(), note);
+  return std::ranges::find(found, 1) != found.end();
 }
 
 void step_with_loans(Run& run, float dt, int substeps) {
@@ -95,7 +106,7 @@ void Domain::step(float dt, int substeps) {
     share.roster.check_complete();
     if (run.steps++ % steps_between_migrations == 0) data_->migrate(false);
 
-    const Bulletin mine{survey(share, data_->cuts.cell(), dt, run.reaches), !share.history.empty(),
+    const Bulletin mine{survey(share, data_->cuts.cell(), dt, run.reaches), !share.history.empty(), has_demands(share),
                         terms_of(share.simulation, dt, substeps)};
     const std::vector<Bulletin> bulletins = data_->channel.all_gather(mine);
     if (bulletins[0].terms != mine.terms)
@@ -103,6 +114,8 @@ void Domain::step(float dt, int substeps) {
     run.ghosts.exchange(bulletins, run.reaches, std::exchange(run.has_migrated, false));
     share.history.install();
 
+    run.loans.set_halo(run.ghosts.halo());
+    run.loans.has_demands = std::ranges::any_of(bulletins, &Bulletin::has_demands);
     step_with_loans(run, dt, substeps);
   });
 }

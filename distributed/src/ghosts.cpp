@@ -76,6 +76,7 @@ void overwrite(Share& share, Slot slot, Ghost ghost) {
   bodies.loads[row] = ghost.load;
   bodies.surfaces[row] = ghost.surface;
   bodies.traits[row] = ghost.traits;
+  bodies.demands[row] = {};
   bodies.slots[slot].mass = ghost.mass;
   bodies.slots[slot].user_data = ghost.user_data;
 }
@@ -130,7 +131,7 @@ Neighbour Ghosts::receive(int lender, bool with_history) {
 
 void Ghosts::remove_unwanted(std::span<const Neighbour> earlier) {
   std::vector<bool> is_wanted(share_.bodies.slots.size());
-  for (const Neighbour& lender : lenders_) {
+  for (const Neighbour& lender : halo_.lenders) {
     for (const BodyId body : lender.bodies) {
       if (is_wanted[body.index]) check::fail(title_of(share_.roster[body.index].id), "is on two ranks");
       is_wanted[body.index] = true;
@@ -150,20 +151,20 @@ void Ghosts::exchange(std::span<const Bulletin> bulletins, std::span<const float
     return bulletins[lower].territory.widened(allowance).overlaps(bulletins[higher].territory);
   };
 
-  std::vector<Neighbour> earlier = std::exchange(borrowers_, {});
+  std::vector<Neighbour> earlier = std::exchange(halo_.borrowers, {});
   for (int lower = 0; lower < rank; ++lower) {
     if (!are_neighbours(lower, rank)) continue;
     const auto known = std::ranges::find(earlier, lower, &Neighbour::rank);
     const bool carries_on = !afresh && known != earlier.end();
-    borrowers_.push_back(carries_on ? std::move(*known) : Neighbour{lower});
-    choose(borrowers_.back(), bulletins[lower].territory.widened(carries_on ? 0 : allowance), reaches);
+    halo_.borrowers.push_back(carries_on ? std::move(*known) : Neighbour{lower});
+    choose(halo_.borrowers.back(), bulletins[lower].territory.widened(carries_on ? 0 : allowance), reaches);
   }
   // Sending wakes bodies, which moves them from the rows that `reaches` is for.
-  for (const Neighbour& borrower : borrowers_) send(borrower, bulletins[rank].has_history);
+  for (const Neighbour& borrower : halo_.borrowers) send(borrower, bulletins[rank].has_history);
 
-  earlier = std::exchange(lenders_, {});
+  earlier = std::exchange(halo_.lenders, {});
   for (int higher = rank + 1; higher < channel_.size(); ++higher) {
-    if (are_neighbours(rank, higher)) lenders_.push_back(receive(higher, bulletins[higher].has_history));
+    if (are_neighbours(rank, higher)) halo_.lenders.push_back(receive(higher, bulletins[higher].has_history));
   }
   remove_unwanted(earlier);
 }
@@ -173,7 +174,7 @@ std::vector<ContactLoad> Ghosts::contact_loads(std::span<const BodyId> own) {
     GlobalId id = 0;
     ContactLoad load;
   };
-  for (const Neighbour& lender : lenders_) {
+  for (const Neighbour& lender : halo_.lenders) {
     std::vector<Borne> loads;
     for (const BodyId body : lender.bodies) {
       if (share_.bodies.contains(body))
@@ -185,7 +186,7 @@ std::vector<ContactLoad> Ghosts::contact_loads(std::span<const BodyId> own) {
     sum = {sum.force + more.force, sum.torque + more.torque};
   };
   std::unordered_map<GlobalId, ContactLoad> elsewhere;
-  for (const Neighbour& borrower : borrowers_) {
+  for (const Neighbour& borrower : halo_.borrowers) {
     for (const Borne& borne : channel_.receive<Borne>(borrower.rank, Tag::Loads)) add(elsewhere[borne.id], borne.load);
   }
   std::vector<ContactLoad> loads(own.size());

@@ -15,10 +15,17 @@ struct Neighbour {
   std::vector<BodyId> bodies;
 };
 
+/// The bodies that a rank has in common with its neighbours.
+struct Halo {
+  std::vector<Neighbour> borrowers;  ///< the lower ranks, each with the own bodies that it has ghosts of
+  std::vector<Neighbour> lenders;    ///< the higher ranks, each with its ghosts here
+};
+
 /// What each rank tells all others before a step.
 struct Bulletin {
   Territory territory;
   bool has_history = false;
+  bool has_demands = false;
   std::uint64_t terms = 0;  ///< a digest of what must be the same on every rank
 };
 
@@ -32,10 +39,7 @@ class Ghosts {
   /// Collective.
   std::vector<ContactLoad> contact_loads(std::span<const BodyId> own);
 
-  /// The lower ranks, each with the own bodies that it has ghosts of.
-  [[nodiscard]] std::span<const Neighbour> borrowers() const { return borrowers_; }
-  /// The higher ranks, each with its ghosts here.
-  [[nodiscard]] std::span<const Neighbour> lenders() const { return lenders_; }
+  [[nodiscard]] const Halo& halo() const { return halo_; }
 
  private:
   void choose(Neighbour& borrower, const Territory& territory, std::span<const float> reaches);
@@ -45,8 +49,7 @@ class Ghosts {
 
   Share& share_;
   Channel& channel_;
-  std::vector<Neighbour> borrowers_;
-  std::vector<Neighbour> lenders_;
+  Halo halo_;
 };
 
 }  // namespace scree::distributed

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "islands.hpp"
+
 namespace scree::distributed {
 namespace {
 
@@ -22,8 +24,61 @@ Buffer<Twist> SolverBodies::*result_of(Seam::Trip trip) {
 
 }  // namespace
 
+void Loans::set_halo(const Halo& halo) {
+  halo_ = halo;
+  for (std::vector<Neighbour>* neighbours : {&halo_.borrowers, &halo_.lenders}) {
+    for (Neighbour& neighbour : *neighbours)
+      std::erase_if(neighbour.bodies, [&](BodyId body) { return !bodies_.is_awake(bodies_.slots[body.index].row); });
+    std::erase_if(*neighbours, [](const Neighbour& neighbour) { return neighbour.bodies.empty(); });
+  }
+}
+
+// A ghost has its owner's verdict, so the two ranks keep the same bodies.
+Seam& Loans::for_parts() {
+  if (!for_parts_) for_parts_ = std::make_unique<Loans>(bodies_, channel_);
+  for_parts_->set_halo(halo_);
+  return *for_parts_;
+}
+
+/// Calls write(ghost's row, value) with what read(row) gave on the ghost's owner.
+template <class Read, class Write>
+void Loans::send_to_ghosts(const Read& read, const Write& write) {
+  using Value = decltype(read(Row{}));
+  for (const Neighbour& borrower : halo_.borrowers) {
+    std::vector<Value> values;
+    values.reserve(borrower.bodies.size());
+    for (const BodyId body : borrower.bodies) values.push_back(read(bodies_.slots[body.index].row));
+    channel_.send(borrower.rank, Tag::States, values);
+  }
+  for (const Neighbour& lender : halo_.lenders) {
+    const std::vector<Value> values = channel_.receive<Value>(lender.rank, Tag::States);
+    for (std::size_t i = 0; i < values.size(); ++i) write(bodies_.slots[lender.bodies[i].index].row, values[i]);
+  }
+}
+
+void Loans::copy_to_ghosts(std::span<std::byte> values) {
+  send_to_ghosts([&](Row row) { return values[row]; }, [&](Row row, std::byte value) { values[row] = value; });
+}
+
+void Loans::update_ghosts(Bodies& bodies) {
+  const auto read = [&](Row row) {
+    return BodyState{bodies.poses[row].origin, bodies.poses[row].orientation, bodies.velocities[row].linear,
+                     bodies.velocities[row].angular};
+  };
+  send_to_ghosts(read, [&](Row row, const BodyState& state) {
+    bodies.poses[row].origin = state.position;
+    bodies.poses[row].orientation = state.orientation;
+    bodies.velocities[row].linear = state.velocity;
+    bodies.velocities[row].angular = state.angular_velocity;
+  });
+}
+
+void Loans::sum_islands(UnionFind& islands, std::span<IslandTotals> totals) {
+  const auto root_of = [&](BodyId body) { return islands.find(bodies_.slots[body.index].row); };
+  sum_islands_over_ranks(halo_, root_of, totals, channel_);
+}
+
 void Loans::find_roles(const Bodies& bodies) {
-  bodies_ = &bodies;
   roles.assign(bodies.awake_count, Role::Inner);
   tiles.assign(bodies.tiles().count(), 0);
   const auto mark = [&](std::span<const Neighbour> neighbours, Role role) {
@@ -31,8 +86,8 @@ void Loans::find_roles(const Bodies& bodies) {
       for (const BodyId body : neighbour.bodies) roles[bodies.slots[body.index].row] = role;
     }
   };
-  mark(ghosts_.borrowers(), Role::Rim);
-  mark(ghosts_.lenders(), Role::Ghost);
+  mark(halo_.borrowers, Role::Rim);
+  mark(halo_.lenders, Role::Ghost);
 }
 
 void Loans::claim(int rank, std::vector<Row> rows) {
@@ -50,11 +105,11 @@ void Loans::find_links(const Bodies& bodies, const ContactStore& contacts, std::
   lenders_.clear();
   borrowers_.clear();
   has_bouncy_links_ = false;
-  stand_in_of_.assign(ghosts_.lenders().empty() ? 0 : roles.size(), none);
+  stand_in_of_.assign(halo_.lenders.empty() ? 0 : roles.size(), none);
   std::vector<Row> own;
   for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     for (Contact& contact : tiles[tile] != 0 ? contacts.lists()[tile].contacts : std::span<Contact>()) {
-      if (!contact.has(Contact::OnSeam) || !contact.touches()) continue;
+      if (!contact.has(Contact::OnSeam) || contact.has(Contact::Refined) || !contact.touches()) continue;
       links.push_back({contact.a, contact.b, &contact, row_kind_of(contact)});
       has_bouncy_links_ = has_bouncy_links_ || contact.has(Contact::Bouncy);
       for (const Row row : {contact.a, contact.b}) {
@@ -68,8 +123,7 @@ void Loans::find_links(const Bodies& bodies, const ContactStore& contacts, std::
   claim(channel_.rank(), std::move(own));
 
   // A lender is told the places of the wanted bodies in its list, and last whether any contact here is bouncy.
-  for (const Neighbour& lender : ghosts_.lenders()) {
-    if (lender.bodies.empty()) continue;
+  for (const Neighbour& lender : halo_.lenders) {
     std::vector<std::uint32_t> places;
     std::vector<Row> rows;
     for (std::uint32_t place = 0; place < lender.bodies.size(); ++place) {
@@ -86,12 +140,11 @@ void Loans::find_links(const Bodies& bodies, const ContactStore& contacts, std::
 }
 
 void Loans::hear_claims() {
-  for (const Neighbour& neighbour : ghosts_.borrowers()) {
-    if (neighbour.bodies.empty()) continue;
+  for (const Neighbour& neighbour : halo_.borrowers) {
     std::vector<std::uint32_t> places = channel_.receive<std::uint32_t>(neighbour.rank, Tag::Claims);
     Borrower borrower{.rank = neighbour.rank, .is_bouncy = places.back() != 0};
     places.pop_back();
-    for (const std::uint32_t place : places) borrower.rows.push_back(bodies_->slots[neighbour.bodies[place].index].row);
+    for (const std::uint32_t place : places) borrower.rows.push_back(bodies_.slots[neighbour.bodies[place].index].row);
     if (!places.empty()) borrowers_.push_back(std::move(borrower));
   }
   users_.assign(roles.size(), 0);
@@ -149,6 +202,7 @@ void Loans::give_back(Trip trip, const SolverBodies& solver) {
     for (std::uint32_t body = lender.first; Twists & twists : lender.lent) {
       twists = {difference(results[body], trip == Trip::Separate ? twists.second : twists.first),
                 difference(solver.velocity[body], results[body])};
+      if (trip == Trip::Separate) twists.second = {.unused = solver.sags[body]};
       ++body;
     }
     channel_.send(lender.rank, Tag::Return, lender.lent);
@@ -169,6 +223,10 @@ void Loans::collect(Trip trip, SolverBodies& solver) {
     if (trip == Trip::Bounce && !borrower.is_bouncy) continue;
     borrower.changes = channel_.redeem<Twists>(borrower.ticket);
     add_changes(borrower, &Twists::first, trip == Trip::Solve ? solver.velocity : solver.*result_of(trip));
+    for (std::size_t i = 0; trip == Trip::Separate && i < borrower.rows.size(); ++i) {
+      float& sag = solver.sags[borrower.rows[i]];
+      sag = std::max(sag, borrower.changes[i].second.unused);
+    }
   }
 }
 

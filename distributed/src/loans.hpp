@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "contacts/seam.hpp"
@@ -14,7 +15,10 @@ namespace scree::distributed {
 /// impulse acts equally on two bodies, and momentum is conserved.
 class Loans : public Seam {
  public:
-  Loans(const Ghosts& ghosts, Channel& channel) : ghosts_(ghosts), channel_(channel) {}
+  Loans(const Bodies& bodies, Channel& channel) : bodies_(bodies), channel_(channel) {}
+
+  /// Leaves out the bodies that are not awake, and the neighbours that then have none.
+  void set_halo(const Halo& halo);
 
   void find_roles(const Bodies& bodies) override;
   void find_links(const Bodies& bodies, const ContactStore& contacts, std::uint32_t first_free_body) override;
@@ -26,8 +30,15 @@ class Loans : public Seam {
   void collect(Trip trip, SolverBodies& solver) override;
   void collect_relaxation(SolverBodies& solver) override;
 
+  unsigned flags_of_all_ranks(unsigned own) override { return channel_.reduce_flags(own); }
+  void sum_islands(UnionFind& islands, std::span<IslandTotals> totals) override;
+  void copy_to_ghosts(std::span<std::byte> values) override;
+  Seam& for_parts() override;
+  void update_ghosts(Bodies& bodies) override;
+
  private:
-  /// Out, a body's velocity and its travel, or its frame for `Prepare`. Back, two changes.
+  /// Out, a body's velocity and its travel, or its frame for `Prepare`. Back, two changes; but for `Separate` the
+  /// second has only the sag, in its spare place.
   struct Twists {
     Twist first;
     Twist second;
@@ -51,12 +62,15 @@ class Loans : public Seam {
 
   void claim(int rank, std::vector<Row> rows);
   void hear_claims();
+  template <class Read, class Write>
+  void send_to_ghosts(const Read& read, const Write& write);
   void add_changes(const Borrower& borrower, Twist Twists::*which, Buffer<Twist>& twists) const;
   [[nodiscard]] bool goes_on(Trip trip) const { return trip != Trip::Bounce || has_bouncy_links_; }
 
-  const Ghosts& ghosts_;
+  const Bodies& bodies_;
   Channel& channel_;
-  const Bodies* bodies_ = nullptr;
+  Halo halo_;
+  std::unique_ptr<Loans> for_parts_;
   std::span<const Degree> degrees_;
   std::vector<Borrower> borrowers_;
   std::vector<Lender> lenders_;

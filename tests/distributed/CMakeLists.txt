@@ -2,7 +2,7 @@ if(NOT TARGET scree::distributed)
   return()
 endif()
 
-add_executable(distributed_tests borders_test.cpp life_test.cpp main.cpp)
+add_executable(distributed_tests borders_test.cpp life_test.cpp main.cpp refinement_test.cpp)
 scree_target_options(distributed_tests)
 target_compile_options(distributed_tests PRIVATE -O0)
 target_link_libraries(distributed_tests PRIVATE scree_test_support scree::distributed)

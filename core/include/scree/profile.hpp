@@ -39,7 +39,7 @@ struct StepProfile {
   std::array<std::size_t, deepest_level + 1> bodies_by_level{};
   /// The furthest that a load pressed any awake body into another, as a share of its thickness.
   float deepest_overlap = 0;
-  /// Islands that needed a deeper level than `WorldSettings::max_refinement`, or than 0 if they cross MPI ranks.
+  /// Islands that needed a deeper level than `WorldSettings::max_refinement`.
   std::size_t islands_held_back = 0;
 };
 

@@ -3,13 +3,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "bodies/solver_bodies.hpp"
 #include "contacts/contact_store.hpp"
 #include "contacts/link.hpp"
+#include "parallel/union_find.hpp"
 
 namespace scree {
+
+/// What an island's bodies demand of the step. These are whole numbers, so the order of a sum does not matter.
+struct IslandTotals {
+  std::uint64_t sag = 0;
+  std::uint64_t turn = 0;
+  std::uint32_t bodies = 0;  ///< without ghosts
+  std::uint32_t rocking = 0;
+};
 
 /// A *ghost* is a copy of another process's body. The contacts between ghosts and this process's bodies are solved
 /// here, on *stand-ins*: solver bodies that are borrowed from their owners for one trip at a time.
@@ -48,6 +58,18 @@ class Seam {
   /// Adds what relaxing did in the last `Solve`, for when the bodies have advanced.
   virtual void collect_relaxation(SolverBodies& solver) = 0;
 
+  // Refinement. Every rank must make these calls in the same order.
+  /// The bitwise or of all ranks' flags.
+  virtual unsigned flags_of_all_ranks(unsigned own) = 0;
+  /// Gives each local piece of an island that crosses ranks the totals of the whole. They are indexed by root.
+  virtual void sum_islands(UnionFind& islands, std::span<IslandTotals> totals) = 0;
+  /// Overwrites each ghost's value with its owner's. They are indexed by row.
+  virtual void copy_to_ghosts(std::span<std::byte> values) = 0;
+  /// The boundary for the parts of this step, whose bodies are now the only awake ones. It lasts until the next call.
+  virtual Seam& for_parts() = 0;
+  /// Gives the ghosts their owners' poses and velocities.
+  virtual void update_ghosts(Bodies& bodies) = 0;
+
   [[nodiscard]] bool has_role(std::uint32_t body, Role role) const {
     return body < roles.size() && roles[body] == role;
   }
@@ -57,6 +79,7 @@ class Seam {
   std::vector<Link> links;          ///< between stand-ins
   std::uint32_t first_stand_in = 0;
   std::uint32_t stand_ins = 0;
+  bool has_demands = true;  ///< false only if no body of any rank has a `Demand` as the step begins
 };
 
 }  // namespace scree

@@ -45,9 +45,9 @@ Census::Entry& Census::entry_of(const Bodies& bodies, Row row) {
   return entry;
 }
 
-void Census::note_level(const Bodies& bodies, std::size_t level) {
+void Census::note_level(const Bodies& bodies, const StepParameters& step, std::size_t level) {
   for (Row row = 0; row < bodies.awake_count; ++row) {
-    if (bodies.traits[row].has(Traits::Fixed)) continue;
+    if (!is_own_dynamic(bodies, step, row)) continue;
     Entry& entry = entry_of(bodies, row);
     entry.level = std::max(entry.level, static_cast<std::uint8_t>(level));
   }
@@ -79,14 +79,11 @@ void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, co
   dynamic_bodies_ = std::max(dynamic_bodies_, dynamic.load());
 }
 
-void Census::note_held_back(const Verdicts::Inputs& in, const Verdicts& verdicts, const Bodies& bodies, Team& team) {
-  StepParameters alone = in.step;
-  alone.seam = nullptr;
+void Census::note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Team& team) {
   uncapped_.clear();
-  if (!uncapped_.judge({in.contacts, in.joints, alone}, bodies, team)) return;
+  if (!uncapped_.judge(in, bodies, team)) return;
   for (Row row = 0; row < bodies.awake_count; ++row) {
-    if (uncapped_.refines(row) && verdicts.of(row) == Verdict::Stay && is_own_dynamic(bodies, in.step, row))
-      entry_of(bodies, row).is_held_back = true;
+    if (uncapped_.refines(row) && is_own_dynamic(bodies, in.step, row)) entry_of(bodies, row).is_held_back = true;
   }
 }
 

@@ -18,12 +18,12 @@ class Census {
 
   void start_step();
   /// The awake dynamic bodies are about to be stepped at this level.
-  void note_level(const Bodies& bodies, std::size_t level);
+  void note_level(const Bodies& bodies, const StepParameters& step, std::size_t level);
   /// Takes in the bodies that have just been solved and are not to be refined.
   void note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
                    const StepParameters& step, const Bodies& bodies, Team& team);
-  /// Finds the islands that have stayed only because of the cap, or because another process shares them.
-  void note_held_back(const Verdicts::Inputs& in, const Verdicts& verdicts, const Bodies& bodies, Team& team);
+  /// Finds the islands that have stayed only because of the cap.
+  void note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Team& team);
   /// `verdicts` are those of the host's step, whose islands are the ones that are counted.
   void end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& profile);
 

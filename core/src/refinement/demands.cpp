@@ -65,7 +65,7 @@ class Gauge {
   /// a stable balance, that lag would drive the rocking ever higher, and a turntable would jerk its rider outwards.
   /// Returns whether the contact is such a one.
   [[nodiscard]] bool note_rocking(const Contact& contact) const {
-    if (!(contact.normal_force > 0) || contact.has(Contact::Refined | Contact::OnSeam)) return false;
+    if (!(contact.normal_force > 0) || contact.has(Contact::Refined)) return false;
     const bool is_on_curve = (contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints) &&
                              (shape_of(contact.a).has_curve || shape_of(contact.b).has_curve);
     if (!is_on_curve && !contact.has(Contact::Fixed)) return false;
@@ -86,7 +86,7 @@ class Gauge {
   /// since their contact is worked out for the moment at which they meet. Returns as `measure` does.
   [[nodiscard]] bool note_passing(const Contact& contact) const {
     if (!contact.touches() || contact.kind == ContactKind::Balls ||
-        contact.has(Contact::Fixed | Contact::Refined | Contact::OnSeam | Contact::Swept))
+        contact.has(Contact::Fixed | Contact::Refined | Contact::Swept))
       return false;
     const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
     const float reach = bodies_.poses[contact.a].reach + bodies_.poses[contact.b].reach;
@@ -228,6 +228,11 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
   for (const Proxy& proxy : solver.pieces) {
     if (gauge.measure(proxy.hub, solver.bodies.sags[proxy.body])) in_excess = true;
   }
+  // A ghost is in no island of the solver's, so the loop above has passed it over.
+  if (step.seam != nullptr && std::ranges::any_of(step.seam->links, [&](const Link& link) {
+        return gauge.is_lively(link.contact->a) || gauge.is_lively(link.contact->b);
+      }))
+    any_lively = true;
   if (!any_lively) return in_excess;
   team.for_each("measure contacts", tiles.count(), [&](std::size_t tile, std::size_t) {
     bool excess = false;

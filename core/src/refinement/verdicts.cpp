@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "contacts/seam.hpp"
 #include "refinement/demands.hpp"
 #include "sleep/islands.hpp"
 
@@ -25,40 +24,7 @@ void add_to(T& total, T more) {
   if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
 }
 
-}  // namespace
-
-void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
-  totals_.resize(bodies.awake_count);
-  team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    std::fill(&totals_[begin], totals_.data() + end, Totals{});
-  });
-  team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (auto row = static_cast<Row>(begin); row < end;) {
-      // Neighbouring rows are mostly of one island.
-      const Row root = islands_.find(row);
-      Totals run;
-      for (; row < end && islands_.find(row) == root; ++row) {
-        ++run.bodies;
-        run.shared += in.step.seam != nullptr && !in.step.seam->has_role(row, Seam::Role::Inner) ? 1 : 0;
-        if (bodies.demands[row] == Demand{}) continue;
-        const Excess excess(bodies.demands[row], in.step);
-        run.sag += weight_of(excess.sag);
-        run.turn += weight_of(excess.turn);
-        run.rocking += excess.rocks ? 1 : 0;
-      }
-      Totals& totals = totals_[root];
-      add_to(totals.sag, run.sag);
-      add_to(totals.turn, run.turn);
-      add_to(totals.bodies, run.bodies);
-      add_to(totals.rocking, run.rocking);
-      add_to(totals.shared, run.shared);
-    }
-  });
-}
-
-Verdict Verdicts::verdict_for(const Totals& totals) {
-  // The other processes would not join in the parts.
-  if (totals.shared != 0) return Verdict::Stay;
+Verdict verdict_for(const IslandTotals& totals) {
   // A large island is dear to refine, so it is allowed up to four times as much.
   constexpr std::uint32_t small_island = 64;
   const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
@@ -69,13 +35,42 @@ Verdict Verdicts::verdict_for(const Totals& totals) {
   return totals.turn > allowed || rocks ? Verdict::Split : Verdict::Stay;
 }
 
-bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+}  // namespace
+
+void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   if (verdicts_.empty()) {
     islands_.reset(team, bodies.awake_count);
     join_islands(in.contacts.lists(), in.joints, islands_, team);
     verdicts_.assign(bodies.awake_count, Verdict::Stay);
   }
-  add_up(in, bodies, team);
+  totals_.resize(bodies.awake_count);
+  team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&totals_[begin], totals_.data() + end, IslandTotals{});
+  });
+  team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (auto row = static_cast<Row>(begin); row < end;) {
+      // Neighbouring rows are mostly of one island.
+      const Row root = islands_.find(row);
+      IslandTotals run;
+      for (; row < end && islands_.find(row) == root; ++row) {
+        // A ghost's demand counts, since it comes from contacts that its owner does not see.
+        run.bodies += in.step.seam != nullptr && in.step.seam->has_role(row, Seam::Role::Ghost) ? 0 : 1;
+        if (bodies.demands[row] == Demand{}) continue;
+        const Excess excess(bodies.demands[row], in.step);
+        run.sag += weight_of(excess.sag);
+        run.turn += weight_of(excess.turn);
+        run.rocking += excess.rocks ? 1 : 0;
+      }
+      IslandTotals& totals = totals_[root];
+      add_to(totals.sag, run.sag);
+      add_to(totals.turn, run.turn);
+      add_to(totals.bodies, run.bodies);
+      add_to(totals.rocking, run.rocking);
+    }
+  });
+}
+
+bool Verdicts::assign(const Bodies& bodies, Team& team) {
   std::atomic<bool> any{false};
   team.for_ranges("judge islands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     Row last_root = none;
@@ -88,6 +83,34 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
     }
   });
   return any;
+}
+
+bool Verdicts::is_boundary_over_limit(const Seam& seam) {
+  for (Row row = 0; row < verdicts_.size(); ++row) {
+    if (!seam.has_role(row, Seam::Role::Inner) && !refines(row) &&
+        verdict_for(totals_[islands_.find(row)]) != Verdict::Stay)
+      return true;
+  }
+  return false;
+}
+
+bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+  if (in.any_excess) add_up(in, bodies, team);
+  // An island's mean is no more than its worst piece's, and its limits are no tighter. So while every piece passes by
+  // itself, the ranks need not find out which pieces belong together.
+  Seam* const seam = in.step.seam;
+  if (seam == nullptr || seam->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*seam) ? 1 : 0) == 0)
+    return in.any_excess && assign(bodies, team);
+
+  if (!in.any_excess) add_up(in, bodies, team);
+  seam->sum_islands(islands_, totals_);
+  const bool any = assign(bodies, team);
+  seam->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
+  unsigned of_ghosts = 0;
+  for (Row row = 0; row < verdicts_.size(); ++row)
+    of_ghosts |= seam->has_role(row, Seam::Role::Ghost) ? flag_of(verdicts_[row]) : 0;
+  collective_ = seam->flags_of_all_ranks(of_ghosts);
+  return any || collective_ != 0;
 }
 
 }  // namespace scree

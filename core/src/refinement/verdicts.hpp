@@ -5,6 +5,7 @@
 #include <span>
 
 #include "contacts/contact_store.hpp"
+#include "contacts/seam.hpp"
 #include "joints/joint_list.hpp"
 #include "parallel/union_find.hpp"
 #include "settings/step_parameters.hpp"
@@ -24,37 +25,41 @@ class Verdicts {
     const ContactStore& contacts;
     const JointList& joints;
     const StepParameters& step;
+    bool any_excess = true;  ///< whether some body's demand is over a limit
   };
 
   explicit Verdicts(Memory* memory) : islands_(memory), totals_(memory), verdicts_(memory) {}
 
   /// Starts a step, in which every body stays until `judge` says otherwise.
-  void clear() { verdicts_.clear(); }
+  void clear() {
+    verdicts_.clear();
+    collective_ = 0;
+  }
   /// Judges the islands that have stayed so far by their bodies' demands. Returns whether any more are to be refined.
+  /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
   bool judge(const Inputs& in, const Bodies& bodies, Team& team);
 
   [[nodiscard]] Verdict of(Row row) const { return row < verdicts_.size() ? verdicts_[row] : Verdict::Stay; }
   [[nodiscard]] bool refines(Row row) const { return of(row) != Verdict::Stay; }
+  /// Whether any rank has a ghost with this verdict. All ranks then take its parts together.
+  [[nodiscard]] bool is_collective(Verdict verdict) const { return (collective_ & flag_of(verdict)) != 0; }
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
   /// The lowest row of the body's island, once `judge` has found them.
   [[nodiscard]] Row island_of(Row row) { return islands_.find(row); }
 
  private:
-  /// An island's. They are whole numbers, so that the order in which threads add to them does not matter.
-  struct Totals {
-    std::uint64_t sag = 0;
-    std::uint64_t turn = 0;
-    std::uint32_t bodies = 0;
-    std::uint32_t rocking = 0;
-    std::uint32_t shared = 0;  ///< bodies that another process has too
-  };
+  static unsigned flag_of(Verdict verdict) {
+    return verdict == Verdict::Stay ? 0 : 1U << static_cast<unsigned>(verdict);
+  }
 
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
-  static Verdict verdict_for(const Totals& totals);
+  bool assign(const Bodies& bodies, Team& team);
+  bool is_boundary_over_limit(const Seam& seam);
 
   UnionFind islands_;
-  Buffer<Totals> totals_;     ///< by an island's lowest row
-  Buffer<Verdict> verdicts_;  ///< by row; empty until the islands have been found
+  Buffer<IslandTotals> totals_;  ///< by an island's lowest row
+  Buffer<Verdict> verdicts_;     ///< by row; empty until the islands have been found
+  unsigned collective_ = 0;
 };
 
 }  // namespace scree

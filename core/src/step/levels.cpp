@@ -15,21 +15,21 @@ namespace {
 
 constexpr int parts_a_split = 4;
 
-StepParameters part_of(StepParameters step, Verdict verdict) {
+StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective) {
   const float substep = step.substep;
   step.dt /= parts_a_split;
   if (verdict == Verdict::Split) step.substeps = (step.substeps + parts_a_split - 1) / parts_a_split;
   step.substep = step.dt / static_cast<float>(step.substeps);
   step.steady_substep *= step.substep / substep;
   step.tolerances.dt = step.dt;
-  step.seam = nullptr;
+  step.seam = is_collective ? &step.seam->for_parts() : nullptr;
   return step;
 }
 
-void withdraw_islands(const Pass& pass, bool solved) {
+void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
   Simulation& s = pass.simulation;
   Workspace& work = pass.work;
-  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step}, s.bodies, s.team))
+  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step, any_excess}, s.bodies, s.team))
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
 }
 
@@ -67,6 +67,8 @@ bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) 
   s.profiler.end_phase(Phase::Bounds);
   sweep_and_prune(work.boxes, s.bodies.tiles(), s.bodies.moves == 0, work.sweep, s.team);
   s.profiler.end_phase(Phase::BroadPhase);
+  if (pass.step.seam != nullptr) pass.step.seam->find_roles(s.bodies);
+  s.census.note_level(s.bodies, pass.step, pass.depth);
   find_contacts({s.bodies, s.shapes, earlier, pass.step, find_near_triangles}, work.boxes, work.sweep,
                 s.resting.statics(), s.narrow_scratch, pass.contacts, s.bodies, s.team);
   s.bodies.moves = 0;
@@ -93,17 +95,18 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   RefinedBodies& refined = outer.work.refined;
   const RefinedBodies::Group group(refined, outer.work.verdicts, verdict, outer.work.boxes, outer.work.solver.joints,
                                    s.bodies);
-  if (group.empty()) return true;
+  const bool is_collective = outer.work.verdicts.is_collective(verdict);
+  if (group.empty() && !is_collective) return true;
   std::optional<Level>& level = s.levels[outer.depth];
   if (!level) level.emplace(s.pool, s.sort_space, s.team.size(), s.settings.memory);
-  StepParameters step = part_of(outer.step, verdict);
+  StepParameters step = part_of(outer.step, verdict, is_collective);
   const Pass pass{s, level->work, level->contacts, step, outer.depth + 1};
   s.joints.changed = group.has_joints() || !pass.work.solver.joints.empty();
-  s.census.note_level(s.bodies, pass.depth);
   bool rested = false;
   for (int part = 0; part < parts_a_split; ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();
+    if (is_collective && part > 0) step.seam->update_ghosts(s.bodies);
     if (!take_part(pass, part == 0 ? outer.contacts : pass.contacts, rested)) {
       for (Row row = 0; row < s.bodies.awake_count; ++row) {
         const std::uint8_t fault = pass.work.solver.bodies.in_contact[row];
@@ -123,16 +126,19 @@ bool solve_and_refine(const Pass& pass) {
   Workspace& work = pass.work;
   const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
-  if (may_refine && has_excess(s.bodies, pass.step)) withdraw_islands(pass, /*solved=*/false);
+  if (may_refine && (pass.step.seam == nullptr || pass.step.seam->has_demands))
+    withdraw_islands(pass, has_excess(s.bodies, pass.step), /*solved=*/false);
 
   const std::optional<std::size_t> contacts =
       solve_constraints(s.bodies, pass.contacts, s.joints, pass.step, work.solver, s.team);
   if (!contacts) return false;
   if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
-  if (measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team)) {
-    if (may_refine) withdraw_islands(pass, /*solved=*/true);
-    if (!may_refine || pass.step.seam != nullptr)
-      s.census.note_held_back({pass.contacts, work.solver.joints, pass.step}, work.verdicts, s.bodies, s.team);
+  const bool any_excess =
+      measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team);
+  if (may_refine) {
+    withdraw_islands(pass, any_excess, /*solved=*/true);
+  } else {
+    s.census.note_held_back({pass.contacts, work.solver.joints, pass.step, any_excess}, s.bodies, s.team);
   }
   s.census.note_solved(s.shapes, work.solver, work.verdicts, pass.step, s.bodies, s.team);
   if (pass.depth == 0) forget_demands_that_were_met(work.verdicts, s.bodies);
@@ -168,10 +174,13 @@ Integrated move_bodies(const Pass& pass) {
   Integrated moved =
       integrate(s.bodies, {s.shapes, work.solver.bodies, work.flights, pass.step}, work.departures, s.team);
   settle_joints(work.solver.joints, work.solver.bodies, s.joints, s.bodies, s.team);
-  if (work.refined.empty()) return moved;
-  work.departures.erase_if([&](const Departure& departure) { return work.verdicts.refines(departure.row); });
-  work.refined.commit(s.bodies, work.departures);
-  moved.rested |= work.refined.any_rested;
+  if (!work.refined.empty()) {
+    work.departures.erase_if([&](const Departure& departure) { return work.verdicts.refines(departure.row); });
+    work.refined.commit(s.bodies, work.departures);
+    moved.rested |= work.refined.any_rested;
+  }
+  if (const Seam* const seam = pass.step.seam; seam != nullptr)
+    work.departures.erase_if([&](const Departure& d) { return seam->has_role(d.row, Seam::Role::Ghost); });
   return moved;
 }
 

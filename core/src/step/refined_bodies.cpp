@@ -86,7 +86,7 @@ RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Ve
   for (Row row = 0; row < count; ++row) bodies_.swap_rows(row, outer_row(row));
   bodies_.awake_count = count;
   bodies_.speck_count = 0;
-  bodies_.moves = count;
+  bodies_.moves = std::max<Row>(count, 1);  // A rank takes part in collective parts even with no body.
 }
 
 RefinedBodies::Group::~Group() {

@@ -108,8 +108,6 @@ bool foresee(Simulation& s, const StepParameters& step) {
 
 /// Returns whatever a custom shape throws, which must wait until the step is whole.
 std::exception_ptr sweep_fast(Simulation& s, const StepParameters& step) try {
-  if (s.seam != nullptr)
-    s.work.departures.erase_if([&](const Departure& d) { return s.seam->has_role(d.row, Seam::Role::Ghost); });
   if (sweep_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, &s.index, step}, s.work.departures, s.fast_bodies,
                         s.team))
     list_held_back(s);
