@@ -21,7 +21,7 @@ add_library(scree_distributed STATIC
   src/ghosts.cpp
   src/history.cpp
   src/islands.cpp
-  src/loans.cpp
+  src/halo_exchange.cpp
   src/migration.cpp
   src/parcel.cpp
   src/roster.cpp

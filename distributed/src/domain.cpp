@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "checkpoint.hpp"
-#include "loans.hpp"
+#include "halo_exchange.hpp"
 #include "math/digest.hpp"
 #include "migration.hpp"
 #include "scan.hpp"
@@ -15,12 +15,12 @@ constexpr std::uint64_t steps_between_migrations = 8;
 /// All that goes when a checkpoint replaces the world.
 struct Run {
   Run(World& world, Cuts& cuts, Channel& channel)
-      : share(world), migration(share, cuts, channel), ghosts(share, channel), loans(share.bodies, channel) {}
+      : share(world), migration(share, cuts, channel), ghosts(share, channel), exchange(share.bodies, channel) {}
 
   Share share;
   Migration migration;
   Ghosts ghosts;
-  Loans loans;
+  HaloExchange exchange;
   std::vector<float> reaches;
   std::uint64_t steps = 0;
   bool has_migrated = false;  ///< since the ghosts were last chosen
@@ -46,17 +46,17 @@ bool has_demands(const Share& share) {
   return std::ranges::find(found, 1) != found.end();
 }
 
-void step_with_loans(Run& run, float dt, int substeps) {
+void step_world(Run& run, float dt, int substeps) {
   Simulation& simulation = run.share.simulation;
   const std::uint32_t number = simulation.step_number;
-  simulation.seam = &run.loans;
+  simulation.boundary = &run.exchange;
   try {
     run.share.world.step(dt, substeps);
   } catch (...) {
-    simulation.seam = nullptr;
+    simulation.boundary = nullptr;
     throw;
   }
-  simulation.seam = nullptr;
+  simulation.boundary = nullptr;
   if (simulation.set_aside.empty() && simulation.step_number != number) return;
   const std::string who =
       simulation.set_aside.empty() ? "a body" : title_of(run.share.roster[simulation.set_aside[0].index].id);
@@ -114,9 +114,9 @@ void Domain::step(float dt, int substeps) {
     run.ghosts.exchange(bulletins, run.reaches, std::exchange(run.has_migrated, false));
     share.history.install();
 
-    run.loans.set_halo(run.ghosts.halo());
-    run.loans.has_demands = std::ranges::any_of(bulletins, &Bulletin::has_demands);
-    step_with_loans(run, dt, substeps);
+    run.exchange.set_halo(run.ghosts.halo());
+    run.exchange.has_demands = std::ranges::any_of(bulletins, &Bulletin::has_demands);
+    step_world(run, dt, substeps);
   });
 }
 

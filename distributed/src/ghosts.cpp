@@ -83,11 +83,11 @@ void overwrite(Share& share, Slot slot, Ghost ghost) {
 
 }  // namespace
 
-void Ghosts::choose(Neighbour& borrower, const Territory& territory, std::span<const float> reaches) {
+void Ghosts::choose(Neighbour& receiver, const Territory& territory, std::span<const float> reaches) {
   const Bodies& bodies = share_.bodies;
-  std::erase_if(borrower.bodies, [&](BodyId body) { return !bodies.contains(body); });
+  std::erase_if(receiver.bodies, [&](BodyId body) { return !bodies.contains(body); });
   std::vector<bool> is_chosen(bodies.slots.size());
-  for (const BodyId body : borrower.bodies) is_chosen[body.index] = true;
+  for (const BodyId body : receiver.bodies) is_chosen[body.index] = true;
 
   const auto consider = [&](Row row, std::vector<BodyId>& found) {
     const Pose& pose = bodies.poses[row];
@@ -96,49 +96,48 @@ void Ghosts::choose(Neighbour& borrower, const Territory& territory, std::span<c
   };
   Team& team = share_.simulation.team;
   for (const auto& found : scan_rows<std::vector<BodyId>>(team, "choose ghosts", reaches.size(), consider))
-    borrower.bodies.insert(borrower.bodies.end(), found.begin(), found.end());
+    receiver.bodies.insert(receiver.bodies.end(), found.begin(), found.end());
 }
 
-void Ghosts::send(const Neighbour& borrower, bool with_history) {
+void Ghosts::send(const Neighbour& receiver, bool with_history) {
   std::vector<Ghost> ghosts;
   std::vector<Slot> slots;
-  ghosts.reserve(borrower.bodies.size());
-  for (const BodyId body : borrower.bodies) {
+  ghosts.reserve(receiver.bodies.size());
+  for (const BodyId body : receiver.bodies) {
     // No rank can tell that an island across a border is at rest, so it stays awake.
     share_.simulation.resting.wake(body.index);
     ghosts.push_back(ghost_of(share_, body.index));
     slots.push_back(body.index);
   }
-  channel_.send(borrower.rank, Tag::Ghosts, ghosts);
+  channel_.send(receiver.rank, Tag::Ghosts, ghosts);
   channel_.traffic.ghosts += ghosts.size();
   if (with_history)
-    channel_.send(borrower.rank, Tag::History,
+    channel_.send(receiver.rank, Tag::History,
                   encode([&](checkpoint::Encoder& out) { share_.history.write(out, slots); }));
 }
 
-Neighbour Ghosts::receive(int lender, bool with_history) {
-  Neighbour neighbour{lender};
-  for (const Ghost& ghost : channel_.receive<Ghost>(lender, Tag::Ghosts)) {
+Neighbour Ghosts::receive(int owner, bool with_history) {
+  Neighbour neighbour{owner};
+  for (const Ghost& ghost : channel_.receive<Ghost>(owner, Tag::Ghosts)) {
     const Slot slot = place_for(share_, ghost);
     overwrite(share_, slot, ghost);
     neighbour.bodies.push_back(share_.bodies.id_of(slot));
   }
   if (with_history)
-    decode(channel_.receive<std::byte>(lender, Tag::History),
-           [&](checkpoint::Decoder& in) { share_.history.read(in); });
+    decode(channel_.receive<std::byte>(owner, Tag::History), [&](checkpoint::Decoder& in) { share_.history.read(in); });
   return neighbour;
 }
 
 void Ghosts::remove_unwanted(std::span<const Neighbour> earlier) {
   std::vector<bool> is_wanted(share_.bodies.slots.size());
-  for (const Neighbour& lender : halo_.lenders) {
-    for (const BodyId body : lender.bodies) {
+  for (const Neighbour& owner : halo_.owners) {
+    for (const BodyId body : owner.bodies) {
       if (is_wanted[body.index]) check::fail(title_of(share_.roster[body.index].id), "is on two ranks");
       is_wanted[body.index] = true;
     }
   }
-  for (const Neighbour& lender : earlier) {
-    for (const BodyId body : lender.bodies) {
+  for (const Neighbour& owner : earlier) {
+    for (const BodyId body : owner.bodies) {
       if (share_.bodies.contains(body) && !is_wanted[body.index]) BodyEditor(share_.simulation).remove(body.index);
     }
   }
@@ -151,20 +150,20 @@ void Ghosts::exchange(std::span<const Bulletin> bulletins, std::span<const float
     return bulletins[lower].territory.widened(allowance).overlaps(bulletins[higher].territory);
   };
 
-  std::vector<Neighbour> earlier = std::exchange(halo_.borrowers, {});
+  std::vector<Neighbour> earlier = std::exchange(halo_.receivers, {});
   for (int lower = 0; lower < rank; ++lower) {
     if (!are_neighbours(lower, rank)) continue;
     const auto known = std::ranges::find(earlier, lower, &Neighbour::rank);
     const bool carries_on = !afresh && known != earlier.end();
-    halo_.borrowers.push_back(carries_on ? std::move(*known) : Neighbour{lower});
-    choose(halo_.borrowers.back(), bulletins[lower].territory.widened(carries_on ? 0 : allowance), reaches);
+    halo_.receivers.push_back(carries_on ? std::move(*known) : Neighbour{lower});
+    choose(halo_.receivers.back(), bulletins[lower].territory.widened(carries_on ? 0 : allowance), reaches);
   }
   // Sending wakes bodies, which moves them from the rows that `reaches` is for.
-  for (const Neighbour& borrower : halo_.borrowers) send(borrower, bulletins[rank].has_history);
+  for (const Neighbour& receiver : halo_.receivers) send(receiver, bulletins[rank].has_history);
 
-  earlier = std::exchange(halo_.lenders, {});
+  earlier = std::exchange(halo_.owners, {});
   for (int higher = rank + 1; higher < channel_.size(); ++higher) {
-    if (are_neighbours(rank, higher)) halo_.lenders.push_back(receive(higher, bulletins[higher].has_history));
+    if (are_neighbours(rank, higher)) halo_.owners.push_back(receive(higher, bulletins[higher].has_history));
   }
   remove_unwanted(earlier);
 }
@@ -174,20 +173,20 @@ std::vector<ContactLoad> Ghosts::contact_loads(std::span<const BodyId> own) {
     GlobalId id = 0;
     ContactLoad load;
   };
-  for (const Neighbour& lender : halo_.lenders) {
+  for (const Neighbour& owner : halo_.owners) {
     std::vector<Borne> loads;
-    for (const BodyId body : lender.bodies) {
+    for (const BodyId body : owner.bodies) {
       if (share_.bodies.contains(body))
         loads.push_back({share_.roster[body.index].id, contact_load(share_.world, body)});
     }
-    channel_.send(lender.rank, Tag::Loads, loads);
+    channel_.send(owner.rank, Tag::Loads, loads);
   }
   const auto add = [](ContactLoad& sum, const ContactLoad& more) {
     sum = {sum.force + more.force, sum.torque + more.torque};
   };
   std::unordered_map<GlobalId, ContactLoad> elsewhere;
-  for (const Neighbour& borrower : halo_.borrowers) {
-    for (const Borne& borne : channel_.receive<Borne>(borrower.rank, Tag::Loads)) add(elsewhere[borne.id], borne.load);
+  for (const Neighbour& receiver : halo_.receivers) {
+    for (const Borne& borne : channel_.receive<Borne>(receiver.rank, Tag::Loads)) add(elsewhere[borne.id], borne.load);
   }
   std::vector<ContactLoad> loads(own.size());
   check_each("bodies", own.size(), [&](std::size_t i) {

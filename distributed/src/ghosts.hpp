@@ -17,8 +17,8 @@ struct Neighbour {
 
 /// The bodies that a rank has in common with its neighbours.
 struct Halo {
-  std::vector<Neighbour> borrowers;  ///< the lower ranks, each with the own bodies that it has ghosts of
-  std::vector<Neighbour> lenders;    ///< the higher ranks, each with its ghosts here
+  std::vector<Neighbour> receivers;  ///< the lower ranks, each with this rank's bodies that it has ghosts of
+  std::vector<Neighbour> owners;     ///< the higher ranks, each with its ghosts here
 };
 
 /// What each rank tells all others before a step.
@@ -42,9 +42,9 @@ class Ghosts {
   [[nodiscard]] const Halo& halo() const { return halo_; }
 
  private:
-  void choose(Neighbour& borrower, const Territory& territory, std::span<const float> reaches);
-  void send(const Neighbour& borrower, bool with_history);
-  Neighbour receive(int lender, bool with_history);
+  void choose(Neighbour& receiver, const Territory& territory, std::span<const float> reaches);
+  void send(const Neighbour& receiver, bool with_history);
+  Neighbour receive(int owner, bool with_history);
   void remove_unwanted(std::span<const Neighbour> earlier);
 
   Share& share_;

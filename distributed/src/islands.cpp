@@ -60,22 +60,22 @@ void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, 
                             Channel& channel) {
   // Each ghost's owner is told which piece the ghost is in here, or `none` if it touches nothing.
   std::vector<Row> roots;
-  for (const Neighbour& lender : halo.lenders) {
+  for (const Neighbour& owner : halo.owners) {
     std::vector<Row> of_ghosts;
-    for (const BodyId ghost : lender.bodies) {
+    for (const BodyId ghost : owner.bodies) {
       const Row root = root_of(ghost);
       of_ghosts.push_back(totals[root].bodies != 0 ? root : none);
       if (of_ghosts.back() != none) roots.push_back(root);
     }
-    channel.send(lender.rank, Tag::Roots, of_ghosts);
+    channel.send(owner.rank, Tag::Roots, of_ghosts);
   }
   std::vector<Join> joins;
-  for (const Neighbour& borrower : halo.borrowers) {
-    const std::vector<Row> of_ghosts = channel.receive<Row>(borrower.rank, Tag::Roots);
+  for (const Neighbour& receiver : halo.receivers) {
+    const std::vector<Row> of_ghosts = channel.receive<Row>(receiver.rank, Tag::Roots);
     for (std::size_t i = 0; i < of_ghosts.size(); ++i) {
       if (of_ghosts[i] == none) continue;
-      roots.push_back(root_of(borrower.bodies[i]));
-      joins.push_back({{{channel.rank(), roots.back()}, {borrower.rank, of_ghosts[i]}}});
+      roots.push_back(root_of(receiver.bodies[i]));
+      joins.push_back({{{channel.rank(), roots.back()}, {receiver.rank, of_ghosts[i]}}});
     }
   }
   sort_and_drop_repeats(roots);

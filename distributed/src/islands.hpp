@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 #include "ghosts.hpp"
 
 namespace scree::distributed {

@@ -57,7 +57,7 @@ struct Contact {
     Distant = 128,         ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
     Finished = 256,        ///< it has a `ContactSurface`
     Conveyed = 512,        ///< which has a velocity
-    OnSeam = 1024,         ///< one of its bodies is another process's
+    OnBoundary = 1024,     ///< one of its bodies is a ghost, which another rank owns
     Refined = 2048,        ///< its island is left to shorter steps
     JointedBounce = 4096,  ///< it is bouncy, and one of its bodies has a joint
     Swept = 8192,          ///< a fast bullet is still well short of the other body: it only joins their islands

@@ -1,18 +1,18 @@
-// What the narrow phase does about other processes' bodies.
+// What the narrow phase does about ghosts, the copies of other ranks' bodies.
 #pragma once
 
 #include "broadphase/pair.hpp"
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 
 namespace scree {
 
-/// Drops the pairs that are another process's to solve: a ghost with a ghost, or with a fixed body. Returns whether a
+/// Drops the pairs that are another rank's to solve: a ghost with a ghost, or with a fixed body. Returns whether a
 /// ghost is in any that is left.
-inline bool cull_ghost_pairs(const Bodies& bodies, const Seam& seam, Buffer<BodyPair>& pairs) {
+inline bool cull_ghost_pairs(const Bodies& bodies, const RankBoundary& boundary, Buffer<BodyPair>& pairs) {
   bool any = false;
   pairs.erase_if([&](const BodyPair& pair) {
-    const bool a = seam.has_role(pair.a, Seam::Role::Ghost);
-    const bool b = seam.has_role(pair.b, Seam::Role::Ghost);
+    const bool a = boundary.has_role(pair.a, RankBoundary::Role::Ghost);
+    const bool b = boundary.has_role(pair.b, RankBoundary::Role::Ghost);
     if (!a && !b) return false;
     const bool is_ours = a != b && !bodies.traits[a ? pair.b : pair.a].has(Traits::Fixed);
     any = any || is_ours;
@@ -21,11 +21,12 @@ inline bool cull_ghost_pairs(const Bodies& bodies, const Seam& seam, Buffer<Body
   return any;
 }
 
-inline void flag_seam_contacts(std::uint32_t tile, std::span<Contact> contacts, Seam& seam) {
-  seam.tiles[tile] = 1;
+inline void flag_boundary_contacts(std::uint32_t tile, std::span<Contact> contacts, RankBoundary& boundary) {
+  boundary.tiles[tile] = 1;
   for (Contact& contact : contacts) {
-    if (seam.has_role(contact.a, Seam::Role::Ghost) || seam.has_role(contact.b, Seam::Role::Ghost))
-      contact.flags |= Contact::OnSeam;
+    if (boundary.has_role(contact.a, RankBoundary::Role::Ghost) ||
+        boundary.has_role(contact.b, RankBoundary::Role::Ghost))
+      contact.flags |= Contact::OnBoundary;
   }
 }
 

@@ -107,13 +107,13 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     cull_by_boxes(in, mine.resting_pairs);
     cull_by_filters(in.bodies, mine.awake_pairs);
     cull_by_filters(in.bodies, mine.resting_pairs);
-    Seam* const seam = in.step.seam;
-    if (seam != nullptr) cull_ghost_pairs(in.bodies, *seam, mine.resting_pairs);
-    const bool has_ghosts = seam != nullptr && cull_ghost_pairs(in.bodies, *seam, mine.awake_pairs);
+    RankBoundary* const boundary = in.step.boundary;
+    if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
+    const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
     draft_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
     const ContactList list = publish(in, mine, tile, out);
-    if (has_ghosts) flag_seam_contacts(tile, list.contacts, *seam);
+    if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
     out.finish_next_list(tile, owners);
   });
   out.adopt_next_lists(owners, team);

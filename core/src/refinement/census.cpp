@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 
 namespace scree {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t rows_a_task = 8192;
 /// A ghost is counted by the process that owns it.
 bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, Row row) {
   return !bodies.traits[row].has(Traits::Fixed) &&
-         (step.seam == nullptr || !step.seam->has_role(row, Seam::Role::Ghost));
+         (step.boundary == nullptr || !step.boundary->has_role(row, RankBoundary::Role::Ghost));
 }
 
 void raise_to(float& shared, float value) {

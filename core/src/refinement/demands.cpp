@@ -229,7 +229,7 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
     if (gauge.measure(proxy.hub, solver.bodies.sags[proxy.body])) in_excess = true;
   }
   // A ghost is in no island of the solver's, so the loop above has passed it over.
-  if (step.seam != nullptr && std::ranges::any_of(step.seam->links, [&](const Link& link) {
+  if (step.boundary != nullptr && std::ranges::any_of(step.boundary->links, [&](const Link& link) {
         return gauge.is_lively(link.contact->a) || gauge.is_lively(link.contact->b);
       }))
     any_lively = true;

@@ -54,7 +54,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       IslandTotals run;
       for (; row < end && islands_.find(row) == root; ++row) {
         // A ghost's demand counts, since it comes from contacts that its owner does not see.
-        run.bodies += in.step.seam != nullptr && in.step.seam->has_role(row, Seam::Role::Ghost) ? 0 : 1;
+        run.bodies += in.step.boundary != nullptr && in.step.boundary->has_role(row, RankBoundary::Role::Ghost) ? 0 : 1;
         if (bodies.demands[row] == Demand{}) continue;
         const Excess excess(bodies.demands[row], in.step);
         run.sag += weight_of(excess.sag);
@@ -85,9 +85,9 @@ bool Verdicts::assign(const Bodies& bodies, Team& team) {
   return any;
 }
 
-bool Verdicts::is_boundary_over_limit(const Seam& seam) {
+bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
   for (Row row = 0; row < verdicts_.size(); ++row) {
-    if (!seam.has_role(row, Seam::Role::Inner) && !refines(row) &&
+    if (!boundary.has_role(row, RankBoundary::Role::Inner) && !refines(row) &&
         verdict_for(totals_[islands_.find(row)]) != Verdict::Stay)
       return true;
   }
@@ -98,18 +98,19 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   if (in.any_excess) add_up(in, bodies, team);
   // An island's mean is no more than its worst piece's, and its limits are no tighter. So while every piece passes by
   // itself, the ranks need not find out which pieces belong together.
-  Seam* const seam = in.step.seam;
-  if (seam == nullptr || seam->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*seam) ? 1 : 0) == 0)
+  RankBoundary* const boundary = in.step.boundary;
+  if (boundary == nullptr ||
+      boundary->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
     return in.any_excess && assign(bodies, team);
 
   if (!in.any_excess) add_up(in, bodies, team);
-  seam->sum_islands(islands_, totals_);
+  boundary->sum_islands(islands_, totals_);
   const bool any = assign(bodies, team);
-  seam->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
+  boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
   unsigned of_ghosts = 0;
   for (Row row = 0; row < verdicts_.size(); ++row)
-    of_ghosts |= seam->has_role(row, Seam::Role::Ghost) ? flag_of(verdicts_[row]) : 0;
-  collective_ = seam->flags_of_all_ranks(of_ghosts);
+    of_ghosts |= boundary->has_role(row, RankBoundary::Role::Ghost) ? flag_of(verdicts_[row]) : 0;
+  collective_ = boundary->flags_of_all_ranks(of_ghosts);
   return any || collective_ != 0;
 }
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "contacts/contact_store.hpp"
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 #include "joints/joint_list.hpp"
 #include "parallel/union_find.hpp"
 #include "settings/step_parameters.hpp"
@@ -54,7 +54,7 @@ class Verdicts {
 
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
   bool assign(const Bodies& bodies, Team& team);
-  bool is_boundary_over_limit(const Seam& seam);
+  bool is_boundary_over_limit(const RankBoundary& boundary);
 
   UnionFind islands_;
   Buffer<IslandTotals> totals_;  ///< by an island's lowest row

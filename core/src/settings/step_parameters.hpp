@@ -8,7 +8,7 @@
 
 namespace scree {
 
-class Seam;
+class RankBoundary;
 
 /// The constants of one step: the host's, or a part of it that a refined island takes.
 struct StepParameters {
@@ -29,8 +29,8 @@ struct StepParameters {
   float late_share = 0;
   const ForceField* field = nullptr;
   const SplitImpulse* split_impulse = nullptr;
-  std::uint32_t number = 0;  ///< of steps taken before this one
-  Seam* seam = nullptr;      ///< only if other processes share the step
+  std::uint32_t number = 0;          ///< of steps taken before this one
+  RankBoundary* boundary = nullptr;  ///< only if other MPI ranks share the step
 };
 
 }  // namespace scree

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 #include "solver/joints/joint_plan.hpp"
 #include "solver/row_filler.hpp"
 
@@ -13,7 +13,7 @@ constexpr int kind_bits = 4;
 static_assert(row_kind_count + joint_kind_count <= 1U << kind_bits);
 constexpr int colour_bits = 6;
 constexpr int bin_bits = kind_bits + colour_bits;
-/// Above the colour, for a link that does not touch the rim of a seam.
+/// Above the colour, for a link that has no boundary body.
 constexpr std::uint64_t inner_bit = std::uint64_t{1} << (32 + bin_bits);
 constexpr std::uint32_t rows_per_run = 12;
 
@@ -46,12 +46,13 @@ void colour_crossings(const Tiling& tiles, SolverState& state, Team& team) {
   }
 }
 
-void list_crossings(const Seam* seam, SolverState& state, Team& team) {
+void list_crossings(const RankBoundary* boundary, SolverState& state, Team& team) {
   team.for_each("list borders", state.plans.size(), [&](std::size_t tile, std::size_t) {
     std::size_t index = state.plans[tile].first_crossing;
     for (const Link& link : state.plans[tile].crossings) {
       state.border.keys[index] = static_cast<std::uint64_t>(link.kind) << 32U | index;
-      if (seam != nullptr && !seam->has_role(link.a, Seam::Role::Rim) && !seam->has_role(link.b, Seam::Role::Rim))
+      if (boundary != nullptr && !boundary->has_role(link.a, RankBoundary::Role::Boundary) &&
+          !boundary->has_role(link.b, RankBoundary::Role::Boundary))
         state.border.keys[index] |= inner_bit;
       ++index;
     }
@@ -68,7 +69,7 @@ void cut_into_runs(Border& border) {
       return static_cast<std::uint32_t>(keys[a.first]) < static_cast<std::uint32_t>(keys[b.first]);
     });
     border.stage_ends.push_back(static_cast<std::uint32_t>(border.pieces.size()));
-    if ((keys[border.pieces[first].first] & inner_bit) == 0) ++border.rim_stages;
+    if ((keys[border.pieces[first].first] & inner_bit) == 0) ++border.boundary_stages;
   };
   for (std::uint32_t first = 0; first < keys.size();) {
     const std::uint32_t bin = bin_of(keys[first]);
@@ -127,9 +128,27 @@ void make_runs(Border& border, int key_bits, const Finder& link_at, Arena& arena
   });
 }
 
+void plan_rank_boundary(const RankBoundary& boundary, SolverState& state, Team& team) {
+  Border& border = state.boundary;
+  border.clear();
+  if (boundary.links.empty()) return;
+  border.colours.assign(boundary.stand_ins, 0);
+  border.keys.clear();
+  for (const Link& link : boundary.links) {
+    const std::uint64_t colour =
+        take_colour(border.colours[link.a - boundary.first_stand_in], border.colours[link.b - boundary.first_stand_in]);
+    border.keys.push_back((colour << kind_bits | static_cast<std::uint64_t>(link.kind)) << 32U | border.keys.size());
+    border.flags |= link.contact->flags;
+  }
+  const auto link_at = [&](std::uint32_t index) { return boundary.links[index]; };
+  make_runs(border, bin_bits, link_at, state.arena, team);
+}
+
 }  // namespace
 
 void plan_border(const RowContext& context, SolverState& state, Team& team) {
+  const RankBoundary* const boundary = context.step.boundary;
+  if (boundary != nullptr) plan_rank_boundary(*boundary, state, team);
   Border& border = state.border;
   border.clear();
   std::size_t count = 0;
@@ -140,27 +159,10 @@ void plan_border(const RowContext& context, SolverState& state, Team& team) {
   }
   if (count == 0) return;
 
-  const Seam* const seam = context.step.seam;
   border.keys.resize(count);
-  list_crossings(seam, state, team);
+  list_crossings(boundary, state, team);
   colour_crossings(context.tiles, state, team);
-  make_runs(border, bin_bits + (seam != nullptr ? 1 : 0), CrossingFinder{state.plans}, state.arena, team);
-}
-
-void plan_seam(const Seam& seam, SolverState& state, Team& team) {
-  Border& border = state.seam;
-  border.clear();
-  if (seam.links.empty()) return;
-  border.colours.assign(seam.stand_ins, 0);
-  border.keys.clear();
-  for (const Link& link : seam.links) {
-    const std::uint64_t colour =
-        take_colour(border.colours[link.a - seam.first_stand_in], border.colours[link.b - seam.first_stand_in]);
-    border.keys.push_back((colour << kind_bits | static_cast<std::uint64_t>(link.kind)) << 32U | border.keys.size());
-    border.flags |= link.contact->flags;
-  }
-  const auto link_at = [&](std::uint32_t index) { return seam.links[index]; };
-  make_runs(border, bin_bits, link_at, state.arena, team);
+  make_runs(border, bin_bits + (boundary != nullptr ? 1 : 0), CrossingFinder{state.plans}, state.arena, team);
 }
 
 }  // namespace scree::SCREE_ISA

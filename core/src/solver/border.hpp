@@ -8,10 +8,9 @@
 
 namespace scree::SCREE_ISA {
 
-/// Colours the contacts that cross tile borders, cuts each colour into runs, and gives the runs their rows.
+/// Colours the contacts that cross tile borders, cuts each colour into runs, and gives the runs their rows. It does
+/// the same for the contacts with ghosts.
 void plan_border(const RowContext& context, SolverState& state, Team& team);
-/// The same for the contacts with ghosts.
-void plan_seam(const Seam& seam, SolverState& state, Team& team);
 
 /// Calls pass(runs) for each run of the stages from `first` to `end`.
 template <class Pass>

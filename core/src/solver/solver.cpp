@@ -8,23 +8,23 @@
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
 #include "solver/border.hpp"
+#include "solver/border_passes.hpp"
 #include "solver/hubs.hpp"
 #include "solver/joints/articulation_solver.hpp"
 #include "solver/joints/joint_runs.hpp"
 #include "solver/joints/mounts.hpp"
 #include "solver/row_runs.hpp"
-#include "solver/seam_rows.hpp"
 #include "solver/tile_plan.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 using Runs = std::span<const RowRun>;
-using Trip = Seam::Trip;
 
 /// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
 struct ClosedSchedule {
   const Group& group;
+  NoBorders borders{};
 
   [[nodiscard]] bool is_bouncy() const { return group.is_bouncy(); }
   [[nodiscard]] static bool has_hubs() { return false; }
@@ -35,12 +35,7 @@ struct ClosedSchedule {
   }
   template <class Pass>
   void each_border_run(std::string_view /*name*/, const Pass& /*pass*/) const {}
-  template <class Pass>
-  void each_border_run_and_seam(std::string_view /*name*/, Trip /*trip*/, int /*substep*/, const Pass& /*pass*/) const {
-  }
   void weld(Buffer<Twist>& /*twists*/) const {}
-  static bool bounce_on_seam() { return false; }
-  void relax_seam() const {}
 };
 
 /// Islands that span tiles: all threads work on the tiles' insides, and then on the borders colour by colour.
@@ -48,10 +43,10 @@ struct OpenSchedule {
   const SolverState& state;
   const RowContext& context;
   Team& team;
-  Seam* seam = context.step.seam;
+  BorderPasses borders{state, context, team};
 
   [[nodiscard]] bool is_bouncy() const {
-    return (state.border.flags & Contact::Bouncy) != 0 || (seam != nullptr && seam->is_bouncy()) ||
+    return borders.is_bouncy() ||
            std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
   }
   [[nodiscard]] bool has_hubs() const { return !state.hub_ends.empty(); }
@@ -66,31 +61,6 @@ struct OpenSchedule {
   template <class Pass>
   void each_border_run(std::string_view name, const Pass& pass) const {
     for_each_run(state.border, name, team, pass);
-  }
-  /// The rim is done first, so that the other rows can be worked on while it is away.
-  template <class Pass>
-  void each_border_run_and_seam(std::string_view name, Trip trip, int substep, const Pass& pass) const {
-    if (seam == nullptr) return each_border_run(name, pass);
-    const Border& border = state.border;
-    const std::size_t middle = (border.rim_stages + border.stage_ends.size() + 1) / 2;
-    for_each_run(border, 0, border.rim_stages, name, team, pass);
-    seam->lend(trip, context.solver);
-    for_each_run(border, border.rim_stages, middle, name, team, pass);
-    work_on_seam(trip, substep, state.seam, context, team);
-    for_each_run(border, middle, border.stage_ends.size(), name, team, pass);
-    seam->collect(trip, context.solver);
-  }
-  /// Returns whether anything can have bounced.
-  [[nodiscard]] bool bounce_on_seam() const {
-    if (seam == nullptr || !seam->is_bouncy()) return false;
-    seam->lend(Trip::Bounce, context.solver);
-    work_on_seam(Trip::Bounce, 0, state.seam, context, team);
-    seam->collect(Trip::Bounce, context.solver);
-    weld(context.solver.velocity);
-    return true;
-  }
-  void relax_seam() const {
-    if (seam != nullptr) seam->collect_relaxation(context.solver);
   }
   void weld(Buffer<Twist>& twists) const {
     if (has_hubs()) weld_hubs(state, twists, team);
@@ -185,9 +155,7 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
     }
     if (bouncy) {
       schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
-      bounce(schedule, context);
-      constexpr int seam_crossings = 2;
-      for (int trip = 0; trip < seam_crossings && schedule.bounce_on_seam(); ++trip) bounce(schedule, context);
+      schedule.borders.spread_impacts([&] { bounce(schedule, context); });
     }
     const auto kick = [&](const Group& group) {
       if (one_visit && substep > 0) finish_last(group);
@@ -200,14 +168,12 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
       solve_rows(group.joint_runs, context);
       solve_rows(group.runs, context);
     });
-    schedule.each_border_run_and_seam("solve borders", Trip::Solve, substep,
-                                      [&](Runs runs) { solve_rows(runs, context); });
+    schedule.borders.solve(substep);
     schedule.weld(bodies.velocity);
     each_articulation(schedule, "advance articulations",
                       [&](ArticulationSolver& each) { each.advance(substep + 1 == substeps); });
     schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
-    schedule.relax_seam();
-    schedule.each_border_run("relax borders", [&](Runs runs) { relax_rows(runs, context, substep); });
+    schedule.borders.relax(substep);
   }
   schedule.each_group("relax", [&](const Group& group) {
     relax_group(group, context, substeps - 1);
@@ -217,12 +183,9 @@ void run_substeps(const Schedule& schedule, const RowContext& context, std::atom
   schedule.weld(bodies.velocity);
   shift_all_velocities(schedule, step.late_share, bodies);
   each_articulation(schedule, "finish articulations", [](ArticulationSolver& each) { each.finish(); });
-  // Another process cannot know whether this one has any.
-  if (step.split_impulse != nullptr || step.seam != nullptr ||
-      context.has_stray_overlap.load(std::memory_order_relaxed)) {
+  if (step.split_impulse != nullptr || context.has_stray_overlap.load(std::memory_order_relaxed)) {
     schedule.each_group("separate", [&](const Group& group) { separate_rows(group.runs, context); });
-    schedule.each_border_run_and_seam("separate borders", Trip::Separate, 0,
-                                      [&](Runs runs) { separate_rows(runs, context); });
+    schedule.borders.separate();
     schedule.weld(bodies.travel);
   }
 }
@@ -241,8 +204,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
   }
   const std::uint32_t first_proxy = bodies.awake_count + state.joints.stand_ins;
   const auto first_free = static_cast<std::uint32_t>(first_proxy + most_proxies);
-  if (step.seam != nullptr) step.seam->find_links(bodies, contacts, first_free);
-  state.bodies.resize(first_free + (step.seam != nullptr ? step.seam->stand_ins : 0));
+  state.bodies.resize(first_free + add_stand_ins(context, contacts, first_free));
   state.bodies.plain_kick = {.linear = step.gravity * step.substep};
   state.border.colours.resize(first_free);
   state.pieces.clear();
@@ -263,15 +225,13 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const Contact
     run_substeps(ClosedSchedule{closed}, context, faulty);
   });
   const auto is_closed = [](const TilePlan& plan) { return plan.open.set.bodies.empty(); };
-  if (step.seam == nullptr && std::ranges::all_of(state.plans, is_closed)) return outcome();
+  if (step.boundary == nullptr && std::ranges::all_of(state.plans, is_closed)) return outcome();
 
   const OpenSchedule schedule{state, context, team};
   split_hubs(state);
   plan_border(context, state, team);
-  if (step.seam != nullptr) plan_seam(*step.seam, state, team);
   if (has_hubs) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
-  schedule.each_border_run_and_seam("prepare borders", Trip::Prepare, 0,
-                                    [&](Runs runs) { prepare_rows(runs, context); });
+  schedule.borders.prepare();
   schedule.weld(state.bodies.mark);
   each_articulation(schedule, "prepare articulations", [&](ArticulationSolver& each) { each.prepare(state.pieces); });
   run_substeps(schedule, context, faulty);

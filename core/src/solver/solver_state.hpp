@@ -94,13 +94,13 @@ struct Border {
   Buffer<Piece> pieces;
   Buffer<std::uint32_t> stage_ends;  ///< in `runs`
   std::uint16_t flags = 0;           ///< of all the contacts together
-  std::size_t rim_stages = 0;        ///< if there is a `Seam`, these come first and no later one touches its rim
+  std::size_t boundary_stages = 0;   ///< on MPI ranks, these come first, and no later one has a boundary body
 
   void clear() {
     pieces.clear();
     stage_ends.clear();
     flags = 0;
-    rim_stages = 0;
+    boundary_stages = 0;
   }
 };
 
@@ -159,7 +159,7 @@ struct SolverState {
         joints(memory),
         plans(memory),
         border(sort_space, memory),
-        seam(sort_space, memory),
+        boundary(sort_space, memory),
         proxies(memory),
         proxy_order(memory),
         pieces(memory),
@@ -175,7 +175,7 @@ struct SolverState {
 
   Buffer<TilePlan> plans;
   Border border;
-  Border seam;                        ///< the rows among a `Seam`'s stand-ins
+  Border boundary;                    ///< the rows among the stand-ins of a `RankBoundary`
   Buffer<Proxy> proxies;              ///< tile by tile
   Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
   Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body

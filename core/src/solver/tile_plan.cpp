@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 #include "simd/lanes.hpp"
 #include "simd/prefetch.hpp"
 #include "solver/body_passes.hpp"
@@ -62,8 +62,8 @@ class TilePlanner {
     return member < size_ ? first_ + member : scratch_.proxies[member - size_].body;
   }
 
-  [[nodiscard]] bool is_on_rim(Row row) const {
-    return context_.step.seam != nullptr && context_.step.seam->has_role(row, Seam::Role::Rim);
+  [[nodiscard]] bool is_boundary_body(Row row) const {
+    return context_.step.boundary != nullptr && context_.step.boundary->has_role(row, RankBoundary::Role::Boundary);
   }
 
   /// Returns whether the tile looks like a piece of one large pile, in which looking for small islands would not pay.
@@ -76,8 +76,8 @@ class TilePlanner {
       scratch_.members[i] = {.parent = i, .touched = open, .open = open};
       on_border += degree.outside;
     }
-    for (std::uint32_t i = 0; context_.step.seam != nullptr && i < size_; ++i) {
-      if (is_on_rim(first_ + i)) scratch_.members[i].touched = scratch_.members[i].open = true;
+    for (std::uint32_t i = 0; context_.step.boundary != nullptr && i < size_; ++i) {
+      if (is_boundary_body(first_ + i)) scratch_.members[i].touched = scratch_.members[i].open = true;
     }
     scratch_.inner.clear();
     scratch_.crossings.clear();
@@ -121,7 +121,7 @@ class TilePlanner {
   [[nodiscard]] bool flies_alone(Row row) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
     return in_.degrees[row].inside + in_.degrees[row].outside == 0 && !scratch_.members[row - first_].jointed &&
-           !is_on_rim(row);
+           !is_boundary_body(row);
   }
 
   void unite(std::uint32_t a, std::uint32_t b) {
@@ -172,7 +172,7 @@ class TilePlanner {
       if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
       const Row row_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
       const Row row_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      constexpr unsigned elsewhere = Contact::OnSeam | Contact::Refined | Contact::Swept;
+      constexpr unsigned elsewhere = Contact::OnBoundary | Contact::Refined | Contact::Swept;
       if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(row_a))) continue;
       if (has_joints && (is_hard || contact.has(Contact::Bouncy)) && (is_jointed(row_a) || is_jointed(row_b)))
         contact.flags |= Contact::Bouncy | Contact::JointedBounce;

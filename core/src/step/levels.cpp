@@ -22,7 +22,7 @@ StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective)
   step.substep = step.dt / static_cast<float>(step.substeps);
   step.steady_substep *= step.substep / substep;
   step.tolerances.dt = step.dt;
-  step.seam = is_collective ? &step.seam->for_parts() : nullptr;
+  step.boundary = is_collective ? &step.boundary->for_parts() : nullptr;
   return step;
 }
 
@@ -67,7 +67,7 @@ bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) 
   s.profiler.end_phase(Phase::Bounds);
   sweep_and_prune(work.boxes, s.bodies.tiles(), s.bodies.moves == 0, work.sweep, s.team);
   s.profiler.end_phase(Phase::BroadPhase);
-  if (pass.step.seam != nullptr) pass.step.seam->find_roles(s.bodies);
+  if (pass.step.boundary != nullptr) pass.step.boundary->find_roles();
   s.census.note_level(s.bodies, pass.step, pass.depth);
   find_contacts({s.bodies, s.shapes, earlier, pass.step, find_near_triangles}, work.boxes, work.sweep,
                 s.resting.statics(), s.narrow_scratch, pass.contacts, s.bodies, s.team);
@@ -106,7 +106,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   for (int part = 0; part < parts_a_split; ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();
-    if (is_collective && part > 0) step.seam->update_ghosts(s.bodies);
+    if (is_collective && part > 0) step.boundary->update_ghosts(s.bodies);
     if (!take_part(pass, part == 0 ? outer.contacts : pass.contacts, rested)) {
       for (Row row = 0; row < s.bodies.awake_count; ++row) {
         const std::uint8_t fault = pass.work.solver.bodies.in_contact[row];
@@ -126,7 +126,7 @@ bool solve_and_refine(const Pass& pass) {
   Workspace& work = pass.work;
   const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
-  if (may_refine && (pass.step.seam == nullptr || pass.step.seam->has_demands))
+  if (may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands))
     withdraw_islands(pass, has_excess(s.bodies, pass.step), /*solved=*/false);
 
   const std::optional<std::size_t> contacts =
@@ -179,8 +179,8 @@ Integrated move_bodies(const Pass& pass) {
     work.refined.commit(s.bodies, work.departures);
     moved.rested |= work.refined.any_rested;
   }
-  if (const Seam* const seam = pass.step.seam; seam != nullptr)
-    work.departures.erase_if([&](const Departure& d) { return seam->has_role(d.row, Seam::Role::Ghost); });
+  if (const RankBoundary* const boundary = pass.step.boundary; boundary != nullptr)
+    work.departures.erase_if([&](const Departure& d) { return boundary->has_role(d.row, RankBoundary::Role::Ghost); });
   return moved;
 }
 

@@ -28,7 +28,7 @@ StepParameters parameters_for(const Simulation& simulation, float dt, int subste
           .field = simulation.field.get(),
           .split_impulse = settings.split_impulse ? &*settings.split_impulse : nullptr,
           .number = simulation.step_number,
-          .seam = simulation.seam};
+          .boundary = simulation.boundary};
 }
 
 void wind_up(Simulation& simulation) try {

@@ -35,7 +35,7 @@ struct Simulation : WorldState {
   IslandScratch island_scratch;
   Census census;
   Profiler profiler;
-  Seam* seam = nullptr;
+  RankBoundary* boundary = nullptr;
 };
 
 /// Takes one step, with the kernels of the chosen instruction set.

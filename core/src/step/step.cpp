@@ -3,7 +3,7 @@
 #include <new>
 
 #include "bodies/swept_bounds.hpp"
-#include "contacts/seam.hpp"
+#include "contacts/rank_boundary.hpp"
 #include "narrowphase/narrow_phase.hpp"
 #include "refinement/demands.hpp"
 #include "step/levels.hpp"
@@ -50,7 +50,7 @@ void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
 }
 
 void collide(Simulation& s, const NarrowInputs& inputs) {
-  if (s.seam != nullptr) s.seam->find_roles(s.bodies);
+  if (s.boundary != nullptr) s.boundary->find_roles();
   const PairCounts pairs = find_contacts(inputs, s.work.boxes, s.work.sweep, s.resting.statics(), s.narrow_scratch,
                                          s.contacts, s.bodies, s.team);
   s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
@@ -135,7 +135,7 @@ void run_phases(Simulation& s, const StepParameters& step) {
   // Faults are marked only on awake bodies, and each failed attempt leaves at least one fewer of those.
   for (int attempt = 0; !foresee(s, step); ++attempt) {
     set_aside_culprits(s, step, attempt);
-    if (step.seam != nullptr) return;  // The other processes would not join in a second try.
+    if (step.boundary != nullptr) return;  // The other processes would not join in a second try.
   }
 
   const Integrated moved = move_bodies({s, s.work, s.contacts, step});

@@ -93,7 +93,8 @@ void ArticulationSolver::count_work() {
 /// Where the contacts can have no energy to give, their work is therefore counted too. `kicks` is how many substeps of
 /// gravity and forces have acted beside them.
 void ArticulationSolver::count_contacts(double kicks) {
-  if (plan_.touches != Articulation::Passive || context_.step.field != nullptr || context_.step.seam != nullptr) return;
+  if (plan_.touches != Articulation::Passive || context_.step.field != nullptr || context_.step.boundary != nullptr)
+    return;
   for (const ArticulatedBody& body : bodies_)
     excess_ += body.product(body.outside - body.kick * kicks, body.mean_velocity());
 }

@@ -1,4 +1,4 @@
-// Where a step meets other processes. The core knows only this interface; distributed/ has the rest.
+// What the phases of a step know of other MPI ranks.
 #pragma once
 
 #include <cstddef>
@@ -21,42 +21,43 @@ struct IslandTotals {
   std::uint32_t rocking = 0;
 };
 
-/// A *ghost* is a copy of another process's body. The contacts between ghosts and this process's bodies are solved
-/// here, on *stand-ins*: solver bodies that are borrowed from their owners for one trip at a time.
-class Seam {
+/// The passes of the solver that need a halo exchange.
+enum class HaloPass : std::uint8_t {
+  Prepare,   ///< changes the marks
+  Solve,     ///< leaves the solved velocities in the marks, and the relaxed ones in the velocities
+  Bounce,    ///< changes the velocities
+  Separate,  ///< changes the travel, and tells the owners of their bodies' sags
+};
+
+/// A *ghost* is a copy of another rank's body. The contacts between ghosts and this rank's bodies are solved here, on
+/// *stand-ins*: solver bodies that get their velocities from the owners in each halo exchange.
+class RankBoundary {
  public:
   enum class Role : std::uint8_t {
     Inner,
-    Rim,  ///< this process's own, and it may be lent
+    Boundary,  ///< this rank's own, and it may have a stand-in here or on a neighbour
     Ghost,
   };
 
-  enum class Trip : std::uint8_t {
-    Prepare,   ///< changes the marks
-    Solve,     ///< leaves the solved velocities in the marks, and the relaxed ones in the velocities
-    Bounce,    ///< changes the velocities
-    Separate,  ///< changes the travel
-  };
-
-  Seam() = default;
-  Seam(const Seam&) = delete;
-  Seam& operator=(const Seam&) = delete;
-  virtual ~Seam() = default;
+  RankBoundary() = default;
+  RankBoundary(const RankBoundary&) = delete;
+  RankBoundary& operator=(const RankBoundary&) = delete;
+  virtual ~RankBoundary() = default;
 
   /// Fills in `roles` and clears `tiles`, once the rows are settled.
-  virtual void find_roles(const Bodies& bodies) = 0;
+  virtual void find_roles() = 0;
   /// Fills in the links and the stand-ins, once the contacts are found.
-  virtual void find_links(const Bodies& bodies, const ContactStore& contacts, std::uint32_t first_free_body) = 0;
-  /// Whether this process has a part in trips of the kind `Bounce`. It is known after `Prepare`.
+  virtual void find_links(const ContactStore& contacts, std::uint32_t first_free_body) = 0;
+  /// Whether this rank has a part in the exchanges for `Bounce`. It is known after `Prepare`.
   [[nodiscard]] virtual bool is_bouncy() const = 0;
 
-  // The four legs of a trip. Between the first and the last, nothing else may change a body of the rim.
-  virtual void lend(Trip trip, const SolverBodies& solver) = 0;
-  virtual void borrow(Trip trip, SolverBodies& solver) = 0;
-  virtual void give_back(Trip trip, const SolverBodies& solver) = 0;
-  virtual void collect(Trip trip, SolverBodies& solver) = 0;
+  // A halo exchange is these four calls. Between the first and the last, nothing else may change a boundary body.
+  virtual void send_bodies(HaloPass pass, const SolverBodies& solver) = 0;
+  virtual void receive_bodies(HaloPass pass, SolverBodies& solver) = 0;
+  virtual void send_changes(HaloPass pass, const SolverBodies& solver) = 0;
+  virtual void receive_changes(HaloPass pass, SolverBodies& solver) = 0;
   /// Adds what relaxing did in the last `Solve`, for when the bodies have advanced.
-  virtual void collect_relaxation(SolverBodies& solver) = 0;
+  virtual void apply_relaxation(SolverBodies& solver) = 0;
 
   // Refinement. Every rank must make these calls in the same order.
   /// The bitwise or of all ranks' flags.
@@ -66,7 +67,7 @@ class Seam {
   /// Overwrites each ghost's value with its owner's. They are indexed by row.
   virtual void copy_to_ghosts(std::span<std::byte> values) = 0;
   /// The boundary for the parts of this step, whose bodies are now the only awake ones. It lasts until the next call.
-  virtual Seam& for_parts() = 0;
+  virtual RankBoundary& for_parts() = 0;
   /// Gives the ghosts their owners' poses and velocities.
   virtual void update_ghosts(Bodies& bodies) = 0;
 
