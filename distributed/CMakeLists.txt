@@ -13,19 +13,9 @@ elseif(BUILD_SHARED_LIBS OR NOT MPI_CXX_FOUND OR NOT TARGET scree::zoltan OR NOT
   return()
 endif()
 
-add_library(scree_distributed STATIC
-  src/channel.cpp
-  src/checkpoint.cpp
-  src/cuts.cpp
-  src/domain.cpp
-  src/ghosts.cpp
-  src/history.cpp
-  src/islands.cpp
-  src/halo_exchange.cpp
-  src/migration.cpp
-  src/parcel.cpp
-  src/roster.cpp
-  src/territory.cpp)
+set(sources src/domain.cpp src/load_balancer.cpp src/mpi_process_group.cpp src/parcel.cpp src/partition.cpp)
+include(${PROJECT_SOURCE_DIR}/core/src/ranks/sources.cmake)
+add_library(scree_distributed STATIC ${sources})
 add_library(scree::distributed ALIAS scree_distributed)
 scree_target_options(scree_distributed)
 set_target_properties(scree_distributed PROPERTIES EXPORT_NAME distributed)

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "channel.hpp"
-#include "territory.hpp"
+#include "ranks/process_group.hpp"
+#include "ranks/rank_bounds.hpp"
 
 namespace scree::distributed {
 
@@ -22,33 +22,33 @@ struct Halo {
 };
 
 /// What each rank tells all others before a step.
-struct Bulletin {
-  Territory territory;
+struct StepSummary {
+  RankBounds bounds;
   bool has_history = false;
   bool has_demands = false;
-  std::uint64_t terms = 0;  ///< a digest of what must be the same on every rank
+  std::uint64_t settings = 0;  ///< a digest of what must be the same on every rank
 };
 
 class Ghosts {
  public:
-  Ghosts(Share& share, Channel& channel) : share_(share), channel_(channel) {}
+  Ghosts(RankState& state, ProcessGroup& group) : state_(state), group_(group) {}
 
   /// Brings the ghosts up to date. Adding or removing one slows the next step, so they are chosen generously when
   /// `afresh`, and otherwise only added to.
-  void exchange(std::span<const Bulletin> bulletins, std::span<const float> reaches, bool afresh);
+  void exchange(std::span<const StepSummary> summaries, std::span<const float> reaches, bool afresh);
   /// Collective.
   std::vector<ContactLoad> contact_loads(std::span<const BodyId> own);
 
   [[nodiscard]] const Halo& halo() const { return halo_; }
 
  private:
-  void choose(Neighbour& receiver, const Territory& territory, std::span<const float> reaches);
+  void choose(Neighbour& receiver, const RankBounds& bounds, std::span<const float> reaches);
   void send(const Neighbour& receiver, bool with_history);
   Neighbour receive(int owner, bool with_history);
   void remove_unwanted(std::span<const Neighbour> earlier);
 
-  Share& share_;
-  Channel& channel_;
+  RankState& state_;
+  ProcessGroup& group_;
   Halo halo_;
 };
 

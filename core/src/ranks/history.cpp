@@ -1,4 +1,4 @@
-#include "history.hpp"
+#include "ranks/history.hpp"
 
 #include <algorithm>
 
@@ -48,10 +48,9 @@ void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& 
 
 }  // namespace
 
-/// A contact that has been taken names its own owner as its partner.
+/// Whether a contact is worth carrying on. `take` marks those that it has moved by making the owner its own partner.
 bool History::is_live(Row owner, const Contact& contact) const {
-  if (!contact.touches() || contact.partner == bodies_.poses[owner].slot || !roster_.knows(contact.partner))
-    return false;
+  if (!contact.touches() || contact.partner == bodies_.poses[owner].slot || !ids_.knows(contact.partner)) return false;
   const auto is_new = [&](Row row) { return bodies_.surfaces[row].reshaped_at == simulation_.step_number; };
   return !bodies_.reshaped || !(is_new(owner) || is_new(bodies_.slots[contact.partner].row));
 }
@@ -72,7 +71,7 @@ void History::keep(Record record, const WideManifold& manifold) {
 
 void History::add(Row owner, const Contact& contact, Slot holder) {
   const Slot other = holder == contact.partner ? bodies_.poses[owner].slot : contact.partner;
-  Record record{contact, roster_[holder].id, roster_[other].id, {shape_of(holder), shape_of(other)}};
+  Record record{contact, ids_[holder].id, ids_[other].id, {shape_of(holder), shape_of(other)}};
   WideManifold manifold = simulation_.contacts.copy_of_manifold(contact, bodies_.contacts[owner]);
   if (contact.kind == ContactKind::Balls && holder == contact.partner) reverse_forces(record.contact);
   if (other < holder) swap_slots(simulation_, other, holder, record.contact, manifold);
@@ -82,13 +81,13 @@ void History::add(Row owner, const Contact& contact, Slot holder) {
 void History::take(const std::vector<bool>& leaving) {
   std::vector<bool> is_affected = leaving;
   for (Slot slot = 0; slot < is_affected.size(); ++slot) {
-    if (roster_.knows(slot) && roster_[slot].tenure == Tenure::Ghost) is_affected[slot] = true;
+    if (ids_.knows(slot) && ids_[slot].tenure == Tenure::Ghost) is_affected[slot] = true;
   }
   for (Row row = 0; row < bodies_.size(); ++row) {
     const Slot slot = bodies_.poses[row].slot;
     for (Contact& contact : simulation_.contacts.edit(bodies_.contacts[row])) {
       if (!is_affected[slot] && !is_affected[contact.partner]) continue;
-      if (is_live(row, contact)) add(row, contact, roster_.owns(row) ? slot : contact.partner);
+      if (is_live(row, contact)) add(row, contact, ids_.owns(row) ? slot : contact.partner);
       contact.partner = slot;
     }
   }
@@ -97,7 +96,7 @@ void History::take(const std::vector<bool>& leaving) {
 void History::copy_all() {
   for (Row row = 0; row < bodies_.size(); ++row) {
     for (const Contact& contact : simulation_.contacts.contacts_in(bodies_.contacts[row])) {
-      if (is_live(row, contact)) add(row, contact, roster_.owns(row) ? bodies_.poses[row].slot : contact.partner);
+      if (is_live(row, contact)) add(row, contact, ids_.owns(row) ? bodies_.poses[row].slot : contact.partner);
     }
   }
 }
@@ -110,7 +109,7 @@ void History::sort_by_holder() {
 std::span<History::Record> History::held_by(Slot holder) {
   sort_by_holder();
   // Clang 14 cannot compile libstdc++'s subrange, which equal_range returns.
-  const auto id = roster_[holder].id;
+  const auto id = ids_[holder].id;
   return {std::ranges::lower_bound(records_, id, {}, &Record::holder),
           std::ranges::upper_bound(records_, id, {}, &Record::holder)};
 }
@@ -146,7 +145,7 @@ void History::forget_held_by(std::span<const Slot> holders) {
 }
 
 void History::install(Slot holder, std::span<const Record> records) {
-  // A body's contacts lie side by side, so those that it has are added again.
+  // A body's contacts must be contiguous, so its present ones are copied to where the new ones will go.
   ContactStore& store = simulation_.contacts;
   ContactRange& range = bodies_.contacts[bodies_.slots[holder].row];
   const ContactRange old = std::exchange(range, {});
@@ -156,16 +155,16 @@ void History::install(Slot holder, std::span<const Record> records) {
   }
 
   for (const Record& record : records) {
-    const Slot other = roster_.find(record.other);
+    const Slot other = ids_.find(record.other);
     if (other == none || record.shapes != std::array{shape_of(holder), shape_of(other)}) continue;
-    if (roster_[holder].tenure != Tenure::Own && roster_[other].tenure != Tenure::Own) continue;
+    if (ids_[holder].tenure != Tenure::Own && ids_[other].tenure != Tenure::Own) continue;
     Contact contact = record.contact;
     WideManifold manifold = manifold_of(record);
     contact.partner = other;
     if (other < holder) swap_slots(simulation_, holder, other, contact, manifold);
     for (const Slot slot : {holder, other}) {
       checkpoint::limit_mesh_material(simulation_, slot, contact);
-      // Or the narrow phase would take a body that has just come for one with no past.
+      // Otherwise the narrow phase would treat a body that has just arrived as new, and ignore its old contacts.
       bodies_.surfaces[bodies_.slots[slot].row].reshaped_at = simulation_.step_number - 1;
     }
     store.add(range, contact, manifold);
@@ -179,7 +178,7 @@ void History::install() {
   for (auto first = records_.begin(); first != records_.end();) {
     const auto end =
         std::find_if(first, records_.end(), [&](const Record& next) { return next.holder != first->holder; });
-    if (const Slot holder = roster_.find(first->holder); holder != none) install(holder, {first, end});
+    if (const Slot holder = ids_.find(first->holder); holder != none) install(holder, {first, end});
     first = end;
   }
   ++bodies_.moves;  // The holder need not have the lower row, so both bodies' contacts must be searched.

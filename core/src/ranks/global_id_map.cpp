@@ -1,4 +1,4 @@
-#include "roster.hpp"
+#include "ranks/global_id_map.hpp"
 
 #include "math/checks.hpp"
 
@@ -6,18 +6,18 @@ namespace scree::distributed {
 
 std::string title_of(GlobalId id) { return "body " + std::to_string(id); }
 
-Slot Roster::find(GlobalId id) const {
+Slot GlobalIdMap::find(GlobalId id) const {
   const auto found = slots_.find(id);
   return found != slots_.end() && knows(found->second) ? found->second : none;
 }
 
-void Roster::enrol(Slot slot, GlobalId id) {
+void GlobalIdMap::enrol(Slot slot, GlobalId id) {
   if (knows(slot)) check::fail("body", "already has the id " + std::to_string(entries_[slot].id));
   if (find(id) != none) check::fail("id", std::to_string(id) + " is already in use");
   write(slot, id, bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) ? Tenure::Shared : Tenure::Own);
 }
 
-void Roster::write(Slot slot, GlobalId id, Tenure tenure) {
+void GlobalIdMap::write(Slot slot, GlobalId id, Tenure tenure) {
   if (slot >= entries_.size()) entries_.resize(bodies_.slots.size());
   if (const auto last = slots_.find(entries_[slot].id); last != slots_.end() && last->second == slot)
     slots_.erase(last);
@@ -25,7 +25,7 @@ void Roster::write(Slot slot, GlobalId id, Tenure tenure) {
   entries_[slot] = {id, bodies_.slots[slot].generation, tenure};
 }
 
-void Roster::check_complete() const {
+void GlobalIdMap::check_complete() const {
   const auto check_range = [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
       if (bodies_.slots[slot].row != none && !knows(slot))

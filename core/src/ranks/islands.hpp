@@ -4,12 +4,12 @@
 #include <span>
 
 #include "contacts/rank_boundary.hpp"
-#include "ghosts.hpp"
+#include "ranks/ghosts.hpp"
 
 namespace scree::distributed {
 
 /// Collective. Replaces the totals of each piece that touches another rank's with those of its whole island.
 void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, std::span<IslandTotals> totals,
-                            Channel& channel);
+                            ProcessGroup& group);
 
 }  // namespace scree::distributed

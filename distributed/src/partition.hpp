@@ -2,39 +2,34 @@
 
 #include <span>
 
-#include "channel.hpp"
-#include "region.hpp"
+#include "mpi_process_group.hpp"
+#include "ranks/subdomain.hpp"
 
 struct Zoltan_Struct;  // NOLINT(readability-identifier-naming)
 
 namespace scree::distributed {
 
 /// Space, cut into a cell for each rank by Zoltan's recursive coordinate bisection (Berger and Bokhari, 1987).
-class Cuts {
+class Partition {
  public:
-  struct Sample {
-    Position position;
-    float weight = 0;
-  };
-
-  explicit Cuts(MPI_Comm communicator);
-  Cuts(const Cuts&) = delete;
-  Cuts& operator=(const Cuts&) = delete;
-  ~Cuts();
+  explicit Partition(MPI_Comm communicator);
+  Partition(const Partition&) = delete;
+  Partition& operator=(const Partition&) = delete;
+  ~Partition();
 
   /// Collective. Gives the cells equal shares of all ranks' samples, of which there must be one at least.
-  void cut(std::span<const Sample> samples, Channel& channel);
+  void cut(std::span<const LoadSample> samples, MpiProcessGroup& group);
 
-  /// Until then, all of space is rank 0's.
-  [[nodiscard]] bool are_made() const { return are_made_; }
+  /// Until the first cut, all of space is rank 0's.
+  [[nodiscard]] bool is_made() const { return is_made_; }
   [[nodiscard]] int rank_at(const Position& position) const;
-  /// This rank's.
+  /// This rank's part of space.
   [[nodiscard]] const Region& cell() const { return cell_; }
 
  private:
   Zoltan_Struct* zoltan_ = nullptr;
   Region cell_ = Region::everywhere();
-  bool are_made_ = false;
+  bool is_made_ = false;
 };
 
 }  // namespace scree::distributed

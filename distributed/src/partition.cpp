@@ -1,4 +1,4 @@
-#include "cuts.hpp"
+#include "partition.hpp"
 
 #include <zoltan.h>
 
@@ -10,7 +10,7 @@ namespace scree::distributed {
 namespace {
 
 struct Query {
-  std::span<const Cuts::Sample> samples;
+  std::span<const LoadSample> samples;
   int rank;
 };
 
@@ -40,7 +40,7 @@ void locate_sample(void* query, int, int, ZOLTAN_ID_PTR, ZOLTAN_ID_PTR local, do
   *status = ZOLTAN_OK;
 }
 
-void check(int status) {
+void check_zoltan(int status) {
   if (status != ZOLTAN_OK && status != ZOLTAN_WARN) throw std::runtime_error("Zoltan could not share out the bodies");
 }
 
@@ -55,9 +55,9 @@ struct Lists {
 
 }  // namespace
 
-Cuts::Cuts(MPI_Comm communicator) {
+Partition::Partition(MPI_Comm communicator) {
   float version = 0;
-  check(Zoltan_Initialize(0, nullptr, &version));
+  check_zoltan(Zoltan_Initialize(0, nullptr, &version));
   zoltan_ = Zoltan_Create(communicator);
   if (zoltan_ == nullptr) throw std::bad_alloc();
   // With rectilinear blocks and average cuts, a cut falls between two layers of a lattice and not through one.
@@ -77,35 +77,35 @@ Cuts::Cuts(MPI_Comm communicator) {
   }
 }
 
-Cuts::~Cuts() {
+Partition::~Partition() {
   int is_over = 0;
   MPI_Finalized(&is_over);
   if (is_over == 0) Zoltan_Destroy(&zoltan_);
 }
 
-void Cuts::cut(std::span<const Sample> samples, Channel& channel) {
-  Query query{samples, channel.rank()};
+void Partition::cut(std::span<const LoadSample> samples, MpiProcessGroup& group) {
+  Query query{samples, group.rank()};
   Zoltan_Set_Num_Obj_Fn(zoltan_, count_samples, &query);
   Zoltan_Set_Obj_List_Fn(zoltan_, list_samples, &query);
   Zoltan_Set_Num_Geom_Fn(zoltan_, count_dimensions, &query);
   Zoltan_Set_Geom_Fn(zoltan_, locate_sample, &query);
-  // Zoltan's own waits hear no alarm, so all must be known to have come.
-  channel.barrier();
+  // Zoltan would wait for ever for a rank that has failed, so first make sure that none has.
+  group.barrier();
 
   std::array<int, 3> unused{};
   Lists in;
   Lists out;
-  check(Zoltan_LB_Partition(zoltan_, &unused[0], &unused[1], &unused[2], &in.count, &in.global, &in.local, &in.ranks,
-                            &in.parts, &out.count, &out.global, &out.local, &out.ranks, &out.parts));
-  check(Zoltan_RCB_Box(zoltan_, channel.rank(), &unused[0], &cell_.low.x, &cell_.low.y, &cell_.low.z, &cell_.high.x,
-                       &cell_.high.y, &cell_.high.z));
-  are_made_ = true;
+  check_zoltan(Zoltan_LB_Partition(zoltan_, &unused[0], &unused[1], &unused[2], &in.count, &in.global, &in.local,
+                                   &in.ranks, &in.parts, &out.count, &out.global, &out.local, &out.ranks, &out.parts));
+  check_zoltan(Zoltan_RCB_Box(zoltan_, group.rank(), &unused[0], &cell_.low.x, &cell_.low.y, &cell_.low.z,
+                              &cell_.high.x, &cell_.high.y, &cell_.high.z));
+  is_made_ = true;
 }
 
-int Cuts::rank_at(const Position& position) const {
+int Partition::rank_at(const Position& position) const {
   std::array coordinates{position.x, position.y, position.z};
   int rank = 0;
-  if (are_made_) check(Zoltan_LB_Point_Assign(zoltan_, coordinates.data(), &rank));
+  if (is_made_) check_zoltan(Zoltan_LB_Point_Assign(zoltan_, coordinates.data(), &rank));
   return rank;
 }
 

@@ -1,4 +1,4 @@
-#include "channel.hpp"
+#include "mpi_process_group.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "math/checks.hpp"
+#include "scree/error.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 /// Another rank has failed.
 struct Alarm {};
 
-/// What is told of a failure. It has a fixed size, since memory may be what has run out.
-struct Notice {
+/// What the other ranks are told of a failure. It has a fixed size, since memory may be what has run out.
+struct FailureReport {
   bool is_bad_input = false;
   std::array<char, 1024> text{};
 
@@ -25,22 +25,22 @@ struct Notice {
   }
 };
 
-Notice notice_of(const std::exception_ptr& failure) {
-  const auto notice = [](bool is_bad_input, std::string_view text) {
-    Notice made{is_bad_input};
+FailureReport report_of(const std::exception_ptr& failure) {
+  const auto report = [](bool is_bad_input, std::string_view text) {
+    FailureReport made{is_bad_input};
     text.copy(made.text.data(), made.text.size() - 1);
     return made;
   };
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    return notice(true, error.what());
+    return report(true, error.what());
   } catch (const std::bad_alloc&) {
-    return notice(false, "out of memory");
+    return report(false, "out of memory");
   } catch (const std::exception& error) {
-    return notice(false, error.what());
+    return report(false, error.what());
   } catch (...) {
-    return notice(false, "a callback threw an exception");
+    return report(false, "a callback threw an exception");
   }
 }
 
@@ -51,11 +51,11 @@ int count_of(std::size_t bytes) {
 
 }  // namespace
 
-Channel::Channel(MPI_Comm host) {
+MpiProcessGroup::MpiProcessGroup(MPI_Comm host) {
   int is_ready = 0;
   MPI_Initialized(&is_ready);
-  if (is_ready == 0) check::fail("communicator", "MPI has not been initialised");
-  if (host == MPI_COMM_NULL) check::fail("communicator", "must not be MPI_COMM_NULL");
+  if (is_ready == 0) throw Error("communicator: MPI has not been initialised");
+  if (host == MPI_COMM_NULL) throw Error("communicator: must not be MPI_COMM_NULL");
   for (MPI_Comm* own : {&work_, &alarms_}) {
     MPI_Comm_dup(host, own);
     MPI_Comm_set_errhandler(*own, MPI_ERRORS_ARE_FATAL);
@@ -65,7 +65,7 @@ Channel::Channel(MPI_Comm host) {
   for (const int turn : {0, 1}) MPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, turn, alarms_, &alarms_heard_[turn]);
 }
 
-Channel::~Channel() {
+MpiProcessGroup::~MpiProcessGroup() {
   // MPI cannot take back a collective or a send that will never be matched, and may yet touch their memory.
   if (has_failed_) transfers_.release();  // NOLINT(bugprone-unused-return-value)
   int is_over = 0;
@@ -81,14 +81,14 @@ Channel::~Channel() {
   MPI_Comm_free(&alarms_);
 }
 
-void Channel::together(FunctionRef<void()> work) {
-  if (has_failed_) check::fail("domain", "has failed, and cannot go on");
-  std::optional<Notice> agreed;
+void MpiProcessGroup::together(FunctionRef<void()> work) {
+  if (has_failed_) throw Error("domain: has failed, and cannot go on");
+  std::optional<FailureReport> agreed;
   try {
     try {
       work();
-    } catch (const Notice& notice) {
-      agreed = notice;
+    } catch (const FailureReport& report) {
+      agreed = report;
     }
     close_operation();
   } catch (const Alarm&) {
@@ -99,37 +99,37 @@ void Channel::together(FunctionRef<void()> work) {
   if (agreed) agreed->raise();
 }
 
-void Channel::each_alone(FunctionRef<void()> work) {
-  std::vector<Notice> notice;
+void MpiProcessGroup::each_alone(FunctionRef<void()> work) {
+  std::vector<FailureReport> report;
   try {
     work();
   } catch (...) {
-    notice.push_back(notice_of(std::current_exception()));
+    report.push_back(report_of(std::current_exception()));
   }
-  const std::vector<int> failed = all_gather(static_cast<int>(notice.size()));
+  const std::vector<int> failed = all_gather(static_cast<int>(report.size()));
   const auto first = static_cast<int>(std::ranges::find(failed, 1) - failed.begin());
   if (first == size_) return;
-  for (int to = 0; rank_ == first && to < size_; ++to) send(to, Tag::Failure, notice);
-  throw Notice(receive<Notice>(first, Tag::Failure)[0]);
+  for (int to = 0; rank_ == first && to < size_; ++to) send(to, Tag::Failure, report);
+  throw FailureReport(receive<FailureReport>(first, Tag::Failure)[0]);
 }
 
 /// For when every message has been received, so that no wait here can block.
-void Channel::release_transfers() {
+void MpiProcessGroup::release_transfers() {
   for (Transfer& transfer : *transfers_) MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
   transfers_->clear();
 }
 
-/// No rank that has failed comes to the barrier, so none leaves the operation without hearing of it.
-void Channel::close_operation() {
+/// A rank that has failed never comes to the barrier, so the others are sure to hear its alarm before they return.
+void MpiProcessGroup::close_operation() {
   barrier();
   release_transfers();
   turn_ = 1 - turn_;
 }
 
-/// All ranks throw what the lowest of those that failed did.
-void Channel::agree_on_failure(const std::exception_ptr& own) {
+/// Every rank throws the error of the lowest rank that failed.
+void MpiProcessGroup::agree_on_failure(const std::exception_ptr& own) {
   has_failed_ = true;
-  Notice notice = own ? notice_of(own) : Notice{};
+  FailureReport report = own ? report_of(own) : FailureReport{};
   for (int to = 0; own && to < size_; ++to) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Isend(nullptr, 0, MPI_BYTE, to, turn_, alarms_, &request);
@@ -137,11 +137,11 @@ void Channel::agree_on_failure(const std::exception_ptr& own) {
   }
   int first = own ? rank_ : size_;
   MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, alarms_);
-  MPI_Bcast(&notice, sizeof(notice), MPI_BYTE, first, alarms_);
-  notice.raise();
+  MPI_Bcast(&report, sizeof(report), MPI_BYTE, first, alarms_);
+  report.raise();
 }
 
-void Channel::post(int to, Tag tag, Bytes bytes) {
+void MpiProcessGroup::post(int to, Tag tag, Bytes bytes) {
   if (to != rank_) {
     ++traffic.messages;
     traffic.bytes += bytes.size();
@@ -150,13 +150,13 @@ void Channel::post(int to, Tag tag, Bytes bytes) {
   MPI_Isend(sent.bytes.data(), count_of(sent.bytes.size()), MPI_BYTE, to, static_cast<int>(tag), work_, &sent.request);
 }
 
-Channel::Ticket Channel::listen(int from, Tag tag, std::size_t size) {
+MpiProcessGroup::Ticket MpiProcessGroup::listen(int from, Tag tag, std::size_t size) {
   Transfer& awaited = transfers_->emplace_back(Transfer{Bytes(size)});
   MPI_Irecv(awaited.bytes.data(), count_of(size), MPI_BYTE, from, static_cast<int>(tag), work_, &awaited.request);
   return transfers_->size() - 1;
 }
 
-Bytes Channel::finish(Ticket ticket) {
+Bytes MpiProcessGroup::finish(Ticket ticket) {
   Transfer& transfer = (*transfers_)[ticket];
   std::array requests{transfer.request, alarms_heard_[turn_]};
   int done = 0;
@@ -167,7 +167,7 @@ Bytes Channel::finish(Ticket ticket) {
   return std::move(transfer.bytes);
 }
 
-Bytes Channel::fetch(int from, Tag tag) {
+Bytes MpiProcessGroup::fetch(int from, Tag tag) {
   MPI_Status status;
   for (int has_come = 0; has_come == 0;) {
     int is_alarmed = 0;
@@ -180,7 +180,7 @@ Bytes Channel::fetch(int from, Tag tag) {
   return finish(listen(from, tag, static_cast<std::size_t>(size)));
 }
 
-Bytes Channel::exchange(Bytes mine, bool to_each_its_own) {
+Bytes MpiProcessGroup::exchange(Bytes mine, bool to_each_its_own) {
   ++traffic.collectives;
   const int each = count_of(mine.size()) / (to_each_its_own ? size_ : 1);
   const Transfer& out = transfers_->emplace_back(Transfer{std::move(mine)});
@@ -190,7 +190,7 @@ Bytes Channel::exchange(Bytes mine, bool to_each_its_own) {
   return finish(transfers_->size() - 1);
 }
 
-unsigned Channel::reduce_flags(unsigned own) {
+unsigned MpiProcessGroup::reduce_flags(unsigned own) {
   ++traffic.collectives;
   Transfer& flags = transfers_->emplace_back(Transfer{bytes_of(std::span<const unsigned>(&own, 1))});
   MPI_Iallreduce(MPI_IN_PLACE, flags.bytes.data(), 1, MPI_UNSIGNED, MPI_BOR, work_, &flags.request);
@@ -200,7 +200,7 @@ unsigned Channel::reduce_flags(unsigned own) {
   return all;
 }
 
-void Channel::barrier() {
+void MpiProcessGroup::barrier() {
   ++traffic.collectives;
   MPI_Ibarrier(work_, &transfers_->emplace_back().request);
   finish(transfers_->size() - 1);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "checkpoint/codec.hpp"
-#include "roster.hpp"
+#include "ranks/global_id_map.hpp"
 
 namespace scree::distributed {
 
@@ -14,8 +14,8 @@ namespace scree::distributed {
 /// solves a pair has both bodies, so it is sure to get the record.
 class History {
  public:
-  History(Simulation& simulation, const Roster& roster)
-      : simulation_(simulation), bodies_(simulation.bodies), roster_(roster) {}
+  History(Simulation& simulation, const GlobalIdMap& ids)
+      : simulation_(simulation), bodies_(simulation.bodies), ids_(ids) {}
 
   [[nodiscard]] bool empty() const { return records_.empty(); }
 
@@ -23,10 +23,10 @@ class History {
   void take(const std::vector<bool>& leaving);
   /// Adds a copy of every contact.
   void copy_all();
-  /// Hands the world those whose bodies it has, and forgets the rest.
+  /// Gives the world each contact whose two bodies it holds, and drops the rest.
   void install();
 
-  /// Those that these bodies hold.
+  /// Writes the contacts whose holders are these bodies.
   void write(checkpoint::Encoder& out, std::span<const Slot> holders);
   void read(checkpoint::Decoder& in);
   void forget_held_by(std::span<const Slot> holders);
@@ -37,7 +37,7 @@ class History {
     Contact contact;  ///< its manifold is in `manifolds_`
     GlobalId holder = 0;
     GlobalId other = 0;
-    std::array<std::uint32_t, 2> shapes{};  ///< that the two had
+    std::array<std::uint32_t, 2> shapes{};  ///< of the two bodies, when the contact was found
   };
 
   [[nodiscard]] bool is_live(Row owner, const Contact& contact) const;
@@ -51,7 +51,7 @@ class History {
 
   Simulation& simulation_;
   Bodies& bodies_;
-  const Roster& roster_;
+  const GlobalIdMap& ids_;
   std::vector<Record> records_;
   std::vector<WideManifold> manifolds_;
   bool is_sorted_ = true;  ///< by holder

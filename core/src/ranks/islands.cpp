@@ -1,4 +1,4 @@
-#include "islands.hpp"
+#include "ranks/islands.hpp"
 
 #include <algorithm>
 #include <compare>
@@ -28,12 +28,12 @@ void sort_and_drop_repeats(std::vector<T>& values) {
 }
 
 /// Runs on rank 0. It takes every rank's pieces and joins, and answers with the totals of each piece's island.
-void join_pieces(Channel& channel) {
+void join_pieces(ProcessGroup& group) {
   std::vector<Piece> pieces;  // in the order of their ids
   std::vector<Join> joins;
-  for (int rank = 0; rank < channel.size(); ++rank) {
-    std::ranges::copy(channel.receive<Piece>(rank, Tag::Pieces), std::back_inserter(pieces));
-    std::ranges::copy(channel.receive<Join>(rank, Tag::Pieces), std::back_inserter(joins));
+  for (int rank = 0; rank < group.size(); ++rank) {
+    std::ranges::copy(group.receive<Piece>(rank, Tag::Pieces), std::back_inserter(pieces));
+    std::ranges::copy(group.receive<Join>(rank, Tag::Pieces), std::back_inserter(joins));
   }
   const auto count = static_cast<std::uint32_t>(pieces.size());
   const auto index_of = [&](const PieceId& id) {
@@ -49,15 +49,15 @@ void join_pieces(Channel& channel) {
     const IslandTotals& more = pieces[i].totals;
     sum = {sum.sag + more.sag, sum.turn + more.turn, sum.bodies + more.bodies, sum.rocking + more.rocking};
   }
-  std::vector<std::vector<IslandTotals>> answers(channel.size());
+  std::vector<std::vector<IslandTotals>> answers(group.size());
   for (std::uint32_t i = 0; i < count; ++i) answers[pieces[i].id.rank].push_back(sums[islands.find(i)]);
-  for (int rank = 0; rank < channel.size(); ++rank) channel.send(rank, Tag::IslandTotals, answers[rank]);
+  for (int rank = 0; rank < group.size(); ++rank) group.send(rank, Tag::IslandTotals, answers[rank]);
 }
 
 }  // namespace
 
 void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, std::span<IslandTotals> totals,
-                            Channel& channel) {
+                            ProcessGroup& group) {
   // Each ghost's owner is told which piece the ghost is in here, or `none` if it touches nothing.
   std::vector<Row> roots;
   for (const Neighbour& owner : halo.owners) {
@@ -67,15 +67,15 @@ void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, 
       of_ghosts.push_back(totals[root].bodies != 0 ? root : none);
       if (of_ghosts.back() != none) roots.push_back(root);
     }
-    channel.send(owner.rank, Tag::Roots, of_ghosts);
+    group.send(owner.rank, Tag::Roots, of_ghosts);
   }
   std::vector<Join> joins;
   for (const Neighbour& receiver : halo.receivers) {
-    const std::vector<Row> of_ghosts = channel.receive<Row>(receiver.rank, Tag::Roots);
+    const std::vector<Row> of_ghosts = group.receive<Row>(receiver.rank, Tag::Roots);
     for (std::size_t i = 0; i < of_ghosts.size(); ++i) {
       if (of_ghosts[i] == none) continue;
       roots.push_back(root_of(receiver.bodies[i]));
-      joins.push_back({{{channel.rank(), roots.back()}, {receiver.rank, of_ghosts[i]}}});
+      joins.push_back({{{group.rank(), roots.back()}, {receiver.rank, of_ghosts[i]}}});
     }
   }
   sort_and_drop_repeats(roots);
@@ -83,11 +83,11 @@ void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, 
 
   std::vector<Piece> pieces;
   pieces.reserve(roots.size());
-  for (const Row root : roots) pieces.push_back({{channel.rank(), root}, totals[root]});
-  channel.send(0, Tag::Pieces, pieces);
-  channel.send(0, Tag::Pieces, joins);
-  if (channel.rank() == 0) join_pieces(channel);
-  const std::vector<IslandTotals> sums = channel.receive<IslandTotals>(0, Tag::IslandTotals);
+  for (const Row root : roots) pieces.push_back({{group.rank(), root}, totals[root]});
+  group.send(0, Tag::Pieces, pieces);
+  group.send(0, Tag::Pieces, joins);
+  if (group.rank() == 0) join_pieces(group);
+  const std::vector<IslandTotals> sums = group.receive<IslandTotals>(0, Tag::IslandTotals);
   for (std::size_t i = 0; i < roots.size(); ++i) totals[roots[i]] = sums[i];
 }
 

@@ -1,25 +1,22 @@
-// Messages between the ranks. Every wait here also listens for the alarm of a rank that has failed, so none hangs.
+// All that the core needs of MPI. distributed/ implements it.
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
-#include <deque>
-#include <exception>
-#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include "parallel/function_ref.hpp"
-#include "scree/distributed.hpp"
 
 namespace scree::distributed {
 
 using Bytes = std::vector<std::byte>;
 
+/// Messages with one tag arrive in the order in which they were sent.
 enum class Tag : std::uint8_t {
-  Parcel,
+  Migration,
   Ghosts,
   History,
   Requests,
@@ -34,25 +31,20 @@ enum class Tag : std::uint8_t {
   Failure
 };
 
-/// Records travel as their bytes, so the ranks must run the same build.
-class Channel {
+/// The ranks of one simulation. Records travel as their bytes, so the ranks must run the same build. A send never
+/// blocks. Any call that waits throws if another rank has failed.
+class ProcessGroup {
  public:
   /// Stands for a message that is expected.
   using Ticket = std::size_t;
 
-  explicit Channel(MPI_Comm host);
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
-  ~Channel();
+  ProcessGroup() = default;
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+  virtual ~ProcessGroup() = default;
 
-  [[nodiscard]] int rank() const { return rank_; }
-  [[nodiscard]] int size() const { return size_; }
-
-  /// Runs one collective operation, which all the calls below must be part of. If it throws on any rank, it throws on
-  /// all, and the channel is of no further use.
-  void together(FunctionRef<void()> work);
-  /// Runs work that sends and waits for nothing. If it throws on any rank, all leave `together` and the channel lives.
-  void each_alone(FunctionRef<void()> work);
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int size() const = 0;
 
   template <class T>
   void send(int to, Tag tag, const std::vector<T>& records) {
@@ -68,7 +60,7 @@ class Channel {
     return listen(from, tag, count * sizeof(T));
   }
   template <class T>
-  std::vector<T> redeem(Ticket ticket) {
+  std::vector<T> wait_for(Ticket ticket) {
     return records_in<T>(finish(ticket));
   }
 
@@ -83,17 +75,11 @@ class Channel {
     return records_in<T>(exchange(bytes_of(std::span(records)), true));
   }
   /// The bitwise or of every rank's flags. Each must first have received all that has been sent to it.
-  unsigned reduce_flags(unsigned own);
-  void barrier();
+  virtual unsigned reduce_flags(unsigned own) = 0;
+  /// Runs work that sends and waits for nothing. If it throws on any rank it throws on all, and the group can go on.
+  virtual void each_alone(FunctionRef<void()> work) = 0;
 
-  Traffic traffic;
-
- private:
-  struct Transfer {
-    Bytes bytes;
-    MPI_Request request = MPI_REQUEST_NULL;
-  };
-
+ protected:
   template <class T>
   static Bytes bytes_of(std::span<const T> records) {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -107,24 +93,14 @@ class Channel {
     return records;
   }
 
-  void post(int to, Tag tag, Bytes bytes);
-  Ticket listen(int from, Tag tag, std::size_t size);
-  Bytes finish(Ticket ticket);
-  Bytes fetch(int from, Tag tag);
-  Bytes exchange(Bytes mine, bool to_each_its_own);
-  void release_transfers();
-  void close_operation();
-  [[noreturn]] void agree_on_failure(const std::exception_ptr& own);
-
-  MPI_Comm work_ = MPI_COMM_NULL;
-  MPI_Comm alarms_ = MPI_COMM_NULL;
-  int rank_ = 0;
-  int size_ = 0;
-  /// Operations take turns with two alarms, since a rank may fail in the next while another is still closing this one.
-  std::array<MPI_Request, 2> alarms_heard_{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
-  int turn_ = 0;
-  bool has_failed_ = false;
-  std::unique_ptr<std::deque<Transfer>> transfers_ = std::make_unique<std::deque<Transfer>>();
+ private:
+  virtual void post(int to, Tag tag, Bytes bytes) = 0;
+  virtual Ticket listen(int from, Tag tag, std::size_t size) = 0;
+  virtual Bytes finish(Ticket ticket) = 0;
+  /// Waits for a message of any size.
+  virtual Bytes fetch(int from, Tag tag) = 0;
+  /// An all-to-all, or else an all-gather.
+  virtual Bytes exchange(Bytes mine, bool to_each_its_own) = 0;
 };
 
 }  // namespace scree::distributed

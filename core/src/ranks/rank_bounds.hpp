@@ -2,23 +2,23 @@
 
 #include <vector>
 
-#include "region.hpp"
-#include "share.hpp"
+#include "ranks/rank_state.hpp"
+#include "ranks/subdomain.hpp"
 
 namespace scree::distributed {
 
-/// Where a rank's bodies can reach in one step. Ranks whose territories meet are neighbours.
-struct Territory {
+/// Where a rank's bodies can reach in one step. Ranks whose bounds meet are neighbours.
+struct RankBounds {
   Region near;  ///< of the bodies that keep close to its cell
   Region far;   ///< of the rest, so that one large or stray body does not swell the first
 
   [[nodiscard]] bool overlaps(const Region& region) const { return near.overlaps(region) || far.overlaps(region); }
-  [[nodiscard]] bool overlaps(const Territory& other) const { return overlaps(other.near) || overlaps(other.far); }
-  [[nodiscard]] Territory widened(double by) const { return {near.widened(by), far.widened(by)}; }
+  [[nodiscard]] bool overlaps(const RankBounds& other) const { return overlaps(other.near) || overlaps(other.far); }
+  [[nodiscard]] RankBounds widened(double by) const { return {near.widened(by), far.widened(by)}; }
 };
 
 /// Also gives each row's reach in this step, which is negative for a body that no other rank needs a ghost of.
 /// Throws `Error` for a body that ranks cannot share.
-Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches);
+RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::vector<float>& reaches);
 
 }  // namespace scree::distributed

@@ -1,4 +1,4 @@
-#include "checkpoint.hpp"
+#include "ranks/checkpoint.hpp"
 
 #include <cerrno>
 #include <fstream>
@@ -8,7 +8,7 @@
 #include "checkpoint/files.hpp"
 #include "checkpoint/replace_file.hpp"
 #include "checkpoint/sections.hpp"
-#include "parcel.hpp"
+#include "ranks/migration_packet.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -16,29 +16,29 @@ namespace {
 namespace fs = std::filesystem;
 using checkpoint::Refusal;
 
-std::vector<Bytes> pack_own_bodies(Share& share) {
-  History history = share.history;
+std::vector<Bytes> pack_own_bodies(RankState& state) {
+  History history = state.history;
   history.copy_all();
-  Clusters clusters(share);
+  Clusters clusters(state);
   Bundles bundles;
-  for (const Pose& pose : share.bodies.poses) bundles.add(clusters.take(pose.slot));
-  std::vector<Bytes> parcels;
-  parcels.reserve(bundles.lists.size());
-  for (const std::vector<Slot>& slots : bundles.lists) parcels.push_back(pack(share, history, slots));
-  return parcels;
+  for (const Pose& pose : state.bodies.poses) bundles.add(clusters.take(pose.slot));
+  std::vector<Bytes> packets;
+  packets.reserve(bundles.lists.size());
+  for (const std::vector<Slot>& slots : bundles.lists) packets.push_back(pack(state, history, slots));
+  return packets;
 }
 
-Bytes head_of(Share& share, std::string_view attachment, const std::vector<std::uint64_t>& parcel_sizes) {
-  const Simulation& simulation = share.simulation;
+Bytes head_of(RankState& state, std::string_view attachment, const std::vector<std::uint64_t>& packet_sizes) {
+  const Simulation& simulation = state.simulation;
   std::vector<Slot> shared;
-  for (Slot slot = 0; slot < share.bodies.slots.size(); ++slot) {
-    if (share.roster.knows(slot) && share.roster[slot].tenure == Tenure::Shared) shared.push_back(slot);
+  for (Slot slot = 0; slot < state.bodies.slots.size(); ++slot) {
+    if (state.ids.knows(slot) && state.ids[slot].tenure == Tenure::Shared) shared.push_back(slot);
   }
   Bytes head = encode([&](checkpoint::Encoder& out) {
     checkpoint::write_setup(out, simulation);
-    checkpoint::write_material_pairs(out, share.bodies.finishes);
-    out(simulation.reporter.chosen(), simulation.steady_substep, attachment, pack(share, share.history, shared),
-        parcel_sizes);
+    checkpoint::write_material_pairs(out, state.bodies.finishes);
+    out(simulation.reporter.chosen(), simulation.steady_substep, attachment, pack(state, state.history, shared),
+        packet_sizes);
   });
   const std::span<const std::byte> signature = std::as_bytes(std::span(checkpoint::distributed_signature));
   head.insert(head.begin(), signature.begin(), signature.end());
@@ -71,7 +71,7 @@ CheckpointHead read_head(std::ifstream& file, const ResumeOptions& options) {
   if (frames.skip_rest()) throw Refusal("is damaged: it holds more than it lists");
 
   auto end = static_cast<std::uint64_t>(file.tellg());
-  for (const std::uint64_t size : sizes) head.parcel_starts.push_back(std::exchange(end, end + size));
+  for (const std::uint64_t size : sizes) head.packet_starts.push_back(std::exchange(end, end + size));
   if (const auto found = static_cast<std::uint64_t>(file.seekg(0, std::ios::end).tellg()); found != end)
     throw Refusal("is damaged: it has " + std::to_string(found) + " bytes, and lists " + std::to_string(end));
   return head;
@@ -79,25 +79,26 @@ CheckpointHead read_head(std::ifstream& file, const ResumeOptions& options) {
 
 }  // namespace
 
-void save_shares(const fs::path& path, std::string_view attachment, Share& share, Channel& channel) {
-  const bool leads = channel.rank() == 0;
+void save_checkpoint_of_ranks(const fs::path& path, std::string_view attachment, RankState& state,
+                              ProcessGroup& group) {
+  const bool leads = group.rank() == 0;
   std::vector<Bytes> pieces;
-  channel.each_alone([&] {
+  group.each_alone([&] {
     std::error_code missing;
     if (path.empty()) check::fail("path", "must not be empty");
     if (!files::is_replaceable(path) || fs::is_directory(path, missing))
       check::fail(path.string(), "is not a file that can be replaced");
-    share.roster.check_complete();
-    pieces = pack_own_bodies(share);
+    state.ids.check_complete();
+    pieces = pack_own_bodies(state);
   });
 
   std::vector<std::uint64_t> sizes;
   sizes.reserve(pieces.size());
   for (const Bytes& piece : pieces) sizes.push_back(piece.size());
-  if (!leads) channel.send(0, Tag::Sizes, sizes);
-  for (int from = 1; leads && from < channel.size(); ++from)
-    std::ranges::copy(channel.receive<std::uint64_t>(from, Tag::Sizes), std::back_inserter(sizes));
-  if (leads) pieces.insert(pieces.begin(), head_of(share, attachment, sizes));
+  if (!leads) group.send(0, Tag::Sizes, sizes);
+  for (int from = 1; leads && from < group.size(); ++from)
+    std::ranges::copy(group.receive<std::uint64_t>(from, Tag::Sizes), std::back_inserter(sizes));
+  if (leads) pieces.insert(pieces.begin(), head_of(state, attachment, sizes));
 
   struct Portion {
     std::uint64_t bytes = 0;
@@ -105,23 +106,23 @@ void save_shares(const fs::path& path, std::string_view attachment, Share& share
   };
   Portion mine{.random = std::random_device()()};
   for (const Bytes& piece : pieces) mine.bytes += piece.size();
-  const std::vector<Portion> portions = channel.all_gather(mine);
+  const std::vector<Portion> portions = group.all_gather(mine);
   std::uint64_t offset = 0;
-  for (int rank = 0; rank < channel.rank(); ++rank) offset += portions[rank].bytes;
+  for (int rank = 0; rank < group.rank(); ++rank) offset += portions[rank].bytes;
 
   const fs::path partial = files::partial_path(path, portions[0].random);
   const auto write = [&](checkpoint::Sink sink) { std::ranges::for_each(pieces, sink); };
-  channel.each_alone([&] {
+  group.each_alone([&] {
     if (leads) files::create_partial(path, partial);
   });
   try {
-    channel.each_alone([&] { checkpoint::write_partial(path, partial, offset, write); });
+    group.each_alone([&] { checkpoint::write_partial(path, partial, offset, write); });
   } catch (...) {
     std::error_code ignored;
     fs::remove(partial, ignored);
     throw;
   }
-  channel.each_alone([&] {
+  group.each_alone([&] {
     if (leads) files::replace(path, partial);
   });
 }
@@ -135,15 +136,15 @@ CheckpointHead read_head(const fs::path& path, const ResumeOptions& options) {
   return std::move(*head);
 }
 
-void read_share(const fs::path& path, const CheckpointHead& head, int rank, int ranks, Share& share) {
+void read_bodies(const fs::path& path, const CheckpointHead& head, int rank, int ranks, RankState& state) {
   checkpoint::read_named(path.string(), [&] {
-    unpack(share, head.shared_bodies);
+    unpack(state, head.shared_bodies);
     std::ifstream file = open_file(path);
     const auto source = [&](std::span<std::byte> bytes) { return checkpoint::read_some(file, bytes); };
-    const std::size_t count = head.parcel_starts.size();
-    for (std::size_t parcel = count * rank / ranks; parcel < count * (rank + 1) / ranks; ++parcel) {
-      file.seekg(static_cast<std::streamoff>(head.parcel_starts[parcel]));
-      unpack_from(share, source);
+    const std::size_t count = head.packet_starts.size();
+    for (std::size_t packet = count * rank / ranks; packet < count * (rank + 1) / ranks; ++packet) {
+      file.seekg(static_cast<std::streamoff>(head.packet_starts[packet]));
+      unpack_from(state, source);
     }
   });
 }

@@ -3,13 +3,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "scree/distributed.hpp"
+#include "scree/global_id.hpp"
 #include "step/simulation.hpp"
 
 namespace scree::distributed {
 
 /// The global id and the tenure of each body in a rank's world. The entry of a removed body goes stale by itself.
-class Roster {
+class GlobalIdMap {
  public:
   struct Entry {
     GlobalId id = 0;
@@ -17,7 +17,7 @@ class Roster {
     Tenure tenure = Tenure::Own;
   };
 
-  explicit Roster(Simulation& simulation) : simulation_(simulation), bodies_(simulation.bodies) {}
+  explicit GlobalIdMap(Simulation& simulation) : simulation_(simulation), bodies_(simulation.bodies) {}
 
   [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[slot]; }
   [[nodiscard]] const Entry& at_row(Row row) const { return entries_[bodies_.poses[row].slot]; }

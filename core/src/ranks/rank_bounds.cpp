@@ -1,14 +1,14 @@
-#include "territory.hpp"
+#include "ranks/rank_bounds.hpp"
 
 #include <algorithm>
 
-#include "scan.hpp"
+#include "ranks/scan.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::distributed {
 namespace {
 
-void check_supported(const Roster::Entry& entry, Traits traits) {
+void check_supported(const GlobalIdMap::Entry& entry, Traits traits) {
   if (traits.has(Traits::Fixed) != (entry.tenure == Tenure::Shared))
     check::fail(title_of(entry.id),
                 "cannot become dynamic, or stop being so, on MPI ranks; remove it and add it again");
@@ -17,29 +17,29 @@ void check_supported(const Roster::Entry& entry, Traits traits) {
 
 }  // namespace
 
-Territory survey(Share& share, const Region& cell, float dt, std::vector<float>& reaches) {
-  const Bodies& bodies = share.bodies;
-  const WorldSettings& settings = share.simulation.settings;
-  const Tolerances tolerances = share.simulation.tolerances(dt);
+RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::vector<float>& reaches) {
+  const Bodies& bodies = state.bodies;
+  const WorldSettings& settings = state.simulation.settings;
+  const Tolerances tolerances = state.simulation.tolerances(dt);
   const Region close = cell.widened(4 * settings.length_scale);
 
   const Row rows = bodies.first_speck();
   reaches.resize(rows);
-  const auto measure = [&](Row row, Territory& piece) {
-    if (row + 16 < rows) prefetch(&share.roster.at_row(row + 16));
-    const Roster::Entry& entry = share.roster.at_row(row);
+  const auto measure = [&](Row row, RankBounds& piece) {
+    if (row + 16 < rows) prefetch(&state.ids.at_row(row + 16));
+    const GlobalIdMap::Entry& entry = state.ids.at_row(row);
     check_supported(entry, bodies.traits[row]);
     reaches[row] = -1;
     if (entry.tenure != Tenure::Own) return;
-    // A pair's margin is no more than the sum of these: the larger body's has room for all of the fall.
+    // Two bodies' margins add up to at least their pair's, since the larger body's own covers the fall in a step.
     const float reach = bodies.poses[row].reach;
     reaches[row] = reach + length(bodies.velocities[row].linear) * dt + tolerances.margin(reach, reach);
     const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
     (close.holds(box) ? piece.near : piece.far).include(box);
   };
 
-  Territory whole;
-  for (const Territory& piece : scan_rows<Territory>(share.simulation.team, "survey", rows, measure)) {
+  RankBounds whole;
+  for (const RankBounds& piece : scan_rows<RankBounds>(state.simulation.team, "survey", rows, measure)) {
     whole.near.include(piece.near);
     whole.far.include(piece.far);
   }

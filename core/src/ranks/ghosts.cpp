@@ -1,10 +1,10 @@
-#include "ghosts.hpp"
+#include "ranks/ghosts.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "parcel.hpp"
-#include "scan.hpp"
+#include "ranks/migration_packet.hpp"
+#include "ranks/scan.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -25,23 +25,23 @@ struct Ghost {
   std::uint64_t user_data = 0;
 };
 
-Ghost ghost_of(const Share& share, Slot slot) {
-  const Bodies& bodies = share.bodies;
+Ghost ghost_of(const RankState& state, Slot slot) {
+  const Bodies& bodies = state.bodies;
   const Row row = bodies.slots[slot].row;
   return {bodies.poses[row],       bodies.velocities[row],
           bodies.inertias[row],    bodies.loads[row],
           bodies.surfaces[row],    bodies.finishes.of(slot),
           bodies.filters.of(slot), bodies.traits[row],
-          bodies.slots[slot].mass, share.simulation.shapes.id_of(bodies.poses[row].shape),
-          share.roster[slot].id,   bodies.slots[slot].user_data};
+          bodies.slots[slot].mass, state.simulation.shapes.id_of(bodies.poses[row].shape),
+          state.ids[slot].id,      bodies.slots[slot].user_data};
 }
 
-/// The slot of a ghost that has the right shape and rare properties, if not yet the rest.
-Slot place_for(Share& share, const Ghost& ghost) {
-  const Bodies& bodies = share.bodies;
-  BodyEditor editor(share.simulation);
-  if (const Slot slot = share.roster.find(ghost.id); slot != none) {
-    if (share.roster[slot].tenure != Tenure::Ghost) check::fail(title_of(ghost.id), "is on two ranks");
+/// Finds or makes a body for the ghost, with its shape, filter and surface override. `overwrite` sets the rest.
+Slot place_for(RankState& state, const Ghost& ghost) {
+  const Bodies& bodies = state.bodies;
+  BodyEditor editor(state.simulation);
+  if (const Slot slot = state.ids.find(ghost.id); slot != none) {
+    if (state.ids[slot].tenure != Tenure::Ghost) check::fail(title_of(ghost.id), "is on two ranks");
     const Row row = bodies.slots[slot].row;
     if (bodies.poses[row].shape == ghost.pose.shape &&
         bodies.traits[row].has(Traits::Sensor) == ghost.traits.has(Traits::Sensor) &&
@@ -50,7 +50,7 @@ Slot place_for(Share& share, const Ghost& ghost) {
     }
     editor.remove(slot);
   }
-  ShapeTable& shapes = share.simulation.shapes;
+  ShapeTable& shapes = state.simulation.shapes;
   if (!shapes.contains(ghost.shape)) check::fail(title_of(ghost.id), "has a shape that a neighbouring rank lacks");
   const BodyDefinition definition{.shape = shapes.solid_form(ghost.shape),
                                   .material = {.id = ghost.finish.material_id},
@@ -60,13 +60,13 @@ Slot place_for(Share& share, const Ghost& ghost) {
   editor.reserve(1, 0);
   editor.reserve_for(definition, 1);
   const Slot slot = editor.add(definition, {}).index;
-  share.roster.enrol_ghost(slot, ghost.id);
+  state.ids.enrol_ghost(slot, ghost.id);
   return slot;
 }
 
-void overwrite(Share& share, Slot slot, Ghost ghost) {
-  Bodies& bodies = share.bodies;
-  const Row row = share.simulation.resting.wake(slot);
+void overwrite(RankState& state, Slot slot, Ghost ghost) {
+  Bodies& bodies = state.bodies;
+  const Row row = state.simulation.resting.wake(slot);
   ghost.pose.slot = slot;
   ghost.pose.shape = bodies.poses[row].shape;
   ghost.surface.reshaped_at = bodies.surfaces[row].reshaped_at;
@@ -83,18 +83,18 @@ void overwrite(Share& share, Slot slot, Ghost ghost) {
 
 }  // namespace
 
-void Ghosts::choose(Neighbour& receiver, const Territory& territory, std::span<const float> reaches) {
-  const Bodies& bodies = share_.bodies;
+void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<const float> reaches) {
+  const Bodies& bodies = state_.bodies;
   std::erase_if(receiver.bodies, [&](BodyId body) { return !bodies.contains(body); });
   std::vector<bool> is_chosen(bodies.slots.size());
   for (const BodyId body : receiver.bodies) is_chosen[body.index] = true;
 
   const auto consider = [&](Row row, std::vector<BodyId>& found) {
     const Pose& pose = bodies.poses[row];
-    if (reaches[row] >= 0 && territory.overlaps(Region::around(pose.origin, reaches[row])) && !is_chosen[pose.slot])
+    if (reaches[row] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[row])) && !is_chosen[pose.slot])
       found.push_back(bodies.id_of(pose.slot));
   };
-  Team& team = share_.simulation.team;
+  Team& team = state_.simulation.team;
   for (const auto& found : scan_rows<std::vector<BodyId>>(team, "choose ghosts", reaches.size(), consider))
     receiver.bodies.insert(receiver.bodies.end(), found.begin(), found.end());
 }
@@ -104,50 +104,49 @@ void Ghosts::send(const Neighbour& receiver, bool with_history) {
   std::vector<Slot> slots;
   ghosts.reserve(receiver.bodies.size());
   for (const BodyId body : receiver.bodies) {
-    // No rank can tell that an island across a border is at rest, so it stays awake.
-    share_.simulation.resting.wake(body.index);
-    ghosts.push_back(ghost_of(share_, body.index));
+    // No rank can tell that an island across a rank boundary is at rest, so it stays awake.
+    state_.simulation.resting.wake(body.index);
+    ghosts.push_back(ghost_of(state_, body.index));
     slots.push_back(body.index);
   }
-  channel_.send(receiver.rank, Tag::Ghosts, ghosts);
-  channel_.traffic.ghosts += ghosts.size();
+  group_.send(receiver.rank, Tag::Ghosts, ghosts);
   if (with_history)
-    channel_.send(receiver.rank, Tag::History,
-                  encode([&](checkpoint::Encoder& out) { share_.history.write(out, slots); }));
+    group_.send(receiver.rank, Tag::History,
+                encode([&](checkpoint::Encoder& out) { state_.history.write(out, slots); }));
 }
 
 Neighbour Ghosts::receive(int owner, bool with_history) {
   Neighbour neighbour{owner};
-  for (const Ghost& ghost : channel_.receive<Ghost>(owner, Tag::Ghosts)) {
-    const Slot slot = place_for(share_, ghost);
-    overwrite(share_, slot, ghost);
-    neighbour.bodies.push_back(share_.bodies.id_of(slot));
+  for (const Ghost& ghost : group_.receive<Ghost>(owner, Tag::Ghosts)) {
+    const Slot slot = place_for(state_, ghost);
+    overwrite(state_, slot, ghost);
+    neighbour.bodies.push_back(state_.bodies.id_of(slot));
   }
   if (with_history)
-    decode(channel_.receive<std::byte>(owner, Tag::History), [&](checkpoint::Decoder& in) { share_.history.read(in); });
+    decode(group_.receive<std::byte>(owner, Tag::History), [&](checkpoint::Decoder& in) { state_.history.read(in); });
   return neighbour;
 }
 
 void Ghosts::remove_unwanted(std::span<const Neighbour> earlier) {
-  std::vector<bool> is_wanted(share_.bodies.slots.size());
+  std::vector<bool> is_wanted(state_.bodies.slots.size());
   for (const Neighbour& owner : halo_.owners) {
     for (const BodyId body : owner.bodies) {
-      if (is_wanted[body.index]) check::fail(title_of(share_.roster[body.index].id), "is on two ranks");
+      if (is_wanted[body.index]) check::fail(title_of(state_.ids[body.index].id), "is on two ranks");
       is_wanted[body.index] = true;
     }
   }
   for (const Neighbour& owner : earlier) {
     for (const BodyId body : owner.bodies) {
-      if (share_.bodies.contains(body) && !is_wanted[body.index]) BodyEditor(share_.simulation).remove(body.index);
+      if (state_.bodies.contains(body) && !is_wanted[body.index]) BodyEditor(state_.simulation).remove(body.index);
     }
   }
 }
 
-void Ghosts::exchange(std::span<const Bulletin> bulletins, std::span<const float> reaches, bool afresh) {
-  const double allowance = 0.25 * share_.simulation.settings.length_scale;
-  const int rank = channel_.rank();
+void Ghosts::exchange(std::span<const StepSummary> summaries, std::span<const float> reaches, bool afresh) {
+  const double allowance = 0.25 * state_.simulation.settings.length_scale;
+  const int rank = group_.rank();
   const auto are_neighbours = [&](int lower, int higher) {
-    return bulletins[lower].territory.widened(allowance).overlaps(bulletins[higher].territory);
+    return summaries[lower].bounds.widened(allowance).overlaps(summaries[higher].bounds);
   };
 
   std::vector<Neighbour> earlier = std::exchange(halo_.receivers, {});
@@ -156,42 +155,42 @@ void Ghosts::exchange(std::span<const Bulletin> bulletins, std::span<const float
     const auto known = std::ranges::find(earlier, lower, &Neighbour::rank);
     const bool carries_on = !afresh && known != earlier.end();
     halo_.receivers.push_back(carries_on ? std::move(*known) : Neighbour{lower});
-    choose(halo_.receivers.back(), bulletins[lower].territory.widened(carries_on ? 0 : allowance), reaches);
+    choose(halo_.receivers.back(), summaries[lower].bounds.widened(carries_on ? 0 : allowance), reaches);
   }
   // Sending wakes bodies, which moves them from the rows that `reaches` is for.
-  for (const Neighbour& receiver : halo_.receivers) send(receiver, bulletins[rank].has_history);
+  for (const Neighbour& receiver : halo_.receivers) send(receiver, summaries[rank].has_history);
 
   earlier = std::exchange(halo_.owners, {});
-  for (int higher = rank + 1; higher < channel_.size(); ++higher) {
-    if (are_neighbours(rank, higher)) halo_.owners.push_back(receive(higher, bulletins[higher].has_history));
+  for (int higher = rank + 1; higher < group_.size(); ++higher) {
+    if (are_neighbours(rank, higher)) halo_.owners.push_back(receive(higher, summaries[higher].has_history));
   }
   remove_unwanted(earlier);
 }
 
 std::vector<ContactLoad> Ghosts::contact_loads(std::span<const BodyId> own) {
-  struct Borne {
+  struct GhostLoad {
     GlobalId id = 0;
     ContactLoad load;
   };
   for (const Neighbour& owner : halo_.owners) {
-    std::vector<Borne> loads;
+    std::vector<GhostLoad> loads;
     for (const BodyId body : owner.bodies) {
-      if (share_.bodies.contains(body))
-        loads.push_back({share_.roster[body.index].id, contact_load(share_.world, body)});
+      if (state_.bodies.contains(body)) loads.push_back({state_.ids[body.index].id, contact_load(state_.world, body)});
     }
-    channel_.send(owner.rank, Tag::Loads, loads);
+    group_.send(owner.rank, Tag::Loads, loads);
   }
   const auto add = [](ContactLoad& sum, const ContactLoad& more) {
     sum = {sum.force + more.force, sum.torque + more.torque};
   };
   std::unordered_map<GlobalId, ContactLoad> elsewhere;
   for (const Neighbour& receiver : halo_.receivers) {
-    for (const Borne& borne : channel_.receive<Borne>(receiver.rank, Tag::Loads)) add(elsewhere[borne.id], borne.load);
+    for (const GhostLoad& theirs : group_.receive<GhostLoad>(receiver.rank, Tag::Loads))
+      add(elsewhere[theirs.id], theirs.load);
   }
   std::vector<ContactLoad> loads(own.size());
   check_each("bodies", own.size(), [&](std::size_t i) {
-    loads[i] = contact_load(share_.world, own[i]);
-    if (const auto more = elsewhere.find(share_.roster[own[i].index].id); more != elsewhere.end())
+    loads[i] = contact_load(state_.world, own[i]);
+    if (const auto more = elsewhere.find(state_.ids[own[i].index].id); more != elsewhere.end())
       add(loads[i], more->second);
   });
   return loads;

@@ -1,10 +1,10 @@
-#include "halo_exchange.hpp"
+#include "ranks/halo_exchange.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "islands.hpp"
+#include "ranks/islands.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -35,7 +35,7 @@ void HaloExchange::set_halo(const Halo& halo) {
 
 // A ghost has its owner's verdict, so the two ranks keep the same bodies.
 RankBoundary& HaloExchange::for_parts() {
-  if (!for_parts_) for_parts_ = std::make_unique<HaloExchange>(bodies_, channel_);
+  if (!for_parts_) for_parts_ = std::make_unique<HaloExchange>(bodies_, group_);
   for_parts_->set_halo(halo_);
   return *for_parts_;
 }
@@ -48,10 +48,10 @@ void HaloExchange::send_to_ghosts(const Read& read, const Write& write) {
     std::vector<Value> values;
     values.reserve(receiver.bodies.size());
     for (const BodyId body : receiver.bodies) values.push_back(read(bodies_.slots[body.index].row));
-    channel_.send(receiver.rank, Tag::States, values);
+    group_.send(receiver.rank, Tag::States, values);
   }
   for (const Neighbour& owner : halo_.owners) {
-    const std::vector<Value> values = channel_.receive<Value>(owner.rank, Tag::States);
+    const std::vector<Value> values = group_.receive<Value>(owner.rank, Tag::States);
     for (std::size_t i = 0; i < values.size(); ++i) write(bodies_.slots[owner.bodies[i].index].row, values[i]);
   }
 }
@@ -75,7 +75,7 @@ void HaloExchange::update_ghosts(Bodies& bodies) {
 
 void HaloExchange::sum_islands(UnionFind& islands, std::span<IslandTotals> totals) {
   const auto root_of = [&](BodyId body) { return islands.find(bodies_.slots[body.index].row); };
-  sum_islands_over_ranks(halo_, root_of, totals, channel_);
+  sum_islands_over_ranks(halo_, root_of, totals, group_);
 }
 
 void HaloExchange::find_roles() {
@@ -119,8 +119,8 @@ void HaloExchange::find_links(const ContactStore& contacts, std::uint32_t first_
       }
     }
   }
-  if (!own.empty()) exports_.push_back({.rank = channel_.rank(), .rows = own, .is_bouncy = has_bouncy_links_});
-  add_import(channel_.rank(), std::move(own));
+  if (!own.empty()) exports_.push_back({.rank = group_.rank(), .rows = own, .is_bouncy = has_bouncy_links_});
+  add_import(group_.rank(), std::move(own));
 
   // Each owner is told which of its ghosts need stand-ins, by their places in its list. One more number says whether
   // any contact here is bouncy.
@@ -134,7 +134,7 @@ void HaloExchange::find_links(const ContactStore& contacts, std::uint32_t first_
       rows.push_back(row);
     }
     places.push_back(has_bouncy_links_ ? 1 : 0);
-    channel_.send(owner.rank, Tag::Requests, places);
+    group_.send(owner.rank, Tag::Requests, places);
     add_import(owner.rank, std::move(rows));
   }
   for (Link& link : links) link = {stand_in_of_[link.a], stand_in_of_[link.b], link.contact, link.kind};
@@ -142,7 +142,7 @@ void HaloExchange::find_links(const ContactStore& contacts, std::uint32_t first_
 
 void HaloExchange::receive_requests() {
   for (const Neighbour& neighbour : halo_.receivers) {
-    std::vector<std::uint32_t> places = channel_.receive<std::uint32_t>(neighbour.rank, Tag::Requests);
+    std::vector<std::uint32_t> places = group_.receive<std::uint32_t>(neighbour.rank, Tag::Requests);
     Export outgoing{.rank = neighbour.rank, .is_bouncy = places.back() != 0};
     places.pop_back();
     for (const std::uint32_t place : places) outgoing.rows.push_back(bodies_.slots[neighbour.bodies[place].index].row);
@@ -160,7 +160,7 @@ bool HaloExchange::is_bouncy() const { return std::ranges::any_of(exports_, &Exp
 void HaloExchange::send_bodies(HaloPass pass, const SolverBodies& solver) {
   if (pass == HaloPass::Prepare) receive_requests();
   for (Import& incoming : has_imports_for(pass) ? std::span(imports_) : std::span<Import>())
-    incoming.ticket = channel_.expect<Twists>(incoming.rank, Tag::Bodies, incoming.rows.size());
+    incoming.ticket = group_.expect<Twists>(incoming.rank, Tag::Bodies, incoming.rows.size());
 
   for (Export& outgoing : exports_) {
     if (pass == HaloPass::Bounce && !outgoing.is_bouncy) continue;
@@ -177,14 +177,14 @@ void HaloExchange::send_bodies(HaloPass pass, const SolverBodies& solver) {
                              ? std::bit_cast<Twist>(AngularFrame{frame.axes, frame.roots * root, frame.crowding})
                              : Twist{.linear = travel.linear, .angular = travel.angular / root}});
     }
-    outgoing.ticket = channel_.expect<Twists>(outgoing.rank, Tag::Changes, records.size());
-    channel_.send(outgoing.rank, Tag::Bodies, records);
+    outgoing.ticket = group_.expect<Twists>(outgoing.rank, Tag::Changes, records.size());
+    group_.send(outgoing.rank, Tag::Bodies, records);
   }
 }
 
 void HaloExchange::receive_bodies(HaloPass pass, SolverBodies& solver) {
   for (Import& incoming : has_imports_for(pass) ? std::span(imports_) : std::span<Import>()) {
-    incoming.bodies = channel_.redeem<Twists>(incoming.ticket);
+    incoming.bodies = group_.wait_for<Twists>(incoming.ticket);
     for (std::uint32_t i = 0; i < incoming.bodies.size(); ++i) {
       const std::uint32_t body = incoming.first + i;
       solver.velocity[body] = solver.mark[body] = incoming.bodies[i].first;
@@ -206,7 +206,7 @@ void HaloExchange::send_changes(HaloPass pass, const SolverBodies& solver) {
       if (pass == HaloPass::Separate) twists.second = {.unused = solver.sags[body]};
       ++body;
     }
-    channel_.send(incoming.rank, Tag::Changes, incoming.bodies);
+    group_.send(incoming.rank, Tag::Changes, incoming.bodies);
   }
 }
 
@@ -222,7 +222,7 @@ void HaloExchange::add_changes(const Export& outgoing, Twist Twists::*which, Buf
 void HaloExchange::receive_changes(HaloPass pass, SolverBodies& solver) {
   for (Export& outgoing : exports_) {
     if (pass == HaloPass::Bounce && !outgoing.is_bouncy) continue;
-    outgoing.changes = channel_.redeem<Twists>(outgoing.ticket);
+    outgoing.changes = group_.wait_for<Twists>(outgoing.ticket);
     add_changes(outgoing, &Twists::first, pass == HaloPass::Solve ? solver.velocity : solver.*result_of(pass));
     for (std::size_t i = 0; pass == HaloPass::Separate && i < outgoing.rows.size(); ++i) {
       float& sag = solver.sags[outgoing.rows[i]];

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "contacts/rank_boundary.hpp"
-#include "ghosts.hpp"
+#include "ranks/ghosts.hpp"
 
 namespace scree::distributed {
 
@@ -15,7 +15,7 @@ namespace scree::distributed {
 /// each impulse acts equally on two bodies, and momentum is conserved.
 class HaloExchange : public RankBoundary {
  public:
-  HaloExchange(const Bodies& bodies, Channel& channel) : bodies_(bodies), channel_(channel) {}
+  HaloExchange(const Bodies& bodies, ProcessGroup& group) : bodies_(bodies), group_(group) {}
 
   /// Leaves out the bodies that are not awake, and the neighbours that then have none.
   void set_halo(const Halo& halo);
@@ -30,7 +30,7 @@ class HaloExchange : public RankBoundary {
   void receive_changes(HaloPass pass, SolverBodies& solver) override;
   void apply_relaxation(SolverBodies& solver) override;
 
-  unsigned flags_of_all_ranks(unsigned own) override { return channel_.reduce_flags(own); }
+  unsigned flags_of_all_ranks(unsigned own) override { return group_.reduce_flags(own); }
   void sum_islands(UnionFind& islands, std::span<IslandTotals> totals) override;
   void copy_to_ghosts(std::span<std::byte> values) override;
   RankBoundary& for_parts() override;
@@ -49,7 +49,7 @@ class HaloExchange : public RankBoundary {
     int rank = 0;
     std::vector<Row> rows;
     bool is_bouncy = false;
-    Channel::Ticket ticket = 0;
+    ProcessGroup::Ticket ticket = 0;
     std::vector<Twists> changes;
   };
   /// The stand-ins here for the bodies of one rank.
@@ -57,7 +57,7 @@ class HaloExchange : public RankBoundary {
     int rank = 0;
     std::uint32_t first = 0;  ///< the solver body of the first
     std::vector<Row> rows;    ///< of the bodies, or of their ghosts
-    Channel::Ticket ticket = 0;
+    ProcessGroup::Ticket ticket = 0;
     std::vector<Twists> bodies;
   };
 
@@ -69,7 +69,7 @@ class HaloExchange : public RankBoundary {
   [[nodiscard]] bool has_imports_for(HaloPass pass) const { return pass != HaloPass::Bounce || has_bouncy_links_; }
 
   const Bodies& bodies_;
-  Channel& channel_;
+  ProcessGroup& group_;
   Halo halo_;
   std::unique_ptr<HaloExchange> for_parts_;
   std::span<const Degree> degrees_;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ranks/history.hpp"
+#include "world/access.hpp"
+
+namespace scree::distributed {
+
+/// A rank's world, with the global ids of its bodies and the contacts that are changing ranks.
+struct RankState {
+  explicit RankState(World& its_world) : world(its_world) {}
+
+  World& world;
+  Simulation& simulation = simulation_of(world);
+  Bodies& bodies = simulation.bodies;
+  GlobalIdMap ids{simulation};
+  GlobalIdMap& roster = ids;  ///< for distributed/src/parcel.cpp
+  History history{simulation, ids};
+};
+
+}  // namespace scree::distributed
