@@ -36,7 +36,7 @@ endif()
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
+foreach(folder math schema shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
     continuous sleep refinement query reports character draw step world snapshot bytes checkpoint stepping network c)
   include(src/${folder}/sources.cmake)
 endforeach()

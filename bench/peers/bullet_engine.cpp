@@ -71,7 +71,7 @@ class BulletEngine final : public Engine {
  public:
   explicit BulletEngine(const Scene& scene) : dt_(scene.dt) {
     combine_materials_as_scree_does();
-    world_.setGravity(to_bullet(scene.gravity));
+    world_.setGravity(to_bullet(scene.settings.gravity));
     world_.getSolverInfo().m_restitutionVelocityThreshold = restitution_threshold_of(scene);
     for (const SceneShape& shape : scene.shapes) shapes_.push_back(std::visit(ShapeMaker{shapes_}, shape));
     const std::vector<ShapeProperties> properties = shape_properties_of(scene);

@@ -45,8 +45,9 @@ std::vector<EngineKind> built_engines();
 
 /// m/s: what a Scree world of this scene uses for its largest bodies.
 inline float restitution_threshold_of(const Scene& scene) {
-  return scene.restitution_threshold ? *scene.restitution_threshold
-                                     : std::sqrt(0.1F * length(scene.gravity) * length_scale_of(scene));
+  return scene.settings.restitution_threshold
+             ? *scene.settings.restitution_threshold
+             : std::sqrt(0.1F * length(scene.settings.gravity) * length_scale_of(scene));
 }
 
 }  // namespace scree::tools::bench

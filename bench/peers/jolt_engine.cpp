@@ -140,7 +140,7 @@ class JoltEngine final : public Engine {
         jobs_(JPH::cMaxPhysicsJobs, JPH::cMaxPhysicsBarriers, threads - 1) {
     system_.Init(capacity(scene, 1), 0, capacity(scene, pairs_a_body), capacity(scene, contacts_a_body), layers_,
                  layers_, layers_);
-    system_.SetGravity(to_jolt(scene.gravity));
+    system_.SetGravity(to_jolt(scene.settings.gravity));
     JPH::PhysicsSettings settings;
     settings.mMinVelocityForRestitution = restitution_threshold_of(scene);
     system_.SetPhysicsSettings(settings);

@@ -53,7 +53,7 @@ Slot place_for(Share& share, const Ghost& ghost) {
   ShapeTable& shapes = share.simulation.shapes;
   if (!shapes.contains(ghost.shape)) check::fail(title_of(ghost.id), "has a shape that a neighbouring rank lacks");
   const BodyDefinition definition{.shape = shapes.solid_form(ghost.shape),
-                                  .material = {.id = ghost.finish.material_id},
+                                  .material = ghost.finish.material,
                                   .filter = ghost.filter,
                                   .surface_velocity = ghost.finish.velocity,
                                   .sensor = ghost.traits.has(Traits::Sensor)};

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "checkpoint/codec.hpp"
+#include "checkpoint/frames.hpp"
 #include "roster.hpp"
 
 namespace scree::distributed {

@@ -20,7 +20,7 @@ BodyState last_body_after(int steps, const Scene& scene, const EngineKind& kind)
 
 Scene floor_of(const Material& material) {
   Scene scene;
-  scene.sleep = false;
+  scene.settings.sleep = false;
   const ShapeId slab = scene.add_shape(Box{{50, 1, 50}});
   scene.bodies.push_back({.shape = slab, .motion = Motion::Static, .position = {0, -1, 0}, .material = material});
   return scene;
@@ -37,16 +37,16 @@ TEST(Engines, TakeTheGeometricMeanOfFrictions) {
 
 TEST(Engines, BounceUndampedWithTheLargerRestitutionAboveTheThreshold) {
   Scene scene = floor_of({.restitution = 0.1F});
-  scene.gravity = {};
+  scene.settings.gravity = {};
   // Bullet takes a gap off the rebound and adds an overlap to it, so the second step ends only 1 mm inside the floor.
   scene.bodies.push_back({.shape = scene.add_shape(Sphere{}),
                           .position = {0, 0.599, 0},
                           .velocity = {0, -3, 0},
                           .material = {.restitution = 0.8F}});
   for (const EngineKind& kind : built_engines()) {
-    scene.restitution_threshold = 0;
+    scene.settings.restitution_threshold = 0;
     EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0.8 * 3, 0.03) << kind.name;
-    scene.restitution_threshold = 5;
+    scene.settings.restitution_threshold = 5;
     EXPECT_NEAR(last_body_after(180, scene, kind).velocity.y, 0, 0.15) << kind.name;
   }
 }
@@ -63,7 +63,7 @@ TEST(Engines, LetAKinematicBodyCarryItsLoad) {
 
 TEST(Engines, StopAFallingArmAtTheSameLimit) {
   Scene scene;
-  scene.sleep = false;
+  scene.settings.sleep = false;
   scene.bodies.push_back({.shape = scene.add_shape(Sphere{0.5F}), .position = {1, 0, 0}});
   for (const JointKind& joint :
        {JointKind(HingeJoint{.axis = {0, 0, 1}, .limits = {-0.5F, 0.1F}}), JointKind(BallJoint{.cone = 0.5F})}) {

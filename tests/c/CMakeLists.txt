@@ -7,4 +7,4 @@ foreach(topic boundary host physics)
 endforeach()
 
 find_package(Threads REQUIRED)
-scree_add_test(c_twin_tests SOURCES twin_test.cpp LIBRARIES scree Threads::Threads)
+scree_add_test(c_twin_tests SOURCES growth_test.cpp twin_test.cpp LIBRARIES scree Threads::Threads)

@@ -5,6 +5,7 @@ endif()
 add_executable(distributed_tests borders_test.cpp life_test.cpp main.cpp)
 scree_target_options(distributed_tests)
 target_compile_options(distributed_tests PRIVATE -O0)
+target_include_directories(distributed_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 target_link_libraries(distributed_tests PRIVATE scree_test_support scree::distributed)
 
 # Open MPI on one host, over shared memory alone, with more ranks than cores, and as root in a container.

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "distributed/part.hpp"
+#include "support/declared_fields.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -36,6 +37,19 @@ TEST(Life, RunRepeatsToTheBitOnAnyThreadsAndInstructionSet) {
     return states_in(part);
   };
   EXPECT_TRUE(end_of(1, Isa::Auto) == end_of(2, Isa::Baseline));
+}
+
+TEST(Life, EveryDeclaredPropertyMigrates) {
+  Part part(weightless);
+  BodyDefinition body = with_unusual_properties({.shape = part.world.add_shape(Sphere{0.2F})});
+  body.bullet = false;  // Ranks do not support bullets.
+  for (int i = 0; i < 100; ++i) {
+    body.position.x = i;
+    part.add(body, 0);
+  }
+  part.run(1);
+  EXPECT_FALSE(part.own().empty());
+  for (const BodyId arrived : part.own()) expect_same_properties(part.world.properties(arrived), body);
 }
 
 TEST(Life, ChainMovesBetweenRanksWhole) {

@@ -24,9 +24,11 @@ void append_word(std::string& text, std::size_t word) {
   for (const std::byte byte : to_little_endian(static_cast<std::uint32_t>(word))) text += static_cast<char>(byte);
 }
 
-std::string framed(std::string_view content) {
+/// The input's first byte is the format version.
+std::string framed(std::string_view input) {
   std::string file(checkpoint_signature);
-  append_word(file, 2);  // the format version
+  append_word(file, input.starts_with('\1') ? 1 : 2);
+  std::string_view content = input.substr(input.empty() ? 0 : 1);
   std::uint32_t checksum = crc32(bytes_of(file));
   for (bool ended = false; !ended;) {
     const std::string_view part = content.substr(0, 65536);
@@ -141,7 +143,7 @@ std::vector<std::string> checkpoint_seeds() {
     const std::string file = saved(world, characters);
     // It has one frame, and then the empty one.
     const std::size_t start = checkpoint_signature.size() + 2 * word_size;
-    seeds.push_back(file.substr(start, file.size() - start - 3 * word_size));
+    seeds.push_back('\2' + file.substr(start, file.size() - start - 3 * word_size));
   }
   return seeds;
 }

@@ -82,7 +82,7 @@ class GltfTest : public ScratchTest {
   /// Sets `scene` and `made`.
   void open(const Fixture& fixture, const Vec3& gravity = {0, -9.81F, 0}) {
     scene = load_gltf(write("scene.gltf", fixture.text()));
-    scene.gravity = gravity;
+    scene.settings.gravity = gravity;
     made.emplace(make_world(scene, {.threads = 1}));
   }
 

@@ -26,6 +26,13 @@ def test_it_ships_types_that_name_what_the_extension_has():
     assert {method.name for method in declared["Engine"].body} == public_names(vars(scree._native.Engine))
 
 
+def test_each_declared_field_is_an_argument():
+    makers = (scree.World, scree.World.add_body, scree.World.add_joint, scree.Motor, scree.Spring, scree.SplitImpulse)
+    assert set(scree._native.declared_kinds()) <= {name for f in makers for name in inspect.signature(f).parameters}
+    settable = inspect.signature(scree.World.set_properties).parameters
+    assert {*inspect.signature(scree.BodyProperties).parameters} - {*settable} == {"particle"}
+
+
 def test_everything_public_has_a_docstring_and_is_in_the_manual(root):
     assert public_names(vars(scree)) == set(scree.__all__)
     manual = (root / "docs/python.md").read_text()

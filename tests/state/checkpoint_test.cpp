@@ -155,7 +155,11 @@ TEST(Checkpoint, Version1OpensWhole) {
   expect_fixture_opens_whole("version_1.snap", WorldSettings{}.max_refinement, WorldSettings{}.accuracy);
 }
 
-TEST(Checkpoint, Version2OpensWhole) { expect_fixture_opens_whole("version_2.snap", 3, 0.02F); }
+TEST(Checkpoint, Version2OpensWhole) {
+  expect_fixture_opens_whole("version_2.snap", 3, 0.02F);
+  const auto path = tools::source_directory / "tests/state/data/version_2.snap";
+  EXPECT_EQ(load_checkpoint(path, Fairground::functions()).world.find_material(9), (Material{0.25F, 0.5F, 0.125F, 9}));
+}
 
 TEST(Checkpoint, OpensWithoutAnotherSolversContinuation) {
   World world = awake_world();
@@ -202,8 +206,9 @@ TEST_F(CheckpointFile, RefusalsNameTheFileAndTheCause) {
   expect_refused(std::string(whole).replace(8, 1, "\3"), "newer release: it has format version 3");
   expect_refused(std::string(whole).replace(20, 1, "?"), "the frame at byte 12 does not match its checksum");
   expect_refused(framed(content_of(whole) + "more"), "holds more than it lists");
-  // A mesh that claims a billion vertices, after the 33 bytes of the settings.
-  expect_refused(framed(content_of(whole).substr(0, 33) + std::string("\1\0\0\0\x08\0\0\0\x40", 9)), "ends before");
+  // A setup with no fields, and then a mesh that claims a billion vertices.
+  expect_refused(framed(std::string("\0\1\0\0\0\x08\1\0\0\0\x40", 11)), "ends before");
+  expect_refused(framed("\xC8"), "newer release: it has a field with the unknown tag 200");
 
   const std::string fair = Fairground(1).checkpoint();
   expect_refused(fair, "force field");

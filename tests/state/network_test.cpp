@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "state/fairground.hpp"
 
@@ -34,6 +36,18 @@ TEST(MinimalState, IsMassTimesVelocityAndInertiaTimesSpin) {
   set_minimal_state(world, box, state);
   EXPECT_LT(length(world.angular_velocity(box) - Vec3{0, 26.0F / (1 + 9), 0}), 1e-5);
   EXPECT_THROW((void)minimal_state(world, add_floor(world)), Error);
+}
+
+// The fixtures were laid out from docs/state.md, and not by `pack_states`. The rounded one has steps of 2⁻¹⁰ m.
+TEST(Packets, Version1IsApplied) {
+  for (const char* name : {"version_1_exact.packet", "version_1_rounded.packet"}) {
+    World world = weightless_world();
+    const BodyId ball = add(world, Sphere{}, {});
+    std::ifstream file(std::filesystem::path(SCREE_SOURCE_DIRECTORY) / "tests/state/data" / name, std::ios::binary);
+    const std::string bytes(std::istreambuf_iterator<char>(file), {});
+    apply_states(world, std::as_bytes(std::span(bytes)));
+    EXPECT_EQ(world.state(ball), (BodyState{{1, -2, 3}, {}, {4, 5, -6}, {0.5F, 0, -1}})) << name;
+  }
 }
 
 TEST(Packets, ExactOnesGiveTheSameHash) {

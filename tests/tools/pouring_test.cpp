@@ -207,7 +207,7 @@ TEST_F(Pouring, DamagedOrForeignBytesAreRefused) {
     EXPECT_NE(refusal_of(bytes.substr(0, at)), "no error");
     EXPECT_NE(refusal_of(std::string(bytes).replace(at, 1, 1, static_cast<char>(bytes[at] ^ 4))), "no error");
   }
-  EXPECT_THAT(refusal_of(bytes.replace(5, 1, "\x02")), HasSubstr("newer Scree"));
+  EXPECT_THAT(refusal_of(bytes.replace(5, 1, "\x03")), HasSubstr("newer Scree"));
   EXPECT_THAT(refusal_of(made_of(stream).save()), HasSubstr("another world"));
   const std::string plain = R"({"fill": [{"count": 1000, "diameter": 1, )" + std::string(roomy) + "}]}";
   EXPECT_EQ(made_of(plain).save().size(), made_of("{}").save().size());

@@ -50,8 +50,8 @@ class Resume : public Program {
   const std::string run_crowd = "run '" + version_1_scene.string() + "' ";
 };
 
-TEST_F(Resume, Version1SnapshotOpensWhole) {
-  OpenScene scene = open_scene(data / "version_1.snap", {.threads = 1});
+void expect_opens_whole(const fs::path& snapshot) {
+  OpenScene scene = open_scene(snapshot, {.threads = 1});
   EXPECT_EQ(std::tuple(scene.steps_done, scene.dt, scene.substeps, scene.hit_speed), std::tuple(120, 0.0125F, 3, 2.0F));
   EXPECT_EQ(scene.names.bodies.at(1), "sleeper, \"heavy\"\né");
   EXPECT_THAT(scene.names.joints, ElementsAre("string", "glue"));
@@ -69,6 +69,9 @@ TEST_F(Resume, Version1SnapshotOpensWhole) {
   EXPECT_NEAR(made.world.position(*made.find(4)).x, -4, 1e-4);
   EXPECT_FALSE(contains(made.world, made.joints()[1]));
 }
+
+TEST_F(Resume, Version1SnapshotOpensWhole) { expect_opens_whole(data / "version_1.snap"); }
+TEST_F(Resume, Version2SnapshotOpensWhole) { expect_opens_whole(data / "version_2.snap"); }
 
 TEST_F(Resume, RunInPiecesWritesTheFilesOfAnUnbrokenOne) {
   for (const auto& [run, piece] : {std::pair(run_pouring, 80), std::pair(run_crowd, 20)}) {
@@ -244,10 +247,10 @@ TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
     append_bytes(bytes, value);
     return with_attachment(std::string(good.attachment).replace(offset, bytes.size(), bytes));
   };
-  EXPECT_THAT(cause(with(10, std::uint32_t{4})), HasSubstr("needs a newer Scree"));
-  EXPECT_THAT(cause(with(14, std::int64_t{-1})), HasSubstr("the steps done as -1"));
-  EXPECT_THAT(cause(with(38, std::numeric_limits<float>::quiet_NaN())), HasSubstr("dt as nan"));
-  EXPECT_THAT(cause(with(50, std::uint32_t{0xFFFFFFFF})), HasSubstr("cut short"));
+  EXPECT_THAT(cause(with(10, std::uint32_t{3})), HasSubstr("needs a newer Scree"));
+  EXPECT_THAT(cause(with(15, std::int64_t{-1})), HasSubstr("the steps done as -1"));
+  EXPECT_THAT(cause(with(42, std::numeric_limits<float>::quiet_NaN())), HasSubstr("dt as nan"));
+  EXPECT_THAT(cause(with(57, std::uint32_t{0x7FFFFFFF})), HasSubstr("cut short"));
   for (std::size_t size = 10; size < good.attachment.size(); size += 37) {
     cause(with_attachment(good.attachment.substr(0, size)));
   }

@@ -10,10 +10,10 @@ using SceneFile = ScratchTest;
 
 TEST_F(SceneFile, EmptyObjectHasTheDocumentedDefaults) {
   const Scene scene = load("{}");
-  EXPECT_EQ(scene.gravity, (Vec3{0, -9.81F, 0}));
+  EXPECT_EQ(scene.settings.gravity, (Vec3{0, -9.81F, 0}));
   EXPECT_EQ(scene.dt, 1.0F / 60);
   EXPECT_EQ(scene.steps, 300);
-  EXPECT_TRUE(scene.sleep);
+  EXPECT_TRUE(scene.settings.sleep);
   EXPECT_TRUE(scene.bodies.empty());
   EXPECT_EQ(length_scale_of(scene), 1);
 }
@@ -70,7 +70,8 @@ TEST_F(SceneFile, VersionOneIntegratorRecoveryAndParticlesReachTheWorld) {
   for (int step = 1; step < 60; ++step) made.world.step(scene.dt);
   EXPECT_NEAR(made.world.position(made.bodies()[1]).y, 10 - 9.81 / 2, 1e-4);
 
-  EXPECT_EQ(load(R"({"integrator": "explicit_euler", "split_impulse": true})").integrator, Integrator::ExplicitEuler);
+  EXPECT_EQ(load(R"({"integrator": "explicit_euler", "split_impulse": true})").settings.integrator,
+            Integrator::ExplicitEuler);
   EXPECT_THAT(error_of([&] { make_world(load(R"({"split_impulse": {"percent": 80}})")); }),
               testing::HasSubstr("split_impulse.percent: must be"));
   EXPECT_THAT(error_of([&] { make_world(load(R"({"bodies": [{"particle": true}]})")); }),
@@ -83,7 +84,7 @@ TEST_F(SceneFile, KeysComeInAnyOrder) {
     "ball": {"radius": 0.25, "type": "sphere"}}, "version": 1})");
   const ShapeId pair = scene.bodies[0].shape;
   const ShapeId ball = scene.bodies[1].shape;
-  EXPECT_FALSE(scene.sleep);
+  EXPECT_FALSE(scene.settings.sleep);
   EXPECT_LT(ball.index, pair.index);
   EXPECT_EQ(std::get<Sphere>(scene.shapes[ball.index]).radius, 0.25F);
   EXPECT_EQ(std::get<Compound>(scene.shapes[pair.index]).children[0].shape, ball);

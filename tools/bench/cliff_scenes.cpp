@@ -49,7 +49,7 @@ Workload turned(Workload workload) {
   const Vec3 axis = vector_cast<float>(Position{turn.x, turn.y, turn.z});
   const Quat short_turn{axis.x, axis.y, axis.z, static_cast<float>(turn.w)};
 
-  workload.scene.gravity = rotate(short_turn, workload.scene.gravity);
+  workload.scene.settings.gravity = rotate(short_turn, workload.scene.settings.gravity);
   for (BodyDefinition& body : workload.scene.bodies) {
     body.position = rotate(turn, body.position);
     body.orientation = short_turn * body.orientation;
@@ -165,7 +165,7 @@ Workload churn(std::size_t bodies) {
 
 Workload asleep(std::size_t bodies) {
   Workload workload = awake(bodies);
-  workload.scene.sleep = true;
+  workload.scene.settings.sleep = true;
   return workload;
 }
 

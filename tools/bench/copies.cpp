@@ -22,7 +22,7 @@ std::vector<Position> free_axes(const Scene& scene) {
     const Position d = vector_cast<double>(direction);
     std::erase_if(axes, [&](const Position& axis) { return std::abs(dot(axis, d)) > rounding * length(d); });
   };
-  keep_square_to(scene.gravity);
+  keep_square_to(scene.settings.gravity);
   for (const BodyDefinition& body : scene.bodies) {
     if (const Plane* plane = plane_of(scene, body)) keep_square_to(rotate(normalized(body.orientation), plane->normal));
   }

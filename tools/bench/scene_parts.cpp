@@ -32,7 +32,7 @@ Hull rock(Random& random) {
 
 }  // namespace
 
-Workload empty_workload() { return {.scene = {.dt = 1.0F / 60, .steps = 300, .sleep = false}}; }
+Workload empty_workload() { return {.scene = {.settings = {.sleep = false}, .dt = 1.0F / 60, .steps = 300}}; }
 
 std::size_t rounded(double value, std::size_t least) {
   return std::max(least, static_cast<std::size_t>(std::llround(value)));
@@ -104,8 +104,8 @@ void add_pyramid(Scene& scene, ShapeId cube, int base, const Position& foot) {
 
 Workload gas_container(const Counts& counts) {
   Workload workload = empty_workload();
-  workload.scene.gravity = {};
-  workload.scene.restitution_threshold = 0;
+  workload.scene.settings.gravity = {};
+  workload.scene.settings.restitution_threshold = 0;
   const Position size = (vector_cast<double>(counts) + Position{0, 0.2, 0}) * gas_pitch;
   add_bin(workload, {.half_x = size.x / 2, .half_z = size.z / 2, .height = size.y, .lid = true, .material = elastic});
   return workload;

@@ -95,10 +95,10 @@ bool JsonValue::boolean() const { return expect(JsonKind::Boolean).node().number
 
 std::string_view JsonValue::string() const { return tree_->view(expect(JsonKind::String).node().text); }
 
-std::string_view JsonValue::choice(std::initializer_list<std::string_view> choices) const {
+std::string_view JsonValue::choice(Words choices) const {
   const std::string_view word = string();
   if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
-    fail("unknown value " + in_quotes(word) + suggestion(word, {choices.begin(), choices.size()}));
+    fail("unknown value " + in_quotes(word) + suggestion(word, choices));
   }
   return word;
 }

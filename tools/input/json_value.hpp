@@ -85,7 +85,10 @@ class JsonValue {
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string_view string() const;
   /// A string that is one of these.
-  [[nodiscard]] std::string_view choice(std::initializer_list<std::string_view> choices) const;
+  [[nodiscard]] std::string_view choice(Words choices) const;
+  [[nodiscard]] std::string_view choice(std::initializer_list<std::string_view> choices) const {
+    return choice({choices.begin(), choices.size()});
+  }
   [[nodiscard]] std::uint64_t whole(std::uint64_t least, std::uint64_t most) const;
   [[nodiscard]] std::int32_t integer() const;
   [[nodiscard]] double number() const;

@@ -25,3 +25,5 @@ scree_add_tool_library(scree_run
     vtk_frames.cpp
     vtk_series.cpp
   LIBRARIES scree_gltf scree_scene)
+# For the declarations and the codec of schema/, which are only headers.
+target_include_directories(scree_run PRIVATE ${PROJECT_SOURCE_DIR}/core/src)

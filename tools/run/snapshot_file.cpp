@@ -5,67 +5,71 @@
 #include <utility>
 
 #include "input/input_file.hpp"
-#include "output/bytes.hpp"
 #include "output/text.hpp"
 #include "scene/limits.hpp"
+#include "schema/codec.hpp"
 #include "scree/checkpoint.hpp"
 
 namespace scree::tools {
+
+/// The fields mean what they do in `OpenScene`.
+struct SavedRun {
+  std::int64_t steps_done = 0;
+  std::int64_t steps_left = 0;
+  double time = 0;
+  float dt = 0;
+  std::int32_t substeps = 0;
+  float hit_speed = -1;  ///< negative for the default
+  SceneNames names;
+  std::optional<std::vector<std::pair<std::uint64_t, std::uint64_t>>> csv_digests;
+  LevelCounts levels;
+};
+
+void declare(schema::Of<SavedRun>, auto&& field, auto& run) {
+  constexpr double most_steps = 0x1p61;  // far beyond any run, and low enough that counting on cannot overflow
+  field({1, "the steps done", "", {0, most_steps}}, run.steps_done);
+  field({2, "the steps left", "", {0, limits::steps}}, run.steps_left);
+  field({3, "the time", "s", {0, std::numeric_limits<double>::max()}}, run.time);
+  field({4, "dt", "s", {limits::least_dt, limits::most_dt}}, run.dt);
+  field({5, "substeps", "", {1, limits::substeps}}, run.substeps);
+  field({6, "hit_speed", "m/s", {-1, std::numeric_limits<float>::max()}}, run.hit_speed);
+  field({7}, run.names.bodies);
+  field({8}, run.names.joints);
+  field({9}, run.names.materials);
+  field({100}, run.csv_digests);
+  field({101}, run.levels.bodies);
+  field({102}, run.levels.islands_held_back);
+  field({103, "the deepest overlap", "", {0, std::numeric_limits<double>::infinity()}}, run.levels.deepest_overlap);
+}
+
 namespace {
 
 constexpr std::string_view signature = "scree run\n";
-constexpr std::uint32_t version = 3;
-/// Far beyond any run, and low enough that counting on cannot overflow.
-constexpr std::int64_t most_steps = std::int64_t{1} << 61;
+constexpr std::uint32_t version = 2;
 
 [[noreturn]] void refuse_damage(const std::string& cause) { throw Error("is damaged: the record of its run " + cause); }
 
-using Digests = std::map<std::uint64_t, std::uint64_t>;
-
-struct AttachmentReader {
-  std::string_view rest;
-
-  std::string_view take(std::size_t size) {
-    if (rest.size() < size) refuse_damage("is cut short");
-    return std::exchange(rest, rest.substr(size)).substr(0, size);
+SavedRun read_run(schema::StringReader& reader) try {
+  schema::Decoder in(reader);
+  const auto found = in.read<std::uint32_t>();
+  if (found == 0) refuse_damage("gives its version as 0");
+  if (found > version) {
+    throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
+                ", and this program reads up to version " + number_text(version));
   }
-
-  template <class Number>
-  Number number() {
-    return from_bytes<Number>(take(sizeof(Number)));
-  }
-
-  template <class Number>
-  Number between(const char* field, Number least, Number most = std::numeric_limits<Number>::max()) {
-    const auto value = number<Number>();
-    if (!(value >= least && value <= most)) refuse_damage("gives " + std::string(field) + " as " + number_text(value));
-    return value;
-  }
-
-  /// The list grows only as its items arrive, so a false length takes no memory.
-  std::vector<std::string> names() {
-    std::vector<std::string> list;
-    for (auto left = number<std::uint32_t>(); left > 0; --left) list.emplace_back(take(number<std::uint32_t>()));
-    return list;
-  }
-
-  Digests digests() {
-    Digests all;
-    for (auto left = number<std::uint32_t>(); left > 0; --left) {
-      const auto header = number<std::uint64_t>();
-      all[header] = number<std::uint64_t>();
+  if (found == 1) reader.found = schema::Layout::Version1;
+  auto run = in.read<SavedRun>();
+  const auto check_range = []<class T>(const schema::Field& field, const T& value) {
+    if constexpr (std::is_signed_v<T>) {
+      if (!field.range.holds(static_cast<double>(value)))
+        refuse_damage("gives " + std::string(field.name) + " as " + number_text(value));
     }
-    return all;
-  }
-
-  LevelCounts levels() {
-    LevelCounts counts;
-    for (std::uint64_t& bodies : counts.bodies) bodies = number<std::uint64_t>();
-    counts.islands_held_back = number<std::uint64_t>();
-    counts.deepest_overlap = between<float>("the deepest overlap", 0, std::numeric_limits<float>::infinity());
-    return counts;
-  }
-};
+  };
+  schema::for_each_field(check_range, run);
+  return run;
+} catch (const schema::Refusal& refusal) {
+  throw Error(std::string(refusal.what()) + ", in the record of its run");
+}
 
 OpenScene adopt(const std::filesystem::path& path, Checkpoint checkpoint) {
   const Scene defaults;
@@ -104,62 +108,37 @@ class OutputFileBuffer : public std::streambuf {
 }  // namespace
 
 std::string record_of_run(const OpenScene& scene) {
-  std::string bytes(signature);
-  append_bytes(bytes, version);
-  append_bytes(bytes, scene.steps_done);
-  append_bytes(bytes, scene.steps_left);
-  append_bytes(bytes, scene.time);
-  append_bytes(bytes, scene.dt);
-  append_bytes(bytes, static_cast<std::int32_t>(scene.substeps));
-  append_bytes(bytes, scene.hit_speed.value_or(-1));
-  for (const auto* names : {&scene.names.bodies, &scene.names.joints, &scene.names.materials}) {
-    append_bytes(bytes, static_cast<std::uint32_t>(names->size()));
-    for (const std::string& name : *names) {
-      append_bytes(bytes, static_cast<std::uint32_t>(name.size()));
-      bytes += name;
-    }
-  }
-  const Digests digests = scene.csv_digests.value_or(Digests());
-  append_bytes(bytes, static_cast<std::uint32_t>(digests.size()));
-  for (const auto& [header, rows] : digests) {
-    append_bytes(bytes, header);
-    append_bytes(bytes, rows);
-  }
-  for (const std::uint64_t bodies : scene.levels.bodies) append_bytes(bytes, bodies);
-  append_bytes(bytes, scene.levels.islands_held_back);
-  append_bytes(bytes, scene.levels.deepest_overlap);
-  return bytes + scene.made.save();
+  SavedRun run{scene.steps_done, scene.steps_left,
+               scene.time,       scene.dt,
+               scene.substeps,   scene.hit_speed.value_or(-1),
+               scene.names,      {},
+               scene.levels};
+  run.csv_digests.emplace();
+  if (scene.csv_digests) run.csv_digests->assign(scene.csv_digests->begin(), scene.csv_digests->end());
+  schema::StringWriter writer{std::string(signature)};
+  schema::Encoder out(writer);
+  out(version, run);
+  return writer.bytes + scene.made.save();
 }
 
 OpenScene resume_run(World world, std::string_view record) {
   if (!record.starts_with(signature)) refuse_damage("is missing");
-  AttachmentReader reader{record.substr(signature.size())};
-  const auto found = reader.between<std::uint32_t>("its version", 1);
-  if (found > version) {
-    throw Error("needs a newer Scree: the record of its run is version " + number_text(found) +
-                ", and this program reads up to version " + number_text(version));
-  }
-  const auto steps_done = reader.between<std::int64_t>("the steps done", 0, most_steps);
-  const auto steps_left = reader.between<std::int64_t>("the steps left", 0, limits::steps);
-  const auto time = reader.between<double>("the time", 0);
-  const auto dt = reader.between<float>("dt", limits::least_dt, limits::most_dt);
-  const auto substeps = reader.between<std::int32_t>("substeps", 1, limits::substeps);
-  const auto hit_speed = reader.between<float>("hit_speed", -1);
-  SceneNames names{reader.names(), reader.names(), reader.names()};
-  std::optional<Digests> digests = found >= 2 ? std::optional(reader.digests()) : std::nullopt;
-  const LevelCounts levels = found >= 3 ? reader.levels() : LevelCounts{};
-  return {.made = SceneWorld::load(std::move(world), reader.rest),
-          .names = std::move(names),
-          .dt = dt,
-          .substeps = substeps,
-          .hit_speed = hit_speed < 0 ? std::nullopt : std::optional(hit_speed),
-          .steps_done = steps_done,
-          .steps_left = steps_left,
-          .time = time,
-          .levels = levels,
-          .csv_digests = std::move(digests),
-          .is_snapshot = true,
-          .was_cut_short = steps_left > 0};
+  schema::StringReader reader{record.substr(signature.size())};
+  SavedRun run = read_run(reader);
+  OpenScene scene{.made = SceneWorld::load(std::move(world), reader.rest),
+                  .names = std::move(run.names),
+                  .dt = run.dt,
+                  .substeps = run.substeps,
+                  .hit_speed = run.hit_speed < 0 ? std::nullopt : std::optional(run.hit_speed),
+                  .steps_done = run.steps_done,
+                  .steps_left = run.steps_left,
+                  .time = run.time,
+                  .levels = run.levels,
+                  .csv_digests = std::nullopt,
+                  .is_snapshot = true,
+                  .was_cut_short = run.steps_left > 0};
+  if (run.csv_digests) scene.csv_digests.emplace(run.csv_digests->begin(), run.csv_digests->end());
+  return scene;
 }
 
 bool is_snapshot(const std::filesystem::path& path) {

@@ -1,5 +1,5 @@
 // The file of --save: the library's checkpoint, with the rest of an `OpenScene` as its attachment.
-// docs/resuming.md defines that. A change to it needs a new version, and the old ones must still be read.
+// docs/resuming.md defines that.
 #pragma once
 
 #include <filesystem>

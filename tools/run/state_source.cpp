@@ -9,6 +9,7 @@
 #include "run/messages.hpp"
 #include "run/snapshot_file.hpp"
 #include "run/state_file.hpp"
+#include "schema/model.hpp"
 
 namespace scree::tools {
 namespace {
@@ -44,14 +45,14 @@ class SnapshotSource : public StateSource {
     for_each_number(world.state(body), [&](auto number) {
       row.fields.push_back(field(state_columns()[first_number + row.fields.size()], number));
     });
-    const Material material = world.material(body);
-    const Damping damping = world.damping(body);
     row.fields.insert(row.fields.end(),
                       {field("dynamic", world.motion(body) == Motion::Dynamic), field("awake", world.is_awake(body)),
-                       field("mass", world.mass_properties(body).mass), field("friction", material.friction),
-                       field("restitution", material.restitution), field("rolling_friction", material.rolling_friction),
-                       field("linear_damping", damping.linear), field("angular_damping", damping.angular),
-                       field("gravity_scale", world.gravity_scale(body))});
+                       field("mass", world.mass_properties(body).mass)});
+    const auto add_number = [&]<class T>(const schema::Field& declared, const T& value) {
+      if constexpr (std::is_floating_point_v<T>) row.fields.push_back(field(declared.name, value));
+    };
+    const BodyDefinition properties = world.properties(body);
+    schema::declare_properties(schema::Flattened{add_number}, properties);
     return true;
   }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "output/text.hpp"
+#include "scene/field_reader.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools {
@@ -13,59 +13,24 @@ namespace {
 
 using namespace std::string_view_literals;
 
-template <std::size_t First, std::size_t Second>
-constexpr auto joined(const std::array<std::string_view, First>& a, const std::array<std::string_view, Second>& b) {
-  std::array<std::string_view, First + Second> both{};
-  std::copy(b.begin(), b.end(), std::copy(a.begin(), a.end(), both.begin()));
-  return both;
+/// A kind of body in a table, a fill or an emitter has no position, and a file gives both locks under one key.
+std::vector<std::string_view> keys_with(Keys others, Words more = {}) {
+  std::vector<std::string_view> keys = keys_of<BodyDefinition>(others, {"position", "linear_locks", "angular_locks"});
+  keys.emplace_back("locks");
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
 }
 
-constexpr std::array shared_keys{"shape"sv,          "orientation"sv,
-                                 "velocity"sv,       "angular_velocity"sv,
-                                 "motion"sv,         "density"sv,
-                                 "mass"sv,           "friction"sv,
-                                 "restitution"sv,    "rolling_friction"sv,
-                                 "linear_damping"sv, "angular_damping"sv,
-                                 "gravity_scale"sv,  "centre_of_mass"sv,
-                                 "inertia"sv,        "locks"sv,
-                                 "user_data"sv,      "bullet"sv,
-                                 "material"sv,       "surface_velocity"sv,
-                                 "category"sv,       "mask"sv,
-                                 "group"sv,          "sensor"sv,
-                                 "particle"sv};
-constexpr auto body_keys = joined(std::array{"position"sv, "name"sv}, shared_keys);
-constexpr auto kind_keys =
-    joined(shared_keys, std::array{"velocity_spread"sv, "angular_velocity_spread"sv, "diameter"sv});
-constexpr auto mix_keys = joined(std::array{"weight"sv}, kind_keys);
-constexpr auto fill_keys = joined(std::array{"count"sv, "region"sv, "seed"sv, "gap"sv, "mix"sv, "name"sv}, kind_keys);
-constexpr auto emitter_keys =
-    joined(std::array{"count"sv, "region"sv, "seed"sv, "mix"sv, "name"sv, "rate"sv, "mass_rate"sv, "start"sv, "stop"sv},
-           kind_keys);
+constexpr std::array kind_keys{"velocity_spread"sv, "angular_velocity_spread"sv, "diameter"sv};
 constexpr std::array update_keys{"file"sv, "update"sv, "encoding"sv, "decimal"sv, "columns"sv, "step"sv, "ids"sv};
-constexpr auto table_keys = joined(update_keys, shared_keys);
+const auto body_keys = keys_with({"position", "name"});
+const auto mix_keys = keys_with({"weight"}, kind_keys);
+const auto fill_keys = keys_with({"count", "region", "seed", "gap", "mix", "name"}, kind_keys);
+const auto emitter_keys =
+    keys_with({"count", "region", "seed", "mix", "name", "rate", "mass_rate", "start", "stop"}, kind_keys);
+const auto table_keys = keys_with({}, update_keys);
 
 constexpr std::uint64_t any_whole = std::numeric_limits<std::uint64_t>::max();
-
-Motion read_motion(const JsonValue& value) {
-  const std::string_view motion = value.choice({"dynamic", "static", "kinematic"});
-  if (motion == "static") return Motion::Static;
-  return motion == "kinematic" ? Motion::Kinematic : Motion::Dynamic;
-}
-
-InertiaTensor read_inertia(const JsonValue& value) {
-  if (!value.is(JsonKind::Array) || value.size() != 3) value.fail_expecting("[xx, yy, zz], or three rows of three");
-  if (!(*value.begin()).is(JsonKind::Array)) {
-    const Vec3 diagonal = value.vector();
-    return {.xx = diagonal.x, .yy = diagonal.y, .zz = diagonal.z};
-  }
-  std::array<Vec3, 3> rows;
-  for (const JsonValue row : value) rows[row.position()] = row.vector();
-  const auto& [x, y, z] = rows;
-  // A tensor that was rotated and printed is symmetric only up to rounding.
-  const float asymmetry = std::max({std::abs(x.y - y.x), std::abs(x.z - z.x), std::abs(y.z - z.y)});
-  if (asymmetry > 1e-5F * std::abs(x.x + y.y + z.z)) value.fail("must be a symmetric matrix");
-  return {.xx = x.x, .yy = y.y, .zz = z.z, .xy = x.y, .xz = x.z, .yz = y.z};
-}
 
 AxisLocks read_locks(const JsonValue& object) {
   object.expect_keys({"linear", "angular"});
@@ -75,41 +40,15 @@ AxisLocks read_locks(const JsonValue& object) {
   return locks;
 }
 
-std::uint32_t read_bits(const JsonValue& value) {
-  return static_cast<std::uint32_t>(value.whole(0, std::numeric_limits<std::uint32_t>::max()));
-}
-
 /// Overwrites what `object` gives, so that a kind in a mix can start from its fill's values.
 void read_properties(const JsonValue& object, BodyDefinition& body, MaterialReader& materials) {
   if (const auto name = object.find("material")) body.material = materials.use(*name);
-  read_coefficients(object, body.material);
   const auto mass = object.find("mass");
   const auto density = object.find("density");
   if (mass && density) object.fail(R"(has both "density" and "mass"; give one of them)");
-  if (mass || density) {
-    body.mass = mass ? std::optional(mass->positive()) : std::nullopt;
-    body.density = density ? std::optional(density->positive()) : std::nullopt;
-  }
-  for (const JsonValue value : object) {
-    const std::string_view key = value.key();
-    if (key == "motion") body.motion = read_motion(value);
-    if (key == "velocity") body.velocity = value.vector();
-    if (key == "angular_velocity") body.angular_velocity = value.vector();
-    if (key == "linear_damping") body.damping.linear = value.not_negative();
-    if (key == "angular_damping") body.damping.angular = value.not_negative();
-    if (key == "gravity_scale") body.gravity_scale = value.real();
-    if (key == "centre_of_mass") body.centre_of_mass = value.vector();
-    if (key == "inertia") body.inertia = read_inertia(value);
-    if (key == "locks") body.locks = read_locks(value);
-    if (key == "user_data") body.user_data = value.whole(0, any_whole);
-    if (key == "surface_velocity") body.surface_velocity = value.vector();
-    if (key == "category") body.filter.category = read_bits(value);
-    if (key == "mask") body.filter.mask = read_bits(value);
-    if (key == "group") body.filter.group = value.integer();
-    if (key == "sensor") body.sensor = value.boolean();
-    if (key == "particle") body.particle = value.boolean();
-    if (key == "bullet") body.bullet = value.boolean();
-  }
+  if (mass || density) body.mass = body.density = std::nullopt;
+  if (const auto locks = object.find("locks")) body.locks = read_locks(*locks);
+  read_fields(object, body);
 }
 
 WrittenKind read_kind(const JsonValue& object, WrittenKind written, ShapeReader& shapes, MaterialReader& materials) {
@@ -189,7 +128,6 @@ void count_kinds(std::uint64_t& count, std::span<const WrittenKind> more, const 
 BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
   object.expect_keys(body_keys);
   BodyDefinition body;
-  if (const auto position = object.find("position")) body.position = position->point();
   if (const auto orientation = object.find("orientation")) body.orientation = orientation->rotation();
   read_properties(object, body, materials);
   body.shape = body.particle && !object.find("shape") ? shapes.use_none() : shapes.use(object.at("shape"));
@@ -252,7 +190,7 @@ Sink read_sink(const JsonValue& object) {
   Sink sink{.region = read_region(object.at("region"))};
   if (const auto name = object.find("name")) sink.name = name->string();
   if (const auto outside = object.find("outside")) sink.outside = outside->boolean();
-  if (const auto mask = object.find("mask")) sink.mask = read_bits(*mask);
+  if (const auto mask = object.find("mask")) read_value(*mask, {}, sink.mask);
   return sink;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "output/text.hpp"
+#include "scene/field_reader.hpp"
 
 namespace scree::tools {
 namespace {
@@ -24,19 +25,9 @@ JointLimits read_limits(const JsonValue& value) {
 }
 
 JointMotor read_motor(const JsonValue& object) {
-  object.expect_keys({"velocity", "max_force"});
-  JointMotor motor{.max_force = object.at("max_force").not_negative()};
-  if (const auto velocity = object.find("velocity")) motor.velocity = velocity->real();
+  const auto motor = read_record<JointMotor>(object);
+  static_cast<void>(object.at("max_force"));  // A motor without it would do nothing.
   return motor;
-}
-
-JointSpring read_spring(const JsonValue& object) {
-  object.expect_keys({"stiffness", "damping", "target"});
-  JointSpring spring;
-  if (const auto stiffness = object.find("stiffness")) spring.stiffness = stiffness->not_negative();
-  if (const auto damping = object.find("damping")) spring.damping = damping->not_negative();
-  if (const auto target = object.find("target")) spring.target = target->real();
-  return spring;
 }
 
 /// Reads `value` if `key` is one of the three that act on an axis.
@@ -44,7 +35,7 @@ template <class Axis>
 void read_drive(std::string_view key, const JsonValue& value, Axis& axis) {
   if (key == "limits") axis.limits = read_limits(value);
   if (key == "motor") axis.motor = read_motor(value);
-  if (key == "spring") axis.spring = read_spring(value);
+  if (key == "spring") axis.spring = read_record<JointSpring>(value);
 }
 
 template <class Joint>
@@ -108,8 +99,10 @@ JointKind read_joint_kind(const JsonValue& object) {
 }  // namespace
 
 JointDefinition read_joint(const JsonValue& object) {
-  object.expect_keys({"type", "name", "bodies", "anchor", "anchors", "axis", "y_axis", "limits", "motor", "spring",
-                      "break_force", "break_torque", "collide_connected"});
+  // A scene keeps each joint's position in its user data.
+  static const auto keys = keys_of<JointDefinition>(
+      {"type", "name", "bodies", "anchor", "anchors", "axis", "y_axis", "limits", "motor", "spring"}, {"user_data"});
+  object.expect_keys(keys);
   JointDefinition joint{.kind = read_joint_kind(object)};
   if (const auto anchors = object.find("anchors")) {
     if (object.find("anchor")) object.fail(R"(has both "anchor" and "anchors"; give one of them)");
@@ -121,9 +114,7 @@ JointDefinition read_joint(const JsonValue& object) {
   } else if (!std::holds_alternative<FixedJoint>(joint.kind) && !std::holds_alternative<SliderJoint>(joint.kind)) {
     object.fail(R"(needs "anchor", or two "anchors")");
   }
-  if (const auto force = object.find("break_force")) joint.break_force = force->not_negative();
-  if (const auto torque = object.find("break_torque")) joint.break_torque = torque->not_negative();
-  if (const auto collide = object.find("collide_connected")) joint.collide_connected = collide->boolean();
+  read_fields(object, joint);
   return joint;
 }
 

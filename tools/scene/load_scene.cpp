@@ -4,6 +4,7 @@
 #include "input/json_reader.hpp"
 #include "output/text.hpp"
 #include "scene/body_reader.hpp"
+#include "scene/field_reader.hpp"
 #include "scene/limits.hpp"
 #include "scene/link_reader.hpp"
 #include "scene/scene.hpp"
@@ -38,29 +39,10 @@ bool check_format(const JsonValue& root) {
 }
 
 void check_root_keys(const JsonValue& root) {
-  root.expect_keys({"version",
-                    "gravity",
-                    "dt",
-                    "steps",
-                    "substeps",
-                    "max_refinement",
-                    "accuracy",
-                    "sleep",
-                    "integrator",
-                    "restitution_threshold",
-                    "length_scale",
-                    "hit_speed",
-                    "split_impulse",
-                    "materials",
-                    "material_pairs",
-                    "shapes",
-                    "bodies",
-                    "tables",
-                    "fill",
-                    "emitters",
-                    "sinks",
-                    "joints",
-                    "disabled_pairs"});
+  static const auto keys =
+      keys_of<WorldSettings>({"version", "dt", "steps", "substeps", "hit_speed", "materials", "material_pairs",
+                              "shapes", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"});
+  root.expect_keys(keys);
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
   }
@@ -70,36 +52,15 @@ void check_root_keys(const JsonValue& root) {
   }
 }
 
-Integrator read_integrator(const JsonValue& value) {
-  const std::string_view name = value.choice({"semi_implicit_euler", "explicit_euler", "verlet"});
-  if (name == "verlet") return Integrator::Verlet;
-  return name == "explicit_euler" ? Integrator::ExplicitEuler : Integrator::SemiImplicitEuler;
-}
-
-std::optional<SplitImpulse> read_split_impulse(const JsonValue& value) {
-  if (value.is(JsonKind::Boolean)) return value.boolean() ? std::optional(SplitImpulse{}) : std::nullopt;
-  value.expect_keys({"percent", "slop"});
-  SplitImpulse split;
-  if (const auto percent = value.find("percent")) split.percent = percent->positive();
-  if (const auto slop = value.find("slop")) split.slop = slop->not_negative();
-  return split;
-}
-
 void read_settings(const JsonValue& root, Scene& scene) {
+  read_fields(root, scene.settings);
+  scene.has_length_scale = root.find("length_scale").has_value();
   for (const JsonValue value : root) {
     const std::string_view key = value.key();
-    if (key == "gravity") scene.gravity = value.vector();
     if (key == "dt") scene.dt = value.between(limits::least_dt, limits::most_dt);
     if (key == "steps") scene.steps = static_cast<std::int64_t>(value.whole(0, limits::steps));
     if (key == "substeps") scene.substeps = static_cast<int>(value.whole(1, limits::substeps));
-    if (key == "max_refinement") scene.max_refinement = static_cast<int>(value.whole(0, deepest_level));
-    if (key == "accuracy") scene.accuracy = value.between(limits::least_accuracy, limits::most_accuracy);
-    if (key == "sleep") scene.sleep = value.boolean();
-    if (key == "restitution_threshold") scene.restitution_threshold = value.not_negative();
-    if (key == "length_scale") scene.length_scale = value.positive();
     if (key == "hit_speed") scene.hit_speed = value.not_negative();
-    if (key == "integrator") scene.integrator = read_integrator(value);
-    if (key == "split_impulse") scene.split_impulse = read_split_impulse(value);
   }
 }
 

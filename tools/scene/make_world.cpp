@@ -191,19 +191,13 @@ std::vector<double> bodies_by_shape(const Scene& scene) {
 }
 
 World empty_world(const Scene& scene, const Execution& execution) {
-  const float length_scale = length_scale_of(scene);
+  WorldSettings settings = scene.settings;
+  settings.length_scale = length_scale_of(scene);
+  settings.threads = execution.threads;
+  settings.isa = execution.isa;
+  settings.memory = execution.memory;
   try {
-    return World({.gravity = scene.gravity,
-                  .length_scale = length_scale,
-                  .restitution_threshold = scene.restitution_threshold,
-                  .sleep = scene.sleep,
-                  .threads = execution.threads,
-                  .isa = execution.isa,
-                  .memory = execution.memory,
-                  .integrator = scene.integrator,
-                  .split_impulse = scene.split_impulse,
-                  .max_refinement = scene.max_refinement,
-                  .accuracy = scene.accuracy});
+    return World(settings);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the scene's fault
@@ -246,7 +240,7 @@ std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<c
 }
 
 float length_scale_of(const Scene& scene) {
-  if (scene.length_scale) return *scene.length_scale;
+  if (scene.has_length_scale) return scene.settings.length_scale;
   const std::vector<ShapeProperties> properties = shape_properties_of(scene);
   const std::vector<double> counts = bodies_by_shape(scene);
   // It is an upper bound, so anything less would hold the large bodies to the tolerances of the small ones.

@@ -4,17 +4,30 @@
 #include <cmath>
 
 #include "output/text.hpp"
+#include "scene/field_reader.hpp"
 
 namespace scree::tools {
 namespace {
 
+/// Calls visit(coefficient...) for each field of some materials but the id.
+constexpr void for_each_coefficient(const auto& visit, auto&... materials) {
+  const auto unless_id = [&](const schema::Field& field, auto&... values) {
+    if (field.name != "material") visit(values...);
+  };
+  schema::for_each_field(unless_id, materials...);
+}
+
 /// No file can give a negative coefficient.
-constexpr Material unknown{.friction = -1, .restitution = -1, .rolling_friction = -1};
+constexpr Material unknown = [] {
+  Material material;
+  for_each_coefficient([](auto& coefficient) { coefficient = -1; }, material);
+  return material;
+}();
 
 void supply_unknown(Material& material, const Material& from) {
-  for (const auto coefficient : {&Material::friction, &Material::restitution, &Material::rolling_friction}) {
-    if (material.*coefficient < 0) material.*coefficient = from.*coefficient;
-  }
+  for_each_coefficient(
+      [](auto& coefficient, const auto& supplied) { coefficient = coefficient == -1.0F ? supplied : coefficient; },
+      material, from);
 }
 
 Material mixed(const Material& a, const Material& b) {
@@ -25,24 +38,15 @@ Material mixed(const Material& a, const Material& b) {
 
 }  // namespace
 
-void read_coefficients(const JsonValue& object, Material& material) {
-  for (const JsonValue value : object) {
-    const std::string_view key = value.key();
-    if (key == "friction") material.friction = value.not_negative();
-    if (key == "restitution") material.restitution = value.between(0, 1);
-    if (key == "rolling_friction") material.rolling_friction = value.not_negative();
-  }
-}
-
 void MaterialReader::define(const JsonValue& member) {
-  member.expect_keys({"friction", "restitution", "rolling_friction"});
+  member.expect_keys(keys_of<Material>({}, {"material"}));
   std::optional<Material>& material = entries_[id_of(member.key(), member)].material;
   if (material) member.fail("the name is defined twice");
-  read_coefficients(member, material.emplace());
+  read_fields(member, material.emplace());
 }
 
 void MaterialReader::add_pair(const JsonValue& object) {
-  object.expect_keys({"materials", "friction", "restitution", "rolling_friction"});
+  object.expect_keys(keys_of<Material>({"materials"}, {"material"}));
   const JsonValue names = object.at("materials");
   MaterialPair pair{.material = unknown};
   for (const JsonValue& name : names.pair("two names from \"materials\"")) {
@@ -52,7 +56,7 @@ void MaterialReader::add_pair(const JsonValue& object) {
   if (pair.ids[1] == 0) names.fail("only one of the two may be null");
   const auto [earlier, is_new] = pair_positions_.try_emplace(pair.ids, pairs_.size());
   if (!is_new) names.fail("the pair is already set by material_pairs[" + number_text(earlier->second) + "]");
-  read_coefficients(object, pair.material);
+  read_fields(object, pair.material);
   pairs_.push_back(pair);
 }
 

@@ -12,9 +12,6 @@
 
 namespace scree::tools {
 
-/// Overwrites the coefficients that `object` gives.
-void read_coefficients(const JsonValue& object, Material& material);
-
 class MaterialReader {
  public:
   /// Takes a member of "materials".

@@ -92,18 +92,12 @@ struct Omissions {
 
 /// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children.
 struct Scene {
-  Vec3 gravity = WorldSettings{}.gravity;  ///< m/s²
-  float dt = 1.0F / 60;                    ///< s
+  WorldSettings settings;         ///< but for those of `Execution`
+  bool has_length_scale = false;  ///< otherwise `length_scale_of` works one out
+  float dt = 1.0F / 60;           ///< s
   std::int64_t steps = 300;
   int substeps = World::default_substeps;
-  bool sleep = true;
-  std::optional<float> restitution_threshold;  ///< m/s
-  std::optional<float> length_scale;           ///< m; see `length_scale_of`
-  std::optional<float> hit_speed;              ///< m/s
-  Integrator integrator = Integrator::SemiImplicitEuler;
-  std::optional<SplitImpulse> split_impulse;
-  int max_refinement = WorldSettings{}.max_refinement;
-  float accuracy = WorldSettings{}.accuracy;  ///< as a share of a body's thickness
+  std::optional<float> hit_speed;  ///< m/s
 
   std::vector<SceneShape> shapes;
   std::vector<BodyDefinition> bodies;

@@ -83,8 +83,8 @@ class SceneWorld {
   void note_positions();
   void run_sinks();
   void check_loaded() const;
-  template <class Archive, class Self>
-  static void transfer(Archive& archive, Self& self, std::vector<Tag>& living);
+  template <class Visit, class Self, class Bodies>
+  static void declare_saved(const Visit& field, Self& self, Bodies& bodies);
 
   std::vector<BodyId> bodies_;
   /// By the index of a handle. Empty for as long as that index is every body's id.

@@ -1,20 +1,54 @@
-// The saved form of a `SceneWorld`: a signature, a version, the fields in the order of `transfer`, and a checksum.
-// Numbers are little-endian, a list starts with its length in 64 bits, and an optional value with a byte of 0 or 1.
-// Checkpoints hold these bytes, so a change needs a new version, and the old ones must still be read.
+// The saved form of a `SceneWorld`: a signature, a version, one record of schema/codec.hpp, and a checksum.
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <concepts>
-#include <type_traits>
 
 #include "output/text.hpp"
 #include "scene/scene_world.hpp"
+#include "schema/codec.hpp"
 
 namespace scree::tools {
+
+using schema::Of;
+using schema::version_1_fields;
+
+void declare(Of<Region>, auto&& field, auto& r) { version_1_fields(field, r.min, r.max); }
+void declare(Of<BodyKind>, auto&& field, auto& k) {
+  version_1_fields(field, k.body, k.weight, k.random_orientation, k.velocity_spread, k.angular_velocity_spread);
+}
+void declare(Of<Emitter>, auto&& field, auto& e) {
+  version_1_fields(field, e.name, e.region, e.cylinder_axis, e.seed, e.rate, e.start, e.stop, e.count, e.mix);
+}
+void declare(Of<RunningEmitter>, auto&& field, auto& e) {
+  version_1_fields(field, e.emitter, e.rooms, e.summed_weights, e.emitted, e.mass, e.waiting, e.tries);
+}
+void declare(Of<Sink>, auto&& field, auto& s) {
+  version_1_fields(field, s.name, s.region, s.outside, s.mask, s.count, s.mass);
+}
+void declare(Of<SceneWorld::Tag>, auto&& field, auto& t) { version_1_fields(field, t.body, t.id, t.emitter, t.number); }
+
+/// Version 1 held the body's definition in an order of its own, and with no position.
+void read_version_1(auto& in, BodyKind& kind) {
+  BodyDefinition& body = kind.body;
+  in(body.shape, body.motion, body.orientation, body.velocity, body.angular_velocity);
+  in(body.density, body.mass, body.centre_of_mass, body.inertia);
+  schema::declare_properties(
+      [&](const schema::Field& field, auto& value) {
+        if (field.tag < schema::first_tag_after_version_1) in(value);
+      },
+      body);
+  in(body.particle, kind.weight, kind.random_orientation, kind.velocity_spread, kind.angular_velocity_spread);
+}
+
 namespace {
 
 constexpr std::string_view signature = "scene";
-constexpr std::uint32_t version = 1;
+constexpr std::uint32_t version = 2;
+
+struct SavedBodies {
+  std::uint64_t count = 0;
+  bool is_plain = false;                ///< each id is the index of a handle, so the world holds them
+  std::vector<SceneWorld::Tag> living;  ///< otherwise
+};
 
 [[noreturn]] void refuse(const std::string& cause) { throw Error("the saved ids, emitters and sinks " + cause); }
 
@@ -25,120 +59,22 @@ std::uint64_t checksum(std::string_view bytes) {
   return sum;
 }
 
-template <class T>
-using BitsOf =
-    std::conditional_t<sizeof(T) == 8, std::uint64_t, std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint8_t>>;
-
-template <class T, class... Kinds>
-constexpr bool is_any = (std::same_as<std::remove_const_t<T>, Kinds> || ...);
-
-/// Hands a record's fields to a `Writer` or a `Reader`.
-template <class Archive, class T>
-void fields(Archive& archive, T& it) {
-  if constexpr (is_any<T, Vec3, Position, Vector3<bool>>) {
-    archive(it.x, it.y, it.z);
-  } else if constexpr (is_any<T, Quat>) {
-    archive(it.x, it.y, it.z, it.w);
-  } else if constexpr (is_any<T, BodyId, ShapeId, JointId>) {
-    archive(it.index, it.generation);
-  } else if constexpr (is_any<T, Region>) {
-    archive(it.min, it.max);
-  } else if constexpr (is_any<T, InertiaTensor>) {
-    archive(it.xx, it.yy, it.zz, it.xy, it.xz, it.yz);
-  } else if constexpr (is_any<T, BodyDefinition>) {
-    archive(it.shape, it.motion, it.orientation, it.velocity, it.angular_velocity);
-    archive(it.density, it.mass, it.centre_of_mass, it.inertia);
-    archive(it.material.friction, it.material.restitution, it.material.rolling_friction, it.material.id);
-    archive(it.damping.linear, it.damping.angular, it.gravity_scale, it.locks.linear, it.locks.angular, it.user_data);
-    archive(it.filter.category, it.filter.mask, it.filter.group, it.surface_velocity, it.sensor, it.bullet,
-            it.particle);
-  } else if constexpr (is_any<T, BodyKind>) {
-    archive(it.body, it.weight, it.random_orientation, it.velocity_spread, it.angular_velocity_spread);
-  } else if constexpr (is_any<T, Emitter>) {
-    archive(it.name, it.region, it.cylinder_axis, it.seed, it.rate, it.start, it.stop, it.count, it.mix);
-  } else if constexpr (is_any<T, RunningEmitter>) {
-    archive(it.emitter, it.rooms, it.summed_weights, it.emitted, it.mass, it.waiting, it.tries);
-  } else if constexpr (is_any<T, Sink>) {
-    archive(it.name, it.region, it.outside, it.mask, it.count, it.mass);
-  } else {
-    archive(it.body, it.id, it.emitter, it.number);
-  }
-}
-
-struct Writer {
-  std::string bytes;
-
-  template <class... Values>
-  void operator()(const Values&... values) {
-    (write(values), ...);
-  }
-
-  template <class T>
-  void write(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      const std::uint64_t bits = std::bit_cast<BitsOf<T>>(value);
-      for (std::size_t i = 0; i < sizeof(T); ++i) bytes += static_cast<char>(bits >> (8 * i));
-    } else if constexpr (requires { value.has_value(); }) {
-      write(value.has_value());
-      if (value) write(*value);
-    } else if constexpr (requires { value.begin(); }) {
-      write(std::uint64_t{value.size()});
-      for (const auto& item : value) write(item);
-    } else {
-      fields(*this, value);
-    }
-  }
-};
-
-struct Reader {
-  std::string_view bytes;
-
-  template <class... Values>
-  void operator()(Values&... values) {
-    (read(values), ...);
-  }
-
-  template <class T>
-  T next() {
-    if (bytes.size() < sizeof(T)) refuse("are cut short");
-    std::uint64_t bits = 0;
-    for (std::size_t i = 0; i < sizeof(T); ++i) bits |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
-    bytes.remove_prefix(sizeof(T));
-    if (is_any<T, bool> && bits > 1) refuse("are damaged");
-    return std::bit_cast<T>(static_cast<BitsOf<T>>(bits));
-  }
-
-  template <class T>
-  void read(T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      value = next<T>();
-    } else if constexpr (requires { value.has_value(); }) {
-      if (next<bool>()) read(value.emplace());
-    } else if constexpr (requires { value.begin(); }) {
-      // A list grows only as its items arrive, so a false length takes no memory.
-      for (auto left = next<std::uint64_t>(); left > 0; --left) {
-        value.push_back({});
-        read(value.back());
-      }
-    } else {
-      fields(*this, value);
-    }
-  }
-};
-
-/// The part between the version and the checksum.
-std::string_view checked_contents(std::string_view bytes) {
+/// Of the part between the version and the checksum.
+schema::StringReader checked_contents(std::string_view bytes) {
   if (!bytes.starts_with(signature)) refuse("are missing");
-  Reader reader{bytes.substr(signature.size())};
-  if (const auto found = reader.next<std::uint32_t>(); found > version) {
+  constexpr std::size_t tail_size = sizeof(std::uint64_t);
+  if (bytes.size() < signature.size() + sizeof version + tail_size) refuse("are cut short");
+  const std::string_view summed = bytes.substr(0, bytes.size() - tail_size);
+  schema::StringReader contents{summed.substr(signature.size())};
+  const auto found = schema::Decoder(contents).read<std::uint32_t>();
+  if (found > version) {
     refuse("are version " + number_text(found) + ", and this program reads up to version " + number_text(version) +
            "; they need a newer Scree");
   }
-  constexpr std::size_t tail = sizeof(std::uint64_t);
-  if (reader.bytes.size() < tail) refuse("are cut short");
-  const std::size_t end = bytes.size() - tail;
-  if (Reader{bytes.substr(end)}.next<std::uint64_t>() != checksum(bytes.substr(0, end))) refuse("are damaged");
-  return reader.bytes.substr(0, reader.bytes.size() - tail);
+  schema::StringReader tail{bytes.substr(summed.size())};
+  if (schema::Decoder(tail).read<std::uint64_t>() != checksum(summed)) refuse("are damaged");
+  if (found == 1) contents.found = schema::Layout::Version1WithLongLengths;
+  return contents;
 }
 
 bool is_sound(const RunningEmitter& running) {
@@ -149,40 +85,43 @@ bool is_sound(const RunningEmitter& running) {
 
 }  // namespace
 
-template <class Archive, class Self>
-void SceneWorld::transfer(Archive& archive, Self& self, std::vector<Tag>& living) {
-  archive(self.next_id_, self.seconds_, living, self.removed_, self.removed_before_);
-  archive(self.joints_, self.emitters_, self.sinks_, self.emitted_, self.sunk_);
+template <class Visit, class Self, class Bodies>
+void SceneWorld::declare_saved(const Visit& field, Self& self, Bodies& bodies) {
+  version_1_fields(field, bodies.count, bodies.is_plain, self.next_id_, self.seconds_, bodies.living, self.removed_,
+                   self.removed_before_, self.joints_, self.emitters_, self.sinks_, self.emitted_, self.sunk_);
 }
 
 std::string SceneWorld::save() const {
-  // While ids are the indices of handles, the world holds them.
   const auto is_alive = [&](BodyId body) { return world.contains(body); };
-  const bool is_plain = tags_.empty() && world.body_count() == bodies_.size() && std::ranges::all_of(bodies_, is_alive);
-  std::vector<Tag> living;
-  for (const BodyId body : is_plain ? std::span<const BodyId>() : bodies()) {
-    if (is_alive(body)) living.push_back(tag_of(body));
+  SavedBodies saved{.count = world.body_count()};
+  saved.is_plain = tags_.empty() && saved.count == bodies_.size() && std::ranges::all_of(bodies_, is_alive);
+  for (const BodyId body : saved.is_plain ? std::span<const BodyId>() : bodies()) {
+    if (is_alive(body)) saved.living.push_back(tag_of(body));
   }
-  Writer writer{std::string(signature)};
-  writer(version, std::uint64_t{world.body_count()}, is_plain);
-  transfer(writer, *this, living);
-  writer(checksum(writer.bytes));
+  schema::StringWriter writer{std::string(signature)};
+  schema::Encoder out(writer);
+  out(version);
+  out.record([&](const auto& field) { declare_saved(field, *this, saved); });
+  out(checksum(writer.bytes));
   return std::move(writer.bytes);
 }
 
 SceneWorld SceneWorld::load(World saved, std::string_view bytes) {
-  Reader reader{checked_contents(bytes)};
+  schema::StringReader reader = checked_contents(bytes);
   SceneWorld loaded(std::move(saved));
-  if (reader.next<std::uint64_t>() != loaded.bodies_.size()) refuse("belong to another world");
-  const auto is_plain = reader.next<bool>();
-  std::vector<Tag> living;
-  transfer(reader, loaded, living);
-  if (!reader.bytes.empty() || (is_plain && !living.empty())) refuse("are damaged");
-  if (!is_plain) {
+  SavedBodies bodies;
+  try {
+    schema::Decoder(reader).record([&](const auto& field) { declare_saved(field, loaded, bodies); });
+  } catch (const schema::Refusal& refusal) {
+    throw Error(std::string(refusal.what()) + ", among the saved ids, emitters and sinks");
+  }
+  if (bodies.count != loaded.bodies_.size()) refuse("belong to another world");
+  if (!reader.rest.empty() || (bodies.is_plain && !bodies.living.empty())) refuse("are damaged");
+  if (!bodies.is_plain) {
     loaded.tags_.assign(loaded.bodies_.empty() ? 1 : std::size_t{loaded.bodies_.back().index} + 1, {});
     loaded.bodies_.clear();
   }
-  for (const Tag& tag : living) {
+  for (const Tag& tag : bodies.living) {
     if (!loaded.world.contains(tag.body) || loaded.tags_[tag.body.index].body == tag.body)
       refuse("belong to another world");
     loaded.tags_[tag.body.index] = tag;

@@ -62,7 +62,7 @@ double flow_through(double opening, const Options& options) {
   scene.sinks.push_back({.region = {{-radius, -3, -radius}, {radius, -2, radius}}});
 
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  const double gravity = -scene.gravity.y;
+  const double gravity = -scene.settings.gravity.y;
   run_for(made, scene, std::sqrt(2 * 0.8 * depth / gravity) + 0.5);
   const double density = bulk_density(made, radius, depth);
   made.remove_body(made.bodies()[0]);

@@ -42,7 +42,7 @@ Outcome study_silo(const Options& options) {
     made.step(scene.dt);
     // In the weight of a thousand mean grains.
     const auto load_on = [&](std::size_t id) {
-      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.gravity.y} / 1000;
+      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.settings.gravity.y} / 1000;
     };
     double weight = 0;
     for (const RunningEmitter& emitter : made.emitters()) weight += emitter.mass / 1000;

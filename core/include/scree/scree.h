@@ -57,6 +57,8 @@ typedef struct scree_shape_id { uint32_t index, generation; } scree_shape_id;
 typedef struct scree_body_id { uint32_t index, generation; } scree_body_id;
 typedef struct scree_joint_id { uint32_t index, generation; } scree_joint_id;
 
+/// A coefficient that is SCREE_AUTO, and any that a later release adds, is that of the material defined for `id`, or else
+/// the default.
 typedef struct scree_material { float friction, restitution, rolling_friction; uint32_t id; } scree_material;
 typedef struct scree_collision_filter { uint32_t category, mask; int32_t group; } scree_collision_filter;
 typedef struct scree_damping { float linear, angular; } scree_damping;
@@ -318,6 +320,22 @@ SCREE_API scree_status scree_set_surface_velocity(scree_world* world, scree_body
 SCREE_API scree_status scree_set_sensor(scree_world* world, scree_body_id body, bool sensor);
 SCREE_API scree_status scree_set_bullet(scree_world* world, scree_body_id body, bool bullet);
 SCREE_API scree_status scree_wake(scree_world* world, scree_body_id body);
+
+/// An entry in a world's table of materials. Unlike `scree_material`, it can gain fields.
+typedef struct scree_material_definition {
+  uint32_t struct_size;
+  uint32_t id;
+  float friction;
+  float restitution;
+  float rolling_friction;
+} scree_material_definition;
+
+SCREE_API scree_status scree_material_definition_init(scree_material_definition* definition, size_t size);
+/// It serves each `scree_material` that is given with its id from now on.
+SCREE_API scree_status scree_define_material(scree_world* world, const scree_material_definition* definition);
+/// Fails if no material has been defined for the id.
+SCREE_API scree_status scree_get_material(const scree_world* world, uint32_t id, scree_material_definition* definition,
+                                          size_t size);
 
 SCREE_API scree_status scree_set_pair_enabled(scree_world* world, scree_body_id a, scree_body_id b, bool enabled);
 SCREE_API scree_status scree_is_pair_enabled(const scree_world* world, scree_body_id a, scree_body_id b, bool* enabled);

@@ -165,6 +165,11 @@ class SCREE_API World {
 
   // ---- Properties
 
+  /// The body's definition as it stands now, but for its density, mass, centre of mass and inertia, which are unset.
+  [[nodiscard]] BodyDefinition properties(BodyId body) const;
+  /// Changes all that a definition says but the shape, motion, state and mass, and whether the body is a particle.
+  void set_properties(BodyId body, const BodyDefinition& properties);
+
   [[nodiscard]] ShapeId shape(BodyId body) const;
   [[nodiscard]] Motion motion(BodyId body) const;
   /// For a static or kinematic body, those that it would have as a dynamic one.
@@ -196,6 +201,13 @@ class SCREE_API World {
   void set_surface_velocity(BodyId body, const Vec3& velocity);
   void set_sensor(BodyId body, bool sensor);
   void set_bullet(BodyId body, bool bullet);
+
+  // ---- Materials
+
+  /// Enters a material in the world's table under its id, in place of any that has that id. A body takes a copy of its
+  /// material, so those that are already in the world do not change.
+  void define_material(const Material& material);
+  [[nodiscard]] std::optional<Material> find_material(std::uint32_t id) const;
 
   // ---- Pairs
 

@@ -84,8 +84,11 @@ struct Bodies {
     return traits[row].has(Traits::Fixed) && velocities[row].linear == Vec3{} && velocities[row].angular == Vec3{};
   }
   [[nodiscard]] Material material(Row row) const {
-    const Surface& surface = surfaces[row];
-    return {surface.friction, surface.restitution, surface.rolling_friction, finishes.of(poses[row].slot).material_id};
+    Material material = finishes.of(poses[row].slot).material;
+    material.friction = surfaces[row].friction;
+    material.restitution = surfaces[row].restitution;
+    material.rolling_friction = surfaces[row].rolling_friction;
+    return material;
   }
   /// Whether two bodies' filters let them collide, and neither is a sensor.
   [[nodiscard]] bool may_collide(Row a, Row b) const {

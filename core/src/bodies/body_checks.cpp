@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "math/checks.hpp"
+#include "schema/checks.hpp"
 
 namespace scree::check {
 namespace {
@@ -20,6 +20,12 @@ PrincipalInertia inertia(const InertiaTensor& tensor) {
 
 Mass spread_through(const Solid& shape, float mass) {
   return {mass, shape.shape.properties.centroid, {shape.unit_inertia.moments * mass, shape.unit_inertia.axes}};
+}
+
+void rests_if_static(const auto& body, Motion motion) {
+  if (motion == Motion::Static && (body.velocity != Vec3{} || body.angular_velocity != Vec3{})) {
+    fail(body.velocity != Vec3{} ? "velocity" : "angular_velocity", "a static body cannot move; make it kinematic");
+  }
 }
 
 }  // namespace
@@ -39,23 +45,11 @@ ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion) {
   return motion == Motion::Dynamic ? shapes.solid_form(id) : id;
 }
 
-Motion motion(Motion value) {
-  if (value > Motion::Static)
-    fail("motion", "must be Dynamic, Kinematic or Static, got " + text_of(static_cast<int>(value)));
-  return value;
-}
-
-Damping damping(const Damping& value) {
-  return {not_negative("linear_damping", value.linear), not_negative("angular_damping", value.angular)};
-}
+Motion motion(Motion value) { return schema::checked(BodyDefinition{.motion = value}).motion; }
 
 BodyState state(const BodyState& value, Motion motion) {
-  const BodyState checked{finite("position", value.position), rotation("orientation", value.orientation),
-                          finite("velocity", value.velocity), finite("angular_velocity", value.angular_velocity)};
-  if (motion == Motion::Static && (value.velocity != Vec3{} || value.angular_velocity != Vec3{})) {
-    fail(value.velocity != Vec3{} ? "velocity" : "angular_velocity", "a static body cannot move; make it kinematic");
-  }
-  return checked;
+  rests_if_static(schema::checked(value), motion);
+  return {value.position, rotation("orientation", value.orientation), value.velocity, value.angular_velocity};
 }
 
 void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle) {
@@ -89,21 +83,15 @@ Mass mass_from_density(const Solid& shape, float density) {
   return spread_through(shape, density * shape.shape.properties.volume);
 }
 
-void properties(const BodyDefinition& value) {
-  state({value.position, value.orientation, value.velocity, value.angular_velocity}, motion(value.motion));
-  material(value.material);
-  damping(value.damping);
-  finite("gravity_scale", value.gravity_scale);
-  finite("surface_velocity", value.surface_velocity);
-}
+void properties(const BodyDefinition& value) { rests_if_static(schema::checked(value), value.motion); }
 
 Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
   const Solid& entry = shapes[value.shape.index];
   properties(value);
   if (value.mass && value.density) fail("mass", "give either a mass or a density, not both");
-  Mass result = value.mass ? spread_through(entry, positive("mass", *value.mass))
-                           : mass_from_density(entry, positive("density", value.density.value_or(default_density)));
-  if (value.centre_of_mass) result.centre = finite("centre_of_mass", *value.centre_of_mass);
+  Mass result = value.mass ? spread_through(entry, *value.mass)
+                           : mass_from_density(entry, value.density.value_or(default_density));
+  if (value.centre_of_mass) result.centre = *value.centre_of_mass;
   if (value.inertia) result.inertia = inertia(*value.inertia);
   if (value.particle) {
     if (entry.shape.parts[0].bounding_radius == 0 && !value.mass)

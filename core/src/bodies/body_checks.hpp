@@ -15,7 +15,6 @@ const Solid& shape(const ShapeTable& shapes, ShapeId id);
 /// The shape that a body with this motion really has. It may make a mesh's hull, which no one can see.
 ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion);
 Motion motion(Motion value);
-Damping damping(const Damping& value);
 BodyState state(const BodyState& value, Motion motion);
 
 /// What a body with this shape and mass must satisfy to move in this way.

@@ -51,6 +51,14 @@ struct alignas(16) Surface {
   std::uint32_t reshaped_at = 0;  ///< the step before which the body got its shape: older contacts are not its own
 };
 
+/// Optional surface data, which takes memory only in a world where some body has it.
+struct Finish {
+  Vec3 velocity;      ///< of the conveyor belt, in the shape's frame
+  Material material;  ///< all but the coefficients that `Surface` holds, which are left at their defaults here
+
+  friend constexpr bool operator==(const Finish&, const Finish&) = default;
+};
+
 /// What recent steps have shown of how finely a body must be stepped. See refinement/demands.hpp.
 struct Demand {
   float sag = 0;      ///< as a share of its thickness, over the square of the substep
@@ -62,7 +70,7 @@ struct Demand {
 
 /// What sets a body apart from the plainest kind, so that a batch without a trait can skip the work and the memory.
 struct Traits {
-  enum Flag : std::uint16_t {
+  enum Flag : std::uint32_t {
     Kinematic = 1U << 0U,
     Static = 1U << 1U,
     Ball = 1U << 2U,  ///< a dynamic sphere with its mass centred, the same inertia every way, and nothing special
@@ -82,12 +90,12 @@ struct Traits {
     Fixed = Kinematic | Static,
   };
 
-  std::uint16_t flags = 0;
+  std::uint32_t flags = 0;
   std::uint8_t locks = 0;  ///< bits 0 to 2 for linear x, y and z, and 3 to 5 for angular
   PartKind kind = PartKind::Sphere;
 
   [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
-  void set(unsigned flag, bool on) { flags = static_cast<std::uint16_t>(on ? flags | flag : flags & ~flag); }
+  void set(unsigned flag, bool on) { flags = on ? flags | flag : flags & ~flag; }
   [[nodiscard]] bool linear_locked(std::size_t axis) const { return ((locks >> axis) & 1U) != 0; }
   [[nodiscard]] bool angular_locked(std::size_t axis) const { return linear_locked(axis + 3); }
   /// 0 along a locked axis and 1 along a free one.

@@ -1,4 +1,4 @@
-// Reads a body's records back as the values that made them.
+// Between a body's records and the values that a user gives and reads.
 #pragma once
 
 #include "bodies/bodies.hpp"
@@ -23,5 +23,12 @@ Motion motion_of(const Bodies& bodies, Row row);
 BodyState state_of(const Bodies& bodies, Row row);
 Mass mass_of(const Bodies& bodies, Row row);
 AxisLocks locks_of(const Bodies& bodies, Row row);
+
+/// All of a body's definition but its shape and mass.
+BodyDefinition definition_of(const Bodies& bodies, Row row);
+/// Makes room for a definition's rare properties, at any body index that this many new bodies could take.
+void reserve_properties(Bodies& bodies, const BodyDefinition& body, std::size_t new_bodies);
+/// Stores the fields of `schema::declare_properties`. It cannot fail once there is room.
+void write_properties(Bodies& bodies, Row row, const BodyDefinition& body);
 
 }  // namespace scree

@@ -13,6 +13,22 @@ std::uint64_t unordered_key(std::uint32_t a, std::uint32_t b) {
 
 }  // namespace
 
+void Finishes::define(const Material& material) {
+  materials_.reserve(materials_.size() + 1);
+  Material* const place = std::ranges::lower_bound(materials_, material.id, {}, &Material::id);
+  if (place != materials_.end() && place->id == material.id) {
+    *place = material;
+  } else {
+    materials_.push_back(material);
+    std::rotate(place, materials_.end() - 1, materials_.end());
+  }
+}
+
+std::optional<Material> Finishes::find(std::uint32_t id) const {
+  const Material* const place = std::ranges::lower_bound(materials_, id, {}, &Material::id);
+  return place != materials_.end() && place->id == id ? std::optional(*place) : std::nullopt;
+}
+
 void Finishes::set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material) {
   const std::uint64_t ids = unordered_key(a, b);
   pairs_.reserve(pairs_.size() + 1);

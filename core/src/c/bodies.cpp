@@ -5,63 +5,19 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_body_definition, user_data);
-
-constexpr scree_inertia auto_inertia{SCREE_AUTO, SCREE_AUTO, SCREE_AUTO, SCREE_AUTO, SCREE_AUTO, SCREE_AUTO};
-
-scree_body_definition default_body() {
-  const BodyDefinition body;
-  return {.orientation = to_c(body.orientation),
-          .density = SCREE_AUTO,
-          .mass = SCREE_AUTO,
-          .centre_of_mass = auto_vec3,
-          .inertia = auto_inertia,
-          .material = to_c(body.material),
-          .gravity_scale = body.gravity_scale,
-          .filter = to_c(body.filter)};
-}
-
-Motion motion_of(scree_motion motion) { return choice<Motion>("motion", motion, SCREE_STATIC); }
-
-BodyDefinition body_of(const scree_body_definition& body) {
-  return {.shape = from_c(body.shape),
-          .motion = motion_of(body.motion),
-          .position = from_c(body.position),
-          .orientation = from_c(body.orientation),
-          .velocity = from_c(body.velocity),
-          .angular_velocity = from_c(body.angular_velocity),
-          .density = if_given(body.density),
-          .mass = if_given(body.mass),
-          .centre_of_mass = if_given(body.centre_of_mass, auto_vec3),
-          .inertia = if_given(body.inertia, auto_inertia),
-          .material = from_c(body.material),
-          .damping = from_c(body.damping),
-          .gravity_scale = body.gravity_scale,
-          .locks = from_c(body.locks),
-          .user_data = body.user_data,
-          .filter = from_c(body.filter),
-          .surface_velocity = from_c(body.surface_velocity),
-          .sensor = body.sensor,
-          .bullet = body.bullet,
-          .particle = body.particle};
-}
+scree_body_definition default_body() { return record_to_c<scree_body_definition>(BodyDefinition{}); }
+scree_material_definition default_material() { return record_to_c<scree_material_definition>(Material{}); }
 
 scree_body_info info_of(const World& world, BodyId body) {
-  return {.shape = to_c(world.shape(body)),
-          .motion = static_cast<scree_motion>(world.motion(body)),
-          .mass_properties = to_c(world.mass_properties(body)),
-          .material = to_c(world.material(body)),
-          .damping = to_c(world.damping(body)),
-          .gravity_scale = world.gravity_scale(body),
-          .filter = to_c(world.filter(body)),
-          .surface_velocity = to_c(world.surface_velocity(body)),
-          .locks = to_c(world.locks(body)),
-          .sensor = world.is_sensor(body),
-          .bullet = world.is_bullet(body),
-          .particle = world.is_particle(body),
-          .collides_as_hull = world.collides_as_hull(body),
-          .awake = world.is_awake(body),
-          .user_data = world.user_data(body)};
+  const BodyDefinition properties = world.properties(body);
+  scree_body_info info{.shape = to_c(properties.shape),
+                       .motion = static_cast<scree_motion>(properties.motion),
+                       .mass_properties = to_c(world.mass_properties(body)),
+                       .particle = properties.particle,
+                       .collides_as_hull = world.collides_as_hull(body),
+                       .awake = world.is_awake(body)};
+  schema::declare_properties(FieldToC{}, properties, info);
+  return info;
 }
 
 /// Calls a member of World that takes a body and some values.
@@ -88,7 +44,7 @@ scree_status scree_body_definition_init(scree_body_definition* definition, size_
 
 scree_status scree_add_body(scree_world* world, const scree_body_definition* definition, scree_body_id* body) {
   return with_world(world, [&](World& w) {
-    const BodyId added = w.add_body(body_of(read("definition", definition, default_body())));
+    const BodyId added = w.add_body(record_from_c<BodyDefinition>(w, read("definition", definition, default_body())));
     if (body != nullptr) *body = to_c(added);
   });
 }
@@ -96,6 +52,7 @@ scree_status scree_add_body(scree_world* world, const scree_body_definition* def
 scree_status scree_add_bodies(scree_world* world, const scree_body_definition* definitions, size_t count,
                               scree_body_id* bodies) {
   return with_world(world, [&](World& w) {
+    const auto body_of = [&](const scree_body_definition& body) { return record_from_c<BodyDefinition>(w, body); };
     const std::vector<BodyId> added =
         w.add_bodies(read_each("definitions", definitions, count, default_body(), body_of));
     if (bodies != nullptr) std::ranges::transform(added, bodies, to_c<BodyId>);
@@ -152,7 +109,8 @@ scree_status scree_set_shape(scree_world* world, scree_body_id body, scree_shape
 }
 
 scree_status scree_set_motion(scree_world* world, scree_body_id body, scree_motion motion) {
-  return with_world(world, [&](World& w) { w.set_motion(from_c(body), motion_of(motion)); });
+  return with_world(world,
+                    [&](World& w) { w.set_motion(from_c(body), choice<Motion>("motion", motion, SCREE_STATIC)); });
 }
 
 scree_status scree_set_mass_properties(scree_world* world, scree_body_id body, scree_mass_properties properties) {
@@ -160,7 +118,7 @@ scree_status scree_set_mass_properties(scree_world* world, scree_body_id body, s
 }
 
 scree_status scree_set_material(scree_world* world, scree_body_id body, scree_material material) {
-  return edit(world, body, &World::set_material, from_c(material));
+  return with_world(world, [&](World& w) { w.set_material(from_c(body), material_of(w, material)); });
 }
 
 scree_status scree_set_damping(scree_world* world, scree_body_id body, scree_damping damping) {
@@ -197,6 +155,27 @@ scree_status scree_set_bullet(scree_world* world, scree_body_id body, bool bulle
 
 scree_status scree_wake(scree_world* world, scree_body_id body) { return edit(world, body, &World::wake); }
 
+// ---- Materials
+
+scree_status scree_material_definition_init(scree_material_definition* definition, size_t size) {
+  return initialise("definition", definition, size, default_material());
+}
+
+scree_status scree_define_material(scree_world* world, const scree_material_definition* definition) {
+  return with_world(world, [&](World& w) {
+    w.define_material(record_from_c<Material>(w, read("definition", definition, default_material())));
+  });
+}
+
+scree_status scree_get_material(const scree_world* world, uint32_t id, scree_material_definition* definition,
+                                size_t size) {
+  return with_world(world, [&](const World& w) {
+    const std::optional<Material> material = w.find_material(id);
+    if (!material) check::fail("id", "no material has been defined for " + std::to_string(id));
+    Results("definition", definition, size).set(0, record_to_c<scree_material_definition>(*material));
+  });
+}
+
 // ---- Pairs
 
 scree_status scree_set_pair_enabled(scree_world* world, scree_body_id a, scree_body_id b, bool enabled) {
@@ -210,7 +189,7 @@ scree_status scree_is_pair_enabled(const scree_world* world, scree_body_id a, sc
 
 scree_status scree_set_pair_material(scree_world* world, uint32_t a, uint32_t b, const scree_material* material) {
   return with_world(world, [&](World& w) {
-    w.set_pair_material(a, b, material != nullptr ? std::optional(from_c(*material)) : std::nullopt);
+    w.set_pair_material(a, b, material != nullptr ? std::optional(material_of(w, *material)) : std::nullopt);
   });
 }
 

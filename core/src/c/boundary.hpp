@@ -57,10 +57,6 @@ Enum choice(const char* name, std::int32_t value, std::int32_t last) {
 
 // ---- Structs that can grow
 
-/// A field that is added later must make the struct longer, or an old caller's padding would be taken for it.
-#define SCREE_ENDS_WITH(Struct, field) \
-  static_assert(offsetof(Struct, field) + sizeof(Struct::field) == sizeof(Struct), #Struct " must not end in padding")
-
 struct Layout {
   std::size_t size;
   std::size_t alignment;

@@ -5,9 +5,7 @@
 namespace scree::c {
 namespace {
 
-SCREE_ENDS_WITH(scree_character, ground_point);
-
-Character character_of(const scree_character& given) {
+Character character_of(const World& world, const scree_character& given) {
   Character character{.settings = {.shape = {given.radius, given.half_height},
                                    .up = from_c(given.up),
                                    .mass = given.mass,
@@ -19,7 +17,7 @@ Character character_of(const scree_character& given) {
                                    .push_force = given.push_force,
                                    .controlled_damping = given.controlled_damping,
                                    .physical_damping = given.physical_damping,
-                                   .material = from_c(given.material),
+                                   .material = material_of(world, given.material),
                                    .filter = from_c(given.filter)},
                       .position = from_c(given.position),
                       .controlled_velocity = from_c(given.controlled_velocity),
@@ -48,7 +46,7 @@ scree_vec3 sum_of(const CharacterForces& forces, bool tangential) {
 
 scree_status change_body(scree_world* world, scree_character* given, void (*change)(World&, Character&)) {
   return with_world(world, [&](World& w) {
-    Character character = character_of(read("character", given, plain_character({})));
+    Character character = character_of(w, read("character", given, plain_character({})));
     if (given->struct_size < offsetof(scree_character, body) + sizeof given->body)
       check::fail("struct_size", "is too small for the struct to hold a body");
     change(w, character);
@@ -68,8 +66,9 @@ void keep_contacts(scree_world& world, std::span<const Character> characters) {
 
 }  // namespace
 
-std::vector<Character> read_characters(const scree_character* characters, std::size_t count) {
-  return read_each("characters", characters, count, plain_character({}), character_of);
+std::vector<Character> read_characters(const World& world, const scree_character* characters, std::size_t count) {
+  return read_each("characters", characters, count, plain_character({}),
+                   [&](const scree_character& given) { return character_of(world, given); });
 }
 
 scree_character plain_character(const Character& character) {
@@ -124,7 +123,7 @@ scree_status scree_detach_body(scree_world* world, scree_character* character) {
 
 scree_status scree_move_characters(scree_world* world, scree_character* characters, size_t count, float dt) {
   return with_world(world, [&](World& w) {
-    std::vector<Character> moved = read_characters(characters, count);
+    std::vector<Character> moved = read_characters(w, characters, count);
     move_characters(w, moved, dt);
     if (count != 0) Results("characters", characters, characters->struct_size, count).fill(moved, plain_character);
     // The move has been made, so only the list of its contacts can still be lost.

@@ -7,8 +7,6 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_reports, hit_speed);
-
 constexpr scree_reports default_reports{.hit_speed = SCREE_AUTO};
 
 std::span<const BodyId> bodies_that(const World& world, scree_body_event_kind kind) {

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "c/worlds.hpp"
 
 using namespace scree;
@@ -5,22 +7,18 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_joint_definition, user_data);
-
 constexpr scree_position auto_position{SCREE_AUTO, SCREE_AUTO, SCREE_AUTO};
 
 scree_joint_definition default_joint() {
   constexpr scree_generic_axis locked{.spring = {.target = SCREE_AUTO}};
-  return {.second_anchor = auto_position,
-          .axis = to_c(BallJoint{}.axis),
-          .limits = {SCREE_AUTO, SCREE_AUTO},
-          .spring = locked.spring,
-          .cone = BallJoint{}.cone,
-          .y_axis = auto_vec3,
-          .linear = {locked, locked, locked},
-          .angular = {locked, locked, locked},
-          .break_force = JointDefinition{}.break_force,
-          .break_torque = JointDefinition{}.break_torque};
+  return record_to_c<scree_joint_definition>(JointDefinition{}, {.second_anchor = auto_position,
+                                                                 .axis = to_c(BallJoint{}.axis),
+                                                                 .limits = {SCREE_AUTO, SCREE_AUTO},
+                                                                 .spring = locked.spring,
+                                                                 .cone = BallJoint{}.cone,
+                                                                 .y_axis = auto_vec3,
+                                                                 .linear = {locked, locked, locked},
+                                                                 .angular = {locked, locked, locked}});
 }
 
 JointAxis axis_of(scree_joint_axis axis) { return choice<JointAxis>("axis", axis, SCREE_ABOUT_Z); }
@@ -85,16 +83,13 @@ JointKind kind_of(const scree_joint_definition& joint) {
   }
 }
 
-JointDefinition joint_of(const scree_joint_definition& joint) {
-  return {.first = from_c(joint.first),
-          .second = from_c(joint.second),
-          .anchor = from_c(joint.anchor),
-          .second_anchor = if_given(joint.second_anchor, auto_position),
-          .kind = kind_of(joint),
-          .break_force = joint.break_force,
-          .break_torque = joint.break_torque,
-          .collide_connected = joint.collide_connected,
-          .user_data = joint.user_data};
+JointDefinition joint_of(const World& world, const scree_joint_definition& joint) {
+  return record_from_c<JointDefinition>(world, joint,
+                                        {.first = from_c(joint.first),
+                                         .second = from_c(joint.second),
+                                         .anchor = from_c(joint.anchor),
+                                         .second_anchor = if_given(joint.second_anchor, auto_position),
+                                         .kind = kind_of(joint)});
 }
 
 }  // namespace
@@ -105,7 +100,7 @@ scree_status scree_joint_definition_init(scree_joint_definition* definition, siz
 
 scree_status scree_add_joint(scree_world* world, const scree_joint_definition* definition, scree_joint_id* joint) {
   return with_world(world, [&](World& w) {
-    const JointId added = add_joint(w, joint_of(read("definition", definition, default_joint())));
+    const JointId added = add_joint(w, joint_of(w, read("definition", definition, default_joint())));
     if (joint != nullptr) *joint = to_c(added);
   });
 }
@@ -113,8 +108,8 @@ scree_status scree_add_joint(scree_world* world, const scree_joint_definition* d
 scree_status scree_add_joints(scree_world* world, const scree_joint_definition* definitions, size_t count,
                               scree_joint_id* joints) {
   return with_world(world, [&](World& w) {
-    const std::vector<JointId> added =
-        add_joints(w, read_each("definitions", definitions, count, default_joint(), joint_of));
+    const std::vector<JointId> added = add_joints(
+        w, read_each("definitions", definitions, count, default_joint(), std::bind_front(joint_of, std::cref(w))));
     if (joints != nullptr) std::ranges::transform(added, joints, to_c<JointId>);
   });
 }

@@ -16,8 +16,6 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_query_filter, context);
-
 scree_query_filter default_filter() {
   const QueryFilter filter;
   return {.mask = filter.mask, .statics = filter.statics, .movers = filter.movers, .sensors = filter.sensors};

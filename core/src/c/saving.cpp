@@ -22,9 +22,6 @@ struct scree_snapshot {
 
 namespace {
 
-SCREE_ENDS_WITH(scree_checkpoint_extras, attachment_size);
-SCREE_ENDS_WITH(scree_resume_options, context);
-
 class WriterBuffer final : public std::streambuf {
  public:
   WriterBuffer(scree_writer write, void* context) : write_(write), context_(context) {}
@@ -61,7 +58,7 @@ template <class Save>
 scree_status save_with(const scree_world* world, const scree_checkpoint_extras* given, const Save& save) {
   return with_world(world, [&](const World& w) {
     const scree_checkpoint_extras extras = read_or_default(given, {});
-    const std::vector<Character> characters = read_characters(extras.characters, extras.character_count);
+    const std::vector<Character> characters = read_characters(w, extras.characters, extras.character_count);
     const std::span bytes = array_of("attachment", static_cast<const char*>(extras.attachment), extras.attachment_size);
     save(w, CheckpointExtras{characters, {bytes.data(), bytes.size()}});
   });

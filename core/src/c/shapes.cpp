@@ -5,9 +5,6 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_mesh, triangle_materials);
-SCREE_ENDS_WITH(scree_height_field, triangle_materials);
-
 constexpr scree_height_field default_height_field{.spacing_x = 1, .spacing_z = 1};
 
 template <class Describe>
@@ -32,15 +29,22 @@ std::vector<std::uint8_t> triangle_materials_of(const std::uint8_t* indices, std
   return copy_of(array_of("triangle_materials", indices, indices != nullptr ? triangles : 0));
 }
 
-Mesh mesh_of(const scree_mesh& mesh) {
+std::vector<Material> materials_of(const World& world, const scree_material* first, std::size_t count) {
+  std::vector<Material> materials;
+  for (const scree_material& given : array_of("materials", first, count))
+    materials.push_back(material_of(world, given));
+  return materials;
+}
+
+Mesh mesh_of(const World& world, const scree_mesh& mesh) {
   const auto* triangles = reinterpret_cast<const std::array<std::uint32_t, 3>*>(mesh.triangles);
   return {.vertices = copy_of(from_c("vertices", mesh.vertices, mesh.vertex_count)),
           .triangles = copy_of(array_of("triangles", triangles, mesh.triangle_count)),
-          .materials = copy_of(from_c("materials", mesh.materials, mesh.material_count)),
+          .materials = materials_of(world, mesh.materials, mesh.material_count),
           .triangle_materials = triangle_materials_of(mesh.triangle_materials, mesh.triangle_count)};
 }
 
-HeightField height_field_of(const scree_height_field& field) {
+HeightField height_field_of(const World& world, const scree_height_field& field) {
   const std::size_t samples = std::size_t{field.columns} * field.rows;
   const std::size_t cells = samples != 0 ? std::size_t{field.columns - 1} * (field.rows - 1) : 0;
   return {.columns = field.columns,
@@ -48,7 +52,7 @@ HeightField height_field_of(const scree_height_field& field) {
           .heights = copy_of(array_of("heights", field.heights, samples)),
           .spacing_x = field.spacing_x,
           .spacing_z = field.spacing_z,
-          .materials = copy_of(from_c("materials", field.materials, field.material_count)),
+          .materials = materials_of(world, field.materials, field.material_count),
           .triangle_materials = triangle_materials_of(field.triangle_materials, 2 * cells)};
 }
 
@@ -98,7 +102,7 @@ scree_status scree_add_compound(scree_world* world, const scree_compound_child* 
 scree_status scree_mesh_init(scree_mesh* mesh, size_t size) { return initialise("mesh", mesh, size, {}); }
 
 scree_status scree_add_mesh(scree_world* world, const scree_mesh* mesh, scree_shape_id* shape) {
-  return add_described(world, shape, [&] { return mesh_of(read("mesh", mesh, {})); });
+  return add_described(world, shape, [&] { return mesh_of(*world->world, read("mesh", mesh, {})); });
 }
 
 scree_status scree_height_field_init(scree_height_field* field, size_t size) {
@@ -106,7 +110,8 @@ scree_status scree_height_field_init(scree_height_field* field, size_t size) {
 }
 
 scree_status scree_add_height_field(scree_world* world, const scree_height_field* field, scree_shape_id* shape) {
-  return add_described(world, shape, [&] { return height_field_of(read("field", field, default_height_field)); });
+  return add_described(world, shape,
+                       [&] { return height_field_of(*world->world, read("field", field, default_height_field)); });
 }
 
 scree_status scree_remove_shape(scree_world* world, scree_shape_id shape) {

@@ -7,7 +7,6 @@ using namespace scree::c;
 
 namespace {
 
-SCREE_ENDS_WITH(scree_world_settings, executor);
 static_assert(SCREE_DEFAULT_SUBSTEPS == World::default_substeps);
 static_assert(SCREE_DEEPEST_LEVEL == deepest_level);
 

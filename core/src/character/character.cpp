@@ -8,6 +8,7 @@
 
 #include "character/move.hpp"
 #include "parallel/float_mode.hpp"
+#include "schema/checks.hpp"
 #include "world/access.hpp"
 
 namespace scree {
@@ -32,7 +33,7 @@ void check_settings(const CharacterSettings& settings) {
   check::not_negative("settings.controlled_damping", settings.controlled_damping);
   check::not_negative("settings.physical_damping", settings.physical_damping);
   try {
-    check::material(settings.material);
+    schema::checked(settings.material);
   } catch (const Error& error) {
     throw Error(std::string("settings.material.") + error.what());
   }

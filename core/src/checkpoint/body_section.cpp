@@ -4,6 +4,7 @@
 #include "bodies/body_values.hpp"
 #include "checkpoint/sections.hpp"
 #include "math/algebra.hpp"
+#include "schema/checks.hpp"
 
 namespace scree::checkpoint {
 namespace {
@@ -42,26 +43,10 @@ SavedBody describe_body(const Simulation& simulation, Slot slot) {
   const Bodies& bodies = simulation.bodies;
   const Row row = bodies.slots[slot].row;
   const Pose& pose = bodies.poses[row];
-  const Velocity& velocity = bodies.velocities[row];
   const Inertia& inertia = bodies.inertias[row];
   const Load& load = bodies.loads[row];
-  const Traits traits = bodies.traits[row];
   SavedBody saved{.shape = bodies.is_speck(row) ? no_index : simulation.shapes.id_of(pose.shape).index,
-                  .definition = {.motion = motion_of(bodies, row),
-                                 .position = pose.origin,
-                                 .orientation = pose.orientation,
-                                 .velocity = velocity.linear,
-                                 .angular_velocity = velocity.angular,
-                                 .material = bodies.material(row),
-                                 .damping = {load.linear_damping, load.angular_damping},
-                                 .gravity_scale = inertia.gravity_scale,
-                                 .locks = locks_of(bodies, row),
-                                 .user_data = bodies.slots[slot].user_data,
-                                 .filter = bodies.filters.of(slot),
-                                 .surface_velocity = bodies.finishes.of(slot).velocity,
-                                 .sensor = traits.has(Traits::Sensor),
-                                 .bullet = traits.has(Traits::Bullet),
-                                 .particle = traits.has(Traits::Particle)},
+                  .definition = definition_of(bodies, row),
                   .mass = bodies.slots[slot].mass,
                   .centre_of_mass = pose.centre,
                   .principal_axes = inertia.axes,
@@ -150,7 +135,7 @@ void read_material_pairs(Decoder& in, Finishes& finishes) {
   in.each("material_pairs", [&](std::size_t) {
     const auto [ids, material] = in.read<SavedMaterialPair>();
     if (ids[0] == 0 && ids[1] == 0) check::fail("ids", "must not both be 0");
-    finishes.set_pair(ids[0], ids[1], check::material(material));
+    finishes.set_pair(ids[0], ids[1], schema::checked(material));
   });
 }
 

@@ -5,15 +5,6 @@
 namespace scree::checkpoint {
 namespace {
 
-WorldSettings read_settings(Decoder& in) {
-  auto settings = in.read<WorldSettings>();
-  if (in.version() >= 2) {
-    settings.max_refinement = in.read<std::int32_t>();
-    settings.accuracy = in.read<float>();
-  }
-  return settings;
-}
-
 World empty_world(WorldSettings settings, const ResumeOptions& options) {
   settings.threads = options.threads;
   settings.isa = options.isa;
@@ -34,14 +25,16 @@ std::vector<Character> read_characters(Decoder& in) {
 }  // namespace
 
 void write_setup(Encoder& out, const Simulation& simulation) {
-  const WorldSettings& settings = simulation.settings;
-  out(settings, std::int32_t{settings.max_refinement}, settings.accuracy, simulation.field != nullptr);
+  const std::span<const Material> materials = simulation.bodies.finishes.materials();
+  out(SavedSetup{simulation.settings, simulation.field != nullptr, {materials.begin(), materials.end()}});
   write_shapes(out, simulation.shapes);
 }
 
 World read_setup(Decoder& in, const ResumeOptions& options) {
-  World world = empty_world(read_settings(in), options);
-  if (in.read<bool>()) {
+  const auto setup = in.read<SavedSetup>();
+  World world = empty_world(setup.settings, options);
+  check_each("materials", setup.materials.size(), [&](std::size_t i) { world.define_material(setup.materials[i]); });
+  if (setup.has_force_field) {
     if (!options.field) throw Refusal("had a force field, whose function must be given as field");
     set_force_field(world, options.field);
   }

@@ -5,20 +5,17 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <stdexcept>
 #include <vector>
 
 #include "parallel/function_ref.hpp"
+#include "schema/codec.hpp"
 
 namespace scree::checkpoint {
 
 constexpr std::uint32_t format_version = 2;
 constexpr std::size_t frame_size = 65536;
 
-/// Why a file cannot be opened at all. It is no `Error`, so that it does not pick up the place where reading stopped.
-struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using schema::Refusal;
 
 using Sink = FunctionRef<void(std::span<const std::byte>)>;
 /// Fills as much of the span as it can, and says how much.
@@ -57,7 +54,9 @@ class FrameReader {
   }
   /// Checks the frames that are left, and says whether they held anything.
   bool skip_rest();
-  [[nodiscard]] std::uint32_t version() const { return version_; }
+  [[nodiscard]] schema::Layout layout() const {
+    return version_ == 1 ? schema::Layout::Version1 : schema::Layout::Tagged;
+  }
 
  private:
   void get_across_frames(std::span<std::byte> bytes);
@@ -73,5 +72,8 @@ class FrameReader {
   std::uint32_t version_ = 0;
   std::uint32_t checksum_ = 0;
 };
+
+using Encoder = schema::Encoder<FrameWriter>;
+using Decoder = schema::Decoder<FrameReader>;
 
 }  // namespace scree::checkpoint

@@ -17,7 +17,6 @@ NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
   if (type > JointType::Generic) check::fail("kind", "does not exist");
   if (saved.first_axis > (type == JointType::Generic ? 2 : 0)) check::fail("first_axis", "does not exist");
   if (saved.bodies[0] == saved.bodies[1]) check::fail("bodies", "must differ");
-  if (!(saved.break_force > 0 && saved.break_torque > 0)) check::fail("break_force", "must be positive");
   for (std::size_t side = 0; side < 2; ++side) {
     if (saved.bodies[side] != none && bodies.is_speck(row_at(bodies, saved.bodies[side], "bodies")))
       check::fail("bodies", "must have shapes");
@@ -27,14 +26,10 @@ NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
   NewJoint made{.joint = {.frames = saved.frames,
                           .anchors = saved.anchors,
                           .bodies = saved.bodies,
-                          .user_data = saved.user_data,
                           .type = type,
-                          .first_axis = saved.first_axis,
-                          .collide_connected = saved.collide_connected},
-                .load = {.force = saved.reaction.force,
-                         .break_force = saved.break_force,
-                         .torque = saved.reaction.torque,
-                         .break_torque = saved.break_torque}};
+                          .first_axis = saved.first_axis},
+                .load = {.force = saved.reaction.force, .torque = saved.reaction.torque}};
+  check::set_options(made, saved.options);
   check_each("axes", saved.axes.size(), [&](std::size_t i) { made.drives[i] = drive_of(saved.axes[i], type); });
   return made;
 }
@@ -50,10 +45,10 @@ SavedJoint describe_joint(const JointStore& joints, std::size_t index) {
                    .anchors = joint.anchors,
                    .frames = joint.frames,
                    .first_axis = joint.first_axis,
-                   .break_force = load.break_force,
-                   .break_torque = load.break_torque,
-                   .collide_connected = joint.collide_connected,
-                   .user_data = joint.user_data,
+                   .options = {.break_force = load.break_force,
+                               .break_torque = load.break_torque,
+                               .collide_connected = joint.collide_connected,
+                               .user_data = joint.user_data},
                    .reaction = {load.force, load.torque}};
   for (std::size_t i = 0; i < drives.size(); ++i) {
     const Drive& d = drives[i];

@@ -1,48 +1,29 @@
-// What a checkpoint holds, and in which order. This is the format: see docs/checkpoint-format.md. The lists of fields
-// do not follow the structs, which may grow. Changing one takes a new version, and a reader for the old.
+// The records that a checkpoint holds beyond those of schema/model.hpp. See docs/checkpoint-format.md.
 #pragma once
 
 #include <array>
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <variant>
 #include <vector>
 
+#include "schema/model.hpp"
 #include "scree/character.hpp"
 #include "scree/events.hpp"
 #include "scree/forces.hpp"
-#include "scree/joints.hpp"
 
 namespace scree::checkpoint {
-
-/// Lets one list of fields serve both the writer, which has const values, and the reader.
-template <class T, class Wanted>
-concept Of = std::same_as<std::remove_const_t<T>, Wanted>;
-template <class T, class... Wanted>
-concept OneOf = (Of<T, Wanted> || ...);
 
 /// Stands for no body, shape or geometry.
 constexpr std::uint32_t no_index = 0xFFFFFFFF;
 
-auto fields(OneOf<Vec3, Position, Vector3<bool>> auto& v) { return std::tie(v.x, v.y, v.z); }
-auto fields(Of<Quat> auto& q) { return std::tie(q.x, q.y, q.z, q.w); }
-auto fields(OneOf<BodyId, ShapeId, JointId> auto& id) { return std::tie(id.index, id.generation); }
-auto fields(Of<Material> auto& m) { return std::tie(m.friction, m.restitution, m.rolling_friction, m.id); }
-auto fields(Of<CollisionFilter> auto& f) { return std::tie(f.category, f.mask, f.group); }
-
-// ---- Settings
-
-auto fields(Of<SplitImpulse> auto& s) { return std::tie(s.percent, s.slop); }
-/// From format version 2, `max_refinement` and `accuracy` follow these.
-auto fields(Of<WorldSettings> auto& s) {
-  return std::tie(s.gravity, s.length_scale, s.restitution_threshold, s.sleep, s.integrator, s.split_impulse);
-}
-auto fields(Of<Reports> auto& r) { return std::tie(r.contacts, r.bodies, r.hit_speed); }
-
-// ---- Shapes
+/// What a world has before its shapes and bodies.
+struct SavedSetup {
+  WorldSettings settings;
+  bool has_force_field = false;
+  std::vector<Material> materials;
+};
 
 struct SavedCustom {
   ShapeId added_as;
@@ -62,19 +43,6 @@ struct SavedShape {
   std::uint32_t geometry = no_index;
   std::uint32_t spare = no_index;  ///< the index that a mesh keeps for its hull
 };
-
-auto fields(Of<Sphere> auto& s) { return std::tie(s.radius); }
-auto fields(Of<Box> auto& b) { return std::tie(b.half_extents); }
-auto fields(OneOf<Capsule, Cylinder, Cone> auto& c) { return std::tie(c.radius, c.half_height); }
-auto fields(Of<Ellipsoid> auto& e) { return std::tie(e.radii); }
-auto fields(Of<Plane> auto& p) { return std::tie(p.normal, p.offset); }
-auto fields(Of<Hull> auto& h) { return std::tie(h.points); }
-auto fields(Of<Mesh> auto& m) { return std::tie(m.vertices, m.triangles, m.materials, m.triangle_materials); }
-auto fields(Of<SavedCustom> auto& c) { return std::tie(c.added_as); }
-auto fields(Of<SavedChild> auto& c) { return std::tie(c.geometry, c.position, c.orientation); }
-auto fields(Of<SavedShape> auto& s) { return std::tie(s.generation, s.geometry, s.spare); }
-
-// ---- Bodies
 
 struct SavedForce {
   std::string name;
@@ -98,20 +66,6 @@ struct SavedMaterialPair {
   Material material;
 };
 
-auto fields(Of<BodyDefinition> auto& d) {
-  return std::tie(d.motion, d.position, d.orientation, d.velocity, d.angular_velocity, d.material, d.damping.linear,
-                  d.damping.angular, d.gravity_scale, d.locks.linear, d.locks.angular, d.user_data, d.filter,
-                  d.surface_velocity, d.sensor, d.bullet, d.particle);
-}
-auto fields(Of<SavedForce> auto& f) { return std::tie(f.name, f.force.force, f.force.torque, f.force.tangential); }
-auto fields(Of<SavedBody> auto& b) {
-  return std::tie(b.shape, b.definition, b.mass, b.centre_of_mass, b.principal_axes, b.inverse_moments, b.force,
-                  b.torque, b.lasting_forces);
-}
-auto fields(Of<SavedMaterialPair> auto& p) { return std::tie(p.ids, p.material); }
-
-// ---- Joints
-
 struct SavedAxis {
   JointLimits limits;
   JointMotor motor;
@@ -129,55 +83,100 @@ struct SavedJoint {
   std::array<Quat, 2> frames;
   std::uint8_t first_axis = 0;
   std::array<SavedAxis, 6> axes;
-  float break_force = 0;
-  float break_torque = 0;
-  bool collide_connected = false;
-  std::uint64_t user_data = 0;
+  JointDefinition options;  ///< but for its bodies, anchors and kind
   JointReaction reaction;
 };
-
-auto fields(Of<SavedAxis> auto& a) {
-  return std::tie(a.limits.low, a.limits.high, a.motor.velocity, a.motor.max_force, a.stiffness, a.damping, a.target,
-                  a.start, a.position);
-}
-auto fields(Of<JointReaction> auto& r) { return std::tie(r.force, r.torque); }
-auto fields(Of<SavedJoint> auto& j) {
-  return std::tie(j.kind, j.bodies, j.anchors, j.frames, j.first_axis, j.axes, j.break_force, j.break_torque,
-                  j.collide_connected, j.user_data, j.reaction);
-}
-auto fields(Of<JointEvent> auto& e) { return std::tie(e.joint, e.first, e.second, e.cause, e.reaction, e.user_data); }
-
-// ---- What has been reported
 
 struct SavedPoint {
   ContactPoint point;
   std::array<Vec3, 2> arms;  ///< from each centre of mass
 };
 
-auto fields(Of<BodyPairEvent> auto& e) { return std::tie(e.a, e.b); }
-auto fields(Of<SensorEvent> auto& e) { return std::tie(e.sensor, e.visitor); }
-auto fields(Of<ContactPoint> auto& p) {
-  return std::tie(p.a, p.b, p.point_a, p.point_b, p.local_a, p.local_b, p.normal, p.separation, p.normal_force,
-                  p.friction_force, p.friction_torque, p.material_a, p.material_b);
+}  // namespace scree::checkpoint
+
+namespace scree::schema {
+
+// ---- Settings
+
+void declare(Of<checkpoint::SavedSetup>, auto&& field, auto& s) {
+  version_1_fields(field, s.settings, s.has_force_field);
+  field({100}, s.materials);
 }
-auto fields(Of<SavedPoint> auto& p) { return std::tie(p.point, p.arms); }
+void declare(Of<Reports>, auto&& field, auto& r) { version_1_fields(field, r.contacts, r.bodies, r.hit_speed); }
+
+// ---- Shapes
+
+void declare(Of<Sphere>, auto&& field, auto& s) { version_1_fields(field, s.radius); }
+void declare(Of<Box>, auto&& field, auto& b) { version_1_fields(field, b.half_extents); }
+void declare(Of<Capsule>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Cylinder>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Cone>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Ellipsoid>, auto&& field, auto& e) { version_1_fields(field, e.radii); }
+void declare(Of<Plane>, auto&& field, auto& p) { version_1_fields(field, p.normal, p.offset); }
+void declare(Of<Hull>, auto&& field, auto& h) { version_1_fields(field, h.points); }
+void declare(Of<Mesh>, auto&& field, auto& m) {
+  version_1_fields(field, m.vertices, m.triangles, m.materials, m.triangle_materials);
+}
+void declare(Of<checkpoint::SavedCustom>, auto&& field, auto& c) { version_1_fields(field, c.added_as); }
+void declare(Of<checkpoint::SavedChild>, auto&& field, auto& c) {
+  version_1_fields(field, c.geometry, c.position, c.orientation);
+}
+void declare(Of<checkpoint::SavedShape>, auto&& field, auto& s) {
+  version_1_fields(field, s.generation, s.geometry, s.spare);
+}
+
+// ---- Bodies
+
+void declare(Of<checkpoint::SavedForce>, auto&& field, auto& f) {
+  version_1_fields(field, f.name, f.force.force, f.force.torque, f.force.tangential);
+}
+void declare(Of<checkpoint::SavedBody>, auto&& field, auto& b) {
+  version_1_fields(field, b.shape, b.definition, b.mass, b.centre_of_mass, b.principal_axes, b.inverse_moments, b.force,
+                   b.torque, b.lasting_forces);
+}
+void declare(Of<checkpoint::SavedMaterialPair>, auto&& field, auto& p) { version_1_fields(field, p.ids, p.material); }
+
+// ---- Joints
+
+void declare(Of<checkpoint::SavedAxis>, auto&& field, auto& a) {
+  version_1_fields(field, a.limits.low, a.limits.high, a.motor, a.stiffness, a.damping, a.target, a.start, a.position);
+}
+void declare(Of<JointReaction>, auto&& field, auto& r) { version_1_fields(field, r.force, r.torque); }
+void declare(Of<checkpoint::SavedJoint>, auto&& field, auto& j) {
+  version_1_fields(field, j.kind, j.bodies, j.anchors, j.frames, j.first_axis, j.axes, j.options, j.reaction);
+}
+void declare(Of<JointEvent>, auto&& field, auto& e) {
+  version_1_fields(field, e.joint, e.first, e.second, e.cause, e.reaction, e.user_data);
+}
+
+// ---- What has been reported
+
+void declare(Of<BodyPairEvent>, auto&& field, auto& e) { version_1_fields(field, e.a, e.b); }
+void declare(Of<SensorEvent>, auto&& field, auto& e) { version_1_fields(field, e.sensor, e.visitor); }
+void declare(Of<ContactPoint>, auto&& field, auto& p) {
+  version_1_fields(field, p.a, p.b, p.point_a, p.point_b, p.local_a, p.local_b, p.normal, p.separation, p.normal_force,
+                   p.friction_force, p.friction_torque, p.material_a, p.material_b);
+}
+void declare(Of<checkpoint::SavedPoint>, auto&& field, auto& p) { version_1_fields(field, p.point, p.arms); }
 
 // ---- Characters. Each is followed by its forces.
 
-auto fields(Of<CharacterSettings> auto& s) {
-  return std::tie(s.shape, s.up, s.mass, s.gravity_scale, s.max_slope, s.step_height, s.snap_distance,
-                  s.overlap_threshold, s.push_force, s.controlled_damping, s.physical_damping, s.material, s.filter);
+void declare(Of<CharacterSettings>, auto&& field, auto& s) {
+  version_1_fields(field, s.shape, s.up, s.mass, s.gravity_scale, s.max_slope, s.step_height, s.snap_distance,
+                   s.overlap_threshold, s.push_force, s.controlled_damping, s.physical_damping, s.material, s.filter);
 }
-auto fields(Of<CharacterGround> auto& g) {
-  return std::tie(g.body, g.point, g.normal, g.material, g.velocity, g.gripping);
+void declare(Of<CharacterGround>, auto&& field, auto& g) {
+  version_1_fields(field, g.body, g.point, g.normal, g.material, g.velocity, g.gripping);
 }
-auto fields(Of<CharacterContact> auto& c) {
-  return std::tie(c.body, c.point, c.normal, c.material, c.normal_force, c.tangential_force);
+void declare(Of<CharacterContact>, auto&& field, auto& c) {
+  version_1_fields(field, c.body, c.point, c.normal, c.material, c.normal_force, c.tangential_force);
 }
-auto fields(Of<Character> auto& c) {
-  return std::tie(c.settings, c.position, c.controlled_velocity, c.physical_velocity, c.body, c.velocity, c.ground,
-                  c.contacts);
+void declare(Of<Character>, auto&& field, auto& c) {
+  version_1_fields(field, c.settings, c.position, c.controlled_velocity, c.physical_velocity, c.body, c.velocity,
+                   c.ground, c.contacts);
 }
-auto fields(Of<CharacterForces::Entry> auto& e) { return std::tie(e.name, e.force.value, e.force.tangential); }
+void declare(Of<CharacterForces::Entry>, auto&& field, auto& e) {
+  version_1_fields(field, e.name, e.force.value, e.force.tangential);
+}
 
-}  // namespace scree::checkpoint
+}  // namespace scree::schema

@@ -2,7 +2,8 @@
 // this order, and checks all that the engine relies on.
 #pragma once
 
-#include "checkpoint/codec.hpp"
+#include "checkpoint/frames.hpp"
+#include "checkpoint/records.hpp"
 #include "scree/checkpoint.hpp"
 #include "world/access.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "bodies/pair_size.hpp"
 #include "math/algebra.hpp"
-#include "math/checks.hpp"
+#include "schema/checks.hpp"
 
 namespace scree::check {
 namespace {
@@ -17,11 +17,6 @@ Slot joint_end(const Bodies& bodies, const char* field, BodyId body) {
   if (bodies.is_speck(bodies.slots[body.index].row))
     fail(field, "is a particle with no shape; give it a radius, and a mask of 0 if it should not collide");
   return body.index;
-}
-
-float threshold(const char* field, float value) {
-  if (!(value > 0)) fail(field, "must be positive, got " + text_of(value));
-  return value;
 }
 
 Position unit_axis(const char* field, const Vec3& axis) {
@@ -139,10 +134,7 @@ NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDe
   joint.anchors = {finite("anchor", definition.anchor),
                    finite("second_anchor", definition.second_anchor.value_or(definition.anchor))};
   joint.type = static_cast<JointType>(definition.kind.index());
-  joint.collide_connected = definition.collide_connected;
-  joint.user_data = definition.user_data;
-  made.load.break_force = threshold("break_force", definition.break_force);
-  made.load.break_torque = threshold("break_torque", definition.break_torque);
+  set_options(made, definition);
 
   const auto distance = static_cast<float>(length(joint.anchors[1] - joint.anchors[0]));
   const auto reach = [&](Slot slot) {
@@ -156,6 +148,14 @@ NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDe
     joint.frames[side] = normalized(inverse(body.orientation) * frame_from(axes[0], axes[1]));
   }
   return made;
+}
+
+void set_options(NewJoint& made, const JointDefinition& options) {
+  schema::checked(options);
+  made.load.break_force = options.break_force;
+  made.load.break_torque = options.break_torque;
+  made.joint.collide_connected = options.collide_connected;
+  made.joint.user_data = options.user_data;
 }
 
 Drive with_limits(Drive drive, const std::string& field, const JointLimits& limits, JointType type) {
@@ -173,14 +173,16 @@ Drive with_limits(Drive drive, const std::string& field, const JointLimits& limi
 }
 
 Drive with_motor(Drive drive, const std::string& field, const JointMotor& motor) {
-  drive.speed = finite(field + ".velocity", motor.velocity);
-  drive.max_force = motor.max_force == unlimited ? unlimited : not_negative(field + ".max_force", motor.max_force);
+  schema::checked(motor, field);
+  drive.speed = motor.velocity;
+  drive.max_force = motor.max_force;
   return drive;
 }
 
 Drive with_spring(Drive drive, const std::string& field, const JointSpring& spring) {
-  drive.stiffness = not_negative(field + ".stiffness", spring.stiffness);
-  drive.damping = not_negative(field + ".damping", spring.damping);
+  schema::checked(spring, field);
+  drive.stiffness = spring.stiffness;
+  drive.damping = spring.damping;
   drive.target = finite(field + ".target", spring.target.value_or(drive.start));
   return drive;
 }

@@ -10,6 +10,9 @@ namespace scree::check {
 
 NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDefinition& definition);
 
+/// Checks and stores the fields that schema/model.hpp declares for every kind of joint.
+void set_options(NewJoint& made, const JointDefinition& options);
+
 /// These return the drive with one of its settings replaced.
 Drive with_limits(Drive drive, const std::string& field, const JointLimits& limits, JointType type);
 Drive with_motor(Drive drive, const std::string& field, const JointMotor& motor);

@@ -75,13 +75,4 @@ Quat rotation(std::string_view field, const Quat& value) {
   return std::abs(norm - 1) < 3e-7 ? value : normalized(value);
 }
 
-Material material(const Material& value) {
-  not_negative("friction", value.friction);
-  not_negative("rolling_friction", value.rolling_friction);
-  if (not_negative("restitution", value.restitution) > 1) {
-    fail("restitution", "must be at most 1, got " + text_of(value.restitution));
-  }
-  return value;
-}
-
 }  // namespace scree::check

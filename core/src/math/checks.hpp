@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "scree/error.hpp"
-#include "scree/material.hpp"
 #include "scree/math.hpp"
 
 namespace scree::check {
@@ -34,7 +33,6 @@ float not_negative(std::string_view field, float value);
 double between(std::string_view field, double value, double low, double high);
 /// Scales a quaternion that is within 10% of unit length. One that is already unit keeps its bits.
 Quat rotation(std::string_view field, const Quat& value);
-Material material(const Material& value);
 
 }  // namespace scree::check
 

@@ -79,7 +79,7 @@ class Drafter {
   [[nodiscard]] Contact blank(Row a, Row b, Row partner, ContactKind kind) const {
     const Traits traits_a = bodies_.traits[a];
     const Traits traits_b = bodies_.traits[b];
-    const Traits either{.flags = static_cast<std::uint16_t>(traits_a.flags | traits_b.flags),
+    const Traits either{.flags = traits_a.flags | traits_b.flags,
                         .locks = static_cast<std::uint8_t>(traits_a.locks | traits_b.locks)};
     const int flags =
         (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |

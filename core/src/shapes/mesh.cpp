@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "math/checks.hpp"
+#include "schema/checks.hpp"
 #include "scree/error.hpp"
 #include "shapes/extent.hpp"
 #include "shapes/mesh_geometry.hpp"
@@ -27,7 +28,7 @@ void check_materials(std::span<const Material> materials, std::span<const std::u
   constexpr std::size_t most_materials = 256;
   if (materials.size() > most_materials)
     check::fail("materials", "must be at most 256, got " + std::to_string(materials.size()));
-  check_each("materials", materials.size(), [&](std::size_t i) { check::material(materials[i]); });
+  check_each("materials", materials.size(), [&](std::size_t i) { schema::checked(materials[i]); });
   if (!indices.empty() && indices.size() != triangles) {
     check::fail("triangle_materials",
                 "has " + std::to_string(indices.size()) + " elements for " + std::to_string(triangles) + " triangles");

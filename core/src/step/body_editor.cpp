@@ -29,10 +29,7 @@ void BodyEditor::reserve(std::size_t new_bodies, std::size_t placed_statics) {
 }
 
 void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_bodies) {
-  const std::size_t slots = bodies_.slots.size() + new_bodies;
-  if (definition.filter != CollisionFilter{}) bodies_.filters.reserve(slots);
-  if (definition.material.id != 0 || definition.surface_velocity != Vec3{}) bodies_.finishes.reserve(slots);
-  if (definition.sensor) bodies_.sensors.reserve(bodies_.sensors.size() + std::max<std::size_t>(new_bodies, 1));
+  reserve_properties(bodies_, definition, new_bodies);
 }
 
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
@@ -132,13 +129,6 @@ void BodyEditor::write_mass(Row row, const Mass& mass) {
   bodies_.inertias[row].inverse_moments = inverse_or_zero(moments);
 }
 
-void BodyEditor::write_material(Row row, const Material& material) {
-  const Slot slot = bodies_.poses[row].slot;
-  Surface& surface = bodies_.surfaces[row];
-  surface = {material.friction, material.restitution, material.rolling_friction, surface.reshaped_at};
-  bodies_.finishes.set(slot, {bodies_.finishes.of(slot).velocity, material.id});
-}
-
 void BodyEditor::write_motion(Row row, Motion motion) {
   bodies_.traits[row].set(Traits::Static, motion == Motion::Static);
   bodies_.traits[row].set(Traits::Kinematic, motion == Motion::Kinematic);
@@ -152,14 +142,6 @@ void BodyEditor::write_state(Row row, const BodyState& state) {
   bodies_.velocities[row].angular = state.angular_velocity;
 }
 
-void BodyEditor::write_locks(Row row, const AxisLocks& locks) {
-  unsigned bits = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    bits |= ((component(locks.linear, axis) ? 1U : 0U) | (component(locks.angular, axis) ? 8U : 0U)) << axis;
-  }
-  bodies_.traits[row].locks = static_cast<std::uint8_t>(bits);
-}
-
 BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
   const Row row = bodies_.add(shapes_.id_of(definition.shape.index) == ShapeId{});
   bodies_.traits[row].set(Traits::Particle, definition.particle);
@@ -168,15 +150,7 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
   write_mass(row, mass);
   write_state(row, {definition.position, definition.orientation, definition.velocity, definition.angular_velocity});
   write_motion(row, definition.motion);
-  write_locks(row, definition.locks);
-  bodies_.finishes.set(slot, {.velocity = definition.surface_velocity});
-  write_material(row, definition.material);
-  bodies_.filters.set(slot, definition.filter);
-  bodies_.set_sensor(row, definition.sensor);
-  bodies_.traits[row].set(Traits::Bullet, definition.bullet);
-  bodies_.loads[row] = {.linear_damping = definition.damping.linear, .angular_damping = definition.damping.angular};
-  bodies_.inertias[row].gravity_scale = definition.gravity_scale;
-  bodies_.slots[slot].user_data = definition.user_data;
+  write_properties(bodies_, row, definition);
   place(row);
   return bodies_.id_of(slot);
 }
@@ -232,39 +206,12 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
   });
 }
 
-void BodyEditor::set_material(Slot slot, const Material& material) {
-  edit(slot, [&](Row row) { write_material(row, material); });
-}
-
-void BodyEditor::set_damping(Slot slot, const Damping& damping) {
-  edit(slot, [&](Row row) {
-    bodies_.loads[row].linear_damping = damping.linear;
-    bodies_.loads[row].angular_damping = damping.angular;
-  });
-}
-
-void BodyEditor::set_gravity_scale(Slot slot, float scale) {
-  edit(slot, [&](Row row) { bodies_.inertias[row].gravity_scale = scale; });
-}
-
-void BodyEditor::set_locks(Slot slot, const AxisLocks& locks) {
-  edit(slot, [&](Row row) { write_locks(row, locks); });
+void BodyEditor::set_properties(Slot slot, const BodyDefinition& definition) {
+  edit(slot, [&](Row row) { write_properties(bodies_, row, definition); });
 }
 
 void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {
   edit(slot, [&](Row) { bodies_.filters.set(slot, filter); });
-}
-
-void BodyEditor::set_surface_velocity(Slot slot, const Vec3& velocity) {
-  edit(slot, [&](Row) { bodies_.finishes.set(slot, {velocity, bodies_.finishes.of(slot).material_id}); });
-}
-
-void BodyEditor::set_sensor(Slot slot, bool sensor) {
-  edit(slot, [&](Row row) { bodies_.set_sensor(row, sensor); });
-}
-
-void BodyEditor::set_bullet(Slot slot, bool bullet) {
-  edit(slot, [&](Row row) { bodies_.traits[row].set(Traits::Bullet, bullet); });
 }
 
 void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {

@@ -26,14 +26,8 @@ class BodyEditor {
   /// Changes the shape too, for a mesh that gives way to its hull or comes back.
   void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
   void set_mass(Slot slot, const Mass& mass);
-  void set_material(Slot slot, const Material& material);
-  void set_damping(Slot slot, const Damping& damping);
-  void set_gravity_scale(Slot slot, float scale);
-  void set_locks(Slot slot, const AxisLocks& locks);
+  void set_properties(Slot slot, const BodyDefinition& definition);
   void set_filter(Slot slot, const CollisionFilter& filter);
-  void set_surface_velocity(Slot slot, const Vec3& velocity);
-  void set_sensor(Slot slot, bool sensor);
-  void set_bullet(Slot slot, bool bullet);
 
   /// The torque and the angular impulse are about the centre of mass.
   void add_load(Slot slot, const Vec3& force, const Vec3& torque);
@@ -47,10 +41,8 @@ class BodyEditor {
   void place(Row row);
   void write_shape(Row row, ShapeId shape);
   void write_mass(Row row, const Mass& mass);
-  void write_material(Row row, const Material& material);
   void write_motion(Row row, Motion motion);
   void write_state(Row row, const BodyState& state);
-  void write_locks(Row row, const AxisLocks& locks);
   void derive_traits(Row row);
 
   Simulation& simulation_;

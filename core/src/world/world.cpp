@@ -1,6 +1,7 @@
 // World: its making, the step, shapes and inspection.
 #include "math/digest.hpp"
 #include "parallel/float_mode.hpp"
+#include "schema/checks.hpp"
 #include "simd/cpu.hpp"
 #include "world/world_data.hpp"
 
@@ -13,33 +14,14 @@ Isa choose_isa(Isa wanted) {
   return wanted != Isa::Auto ? wanted : can_run_avx2() ? Isa::Avx2 : Isa::Baseline;
 }
 
-Integrator checked(Integrator integrator) {
-  if (integrator > Integrator::Verlet) check::fail("integrator", "must be SemiImplicitEuler, ExplicitEuler or Verlet");
-  return integrator;
+/// Checks one setting, beside the defaults of the rest.
+WorldSettings checked_setting(const WorldSettings& settings) {
+  const FloatGuard guard;
+  return schema::checked(settings);
 }
 
-int checked_level(int level) {
-  check::between("max_refinement", level, 0, deepest_level);
-  return level;
-}
-
-float checked_accuracy(float share) {
-  check::between("accuracy", check::positive("accuracy", share), 1e-6F, 1);
-  return share;
-}
-
-WorldSettings checked(WorldSettings settings) {
-  check::finite("gravity", settings.gravity);
-  check::between("length_scale", check::positive("length_scale", settings.length_scale), 1e-9F, 1e9);
-  check::not_negative("restitution_threshold", settings.restitution_threshold.value_or(0));
+WorldSettings resolved(WorldSettings settings) {
   check::between("threads", settings.threads, 0, 4096);
-  checked(settings.integrator);
-  checked_level(settings.max_refinement);
-  checked_accuracy(settings.accuracy);
-  if (const std::optional<SplitImpulse>& split = settings.split_impulse) {
-    check::between("split_impulse.percent", check::positive("split_impulse.percent", split->percent), 0, 1);
-    check::not_negative("split_impulse.slop", split->slop.value_or(0));
-  }
   settings.isa = choose_isa(settings.isa);
   if (settings.memory == nullptr) settings.memory = std::pmr::get_default_resource();
   return settings;
@@ -52,7 +34,7 @@ std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == 
 World::World() : World(WorldSettings{}) {}
 World::World(const WorldSettings& settings) {
   const FloatGuard guard;
-  data_ = Data::make(checked(settings));
+  data_ = Data::make(resolved(schema::checked(settings)));
 }
 World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
@@ -69,19 +51,20 @@ WorldSettings World::settings() const { return data_->settings; }
 
 void World::set_gravity(const Vec3& gravity) {
   const FloatGuard guard;
-  if (check::finite("gravity", gravity) == data_->settings.gravity) return;
+  if (checked_setting({.gravity = gravity}).gravity == data_->settings.gravity) return;
   data_->settings.gravity = gravity;
   data_->resting.wake_all();
 }
 
-void World::set_integrator(Integrator integrator) { data_->settings.integrator = checked(integrator); }
-
-void World::set_max_refinement(int level) { data_->settings.max_refinement = checked_level(level); }
-
-void World::set_accuracy(float share) {
-  const FloatGuard guard;
-  data_->settings.accuracy = checked_accuracy(share);
+void World::set_integrator(Integrator integrator) {
+  data_->settings.integrator = checked_setting({.integrator = integrator}).integrator;
 }
+
+void World::set_max_refinement(int level) {
+  data_->settings.max_refinement = checked_setting({.max_refinement = level}).max_refinement;
+}
+
+void World::set_accuracy(float share) { data_->settings.accuracy = checked_setting({.accuracy = share}).accuracy; }
 
 ShapeId World::add_shape(const Sphere& sphere) { return data_->add_shape(sphere); }
 ShapeId World::add_shape(const Box& box) { return data_->add_shape(box); }

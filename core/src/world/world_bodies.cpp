@@ -3,6 +3,7 @@
 
 #include "math/algebra.hpp"
 #include "parallel/float_mode.hpp"
+#include "schema/checks.hpp"
 #include "world/world_data.hpp"
 
 namespace scree {
@@ -20,6 +21,13 @@ Admitted admit(ShapeTable& shapes, BodyDefinition definition) {
                          ? shapes.point()
                          : check::shape_for(shapes, definition.shape, definition.motion);
   return {definition, check::definition(shapes, definition)};
+}
+
+template <class T>
+void set_property(World& world, BodyId body, T BodyDefinition::*property, const T& value) {
+  BodyDefinition definition = world.properties(body);
+  definition.*property = value;
+  world.set_properties(body, definition);
 }
 
 }  // namespace
@@ -95,21 +103,21 @@ MassProperties World::mass_properties(BodyId body) const {
   return {mass.mass, mass.centre, rotate_diagonal(basis_of(mass.inertia.axes), mass.inertia.moments)};
 }
 
-Material World::material(BodyId body) const { return data_->bodies.material(data_->row_of(body)); }
-
-Damping World::damping(BodyId body) const {
-  const Load& load = data_->bodies.loads[data_->row_of(body)];
-  return {load.linear_damping, load.angular_damping};
+BodyDefinition World::properties(BodyId body) const {
+  BodyDefinition definition = definition_of(data_->bodies, data_->row_of(body));
+  definition.shape = shape(body);
+  return definition;
 }
 
-float World::gravity_scale(BodyId body) const { return data_->bodies.inertias[data_->row_of(body)].gravity_scale; }
-
-AxisLocks World::locks(BodyId body) const { return locks_of(data_->bodies, data_->row_of(body)); }
-
-std::uint64_t World::user_data(BodyId body) const {
-  check::body(data_->bodies, body);
-  return data_->bodies.slots[body.index].user_data;
-}
+Material World::material(BodyId body) const { return properties(body).material; }
+Damping World::damping(BodyId body) const { return properties(body).damping; }
+float World::gravity_scale(BodyId body) const { return properties(body).gravity_scale; }
+AxisLocks World::locks(BodyId body) const { return properties(body).locks; }
+Vec3 World::surface_velocity(BodyId body) const { return properties(body).surface_velocity; }
+CollisionFilter World::filter(BodyId body) const { return data_->bodies.filters.of(data_->slot_of(body)); }
+std::uint64_t World::user_data(BodyId body) const { return data_->bodies.slots[data_->slot_of(body)].user_data; }
+bool World::is_sensor(BodyId body) const { return data_->bodies.traits[data_->row_of(body)].has(Traits::Sensor); }
+bool World::is_bullet(BodyId body) const { return data_->bodies.traits[data_->row_of(body)].has(Traits::Bullet); }
 
 bool World::collides_as_hull(BodyId body) const {
   return data_->shapes.is_hull_of_mesh(data_->bodies.poses[data_->row_of(body)].shape);
@@ -152,40 +160,42 @@ void World::set_mass_properties(BodyId body, const MassProperties& properties) {
   data_->editor_for(body).set_mass(body.index, mass);
 }
 
-void World::set_material(BodyId body, const Material& material) {
+void World::set_properties(BodyId body, const BodyDefinition& properties) {
   const FloatGuard guard;
   BodyEditor editor = data_->editor_for(body);
-  editor.reserve_for({.material = check::material(material)}, 0);
-  editor.set_material(body.index, material);
+  schema::declare_properties(schema::CheckField{}, properties);
+  if (properties.sensor && data_->bodies.is_speck(data_->row_of(body))) check::fail("sensor", "needs a shape");
+  editor.reserve_for(properties, 0);
+  editor.set_properties(body.index, properties);
 }
 
+void World::set_material(BodyId body, const Material& material) {
+  set_property(*this, body, &BodyDefinition::material, material);
+}
 void World::set_damping(BodyId body, const Damping& damping) {
-  const FloatGuard guard;
-  data_->editor_for(body).set_damping(body.index, check::damping(damping));
+  set_property(*this, body, &BodyDefinition::damping, damping);
 }
-
 void World::set_gravity_scale(BodyId body, float scale) {
-  const FloatGuard guard;
-  data_->editor_for(body).set_gravity_scale(body.index, check::finite("gravity_scale", scale));
+  set_property(*this, body, &BodyDefinition::gravity_scale, scale);
 }
-
-void World::set_locks(BodyId body, const AxisLocks& locks) {
-  const FloatGuard guard;
-  data_->editor_for(body).set_locks(body.index, locks);
+void World::set_locks(BodyId body, const AxisLocks& locks) { set_property(*this, body, &BodyDefinition::locks, locks); }
+void World::set_filter(BodyId body, const CollisionFilter& filter) {
+  set_property(*this, body, &BodyDefinition::filter, filter);
 }
+void World::set_surface_velocity(BodyId body, const Vec3& velocity) {
+  set_property(*this, body, &BodyDefinition::surface_velocity, velocity);
+}
+void World::set_sensor(BodyId body, bool sensor) { set_property(*this, body, &BodyDefinition::sensor, sensor); }
+void World::set_bullet(BodyId body, bool bullet) { set_property(*this, body, &BodyDefinition::bullet, bullet); }
 
 void World::set_user_data(BodyId body, std::uint64_t user_data) {
-  check::body(data_->bodies, body);
-  data_->bodies.slots[body.index].user_data = user_data;
+  data_->bodies.slots[data_->slot_of(body)].user_data = user_data;
 }
 
 bool World::is_awake(BodyId body) const {
   return data_->bodies.is_active(data_->row_of(body)) && motion(body) != Motion::Static;
 }
 
-void World::wake(BodyId body) {
-  check::body(data_->bodies, body);
-  data_->resting.wake(body.index);
-}
+void World::wake(BodyId body) { data_->resting.wake(data_->slot_of(body)); }
 
 }  // namespace scree

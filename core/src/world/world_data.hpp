@@ -18,6 +18,7 @@ struct World::Data : Simulation, InOwnMemory<Data> {
   using Simulation::Simulation;
 
   [[nodiscard]] Row row_of(BodyId body) const { return check::body(bodies, body); }
+  [[nodiscard]] Slot slot_of(BodyId body) const { return bodies.poses[row_of(body)].slot; }
 
   [[nodiscard]] const Solid& shape_of(BodyId body) const { return shapes[bodies.poses[row_of(body)].shape]; }
 

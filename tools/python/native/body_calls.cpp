@@ -4,13 +4,6 @@
 namespace scree::python {
 namespace {
 
-constexpr auto state_fields = [](auto& body, auto& field) {
-  field("position", body.position);
-  field("orientation", body.orientation);
-  field("velocity", body.velocity);
-  field("angular_velocity", body.angular_velocity);
-};
-
 constexpr auto mass_fields = [](auto& body, auto& field) {
   field("mass", body.mass);
   field("centre_of_mass", body.centre_of_mass);
@@ -20,19 +13,7 @@ constexpr auto mass_fields = [](auto& body, auto& field) {
 constexpr auto trait_fields = [](auto& body, auto& field) {
   field("shape", body.shape);
   field("motion", body.motion);
-  material_fields(body.material, field);
-  field("linear_damping", body.damping.linear);
-  field("angular_damping", body.damping.angular);
-  field("gravity_scale", body.gravity_scale);
-  field("linear_locks", body.locks.linear);
-  field("angular_locks", body.locks.angular);
-  field("user_data", body.user_data);
-  field("category", body.filter.category);
-  field("mask", body.filter.mask);
-  field("group", body.filter.group);
-  field("surface_velocity", body.surface_velocity);
-  field("sensor", body.sensor);
-  field("bullet", body.bullet);
+  schema::declare_properties(as_columns(field), body);
   field("particle", body.particle);
 };
 
@@ -45,12 +26,7 @@ std::vector<BodyId> live_bodies(const World& world, const Arguments& in) {
 }
 
 void add_body(World& world, const Arguments& in, Results& out) {
-  out.column("body", world.add_bodies(in.read<BodyDefinition>([](BodyDefinition& body, auto& field) {
-    state_fields(body, field);
-    mass_fields(body, field);
-    trait_fields(body, field);
-    field("density", body.density);
-  })));
+  out.column("body", world.add_bodies(in.read<BodyDefinition>(declared_fields)));
 }
 
 void remove_body(World& world, const Arguments& in, Results&) { world.remove_bodies(in.column<BodyId>("body")); }
@@ -74,13 +50,13 @@ std::vector<BodyState> states_of(const World& world, std::span<const BodyId> bod
 }
 
 void state(World& world, const Arguments& in, Results& out) {
-  out.write(states_of(world, in.column<BodyId>("body")), state_fields);
+  out.write(states_of(world, in.column<BodyId>("body")), declared_fields);
 }
 
 void set_state(World& world, const Arguments& in, Results&) {
   const auto bodies = in.column<BodyId>("body");
   std::vector<BodyState> states = states_of(world, bodies);
-  in.read_into(states, state_fields);
+  in.read_into(states, declared_fields);
   world.set_states(bodies, states);
 }
 
@@ -89,24 +65,10 @@ struct Properties {
   MassProperties mass;
 };
 
-Properties properties_of(const World& world, BodyId body) {
-  return {{.shape = world.shape(body),
-           .motion = world.motion(body),
-           .material = world.material(body),
-           .damping = world.damping(body),
-           .gravity_scale = world.gravity_scale(body),
-           .locks = world.locks(body),
-           .user_data = world.user_data(body),
-           .filter = world.filter(body),
-           .surface_velocity = world.surface_velocity(body),
-           .sensor = world.is_sensor(body),
-           .bullet = world.is_bullet(body),
-           .particle = world.is_particle(body)},
-          world.mass_properties(body)};
-}
-
 std::vector<Properties> all_properties(const World& world, const Arguments& in) {
-  return map_column<BodyId>(in, "body", [&](BodyId body) { return properties_of(world, body); });
+  return map_column<BodyId>(in, "body", [&](BodyId body) {
+    return Properties{world.properties(body), world.mass_properties(body)};
+  });
 }
 
 void properties(World& world, const Arguments& in, Results& out) {
@@ -118,20 +80,16 @@ void properties(World& world, const Arguments& in, Results& out) {
 
 /// Sets only what differs, since most setters wake the body.
 void set_traits(World& world, BodyId body, const BodyDefinition& to) {
-  const BodyDefinition from = properties_of(world, body).traits;
+  BodyDefinition from = world.properties(body);
   // In this order a body is never a dynamic plane on the way.
   if (to.motion != from.motion && to.motion != Motion::Dynamic) world.set_motion(body, to.motion);
   if (to.shape != from.shape) world.set_shape(body, to.shape);
   if (to.motion != from.motion && to.motion == Motion::Dynamic) world.set_motion(body, to.motion);
-  if (to.material != from.material) world.set_material(body, to.material);
-  if (to.damping != from.damping) world.set_damping(body, to.damping);
-  if (to.gravity_scale != from.gravity_scale) world.set_gravity_scale(body, to.gravity_scale);
-  if (to.locks != from.locks) world.set_locks(body, to.locks);
-  if (to.filter != from.filter) world.set_filter(body, to.filter);
-  if (to.surface_velocity != from.surface_velocity) world.set_surface_velocity(body, to.surface_velocity);
-  if (to.sensor != from.sensor) world.set_sensor(body, to.sensor);
-  if (to.bullet != from.bullet) world.set_bullet(body, to.bullet);
   world.set_user_data(body, to.user_data);
+  from.user_data = to.user_data;
+  bool differs = false;
+  schema::declare_properties([&](const schema::Field&, const auto& a, const auto& b) { differs |= a != b; }, from, to);
+  if (differs) world.set_properties(body, to);
 }
 
 /// A new mass with no new inertia scales the old one.
@@ -216,7 +174,7 @@ void set_pair_enabled(World& world, const Arguments& in, Results&) {
 }
 
 void set_pair_material(World& world, const Arguments& in, Results&) {
-  const auto material = in.has("friction") ? std::optional(in.read<Material>(material_fields).at(0)) : std::nullopt;
+  const auto material = in.has("friction") ? std::optional(in.read<Material>(declared_fields).at(0)) : std::nullopt;
   world.set_pair_material(in.column<std::uint32_t>("a").at(0), in.column<std::uint32_t>("b").at(0), material);
 }
 

@@ -16,6 +16,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "schema/model.hpp"
 #include "scree/scree.hpp"
 
 namespace scree::tools {
@@ -52,6 +53,23 @@ constexpr std::string_view kind_of() {
   return {};
 }
 
+/// Turns field(name, value), which reads or writes a column, into a visitor of declared fields. An optional record has
+/// no column, and nor has an optional result.
+auto as_columns(auto& field) {
+  return schema::Flattened{[&field]<class T>(const schema::Field& declared, T& value) {
+    if constexpr (!schema::Optional<T>) {
+      field(declared.name, value);
+    } else if constexpr (!std::is_const_v<T> && !schema::Record<typename T::value_type>) {
+      field(declared.name, value);
+    }
+  }};
+}
+
+/// The columns of a record that schema/model.hpp declares.
+inline constexpr auto declared_fields = [](auto& record, auto& field) {
+  schema::for_each_field(as_columns(field), record);
+};
+
 /// A column has an element for each row, or one for them all.
 struct Arguments {
   std::size_t rows = 1;
@@ -78,6 +96,14 @@ struct Arguments {
       if (const char* element = next(name, sizeof(T))) value = decode<T>(element);
     }
 
+    /// Fills in a declared record from columns whose names start with `group`, such as "motor.".
+    template <class Record>
+    void record(std::string_view group, Record& record) {
+      group_ = group;
+      declared_fields(record, *this);
+      group_ = {};
+    }
+
     std::string_view prefix;  ///< goes before each name
 
    private:
@@ -95,6 +121,7 @@ struct Arguments {
     void look_up(std::string_view name, std::size_t size);
 
     const Arguments& arguments_;
+    std::string_view group_;
     std::vector<Source> sources_;
     std::size_t row_ = 0;
     std::size_t next_ = 0;
@@ -153,7 +180,7 @@ inline std::string_view Arguments::bytes(std::string_view name) const {
 }
 
 inline void Arguments::Reader::look_up(std::string_view name, std::size_t size) {
-  const std::string_view column = arguments_.bytes(std::string(prefix).append(name));
+  const std::string_view column = arguments_.bytes(std::string(prefix).append(group_).append(name));
   if (!column.empty() && column.size() != size && column.size() != size * arguments_.rows) {
     throw std::logic_error(std::string(name).append(": the column has the wrong size"));
   }
@@ -227,13 +254,6 @@ auto map_column(const Arguments& in, std::string_view name, const Work& work) {
   for_each_row(handles.size(), [&](std::size_t i) { results[i] = work(handles[i]); });
   return results;
 }
-
-inline constexpr auto material_fields = [](auto& material, auto& field) {
-  field("friction", material.friction);
-  field("restitution", material.restitution);
-  field("rolling_friction", material.rolling_friction);
-  field("material", material.id);
-};
 
 inline constexpr auto load_fields = [](auto& load, auto& field) {
   field("force", load.force);

@@ -8,16 +8,8 @@ using Reader = Arguments::Reader;
 
 void fields(JointLimits& limits, Reader& field) { field("limits", limits); }
 
-void fields(JointMotor& motor, Reader& field) {
-  field("motor.velocity", motor.velocity);
-  field("motor.max_force", motor.max_force);
-}
-
-void fields(JointSpring& spring, Reader& field) {
-  field("spring.stiffness", spring.stiffness);
-  field("spring.damping", spring.damping);
-  field("spring.target", spring.target);
-}
+void fields(JointMotor& motor, Reader& field) { field.record("motor.", motor); }
+void fields(JointSpring& spring, Reader& field) { field.record("spring.", spring); }
 
 /// A hinge, a slider, a distance joint or an axis of a generic joint.
 template <class Driven>
@@ -54,10 +46,7 @@ void add(World& world, const Arguments& in, Results& out) {
                field("second", joint.second);
                field("anchor", joint.anchor);
                field("second_anchor", joint.second_anchor);
-               field("break_force", joint.break_force);
-               field("break_torque", joint.break_torque);
-               field("collide_connected", joint.collide_connected);
-               field("user_data", joint.user_data);
+               declared_fields(joint, field);
                fields(joint.kind.emplace<Kind>(), field);
              })));
 }

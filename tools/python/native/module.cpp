@@ -212,6 +212,17 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
   }
 }
 
+/// The kind of each declared field, by its name. A body's velocity comes after a motor's, and takes its place.
+py::dict declared_kinds() {
+  py::dict kinds;
+  auto add = [&]<class T>(std::string_view name, T& value) {
+    kinds[py::str(name)] = kind_of<typename decltype(std::optional(value))::value_type>();
+  };
+  std::tuple<JointMotor, JointSpring, JointDefinition, SplitImpulse, WorldSettings, BodyDefinition> records;
+  std::apply([&](auto&... record) { (declared_fields(record, add), ...); }, records);
+  return kinds;
+}
+
 }  // namespace
 }  // namespace scree::python
 
@@ -232,6 +243,7 @@ PYBIND11_MODULE(_native, native) {
       .def("to_bytes", to_bytes)
       .def("scene_to_bytes", scene_to_bytes);
   native.def("make_world", make_world)
+      .def("declared_kinds", declared_kinds)
       .def("load_scene", load_scene)
       .def("resume", resume)
       .def("resume_scene", resume_scene);

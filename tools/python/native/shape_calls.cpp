@@ -40,7 +40,7 @@ void add_hull(World& world, const Arguments& in, Results& out) {
 }
 
 /// A surface's materials are the call's rows.
-std::vector<Material> read_materials(const Arguments& in) { return in.read<Material>(material_fields); }
+std::vector<Material> read_materials(const Arguments& in) { return in.read<Material>(declared_fields); }
 
 void add_mesh(World& world, const Arguments& in, Results& out) {
   out.one("shape", world.add_shape(Mesh{in.list<Vec3>("vertices"), in.list<std::array<std::uint32_t, 3>>("triangles"),

@@ -5,14 +5,9 @@ namespace scree::python {
 namespace {
 
 constexpr auto settings_fields = [](auto& settings, auto& field) {
-  field("gravity", settings.gravity);
-  field("length_scale", settings.length_scale);
-  field("sleep", settings.sleep);
+  declared_fields(settings, field);
   field("threads", settings.threads);
   field("isa", settings.isa);
-  field("integrator", settings.integrator);
-  field("max_refinement", settings.max_refinement);
-  field("accuracy", settings.accuracy);
 };
 
 void summary(World& world, const Arguments&, Results& out) {
@@ -114,12 +109,7 @@ WorldSettings read_settings(const Arguments& in) {
   WorldSettings settings;
   Arguments::Reader field(in);
   settings_fields(settings, field);
-  field("restitution_threshold", settings.restitution_threshold);
-  if (in.has("split_impulse.percent")) {
-    SplitImpulse& split = settings.split_impulse.emplace();
-    field("split_impulse.percent", split.percent);
-    field("split_impulse.slop", split.slop);
-  }
+  if (in.has("split_impulse.percent")) field.record("split_impulse.", settings.split_impulse.emplace());
   return settings;
 }
 

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from . import _native
 from ._errors import Error
 
 Array = NDArray[Any]
@@ -221,28 +222,19 @@ KINDS = {
     "joint_axis": Choice("main", "along_x", "along_y", "along_z", "about_x", "about_y", "about_z"),
 }
 
-# What an argument's name says of it, unless the call says otherwise.
+# What an argument's name says of it, unless the call says otherwise. The engine declares the fields of bodies,
+# materials, joints and worlds, and these are the rest.
 KIND_OF_ARGUMENT = {argument: KINDS[kind] for kind, arguments in {
-    "flag": "sensor bullet particle tangential enabled collide_connected sleep contacts bodies statics movers sensors",
-    "float": "radius half_height offset heights spacing_x spacing_z mass density friction restitution rolling_friction "
-             "linear_damping angular_damping gravity_scale cone max_force stiffness damping target break_force "
-             "break_torque max_distance length_scale restitution_threshold percent slop hit_speed accuracy",
-    "int32": "group threads max_refinement",
-    "uint32": "material category mask columns rows",
-    "uint64": "user_data",
-    "axes": "linear_locks angular_locks",
-    "vector": "half_extents radii normal points vertices velocity angular_velocity centre_of_mass surface_velocity "
-              "force torque impulse axis y_axis direction gravity",
-    "point": "position point anchor second_anchor origin low high",
-    "rotation": "orientation",
-    "inertia": "inertia",
+    "flag": "tangential enabled contacts bodies statics movers sensors",
+    "float": "radius half_height offset heights spacing_x spacing_z cone max_distance hit_speed",
+    "int32": "threads",
+    "uint32": "columns rows",
+    "vector": "half_extents radii normal points vertices force torque impulse axis y_axis direction",
+    "point": "point anchor second_anchor origin low high",
     "body": "body a b first second ignore",
-    "shape": "shape",
     "joint": "joint",
-    "motion": "motion",
     "isa": "isa",
-    "integrator": "integrator",
     "uint8": "triangle_materials",
     "triangle": "triangles",
     "range": "limits twist",
-}.items() for argument in arguments.split()}
+}.items() for argument in arguments.split()} | {name: KINDS[kind] for name, kind in _native.declared_kinds().items()}

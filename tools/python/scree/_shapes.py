@@ -25,10 +25,8 @@ class Material:
 def material_arguments(materials: Sequence[Material]) -> dict[str, object]:
     for index, material in enumerate(materials):
         fields_of(f"materials[{index}]", material, Material)
-    return {"friction": [each.friction for each in materials],
-            "restitution": [each.restitution for each in materials],
-            "rolling_friction": [each.rolling_friction for each in materials],
-            "material": [each.id for each in materials]}
+    return {"material" if name == "id" else name: [getattr(each, name) for each in materials]
+            for name in vars(Material())}
 
 
 class Shape:

@@ -1,0 +1,1 @@
+list(APPEND sources src/schema/checks.cpp)
