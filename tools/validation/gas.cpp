@@ -35,7 +35,7 @@ std::vector<Point> cool(float restitution, const Options& options) {
   const double half_width = (std::cbrt(static_cast<double>(count) / density) + 0.5) / 2;
   const Position corner = Position{1, 1, 1} * half_width;
 
-  Scene scene{.gravity = {}, .sleep = false, .restitution_threshold = 0};
+  Scene scene{.settings = {.gravity = {}, .restitution_threshold = 0.0F, .sleep = false}};
   for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
     for (const Vec3& normal : {axis, -axis})
       add_wall(scene, normal, static_cast<float>(half_width), {.friction = 0, .restitution = 1});

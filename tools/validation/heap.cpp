@@ -46,7 +46,7 @@ std::vector<Point> pour(float rolling_friction, int radius, const Options& optio
   const double size = radius;
   const double rate = 0.3 * size * size;
   const double seconds = 3.6 * size;
-  Scene scene{.sleep = false};
+  Scene scene{.settings = {.sleep = false}};
   add_rough_disc(scene, radius, material);
   scene.emitters.push_back({.region = {{-size / 4, 0.85 * size, -size / 4}, {size / 4, 0.85 * size + 3, size / 4}},
                             .cylinder_axis = 1,

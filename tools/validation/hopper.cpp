@@ -48,7 +48,7 @@ double flow_through(double opening, const Options& options) {
   const double depth = options.quick ? opening + 10 : 2 * radius;
   const auto outer = static_cast<float>(radius);
 
-  Scene scene{.sleep = false};
+  Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
   add_prism(scene, 8, outer, material);
   scene.bodies.push_back({.shape = scene.add_shape(floor_with_hole(opening, 1.2 * radius)),

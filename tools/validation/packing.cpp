@@ -85,7 +85,7 @@ Reference pack(float friction, double count, const Options& options) {
   const double core_radius = 0.5 * std::cbrt(count / frictionless.solid_fraction) - 3;
   const Position corner = Position{1, 1, 1} * (cloud_radius + 1);
 
-  Scene scene{.gravity = {}, .sleep = false};
+  Scene scene{.settings = {.gravity = {}, .sleep = false}};
   Emitter cloud{
       .region = {-corner, corner},
       .count = static_cast<std::uint64_t>(cloud_fraction * 8 * corner.x * corner.y * corner.z / ball_volume(0.5)),

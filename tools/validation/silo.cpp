@@ -16,7 +16,7 @@ Outcome study_silo(const Options& options) {
   const double layer = 2 * radius;
   const double batch = std::round(3.6 * radius * radius * layer);
 
-  Scene scene{.sleep = false};
+  Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
   add_prism(scene, walls, static_cast<float>(radius), material);
   const std::vector<BodyKind> mix = grains(scene, material, 0.1F);

@@ -106,7 +106,7 @@ struct Contact {
 /// The mixed coefficients of a contact that cannot take them from its bodies' `Surface`s.
 struct alignas(16) ContactSurface {
   Material material;
-  Vec3 velocity;  ///< of B's surface over its body, less A's, in world axes
+  alignas(16) Vec3 velocity;  ///< of B's surface over its body, less A's, in world axes
 };
 
 /// A contact's impulses on B, in world axes, summed over the step.
