@@ -42,7 +42,12 @@ TEST(CGrowth, AMaterialTakesWhatItLeavesOutFromTheTable) {
     return std::tuple(info.material.friction, info.material.restitution, info.material.rolling_friction);
   };
 
-  scree_material_definition glass{sizeof glass, 7, 0.25F, 0.75F, 0.125F};
+  scree_material_definition glass;
+  scree_material_definition_init(&glass, sizeof glass);
+  glass.id = 7;
+  glass.friction = 0.25F;
+  glass.restitution = 0.75F;
+  glass.rolling_friction = 0.125F;
   ASSERT_EQ(scree_define_material(world, &glass), SCREE_OK);
   EXPECT_EQ(material_of_new_body({SCREE_AUTO, 0.5F, SCREE_AUTO, 7}), std::tuple(0.25F, 0.5F, 0.125F));
   EXPECT_EQ(material_of_new_body({SCREE_AUTO, SCREE_AUTO, 1, 8}), std::tuple(0.6F, 0.0F, 1.0F));
