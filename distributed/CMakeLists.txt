@@ -13,7 +13,7 @@ elseif(BUILD_SHARED_LIBS OR NOT MPI_CXX_FOUND OR NOT TARGET scree::zoltan OR NOT
   return()
 endif()
 
-set(sources src/domain.cpp src/load_balancer.cpp src/mpi_process_group.cpp src/parcel.cpp src/partition.cpp)
+set(sources src/domain.cpp src/load_balancer.cpp src/mpi_process_group.cpp src/partition.cpp)
 include(${PROJECT_SOURCE_DIR}/core/src/ranks/sources.cmake)
 add_library(scree_distributed STATIC ${sources})
 add_library(scree::distributed ALIAS scree_distributed)

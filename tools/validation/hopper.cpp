@@ -48,7 +48,7 @@ double flow_through(double opening, const Options& options) {
   const double depth = options.quick ? opening + 10 : 2 * radius;
   const auto outer = static_cast<float>(radius);
 
-  Scene scene{.sleep = false};
+  Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
   add_prism(scene, 8, outer, material);
   scene.bodies.push_back({.shape = scene.add_shape(floor_with_hole(opening, 1.2 * radius)),
@@ -62,7 +62,7 @@ double flow_through(double opening, const Options& options) {
   scene.sinks.push_back({.region = {{-radius, -3, -radius}, {radius, -2, radius}}});
 
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  const double gravity = -scene.gravity.y;
+  const double gravity = -scene.settings.gravity.y;
   run_for(made, scene, std::sqrt(2 * 0.8 * depth / gravity) + 0.5);
   const double density = bulk_density(made, radius, depth);
   made.remove_body(made.bodies()[0]);

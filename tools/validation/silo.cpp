@@ -16,7 +16,7 @@ Outcome study_silo(const Options& options) {
   const double layer = 2 * radius;
   const double batch = std::round(3.6 * radius * radius * layer);
 
-  Scene scene{.sleep = false};
+  Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
   add_prism(scene, walls, static_cast<float>(radius), material);
   const std::vector<BodyKind> mix = grains(scene, material, 0.1F);
@@ -42,7 +42,7 @@ Outcome study_silo(const Options& options) {
     made.step(scene.dt);
     // In the weight of a thousand mean grains.
     const auto load_on = [&](std::size_t id) {
-      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.gravity.y} / 1000;
+      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.settings.gravity.y} / 1000;
     };
     double weight = 0;
     for (const RunningEmitter& emitter : made.emitters()) weight += emitter.mass / 1000;

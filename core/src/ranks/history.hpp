@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "checkpoint/codec.hpp"
+#include "checkpoint/frames.hpp"
 #include "ranks/global_id_map.hpp"
 
 namespace scree::distributed {

@@ -12,13 +12,13 @@ namespace scree::distributed {
 /// Finds *clusters*: the own bodies that joints and switched-off pairs hold together, and which stay on one rank.
 class Clusters {
  public:
-  explicit Clusters(const RankState& state) : share_(state), is_taken_(state.bodies.slots.size()) {}
+  explicit Clusters(const RankState& state) : state_(state), is_taken_(state.bodies.slots.size()) {}
 
   /// The cluster of an own body, or nothing if an earlier call returned it. The span lasts until the next call.
   std::span<const Slot> take(Slot slot);
 
  private:
-  const RankState& share_;
+  const RankState& state_;
   std::vector<bool> is_taken_;
   std::vector<Slot> members_;
 };

@@ -13,7 +13,6 @@ struct RankState {
   Simulation& simulation = simulation_of(world);
   Bodies& bodies = simulation.bodies;
   GlobalIdMap ids{simulation};
-  GlobalIdMap& roster = ids;  ///< for distributed/src/parcel.cpp
   History history{simulation, ids};
 };
 

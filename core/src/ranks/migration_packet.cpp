@@ -1,4 +1,4 @@
-#include "parcel.hpp"
+#include "ranks/migration_packet.hpp"
 
 #include <algorithm>
 
@@ -12,63 +12,63 @@ using checkpoint::Encoder;
 /// An end that has no id is the world.
 using Ends = std::array<std::optional<GlobalId>, 2>;
 
-/// Whether a link between two bodies goes in the parcel with the first.
-bool goes_with(const Roster& roster, Slot slot, Slot other) {
+/// Whether a link between two bodies goes in the packet with the first.
+bool goes_with(const GlobalIdMap& ids, Slot slot, Slot other) {
   if (other == none) return true;
-  if (roster[other].tenure == Tenure::Ghost) return false;
-  return roster[slot].tenure == roster[other].tenure ? slot < other : roster[slot].tenure == Tenure::Own;
+  if (ids[other].tenure == Tenure::Ghost) return false;
+  return ids[slot].tenure == ids[other].tenure ? slot < other : ids[slot].tenure == Tenure::Own;
 }
 
-Ends ends_of(const Roster& roster, const std::array<Slot, 2>& slots) {
-  const auto end = [&](Slot slot) { return slot == none ? std::nullopt : std::optional(roster[slot].id); };
+Ends ends_of(const GlobalIdMap& ids, const std::array<Slot, 2>& slots) {
+  const auto end = [&](Slot slot) { return slot == none ? std::nullopt : std::optional(ids[slot].id); };
   return {end(slots[0]), end(slots[1])};
 }
 
-std::array<Slot, 2> slots_of(const Roster& roster, const Ends& ends) {
+std::array<Slot, 2> slots_of(const GlobalIdMap& ids, const Ends& ends) {
   const auto slot = [&](const std::optional<GlobalId>& id) {
-    if (id && roster.find(*id) == none) check::fail("bodies", "this rank has no " + title_of(*id));
-    return id ? roster.find(*id) : none;
+    if (id && ids.find(*id) == none) check::fail("bodies", "this rank has no " + title_of(*id));
+    return id ? ids.find(*id) : none;
   };
   return {slot(ends[0]), slot(ends[1])};
 }
 
-Slot read_body(Share& share, Decoder& in) {
+Slot read_body(RankState& state, Decoder& in) {
   const auto id = in.read<GlobalId>();
-  if (const Slot ghost = share.roster.find(id); ghost != none && share.roster[ghost].tenure == Tenure::Ghost)
-    BodyEditor(share.simulation).remove(ghost);
-  const Slot slot = checkpoint::add_body(share.world, in.read<checkpoint::SavedBody>());
-  share.roster.enrol(slot, id);
-  share.bodies.velocities[share.bodies.slots[slot].row].rest_time = check::not_negative("rest_time", in.read<float>());
+  if (const Slot ghost = state.ids.find(id); ghost != none && state.ids[ghost].tenure == Tenure::Ghost)
+    BodyEditor(state.simulation).remove(ghost);
+  const Slot slot = checkpoint::add_body(state.world, in.read<checkpoint::SavedBody>());
+  state.ids.enrol(slot, id);
+  state.bodies.velocities[state.bodies.slots[slot].row].rest_time = check::not_negative("rest_time", in.read<float>());
   return slot;
 }
 
 /// Returns whether all was read, which it is not if another solver wrote the last part.
-bool read_parcel(Share& share, Decoder& in) {
+bool read_packet(RankState& state, Decoder& in) {
   std::vector<Slot> slots;
-  in.each("bodies", [&](std::size_t) { slots.push_back(read_body(share, in)); });
+  in.each("bodies", [&](std::size_t) { slots.push_back(read_body(state, in)); });
   std::vector<std::uint32_t> joints;
   in.each("joints", [&](std::size_t) {
     const auto ends = in.read<Ends>();
     auto saved = in.read<checkpoint::SavedJoint>();
-    saved.bodies = slots_of(share.roster, ends);
-    joints.push_back(checkpoint::add_joint(share.simulation, saved).index);
+    saved.bodies = slots_of(state.ids, ends);
+    joints.push_back(checkpoint::add_joint(state.simulation, saved).index);
   });
   in.each("disabled_pairs", [&](std::size_t) {
-    const auto ids = in.read<std::array<GlobalId, 2>>();
-    const auto [a, b] = slots_of(share.roster, {ids[0], ids[1]});
-    share.world.set_pair_enabled(share.bodies.id_of(a), share.bodies.id_of(b), false);
+    const auto pair = in.read<std::array<GlobalId, 2>>();
+    const auto [a, b] = slots_of(state.ids, {pair[0], pair[1]});
+    state.world.set_pair_enabled(state.bodies.id_of(a), state.bodies.id_of(b), false);
   });
 
   if (in.read<std::uint32_t>() != checkpoint::continuation_revision) return false;
-  JointStore& store = share.simulation.joints;
+  JointStore& store = state.simulation.joints;
   for (const std::uint32_t joint : joints)
     checkpoint::visit_forces(store, joint, [&]<class T>(T& field) { field = in.read<T>(); });
   for (const Slot slot : slots) {
     const auto strain = in.read<float>();
     if (store.holds(slot)) store.strains[slot] = strain;
   }
-  for (const Slot slot : slots) checkpoint::read_demand(in, share.bodies, share.bodies.slots[slot].row);
-  share.history.read(in);
+  for (const Slot slot : slots) checkpoint::read_demand(in, state.bodies, state.bodies.slots[slot].row);
+  state.history.read(in);
   return true;
 }
 
@@ -86,64 +86,64 @@ auto source_of(std::span<const std::byte>& rest) {
 std::span<const Slot> Clusters::take(Slot slot) {
   members_.clear();
   const auto join = [&](Slot other) {
-    if (other == none || is_taken_[other] || share_.roster[other].tenure != Tenure::Own) return;
+    if (other == none || is_taken_[other] || state_.ids[other].tenure != Tenure::Own) return;
     is_taken_[other] = true;
     members_.push_back(other);
   };
   join(slot);
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    share_.simulation.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
-    share_.bodies.filters.for_each_switched_off(members_[i], join);
+    state_.simulation.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
+    state_.bodies.filters.for_each_switched_off(members_[i], join);
   }
   return members_;
 }
 
 void Bundles::add(std::span<const Slot> cluster) {
-  constexpr std::size_t bodies_per_parcel = 4096;
+  constexpr std::size_t bodies_per_packet = 4096;
   if (cluster.empty()) return;
-  if (lists.empty() || lists.back().size() >= bodies_per_parcel) lists.emplace_back();
+  if (lists.empty() || lists.back().size() >= bodies_per_packet) lists.emplace_back();
   lists.back().insert(lists.back().end(), cluster.begin(), cluster.end());
 }
 
-Bytes pack(Share& share, History& history, std::span<const Slot> slots) {
-  const Roster& roster = share.roster;
-  const JointStore& store = share.simulation.joints;
+Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
+  const GlobalIdMap& ids = state.ids;
+  const JointStore& store = state.simulation.joints;
   std::vector<std::uint32_t> joints;
   std::vector<std::array<GlobalId, 2>> switched_off;
   for (const Slot slot : slots) {
     store.graph().for_each(slot, [&](BodyGraph::Edge joint, Slot other) {
-      if (goes_with(roster, slot, other)) joints.push_back(joint);
+      if (goes_with(ids, slot, other)) joints.push_back(joint);
     });
-    share.bodies.filters.for_each_switched_off(slot, [&](Slot other) {
-      if (goes_with(roster, slot, other)) switched_off.push_back({roster[slot].id, roster[other].id});
+    state.bodies.filters.for_each_switched_off(slot, [&](Slot other) {
+      if (goes_with(ids, slot, other)) switched_off.push_back({ids[slot].id, ids[other].id});
     });
   }
   return encode([&](Encoder& out) {
     out.count(slots.size());
     for (const Slot slot : slots) {
-      out(roster[slot].id, checkpoint::describe_body(share.simulation, slot),
-          share.bodies.velocities[share.bodies.slots[slot].row].rest_time);
+      out(ids[slot].id, checkpoint::describe_body(state.simulation, slot),
+          state.bodies.velocities[state.bodies.slots[slot].row].rest_time);
     }
     out.count(joints.size());
     for (const std::uint32_t joint : joints)
-      out(ends_of(roster, store.joints[joint].bodies), checkpoint::describe_joint(store, joint));
+      out(ends_of(ids, store.joints[joint].bodies), checkpoint::describe_joint(store, joint));
     out(switched_off, checkpoint::continuation_revision);
     for (const std::uint32_t joint : joints)
       checkpoint::visit_forces(store, joint, [&](const auto& field) { out(field); });
     for (const Slot slot : slots) out(store.holds(slot) ? store.strains[slot] : 0.0F);
-    for (const Slot slot : slots) checkpoint::write_demand(out, share.bodies.demands[share.bodies.slots[slot].row]);
+    for (const Slot slot : slots) checkpoint::write_demand(out, state.bodies.demands[state.bodies.slots[slot].row]);
     history.write(out, slots);
   });
 }
 
-void unpack_from(Share& share, checkpoint::Source source) {
+void unpack_from(RankState& state, checkpoint::Source source) {
   checkpoint::FrameReader frames(source);
   Decoder in(frames);
-  const bool is_read = read_parcel(share, in);
+  const bool is_read = read_packet(state, in);
   if (frames.skip_rest() && is_read) throw checkpoint::Refusal("is damaged: it holds more than it lists");
 }
 
-void unpack(Share& share, std::span<const std::byte> bytes) { unpack_from(share, source_of(bytes)); }
+void unpack(RankState& state, std::span<const std::byte> bytes) { unpack_from(state, source_of(bytes)); }
 
 Bytes encode(FunctionRef<void(Encoder&)> write) {
   Bytes bytes;
