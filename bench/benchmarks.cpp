@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "bench/catalogue.hpp"
-#include "bench/machine.hpp"
-#include "bench/scenery_scenes.hpp"
+#include "bench/scenes/catalogue.hpp"
+#include "bench/scenes/scenery_scenes.hpp"
+#include "bench/study/machine.hpp"
 #include "machine_limits.hpp"
 #include "run/stopwatch.hpp"
 #include "scree/snapshot.hpp"

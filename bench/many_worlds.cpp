@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "bench/counting_memory.hpp"
+#include "bench/study/counting_memory.hpp"
 #include "scree/tbb_executor.hpp"
 #include "scree/world.hpp"
 

@@ -36,8 +36,16 @@ endif()
 # Each folder under src adds its files to these two lists.
 set(sources)
 set(kernels)
-foreach(folder math schema shapes geometry bodies broadphase narrowphase narrowphase/primitives contacts joints forces solver integration
-    continuous sleep refinement query reports character draw step world snapshot bytes checkpoint stepping network c)
+foreach(folder
+    base/math base/bytes
+    model/schema model/shapes model/bodies model/joints model/forces
+    collision/geometry collision/broadphase collision/narrowphase collision/narrowphase/primitives collision/continuous
+    collision/queries
+    dynamics/contacts dynamics/solver dynamics/integration dynamics/sleep dynamics/refinement
+    step step/reports
+    state/snapshot state/checkpoint state/network
+    character
+    api/world api/c api/draw api/stepping)
   include(src/${folder}/sources.cmake)
 endforeach()
 

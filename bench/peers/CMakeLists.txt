@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 
-scree_add_tool_library(scree_race SOURCES engine.cpp race.cpp race_table.cpp scree_engine.cpp LIBRARIES scree_bench_tools)
+scree_add_tool_library(scree_race SOURCES engine.cpp race.cpp race_table.cpp scree_engine.cpp LIBRARIES scree_bench_study)
 target_include_directories(scree_race PUBLIC .)
 
 add_executable(scree_peers main.cpp)
@@ -18,7 +18,7 @@ if(Jolt_FOUND)
     set_target_properties(Jolt::Jolt PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions};NDEBUG")
   endif()
   # A library of its own keeps Jolt's instruction-set flags away from the other files.
-  scree_add_tool_library(scree_jolt_engine SOURCES jolt_engine.cpp jolt_joints.cpp LIBRARIES scree_bench_tools)
+  scree_add_tool_library(scree_jolt_engine SOURCES jolt_engine.cpp jolt_joints.cpp LIBRARIES scree_bench_study)
   target_link_libraries(scree_jolt_engine PRIVATE Jolt::Jolt)
   # Jolt is built without type information, which a class that derives from its group filter would look for.
   set_source_files_properties(jolt_joints.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)

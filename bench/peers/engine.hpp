@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/workload.hpp"
+#include "bench/scenes/workload.hpp"
 
 namespace scree::tools::bench {
 

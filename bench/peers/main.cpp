@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "bench/catalogue.hpp"
-#include "bench/machine.hpp"
-#include "bench/statistics.hpp"
+#include "bench/scenes/catalogue.hpp"
+#include "bench/scenes/statistics.hpp"
+#include "bench/study/machine.hpp"
 #include "output/text.hpp"
 #include "race_table.hpp"
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "bench/machine.hpp"
-#include "bench/statistics.hpp"
+#include "bench/scenes/statistics.hpp"
+#include "bench/study/machine.hpp"
 #include "output/text.hpp"
 
 namespace scree::tools::bench {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "bench/table.hpp"
+#include "bench/scenes/table.hpp"
 #include "race.hpp"
 
 namespace scree::tools::bench {

@@ -1,4 +1,4 @@
-#include "bench/judge.hpp"
+#include "bench/scenes/judge.hpp"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "bench/catalogue.hpp"
+#include "bench/scenes/catalogue.hpp"
 #include "race_table.hpp"
 
 namespace scree::tools::bench {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "bench/counting_memory.hpp"
-#include "bench/report.hpp"
-#include "bench/result_files.hpp"
-#include "bench/result_tables.hpp"
+#include "bench/study/counting_memory.hpp"
+#include "bench/study/report.hpp"
+#include "bench/study/result_files.hpp"
+#include "bench/study/result_tables.hpp"
 #include "scratch_directory.hpp"
 
 namespace scree::tools::bench {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/catalogue.hpp"
-#include "bench/copies.hpp"
+#include "bench/scenes/catalogue.hpp"
+#include "bench/scenes/copies.hpp"
 #include "starting_states.hpp"
 
 namespace scree::tools::bench {

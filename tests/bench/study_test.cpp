@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "bench/command.hpp"
-#include "bench/result_files.hpp"
+#include "bench/study/command.hpp"
+#include "bench/study/result_files.hpp"
 #include "scratch_directory.hpp"
 
 namespace scree::tools::bench {

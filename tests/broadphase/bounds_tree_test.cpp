@@ -1,9 +1,9 @@
-#include "broadphase/bounds_tree.hpp"
+#include "collision/broadphase/bounds_tree.hpp"
 
 #include <algorithm>
 
 #include "broadphase/box_scenes.hpp"
-#include "broadphase/tree_pairs.hpp"
+#include "collision/broadphase/tree_pairs.hpp"
 #include "parallel/test_memory.hpp"
 #include "support/kernel_test.hpp"
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "math/bounds.hpp"
+#include "base/math/bounds.hpp"
 
 namespace scree::box_scenes {
 

@@ -1,4 +1,4 @@
-#include "broadphase/sweep.hpp"
+#include "collision/broadphase/sweep_and_prune.hpp"
 
 #include <algorithm>
 
@@ -60,7 +60,7 @@ struct Rig {
   TestMemory memory;
   ThreadExecutor executor;
   Team team{executor, &memory};
-  Sweep sweep{&memory};
+  SweepAndPrune sweep{&memory};
   std::vector<Buffer<BodyPair>> by_tile;
 };
 
@@ -72,7 +72,7 @@ void shake(Boxes& boxes, Random& random, std::uint32_t period, float amount) {
   }
 }
 
-KERNEL_TEST(Sweep, MatchesBruteForceOnEverySceneMovingAndAtRest) {
+KERNEL_TEST(SweepAndPrune, MatchesBruteForceOnEverySceneMovingAndAtRest) {
   Random random(1);
   std::size_t threads = 0;
   for (const Scene& scene : all_scenes()) {
@@ -89,7 +89,7 @@ KERNEL_TEST(Sweep, MatchesBruteForceOnEverySceneMovingAndAtRest) {
   }
 }
 
-KERNEL_TEST(Sweep, MatchesBruteForceAtEverySmallCount) {
+KERNEL_TEST(SweepAndPrune, MatchesBruteForceAtEverySmallCount) {
   Random random(2);
   Rig rig(1);
   const std::vector<Scene> scenes = all_scenes();
@@ -102,7 +102,7 @@ KERNEL_TEST(Sweep, MatchesBruteForceAtEverySmallCount) {
   }
 }
 
-KERNEL_TEST(Sweep, GivesTheSamePairsOnAnyNumberOfThreads) {
+KERNEL_TEST(SweepAndPrune, GivesTheSamePairsOnAnyNumberOfThreads) {
   Random random(3);
   const Boxes boxes = all_scenes()[0].make(10000, random);
   const Pairs expected = brute_force(boxes);
@@ -112,7 +112,7 @@ KERNEL_TEST(Sweep, GivesTheSamePairsOnAnyNumberOfThreads) {
   }
 }
 
-KERNEL_TEST(Sweep, FollowsASettlingPileWithFewFreshSweeps) {
+KERNEL_TEST(SweepAndPrune, FollowsASettlingPileWithFewFreshSweeps) {
   Random random(4);
   Rig rig(2);
   Boxes boxes = all_scenes()[0].make(1000, random);
@@ -127,7 +127,7 @@ KERNEL_TEST(Sweep, FollowsASettlingPileWithFewFreshSweeps) {
   EXPECT_LT(fresh_sweeps, 15);
 }
 
-KERNEL_TEST(Sweep, StraysMayJumpGrowVanishAndReturn) {
+KERNEL_TEST(SweepAndPrune, StraysMayJumpGrowVanishAndReturn) {
   Random random(5);
   Rig rig(2);
   Boxes boxes = all_scenes()[0].make(1000, random);
@@ -142,7 +142,7 @@ KERNEL_TEST(Sweep, StraysMayJumpGrowVanishAndReturn) {
   EXPECT_GT(rig.sweep.age, 5U);
 }
 
-KERNEL_TEST(Sweep, BoxesInOnePlaceMakeEveryPair) {
+KERNEL_TEST(SweepAndPrune, BoxesInOnePlaceMakeEveryPair) {
   Boxes boxes;
   boxes.resize(600);
   std::fill_n(&boxes[0], boxes.size(), cube_at({1, 2, 3}, 1));
@@ -151,7 +151,7 @@ KERNEL_TEST(Sweep, BoxesInOnePlaceMakeEveryPair) {
 
 // The work done is counted and not timed: a cliff shows as boxes in the grid of last resort, crowded pillars, or
 // candidates that come to nothing.
-KERNEL_TEST(Sweep, WorkStaysInProportionOnEveryScene) {
+KERNEL_TEST(SweepAndPrune, WorkStaysInProportionOnEveryScene) {
   constexpr std::uint32_t count = 20000;
   Random random(6);
   for (const Scene& scene : all_scenes()) {
@@ -170,7 +170,7 @@ KERNEL_TEST(Sweep, WorkStaysInProportionOnEveryScene) {
   }
 }
 
-KERNEL_TEST(Sweep, SteadyStepsAllocateNothing) {
+KERNEL_TEST(SweepAndPrune, SteadyStepsAllocateNothing) {
   for (const float amount : {0.0F, 0.3F}) {
     Random random(7);
     Rig rig(3);
@@ -186,7 +186,7 @@ KERNEL_TEST(Sweep, SteadyStepsAllocateNothing) {
   }
 }
 
-KERNEL_TEST(Sweep, IsRightAfterAnyAllocationFails) {
+KERNEL_TEST(SweepAndPrune, IsRightAfterAnyAllocationFails) {
   Random random(8);
   std::vector<Boxes> frames(3, all_scenes()[8].make(600, random));
   shake(frames[2], random, 20, 1);

@@ -5,4 +5,4 @@ scree_add_test(events_tests
     reliability_test.cpp sensors_test.cpp surfaces_test.cpp
   LIBRARIES scree scree_parallel TBB::tbb)
 # For the seeded generator in scene/random.hpp.
-target_include_directories(events_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(events_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)

@@ -4,8 +4,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "bytes/crc32.hpp"
-#include "bytes/little_endian.hpp"
+#include "base/bytes/crc32.hpp"
+#include "base/bytes/little_endian.hpp"
 #include "fuzz/targets.hpp"
 #include "scree/checkpoint.hpp"
 #include "scree/network.hpp"

@@ -4,4 +4,4 @@ scree_add_test(joints_tests
     stiffness_test.cpp
   LIBRARIES scree scree_parallel TBB::tbb)
 # For the seeded generator in scene/random.hpp.
-target_include_directories(joints_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(joints_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)

@@ -1,7 +1,7 @@
 #include <numbers>
 
+#include "collision/narrowphase/primitives/pairs.hpp"
 #include "floor.hpp"
-#include "narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
 
 namespace scree::SCREE_ISA {
@@ -13,7 +13,7 @@ TestPair cubes(const Vec3& offset, const Quat& rotation = {}) {
   return {box_solid({0.5F, 0.5F, 0.5F}), box_solid({0.5F, 0.5F, 0.5F}), offset, rotation};
 }
 
-Patch collide(const TestPair& pair) { return run_kernel(collide_box_box, pair); }
+ManifoldPoints collide(const TestPair& pair) { return run_kernel(collide_box_box, pair); }
 
 /// The corners of a rectangle on the bottom of a cube.
 std::vector<Vec3> underside(float high_x, float high_z) {
@@ -25,7 +25,7 @@ KERNEL_TEST(BoxBox, StackedCubesGiveTheCornersOfTheirOverlapDespiteNoise) {
   for (const Vec3& shift : {Vec3{}, Vec3{0.5F, 0, 0}, Vec3{0.5F, 0, 0.5F}}) {
     for (const float noise : {0.0F, 1e-6F, 1e-5F, 2e-5F, 1e-4F}) {
       for (int trial = 0; trial < 200; ++trial) {
-        const Patch patch =
+        const ManifoldPoints patch =
             collide(cubes(up + shift + random.vector(-noise, noise), random.nearly_square_rotation(noise)));
         expect_normal(patch, up, 1e-5F + 2 * noise);
         expect_points(patch, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
@@ -37,7 +37,7 @@ KERNEL_TEST(BoxBox, StackedCubesGiveTheCornersOfTheirOverlapDespiteNoise) {
 KERNEL_TEST(BoxBox, ATwistedCubeKeepsTheSameFourOfItsEightCornersDespiteNoise) {
   PairRandom random(2);
   for (const float twist : {0.01F, 0.3F, pi / 4}) {
-    const Patch calm = collide(cubes(up, axis_angle(up, twist)));
+    const ManifoldPoints calm = collide(cubes(up, axis_angle(up, twist)));
     ASSERT_EQ(calm.points.size(), 4U);
     std::vector<Vec3> corners;
     Vec3 sum;
@@ -62,7 +62,7 @@ KERNEL_TEST(BoxBox, CrossedEdgesTouchAtOnePoint) {
   // B's lowest edge runs along (1, 0, 1) in a frame where A's highest runs along z.
   const Quat to_a = axis_angle({0, 0, 1}, -pi / 4);
   const Quat rotation = axis_angle(up, pi / 4) * axis_angle({0, 0, 1}, pi / 4);
-  const Patch patch = collide(cubes(rotate(to_a, up * (2 * root_half - 0.01F)), to_a * rotation));
+  const ManifoldPoints patch = collide(cubes(rotate(to_a, up * (2 * root_half - 0.01F)), to_a * rotation));
   expect_normal(patch, rotate(to_a, up));
   expect_points(patch, {rotate(to_a, up * -root_half)}, -0.01F);
 }
@@ -71,7 +71,7 @@ KERNEL_TEST(BoxBox, ANearlyFlatEdgeContactKeepsTheWholePatch) {
   // B hangs over A's side and dips towards it, so that two edges cross at the deepest point.
   const Quat rotation = axis_angle({0.3F, 0, -1}, 0.01F) * axis_angle(up, 0.4F);
   const TestPair pair = cubes({0.4F, 0.995F, 0.1F}, rotation);
-  const Patch patch = collide(pair);
+  const ManifoldPoints patch = collide(pair);
   expect_sound(pair, patch);
   EXPECT_EQ(patch.points.size(), 4U);
 }
@@ -83,7 +83,7 @@ KERNEL_TEST(BoxBox, ALeaningCubeKeepsBothEndsOfItsLowEdge) {
     const float lean = 0.015F;
     const Quat rotation = axis_angle(up, random.between(0.3F, pi / 2 - 0.3F)) * axis_angle({0, 0, 1}, lean);
     const float height = 0.5F + (std::cos(lean) + std::sin(lean)) / 2;
-    const Patch patch =
+    const ManifoldPoints patch =
         collide(cubes({random.between(-0.04F, 0.04F), height, random.between(-0.04F, 0.04F)}, rotation));
     const auto touches = [](const PatchPoint& point) { return point.separation < test_slop / 2; };
     EXPECT_GE(std::count_if(patch.points.begin(), patch.points.end(), touches), 2) << trial;
@@ -95,7 +95,8 @@ KERNEL_TEST(BoxBox, NearlyParallelEdgesNeverPassForAGap) {
   for (int trial = 0; trial < 2000; ++trial) {
     const Quat twist = axis_angle(up, random.between(0, pi));
     const Quat rotation = twist * random.nearly_square_rotation(std::pow(10.0F, random.between(-9, -4)));
-    const Patch patch = collide(cubes({random.between(-0.4F, 0.4F), 0.99F, random.between(-0.4F, 0.4F)}, rotation));
+    const ManifoldPoints patch =
+        collide(cubes({random.between(-0.4F, 0.4F), 0.99F, random.between(-0.4F, 0.4F)}, rotation));
     expect_normal(patch, up, 1e-3F);
     EXPECT_NEAR(patch.deepest(), -0.01F, 2e-4F);
     EXPECT_EQ(patch.points.size(), 4U);
@@ -110,7 +111,7 @@ KERNEL_TEST(BoxBox, ACubeStandsOnAHugeSlabInEitherOrder) {
 
   std::vector<Vec3> on_slab;
   for (const Vec3& corner : underside(0.5F, 0.5F)) on_slab.push_back(offset + corner + up * 0.01F);
-  const Patch reversed = collide({cube, slab, -offset});
+  const ManifoldPoints reversed = collide({cube, slab, -offset});
   expect_normal(reversed, -up);
   expect_points(reversed, on_slab, -0.01F, 2e-4F);
 }
@@ -126,24 +127,24 @@ KERNEL_TEST(BoxBox, AThinPlateLiesFlatAndStandsOnItsEdge) {
 
 KERNEL_TEST(BoxBox, AFastCubeGetsItsPointsAStepEarly) {
   TestPair pair = cubes(up * 3.0F);
-  pair.travel = up * -2.5F;
+  pair.displacement = up * -2.5F;
   expect_points(collide(pair), underside(0.5F, 0.5F), 2);
-  pair.travel = up * -1.5F;
+  pair.displacement = up * -1.5F;
   EXPECT_TRUE(collide(pair).points.empty());
   pair.offset.x = 1.5F;
-  pair.travel = up * -2.5F;
+  pair.displacement = up * -2.5F;
   EXPECT_TRUE(collide(pair).points.empty()) << "it passes to the side";
 }
 
 KERNEL_TEST(BoxBox, ACubeSlidesOntoAFlushTileUnhindered) {
   for (const float twist : {0.0F, 1e-4F, 0.3F, pi / 4}) {
     const float reach = (std::cos(twist) + std::sin(twist)) / 2;
-    for (const float travel : {1e-5F, 1e-3F, 0.17F, 3.0F}) {
+    for (const float displacement : {1e-5F, 1e-3F, 0.17F, 3.0F}) {
       for (const float gap : {0.1F, 1e-3F, 1e-5F, 0.0F, -1e-5F, -1e-4F, -0.01F}) {
         TestPair pair = cubes({-0.5F - reach - gap, 1 - sunk, 0.2F}, axis_angle(up, twist));
-        pair.travel = {travel, 0, 0};
+        pair.displacement = {displacement, 0, 0};
         pair.at_seam = true;
-        EXPECT_EQ(obstruction(pair, collide(pair)), 0) << twist << ", " << travel << ", " << gap;
+        EXPECT_EQ(obstruction(pair, collide(pair)), 0) << twist << ", " << displacement << ", " << gap;
       }
     }
   }
@@ -151,9 +152,9 @@ KERNEL_TEST(BoxBox, ACubeSlidesOntoAFlushTileUnhindered) {
 
 KERNEL_TEST(BoxBox, AStepHigherThanTheSlopStopsASlidingCube) {
   TestPair pair = cubes({-1.05F, 1 - 2 * test_slop, 0});
-  pair.travel = {0.17F, 0, 0};
+  pair.displacement = {0.17F, 0, 0};
   pair.at_seam = true;
-  const Patch patch = collide(pair);
+  const ManifoldPoints patch = collide(pair);
   expect_normal(patch, {-1, 0, 0});
   EXPECT_NEAR(obstruction(pair, patch), 0.12F, 1e-5F);
 }

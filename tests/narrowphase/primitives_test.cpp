@@ -2,7 +2,7 @@
 #include <array>
 #include <bit>
 
-#include "narrowphase/primitives/pairs.hpp"
+#include "collision/narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
 
 namespace scree::SCREE_ISA {
@@ -35,7 +35,7 @@ std::vector<TestPair> random_pairs(PartKind a, PartKind b) {
 
 void expect_agreement(CollisionKernel kernel, PartKind a, PartKind b) {
   const std::vector<TestPair> pairs = random_pairs(a, b);
-  const std::vector<Patch> patches = run_kernel(kernel, pairs);
+  const std::vector<ManifoldPoints> patches = run_kernel(kernel, pairs);
   int touching = 0;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     SCOPED_TRACE(testing::Message() << "pair " << i);
@@ -78,7 +78,7 @@ std::vector<TestPair> moving_pairs(const Kernel& kernel) {
   std::vector<TestPair> pairs = random_pairs(kernel.a, kernel.b);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     pairs[i].offset += normalized(pairs[i].offset) * random.between(0, 0.15F);
-    pairs[i].travel = random.vector(-0.2F, 0.2F);
+    pairs[i].displacement = random.vector(-0.2F, 0.2F);
     pairs[i].at_seam = i % 2 == 1;
   }
   return pairs;
@@ -94,11 +94,11 @@ KERNEL_TEST(Primitives, RandomPairsAgreeWithLibccd) {
 KERNEL_TEST(Primitives, APairThatWouldOverlapAfterItsTravelHasAPoint) {
   for (const Kernel& kernel : kernels) {
     const std::vector<TestPair> pairs = moving_pairs(kernel);
-    const std::vector<Patch> patches = run_kernel(kernel.collide, pairs);
+    const std::vector<ManifoldPoints> patches = run_kernel(kernel.collide, pairs);
     int hits = 0;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       TestPair later = pairs[i];
-      later.offset += later.travel;
+      later.offset += later.displacement;
       if (true_separation(later) > -2 * test_slop) continue;
       ++hits;
       EXPECT_FALSE(patches[i].points.empty()) << kernel.name << ", pair " << i;
@@ -137,7 +137,7 @@ std::vector<std::uint32_t> primitive_result_bits() {
     for (const float value : {v.x, v.y, v.z, fourth}) result.push_back(std::bit_cast<std::uint32_t>(value));
   };
   for (const Kernel& kernel : kernels) {
-    for (const Patch& patch : run_kernel(kernel.collide, moving_pairs(kernel))) {
+    for (const ManifoldPoints& patch : run_kernel(kernel.collide, moving_pairs(kernel))) {
       add(patch.normal, patch.gap);
       for (const PatchPoint& point : patch.points) add(point.position, point.separation);
     }

@@ -1,7 +1,7 @@
 #include <numbers>
 
+#include "collision/narrowphase/primitives/pairs.hpp"
 #include "floor.hpp"
-#include "narrowphase/primitives/pairs.hpp"
 #include "support/collision.hpp"
 
 namespace scree::SCREE_ISA {
@@ -30,14 +30,14 @@ KERNEL_TEST(Round, ACapsuleLiesOnBothEndsDespiteNoise) {
 }
 
 KERNEL_TEST(Round, ALongCapsuleRestsOnTheRimsOfAFace) {
-  const Patch patch = run_kernel(collide_box_capsule, {block(), rod(3), {0.5F, 1.24F, 0}, along_x});
+  const ManifoldPoints patch = run_kernel(collide_box_capsule, {block(), rod(3), {0.5F, 1.24F, 0}, along_x});
   expect_normal(patch, up);
   expect_points(patch, {{-1.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
 }
 
 KERNEL_TEST(Round, ACapsuleTippingOverARimKeepsItsInnerPoint) {
   const TestPair pair{block(), rod(), {1, 1.249F, 0}, axis_angle({0, 0, 1}, pi / 2 - 0.01F)};
-  const Patch patch = run_kernel(collide_box_capsule, pair);
+  const ManifoldPoints patch = run_kernel(collide_box_capsule, pair);
   ASSERT_EQ(patch.points.size(), 2U);
   EXPECT_NEAR(patch.points[0].separation, -0.001F, 1e-4F);
   EXPECT_NEAR(patch.points[1].separation, -0.001F + 0.5F * 0.01F, 1e-4F);
@@ -54,8 +54,8 @@ KERNEL_TEST(Round, ParallelCapsulesTouchAtBothEndsOfTheirOverlap) {
   PairRandom random(2);
   for (const float noise : {0.0F, 1e-6F, 1e-4F}) {
     for (int trial = 0; trial < 100; ++trial) {
-      const Patch patch = run_kernel(collide_capsule_capsule,
-                                     {rod(), rod(), {0.3F, 0.25F, 0.4F}, axis_angle(random.direction(), noise)});
+      const ManifoldPoints patch = run_kernel(
+          collide_capsule_capsule, {rod(), rod(), {0.3F, 0.25F, 0.4F}, axis_angle(random.direction(), noise)});
       expect_normal(patch, {0.6F, 0, 0.8F}, 1e-3F);
       expect_points(patch, {up * -0.5F, up * 0.25F}, 0, 3e-4F);
     }
@@ -64,7 +64,7 @@ KERNEL_TEST(Round, ParallelCapsulesTouchAtBothEndsOfTheirOverlap) {
 
 KERNEL_TEST(Round, CrossedCapsulesTouchAtOnePoint) {
   for (const float distance : {0.49F, 0.0F}) {
-    const Patch patch = run_kernel(collide_capsule_capsule, {rod(), rod(), {0.2F, 0.1F, distance}, along_x});
+    const ManifoldPoints patch = run_kernel(collide_capsule_capsule, {rod(), rod(), {0.2F, 0.1F, distance}, along_x});
     EXPECT_NEAR(std::abs(patch.normal.z), 1, 1e-5F);
     expect_points(patch, {{-0.2F, 0, 0}}, distance - 2 * radius);
   }
@@ -74,24 +74,26 @@ KERNEL_TEST(Round, ACapsuleWithoutLengthIsASphere) {
   PairRandom random(3);
   for (int trial = 0; trial < 100; ++trial) {
     const Vec3 direction = random.direction();
-    const Patch balls = run_kernel(collide_capsule_capsule, {rod(0), rod(0), direction * 0.4F, random.rotation()});
+    const ManifoldPoints balls =
+        run_kernel(collide_capsule_capsule, {rod(0), rod(0), direction * 0.4F, random.rotation()});
     expect_normal(balls, direction);
     expect_points(balls, {{}}, -0.1F);
 
-    const Patch in_box = run_kernel(collide_box_capsule, {block(), rod(0), direction, random.rotation()});
+    const ManifoldPoints in_box = run_kernel(collide_box_capsule, {block(), rod(0), direction, random.rotation()});
     const Vec3 sizes = abs(direction);
     expect_points(in_box, {{}}, std::max({sizes.x, sizes.y, sizes.z}) - 1 - radius);
   }
 }
 
 KERNEL_TEST(Round, ACapsuleThroughAThinPlateLeavesByItsShorterEnd) {
-  const Patch patch = run_kernel(collide_box_capsule, {box_solid({5, 0.001F, 5}), rod(), up * 0.2F});
+  const ManifoldPoints patch = run_kernel(collide_box_capsule, {box_solid({5, 0.001F, 5}), rod(), up * 0.2F});
   expect_normal(patch, up);
   expect_points(patch, {up * -0.5F}, -0.551F);
 }
 
 KERNEL_TEST(Round, ASmallCapsuleLiesOnAHugeSlab) {
-  const Patch patch = run_kernel(collide_box_capsule, {box_solid({500, 1, 500}), rod(), {321, 1.24F, -123}, along_x});
+  const ManifoldPoints patch =
+      run_kernel(collide_box_capsule, {box_solid({500, 1, 500}), rod(), {321, 1.24F, -123}, along_x});
   expect_normal(patch, up);
   expect_points(patch, {{-0.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
 }
@@ -100,7 +102,7 @@ KERNEL_TEST(Round, ASmallCapsuleLiesOnAHugeSlab) {
 void expect_smooth_passage(CollisionKernel kernel, TestPair pair, const Vec3& middle, const Vec3& heading) {
   pair.at_seam = true;
   for (const float speed : {0.1F, 10.0F, 100.0F}) {
-    pair.travel = heading * (speed / 60);
+    pair.displacement = heading * (speed / 60);
     for (int place = -1540; place < 1540; ++place) {
       const float distance = 0.0013F * static_cast<float>(place);
       pair.offset = middle + heading * distance;

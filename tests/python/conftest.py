@@ -8,7 +8,7 @@ import scree
 @pytest.fixture(scope="session")
 def root():
     checkout = Path(__file__).resolve().parents[2]
-    assert checkout / "tools" not in Path(scree.__file__).resolve().parents, "the tests are meant for an install"
+    assert checkout / "python" not in Path(scree.__file__).resolve().parents, "the tests are meant for an install"
     return checkout
 
 

@@ -1,9 +1,9 @@
-# It is not optimised, like the tests. tools/ is searched for the seeded generator in scene/random.hpp.
+# It is not optimised, like the tests. io/ is searched for the seeded generator in scene/random.hpp.
 add_library(scree_every_feature STATIC every_feature.cpp)
 scree_target_options(scree_every_feature)
 target_compile_options(scree_every_feature PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 target_include_directories(scree_every_feature PUBLIC
-  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tools ${PROJECT_SOURCE_DIR}/parallel/include)
+  ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/io ${PROJECT_SOURCE_DIR}/parallel/include)
 target_link_libraries(scree_every_feature PUBLIC scree)
 
 scree_add_test(robustness_tests

@@ -2,9 +2,9 @@
 #include <ccd/ccd.h>
 #include <gtest/gtest.h>
 
-#include "geometry/separation.hpp"
+#include "collision/geometry/separation.hpp"
+#include "model/shapes/shape.hpp"
 #include "scenery/grounds.hpp"
-#include "shapes/shape.hpp"
 
 namespace scree {
 namespace {
@@ -153,15 +153,15 @@ TEST(ConvexGeometry, CastStopsAtTheFirstTouch) {
   int misses = 0;
   for_random_pairs(4, 4.5, [&](const Sample& a, Sample& b) {
     const Vector start = b.frame.origin;
-    const Vector travel = (random.in_ball() * 1.8 - start) * 2.0;
-    const std::optional<Arrival> arrival = cast(a.convex(), b.convex(), travel, 1, 1e-5);
+    const Vector displacement = (random.in_ball() * 1.8 - start) * 2.0;
+    const std::optional<Arrival> arrival = cast(a.convex(), b.convex(), displacement, 1, 1e-5);
     for (int i = 0; i < 40; ++i) {
-      b.frame.origin = start + travel * (i / 40.0 * (arrival ? arrival->time : 1));
+      b.frame.origin = start + displacement * (i / 40.0 * (arrival ? arrival->time : 1));
       ASSERT_FALSE(by_libccd(a, b).has_value());
     }
     ++(arrival ? hits : misses);
     if (!arrival) return;
-    b.frame.origin = start + travel * arrival->time - arrival->at.normal * 1e-3;
+    b.frame.origin = start + displacement * arrival->time - arrival->at.normal * 1e-3;
     EXPECT_TRUE(by_libccd(a, b).has_value());
   });
   EXPECT_GT(hits, 60);

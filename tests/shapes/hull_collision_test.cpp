@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "narrowphase/hull_pairs.hpp"
+#include "collision/narrowphase/hull_pairs.hpp"
 #include "samples.hpp"
 #include "support/collision.hpp"
 
@@ -25,7 +25,7 @@ Solid hull_solid(const std::vector<Vec3>& points) {
 
 Solid cube() { return hull_solid(block(halves)); }
 
-Patch collide(const TestPair& pair) {
+ManifoldPoints collide(const TestPair& pair) {
   if (pair.a.part.kind == PartKind::Plane) return run_kernel(collide_plane_hull, pair);
   if (pair.a.part.kind == PartKind::Box) return run_kernel(collide_box_hull, pair);
   if (pair.b.part.kind == PartKind::Box) return run_kernel(collide_hull_box, pair);
@@ -77,7 +77,7 @@ std::vector<TestPair> random_pairs(const std::vector<Solid>& as, const std::vect
 }
 
 void expect_all_sound(CollisionKernel kernel, const std::vector<TestPair>& pairs) {
-  const std::vector<Patch> patches = run_kernel(kernel, pairs);
+  const std::vector<ManifoldPoints> patches = run_kernel(kernel, pairs);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     SCOPED_TRACE(i);
     expect_sound(pairs[i], patches[i]);
@@ -118,7 +118,7 @@ KERNEL_TEST(HullPairs, APlaneMeetsTheLowestVertices) {
       TestPair pair{plane_solid(), hull, {}, trial % 2 == 0 ? random.rotation() : random.nearly_square_rotation(0.01F)};
       const float separation = random.between(-0.05F, 0.04F);
       pair.offset.y = separation - static_cast<float>(separation_along(pair, up));
-      const Patch patch = collide(pair);
+      const ManifoldPoints patch = collide(pair);
       EXPECT_NEAR(patch.gap, separation, 1e-5F);
       EXPECT_NEAR(patch.deepest(), separation < test_margin ? separation : no_point, 0.3F * test_slop);
       expect_points_on_both(pair, patch, 1e-4F);
@@ -132,7 +132,7 @@ KERNEL_TEST(HullPairs, CoincidentPartsLeaveByTheShortestWay) {
                                  {box_solid(halves), 0.75F},
                                  {sphere_solid(0.1F), 0.35F},
                                  {capsule_solid(0.1F, 0.1F), 0.45F}}) {
-    const Patch patch = collide({slab, b});
+    const ManifoldPoints patch = collide({slab, b});
     EXPECT_EQ(std::abs(patch.normal.y), 1);
     EXPECT_NEAR(patch.deepest(), -depth, 1e-6F);
   }
@@ -146,7 +146,7 @@ KERNEL_TEST(HullPairs, StackedCubesGiveTheCornersOfTheirOverlapDespiteNoise) {
         for (int trial = 0; trial < 50; ++trial) {
           pair.offset = up + shift + random.vector(-noise, noise);
           pair.rotation = random.nearly_square_rotation(noise);
-          const Patch patch = collide(pair);
+          const ManifoldPoints patch = collide(pair);
           expect_normal(patch, up, 1e-5F + 2 * noise);
           expect_points(patch, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
         }
@@ -167,7 +167,7 @@ KERNEL_TEST(HullPairs, ACylinderRestsOnItsSideAndOnItsEnd) {
     expect_points(collide({floor, cylinder, up * (top - y), lying}),
                   {{0.5F, y, z}, {0.5F, y, -z}, {-0.5F, y, z}, {-0.5F, y, -z}}, 0);
 
-    const Patch standing = collide({floor, cylinder, up * (top + 0.5F)});
+    const ManifoldPoints standing = collide({floor, cylinder, up * (top + 0.5F)});
     ASSERT_EQ(standing.points.size(), 4U);
     Vec3 sum;
     for (const PatchPoint& point : standing.points) sum += point.position;
@@ -177,7 +177,7 @@ KERNEL_TEST(HullPairs, ACylinderRestsOnItsSideAndOnItsEnd) {
 
 KERNEL_TEST(HullPairs, ANearlyFlatEdgeContactKeepsTheWholePatch) {
   const TestPair pair{cube(), cube(), {0.4F, 0.995F, 0.1F}, axis_angle({0.3F, 0, -1}, 0.01F) * axis_angle(up, 0.4F)};
-  const Patch patch = collide(pair);
+  const ManifoldPoints patch = collide(pair);
   expect_sound(pair, patch);
   EXPECT_EQ(patch.points.size(), 4U);
 }
@@ -186,7 +186,7 @@ KERNEL_TEST(HullPairs, ACapsuleLiesOnAFaceOrARidgeWithTwoPoints) {
   expect_points(collide({cube(), capsule_solid(0.1F, 0.3F), up * 0.6F, lying}), {{-0.3F, 0, 0}, {0.3F, 0, 0}}, 0);
   const Solid pole = capsule_solid(0.1F, 2);
   expect_points(collide({cube(), pole, up * 0.6F, lying}), {{-0.5F, 0, 0}, {0.5F, 0, 0}}, 0);
-  const Patch on_ridge = collide({cube(), pole, {0, 0.56F, 0.58F}, lying});
+  const ManifoldPoints on_ridge = collide({cube(), pole, {0, 0.56F, 0.58F}, lying});
   expect_normal(on_ridge, {0, 0.6F, 0.8F});
   expect_points(on_ridge, {{-0.5F, 0, 0}, {0.5F, 0, 0}}, 0);
 }
@@ -196,7 +196,7 @@ KERNEL_TEST(HullPairs, AFastCubeGetsItsPointsAStepEarly) {
   expect_points(collide(pair), underside(0.5F, 0.5F), 2);
   pair.offset.x = 1.5F;
   EXPECT_TRUE(collide(pair).points.empty()) << "it passes to the side";
-  pair.travel.x = -1.25F;
+  pair.displacement.x = -1.25F;
   expect_points(collide(pair), underside(0, 0.5F), 2);
 }
 
@@ -213,12 +213,12 @@ std::vector<std::pair<TestPair, float>> sliders() {
 
 KERNEL_TEST(HullPairs, BodiesCrossOntoAFlushTileUnhindered) {
   for (auto [pair, ahead] : sliders()) {
-    for (const float travel : {1e-3F, 0.17F, 3.0F}) {
+    for (const float displacement : {1e-3F, 0.17F, 3.0F}) {
       for (const float gap : {0.15F, 0.05F, 0.01F, 1e-3F, 0.0F, -1e-5F, -0.01F}) {
         pair.offset = {-0.5F - ahead - gap, 1 - sunk, 0.05F};
-        pair.travel = {travel, 0, 0};
+        pair.displacement = {displacement, 0, 0};
         pair.at_seam = true;
-        EXPECT_LE(obstruction(pair, collide(pair)), sunk) << ahead << ", " << travel << ", " << gap;
+        EXPECT_LE(obstruction(pair, collide(pair)), sunk) << ahead << ", " << displacement << ", " << gap;
       }
     }
   }
@@ -227,7 +227,7 @@ KERNEL_TEST(HullPairs, BodiesCrossOntoAFlushTileUnhindered) {
 KERNEL_TEST(HullPairs, AStepHigherThanTheSlopIsFelt) {
   for (auto [pair, ahead] : sliders()) {
     pair.offset = {-0.6F - ahead, 1 - 3 * test_slop, 0};
-    pair.travel = {0.17F, 0, 0};
+    pair.displacement = {0.17F, 0, 0};
     pair.at_seam = true;
     EXPECT_GT(obstruction(pair, collide(pair)), 10 * test_slop) << ahead;
   }
@@ -240,7 +240,7 @@ std::vector<float> sample_hull_patches() {
   std::vector<float> numbers;
   for (const std::vector<Solid>& others : {hulls(), boxes(), capsules(), spheres()}) {
     for (const TestPair& pair : random_pairs(hulls(), others, 200)) {
-      const Patch patch = collide(pair);
+      const ManifoldPoints patch = collide(pair);
       numbers.insert(numbers.end(), {patch.normal.x, patch.normal.y, patch.normal.z, patch.gap});
       for (const auto& [p, separation] : patch.points) numbers.insert(numbers.end(), {p.x, p.y, p.z, separation});
     }

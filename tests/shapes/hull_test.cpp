@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "model/shapes/hull_geometry.hpp"
 #include "samples.hpp"
-#include "shapes/hull_geometry.hpp"
 
 namespace scree::samples {
 namespace {

@@ -10,9 +10,9 @@
 
 #include <gtest/gtest.h>
 
-#include "math/algebra.hpp"
+#include "base/math/algebra.hpp"
+#include "model/shapes/shape.hpp"
 #include "scree/error.hpp"
-#include "shapes/shape.hpp"
 
 namespace scree::samples {
 

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "model/shapes/inertia.hpp"
 #include "samples.hpp"
-#include "shapes/inertia.hpp"
 
 namespace scree::samples {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <random>
 
-#include "math/wide.hpp"
+#include "base/math/wide.hpp"
 #include "simd/trigonometry.hpp"
 #include "support/kernel_test.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "schema/codec.hpp"
+#include "model/schema/codec.hpp"
 #include "scree/checkpoint.hpp"
 #include "scree/snapshot.hpp"
 #include "support/declared_fields.hpp"

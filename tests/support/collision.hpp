@@ -10,7 +10,7 @@
 
 #include <ccd/ccd.h>
 
-#include "narrowphase/patch.hpp"
+#include "collision/narrowphase/manifold_lanes.hpp"
 #include "support/kernel_test.hpp"
 
 namespace scree::SCREE_ISA {
@@ -57,7 +57,7 @@ struct TestPair {
   Solid b;
   Vec3 offset;
   Quat rotation;
-  Vec3 travel;
+  Vec3 displacement;
   float margin = test_margin;
   Vec3 hint;
   bool at_seam = false;
@@ -71,7 +71,7 @@ struct PatchPoint {
 };
 
 /// One lane of `Patches`, without the absent points.
-struct Patch {
+struct ManifoldPoints {
   Vec3 normal;
   std::vector<PatchPoint> points;
   float gap = 0;
@@ -81,10 +81,10 @@ struct Patch {
     for (const PatchPoint& point : points) result = std::min(result, point.separation);
     return result;
   }
-  friend bool operator==(const Patch&, const Patch&) = default;
+  friend bool operator==(const ManifoldPoints&, const ManifoldPoints&) = default;
 };
 
-using CollisionKernel = Patches (*)(const PartPairs&);
+using CollisionKernel = ManifoldLanes (*)(const PartPairs&);
 
 /// Packs one to eight pairs, which must outlive the result.
 inline PartPairs pack(std::span<const TestPair> pairs) {
@@ -97,7 +97,7 @@ inline PartPairs pack(std::span<const TestPair> pairs) {
   packed.count = pairs.size();
   packed.offset = xyz(gather([&](std::size_t lane) { return &pair_in(lane).offset; }));
   packed.rotation = xyzw(gather([&](std::size_t lane) { return &pair_in(lane).rotation; }));
-  packed.travel = xyz(gather([&](std::size_t lane) { return &pair_in(lane).travel; }));
+  packed.displacement = xyz(gather([&](std::size_t lane) { return &pair_in(lane).displacement; }));
   packed.hint = xyz(gather([&](std::size_t lane) { return &pair_in(lane).hint; }));
   packed.margin = Lanes::generate([&](std::size_t lane) { return pair_in(lane).margin; });
   packed.at_seam = Lanes::generate([&](std::size_t lane) { return pair_in(lane).at_seam ? 1.0F : 0.0F; }) > 0.0F;
@@ -108,8 +108,8 @@ inline PartPairs pack(std::span<const TestPair> pairs) {
 inline bool is_finite(const Vec3& v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 /// Also expects every number to be finite, even in absent points.
-inline Patch unpack(const Patches& patches, std::size_t lane) {
-  Patch patch{.normal = lane_of(patches.normal, lane), .gap = patches.gap[lane]};
+inline ManifoldPoints unpack(const ManifoldLanes& patches, std::size_t lane) {
+  ManifoldPoints patch{.normal = lane_of(patches.normal, lane), .gap = patches.gap[lane]};
   EXPECT_TRUE(is_finite(patch.normal) && std::isfinite(patch.gap));
   for (std::size_t i = 0; i < max_points; ++i) {
     const PatchPoint point{lane_of(patches.point[i], lane), patches.separation[i][lane]};
@@ -119,14 +119,16 @@ inline Patch unpack(const Patches& patches, std::size_t lane) {
   return patch;
 }
 
-inline Patch run_kernel(CollisionKernel kernel, const TestPair& pair) { return unpack(kernel(pack({&pair, 1})), 0); }
+inline ManifoldPoints run_kernel(CollisionKernel kernel, const TestPair& pair) {
+  return unpack(kernel(pack({&pair, 1})), 0);
+}
 
 /// Runs the pairs eight at a time, and expects each to give exactly what it gives alone.
-inline std::vector<Patch> run_kernel(CollisionKernel kernel, std::span<const TestPair> pairs) {
-  std::vector<Patch> result;
+inline std::vector<ManifoldPoints> run_kernel(CollisionKernel kernel, std::span<const TestPair> pairs) {
+  std::vector<ManifoldPoints> result;
   for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
     const auto batch = pairs.subspan(first, std::min(lane_count, pairs.size() - first));
-    const Patches patches = kernel(pack(batch));
+    const ManifoldLanes patches = kernel(pack(batch));
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
       result.push_back(unpack(patches, lane));
       EXPECT_TRUE(result.back() == run_kernel(kernel, batch[lane])) << "pair " << first + lane << " feels other lanes";
@@ -244,10 +246,10 @@ inline bool is_near(const Cloud& cloud, const Vec3& point, double distance) {
 }
 
 /// Expects each point to be on B's core, to face A's surface across its separation, and to stand apart from the others.
-inline void expect_points_on_both(const TestPair& pair, const Patch& patch, float tolerance) {
+inline void expect_points_on_both(const TestPair& pair, const ManifoldPoints& patch, float tolerance) {
   const Cloud a = core_of(pair.a);
   const Cloud b = core_of(pair.b, {}, pair.rotation);
-  const float limit = pair.margin + std::max(0.0F, -dot(pair.travel, patch.normal));
+  const float limit = pair.margin + std::max(0.0F, -dot(pair.displacement, patch.normal));
   for (std::size_t i = 0; i < patch.points.size(); ++i) {
     const auto& [position, separation] = patch.points[i];
     EXPECT_LE(separation, limit + tolerance);
@@ -264,7 +266,7 @@ inline void expect_points_on_both(const TestPair& pair, const Patch& patch, floa
 }
 
 /// Expects exactly these points, in any order, each with the same separation.
-inline void expect_points(const Patch& patch, const std::vector<Vec3>& positions, float separation,
+inline void expect_points(const ManifoldPoints& patch, const std::vector<Vec3>& positions, float separation,
                           float tolerance = 1e-4F) {
   EXPECT_EQ(patch.points.size(), positions.size());
   for (const Vec3& position : positions) {
@@ -275,19 +277,19 @@ inline void expect_points(const Patch& patch, const std::vector<Vec3>& positions
   for (const PatchPoint& point : patch.points) EXPECT_NEAR(point.separation, separation, tolerance);
 }
 
-inline void expect_normal(const Patch& patch, const Vec3& normal, float tolerance = 1e-5F) {
+inline void expect_normal(const ManifoldPoints& patch, const Vec3& normal, float tolerance = 1e-5F) {
   EXPECT_LE(length(patch.normal - normal), tolerance)
       << patch.normal.x << ", " << patch.normal.y << ", " << patch.normal.z;
 }
 
 /// How much of B's travel a solver would have to take away, or turn aside, on account of these points.
-inline float obstruction(const TestPair& pair, const Patch& patch) {
-  return std::max(0.0F, -dot(pair.travel, patch.normal) - std::max(patch.deepest(), 0.0F));
+inline float obstruction(const TestPair& pair, const ManifoldPoints& patch) {
+  return std::max(0.0F, -dot(pair.displacement, patch.normal) - std::max(patch.deepest(), 0.0F));
 }
 
 /// Everything that holds for any pair away from a seam. Depths may be off by `test_slop`, which kernels trade for
 /// steadiness, and the rest by `tolerance`.
-inline void expect_sound(const TestPair& pair, const Patch& patch, float tolerance = 2e-4F) {
+inline void expect_sound(const TestPair& pair, const ManifoldPoints& patch, float tolerance = 2e-4F) {
   const double truth = true_separation(pair);
   EXPECT_LE(patch.gap, std::max(truth, 0.0) + tolerance);
   if (truth < -test_slop) {

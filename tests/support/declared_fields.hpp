@@ -1,9 +1,9 @@
-// Lets a test cover every property that schema/model.hpp declares for a body, those that are added later too.
+// Lets a test cover every property that model/schema/model.hpp declares for a body, those that are added later too.
 #pragma once
 
 #include <gtest/gtest.h>
 
-#include "schema/model.hpp"
+#include "model/schema/model.hpp"
 
 namespace scree {
 

@@ -7,4 +7,4 @@ scree_add_test(world_tests
     ../support/failing_new.cpp
   LIBRARIES scree scree_parallel TBB::tbb)
 # For the seeded generator in scene/random.hpp.
-target_include_directories(world_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(world_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)

@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
 scree_add_tool_library(scree_command_line SOURCES command_line.cpp view_command.cpp
-  LIBRARIES scree_run scree_bench_tools CLI11::CLI11)
+  LIBRARIES scree_run scree_bench_study CLI11::CLI11)
 target_compile_definitions(scree_command_line PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 if(NOT MSVC)
   # Reading flags takes no time, and optimising CLI11 takes a good deal.

@@ -7,8 +7,8 @@
 #include <memory>
 #include <new>
 
-#include "bench/catalogue.hpp"
-#include "bench/command.hpp"
+#include "bench/scenes/catalogue.hpp"
+#include "bench/study/command.hpp"
 #include "cli/view_command.hpp"
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"

@@ -27,7 +27,7 @@ if(NOT SCREE_GRAPHICS_FOUND OR NOT SCREE_IMGUI_HAS_BACKENDS)
 endif()
 
 # All that needs no window.
-scree_add_tool_library(scree_sandbox SOURCES camera.cpp hand.cpp sandbox.cpp survey.cpp LIBRARIES scree_bench_tools)
+scree_add_tool_library(scree_sandbox SOURCES camera.cpp hand.cpp sandbox.cpp survey.cpp LIBRARIES scree_bench_study)
 
 find_package(CLI11 2.1 REQUIRED)
 add_executable(scree_view

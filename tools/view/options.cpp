@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "bench/catalogue.hpp"
+#include "bench/scenes/catalogue.hpp"
 #include "input/flag_values.hpp"
 #include "input/input_file.hpp"
 #include "input/suggest.hpp"

@@ -10,7 +10,7 @@
 #include <numeric>
 #include <thread>
 
-#include "bench/catalogue.hpp"
+#include "bench/scenes/catalogue.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
 #include "run/messages.hpp"

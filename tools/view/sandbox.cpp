@@ -5,7 +5,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "bench/catalogue.hpp"
+#include "bench/scenes/catalogue.hpp"
 #include "output/text.hpp"
 #include "scree/snapshot.hpp"
 

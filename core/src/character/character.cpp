@@ -6,10 +6,10 @@
 #include <memory_resource>
 #include <numbers>
 
+#include "api/world/access.hpp"
 #include "character/move.hpp"
+#include "model/schema/checks.hpp"
 #include "parallel/float_mode.hpp"
-#include "schema/checks.hpp"
-#include "world/access.hpp"
 
 namespace scree {
 namespace {

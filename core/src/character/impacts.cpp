@@ -14,8 +14,8 @@ class Move::Impact {
   explicit Impact(Move& move) : move_(move), near_(move.near_), velocity_(move.velocity_) {
     for (const Contact& contact : move.stance_.contacts) {
       // The tread comes first, so that it takes the weight and the edge takes only what runs into it.
-      if (contact.is_ground()) add_row(contact, contact.footing);
-      if (contact.footing != contact.normal) add_row(contact, contact.normal);
+      if (contact.is_ground()) add_constraint(contact, contact.footing);
+      if (contact.footing != contact.normal) add_constraint(contact, contact.normal);
     }
     weigh();
   }
@@ -25,26 +25,27 @@ class Move::Impact {
   void solve() {
     constexpr int most_rounds = 8;
     stop_approach();
-    for (Row& row : rows_) press(row, row.restitution * row.pressure);
+    for (Constraint& constraint : constraints_) press(constraint, constraint.restitution * constraint.pressure);
     for (int round = 0; round < most_rounds; ++round) {
       const Vector before = velocity_;
       rub();
       stop_approach();
       if (length(velocity_ - before) <= move_.figure_.precision) break;
     }
-    for (const Row& row : rows_) finish(row);
+    for (const Constraint& constraint : constraints_) finish(constraint);
   }
 
   [[nodiscard]] bool has_grip() const {
-    return std::ranges::any_of(rows_, [](const Row& row) { return row.friction > 0 && row.pressure > 0; });
+    return std::ranges::any_of(
+        constraints_, [](const Constraint& constraint) { return constraint.friction > 0 && constraint.pressure > 0; });
   }
 
  private:
-  struct Row {
+  struct Constraint {
     const Contact* contact = nullptr;
     Vector normal;
     bool is_ground = false;
-    bool is_blow = false;  ///< the body gives way as a free one would; otherwise the character takes it as immovable
+    bool is_impact = false;  ///< the body gives way as a free one would; otherwise the character takes it as immovable
     double yield = 0;
     double least = 0;  ///< the speed along the normal that an immovable body demands
     double lift = 0;   ///< what a dynamic body underfoot adds to that by rising
@@ -56,141 +57,151 @@ class Move::Impact {
     Vector drag;
   };
 
-  void add_row(const Contact& contact, const Vector& normal) {
+  void add_constraint(const Contact& contact, const Vector& normal) {
     const Simulation& simulation = move_.simulation_;
-    const Material material = simulation.bodies.finishes.mix(move_.settings_.material, near_.material_of(contact));
-    Row row{.contact = &contact,
-            .normal = normal,
-            .is_ground = normal == contact.footing,
-            .yield = near_.yield(contact, normal),
-            .friction = material.friction,
-            .surface = near_.surface_velocity(contact)};
+    const Material material = simulation.bodies.overrides.mix(move_.settings_.material, near_.material_of(contact));
+    Constraint constraint{.contact = &contact,
+                          .normal = normal,
+                          .is_ground = normal == contact.footing,
+                          .yield = near_.yield(contact, normal),
+                          .friction = material.friction,
+                          .surface = near_.surface_velocity(contact)};
 
     // What this move's own forces have added is leaning, not hitting.
-    const double blow = approach(row) - std::max(0.0, -dot(move_.kick_, normal));
-    if (blow > move_.figure_.bounce_speed) row.restitution = material.restitution;
+    const double blow = approach(constraint) - std::max(0.0, -dot(move_.external_impulse_, normal));
+    if (blow > move_.figure_.bounce_speed) constraint.restitution = material.restitution;
     const double calm = move_.figure_.resting_speed;
     const bool is_leaning = blow < calm && std::abs(dot(near_.velocity_of(contact), normal)) < calm;
     const bool is_stuck = contact.gap < -0.75 * move_.tolerated_depth(contact) - move_.figure_.touch;
-    row.is_blow = row.yield > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
-    set_least_speed(row);
-    rows_.add(row);
+    constraint.is_impact = constraint.yield > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
+    set_least_speed(constraint);
+    constraints_.add(constraint);
   }
 
-  void set_least_speed(Row& row) const {
-    const double speed = dot(near_.velocity_of(*row.contact), row.normal);
-    if (row.yield == 0 || speed <= 0) {
-      row.least = speed;
-    } else if (row.contact->is_ground()) {
+  void set_least_speed(Constraint& constraint) const {
+    const double speed = dot(near_.velocity_of(*constraint.contact), constraint.normal);
+    if (constraint.yield == 0 || speed <= 0) {
+      constraint.least = speed;
+    } else if (constraint.contact->is_ground()) {
       // A pebble that kicks underfoot has not the momentum to launch the character.
-      const double own = std::clamp(dot(velocity_ - move_.kick_, row.normal), 0.0, speed);
-      row.lift = (speed - own) / (1 + row.yield);
-      row.least = own + row.lift;
+      const double own = std::clamp(dot(velocity_ - move_.external_impulse_, constraint.normal), 0.0, speed);
+      constraint.lift = (speed - own) / (1 + constraint.yield);
+      constraint.least = own + constraint.lift;
     }
   }
 
   /// However rough they are, faces beyond the slope limit cannot be stood on, so what weight presses on them gives no
   /// grip.
   void weigh() {
-    if (std::ranges::all_of(rows_, &Row::is_ground)) return;
+    if (std::ranges::all_of(constraints_, &Constraint::is_ground)) return;
     Limits limits;
-    for (const Row& row : rows_) limits.add({row.normal});
+    for (const Constraint& constraint : constraints_) limits.add({constraint.normal});
     const Vector fall = widen(move_.simulation_.settings.gravity) * (move_.settings_.gravity_scale * move_.dt_);
     const Allowed resting = allow(fall, limits);
-    for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i].weight = rows_[i].is_ground ? 0 : resting.pushes[i];
+    for (std::size_t i = 0; i < constraints_.size(); ++i)
+      constraints_[i].weight = constraints_[i].is_ground ? 0 : resting.pushes[i];
   }
 
-  [[nodiscard]] double approach(const Row& row) const {
-    return dot(near_.velocity_of(*row.contact) - velocity_, row.normal);
+  [[nodiscard]] double approach(const Constraint& constraint) const {
+    return dot(near_.velocity_of(*constraint.contact) - velocity_, constraint.normal);
   }
 
-  void press(Row& row, double push) {
-    row.pressure += push;
-    velocity_ += row.normal * push;
-    if (row.is_blow) near_.body_of(*row.contact).recoil -= row.normal * (push * row.yield);
+  void press(Constraint& constraint, double push) {
+    constraint.pressure += push;
+    velocity_ += constraint.normal * push;
+    if (constraint.is_impact)
+      near_.body_of(*constraint.contact).recoil -= constraint.normal * (push * constraint.yield);
   }
 
   void stop_approach() {
     // Every blow is worked out from the same velocity, so that none comes first. They share the masses between them.
     std::array<double, most_limits> pushes{};
-    const auto is_closing = [&](const Row& row) { return row.is_blow && approach(row) > 0; };
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      if (!is_closing(rows_[i])) continue;
+    const auto is_closing = [&](const Constraint& constraint) {
+      return constraint.is_impact && approach(constraint) > 0;
+    };
+    for (std::size_t i = 0; i < constraints_.size(); ++i) {
+      if (!is_closing(constraints_[i])) continue;
       double softness = 0;
-      for (const Row& other : rows_) {
+      for (const Constraint& other : constraints_) {
         if (is_closing(other))
-          softness += 1 + (&near_.body_of(*other.contact) == &near_.body_of(*rows_[i].contact) ? rows_[i].yield : 0);
+          softness +=
+              1 +
+              (&near_.body_of(*other.contact) == &near_.body_of(*constraints_[i].contact) ? constraints_[i].yield : 0);
       }
-      pushes[i] = approach(rows_[i]) / softness;
+      pushes[i] = approach(constraints_[i]) / softness;
     }
-    for (std::size_t i = 0; i < rows_.size(); ++i) press(rows_[i], pushes[i]);
+    for (std::size_t i = 0; i < constraints_.size(); ++i) press(constraints_[i], pushes[i]);
 
     Limits limits;
-    for (const Row& row : rows_) {
-      if (!row.is_blow) limits.add({row.normal, row.least});
+    for (const Constraint& constraint : constraints_) {
+      if (!constraint.is_impact) limits.add({constraint.normal, constraint.least});
     }
     const Allowed allowed = allow(velocity_, limits);
     velocity_ = allowed.value;
     std::size_t limit = 0;
-    for (Row& row : rows_) {
-      if (!row.is_blow) row.pressure += allowed.pushes[limit++];
+    for (Constraint& constraint : constraints_) {
+      if (!constraint.is_impact) constraint.pressure += allowed.pushes[limit++];
     }
   }
 
   void rub() {
-    const auto grip_of = [](const Row& row) { return row.friction * std::max(0.0, row.pressure - row.weight); };
+    const auto grip_of = [](const Constraint& constraint) {
+      return constraint.friction * std::max(0.0, constraint.pressure - constraint.weight);
+    };
     double total = 0;
-    for (const Row& row : rows_) total += grip_of(row);
+    for (const Constraint& constraint : constraints_) total += grip_of(constraint);
     const Vector velocity = velocity_;
-    for (Row& row : rows_) {
-      const double grip = grip_of(row);
-      Vector slip = velocity - row.surface;
-      slip -= row.normal * dot(slip, row.normal);
+    for (Constraint& constraint : constraints_) {
+      const double grip = grip_of(constraint);
+      Vector slip = velocity - constraint.surface;
+      slip -= constraint.normal * dot(slip, constraint.normal);
       const double speed = length(slip);
       if (grip == 0 || speed == 0) continue;
-      const double yield = row.is_blow ? near_.yield(*row.contact, slip / speed) : 0;
-      Vector drag = row.drag - slip * (grip / total / (1 + yield));
+      const double yield = constraint.is_impact ? near_.yield(*constraint.contact, slip / speed) : 0;
+      Vector drag = constraint.drag - slip * (grip / total / (1 + yield));
       if (length(drag) > grip) drag *= grip / length(drag);
-      velocity_ += drag - row.drag;
-      row.surface -= (drag - row.drag) * yield;
-      row.drag = drag;
+      velocity_ += drag - constraint.drag;
+      constraint.surface -= (drag - constraint.drag) * yield;
+      constraint.drag = drag;
     }
   }
 
   /// A body that was taken as immovable must not get an impulse that only such a body could give. It bears what the
   /// character's forces press on it, up to what ten times its own mass would, and its share of the rest.
-  [[nodiscard]] Vector borne(const Row& row, const Vector& change) const {
+  [[nodiscard]] Vector borne(const Constraint& constraint, const Vector& change) const {
     constexpr double most_load = 10;
     const double size = length(change);
     if (size == 0) return {};
     const Vector direction = change / size;
-    const double yield = near_.yield(*row.contact, direction);
-    const double steady = std::clamp(-dot(move_.kick_, direction), 0.0, size);
+    const double yield = near_.yield(*constraint.contact, direction);
+    const double steady = std::clamp(-dot(move_.external_impulse_, direction), 0.0, size);
     return direction * (steady / std::max(1.0, yield / most_load) + (size - steady) / (1 + yield));
   }
 
-  void finish(const Row& row) {
-    Neighbour& body = near_.body_of(*row.contact);
+  void finish(const Constraint& constraint) {
+    Neighbour& body = near_.body_of(*constraint.contact);
     // If the character cannot give way, its own body will stop this one.
-    if (row.yield > 0 && approach(row) > 0) body.recoil -= row.normal * approach(row);
-    const Vector change = row.normal * row.pressure + row.drag;
+    if (constraint.yield > 0 && approach(constraint) > 0) body.recoil -= constraint.normal * approach(constraint);
+    const Vector change = constraint.normal * constraint.pressure + constraint.drag;
     if (change == Vector{}) return;
-    Touch& touch = move_.record(*row.contact, row.normal, change);
+    Touch& touch = move_.record(*constraint.contact, constraint.normal, change);
     if (body.kind != Neighbour::Kind::Dynamic) return;
     const double mass = move_.settings_.mass;
-    if (row.is_blow) {
+    if (constraint.is_impact) {
       touch.impulse -= narrow(change * mass);
     } else {
-      const Vector blow = row.normal * std::min(row.lift, row.pressure);
+      const Vector blow = constraint.normal * std::min(constraint.lift, constraint.pressure);
       touch.impulse -= narrow(blow * mass);
-      touch.force -= narrow((borne(row, row.normal * row.pressure - blow) + borne(row, row.drag)) * (mass / move_.dt_));
+      touch.force -= narrow(
+          (borne(constraint, constraint.normal * constraint.pressure - blow) + borne(constraint, constraint.drag)) *
+          (mass / move_.dt_));
     }
   }
 
   Move& move_;
   Surroundings& near_;
   Vector& velocity_;
-  ShortList<Row, most_limits> rows_;
+  ShortList<Constraint, most_limits> constraints_;
 };
 
 void Move::accelerate() {
@@ -222,9 +233,10 @@ void Move::accelerate() {
 
   const double retained = 1 / (1 + settings_.physical_damping * dt_);
   const Vector rest = ground ? widen(ground->velocity) : Vector{};
-  kick_ = (widen(simulation_.settings.gravity) * double{settings_.gravity_scale} + force / double{settings_.mass}) *
-          (dt_ * retained);
-  velocity_ = rest + (velocity_ - rest) * retained + kick_;
+  external_impulse_ =
+      (widen(simulation_.settings.gravity) * double{settings_.gravity_scale} + force / double{settings_.mass}) *
+      (dt_ * retained);
+  velocity_ = rest + (velocity_ - rest) * retained + external_impulse_;
 }
 
 void Move::fly() {

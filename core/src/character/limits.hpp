@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "character/short_list.hpp"
-#include "geometry/frame.hpp"
+#include "collision/geometry/frame.hpp"
 
 namespace scree::character {
 

@@ -76,7 +76,7 @@ class Move {
 
   Stance stance_;
   Vector velocity_;                         ///< the physical one
-  Vector kick_;                             ///< what gravity and the forces have added to it in this move
+  Vector external_impulse_;                 ///< what gravity and the forces have added to it in this move
   std::optional<CharacterGround> support_;  ///< the last ground that the physical motion rested on
   ShortList<Touch, 12> touches_;
   Touch overflow_;

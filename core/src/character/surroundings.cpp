@@ -4,10 +4,10 @@
 #include <limits>
 #include <utility>
 
-#include "bodies/world_inertia.hpp"
-#include "geometry/pieces.hpp"
-#include "geometry/separation.hpp"
-#include "narrowphase/surfaces.hpp"
+#include "collision/geometry/pieces.hpp"
+#include "collision/geometry/separation.hpp"
+#include "collision/narrowphase/surfaces.hpp"
+#include "model/bodies/world_inertia.hpp"
 #include "simd/trigonometry.hpp"
 
 namespace scree::character {
@@ -73,29 +73,29 @@ Surroundings::Surroundings(const Simulation& simulation, const Crowd& crowd, con
       obstacles_(memory),
       touching_(memory) {}
 
-bool Surroundings::collides_with(Row row) const {
+bool Surroundings::collides_with(BodyIndex index) const {
   const Bodies& bodies = simulation_.bodies;
-  const Slot slot = bodies.poses[row].slot;
-  if (bodies.traits[row].has(Traits::Sensor)) return false;
+  const Slot slot = bodies.poses[index].slot;
+  if (bodies.traits[index].has(Traits::Sensor)) return false;
   if (own_body_ != BodyId{} && (slot == own_body_.index || !bodies.filters.is_switched_on(slot, own_body_.index)))
     return false;
   return filters_allow(figure_.settings.filter, bodies.filters.of(slot));
 }
 
-Neighbour Surroundings::neighbour_for(Row row) const {
-  const Pose& pose = simulation_.bodies.poses[row];
-  const Velocity& velocity = simulation_.bodies.velocities[row];
+Neighbour Surroundings::neighbour_for(BodyIndex index) const {
+  const Pose& pose = simulation_.bodies.poses[index];
+  const Velocity& velocity = simulation_.bodies.velocities[index];
   if (const Character* other = crowd_.owner_of(pose.slot)) {
     return {.slot = pose.slot,
-            .row = row,
+            .index = index,
             .kind = Neighbour::Kind::Character,
             .inverse_mass = 1.0 / other->settings.mass,
             .centre = other->position - origin_,
             .velocity = widen(other->physical_velocity)};
   }
-  const bool is_fixed = simulation_.bodies.traits[row].has(Traits::Fixed);
+  const bool is_fixed = simulation_.bodies.traits[index].has(Traits::Fixed);
   Neighbour body{.slot = pose.slot,
-                 .row = row,
+                 .index = index,
                  .kind = is_fixed ? Neighbour::Kind::Fixed : Neighbour::Kind::Dynamic,
                  .turns = velocity.angular != Vec3{},
                  .inverse_mass = is_fixed ? 0 : velocity.inverse_mass,
@@ -107,9 +107,9 @@ Neighbour Surroundings::neighbour_for(Row row) const {
 
 double Surroundings::speed_nearby(const Neighbour& body) const {
   if (!body.turns) return length(body.velocity);
-  const double arm =
-      std::min<double>(simulation_.bodies.poses[body.row].reach, length(body.centre) + figure_.part.bounding_radius);
-  return length(body.velocity) + length(widen(simulation_.bodies.velocities[body.row].angular)) * arm;
+  const double arm = std::min<double>(simulation_.bodies.poses[body.index].bounding_radius,
+                                      length(body.centre) + figure_.part.bounding_radius);
+  return length(body.velocity) + length(widen(simulation_.bodies.velocities[body.index].angular)) * arm;
 }
 
 void Surroundings::gather(const Position& start, double speed) {
@@ -124,14 +124,14 @@ void Surroundings::gather(const Position& start, double speed) {
       abs(figure_.up) * (settings.shape.half_height + climb) + all_ways(1.125 * settings.shape.radius + figure_.touch);
   const auto look = [&](const BoundsTree& tree, double distance) {
     baseline::walk_in_order(tree, Beam(origin_, own_size + all_ways(distance)), 0, [&](Slot slot) {
-      if (collides_with(bodies.slots[slot].row)) neighbours_.push_back(neighbour_for(bodies.slots[slot].row));
+      if (collides_with(bodies.slots[slot].index)) neighbours_.push_back(neighbour_for(bodies.slots[slot].index));
     });
   };
-  const BodyIndex::Trees trees = simulation_.index.trees();
+  const QueryTrees::Trees trees = simulation_.index.trees();
   look(trees.awake, speed * dt_ + figure_.size);
   std::erase_if(neighbours_, [&](const Neighbour& body) {
     return length(body.centre) >
-           bodies.poses[body.row].reach + length(own_size) + 3 * (speed + speed_nearby(body)) * dt_;
+           bodies.poses[body.index].bounding_radius + length(own_size) + 3 * (speed + speed_nearby(body)) * dt_;
   });
   // A body that bounces the character off gives it up to twice its own speed.
   double fastest = 0;
@@ -149,15 +149,15 @@ void Surroundings::gather(const Position& start, double speed) {
 
 void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extents) {
   const Neighbour& body = neighbours_[neighbour];
-  const Pose& pose = simulation_.bodies.poses[body.row];
+  const Pose& pose = simulation_.bodies.poses[body.index];
   const Character* other = body.kind == Neighbour::Kind::Character ? crowd_.owner_of(body.slot) : nullptr;
   const Frame frame = Frame::at(other != nullptr ? body.centre : pose.origin - origin_, pose.orientation);
   const auto& [x, y, z] = frame.axes;
   const Beam box(frame.local(Vector{}), unrotate(Basis<double>{abs(x), abs(y), abs(z)}, half_extents));
   baseline::for_each_piece(
-      simulation_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t index) {
+      simulation_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t number) {
         Obstacle obstacle{
-            .solid = placed(frame, piece), .neighbour = neighbour, .piece = index, .drift = body.velocity};
+            .solid = placed(frame, piece), .neighbour = neighbour, .piece = number, .drift = body.velocity};
         if (other != nullptr) obstacle.solid.radius = other->settings.shape.radius;
         const Vector& middle = obstacle.solid.frame.origin;
         const double half_height = figure_.settings.shape.half_height;
@@ -315,15 +315,15 @@ void Surroundings::stand_still(const Vector& position) {
 Vector Surroundings::surface_velocity(const Contact& contact) const {
   const Neighbour& body = body_of(contact);
   const Vec3 belt =
-      rotate(simulation_.bodies.poses[body.row].orientation, simulation_.bodies.finishes.of(body.slot).velocity);
+      rotate(simulation_.bodies.poses[body.index].orientation, simulation_.bodies.overrides.of(body.slot).velocity);
   const Vector slide = body.velocity_at(body.centre + arm_of(contact), dt_) + widen(belt) + body.recoil;
   return slide + contact.normal * dot(contact.normal, velocity_of(contact) - slide);
 }
 
 Material Surroundings::material_of(const Contact& contact) const {
-  const Row row = body_of(contact).row;
-  const Part& part = simulation_.shapes.records()[simulation_.bodies.poses[row].shape].parts[0];
-  return material_at(simulation_.bodies, simulation_.shapes, row,
+  const BodyIndex index = body_of(contact).index;
+  const Part& part = simulation_.shapes.records()[simulation_.bodies.poses[index].shape].parts[0];
+  return material_at(simulation_.bodies, simulation_.shapes, index,
                      part.kind == PartKind::Mesh ? part.mesh->material_index(obstacle_of(contact).piece) : 0);
 }
 
@@ -335,9 +335,9 @@ double Surroundings::yield(const Contact& contact, const Vector& direction) cons
   const Neighbour& body = body_of(contact);
   if (body.kind != Neighbour::Kind::Dynamic) return figure_.settings.mass * body.inverse_mass;
   const Vec3 lever = geometry::narrow(cross(arm_of(contact), direction));
-  const Vector freedom = widen(simulation_.bodies.traits[body.row].linear_freedom());
+  const Vector freedom = widen(simulation_.bodies.traits[body.index].linear_freedom());
   return figure_.settings.mass * (body.inverse_mass * dot(direction, scale(freedom, direction)) +
-                                  dot(lever, world_inertia(simulation_.bodies, body.row).spin_from(lever)));
+                                  dot(lever, world_inertia(simulation_.bodies, body.index).spin_from(lever)));
 }
 
 }  // namespace scree::character

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "character/limits.hpp"
-#include "geometry/convex.hpp"
+#include "collision/geometry/convex.hpp"
 #include "scree/character.hpp"
 #include "step/simulation.hpp"
 
@@ -68,7 +68,7 @@ struct Neighbour {
   }
 
   Slot slot = 0;
-  Row row = 0;
+  BodyIndex index = 0;
   Kind kind = Kind::Fixed;
   bool turns = false;
   double inverse_mass = 0;
@@ -147,8 +147,8 @@ class Surroundings {
   [[nodiscard]] Vector velocity_of(const Obstacle& obstacle) const {
     return obstacle.drift + neighbours_[obstacle.neighbour].recoil;
   }
-  [[nodiscard]] bool collides_with(Row row) const;
-  [[nodiscard]] Neighbour neighbour_for(Row row) const;
+  [[nodiscard]] bool collides_with(BodyIndex index) const;
+  [[nodiscard]] Neighbour neighbour_for(BodyIndex index) const;
   [[nodiscard]] double speed_nearby(const Neighbour& body) const;
   void add_pieces(std::uint32_t neighbour, const Vector& half_extents);
   double measure(Obstacle& obstacle, const Vector& position, double enough) const;

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "character/move.hpp"
-#include "geometry/separation.hpp"
+#include "collision/geometry/separation.hpp"
 
 namespace scree::character {
 

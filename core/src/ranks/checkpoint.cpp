@@ -5,10 +5,10 @@
 #include <random>
 #include <system_error>
 
-#include "checkpoint/files.hpp"
-#include "checkpoint/replace_file.hpp"
-#include "checkpoint/sections.hpp"
 #include "ranks/migration_packet.hpp"
+#include "state/checkpoint/files.hpp"
+#include "state/checkpoint/replace_file.hpp"
+#include "state/checkpoint/sections.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -36,7 +36,7 @@ Bytes head_of(RankState& state, std::string_view attachment, const std::vector<s
   }
   Bytes head = encode([&](checkpoint::Encoder& out) {
     checkpoint::write_setup(out, simulation);
-    checkpoint::write_material_pairs(out, state.bodies.finishes);
+    checkpoint::write_material_pairs(out, state.bodies.overrides);
     out(simulation.reporter.chosen(), simulation.steady_substep, attachment, pack(state, state.history, shared),
         packet_sizes);
   });
@@ -63,7 +63,7 @@ CheckpointHead read_head(std::ifstream& file, const ResumeOptions& options) {
   checkpoint::FrameReader frames(source);
   checkpoint::Decoder in(frames);
   World world = checkpoint::read_setup(in, options);
-  checkpoint::read_material_pairs(in, simulation_of(world).bodies.finishes);
+  checkpoint::read_material_pairs(in, simulation_of(world).bodies.overrides);
   set_reports(world, in.read<Reports>());
   simulation_of(world).steady_substep = check::not_negative("steady_substep", in.read<float>());
   CheckpointHead head{std::move(world), in.read<std::string>(), in.read<Bytes>()};

@@ -16,7 +16,7 @@ struct Ghost {
   Inertia inertia;
   Load load;
   Surface surface;
-  Finish finish;
+  SurfaceOverride surface_override;
   CollisionFilter filter;
   Traits traits;
   float mass = 0;
@@ -27,12 +27,12 @@ struct Ghost {
 
 Ghost ghost_of(const RankState& state, Slot slot) {
   const Bodies& bodies = state.bodies;
-  const Row row = bodies.slots[slot].row;
-  return {bodies.poses[row],       bodies.velocities[row],
-          bodies.inertias[row],    bodies.loads[row],
-          bodies.surfaces[row],    bodies.finishes.of(slot),
-          bodies.filters.of(slot), bodies.traits[row],
-          bodies.slots[slot].mass, state.simulation.shapes.id_of(bodies.poses[row].shape),
+  const BodyIndex index = bodies.slots[slot].index;
+  return {bodies.poses[index],     bodies.velocities[index],
+          bodies.inertias[index],  bodies.loads[index],
+          bodies.surfaces[index],  bodies.overrides.of(slot),
+          bodies.filters.of(slot), bodies.traits[index],
+          bodies.slots[slot].mass, state.simulation.shapes.id_of(bodies.poses[index].shape),
           state.ids[slot].id,      bodies.slots[slot].user_data};
 }
 
@@ -42,10 +42,10 @@ Slot place_for(RankState& state, const Ghost& ghost) {
   BodyEditor editor(state.simulation);
   if (const Slot slot = state.ids.find(ghost.id); slot != none) {
     if (state.ids[slot].tenure != Tenure::Ghost) check::fail(title_of(ghost.id), "is on two ranks");
-    const Row row = bodies.slots[slot].row;
-    if (bodies.poses[row].shape == ghost.pose.shape &&
-        bodies.traits[row].has(Traits::Sensor) == ghost.traits.has(Traits::Sensor) &&
-        bodies.filters.of(slot) == ghost.filter && bodies.finishes.of(slot) == ghost.finish) {
+    const BodyIndex index = bodies.slots[slot].index;
+    if (bodies.poses[index].shape == ghost.pose.shape &&
+        bodies.traits[index].has(Traits::Sensor) == ghost.traits.has(Traits::Sensor) &&
+        bodies.filters.of(slot) == ghost.filter && bodies.overrides.of(slot) == ghost.surface_override) {
       return slot;
     }
     editor.remove(slot);
@@ -53,9 +53,9 @@ Slot place_for(RankState& state, const Ghost& ghost) {
   ShapeTable& shapes = state.simulation.shapes;
   if (!shapes.contains(ghost.shape)) check::fail(title_of(ghost.id), "has a shape that a neighbouring rank lacks");
   const BodyDefinition definition{.shape = shapes.solid_form(ghost.shape),
-                                  .material = ghost.finish.material,
+                                  .material = ghost.surface_override.material,
                                   .filter = ghost.filter,
-                                  .surface_velocity = ghost.finish.velocity,
+                                  .surface_velocity = ghost.surface_override.velocity,
                                   .sensor = ghost.traits.has(Traits::Sensor)};
   editor.reserve(1, 0);
   editor.reserve_for(definition, 1);
@@ -66,17 +66,17 @@ Slot place_for(RankState& state, const Ghost& ghost) {
 
 void overwrite(RankState& state, Slot slot, Ghost ghost) {
   Bodies& bodies = state.bodies;
-  const Row row = state.simulation.resting.wake(slot);
+  const BodyIndex index = state.simulation.resting.wake(slot);
   ghost.pose.slot = slot;
-  ghost.pose.shape = bodies.poses[row].shape;
-  ghost.surface.reshaped_at = bodies.surfaces[row].reshaped_at;
-  bodies.poses[row] = ghost.pose;
-  bodies.velocities[row] = ghost.velocity;
-  bodies.inertias[row] = ghost.inertia;
-  bodies.loads[row] = ghost.load;
-  bodies.surfaces[row] = ghost.surface;
-  bodies.traits[row] = ghost.traits;
-  bodies.demands[row] = {};
+  ghost.pose.shape = bodies.poses[index].shape;
+  ghost.surface.reshaped_at = bodies.surfaces[index].reshaped_at;
+  bodies.poses[index] = ghost.pose;
+  bodies.velocities[index] = ghost.velocity;
+  bodies.inertias[index] = ghost.inertia;
+  bodies.loads[index] = ghost.load;
+  bodies.surfaces[index] = ghost.surface;
+  bodies.traits[index] = ghost.traits;
+  bodies.demands[index] = {};
   bodies.slots[slot].mass = ghost.mass;
   bodies.slots[slot].user_data = ghost.user_data;
 }
@@ -89,9 +89,9 @@ void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<con
   std::vector<bool> is_chosen(bodies.slots.size());
   for (const BodyId body : receiver.bodies) is_chosen[body.index] = true;
 
-  const auto consider = [&](Row row, std::vector<BodyId>& found) {
-    const Pose& pose = bodies.poses[row];
-    if (reaches[row] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[row])) && !is_chosen[pose.slot])
+  const auto consider = [&](BodyIndex index, std::vector<BodyId>& found) {
+    const Pose& pose = bodies.poses[index];
+    if (reaches[index] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[index])) && !is_chosen[pose.slot])
       found.push_back(bodies.id_of(pose.slot));
   };
   Team& team = state_.simulation.team;

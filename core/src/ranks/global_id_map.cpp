@@ -1,6 +1,6 @@
 #include "ranks/global_id_map.hpp"
 
-#include "math/checks.hpp"
+#include "base/math/checks.hpp"
 
 namespace scree::distributed {
 
@@ -14,7 +14,7 @@ Slot GlobalIdMap::find(GlobalId id) const {
 void GlobalIdMap::enrol(Slot slot, GlobalId id) {
   if (knows(slot)) check::fail("body", "already has the id " + std::to_string(entries_[slot].id));
   if (find(id) != none) check::fail("id", std::to_string(id) + " is already in use");
-  write(slot, id, bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) ? Tenure::Shared : Tenure::Own);
+  write(slot, id, bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) ? Tenure::Shared : Tenure::Own);
 }
 
 void GlobalIdMap::write(Slot slot, GlobalId id, Tenure tenure) {
@@ -28,7 +28,7 @@ void GlobalIdMap::write(Slot slot, GlobalId id, Tenure tenure) {
 void GlobalIdMap::check_complete() const {
   const auto check_range = [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
-      if (bodies_.slots[slot].row != none && !knows(slot))
+      if (bodies_.slots[slot].index != none && !knows(slot))
         check::fail("world", "holds a body that has not been given an id with enrol");
     }
   };

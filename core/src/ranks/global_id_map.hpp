@@ -20,8 +20,8 @@ class GlobalIdMap {
   explicit GlobalIdMap(Simulation& simulation) : simulation_(simulation), bodies_(simulation.bodies) {}
 
   [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[slot]; }
-  [[nodiscard]] const Entry& at_row(Row row) const { return entries_[bodies_.poses[row].slot]; }
-  [[nodiscard]] bool owns(Row row) const { return at_row(row).tenure == Tenure::Own; }
+  [[nodiscard]] const Entry& at_index(BodyIndex index) const { return entries_[bodies_.poses[index].slot]; }
+  [[nodiscard]] bool owns(BodyIndex index) const { return at_index(index).tenure == Tenure::Own; }
   /// Whether the slot holds a body that has an entry.
   [[nodiscard]] bool knows(Slot slot) const {
     return slot < entries_.size() && bodies_.contains({slot, entries_[slot].generation});

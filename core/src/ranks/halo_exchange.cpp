@@ -19,7 +19,7 @@ Twist difference(const Twist& after, const Twist& before) {
 /// The array in which a pass leaves its result for a stand-in.
 Buffer<Twist> SolverBodies::*result_of(HaloPass pass) {
   if (pass == HaloPass::Bounce) return &SolverBodies::velocity;
-  return pass == HaloPass::Separate ? &SolverBodies::travel : &SolverBodies::mark;
+  return pass == HaloPass::Separate ? &SolverBodies::displacement : &SolverBodies::free_velocity;
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ void HaloExchange::set_halo(const Halo& halo) {
   halo_ = halo;
   for (std::vector<Neighbour>* neighbours : {&halo_.receivers, &halo_.owners}) {
     for (Neighbour& neighbour : *neighbours)
-      std::erase_if(neighbour.bodies, [&](BodyId body) { return !bodies_.is_awake(bodies_.slots[body.index].row); });
+      std::erase_if(neighbour.bodies, [&](BodyId body) { return !bodies_.is_awake(bodies_.slots[body.index].index); });
     std::erase_if(*neighbours, [](const Neighbour& neighbour) { return neighbour.bodies.empty(); });
   }
 }
@@ -43,58 +43,59 @@ RankBoundary& HaloExchange::for_parts() {
 /// Calls write(ghost's row, value) with what read(row) gave on the ghost's owner.
 template <class Read, class Write>
 void HaloExchange::send_to_ghosts(const Read& read, const Write& write) {
-  using Value = decltype(read(Row{}));
+  using Value = decltype(read(BodyIndex{}));
   for (const Neighbour& receiver : halo_.receivers) {
     std::vector<Value> values;
     values.reserve(receiver.bodies.size());
-    for (const BodyId body : receiver.bodies) values.push_back(read(bodies_.slots[body.index].row));
+    for (const BodyId body : receiver.bodies) values.push_back(read(bodies_.slots[body.index].index));
     group_.send(receiver.rank, Tag::States, values);
   }
   for (const Neighbour& owner : halo_.owners) {
     const std::vector<Value> values = group_.receive<Value>(owner.rank, Tag::States);
-    for (std::size_t i = 0; i < values.size(); ++i) write(bodies_.slots[owner.bodies[i].index].row, values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i) write(bodies_.slots[owner.bodies[i].index].index, values[i]);
   }
 }
 
 void HaloExchange::copy_to_ghosts(std::span<std::byte> values) {
-  send_to_ghosts([&](Row row) { return values[row]; }, [&](Row row, std::byte value) { values[row] = value; });
+  send_to_ghosts([&](BodyIndex index) { return values[index]; },
+                 [&](BodyIndex index, std::byte value) { values[index] = value; });
 }
 
 void HaloExchange::update_ghosts(Bodies& bodies) {
-  const auto read = [&](Row row) {
-    return BodyState{bodies.poses[row].origin, bodies.poses[row].orientation, bodies.velocities[row].linear,
-                     bodies.velocities[row].angular};
+  const auto read = [&](BodyIndex index) {
+    return BodyState{bodies.poses[index].origin, bodies.poses[index].orientation, bodies.velocities[index].linear,
+                     bodies.velocities[index].angular};
   };
-  send_to_ghosts(read, [&](Row row, const BodyState& state) {
-    bodies.poses[row].origin = state.position;
-    bodies.poses[row].orientation = state.orientation;
-    bodies.velocities[row].linear = state.velocity;
-    bodies.velocities[row].angular = state.angular_velocity;
+  send_to_ghosts(read, [&](BodyIndex index, const BodyState& state) {
+    bodies.poses[index].origin = state.position;
+    bodies.poses[index].orientation = state.orientation;
+    bodies.velocities[index].linear = state.velocity;
+    bodies.velocities[index].angular = state.angular_velocity;
   });
 }
 
 void HaloExchange::sum_islands(UnionFind& islands, std::span<IslandTotals> totals) {
-  const auto root_of = [&](BodyId body) { return islands.find(bodies_.slots[body.index].row); };
+  const auto root_of = [&](BodyId body) { return islands.find(bodies_.slots[body.index].index); };
   sum_islands_over_ranks(halo_, root_of, totals, group_);
 }
 
 void HaloExchange::find_roles() {
   roles.assign(bodies_.awake_count, Role::Inner);
   tiles.assign(bodies_.tiles().count(), 0);
-  const auto mark = [&](std::span<const Neighbour> neighbours, Role role) {
+  const auto free_velocity = [&](std::span<const Neighbour> neighbours, Role role) {
     for (const Neighbour& neighbour : neighbours) {
-      for (const BodyId body : neighbour.bodies) roles[bodies_.slots[body.index].row] = role;
+      for (const BodyId body : neighbour.bodies) roles[bodies_.slots[body.index].index] = role;
     }
   };
-  mark(halo_.receivers, Role::Boundary);
-  mark(halo_.owners, Role::Ghost);
+  free_velocity(halo_.receivers, Role::Boundary);
+  free_velocity(halo_.owners, Role::Ghost);
 }
 
-void HaloExchange::add_import(int rank, std::vector<Row> rows) {
-  if (rows.empty()) return;
+void HaloExchange::add_import(int rank, std::vector<BodyIndex> indices) {
+  if (indices.empty()) return;
   const std::uint32_t first = first_stand_in + stand_ins;
-  for (const Row row : rows) stand_in_of_[row] = first_stand_in + stand_ins++;
-  imports_.push_back({.rank = rank, .first = first, .rows = std::move(rows)});
+  for (const BodyIndex index : indices) stand_in_of_[index] = first_stand_in + stand_ins++;
+  imports_.push_back({.rank = rank, .first = first, .indices = std::move(indices)});
 }
 
 void HaloExchange::find_links(const ContactStore& contacts, std::uint32_t first_free_body) {
@@ -106,36 +107,36 @@ void HaloExchange::find_links(const ContactStore& contacts, std::uint32_t first_
   exports_.clear();
   has_bouncy_links_ = false;
   stand_in_of_.assign(halo_.owners.empty() ? 0 : roles.size(), none);
-  std::vector<Row> own;
+  std::vector<BodyIndex> own;
   for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
     for (Contact& contact : tiles[tile] != 0 ? contacts.lists()[tile].contacts : std::span<Contact>()) {
       if (!contact.has(Contact::OnBoundary) || contact.has(Contact::Refined) || !contact.touches()) continue;
-      links.push_back({contact.a, contact.b, &contact, row_kind_of(contact)});
+      links.push_back({contact.a, contact.b, &contact, batch_kind_of(contact)});
       has_bouncy_links_ = has_bouncy_links_ || contact.has(Contact::Bouncy);
-      for (const Row row : {contact.a, contact.b}) {
-        if (std::exchange(stand_in_of_[row], wanted) == wanted || roles[row] == Role::Ghost) continue;
-        roles[row] = Role::Boundary;
-        own.push_back(row);
+      for (const BodyIndex index : {contact.a, contact.b}) {
+        if (std::exchange(stand_in_of_[index], wanted) == wanted || roles[index] == Role::Ghost) continue;
+        roles[index] = Role::Boundary;
+        own.push_back(index);
       }
     }
   }
-  if (!own.empty()) exports_.push_back({.rank = group_.rank(), .rows = own, .is_bouncy = has_bouncy_links_});
+  if (!own.empty()) exports_.push_back({.rank = group_.rank(), .indices = own, .is_bouncy = has_bouncy_links_});
   add_import(group_.rank(), std::move(own));
 
   // Each owner is told which of its ghosts need stand-ins, by their places in its list. One more number says whether
   // any contact here is bouncy.
   for (const Neighbour& owner : halo_.owners) {
     std::vector<std::uint32_t> places;
-    std::vector<Row> rows;
+    std::vector<BodyIndex> indices;
     for (std::uint32_t place = 0; place < owner.bodies.size(); ++place) {
-      const Row row = bodies_.slots[owner.bodies[place].index].row;
-      if (stand_in_of_[row] == none) continue;
+      const BodyIndex index = bodies_.slots[owner.bodies[place].index].index;
+      if (stand_in_of_[index] == none) continue;
       places.push_back(place);
-      rows.push_back(row);
+      indices.push_back(index);
     }
     places.push_back(has_bouncy_links_ ? 1 : 0);
     group_.send(owner.rank, Tag::Requests, places);
-    add_import(owner.rank, std::move(rows));
+    add_import(owner.rank, std::move(indices));
   }
   for (Link& link : links) link = {stand_in_of_[link.a], stand_in_of_[link.b], link.contact, link.kind};
 }
@@ -145,12 +146,13 @@ void HaloExchange::receive_requests() {
     std::vector<std::uint32_t> places = group_.receive<std::uint32_t>(neighbour.rank, Tag::Requests);
     Export outgoing{.rank = neighbour.rank, .is_bouncy = places.back() != 0};
     places.pop_back();
-    for (const std::uint32_t place : places) outgoing.rows.push_back(bodies_.slots[neighbour.bodies[place].index].row);
+    for (const std::uint32_t place : places)
+      outgoing.indices.push_back(bodies_.slots[neighbour.bodies[place].index].index);
     if (!places.empty()) exports_.push_back(std::move(outgoing));
   }
   users_.assign(roles.size(), 0);
   for (const Export& outgoing : exports_) {
-    for (const Row row : outgoing.rows) ++users_[row];
+    for (const BodyIndex index : outgoing.indices) ++users_[index];
   }
 }
 
@@ -160,22 +162,22 @@ bool HaloExchange::is_bouncy() const { return std::ranges::any_of(exports_, &Exp
 void HaloExchange::send_bodies(HaloPass pass, const SolverBodies& solver) {
   if (pass == HaloPass::Prepare) receive_requests();
   for (Import& incoming : has_imports_for(pass) ? std::span(imports_) : std::span<Import>())
-    incoming.ticket = group_.expect<Twists>(incoming.rank, Tag::Bodies, incoming.rows.size());
+    incoming.ticket = group_.expect<Twists>(incoming.rank, Tag::Bodies, incoming.indices.size());
 
   for (Export& outgoing : exports_) {
     if (pass == HaloPass::Bounce && !outgoing.is_bouncy) continue;
     std::vector<Twists> records;
-    records.reserve(outgoing.rows.size());
-    for (const Row row : outgoing.rows) {
-      const auto parts = static_cast<float>(users_[row]);
+    records.reserve(outgoing.indices.size());
+    for (const BodyIndex index : outgoing.indices) {
+      const auto parts = static_cast<float>(users_[index]);
       const float root = std::sqrt(parts);
-      const Twist& velocity = solver.velocity[row];
-      const Twist& travel = solver.travel[row];
-      const AngularFrame& frame = solver.frames[row];
+      const Twist& velocity = solver.velocity[index];
+      const Twist& displacement = solver.displacement[index];
+      const AngularFrame& frame = solver.frames[index];
       records.push_back({{velocity.linear, velocity.inverse_mass * parts, velocity.angular / root},
                          pass == HaloPass::Prepare
                              ? std::bit_cast<Twist>(AngularFrame{frame.axes, frame.roots * root, frame.crowding})
-                             : Twist{.linear = travel.linear, .angular = travel.angular / root}});
+                             : Twist{.linear = displacement.linear, .angular = displacement.angular / root}});
     }
     outgoing.ticket = group_.expect<Twists>(outgoing.rank, Tag::Changes, records.size());
     group_.send(outgoing.rank, Tag::Bodies, records);
@@ -187,11 +189,11 @@ void HaloExchange::receive_bodies(HaloPass pass, SolverBodies& solver) {
     incoming.bodies = group_.wait_for<Twists>(incoming.ticket);
     for (std::uint32_t i = 0; i < incoming.bodies.size(); ++i) {
       const std::uint32_t body = incoming.first + i;
-      solver.velocity[body] = solver.mark[body] = incoming.bodies[i].first;
-      solver.travel[body] = pass == HaloPass::Prepare ? Twist{} : incoming.bodies[i].second;
+      solver.velocity[body] = solver.free_velocity[body] = incoming.bodies[i].first;
+      solver.displacement[body] = pass == HaloPass::Prepare ? Twist{} : incoming.bodies[i].second;
       if (pass != HaloPass::Prepare) continue;
       AngularFrame& frame = solver.frames[body] = std::bit_cast<AngularFrame>(incoming.bodies[i].second);
-      if (const std::uint32_t carried = degrees_[incoming.rows[i]].carried; carried > 1)
+      if (const std::uint32_t carried = degrees_[incoming.indices[i]].carried; carried > 1)
         frame.crowding = std::max(frame.crowding, static_cast<float>(carried));
     }
   }
@@ -211,11 +213,11 @@ void HaloExchange::send_changes(HaloPass pass, const SolverBodies& solver) {
 }
 
 void HaloExchange::add_changes(const Export& outgoing, Twist Twists::*which, Buffer<Twist>& twists) const {
-  for (std::size_t i = 0; i < outgoing.rows.size(); ++i) {
-    const Row row = outgoing.rows[i];
-    const float share = 1 / static_cast<float>(users_[row]);
-    twists[row].linear += (outgoing.changes[i].*which).linear * share;
-    twists[row].angular += (outgoing.changes[i].*which).angular * std::sqrt(share);
+  for (std::size_t i = 0; i < outgoing.indices.size(); ++i) {
+    const BodyIndex index = outgoing.indices[i];
+    const float share = 1 / static_cast<float>(users_[index]);
+    twists[index].linear += (outgoing.changes[i].*which).linear * share;
+    twists[index].angular += (outgoing.changes[i].*which).angular * std::sqrt(share);
   }
 }
 
@@ -224,8 +226,8 @@ void HaloExchange::receive_changes(HaloPass pass, SolverBodies& solver) {
     if (pass == HaloPass::Bounce && !outgoing.is_bouncy) continue;
     outgoing.changes = group_.wait_for<Twists>(outgoing.ticket);
     add_changes(outgoing, &Twists::first, pass == HaloPass::Solve ? solver.velocity : solver.*result_of(pass));
-    for (std::size_t i = 0; pass == HaloPass::Separate && i < outgoing.rows.size(); ++i) {
-      float& sag = solver.sags[outgoing.rows[i]];
+    for (std::size_t i = 0; pass == HaloPass::Separate && i < outgoing.indices.size(); ++i) {
+      float& sag = solver.sags[outgoing.indices[i]];
       sag = std::max(sag, outgoing.changes[i].second.unused);
     }
   }

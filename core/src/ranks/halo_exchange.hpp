@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "contacts/rank_boundary.hpp"
+#include "dynamics/contacts/rank_boundary.hpp"
 #include "ranks/ghosts.hpp"
 
 namespace scree::distributed {
@@ -47,7 +47,7 @@ class HaloExchange : public RankBoundary {
   /// Own bodies that have stand-ins on one rank. That may be this one, for its own side of its contacts with ghosts.
   struct Export {
     int rank = 0;
-    std::vector<Row> rows;
+    std::vector<BodyIndex> indices;
     bool is_bouncy = false;
     ProcessGroup::Ticket ticket = 0;
     std::vector<Twists> changes;
@@ -55,13 +55,13 @@ class HaloExchange : public RankBoundary {
   /// The stand-ins here for the bodies of one rank.
   struct Import {
     int rank = 0;
-    std::uint32_t first = 0;  ///< the solver body of the first
-    std::vector<Row> rows;    ///< of the bodies, or of their ghosts
+    std::uint32_t first = 0;         ///< the solver body of the first
+    std::vector<BodyIndex> indices;  ///< of the bodies, or of their ghosts
     ProcessGroup::Ticket ticket = 0;
     std::vector<Twists> bodies;
   };
 
-  void add_import(int rank, std::vector<Row> rows);
+  void add_import(int rank, std::vector<BodyIndex> indices);
   void receive_requests();
   template <class Read, class Write>
   void send_to_ghosts(const Read& read, const Write& write);

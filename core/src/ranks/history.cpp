@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "checkpoint/continued.hpp"
-#include "narrowphase/pair_order.hpp"
-#include "narrowphase/patch.hpp"
+#include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/pair_order.hpp"
+#include "state/checkpoint/continued.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -33,9 +33,10 @@ void turn_round(Contact& contact, WideManifold& manifold, float radius) {
 /// Makes a contact what it would be if the slots of its bodies were in the other order.
 void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& contact, WideManifold& manifold) {
   if (contact.kind == ContactKind::Balls) return;
-  const auto part_of = [&](Slot slot, std::uint32_t index) -> const Part& {
-    const auto& parts = simulation.shapes[simulation.bodies.poses[simulation.bodies.slots[slot].row].shape].shape.parts;
-    return parts[index < parts.size() ? index : 0];
+  const auto part_of = [&](Slot slot, std::uint32_t number) -> const Part& {
+    const auto& parts =
+        simulation.shapes[simulation.bodies.poses[simulation.bodies.slots[slot].index].shape].shape.parts;
+    return parts[number < parts.size() ? number : 0];
   };
   const std::uint32_t first = manifold.parts >> 16U;
   const std::uint32_t second = manifold.parts & 0xFFFFU;
@@ -49,13 +50,13 @@ void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& 
 }  // namespace
 
 /// Whether a contact is worth carrying on. `take` marks those that it has moved by making the owner its own partner.
-bool History::is_live(Row owner, const Contact& contact) const {
+bool History::is_live(BodyIndex owner, const Contact& contact) const {
   if (!contact.touches() || contact.partner == bodies_.poses[owner].slot || !ids_.knows(contact.partner)) return false;
-  const auto is_new = [&](Row row) { return bodies_.surfaces[row].reshaped_at == simulation_.step_number; };
-  return !bodies_.reshaped || !(is_new(owner) || is_new(bodies_.slots[contact.partner].row));
+  const auto is_new = [&](BodyIndex index) { return bodies_.surfaces[index].reshaped_at == simulation_.step_number; };
+  return !bodies_.reshaped || !(is_new(owner) || is_new(bodies_.slots[contact.partner].index));
 }
 
-std::uint32_t History::shape_of(Slot slot) const { return bodies_.poses[bodies_.slots[slot].row].shape; }
+std::uint32_t History::shape_of(Slot slot) const { return bodies_.poses[bodies_.slots[slot].index].shape; }
 
 WideManifold History::manifold_of(const Record& record) const {
   return record.contact.manifold == none ? WideManifold{} : manifolds_[record.contact.manifold];
@@ -69,7 +70,7 @@ void History::keep(Record record, const WideManifold& manifold) {
   is_sorted_ = false;
 }
 
-void History::add(Row owner, const Contact& contact, Slot holder) {
+void History::add(BodyIndex owner, const Contact& contact, Slot holder) {
   const Slot other = holder == contact.partner ? bodies_.poses[owner].slot : contact.partner;
   Record record{contact, ids_[holder].id, ids_[other].id, {shape_of(holder), shape_of(other)}};
   WideManifold manifold = simulation_.contacts.copy_of_manifold(contact, bodies_.contacts[owner]);
@@ -83,20 +84,20 @@ void History::take(const std::vector<bool>& leaving) {
   for (Slot slot = 0; slot < is_affected.size(); ++slot) {
     if (ids_.knows(slot) && ids_[slot].tenure == Tenure::Ghost) is_affected[slot] = true;
   }
-  for (Row row = 0; row < bodies_.size(); ++row) {
-    const Slot slot = bodies_.poses[row].slot;
-    for (Contact& contact : simulation_.contacts.edit(bodies_.contacts[row])) {
+  for (BodyIndex index = 0; index < bodies_.size(); ++index) {
+    const Slot slot = bodies_.poses[index].slot;
+    for (Contact& contact : simulation_.contacts.edit(bodies_.contacts[index])) {
       if (!is_affected[slot] && !is_affected[contact.partner]) continue;
-      if (is_live(row, contact)) add(row, contact, ids_.owns(row) ? slot : contact.partner);
+      if (is_live(index, contact)) add(index, contact, ids_.owns(index) ? slot : contact.partner);
       contact.partner = slot;
     }
   }
 }
 
 void History::copy_all() {
-  for (Row row = 0; row < bodies_.size(); ++row) {
-    for (const Contact& contact : simulation_.contacts.contacts_in(bodies_.contacts[row])) {
-      if (is_live(row, contact)) add(row, contact, ids_.owns(row) ? bodies_.poses[row].slot : contact.partner);
+  for (BodyIndex index = 0; index < bodies_.size(); ++index) {
+    for (const Contact& contact : simulation_.contacts.contacts_in(bodies_.contacts[index])) {
+      if (is_live(index, contact)) add(index, contact, ids_.owns(index) ? bodies_.poses[index].slot : contact.partner);
     }
   }
 }
@@ -147,7 +148,7 @@ void History::forget_held_by(std::span<const Slot> holders) {
 void History::install(Slot holder, std::span<const Record> records) {
   // A body's contacts must be contiguous, so its present ones are copied to where the new ones will go.
   ContactStore& store = simulation_.contacts;
-  ContactRange& range = bodies_.contacts[bodies_.slots[holder].row];
+  ContactRange& range = bodies_.contacts[bodies_.slots[holder].index];
   const ContactRange old = std::exchange(range, {});
   for (std::uint32_t i = 0; i < old.count; ++i) {
     const Contact contact = store.contacts_in(old)[i];
@@ -165,7 +166,7 @@ void History::install(Slot holder, std::span<const Record> records) {
     for (const Slot slot : {holder, other}) {
       checkpoint::limit_mesh_material(simulation_, slot, contact);
       // Otherwise the narrow phase would treat a body that has just arrived as new, and ignore its old contacts.
-      bodies_.surfaces[bodies_.slots[slot].row].reshaped_at = simulation_.step_number - 1;
+      bodies_.surfaces[bodies_.slots[slot].index].reshaped_at = simulation_.step_number - 1;
     }
     store.add(range, contact, manifold);
   }

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "checkpoint/frames.hpp"
 #include "ranks/global_id_map.hpp"
+#include "state/checkpoint/frames.hpp"
 
 namespace scree::distributed {
 
@@ -40,12 +40,12 @@ class History {
     std::array<std::uint32_t, 2> shapes{};  ///< of the two bodies, when the contact was found
   };
 
-  [[nodiscard]] bool is_live(Row owner, const Contact& contact) const;
+  [[nodiscard]] bool is_live(BodyIndex owner, const Contact& contact) const;
   [[nodiscard]] std::uint32_t shape_of(Slot slot) const;
   [[nodiscard]] WideManifold manifold_of(const Record& record) const;
   [[nodiscard]] std::span<Record> held_by(Slot holder);
   void sort_by_holder();
-  void add(Row owner, const Contact& contact, Slot holder);
+  void add(BodyIndex owner, const Contact& contact, Slot holder);
   void keep(Record record, const WideManifold& manifold);
   void install(Slot holder, std::span<const Record> records);
 

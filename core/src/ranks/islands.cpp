@@ -8,7 +8,7 @@ namespace {
 
 struct PieceId {
   int rank = 0;
-  Row root = 0;
+  BodyIndex root = 0;
 
   friend auto operator<=>(const PieceId&, const PieceId&) = default;
 };
@@ -56,14 +56,14 @@ void join_pieces(ProcessGroup& group) {
 
 }  // namespace
 
-void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, std::span<IslandTotals> totals,
+void sum_islands_over_ranks(const Halo& halo, FunctionRef<BodyIndex(BodyId)> root_of, std::span<IslandTotals> totals,
                             ProcessGroup& group) {
   // Each ghost's owner is told which piece the ghost is in here, or `none` if it touches nothing.
-  std::vector<Row> roots;
+  std::vector<BodyIndex> roots;
   for (const Neighbour& owner : halo.owners) {
-    std::vector<Row> of_ghosts;
+    std::vector<BodyIndex> of_ghosts;
     for (const BodyId ghost : owner.bodies) {
-      const Row root = root_of(ghost);
+      const BodyIndex root = root_of(ghost);
       of_ghosts.push_back(totals[root].bodies != 0 ? root : none);
       if (of_ghosts.back() != none) roots.push_back(root);
     }
@@ -71,7 +71,7 @@ void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, 
   }
   std::vector<Join> joins;
   for (const Neighbour& receiver : halo.receivers) {
-    const std::vector<Row> of_ghosts = group.receive<Row>(receiver.rank, Tag::Roots);
+    const std::vector<BodyIndex> of_ghosts = group.receive<BodyIndex>(receiver.rank, Tag::Roots);
     for (std::size_t i = 0; i < of_ghosts.size(); ++i) {
       if (of_ghosts[i] == none) continue;
       roots.push_back(root_of(receiver.bodies[i]));
@@ -83,7 +83,7 @@ void sum_islands_over_ranks(const Halo& halo, FunctionRef<Row(BodyId)> root_of, 
 
   std::vector<Piece> pieces;
   pieces.reserve(roots.size());
-  for (const Row root : roots) pieces.push_back({{group.rank(), root}, totals[root]});
+  for (const BodyIndex root : roots) pieces.push_back({{group.rank(), root}, totals[root]});
   group.send(0, Tag::Pieces, pieces);
   group.send(0, Tag::Pieces, joins);
   if (group.rank() == 0) join_pieces(group);

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "bodies/pair_size.hpp"
+#include "model/bodies/pair_size.hpp"
 #include "ranks/migration_packet.hpp"
 #include "ranks/scan.hpp"
 
@@ -11,9 +11,9 @@ namespace scree::distributed {
 namespace {
 
 /// Roughly in units of the time that a contact takes.
-float weight_of(const RankState& state, Row row) {
-  if (!state.ids.owns(row)) return 0;
-  return state.bodies.is_awake(row) ? 2 + static_cast<float>(state.bodies.contacts[row].count) : 0.125F;
+float weight_of(const RankState& state, BodyIndex index) {
+  if (!state.ids.owns(index)) return 0;
+  return state.bodies.is_awake(index) ? 2 + static_cast<float>(state.bodies.contacts[index].count) : 0.125F;
 }
 
 /// Their joints are removed without an event, since another rank makes them again.
@@ -29,7 +29,7 @@ void remove_leavers(RankState& state, std::span<const Slot> slots) {
 }  // namespace
 
 double total_weight(RankState& state) {
-  const auto weigh = [&](Row row, double& sum) { sum += weight_of(state, row); };
+  const auto weigh = [&](BodyIndex index, double& sum) { sum += weight_of(state, index); };
   const std::vector<double> sums = scan_rows<double>(state.simulation.team, "weigh", state.bodies.size(), weigh);
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
@@ -40,9 +40,9 @@ std::vector<LoadSample> sample_weights(const RankState& state) {
   const std::size_t stride = bodies.size() / most_samples + 1;
   std::vector<LoadSample> samples;
   std::size_t seen = 0;
-  for (Row row = 0; row < bodies.size(); ++row) {
-    if (state.ids.owns(row) && seen++ % stride == 0)
-      samples.push_back({bodies.poses[row].origin, weight_of(state, row) * static_cast<float>(stride)});
+  for (BodyIndex index = 0; index < bodies.size(); ++index) {
+    if (state.ids.owns(index) && seen++ % stride == 0)
+      samples.push_back({bodies.poses[index].origin, weight_of(state, index) * static_cast<float>(stride)});
   }
   return samples;
 }
@@ -53,9 +53,9 @@ std::vector<Leavers> list_leavers(RankState& state, const Region& cell, int rank
   const Bodies& bodies = state.bodies;
   const Tolerances tolerances = state.simulation.tolerances(0);
   const auto home_of = [&](const Pose& pose) { return cell.widened(0.1 * pair_size(tolerances, pose, pose)); };
-  const auto consider = [&](Row row, std::vector<Slot>& found) {
-    const Pose& pose = bodies.poses[row];
-    if (!cell.holds(pose.origin) && !home_of(pose).holds(pose.origin) && state.ids.owns(row))
+  const auto consider = [&](BodyIndex index, std::vector<Slot>& found) {
+    const Pose& pose = bodies.poses[index];
+    if (!cell.holds(pose.origin) && !home_of(pose).holds(pose.origin) && state.ids.owns(index))
       found.push_back(pose.slot);
   };
   const auto outside = scan_rows<std::vector<Slot>>(state.simulation.team, "find leavers", bodies.size(), consider);
@@ -67,9 +67,9 @@ std::vector<Leavers> list_leavers(RankState& state, const Region& cell, int rank
       const std::span<const Slot> cluster = clusters.take(slot);
       if (cluster.empty()) continue;
       Position centre;
-      for (const Slot member : cluster) centre += bodies.poses[bodies.slots[member].row].origin;
+      for (const Slot member : cluster) centre += bodies.poses[bodies.slots[member].index].origin;
       centre = centre / static_cast<double>(cluster.size());
-      const Region home = home_of(bodies.poses[bodies.slots[slot].row]);
+      const Region home = home_of(bodies.poses[bodies.slots[slot].index]);
       if (const int to = home.holds(centre) ? rank : rank_at(centre); to != rank) leavers[to].add(cluster);
     }
   }

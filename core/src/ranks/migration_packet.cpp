@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "checkpoint/continued.hpp"
+#include "state/checkpoint/continued.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -38,7 +38,8 @@ Slot read_body(RankState& state, Decoder& in) {
     BodyEditor(state.simulation).remove(ghost);
   const Slot slot = checkpoint::add_body(state.world, in.read<checkpoint::SavedBody>());
   state.ids.enrol(slot, id);
-  state.bodies.velocities[state.bodies.slots[slot].row].rest_time = check::not_negative("rest_time", in.read<float>());
+  state.bodies.velocities[state.bodies.slots[slot].index].rest_time =
+      check::not_negative("rest_time", in.read<float>());
   return slot;
 }
 
@@ -67,7 +68,7 @@ bool read_packet(RankState& state, Decoder& in) {
     const auto strain = in.read<float>();
     if (store.holds(slot)) store.strains[slot] = strain;
   }
-  for (const Slot slot : slots) checkpoint::read_demand(in, state.bodies, state.bodies.slots[slot].row);
+  for (const Slot slot : slots) checkpoint::read_demand(in, state.bodies, state.bodies.slots[slot].index);
   state.history.read(in);
   return true;
 }
@@ -122,7 +123,7 @@ Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
     out.count(slots.size());
     for (const Slot slot : slots) {
       out(ids[slot].id, checkpoint::describe_body(state.simulation, slot),
-          state.bodies.velocities[state.bodies.slots[slot].row].rest_time);
+          state.bodies.velocities[state.bodies.slots[slot].index].rest_time);
     }
     out.count(joints.size());
     for (const std::uint32_t joint : joints)
@@ -131,7 +132,7 @@ Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
     for (const std::uint32_t joint : joints)
       checkpoint::visit_forces(store, joint, [&](const auto& field) { out(field); });
     for (const Slot slot : slots) out(store.holds(slot) ? store.strains[slot] : 0.0F);
-    for (const Slot slot : slots) checkpoint::write_demand(out, state.bodies.demands[state.bodies.slots[slot].row]);
+    for (const Slot slot : slots) checkpoint::write_demand(out, state.bodies.demands[state.bodies.slots[slot].index]);
     history.write(out, slots);
   });
 }

@@ -23,23 +23,23 @@ RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::v
   const Tolerances tolerances = state.simulation.tolerances(dt);
   const Region close = cell.widened(4 * settings.length_scale);
 
-  const Row rows = bodies.first_speck();
-  reaches.resize(rows);
-  const auto measure = [&](Row row, RankBounds& piece) {
-    if (row + 16 < rows) prefetch(&state.ids.at_row(row + 16));
-    const GlobalIdMap::Entry& entry = state.ids.at_row(row);
-    check_supported(entry, bodies.traits[row]);
-    reaches[row] = -1;
+  const BodyIndex indices = bodies.first_shapeless();
+  reaches.resize(indices);
+  const auto measure = [&](BodyIndex index, RankBounds& piece) {
+    if (index + 16 < indices) prefetch(&state.ids.at_index(index + 16));
+    const GlobalIdMap::Entry& entry = state.ids.at_index(index);
+    check_supported(entry, bodies.traits[index]);
+    reaches[index] = -1;
     if (entry.tenure != Tenure::Own) return;
     // Two bodies' margins add up to at least their pair's, since the larger body's own covers the fall in a step.
-    const float reach = bodies.poses[row].reach;
-    reaches[row] = reach + length(bodies.velocities[row].linear) * dt + tolerances.margin(reach, reach);
-    const Region box = Region::around(bodies.poses[row].origin, reaches[row]);
+    const float reach = bodies.poses[index].bounding_radius;
+    reaches[index] = reach + length(bodies.velocities[index].linear) * dt + tolerances.margin(reach, reach);
+    const Region box = Region::around(bodies.poses[index].origin, reaches[index]);
     (close.holds(box) ? piece.near : piece.far).include(box);
   };
 
   RankBounds whole;
-  for (const RankBounds& piece : scan_rows<RankBounds>(state.simulation.team, "survey", rows, measure)) {
+  for (const RankBounds& piece : scan_rows<RankBounds>(state.simulation.team, "survey", indices, measure)) {
     whole.near.include(piece.near);
     whole.far.include(piece.far);
   }

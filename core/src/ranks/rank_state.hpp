@@ -1,7 +1,7 @@
 #pragma once
 
+#include "api/world/access.hpp"
 #include "ranks/history.hpp"
-#include "world/access.hpp"
 
 namespace scree::distributed {
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "math/digest.hpp"
+#include "base/math/digest.hpp"
 #include "ranks/checkpoint.hpp"
 #include "ranks/halo_exchange.hpp"
 #include "ranks/migration.hpp"
@@ -25,11 +25,11 @@ std::uint64_t settings_digest(const Simulation& simulation, float dt, int subste
 
 /// Only bodies that were refined keep their demands from one step to the next.
 bool has_demands(const RankState& state) {
-  const auto note = [&](Row row, int& found) {
-    found |= state.bodies.demands[row] != Demand{} && state.ids.owns(row) ? 1 : 0;
+  const auto note = [&](BodyIndex index, int& found) {
+    found |= state.bodies.demands[index] != Demand{} && state.ids.owns(index) ? 1 : 0;
   };
   const std::vector<int> found =
-      scan_rows<int>(state.simulation.team, "find demands", state.bodies.first_speck(), note);
+      scan_rows<int>(state.simulation.team, "find demands", state.bodies.first_shapeless(), note);
   return std::ranges::find(found, 1) != found.end();
 }
 

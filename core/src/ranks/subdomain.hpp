@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "math/checks.hpp"
+#include "base/math/checks.hpp"
 #include "ranks/process_group.hpp"
 #include "scree/checkpoint.hpp"
 #include "scree/events.hpp"

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bodies/soundness.hpp"
-#include "bodies/world_inertia.hpp"
-#include "math/algebra.hpp"
-#include "math/checks.hpp"
-#include "shapes/mesh_geometry.hpp"
+#include "base/math/algebra.hpp"
+#include "base/math/checks.hpp"
+#include "model/bodies/validity.hpp"
+#include "model/bodies/world_inertia.hpp"
+#include "model/shapes/mesh_geometry.hpp"
 
 namespace scree {
 
@@ -16,7 +16,7 @@ namespace {
 /// An edit may overflow a velocity. What is kept is still finite, and has the next step set the body aside.
 Vec3 bounded(const Vec3& rate) {
   const auto limit = [](float value) {
-    return value > -unsound_speed ? std::min(value, unsound_speed) : -unsound_speed;
+    return value > -invalid_speed ? std::min(value, invalid_speed) : -invalid_speed;
   };
   return {limit(rate.x), limit(rate.y), limit(rate.z)};
 }
@@ -33,43 +33,43 @@ void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_b
 }
 
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
-Row BodyEditor::lift(Slot slot) {
-  Row row = resting_.wake(slot);
-  if (bodies_.is_speck(row)) return row;
-  if (bodies_.traits[row].has(Traits::Fixed)) row = resting_.wake_neighbours(slot);
-  if (bodies_.traits[row].has(Traits::Static)) resting_.remove_static(row);
-  return row;
+BodyIndex BodyEditor::lift(Slot slot) {
+  BodyIndex index = resting_.wake(slot);
+  if (bodies_.is_shapeless(index)) return index;
+  if (bodies_.traits[index].has(Traits::Fixed)) index = resting_.wake_neighbours(slot);
+  if (bodies_.traits[index].has(Traits::Static)) resting_.remove_static(index);
+  return index;
 }
 
-void BodyEditor::place(Row row) {
-  derive_traits(row);
-  bodies_.changes.note(bodies_.poses[row].slot);
-  if (bodies_.is_speck(row)) return;
-  const Traits traits = bodies_.traits[row];
+void BodyEditor::place(BodyIndex index) {
+  derive_traits(index);
+  bodies_.changes.note(bodies_.poses[index].slot);
+  if (bodies_.is_shapeless(index)) return;
+  const Traits traits = bodies_.traits[index];
   if (traits.has(Traits::Static)) {
-    if (bodies_.is_awake(row)) row = bodies_.make_resting(row);
-    bodies_.contacts[row] = {};
-    resting_.add_static(row);
-  } else if (!bodies_.is_active(row)) {
-    row = bodies_.make_awake(row);
+    if (bodies_.is_awake(index)) index = bodies_.make_resting(index);
+    bodies_.contacts[index] = {};
+    resting_.add_static(index);
+  } else if (!bodies_.is_active(index)) {
+    index = bodies_.make_awake(index);
   }
-  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[row].slot);
+  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[index].slot);
 }
 
 template <class Change>
 void BodyEditor::edit(Slot slot, const Change& change) {
-  const Row row = lift(slot);
-  change(row);
-  place(row);
+  const BodyIndex index = lift(slot);
+  change(index);
+  place(index);
   simulation_.joints.disturb_all_of(slot);
 }
 
-void BodyEditor::derive_traits(Row row) {
-  Traits& traits = bodies_.traits[row];
-  Pose& pose = bodies_.poses[row];
-  Velocity& velocity = bodies_.velocities[row];
-  Load& load = bodies_.loads[row];
-  const Inertia& inertia = bodies_.inertias[row];
+void BodyEditor::derive_traits(BodyIndex index) {
+  Traits& traits = bodies_.traits[index];
+  Pose& pose = bodies_.poses[index];
+  Velocity& velocity = bodies_.velocities[index];
+  Load& load = bodies_.loads[index];
+  const Inertia& inertia = bodies_.inertias[index];
   const Shape& shape = shapes_[pose.shape].shape;
   const Part& part = shape.parts[0];
   const bool dynamic = !traits.has(Traits::Fixed);
@@ -84,24 +84,26 @@ void BodyEditor::derive_traits(Row row) {
   traits.set(Traits::Anisotropic, dynamic && (moments.x != moments.y || moments.x != moments.z));
   traits.set(Traits::Loaded, load.force != Vec3{} || load.torque != Vec3{} || inertia.gravity_scale != 1);
   traits.set(Traits::Damped, load.linear_damping != 0 || load.angular_damping != 0);
-  traits.set(Traits::Bouncy, bodies_.surfaces[row].restitution > 0);
-  traits.set(Traits::Rolling, bodies_.surfaces[row].rolling_friction > 0);
-  const Finish finish = bodies_.finishes.of(pose.slot);
+  traits.set(Traits::Bouncy, bodies_.surfaces[index].restitution > 0);
+  traits.set(Traits::Rolling, bodies_.surfaces[index].rolling_friction > 0);
+  const SurfaceOverride surface_override = bodies_.overrides.of(pose.slot);
   traits.set(Traits::Mesh, part.kind == PartKind::Mesh);
-  traits.set(Traits::Finished, finish != Finish{} || (traits.has(Traits::Mesh) && !part.mesh->materials.empty()));
-  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 && finish.velocity == Vec3{} &&
+  traits.set(Traits::Overridden,
+             surface_override != SurfaceOverride{} || (traits.has(Traits::Mesh) && !part.mesh->materials.empty()));
+  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 &&
+                               surface_override.velocity == Vec3{} &&
                                !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic | Traits::Bullet));
 
   const ShapeProperties& properties = shape.properties;
-  pose.reach = traits.has(Traits::Ball)
-                   ? part.radius
-                   : properties.bounding_radius + length(properties.centroid - pose.centre) + length(pose.centre);
+  pose.bounding_radius = traits.has(Traits::Ball) ? part.radius
+                                                  : properties.bounding_radius +
+                                                        length(properties.centroid - pose.centre) + length(pose.centre);
   if (traits.has(Traits::Particle)) velocity.angular = {};
-  if (dynamic && !bodies_.is_speck(row)) {
+  if (dynamic && !bodies_.is_shapeless(index)) {
     const float inner_radius = shapes_.records()[pose.shape].inner_radius;
     bodies_.least_inner_radius = std::min(bodies_.least_inner_radius, inner_radius);
     if (!traits.has(Traits::Ball))
-      bodies_.least_stoutness = std::min(bodies_.least_stoutness, inner_radius / pose.reach);
+      bodies_.least_stoutness = std::min(bodies_.least_stoutness, inner_radius / pose.bounding_radius);
   }
   for (std::size_t axis = 0; dynamic && axis < 3; ++axis) {
     if (traits.linear_locked(axis)) component(velocity.linear, axis) = 0;
@@ -109,126 +111,127 @@ void BodyEditor::derive_traits(Row row) {
   }
 }
 
-void BodyEditor::write_shape(Row row, ShapeId shape) {
+void BodyEditor::write_shape(BodyIndex index, ShapeId shape) {
   shapes_.add_user(shape.index);
-  bodies_.poses[row].shape = shape.index;
-  bodies_.surfaces[row].reshaped_at = simulation_.step_number;
-  bodies_.contacts[row] = {};
+  bodies_.poses[index].shape = shape.index;
+  bodies_.surfaces[index].reshaped_at = simulation_.step_number;
+  bodies_.contacts[index] = {};
   bodies_.reshaped = true;
 }
 
-void BodyEditor::write_mass(Row row, const Mass& mass) {
+void BodyEditor::write_mass(BodyIndex index, const Mass& mass) {
   // Moments that differ only by rounding are made equal, which spares the body the gyroscopic work.
-  Vec3 moments = bodies_.traits[row].has(Traits::Particle) ? Vec3{} : mass.inertia.moments;
+  Vec3 moments = bodies_.traits[index].has(Traits::Particle) ? Vec3{} : mass.inertia.moments;
   const auto [least, most] = std::minmax({moments.x, moments.y, moments.z});
   if (most - least <= 1e-6F * most) moments = {most, most, most};
-  bodies_.slots[bodies_.poses[row].slot].mass = mass.mass;
-  bodies_.poses[row].centre = mass.centre;
-  bodies_.velocities[row].inverse_mass = inverse_or_zero(mass.mass);
-  bodies_.inertias[row].axes = mass.inertia.axes;
-  bodies_.inertias[row].inverse_moments = inverse_or_zero(moments);
+  bodies_.slots[bodies_.poses[index].slot].mass = mass.mass;
+  bodies_.poses[index].centre = mass.centre;
+  bodies_.velocities[index].inverse_mass = inverse_or_zero(mass.mass);
+  bodies_.inertias[index].axes = mass.inertia.axes;
+  bodies_.inertias[index].inverse_moments = inverse_or_zero(moments);
 }
 
-void BodyEditor::write_motion(Row row, Motion motion) {
-  bodies_.traits[row].set(Traits::Static, motion == Motion::Static);
-  bodies_.traits[row].set(Traits::Kinematic, motion == Motion::Kinematic);
-  if (motion == Motion::Static) bodies_.velocities[row].linear = bodies_.velocities[row].angular = {};
+void BodyEditor::write_motion(BodyIndex index, Motion motion) {
+  bodies_.traits[index].set(Traits::Static, motion == Motion::Static);
+  bodies_.traits[index].set(Traits::Kinematic, motion == Motion::Kinematic);
+  if (motion == Motion::Static) bodies_.velocities[index].linear = bodies_.velocities[index].angular = {};
 }
 
-void BodyEditor::write_state(Row row, const BodyState& state) {
-  bodies_.poses[row].origin = state.position;
-  bodies_.poses[row].orientation = check::rotation("orientation", state.orientation);
-  bodies_.velocities[row].linear = state.velocity;
-  bodies_.velocities[row].angular = state.angular_velocity;
+void BodyEditor::write_state(BodyIndex index, const BodyState& state) {
+  bodies_.poses[index].origin = state.position;
+  bodies_.poses[index].orientation = check::rotation("orientation", state.orientation);
+  bodies_.velocities[index].linear = state.velocity;
+  bodies_.velocities[index].angular = state.angular_velocity;
 }
 
 BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
-  const Row row = bodies_.add(shapes_.id_of(definition.shape.index) == ShapeId{});
-  bodies_.traits[row].set(Traits::Particle, definition.particle);
-  const Slot slot = bodies_.poses[row].slot;
-  write_shape(row, definition.shape);
-  write_mass(row, mass);
-  write_state(row, {definition.position, definition.orientation, definition.velocity, definition.angular_velocity});
-  write_motion(row, definition.motion);
-  write_properties(bodies_, row, definition);
-  place(row);
+  const BodyIndex index = bodies_.add(shapes_.id_of(definition.shape.index) == ShapeId{});
+  bodies_.traits[index].set(Traits::Particle, definition.particle);
+  const Slot slot = bodies_.poses[index].slot;
+  write_shape(index, definition.shape);
+  write_mass(index, mass);
+  write_state(index, {definition.position, definition.orientation, definition.velocity, definition.angular_velocity});
+  write_motion(index, definition.motion);
+  write_properties(bodies_, index, definition);
+  place(index);
   return bodies_.id_of(slot);
 }
 
 void BodyEditor::resume(Slot slot, const Vec3& inverse_moments, const Vec3& force, const Vec3& torque) {
-  const Row row = bodies_.slots[slot].row;
-  bodies_.inertias[row].inverse_moments = inverse_moments;
-  bodies_.loads[row].force = force;
-  bodies_.loads[row].torque = torque;
-  derive_traits(row);
+  const BodyIndex index = bodies_.slots[slot].index;
+  bodies_.inertias[index].inverse_moments = inverse_moments;
+  bodies_.loads[index].force = force;
+  bodies_.loads[index].torque = torque;
+  derive_traits(index);
 }
 
 void BodyEditor::remove(Slot slot) {
   simulation_.joints.remove_all_of(slot);
   bodies_.changes.note(slot);
   simulation_.forces.forget(slot);
-  const Row row = lift(slot);
-  shapes_.remove_user(bodies_.poses[row].shape);
-  bodies_.remove(row);
+  const BodyIndex index = lift(slot);
+  shapes_.remove_user(bodies_.poses[index].shape);
+  bodies_.remove(index);
 }
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
-  edit(slot, [&](Row row) { write_state(row, state); });
+  edit(slot, [&](BodyIndex index) { write_state(index, state); });
 }
 
 void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
-  edit(slot, [&](Row row) {
-    shapes_.remove_user(bodies_.poses[row].shape);
-    write_shape(row, shape);
-    write_mass(row, mass);
+  edit(slot, [&](BodyIndex index) {
+    shapes_.remove_user(bodies_.poses[index].shape);
+    write_shape(index, shape);
+    write_mass(index, mass);
   });
 }
 
 void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass) {
-  edit(slot, [&](Row row) {
-    write_motion(row, motion);
-    if (shape.index == bodies_.poses[row].shape) return;
-    shapes_.remove_user(bodies_.poses[row].shape);
-    write_shape(row, shape);
-    write_mass(row, mass);
+  edit(slot, [&](BodyIndex index) {
+    write_motion(index, motion);
+    if (shape.index == bodies_.poses[index].shape) return;
+    shapes_.remove_user(bodies_.poses[index].shape);
+    write_shape(index, shape);
+    write_mass(index, mass);
   });
 }
 
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {
-  edit(slot, [&](Row row) {
-    if (bodies_.traits[row].has(Traits::Fixed | Traits::Particle)) return write_mass(row, mass);
-    const PrincipalInertia before = mass_of(bodies_, row).inertia;
-    const Quat principal = bodies_.poses[row].orientation * before.axes;
+  edit(slot, [&](BodyIndex index) {
+    if (bodies_.traits[index].has(Traits::Fixed | Traits::Particle)) return write_mass(index, mass);
+    const PrincipalInertia before = mass_of(bodies_, index).inertia;
+    const Quat principal = bodies_.poses[index].orientation * before.axes;
     const Vec3 momentum =
-        rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[row].angular)));
-    write_mass(row, mass);
-    bodies_.velocities[row].angular = bounded(world_inertia(bodies_, row).spin_from(momentum));
+        rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[index].angular)));
+    write_mass(index, mass);
+    bodies_.velocities[index].angular = bounded(world_inertia(bodies_, index).spin_from(momentum));
   });
 }
 
 void BodyEditor::set_properties(Slot slot, const BodyDefinition& definition) {
-  edit(slot, [&](Row row) { write_properties(bodies_, row, definition); });
+  edit(slot, [&](BodyIndex index) { write_properties(bodies_, index, definition); });
 }
 
 void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {
-  edit(slot, [&](Row) { bodies_.filters.set(slot, filter); });
+  edit(slot, [&](BodyIndex) { bodies_.filters.set(slot, filter); });
 }
 
 void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {
-  if (bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) || (force == Vec3{} && torque == Vec3{})) return;
-  const Row row = resting_.wake(slot);
-  bodies_.loads[row].force += force;
-  bodies_.loads[row].torque += torque;
-  bodies_.traits[row].set(Traits::Loaded, true);
+  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (force == Vec3{} && torque == Vec3{})) return;
+  const BodyIndex index = resting_.wake(slot);
+  bodies_.loads[index].force += force;
+  bodies_.loads[index].torque += torque;
+  bodies_.traits[index].set(Traits::Loaded, true);
 }
 
 void BodyEditor::add_impulse(Slot slot, const Vec3& linear, const Vec3& angular) {
-  if (bodies_.traits[bodies_.slots[slot].row].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
-  const Row row = resting_.wake(slot);
-  Velocity& velocity = bodies_.velocities[row];
+  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
+  const BodyIndex index = resting_.wake(slot);
+  Velocity& velocity = bodies_.velocities[index];
   velocity.linear =
-      bounded(velocity.linear + scale(linear, bodies_.traits[row].linear_freedom()) * velocity.inverse_mass);
-  if (angular != Vec3{}) velocity.angular = bounded(velocity.angular + world_inertia(bodies_, row).spin_from(angular));
+      bounded(velocity.linear + scale(linear, bodies_.traits[index].linear_freedom()) * velocity.inverse_mass);
+  if (angular != Vec3{})
+    velocity.angular = bounded(velocity.angular + world_inertia(bodies_, index).spin_from(angular));
 }
 
 }  // namespace scree

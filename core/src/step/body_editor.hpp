@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bodies/body_checks.hpp"
+#include "model/bodies/body_checks.hpp"
 #include "step/simulation.hpp"
 
 namespace scree {
@@ -37,13 +37,13 @@ class BodyEditor {
   /// Takes a body out of the world's structures, lets `change` edit its row, and puts it back.
   template <class Change>
   void edit(Slot slot, const Change& change);
-  Row lift(Slot slot);
-  void place(Row row);
-  void write_shape(Row row, ShapeId shape);
-  void write_mass(Row row, const Mass& mass);
-  void write_motion(Row row, Motion motion);
-  void write_state(Row row, const BodyState& state);
-  void derive_traits(Row row);
+  BodyIndex lift(Slot slot);
+  void place(BodyIndex index);
+  void write_shape(BodyIndex index, ShapeId shape);
+  void write_mass(BodyIndex index, const Mass& mass);
+  void write_motion(BodyIndex index, Motion motion);
+  void write_state(BodyIndex index, const BodyState& state);
+  void derive_traits(BodyIndex index);
 
   Simulation& simulation_;
   Bodies& bodies_;

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "bodies/soundness.hpp"
-#include "bodies/swept_bounds.hpp"
-#include "integration/force_field.hpp"
-#include "narrowphase/narrow_phase.hpp"
-#include "refinement/demands.hpp"
-#include "refinement/velocity_lag.hpp"
-#include "solver/joints/mounts.hpp"
-#include "solver/solver.hpp"
+#include "collision/narrowphase/narrow_phase.hpp"
+#include "dynamics/integration/force_field.hpp"
+#include "dynamics/refinement/demands.hpp"
+#include "dynamics/refinement/velocity_lag.hpp"
+#include "dynamics/solver/joints/jointed_bodies.hpp"
+#include "dynamics/solver/solver.hpp"
+#include "model/bodies/swept_bounds.hpp"
+#include "model/bodies/validity.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -42,21 +42,21 @@ bool has_excess(const Bodies& bodies, const StepParameters& step) {
 /// An island that bears the host's own step has nothing to come down from.
 void forget_demands_that_were_met(const Verdicts& verdicts, Bodies& bodies) {
   if (!bodies.any_demand) return;
-  for (Row row = 0; row < bodies.awake_count; ++row) {
-    if (!verdicts.refines(row)) bodies.demands[row] = {};
+  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+    if (!verdicts.refines(index)) bodies.demands[index] = {};
   }
 }
 
 /// Marks the dynamic bodies that were kept from an unsound state, and returns whether there are none.
 bool check_held_back(const Pass& pass) {
   const Bodies& bodies = pass.simulation.bodies;
-  bool sound = true;
-  for (Row row = 0; row < bodies.awake_count; ++row) {
-    if (bodies.velocities[row].rest_time != held_back || bodies.traits[row].has(Traits::Fixed)) continue;
-    pass.work.solver.bodies.in_contact[row] = Spoiled;
-    sound = false;
+  bool valid = true;
+  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+    if (bodies.velocities[index].rest_time != held_back || bodies.traits[index].has(Traits::Fixed)) continue;
+    pass.work.solver.bodies.in_contact[index] = Spoiled;
+    valid = false;
   }
-  return sound;
+  return valid;
 }
 
 /// `earlier` has the contacts to start from. Returns as `solve_islands` does.
@@ -64,7 +64,7 @@ bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) 
   Simulation& s = pass.simulation;
   Workspace& work = pass.work;
   work.solver.arena.reset();
-  sweep_bounds(s.bodies, s.shapes, pass.step, 0, work.boxes, s.team);
+  find_swept_bounds(s.bodies, s.shapes, pass.step, 0, work.boxes, s.team);
   s.profiler.end_phase(Phase::Bounds);
   sweep_and_prune(work.boxes, s.bodies.tiles(), s.bodies.moves == 0, work.sweep, s.team);
   s.profiler.end_phase(Phase::BroadPhase);
@@ -84,9 +84,9 @@ bool take_part(const Pass& pass, const ContactStore& earlier, bool& any_rested) 
   s.profiler.end_phase(Phase::Integrate);
   if (moved.held_back && !check_held_back(pass)) return false;
 
-  const bool any_held_back = sweep_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, nullptr, pass.step},
-                                               work.departures, s.part_sweeps, s.team);
-  s.reporter.record_impacts(s.part_sweeps.impacts, pass.step);
+  const bool any_held_back = cast_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, nullptr, pass.step},
+                                              work.fast_motions, s.part_casts, s.team);
+  s.reporter.record_impacts(s.part_casts.impacts, pass.step);
   s.profiler.end_phase(Phase::Continuous);
   return !any_held_back || check_held_back(pass);
 }
@@ -109,9 +109,9 @@ bool take_parts(const Pass& outer, Verdict verdict) {
     group.start_part();
     if (is_collective && part > 0) step.boundary->update_ghosts(s.bodies);
     if (!take_part(pass, part == 0 ? outer.contacts : pass.contacts, rested)) {
-      for (Row row = 0; row < s.bodies.awake_count; ++row) {
-        const std::uint8_t fault = pass.work.solver.bodies.in_contact[row];
-        if (fault >= BadKick) outer.work.solver.bodies.in_contact[group.outer_row(row)] = fault;
+      for (BodyIndex index = 0; index < s.bodies.awake_count; ++index) {
+        const std::uint8_t fault = pass.work.solver.bodies.in_contact[index];
+        if (fault >= BadField) outer.work.solver.bodies.in_contact[group.outer_index(index)] = fault;
       }
       return false;
     }
@@ -160,7 +160,7 @@ bool solve_and_refine(const Pass& pass) {
 
 bool solve_islands(const Pass& pass) {
   Workspace& work = pass.work;
-  work.departures.start(pass.simulation.bodies.awake_count);
+  work.fast_motions.start(pass.simulation.bodies.awake_count);
   work.verdicts.clear();
   work.refined.clear();
   try {
@@ -177,15 +177,16 @@ Integrated move_bodies(const Pass& pass) {
   Simulation& s = pass.simulation;
   Workspace& work = pass.work;
   Integrated moved =
-      integrate(s.bodies, {s.shapes, work.solver.bodies, work.flights, pass.step}, work.departures, s.team);
+      integrate(s.bodies, {s.shapes, work.solver.bodies, work.flights, pass.step}, work.fast_motions, s.team);
   settle_joints(work.solver.joints, work.solver.bodies, s.joints, s.bodies, s.team);
   if (!work.refined.empty()) {
-    work.departures.erase_if([&](const Departure& departure) { return work.verdicts.refines(departure.row); });
-    work.refined.commit(s.bodies, work.departures);
+    work.fast_motions.erase_if([&](const FastMotion& fast_motion) { return work.verdicts.refines(fast_motion.index); });
+    work.refined.commit(s.bodies, work.fast_motions);
     moved.rested |= work.refined.any_rested;
   }
   if (const RankBoundary* const boundary = pass.step.boundary; boundary != nullptr)
-    work.departures.erase_if([&](const Departure& d) { return boundary->has_role(d.row, RankBoundary::Role::Ghost); });
+    work.fast_motions.erase_if(
+        [&](const FastMotion& d) { return boundary->has_role(d.index, RankBoundary::Role::Ghost); });
   return moved;
 }
 

@@ -1,7 +1,7 @@
 // The phases from the solver to the moving of the bodies, which every level of refinement shares.
 #pragma once
 
-#include "integration/integrate.hpp"
+#include "dynamics/integration/integrate.hpp"
 #include "step/simulation.hpp"
 
 namespace scree::SCREE_ISA {

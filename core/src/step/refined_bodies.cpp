@@ -59,11 +59,11 @@ void RefinedBodies::restore_joints(JointStore& joints) const noexcept {
   }
 }
 
-void RefinedBodies::commit(Bodies& bodies, Departures& departures) const noexcept {
+void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noexcept {
   for (const Result& result : results_) {
-    bodies.poses[result.row] = result.pose;
-    bodies.velocities[result.row] = result.velocity;
-    departures.add({result.row, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_swept=*/true});
+    bodies.poses[result.index] = result.pose;
+    bodies.velocities[result.index] = result.velocity;
+    fast_motions.add({result.index, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_swept=*/true});
   }
 }
 
@@ -72,28 +72,28 @@ RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Ve
     : refined_(refined),
       bodies_(bodies),
       awake_count_(bodies.awake_count),
-      speck_count_(bodies.speck_count),
+      shapeless_count_(bodies.shapeless_count),
       moves_(bodies.moves) {
   list_members(verdicts, verdict, boxes, list);
-  const auto count = static_cast<Row>(refined_.members_.size());
-  for (Row row = 0; row < count; ++row) bodies_.swap_rows(row, outer_row(row));
+  const auto count = static_cast<BodyIndex>(refined_.members_.size());
+  for (BodyIndex index = 0; index < count; ++index) bodies_.swap_bodies(index, outer_index(index));
   bodies_.awake_count = count;
-  bodies_.speck_count = 0;
-  bodies_.moves = std::max<Row>(count, 1);  // A rank takes part in collective parts even with no body.
+  bodies_.shapeless_count = 0;
+  bodies_.moves = std::max<BodyIndex>(count, 1);  // A rank takes part in collective parts even with no body.
 }
 
 RefinedBodies::Group::~Group() {
-  for (auto row = static_cast<Row>(refined_.members_.size()); row-- > 0;) {
-    const Member& member = refined_.members_[row];
-    bodies_.poses[row] = member.pose;
-    bodies_.velocities[row] = member.velocity;
-    bodies_.loads[row] = member.load;
-    bodies_.traits[row] = member.traits;
-    bodies_.contacts[row] = member.contacts;
-    bodies_.swap_rows(row, member.row);
+  for (auto index = static_cast<BodyIndex>(refined_.members_.size()); index-- > 0;) {
+    const Member& member = refined_.members_[index];
+    bodies_.poses[index] = member.pose;
+    bodies_.velocities[index] = member.velocity;
+    bodies_.loads[index] = member.load;
+    bodies_.traits[index] = member.traits;
+    bodies_.contacts[index] = member.contacts;
+    bodies_.swap_bodies(index, member.index);
   }
   bodies_.awake_count = awake_count_;
-  bodies_.speck_count = speck_count_;
+  bodies_.shapeless_count = shapeless_count_;
   bodies_.moves = moves_;
 }
 
@@ -102,42 +102,42 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   Buffer<Member>& members = refined_.members_;
   members.clear();
   refined_.joints_.clear();
-  const auto enrol = [&](Row row) {
-    members.push_back({bodies_.poses[row], bodies_.velocities[row], bodies_.loads[row], bodies_.contacts[row],
-                       bodies_.traits[row], row});
+  const auto enrol = [&](BodyIndex index) {
+    members.push_back({bodies_.poses[index], bodies_.velocities[index], bodies_.loads[index], bodies_.contacts[index],
+                       bodies_.traits[index], index});
   };
   Bounds region;
-  for (Row row = 0; row < awake_count_; ++row) {
-    if (verdicts.of(row) != verdict) continue;
-    region = members.empty() ? boxes[row] : enclosing(region, boxes[row]);
-    enrol(row);
+  for (BodyIndex index = 0; index < awake_count_; ++index) {
+    if (verdicts.of(index) != verdict) continue;
+    region = members.empty() ? boxes[index] : enclosing(region, boxes[index]);
+    enrol(index);
   }
   if (members.empty()) return;
 
   const std::size_t dynamic = members.size();
   const Vec3 room = (region.high - region.low) / 2;
   region = {region.low - room, region.high + room};
-  for (Row row = 0; row < awake_count_; ++row) {
-    if (bodies_.traits[row].has(Traits::Kinematic) && overlap(boxes[row], region)) enrol(row);
+  for (BodyIndex index = 0; index < awake_count_; ++index) {
+    if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) enrol(index);
   }
   for (const JointLink& link : list.links) {
     if (verdicts.of(link.hosts[0]) != verdict) continue;
     refined_.joints_.push_back({.joint = link.joint});
     for (std::size_t side = 0; side < 2; ++side) {
-      const MountSource& source = list.source_of(link, side);
-      if (source.is_stand_in() && bodies_.is_awake(source.row)) enrol(source.row);
+      const JointedSource& source = list.source_of(link, side);
+      if (source.is_stand_in() && bodies_.is_awake(source.index)) enrol(source.index);
     }
   }
   if (members.size() == dynamic) return;
-  std::ranges::sort(members, {}, &Member::row);
-  const auto same = [](const Member& a, const Member& b) { return a.row == b.row; };
+  std::ranges::sort(members, {}, &Member::index);
+  const auto same = [](const Member& a, const Member& b) { return a.index == b.index; };
   members.resize(static_cast<std::size_t>(std::unique(members.begin(), members.end(), same) - members.begin()));
 }
 
 void RefinedBodies::Group::start_part() const {
-  for (Row row = 0; row < refined_.members_.size(); ++row) {
-    bodies_.loads[row] = refined_.members_[row].load;
-    bodies_.traits[row] = refined_.members_[row].traits;
+  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+    bodies_.loads[index] = refined_.members_[index].load;
+    bodies_.traits[index] = refined_.members_[index].traits;
   }
 }
 
@@ -149,14 +149,14 @@ void RefinedBodies::Group::end_part(const JointStore& joints) const {
 }
 
 bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) const {
-  for (Row row = 0; row < refined_.members_.size(); ++row) {
-    Member& member = refined_.members_[row];
+  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+    Member& member = refined_.members_[index];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);
     if (is_dynamic)
-      refined_.results_.push_back(
-          {bodies_.poses[row], bodies_.velocities[row], member.row, shift_between(member.pose, bodies_.poses[row])});
+      refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index,
+                                   shift_between(member.pose, bodies_.poses[index])});
     member.contacts =
-        outer.take_over(inner, bodies_.contacts[row], is_dynamic ? ContactRange{} : member.contacts, bodies_);
+        outer.take_over(inner, bodies_.contacts[index], is_dynamic ? ContactRange{} : member.contacts, bodies_);
   }
   bool any_overloaded = false;
   for (const auto& [joint, sum] : refined_.joints_) {

@@ -3,11 +3,11 @@
 
 #include <span>
 
-#include "bodies/departures.hpp"
-#include "contacts/contact_store.hpp"
-#include "joints/joint_list.hpp"
-#include "math/bounds.hpp"
-#include "refinement/verdicts.hpp"
+#include "base/math/bounds.hpp"
+#include "dynamics/contacts/contact_store.hpp"
+#include "dynamics/refinement/verdicts.hpp"
+#include "model/bodies/fast_motions.hpp"
+#include "model/joints/joint_list.hpp"
 
 namespace scree {
 
@@ -28,7 +28,7 @@ class RefinedBodies {
   /// Undoes whatever has been done to the withdrawn joints.
   void restore_joints(JointStore& joints) const noexcept;
   /// Moves the bodies to where the parts took them, and notes the straight way there.
-  void commit(Bodies& bodies, Departures& departures) const noexcept;
+  void commit(Bodies& bodies, FastMotions& fast_motions) const noexcept;
 
   bool any_rested = false;  ///< as in `Integrated`
 
@@ -40,13 +40,13 @@ class RefinedBodies {
     Load load;
     ContactRange contacts;
     Traits traits;
-    Row row = 0;
+    BodyIndex index = 0;
   };
 
   struct Result {
     Pose pose;
     Velocity velocity;
-    Row row = 0;
+    BodyIndex index = 0;
     Vec3 shift;  ///< of its centre
   };
 
@@ -81,7 +81,7 @@ class RefinedBodies::Group {
 
   [[nodiscard]] bool empty() const { return refined_.members_.empty(); }
   [[nodiscard]] bool has_joints() const { return !refined_.joints_.empty(); }
-  [[nodiscard]] Row outer_row(Row row) const { return refined_.members_[row].row; }
+  [[nodiscard]] BodyIndex outer_index(BodyIndex index) const { return refined_.members_[index].index; }
 
   /// Applies the step's forces again, since a part clears them.
   void start_part() const;
@@ -95,8 +95,8 @@ class RefinedBodies::Group {
 
   RefinedBodies& refined_;
   Bodies& bodies_;
-  Row awake_count_;
-  Row speck_count_;
+  BodyIndex awake_count_;
+  BodyIndex shapeless_count_;
   std::size_t moves_;
 };
 

@@ -38,7 +38,7 @@ void wind_up(Simulation& simulation) try {
   for (std::optional<Level>& level : simulation.levels) {
     if (level) level_scratch(level->work.solver.scratch);
   }
-  level_scratch(simulation.part_sweeps.scratch);
+  level_scratch(simulation.part_casts.scratch);
   level_scratch(simulation.fast_bodies.scratch);
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
   // The step itself is done, and a later one grows what it needs.
@@ -55,7 +55,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       narrow_scratch(chosen.memory),
       work(pool, sort_space, team.size(), chosen.memory),
       fast_bodies(team.size(), chosen.memory),
-      part_sweeps(team.size(), chosen.memory),
+      part_casts(team.size(), chosen.memory),
       index(bodies, shapes, resting, chosen.memory),
       island_scratch(chosen.memory),
       census(chosen.memory),

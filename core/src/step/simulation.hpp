@@ -6,12 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "bodies/body_index.hpp"
-#include "continuous/fast_bodies.hpp"
-#include "narrowphase/candidate.hpp"
-#include "narrowphase/overlap.hpp"
-#include "refinement/census.hpp"
-#include "sleep/islands.hpp"
+#include "collision/continuous/fast_bodies.hpp"
+#include "collision/narrowphase/candidate.hpp"
+#include "collision/narrowphase/overlap.hpp"
+#include "dynamics/refinement/census.hpp"
+#include "dynamics/sleep/islands.hpp"
+#include "model/bodies/query_trees.hpp"
 #include "step/profiler.hpp"
 #include "step/workspace.hpp"
 #include "step/world_state.hpp"
@@ -29,9 +29,9 @@ struct Simulation : WorldState {
   std::pmr::vector<NarrowScratch> narrow_scratch;
   Workspace work;
   std::array<std::optional<Level>, deepest_level> levels;  ///< by depth; each is made when it is first needed
-  FastBodies fast_bodies;
-  FastBodies part_sweeps;  ///< for the parts of a step
-  BodyIndex index;
+  CastState fast_bodies;
+  CastState part_casts;  ///< for the parts of a step
+  QueryTrees index;
   IslandScratch island_scratch;
   Census census;
   Profiler profiler;

@@ -2,10 +2,10 @@
 #include <exception>
 #include <new>
 
-#include "bodies/swept_bounds.hpp"
-#include "contacts/rank_boundary.hpp"
-#include "narrowphase/narrow_phase.hpp"
-#include "refinement/demands.hpp"
+#include "collision/narrowphase/narrow_phase.hpp"
+#include "dynamics/contacts/rank_boundary.hpp"
+#include "dynamics/refinement/demands.hpp"
+#include "model/bodies/swept_bounds.hpp"
 #include "step/levels.hpp"
 #include "step/set_aside.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 
 /// Joins the dynamic bodies that are jointed or whose boxes overlap. Contacts would not do: new bodies have none yet.
 void find_clusters(Simulation& s, const StepParameters& step, UnionFind& clusters) {
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
+  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
   sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
   clusters.reset(s.team, s.bodies.awake_count);
   s.team.for_each("find clusters", s.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
@@ -43,10 +43,10 @@ void sort_bodies_if_due(Simulation& s, const StepParameters& step) {
 void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
   s.resting.tidy();
   if (s.resting.sleepers().empty()) return;
-  const Row first_woken = s.bodies.awake_count;
+  const BodyIndex first_woken = s.bodies.awake_count;
   find_disturbed_sleepers(inputs, s.work.boxes, s.resting.sleepers(), s.narrow_scratch, s.disturbed, s.team);
   for (const Slot slot : s.disturbed) s.resting.wake(slot);
-  sweep_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.work.boxes, s.team);
+  find_swept_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.work.boxes, s.team);
 }
 
 void collide(Simulation& s, const NarrowInputs& inputs) {
@@ -58,7 +58,7 @@ void collide(Simulation& s, const NarrowInputs& inputs) {
   s.bodies.moves = 0;
   s.bodies.reshaped = false;
   s.profiler.counts.pairs = pairs.awake + pairs.resting;
-  s.profiler.counts.awake_bodies = s.bodies.awake_count + s.bodies.speck_count;
+  s.profiler.counts.awake_bodies = s.bodies.awake_count + s.bodies.shapeless_count;
 }
 
 /// Returns false if some body's result cannot be used.
@@ -81,7 +81,7 @@ bool foresee(Simulation& s, const StepParameters& step) {
   sort_bodies_if_due(s, step);
   s.profiler.end_phase(Phase::Sort);
 
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
+  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
   s.profiler.end_phase(Phase::Bounds);
 
   wake_disturbed(s, inputs);
@@ -96,10 +96,10 @@ bool foresee(Simulation& s, const StepParameters& step) {
 
   s.forces.apply(s.bodies, s.contacts, step, s.team);
   try {
-    bool sound = false;
+    bool valid = false;
     // If the executor has failed to start, the end of a run is where that comes out.
-    s.team.run([&] { sound = solve(s, step); });
-    return sound;
+    s.team.run([&] { valid = solve(s, step); });
+    return valid;
   } catch (...) {
     s.forces.take_back(s.bodies);
     throw;
@@ -107,9 +107,9 @@ bool foresee(Simulation& s, const StepParameters& step) {
 }
 
 /// Returns whatever a custom shape throws, which must wait until the step is whole.
-std::exception_ptr sweep_fast(Simulation& s, const StepParameters& step) try {
-  if (sweep_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, &s.index, step}, s.work.departures, s.fast_bodies,
-                        s.team))
+std::exception_ptr cast_fast(Simulation& s, const StepParameters& step) try {
+  if (cast_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, &s.index, step}, s.work.fast_motions, s.fast_bodies,
+                       s.team))
     list_held_back(s);
   return nullptr;
 } catch (...) {
@@ -145,7 +145,7 @@ void run_phases(Simulation& s, const StepParameters& step) {
   s.steady_substep = step.steady_substep;
   s.profiler.end_phase(Phase::Integrate);
 
-  const std::exception_ptr failure = sweep_fast(s, step);
+  const std::exception_ptr failure = cast_fast(s, step);
   set_aside_listed(s);
   s.profiler.end_phase(Phase::Continuous);
 
@@ -161,7 +161,7 @@ void run_phases(Simulation& s, const StepParameters& step) {
 
 Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   s.resting.tidy();
-  sweep_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
+  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
   sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, /*afresh=*/true};
   return deepest_overlap(inputs, s.work.boxes, s.work.sweep, {&s.resting.statics(), &s.resting.sleepers()},

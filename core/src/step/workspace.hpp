@@ -1,11 +1,11 @@
 #pragma once
 
-#include "bodies/departures.hpp"
-#include "broadphase/sweep.hpp"
-#include "integration/flight.hpp"
-#include "refinement/buckling.hpp"
-#include "refinement/verdicts.hpp"
-#include "solver/solver_state.hpp"
+#include "collision/broadphase/sweep_and_prune.hpp"
+#include "dynamics/integration/flight.hpp"
+#include "dynamics/refinement/buckling.hpp"
+#include "dynamics/refinement/verdicts.hpp"
+#include "dynamics/solver/solver_state.hpp"
+#include "model/bodies/fast_motions.hpp"
 #include "step/refined_bodies.hpp"
 
 namespace scree {
@@ -17,16 +17,16 @@ struct Workspace {
         sweep(memory),
         solver(pool, sort_space, workers, memory),
         flights(memory),
-        departures(memory),
+        fast_motions(memory),
         buckling(memory),
         verdicts(memory),
         refined(memory) {}
 
   Buffer<Bounds> boxes;
-  Sweep sweep;
+  SweepAndPrune sweep;
   SolverState solver;
   Buffer<Flight> flights;
-  Departures departures;
+  FastMotions fast_motions;
   BucklingTest buckling;
   Verdicts verdicts;
   RefinedBodies refined;

@@ -4,12 +4,12 @@
 #include <memory>
 #include <tuple>
 
-#include "bodies/spatial_order.hpp"
-#include "contacts/contact_store.hpp"
-#include "forces/lasting_forces.hpp"
-#include "joints/joint_store.hpp"
-#include "reports/reporter.hpp"
+#include "dynamics/contacts/contact_store.hpp"
+#include "model/bodies/spatial_order.hpp"
+#include "model/forces/lasting_forces.hpp"
+#include "model/joints/joint_store.hpp"
 #include "scree/world.hpp"
+#include "step/reports/reporter.hpp"
 
 namespace scree {
 
@@ -48,7 +48,8 @@ struct WorldState {
     return {settings.length_scale, length(settings.gravity), settings.restitution_threshold, dt};
   }
 
-  /// Each class that holds state lists it in this way, for snapshot/copy_state.cpp. Settings and contacts are special.
+  /// Each class that holds state lists it in this way, for state/snapshot/copy_state.cpp. Settings and contacts are
+  /// special.
   static constexpr auto state() {
     using W = WorldState;
     return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field, &W::reporter,

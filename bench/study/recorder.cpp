@@ -1,0 +1,61 @@
+#include "bench/study/recorder.hpp"
+
+#include <algorithm>
+
+#include "bench/study/counting_memory.hpp"
+#include "output/text.hpp"
+
+namespace scree::tools::bench {
+
+void Recorder::record(Workload workload, Isa isa) {
+  const bool is_first = sums_.repeat_ms.empty();  // every repeat ends in the same state, so one is judged
+  if (is_first) sums_.steps = workload.scene.steps;
+  const Judge judge(workload.scene, is_first ? workload.quality : QualityRules{});
+  CountingMemory memory;
+  std::vector<BodyState> states;
+  std::vector<double> hits;
+  {
+    Simulation simulation(std::move(workload), {.threads = sums_.threads, .isa = isa, .memory = &memory});
+    time_steps(simulation);
+    const auto each = [&](std::size_t bytes) { return static_cast<double>(bytes) / static_cast<double>(sums_.bodies); };
+    // A world's buffers never shrink, so what is resident at the end is the peak.
+    sums_.bytes_per_body = std::max(sums_.bytes_per_body, each(memory.resident_bytes()));
+    sums_.reserved_bytes_per_body = std::max(sums_.reserved_bytes_per_body, each(memory.peak_bytes()));
+    if (!is_first) return;
+    sums_.state_hash = hash_text(simulation.world().state_hash());
+    states = simulation.states();
+    hits = simulation.hit_distances();
+  }  // the world makes room for the judge
+  sums_.quality = judge.assess(states, hits);
+}
+
+void Recorder::time_steps(Simulation& simulation) {
+  const double earlier = times_.total();
+  for (std::int64_t step = 0; step < sums_.steps; ++step) {
+    const double seconds = simulation.step();
+    const StepProfile profile = simulation.profile();
+    times_.add(seconds, profile);
+    sums_.awake_bodies += static_cast<double>(profile.awake_bodies);
+    sums_.pairs += static_cast<double>(profile.pairs);
+    sums_.contacts += static_cast<double>(profile.contacts);
+  }
+  sums_.repeat_ms.push_back(1000 * (times_.total() - earlier) / static_cast<double>(sums_.steps));
+}
+
+Measurement Recorder::summary() const {
+  Measurement result = sums_;
+  result.mean_ms = 1000 * times_.mean();
+  result.p99_ms = 1000 * times_.p99();
+  result.spread = spread(result.repeat_ms);
+  for (const PhaseTime& phase : times_.phase_means()) {
+    result.phases.push_back({std::string(phase.name), 1000 * phase.seconds});
+  }
+  result.serial_fraction = times_.serial_mean() / times_.mean();
+
+  for (double* sum : {&result.awake_bodies, &result.pairs, &result.contacts}) {
+    *sum /= static_cast<double>(times_.steps());
+  }
+  return result;
+}
+
+}  // namespace scree::tools::bench

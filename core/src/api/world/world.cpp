@@ -1,0 +1,126 @@
+// World: its making, the step, shapes and inspection.
+#include "api/world/world_data.hpp"
+#include "base/math/digest.hpp"
+#include "model/schema/checks.hpp"
+#include "parallel/float_mode.hpp"
+#include "simd/cpu.hpp"
+
+namespace scree {
+namespace {
+
+Isa choose_isa(Isa wanted) {
+  if (wanted > Isa::Avx2) check::fail("isa", "must be Auto, Baseline or Avx2");
+  if (wanted == Isa::Avx2 && !can_run_avx2()) check::fail("isa", "this CPU cannot run avx2");
+  return wanted != Isa::Auto ? wanted : can_run_avx2() ? Isa::Avx2 : Isa::Baseline;
+}
+
+/// Checks one setting, beside the defaults of the rest.
+WorldSettings checked_setting(const WorldSettings& settings) {
+  const FloatGuard guard;
+  return schema::checked(settings);
+}
+
+WorldSettings resolved(WorldSettings settings) {
+  check::between("threads", settings.threads, 0, 4096);
+  settings.isa = choose_isa(settings.isa);
+  if (settings.memory == nullptr) settings.memory = std::pmr::get_default_resource();
+  return settings;
+}
+
+}  // namespace
+
+std::string_view to_string(Isa isa) { return isa == Isa::Avx2 ? "avx2" : isa == Isa::Baseline ? "baseline" : "auto"; }
+
+World::World() : World(WorldSettings{}) {}
+World::World(const WorldSettings& settings) {
+  const FloatGuard guard;
+  data_ = Data::make(resolved(schema::checked(settings)));
+}
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+void World::step(float dt, int substeps) {
+  const FloatGuard guard;
+  check::between("dt", check::positive("dt", dt), 1e-12F, 1e9);
+  check::between("substeps", substeps, 1, 10'000);
+  take_step(*data_, dt, substeps);
+}
+
+WorldSettings World::settings() const { return data_->settings; }
+
+void World::set_gravity(const Vec3& gravity) {
+  const FloatGuard guard;
+  if (checked_setting({.gravity = gravity}).gravity == data_->settings.gravity) return;
+  data_->settings.gravity = gravity;
+  data_->resting.wake_all();
+}
+
+void World::set_integrator(Integrator integrator) {
+  data_->settings.integrator = checked_setting({.integrator = integrator}).integrator;
+}
+
+void World::set_max_refinement(int level) {
+  data_->settings.max_refinement = checked_setting({.max_refinement = level}).max_refinement;
+}
+
+void World::set_accuracy(float share) { data_->settings.accuracy = checked_setting({.accuracy = share}).accuracy; }
+
+ShapeId World::add_shape(const Sphere& sphere) { return data_->add_shape(sphere); }
+ShapeId World::add_shape(const Box& box) { return data_->add_shape(box); }
+ShapeId World::add_shape(const Capsule& capsule) { return data_->add_shape(capsule); }
+ShapeId World::add_shape(const Cylinder& cylinder) { return data_->add_shape(cylinder); }
+ShapeId World::add_shape(const Cone& cone) { return data_->add_shape(cone); }
+ShapeId World::add_shape(const Ellipsoid& ellipsoid) { return data_->add_shape(ellipsoid); }
+ShapeId World::add_shape(const CustomConvex& convex) { return data_->add_shape(convex, data_->shapes.next_id()); }
+ShapeId World::add_shape(const Mesh& mesh) { return data_->add_shape(mesh); }
+ShapeId World::add_shape(const HeightField& field) { return data_->add_shape(field); }
+ShapeId World::add_shape(const Plane& plane) { return data_->add_shape(plane); }
+ShapeId World::add_shape(const Hull& hull) { return data_->add_shape(hull); }
+
+ShapeId World::add_shape(const Compound& compound) {
+  const FloatGuard guard;
+  std::vector<SolidChild> children;
+  check_each("children", compound.children.size(), [&](std::size_t i) {
+    const Compound::Child& child = compound.children[i];
+    check::shape(data_->shapes, child.shape);
+    children.push_back({data_->shapes.entries()[child.shape.index].solid, child.position, child.orientation});
+  });
+  return data_->shapes.add(compound_of(children, data_->settings.memory));
+}
+
+void World::remove_shape(ShapeId shape) {
+  check::shape(data_->shapes, shape);
+  if (const std::size_t users = data_->shapes.users(shape.index); users != 0) {
+    check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"));
+  }
+  data_->shapes.remove(shape.index);
+}
+
+ShapeProperties World::shape_properties(ShapeId shape) const {
+  return check::shape(data_->shapes, shape).shape.properties;
+}
+
+std::uint64_t World::state_hash() const {
+  const FloatGuard guard;
+  const Bodies& bodies = data_->bodies;
+  Digest digest;
+  for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
+    if (bodies.slots[slot].index == none) continue;
+    const auto [position, orientation, velocity, angular_velocity] = state_of(bodies, bodies.slots[slot].index);
+    digest.add(std::uint64_t{slot} << 32U | bodies.slots[slot].generation);
+    digest.add(position);
+    for (const double value : {orientation.x, orientation.y, orientation.z, orientation.w}) digest.add(value);
+    digest.add(velocity);
+    digest.add(angular_velocity);
+  }
+  return digest.value();
+}
+
+std::span<const BodyId> World::set_aside() const { return data_->set_aside; }
+
+StepProfile World::profile() const { return data_->profiler.profile(); }
+
+void World::set_tracing(bool tracing) { data_->team.set_tracing(tracing); }
+
+}  // namespace scree

@@ -1,0 +1,1 @@
+list(APPEND sources src/base/bytes/crc32.cpp)

@@ -1,0 +1,1 @@
+list(APPEND sources src/base/math/checks.cpp)

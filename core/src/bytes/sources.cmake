@@ -1,1 +1,0 @@
-list(APPEND sources src/bytes/crc32.cpp)

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+
+#include "base/math/bounds.hpp"
+#include "collision/broadphase/axes.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/function_ref.hpp"
+
+namespace scree {
+
+/// Eight boxes laid out for lanes. An unused slot holds NaNs, which overlap nothing.
+struct BoxBlock {
+  static constexpr std::uint32_t width = 8;
+
+  PerAxis<std::array<float, width>> low;
+  PerAxis<std::array<float, width>> high;
+
+  [[nodiscard]] Bounds get(std::size_t slot) const {
+    return {{low[0][slot], low[1][slot], low[2][slot]}, {high[0][slot], high[1][slot], high[2][slot]}};
+  }
+
+  void set(std::size_t slot, const Bounds& box) {
+    for (const std::size_t axis : axes) {
+      low[axis][slot] = along(box.low, axis);
+      high[axis][slot] = along(box.high, axis);
+    }
+  }
+};
+
+/// Boxes that stay where they are, under small whole-number ids. It is an R-tree, as Guttman's, with eight children a
+/// node. New boxes wait in a plain list, which queries read from end to end, until `tidy`.
+class BoundsTree {
+ public:
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+  /// A level splits only after four splits of the level below.
+  static constexpr std::size_t most_levels = 32;
+
+  struct alignas(cache_line) Node {
+    BoxBlock boxes;
+    std::array<std::uint32_t, BoxBlock::width> children;  ///< ids in a leaf, otherwise nodes
+    std::uint32_t size;
+    std::uint32_t parent;
+    bool is_leaf;
+  };
+
+  struct Item {
+    Bounds box;
+    std::uint32_t id;
+  };
+
+  explicit BoundsTree(Memory* memory) : nodes_(memory), places_(memory), loose_(memory), items_(memory) {}
+
+  /// After this, `more` inserts with ids up to `highest_id` cannot throw.
+  void reserve(std::size_t more, std::uint32_t highest_id);
+  /// The id must not be in the tree. If this throws, the tree is unchanged.
+  void insert(std::uint32_t id, const Bounds& box);
+  /// The id must be in the tree.
+  void erase(std::uint32_t id) noexcept;
+  [[nodiscard]] bool empty() const { return root_ == none && loose_.empty(); }
+
+  /// Moves the waiting boxes into the tree: one by one, or by packing it anew once half of it is recent. This affects
+  /// only speed, even if it throws, and costs nothing when no box waits.
+  void tidy();
+  [[nodiscard]] bool is_tidy() const { return !has_waiting_; }
+  /// Tidies a tree that will never change again, and frees what only changes need.
+  void freeze();
+  void clear() noexcept;
+  /// Gives every id its new box, and keeps the tree's shape. Returns the summed sizes of the leaves, which tell how
+  /// well that shape still serves.
+  double refit(FunctionRef<Bounds(std::uint32_t id)> box_for);
+
+  /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
+  template <class Visit>
+  void for_each_overlap(const Bounds& box, const Visit& visit) const {
+    for (const Item& item : loose_) {
+      if (overlap(item.box, box)) visit(item.id);
+    }
+    if (root_ != none) visit_overlaps(nodes_[root_], box, visit);
+  }
+
+  // For kernels that walk the tree themselves.
+  [[nodiscard]] std::uint32_t root() const { return root_; }
+  [[nodiscard]] const Node& node(std::uint32_t index) const { return nodes_[index]; }
+  /// The boxes that wait, and for ever the infinite ones, which would spoil every node above them.
+  [[nodiscard]] std::span<const Item> loose() const { return loose_; }
+
+  static constexpr auto state() {
+    using T = BoundsTree;
+    return std::tuple(&T::nodes_, &T::places_, &T::loose_, &T::root_, &T::first_free_, &T::bounded_count_,
+                      &T::recent_inserts_, &T::has_waiting_);
+  }
+
+ private:
+  static constexpr std::uint32_t loose_flag = 1U << 31;
+
+  template <class Visit>
+  void visit_overlaps(const Node& node, const Bounds& box, const Visit& visit) const {
+    for (std::uint32_t slot = 0; slot < node.size; ++slot) {
+      if (!overlap(node.boxes.get(slot), box)) continue;
+      if (node.is_leaf) {
+        visit(node.children[slot]);
+      } else {
+        visit_overlaps(nodes_[node.children[slot]], box, visit);
+      }
+    }
+  }
+
+  void erase_loose(std::uint32_t index) noexcept;
+  template <class Take>
+  void take_waiting(const Take& take);
+  void descend_and_add(const Item& item);
+  void pack(std::size_t count);
+  std::uint32_t make_node(bool is_leaf);
+  void attach(std::uint32_t index, const Item& child);
+  void add_child(std::uint32_t index, const Item& child);
+  void refit_above(std::uint32_t index) noexcept;
+  Bounds refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes);
+  void collect(std::uint32_t index);
+  Item build(std::span<Item> items, std::size_t capacity);
+  void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);
+
+  Buffer<Node> nodes_;
+  /// Each id's leaf, or `loose_flag` and its index in `loose_`.
+  Buffer<std::uint32_t> places_;
+  Buffer<Item> loose_;
+  /// Scratch for `tidy`.
+  Buffer<Item> items_;
+  std::uint32_t root_ = none;
+  /// Free nodes are chained through `parent`.
+  std::uint32_t first_free_ = none;
+  std::size_t bounded_count_ = 0;
+  std::size_t recent_inserts_ = 0;
+  bool has_waiting_ = false;
+};
+
+}  // namespace scree

@@ -1,0 +1,69 @@
+#include "collision/broadphase/pair_store.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace scree {
+namespace {
+
+constexpr std::size_t pages_at_once = 16;
+
+}  // namespace
+
+void PairStore::reset(Tiling tiles, std::size_t workers) {
+  arena_.reset();
+  tiles_ = tiles;
+  first_pages_.assign(tiles.count(), nullptr);
+  desks_.assign(workers, {});
+  open_pages_.clear();
+  open_pages_.resize(workers * tiles.count());
+}
+
+PairStore::Writer PairStore::writer(std::size_t worker) {
+  if (!std::exchange(desks_[worker].in_use, true)) std::fill_n(open_pages(worker), tiles_.count(), &full_page_);
+  Writer writer;
+  writer.store_ = this;
+  writer.worker_ = worker;
+  writer.open_ = open_pages(worker);
+  writer.shift_ = tiles_.shift;
+  writer.within_tile_ = (1U << tiles_.shift) - 1;
+  return writer;
+}
+
+// How many pages are left part empty depends on timing, but is at most this.
+void PairStore::keep_spare() { pool_.keep_spare(desks_.size() * (tiles_.count() + pages_at_once) * sizeof(Page)); }
+
+PairStore::Page* PairStore::turn_page(std::uint32_t tile, std::size_t worker) {
+  std::span<Page>& blank = desks_[worker].blank_pages;
+  if (blank.empty()) blank = arena_.allocate<Page>(pages_at_once);
+  Page* const page = blank.data();
+  blank = blank.subspan(1);
+  page->size = 0;
+  page->next = std::atomic_ref(first_pages_[tile]).exchange(page, std::memory_order_relaxed);
+  return open_pages(worker)[tile] = page;
+}
+
+std::size_t PairStore::size(std::uint32_t tile) const {
+  std::size_t total = 0;
+  for (const Page* page = first_page(tile); page != nullptr; page = page->next) total += page->size;
+  return total;
+}
+
+void PairStore::replace(std::uint32_t tile, std::span<const BodyPair> pairs) {
+  const std::uint32_t first_body = tiles_.begin(tile);
+  Page** link = &first_pages_[tile];
+  for (; !pairs.empty(); link = &(*link)->next) {
+    Page& page = **link;
+    const std::size_t size = std::min<std::size_t>(pairs.size(), Page::capacity);
+    for (std::size_t i = 0; i < size; ++i) {
+      page.a[i] = static_cast<std::uint16_t>(pairs[i].a - first_body);
+      page.b[i] = pairs[i].b;
+    }
+    page.size = static_cast<std::uint32_t>(size);
+    pairs = pairs.subspan(size);
+  }
+  *link = nullptr;
+}
+
+}  // namespace scree

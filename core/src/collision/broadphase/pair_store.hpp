@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "collision/broadphase/pair.hpp"
+#include "parallel/arena.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/tiling.hpp"
+
+namespace scree {
+
+/// Pairs filed under the tile of their first body, at six bytes each. Any worker may add; later, one task a tile reads.
+class PairStore {
+ public:
+  /// Some pairs that one worker found for one tile.
+  struct Page {
+    /// One word then has a bit for each pair.
+    static constexpr std::uint32_t capacity = 64;
+
+    Page* next;
+    std::uint32_t size;
+    std::array<std::uint32_t, capacity> b;
+    std::array<std::uint16_t, capacity> a;  ///< from the start of the tile
+  };
+
+  /// One worker's means of adding pairs.
+  class Writer {
+   public:
+    void add(std::uint32_t a, std::uint32_t b) const {
+      Page* page = open_[a >> shift_];
+      if (page->size == Page::capacity) [[unlikely]] {
+        page = store_->turn_page(a >> shift_, worker_);
+      }
+      const std::uint32_t place = page->size++;
+      page->a[place] = static_cast<std::uint16_t>(a & within_tile_);
+      page->b[place] = b;
+    }
+
+   private:
+    friend class PairStore;
+
+    PairStore* store_;
+    std::size_t worker_;
+    Page** open_;
+    std::uint32_t shift_;
+    std::uint32_t within_tile_;
+  };
+
+  explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), desks_(memory) {}
+
+  /// Empties the store. Tiles hold at most 2^16 bodies.
+  void reset(Tiling tiles, std::size_t workers);
+  Writer writer(std::size_t worker);
+  /// Call this after the last pair is added, so that as many will fit again.
+  void keep_spare();
+
+  [[nodiscard]] const Page* first_page(std::uint32_t tile) const { return first_pages_[tile]; }
+  [[nodiscard]] std::size_t size(std::uint32_t tile) const;
+  /// Puts these in place of the tile's pairs, in this order. They are no more than it had.
+  void replace(std::uint32_t tile, std::span<const BodyPair> pairs);
+
+ private:
+  struct alignas(cache_line) Desk {
+    std::span<Page> blank_pages;
+    bool in_use = false;
+  };
+
+  Page* turn_page(std::uint32_t tile, std::size_t worker);
+  Page** open_pages(std::size_t worker) { return open_pages_.data() + worker * tiles_.count(); }
+
+  SlabPool pool_;
+  Arena arena_{pool_};
+  Tiling tiles_;
+  Buffer<Page*> first_pages_;
+  /// For each worker and tile. Until it has one of its own, that is `full_page_`.
+  Buffer<Page*> open_pages_;
+  Buffer<Desk> desks_;
+  Page full_page_{.size = Page::capacity};
+};
+
+}  // namespace scree

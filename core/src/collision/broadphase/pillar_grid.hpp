@@ -1,0 +1,79 @@
+// The state of a sweep-and-prune. The first grid takes the boxes of about the typical size, in the region where most
+// are. Those left over (far larger, far smaller, far away) get a grid fitted to them in the same way, and so on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "collision/broadphase/grid_layout.hpp"
+#include "collision/broadphase/subset.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/radix_sort.hpp"
+#include "parallel/worker_scratch.hpp"
+
+namespace scree {
+
+/// An occupied pillar. It has an entry for each box that reaches into it.
+struct Pillar {
+  std::uint64_t address;  ///< see `address_of`
+  std::size_t first_entry;
+  std::uint32_t size;
+  std::uint32_t longest;  ///< the greatest extent of an entry along the sweep axis, in 256ths
+};
+
+/// Ordered like the cells: by x, then y, then z.
+constexpr std::uint64_t address_of(const Cell& cell) {
+  return (std::uint64_t{cell[0]} << cell_bits | cell[1]) << cell_bits | cell[2];
+}
+
+constexpr Cell cell_at(std::uint64_t address) {
+  const auto field = [&](int shift) { return static_cast<std::uint32_t>(address >> shift) & ((1U << cell_bits) - 1); };
+  return {field(2 * cell_bits), field(cell_bits), field(0)};
+}
+
+struct PillarGrid {
+  explicit PillarGrid(Memory* memory)
+      : keys(memory),
+        sort_scratch(memory),
+        left_over(memory),
+        first_pillars(memory),
+        pillars(memory),
+        bodies(memory),
+        bytes(memory) {}
+
+  GridLayout layout;
+  /// Grows over the steps while pillars are nearly empty: see `choose_layout`.
+  float stretch = 1;
+
+  /// One for each entry: its pillar's number, above `body_bits` bits of its body.
+  Buffer<std::uint64_t> keys;
+  int body_bits = 0;
+  SortScratch sort_scratch;
+  Selection left_over;
+  /// For each block of keys, how many pillars begin before it.
+  Buffer<std::size_t> first_pillars;
+
+  // Written only if the grid is to be searched.
+  Buffer<Pillar> pillars;
+  Buffer<std::uint32_t> bodies;
+  Buffer<std::uint8_t> bytes;  ///< each pillar's rows: see PillarRows
+};
+
+struct GridStack {
+  explicit GridStack(Memory* memory) : grids(memory), bodies(memory), bytes(memory) {}
+
+  void prepare(std::size_t workers) {
+    bodies.prepare(workers);
+    bytes.prepare(workers);
+  }
+
+  /// Only the first `depth` are in use; the others keep their memory.
+  std::pmr::vector<PillarGrid> grids;
+  std::size_t depth = 0;
+
+  WorkerScratch<std::uint32_t> bodies;
+  WorkerScratch<std::uint8_t> bytes;
+};
+
+}  // namespace scree

@@ -1,0 +1,289 @@
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "collision/broadphase/box_lanes.hpp"
+#include "collision/broadphase/pillar_rows.hpp"
+#include "collision/broadphase/pillars.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+constexpr std::size_t keys_a_task = 1024;
+
+// Some of 64 neighbouring entries, which one box has hit.
+struct Hits {
+  std::uint64_t mask;
+  std::uint32_t first_entry;
+  std::uint32_t body;
+};
+
+// Sweeps pillars of one grid, one after another, on one worker.
+class Sweeper {
+ public:
+  Sweeper(const Bounds* boxes, GridStack& stack, std::size_t level, PairStore& found, std::size_t worker)
+      : boxes_(boxes),
+        stack_(stack),
+        level_(level),
+        layout_(stack.grids[level].layout),
+        found_(found.writer(worker)),
+        worker_(worker) {}
+
+  /// The rows last until the next call.
+  SCREE_KERNEL PillarRows sweep(std::span<const std::uint64_t> keys, Pillar& pillar) {
+    cell_ = cell_at(pillar.address);
+    const std::uint32_t* bodies = sort_entries(keys);
+    rows_ = write_rows(bodies, pillar);
+    if (is_sparse()) {
+      pair_entries<narrow_window>();
+    } else {
+      pair_entries<wide_window>();
+    }
+    pair_with_later_grids(pillar.longest);
+    unpack_hits();
+    return rows_;
+  }
+
+ private:
+  // A counting sort by bin. It leaves each bin's end in bin_ends_.
+  const std::uint32_t* sort_entries(std::span<const std::uint64_t> keys) {
+    const std::size_t size = keys.size();
+    const std::uint64_t body_mask = (std::uint64_t{1} << stack_.grids[level_].body_bits) - 1;
+    const GridLayout layout = layout_;
+    const std::size_t axis = layout.sweep_axis;
+    const auto cell = static_cast<float>(cell_[axis]);
+    const int shift = bin_shift(static_cast<std::uint32_t>(size));
+    std::uint32_t* const sorted = stack_.bodies.room(worker_, 2 * (size + lane_count));
+    std::uint32_t* const unsorted = sorted + size + lane_count;
+    std::uint8_t* const lows = stack_.bytes.room(worker_, size + lane_count);
+
+    for (std::size_t i = 0; i < size; ++i) unsorted[i] = static_cast<std::uint32_t>(keys[i] & body_mask);
+    std::fill_n(unsorted + size, lane_count, unsorted[0]);
+    const Bounds* const boxes = boxes_;
+    for (std::size_t first = 0; first < size; first += lane_count) {
+      const Quad low = gather([&](std::size_t lane) { return boxes + unsorted[first + lane]; });
+      const Lanes position = axis == 0 ? low[0] : axis == 1 ? low[1] : low[2];
+      store_bytes(in_256ths(within(layout.coordinate(position, axis), layout.limit[axis]), cell), lows + first);
+    }
+    std::uint32_t* const places = bin_ends_.data();
+    std::fill_n(places, 256 >> shift, 0);
+    for (std::size_t i = 0; i < size; ++i) ++places[lows[i] >> shift];
+    std::exclusive_scan(places, places + (256 >> shift), places, std::uint32_t{0});
+    for (std::size_t i = 0; i < size; ++i) sorted[places[lows[i] >> shift]++] = unsorted[i];
+    std::fill_n(sorted + size, lane_count, sorted[0]);
+    return sorted;
+  }
+
+  PillarRows write_rows(const std::uint32_t* bodies, Pillar& pillar) {
+    const std::size_t size = pillar.size;
+    const std::size_t stride = size + lane_count;
+    std::uint8_t* const bytes = stack_.bytes.room(worker_, row_count * stride + wide_window);
+    const GridLayout layout = layout_;
+    const Bounds* const boxes = boxes_;
+    const PerAxis<float> cell{static_cast<float>(cell_[0]), static_cast<float>(cell_[1]), static_cast<float>(cell_[2])};
+
+    for (std::size_t first = 0; first < size; first += lane_count) {
+      const BoxLanes box = gather_boxes([&](std::size_t lane) -> auto& { return boxes[bodies[first + lane]]; });
+      Lanes earlier = 0;
+      for (const std::size_t axis : axes) {
+        const Lanes low = layout.coordinate(box.low[axis], axis);
+        const Lanes high = layout.coordinate(box.high[axis], axis);
+        store_bytes(in_256ths(low, cell[axis]), bytes + axis * stride + first);
+        store_bytes(in_256ths(high, cell[axis]), bytes + (high_row + axis) * stride + first);
+        earlier += select(low < cell[axis], static_cast<float>(1U << axis), 0);
+      }
+      store_bytes(earlier, bytes + earlier_index * stride + first);
+    }
+
+    const PillarRows rows{bytes, stride, bodies, pillar.size};
+    const std::uint8_t* lows = rows.row(layout.sweep_axis);
+    const std::uint8_t* highs = rows.row(high_row + layout.sweep_axis);
+    std::uint8_t longest = 0;
+    for (std::size_t i = 0; i < size; ++i) longest = std::max(longest, static_cast<std::uint8_t>(highs[i] - lows[i]));
+    pillar.longest = longest;
+    return rows;
+  }
+
+  // Whether a narrow window holds, with room to spare, the entries that are level with one in the middle.
+  [[nodiscard]] bool is_sparse() const {
+    const std::uint32_t middle = rows_.size / 2;
+    const std::uint8_t high = rows_.row(high_row + layout_.sweep_axis)[middle];
+    return bin_ends_[high >> bin_shift(rows_.size)] - middle <= narrow_window * 3 / 4;
+  }
+
+  // The sweep itself: each entry against those after it, as far as the bin that holds its high end.
+  template <std::uint32_t Window>
+  SCREE_KERNEL SCREE_NOINLINE void pair_entries() {
+    const PillarRows rows = rows_;
+    const std::uint8_t* highs = rows.row(high_row + layout_.sweep_axis);
+    const int shift = bin_shift(rows.size);
+    std::size_t count = 0;
+    for (std::uint32_t entry = 0; entry + 1 < rows.size; ++entry) {
+      rows.scan<Window>([&](std::size_t index) { return rows.row(index)[entry]; }, entry + 1,
+                        bin_ends_[highs[entry] >> shift],
+                        [&](std::uint64_t mask, std::uint32_t first) {
+                          note({mask, first, rows.bodies[entry]}, count);
+                        });
+    }
+    hit_count_ = count;
+  }
+
+  // The pillar fetches its visitors, so a box around the whole scene is shared out among the tasks like any other.
+  void pair_with_later_grids(std::uint32_t longest) {
+    if (level_ + 1 == stack_.depth) return;
+    const Bounds around = box_around(
+        rows_.size, [&](std::size_t i) -> auto& { return boxes_[rows_.bodies[i]]; });
+    std::size_t count = hit_count_;
+    for (std::size_t later = level_ + 1; later < stack_.depth; ++later) {
+      search_grid(stack_.grids[later], around, [&](std::uint32_t visitor) {
+        if (!overlap(boxes_[visitor], around)) return;
+        const GridBox box(boxes_[visitor], layout_);
+        if (!box.reaches(cell_)) return;
+        rows_.search(box.in(cell_), layout_.sweep_axis, longest, [&](std::uint64_t mask, std::uint32_t first) {
+          note({mask, first, visitor}, count);
+        });
+      });
+    }
+    hit_count_ = count;
+  }
+
+  void note(const Hits& hits, std::size_t& count) {
+    hits_[count] = hits;
+    count += hits.mask != 0 ? 1 : 0;
+    if (count == hits_.size()) [[unlikely]] {
+      hit_count_ = std::exchange(count, 0);
+      unpack_hits();
+    }
+  }
+
+  // Takes one bit from every mask, round after round: a loop over each mask's bits would end unpredictably each time.
+  SCREE_NOINLINE void unpack_hits() {
+    const std::uint32_t* const bodies = rows_.bodies;
+    const PairStore::Writer found = found_;
+    Hits* const begin = hits_.data();
+    for (Hits* end = begin + std::exchange(hit_count_, 0); end != begin;) {
+      Hits* unfinished = begin;
+      for (const Hits* hits = begin; hits != end; ++hits) {
+        const std::uint64_t mask = hits->mask;
+        const std::uint32_t body = hits->body;
+        const std::uint32_t other = bodies[hits->first_entry + static_cast<std::uint32_t>(std::countr_zero(mask))];
+        const std::uint32_t lesser = std::min(body, other);
+        found.add(lesser, lesser ^ body ^ other);
+        *unfinished = *hits;
+        unfinished->mask = mask & (mask - 1);
+        unfinished += unfinished->mask != 0 ? 1 : 0;
+      }
+      end = unfinished;
+    }
+  }
+
+  const Bounds* boxes_;
+  GridStack& stack_;
+  std::size_t level_;
+  const GridLayout& layout_;
+  PairStore::Writer found_;
+  std::size_t worker_;
+
+  Cell cell_{};
+  PillarRows rows_{};
+  std::array<std::uint32_t, 256> bin_ends_;
+  std::array<Hits, 256> hits_;
+  std::size_t hit_count_ = 0;
+};
+
+// Returns how many pillars are occupied.
+std::size_t count_pillars(PillarGrid& grid, Team& team) {
+  constexpr std::size_t blocks_a_task = 8;
+  const std::span<const std::uint64_t> keys = grid.keys;
+  const std::size_t blocks = (keys.size() + keys_a_task - 1) / keys_a_task;
+  grid.first_pillars.assign(blocks + 1, 0);
+  team.for_ranges("count pillars", blocks, blocks_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t block = begin; block < end; ++block) {
+      std::size_t count = block == 0 ? 1 : 0;
+      const std::size_t last = std::min(keys.size(), (block + 1) * keys_a_task);
+      for (std::size_t i = block * keys_a_task + count; i < last; ++i) {
+        count += (keys[i] ^ keys[i - 1]) >> grid.body_bits != 0 ? 1 : 0;
+      }
+      grid.first_pillars[block] = count;
+    }
+  });
+  std::exclusive_scan(grid.first_pillars.begin(), grid.first_pillars.end(), grid.first_pillars.begin(), std::size_t{0});
+  return grid.first_pillars.back();
+}
+
+// Larger pillars repeat fewer boxes and share their fixed cost among more; smaller ones have fewer boxes level with
+// each other. A step doubles or halves the volume.
+void adapt_stretch(PillarGrid& grid, std::size_t pillar_count) {
+  constexpr float step = 1.26F;
+  constexpr float most = 4;
+  constexpr std::size_t few_pillars = 16;
+  if (pillar_count > few_pillars && grid.keys.size() < 150 * pillar_count)
+    grid.stretch = std::min(grid.stretch * step, most);
+  if (grid.keys.size() > 600 * pillar_count) grid.stretch = std::max(grid.stretch / step, 1.0F);
+}
+
+Cell cell_of(std::uint64_t number, const Cell& cells) {
+  const std::uint64_t column = number / cells[2];
+  return {static_cast<std::uint32_t>(column / cells[1]), static_cast<std::uint32_t>(column % cells[1]),
+          static_cast<std::uint32_t>(number % cells[2])};
+}
+
+void keep_for_search(const Pillar& pillar, std::size_t index, const PillarRows& rows, PillarGrid& grid) {
+  grid.pillars[index] = pillar;
+  std::copy_n(rows.bodies, rows.size, &grid.bodies[pillar.first_entry]);
+  for (std::size_t row = 0; row < row_count; ++row) {
+    std::copy_n(rows.row(row), rows.size, &grid.bytes[row_count * pillar.first_entry + row * rows.size]);
+  }
+}
+
+void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridStack& stack, PairStore& found,
+                Team& team) {
+  PillarGrid& grid = stack.grids[level];
+  const std::span<const std::uint64_t> keys = grid.keys;
+  const std::size_t pillar_count = count_pillars(grid, team);
+  adapt_stretch(grid, pillar_count);
+  // Even if they go unwritten: pages cost nothing until then, and a scene that comes to rest will not allocate.
+  grid.pillars.clear();
+  grid.pillars.resize(pillar_count);
+  grid.bodies.clear();
+  grid.bodies.resize(keys.size());
+  grid.bytes.clear();
+  grid.bytes.resize(row_count * keys.size() + wide_window);
+
+  const auto pillar_end = [&](std::size_t inside) {
+    const std::uint64_t number = keys[inside] >> grid.body_bits;
+    const auto is_inside = [&](std::uint64_t key) { return key >> grid.body_bits == number; };
+    std::size_t leap = 1;
+    for (; inside + leap < keys.size() && is_inside(keys[inside + leap]); leap *= 2) inside += leap;
+    const std::uint64_t* beyond = keys.data() + std::min(inside + leap, keys.size());
+    return static_cast<std::size_t>(std::partition_point(keys.data() + inside + 1, beyond, is_inside) - keys.data());
+  };
+  // A task has the pillars that begin in its block.
+  team.for_ranges("sweep", keys.size(), keys_a_task, [&](std::size_t begin, std::size_t, std::size_t worker) {
+    const std::size_t first = grid.first_pillars[begin / keys_a_task];
+    const std::size_t last = grid.first_pillars[begin / keys_a_task + 1];
+    if (first == last) return;
+    Sweeper sweeper(boxes, stack, level, found, worker);
+    if (begin > 0) begin = pillar_end(begin - 1);
+    for (std::size_t index = first; index < last; ++index) {
+      const std::size_t start = std::exchange(begin, pillar_end(begin));
+      if (begin - start == 1 && !searchable && stack.depth == 1) continue;
+      const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
+      Pillar pillar{address_of(cell), start, static_cast<std::uint32_t>(begin - start), 0};
+      const PillarRows rows = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
+      if (searchable) keep_for_search(pillar, index, rows, grid);
+    }
+  });
+}
+
+}  // namespace
+
+void sweep_pillars(std::span<const Bounds> boxes, bool searchable, GridStack& stack, PairStore& found, Team& team) {
+  stack.prepare(team.size());
+  for (std::size_t level = stack.depth; level-- > 0;) {
+    sweep_grid(boxes.data(), level, searchable || level > 0, stack, found, team);
+  }
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,203 @@
+#include "collision/broadphase/sweep_and_prune.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "collision/broadphase/box_lanes.hpp"
+#include "collision/broadphase/pair_sort.hpp"
+#include "collision/broadphase/pillar_rows.hpp"
+#include "collision/broadphase/pillars.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+constexpr std::size_t boxes_a_task = 1024;
+constexpr std::size_t strays_a_task = 128;
+// One stray costs about as much as this many bodies in a fresh sweep.
+constexpr std::size_t stray_cost = 3;
+
+void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
+  team.for_ranges("fatten boxes", boxes.size(), boxes_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Bounds& box = boxes[i];
+      const float margin = has_finite_size(box) ? fat_margin * (extent(box, 0) + extent(box, 1) + extent(box, 2)) : 0;
+      const Vec3 outwards{margin, margin, margin};
+      fat_boxes[i] = {box.low - outwards, box.high + outwards};
+    }
+  });
+}
+
+void sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+  constexpr std::size_t padding = 2;
+  sweep.fat_boxes.clear();
+  sweep.fat_boxes.resize(boxes.size() + padding);
+  const bool fat = sweep.gauge.calm();
+  if (fat) {
+    fatten(boxes, sweep.fat_boxes.data(), team);
+    boxes = {sweep.fat_boxes.data(), boxes.size()};
+  }
+  sweep.sorted_tiles.assign(sweep.tiles.count(), false);
+  sweep.candidates.reset(sweep.tiles, team.size());
+  sort_into_pillars(boxes, {.size = boxes.size()}, sweep.grids, team);
+  sweep_pillars(boxes, fat, sweep.grids, sweep.candidates, team);
+  sweep.candidates.keep_spare();
+  sweep.age = 1;
+  sweep.strays_so_far = 0;
+  sweep.has_strays = false;
+  sweep.fat = fat;
+}
+
+Subset find_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+  const auto pick = [&](std::size_t begin, std::size_t end, std::uint32_t* strays) {
+    const Bounds* fat_boxes = sweep.fat_boxes.data();
+    std::size_t count = 0;
+    for (std::size_t i = begin; i < end; ++i) {
+      // A box with a NaN does not meet itself, or anything else.
+      if (!holds(fat_boxes[i], boxes[i]) && meet(boxes[i], boxes[i])) strays[count++] = static_cast<std::uint32_t>(i);
+    }
+    return count;
+  };
+  return sweep.strays.select(team, "find strays", boxes.size(), pick);
+}
+
+// Strays grow in number, so the mean cost of a step since the last sweep is least just when a step would cost more.
+bool is_cheaper_than_sweeping(std::size_t strays, const SweepAndPrune& sweep) {
+  const std::size_t bodies = sweep.tiles.size;
+  return stray_cost * strays * std::max<std::size_t>(sweep.age, 2) <= bodies + stray_cost * sweep.strays_so_far;
+}
+
+// Finds the new pairs with bodies that are not strays, and so are within the fat boxes by which the grids know them.
+SCREE_KERNEL void search_for_strays(const Bounds* boxes, Subset strays, SweepAndPrune& sweep, std::size_t worker) {
+  const PairStore::Writer found = sweep.stray_candidates.writer(worker);
+  const Bounds* fat_boxes = sweep.fat_boxes.data();
+  for (std::size_t i = 0; i < strays.size; ++i) {
+    const std::uint32_t stray = strays[i];
+    for (std::size_t level = 0; level < sweep.grids.depth; ++level) {
+      search_grid(sweep.grids.grids[level], boxes[stray], [&](std::uint32_t other) {
+        if (meet(fat_boxes[stray], fat_boxes[other]) || !holds(fat_boxes[other], boxes[other])) return;
+        found.add(std::min(stray, other), std::max(stray, other));
+      });
+    }
+  }
+}
+
+// Returns false if it is time for a fresh sweep.
+bool retest_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+  const Subset strays = find_strays(boxes, sweep, team);
+  if (!is_cheaper_than_sweeping(strays.size, sweep)) return false;
+  ++sweep.age;
+  sweep.strays_so_far += strays.size;
+  sweep.has_strays = strays.size > 0;
+  if (!sweep.has_strays) return true;
+
+  sweep.stray_candidates.reset(sweep.tiles, team.size());
+  team.for_ranges("retest strays", strays.size, strays_a_task,
+                  [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                    search_for_strays(boxes.data(), {strays.list + begin, end - begin}, sweep, worker);
+                  });
+  sort_into_pillars(boxes, strays, sweep.stray_grids, team);
+  sweep_pillars(boxes, false, sweep.stray_grids, sweep.stray_candidates, team);
+  sweep.stray_candidates.keep_spare();
+  return true;
+}
+
+// One task's view of one tile.
+struct TileTask {
+  SweepAndPrune& sweep;
+  std::uint32_t tile;
+  std::size_t worker;
+
+  [[nodiscard]] BodyPair* scratch(std::size_t count) const { return sweep.pair_scratch.room(worker, count); }
+
+  void sort(std::span<const BodyPair> pairs, BodyPair* out) const {
+    sort_pairs(pairs, sweep.tiles.begin(tile), sweep.tiles.end(tile), out, sweep.sort_scratch, worker);
+  }
+
+  /// Copies the candidates that overlap as `all` has them. `out` has room for every one.
+  SCREE_KERNEL std::span<BodyPair> copy_overlapping(const PairStore& store, const Bounds* all, BodyPair* out) const {
+    const std::uint32_t first_body = sweep.tiles.begin(tile);
+    const Bounds* const in_tile = all + first_body;
+    std::size_t count = 0;
+    for (const PairStore::Page* page = store.first_page(tile); page != nullptr; page = page->next) {
+      const auto box_a = [&](std::size_t i) -> auto& { return in_tile[page->a[i]]; };
+      const auto box_b = [&](std::size_t i) -> auto& { return all[page->b[i]]; };
+      std::uint64_t overlapping = 0;
+      std::size_t i = 0;
+      for (; i + lane_count <= page->size; i += lane_count) {
+        const Mask mask = meet(gather_boxes([&](std::size_t lane) -> auto& { return box_a(i + lane); }),
+                               gather_boxes([&](std::size_t lane) -> auto& { return box_b(i + lane); }));
+        overlapping |= std::uint64_t{bits(mask)} << i;
+      }
+      for (; i < page->size; ++i) overlapping |= std::uint64_t{meet(box_a(i), box_b(i))} << i;
+      for (; overlapping != 0; overlapping &= overlapping - 1) {
+        const auto kept = static_cast<std::size_t>(std::countr_zero(overlapping));
+        out[count].a = first_body + page->a[kept];
+        out[count++].b = page->b[kept];
+      }
+    }
+    return {out, count};
+  }
+
+  /// Sorts the candidates along their pages, and drops those that only rounding brought in.
+  void sort_candidates(std::size_t count) const {
+    BodyPair* const room = scratch(2 * count);
+    const std::span<BodyPair> kept = copy_overlapping(sweep.candidates, sweep.fat_boxes.data(), room + count);
+    sort(kept, room);
+    sweep.candidates.replace(tile, {room, kept.size()});
+    sweep.sorted_tiles[tile] = true;
+  }
+};
+
+// Merges two ascending lists. A pair may be in both.
+void append_union(std::span<const BodyPair> many, std::span<const BodyPair> few, Buffer<BodyPair>& out) {
+  for (const BodyPair& pair : few) {
+    const auto before = static_cast<std::size_t>(std::lower_bound(many.begin(), many.end(), pair) - many.begin());
+    out.append(many.first(before));
+    many = many.subspan(before);
+    if (many.empty() || many.front() != pair) out.push_back(pair);
+  }
+  out.append(many);
+}
+
+}  // namespace
+
+void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodies, SweepAndPrune& sweep, Team& team) {
+  // Cleared until the end, in case memory runs out.
+  const bool reusable = std::exchange(sweep.fat, false) && tiles == sweep.tiles;
+  sweep.tiles = tiles;
+  sweep.pair_scratch.prepare(team.size());
+  sweep.sort_scratch.prepare(team.size());
+  sweep.gauge.observe(boxes, same_bodies);
+  if (reusable && retest_strays(boxes, sweep, team)) {
+    sweep.fat = true;
+  } else {
+    sweep_afresh(boxes, sweep, team);
+  }
+}
+
+void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,
+                  Buffer<BodyPair>& out) {
+  const TileTask task{sweep, tile, worker};
+  const std::size_t count = sweep.candidates.size(tile);
+  if (!sweep.fat) {
+    const std::span<BodyPair> pairs = task.copy_overlapping(sweep.candidates, boxes.data(), task.scratch(count));
+    return task.sort(pairs, out.extend(pairs.size()).data());
+  }
+
+  // Candidates that will serve again are sorted once.
+  if (!sweep.sorted_tiles[tile]) task.sort_candidates(count);
+  const std::size_t stray_count = sweep.has_strays ? sweep.stray_candidates.size(tile) : 0;
+  if (stray_count == 0) {
+    const std::size_t start = out.size();
+    return out.resize(start + task.copy_overlapping(sweep.candidates, boxes.data(), out.extend(count).data()).size());
+  }
+
+  BodyPair* const sorted_extra = task.scratch(stray_count + std::max(stray_count, count));
+  BodyPair* const rest = sorted_extra + stray_count;
+  const std::span<BodyPair> extra = task.copy_overlapping(sweep.stray_candidates, boxes.data(), rest);
+  task.sort(extra, sorted_extra);
+  append_union(task.copy_overlapping(sweep.candidates, boxes.data(), rest), {sorted_extra, extra.size()}, out);
+}
+
+}  // namespace scree::SCREE_ISA

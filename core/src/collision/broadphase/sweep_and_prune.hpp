@@ -1,0 +1,69 @@
+// The pairs among awake bodies. The result is exact, so nothing kept here is part of the simulation's state.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/math/bounds.hpp"
+#include "collision/broadphase/motion_gauge.hpp"
+#include "collision/broadphase/pair.hpp"
+#include "collision/broadphase/pair_store.hpp"
+#include "collision/broadphase/pillar_grid.hpp"
+#include "parallel/team.hpp"
+#include "parallel/tiling.hpp"
+
+namespace scree {
+
+/// A restless scene is swept afresh at each step. A calm one is swept with fat boxes, and those candidates are kept;
+/// after that only the strays, which are outside their fat boxes, look for more.
+struct SweepAndPrune {
+  explicit SweepAndPrune(Memory* memory)
+      : grids(memory),
+        candidates(memory),
+        fat_boxes(memory),
+        sorted_tiles(memory),
+        strays(memory),
+        stray_grids(memory),
+        stray_candidates(memory),
+        pair_scratch(memory),
+        sort_scratch(memory) {}
+
+  Tiling tiles;
+  MotionGauge gauge;
+  GridStack grids;
+  PairStore candidates;
+
+  /// Whether `grids` and `candidates` are whole and were made from `fat_boxes`.
+  bool fat = false;
+  Buffer<Bounds> fat_boxes;
+  /// Whether each tile's candidates have been put in order.
+  Buffer<bool> sorted_tiles;
+  /// The steps that the fat boxes have served, and the strays summed over them.
+  std::size_t age = 0;
+  std::size_t strays_so_far = 0;
+
+  bool has_strays = false;
+  Selection strays;
+  GridStack stray_grids;
+  PairStore stray_candidates;
+
+  WorkerScratch<BodyPair> pair_scratch;
+  WorkerScratch<std::uint32_t> sort_scratch;
+};
+
+}  // namespace scree
+
+#ifdef SCREE_ISA
+namespace scree::SCREE_ISA {
+
+/// Prepares for `append_pairs`. 32 readable bytes must follow the last box. A box has low <= high, or else a NaN, and
+/// may be infinite. `same_bodies` says that each index is the body that it was in the last call; it affects only speed.
+void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodies, SweepAndPrune& sweep, Team& team);
+
+/// Appends the pairs of overlapping boxes with a in the tile and a < b, ascending. Tiles may run at the same time.
+void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,
+                  Buffer<BodyPair>& out);
+
+}  // namespace scree::SCREE_ISA
+#endif

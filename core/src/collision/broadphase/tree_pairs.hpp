@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "collision/broadphase/bounds_tree.hpp"
+#include "collision/broadphase/pair.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Appends, ascending, each (index, id) where boxes[index], for an index in [begin, end), overlaps the tree's box `id`.
+/// 32 readable bytes must follow the last box. Any number of threads may call this at once.
+void append_tree_pairs(const BoundsTree& tree, std::span<const Bounds> boxes, std::uint32_t begin, std::uint32_t end,
+                       Buffer<BodyPair>& out);
+
+}  // namespace scree::SCREE_ISA

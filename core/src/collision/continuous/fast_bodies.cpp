@@ -1,0 +1,310 @@
+// It goes in rounds. Every mover finds its next meeting, in parallel. Those between two dynamic bodies are resolved in
+// order of time, and the others in parallel. Whatever has a new path then looks again.
+#include "collision/continuous/fast_bodies.hpp"
+
+#include <algorithm>
+#include <new>
+#include <tuple>
+#include <utility>
+
+#include "collision/broadphase/tree_walk.hpp"
+#include "model/bodies/validity.hpp"
+
+namespace scree {
+namespace {
+
+/// A body that has had this many impacts in one step stays at the last.
+constexpr std::uint32_t most_impacts = 32;
+constexpr std::size_t casts_a_task = 32;
+
+/// Returns false, and leaves the body where it is, if the path is not sound there.
+bool move_to(Bodies& bodies, const Path& path, BodyIndex index, double time) {
+  Pose& pose = bodies.poses[index];
+  const Quat orientation = path.orientation_at(time);
+  const Position origin = path.centre_at(time) - geometry::widen(rotate(orientation, pose.centre));
+  if (!is_valid_place(origin) || !is_valid_turn(orientation)) return false;
+  pose.orientation = orientation;
+  pose.origin = origin;
+  return true;
+}
+
+bool is_valid(const FastBody& fast_body) {
+  return is_valid_rate(fast_body.velocity) && is_valid_rate(fast_body.spin) && is_valid_rate(fast_body.path.velocity) &&
+         is_valid_place(fast_body.path.centre);
+}
+
+class Rounds {
+ public:
+  Rounds(const CastInputs& in, CastState& state, Team& team)
+      : in_(in), bodies_(in.bodies), state_(state), team_(team), dt_(in.step.dt) {}
+
+  /// Leaves in `fast_motions` those that have anything in their way. Returns whether it held any body back.
+  bool run(std::span<FastMotion>& fast_motions) {
+    state_.fast_bodies.clear();
+    if (std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
+    list_moving();
+    const bool has_bullets = in_.index != nullptr && std::ranges::any_of(fast_motions, [&](const FastMotion& d) {
+                               return !d.is_cast && has(d.index, Traits::Bullet);
+                             });
+    if (!has_bullets) fast_motions = without_clear_runs(fast_motions);
+    std::ranges::sort(fast_motions, {}, &FastMotion::index);
+    enrol(fast_motions, has_bullets);
+    for (round_ = 1; !state_.active.empty(); ++round_) {
+      if (has_bullets) list_moving();
+      team_.for_ranges("sweep fast bodies", state_.active.size(), casts_a_task,
+                       [&](std::size_t begin, std::size_t end, std::size_t) {
+                         for (std::size_t i = begin; i < end; ++i) search(state_.active[i]);
+                       });
+      state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
+      if (awake_ != nullptr) strike_dynamic_bodies();
+      strike_fixed_bodies();
+    }
+    return commit();
+  }
+
+ private:
+  [[nodiscard]] bool has(BodyIndex index, unsigned traits) const { return bodies_.traits[index].has(traits); }
+  [[nodiscard]] std::uint32_t fast_body_at(BodyIndex index) const {
+    return awake_ != nullptr ? state_.fast_body_at[index] : none;
+  }
+
+  [[nodiscard]] FastBody unhurried(BodyIndex index) const {
+    const Path path = Path::of(bodies_, index, dt_);
+    return {.path = path, .velocity = path.velocity, .spin = path.spin, .slides = true};
+  }
+
+  std::uint32_t add_fast_body(const FastBody& fast_body) {
+    const auto number = static_cast<std::uint32_t>(state_.fast_bodies.size());
+    state_.fast_bodies.push_back(fast_body);
+    state_.hits.push_back({});
+    if (awake_ != nullptr) state_.fast_body_at[fast_body.path.index] = number;
+    return number;
+  }
+
+  std::span<FastMotion> without_clear_runs(std::span<FastMotion> fast_motions) const {
+    if (in_.resting.statics().empty() && state_.moving.empty()) return {};
+    team_.for_ranges("screen fast bodies", fast_motions.size(), 8 * casts_a_task,
+                     [&](std::size_t begin, std::size_t end, std::size_t) {
+                       for (FastMotion& fast_motion : fast_motions.subspan(begin, end - begin)) {
+                         const baseline::Beam beam = beam_along(Path::of(bodies_, fast_motion, dt_));
+                         double limit = dt_;
+                         for (const BoundsTree* tree : {&in_.resting.statics(), &std::as_const(state_.moving)})
+                           baseline::walk_in_order(*tree, beam, limit, [&](std::uint32_t) { limit = -1; });
+                         if (limit >= 0 || fast_motion.is_cast) fast_motion.index = none;
+                       }
+                     });
+    return {fast_motions.begin(), std::remove_if(fast_motions.begin(), fast_motions.end(),
+                                                 [](const FastMotion& d) { return d.index == none; })};
+  }
+
+  [[nodiscard]] baseline::Beam beam_along(const Path& path) const {
+    const double reach = bodies_.poses[path.index].bounding_radius;
+    return {path.centre_at(path.since), {reach, reach, reach}, geometry::widen(path.velocity)};
+  }
+
+  void enrol(std::span<const FastMotion> fast_motions, bool has_bullets) {
+    state_.hits.clear();
+    state_.active.clear();
+    if (has_bullets) {
+      state_.fast_body_at.assign(bodies_.size(), none);
+      awake_ = &in_.index->trees_since(dt_).awake;
+    }
+    for (const FastMotion& fast_motion : fast_motions) {
+      const BodyIndex index = fast_motion.index;
+      FastBody fast_body = unhurried(index);
+      fast_body.path = Path::of(bodies_, fast_motion, dt_);
+      fast_body.slides = fast_motion.in_contact;
+      fast_body.is_refined = fast_motion.is_cast;
+      fast_body.acceleration =
+          scale(in_.step.gravity, bodies_.traits[index].linear_freedom()) * bodies_.inertias[index].gravity_scale;
+      // Supports take up gravity across the way that a body is going. Along it, gravity does its work all the same.
+      if (const Vec3& way = fast_body.path.velocity; fast_body.slides)
+        fast_body.acceleration = dot(way, way) > 0 ? way * (dot(fast_body.acceleration, way) / dot(way, way)) : Vec3{};
+      const std::uint32_t number = add_fast_body(fast_body);
+      if (!fast_motion.is_cast) state_.active.push_back(number);
+    }
+  }
+
+  void list_moving() {
+    BoundsTree& tree = state_.moving;
+    tree.clear();
+    for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
+      if (has(index, Traits::Kinematic)) tree.insert(index, Path::of(bodies_, index, dt_).bounds(bodies_, dt_));
+    }
+    for (const FastBody& fast_body : awake_ != nullptr ? std::span(state_.fast_bodies) : std::span<FastBody>())
+      tree.insert(fast_body.path.index, fast_body.path.bounds(bodies_, dt_));
+    tree.tidy();
+  }
+
+  void search(std::uint32_t number) {
+    const FastBody& fast_body = state_.fast_bodies[number];
+    const Path& path = fast_body.path;
+    TimeOfImpact& earliest = state_.hits[number] = {.time = dt_};
+    if (fast_body.impacts >= most_impacts) return;
+    const baseline::Beam beam = beam_along(path);
+    double limit = dt_ - path.since;
+    // Each body is swept to the end of the step, so that the result does not follow the order of a tree.
+    const auto test = [&](BodyIndex index) {
+      if (index == path.index || !bodies_.may_collide(path.index, index)) return;
+      const Path other =
+          fast_body_at(index) != none ? state_.fast_bodies[fast_body_at(index)].path : Path::of(bodies_, index, dt_);
+      TimeOfImpact hit{.time = dt_};
+      find_time_of_impact(bodies_, in_.shapes, in_.step.tolerances, fast_body, other, hit);
+      if (std::tie(hit.time, hit.other) < std::tie(earliest.time, earliest.other)) earliest = hit;
+      limit = earliest.time - path.since;
+    };
+    const bool is_bullet = has(path.index, Traits::Bullet) && awake_ != nullptr;
+    baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](Slot slot) { test(bodies_.slots[slot].index); });
+    baseline::walk_in_order(state_.moving, beam, limit, [&](BodyIndex index) {
+      if (is_bullet || has(index, Traits::Kinematic | Traits::Bullet)) test(index);
+    });
+    if (!is_bullet) return;
+    for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
+      baseline::walk_in_order(*tree, beam, limit, [&](Slot slot) {
+        const BodyIndex index = bodies_.slots[slot].index;
+        if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index);
+      });
+    }
+  }
+
+  Impact strike(std::uint32_t number, FastBody& other, std::size_t worker) {
+    FastBody& fast_body = state_.fast_bodies[number];
+    const TimeOfImpact& hit = state_.hits[number];
+    const std::pair before(fast_body.path, other);
+    const Impact impact = state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, hit, fast_body, other);
+    if (!is_valid(fast_body) || !is_valid(other)) [[unlikely]] {
+      // The blow is not dealt. The mover stops short of it, with a velocity that has it held back.
+      const Path& path = before.first;
+      fast_body = {
+          .path = {path.index, path.since, path.since, path.centre_at(path.since), path.orientation_at(path.since)},
+          .velocity = {invalid_speed, 0, 0},
+          .impacts = most_impacts,
+          .struck_in = round_};
+      other = before.second;
+      return {};
+    }
+    ++fast_body.impacts;
+    // One that went on would run into the one that waits, again and again.
+    const bool must_wait = std::max(fast_body.impacts, other.impacts) >= most_impacts;
+    for (FastBody* struck : {&fast_body, &other}) {
+      struck->struck_in = round_;
+      if (!must_wait || struck->is_refined) continue;
+      struck->impacts = most_impacts;
+      // It waits where it is, with the spin that it has there.
+      if (struck->path.inertia) struck->spin = struck->path.spin;
+      struck->path.inertia.reset();
+      struck->path.velocity = struck->path.spin = {};
+    }
+    return impact;
+  }
+
+  /// A jointed body answers a blow with all that it is joined to, which only the solver knows. So it waits at the
+  /// meeting, with its velocity, and the solver takes the impact next. One that is already deep in cannot wait.
+  void halt(FastBody& fast_body, double time) const {
+    const Path& path = fast_body.path;
+    fast_body.path = {path.index, time, time, path.centre_at(time), path.orientation_at(time)};
+    fast_body.impacts = most_impacts;
+    fast_body.struck_in = round_;
+  }
+
+  void strike_dynamic_bodies() {
+    Buffer<std::uint32_t>& due = state_.due;
+    due.clear();
+    for (const std::uint32_t number : state_.active) {
+      if (!has(state_.hits[number].other, Traits::Fixed)) due.push_back(number);
+    }
+    std::ranges::sort(due, {}, [&](std::uint32_t number) { return std::pair(state_.hits[number].time, number); });
+    for (const std::uint32_t number : due) {
+      const TimeOfImpact hit = state_.hits[number];
+      const std::uint32_t other =
+          fast_body_at(hit.other) != none ? fast_body_at(hit.other) : add_fast_body(unhurried(hit.other));
+      const bool other_is_due = state_.hits[other].other != none;
+      // Either path may have changed since the search, or be about to. The mover then looks again.
+      if (state_.fast_bodies[number].struck_in == round_ || state_.fast_bodies[other].struck_in == round_ ||
+          (other_is_due && state_.hits[other].time < hit.time))
+        continue;
+      const Impact impact = strike(number, state_.fast_bodies[other], 0);
+      if (in_.step.report_contacts) state_.impacts.push_back(impact);
+      if (!other_is_due) state_.active.push_back(other);
+    }
+  }
+
+  void strike_fixed_bodies() {
+    Buffer<std::uint32_t>& due = state_.due;
+    due.clear();
+    for (const std::uint32_t number : state_.active) {
+      if (state_.fast_bodies[number].struck_in != round_ && has(state_.hits[number].other, Traits::Fixed))
+        due.push_back(number);
+    }
+    const std::span<Impact> reports = state_.impacts.extend(in_.step.report_contacts ? due.size() : 0);
+    team_.for_ranges("strike", due.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+      for (std::size_t i = begin; i < end; ++i) {
+        FastBody& fast_body = state_.fast_bodies[due[i]];
+        if (!state_.hits[due[i]].is_deep && in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
+          halt(fast_body, state_.hits[due[i]].time);
+          if (!reports.empty()) reports[i] = {};
+          continue;
+        }
+        FastBody obstacle = unhurried(state_.hits[due[i]].other);
+        const Impact impact = strike(due[i], obstacle, worker);
+        if (!reports.empty()) reports[i] = impact;
+      }
+    });
+  }
+
+  bool commit() {
+    state_.impacts.erase_if([](const Impact& impact) { return impact.contact.a == BodyId{}; });
+    state_.due.clear();
+    state_.due.reserve(state_.fast_bodies.size());
+    state_.fast_bodies.erase_if([](const FastBody& fast_body) { return fast_body.struck_in == 0; });
+    // Waking a body changes rows.
+    for (const FastBody& fast_body : state_.fast_bodies) state_.due.push_back(bodies_.poses[fast_body.path.index].slot);
+    bool any_held_back = false;
+    for (const Slot slot : state_.due) in_.resting.wake(slot);
+    for (std::size_t i = 0; i < state_.fast_bodies.size(); ++i) {
+      const FastBody& fast_body = state_.fast_bodies[i];
+      const BodyIndex index = bodies_.slots[state_.due[i]].index;
+      if (move_to(bodies_, fast_body.path, index, dt_) && is_valid(fast_body)) {
+        bodies_.velocities[index].linear = fast_body.velocity;
+        bodies_.velocities[index].angular = fast_body.spin;
+      } else {
+        bodies_.velocities[index].rest_time = held_back;
+        any_held_back = true;
+      }
+    }
+    return any_held_back;
+  }
+
+  const CastInputs& in_;
+  Bodies& bodies_;
+  CastState& state_;
+  Team& team_;
+  float dt_;
+  std::uint32_t round_ = 0;
+  const BoundsTree* awake_ = nullptr;  ///< only if there is a fast bullet
+};
+
+}  // namespace
+
+bool cast_fast_bodies(const CastInputs& in, FastMotions& fast_motions, CastState& state, Team& team) {
+  state.impacts.clear();
+  std::span<FastMotion> fast(fast_motions.room.data(), fast_motions.count);
+  if (fast.empty()) return false;
+  const auto put_back = [&] {
+    state.impacts.clear();
+    for (const FastMotion& fast_motion : fast)
+      if (fast_motion.index != none && !fast_motion.is_cast)
+        move_to(in.bodies, Path::of(in.bodies, fast_motion, in.step.dt), fast_motion.index, 0);
+  };
+  try {
+    return Rounds(in, state, team).run(fast);
+  } catch (const std::bad_alloc&) {
+    put_back();
+    return false;
+  } catch (...) {
+    put_back();
+    throw;
+  }
+}
+
+}  // namespace scree

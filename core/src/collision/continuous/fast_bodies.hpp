@@ -1,0 +1,53 @@
+// Continuous collision: after the step, the few bodies that went far are taken along their paths again.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "collision/continuous/impact_solver.hpp"
+#include "model/bodies/query_trees.hpp"
+#include "model/joints/joint_store.hpp"
+#include "parallel/team.hpp"
+
+namespace scree {
+
+struct CastInputs {
+  Bodies& bodies;
+  const ShapeTable& shapes;
+  const JointStore& joints;
+  RestingBodies& resting;
+  QueryTrees* index;  ///< null in a part of a step, where bullets are swept as other bodies are
+  const StepParameters& step;
+};
+
+/// Working memory, and the last step's impacts.
+struct CastState {
+  CastState(std::size_t workers, Memory* memory)
+      : fast_bodies(memory),
+        hits(memory),
+        active(memory),
+        due(memory),
+        fast_body_at(memory),
+        moving(memory),
+        scratch(memory),
+        impacts(memory) {
+    scratch.reserve(workers);
+    while (scratch.size() < workers) scratch.emplace_back(memory);
+  }
+
+  Buffer<FastBody> fast_bodies;
+  Buffer<TimeOfImpact> hits;     ///< by mover
+  Buffer<std::uint32_t> active;  ///< the movers whose paths are unchecked
+  Buffer<std::uint32_t> due;
+  Buffer<std::uint32_t> fast_body_at;  ///< by row, if there is a fast bullet
+  BoundsTree moving;                   ///< rows of kinematic bodies, and of movers if there is a fast bullet
+  std::pmr::vector<ImpactSolver> scratch;
+  Buffer<Impact> impacts;  ///< if contacts are reported
+};
+
+/// Resolves each fast body's impacts, earliest first. If memory runs out, the fast bodies go back to where they started
+/// the step. So they do if a user's function throws, and that exception is passed on. Returns whether any body
+/// is `held_back`.
+bool cast_fast_bodies(const CastInputs& in, FastMotions& fast_motions, CastState& state, Team& team);
+
+}  // namespace scree

@@ -1,0 +1,306 @@
+#include "collision/continuous/impact_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "collision/geometry/pieces.hpp"
+#include "collision/narrowphase/surfaces.hpp"
+#include "dynamics/integration/tumbling.hpp"
+#include "model/bodies/pair_size.hpp"
+#include "model/bodies/world_inertia.hpp"
+
+namespace scree {
+namespace {
+
+using namespace geometry;
+
+/// For how long gravity acts between a moment and the step's last velocity, which Euler's methods leave half a substep
+/// off.
+float acceleration_time(double time, const StepParameters& step) {
+  return static_cast<float>(step.dt - time) - step.substep * (0.5F - step.late_share);
+}
+
+/// One of the two bodies, at the moment of a blow.
+struct Party {
+  Position centre;
+  Quat orientation;
+  Vec3 velocity;
+  Vec3 spin;
+  Vec3 inverse_mass;  ///< along each axis
+  WorldInertia inertia{};
+  std::optional<Inertia> tumbling;
+
+  Party(const Bodies& bodies, const FastBody& fast_body, double time, const StepParameters& step)
+      : centre(fast_body.path.centre_at(time)),
+        orientation(fast_body.path.orientation_at(time)),
+        velocity(fast_body.velocity - fast_body.acceleration * acceleration_time(time, step)),
+        spin(fast_body.spin) {
+    const BodyIndex index = fast_body.path.index;
+    if (bodies.traits[index].has(Traits::Fixed)) return;
+    inverse_mass = bodies.traits[index].linear_freedom() * bodies.velocities[index].inverse_mass;
+    inertia = world_inertia(bodies, index);
+    if (bodies.traits[index].any_angular_lock()) return;
+    inertia.axes = orientation * bodies.inertias[index].axes;
+    tumbling = tumbling_inertia(bodies, index);
+    if (!tumbling) return;
+    if (fast_body.path.inertia) {
+      spin = fast_body.path.spin_at(time);
+      return;
+    }
+    if (fast_body.struck_in != 0) return;  // It is waiting where it was last struck.
+    // A path through contacts has only the mean spin, so the last one is taken back, by the rule of `turn_and_tumble`.
+    const Quat last_axes = bodies.poses[index].orientation * tumbling->axes;
+    const Vec3 local = unrotate(last_axes, spin);
+    spin = baseline::slenderness_of(tumbling->inverse_moments) > 0
+               ? rotate(inertia.axes, local)
+               : inertia.spin_from(rotate(last_axes, scale(local, reciprocal(tumbling->inverse_moments))));
+  }
+
+  [[nodiscard]] Vec3 arm(const Position& point) const { return narrow(point - centre); }
+  [[nodiscard]] Vec3 velocity_at(const Position& point) const { return velocity + cross(spin, arm(point)); }
+
+  [[nodiscard]] float response(const Position& point, const Vec3& direction) const {
+    const Vec3 torque = cross(arm(point), direction);
+    return dot(direction, scale(inverse_mass, direction)) + dot(torque, inertia.spin_from(torque));
+  }
+
+  void push(const Position& point, const Vec3& impulse) {
+    velocity += scale(inverse_mass, impulse);
+    spin += inertia.spin_from(cross(arm(point), impulse));
+  }
+
+  void set_off(FastBody& fast_body, float reach, double time, const StepParameters& step) const {
+    const auto left = static_cast<float>(step.dt - time);
+    const Vec3 gain = velocity + fast_body.acceleration * acceleration_time(time, step) - fast_body.velocity;
+    // After a slight blow it keeps what the parts have done, or it would be flown through whatever it met in them.
+    fast_body.is_refined = fast_body.is_refined && (length(gain) / reach + length(spin - fast_body.spin)) * left < 0.1F;
+    if (fast_body.is_refined) {
+      fast_body.path = {fast_body.path.index, time, time, centre, orientation, fast_body.path.velocity + gain};
+      fast_body.velocity += gain;
+      fast_body.spin = spin;
+      return;
+    }
+    fast_body.path = {fast_body.path.index,
+                      time,
+                      time,
+                      centre,
+                      orientation,
+                      velocity + fast_body.acceleration * (left / 2),
+                      spin,
+                      tumbling};
+    fast_body.velocity = velocity + fast_body.acceleration * acceleration_time(time, step);
+    fast_body.spin = fast_body.path.spin_at(step.dt);
+  }
+};
+
+/// The same blow, told with its bodies the other way round.
+Impact reversed(const Impact& impact) {
+  const ContactPoint& c = impact.contact;
+  return {{c.b,
+           c.a,
+           c.point_b,
+           c.point_a,
+           c.local_b,
+           c.local_a,
+           -c.normal,
+           c.separation,
+           c.normal_force,
+           -c.friction_force,
+           {},
+           c.material_b,
+           c.material_a},
+          impact.speed,
+          impact.arm_b,
+          impact.arm_a,
+          impact.size};
+}
+
+}  // namespace
+
+/// The impulses of one blow. They act on the mover, and the opposite way on the other.
+class ImpactSolver::Exchange {
+ public:
+  Exchange(Party& fast_body, Party& other, std::span<Point> points)
+      : fast_body_(fast_body), other_(other), points_(points) {
+    for (Point& point : points_) {
+      point.mass = mass_along(point.position, point.normal);
+      point.first_speed = speed_of(point);
+    }
+  }
+
+  [[nodiscard]] float approach_speed() const { return -std::ranges::min(points_, {}, &Point::first_speed).first_speed; }
+  [[nodiscard]] float speed_of(const Point& point) const { return dot(point.normal, velocity_at(point.position)); }
+
+  [[nodiscard]] float response(const Point& point) const {
+    return fast_body_.response(point.position, point.normal) + other_.response(point.position, point.normal);
+  }
+
+  /// Stops all the points together, and then gives back the restitution's share of that (Poisson's rule).
+  void bounce(float restitution) {
+    constexpr int iterations = 32;
+    for (int iteration = 0; iteration < (points_.size() == 1 ? 1 : iterations); ++iteration) stop_points();
+    // As in the solver, the scale that takes out the most energy conserves it exactly when doubled.
+    float work = 0;
+    float curvature = 0;
+    for (const Point& point : points_) {
+      work -= point.impulse * point.first_speed;
+      curvature += point.impulse * (speed_of(point) - point.first_speed);
+    }
+    if (!(curvature > 0)) return;
+    for (Point& point : points_) add_impulse(point, point.impulse * ((1 + restitution) * work / curvature - 1));
+  }
+
+  /// Coulomb friction at `centre`. Returns its impulse.
+  Vec3 rub(const Position& centre, const Vec3& normal, const ContactSurface& surface) {
+    constexpr int iterations = 16;
+    const float limit = surface.material.friction * load();
+    Vec3 total;
+    for (Point& point : points_) point.spent = point.impulse;
+    for (int iteration = 0; iteration < iterations && limit > 0; ++iteration) {
+      Vec3 slip = velocity_at(centre) + surface.velocity;
+      slip -= normal * dot(normal, slip);
+      if (!(length_squared(slip) > 0)) break;
+      Vec3 wanted = total - slip * mass_along(centre, normalized(slip));
+      if (length(wanted) > limit) wanted *= limit / length(wanted);
+      push(centre, wanted - total);
+      total = wanted;
+      stop_points();  // Friction tips the body.
+    }
+
+    return total;
+  }
+
+  [[nodiscard]] float load() const {
+    float sum = 0;
+    for (const Point& point : points_) sum += point.impulse;
+    return sum;
+  }
+
+  /// The point at which the impulses so far act together.
+  [[nodiscard]] Position centre_of_pressure() const {
+    Position offset;
+    for (const Point& point : points_) offset += (point.position - points_[0].position) * double{point.impulse};
+    return points_[0].position + (load() > 0 ? offset / double{load()} : offset);
+  }
+
+ private:
+  [[nodiscard]] Vec3 velocity_at(const Position& point) const {
+    return fast_body_.velocity_at(point) - other_.velocity_at(point);
+  }
+
+  [[nodiscard]] float mass_along(const Position& point, const Vec3& direction) const {
+    const float response = fast_body_.response(point, direction) + other_.response(point, direction);
+    return response > 0 ? 1 / response : 0;
+  }
+
+  void push(const Position& point, const Vec3& impulse) {
+    fast_body_.push(point, impulse);
+    other_.push(point, -impulse);
+  }
+
+  void add_impulse(Point& point, float change) {
+    point.impulse += change;
+    push(point.position, point.normal * change);
+  }
+
+  void stop_points() {
+    for (Point& point : points_)
+      add_impulse(point, std::max(-point.mass * speed_of(point), point.spent - point.impulse));
+  }
+
+  Party& fast_body_;
+  Party& other_;
+  std::span<Point> points_;
+};
+
+void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time,
+                               const Path& fast_body, const Path& other) {
+  points_.clear();
+  const Frame frame = other.frame_at(bodies, time);
+  const Frame within = frame.local(fast_body.frame_at(bodies, time));
+  const ShapeRecord& shape = shapes.records()[bodies.poses[fast_body.index].shape];
+  const ShapeRecord& target = shapes.records()[bodies.poses[other.index].shape];
+  const Approach approach{.margin = slop, .slop = slop};
+  for (const Part& part : std::span(shape.parts, shape.part_count)) {
+    const Convex convex = Convex::of(part, within);
+    const auto take = [&](ManifoldPoints& patch, std::uint8_t material) {
+      for (const ManifoldPoints::Point& point : patch.reduce()) {
+        const Vector on_surface = convex.frame.origin + widen(point.position()) - patch.normal() * convex.radius;
+        points_.push_back(
+            {frame.place(on_surface), narrow(rotate(frame.axes, patch.normal())), point.separation, material});
+      }
+    };
+    if (bodies.traits[other.index].has(Traits::Mesh)) {
+      for (auto& [patch, material] :
+           collider_.collide(*target.parts[0].mesh, convex, approach, baseline::find_near_triangles))
+        take(patch, material);
+      continue;
+    }
+    baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
+                             [&](const Convex& piece, std::uint32_t) {
+                               ManifoldPoints patch;
+                               collide(piece, convex, approach, {}, patch);
+                               take(patch, 0);
+                             });
+  }
+}
+
+Impact ImpactSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
+                            const TimeOfImpact& hit, FastBody& fast_body, FastBody& other) {
+  const Pose& pose = bodies.poses[fast_body.path.index];
+  const Pose& other_pose = bodies.poses[other.path.index];
+  const float size = pair_size(step.tolerances, pose, other_pose);
+  const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
+  find_points(bodies, shapes, slop, hit.time, fast_body.path, other.path);
+  const auto left = static_cast<float>(step.dt - hit.time);
+  Party moving(bodies, fast_body, hit.time, step);
+  Party struck(bodies, other, hit.time, step);
+  // In a deep overlap the shortest way out need not be the way in, which is the one that must be barred.
+  if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, hit.normal) > 0.5F; })) {
+    points_.assign(1, {hit.point, hit.normal, -slop});
+  }
+  const auto depth_along_path = [&](const Point& point) { return point.separation * dot(point.normal, hit.normal); };
+  const Point main = std::ranges::min(points_, {}, depth_along_path);
+  const BodyIndex a = other.path.index;
+  const BodyIndex b = fast_body.path.index;
+  const ContactSurface surface = surface_between(bodies, shapes, a, b, main.mesh_material);
+
+  Exchange exchange(moving, struck, points_);
+  const float speed = exchange.approach_speed();
+  // The mover is about to be lifted out of its overlap, and the bounce pays for that.
+  const float lifting =
+      dot(fast_body.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
+  const float restitution = speed > step.tolerances.bounce_speed(size) ? surface.material.restitution : 0;
+  const float paid = lifting > 0 ? 2 * lifting * exchange.response(main) / (speed * speed) : 0;
+  exchange.bounce(std::sqrt(std::max(0.0F, restitution * restitution - paid)));
+  const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
+
+  const Position point = exchange.centre_of_pressure();
+  const auto local = [&](const Party& party, BodyIndex index) {
+    return unrotate(party.orientation, party.arm(point)) + bodies.poses[index].centre;
+  };
+  const Impact impact{{.a = bodies.id_of(bodies.poses[a].slot),
+                       .b = bodies.id_of(bodies.poses[b].slot),
+                       .point_a = point,
+                       .point_b = point,
+                       .local_a = local(struck, a),
+                       .local_b = local(moving, b),
+                       .normal = main.normal,
+                       .normal_force = exchange.load() / step.dt,
+                       .friction_force = friction / step.dt,
+                       .material_a = material_at(bodies, shapes, a, main.mesh_material).id,
+                       .material_b = bodies.material(b).id},
+                      speed,
+                      struck.arm(point),
+                      moving.arm(point),
+                      size};
+
+  moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
+  fast_body.slides = fast_body.slides || exchange.speed_of(main) * left <
+                                             step.tolerances.margin(pose.bounding_radius, other_pose.bounding_radius);
+  moving.set_off(fast_body, pose.bounding_radius, hit.time, step);
+  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, other_pose.bounding_radius, hit.time, step);
+  return impact.contact.a < impact.contact.b ? impact : reversed(impact);
+}
+
+}  // namespace scree

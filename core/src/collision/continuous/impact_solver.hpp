@@ -1,0 +1,43 @@
+#pragma once
+
+#include "collision/continuous/impact.hpp"
+#include "collision/continuous/time_of_impact.hpp"
+#include "collision/geometry/mesh_contacts.hpp"
+
+namespace scree {
+
+/// Resolves impacts one at a time. It keeps its working memory, and serves one thread.
+class ImpactSolver {
+ public:
+  explicit ImpactSolver(Memory* memory) : collider_(memory), points_(memory) {}
+
+  /// Gives the mover a new path from the meeting on, and the other body too if it is dynamic. Returns what to report.
+  Impact strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
+                FastBody& fast_body, FastBody& other);
+
+  void reserve_like(const ImpactSolver& other) {
+    reserve_fields_like(*this, other, &ImpactSolver::collider_, &ImpactSolver::points_);
+  }
+
+ private:
+  struct Point {
+    Position position;
+    Vec3 normal;  ///< from the other body to the mover
+    float separation = 0;
+    std::uint8_t mesh_material = 0;
+    float mass = 0;
+    float impulse = 0;
+    float spent = 0;  ///< the part of the impulse that cannot be taken back
+    float first_speed = 0;
+  };
+
+  class Exchange;
+
+  void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& fast_body,
+                   const Path& other);
+
+  geometry::MeshCollider collider_;
+  Buffer<Point> points_;
+};
+
+}  // namespace scree

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "base/math/bounds.hpp"
+#include "collision/geometry/frame.hpp"
+#include "model/bodies/fast_motions.hpp"
+
+namespace scree {
+
+/// A body's motion through the step that has just been taken, or through what is left of it: a straight line, and a
+/// steady spin or a free tumble. Times are in seconds from the start of the step.
+struct Path {
+  BodyIndex index = 0;
+  double since = 0;   ///< it says nothing about earlier times
+  double anchor = 0;  ///< the time at which the next four hold
+  Position centre;    ///< of mass
+  Quat orientation;
+  Vec3 velocity;
+  Vec3 spin;
+  std::optional<Inertia> inertia;  ///< only if it tumbles
+
+  /// That of a body which is not fast, traced back from where it is now.
+  static Path of(const Bodies& bodies, BodyIndex index, float dt);
+  static Path of(const Bodies& bodies, const FastMotion& fast_motion, float dt);
+
+  [[nodiscard]] Position centre_at(double time) const { return centre + geometry::widen(velocity) * (time - anchor); }
+  [[nodiscard]] Quat orientation_at(double time) const;
+  [[nodiscard]] Vec3 spin_at(double time) const;
+  /// The fastest that its turning can move a point along a direction, for each metre from the centre.
+  [[nodiscard]] double swing_rate(const Position& direction) const;
+  /// Of the body's shape.
+  [[nodiscard]] geometry::Frame frame_at(const Bodies& bodies, double time) const;
+  /// Holds the body until `end`.
+  [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
+};
+
+/// A body's inertia if it would tumble in free flight.
+std::optional<Inertia> tumbling_inertia(const Bodies& bodies, BodyIndex index);
+
+/// A body whose path is being checked, or has been changed.
+struct FastBody {
+  Path path;
+  Vec3 velocity;  ///< at the end of the step; the path has the mean
+  Vec3 spin;
+  Vec3 acceleration;
+  bool slides = false;          ///< it lies against something, and may be sunk into it
+  bool is_refined = false;      ///< its path is the chord of one that the parts of the step have found
+  std::uint32_t impacts = 0;    ///< that its own sweeps have found
+  std::uint32_t struck_in = 0;  ///< the last round in which its path changed
+};
+
+}  // namespace scree

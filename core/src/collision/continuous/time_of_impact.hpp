@@ -1,0 +1,23 @@
+#pragma once
+
+#include "collision/continuous/path.hpp"
+#include "collision/geometry/separation.hpp"
+#include "model/settings/step_parameters.hpp"
+#include "model/shapes/shape_table.hpp"
+
+namespace scree {
+
+/// The earliest impact found so far on one mover's path.
+struct TimeOfImpact {
+  double time = 0;
+  BodyIndex other = none;
+  Vec3 normal;  ///< from the other body to the mover
+  Position point;
+  bool is_deep = false;  ///< whether they overlapped already, and this is where the mover's middle would cross
+};
+
+/// Replaces `earliest` if the mover runs into the other body before then. Grazing does not count.
+void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
+                         const FastBody& fast_body, const Path& other, TimeOfImpact& earliest);
+
+}  // namespace scree

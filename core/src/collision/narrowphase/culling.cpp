@@ -1,0 +1,97 @@
+#include "collision/narrowphase/culling.hpp"
+
+#include <limits>
+
+#include "model/bodies/body_lanes.hpp"
+#include "simd/prefetch.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// Keeps the pairs in the lanes that may_meet(a, b) gives.
+template <class MayMeet>
+SCREE_KERNEL void keep_pairs(const Bodies& bodies, Buffer<BodyPair>& pairs, const MayMeet& may_meet) {
+  constexpr std::size_t look_ahead = 4 * lane_count;
+  std::size_t kept = 0;
+  std::size_t fetched = 0;
+  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
+    const LaneRange run(first, pairs.size());
+    PerLane<BodyIndex> a;
+    PerLane<BodyIndex> b;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      a[lane] = pairs[run[lane]].a;
+      b[lane] = pairs[run[lane]].b;
+    }
+    for (; fetched < std::min(first + look_ahead, pairs.size()); ++fetched) {
+      prefetch(&bodies.poses[pairs[fetched].a]);
+      prefetch(&bodies.poses[pairs[fetched].b]);
+      prefetch(&bodies.velocities[pairs[fetched].a]);
+      prefetch(&bodies.velocities[pairs[fetched].b]);
+    }
+    const std::uint32_t near = bits(may_meet(a, b));
+    for (std::size_t lane = 0; lane < run.size(); ++lane) {
+      pairs[kept] = {a[lane], b[lane]};
+      kept += (near >> lane) & 1U;
+    }
+  }
+  pairs.resize(kept);
+}
+
+WideVec3 velocity_of(const Bodies& bodies, const PerLane<BodyIndex>& indices) {
+  return xyz(gather(bodies.velocities, &Velocity::linear, indices));
+}
+
+/// How far points are above the planes in whose bodies' frames they are given, less what rounding may have added.
+Lanes least_height(const NarrowInputs& in, const PerLane<BodyIndex>& planes, const WideVec3& point) {
+  const WideVec3 origin = xyz(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->position; }));
+  const WideQuat turn = xyzw(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->orientation; }));
+  return dot(basis_of(turn).y, point - origin) - length(origin) * 1e-6F;
+}
+
+}  // namespace
+
+void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
+  if (!bodies.filters.in_use() && bodies.sensors.empty()) return;
+  pairs.erase_if([&](const BodyPair& pair) { return !bodies.may_collide(pair.a, pair.b); });
+}
+
+void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  const Bodies& bodies = in.bodies;
+  keep_pairs(bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
+    const WideVec3 offset = gather_offsets(bodies, a, b);
+    const WideVec3 displacement = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
+    const Lanes reach_a = gather_bounding_radius(bodies, a);
+    const Lanes reach_b = gather_bounding_radius(bodies, b);
+    const Lanes reach = reach_a + reach_b + in.step.tolerances.margin(reach_a, reach_b);
+    // With no travel the quotient is NaN, and clamp gives 0.
+    const Lanes nearest = clamp(-dot(offset, displacement) / length_squared(displacement), 0.0F, 1.0F);
+    return length_squared(offset + displacement * nearest) <= reach * reach;
+  });
+}
+
+void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  const Bodies& bodies = in.bodies;
+  keep_pairs(bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
+    PerLane<std::uint32_t> shape;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) shape[lane] = bodies.poses[b[lane]].shape;
+    const Quad core = gather(in.shapes.records(), &ShapeRecord::core_centre, shape);
+    const WideVec3 half = xyz(gather(in.shapes.records(), &ShapeRecord::core_half_extents, shape));
+    const WideVec3 offset = gather_offsets(bodies, b, a);
+    const WideVec3 local = unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset);
+    const WideVec3 beyond = abs(local - xyz(core)) - half;
+    const Lanes rounding = length(offset) * 1e-6F;
+    const Lanes own_reach = gather_bounding_radius(bodies, a);
+    const Lanes margin = in.step.tolerances.margin(own_reach, gather_bounding_radius(bodies, b));
+    const Lanes displacement = length(velocity_of(bodies, a)) * in.step.dt;
+    const Mask near = max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + displacement + margin + rounding;
+    const Mask is_plane = core[3] >= std::numeric_limits<float>::infinity();
+    if (!any(is_plane)) return near;
+
+    // The kernels for planes take a turning point to go straight on, and so out of the body's sphere.
+    const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, a))) * in.step.dt;
+    const Lanes reach = own_reach * (1.0F + 2.0F * turn) + displacement + margin + rounding;
+    return near & !(is_plane & (least_height(in, b, local) > reach));
+  });
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,18 @@
+// Quick tests that drop pairs whose boxes overlap but whose bodies cannot collide in this step. They keep the order.
+#pragma once
+
+#include "collision/narrowphase/candidate.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Drops the pairs that filters keep apart, and those with a sensor.
+void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs);
+
+/// Tests the bounding spheres of two moving bodies.
+void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);
+
+/// Tests the first body's bounding sphere against the second's own box, for a second body that is static. Turned
+/// scenery has an axis-aligned box far larger than itself. A plane's box is all of space, so it is tested by its side.
+void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs);
+
+}  // namespace scree::SCREE_ISA

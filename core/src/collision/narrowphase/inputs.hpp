@@ -1,0 +1,29 @@
+#pragma once
+
+#include "collision/geometry/near_triangles.hpp"
+#include "dynamics/contacts/contact_store.hpp"
+#include "model/settings/step_parameters.hpp"
+#include "model/shapes/shape_table.hpp"
+
+namespace scree {
+
+/// What the narrow phase reads.
+struct NarrowInputs {
+  const Bodies& bodies;
+  const ShapeTable& shapes;
+  const ContactStore& contacts;
+  const StepParameters& step;
+  TriangleFinder* find_triangles;  ///< of the step's instruction set
+  bool afresh = false;             ///< whether to ignore the last step's contacts
+
+  [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {
+    return shapes.records()[bodies.poses[index].shape];
+  }
+  /// Whether last step's contacts between two bodies are of no use, as when they were for other shapes.
+  [[nodiscard]] bool is_new_pair(BodyIndex a, BodyIndex b) const {
+    return afresh || (bodies.reshaped &&
+                      (bodies.surfaces[a].reshaped_at == step.number || bodies.surfaces[b].reshaped_at == step.number));
+  }
+};
+
+}  // namespace scree

@@ -1,0 +1,319 @@
+#include "collision/narrowphase/manifolds.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "collision/narrowphase/any_convex.hpp"
+#include "collision/narrowphase/distant_contacts.hpp"
+#include "collision/narrowphase/hull_pairs.hpp"
+#include "collision/narrowphase/primitives/pairs.hpp"
+#include "collision/narrowphase/recycling.hpp"
+#include "collision/narrowphase/relative_motion.hpp"
+#include "model/bodies/pair_size.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// How one pair of kinds is handled.
+struct Method {
+  CollisionKernel collide = nullptr;
+  bool recycles = false;        ///< whether reusing a manifold is cheaper than finding it again
+  bool remembers_gaps = false;  ///< the same for parts that are apart
+  bool is_general = false;      ///< it looks ahead by itself, and its points may lie on a curve
+};
+
+constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
+  using enum PartKind;
+  std::array<Method, part_kind_count * part_kind_count> table{};
+  table[bucket_of(Plane, Hull)] = {collide_plane_hull};
+  table[bucket_of(Plane, Box)] = {collide_plane_box};
+  table[bucket_of(Plane, Capsule)] = {collide_plane_capsule};
+  table[bucket_of(Plane, Sphere)] = {collide_plane_sphere};
+  table[bucket_of(Hull, Hull)] = {collide_hull_hull, true, true};
+  table[bucket_of(Hull, Box)] = {collide_hull_box, true, true};
+  table[bucket_of(Hull, Capsule)] = {collide_hull_capsule, true, true};
+  table[bucket_of(Hull, Sphere)] = {collide_hull_sphere, true, true};
+  table[bucket_of(Box, Hull)] = {collide_box_hull, true, true};
+  table[bucket_of(Box, Box)] = {collide_box_box, true};
+  table[bucket_of(Box, Capsule)] = {collide_box_capsule, true};
+  table[bucket_of(Box, Sphere)] = {collide_box_sphere};
+  table[bucket_of(Capsule, Capsule)] = {collide_capsule_capsule};
+  table[bucket_of(Capsule, Sphere)] = {collide_capsule_sphere};
+  table[bucket_of(Sphere, Sphere)] = {collide_capsule_sphere};  // A sphere is a capsule of no length.
+  for (const PartKind other : {Plane, Hull, Box, Curved})
+    table[bucket_of(other, Curved)] = {collide_any_convex, true, true, true};
+  for (const PartKind other : {Capsule, Sphere}) table[bucket_of(Curved, other)] = table[bucket_of(Curved, Curved)];
+  return table;
+}();
+
+constexpr WideManifold no_manifold;
+
+/// Up to eight candidates of one bucket. Unused lanes repeat the last.
+struct Batch {
+  std::span<const Candidate> candidates;
+  PerLane<const Part*> part_a;
+  PerLane<const Part*> part_b;
+  PerLane<const Manifold*> earlier;
+  PerLane<BodyIndex> a;
+  PerLane<BodyIndex> b;
+  PerLane<const Contact*> pending;
+
+  Batch(std::span<const Candidate> rest, const Buffer<Contact>& all_pending)
+      : candidates(rest.first(std::min(rest.size(), lane_count))) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      const Candidate& candidate = candidates[std::min(lane, candidates.size() - 1)];
+      part_a[lane] = candidate.a;
+      part_b[lane] = candidate.b;
+      earlier[lane] = candidate.manifold != nullptr ? candidate.manifold : &no_manifold;
+      pending[lane] = &all_pending[candidate.contact];
+      a[lane] = pending[lane]->a;
+      b[lane] = pending[lane]->b;
+    }
+  }
+
+  [[nodiscard]] Quad earlier_first_point() const {
+    return gather([&](std::size_t lane) { return &earlier[lane]->first; });
+  }
+};
+
+/// The lanes whose bodies will still be near enough to where their manifold was found.
+SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& method, const Batch& batch) {
+  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
+  const Drift drift(pose, batch.earlier);
+  const Lanes moved = distance_moved(drift.shift, drift.turn, motion.displacement, motion.turn, motion.reach);
+
+  const Mask apart = lanes_where([&](std::size_t lane) { return !batch.pending[lane]->touches(); });
+  const Lanes size = in.step.tolerances.size(gather_bounding_radius(in.bodies, batch.a), motion.reach);
+  const Lanes spare_gap = batch.earlier_first_point()[3] - Tolerances::standing_margin(size) * 0.5F;
+  return bits(moved < select(apart, spare_gap, most_movement(size, method.is_general)));
+}
+
+/// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
+void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
+  Candidate* const known = std::partition(bucket.begin(), bucket.end(), [&](const Candidate& c) {
+    return c.manifold == nullptr || (method.is_general && rocks(scratch.pending[c.contact]));
+  });
+  Candidate* left = known;
+  for (Candidate* first = known; first < bucket.end();
+       first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {
+    const Batch batch({first, bucket.end()}, scratch.pending);
+    const std::uint32_t valid = still_valid(in, method, batch);
+    for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
+      const bool keep = ((valid >> lane) & 1U) != 0;
+      scratch.kept[first[lane].contact] = keep ? first[lane].manifold : nullptr;
+      *left = first[lane];
+      left += keep ? 0 : 1;
+    }
+  }
+  bucket.resize(static_cast<std::size_t>(left - bucket.begin()));
+}
+
+/// The height of B's part above a plane, in doubles: the plane's origin may be any distance away.
+Lanes height_above_plane(const Bodies& bodies, const Batch& batch, const WideVec3& normal, const WideVec3& rest) {
+  return dot(normal, rest) + Lanes::generate([&](std::size_t lane) {
+           const Position offset = bodies.poses[batch.b[lane]].origin - bodies.poses[batch.a[lane]].origin;
+           return static_cast<float>(dot(vector_cast<double>(lane_of(normal, lane)), offset));
+         });
+}
+
+/// An open contact that B will close while moving this share of its radius sideways may be no contact at all.
+constexpr float least_sideways_share = 0.125F;
+
+ManifoldLanes collide_looking_ahead(const Method& method, const PartPairs& pairs, const Lanes& radius,
+                                    const Lanes& step_margin) {
+  ManifoldLanes patches = method.collide(pairs);
+  const Lanes approach = -dot(patches.normal, pairs.displacement);
+  const Lanes least = radius * least_sideways_share;
+  const Mask doubtful = (length_squared(pairs.displacement) - approach * approach > least * least) &
+                        (patches.gap > pairs.slop) & (approach > patches.gap * geometry::nearly_closed);
+  if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return patches;
+  const Quad& points = patches.separation;
+  const Mask has_point = min(min(points[0], points[1]), min(points[2], points[3])) < no_point;
+  look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, patches);
+  return patches;
+}
+
+/// The lengths that a batch's new manifolds are found to.
+struct Lengths {
+  Lanes margin;
+  Lanes slop;
+
+  Lengths(const NarrowInputs& in, const Batch& batch, const Lanes& reach_b) {
+    const Lanes reach_a = gather_bounding_radius(in.bodies, batch.a);
+    const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
+      return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
+    });
+    margin = in.step.tolerances.margin(reach_a, reach_b);
+    slop = Tolerances::thin_slop(in.step.tolerances.size(reach_a, reach_b), inner_radius);
+  }
+};
+
+/// Runs a kernel, which works between the frames of two parts, and gives its result between the frames of the bodies.
+ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const Batch& batch, const RelativePose& pose,
+                            const RelativeMotion& motion, const Lengths& lengths) {
+  const auto of_a = [&](auto Part::*field) {
+    return gather([&](std::size_t i) { return &(batch.part_a[i]->*field); });
+  };
+  const auto of_b = [&](auto Part::*field) {
+    return gather([&](std::size_t i) { return &(batch.part_b[i]->*field); });
+  };
+  const Quad place_b = of_b(&Part::position);
+  const Lanes core_radius = place_b[3] - of_b(&Part::half_extents)[3];
+  const unsigned either = joint_traits(in.bodies, batch.a).flags | joint_traits(in.bodies, batch.b).flags;
+  constexpr unsigned may_be_flush = Traits::Fixed | Traits::Compound;
+  PartPairs pairs{.a = batch.part_a,
+                  .b = batch.part_b,
+                  .count = batch.candidates.size(),
+                  .offset = pose.offset,
+                  .rotation = pose.rotation,
+                  .displacement = motion.displacement,
+                  .margin = lengths.margin + min(length(motion.turn), 1.0F) * core_radius,
+                  .hint = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; })),
+                  .at_seam = (either & may_be_flush) == 0 ? Lanes(1) < 0.0F
+                                                          : lanes_with(in.bodies, batch.a, may_be_flush) |
+                                                                lanes_with(in.bodies, batch.b, may_be_flush),
+                  .slop = lengths.slop};
+  if ((either & Traits::Placed) == 0) return collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+
+  const WideQuat turn_a = xyzw(of_a(&Part::orientation));
+  const WideBasis axes = basis_of(turn_a);
+  const WideVec3 arm_b = rotate(pose.rotation, xyz(place_b));
+  const WideVec3 between = arm_b - xyz(of_a(&Part::position));
+  pairs.offset = unrotate(axes, pose.offset + between);
+  pairs.rotation = inverse(turn_a) * pose.rotation * xyzw(of_b(&Part::orientation));
+  pairs.displacement = unrotate(axes, motion.displacement + cross(motion.turn, arm_b));
+  pairs.hint = unrotate(axes, pairs.hint);
+  if (batch.part_a[0]->kind == PartKind::Plane) {
+    pairs.offset = {
+        0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
+  }
+  ManifoldLanes patches = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+  patches.normal = rotate(axes, patches.normal);
+  for (WideVec3& point : patches.point) point = rotate(axes, point) + arm_b;
+  return patches;
+}
+
+/// Drops the points that cannot close within the step and moves the others to the front.
+void keep_closing_points(ManifoldLanes& patches, const RelativeMotion& motion, const Lanes& margin) {
+  const Lanes approach = -dot(patches.normal, motion.displacement);
+  const WideVec3 tilt = cross(motion.turn, patches.normal);
+  for (std::size_t i = max_points; i-- > 0;) {
+    const Lanes closing = max(approach + dot(tilt, patches.point[i]), 0.0F);
+    const Mask drop = !(patches.separation[i] <= closing + margin);
+    for (std::size_t j = i; j + 1 < max_points; ++j) {
+      patches.point[j] = select(drop, patches.point[j + 1], patches.point[j]);
+      patches.separation[j] = select(drop, patches.separation[j + 1], patches.separation[j]);
+    }
+    patches.separation.back() = select(drop, no_point, patches.separation.back());
+  }
+  // An absent point sits on the first, so that it is never nearer to anything and has a sane arm.
+  for (std::size_t i = 1; i < max_points; ++i) {
+    patches.point[i] = select(patches.separation[i] < no_point, patches.point[i], patches.point[0]);
+  }
+}
+
+/// Hands each earlier point's force to the nearest new point. Unlike matching by feature, this never drops a load.
+Quad carry_forces(const ManifoldLanes& patches, const Batch& batch) {
+  const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
+  const Lanes agreement = max(dot(earlier_normal, patches.normal), 0.0F);
+  PerLane<const WideManifold*> wide;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    wide[lane] = batch.pending[lane]->is_wide() ? &WideManifold::of(*batch.earlier[lane]) : &no_manifold;
+  }
+  Quad earlier = gather([&](std::size_t lane) { return &wide[lane]->forces; });
+  earlier[0] = Lanes::generate([&](std::size_t lane) { return batch.pending[lane]->normal_force; });
+  Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
+  for (std::size_t from = 0; from < max_points; ++from) {
+    if (!any(earlier[from] > 0.0F)) continue;
+    const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
+                                            : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
+    Quad distance;
+    for (std::size_t to = 0; to < max_points; ++to) distance[to] = length_squared(patches.point[to] - position);
+    const Lanes least = min(min(distance[0], distance[1]), min(distance[2], distance[3]));
+    Lanes left = earlier[from] * agreement;
+    for (std::size_t to = 0; to < max_points; ++to) {
+      const Lanes given = select(distance[to] <= least, left, 0.0F);
+      forces[to] += given;
+      left -= given;
+    }
+  }
+  return forces;
+}
+
+SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, const Batch& batch,
+                                NarrowScratch& scratch) {
+  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
+  const Lengths lengths(in, batch, motion.reach);
+  ManifoldLanes patches = collide_parts(in, method, batch, pose, motion, lengths);
+  keep_closing_points(patches, motion, lengths.margin);
+
+  const Mask touching = patches.separation[0] < no_point;
+  const std::uint32_t one = bits(touching);
+  const std::uint32_t two = bits(patches.separation[1] < no_point);
+  const std::uint32_t three = bits(patches.separation[2] < no_point);
+  std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
+
+  const Quad forces = one != 0 ? carry_forces(patches, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
+  const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
+  for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
+    constexpr std::array kinds{ContactKind::Apart, ContactKind::OnePoint, ContactKind::TwoPoints,
+                               ContactKind::FourPoints};
+    const std::uint32_t pending_contact = batch.candidates[lane].contact;
+    scratch.pending[pending_contact].kind = kinds[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
+    scratch.pending[pending_contact].normal_force = first_force[lane];
+  }
+  const Lanes nearest =
+      min(min(patches.separation[0], patches.separation[1]), min(patches.separation[2], patches.separation[3]));
+  for_each_lane(bits(touching & (nearest > lengths.margin)) & keep, [&](std::size_t lane) {
+    Contact& contact = scratch.pending[batch.candidates[lane].contact];
+    defer_if_distant(in.bodies, in.step, nearest[lane], contact);
+  });
+  if (keep == 0) return;
+  WideManifold discarded;
+  PerLane<WideManifold*> out;
+  out.fill(&discarded);
+  WideManifold* next = scratch.fresh.extend(static_cast<std::size_t>(std::popcount(keep))).data();
+  for_each_lane(keep, [&](std::size_t lane) { scratch.kept[batch.candidates[lane].contact] = out[lane] = next++; });
+
+  const Lanes radius = gather([&](std::size_t lane) { return &batch.part_b[lane]->half_extents; })[3];
+  scatter([&](std::size_t lane) { return &out[lane]->offset; }, quad_of(pose.offset, radius));
+  scatter([&](std::size_t lane) { return &out[lane]->rotation; }, quad_of(pose.rotation));
+  scatter([&](std::size_t lane) { return &out[lane]->normal; }, quad_of(patches.normal, 0.0F));
+  scatter([&](std::size_t lane) { return &out[lane]->first; },
+          quad_of(patches.point[0], select(touching, patches.separation[0], patches.gap)));
+  if (two != 0) {
+    for (std::size_t i = 1; i < max_points; ++i) {
+      scatter([&](std::size_t lane) { return &out[lane]->others[i - 1]; },
+              quad_of(patches.point[i], patches.separation[i]));
+    }
+    scatter([&](std::size_t lane) { return &out[lane]->forces; }, forces);
+  }
+  for_each_lane(keep, [&](std::size_t lane) { out[lane]->parts = batch.candidates[lane].parts; });
+}
+
+}  // namespace
+
+void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
+  scratch.kept.assign(scratch.pending.size(), nullptr);
+  scratch.meshes.hand_over(scratch.kept);
+  std::size_t to_compute = 0;
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    if (scratch.buckets[i].empty()) continue;
+    if (methods[i].recycles) recycle(in, methods[i], scratch.buckets[i], scratch);
+    to_compute += scratch.buckets[i].size();
+  }
+  // `kept` points into this buffer, so it must not move from here on.
+  scratch.fresh.clear();
+  scratch.fresh.reserve(to_compute);
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    const std::span<const Candidate> bucket = scratch.buckets[i];
+    for (std::size_t first = 0; first < bucket.size(); first += lane_count) {
+      compute_batch(in, methods[i], Batch(bucket.subspan(first), scratch.pending), scratch);
+    }
+  }
+}
+
+}  // namespace scree::SCREE_ISA

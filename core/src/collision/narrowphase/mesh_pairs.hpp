@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "collision/geometry/mesh_contacts.hpp"
+#include "collision/narrowphase/inputs.hpp"
+
+namespace scree {
+
+/// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
+/// are computed as they are drafted. The mesh is A, and a manifold's `parts` is B's part.
+class MeshPairs {
+ public:
+  explicit MeshPairs(Memory* memory) : collider_(memory), earlier_(memory), fresh_(memory), results_(memory) {}
+
+  void clear() {
+    fresh_.clear();
+    results_.clear();
+  }
+  /// Appends a copy of `blank` to the drafts for each patch between its two bodies.
+  void add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending);
+  /// Writes each such draft's manifold at its place.
+  void hand_over(std::span<const Manifold*> kept) const;
+
+  void reserve_like(const MeshPairs& other) {
+    using M = MeshPairs;
+    reserve_fields_like(*this, other, &M::collider_, &M::earlier_, &M::fresh_, &M::results_);
+  }
+
+ private:
+  struct Earlier {
+    const Contact* contact;
+    const Manifold* manifold;
+  };
+
+  struct Result {
+    std::uint32_t pending_contact;
+    std::uint32_t fresh;
+    const Manifold* recycled;
+  };
+
+  struct Motion;
+
+  void list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body);
+  void recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& pending);
+  void compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t part,
+               std::span<const Earlier> earlier, Buffer<Contact>& pending);
+
+  geometry::MeshCollider collider_;
+  Buffer<Earlier> earlier_;
+  Buffer<WideManifold> fresh_;
+  Buffer<Result> results_;
+};
+
+}  // namespace scree

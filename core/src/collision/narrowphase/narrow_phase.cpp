@@ -1,0 +1,174 @@
+#include "collision/narrowphase/narrow_phase.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "collision/broadphase/tree_pairs.hpp"
+#include "collision/narrowphase/culling.hpp"
+#include "collision/narrowphase/ghost_pairs.hpp"
+#include "collision/narrowphase/manifolds.hpp"
+#include "collision/narrowphase/pending_contacts.hpp"
+#include "collision/narrowphase/surfaces.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// Pairs a tile's bodies with those in a tree of resting ones.
+void find_resting_pairs(const Bodies& bodies, std::span<const Bounds> boxes, const BoundsTree& tree, std::uint32_t tile,
+                        Buffer<BodyPair>& pairs) {
+  pairs.clear();
+  if (tree.empty()) return;
+  append_tree_pairs(tree, boxes, bodies.tiles().begin(tile), bodies.tiles().end(tile), pairs);
+  for (BodyPair& pair : pairs) pair.b = bodies.slots[pair.b].index;
+}
+
+void mix_overrides(const NarrowInputs& in, const ContactList& list) {
+  for (std::size_t i = 0; i < list.surfaces.size(); ++i) {
+    Contact& contact = list.contacts[i];
+    if (!contact.has(Contact::Overridden) || !contact.touches()) continue;
+    const ContactSurface& surface = list.surfaces[i] =
+        surface_between(in.bodies, in.shapes, contact.a, contact.b, contact.mesh_material);
+    if (surface.material.restitution > 0) contact.flags |= Contact::Bouncy;
+    if (surface.material.rolling_friction > 0) contact.flags |= Contact::Rolling;
+    if (surface.velocity != Vec3{}) contact.flags |= Contact::Conveyed;
+  }
+}
+
+ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
+  const std::span<const Contact> pending = scratch.pending;
+  std::size_t balls = 0;
+  std::size_t manifolds = 0;
+  std::size_t wide = 0;
+  unsigned flags = 0;
+  for (std::size_t i = 0; i < pending.size(); ++i) {
+    balls += pending[i].kind == ContactKind::Balls ? 1 : 0;
+    manifolds += scratch.kept[i] != nullptr ? 1 : 0;
+    wide += pending[i].is_wide() ? 1 : 0;
+    flags |= pending[i].flags;
+  }
+  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide,
+                                                  (flags & Contact::Overridden) != 0, in.step.report_contacts);
+  std::ranges::fill(list.accumulated, AccumulatedImpulse{});
+  Contact* contact = list.contacts.data();
+  std::uint32_t manifold = 0;
+  for (std::size_t i = 0; i < pending.size(); ++i) {
+    if (scratch.kept[i] != nullptr) {
+      *contact = pending[i];
+      pending[i].copy_manifold(scratch.kept[i], &list.manifolds[manifold]);
+      (contact++)->manifold = manifold;
+      manifold += pending[i].manifold_places();
+    } else if (pending[i].kind == ContactKind::Balls) {
+      *contact++ = pending[i];
+    }
+  }
+  mix_overrides(in, list);
+  return list;
+}
+
+Overlap deepest_pending(const Bodies& bodies, const NarrowScratch& scratch) {
+  Overlap deepest;
+  for (std::size_t i = 0; i < scratch.pending.size(); ++i) {
+    const Contact& contact = scratch.pending[i];
+    if (!contact.touches()) continue;
+    const Pose& a = bodies.poses[contact.a];
+    const Pose& b = bodies.poses[contact.b];
+    const float separation = contact.kind == ContactKind::Balls ? length(vector_cast<float>(b.origin - a.origin)) -
+                                                                      a.bounding_radius - b.bounding_radius
+                                                                : contact.least_separation(*scratch.kept[i]);
+    const Overlap overlap{-separation, std::min(a.slot, b.slot), std::max(a.slot, b.slot)};
+    if (overlap.is_deeper_than(deepest)) deepest = overlap;
+  }
+  return deepest;
+}
+
+}  // namespace
+
+PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
+                         const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
+                         Bodies& owners, Team& team) {
+  const Tiling tiles = in.bodies.tiles();
+  std::atomic<std::size_t> awake{0};
+  std::atomic<std::size_t> crossing{0};
+  std::atomic<std::size_t> resting{0};
+  out.start_next_lists(in.bodies, team);
+  team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    NarrowScratch& mine = scratch[worker];
+    mine.awake_pairs.clear();
+    append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
+    find_resting_pairs(in.bodies, boxes, static_bodies, tile, mine.resting_pairs);
+    awake += mine.awake_pairs.size();
+    resting += mine.resting_pairs.size();
+    crossing += static_cast<std::size_t>(
+        std::ranges::count_if(mine.awake_pairs, [end = tiles.end(tile)](const BodyPair& p) { return p.b >= end; }));
+
+    cull_by_spheres(in, mine.awake_pairs);
+    cull_by_boxes(in, mine.resting_pairs);
+    cull_by_filters(in.bodies, mine.awake_pairs);
+    cull_by_filters(in.bodies, mine.resting_pairs);
+    RankBoundary* const boundary = in.step.boundary;
+    if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
+    const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
+    list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
+    find_manifolds(in, mine);
+    const ContactList list = publish(in, mine, tile, out);
+    if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
+    out.finish_next_list(tile, owners);
+  });
+  out.adopt_next_lists(owners, team);
+  return {awake, crossing, resting};
+}
+
+void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
+                             std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team) {
+  disturbed.clear();
+  std::mutex mutex;
+  team.for_each("find sleepers", in.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
+    NarrowScratch& mine = scratch[worker];
+    Buffer<BodyPair>& pairs = mine.resting_pairs;
+    find_resting_pairs(in.bodies, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
+    pairs.erase_if([&](const BodyPair& pair) { return in.bodies.is_parked(pair.a); });
+    cull_by_spheres(in, pairs);
+    cull_by_filters(in.bodies, pairs);
+    if (pairs.empty()) return;
+    list_pending_contacts(in, pairs, {}, mine);
+    find_manifolds(in, mine);
+
+    const std::scoped_lock lock(mutex);
+    for (const Contact& contact : mine.pending) {
+      if (contact.touches()) disturbed.push_back(contact.partner);
+    }
+  });
+  std::sort(disturbed.begin(), disturbed.end());
+}
+
+Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
+                        const std::array<const BoundsTree*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
+                        Team& team) {
+  Overlap deepest;
+  std::mutex mutex;
+  team.for_each("find overlaps", in.bodies.tiles().count(), [&](std::size_t block, std::size_t worker) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    NarrowScratch& mine = scratch[worker];
+    const auto measure = [&](Buffer<BodyPair>& pairs) {
+      cull_by_spheres(in, pairs);
+      cull_by_filters(in.bodies, pairs);
+      list_pending_contacts(in, pairs, {}, mine);
+      find_manifolds(in, mine);
+      const Overlap found = deepest_pending(in.bodies, mine);
+      const std::scoped_lock lock(mutex);
+      if (found.is_deeper_than(deepest)) deepest = found;
+    };
+    mine.awake_pairs.clear();
+    append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
+    measure(mine.awake_pairs);
+    for (const BoundsTree* tree : resting_bodies) {
+      find_resting_pairs(in.bodies, boxes, *tree, tile, mine.resting_pairs);
+      measure(mine.resting_pairs);
+    }
+  });
+  return deepest;
+}
+
+}  // namespace scree::SCREE_ISA

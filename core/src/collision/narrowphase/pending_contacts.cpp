@@ -1,0 +1,185 @@
+#include "collision/narrowphase/pending_contacts.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "collision/narrowphase/pair_order.hpp"
+#include "model/bodies/body_lanes.hpp"
+#include "simd/prefetch.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+/// A body this many times the size of others has room to carry several of them side by side.
+constexpr float carrier_ratio = 1.5F;
+
+/// A contact from the last step.
+struct Earlier {
+  const Contact* contact = nullptr;
+  const Manifold* manifold = nullptr;
+  bool changed_hands = false;  ///< whether the other body owned it
+};
+
+class PendingContactLister {
+ public:
+  PendingContactLister(const NarrowInputs& in, NarrowScratch& scratch)
+      : in_(in), bodies_(in.bodies), scratch_(scratch) {}
+
+  void add(const BodyPair& pair) {
+    const Traits a = bodies_.traits[pair.a];
+    const Traits b = bodies_.traits[pair.b];
+    if ((a.flags & b.flags & Traits::Ball) != 0) {
+      add_balls(pair);
+    } else if (a.has(Traits::Fixed) && b.has(Traits::Fixed)) {
+      return;
+    } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
+      const bool in_order = a.has(Traits::Mesh);
+      scratch_.meshes.add(in_,
+                          blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
+                          scratch_.pending);
+    } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
+      add_compound(pair);
+    } else {
+      add_parts(pair, 0, 0);
+    }
+  }
+
+ private:
+  [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
+
+  [[nodiscard]] Earlier search(BodyIndex owner, BodyIndex partner, std::uint32_t parts) const {
+    const ContactRange& range = bodies_.contacts[owner];
+    const Slot slot = bodies_.poses[partner].slot;
+    const bool compound = bodies_.traits[owner].has(Traits::Compound) || bodies_.traits[partner].has(Traits::Compound);
+    for (const Contact& contact : in_.contacts.contacts_in(range)) {
+      if (contact.partner != slot) continue;
+      prefetch(&contact + 16);
+      if (contact.manifold == none) return {&contact};
+      const Manifold& manifold = in_.contacts.manifold_of(contact, range);
+      prefetch(&manifold + 8, sizeof(WideManifold));
+      if (!compound || manifold.parts == parts) return {&contact, &manifold};
+    }
+    return {};
+  }
+
+  [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
+    if (in_.is_new_pair(pair.a, pair.b)) return {};
+    Earlier earlier = search(pair.a, pair.b, parts);
+    if (earlier.contact == nullptr && bodies_.moves != 0) {
+      earlier = search(pair.b, pair.a, parts);
+      earlier.changed_hands = true;
+    }
+    return earlier;
+  }
+
+  Contact& pending_contact(BodyIndex a, BodyIndex b, BodyIndex partner, ContactKind kind) {
+    return scratch_.pending.extend(1)[0] = blank(a, b, partner, kind);
+  }
+
+  [[nodiscard]] Contact blank(BodyIndex a, BodyIndex b, BodyIndex partner, ContactKind kind) const {
+    const Traits traits_a = bodies_.traits[a];
+    const Traits traits_b = bodies_.traits[b];
+    const Traits either{.flags = traits_a.flags | traits_b.flags,
+                        .locks = static_cast<std::uint8_t>(traits_a.locks | traits_b.locks)};
+    const int flags =
+        (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
+        (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0) |
+        (either.any_linear_lock() ? Contact::Locked : 0) | (either.has(Traits::Overridden) ? Contact::Overridden : 0);
+    return {.a = a,
+            .b = b,
+            .partner = bodies_.poses[partner].slot,
+            .kind = kind,
+            .flags = static_cast<std::uint16_t>(flags)};
+  }
+
+  void add_balls(const BodyPair& pair) {
+    Contact& contact = pending_contact(pair.a, pair.b, pair.b, ContactKind::Balls);
+    const Earlier earlier = find_earlier(pair, 0);
+    if (earlier.contact == nullptr) return;
+    contact.take_forces(*earlier.contact);
+    if (!earlier.changed_hands) return;
+    // A ball's owner is always A, so the forces on B reverse when the contact changes hands.
+    contact.friction = -contact.friction;
+    contact.torque = -contact.torque;
+  }
+
+  void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
+    const bool ascending = bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot;
+    Candidate candidate{.a = &shape_of(pair.a).parts[index_a],
+                        .b = &shape_of(pair.b).parts[index_b],
+                        .contact = static_cast<std::uint32_t>(scratch_.pending.size()),
+                        .parts = ascending ? pack_parts(index_a, index_b) : pack_parts(index_b, index_a)};
+    const bool in_order = leads(*candidate.a, *candidate.b, ascending);
+    if (!in_order) std::swap(candidate.a, candidate.b);
+    Contact& contact =
+        pending_contact(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);
+
+    const float ratio = bodies_.poses[contact.a].bounding_radius / bodies_.poses[contact.b].bounding_radius;
+    if (!contact.has(Contact::Fixed) && (ratio > carrier_ratio || ratio < 1 / carrier_ratio)) {
+      contact.flags |= ratio > 1 ? Contact::CarriesA : Contact::CarriesB;
+    }
+
+    const Earlier earlier = find_earlier(pair, candidate.parts);
+    candidate.manifold = earlier.manifold;
+    if (earlier.manifold != nullptr && earlier.contact->touches()) {
+      contact.kind = earlier.contact->kind;
+      contact.take_forces(*earlier.contact);
+    }
+    scratch_.buckets[bucket_of(candidate.a->kind, candidate.b->kind)].push_back(candidate);
+  }
+
+  /// Puts a sphere around each part of the body with fewer, and looks it up among the other's.
+  void add_compound(const BodyPair& pair) {
+    const bool search_b = shape_of(pair.b).part_count >= shape_of(pair.a).part_count;
+    const BodyIndex many = search_b ? pair.b : pair.a;
+    const BodyIndex few = search_b ? pair.a : pair.b;
+    const Pose& frame = bodies_.poses[many];
+    const Pose& pose = bodies_.poses[few];
+    const Velocity& frame_velocity = bodies_.velocities[many];
+    const Velocity& velocity = bodies_.velocities[few];
+    const Vec3 offset = vector_cast<float>(pose.origin - frame.origin);
+    const Vec3 frame_centre = rotate(frame.orientation, frame.centre);
+    const float margin = in_.step.tolerances.margin(frame.bounding_radius, pose.bounding_radius);
+
+    const ShapeRecord& shape = shape_of(few);
+    for (std::uint32_t index = 0; index < shape.part_count; ++index) {
+      const Part& part = shape.parts[index];
+      const Vec3 arm = rotate(pose.orientation, part.position - pose.centre);
+      const Vec3 at = offset + rotate(pose.orientation, part.position);
+      const Vec3 speed = velocity.linear + cross(velocity.angular, arm) - frame_velocity.linear -
+                         cross(frame_velocity.angular, at - frame_centre);
+      const float radius = part.bounding_radius + margin + length(speed) * in_.step.dt;
+      const Vec3 centre = unrotate(frame.orientation, at);
+      const Vec3 half{radius, radius, radius};
+
+      Buffer<std::uint32_t>& found = scratch_.found_parts;
+      found.clear();
+      shape_of(many).part_tree->for_each_overlap({centre - half, centre + half},
+                                                 [&](std::uint32_t other) { found.push_back(other); });
+      std::sort(found.begin(), found.end());
+      for (const std::uint32_t other : found) add_parts(pair, search_b ? index : other, search_b ? other : index);
+    }
+  }
+
+  const NarrowInputs& in_;
+  const Bodies& bodies_;
+  NarrowScratch& scratch_;
+};
+
+}  // namespace
+
+SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const BodyPair> first,
+                                        std::span<const BodyPair> second, NarrowScratch& scratch) {
+  scratch.pending.clear();
+  scratch.meshes.clear();
+  for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
+  PendingContactLister lister(in, scratch);
+  while (!first.empty() || !second.empty()) {
+    std::span<const BodyPair>& next = second.empty() || (!first.empty() && first[0].a <= second[0].a) ? first : second;
+    lister.add(next[0]);
+    next = next.subspan(1);
+  }
+}
+
+}  // namespace scree::SCREE_ISA

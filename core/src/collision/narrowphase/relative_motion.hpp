@@ -1,0 +1,64 @@
+#pragma once
+
+#include "base/math/wide.hpp"
+#include "dynamics/contacts/contact.hpp"
+#include "model/bodies/body_lanes.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Where eight bodies B stand as seen from eight bodies A.
+struct RelativePose {
+  WideQuat orientation_a;
+  WideQuat orientation_b;
+  WideBasis axes_a;
+  WideVec3 world_offset;  ///< from A's origin to B's
+  WideVec3 offset;        ///< the same in A's frame
+  WideQuat rotation;
+
+  RelativePose(const Bodies& bodies, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b)
+      : orientation_a(xyzw(gather(bodies.poses, &Pose::orientation, a))),
+        orientation_b(xyzw(gather(bodies.poses, &Pose::orientation, b))),
+        axes_a(basis_of(orientation_a)),
+        world_offset(gather_offsets(bodies, a, b)),
+        offset(unrotate(axes_a, world_offset)),
+        rotation(inverse(orientation_a) * orientation_b) {}
+};
+
+/// How B will move in A's frame over `dt`, if neither's velocity changes.
+struct RelativeMotion {
+  WideVec3 displacement;  ///< of B's origin
+  WideVec3 turn;          ///< as a rotation vector
+  Lanes reach;            ///< B's
+
+  RelativeMotion(const Bodies& bodies, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
+                 const RelativePose& pose, float dt) {
+    const WideVec3 spin_a = xyz(gather(bodies.velocities, &Velocity::angular, a));
+    const WideVec3 spin_b = xyz(gather(bodies.velocities, &Velocity::angular, b));
+    const Quad centre_b = gather(bodies.poses, &Pose::centre, b);
+    WideVec3 velocity = xyz(gather(bodies.velocities, &Velocity::linear, b)) -
+                        xyz(gather(bodies.velocities, &Velocity::linear, a)) - cross(spin_a, pose.world_offset);
+    if (joint_traits(bodies, a).has(Traits::OffCentre) || joint_traits(bodies, b).has(Traits::OffCentre)) {
+      velocity += cross(spin_a, rotate(pose.axes_a, xyz(gather(bodies.poses, &Pose::centre, a)))) -
+                  cross(spin_b, rotate(pose.orientation_b, xyz(centre_b)));
+    }
+    displacement = unrotate(pose.axes_a, velocity) * Lanes(dt);
+    turn = unrotate(pose.axes_a, spin_b - spin_a) * Lanes(dt);
+    reach = centre_b[3];
+  }
+};
+
+/// How B has moved in A's frame since a manifold was computed.
+struct Drift {
+  WideVec3 shift;
+  WideQuat turn;
+  Lanes radius;  ///< the manifold's, which is loaded along with its offset
+
+  Drift(const RelativePose& pose, const PerLane<const Manifold*>& manifolds) {
+    const Quad offset = gather([&](std::size_t lane) { return &manifolds[lane]->offset; });
+    shift = pose.offset - xyz(offset);
+    turn = pose.rotation * inverse(xyzw(gather([&](std::size_t lane) { return &manifolds[lane]->rotation; })));
+    radius = offset[3];
+  }
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,119 @@
+// What all queries share: the bodies that they may see, and the rule for which hit is the closest.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <tuple>
+
+#include "collision/broadphase/tree_walk.hpp"
+#include "collision/geometry/frame.hpp"
+#include "collision/narrowphase/surfaces.hpp"
+#include "scree/queries.hpp"
+#include "step/simulation.hpp"
+
+namespace scree::query {
+
+using geometry::Vector;
+
+/// A world as it stands, seen through a filter.
+struct Scope {
+  Scope(const Simulation& simulation, const QueryFilter& chosen)
+      : bodies(simulation.bodies),
+        shapes(simulation.shapes),
+        trees(simulation.index.trees()),
+        filter(chosen),
+        tolerance(1e-5 * simulation.settings.length_scale) {}
+
+  [[nodiscard]] bool admits(Slot slot, BodyIndex index) const {
+    return (bodies.filters.of(slot).category & filter.mask) != 0 && bodies.id_of(slot) != filter.ignore &&
+           (bodies.sensors.empty() || filter.sensors || !bodies.traits[index].has(Traits::Sensor)) &&
+           (!filter.accept || filter.accept(bodies.id_of(slot)));
+  }
+
+  [[nodiscard]] const Pose& pose_of(Slot slot) const { return bodies.poses[bodies.slots[slot].index]; }
+  [[nodiscard]] const ShapeRecord& shape_of(const Pose& pose) const { return shapes.records()[pose.shape]; }
+
+  [[nodiscard]] Material material_of(Slot slot, std::uint32_t piece) const {
+    const BodyIndex index = bodies.slots[slot].index;
+    const bool is_mesh = bodies.traits[index].has(Traits::Mesh);
+    return material_at(bodies, shapes, index,
+                       is_mesh ? shape_of(bodies.poses[index]).parts[0].mesh->material_index(piece) : 0);
+  }
+
+  /// m: the tolerance where a shape of this bounding radius is involved.
+  [[nodiscard]] double tolerance_for(float radius) const {
+    return radius > 0 ? std::min(2e-5 * radius, tolerance) : tolerance;
+  }
+
+  /// Half extents for a probe of a shape's own tree, whose boxes were rounded to floats.
+  [[nodiscard]] Vector padded(const Vector& half_extents, const ShapeRecord& shape) const {
+    const Vec3 size = abs(shape.core_centre) + shape.core_half_extents;
+    const double padding = 2 * tolerance + (shape.part_tree != nullptr ? 1e-6 * (size.x + size.y + size.z) : 0);
+    return half_extents + Vector{padding, padding, padding};
+  }
+
+  const Bodies& bodies;
+  const ShapeTable& shapes;
+  QueryTrees::Trees trees;
+  const QueryFilter& filter;
+  double tolerance;  ///< m: for whatever is found by iteration, at most
+};
+
+/// The best hit so far. Each candidate is worked out on its own and ranked in a total order, and a walk passes over
+/// only what must rank lower. So the winner does not depend on the order of the visits.
+struct Closest {
+  explicit Closest(float max_distance) { narrow_to(std::min(max_distance, std::numeric_limits<float>::max())); }
+
+  /// Returns whether the candidate is the new best. `gap` is negative in overlap, and picks a body's deepest piece.
+  bool offer(double at, Slot body, std::uint32_t index, double gap = 0) {
+    if (!(at <= limit)) return false;
+    // Ranking what users see keeps the promise about equal distances.
+    const auto rounded = static_cast<float>(at);
+    if (std::tie(rounded, body, gap, index) >= std::tie(distance, slot, overlap, piece)) return false;
+    narrow_to(rounded);
+    slot = body;
+    overlap = gap;
+    piece = index;
+    return true;
+  }
+
+  [[nodiscard]] bool found() const { return slot != none; }
+
+  [[nodiscard]] Hit hit(const Scope& scope, const Position& point, const Vector& normal) const {
+    return {scope.bodies.id_of(slot), distance, point,
+            geometry::narrow(normal), piece,    scope.material_of(slot, piece).id};
+  }
+
+  double limit = 0;  ///< nothing beyond this can win
+  float distance = 0;
+  Slot slot = none;
+  double overlap = 0;
+  std::uint32_t piece = 0;
+
+ private:
+  void narrow_to(float value) {
+    distance = value;
+    limit = value * (1 + 0x1p-24);
+  }
+};
+
+}  // namespace scree::query
+
+namespace scree::SCREE_ISA {
+
+/// Calls visit(its `Pose`) for each body in scope that a probe may reach, as in `walk_in_order`.
+template <class Probe, class Visit>
+void for_each_body(const query::Scope& scope, const Probe& probe, const double& limit, const Visit& visit) {
+  // Movers go first, since they seldom lie behind the ground and often spare a walk through its triangles.
+  const std::array trees{&scope.trees.awake, &scope.trees.sleepers, &scope.trees.statics};
+  const auto visit_slot = [&](Slot slot) {
+    const BodyIndex index = scope.bodies.slots[slot].index;
+    if (scope.admits(slot, index)) visit(scope.bodies.poses[index]);
+  };
+  for (std::size_t tree = scope.filter.movers ? 0 : 2; tree < (scope.filter.statics ? 3U : 2U); ++tree) {
+    walk_in_order(*trees[tree], probe, limit, visit_slot, [&](Slot slot) { prefetch(&scope.pose_of(slot)); });
+  }
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,1 +1,0 @@
-list(APPEND sources src/contacts/contact_store.cpp)

@@ -1,0 +1,236 @@
+#include "dynamics/contacts/contact_store.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace scree {
+
+namespace {
+
+constexpr std::size_t bodies_per_copy = 1024;
+
+bool any_contact(const Contact& /*contact*/) { return true; }
+
+/// Counts for a few recent bodies, so that threads do not fight over the degree of one that touches thousands.
+template <class Commit>
+class Tally {
+ public:
+  explicit Tally(const Commit& commit) : commit_(commit) {}
+
+  void add(BodyIndex index) {
+    Entry& entry = entries_[index % entries_.size()];
+    if (entry.index != index && entry.count != 0) commit_(entry.index, std::exchange(entry.count, 0));
+    entry = {index, entry.count + 1};
+  }
+
+  void flush() const {
+    for (const Entry& entry : entries_) {
+      if (entry.count != 0) commit_(entry.index, entry.count);
+    }
+  }
+
+ private:
+  struct Entry {
+    BodyIndex index = none;
+    std::uint32_t count = 0;
+  };
+
+  Commit commit_;
+  std::array<Entry, 16> entries_{};
+};
+
+}  // namespace
+
+ContactStore::ContactStore(SlabPool& pool, Memory* memory)
+    : memory_(memory),
+      arena_(pool),
+      next_arena_(pool),
+      lists_(memory),
+      next_lists_(memory),
+      next_ranges_(memory),
+      degrees_(memory),
+      sleeping_(memory),
+      carried_(memory) {}
+
+void ContactStore::start_next_lists(const Bodies& bodies, Team& team) {
+  const Tiling tiles = tiles_ = bodies.tiles();
+  // After a step that failed half way, some of the present lists are in the next arena.
+  if (!arenas_mixed_) next_arena_.reset();
+  in_place_ = bodies.moves == 0;
+  arenas_mixed_ = arenas_mixed_ || in_place_;
+  lists_.reserve(tiles.count());
+  next_lists_.resize(tiles.count());
+  next_ranges_.resize(tiles.size);
+  degrees_.resize(tiles.size);
+  team.for_ranges("clear degrees", tiles.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&degrees_[begin], degrees_.data() + end, Degree{});
+  });
+}
+
+ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds,
+                                             bool surfaces, bool accumulated) {
+  return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds),
+                              next_arena_.allocate<ContactSurface>(surfaces ? contacts : 0),
+                              next_arena_.allocate<AccumulatedImpulse>(accumulated ? contacts : 0)};
+}
+
+void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
+  ContactList list = next_lists_[tile];
+  const BodyIndex end = tiles_.end(tile);
+  ContactRange* const ranges = in_place_ ? bodies.contacts.data() : next_ranges_.data();
+  Degree* const degrees = degrees_.data();
+  // A hub's contacts are counted as they pass a limit, and the first such stands for all that came before it.
+  const auto count_excess = [&](std::uint32_t before, std::uint32_t more, std::uint32_t limit) {
+    if (before + more > limit)
+      list.proxy_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
+  };
+  Tally carriers([&](BodyIndex index, std::uint32_t count) {
+    std::atomic_ref(degrees[index].carried).fetch_add(count, std::memory_order_relaxed);
+  });
+  Tally outside([&](BodyIndex index, std::uint32_t count) {
+    count_excess(std::atomic_ref(degrees[index].outside).fetch_add(count, std::memory_order_relaxed), count,
+                 Degree::most_outside);
+  });
+
+  std::fill(ranges + tiles_.begin(tile), ranges + end, ContactRange{.list = tile});
+  for (auto i = static_cast<std::uint32_t>(list.contacts.size()); i-- > 0;) {
+    const Contact& contact = list.contacts[i];
+    const BodyIndex owner = std::min(contact.a, contact.b);
+    const BodyIndex partner = contact.a ^ contact.b ^ owner;
+    ranges[owner].first = i;
+    ++ranges[owner].count;
+    if (!contact.touches() || contact.has(Contact::LeftToCast)) continue;
+    ++list.touching;
+    if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
+      carriers.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
+    }
+    if (!contact.has(Contact::Fixed)) {
+      count_excess(degrees[owner].inside++, 1, Degree::most_inside);
+    } else if (contact.has(Contact::FixedA) == (partner == contact.a) || partner < end) {
+      continue;
+    }
+    if (partner < end) {
+      count_excess(degrees[partner].inside++, 1, Degree::most_inside);
+    } else {
+      ++list.crossing;
+      outside.add(partner);
+    }
+  }
+  carriers.flush();
+  outside.flush();
+  next_lists_[tile] = list;
+  if (!in_place_) return;
+  const ContactList old = std::exchange(lists_[tile], list);
+  arena_.give_back(old.contacts);
+  arena_.give_back(old.manifolds);
+  arena_.give_back(old.surfaces);
+  arena_.give_back(old.accumulated);
+}
+
+void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
+  lists_.swap(next_lists_);
+  arena_.swap(next_arena_);
+  next_arena_.reset();
+  arenas_mixed_ = false;
+  carried_.clear();
+  if (in_place_) return;
+  team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
+  });
+}
+
+void ContactStore::Shelf::add(const Contact& contact, const Manifold* manifold) {
+  Contact copy = contact;
+  if (manifold != nullptr) {
+    copy.manifold = static_cast<std::uint32_t>(manifolds.size());
+    contact.copy_manifold(manifold, manifolds.extend(contact.manifold_places()).data());
+  }
+  contacts.push_back(copy);
+}
+
+void ContactStore::Shelf::clear() {
+  contacts.clear();
+  manifolds.clear();
+}
+
+template <class Test>
+ContactRange ContactStore::copy_to(Shelf& to, const ContactRange& range, const Test& test) const {
+  const std::uint32_t first = to.size();
+  for (const Contact& contact : contacts_in(range)) {
+    if (test(contact)) to.add(contact, contact.manifold != none ? &manifold_of(contact, range) : nullptr);
+  }
+  return {asleep, first, to.size() - first};
+}
+
+ContactRange ContactStore::take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
+                                     const Bodies& bodies) {
+  // `own` may itself be on this shelf, which must not move while it is read.
+  carried_.contacts.reserve(carried_.contacts.size() + own.count);
+  carried_.manifolds.reserve(carried_.manifolds.size() + 2 * std::size_t{own.count});
+  const std::uint32_t first = carried_.size();
+  copy_to(carried_, own, [&](const Contact& contact) { return !bodies.is_awake(bodies.slots[contact.partner].index); });
+  inner.copy_to(carried_, theirs, any_contact);
+  return {carried, first, carried_.size() - first};
+}
+
+void ContactStore::put_away(ContactRange& range) {
+  if (range.list != asleep) range = copy_to(sleeping_, range, [](const Contact& contact) { return contact.touches(); });
+}
+
+void ContactStore::collect_garbage(Bodies& bodies) {
+  if (sleeping_.contacts.size() <= 2 * live_when_collected_ + bodies.size()) return;
+  std::size_t live_contacts = 0;
+  std::size_t live_manifolds = 0;
+  for (const ContactRange& range : bodies.contacts) {
+    if (range.list != asleep) continue;
+    live_contacts += range.count;
+    for (const Contact& contact : contacts_in(range))
+      live_manifolds += contact.manifold != none ? contact.manifold_places() : 0;
+  }
+  if (2 * live_contacts < sleeping_.contacts.size()) {
+    Shelf live(memory_);
+    live.contacts.reserve(live_contacts);
+    live.manifolds.reserve(live_manifolds);
+    for (ContactRange& range : bodies.contacts) {
+      if (range.list == asleep) range = copy_to(live, range, any_contact);
+    }
+    sleeping_ = std::move(live);
+  }
+  live_when_collected_ = live_contacts;
+}
+
+void ContactStore::reserve_for_copy(const ContactStore& from, const Bodies& owners) {
+  std::size_t contacts = from.sleeping_.contacts.size() + from.carried_.contacts.size();
+  std::size_t manifolds = from.sleeping_.manifolds.size() + from.carried_.manifolds.size();
+  for (const ContactList& list : from.lists_) {
+    contacts += list.contacts.size();
+    manifolds += list.manifolds.size();
+  }
+  sleeping_.contacts.reserve(contacts);
+  sleeping_.manifolds.reserve(manifolds);
+  lists_.reserve(owners.tiles().count());
+}
+
+void ContactStore::copy(const ContactStore& from, Bodies& owners) {
+  sleeping_.clear();
+  for (ContactRange& range : owners.contacts) range = from.copy_to(sleeping_, range, any_contact);
+  clear_lists(owners);
+}
+
+void ContactStore::add(ContactRange& range, const Contact& contact, const WideManifold& manifold) {
+  if (range.count == 0) range = {asleep, sleeping_.size(), 0};
+  sleeping_.add(contact, contact.kind != ContactKind::Balls ? &manifold : nullptr);
+  ++range.count;
+}
+
+void ContactStore::clear_lists(const Bodies& bodies) {
+  lists_.assign(bodies.tiles().count(), {});
+  arena_.reset();
+  next_arena_.reset();
+  arenas_mixed_ = false;
+  carried_.clear();
+  live_when_collected_ = 0;
+}
+
+}  // namespace scree

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "dynamics/contacts/contact.hpp"
+#include "model/bodies/bodies.hpp"
+#include "parallel/arena.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/team.hpp"
+
+namespace scree {
+
+/// Contacts in the order of their owners, and the manifolds that they index.
+struct ContactList {
+  std::span<Contact> contacts;
+  std::span<Manifold> manifolds;
+  std::span<ContactSurface> surfaces;         ///< by contact, if any is `Overridden`
+  std::span<AccumulatedImpulse> accumulated;  ///< by contact, if contacts are reported
+  std::uint32_t touching = 0;
+  std::uint32_t crossing = 0;     ///< of those, how many reach a dynamic body in another tile
+  std::uint32_t proxy_bound = 0;  ///< summed over the lists, at least the number of contacts that hubs have
+};
+
+/// m: the least, for a contact that touches.
+inline double separation_of(const Contact& contact, const ContactList& list, const Bodies& bodies) {
+  if (contact.kind != ContactKind::Balls) return contact.least_separation(list.manifolds[contact.manifold]);
+  const Pose& a = bodies.poses[contact.a];
+  const Pose& b = bodies.poses[contact.b];
+  return length(b.origin - a.origin) - (a.bounding_radius + b.bounding_radius);
+}
+
+/// How many contacts an awake body has with other dynamic bodies.
+struct Degree {
+  std::uint32_t inside = 0;   ///< of those in its own tile's list
+  std::uint32_t outside = 0;  ///< of those in other tiles' lists, where a contact with a fixed body counts too
+
+  std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies
+
+  /// A hub has too many to give each a colour.
+  static constexpr std::uint32_t most_inside = 28;
+  static constexpr std::uint32_t most_outside = 20;
+  [[nodiscard]] bool has_high_degree() const { return inside > most_inside || outside > most_outside; }
+};
+
+/// Every contact: a list for each tile of awake bodies, written afresh by each step, and one for sleeping bodies.
+/// A body finds its own through its `ContactRange`, which goes wherever the body does, so rows can change freely.
+class ContactStore {
+ public:
+  ContactStore(SlabPool& pool, Memory* memory);
+
+  [[nodiscard]] std::span<const ContactList> lists() const { return lists_; }
+  /// By row, for the step that made the lists.
+  [[nodiscard]] std::span<const Degree> degrees() const { return degrees_; }
+  [[nodiscard]] std::span<const Contact> contacts_in(const ContactRange& range) const {
+    if (range.count == 0) return {};
+    const Contact* const first =
+        range.list < carried ? lists_[range.list].contacts.data() : shelf(range).contacts.data();
+    return {first + range.first, range.count};
+  }
+  [[nodiscard]] std::span<Contact> edit(const ContactRange& range) {
+    return {const_cast<Contact*>(contacts_in(range).data()), range.count};
+  }
+  [[nodiscard]] const Manifold& manifold_of(const Contact& contact, const ContactRange& range) const {
+    return range.list < carried ? lists_[range.list].manifolds[contact.manifold]
+                                : shelf(range).manifolds[contact.manifold];
+  }
+  /// Blank if the contact has none.
+  [[nodiscard]] WideManifold copy_of_manifold(const Contact& contact, const ContactRange& range) const {
+    WideManifold copy;
+    if (contact.manifold != none) contact.copy_manifold(&manifold_of(contact, range), &copy);
+    return copy;
+  }
+
+  /// The next lists are built beside the present ones. If no body has changed rows, a tile's present list is read by
+  /// its own task alone, and gives way as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
+  void start_next_lists(const Bodies& bodies, Team& team);
+  ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds, bool surfaces,
+                                 bool accumulated);
+  /// Notes each body's range and degree while the list is still in cache.
+  void finish_next_list(std::uint32_t tile, Bodies& bodies);
+  void adopt_next_lists(Bodies& bodies, Team& team);
+
+  /// For a body that has taken this step in parts. Returns a range, which lasts until the next lists are adopted, with
+  /// its contacts in `inner` and those of `own` whose partners had no share in the parts and so are not awake.
+  ContactRange take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
+                         const Bodies& bodies);
+
+  /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them. It forgets
+  /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
+  void put_away(ContactRange& range);
+  /// Drops the contacts of bodies that have woken since, once they are worth a pass over the bodies.
+  void collect_garbage(Bodies& bodies);
+
+  // Copied and loaded contacts are kept as the sleepers' are, until the next step has read them.
+  /// After this, `copy` cannot fail.
+  void reserve_for_copy(const ContactStore& from, const Bodies& owners);
+  /// Takes the contacts that some bodies own in another store, and points their ranges here.
+  void copy(const ContactStore& from, Bodies& owners);
+  /// Adds a contact, with its manifold unless it is between balls, to the range that was added to last or an empty one.
+  void add(ContactRange& range, const Contact& contact, const WideManifold& manifold);
+  /// Leaves an empty list for each tile, as `copy` does.
+  void clear_lists(const Bodies& bodies);
+
+ private:
+  static constexpr std::uint32_t asleep = none;
+  static constexpr std::uint32_t carried = none - 1;
+
+  /// Contacts that are in no tile's list.
+  struct Shelf {
+    explicit Shelf(Memory* memory) : contacts(memory), manifolds(memory) {}
+
+    Buffer<Contact> contacts;
+    Buffer<Manifold> manifolds;
+
+    void add(const Contact& contact, const Manifold* manifold);
+    void clear();
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(contacts.size()); }
+  };
+
+  [[nodiscard]] const Shelf& shelf(const ContactRange& range) const {
+    return range.list == asleep ? sleeping_ : carried_;
+  }
+  /// Copies the contacts that pass a test, and returns where they are, as if it were the sleepers' shelf.
+  template <class Test>
+  ContactRange copy_to(Shelf& to, const ContactRange& range, const Test& test) const;
+
+  Memory* memory_;
+  Arena arena_;
+  Arena next_arena_;
+  Buffer<ContactList> lists_;
+  Buffer<ContactList> next_lists_;
+  Tiling tiles_;
+  bool in_place_ = false;
+  bool arenas_mixed_ = false;
+  Buffer<ContactRange> next_ranges_;
+  Buffer<Degree> degrees_;
+  Shelf sleeping_;
+  Shelf carried_;
+  std::size_t live_when_collected_ = 0;
+};
+
+}  // namespace scree

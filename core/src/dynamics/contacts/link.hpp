@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dynamics/contacts/contact.hpp"
+
+namespace scree {
+
+/// In the order in which they are solved. Contacts with static and kinematic bodies go last, so that they have the
+/// last word and nothing is pressed through a floor.
+enum class BatchKind : std::uint8_t {
+  Balls,
+  One,
+  Two,
+  Four,
+  FixedOne,
+  FixedTwo,
+  FixedFour,
+  // Joints, which a tile solves before its contacts.
+  RoundPoints,  ///< free ball joints between bodies with no locks and the same inertia every way
+  Points,
+  Cones,
+  Hinges,
+  Welds,
+  Distances,
+  SixAxes,
+};
+constexpr std::size_t batch_kind_count = 7;  ///< of contacts
+constexpr std::size_t joint_kind_count = 7;
+
+inline bool is_joint(BatchKind kind) { return kind >= BatchKind::RoundPoints; }
+
+inline BatchKind batch_kind_of(const Contact& contact) {
+  return static_cast<BatchKind>(static_cast<int>(contact.kind) + (contact.has(Contact::Fixed) ? 3 : 0));
+}
+
+/// A contact or a joint, with its two solver bodies. Against a fixed body, both are the dynamic one.
+struct Link {
+  std::uint32_t a = 0;
+  std::uint32_t b = 0;
+  Contact* contact = nullptr;
+  BatchKind kind = BatchKind::Balls;
+  std::uint32_t joint = 0;  ///< its place in `JointList::links`
+};
+
+}  // namespace scree

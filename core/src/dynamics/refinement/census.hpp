@@ -1,0 +1,54 @@
+// What refinement did in a step, for `StepProfile` and for drawing. Nothing here affects the simulation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "dynamics/refinement/verdicts.hpp"
+#include "dynamics/solver/solver_state.hpp"
+#include "model/shapes/shape_table.hpp"
+#include "scree/profile.hpp"
+
+namespace scree {
+
+/// A body may be solved in many parts of a step, and at several levels. It is counted once, at the deepest.
+class Census {
+ public:
+  explicit Census(Memory* memory) : uncapped_(memory), entries_(memory), listed_(memory), held_back_(memory) {}
+
+  void start_step();
+  /// The awake dynamic bodies are about to be stepped at this level.
+  void note_level(const Bodies& bodies, const StepParameters& step, std::size_t level);
+  /// Takes in the bodies that have just been solved and are not to be refined.
+  void note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
+                   const StepParameters& step, const Bodies& bodies, Team& team);
+  /// Finds the islands that have stayed only because of the cap.
+  void note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Team& team);
+  /// `verdicts` are those of the host's step, whose islands are the ones that are counted.
+  void end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& profile);
+
+  /// In the last step.
+  [[nodiscard]] std::size_t level_of(BodyId body) const {
+    return body.index < entries_.size() && entries_[body.index].generation == body.generation
+               ? entries_[body.index].level
+               : 0;
+  }
+
+ private:
+  struct Entry {
+    std::uint32_t generation = 0;  ///< 0 unless the body is listed
+    std::uint8_t level = 0;
+    bool is_held_back = false;
+  };
+
+  Entry& entry_of(const Bodies& bodies, BodyIndex index);
+
+  Verdicts uncapped_;            ///< what the verdicts would be if any island could be refined
+  Buffer<Entry> entries_;        ///< by slot; empty until some body is refined or held back
+  Buffer<Slot> listed_;          ///< the bodies that were, in this step
+  Buffer<BodyIndex> held_back_;  ///< islands
+  std::size_t dynamic_bodies_ = 0;
+  float deepest_overlap_ = 0;
+};
+
+}  // namespace scree

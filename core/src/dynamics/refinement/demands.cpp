@@ -1,0 +1,261 @@
+#include "dynamics/refinement/demands.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "base/math/algebra.hpp"
+
+namespace scree {
+namespace {
+
+constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
+constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
+constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
+constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
+
+bool is_centred(Traits traits) { return !traits.has(Traits::OffCentre | Traits::Placed); }
+
+bool is_cylinder(const Part& part) { return part.kind == PartKind::Curved && part.curve == Curve::Cylinder; }
+
+class Gauge {
+ public:
+  Gauge(const ShapeTable& shapes, const JointStore& joints, const SolverState& solver, const StepParameters& step,
+        Bodies& bodies)
+      : shapes_(shapes),
+        joints_(joints),
+        articulations_(solver.joints.articulations),
+        solver_(solver.bodies),
+        step_(step),
+        bodies_(bodies) {}
+
+  /// Returns whether the body's demand is in excess.
+  [[nodiscard]] bool measure(BodyIndex index, float sag) const {
+    const float lasting_sag = sag > 0 ? sag - jolt(index) * step_.dt : 0;
+    Demand found{.sag = lasting_sag / (2 * shape_of(index).inner_radius * step_.substep * step_.substep)};
+    const bool is_jointed = articulations_.holds(index);
+    if (is_in_crowd(index)) {
+      found.sag /= 8;
+    } else if (is_jointed || !bodies_.traits[index].has(Traits::Ball)) {
+      const float turn = telling_turn(index, is_jointed) / step_.dt;
+      if (sag >= 0) found.turn = turn;
+      // A joint must not throw a bullet further than its own reach off the path for which the contacts were found.
+      if (is_jointed && (sag >= 0 || bodies_.traits[index].has(Traits::Bullet)))
+        found.turn =
+            std::max(found.turn, (sag >= 0 ? 1 : most_turn) * jolt(index) / bodies_.poses[index].bounding_radius);
+      // A joint's error grows with the square of the substep, as a sag does.
+      if (is_jointed)
+        found.sag = std::max({found.sag, step_.accuracy * turn * turn / (most_joint_turn * most_joint_turn),
+                              articulations_.of(index).gap / (step_.substep * step_.substep)});
+    }
+    return raise_demand(found, index, step_, bodies_);
+  }
+
+  /// A contact's levers are those of the start of the step, so its force lags. Where a curved surface holds a body in
+  /// a stable balance, that lag would drive the rocking ever higher, and a turntable would jerk its rider outwards.
+  /// Returns whether the contact is such a one.
+  [[nodiscard]] bool note_rocking(const Contact& contact) const {
+    if (!(contact.normal_force > 0) || contact.has(Contact::Refined)) return false;
+    const bool is_on_curve = (contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints) &&
+                             (shape_of(contact.a).has_curve || shape_of(contact.b).has_curve);
+    if (!is_on_curve && !contact.has(Contact::Fixed)) return false;
+    bool rocks = false;
+    for (const auto& [index, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
+      if (bodies_.traits[index].has(Traits::Fixed) || is_in_crowd(index)) continue;
+      const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
+      if (!(rides || (is_on_curve && may_rock(index, other, contact))) || !is_turning(index) || !is_supported(index))
+        continue;
+      std::atomic_ref(bodies_.demands[index].rocking).store(1, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      rocks = step_.substeps > 1;
+    }
+    return rocks;
+  }
+
+  /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
+  /// since their contact is worked out for the moment at which they meet. Returns as `measure` does.
+  [[nodiscard]] bool note_passing(const Contact& contact) const {
+    if (!contact.touches() || contact.kind == ContactKind::Balls ||
+        contact.has(Contact::Fixed | Contact::Refined | Contact::LeftToCast))
+      return false;
+    const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
+    const float reach = bodies_.poses[contact.a].bounding_radius + bodies_.poses[contact.b].bounding_radius;
+    const float least = reach * most_turn / step_.dt;
+    if (!(length_squared(velocity) > least * least)) return false;
+    if (is_in_crowd(contact.a) || is_in_crowd(contact.b)) return false;
+    // The owner is in this task's tile.
+    float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
+    turn = std::min(std::max(turn, length(velocity) / reach), greatest_demand);
+    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    return true;
+  }
+
+  /// The sweep strikes a bullet as if it had no joints. In the parts of a step, the solver takes its impacts instead.
+  [[nodiscard]] bool note_jointed_bullet(const Contact& contact) const {
+    if (!contact.has(Contact::LeftToCast) || contact.has(Contact::Refined)) return false;
+    bool found = false;
+    for (const BodyIndex index : {contact.a, contact.b}) {
+      if (!bodies_.traits[index].has(Traits::Bullet) || !joints_.holds(bodies_.poses[index].slot)) continue;
+      std::atomic_ref(bodies_.demands[index].rocking).store(1, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      found = true;
+    }
+    return found;
+  }
+
+  /// Whether a body could be the cause of rocking or passing.
+  [[nodiscard]] bool is_lively(BodyIndex index) const {
+    const float least = bodies_.poses[index].bounding_radius * most_turn / step_.dt;
+    return length_squared(bodies_.velocities[index].linear) > least * least ||
+           (!bodies_.traits[index].has(Traits::Ball) && is_turning(index));
+  }
+
+ private:
+  /// Whether its joints are iterated, as in a crowd of figures or a mesh. Those lose more energy than a long step
+  /// makes, and are too many to refine for anything but a gross sag.
+  [[nodiscard]] bool is_in_crowd(BodyIndex index) const {
+    return joints_.size() != 0 && !articulations_.holds(index) && joints_.holds(bodies_.poses[index].slot);
+  }
+
+  /// m/s: how much more the body's velocity has changed than gravity would explain. It tells a passing impact from a
+  /// lasting load.
+  [[nodiscard]] float jolt(BodyIndex index) const {
+    const float change = length(solver_.velocity[index].linear - bodies_.velocities[index].linear);
+    return std::max(change - 2 * step_.tolerances.gravity * step_.dt, 0.0F);
+  }
+
+  /// Whether it is neither falling nor being struck.
+  [[nodiscard]] bool is_supported(BodyIndex index) const {
+    const Vec3 change = solver_.velocity[index].linear - bodies_.velocities[index].linear;
+    return jolt(index) == 0 && 2 * std::abs(dot(change, step_.gravity)) <= length_squared(step_.gravity) * step_.dt;
+  }
+
+  [[nodiscard]] bool is_turning(BodyIndex index) const {
+    const float least = least_rocking * step_.dt / step_.longest_dt;
+    return solver_.in_contact[index] != 0 && length_squared(principal_turn(index)) > least * least;
+  }
+
+  [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {
+    return shapes_.records()[bodies_.poses[index].shape];
+  }
+
+  [[nodiscard]] Vec3 principal_turn(BodyIndex index) const {
+    return scale(solver_.frames[index].roots, solver_.displacement[index].angular);
+  }
+
+  /// A solid of revolution presents the same surface however it spins about its axis. That spin tells only through the
+  /// gyroscopic torque, which is the weaker the more slender the body is.
+  [[nodiscard]] float telling_turn(BodyIndex index, bool is_jointed) const {
+    const Traits traits = bodies_.traits[index];
+    Vec3 principal = principal_turn(index);
+    // A bounce that reverses the spin hides the turn that came before it.
+    if (traits.has(Traits::Bouncy)) {
+      const Vec3 onward = unrotate(solver_.frames[index].axes, bodies_.velocities[index].angular) * step_.dt;
+      if (length_squared(onward) > length_squared(principal)) principal = onward;
+    }
+    if (!is_centred(traits) || !(traits.kind == PartKind::Capsule || is_cylinder(shape_of(index).parts[0])))
+      return length(principal);
+    const Vec3 turn = unrotate(bodies_.poses[index].orientation, rotate(solver_.frames[index].axes, principal));
+    const Vec3& roots = solver_.frames[index].roots;
+    const auto [least, most] = std::minmax({roots.x, roots.y, roots.z});
+    const float stoutness = least > 0 ? std::min(2 * least * least / (most * most), 1.0F) : 1;
+    return length(Vec3{turn.x, turn.y * (is_jointed ? 0.25F : stoutness / 8), turn.z});
+  }
+
+  /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
+  [[nodiscard]] bool may_rock(BodyIndex index, BodyIndex other, const Contact& contact) const {
+    const Traits traits = bodies_.traits[index];
+    if (!is_centred(traits)) return true;
+    if (traits.kind == PartKind::Sphere) return false;
+    const bool is_roller = traits.kind == PartKind::Capsule ||
+                           (is_cylinder(shape_of(index).parts[0]) && contact.kind == ContactKind::TwoPoints);
+    return !is_roller || (shape_of(other).has_curve && bodies_.traits[other].has(Traits::Fixed));
+  }
+
+  const ShapeTable& shapes_;
+  const JointStore& joints_;
+  const Articulations& articulations_;
+  const SolverBodies& solver_;
+  const StepParameters& step_;
+  Bodies& bodies_;
+};
+
+}  // namespace
+
+Excess::Excess(const Demand& demand, const StepParameters& step)
+    : sag(demand.sag * step.substep * step.substep / step.accuracy),
+      turn(demand.turn * step.dt / most_turn),
+      rocks(demand.rocking > 0 && step.substeps > 1) {}
+
+bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies) {
+  // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that bears.
+  if (step.substep < step.longest_substep)
+    found.sag = std::max(found.sag, std::min(2.5F * found.sag, step.accuracy / (2 * step.substep * step.substep)));
+  // What even the host's own step could bear is not worth remembering.
+  if (!(found.sag * step.longest_substep * step.longest_substep > step.accuracy / 2) &&
+      !(found.turn * step.longest_dt > most_turn / 2))
+    return false;
+  Demand& demand = bodies.demands[index];
+  demand.sag = std::min(std::max(demand.sag, found.sag), greatest_demand);
+  demand.turn = std::min(std::max(demand.turn, found.turn), greatest_demand);
+  std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+  return Excess(demand, step).any();
+}
+
+void fade_demands(Bodies& bodies, Team& team) {
+  // A body that has woken brings the demand that it fell asleep with.
+  if (!bodies.any_demand && bodies.moves == 0) return;
+  bodies.any_demand = false;
+  team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
+    bool any = false;
+    for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
+      if (demand == Demand{}) continue;
+      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F), demand.substep};
+      any = true;
+    }
+    if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+  });
+}
+
+bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,
+                     const SolverState& solver, const Verdicts& verdicts, const StepParameters& step, Bodies& bodies,
+                     Team& team) {
+  const Gauge gauge(shapes, joints, solver, step, bodies);
+  const Tiling tiles = bodies.tiles();
+  std::atomic<bool> in_excess{false};
+  std::atomic<bool> any_lively{false};
+  team.for_each("measure demands", tiles.count(), [&](std::size_t block, std::size_t) {
+    const auto tile = static_cast<std::uint32_t>(block);
+    bool excess = false;
+    bool lively = false;
+    for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
+      if (solver.bodies.in_contact[index] == 0 || bodies.traits[index].has(Traits::Fixed) || verdicts.refines(index))
+        continue;
+      excess |= gauge.measure(index, solver.bodies.sags[index]);
+      lively = lively || gauge.is_lively(index);
+    }
+    if (excess) in_excess.store(true, std::memory_order_relaxed);
+    if (lively) any_lively.store(true, std::memory_order_relaxed);
+  });
+  for (const Proxy& proxy : solver.pieces) {
+    if (gauge.measure(proxy.split_body, solver.bodies.sags[proxy.body])) in_excess = true;
+  }
+  // A ghost is in no island of the solver's, so the loop above has passed it over.
+  if (step.boundary != nullptr && std::ranges::any_of(step.boundary->links, [&](const Link& link) {
+        return gauge.is_lively(link.contact->a) || gauge.is_lively(link.contact->b);
+      }))
+    any_lively = true;
+  if (!any_lively) return in_excess;
+  team.for_each("measure contacts", tiles.count(), [&](std::size_t tile, std::size_t) {
+    bool excess = false;
+    for (const Contact& contact : contacts.lists()[tile].contacts) {
+      excess |= gauge.note_rocking(contact);
+      excess |= gauge.note_passing(contact);
+      excess |= gauge.note_jointed_bullet(contact);
+    }
+    if (excess) in_excess.store(true, std::memory_order_relaxed);
+  });
+  return in_excess;
+}
+
+}  // namespace scree

@@ -1,0 +1,119 @@
+#include "dynamics/refinement/verdicts.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "dynamics/refinement/demands.hpp"
+#include "dynamics/sleep/islands.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::size_t bodies_a_task = 4096;
+constexpr std::uint64_t unit = 16;
+
+/// An island is judged by the mean of its bodies' excesses to the fourth power. So the worst body decides for a small
+/// island, while a passing impact is lost in a large one.
+std::uint64_t weight_of(float excess) {
+  const float squared = std::min(excess * excess, 1e4F);
+  return static_cast<std::uint64_t>(squared * squared * unit);
+}
+
+template <class T>
+void add_to(T& total, T more) {
+  if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+}
+
+Verdict verdict_for(const IslandTotals& totals) {
+  // A large island is dear to refine, so it is allowed up to four times as much.
+  constexpr std::uint32_t small_island = 64;
+  const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
+  const std::uint64_t allowed = totals.bodies * unit * leniency_squared * leniency_squared;
+  if (totals.sag > allowed) return Verdict::Stiffen;
+  // In a pile, friction takes out far more than rocking puts in.
+  const bool rocks = totals.rocking != 0 && totals.bodies <= small_island;
+  return totals.turn > allowed || rocks ? Verdict::Split : Verdict::Stay;
+}
+
+}  // namespace
+
+void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
+  if (verdicts_.empty()) {
+    islands_.reset(team, bodies.awake_count);
+    join_islands(in.contacts.lists(), in.joints, islands_, team);
+    verdicts_.assign(bodies.awake_count, Verdict::Stay);
+  }
+  totals_.resize(bodies.awake_count);
+  team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::fill(&totals_[begin], totals_.data() + end, IslandTotals{});
+  });
+  team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (auto index = static_cast<BodyIndex>(begin); index < end;) {
+      // Neighbouring rows are mostly of one island.
+      const BodyIndex root = islands_.find(index);
+      IslandTotals run;
+      for (; index < end && islands_.find(index) == root; ++index) {
+        // A ghost's demand counts, since it comes from contacts that its owner does not see.
+        run.bodies +=
+            in.step.boundary != nullptr && in.step.boundary->has_role(index, RankBoundary::Role::Ghost) ? 0 : 1;
+        if (bodies.demands[index] == Demand{}) continue;
+        const Excess excess(bodies.demands[index], in.step);
+        run.sag += weight_of(excess.sag);
+        run.turn += weight_of(excess.turn);
+        run.rocking += excess.rocks ? 1 : 0;
+      }
+      IslandTotals& totals = totals_[root];
+      add_to(totals.sag, run.sag);
+      add_to(totals.turn, run.turn);
+      add_to(totals.bodies, run.bodies);
+      add_to(totals.rocking, run.rocking);
+    }
+  });
+}
+
+bool Verdicts::assign(const Bodies& bodies, Team& team) {
+  std::atomic<bool> any{false};
+  team.for_ranges("judge islands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+    BodyIndex last_root = none;
+    Verdict verdict = Verdict::Stay;
+    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+      if (refines(index) || bodies.traits[index].has(Traits::Fixed)) continue;
+      if (const BodyIndex root = islands_.find(index); root != last_root)
+        verdict = verdict_for(totals_[last_root = root]);
+      verdicts_[index] = verdict;
+      if (refines(index)) any.store(true, std::memory_order_relaxed);
+    }
+  });
+  return any;
+}
+
+bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
+  for (BodyIndex index = 0; index < verdicts_.size(); ++index) {
+    if (!boundary.has_role(index, RankBoundary::Role::Inner) && !refines(index) &&
+        verdict_for(totals_[islands_.find(index)]) != Verdict::Stay)
+      return true;
+  }
+  return false;
+}
+
+bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+  if (in.any_excess) add_up(in, bodies, team);
+  // An island's mean is no more than its worst piece's, and its limits are no tighter. So while every piece passes by
+  // itself, the ranks need not find out which pieces belong together.
+  RankBoundary* const boundary = in.step.boundary;
+  if (boundary == nullptr ||
+      boundary->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
+    return in.any_excess && assign(bodies, team);
+
+  if (!in.any_excess) add_up(in, bodies, team);
+  boundary->sum_islands(islands_, totals_);
+  const bool any = assign(bodies, team);
+  boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
+  unsigned of_ghosts = 0;
+  for (BodyIndex index = 0; index < verdicts_.size(); ++index)
+    of_ghosts |= boundary->has_role(index, RankBoundary::Role::Ghost) ? flag_of(verdicts_[index]) : 0;
+  collective_ = boundary->flags_of_all_ranks(of_ghosts);
+  return any || collective_ != 0;
+}
+
+}  // namespace scree

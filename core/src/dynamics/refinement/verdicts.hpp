@@ -1,0 +1,67 @@
+// Decides, island by island, whether a step is too long.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "dynamics/contacts/contact_store.hpp"
+#include "dynamics/contacts/rank_boundary.hpp"
+#include "model/joints/joint_list.hpp"
+#include "model/settings/step_parameters.hpp"
+#include "parallel/union_find.hpp"
+
+namespace scree {
+
+/// An island that does not stay takes the step in four parts, each of which finds its contacts again.
+enum class Verdict : std::uint8_t {
+  Stay,
+  Split,    ///< the parts share out the substeps, as far as there are enough
+  Stiffen,  ///< each part has as many as the whole had, which makes contacts and joints 16 times as stiff
+};
+
+class Verdicts {
+ public:
+  struct Inputs {
+    const ContactStore& contacts;
+    const JointList& joints;
+    const StepParameters& step;
+    bool any_excess = true;  ///< whether some body's demand is over a limit
+  };
+
+  explicit Verdicts(Memory* memory) : islands_(memory), totals_(memory), verdicts_(memory) {}
+
+  /// Starts a step, in which every body stays until `judge` says otherwise.
+  void clear() {
+    verdicts_.clear();
+    collective_ = 0;
+  }
+  /// Judges the islands that have stayed so far by their bodies' demands. Returns whether any more are to be refined.
+  /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
+  bool judge(const Inputs& in, const Bodies& bodies, Team& team);
+
+  [[nodiscard]] Verdict of(BodyIndex index) const {
+    return index < verdicts_.size() ? verdicts_[index] : Verdict::Stay;
+  }
+  [[nodiscard]] bool refines(BodyIndex index) const { return of(index) != Verdict::Stay; }
+  /// Whether any rank has a ghost with this verdict. All ranks then take its parts together.
+  [[nodiscard]] bool is_collective(Verdict verdict) const { return (collective_ & flag_of(verdict)) != 0; }
+  [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
+  /// The lowest row of the body's island, once `judge` has found them.
+  [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.find(index); }
+
+ private:
+  static unsigned flag_of(Verdict verdict) {
+    return verdict == Verdict::Stay ? 0 : 1U << static_cast<unsigned>(verdict);
+  }
+
+  void add_up(const Inputs& in, const Bodies& bodies, Team& team);
+  bool assign(const Bodies& bodies, Team& team);
+  bool is_boundary_over_limit(const RankBoundary& boundary);
+
+  UnionFind islands_;
+  Buffer<IslandTotals> totals_;  ///< by an island's lowest row
+  Buffer<Verdict> verdicts_;     ///< by row; empty until the islands have been found
+  unsigned collective_ = 0;
+};
+
+}  // namespace scree

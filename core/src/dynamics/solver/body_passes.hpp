@@ -1,0 +1,32 @@
+// The parts of a substep that work body by body.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "dynamics/solver/solver_state.hpp"
+#include "model/bodies/bodies.hpp"
+#include "model/settings/step_parameters.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Fills in the solver's records for some dynamic bodies. `plain` is as in `BodySet`.
+void load_bodies(const Bodies& bodies, std::span<const BodyIndex> indices, bool plain, const StepParameters& step,
+                 SolverBodies& solver);
+Damper damper_of(const Load& load, std::uint32_t body, float substep);
+
+/// Adds one substep of gravity and forces, and the last substep's contact impulses.
+void accelerate(const BodySet& set, SolverBodies& solver);
+/// The same in two halves. Between them the velocities belong to the same instant as the positions.
+void accelerate_first_half(const BodySet& set, SolverBodies& solver);
+void accelerate_second_half(const BodySet& set, SolverBodies& solver);
+/// The solver's velocities lead its positions, as in semi-implicit Euler. For the other integrators this moves them by
+/// `share` of a substep's change: back before the first substep, and forward after the last.
+void shift_velocities(const BodySet& set, float share, SolverBodies& solver);
+/// Moves the bodies for one substep.
+void advance(const BodySet& set, float substep, SolverBodies& solver);
+
+/// For after the last substep. Marks the bodies whose results are not sound, and returns whether none has any fault.
+bool check_results(const BodySet& set, BodyIndex awake_count, SolverBodies& solver);
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,51 @@
+// Adds up what rows do, for the contact reports. These are passes of their own, so that they cost nothing unless asked.
+#pragma once
+
+#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/context.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// -1 in the lanes where a row has turned its contact round, to make the dynamic body B.
+template <bool Fixed>
+Lanes sense_of(const Links& links) {
+  if constexpr (!Fixed) return 1.0F;
+  return Lanes::generate([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -1.0F : 1.0F; });
+}
+
+class Accumulators {
+ public:
+  Accumulators(const SolverContext& context, const Links& links) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane)
+      accumulated_[lane] = &context.accumulated_of(*links.contacts[lane]);
+  }
+
+  void add(const Quad& normal, const WideVec3& friction, const WideVec3& torque) const {
+    add(&AccumulatedImpulse::normal, normal);
+    add(&AccumulatedImpulse::friction, quad_of(friction, 0.0F));
+    add(&AccumulatedImpulse::torque, quad_of(torque, 0.0F));
+  }
+
+  void note_place(const WideVec3& centre, const WideVec3& drift) const {
+    scatter([&](std::size_t lane) { return &accumulated_[lane]->drift; }, quad_of(drift, 0.0F));
+    scatter([&](std::size_t lane) { return &accumulated_[lane]->centre; }, quad_of(centre, 0.0F));
+  }
+
+  void note_approach(const Lanes& speed) const {
+    const auto address = [&](std::size_t lane) { return &accumulated_[lane]->friction; };
+    const Quad so_far = gather(address);
+    scatter(address, quad_of(xyz(so_far), max(speed, so_far[3])));
+  }
+
+ private:
+  template <class Field>
+  void add(Field AccumulatedImpulse::*field, const Quad& more) const {
+    const auto address = [&](std::size_t lane) { return &(accumulated_[lane]->*field); };
+    const Quad sum = gather(address);
+    scatter(address, {sum[0] + more[0], sum[1] + more[1], sum[2] + more[2], sum[3] + more[3]});
+  }
+
+  PerLane<AccumulatedImpulse*> accumulated_;
+};
+
+}  // namespace scree::SCREE_ISA

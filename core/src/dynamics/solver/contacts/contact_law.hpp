@@ -1,0 +1,138 @@
+// The rules that every kind of contact row follows.
+#pragma once
+
+#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/context.hpp"
+#include "model/bodies/accelerations.hpp"
+#include "model/bodies/mixing.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// The factor that brings a vector of this squared length back within `limit`. For 0 / 0, min gives 1.
+inline Lanes within(const Lanes& limit, const Lanes& squared_length) { return min(limit / sqrt(squared_length), 1.0F); }
+
+/// A pair's material.
+struct Mixture {
+  Lanes friction;
+  Lanes restitution;
+  Lanes rolling_friction;
+
+  WideVec3 surface_velocity{0.0F, 0.0F, 0.0F};
+
+  Mixture(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
+    const Quad first = gather(context.bodies.surfaces, &Surface::friction, a);
+    const Quad second = gather(context.bodies.surfaces, &Surface::friction, b);
+    const std::array mixed = usual_mix<Lanes>({first[0], first[1], first[2]}, {second[0], second[1], second[2]});
+    friction = mixed[0];
+    restitution = mixed[1];
+    rolling_friction = mixed[2];
+    if (context.has_surfaces) [[unlikely]]
+      take_overrides(context, links);
+  }
+
+ private:
+  void take_overrides(const SolverContext& context, const Links& links) {
+    static constexpr ContactSurface plain;
+    PerLane<const ContactSurface*> surfaces;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      surfaces[lane] =
+          links.contacts[lane]->has(Contact::Overridden) ? &context.surface_of(*links.contacts[lane]) : &plain;
+    }
+    const Mask overridden = lanes_where([&](std::size_t lane) { return surfaces[lane] != &plain; });
+    const Quad material = gather([&](std::size_t lane) { return &surfaces[lane]->material; });
+    friction = select(overridden, material[0], friction);
+    restitution = select(overridden, material[1], restitution);
+    rolling_friction = select(overridden, material[2], rolling_friction);
+    surface_velocity = xyz(gather([&](std::size_t lane) { return &surfaces[lane]->velocity; }));
+  }
+};
+
+/// The constraint that two surfaces do not cross at one point.
+struct NormalPoint {
+  Lanes first_separation;  ///< when the step began
+  Lanes separation;        ///< since the bodies last moved
+  Lanes mass;              ///< zero for an absent point
+  Lanes impulse;           ///< in this substep so far
+
+  /// The change in impulse that would push overlap out softly, or let a gap close but no more.
+  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const Lanes& push_speed,
+                                  const SolverContext& context) const {
+    const Lanes push = max(separation * soft.rate, -push_speed);
+    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));
+    return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
+  }
+
+  /// The same but rigid and with no push, which takes back the speed that the push gave: overlap adds no energy.
+  /// A gap that bears no load is left to the next substep, where it may bounce, or may be found to be no contact.
+  [[nodiscard]] Lanes rigid_change(const Lanes& speed, const SolverContext& context) const {
+    const Mask in_flight = (separation > 0.0F) & (impulse <= 0.0F);
+    return select(in_flight, 0.0F, -mass * (speed + max(separation, 0.0F) * context.rate));
+  }
+
+  /// Takes as much of a change as leaves the point pushing, and returns that.
+  Lanes take(const Lanes& change) {
+    const Lanes taken = max(change, -impulse);
+    impulse += taken;
+    return taken;
+  }
+
+  /// Whether the surfaces meet within this substep.
+  [[nodiscard]] Mask meets(const Lanes& speed, const Lanes& size, const SolverContext& context) const {
+    return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop(size);
+  }
+};
+
+/// The lanes of a row that take an impact, and those of them that are fast enough to bounce.
+struct Hits {
+  Mask lanes;
+  Mask bounces;
+
+  /// A load that comes through joints can be far beyond what the contact is tuned for. If it has pressed the surfaces
+  /// in by much more than their slop, it is stopped as an impact is. Its speed may show only once the joints have
+  /// answered.
+  Hits(const Mask& among, bool is_jointed, const Lanes& speed, const Lanes& gap, const Lanes& size,
+       const SolverContext& context)
+      : lanes(among & (speed < -context.step.tolerances.bounce_speed(size))), bounces(lanes) {
+    if (is_jointed) lanes = lanes | (among & (gap < Tolerances::slop(size) * -3.0F));
+  }
+};
+
+/// What a contact is to start the next step from. A substep that is shorter than the steady one stops small motions
+/// with large forces, which would jolt the bodies if a long one followed. So it counts for only its share.
+template <class Address>
+void store_forces(const Address& address, Quad forces, const SolverContext& context) {
+  if (context.step.substep < context.step.steady_substep) [[unlikely]] {
+    const Quad earlier = gather(address);
+    for (std::size_t i = 0; i < forces.size(); ++i)
+      forces[i] = earlier[i] + (forces[i] - earlier[i]) * (context.step.substep / context.step.steady_substep);
+  }
+  scatter(address, forces);
+}
+
+/// What gravity and forces do to the relative velocity of a row's sides.
+template <bool Fixed>
+WideVec3 relative_acceleration(const SolverContext& context, const Links& links) {
+  const Bodies& bodies = context.bodies;
+  const auto acceleration = [&](const PerLane<BodyIndex>& indices) {
+    return gather_acceleration(bodies, indices, joint_traits(bodies, indices), context.step.gravity,
+                               gather(bodies.velocities, &Velocity::linear, indices)[3]);
+  };
+  if constexpr (!Fixed) return acceleration(links.indices(&Contact::b)) - acceleration(links.indices(&Contact::a));
+  PerLane<BodyIndex> dynamic;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    const Contact& contact = *links.contacts[lane];
+    dynamic[lane] = contact.has(Contact::FixedB) ? contact.a : contact.b;
+  }
+  return acceleration(dynamic);
+}
+
+/// A bounce comes up to a substep early, a gap short of the surface. This is the restitution that puts the body on
+/// the path it would have had from the true impact: leaving² = e² (speed² + 2 a gap) - 2 a gap, for a closing
+/// acceleration a. So gravity neither adds nor takes height.
+inline Lanes restitution_at_gap(const Lanes& restitution, const Lanes& speed, const Lanes& gap, const Lanes& closing) {
+  const Lanes squared = restitution * restitution;
+  const Lanes lost = (1.0F - squared) * 2.0F * max(closing, 0.0F) * max(gap, 0.0F) / (speed * speed);
+  return sqrt(max(squared - lost, 0.0F));
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,140 @@
+// Coulomb friction over a patch, reduced to a force at its centre and a torque about its normal.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <variant>
+
+#include "dynamics/solver/contacts/manifold_geometry.hpp"
+#include "dynamics/solver/contacts/rolling.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Along the two tangents, and about the normal.
+struct FrictionImpulse {
+  Lanes first = 0.0F;
+  Lanes second = 0.0F;
+  Lanes twist = 0.0F;
+};
+
+/// What a patch of several points needs to resist twisting.
+template <std::size_t Points, bool Fixed>
+struct Twisting {
+  AngularJacobian<Fixed> jacobian;
+  Lanes mass;
+  std::array<Lanes, Points> radii;  ///< of the points, from the centre
+};
+
+template <std::size_t Points, bool Fixed>
+class Friction {
+ public:
+  using PerPoint = std::array<Lanes, Points>;
+
+  void prepare(const JacobianMaker<Fixed>& maker, const ManifoldGeometry<Points, Fixed>& manifold,
+               const WideVec3& centre, const std::array<Lanes, 2>& inverse_masses, const Lanes& coefficient) {
+    coefficient_ = coefficient;
+    tangents_ = tangents_of(manifold.normal);
+    jacobians_ = {maker.force(centre, tangents_.first), maker.force(centre, tangents_.second)};
+    const Lanes first = maker.shared_response(inverse_masses, jacobians_[0], jacobians_[0]);
+    const Lanes second = maker.shared_response(inverse_masses, jacobians_[1], jacobians_[1]);
+    const Lanes mixed = maker.shared_response({0.0F, 0.0F}, jacobians_[0], jacobians_[1]);
+    const Lanes half_difference = (first - second) * 0.5F;
+    mass_ = 1.0F / ((first + second) * 0.5F + sqrt(half_difference * half_difference + mixed * mixed));
+    if constexpr (Points > 1) {
+      twisting_.jacobian = maker.torque(manifold.normal);
+      twisting_.mass = mass_of(twisting_.jacobian.response(twisting_.jacobian));
+      for (std::size_t i = 0; i < Points; ++i) twisting_.radii[i] = length(manifold.arm[i] - centre);
+    }
+  }
+
+  [[nodiscard]] FrictionImpulse from_world(const WideVec3& force, const Lanes& twist) const {
+    return {dot(force, tangents_.first), dot(force, tangents_.second), Points > 1 ? twist : 0.0F};
+  }
+  [[nodiscard]] WideVec3 in_world(const FrictionImpulse& impulse) const {
+    return tangents_.first * impulse.first + tangents_.second * impulse.second;
+  }
+
+  void apply(Sides<Fixed>& sides, const FrictionImpulse& impulse) const {
+    sides.push(in_world(impulse));
+    sides.turn(jacobians_[0], impulse.first);
+    sides.turn(jacobians_[1], impulse.second);
+    if constexpr (Points > 1) sides.turn(twisting_.jacobian, impulse.twist);
+  }
+
+  /// Adds to `total` what stops the slip, as far as the points' normal impulses allow.
+  void solve(Sides<Fixed>& sides, FrictionImpulse& total, const PerPoint& loads, const Extras<Fixed>& extras) const {
+    WideVec3 linear = sides.linear();
+    if (extras.surface_velocity != nullptr) [[unlikely]]
+      linear += *extras.surface_velocity;
+    FrictionImpulse slip{dot(tangents_.first, linear) + sides.along(jacobians_[0]),
+                         dot(tangents_.second, linear) + sides.along(jacobians_[1])};
+    FrictionImpulse next;
+    if constexpr (Points == 1) {
+      next = {total.first - mass_ * slip.first, total.second - mass_ * slip.second};
+      const Lanes share = within(coefficient_ * loads[0], next.first * next.first + next.second * next.second);
+      next = {next.first * share, next.second * share};
+    } else {
+      slip.twist = sides.along(twisting_.jacobian);
+      next = slide_and_twist(total, slip, loads);
+    }
+    apply(sides, {next.first - total.first, next.second - total.second, next.twist - total.twist});
+    total = next;
+  }
+
+ private:
+  /// Sliding and twisting share one limit. With the force F and the torque M each as a share of the most that it could
+  /// be alone, that is (1 + F²)(1 + M²) ≤ 2, which is within 1% of Coulomb's law summed over a ring of points. The
+  /// usual ellipse, F² + M² ≤ 1, would give a fast-spinning puck twice the drag that it has.
+  ///
+  /// While a patch slips, its impulse is where that surface's normal opposes the slip, so that it takes out the most
+  /// energy (Goyal, Ruina and Papadopoulos, "Planar sliding with dry friction", 1991).
+  [[nodiscard]] FrictionImpulse slide_and_twist(const FrictionImpulse& total, const FrictionImpulse& slip,
+                                                const PerPoint& loads) const {
+    Lanes load = loads[0];
+    Lanes moment = loads[0] * twisting_.radii[0];
+    for (std::size_t i = 1; i < Points; ++i) {
+      load += loads[i];
+      moment += loads[i] * twisting_.radii[i];
+    }
+    const Lanes most_force = coefficient_ * load;
+    const Lanes most_torque = coefficient_ * moment;
+    const FrictionImpulse sticking{total.first - mass_ * slip.first, total.second - mass_ * slip.second,
+                                   total.twist - twisting_.mass * slip.twist};
+    const Lanes most_squared = most_force * most_force;
+    const Lanes force_share = (sticking.first * sticking.first + sticking.second * sticking.second) / most_squared;
+    const Lanes torque_share = sticking.twist / most_torque;
+    const Mask sticks = (1.0F + force_share) * (1.0F + torque_share * torque_share) <= 2.0F;
+    const auto unless_stuck = [&](const FrictionImpulse& other) -> FrictionImpulse {
+      return {select(sticks, sticking.first, other.first), select(sticks, sticking.second, other.second),
+              select(sticks, sticking.twist, other.twist)};
+    };
+    if (all(sticks | (most_force <= 0.0F))) return unless_stuck({});
+
+    const Lanes radius = max(moment / load, (twisting_.radii[0] + twisting_.radii[1]) * 0x1p-10F);
+    const Lanes per_radius = mass_of(radius);
+
+    // A torque is counted as the force at that radius. The mass is one for all three, or the impulse would lean.
+    const Lanes mass = select(twisting_.mass > 0.0F, min(mass_, twisting_.mass * (per_radius * per_radius)), mass_);
+    const Lanes twist = clamp(total.twist * per_radius, -most_force, most_force);
+    const Lanes sliding_so_far = total.first * total.first + total.second * total.second;
+    const Lanes sliding_gain = mass * min(most_squared / (most_squared + twist * twist), 1.0F);
+    const Lanes twisting_gain = mass * min(most_squared / (most_squared + min(sliding_so_far, most_squared)), 1.0F);
+    const FrictionImpulse wanted{total.first - sliding_gain * slip.first, total.second - sliding_gain * slip.second,
+                                 twist - twisting_gain * (slip.twist * radius)};
+
+    const Lanes sliding = wanted.first * wanted.first + wanted.second * wanted.second;
+    const Lanes both = sliding + wanted.twist * wanted.twist;
+    const Lanes part = sliding / both;
+    const Lanes share = within(most_force, both * (0.5F + sqrt(0.25F + part * (1.0F - part))));
+    return unless_stuck({wanted.first * share, wanted.second * share, wanted.twist * share * radius});
+  }
+
+  Tangents tangents_;
+  std::array<AngularJacobian<Fixed>, 2> jacobians_;
+  Lanes coefficient_;
+  /// For the direction that responds most. One mass for both keeps the impulse opposite to the slip.
+  Lanes mass_;
+  [[no_unique_address]] std::conditional_t<(Points > 1), Twisting<Points, Fixed>, std::monostate> twisting_;
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,175 @@
+// Brings eight manifolds up to date and into world axes, ready to become a row.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/relative_motion.hpp"
+#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/context.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// With `Fixed`, lanes whose fixed body is B are turned round, so that B is always the dynamic one.
+template <std::size_t Points, bool Fixed>
+struct ManifoldGeometry {
+  PerLane<BodyIndex> a;
+  PerLane<BodyIndex> b;
+  PerLane<const Manifold*> manifolds;
+  Lanes sense = 1.0F;  ///< -1 where the sides have been swapped
+  WideVec3 normal;
+  WideVec3 between;                  ///< from A's centre of mass to B's
+  std::array<WideVec3, Points> arm;  ///< from B's centre of mass to each point
+  std::array<Lanes, Points> separation;
+  std::array<Mask, Points> present;
+
+  ManifoldGeometry(const SolverContext& context, const Links& links)
+      : a(links.indices(&Contact::a)), b(links.indices(&Contact::b)) {
+    for (std::size_t lane = 0; lane < lane_count; ++lane) manifolds[lane] = &context.manifold_of(*links.contacts[lane]);
+    const RelativePose pose(context.bodies, a, b);
+    place_points(pose);
+    between = pose.world_offset;
+    if (joint_traits(context.bodies, a).has(Traits::OffCentre) ||
+        joint_traits(context.bodies, b).has(Traits::OffCentre)) {
+      const WideVec3 centre_b = rotate(pose.orientation_b, xyz(gather(context.bodies.poses, &Pose::centre, b)));
+      between += centre_b - rotate(pose.axes_a, xyz(gather(context.bodies.poses, &Pose::centre, a)));
+      for (WideVec3& point : arm) point -= centre_b;
+    }
+    if constexpr (Fixed) put_dynamic_body_second(links);
+  }
+
+  /// How much `between` will have changed when the impulses act: as the surfaces meet, or on average if they already
+  /// touch. Without it, the two bodies' torques would not balance, and their angular momentum would change.
+  [[nodiscard]] WideVec3 drift_when_pushing(const WideVec3& velocity, const StepParameters& step) const {
+    const float last_push = step.dt - step.substep;
+    const Lanes approach = -dot(normal, velocity);
+    const Lanes meeting = clamp(least_separation() / approach - step.substep / 2, 0.0F, last_push);
+    const Mask is_impact = approach * abs(approach) * 64.0F > length_squared(velocity);
+    return velocity * select(is_impact, meeting, last_push / 2);
+  }
+
+  /// Where friction acts: at the mean of the points that touch, or else of the nearest, and a little towards the
+  /// centre of pressure. The loads are the last step's, and friction that followed them wholly would drive their
+  /// wandering.
+  [[nodiscard]] WideVec3 centre(const std::array<NormalPoint, Points>& points, const Lanes& slop) const {
+    if constexpr (Points == 1) return arm[0];
+    const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
+    Lanes count = 0.0F;
+    Lanes load = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      count += select(separation[i] <= near, 1.0F, 0.0F);
+      load += points[i].impulse;
+    }
+    const Lanes per_load = mass_of(load) * 0.25F;
+    const Lanes per_point = select(per_load > 0.0F, 0.75F, 1.0F) / count;
+    WideVec3 sum{0.0F, 0.0F, 0.0F};
+    for (std::size_t i = 0; i < Points; ++i)
+      sum += arm[i] * (select(separation[i] <= near, per_point, 0.0F) + points[i].impulse * per_load);
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] Lanes least_separation() const {
+    Lanes least = separation[0];
+    for (std::size_t i = 1; i < Points; ++i) least = min(least, separation[i]);
+    return least;
+  }
+
+  /// The points go with B and the normal stays with A, so B's drift along the normal changes each separation.
+  void place_points(const RelativePose& pose) {
+    const Drift drift(pose, manifolds);
+    const WideVec3 local_normal = xyz(gather([&](std::size_t lane) { return &manifolds[lane]->normal; }));
+    const Lanes lift = dot(local_normal, drift.shift);
+    const WideVec3 tilt = unrotate(drift.turn, local_normal) - local_normal;
+    normal = rotate(pose.axes_a, local_normal);
+    const WideVec3 to_surface = normal * drift.radius;
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Quad point = gather([&](std::size_t lane) {
+        return i == 0 ? &manifolds[lane]->first : &WideManifold::of(*manifolds[lane]).others[i - 1];
+      });
+      arm[i] = rotate(pose.axes_a, xyz(point)) - to_surface;
+      separation[i] = point[3] + (lift + dot(tilt, xyz(point)));
+      present[i] = point[3] < no_point;
+    }
+  }
+
+  void put_dynamic_body_second(const Links& links) {
+    const Mask swapped = lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB); });
+    if (!any(swapped)) return;
+    sense = select(swapped, -1.0F, 1.0F);
+    for (std::size_t i = 0; i < Points; ++i) {
+      arm[i] = select(swapped, arm[i] + between - normal * separation[i] * select(present[i], 1.0F, 0.0F), arm[i]);
+    }
+    normal *= sense;
+    between *= sense;
+    for_each_lane(bits(swapped), [&](std::size_t lane) { std::swap(a[lane], b[lane]); });
+  }
+};
+
+/// Makes the levers of a row.
+template <bool Fixed>
+class JacobianMaker;
+
+template <>
+class JacobianMaker<false> {
+ public:
+  JacobianMaker(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& /*a*/,
+                const WideVec3& between)
+      : a_(context.solver, links.a), b_(context.solver, links.b), between_(between) {}
+
+  /// For a force along `direction` at the end of B's `arm`.
+  [[nodiscard]] AngularJacobian<false> force(const WideVec3& arm, const WideVec3& direction) const {
+    const WideVec3 torque = cross(arm, direction);
+    return {a_(torque + cross(between_, direction)), b_(torque)};
+  }
+  [[nodiscard]] AngularJacobian<false> torque(const WideVec3& axis) const { return {a_(axis), b_(axis)}; }
+  [[nodiscard]] Lanes strongest() const { return a_.strongest + b_.strongest; }
+
+  /// The speed from a unit impulse, with a carrier's part counted once for each body that it carries.
+  [[nodiscard]] Lanes shared_response(const std::array<Lanes, 2>& inverse_masses,
+                                      const AngularJacobian<false>& jacobian,
+                                      const AngularJacobian<false>& other) const {
+    return (inverse_masses[0] + dot(jacobian.a, other.a)) * max(a_.crowding, 1.0F) +
+           (inverse_masses[1] + dot(jacobian.b, other.b)) * max(b_.crowding, 1.0F);
+  }
+
+ private:
+  TorqueMap a_;
+  TorqueMap b_;
+  WideVec3 between_;
+};
+
+template <>
+class JacobianMaker<true> {
+ public:
+  JacobianMaker(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& a, const WideVec3& between)
+      : b_(context.solver, links.b),
+        spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
+        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) +
+                  along_chord(between, context.step.dt)) {}
+
+  [[nodiscard]] AngularJacobian<true> force(const WideVec3& arm, const WideVec3& direction) const {
+    const WideVec3 torque = cross(arm, direction);
+    return {dot(velocity_, direction) + dot(spin_, torque), b_(torque)};
+  }
+  [[nodiscard]] AngularJacobian<true> torque(const WideVec3& axis) const { return {dot(spin_, axis), b_(axis)}; }
+  [[nodiscard]] Lanes strongest() const { return b_.strongest; }
+  [[nodiscard]] static Lanes shared_response(const std::array<Lanes, 2>& inverse_masses,
+                                             const AngularJacobian<true>& jacobian,
+                                             const AngularJacobian<true>& other) {
+    return inverse_masses[1] + dot(jacobian.b, other.b);
+  }
+
+ private:
+  /// A rider must follow the chord of its arc. Along the tangent it would creep outwards on a turntable.
+  [[nodiscard]] WideVec3 along_chord(const WideVec3& radius, float dt) const {
+    return cross(spin_, radius + cross(spin_, radius) * Lanes(dt / 2));
+  }
+
+  TorqueMap b_;
+  WideVec3 spin_;
+  WideVec3 velocity_;  ///< of the fixed body, where B's centre is
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,74 @@
+// How the points of one patch answer each other's impulses along the normal.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "dynamics/solver/contacts/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+template <std::size_t Count, class Term>
+Lanes sum_of(const Term& term) {
+  Lanes total = term(0);
+  for (std::size_t i = 1; i < Count; ++i) total += term(i);
+  return total;
+}
+
+template <std::size_t Points>
+class ManifoldResponse {
+ public:
+  using PerPoint = std::array<Lanes, Points>;
+
+  template <bool Fixed>
+  ManifoldResponse(const Sides<Fixed>& sides, const WideVec3& normal,
+                   const std::array<AngularJacobian<Fixed>, Points>& jacobians) {
+    const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(normal);
+    const Lanes linear = Fixed ? inverse_masses[1] : inverse_masses[0] + inverse_masses[1];
+    for (std::size_t i = 0; i < Points; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) speed_[i][j] = speed_[j][i] = linear + jacobians[i].response(jacobians[j]);
+    }
+  }
+
+  /// The share of its own answer that each point may take when all are solved together. They overshoot by at most the
+  /// largest row sum of the responses (Gershgorin), and a solve that overshoots by less than 2 converges. Straight
+  /// along the normal, where impacts come from, less is allowed.
+  [[nodiscard]] Lanes safe_share(const PerPoint& masses) const {
+    constexpr float most_any_way = 1.8F;
+    constexpr float most_straight = 1.5F;
+    Lanes any_way = 0.0F;
+    Lanes straight = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      any_way = max(any_way, sum_of<Points>([&](std::size_t j) { return abs(speed_[i][j]) * masses[j]; }));
+      straight += sum_of<Points>([&](std::size_t j) { return speed_[i][j] * masses[j]; }) * masses[i];
+    }
+    straight = straight / sum_of<Points>([&](std::size_t i) { return masses[i]; });
+    return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight)), 1.0F);
+  }
+
+  /// The impulses that would just stop the points that have a mass.
+  [[nodiscard]] PerPoint stopping_impulses(const PerPoint& before, const PerPoint& masses) const {
+    constexpr int iterations = Points == 1 ? 1 : 12;
+    PerPoint speeds = before;
+    PerPoint impulses;
+    impulses.fill(0.0F);
+    for (int iteration = 0; iteration < iterations; ++iteration) {
+      for (std::size_t i = 0; i < Points; ++i) {
+        const Lanes change = max(-masses[i] * speeds[i], -impulses[i]);
+        impulses[i] += change;
+        for (std::size_t j = 0; j < Points; ++j) speeds[j] += change * speed_[i][j];
+      }
+    }
+    // Scaled to take out the most energy that their direction can, they conserve it exactly when doubled, however
+    // far the iteration got.
+    const Lanes work = -sum_of<Points>([&](std::size_t i) { return impulses[i] * before[i]; });
+    const Lanes curvature = sum_of<Points>([&](std::size_t i) { return impulses[i] * (speeds[i] - before[i]); });
+    for (Lanes& impulse : impulses) impulse *= work * mass_of(curvature);
+    return impulses;
+  }
+
+ private:
+  std::array<PerPoint, Points> speed_;  ///< at each point, from a unit impulse at each
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+
+#include "dynamics/solver/contacts/accumulators.hpp"
+#include "dynamics/solver/contacts/contact_law.hpp"
+#include "dynamics/solver/contacts/sides.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// Rolling friction: a torque against the relative spin, of at most `arm` times the normal force.
+template <bool Fixed>
+struct Rolling {
+  std::array<AngularJacobian<Fixed>, 3> axes;  ///< the world's
+  Lanes mass;
+  Lanes arm;
+  WideVec3 impulse;
+
+  /// `jacobian_about` gives the lever of a pure torque, and `strongest` bounds the response to any.
+  template <class JacobianAbout>
+  void prepare(const JacobianAbout& jacobian_about, const Lanes& strongest) {
+    axes = {jacobian_about(broadcast(Vec3{1, 0, 0})), jacobian_about(broadcast(Vec3{0, 1, 0})),
+            jacobian_about(broadcast(Vec3{0, 0, 1}))};
+    mass = mass_of(strongest);
+  }
+
+  void apply(Sides<Fixed>& sides, const WideVec3& change) const {
+    sides.turn(axes[0], change.x);
+    sides.turn(axes[1], change.y);
+    sides.turn(axes[2], change.z);
+  }
+
+  void solve(Sides<Fixed>& sides, const Lanes& normal_impulse) {
+    const WideVec3 spin{sides.along(axes[0]), sides.along(axes[1]), sides.along(axes[2])};
+    const WideVec3 wanted = impulse - spin * mass;
+    const WideVec3 allowed = wanted * within(arm * normal_impulse, length_squared(wanted));
+    apply(sides, allowed - impulse);
+    impulse = allowed;
+  }
+};
+
+/// What a row has beside it only if one of the contacts in its run needs it. Otherwise the pointers are null.
+template <bool Fixed>
+struct Extras {
+  Rolling<Fixed>* rolling = nullptr;
+  Freedom* freedom = nullptr;
+  WideVec3* surface_velocity = nullptr;
+
+  [[nodiscard]] WideVec3 rolling_impulse() const { return rolling != nullptr ? rolling->impulse : broadcast(Vec3{}); }
+};
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "dynamics/solver/joints/articulated_body.hpp"
+#include "dynamics/solver/joints/axis_law.hpp"
+
+namespace scree {
+
+/// One equation of an articulation.
+struct ArticulatedAxis {
+  explicit ArticulatedAxis(const AxisLaw& axis_law) : law(axis_law) {}
+
+  std::array<Motion6, 2> jacobian{};  ///< for each body, with its sign
+  std::array<ArticulatedBody*, 2> bodies{};
+  std::array<std::uint32_t, 2> pieces{};
+  AxisLaw law;
+  Vec3d about;      ///< zero for a linear axis
+  double size = 1;  ///< what errors are measured against: the joint's reach, or a radian
+  Elasticity elasticity;
+
+  double position = 0;
+  double next_position = 0;
+  double impulse = 0;  ///< in this substep so far
+  /// The bodies move along arcs, so the mean speed through the substep is this much more than that at its start.
+  double curvature = 0;
+  double arrival = 0;     ///< how much more the speed at its start is than the mean through the substep before
+  double last_speed = 0;  ///< that mean
+  double last_impulse = 0;
+  double response = 0;     ///< the speed that a unit impulse gives, with no other axis held
+  bool is_pinned = false;  ///< held while errors are taken out, whatever its law
+
+  [[nodiscard]] double speed() const {
+    return dot(jacobian[0], bodies[0]->velocity) + dot(jacobian[1], bodies[1]->velocity) + curvature;
+  }
+
+  /// Gives the bodies an impulse that the law does not count.
+  void push(double amount) const {
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (bodies[side]->moves()) bodies[side]->apply(jacobian[side] * amount);
+    }
+  }
+
+  void add_impulse(double change) {
+    if (change == 0) return;
+    impulse += change;
+    push(change);
+  }
+};
+
+/// One joint of an articulation: its geometry, and what it keeps between steps.
+class ArticulatedJoint {
+ public:
+  /// Makes the joint's axes in `all_axes`.
+  ArticulatedJoint(const ArticulationJoint& plan, std::span<ArticulatedBody> bodies,
+                   std::span<ArticulatedAxis> all_axes, const SolverContext& context);
+
+  /// Finds the axes and the positions along them, at the bodies' poses.
+  void place() { locate(&ArticulatedBody::pose); }
+  /// Finds the positions alone, at the bodies' next poses.
+  void measure() { locate(&ArticulatedBody::next); }
+
+  /// Raises the pull that the bodies are steadied against to the present one. Returns whether it rose by much.
+  bool note_pull(double substep);
+  /// Adds to its bodies' `stiffness`.
+  void stiffen(double substep);
+  /// Counts the axes' impulses towards the step's reaction.
+  void end_substep();
+
+  /// Allows for what springs and motors gave in advance, at the end of the last step.
+  void resume_drives(const SolverContext& context) const;
+  /// Gives the share of the springs' and motors' impulses that the integrator wants after the bodies have moved.
+  void accelerate_late(const SolverContext& context) const;
+  /// For the last substep.
+  void store_forces(const SolverContext& context) const;
+  /// For after it: keeps what the springs have given since.
+  void store_advances(const SolverContext& context) const;
+  /// Also keeps a part of the articulation's excess energy.
+  void store_reaction(double excess, const SolverContext& context) const;
+  [[nodiscard]] double stored_excess(const SolverContext& context) const;
+  [[nodiscard]] bool is_real() const { return index_ != none; }
+
+  /// Adds to its bodies' `scratch` an impulse like a damper's, in proportion to how they swing against each other.
+  void add_drag() const;
+
+ private:
+  void locate(BodyPose ArticulatedBody::*when);
+  template <class Geometry>
+  void locate(BodyPose ArticulatedBody::*when);
+  void make_elastic(const std::array<double, 2>& arms, const StepParameters& step) const;
+  [[nodiscard]] Vec3d linear_impulse() const;
+
+  std::span<ArticulatedAxis> axes_;
+  std::array<ArticulatedBody*, 2> bodies_;
+  std::uint32_t index_ = none;  ///< in the store; `none` for the weld between two pieces of one body
+  BatchKind kind_ = BatchKind::Welds;
+  std::span<const std::size_t> drives_;  ///< of the last axes
+  std::array<Vec3d, 2> local_arms_{};
+  std::array<Quatd, 2> frames_{};
+  std::array<Vec3d, 2> arms_{};
+  double pull_ = 0;  ///< the greatest recent force
+  double steadied_pull_ = 0;
+  Vec3d total_impulse_;
+  Vec3d total_angular_impulse_;
+};
+
+}  // namespace scree

@@ -1,0 +1,178 @@
+// An articulation's account of the energy and momenta that the method itself makes.
+//
+// The energy wavers about zero while the substep can follow the motion, and is then left alone. But a chain that cracks
+// like a whip is too fast for any substep, and the errors would add up. What they make is taken back, by impulses that
+// keep both momenta: a projection method (Hairer, Lubich and Wanner, "Geometric Numerical Integration", IV.4).
+#include <algorithm>
+#include <cmath>
+
+#include "dynamics/solver/joints/articulation_solver.hpp"
+
+namespace scree {
+
+/// The angular momentum is about where the first body began the step.
+Motion6 ArticulationSolver::momenta_of(const ArticulatedBody& body, const Motion6& velocity) const {
+  const Vec3d momentum = velocity.linear / body.inverse_mass;
+  const Vec3d place = (body.centre - bodies_[0].centre) + body.pose.shift;
+  return {momentum, cross(place, momentum) + body.unscaled(velocity.angular)};
+}
+
+/// Leaves in each body's `scratch` its velocity in the rigid motion that has these momenta.
+void ArticulationSolver::set_rigid_motion(const Motion6& momenta) {
+  const auto place_of = [&](const ArticulatedBody& body) {
+    return (body.centre - bodies_[0].centre) + body.pose.shift;
+  };
+  double mass = 0;
+  Vec3d centre;
+  for (const ArticulatedBody& body : bodies_) {
+    mass += 1 / body.inverse_mass;
+    centre += place_of(body) / body.inverse_mass;
+  }
+  centre = centre / mass;
+  Matrix3d inertia;
+  for (const ArticulatedBody& body : bodies_) {
+    for (const Vec3d& lever : levers_of(place_of(body) - centre)) add_outer(inertia, lever, 1 / body.inverse_mass);
+    for (const Vec3d& axis : body.inertia_axes()) add_outer(inertia, axis, 1);
+  }
+  const Vec3d spin = solve_padded(inertia, momenta.angular - cross(centre, momenta.linear));
+  for (ArticulatedBody& body : bodies_)
+    body.scratch = {momenta.linear / mass + cross(spin, place_of(body) - centre), body.unscaled(spin)};
+}
+
+/// Steadying a link and closing a gap both disturb the momenta a little. A rigid motion puts them right and strains no
+/// joint. It is cut short where it would be a fast spin about the long axis of a slender whole.
+void ArticulationSolver::restore_momenta() {
+  constexpr double most_share = 0.25;
+  Motion6 missing = momenta_;
+  for (const ArticulatedBody& body : bodies_) missing = missing - momenta_of(body, body.velocity);
+  set_rigid_motion(missing);
+  double norm = 0;
+  for (const ArticulatedBody& body : bodies_) norm += body.product(body.scratch, body.scratch);
+  if (!(norm > 0)) return;
+  const double share = std::min(std::sqrt(most_share * kinetic_norm() / norm), 1.0);
+  for (ArticulatedBody& body : bodies_) {
+    const Motion6 change = body.scratch * share;
+    excess_ += body.product(change, body.velocity + change * 0.5);
+    body.velocity = body.velocity + change;
+  }
+}
+
+/// Twice the kinetic energy. If nothing is fixed, that of the common drift is left out.
+double ArticulationSolver::kinetic_norm() const {
+  double mass = 0;
+  Vec3d momentum;
+  for (const ArticulatedBody& body : bodies_) {
+    if (!body.moves()) continue;
+    mass += 1 / body.inverse_mass;
+    momentum += body.velocity.linear / body.inverse_mass;
+  }
+  const Vec3d drift = is_free() ? momentum / mass : Vec3d{};
+  double sum = 0;
+  for (const ArticulatedBody& body : bodies_) {
+    if (body.moves())
+      sum += length_squared(body.velocity.linear - drift) / body.inverse_mass + length_squared(body.velocity.angular);
+  }
+  return sum;
+}
+
+/// An impulse does work at the mean of the speeds before and after it. Whatever of those speeds is only the
+/// curvature of the bodies' paths is the method's own work. So is any that is done by the axes with no source of
+/// energy.
+void ArticulationSolver::count_work() {
+  double passive_work = 0;
+  for (const ArticulatedAxis& axis : axes_) {
+    if (axis.impulse == 0) continue;
+    excess_ += axis.impulse * (axis.arrival - axis.curvature) / 2;
+    if (axis.law.is_passive()) passive_work += axis.impulse * (axis.last_speed + axis.speed()) / 2;
+  }
+  excess_ += std::max(passive_work, 0.0);
+  for (const ArticulatedBody& body : bodies_) excess_ += body.steadying_work();
+}
+
+/// A contact on a light link can bear a far heavier load than it was tuned for, and spring back with more than it took.
+/// Where the contacts can have no energy to give, their work is therefore counted too. `external_impulses` is how many
+/// substeps of gravity and forces have acted beside them.
+void ArticulationSolver::count_contacts(double external_impulses) {
+  if (plan_.touches != Articulation::Passive || context_.step.field != nullptr || context_.step.boundary != nullptr)
+    return;
+  for (const ArticulatedBody& body : bodies_)
+    excess_ += body.product(body.outside - body.external_impulse * external_impulses, body.mean_velocity());
+}
+
+/// Between steps the velocities are those along the joints, and not the means through a substep. Forces then do their
+/// work in the next substep at another mean speed than their potentials fall by, and the difference is the method's.
+void ArticulationSolver::count_projection() {
+  for (std::size_t i = 0; i < axes_.size(); ++i) values_[i] = -axes_[i].arrival;
+  static_cast<void>(matrix_.solve(values_));
+  for (ArticulatedBody& body : bodies_) body.scratch = {};
+  gather_impulses();
+  double work = 0;
+  for (const ArticulatedBody& body : bodies_) work += body.product(body.last_outside + body.outside, body.scratch);
+  for (const ArticulatedAxis& axis : axes_) {
+    work += axis.last_impulse * (axis.arrival + dot(axis.jacobian[0], axis.bodies[0]->scratch) +
+                                 dot(axis.jacobian[1], axis.bodies[1]->scratch));
+  }
+  // A kick that comes late is in `outside` twice, and one that is split evenly makes no difference.
+  const double late = context_.step.late_share;
+  excess_ += work * (0.5 - late) / (1 + late);
+}
+
+/// The excess is taken first from the swinging of links against each other, where it arose, and only then from all
+/// the motion that is not rigid.
+void ArticulationSolver::remove_excess() {
+  constexpr double most_gain = 0.0025;
+  constexpr double most_credit = 0.01;
+  constexpr int link_rounds = 4;
+  constexpr double most_link_drag = 1000;
+  double energy = kinetic_norm() / 2;
+  for (int round = 0; round <= link_rounds && excess_ > most_gain * energy; ++round) {
+    if (round < link_rounds) {
+      for (ArticulatedBody& body : bodies_) body.scratch = {};
+      for (const ArticulatedJoint& joint : joints_) joint.add_drag();
+    } else {
+      for (ArticulatedBody& body : bodies_) body.scratch = {};
+      if (is_free()) set_rigid_motion(momenta_);
+      for (ArticulatedBody& body : bodies_) {
+        const Motion6 inner = body.velocity - body.scratch;
+        if (body.moves()) body.scratch = {inner.linear / body.inverse_mass, inner.angular};
+      }
+    }
+    const double taken = take_energy(excess_ - most_gain * energy / 2, round < link_rounds ? most_link_drag : 1);
+    excess_ -= taken;
+    energy -= taken;
+    if (is_free()) restore_momenta();
+  }
+  excess_ = std::min(std::max(excess_, -most_credit * energy), energy);
+}
+
+/// Gives the bodies the opposite of the impulses in their `scratch`, with the joints held, as far as takes this much
+/// energy away or else the most that it can. Returns how much that is. The impulses are given at most `most_times`
+/// over, since where the joints allow no such motion, what is left of it is rounding.
+double ArticulationSolver::take_energy(double wanted, double most_times) {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    values_[i] = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+      const ArticulatedBody& body = *axes_[i].bodies[side];
+      if (body.moves()) values_[i] -= dot(axes_[i].jacobian[side], body.response(body.scratch));
+    }
+  }
+  static_cast<void>(matrix_.solve(values_));
+  gather_impulses();
+  // Taking s times these velocities away takes s × slope − s² × bend / 2 of the energy.
+  double slope = 0;
+  double bend = 0;
+  double lag = 0;
+  for (const ArticulatedBody& body : bodies_) {
+    slope += body.product(body.scratch, body.velocity);
+    lag += body.product(body.scratch, body.last_change);
+    bend += body.product(body.scratch, body.scratch);
+  }
+  // The velocities are older than the positions. To stop a fast mode that has in fact turned back would feed it.
+  slope += std::min(lag * (0.5 - context_.step.late_share), 0.0);
+  if (!(slope > 0 && bend > 0)) return 0;
+  const double s = std::min((slope - std::sqrt(std::max(slope * slope - 2 * bend * wanted, 0.0))) / bend, most_times);
+  for (ArticulatedBody& body : bodies_) body.velocity = body.velocity - body.scratch * s;
+  return s * (slope - s * bend / 2);
+}
+
+}  // namespace scree

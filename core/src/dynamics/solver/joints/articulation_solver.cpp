@@ -1,0 +1,416 @@
+#include "dynamics/solver/joints/articulation_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
+namespace scree {
+namespace {
+
+/// An error below this share of its joint's size is left alone. Orientations are rounded to a tenth of it.
+constexpr double tolerance = 1e-6;
+
+bool is_left_out(const ArticulatedAxis& axis) { return axis.law.is_free() && !axis.is_pinned; }
+
+}  // namespace
+
+/// Calls visit(member, a joint that holds it, contact, point) for each point that has a backstop, member by member.
+template <class Visit>
+void ArticulationSolver::for_each_touch(const Visit& visit) const {
+  const JointList& list = context_.joint_list;
+  const auto members = plan_.members.of(list.articulations.members);
+  for (std::uint32_t i = 0; i < members.size(); ++i) {
+    const JointedSource& source = list.sources[members[i].jointed_body];
+    if (source.is_stand_in()) continue;
+    Backstop::for_each_point(source.index, context_, [&](const Contact& contact, std::size_t point) {
+      visit(i, plan_.joints.of(list.articulations.joints)[members[i].first_joint], contact, point);
+    });
+  }
+}
+
+ArticulationSolver::ArticulationSolver(Articulation& plan, const SolverContext& context, Arena& arena)
+    : plan_(plan),
+      context_(context),
+      substep_(context.step.substep),
+      bodies_(arena.allocate<ArticulatedBody>(plan.members.size())),
+      joints_(arena.allocate<ArticulatedJoint>(plan.joints.size())) {
+  lay_out_matrix(arena);
+  axes_ = arena.allocate<ArticulatedAxis>(matrix_.starts.size() - 1);
+  values_ = arena.allocate<double>(axes_.size());
+  matrix_.entries = arena.allocate<double>(matrix_.columns.size());
+  matrix_.diagonal = arena.allocate<double>(axes_.size());
+}
+
+/// The backstops are eliminated first. Each is coupled to the later ones of its link, and to what the first axis that
+/// holds that link is coupled to. So they fill in nothing.
+void ArticulationSolver::lay_out_matrix(Arena& arena) {
+  const Articulations& all = context_.joint_list.articulations;
+  const std::span<const std::uint32_t> joint_starts = matrix_.starts = plan_.starts.of(all.starts);
+  const std::span<const std::uint32_t> joint_columns = matrix_.columns = plan_.entries.of(all.entries);
+  std::uint32_t count = 0;
+  for_each_touch([&](auto&&...) { ++count; });
+  if (count == 0) return;
+  backstops_ = arena.allocate<Backstop>(count);
+
+  struct Touch {
+    std::uint32_t member;
+    std::uint32_t axis;
+    std::uint32_t last;  ///< of the member's
+  };
+  const std::span<Touch> touches = arena.allocate<Touch>(count);
+  std::uint32_t next = 0;
+  for_each_touch([&](std::uint32_t member, const ArticulationJoint& joint, auto&&...) {
+    touches[next] = {member, joint.axes.first, next};
+    ++next;
+  });
+  const auto coupled_to = [&](std::uint32_t axis) {
+    return joint_columns.subspan(joint_starts[axis], joint_starts[axis + 1] - joint_starts[axis]);
+  };
+  std::size_t entries = joint_columns.size();
+  for (std::uint32_t i = count; i-- > 0;) {
+    if (i + 1 < count && touches[i + 1].member == touches[i].member) touches[i].last = touches[i + 1].last;
+    entries += (touches[i].last - i) + 1 + coupled_to(touches[i].axis).size();
+  }
+
+  const std::span<std::uint32_t> starts = arena.allocate<std::uint32_t>(count + joint_starts.size());
+  const std::span<std::uint32_t> columns = arena.allocate<std::uint32_t>(entries);
+  next = 0;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    starts[i] = next;
+    for (std::uint32_t later = i + 1; later <= touches[i].last; ++later) columns[next++] = later;
+    columns[next++] = count + touches[i].axis;
+    for (const std::uint32_t axis : coupled_to(touches[i].axis)) columns[next++] = count + axis;
+  }
+  std::ranges::transform(joint_starts, starts.begin() + count, [&](std::uint32_t start) { return next + start; });
+  std::ranges::transform(joint_columns, columns.begin() + next, [&](std::uint32_t axis) { return count + axis; });
+  matrix_.starts = starts;
+  matrix_.columns = columns;
+}
+
+void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
+  const JointList& list = context_.joint_list;
+  plan_.gap = 0;
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
+    const std::uint32_t body = list.sources[member.jointed_body].body;
+    const std::span<const Proxy> split_body(std::ranges::lower_bound(split_pieces, body, {}, &Proxy::split_body),
+                                            std::ranges::upper_bound(split_pieces, body, {}, &Proxy::split_body));
+    std::construct_at(&bodies_[i], member, split_body, context_);
+  }
+  for (std::size_t i = 0; i < joints_.size(); ++i)
+    std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_,
+                      axes_.subspan(backstops_.size()), context_);
+  double whole_mass = 0;
+  for (const ArticulatedBody& body : bodies_) whole_mass += body.moves() ? 1 / body.inverse_mass : 0;
+  std::size_t next = 0;
+  for_each_touch([&](std::uint32_t member, const ArticulationJoint& joint, const Contact& contact, std::size_t point) {
+    const std::uint32_t piece = joint.pieces[joint.members[0] == member ? 0 : 1];
+    std::construct_at(&backstops_[next], contact, point, bodies_[member], piece, whole_mass, axes_[next], context_);
+    ++next;
+  });
+  for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
+  for (const ArticulatedBody& body : bodies_) {
+    if (is_free()) momenta_ = momenta_ + momenta_of(body, body.velocity);
+  }
+  for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
+  start_substep();
+  for (const ArticulatedJoint& joint : joints_) joint.resume_drives(context_);
+}
+
+void ArticulationSolver::start_substep() {
+  for (ArticulatedAxis& axis : axes_) {
+    axis.impulse = 0;
+    axis.law.start(axis.position, substep_, axis.elasticity);
+  }
+  find_stiffness();
+  for (ArticulatedBody& body : bodies_) {
+    body.outside = {};
+    body.steady();
+  }
+  is_factored_ = is_settled_ = false;
+}
+
+void ArticulationSolver::solve(bool is_external) {
+  if (is_bouncing_ == is_external) {
+    is_bouncing_ = !is_external;
+    steady_for_bounce();
+  }
+  if (read_bodies() || !is_settled_) settle();
+  for (ArticulatedBody& body : bodies_) body.write(context_.solver, is_external);
+}
+
+/// A bounce is no lasting pull, and keeps its energy only if the links answer it with their true inertia.
+void ArticulationSolver::steady_for_bounce() {
+  for (ArticulatedBody& body : bodies_) {
+    body.stiffness = {};
+    if (!is_bouncing_) body.keep_gains();
+  }
+  if (!is_bouncing_) find_stiffness();
+  for (ArticulatedBody& body : bodies_) body.steady();
+  is_factored_ = is_settled_ = false;
+}
+
+void ArticulationSolver::advance(bool last) {
+  if (read_bodies() || !is_settled_) settle();
+  for (const Backstop& backstop : backstops_) backstop.engage(substep_);
+  follow_arcs();
+  for (const ArticulatedAxis& axis : axes_.subspan(backstops_.size())) {
+    const double missed = axis.next_position - (axis.position + axis.speed() * substep_);
+    if (!axis.law.is_free()) plan_.gap = std::max(plan_.gap, static_cast<float>(std::abs(missed) / axis.size));
+  }
+  for (ArticulatedJoint& joint : joints_) {
+    joint.end_substep();
+    joint.note_pull(substep_);
+    if (last) joint.store_forces(context_);
+  }
+  count_work();
+  count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
+  // Closing a joint's gap may move a link past its backstop.
+  for (int round = 0; round < 4 && close_gaps() && !backstops_.empty(); ++round) measure();
+  release_backstops();
+  for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
+  for (ArticulatedBody& body : bodies_) {
+    excess_ += body.advance(substep_, context_.solver);
+    body.write(context_.solver, true);
+  }
+  for (ArticulatedJoint& joint : joints_) joint.place();
+  for (const Backstop& backstop : backstops_) backstop.place();
+  for (ArticulatedAxis& axis : axes_) {
+    axis.curvature = 0;
+    axis.arrival = axis.speed() - axis.last_speed;
+  }
+  if (!last) start_substep();
+}
+
+void ArticulationSolver::finish() {
+  for (ArticulatedAxis& axis : axes_) {
+    axis.last_impulse = std::exchange(axis.impulse, 0);
+    axis.law.relax(axis.position, substep_, axis.last_impulse, axis.last_speed, axis.elasticity);
+  }
+  find_stiffness();
+  for (ArticulatedBody& body : bodies_) body.steady();
+  for (const ArticulatedJoint& joint : joints_) joint.accelerate_late(context_);
+  is_factored_ = is_settled_ = false;
+  for (ArticulatedBody& body : bodies_) body.last_outside = std::exchange(body.outside, {});
+  read_bodies();
+  settle();
+  for (const ArticulatedJoint& joint : joints_) joint.store_advances(context_);
+  count_work();
+  count_contacts(context_.step.late_share);
+  count_projection();
+  if (is_free()) restore_momenta();
+  remove_excess();
+  for (ArticulatedBody& body : bodies_) {
+    body.write(context_.solver, true);
+    body.store(context_.joint_list);
+  }
+  const double share = excess_ / static_cast<double>(std::ranges::count_if(joints_, &ArticulatedJoint::is_real));
+  for (ArticulatedJoint& joint : joints_) {
+    joint.end_substep();
+    joint.store_reaction(share, context_);
+  }
+}
+
+bool ArticulationSolver::read_bodies() {
+  bool changed = false;
+  for (ArticulatedBody& body : bodies_) {
+    const Motion6 change = body.read(context_.solver);
+    if (change.linear == Vec3d{} && change.angular == Vec3d{}) continue;
+    changed = true;
+    if (is_free()) momenta_ = momenta_ + momenta_of(body, change);
+  }
+  return changed;
+}
+
+void ArticulationSolver::find_stiffness() {
+  // A body on one joint to the ground cannot turn without swinging its whole mass, so it has no fast mode.
+  if (joints_.size() == 1 && !bodies_[0].moves()) return;
+  for (ArticulatedBody& body : bodies_) body.stiffness = {};
+  for (ArticulatedJoint& joint : joints_) joint.stiffen(substep_);
+}
+
+/// The matrix is J M⁻¹ Jᵀ: the speed along each axis that a unit impulse along another gives.
+void ArticulationSolver::assemble() {
+  std::ranges::fill(matrix_.entries, 0);
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    axis.response = 0;
+    for (std::size_t side = 0; side < 2 && !is_left_out(axis); ++side) {
+      const ArticulatedBody& body = *axis.bodies[side];
+      if (!body.moves()) continue;
+      const Motion6 response = body.response(axis.jacobian[side]) * body.pieces;
+      axis.response += dot(response, axis.jacobian[side]);
+      for (std::uint32_t entry = matrix_.starts[i]; entry < matrix_.starts[i + 1]; ++entry) {
+        const ArticulatedAxis& other = axes_[matrix_.columns[entry]];
+        const std::size_t shared = other.pieces[0] == axis.pieces[side] ? 0 : 1;
+        if (other.pieces[shared] == axis.pieces[side] && !is_left_out(other))
+          matrix_.entries[entry] += dot(response, other.jacobian[shared]);
+      }
+    }
+    matrix_.diagonal[i] = axis.response;
+  }
+}
+
+void ArticulationSolver::factor() {
+  assemble();
+  matrix_.factor([&](std::size_t i, double pivot) {
+    // Below this share of what it began as, a pivot is rounding, and the earlier axes already hold this one.
+    constexpr double least_pivot = 1e-14;
+    ArticulatedAxis& axis = axes_[i];
+    if (is_left_out(axis)) return 0.0;
+    axis.law.look_ahead(pivot);
+    const double total = pivot + (axis.is_pinned ? axis.elasticity.compliance : axis.law.compliance());
+    return axis.response > 0 && total > least_pivot * axis.response ? 1 / total : 0.0;
+  });
+  is_factored_ = true;
+}
+
+/// Finds the segment of its law that each axis is on, by principal pivoting. Changing all the wrong guesses at once is
+/// fast but can cycle, and changing the first alone cannot (Júdice and Pires, 1994). Whatever is still wrong at the end
+/// is taken up in the next pass.
+void ArticulationSolver::settle() {
+  constexpr int bold_rounds = 8;
+  constexpr int most_rounds = 24;
+  for (int round = 1;; ++round) {
+    if (!is_factored_) {
+      for (ArticulatedAxis& axis : axes_) {
+        if (axis.law.is_free()) axis.add_impulse(axis.law.free_impulse() - axis.impulse);
+      }
+      factor();
+    }
+    for (std::size_t i = 0; i < axes_.size(); ++i)
+      values_[i] = matrix_.diagonal[i] == 0 ? 0 : axes_[i].law.speed_at(axes_[i].impulse) - axes_[i].speed();
+    static_cast<void>(matrix_.solve(values_));
+    for (std::size_t i = 0; i < axes_.size(); ++i) axes_[i].add_impulse(values_[i]);
+    if (round == most_rounds || !(follow_laws(round > bold_rounds) || raise_steadying())) break;
+    is_factored_ = false;
+  }
+  is_settled_ = true;
+}
+
+bool ArticulationSolver::follow_laws(bool only_one) {
+  const double slack = tolerance / 16 / substep_;
+  bool changed = false;
+  for (ArticulatedAxis& axis : axes_) {
+    if (axis.law.is_locked() || !axis.law.follow(axis.impulse, axis.speed(), slack * axis.size)) continue;
+    if (only_one) return true;
+    changed = true;
+  }
+  return changed;
+}
+
+/// When a slack chain snaps taut, the last substep's pull says nothing about this one's.
+bool ArticulationSolver::raise_steadying() {
+  if (is_bouncing_) return false;
+  bool risen = false;
+  for (ArticulatedJoint& joint : joints_) risen = joint.note_pull(substep_) || risen;
+  if (!risen) return false;
+  find_stiffness();
+  if (std::ranges::none_of(bodies_, &ArticulatedBody::is_unsteady)) return false;
+  for (ArticulatedBody& body : bodies_) body.steady();
+  return true;
+}
+
+void ArticulationSolver::predict() {
+  for (ArticulatedBody& body : bodies_) body.predict(substep_);
+  measure();
+}
+
+void ArticulationSolver::measure() {
+  for (ArticulatedJoint& joint : joints_) joint.measure();
+  for (const Backstop& backstop : backstops_) backstop.measure();
+}
+
+void ArticulationSolver::release_backstops() {
+  for (const Backstop& backstop : backstops_) {
+    backstop.release();
+    const ArticulatedAxis& axis = backstop.axis();
+    if (axis.impulse == 0) continue;
+    backstop.report(context_);
+    const ArticulatedBody& link = *axis.bodies[1];
+    const Motion6 impulse = axis.jacobian[1] * axis.impulse;
+    if (is_free()) momenta_ = momenta_ + momenta_of(link, {impulse.linear * link.inverse_mass, impulse.angular});
+  }
+}
+
+/// Corrects the impulses for the curvature of the bodies' paths, by Newton's method with the matrix kept. Each
+/// correction must be well below the last, and the first well below the motion itself. Where the substep is too long
+/// for that they are cut short, which loses energy, and `close_gaps` does the rest.
+void ArticulationSolver::follow_arcs() {
+  constexpr int most_rounds = 8;
+  constexpr double energy_tolerance = 1e-8;
+  constexpr double contraction = 0.5;
+  const double energy = kinetic_norm();
+  const auto missed = [&](const ArticulatedAxis& axis) {
+    return (axis.next_position - axis.position) / substep_ - axis.speed();
+  };
+  double first = 0;
+  double last = std::sqrt(energy);
+  predict();
+  for (int round = 0; round < most_rounds; ++round) {
+    for (std::size_t i = 0; i < axes_.size(); ++i) values_[i] = -missed(axes_[i]);
+    const double size = std::sqrt(matrix_.solve(values_));
+    if (round == 0) first = size;
+    const bool converges = size <= contraction * last;
+    if (round > 0 && !converges) return;
+    const double share = converges ? 1 : contraction * last / size;
+    for (ArticulatedAxis& axis : axes_) axis.curvature += missed(axis) * share;
+    const bool matters = size * first > energy_tolerance * energy;
+    for (std::size_t i = 0; matters && i < axes_.size(); ++i) axes_[i].add_impulse(values_[i] * share);
+    if (follow_laws(false)) {
+      is_factored_ = false;
+      settle();
+      first = last = std::sqrt(energy);
+    } else if (matters) {
+      last = size;
+    } else {
+      return;
+    }
+    predict();
+    if (!converges) return;
+  }
+}
+
+/// Takes out errors by moving the bodies, and leaves their velocities alone, so that it gives them no energy.
+/// Returns whether there were any.
+bool ArticulationSolver::close_gaps() {
+  constexpr double most_turn = 0.2;
+  bool any_error = false;
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    const double error = axis.law.error_at(axis.next_position);
+    values_[i] = std::clamp(error, -axis.elasticity.range, axis.elasticity.range) - error;
+    // A spring must not keep a stretch that no impulse has paid for.
+    const bool is_sprung = error == 0 && !axis.law.is_held() && !axis.law.is_free();
+    if (is_sprung) values_[i] = axis.position + axis.speed() * substep_ - axis.next_position;
+    if (!(std::abs(values_[i]) > tolerance * axis.size)) continue;
+    any_error = true;
+    if (is_sprung) continue;
+    axis.is_pinned = !axis.law.is_held();
+    is_factored_ = is_factored_ && !axis.is_pinned;
+  }
+  if (!any_error) return false;
+  if (!is_factored_) factor();
+  static_cast<void>(matrix_.solve(values_));
+  for (ArticulatedAxis& axis : axes_) axis.is_pinned = false;
+  for (ArticulatedBody& body : bodies_) body.scratch = {};
+  gather_impulses();
+  double turn = most_turn;
+  for (ArticulatedBody& body : bodies_) {
+    if (body.moves()) turn = std::max(turn, length(body.scaled(body.scratch.angular)));
+  }
+  for (ArticulatedBody& body : bodies_) body.displace(body.scratch * (most_turn / turn), context_.solver);
+  return true;
+}
+
+/// Adds the impulses in `values_` to those in the bodies' `scratch`, and leaves there the velocities that they give.
+void ArticulationSolver::gather_impulses() {
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    for (std::size_t side = 0; side < 2; ++side)
+      axes_[i].bodies[side]->scratch = axes_[i].bodies[side]->scratch + axes_[i].jacobian[side] * values_[i];
+  }
+  for (ArticulatedBody& body : bodies_) body.scratch = body.moves() ? body.response(body.scratch) : Motion6{};
+}
+
+}  // namespace scree

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+
+#include "dynamics/solver/joints/articulated_joint.hpp"
+#include "dynamics/solver/joints/backstop.hpp"
+#include "dynamics/solver/joints/sparse_ldl.hpp"
+
+namespace scree {
+
+/// Takes one articulation through a step. Its passes solve all its joints at once, with their springs, motors and
+/// limits, for whatever gravity and contacts have done to its bodies meanwhile. On a tree each takes linear time.
+///
+/// The method is RATTLE (Andersen, 1983): impulses act along the axes at the start of a substep, and are those with
+/// which the joints hold at its end. So energy does not drift, and momentum and angular momentum are kept.
+class ArticulationSolver {
+ public:
+  ArticulationSolver(Articulation& plan, const SolverContext& context, Arena& arena);
+
+  /// For when all its bodies have been loaded and hubs have been split into these pieces.
+  void prepare(std::span<const Proxy> split_pieces);
+  /// Makes the velocities agree with the joints. Between the halves of a kick the marks must not be moved.
+  void solve(bool is_external);
+  /// Solves once more, and moves the bodies through the substep. It must come just before the solver bodies move.
+  void advance(bool last);
+  /// After the last substep, makes the velocities agree with the joints where they now are, and stores the results.
+  void finish();
+
+ private:
+  /// If anything in it is fixed or locked, its first body is.
+  [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
+  template <class Visit>
+  void for_each_touch(const Visit& visit) const;
+  void lay_out_matrix(Arena& arena);
+  void start_substep();
+  void steady_for_bounce();
+  bool read_bodies();
+  void find_stiffness();
+  void assemble();
+  void factor();
+  void settle();
+  bool follow_laws(bool only_one);
+  bool raise_steadying();
+  void predict();
+  void measure();
+  void follow_arcs();
+  bool close_gaps();
+  void release_backstops();
+  void gather_impulses();
+
+  // In articulation_balance.cpp.
+  [[nodiscard]] Motion6 momenta_of(const ArticulatedBody& body, const Motion6& velocity) const;
+  void set_rigid_motion(const Motion6& momenta);
+  void restore_momenta();
+  [[nodiscard]] double kinetic_norm() const;
+  void count_work();
+  void count_contacts(double external_impulses);
+  void count_projection();
+  void remove_excess();
+  double take_energy(double wanted, double most_times);
+
+  Articulation& plan_;
+  const SolverContext& context_;
+  double substep_;
+  std::span<ArticulatedBody> bodies_;
+  std::span<ArticulatedJoint> joints_;
+  std::span<Backstop> backstops_;
+  std::span<ArticulatedAxis> axes_;  ///< the backstops', and then the joints'
+  std::span<double> values_;         ///< one for each axis
+  SparseLdl matrix_;
+  double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
+  Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since
+  bool has_advanced_ = false;
+  bool is_factored_ = false;
+  bool is_bouncing_ = false;
+  bool is_settled_ = false;
+};
+
+}  // namespace scree

@@ -1,0 +1,242 @@
+#include "dynamics/solver/solver.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <string_view>
+
+#include "dynamics/integration/force_field.hpp"
+#include "dynamics/solver/batch_runs.hpp"
+#include "dynamics/solver/body_passes.hpp"
+#include "dynamics/solver/border.hpp"
+#include "dynamics/solver/border_passes.hpp"
+#include "dynamics/solver/joints/articulation_solver.hpp"
+#include "dynamics/solver/joints/joint_runs.hpp"
+#include "dynamics/solver/joints/jointed_bodies.hpp"
+#include "dynamics/solver/mass_splitting.hpp"
+#include "dynamics/solver/tile_plan.hpp"
+#include "simd/prefetch.hpp"
+
+namespace scree::SCREE_ISA {
+namespace {
+
+using Runs = std::span<const BatchRun>;
+
+/// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
+struct ClosedSchedule {
+  const Group& group;
+  NoBorders borders{};
+
+  [[nodiscard]] bool is_bouncy() const { return group.is_bouncy(); }
+  [[nodiscard]] static bool has_split_bodies() { return false; }
+  [[nodiscard]] bool has_articulations() const { return group.articulation_count != 0; }
+  template <class Pass>
+  void each_group(std::string_view /*name*/, const Pass& pass) const {
+    pass(group);
+  }
+  template <class Pass>
+  void each_border_run(std::string_view /*name*/, const Pass& /*pass*/) const {}
+  void weld(Buffer<Twist>& /*twists*/) const {}
+};
+
+/// Islands that span tiles: all threads work on the tiles' insides, and then on the borders colour by colour.
+struct OpenSchedule {
+  const SolverState& state;
+  const SolverContext& context;
+  Team& team;
+  BorderPasses borders{state, context, team};
+
+  [[nodiscard]] bool is_bouncy() const {
+    return borders.is_bouncy() ||
+           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
+  }
+  [[nodiscard]] bool has_split_bodies() const { return !state.split_ends.empty(); }
+  [[nodiscard]] bool has_articulations() const {
+    return !context.joint_list.articulations.all.empty() &&
+           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.articulation_count != 0; });
+  }
+  template <class Pass>
+  void each_group(std::string_view name, const Pass& pass) const {
+    team.for_each(name, state.plans.size(), [&](std::size_t tile, std::size_t) { pass(state.plans[tile].open); });
+  }
+  template <class Pass>
+  void each_border_run(std::string_view name, const Pass& pass) const {
+    for_each_run(state.border, name, team, pass);
+  }
+  void weld(Buffer<Twist>& twists) const {
+    if (has_split_bodies()) merge_split_bodies(state, twists, team);
+  }
+};
+
+/// This is a stage of its own, since an articulation may have bodies in several tiles.
+template <class Schedule, class Pass>
+void each_articulation(const Schedule& schedule, std::string_view name, const Pass& pass) {
+  if (!schedule.has_articulations()) return;
+  schedule.each_group(name, [&](const Group& group) {
+    for (ArticulationSolver& articulation : std::span(group.articulations, group.articulation_count))
+      pass(articulation);
+  });
+}
+
+/// For between the halves of a kick: makes the velocities agree with the joints, and leaves the warm start alone.
+template <class Schedule>
+void conform_to_joints(const Schedule& schedule, const SolverContext& context) {
+  if (context.joint_list.empty()) return;
+  schedule.each_group("conform", [&](const Group& group) { conform_joints(group.joint_runs, context); });
+  schedule.each_border_run("conform borders", [&](Runs runs) { conform_joints(runs, context); });
+  each_articulation(schedule, "conform articulations", [](ArticulationSolver& each) { each.solve(false); });
+}
+
+void prepare_group(const Group& group, const SolverContext& context) {
+  if (!group.jointed_bodies.empty()) start_jointed_bodies(group.jointed_bodies, context);
+  prepare_batches(group.joint_runs, context);
+  prepare_batches(group.runs, context);
+}
+
+void advance_group(const Group& group, const SolverContext& context) {
+  advance(group.set, context.step.substep, context.solver);
+  if (!group.jointed_bodies.empty()) advance_jointed_bodies(group.jointed_bodies, context);
+}
+
+void relax_group(const Group& group, const SolverContext& context, int substep) {
+  for (std::size_t i = 0; i < group.set.bodies.size(); i += 2) {
+    prefetch(&context.solver.displacement[group.set.bodies[i]]);
+    prefetch(&context.solver.velocity[group.set.bodies[i]]);
+  }
+  relax_batches(group.joint_runs, context, substep);
+  relax_batches(group.runs, context, substep);
+}
+
+template <class Schedule>
+void bounce(const Schedule& schedule, const SolverContext& context) {
+  const auto each_run = [&](const auto& pass) {
+    schedule.each_group("bounce", [&](const Group& group) { pass(group.runs); });
+    schedule.each_border_run("bounce borders", pass);
+  };
+  const auto weld = [&] { schedule.weld(context.solver.velocity); };
+  const auto conform = [&] {
+    weld();
+    conform_to_joints(schedule, context);
+    weld();
+  };
+  for (int round = 0; round < most_bounce_rounds; ++round) {
+    bounce_in_rounds(context, each_run, weld);
+    if (context.joint_list.empty() || !bounce_jointed_bodies(context, each_run, conform)) return;
+  }
+}
+
+template <class Schedule>
+void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& bodies) {
+  if (share != 0)
+    schedule.each_group("shift velocities", [&](const Group& group) { shift_velocities(group.set, share, bodies); });
+}
+
+/// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
+/// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
+/// Articulations are solved before the contacts, which must feel them, and again after, so that they hold exactly.
+template <class Schedule>
+void run_substeps(const Schedule& schedule, const SolverContext& context, std::atomic<bool>& faulty) {
+  SolverBodies& bodies = context.solver;
+  const bool bouncy = schedule.is_bouncy();
+  const bool articulated = schedule.has_articulations();
+  const int substeps = context.step.substeps;
+  const StepParameters& step = context.step;
+  const bool one_visit = !bouncy && !schedule.has_split_bodies() && step.field == nullptr;
+  shift_all_velocities(schedule, -step.late_share, bodies);
+  for (int substep = 0; substep < substeps; ++substep) {
+    const auto finish_last = [&](const Group& group) { relax_group(group, context, substep - 1); };
+    if (!one_visit && substep > 0) {
+      schedule.each_group("relax", finish_last);
+      schedule.weld(bodies.velocity);
+    }
+    if (step.field != nullptr) {
+      schedule.each_group("force field", [&](const Group& group) {
+        accelerate_by_field(context.bodies, group.set.bodies, step, substep, bodies);
+      });
+    }
+    if (bouncy) {
+      schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
+      schedule.borders.spread_impacts([&] { bounce(schedule, context); });
+    }
+    const auto external_impulse = [&](const Group& group) {
+      if (one_visit && substep > 0) finish_last(group);
+      bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
+    };
+    if (articulated) schedule.each_group("accelerate", external_impulse);
+    each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
+    schedule.each_group("solve", [&](const Group& group) {
+      if (!articulated) external_impulse(group);
+      solve_batches(group.joint_runs, context);
+      solve_batches(group.runs, context);
+    });
+    schedule.borders.solve(substep);
+    schedule.weld(bodies.velocity);
+    each_articulation(schedule, "advance articulations",
+                      [&](ArticulationSolver& each) { each.advance(substep + 1 == substeps); });
+    schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
+    schedule.borders.relax(substep);
+  }
+  schedule.each_group("relax", [&](const Group& group) {
+    relax_group(group, context, substeps - 1);
+    // What follows adds little to sound results, and the integrator has the last word.
+    if (!check_results(group.set, context.bodies.awake_count, bodies)) faulty.store(true, std::memory_order_relaxed);
+  });
+  schedule.weld(bodies.velocity);
+  shift_all_velocities(schedule, step.late_share, bodies);
+  each_articulation(schedule, "finish articulations", [](ArticulationSolver& each) { each.finish(); });
+  if (step.split_impulse != nullptr || context.has_stray_overlap.load(std::memory_order_relaxed)) {
+    schedule.each_group("separate", [&](const Group& group) { separate_batches(group.runs, context); });
+    schedule.borders.separate();
+    schedule.weld(bodies.displacement);
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTable& shapes,
+                                             const ContactStore& contacts, JointStore& joints,
+                                             const StepParameters& step, SolverState& state, Team& team) {
+  state.joints.update(joints, bodies);
+  const SolverContext context{bodies, shapes.records(), contacts.lists(), state.bodies, step, joints, state.joints};
+  std::size_t touching = 0;
+  std::size_t most_proxies = 0;
+  for (const ContactList& list : contacts.lists()) {
+    touching += list.touching;
+    most_proxies += list.proxy_bound;
+  }
+  const std::uint32_t first_proxy = bodies.awake_count + state.joints.stand_ins;
+  const auto first_free = static_cast<std::uint32_t>(first_proxy + most_proxies);
+  state.bodies.resize(first_free + add_stand_ins(context, contacts, first_free));
+  state.bodies.gravity_impulse = {.linear = step.gravity * step.substep};
+  state.border.colours.resize(first_free);
+  state.pieces.clear();
+  state.plans.resize(context.tiles.count());
+
+  // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
+  const bool has_split_bodies = most_proxies != 0;
+  std::atomic<std::uint32_t> next_proxy{first_proxy};
+  const PlanInputs inputs{context, contacts.degrees(), has_split_bodies, next_proxy};
+  std::atomic<bool> faulty{false};
+  const auto outcome = [&] { return faulty ? std::nullopt : std::optional(touching); };
+  team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
+    const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
+    if (!has_split_bodies) prepare_group(state.plans[tile].open, context);
+    if (closed.set.bodies.empty()) return;
+    prepare_group(closed, context);
+    each_articulation(ClosedSchedule{closed}, "prepare", [](ArticulationSolver& each) { each.prepare({}); });
+    run_substeps(ClosedSchedule{closed}, context, faulty);
+  });
+  const auto is_closed = [](const TilePlan& plan) { return plan.open.set.bodies.empty(); };
+  if (step.boundary == nullptr && std::ranges::all_of(state.plans, is_closed)) return outcome();
+
+  const OpenSchedule schedule{state, context, team};
+  split_masses(state);
+  plan_border(context, state, team);
+  if (has_split_bodies) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
+  schedule.borders.prepare();
+  schedule.weld(state.bodies.free_velocity);
+  each_articulation(schedule, "prepare articulations", [&](ArticulationSolver& each) { each.prepare(state.pieces); });
+  run_substeps(schedule, context, faulty);
+  return outcome();
+}
+
+}  // namespace scree::SCREE_ISA

@@ -1,0 +1,187 @@
+// The solver's working data. Only the list of joints outlasts a step, but all the memory is kept.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "dynamics/contacts/link.hpp"
+#include "model/bodies/solver_bodies.hpp"
+#include "model/joints/joint_list.hpp"
+#include "parallel/arena.hpp"
+#include "parallel/colouring.hpp"
+#include "parallel/radix_sort.hpp"
+#include "parallel/worker_scratch.hpp"
+
+namespace scree {
+
+class ArticulationSolver;
+
+/// Rows of one kind, which one thread works through in order.
+struct BatchRun {
+  BatchKind kind = BatchKind::Balls;
+  std::uint16_t flags = 0;  ///< those of all its contacts together
+  std::uint32_t count = 0;
+  std::byte* batches = nullptr;
+};
+
+struct BodySet {
+  std::span<const std::uint32_t> bodies;
+  std::span<const Damper> dampers;
+  /// Whether gravity alone acts on every body, so that `SolverBodies::external_impulse` is neither written nor read.
+  bool plain = true;
+};
+
+/// Places in `JointList::jointed_bodies`.
+struct JointedSet {
+  std::span<const std::uint32_t> steady;
+  std::span<const std::uint32_t> tumbling;
+
+  [[nodiscard]] bool empty() const { return steady.empty() && tumbling.empty(); }
+};
+
+/// Some of one tile's bodies, and the rows among them.
+struct Group {
+  BodySet set;
+  std::array<BatchRun, batch_kind_count> runs{};
+  JointedSet jointed_bodies;
+  std::span<const BatchRun> joint_runs;
+  /// Those that it hosts. An open group's may have bodies in other tiles.
+  ArticulationSolver* articulations = nullptr;
+  std::size_t articulation_count = 0;
+
+  [[nodiscard]] bool is_bouncy() const {
+    return std::ranges::any_of(runs, [](const BatchRun& run) { return (run.flags & Contact::Bouncy) != 0; });
+  }
+};
+
+/// A solver body that stands in for a hub in a few of its contacts, with a share of its mass.
+struct Proxy {
+  BodyIndex split_body = 0;
+  std::uint32_t body = 0;
+  float contacts = 0;
+  float share = 0;  ///< until the shares are settled, the mass that presses on it
+};
+
+/// What a tile leaves for the stages in which all tiles work together.
+struct TilePlan {
+  Group open;                 ///< the islands that reach beyond the tile
+  std::span<Link> crossings;  ///< the tile's contacts and joints with bodies in other tiles
+  std::span<Proxy> proxies;
+  std::size_t first_crossing = 0;
+
+  std::uint16_t crossing_flags = 0;
+};
+
+/// The rows that cross tile borders, in stages whose runs share no body.
+struct Border {
+  Border(SortSpace& space, Memory* memory)
+      : keys(space.keys), sort(space.scratch), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
+
+  /// The keys of one run's links.
+  struct Piece {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  Buffer<std::uint64_t>& keys;  ///< colour, kind, index among the crossings of all tiles
+  SortScratch& sort;
+  Buffer<ColourSet> colours;  ///< by solver body
+  Buffer<BatchRun> runs;
+  Buffer<Piece> pieces;
+  Buffer<std::uint32_t> stage_ends;  ///< in `runs`
+  std::uint16_t flags = 0;           ///< of all the contacts together
+  std::size_t boundary_stages = 0;   ///< on MPI ranks, these come first, and no later one has a boundary body
+
+  void clear() {
+    pieces.clear();
+    stage_ends.clear();
+    flags = 0;
+    boundary_stages = 0;
+  }
+};
+
+/// One thread's, for one tile at a time.
+struct alignas(cache_line) PlanScratch {
+  explicit PlanScratch(Memory* memory)
+      : members(memory),
+        colours(memory),
+        inner(memory),
+        crossings(memory),
+        proxies(memory),
+        bodies(memory),
+        dampers(memory),
+        batches(memory),
+        joint_bins(memory),
+        joint_batches(memory) {}
+
+  /// A body of the tile, or a proxy.
+  struct Member {
+    std::uint32_t parent = 0;  ///< towards the root of its island within the tile
+    bool touched = false;
+    bool open = false;
+    bool jointed = false;
+  };
+
+  /// A contact between two members.
+  struct Inner {
+    Contact* contact = nullptr;
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    std::uint32_t bin = 0;  ///< by group, kind and colour
+  };
+
+  Buffer<Member> members;
+  Buffer<ColourSet> colours;
+  Buffer<Inner> inner;
+  Buffer<Link> crossings;
+  Buffer<Proxy> proxies;
+
+  Buffer<std::uint32_t> bodies;
+  Buffer<Damper> dampers;
+  Buffer<std::byte> batches;
+  Buffer<std::uint32_t> joint_bins;
+  Buffer<std::byte> joint_batches;
+
+  void reserve_like(const PlanScratch& other) {
+    using P = PlanScratch;
+    reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::crossings, &P::proxies, &P::bodies,
+                        &P::dampers, &P::batches, &P::joint_bins, &P::joint_batches);
+  }
+};
+
+struct SolverState {
+  SolverState(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
+      : bodies(memory),
+        joints(memory),
+        plans(memory),
+        border(sort_space, memory),
+        boundary(sort_space, memory),
+        proxies(memory),
+        proxy_order(memory),
+        pieces(memory),
+        split_ends(memory),
+        scratch(memory),
+        arena(pool) {
+    scratch.reserve(workers);
+    while (scratch.size() < workers) scratch.emplace_back(memory);
+  }
+
+  SolverBodies bodies;
+  JointList joints;
+
+  Buffer<TilePlan> plans;
+  Border border;
+  Border boundary;                    ///< the rows among the stand-ins of a `RankBoundary`
+  Buffer<Proxy> proxies;              ///< tile by tile
+  Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
+  Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body
+  Buffer<std::uint32_t> split_ends;   ///< in `pieces`
+  std::pmr::vector<PlanScratch> scratch;
+  Arena arena;
+};
+
+}  // namespace scree

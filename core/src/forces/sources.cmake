@@ -1,1 +1,0 @@
-list(APPEND sources src/forces/lasting_forces.cpp)

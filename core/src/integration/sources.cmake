@@ -1,1 +1,0 @@
-list(APPEND kernels src/integration/force_field.cpp src/integration/integrate.cpp)

@@ -1,0 +1,61 @@
+// What eight bodies' loads and inertias do to them, whether or not they are in contact.
+#pragma once
+
+#include "model/bodies/body_lanes.hpp"
+#include "model/bodies/world_inertia.hpp"
+
+namespace scree::SCREE_ISA {
+
+/// As `WorldInertia`.
+struct WideInertia {
+  WideQuat axes;
+  WideVec3 inverse_moments;
+};
+
+inline Mask is_isotropic(const WideVec3& moments) { return equal(moments.x, moments.y) & equal(moments.x, moments.z); }
+
+/// The axes are the world's wherever any would do.
+template <class Indices>
+WideInertia gather_inertia(const Bodies& bodies, const Indices& indices, Traits joint) {
+  WideInertia inertia{broadcast(Quat{}), xyz(gather(bodies.inertias, &Inertia::inverse_moments, indices))};
+  if (joint.has(Traits::Anisotropic)) {
+    const WideQuat axes = xyzw(gather(bodies.poses, &Pose::orientation, indices)) *
+                          xyzw(gather(bodies.inertias, &Inertia::axes, indices));
+    inertia.axes = select(is_isotropic(inertia.inverse_moments), inertia.axes, axes);
+  }
+  if (!joint.any_angular_lock()) return inertia;
+
+  PerLane<Inertia> locked;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    const WorldInertia world = bodies.traits[indices[lane]].any_angular_lock()
+                                   ? world_inertia(bodies, indices[lane])
+                                   : WorldInertia{lane_of(inertia.axes, lane), lane_of(inertia.inverse_moments, lane)};
+    locked[lane] = {world.axes, world.inverse_moments};
+  }
+  return {xyzw(gather([&](std::size_t lane) { return &locked[lane].axes; })),
+          xyz(gather([&](std::size_t lane) { return &locked[lane].inverse_moments; }))};
+}
+
+/// 0 along each body's locked axes and 1 along the others.
+template <class Indices>
+WideVec3 gather_freedom(const Bodies& bodies, const Indices& indices) {
+  const auto along = [&](std::size_t axis) {
+    return Lanes::generate(
+        [&](std::size_t lane) { return bodies.traits[indices[lane]].linear_locked(axis) ? 0.0F : 1.0F; });
+  };
+  return {along(0), along(1), along(2)};
+}
+
+/// From gravity and the applied force.
+template <class Indices>
+WideVec3 gather_acceleration(const Bodies& bodies, const Indices& indices, Traits joint, const Vec3& gravity,
+                             const Lanes& inverse_mass) {
+  WideVec3 acceleration = broadcast(gravity);
+  if (joint.has(Traits::Loaded)) {
+    acceleration = acceleration * gather(bodies.inertias, &Inertia::inverse_moments, indices)[3] +
+                   xyz(gather(bodies.loads, &Load::force, indices)) * inverse_mass;
+  }
+  return joint.any_linear_lock() ? scale(acceleration, gather_freedom(bodies, indices)) : acceleration;
+}
+
+}  // namespace scree::SCREE_ISA

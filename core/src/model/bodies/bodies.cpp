@@ -1,0 +1,116 @@
+#include "model/bodies/bodies.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/math/checks.hpp"
+
+namespace scree {
+
+Bodies::Bodies(Memory* memory)
+    : poses(memory),
+      velocities(memory),
+      inertias(memory),
+      loads(memory),
+      surfaces(memory),
+      traits(memory),
+      contacts(memory),
+      demands(memory),
+      slots(memory),
+      filters(memory),
+      overrides(memory),
+      sensors(memory) {}
+
+// Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
+// The choice looks only at the body count, since the order of the solver's rows follows from it.
+Tiling Bodies::tiles() const {
+  const std::uint32_t shift = awake_count < 16'384 ? 8 : awake_count < 32'768 ? 9 : 10;
+  return {awake_count, shift};
+}
+
+void Bodies::set_sensor(BodyIndex index, bool sensor) {
+  if (traits[index].has(Traits::Sensor) == sensor) return;
+  traits[index].set(Traits::Sensor, sensor);
+  const Slot slot = poses[index].slot;
+  if (sensor) {
+    sensors.push_back(slot);
+    std::rotate(std::lower_bound(sensors.begin(), sensors.end() - 1, slot), sensors.end() - 1, sensors.end());
+  } else {
+    std::shift_left(std::ranges::lower_bound(sensors, slot), sensors.end(), 1);
+    sensors.pop_back();
+  }
+}
+
+void Bodies::reserve(std::size_t more) {
+  constexpr std::size_t most_bodies = std::size_t{1} << 30U;
+  if (more > most_bodies - size()) check::fail("bodies", "a world holds at most 2^30");
+  for_each_array([&, count = size() + more](auto& array) { array.reserve(count); });
+  slots.reserve(slots.size() + more);
+}
+
+BodyIndex Bodies::add(bool is_shapeless) {
+  Slot slot = first_free;
+  if (slot == none) {
+    slot = static_cast<Slot>(slots.size());
+    slots.push_back({});
+  } else {
+    first_free = slots[slot].next;
+  }
+  const auto index = static_cast<BodyIndex>(size());
+  slots[slot] = {.generation = slots[slot].generation + 1, .index = index};
+  for_each_array([](auto& array) { array.push_back({}); });
+  poses[index].slot = slot;
+  if (is_shapeless) {
+    ++shapeless_count;
+    ++transitions;
+    return index;
+  }
+  swap_bodies(index, index - shapeless_count);
+  return index - shapeless_count;
+}
+
+void Bodies::remove(BodyIndex index) {
+  if (is_awake(index)) index = make_resting(index);
+  const Slot slot = poses[index].slot;
+  set_sensor(index, false);
+  filters.forget(slot);
+  overrides.set(slot, {});
+  if (is_shapeless(index)) {
+    --shapeless_count;
+    ++transitions;
+  } else {
+    swap_bodies(index, first_shapeless() - 1);
+    index = first_shapeless() - 1;
+  }
+  swap_bodies(index, static_cast<BodyIndex>(size() - 1));
+  for_each_array([](auto& array) { array.pop_back(); });
+
+  slots[slot] = {.generation = slots[slot].generation + 1};
+  // A slot whose generations have run out is retired, so that no old handle can ever name a new body.
+  if (slots[slot].generation != 0) slots[slot].next = std::exchange(first_free, slot);
+}
+
+BodyIndex Bodies::make_awake(BodyIndex index) {
+  changes.note(poses[index].slot);
+  swap_bodies(index, awake_count);
+  ++moves;
+  ++transitions;
+  return awake_count++;
+}
+
+BodyIndex Bodies::make_resting(BodyIndex index) {
+  changes.note(poses[index].slot);
+  swap_bodies(index, --awake_count);
+  ++moves;
+  ++transitions;
+  return awake_count;
+}
+
+void Bodies::swap_bodies(BodyIndex a, BodyIndex b) {
+  if (a == b) return;
+  for_each_array([&](auto& array) { std::swap(array[a], array[b]); });
+  slots[poses[a].slot].index = a;
+  slots[poses[b].slot].index = b;
+}
+
+}  // namespace scree

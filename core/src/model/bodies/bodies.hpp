@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <tuple>
+
+#include "model/bodies/body_records.hpp"
+#include "model/bodies/filters.hpp"
+#include "model/bodies/surface_overrides.hpp"
+#include "parallel/buffer.hpp"
+#include "parallel/tiling.hpp"
+
+namespace scree {
+
+/// The bodies that have changed since the index for queries was brought up to date, while they are few.
+struct RecentChanges {
+  std::array<Slot, 64> slots{};
+  std::size_t count = 0;
+
+  void note(Slot slot) {
+    if (count < slots.size()) slots[count] = slot;
+    ++count;
+  }
+  void note_all() { count = slots.size() + 1; }
+};
+
+/// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the resting ones.
+/// Last come the specks: particles with no shape, which only the integrator visits.
+struct Bodies {
+  explicit Bodies(Memory* memory);
+
+  Buffer<Pose> poses;
+  Buffer<Velocity> velocities;
+  Buffer<Inertia> inertias;
+  Buffer<Load> loads;
+  Buffer<Surface> surfaces;
+  Buffer<Traits> traits;
+  Buffer<ContactRange> contacts;
+  Buffer<Demand> demands;
+
+  Buffer<BodySlot> slots;
+  Filters filters;
+  SurfaceOverrides overrides;
+  Buffer<Slot> sensors;  ///< ascending
+  Slot first_free = none;
+  BodyIndex awake_count = 0;
+  BodyIndex shapeless_count = 0;
+  /// How many times a body has changed rows, come or gone since the last step.
+  std::size_t moves = 0;
+  /// Whether any body has been given a shape since the last step.
+  bool reshaped = false;
+  /// How many times a body has joined or left the awake ones.
+  std::uint64_t transitions = 0;
+  /// False only if no awake body has a `Demand`, unless it has woken since the last step. It affects only speed.
+  bool any_demand = true;
+  RecentChanges changes;
+  /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its reach. These affect only speed.
+  float least_inner_radius = std::numeric_limits<float>::infinity();
+  float least_stoutness = std::numeric_limits<float>::infinity();
+
+  template <class Visit>
+  void for_each_array(const Visit& visit) {
+    visit(poses);
+    visit(velocities);
+    visit(inertias);
+    visit(loads);
+    visit(surfaces);
+    visit(traits);
+    visit(contacts);
+    visit(demands);
+  }
+
+  [[nodiscard]] std::size_t size() const { return poses.size(); }
+  [[nodiscard]] bool is_awake(BodyIndex index) const { return index < awake_count; }
+  [[nodiscard]] BodyIndex first_shapeless() const { return static_cast<BodyIndex>(size()) - shapeless_count; }
+  [[nodiscard]] bool is_shapeless(BodyIndex index) const { return index >= first_shapeless() && index != none; }
+  /// Whether a step moves the body.
+  [[nodiscard]] bool is_active(BodyIndex index) const { return is_awake(index) || is_shapeless(index); }
+  [[nodiscard]] bool is_asleep(BodyIndex index) const {
+    return !is_active(index) && !traits[index].has(Traits::Static);
+  }
+  /// Whether the body is static, or kinematic and not moving.
+  [[nodiscard]] bool is_parked(BodyIndex index) const {
+    return traits[index].has(Traits::Fixed) && velocities[index].linear == Vec3{} &&
+           velocities[index].angular == Vec3{};
+  }
+  [[nodiscard]] Material material(BodyIndex index) const {
+    Material material = overrides.of(poses[index].slot).material;
+    material.friction = surfaces[index].friction;
+    material.restitution = surfaces[index].restitution;
+    material.rolling_friction = surfaces[index].rolling_friction;
+    return material;
+  }
+  /// Whether two bodies' filters let them collide, and neither is a sensor.
+  [[nodiscard]] bool may_collide(BodyIndex a, BodyIndex b) const {
+    return !traits[a].has(Traits::Sensor) && !traits[b].has(Traits::Sensor) &&
+           filters.allow(poses[a].slot, poses[b].slot);
+  }
+  [[nodiscard]] BodyId id_of(Slot slot) const { return {slot, slots[slot].generation}; }
+  [[nodiscard]] bool contains(BodyId id) const {
+    return id.index < slots.size() && id.generation % 2 == 1 && slots[id.index].generation == id.generation;
+  }
+
+  /// The awake bodies in runs, each of them one task's work in every phase.
+  [[nodiscard]] Tiling tiles() const;
+
+  /// Adding a sensor needs room in `sensors`.
+  void set_sensor(BodyIndex index, bool sensor);
+
+  /// After this, that many calls of `add` cannot fail.
+  void reserve(std::size_t more);
+  /// Adds a body that is not awake, with default records.
+  BodyIndex add(bool is_shapeless = false);
+  void remove(BodyIndex index);
+  /// These two move a body in or out of the awake rows, and return its new row.
+  BodyIndex make_awake(BodyIndex index);
+  BodyIndex make_resting(BodyIndex index);
+
+  /// Both must be awake, both resting or both specks.
+  void swap_bodies(BodyIndex a, BodyIndex b);
+
+  static constexpr auto state() {
+    using B = Bodies;
+    return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
+                      &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::first_free,
+                      &B::awake_count, &B::shapeless_count, &B::moves, &B::reshaped, &B::transitions,
+                      &B::least_inner_radius, &B::least_stoutness);
+  }
+};
+
+}  // namespace scree

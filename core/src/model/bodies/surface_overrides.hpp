@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+
+#include "model/bodies/body_records.hpp"
+#include "parallel/buffer.hpp"
+
+namespace scree {
+
+/// The bodies' finishes by slot, the table of materials, and the pairs of materials that do not mix in the usual way.
+/// Unused, it holds nothing.
+class SurfaceOverrides {
+ public:
+  struct Pair {
+    std::uint64_t ids;  ///< the lower in the high half
+    Material material;
+  };
+
+  explicit SurfaceOverrides(Memory* memory) : overrides_(memory), materials_(memory), pairs_(memory) {}
+
+  [[nodiscard]] SurfaceOverride of(Slot slot) const {
+    return slot < overrides_.size() ? overrides_[slot] : SurfaceOverride{};
+  }
+  /// After this, `set` cannot fail for slots below `slots`. For the default finish it never does.
+  void reserve(std::size_t slots) { overrides_.grow_to(slots, {}); }
+  void set(Slot slot, const SurfaceOverride& surface_override) {
+    if (slot < overrides_.size()) overrides_[slot] = surface_override;
+  }
+
+  void define(const Material& material);
+  [[nodiscard]] std::optional<Material> find(std::uint32_t id) const;
+  [[nodiscard]] std::span<const Material> materials() const { return materials_; }
+
+  void set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
+  [[nodiscard]] std::span<const Pair> pairs() const { return pairs_; }
+  /// The coefficients of a contact between two materials.
+  [[nodiscard]] Material mix(const Material& a, const Material& b) const;
+
+  static constexpr auto state() {
+    return std::tuple(&SurfaceOverrides::overrides_, &SurfaceOverrides::materials_, &SurfaceOverrides::pairs_);
+  }
+
+ private:
+  Buffer<SurfaceOverride> overrides_;
+  Buffer<Material> materials_;  ///< by ascending id
+  Buffer<Pair> pairs_;          ///< ascending
+};
+
+}  // namespace scree

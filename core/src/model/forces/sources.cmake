@@ -1,0 +1,1 @@
+list(APPEND sources src/model/forces/lasting_forces.cpp)

@@ -1,0 +1,122 @@
+// An articulation is a set of jointed bodies whose joints are solved together, by factoring one sparse matrix.
+// This finds the articulations, orders their joints, and works out where each factor has entries.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "dynamics/contacts/link.hpp"
+#include "model/joints/joint_store.hpp"
+
+namespace scree {
+
+class JointList;
+
+struct IndexRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+
+  [[nodiscard]] std::uint32_t size() const { return end - first; }
+  template <class T>
+  [[nodiscard]] std::span<const T> of(const Buffer<T>& all) const {
+    return {all.data() + first, size()};
+  }
+};
+
+/// All the joints of one body are coupled, so their cost would grow with the cube of their number. In the matrix, a
+/// body with many is therefore a chain of equal pieces that are welded together, each with a few of the joints.
+struct ArticulationMember {
+  std::uint32_t jointed_body = 0;
+  std::uint32_t pieces = 1;
+  std::uint32_t first_joint = 0;  ///< of those that hold it, in the order of elimination
+};
+
+/// Indices count from the start of the articulation.
+struct ArticulationJoint {
+  std::uint32_t link = none;  ///< `none` for the weld between two pieces
+  std::array<std::uint32_t, 2> members{};
+  std::array<std::uint32_t, 2> pieces{};
+  IndexRange axes;
+  /// Whether it lies on a loop, which may close through the world or a locked axis. Only there can axes be redundant.
+  bool in_loop = false;
+};
+
+struct Articulation {
+  enum Touches : std::uint8_t {
+    Passive = 1U << 0U,  ///< itself or a static body, neither of which can give it energy
+    Active = 1U << 1U,   ///< anything else
+  };
+
+  BodyIndex host = 0;  ///< the body in whose tile and island it is solved
+  IndexRange members;
+  IndexRange joints;          ///< in the order of elimination
+  IndexRange starts;          ///< for each axis and one more, where its entries begin among the articulation's
+  IndexRange entries;         ///< for each axis, the later axes that it is coupled to, in rising order
+  std::uint32_t touches = 0;  ///< in this step
+  float gap = 0;              ///< likewise: the widest that a substep has left, as a share of its joint's size
+};
+
+class Articulations {
+ public:
+  explicit Articulations(Memory* memory);
+
+  Buffer<Articulation> all;  ///< by tile
+  Buffer<ArticulationMember> members;
+  Buffer<ArticulationJoint> joints;
+  Buffer<std::uint32_t> starts;
+  Buffer<std::uint32_t> entries;
+
+  /// Also marks the list's links and mounts that are `articulated`. The others are left to be iterated: meshes, whose
+  /// factors would fill in, and crowds of well-proportioned figures, which iteration serves at a tenth of the cost.
+  void find(JointList& list, const JointStore& store, const Bodies& bodies);
+  [[nodiscard]] bool holds(BodyIndex index) const { return index < of_body_.size() && of_body_[index] != none; }
+  [[nodiscard]] const Articulation& of(BodyIndex index) const { return all[of_body_[index]]; }
+  /// Adds a contact to `touches`. Against a fixed body, both rows are the dynamic one's. Any thread may call it.
+  void note_contact(BodyIndex a, BodyIndex b, bool is_driven);
+
+ private:
+  class Finder;
+
+  /// A mount, and at the lowest mount of each connected set, that set.
+  struct Vertex {
+    std::uint32_t root = 0;
+    std::uint32_t first_end = none;  ///< 2 × link + side
+    std::uint32_t degree = 0;
+    std::uint32_t member = none;
+
+    std::uint32_t joints = 0;
+    std::uint32_t bodies = 0;
+    std::uint32_t ground = none;  ///< a stand-in, or else a body with locks
+    float least_inverse_mass = unlimited;
+    float most_inverse_mass = 0;
+    bool is_easy = true;
+  };
+
+  /// A member's place in the spanning tree.
+  struct Branch {
+    std::uint32_t parent = 0;
+    std::uint32_t joint = 0;
+    std::uint32_t piece = 0;
+    bool is_grounded = false;
+  };
+
+  /// A joint's place in the elimination tree.
+  struct Node {
+    std::array<std::uint32_t, 2> next_on_piece{none, none};
+    std::uint32_t first_child = none;
+    std::uint32_t sibling = none;
+    std::uint32_t seen_by = none;
+    IndexRange coupled;
+  };
+
+  Buffer<std::uint32_t> of_body_;  ///< the place in `all`, or `none`
+  Buffer<Vertex> vertices_;
+  Buffer<std::uint32_t> next_ends_;
+  Buffer<Branch> branches_;
+  Buffer<Node> nodes_;
+  Buffer<std::uint32_t> first_on_piece_;
+  Buffer<std::uint32_t> coupled_;
+};
+
+}  // namespace scree

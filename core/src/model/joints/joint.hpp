@@ -1,0 +1,102 @@
+// What is kept of a joint from step to step.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "model/bodies/bodies.hpp"
+#include "scree/joints.hpp"
+
+namespace scree {
+
+constexpr float unlimited = std::numeric_limits<float>::infinity();
+
+/// In the order of `JointKind`.
+enum class JointType : std::uint8_t { Ball, Hinge, Slider, Fixed, Distance, Generic };
+
+/// The limits, motor and spring of one axis, in groups of four floats.
+struct alignas(16) Drive {
+  float low = -unlimited;
+  float high = unlimited;
+  float speed = 0;
+  float max_force = 0;
+
+  float stiffness = 0;
+  float damping = 0;
+  float target = 0;
+  float start = 0;  ///< the position when the joint was added
+
+  float motor_force = 0;  ///< in the last substep
+  float spring_force = 0;
+  float position = 0;          ///< after the last step; an angle takes its whole turns from this
+  float earlier_position = 0;  ///< before the last solve, in case that is taken back
+
+  [[nodiscard]] bool is_powered() const { return max_force != 0 || stiffness != 0 || damping != 0; }
+  [[nodiscard]] bool is_idle() const { return low == -unlimited && high == unlimited && !is_powered(); }
+  /// Whether the motor has a speed, and is further than `slop` from the limit that it drives towards.
+  [[nodiscard]] bool is_running(float slop) const {
+    return max_force > 0 && low < high &&
+           ((speed > 0 && position + slop < high) || (speed < 0 && position - slop > low));
+  }
+};
+
+/// Along the x, y and z of a joint's frame, and then about them.
+using Drives = std::array<Drive, 6>;
+constexpr std::size_t slide_drive = 0;  ///< a distance too
+constexpr std::size_t twist_drive = 3;
+constexpr std::size_t cone_drive = 4;  ///< of a ball joint
+
+/// The part of a joint that every step reads and writes.
+struct alignas(64) JointLoad {
+  /// Along each of its axes, in the last substep. In an articulation, the last is the greatest recent force.
+  std::array<float, 8> forces{};
+  Vec3 force;  ///< these two are its `JointReaction`
+  float break_force = unlimited;
+  Vec3 torque;
+  float break_torque = unlimited;
+
+  [[nodiscard]] bool is_overloaded() const {
+    return dot(force, force) > break_force * break_force || dot(torque, torque) > break_torque * break_torque;
+  }
+};
+
+struct Joint {
+  /// Of the anchors and axes, each in the frame of its body's shape. The anchors are doubles because the body may be
+  /// the world, or a floor whose origin is far away.
+  std::array<Quat, 2> frames;
+  std::array<Position, 2> anchors;
+  std::array<Slot, 2> bodies{none, none};
+  std::uint64_t user_data = 0;
+  std::uint32_t generation = 0;  ///< odd while a joint has the index
+  JointType type = JointType::Ball;
+  std::uint8_t first_axis = 0;  ///< which of the user's axes is the frame's x
+  bool collide_connected = false;
+  bool driven = false;   ///< whether any drive is not idle
+  bool powered = false;  ///< whether any has a motor or a spring
+
+  [[nodiscard]] bool exists() const { return generation % 2 == 1; }
+};
+
+/// The pose of a body, or of the world for `none`.
+struct Placement {
+  Position origin;
+  Quat orientation;
+
+  Placement(const Bodies& bodies, Slot slot) {
+    if (slot == none) return;
+    origin = bodies.poses[bodies.slots[slot].index].origin;
+    orientation = bodies.poses[bodies.slots[slot].index].orientation;
+  }
+
+  [[nodiscard]] Position to_world(const Position& local) const { return origin + rotate(exact(), local); }
+  [[nodiscard]] Position to_local(const Position& point) const { return rotate(inverse(exact()), point - origin); }
+
+ private:
+  [[nodiscard]] Quaternion<double> exact() const {
+    return normalized(Quaternion<double>{orientation.x, orientation.y, orientation.z, orientation.w});
+  }
+};
+
+}  // namespace scree

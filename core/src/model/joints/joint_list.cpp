@@ -1,0 +1,146 @@
+#include "model/joints/joint_list.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace scree {
+namespace {
+
+/// In `jointed_of_`, for a body that has been counted and not yet placed.
+constexpr std::uint32_t counted = none - 1;
+
+/// The rows of a joint's bodies, with `none` for the world.
+struct Ends {
+  std::array<BodyIndex, 2> indices{none, none};
+  std::array<bool, 2> dynamic{};
+  BodyIndex owner = none;  ///< the lower dynamic row
+
+  Ends(const Joint& joint, const Bodies& bodies) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (joint.bodies[side] == none) continue;
+      indices[side] = bodies.slots[joint.bodies[side]].index;
+      dynamic[side] = !bodies.traits[indices[side]].has(Traits::Fixed);
+      if (dynamic[side]) owner = std::min(owner, indices[side]);
+    }
+  }
+
+  [[nodiscard]] BodyIndex host(std::size_t side) const { return dynamic[side] ? indices[side] : owner; }
+};
+
+BatchKind batch_kind_for(const Joint& joint, const Ends& ends, const Bodies& bodies) {
+  const auto is_round = [&](std::size_t side) {
+    if (!ends.dynamic[side]) return true;
+    const Traits traits = bodies.traits[ends.indices[side]];
+    return !traits.has(Traits::Anisotropic) && traits.locks == 0;
+  };
+  switch (joint.type) {
+    case JointType::Ball:
+      if (joint.driven) return BatchKind::Cones;
+      return is_round(0) && is_round(1) ? BatchKind::RoundPoints : BatchKind::Points;
+    case JointType::Hinge:
+      return BatchKind::Hinges;
+    case JointType::Fixed:
+      return BatchKind::Welds;
+    case JointType::Distance:
+      return BatchKind::Distances;
+    default:
+      return BatchKind::SixAxes;
+  }
+}
+
+}  // namespace
+
+JointList::JointList(Memory* memory)
+    : links(memory),
+      sources(memory),
+      jointed_bodies(memory),
+      poses(memory),
+      articulations(memory),
+      link_starts_(memory),
+      jointed_starts_(memory),
+      awake_(memory),
+      jointed_of_(memory) {}
+
+// A counting sort. A tile's count is kept two places along, so that filling in leaves its start in its own place.
+void JointList::update(JointStore& store, const Bodies& bodies) {
+  any_overloaded = false;
+  for (Articulation& articulation : articulations.all) articulation.touches = 0;
+  if (!store.changed) return;
+  links.clear();
+  sources.clear();
+  stand_ins = 0;
+  if (store.size() != 0) {
+    tiles_ = bodies.tiles();
+    const std::size_t most_jointed = std::min(2 * store.size(), store.size() + bodies.size());
+    awake_.reserve(store.size());
+    links.reserve(store.size());
+    sources.reserve(most_jointed);
+    jointed_bodies.reserve(most_jointed);
+    poses.reserve(most_jointed);
+    jointed_of_.grow_to(bodies.awake_count, none);
+    link_starts_.assign(tiles_.count() + 2, 0);
+    jointed_starts_.assign(tiles_.count() + 2, 0);
+
+    count(store, bodies);
+    std::partial_sum(link_starts_.begin(), link_starts_.end(), link_starts_.begin());
+    std::partial_sum(jointed_starts_.begin(), jointed_starts_.end(), jointed_starts_.begin());
+    links.resize(link_starts_.back());
+    sources.resize(jointed_starts_.back());
+    jointed_bodies.resize(sources.size());
+    poses.resize(sources.size());
+    for (const std::uint32_t number : awake_) enter(number, store.joints[number], bodies);
+    for (const JointedSource& source : sources) jointed_of_[source.host] = none;
+  }
+  articulations.find(*this, store, bodies);
+  store.changed = false;
+}
+
+std::span<Articulation> JointList::articulations_in(std::uint32_t tile) {
+  const auto tile_of = [&](const Articulation& articulation) { return tiles_.tile_of(articulation.host); };
+  return {std::ranges::lower_bound(articulations.all, tile, {}, tile_of),
+          std::ranges::upper_bound(articulations.all, tile, {}, tile_of)};
+}
+
+void JointList::count(const JointStore& store, const Bodies& bodies) {
+  awake_.clear();
+  for (std::uint32_t number = 0; number < store.joints.size(); ++number) {
+    if (!store.joints[number].exists()) continue;
+    const Ends ends(store.joints[number], bodies);
+    if (!bodies.is_awake(ends.owner)) continue;
+    awake_.push_back(number);
+    ++link_starts_[tiles_.tile_of(ends.owner) + 2];
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (ends.dynamic[side] && std::exchange(jointed_of_[ends.indices[side]], counted) == counted) continue;
+      ++jointed_starts_[tiles_.tile_of(ends.host(side)) + 2];
+    }
+  }
+}
+
+void JointList::enter(std::uint32_t number, const Joint& joint, const Bodies& bodies) {
+  const Ends ends(joint, bodies);
+  JointLink link{.joint = number, .kind = batch_kind_for(joint, ends, bodies), .hosts = {ends.host(0), ends.host(1)}};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const BodyIndex index = ends.indices[side];
+    const BodyIndex host = ends.host(side);
+    auto& [arm, jointed_body] = link.ends[side];
+    if (ends.dynamic[side] && jointed_of_[index] != counted) {
+      jointed_body = jointed_of_[index];
+      if (sources[jointed_body].joints < 3) ++sources[jointed_body].joints;
+    } else {
+      jointed_body = jointed_starts_[tiles_.tile_of(host) + 1]++;
+      sources[jointed_body] = {
+          .index = index, .body = ends.dynamic[side] ? index : bodies.awake_count + stand_ins++, .host = host};
+      if (ends.dynamic[side]) jointed_of_[index] = jointed_body;
+    }
+    if (bodies.is_awake(index)) {
+      arm = vector_cast<float>(joint.anchors[side]) - bodies.poses[index].centre;
+    } else {
+      sources[jointed_body].centre = Placement(bodies, joint.bodies[side]).to_world(joint.anchors[side]);
+    }
+    if (tiles_.tile_of(ends.host(0)) != tiles_.tile_of(ends.host(1))) sources[jointed_body].on_border = true;
+  }
+  links[link_starts_[tiles_.tile_of(ends.owner) + 1]++] = link;
+}
+
+}  // namespace scree

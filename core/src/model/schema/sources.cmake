@@ -1,0 +1,1 @@
+list(APPEND sources src/model/schema/checks.cpp)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/settings/tolerances.hpp"
+#include "scree/forces.hpp"
+#include "scree/math.hpp"
+
+namespace scree {
+
+class RankBoundary;
+
+/// The constants of one step: the host's, or a part of it that a refined island takes.
+struct StepParameters {
+  float dt = 0;
+  int substeps = 0;
+  float substep = 0;  ///< h, in seconds
+  /// h, or a longer recent one. Stiffness follows this, since a stack would leap if one short step stiffened it.
+  float steady_substep = 0;
+  float longest_dt = 0;  ///< these two are those of the host's step
+  float longest_substep = 0;
+  float start = 0;     ///< seconds since the host's step began
+  float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
+  Vec3 gravity;
+  Tolerances tolerances;
+  bool sleep = true;
+  bool report_contacts = false;
+  /// The share of a substep's kick that comes after its move: 0 for semi-implicit Euler, ½ for Verlet, 1 for explicit.
+  float late_share = 0;
+  const ForceField* field = nullptr;
+  const SplitImpulse* split_impulse = nullptr;
+  std::uint32_t number = 0;          ///< of steps taken before this one
+  RankBoundary* boundary = nullptr;  ///< only if other MPI ranks share the step
+};
+
+}  // namespace scree

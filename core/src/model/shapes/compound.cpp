@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+#include "base/math/checks.hpp"
+#include "model/shapes/extent.hpp"
+#include "model/shapes/mass.hpp"
+#include "model/shapes/shape.hpp"
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+/// A part's index fits 16 bits, with one value to spare.
+constexpr std::size_t max_parts = 65535;
+
+/// Scaled again, because a float quaternion is only near unit length and would stretch what it turns.
+Basis<double> exact_basis(const Quat& q) { return basis_of(normalized(Quaternion<double>{q.x, q.y, q.z, q.w})); }
+
+std::vector<ChildShape> checked(std::span<const ChildShape> children) {
+  if (children.empty()) check::fail("children", "must not be empty");
+  std::size_t parts = 0;
+  for (const ChildShape& child : children) parts += child.shape->parts.size();
+  if (parts > max_parts) {
+    check::fail("children", "must hold at most " + std::to_string(max_parts) +
+                                " parts, counting those of nested compounds, got " + std::to_string(parts));
+  }
+
+  std::vector<ChildShape> result;
+  for (const ChildShape& child : children) {
+    try {
+      const PartKind kind = child.shape->parts.front().kind;
+      if (kind == PartKind::Plane) check::fail("shape", "must not be a plane");
+      if (kind == PartKind::Mesh)
+        check::fail("shape", "must not be a mesh or a height field; give that a body of its own, or use a hull");
+      result.push_back(
+          {child.shape, check::finite("position", child.position), check::rotation("orientation", child.orientation)});
+    } catch (const Error& error) {
+      throw Error("children[" + std::to_string(result.size()) + "]." + error.what());
+    }
+  }
+  return result;
+}
+
+Position place(const ChildShape& child, const Basis<double>& axes, const Vec3& point) {
+  return vector_cast<double>(child.position) + rotate(axes, vector_cast<double>(point));
+}
+
+ShapeProperties combined_mass(std::span<const ChildShape> children) {
+  const auto integrate_from = [&](const Position& origin) {
+    VolumeIntegrals integrals;
+    for (const ChildShape& child : children) {
+      const Basis<double> axes = exact_basis(child.orientation);
+      const ShapeProperties& solid = child.shape->properties;
+      integrals.add_solid(solid, place(child, axes, solid.centroid) - origin, axes);
+    }
+    return integrals;
+  };
+  // Second moments about a distant origin would cancel, so a first pass finds the centroid.
+  const VolumeIntegrals rough = integrate_from({});
+  const Position centroid = rough.first / rough.volume;
+  return mass_properties("children", integrate_from(centroid), centroid);
+}
+
+}  // namespace
+
+Shape make_compound(std::span<const ChildShape> children, Memory* memory) {
+  const std::vector<ChildShape> placed = checked(children);
+  Shape shape(memory);
+  shape.properties = combined_mass(placed);
+  for (const ChildShape& child : placed) {
+    const Basis<double> axes = exact_basis(child.orientation);
+    for (Part part : child.shape->parts) {
+      part.position = vector_cast<float>(place(child, axes, part.position));
+      part.orientation = check::rotation("children", child.orientation * part.orientation);
+      shape.parts.push_back(part);
+    }
+    shape.geometries.insert(shape.geometries.end(), child.shape->geometries.begin(), child.shape->geometries.end());
+  }
+
+  Extent extent;
+  double radius = 0;
+  for (const Part& part : shape.parts) {
+    const Position centre = vector_cast<double>(part.position);
+    const Position reach = rotate_extents(exact_basis(part.orientation), vector_cast<double>(part.half_extents)) +
+                           Position{part.radius, part.radius, part.radius};
+    extent.include(centre - reach);
+    extent.include(centre + reach);
+    radius = std::max(radius, length(centre - vector_cast<double>(shape.properties.centroid)) + part.bounding_radius);
+  }
+  shape.core = extent.rounded_outwards();
+  shape.properties.bounding_radius = round_up(radius);
+  return shape;
+}
+
+}  // namespace scree

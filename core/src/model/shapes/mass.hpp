@@ -1,0 +1,31 @@
+// Mass properties in double precision, and their rounding to the floats that a shape keeps.
+#pragma once
+
+#include <string_view>
+
+#include "base/math/algebra.hpp"
+#include "scree/shapes.hpp"
+
+namespace scree {
+
+/// The integrals of 1, x and x xᵀ over a solid, with x measured from a point of the caller's choosing.
+struct VolumeIntegrals {
+  double volume = 0;
+  Position first;
+  Symmetric3<double> second;
+
+  /// Adds the tetrahedron between the origin and a triangle that runs anticlockwise seen from outside.
+  void add_tetrahedron(const Position& a, const Position& b, const Position& c);
+  /// Adds a solid turned by `axes`, with its centroid at `centroid`.
+  void add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& axes);
+};
+
+/// All but the bounding radius, for integrals measured from `origin`. What only rounding keeps from being zero, or
+/// equal, is made so. Throws Error("field: cause") if the results do not fit floats.
+ShapeProperties mass_properties(std::string_view field, const VolumeIntegrals& integrals, const Position& origin = {});
+
+/// The nearest float that is no smaller.
+float round_up(double value);
+Vec3 round_up(const Position& value);
+
+}  // namespace scree

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/math/bounds.hpp"
+#include "model/shapes/part.hpp"
+#include "parallel/buffer.hpp"
+#include "scree/shapes.hpp"
+
+namespace scree {
+
+/// Geometry as the engine holds it. It never changes once made.
+struct Shape {
+  explicit Shape(Memory* memory) : parts(memory), geometries(memory) {}
+  Shape(const Part& part, Memory* memory) : parts(1, part, memory), geometries(memory) {}
+
+  std::pmr::vector<Part> parts;
+  std::pmr::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
+  ShapeProperties properties;
+  /// The shape lies within `core` swollen by `rounding`. Only a lone sphere or capsule has any rounding.
+  Bounds core;
+  float rounding = 0;
+};
+
+struct ChildShape {
+  const Shape* shape = nullptr;
+  Vec3 position;
+  Quat orientation;
+};
+
+// Each throws Error("field: cause") for bad input. What the shape keeps comes from `memory`.
+Shape make_shape(const Sphere& sphere, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Box& box, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Capsule& capsule, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Cylinder& cylinder, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Cone& cone, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Ellipsoid& ellipsoid, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const CustomConvex& convex, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Plane& plane, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Mesh& mesh, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const HeightField& field, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Hull& hull, Memory* memory = std::pmr::get_default_resource());
+Shape make_compound(std::span<const ChildShape> children, Memory* memory = std::pmr::get_default_resource());
+
+}  // namespace scree

@@ -1,0 +1,67 @@
+#include "model/shapes/solid.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/math/algebra.hpp"
+#include "base/math/checks.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::uint32_t deepest_nesting = 256;
+
+std::shared_ptr<const BoundsTree> tree_over(std::span<const Part> parts, Memory* memory) {
+  const auto tree = std::allocate_shared<BoundsTree>(std::pmr::polymorphic_allocator<>(memory), memory);
+  tree->reserve(parts.size(), static_cast<std::uint32_t>(parts.size()));
+  for (std::uint32_t i = 0; i < parts.size(); ++i) {
+    const Part& part = parts[i];
+    const Vec3 half =
+        rotate_extents(basis_of(part.orientation), part.half_extents) + Vec3{part.radius, part.radius, part.radius};
+    tree->insert(i, {part.position - half, part.position + half});
+  }
+  tree->freeze();
+  return tree;
+}
+
+}  // namespace
+
+SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory) {
+  const PrincipalInertia unit_inertia = principal_inertia(shape.properties.unit_inertia);
+  std::shared_ptr<const BoundsTree> tree = shape.parts.size() > 1 ? tree_over(shape.parts, memory) : nullptr;
+  return std::allocate_shared<Solid>(std::pmr::polymorphic_allocator<>(memory),
+                                     Solid{std::move(shape), unit_inertia, std::move(tree), std::move(source)});
+}
+
+SharedSolid solid_of(const Hull& hull, Memory* memory) {
+  return make_solid(make_shape(hull, memory), HullSource{{hull.points.begin(), hull.points.end(), memory}}, memory);
+}
+
+SharedSolid solid_of(const Mesh& mesh, Memory* memory) {
+  return make_solid(make_shape(mesh, memory), MeshSource{}, memory);
+}
+
+SharedSolid solid_of(const HeightField& field, Memory* memory) {
+  return make_solid(make_shape(field, memory), MeshSource{}, memory);
+}
+
+SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memory) {
+  return make_solid(make_shape(convex, memory), CustomSource{added_as}, memory);
+}
+
+SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
+  std::vector<ChildShape> placed;
+  std::uint32_t depth = 1;
+  for (const SolidChild& child : children) {
+    placed.push_back({&child.solid->shape, child.position, child.orientation});
+    if (const auto* inner = std::get_if<CompoundSource>(&child.solid->source))
+      depth = std::max(depth, inner->depth + 1);
+  }
+  if (depth > deepest_nesting)
+    check::fail("children", "compounds may nest at most " + std::to_string(deepest_nesting) + " deep");
+  return make_solid(make_compound(placed, memory), CompoundSource{{children.begin(), children.end(), memory}, depth},
+                    memory);
+}
+
+}  // namespace scree

@@ -1,0 +1,62 @@
+// A shape with all that is derived from it, and what it was made from. Worlds and snapshots share these.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "collision/broadphase/bounds_tree.hpp"
+#include "model/shapes/inertia.hpp"
+#include "model/shapes/shape.hpp"
+
+namespace scree {
+
+struct Solid;
+using SharedSolid = std::shared_ptr<const Solid>;
+
+struct SolidChild {
+  SharedSolid solid;
+  Vec3 position;
+  Quat orientation;
+};
+
+struct HullSource {
+  std::pmr::vector<Vec3> points;
+};
+/// Its part holds the triangles as they were given, or as a height field made them.
+struct MeshSource {};
+struct CustomSource {
+  ShapeId added_as;
+};
+struct CompoundSource {
+  std::pmr::vector<SolidChild> children;
+  std::uint32_t depth = 1;
+};
+
+/// Enough to make the same shape again, to the bit. It is empty for the shapes that a world makes for itself.
+using ShapeSource = std::variant<std::monostate, Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, HullSource,
+                                 MeshSource, CustomSource, CompoundSource>;
+
+struct Solid {
+  Shape shape;
+  PrincipalInertia unit_inertia;
+  std::shared_ptr<const BoundsTree> part_tree;  ///< only for a compound of several parts
+  ShapeSource source;
+};
+
+SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory);
+
+// These check a user's definition, and throw Error("field: cause").
+template <class Primitive>
+SharedSolid solid_of(const Primitive& primitive, Memory* memory) {
+  return make_solid(make_shape(primitive, memory), primitive, memory);
+}
+SharedSolid solid_of(const Hull& hull, Memory* memory);
+SharedSolid solid_of(const Mesh& mesh, Memory* memory);
+SharedSolid solid_of(const HeightField& field, Memory* memory);
+SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memory);
+SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory);
+
+}  // namespace scree

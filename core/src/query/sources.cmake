@@ -1,2 +1,0 @@
-list(APPEND sources src/query/queries.cpp src/query/solids.cpp)
-list(APPEND kernels src/query/rays.cpp)

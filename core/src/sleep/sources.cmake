@@ -1,1 +1,0 @@
-list(APPEND sources src/sleep/islands.cpp)

@@ -1,1 +1,0 @@
-list(APPEND sources src/snapshot/copy_state.cpp src/snapshot/snapshot.cpp)

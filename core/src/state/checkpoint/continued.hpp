@@ -1,0 +1,54 @@
+// What is carried on of one contact or joint. `continuation_revision` covers all of it.
+#pragma once
+
+#include "model/shapes/mesh_geometry.hpp"
+#include "state/checkpoint/sections.hpp"
+
+namespace scree::checkpoint {
+
+/// Calls visit(value) for each field that a later step reads. It goes on by what `visit` leaves in `contact.kind`.
+template <class AContact, class AManifold, class Visit>
+void visit_contact(AContact& contact, AManifold& manifold, const Visit& visit) {
+  const auto all = [&](auto&... field) { (visit(field), ...); };
+  all(contact.partner, contact.kind, contact.normal_force, contact.friction, contact.torque, contact.compression);
+  if (contact.kind == ContactKind::Balls) return;
+  all(contact.mesh_material, manifold.offset, manifold.radius, manifold.rotation, manifold.normal, manifold.parts,
+      manifold.first.position, manifold.first.separation);
+  if (!contact.is_wide()) return;
+  for (auto& point : manifold.others) all(point.position, point.separation);
+  visit(manifold.forces);
+}
+
+inline void read_contact(Decoder& in, Contact& contact, WideManifold& manifold) {
+  visit_contact(contact, manifold, [&]<class T>(T& field) { field = in.read<T>(); });
+  if (contact.kind > ContactKind::Apart) check::fail("kind", "does not exist");
+}
+
+/// A contact may have outlived its partner's shape. It is never used then, so an index out of range is no fault.
+inline void limit_mesh_material(const Simulation& simulation, Slot slot, Contact& contact) {
+  const BodyIndex index = simulation.bodies.slots[slot].index;
+  if (index == none || !simulation.bodies.traits[index].has(Traits::Mesh)) return;
+  const MeshGeometry& mesh = *simulation.shapes[simulation.bodies.poses[index].shape].shape.parts[0].mesh;
+  if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
+}
+
+inline void write_demand(Encoder& out, const Demand& demand) {
+  out(demand.sag, demand.turn, demand.rocking, demand.substep);
+}
+
+inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
+  const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
+  bodies.demands[index] = {read("sag"), read("turn"), read("rocking"), read("substep")};
+  bodies.any_demand = true;
+}
+
+template <class Joints, class Visit>
+void visit_forces(Joints& joints, std::size_t index, const Visit& visit) {
+  visit(joints.loads[index].forces);
+  for (auto& drive : joints.drives[index]) {
+    visit(drive.motor_force);
+    visit(drive.spring_force);
+  }
+}
+
+}  // namespace scree::checkpoint

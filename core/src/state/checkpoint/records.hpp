@@ -1,0 +1,182 @@
+// The records that a checkpoint holds beyond those of model/schema/model.hpp. See docs/checkpoint-format.md.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/schema/model.hpp"
+#include "scree/character.hpp"
+#include "scree/events.hpp"
+#include "scree/forces.hpp"
+
+namespace scree::checkpoint {
+
+/// Stands for no body, shape or geometry.
+constexpr std::uint32_t no_index = 0xFFFFFFFF;
+
+/// What a world has before its shapes and bodies.
+struct SavedSetup {
+  WorldSettings settings;
+  bool has_force_field = false;
+  std::vector<Material> materials;
+};
+
+struct SavedCustom {
+  ShapeId added_as;
+};
+struct SavedChild {
+  std::uint32_t geometry = 0;  ///< an earlier one
+  Vec3 position;
+  Quat orientation;
+};
+using SavedCompound = std::vector<SavedChild>;
+using SavedGeometry =
+    std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, SavedCustom, SavedCompound>;
+
+/// One for each index that a shape's handle has ever had.
+struct SavedShape {
+  std::uint32_t generation = 0;
+  std::uint32_t geometry = no_index;
+  std::uint32_t spare = no_index;  ///< the index that a mesh keeps for its hull
+};
+
+struct SavedForce {
+  std::string name;
+  LastingForce force;
+};
+
+struct SavedBody {
+  std::uint32_t shape = no_index;
+  BodyDefinition definition;  ///< but for its shape and mass
+  float mass = 0;
+  Vec3 centre_of_mass;
+  Quat principal_axes;
+  Vec3 inverse_moments;
+  Vec3 force;  ///< these two have been applied for the next step
+  Vec3 torque;
+  std::vector<SavedForce> lasting_forces;  ///< oldest first
+};
+
+struct SavedMaterialPair {
+  std::array<std::uint32_t, 2> ids{};
+  Material material;
+};
+
+struct SavedAxis {
+  JointLimits limits;
+  JointMotor motor;
+  float stiffness = 0;
+  float damping = 0;
+  float target = 0;
+  float start = 0;
+  float position = 0;
+};
+
+struct SavedJoint {
+  std::uint8_t kind = 0;  ///< the index in `JointKind`
+  std::array<std::uint32_t, 2> bodies{};
+  std::array<Position, 2> anchors;
+  std::array<Quat, 2> frames;
+  std::uint8_t first_axis = 0;
+  std::array<SavedAxis, 6> axes;
+  JointDefinition options;  ///< but for its bodies, anchors and kind
+  JointReaction reaction;
+};
+
+struct SavedPoint {
+  ContactPoint point;
+  std::array<Vec3, 2> arms;  ///< from each centre of mass
+};
+
+}  // namespace scree::checkpoint
+
+namespace scree::schema {
+
+// ---- Settings
+
+void declare(Of<checkpoint::SavedSetup>, auto&& field, auto& s) {
+  version_1_fields(field, s.settings, s.has_force_field);
+  field({100}, s.materials);
+}
+void declare(Of<Reports>, auto&& field, auto& r) { version_1_fields(field, r.contacts, r.bodies, r.hit_speed); }
+
+// ---- Shapes
+
+void declare(Of<Sphere>, auto&& field, auto& s) { version_1_fields(field, s.radius); }
+void declare(Of<Box>, auto&& field, auto& b) { version_1_fields(field, b.half_extents); }
+void declare(Of<Capsule>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Cylinder>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Cone>, auto&& field, auto& c) { version_1_fields(field, c.radius, c.half_height); }
+void declare(Of<Ellipsoid>, auto&& field, auto& e) { version_1_fields(field, e.radii); }
+void declare(Of<Plane>, auto&& field, auto& p) { version_1_fields(field, p.normal, p.offset); }
+void declare(Of<Hull>, auto&& field, auto& h) { version_1_fields(field, h.points); }
+void declare(Of<Mesh>, auto&& field, auto& m) {
+  version_1_fields(field, m.vertices, m.triangles, m.materials, m.triangle_materials);
+}
+void declare(Of<checkpoint::SavedCustom>, auto&& field, auto& c) { version_1_fields(field, c.added_as); }
+void declare(Of<checkpoint::SavedChild>, auto&& field, auto& c) {
+  version_1_fields(field, c.geometry, c.position, c.orientation);
+}
+void declare(Of<checkpoint::SavedShape>, auto&& field, auto& s) {
+  version_1_fields(field, s.generation, s.geometry, s.spare);
+}
+
+// ---- Bodies
+
+void declare(Of<checkpoint::SavedForce>, auto&& field, auto& f) {
+  version_1_fields(field, f.name, f.force.force, f.force.torque, f.force.tangential);
+}
+void declare(Of<checkpoint::SavedBody>, auto&& field, auto& b) {
+  version_1_fields(field, b.shape, b.definition, b.mass, b.centre_of_mass, b.principal_axes, b.inverse_moments, b.force,
+                   b.torque, b.lasting_forces);
+}
+void declare(Of<checkpoint::SavedMaterialPair>, auto&& field, auto& p) { version_1_fields(field, p.ids, p.material); }
+
+// ---- Joints
+
+void declare(Of<checkpoint::SavedAxis>, auto&& field, auto& a) {
+  version_1_fields(field, a.limits.low, a.limits.high, a.motor, a.stiffness, a.damping, a.target, a.start, a.position);
+}
+void declare(Of<JointReaction>, auto&& field, auto& r) { version_1_fields(field, r.force, r.torque); }
+void declare(Of<checkpoint::SavedJoint>, auto&& field, auto& j) {
+  version_1_fields(field, j.kind, j.bodies, j.anchors, j.frames, j.first_axis, j.axes, j.options, j.reaction);
+}
+void declare(Of<JointEvent>, auto&& field, auto& e) {
+  version_1_fields(field, e.joint, e.first, e.second, e.cause, e.reaction, e.user_data);
+}
+
+// ---- What has been reported
+
+void declare(Of<BodyPairEvent>, auto&& field, auto& e) { version_1_fields(field, e.a, e.b); }
+void declare(Of<SensorEvent>, auto&& field, auto& e) { version_1_fields(field, e.sensor, e.visitor); }
+void declare(Of<ContactPoint>, auto&& field, auto& p) {
+  version_1_fields(field, p.a, p.b, p.point_a, p.point_b, p.local_a, p.local_b, p.normal, p.separation, p.normal_force,
+                   p.friction_force, p.friction_torque, p.material_a, p.material_b);
+}
+void declare(Of<checkpoint::SavedPoint>, auto&& field, auto& p) { version_1_fields(field, p.point, p.arms); }
+
+// ---- Characters. Each is followed by its forces.
+
+void declare(Of<CharacterSettings>, auto&& field, auto& s) {
+  version_1_fields(field, s.shape, s.up, s.mass, s.gravity_scale, s.max_slope, s.step_height, s.snap_distance,
+                   s.overlap_threshold, s.push_force, s.controlled_damping, s.physical_damping, s.material, s.filter);
+}
+void declare(Of<CharacterGround>, auto&& field, auto& g) {
+  version_1_fields(field, g.body, g.point, g.normal, g.material, g.velocity, g.gripping);
+}
+void declare(Of<CharacterContact>, auto&& field, auto& c) {
+  version_1_fields(field, c.body, c.point, c.normal, c.material, c.normal_force, c.tangential_force);
+}
+void declare(Of<Character>, auto&& field, auto& c) {
+  version_1_fields(field, c.settings, c.position, c.controlled_velocity, c.physical_velocity, c.body, c.velocity,
+                   c.ground, c.contacts);
+}
+void declare(Of<CharacterForces::Entry>, auto&& field, auto& e) {
+  version_1_fields(field, e.name, e.force.value, e.force.tangential);
+}
+
+}  // namespace scree::schema

@@ -1,0 +1,160 @@
+#include "state/checkpoint/replace_file.hpp"
+
+#include <cerrno>
+#include <charconv>
+#include <string>
+#include <system_error>
+
+#ifdef _WIN32
+#include <io.h>
+#elif __has_include(<unistd.h>)
+#define SCREE_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
+
+namespace scree::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const fs::path& path, int cause, const std::string& detail = "") {
+  throw std::system_error(cause, std::generic_category(),
+                          path.string() + ": cannot be written" + (detail.empty() ? "" : ": ") + detail);
+}
+
+fs::path folder_of(const fs::path& file) { return file.parent_path() / "."; }
+
+int descriptor_at(const fs::path& path) {
+  const std::string name = path.filename().string();
+  int number = -1;
+  std::error_code ignored;
+  const bool is_number =
+      std::from_chars(name.data(), name.data() + name.size(), number).ptr == name.data() + name.size();
+  return is_number && number >= 0 && fs::equivalent(folder_of(path), "/dev/fd", ignored) ? number : -1;
+}
+
+/// Throws if the system would refuse a rename over a file that is there, or if its owner has protected it.
+void check_rename([[maybe_unused]] const fs::path& path, [[maybe_unused]] const fs::path& target) {
+#ifdef SCREE_POSIX
+  struct stat file {};
+  struct stat folder {};
+  if (access(target.c_str(), W_OK) != 0 || stat(target.c_str(), &file) != 0 ||
+      stat(folder_of(target).c_str(), &folder) != 0)
+    fail(path, errno);
+  const uid_t user = geteuid();
+  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.st_uid && user != folder.st_uid)
+    fail(path, EPERM, "in its directory only a file's owner may replace it");
+#endif
+#ifdef STATX_ATTR_MOUNT_ROOT
+  struct statx details {};
+  if (statx(AT_FDCWD, target.c_str(), 0, 0, &details) != 0) return;
+  if ((details.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0)
+    fail(path, EBUSY, "a file that is mounted by itself cannot be replaced, so mount its directory instead");
+  if ((details.stx_attributes & STATX_ATTR_APPEND) != 0) fail(path, EPERM, "it may only be appended to");
+#endif
+}
+
+/// Not every user may give a file away, and not every file system has modes, so neither is an error.
+void copy_access(const fs::path& target, const fs::path& partial, fs::perms added) {
+  std::error_code ignored;
+  const fs::file_status earlier = fs::status(target, ignored);
+  if (!fs::exists(earlier)) return;
+  fs::permissions(partial, (earlier.permissions() & fs::perms::all) | added, ignored);
+#ifdef SCREE_POSIX
+  struct stat file {};
+  if (stat(target.c_str(), &file) != 0 || chown(partial.c_str(), file.st_uid, file.st_gid) == 0) return;
+  [[maybe_unused]] const int status = chown(partial.c_str(), static_cast<uid_t>(-1), file.st_gid);
+#endif
+}
+
+/// A rename survives a power cut only once its directory is on the disk. Not every file system can say so.
+void sync_folder_of([[maybe_unused]] const fs::path& file) {
+#ifdef SCREE_POSIX
+  const int folder = open(folder_of(file).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+#endif
+}
+
+}  // namespace
+
+fs::path target_of(const fs::path& path) {
+  constexpr int most_links = 40;
+  fs::path target = path;
+  std::error_code ignored;
+  for (int links = 0; descriptor_at(target) < 0 && fs::is_symlink(target, ignored); ++links) {
+    if (links == most_links) fail(path, ELOOP);
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
+int descriptor_named(const fs::path& path) { return descriptor_at(target_of(path)); }
+
+bool is_replaceable(const fs::path& path) {
+  std::error_code ignored;
+  return !fs::is_other(path, ignored) && descriptor_named(path) < 0;
+}
+
+std::FILE* open_in_place(const fs::path& path) {
+#ifdef SCREE_POSIX
+  if (const int descriptor = descriptor_named(path); descriptor >= 0) {
+    const int flags = fcntl(descriptor, F_GETFL);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY) fail(path, EBADF, "it is not open for writing");
+    if (std::FILE* file = fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "wb")) return file;
+    fail(path, errno);
+  }
+#endif
+  std::FILE* file = std::fopen(path.string().c_str(), "wb");
+  if (file == nullptr) fail(path, errno);
+  return file;
+}
+
+fs::path partial_path(const fs::path& path, std::uint32_t random) {
+  return target_of(path).parent_path() / (".scree-" + std::to_string(random) + ".partial");
+}
+
+void create_partial(const fs::path& path, const fs::path& partial) {
+  const fs::path target = target_of(path);
+  std::error_code cause;
+  const fs::file_status earlier = fs::status(target, cause);
+  if (fs::is_directory(earlier)) fail(path, EISDIR);
+  if (earlier.type() == fs::file_type::none) fail(path, cause.default_error_condition().value());
+  if (!target.has_filename()) fail(path, ENOENT, "it has no file name");
+  if (fs::exists(earlier)) check_rename(path, target);
+
+  std::FILE* file = std::fopen(partial.string().c_str(), "wbx");
+  if (const int error = errno; file == nullptr)
+    fail(path, error, error == ENOENT ? "its directory does not exist" : "");
+  std::fclose(file);
+  // Before any data goes in, so that a private file is never readable by others.
+  copy_access(target, partial, fs::perms::owner_read | fs::perms::owner_write);
+}
+
+// Standard C++ cannot ask for data to reach the disk. Where no system call is known, only a power cut can tell.
+bool flush_to_disk(std::FILE* file) {
+  if (std::fflush(file) != 0) return false;
+#ifdef _WIN32
+  return _commit(_fileno(file)) == 0;
+#elif defined(SCREE_POSIX)
+  return fsync(fileno(file)) == 0 || errno == EINVAL;
+#else
+  return true;
+#endif
+}
+
+void replace(const fs::path& path, const fs::path& partial) {
+  const fs::path target = target_of(path);
+  copy_access(target, partial, fs::perms::none);
+  std::error_code cause;
+  fs::rename(partial, target, cause);
+  if (cause)
+    throw std::system_error(cause,
+                            path.string() + ": cannot be replaced, so the new file is left as " + partial.string());
+  sync_folder_of(target);
+}
+
+}  // namespace scree::files

@@ -1,0 +1,70 @@
+// The sections of a checkpoint. Each file has one section's writer beside its reader. A reader fills a new world, in
+// this order, and checks all that the engine relies on.
+#pragma once
+
+#include "api/world/access.hpp"
+#include "scree/checkpoint.hpp"
+#include "state/checkpoint/frames.hpp"
+#include "state/checkpoint/records.hpp"
+
+namespace scree::checkpoint {
+
+/// The settings, and then the shapes.
+void write_setup(Encoder& out, const Simulation& simulation);
+World read_setup(Decoder& in, const ResumeOptions& options);
+void write_shapes(Encoder& out, const ShapeTable& shapes);
+void read_shapes(Decoder& in, Simulation& simulation, const ResumeOptions& options);
+
+void write_bodies(Encoder& out, const Simulation& simulation);
+void read_bodies(Decoder& in, World& world);
+SavedBody describe_body(const Simulation& simulation, Slot slot);
+Slot add_body(World& world, SavedBody saved);
+void write_material_pairs(Encoder& out, const SurfaceOverrides& overrides);
+void read_material_pairs(Decoder& in, SurfaceOverrides& overrides);
+
+void write_joints(Encoder& out, const JointStore& joints);
+void read_joints(Decoder& in, Simulation& simulation);
+SavedJoint describe_joint(const JointStore& joints, std::size_t index);
+JointId add_joint(Simulation& simulation, const SavedJoint& saved);
+
+void write_sleep(Encoder& out, const Bodies& bodies);
+void read_sleep(Decoder& in, Simulation& simulation);
+
+void write_reports(Encoder& out, const Simulation& simulation);
+void read_reports(Decoder& in, Simulation& simulation);
+
+/// What only this solver can use, to go on to the same bits. A world is whole without it.
+constexpr std::uint32_t continuation_revision = 2;
+void write_continuation(Encoder& out, const Simulation& simulation);
+void read_continuation(Decoder& in, Simulation& simulation);
+
+void write(Sink sink, const World& world, const CheckpointExtras& extras);
+Checkpoint read(Source source, const ResumeOptions& options);
+
+/// The row of the body that has an index.
+inline BodyIndex index_at(const Bodies& bodies, Slot slot, const char* field = "body") {
+  if (slot >= bodies.slots.size() || bodies.slots[slot].index == none)
+    check::fail(field, "there is no body " + std::to_string(slot));
+  return bodies.slots[slot].index;
+}
+
+/// Sees that each index of a table that is not in use is put to one purpose at most.
+class SpareIndices {
+ public:
+  void add(bool is_spare) { spare_.push_back(is_spare); }
+  std::uint32_t take(const char* field, std::uint32_t index) {
+    if (index >= spare_.size() || !spare_[index]) check::fail(field, std::to_string(index) + " is not a spare index");
+    spare_[index] = false;
+    return index;
+  }
+  std::vector<std::uint32_t> read_free_list(Decoder& in, const char* field) {
+    auto indices = in.read<std::vector<std::uint32_t>>();
+    for (const std::uint32_t index : indices) take(field, index);
+    return indices;
+  }
+
+ private:
+  std::vector<bool> spare_;
+};
+
+}  // namespace scree::checkpoint

@@ -1,0 +1,47 @@
+#include "step/reports/body_log.hpp"
+
+namespace scree {
+
+BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
+    : sleepers_(memory), awake_(memory), moved_(memory), slept_(memory), woken_(memory), collector_(memory) {
+  sleepers_.assign(bodies.slots.size(), 0);
+  for (BodyIndex index = bodies.awake_count; index < bodies.size(); ++index) {
+    const Slot slot = bodies.poses[index].slot;
+    if (bodies.is_asleep(index)) sleepers_[slot] = bodies.slots[slot].generation;
+  }
+}
+
+// A fast body may yet wake any sleeper.
+void BodyLog::reserve(const Bodies& bodies) {
+  sleepers_.grow_to(bodies.slots.size(), 0);
+  for (Buffer<BodyId>* list : {&awake_, &moved_, &slept_, &woken_}) list->reserve(bodies.size());
+  collector_.reserve(bodies.slots.size());
+}
+
+void BodyLog::record_motion(const Bodies& bodies, Team& team) {
+  woken_.clear();
+  if (transitions_ != bodies.transitions) {
+    collector_.collect("list awake bodies", bodies.slots.size(), awake_, team,
+                       [&](std::size_t begin, std::size_t end, const auto& emit) {
+                         for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
+                           if (bodies.is_active(bodies.slots[slot].index)) emit(bodies.id_of(slot));
+                         }
+                       });
+    collector_.filter("list woken bodies", awake_, woken_, team,
+                      [&](BodyId body) { return sleepers_[body.index] == body.generation; });
+    for (const BodyId body : woken_) sleepers_[body.index] = 0;
+    transitions_ = bodies.transitions;
+  }
+  collector_.filter("list moved bodies", awake_, moved_, team,
+                    [&](BodyId body) { return !bodies.is_parked(bodies.slots[body.index].index); });
+}
+
+void BodyLog::record_sleep(const Bodies& bodies, Team& team) {
+  slept_.clear();
+  if (transitions_ == bodies.transitions) return;
+  collector_.filter("list sleepers", awake_, slept_, team,
+                    [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
+  for (const BodyId body : slept_) sleepers_[body.index] = body.generation;
+}
+
+}  // namespace scree

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <tuple>
+
+#include "model/bodies/bodies.hpp"
+#include "scree/events.hpp"
+#include "step/reports/collector.hpp"
+
+namespace scree {
+
+/// Which bodies moved, slept and woke in the last step.
+class BodyLog {
+ public:
+  BodyLog(const Bodies& bodies, Memory* memory);
+
+  /// After this, the two calls that follow it in a step need no memory.
+  void reserve(const Bodies& bodies);
+  /// While every body that was awake in the step still is.
+  void record_motion(const Bodies& bodies, Team& team);
+  void record_sleep(const Bodies& bodies, Team& team);
+
+  [[nodiscard]] BodyEvents events() const { return {moved_, slept_, woken_}; }
+
+  /// Whether a body slept as the last step ended. If it is awake now, the next step reports it as woken.
+  [[nodiscard]] bool was_asleep(BodyId body) const {
+    return body.index < sleepers_.size() && sleepers_[body.index] == body.generation;
+  }
+  void note_asleep(BodyId body) { sleepers_[body.index] = body.generation; }
+
+  static constexpr auto state() {
+    using L = BodyLog;
+    return std::tuple(&L::sleepers_, &L::awake_, &L::transitions_, &L::moved_, &L::slept_, &L::woken_);
+  }
+
+ private:
+  Buffer<std::uint32_t> sleepers_;  ///< by slot: the generation of a body that is known to sleep, or else 0
+  Buffer<BodyId> awake_;
+  std::optional<std::uint64_t> transitions_;  ///< as in `Bodies`, when that list was made
+  Buffer<BodyId> moved_;
+  Buffer<BodyId> slept_;
+  Buffer<BodyId> woken_;
+  Collector collector_;
+};
+
+}  // namespace scree

@@ -1,0 +1,55 @@
+#include "step/reports/reporter.hpp"
+
+#include "base/math/checks.hpp"
+
+namespace scree {
+
+void Reporter::choose(const Reports& reports, const Bodies& bodies) {
+  if (reports.bodies && !bodies_) bodies_.emplace(bodies, memory_);
+  if (!reports.bodies) bodies_.reset();
+  if (reports.contacts && !contacts_) contacts_.emplace(memory_);
+  if (!reports.contacts) contacts_.reset();
+  hit_speed_ = reports.hit_speed;
+}
+
+void Reporter::start_step() {
+  if (contacts_) contacts_->start_step();
+}
+
+void Reporter::record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
+                           const StepParameters& part) {
+  if (contacts_) contacts_->record_part({bodies, shapes, contacts.lists(), part, {part.tolerances, hit_speed_}});
+}
+
+void Reporter::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
+  if (contacts_) contacts_->record_impacts(impacts, part);
+}
+
+void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
+                               const StepParameters& step, Team& team) {
+  if (bodies_) bodies_->reserve(bodies);
+  if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.tolerances, hit_speed_}}, team);
+}
+
+void Reporter::record_motion(const Bodies& bodies, Team& team) {
+  if (bodies_) bodies_->record_motion(bodies, team);
+}
+
+void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& index,
+                           const Buffer<Impact>& impacts, const StepParameters& step, Team& team) {
+  if (bodies_) bodies_->record_sleep(bodies, team);
+  if (contacts_) contacts_->finish(impacts, {step.tolerances, hit_speed_}, team);
+  sensors_.record(bodies, shapes, index, step.tolerances, team);
+}
+
+const ContactLog& Reporter::contacts() const {
+  if (!contacts_) check::fail("reports.contacts", "is off: switch it on with set_reports before the step");
+  return *contacts_;
+}
+
+const BodyLog& Reporter::bodies() const {
+  if (!bodies_) check::fail("reports.bodies", "is off: switch it on with set_reports before the step");
+  return *bodies_;
+}
+
+}  // namespace scree

@@ -1,0 +1,59 @@
+// Turns what the solver did at one contact into the points that users read.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "dynamics/contacts/contact_store.hpp"
+#include "model/settings/step_parameters.hpp"
+#include "model/shapes/shape_table.hpp"
+#include "scree/events.hpp"
+
+namespace scree {
+
+/// From the two centres of mass to where a `ContactPoint`'s force acted.
+struct ForceArms {
+  Vec3 a;
+  Vec3 b;
+};
+
+/// A solved contact, with the geometry that its row had. The bodies must not have moved since.
+class Touch {
+ public:
+  Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step);
+
+  [[nodiscard]] BodyPairEvent pair() const;
+  /// These two give a bit for each point.
+  [[nodiscard]] unsigned pushing() const;
+  [[nodiscard]] unsigned nearer_than(float separation) const;
+
+  /// Writes the chosen points, which must include all that push.
+  void write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const;
+  /// Some point must push.
+  [[nodiscard]] HitEvent hit() const;
+
+ private:
+  static constexpr std::size_t most_points = 4;
+
+  void place_balls();
+  void place_manifold(const Manifold& manifold);
+  [[nodiscard]] bool is_reversed() const { return a_.slot > b_.slot; }
+  [[nodiscard]] float total_impulse() const;
+  /// The mean of some points' values, weighted by their impulses.
+  template <class T>
+  [[nodiscard]] T weighted_mean(const std::array<T, most_points>& values) const;
+
+  const Bodies& bodies_;
+  const Contact& contact_;
+  const AccumulatedImpulse& accumulated_impulse_;
+  const Pose& a_;
+  const Pose& b_;
+  float dt_;
+  Vec3 offset_;  ///< from A's origin to B's
+  Vec3 normal_;
+  std::array<Vec3, most_points> on_b_;  ///< from B's origin, in world axes
+  std::array<float, most_points> separations_{};
+  unsigned present_ = 0;
+};
+
+}  // namespace scree

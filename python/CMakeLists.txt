@@ -1,0 +1,37 @@
+scree_tool_folder()
+
+# The first python3 on the PATH may be one that cannot use the module, so one that has NumPy is preferred.
+if(NOT Python_EXECUTABLE AND NOT WIN32)
+  string(REPLACE ":" ";" folders "$ENV{PATH}")
+  foreach(folder IN LISTS folders)
+    execute_process(COMMAND ${folder}/python3 -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 0)
+      set(Python_EXECUTABLE ${folder}/python3 CACHE FILEPATH "The Python that the module is built for")
+      break()
+    endif()
+  endforeach()
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+set(SCREE_PYTHON ${Python_EXECUTABLE} CACHE INTERNAL "The Python that the module is built for")
+# pybind11 is only headers. Its CMake package would add link-time optimisation, which gains nothing here.
+find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h REQUIRED)
+
+Python_add_library(scree_python MODULE WITH_SOABI
+  native/body_calls.cpp native/joint_calls.cpp native/module.cpp native/query_calls.cpp native/scene_calls.cpp
+  native/shape_calls.cpp native/without_gil.cpp native/world_calls.cpp)
+scree_target_options(scree_python)
+set_target_properties(scree_python PROPERTIES
+  OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(scree_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
+# For the declarations and the codec of schema/, which are only headers.
+target_include_directories(scree_python PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_compile_definitions(scree_python PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(scree_python PRIVATE scree_run)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # Another module in the process may hold other versions of the libraries that are linked in.
+  target_link_options(scree_python PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+# cmake --install build --component python --prefix FOLDER makes FOLDER/scree.
+install(TARGETS scree_python LIBRARY DESTINATION scree COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY scree DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
