@@ -30,7 +30,7 @@ Quaternion<double> wide_rotation(const Quat& q) { return normalized(Quaternion<d
 
 using Cell = std::array<std::int32_t, 3>;
 
-/// Clamping keeps neighbours neighbours, so it loses no pair.
+/// Neighbouring cells are still neighbours after clamping, so no pair is lost.
 Cell cell_of(const Position& point, double pitch) {
   const auto index = [pitch](double c) {
     return static_cast<std::int32_t>(std::clamp(std::floor(c / pitch), -1e9, 1e9));

@@ -25,7 +25,7 @@ void Recorder::record(Workload workload, Isa isa) {
     sums_.state_hash = hash_text(simulation.world().state_hash());
     states = simulation.states();
     hits = simulation.hit_distances();
-  }  // the world makes room for the judge
+  }  // frees the world before the quality checks allocate
   sums_.quality = judge.assess(states, hits);
 }
 

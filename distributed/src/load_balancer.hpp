@@ -7,7 +7,8 @@ namespace scree::distributed {
 
 class LoadBalancer {
  public:
-  /// Collective. Cuts space afresh if it is told to or the load has drifted, and migrates the bodies that are outside.
+  /// Collective. Repartitions if `must_cut` is set or the load has drifted, and migrates the bodies that have left
+  /// their cell.
   void run(bool must_cut, Subdomain& subdomain, Partition& partition, MpiProcessGroup& group);
 
  private:

@@ -66,7 +66,7 @@ MpiProcessGroup::MpiProcessGroup(MPI_Comm host) {
 }
 
 MpiProcessGroup::~MpiProcessGroup() {
-  // MPI cannot take back a collective or a send that will never be matched, and may yet touch their memory.
+  // Leak the buffers: MPI cannot cancel a collective or an unmatched send, and may still touch them.
   if (has_failed_) transfers_.release();  // NOLINT(bugprone-unused-return-value)
   int is_over = 0;
   MPI_Finalized(&is_over);
@@ -119,7 +119,7 @@ void MpiProcessGroup::release_transfers() {
   transfers_->clear();
 }
 
-/// A rank that has failed never comes to the barrier, so the others are sure to hear its alarm before they return.
+/// A rank that has failed never reaches the barrier, so the others are sure to receive its alarm before they return.
 void MpiProcessGroup::close_operation() {
   barrier();
   release_transfers();

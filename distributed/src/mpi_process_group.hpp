@@ -47,7 +47,7 @@ class MpiProcessGroup final : public ProcessGroup {
   MPI_Comm alarms_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
-  /// Operations take turns with two alarms, since a rank may fail in the next while another is still closing this one.
+  /// Operations alternate between two alarms, since a rank may fail in the next while another is closing this one.
   std::array<MPI_Request, 2> alarms_heard_{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   int turn_ = 0;
   bool has_failed_ = false;

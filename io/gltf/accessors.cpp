@@ -14,7 +14,7 @@
 namespace scree::tools::gltf {
 namespace {
 
-/// No bytes vouch for these.
+/// The limit for an accessor with no buffer view, whose count cannot be checked against any bytes.
 constexpr std::size_t most_implied_elements = 4'000'000;
 
 template <class Component>

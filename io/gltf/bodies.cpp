@@ -116,7 +116,7 @@ class BodyMaker {
     return piece;
   }
 
-  /// A welded piece takes a blow alone, and its fellows then soak up the bounce. So bouncy bodies stay whole.
+  /// A welded piece takes an impact alone, and the other pieces then absorb its bounce. So bouncy bodies are not split.
   void share_material_if_bouncy(const Node& holder, std::vector<Piece>& pieces) {
     if (std::ranges::none_of(pieces, [](const Piece& piece) { return piece.material.restitution > 0; })) return;
     const Material shared = std::ranges::max_element(pieces, {}, [&](const Piece& piece) {

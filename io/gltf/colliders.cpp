@@ -16,7 +16,7 @@ void append(std::vector<double>& key, const Transform& transform) {
     key.insert(key.end(), {v.x, v.y, v.z});
 }
 
-/// `size` is the scale of the node, beside which a rounding error is told from an offset.
+/// `size` is the scale of the node, which sets the threshold between a rounding error and a real offset.
 Compound::Child placed(ShapeId shape, const Pose& pose, double size) {
   const Transform exact = Transform::of(pose, {size, size, size}).rounded();
   return {shape, vector_cast<float>(exact.origin), rotation_cast<float>(rotation_along(exact.axes))};
@@ -51,7 +51,7 @@ const Colliders::Made& Colliders::made_once(const Node& node, Key key, const Fit
 }
 
 Part Colliders::part_of(const Node& node, const JsonValue& collider, const Node& holder, bool is_dynamic) {
-  // An earlier draft has "shape" in the collider itself.
+  // An earlier draft of the extension has "shape" in the collider itself.
   const JsonValue geometry = collider.find("shape") ? collider : collider.at("geometry");
   if (!collider.find("shape")) builder_.warn_of_other_keys(node, geometry, {"shape", "mesh", "node", "convexHull"});
   const auto count = [&](std::string_view key) { return geometry.find(key) ? 1 : 0; };

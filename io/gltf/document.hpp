@@ -43,8 +43,8 @@ class Document {
   Document& operator=(const Document&) = delete;
 
   [[nodiscard]] JsonValue root() const { return {tree_, 0}; }
-  /// The bytes of an item of "buffers". They are read when first asked for, so a file that holds only looks may be
-  /// missing.
+  /// The bytes of an item of "buffers". They are read when first asked for, so a file that holds only visual data may
+  /// be missing.
   std::string_view bytes_of(const JsonValue& buffer);
   /// Those that `bytes_of` has opened.
   [[nodiscard]] const std::vector<std::filesystem::path>& buffer_files() const { return buffer_files_; }

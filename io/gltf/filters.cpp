@@ -37,7 +37,7 @@ std::size_t Filters::kind_of(const Node& node, const JsonValue& reference) {
   return known->second;
 }
 
-/// Each kind has a bit, and the rarest share the last. Where that lets too much through, pairs are switched off.
+/// Each kind has a bit, and the rarest share the last. Pairs that this would wrongly let collide are disabled.
 void Filters::apply() {
   std::stable_sort(kinds_.begin() + 1, kinds_.end(),
                    [](const Kind& a, const Kind& b) { return a.bodies.size() > b.bodies.size(); });

@@ -27,7 +27,7 @@ class Filters {
   void apply();
 
  private:
-  /// The spare bit lets a collider that names no system meet one that shuns all that are named.
+  /// The spare bit lets a collider that names no system collide with one that excludes all that are named.
   using Systems = std::bitset<most_kinds + 1>;
 
   struct Kind {

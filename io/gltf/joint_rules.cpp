@@ -147,7 +147,7 @@ GenericAxis AxisRule::measured(double sign, double start) const {
   GenericAxis axis{.limits = {low, high}};
   if (range() == 0) return axis;
   axis.motor = {static_cast<float>(sign * motor.velocity), motor.max_force};
-  // A steady pull is that of a faint spring whose target the drive would take thirty years to reach.
+  // A constant force is modelled as a very weak spring, whose target is thirty years away at the drive's speed.
   const double spring = pull == 0 ? stiffness : std::max(stiffness, 1e-9 * damping);
   axis.spring = {.stiffness = static_cast<float>(spring), .damping = static_cast<float>(damping)};
   if (spring > 0) axis.spring.target = measure(pull / spring);

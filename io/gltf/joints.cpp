@@ -114,7 +114,7 @@ class JointMaker {
  private:
   [[nodiscard]] bool is_swung() const { return swing_ != Rotation{}; }
 
-  /// Parts the second frame, as the first sees it, into a twist about x and then a swing.
+  /// Decomposes the second frame, relative to the first, into a twist about x and then a swing.
   void measure_start(const Rotation& turn) {
     const bool has_twist = std::hypot(turn.x, turn.w) > 1e-9;
     const Rotation twist = has_twist ? normalized(Rotation{turn.x, 0, 0, turn.w}) : Rotation{};

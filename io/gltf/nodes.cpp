@@ -81,7 +81,7 @@ Nodes::Nodes(const JsonValue& root) : list_(root, {"nodes"}) {
   }
   for (const Node& node : nodes_) {
     if (node.visit_end != 0) continue;
-    // No root leads to it, so it is in a ring or hangs from one, which enough steps upwards must reach.
+    // No root leads to it, so it is in a cycle or below one. Following its parents for long enough reaches the cycle.
     const Node* in_ring = &node;
     for (std::size_t i = 0; i < nodes_.size(); ++i) in_ring = in_ring->parent;
     in_ring->json.at("children").fail("the node is its own ancestor; nodes must form trees");

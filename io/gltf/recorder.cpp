@@ -140,7 +140,7 @@ void Recorder::add_frame(const SceneWorld& scene, const SceneNames& names, doubl
     start_ = seconds;
     choose_origin(scene);
   } else {
-    // Times must rise, which after millions of frames a float may need help to do.
+    // Times must strictly increase, even after millions of frames, when two may round to the same float.
     time_ = std::max(static_cast<float>(seconds - start_), std::nextafter(time_, std::numeric_limits<float>::max()));
   }
   times_.append(bytes_of(time_));

@@ -56,7 +56,7 @@ struct Transform {
 Transform relative(const Pose& frame, const Transform& transform);
 
 /// The rotation that takes x, y and z along three axes of any length. Where they are sheared or one has no length,
-/// the longer have their way.
+/// the longer axes take priority.
 Rotation rotation_along(const Axes& axes);
 
 }  // namespace scree::tools::gltf

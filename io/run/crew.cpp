@@ -12,7 +12,7 @@ Crew& Crew::alone() {
   return crew;
 }
 
-// Floats that are not negative are in the order of their bits.
+// Floats that are not negative compare as their bit patterns do.
 float Crew::largest_magnitude(float mine) {
   return std::bit_cast<float>(static_cast<std::uint32_t>(largest(std::bit_cast<std::uint32_t>(mine))));
 }

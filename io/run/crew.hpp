@@ -18,8 +18,8 @@ struct RunOptions;
 struct RunReport;
 class Saver;
 
-/// The processes that carry out a run. This one is a crew of one; scree-mpi derives its own. All of a crew make the
-/// same calls in the same order, and only the leader writes the files that are not in pieces.
+/// The processes that carry out a run. This class is a single process, and scree-mpi derives its own. All processes
+/// make the same calls in the same order. Only rank 0, the root, writes the files that are not in pieces.
 class Crew {
  public:
   /// Pieces of a file, each of whole lines, by ascending key.
@@ -42,28 +42,28 @@ class Crew {
   [[nodiscard]] virtual int size() const { return 1; }
   [[nodiscard]] bool leads() const { return rank() == 0; }
 
-  /// The largest that any member gives. No member returns before all have come.
+  /// The maximum over all processes. It is also a barrier.
   virtual std::int64_t largest(std::int64_t mine) { return mine; }
   void meet() { largest(0); }
   /// The same for numbers that are not negative.
   float largest_magnitude(float mine);
-  /// Replaces each number with its sum over the members.
+  /// Replaces each number with its sum over the processes.
   virtual void sum(std::span<double> /*numbers*/) {}
-  /// Passes all members' rows to the leader's `write`, in the order of their keys.
+  /// Passes all processes' rows to the root's `write`, in the order of their keys.
   virtual void merge(const Rows& rows, const Write& write);
 
   virtual std::unique_ptr<Saver> make_saver(const RunOptions& options);
   virtual std::unique_ptr<OpenScene> open(const RunOptions& options);
   virtual void step(OpenScene& scene);
-  /// Brings the list of this member's bodies, and their ids, up to date.
+  /// Brings the list of this process's bodies, and their ids, up to date.
   virtual void list_bodies() {}
-  /// This member's copy of a body, listed or not.
+  /// This process's copy of a body, listed or not.
   [[nodiscard]] virtual std::optional<BodyId> find(const SceneWorld& made, std::uint64_t id) const {
     return made.find(id);
   }
-  /// With the contacts that other members hold.
+  /// Includes the contacts that other processes hold.
   virtual std::vector<ContactLoad> contact_loads(const World& world, std::span<const BodyId> bodies);
-  /// Fills in what is told of the whole world.
+  /// Fills in the report's figures for the whole world.
   virtual void complete(RunReport& report);
 };
 

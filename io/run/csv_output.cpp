@@ -21,7 +21,7 @@ void CsvOutput::begin(const OpenScene& scene) {
   std::error_code missing;
   const bool has_earlier =
       appends_ && file().replaces_a_file() && !std::filesystem::is_empty(file().path(), missing) && !missing;
-  // Only the leader has the file, but every member has a part in a frame.
+  // Only the root has the file, but every process contributes to a frame.
   if (scene.crew->largest(has_earlier ? 1 : 0) == 0) return;
   LineDigest frame;
   scene.crew->list_bodies();
@@ -53,7 +53,7 @@ void CsvOutput::carry_on(const std::string& header, const OpenScene& scene, cons
   }
 
   const std::string snapshot_step = number_text(scene.steps_done);
-  // There is nothing to know such a file by. It is trusted only if a run was cut short before it had anything to say.
+  // Such a file cannot be identified. It is trusted only if the run was stopped before it had written any rows.
   if (last_copied_step_ < 0 && has_later_rows && (frame.sum != 0 || !scene.was_cut_short))
     throw Error("all its rows are after the snapshot's step " + snapshot_step + "; remove it, or name a new file");
   const auto& saved = scene.csv_digests;

@@ -8,7 +8,7 @@
 
 namespace scree::tools {
 
-/// The figures of one step's `StepProfile`, over a whole crew.
+/// The figures of one step's `StepProfile`, over all processes.
 struct LevelCounts {
   std::array<std::uint64_t, deepest_level + 1> bodies{};
   std::uint64_t islands_held_back = 0;

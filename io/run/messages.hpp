@@ -10,7 +10,7 @@ namespace scree::tools {
 /// A line that starts with "scree: ". It takes the place of a progress bar, which is then drawn below it.
 void tell(const std::string& text);
 void warn(const std::string& text);
-/// For a process whose messages another one gives.
+/// Silences this process, for when another one prints the messages.
 void mute_messages();
 
 /// Such as `body 3 ("crate")`, or `body 3`.

@@ -31,7 +31,7 @@ struct OutputKind {
   std::unique_ptr<RunOutput> (*open)(const std::filesystem::path& path);
   Frames frames = Frames::None;
   Needs needs;
-  bool is_in_pieces = false;  ///< whether every member of a crew writes files of its own
+  bool is_in_pieces = false;  ///< whether every process writes files of its own
 };
 
 std::span<const OutputKind> output_kinds();

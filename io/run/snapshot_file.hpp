@@ -23,7 +23,7 @@ OpenScene resume_run(World world, std::string_view record);
 /// The caller commits the file.
 void write_snapshot(OutputFile& file, const OpenScene& scene);
 
-/// Replaces the file in one stroke, as `save_checkpoint` does. It leaves the process's signals alone.
+/// Replaces the file atomically, as `save_checkpoint` does. It leaves the process's signals alone.
 void save_scene(const std::filesystem::path& path, const OpenScene& scene);
 
 }  // namespace scree::tools

@@ -14,7 +14,7 @@ PolyData body_points(const SceneWorld& made, Crew& crew);
 /// A line for each pair of bodies that touch.
 PolyData contact_lines(const SceneWorld& made);
 
-/// A body as far as its surface goes.
+/// A body's shape and pose, which is all that its drawn surface depends on.
 struct PlacedShape {
   std::uint64_t id = 0;
   ShapeId shape;

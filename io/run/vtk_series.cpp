@@ -135,7 +135,7 @@ void VtkSeries::remove_superseded_files() {
 
 void VtkSeries::commit() {
   if (!std::exchange(has_committed_, true) && crew_->leads()) remove_superseded_files();
-  // The leader's files go last, since they list the others'.
+  // The root's files go last, since they list the others'.
   crew_->meet();
   if (!crew_->leads()) directory_.commit();
   crew_->meet();

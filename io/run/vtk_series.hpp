@@ -32,7 +32,7 @@ class VtkSeries : public RunOutput {
     std::string name;
     std::fstream entries;             ///< the lines of the .pvd so far
     std::int64_t newest_step = -1;    ///< that has a file
-    int pieces = 1;                   ///< of each file; a crew's members each write their own
+    int pieces = 1;                   ///< of each file; each process writes its own
     std::vector<PlacedShape> shapes;  ///< that the newest file shows, if it is of surfaces
   };
 

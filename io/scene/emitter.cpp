@@ -15,7 +15,7 @@ constexpr std::uint64_t least_tries_a_step = 32;
 /// A step's length is a float, so sixty sixtieths are a little over a second. They should not count as more.
 constexpr double rounding = 1e-7;
 
-/// Stream 0 chooses a body's kind, and stream t is its try t.
+/// Stream 0 chooses a body's kind, and stream t gives the place for its t-th try.
 Random stream_of(std::uint64_t seed, std::uint64_t body, std::uint64_t stream) {
   return Random(Random(Random(Random(seed).bits() ^ body).bits() ^ stream).bits());
 }

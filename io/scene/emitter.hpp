@@ -32,7 +32,7 @@ struct Emitter {
   [[nodiscard]] std::uint64_t due_before(double seconds) const;
 };
 
-/// An emitter at work. Its shapes are those of a world.
+/// A running emitter. Its shapes are those of a world.
 ///
 /// What body n is, and each place that is tried for it, follow from the seed, n and the number of the try alone. So
 /// nothing carries over from one body to the next, and whoever holds part of a world can draw any body unaided.

@@ -130,7 +130,7 @@ ShapeProperties surface_properties(World& scratch, const SceneShape& surface, bo
   }
 }
 
-/// Emitters add their bodies long after the start, so each kind is tried at once in a world of no account.
+/// Emitters add their bodies long after the start, so each kind is tried at once in a scratch world.
 RunningEmitter start_emitter(const Emitter& emitter, const Scene& scene, std::span<const ShapeProperties> properties,
                              World& trial, std::span<const ShapeId> trial_shapes) {
   if (emitter.mix.empty()) throw Error("mix: must not be empty");

@@ -1,4 +1,4 @@
-// A scene at work: its world, the ids of its bodies, and its emitters and sinks.
+// A running scene: its world, the ids of its bodies, and its emitters and sinks.
 #pragma once
 
 #include <cstdint>
@@ -112,7 +112,7 @@ struct Execution {
 };
 
 /// Throws `Error` for whatever the world refuses, naming its place in the scene. A joint's `user_data` becomes its
-/// position in `Scene::joints`. `left_out`, if given, marks bodies to do without, along with their joints.
+/// position in `Scene::joints`. `left_out`, if given, flags the bodies to omit, along with their joints.
 SceneWorld make_world(const Scene& scene, const Execution& execution = {}, const std::vector<bool>& left_out = {});
 
 }  // namespace scree::tools

@@ -11,7 +11,7 @@ namespace scree::tools {
 namespace {
 
 constexpr std::uint64_t usual_classes = 100;
-/// In standard deviations: where a bell ends if no bound is given, and beyond which it has next to nothing.
+/// In standard deviations: where a distribution is cut off by default, and the widest cut-off that is used.
 constexpr double usual_reach = 3;
 constexpr double farthest_reach = 6;
 

@@ -47,7 +47,7 @@ void SlabPool::keep_spare(std::size_t jitter) {
     }
     return usable - biggest >= bytes;
   };
-  // The gap between the two margins lets the peak waver without a new slab each time.
+  // The gap between the two margins lets the peak fluctuate without a new slab each time.
   if (surely_holds(peak_bytes_ + peak_bytes_ / 32)) return;
   while (!surely_holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab(largest_request_);
 }
@@ -81,8 +81,8 @@ std::size_t SlabPool::find_room(std::uint32_t owner, std::size_t bytes) {
 }
 
 void SlabPool::add_slab(std::size_t request) {
-  // Several requests long, so that little is lost at its end; a small part of the whole, so that little is lost when
-  // an arena has only begun it.
+  // A slab holds several requests, so that little is wasted at its end. It is a small share of the peak, so that little
+  // is wasted when an arena has only just started it.
   request = std::max(request, largest_request_);
   const std::size_t usual = std::clamp(std::max(4 * request, peak_bytes_ / 24), smallest_slab, largest_usual_slab);
   const std::size_t size = whole_lines(std::max(usual, 2 * request));

@@ -31,8 +31,8 @@ constexpr std::uint32_t most_blocks = (1U << block_bits) - 1;
 constexpr std::uint32_t last_stage_number = (1U << (64 - 2 * block_bits)) - 1;
 constexpr std::uint64_t dismissal = ~std::uint64_t{0};
 
-// How many blocks have gone from each end of one share. Counts from an earlier stage stand for zero, so the leader
-// opens a stage with one write, however many workers there are.
+// How many blocks have been claimed from each end of one worker's share. Counts from an earlier stage read as zero, so
+// the leader opens a stage with one write, however many workers there are.
 struct Claims {
   std::uint32_t stage_number;
   std::uint32_t front;
@@ -184,7 +184,7 @@ void Team::take_part(Stage stage, std::size_t worker) noexcept {
     return worker == 0 ? blocks_done_.load(std::memory_order_relaxed) == blocks_given_
                        : stage_.load(std::memory_order_relaxed) != stage.pack();
   };
-  // Only the first `count` workers take part. Each robs the others in its own order, so thieves spread out.
+  // Only the first `count` workers take part. Each steals from the others in a different order, to avoid contention.
   const std::size_t shares = std::min<std::size_t>(size(), stage.count);
   if (worker >= shares) return;
   std::size_t owner = worker;
@@ -196,7 +196,8 @@ void Team::take_part(Stage stage, std::size_t worker) noexcept {
 }
 
 void Team::drain_share(Stage stage, std::size_t owner, std::size_t worker) noexcept {
-  // The owner eats from the front and thieves from the back, so most blocks stay in the same cache stage after stage.
+  // The owner takes from the front and others steal from the back, so most blocks stay in the same cache stage after
+  // stage.
   const auto next = [&] { return claim(stage, owner, owner == worker); };
   std::optional<std::uint32_t> block = next();
   if (!block) return;

@@ -97,7 +97,7 @@ class BodyCalls(ShapeCalls):
                 bits). But those of one positive group always do, and those of one negative group never.
             surface_velocity: In the shape's frame: friction acts as if the surface slid like a conveyor belt.
             sensor: It collides with nothing, and reports the bodies that enter and leave it.
-            bullet: It is swept against dynamic bodies too.
+            bullet: It has continuous collision against dynamic bodies too.
             particle: It is a point mass, which never turns.
             user_data: Any unsigned 64-bit number.
         """

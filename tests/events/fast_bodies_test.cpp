@@ -1,4 +1,4 @@
-// The impacts of bodies that are fast enough to be swept.
+// The impacts of bodies that are fast enough for continuous collision.
 #include "events/observers.hpp"
 #include "parallel/test_memory.hpp"
 

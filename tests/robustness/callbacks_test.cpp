@@ -70,7 +70,7 @@ TEST(Callbacks, ExecutorThatFailsLeavesCharactersWhereTheyWere) {
   for (const Character& character : characters) EXPECT_LT(character.position.y, 0);
 }
 
-// The wall's shape is asked about in the narrow phase, and again in the sweep, after a joint has been overloaded.
+// The wall's shape is called in the narrow phase, and again by a fast body's cast, after a joint is overloaded.
 TEST(Callbacks, CustomShapeThatThrowsAtAnyCallLosesNoEvent) {
   bool threw = true;
   int whole_steps = 0;

@@ -87,7 +87,7 @@ class Builder {
     add(Cylinder{2, 0.5F}, {.motion = Motion::Static, .position = {0, 0.5, 0}, .sensor = true});
   }
 
-  /// Enough for several tiles, with a pallet that is a hub.
+  /// Enough for several tiles, with a pallet that has so many contacts that it is split.
   void add_pile() {
     Hull rock;
     for (int i = 0; i < 24; ++i) rock.points.push_back(vector_cast<float>(random_.in_ball() * 0.42));

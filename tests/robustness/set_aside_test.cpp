@@ -1,4 +1,4 @@
-// A body that stops being finite is taken out, and the others go on as if it had been made a ghost just before.
+// A body that stops being finite is taken out, and the others go on as if it had been filtered out just before.
 #include <limits>
 
 #include <gmock/gmock.h>

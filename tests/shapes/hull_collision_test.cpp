@@ -235,7 +235,7 @@ KERNEL_TEST(HullPairs, AStepHigherThanTheSlopIsFelt) {
 
 }  // namespace
 
-/// Every number of many patches. Each instruction set's copy is visible to the others.
+/// Every number of many manifolds. Each instruction set's copy is visible to the others.
 std::vector<float> sample_hull_patches() {
   std::vector<float> numbers;
   for (const std::vector<Solid>& others : {hulls(), boxes(), capsules(), spheres()}) {

@@ -95,7 +95,7 @@ TEST(TrialSteps, ACommittedStepIsAnOrdinaryOne) {
   EXPECT_FALSE(trials.is_pending());
 }
 
-/// A blow sends a ball across a gap that nothing foresaw it crossing.
+/// An impact sends a ball across a gap that had no speculative contact.
 World break_shot() {
   World world = weightless_world();
   for (const double x : {-1.05, 0.0, 1.1}) add(world, Sphere{}, {.position = {x, 0, 0}, .material = elastic});

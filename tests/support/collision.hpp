@@ -70,7 +70,7 @@ struct PatchPoint {
   friend bool operator==(const PatchPoint&, const PatchPoint&) = default;
 };
 
-/// One lane of `Patches`, without the absent points.
+/// One lane of `ManifoldLanes`, without the absent points.
 struct ManifoldPoints {
   Vec3 normal;
   std::vector<PatchPoint> points;
@@ -282,13 +282,13 @@ inline void expect_normal(const ManifoldPoints& patch, const Vec3& normal, float
       << patch.normal.x << ", " << patch.normal.y << ", " << patch.normal.z;
 }
 
-/// How much of B's travel a solver would have to take away, or turn aside, on account of these points.
+/// How much of B's displacement a solver would have to take away, or turn aside, on account of these points.
 inline float obstruction(const TestPair& pair, const ManifoldPoints& patch) {
   return std::max(0.0F, -dot(pair.displacement, patch.normal) - std::max(patch.deepest(), 0.0F));
 }
 
-/// Everything that holds for any pair away from a seam. Depths may be off by `test_slop`, which kernels trade for
-/// steadiness, and the rest by `tolerance`.
+/// Everything that holds for any pair that is not at a seam between flush parts. Depths may be off by `test_slop`,
+/// which kernels trade for steadiness, and the rest by `tolerance`.
 inline void expect_sound(const TestPair& pair, const ManifoldPoints& patch, float tolerance = 2e-4F) {
   const double truth = true_separation(pair);
   EXPECT_LE(patch.gap, std::max(truth, 0.0) + tolerance);

@@ -120,7 +120,7 @@ TEST(Crowds, TrayInFreeFlightSharesMomentumWithItsLoad) {
     EXPECT_TRUE(is_close(after.angular_momentum, before.angular_momentum, 0.01 * momentum));
     EXPECT_LT(after.kinetic_energy, before.kinetic_energy);
     const double common_speed = before.momentum.y / (mass + 1.755e6);
-    // The ringing sends the tray off faster than that, but never by as much as an elastic blow would.
+    // The ringing sends the tray off faster than that, but never by as much as an elastic impact would.
     const double tray_speed = world.velocity(world.bodies().front()).y;
     EXPECT_LT(tray_speed, common_speed + 0.06);
     EXPECT_GT(tray_speed, 1.6 * common_speed);

@@ -34,7 +34,7 @@ TEST(Impacts, EveryPairOfShapesKeepsMomentumAndGainsNoEnergy) {
       const float impulse = length(world.velocity(light) - Vec3{closing_speed / 2, 0, 0});
       EXPECT_GT(impulse, 0.5);
       EXPECT_TRUE(is_close(after.momentum, before.momentum, 1e-4));
-      // A contact is placed once a step, so its two ends may be a step's travel apart.
+      // A contact is placed once a step, so its two ends may be a step's displacement apart.
       EXPECT_TRUE(is_close(after.angular_momentum, before.angular_momentum, impulse * closing_speed * dt));
       EXPECT_LT(after.kinetic_energy, before.kinetic_energy);
     }
@@ -179,7 +179,7 @@ TEST(Impacts, FastBodiesStopAtTheSurface) {
           deepest = worse(deepest, specimen.half_height - world.position(body).y);
         }
         SCOPED_TRACE(testing::Message() << specimen.name << " at " << speed << (on_a_plane ? ", plane" : ", slab"));
-        // The contact margin, or a small part of one step's travel.
+        // The contact margin, or a small part of one step's displacement.
         EXPECT_LT(deepest, std::max(0.02, 0.015 * speed * frame));
         EXPECT_NEAR(world.position(body).y, specimen.half_height, 0.005);
       }

@@ -10,7 +10,7 @@ namespace scree::tools {
 /// Throws `Error`, naming the place, for what ranks cannot simulate.
 void refuse_unsupported(const Scene& scene);
 
-/// Marks the bodies that other slices have. Every slice has the static and kinematic ones, and linked ones keep
+/// Flags the bodies that belong to other slices. Every slice has the static and kinematic ones, and linked ones keep
 /// together.
 std::vector<bool> bodies_of_others(const Scene& scene, const Slice& slice);
 

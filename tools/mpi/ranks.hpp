@@ -11,8 +11,8 @@
 
 namespace scree::tools {
 
-/// The program's own collective calls. Each starts with a roll call, at which a rank that has failed says so instead.
-/// The others then throw its `Failure`.
+/// The program's own collective calls. Each starts with a reduction of the ranks' status, in which a rank that has
+/// failed reports that. The others then throw its `Failure`.
 class Ranks {
  public:
   explicit Ranks(MPI_Comm communicator);
@@ -30,8 +30,8 @@ class Ranks {
   /// Every rank's bytes end to end for rank 0, and nothing for the others.
   std::string gather(const std::string& mine);
 
-  /// Answers the roll call that the others are at, or will come to. Returns the failure of the lowest rank that has
-  /// one.
+  /// Reports a failure in the reduction that the other ranks are in, or will reach next. Returns the failure of the
+  /// lowest rank that has one.
   Failure fail(const Failure& mine);
 
  private:

@@ -9,7 +9,7 @@
 
 namespace scree::tools {
 
-/// One rank's part of a scene at work. Every rank runs each emitter, and the one at the place adds the body.
+/// One rank's part of a running scene. Every rank runs each emitter, and the one at the place adds the body.
 /// The calls that are not const are collective, apart from `list_bodies`.
 class ScenePart {
  public:
@@ -17,7 +17,7 @@ class ScenePart {
   ScenePart(const std::filesystem::path& path, const Execution& execution, OpenScene& scene, Ranks& ranks);
 
   void step();
-  /// Lists the own bodies in the scene, and on rank 0 the shared ones too.
+  /// Lists this rank's own bodies in the scene, and on rank 0 the shared ones too.
   void list_bodies();
   void save(const std::filesystem::path& path);
 

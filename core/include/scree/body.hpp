@@ -24,7 +24,7 @@ enum class Motion : std::uint8_t {
   Static,     ///< does not move, and costs a step nothing
 };
 
-/// Two bodies collide if each one's category shares a bit with the other's mask. Within one group that rule gives way:
+/// Two bodies collide if each one's category shares a bit with the other's mask. A shared group overrides that rule:
 /// a positive group's bodies always collide, and a negative group's never do.
 struct CollisionFilter {
   std::uint32_t category = 1;
@@ -79,7 +79,7 @@ struct BodyDefinition {
   CollisionFilter filter;
   Vec3 surface_velocity;  ///< m/s, in the shape's frame: friction acts as if the surface slid like a conveyor belt
   bool sensor = false;    ///< collides with nothing, and reports the bodies that enter and leave it
-  bool bullet = false;    ///< is swept against dynamic bodies too, and not only against static and kinematic ones
+  bool bullet = false;    ///< continuous collision against dynamic bodies too, not only static and kinematic ones
   /// A point mass, which never turns. Its shape is a sphere, which gives its collision radius. Or it has no shape and
   /// needs a mass; it is then always dynamic and awake, and takes no part in contacts, joints or queries.
   bool particle = false;

@@ -76,7 +76,7 @@ struct CharacterGround {
   Vec3 normal;
   std::uint32_t material = 0;
   Vec3 velocity;          ///< m/s, of the surface
-  bool gripping = false;  ///< whether friction has brought the physical velocity to the surface's
+  bool gripping = false;  ///< whether friction has matched the physical velocity to the surface's
 
   friend constexpr bool operator==(const CharacterGround&, const CharacterGround&) = default;
 };
@@ -105,7 +105,7 @@ SCREE_API void attach_body(World& world, Character& character);
 SCREE_API void detach_body(World& world, Character& character);
 
 /// Moves characters through the next `dt` seconds, on the world's threads. Call it just before `World::step`, with the
-/// same `dt`: it foresees where bodies are going, and leaves the pushes that the step then applies.
+/// same `dt`: it predicts the bodies' motion over that time, and the step then applies its pushes.
 SCREE_API void move_characters(World& world, std::span<Character> characters, float dt);
 
 }  // namespace scree

@@ -33,15 +33,15 @@ struct ResumeOptions {
   std::function<CustomConvex(ShapeId)> custom_shape;
 };
 
-/// A world with the handles of the one that was saved. Within one release it goes on to the same bits.
+/// A world with the handles of the one that was saved. Within one release it continues bit for bit.
 struct Checkpoint {
   World world;
   std::vector<Character> characters;
   std::string attachment;
 };
 
-/// Replaces the file in one stroke, once the new one is wholly on the disk. Throws `std::system_error` if it cannot,
-/// and the old file then stands. To the world this is a const call.
+/// Replaces the file atomically, once the new one is wholly on the disk. Throws `std::system_error` if it cannot, and
+/// the old file is then intact. It only reads the world.
 SCREE_API void save_checkpoint(const std::filesystem::path& path, const World& world,
                                const CheckpointExtras& extras = {});
 /// Throws `Error`, naming the file, if it is missing, damaged or from a newer release.

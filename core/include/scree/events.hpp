@@ -41,8 +41,8 @@ struct HitEvent {
   float speed = 0;  ///< m/s, of the approach along the normal
 };
 
-/// Every pair that begins to touch ends once: when it parts, or in the step after a body is removed. Sleep ends
-/// nothing.
+/// Every pair that begins to touch ends once: when it parts, or in the step after a body is removed. Falling asleep
+/// does not end a contact.
 struct ContactEvents {
   std::span<const BodyPairEvent> began;
   std::span<const BodyPairEvent> ended;
@@ -56,7 +56,7 @@ struct SensorEvent {
   friend constexpr auto operator<=>(const SensorEvent&, const SensorEvent&) = default;
 };
 
-/// A sensor sees the dynamic and kinematic bodies, awake or not, that its filter allows and that are no sensors.
+/// A sensor sees the dynamic and kinematic bodies, awake or not, that its filter allows and that are not sensors.
 struct SensorEvents {
   std::span<const SensorEvent> entered;
   std::span<const SensorEvent> left;
@@ -71,7 +71,7 @@ struct BodyEvents {
 
 /// One point at which two bodies touch. Its geometry is from when the contact was found: the start of the step, or the
 /// moment of impact for a fast body. Forces act on b, and the opposite way on a. They are means over the whole step.
-/// The points of one patch share its friction in proportion to their normal forces.
+/// The points of one manifold share its friction in proportion to their normal forces.
 struct ContactPoint {
   BodyId a;  ///< has the lower index
   BodyId b;

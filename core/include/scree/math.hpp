@@ -1,4 +1,4 @@
-// Vectors, quaternions and their algebra. They are templates so that one text serves floats, doubles and SIMD lanes.
+// Vectors, quaternions and their algebra. They are templates, so the same code serves floats, doubles and SIMD lanes.
 #pragma once
 
 #include <cmath>

@@ -19,7 +19,7 @@ struct QueryFilter {
   bool movers = true;  ///< dynamic and kinematic bodies, awake or not
   bool sensors = false;
   BodyId ignore;
-  /// If given, it has the last word. A batch calls it from several threads, and it must not change the world.
+  /// If given, a body must also pass this. A batch calls it from several threads, and it must not change the world.
   std::function<bool(BodyId)> accept;
 };
 

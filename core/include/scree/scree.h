@@ -700,7 +700,7 @@ typedef bool (*scree_writer)(void* context, const void* bytes, size_t size);
 
 SCREE_API scree_status scree_checkpoint_extras_init(scree_checkpoint_extras* extras, size_t size);
 SCREE_API scree_status scree_resume_options_init(scree_resume_options* options, size_t size);
-/// The old file stands until the new one is whole. Here and below, extras and options may be null.
+/// The old file is kept until the new one is complete. Here and below, extras and options may be null.
 SCREE_API scree_status scree_save_checkpoint(const scree_world* world, const scree_checkpoint_extras* extras,
                                              const char* path);
 SCREE_API scree_status scree_write_checkpoint(const scree_world* world, const scree_checkpoint_extras* extras,

@@ -23,7 +23,7 @@ class SCREE_API Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
-  /// Replaces what it holds, in the memory that it already has. To the world this is a const call.
+  /// Replaces what it holds, in the memory that it already has. It only reads the world.
   void save(const World& world, std::span<const Character> characters = {});
   /// Makes any world what the saved one was, handles and settings too. The world keeps its own threads, instruction set
   /// and memory. If memory runs out, it is left as it was. Several worlds may be restored at once.

@@ -33,7 +33,7 @@ struct AdaptiveStep {
 };
 
 /// Steps that can be taken back. While one is pending the world is in its next state, events and all, and can be asked
-/// anything. The world must outlive this object. A step that is still pending at its end stands.
+/// anything. The world must outlive this object. A step that is still pending when this is destroyed is kept.
 class SCREE_API TrialSteps {
  public:
   explicit TrialSteps(World& world) : world_(&world) {}

@@ -31,7 +31,7 @@ SCREE_API std::string_view to_string(Isa isa);
 
 /// How a body that touches nothing follows its forces. See docs/forces.md.
 enum class Integrator : std::uint8_t {
-  SemiImplicitEuler,  ///< first order; energy wavers but does not drift
+  SemiImplicitEuler,  ///< first order; energy oscillates but does not drift
   ExplicitEuler,      ///< first order; an oscillation gains energy
   Verlet,             ///< second order, and exact under gravity; energy does not drift
 };
@@ -149,7 +149,7 @@ class SCREE_API World {
   void set_state(BodyId body, const BodyState& state);
   void set_states(std::span<const BodyId> bodies, std::span<const BodyState> states);
 
-  // ---- Pushes, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
+  // ---- Forces and impulses, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
 
   void apply_force(BodyId body, const Vec3& force);
   void apply_force_at(BodyId body, const Vec3& force, const Position& point);

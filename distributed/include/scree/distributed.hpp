@@ -33,7 +33,7 @@ struct Traffic {
 /// in the same order.
 ///
 /// Every rank must make the calls marked *collective*, in the same order. If one of those fails on any rank, it throws
-/// on all, with one message. After that only `save` may be tried again: for any other the domain is at an end.
+/// on all, with one message. After that only `save` may be tried again: any other failure leaves the domain unusable.
 /// MPI is called only from the calling thread.
 class Domain {
  public:
@@ -50,7 +50,7 @@ class Domain {
 
   /// Collective, and otherwise as `World::step`. Bodies may change ranks at its start.
   void step(float dt, int substeps = World::default_substeps);
-  /// Collective. Cuts space afresh and moves the bodies to their ranks, as a step does when the load has drifted.
+  /// Collective. Repartitions space and moves the bodies to their ranks, as a step does when the load has drifted.
   void rebalance();
 
   [[nodiscard]] Tenure tenure(BodyId body) const;
@@ -64,8 +64,8 @@ class Domain {
   /// Collective. As `contact_load`, for bodies that this rank owns, but with the contacts that other ranks solved.
   [[nodiscard]] std::vector<ContactLoad> contact_loads(std::span<const BodyId> bodies);
 
-  /// Collective. All ranks write their bodies into one file, which then replaces the old one in one stroke. The
-  /// attachment is rank 0's.
+  /// Collective. All ranks write their bodies into one file, which then replaces the old one atomically. The attachment
+  /// is rank 0's.
   void save(const std::filesystem::path& path, std::string_view attachment = {});
   /// Collective. Replaces each rank's world with its part of what any number of ranks saved. Returns the attachment.
   std::string load(const std::filesystem::path& path, const ResumeOptions& options = {});

@@ -12,7 +12,7 @@
 namespace scree {
 
 /// The memory behind some arenas, which must not outlive it. The oldest slab that fits is used first, so pages that
-/// are already resident serve again before new ones are touched.
+/// are already resident are reused before new ones are touched.
 class SlabPool {
  public:
   explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory) {}
@@ -69,8 +69,8 @@ class Arena {
     return {static_cast<T*>(pool_->take(owner_, bytes_, count * sizeof(T))), count};
   }
 
-  /// Says that an array from any arena of the pool is no longer needed. A slab can serve again once all its arrays
-  /// are given back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
+  /// Says that an array from any arena of the pool is no longer needed. A slab is reused once all its arrays are given
+  /// back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
   template <class T>
   void give_back(std::span<T> array) noexcept {
     if (!array.empty()) pool_->give_back(array.data(), array.size_bytes());

@@ -19,7 +19,7 @@ namespace scree {
 using Memory = std::pmr::memory_resource;
 constexpr std::size_t cache_line = 64;
 
-/// What is to start on a cache line must also fill its last one, or libstdc++'s pool resources do not align it.
+/// Rounds up to whole cache lines. Otherwise libstdc++'s pool resources would not align the block to one.
 constexpr std::size_t whole_lines(std::size_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
 
 /// A growing array of plain values. Unlike std::vector it leaves new elements unwritten, so that resizing is not a
@@ -49,7 +49,7 @@ class Buffer {
   T& operator[](std::size_t i) { return data_[i]; }
   const T& operator[](std::size_t i) const { return data_[i]; }
 
-  /// Growing takes half as much again, so that a size which wavers from step to step soon stops allocating.
+  /// Growing adds 50%, so that a size which fluctuates from step to step soon stops allocating.
   void reserve(std::size_t count) {
     if (count > capacity_) [[unlikely]] {
       grow(count + count / 2);

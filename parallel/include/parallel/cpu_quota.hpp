@@ -57,7 +57,8 @@ inline std::optional<double> cpu_quota(const char* groups_file = "/proc/self/cgr
   return quota;
 }
 
-/// How many threads can spin at once on this many cores. Part of a core is left out: a helper would use it up waiting.
+/// How many threads can spin at once on this many cores. A fractional quota is rounded down, since a helper would spend
+/// the fraction on spinning.
 inline int cores_within(int cores, std::optional<double> quota) {
   return quota && *quota < cores ? std::max(1, static_cast<int>(*quota)) : cores;
 }

@@ -14,7 +14,7 @@
 
 namespace scree {
 
-/// Puts this thread in our mode, and at the end brings back all that it found, the exception flags too.
+/// Puts this thread in our mode, and on destruction restores the previous mode and exception flags.
 class StandardFloatMode {
  public:
   StandardFloatMode() {

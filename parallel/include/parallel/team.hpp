@@ -27,7 +27,7 @@ struct TaskRecord {
 };
 
 /// The threads of one step. The calling thread leads: it runs serial code, and hands out stages of independent blocks
-/// to itself and to whichever helpers have turned up. `Memory` must be safe to call from all of them.
+/// to itself and to whichever helper threads have started. `Memory` must be safe to call from all of them.
 class Team {
  public:
   using Body = FunctionRef<void(std::size_t block, std::size_t worker)>;
@@ -67,7 +67,7 @@ class Team {
   using Clock = std::chrono::steady_clock;
   struct Stage;
 
-  // Two lines, because x86 fetches them in pairs.
+  // Against false sharing. It is two cache lines, because x86 fetches them in pairs.
   static constexpr std::size_t apart = 2 * cache_line;
 
   struct alignas(apart) Worker {
@@ -96,7 +96,7 @@ class Team {
   Clock::time_point run_start_;
   bool tracing_ = false;
 
-  // What the leader announces. The rest may be read only by a worker that holds a block of this stage.
+  // The current stage, which the leader publishes. Only a worker that holds one of its blocks may read the rest.
   alignas(apart) std::atomic<std::uint64_t> stage_{0};
   std::optional<Body> body_;
   std::size_t first_block_ = 0;
@@ -106,7 +106,7 @@ class Team {
 
   alignas(apart) std::atomic<std::uint64_t> blocks_done_{0};
 
-  // The leader's own.
+  // Used only by the leader.
   alignas(apart) std::uint64_t blocks_given_ = 0;
   std::uint32_t stage_number_ = 0;
   bool running_ = false;

@@ -8,7 +8,7 @@ namespace scree {
 
 /// A host's job system. The thread that calls into the world can always finish alone, so jobs need not run at the same
 /// time, or before `wait`. Any number of worlds may share one executor. It is lent to one call at a time, from `start`
-/// to `wait`, and meanwhile the others work on their own threads.
+/// to `wait`, and meanwhile other worlds run on their calling threads alone.
 class Executor {
  public:
   /// A plain value, which may be copied until `wait` returns.

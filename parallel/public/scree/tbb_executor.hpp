@@ -43,8 +43,8 @@ class TbbExecutor final : public Executor {
   }
 
  private:
-  /// A wait in oneTBB would run the host's tasks, so the tasks are never waited for. Each takes whatever job is on
-  /// offer when its turn comes, and so a busy arena does not fill up with them.
+  /// A wait in oneTBB would run the host's tasks, so the tasks are never waited for. A queued task runs whichever job
+  /// is pending when it starts, even one of a later step, so tasks do not pile up in a busy arena.
   struct Board {
     void serve() {
       std::unique_lock lock(mutex);

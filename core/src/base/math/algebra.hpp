@@ -45,7 +45,7 @@ constexpr Vector3<T> unrotate(const Quaternion<T>& q, const Vector3<T>& v) {
   return rotate(inverse(q), v);
 }
 
-/// A rotation as the images of the three axes: cheaper than a quaternion once it turns more than two vectors.
+/// A rotation matrix, as its three columns. It is cheaper than a quaternion for rotating more than two vectors.
 template <class T>
 struct Basis {
   Vector3<T> x;
@@ -83,7 +83,7 @@ constexpr Symmetric3<T> rotate_diagonal(const Basis<T>& r, const Vector3<T>& d) 
           s.x.x * r.x.z + s.y.x * r.y.z + s.z.x * r.z.z, s.x.y * r.x.z + s.y.y * r.y.z + s.z.y * r.z.z};
 }
 
-/// The half extents of the axis-aligned box around a turned box.
+/// The half extents of the axis-aligned box around a rotated box.
 template <class T>
 Vector3<T> rotate_extents(const Basis<T>& basis, const Vector3<T>& half_extents) {
   return rotate(Basis<T>{abs(basis.x), abs(basis.y), abs(basis.z)}, half_extents);

@@ -10,7 +10,7 @@ struct Bounds {
   Vec3 high;
 };
 
-/// Boxes that only touch overlap.
+/// Boxes that just touch count as overlapping.
 constexpr bool overlap(const Bounds& a, const Bounds& b) {
   return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
          a.low.z <= b.high.z && b.low.z <= a.high.z;

@@ -16,7 +16,7 @@ constexpr double largest = 1e18;
 [[noreturn]] void fail(std::string_view field, std::string_view cause);
 std::string text_of(double value);
 
-/// For a handle that names nothing. `fate` says what may have become of the thing, as in "body was removed".
+/// For an empty or stale handle. `fate` gives the likely cause, as in "body was removed".
 template <class Id>
 [[noreturn]] void fail_handle(std::string_view field, Id id, const char* fate) {
   if (id == Id{}) fail(field, "the handle is empty");
@@ -49,7 +49,7 @@ void check_each(const char* list, std::size_t count, const Check& check_one) {
   }
 }
 
-/// For a bulk call that takes a value for each of some things.
+/// Throws unless a bulk call was given one value for each of its `count` bodies, or other `things`.
 inline void check_same_count(const char* list, std::size_t values, std::size_t count, const char* things = "bodies") {
   if (values == count) return;
   check::fail(list, "has " + std::to_string(values) + " elements for " + std::to_string(count) + " " + things);

@@ -7,7 +7,7 @@
 
 namespace scree {
 
-/// Each word goes through the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+/// A 64-bit hash. Each word goes through the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
 class Digest {
  public:
   void add(std::uint64_t word) {

@@ -4,8 +4,8 @@
 
 namespace scree {
 
-/// An array whose elements start unwritten. Vectors clear themselves, which for a large and mostly unused array costs
-/// more than the work that is done in it.
+/// An array whose elements are not initialised. `Vector3` zeroes itself, and for a large, mostly unused array that
+/// costs more than the work that is done in it.
 template <class T, std::size_t Size>
 class Unwritten {
  public:

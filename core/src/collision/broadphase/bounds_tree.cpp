@@ -34,8 +34,8 @@ void empty_out(Node& node) {
   for (std::uint32_t slot = 0; slot < width; ++slot) node.boxes.set(slot, unused);
 }
 
-// The child whose edges grow least; unlike volume, that means something for flat boxes too. A little of the present
-// size counts as well, or the child that holds a floor would draw everything.
+// The child whose edge lengths grow least. Unlike volume, that works for flat boxes too. A little of the present size
+// is added to the cost, or the child that holds a large floor would get every insert.
 std::size_t best_slot(const Node& node, const Bounds& box) {
   std::array<float, width> cost{};
   for (const std::size_t axis : axes) {
@@ -52,7 +52,7 @@ std::size_t best_slot(const Node& node, const Bounds& box) {
 
 Vec3 centre_of(const Item& item) { return item.box.low * 0.5F + item.box.high * 0.5F; }
 
-// Puts first the `count` items that are lowest on the axis where the centres spread most.
+// Moves the `count` lowest items to the front, along the axis on which the centres are most spread out.
 void split(std::span<Item> items, std::size_t count) {
   Bounds centres{centre_of(items[0]), centre_of(items[0])};
   for (const Item& item : items) centres = joined(centres, {centre_of(item), centre_of(item)});
@@ -175,7 +175,7 @@ void BoundsTree::take_waiting(const Take& take) {
 }
 
 void BoundsTree::descend_and_add(const Item& item) {
-  // No split may fail half way.
+  // Reserve first, so that running out of memory cannot leave a node half split.
   nodes_.reserve(nodes_.size() + most_levels);
   std::uint32_t index = root_;
   while (!nodes_[index].is_leaf) {
@@ -227,7 +227,7 @@ void BoundsTree::attach(std::uint32_t index, const Item& child) {
   (node.is_leaf ? places_[child.id] : nodes_[child.id].parent) = index;
 }
 
-// The boxes above the node already hold the child.
+// The boxes of the node's ancestors must already contain the child's.
 void BoundsTree::add_child(std::uint32_t index, const Item& child) {
   if (nodes_[index].size < width) return attach(index, child);
 

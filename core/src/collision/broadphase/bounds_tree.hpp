@@ -32,12 +32,12 @@ struct BoxBlock {
   }
 };
 
-/// Boxes that stay where they are, under small whole-number ids. It is an R-tree, as Guttman's, with eight children a
-/// node. New boxes wait in a plain list, which queries read from end to end, until `tidy`.
+/// A bounding volume hierarchy over boxes with small integer ids: an R-tree (Guttman, 1984) with eight children per
+/// node. A new box waits in a plain list, which queries scan, until `tidy` moves it into the tree.
 class BoundsTree {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
-  /// A level splits only after four splits of the level below.
+  /// A bound on the tree's height, since each split at one level takes at least four at the level below.
   static constexpr std::size_t most_levels = 32;
 
   struct alignas(cache_line) Node {
@@ -63,15 +63,15 @@ class BoundsTree {
   void erase(std::uint32_t id) noexcept;
   [[nodiscard]] bool empty() const { return root_ == none && loose_.empty(); }
 
-  /// Moves the waiting boxes into the tree: one by one, or by packing it anew once half of it is recent. This affects
-  /// only speed, even if it throws, and costs nothing when no box waits.
+  /// Moves the waiting boxes into the tree, one by one, or by a rebuild once half of all boxes are recent inserts. This
+  /// affects only speed, even if it throws, and costs nothing when no box waits.
   void tidy();
   [[nodiscard]] bool is_tidy() const { return !has_waiting_; }
   /// Tidies a tree that will never change again, and frees what only changes need.
   void freeze();
   void clear() noexcept;
-  /// Gives every id its new box, and keeps the tree's shape. Returns the summed sizes of the leaves, which tell how
-  /// well that shape still serves.
+  /// Gives every id its new box, and keeps the tree's shape. Returns the summed sizes of the leaves, which grow as the
+  /// tree's quality falls.
   double refit(FunctionRef<Bounds(std::uint32_t id)> box_for);
 
   /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
@@ -86,7 +86,8 @@ class BoundsTree {
   // For kernels that walk the tree themselves.
   [[nodiscard]] std::uint32_t root() const { return root_; }
   [[nodiscard]] const Node& node(std::uint32_t index) const { return nodes_[index]; }
-  /// The boxes that wait, and for ever the infinite ones, which would spoil every node above them.
+  /// The boxes outside the tree: those that wait for `tidy`, and infinite ones, which would make their ancestors
+  /// infinite too.
   [[nodiscard]] std::span<const Item> loose() const { return loose_; }
 
   static constexpr auto state() {

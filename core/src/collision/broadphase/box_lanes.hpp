@@ -37,7 +37,7 @@ inline bool holds(const Bounds& outer, const Bounds& inner) {
   return triples_in_order(&outer.low.x, &inner.low.x, &inner.high.x, &outer.high.x);
 }
 
-/// The box around box_at(0) … box_at(count - 1). NaNs are passed over.
+/// The box around box_at(0) … box_at(count - 1). NaNs are ignored.
 template <class BoxAt>
 Bounds box_around(std::size_t count, const BoxAt& box_at) {
   Lanes least{std::numeric_limits<float>::infinity()};

@@ -12,7 +12,8 @@ namespace {
 constexpr std::size_t fewest_samples = 16;
 constexpr std::size_t most_samples = 128;
 
-// In typical boxes. A box lies in (1 + 1/5)^2 (1 + 1/20) = 1.5 pillars, and in a pile some 50 others are level with it.
+// In multiples of the median box. A box then lies in (1 + 1/5)^2 (1 + 1/20) = 1.5 pillars, and in a pile it overlaps
+// some 50 others along the sweep axis.
 constexpr double pillar_width = 5;
 constexpr double pillar_length = 20;
 
@@ -20,7 +21,7 @@ class Sample {
  public:
   Sample(std::span<const Bounds> boxes, Subset bodies) {
     const std::size_t wanted = std::clamp(bodies.size / 16, fewest_samples, most_samples);
-    // It looks further when many boxes are of no use.
+    // Boxes that are not finite are skipped, so allow extra tries.
     for (std::size_t i = 0; i < 8 * wanted && size_ < wanted; ++i) {
       const Bounds& box = boxes[bodies[sample_index(i, bodies.size)]];
       if (has_finite_size(box)) boxes_[size_++] = &box;
@@ -81,7 +82,8 @@ GridLayout choose_layout(std::span<const Bounds> boxes, Subset bodies, float str
   PerAxis<double> size;
   for (const std::size_t axis : axes) {
     bulk[axis] = bulk_of(sample, axis);
-    // The typical box must fit a pillar whichever way it points, and mere points must get pillars too.
+    // The typical box must fit a pillar whichever way it points, and boxes that are points must not give a size of
+    // zero.
     size[axis] = std::max({sample.ranked(median, [&](const Bounds& box) { return extent(box, axis); }), typical / 4,
                            bulk[axis].length() / (1 << cell_bits), double{std::numeric_limits<float>::min()}});
     const std::size_t best = layout.sweep_axis;
@@ -91,7 +93,7 @@ GridLayout choose_layout(std::span<const Bounds> boxes, Subset bodies, float str
   for (double widening = stretch;; widening *= 2) {
     for (const std::size_t axis : axes) {
       const double pitch = widening * size[axis] * (axis == layout.sweep_axis ? pillar_length : pillar_width);
-      // For the bodies that the sample missed. A flat scene then lies within one layer of pillars.
+      // A margin for the bodies that the sample missed. A flat scene then lies within one layer of pillars.
       const double border = bulk[axis].length() / 8 + pitch / 4;
       layout.origin[axis] = to_float(bulk[axis].low - border);
       layout.scale[axis] = to_float(1 / pitch);

@@ -13,15 +13,16 @@ namespace scree {
 using Cell = PerAxis<std::uint32_t>;
 constexpr int cell_bits = 20;
 
-/// How a region is cut into pillars. They are short, so that a tall column makes many tasks and a byte can place a box
-/// along one. A layout only affects speed. As made, it is the last resort: one pillar that takes every box.
+/// How a region is cut into pillars: grid cells that are long on the sweep axis. Their length is limited, so that a
+/// tall scene still makes many tasks and one byte can give a position along a pillar. A layout affects only speed. The
+/// default one is the fallback: a single pillar that takes every box.
 struct GridLayout {
   PerAxis<float> origin{};
-  PerAxis<float> scale{};  ///< pillars a metre
+  PerAxis<float> scale{};  ///< pillars per metre
   PerAxis<float> limit{};  ///< the greatest coordinate, just short of `cells`
   Cell cells{1, 1, 1};
   std::size_t sweep_axis = 0;
-  float smallest = 0;  ///< boxes below this size would blur together, and are left to a later grid
+  float smallest = 0;  ///< smaller boxes would be lost in the rounding to bytes, and go to a later grid
   bool takes_all = true;
 
   /// In pillars from the origin. It never decreases as `position` grows, so boxes that overlap still do.

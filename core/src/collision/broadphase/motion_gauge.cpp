@@ -30,7 +30,8 @@ void MotionGauge::observe(std::span<const Bounds> boxes, bool same_bodies) {
     const Bounds& box = boxes[sample_index(i, boxes.size())];
     restless += is_restless(std::exchange(watched_[i], box), box) ? 1 : 0;
   }
-  // One renumbering says nothing about motion, but a run of them is as bad.
+  // If the bodies were reordered, the samples say nothing about motion. But reordering in consecutive steps makes fat
+  // boxes as useless as fast motion does.
   calm_ = same_bodies ? restless * bodies_a_restless_one <= count : calm_ && had_same_bodies_;
   had_same_bodies_ = same_bodies;
 }

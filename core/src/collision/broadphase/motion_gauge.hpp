@@ -8,8 +8,8 @@
 
 namespace scree {
 
-/// How far a fat box stands off its body's box, as a part of the sum of that box's three extents. A pile then has a
-/// third more fat pairs than true ones.
+/// The margin of a fat box around its body's box, as a fraction of the sum of that box's three extents. A pile then has
+/// a third more fat pairs than true ones.
 constexpr float fat_margin = 0.015F;
 
 /// Watches a few boxes from step to step, to tell whether fat boxes would last long enough to repay their extra pairs.

@@ -31,7 +31,7 @@ PairStore::Writer PairStore::writer(std::size_t worker) {
   return writer;
 }
 
-// How many pages are left part empty depends on timing, but is at most this.
+// The number of partly filled pages depends on thread timing, so reserve for the worst case.
 void PairStore::keep_spare() { pool_.keep_spare(desks_.size() * (tiles_.count() + pages_at_once) * sizeof(Page)); }
 
 PairStore::Page* PairStore::turn_page(std::uint32_t tile, std::size_t worker) {

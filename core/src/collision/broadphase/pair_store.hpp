@@ -12,12 +12,13 @@
 
 namespace scree {
 
-/// Pairs filed under the tile of their first body, at six bytes each. Any worker may add; later, one task a tile reads.
+/// Pairs grouped by the tile of their first body, at six bytes each. Any worker may add to any tile. Afterwards, each
+/// tile is read by one task.
 class PairStore {
  public:
   /// Some pairs that one worker found for one tile.
   struct Page {
-    /// One word then has a bit for each pair.
+    /// So that a 64-bit mask has a bit for each pair.
     static constexpr std::uint32_t capacity = 64;
 
     Page* next;
@@ -26,7 +27,7 @@ class PairStore {
     std::array<std::uint16_t, capacity> a;  ///< from the start of the tile
   };
 
-  /// One worker's means of adding pairs.
+  /// Adds pairs for one worker.
   class Writer {
    public:
     void add(std::uint32_t a, std::uint32_t b) const {
@@ -54,12 +55,12 @@ class PairStore {
   /// Empties the store. Tiles hold at most 2^16 bodies.
   void reset(Tiling tiles, std::size_t workers);
   Writer writer(std::size_t worker);
-  /// Call this after the last pair is added, so that as many will fit again.
+  /// Call this after the last pair is added, so that the next step can add as many without allocating.
   void keep_spare();
 
   [[nodiscard]] const Page* first_page(std::uint32_t tile) const { return first_pages_[tile]; }
   [[nodiscard]] std::size_t size(std::uint32_t tile) const;
-  /// Puts these in place of the tile's pairs, in this order. They are no more than it had.
+  /// Replaces the tile's pairs with these, in this order. There must be no more than it had.
   void replace(std::uint32_t tile, std::span<const BodyPair> pairs);
 
  private:
@@ -75,7 +76,7 @@ class PairStore {
   Arena arena_{pool_};
   Tiling tiles_;
   Buffer<Page*> first_pages_;
-  /// For each worker and tile. Until it has one of its own, that is `full_page_`.
+  /// The page that each worker is filling for each tile. It starts as `full_page_`, so the first `add` gets a new one.
   Buffer<Page*> open_pages_;
   Buffer<Desk> desks_;
   Page full_page_{.size = Page::capacity};

@@ -1,4 +1,4 @@
-// The state of a sweep-and-prune. The first grid takes the boxes of about the typical size, in the region where most
+// The grids of the sweep-and-prune. The first grid takes the boxes of about the typical size, in the region where most
 // are. Those left over (far larger, far smaller, far away) get a grid fitted to them in the same way, and so on.
 #pragma once
 
@@ -14,12 +14,12 @@
 
 namespace scree {
 
-/// An occupied pillar. It has an entry for each box that reaches into it.
+/// An occupied pillar. It has an entry for each box that overlaps it.
 struct Pillar {
   std::uint64_t address;  ///< see `address_of`
   std::size_t first_entry;
   std::uint32_t size;
-  std::uint32_t longest;  ///< the greatest extent of an entry along the sweep axis, in 256ths
+  std::uint32_t longest;  ///< the greatest extent of an entry along the sweep axis, in 256ths of the pillar
 };
 
 /// Ordered like the cells: by x, then y, then z.
@@ -46,7 +46,7 @@ struct PillarGrid {
   /// Grows over the steps while pillars are nearly empty: see `choose_layout`.
   float stretch = 1;
 
-  /// One for each entry: its pillar's number, above `body_bits` bits of its body.
+  /// One for each entry: its body's index in the low `body_bits` bits, and its pillar's number above them.
   Buffer<std::uint64_t> keys;
   int body_bits = 0;
   SortScratch sort_scratch;
@@ -57,7 +57,7 @@ struct PillarGrid {
   // Written only if the grid is to be searched.
   Buffer<Pillar> pillars;
   Buffer<std::uint32_t> bodies;
-  Buffer<std::uint8_t> bytes;  ///< each pillar's rows: see PillarRows
+  Buffer<std::uint8_t> bytes;  ///< each pillar's quantised boxes: see PillarRows
 };
 
 struct GridStack {

@@ -1,5 +1,5 @@
-// Within a pillar a box is seven bytes, so that one instruction tests 32 of them. Rounding can add pairs, which the
-// exact test drops later, but cannot lose any.
+// Within a pillar a box is quantised to seven bytes, so that one instruction tests 32 of them. Rounding can add pairs,
+// which the exact test drops later, but cannot lose any.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +12,9 @@
 
 namespace scree::SCREE_ISA {
 
-/// Low x, y and z, then high, in 256ths of the pillar; then a bit for each axis on which the box begins before it.
-/// Two boxes may share several pillars, but in only the first do they have none of those bits in common.
+/// Low x, y and z, then high, in 256ths of the pillar; then a bit for each axis on which the box starts in an earlier
+/// pillar. Two boxes may share several pillars. Only in the first do they have none of those bits in common, so only
+/// that one reports the pair.
 using ByteBox = std::array<std::uint8_t, 7>;
 constexpr std::size_t high_row = 3;
 constexpr std::size_t earlier_index = 6;
@@ -76,7 +77,7 @@ struct GridBox {
 /// would cost more to count than they save.
 inline int bin_shift(std::uint32_t entries) { return std::clamp(11 - static_cast<int>(std::bit_width(entries)), 0, 8); }
 
-/// A pillar's entries: a row for each byte of a ByteBox. 64 readable bytes follow the last row.
+/// A pillar's entries as a structure of arrays: one row for each byte of a ByteBox. 64 readable bytes follow them.
 struct PillarRows {
   const std::uint8_t* bytes;
   std::size_t stride;
@@ -86,8 +87,8 @@ struct PillarRows {
   [[nodiscard]] const std::uint8_t* row(std::size_t index) const { return bytes + index * stride; }
 
   /// Calls visit(mask, first) for each window of entries from `begin`, at least once and until `end` is passed. Bit i
-  /// says that entry first + i meets the box whose bytes are byte_of(0) … byte_of(6), and that this pillar reports
-  /// them.
+  /// says that entry first + i overlaps the box whose bytes are byte_of(0) … byte_of(6), and that this is the pillar to
+  /// report the pair.
   template <std::uint32_t Window, class ByteOf, class Visit>
   void scan(const ByteOf& byte_of, std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
     std::array<Bytes, row_count> box;
@@ -109,7 +110,7 @@ struct PillarRows {
     } while (begin < end);
   }
 
-  /// The same for a box that is not an entry, over the entries that can be level with it.
+  /// The same for a box that is not an entry, over the entries that may overlap it along the sweep axis.
   template <class Visit>
   void search(const ByteBox& box, std::size_t sweep_axis, std::uint32_t longest, const Visit& visit) const {
     constexpr std::uint32_t step = narrow_window;
@@ -134,7 +135,7 @@ void search_grid(const PillarGrid& grid, const Bounds& bounds, const Visit& visi
     pillar = std::partition_point(pillar, grid.pillars.end(), [&](const Pillar& p) { return p.address < address; });
   };
 
-  // Leaping from one occupied pillar to the next in range makes empty space free, however large the box.
+  // Skipping from one occupied pillar in range to the next means that empty space costs nothing, however large the box.
   skip_to(box.first);
   while (pillar != grid.pillars.end() && pillar->address <= address_of(box.last)) {
     const Cell cell = cell_at(pillar->address);

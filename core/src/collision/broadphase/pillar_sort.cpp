@@ -9,12 +9,12 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-// So few boxes are quicker to test against each other than to lay a grid for.
+// Up to this many boxes, testing every pair is quicker than building a grid.
 constexpr std::size_t too_few_for_a_grid = 16;
 // Each grid takes about half of what is left, or more.
 constexpr std::size_t most_grids = 40;
 
-// A box reaches into at most two pillars on each axis. Until its keys are all made, their top three bits say on which.
+// A box spans at most two pillars on each axis. While its keys are made, their top three bits flag those axes.
 constexpr int crossing_shift = 61;
 using BlockKeys = std::array<std::uint64_t, 8 * Selection::block_size + 1>;
 
@@ -81,7 +81,7 @@ SCREE_KERNEL BlockCounts make_keys(const Bounds* boxes, Subset bodies, std::size
     for_each_lane(live & placed.fitting, add_key);
   }
 
-  // Always writing and only sometimes advancing spares a branch that cannot be predicted.
+  // Write always and advance conditionally, which avoids an unpredictable branch.
   const std::size_t first_further = crossing_count;
   for (const std::size_t axis : axes) {
     for (std::size_t i = 0, known = crossing_count; i < known; ++i) {
@@ -98,7 +98,7 @@ SCREE_KERNEL BlockCounts make_keys(const Bounds* boxes, Subset bodies, std::size
 
 // Returns the bodies that do not fit.
 Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& team) {
-  // Blocks take their places in the order in which they finish. If the guess at the total is short, they go again.
+  // Blocks append their keys in the order in which they finish. If the estimated total is too small, the pass repeats.
   std::size_t room = std::max(grid.keys.size() + grid.keys.size() / 8, bodies.size + bodies.size * 3 / 4);
   while (true) {
     grid.keys.clear();

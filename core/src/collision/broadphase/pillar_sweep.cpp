@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t keys_a_task = 1024;
 
-// Some of 64 neighbouring entries, which one box has hit.
+// The entries that one body's box overlaps, as a mask over 64 consecutive ones.
 struct Hits {
   std::uint64_t mask;
   std::uint32_t first_entry;
@@ -30,7 +30,7 @@ class Sweeper {
         found_(found.writer(worker)),
         worker_(worker) {}
 
-  /// The rows last until the next call.
+  /// The result is valid until the next call.
   SCREE_KERNEL PillarRows sweep(std::span<const std::uint64_t> keys, Pillar& pillar) {
     cell_ = cell_at(pillar.address);
     const std::uint32_t* bodies = sort_entries(keys);
@@ -105,7 +105,7 @@ class Sweeper {
     return rows;
   }
 
-  // Whether a narrow window holds, with room to spare, the entries that are level with one in the middle.
+  // Whether a narrow window holds, with room to spare, the entries that overlap the middle one along the sweep axis.
   [[nodiscard]] bool is_sparse() const {
     const std::uint32_t middle = rows_.size / 2;
     const std::uint8_t high = rows_.row(high_row + layout_.sweep_axis)[middle];
@@ -129,7 +129,7 @@ class Sweeper {
     hit_count_ = count;
   }
 
-  // The pillar fetches its visitors, so a box around the whole scene is shared out among the tasks like any other.
+  // Each pillar searches the later grids, and not the reverse, so the work for one huge box is spread over many tasks.
   void pair_with_later_grids(std::uint32_t longest) {
     if (level_ + 1 == stack_.depth) return;
     const Bounds around = box_around(
@@ -157,7 +157,7 @@ class Sweeper {
     }
   }
 
-  // Takes one bit from every mask, round after round: a loop over each mask's bits would end unpredictably each time.
+  // Takes one bit from every mask in each round. A loop over each mask's bits would mispredict its exit every time.
   SCREE_NOINLINE void unpack_hits() {
     const std::uint32_t* const bodies = rows_.bodies;
     const PairStore::Writer found = found_;
@@ -212,8 +212,8 @@ std::size_t count_pillars(PillarGrid& grid, Team& team) {
   return grid.first_pillars.back();
 }
 
-// Larger pillars repeat fewer boxes and share their fixed cost among more; smaller ones have fewer boxes level with
-// each other. A step doubles or halves the volume.
+// Larger pillars duplicate fewer boxes and spread their fixed cost over more. In smaller ones, fewer boxes overlap
+// along the sweep axis. Each change doubles or halves the volume.
 void adapt_stretch(PillarGrid& grid, std::size_t pillar_count) {
   constexpr float step = 1.26F;
   constexpr float most = 4;
@@ -243,7 +243,8 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
   const std::span<const std::uint64_t> keys = grid.keys;
   const std::size_t pillar_count = count_pillars(grid, team);
   adapt_stretch(grid, pillar_count);
-  // Even if they go unwritten: pages cost nothing until then, and a scene that comes to rest will not allocate.
+  // Size these even if the grid will not be searched. Untouched memory costs nothing, and a scene that comes to rest
+  // then needs no allocation.
   grid.pillars.clear();
   grid.pillars.resize(pillar_count);
   grid.bodies.clear();
@@ -259,7 +260,7 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
     const std::uint64_t* beyond = keys.data() + std::min(inside + leap, keys.size());
     return static_cast<std::size_t>(std::partition_point(keys.data() + inside + 1, beyond, is_inside) - keys.data());
   };
-  // A task has the pillars that begin in its block.
+  // A task sweeps the pillars that begin in its block of keys.
   team.for_ranges("sweep", keys.size(), keys_a_task, [&](std::size_t begin, std::size_t, std::size_t worker) {
     const std::size_t first = grid.first_pillars[begin / keys_a_task];
     const std::size_t last = grid.first_pillars[begin / keys_a_task + 1];

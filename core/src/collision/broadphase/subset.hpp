@@ -10,7 +10,7 @@
 
 namespace scree {
 
-/// Some bodies, ascending: those listed, or without a list all below `size`.
+/// Body indices in ascending order: those in `list`, or 0 to `size` - 1 if it is null.
 struct Subset {
   const std::uint32_t* list = nullptr;
   std::size_t size = 0;

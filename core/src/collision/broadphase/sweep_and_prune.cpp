@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t boxes_a_task = 1024;
 constexpr std::size_t strays_a_task = 128;
-// One stray costs about as much as this many bodies in a fresh sweep.
+// Retesting one escaped body costs about as much as sweeping this many afresh.
 constexpr std::size_t stray_cost = 3;
 
 void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
@@ -53,7 +53,7 @@ Subset find_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& te
     const Bounds* fat_boxes = sweep.fat_boxes.data();
     std::size_t count = 0;
     for (std::size_t i = begin; i < end; ++i) {
-      // A box with a NaN does not meet itself, or anything else.
+      // A box with a NaN overlaps nothing, not even itself.
       if (!holds(fat_boxes[i], boxes[i]) && meet(boxes[i], boxes[i])) strays[count++] = static_cast<std::uint32_t>(i);
     }
     return count;
@@ -61,13 +61,14 @@ Subset find_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& te
   return sweep.strays.select(team, "find strays", boxes.size(), pick);
 }
 
-// Strays grow in number, so the mean cost of a step since the last sweep is least just when a step would cost more.
+// More bodies escape at every step. So the mean cost per step is lowest if we sweep afresh as soon as one step would
+// cost more than the mean since the last sweep.
 bool is_cheaper_than_sweeping(std::size_t strays, const SweepAndPrune& sweep) {
   const std::size_t bodies = sweep.tiles.size;
   return stray_cost * strays * std::max<std::size_t>(sweep.age, 2) <= bodies + stray_cost * sweep.strays_so_far;
 }
 
-// Finds the new pairs with bodies that are not strays, and so are within the fat boxes by which the grids know them.
+// Finds the new pairs of an escaped body with one that is still inside its fat box, and so is where the grids have it.
 SCREE_KERNEL void search_for_strays(const Bounds* boxes, Subset strays, SweepAndPrune& sweep, std::size_t worker) {
   const PairStore::Writer found = sweep.stray_candidates.writer(worker);
   const Bounds* fat_boxes = sweep.fat_boxes.data();
@@ -114,7 +115,7 @@ struct TileTask {
     sort_pairs(pairs, sweep.tiles.begin(tile), sweep.tiles.end(tile), out, sweep.sort_scratch, worker);
   }
 
-  /// Copies the candidates that overlap as `all` has them. `out` has room for every one.
+  /// Copies the candidates whose boxes in `all` overlap. `out` has room for every one.
   SCREE_KERNEL std::span<BodyPair> copy_overlapping(const PairStore& store, const Bounds* all, BodyPair* out) const {
     const std::uint32_t first_body = sweep.tiles.begin(tile);
     const Bounds* const in_tile = all + first_body;
@@ -139,7 +140,7 @@ struct TileTask {
     return {out, count};
   }
 
-  /// Sorts the candidates along their pages, and drops those that only rounding brought in.
+  /// Sorts the candidates in place, and drops those that overlapped only after quantisation.
   void sort_candidates(std::size_t count) const {
     BodyPair* const room = scratch(2 * count);
     const std::span<BodyPair> kept = copy_overlapping(sweep.candidates, sweep.fat_boxes.data(), room + count);
@@ -185,7 +186,7 @@ void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint
     return task.sort(pairs, out.extend(pairs.size()).data());
   }
 
-  // Candidates that will serve again are sorted once.
+  // Candidates that are kept for later steps are sorted only once.
   if (!sweep.sorted_tiles[tile]) task.sort_candidates(count);
   const std::size_t stray_count = sweep.has_strays ? sweep.stray_candidates.size(tile) : 0;
   if (stray_count == 0) {

@@ -15,8 +15,8 @@
 
 namespace scree {
 
-/// A restless scene is swept afresh at each step. A calm one is swept with fat boxes, and those candidates are kept;
-/// after that only the strays, which are outside their fat boxes, look for more.
+/// If many bodies move fast, the boxes are swept afresh at each step. A calm scene is swept with fat (enlarged) boxes,
+/// and the candidate pairs are kept. After that, only bodies that escape from their fat boxes look for new pairs.
 struct SweepAndPrune {
   explicit SweepAndPrune(Memory* memory)
       : grids(memory),
@@ -34,12 +34,12 @@ struct SweepAndPrune {
   GridStack grids;
   PairStore candidates;
 
-  /// Whether `grids` and `candidates` are whole and were made from `fat_boxes`.
+  /// Whether `grids` and `candidates` are complete and were made from `fat_boxes`.
   bool fat = false;
   Buffer<Bounds> fat_boxes;
   /// Whether each tile's candidates have been put in order.
   Buffer<bool> sorted_tiles;
-  /// The steps that the fat boxes have served, and the strays summed over them.
+  /// The steps since the fat boxes were made, and the number of escaped bodies summed over those steps.
   std::size_t age = 0;
   std::size_t strays_so_far = 0;
 
@@ -58,7 +58,7 @@ struct SweepAndPrune {
 namespace scree::SCREE_ISA {
 
 /// Prepares for `append_pairs`. 32 readable bytes must follow the last box. A box has low <= high, or else a NaN, and
-/// may be infinite. `same_bodies` says that each index is the body that it was in the last call; it affects only speed.
+/// may be infinite. `same_bodies` says that no body has changed its index since the last call; it affects only speed.
 void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodies, SweepAndPrune& sweep, Team& team);
 
 /// Appends the pairs of overlapping boxes with a in the tile and a < b, ascending. Tiles may run at the same time.

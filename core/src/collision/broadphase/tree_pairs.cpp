@@ -21,7 +21,7 @@ std::uint32_t overlapping_slots(const BoxBlock& block, const Bounds& box) {
   return bits(on(0) & on(1) & on(2));
 }
 
-// visit(id, box) returns whether to go on, and so do these.
+// visit(id, box) returns false to stop the walk, and these functions then return false.
 template <class Visit>
 bool walk_below(const BoundsTree& tree, std::uint32_t index, const Bounds& box, const Visit& visit) {
   const BoundsTree::Node& node = tree.node(index);
@@ -41,7 +41,7 @@ bool walk(const BoundsTree& tree, const Bounds& box, const Visit& visit) {
   return tree.root() == BoundsTree::none || walk_below(tree, tree.root(), box, visit);
 }
 
-// What a group of bodies may touch.
+// The tree's boxes that overlap the box around a group of bodies.
 class Shortlist {
  public:
   /// Returns false if there are too many.

@@ -1,4 +1,4 @@
-// Visits the boxes of a tree nearest first, for searches that narrow as they go.
+// Visits the boxes of a tree nearest first, for searches whose range shrinks as they find hits.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// A box that moves along a line; or a ray, if it has no size; or just a box, if it has no direction.
+/// A box cast along a line. With no size it is a ray, and with no direction it is a plain overlap test.
 class Beam {
  public:
   /// Distances are in units of the direction's length.
@@ -31,7 +31,7 @@ class Beam {
     }
   }
 
-  /// No more than the distance at which it first touches each box; NaN if it never does.
+  /// A lower bound on the distance at which it first touches each box; NaN if it never does.
   [[nodiscard]] Lanes distances(const BoxBlock& boxes) const {
     Lanes enter = 0.0F;
     Lanes leave = std::numeric_limits<float>::infinity();
@@ -51,7 +51,7 @@ class Beam {
   PerAxis<bool> backwards_;
 };
 
-/// A ball that grows from a point.
+/// The probe for nearest-point searches: it gives a lower bound on the distance from a sphere to each box.
 class Bubble {
  public:
   explicit Bubble(const Position& centre, double radius = 0)
@@ -103,7 +103,7 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
     const Lanes wide = probe.distances(node.boxes);
     const PerLane<float> distances = wide.values();
     const std::uint32_t reached = bits(wide <= bound);
-    // Counting the boxes that go below each one sorts them with no branch to guess.
+    // A branchless sort: a box's place on the stack is the number of boxes that are farther away.
     const auto stack_up = [&](std::size_t slot) {
       const float distance = distances[slot];
       const std::uint32_t below = bits(wide > distance) | (bits(wide >= distance) & first_lanes(slot));

@@ -41,14 +41,15 @@ struct FramePair {
         cosine(dot(first.x, second_x)),
         across(cross(first.x, second_x)) {}
 
-  /// With as many whole turns as bring it nearest to `last`.
+  /// The twist angle, unwrapped by whole turns to be nearest to `last`.
   [[nodiscard]] T twist(const T& last) const {
     constexpr float turn = 2 * std::numbers::pi_v<float>;
     const T angle = 2.0F * arctangent(times_sign(relative.x, relative.w), abs(relative.w));
     return angle + turn * round((last - angle) * (1 / turn));
   }
 
-  /// The relative spin along this is the rate of twist. It grows without bound towards a swing of half a turn.
+  /// The twist's angular Jacobian: its dot product with the relative spin is the rate of twist. It grows without bound
+  /// towards a swing of half a turn.
   [[nodiscard]] Vector3<T> twist_axis() const {
     return (first.x + second_x) * (T(1.0F) / max(1.0F + cosine, T(0.02F)));
   }
@@ -68,7 +69,7 @@ struct Swing {
   /// The part of the swing that is about the first frame's y or z.
   [[nodiscard]] T about(const Vector3<T>& direction) const { return angle * dot(axis, direction); }
 
-  /// The relative spin along this is the rate of that part: the swing both grows and changes its direction.
+  /// The angular Jacobian of `about`. It has one term for the change in the swing's angle, and one for its axis.
   [[nodiscard]] Vector3<T> gradient(const Vector3<T>& direction, const FramePair<T>& frames) const {
     const T stretch = select(angle > 1e-3F, min(angle / sine, T(10.0F)), T(1.0F));
     const T sideways = dot(cross(frames.first.x, axis), direction) * stretch;

@@ -9,7 +9,7 @@
 namespace scree {
 namespace {
 
-/// Up to this many joints in easy figures are solved exactly all the same.
+/// Easy sets (see `is_easy`) are iterated only if the world has more than this many joints in them.
 constexpr std::uint32_t crowd_joints = 256;
 constexpr std::uint32_t most_loops = 256;
 
@@ -93,7 +93,8 @@ class Articulations::Finder {
     }
   }
 
-  /// Whether it is a passive ball joint or hinge, between stout bodies and close to both.
+  /// Whether iteration solves a joint well: it is a ball joint or a hinge with no motor or spring, and each arm is at
+  /// most eight times its body's least radius of gyration.
   [[nodiscard]] bool is_easy(const JointLink& link) const {
     const Joint& joint = store_.joints[link.joint];
     if (joint.powered || (joint.type != JointType::Ball && joint.type != JointType::Hinge)) return false;
@@ -106,7 +107,7 @@ class Articulations::Finder {
     });
   }
 
-  /// Whether it is also a small, free tree of bodies that are alike in mass.
+  /// Whether it solves a whole set well: a small tree of easy joints, fixed to nothing, with similar masses.
   [[nodiscard]] static bool is_easy(const Vertex& set) {
     constexpr std::uint32_t most_bodies = 24;
     constexpr float most_mass_ratio = 32;
@@ -126,7 +127,7 @@ class Articulations::Finder {
     made_.members.end = at_end(found_.members).first;
     made_.joints.end = at_end(found_.joints).first;
     mark_grounded_loops();
-    // From the leaves inwards, the factor of a tree has no more entries than its matrix, and a ladder's has a band.
+    // Eliminate from the leaves inwards. A tree's factor then has no fill-in, and a ladder's is banded.
     std::ranges::reverse(joints());
     if (!couple_joints()) {
       for (const ArticulationJoint& joint : joints()) {
@@ -233,7 +234,7 @@ class Articulations::Finder {
         nodes[i].next_on_piece[side] = std::exchange(found_.first_on_piece_[joints[i].pieces[side]], 2 * i + side);
     }
 
-    // In squared entries of a row. No tree comes near the allowance for each axis.
+    // The cost is the sum of the squared lengths of the factor's rows. No tree comes near the allowance per axis.
     std::uint64_t budget = 400'000 + std::uint64_t{1000} * axis_total;
     for (std::uint32_t i = 0; i < joints.size(); ++i) {
       Node& node = nodes[i];

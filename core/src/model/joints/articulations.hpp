@@ -1,5 +1,5 @@
 // An articulation is a set of jointed bodies whose joints are solved together, by factoring one sparse matrix.
-// This finds the articulations, orders their joints, and works out where each factor has entries.
+// This finds the articulations, orders their joints, and works out the sparsity pattern of each factor.
 #pragma once
 
 #include <array>
@@ -44,7 +44,7 @@ struct ArticulationJoint {
 
 struct Articulation {
   enum Touches : std::uint8_t {
-    Passive = 1U << 0U,  ///< itself or a static body, neither of which can give it energy
+    Passive = 1U << 0U,  ///< it touches itself or a static body, neither of which can give it energy
     Active = 1U << 1U,   ///< anything else
   };
 
@@ -54,7 +54,7 @@ struct Articulation {
   IndexRange starts;          ///< for each axis and one more, where its entries begin among the articulation's
   IndexRange entries;         ///< for each axis, the later axes that it is coupled to, in rising order
   std::uint32_t touches = 0;  ///< in this step
-  float gap = 0;              ///< likewise: the widest that a substep has left, as a share of its joint's size
+  float gap = 0;              ///< the widest joint gap after any substep of this step, as a share of the joint's size
 };
 
 class Articulations {
@@ -67,18 +67,18 @@ class Articulations {
   Buffer<std::uint32_t> starts;
   Buffer<std::uint32_t> entries;
 
-  /// Also marks the list's links and mounts that are `articulated`. The others are left to be iterated: meshes, whose
-  /// factors would fill in, and crowds of well-proportioned figures, which iteration serves at a tenth of the cost.
+  /// Also sets `articulated` on the list's links and jointed bodies. The rest are solved by iteration: nets, whose
+  /// factors would fill in, and large crowds of easy figures such as ragdolls, for which that costs a tenth as much.
   void find(JointList& list, const JointStore& store, const Bodies& bodies);
   [[nodiscard]] bool holds(BodyIndex index) const { return index < of_body_.size() && of_body_[index] != none; }
   [[nodiscard]] const Articulation& of(BodyIndex index) const { return all[of_body_[index]]; }
-  /// Adds a contact to `touches`. Against a fixed body, both rows are the dynamic one's. Any thread may call it.
+  /// Adds a contact to `touches`. Against a fixed body, pass the dynamic one's index twice. Any thread may call it.
   void note_contact(BodyIndex a, BodyIndex b, bool is_driven);
 
  private:
   class Finder;
 
-  /// A mount, and at the lowest mount of each connected set, that set.
+  /// A jointed body in the graph of joints. The lowest vertex of each connected set also holds the set's totals.
   struct Vertex {
     std::uint32_t root = 0;
     std::uint32_t first_end = none;  ///< 2 × link + side

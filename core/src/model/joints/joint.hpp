@@ -30,8 +30,8 @@ struct alignas(16) Drive {
 
   float motor_force = 0;  ///< in the last substep
   float spring_force = 0;
-  float position = 0;          ///< after the last step; an angle takes its whole turns from this
-  float earlier_position = 0;  ///< before the last solve, in case that is taken back
+  float position = 0;          ///< after the last step; angles are unwrapped against this
+  float earlier_position = 0;  ///< before the last solve, in case that is undone
 
   [[nodiscard]] bool is_powered() const { return max_force != 0 || stiffness != 0 || damping != 0; }
   [[nodiscard]] bool is_idle() const { return low == -unlimited && high == unlimited && !is_powered(); }
@@ -44,7 +44,7 @@ struct alignas(16) Drive {
 
 /// Along the x, y and z of a joint's frame, and then about them.
 using Drives = std::array<Drive, 6>;
-constexpr std::size_t slide_drive = 0;  ///< a distance too
+constexpr std::size_t slide_drive = 0;  ///< also a distance joint's
 constexpr std::size_t twist_drive = 3;
 constexpr std::size_t cone_drive = 4;  ///< of a ball joint
 
@@ -63,8 +63,8 @@ struct alignas(64) JointLoad {
 };
 
 struct Joint {
-  /// Of the anchors and axes, each in the frame of its body's shape. The anchors are doubles because the body may be
-  /// the world, or a floor whose origin is far away.
+  /// The joint's axes and anchor on each body, in the frame of that body's shape. The anchors are doubles because the
+  /// body may be the world, or a floor whose origin is far away.
   std::array<Quat, 2> frames;
   std::array<Position, 2> anchors;
   std::array<Slot, 2> bodies{none, none};

@@ -100,7 +100,7 @@ struct KindReader {
     return axes_from({1, 0, 0});
   }
 
-  /// Only the twist can make whole turns, so a joint that turns about y or z alone takes that axis for its x.
+  /// Only the twist angle counts whole turns, so a joint that turns about y or z alone takes that axis for its x.
   Axes operator()(const GenericJoint& generic) const {
     Axes axes = axes_from(generic.axis, generic.y_axis);
     const auto turns = [&](std::size_t i) { return generic.angular[i].limits != JointLimits{0, 0}; };

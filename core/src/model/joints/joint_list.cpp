@@ -10,11 +10,11 @@ namespace {
 /// In `jointed_of_`, for a body that has been counted and not yet placed.
 constexpr std::uint32_t counted = none - 1;
 
-/// The rows of a joint's bodies, with `none` for the world.
+/// The indices of a joint's bodies, with `none` for the world.
 struct Ends {
   std::array<BodyIndex, 2> indices{none, none};
   std::array<bool, 2> dynamic{};
-  BodyIndex owner = none;  ///< the lower dynamic row
+  BodyIndex owner = none;  ///< the lower index of a dynamic body
 
   Ends(const Joint& joint, const Bodies& bodies) {
     for (std::size_t side = 0; side < 2; ++side) {
@@ -62,7 +62,7 @@ JointList::JointList(Memory* memory)
       awake_(memory),
       jointed_of_(memory) {}
 
-// A counting sort. A tile's count is kept two places along, so that filling in leaves its start in its own place.
+// A counting sort. A tile's count goes at [tile + 2] and its cursor at [tile + 1], which leaves its start at [tile].
 void JointList::update(JointStore& store, const Bodies& bodies) {
   any_overloaded = false;
   for (Articulation& articulation : articulations.all) articulation.touches = 0;

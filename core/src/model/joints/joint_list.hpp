@@ -1,4 +1,4 @@
-// The awake joints, tile by tile. The list follows from the joints and the bodies' rows, and lasts until they change.
+// The awake joints, tile by tile. The list is rebuilt when the joints or the bodies' indices change.
 #pragma once
 
 #include <array>
@@ -12,28 +12,28 @@
 
 namespace scree {
 
-/// What a joint is fastened to: a dynamic body, or a stand-in for a fixed one. Each joint has its own stand-in, which
-/// is a solver body that impulses do not move, so rows need not tell the two apart.
+/// What a joint is attached to: a dynamic body, or a stand-in for a fixed one. A stand-in is a solver body of infinite
+/// mass that belongs to one joint, so the batches can treat both kinds alike.
 struct JointedSource {
   Position centre;          ///< of mass, when the step began; for a static body or the world, the anchor
   BodyIndex index = none;   ///< none for the world
   std::uint32_t body = 0;   ///< in the solver
   BodyIndex host = 0;       ///< the dynamic body in whose tile and island it is solved
   std::uint8_t joints = 1;  ///< how many it has, counted up to three
-  bool on_border = false;   ///< whether one of its joints reaches another tile
+  bool on_border = false;   ///< whether one of its joints crosses a tile border
   bool articulated = false;
 
   [[nodiscard]] bool is_stand_in() const { return body != host; }
 };
 
-/// Where a mount is in the present substep. It is all that the commonest joints read in each pass.
+/// A jointed body's pose in the present substep. It is all that the commonest joints read in each pass.
 struct alignas(32) JointedPose {
   Quat orientation;
   Vec3 shift;        ///< of the centre, since the step began
   float strain = 0;  ///< as in `JointStore`, summed in the last substep
 };
 
-/// How a mount turns in the present substep, in groups of four floats.
+/// A jointed body's inverse inertia and locks in the present substep, in groups of four floats.
 struct alignas(32) JointedBody {
   /// A column of a matrix, and one more number.
   struct Column {
@@ -41,8 +41,8 @@ struct alignas(32) JointedBody {
     float extra = 0;
   };
 
-  /// From a twist's angular part to the spin in world axes, with the diagonal of the inverse inertia. Its transpose
-  /// takes a torque to a twist's angular part.
+  /// The matrix from a `Twist`'s scaled angular velocity to the one in world axes. Its transpose takes a torque in
+  /// world axes to the scaled form. The `extra`s are the diagonal of the inverse inertia.
   std::array<Column, 3> to_spin;
   Column products;  ///< of the inverse inertia: xy, xz and yz
   Column freedom;   ///< 0 for a locked linear axis and 1 for a free one; then 0 for a stand-in and 1 for a body
@@ -54,18 +54,18 @@ inline bool tumbles(Traits traits) { return traits.has(Traits::Anisotropic) && !
 
 struct alignas(16) JointLink {
   struct End {
-    Vec3 arm;  ///< from the mount's centre to the anchor, in the frame of the body's shape
+    Vec3 arm;  ///< from the body's centre to the anchor, in the frame of the body's shape
     std::uint32_t jointed_body = 0;
   };
 
   std::array<End, 2> ends;
   std::uint32_t joint = 0;
   BatchKind kind = BatchKind::Points;
-  bool articulated = false;          ///< whether an articulation solves it, and not a row
-  std::array<BodyIndex, 2> hosts{};  ///< of its mounts
+  bool articulated = false;          ///< whether an articulation solves it, and not a batch
+  std::array<BodyIndex, 2> hosts{};  ///< the `JointedSource::host` of each end
 };
 
-/// Wipes the forces that the solver has left in a joint, and returns its axes to where they were before.
+/// Undoes a solve: clears a joint's forces, and restores the positions of its axes.
 inline void take_back_solve(const JointLink& link, JointLoad& load, Drives& drives) {
   const bool has_drives = link.kind != BatchKind::RoundPoints && link.kind != BatchKind::Points;
   load = {.break_force = load.break_force, .break_torque = load.break_torque};
@@ -79,7 +79,7 @@ class JointList {
  public:
   explicit JointList(Memory* memory);
 
-  Buffer<JointLink> links;  ///< by the tile of the lower row, and then by joint
+  Buffer<JointLink> links;  ///< by the tile of the lower body index, and then by joint
   Buffer<JointedSource> sources;
   Buffer<JointedBody> jointed_bodies;
   Buffer<JointedPose> poses;
@@ -113,7 +113,7 @@ class JointList {
   Buffer<std::uint32_t> link_starts_;
   Buffer<std::uint32_t> jointed_starts_;
   Buffer<std::uint32_t> awake_;       ///< joints
-  Buffer<std::uint32_t> jointed_of_;  ///< by row; `none` between updates
+  Buffer<std::uint32_t> jointed_of_;  ///< by body index; `none` between updates
 };
 
 }  // namespace scree

@@ -89,7 +89,7 @@ void JointStore::remove_all_of(Slot body) {
 }
 
 void JointStore::disturb_all_of(Slot body) {
-  // The order of waking decides the rows, so it must not follow the history of the graph.
+  // The order of waking decides the bodies' indices, so it must not depend on the order of the graph's edges.
   graph_.for_each(body, [&](BodyGraph::Edge, Slot partner) { doomed_.push_back(partner); });
   std::sort(doomed_.begin(), doomed_.end());
   for (const Slot partner : doomed_) wake(partner);

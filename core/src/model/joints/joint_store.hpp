@@ -42,16 +42,16 @@ class JointStore {
   void reserve(std::size_t more);
   JointId add(const NewJoint& joint);
   void remove(std::uint32_t index);
-  /// For a joint that is new, or has new settings.
+  /// Updates the flags of a joint that is new or has new settings, and wakes its bodies.
   void disturb(std::uint32_t index);
 
-  /// Removes and reports the joints of a body that is about to go.
+  /// Removes and reports the joints of a body that is about to be removed.
   void remove_all_of(Slot body);
-  /// Wakes whatever hangs from a body that has been changed.
+  /// Wakes the bodies that are jointed to one that has been changed.
   void disturb_all_of(Slot body);
 
   void start_step();
-  /// Notes that a joint has been overloaded. Calls must be in some fixed order.
+  /// Queues an overloaded joint to break at the end of the step. Calls must come in a deterministic order.
   void doom(std::uint32_t index) { doomed_.push_back(index); }
   /// Breaks the overloaded joints, and publishes the step's events.
   void end_step();
@@ -61,7 +61,7 @@ class JointStore {
   /// The events that the next step will publish.
   [[nodiscard]] std::span<const JointEvent> pending_events() const { return pending_; }
   void add_pending_event(const JointEvent& event);
-  /// Takes the next index for no joint, until `release`.
+  /// Appends an index that holds no joint. It is not reused until `release`.
   void skip_index(std::uint32_t generation);
   void release(std::uint32_t index) { graph_.remove(index); }
 

@@ -1,4 +1,4 @@
-// The functions of `Lanes` for one double, so that the geometry of joints has one text for both.
+// The functions of `Lanes` for one double, so that the geometry of joints is written once for both.
 // They are templates so that a float still converts to lanes, and never to a double.
 #pragma once
 

@@ -16,12 +16,12 @@
 
 namespace scree::schema {
 
-/// Why a file cannot be opened at all. It is no `Error`, so that it does not pick up the place where reading stopped.
+/// Why a file cannot be opened at all. It is not an `Error`, so its message is not prefixed with the field being read.
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Version 1 of each format had no tags. That of a scene's emitters and sinks also had lengths of 64 bits.
+/// Version 1 of each format had no tags. In the record of a scene's emitters and sinks, it also had 64-bit lengths.
 enum class Layout : std::uint8_t { Tagged, Version1, Version1WithLongLengths };
 
 /// The most elements of any list. A world has no more bodies than this.
@@ -119,7 +119,7 @@ class Decoder {
     return value;
   }
 
-  /// Reads the length of a list, and calls read_one(i) for each element. An error is told which one it is about.
+  /// Reads the length of a list, and calls read_one(i) for each element. An error gets the element's index.
   template <class ReadOne>
   void each(const char* list, const ReadOne& read_one) {
     check_each(list, count(), read_one);
@@ -141,7 +141,7 @@ class Decoder {
         next = read<std::uint8_t>();
         if (seen[next]) throw Refusal("is damaged: it gives a field twice");
       });
-      // To pass over a field would be to simulate something other than what was saved.
+      // Skipping an unknown field would simulate something other than what was saved.
       if (next != end_of_record && next == first)
         throw Refusal("is from a newer release: it has a field with the unknown tag " + std::to_string(next));
     } while (next != end_of_record);
@@ -181,7 +181,7 @@ class Decoder {
     } else if constexpr (HasComponents<T>) {
       std::apply(*this, components(value));
     } else if constexpr (Record<T>) {
-      // A record whose first version does not follow its declaration brings a reader of its own.
+      // A record whose first version does not follow its declaration has its own `read_version_1`.
       if constexpr (requires { read_version_1(*this, value); }) {
         if (reader_.layout() != Layout::Tagged) return read_version_1(*this, value);
       }

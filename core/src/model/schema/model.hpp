@@ -95,7 +95,7 @@ constexpr void declare(Of<SplitImpulse>, auto&& field, auto&... split) {
   field({2, "slop", "m", not_negative}, split.slop...);
 }
 
-/// The settings that decide a result. The threads, instruction set, memory and executor are the host's, and no file's.
+/// The settings that decide a result. The threads, instruction set, memory and executor are the host's, and not saved.
 constexpr void declare(Of<WorldSettings>, auto&& field, auto&... world) {
   field({1, "gravity", "m/s²"}, world.gravity...);
   field({2, "length_scale", "m", {1e-9F, 1e9}}, world.length_scale...);

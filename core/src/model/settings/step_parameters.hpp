@@ -15,9 +15,10 @@ struct StepParameters {
   float dt = 0;
   int substeps = 0;
   float substep = 0;  ///< h, in seconds
-  /// h, or a longer recent one. Stiffness follows this, since a stack would leap if one short step stiffened it.
+  /// h, or a longer recent substep. Contact stiffness is based on this, since a stack would jump if one short step made
+  /// its contacts stiffer.
   float steady_substep = 0;
-  float longest_dt = 0;  ///< these two are those of the host's step
+  float longest_dt = 0;  ///< this and the next are for the host's whole step, not the part
   float longest_substep = 0;
   float start = 0;     ///< seconds since the host's step began
   float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
@@ -25,7 +26,8 @@ struct StepParameters {
   Tolerances tolerances;
   bool sleep = true;
   bool report_contacts = false;
-  /// The share of a substep's kick that comes after its move: 0 for semi-implicit Euler, ½ for Verlet, 1 for explicit.
+  /// The share of a substep's external impulse that is applied after the position update: 0 for semi-implicit Euler, ½
+  /// for Verlet, 1 for explicit Euler.
   float late_share = 0;
   const ForceField* field = nullptr;
   const SplitImpulse* split_impulse = nullptr;

@@ -14,21 +14,21 @@ struct Tolerances {
   std::optional<float> restitution_threshold;
   float dt = 0;  ///< s
 
-  /// m: the diameter of the smaller body, given each one's `Pose::reach`.
+  /// m: the diameter of the smaller body, given their bounding radii.
   template <class T>
   [[nodiscard]] T size(const T& reach_a, const T& reach_b) const {
     using std::min;
     return min(min(reach_a, reach_b) * 2.0F, T(length_scale));
   }
 
-  /// m: too small to matter.
+  /// m: the linear slop, a distance too small to matter.
   template <class T>
   [[nodiscard]] static T slop(const T& size) {
     return size * 0.001F;
   }
 
-  /// m: the same for geometry, which must tell the two faces of a card apart: at most a hundredth of the thinner
-  /// one's thickness. It stays well above the rounding of the longest side.
+  /// m: the slop for collision detection, which must tell the two faces of a card apart. It is at most a hundredth of
+  /// the thinner body's thickness, but stays well above the rounding error of the longest side.
   template <class T>
   [[nodiscard]] static T thin_slop(const T& size, const T& inner_radius) {
     using std::max;
@@ -42,8 +42,9 @@ struct Tolerances {
     return size * 0.02F;
   }
 
-  /// m: that, plus the distance that one body falls from rest in the step while the other is held. It is at most the
-  /// larger body's radius. So a bead sees the floor coming, but does not pair with all the beads that fall beside it.
+  /// m: the speculative contact margin. It adds the distance that a body falls from rest in one step, and is capped at
+  /// the larger body's radius. So a falling bead gets its contact with the floor in time, but none with all the beads
+  /// that fall beside it.
   template <class T>
   [[nodiscard]] T margin(const T& reach_a, const T& reach_b) const {
     using std::max;
@@ -52,34 +53,34 @@ struct Tolerances {
     return min(standing_margin(size(reach_a, reach_b)) + gravity * dt * dt / 2, widest);
   }
 
-  /// m/s: a speed whose travel in one step is lost in the rounding of the body's size.
+  /// m/s: a speed whose displacement in one step is below the rounding error of the body's size.
   template <class T>
   [[nodiscard]] T rounding_speed(const T& size) const {
     return size * (0x1p-25F / dt);
   }
 
-  /// m/s: too slow to matter. Without gravity no speed is slow by nature, and only rounding is left out.
+  /// m/s: too slow to matter. Without gravity there is no natural scale of speed, so only rounding error is ignored.
   template <class T>
   [[nodiscard]] T least_speed(const T& size) const {
     return gravity > 0 ? drop_speed(size) * 0.001F : rounding_speed(size);
   }
 
-  /// m/s: a resting contact gives a little in every substep, but more slowly than this.
+  /// m/s: a bound on the speed at which a resting contact compresses within a substep.
   template <class T>
   [[nodiscard]] T resting_speed(const T& size) const {
     return least_speed(size) * 50.0F;
   }
 
-  /// m/s: that of a fall through a twentieth of the size, which is 1 m/s for bodies of 1 m on Earth.
+  /// m/s: the speed after a fall through a twentieth of the size, which is 1 m/s for bodies of 1 m on Earth.
   template <class T>
   [[nodiscard]] T drop_speed(const T& size) const {
     using std::sqrt;
     return sqrt(size * (0.1F * gravity));
   }
 
-  /// m/s: the fastest that a contact pushes overlap out. It bounds what a squeeze can do, where no force would be
-  /// enough. It does not bound a load, since each substep then bears more the shorter it is. `step` is the host's, in
-  /// seconds.
+  /// m/s: the fastest that a contact pushes overlap out. This limits the response of a body that is crushed, where no
+  /// force would be enough. It does not limit the load that a contact can bear, which grows as the substep shortens.
+  /// `step` is the host's dt, in seconds.
   template <class T>
   [[nodiscard]] T push_speed(const T& size, float step) const {
     using std::max;

@@ -14,7 +14,7 @@ namespace {
 /// A part's index fits 16 bits, with one value to spare.
 constexpr std::size_t max_parts = 65535;
 
-/// Scaled again, because a float quaternion is only near unit length and would stretch what it turns.
+/// Normalises in doubles, because a float quaternion is only near unit length and would scale what it rotates.
 Basis<double> exact_basis(const Quat& q) { return basis_of(normalized(Quaternion<double>{q.x, q.y, q.z, q.w})); }
 
 std::vector<ChildShape> checked(std::span<const ChildShape> children) {

@@ -11,7 +11,7 @@
 namespace scree {
 namespace {
 
-/// Towards the points of a grid on the surface of a cube. The axes are among them.
+/// Unit vectors towards the points of a grid on the surface of a cube. The axes are among them.
 std::vector<Vec3> spread_directions() {
   constexpr int half = 8;
   std::vector<Vec3> directions;

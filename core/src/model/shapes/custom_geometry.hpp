@@ -12,7 +12,7 @@ struct CustomGeometry {
   Vec3 centroid;  ///< in the solid's own frame; it is the part's origin
 };
 
-/// The answer of a custom part's function, in the part's frame. Nothing if it is NaN, or far outside the solid.
+/// The support point from the user's function, in the part's frame. Nothing if it is NaN, or far outside the solid.
 inline std::optional<Position> farthest_point(const Part& part, const Vec3& direction) {
   const Position point =
       vector_cast<double>(part.custom->solid.farthest_point(direction)) - vector_cast<double>(part.custom->centroid);

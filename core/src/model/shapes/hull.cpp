@@ -156,7 +156,7 @@ Shape make_shape(const Hull& hull, Memory* memory) {
 }
 
 const HullGeometry& cube_geometry() {
-  // It belongs to no world, so it takes nothing from any heap.
+  // It is shared by all worlds, so it lives in static memory and not in any world's allocator.
   static std::array<std::byte, 4096> room;
   static std::pmr::monotonic_buffer_resource memory(room.data(), room.size(), std::pmr::null_memory_resource());
   static const HullGeometry cube =

@@ -65,7 +65,7 @@ struct HullGeometry {
         edge_tails(memory),
         edge_lengths(memory) {}
 
-  // What stretching a box along its axes leaves unchanged, so that all boxes can share it.
+  // These do not change when a box is scaled along its axes, so all boxes share the cube's.
   IndexLists face_vertices;  ///< anticlockwise, seen from outside
   IndexLists vertex_edges;
   std::pmr::vector<HullEdge> edges;

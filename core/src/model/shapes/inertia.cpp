@@ -7,11 +7,11 @@
 
 namespace scree {
 
-// Jacobi's method: each turn about one axis clears the product of inertia of the other two.
+// Jacobi's method: each rotation about one axis zeroes the product of inertia of the other two.
 PrincipalInertia principal_inertia(const InertiaTensor& tensor) {
   if (tensor.xy == 0 && tensor.xz == 0 && tensor.yz == 0) return {{tensor.xx, tensor.yy, tensor.zz}, {}};
 
-  // Convergence is quadratic, and five sweeps reach a double's precision.
+  // Convergence is quadratic, and five iterations reach a double's precision.
   constexpr std::size_t iterations = 8;
   Position moments{tensor.xx, tensor.yy, tensor.zz};
   Position products{tensor.yz, tensor.xz, tensor.xy};  // indexed by the axis that each leaves out

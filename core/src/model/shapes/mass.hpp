@@ -20,8 +20,8 @@ struct VolumeIntegrals {
   void add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& axes);
 };
 
-/// All but the bounding radius, for integrals measured from `origin`. What only rounding keeps from being zero, or
-/// equal, is made so. Throws Error("field: cause") if the results do not fit floats.
+/// Every property but the bounding radius, from integrals measured about `origin`. Values that are zero or equal to
+/// within rounding are made exactly so. Throws Error("field: cause") if the results do not fit floats.
 ShapeProperties mass_properties(std::string_view field, const VolumeIntegrals& integrals, const Position& origin = {});
 
 /// The nearest float that is no smaller.

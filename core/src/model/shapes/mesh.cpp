@@ -44,7 +44,7 @@ bool has_area(const std::array<Position, 3>& corners) {
   return cross(corners[1] - corners[0], corners[2] - corners[0]) != Position{};
 }
 
-/// With its materials, and room for its vertices.
+/// Makes a geometry that has the surface's materials, and room for its vertices.
 template <class Surface>
 std::shared_ptr<MeshGeometry> begin_geometry(const Surface& surface, std::size_t vertices, Memory* memory) {
   auto geometry = std::allocate_shared<MeshGeometry>(std::pmr::polymorphic_allocator<>(memory), memory);
@@ -54,7 +54,7 @@ std::shared_ptr<MeshGeometry> begin_geometry(const Surface& surface, std::size_t
   return geometry;
 }
 
-/// For a mesh that has been checked. `field` is what to blame if it has no surface.
+/// Builds the tree of a mesh that has been checked. An error names `field` if no triangle has an area.
 Shape index_triangles(const std::shared_ptr<MeshGeometry>& geometry, const char* field, Memory* memory) {
   geometry->vertices.emplace_back();
   const auto count = static_cast<std::uint32_t>(geometry->triangles.size());
@@ -133,7 +133,7 @@ Shape make_shape(const HeightField& field, Memory* memory) {
   const auto place = [](std::uint32_t i, std::uint32_t count, float spacing) {
     return static_cast<float>((i - (count - 1) / 2.0) * spacing);
   };
-  // One in a hole keeps its number, but shrinks to a point.
+  // A triangle in a hole keeps its index, but collapses to a point.
   const auto add_triangle = [&](std::array<std::uint32_t, 3> corners) {
     const bool in_hole = std::ranges::any_of(corners, [&](std::uint32_t i) { return std::isnan(field.heights[i]); });
     mesh.triangles.push_back(in_hole ? std::array<std::uint32_t, 3>{} : corners);

@@ -12,7 +12,7 @@ namespace scree {
 /// The most triangles, and the most vertices.
 constexpr std::size_t max_mesh_size = 100'000'000;
 
-/// Triangles keep the user's numbers. Nothing is known of which are neighbours, since real files seldom say.
+/// Triangles keep the user's indices. No adjacency is stored, since real files often do not share their vertices.
 struct MeshGeometry {
   explicit MeshGeometry(Memory* memory)
       : vertices(memory), triangles(memory), materials(memory), triangle_materials(memory), tree(memory) {}

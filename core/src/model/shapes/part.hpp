@@ -18,7 +18,7 @@ struct CustomGeometry;
 
 /// A mesh, or one convex piece of a shape. A compound is a flat list of them, and any other shape is exactly one.
 ///
-/// In its own frame a part is a core swollen by `radius`: a point for a sphere, a segment along y for a capsule, and
+/// In its own frame a part is a core inflated by `radius`: a point for a sphere, a segment along y for a capsule, and
 /// the solid itself for the others. A plane's core is y < 0, and a hull's centroid is its origin.
 struct alignas(64) Part {
   Vec3 half_extents;  ///< of the box around the core, centred on the part's origin

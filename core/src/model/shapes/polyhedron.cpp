@@ -13,7 +13,7 @@
 namespace scree {
 namespace {
 
-/// Bumps lower than this part of a hull's radius are taken for noise. Mesh files often keep only six digits.
+/// Bumps lower than this fraction of a hull's radius count as noise. Mesh files often keep only six digits.
 constexpr double relative_flatness = 1e-5;
 
 struct Farthest {
@@ -165,7 +165,8 @@ Polyhedron convex_hull(std::span<const Position> points, double noise, std::size
   const Tetrahedron start = spanning_tetrahedron(points, noise);
   const double tolerance = std::min(std::max(noise, relative_flatness * start.radius), start.thickness / 100);
   const std::vector<Position> salient = salient_points(points, start.corners, tolerance, max_vertices);
-  // On a gently curved surface, merging can make a face that is bent or not convex. Less of it is then tried.
+  // On a gently curved surface, merging can make a face that is bent or not convex. If so, try again with a smaller
+  // tolerance.
   for (const double merging : {tolerance, tolerance / 8, tolerance / 64, 0.0}) {
     std::optional<Polyhedron> hull = merged_hull(salient, merging);
     if (hull && is_valid(*hull, salient, 4 * tolerance)) return std::move(*hull);

@@ -36,7 +36,7 @@ Shape round_shape(std::string_view field, PartKind kind, float radius, float hal
                        {across, along, across}, memory);
 }
 
-/// A cylinder or a cone. Both reach furthest at the rim.
+/// A cylinder or a cone. For both, the edge of the base is farthest from the origin.
 Part turned_part(Curve curve, float radius, float half_height) {
   const double r = check::positive("radius", radius);
   const double h = check::positive("half_height", half_height);
@@ -46,7 +46,7 @@ Part turned_part(Curve curve, float radius, float half_height) {
           .curve = curve};
 }
 
-/// The shortest turn that takes +y to the unit vector n.
+/// The shortest rotation that takes +y to the unit vector n.
 Quat turn_from_y(const Position& n) {
   const double level = n.x * n.x + n.z * n.z;
   if (level == 0) return n.y > 0 ? Quat{} : Quat{1, 0, 0, 0};

@@ -1,4 +1,5 @@
-// The only file that calls Qhull. It takes from it which points share a face, and nothing that was rounded.
+// The only file that calls Qhull. It uses only Qhull's topology (which points share a face), so results do not depend
+// on Qhull's rounding.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -17,7 +18,7 @@ extern "C" {
 namespace scree {
 namespace {
 
-/// Qhull writes its complaints to a file, and to standard error if it is given none.
+/// Qhull writes its messages to a file, and to standard error if it is given none.
 std::FILE* open_sink() {
 #ifdef _WIN32
   std::FILE* sink = std::fopen("NUL", "w");

@@ -19,7 +19,7 @@ struct Shape {
   std::pmr::vector<Part> parts;
   std::pmr::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
   ShapeProperties properties;
-  /// The shape lies within `core` swollen by `rounding`. Only a lone sphere or capsule has any rounding.
+  /// The shape lies within `core` inflated by `rounding`. Only a lone sphere or capsule has any rounding.
   Bounds core;
   float rounding = 0;
 };

@@ -32,7 +32,7 @@ class ShapeTable {
     SharedSolid solid;
     std::uint32_t generation = 0;  ///< odd while a shape has the index
     std::uint32_t users = 0;
-    /// A mesh has a second entry, for its hull, which is filled when first needed. Each of the two names the other.
+    /// A mesh has a second entry, for its hull, which is filled when first needed. Each holds the other's index.
     std::uint32_t hull = none;
     std::uint32_t mesh = none;
   };
@@ -45,7 +45,7 @@ class ShapeTable {
   void remove(std::uint32_t index);
   /// The shape that a dynamic body has in place of this one. Throws `Error` for a mesh that has no hull.
   ShapeId solid_form(ShapeId id);
-  /// The shape of the particles that have none.
+  /// The point shape that all shapeless particles share.
   ShapeId point();
   /// The handle that the user knows an entry by.
   [[nodiscard]] ShapeId id_of(std::uint32_t index) const {
@@ -75,7 +75,7 @@ class ShapeTable {
   /// The last is taken first.
   [[nodiscard]] std::span<const std::uint32_t> free_indices() const { return free_; }
   [[nodiscard]] std::uint32_t point_index() const { return point_; }
-  /// Fills an empty table from what those three gave, less the shapes that a table makes for itself.
+  /// Fills an empty table from the results of the three calls above. Meshes' hulls and the point shape may be left out.
   void adopt(std::span<const Entry> entries, std::span<const std::uint32_t> free_indices, std::uint32_t point_index);
 
   static constexpr auto state() {

@@ -25,7 +25,7 @@ struct SolidChild {
 struct HullSource {
   std::pmr::vector<Vec3> points;
 };
-/// Its part holds the triangles as they were given, or as a height field made them.
+/// Empty, because the shape's one part already holds the triangles, as they were given, or as a height field made them.
 struct MeshSource {};
 struct CustomSource {
   ShapeId added_as;
