@@ -37,9 +37,9 @@ Position stride_along(const Position& axis, const Scene& scene) {
   for (const BodyDefinition& body : scene.bodies) {
     if (plane_of(scene, body) != nullptr) continue;
     const ShapeProperties& shape = shapes[body.shape.index];
-    const double reach = length(shape.centroid) + shape.bounding_radius;
-    low = std::min(low, dot(axis, body.position) - reach);
-    high = std::max(high, dot(axis, body.position) + reach);
+    const double radius = length(shape.centroid) + shape.bounding_radius;
+    low = std::min(low, dot(axis, body.position) - radius);
+    high = std::max(high, dot(axis, body.position) + radius);
   }
   for (const JointDefinition& joint : scene.joints) {  // a pendulum swings as far beyond its anchor
     low = std::min(low, dot(axis, joint.anchor));

@@ -90,7 +90,7 @@ Workload terrain(std::size_t bodies) {
 
 /// The rays start above the pile and head down every way, in no order. The flatter ones end before they reach it.
 Workload rays(std::size_t bodies) {
-  constexpr float reach = 12;  // m
+  constexpr float ray_length = 12;  // m
   Workload workload = rubble(bodies);
   Scene& scene = workload.scene;
   workload.settling_steps = std::exchange(scene.steps, 5);
@@ -105,11 +105,11 @@ Workload rays(std::size_t bodies) {
     ray.origin = Position{0, 7.5, 0} + random.in_box({half_width, 2.5, half_width});
     ray.direction = rotate(random.orientation(), Vec3{0, 1, 0});
     ray.direction.y = -std::abs(ray.direction.y);
-    ray.max_distance = reach;
+    ray.max_distance = ray_length;
   }
   const auto count = static_cast<double>(workload.rays.size());
-  workload.quality = {
-      .limits = {{Figure::Hits, count / 2, count, Rival::Matches}, {Figure::MeanDistance, 0, reach, Rival::Matches}}};
+  workload.quality = {.limits = {{Figure::Hits, count / 2, count, Rival::Matches},
+                                 {Figure::MeanDistance, 0, ray_length, Rival::Matches}}};
   return workload;
 }
 

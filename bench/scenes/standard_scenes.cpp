@@ -82,16 +82,16 @@ Workload gas(std::size_t bodies) {
 Workload drum() {
   constexpr float half_width = 14;
   constexpr float half_length = 13;
-  constexpr float reach = half_width + 2;  // the walls are 2 m thick
+  constexpr float outer = half_width + 2;  // the walls are 2 m thick
   Random random(1);
   Workload workload = empty_workload();
   Scene& scene = workload.scene;
 
   Compound walls;
   for (const float side : {-1.0F, 1.0F}) {
-    walls.children.push_back({scene.add_shape(Box{{1, reach, half_length}}), {side * (half_width + 1), 0, 0}});
-    walls.children.push_back({scene.add_shape(Box{{reach, 1, half_length}}), {0, side * (half_width + 1), 0}});
-    walls.children.push_back({scene.add_shape(Box{{reach, reach, 1}}), {0, 0, side * (half_length + 1)}});
+    walls.children.push_back({scene.add_shape(Box{{1, outer, half_length}}), {side * (half_width + 1), 0, 0}});
+    walls.children.push_back({scene.add_shape(Box{{outer, 1, half_length}}), {0, side * (half_width + 1), 0}});
+    walls.children.push_back({scene.add_shape(Box{{outer, outer, 1}}), {0, 0, side * (half_length + 1)}});
   }
   scene.bodies.push_back({.shape = scene.add_shape(walls),
                           .motion = Motion::Kinematic,

@@ -38,7 +38,8 @@ std::map<const Node*, const Node*> compound_triggers(const Nodes& nodes) {
       const Node& member = nodes.at(reference);
       if (!member.is_under(node) || !member.physics("trigger"))
         reference.fail(member.label() + " must be under this node, and have a trigger");
-      if (member.mover != node.mover) reference.fail(member.label() + " moves with another body than this node does");
+      if (member.motion_node != node.motion_node)
+        reference.fail(member.label() + " moves with another body than this node does");
       listed_by[&member] = &node;
     }
   }
@@ -60,9 +61,9 @@ std::map<std::size_t, std::vector<Attachment>> attachments_of(const Nodes& nodes
   for (const Node& node : nodes.all()) {
     if (!node.is_present) continue;
     const auto list_for = [&](const Node& unless_moved) -> std::vector<Attachment>& {
-      return held[(node.mover != nullptr ? *node.mover : unless_moved).index()];
+      return held[(node.motion_node != nullptr ? *node.motion_node : unless_moved).index()];
     };
-    if (node.mover == &node) list_for(node);
+    if (node.motion_node == &node) list_for(node);
     if (const auto collider = node.physics("collider")) list_for(node).push_back({&node, *collider});
     const auto trigger = node.physics("trigger");
     if (!trigger || (trigger->find("nodes") && !trigger->find("geometry"))) continue;

@@ -153,10 +153,10 @@ class JointMaker {
     const End& end = second_.is_dynamic() ? second_ : first_;
     const Position across = rotate(frame_, unit_axes[1]);
     const double gyration = std::sqrt(moment_about(end.assembly->whole, across) / *end.assembly->whole.mass);
-    const double reach = gyration + length(centre_in_world(end.assembly->whole) - end.node.pose.position);
-    const auto chord = static_cast<float>(2 * reach * std::sin(rules_.cone->angle / 2.0));
-    add(DistanceJoint{.limits = JointLimits{0, chord}}, rotate(frame_, unit_axes[0]) * reach,
-        rotate(frame_ * swing_, unit_axes[0]) * reach);
+    const double arm = gyration + length(centre_in_world(end.assembly->whole) - end.node.pose.position);
+    const auto chord = static_cast<float>(2 * arm * std::sin(rules_.cone->angle / 2.0));
+    add(DistanceJoint{.limits = JointLimits{0, chord}}, rotate(frame_, unit_axes[0]) * arm,
+        rotate(frame_ * swing_, unit_axes[0]) * arm);
   }
 
   void add_unless_idle(const GenericJoint& joint) {
@@ -189,7 +189,7 @@ class JointMaker {
 /// A frame that nothing moves is fixed in the static collider above it, if there is one, so that the two need not
 /// collide.
 End end_at(const Node& node, const Assemblies& assemblies) {
-  const Node* holder = node.mover != nullptr ? node.mover : node.fixture;
+  const Node* holder = node.motion_node != nullptr ? node.motion_node : node.fixture;
   const auto found = holder != nullptr ? assemblies.find(holder->index()) : assemblies.end();
   return {node, found != assemblies.end() ? &found->second : nullptr};
 }
@@ -207,7 +207,7 @@ void keep_pieces_apart(const End& first, const End& second, SceneBuilder& builde
 }
 
 const char* why_left_out(const End& first, const End& second) {
-  if (second.node.mover != nullptr && second.assembly == nullptr)
+  if (second.node.motion_node != nullptr && second.assembly == nullptr)
     return "its joint is left out, as the body at the other end is not in the scene";
   if (!first.is_dynamic() && !second.is_dynamic()) return "its joint is left out, as neither end is on a dynamic body";
   return first.assembly == second.assembly ? "its joint is left out, as both ends are on one body" : nullptr;

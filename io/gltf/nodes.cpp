@@ -44,10 +44,10 @@ void place(Node& node) {
     node.world = parent->world * node.local;
     node.signs = times(node.signs, parent->signs);
     node.is_present = parent->is_present;
-    node.mover = parent->mover;
+    node.motion_node = parent->motion_node;
     node.fixture = parent->fixture;
   }
-  if (node.physics("motion")) node.mover = &node;
+  if (node.physics("motion")) node.motion_node = &node;
   if (node.physics("collider")) node.fixture = &node;
   if (node.world.size() == 0) node.is_present = false;
   if (!(node.world.size() <= farthest && length(node.world.origin) <= farthest))

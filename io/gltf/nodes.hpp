@@ -18,8 +18,8 @@ struct Node {
   std::vector<const Node*> children;
   /// Whether it is part of the scene that is read, and has not been scaled to nothing.
   bool is_present = false;
-  const Node* mover = nullptr;    ///< itself or its nearest ancestor that has a motion
-  const Node* fixture = nullptr;  ///< likewise, with a collider
+  const Node* motion_node = nullptr;  ///< itself or its nearest ancestor that has a motion
+  const Node* fixture = nullptr;      ///< likewise, with a collider
 
   Transform local;
   Transform world;

@@ -65,9 +65,9 @@ std::size_t RecordedMeshes::material_of(const Colour& colour) {
 
 RecordedMeshes::Look RecordedMeshes::look_of(const World& world, BodyId body) {
   const ShapeId shape = world.shape(body);
-  const float speck = world.settings().length_scale / 50;
-  const ShapeOutline outline =
-      shape == ShapeId{} ? ShapeOutline{.half_extents = {speck, speck, speck}} : shape_outline(world, shape);
+  const float dot_radius = world.settings().length_scale / 50;
+  const ShapeOutline outline = shape == ShapeId{} ? ShapeOutline{.half_extents = {dot_radius, dot_radius, dot_radius}}
+                                                  : shape_outline(world, shape);
   const bool is_unit = has_unit_mesh(outline.kind) && outline.centre == Vec3{};
   const std::size_t geometry =
       is_unit ? index_for(unit_geometries_, outline.kind, [&] { return add_geometry(unit_mesh(outline.kind)); })

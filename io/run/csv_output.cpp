@@ -22,9 +22,9 @@ void CsvOutput::begin(const OpenScene& scene) {
   const bool has_earlier =
       appends_ && file().replaces_a_file() && !std::filesystem::is_empty(file().path(), missing) && !missing;
   // Only the root has the file, but every process contributes to a frame.
-  if (scene.crew->largest(has_earlier ? 1 : 0) == 0) return;
+  if (scene.processes->largest(has_earlier ? 1 : 0) == 0) return;
   LineDigest frame;
-  scene.crew->list_bodies();
+  scene.processes->list_bodies();
   make_rows(scene, [&](std::string_view lines) { frame.add(lines); });
   try {
     if (has_earlier && !scene.is_snapshot)
@@ -33,7 +33,7 @@ void CsvOutput::begin(const OpenScene& scene) {
   } catch (const Error& error) {
     throw Error("--append: " + file().path().string() + ": " + error.what());
   }
-  last_copied_step_ = scene.crew->largest(last_copied_step_);
+  last_copied_step_ = scene.processes->largest(last_copied_step_);
 }
 
 void CsvOutput::carry_on(const std::string& header, const OpenScene& scene, const LineDigest& frame) {
@@ -53,7 +53,7 @@ void CsvOutput::carry_on(const std::string& header, const OpenScene& scene, cons
   }
 
   const std::string snapshot_step = number_text(scene.steps_done);
-  // Such a file cannot be identified. It is trusted only if the run was stopped before it had written any rows.
+  // Such a file cannot be identified. It is trusted only if the run was stopped before it had any rows to write.
   if (last_copied_step_ < 0 && has_later_rows && (frame.sum != 0 || !scene.was_cut_short))
     throw Error("all its rows are after the snapshot's step " + snapshot_step + "; remove it, or name a new file");
   const auto& saved = scene.csv_digests;

@@ -33,7 +33,7 @@ class CsvOutput : public FileOutput {
   /// The line that names the columns, without its line break. It is asked for once.
   virtual std::string choose_columns(const OpenScene& scene) = 0;
   /// Makes the rows of a frame. An output that has no frames makes none.
-  virtual void make_rows(const OpenScene& /*scene*/, const Crew::Write& /*write*/) {}
+  virtual void make_rows(const OpenScene& /*scene*/, const Processes::Write& /*write*/) {}
   [[nodiscard]] virtual bool has_frames() const { return true; }
   void add_rows(std::string_view lines);
 

@@ -85,7 +85,7 @@ std::string ContactFile::choose_columns(const OpenScene& /*scene*/) {
          "nx,ny,nz,separation,normal_force,fx,fy,fz,tx,ty,tz,material_a,material_b";
 }
 
-void ContactFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
+void ContactFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
   const std::span<const ContactPoint> points = contact_points(scene.made.world);
   // The points of a pair go together, as one piece. The key keeps the order of ids below 2³⁰.
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
@@ -103,7 +103,7 @@ void ContactFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
     rows.clear();
     for (std::size_t i = starts[pair]; i < starts[pair + 1]; ++i) append_contact(rows, scene, points[order[i].second]);
   };
-  scene.crew->merge({starts.size() - 1, key, make}, write);
+  scene.processes->merge({starts.size() - 1, key, make}, write);
 }
 
 }  // namespace scree::tools

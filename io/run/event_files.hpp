@@ -22,7 +22,7 @@ class ContactFile : public CsvOutput {
 
  private:
   std::string choose_columns(const OpenScene& scene) override;
-  void make_rows(const OpenScene& scene, const Crew::Write& write) override;
+  void make_rows(const OpenScene& scene, const Processes::Write& write) override;
 };
 
 }  // namespace scree::tools

@@ -4,14 +4,14 @@
 
 namespace scree::tools {
 
-LevelCounts count_levels(const StepProfile& profile, Crew& crew) {
+LevelCounts count_levels(const StepProfile& profile, Processes& processes) {
   std::array<double, deepest_level + 2> sums{};
   std::ranges::copy(profile.bodies_by_level, sums.begin());
   sums.back() = static_cast<double>(profile.islands_held_back);
-  crew.sum(sums);
+  processes.sum(sums);
 
   LevelCounts counts{.islands_held_back = static_cast<std::uint64_t>(sums.back()),
-                     .deepest_overlap = crew.largest_magnitude(profile.deepest_overlap)};
+                     .deepest_overlap = processes.largest_magnitude(profile.deepest_overlap)};
   for (std::size_t level = 0; level < counts.bodies.size(); ++level)
     counts.bodies[level] = static_cast<std::uint64_t>(sums[level]);
   return counts;

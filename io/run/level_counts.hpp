@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "run/crew.hpp"
+#include "run/processes.hpp"
 
 namespace scree::tools {
 
@@ -15,7 +15,7 @@ struct LevelCounts {
   float deepest_overlap = 0;  ///< as a share of a body's thickness
 };
 
-LevelCounts count_levels(const StepProfile& profile, Crew& crew);
+LevelCounts count_levels(const StepProfile& profile, Processes& processes);
 
 /// Over the steps of a run.
 struct LevelTotals {

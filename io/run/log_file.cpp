@@ -31,11 +31,11 @@ std::vector<std::size_t> ids_to_watch(const std::vector<std::string>& names) {
 void append_loads(std::string& row, const OpenScene& scene, std::span<const std::size_t> ids) {
   std::vector<double> sums;
   for (const std::size_t id : ids) {
-    const std::optional<BodyId> body = scene.crew->find(scene.made, id);
+    const std::optional<BodyId> body = scene.processes->find(scene.made, id);
     const auto [force, torque] = body ? contact_load(scene.made.world, *body) : ContactLoad{};
     sums.insert(sums.end(), {body ? 1.0 : 0.0, force.x, force.y, force.z, torque.x, torque.y, torque.z});
   }
-  scene.crew->sum(sums);
+  scene.processes->sum(sums);
   for (std::size_t first = 0; first < sums.size(); first += 1 + load_columns) {
     for (std::size_t column = 1; column <= load_columns; ++column)
       sums[first] > 0 ? append_fields(row, static_cast<float>(sums[first + column])) : row.push_back(',');
@@ -79,15 +79,15 @@ std::string LogFile::choose_columns(const OpenScene& scene) {
   return text + ",deepest_overlap,islands_held_back";
 }
 
-void LogFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
-  const Totals totals = totals_of(scene.made, *scene.crew);
+void LogFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
+  const Totals totals = totals_of(scene.made, *scene.processes);
   const double kinetic = totals.translation + totals.rotation;
   const std::vector<TouchingPair> pairs = touching_pairs(scene.made);
   float overlap = 0;
   for (const TouchingPair& pair : pairs) overlap = std::max(overlap, pair.overlap);
-  overlap = scene.crew->largest_magnitude(overlap);
+  overlap = scene.processes->largest_magnitude(overlap);
   std::array counts{static_cast<double>(pairs.size()), static_cast<double>(contact_points(scene.made.world).size())};
-  scene.crew->sum(counts);
+  scene.processes->sum(counts);
 
   std::string row = number_text(scene.steps_done);
   append_all(row, scene.time, totals.bodies, totals.awake, kinetic, totals.rotation, totals.potential,

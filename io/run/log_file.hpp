@@ -14,7 +14,7 @@ class LogFile : public CsvOutput {
 
  private:
   std::string choose_columns(const OpenScene& scene) override;
-  void make_rows(const OpenScene& scene, const Crew::Write& write) override;
+  void make_rows(const OpenScene& scene, const Processes::Write& write) override;
 
   std::vector<std::size_t> watched_;  ///< the bodies that have columns, unless they were gone at the start
 };

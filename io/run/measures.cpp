@@ -10,7 +10,7 @@ Position centre_of(const BodyState& state, const MassProperties& mass) {
   return state.position + vector_cast<double>(rotate(state.orientation, mass.centre_of_mass));
 }
 
-Totals summed(const Totals& mine, Crew& crew) {
+Totals summed(const Totals& mine, Processes& processes) {
   const auto& [bodies, awake, translation, rotation, potential, p, l] = mine;
   std::array n{static_cast<double>(bodies),
                static_cast<double>(awake),
@@ -23,7 +23,7 @@ Totals summed(const Totals& mine, Crew& crew) {
                l.x,
                l.y,
                l.z};
-  crew.sum(n);
+  processes.sum(n);
   return {static_cast<std::uint64_t>(n[0]),
           static_cast<std::uint64_t>(n[1]),
           n[2],
@@ -72,7 +72,7 @@ std::vector<TouchingPair> touching_pairs(const SceneWorld& made) {
   return pairs;
 }
 
-Totals totals_of(const SceneWorld& made, Crew& crew) {
+Totals totals_of(const SceneWorld& made, Processes& processes) {
   const World& world = made.world;
   const Vector3<double> gravity = vector_cast<double>(world.settings().gravity);
   Totals totals;
@@ -93,7 +93,7 @@ Totals totals_of(const SceneWorld& made, Crew& crew) {
     totals.momentum += velocity * mass;
     totals.angular_momentum += cross(centre, velocity * mass) + spin_momentum;
   }
-  return summed(totals, crew);
+  return summed(totals, processes);
 }
 
 }  // namespace scree::tools

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "run/crew.hpp"
+#include "run/processes.hpp"
 
 namespace scree::tools {
 
@@ -37,6 +37,6 @@ struct Totals {
   Vector3<double> angular_momentum;  ///< kg·m²/s, about the origin
 };
 
-Totals totals_of(const SceneWorld& made, Crew& crew = Crew::alone());
+Totals totals_of(const SceneWorld& made, Processes& processes = Processes::alone());
 
 }  // namespace scree::tools

@@ -15,7 +15,7 @@ void OpenScene::step() {
 void OpenScene::count_step() {
   time += static_cast<double>(dt);
   ++steps_done;
-  levels = count_levels(made.world.profile(), *crew);
+  levels = count_levels(made.world.profile(), *processes);
   csv_digests.emplace();
   if (steps_left > 0) --steps_left;
 }

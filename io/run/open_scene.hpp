@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "run/crew.hpp"
 #include "run/level_counts.hpp"
+#include "run/processes.hpp"
 
 namespace scree::tools {
 
@@ -32,7 +32,7 @@ struct OpenScene {
   bool was_cut_short = false;  ///< it is a snapshot, and had steps left when it was saved
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> other_files;  ///< that were read, such as meshes
-  Crew* crew = &Crew::alone();                     ///< `made` is this process's part of the scene
+  Processes* processes = &Processes::alone();      ///< `made` is this process's part of the scene
 
   /// Takes one step and counts it. It may go on past the last.
   void step();

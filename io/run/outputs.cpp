@@ -20,12 +20,12 @@ std::string flags_with_frames() {
 
 }  // namespace
 
-Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken, Crew& crew)
-    : crew_(crew), every_(options.every), use_standard_output_(standard_output_is_taken) {
+Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken, Processes& processes)
+    : processes_(processes), every_(options.every), use_standard_output_(standard_output_is_taken) {
   for (const OutputKind& kind : output_kinds()) {
     const auto chosen = options.outputs.find(kind.flag);
     if (chosen == options.outputs.end()) continue;
-    entries_.push_back({&kind, kind.open(crew.leads() || kind.is_in_pieces ? chosen->second : "/dev/null")});
+    entries_.push_back({&kind, kind.open(processes.is_root() || kind.is_in_pieces ? chosen->second : "/dev/null")});
     RunOutput& output = *entries_.back().output;
     if (output.is_standard_output() && std::exchange(use_standard_output_, true)) {
       throw Error("only one output can go to standard output");
@@ -51,7 +51,7 @@ void Outputs::begin(const OpenScene& scene) {
 }
 
 void Outputs::after_step(const OpenScene& scene) {
-  for (Entry& entry : entries_) entry.is_sound = attempt([&] { entry.output->after_step(scene); });
+  for (Entry& entry : entries_) entry.is_ok = attempt([&] { entry.output->after_step(scene); });
 }
 
 void Outputs::write_frames(const OpenScene& scene, bool of_those_due) {
@@ -59,15 +59,15 @@ void Outputs::write_frames(const OpenScene& scene, bool of_those_due) {
     const Frames frames = entry.kind->frames;
     const bool is_due = every_ > 0 ? scene.steps_done % every_ == 0 : frames == Frames::EveryStep;
     if (frames == Frames::None || is_due != of_those_due) continue;
-    crew_.list_bodies();
-    entry.is_sound &= attempt([&] { entry.output->write_frame(scene); });
+    processes_.list_bodies();
+    entry.is_ok &= attempt([&] { entry.output->write_frame(scene); });
   }
 }
 
 void Outputs::note_progress(OpenScene& scene) const {
   if (!scene.csv_digests) scene.csv_digests.emplace();
   for (const Entry& entry : entries_) {
-    if (entry.is_sound) entry.output->note_progress(scene);
+    if (entry.is_ok) entry.output->note_progress(scene);
   }
 }
 
@@ -83,8 +83,8 @@ void Outputs::commit(const RunReport& report) {
       entry.output->end(report);
       entry.output->finish();
     };
-    const bool is_finished = entry.is_sound && attempt(finish);
-    if (crew_.largest(is_finished ? 0 : 1) == 0) attempt([&] { entry.output->commit(); });
+    const bool is_finished = entry.is_ok && attempt(finish);
+    if (processes_.largest(is_finished ? 0 : 1) == 0) attempt([&] { entry.output->commit(); });
   }
 }
 

@@ -16,7 +16,7 @@ namespace scree::tools {
 class Outputs {
  public:
   /// Opens them all. Throws `Error` if one cannot be written, or if --every would apply to none.
-  Outputs(const RunOptions& options, bool standard_output_is_taken, Crew& crew);
+  Outputs(const RunOptions& options, bool standard_output_is_taken, Processes& processes);
 
   [[nodiscard]] Needs needs() const;
   [[nodiscard]] bool use_standard_output() const { return use_standard_output_; }
@@ -42,12 +42,12 @@ class Outputs {
   struct Entry {
     const OutputKind* kind;
     std::unique_ptr<RunOutput> output;
-    bool is_sound = true;
+    bool is_ok = true;
   };
 
   void write_frames(const OpenScene& scene, bool of_those_due);
 
-  Crew& crew_;
+  Processes& processes_;
   std::vector<Entry> entries_;
   std::int64_t every_;
   bool use_standard_output_;

@@ -106,7 +106,7 @@ std::string level_lines(const RunReport& report) {
   return text + "Up to " + counted(levels.most_islands_held_back, "island was", "islands were") + " held back, in " +
          counted(levels.steps_held_back, "step", "steps") + ", by --max-refinement " +
          number_text(report.scene.made.world.settings().max_refinement) +
-         (report.scene.crew->size() > 1 ? " or by crossing ranks\n" : "\n");
+         (report.scene.processes->size() > 1 ? " or by crossing ranks\n" : "\n");
 }
 
 std::string level_array(const RunReport& report) {
@@ -122,7 +122,7 @@ std::string summary_text(const RunReport& report) {
   const World& world = report.scene.made.world;
   const StepTimes& times = report.times;
   const WorldSettings settings = world.settings();
-  const int ranks = report.scene.crew->size();
+  const int ranks = report.scene.processes->size();
   const std::int64_t first_step = report.scene.steps_done - times.steps();
   std::string text =
       counted(report.bodies, "body", "bodies") + ", " + counted(times.steps(), "step", "steps") +

@@ -71,19 +71,19 @@ class Run {
   /// Returns the signal that stopped it short, or 0.
   int simulate(RunReport& report) {
     const std::int64_t steps = options_.steps.value_or(scene_.steps_left);
-    ProgressBar progress(steps, scene_.crew->leads() && !options_.quiet && !outputs_.use_standard_output());
+    ProgressBar progress(steps, scene_.processes->is_root() && !options_.quiet && !outputs_.use_standard_output());
     outputs_.begin(scene_);
     for (std::int64_t done = 0;; progress.update(++done)) {
       outputs_.write_due_frames(scene_);
       // A signal comes before a failure, since it may be what broke a pipe.
-      const auto signal = static_cast<int>(scene_.crew->largest(StopRequest::signal()));
+      const auto signal = static_cast<int>(scene_.processes->largest(StopRequest::signal()));
       if (done == steps || signal != 0) {
         outputs_.write_last_frames(scene_);
         return done == steps ? 0 : signal;
       }
       outputs_.throw_if_failed();
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
-      const double seconds = seconds_of([&] { scene_.crew->step(scene_); });
+      const double seconds = seconds_of([&] { scene_.processes->step(scene_); });
       report.times.add(seconds, scene_.made.world.profile());
       report.levels.add(scene_.levels);
       report_bodies_set_aside(report);
@@ -120,20 +120,20 @@ class Run {
 
 }  // namespace
 
-int run(const RunOptions& options, Crew& crew) {
+int run(const RunOptions& options, Processes& processes) {
   check_distinct({{"the scene", options.scene}}, output_roles(options, false));
   check_distinct({}, output_roles(options, true));
   if (const auto vtk = options.outputs.find("--vtk"); vtk != options.outputs.end()) {
     VtkSeries::check_spares(vtk->second, output_roles(options, true));
     VtkSeries::check_spares(vtk->second, {{"the scene", options.scene}});
   }
-  const std::unique_ptr<Saver> own_saver = crew.make_saver(options);
+  const std::unique_ptr<Saver> own_saver = processes.make_saver(options);
   Saver& saver = *own_saver;
-  Outputs outputs(options, saver.uses_standard_output(), crew);
-  crew.meet();
+  Outputs outputs(options, saver.uses_standard_output(), processes);
+  processes.barrier();
 
   const Stopwatch loading;
-  const std::unique_ptr<OpenScene> opened = crew.open(options);
+  const std::unique_ptr<OpenScene> opened = processes.open(options);
   OpenScene& scene = *opened;
   apply_options(options, outputs.needs(), scene);
   RunReport report{.scene = scene, .load_seconds = loading.seconds()};
@@ -141,7 +141,7 @@ int run(const RunOptions& options, Crew& crew) {
   std::optional<StopRequest> stop_request;
   if (!options.save.empty()) stop_request.emplace();
   const int signal = Run(options, scene, outputs, saver).simulate(report);
-  crew.complete(report);
+  processes.complete(report);
   // The snapshot goes first: it holds the whole run, and a disk may have room for nothing else.
   outputs.note_progress(scene);
   const bool is_saved = outputs.attempt([&] {
@@ -156,7 +156,7 @@ int run(const RunOptions& options, Crew& crew) {
   outputs.throw_if_failed();
 
   warn_of_full_emitters(scene.made);
-  if (crew.leads() && !options.quiet)
+  if (processes.is_root() && !options.quiet)
     std::fputs(summary_text(report).c_str(), outputs.use_standard_output() ? stderr : stdout);
   return signal;
 }

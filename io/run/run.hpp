@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "run/crew.hpp"
+#include "run/processes.hpp"
 
 namespace scree::tools {
 
@@ -35,6 +35,6 @@ struct RunOptions {
 /// Returns 0, or the signal that made it save and stop early. Throws `Error` for bad input, and another exception for
 /// any other failure. After a failure in mid-run, outputs stay as they were before the run or at its last checkpoint.
 /// After the last step, each succeeds or fails on its own.
-int run(const RunOptions& options, Crew& crew = Crew::alone());
+int run(const RunOptions& options, Processes& processes = Processes::alone());
 
 }  // namespace scree::tools

@@ -2,7 +2,7 @@
 
 namespace scree::tools {
 
-void StateFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
+void StateFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
   const std::string step = number_text(scene.steps_done);
   const SceneWorld& made = scene.made;
   const auto id_at = [&](std::size_t i) { return made.id_of(made.bodies()[i]); };
@@ -11,7 +11,7 @@ void StateFile::make_rows(const OpenScene& scene, const Crew::Write& write) {
     for_each_number(made.world.state(made.bodies()[i]), [&](auto number) { append_fields(row, number); });
     row += '\n';
   };
-  scene.crew->merge({made.bodies().size(), id_at, make}, write);
+  scene.processes->merge({made.bodies().size(), id_at, make}, write);
 }
 
 }  // namespace scree::tools

@@ -24,7 +24,7 @@ class StateFile : public CsvOutput {
 
  private:
   std::string choose_columns(const OpenScene& /*scene*/) override { return std::string(state_header); }
-  void make_rows(const OpenScene& scene, const Crew::Write& write) override;
+  void make_rows(const OpenScene& scene, const Processes::Write& write) override;
 };
 
 }  // namespace scree::tools

@@ -35,7 +35,7 @@ class Outlines {
 
 }  // namespace
 
-PolyData body_points(const SceneWorld& made, Crew& crew) {
+PolyData body_points(const SceneWorld& made, Processes& processes) {
   PolyData data(PolyData::Cells::Vertices);
   const auto ids = data.point_array<std::uint64_t>("id");
   const auto kinds = data.point_array<std::uint8_t>("kind");
@@ -54,7 +54,7 @@ PolyData body_points(const SceneWorld& made, Crew& crew) {
   std::vector<BodyId> bodies;
   std::ranges::copy_if(made.bodies(), std::back_inserter(bodies),
                        [&](BodyId body) { return world.motion(body) == Motion::Dynamic; });
-  const std::vector<ContactLoad> loads = crew.contact_loads(world, bodies);
+  const std::vector<ContactLoad> loads = processes.contact_loads(world, bodies);
   for (std::size_t i = 0; const BodyId body : bodies) {
     const auto [position, q, velocity, spin] = world.state(body);
     const auto [kind, centre, half] = outlines.of(world.shape(body));

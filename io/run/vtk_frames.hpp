@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "output/poly_data.hpp"
-#include "run/crew.hpp"
+#include "run/processes.hpp"
 
 namespace scree::tools {
 
 /// A point for each dynamic body.
-PolyData body_points(const SceneWorld& made, Crew& crew);
+PolyData body_points(const SceneWorld& made, Processes& processes);
 
 /// A line for each pair of bodies that touch.
 PolyData contact_lines(const SceneWorld& made);

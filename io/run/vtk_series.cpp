@@ -57,8 +57,8 @@ void VtkSeries::check_spares(const std::filesystem::path& directory, const std::
 }
 
 void VtkSeries::begin(const OpenScene& scene) {
-  crew_ = scene.crew;
-  series_[0].pieces = series_[1].pieces = crew_->size();
+  processes_ = scene.processes;
+  series_[0].pieces = series_[1].pieces = processes_->size();
   if (scene.steps_done > 0) last_kept_step_ = scene.steps_done;
   for (Series& series : series_) {
     series.entries = directory_.open_scratch();
@@ -81,9 +81,9 @@ void VtkSeries::copy_earlier_entries(Series& series, double last_time) {
 void VtkSeries::write_frame(const OpenScene& scene) {
   if (scene.time <= last_kept_time_) return;
   auto& [bodies, contacts, scenery, kinematic] = series_;
-  add_file(bodies, scene.steps_done, body_points(scene.made, *crew_));
+  add_file(bodies, scene.steps_done, body_points(scene.made, *processes_));
   add_file(contacts, scene.steps_done, contact_lines(scene.made));
-  if (!crew_->leads()) return;
+  if (!processes_->is_root()) return;
   add_surfaces(scenery, scene, Motion::Static);
   add_surfaces(kinematic, scene, Motion::Kinematic);
   for (Series& series : series_) add_entries(series, scene.time);
@@ -99,7 +99,7 @@ void VtkSeries::add_entries(Series& series, double time) {
 
 void VtkSeries::add_file(Series& series, std::int64_t step, const PolyData& data) {
   series.newest_step = step;
-  directory_.add(file_name(series.name, step, crew_->rank(), series.pieces),
+  directory_.add(file_name(series.name, step, processes_->rank(), series.pieces),
                  [&](std::ostream& stream) { data.write(stream); });
 }
 
@@ -112,7 +112,7 @@ void VtkSeries::add_surfaces(Series& series, const OpenScene& scene, Motion moti
 }
 
 void VtkSeries::finish() {
-  for (Series& series : crew_->leads() ? std::span<Series>(series_) : std::span<Series>()) {
+  for (Series& series : processes_->is_root() ? std::span<Series>(series_) : std::span<Series>()) {
     if (!series.entries.flush() || !series.entries.seekg(0)) fail_writing(directory_.path());
     directory_.add(series.name + ".pvd", [&](std::ostream& stream) {
       stream << "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
@@ -134,12 +134,12 @@ void VtkSeries::remove_superseded_files() {
 }
 
 void VtkSeries::commit() {
-  if (!std::exchange(has_committed_, true) && crew_->leads()) remove_superseded_files();
+  if (!std::exchange(has_committed_, true) && processes_->is_root()) remove_superseded_files();
   // The root's files go last, since they list the others'.
-  crew_->meet();
-  if (!crew_->leads()) directory_.commit();
-  crew_->meet();
-  if (crew_->leads()) directory_.commit();
+  processes_->barrier();
+  if (!processes_->is_root()) directory_.commit();
+  processes_->barrier();
+  if (processes_->is_root()) directory_.commit();
 }
 
 void VtkSeries::publish() {

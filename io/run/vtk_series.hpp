@@ -43,7 +43,7 @@ class VtkSeries : public RunOutput {
   void remove_superseded_files();
 
   OutputDirectory directory_;
-  Crew* crew_ = &Crew::alone();
+  Processes* processes_ = &Processes::alone();
   std::array<Series, 4> series_;
   std::int64_t last_kept_step_ = -1;
   double last_kept_time_ = -1;

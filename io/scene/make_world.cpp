@@ -118,15 +118,15 @@ std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::spa
 
 /// A surface that spans no volume has no hull. The world says so when it is given the body.
 ShapeProperties surface_properties(World& scratch, const SceneShape& surface, bool as_hull) {
-  float reach = 0;
+  float radius = 0;
   for_each_triangle(surface, [&](const Triangle& triangle) {
-    for (const Vec3& corner : triangle) reach = std::max(reach, length(corner));
+    for (const Vec3& corner : triangle) radius = std::max(radius, length(corner));
   });
   try {
     return as_hull ? scratch.shape_properties(scratch.add_shape(hull_of(surface)))
-                   : ShapeProperties{.bounding_radius = reach};
+                   : ShapeProperties{.bounding_radius = radius};
   } catch (const Error&) {
-    return {.bounding_radius = reach};
+    return {.bounding_radius = radius};
   }
 }
 

@@ -13,8 +13,8 @@ Region room_for(const BodyKind& kind, float gap, const Scene& scene, std::span<c
   Region room;
   if (kind.random_orientation) {
     const ShapeProperties& shape = properties[kind.body.shape.index];
-    const Position reach = Position{1, 1, 1} * double{shape.bounding_radius};
-    room = {vector_cast<double>(shape.centroid) - reach, vector_cast<double>(shape.centroid) + reach};
+    const Position half = Position{1, 1, 1} * double{shape.bounding_radius};
+    room = {vector_cast<double>(shape.centroid) - half, vector_cast<double>(shape.centroid) + half};
   } else {
     constexpr double far = std::numeric_limits<double>::infinity();
     room = {{far, far, far}, {-far, -far, -far}};

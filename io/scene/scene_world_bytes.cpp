@@ -77,7 +77,7 @@ schema::StringReader checked_contents(std::string_view bytes) {
   return contents;
 }
 
-bool is_sound(const RunningEmitter& running) {
+bool is_valid(const RunningEmitter& running) {
   const std::size_t kinds = running.emitter.mix.size();
   return kinds > 0 && running.rooms.size() == kinds && running.summed_weights.size() == kinds &&
          running.emitter.cylinder_axis.value_or(0) < 3 && running.emitter.rate > 0;
@@ -133,7 +133,7 @@ SceneWorld SceneWorld::load(World saved, std::string_view bytes) {
 
 /// A checksum guards against accidents. Bytes that were made to pass it must still do no harm.
 void SceneWorld::check_loaded() const {
-  bool is_good = std::ranges::all_of(emitters_, is_sound) && std::isfinite(seconds_) &&
+  bool is_good = std::ranges::all_of(emitters_, is_valid) && std::isfinite(seconds_) &&
                  std::ranges::is_sorted(removed_, {}, &Tag::body) &&
                  std::ranges::is_sorted(removed_before_, {}, &Tag::body);
   for (const std::vector<Tag>* tags : {&tags_, &removed_, &removed_before_}) {

@@ -27,11 +27,11 @@ struct Sink {
     for (const auto axis : {&Position::y, &Position::x, &Position::z}) {
       const double low = region.min.*axis - from.*axis;
       const double high = region.max.*axis - from.*axis;
-      const double travel = to.*axis - from.*axis;
-      if (std::max(travel, 0.0) < low || std::min(travel, 0.0) > high) return false;
-      if (travel == 0) continue;
-      enters = std::max(enters, std::min(low / travel, high / travel));
-      leaves = std::min(leaves, std::max(low / travel, high / travel));
+      const double displacement = to.*axis - from.*axis;
+      if (std::max(displacement, 0.0) < low || std::min(displacement, 0.0) > high) return false;
+      if (displacement == 0) continue;
+      enters = std::max(enters, std::min(low / displacement, high / displacement));
+      leaves = std::min(leaves, std::max(low / displacement, high / displacement));
     }
     return enters <= leaves;
   }

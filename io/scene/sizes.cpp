@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::uint64_t usual_classes = 100;
 /// In standard deviations: where a distribution is cut off by default, and the widest cut-off that is used.
-constexpr double usual_reach = 3;
-constexpr double farthest_reach = 6;
+constexpr double usual_cutoff = 3;
+constexpr double widest_cutoff = 6;
 
 struct Distribution {
   double least = 0;
@@ -29,8 +29,8 @@ double bell(double deviations) { return exact::exp(-deviations * deviations / 2)
 void bound_bell(const JsonValue& object, const std::function<double(double)>& at, Distribution& distribution) {
   const auto min = object.find("min");
   const auto max = object.find("max");
-  distribution.least = min ? std::max<double>(min->positive(), at(-farthest_reach)) : at(-usual_reach);
-  distribution.most = max ? std::min<double>(max->positive(), at(farthest_reach)) : at(usual_reach);
+  distribution.least = min ? std::max<double>(min->positive(), at(-widest_cutoff)) : at(-usual_cutoff);
+  distribution.most = max ? std::min<double>(max->positive(), at(widest_cutoff)) : at(usual_cutoff);
   if (distribution.least <= 0) object.fail(R"(three deviations below the mean is not a positive diameter; give "min")");
 }
 

@@ -84,7 +84,7 @@ KERNEL_TEST(SweepAndPrune, MatchesBruteForceOnEverySceneMovingAndAtRest) {
     for (const std::uint32_t period : {50, 50, 1}) {
       shake(boxes, random, period, 1);
       ASSERT_TRUE(rig.step(boxes) == brute_force(boxes)) << period;
-      EXPECT_TRUE(period == 1 || scene.name == "points" || rig.sweep.has_strays);
+      EXPECT_TRUE(period == 1 || scene.name == "points" || rig.sweep.any_escaped);
     }
   }
 }
@@ -127,7 +127,7 @@ KERNEL_TEST(SweepAndPrune, FollowsASettlingPileWithFewFreshSweeps) {
   EXPECT_LT(fresh_sweeps, 15);
 }
 
-KERNEL_TEST(SweepAndPrune, StraysMayJumpGrowVanishAndReturn) {
+KERNEL_TEST(SweepAndPrune, EscapedBoxesMayJumpGrowVanishAndReturn) {
   Random random(5);
   Rig rig(2);
   Boxes boxes = all_scenes()[0].make(1000, random);

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <thread>
 
-#include "mpi/mpi_crew.hpp"
+#include "mpi/mpi_processes.hpp"
 #include "parallel/cpu_quota.hpp"
 #include "run/messages.hpp"
 
@@ -32,10 +32,10 @@ int run_on(Ranks& ranks, int count, char** arguments) {
       if (options->outputs.contains(flag)) throw Error(std::string(flag) + ": is not supported on MPI ranks");
     }
     if (options->execution.threads == 0) options->execution.threads = threads;
-    MpiCrew crew(ranks);
-    signal = run(*options, crew);
+    MpiProcesses processes(ranks);
+    signal = run(*options, processes);
   }
-  ranks.meet();
+  ranks.barrier();
   return signal == 0 ? 0 : 128 + signal;
 }
 

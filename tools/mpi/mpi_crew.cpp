@@ -1,4 +1,4 @@
-#include "mpi/mpi_crew.hpp"
+#include "mpi/mpi_processes.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -33,7 +33,7 @@ class RanksSaver : public Saver {
   }
 
   void commit() override {
-    ranks_.meet();
+    ranks_.barrier();
     if (next_) next_->commit();
   }
 
@@ -45,7 +45,7 @@ class RanksSaver : public Saver {
 };
 
 /// Rows as their keys, lengths and texts.
-void write_in_order(std::string_view rows, const Crew::Write& write) {
+void write_in_order(std::string_view rows, const Processes::Write& write) {
   constexpr std::size_t word = sizeof(std::uint64_t);
   std::vector<std::pair<std::uint64_t, std::string_view>> keyed;
   while (!rows.empty()) {
@@ -67,7 +67,7 @@ std::uint64_t hash_of(std::uint64_t id, const BodyState& state) {
 }  // namespace
 
 // The rows go in windows of keys, so that rank 0 never holds many.
-void MpiCrew::merge(const Rows& rows, const Write& write) {
+void MpiProcesses::merge(const Rows& rows, const Write& write) {
   constexpr std::size_t window = 1024;
   constexpr std::int64_t no_end = std::numeric_limits<std::int64_t>::max();
   const auto key = [&](std::size_t i) { return i < rows.count ? static_cast<std::int64_t>(rows.key(i)) : no_end; };
@@ -93,28 +93,28 @@ void MpiCrew::merge(const Rows& rows, const Write& write) {
   if (failure) std::rethrow_exception(failure);
 }
 
-std::unique_ptr<Saver> MpiCrew::make_saver(const RunOptions& options) {
+std::unique_ptr<Saver> MpiProcesses::make_saver(const RunOptions& options) {
   return std::make_unique<RanksSaver>(options, part_, ranks_);
 }
 
-std::unique_ptr<OpenScene> MpiCrew::open(const RunOptions& options) {
+std::unique_ptr<OpenScene> MpiProcesses::open(const RunOptions& options) {
   auto scene = std::make_unique<OpenScene>(OpenScene{.made = SceneWorld(World({.threads = 1}))});
   part_ = std::make_unique<ScenePart>(options.scene, options.execution, *scene, ranks_);
-  scene->crew = this;
+  scene->processes = this;
   traffic_at_start_ = part_->domain().traffic();
   return scene;
 }
 
-std::optional<BodyId> MpiCrew::find(const SceneWorld& /*made*/, std::uint64_t id) const {
+std::optional<BodyId> MpiProcesses::find(const SceneWorld& /*made*/, std::uint64_t id) const {
   return part_->domain().find(id);
 }
 
-std::vector<ContactLoad> MpiCrew::contact_loads(const World& /*world*/, std::span<const BodyId> bodies) {
-  ranks_.meet();
+std::vector<ContactLoad> MpiProcesses::contact_loads(const World& /*world*/, std::span<const BodyId> bodies) {
+  ranks_.barrier();
   return part_->domain().contact_loads(bodies);
 }
 
-void MpiCrew::complete(RunReport& report) {
+void MpiProcesses::complete(RunReport& report) {
   list_bodies();
   const SceneWorld& made = report.scene.made;
   std::uint64_t hash = 0;

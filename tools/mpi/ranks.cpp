@@ -10,13 +10,13 @@ Ranks::Ranks(MPI_Comm communicator) : communicator_(communicator) {
   MPI_Comm_size(communicator_, &size_);
 }
 
-std::pair<int, std::int64_t> Ranks::call_roll(bool has_failed, std::int64_t value) {
+std::pair<int, std::int64_t> Ranks::reduce_status(bool has_failed, std::int64_t value) {
   std::array<std::int64_t, 2> answers{has_failed ? -rank_ : -size_, value};
   MPI_Allreduce(MPI_IN_PLACE, answers.data(), answers.size(), MPI_INT64_T, MPI_MAX, communicator_);
   return {static_cast<int>(-answers[0]), answers[1]};
 }
 
-Failure Ranks::hear_from(int rank, Failure failure) {
+Failure Ranks::broadcast_failure(int rank, Failure failure) {
   std::array<int, 2> head{failure.status, static_cast<int>(failure.cause.size())};
   MPI_Bcast(head.data(), head.size(), MPI_INT, rank, communicator_);
   failure.cause.resize(head[1]);
@@ -24,25 +24,25 @@ Failure Ranks::hear_from(int rank, Failure failure) {
   return {head[0], std::move(failure.cause)};
 }
 
-Failure Ranks::fail(const Failure& mine) { return hear_from(call_roll(true, 0).first, mine); }
+Failure Ranks::fail(const Failure& mine) { return broadcast_failure(reduce_status(true, 0).first, mine); }
 
 std::int64_t Ranks::largest(std::int64_t mine) {
-  const auto [failed, value] = call_roll(false, mine);
-  if (failed != size_) throw hear_from(failed, {});
+  const auto [failed, value] = reduce_status(false, mine);
+  if (failed != size_) throw broadcast_failure(failed, {});
   return value;
 }
 
 void Ranks::sum(std::span<double> numbers) {
   const auto count = static_cast<int>(numbers.size());
   std::vector<double> all(numbers.size() * size_);
-  meet();
+  barrier();
   MPI_Allgather(numbers.data(), count, MPI_DOUBLE, all.data(), count, MPI_DOUBLE, communicator_);
   for (std::size_t i = 0; i < all.size(); ++i)
     numbers[i % count] = i < numbers.size() ? all[i] : numbers[i % count] + all[i];
 }
 
 std::uint64_t Ranks::total(std::uint64_t mine) {
-  meet();
+  barrier();
   MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_SUM, communicator_);
   return mine;
 }
@@ -51,11 +51,11 @@ std::string Ranks::gather(const std::string& mine) {
   const auto size = static_cast<int>(mine.size());
   std::vector<int> sizes(size_);
   std::vector<int> starts(size_);
-  meet();
+  barrier();
   MPI_Gather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, 0, communicator_);
   std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);
   std::string all(static_cast<std::size_t>(starts.back()) + sizes.back(), '\0');
-  meet();
+  barrier();
   MPI_Gatherv(mine.data(), size, MPI_CHAR, all.data(), sizes.data(), starts.data(), MPI_CHAR, 0, communicator_);
   return all;
 }

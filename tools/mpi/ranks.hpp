@@ -22,7 +22,7 @@ class Ranks {
   [[nodiscard]] int size() const { return size_; }
 
   std::int64_t largest(std::int64_t mine);
-  void meet() { largest(0); }
+  void barrier() { largest(0); }
   /// In the order of the ranks, so that the bits do not depend on MPI's.
   void sum(std::span<double> numbers);
   /// Modulo 2⁶⁴.
@@ -36,8 +36,8 @@ class Ranks {
 
  private:
   /// The lowest rank that has failed, or `size`; and the largest value.
-  std::pair<int, std::int64_t> call_roll(bool has_failed, std::int64_t value);
-  Failure hear_from(int rank, Failure failure);
+  std::pair<int, std::int64_t> reduce_status(bool has_failed, std::int64_t value);
+  Failure broadcast_failure(int rank, Failure failure);
 
   MPI_Comm communicator_;
   int rank_ = 0;

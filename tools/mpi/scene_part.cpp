@@ -38,13 +38,13 @@ void ScenePart::start(Scene whole, const Execution& execution) {
   first_emitted_id_ = next_id_ = omissions.id_of(whole.bodies.size());
   scene_ = open_scene(std::move(whole), execution, of_others);
 
-  ranks_.meet();
+  ranks_.barrier();
   domain_.emplace(ranks_.communicator(), world_);
   auto made = scene_.made.bodies().begin();
   for (std::size_t body = 0; body < of_others.size(); ++body) {
     if (!of_others[body]) domain_->enrol(*made++, omissions.id_of(body));
   }
-  ranks_.meet();
+  ranks_.barrier();
   domain_->rebalance();
 }
 
@@ -83,7 +83,7 @@ void ScenePart::save(const std::filesystem::path& path) {
   append_bytes(attachment, first_emitted_id_);
   append_bytes(attachment, next_id_);
   attachment += record_of_run(bodiless);
-  ranks_.meet();
+  ranks_.barrier();
   domain_->save(path, attachment);
 }
 
@@ -166,7 +166,7 @@ void ScenePart::step() {
   for (std::uint64_t number = 0; RunningEmitter & running : scene_.made.edit_emitters()) run_emitter(number++, running);
   const bool has_sinks = !scene_.made.sinks().empty();
   if (has_sinks) note_positions();
-  ranks_.meet();
+  ranks_.barrier();
   domain_->step(scene_.dt, scene_.substeps);
   if (has_sinks) run_sinks();
   scene_.count_step();

@@ -30,7 +30,7 @@ bool is_faceted(ShapeKind kind) {
   return kind == ShapeKind::Box || (kind >= ShapeKind::Plane && kind <= ShapeKind::Mesh);
 }
 
-float reach_along(const Vec3& axis, const Vec3& half) {
+float extent_along(const Vec3& axis, const Vec3& half) {
   return std::abs(axis.x) * half.x + std::abs(axis.y) * half.y + std::abs(axis.z) * half.z;
 }
 
@@ -51,7 +51,7 @@ BodyBatches::Batch::Batch(const TriangleMesh& mesh) : index_count(static_cast<GL
   gl::attribute(5, 4, GL_UNSIGNED_BYTE, sizeof(Instance), offsetof(Instance, colour), true);
 }
 
-BodyBatches::BodyBatches() : stock_({.threads = 1}), speck_{.model = model_for(ShapeKind::Sphere, 0)} {}
+BodyBatches::BodyBatches() : stock_({.threads = 1}), shapeless_{.model = model_for(ShapeKind::Sphere, 0)} {}
 
 std::shared_ptr<BodyBatches::Model> BodyBatches::model_for(ShapeKind kind, std::uint64_t key) {
   std::shared_ptr<Model>& model = models_[key + static_cast<std::uint64_t>(kind)];
@@ -60,7 +60,7 @@ std::shared_ptr<BodyBatches::Model> BodyBatches::model_for(ShapeKind kind, std::
 }
 
 const BodyBatches::Figure& BodyBatches::figure_of(const World& world, ShapeId shape) {
-  if (shape == ShapeId{}) return speck_;
+  if (shape == ShapeId{}) return shapeless_;
   if (shape.index >= figures_.size()) figures_.resize(shape.index + 1);
   Figure& figure = figures_[shape.index];
   if (figure.generation == shape.generation) return figure;
@@ -118,8 +118,8 @@ bool BodyBatches::lay_plane(const Sandbox& sandbox, const Figure& figure, const 
   instance.offset = middle - normal * dot(normal, middle - point);
   instance.orientation = sandbox.ground() * tilt;
   instance.scale = floor ? Vec3{far, far, far}
-                         : Vec3{reach_along(rotate(tilt, {1, 0, 0}), half), length(half),
-                                reach_along(rotate(tilt, {0, 0, 1}), half)};
+                         : Vec3{extent_along(rotate(tilt, {1, 0, 0}), half), length(half),
+                                extent_along(rotate(tilt, {0, 0, 1}), half)};
   return floor;
 }
 
@@ -142,7 +142,7 @@ void BodyBatches::gather(const Sandbox& sandbox, const Colouring& colouring, con
   const Vec3 forward = camera.forward();
   const float focal_pixels = Camera::focal_length * static_cast<float>(size.height) / 2;
   const float widest_cosine = Camera::focal_length / length(Vec3{size.aspect(), 1, Camera::focal_length});
-  const float speck_radius = world.settings().length_scale / 20;
+  const float shapeless_radius = world.settings().length_scale / 20;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const BodyId body = bodies[i];
     const ShapeId shape = world.shape(body);
@@ -153,7 +153,7 @@ void BodyBatches::gather(const Sandbox& sandbox, const Colouring& colouring, con
     const float distance = length(instance.offset);
     float radius = figure.radius;
     if (shape == ShapeId{}) {
-      radius = std::max(speck_radius, 1.5F * distance / focal_pixels);
+      radius = std::max(shapeless_radius, 1.5F * distance / focal_pixels);
       instance.scale = {radius, radius, radius};
     }
 

@@ -79,7 +79,7 @@ class BodyBatches {
   World stock_;  ///< holds the capsule and the plane that all others are drawn as
   std::unordered_map<std::uint64_t, std::shared_ptr<Model>> models_;
   std::vector<Figure> figures_;  ///< by the index in a shape's handle
-  Figure speck_;
+  Figure shapeless_;
   std::vector<std::pair<const Model*, Batch*>> in_use_;
   std::vector<BodyState> states_;
   std::vector<Colour> colours_;

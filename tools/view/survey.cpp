@@ -30,13 +30,13 @@ class Boxes {
     if (world_.shape(body) == ShapeId{}) return around(state.position);
     const auto [kind, centre, half] = shape_outline(world_, world_.shape(body));
     if (kind == ShapeKind::Plane) return {};
-    Position reach;
+    Position world_half;
     for (const Vec3& edge : {Vec3{half.x, 0, 0}, Vec3{0, half.y, 0}, Vec3{0, 0, half.z}}) {
       const Position turned = around(vector_cast<double>(rotate(state.orientation, edge))).low;
-      reach += {std::abs(turned.x), std::abs(turned.y), std::abs(turned.z)};
+      world_half += {std::abs(turned.x), std::abs(turned.y), std::abs(turned.z)};
     }
     const Position middle = around(state.position + vector_cast<double>(rotate(state.orientation, centre))).low;
-    return WorldBox{middle - reach, middle + reach};
+    return WorldBox{middle - world_half, middle + world_half};
   }
 
   [[nodiscard]] Extent extent(const WorldBox& box) const {

@@ -24,16 +24,16 @@ BoxLanes gather_boxes(const BoxAt& box_at) {
 }
 
 /// `overlap`, with no branch.
-inline bool meet(const Bounds& a, const Bounds& b) {
+inline bool boxes_overlap(const Bounds& a, const Bounds& b) {
   return triples_in_order(&a.low.x, &b.high.x, &b.low.x, &a.high.x);
 }
 
-inline Mask meet(const BoxLanes& a, const BoxLanes& b) {
+inline Mask boxes_overlap(const BoxLanes& a, const BoxLanes& b) {
   const auto on = [&](std::size_t axis) { return (a.low[axis] <= b.high[axis]) & (b.low[axis] <= a.high[axis]); };
   return on(0) & on(1) & on(2);
 }
 
-inline bool holds(const Bounds& outer, const Bounds& inner) {
+inline bool box_contains(const Bounds& outer, const Bounds& inner) {
   return triples_in_order(&outer.low.x, &inner.low.x, &inner.high.x, &outer.high.x);
 }
 

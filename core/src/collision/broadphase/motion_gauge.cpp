@@ -10,9 +10,9 @@ namespace scree {
 namespace {
 
 constexpr float steps_to_last = 4;
-constexpr std::size_t bodies_a_restless_one = 6;
+constexpr std::size_t bodies_per_fast_one = 6;
 
-bool is_restless(const Bounds& before, const Bounds& now) {
+bool moved_fast(const Bounds& before, const Bounds& now) {
   const float allowed = fat_margin / steps_to_last * (extent(now, 0) + extent(now, 1) + extent(now, 2));
   return std::any_of(axes.begin(), axes.end(), [&](std::size_t axis) {
     return along(before.low, axis) - along(now.low, axis) > allowed ||
@@ -25,14 +25,14 @@ bool is_restless(const Bounds& before, const Bounds& now) {
 void MotionGauge::observe(std::span<const Bounds> boxes, bool same_bodies) {
   same_bodies = std::exchange(body_count_, boxes.size()) == boxes.size() && same_bodies;
   const std::size_t count = std::min(watched_.size(), (boxes.size() + 3) / 4);
-  std::size_t restless = 0;
+  std::size_t fast = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const Bounds& box = boxes[sample_index(i, boxes.size())];
-    restless += is_restless(std::exchange(watched_[i], box), box) ? 1 : 0;
+    fast += moved_fast(std::exchange(watched_[i], box), box) ? 1 : 0;
   }
   // If the bodies were reordered, the samples say nothing about motion. But reordering in consecutive steps makes fat
   // boxes as useless as fast motion does.
-  calm_ = same_bodies ? restless * bodies_a_restless_one <= count : calm_ && had_same_bodies_;
+  calm_ = same_bodies ? fast * bodies_per_fast_one <= count : calm_ && had_same_bodies_;
   had_same_bodies_ = same_bodies;
 }
 

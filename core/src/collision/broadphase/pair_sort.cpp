@@ -22,7 +22,7 @@ std::uint32_t count_below(const std::uint32_t* values, std::uint32_t size, std::
   return count + std::popcount(sixteen_below(values, limit) & ((1U << size) - 1));
 }
 
-void sort_crowd(std::uint32_t a, std::span<std::uint32_t> partners, BodyPair* out) {
+void radix_sort_partners(std::uint32_t a, std::span<std::uint32_t> partners, BodyPair* out) {
   const auto bits = static_cast<int>(std::bit_width(*std::max_element(partners.begin(), partners.end())));
   for (int shift = 0; shift == 0 || shift < bits; shift += 8) {
     if (shift > 0) std::transform(out, out + partners.size(), partners.begin(), [](BodyPair pair) { return pair.b; });
@@ -62,7 +62,7 @@ void sort_pairs(std::span<const BodyPair> pairs, std::uint32_t begin, std::uint3
   }
   for (std::uint32_t body = 0; crowded && body < bodies; ++body) {
     const std::uint32_t size = starts[body + 1] - starts[body];
-    if (size > most_to_rank) sort_crowd(begin + body, {partners + starts[body], size}, out + starts[body]);
+    if (size > most_to_rank) radix_sort_partners(begin + body, {partners + starts[body], size}, out + starts[body]);
   }
 }
 

@@ -15,13 +15,13 @@ void PairStore::reset(Tiling tiles, std::size_t workers) {
   arena_.reset();
   tiles_ = tiles;
   first_pages_.assign(tiles.count(), nullptr);
-  desks_.assign(workers, {});
+  workers_.assign(workers, {});
   open_pages_.clear();
   open_pages_.resize(workers * tiles.count());
 }
 
 PairStore::Writer PairStore::writer(std::size_t worker) {
-  if (!std::exchange(desks_[worker].in_use, true)) std::fill_n(open_pages(worker), tiles_.count(), &full_page_);
+  if (!std::exchange(workers_[worker].in_use, true)) std::fill_n(open_pages(worker), tiles_.count(), &full_page_);
   Writer writer;
   writer.store_ = this;
   writer.worker_ = worker;
@@ -32,10 +32,10 @@ PairStore::Writer PairStore::writer(std::size_t worker) {
 }
 
 // The number of partly filled pages depends on thread timing, so reserve for the worst case.
-void PairStore::keep_spare() { pool_.keep_spare(desks_.size() * (tiles_.count() + pages_at_once) * sizeof(Page)); }
+void PairStore::keep_spare() { pool_.keep_spare(workers_.size() * (tiles_.count() + pages_at_once) * sizeof(Page)); }
 
-PairStore::Page* PairStore::turn_page(std::uint32_t tile, std::size_t worker) {
-  std::span<Page>& blank = desks_[worker].blank_pages;
+PairStore::Page* PairStore::start_page(std::uint32_t tile, std::size_t worker) {
+  std::span<Page>& blank = workers_[worker].blank_pages;
   if (blank.empty()) blank = arena_.allocate<Page>(pages_at_once);
   Page* const page = blank.data();
   blank = blank.subspan(1);

@@ -33,7 +33,7 @@ class PairStore {
     void add(std::uint32_t a, std::uint32_t b) const {
       Page* page = open_[a >> shift_];
       if (page->size == Page::capacity) [[unlikely]] {
-        page = store_->turn_page(a >> shift_, worker_);
+        page = store_->start_page(a >> shift_, worker_);
       }
       const std::uint32_t place = page->size++;
       page->a[place] = static_cast<std::uint16_t>(a & within_tile_);
@@ -50,7 +50,7 @@ class PairStore {
     std::uint32_t within_tile_;
   };
 
-  explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), desks_(memory) {}
+  explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), workers_(memory) {}
 
   /// Empties the store. Tiles hold at most 2^16 bodies.
   void reset(Tiling tiles, std::size_t workers);
@@ -64,12 +64,12 @@ class PairStore {
   void replace(std::uint32_t tile, std::span<const BodyPair> pairs);
 
  private:
-  struct alignas(cache_line) Desk {
+  struct alignas(cache_line) WorkerPages {
     std::span<Page> blank_pages;
     bool in_use = false;
   };
 
-  Page* turn_page(std::uint32_t tile, std::size_t worker);
+  Page* start_page(std::uint32_t tile, std::size_t worker);
   Page** open_pages(std::size_t worker) { return open_pages_.data() + worker * tiles_.count(); }
 
   SlabPool pool_;
@@ -78,7 +78,7 @@ class PairStore {
   Buffer<Page*> first_pages_;
   /// The page that each worker is filling for each tile. It starts as `full_page_`, so the first `add` gets a new one.
   Buffer<Page*> open_pages_;
-  Buffer<Desk> desks_;
+  Buffer<WorkerPages> workers_;
   Page full_page_{.size = Page::capacity};
 };
 

@@ -57,7 +57,7 @@ struct PillarGrid {
   // Written only if the grid is to be searched.
   Buffer<Pillar> pillars;
   Buffer<std::uint32_t> bodies;
-  Buffer<std::uint8_t> bytes;  ///< each pillar's quantised boxes: see PillarRows
+  Buffer<std::uint8_t> bytes;  ///< each pillar's quantised boxes: see PillarBoxes
 };
 
 struct GridStack {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "collision/broadphase/box_lanes.hpp"
-#include "collision/broadphase/pillar_rows.hpp"
+#include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
 
 namespace scree::SCREE_ISA {

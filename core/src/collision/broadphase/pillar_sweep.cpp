@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "collision/broadphase/box_lanes.hpp"
-#include "collision/broadphase/pillar_rows.hpp"
+#include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
 
 namespace scree::SCREE_ISA {
@@ -31,10 +31,10 @@ class Sweeper {
         worker_(worker) {}
 
   /// The result is valid until the next call.
-  SCREE_KERNEL PillarRows sweep(std::span<const std::uint64_t> keys, Pillar& pillar) {
+  SCREE_KERNEL PillarBoxes sweep(std::span<const std::uint64_t> keys, Pillar& pillar) {
     cell_ = cell_at(pillar.address);
     const std::uint32_t* bodies = sort_entries(keys);
-    rows_ = write_rows(bodies, pillar);
+    entries_ = quantise(bodies, pillar);
     if (is_sparse()) {
       pair_entries<narrow_window>();
     } else {
@@ -42,7 +42,7 @@ class Sweeper {
     }
     pair_with_later_grids(pillar.longest);
     unpack_hits();
-    return rows_;
+    return entries_;
   }
 
  private:
@@ -75,7 +75,7 @@ class Sweeper {
     return sorted;
   }
 
-  PillarRows write_rows(const std::uint32_t* bodies, Pillar& pillar) {
+  PillarBoxes quantise(const std::uint32_t* bodies, Pillar& pillar) {
     const std::size_t size = pillar.size;
     const std::size_t stride = size + lane_count;
     std::uint8_t* const bytes = stack_.bytes.room(worker_, row_count * stride + wide_window);
@@ -93,38 +93,38 @@ class Sweeper {
         store_bytes(in_256ths(high, cell[axis]), bytes + (high_row + axis) * stride + first);
         earlier += select(low < cell[axis], static_cast<float>(1U << axis), 0);
       }
-      store_bytes(earlier, bytes + earlier_index * stride + first);
+      store_bytes(earlier, bytes + earlier_row * stride + first);
     }
 
-    const PillarRows rows{bytes, stride, bodies, pillar.size};
-    const std::uint8_t* lows = rows.row(layout.sweep_axis);
-    const std::uint8_t* highs = rows.row(high_row + layout.sweep_axis);
+    const PillarBoxes entries{bytes, stride, bodies, pillar.size};
+    const std::uint8_t* lows = entries.row(layout.sweep_axis);
+    const std::uint8_t* highs = entries.row(high_row + layout.sweep_axis);
     std::uint8_t longest = 0;
     for (std::size_t i = 0; i < size; ++i) longest = std::max(longest, static_cast<std::uint8_t>(highs[i] - lows[i]));
     pillar.longest = longest;
-    return rows;
+    return entries;
   }
 
   // Whether a narrow window holds, with room to spare, the entries that overlap the middle one along the sweep axis.
   [[nodiscard]] bool is_sparse() const {
-    const std::uint32_t middle = rows_.size / 2;
-    const std::uint8_t high = rows_.row(high_row + layout_.sweep_axis)[middle];
-    return bin_ends_[high >> bin_shift(rows_.size)] - middle <= narrow_window * 3 / 4;
+    const std::uint32_t middle = entries_.size / 2;
+    const std::uint8_t high = entries_.row(high_row + layout_.sweep_axis)[middle];
+    return bin_ends_[high >> bin_shift(entries_.size)] - middle <= narrow_window * 3 / 4;
   }
 
   // The sweep itself: each entry against those after it, as far as the bin that holds its high end.
   template <std::uint32_t Window>
   SCREE_KERNEL SCREE_NOINLINE void pair_entries() {
-    const PillarRows rows = rows_;
-    const std::uint8_t* highs = rows.row(high_row + layout_.sweep_axis);
-    const int shift = bin_shift(rows.size);
+    const PillarBoxes entries = entries_;
+    const std::uint8_t* highs = entries.row(high_row + layout_.sweep_axis);
+    const int shift = bin_shift(entries.size);
     std::size_t count = 0;
-    for (std::uint32_t entry = 0; entry + 1 < rows.size; ++entry) {
-      rows.scan<Window>([&](std::size_t index) { return rows.row(index)[entry]; }, entry + 1,
-                        bin_ends_[highs[entry] >> shift],
-                        [&](std::uint64_t mask, std::uint32_t first) {
-                          note({mask, first, rows.bodies[entry]}, count);
-                        });
+    for (std::uint32_t entry = 0; entry + 1 < entries.size; ++entry) {
+      entries.scan<Window>([&](std::size_t index) { return entries.row(index)[entry]; }, entry + 1,
+                           bin_ends_[highs[entry] >> shift],
+                           [&](std::uint64_t mask, std::uint32_t first) {
+                             add_hits({mask, first, entries.bodies[entry]}, count);
+                           });
     }
     hit_count_ = count;
   }
@@ -133,22 +133,22 @@ class Sweeper {
   void pair_with_later_grids(std::uint32_t longest) {
     if (level_ + 1 == stack_.depth) return;
     const Bounds around = box_around(
-        rows_.size, [&](std::size_t i) -> auto& { return boxes_[rows_.bodies[i]]; });
+        entries_.size, [&](std::size_t i) -> auto& { return boxes_[entries_.bodies[i]]; });
     std::size_t count = hit_count_;
     for (std::size_t later = level_ + 1; later < stack_.depth; ++later) {
-      search_grid(stack_.grids[later], around, [&](std::uint32_t visitor) {
-        if (!overlap(boxes_[visitor], around)) return;
-        const GridBox box(boxes_[visitor], layout_);
+      search_grid(stack_.grids[later], around, [&](std::uint32_t other) {
+        if (!overlap(boxes_[other], around)) return;
+        const GridBox box(boxes_[other], layout_);
         if (!box.reaches(cell_)) return;
-        rows_.search(box.in(cell_), layout_.sweep_axis, longest, [&](std::uint64_t mask, std::uint32_t first) {
-          note({mask, first, visitor}, count);
+        entries_.search(box.in(cell_), layout_.sweep_axis, longest, [&](std::uint64_t mask, std::uint32_t first) {
+          add_hits({mask, first, other}, count);
         });
       });
     }
     hit_count_ = count;
   }
 
-  void note(const Hits& hits, std::size_t& count) {
+  void add_hits(const Hits& hits, std::size_t& count) {
     hits_[count] = hits;
     count += hits.mask != 0 ? 1 : 0;
     if (count == hits_.size()) [[unlikely]] {
@@ -159,7 +159,7 @@ class Sweeper {
 
   // Takes one bit from every mask in each round. A loop over each mask's bits would mispredict its exit every time.
   SCREE_NOINLINE void unpack_hits() {
-    const std::uint32_t* const bodies = rows_.bodies;
+    const std::uint32_t* const bodies = entries_.bodies;
     const PairStore::Writer found = found_;
     Hits* const begin = hits_.data();
     for (Hits* end = begin + std::exchange(hit_count_, 0); end != begin;) {
@@ -186,7 +186,7 @@ class Sweeper {
   std::size_t worker_;
 
   Cell cell_{};
-  PillarRows rows_{};
+  PillarBoxes entries_{};
   std::array<std::uint32_t, 256> bin_ends_;
   std::array<Hits, 256> hits_;
   std::size_t hit_count_ = 0;
@@ -229,11 +229,11 @@ Cell cell_of(std::uint64_t number, const Cell& cells) {
           static_cast<std::uint32_t>(number % cells[2])};
 }
 
-void keep_for_search(const Pillar& pillar, std::size_t index, const PillarRows& rows, PillarGrid& grid) {
+void keep_for_search(const Pillar& pillar, std::size_t index, const PillarBoxes& entries, PillarGrid& grid) {
   grid.pillars[index] = pillar;
-  std::copy_n(rows.bodies, rows.size, &grid.bodies[pillar.first_entry]);
+  std::copy_n(entries.bodies, entries.size, &grid.bodies[pillar.first_entry]);
   for (std::size_t row = 0; row < row_count; ++row) {
-    std::copy_n(rows.row(row), rows.size, &grid.bytes[row_count * pillar.first_entry + row * rows.size]);
+    std::copy_n(entries.row(row), entries.size, &grid.bytes[row_count * pillar.first_entry + row * entries.size]);
   }
 }
 
@@ -272,8 +272,8 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
       if (begin - start == 1 && !searchable && stack.depth == 1) continue;
       const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
       Pillar pillar{address_of(cell), start, static_cast<std::uint32_t>(begin - start), 0};
-      const PillarRows rows = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
-      if (searchable) keep_for_search(pillar, index, rows, grid);
+      const PillarBoxes entries = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
+      if (searchable) keep_for_search(pillar, index, entries, grid);
     }
   });
 }

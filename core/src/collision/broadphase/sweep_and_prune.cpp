@@ -6,16 +6,16 @@
 
 #include "collision/broadphase/box_lanes.hpp"
 #include "collision/broadphase/pair_sort.hpp"
-#include "collision/broadphase/pillar_rows.hpp"
+#include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t boxes_a_task = 1024;
-constexpr std::size_t strays_a_task = 128;
+constexpr std::size_t escaped_a_task = 128;
 // Retesting one escaped body costs about as much as sweeping this many afresh.
-constexpr std::size_t stray_cost = 3;
+constexpr std::size_t escaped_cost = 3;
 
 void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
   team.for_ranges("fatten boxes", boxes.size(), boxes_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -43,63 +43,64 @@ void sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& tea
   sweep_pillars(boxes, fat, sweep.grids, sweep.candidates, team);
   sweep.candidates.keep_spare();
   sweep.age = 1;
-  sweep.strays_so_far = 0;
-  sweep.has_strays = false;
+  sweep.escapes_so_far = 0;
+  sweep.any_escaped = false;
   sweep.fat = fat;
 }
 
-Subset find_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
-  const auto pick = [&](std::size_t begin, std::size_t end, std::uint32_t* strays) {
+Subset find_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+  const auto pick = [&](std::size_t begin, std::size_t end, std::uint32_t* escaped) {
     const Bounds* fat_boxes = sweep.fat_boxes.data();
     std::size_t count = 0;
     for (std::size_t i = begin; i < end; ++i) {
       // A box with a NaN overlaps nothing, not even itself.
-      if (!holds(fat_boxes[i], boxes[i]) && meet(boxes[i], boxes[i])) strays[count++] = static_cast<std::uint32_t>(i);
+      if (!box_contains(fat_boxes[i], boxes[i]) && boxes_overlap(boxes[i], boxes[i]))
+        escaped[count++] = static_cast<std::uint32_t>(i);
     }
     return count;
   };
-  return sweep.strays.select(team, "find strays", boxes.size(), pick);
+  return sweep.escaped.select(team, "find escaped boxes", boxes.size(), pick);
 }
 
 // More bodies escape at every step. So the mean cost per step is lowest if we sweep afresh as soon as one step would
 // cost more than the mean since the last sweep.
-bool is_cheaper_than_sweeping(std::size_t strays, const SweepAndPrune& sweep) {
+bool is_cheaper_than_sweeping(std::size_t escaped, const SweepAndPrune& sweep) {
   const std::size_t bodies = sweep.tiles.size;
-  return stray_cost * strays * std::max<std::size_t>(sweep.age, 2) <= bodies + stray_cost * sweep.strays_so_far;
+  return escaped_cost * escaped * std::max<std::size_t>(sweep.age, 2) <= bodies + escaped_cost * sweep.escapes_so_far;
 }
 
 // Finds the new pairs of an escaped body with one that is still inside its fat box, and so is where the grids have it.
-SCREE_KERNEL void search_for_strays(const Bounds* boxes, Subset strays, SweepAndPrune& sweep, std::size_t worker) {
-  const PairStore::Writer found = sweep.stray_candidates.writer(worker);
+SCREE_KERNEL void search_around_escaped(const Bounds* boxes, Subset escaped, SweepAndPrune& sweep, std::size_t worker) {
+  const PairStore::Writer found = sweep.escaped_candidates.writer(worker);
   const Bounds* fat_boxes = sweep.fat_boxes.data();
-  for (std::size_t i = 0; i < strays.size; ++i) {
-    const std::uint32_t stray = strays[i];
+  for (std::size_t i = 0; i < escaped.size; ++i) {
+    const std::uint32_t body = escaped[i];
     for (std::size_t level = 0; level < sweep.grids.depth; ++level) {
-      search_grid(sweep.grids.grids[level], boxes[stray], [&](std::uint32_t other) {
-        if (meet(fat_boxes[stray], fat_boxes[other]) || !holds(fat_boxes[other], boxes[other])) return;
-        found.add(std::min(stray, other), std::max(stray, other));
+      search_grid(sweep.grids.grids[level], boxes[body], [&](std::uint32_t other) {
+        if (boxes_overlap(fat_boxes[body], fat_boxes[other]) || !box_contains(fat_boxes[other], boxes[other])) return;
+        found.add(std::min(body, other), std::max(body, other));
       });
     }
   }
 }
 
 // Returns false if it is time for a fresh sweep.
-bool retest_strays(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
-  const Subset strays = find_strays(boxes, sweep, team);
-  if (!is_cheaper_than_sweeping(strays.size, sweep)) return false;
+bool retest_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+  const Subset escaped = find_escaped(boxes, sweep, team);
+  if (!is_cheaper_than_sweeping(escaped.size, sweep)) return false;
   ++sweep.age;
-  sweep.strays_so_far += strays.size;
-  sweep.has_strays = strays.size > 0;
-  if (!sweep.has_strays) return true;
+  sweep.escapes_so_far += escaped.size;
+  sweep.any_escaped = escaped.size > 0;
+  if (!sweep.any_escaped) return true;
 
-  sweep.stray_candidates.reset(sweep.tiles, team.size());
-  team.for_ranges("retest strays", strays.size, strays_a_task,
+  sweep.escaped_candidates.reset(sweep.tiles, team.size());
+  team.for_ranges("retest escaped boxes", escaped.size, escaped_a_task,
                   [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                    search_for_strays(boxes.data(), {strays.list + begin, end - begin}, sweep, worker);
+                    search_around_escaped(boxes.data(), {escaped.list + begin, end - begin}, sweep, worker);
                   });
-  sort_into_pillars(boxes, strays, sweep.stray_grids, team);
-  sweep_pillars(boxes, false, sweep.stray_grids, sweep.stray_candidates, team);
-  sweep.stray_candidates.keep_spare();
+  sort_into_pillars(boxes, escaped, sweep.escaped_grids, team);
+  sweep_pillars(boxes, false, sweep.escaped_grids, sweep.escaped_candidates, team);
+  sweep.escaped_candidates.keep_spare();
   return true;
 }
 
@@ -126,11 +127,11 @@ struct TileTask {
       std::uint64_t overlapping = 0;
       std::size_t i = 0;
       for (; i + lane_count <= page->size; i += lane_count) {
-        const Mask mask = meet(gather_boxes([&](std::size_t lane) -> auto& { return box_a(i + lane); }),
-                               gather_boxes([&](std::size_t lane) -> auto& { return box_b(i + lane); }));
+        const Mask mask = boxes_overlap(gather_boxes([&](std::size_t lane) -> auto& { return box_a(i + lane); }),
+                                        gather_boxes([&](std::size_t lane) -> auto& { return box_b(i + lane); }));
         overlapping |= std::uint64_t{bits(mask)} << i;
       }
-      for (; i < page->size; ++i) overlapping |= std::uint64_t{meet(box_a(i), box_b(i))} << i;
+      for (; i < page->size; ++i) overlapping |= std::uint64_t{boxes_overlap(box_a(i), box_b(i))} << i;
       for (; overlapping != 0; overlapping &= overlapping - 1) {
         const auto kept = static_cast<std::size_t>(std::countr_zero(overlapping));
         out[count].a = first_body + page->a[kept];
@@ -170,7 +171,7 @@ void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodi
   sweep.pair_scratch.prepare(team.size());
   sweep.sort_scratch.prepare(team.size());
   sweep.gauge.observe(boxes, same_bodies);
-  if (reusable && retest_strays(boxes, sweep, team)) {
+  if (reusable && retest_escaped(boxes, sweep, team)) {
     sweep.fat = true;
   } else {
     sweep_afresh(boxes, sweep, team);
@@ -188,15 +189,15 @@ void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint
 
   // Candidates that are kept for later steps are sorted only once.
   if (!sweep.sorted_tiles[tile]) task.sort_candidates(count);
-  const std::size_t stray_count = sweep.has_strays ? sweep.stray_candidates.size(tile) : 0;
-  if (stray_count == 0) {
+  const std::size_t escaped_count = sweep.any_escaped ? sweep.escaped_candidates.size(tile) : 0;
+  if (escaped_count == 0) {
     const std::size_t start = out.size();
     return out.resize(start + task.copy_overlapping(sweep.candidates, boxes.data(), out.extend(count).data()).size());
   }
 
-  BodyPair* const sorted_extra = task.scratch(stray_count + std::max(stray_count, count));
-  BodyPair* const rest = sorted_extra + stray_count;
-  const std::span<BodyPair> extra = task.copy_overlapping(sweep.stray_candidates, boxes.data(), rest);
+  BodyPair* const sorted_extra = task.scratch(escaped_count + std::max(escaped_count, count));
+  BodyPair* const rest = sorted_extra + escaped_count;
+  const std::span<BodyPair> extra = task.copy_overlapping(sweep.escaped_candidates, boxes.data(), rest);
   task.sort(extra, sorted_extra);
   append_union(task.copy_overlapping(sweep.candidates, boxes.data(), rest), {sorted_extra, extra.size()}, out);
 }

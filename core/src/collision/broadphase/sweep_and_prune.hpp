@@ -23,9 +23,9 @@ struct SweepAndPrune {
         candidates(memory),
         fat_boxes(memory),
         sorted_tiles(memory),
-        strays(memory),
-        stray_grids(memory),
-        stray_candidates(memory),
+        escaped(memory),
+        escaped_grids(memory),
+        escaped_candidates(memory),
         pair_scratch(memory),
         sort_scratch(memory) {}
 
@@ -41,12 +41,12 @@ struct SweepAndPrune {
   Buffer<bool> sorted_tiles;
   /// The steps since the fat boxes were made, and the number of escaped bodies summed over those steps.
   std::size_t age = 0;
-  std::size_t strays_so_far = 0;
+  std::size_t escapes_so_far = 0;
 
-  bool has_strays = false;
-  Selection strays;
-  GridStack stray_grids;
-  PairStore stray_candidates;
+  bool any_escaped = false;
+  Selection escaped;
+  GridStack escaped_grids;
+  PairStore escaped_candidates;
 
   WorkerScratch<BodyPair> pair_scratch;
   WorkerScratch<std::uint32_t> sort_scratch;

@@ -36,7 +36,7 @@ class Articulations::Finder {
 
   void find() {
     connect();
-    survey();
+    summarise_sets();
     std::uint32_t easy_joints = 0;
     for (const Vertex& set : vertices_) easy_joints += is_easy(set) ? set.joints : 0;
     for (std::uint32_t jointed_body = 0; jointed_body < vertices_.size(); ++jointed_body) {
@@ -47,16 +47,14 @@ class Articulations::Finder {
   }
 
  private:
-  std::uint32_t root_of(std::uint32_t jointed_body) {
-    while (vertices_[jointed_body].root != jointed_body)
-      jointed_body = vertices_[jointed_body].root = vertices_[vertices_[jointed_body].root].root;
-    return jointed_body;
+  std::uint32_t root_of(std::uint32_t vertex) {
+    while (vertices_[vertex].root != vertex) vertex = vertices_[vertex].root = vertices_[vertices_[vertex].root].root;
+    return vertex;
   }
 
   void connect() {
     vertices_.resize(list_.sources.size());
-    for (std::uint32_t jointed_body = 0; jointed_body < vertices_.size(); ++jointed_body)
-      vertices_[jointed_body] = {.root = jointed_body};
+    for (std::uint32_t i = 0; i < vertices_.size(); ++i) vertices_[i] = {.root = i};
     found_.next_ends_.resize(2 * list_.links.size());
     for (auto link = static_cast<std::uint32_t>(list_.links.size()); link-- > 0;) {
       const auto& ends = list_.links[link].ends;
@@ -71,7 +69,7 @@ class Articulations::Finder {
     }
   }
 
-  void survey() {
+  void summarise_sets() {
     for (std::uint32_t jointed_body = 0; jointed_body < vertices_.size(); ++jointed_body) {
       Vertex& set = vertices_[root_of(jointed_body)];
       const JointedSource& source = list_.sources[jointed_body];
@@ -99,11 +97,11 @@ class Articulations::Finder {
     const Joint& joint = store_.joints[link.joint];
     if (joint.powered || (joint.type != JointType::Ball && joint.type != JointType::Hinge)) return false;
     return std::ranges::all_of(link.ends, [&](const JointLink::End& end) {
-      constexpr float most_leverage = 64;
+      constexpr float most_squared_arm = 64;
       const BodyIndex index = list_.sources[end.jointed_body].index;
       const Vec3& inverse = bodies_.inertias[index].inverse_moments;
       return length_squared(end.arm) * std::max({inverse.x, inverse.y, inverse.z}) <=
-             most_leverage * bodies_.velocities[index].inverse_mass;
+             most_squared_arm * bodies_.velocities[index].inverse_mass;
     });
   }
 
@@ -158,7 +156,7 @@ class Articulations::Finder {
     return static_cast<std::uint32_t>(found_.first_on_piece_.size() - 1);
   }
 
-  void enrol(std::uint32_t jointed_body, std::uint32_t parent) {
+  void add_member(std::uint32_t jointed_body, std::uint32_t parent) {
     vertices_[jointed_body].member = static_cast<std::uint32_t>(found_.branches_.size());
     found_.members.push_back({.jointed_body = jointed_body});
     found_.branches_.push_back(
@@ -169,7 +167,7 @@ class Articulations::Finder {
   void search_from(std::uint32_t start) {
     found_.branches_.clear();
     found_.first_on_piece_.clear();
-    enrol(start, 0);
+    add_member(start, 0);
     for (std::uint32_t member = 0; member < found_.branches_.size(); ++member) {
       constexpr std::uint32_t most_on_a_whole_body = 6;
       constexpr std::uint32_t most_on_a_piece = 2;
@@ -193,7 +191,7 @@ class Articulations::Finder {
     const std::uint32_t side = end % 2;
     const std::uint32_t jointed_body = list_.links[end / 2].ends[1 - side].jointed_body;
     ArticulationJoint joint{.link = end / 2, .in_loop = vertices_[jointed_body].member != none};
-    if (!joint.in_loop) enrol(jointed_body, member);
+    if (!joint.in_loop) add_member(jointed_body, member);
     joint.members[side] = member;
     joint.pieces[side] = piece;
     joint.members[1 - side] = vertices_[jointed_body].member;

@@ -137,10 +137,10 @@ NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDe
   set_options(made, definition);
 
   const auto distance = static_cast<float>(length(joint.anchors[1] - joint.anchors[0]));
-  const auto reach = [&](Slot slot) {
+  const auto radius_of = [&](Slot slot) {
     return radius_or_endless(slot == none ? 0 : bodies.poses[bodies.slots[slot].index].bounding_radius);
   };
-  const float slop = Tolerances::slop(tolerances.size(reach(joint.bodies[0]), reach(joint.bodies[1])));
+  const float slop = Tolerances::slop(tolerances.size(radius_of(joint.bodies[0]), radius_of(joint.bodies[1])));
   const std::array<Position, 3> axes = std::visit(KindReader{made, distance, slop}, definition.kind);
   for (std::size_t side = 0; side < 2; ++side) {
     const Placement body(bodies, joint.bodies[side]);

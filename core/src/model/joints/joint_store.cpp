@@ -19,7 +19,7 @@ JointStore::JointStore(Bodies& bodies, RestingBodies& resting, Memory* memory)
       bodies_(bodies),
       resting_(resting),
       graph_(memory),
-      doomed_(memory),
+      queued_(memory),
       pending_(memory),
       events_(memory) {}
 
@@ -29,7 +29,7 @@ void JointStore::reserve(std::size_t more) {
   joints.reserve(count_ + more);
   loads.reserve(count_ + more);
   drives.reserve(count_ + more);
-  doomed_.reserve(count_ + more);
+  queued_.reserve(count_ + more);
   pending_.reserve(pending_.size() + count_ + more);
   strains.grow_to(slots, 0);
   graph_.reserve(more, slots);
@@ -85,22 +85,22 @@ void JointStore::wake(Slot body) {
 
 void JointStore::remove_all_of(Slot body) {
   graph_.for_each(body, [&](BodyGraph::Edge index, Slot) { doom(index); });
-  remove_doomed(JointEvent::Cause::BodyRemoved);
+  remove_queued(JointEvent::Cause::BodyRemoved);
 }
 
 void JointStore::disturb_all_of(Slot body) {
   // The order of waking decides the bodies' indices, so it must not depend on the order of the graph's edges.
-  graph_.for_each(body, [&](BodyGraph::Edge, Slot partner) { doomed_.push_back(partner); });
-  std::sort(doomed_.begin(), doomed_.end());
-  for (const Slot partner : doomed_) wake(partner);
-  changed = changed || !doomed_.empty();
-  doomed_.clear();
+  graph_.for_each(body, [&](BodyGraph::Edge, Slot partner) { queued_.push_back(partner); });
+  std::sort(queued_.begin(), queued_.end());
+  for (const Slot partner : queued_) wake(partner);
+  changed = changed || !queued_.empty();
+  queued_.clear();
 }
 
-void JointStore::remove_doomed(JointEvent::Cause cause) {
+void JointStore::remove_queued(JointEvent::Cause cause) {
   const auto id_of = [&](Slot body) { return body == none ? BodyId{} : bodies_.id_of(body); };
-  std::sort(doomed_.begin(), doomed_.end());
-  for (const std::uint32_t index : doomed_) {
+  std::sort(queued_.begin(), queued_.end());
+  for (const std::uint32_t index : queued_) {
     const Joint& joint = joints[index];
     pending_.push_back({.joint = {index, joint.generation},
                         .first = id_of(joint.bodies[0]),
@@ -110,7 +110,7 @@ void JointStore::remove_doomed(JointEvent::Cause cause) {
                         .user_data = joint.user_data});
     remove(index);
   }
-  doomed_.clear();
+  queued_.clear();
 }
 
 void JointStore::add_pending_event(const JointEvent& event) {
@@ -129,7 +129,7 @@ void JointStore::skip_index(std::uint32_t generation) {
 void JointStore::start_step() { events_.reserve(pending_.size() + count_); }
 
 void JointStore::end_step() {
-  remove_doomed(JointEvent::Cause::Broke);
+  remove_queued(JointEvent::Cause::Broke);
   events_.clear();
   events_.append(pending_);
   pending_.clear();

@@ -52,7 +52,7 @@ class JointStore {
 
   void start_step();
   /// Queues an overloaded joint to break at the end of the step. Calls must come in a deterministic order.
-  void doom(std::uint32_t index) { doomed_.push_back(index); }
+  void doom(std::uint32_t index) { queued_.push_back(index); }
   /// Breaks the overloaded joints, and publishes the step's events.
   void end_step();
 
@@ -67,21 +67,22 @@ class JointStore {
 
   static constexpr auto state() {
     using J = JointStore;
-    return std::tuple(&J::joints, &J::loads, &J::drives, &J::strains, &J::graph_, &J::count_, &J::doomed_, &J::pending_,
+    return std::tuple(&J::joints, &J::loads, &J::drives, &J::strains, &J::graph_, &J::count_, &J::queued_, &J::pending_,
                       &J::events_);
   }
   void after_copy() { changed = true; }
 
  private:
   void wake(Slot body);
-  void remove_doomed(JointEvent::Cause cause);
+  void remove_queued(JointEvent::Cause cause);
 
   Bodies& bodies_;
   RestingBodies& resting_;
 
   BodyGraph graph_;
   std::size_t count_ = 0;
-  Buffer<std::uint32_t> doomed_;  ///< these two always have room for every joint
+  /// The joints to remove, or in `disturb_all_of` the bodies to wake. This and the next have room for every joint.
+  Buffer<std::uint32_t> queued_;
   Buffer<JointEvent> pending_;
   Buffer<JointEvent> events_;
 };

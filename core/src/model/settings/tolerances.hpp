@@ -16,9 +16,9 @@ struct Tolerances {
 
   /// m: the diameter of the smaller body, given their bounding radii.
   template <class T>
-  [[nodiscard]] T size(const T& reach_a, const T& reach_b) const {
+  [[nodiscard]] T size(const T& radius_a, const T& radius_b) const {
     using std::min;
-    return min(min(reach_a, reach_b) * 2.0F, T(length_scale));
+    return min(min(radius_a, radius_b) * 2.0F, T(length_scale));
   }
 
   /// m: the linear slop, a distance too small to matter.
@@ -46,11 +46,11 @@ struct Tolerances {
   /// the larger body's radius. So a falling bead gets its contact with the floor in time, but none with all the beads
   /// that fall beside it.
   template <class T>
-  [[nodiscard]] T margin(const T& reach_a, const T& reach_b) const {
+  [[nodiscard]] T margin(const T& radius_a, const T& radius_b) const {
     using std::max;
     using std::min;
-    const T widest = min(max(reach_a, reach_b), T(length_scale / 2));
-    return min(standing_margin(size(reach_a, reach_b)) + gravity * dt * dt / 2, widest);
+    const T widest = min(max(radius_a, radius_b), T(length_scale / 2));
+    return min(standing_margin(size(radius_a, radius_b)) + gravity * dt * dt / 2, widest);
   }
 
   /// m/s: a speed whose displacement in one step is below the rounding error of the body's size.

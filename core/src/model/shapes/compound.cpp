@@ -82,10 +82,10 @@ Shape make_compound(std::span<const ChildShape> children, Memory* memory) {
   double radius = 0;
   for (const Part& part : shape.parts) {
     const Position centre = vector_cast<double>(part.position);
-    const Position reach = rotate_extents(exact_basis(part.orientation), vector_cast<double>(part.half_extents)) +
-                           Position{part.radius, part.radius, part.radius};
-    extent.include(centre - reach);
-    extent.include(centre + reach);
+    const Position half = rotate_extents(exact_basis(part.orientation), vector_cast<double>(part.half_extents)) +
+                          Position{part.radius, part.radius, part.radius};
+    extent.include(centre - half);
+    extent.include(centre + half);
     radius = std::max(radius, length(centre - vector_cast<double>(shape.properties.centroid)) + part.bounding_radius);
   }
   shape.core = extent.rounded_outwards();

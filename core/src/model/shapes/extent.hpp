@@ -10,9 +10,9 @@ namespace scree {
 
 /// An axis-aligned box in double precision, which starts empty and grows.
 struct Extent {
-  static constexpr double endless = std::numeric_limits<double>::infinity();
-  Position low{endless, endless, endless};
-  Position high{-endless, -endless, -endless};
+  static constexpr double infinity = std::numeric_limits<double>::infinity();
+  Position low{infinity, infinity, infinity};
+  Position high{-infinity, -infinity, -infinity};
 
   void include(const Position& p) {
     low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
@@ -22,7 +22,7 @@ struct Extent {
   [[nodiscard]] Position centre() const { return (low + high) / 2.0; }
 
   /// Half the sides of the smallest box centred on `p` that holds this one.
-  [[nodiscard]] Position reach_from(const Position& p) const {
+  [[nodiscard]] Position half_extents_about(const Position& p) const {
     return {std::max(high.x - p.x, p.x - low.x), std::max(high.y - p.y, p.y - low.y),
             std::max(high.z - p.z, p.z - low.z)};
   }

@@ -126,7 +126,7 @@ Shape make_shape(const Hull& hull, Memory* memory) {
   const Extent given = extent_of(points);
   const Position middle = given.centre();
   for (Position& p : points) p -= middle;
-  const double noise = std::numeric_limits<float>::epsilon() * length(given.reach_from({}));
+  const double noise = std::numeric_limits<float>::epsilon() * length(given.half_extents_about({}));
   Polyhedron solid = convex_hull(points, noise, max_hull_vertices);
 
   Shape shape(memory);
@@ -146,7 +146,7 @@ Shape make_shape(const Hull& hull, Memory* memory) {
   for (const FloatBlock& offsets : geometry->face_offsets)
     inner_radius = std::min(inner_radius, std::ranges::min(offsets));
   shape.geometries = {geometry};
-  shape.parts = {{.half_extents = round_up(given.reach_from(centroid)),
+  shape.parts = {{.half_extents = round_up(given.half_extents_about(centroid)),
                   .position = shape.properties.centroid,
                   .bounding_radius = shape.properties.bounding_radius,
                   .hull = geometry.get(),

@@ -53,14 +53,14 @@ void VolumeIntegrals::add_solid(const ShapeProperties& solid, const Position& ce
   // The mean of x xᵀ is trace(I) / 2 - I. A term u vᵀ + v uᵀ is ((u + v)² - (u - v)²) / 2.
   const InertiaTensor& inertia = solid.unit_inertia;
   const double half_trace = (double{inertia.xx} + inertia.yy + inertia.zz) / 2;
-  const auto add_row = [&](const Position& u, const Position& v, double moment, double product) {
+  const auto add_axis = [&](const Position& u, const Position& v, double moment, double product) {
     add_square(second, u, size * (half_trace - moment));
     add_square(second, u + v, -size * product / 2);
     add_square(second, u - v, size * product / 2);
   };
-  add_row(axes.x, axes.y, inertia.xx, inertia.xy);
-  add_row(axes.y, axes.z, inertia.yy, inertia.yz);
-  add_row(axes.z, axes.x, inertia.zz, inertia.xz);
+  add_axis(axes.x, axes.y, inertia.xx, inertia.xy);
+  add_axis(axes.y, axes.z, inertia.yy, inertia.yz);
+  add_axis(axes.z, axes.x, inertia.zz, inertia.xz);
 }
 
 ShapeProperties mass_properties(std::string_view field, const VolumeIntegrals& integrals, const Position& origin) {

@@ -75,8 +75,8 @@ Shape index_triangles(const std::shared_ptr<MeshGeometry>& geometry, const char*
   Shape shape(memory);
   shape.geometries = {geometry};
   shape.core = whole.rounded_outwards();
-  shape.properties.bounding_radius = round_up(length(whole.reach_from({})));
-  shape.parts = {{.half_extents = round_up(whole.reach_from({})),
+  shape.properties.bounding_radius = round_up(length(whole.half_extents_about({})));
+  shape.parts = {{.half_extents = round_up(whole.half_extents_about({})),
                   .bounding_radius = shape.properties.bounding_radius,
                   .mesh = geometry.get(),
                   .kind = PartKind::Mesh}};

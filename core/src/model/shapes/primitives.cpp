@@ -37,7 +37,7 @@ Shape round_shape(std::string_view field, PartKind kind, float radius, float hal
 }
 
 /// A cylinder or a cone. For both, the edge of the base is farthest from the origin.
-Part turned_part(Curve curve, float radius, float half_height) {
+Part revolved_part(Curve curve, float radius, float half_height) {
   const double r = check::positive("radius", radius);
   const double h = check::positive("half_height", half_height);
   return {.half_extents = {radius, half_height, radius},
@@ -47,7 +47,7 @@ Part turned_part(Curve curve, float radius, float half_height) {
 }
 
 /// The shortest rotation that takes +y to the unit vector n.
-Quat turn_from_y(const Position& n) {
+Quat rotation_from_y(const Position& n) {
   const double level = n.x * n.x + n.z * n.z;
   if (level == 0) return n.y > 0 ? Quat{} : Quat{1, 0, 0, 0};
   // Both are 1 + n.y, which cancels badly near -y.
@@ -77,7 +77,7 @@ Shape make_shape(const Box& box, Memory* memory) {
 }
 
 Shape make_shape(const Cylinder& cylinder, Memory* memory) {
-  const Part part = turned_part(Curve::Cylinder, cylinder.radius, cylinder.half_height);
+  const Part part = revolved_part(Curve::Cylinder, cylinder.radius, cylinder.half_height);
   const double r = cylinder.radius;
   const double h = cylinder.half_height;
   const double volume = 2 * std::numbers::pi * r * r * h;
@@ -85,7 +85,7 @@ Shape make_shape(const Cylinder& cylinder, Memory* memory) {
 }
 
 Shape make_shape(const Cone& cone, Memory* memory) {
-  Part part = turned_part(Curve::Cone, cone.radius, cone.half_height);
+  Part part = revolved_part(Curve::Cone, cone.radius, cone.half_height);
   const double r = cone.radius;
   const double h = cone.half_height;
   const double volume = 2 * std::numbers::pi / 3 * r * r * h;
@@ -113,14 +113,14 @@ Shape make_shape(const Plane& plane, Memory* memory) {
   if (check::finite("normal", plane.normal) == Vec3{}) check::fail("normal", "must not be zero");
   const double offset = check::finite("offset", plane.offset);
   const Position normal = normalized(vector_cast<double>(plane.normal));
-  constexpr float endless = std::numeric_limits<float>::infinity();
+  constexpr float infinity = std::numeric_limits<float>::infinity();
   Shape shape(memory);
   shape.parts = {{.position = vector_cast<float>(normal * offset),
-                  .bounding_radius = endless,
-                  .orientation = turn_from_y(normal),
+                  .bounding_radius = infinity,
+                  .orientation = rotation_from_y(normal),
                   .kind = PartKind::Plane}};
-  shape.properties.bounding_radius = endless;
-  shape.core = {{-endless, -endless, -endless}, {endless, endless, endless}};
+  shape.properties.bounding_radius = infinity;
+  shape.core = {{-infinity, -infinity, -infinity}, {infinity, infinity, infinity}};
   return shape;
 }
 

@@ -20,7 +20,7 @@ class Saver;
 
 /// The processes that carry out a run. This class is a single process, and scree-mpi derives its own. All processes
 /// make the same calls in the same order. Only rank 0, the root, writes the files that are not in pieces.
-class Crew {
+class Processes {
  public:
   /// Pieces of a file, each of whole lines, by ascending key.
   struct Rows {
@@ -31,20 +31,20 @@ class Crew {
 
   using Write = std::function<void(std::string_view)>;
 
-  static Crew& alone();
+  static Processes& alone();
 
-  Crew() = default;
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  virtual ~Crew() = default;
+  Processes() = default;
+  Processes(const Processes&) = delete;
+  Processes& operator=(const Processes&) = delete;
+  virtual ~Processes() = default;
 
   [[nodiscard]] virtual int rank() const { return 0; }
   [[nodiscard]] virtual int size() const { return 1; }
-  [[nodiscard]] bool leads() const { return rank() == 0; }
+  [[nodiscard]] bool is_root() const { return rank() == 0; }
 
   /// The maximum over all processes. It is also a barrier.
   virtual std::int64_t largest(std::int64_t mine) { return mine; }
-  void meet() { largest(0); }
+  void barrier() { largest(0); }
   /// The same for numbers that are not negative.
   float largest_magnitude(float mine);
   /// Replaces each number with its sum over the processes.

@@ -17,7 +17,7 @@ namespace scree::SCREE_ISA {
 /// that one reports the pair.
 using ByteBox = std::array<std::uint8_t, 7>;
 constexpr std::size_t high_row = 3;
-constexpr std::size_t earlier_index = 6;
+constexpr std::size_t earlier_row = 6;
 constexpr std::size_t row_count = 7;
 constexpr std::uint32_t wide_window = 64;
 constexpr std::uint32_t narrow_window = 32;
@@ -67,7 +67,7 @@ struct GridBox {
     for (const std::size_t axis : axes) {
       box[axis] = static_cast<std::uint8_t>(in_256ths(low[axis], static_cast<float>(cell[axis])));
       box[high_row + axis] = static_cast<std::uint8_t>(in_256ths(high[axis], static_cast<float>(cell[axis])));
-      box[earlier_index] |= static_cast<std::uint8_t>((first[axis] < cell[axis] ? 1U : 0U) << axis);
+      box[earlier_row] |= static_cast<std::uint8_t>((first[axis] < cell[axis] ? 1U : 0U) << axis);
     }
     return box;
   }
@@ -78,7 +78,7 @@ struct GridBox {
 inline int bin_shift(std::uint32_t entries) { return std::clamp(11 - static_cast<int>(std::bit_width(entries)), 0, 8); }
 
 /// A pillar's entries as a structure of arrays: one row for each byte of a ByteBox. 64 readable bytes follow them.
-struct PillarRows {
+struct PillarBoxes {
   const std::uint8_t* bytes;
   std::size_t stride;
   const std::uint32_t* bodies;
@@ -96,7 +96,7 @@ struct PillarRows {
     do {
       std::uint64_t mask = zero_bytes<Window>([&](std::size_t offset) {
         const auto load = [&](std::size_t index) { return Bytes::load_unaligned(row(index) + begin + offset); };
-        Bytes apart = box[earlier_index] & load(earlier_index);
+        Bytes apart = box[earlier_row] & load(earlier_row);
         for (const std::size_t axis : axes) {
           apart = apart | excess(load(axis), box[high_row + axis]) | excess(box[axis], load(high_row + axis));
         }
@@ -148,11 +148,12 @@ void search_grid(const PillarGrid& grid, const Bounds& bounds, const Visit& visi
     } else if (cell[2] > box.last[2]) {
       skip_to({cell[0], cell[1] + 1, box.first[2]});
     } else {
-      const PillarRows rows{&grid.bytes[row_count * pillar->first_entry], pillar->size,
-                            &grid.bodies[pillar->first_entry], pillar->size};
-      rows.search(box.in(cell), grid.layout.sweep_axis, pillar->longest, [&](std::uint64_t mask, std::uint32_t first) {
-        for (; mask != 0; mask &= mask - 1) visit(rows.bodies[first + std::countr_zero(mask)]);
-      });
+      const PillarBoxes entries{&grid.bytes[row_count * pillar->first_entry], pillar->size,
+                                &grid.bodies[pillar->first_entry], pillar->size};
+      entries.search(box.in(cell), grid.layout.sweep_axis, pillar->longest,
+                     [&](std::uint64_t mask, std::uint32_t first) {
+                       for (; mask != 0; mask &= mask - 1) visit(entries.bodies[first + std::countr_zero(mask)]);
+                     });
       ++pillar;
     }
   }

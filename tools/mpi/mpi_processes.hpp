@@ -5,9 +5,9 @@
 namespace scree::tools {
 
 /// The ranks of scree-mpi, as `run` sees them.
-class MpiCrew : public Crew {
+class MpiProcesses : public Processes {
  public:
-  explicit MpiCrew(Ranks& ranks) : ranks_(ranks) {}
+  explicit MpiProcesses(Ranks& ranks) : ranks_(ranks) {}
 
   [[nodiscard]] int rank() const override { return ranks_.rank(); }
   [[nodiscard]] int size() const override { return ranks_.size(); }
