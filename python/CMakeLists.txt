@@ -24,7 +24,7 @@ set_target_properties(scree_python PROPERTIES
   OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(scree_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 # For the declarations and the codec of schema/, which are only headers.
-target_include_directories(scree_python PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_include_directories(scree_python PRIVATE . ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_definitions(scree_python PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scree_python PRIVATE scree_run)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

@@ -1,7 +1,6 @@
 scree_add_tool_library(scree_run
   SOURCES
     choose_reports.cpp
-    crew.cpp
     csv_output.cpp
     diff.cpp
     event_files.cpp
@@ -12,6 +11,7 @@ scree_add_tool_library(scree_run
     open_scene.cpp
     output_kinds.cpp
     outputs.cpp
+    processes.cpp
     progress_bar.cpp
     report.cpp
     run.cpp

@@ -1,5 +1,5 @@
 // Making bodies, reading and changing them, and pushing them.
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 
 namespace scree::python {
 namespace {

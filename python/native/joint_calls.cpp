@@ -1,5 +1,5 @@
 // Making joints, driving them and reading them.
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 
 namespace scree::python {
 namespace {

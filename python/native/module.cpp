@@ -7,8 +7,8 @@
 #include <sstream>
 #include <system_error>
 
-#include "python/native/columns.hpp"
-#include "python/native/without_gil.hpp"
+#include "native/columns.hpp"
+#include "native/without_gil.hpp"
 #include "run/open_scene.hpp"
 #include "run/snapshot_file.hpp"
 #include "scree/checkpoint.hpp"

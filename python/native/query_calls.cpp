@@ -1,7 +1,7 @@
 // Queries, each as one batch.
 #include <limits>
 
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 
 namespace scree::python {
 namespace {

@@ -1,5 +1,5 @@
 // What a scene knows beyond its world.
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 #include "run/open_scene.hpp"
 
 namespace scree::python {

@@ -1,5 +1,5 @@
 // Adding and removing shapes.
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 
 namespace scree::python {
 namespace {

@@ -1,4 +1,4 @@
-#include "python/native/without_gil.hpp"
+#include "native/without_gil.hpp"
 
 #include <pybind11/pybind11.h>
 

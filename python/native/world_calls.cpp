@@ -1,5 +1,5 @@
 // A world's settings, and what its last step reported.
-#include "python/native/columns.hpp"
+#include "native/columns.hpp"
 
 namespace scree::python {
 namespace {

@@ -2,7 +2,7 @@ if(NOT TARGET scree::distributed)
   return()
 endif()
 
-add_executable(scree_mpi division.cpp main.cpp mpi_crew.cpp ranks.cpp scene_part.cpp)
+add_executable(scree_mpi division.cpp main.cpp mpi_processes.cpp ranks.cpp scene_part.cpp)
 scree_target_options(scree_mpi)
 set_target_properties(scree_mpi PROPERTIES OUTPUT_NAME scree-mpi)
 # For parallel/cpu_quota.hpp alone.

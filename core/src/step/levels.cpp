@@ -5,7 +5,6 @@
 #include "collision/narrowphase/narrow_phase.hpp"
 #include "dynamics/integration/force_field.hpp"
 #include "dynamics/refinement/demands.hpp"
-#include "dynamics/refinement/velocity_lag.hpp"
 #include "dynamics/solver/joints/jointed_bodies.hpp"
 #include "dynamics/solver/solver.hpp"
 #include "model/bodies/swept_bounds.hpp"
@@ -102,6 +101,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   if (!level) level.emplace(s.pool, s.sort_space, s.team.size(), s.settings.memory);
   StepParameters step = part_of(outer.step, verdict, is_collective);
   const Pass pass{s, level->work, level->contacts, step, outer.depth + 1};
+  group.shorten_lag(outer.step, step, s.joints);
   s.joints.changed = group.has_joints() || !pass.work.solver.joints.empty();
   bool rested = false;
   for (int part = 0; part < parts_a_split; ++part) {
@@ -129,7 +129,6 @@ bool solve_and_refine(const Pass& pass) {
   work.solver.joints.update(s.joints, s.bodies);
   if (may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands))
     withdraw_islands(pass, has_excess(s.bodies, pass.step), /*solved=*/false);
-  match_velocities_to_substep(pass.contacts, s.joints, work.verdicts, pass.step, s.bodies, s.team);
 
   const std::optional<std::size_t> contacts =
       solve_constraints(s.bodies, s.shapes, pass.contacts, s.joints, pass.step, work.solver, s.team);

@@ -1,17 +1,25 @@
 #include "step/refined_bodies.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace scree {
 namespace {
 
 /// A solved contact has the forces of the end of the step. They are a fair start unless it has yet to close.
-void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies) {
+void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
+                       std::span<std::uint8_t> supported) {
   for (Contact& contact : list.contacts) {
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    if (!solved || separation_of(contact, list, bodies) <= 0) continue;
+    const float separation = separation_of(contact, list, bodies);
+    for (const BodyIndex index : {contact.a, contact.b}) {
+      if (separation <= Tolerances::slop(bodies.poses[index].bounding_radius) &&
+          !bodies.traits[index].has(Traits::Fixed))
+        std::atomic_ref(supported[index]).store(1, std::memory_order_relaxed);
+    }
+    if (!solved || separation <= 0) continue;
     contact.take_forces({});
     if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
   }
@@ -45,9 +53,10 @@ void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const Contac
     if (solved) take_back_solve(link, saved.load, saved.drives);
     for (Drive& drive : saved.drives) drive.earlier_position = drive.position;
   }
+  if (!any_) supported_.assign(bodies.awake_count, 0);
   any_ = true;
   team.for_each("withdraw contacts", contacts.lists().size(), [&](std::size_t tile, std::size_t) {
-    withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies);
+    withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies, supported_);
   });
 }
 
@@ -134,6 +143,23 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   members.resize(static_cast<std::size_t>(std::unique(members.begin(), members.end(), same) - members.begin()));
 }
 
+void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepParameters& inner,
+                                       const JointStore& joints) const {
+  if (outer.field != nullptr) return;
+  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+    Member& member = refined_.members_[index];
+    if (member.traits.has(Traits::Fixed) || refined_.supported_[member.index] != 0 || joints.holds(member.pose.slot))
+      continue;
+    const Vec3 acceleration =
+        scale(outer.gravity * bodies_.inertias[index].gravity_scale + member.load.force * member.velocity.inverse_mass,
+              member.traits.linear_freedom());
+    // The energy of a slow one is hardly changed, and it may be about to come to rest.
+    if (!(std::abs(dot(member.velocity.linear, acceleration)) > length_squared(acceleration) * outer.substep)) continue;
+    member.lag = acceleration * ((outer.substep - inner.substep) * (0.5F - outer.late_share));
+    bodies_.velocities[index].linear += member.lag;
+  }
+}
+
 void RefinedBodies::Group::start_part() const {
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     bodies_.loads[index] = refined_.members_[index].load;
@@ -152,6 +178,7 @@ bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactS
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);
+    bodies_.velocities[index].linear -= member.lag;
     if (is_dynamic)
       refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index,
                                    shift_between(member.pose, bodies_.poses[index])});

@@ -17,7 +17,8 @@ class RefinedBodies {
  public:
   class Group;
 
-  explicit RefinedBodies(Memory* memory) : members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
+  explicit RefinedBodies(Memory* memory)
+      : supported_(memory), members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
 
   void clear();
   [[nodiscard]] bool empty() const { return !any_; }
@@ -41,6 +42,7 @@ class RefinedBodies {
     ContactRange contacts;
     Traits traits;
     BodyIndex index = 0;
+    Vec3 lag;  ///< added to its velocity for the parts, and taken off again
   };
 
   struct Result {
@@ -63,6 +65,7 @@ class RefinedBodies {
   };
 
   bool any_ = false;
+  Buffer<std::uint8_t> supported_;  ///< by body index: whether a withdrawn body has a contact with no gap
   Buffer<Member> members_;
   Buffer<Result> results_;
   Buffer<Reaction> joints_;
@@ -83,6 +86,9 @@ class RefinedBodies::Group {
   [[nodiscard]] bool has_joints() const { return !refined_.joints_.empty(); }
   [[nodiscard]] BodyIndex outer_index(BodyIndex index) const { return refined_.members_[index].index; }
 
+  /// A velocity of semi-implicit Euler is half a substep older than its position. Unless the bodies in flight make up
+  /// for the shorter substep, a 1 mm grain gains or loses several percent of its energy at each change of level.
+  void shorten_lag(const StepParameters& outer, const StepParameters& inner, const JointStore& joints) const;
   /// Applies the step's forces again, since a part clears them.
   void start_part() const;
   void end_part(const JointStore& joints) const;

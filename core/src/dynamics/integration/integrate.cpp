@@ -164,10 +164,7 @@ class BatchIntegrator {
     const Mask is_locked = lanes_where([&](std::size_t i) { return bodies_.traits[indices_[i]].any_angular_lock(); });
     const Mask tumbles = is_anisotropic & !is_locked;
 
-    // Rounding leaves a unit quaternion a little long on average. Uncorrected, that would steadily lean a fast spin.
-    const Lanes excess = (axes.x * axes.x + axes.y * axes.y - 0.5F) + (axes.z * axes.z + axes.w * axes.w - 0.5F);
-    WideVec3 spin = unrotate(axes, motions.spin);
-    spin -= (spin - motions.spin) * excess;
+    const WideVec3 spin = as_if_unit(axes, motions.spin, unrotate(axes, motions.spin));
     const Tumbled tumbled =
         turn_and_tumble(select(tumbles, spin, {}), select(tumbles, inverse_moments, {1.0F, 1.0F, 1.0F}),
                         unrotate(axes, motions.turn - motions.spin * Lanes(step_.dt)), step_.dt);

@@ -25,8 +25,8 @@ inline Motions solved_motions(const SolverBodies& solver, const PerLane<BodyInde
   WideVec3 spin = scale(roots, xyz(gather(solver.velocity, &Twist::angular, indices)));
   WideVec3 turn = scale(roots, xyz(gather(solver.displacement, &Twist::angular, indices)));
   if (joint.has(Traits::Anisotropic) || joint.any_angular_lock()) {
-    const WideBasis axes = basis_of(xyzw(gather(solver.frames, &AngularFrame::axes, indices)));
-    spin = rotate(axes, spin);
+    const WideQuat axes = xyzw(gather(solver.frames, &AngularFrame::axes, indices));
+    spin = as_if_unit(axes, spin, rotate(axes, spin));
     turn = rotate(axes, turn);
   }
   return {xyz(gather(solver.velocity, &Twist::linear, indices)), spin,

@@ -5,6 +5,8 @@
 
 #include "dynamics/contacts/rank_boundary.hpp"
 
+#include "dynamics/refinement/demands.hpp"
+
 namespace scree {
 namespace {
 
@@ -14,13 +16,6 @@ constexpr std::size_t counted_a_task = 8192;
 bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
   return !bodies.traits[index].has(Traits::Fixed) &&
          (step.boundary == nullptr || !step.boundary->has_role(index, RankBoundary::Role::Ghost));
-}
-
-void raise_to(float& shared, float value) {
-  const std::atomic_ref most(shared);
-  for (float seen = most.load(std::memory_order_relaxed); seen < value;) {
-    if (most.compare_exchange_weak(seen, value, std::memory_order_relaxed)) return;
-  }
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
 constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
 constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
+constexpr float overload_ratio = 64;      ///< of masses
 constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
 
 bool is_centred(Traits traits) { return !traits.has(Traits::OffCentre | Traits::Placed); }
@@ -103,11 +104,35 @@ class Gauge {
     return found;
   }
 
+  /// A light body under a far heavier one hardly slows it at first, so its sag shows only once that has gathered speed.
+  /// This foretells it from the weight. Returns as `measure` does.
+  [[nodiscard]] bool note_overload(const Contact& contact) const {
+    if (!(contact.compression > 0) || contact.has(Contact::Fixed | Contact::Refined | Contact::OnBoundary))
+      return false;
+    const auto inverse_mass = [&](BodyIndex index) { return bodies_.velocities[index].inverse_mass; };
+    const auto [heavy, light] =
+        std::minmax(contact.a, contact.b, [&](BodyIndex a, BodyIndex b) { return inverse_mass(a) < inverse_mass(b); });
+    if (inverse_mass(light) < overload_ratio * inverse_mass(heavy) || !is_sinking(heavy) || !is_supported(light))
+      return false;
+    const float thickness = 2 * shape_of(light).inner_radius;
+    const float sag =
+        std::min(step_.tolerances.gravity * inverse_mass(light) / inverse_mass(heavy) / thickness, greatest_demand);
+    raise_to(bodies_.demands[light].sag, sag);
+    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    return Excess({.sag = sag}, step_).any();
+  }
+
   /// Whether a body could be the cause of rocking or passing.
   [[nodiscard]] bool is_lively(BodyIndex index) const {
     const float least = bodies_.poses[index].bounding_radius * most_turn / step_.dt;
     return length_squared(bodies_.velocities[index].linear) > least * least ||
            (!bodies_.traits[index].has(Traits::Ball) && is_turning(index));
+  }
+
+  /// Whether it presses on something, and yet falls almost freely.
+  [[nodiscard]] bool is_sinking(BodyIndex index) const {
+    const Vec3 change = solver_.velocity[index].linear - bodies_.velocities[index].linear;
+    return solver_.sags[index] > 0 && 2 * dot(change, step_.gravity) > length_squared(step_.gravity) * step_.dt;
   }
 
  private:
@@ -187,6 +212,13 @@ Excess::Excess(const Demand& demand, const StepParameters& step)
       turn(demand.turn * step.dt / most_turn),
       rocks(demand.rocking > 0 && step.substeps > 1) {}
 
+void raise_to(float& shared, float value) {
+  const std::atomic_ref most(shared);
+  for (float seen = most.load(std::memory_order_relaxed); seen < value;) {
+    if (most.compare_exchange_weak(seen, value, std::memory_order_relaxed)) return;
+  }
+}
+
 bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies) {
   // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that bears.
   if (step.substep < step.longest_substep)
@@ -210,7 +242,7 @@ void fade_demands(Bodies& bodies, Team& team) {
     bool any = false;
     for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
       if (demand == Demand{}) continue;
-      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F), demand.substep};
+      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
       any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
@@ -224,16 +256,25 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> in_excess{false};
   std::atomic<bool> any_lively{false};
+  float most_inverse_mass = 0;
+  float most_sinking_mass = 0;
   team.for_each("measure demands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
     bool excess = false;
     bool lively = false;
+    float lightest = 0;
+    float heaviest_sinking = unlimited;  // both are inverse masses
     for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
       if (solver.bodies.in_contact[index] == 0 || bodies.traits[index].has(Traits::Fixed) || verdicts.refines(index))
         continue;
       excess |= gauge.measure(index, solver.bodies.sags[index]);
       lively = lively || gauge.is_lively(index);
+      const float inverse_mass = bodies.velocities[index].inverse_mass;
+      lightest = std::max(lightest, inverse_mass);
+      if (inverse_mass < heaviest_sinking && gauge.is_sinking(index)) heaviest_sinking = inverse_mass;
     }
+    raise_to(most_inverse_mass, lightest);
+    raise_to(most_sinking_mass, 1 / heaviest_sinking);
     if (excess) in_excess.store(true, std::memory_order_relaxed);
     if (lively) any_lively.store(true, std::memory_order_relaxed);
   });
@@ -245,12 +286,13 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
         return gauge.is_lively(link.contact->a) || gauge.is_lively(link.contact->b);
       }))
     any_lively = true;
-  if (!any_lively) return in_excess;
+  if (!any_lively && most_sinking_mass * most_inverse_mass < overload_ratio / 2) return in_excess;
   team.for_each("measure contacts", tiles.count(), [&](std::size_t tile, std::size_t) {
     bool excess = false;
     for (const Contact& contact : contacts.lists()[tile].contacts) {
       excess |= gauge.note_rocking(contact);
       excess |= gauge.note_passing(contact);
+      excess |= gauge.note_overload(contact);
       excess |= gauge.note_jointed_bullet(contact);
     }
     if (excess) in_excess.store(true, std::memory_order_relaxed);

@@ -20,6 +20,9 @@ struct Excess {
   [[nodiscard]] bool any() const { return sag > 1 || turn > 1 || rocks; }
 };
 
+/// For a value that other threads may be raising too.
+void raise_to(float& shared, float value);
+
 /// Raises a body's demand to one that has been found for it. Returns whether it is now in excess.
 bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies);
 

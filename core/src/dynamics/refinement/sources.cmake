@@ -1,2 +1,2 @@
 list(APPEND sources src/dynamics/refinement/buckling.cpp src/dynamics/refinement/census.cpp src/dynamics/refinement/demands.cpp
-  src/dynamics/refinement/velocity_lag.cpp src/dynamics/refinement/verdicts.cpp)
+  src/dynamics/refinement/verdicts.cpp)

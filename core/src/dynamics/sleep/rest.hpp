@@ -47,6 +47,7 @@ inline Lanes follow_speed(const RestInputs& in, const Lanes& reach, const Lanes&
   constexpr float progress_per_growth = 4;  // so a stage is a change of speed by a quarter, which rounding is not
   constexpr float drift_rate = 0.25F;       // so a speed that takes 16 settling times to grow by a factor e is steady
   constexpr float trusted_distance = 1.0F / 16;
+  constexpr float most_run_on = 1.0F / 256;  // the distance in which it would stop
 
   // This is the change in the logarithm of the speed, to second order. Its sum does not depend on the step, and noise
   // cancels in it.
@@ -58,9 +59,12 @@ inline Lanes follow_speed(const RestInputs& in, const Lanes& reach, const Lanes&
 
   const Lanes rising = clamp(in.rest_time + growth - drift, settled, risen);
   const Lanes falling = max(in.rest_time - growth + select(in.rest_time < most_gaining, drift, 0.0F), risen);
+  // A slow swing that is wide beside the body is no vibration, and would be stopped far from its middle.
+  const Mask stops_soon = distance * (progress_per_growth / 2) <= -growth * most_run_on;
+  const Lanes arrived = select(stops_soon, rested + trusted_distance, settled);
   const Lanes trusted = min(in.rest_time, rested + trusted_distance) - distance;
   return select(in.rest_time < risen, rising,
-                select(in.rest_time < rested, select(falling < rested, falling, rested + trusted_distance),
+                select(in.rest_time < rested, select(falling < rested, falling, arrived),
                        select(trusted < rested, undecided, trusted)));
 }
 

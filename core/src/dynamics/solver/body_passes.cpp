@@ -19,7 +19,9 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<BodyIndex>& ind
   const WideVec3 roots{sqrt(inertia.inverse_moments.x), sqrt(inertia.inverse_moments.y),
                        sqrt(inertia.inverse_moments.z)};
   const Quad linear = gather(bodies.velocities, &Velocity::linear, indices);
-  const WideVec3 spin = unrotate(inertia.axes, xyz(gather(bodies.velocities, &Velocity::angular, indices)));
+  WideVec3 spin = xyz(gather(bodies.velocities, &Velocity::angular, indices));
+  if (joint.has(Traits::Anisotropic) || joint.any_angular_lock())
+    spin = as_if_unit(inertia.axes, spin, unrotate(inertia.axes, spin));
   const auto scaled = [](const Lanes& rate, const Lanes& root) { return select(root > 0.0F, rate / root, 0.0F); };
   const Quad angular{scaled(spin.x, roots.x), scaled(spin.y, roots.y), scaled(spin.z, roots.z), 0.0F};
 

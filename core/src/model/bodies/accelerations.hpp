@@ -14,6 +14,14 @@ struct WideInertia {
 
 inline Mask is_isotropic(const WideVec3& moments) { return equal(moments.x, moments.y) & equal(moments.x, moments.z); }
 
+/// Rounding leaves a unit quaternion a little long on average. Uncorrected, that would steadily change a spin that goes
+/// to the principal axes and back in every step. This takes `turned`, which is `v` turned by `q` either way, to what a
+/// true rotation would give.
+inline WideVec3 as_if_unit(const WideQuat& q, const WideVec3& v, const WideVec3& turned) {
+  const Lanes excess = (q.x * q.x + q.y * q.y - 0.5F) + (q.z * q.z + q.w * q.w - 0.5F);
+  return turned - (turned - v) * excess;
+}
+
 /// The axes are the world's wherever any would do.
 template <class Indices>
 WideInertia gather_inertia(const Bodies& bodies, const Indices& indices, Traits joint) {

@@ -64,7 +64,6 @@ struct Demand {
   float sag = 0;      ///< as a share of its thickness, over the square of the substep
   float turn = 0;     ///< rad/s, while it touched something
   float rocking = 0;  ///< 1 while it rocks on a curved surface, and fading to 0 afterwards
-  float substep = 0;  ///< s: the one that its velocity goes with, or 0 for the host's
 
   friend bool operator==(const Demand&, const Demand&) = default;
 };

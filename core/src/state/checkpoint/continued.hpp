@@ -32,13 +32,11 @@ inline void limit_mesh_material(const Simulation& simulation, Slot slot, Contact
   if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
 }
 
-inline void write_demand(Encoder& out, const Demand& demand) {
-  out(demand.sag, demand.turn, demand.rocking, demand.substep);
-}
+inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, demand.turn, demand.rocking); }
 
 inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
   const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
-  bodies.demands[index] = {read("sag"), read("turn"), read("rocking"), read("substep")};
+  bodies.demands[index] = {read("sag"), read("turn"), read("rocking")};
   bodies.any_demand = true;
 }
 
