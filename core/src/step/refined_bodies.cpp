@@ -6,6 +6,8 @@
 namespace scree {
 namespace {
 
+enum Company : std::uint8_t { Supported = 1, Crowded = 2 };
+
 /// A solved contact has the forces of the end of the step. They are a fair start unless it has yet to close.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
                        std::span<std::uint8_t> supported) {
@@ -13,13 +15,15 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    const float separation = separation_of(contact, list, bodies);
+    const bool has_gap = separation_of(contact, list, bodies) > 0;
+    const std::uint8_t company = !has_gap && contact.compression > 0 ? Supported
+                                 : contact.has(Contact::Fixed)       ? 0
+                                                                     : Crowded;
     for (const BodyIndex index : {contact.a, contact.b}) {
-      if (separation <= Tolerances::slop(bodies.poses[index].bounding_radius) &&
-          !bodies.traits[index].has(Traits::Fixed))
-        std::atomic_ref(supported[index]).store(1, std::memory_order_relaxed);
+      if (!bodies.traits[index].has(Traits::Fixed))
+        std::atomic_ref(supported[index]).fetch_or(company, std::memory_order_relaxed);
     }
-    if (!solved || separation <= 0) continue;
+    if (!solved || !has_gap) continue;
     contact.take_forces({});
     if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
   }
@@ -148,13 +152,15 @@ void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepPa
   if (outer.field != nullptr) return;
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
-    if (member.traits.has(Traits::Fixed) || refined_.supported_[member.index] != 0 || joints.holds(member.pose.slot))
-      continue;
+    const std::uint8_t company = refined_.supported_[member.index];
+    if (member.traits.has(Traits::Fixed) || (company & Supported) != 0 || joints.holds(member.pose.slot)) continue;
     const Vec3 acceleration =
         scale(outer.gravity * bodies_.inertias[index].gravity_scale + member.load.force * member.velocity.inverse_mass,
               member.traits.linear_freedom());
-    // The energy of a slow one is hardly changed, and it may be about to come to rest.
-    if (!(std::abs(dot(member.velocity.linear, acceleration)) > length_squared(acceleration) * outer.substep)) continue;
+    // A slow one among others is about to come to rest, and would be left with the difference as a velocity.
+    const bool is_slow =
+        std::abs(dot(member.velocity.linear, acceleration)) <= length_squared(acceleration) * outer.substep;
+    if (is_slow && (company & Crowded) != 0) continue;
     member.lag = acceleration * ((outer.substep - inner.substep) * (0.5F - outer.late_share));
     bodies_.velocities[index].linear += member.lag;
   }

@@ -140,12 +140,18 @@ struct Lengths {
   Lanes margin;
   Lanes slop;
 
-  Lengths(const NarrowInputs& in, const Batch& batch, const Lanes& reach_b) {
+  Lengths(const NarrowInputs& in, const Batch& batch, const RelativeMotion& motion) {
+    const Lanes& reach_b = motion.reach;
     const Lanes reach_a = gather_bounding_radius(in.bodies, batch.a);
     const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
       return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
     });
     margin = in.step.tolerances.margin(reach_a, reach_b);
+    if (any(motion.hidden_approach > 0.0F)) [[unlikely]] {
+      const Mask is_dynamic =
+          !(lanes_with(in.bodies, batch.a, Traits::Fixed) | lanes_with(in.bodies, batch.b, Traits::Fixed));
+      margin += select(is_dynamic, motion.hidden_approach, 0.0F);
+    }
     slop = Tolerances::thin_slop(in.step.tolerances.size(reach_a, reach_b), inner_radius);
   }
 };
@@ -246,7 +252,7 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
                                 NarrowScratch& scratch) {
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
-  const Lengths lengths(in, batch, motion.reach);
+  const Lengths lengths(in, batch, motion);
   ManifoldLanes patches = collide_parts(in, method, batch, pose, motion, lengths);
   keep_closing_points(patches, motion, lengths.margin);
 

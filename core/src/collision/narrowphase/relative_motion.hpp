@@ -29,6 +29,9 @@ struct RelativeMotion {
   WideVec3 displacement;  ///< of B's origin
   WideVec3 turn;          ///< as a rotation vector
   Lanes reach;            ///< B's
+  /// Over a large turn, a point that starts by moving away comes round again. So this much of the bodies' own approach
+  /// cannot be ruled out.
+  Lanes hidden_approach = 0.0F;
 
   RelativeMotion(const Bodies& bodies, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
                  const RelativePose& pose, float dt) {
@@ -37,6 +40,11 @@ struct RelativeMotion {
     const Quad centre_b = gather(bodies.poses, &Pose::centre, b);
     WideVec3 velocity = xyz(gather(bodies.velocities, &Velocity::linear, b)) -
                         xyz(gather(bodies.velocities, &Velocity::linear, a)) - cross(spin_a, pose.world_offset);
+    const Mask spins_fast = max(length_squared(spin_a), length_squared(spin_b)) * (dt * dt) > 1.0F;
+    if (any(spins_fast)) [[unlikely]] {
+      const Lanes approach = -dot(velocity, pose.world_offset) / length(pose.world_offset);
+      hidden_approach = select(spins_fast & (approach > 0.0F), approach * dt, 0.0F);
+    }
     if (joint_traits(bodies, a).has(Traits::OffCentre) || joint_traits(bodies, b).has(Traits::OffCentre)) {
       velocity += cross(spin_a, rotate(pose.axes_a, xyz(gather(bodies.poses, &Pose::centre, a)))) -
                   cross(spin_b, rotate(pose.orientation_b, xyz(centre_b)));

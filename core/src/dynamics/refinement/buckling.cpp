@@ -43,6 +43,7 @@ class BucklingTest::Sums {
     run.mass += mass;
     run.height += mass * upright(origin_of(index, run) + rotate(pose.orientation, pose.centre)).y;
     run.speed_x += mass * velocity.x;
+    run.squared_speed += mass * length_squared(velocity);
     run.speed_z += mass * velocity.z;
     // Nothing here can tell what a joint holds up.
     if (in_.joints.size() != 0 && in_.joints.holds(pose.slot)) run.support = unlimited;
@@ -97,7 +98,7 @@ class BucklingTest::Sums {
 
 void BucklingTest::Run::add(const Run& other) {
   for (double Run::*sum : {&Run::strain, &Run::x, &Run::z, &Run::xx, &Run::xz, &Run::zz, &Run::mass, &Run::height,
-                           &Run::speed_x, &Run::speed_z})
+                           &Run::speed_x, &Run::speed_z, &Run::squared_speed})
     this->*sum += other.*sum;
   support = std::max(support, other.support);
   lowest = std::min(lowest, other.lowest);
@@ -166,16 +167,19 @@ float BucklingTest::excess_of(const Run& stack, const StepParameters& step) {
   const double xx = spread(stack.xx, stack.x, stack.x);
   const double xz = spread(stack.xz, stack.x, stack.z);
   const double zz = spread(stack.zz, stack.z, stack.z);
+  const double least_spread = (xx + zz) / 2 - std::sqrt((xx - zz) * (xx - zz) / 4 + xz * xz);
   const double gravity = step.tolerances.gravity;
+  // The forces in one that is stout or fast are those of impacts.
+  const bool is_standing = stack.squared_speed / stack.mass < gravity * height / 256;
+  if (!(least_spread > 0 && height * height > 64 * least_spread && is_standing)) return 0;
   if (step.substep == step.longest_substep) {
     // In perfect balance it stands at any stiffness. So it is left alone until it sways, by a thousandth of its width.
     const double u = stack.speed_x / stack.mass;
     const double w = stack.speed_z / stack.mass;
     if (!((zz * u * u - 2 * xz * u * w + xx * w * w) * height / gravity > 1e-6 * (xx * zz - xz * xz))) return 0;
   }
-  const double least_spread = (xx + zz) / 2 - std::sqrt((xx - zz) * (xx - zz) / 4 + xz * xz);
   const double settlement = stack.strain / (stack.mass * gravity);
-  return least_spread > 0 ? static_cast<float>(settlement * height / least_spread) / most_load : 0;
+  return static_cast<float>(settlement * height / least_spread) / most_load;
 }
 
 bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {

@@ -45,10 +45,11 @@ class BucklingTest {
     double xx = 0;
     double xz = 0;
     double zz = 0;
-    double mass = 0;  ///< weighs the next three
+    double mass = 0;  ///< weighs the next four
     double height = 0;
     double speed_x = 0;
     double speed_z = 0;
+    double squared_speed = 0;
     double support = -unlimited;  ///< the highest contact with a fixed body
     double lowest = unlimited;    ///< contact of any kind
 

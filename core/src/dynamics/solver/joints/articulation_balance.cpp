@@ -89,6 +89,14 @@ void ArticulationSolver::count_work() {
   for (const ArticulatedBody& body : bodies_) excess_ += body.steadying_work();
 }
 
+/// So is the energy of whatever stretch a spring has been given beyond what its impulse went with.
+void ArticulationSolver::count_stretch() {
+  for (const ArticulatedAxis& axis : axes_) {
+    if (axis.law.is_held() || axis.law.is_free()) continue;
+    excess_ += axis.law.energy_at(axis.next_position) - axis.law.energy_at(axis.position + axis.speed() * substep_);
+  }
+}
+
 /// A contact on a light link can bear a far heavier load than it was tuned for, and spring back with more than it took.
 /// Where the contacts can have no energy to give, their work is therefore counted too. `external_impulses` is how many
 /// substeps of gravity and forces have acted beside them.

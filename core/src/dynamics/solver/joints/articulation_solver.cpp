@@ -167,7 +167,11 @@ void ArticulationSolver::advance(bool last) {
   count_work();
   count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
   // Closing a joint's gap may move a link past its backstop.
-  for (int round = 0; round < 4 && close_gaps() && !backstops_.empty(); ++round) measure();
+  for (int round = 0; round < 4 && close_gaps(); ++round) {
+    measure();
+    if (backstops_.empty()) break;
+  }
+  count_stretch();
   release_backstops();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   for (ArticulatedBody& body : bodies_) {

@@ -54,6 +54,7 @@ class ArticulationSolver {
   void restore_momenta();
   [[nodiscard]] double kinetic_norm() const;
   void count_work();
+  void count_stretch();
   void count_contacts(double external_impulses);
   void count_projection();
   void remove_excess();

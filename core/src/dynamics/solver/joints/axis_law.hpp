@@ -127,6 +127,11 @@ class AxisLaw {
     return segment_ == Segment::Locked || segment_ == Segment::AtLow || segment_ == Segment::AtHigh;
   }
 
+  /// The spring's.
+  [[nodiscard]] double energy_at(double position) const {
+    return drive_->stiffness * (position - drive_->target) * (position - drive_->target) / 2;
+  }
+
   /// How far a position is beyond the limits.
   [[nodiscard]] double error_at(double position) const {
     return position - std::clamp<double>(position, drive_->low, drive_->high);
