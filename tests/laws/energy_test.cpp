@@ -201,5 +201,62 @@ TEST(Energy, TumblingBulletGainsNoneBetweenWalls) {
   EXPECT_LT(energy_peak(world, 2), 1.02);
 }
 
+// No level of refinement makes the contact stiff enough. The foot's backstop is a quarter of its thickness down.
+TEST(Energy, FootOfABillionthOfItsLoadDoesNotGoThroughTheFloor) {
+  World world = awake_world();
+  add_floor(world);
+  const BodyId top = add(world, Sphere{0.2F}, {.position = {0, 0.7, 0}, .mass = 1e6F});
+  const BodyId foot = add(world, Sphere{0.1F}, {.position = {0, 0.2, 0}, .mass = 1e-3F});
+  add_joint(world, {.first = top, .second = foot, .anchor = {0, 0.4, 0}, .kind = FixedJoint{}});
+  EXPECT_LT(energy_peak(world, 1), 1.001);
+  EXPECT_GT(world.position(foot).y, 0.049);
+}
+
+TEST(Energy, SpinningTopGainsNone) {
+  World world = awake_world();
+  add_floor(world);
+  const Quat tip_down = axis_angle({0, 0, 1}, pi - 0.1F);
+  add(world, Cone{0.03F, 0.02F}, {.position = {0, 0.02, 0}, .orientation = tip_down, .angular_velocity = rotate(tip_down, {0, -300, 0})});
+  EXPECT_LT(energy_peak(world, 10), 1.002);
+}
+
+TEST(Energy, GrainInFlightFollowsTheSamePathAtAnyLevel) {
+  World coarse = awake_world();
+  World refined = awake_world();
+  const auto throw_grain = [](World& world, float spin) {
+    add_floor(world);
+    return add(world, Box{{0.001F, 0.001F, 0.001F}}, {.position = {0, 0.0018, 0}, .velocity = {0, 0.5F, 0}, .angular_velocity = {0, 0, spin}});
+  };
+  const BodyId still = throw_grain(coarse, 0);
+  const BodyId spinning = throw_grain(refined, 500);
+  coarse.step(frame);
+  refined.step(frame);
+  ASSERT_EQ(coarse.profile().bodies_by_level[0], 1U);
+  ASSERT_EQ(refined.profile().bodies_by_level[0], 0U);
+  EXPECT_NEAR(refined.position(spinning).y, coarse.position(still).y, 1e-6);
+  EXPECT_NEAR(refined.velocity(spinning).y, 0.5 - g * frame, 1e-5);
+}
+
+TEST(Energy, ElasticBeadKeepsItsHeight) {
+  World world = awake_world();
+  add_floor(world);
+  const BodyId bead = add(world, Sphere{0.001F}, {.position = {0, 0.051, 0}, .material = elastic});
+  run(world, 1680);
+  double highest = 0;
+  for (int step = 0; step < 120; ++step) {
+    world.step(frame);
+    highest = worse(highest, world.position(bead).y);
+  }
+  EXPECT_NEAR(highest, 0.051, 0.0015);
+}
+
+TEST(Energy, SlowWideSwingDoesNotFallAsleep) {
+  World world = sleepy_world();
+  const BodyId bob = add(world, Sphere{0.25F}, {.position = {0.03, 0, 0}});
+  add_joint(world, {.second = bob, .anchor = {0, 10, 0}, .kind = BallJoint{}});
+  run(world, 1200);
+  EXPECT_NEAR(world.position(bob).x, 0.03 * std::cos(20 * std::sqrt(g / 10)), 0.002);
+}
+
 }  // namespace
 }  // namespace scree

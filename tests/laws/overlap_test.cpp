@@ -22,6 +22,7 @@ TEST(Overlap, BodiesPlacedInEachOtherPartWithoutKeepingThePush) {
   }
 }
 
+// Only turning can lift a point out, and one that is almost under the centre would take an enormous spin.
 TEST(Overlap, LockedBodyHeldInTheFloorIsNotFlungAtAnySubstepCount) {
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     tools::Random random(seed);

@@ -12,11 +12,14 @@ TEST(Resolution, TenTonnesRestOnAKilogram) {
   add(world, Box{}, {.position = {0, 0.5, 0}, .mass = 1.0F});
   const BodyId load = add(world, Box{}, {.position = {0, 1.5, 0}, .mass = 1e4F});
   double deepest = 0;
+  double highest = 0;
   for (int step = 0; step < 300; ++step) {
     world.step(frame);
     deepest = worse(deepest, 1.5 - world.position(load).y);
+    highest = worse(highest, world.position(load).y - 1.5);
   }
-  EXPECT_LT(deepest, 0.03);
+  EXPECT_LT(deepest, 0.02);
+  EXPECT_LT(highest, 0.002);
 }
 
 TEST(Resolution, DeckOfCardsKeepsItsHeightAndOrder) {
@@ -101,6 +104,64 @@ TEST(Resolution, FlipperSendsABallOffAlongItsNormalAtTheMomentOfImpact) {
   // An impact at 0.06 m, where the flipper's effective mass is its moment about the hinge over that squared.
   const double mass = 0.1 * (0.08 * 0.08 / 3 + 0.01 * 0.01 / 12) / (0.06 * 0.06);
   EXPECT_NEAR(velocity.y, 1.5 * rate * 0.06 * mass / (mass + 0.08), 0.06);
+}
+
+TEST(Resolution, SlenderColumnsDoNotBuckle) {
+  for (const auto& [count, side] : {std::pair(50, 1.0F), std::pair(24, 1.0F), std::pair(30, 0.2F)}) {
+    World world = awake_world();
+    add_floor(world);
+    const ShapeId cube = world.add_shape(Box{Vec3{side, side, side} / 2});
+    BodyId top;
+    for (int i = 0; i < count; ++i)
+      top = world.add_body({.shape = cube, .position = Position{0.001 * (7 * i % 5 - 2), i + 0.5, 0} * double{side}});
+    run(world, 720);
+    EXPECT_TRUE(is_close(world.position(top), {0, (count - 0.5) * side, 0}, 0.1 * side)) << count << " of " << side << " m";
+  }
+}
+
+TEST(Resolution, WallOfBricksStands) {
+  constexpr int courses = 40;
+  World world = awake_world();
+  add_floor(world);
+  const ShapeId brick = world.add_shape(Box{{0.11F, 0.035F, 0.05F}});
+  BodyId top;
+  for (int course = 0; course < courses; ++course) {
+    for (int i = 0; i < 3 - course % 2; ++i) {
+      const Position place{0.225 * (i + 0.5 * (course % 2)), 0.07 * (course + 0.5), 0.0005 * ((7 * course + i) % 5 - 2)};
+      top = world.add_body({.shape = brick, .position = place, .density = 1900});
+    }
+  }
+  const Position start = world.position(top);
+  run(world, 300);
+  EXPECT_TRUE(is_close(world.position(top), start, 0.02));
+}
+
+TEST(Resolution, TowerOfSlabsOnLooseColumnsStands) {
+  World world = sleepy_world();
+  add_floor(world);
+  const ShapeId column = world.add_shape(Box{{0.4F, 1.5F, 0.4F}});
+  const ShapeId slab = world.add_shape(Box{{8, 0.15F, 8}});
+  BodyId roof;
+  for (int floor = 0; floor < 40; ++floor) {
+    for (const Position& point : lattice(4, 1, 5))
+      world.add_body({.shape = column, .position = {point.x, 3.3 * floor + 1.5, point.z}, .density = 2400});
+    roof = world.add_body({.shape = slab, .position = {0, 3.3 * floor + 3.15, 0}, .density = 2400});
+  }
+  const Position start = world.position(roof);
+  run(world, 600);
+  EXPECT_TRUE(is_close(world.position(roof), start, 0.3));
+}
+
+TEST(Resolution, FastSpinnersDoNotPassIntoEachOther) {
+  for (int phase = 0; phase < 8; ++phase) {
+    World world = weightless_world();
+    const Quat turn = axis_angle({1, 2, 3}, static_cast<float>(phase));
+    const BodyId first = add(world, Box{{0.01F, 0.01F, 0.01F}}, {.orientation = turn, .angular_velocity = {0, 0, 240}});
+    const BodyId second = add(world, Box{{0.01F, 0.01F, 0.01F}},
+                              {.position = {0.037, 0, 0}, .velocity = {-1.8F, 0, 0}, .angular_velocity = {0, 220, 0}});
+    world.step(frame);
+    EXPECT_GT(world.position(second).x - world.position(first).x, 0.0195) << "phase " << phase;
+  }
 }
 
 }  // namespace

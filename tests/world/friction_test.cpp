@@ -96,10 +96,9 @@ TEST(Friction, TwistSlowsInProportionToFrictionAndStops) {
     EXPECT_TRUE(is_close(world.position(cube), {0, 0.5, 0}, 0.005));
     return lost * 4;
   };
-  // The torque is μ m g r, where r is 0.38 m for even pressure and 0.71 m for pressure at the corners. I = m / 6.
+  // The torque is μ m g r, where r is 0.38 m for even pressure. I = m / 6.
   const float lever = slowing(0.2F) / (6 * 0.2F * g);
-  EXPECT_GT(lever, 0.37);
-  EXPECT_LT(lever, 0.72);
+  EXPECT_NEAR(lever, 0.3826, 0.05);
   EXPECT_NEAR(slowing(0.4F) / (6 * 0.4F * g), lever, 0.02 * lever);
 }
 

@@ -1,7 +1,6 @@
 // Contacts of bodies that have locked axes.
 #include <algorithm>
 
-#include "scene/random.hpp"
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -55,28 +54,6 @@ TEST(Locks, ContactThatNeitherBodyCanYieldToIsHarmless) {
   const BodyState start = world.state(cube);
   run(world, 30);
   EXPECT_TRUE(world.state(cube) == start);
-}
-
-// Only turning can lift a point out, and one that is almost under the centre would take an enormous spin.
-TEST(Locks, BodyHeldInTheFloorIsNotFlung) {
-  constexpr double flung = 15;  // m/s: five times the push. A wedged body does rattle.
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    tools::Random random(seed);
-    const auto sometimes = [&] { return random.below(3) == 0; };
-    World world = awake_world();
-    add_floor(world);
-    world.add_body({.shape = add_specimens(world)[seed % specimen_count].shape,
-                    .position = {0, random.uniform(0.1, 0.5), 0},
-                    .orientation = random.orientation(),
-                    .mass = 1.0F,
-                    .locks = {{sometimes(), true, sometimes()}, {sometimes(), sometimes(), sometimes()}}});
-    double most = 0;
-    for (int step = 0; step < 60; ++step) {
-      world.step(frame);
-      most = std::max(most, totals(world).kinetic_energy);
-    }
-    EXPECT_LT(most, flung * flung / 2) << "seed " << seed;
-  }
 }
 
 TEST(Locks, PinnedPlankBearsAHundredTimesItsWeightOnAStop) {
