@@ -88,7 +88,7 @@ Quat upright(const Vec3& up) {
 }
 
 void remove_if_unused(World& world, ShapeId shape) {
-  if (simulation_of(world).shapes.users(shape.index) == 0) world.remove_shape(shape);
+  if (view_of(world).shapes.users(shape.index) == 0) world.remove_shape(shape);
 }
 
 void apply_outcome(World& world, Character& character, const Outcome& outcome, float dt) {
@@ -141,7 +141,7 @@ bool CharacterForces::remove(std::string_view name) {
 
 void attach_body(World& world, Character& character) {
   const FloatGuard guard;
-  check_character(simulation_of(world).bodies, character);
+  check_character(view_of(world).bodies, character);
   const CharacterSettings& settings = character.settings;
   const float radius = settings.shape.radius - character::body_inset(settings.shape);
   const ShapeId shape = settings.shape.half_height > 0 ? world.add_shape(Capsule{radius, settings.shape.half_height})
@@ -170,7 +170,7 @@ void attach_body(World& world, Character& character) {
 
 void detach_body(World& world, Character& character) {
   if (character.body == BodyId{}) return;
-  check_attached(simulation_of(world).bodies, character.body);
+  check_attached(view_of(world).bodies, character.body);
   const ShapeId shape = world.shape(character.body);
   world.remove_body(character.body);
   character.body = {};
@@ -179,25 +179,25 @@ void detach_body(World& world, Character& character) {
 
 void move_characters(World& world, std::span<Character> characters, float dt) {
   const FloatGuard guard;
-  Simulation& simulation = simulation_of(world);
+  const WorldView view = view_of(world);
   check::positive("dt", dt);
-  check_each("characters", characters.size(),
-             [&](std::size_t i) { check_character(simulation.bodies, characters[i]); });
+  check_each("characters", characters.size(), [&](std::size_t i) { check_character(view.bodies, characters[i]); });
 
-  Memory* const memory = simulation.settings.memory;
+  Memory* const memory = view.settings.memory;
   const std::pmr::vector<Crowd::Member> members = members_of(characters, memory);
   const Crowd crowd{characters, members};
   std::pmr::vector<Outcome> outcomes(characters.size(), memory);
-  simulation.team.run([&] {
+  Team& team = team_of(world);
+  team.run([&] {
     constexpr std::size_t grain = 8;
-    simulation.team.for_ranges("characters", characters.size(), grain,
-                               [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                 std::array<std::byte, std::size_t{48} * 1024> room;
-                                 for (std::size_t i = begin; i < end; ++i) {
-                                   std::pmr::monotonic_buffer_resource scratch(room.data(), room.size(), memory);
-                                   character::Move(simulation, crowd, characters[i], dt, &scratch).run(outcomes[i]);
-                                 }
-                               });
+    team.for_ranges("characters", characters.size(), grain,
+                    [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                      std::array<std::byte, std::size_t{48} * 1024> room;
+                      for (std::size_t i = begin; i < end; ++i) {
+                        std::pmr::monotonic_buffer_resource scratch(room.data(), room.size(), memory);
+                        character::Move(view, crowd, characters[i], dt, &scratch).run(outcomes[i]);
+                      }
+                    });
   });
   check_each("characters", characters.size(), [&](std::size_t i) {
     check_outcome(outcomes[i], dt);

@@ -58,8 +58,7 @@ class Move::Impact {
   };
 
   void add_constraint(const Contact& contact, const Vector& normal) {
-    const Simulation& simulation = move_.simulation_;
-    const Material material = simulation.bodies.overrides.mix(move_.settings_.material, near_.material_of(contact));
+    const Material material = move_.view_.bodies.overrides.mix(move_.settings_.material, near_.material_of(contact));
     Constraint constraint{.contact = &contact,
                           .normal = normal,
                           .is_ground = normal == contact.footing,
@@ -96,7 +95,7 @@ class Move::Impact {
     if (std::ranges::all_of(constraints_, &Constraint::is_ground)) return;
     Limits limits;
     for (const Constraint& constraint : constraints_) limits.add({constraint.normal});
-    const Vector fall = widen(move_.simulation_.settings.gravity) * (move_.settings_.gravity_scale * move_.dt_);
+    const Vector fall = widen(move_.view_.settings.gravity) * (move_.settings_.gravity_scale * move_.dt_);
     const Allowed resting = allow(fall, limits);
     for (std::size_t i = 0; i < constraints_.size(); ++i)
       constraints_[i].weight = constraints_[i].is_ground ? 0 : resting.pushes[i];
@@ -234,7 +233,7 @@ void Move::accelerate() {
   const double retained = 1 / (1 + settings_.physical_damping * dt_);
   const Vector rest = ground ? widen(ground->velocity) : Vector{};
   external_impulse_ =
-      (widen(simulation_.settings.gravity) * double{settings_.gravity_scale} + force / double{settings_.mass}) *
+      (widen(view_.settings.gravity) * double{settings_.gravity_scale} + force / double{settings_.mass}) *
       (dt_ * retained);
   velocity_ = rest + (velocity_ - rest) * retained + external_impulse_;
 }

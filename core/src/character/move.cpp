@@ -9,13 +9,13 @@ namespace scree::character {
 using geometry::narrow;
 using geometry::widen;
 
-Move::Move(const Simulation& simulation, const Crowd& crowd, const Character& character, double dt, Memory* memory)
-    : simulation_(simulation),
+Move::Move(const WorldView& view, const Crowd& crowd, const Character& character, double dt, Memory* memory)
+    : view_(view),
       character_(character),
       settings_(character.settings),
       dt_(dt),
-      figure_(settings_, simulation.tolerances(static_cast<float>(dt))),
-      near_(simulation, crowd, character, figure_, dt, memory),
+      figure_(settings_, tolerances_for(view.settings, static_cast<float>(dt))),
+      near_(view, crowd, character, figure_, dt, memory),
       velocity_(widen(character.physical_velocity)) {}
 
 bool Move::Stance::is_grounded() const { return std::ranges::any_of(contacts, &Contact::is_ground); }
@@ -66,7 +66,7 @@ void Move::run(Outcome& outcome) {
 }
 
 void Move::look_around(const Position& start) {
-  double acceleration = length(widen(simulation_.settings.gravity)) * std::abs(settings_.gravity_scale);
+  double acceleration = length(widen(view_.settings.gravity)) * std::abs(settings_.gravity_scale);
   for (const CharacterForces::Entry& entry : character_.forces.entries())
     acceleration += length(widen(entry.force.value)) / settings_.mass;
   const double carried = character_.ground ? length(widen(character_.ground->velocity)) : 0;
@@ -135,13 +135,13 @@ std::optional<CharacterGround> Move::ground_under(const Contacts& contacts) cons
       best = &contacts[static_cast<std::size_t>(std::ranges::max_element(fall.pushes) - fall.pushes.begin())];
   }
   if (best == nullptr) return std::nullopt;
-  return CharacterGround{simulation_.bodies.id_of(near_.body_of(*best).slot), near_.origin() + best->point,
+  return CharacterGround{view_.bodies.id_of(near_.body_of(*best).slot), near_.origin() + best->point,
                          narrow(normalized(normal)), near_.material_of(*best).id,
                          narrow(near_.surface_velocity(*best))};
 }
 
 Touch& Move::record(const Contact& contact, const Vector& normal, const Vector& change) {
-  const BodyId body = simulation_.bodies.id_of(near_.body_of(contact).slot);
+  const BodyId body = view_.bodies.id_of(near_.body_of(contact).slot);
   const std::uint32_t material = near_.material_of(contact).id;
   const auto is_same = [&](const Touch& touch) {
     return touch.contact.body == body && touch.contact.material == material &&

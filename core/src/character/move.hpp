@@ -31,7 +31,7 @@ struct Outcome {
 
 class Move {
  public:
-  Move(const Simulation& simulation, const Crowd& crowd, const Character& character, double dt, Memory* memory);
+  Move(const WorldView& view, const Crowd& crowd, const Character& character, double dt, Memory* memory);
 
   void run(Outcome& outcome);
 
@@ -67,7 +67,7 @@ class Move {
   /// `change` is what the contact did to the character's velocity.
   Touch& record(const Contact& contact, const Vector& normal, const Vector& change);
 
-  const Simulation& simulation_;
+  const WorldView& view_;
   const Character& character_;
   const CharacterSettings& settings_;
   double dt_;

@@ -62,9 +62,9 @@ Figure::Figure(const CharacterSettings& chosen, const Tolerances& tolerances)
   gradient = std::min(slope.sine[0] / least_rise, 4.0);
 }
 
-Surroundings::Surroundings(const Simulation& simulation, const Crowd& crowd, const Character& character,
-                           const Figure& figure, double dt, Memory* memory)
-    : simulation_(simulation),
+Surroundings::Surroundings(const WorldView& view, const Crowd& crowd, const Character& character, const Figure& figure,
+                           double dt, Memory* memory)
+    : view_(view),
       crowd_(crowd),
       figure_(figure),
       own_body_(character.body),
@@ -74,7 +74,7 @@ Surroundings::Surroundings(const Simulation& simulation, const Crowd& crowd, con
       touching_(memory) {}
 
 bool Surroundings::collides_with(BodyIndex index) const {
-  const Bodies& bodies = simulation_.bodies;
+  const Bodies& bodies = view_.bodies;
   const Slot slot = bodies.poses[index].slot;
   if (bodies.traits[index].has(Traits::Sensor)) return false;
   if (own_body_ != BodyId{} && (slot == own_body_.index || !bodies.filters.is_switched_on(slot, own_body_.index)))
@@ -83,8 +83,8 @@ bool Surroundings::collides_with(BodyIndex index) const {
 }
 
 Neighbour Surroundings::neighbour_for(BodyIndex index) const {
-  const Pose& pose = simulation_.bodies.poses[index];
-  const Velocity& velocity = simulation_.bodies.velocities[index];
+  const Pose& pose = view_.bodies.poses[index];
+  const Velocity& velocity = view_.bodies.velocities[index];
   if (const Character* other = crowd_.owner_of(pose.slot)) {
     return {.slot = pose.slot,
             .index = index,
@@ -93,7 +93,7 @@ Neighbour Surroundings::neighbour_for(BodyIndex index) const {
             .centre = other->position - origin_,
             .velocity = widen(other->physical_velocity)};
   }
-  const bool is_fixed = simulation_.bodies.traits[index].has(Traits::Fixed);
+  const bool is_fixed = view_.bodies.traits[index].has(Traits::Fixed);
   Neighbour body{.slot = pose.slot,
                  .index = index,
                  .kind = is_fixed ? Neighbour::Kind::Fixed : Neighbour::Kind::Dynamic,
@@ -107,13 +107,13 @@ Neighbour Surroundings::neighbour_for(BodyIndex index) const {
 
 double Surroundings::speed_nearby(const Neighbour& body) const {
   if (!body.turns) return length(body.velocity);
-  const double arm = std::min<double>(simulation_.bodies.poses[body.index].bounding_radius,
+  const double arm = std::min<double>(view_.bodies.poses[body.index].bounding_radius,
                                       length(body.centre) + figure_.part.bounding_radius);
-  return length(body.velocity) + length(widen(simulation_.bodies.velocities[body.index].angular)) * arm;
+  return length(body.velocity) + length(widen(view_.bodies.velocities[body.index].angular)) * arm;
 }
 
 void Surroundings::gather(const Position& start, double speed) {
-  const Bodies& bodies = simulation_.bodies;
+  const Bodies& bodies = view_.bodies;
   const CharacterSettings& settings = figure_.settings;
   origin_ = start;
   neighbours_.clear();
@@ -127,7 +127,7 @@ void Surroundings::gather(const Position& start, double speed) {
       if (collides_with(bodies.slots[slot].index)) neighbours_.push_back(neighbour_for(bodies.slots[slot].index));
     });
   };
-  const QueryTrees::Trees trees = simulation_.index.trees();
+  const QueryTrees::Trees trees = view_.query_trees.trees();
   look(trees.awake, speed * dt_ + figure_.size);
   std::erase_if(neighbours_, [&](const Neighbour& body) {
     return length(body.centre) >
@@ -149,28 +149,25 @@ void Surroundings::gather(const Position& start, double speed) {
 
 void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extents) {
   const Neighbour& body = neighbours_[neighbour];
-  const Pose& pose = simulation_.bodies.poses[body.index];
+  const Pose& pose = view_.bodies.poses[body.index];
   const Character* other = body.kind == Neighbour::Kind::Character ? crowd_.owner_of(body.slot) : nullptr;
   const Frame frame = Frame::at(other != nullptr ? body.centre : pose.origin - origin_, pose.orientation);
   const auto& [x, y, z] = frame.axes;
   const Beam box(frame.local(Vector{}), unrotate(Basis<double>{abs(x), abs(y), abs(z)}, half_extents));
-  baseline::for_each_piece(
-      simulation_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t number) {
-        Obstacle obstacle{
-            .solid = placed(frame, piece), .neighbour = neighbour, .piece = number, .drift = body.velocity};
-        if (other != nullptr) obstacle.solid.radius = other->settings.shape.radius;
-        const Vector& middle = obstacle.solid.frame.origin;
-        const double half_height = figure_.settings.shape.half_height;
-        obstacle.normal = figure_.up * std::clamp(dot(middle, figure_.up), -half_height, half_height) - middle;
-        measure(obstacle, {}, body.turns ? std::numeric_limits<double>::max() : figure_.touch);
-        if (body.turns) {
-          // It moves as a whole, yet its near side comes and goes as it would in turning.
-          obstacle.drift = body.velocity_at(middle, dt_);
-          obstacle.drift +=
-              obstacle.normal * dot(obstacle.normal, body.velocity_at(obstacle.point, dt_) - obstacle.drift);
-        }
-        obstacles_.push_back(obstacle);
-      });
+  baseline::for_each_piece(view_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t number) {
+    Obstacle obstacle{.solid = placed(frame, piece), .neighbour = neighbour, .piece = number, .drift = body.velocity};
+    if (other != nullptr) obstacle.solid.radius = other->settings.shape.radius;
+    const Vector& middle = obstacle.solid.frame.origin;
+    const double half_height = figure_.settings.shape.half_height;
+    obstacle.normal = figure_.up * std::clamp(dot(middle, figure_.up), -half_height, half_height) - middle;
+    measure(obstacle, {}, body.turns ? std::numeric_limits<double>::max() : figure_.touch);
+    if (body.turns) {
+      // It moves as a whole, yet its near side comes and goes as it would in turning.
+      obstacle.drift = body.velocity_at(middle, dt_);
+      obstacle.drift += obstacle.normal * dot(obstacle.normal, body.velocity_at(obstacle.point, dt_) - obstacle.drift);
+    }
+    obstacles_.push_back(obstacle);
+  });
 }
 
 double Surroundings::measure(Obstacle& obstacle, const Vector& position, double enough) const {
@@ -314,16 +311,15 @@ void Surroundings::stand_still(const Vector& position) {
 
 Vector Surroundings::surface_velocity(const Contact& contact) const {
   const Neighbour& body = body_of(contact);
-  const Vec3 belt =
-      rotate(simulation_.bodies.poses[body.index].orientation, simulation_.bodies.overrides.of(body.slot).velocity);
+  const Vec3 belt = rotate(view_.bodies.poses[body.index].orientation, view_.bodies.overrides.of(body.slot).velocity);
   const Vector slide = body.velocity_at(body.centre + arm_of(contact), dt_) + widen(belt) + body.recoil;
   return slide + contact.normal * dot(contact.normal, velocity_of(contact) - slide);
 }
 
 Material Surroundings::material_of(const Contact& contact) const {
   const BodyIndex index = body_of(contact).index;
-  const Part& part = simulation_.shapes.records()[simulation_.bodies.poses[index].shape].parts[0];
-  return material_at(simulation_.bodies, simulation_.shapes, index,
+  const Part& part = view_.shapes.records()[view_.bodies.poses[index].shape].parts[0];
+  return material_at(view_.bodies, view_.shapes, index,
                      part.kind == PartKind::Mesh ? part.mesh->material_index(obstacle_of(contact).piece) : 0);
 }
 
@@ -335,9 +331,9 @@ double Surroundings::yield(const Contact& contact, const Vector& direction) cons
   const Neighbour& body = body_of(contact);
   if (body.kind != Neighbour::Kind::Dynamic) return figure_.settings.mass * body.inverse_mass;
   const Vec3 lever = geometry::narrow(cross(arm_of(contact), direction));
-  const Vector freedom = widen(simulation_.bodies.traits[body.index].linear_freedom());
+  const Vector freedom = widen(view_.bodies.traits[body.index].linear_freedom());
   return figure_.settings.mass * (body.inverse_mass * dot(direction, scale(freedom, direction)) +
-                                  dot(lever, world_inertia(simulation_.bodies, body.index).spin_from(lever)));
+                                  dot(lever, world_inertia(view_.bodies, body.index).spin_from(lever)));
 }
 
 }  // namespace scree::character

@@ -11,8 +11,9 @@
 
 #include "character/limits.hpp"
 #include "collision/geometry/convex.hpp"
+#include "model/bodies/world_view.hpp"
+#include "model/settings/tolerances.hpp"
 #include "scree/character.hpp"
-#include "step/simulation.hpp"
 
 namespace scree::character {
 
@@ -109,8 +110,8 @@ using Contacts = ShortList<Contact, most_limits / 2>;
 
 class Surroundings {
  public:
-  Surroundings(const Simulation& simulation, const Crowd& crowd, const Character& character, const Figure& figure,
-               double dt, Memory* memory);
+  Surroundings(const WorldView& view, const Crowd& crowd, const Character& character, const Figure& figure, double dt,
+               Memory* memory);
 
   /// Finds what may be met from `start`, by a character that moves at no more than `speed` until something hits it.
   void gather(const Position& start, double speed);
@@ -159,7 +160,7 @@ class Surroundings {
   void part_twins(Contact& contact, const Vector& position) const;
   void centre_point(Contact& contact, const Vector& position) const;
 
-  const Simulation& simulation_;
+  const WorldView& view_;
   const Crowd& crowd_;
   const Figure& figure_;
   BodyId own_body_;

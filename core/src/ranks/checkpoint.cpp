@@ -29,16 +29,15 @@ std::vector<Bytes> pack_own_bodies(RankState& state) {
 }
 
 Bytes head_of(RankState& state, std::string_view attachment, const std::vector<std::uint64_t>& packet_sizes) {
-  const Simulation& simulation = state.simulation;
+  const WorldState& local = state.local;
   std::vector<Slot> shared;
   for (Slot slot = 0; slot < state.bodies.slots.size(); ++slot) {
     if (state.ids.knows(slot) && state.ids[slot].tenure == Tenure::Shared) shared.push_back(slot);
   }
   Bytes head = encode([&](checkpoint::Encoder& out) {
-    checkpoint::write_setup(out, simulation);
+    checkpoint::write_setup(out, local);
     checkpoint::write_material_pairs(out, state.bodies.overrides);
-    out(simulation.reporter.chosen(), simulation.steady_substep, attachment, pack(state, state.history, shared),
-        packet_sizes);
+    out(local.reporter.chosen(), local.steady_substep, attachment, pack(state, state.history, shared), packet_sizes);
   });
   const std::span<const std::byte> signature = std::as_bytes(std::span(checkpoint::distributed_signature));
   head.insert(head.begin(), signature.begin(), signature.end());
@@ -63,9 +62,9 @@ CheckpointHead read_head(std::ifstream& file, const ResumeOptions& options) {
   checkpoint::FrameReader frames(source);
   checkpoint::Decoder in(frames);
   World world = checkpoint::read_setup(in, options);
-  checkpoint::read_material_pairs(in, simulation_of(world).bodies.overrides);
+  checkpoint::read_material_pairs(in, world_state(world).bodies.overrides);
   set_reports(world, in.read<Reports>());
-  simulation_of(world).steady_substep = check::not_negative("steady_substep", in.read<float>());
+  world_state(world).steady_substep = check::not_negative("steady_substep", in.read<float>());
   CheckpointHead head{std::move(world), in.read<std::string>(), in.read<Bytes>()};
   const auto sizes = in.read<std::vector<std::uint64_t>>();
   if (frames.skip_rest()) throw Refusal("is damaged: it holds more than it lists");
@@ -88,7 +87,7 @@ void save_checkpoint_of_ranks(const fs::path& path, std::string_view attachment,
     if (path.empty()) check::fail("path", "must not be empty");
     if (!files::is_replaceable(path) || fs::is_directory(path, missing))
       check::fail(path.string(), "is not a file that can be replaced");
-    state.ids.check_complete();
+    state.ids.check_complete(state.team);
     pieces = pack_own_bodies(state);
   });
 

@@ -5,6 +5,7 @@
 
 #include "ranks/migration_packet.hpp"
 #include "ranks/scan.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -32,14 +33,14 @@ Ghost ghost_of(const RankState& state, Slot slot) {
           bodies.inertias[index],  bodies.loads[index],
           bodies.surfaces[index],  bodies.overrides.of(slot),
           bodies.filters.of(slot), bodies.traits[index],
-          bodies.slots[slot].mass, state.simulation.shapes.id_of(bodies.poses[index].shape),
+          bodies.slots[slot].mass, state.local.shapes.id_of(bodies.poses[index].shape),
           state.ids[slot].id,      bodies.slots[slot].user_data};
 }
 
 /// Finds or makes a body for the ghost, with its shape, filter and surface override. `overwrite` sets the rest.
 Slot place_for(RankState& state, const Ghost& ghost) {
   const Bodies& bodies = state.bodies;
-  BodyEditor editor(state.simulation);
+  BodyEditor editor(state.local);
   if (const Slot slot = state.ids.find(ghost.id); slot != none) {
     if (state.ids[slot].tenure != Tenure::Ghost) check::fail(title_of(ghost.id), "is on two ranks");
     const BodyIndex index = bodies.slots[slot].index;
@@ -50,7 +51,7 @@ Slot place_for(RankState& state, const Ghost& ghost) {
     }
     editor.remove(slot);
   }
-  ShapeTable& shapes = state.simulation.shapes;
+  ShapeTable& shapes = state.local.shapes;
   if (!shapes.contains(ghost.shape)) check::fail(title_of(ghost.id), "has a shape that a neighbouring rank lacks");
   const BodyDefinition definition{.shape = shapes.solid_form(ghost.shape),
                                   .material = ghost.surface_override.material,
@@ -66,7 +67,7 @@ Slot place_for(RankState& state, const Ghost& ghost) {
 
 void overwrite(RankState& state, Slot slot, Ghost ghost) {
   Bodies& bodies = state.bodies;
-  const BodyIndex index = state.simulation.resting.wake(slot);
+  const BodyIndex index = state.local.resting.wake(slot);
   ghost.pose.slot = slot;
   ghost.pose.shape = bodies.poses[index].shape;
   ghost.surface.reshaped_at = bodies.surfaces[index].reshaped_at;
@@ -94,8 +95,8 @@ void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<con
     if (reaches[index] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[index])) && !is_chosen[pose.slot])
       found.push_back(bodies.id_of(pose.slot));
   };
-  Team& team = state_.simulation.team;
-  for (const auto& found : scan_rows<std::vector<BodyId>>(team, "choose ghosts", reaches.size(), consider))
+  Team& team = state_.team;
+  for (const auto& found : scan_bodies<std::vector<BodyId>>(team, "choose ghosts", reaches.size(), consider))
     receiver.bodies.insert(receiver.bodies.end(), found.begin(), found.end());
 }
 
@@ -105,7 +106,7 @@ void Ghosts::send(const Neighbour& receiver, bool with_history) {
   ghosts.reserve(receiver.bodies.size());
   for (const BodyId body : receiver.bodies) {
     // No rank can tell that an island across a rank boundary is at rest, so it stays awake.
-    state_.simulation.resting.wake(body.index);
+    state_.local.resting.wake(body.index);
     ghosts.push_back(ghost_of(state_, body.index));
     slots.push_back(body.index);
   }
@@ -137,13 +138,13 @@ void Ghosts::remove_unwanted(std::span<const Neighbour> earlier) {
   }
   for (const Neighbour& owner : earlier) {
     for (const BodyId body : owner.bodies) {
-      if (state_.bodies.contains(body) && !is_wanted[body.index]) BodyEditor(state_.simulation).remove(body.index);
+      if (state_.bodies.contains(body) && !is_wanted[body.index]) BodyEditor(state_.local).remove(body.index);
     }
   }
 }
 
 void Ghosts::exchange(std::span<const StepSummary> summaries, std::span<const float> reaches, bool afresh) {
-  const double allowance = 0.25 * state_.simulation.settings.length_scale;
+  const double allowance = 0.25 * state_.local.settings.length_scale;
   const int rank = group_.rank();
   const auto are_neighbours = [&](int lower, int higher) {
     return summaries[lower].bounds.widened(allowance).overlaps(summaries[higher].bounds);
@@ -157,7 +158,7 @@ void Ghosts::exchange(std::span<const StepSummary> summaries, std::span<const fl
     halo_.receivers.push_back(carries_on ? std::move(*known) : Neighbour{lower});
     choose(halo_.receivers.back(), summaries[lower].bounds.widened(carries_on ? 0 : allowance), reaches);
   }
-  // Sending wakes bodies, which moves them from the rows that `reaches` is for.
+  // Sending wakes bodies, which changes the body indices that `reaches` goes by.
   for (const Neighbour& receiver : halo_.receivers) send(receiver, summaries[rank].has_history);
 
   earlier = std::exchange(halo_.owners, {});

@@ -18,7 +18,7 @@ struct Neighbour {
 /// The bodies that a rank has in common with its neighbours.
 struct Halo {
   std::vector<Neighbour> receivers;  ///< the lower ranks, each with this rank's bodies that it has ghosts of
-  std::vector<Neighbour> owners;     ///< the higher ranks, each with its ghosts here
+  std::vector<Neighbour> owners;     ///< the higher ranks, each with the ghosts of its bodies here
 };
 
 /// What each rank tells all others before a step.

@@ -25,14 +25,14 @@ void GlobalIdMap::write(Slot slot, GlobalId id, Tenure tenure) {
   entries_[slot] = {id, bodies_.slots[slot].generation, tenure};
 }
 
-void GlobalIdMap::check_complete() const {
+void GlobalIdMap::check_complete(Team& team) const {
   const auto check_range = [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
       if (bodies_.slots[slot].index != none && !knows(slot))
         check::fail("world", "holds a body that has not been given an id with enrol");
     }
   };
-  simulation_.team.for_ranges("check ids", bodies_.slots.size(), 1U << 15U, check_range);
+  team.for_ranges("check ids", bodies_.slots.size(), 1U << 15U, check_range);
 }
 
 }  // namespace scree::distributed

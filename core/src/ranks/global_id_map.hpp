@@ -1,10 +1,12 @@
 #pragma once
 
+#include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "model/bodies/bodies.hpp"
+#include "parallel/team.hpp"
 #include "scree/global_id.hpp"
-#include "step/simulation.hpp"
 
 namespace scree::distributed {
 
@@ -17,7 +19,7 @@ class GlobalIdMap {
     Tenure tenure = Tenure::Own;
   };
 
-  explicit GlobalIdMap(Simulation& simulation) : simulation_(simulation), bodies_(simulation.bodies) {}
+  explicit GlobalIdMap(const Bodies& bodies) : bodies_(bodies) {}
 
   [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[slot]; }
   [[nodiscard]] const Entry& at_index(BodyIndex index) const { return entries_[bodies_.poses[index].slot]; }
@@ -33,12 +35,11 @@ class GlobalIdMap {
   void enrol(Slot slot, GlobalId id);
   void enrol_ghost(Slot slot, GlobalId id) { write(slot, id, Tenure::Ghost); }
   /// Throws `Error` for a body that has no entry.
-  void check_complete() const;
+  void check_complete(Team& team) const;
 
  private:
   void write(Slot slot, GlobalId id, Tenure tenure);
 
-  Simulation& simulation_;
   const Bodies& bodies_;
   std::vector<Entry> entries_;
   std::unordered_map<GlobalId, Slot> slots_;

@@ -40,7 +40,7 @@ RankBoundary& HaloExchange::for_parts() {
   return *for_parts_;
 }
 
-/// Calls write(ghost's row, value) with what read(row) gave on the ghost's owner.
+/// Calls write(ghost's index, value) with what read(index) gave on the ghost's owner.
 template <class Read, class Write>
 void HaloExchange::send_to_ghosts(const Read& read, const Write& write) {
   using Value = decltype(read(BodyIndex{}));

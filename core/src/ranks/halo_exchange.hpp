@@ -37,7 +37,7 @@ class HaloExchange : public RankBoundary {
   void update_ghosts(Bodies& bodies) override;
 
  private:
-  /// The record of one body in a message. Its owner sends the velocity, and then the travel, or the frame for
+  /// The record of one body in a message. Its owner sends the velocity, and then the displacement, or the frame for
   /// `Prepare`. The answer has the change that the pass made, and then what relaxing did, or the sag for `Separate`.
   struct Twists {
     Twist first;
@@ -75,8 +75,8 @@ class HaloExchange : public RankBoundary {
   std::span<const Degree> degrees_;
   std::vector<Export> exports_;
   std::vector<Import> imports_;
-  std::vector<std::uint32_t> stand_in_of_;  ///< by row
-  std::vector<std::uint16_t> users_;        ///< by row: how many ranks have a stand-in for the body
+  std::vector<std::uint32_t> stand_in_of_;  ///< by body index
+  std::vector<std::uint16_t> users_;        ///< by body index: how many ranks have a stand-in for the body
   bool has_bouncy_links_ = false;
 };
 

@@ -31,11 +31,11 @@ void turn_round(Contact& contact, WideManifold& manifold, float radius) {
 }
 
 /// Makes a contact what it would be if the slots of its bodies were in the other order.
-void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& contact, WideManifold& manifold) {
+void swap_slots(const Bodies& bodies, const ShapeTable& shapes, Slot lower, Slot higher, Contact& contact,
+                WideManifold& manifold) {
   if (contact.kind == ContactKind::Balls) return;
   const auto part_of = [&](Slot slot, std::uint32_t number) -> const Part& {
-    const auto& parts =
-        simulation.shapes[simulation.bodies.poses[simulation.bodies.slots[slot].index].shape].shape.parts;
+    const auto& parts = shapes[bodies.poses[bodies.slots[slot].index].shape].shape.parts;
     return parts[number < parts.size() ? number : 0];
   };
   const std::uint32_t first = manifold.parts >> 16U;
@@ -49,10 +49,10 @@ void swap_slots(const Simulation& simulation, Slot lower, Slot higher, Contact& 
 
 }  // namespace
 
-/// Whether a contact is worth carrying on. `take` marks those that it has moved by making the owner its own partner.
+/// Whether a contact can warm-start the next step. `take` marks one as moved by making the owner its own partner.
 bool History::is_live(BodyIndex owner, const Contact& contact) const {
   if (!contact.touches() || contact.partner == bodies_.poses[owner].slot || !ids_.knows(contact.partner)) return false;
-  const auto is_new = [&](BodyIndex index) { return bodies_.surfaces[index].reshaped_at == simulation_.step_number; };
+  const auto is_new = [&](BodyIndex index) { return bodies_.surfaces[index].reshaped_at == step_number_; };
   return !bodies_.reshaped || !(is_new(owner) || is_new(bodies_.slots[contact.partner].index));
 }
 
@@ -73,9 +73,9 @@ void History::keep(Record record, const WideManifold& manifold) {
 void History::add(BodyIndex owner, const Contact& contact, Slot holder) {
   const Slot other = holder == contact.partner ? bodies_.poses[owner].slot : contact.partner;
   Record record{contact, ids_[holder].id, ids_[other].id, {shape_of(holder), shape_of(other)}};
-  WideManifold manifold = simulation_.contacts.copy_of_manifold(contact, bodies_.contacts[owner]);
+  WideManifold manifold = contacts_.copy_of_manifold(contact, bodies_.contacts[owner]);
   if (contact.kind == ContactKind::Balls && holder == contact.partner) reverse_forces(record.contact);
-  if (other < holder) swap_slots(simulation_, other, holder, record.contact, manifold);
+  if (other < holder) swap_slots(bodies_, shapes_, other, holder, record.contact, manifold);
   keep(record, manifold);
 }
 
@@ -86,7 +86,7 @@ void History::take(const std::vector<bool>& leaving) {
   }
   for (BodyIndex index = 0; index < bodies_.size(); ++index) {
     const Slot slot = bodies_.poses[index].slot;
-    for (Contact& contact : simulation_.contacts.edit(bodies_.contacts[index])) {
+    for (Contact& contact : contacts_.edit(bodies_.contacts[index])) {
       if (!is_affected[slot] && !is_affected[contact.partner]) continue;
       if (is_live(index, contact)) add(index, contact, ids_.owns(index) ? slot : contact.partner);
       contact.partner = slot;
@@ -96,7 +96,7 @@ void History::take(const std::vector<bool>& leaving) {
 
 void History::copy_all() {
   for (BodyIndex index = 0; index < bodies_.size(); ++index) {
-    for (const Contact& contact : simulation_.contacts.contacts_in(bodies_.contacts[index])) {
+    for (const Contact& contact : contacts_.contacts_in(bodies_.contacts[index])) {
       if (is_live(index, contact)) add(index, contact, ids_.owns(index) ? bodies_.poses[index].slot : contact.partner);
     }
   }
@@ -147,12 +147,11 @@ void History::forget_held_by(std::span<const Slot> holders) {
 
 void History::install(Slot holder, std::span<const Record> records) {
   // A body's contacts must be contiguous, so its present ones are copied to where the new ones will go.
-  ContactStore& store = simulation_.contacts;
   ContactRange& range = bodies_.contacts[bodies_.slots[holder].index];
   const ContactRange old = std::exchange(range, {});
   for (std::uint32_t i = 0; i < old.count; ++i) {
-    const Contact contact = store.contacts_in(old)[i];
-    if (contact.partner != holder) store.add(range, contact, store.copy_of_manifold(contact, old));
+    const Contact contact = contacts_.contacts_in(old)[i];
+    if (contact.partner != holder) contacts_.add(range, contact, contacts_.copy_of_manifold(contact, old));
   }
 
   for (const Record& record : records) {
@@ -162,19 +161,19 @@ void History::install(Slot holder, std::span<const Record> records) {
     Contact contact = record.contact;
     WideManifold manifold = manifold_of(record);
     contact.partner = other;
-    if (other < holder) swap_slots(simulation_, holder, other, contact, manifold);
+    if (other < holder) swap_slots(bodies_, shapes_, holder, other, contact, manifold);
     for (const Slot slot : {holder, other}) {
-      checkpoint::limit_mesh_material(simulation_, slot, contact);
+      checkpoint::limit_mesh_material(bodies_, shapes_, slot, contact);
       // Otherwise the narrow phase would treat a body that has just arrived as new, and ignore its old contacts.
-      bodies_.surfaces[bodies_.slots[slot].index].reshaped_at = simulation_.step_number - 1;
+      bodies_.surfaces[bodies_.slots[slot].index].reshaped_at = step_number_ - 1;
     }
-    store.add(range, contact, manifold);
+    contacts_.add(range, contact, manifold);
   }
 }
 
 void History::install() {
   if (records_.empty()) return;
-  simulation_.contacts.collect_garbage(bodies_);
+  contacts_.collect_garbage(bodies_);
   sort_by_holder();
   for (auto first = records_.begin(); first != records_.end();) {
     const auto end =
@@ -182,7 +181,7 @@ void History::install() {
     if (const Slot holder = ids_.find(first->holder); holder != none) install(holder, {first, end});
     first = end;
   }
-  ++bodies_.moves;  // The holder need not have the lower row, so both bodies' contacts must be searched.
+  ++bodies_.index_changes;  // The holder may have the higher index, so both bodies' contacts must be searched.
   records_ = std::vector<Record>();
   manifolds_ = std::vector<WideManifold>();
 }

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "dynamics/contacts/contact_store.hpp"
+#include "model/shapes/shape_table.hpp"
 #include "ranks/global_id_map.hpp"
 #include "state/checkpoint/frames.hpp"
 
@@ -14,8 +16,9 @@ namespace scree::distributed {
 /// solves a pair has both bodies, so it is sure to get the record.
 class History {
  public:
-  History(Simulation& simulation, const GlobalIdMap& ids)
-      : simulation_(simulation), bodies_(simulation.bodies), ids_(ids) {}
+  History(Bodies& bodies, const ShapeTable& shapes, ContactStore& contacts, const std::uint32_t& step_number,
+          const GlobalIdMap& ids)
+      : bodies_(bodies), shapes_(shapes), contacts_(contacts), step_number_(step_number), ids_(ids) {}
 
   [[nodiscard]] bool empty() const { return records_.empty(); }
 
@@ -32,7 +35,7 @@ class History {
   void forget_held_by(std::span<const Slot> holders);
 
  private:
-  /// It is kept as if the holder had both the lower row and the lower slot.
+  /// It is kept as if the holder had both the lower index and the lower slot.
   struct Record {
     Contact contact;  ///< its manifold is in `manifolds_`
     GlobalId holder = 0;
@@ -49,8 +52,10 @@ class History {
   void keep(Record record, const WideManifold& manifold);
   void install(Slot holder, std::span<const Record> records);
 
-  Simulation& simulation_;
   Bodies& bodies_;
+  const ShapeTable& shapes_;
+  ContactStore& contacts_;
+  const std::uint32_t& step_number_;
   const GlobalIdMap& ids_;
   std::vector<Record> records_;
   std::vector<WideManifold> manifolds_;

@@ -6,6 +6,7 @@
 #include "model/bodies/pair_size.hpp"
 #include "ranks/migration_packet.hpp"
 #include "ranks/scan.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -19,10 +20,10 @@ float weight_of(const RankState& state, BodyIndex index) {
 /// Their joints are removed without an event, since another rank makes them again.
 void remove_leavers(RankState& state, std::span<const Slot> slots) {
   state.history.forget_held_by(slots);
-  JointStore& joints = state.simulation.joints;
+  JointStore& joints = state.local.joints;
   for (const Slot slot : slots) {
     while (joints.holds(slot)) joints.remove(joints.graph().first(slot));
-    BodyEditor(state.simulation).remove(slot);
+    BodyEditor(state.local).remove(slot);
   }
 }
 
@@ -30,7 +31,7 @@ void remove_leavers(RankState& state, std::span<const Slot> slots) {
 
 double total_weight(RankState& state) {
   const auto weigh = [&](BodyIndex index, double& sum) { sum += weight_of(state, index); };
-  const std::vector<double> sums = scan_rows<double>(state.simulation.team, "weigh", state.bodies.size(), weigh);
+  const std::vector<double> sums = scan_bodies<double>(state.team, "weigh", state.bodies.size(), weigh);
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
@@ -51,14 +52,14 @@ std::vector<LoadSample> sample_weights(const RankState& state) {
 std::vector<Leavers> list_leavers(RankState& state, const Region& cell, int rank,
                                   FunctionRef<int(const Position&)> rank_at) {
   const Bodies& bodies = state.bodies;
-  const Tolerances tolerances = state.simulation.tolerances(0);
+  const Tolerances tolerances = tolerances_for(state.local.settings, 0);
   const auto home_of = [&](const Pose& pose) { return cell.widened(0.1 * pair_size(tolerances, pose, pose)); };
   const auto consider = [&](BodyIndex index, std::vector<Slot>& found) {
     const Pose& pose = bodies.poses[index];
     if (!cell.holds(pose.origin) && !home_of(pose).holds(pose.origin) && state.ids.owns(index))
       found.push_back(pose.slot);
   };
-  const auto outside = scan_rows<std::vector<Slot>>(state.simulation.team, "find leavers", bodies.size(), consider);
+  const auto outside = scan_bodies<std::vector<Slot>>(state.team, "find leavers", bodies.size(), consider);
 
   std::map<int, Bundles> leavers;
   Clusters clusters(state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "state/checkpoint/continued.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -35,7 +36,7 @@ std::array<Slot, 2> slots_of(const GlobalIdMap& ids, const Ends& ends) {
 Slot read_body(RankState& state, Decoder& in) {
   const auto id = in.read<GlobalId>();
   if (const Slot ghost = state.ids.find(id); ghost != none && state.ids[ghost].tenure == Tenure::Ghost)
-    BodyEditor(state.simulation).remove(ghost);
+    BodyEditor(state.local).remove(ghost);
   const Slot slot = checkpoint::add_body(state.world, in.read<checkpoint::SavedBody>());
   state.ids.enrol(slot, id);
   state.bodies.velocities[state.bodies.slots[slot].index].rest_time =
@@ -52,7 +53,7 @@ bool read_packet(RankState& state, Decoder& in) {
     const auto ends = in.read<Ends>();
     auto saved = in.read<checkpoint::SavedJoint>();
     saved.bodies = slots_of(state.ids, ends);
-    joints.push_back(checkpoint::add_joint(state.simulation, saved).index);
+    joints.push_back(checkpoint::add_joint(state.local.joints, state.bodies, saved).index);
   });
   in.each("disabled_pairs", [&](std::size_t) {
     const auto pair = in.read<std::array<GlobalId, 2>>();
@@ -61,7 +62,7 @@ bool read_packet(RankState& state, Decoder& in) {
   });
 
   if (in.read<std::uint32_t>() != checkpoint::continuation_revision) return false;
-  JointStore& store = state.simulation.joints;
+  JointStore& store = state.local.joints;
   for (const std::uint32_t joint : joints)
     checkpoint::visit_forces(store, joint, [&]<class T>(T& field) { field = in.read<T>(); });
   for (const Slot slot : slots) {
@@ -93,7 +94,7 @@ std::span<const Slot> Clusters::take(Slot slot) {
   };
   join(slot);
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    state_.simulation.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
+    state_.local.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
     state_.bodies.filters.for_each_switched_off(members_[i], join);
   }
   return members_;
@@ -108,7 +109,7 @@ void Bundles::add(std::span<const Slot> cluster) {
 
 Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
   const GlobalIdMap& ids = state.ids;
-  const JointStore& store = state.simulation.joints;
+  const JointStore& store = state.local.joints;
   std::vector<std::uint32_t> joints;
   std::vector<std::array<GlobalId, 2>> switched_off;
   for (const Slot slot : slots) {
@@ -122,7 +123,7 @@ Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
   return encode([&](Encoder& out) {
     out.count(slots.size());
     for (const Slot slot : slots) {
-      out(ids[slot].id, checkpoint::describe_body(state.simulation, slot),
+      out(ids[slot].id, checkpoint::describe_body(state.local, slot),
           state.bodies.velocities[state.bodies.slots[slot].index].rest_time);
     }
     out.count(joints.size());

@@ -19,27 +19,27 @@ void check_supported(const GlobalIdMap::Entry& entry, Traits traits) {
 
 RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::vector<float>& reaches) {
   const Bodies& bodies = state.bodies;
-  const WorldSettings& settings = state.simulation.settings;
-  const Tolerances tolerances = state.simulation.tolerances(dt);
+  const WorldSettings& settings = state.local.settings;
+  const Tolerances tolerances = tolerances_for(settings, dt);
   const Region close = cell.widened(4 * settings.length_scale);
 
-  const BodyIndex indices = bodies.first_shapeless();
-  reaches.resize(indices);
+  const BodyIndex count = bodies.first_shapeless();
+  reaches.resize(count);
   const auto measure = [&](BodyIndex index, RankBounds& piece) {
-    if (index + 16 < indices) prefetch(&state.ids.at_index(index + 16));
+    if (index + 16 < count) prefetch(&state.ids.at_index(index + 16));
     const GlobalIdMap::Entry& entry = state.ids.at_index(index);
     check_supported(entry, bodies.traits[index]);
     reaches[index] = -1;
     if (entry.tenure != Tenure::Own) return;
     // Two bodies' margins add up to at least their pair's, since the larger body's own covers the fall in a step.
-    const float reach = bodies.poses[index].bounding_radius;
-    reaches[index] = reach + length(bodies.velocities[index].linear) * dt + tolerances.margin(reach, reach);
+    const float radius = bodies.poses[index].bounding_radius;
+    reaches[index] = radius + length(bodies.velocities[index].linear) * dt + tolerances.margin(radius, radius);
     const Region box = Region::around(bodies.poses[index].origin, reaches[index]);
     (close.holds(box) ? piece.near : piece.far).include(box);
   };
 
   RankBounds whole;
-  for (const RankBounds& piece : scan_rows<RankBounds>(state.simulation.team, "survey", indices, measure)) {
+  for (const RankBounds& piece : scan_bodies<RankBounds>(state.team, "survey", count, measure)) {
     whole.near.include(piece.near);
     whole.far.include(piece.far);
   }

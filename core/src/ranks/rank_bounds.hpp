@@ -17,7 +17,7 @@ struct RankBounds {
   [[nodiscard]] RankBounds widened(double by) const { return {near.widened(by), far.widened(by)}; }
 };
 
-/// Also gives each row's reach in this step, which is negative for a body that no other rank needs a ghost of.
+/// Also gives how far each body can reach from its origin in this step, or -1 if no other rank needs a ghost of it.
 /// Throws `Error` for a body that ranks cannot share.
 RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::vector<float>& reaches);
 

@@ -2,6 +2,7 @@
 
 #include "api/world/access.hpp"
 #include "ranks/history.hpp"
+#include "step/world_state.hpp"
 
 namespace scree::distributed {
 
@@ -10,10 +11,11 @@ struct RankState {
   explicit RankState(World& its_world) : world(its_world) {}
 
   World& world;
-  Simulation& simulation = simulation_of(world);
-  Bodies& bodies = simulation.bodies;
-  GlobalIdMap ids{simulation};
-  History history{simulation, ids};
+  WorldState& local = world_state(world);
+  Bodies& bodies = local.bodies;
+  Team& team = team_of(world);
+  GlobalIdMap ids{bodies};
+  History history{bodies, local.shapes, local.contacts, local.step_number, ids};
 };
 
 }  // namespace scree::distributed

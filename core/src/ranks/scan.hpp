@@ -8,13 +8,13 @@
 
 namespace scree::distributed {
 
-/// Calls visit(row, result) for the first `indices` rows, in parallel. Each block of rows adds to a result of its own.
-/// The blocks do not depend on the threads, and their results come in order.
+/// Calls visit(index, result) for the first `count` bodies, in parallel. Each block of bodies adds to a result of its
+/// own. The blocks do not depend on the threads, and their results come in order.
 template <class Result, class Visit>
-std::vector<Result> scan_rows(Team& team, std::string_view name, std::size_t indices, const Visit& visit) {
+std::vector<Result> scan_bodies(Team& team, std::string_view name, std::size_t count, const Visit& visit) {
   constexpr std::size_t block = 8192;
-  std::vector<Result> results((indices + block - 1) / block);
-  team.for_ranges(name, indices, block, [&](std::size_t begin, std::size_t end, std::size_t) {
+  std::vector<Result> results((count + block - 1) / block);
+  team.for_ranges(name, count, block, [&](std::size_t begin, std::size_t end, std::size_t) {
     Result result{};
     for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) visit(index, result);
     results[begin / block] = std::move(result);

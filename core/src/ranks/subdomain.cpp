@@ -13,13 +13,13 @@ namespace scree::distributed {
 namespace {
 
 /// A digest of all that must be the same on every rank.
-std::uint64_t settings_digest(const Simulation& simulation, float dt, int substeps) {
-  const WorldSettings& settings = simulation.settings;
+std::uint64_t settings_digest(const WorldState& local, float dt, int substeps) {
+  const WorldSettings& settings = local.settings;
   Digest digest;
   for (const double value : {dt, settings.length_scale, settings.split_impulse ? 1.0F : 0.0F}) digest.add(value);
   for (const double value : {static_cast<float>(settings.max_refinement), settings.accuracy}) digest.add(value);
   digest.add(static_cast<std::uint64_t>(substeps));
-  digest.add(std::uint64_t{simulation.shapes.entries().size()});
+  digest.add(std::uint64_t{local.shapes.entries().size()});
   return digest.value();
 }
 
@@ -28,25 +28,16 @@ bool has_demands(const RankState& state) {
   const auto note = [&](BodyIndex index, int& found) {
     found |= state.bodies.demands[index] != Demand{} && state.ids.owns(index) ? 1 : 0;
   };
-  const std::vector<int> found =
-      scan_rows<int>(state.simulation.team, "find demands", state.bodies.first_shapeless(), note);
+  const std::vector<int> found = scan_bodies<int>(state.team, "find demands", state.bodies.first_shapeless(), note);
   return std::ranges::find(found, 1) != found.end();
 }
 
 void step_world(RankState& state, RankBoundary& boundary, float dt, int substeps) {
-  Simulation& simulation = state.simulation;
-  const std::uint32_t number = simulation.step_number;
-  simulation.boundary = &boundary;
-  try {
-    state.world.step(dt, substeps);
-  } catch (...) {
-    simulation.boundary = nullptr;
-    throw;
-  }
-  simulation.boundary = nullptr;
-  if (simulation.set_aside.empty() && simulation.step_number != number) return;
-  const std::string who =
-      simulation.set_aside.empty() ? "a body" : title_of(state.ids[simulation.set_aside[0].index].id);
+  const WorldState& local = state.local;
+  const std::uint32_t number = local.step_number;
+  take_step(state.world, dt, substeps, &boundary);
+  if (local.set_aside.empty() && local.step_number != number) return;
+  const std::string who = local.set_aside.empty() ? "a body" : title_of(state.ids[local.set_aside[0].index].id);
   throw std::runtime_error("the state of " + who +
                            " is not finite; look for extreme speeds, masses or sizes, or use a smaller dt");
 }
@@ -85,12 +76,12 @@ std::optional<BodyId> Subdomain::find(GlobalId id) const {
   return slot == none ? std::nullopt : std::optional(data_->state.bodies.id_of(slot));
 }
 
-void Subdomain::check_ids() const { data_->state.ids.check_complete(); }
+void Subdomain::check_ids() const { data_->state.ids.check_complete(data_->state.team); }
 
 std::size_t Subdomain::step(const Region& cell, bool has_migrated, float dt, int substeps) {
   auto& [state, ghosts, exchange, reaches] = *data_;
   const StepSummary mine{measure_bounds(state, cell, dt, reaches), !state.history.empty(), has_demands(state),
-                         settings_digest(state.simulation, dt, substeps)};
+                         settings_digest(state.local, dt, substeps)};
   const std::vector<StepSummary> summaries = group_.all_gather(mine);
   if (summaries[0].settings != mine.settings)
     check::fail("step", "every rank must have the same dt, substeps, settings and shapes");

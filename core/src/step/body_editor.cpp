@@ -13,7 +13,7 @@ namespace scree {
 
 namespace {
 
-/// An edit may overflow a velocity. What is kept is still finite, and has the next step set the body aside.
+/// An edit may overflow a velocity. The clamped value is finite but invalid, so the next step sets the body aside.
 Vec3 bounded(const Vec3& rate) {
   const auto limit = [](float value) {
     return value > -invalid_speed ? std::min(value, invalid_speed) : -invalid_speed;
@@ -61,7 +61,7 @@ void BodyEditor::edit(Slot slot, const Change& change) {
   const BodyIndex index = lift(slot);
   change(index);
   place(index);
-  simulation_.joints.disturb_all_of(slot);
+  joints_.disturb_all_of(slot);
 }
 
 void BodyEditor::derive_traits(BodyIndex index) {
@@ -114,7 +114,7 @@ void BodyEditor::derive_traits(BodyIndex index) {
 void BodyEditor::write_shape(BodyIndex index, ShapeId shape) {
   shapes_.add_user(shape.index);
   bodies_.poses[index].shape = shape.index;
-  bodies_.surfaces[index].reshaped_at = simulation_.step_number;
+  bodies_.surfaces[index].reshaped_at = step_number_;
   bodies_.contacts[index] = {};
   bodies_.reshaped = true;
 }
@@ -166,9 +166,9 @@ void BodyEditor::resume(Slot slot, const Vec3& inverse_moments, const Vec3& forc
 }
 
 void BodyEditor::remove(Slot slot) {
-  simulation_.joints.remove_all_of(slot);
+  joints_.remove_all_of(slot);
   bodies_.changes.note(slot);
-  simulation_.forces.forget(slot);
+  forces_.forget(slot);
   const BodyIndex index = lift(slot);
   shapes_.remove_user(bodies_.poses[index].shape);
   bodies_.remove(index);

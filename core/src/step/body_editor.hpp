@@ -1,29 +1,34 @@
 #pragma once
 
 #include "model/bodies/body_checks.hpp"
-#include "step/simulation.hpp"
+#include "step/world_state.hpp"
 
 namespace scree {
 
-/// Changes bodies between steps, keeping their traits, the trees and sleep consistent. Its arguments have been
-/// checked. Only reserving can fail. It must come before anything that places a static body or gives a rare property.
+/// Changes bodies between steps, keeping their traits, the trees and sleep consistent. The caller checks the arguments.
+/// Only the `reserve` calls can fail: make them before placing a static body or setting an optional property.
 class BodyEditor {
  public:
-  explicit BodyEditor(Simulation& simulation)
-      : simulation_(simulation), bodies_(simulation.bodies), shapes_(simulation.shapes), resting_(simulation.resting) {}
+  explicit BodyEditor(WorldState& state)
+      : bodies_(state.bodies),
+        shapes_(state.shapes),
+        resting_(state.resting),
+        joints_(state.joints),
+        forces_(state.forces),
+        step_number_(state.step_number) {}
 
   void reserve(std::size_t new_bodies, std::size_t placed_statics);
-  /// Makes room for a definition's rare properties, in any slot that this many new bodies could take.
+  /// Makes room for a definition's optional properties, in any slot that this many new bodies could take.
   void reserve_for(const BodyDefinition& definition, std::size_t new_bodies);
 
   BodyId add(const BodyDefinition& definition, const Mass& mass);
-  /// Gives a body that was just added from a checkpoint what a definition cannot say to the bit.
+  /// Restores, for a body just added from a checkpoint, the values that a definition cannot give exactly.
   void resume(Slot slot, const Vec3& inverse_moments, const Vec3& force, const Vec3& torque);
   void remove(Slot slot);
 
   void set_state(Slot slot, const BodyState& state);
   void set_shape(Slot slot, ShapeId shape, const Mass& mass);
-  /// Changes the shape too, for a mesh that gives way to its hull or comes back.
+  /// Changes the shape too, since a mesh collides as its hull while it is dynamic.
   void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
   void set_mass(Slot slot, const Mass& mass);
   void set_properties(Slot slot, const BodyDefinition& definition);
@@ -34,7 +39,7 @@ class BodyEditor {
   void add_impulse(Slot slot, const Vec3& linear, const Vec3& angular);
 
  private:
-  /// Takes a body out of the world's structures, lets `change` edit its row, and puts it back.
+  /// Takes a body out of the world's structures, lets `change` edit its records, and puts it back.
   template <class Change>
   void edit(Slot slot, const Change& change);
   BodyIndex lift(Slot slot);
@@ -45,10 +50,12 @@ class BodyEditor {
   void write_state(BodyIndex index, const BodyState& state);
   void derive_traits(BodyIndex index);
 
-  Simulation& simulation_;
   Bodies& bodies_;
   ShapeTable& shapes_;
   RestingBodies& resting_;
+  JointStore& joints_;
+  LastingForces& forces_;
+  std::uint32_t step_number_;
 };
 
 }  // namespace scree

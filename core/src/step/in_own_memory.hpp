@@ -8,7 +8,7 @@
 
 namespace scree {
 
-/// The base of something that has `settings` and lives in their memory, yet is held by a plain `unique_ptr`.
+/// A base class for an object that is allocated from its own `settings.memory`, yet is held by a plain `unique_ptr`.
 template <class Data>
 struct InOwnMemory {
   static std::unique_ptr<Data> make(const WorldSettings& settings) {

@@ -22,6 +22,7 @@ enum class Phase : std::uint8_t {
   Sleep,
   Report
 };
+constexpr std::size_t phase_count = 10;
 
 /// Keeps the last step's `StepProfile`.
 class Profiler {
@@ -61,16 +62,16 @@ class Profiler {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  std::array<PhaseTime, 10> phases_{{{"sort"},
-                                     {"bounds"},
-                                     {"wake"},
-                                     {"broad_phase"},
-                                     {"narrow_phase"},
-                                     {"solver"},
-                                     {"integrate"},
-                                     {"continuous"},
-                                     {"sleep"},
-                                     {"report"}}};
+  std::array<PhaseTime, phase_count> phases_{{{"sort"},
+                                              {"bounds"},
+                                              {"wake"},
+                                              {"broad_phase"},
+                                              {"narrow_phase"},
+                                              {"solver"},
+                                              {"integrate"},
+                                              {"continuous"},
+                                              {"sleep"},
+                                              {"report"}}};
   Buffer<TaskTime> tasks_;
   Clock::time_point step_start_;
   Clock::time_point phase_start_;

@@ -8,7 +8,7 @@ namespace {
 
 enum Company : std::uint8_t { Supported = 1, Crowded = 2 };
 
-/// A solved contact has the forces of the end of the step. They are a fair start unless it has yet to close.
+/// A solved contact has the forces of the end of the step. They are a good warm start, unless it began with a gap.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
                        std::span<std::uint8_t> supported) {
   for (Contact& contact : list.contacts) {
@@ -32,11 +32,6 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
 Vec3 shift_between(const Pose& from, const Pose& to) {
   return vector_cast<float>(to.origin - from.origin) +
          (rotate(to.orientation, to.centre) - rotate(from.orientation, from.centre));
-}
-
-Bounds enclosing(const Bounds& a, const Bounds& b) {
-  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
-          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
 }
 
 }  // namespace
@@ -76,23 +71,18 @@ void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noex
   for (const Result& result : results_) {
     bodies.poses[result.index] = result.pose;
     bodies.velocities[result.index] = result.velocity;
-    fast_motions.add({result.index, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_swept=*/true});
+    fast_motions.add({result.index, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_cast=*/true});
   }
 }
 
 RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict,
                             std::span<const Bounds> boxes, const JointList& list, Bodies& bodies)
-    : refined_(refined),
-      bodies_(bodies),
-      awake_count_(bodies.awake_count),
-      shapeless_count_(bodies.shapeless_count),
-      moves_(bodies.moves) {
+    : refined_(refined), bodies_(bodies), awake_count_(bodies.awake_count), shapeless_count_(bodies.shapeless_count) {
   list_members(verdicts, verdict, boxes, list);
   const auto count = static_cast<BodyIndex>(refined_.members_.size());
   for (BodyIndex index = 0; index < count; ++index) bodies_.swap_bodies(index, outer_index(index));
   bodies_.awake_count = count;
   bodies_.shapeless_count = 0;
-  bodies_.moves = std::max<BodyIndex>(count, 1);  // A rank takes part in collective parts even with no body.
 }
 
 RefinedBodies::Group::~Group() {
@@ -107,7 +97,6 @@ RefinedBodies::Group::~Group() {
   }
   bodies_.awake_count = awake_count_;
   bodies_.shapeless_count = shapeless_count_;
-  bodies_.moves = moves_;
 }
 
 void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes,
@@ -115,15 +104,15 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   Buffer<Member>& members = refined_.members_;
   members.clear();
   refined_.joints_.clear();
-  const auto enrol = [&](BodyIndex index) {
+  const auto add_member = [&](BodyIndex index) {
     members.push_back({bodies_.poses[index], bodies_.velocities[index], bodies_.loads[index], bodies_.contacts[index],
                        bodies_.traits[index], index});
   };
   Bounds region;
   for (BodyIndex index = 0; index < awake_count_; ++index) {
     if (verdicts.of(index) != verdict) continue;
-    region = members.empty() ? boxes[index] : enclosing(region, boxes[index]);
-    enrol(index);
+    region = members.empty() ? boxes[index] : joined(region, boxes[index]);
+    add_member(index);
   }
   if (members.empty()) return;
 
@@ -131,14 +120,14 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   const Vec3 room = (region.high - region.low) / 2;
   region = {region.low - room, region.high + room};
   for (BodyIndex index = 0; index < awake_count_; ++index) {
-    if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) enrol(index);
+    if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) add_member(index);
   }
   for (const JointLink& link : list.links) {
     if (verdicts.of(link.hosts[0]) != verdict) continue;
     refined_.joints_.push_back({.joint = link.joint});
     for (std::size_t side = 0; side < 2; ++side) {
       const JointedSource& source = list.source_of(link, side);
-      if (source.is_stand_in() && bodies_.is_awake(source.index)) enrol(source.index);
+      if (source.is_stand_in() && bodies_.is_awake(source.index)) add_member(source.index);
     }
   }
   if (members.size() == dynamic) return;

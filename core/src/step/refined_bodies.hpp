@@ -28,10 +28,10 @@ class RefinedBodies {
                 const JointStore& joints, const Bodies& bodies, Team& team);
   /// Undoes whatever has been done to the withdrawn joints.
   void restore_joints(JointStore& joints) const noexcept;
-  /// Moves the bodies to where the parts took them, and notes the straight way there.
+  /// Moves the bodies to where the parts took them, and records each path as a straight line, for bullets to test.
   void commit(Bodies& bodies, FastMotions& fast_motions) const noexcept;
 
-  bool any_rested = false;  ///< as in `Integrated`
+  bool any_rested = false;  ///< as in `Workspace`, after the last part
 
  private:
   /// A body of a group, as it began the step.
@@ -72,8 +72,8 @@ class RefinedBodies {
   Buffer<SavedJoint> saved_joints_;  ///< by place in the step's `JointList`; `joint` is none unless it was withdrawn
 };
 
-/// The bodies of one verdict, with the kinematic ones that they may meet. While it lives, they are the only awake
-/// bodies and fill the first rows, in the order that they had. So every phase serves them as it does a whole world.
+/// The bodies of one verdict, with the kinematic ones that they may touch. While it lives, they are the only awake
+/// bodies and have the first indices, in their old order. So the phases can treat them as a whole world.
 class RefinedBodies::Group {
  public:
   Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes,
@@ -103,7 +103,6 @@ class RefinedBodies::Group {
   Bodies& bodies_;
   BodyIndex awake_count_;
   BodyIndex shapeless_count_;
-  std::size_t moves_;
 };
 
 }  // namespace scree

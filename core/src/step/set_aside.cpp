@@ -5,6 +5,7 @@
 #include <limits>
 #include <new>
 
+#include "dynamics/sleep/islands.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/shapes/custom_geometry.hpp"
 #include "step/body_editor.hpp"
@@ -18,9 +19,9 @@ bool is_aside(const Bodies& bodies, BodyIndex index) {
   return bodies.traits[index].has(Traits::Static) && bodies.filters.of(bodies.poses[index].slot) == meets_nothing;
 }
 
-/// Lists the bodies whose rows pass a test. If this throws it has listed none, and otherwise nothing more can fail.
+/// Lists the bodies whose indices pass a test. If this throws it has listed none, and otherwise nothing more can fail.
 template <class Test>
-void list_where(Simulation& s, const Test& test) {
+void list_where(WorldState& s, const Test& test) {
   std::size_t count = s.set_aside.size();
   for (BodyIndex index = 0; index < s.bodies.size(); ++index) count += test(index) ? 1 : 0;
   if (count == s.set_aside.size()) return;
@@ -32,7 +33,7 @@ void list_where(Simulation& s, const Test& test) {
   }
 }
 
-/// Wanders over the sphere from step to step. No component is ever zero.
+/// A different direction in each step. No component is ever zero.
 Vec3 trial_direction(std::uint32_t step_number) {
   const std::uint32_t bits = step_number * 0x9E3779B9U;
   const auto part = [&](unsigned shift) { return static_cast<float>(bits >> shift & 1023U) - 511.5F; };
@@ -61,14 +62,14 @@ double overflow_score(const Bodies& bodies, BodyIndex index, const StepParameter
   return std::isnan(product) ? std::numeric_limits<double>::infinity() : product;
 }
 
-/// How much each spoiled body is to be suspected, and 0 for the other awake ones.
-Buffer<double> suspicions(const Simulation& s, const StepParameters& step) {
+/// The overflow score of each `Spoiled` body, raised by the drives of its joints, and 0 for the other awake bodies.
+Buffer<double> suspicions(const WorldState& s, const SolverState& solver, const StepParameters& step) {
   Buffer<double> all(s.settings.memory);
   all.assign(s.bodies.awake_count, 0);
   for (BodyIndex index = 0; index < all.size(); ++index) {
-    if (s.work.solver.bodies.in_contact[index] == Spoiled) all[index] = overflow_score(s.bodies, index, step);
+    if (solver.bodies.in_contact[index] == Spoiled) all[index] = overflow_score(s.bodies, index, step);
   }
-  for (const JointLink& link : s.work.solver.joints.links) {
+  for (const JointLink& link : solver.joints.links) {
     for (const Drive& drive : s.joints.drives[link.joint]) {
       const double pull = double{drive.stiffness} * std::abs(drive.target - drive.start);
       const double driven = 1 + std::max<double>(drive.max_force > 0 ? std::abs(drive.speed) : 0, pull);
@@ -88,44 +89,44 @@ void forget_forces(JointStore& joints, const JointLink& link) {
   }
 }
 
-/// Wipes the forces that the chosen bodies' contacts and joints would start from.
+/// Clears the warm start of the chosen bodies' contacts and joints.
 template <class Test>
-void forget_forces_where(Simulation& s, const Test& test) {
+void forget_forces_where(WorldState& s, const JointList& joints, const Test& test) {
   for (BodyIndex index = 0; index < s.bodies.awake_count; ++index) {
     if (!test(index)) continue;
-    // Contacts that another body owns are passed over as they are for a new shape.
+    // Marking the shape as new makes the narrow phase ignore the contacts that other bodies own too.
     s.bodies.surfaces[index].reshaped_at = s.step_number;
     s.bodies.contacts[index] = {};
     s.bodies.reshaped = true;
   }
-  for (const JointLink& link : s.work.solver.joints.links) {
+  for (const JointLink& link : joints.links) {
     if (test(link.hosts[0])) forget_forces(s.joints, link);
   }
 }
 
-void list_culprits(Simulation& s, const StepParameters& step, int attempt) {
-  UnionFind& islands = s.island_scratch.islands;
-  islands.reset(s.team, s.bodies.awake_count);
-  join_islands(s.contacts.lists(), s.work.solver.joints, islands, s.team);
-  const Buffer<double> suspicion = suspicions(s, step);
+void list_culprits(WorldState& s, const FailedAttempt& attempt, UnionFind& islands, Team& team) {
+  const SolverState& solver = attempt.solver;
+  islands.reset(team, s.bodies.awake_count);
+  join_islands(s.contacts.lists(), solver.joints, islands, team);
+  const Buffer<double> suspicion = suspicions(s, solver, attempt.step);
   Buffer<double> greatest(s.settings.memory);  // by the root of each island
   greatest.assign(suspicion.size(), 0);
   for (BodyIndex index = 0; index < suspicion.size(); ++index) {
     greatest[islands.find(index)] = std::max(greatest[islands.find(index)], suspicion[index]);
   }
-  // The net widens ever faster, so that a pile with thousands of faults takes a few attempts and not thousands.
-  const int halvings = attempt < 32 ? attempt * attempt : 1000;
+  // The threshold falls faster with each attempt, so a pile with thousands of faults takes only a few.
+  const int halvings = attempt.number < 32 ? attempt.number * attempt.number : 1000;
   list_where(s, [&](BodyIndex index) {
     if (!s.bodies.is_awake(index)) return false;
-    return s.work.solver.bodies.in_contact[index] == BadField ||
+    return solver.bodies.in_contact[index] == BadField ||
            (suspicion[index] > 0 && suspicion[index] >= std::ldexp(greatest[islands.find(index)], -halvings));
   });
-  forget_forces_where(s, [&](BodyIndex index) { return greatest[islands.find(index)] > 0; });
+  forget_forces_where(s, solver.joints, [&](BodyIndex index) { return greatest[islands.find(index)] > 0; });
 }
 
 }  // namespace
 
-void set_aside_broken_shapes(Simulation& s) {
+void set_aside_broken_shapes(WorldState& s) {
   if (!s.shapes.has_custom() || s.bodies.awake_count == 0) return;
   const Vec3 direction = trial_direction(s.step_number);
   for (std::uint32_t shape = 0; shape < s.shapes.records().size(); ++shape) {
@@ -139,11 +140,11 @@ void set_aside_broken_shapes(Simulation& s) {
   }
 }
 
-void set_aside_culprits(Simulation& s, const StepParameters& step, int attempt) {
+void set_aside_culprits(WorldState& s, const FailedAttempt& attempt, UnionFind& islands, Team& team) {
   try {
-    list_culprits(s, step, attempt);
+    list_culprits(s, attempt, islands, team);
   } catch (...) {
-    forget_forces_where(s, [](BodyIndex) { return true; });
+    forget_forces_where(s, attempt.solver.joints, [](BodyIndex) { return true; });
     s.forces.take_back(s.bodies);
     throw;
   }
@@ -151,7 +152,7 @@ void set_aside_culprits(Simulation& s, const StepParameters& step, int attempt) 
   set_aside_listed(s);
 }
 
-void list_held_back(Simulation& s) noexcept {
+void list_held_back(WorldState& s, FastMotions& fast_motions) noexcept {
   const auto is_held = [&](BodyIndex index) { return s.bodies.velocities[index].rest_time == held_back; };
   bool listed = true;
   try {
@@ -159,12 +160,11 @@ void list_held_back(Simulation& s) noexcept {
   } catch (const std::bad_alloc&) {
     listed = false;
   }
-  FastMotion* const fast = s.work.fast_motions.room.data();
+  FastMotion* const fast = fast_motions.room.data();
   const auto stays = [&](const FastMotion& fast_motion) {
     return fast_motion.index == none || is_held(fast_motion.index);
   };
-  s.work.fast_motions.count =
-      static_cast<std::size_t>(std::remove_if(fast, fast + s.work.fast_motions.count, stays) - fast);
+  fast_motions.count = static_cast<std::size_t>(std::remove_if(fast, fast + fast_motions.count, stays) - fast);
   for (Velocity& velocity : s.bodies.velocities) {
     if (velocity.rest_time != held_back) continue;
     velocity.rest_time = 0;
@@ -172,7 +172,7 @@ void list_held_back(Simulation& s) noexcept {
   }
 }
 
-void set_aside_listed(Simulation& s) noexcept {
+void set_aside_listed(WorldState& s) noexcept {
   std::ranges::sort(s.set_aside);
   s.set_aside.resize(
       static_cast<std::size_t>(std::unique(s.set_aside.begin(), s.set_aside.end()) - s.set_aside.begin()));

@@ -1,4 +1,5 @@
 // The step: its phases in order, and what each is given.
+#include <array>
 #include <exception>
 #include <new>
 
@@ -8,164 +9,239 @@
 #include "model/bodies/swept_bounds.hpp"
 #include "step/levels.hpp"
 #include "step/set_aside.hpp"
+#include "step/simulation.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-/// Joins the dynamic bodies that are jointed or whose boxes overlap. Contacts would not do: new bodies have none yet.
-void find_clusters(Simulation& s, const StepParameters& step, UnionFind& clusters) {
-  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
-  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
-  clusters.reset(s.team, s.bodies.awake_count);
-  s.team.for_each("find clusters", s.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
-    Buffer<BodyPair>& pairs = s.narrow_scratch[worker].awake_pairs;
-    pairs.clear();
-    append_pairs(s.work.sweep, s.work.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
-    for (const auto& [a, b] : pairs) {
-      if (!s.bodies.traits[a].has(Traits::Fixed) && !s.bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
+/// Takes the awake bodies through the phases once, for the whole step or for one part of it.
+class Phases {
+ public:
+  Phases(Simulation& simulation, const Pass& pass)
+      : s_(simulation), scratch_(simulation.scratch), pass_(pass), work_(pass.work), step_(pass.step) {}
+
+  /// Returns false if some body has a `SolverFault`. A whole step has then moved nothing.
+  bool run() {
+    struct Entry {
+      Phase phase;
+      void (Phases::*run)();
+      bool runs_in_parts;
+    };
+    static constexpr std::array<Entry, phase_count> phases{{
+        {Phase::Sort, &Phases::sort, false},
+        {Phase::Bounds, &Phases::bounds, true},
+        {Phase::Wake, &Phases::wake, false},
+        {Phase::BroadPhase, &Phases::broad_phase, true},
+        {Phase::NarrowPhase, &Phases::narrow_phase, true},
+        {Phase::Solver, &Phases::solver, true},
+        {Phase::Integrate, &Phases::integrate, true},
+        {Phase::Continuous, &Phases::continuous, true},
+        {Phase::Sleep, &Phases::sleep, false},
+        {Phase::Report, &Phases::report, false},
+    }};
+    work_.solver.arena.reset();
+    for (const Entry& entry : phases) {
+      if (is_part() && !entry.runs_in_parts) continue;
+      (this->*entry.run)();
+      s_.profiler.end_phase(entry.phase);
+      if (has_fault_) return false;
     }
-  });
-  s.joints.changed = s.joints.changed || s.bodies.moves != 0;
-  s.work.solver.joints.update(s.joints, s.bodies);
-  for (const JointLink& link : s.work.solver.joints.links) clusters.unite(link.hosts[0], link.hosts[1]);
-}
-
-void sort_bodies_if_due(Simulation& s, const StepParameters& step) {
-  s.work.solver.arena.reset();
-  if (!s.order.is_due(s.bodies)) return;
-  find_clusters(s, step, s.island_scratch.islands);
-  sort_awake_bodies(s.bodies, {s.island_scratch.islands, s.cluster_sizes}, s.sort_space, s.work.solver.arena, s.team);
-  s.work.solver.arena.reset();
-  s.order = {.sorted = true};
-}
-
-/// Islands wake whole, and two that touch are one, so the newly woken cannot be touching any other sleeper.
-void wake_disturbed(Simulation& s, const NarrowInputs& inputs) {
-  s.resting.tidy();
-  if (s.resting.sleepers().empty()) return;
-  const BodyIndex first_woken = s.bodies.awake_count;
-  find_disturbed_sleepers(inputs, s.work.boxes, s.resting.sleepers(), s.narrow_scratch, s.disturbed, s.team);
-  for (const Slot slot : s.disturbed) s.resting.wake(slot);
-  find_swept_bounds(s.bodies, s.shapes, inputs.step, first_woken, s.work.boxes, s.team);
-}
-
-void collide(Simulation& s, const NarrowInputs& inputs) {
-  if (s.boundary != nullptr) s.boundary->find_roles();
-  const PairCounts pairs = find_contacts(inputs, s.work.boxes, s.work.sweep, s.resting.statics(), s.narrow_scratch,
-                                         s.contacts, s.bodies, s.team);
-  s.order.record_step(s.bodies.moves, pairs.awake, pairs.crossing);
-  s.joints.changed = s.joints.changed || s.bodies.moves != 0;
-  s.bodies.moves = 0;
-  s.bodies.reshaped = false;
-  s.profiler.counts.pairs = pairs.awake + pairs.resting;
-  s.profiler.counts.awake_bodies = s.bodies.awake_count + s.bodies.shapeless_count;
-}
-
-/// Returns false if some body's result cannot be used.
-bool solve(Simulation& s, const StepParameters& step) {
-  s.joints.start_step();
-  s.reporter.start_step();
-  s.census.start_step();
-  if (!solve_islands({s, s.work, s.contacts, step})) return false;
-  s.census.end_step(s.work.verdicts, s.bodies, s.profiler.counts);
-  s.reporter.record_contacts(s.bodies, s.shapes, s.contacts, step, s.team);
-  s.profiler.end_phase(Phase::Report);
-  return true;
-}
-
-/// Works out where every body goes, and makes the last allocations that the step cannot do without. No body moves
-/// yet. Returns as `solve` does.
-bool foresee(Simulation& s, const StepParameters& step) {
-  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles};
-
-  sort_bodies_if_due(s, step);
-  s.profiler.end_phase(Phase::Sort);
-
-  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
-  s.profiler.end_phase(Phase::Bounds);
-
-  wake_disturbed(s, inputs);
-  s.profiler.end_phase(Phase::Wake);
-
-  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
-  s.profiler.end_phase(Phase::BroadPhase);
-
-  fade_demands(s.bodies, s.team);
-  collide(s, inputs);
-  s.profiler.end_phase(Phase::NarrowPhase);
-
-  s.forces.apply(s.bodies, s.contacts, step, s.team);
-  try {
-    bool valid = false;
-    // If the executor has failed to start, the end of a run is where that comes out.
-    s.team.run([&] { valid = solve(s, step); });
-    return valid;
-  } catch (...) {
-    s.forces.take_back(s.bodies);
-    throw;
+    if (deferred_) std::rethrow_exception(deferred_);
+    return true;
   }
-}
 
-/// Returns whatever a custom shape throws, which must wait until the step is whole.
-std::exception_ptr cast_fast(Simulation& s, const StepParameters& step) try {
-  if (cast_fast_bodies({s.bodies, s.shapes, s.joints, s.resting, &s.index, step}, s.work.fast_motions, s.fast_bodies,
-                       s.team))
-    list_held_back(s);
-  return nullptr;
-} catch (...) {
-  return std::current_exception();
-}
+ private:
+  [[nodiscard]] bool is_part() const { return pass_.depth > 0; }
 
-/// The bodies have moved by now, so running out of memory must not fail the step. Both jobs can wait for a later one.
-void tidy_up(Simulation& s, bool any_rested) try {
-  constexpr std::uint32_t steps_between_island_searches = 8;
-  // The contacts name rows, which no longer hold if a body has been woken or set aside since they were found.
-  if (any_rested && s.step_number % steps_between_island_searches == 0 && s.bodies.moves == 0) {
-    sleep_resting_islands(s.bodies, s.contacts, s.joints, s.work.solver.joints, s.resting, s.island_scratch, s.team);
+  /// Whether any awake body has a different index than when the earlier contacts were found.
+  [[nodiscard]] bool reordered() const { return is_part() ? pass_.is_first_part : s_.bodies.index_changes != 0; }
+
+  [[nodiscard]] NarrowInputs narrow_inputs() const {
+    return {s_.bodies, s_.shapes, pass_.earlier_contacts, step_, find_near_triangles, reordered()};
   }
-  s.pool.keep_spare();
-} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
-}
+
+  void sort() {
+    if (!s_.order.is_due(s_.bodies.tiles(), s_.bodies.index_changes)) return;
+    UnionFind& clusters = scratch_.islands.islands;
+    find_clusters(clusters);
+    sort_awake_bodies(s_.bodies, {clusters, scratch_.cluster_sizes}, scratch_.sort_space, work_.solver.arena, s_.team);
+    work_.solver.arena.reset();
+    s_.order = {.sorted = true};
+  }
+
+  /// Joins the dynamic bodies that are jointed or whose boxes overlap. It cannot use contacts: new bodies have none.
+  void find_clusters(UnionFind& clusters) {
+    const Bodies& bodies = s_.bodies;
+    bounds();
+    broad_phase();
+    clusters.reset(s_.team, bodies.awake_count);
+    s_.team.for_each("find clusters", bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
+      Buffer<BodyPair>& pairs = scratch_.narrow[worker].awake_pairs;
+      pairs.clear();
+      append_pairs(work_.sweep, work_.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
+      for (const auto& [a, b] : pairs) {
+        if (!bodies.traits[a].has(Traits::Fixed) && !bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
+      }
+    });
+    s_.joints.changed |= reordered();
+    work_.solver.joints.update(s_.joints, s_.bodies);
+    for (const JointLink& link : work_.solver.joints.links) clusters.unite(link.hosts[0], link.hosts[1]);
+  }
+
+  void bounds() { find_swept_bounds(s_.bodies, s_.shapes, step_, 0, work_.boxes, s_.team); }
+
+  /// One round is enough: an island wakes whole, and it cannot be touching another sleeping island.
+  void wake() {
+    s_.resting.tidy();
+    if (s_.resting.sleepers().empty()) return;
+    const BodyIndex first_woken = s_.bodies.awake_count;
+    find_disturbed_sleepers(narrow_inputs(), work_.boxes, s_.resting.sleepers(), scratch_.narrow, scratch_.disturbed,
+                            s_.team);
+    for (const Slot slot : scratch_.disturbed) s_.resting.wake(slot);
+    find_swept_bounds(s_.bodies, s_.shapes, step_, first_woken, work_.boxes, s_.team);
+  }
+
+  void broad_phase() { sweep_and_prune(work_.boxes, s_.bodies.tiles(), !reordered(), work_.sweep, s_.team); }
+
+  void narrow_phase() {
+    if (!is_part()) fade_demands(s_.bodies, reordered(), s_.team);
+    if (step_.boundary != nullptr) step_.boundary->find_roles();
+    const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, s_.resting.statics(),
+                                           scratch_.narrow, pass_.contacts, s_.bodies, s_.team);
+    if (is_part()) return;
+    s_.order.record_step(s_.bodies.index_changes, pairs.awake, pairs.crossing);
+    s_.joints.changed |= reordered();
+    s_.bodies.index_changes = 0;
+    s_.bodies.reshaped = false;
+    s_.profiler.counts.pairs = pairs.awake + pairs.resting;
+    s_.profiler.counts.awake_bodies = s_.bodies.awake_count + s_.bodies.shapeless_count;
+  }
+
+  void solver() { is_part() ? solve_part() : solve_whole_step(); }
+
+  void solve_part() {
+    s_.census.note_level(s_.bodies, step_, pass_.depth);
+    has_fault_ = !solve_islands(pass_);
+    if (has_fault_) return;
+    s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_);
+    work_.solver.joints.any_overloaded = false;  // A joint breaks by its mean reaction over the whole step.
+  }
+
+  /// Makes the last allocations that the step cannot do without.
+  void solve_whole_step() {
+    s_.forces.apply(s_.bodies, s_.contacts, step_, s_.team);
+    try {
+      // If the executor has failed to start, `run` throws as it ends, which must be before any body moves.
+      s_.team.run([&] {
+        s_.joints.start_step();
+        s_.reporter.start_step();
+        s_.census.start_step();
+        has_fault_ = !solve_islands(pass_);
+        if (has_fault_) return;
+        s_.census.end_step(work_.verdicts, s_.bodies, s_.profiler.counts);
+        s_.reporter.record_contacts(s_.bodies, s_.shapes, s_.contacts, step_, s_.team);
+        s_.profiler.end_phase(Phase::Report);
+      });
+    } catch (...) {
+      s_.forces.take_back(s_.bodies);
+      throw;
+    }
+  }
+
+  void integrate() {
+    if (move_bodies(pass_)) handle_held_back();
+    if (is_part()) return;
+    s_.bodies.changes.note_all();
+    ++s_.step_number;
+    s_.steady_substep = step_.steady_substep;
+  }
+
+  /// A part can still fail, since its bodies are put back. The whole step cannot, so it sets such bodies aside.
+  void handle_held_back() {
+    if (is_part()) {
+      has_fault_ = fault_held_back(s_.bodies, work_.solver.bodies);
+    } else {
+      list_held_back(s_, work_.fast_motions);
+    }
+  }
+
+  void continuous() {
+    const auto cast = [&](QueryTrees* trees, CastState& casts) {
+      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_}, work_.fast_motions, casts,
+                           s_.team))
+        handle_held_back();
+    };
+    if (is_part()) {
+      cast(nullptr, scratch_.part_casts);
+      s_.reporter.record_impacts(scratch_.part_casts.impacts, step_);
+      return;
+    }
+    try {
+      cast(&s_.query_trees, scratch_.casts);
+    } catch (...) {
+      deferred_ = std::current_exception();
+    }
+    set_aside_listed(s_);
+  }
+
+  void sleep() {
+    constexpr std::uint32_t steps_between_island_searches = 8;
+    s_.joints.end_step();
+    s_.reporter.record_motion(s_.bodies, s_.team);
+    try {
+      // The contacts hold body indices, which are stale if a body has been woken or set aside since the narrow phase.
+      if (work_.any_rested && s_.step_number % steps_between_island_searches == 0 && !reordered())
+        sleep_resting_islands(s_.bodies, s_.contacts, s_.joints, work_.solver.joints, s_.resting, scratch_.islands,
+                              s_.team);
+      s_.pool.keep_spare();
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+      // The bodies have moved, so the step must not fail now. Both jobs can wait for a later one.
+    }
+  }
+
+  void report() {
+    s_.reporter.finish_step(s_.bodies, s_.shapes, s_.query_trees, scratch_.casts.impacts, step_, s_.team);
+  }
+
+  Simulation& s_;
+  StepScratch& scratch_;
+  const Pass& pass_;
+  Workspace& work_;
+  const StepParameters& step_;
+  bool has_fault_ = false;
+  std::exception_ptr deferred_;  ///< thrown by a custom shape after the bodies moved, and held until the step is done
+};
 
 }  // namespace
 
-void run_phases(Simulation& s, const StepParameters& step) {
+void run_step(Simulation& s, const StepParameters& step) {
+  StepScratch& scratch = s.scratch;
+  const auto level_below = [&](std::size_t depth) -> Level& {
+    std::optional<Level>& level = scratch.levels[depth];
+    return level ? *level : level.emplace(s.pool, scratch.sort_space, s.team.size(), s.settings.memory);
+  };
+  const auto run_phases = [&](const Pass& pass) { return Phases(s, pass).run(); };
+  const Dynamics dynamics{s.settings, s.shapes, s.bodies,    s.joints,  s.census,
+                          s.profiler, s.team,   level_below, run_phases};
+
   s.set_aside.clear();
   set_aside_broken_shapes(s);
-  // Faults are marked only on awake bodies, and each failed attempt leaves at least one fewer of those.
-  for (int attempt = 0; !foresee(s, step); ++attempt) {
-    set_aside_culprits(s, step, attempt);
-    if (step.boundary != nullptr) return;  // The other processes would not join in a second try.
+  // Only awake bodies have faults, and each failed attempt sets at least one of them aside, so this ends.
+  for (int attempt = 0; !run_phases({dynamics, scratch.work, s.contacts, s.contacts, step}); ++attempt) {
+    set_aside_culprits(s, {scratch.work.solver, step, attempt}, scratch.islands.islands, s.team);
+    if (step.boundary != nullptr) return;  // The other ranks would not join in a second attempt.
   }
-
-  const Integrated moved = move_bodies({s, s.work, s.contacts, step});
-  if (moved.held_back) list_held_back(s);
-  s.bodies.changes.note_all();
-  ++s.step_number;
-  s.steady_substep = step.steady_substep;
-  s.profiler.end_phase(Phase::Integrate);
-
-  const std::exception_ptr failure = cast_fast(s, step);
-  set_aside_listed(s);
-  s.profiler.end_phase(Phase::Continuous);
-
-  s.joints.end_step();
-  s.reporter.record_motion(s.bodies, s.team);
-  tidy_up(s, moved.rested);
-  s.profiler.end_phase(Phase::Sleep);
-
-  s.reporter.finish_step(s.bodies, s.shapes, s.index, s.fast_bodies.impacts, step, s.team);
-  s.profiler.end_phase(Phase::Report);
-  if (failure) std::rethrow_exception(failure);
 }
 
 Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
+  Workspace& work = s.scratch.work;
+  const bool reordered = s.bodies.index_changes != 0;
   s.resting.tidy();
-  find_swept_bounds(s.bodies, s.shapes, step, 0, s.work.boxes, s.team);
-  sweep_and_prune(s.work.boxes, s.bodies.tiles(), s.bodies.moves == 0, s.work.sweep, s.team);
-  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, /*afresh=*/true};
-  return deepest_overlap(inputs, s.work.boxes, s.work.sweep, {&s.resting.statics(), &s.resting.sleepers()},
-                         s.narrow_scratch, s.team);
+  find_swept_bounds(s.bodies, s.shapes, step, 0, work.boxes, s.team);
+  sweep_and_prune(work.boxes, s.bodies.tiles(), !reordered, work.sweep, s.team);
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, reordered, /*afresh=*/true};
+  return deepest_overlap(inputs, work.boxes, work.sweep, {&s.resting.statics(), &s.resting.sleepers()},
+                         s.scratch.narrow, s.team);
 }
 
 }  // namespace scree::SCREE_ISA

@@ -1,16 +1,24 @@
+// The step's working memory. It is kept between steps, so that a steady step allocates nothing.
 #pragma once
 
+#include <array>
+#include <optional>
+#include <vector>
+
 #include "collision/broadphase/sweep_and_prune.hpp"
+#include "collision/continuous/fast_bodies.hpp"
+#include "collision/narrowphase/candidate.hpp"
 #include "dynamics/integration/flight.hpp"
 #include "dynamics/refinement/buckling.hpp"
 #include "dynamics/refinement/verdicts.hpp"
+#include "dynamics/sleep/islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "step/refined_bodies.hpp"
 
 namespace scree {
 
-/// The working memory of one step, which must last while its refined islands take their shorter ones.
+/// What one pass through the phases must keep while its refined islands take their shorter steps.
 struct Workspace {
   Workspace(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
       : boxes(memory),
@@ -30,15 +38,41 @@ struct Workspace {
   BucklingTest buckling;
   Verdicts verdicts;
   RefinedBodies refined;
+  bool any_rested = false;  ///< whether `move_bodies` left some body ready to sleep
 };
 
-/// The same for the steps of one depth of refinement, which have contacts of their own.
+/// The workspace and the contacts of one depth of refinement.
 struct Level {
   Level(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
       : work(pool, sort_space, workers, memory), contacts(pool, memory) {}
 
   Workspace work;
   ContactStore contacts;
+};
+
+struct StepScratch {
+  StepScratch(SlabPool& pool, std::size_t workers, Memory* memory)
+      : sort_space(memory),
+        cluster_sizes(memory),
+        disturbed(memory),
+        narrow(memory),
+        work(pool, sort_space, workers, memory),
+        casts(workers, memory),
+        part_casts(workers, memory),
+        islands(memory) {
+    narrow.reserve(workers);
+    while (narrow.size() < workers) narrow.emplace_back(memory);
+  }
+
+  SortSpace sort_space;
+  Buffer<std::uint16_t> cluster_sizes;
+  Buffer<Slot> disturbed;
+  std::pmr::vector<NarrowScratch> narrow;                  ///< by worker
+  Workspace work;                                          ///< of the whole step
+  std::array<std::optional<Level>, deepest_level> levels;  ///< by depth; each is made when it is first needed
+  CastState casts;
+  CastState part_casts;  ///< for the parts of a step, at every depth
+  IslandScratch islands;
 };
 
 }  // namespace scree

@@ -13,7 +13,7 @@
 
 namespace scree {
 
-/// What the future depends on, and what the last step reported. A snapshot is a second one of these.
+/// All that later steps depend on, and what the last step reported. A snapshot is a copy of it.
 struct WorldState {
   /// The settings must have been checked, with their automatic choices made.
   explicit WorldState(const WorldSettings& chosen)
@@ -44,12 +44,7 @@ struct WorldState {
   std::uint32_t step_number = 0;
   float steady_substep = 0;
 
-  [[nodiscard]] Tolerances tolerances(float dt) const {
-    return {settings.length_scale, length(settings.gravity), settings.restitution_threshold, dt};
-  }
-
-  /// Each class that holds state lists it in this way, for state/snapshot/copy_state.cpp. Settings and contacts are
-  /// special.
+  /// The members that state/snapshot/copy_state.cpp copies. It handles the settings and the contacts itself.
   static constexpr auto state() {
     using W = WorldState;
     return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field, &W::reporter,

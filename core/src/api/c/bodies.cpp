@@ -26,7 +26,7 @@ scree_status edit(scree_world* world, scree_body_id body, Member member, const V
   return with_world(world, [&](World& w) { (w.*member)(from_c(body), values...); });
 }
 
-/// And one that takes a value for each of some bodies.
+/// Calls a member of World that takes a list of bodies and a value for each.
 template <class Member, class Value>
 scree_status edit_each(scree_world* world, const scree_body_id* bodies, size_t count, Member member, const char* name,
                        const Value* values) {

@@ -67,7 +67,7 @@ void read_struct(const void* theirs, void* ours, Layout layout) {
   if (size == 0) check::fail("struct_size", "is 0; begin with the struct's _init function");
   const std::span bytes(static_cast<const std::byte*>(theirs), checked_size("struct_size", size, layout));
   const std::size_t known = std::min(bytes.size(), layout.size);
-  // To ignore what a newer caller asks for would be to simulate something else.
+  // Ignoring a field that a newer caller has set would silently change the simulation.
   if (std::ranges::any_of(bytes.subspan(known), [](std::byte byte) { return byte != std::byte{}; })) {
     check::fail("struct_size",
                 "the struct sets a field beyond the " + std::to_string(layout.size) + " bytes that this release knows");

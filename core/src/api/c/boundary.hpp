@@ -69,7 +69,7 @@ constexpr Layout layout_of{sizeof(T), alignof(T)};
 std::size_t checked_size(const char* name, std::size_t size, Layout ours);
 /// Copies the fields that both sides know of a struct that starts with its size.
 void read_struct(const void* theirs, void* ours, Layout layout);
-/// The same the other way. The fields that only the caller knows become zero.
+/// Copies such a struct to the caller. The fields that only the caller knows become zero.
 void write_struct(const void* ours, Layout layout, void* theirs, std::size_t size);
 
 /// The fields that the caller's struct lacks keep their defaults.
@@ -126,7 +126,7 @@ class Results {
     for (std::size_t i = 0; i < std::min(capacity_, items.size()); ++i) set(i, convert(items[i]));
   }
 
-  /// And says how many there are.
+  /// Also reports how many there are in all.
   template <class Items, class Convert>
   void list(const Items& items, const Convert& convert, std::size_t* count) const {
     required("count", count) = items.size();

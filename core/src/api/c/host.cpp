@@ -6,7 +6,7 @@
 namespace scree::c {
 namespace {
 
-/// The engine is ready for a `bad_alloc` wherever it allocates, and for nothing else.
+/// The engine expects a failed allocation to throw `bad_alloc`, and nothing else.
 struct Misaligned : std::bad_alloc, CallbackFailure {
   Misaligned() : CallbackFailure{"allocator: it returned a block without the alignment that was asked for"} {}
 };

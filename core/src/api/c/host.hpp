@@ -11,7 +11,7 @@
 
 namespace scree::c {
 
-/// It lasts until it has no holder and no block out, since snapshots carry a world's geometry into other worlds.
+/// It lives until it has no holder and every block is freed, since snapshots share geometry between worlds.
 class HostMemory final : public std::pmr::memory_resource {
  public:
   struct Release {

@@ -39,7 +39,7 @@ std::array<GenericAxis, 3> axes_of(std::span<const scree_generic_axis, 3> given)
   return axes;
 }
 
-/// In C++ a motor on a ball joint would not compile. Here it must not be passed over in silence.
+/// In C++ a motor on a ball joint would not compile. In C it must be an error at run time.
 void check_only_its_fields(const scree_joint_definition& joint) {
   const scree_joint_definition unset = default_joint();
   const auto only_for = [&](std::initializer_list<scree_joint_kind> kinds, const char* name, auto field) {

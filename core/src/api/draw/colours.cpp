@@ -5,10 +5,12 @@
 
 #include "api/world/access.hpp"
 #include "dynamics/contacts/link.hpp"
+#include "dynamics/refinement/census.hpp"
 #include "model/bodies/body_checks.hpp"
 #include "parallel/colouring.hpp"
 #include "parallel/union_find.hpp"
 #include "scree/draw.hpp"
+#include "step/world_state.hpp"
 
 namespace scree {
 namespace {
@@ -19,7 +21,7 @@ constexpr Colour pale{226, 222, 212};
 constexpr Colour awake_orange{240, 146, 62};
 constexpr Colour asleep_blue{92, 122, 178};
 
-/// Warm and cool stones, which look well in a heap.
+/// Warm and cool stones, which look good in a heap.
 constexpr std::array<Colour, 8> stones{{{226, 112, 74},
                                         {240, 172, 88},
                                         {238, 212, 150},
@@ -69,8 +71,7 @@ bool is_dynamic(const Bodies& bodies, Slot slot) {
 }
 
 /// By slot, the lowest slot in the body's island.
-std::vector<Slot> find_islands(const Simulation& simulation) {
-  const Bodies& bodies = simulation.bodies;
+std::vector<Slot> find_islands(const Bodies& bodies, const ContactStore& contacts, const JointStore& joints) {
   const auto slots = static_cast<Slot>(bodies.slots.size());
   UnionFind islands(std::pmr::new_delete_resource());  // Several threads may be drawing.
   islands.reset(slots);
@@ -78,11 +79,11 @@ std::vector<Slot> find_islands(const Simulation& simulation) {
     if (is_dynamic(bodies, a) && is_dynamic(bodies, b)) islands.unite(a, b);
   };
   for (BodyIndex index = 0; index < bodies.size(); ++index) {
-    for (const Contact& contact : simulation.contacts.contacts_in(bodies.contacts[index])) {
+    for (const Contact& contact : contacts.contacts_in(bodies.contacts[index])) {
       if (contact.touches()) unite(bodies.poses[index].slot, contact.partner);
     }
   }
-  for (const Joint& joint : simulation.joints.joints) {
+  for (const Joint& joint : joints.joints) {
     if (joint.exists()) unite(joint.bodies[0], joint.bodies[1]);
   }
   std::vector<Slot> roots(slots);
@@ -91,14 +92,13 @@ std::vector<Slot> find_islands(const Simulation& simulation) {
 }
 
 /// By slot, one more than the highest colour among the body's contacts. It follows the solver's rule: greedily, each
-/// kind of row apart within a tile, and all the rows that cross a border together.
-std::vector<std::uint32_t> count_solver_colours(const Simulation& simulation) {
-  const Bodies& bodies = simulation.bodies;
+/// kind of batch apart within a tile, and all the contacts that cross a border together.
+std::vector<std::uint32_t> count_solver_colours(const Bodies& bodies, const ContactStore& contacts) {
   std::vector<std::array<ColourSet, batch_kind_count + 1>> taken(bodies.slots.size());
   std::vector<std::uint32_t> counts(bodies.slots.size());
   for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
     const Slot owner = bodies.poses[index].slot;
-    for (const Contact& contact : simulation.contacts.contacts_in(bodies.contacts[index])) {
+    for (const Contact& contact : contacts.contacts_in(bodies.contacts[index])) {
       const Slot a = is_dynamic(bodies, owner) ? owner : contact.partner;
       const Slot b = is_dynamic(bodies, contact.partner) ? contact.partner : owner;
       if (!contact.touches() || !is_dynamic(bodies, a)) continue;
@@ -115,18 +115,17 @@ std::vector<std::uint32_t> count_solver_colours(const Simulation& simulation) {
 
 void colour_bodies(const World& world, const Colouring& colouring, std::span<const BodyId> bodies,
                    std::span<Colour> colours) {
-  const Simulation& simulation = simulation_of(world);
-  const Bodies& all = simulation.bodies;
+  const WorldState& state = world_state(world);
+  const Bodies& all = state.bodies;
   const ColourBy by = colouring.by;
   if (by > ColourBy::Level) check::fail("by", "is not one of the ways to colour bodies");
-  const float top_speed =
-      check::positive("top_speed", colouring.top_speed.value_or(10 * simulation.settings.length_scale));
+  const float top_speed = check::positive("top_speed", colouring.top_speed.value_or(10 * state.settings.length_scale));
   check_same_count("colours", colours.size(), bodies.size());
   check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(all, bodies[i]); });
 
   std::vector<std::uint32_t> numbers;
-  if (by == ColourBy::Island) numbers = find_islands(simulation);
-  if (by == ColourBy::SolverColour) numbers = count_solver_colours(simulation);
+  if (by == ColourBy::Island) numbers = find_islands(all, state.contacts, state.joints);
+  if (by == ColourBy::SolverColour) numbers = count_solver_colours(all, state.contacts);
   std::ranges::transform(bodies, colours.begin(), [&](BodyId body) {
     const BodyIndex index = all.slots[body.index].index;
     if (all.traits[index].has(Traits::Static)) return static_grey;
@@ -134,7 +133,7 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
     if (by == ColourBy::Sleep) return all.is_active(index) ? awake_orange : asleep_blue;
     if (all.traits[index].has(Traits::Kinematic)) return kinematic_slate;
     if (by == ColourBy::Body) return stones[scrambled(body.index) % stones.size()];
-    if (by == ColourBy::Level) return level_colour(simulation.census.level_of(body));
+    if (by == ColourBy::Level) return level_colour(census_of(world).level_of(body));
     const std::uint32_t number = numbers[body.index];
     if (by == ColourBy::Island) return labels[scrambled(number) % labels.size()];
     return number == 0 ? pale : labels[(number - 1) % labels.size()];

@@ -7,6 +7,7 @@
 #include "model/bodies/resting_bounds.hpp"
 #include "scree/draw.hpp"
 #include "scree/events.hpp"
+#include "step/world_state.hpp"
 
 namespace scree {
 namespace {
@@ -24,7 +25,7 @@ Position centre_of_mass(const Pose& pose) {
   return pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre));
 }
 
-/// Of the dynamic bodies; 1 kg if there are none.
+/// The mean mass of the dynamic bodies, or 1 kg if there are none.
 float mean_mass(const Bodies& bodies) {
   double sum = 0;
   double count = 0;
@@ -38,14 +39,15 @@ float mean_mass(const Bodies& bodies) {
 
 class Pen {
  public:
-  Pen(const Simulation& simulation, float longest_arrow, Drawing& drawing)
-      : simulation_(simulation),
-        bodies_(simulation.bodies),
-        unit_(simulation.settings.length_scale),
+  Pen(const WorldView& view, const JointStore& joints, float longest_arrow, Drawing& drawing)
+      : view_(view),
+        joints_(joints),
+        bodies_(view.bodies),
+        unit_(view.settings.length_scale),
         longest_arrow_(longest_arrow),
         drawing_(drawing) {}
 
-  /// One too short to see is left out.
+  /// An arrow that is too short to see is left out.
   void arrow(const Position& from, const Position& span, Colour colour) {
     const double size = length(span);
     if (!(size > unit_ / 100)) return;
@@ -56,15 +58,13 @@ class Pen {
   void impulses(const World& world, double metres_per_newton) {
     for (const ContactPoint& point : contact_points(world)) {
       const Position force = vector_cast<double>(point.normal * point.normal_force + point.friction_force);
-      const bool on_b =
-          is_dynamic(point.b) && (!is_dynamic(point.a) || dot(point.normal, simulation_.settings.gravity) <= 0);
+      const bool on_b = is_dynamic(point.b) && (!is_dynamic(point.a) || dot(point.normal, view_.settings.gravity) <= 0);
       arrow(on_b ? point.point_b : point.point_a, (on_b ? force : -force) * metres_per_newton, impulse_green);
     }
-    const JointStore& store = simulation_.joints;
-    for (std::size_t i = 0; i < store.joints.size(); ++i) {
-      const Joint& joint = store.joints[i];
+    for (std::size_t i = 0; i < joints_.joints.size(); ++i) {
+      const Joint& joint = joints_.joints[i];
       if (!joint.exists()) continue;
-      const Position force = vector_cast<double>(store.loads[i].force);
+      const Position force = vector_cast<double>(joints_.loads[i].force);
       const bool on_second = joint.bodies[1] != none && is_dynamic(bodies_.id_of(joint.bodies[1]));
       arrow(anchor_of(joint, on_second ? 1 : 0), (on_second ? force : -force) * metres_per_newton, impulse_green);
     }
@@ -80,7 +80,7 @@ class Pen {
   void boxes() {
     for (BodyIndex index = 0; index < bodies_.first_shapeless(); ++index) {
       Pose pose = bodies_.poses[index];
-      const ShapeRecord& shape = simulation_.shapes.records()[pose.shape];
+      const ShapeRecord& shape = view_.shapes.records()[pose.shape];
       if (!std::isfinite(shape.rounding)) continue;
       // About its own origin, a distant body's box loses nothing to rounding.
       const Position origin = std::exchange(pose.origin, {});
@@ -98,7 +98,7 @@ class Pen {
   }
 
   void joints() {
-    for (const Joint& joint : simulation_.joints.joints) {
+    for (const Joint& joint : joints_.joints) {
       if (!joint.exists()) continue;
       const std::array anchors{anchor_of(joint, 0), anchor_of(joint, 1)};
       drawing_.lines.push_back({anchors[0], anchors[1], joint_cyan});
@@ -125,7 +125,8 @@ class Pen {
     return Placement(bodies_, joint.bodies[side]).to_world(joint.anchors[side]);
   }
 
-  const Simulation& simulation_;
+  const WorldView& view_;
+  const JointStore& joints_;
   const Bodies& bodies_;
   float unit_;
   double longest_arrow_;
@@ -136,7 +137,7 @@ class Pen {
 
 void DebugDraw::before_step(const World& world, float dt) {
   check::positive("dt", dt);
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   velocities_.resize(bodies.slots.size());
   generations_.assign(bodies.slots.size(), 0);
   dt_ = dt;
@@ -148,14 +149,15 @@ void DebugDraw::before_step(const World& world, float dt) {
 }
 
 const Drawing& DebugDraw::draw(const World& world, const Overlays& overlays) {
-  const Simulation& simulation = simulation_of(world);
-  const Bodies& bodies = simulation.bodies;
-  const float unit = simulation.settings.length_scale;
+  const WorldView view = view_of(world);
+  const Bodies& bodies = view.bodies;
+  const float unit = view.settings.length_scale;
   const double acceleration_scale =
       check::positive("acceleration_scale", overlays.acceleration_scale.value_or(unit / typical_acceleration));
   if (overlays.impulse_scale) check::positive("impulse_scale", *overlays.impulse_scale);
-  Pen pen(simulation, check::positive("longest_arrow", overlays.longest_arrow.value_or(4 * unit)), drawing_);
-  if ((overlays.contacts || overlays.impulses) && !simulation.reporter.reports_contacts())
+  Pen pen(view, world_state(world).joints, check::positive("longest_arrow", overlays.longest_arrow.value_or(4 * unit)),
+          drawing_);
+  if ((overlays.contacts || overlays.impulses) && !reports(world).contacts)
     check::fail(overlays.contacts ? "contacts" : "impulses",
                 "can be drawn only once set_reports has asked for contacts");
 

@@ -36,7 +36,7 @@ ShapeKind kind_of(const Part& part) {
 }  // namespace
 
 ShapeOutline shape_outline(const World& world, ShapeId shape) {
-  const Shape& geometry = check::shape(simulation_of(world).shapes, shape).shape;
+  const Shape& geometry = check::shape(view_of(world).shapes, shape).shape;
   const Part& part = geometry.parts.front();
   const ShapeKind kind = geometry.parts.size() == 1 ? kind_of(part) : ShapeKind::Compound;
   if (kind == ShapeKind::Plane) return {kind, {}, geometry.core.high};
@@ -48,11 +48,11 @@ ShapeOutline shape_outline(const World& world, ShapeId shape) {
 }
 
 TriangleMesh tessellate(const World& world, ShapeId shape, const Tessellation& detail) {
-  const Simulation& simulation = simulation_of(world);
-  const Shape& geometry = check::shape(simulation.shapes, shape).shape;
+  const WorldView view = view_of(world);
+  const Shape& geometry = check::shape(view.shapes, shape).shape;
   const std::uint32_t segments = checked_segments(detail.segments);
   const float plane_extent =
-      check::positive("plane_extent", detail.plane_extent.value_or(100 * simulation.settings.length_scale));
+      check::positive("plane_extent", detail.plane_extent.value_or(100 * view.settings.length_scale));
   TriangleMesh whole;
   for (const Part& part : geometry.parts) {
     const TriangleMesh piece = mesh_of(part, segments, plane_extent);

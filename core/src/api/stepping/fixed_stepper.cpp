@@ -40,7 +40,7 @@ int FixedStepper::advance(World& world, double seconds, const std::function<void
   tracks_.clear();
   for (int i = 1; i < due; ++i) take_step();
   // A body that the step wakes has to be caught too, so the sleepers are noted as well.
-  const Bodies& before = simulation_of(world).bodies;
+  const Bodies& before = view_of(world).bodies;
   tracks_.resize(before.slots.size());
   for (BodyIndex index = 0; index < before.size(); ++index) {
     const Slot slot = before.poses[index].slot;
@@ -48,7 +48,7 @@ int FixedStepper::advance(World& world, double seconds, const std::function<void
       tracks_[slot] = {before.id_of(slot), pose_at(before, index), pose_at(before, index)};
   }
   take_step();
-  const Bodies& after = simulation_of(world).bodies;
+  const Bodies& after = view_of(world).bodies;
   for (Track& track : tracks_) {
     if (after.contains(track.body)) track.to = pose_at(after, after.slots[track.body.index].index);
   }
@@ -57,7 +57,7 @@ int FixedStepper::advance(World& world, double seconds, const std::function<void
 
 DrawnPose FixedStepper::pose(const World& world, BodyId body) const {
   const FloatGuard guard;
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   const DrawnPose now = pose_at(bodies, check::body(bodies, body));
   if (body.index >= tracks_.size()) return now;
   const Track& track = tracks_[body.index];

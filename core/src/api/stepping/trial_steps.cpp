@@ -2,6 +2,7 @@
 #include <new>
 
 #include "api/world/access.hpp"
+#include "collision/narrowphase/overlap.hpp"
 #include "parallel/float_mode.hpp"
 #include "scree/stepping.hpp"
 
@@ -23,10 +24,9 @@ void find_fastest(const Bodies& bodies, BodyIndex first, std::size_t end, Review
 
 Review review(World& world) {
   const FloatGuard guard;
-  Simulation& simulation = simulation_of(world);
-  const Bodies& bodies = simulation.bodies;
+  const Bodies& bodies = view_of(world).bodies;
   Review found;
-  if (const Overlap overlap = find_deepest_overlap(simulation); overlap.depth > 0)
+  if (const Overlap overlap = find_deepest_overlap(world); overlap.depth > 0)
     found = {overlap.depth, {bodies.id_of(overlap.low), bodies.id_of(overlap.high)}};
   find_fastest(bodies, 0, bodies.awake_count, found);
   find_fastest(bodies, bodies.first_shapeless(), bodies.size(), found);

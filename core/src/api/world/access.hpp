@@ -1,15 +1,31 @@
-// How the free functions of the public API reach a world's insides.
+// The parts of a world that code outside `World` can reach. Each caller takes the narrowest that serves it.
 #pragma once
 
-#include "api/world/world_data.hpp"
+#include "base/math/checks.hpp"
+#include "model/bodies/body_checks.hpp"
+#include "model/bodies/world_view.hpp"
+#include "parallel/team.hpp"
+#include "scree/error.hpp"
 
 namespace scree {
 
-struct WorldAccess {
-  static Simulation& simulation_of(const World& world) { return *world.data_; }
-};
+class Census;
+class RankBoundary;
+struct Overlap;
+struct WorldState;
 
-inline Simulation& simulation_of(World& world) { return WorldAccess::simulation_of(world); }
-inline const Simulation& simulation_of(const World& world) { return WorldAccess::simulation_of(world); }
+WorldView view_of(const World& world);
+/// What snapshots and checkpoints hold, without the threads, caches and working memory.
+WorldState& world_state(World& world);
+const WorldState& world_state(const World& world);
+Team& team_of(const World& world);
+const Census& census_of(const World& world);
+
+/// Call this after the whole state has been overwritten.
+void reset_query_trees(World& world);
+/// Collides the bodies where they are now, and changes nothing. It skips pairs in which neither body is awake.
+Overlap find_deepest_overlap(World& world);
+/// `World::step`, together with the other MPI ranks if there is a boundary.
+void take_step(World& world, float dt, int substeps, RankBoundary* boundary);
 
 }  // namespace scree

@@ -1,4 +1,5 @@
-// World: its making, the step, shapes and inspection.
+// World: construction, the step, shapes and inspection, and the functions of access.hpp.
+#include "api/world/access.hpp"
 #include "api/world/world_data.hpp"
 #include "base/math/digest.hpp"
 #include "model/schema/checks.hpp"
@@ -40,12 +41,7 @@ World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
 World::~World() = default;
 
-void World::step(float dt, int substeps) {
-  const FloatGuard guard;
-  check::between("dt", check::positive("dt", dt), 1e-12F, 1e9);
-  check::between("substeps", substeps, 1, 10'000);
-  take_step(*data_, dt, substeps);
-}
+void World::step(float dt, int substeps) { take_step(*this, dt, substeps, nullptr); }
 
 WorldSettings World::settings() const { return data_->settings; }
 
@@ -122,5 +118,28 @@ std::span<const BodyId> World::set_aside() const { return data_->set_aside; }
 StepProfile World::profile() const { return data_->profiler.profile(); }
 
 void World::set_tracing(bool tracing) { data_->team.set_tracing(tracing); }
+
+struct WorldAccess {
+  static Simulation& of(const World& world) { return *world.data_; }
+};
+
+WorldView view_of(const World& world) {
+  const Simulation& simulation = WorldAccess::of(world);
+  return {simulation.settings, simulation.bodies, simulation.shapes, simulation.query_trees};
+}
+
+WorldState& world_state(World& world) { return WorldAccess::of(world); }
+const WorldState& world_state(const World& world) { return WorldAccess::of(world); }
+Team& team_of(const World& world) { return WorldAccess::of(world).team; }
+const Census& census_of(const World& world) { return WorldAccess::of(world).census; }
+void reset_query_trees(World& world) { WorldAccess::of(world).query_trees.forget(); }
+Overlap find_deepest_overlap(World& world) { return find_deepest_overlap(WorldAccess::of(world)); }
+
+void take_step(World& world, float dt, int substeps, RankBoundary* boundary) {
+  const FloatGuard guard;
+  check::between("dt", check::positive("dt", dt), 1e-12F, 1e9);
+  check::between("substeps", substeps, 1, 10'000);
+  take_step(WorldAccess::of(world), dt, substeps, boundary);
+}
 
 }  // namespace scree

@@ -4,13 +4,14 @@
 
 #include "api/world/access.hpp"
 #include "parallel/float_mode.hpp"
+#include "step/world_state.hpp"
 
 namespace scree {
 
 void set_force(World& world, BodyId body, std::string_view name, const LastingForce& force) {
   const FloatGuard guard;
-  Simulation& simulation = simulation_of(world);
-  check::body(simulation.bodies, body);
+  WorldState& state = world_state(world);
+  check::body(state.bodies, body);
   if (name.empty() || name.size() > LastingForces::longest_name) {
     check::fail("name", "must have 1 to " + std::to_string(LastingForces::longest_name) + " bytes, got " +
                             std::to_string(name.size()));
@@ -18,40 +19,40 @@ void set_force(World& world, BodyId body, std::string_view name, const LastingFo
   check::finite("force", force.force);
   check::finite("torque", force.torque);
   if (find_force(world, body, name) == force) return;
-  simulation.forces.set(body.index, name, force);
-  simulation.resting.wake(body.index);
+  state.forces.set(body.index, name, force);
+  state.resting.wake(body.index);
 }
 
 std::optional<LastingForce> find_force(const World& world, BodyId body, std::string_view name) {
-  const Simulation& simulation = simulation_of(world);
-  check::body(simulation.bodies, body);
-  const LastingForce* force = simulation.forces.find(body.index, name);
+  const WorldState& state = world_state(world);
+  check::body(state.bodies, body);
+  const LastingForce* force = state.forces.find(body.index, name);
   return force != nullptr ? std::optional(*force) : std::nullopt;
 }
 
 bool remove_force(World& world, BodyId body, std::string_view name) {
-  Simulation& simulation = simulation_of(world);
-  check::body(simulation.bodies, body);
-  if (!simulation.forces.remove(body.index, name)) return false;
-  simulation.resting.wake(body.index);
+  WorldState& state = world_state(world);
+  check::body(state.bodies, body);
+  if (!state.forces.remove(body.index, name)) return false;
+  state.resting.wake(body.index);
   return true;
 }
 
 std::vector<std::string> force_names(const World& world, BodyId body) {
-  const Simulation& simulation = simulation_of(world);
-  check::body(simulation.bodies, body);
+  const WorldState& state = world_state(world);
+  check::body(state.bodies, body);
   std::vector<std::string> names;
-  simulation.forces.for_each_name(body.index, [&](std::string_view name) { names.emplace_back(name); });
+  state.forces.for_each_name(body.index, [&](std::string_view name) { names.emplace_back(name); });
   std::ranges::sort(names);
   return names;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 void set_force_field(World& world, ForceField field) {
-  Simulation& simulation = simulation_of(world);
-  const std::pmr::polymorphic_allocator<> memory(simulation.settings.memory);
-  simulation.field = field ? std::allocate_shared<ForceField>(memory, std::move(field)) : nullptr;
-  simulation.resting.wake_all();
+  WorldState& state = world_state(world);
+  const std::pmr::polymorphic_allocator<> memory(state.settings.memory);
+  state.field = field ? std::allocate_shared<ForceField>(memory, std::move(field)) : nullptr;
+  state.resting.wake_all();
 }
 
 }  // namespace scree

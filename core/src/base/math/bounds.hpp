@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "scree/math.hpp"
 
 namespace scree {
@@ -14,6 +16,12 @@ struct Bounds {
 constexpr bool overlap(const Bounds& a, const Bounds& b) {
   return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y &&
          a.low.z <= b.high.z && b.low.z <= a.high.z;
+}
+
+/// The smallest box that holds both.
+constexpr Bounds joined(const Bounds& a, const Bounds& b) {
+  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
+          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
 }
 
 }  // namespace scree

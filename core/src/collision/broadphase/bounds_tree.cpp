@@ -14,11 +14,6 @@ constexpr std::uint32_t width = BoxBlock::width;
 constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 constexpr Bounds unused{{nan, nan, nan}, {nan, nan, nan}};
 
-Bounds joined(const Bounds& a, const Bounds& b) {
-  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y), std::min(a.low.z, b.low.z)},
-          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
-}
-
 Bounds box_of(const Node& node) {
   Bounds box = node.boxes.get(0);
   for (std::uint32_t slot = 1; slot < node.size; ++slot) box = joined(box, node.boxes.get(slot));

@@ -14,6 +14,7 @@ struct NarrowInputs {
   const ContactStore& contacts;
   const StepParameters& step;
   TriangleFinder* find_triangles;  ///< of the step's instruction set
+  bool reordered;                  ///< whether bodies have changed index since `contacts` were found
   bool afresh = false;             ///< whether to ignore the last step's contacts
 
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {

@@ -114,7 +114,7 @@ void MeshPairs::list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex b
     }
   };
   search(std::min(mesh, body), std::max(mesh, body));
-  if (earlier_.empty() && in.bodies.moves != 0) search(std::max(mesh, body), std::min(mesh, body));
+  if (earlier_.empty() && in.reordered) search(std::max(mesh, body), std::min(mesh, body));
 }
 
 void MeshPairs::recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& pending) {

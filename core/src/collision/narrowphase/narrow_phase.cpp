@@ -91,7 +91,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
   std::atomic<std::size_t> awake{0};
   std::atomic<std::size_t> crossing{0};
   std::atomic<std::size_t> resting{0};
-  out.start_next_lists(in.bodies, team);
+  out.start_next_lists(tiles, in.reordered, team);
   team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
     const auto tile = static_cast<std::uint32_t>(block);
     NarrowScratch& mine = scratch[worker];

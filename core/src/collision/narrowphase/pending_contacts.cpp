@@ -66,7 +66,7 @@ class PendingContactLister {
   [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
     if (in_.is_new_pair(pair.a, pair.b)) return {};
     Earlier earlier = search(pair.a, pair.b, parts);
-    if (earlier.contact == nullptr && bodies_.moves != 0) {
+    if (earlier.contact == nullptr && in_.reordered) {
       earlier = search(pair.b, pair.a, parts);
       earlier.changed_hands = true;
     }

@@ -14,7 +14,7 @@ namespace {
 
 using query::Scope;
 
-void check_reach(float max_distance) {
+void check_max_distance(float max_distance) {
   if (!(max_distance >= 0)) check::fail("max_distance", "must not be negative, got " + check::text_of(max_distance));
 }
 
@@ -22,7 +22,7 @@ void check_direction(const Vec3& direction) {
   if (check::finite("direction", direction) == Vec3{}) check::fail("direction", "must not be zero");
 }
 
-void check_query(const Simulation& /*simulation*/, const Ray& ray) {
+void check_query(const WorldView& /*view*/, const Ray& ray) {
   // A ray is so cheap that the calls below would show.
   const Position place = abs(ray.origin);
   const Vec3 heading = abs(ray.direction);
@@ -30,41 +30,41 @@ void check_query(const Simulation& /*simulation*/, const Ray& ray) {
   if (speed > 0 && place.x + place.y + place.z + speed < check::largest && ray.max_distance >= 0) return;
   check::finite("origin", ray.origin);
   check_direction(ray.direction);
-  check_reach(ray.max_distance);
+  check_max_distance(ray.max_distance);
 }
 
-void check_query(const Simulation& simulation, const PlacedShape& placed) {
-  const PartKind kind = check::shape(simulation.shapes, placed.shape).shape.parts[0].kind;
+void check_query(const WorldView& view, const PlacedShape& placed) {
+  const PartKind kind = check::shape(view.shapes, placed.shape).shape.parts[0].kind;
   if (kind == PartKind::Plane || kind == PartKind::Mesh)
     check::fail("shape", "must be convex or a compound, not a plane, a mesh or a height field");
   check::finite("position", placed.position);
   check::rotation("orientation", placed.orientation);
 }
 
-void check_query(const Simulation& simulation, const ShapeCast& cast) {
+void check_query(const WorldView& view, const ShapeCast& cast) {
   try {
-    check_query(simulation, cast.start);
+    check_query(view, cast.start);
   } catch (const Error& error) {
     throw Error(std::string("start.") + error.what());
   }
   check_direction(cast.direction);
-  check_reach(cast.max_distance);
+  check_max_distance(cast.max_distance);
 }
 
-void check_query(const Simulation& /*simulation*/, const WorldBox& box) {
+void check_query(const WorldView& /*view*/, const WorldBox& box) {
   const Position low = check::finite("low", box.low);
   const Position high = check::finite("high", box.high);
   if (high.x < low.x || high.y < low.y || high.z < low.z) check::fail("high", "must not be below low on any axis");
 }
 
-void check_query(const Simulation& /*simulation*/, const PointProbe& probe) {
+void check_query(const WorldView& /*view*/, const PointProbe& probe) {
   check::finite("point", probe.point);
-  check_reach(probe.max_distance);
+  check_max_distance(probe.max_distance);
 }
 
 RayKernels kernels_of([[maybe_unused]] const World& world) {
 #ifdef SCREE_HAS_AVX2
-  if (simulation_of(world).settings.isa == Isa::Avx2) return avx2::ray_kernels();
+  if (view_of(world).settings.isa == Isa::Avx2) return avx2::ray_kernels();
 #endif
   return baseline::ray_kernels();
 }
@@ -73,22 +73,23 @@ template <class Query, class Answer>
 Answer ask(const World& world, const Query& query, const QueryFilter& filter,
            Answer (*answer)(const Scope&, const Query&)) {
   const FloatGuard guard;
-  check_query(simulation_of(world), query);
-  return answer(Scope(simulation_of(world), filter), query);
+  const WorldView view = view_of(world);
+  check_query(view, query);
+  return answer(Scope(view, filter), query);
 }
 
-/// Lends a batch the world's threads. If another batch has them, this one gets only the thread that it is on.
-class Crew {
+/// The threads for a batch of queries: the world's, or only the calling thread if another batch is using those.
+class BatchThreads {
  public:
-  explicit Crew(const World& world)
-      : simulation_(WorldAccess::simulation_of(world)), has_team_(!simulation_.index.team_taken().test_and_set()) {}
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
-    if (has_team_) simulation_.index.team_taken().clear();
+  explicit BatchThreads(const World& world)
+      : team_(team_of(world)), taken_(view_of(world).query_trees.team_taken()), has_team_(!taken_.test_and_set()) {}
+  BatchThreads(const BatchThreads&) = delete;
+  BatchThreads& operator=(const BatchThreads&) = delete;
+  ~BatchThreads() {
+    if (has_team_) taken_.clear();
   }
 
-  void run(FunctionRef<void()> leader) const { has_team_ ? simulation_.team.run(leader) : leader(); }
+  void run(FunctionRef<void()> leader) const { has_team_ ? team_.run(leader) : leader(); }
 
   /// Calls work(i) for each index below `count`.
   template <class Work>
@@ -96,11 +97,12 @@ class Crew {
     const auto work_through = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
       for (std::size_t i = begin; i < end; ++i) work(i);
     };
-    has_team_ ? simulation_.team.for_ranges("queries", count, grain, work_through) : work_through(0, count, 0);
+    has_team_ ? team_.for_ranges("queries", count, grain, work_through) : work_through(0, count, 0);
   }
 
  private:
-  Simulation& simulation_;
+  Team& team_;
+  std::atomic_flag& taken_;
   bool has_team_;
 };
 
@@ -108,21 +110,21 @@ template <class Query, class Result, class Answer>
 void ask_each(const World& world, const char* list, std::span<const Query> queries, const char* output,
               std::span<Result> results, const QueryFilter& filter, Answer (*answer)(const Scope&, const Query&)) {
   const FloatGuard guard;
-  constexpr std::size_t checks_a_task = 8192;
-  constexpr std::size_t queries_a_task = std::is_same_v<Query, Ray> ? 128 : 16;
+  constexpr std::size_t checks_per_task = 8192;
+  constexpr std::size_t queries_per_task = std::is_same_v<Query, Ray> ? 128 : 16;
   check_same_count(output, results.size(), queries.size(), list);
-  const Simulation& simulation = simulation_of(world);
-  const auto check_one = [&](std::size_t i) { check_query(simulation, queries[i]); };
-  const Crew crew(world);
-  crew.run([&] {
+  const WorldView view = view_of(world);
+  const auto check_one = [&](std::size_t i) { check_query(view, queries[i]); };
+  const BatchThreads threads(world);
+  threads.run([&] {
     try {
-      crew.share(queries.size(), checks_a_task, check_one);
+      threads.share(queries.size(), checks_per_task, check_one);
     } catch (const Error&) {
       // The threads may have met any of the faults. This names the first.
       check_each(list, queries.size(), check_one);
     }
-    const Scope scope(simulation, filter);
-    crew.share(queries.size(), queries_a_task, [&](std::size_t i) { results[i] = answer(scope, queries[i]); });
+    const Scope scope(view, filter);
+    threads.share(queries.size(), queries_per_task, [&](std::size_t i) { results[i] = answer(scope, queries[i]); });
   });
 }
 
@@ -156,12 +158,12 @@ void cast_ray_all(const World& world, std::span<const Ray> rays, std::span<std::
 }
 
 std::optional<Hit> cast_shape(const World& world, const ShapeCast& cast, const QueryFilter& filter) {
-  return ask(world, cast, filter, query::sweep);
+  return ask(world, cast, filter, query::cast_closest);
 }
 
 void cast_shape(const World& world, std::span<const ShapeCast> casts, std::span<std::optional<Hit>> hits,
                 const QueryFilter& filter) {
-  ask_each(world, "casts", casts, "hits", hits, filter, query::sweep);
+  ask_each(world, "casts", casts, "hits", hits, filter, query::cast_closest);
 }
 
 std::vector<BodyId> overlap_box(const World& world, const WorldBox& box, const QueryFilter& filter) {

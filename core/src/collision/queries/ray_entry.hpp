@@ -21,7 +21,7 @@ struct Line {
   [[nodiscard]] Vector at(double distance) const { return origin + direction * distance; }
 };
 
-/// A miss is at an endless distance. A ray that starts inside enters at 0, with any normal or none.
+/// A miss is at an infinite distance. A ray that starts inside enters at 0, with any normal or none.
 struct Entry {
   double distance = endless;
   Vector normal;  ///< of any length
@@ -83,7 +83,7 @@ inline Entry enter_box(const Line& line, const Vector& half) {
   return entry;
 }
 
-/// The endless surface about y whose radius is `radius` + `flare` × y.
+/// The infinite surface about y whose radius is `radius` + `flare` × y.
 inline Entry enter_side(const Line& line, double radius, double flare) {
   const auto& [from, along] = line;
   const double here = radius + flare * from.y;
@@ -104,7 +104,7 @@ inline Entry enter_capsule(const Line& line, double radius, double half_height) 
   return enter_ball(line.origin - Vector{0, std::copysign(half_height, height), 0}, line.direction, radius);
 }
 
-/// A cylinder or a cone: a side between two levels.
+/// A cylinder or a cone: that surface between two end caps.
 inline Entry enter_turned(const Line& line, double radius, double flare, double half_height) {
   const Slab levels(line.origin.y, line.direction.y, half_height);
   const double start = std::max(levels.enter, 0.0);

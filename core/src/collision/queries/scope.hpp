@@ -9,8 +9,8 @@
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/frame.hpp"
 #include "collision/narrowphase/surfaces.hpp"
+#include "model/bodies/world_view.hpp"
 #include "scree/queries.hpp"
-#include "step/simulation.hpp"
 
 namespace scree::query {
 
@@ -18,12 +18,12 @@ using geometry::Vector;
 
 /// A world as it stands, seen through a filter.
 struct Scope {
-  Scope(const Simulation& simulation, const QueryFilter& chosen)
-      : bodies(simulation.bodies),
-        shapes(simulation.shapes),
-        trees(simulation.index.trees()),
+  Scope(const WorldView& view, const QueryFilter& chosen)
+      : bodies(view.bodies),
+        shapes(view.shapes),
+        trees(view.query_trees.trees()),
         filter(chosen),
-        tolerance(1e-5 * simulation.settings.length_scale) {}
+        tolerance(1e-5 * view.settings.length_scale) {}
 
   [[nodiscard]] bool admits(Slot slot, BodyIndex index) const {
     return (bodies.filters.of(slot).category & filter.mask) != 0 && bodies.id_of(slot) != filter.ignore &&
@@ -105,7 +105,7 @@ namespace scree::SCREE_ISA {
 /// Calls visit(its `Pose`) for each body in scope that a probe may reach, as in `walk_in_order`.
 template <class Probe, class Visit>
 void for_each_body(const query::Scope& scope, const Probe& probe, const double& limit, const Visit& visit) {
-  // Movers go first, since they seldom lie behind the ground and often spare a walk through its triangles.
+  // Awake bodies go first, since they seldom lie behind the ground and often spare a walk through its triangles.
   const std::array trees{&scope.trees.awake, &scope.trees.sleepers, &scope.trees.statics};
   const auto visit_slot = [&](Slot slot) {
     const BodyIndex index = scope.bodies.slots[slot].index;

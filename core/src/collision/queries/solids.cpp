@@ -104,7 +104,7 @@ std::vector<BodyId> in_order(std::vector<BodyId> bodies) {
 
 }  // namespace
 
-std::optional<Hit> sweep(const Scope& scope, const ShapeCast& cast) {
+std::optional<Hit> cast_closest(const Scope& scope, const ShapeCast& cast) {
   const Vector heading = normalized(geometry::widen(cast.direction));
   ClosestTouch closest(cast.max_distance);
   for_each_part(scope, cast.start, [&](const Convex& part) {

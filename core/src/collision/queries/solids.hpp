@@ -8,7 +8,7 @@
 
 namespace scree::query {
 
-std::optional<Hit> sweep(const Scope& scope, const ShapeCast& cast);
+std::optional<Hit> cast_closest(const Scope& scope, const ShapeCast& cast);
 std::optional<Hit> nearest(const Scope& scope, const PointProbe& probe);
 std::vector<BodyId> within_box(const Scope& scope, const WorldBox& box);
 std::vector<BodyId> within_shape(const Scope& scope, const PlacedShape& shape);

@@ -7,8 +7,8 @@
 
 namespace scree {
 
-/// The share of `displacement` after which two balls first touch, or come nearest if they miss. It is not a number if
-/// there is no travel. Their contact's normal is the line of centres then: the present line would deflect a near miss.
+/// The share of `displacement` after which two balls first touch, or come nearest if they miss. It is NaN if the
+/// displacement is zero. The contact normal is taken at that time, since the present one would deflect a near miss.
 template <class T>
 T when_balls_meet(const Vector3<T>& offset, const Vector3<T>& displacement, const T& radii) {
   using std::max;

@@ -13,7 +13,7 @@ namespace scree {
 /// The separation of an absent point.
 constexpr float no_point = 1e18F;
 
-/// How two convex parts touch, as it was when last computed. It serves until the bodies have moved too far from there.
+/// How two convex parts touch, as it was when last computed. It is reused until the bodies have moved too far.
 struct alignas(64) Manifold {
   struct Point {
     Vec3 position;         ///< on B's core, from B's origin
@@ -46,7 +46,7 @@ enum class ContactKind : std::uint8_t {
   Apart,       ///< not touching; kept because it was costly to find that out
 };
 
-/// A contact is owned by whichever of its bodies has the lower row. Its forces are those on B, in world axes.
+/// A contact is owned by whichever of its bodies has the lower index. Its forces are those on B, in world axes.
 struct Contact {
   enum Flag : std::uint16_t {
     FixedA = 1,
@@ -57,7 +57,7 @@ struct Contact {
     Locked = 16,    ///< a body has a linear lock
     CarriesA = 32,  ///< both are dynamic, and A is much the larger
     CarriesB = 64,
-    Distant = 128,         ///< a fast body is still well short of a fixed one, so the impact can be left to the sweep
+    Distant = 128,         ///< a fast body is still well short of a fixed one, so the impact can be left to the cast
     Overridden = 256,      ///< it has a `ContactSurface`
     Conveyed = 512,        ///< which has a velocity
     OnBoundary = 1024,     ///< one of its bodies is a ghost, which another rank owns
@@ -66,20 +66,20 @@ struct Contact {
     LeftToCast = 8192,     ///< a fast bullet is still well short of the other body: it only joins their islands
   };
 
-  BodyIndex a = 0;  ///< the rows hold for the current step only
+  BodyIndex a = 0;  ///< the indices are valid for the current step only
   BodyIndex b = 0;
   Slot partner = 0;  ///< the body that is not the owner
   std::uint32_t manifold = none;
   Vec3 friction;
   float normal_force = 0;  ///< at the first point
   Vec3 torque;             ///< from twisting and rolling friction
-  /// How deep its load had pressed it in, over the square of the substep. So it stands for one force at any stiffness.
+  /// The overlap caused by its load, over the square of the substep. It then means the same force at any stiffness.
   float compression = 0;
   ContactKind kind = ContactKind::Apart;
   std::uint8_t mesh_material = 0;  ///< if A is a mesh, the index among its materials
   std::uint16_t flags = 0;
 
-  /// Starts from what the solver left in another contact.
+  /// Warm-starts from an earlier contact.
   void take_forces(const Contact& earlier) {
     friction = earlier.friction;
     normal_force = earlier.normal_force;

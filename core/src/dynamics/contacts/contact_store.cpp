@@ -12,11 +12,11 @@ constexpr std::size_t bodies_per_copy = 1024;
 
 bool any_contact(const Contact& /*contact*/) { return true; }
 
-/// Counts for a few recent bodies, so that threads do not fight over the degree of one that touches thousands.
+/// Buffers the counts of a few recent bodies, so that threads do not contend for the degree of a much-touched one.
 template <class Commit>
-class Tally {
+class CountBuffer {
  public:
-  explicit Tally(const Commit& commit) : commit_(commit) {}
+  explicit CountBuffer(const Commit& commit) : commit_(commit) {}
 
   void add(BodyIndex index) {
     Entry& entry = entries_[index % entries_.size()];
@@ -53,11 +53,11 @@ ContactStore::ContactStore(SlabPool& pool, Memory* memory)
       sleeping_(memory),
       carried_(memory) {}
 
-void ContactStore::start_next_lists(const Bodies& bodies, Team& team) {
-  const Tiling tiles = tiles_ = bodies.tiles();
+void ContactStore::start_next_lists(Tiling tiles, bool reordered, Team& team) {
+  tiles_ = tiles;
   // After a step that failed half way, some of the present lists are in the next arena.
   if (!arenas_mixed_) next_arena_.reset();
-  in_place_ = bodies.moves == 0;
+  in_place_ = !reordered;
   arenas_mixed_ = arenas_mixed_ || in_place_;
   lists_.reserve(tiles.count());
   next_lists_.resize(tiles.count());
@@ -80,15 +80,15 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
   const BodyIndex end = tiles_.end(tile);
   ContactRange* const ranges = in_place_ ? bodies.contacts.data() : next_ranges_.data();
   Degree* const degrees = degrees_.data();
-  // A hub's contacts are counted as they pass a limit, and the first such stands for all that came before it.
+  // Counts a body's contacts beyond a limit. The first of them also adds the most that can have come before it.
   const auto count_excess = [&](std::uint32_t before, std::uint32_t more, std::uint32_t limit) {
     if (before + more > limit)
       list.proxy_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
   };
-  Tally carriers([&](BodyIndex index, std::uint32_t count) {
+  CountBuffer carried([&](BodyIndex index, std::uint32_t count) {
     std::atomic_ref(degrees[index].carried).fetch_add(count, std::memory_order_relaxed);
   });
-  Tally outside([&](BodyIndex index, std::uint32_t count) {
+  CountBuffer outside([&](BodyIndex index, std::uint32_t count) {
     count_excess(std::atomic_ref(degrees[index].outside).fetch_add(count, std::memory_order_relaxed), count,
                  Degree::most_outside);
   });
@@ -103,7 +103,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     if (!contact.touches() || contact.has(Contact::LeftToCast)) continue;
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
-      carriers.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
+      carried.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
     }
     if (!contact.has(Contact::Fixed)) {
       count_excess(degrees[owner].inside++, 1, Degree::most_inside);
@@ -117,7 +117,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
       outside.add(partner);
     }
   }
-  carriers.flush();
+  carried.flush();
   outside.flush();
   next_lists_[tile] = list;
   if (!in_place_) return;

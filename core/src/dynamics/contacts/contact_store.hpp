@@ -19,7 +19,7 @@ struct ContactList {
   std::span<AccumulatedImpulse> accumulated;  ///< by contact, if contacts are reported
   std::uint32_t touching = 0;
   std::uint32_t crossing = 0;     ///< of those, how many reach a dynamic body in another tile
-  std::uint32_t proxy_bound = 0;  ///< summed over the lists, at least the number of contacts that hubs have
+  std::uint32_t proxy_bound = 0;  ///< its sum over the lists bounds the contacts of high-degree bodies
 };
 
 /// m: the least, for a contact that touches.
@@ -37,20 +37,20 @@ struct Degree {
 
   std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies
 
-  /// A hub has too many to give each a colour.
+  /// A high-degree body has too many to give each a colour.
   static constexpr std::uint32_t most_inside = 28;
   static constexpr std::uint32_t most_outside = 20;
   [[nodiscard]] bool has_high_degree() const { return inside > most_inside || outside > most_outside; }
 };
 
 /// Every contact: a list for each tile of awake bodies, written afresh by each step, and one for sleeping bodies.
-/// A body finds its own through its `ContactRange`, which goes wherever the body does, so rows can change freely.
+/// A body finds its own through its `ContactRange`, which goes wherever the body does, so indices can change freely.
 class ContactStore {
  public:
   ContactStore(SlabPool& pool, Memory* memory);
 
   [[nodiscard]] std::span<const ContactList> lists() const { return lists_; }
-  /// By row, for the step that made the lists.
+  /// By body index, for the step that made the lists.
   [[nodiscard]] std::span<const Degree> degrees() const { return degrees_; }
   [[nodiscard]] std::span<const Contact> contacts_in(const ContactRange& range) const {
     if (range.count == 0) return {};
@@ -72,9 +72,9 @@ class ContactStore {
     return copy;
   }
 
-  /// The next lists are built beside the present ones. If no body has changed rows, a tile's present list is read by
-  /// its own task alone, and gives way as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
-  void start_next_lists(const Bodies& bodies, Team& team);
+  /// The next lists are built beside the present ones. Unless the bodies were `reordered`, only a tile's own task reads
+  /// its present list, which is freed as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
+  void start_next_lists(Tiling tiles, bool reordered, Team& team);
   ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds, bool surfaces,
                                  bool accumulated);
   /// Notes each body's range and degree while the list is still in cache.

@@ -7,8 +7,8 @@
 
 namespace scree {
 
-/// In the order in which they are solved. Contacts with static and kinematic bodies go last, so that they have the
-/// last word and nothing is pressed through a floor.
+/// In the order in which they are solved. Contacts with static and kinematic bodies go last, so that nothing is pressed
+/// through a floor.
 enum class BatchKind : std::uint8_t {
   Balls,
   One,

@@ -23,10 +23,10 @@ struct IslandTotals {
 
 /// The passes of the solver that need a halo exchange.
 enum class HaloPass : std::uint8_t {
-  Prepare,   ///< changes the marks
-  Solve,     ///< leaves the solved velocities in the marks, and the relaxed ones in the velocities
-  Bounce,    ///< changes the velocities
-  Separate,  ///< changes the travel, and tells the owners of their bodies' sags
+  Prepare,   ///< changes `free_velocity`
+  Solve,     ///< leaves the solved velocities in `free_velocity`, and the relaxed ones in `velocity`
+  Bounce,    ///< changes `velocity`
+  Separate,  ///< changes `displacement`, and tells the owners of their bodies' sags
 };
 
 /// A *ghost* is a copy of another rank's body. The contacts between ghosts and this rank's bodies are solved here, on
@@ -44,7 +44,7 @@ class RankBoundary {
   RankBoundary& operator=(const RankBoundary&) = delete;
   virtual ~RankBoundary() = default;
 
-  /// Fills in `roles` and clears `tiles`, once the rows are settled.
+  /// Fills in `roles` and clears `tiles`, once the body indices are final.
   virtual void find_roles() = 0;
   /// Fills in the links and the stand-ins, once the contacts are found.
   virtual void find_links(const ContactStore& contacts, std::uint32_t first_free_body) = 0;
@@ -64,7 +64,7 @@ class RankBoundary {
   virtual unsigned flags_of_all_ranks(unsigned own) = 0;
   /// Gives each local piece of an island that crosses ranks the totals of the whole. They are indexed by root.
   virtual void sum_islands(UnionFind& islands, std::span<IslandTotals> totals) = 0;
-  /// Overwrites each ghost's value with its owner's. They are indexed by row.
+  /// Overwrites each ghost's value with its owner's. They go by body index.
   virtual void copy_to_ghosts(std::span<std::byte> values) = 0;
   /// The boundary for the parts of this step, whose bodies are now the only awake ones. It lasts until the next call.
   virtual RankBoundary& for_parts() = 0;
@@ -75,7 +75,7 @@ class RankBoundary {
     return body < roles.size() && roles[body] == role;
   }
 
-  std::vector<Role> roles;          ///< by awake row
+  std::vector<Role> roles;          ///< by awake body index
   std::vector<std::uint8_t> tiles;  ///< the narrow phase sets those that have a contact with a ghost
   std::vector<Link> links;          ///< between stand-ins
   std::uint32_t first_stand_in = 0;

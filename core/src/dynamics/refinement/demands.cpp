@@ -234,9 +234,9 @@ bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bod
   return Excess(demand, step).any();
 }
 
-void fade_demands(Bodies& bodies, Team& team) {
+void fade_demands(Bodies& bodies, bool reordered, Team& team) {
   // A body that has woken brings the demand that it fell asleep with.
-  if (!bodies.any_demand && bodies.moves == 0) return;
+  if (!bodies.any_demand && !reordered) return;
   bodies.any_demand = false;
   team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
     bool any = false;

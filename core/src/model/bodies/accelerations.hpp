@@ -1,4 +1,4 @@
-// What eight bodies' loads and inertias do to them, whether or not they are in contact.
+// The accelerations and world inertias of eight bodies, for both the solver and free flight.
 #pragma once
 
 #include "model/bodies/body_lanes.hpp"
@@ -22,16 +22,16 @@ inline WideVec3 as_if_unit(const WideQuat& q, const WideVec3& v, const WideVec3&
   return turned - (turned - v) * excess;
 }
 
-/// The axes are the world's wherever any would do.
+/// A body whose moments are all equal gets the world's axes.
 template <class Indices>
-WideInertia gather_inertia(const Bodies& bodies, const Indices& indices, Traits joint) {
+WideInertia gather_inertia(const Bodies& bodies, const Indices& indices, Traits traits) {
   WideInertia inertia{broadcast(Quat{}), xyz(gather(bodies.inertias, &Inertia::inverse_moments, indices))};
-  if (joint.has(Traits::Anisotropic)) {
+  if (traits.has(Traits::Anisotropic)) {
     const WideQuat axes = xyzw(gather(bodies.poses, &Pose::orientation, indices)) *
                           xyzw(gather(bodies.inertias, &Inertia::axes, indices));
     inertia.axes = select(is_isotropic(inertia.inverse_moments), inertia.axes, axes);
   }
-  if (!joint.any_angular_lock()) return inertia;
+  if (!traits.any_angular_lock()) return inertia;
 
   PerLane<Inertia> locked;
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
@@ -56,14 +56,14 @@ WideVec3 gather_freedom(const Bodies& bodies, const Indices& indices) {
 
 /// From gravity and the applied force.
 template <class Indices>
-WideVec3 gather_acceleration(const Bodies& bodies, const Indices& indices, Traits joint, const Vec3& gravity,
+WideVec3 gather_acceleration(const Bodies& bodies, const Indices& indices, Traits traits, const Vec3& gravity,
                              const Lanes& inverse_mass) {
   WideVec3 acceleration = broadcast(gravity);
-  if (joint.has(Traits::Loaded)) {
+  if (traits.has(Traits::Loaded)) {
     acceleration = acceleration * gather(bodies.inertias, &Inertia::inverse_moments, indices)[3] +
                    xyz(gather(bodies.loads, &Load::force, indices)) * inverse_mass;
   }
-  return joint.any_linear_lock() ? scale(acceleration, gather_freedom(bodies, indices)) : acceleration;
+  return traits.any_linear_lock() ? scale(acceleration, gather_freedom(bodies, indices)) : acceleration;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -22,7 +22,7 @@ Bodies::Bodies(Memory* memory)
       sensors(memory) {}
 
 // Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
-// The choice looks only at the body count, since the order of the solver's rows follows from it.
+// The choice looks only at the body count, since the order of the solver's constraints follows from it.
 Tiling Bodies::tiles() const {
   const std::uint32_t shift = awake_count < 16'384 ? 8 : awake_count < 32'768 ? 9 : 10;
   return {awake_count, shift};
@@ -93,7 +93,7 @@ void Bodies::remove(BodyIndex index) {
 BodyIndex Bodies::make_awake(BodyIndex index) {
   changes.note(poses[index].slot);
   swap_bodies(index, awake_count);
-  ++moves;
+  ++index_changes;
   ++transitions;
   return awake_count++;
 }
@@ -101,7 +101,7 @@ BodyIndex Bodies::make_awake(BodyIndex index) {
 BodyIndex Bodies::make_resting(BodyIndex index) {
   changes.note(poses[index].slot);
   swap_bodies(index, --awake_count);
-  ++moves;
+  ++index_changes;
   ++transitions;
   return awake_count;
 }

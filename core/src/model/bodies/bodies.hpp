@@ -14,7 +14,7 @@
 
 namespace scree {
 
-/// The bodies that have changed since the index for queries was brought up to date, while they are few.
+/// The bodies that have changed since the `QueryTrees` were updated. A count above 64 stands for all bodies.
 struct RecentChanges {
   std::array<Slot, 64> slots{};
   std::size_t count = 0;
@@ -27,7 +27,7 @@ struct RecentChanges {
 };
 
 /// Every body, as parallel arrays. The awake ones come first, so that a step never walks over the resting ones.
-/// Last come the specks: particles with no shape, which only the integrator visits.
+/// Last come the shapeless particles, which only the integrator visits.
 struct Bodies {
   explicit Bodies(Memory* memory);
 
@@ -47,8 +47,9 @@ struct Bodies {
   Slot first_free = none;
   BodyIndex awake_count = 0;
   BodyIndex shapeless_count = 0;
-  /// How many times a body has changed rows, come or gone since the last step.
-  std::size_t moves = 0;
+  /// How many times an awake body has changed index, come or gone since the last narrow phase. Only the step reads it,
+  /// and tells the phases whether the bodies were `reordered`.
+  std::size_t index_changes = 0;
   /// Whether any body has been given a shape since the last step.
   bool reshaped = false;
   /// How many times a body has joined or left the awake ones.
@@ -56,7 +57,8 @@ struct Bodies {
   /// False only if no awake body has a `Demand`, unless it has woken since the last step. It affects only speed.
   bool any_demand = true;
   RecentChanges changes;
-  /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its reach. These affect only speed.
+  /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its bounding radius. These affect
+  /// only speed.
   float least_inner_radius = std::numeric_limits<float>::infinity();
   float least_stoutness = std::numeric_limits<float>::infinity();
 
@@ -114,18 +116,18 @@ struct Bodies {
   /// Adds a body that is not awake, with default records.
   BodyIndex add(bool is_shapeless = false);
   void remove(BodyIndex index);
-  /// These two move a body in or out of the awake rows, and return its new row.
+  /// These two move a body in or out of the awake range, and return its new index.
   BodyIndex make_awake(BodyIndex index);
   BodyIndex make_resting(BodyIndex index);
 
-  /// Both must be awake, both resting or both specks.
+  /// Both must be awake, both resting or both shapeless.
   void swap_bodies(BodyIndex a, BodyIndex b);
 
   static constexpr auto state() {
     using B = Bodies;
     return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
                       &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::first_free,
-                      &B::awake_count, &B::shapeless_count, &B::moves, &B::reshaped, &B::transitions,
+                      &B::awake_count, &B::shapeless_count, &B::index_changes, &B::reshaped, &B::transitions,
                       &B::least_inner_radius, &B::least_stoutness);
   }
 };

@@ -1,5 +1,4 @@
-// Turns what a user says about a body into checked values, or throws Error("field: cause"). Nothing here changes a
-// world.
+// Checks a user's values for a body, or throws Error("field: cause"). Nothing here changes a world.
 #pragma once
 
 #include "base/math/checks.hpp"
@@ -12,7 +11,7 @@ namespace check {
 
 BodyIndex body(const Bodies& bodies, BodyId id);
 const Solid& shape(const ShapeTable& shapes, ShapeId id);
-/// The shape that a body with this motion really has. It may make a mesh's hull, which no one can see.
+/// The shape that a body with this motion collides as. It may build a mesh's hull, which users never see.
 ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion);
 Motion motion(Motion value);
 BodyState state(const BodyState& value, Motion motion);

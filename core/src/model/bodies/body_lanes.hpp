@@ -10,7 +10,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Up to eight neighbouring rows. Lanes past the end repeat the last row, so they compute and store the same values.
+/// Up to eight consecutive bodies. Lanes past the end repeat the last one, so they compute and store the same values.
 struct LaneRange {
   BodyIndex first = 0;
   BodyIndex last = 0;
@@ -32,7 +32,7 @@ void scatter(Buffer<Record>& records, Field Record::*field, const Indices& indic
   scatter([&, first = records.data()](std::size_t lane) { return &(first[indices[lane]].*field); }, quad);
 }
 
-/// For a pass over the rows in order. The hardware's own prefetching stops at every page.
+/// For a pass over the bodies in order. The hardware's own prefetching stops at every page.
 inline void prefetch_motion(const Bodies& bodies, std::size_t index) {
   const std::size_t later = std::min(index + 6 * lane_count, bodies.size());
   prefetch(bodies.poses.data() + later, lane_count * sizeof(Pose));

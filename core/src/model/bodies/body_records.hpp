@@ -48,7 +48,7 @@ struct alignas(16) Surface {
   float friction = 0;
   float restitution = 0;
   float rolling_friction = 0;
-  std::uint32_t reshaped_at = 0;  ///< the step before which the body got its shape: older contacts are not its own
+  std::uint32_t reshaped_at = 0;  ///< the first step with this shape; older contacts are ignored
 };
 
 /// Optional surface data, which takes memory only in a world where some body has it.
@@ -68,7 +68,7 @@ struct Demand {
   friend bool operator==(const Demand&, const Demand&) = default;
 };
 
-/// What sets a body apart from the plainest kind, so that a batch without a trait can skip the work and the memory.
+/// Flags for a body's optional features. A batch in which no body has a trait skips its work and its memory.
 struct Traits {
   enum Flag : std::uint32_t {
     Kinematic = 1U << 0U,
@@ -113,7 +113,7 @@ struct ContactRange {
   std::uint32_t count = 0;
 };
 
-/// What is kept by slot, because no sweep over the bodies needs it.
+/// What is kept by slot, because no pass over the bodies needs it.
 struct BodySlot {
   std::uint64_t user_data = 0;
   std::uint32_t generation = 0;  ///< odd while a body has the slot

@@ -1,4 +1,4 @@
-// Between a body's records and the values that a user gives and reads.
+// Conversions between a body's records and the values that a user gives and reads.
 #pragma once
 
 #include "model/bodies/bodies.hpp"
@@ -26,7 +26,7 @@ AxisLocks locks_of(const Bodies& bodies, BodyIndex index);
 
 /// All of a body's definition but its shape and mass.
 BodyDefinition definition_of(const Bodies& bodies, BodyIndex index);
-/// Makes room for a definition's rare properties, at any body index that this many new bodies could take.
+/// Makes room for a definition's optional properties, at any body index that this many new bodies could take.
 void reserve_properties(Bodies& bodies, const BodyDefinition& body, std::size_t new_bodies);
 /// Stores the fields of `schema::declare_properties`. It cannot fail once there is room.
 void write_properties(Bodies& bodies, BodyIndex index, const BodyDefinition& body);

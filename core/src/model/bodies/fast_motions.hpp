@@ -11,7 +11,7 @@ namespace scree {
 /// A body that goes further in a step than this share of its inner radius could pass through something thin.
 constexpr float fast_share = 0.75F;
 
-/// How far from its centre of mass a body's surface can change by turning.
+/// The radius at which turning moves a body's surface. It is 0 where turning changes nothing.
 inline float swing_of(const Bodies& bodies, BodyIndex index) {
   return bodies.traits[index].has(Traits::Ball | Traits::Particle) ? 0 : bodies.poses[index].bounding_radius;
 }
@@ -23,10 +23,10 @@ struct FastMotion {
   Vec3 turn;         ///< as a rotation vector
   Quat orientation;  ///< before the step
   bool in_contact = false;
-  bool is_cast = false;  ///< already, in the parts of the step: this path is only for bullets to meet
+  bool is_cast = false;  ///< in the parts of the step already, so only bullets are tested against this path
 };
 
-/// Those of one step, in no particular order.
+/// The fast motions of one step, in no particular order.
 struct FastMotions {
   explicit FastMotions(Memory* memory) : room(memory) {}
 

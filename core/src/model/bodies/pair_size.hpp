@@ -1,4 +1,4 @@
-// The measures of two bodies that their tolerances follow, for code that takes one pair at a time.
+// The sizes that set a pair's tolerances, for code that takes one pair at a time.
 #pragma once
 
 #include <algorithm>

@@ -11,7 +11,7 @@ namespace scree {
 /// Finds bodies by place. Resting ones are in trees anyway; the tree of awake ones is made only when it is asked for.
 class QueryTrees {
  public:
-  /// They hold slots.
+  /// The leaves are body slots.
   struct Trees {
     const BoundsTree& statics;
     const BoundsTree& sleepers;
@@ -28,7 +28,7 @@ class QueryTrees {
 
   /// Keeps queries from tidying the trees of resting bodies while those are being copied.
   [[nodiscard]] std::unique_lock<std::mutex> hold() const { return std::unique_lock(mutex_); }
-  /// For when every body has been replaced.
+  /// Call this when every body has been replaced.
   void forget();
 
   /// Set while a batch of queries has the world's threads.

@@ -51,7 +51,7 @@ BodyIndex RestingBodies::wake_neighbours(Slot slot) {
   if (sleeper_count_ != 0) {
     found_.clear();
     sleepers_.for_each_overlap(bounds_of(bodies_.slots[slot].index), [&](Slot sleeper) { found_.push_back(sleeper); });
-    // The order of waking decides the rows, so it must not follow the shape of the tree.
+    // The order of waking decides the body indices, so it must not follow the shape of the tree.
     std::sort(found_.begin(), found_.end());
     for (const Slot sleeper : found_) wake(sleeper);
   }

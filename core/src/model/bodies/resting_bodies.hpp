@@ -8,7 +8,7 @@
 
 namespace scree {
 
-/// Where the bodies that are not awake can be found, and the way in and out of sleep. The trees hold slots.
+/// Keeps the static and sleeping bodies in trees of slots, and puts bodies to sleep and wakes them.
 class RestingBodies {
  public:
   RestingBodies(Bodies& bodies, const ShapeTable& shapes, float length_scale, Memory* memory)
@@ -35,9 +35,9 @@ class RestingBodies {
   /// Stops an awake body. Its slot must already be in the ring of its island.
   void put_to_sleep(Slot slot);
 
-  /// Wakes a sleeping body's whole island, or restarts an awake body's rest. Returns the body's row afterwards.
+  /// Wakes a sleeping body's whole island, or resets an awake body's sleep timer. Returns the body's new index.
   BodyIndex wake(Slot slot);
-  /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its row afterwards.
+  /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its new index.
   BodyIndex wake_neighbours(Slot slot);
   void wake_all();
 

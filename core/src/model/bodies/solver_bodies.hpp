@@ -1,4 +1,4 @@
-// The bodies as the solver sees them. These arrays are indexed by row, and hold only the bodies that are in contact.
+// The bodies as the solver sees them. These arrays go by body index, and are filled only for bodies in contact.
 #pragma once
 
 #include <cstddef>
@@ -12,10 +12,10 @@ namespace scree {
 /// A velocity, a change in one, or a displacement: one register, whether a pass wants one body or eight.
 ///
 /// The angular part is in the body's principal axes, each scaled by the square root of its moment, where the inertia
-/// is the identity. A row then needs one vector a body, both to measure its speed and to apply its impulse.
+/// is the identity. A constraint then needs one vector a body, both to measure its speed and to apply its impulse.
 struct alignas(32) Twist {
   Vec3 linear;
-  float inverse_mass = 0;  ///< rides along in `velocity` and `free_velocity`
+  float inverse_mass = 0;  ///< used only in `velocity` and `free_velocity`
   Vec3 angular;
   float unused = 0;
 };
@@ -24,8 +24,8 @@ struct alignas(32) Twist {
 struct alignas(32) AngularFrame {
   Quat axes;   ///< the identity where the inertia is the same every way
   Vec3 roots;  ///< of the inverse principal moments
-  /// How many bodies this one carries side by side. Each contact is solved as if it had only its share of the
-  /// carrier's mass. With the whole, each undoes the last one's work, and a light pallet under crates shakes for ever.
+  /// How many bodies this one carries side by side. Each contact is solved as if it had only its share of this body's
+  /// mass. Otherwise each would undo the last one's work, and a light pallet under crates would shake.
   float crowding = 0;
 };
 
@@ -41,7 +41,7 @@ struct SolverBodies {
 
   Buffer<Twist> velocity;
   /// The velocity as it would be had no contact acted in this substep. So `velocity - free_velocity` is the sum of the
-  /// body's contact impulses, and adding it again warm-starts the next substep without a pass over the rows.
+  /// body's contact impulses, and adding it again warm-starts the next substep without a pass over the contacts.
   Buffer<Twist> free_velocity;
   Buffer<Twist> external_impulse;  ///< what gravity and forces add in one substep
   Buffer<Twist> displacement;      ///< since the step began

@@ -50,7 +50,7 @@ std::uint32_t hilbert_index(const Position& cell) {
   return index;
 }
 
-float typical_reach(const Bodies& bodies) {
+float typical_radius(const Bodies& bodies) {
   std::array<float, 33> sample{};
   for (std::size_t i = 0; i < sample.size(); ++i) {
     sample[i] = bodies.poses[i * bodies.awake_count / sample.size()].bounding_radius;
@@ -74,7 +74,7 @@ void count_members(UnionFind& clusters, std::size_t count, std::uint32_t most, B
   });
 }
 
-/// Moves every array's records to their new rows through `spare`, which holds a copy of one array at a time.
+/// Moves every array's records to their new indices through `spare`, which holds a copy of one array at a time.
 void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose* const> spare, Team& team) {
   bodies.for_each_array([&]<class Record>(Buffer<Record>& array) {
     static_assert(sizeof(Record) <= sizeof(Pose));
@@ -95,27 +95,27 @@ void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose
 
 }  // namespace
 
-void SpatialOrder::record_step(std::size_t step_moves, std::size_t pairs, std::size_t crossings) {
+void SpatialOrder::record_step(std::size_t new_index_changes, std::size_t pairs, std::size_t crossings) {
   if (std::exchange(sorted, false)) {
-    // A few imagined pairs, of which a usual share cross, speak for a scene that has hardly any yet.
+    // A prior of 10 crossings in 50 pairs keeps the share sensible in a scene that has few pairs yet.
     fresh_share = (static_cast<double>(crossings) + 10) / (static_cast<double>(pairs) + 50);
   } else {
-    moves += step_moves;
+    index_changes += new_index_changes;
     needless_crossings += std::max(0.0, static_cast<double>(crossings) - fresh_share * static_cast<double>(pairs));
   }
 }
 
-bool SpatialOrder::is_due(const Bodies& bodies) const {
-  if (bodies.tiles().count() < 2) return false;
+bool SpatialOrder::is_due(Tiling tiles, std::size_t new_index_changes) const {
+  if (tiles.count() < 2) return false;
   // Sorting one body costs about as much as this many contacts do by lying on a border.
   constexpr double crossings_per_body = 3;
-  return moves + bodies.moves > bodies.awake_count / 4 || needless_crossings > crossings_per_body * bodies.awake_count;
+  return index_changes + new_index_changes > tiles.size / 4 || needless_crossings > crossings_per_body * tiles.size;
 }
 
 void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team) {
   const std::size_t count = bodies.awake_count;
-  const float reach = typical_reach(bodies);
-  const double cells_per_metre = 0.5 / reach;
+  const float radius = typical_radius(bodies);
+  const double cells_per_metre = 0.5 / radius;
   const std::span<Pose*> spare = arena.allocate<Pose*>((count + grain - 1) / grain);
   space.keys.resize(count);
   constexpr std::uint32_t fewest_together = 8;  // A smaller cluster seldom lies on a border anyway.
@@ -126,7 +126,7 @@ void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& spac
     spare[begin / grain] = arena.allocate<Pose>(end - begin).data();
     for (std::size_t index = begin; index < end; ++index) {
       const Pose& pose = bodies.poses[index];
-      const bool last = pose.bounding_radius > 8 * reach || bodies.traits[index].has(Traits::Kinematic);
+      const bool last = pose.bounding_radius > 8 * radius || bodies.traits[index].has(Traits::Kinematic);
       const BodyIndex root = clusters.sets.find(static_cast<BodyIndex>(index));
       const bool together = clusters.sizes[root] >= fewest_together && clusters.sizes[root] <= most_together;
       const std::uint64_t place = hilbert_index(bodies.poses[together ? root : index].origin * cells_per_metre) |
@@ -136,7 +136,7 @@ void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& spac
   });
   radix_sort(team, space.keys, 32, 32 + 3 * bits_per_axis + 1, space.scratch);
   permute(bodies, space.keys, spare, team);
-  bodies.moves += count;
+  bodies.index_changes += count;
 }
 
 }  // namespace scree

@@ -1,4 +1,4 @@
-// Keeps the awake bodies in order along a Hilbert curve, so that a run of rows is a compact piece of space.
+// Keeps the awake bodies in order along a Hilbert curve, so that a run of indices is a compact piece of space.
 #pragma once
 
 #include <cstddef>
@@ -15,12 +15,12 @@ namespace scree {
 /// Decides when to sort from counts alone, never from timings.
 struct SpatialOrder {
   bool sorted = false;            ///< whether the bodies have been sorted in this step
-  std::size_t moves = 0;          ///< of bodies between rows, since the last sort
+  std::size_t index_changes = 0;  ///< since the last sort
   double fresh_share = 0;         ///< of the pairs that crossed a tile's border just after it
   double needless_crossings = 0;  ///< beyond that share, summed over the steps since
 
-  void record_step(std::size_t step_moves, std::size_t pairs, std::size_t crossings);
-  [[nodiscard]] bool is_due(const Bodies& bodies) const;
+  void record_step(std::size_t new_index_changes, std::size_t pairs, std::size_t crossings);
+  [[nodiscard]] bool is_due(Tiling tiles, std::size_t new_index_changes) const;
 };
 
 /// Groups of bodies that are near each other.
@@ -30,7 +30,7 @@ struct Clusters {
 };
 
 /// A small cluster stays together, so that one task can solve it.
-/// Large and kinematic bodies go last: a pair belongs to its lower row, and theirs would all fall to one task.
+/// Large and kinematic bodies go last: a pair belongs to its lower index, so one task would get all of theirs.
 void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team);
 
 }  // namespace scree

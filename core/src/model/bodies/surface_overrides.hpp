@@ -10,8 +10,8 @@
 
 namespace scree {
 
-/// The bodies' finishes by slot, the table of materials, and the pairs of materials that do not mix in the usual way.
-/// Unused, it holds nothing.
+/// Each body's `SurfaceOverride` by slot, the table of materials, and the pairs of materials that have their own
+/// coefficients. It holds no memory until it is used.
 class SurfaceOverrides {
  public:
   struct Pair {
@@ -24,7 +24,7 @@ class SurfaceOverrides {
   [[nodiscard]] SurfaceOverride of(Slot slot) const {
     return slot < overrides_.size() ? overrides_[slot] : SurfaceOverride{};
   }
-  /// After this, `set` cannot fail for slots below `slots`. For the default finish it never does.
+  /// After this, `set` cannot fail for slots below `slots`. For the default value it never does.
   void reserve(std::size_t slots) { overrides_.grow_to(slots, {}); }
   void set(Slot slot, const SurfaceOverride& surface_override) {
     if (slot < overrides_.size()) overrides_[slot] = surface_override;

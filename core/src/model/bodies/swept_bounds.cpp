@@ -17,8 +17,8 @@ SCREE_KERNEL void bound_batch(const Bodies& bodies, const Buffer<ShapeRecord>& s
   static constexpr Pose at_origin;
   WideVec3 centre = xyz(gather_differences([](std::size_t) { return &at_origin.origin; },
                                            [&](std::size_t lane) { return &bodies.poses[indices[lane]].origin; }));
-  const Lanes reach = gather(bodies.poses, &Pose::centre, indices)[3];
-  Lanes swell = reach;
+  const Lanes radius = gather(bodies.poses, &Pose::centre, indices)[3];
+  Lanes swell = radius;
   WideVec3 half{0.0F, 0.0F, 0.0F};
   if (!all_balls(bodies, indices)) {
     PerLane<std::uint32_t> shape;
@@ -29,10 +29,10 @@ SCREE_KERNEL void bound_batch(const Bodies& bodies, const Buffer<ShapeRecord>& s
     half = rotate_extents(basis, xyz(gather(shapes, &ShapeRecord::core_half_extents, shape)));
     // No point of the core turns through a longer arc than this. For a plane the difference is NaN, and max gives 0.
     const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, indices))) * step.dt;
-    swell = core[3] + min(turn, 1.0F) * max(reach - core[3], 0.0F);
+    swell = core[3] + min(turn, 1.0F) * max(radius - core[3], 0.0F);
   }
   const WideVec3 half_displacement = xyz(gather(bodies.velocities, &Velocity::linear, indices)) * Lanes(step.dt / 2);
-  swell += step.tolerances.margin(reach, reach) * 0.5F;
+  swell += step.tolerances.margin(radius, radius) * 0.5F;
   centre += half_displacement;
   half += abs(half_displacement) + WideVec3{swell, swell, swell} + rounding_allowance(centre);
 

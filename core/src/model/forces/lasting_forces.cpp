@@ -9,7 +9,7 @@
 namespace scree {
 namespace {
 
-constexpr std::size_t entries_a_task = 1024;
+constexpr std::size_t entries_per_task = 1024;
 
 struct Ground {
   Vec3 normal;
@@ -128,7 +128,7 @@ void LastingForces::apply(Bodies& bodies, const ContactStore& contacts, const St
   if (graph_.empty()) return;
   if (tangential_count_ != 0) find_grounds(bodies, contacts, step.tolerances, team);
   team.for_ranges(
-      "lasting forces", graph_.edge_limit(), entries_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+      "lasting forces", graph_.edge_limit(), entries_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
         for (auto first = static_cast<BodyGraph::Edge>(begin); first < end; ++first) {
           const BodyIndex index = index_led_by(bodies, first);
           if (index == none) continue;

@@ -12,7 +12,7 @@
 
 namespace scree {
 
-/// The forces that bodies carry by name. Each is an edge that leads nowhere, so the graph lists them by body.
+/// The named forces on bodies. Each is an edge with one end in a `BodyGraph`, which lists them by body.
 class LastingForces {
  public:
   static constexpr std::size_t longest_name = 31;
@@ -52,7 +52,7 @@ class LastingForces {
   };
 
   [[nodiscard]] BodyGraph::Edge edge_of(Slot slot, std::string_view name) const;
-  /// The row of the body for which this entry does the work, or `none`.
+  /// The index of the entry's body, if that is dynamic and active and this is its first entry. Otherwise `none`.
   [[nodiscard]] BodyIndex index_led_by(const Bodies& bodies, BodyGraph::Edge edge) const;
   void erase(BodyGraph::Edge edge);
   void find_grounds(const Bodies& bodies, const ContactStore& contacts, const Tolerances& tolerances, Team& team);
@@ -62,7 +62,7 @@ class LastingForces {
   BodyGraph graph_;
   Buffer<Entry> entries_;  ///< by edge
   std::size_t tangential_count_ = 0;
-  Buffer<std::uint64_t> grounds_;      ///< by row: how hard a contact presses, then its number from 1; or 0 in the air
+  Buffer<std::uint64_t> grounds_;      ///< by body index: the strongest contact's force and number from 1, or 0
   Buffer<std::uint32_t> list_starts_;  ///< the number before each list's first contact
 };
 

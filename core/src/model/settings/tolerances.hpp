@@ -4,6 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "scree/world.hpp"
+
 namespace scree {
 
 /// The lengths and speeds that the engine compares against. Each follows from the size of a pair of bodies, gravity
@@ -95,5 +97,9 @@ struct Tolerances {
     return max(T(restitution_threshold.value_or(0)), least_speed(size));
   }
 };
+
+inline Tolerances tolerances_for(const WorldSettings& settings, float dt) {
+  return {settings.length_scale, length(settings.gravity), settings.restitution_threshold, dt};
+}
 
 }  // namespace scree

@@ -5,6 +5,7 @@
 #include "model/bodies/body_values.hpp"
 #include "model/schema/checks.hpp"
 #include "state/checkpoint/sections.hpp"
+#include "step/body_editor.hpp"
 
 namespace scree::checkpoint {
 namespace {
@@ -39,13 +40,13 @@ Mass mass_of(const SavedBody& saved) {
 
 }  // namespace
 
-SavedBody describe_body(const Simulation& simulation, Slot slot) {
-  const Bodies& bodies = simulation.bodies;
+SavedBody describe_body(const WorldState& state, Slot slot) {
+  const Bodies& bodies = state.bodies;
   const BodyIndex index = bodies.slots[slot].index;
   const Pose& pose = bodies.poses[index];
   const Inertia& inertia = bodies.inertias[index];
   const Load& load = bodies.loads[index];
-  SavedBody saved{.shape = bodies.is_shapeless(index) ? no_index : simulation.shapes.id_of(pose.shape).index,
+  SavedBody saved{.shape = bodies.is_shapeless(index) ? no_index : state.shapes.id_of(pose.shape).index,
                   .definition = definition_of(bodies, index),
                   .mass = bodies.slots[slot].mass,
                   .centre_of_mass = pose.centre,
@@ -53,29 +54,29 @@ SavedBody describe_body(const Simulation& simulation, Slot slot) {
                   .inverse_moments = inertia.inverse_moments,
                   .force = load.force,
                   .torque = load.torque};
-  simulation.forces.for_each_name(slot, [&](std::string_view name) {
-    saved.lasting_forces.push_back({std::string(name), *simulation.forces.find(slot, name)});
+  state.forces.for_each_name(slot, [&](std::string_view name) {
+    saved.lasting_forces.push_back({std::string(name), *state.forces.find(slot, name)});
   });
   std::ranges::reverse(saved.lasting_forces);
   return saved;
 }
 
 Slot add_body(World& world, SavedBody saved) {
-  Simulation& simulation = simulation_of(world);
+  WorldState& state = world_state(world);
   BodyDefinition& body = saved.definition;
   check::properties(body);
-  body.shape = shape_of(simulation.shapes, saved);
+  body.shape = shape_of(state.shapes, saved);
   const Mass mass = mass_of(saved);
   // A particle with no shape is static only after it has been set aside, and is then in no tree.
   const bool is_static_shapeless = saved.shape == no_index && body.motion == Motion::Static;
   if (is_static_shapeless) body.motion = Motion::Dynamic;
-  check::can_move(simulation.shapes[body.shape.index], mass, body.motion, body.particle);
+  check::can_move(state.shapes[body.shape.index], mass, body.motion, body.particle);
 
-  BodyEditor editor(simulation);
+  BodyEditor editor(state);
   editor.reserve(1, body.motion == Motion::Static ? 1 : 0);
   editor.reserve_for(body, 1);
   const Slot slot = editor.add(body, mass).index;
-  Bodies& bodies = simulation.bodies;
+  Bodies& bodies = state.bodies;
   if (is_static_shapeless) bodies.traits[bodies.slots[slot].index].set(Traits::Static, true);
   editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
   for (const SavedForce& lasting : saved.lasting_forces)
@@ -83,14 +84,14 @@ Slot add_body(World& world, SavedBody saved) {
   return slot;
 }
 
-void write_bodies(Encoder& out, const Simulation& simulation) {
-  const Bodies& bodies = simulation.bodies;
+void write_bodies(Encoder& out, const WorldState& state) {
+  const Bodies& bodies = state.bodies;
   std::vector<SlotPair> switched_off;
   out.count(bodies.slots.size());
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
     out(bodies.slots[slot].generation);
     if (bodies.slots[slot].index == none) continue;
-    out(describe_body(simulation, slot));
+    out(describe_body(state, slot));
     bodies.filters.for_each_switched_off(slot, [&](Slot other) {
       if (slot < other) switched_off.push_back({slot, other});
     });
@@ -109,7 +110,7 @@ void write_material_pairs(Encoder& out, const SurfaceOverrides& overrides) {
 }
 
 void read_bodies(Decoder& in, World& world) {
-  Bodies& bodies = simulation_of(world).bodies;
+  Bodies& bodies = world_state(world).bodies;
   SpareIndices spare;
   in.each("bodies", [&](std::size_t) {
     const auto generation = in.read<std::uint32_t>();

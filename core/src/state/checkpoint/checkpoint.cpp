@@ -24,10 +24,10 @@ std::vector<Character> read_characters(Decoder& in) {
 
 }  // namespace
 
-void write_setup(Encoder& out, const Simulation& simulation) {
-  const std::span<const Material> materials = simulation.bodies.overrides.materials();
-  out(SavedSetup{simulation.settings, simulation.field != nullptr, {materials.begin(), materials.end()}});
-  write_shapes(out, simulation.shapes);
+void write_setup(Encoder& out, const WorldState& state) {
+  const std::span<const Material> materials = state.bodies.overrides.materials();
+  out(SavedSetup{state.settings, state.field != nullptr, {materials.begin(), materials.end()}});
+  write_shapes(out, state.shapes);
 }
 
 World read_setup(Decoder& in, const ResumeOptions& options) {
@@ -38,23 +38,24 @@ World read_setup(Decoder& in, const ResumeOptions& options) {
     if (!options.field) throw Refusal("had a force field, whose function must be given as field");
     set_force_field(world, options.field);
   }
-  read_shapes(in, simulation_of(world), options);
+  WorldState& state = world_state(world);
+  read_shapes(in, state.shapes, options, state.settings.memory);
   return world;
 }
 
 void write(Sink sink, const World& world, const CheckpointExtras& extras) {
-  const Simulation& simulation = simulation_of(world);
+  const WorldState& state = world_state(world);
   FrameWriter frames(sink);
   Encoder out(frames);
-  write_setup(out, simulation);
-  write_bodies(out, simulation);
-  write_joints(out, simulation.joints);
-  write_sleep(out, simulation.bodies);
-  write_reports(out, simulation);
+  write_setup(out, state);
+  write_bodies(out, state);
+  write_joints(out, state.joints);
+  write_sleep(out, state.bodies);
+  write_reports(out, state.reporter, state.bodies);
   out.count(extras.characters.size());
   for (const Character& character : extras.characters) out(character, character.forces.entries());
   out(extras.attachment, continuation_revision);
-  write_continuation(out, simulation);
+  write_continuation(out, state);
   frames.finish();
 }
 
@@ -63,18 +64,18 @@ Checkpoint read(Source source, const ResumeOptions& options) {
   FrameReader frames(source);
   Decoder in(frames);
   World world = read_setup(in, options);
-  Simulation& simulation = simulation_of(world);
+  WorldState& state = world_state(world);
   read_bodies(in, world);
-  read_joints(in, simulation);
-  read_sleep(in, simulation);
-  read_reports(in, simulation);
+  read_joints(in, state.joints, state.bodies);
+  read_sleep(in, state.bodies, state.resting, state.joints);
+  read_reports(in, state.reporter, state.bodies);
   Checkpoint loaded{std::move(world), read_characters(in), in.read<std::string>()};
 
   const bool continues = in.read<std::uint32_t>() == continuation_revision;
-  if (continues) read_continuation(in, simulation);
+  if (continues) read_continuation(in, state);
   if (frames.skip_rest() && continues) throw Refusal("is damaged: it holds more than it lists");
-  simulation.contacts.clear_lists(simulation.bodies);
-  simulation.index.forget();
+  state.contacts.clear_lists(state.bodies);
+  reset_query_trees(loaded.world);
   return loaded;
 }
 

@@ -23,15 +23,16 @@ void write_contacts(Encoder& out, const ContactStore& store, const ContactRange&
   }
 }
 
-void read_contacts(Decoder& in, Simulation& simulation, BodyIndex owner) {
-  Bodies& bodies = simulation.bodies;
+void read_contacts(Decoder& in, WorldState& state, BodyIndex owner) {
+  Bodies& bodies = state.bodies;
   in.each("contacts", [&](std::size_t) {
     Contact contact;
     WideManifold manifold;
     read_contact(in, contact, manifold);
     if (contact.partner >= bodies.slots.size()) check::fail("partner", "never existed");
-    for (const Slot slot : {bodies.poses[owner].slot, contact.partner}) limit_mesh_material(simulation, slot, contact);
-    simulation.contacts.add(bodies.contacts[owner], contact, manifold);
+    for (const Slot slot : {bodies.poses[owner].slot, contact.partner})
+      limit_mesh_material(bodies, state.shapes, slot, contact);
+    state.contacts.add(bodies.contacts[owner], contact, manifold);
   });
 }
 
@@ -45,38 +46,38 @@ void move_to_index(Bodies& bodies, Slot slot, BodyIndex index) {
 
 }  // namespace
 
-void write_continuation(Encoder& out, const Simulation& simulation) {
-  const Bodies& bodies = simulation.bodies;
-  const SpatialOrder& order = simulation.order;
-  out(simulation.step_number, simulation.steady_substep, std::uint64_t{bodies.moves}, bodies.reshaped, order.sorted,
-      std::uint64_t{order.moves}, order.fresh_share, order.needless_crossings);
+void write_continuation(Encoder& out, const WorldState& state) {
+  const Bodies& bodies = state.bodies;
+  const SpatialOrder& order = state.order;
+  out(state.step_number, state.steady_substep, std::uint64_t{bodies.index_changes}, bodies.reshaped, order.sorted,
+      std::uint64_t{order.index_changes}, order.fresh_share, order.needless_crossings);
   for (BodyIndex index = 0; index < bodies.size(); ++index) {
     const Slot slot = bodies.poses[index].slot;
     out(slot, bodies.surfaces[index].reshaped_at);
     write_demand(out, bodies.demands[index]);
-    if (simulation.joints.holds(slot)) out(simulation.joints.strains[slot]);
-    write_contacts(out, simulation.contacts, bodies.contacts[index]);
+    if (state.joints.holds(slot)) out(state.joints.strains[slot]);
+    write_contacts(out, state.contacts, bodies.contacts[index]);
   }
-  visit_joint_forces(simulation.joints, [&](const auto& field) { out(field); });
+  visit_joint_forces(state.joints, [&](const auto& field) { out(field); });
 }
 
-void read_continuation(Decoder& in, Simulation& simulation) {
-  Bodies& bodies = simulation.bodies;
-  simulation.step_number = in.read<std::uint32_t>();
-  simulation.steady_substep = check::not_negative("steady_substep", in.read<float>());
-  bodies.moves = in.read<std::uint64_t>();
+void read_continuation(Decoder& in, WorldState& state) {
+  Bodies& bodies = state.bodies;
+  state.step_number = in.read<std::uint32_t>();
+  state.steady_substep = check::not_negative("steady_substep", in.read<float>());
+  bodies.index_changes = in.read<std::uint64_t>();
   bodies.reshaped = in.read<bool>();
-  simulation.order = {in.read<bool>(), in.read<std::uint64_t>(), in.read<double>(), in.read<double>()};
+  state.order = {in.read<bool>(), in.read<std::uint64_t>(), in.read<double>(), in.read<double>()};
   check_each("order", bodies.size(), [&](std::size_t place) {
     const auto index = static_cast<BodyIndex>(place);
     const auto slot = in.read<Slot>();
     move_to_index(bodies, slot, index);
     bodies.surfaces[index].reshaped_at = in.read<std::uint32_t>();
     read_demand(in, bodies, index);
-    if (simulation.joints.holds(slot)) simulation.joints.strains[slot] = in.read<float>();
-    read_contacts(in, simulation, index);
+    if (state.joints.holds(slot)) state.joints.strains[slot] = in.read<float>();
+    read_contacts(in, state, index);
   });
-  visit_joint_forces(simulation.joints, [&]<class T>(T& field) { field = in.read<T>(); });
+  visit_joint_forces(state.joints, [&]<class T>(T& field) { field = in.read<T>(); });
 }
 
 }  // namespace scree::checkpoint

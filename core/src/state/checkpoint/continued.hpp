@@ -1,4 +1,4 @@
-// What is carried on of one contact or joint. `continuation_revision` covers all of it.
+// The warm-start data of one contact or joint. `continuation_revision` covers all of it.
 #pragma once
 
 #include "model/shapes/mesh_geometry.hpp"
@@ -6,7 +6,7 @@
 
 namespace scree::checkpoint {
 
-/// Calls visit(value) for each field that a later step reads. It goes on by what `visit` leaves in `contact.kind`.
+/// Calls visit(value) for each field that a later step reads. `contact.kind`, once visited, decides which follow.
 template <class AContact, class AManifold, class Visit>
 void visit_contact(AContact& contact, AManifold& manifold, const Visit& visit) {
   const auto all = [&](auto&... field) { (visit(field), ...); };
@@ -25,10 +25,10 @@ inline void read_contact(Decoder& in, Contact& contact, WideManifold& manifold) 
 }
 
 /// A contact may have outlived its partner's shape. It is never used then, so an index out of range is no fault.
-inline void limit_mesh_material(const Simulation& simulation, Slot slot, Contact& contact) {
-  const BodyIndex index = simulation.bodies.slots[slot].index;
-  if (index == none || !simulation.bodies.traits[index].has(Traits::Mesh)) return;
-  const MeshGeometry& mesh = *simulation.shapes[simulation.bodies.poses[index].shape].shape.parts[0].mesh;
+inline void limit_mesh_material(const Bodies& bodies, const ShapeTable& shapes, Slot slot, Contact& contact) {
+  const BodyIndex index = bodies.slots[slot].index;
+  if (index == none || !bodies.traits[index].has(Traits::Mesh)) return;
+  const MeshGeometry& mesh = *shapes[bodies.poses[index].shape].shape.parts[0].mesh;
   if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
 }
 

@@ -13,7 +13,7 @@ namespace scree::checkpoint {
 /// A distributed checkpoint starts with these bytes.
 inline constexpr std::string_view distributed_signature = "\x89SCRMP\r\n";
 
-/// Writes from `offset` on into the partial file of `path`, and sees it on to the disk.
+/// Writes from `offset` on into the partial file of `path`, and flushes it to the disk.
 void write_partial(const std::filesystem::path& path, const std::filesystem::path& partial, std::uint64_t offset,
                    FunctionRef<void(Sink)> write);
 

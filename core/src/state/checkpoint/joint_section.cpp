@@ -57,9 +57,9 @@ SavedJoint describe_joint(const JointStore& joints, std::size_t index) {
   return saved;
 }
 
-JointId add_joint(Simulation& simulation, const SavedJoint& saved) {
-  simulation.joints.reserve(1);
-  return simulation.joints.add(joint_of(simulation.bodies, saved));
+JointId add_joint(JointStore& joints, const Bodies& bodies, const SavedJoint& saved) {
+  joints.reserve(1);
+  return joints.add(joint_of(bodies, saved));
 }
 
 void write_joints(Encoder& out, const JointStore& joints) {
@@ -73,14 +73,13 @@ void write_joints(Encoder& out, const JointStore& joints) {
   out(free_indices, joints.pending_events());
 }
 
-void read_joints(Decoder& in, Simulation& simulation) {
-  JointStore& joints = simulation.joints;
+void read_joints(Decoder& in, JointStore& joints, const Bodies& bodies) {
   SpareIndices spare;
   in.each("joints", [&](std::size_t index) {
     const auto generation = in.read<std::uint32_t>();
     spare.add(generation % 2 == 0);
     if (generation % 2 == 0) return joints.skip_index(generation);
-    add_joint(simulation, in.read<SavedJoint>());
+    add_joint(joints, bodies, in.read<SavedJoint>());
     joints.joints[index].generation = generation;
   });
   const std::vector<std::uint32_t> free_indices = spare.read_free_list(in, "free_joints");

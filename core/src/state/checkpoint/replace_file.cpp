@@ -134,7 +134,7 @@ void create_partial(const fs::path& path, const fs::path& partial) {
   copy_access(target, partial, fs::perms::owner_read | fs::perms::owner_write);
 }
 
-// Standard C++ cannot ask for data to reach the disk. Where no system call is known, only a power cut can tell.
+// Standard C++ cannot ask for data to reach the disk. Without a system call for it, a power cut may lose the file.
 bool flush_to_disk(std::FILE* file) {
   if (std::fflush(file) != 0) return false;
 #ifdef _WIN32

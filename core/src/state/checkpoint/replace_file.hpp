@@ -25,7 +25,7 @@ SCREE_API std::FILE* open_in_place(const std::filesystem::path& path);
 SCREE_API std::filesystem::path partial_path(const std::filesystem::path& path, std::uint32_t random);
 /// Makes the partial file, empty. Throws now if it can be told that `replace` would fail.
 SCREE_API void create_partial(const std::filesystem::path& path, const std::filesystem::path& partial);
-/// Sees what has been written on to the disk. On failure it returns false, with the cause in `errno`.
+/// Flushes what has been written to the disk. On failure it returns false, with the cause in `errno`.
 SCREE_API bool flush_to_disk(std::FILE* file);
 /// Puts the finished file in place. If that fails the file is kept, and the error says where.
 SCREE_API void replace(const std::filesystem::path& path, const std::filesystem::path& partial);

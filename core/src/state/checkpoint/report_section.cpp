@@ -1,4 +1,4 @@
-// What has begun and not yet ended, so that events go on as if there had been no break.
+// The contacts and sensor overlaps in progress, so that a resumed run reports the same events.
 #include <algorithm>
 #include <iterator>
 
@@ -53,16 +53,13 @@ std::vector<Slot> woken_since_last_step(const Bodies& bodies, const BodyLog& log
 
 }  // namespace
 
-void write_reports(Encoder& out, const Simulation& simulation) {
-  const Reporter& reporter = simulation.reporter;
+void write_reports(Encoder& out, const Reporter& reporter, const Bodies& bodies) {
   out(reporter.chosen(), reporter.sensors().visits());
   if (reporter.chosen().contacts) write_contact_log(out, reporter.contacts());
-  if (reporter.chosen().bodies) out(woken_since_last_step(simulation.bodies, reporter.bodies()));
+  if (reporter.chosen().bodies) out(woken_since_last_step(bodies, reporter.bodies()));
 }
 
-void read_reports(Decoder& in, Simulation& simulation) {
-  const Bodies& bodies = simulation.bodies;
-  Reporter& reporter = simulation.reporter;
+void read_reports(Decoder& in, Reporter& reporter, const Bodies& bodies) {
   const auto reports = in.read<Reports>();
   check::not_negative("hit_speed", reports.hit_speed.value_or(0));
   reporter.choose(reports, bodies);

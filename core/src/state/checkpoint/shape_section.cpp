@@ -91,8 +91,8 @@ void write_shapes(Encoder& out, const ShapeTable& shapes) {
   out(saved, shapes.free_indices(), shapes.point_index());
 }
 
-void read_shapes(Decoder& in, Simulation& simulation, const ResumeOptions& options) {
-  Builder builder{options, simulation.settings.memory};
+void read_shapes(Decoder& in, ShapeTable& shapes, const ResumeOptions& options, Memory* memory) {
+  Builder builder{options, memory};
   in.each("geometries", [&](std::size_t) { builder.made.push_back(std::visit(builder, in.read<SavedGeometry>())); });
 
   std::vector<ShapeTable::Entry> entries;
@@ -112,7 +112,7 @@ void read_shapes(Decoder& in, Simulation& simulation, const ResumeOptions& optio
   }
   const std::vector<std::uint32_t> free_indices = spare.read_free_list(in, "free_shapes");
   const auto point = in.read<std::uint32_t>();
-  simulation.shapes.adopt(entries, free_indices, point == no_index ? none : spare.take("particle_shape", point));
+  shapes.adopt(entries, free_indices, point == no_index ? none : spare.take("particle_shape", point));
 }
 
 }  // namespace scree::checkpoint

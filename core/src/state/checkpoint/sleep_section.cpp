@@ -4,14 +4,13 @@
 namespace scree::checkpoint {
 namespace {
 
-void put_to_sleep(Simulation& simulation, std::span<const Slot> island) {
-  Bodies& bodies = simulation.bodies;
-  simulation.resting.reserve_sleepers(island.size());
+void put_to_sleep(Bodies& bodies, RestingBodies& resting, std::span<const Slot> island) {
+  resting.reserve_sleepers(island.size());
   for (std::size_t i = 0; i < island.size(); ++i) {
     const BodyIndex index = index_at(bodies, island[i]);
     if (!bodies.is_awake(index) || bodies.traits[index].has(Traits::Fixed)) check::fail("body", "cannot fall asleep");
     bodies.slots[island[i]].next = island[(i + 1) % island.size()];
-    simulation.resting.put_to_sleep(island[i]);
+    resting.put_to_sleep(island[i]);
   }
 }
 
@@ -35,18 +34,17 @@ void write_sleep(Encoder& out, const Bodies& bodies) {
   }
 }
 
-void read_sleep(Decoder& in, Simulation& simulation) {
-  Bodies& bodies = simulation.bodies;
+void read_sleep(Decoder& in, Bodies& bodies, RestingBodies& resting, const JointStore& joints) {
   std::vector<std::uint32_t> island_of(bodies.slots.size(), none);
   in.each("islands", [&](std::size_t number) {
     const auto island = in.read<std::vector<Slot>>();
-    put_to_sleep(simulation, island);
+    put_to_sleep(bodies, resting, island);
     for (const Slot slot : island) island_of[slot] = static_cast<std::uint32_t>(number);
   });
   const auto is_dynamic = [&](Slot slot) {
     return slot != none && !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed);
   };
-  for (const Joint& joint : simulation.joints.joints) {
+  for (const Joint& joint : joints.joints) {
     const auto [a, b] = joint.bodies;
     if (joint.exists() && is_dynamic(a) && is_dynamic(b) && island_of[a] != island_of[b])
       check::fail("islands", "must keep jointed bodies together");

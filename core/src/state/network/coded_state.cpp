@@ -1,4 +1,4 @@
-// A step is as long as the error that is allowed, though rounding errs by only half of it. Two states that are coded
+// The quantisation step equals the allowed error, though rounding errs by only half of it. Two states that are coded
 // alike are then within that error of each other, so a receiver that already agrees need not be disturbed.
 #include "state/network/coded_state.hpp"
 

@@ -31,13 +31,13 @@ BodyState state_from(const Bodies& bodies, BodyIndex index, const MinimalState& 
 
 MinimalState minimal_state(const World& world, BodyId body) {
   const FloatGuard guard;
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   return minimal_state_of(bodies, dynamic_index(bodies, body));
 }
 
 void set_minimal_state(World& world, BodyId body, const MinimalState& state) {
   const FloatGuard guard;
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   check::finite("momentum", state.momentum);
   check::finite("angular_momentum", state.angular_momentum);
   world.set_state(body, state_from(bodies, dynamic_index(bodies, body), state));

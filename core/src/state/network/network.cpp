@@ -37,7 +37,7 @@ std::uint64_t digest_of(BodyId body, const CodedState& state) {
 
 Packet pack_states(const World& world, std::span<const BodyId> bodies, const std::optional<Precision>& precision) {
   const FloatGuard guard;
-  const Bodies& all = simulation_of(world).bodies;
+  const Bodies& all = view_of(world).bodies;
   if (precision) checked(*precision);
   check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(all, bodies[i]); });
   std::vector<BodyId> sorted(bodies.begin(), bodies.end());
@@ -60,7 +60,7 @@ ChangeTracker::ChangeTracker(const std::optional<Precision>& precision) : precis
 
 std::vector<BodyId> ChangeTracker::changes(const World& world) {
   const FloatGuard guard;
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   std::vector<BodyId> changed;
   std::vector<std::uint64_t> digests(bodies.slots.size());
   for (const BodyId body : world.bodies()) {
@@ -74,7 +74,7 @@ std::vector<BodyId> ChangeTracker::changes(const World& world) {
 AppliedStates apply_states(World& world, std::span<const std::byte> packet,
                            const std::function<BodyId(BodyId)>& local) {
   const FloatGuard guard;
-  const Bodies& bodies = simulation_of(world).bodies;
+  const Bodies& bodies = view_of(world).bodies;
   PacketReader reader(packet);
   AppliedStates applied;
   std::vector<BodyId> targets;

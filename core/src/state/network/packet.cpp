@@ -11,7 +11,7 @@
 namespace scree {
 namespace {
 
-constexpr std::uint8_t mark = 'S';
+constexpr std::uint8_t magic = 'S';
 constexpr std::uint8_t version = 1;
 constexpr std::size_t header_size = 3;
 constexpr std::size_t checksum_size = 4;
@@ -64,7 +64,8 @@ void put_rounded(Packet& bytes, const CodedState& state, const CodedState& last)
 }  // namespace
 
 PacketWriter::PacketWriter(const std::optional<Precision>& precision) : is_exact_(!precision) {
-  for (const std::uint8_t byte : {mark, version, static_cast<std::uint8_t>(is_exact_ ? 0 : 1)}) put_fixed(bytes_, byte);
+  for (const std::uint8_t byte : {magic, version, static_cast<std::uint8_t>(is_exact_ ? 0 : 1)})
+    put_fixed(bytes_, byte);
   if (is_exact_) return;
   for (const float error : {precision->position, precision->orientation, precision->velocity, precision->spin})
     put_fixed(bytes_, error);
@@ -85,7 +86,7 @@ Packet PacketWriter::finish() && {
 PacketReader::PacketReader(std::span<const std::byte> packet) : rest_(packet) {
   if (packet.size() < header_size + checksum_size) fail_damaged("it is too short");
   rest_ = packet.first(packet.size() - checksum_size);
-  if (fixed<std::uint8_t>() != mark) check::fail("packet", "is not one that pack_states made");
+  if (fixed<std::uint8_t>() != magic) check::fail("packet", "is not one that pack_states made");
   if (crc32(packet.first(packet.size() - checksum_size)) !=
       from_little_endian<std::uint32_t>(&*packet.last(checksum_size).begin()))
     fail_damaged("it does not match its checksum");

@@ -8,7 +8,7 @@ namespace scree {
 namespace {
 
 struct MakeRoom {
-  // A buffer's spare capacity is often a promise that some later call cannot fail.
+  // Spare capacity is copied too, since later calls rely on it not to allocate.
   template <class T>
   void operator()(Buffer<T>& to, const Buffer<T>& from) const {
     to.reserve_like(from);

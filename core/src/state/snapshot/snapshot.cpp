@@ -4,6 +4,7 @@
 
 #include "api/world/access.hpp"
 #include "state/snapshot/copy_state.hpp"
+#include "step/in_own_memory.hpp"
 
 namespace scree {
 
@@ -21,23 +22,22 @@ Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
 Snapshot::~Snapshot() = default;
 
 void Snapshot::save(const World& world, std::span<const Character> characters) {
-  const Simulation& simulation = simulation_of(world);
-  const bool is_reused = data_ != nullptr && data_->settings.memory == simulation.settings.memory;
-  std::unique_ptr<Data> fresh = is_reused ? nullptr : Data::make(simulation.settings);
+  const WorldState& state = world_state(world);
+  const bool is_reused = data_ != nullptr && data_->settings.memory == state.settings.memory;
+  std::unique_ptr<Data> fresh = is_reused ? nullptr : Data::make(state.settings);
   Data& data = is_reused ? *data_ : *fresh;
 
   data.next_characters.assign(characters.begin(), characters.end());
-  const auto queries_held = simulation.index.hold();
-  copy_state(data, simulation);
+  const auto queries_held = view_of(world).query_trees.hold();
+  copy_state(data, state);
   data.characters.swap(data.next_characters);
   if (!is_reused) data_ = std::move(fresh);
 }
 
 void Snapshot::restore(World& world) const {
   if (empty()) check::fail("snapshot", "is empty: save a world in it first");
-  Simulation& simulation = simulation_of(world);
-  copy_state(simulation, *data_);
-  simulation.index.forget();
+  copy_state(world_state(world), *data_);
+  reset_query_trees(world);
 }
 
 bool Snapshot::empty() const { return data_ == nullptr; }

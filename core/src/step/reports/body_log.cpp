@@ -11,7 +11,7 @@ BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
   }
 }
 
-// A fast body may yet wake any sleeper.
+// The lists need room for every body, since a fast body may still wake any sleeper.
 void BodyLog::reserve(const Bodies& bodies) {
   sleepers_.grow_to(bodies.slots.size(), 0);
   for (Buffer<BodyId>* list : {&awake_, &moved_, &slept_, &woken_}) list->reserve(bodies.size());

@@ -17,7 +17,7 @@ class BodyLog {
 
   /// After this, the two calls that follow it in a step need no memory.
   void reserve(const Bodies& bodies);
-  /// While every body that was awake in the step still is.
+  /// Call this before any body falls asleep.
   void record_motion(const Bodies& bodies, Team& team);
   void record_sleep(const Bodies& bodies, Team& team);
 

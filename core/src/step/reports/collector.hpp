@@ -10,8 +10,8 @@
 
 namespace scree {
 
-/// Fills an array on many threads, in the order that one would. Each block is run to count its output, and then again
-/// to write it.
+/// Fills an array on many threads, in the order that a single thread would. Each block is run to count its output, and
+/// then again to write it.
 class Collector {
  public:
   static constexpr std::size_t default_grain = 4096;

@@ -24,14 +24,14 @@ bool is_dormant(const Bodies& bodies, BodyId a, BodyId b) {
   return sleeps_on(index_a, index_b) || sleeps_on(index_b, index_a);
 }
 
-/// Surfaces that were about to meet as the step ended have not pushed yet. Theirs is the next step's hit.
+/// A contact that was about to close as the step ended has no impulse yet, so the next step reports its hit.
 bool is_hit(const ContactLog::Inputs& in, const Contact& contact, const AccumulatedImpulse& accumulated_impulse) {
   const float size = pair_size(in.step.tolerances, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
   return accumulated_impulse.approach_speed >= in.hit_threshold.for_size(size) &&
          std::ranges::any_of(accumulated_impulse.normal, [](float push) { return push > 0; });
 }
 
-/// Moves a point that was found later in the step back with its bodies, which have not moved yet.
+/// Places a point that was found later in the step on its bodies as they were when the step began.
 ContactPoint as_step_began(ContactPoint point, const Bodies& bodies) {
   const auto place = [&](BodyId body, const Vec3& local) {
     const Pose& pose = bodies.poses[bodies.slots[body.index].index];

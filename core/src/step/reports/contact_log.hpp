@@ -28,8 +28,8 @@ struct HitThreshold {
 
 /// The last step's contact points, loads and contact events.
 ///
-/// The step does not visit a *dormant* pair, which is a sleeping body and another or a fixed one. Such pairs and their
-/// points are set aside, and looked at again only after some body has slept or woken.
+/// The step does not visit a *dormant* pair, which is a sleeping body with a sleeping or fixed one. Such pairs and
+/// their points are kept apart, and looked at again only after some body has slept or woken.
 class ContactLog {
  public:
   struct Inputs {
@@ -46,10 +46,9 @@ class ContactLog {
   /// These two are for each part of a step that some islands have split, and come before `record`.
   void record_part(const Inputs& in);
   void record_impacts(std::span<const Impact> impacts, const StepParameters& part);
-  /// Before the bodies move. It takes the memory that `surface_override` needs too. If it throws, the reports stay as
-  /// they were.
+  /// Before the bodies move. It also reserves the memory that `finish` needs. If it throws, the reports do not change.
   void record(const Inputs& in, Team& team);
-  /// Adds the impacts, and announces the events. Impacts that there is no room for wait in their buffer for `record`.
+  /// Adds the impacts and publishes the events. If memory runs out, the next `record` reads the impacts instead.
   void finish(const Buffer<Impact>& impacts, const HitThreshold& threshold, Team& team);
 
   [[nodiscard]] ContactEvents events() const { return {pairs_.came, pairs_.gone, hits_}; }
@@ -100,7 +99,7 @@ class ContactLog {
   bool some_slept_ = false;        ///< these two, since the points were last sorted out
   bool some_woke_ = false;
   const Buffer<Impact>* overdue_ = nullptr;
-  Buffer<Impact> late_;  ///< those, once they have been fetched
+  Buffer<Impact> late_;  ///< a copy of the overdue impacts
   PartLog parts_;
 
   LoadTable dormant_loads_;

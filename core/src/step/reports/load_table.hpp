@@ -16,12 +16,12 @@ struct LoadSum {
   Position torque;
 };
 
-/// Each body's sum over some contact points. All are found at the first request, which any thread may make.
+/// Each body's total load from a list of contact points. The first request, from any thread, computes them all.
 class LoadTable {
  public:
   explicit LoadTable(Memory* memory) : entries_(memory) {}
 
-  /// For when the points have changed.
+  /// Call this when the points have changed.
   void forget() { is_current_.store(false, std::memory_order_relaxed); }
   [[nodiscard]] LoadSum of(BodyId body, std::span<const ContactPoint> points, std::span<const ForceArms> arms) const;
 

@@ -52,7 +52,7 @@ struct PairSetDifference {
     collector.reserve(std::max(next.size() + more, present.size()));
   }
 
-  /// Makes `next` the present. If this throws, the present stands, and a later call finds the same changes.
+  /// Replaces `present` with `next`. If this throws, `present` is unchanged, and a later call finds the same changes.
   void settle(Collector& collector, Team& team) {
     collector.subtract("find new pairs", next, present, came, team);
     collector.subtract("find lost pairs", present, next, gone, team);

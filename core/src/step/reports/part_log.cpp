@@ -14,7 +14,7 @@ float mismatch(const Impact& x, const Impact& y) {
   return std::max(moved / std::min(length(x.arm_a), length(x.arm_b)), length(x.contact.normal - y.contact.normal));
 }
 
-/// The arms and the normal become means by force, which keeps the sums of force and torque.
+/// The arms and the normal are averaged with the forces as weights, which preserves the sums of force and torque.
 void merge(Impact& into, const Impact& point) {
   const float total = into.contact.normal_force + point.contact.normal_force;
   const float share = total > 0 ? point.contact.normal_force / total : 0;

@@ -17,7 +17,7 @@ class PartLog {
   void clear();
   /// `share` is the part's length over the whole step's.
   void add(Impact point, float share);
-  /// Follows the points of each part.
+  /// Call this after adding the points of each part.
   void end_part();
 
   [[nodiscard]] std::span<const Impact> points() const { return points_; }

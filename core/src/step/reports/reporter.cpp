@@ -35,11 +35,11 @@ void Reporter::record_motion(const Bodies& bodies, Team& team) {
   if (bodies_) bodies_->record_motion(bodies, team);
 }
 
-void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& index,
+void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& trees,
                            const Buffer<Impact>& impacts, const StepParameters& step, Team& team) {
   if (bodies_) bodies_->record_sleep(bodies, team);
   if (contacts_) contacts_->finish(impacts, {step.tolerances, hit_speed_}, team);
-  sensors_.record(bodies, shapes, index, step.tolerances, team);
+  sensors_.record(bodies, shapes, trees, step.tolerances, team);
 }
 
 const ContactLog& Reporter::contacts() const {

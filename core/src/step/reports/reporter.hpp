@@ -24,7 +24,7 @@ class Reporter {
   [[nodiscard]] bool reports_contacts() const { return contacts_.has_value(); }
 
   void start_step();
-  /// These two are for each part of a step that some islands have split: before its bodies move, and after its sweep.
+  /// These two are for each part of a step that some islands have split: before its bodies move, and after its casts.
   void record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                    const StepParameters& part);
   void record_impacts(std::span<const Impact> impacts, const StepParameters& part);
@@ -35,7 +35,7 @@ class Reporter {
   void record_motion(const Bodies& bodies, Team& team);
   /// At the very end. If memory runs out, events wait for a later step; so `impacts` must be left as they are until
   /// the next `record_contacts` has returned.
-  void finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& index, const Buffer<Impact>& impacts,
+  void finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& trees, const Buffer<Impact>& impacts,
                    const StepParameters& step, Team& team);
 
   /// These two throw `Error` if their report is off.

@@ -17,7 +17,7 @@ class SensorLog {
   explicit SensorLog(Memory* memory) : visits_(memory), sort_space_(memory), inside_(memory), collector_(memory) {}
 
   /// If memory runs out there are no events, and the next call reports the changes.
-  void record(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& index, const Tolerances& tolerances,
+  void record(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees, const Tolerances& tolerances,
               Team& team);
 
   [[nodiscard]] SensorEvents events() const { return {visits_.came, visits_.gone}; }
@@ -29,8 +29,8 @@ class SensorLog {
   static constexpr auto state() { return std::tuple(&SensorLog::visits_, &SensorLog::still_since_); }
 
  private:
-  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& index, const Tolerances& tolerances,
-                       Team& team);
+  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees,
+                       const Tolerances& tolerances, Team& team);
   void find_visits(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, Team& team);
 
   PairSetDifference<SensorEvent> visits_;

@@ -48,7 +48,7 @@ Convex placed_in(const Frame& frame, Convex piece) {
   return piece;
 }
 
-/// Most visitors are well inside a sensor, where finding the depth would be costly and needless.
+/// Most bodies in a sensor are well inside it, where finding the depth would be costly and needless.
 bool holds_middle_of(const Convex& a, const Convex& b) {
   if (a.part == nullptr) return false;
   const Vector middle = abs(a.frame.local(b.frame.origin));

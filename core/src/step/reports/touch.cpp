@@ -100,15 +100,15 @@ T Touch::weighted_mean(const std::array<T, most_points>& values) const {
 
 void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const {
   const bool balls = contact_.kind == ContactKind::Balls;
-  // A row's forces act on B's surface, unless that is the fixed body's.
+  // A contact's forces act on B's surface, unless that is the fixed body's.
   const bool acts_on_a = contact_.has(Contact::FixedB);
   const float total = total_impulse();
 
   const Vec3 centre_a = rotate(a_.orientation, a_.centre);
   const Vec3 centre_b = rotate(b_.orientation, b_.centre);
 
-  // The solver has one friction force for the patch. Shared out by load, each point's stays within its own cone, and
-  // the torque that this takes away joins the twist.
+  // The solver has one friction force for the manifold. Sharing it by load keeps each point within its friction cone.
+  // The torque that is lost by moving it is added to the twisting torque.
   Vec3 torque = accumulated_impulse_.torque;
   if (total > 0 && contact_.is_wide()) {
     const Vec3 on_b = weighted_mean(on_b_);

@@ -17,7 +17,7 @@ struct ForceArms {
   Vec3 b;
 };
 
-/// A solved contact, with the geometry that its row had. The bodies must not have moved since.
+/// A solved contact, with the geometry that the solver used. The bodies must not have moved since.
 class Touch {
  public:
   Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step);
