@@ -216,7 +216,8 @@ TEST(Energy, SpinningTopGainsNone) {
   World world = awake_world();
   add_floor(world);
   const Quat tip_down = axis_angle({0, 0, 1}, pi - 0.1F);
-  add(world, Cone{0.03F, 0.02F}, {.position = {0, 0.02, 0}, .orientation = tip_down, .angular_velocity = rotate(tip_down, {0, -300, 0})});
+  add(world, Cone{0.03F, 0.02F},
+      {.position = {0, 0.02, 0}, .orientation = tip_down, .angular_velocity = rotate(tip_down, {0, -300, 0})});
   EXPECT_LT(energy_peak(world, 10), 1.002);
 }
 
@@ -225,7 +226,8 @@ TEST(Energy, GrainInFlightFollowsTheSamePathAtAnyLevel) {
   World refined = awake_world();
   const auto throw_grain = [](World& world, float spin) {
     add_floor(world);
-    return add(world, Box{{0.001F, 0.001F, 0.001F}}, {.position = {0, 0.0018, 0}, .velocity = {0, 0.5F, 0}, .angular_velocity = {0, 0, spin}});
+    return add(world, Box{{0.001F, 0.001F, 0.001F}},
+               {.position = {0, 0.0018, 0}, .velocity = {0, 0.5F, 0}, .angular_velocity = {0, 0, spin}});
   };
   const BodyId still = throw_grain(coarse, 0);
   const BodyId spinning = throw_grain(refined, 500);

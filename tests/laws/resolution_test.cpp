@@ -115,7 +115,8 @@ TEST(Resolution, SlenderColumnsDoNotBuckle) {
     for (int i = 0; i < count; ++i)
       top = world.add_body({.shape = cube, .position = Position{0.001 * (7 * i % 5 - 2), i + 0.5, 0} * double{side}});
     run(world, 720);
-    EXPECT_TRUE(is_close(world.position(top), {0, (count - 0.5) * side, 0}, 0.1 * side)) << count << " of " << side << " m";
+    EXPECT_TRUE(is_close(world.position(top), {0, (count - 0.5) * side, 0}, 0.1 * side))
+        << count << " of " << side << " m";
   }
 }
 
@@ -127,7 +128,8 @@ TEST(Resolution, WallOfBricksStands) {
   BodyId top;
   for (int course = 0; course < courses; ++course) {
     for (int i = 0; i < 3 - course % 2; ++i) {
-      const Position place{0.225 * (i + 0.5 * (course % 2)), 0.07 * (course + 0.5), 0.0005 * ((7 * course + i) % 5 - 2)};
+      const Position place{0.225 * (i + 0.5 * (course % 2)), 0.07 * (course + 0.5),
+                           0.0005 * ((7 * course + i) % 5 - 2)};
       top = world.add_body({.shape = brick, .position = place, .density = 1900});
     }
   }
@@ -162,6 +164,83 @@ TEST(Resolution, FastSpinnersDoNotPassIntoEachOther) {
     world.step(frame);
     EXPECT_GT(world.position(second).x - world.position(first).x, 0.0195) << "phase " << phase;
   }
+}
+
+TEST(Resolution, BeadsBearALidThatPressesWithTenKilopascals) {
+  constexpr float radius = 0.00175F;
+  constexpr float half_width = 0.011F;
+  World world = sleepy_world();
+  add_floor(world);
+  for (const Vec3& normal : {Vec3{1, 0, 0}, Vec3{-1, 0, 0}, Vec3{0, 0, 1}, Vec3{0, 0, -1}})
+    add(world, Plane{normal, -half_width}, {.motion = Motion::Static, .material = ice});
+  const ShapeId bead = world.add_shape(Sphere{radius});
+  tools::Random random(2);
+  const std::vector<Position> places = lattice(4, 10, 0.005);
+  for (const Position& point : places)
+    world.add_body(
+        {.shape = bead, .position = point + random.in_ball() * 0.00074, .density = 2500, .material = {0.4F}});
+  constexpr float area = 4 * half_width * half_width;
+  const BodyId lid = add(world, Box{{0.0108F, 0.005F, 0.0108F}},
+                         {.position = {0, 0.056, 0},
+                          .mass = 1e4F * area / g,
+                          .material = ice,
+                          .locks = {{true, false, true}, {true, true, true}}});
+  run(world, 24);
+  const double volume = static_cast<double>(places.size()) * 4 / 3 * pi * radius * radius * radius;
+  // A bed that is four beads deep packs more loosely than a wide one.
+  EXPECT_NEAR(volume / (area * (world.position(lid).y - 0.005)), 0.53, 0.09);
+}
+
+TEST(Resolution, InterlockedRingsHangAtTheirLength) {
+  World world = sleepy_world();
+  const ShapeId side = world.add_shape(Capsule{0.005F, 0.022F});
+  const ShapeId end = world.add_shape(Capsule{0.005F, 0.012F});
+  const Quat across = axis_angle({0, 0, 1}, pi / 2);
+  const ShapeId ring = world.add_shape(Compound{{{side, {-0.012F, 0, 0}},
+                                                 {side, {0.012F, 0, 0}},
+                                                 {end, {0, -0.022F, 0}, across},
+                                                 {end, {0, 0.022F, 0}, across}}});
+  BodyId last;
+  for (int i = 0; i <= 10; ++i) {
+    last = world.add_body({.shape = ring,
+                           .motion = i == 0 ? Motion::Static : Motion::Dynamic,
+                           .position = {0, -0.034 * i, 0},
+                           .orientation = axis_angle({0, 1, 0}, i % 2 == 0 ? 0 : pi / 2),
+                           .density = 7800});
+  }
+  run(world, 240);
+  EXPECT_NEAR(world.position(last).y, -0.34, 0.017);
+}
+
+TEST(Resolution, ToothedGearsReachTheMotorsSpeed) {
+  World world = sleepy_world();
+  Hull tooth;
+  for (const auto& [x, y] : {std::pair(0.08F, 0.0125F), std::pair(0.1F, 0.011F), std::pair(0.112F, 0.005F)}) {
+    for (const float z : {-0.01F, 0.01F}) tooth.points.insert(tooth.points.end(), {{x, -y, z}, {x, y, z}});
+  }
+  Compound wheel{{{world.add_shape(Cylinder{0.085F, 0.01F}), {}, axis_angle({1, 0, 0}, pi / 2)}}};
+  const ShapeId tooth_shape = world.add_shape(tooth);
+  for (int i = 0; i < 12; ++i)
+    wheel.children.push_back({tooth_shape, {}, axis_angle({0, 0, 1}, static_cast<float>(i) * pi / 6)});
+  const auto add_gear = [&, shape = world.add_shape(wheel)](double x, float phase, const JointMotor& motor) {
+    const BodyId gear = world.add_body({.shape = shape,
+                                        .position = {x, 0, 0},
+                                        .orientation = axis_angle({0, 0, 1}, phase),
+                                        .density = 7800,
+                                        .material = {0.1F}});
+    add_joint(world, {.second = gear, .anchor = {x, 0, 0}, .kind = HingeJoint{.axis = {0, 0, 1}, .motor = motor}});
+    return gear;
+  };
+  add_gear(0, 0, {20, 5});
+  const BodyId braked = add_gear(0.203, pi / 12, {0, 1});
+  run(world, 60);
+  double turned = 0;
+  for (int step = 0; step < 60; ++step) {
+    const Quat before = world.orientation(braked);
+    world.step(frame);
+    turned += angle_between(before, world.orientation(braked));
+  }
+  EXPECT_NEAR(turned, 20, 2);
 }
 
 }  // namespace

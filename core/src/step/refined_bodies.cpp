@@ -6,11 +6,12 @@
 namespace scree {
 namespace {
 
+/// A supported body has a contact that bears a load. A crowded one has any other with a dynamic body.
 enum Company : std::uint8_t { Supported = 1, Crowded = 2 };
 
 /// A solved contact has the forces of the end of the step. They are a good warm start, unless it began with a gap.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
-                       std::span<std::uint8_t> supported) {
+                       std::span<std::uint8_t> companies) {
   for (Contact& contact : list.contacts) {
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
@@ -21,7 +22,7 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
                                                                      : Crowded;
     for (const BodyIndex index : {contact.a, contact.b}) {
       if (!bodies.traits[index].has(Traits::Fixed))
-        std::atomic_ref(supported[index]).fetch_or(company, std::memory_order_relaxed);
+        std::atomic_ref(companies[index]).fetch_or(company, std::memory_order_relaxed);
     }
     if (!solved || !has_gap) continue;
     contact.take_forces({});
@@ -52,10 +53,10 @@ void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const Contac
     if (solved) take_back_solve(link, saved.load, saved.drives);
     for (Drive& drive : saved.drives) drive.earlier_position = drive.position;
   }
-  if (!any_) supported_.assign(bodies.awake_count, 0);
+  if (!any_) company_.assign(bodies.awake_count, 0);
   any_ = true;
   team.for_each("withdraw contacts", contacts.lists().size(), [&](std::size_t tile, std::size_t) {
-    withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies, supported_);
+    withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies, company_);
   });
 }
 
@@ -141,7 +142,7 @@ void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepPa
   if (outer.field != nullptr) return;
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
-    const std::uint8_t company = refined_.supported_[member.index];
+    const std::uint8_t company = refined_.company_[member.index];
     if (member.traits.has(Traits::Fixed) || (company & Supported) != 0 || joints.holds(member.pose.slot)) continue;
     const Vec3 acceleration =
         scale(outer.gravity * bodies_.inertias[index].gravity_scale + member.load.force * member.velocity.inverse_mass,

@@ -18,7 +18,7 @@ class RefinedBodies {
   class Group;
 
   explicit RefinedBodies(Memory* memory)
-      : supported_(memory), members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
+      : company_(memory), members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
 
   void clear();
   [[nodiscard]] bool empty() const { return !any_; }
@@ -65,7 +65,7 @@ class RefinedBodies {
   };
 
   bool any_ = false;
-  Buffer<std::uint8_t> supported_;  ///< by body index: whether a withdrawn body has a contact with no gap
+  Buffer<std::uint8_t> company_;  ///< by body index: flags for what a withdrawn body has contacts with
   Buffer<Member> members_;
   Buffer<Result> results_;
   Buffer<Reaction> joints_;
