@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "character/move.hpp"
+#include "dynamics/contacts/response.hpp"
 
 namespace scree::character {
 
@@ -68,7 +69,7 @@ class Move::Impact {
 
     // What this move's own forces have added is leaning, not hitting.
     const double blow = approach(constraint) - std::max(0.0, -dot(move_.external_impulse_, normal));
-    if (blow > move_.figure_.bounce_speed) constraint.restitution = material.restitution;
+    if (can_bounce(-blow, move_.figure_.bounce_speed)) constraint.restitution = material.restitution;
     const double calm = move_.figure_.resting_speed;
     const bool is_leaning = blow < calm && std::abs(dot(near_.velocity_of(contact), normal)) < calm;
     const bool is_stuck = contact.gap < -0.75 * move_.tolerated_depth(contact) - move_.figure_.touch;
@@ -152,13 +153,11 @@ class Move::Impact {
     const Vector velocity = velocity_;
     for (Constraint& constraint : constraints_) {
       const double grip = grip_of(constraint);
-      Vector slip = velocity - constraint.surface;
-      slip -= constraint.normal * dot(slip, constraint.normal);
+      const Vector slip = tangential(velocity - constraint.surface, constraint.normal);
       const double speed = length(slip);
       if (grip == 0 || speed == 0) continue;
       const double yield = constraint.is_impact ? near_.yield(*constraint.contact, slip / speed) : 0;
-      Vector drag = constraint.drag - slip * (grip / total / (1 + yield));
-      if (length(drag) > grip) drag *= grip / length(drag);
+      const Vector drag = coulomb_impulse(constraint.drag - slip * (grip / total / (1 + yield)), grip);
       velocity_ += drag - constraint.drag;
       constraint.surface -= (drag - constraint.drag) * yield;
       constraint.drag = drag;
@@ -227,7 +226,7 @@ void Move::accelerate() {
   for (const CharacterForces::Entry& entry : character_.forces.entries()) {
     const Vector value = widen(entry.force.value);
     if (!entry.force.tangential) force += value;
-    if (entry.force.tangential && !stance_.contacts.empty()) force += value - touched * dot(value, touched);
+    if (entry.force.tangential && !stance_.contacts.empty()) force += tangential(value, touched);
   }
 
   const double retained = 1 / (1 + settings_.physical_damping * dt_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collision/geometry/separation.hpp"
+#include "dynamics/contacts/response.hpp"
 
 namespace scree::character {
 
@@ -153,7 +154,7 @@ Touch& Move::record(const Contact& contact, const Vector& normal, const Vector& 
   Touch& touch = found != touches_.end() ? *found : overflow_;
   const Vector force = change * (settings_.mass / dt_);
   touch.contact.normal_force += static_cast<float>(dot(force, normal));
-  touch.contact.tangential_force += narrow(force - normal * dot(force, normal));
+  touch.contact.tangential_force += narrow(tangential(force, normal));
   return touch;
 }
 

@@ -1,10 +1,10 @@
 #include "collision/continuous/impact_solver.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "collision/geometry/pieces.hpp"
 #include "collision/narrowphase/surfaces.hpp"
+#include "dynamics/contacts/response.hpp"
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/world_inertia.hpp"
@@ -131,23 +131,23 @@ class ImpactSolver::Exchange {
   [[nodiscard]] float approach_speed() const { return -std::ranges::min(points_, {}, &Point::first_speed).first_speed; }
   [[nodiscard]] float speed_of(const Point& point) const { return dot(point.normal, velocity_at(point.position)); }
 
-  [[nodiscard]] float response(const Point& point) const {
-    return fast_body_.response(point.position, point.normal) + other_.response(point.position, point.normal);
+  /// The relative speed that a unit impulse gives along its own direction.
+  [[nodiscard]] float response(const Position& point, const Vec3& direction) const {
+    return fast_body_.response(point, direction) + other_.response(point, direction);
   }
 
   /// Stops all the points together, and then gives back the restitution's share of that (Poisson's rule).
   void bounce(float restitution) {
     constexpr int iterations = 32;
     for (int iteration = 0; iteration < (points_.size() == 1 ? 1 : iterations); ++iteration) stop_points();
-    // As in the solver, the scale that takes out the most energy conserves it exactly when doubled.
-    float work = 0;
-    float curvature = 0;
-    for (const Point& point : points_) {
-      work -= point.impulse * point.first_speed;
-      curvature += point.impulse * (speed_of(point) - point.first_speed);
+    ImpactEnergy<float> energy;
+    for (const Point& point : points_) energy.add(point.impulse, point.first_speed, speed_of(point));
+    if (!(energy.curvature() > 0)) return;
+    for (Point& point : points_) {
+      const float change = point.impulse * ((1 + restitution) * energy.work() / energy.curvature() - 1);
+      point.impulse += change;
+      push(point.position, point.normal * change);
     }
-    if (!(curvature > 0)) return;
-    for (Point& point : points_) add_impulse(point, point.impulse * ((1 + restitution) * work / curvature - 1));
   }
 
   /// Coulomb friction at `centre`. Returns its impulse.
@@ -157,16 +157,13 @@ class ImpactSolver::Exchange {
     Vec3 total;
     for (Point& point : points_) point.spent = point.impulse;
     for (int iteration = 0; iteration < iterations && limit > 0; ++iteration) {
-      Vec3 slip = velocity_at(centre) + surface.velocity;
-      slip -= normal * dot(normal, slip);
+      const Vec3 slip = tangential(velocity_at(centre) + surface.velocity, normal);
       if (!(length_squared(slip) > 0)) break;
-      Vec3 wanted = total - slip * mass_along(centre, normalized(slip));
-      if (length(wanted) > limit) wanted *= limit / length(wanted);
-      push(centre, wanted - total);
-      total = wanted;
+      const Vec3 allowed = coulomb_impulse(total - slip * mass_along(centre, normalized(slip)), limit);
+      push(centre, allowed - total);
+      total = allowed;
       stop_points();  // Friction tips the body.
     }
-
     return total;
   }
 
@@ -189,8 +186,8 @@ class ImpactSolver::Exchange {
   }
 
   [[nodiscard]] float mass_along(const Position& point, const Vec3& direction) const {
-    const float response = fast_body_.response(point, direction) + other_.response(point, direction);
-    return response > 0 ? 1 / response : 0;
+    const float inverse_mass = response(point, direction);
+    return inverse_mass > 0 ? 1 / inverse_mass : 0;
   }
 
   void push(const Position& point, const Vec3& impulse) {
@@ -198,14 +195,11 @@ class ImpactSolver::Exchange {
     other_.push(point, -impulse);
   }
 
-  void add_impulse(Point& point, float change) {
-    point.impulse += change;
-    push(point.position, point.normal * change);
-  }
-
   void stop_points() {
-    for (Point& point : points_)
-      add_impulse(point, std::max(-point.mass * speed_of(point), point.spent - point.impulse));
+    for (Point& point : points_) {
+      const float change = accumulate_normal_impulse(point.impulse, -point.mass * speed_of(point), point.spent);
+      push(point.position, point.normal * change);
+    }
   }
 
   Party& fast_body_;
@@ -270,9 +264,9 @@ Impact ImpactSolver::strike(const Bodies& bodies, const ShapeTable& shapes, cons
   // The mover is about to be lifted out of its overlap, and the bounce pays for that.
   const float lifting =
       dot(fast_body.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
-  const float restitution = speed > step.tolerances.bounce_speed(size) ? surface.material.restitution : 0;
-  const float paid = lifting > 0 ? 2 * lifting * exchange.response(main) / (speed * speed) : 0;
-  exchange.bounce(std::sqrt(std::max(0.0F, restitution * restitution - paid)));
+  const float lost = lifting > 0 ? 2 * lifting * exchange.response(main.position, main.normal) / (speed * speed) : 0;
+  const bool bounces = can_bounce(-speed, step.tolerances.bounce_speed(size));
+  exchange.bounce(bounces ? restitution_after_loss(surface.material.restitution, lost) : 0);
   const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
 
   const Position point = exchange.centre_of_pressure();

@@ -49,7 +49,7 @@ struct BallBatch {
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(points, turning[3], size, context);
-    friction_impulse = across(xyz(forces)) * h;
+    friction_impulse = tangential(xyz(forces), normal) * h;
 
     const Lanes& root_a = frame_a[0];
     const Lanes& root_b = frame_b[0];
@@ -95,8 +95,7 @@ struct BallBatch {
     const Lanes change = points[0].take(points[0].rigid_change(speed, context));
     if (extras.rolling != nullptr) extras.rolling->solve(sides, points[0].impulse);
 
-    const WideVec3 wanted = friction_impulse + grip(sides, speed);
-    const WideVec3 allowed = wanted * within(friction * points[0].impulse, length_squared(wanted));
+    const WideVec3 allowed = coulomb_impulse(friction_impulse + grip(sides, speed), friction * points[0].impulse);
     rub(sides, allowed - friction_impulse, normal * change);
     friction_impulse = allowed;
     sides.store(context.solver.velocity, links);
@@ -118,8 +117,7 @@ struct BallBatch {
   /// Adds the friction that goes with a bounce's impulse.
   void rub_in_bounce(Sides<false>& sides, const PerPoint& impulses, const SolverContext& context,
                      const Extras<false>& /*extras*/) const {
-    const WideVec3 wanted = grip(sides, along_normal(sides, 1)[0]);
-    const WideVec3 allowed = wanted * within(friction * impulses[0], length_squared(wanted));
+    const WideVec3 allowed = coulomb_impulse(grip(sides, along_normal(sides, 1)[0]), friction * impulses[0]);
     rub(sides, allowed, {0.0F, 0.0F, 0.0F});
     if (context.step.report_contacts)
       Accumulators(context, links).add({impulses[0], 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
@@ -167,8 +165,6 @@ struct BallBatch {
     return select(distance > radii * 1e-9F, line * (1.0F / distance), broadcast(Vec3{0, 1, 0}));
   }
 
-  [[nodiscard]] WideVec3 across(const WideVec3& v) const { return v - normal * dot(normal, v); }
-
   /// The tangential impulse that would stop the surfaces slipping.
   [[nodiscard]] WideVec3 grip(const Sides<false>& sides, const Lanes& normal_speed) const {
     const WideVec3 slip =
@@ -176,9 +172,9 @@ struct BallBatch {
     return slip * (-1.0F / (sides.inverse_mass() + (arm_a * arm_a + arm_b * arm_b)));
   }
 
-  void rub(Sides<false>& sides, const WideVec3& tangential, const WideVec3& along_normal) const {
-    const WideVec3 turn = cross(tangential, normal);
-    sides.push(tangential + along_normal);
+  void rub(Sides<false>& sides, const WideVec3& in_plane, const WideVec3& along_normal) const {
+    const WideVec3 turn = cross(in_plane, normal);
+    sides.push(in_plane + along_normal);
     sides.a.angular += turn * arm_a;
     sides.b.angular += turn * arm_b;
   }

@@ -1,15 +1,13 @@
 // The rules that every kind of contact row follows.
 #pragma once
 
+#include "dynamics/contacts/response.hpp"
 #include "dynamics/solver/contacts/sides.hpp"
 #include "dynamics/solver/context.hpp"
 #include "model/bodies/accelerations.hpp"
 #include "model/bodies/mixing.hpp"
 
 namespace scree::SCREE_ISA {
-
-/// The factor that brings a vector of this squared length back within `limit`. For 0 / 0, min gives 1.
-inline Lanes within(const Lanes& limit, const Lanes& squared_length) { return min(limit / sqrt(squared_length), 1.0F); }
 
 /// A pair's material.
 struct Mixture {
@@ -69,12 +67,7 @@ struct NormalPoint {
     return select(in_flight, 0.0F, -mass * (speed + max(separation, 0.0F) * context.rate));
   }
 
-  /// Takes as much of a change as leaves the point pushing, and returns that.
-  Lanes take(const Lanes& change) {
-    const Lanes taken = max(change, -impulse);
-    impulse += taken;
-    return taken;
-  }
+  Lanes take(const Lanes& change) { return accumulate_normal_impulse(impulse, change); }
 
   /// Whether the surfaces meet within this substep.
   [[nodiscard]] Mask meets(const Lanes& speed, const Lanes& size, const SolverContext& context) const {
@@ -92,7 +85,7 @@ struct Hits {
   /// answered.
   Hits(const Mask& among, bool is_jointed, const Lanes& speed, const Lanes& gap, const Lanes& size,
        const SolverContext& context)
-      : lanes(among & (speed < -context.step.tolerances.bounce_speed(size))), bounces(lanes) {
+      : lanes(among & can_bounce(speed, context.step.tolerances.bounce_speed(size))), bounces(lanes) {
     if (is_jointed) lanes = lanes | (among & (gap < Tolerances::slop(size) * -3.0F));
   }
 };
@@ -130,9 +123,8 @@ WideVec3 relative_acceleration(const SolverContext& context, const Links& links)
 /// the path it would have had from the true impact: leaving² = e² (speed² + 2 a gap) - 2 a gap, for a closing
 /// acceleration a. So gravity neither adds nor takes height.
 inline Lanes restitution_at_gap(const Lanes& restitution, const Lanes& speed, const Lanes& gap, const Lanes& closing) {
-  const Lanes squared = restitution * restitution;
-  const Lanes lost = (1.0F - squared) * 2.0F * max(closing, 0.0F) * max(gap, 0.0F) / (speed * speed);
-  return sqrt(max(squared - lost, 0.0F));
+  const Lanes lost = (1.0F - restitution * restitution) * 2.0F * max(closing, 0.0F) * max(gap, 0.0F) / (speed * speed);
+  return restitution_after_loss(restitution, lost);
 }
 
 }  // namespace scree::SCREE_ISA

@@ -74,7 +74,7 @@ class Friction {
     FrictionImpulse next;
     if constexpr (Points == 1) {
       next = {total.first - mass_ * slip.first, total.second - mass_ * slip.second};
-      const Lanes share = within(coefficient_ * loads[0], next.first * next.first + next.second * next.second);
+      const Lanes share = limit_scale(coefficient_ * loads[0], next.first * next.first + next.second * next.second);
       next = {next.first * share, next.second * share};
     } else {
       slip.twist = sides.along(twisting_.jacobian);
@@ -128,7 +128,7 @@ class Friction {
     const Lanes sliding = wanted.first * wanted.first + wanted.second * wanted.second;
     const Lanes both = sliding + wanted.twist * wanted.twist;
     const Lanes part = sliding / both;
-    const Lanes share = within(most_force, both * (0.5F + sqrt(0.25F + part * (1.0F - part))));
+    const Lanes share = limit_scale(most_force, both * (0.5F + sqrt(0.25F + part * (1.0F - part))));
     return unless_stuck({wanted.first * share, wanted.second * share, wanted.twist * share * radius});
   }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "dynamics/contacts/response.hpp"
 #include "dynamics/solver/contacts/sides.hpp"
 
 namespace scree::SCREE_ISA {
@@ -54,16 +55,13 @@ class ManifoldResponse {
     impulses.fill(0.0F);
     for (int iteration = 0; iteration < iterations; ++iteration) {
       for (std::size_t i = 0; i < Points; ++i) {
-        const Lanes change = max(-masses[i] * speeds[i], -impulses[i]);
-        impulses[i] += change;
+        const Lanes change = accumulate_normal_impulse(impulses[i], -masses[i] * speeds[i]);
         for (std::size_t j = 0; j < Points; ++j) speeds[j] += change * speed_[i][j];
       }
     }
-    // Scaled to take out the most energy that their direction can, they conserve it exactly when doubled, however
-    // far the iteration got.
-    const Lanes work = -sum_of<Points>([&](std::size_t i) { return impulses[i] * before[i]; });
-    const Lanes curvature = sum_of<Points>([&](std::size_t i) { return impulses[i] * (speeds[i] - before[i]); });
-    for (Lanes& impulse : impulses) impulse *= work * mass_of(curvature);
+    ImpactEnergy<Lanes> energy;
+    for (std::size_t i = 0; i < Points; ++i) energy.add(impulses[i], before[i], speeds[i]);
+    for (Lanes& impulse : impulses) impulse *= energy.work() * mass_of(energy.curvature());
     return impulses;
   }
 

@@ -106,7 +106,7 @@ Lanes share_within_turn(const SolverContext& context, const Links& links, const 
   };
   Lanes turn = squared_turn(links.b, after.b.angular - before.b.angular);
   if constexpr (!Fixed) turn = max(turn, squared_turn(links.a, after.a.angular - before.a.angular));
-  return within(most_turn, turn);
+  return limit_scale(Lanes(most_turn), turn);
 }
 
 /// Moves the sides apart along the normal, without turning them.

@@ -32,8 +32,7 @@ struct Rolling {
 
   void solve(Sides<Fixed>& sides, const Lanes& normal_impulse) {
     const WideVec3 spin{sides.along(axes[0]), sides.along(axes[1]), sides.along(axes[2])};
-    const WideVec3 wanted = impulse - spin * mass;
-    const WideVec3 allowed = wanted * within(arm * normal_impulse, length_squared(wanted));
+    const WideVec3 allowed = coulomb_impulse(impulse - spin * mass, arm * normal_impulse);
     apply(sides, allowed - impulse);
     impulse = allowed;
   }
