@@ -9,11 +9,6 @@
 namespace scree::distributed {
 namespace {
 
-void reverse_forces(Contact& contact) {
-  contact.friction = -contact.friction;
-  contact.torque = -contact.torque;
-}
-
 /// Exchanges A and B. `radius` is that of A's part.
 void turn_round(Contact& contact, WideManifold& manifold, float radius) {
   const auto move_to_a = [&](Manifold::Point& point) {

@@ -25,6 +25,9 @@ struct PartPairs {
 };
 
 constexpr std::size_t max_points = 4;
+constexpr std::array<ContactKind, max_points + 1> kind_by_point_count{ContactKind::Apart, ContactKind::OnePoint,
+                                                                      ContactKind::TwoPoints, ContactKind::FourPoints,
+                                                                      ContactKind::FourPoints};
 
 /// Where two parts touch or are about to, in A's axes.
 struct ManifoldLanes {

@@ -7,6 +7,7 @@
 #include "collision/narrowphase/any_convex.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/hull_pairs.hpp"
+#include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/primitives/pairs.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "collision/narrowphase/relative_motion.hpp"
@@ -220,10 +221,10 @@ void keep_closing_points(ManifoldLanes& patches, const RelativeMotion& motion, c
   }
 }
 
-/// Hands each earlier point's force to the nearest new point. Unlike matching by feature, this never drops a load.
+/// The normal forces that the new points are warm-started with.
 Quad carry_forces(const ManifoldLanes& patches, const Batch& batch) {
   const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
-  const Lanes agreement = max(dot(earlier_normal, patches.normal), 0.0F);
+  const Lanes agreement = normal_agreement(earlier_normal, patches.normal);
   PerLane<const WideManifold*> wide;
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
     wide[lane] = batch.pending[lane]->is_wide() ? &WideManifold::of(*batch.earlier[lane]) : &no_manifold;
@@ -235,15 +236,7 @@ Quad carry_forces(const ManifoldLanes& patches, const Batch& batch) {
     if (!any(earlier[from] > 0.0F)) continue;
     const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
                                             : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
-    Quad distance;
-    for (std::size_t to = 0; to < max_points; ++to) distance[to] = length_squared(patches.point[to] - position);
-    const Lanes least = min(min(distance[0], distance[1]), min(distance[2], distance[3]));
-    Lanes left = earlier[from] * agreement;
-    for (std::size_t to = 0; to < max_points; ++to) {
-      const Lanes given = select(distance[to] <= least, left, 0.0F);
-      forces[to] += given;
-      left -= given;
-    }
+    add_to_nearest_point(position, earlier[from] * agreement, patches.point, forces);
   }
   return forces;
 }
@@ -265,11 +258,9 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const Quad forces = one != 0 ? carry_forces(patches, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
   const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
   for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
-    constexpr std::array kinds{ContactKind::Apart, ContactKind::OnePoint, ContactKind::TwoPoints,
-                               ContactKind::FourPoints};
-    const std::uint32_t pending_contact = batch.candidates[lane].contact;
-    scratch.pending[pending_contact].kind = kinds[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
-    scratch.pending[pending_contact].normal_force = first_force[lane];
+    Contact& contact = scratch.pending[batch.candidates[lane].contact];
+    contact.kind = kind_by_point_count[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
+    contact.normal_force = first_force[lane];
   }
   const Lanes nearest =
       min(min(patches.separation[0], patches.separation[1]), min(patches.separation[2], patches.separation[3]));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
@@ -14,32 +15,26 @@ namespace {
 using geometry::narrow;
 using geometry::widen;
 
-std::size_t point_count(const Contact& contact) {
-  return contact.kind == ContactKind::FourPoints ? 4 : contact.is_wide() ? 2 : 1;
-}
-
-const Manifold::Point& point_of(const Manifold& manifold, std::size_t i) {
-  return i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
-}
-
-/// Hands an earlier contact's forces to the new one whose normal is most like its own, and each to the nearest point.
-void inherit(const Contact& earlier, const Manifold& from, std::span<Contact> contacts,
-             std::span<WideManifold> manifolds) {
-  const auto heir =
+/// Adds the forces of a contact of the last step to the new contact whose normal is most like its own.
+void warm_start(const EarlierContact& earlier, std::span<Contact> contacts, std::span<WideManifold> manifolds) {
+  const Contact& old = *earlier.contact;
+  const Manifold& from = *earlier.manifold;
+  const auto to =
       std::ranges::max_element(manifolds, {}, [&](const Manifold& m) { return dot(m.normal, from.normal); });
-  Contact& contact = contacts[static_cast<std::size_t>(heir - manifolds.begin())];
-  const float agreement = std::max(dot(heir->normal, from.normal), 0.0F);
-  contact.friction += earlier.friction * agreement;
-  contact.torque += earlier.torque * agreement;
-  contact.compression = std::max(contact.compression, earlier.compression * agreement);
-  for (std::size_t i = 0; i < point_count(earlier); ++i) {
-    const auto distance = [&](std::size_t to) {
-      return length_squared(point_of(*heir, to).position - point_of(from, i).position);
-    };
-    const std::size_t to = std::ranges::min(std::array<std::size_t, 4>{0, 1, 2, 3}, {}, distance);
-    (to == 0 ? contact.normal_force : heir->forces[to]) +=
-        agreement * (i == 0 ? earlier.normal_force : WideManifold::of(from).forces[i]);
+  Contact& contact = contacts[static_cast<std::size_t>(to - manifolds.begin())];
+  const float agreement = normal_agreement(from.normal, to->normal);
+  contact.friction += old.friction * agreement;
+  contact.torque += old.torque * agreement;
+  contact.compression = std::max(contact.compression, old.compression * agreement);
+
+  const std::array points{to->first.position, to->others[0].position, to->others[1].position, to->others[2].position};
+  to->forces[0] = contact.normal_force;
+  add_to_nearest_point(from.first.position, old.normal_force * agreement, points, to->forces);
+  for (std::size_t i = 1; old.is_wide() && i < points.size(); ++i) {
+    const WideManifold& wide = WideManifold::of(from);
+    add_to_nearest_point(wide.others[i - 1].position, wide.forces[i] * agreement, points, to->forces);
   }
+  contact.normal_force = std::exchange(to->forces[0], 0.0F);
 }
 
 }  // namespace
@@ -83,17 +78,17 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
   const Motion motion(in.bodies, blank.a, blank.b, in.step.dt);
   const ShapeRecord& shape = in.shape_of(blank.b);
   const float size = pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b]);
-  std::span<const Earlier> rest = earlier_;
+  std::span<const EarlierContact> rest = earlier_;
   for (std::uint32_t part = 0; part < shape.part_count; ++part) {
-    const auto end = std::ranges::find_if(rest, [&](const Earlier& e) { return e.manifold->parts != part; });
-    const std::span<const Earlier> earlier(rest.begin(), end);
+    const auto end = std::ranges::find_if(rest, [&](const EarlierContact& e) { return e.manifold->parts != part; });
+    const std::span<const EarlierContact> earlier(rest.begin(), end);
     rest = rest.subspan(earlier.size());
     const bool is_curved = shape.parts[part].kind == PartKind::Curved;
     const bool still_serve =
         !earlier.empty() &&
         motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].bounding_radius) <
             most_movement(size, is_curved) &&
-        !(is_curved && std::ranges::any_of(earlier, [](const Earlier& e) { return rocks(*e.contact); }));
+        !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
     still_serve ? recycle(blank, earlier, pending) : compute(in, blank, motion, part, earlier, pending);
   }
 }
@@ -107,17 +102,16 @@ void MeshPairs::list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex b
   earlier_.clear();
   if (in.is_new_pair(mesh, body)) return;
   const auto search = [&](BodyIndex owner, BodyIndex partner) {
-    const ContactRange& range = in.bodies.contacts[owner];
-    for (const Contact& contact : in.contacts.contacts_in(range)) {
-      if (contact.partner == in.bodies.poses[partner].slot && contact.manifold != none)
-        earlier_.push_back({&contact, &in.contacts.manifold_of(contact, range)});
-    }
+    find_earlier_contact(in, owner, partner, [&](const EarlierContact& earlier) {
+      if (earlier.manifold != nullptr) earlier_.push_back(earlier);
+      return false;
+    });
   };
   search(std::min(mesh, body), std::max(mesh, body));
   if (earlier_.empty() && in.reordered) search(std::max(mesh, body), std::min(mesh, body));
 }
 
-void MeshPairs::recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& pending) {
+void MeshPairs::recycle(const Contact& blank, std::span<const EarlierContact> earlier, Buffer<Contact>& pending) {
   for (const auto& [contact, manifold] : earlier) {
     results_.push_back({static_cast<std::uint32_t>(pending.size()), 0, manifold});
     pending.push_back({blank.a, blank.b, blank.partner, none, contact->friction, contact->normal_force, contact->torque,
@@ -126,7 +120,7 @@ void MeshPairs::recycle(const Contact& blank, std::span<const Earlier> earlier, 
 }
 
 void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t index,
-                        std::span<const Earlier> earlier, Buffer<Contact>& pending) {
+                        std::span<const EarlierContact> earlier, Buffer<Contact>& pending) {
   const Part& part = in.shape_of(blank.b).parts[index];
   const auto convex = geometry::Convex::of(part, geometry::Frame::at(motion.offset, motion.rotation));
   const Vec3 arm = narrow(convex.frame.origin - motion.offset);
@@ -153,9 +147,7 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
        collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach, in.find_triangles)) {
     const std::span<const geometry::ManifoldPoints::Point> points = patch.reduce();
     Contact contact = blank;
-    contact.kind = points.size() == 1   ? ContactKind::OnePoint
-                   : points.size() == 2 ? ContactKind::TwoPoints
-                                        : ContactKind::FourPoints;
+    contact.kind = baseline::kind_by_point_count[points.size()];
     contact.mesh_material = material;
     defer_if_distant(in.bodies, in.step, points[0].separation, contact);
 
@@ -171,8 +163,8 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
     pending.push_back(contact);
   }
   if (pending.size() == first_pending) return;
-  for (const auto& [contact, manifold] : earlier)
-    inherit(*contact, *manifold, std::span(pending).subspan(first_pending), std::span(fresh_).subspan(first_fresh));
+  for (const EarlierContact& old : earlier)
+    warm_start(old, std::span(pending).subspan(first_pending), std::span(fresh_).subspan(first_fresh));
 }
 
 }  // namespace scree

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "collision/geometry/mesh_contacts.hpp"
-#include "collision/narrowphase/inputs.hpp"
+#include "collision/narrowphase/matching.hpp"
 
 namespace scree {
 
@@ -29,11 +29,6 @@ class MeshPairs {
   }
 
  private:
-  struct Earlier {
-    const Contact* contact;
-    const Manifold* manifold;
-  };
-
   struct Result {
     std::uint32_t pending_contact;
     std::uint32_t fresh;
@@ -43,12 +38,12 @@ class MeshPairs {
   struct Motion;
 
   void list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body);
-  void recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& pending);
+  void recycle(const Contact& blank, std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
   void compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t part,
-               std::span<const Earlier> earlier, Buffer<Contact>& pending);
+               std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
 
   geometry::MeshCollider collider_;
-  Buffer<Earlier> earlier_;
+  Buffer<EarlierContact> earlier_;
   Buffer<WideManifold> fresh_;
   Buffer<Result> results_;
 };

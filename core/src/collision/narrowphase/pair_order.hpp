@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "dynamics/contacts/contact.hpp"
 #include "model/shapes/part.hpp"
 
 namespace scree {
@@ -17,6 +18,12 @@ inline bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
 /// For `Manifold::parts`, unless a body is a mesh.
 inline std::uint32_t pack_parts(std::uint32_t of_lower_slot, std::uint32_t of_higher_slot) {
   return of_lower_slot << 16U | of_higher_slot;
+}
+
+/// For when A and B are exchanged, since a contact's forces are those on B.
+inline void reverse_forces(Contact& contact) {
+  contact.friction = -contact.friction;
+  contact.torque = -contact.torque;
 }
 
 }  // namespace scree

@@ -1,12 +1,11 @@
 #include "collision/narrowphase/pending_contacts.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
+#include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/pair_order.hpp"
 #include "model/bodies/body_lanes.hpp"
-#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -14,10 +13,7 @@ namespace {
 /// A body this many times the size of others has room to carry several of them side by side.
 constexpr float carrier_ratio = 1.5F;
 
-/// A contact from the last step.
-struct Earlier {
-  const Contact* contact = nullptr;
-  const Manifold* manifold = nullptr;
+struct Earlier : EarlierContact {
   bool changed_hands = false;  ///< whether the other body owned it
 };
 
@@ -49,18 +45,10 @@ class PendingContactLister {
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
 
   [[nodiscard]] Earlier search(BodyIndex owner, BodyIndex partner, std::uint32_t parts) const {
-    const ContactRange& range = bodies_.contacts[owner];
-    const Slot slot = bodies_.poses[partner].slot;
     const bool compound = bodies_.traits[owner].has(Traits::Compound) || bodies_.traits[partner].has(Traits::Compound);
-    for (const Contact& contact : in_.contacts.contacts_in(range)) {
-      if (contact.partner != slot) continue;
-      prefetch(&contact + 16);
-      if (contact.manifold == none) return {&contact};
-      const Manifold& manifold = in_.contacts.manifold_of(contact, range);
-      prefetch(&manifold + 8, sizeof(WideManifold));
-      if (!compound || manifold.parts == parts) return {&contact, &manifold};
-    }
-    return {};
+    return {find_earlier_contact(in_, owner, partner, [&](const EarlierContact& earlier) {
+      return !compound || earlier.manifold == nullptr || earlier.manifold->parts == parts;
+    })};
   }
 
   [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
@@ -98,10 +86,8 @@ class PendingContactLister {
     const Earlier earlier = find_earlier(pair, 0);
     if (earlier.contact == nullptr) return;
     contact.take_forces(*earlier.contact);
-    if (!earlier.changed_hands) return;
-    // A ball's owner is always A, so the forces on B reverse when the contact changes hands.
-    contact.friction = -contact.friction;
-    contact.torque = -contact.torque;
+    // Between balls the owner is always A.
+    if (earlier.changed_hands) reverse_forces(contact);
   }
 
   void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
