@@ -173,13 +173,9 @@ class Rounds {
     const std::pair before(fast_body.path, other);
     const Impact impact = state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, hit, fast_body, other);
     if (!is_valid(fast_body) || !is_valid(other)) [[unlikely]] {
-      // The blow is not dealt. The mover stops short of it, with a velocity that has it held back.
-      const Path& path = before.first;
-      fast_body = {
-          .path = {path.index, path.since, path.since, path.centre_at(path.since), path.orientation_at(path.since)},
-          .velocity = {invalid_speed, 0, 0},
-          .impacts = most_impacts,
-          .struck_in = round_};
+      // The impact is undone. The body stops short of it, with a velocity that gets it held back.
+      fast_body = {.path = before.first, .velocity = {invalid_speed, 0, 0}};
+      stop(fast_body, fast_body.path.since);
       other = before.second;
       return {};
     }
@@ -189,18 +185,14 @@ class Rounds {
     for (FastBody* struck : {&fast_body, &other}) {
       struck->struck_in = round_;
       if (!must_wait || struck->is_refined) continue;
-      struck->impacts = most_impacts;
-      // It waits where it is, with the spin that it has there.
-      if (struck->path.inertia) struck->spin = struck->path.spin;
-      struck->path.inertia.reset();
-      struck->path.velocity = struck->path.spin = {};
+      if (struck->path.inertia) struck->spin = struck->path.spin;  // A tumbling body keeps the spin that it has here.
+      stop(*struck, struck->path.since);
     }
     return impact;
   }
 
-  /// A jointed body answers a blow with all that it is joined to, which only the solver knows. So it waits at the
-  /// meeting, with its velocity, and the solver takes the impact next. One that is already deep in cannot wait.
-  void halt(FastBody& fast_body, double time) const {
+  /// Holds a body where it is at `time` for the rest of the step. It keeps its velocity for the next.
+  void stop(FastBody& fast_body, double time) const {
     const Path& path = fast_body.path;
     fast_body.path = {path.index, time, time, path.centre_at(time), path.orientation_at(time)};
     fast_body.impacts = most_impacts;
@@ -240,8 +232,9 @@ class Rounds {
     team_.for_ranges("strike", due.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t i = begin; i < end; ++i) {
         FastBody& fast_body = state_.fast_bodies[due[i]];
+        // Only the solver knows how a jointed body responds, so it waits for the next step, unless it is deep inside.
         if (!state_.hits[due[i]].is_deep && in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
-          halt(fast_body, state_.hits[due[i]].time);
+          stop(fast_body, state_.hits[due[i]].time);
           if (!reports.empty()) reports[i] = {};
           continue;
         }
