@@ -1,6 +1,7 @@
 #include "collision/continuous/impact_solver.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "collision/geometry/pieces.hpp"
 #include "collision/narrowphase/surfaces.hpp"
@@ -71,48 +72,34 @@ struct Party {
 
   void set_off(FastBody& fast_body, float reach, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
-    const Vec3 gain = velocity + fast_body.acceleration * acceleration_time(time, step) - fast_body.velocity;
-    // After a slight blow it keeps what the parts have done, or it would be flown through whatever it met in them.
+    const Vec3 final_velocity = velocity + fast_body.acceleration * acceleration_time(time, step);
+    const Vec3 gain = final_velocity - fast_body.velocity;
+    Path& path = fast_body.path;
+    // After a slight impact a refined body keeps its path, or it would fly through what it met in the shorter steps.
     fast_body.is_refined = fast_body.is_refined && (length(gain) / reach + length(spin - fast_body.spin)) * left < 0.1F;
     if (fast_body.is_refined) {
-      fast_body.path = {fast_body.path.index, time, time, centre, orientation, fast_body.path.velocity + gain};
+      path = {path.index, time, time, centre, orientation, path.velocity + gain};
       fast_body.velocity += gain;
       fast_body.spin = spin;
       return;
     }
-    fast_body.path = {fast_body.path.index,
-                      time,
-                      time,
-                      centre,
-                      orientation,
-                      velocity + fast_body.acceleration * (left / 2),
-                      spin,
-                      tumbling};
-    fast_body.velocity = velocity + fast_body.acceleration * acceleration_time(time, step);
-    fast_body.spin = fast_body.path.spin_at(step.dt);
+    const Vec3 mean_velocity = velocity + fast_body.acceleration * (left / 2);
+    path = {path.index, time, time, centre, orientation, mean_velocity, spin, tumbling};
+    fast_body.velocity = final_velocity;
+    fast_body.spin = path.spin_at(step.dt);
   }
 };
 
 /// The same blow, told with its bodies the other way round.
-Impact reversed(const Impact& impact) {
-  const ContactPoint& c = impact.contact;
-  return {{c.b,
-           c.a,
-           c.point_b,
-           c.point_a,
-           c.local_b,
-           c.local_a,
-           -c.normal,
-           c.separation,
-           c.normal_force,
-           -c.friction_force,
-           {},
-           c.material_b,
-           c.material_a},
-          impact.speed,
-          impact.arm_b,
-          impact.arm_a,
-          impact.size};
+Impact reversed(Impact impact) {
+  ContactPoint& contact = impact.contact;
+  std::swap(contact.a, contact.b);
+  std::swap(contact.local_a, contact.local_b);
+  std::swap(contact.material_a, contact.material_b);
+  std::swap(impact.arm_a, impact.arm_b);
+  contact.normal = -contact.normal;
+  contact.friction_force = -contact.friction_force;
+  return impact;
 }
 
 }  // namespace

@@ -116,25 +116,24 @@ void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const T
   const float slop = pair_slop(tolerances, shapes, pose, bodies.poses[other.index]);
   const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, bodies.poses[other.index]));
   double limit = earliest.time - start;
-  baseline::for_each_piece(shapes.records()[bodies.poses[other.index].shape], cast.beam(earliest.time), limit,
-                           [&](const Convex& piece, std::uint32_t) {
-                             for (const Part& part : std::span(shape.parts, shape.part_count)) {
-                               const Convex whole = Convex::of(part);
-                               const auto cast_shrunk = [&](double depth) {
-                                 return cast.run(piece, whole.shrunk(depth),
-                                                 std::min<double>(depth, part.inner_radius / 2), earliest);
-                               };
-                               // The deeper it already is, the less of it is swept. In the end only its middle is kept
-                               // from crossing.
-                               const double core = part.inner_radius / 8;
-                               if ((!fast_body.slides && cast_shrunk(slop)) || cast_shrunk(margin)) continue;
-                               const double before = earliest.time;
-                               if (!cast.run(piece, Convex::ball(whole.frame.origin, core), core, earliest))
-                                 cast.run(piece, Convex::ball(whole.frame.origin), core / 64, earliest);
-                               earliest.is_deep = earliest.is_deep || earliest.time < before;
-                             }
-                             limit = earliest.time - start;
-                           });
+  const auto cast_against = [&](const Convex& piece, std::uint32_t) {
+    for (const Part& part : std::span(shape.parts, shape.part_count)) {
+      const Convex whole = Convex::of(part);
+      const auto cast_shrunk = [&](double depth) {
+        return cast.run(piece, whole.shrunk(depth), std::min<double>(depth, part.inner_radius / 2), earliest);
+      };
+      // The deeper a part already is, the smaller the solid that is cast. At last only its centre is kept out.
+      const double core = part.inner_radius / 8;
+      if ((!fast_body.slides && cast_shrunk(slop)) || cast_shrunk(margin)) continue;
+      const double before = earliest.time;
+      if (!cast.run(piece, Convex::ball(whole.frame.origin, core), core, earliest))
+        cast.run(piece, Convex::ball(whole.frame.origin), core / 64, earliest);
+      earliest.is_deep = earliest.is_deep || earliest.time < before;
+    }
+    limit = earliest.time - start;
+  };
+  const ShapeRecord& target = shapes.records()[bodies.poses[other.index].shape];
+  baseline::for_each_piece(target, cast.beam(earliest.time), limit, cast_against);
 }
 
 }  // namespace scree

@@ -18,8 +18,9 @@ inline Vec3 narrow(const Vector& v) { return vector_cast<float>(v); }
 inline Basis<double> axes_of(const Quat& q) { return basis_of(normalized(Quaternion<double>{q.x, q.y, q.z, q.w})); }
 
 /// A right-handed frame whose z is the unit vector n.
-inline Basis<double> axes_about(const Vector& n) {
-  const Vector x = normalized(std::abs(n.x) > 0.6 ? Vector{-n.y, n.x, 0} : Vector{0, -n.z, n.y});
+template <class T>
+Basis<T> axes_about(const Vector3<T>& n) {
+  const Vector3<T> x = normalized(std::abs(n.x) > T(0.6) ? Vector3<T>{-n.y, n.x, 0} : Vector3<T>{0, -n.z, n.y});
   return {x, cross(n, x), n};
 }
 

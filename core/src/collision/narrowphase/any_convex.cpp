@@ -48,8 +48,7 @@ void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t l
   later.offset += shift;
   later.displacement -= shift;
   const ManifoldLanes met = collide(later);
-  const Mask better = (time > 0.0F) & (min(min(met.separation[0], met.separation[1]),
-                                           min(met.separation[2], met.separation[3])) < no_point);
+  const Mask better = (time > 0.0F) & (met.least_separation() < no_point);
   patches.normal = select(better, met.normal, patches.normal);
   for (std::size_t i = 0; i < max_points; ++i) {
     patches.point[i] = select(better, met.point[i], patches.point[i]);

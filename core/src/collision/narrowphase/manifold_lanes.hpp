@@ -38,6 +38,10 @@ struct ManifoldLanes {
   std::array<Lanes, max_points> separation;
   /// A lower bound on the distance between the surfaces, even when there is no point.
   Lanes gap;
+
+  [[nodiscard]] Lanes least_separation() const {
+    return min(min(separation[0], separation[1]), min(separation[2], separation[3]));
+  }
 };
 
 }  // namespace scree::SCREE_ISA

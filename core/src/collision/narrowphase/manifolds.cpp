@@ -130,8 +130,7 @@ ManifoldLanes collide_looking_ahead(const Method& method, const PartPairs& pairs
   const Mask doubtful = (length_squared(pairs.displacement) - approach * approach > least * least) &
                         (patches.gap > pairs.slop) & (approach > patches.gap * geometry::nearly_closed);
   if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return patches;
-  const Quad& points = patches.separation;
-  const Mask has_point = min(min(points[0], points[1]), min(points[2], points[3])) < no_point;
+  const Mask has_point = patches.least_separation() < no_point;
   look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, patches);
   return patches;
 }
@@ -262,8 +261,7 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
     contact.kind = kind_by_point_count[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
     contact.normal_force = first_force[lane];
   }
-  const Lanes nearest =
-      min(min(patches.separation[0], patches.separation[1]), min(patches.separation[2], patches.separation[3]));
+  const Lanes nearest = patches.least_separation();
   for_each_lane(bits(touching & (nearest > lengths.margin)) & keep, [&](std::size_t lane) {
     Contact& contact = scratch.pending[batch.candidates[lane].contact];
     defer_if_distant(in.bodies, in.step, nearest[lane], contact);

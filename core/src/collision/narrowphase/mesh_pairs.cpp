@@ -89,7 +89,17 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
         motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].bounding_radius) <
             most_movement(size, is_curved) &&
         !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
-    still_serve ? recycle(blank, earlier, pending) : compute(in, blank, motion, part, earlier, pending);
+    if (!still_serve) {
+      compute(in, blank, motion, part, earlier, pending);
+      continue;
+    }
+    for (const auto& [old, manifold] : earlier) {
+      results_.push_back({static_cast<std::uint32_t>(pending.size()), 0, manifold});
+      Contact& contact = pending.extend(1)[0] = blank;
+      contact.take_forces(*old);
+      contact.kind = old->kind;
+      contact.mesh_material = old->mesh_material;
+    }
   }
 }
 
@@ -109,14 +119,6 @@ void MeshPairs::list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex b
   };
   search(std::min(mesh, body), std::max(mesh, body));
   if (earlier_.empty() && in.reordered) search(std::max(mesh, body), std::min(mesh, body));
-}
-
-void MeshPairs::recycle(const Contact& blank, std::span<const EarlierContact> earlier, Buffer<Contact>& pending) {
-  for (const auto& [contact, manifold] : earlier) {
-    results_.push_back({static_cast<std::uint32_t>(pending.size()), 0, manifold});
-    pending.push_back({blank.a, blank.b, blank.partner, none, contact->friction, contact->normal_force, contact->torque,
-                       contact->compression, contact->kind, contact->mesh_material, blank.flags});
-  }
 }
 
 void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t index,

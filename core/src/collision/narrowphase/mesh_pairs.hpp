@@ -38,7 +38,6 @@ class MeshPairs {
   struct Motion;
 
   void list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body);
-  void recycle(const Contact& blank, std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
   void compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t part,
                std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
 

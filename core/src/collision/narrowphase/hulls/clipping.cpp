@@ -7,16 +7,11 @@
 #include <cmath>
 #include <span>
 
+#include "collision/geometry/frame.hpp"
 #include "collision/narrowphase/hulls/candidates.hpp"
 
 namespace scree::SCREE_ISA::hulls {
 namespace {
-
-/// A right-handed frame whose z is the unit vector n.
-Basis<float> frame_about(const Vec3& n) {
-  const Vec3 x = normalized(std::abs(n.x) > 0.6F ? Vec3{-n.y, n.x, 0} : Vec3{0, -n.z, n.y});
-  return {x, cross(n, x), n};
-}
 
 /// A face's corners in the frame of the normal. The first corner is repeated after the last, to the end of the block.
 struct Outline {
@@ -126,7 +121,7 @@ struct Framed {
 SCREE_KERNEL void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces, float reach,
                              ManifoldPoints& patch) {
   // The frame stands at B's origin, and its z leaves the reference face.
-  const Basis<float> frame = frame_about(faces.reference_is_b ? -patch.normal : patch.normal);
+  const Basis<float> frame = geometry::axes_about(faces.reference_is_b ? -patch.normal : patch.normal);
   const Basis<float>& axes = pair.placement.axes;
   const Framed framed_a{a, frame, -unrotate(frame, pair.placement.origin)};
   const Framed framed_b{b, {unrotate(axes, frame.x), unrotate(axes, frame.y), unrotate(axes, frame.z)}, {}};
