@@ -34,7 +34,7 @@ TEST(Crowds, PressTogetherWithoutOverlap) {
   EXPECT_NEAR(least, 2 * radius, 0.005);
 }
 
-TEST(Crowds, ShareBlowsAndSeparateEvenly) {
+TEST(Crowds, ShareImpactsAndSeparateEvenly) {
   World world = weightless_world();
   std::array<Character, 4> crowd{{{.physical_velocity = {8, 0, 0}},
                                   {.settings = {.mass = 240}, .position = {2, 0, 0}},

@@ -25,10 +25,10 @@ KERNEL_TEST(BoxBox, StackedCubesGiveTheCornersOfTheirOverlapDespiteNoise) {
   for (const Vec3& shift : {Vec3{}, Vec3{0.5F, 0, 0}, Vec3{0.5F, 0, 0.5F}}) {
     for (const float noise : {0.0F, 1e-6F, 1e-5F, 2e-5F, 1e-4F}) {
       for (int trial = 0; trial < 200; ++trial) {
-        const ManifoldPoints patch =
+        const ManifoldPoints manifold =
             collide(cubes(up + shift + random.vector(-noise, noise), random.nearly_square_rotation(noise)));
-        expect_normal(patch, up, 1e-5F + 2 * noise);
-        expect_points(patch, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
+        expect_normal(manifold, up, 1e-5F + 2 * noise);
+        expect_points(manifold, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
       }
     }
   }
@@ -41,7 +41,7 @@ KERNEL_TEST(BoxBox, ATwistedCubeKeepsTheSameFourOfItsEightCornersDespiteNoise) {
     ASSERT_EQ(calm.points.size(), 4U);
     std::vector<Vec3> corners;
     Vec3 sum;
-    for (const PatchPoint& point : calm.points) {
+    for (const ManifoldPoint& point : calm.points) {
       corners.push_back(point.position);
       sum += point.position;
     }
@@ -62,18 +62,18 @@ KERNEL_TEST(BoxBox, CrossedEdgesTouchAtOnePoint) {
   // B's lowest edge runs along (1, 0, 1) in a frame where A's highest runs along z.
   const Quat to_a = axis_angle({0, 0, 1}, -pi / 4);
   const Quat rotation = axis_angle(up, pi / 4) * axis_angle({0, 0, 1}, pi / 4);
-  const ManifoldPoints patch = collide(cubes(rotate(to_a, up * (2 * root_half - 0.01F)), to_a * rotation));
-  expect_normal(patch, rotate(to_a, up));
-  expect_points(patch, {rotate(to_a, up * -root_half)}, -0.01F);
+  const ManifoldPoints manifold = collide(cubes(rotate(to_a, up * (2 * root_half - 0.01F)), to_a * rotation));
+  expect_normal(manifold, rotate(to_a, up));
+  expect_points(manifold, {rotate(to_a, up * -root_half)}, -0.01F);
 }
 
-KERNEL_TEST(BoxBox, ANearlyFlatEdgeContactKeepsTheWholePatch) {
+KERNEL_TEST(BoxBox, ANearlyFlatEdgeContactKeepsTheWholeManifold) {
   // B hangs over A's side and dips towards it, so that two edges cross at the deepest point.
   const Quat rotation = axis_angle({0.3F, 0, -1}, 0.01F) * axis_angle(up, 0.4F);
   const TestPair pair = cubes({0.4F, 0.995F, 0.1F}, rotation);
-  const ManifoldPoints patch = collide(pair);
-  expect_sound(pair, patch);
-  EXPECT_EQ(patch.points.size(), 4U);
+  const ManifoldPoints manifold = collide(pair);
+  expect_valid(pair, manifold);
+  EXPECT_EQ(manifold.points.size(), 4U);
 }
 
 KERNEL_TEST(BoxBox, ALeaningCubeKeepsBothEndsOfItsLowEdge) {
@@ -83,10 +83,10 @@ KERNEL_TEST(BoxBox, ALeaningCubeKeepsBothEndsOfItsLowEdge) {
     const float lean = 0.015F;
     const Quat rotation = axis_angle(up, random.between(0.3F, pi / 2 - 0.3F)) * axis_angle({0, 0, 1}, lean);
     const float height = 0.5F + (std::cos(lean) + std::sin(lean)) / 2;
-    const ManifoldPoints patch =
+    const ManifoldPoints manifold =
         collide(cubes({random.between(-0.04F, 0.04F), height, random.between(-0.04F, 0.04F)}, rotation));
-    const auto touches = [](const PatchPoint& point) { return point.separation < test_slop / 2; };
-    EXPECT_GE(std::count_if(patch.points.begin(), patch.points.end(), touches), 2) << trial;
+    const auto touches = [](const ManifoldPoint& point) { return point.separation < test_slop / 2; };
+    EXPECT_GE(std::count_if(manifold.points.begin(), manifold.points.end(), touches), 2) << trial;
   }
 }
 
@@ -95,11 +95,11 @@ KERNEL_TEST(BoxBox, NearlyParallelEdgesNeverPassForAGap) {
   for (int trial = 0; trial < 2000; ++trial) {
     const Quat twist = axis_angle(up, random.between(0, pi));
     const Quat rotation = twist * random.nearly_square_rotation(std::pow(10.0F, random.between(-9, -4)));
-    const ManifoldPoints patch =
+    const ManifoldPoints manifold =
         collide(cubes({random.between(-0.4F, 0.4F), 0.99F, random.between(-0.4F, 0.4F)}, rotation));
-    expect_normal(patch, up, 1e-3F);
-    EXPECT_NEAR(patch.deepest(), -0.01F, 2e-4F);
-    EXPECT_EQ(patch.points.size(), 4U);
+    expect_normal(manifold, up, 1e-3F);
+    EXPECT_NEAR(manifold.deepest(), -0.01F, 2e-4F);
+    EXPECT_EQ(manifold.points.size(), 4U);
   }
 }
 
@@ -154,9 +154,9 @@ KERNEL_TEST(BoxBox, AStepHigherThanTheSlopStopsASlidingCube) {
   TestPair pair = cubes({-1.05F, 1 - 2 * test_slop, 0});
   pair.displacement = {0.17F, 0, 0};
   pair.at_seam = true;
-  const ManifoldPoints patch = collide(pair);
-  expect_normal(patch, {-1, 0, 0});
-  EXPECT_NEAR(obstruction(pair, patch), 0.12F, 1e-5F);
+  const ManifoldPoints manifold = collide(pair);
+  expect_normal(manifold, {-1, 0, 0});
+  EXPECT_NEAR(obstruction(pair, manifold), 0.12F, 1e-5F);
 }
 
 }  // namespace

@@ -35,18 +35,18 @@ std::vector<TestPair> random_pairs(PartKind a, PartKind b) {
 
 void expect_agreement(CollisionKernel kernel, PartKind a, PartKind b) {
   const std::vector<TestPair> pairs = random_pairs(a, b);
-  const std::vector<ManifoldPoints> patches = run_kernel(kernel, pairs);
+  const std::vector<ManifoldPoints> manifolds = run_kernel(kernel, pairs);
   int touching = 0;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     SCOPED_TRACE(testing::Message() << "pair " << i);
-    expect_sound(pairs[i], patches[i]);
-    touching += patches[i].points.empty() ? 0 : 1;
+    expect_valid(pairs[i], manifolds[i]);
+    touching += manifolds[i].points.empty() ? 0 : 1;
     // Only two boxes are judged by separating axes, which underestimate some distances.
     if (a != PartKind::Box || b != PartKind::Box) {
       const double truth = true_separation(pairs[i]);
-      EXPECT_NEAR(patches[i].gap, truth, 1e-4);
+      EXPECT_NEAR(manifolds[i].gap, truth, 1e-4);
       if (std::abs(truth - test_margin) > 1e-4) {
-        EXPECT_EQ(patches[i].points.empty(), truth > test_margin);
+        EXPECT_EQ(manifolds[i].points.empty(), truth > test_margin);
       }
     }
   }
@@ -91,17 +91,17 @@ KERNEL_TEST(Primitives, RandomPairsAgreeWithLibccd) {
   }
 }
 
-KERNEL_TEST(Primitives, APairThatWouldOverlapAfterItsTravelHasAPoint) {
+KERNEL_TEST(Primitives, APairThatWouldOverlapAfterItsDisplacementHasAPoint) {
   for (const Kernel& kernel : kernels) {
     const std::vector<TestPair> pairs = moving_pairs(kernel);
-    const std::vector<ManifoldPoints> patches = run_kernel(kernel.collide, pairs);
+    const std::vector<ManifoldPoints> manifolds = run_kernel(kernel.collide, pairs);
     int hits = 0;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       TestPair later = pairs[i];
       later.offset += later.displacement;
       if (true_separation(later) > -2 * test_slop) continue;
       ++hits;
-      EXPECT_FALSE(patches[i].points.empty()) << kernel.name << ", pair " << i;
+      EXPECT_FALSE(manifolds[i].points.empty()) << kernel.name << ", pair " << i;
     }
     EXPECT_GT(hits, pair_count / 10) << kernel.name;
   }
@@ -113,7 +113,7 @@ KERNEL_TEST(Primitives, PartsWithOneCentreComeApartByTheShortestWay) {
     for (const Quat& rotation : {Quat{}, Quat{0.5F, 0.5F, 0.5F, 0.5F}, Quat{1, 0, 0, 0}, random.rotation()}) {
       SCOPED_TRACE(kernel.name);
       const TestPair pair{random_solid(kernel.a, random), random_solid(kernel.b, random), {}, rotation};
-      expect_sound(pair, run_kernel(kernel.collide, pair));
+      expect_valid(pair, run_kernel(kernel.collide, pair));
     }
   }
 }
@@ -137,9 +137,9 @@ std::vector<std::uint32_t> primitive_result_bits() {
     for (const float value : {v.x, v.y, v.z, fourth}) result.push_back(std::bit_cast<std::uint32_t>(value));
   };
   for (const Kernel& kernel : kernels) {
-    for (const ManifoldPoints& patch : run_kernel(kernel.collide, moving_pairs(kernel))) {
-      add(patch.normal, patch.gap);
-      for (const PatchPoint& point : patch.points) add(point.position, point.separation);
+    for (const ManifoldPoints& manifold : run_kernel(kernel.collide, moving_pairs(kernel))) {
+      add(manifold.normal, manifold.gap);
+      for (const ManifoldPoint& point : manifold.points) add(point.position, point.separation);
     }
   }
   return result;

@@ -30,17 +30,17 @@ KERNEL_TEST(Round, ACapsuleLiesOnBothEndsDespiteNoise) {
 }
 
 KERNEL_TEST(Round, ALongCapsuleRestsOnTheRimsOfAFace) {
-  const ManifoldPoints patch = run_kernel(collide_box_capsule, {block(), rod(3), {0.5F, 1.24F, 0}, along_x});
-  expect_normal(patch, up);
-  expect_points(patch, {{-1.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
+  const ManifoldPoints manifold = run_kernel(collide_box_capsule, {block(), rod(3), {0.5F, 1.24F, 0}, along_x});
+  expect_normal(manifold, up);
+  expect_points(manifold, {{-1.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
 }
 
 KERNEL_TEST(Round, ACapsuleTippingOverARimKeepsItsInnerPoint) {
   const TestPair pair{block(), rod(), {1, 1.249F, 0}, axis_angle({0, 0, 1}, pi / 2 - 0.01F)};
-  const ManifoldPoints patch = run_kernel(collide_box_capsule, pair);
-  ASSERT_EQ(patch.points.size(), 2U);
-  EXPECT_NEAR(patch.points[0].separation, -0.001F, 1e-4F);
-  EXPECT_NEAR(patch.points[1].separation, -0.001F + 0.5F * 0.01F, 1e-4F);
+  const ManifoldPoints manifold = run_kernel(collide_box_capsule, pair);
+  ASSERT_EQ(manifold.points.size(), 2U);
+  EXPECT_NEAR(manifold.points[0].separation, -0.001F, 1e-4F);
+  EXPECT_NEAR(manifold.points[1].separation, -0.001F + 0.5F * 0.01F, 1e-4F);
 }
 
 KERNEL_TEST(Round, AnUprightCapsuleHasOnePointHoweverFastItFalls) {
@@ -54,19 +54,20 @@ KERNEL_TEST(Round, ParallelCapsulesTouchAtBothEndsOfTheirOverlap) {
   PairRandom random(2);
   for (const float noise : {0.0F, 1e-6F, 1e-4F}) {
     for (int trial = 0; trial < 100; ++trial) {
-      const ManifoldPoints patch = run_kernel(
+      const ManifoldPoints manifold = run_kernel(
           collide_capsule_capsule, {rod(), rod(), {0.3F, 0.25F, 0.4F}, axis_angle(random.direction(), noise)});
-      expect_normal(patch, {0.6F, 0, 0.8F}, 1e-3F);
-      expect_points(patch, {up * -0.5F, up * 0.25F}, 0, 3e-4F);
+      expect_normal(manifold, {0.6F, 0, 0.8F}, 1e-3F);
+      expect_points(manifold, {up * -0.5F, up * 0.25F}, 0, 3e-4F);
     }
   }
 }
 
 KERNEL_TEST(Round, CrossedCapsulesTouchAtOnePoint) {
   for (const float distance : {0.49F, 0.0F}) {
-    const ManifoldPoints patch = run_kernel(collide_capsule_capsule, {rod(), rod(), {0.2F, 0.1F, distance}, along_x});
-    EXPECT_NEAR(std::abs(patch.normal.z), 1, 1e-5F);
-    expect_points(patch, {{-0.2F, 0, 0}}, distance - 2 * radius);
+    const ManifoldPoints manifold =
+        run_kernel(collide_capsule_capsule, {rod(), rod(), {0.2F, 0.1F, distance}, along_x});
+    EXPECT_NEAR(std::abs(manifold.normal.z), 1, 1e-5F);
+    expect_points(manifold, {{-0.2F, 0, 0}}, distance - 2 * radius);
   }
 }
 
@@ -86,16 +87,16 @@ KERNEL_TEST(Round, ACapsuleWithoutLengthIsASphere) {
 }
 
 KERNEL_TEST(Round, ACapsuleThroughAThinPlateLeavesByItsShorterEnd) {
-  const ManifoldPoints patch = run_kernel(collide_box_capsule, {box_solid({5, 0.001F, 5}), rod(), up * 0.2F});
-  expect_normal(patch, up);
-  expect_points(patch, {up * -0.5F}, -0.551F);
+  const ManifoldPoints manifold = run_kernel(collide_box_capsule, {box_solid({5, 0.001F, 5}), rod(), up * 0.2F});
+  expect_normal(manifold, up);
+  expect_points(manifold, {up * -0.5F}, -0.551F);
 }
 
 KERNEL_TEST(Round, ASmallCapsuleLiesOnAHugeSlab) {
-  const ManifoldPoints patch =
+  const ManifoldPoints manifold =
       run_kernel(collide_box_capsule, {box_solid({500, 1, 500}), rod(), {321, 1.24F, -123}, along_x});
-  expect_normal(patch, up);
-  expect_points(patch, {{-0.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
+  expect_normal(manifold, up);
+  expect_points(manifold, {{-0.5F, 0, 0}, {0.5F, 0, 0}}, -0.01F);
 }
 
 /// Rolls B in a straight line across A, and expects nothing to get in its way by more than it is sunk in.

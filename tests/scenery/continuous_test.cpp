@@ -176,7 +176,7 @@ TEST(Continuous, BodyThatIsStruckWithinAStepDoesNotPassTheWallBehindIt) {
   }
 }
 
-TEST(Continuous, SuddenForceAndFastWallDoNotBeatTheSweep) {
+TEST(Continuous, SuddenForceAndFastWallDoNotBeatTheCast) {
   World world = weightless_world();
   add(world, box_mesh({5, 0.001F, 5}), {.motion = Motion::Static});
   const BodyId shot = add(world, Sphere{0.05F}, {.position = {0, 1, 0}, .mass = 1});

@@ -76,39 +76,39 @@ std::vector<TestPair> random_pairs(const std::vector<Solid>& as, const std::vect
   return pairs;
 }
 
-void expect_all_sound(CollisionKernel kernel, const std::vector<TestPair>& pairs) {
-  const std::vector<ManifoldPoints> patches = run_kernel(kernel, pairs);
+void expect_all_valid(CollisionKernel kernel, const std::vector<TestPair>& pairs) {
+  const std::vector<ManifoldPoints> manifolds = run_kernel(kernel, pairs);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     SCOPED_TRACE(i);
-    expect_sound(pairs[i], patches[i]);
+    expect_valid(pairs[i], manifolds[i]);
     if (pairs[i].b.part.radius == 0) continue;
     // A round part's distance is exact even when it is apart.
     if (const double truth = true_separation(pairs[i]); truth < 0.9 * test_margin) {
-      EXPECT_NEAR(patches[i].deepest(), truth, test_slop / 2);
+      EXPECT_NEAR(manifolds[i].deepest(), truth, test_slop / 2);
     }
   }
 }
 
 KERNEL_TEST(HullPairs, HullsAgreeWithLibccd) {
-  expect_all_sound(collide_hull_hull, random_pairs(hulls(), hulls(), 500));
+  expect_all_valid(collide_hull_hull, random_pairs(hulls(), hulls(), 500));
 }
 
 KERNEL_TEST(HullPairs, BoxesAgreeWithLibccd) {
-  expect_all_sound(collide_hull_box, random_pairs(hulls(), boxes(), 250));
-  expect_all_sound(collide_box_hull, random_pairs(boxes(), hulls(), 250));
+  expect_all_valid(collide_hull_box, random_pairs(hulls(), boxes(), 250));
+  expect_all_valid(collide_box_hull, random_pairs(boxes(), hulls(), 250));
 }
 
 KERNEL_TEST(HullPairs, CapsulesAgreeWithLibccd) {
-  expect_all_sound(collide_hull_capsule, random_pairs(hulls(), capsules(), 500));
+  expect_all_valid(collide_hull_capsule, random_pairs(hulls(), capsules(), 500));
 }
 
 KERNEL_TEST(HullPairs, SpheresAgreeWithLibccd) {
-  expect_all_sound(collide_hull_sphere, random_pairs(hulls(), spheres(), 500));
+  expect_all_valid(collide_hull_sphere, random_pairs(hulls(), spheres(), 500));
 }
 
 KERNEL_TEST(HullPairs, TheLargestHullsAgreeWithLibccd) {
   const std::vector<Solid> large{hull_solid(rock(512, 5)), hull_solid(prism(256, 1, 0.2))};
-  expect_all_sound(collide_hull_hull, random_pairs(large, large, 24));
+  expect_all_valid(collide_hull_hull, random_pairs(large, large, 24));
 }
 
 KERNEL_TEST(HullPairs, APlaneMeetsTheLowestVertices) {
@@ -118,10 +118,10 @@ KERNEL_TEST(HullPairs, APlaneMeetsTheLowestVertices) {
       TestPair pair{plane_solid(), hull, {}, trial % 2 == 0 ? random.rotation() : random.nearly_square_rotation(0.01F)};
       const float separation = random.between(-0.05F, 0.04F);
       pair.offset.y = separation - static_cast<float>(separation_along(pair, up));
-      const ManifoldPoints patch = collide(pair);
-      EXPECT_NEAR(patch.gap, separation, 1e-5F);
-      EXPECT_NEAR(patch.deepest(), separation < test_margin ? separation : no_point, 0.3F * test_slop);
-      expect_points_on_both(pair, patch, 1e-4F);
+      const ManifoldPoints manifold = collide(pair);
+      EXPECT_NEAR(manifold.gap, separation, 1e-5F);
+      EXPECT_NEAR(manifold.deepest(), separation < test_margin ? separation : no_point, 0.3F * test_slop);
+      expect_points_on_both(pair, manifold, 1e-4F);
     }
   }
 }
@@ -132,9 +132,9 @@ KERNEL_TEST(HullPairs, CoincidentPartsLeaveByTheShortestWay) {
                                  {box_solid(halves), 0.75F},
                                  {sphere_solid(0.1F), 0.35F},
                                  {capsule_solid(0.1F, 0.1F), 0.45F}}) {
-    const ManifoldPoints patch = collide({slab, b});
-    EXPECT_EQ(std::abs(patch.normal.y), 1);
-    EXPECT_NEAR(patch.deepest(), -depth, 1e-6F);
+    const ManifoldPoints manifold = collide({slab, b});
+    EXPECT_EQ(std::abs(manifold.normal.y), 1);
+    EXPECT_NEAR(manifold.deepest(), -depth, 1e-6F);
   }
 }
 
@@ -146,9 +146,9 @@ KERNEL_TEST(HullPairs, StackedCubesGiveTheCornersOfTheirOverlapDespiteNoise) {
         for (int trial = 0; trial < 50; ++trial) {
           pair.offset = up + shift + random.vector(-noise, noise);
           pair.rotation = random.nearly_square_rotation(noise);
-          const ManifoldPoints patch = collide(pair);
-          expect_normal(patch, up, 1e-5F + 2 * noise);
-          expect_points(patch, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
+          const ManifoldPoints manifold = collide(pair);
+          expect_normal(manifold, up, 1e-5F + 2 * noise);
+          expect_points(manifold, underside(0.5F - shift.x, 0.5F - shift.z), 0, 1e-4F + 5 * noise);
         }
       }
     }
@@ -170,16 +170,16 @@ KERNEL_TEST(HullPairs, ACylinderRestsOnItsSideAndOnItsEnd) {
     const ManifoldPoints standing = collide({floor, cylinder, up * (top + 0.5F)});
     ASSERT_EQ(standing.points.size(), 4U);
     Vec3 sum;
-    for (const PatchPoint& point : standing.points) sum += point.position;
+    for (const ManifoldPoint& point : standing.points) sum += point.position;
     EXPECT_LT(length(sum / 4.0F + up * 0.5F), 0.02F);
   }
 }
 
-KERNEL_TEST(HullPairs, ANearlyFlatEdgeContactKeepsTheWholePatch) {
+KERNEL_TEST(HullPairs, ANearlyFlatEdgeContactKeepsTheWholeManifold) {
   const TestPair pair{cube(), cube(), {0.4F, 0.995F, 0.1F}, axis_angle({0.3F, 0, -1}, 0.01F) * axis_angle(up, 0.4F)};
-  const ManifoldPoints patch = collide(pair);
-  expect_sound(pair, patch);
-  EXPECT_EQ(patch.points.size(), 4U);
+  const ManifoldPoints manifold = collide(pair);
+  expect_valid(pair, manifold);
+  EXPECT_EQ(manifold.points.size(), 4U);
 }
 
 KERNEL_TEST(HullPairs, ACapsuleLiesOnAFaceOrARidgeWithTwoPoints) {
@@ -240,9 +240,9 @@ std::vector<float> sample_hull_patches() {
   std::vector<float> numbers;
   for (const std::vector<Solid>& others : {hulls(), boxes(), capsules(), spheres()}) {
     for (const TestPair& pair : random_pairs(hulls(), others, 200)) {
-      const ManifoldPoints patch = collide(pair);
-      numbers.insert(numbers.end(), {patch.normal.x, patch.normal.y, patch.normal.z, patch.gap});
-      for (const auto& [p, separation] : patch.points) numbers.insert(numbers.end(), {p.x, p.y, p.z, separation});
+      const ManifoldPoints manifold = collide(pair);
+      numbers.insert(numbers.end(), {manifold.normal.x, manifold.normal.y, manifold.normal.z, manifold.gap});
+      for (const auto& [p, separation] : manifold.points) numbers.insert(numbers.end(), {p.x, p.y, p.z, separation});
     }
   }
   return numbers;

@@ -63,22 +63,22 @@ struct TestPair {
   bool at_seam = false;
 };
 
-struct PatchPoint {
+struct ManifoldPoint {
   Vec3 position;
   float separation = 0;
 
-  friend bool operator==(const PatchPoint&, const PatchPoint&) = default;
+  friend bool operator==(const ManifoldPoint&, const ManifoldPoint&) = default;
 };
 
 /// One lane of `ManifoldLanes`, without the absent points.
 struct ManifoldPoints {
   Vec3 normal;
-  std::vector<PatchPoint> points;
+  std::vector<ManifoldPoint> points;
   float gap = 0;
 
   [[nodiscard]] float deepest() const {
     float result = no_point;
-    for (const PatchPoint& point : points) result = std::min(result, point.separation);
+    for (const ManifoldPoint& point : points) result = std::min(result, point.separation);
     return result;
   }
   friend bool operator==(const ManifoldPoints&, const ManifoldPoints&) = default;
@@ -108,15 +108,15 @@ inline PartPairs pack(std::span<const TestPair> pairs) {
 inline bool is_finite(const Vec3& v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 /// Also expects every number to be finite, even in absent points.
-inline ManifoldPoints unpack(const ManifoldLanes& patches, std::size_t lane) {
-  ManifoldPoints patch{.normal = lane_of(patches.normal, lane), .gap = patches.gap[lane]};
-  EXPECT_TRUE(is_finite(patch.normal) && std::isfinite(patch.gap));
+inline ManifoldPoints unpack(const ManifoldLanes& manifolds, std::size_t lane) {
+  ManifoldPoints manifold{.normal = lane_of(manifolds.normal, lane), .gap = manifolds.gap[lane]};
+  EXPECT_TRUE(is_finite(manifold.normal) && std::isfinite(manifold.gap));
   for (std::size_t i = 0; i < max_points; ++i) {
-    const PatchPoint point{lane_of(patches.point[i], lane), patches.separation[i][lane]};
+    const ManifoldPoint point{lane_of(manifolds.point[i], lane), manifolds.separation[i][lane]};
     EXPECT_TRUE(is_finite(point.position) && std::isfinite(point.separation));
-    if (point.separation != no_point) patch.points.push_back(point);
+    if (point.separation != no_point) manifold.points.push_back(point);
   }
-  return patch;
+  return manifold;
 }
 
 inline ManifoldPoints run_kernel(CollisionKernel kernel, const TestPair& pair) {
@@ -128,9 +128,9 @@ inline std::vector<ManifoldPoints> run_kernel(CollisionKernel kernel, std::span<
   std::vector<ManifoldPoints> result;
   for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
     const auto batch = pairs.subspan(first, std::min(lane_count, pairs.size() - first));
-    const ManifoldLanes patches = kernel(pack(batch));
+    const ManifoldLanes manifolds = kernel(pack(batch));
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-      result.push_back(unpack(patches, lane));
+      result.push_back(unpack(manifolds, lane));
       EXPECT_TRUE(result.back() == run_kernel(kernel, batch[lane])) << "pair " << first + lane << " feels other lanes";
     }
   }
@@ -246,64 +246,64 @@ inline bool is_near(const Cloud& cloud, const Vec3& point, double distance) {
 }
 
 /// Expects each point to be on B's core, to face A's surface across its separation, and to stand apart from the others.
-inline void expect_points_on_both(const TestPair& pair, const ManifoldPoints& patch, float tolerance) {
+inline void expect_points_on_both(const TestPair& pair, const ManifoldPoints& manifold, float tolerance) {
   const Cloud a = core_of(pair.a);
   const Cloud b = core_of(pair.b, {}, pair.rotation);
-  const float limit = pair.margin + std::max(0.0F, -dot(pair.displacement, patch.normal));
-  for (std::size_t i = 0; i < patch.points.size(); ++i) {
-    const auto& [position, separation] = patch.points[i];
+  const float limit = pair.margin + std::max(0.0F, -dot(pair.displacement, manifold.normal));
+  for (std::size_t i = 0; i < manifold.points.size(); ++i) {
+    const auto& [position, separation] = manifold.points[i];
     EXPECT_LE(separation, limit + tolerance);
     EXPECT_TRUE(is_near(b, position, tolerance)) << "point " << i << " is off B";
-    EXPECT_GE(separation, separation_along(pair, patch.normal) - tolerance)
+    EXPECT_GE(separation, separation_along(pair, manifold.normal) - tolerance)
         << "point " << i << " claims to be deeper than it is";
-    const Vec3 on_a = pair.offset + position - patch.normal * (separation + pair.b.part.radius);
+    const Vec3 on_a = pair.offset + position - manifold.normal * (separation + pair.b.part.radius);
     // A capsule's two points share a normal, which may be some degrees from the one that each would have alone.
-    const float arm = pair.a.part.radius + pair.b.part.radius + separation - std::min(patch.deepest(), 0.0F);
+    const float arm = pair.a.part.radius + pair.b.part.radius + separation - std::min(manifold.deepest(), 0.0F);
     const float lean = pair.b.part.kind == PartKind::Capsule ? 0.15F * arm : 0;
     EXPECT_TRUE(is_near(a, on_a, pair.a.part.radius + lean + tolerance)) << "point " << i << " is off A";
-    for (std::size_t j = 0; j < i; ++j) EXPECT_GT(length(position - patch.points[j].position), test_slop / 2);
+    for (std::size_t j = 0; j < i; ++j) EXPECT_GT(length(position - manifold.points[j].position), test_slop / 2);
   }
 }
 
 /// Expects exactly these points, in any order, each with the same separation.
-inline void expect_points(const ManifoldPoints& patch, const std::vector<Vec3>& positions, float separation,
+inline void expect_points(const ManifoldPoints& manifold, const std::vector<Vec3>& positions, float separation,
                           float tolerance = 1e-4F) {
-  EXPECT_EQ(patch.points.size(), positions.size());
+  EXPECT_EQ(manifold.points.size(), positions.size());
   for (const Vec3& position : positions) {
-    const auto matches = [&](const PatchPoint& point) { return length(point.position - position) <= tolerance; };
-    EXPECT_TRUE(std::any_of(patch.points.begin(), patch.points.end(), matches))
+    const auto matches = [&](const ManifoldPoint& point) { return length(point.position - position) <= tolerance; };
+    EXPECT_TRUE(std::any_of(manifold.points.begin(), manifold.points.end(), matches))
         << "no point at " << position.x << ", " << position.y << ", " << position.z;
   }
-  for (const PatchPoint& point : patch.points) EXPECT_NEAR(point.separation, separation, tolerance);
+  for (const ManifoldPoint& point : manifold.points) EXPECT_NEAR(point.separation, separation, tolerance);
 }
 
-inline void expect_normal(const ManifoldPoints& patch, const Vec3& normal, float tolerance = 1e-5F) {
-  EXPECT_LE(length(patch.normal - normal), tolerance)
-      << patch.normal.x << ", " << patch.normal.y << ", " << patch.normal.z;
+inline void expect_normal(const ManifoldPoints& manifold, const Vec3& normal, float tolerance = 1e-5F) {
+  EXPECT_LE(length(manifold.normal - normal), tolerance)
+      << manifold.normal.x << ", " << manifold.normal.y << ", " << manifold.normal.z;
 }
 
 /// How much of B's displacement a solver would have to take away, or turn aside, on account of these points.
-inline float obstruction(const TestPair& pair, const ManifoldPoints& patch) {
-  return std::max(0.0F, -dot(pair.displacement, patch.normal) - std::max(patch.deepest(), 0.0F));
+inline float obstruction(const TestPair& pair, const ManifoldPoints& manifold) {
+  return std::max(0.0F, -dot(pair.displacement, manifold.normal) - std::max(manifold.deepest(), 0.0F));
 }
 
 /// Everything that holds for any pair that is not at a seam between flush parts. Depths may be off by `test_slop`,
 /// which kernels trade for steadiness, and the rest by `tolerance`.
-inline void expect_sound(const TestPair& pair, const ManifoldPoints& patch, float tolerance = 2e-4F) {
+inline void expect_valid(const TestPair& pair, const ManifoldPoints& manifold, float tolerance = 2e-4F) {
   const double truth = true_separation(pair);
-  EXPECT_LE(patch.gap, std::max(truth, 0.0) + tolerance);
+  EXPECT_LE(manifold.gap, std::max(truth, 0.0) + tolerance);
   if (truth < -test_slop) {
-    EXPECT_FALSE(patch.points.empty()) << "missed an overlap of " << -truth;
+    EXPECT_FALSE(manifold.points.empty()) << "missed an overlap of " << -truth;
   }
-  if (patch.points.empty()) return;
+  if (manifold.points.empty()) return;
 
-  EXPECT_NEAR(length(patch.normal), 1, 1e-5);
-  EXPECT_GE(patch.deepest(), truth - test_slop);
+  EXPECT_NEAR(length(manifold.normal), 1, 1e-5);
+  EXPECT_GE(manifold.deepest(), truth - test_slop);
   if (truth < 0) {
-    EXPECT_NEAR(separation_along(pair, patch.normal), truth, test_slop) << "the normal is not the shortest way out";
-    EXPECT_NEAR(patch.deepest(), truth, test_slop);
+    EXPECT_NEAR(separation_along(pair, manifold.normal), truth, test_slop) << "the normal is not the shortest way out";
+    EXPECT_NEAR(manifold.deepest(), truth, test_slop);
   }
-  expect_points_on_both(pair, patch, tolerance);
+  expect_points_on_both(pair, manifold, tolerance);
 }
 
 /// Draws the same numbers with every standard library.

@@ -18,27 +18,27 @@ class Move::Impact {
       if (contact.is_ground()) add_constraint(contact, contact.footing);
       if (contact.footing != contact.normal) add_constraint(contact, contact.normal);
     }
-    weigh();
+    find_weights();
   }
 
-  /// Stops the approach, gives back a part of that impulse (Poisson's law, which adds no energy in a corner), and then
-  /// lets friction act.
+  /// Stops the approach, applies Poisson restitution (which adds no energy in a corner), and then friction.
   void solve() {
     constexpr int most_rounds = 8;
     stop_approach();
-    for (Constraint& constraint : constraints_) press(constraint, constraint.restitution * constraint.pressure);
+    for (Constraint& constraint : constraints_)
+      apply_normal_impulse(constraint, constraint.restitution * constraint.impulse);
     for (int round = 0; round < most_rounds; ++round) {
       const Vector before = velocity_;
-      rub();
+      apply_friction();
       stop_approach();
       if (length(velocity_ - before) <= move_.figure_.precision) break;
     }
-    for (const Constraint& constraint : constraints_) finish(constraint);
+    for (const Constraint& constraint : constraints_) report(constraint);
   }
 
   [[nodiscard]] bool has_grip() const {
     return std::ranges::any_of(
-        constraints_, [](const Constraint& constraint) { return constraint.friction > 0 && constraint.pressure > 0; });
+        constraints_, [](const Constraint& constraint) { return constraint.friction > 0 && constraint.impulse > 0; });
   }
 
  private:
@@ -46,16 +46,16 @@ class Move::Impact {
     const Contact* contact = nullptr;
     Vector normal;
     bool is_ground = false;
-    bool is_impact = false;  ///< the body gives way as a free one would; otherwise the character takes it as immovable
-    double yield = 0;
+    bool is_impact = false;  ///< the body responds as a free one; otherwise it is treated as immovable
+    double mass_ratio = 0;
     double least = 0;  ///< the speed along the normal that an immovable body demands
     double lift = 0;   ///< what a dynamic body underfoot adds to that by rising
     double friction = 0;
     double restitution = 0;
-    double weight = 0;  ///< the part of the pressure that gives no grip
+    double weight = 0;  ///< the part of the normal impulse that gives no friction
     Vector surface;     ///< the velocity that friction tends to
-    double pressure = 0;
-    Vector drag;
+    double impulse = 0;
+    Vector friction_impulse;
   };
 
   void add_constraint(const Contact& contact, const Vector& normal) {
@@ -63,36 +63,36 @@ class Move::Impact {
     Constraint constraint{.contact = &contact,
                           .normal = normal,
                           .is_ground = normal == contact.footing,
-                          .yield = near_.yield(contact, normal),
+                          .mass_ratio = near_.mass_ratio(contact, normal),
                           .friction = material.friction,
                           .surface = near_.surface_velocity(contact)};
 
-    // What this move's own forces have added is leaning, not hitting.
-    const double blow = approach(constraint) - std::max(0.0, -dot(move_.external_impulse_, normal));
-    if (can_bounce(-blow, move_.figure_.bounce_speed)) constraint.restitution = material.restitution;
-    const double calm = move_.figure_.resting_speed;
-    const bool is_leaning = blow < calm && std::abs(dot(near_.velocity_of(contact), normal)) < calm;
+    // The speed that this move's own forces have added does not count as an impact.
+    const double impact_speed = approach(constraint) - std::max(0.0, -dot(move_.external_impulse_, normal));
+    if (can_bounce(-impact_speed, move_.figure_.bounce_speed)) constraint.restitution = material.restitution;
+    const double resting_speed = move_.figure_.resting_speed;
+    const bool is_leaning =
+        impact_speed < resting_speed && std::abs(dot(near_.velocity_of(contact), normal)) < resting_speed;
     const bool is_stuck = contact.gap < -0.75 * move_.tolerated_depth(contact) - move_.figure_.touch;
-    constraint.is_impact = constraint.yield > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
+    constraint.is_impact = constraint.mass_ratio > 0 && !contact.is_ground() && !is_leaning && !is_stuck;
     set_least_speed(constraint);
     constraints_.add(constraint);
   }
 
   void set_least_speed(Constraint& constraint) const {
     const double speed = dot(near_.velocity_of(*constraint.contact), constraint.normal);
-    if (constraint.yield == 0 || speed <= 0) {
+    if (constraint.mass_ratio == 0 || speed <= 0) {
       constraint.least = speed;
     } else if (constraint.contact->is_ground()) {
-      // A pebble that kicks underfoot has not the momentum to launch the character.
+      // A pebble that jumps up underfoot has too little momentum to launch the character.
       const double own = std::clamp(dot(velocity_ - move_.external_impulse_, constraint.normal), 0.0, speed);
-      constraint.lift = (speed - own) / (1 + constraint.yield);
+      constraint.lift = (speed - own) / (1 + constraint.mass_ratio);
       constraint.least = own + constraint.lift;
     }
   }
 
-  /// However rough they are, faces beyond the slope limit cannot be stood on, so what weight presses on them gives no
-  /// grip.
-  void weigh() {
+  /// Faces beyond the slope limit cannot be stood on however rough they are, so weight on them gives no friction.
+  void find_weights() {
     if (std::ranges::all_of(constraints_, &Constraint::is_ground)) return;
     Limits limits;
     for (const Constraint& constraint : constraints_) limits.add({constraint.normal});
@@ -106,31 +106,29 @@ class Move::Impact {
     return dot(near_.velocity_of(*constraint.contact) - velocity_, constraint.normal);
   }
 
-  void press(Constraint& constraint, double push) {
-    constraint.pressure += push;
+  void apply_normal_impulse(Constraint& constraint, double push) {
+    constraint.impulse += push;
     velocity_ += constraint.normal * push;
     if (constraint.is_impact)
-      near_.body_of(*constraint.contact).recoil -= constraint.normal * (push * constraint.yield);
+      near_.body_of(*constraint.contact).recoil -= constraint.normal * (push * constraint.mass_ratio);
   }
 
   void stop_approach() {
-    // Every blow is worked out from the same velocity, so that none comes first. They share the masses between them.
+    // A Jacobi iteration with mass splitting, so that the order of the contacts does not matter.
     std::array<double, most_limits> pushes{};
     const auto is_closing = [&](const Constraint& constraint) {
       return constraint.is_impact && approach(constraint) > 0;
     };
     for (std::size_t i = 0; i < constraints_.size(); ++i) {
       if (!is_closing(constraints_[i])) continue;
-      double softness = 0;
+      double inverse_mass = 0;
       for (const Constraint& other : constraints_) {
-        if (is_closing(other))
-          softness +=
-              1 +
-              (&near_.body_of(*other.contact) == &near_.body_of(*constraints_[i].contact) ? constraints_[i].yield : 0);
+        const bool is_same_body = &near_.body_of(*other.contact) == &near_.body_of(*constraints_[i].contact);
+        if (is_closing(other)) inverse_mass += 1 + (is_same_body ? constraints_[i].mass_ratio : 0);
       }
-      pushes[i] = approach(constraints_[i]) / softness;
+      pushes[i] = approach(constraints_[i]) / inverse_mass;
     }
-    for (std::size_t i = 0; i < constraints_.size(); ++i) press(constraints_[i], pushes[i]);
+    for (std::size_t i = 0; i < constraints_.size(); ++i) apply_normal_impulse(constraints_[i], pushes[i]);
 
     Limits limits;
     for (const Constraint& constraint : constraints_) {
@@ -140,13 +138,13 @@ class Move::Impact {
     velocity_ = allowed.value;
     std::size_t limit = 0;
     for (Constraint& constraint : constraints_) {
-      if (!constraint.is_impact) constraint.pressure += allowed.pushes[limit++];
+      if (!constraint.is_impact) constraint.impulse += allowed.pushes[limit++];
     }
   }
 
-  void rub() {
+  void apply_friction() {
     const auto grip_of = [](const Constraint& constraint) {
-      return constraint.friction * std::max(0.0, constraint.pressure - constraint.weight);
+      return constraint.friction * std::max(0.0, constraint.impulse - constraint.weight);
     };
     double total = 0;
     for (const Constraint& constraint : constraints_) total += grip_of(constraint);
@@ -156,31 +154,32 @@ class Move::Impact {
       const Vector slip = tangential(velocity - constraint.surface, constraint.normal);
       const double speed = length(slip);
       if (grip == 0 || speed == 0) continue;
-      const double yield = constraint.is_impact ? near_.yield(*constraint.contact, slip / speed) : 0;
-      const Vector drag = coulomb_impulse(constraint.drag - slip * (grip / total / (1 + yield)), grip);
-      velocity_ += drag - constraint.drag;
-      constraint.surface -= (drag - constraint.drag) * yield;
-      constraint.drag = drag;
+      const double mass_ratio = constraint.is_impact ? near_.mass_ratio(*constraint.contact, slip / speed) : 0;
+      const Vector friction_impulse =
+          coulomb_impulse(constraint.friction_impulse - slip * (grip / total / (1 + mass_ratio)), grip);
+      velocity_ += friction_impulse - constraint.friction_impulse;
+      constraint.surface -= (friction_impulse - constraint.friction_impulse) * mass_ratio;
+      constraint.friction_impulse = friction_impulse;
     }
   }
 
-  /// A body that was taken as immovable must not get an impulse that only such a body could give. It bears what the
-  /// character's forces press on it, up to what ten times its own mass would, and its share of the rest.
-  [[nodiscard]] Vector borne(const Constraint& constraint, const Vector& change) const {
+  /// A light body that was treated as immovable must not get the whole impulse. It takes the character's steady load,
+  /// up to that of ten times its own mass, and its share by mass of the rest.
+  [[nodiscard]] Vector load_on_body(const Constraint& constraint, const Vector& change) const {
     constexpr double most_load = 10;
     const double size = length(change);
     if (size == 0) return {};
     const Vector direction = change / size;
-    const double yield = near_.yield(*constraint.contact, direction);
+    const double mass_ratio = near_.mass_ratio(*constraint.contact, direction);
     const double steady = std::clamp(-dot(move_.external_impulse_, direction), 0.0, size);
-    return direction * (steady / std::max(1.0, yield / most_load) + (size - steady) / (1 + yield));
+    return direction * (steady / std::max(1.0, mass_ratio / most_load) + (size - steady) / (1 + mass_ratio));
   }
 
-  void finish(const Constraint& constraint) {
+  void report(const Constraint& constraint) {
     Neighbour& body = near_.body_of(*constraint.contact);
     // If the character cannot give way, its own body will stop this one.
-    if (constraint.yield > 0 && approach(constraint) > 0) body.recoil -= constraint.normal * approach(constraint);
-    const Vector change = constraint.normal * constraint.pressure + constraint.drag;
+    if (constraint.mass_ratio > 0 && approach(constraint) > 0) body.recoil -= constraint.normal * approach(constraint);
+    const Vector change = constraint.normal * constraint.impulse + constraint.friction_impulse;
     if (change == Vector{}) return;
     Touch& touch = move_.record(*constraint.contact, constraint.normal, change);
     if (body.kind != Neighbour::Kind::Dynamic) return;
@@ -188,11 +187,11 @@ class Move::Impact {
     if (constraint.is_impact) {
       touch.impulse -= narrow(change * mass);
     } else {
-      const Vector blow = constraint.normal * std::min(constraint.lift, constraint.pressure);
-      touch.impulse -= narrow(blow * mass);
-      touch.force -= narrow(
-          (borne(constraint, constraint.normal * constraint.pressure - blow) + borne(constraint, constraint.drag)) *
-          (mass / move_.dt_));
+      const Vector impact = constraint.normal * std::min(constraint.lift, constraint.impulse);
+      touch.impulse -= narrow(impact * mass);
+      touch.force -= narrow((load_on_body(constraint, constraint.normal * constraint.impulse - impact) +
+                             load_on_body(constraint, constraint.friction_impulse)) *
+                            (mass / move_.dt_));
     }
   }
 
@@ -206,7 +205,7 @@ void Move::accelerate() {
   const std::optional<CharacterGround> ground = ground_under(stance_.contacts);
   const std::optional<CharacterGround>& before = character_.ground;
   if (ground && before && before->gripping && before->body == ground->body) {
-    // A platform that is driven may change its speed in no time, which no friction could follow.
+    // A kinematic platform can change its velocity at once, which friction could not follow.
     const Contact& contact = *std::ranges::find(stance_.contacts, ground->body.index,
                                                 [&](const Contact& c) { return near_.body_of(c).slot; });
     if (near_.body_of(contact).kind == Neighbour::Kind::Fixed) {

@@ -1,5 +1,5 @@
 // The answer lies on at most three planes. It is the one candidate that no plane pulls and every plane allows (the
-// Karush-Kuhn-Tucker conditions), so trying each is exact, where sweeping the planes in turn crawls in a sharp corner.
+// Karush-Kuhn-Tucker conditions), so trying each is exact, while iterating converges slowly in a sharp corner.
 #include "character/limits.hpp"
 
 #include <algorithm>

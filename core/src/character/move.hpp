@@ -12,11 +12,11 @@
 
 namespace scree::character {
 
-/// A contact, and what its body is owed.
+/// A contact, and the impulse and force to apply to its body.
 struct Touch {
   CharacterContact contact;
   Vec3 arm;      ///< from the body's centre of mass
-  Vec3 impulse;  ///< for a blow, which must turn the body away before it meets the character's own
+  Vec3 impulse;  ///< for an impact, which must deflect the body before it reaches the character's body
   Vec3 force;    ///< for a steady push, which static friction must be able to resist
 };
 
@@ -44,7 +44,7 @@ class Move {
     [[nodiscard]] bool is_grounded() const;
   };
 
-  /// A walk that may yet be turned down for a better one.
+  /// A trial walk, which a better one may replace.
   struct Walk {
     Stance end;
     ShortList<Contact, most_limits> blocks;  ///< what stood in its way

@@ -5,7 +5,7 @@
 
 namespace scree::character {
 
-/// A list with its room inside it. What does not fit is dropped, so the most important goes in first.
+/// A list of fixed capacity. What does not fit is dropped, so the most important goes in first.
 template <class T, std::size_t Capacity>
 class ShortList {
  public:

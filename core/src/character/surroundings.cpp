@@ -162,7 +162,7 @@ void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extent
     obstacle.normal = figure_.up * std::clamp(dot(middle, figure_.up), -half_height, half_height) - middle;
     measure(obstacle, {}, body.turns ? std::numeric_limits<double>::max() : figure_.touch);
     if (body.turns) {
-      // It moves as a whole, yet its near side comes and goes as it would in turning.
+      // The piece only translates, but its speed along the normal is that of its nearest point.
       obstacle.drift = body.velocity_at(middle, dt_);
       obstacle.drift += obstacle.normal * dot(obstacle.normal, body.velocity_at(obstacle.point, dt_) - obstacle.drift);
     }
@@ -259,7 +259,7 @@ void Surroundings::find_footing(Contacts& contacts, const Vector& position) cons
   for (Contact& contact : contacts) contact.footing = tread_beside(contact, position);
 }
 
-// An edge gives the capsule a steep normal even if the top is level. So a bead is dropped just beyond the edge.
+// An edge gives the capsule a steep normal even if the top is level. So a small sphere is cast just beyond it.
 Vector Surroundings::tread_beside(const Contact& contact, const Vector& position) const {
   if (dot(contact.normal, figure_.up) < 0.01) return {};
   const double beyond = figure_.part.radius / 64.0;
@@ -327,7 +327,7 @@ Vector Surroundings::arm_of(const Contact& contact) const {
   return contact.point - obstacle_of(contact).shift - body_of(contact).centre;
 }
 
-double Surroundings::yield(const Contact& contact, const Vector& direction) const {
+double Surroundings::mass_ratio(const Contact& contact, const Vector& direction) const {
   const Neighbour& body = body_of(contact);
   if (body.kind != Neighbour::Kind::Dynamic) return figure_.settings.mass * body.inverse_mass;
   const Vec3 lever = geometry::narrow(cross(arm_of(contact), direction));

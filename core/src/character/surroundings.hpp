@@ -31,10 +31,10 @@ struct Crowd {
   std::span<const Member> members;  ///< those with bodies, by slot
 };
 
-/// How much thinner than a character its body is. The gap keeps that body, which nothing can stop, off what it pushes.
+/// How much thinner than a character its body is. The gap keeps that kinematic body off what the character pushes.
 inline float body_inset(const Capsule& shape) { return shape.radius / 32; }
 
-/// A character's settings, in the forms that the work needs.
+/// A character's settings, and the values derived from them.
 struct Figure {
   Figure(const CharacterSettings& chosen, const Tolerances& tolerances);
 
@@ -76,7 +76,7 @@ struct Neighbour {
   Vector centre;  ///< of mass
   Vector velocity;
   Basis<double> turn = geometry::Frame{}.axes;  ///< through the whole move
-  Vector recoil;                                ///< the velocity that the character's blows have added
+  Vector recoil;                                ///< the velocity that the character's impacts have added
 };
 
 struct Obstacle {
@@ -116,7 +116,7 @@ class Surroundings {
   /// Finds what may be met from `start`, by a character that moves at no more than `speed` until something hits it.
   void gather(const Position& start, double speed);
   [[nodiscard]] const Position& origin() const { return origin_; }
-  /// How far from the origin all is known.
+  /// How far from the origin the obstacles have been gathered.
   [[nodiscard]] double range() const { return range_; }
 
   Contacts contacts_at(const Vector& position);
@@ -136,13 +136,13 @@ class Surroundings {
     return neighbours_[obstacle_of(contact).neighbour];
   }
   [[nodiscard]] Vector velocity_of(const Contact& contact) const { return velocity_of(obstacle_of(contact)); }
-  /// What friction sees.
+  /// The velocity of the body's surface, with that of a conveyor.
   [[nodiscard]] Vector surface_velocity(const Contact& contact) const;
   [[nodiscard]] Material material_of(const Contact& contact) const;
   /// From the body's centre of mass.
   [[nodiscard]] Vector arm_of(const Contact& contact) const;
   /// The speed that the body gains along a direction, for each unit that the character loses to it there.
-  [[nodiscard]] double yield(const Contact& contact, const Vector& direction) const;
+  [[nodiscard]] double mass_ratio(const Contact& contact, const Vector& direction) const;
 
  private:
   [[nodiscard]] Vector velocity_of(const Obstacle& obstacle) const {

@@ -115,11 +115,12 @@ void Move::push(const Walk& walk) {
     const Neighbour& body = near_.body_of(contact);
     const Vector& normal = contact.normal;
     const double closing = dot(near_.velocity_of(contact) - velocity_ - widen(character_.controlled_velocity), normal);
-    const double yield = body.kind == Neighbour::Kind::Dynamic ? near_.yield(contact, normal) : 0;
+    const double mass_ratio = body.kind == Neighbour::Kind::Dynamic ? near_.mass_ratio(contact, normal) : 0;
     const auto shares =
         std::ranges::count(walk.blocks, body.slot, [&](const Contact& c) { return near_.body_of(c).slot; });
     const double most = settings_.push_force * dt_ / settings_.mass;
-    const double change = yield > 0 ? std::clamp(closing / yield, 0.0, most) / static_cast<double>(shares) : 0;
+    const double change =
+        mass_ratio > 0 ? std::clamp(closing / mass_ratio, 0.0, most) / static_cast<double>(shares) : 0;
     record(contact, normal, normal * change).force -= narrow(normal * (change * settings_.mass / dt_));
   }
 }

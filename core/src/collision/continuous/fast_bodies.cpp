@@ -1,5 +1,5 @@
-// It goes in rounds. Every mover finds its next meeting, in parallel. Those between two dynamic bodies are resolved in
-// order of time, and the others in parallel. Whatever has a new path then looks again.
+// In each round, every fast body finds its next time of impact, in parallel. Impacts between two dynamic bodies are
+// resolved in order of time, and the others in parallel. Bodies with a new path are cast again in the next round.
 #include "collision/continuous/fast_bodies.hpp"
 
 #include <algorithm>
@@ -13,11 +13,11 @@
 namespace scree {
 namespace {
 
-/// A body that has had this many impacts in one step stays at the last.
+/// A body that has had this many impacts in one step is stopped at the last.
 constexpr std::uint32_t most_impacts = 32;
 constexpr std::size_t casts_a_task = 32;
 
-/// Returns false, and leaves the body where it is, if the path is not sound there.
+/// Returns false, and leaves the body where it is, if the path is not valid there.
 bool move_to(Bodies& bodies, const Path& path, BodyIndex index, double time) {
   Pose& pose = bodies.poses[index];
   const Quat orientation = path.orientation_at(time);
@@ -43,12 +43,12 @@ class Rounds {
     state_.fast_bodies.clear();
     if (std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
     list_moving();
-    const bool has_bullets = in_.index != nullptr && std::ranges::any_of(fast_motions, [&](const FastMotion& d) {
-                               return !d.is_cast && has(d.index, Traits::Bullet);
+    const bool has_bullets = in_.index != nullptr && std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
+                               return !motion.is_cast && has(motion.index, Traits::Bullet);
                              });
-    if (!has_bullets) fast_motions = without_clear_runs(fast_motions);
+    if (!has_bullets) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
-    enrol(fast_motions, has_bullets);
+    add_fast_bodies(fast_motions, has_bullets);
     for (round_ = 1; !state_.active.empty(); ++round_) {
       if (has_bullets) list_moving();
       team_.for_ranges("sweep fast bodies", state_.active.size(), casts_a_task,
@@ -56,8 +56,8 @@ class Rounds {
                          for (std::size_t i = begin; i < end; ++i) search(state_.active[i]);
                        });
       state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
-      if (awake_ != nullptr) strike_dynamic_bodies();
-      strike_fixed_bodies();
+      if (awake_ != nullptr) resolve_dynamic_impacts();
+      resolve_fixed_impacts();
     }
     return commit();
   }
@@ -68,7 +68,7 @@ class Rounds {
     return awake_ != nullptr ? state_.fast_body_at[index] : none;
   }
 
-  [[nodiscard]] FastBody unhurried(BodyIndex index) const {
+  [[nodiscard]] FastBody as_fast_body(BodyIndex index) const {
     const Path path = Path::of(bodies_, index, dt_);
     return {.path = path, .velocity = path.velocity, .spin = path.spin, .slides = true};
   }
@@ -81,7 +81,7 @@ class Rounds {
     return number;
   }
 
-  std::span<FastMotion> without_clear_runs(std::span<FastMotion> fast_motions) const {
+  std::span<FastMotion> drop_unobstructed(std::span<FastMotion> fast_motions) const {
     if (in_.resting.statics().empty() && state_.moving.empty()) return {};
     team_.for_ranges("screen fast bodies", fast_motions.size(), 8 * casts_a_task,
                      [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -94,15 +94,15 @@ class Rounds {
                        }
                      });
     return {fast_motions.begin(), std::remove_if(fast_motions.begin(), fast_motions.end(),
-                                                 [](const FastMotion& d) { return d.index == none; })};
+                                                 [](const FastMotion& motion) { return motion.index == none; })};
   }
 
   [[nodiscard]] baseline::Beam beam_along(const Path& path) const {
-    const double reach = bodies_.poses[path.index].bounding_radius;
-    return {path.centre_at(path.since), {reach, reach, reach}, geometry::widen(path.velocity)};
+    const double radius = bodies_.poses[path.index].bounding_radius;
+    return {path.centre_at(path.since), {radius, radius, radius}, geometry::widen(path.velocity)};
   }
 
-  void enrol(std::span<const FastMotion> fast_motions, bool has_bullets) {
+  void add_fast_bodies(std::span<const FastMotion> fast_motions, bool has_bullets) {
     state_.hits.clear();
     state_.active.clear();
     if (has_bullets) {
@@ -111,13 +111,13 @@ class Rounds {
     }
     for (const FastMotion& fast_motion : fast_motions) {
       const BodyIndex index = fast_motion.index;
-      FastBody fast_body = unhurried(index);
+      FastBody fast_body = as_fast_body(index);
       fast_body.path = Path::of(bodies_, fast_motion, dt_);
       fast_body.slides = fast_motion.in_contact;
       fast_body.is_refined = fast_motion.is_cast;
       fast_body.acceleration =
           scale(in_.step.gravity, bodies_.traits[index].linear_freedom()) * bodies_.inertias[index].gravity_scale;
-      // Supports take up gravity across the way that a body is going. Along it, gravity does its work all the same.
+      // Contacts cancel the part of gravity across the path of a sliding body, but not the part along it.
       if (const Vec3& way = fast_body.path.velocity; fast_body.slides)
         fast_body.acceleration = dot(way, way) > 0 ? way * (dot(fast_body.acceleration, way) / dot(way, way)) : Vec3{};
       const std::uint32_t number = add_fast_body(fast_body);
@@ -143,7 +143,7 @@ class Rounds {
     if (fast_body.impacts >= most_impacts) return;
     const baseline::Beam beam = beam_along(path);
     double limit = dt_ - path.since;
-    // Each body is swept to the end of the step, so that the result does not follow the order of a tree.
+    // Each cast runs to the end of the step, so that the result does not depend on the tree's order.
     const auto test = [&](BodyIndex index) {
       if (index == path.index || !bodies_.may_collide(path.index, index)) return;
       const Path other =
@@ -167,11 +167,11 @@ class Rounds {
     }
   }
 
-  Impact strike(std::uint32_t number, FastBody& other, std::size_t worker) {
+  Impact resolve(std::uint32_t number, FastBody& other, std::size_t worker) {
     FastBody& fast_body = state_.fast_bodies[number];
     const TimeOfImpact& hit = state_.hits[number];
     const std::pair before(fast_body.path, other);
-    const Impact impact = state_.scratch[worker].strike(bodies_, in_.shapes, in_.step, hit, fast_body, other);
+    const Impact impact = state_.scratch[worker].resolve(bodies_, in_.shapes, in_.step, hit, fast_body, other);
     if (!is_valid(fast_body) || !is_valid(other)) [[unlikely]] {
       // The impact is undone. The body stops short of it, with a velocity that gets it held back.
       fast_body = {.path = before.first, .velocity = {invalid_speed, 0, 0}};
@@ -180,13 +180,13 @@ class Rounds {
       return {};
     }
     ++fast_body.impacts;
-    // One that went on would run into the one that waits, again and again.
-    const bool must_wait = std::max(fast_body.impacts, other.impacts) >= most_impacts;
-    for (FastBody* struck : {&fast_body, &other}) {
-      struck->struck_in = round_;
-      if (!must_wait || struck->is_refined) continue;
-      if (struck->path.inertia) struck->spin = struck->path.spin;  // A tumbling body keeps the spin that it has here.
-      stop(*struck, struck->path.since);
+    // Both stop, or the one that went on would hit the stopped one again and again.
+    const bool must_stop = std::max(fast_body.impacts, other.impacts) >= most_impacts;
+    for (FastBody* target : {&fast_body, &other}) {
+      target->changed_in = round_;
+      if (!must_stop || target->is_refined) continue;
+      if (target->path.inertia) target->spin = target->path.spin;  // A tumbling body keeps the spin that it has here.
+      stop(*target, target->path.since);
     }
     return impact;
   }
@@ -196,10 +196,10 @@ class Rounds {
     const Path& path = fast_body.path;
     fast_body.path = {path.index, time, time, path.centre_at(time), path.orientation_at(time)};
     fast_body.impacts = most_impacts;
-    fast_body.struck_in = round_;
+    fast_body.changed_in = round_;
   }
 
-  void strike_dynamic_bodies() {
+  void resolve_dynamic_impacts() {
     Buffer<std::uint32_t>& due = state_.due;
     due.clear();
     for (const std::uint32_t number : state_.active) {
@@ -209,23 +209,23 @@ class Rounds {
     for (const std::uint32_t number : due) {
       const TimeOfImpact hit = state_.hits[number];
       const std::uint32_t other =
-          fast_body_at(hit.other) != none ? fast_body_at(hit.other) : add_fast_body(unhurried(hit.other));
+          fast_body_at(hit.other) != none ? fast_body_at(hit.other) : add_fast_body(as_fast_body(hit.other));
       const bool other_is_due = state_.hits[other].other != none;
-      // Either path may have changed since the search, or be about to. The mover then looks again.
-      if (state_.fast_bodies[number].struck_in == round_ || state_.fast_bodies[other].struck_in == round_ ||
+      // Either path may have changed since the search, or be about to. The body is then cast again.
+      if (state_.fast_bodies[number].changed_in == round_ || state_.fast_bodies[other].changed_in == round_ ||
           (other_is_due && state_.hits[other].time < hit.time))
         continue;
-      const Impact impact = strike(number, state_.fast_bodies[other], 0);
+      const Impact impact = resolve(number, state_.fast_bodies[other], 0);
       if (in_.step.report_contacts) state_.impacts.push_back(impact);
       if (!other_is_due) state_.active.push_back(other);
     }
   }
 
-  void strike_fixed_bodies() {
+  void resolve_fixed_impacts() {
     Buffer<std::uint32_t>& due = state_.due;
     due.clear();
     for (const std::uint32_t number : state_.active) {
-      if (state_.fast_bodies[number].struck_in != round_ && has(state_.hits[number].other, Traits::Fixed))
+      if (state_.fast_bodies[number].changed_in != round_ && has(state_.hits[number].other, Traits::Fixed))
         due.push_back(number);
     }
     const std::span<Impact> reports = state_.impacts.extend(in_.step.report_contacts ? due.size() : 0);
@@ -238,8 +238,8 @@ class Rounds {
           if (!reports.empty()) reports[i] = {};
           continue;
         }
-        FastBody obstacle = unhurried(state_.hits[due[i]].other);
-        const Impact impact = strike(due[i], obstacle, worker);
+        FastBody obstacle = as_fast_body(state_.hits[due[i]].other);
+        const Impact impact = resolve(due[i], obstacle, worker);
         if (!reports.empty()) reports[i] = impact;
       }
     });
@@ -249,8 +249,8 @@ class Rounds {
     state_.impacts.erase_if([](const Impact& impact) { return impact.contact.a == BodyId{}; });
     state_.due.clear();
     state_.due.reserve(state_.fast_bodies.size());
-    state_.fast_bodies.erase_if([](const FastBody& fast_body) { return fast_body.struck_in == 0; });
-    // Waking a body changes rows.
+    state_.fast_bodies.erase_if([](const FastBody& fast_body) { return fast_body.changed_in == 0; });
+    // Waking a body changes body indices, so slots are kept.
     for (const FastBody& fast_body : state_.fast_bodies) state_.due.push_back(bodies_.poses[fast_body.path.index].slot);
     bool any_held_back = false;
     for (const Slot slot : state_.due) in_.resting.wake(slot);

@@ -1,4 +1,4 @@
-// Continuous collision: after the step, the few bodies that went far are taken along their paths again.
+// Continuous collision: after the step, the few bodies that moved far are cast along their paths.
 #pragma once
 
 #include <cstdint>
@@ -36,11 +36,11 @@ struct CastState {
   }
 
   Buffer<FastBody> fast_bodies;
-  Buffer<TimeOfImpact> hits;     ///< by mover
-  Buffer<std::uint32_t> active;  ///< the movers whose paths are unchecked
-  Buffer<std::uint32_t> due;
-  Buffer<std::uint32_t> fast_body_at;  ///< by row, if there is a fast bullet
-  BoundsTree moving;                   ///< rows of kinematic bodies, and of movers if there is a fast bullet
+  Buffer<TimeOfImpact> hits;           ///< by fast body
+  Buffer<std::uint32_t> active;        ///< the fast bodies whose paths are yet to be cast
+  Buffer<std::uint32_t> due;           ///< those whose impacts are being resolved
+  Buffer<std::uint32_t> fast_body_at;  ///< by body index, if there is a fast bullet
+  BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a fast bullet
   std::pmr::vector<ImpactSolver> scratch;
   Buffer<Impact> impacts;  ///< if contacts are reported
 };

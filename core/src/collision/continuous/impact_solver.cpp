@@ -15,14 +15,13 @@ namespace {
 
 using namespace geometry;
 
-/// For how long gravity acts between a moment and the step's last velocity, which Euler's methods leave half a substep
-/// off.
+/// How long gravity acts between `time` and the step's final velocity. Euler's methods shift that by half a substep.
 float acceleration_time(double time, const StepParameters& step) {
   return static_cast<float>(step.dt - time) - step.substep * (0.5F - step.late_share);
 }
 
-/// One of the two bodies, at the moment of a blow.
-struct Party {
+/// One of the two bodies, at the time of impact.
+struct ImpactBody {
   Position centre;
   Quat orientation;
   Vec3 velocity;
@@ -31,7 +30,7 @@ struct Party {
   WorldInertia inertia{};
   std::optional<Inertia> tumbling;
 
-  Party(const Bodies& bodies, const FastBody& fast_body, double time, const StepParameters& step)
+  ImpactBody(const Bodies& bodies, const FastBody& fast_body, double time, const StepParameters& step)
       : centre(fast_body.path.centre_at(time)),
         orientation(fast_body.path.orientation_at(time)),
         velocity(fast_body.velocity - fast_body.acceleration * acceleration_time(time, step)),
@@ -48,8 +47,8 @@ struct Party {
       spin = fast_body.path.spin_at(time);
       return;
     }
-    if (fast_body.struck_in != 0) return;  // It is waiting where it was last struck.
-    // A path through contacts has only the mean spin, so the last one is taken back, by the rule of `turn_and_tumble`.
+    if (fast_body.changed_in != 0) return;  // It has been stopped at its last impact.
+    // A path with contacts has only the mean spin, so the final spin is traced back as `turn_and_tumble` would.
     const Quat last_axes = bodies.poses[index].orientation * tumbling->axes;
     const Vec3 local = unrotate(last_axes, spin);
     spin = baseline::slenderness_of(tumbling->inverse_moments) > 0
@@ -70,13 +69,14 @@ struct Party {
     spin += inertia.spin_from(cross(arm(point), impulse));
   }
 
-  void set_off(FastBody& fast_body, float reach, double time, const StepParameters& step) const {
+  void restart_path(FastBody& fast_body, float radius, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
     const Vec3 final_velocity = velocity + fast_body.acceleration * acceleration_time(time, step);
     const Vec3 gain = final_velocity - fast_body.velocity;
     Path& path = fast_body.path;
     // After a slight impact a refined body keeps its path, or it would fly through what it met in the shorter steps.
-    fast_body.is_refined = fast_body.is_refined && (length(gain) / reach + length(spin - fast_body.spin)) * left < 0.1F;
+    fast_body.is_refined =
+        fast_body.is_refined && (length(gain) / radius + length(spin - fast_body.spin)) * left < 0.1F;
     if (fast_body.is_refined) {
       path = {path.index, time, time, centre, orientation, path.velocity + gain};
       fast_body.velocity += gain;
@@ -90,7 +90,7 @@ struct Party {
   }
 };
 
-/// The same blow, told with its bodies the other way round.
+/// The same impact with A and B exchanged.
 Impact reversed(Impact impact) {
   ContactPoint& contact = impact.contact;
   std::swap(contact.a, contact.b);
@@ -104,18 +104,20 @@ Impact reversed(Impact impact) {
 
 }  // namespace
 
-/// The impulses of one blow. They act on the mover, and the opposite way on the other.
-class ImpactSolver::Exchange {
+/// The impulses of one impact. They act on the fast body, and in reverse on the other.
+class ImpactSolver::Impulses {
  public:
-  Exchange(Party& fast_body, Party& other, std::span<Point> points)
+  Impulses(ImpactBody& fast_body, ImpactBody& other, std::span<Point> points)
       : fast_body_(fast_body), other_(other), points_(points) {
     for (Point& point : points_) {
       point.mass = mass_along(point.position, point.normal);
-      point.first_speed = speed_of(point);
+      point.speed_before = speed_of(point);
     }
   }
 
-  [[nodiscard]] float approach_speed() const { return -std::ranges::min(points_, {}, &Point::first_speed).first_speed; }
+  [[nodiscard]] float approach_speed() const {
+    return -std::ranges::min(points_, {}, &Point::speed_before).speed_before;
+  }
   [[nodiscard]] float speed_of(const Point& point) const { return dot(point.normal, velocity_at(point.position)); }
 
   /// The relative speed that a unit impulse gives along its own direction.
@@ -123,12 +125,12 @@ class ImpactSolver::Exchange {
     return fast_body_.response(point, direction) + other_.response(point, direction);
   }
 
-  /// Stops all the points together, and then gives back the restitution's share of that (Poisson's rule).
+  /// Stops all the points together, and then applies Poisson restitution.
   void bounce(float restitution) {
     constexpr int iterations = 32;
     for (int iteration = 0; iteration < (points_.size() == 1 ? 1 : iterations); ++iteration) stop_points();
     ImpactEnergy<float> energy;
-    for (const Point& point : points_) energy.add(point.impulse, point.first_speed, speed_of(point));
+    for (const Point& point : points_) energy.add(point.impulse, point.speed_before, speed_of(point));
     if (!(energy.curvature() > 0)) return;
     for (Point& point : points_) {
       const float change = point.impulse * ((1 + restitution) * energy.work() / energy.curvature() - 1);
@@ -138,18 +140,18 @@ class ImpactSolver::Exchange {
   }
 
   /// Coulomb friction at `centre`. Returns its impulse.
-  Vec3 rub(const Position& centre, const Vec3& normal, const ContactSurface& surface) {
+  Vec3 apply_friction(const Position& centre, const Vec3& normal, const ContactSurface& surface) {
     constexpr int iterations = 16;
     const float limit = surface.material.friction * load();
     Vec3 total;
-    for (Point& point : points_) point.spent = point.impulse;
+    for (Point& point : points_) point.committed = point.impulse;
     for (int iteration = 0; iteration < iterations && limit > 0; ++iteration) {
       const Vec3 slip = tangential(velocity_at(centre) + surface.velocity, normal);
       if (!(length_squared(slip) > 0)) break;
       const Vec3 allowed = coulomb_impulse(total - slip * mass_along(centre, normalized(slip)), limit);
       push(centre, allowed - total);
       total = allowed;
-      stop_points();  // Friction tips the body.
+      stop_points();  // Friction can tip the body into the surface.
     }
     return total;
   }
@@ -184,13 +186,13 @@ class ImpactSolver::Exchange {
 
   void stop_points() {
     for (Point& point : points_) {
-      const float change = accumulate_normal_impulse(point.impulse, -point.mass * speed_of(point), point.spent);
+      const float change = accumulate_normal_impulse(point.impulse, -point.mass * speed_of(point), point.committed);
       push(point.position, point.normal * change);
     }
   }
 
-  Party& fast_body_;
-  Party& other_;
+  ImpactBody& fast_body_;
+  ImpactBody& other_;
   std::span<Point> points_;
 };
 
@@ -204,39 +206,39 @@ void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, f
   const Approach approach{.margin = slop, .slop = slop};
   for (const Part& part : std::span(shape.parts, shape.part_count)) {
     const Convex convex = Convex::of(part, within);
-    const auto take = [&](ManifoldPoints& patch, std::uint8_t material) {
-      for (const ManifoldPoints::Point& point : patch.reduce()) {
-        const Vector on_surface = convex.frame.origin + widen(point.position()) - patch.normal() * convex.radius;
+    const auto take = [&](ManifoldPoints& manifold, std::uint8_t material) {
+      for (const ManifoldPoints::Point& point : manifold.reduce()) {
+        const Vector on_surface = convex.frame.origin + widen(point.position()) - manifold.normal() * convex.radius;
         points_.push_back(
-            {frame.place(on_surface), narrow(rotate(frame.axes, patch.normal())), point.separation, material});
+            {frame.place(on_surface), narrow(rotate(frame.axes, manifold.normal())), point.separation, material});
       }
     };
     if (bodies.traits[other.index].has(Traits::Mesh)) {
-      for (auto& [patch, material] :
+      for (auto& [manifold, material] :
            collider_.collide(*target.parts[0].mesh, convex, approach, baseline::find_near_triangles))
-        take(patch, material);
+        take(manifold, material);
       continue;
     }
     baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
                              [&](const Convex& piece, std::uint32_t) {
-                               ManifoldPoints patch;
-                               collide(piece, convex, approach, {}, patch);
-                               take(patch, 0);
+                               ManifoldPoints manifold;
+                               collide(piece, convex, approach, {}, manifold);
+                               take(manifold, 0);
                              });
   }
 }
 
-Impact ImpactSolver::strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
-                            const TimeOfImpact& hit, FastBody& fast_body, FastBody& other) {
+Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
+                             const TimeOfImpact& hit, FastBody& fast_body, FastBody& other) {
   const Pose& pose = bodies.poses[fast_body.path.index];
   const Pose& other_pose = bodies.poses[other.path.index];
   const float size = pair_size(step.tolerances, pose, other_pose);
   const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
   find_points(bodies, shapes, slop, hit.time, fast_body.path, other.path);
   const auto left = static_cast<float>(step.dt - hit.time);
-  Party moving(bodies, fast_body, hit.time, step);
-  Party struck(bodies, other, hit.time, step);
-  // In a deep overlap the shortest way out need not be the way in, which is the one that must be barred.
+  ImpactBody moving(bodies, fast_body, hit.time, step);
+  ImpactBody target(bodies, other, hit.time, step);
+  // In a deep overlap the manifold's normals may not oppose the motion, so the cast's normal is used.
   if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, hit.normal) > 0.5F; })) {
     points_.assign(1, {hit.point, hit.normal, -slop});
   }
@@ -246,41 +248,41 @@ Impact ImpactSolver::strike(const Bodies& bodies, const ShapeTable& shapes, cons
   const BodyIndex b = fast_body.path.index;
   const ContactSurface surface = surface_between(bodies, shapes, a, b, main.mesh_material);
 
-  Exchange exchange(moving, struck, points_);
-  const float speed = exchange.approach_speed();
-  // The mover is about to be lifted out of its overlap, and the bounce pays for that.
+  Impulses impulses(moving, target, points_);
+  const float speed = impulses.approach_speed();
+  // Lifting the body out of its overlap adds potential energy, which is taken from the bounce.
   const float lifting =
       dot(fast_body.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
-  const float lost = lifting > 0 ? 2 * lifting * exchange.response(main.position, main.normal) / (speed * speed) : 0;
+  const float lost = lifting > 0 ? 2 * lifting * impulses.response(main.position, main.normal) / (speed * speed) : 0;
   const bool bounces = can_bounce(-speed, step.tolerances.bounce_speed(size));
-  exchange.bounce(bounces ? restitution_after_loss(surface.material.restitution, lost) : 0);
-  const Vec3 friction = exchange.rub(exchange.centre_of_pressure(), main.normal, surface);
+  impulses.bounce(bounces ? restitution_after_loss(surface.material.restitution, lost) : 0);
+  const Vec3 friction = impulses.apply_friction(impulses.centre_of_pressure(), main.normal, surface);
 
-  const Position point = exchange.centre_of_pressure();
-  const auto local = [&](const Party& party, BodyIndex index) {
-    return unrotate(party.orientation, party.arm(point)) + bodies.poses[index].centre;
+  const Position point = impulses.centre_of_pressure();
+  const auto local = [&](const ImpactBody& body, BodyIndex index) {
+    return unrotate(body.orientation, body.arm(point)) + bodies.poses[index].centre;
   };
   const Impact impact{{.a = bodies.id_of(bodies.poses[a].slot),
                        .b = bodies.id_of(bodies.poses[b].slot),
                        .point_a = point,
                        .point_b = point,
-                       .local_a = local(struck, a),
+                       .local_a = local(target, a),
                        .local_b = local(moving, b),
                        .normal = main.normal,
-                       .normal_force = exchange.load() / step.dt,
+                       .normal_force = impulses.load() / step.dt,
                        .friction_force = friction / step.dt,
                        .material_a = material_at(bodies, shapes, a, main.mesh_material).id,
                        .material_b = bodies.material(b).id},
                       speed,
-                      struck.arm(point),
+                      target.arm(point),
                       moving.arm(point),
                       size};
 
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
-  fast_body.slides = fast_body.slides || exchange.speed_of(main) * left <
+  fast_body.slides = fast_body.slides || impulses.speed_of(main) * left <
                                              step.tolerances.margin(pose.bounding_radius, other_pose.bounding_radius);
-  moving.set_off(fast_body, pose.bounding_radius, hit.time, step);
-  if (!bodies.traits[a].has(Traits::Fixed)) struck.set_off(other, other_pose.bounding_radius, hit.time, step);
+  moving.restart_path(fast_body, pose.bounding_radius, hit.time, step);
+  if (!bodies.traits[a].has(Traits::Fixed)) target.restart_path(other, other_pose.bounding_radius, hit.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);
 }
 

@@ -6,14 +6,14 @@
 
 namespace scree {
 
-/// Resolves impacts one at a time. It keeps its working memory, and serves one thread.
+/// Resolves impacts one at a time. Each thread has its own, for the working memory.
 class ImpactSolver {
  public:
   explicit ImpactSolver(Memory* memory) : collider_(memory), points_(memory) {}
 
-  /// Gives the mover a new path from the meeting on, and the other body too if it is dynamic. Returns what to report.
-  Impact strike(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
-                FastBody& fast_body, FastBody& other);
+  /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
+  Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
+                 FastBody& fast_body, FastBody& other);
 
   void reserve_like(const ImpactSolver& other) {
     reserve_fields_like(*this, other, &ImpactSolver::collider_, &ImpactSolver::points_);
@@ -22,16 +22,16 @@ class ImpactSolver {
  private:
   struct Point {
     Position position;
-    Vec3 normal;  ///< from the other body to the mover
+    Vec3 normal;  ///< from the other body to the fast body
     float separation = 0;
     std::uint8_t mesh_material = 0;
     float mass = 0;
     float impulse = 0;
-    float spent = 0;  ///< the part of the impulse that cannot be taken back
-    float first_speed = 0;
+    float committed = 0;  ///< the part of the impulse that cannot be taken back
+    float speed_before = 0;
   };
 
-  class Exchange;
+  class Impulses;
 
   void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& fast_body,
                    const Path& other);

@@ -87,9 +87,9 @@ geometry::Frame Path::frame_at(const Bodies& bodies, double time) const {
 
 Bounds Path::bounds(const Bodies& bodies, double end) const {
   const Vec3 middle = narrow(centre_at((since + end) / 2));
-  const float reach = bodies.poses[index].bounding_radius;
+  const float radius = bodies.poses[index].bounding_radius;
   const Vec3 half =
-      abs(velocity) * static_cast<float>((end - since) / 2) + Vec3{reach, reach, reach} + rounding_allowance(middle);
+      abs(velocity) * static_cast<float>((end - since) / 2) + Vec3{radius, radius, radius} + rounding_allowance(middle);
   return {middle - half, middle + half};
 }
 

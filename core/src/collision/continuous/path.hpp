@@ -12,7 +12,7 @@ namespace scree {
 /// steady spin or a free tumble. Times are in seconds from the start of the step.
 struct Path {
   BodyIndex index = 0;
-  double since = 0;   ///< it says nothing about earlier times
+  double since = 0;   ///< the path holds from this time on
   double anchor = 0;  ///< the time at which the next four hold
   Position centre;    ///< of mass
   Quat orientation;
@@ -20,7 +20,7 @@ struct Path {
   Vec3 spin;
   std::optional<Inertia> inertia;  ///< only if it tumbles
 
-  /// That of a body which is not fast, traced back from where it is now.
+  /// The path of a body that is not fast, traced back from where it is now.
   static Path of(const Bodies& bodies, BodyIndex index, float dt);
   static Path of(const Bodies& bodies, const FastMotion& fast_motion, float dt);
 
@@ -31,7 +31,7 @@ struct Path {
   [[nodiscard]] double swing_rate(const Position& direction) const;
   /// Of the body's shape.
   [[nodiscard]] geometry::Frame frame_at(const Bodies& bodies, double time) const;
-  /// Holds the body until `end`.
+  /// Encloses the body from `since` to `end`.
   [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
 };
 
@@ -44,10 +44,10 @@ struct FastBody {
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
   Vec3 acceleration;
-  bool slides = false;          ///< it lies against something, and may be sunk into it
-  bool is_refined = false;      ///< its path is the chord of one that the parts of the step have found
-  std::uint32_t impacts = 0;    ///< that its own sweeps have found
-  std::uint32_t struck_in = 0;  ///< the last round in which its path changed
+  bool slides = false;           ///< it lies against something, and may be sunk into it
+  bool is_refined = false;       ///< it took shorter steps, and its path is the chord of theirs
+  std::uint32_t impacts = 0;     ///< found by its own casts
+  std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
 };
 
 }  // namespace scree

@@ -1,4 +1,4 @@
-// The mover is swept slightly shrunk. Otherwise one that slides would stop at once, or at every seam ahead of it.
+// The fast body is shrunk a little for the cast. Otherwise one that slides would stop at once, or at every seam.
 #include "collision/continuous/time_of_impact.hpp"
 
 #include <algorithm>
@@ -11,19 +11,19 @@ namespace {
 
 using namespace geometry;
 
-/// One part of the mover against one piece of the other body.
+/// One part of the fast body against one piece of the other body.
 class PieceCast {
  public:
   PieceCast(const Bodies& bodies, const Path& fast_body, const Path& other, double start)
       : bodies_(bodies), fast_body_(fast_body), other_(other), start_(start), first_(frames_at(start)) {
-    const double reach = bodies.poses[fast_body.index].bounding_radius;
+    const double radius = bodies.poses[fast_body.index].bounding_radius;
     const double distance = length(fast_body.centre_at(start) - other.centre_at(start));
-    other_swing_ = std::min<double>(swing_of(bodies, other.index), distance + reach);
+    other_swing_ = std::min<double>(swing_of(bodies, other.index), distance + radius);
   }
 
   [[nodiscard]] double start() const { return start_; }
 
-  /// A box that holds the mover's whole path in the other's frame, with `start` as its zero.
+  /// A box that holds the fast body's whole path in the other's frame, with `start` as its zero.
   [[nodiscard]] baseline::Beam beam(double end) const {
     const Vec3 velocity = fast_body_.velocity - other_.velocity;
     const double turn = length(other_.spin) * (end - start_);
@@ -33,9 +33,9 @@ class PieceCast {
             unrotate(first_.other.axes, widen(velocity))};
   }
 
-  /// Returns false if the two are too close at the start for a sweep at this depth to mean anything.
+  /// Returns false if the two are too close at the start for a cast at this depth.
   bool run(const Convex& piece, const Convex& part, double depth, TimeOfImpact& earliest) const {
-    // Conservative advancement. With spin it can crawl, and the last iterations then follow the line alone.
+    // Conservative advancement. Spin can make it converge slowly, so the last iterations ignore spin.
     constexpr int iterations_with_spin = 24;
     constexpr int most_iterations = 48;
     const double near = depth / 4;
@@ -101,7 +101,7 @@ class PieceCast {
   const Path& other_;
   double start_;
   Frames first_;
-  double other_swing_ = 0;  ///< how far from its centre the other body can be struck
+  double other_swing_ = 0;  ///< how far from its centre the other body can be hit
 };
 
 }  // namespace

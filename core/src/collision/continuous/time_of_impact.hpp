@@ -7,16 +7,16 @@
 
 namespace scree {
 
-/// The earliest impact found so far on one mover's path.
+/// The earliest impact found so far on one fast body's path.
 struct TimeOfImpact {
   double time = 0;
   BodyIndex other = none;
-  Vec3 normal;  ///< from the other body to the mover
+  Vec3 normal;  ///< from the other body to the fast body
   Position point;
-  bool is_deep = false;  ///< whether they overlapped already, and this is where the mover's middle would cross
+  bool is_deep = false;  ///< they overlapped already, and this is where the fast body's centre would enter
 };
 
-/// Replaces `earliest` if the mover runs into the other body before then. Grazing does not count.
+/// Replaces `earliest` if the fast body runs into the other body before then. Grazing does not count.
 void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
                          const FastBody& fast_body, const Path& other, TimeOfImpact& earliest);
 

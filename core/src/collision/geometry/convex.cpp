@@ -17,7 +17,7 @@ Vector on_rim(double radius, double y, const Vector& direction) {
   return level > 0 ? Vector{direction.x * (radius / level), y, direction.z * (radius / level)} : Vector{radius, y, 0};
 }
 
-/// The user's function gets only unit directions. Where it fails, the ball inside the solid answers for it.
+/// The user's function gets only unit directions. Where it fails, the solid's inscribed ball is used instead.
 Vector custom_support(const Part& part, const Vector& direction) {
   const Vector scaled = normalized(direction);
   const Vector unit = std::abs(length_squared(scaled) - 1) < 0.5 ? scaled : Vector{1, 0, 0};
@@ -77,8 +77,9 @@ Convex Convex::ball(const Vector& centre, double radius) {
 SCREE_KERNEL Vector Convex::support(const Vector& direction) const {
   if (is(PartKind::Sphere)) return frame.origin;
   if (part != nullptr) return frame.place(support_of(*part, unrotate(frame.axes, direction)) * scale);
-  const std::array<double, 3> reach{dot(corners[0], direction), dot(corners[1], direction), dot(corners[2], direction)};
-  return frame.origin + corners[reach[2] > std::max(reach[0], reach[1]) ? 2 : reach[1] > reach[0] ? 1 : 0];
+  const std::array<double, 3> heights{dot(corners[0], direction), dot(corners[1], direction),
+                                      dot(corners[2], direction)};
+  return frame.origin + corners[heights[2] > std::max(heights[0], heights[1]) ? 2 : heights[1] > heights[0] ? 1 : 0];
 }
 
 Vector Convex::half_extents() const {

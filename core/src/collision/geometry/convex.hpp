@@ -10,8 +10,8 @@ namespace scree::geometry {
 
 using Triangle = std::array<Vector, 3>;
 
-/// A core swollen by a radius, somewhere: a part of a shape, a triangle, or a point. A plane's half space counts too,
-/// but has no support function and may only be the first of a pair.
+/// A core inflated by a radius, with a pose: a part of a shape, a triangle, or a point. A plane's half space counts
+/// too, but has no support function and may only be the first of a pair.
 struct Convex {
   const Part* part = nullptr;  ///< null for a triangle
   Frame frame;

@@ -97,8 +97,8 @@ bool fit_plane(Feature& feature, double tolerance) {
       points, [&](const Vector& p) { return std::abs(dot(p - points[0], feature.normal)) <= tolerance; });
 }
 
-/// Rocks the direction round a narrow cone. On a curved surface the support point hardly moves, while on a flat one it
-/// leaps from corner to corner.
+/// Tilts the direction round a narrow cone. On a curved surface the support point hardly moves, while on a flat one it
+/// jumps from corner to corner.
 void add_sampled_feature(const Part& part, const Vector& direction, Feature& feature) {
   const Basis<double> axes = axes_about(direction);
   const double size = part.bounding_radius;
@@ -112,7 +112,7 @@ void add_sampled_feature(const Part& part, const Vector& direction, Feature& fea
         feature.add(point);
     }
     if (feature.count == 2) {
-      // Rocking along the segment alone finds the ends of the very line on which a roller lies.
+      // Tilting along the segment alone finds the ends of the line on which a roller lies.
       const Vector span = feature.points[1] - feature.points[0];
       const Vector along = (span - direction * dot(span, direction)) * (tilt / length(span));
       feature.points[0] = support_of(part, direction - along);

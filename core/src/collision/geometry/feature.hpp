@@ -8,7 +8,7 @@
 
 namespace scree::geometry {
 
-/// The part of a core that looks most directly along some direction: a point, a segment or a convex polygon. A plane's
+/// The supporting feature of a core along a direction: a point, a segment or a convex polygon. A plane's
 /// has no points.
 struct Feature {
   static constexpr std::size_t most_points = 16;

@@ -1,5 +1,5 @@
 // The folder `geometry` works on one pair of convex solids at a time, in doubles. It serves whatever has no kernel of
-// its own: curved shapes, meshes, sweeps and queries.
+// its own: curved shapes, meshes, casts and queries.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ using Vector = Vector3<double>;
 inline Vector widen(const Vec3& v) { return vector_cast<double>(v); }
 inline Vec3 narrow(const Vector& v) { return vector_cast<float>(v); }
 
-/// Scaled again, because a float quaternion is only near unit length and would stretch what it turns.
+/// Normalised again, because a float quaternion is only near unit length and would stretch what it turns.
 inline Basis<double> axes_of(const Quat& q) { return basis_of(normalized(Quaternion<double>{q.x, q.y, q.z, q.w})); }
 
 /// A right-handed frame whose z is the unit vector n.
@@ -24,7 +24,7 @@ Basis<T> axes_about(const Vector3<T>& n) {
   return {x, cross(n, x), n};
 }
 
-/// Where one set of coordinates stands within another.
+/// A rigid transform: the origin and axes of one frame within another.
 struct Frame {
   Vector origin;
   Basis<double> axes{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};

@@ -101,16 +101,16 @@ void snap_to_face(const Convex& a, const Convex& b, Touch& touch, double toleran
 
 }  // namespace
 
-Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess) {
+Touch predict_touch(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess) {
   const double tolerance = approach.tolerance();
   const Separation now = separation(a, b, tolerance, guess, approach.margin, approach.displacement);
-  if (now.distance > approach.reach(now.normal)) return {now};
+  if (now.distance > approach.max_separation(now.normal)) return {now};
   const double closing = approach.closing(now.normal);
   if (closing <= std::max(now.distance * nearly_closed, approach.slop / 64) || now.distance < -approach.slop ||
       a.is(PartKind::Plane))
     return {now, {}, true};
   if (now.distance <= approach.slop) {
-    // B lies against A. If it can keep its course by skimming A, only that much is asked of it.
+    // B touches A. If it can skim past A, the normal is turned to be at right angles to its motion.
     const Vector across = now.normal + approach.displacement * (closing / length_squared(approach.displacement));
     if (length(approach.displacement) > 8 * std::max(closing, approach.slop) &&
         separation_along(a, b, normalized(across)).distance > std::min(now.distance, 0.0) - approach.slop / 4) {
@@ -120,7 +120,7 @@ Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const 
   }
 
   const Convex lean = b.shrunk(approach.slop);
-  const std::optional<Arrival> arrival = cast(a, lean, approach.displacement, foresight, approach.slop / 16);
+  const std::optional<Arrival> arrival = cast(a, lean, approach.displacement, cast_steps, approach.slop / 16);
   if (!arrival) return {now};
   if (arrival->time == 0) return {now, {}, true};
   const Vector shift = approach.displacement * arrival->time;
@@ -147,7 +147,7 @@ std::span<const ManifoldPoints::Point> ManifoldPoints::reduce() {
 }
 
 SCREE_KERNEL double add_overlap(const Convex& a, const Convex& b, const Facing& facing, double least, double most,
-                                double slop, ManifoldPoints& patch) {
+                                double slop, ManifoldPoints& manifold) {
   if (facing.feature.count < 2) return endless;
   const Basis<double>& axes = facing.axes;
   // Only the sideways part of the shift counts, so that separations are those at the start.
@@ -159,7 +159,7 @@ SCREE_KERNEL double add_overlap(const Convex& a, const Convex& b, const Facing& 
   const auto add = [&](const Vector& on_b, double height_of_a) {
     const double separation = on_b.z - height_of_a - (a.radius + b.radius);
     if (!(separation >= least && separation <= most)) return;
-    patch.add(rotate(axes, on_b), separation);
+    manifold.add(rotate(axes, on_b), separation);
     deepest = std::min(deepest, separation);
   };
   if (a.is(PartKind::Plane)) {
@@ -177,18 +177,19 @@ SCREE_KERNEL double add_overlap(const Convex& a, const Convex& b, const Facing& 
 }
 
 void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Facing& facing, const Approach& approach,
-               ManifoldPoints& patch) {
+               ManifoldPoints& manifold) {
   const double distance = touch.at.distance;
-  const double deepest =
-      add_overlap(a, b, facing, distance - approach.slop, approach.reach(facing.axes.z), approach.slop, patch);
-  if (deepest > distance + approach.slop / 4) patch.add(touch.at.on_b - b.frame.origin, distance);
+  const double deepest = add_overlap(a, b, facing, distance - approach.slop, approach.max_separation(facing.axes.z),
+                                     approach.slop, manifold);
+  if (deepest > distance + approach.slop / 4) manifold.add(touch.at.on_b - b.frame.origin, distance);
 }
 
-double collide(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess, ManifoldPoints& patch) {
-  Touch touch = foresee(a, b, approach, guess);
+double collide(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess,
+               ManifoldPoints& manifold) {
+  Touch touch = predict_touch(a, b, approach, guess);
   if (touch.is_near && !a.is(PartKind::Plane)) snap_to_face(a, b, touch, approach.tolerance());
-  patch.start(axes_about(touch.at.normal), approach.slop);
-  if (touch.is_near) add_touch(a, b, touch, Facing(b, touch.at.normal, touch.shift), approach, patch);
+  manifold.start(axes_about(touch.at.normal), approach.slop);
+  if (touch.is_near) add_touch(a, b, touch, Facing(b, touch.at.normal, touch.shift), approach, manifold);
   return touch.at.distance;
 }
 

@@ -1,4 +1,4 @@
-// From a separation to the points that hold two solids apart.
+// Builds the contact manifold of two convex solids from their separation.
 #pragma once
 
 #include <algorithm>
@@ -14,31 +14,31 @@ namespace scree::geometry {
 /// How B is about to move relative to A, and the lengths that matter.
 struct Approach {
   Vector displacement;
-  double margin = 0;  ///< the gap that counts as contact even without travel
+  double margin = 0;  ///< the gap that counts as contact even without motion
   double slop = 0;
-  double falling = 0;  ///< the part of the margin that is for what gravity adds to the travel
+  double falling = 0;  ///< the part of the margin that is for what gravity adds to the displacement
   double turning = 0;  ///< and the part that is for `turn`
   Vector turn;         ///< of B, as a rotation vector
 
   [[nodiscard]] double tolerance() const { return slop / 1000; }
   [[nodiscard]] double closing(const Vector& normal) const { return std::max(0.0, -dot(displacement, normal)); }
   /// The largest separation along a normal that still gives a point.
-  [[nodiscard]] double reach(const Vector& normal) const { return margin + closing(normal); }
+  [[nodiscard]] double max_separation(const Vector& normal) const { return margin + closing(normal); }
 };
 
-/// A gap that the travel all but closes may close in fact, so it is checked too, by a cast that goes on for some steps.
+/// A gap is checked by a cast of `cast_steps` steps if the displacement closes at least this share of it.
 constexpr float nearly_closed = 0.8F;
-constexpr float foresight = 1.5F;
+constexpr float cast_steps = 1.5F;
 
-/// Two solids as they stand, seen along the normal with which they will meet.
+/// The present separation of two solids, measured along the normal that they will have at impact.
 struct Touch {
   Separation at;
-  Vector shift;  ///< how far B moves before they do
+  Vector shift;  ///< how far B moves before the impact
   bool is_near = false;
 };
 
 /// Solids that would pass each other, or only graze, are not near.
-Touch foresee(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess = {});
+Touch predict_touch(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess = {});
 
 /// Gathers points that share a normal.
 class ManifoldPoints {
@@ -81,13 +81,14 @@ struct Facing {
 /// Adds the corners of the region in which B's side lies over A's, where their separation is from `least` to `most`.
 /// Returns the least separation that it added.
 double add_overlap(const Convex& a, const Convex& b, const Facing& facing, double least, double most, double slop,
-                   ManifoldPoints& patch);
+                   ManifoldPoints& manifold);
 
-/// The overlap, and the touch's own point if that is deeper.
+/// Adds the overlap's corners, and the point of `touch` if that is deeper.
 void add_touch(const Convex& a, const Convex& b, const Touch& touch, const Facing& facing, const Approach& approach,
-               ManifoldPoints& patch);
+               ManifoldPoints& manifold);
 
-/// Starts and fills a patch. Returns a lower bound on the distance.
-double collide(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess, ManifoldPoints& patch);
+/// Starts and fills a manifold. Returns a lower bound on the distance.
+double collide(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess,
+               ManifoldPoints& manifold);
 
 }  // namespace scree::geometry

@@ -1,6 +1,6 @@
-// Alone, a triangle's edges stand in a body's way even where the next triangle carries the surface on. So contacts are
-// accepted in turn, faces first and the deepest first, and each leaves a barrier: the plane that it holds the body
-// above. What lies beneath a barrier cannot be struck, and only widens that barrier's patch. This needs no record of
+// Triangles tested one by one give ghost collisions at internal edges, where the surface in fact goes on. So contacts
+// are accepted in turn, faces first and the deepest first, and each leaves a barrier: the plane that it holds the body
+// above. What lies beneath a barrier cannot be hit, and only widens that barrier's manifold. This needs no record of
 // which triangles are neighbours, so it serves meshes with duplicate vertices, T-junctions and any winding.
 #include "collision/geometry/mesh_contacts.hpp"
 
@@ -50,7 +50,7 @@ class MeshCollider::Pass {
     std::size_t kept = 0;
     for (Nearby& rim : own_.rims_) {
       if (merge_if_covered(rim) || add_if_gentle(rim)) continue;
-      rim.touch = foresee(Convex::of(rim.corners), body_, approach_, rim.normal);
+      rim.touch = predict_touch(Convex::of(rim.corners), body_, approach_, rim.normal);
       if (rim.touch.is_near) own_.rims_[kept++] = rim;
     }
     own_.rims_.resize(kept);
@@ -59,11 +59,11 @@ class MeshCollider::Pass {
       if (merge_if_covered(rim)) continue;
       is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
     }
-    own_.patches_.erase_if([](const MeshManifold& patch) { return patch.patch.empty(); });
+    own_.manifolds_.erase_if([](const MeshManifold& manifold) { return manifold.points.empty(); });
   }
 
  private:
-  /// Normals within 1.8° share a patch.
+  /// Normals within 1.8° share a manifold.
   static constexpr double same_normal = 0.9995;
 
   static void sort_deepest_first(Buffer<Nearby>& triangles) {
@@ -104,25 +104,25 @@ class MeshCollider::Pass {
     found.in_reach = in_reach;
   }
 
-  ManifoldPoints& patch_for(const Vector& normal, std::uint32_t triangle, const Facing& facing) {
+  ManifoldPoints& manifold_for(const Vector& normal, std::uint32_t triangle, const Facing& facing) {
     const std::uint8_t material = mesh_.material_index(triangle);
-    // A body that touches at a point can hold only one normal in a patch.
+    // A body that touches at a point can hold only one normal in a manifold.
     double best = facing.feature.count == 1 ? 0.999999 : same_normal;
-    const bool is_full = own_.patches_.size() == most_patches;
+    const bool is_full = own_.manifolds_.size() == most_manifolds;
     if (is_full) best = -endless;
     MeshManifold* found = nullptr;
-    for (MeshManifold& patch : own_.patches_) {
-      const double agreement = dot(patch.patch.normal(), normal);
-      if (!(agreement > best) || (patch.material != material && !is_full)) continue;
+    for (MeshManifold& manifold : own_.manifolds_) {
+      const double agreement = dot(manifold.points.normal(), normal);
+      if (!(agreement > best) || (manifold.material != material && !is_full)) continue;
       best = agreement;
-      found = &patch;
+      found = &manifold;
     }
     if (found == nullptr) {
-      found = own_.patches_.extend(1).data();
+      found = own_.manifolds_.extend(1).data();
       found->material = material;
-      found->patch.start(normal == facing.axes.z ? facing.axes : axes_about(normal), approach_.slop);
+      found->points.start(normal == facing.axes.z ? facing.axes : axes_about(normal), approach_.slop);
     }
-    return found->patch;
+    return found->points;
   }
 
   void accept(const Nearby& triangle, bool is_face) {
@@ -132,23 +132,24 @@ class MeshCollider::Pass {
                            Barrier{Facing(body_, normal, triangle.touch.shift), dot(convex.support(normal), normal)};
     const Facing& facing = barrier.facing;
     const auto is_low = [&](const Vector& corner) {
-      return barrier.height_of(corner) - body_.radius <= approach_.reach(normal);
+      return barrier.height_of(corner) - body_.radius <= approach_.max_separation(normal);
     };
     // A body that stands on one corner, with the rest of it clear, touches nowhere else.
     barrier.can_widen = std::ranges::count_if(facing.feature.corners(), is_low) != 1 || !is_face;
     if (!barrier.can_widen)
-      return patch_for(normal, triangle.index, facing)
+      return manifold_for(normal, triangle.index, facing)
           .add(triangle.touch.at.on_b - body_.frame.origin, triangle.touch.at.distance);
-    add_touch(convex, body_, triangle.touch, facing, approach_, patch_for(normal, triangle.index, facing));
+    add_touch(convex, body_, triangle.touch, facing, approach_, manifold_for(normal, triangle.index, facing));
   }
 
   void add_overlap_along(const Facing& facing, const Nearby& triangle, double least) {
     if (facing.feature.count == 1) return;
     const Vector& normal = facing.axes.z;
-    const std::size_t patches = own_.patches_.size();
-    ManifoldPoints& patch = patch_for(normal, triangle.index, facing);
-    add_overlap(Convex::of(triangle.corners), body_, facing, least, approach_.reach(normal), approach_.slop, patch);
-    if (patch.empty()) own_.patches_.resize(patches);
+    const std::size_t manifolds = own_.manifolds_.size();
+    ManifoldPoints& manifold = manifold_for(normal, triangle.index, facing);
+    add_overlap(Convex::of(triangle.corners), body_, facing, least, approach_.max_separation(normal), approach_.slop,
+                manifold);
+    if (manifold.empty()) own_.manifolds_.resize(manifolds);
   }
 
   bool merge_if_covered(const Nearby& triangle) {
@@ -156,7 +157,7 @@ class MeshCollider::Pass {
       const auto height = [&](std::size_t i) { return barrier.height_of(triangle.corners[i]); };
       const double top = std::max({height(0), height(1), height(2)});
       if (top > approach_.slop / 4) continue;
-      if (barrier.can_widen && top >= -approach_.reach(barrier.facing.axes.z))
+      if (barrier.can_widen && top >= -approach_.max_separation(barrier.facing.axes.z))
         add_overlap_along(barrier.facing, triangle, -endless);
       return true;
     }
@@ -179,7 +180,7 @@ class MeshCollider::Pass {
     });
   }
 
-  /// On smooth ground, most triangles lie beside a barrier and have edges that cannot be struck in this step. They need
+  /// On smooth ground, most triangles lie beside a barrier and have edges that cannot be hit in this step. They need
   /// no search for the nearest points.
   bool add_if_gentle(const Nearby& rim) {
     constexpr double gentle = 0.9;
@@ -202,10 +203,10 @@ class MeshCollider::Pass {
     const Triangle& t = triangle.corners;
     for (const Vector& corner : facing.feature.corners()) {
       const double separation = dot(corner - t[0], triangle.normal) - body_.radius;
-      if (separation > approach_.reach(triangle.normal)) continue;
+      if (separation > approach_.max_separation(triangle.normal)) continue;
       const bool is_wound = dot(cross(t[1] - t[0], t[2] - t[0]), triangle.normal) > 0;
       if (Prism{t, is_wound ? triangle.normal : -triangle.normal}.holds(corner, 0))
-        patch_for(triangle.normal, triangle.index, facing).add(corner - body_.frame.origin, separation);
+        manifold_for(triangle.normal, triangle.index, facing).add(corner - body_.frame.origin, separation);
     }
   }
 
@@ -227,9 +228,9 @@ std::span<MeshCollider::MeshManifold> MeshCollider::collide(const MeshGeometry& 
   faces_.clear();
   rims_.clear();
   barriers_.clear();
-  patches_.clear();
+  manifolds_.clear();
   Pass(*this, mesh, body, approach).run();
-  return patches_;
+  return manifolds_;
 }
 
 }  // namespace scree::geometry

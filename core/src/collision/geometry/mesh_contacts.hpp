@@ -9,26 +9,26 @@
 
 namespace scree::geometry {
 
-/// Collides a convex solid with a mesh, in the mesh's frame. It keeps its working memory, and serves one thread.
+/// Collides a convex solid with a mesh, in the mesh's frame. Each thread has its own, for the working memory.
 class MeshCollider {
  public:
-  static constexpr std::size_t most_patches = 8;
+  static constexpr std::size_t most_manifolds = 8;
 
   struct MeshManifold {
-    ManifoldPoints patch;
+    ManifoldPoints points;
     std::uint8_t material = 0;
   };
 
   explicit MeshCollider(Memory* memory)
-      : near_(memory), faces_(memory), rims_(memory), barriers_(memory), patches_(memory) {}
+      : near_(memory), faces_(memory), rims_(memory), barriers_(memory), manifolds_(memory) {}
 
-  /// A patch for each distinct normal and material, none of them empty. They last until the next call.
+  /// A manifold for each distinct normal and material, none of them empty. They last until the next call.
   std::span<MeshManifold> collide(const MeshGeometry& mesh, const Convex& body, const Approach& approach,
                                   TriangleFinder* find);
 
   void reserve_like(const MeshCollider& other) {
     using M = MeshCollider;
-    reserve_fields_like(*this, other, &M::near_, &M::faces_, &M::rims_, &M::barriers_, &M::patches_);
+    reserve_fields_like(*this, other, &M::near_, &M::faces_, &M::rims_, &M::barriers_, &M::manifolds_);
   }
 
  private:
@@ -53,10 +53,10 @@ class MeshCollider {
   class Pass;
 
   Buffer<std::uint32_t> near_;
-  Buffer<Nearby> faces_;  ///< met within their outline
-  Buffer<Nearby> rims_;   ///< met, if at all, at an edge or a corner
+  Buffer<Nearby> faces_;  ///< touched within their outline
+  Buffer<Nearby> rims_;   ///< touched, if at all, at an edge or a corner
   Buffer<Barrier> barriers_;
-  Buffer<MeshManifold> patches_;
+  Buffer<MeshManifold> manifolds_;
 };
 
 }  // namespace scree::geometry

@@ -70,7 +70,7 @@ class Polytope {
     return triangle.reduce();
   }
 
-  /// One flat side may be several faces, of which only one has the origin's foot.
+  /// One flat side may be several faces, of which only one holds the origin's projection.
   [[nodiscard]] Vector nearest_on_b(const Face& nearest, double tie) const {
     Vertex best{.difference = {endless, 0, 0}};
     for (const Face& face : faces()) {

@@ -1,5 +1,5 @@
 // The origin's barycentric weights say whether it projects inside. If not, the nearest point is on a side opposite a
-// negative weight. Trying each such side, rather than deducing one, stays sound when the simplex is nearly flat.
+// negative weight. Trying each such side, rather than deducing one, stays correct when the simplex is nearly flat.
 #include "collision/geometry/simplex.hpp"
 
 #include <algorithm>

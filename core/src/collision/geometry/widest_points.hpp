@@ -1,4 +1,4 @@
-// The choice of four points to stand for a contact patch. A point has `x` and `y` across the normal, and `separation`.
+// The choice of four points to stand for a contact area. A point has `x` and `y` across the normal, and `separation`.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +28,7 @@ Point& deepest_of(std::span<Point> points, float tie) {
 }
 
 /// Moves at most four points to the front, no two of them coincident, and returns them: first the deepest, then those
-/// that widen the patch most.
+/// that widen the manifold most.
 template <class Point>
 std::span<Point> widest_points(std::span<Point> points, float slop) {
   if (points.size() <= 1) return points;
@@ -48,7 +48,7 @@ std::span<Point> widest_points(std::span<Point> points, float slop) {
     std::size_t best = 0;
     float best_score = 0;
     for (std::size_t i = kept; i < points.size(); ++i) {
-      // A point that is still in the air carries nothing, however wide it would make the patch.
+      // A point that is still in the air carries nothing, however wide it would make the manifold.
       const float gain = gain_of(points[i]);
       const float score = gain / (spacing + std::max(points[i].separation - touching, 0.0F));
       // A regular polygon has ties, which go to the earlier point whatever the noise.

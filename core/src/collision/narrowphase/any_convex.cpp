@@ -17,18 +17,19 @@ Convex convex_at(const Part& part, const geometry::Frame& frame = {}) {
 
 ManifoldLanes collide_any_convex(const PartPairs& pairs) {
   geometry::ManifoldPoints found;
-  return hulls::collide_each(pairs, [&](const hulls::Pair& pair, hulls::ManifoldPoints& patch) {
+  return hulls::collide_each(pairs, [&](const hulls::Pair& pair, hulls::ManifoldPoints& manifold) {
     const auto& [axes, origin, displacement] = pair.placement;
     const Convex b = convex_at(pair.b, {widen(origin), {widen(axes.x), widen(axes.y), widen(axes.z)}});
-    patch.gap = static_cast<float>(geometry::collide(
+    manifold.gap = static_cast<float>(geometry::collide(
         convex_at(pair.a), b, {widen(displacement), pair.margin, pair.slop}, widen(pair.hint), found));
-    patch.normal = geometry::narrow(found.normal());
-    for (const geometry::ManifoldPoints::Point& point : found.reduce()) patch.add(point.position(), point.separation);
+    manifold.normal = geometry::narrow(found.normal());
+    for (const geometry::ManifoldPoints::Point& point : found.reduce())
+      manifold.add(point.position(), point.separation);
   });
 }
 
 void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t lanes, const Lanes& step_margin,
-                ManifoldLanes& patches) {
+                ManifoldLanes& manifolds) {
   constexpr float never = -1;
   PerLane<float> times{};
   for_each_lane(lanes, [&](std::size_t lane) {
@@ -36,11 +37,11 @@ void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t l
     Convex b = convex_at(*pairs.b[lane], frame).shrunk(pairs.slop[lane]);
     b.radius += pairs.margin[lane] - step_margin[lane];  // room for its turning
     const auto arrival = geometry::cast(convex_at(*pairs.a[lane]), b, widen(lane_of(pairs.displacement, lane)),
-                                        geometry::foresight, pairs.slop[lane] / 16);
+                                        geometry::cast_steps, pairs.slop[lane] / 16);
     times[lane] = arrival ? static_cast<float>(arrival->time) : never;
   });
   const Lanes time = Lanes::load(times.data());
-  for (Lanes& separation : patches.separation) separation = select(time < 0.0F, no_point, separation);
+  for (Lanes& separation : manifolds.separation) separation = select(time < 0.0F, no_point, separation);
   if (!any(time > 0.0F)) return;
 
   const WideVec3 shift = pairs.displacement * max(time, 0.0F);
@@ -49,10 +50,10 @@ void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t l
   later.displacement -= shift;
   const ManifoldLanes met = collide(later);
   const Mask better = (time > 0.0F) & (met.least_separation() < no_point);
-  patches.normal = select(better, met.normal, patches.normal);
+  manifolds.normal = select(better, met.normal, manifolds.normal);
   for (std::size_t i = 0; i < max_points; ++i) {
-    patches.point[i] = select(better, met.point[i], patches.point[i]);
-    patches.separation[i] = select(better, met.separation[i] - dot(shift, met.normal), patches.separation[i]);
+    manifolds.point[i] = select(better, met.point[i], manifolds.point[i]);
+    manifolds.separation[i] = select(better, met.separation[i] - dot(shift, met.normal), manifolds.separation[i]);
   }
 }
 

@@ -16,8 +16,8 @@ namespace scree {
 struct Candidate {
   const Part* a = nullptr;
   const Part* b = nullptr;
-  const Manifold* manifold = nullptr;  ///< last step's at first; in the end the one to keep, or null
-  std::uint32_t contact = 0;           ///< its place among the drafts
+  const Manifold* manifold = nullptr;  ///< the last step's, or null
+  std::uint32_t contact = 0;           ///< its index among the pending contacts
   std::uint32_t parts = 0;             ///< as in `Manifold`
 };
 
@@ -44,7 +44,7 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<BodyPair> resting_pairs;
   Buffer<std::uint32_t> found_parts;
   Buffer<Contact> pending;       ///< a contact for each pair of balls or parts, in the order of their owners
-  Buffer<const Manifold*> kept;  ///< for each draft, its manifold or null
+  Buffer<const Manifold*> kept;  ///< by pending contact, or null
   Buffer<WideManifold> fresh;    ///< the manifolds computed for this tile
   std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
   MeshPairs meshes;

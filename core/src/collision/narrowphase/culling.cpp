@@ -60,12 +60,12 @@ void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
   keep_pairs(bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
     const WideVec3 offset = gather_offsets(bodies, a, b);
     const WideVec3 displacement = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
-    const Lanes reach_a = gather_bounding_radius(bodies, a);
-    const Lanes reach_b = gather_bounding_radius(bodies, b);
-    const Lanes reach = reach_a + reach_b + in.step.tolerances.margin(reach_a, reach_b);
-    // With no travel the quotient is NaN, and clamp gives 0.
+    const Lanes radius_a = gather_bounding_radius(bodies, a);
+    const Lanes radius_b = gather_bounding_radius(bodies, b);
+    const Lanes limit = radius_a + radius_b + in.step.tolerances.margin(radius_a, radius_b);
+    // With no displacement the quotient is NaN, and clamp gives 0.
     const Lanes nearest = clamp(-dot(offset, displacement) / length_squared(displacement), 0.0F, 1.0F);
-    return length_squared(offset + displacement * nearest) <= reach * reach;
+    return length_squared(offset + displacement * nearest) <= limit * limit;
   });
 }
 
@@ -80,17 +80,17 @@ void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const WideVec3 local = unrotate(xyzw(gather(bodies.poses, &Pose::orientation, b)), offset);
     const WideVec3 beyond = abs(local - xyz(core)) - half;
     const Lanes rounding = length(offset) * 1e-6F;
-    const Lanes own_reach = gather_bounding_radius(bodies, a);
-    const Lanes margin = in.step.tolerances.margin(own_reach, gather_bounding_radius(bodies, b));
+    const Lanes radius = gather_bounding_radius(bodies, a);
+    const Lanes margin = in.step.tolerances.margin(radius, gather_bounding_radius(bodies, b));
     const Lanes displacement = length(velocity_of(bodies, a)) * in.step.dt;
-    const Mask near = max(max(beyond.x, beyond.y), beyond.z) <= own_reach + core[3] + displacement + margin + rounding;
+    const Mask near = max(max(beyond.x, beyond.y), beyond.z) <= radius + core[3] + displacement + margin + rounding;
     const Mask is_plane = core[3] >= std::numeric_limits<float>::infinity();
     if (!any(is_plane)) return near;
 
-    // The kernels for planes take a turning point to go straight on, and so out of the body's sphere.
+    // The plane kernels move a turning point along its tangent, which leaves the body's sphere.
     const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, a))) * in.step.dt;
-    const Lanes reach = own_reach * (1.0F + 2.0F * turn) + displacement + margin + rounding;
-    return near & !(is_plane & (least_height(in, b, local) > reach));
+    const Lanes limit = radius * (1.0F + 2.0F * turn) + displacement + margin + rounding;
+    return near & !(is_plane & (least_height(in, b, local) > limit));
   });
 }
 

@@ -6,9 +6,9 @@
 
 namespace scree {
 
-/// A contact that is still open looks ahead along one straight line, and the solver times it only to a substep. So for
-/// a body that goes further than its own reach in a step, the sweep does better: for a bullet always, and for others
-/// against fixed bodies. This marks such a contact. In the parts of a step, the sweep sees fixed bodies alone.
+/// A speculative contact looks ahead along one straight line, and the solver times it only to a substep. For a body
+/// that moves further than its bounding radius in a step, the cast does better: for a bullet always, and for others
+/// against fixed bodies. This flags such a contact. In a refined island's shorter steps, casts see only fixed bodies.
 inline void defer_if_distant(const Bodies& bodies, const StepParameters& step, float separation, Contact& contact) {
   if (separation <=
       step.tolerances.margin(bodies.poses[contact.a].bounding_radius, bodies.poses[contact.b].bounding_radius))

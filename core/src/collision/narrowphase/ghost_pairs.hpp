@@ -1,4 +1,4 @@
-// What the narrow phase does about ghosts, the copies of other ranks' bodies.
+// Pairs with ghosts, which are the copies of other ranks' bodies.
 #pragma once
 
 #include "collision/broadphase/pair.hpp"
@@ -7,7 +7,7 @@
 namespace scree {
 
 /// Drops the pairs that are another rank's to solve: a ghost with a ghost, or with a fixed body. Returns whether a
-/// ghost is in any that is left.
+/// remaining pair has a ghost.
 inline bool cull_ghost_pairs(const Bodies& bodies, const RankBoundary& boundary, Buffer<BodyPair>& pairs) {
   bool any = false;
   pairs.erase_if([&](const BodyPair& pair) {

@@ -83,15 +83,15 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Drift drift(pose, batch.earlier);
-  const Lanes moved = distance_moved(drift.shift, drift.turn, motion.displacement, motion.turn, motion.reach);
+  const Lanes moved = distance_moved(drift.shift, drift.turn, motion.displacement, motion.turn, motion.bounding_radius);
 
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.pending[lane]->touches(); });
-  const Lanes size = in.step.tolerances.size(gather_bounding_radius(in.bodies, batch.a), motion.reach);
+  const Lanes size = in.step.tolerances.size(gather_bounding_radius(in.bodies, batch.a), motion.bounding_radius);
   const Lanes spare_gap = batch.earlier_first_point()[3] - Tolerances::standing_margin(size) * 0.5F;
   return bits(moved < select(apart, spare_gap, most_movement(size, method.is_general)));
 }
 
-/// Keeps the manifolds that still serve, and leaves the other candidates in the bucket.
+/// Recycles the manifolds that are still valid, and leaves the other candidates in the bucket.
 void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
   Candidate* const known = std::partition(bucket.begin(), bucket.end(), [&](const Candidate& c) {
     return c.manifold == nullptr || (method.is_general && rocks(scratch.pending[c.contact]));
@@ -119,40 +119,40 @@ Lanes height_above_plane(const Bodies& bodies, const Batch& batch, const WideVec
          });
 }
 
-/// An open contact that B will close while moving this share of its radius sideways may be no contact at all.
+/// If B moves sideways by this share of its radius while it closes a gap, it may miss A altogether.
 constexpr float least_sideways_share = 0.125F;
 
 ManifoldLanes collide_looking_ahead(const Method& method, const PartPairs& pairs, const Lanes& radius,
                                     const Lanes& step_margin) {
-  ManifoldLanes patches = method.collide(pairs);
-  const Lanes approach = -dot(patches.normal, pairs.displacement);
+  ManifoldLanes manifolds = method.collide(pairs);
+  const Lanes approach = -dot(manifolds.normal, pairs.displacement);
   const Lanes least = radius * least_sideways_share;
   const Mask doubtful = (length_squared(pairs.displacement) - approach * approach > least * least) &
-                        (patches.gap > pairs.slop) & (approach > patches.gap * geometry::nearly_closed);
-  if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return patches;
-  const Mask has_point = patches.least_separation() < no_point;
-  look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, patches);
-  return patches;
+                        (manifolds.gap > pairs.slop) & (approach > manifolds.gap * geometry::nearly_closed);
+  if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return manifolds;
+  const Mask has_point = manifolds.least_separation() < no_point;
+  look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, manifolds);
+  return manifolds;
 }
 
-/// The lengths that a batch's new manifolds are found to.
+/// The tolerances for a batch's new manifolds.
 struct Lengths {
   Lanes margin;
   Lanes slop;
 
   Lengths(const NarrowInputs& in, const Batch& batch, const RelativeMotion& motion) {
-    const Lanes& reach_b = motion.reach;
-    const Lanes reach_a = gather_bounding_radius(in.bodies, batch.a);
+    const Lanes& radius_b = motion.bounding_radius;
+    const Lanes radius_a = gather_bounding_radius(in.bodies, batch.a);
     const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
       return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
     });
-    margin = in.step.tolerances.margin(reach_a, reach_b);
+    margin = in.step.tolerances.margin(radius_a, radius_b);
     if (any(motion.hidden_approach > 0.0F)) [[unlikely]] {
       const Mask is_dynamic =
           !(lanes_with(in.bodies, batch.a, Traits::Fixed) | lanes_with(in.bodies, batch.b, Traits::Fixed));
       margin += select(is_dynamic, motion.hidden_approach, 0.0F);
     }
-    slop = Tolerances::thin_slop(in.step.tolerances.size(reach_a, reach_b), inner_radius);
+    slop = Tolerances::thin_slop(in.step.tolerances.size(radius_a, radius_b), inner_radius);
   }
 };
 
@@ -195,35 +195,35 @@ ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const 
     pairs.offset = {
         0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
   }
-  ManifoldLanes patches = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
-  patches.normal = rotate(axes, patches.normal);
-  for (WideVec3& point : patches.point) point = rotate(axes, point) + arm_b;
-  return patches;
+  ManifoldLanes manifolds = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+  manifolds.normal = rotate(axes, manifolds.normal);
+  for (WideVec3& point : manifolds.point) point = rotate(axes, point) + arm_b;
+  return manifolds;
 }
 
 /// Drops the points that cannot close within the step and moves the others to the front.
-void keep_closing_points(ManifoldLanes& patches, const RelativeMotion& motion, const Lanes& margin) {
-  const Lanes approach = -dot(patches.normal, motion.displacement);
-  const WideVec3 tilt = cross(motion.turn, patches.normal);
+void keep_closing_points(ManifoldLanes& manifolds, const RelativeMotion& motion, const Lanes& margin) {
+  const Lanes approach = -dot(manifolds.normal, motion.displacement);
+  const WideVec3 tilt = cross(motion.turn, manifolds.normal);
   for (std::size_t i = max_points; i-- > 0;) {
-    const Lanes closing = max(approach + dot(tilt, patches.point[i]), 0.0F);
-    const Mask drop = !(patches.separation[i] <= closing + margin);
+    const Lanes closing = max(approach + dot(tilt, manifolds.point[i]), 0.0F);
+    const Mask drop = !(manifolds.separation[i] <= closing + margin);
     for (std::size_t j = i; j + 1 < max_points; ++j) {
-      patches.point[j] = select(drop, patches.point[j + 1], patches.point[j]);
-      patches.separation[j] = select(drop, patches.separation[j + 1], patches.separation[j]);
+      manifolds.point[j] = select(drop, manifolds.point[j + 1], manifolds.point[j]);
+      manifolds.separation[j] = select(drop, manifolds.separation[j + 1], manifolds.separation[j]);
     }
-    patches.separation.back() = select(drop, no_point, patches.separation.back());
+    manifolds.separation.back() = select(drop, no_point, manifolds.separation.back());
   }
-  // An absent point sits on the first, so that it is never nearer to anything and has a sane arm.
+  // An absent point sits on the first, so that it is never nearer to anything and its arm is finite.
   for (std::size_t i = 1; i < max_points; ++i) {
-    patches.point[i] = select(patches.separation[i] < no_point, patches.point[i], patches.point[0]);
+    manifolds.point[i] = select(manifolds.separation[i] < no_point, manifolds.point[i], manifolds.point[0]);
   }
 }
 
 /// The normal forces that the new points are warm-started with.
-Quad carry_forces(const ManifoldLanes& patches, const Batch& batch) {
+Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch) {
   const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
-  const Lanes agreement = normal_agreement(earlier_normal, patches.normal);
+  const Lanes agreement = normal_agreement(earlier_normal, manifolds.normal);
   PerLane<const WideManifold*> wide;
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
     wide[lane] = batch.pending[lane]->is_wide() ? &WideManifold::of(*batch.earlier[lane]) : &no_manifold;
@@ -235,7 +235,7 @@ Quad carry_forces(const ManifoldLanes& patches, const Batch& batch) {
     if (!any(earlier[from] > 0.0F)) continue;
     const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
                                             : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
-    add_to_nearest_point(position, earlier[from] * agreement, patches.point, forces);
+    add_to_nearest_point(position, earlier[from] * agreement, manifolds.point, forces);
   }
   return forces;
 }
@@ -245,23 +245,23 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const RelativePose pose(in.bodies, batch.a, batch.b);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Lengths lengths(in, batch, motion);
-  ManifoldLanes patches = collide_parts(in, method, batch, pose, motion, lengths);
-  keep_closing_points(patches, motion, lengths.margin);
+  ManifoldLanes manifolds = collide_parts(in, method, batch, pose, motion, lengths);
+  keep_closing_points(manifolds, motion, lengths.margin);
 
-  const Mask touching = patches.separation[0] < no_point;
+  const Mask touching = manifolds.separation[0] < no_point;
   const std::uint32_t one = bits(touching);
-  const std::uint32_t two = bits(patches.separation[1] < no_point);
-  const std::uint32_t three = bits(patches.separation[2] < no_point);
+  const std::uint32_t two = bits(manifolds.separation[1] < no_point);
+  const std::uint32_t three = bits(manifolds.separation[2] < no_point);
   std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
 
-  const Quad forces = one != 0 ? carry_forces(patches, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
+  const Quad forces = one != 0 ? warm_start_forces(manifolds, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
   const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
   for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
     Contact& contact = scratch.pending[batch.candidates[lane].contact];
     contact.kind = kind_by_point_count[((one >> lane) & 1U) + ((two >> lane) & 1U) + ((three >> lane) & 1U)];
     contact.normal_force = first_force[lane];
   }
-  const Lanes nearest = patches.least_separation();
+  const Lanes nearest = manifolds.least_separation();
   for_each_lane(bits(touching & (nearest > lengths.margin)) & keep, [&](std::size_t lane) {
     Contact& contact = scratch.pending[batch.candidates[lane].contact];
     defer_if_distant(in.bodies, in.step, nearest[lane], contact);
@@ -276,13 +276,13 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const Lanes radius = gather([&](std::size_t lane) { return &batch.part_b[lane]->half_extents; })[3];
   scatter([&](std::size_t lane) { return &out[lane]->offset; }, quad_of(pose.offset, radius));
   scatter([&](std::size_t lane) { return &out[lane]->rotation; }, quad_of(pose.rotation));
-  scatter([&](std::size_t lane) { return &out[lane]->normal; }, quad_of(patches.normal, 0.0F));
+  scatter([&](std::size_t lane) { return &out[lane]->normal; }, quad_of(manifolds.normal, 0.0F));
   scatter([&](std::size_t lane) { return &out[lane]->first; },
-          quad_of(patches.point[0], select(touching, patches.separation[0], patches.gap)));
+          quad_of(manifolds.point[0], select(touching, manifolds.separation[0], manifolds.gap)));
   if (two != 0) {
     for (std::size_t i = 1; i < max_points; ++i) {
       scatter([&](std::size_t lane) { return &out[lane]->others[i - 1]; },
-              quad_of(patches.point[i], patches.separation[i]));
+              quad_of(manifolds.point[i], manifolds.separation[i]));
     }
     scatter([&](std::size_t lane) { return &out[lane]->forces; }, forces);
   }
@@ -293,7 +293,7 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
 
 void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
   scratch.kept.assign(scratch.pending.size(), nullptr);
-  scratch.meshes.hand_over(scratch.kept);
+  scratch.meshes.write_manifolds(scratch.kept);
   std::size_t to_compute = 0;
   for (std::size_t i = 0; i < methods.size(); ++i) {
     if (scratch.buckets[i].empty()) continue;

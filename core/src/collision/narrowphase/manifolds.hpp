@@ -4,7 +4,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Settles every draft between parts, a bucket at a time: its kind, and in `scratch.kept` its manifold or null.
+/// Gives each pending contact between parts its kind, and in `scratch.kept` its manifold or null, a bucket at a time.
 void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch);
 
 }  // namespace scree::SCREE_ISA

@@ -39,7 +39,7 @@ void warm_start(const EarlierContact& earlier, std::span<Contact> contacts, std:
 
 }  // namespace
 
-/// Where a body stands in a mesh's frame, and how it will move there in this step.
+/// A body's pose in a mesh's frame, and how it will move there in this step.
 struct MeshPairs::Motion {
   Position offset;
   Quat rotation;
@@ -49,27 +49,27 @@ struct MeshPairs::Motion {
   Motion(const Bodies& bodies, BodyIndex mesh, BodyIndex body, float dt) {
     const Pose& frame = bodies.poses[mesh];
     const Pose& pose = bodies.poses[body];
-    const Velocity& carrier = bodies.velocities[mesh];
+    const Velocity& mesh_velocity = bodies.velocities[mesh];
     const Velocity& own = bodies.velocities[body];
     const Position between = pose.origin - frame.origin;
     const bool is_turned = frame.orientation != Quat{};
     offset = is_turned ? unrotate(geometry::axes_of(frame.orientation), between) : between;
     rotation = is_turned ? inverse(frame.orientation) * pose.orientation : pose.orientation;
-    Vec3 velocity = own.linear - carrier.linear;
+    Vec3 velocity = own.linear - mesh_velocity.linear;
     if (bodies.traits[body].has(Traits::OffCentre))
       velocity -= cross(own.angular, rotate(pose.orientation, pose.centre));
-    if (carrier.angular != Vec3{})
-      velocity -= cross(carrier.angular, narrow(between) - rotate(frame.orientation, frame.centre));
+    if (mesh_velocity.angular != Vec3{})
+      velocity -= cross(mesh_velocity.angular, narrow(between) - rotate(frame.orientation, frame.centre));
     displacement = velocity * dt;
-    turn = (own.angular - carrier.angular) * dt;
+    turn = (own.angular - mesh_velocity.angular) * dt;
     if (!is_turned) return;
     displacement = unrotate(frame.orientation, displacement);
     turn = unrotate(frame.orientation, turn);
   }
 
-  [[nodiscard]] float distance_from(const Manifold& manifold, float reach) const {
+  [[nodiscard]] float distance_from(const Manifold& manifold, float radius) const {
     return distance_moved(narrow(offset) - manifold.offset, rotation * inverse(manifold.rotation), displacement, turn,
-                          reach);
+                          radius);
   }
 };
 
@@ -84,12 +84,12 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
     const std::span<const EarlierContact> earlier(rest.begin(), end);
     rest = rest.subspan(earlier.size());
     const bool is_curved = shape.parts[part].kind == PartKind::Curved;
-    const bool still_serve =
+    const bool can_recycle =
         !earlier.empty() &&
         motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].bounding_radius) <
             most_movement(size, is_curved) &&
         !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
-    if (!still_serve) {
+    if (!can_recycle) {
       compute(in, blank, motion, part, earlier, pending);
       continue;
     }
@@ -103,7 +103,7 @@ void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact
   }
 }
 
-void MeshPairs::hand_over(std::span<const Manifold*> kept) const {
+void MeshPairs::write_manifolds(std::span<const Manifold*> kept) const {
   for (const Result& result : results_)
     kept[result.pending_contact] = result.recycled != nullptr ? result.recycled : &fresh_[result.fresh];
 }
@@ -132,7 +132,7 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
   const Pose& mesh = in.bodies.poses[blank.a];
   const Pose& body = in.bodies.poses[blank.b];
   const float size = pair_size(in.step.tolerances, mesh, body);
-  // Most of the margin is there so that a manifold can be reused, which that of a moving body will not be.
+  // Most of the margin is there for recycling, and a moving body's manifold will not be recycled.
   const float standing_margin = Tolerances::standing_margin(size);
   const bool is_moving = length(motion.displacement) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
   const float falling = in.step.tolerances.margin(mesh.bounding_radius, body.bounding_radius) - standing_margin;
@@ -145,9 +145,9 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
 
   const std::size_t first_pending = pending.size();
   const std::size_t first_fresh = fresh_.size();
-  for (auto& [patch, material] :
+  for (auto& [manifold, material] :
        collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach, in.find_triangles)) {
-    const std::span<const geometry::ManifoldPoints::Point> points = patch.reduce();
+    const std::span<const geometry::ManifoldPoints::Point> points = manifold.reduce();
     Contact contact = blank;
     contact.kind = baseline::kind_by_point_count[points.size()];
     contact.mesh_material = material;
@@ -160,7 +160,7 @@ void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Moti
     };
     results_.push_back(
         {static_cast<std::uint32_t>(pending.size()), static_cast<std::uint32_t>(fresh_.size()), nullptr});
-    fresh_.push_back({{narrow(motion.offset), part.radius, motion.rotation, narrow(patch.normal()), index, point(0)},
+    fresh_.push_back({{narrow(motion.offset), part.radius, motion.rotation, narrow(manifold.normal()), index, point(0)},
                       {point(1), point(2), point(3)}});
     pending.push_back(contact);
   }

@@ -9,7 +9,7 @@
 namespace scree {
 
 /// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed as they are drafted. The mesh is A, and a manifold's `parts` is B's part.
+/// are computed as they are listed. The mesh is A, and a manifold's `parts` is B's part.
 class MeshPairs {
  public:
   explicit MeshPairs(Memory* memory) : collider_(memory), earlier_(memory), fresh_(memory), results_(memory) {}
@@ -18,10 +18,10 @@ class MeshPairs {
     fresh_.clear();
     results_.clear();
   }
-  /// Appends a copy of `blank` to the drafts for each patch between its two bodies.
+  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies.
   void add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending);
-  /// Writes each such draft's manifold at its place.
-  void hand_over(std::span<const Manifold*> kept) const;
+  /// Writes the manifold of each of those contacts at its index.
+  void write_manifolds(std::span<const Manifold*> kept) const;
 
   void reserve_like(const MeshPairs& other) {
     using M = MeshPairs;

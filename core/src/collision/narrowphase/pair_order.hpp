@@ -1,4 +1,4 @@
-// Which of two parts is A, and how a manifold names them. Both may follow the order of the bodies' slots.
+// Which of two parts is A, and how a manifold names them. Both may depend on the order of the bodies' slots.
 #pragma once
 
 #include <cstdint>

@@ -6,8 +6,8 @@
 
 namespace scree::SCREE_ISA {
 
-/// Drafts a contact for each pair of balls or of parts in two lists of pairs, both in the order of their owners.
-/// A draft starts with last step's forces, and one between parts is put in the bucket for their kinds.
+/// Adds a pending contact for each pair of balls or of parts in two lists of pairs, both sorted by owner. It starts
+/// with the last step's forces, and one between parts is put in the bucket for their kinds.
 void list_pending_contacts(const NarrowInputs& in, std::span<const BodyPair> first, std::span<const BodyPair> second,
                            NarrowScratch& scratch);
 

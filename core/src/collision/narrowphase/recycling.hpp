@@ -1,4 +1,4 @@
-// When a manifold from an earlier step still serves. The idea of recycling contacts is Box3D's.
+// When a manifold from an earlier step can be used again. The idea of recycling contacts is Box3D's.
 #pragma once
 
 #include "base/math/algebra.hpp"
@@ -7,13 +7,13 @@
 
 namespace scree {
 
-/// A bound on how far any point of B within `reach` will have moved over A, between the finding of a manifold and the
+/// A bound on how far any point of B within `radius` will have moved over A, between the finding of a manifold and the
 /// end of this step. `shift` and `drift` are its motion so far, and `displacement` and `turn` what this step adds.
 template <class T, class Rotation>
 T distance_moved(const Vector3<T>& shift, const Rotation& drift, const Vector3<T>& displacement, const Vector3<T>& turn,
-                 const T& reach) {
+                 const T& radius) {
   const T angle = 2.0F * length(Vector3<T>{drift.x, drift.y, drift.z}) + length(turn);
-  return length(shift) + length(displacement) + angle * reach;
+  return length(shift) + length(displacement) + angle * radius;
 }
 
 /// How far touching parts may move before a new point could have come into contact.
@@ -24,8 +24,7 @@ T most_movement(const T& size, bool is_curved) {
   return Tolerances::standing_margin(size) * (is_curved ? curved_share / 2 : 0.5F);
 }
 
-/// A curved body that touches at a point or along a line rocks as it turns. Kept, its points would be pivots that it
-/// falls off.
+/// A curved body's contact point or line moves as it turns. Recycled points would be pivots for it to fall off.
 inline bool rocks(const Contact& contact) {
   return contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints;
 }

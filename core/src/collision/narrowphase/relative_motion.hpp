@@ -6,7 +6,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Where eight bodies B stand as seen from eight bodies A.
+/// The poses of eight bodies B in the frames of eight bodies A.
 struct RelativePose {
   WideQuat orientation_a;
   WideQuat orientation_b;
@@ -28,7 +28,7 @@ struct RelativePose {
 struct RelativeMotion {
   WideVec3 displacement;  ///< of B's origin
   WideVec3 turn;          ///< as a rotation vector
-  Lanes reach;            ///< B's
+  Lanes bounding_radius;  ///< B's
   /// Over a large turn, a point that starts by moving away comes round again. So this much of the bodies' own approach
   /// cannot be ruled out.
   Lanes hidden_approach = 0.0F;
@@ -51,7 +51,7 @@ struct RelativeMotion {
     }
     displacement = unrotate(pose.axes_a, velocity) * Lanes(dt);
     turn = unrotate(pose.axes_a, spin_b - spin_a) * Lanes(dt);
-    reach = centre_b[3];
+    bounding_radius = centre_b[3];
   }
 };
 

@@ -1,4 +1,4 @@
-// Points that might go into a patch, and the choice of four of them.
+// Points that might go into a manifold, and the choice of four of them.
 #pragma once
 
 #include <array>

@@ -67,8 +67,8 @@ struct Slope {
 };
 
 /// The reference outline is widened by `tie`, so that an edge that runs along one of its own is not cut by noise.
-void add_cut_edges(const Outline& incident, const Outline& reference, const Slope& floor, float tie, float reach,
-                   Candidates& candidates) {
+void add_cut_edges(const Outline& incident, const Outline& reference, const Slope& floor, float tie,
+                   float max_separation, Candidates& candidates) {
   for (std::size_t first = 0; first < incident.count; first += lane_count) {
     const WideVec3 tail = incident.corners_from(first);
     const WideVec3 head = incident.corners_from(first + 1);
@@ -85,7 +85,8 @@ void add_cut_edges(const Outline& incident, const Outline& reference, const Slop
     const auto add = [&](const Mask& wanted, const Lanes& fraction) {
       const WideVec3 p = tail + (head - tail) * fraction;
       const Lanes separation = p.z - floor.z_at(p.x, p.y);
-      candidates.add(bits(wanted & (separation <= reach)) & used_lanes(incident.count - first), p.x, p.y, separation);
+      candidates.add(bits(wanted & (separation <= max_separation)) & used_lanes(incident.count - first), p.x, p.y,
+                     separation);
     };
     add(enter <= leave, enter);
     // An uncut head is the next edge's tail.
@@ -94,12 +95,12 @@ void add_cut_edges(const Outline& incident, const Outline& reference, const Slop
 }
 
 /// The incident face looks the other way, so its inside is to the right of its edges.
-void add_covered_corners(const Outline& reference, const Outline& incident, const Slope& ceiling, float reach,
+void add_covered_corners(const Outline& reference, const Outline& incident, const Slope& ceiling, float max_separation,
                          Candidates& candidates) {
   for (std::size_t first = 0; first < reference.count; first += lane_count) {
     const WideVec3 corner = reference.corners_from(first);
     const Lanes separation = ceiling.z_at(corner.x, corner.y) - corner.z;
-    Mask wanted = separation <= reach;
+    Mask wanted = separation <= max_separation;
     for (std::size_t side = 0; side < incident.count; ++side)
       wanted = wanted & (incident.right_of(side, corner) > 0.0F);
     candidates.add(bits(wanted) & used_lanes(reference.count - first), corner.x, corner.y, separation);
@@ -118,10 +119,10 @@ struct Framed {
 
 }  // namespace
 
-SCREE_KERNEL void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces, float reach,
-                             ManifoldPoints& patch) {
+SCREE_KERNEL void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces,
+                             float max_separation, ManifoldPoints& manifold) {
   // The frame stands at B's origin, and its z leaves the reference face.
-  const Basis<float> frame = geometry::axes_about(faces.reference_is_b ? -patch.normal : patch.normal);
+  const Basis<float> frame = geometry::axes_about(faces.reference_is_b ? -manifold.normal : manifold.normal);
   const Basis<float>& axes = pair.placement.axes;
   const Framed framed_a{a, frame, -unrotate(frame, pair.placement.origin)};
   const Framed framed_b{b, {unrotate(axes, frame.x), unrotate(axes, frame.y), unrotate(axes, frame.z)}, {}};
@@ -132,16 +133,16 @@ SCREE_KERNEL void clip_faces(const Pair& pair, const HullView& a, const HullView
   const Outline incident(above.hull, faces.incident, above.frame, above.shift);
   const Slope floor = below.slope(faces.reference, below.normal(faces.reference));
   Candidates candidates;
-  add_cut_edges(incident, reference, floor, pair.tie(), reach, candidates);
-  // A face seen edge on covers nothing that its edges have not given, and has no height to speak of.
+  add_cut_edges(incident, reference, floor, pair.tie(), max_separation, candidates);
+  // A face seen edge on covers nothing that its edges have not given, and its height is ill-conditioned.
   if (const Vec3 normal = above.normal(faces.incident); normal.z < -0.01F) {
-    add_covered_corners(reference, incident, above.slope(faces.incident, normal), reach, candidates);
+    add_covered_corners(reference, incident, above.slope(faces.incident, normal), max_separation, candidates);
   }
 
-  patch.count = 0;
+  manifold.count = 0;
   for (const Candidate& c : candidates.reduce(pair)) {
     const float z = floor.z_at(c.x, c.y) + (faces.reference_is_b ? 0 : c.separation);
-    patch.add(rotate(frame, Vec3{c.x, c.y, z}), c.separation);
+    manifold.add(rotate(frame, Vec3{c.x, c.y, z}), c.separation);
   }
 }
 

@@ -14,8 +14,8 @@ struct FacePair {
   std::size_t incident;   ///< a face of the other hull
 };
 
-/// Replaces the patch's points with those within `reach` along its normal. The first is the deepest.
-void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces, float reach,
-                ManifoldPoints& patch);
+/// Replaces the manifold's points with those within `max_separation`. The first is the deepest.
+void clip_faces(const Pair& pair, const HullView& a, const HullView& b, const FacePair& faces, float max_separation,
+                ManifoldPoints& manifold);
 
 }  // namespace scree::SCREE_ISA::hulls

@@ -39,7 +39,7 @@ struct Pair {
   bool at_seam;
 
   /// The largest separation along the normal that still gives a point.
-  [[nodiscard]] float reach(const Vec3& normal) const { return margin + placement.closing(normal); }
+  [[nodiscard]] float max_separation(const Vec3& normal) const { return margin + placement.closing(normal); }
   /// Points nearer to each other than this are one.
   [[nodiscard]] float spacing() const { return 2 * slop; }
   /// Separations that differ by less than this are equal, and a point this far outside a face is on it.
@@ -65,7 +65,7 @@ struct ManifoldPoints {
   }
 };
 
-/// Calls collide(pair, patch) for each used lane, with an empty patch. Unused lanes get no points.
+/// Calls collide(pair, manifold) for each used lane, with an empty manifold. Unused lanes get no points.
 template <class Collide>
 ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
   const WideBasis axes = basis_of(pairs.rotation);
@@ -84,27 +84,28 @@ ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
   fill(results[0], {0.0F, 1.0F, 0.0F, 0.0F});
   for (std::size_t i = 0; i < max_points; ++i) fill(results[1 + i], {0.0F, 0.0F, 0.0F, no_point});
 
-  ManifoldPoints patch;
+  ManifoldPoints manifold;
   for (std::size_t lane = 0; lane < pairs.count; ++lane) {
     const Placement placement{{lane_of(axes.x, lane), lane_of(axes.y, lane), lane_of(axes.z, lane)},
                               lane_of(pairs.offset, lane),
                               lane_of(pairs.displacement, lane)};
-    patch.count = 0;
+    manifold.count = 0;
     collide(Pair{*pairs.a[lane], *pairs.b[lane], placement, lane_of(pairs.hint, lane), pairs.margin[lane],
                  pairs.slop[lane], (seams >> lane & 1) != 0},
-            patch);
-    write(results[0], lane, patch.normal, patch.gap);
-    for (std::size_t i = 0; i < patch.count; ++i) write(results[1 + i], lane, patch.point[i], patch.separation[i]);
+            manifold);
+    write(results[0], lane, manifold.normal, manifold.gap);
+    for (std::size_t i = 0; i < manifold.count; ++i)
+      write(results[1 + i], lane, manifold.point[i], manifold.separation[i]);
   }
 
   const auto read = [](const Columns& columns, WideVec3& v, Lanes& fourth) {
     v = {Lanes::load(columns[0].data()), Lanes::load(columns[1].data()), Lanes::load(columns[2].data())};
     fourth = Lanes::load(columns[3].data());
   };
-  ManifoldLanes patches;
-  read(results[0], patches.normal, patches.gap);
-  for (std::size_t i = 0; i < max_points; ++i) read(results[1 + i], patches.point[i], patches.separation[i]);
-  return patches;
+  ManifoldLanes manifolds;
+  read(results[0], manifolds.normal, manifolds.gap);
+  for (std::size_t i = 0; i < max_points; ++i) read(results[1 + i], manifolds.point[i], manifolds.separation[i]);
+  return manifolds;
 }
 
 }  // namespace scree::SCREE_ISA::hulls

@@ -69,11 +69,11 @@ struct Polyhedra {
     return rotate(placement.axes, edge_of(b, axis.on_b).at(closest_on_edges(axis).second));
   }
 
-  /// Replaces the patch's normal and points. Tells whether the points are as deep as the axis says; they are not when
-  /// the axis's features lie beside each other rather than opposite.
-  bool find_points(const Axis& axis, float reach, ManifoldPoints& patch) const {
-    patch.normal = axis.normal;
-    patch.count = 0;
+  /// Replaces the manifold's normal and points. Tells whether the points are as deep as the axis says; they are not
+  /// when the axis's features lie beside each other rather than opposite.
+  bool find_points(const Axis& axis, float max_separation, ManifoldPoints& manifold) const {
+    manifold.normal = axis.normal;
+    manifold.count = 0;
     const Vec3 down = out_of_b(axis.normal);
     FacePair faces{};
     if (axis.kind == AxisKind::FaceOfA) {
@@ -87,19 +87,19 @@ struct Polyhedra {
       if (std::max(face_a.value, face_b.value) < nearly_flat) {
         const ClosestPoints<float> closest = closest_on_edges(axis);
         if (length_squared(cross(closest.between, axis.normal)) > pair.slop * pair.slop / 64) return false;
-        patch.add(rotate(pair.placement.axes, edge_of(b, axis.on_b).at(closest.second)), axis.separation);
+        manifold.add(rotate(pair.placement.axes, edge_of(b, axis.on_b).at(closest.second)), axis.separation);
         return true;
       }
       faces = face_a.value >= face_b.value ? FacePair{false, face_a.index, face_b.index}
                                            : FacePair{true, face_b.index, face_a.index};
     }
-    clip_faces(pair, a, b, faces, reach, patch);
-    return patch.count > 0 && patch.separation[0] <= axis.separation + pair.slop;
+    clip_faces(pair, a, b, faces, max_separation, manifold);
+    return manifold.count > 0 && manifold.separation[0] <= axis.separation + pair.slop;
   }
 };
 
-/// For features that are not opposite now: they may be by the time the gap has closed.
-void find_points_at_impact(const Polyhedra& now, const Axis& axis, ManifoldPoints& patch) {
+/// For features that do not face each other now, but may once the gap has closed.
+void find_points_at_impact(const Polyhedra& now, const Axis& axis, ManifoldPoints& manifold) {
   const float closing = now.pair.placement.closing(axis.normal);
   if (closing <= axis.separation) return;
   const Vec3 shift = now.pair.placement.displacement * (axis.separation / closing);
@@ -107,22 +107,22 @@ void find_points_at_impact(const Polyhedra& now, const Axis& axis, ManifoldPoint
   moved.placement.origin += shift;
   Axis touching = axis;
   touching.separation = 0;
-  ManifoldPoints later = patch;
-  Polyhedra{moved, now.a, now.b}.find_points(touching, now.pair.reach(axis.normal) - axis.separation, later);
+  ManifoldPoints later = manifold;
+  Polyhedra{moved, now.a, now.b}.find_points(touching, now.pair.max_separation(axis.normal) - axis.separation, later);
   later.refer_back(shift);
-  if (later.count > 0 && (patch.count == 0 || later.separation[0] < patch.separation[0])) patch = later;
+  if (later.count > 0 && (manifold.count == 0 || later.separation[0] < manifold.separation[0])) manifold = later;
 }
 
-void fill_patch(const Polyhedra& solids, const Axis& preferred, const Axis& best, ManifoldPoints& patch) {
+void fill_manifold(const Polyhedra& solids, const Axis& preferred, const Axis& best, ManifoldPoints& manifold) {
   const auto find_points = [&](const Axis& axis) {
-    return solids.find_points(axis, solids.pair.reach(axis.normal), patch);
+    return solids.find_points(axis, solids.pair.max_separation(axis.normal), manifold);
   };
   if (find_points(preferred) || (best.kind != preferred.kind && find_points(best))) return;
   if (best.separation > 0) {
-    find_points_at_impact(solids, best, patch);
+    find_points_at_impact(solids, best, manifold);
   } else {
-    patch.count = 0;
-    patch.add(solids.deepest_point(best), best.separation);
+    manifold.count = 0;
+    manifold.add(solids.deepest_point(best), best.separation);
   }
 }
 
@@ -135,15 +135,15 @@ Vec3 first_guess(const Pair& pair) {
   return length_squared(origin) > pair.slop * pair.slop ? normalized(origin) : Vec3{0, 1, 0};
 }
 
-/// Records an axis in the patch. Tells whether the pair stays apart along it, so that nothing is left to do.
-bool stays_apart(const Pair& pair, const Vec3& normal, float separation, ManifoldPoints& patch) {
-  patch.normal = normal;
-  patch.gap = separation;
-  return separation > pair.reach(normal);
+/// Records an axis in the manifold. Tells whether the pair stays apart along it, so that nothing is left to do.
+bool stays_apart(const Pair& pair, const Vec3& normal, float separation, ManifoldPoints& manifold) {
+  manifold.normal = normal;
+  manifold.gap = separation;
+  return separation > pair.max_separation(normal);
 }
 
-bool stays_apart(const Pair& pair, const Axis& axis, ManifoldPoints& patch) {
-  return stays_apart(pair, axis.normal, axis.separation, patch);
+bool stays_apart(const Pair& pair, const Axis& axis, ManifoldPoints& manifold) {
+  return stays_apart(pair, axis.normal, axis.separation, manifold);
 }
 
 /// The axis across two edges, if it can be shown to be the best of all.
@@ -155,7 +155,7 @@ std::optional<Axis> unbeatable_edges(const Polyhedra& solids, std::size_t edge_a
   const ClosestPoints<float> closest = solids.closest_on_edges(axis);
   axis.separation = dot(closest.between, normal);
 
-  // The edges sweep a parallelogram on the Minkowski difference, which holds a disc about the closest point. So the
+  // The edges span a parallelogram on the Minkowski difference, which holds a disc about the closest point. So the
   // difference holds the cone from that disc to the difference of the origins. If a ball as large as the depth fits in
   // that cone, there is no shorter way out.
   const float sine = length(cross(a.direction(edge_a), rotate(pair.placement.axes, b.direction(edge_b))));
@@ -210,19 +210,19 @@ struct Choice {
 };
 
 /// Searches all axes. Gives none if the pair stays apart or only grazes.
-std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span& guess, ManifoldPoints& patch) {
+std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span& guess, ManifoldPoints& manifold) {
   const auto& [pair, a, b] = solids;
   FaceSearch search_a(a, b, pair.placement);
   const FaceAxis face_a = search_a.run(guess.vertex_b, lowest_float, pair.margin);
   Choice choice(solids.axis_of_a(face_a));
-  if (stays_apart(pair, choice.best, patch)) return std::nullopt;
+  if (stays_apart(pair, choice.best, manifold)) return std::nullopt;
   bool settled = search_a.is_unbeatable(face_a, pair.tie());
   if (settled && !pair.at_seam) return choice;
 
   const Placement reversed = pair.placement.reversed();
   FaceSearch search_b(b, a, reversed);
   const FaceAxis face_b = search_b.run(guess.vertex_a, face_a.separation, pair.margin);
-  if (stays_apart(pair, solids.axis_of_b(face_b), patch)) return std::nullopt;
+  if (stays_apart(pair, solids.axis_of_b(face_b), manifold)) return std::nullopt;
   if (face_b.separation > face_a.separation) {
     choice.offer(solids.axis_of_b(face_b), pair.slop / 4);
     settled = settled || search_b.is_unbeatable(face_b, pair.tie());
@@ -242,24 +242,24 @@ std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span
     }
   }
 
-  if (stays_apart(pair, choice.best, patch)) return std::nullopt;
+  if (stays_apart(pair, choice.best, manifold)) return std::nullopt;
   const Vec3& normal = choice.preferred.normal;
   const bool grazes = pair.at_seam && (search_a.only_grazes(normal, pair.slop) ||
                                        search_b.only_grazes(solids.out_of_b(normal), pair.slop));
   return grazes ? std::nullopt : std::optional(choice);
 }
 
-std::optional<Choice> choose_axis(const Polyhedra& solids, ManifoldPoints& patch) {
+std::optional<Choice> choose_axis(const Polyhedra& solids, ManifoldPoints& manifold) {
   const Pair& pair = solids.pair;
   const Vec3 guess = first_guess(pair);
   const Polyhedra::Span span = solids.span_along(guess);
-  if (stays_apart(pair, guess, span.separation, patch)) return std::nullopt;
+  if (stays_apart(pair, guess, span.separation, manifold)) return std::nullopt;
   if (has_hint(pair) && !pair.at_seam) {
     if (const std::optional<Axis> axis = follow_hint(solids, span)) {
-      return stays_apart(pair, *axis, patch) ? std::nullopt : std::optional(Choice(*axis));
+      return stays_apart(pair, *axis, manifold) ? std::nullopt : std::optional(Choice(*axis));
     }
   }
-  return search_axes(solids, span, patch);
+  return search_axes(solids, span, manifold);
 }
 
 /// At most one part of each pair is a box.
@@ -269,12 +269,12 @@ SCREE_KERNEL ManifoldLanes collide_polyhedra(const PartPairs& pairs) {
   const auto view_of = [&](const Part& part) {
     return part.kind == PartKind::Box ? view_of_box(part, cube, box) : view_of_hull(part);
   };
-  return collide_each(pairs, [&](const Pair& pair, ManifoldPoints& patch) {
+  return collide_each(pairs, [&](const Pair& pair, ManifoldPoints& manifold) {
     const HullView a = view_of(pair.a);
     const HullView b = view_of(pair.b);
     const Polyhedra solids{pair, a, b};
-    if (const std::optional<Choice> choice = choose_axis(solids, patch))
-      fill_patch(solids, choice->preferred, choice->best, patch);
+    if (const std::optional<Choice> choice = choose_axis(solids, manifold))
+      fill_manifold(solids, choice->preferred, choice->best, manifold);
   });
 }
 

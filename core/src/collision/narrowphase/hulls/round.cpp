@@ -192,18 +192,18 @@ std::optional<Stretch> find_stretch(const Pair& pair, const HullView& hull, cons
   return stretch_over_face(pair, hull, rod, face, nearest.normal);
 }
 
-// These two add the points whose separation is at most `reach`, as that of `nearest` must be.
+// These two add the points whose separation is at most `max_separation`, as that of `nearest` must be.
 
 void add_points(const Pair& pair, const HullView& /*hull*/, const Vec3& /*centre*/, const Nearest& nearest,
-                float /*reach*/, ManifoldPoints& patch) {
-  patch.add({}, nearest.distance - pair.b.radius);
+                float /*max_separation*/, ManifoldPoints& manifold) {
+  manifold.add({}, nearest.distance - pair.b.radius);
 }
 
-void add_points(const Pair& pair, const HullView& hull, const Rod& rod, const Nearest& nearest, float reach,
-                ManifoldPoints& patch) {
+void add_points(const Pair& pair, const HullView& hull, const Rod& rod, const Nearest& nearest, float max_separation,
+                ManifoldPoints& manifold) {
   const auto add = [&](const RodPoint& point) {
     const float separation = std::max(point.distance, nearest.distance) - pair.b.radius;
-    if (separation <= reach) patch.add(rod.direction * (point.along - rod.length / 2), separation);
+    if (separation <= max_separation) manifold.add(rod.direction * (point.along - rod.length / 2), separation);
   };
   const RodPoint deepest{nearest.along, nearest.distance};
   const std::optional<Stretch> stretch = find_stretch(pair, hull, rod, nearest);
@@ -219,19 +219,19 @@ void add_points(const Pair& pair, const HullView& hull, const Rod& rod, const Ne
 }
 
 /// For a core that is about to hit an edge, which may be the rim of one of several flush tiles. Tells whether it will
-/// only skim the hull, and has then made the patch.
+/// only skim the hull, and has then made the manifold.
 template <class Core>
-bool skims(const Pair& pair, const HullView& hull, const Core& core, ManifoldPoints& patch) {
+bool skims(const Pair& pair, const HullView& hull, const Core& core, ManifoldPoints& manifold) {
   const Vec3& displacement = pair.placement.displacement;
   const Core arrived = moved(core, displacement);
   const Nearest later = find_nearest(pair, hull, arrived, highest_face(hull, arrived));
   const float at_end = later.distance - pair.b.radius;
   const float rise = dot(displacement, later.normal);
   if (std::min(at_end, at_end - rise) > -pair.slop) {
-    patch.normal = later.normal;
-    const float reach = pair.reach(later.normal) + rise;
-    if (at_end <= reach) add_points(pair, hull, arrived, later, reach, patch);
-    patch.refer_back(displacement);
+    manifold.normal = later.normal;
+    const float max_separation = pair.max_separation(later.normal) + rise;
+    if (at_end <= max_separation) add_points(pair, hull, arrived, later, max_separation, manifold);
+    manifold.refer_back(displacement);
     return true;
   }
   // A fast core can cross a whole tile in one step, and then only the tile's top shows that it stays clear.
@@ -243,35 +243,35 @@ bool skims(const Pair& pair, const HullView& hull, const Core& core, ManifoldPoi
 }
 
 template <class Core>
-void collide_round(const Pair& pair, const Core& core, ManifoldPoints& patch) {
+void collide_round(const Pair& pair, const Core& core, ManifoldPoints& manifold) {
   const HullView hull = view_of_hull(pair.a);
   const auto stays_apart = [&](const Nearest& found) {
-    patch.normal = found.normal;
-    patch.gap = found.distance - pair.b.radius;
-    return patch.gap > pair.reach(found.normal);
+    manifold.normal = found.normal;
+    manifold.gap = found.distance - pair.b.radius;
+    return manifold.gap > pair.max_separation(found.normal);
   };
   const Nearest face = highest_face(hull, core);
   if (stays_apart(face)) return;
   const Nearest nearest = find_nearest(pair, hull, core, face);
   if (stays_apart(nearest)) return;
   const float closing = pair.placement.closing(nearest.normal);
-  const bool may_catch = pair.at_seam && !nearest.on_face && closing > std::max(patch.gap, 0.0F);
-  if (may_catch && skims(pair, hull, core, patch)) return;
-  add_points(pair, hull, core, nearest, pair.reach(nearest.normal), patch);
+  const bool may_catch = pair.at_seam && !nearest.on_face && closing > std::max(manifold.gap, 0.0F);
+  if (may_catch && skims(pair, hull, core, manifold)) return;
+  add_points(pair, hull, core, nearest, pair.max_separation(nearest.normal), manifold);
 }
 
 }  // namespace
 
 SCREE_KERNEL ManifoldLanes collide_hull_sphere(const PartPairs& pairs) {
   return collide_each(
-      pairs, [](const Pair& pair, ManifoldPoints& patch) { collide_round(pair, pair.placement.origin, patch); });
+      pairs, [](const Pair& pair, ManifoldPoints& manifold) { collide_round(pair, pair.placement.origin, manifold); });
 }
 
 SCREE_KERNEL ManifoldLanes collide_hull_capsule(const PartPairs& pairs) {
-  return collide_each(pairs, [](const Pair& pair, ManifoldPoints& patch) {
+  return collide_each(pairs, [](const Pair& pair, ManifoldPoints& manifold) {
     const Vec3& direction = pair.placement.axes.y;
     const float half_height = pair.b.half_extents.y;
-    collide_round(pair, Rod{pair.placement.origin - direction * half_height, direction, 2 * half_height}, patch);
+    collide_round(pair, Rod{pair.placement.origin - direction * half_height, direction, 2 * half_height}, manifold);
   });
 }
 

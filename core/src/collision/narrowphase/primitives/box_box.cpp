@@ -47,11 +47,11 @@ Axis best_edge_axis(const Boxes& boxes, const WideVec3& offset) {
     const std::size_t j1 = (j + 1) % 3;
     const std::size_t j2 = (j + 2) % 3;
     const Flat direction{-component(edges[j], i2), component(edges[j], i1)};
-    const Lanes reach_a = component(boxes.half_a, i1) * component(spreads[j], i2) +
-                          component(boxes.half_a, i2) * component(spreads[j], i1);
-    const Lanes reach_b = component(boxes.half_b, j1) * component(spreads[j2], i) +
-                          component(boxes.half_b, j2) * component(spreads[j1], i);
-    const Lanes gap = abs(dot(direction, {component(offset, i1), component(offset, i2)})) - (reach_a + reach_b);
+    const Lanes extent_a = component(boxes.half_a, i1) * component(spreads[j], i2) +
+                           component(boxes.half_a, i2) * component(spreads[j], i1);
+    const Lanes extent_b = component(boxes.half_b, j1) * component(spreads[j2], i) +
+                           component(boxes.half_b, j2) * component(spreads[j1], i);
+    const Lanes gap = abs(dot(direction, {component(offset, i1), component(offset, i2)})) - (extent_a + extent_b);
     return Pick{direction, gap * abs(gap) / dot(direction, direction)};
   };
   const auto best_across = [&](std::size_t i) {

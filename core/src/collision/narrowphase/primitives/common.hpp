@@ -87,9 +87,9 @@ struct FaceGaps {
   WideVec3 start;
   WideVec3 end;  ///< of the step
 
-  /// `reach` is the sum of the two parts' half widths along each axis.
-  FaceGaps(const WideVec3& offset, const WideVec3& displacement, const WideVec3& reach)
-      : start(abs(offset) - reach), end(start + times_signs(displacement, offset)) {}
+  /// `half_widths` is the sum of the two parts' half widths along each axis.
+  FaceGaps(const WideVec3& offset, const WideVec3& displacement, const WideVec3& half_widths)
+      : start(abs(offset) - half_widths), end(start + times_signs(displacement, offset)) {}
 
   /// The least that each becomes during the step.
   [[nodiscard]] WideVec3 least() const { return {min(start.x, end.x), min(start.y, end.y), min(start.z, end.z)}; }

@@ -20,17 +20,17 @@ struct BoxCore {
   WideVec3 half_extents;
 
   /// From the nearest point of the core to `point`.
-  [[nodiscard]] WideVec3 reach_to(const WideVec3& point) const {
+  [[nodiscard]] WideVec3 offset_to(const WideVec3& point) const {
     const auto beyond = [](const Lanes& value, const Lanes& half) { return value - clamp(value, -half, half); };
     return {beyond(point.x, half_extents.x), beyond(point.y, half_extents.y), beyond(point.z, half_extents.z)};
   }
 
   /// The t at which a segment is nearest.
   ///
-  /// Half the squared distance has the slope direction · reach_to(at(t)). That never falls, and bends only where the
+  /// Half the squared distance has the slope direction · offset_to(at(t)). That never falls, and bends only where the
   /// segment crosses the plane of a face. So its zero lies on the straight piece between two such crossings.
   [[nodiscard]] Lanes nearest_on(const Segment& segment) const {
-    const auto slope = [&](const Lanes& t) { return dot(segment.direction, reach_to(segment.at(t))); };
+    const auto slope = [&](const Lanes& t) { return dot(segment.direction, offset_to(segment.at(t))); };
     Lanes low = -segment.half_length;
     Lanes high = segment.half_length;
     const auto narrow = [&](const Lanes& crossing) {
@@ -57,7 +57,7 @@ struct SegmentCore {
   static constexpr bool has_faces = false;
   WideVec3 half_extents;
 
-  [[nodiscard]] WideVec3 reach_to(const WideVec3& point) const {
+  [[nodiscard]] WideVec3 offset_to(const WideVec3& point) const {
     return {point.x, point.y - clamp(point.y, -half_extents.y, half_extents.y), point.z};
   }
 

@@ -24,7 +24,7 @@ SCREE_KERNEL ManifoldLanes collide_plane_box(const PartPairs& pairs) {
   const auto corner = [&](const Lanes& x, const Lanes& y) { return above_plane(pairs, face.at(x, y), 0.0F); };
   const Lanes& x = face.half_width;
   const Lanes& y = face.half_length;
-  // Opposite corners follow each other, so that a solver's first two rows already balance the box.
+  // Opposite corners follow each other, so that the solver's first two points already balance the box.
   return with_four_points(up(), pairs.offset.y - dot(abs(up_in_b), half), corner(x, y), corner(-x, -y), corner(x, -y),
                           corner(-x, y));
 }

@@ -19,11 +19,11 @@ constexpr float least_relative_distance = 1e-5F;
 /// A capsule's second point shares the first one's normal, which must be within about 8 degrees of its own.
 constexpr float least_normal_agreement = 0.99F;
 
-/// Points up where `reach` is zero.
-Axis axis_of(const WideVec3& reach) {
-  const Lanes distance = length(reach);
+/// Points up where `offset` is zero.
+Axis axis_of(const WideVec3& offset) {
+  const Lanes distance = length(offset);
   const Mask usable = distance > tiny;
-  return {select(usable, reach * (1.0F / max(distance, tiny)), WideVec3{0.0F, 1.0F, 0.0F}), distance};
+  return {select(usable, offset * (1.0F / max(distance, tiny)), WideVec3{0.0F, 1.0F, 0.0F}), distance};
 }
 
 /// The face of A's box that B is least far behind. B reaches `spread` from its centre along A's axes.
@@ -73,7 +73,7 @@ struct RoundPair {
   ///
   /// B, rolling towards a flush tile, is nearest to the tile's edge and seems about to hit it. Any other tangent plane
   /// of A keeps them apart just as well, so this looks for one that B clears: a face, which works even when B passes
-  /// the whole tile within the step, or else the plane that `normal_at_end()` finds at the end of B's travel.
+  /// the whole tile within the step, or else the plane that `normal_at_end()` finds at the end of the step.
   template <class NormalAtEnd>
   [[nodiscard]] ManifoldLanes finish(WideVec3 normal, const Lanes& gap, Point first, Point second,
                                      const NormalAtEnd& normal_at_end) const {
@@ -98,12 +98,12 @@ ManifoldLanes collide_with_sphere(const PartPairs& pairs) {
   const Sizes a = sizes_of(pairs.a);
   const WideVec3 zero{0.0F, 0.0F, 0.0F};
   const RoundPair<Core> pair{pairs, {a.half_extents}, zero, a.radius + sizes_of(pairs.b).radius};
-  Axis axis = axis_of(pair.core.reach_to(pairs.offset));
+  Axis axis = axis_of(pair.core.offset_to(pairs.offset));
   const Mask inside = axis.distance <= tiny;
   if (any(inside)) axis = better_of(inside, best_face_axis(a.half_extents, pairs.offset, zero), axis);
   const Lanes gap = axis.distance - pair.radii;
   return pair.finish(axis.normal, gap, {zero, gap}, Point::absent(),
-                     [&] { return axis_of(pair.core.reach_to(pairs.offset + pairs.displacement)).normal; });
+                     [&] { return axis_of(pair.core.offset_to(pairs.offset + pairs.displacement)).normal; });
 }
 
 struct Stretch {
@@ -140,10 +140,10 @@ template <class Core>
 std::array<Point, 2> points_along(const Core& core, const Segment& segment, const Lanes& nearest, const Axis& axis,
                                   const Lanes& thickness, const Lanes& slop) {
   const auto [from, to] = stretch_alongside(core, segment, axis, slop);
-  const WideVec3 reach_from = core.reach_to(segment.at(from));
-  const WideVec3 reach_to = core.reach_to(segment.at(to));
-  const Lanes distance_from = length(reach_from);
-  const Lanes distance_to = length(reach_to);
+  const WideVec3 offset_first = core.offset_to(segment.at(from));
+  const WideVec3 offset_last = core.offset_to(segment.at(to));
+  const Lanes distance_from = length(offset_first);
+  const Lanes distance_to = length(offset_last);
 
   // On a level segment the nearest point is anywhere, so the ends take its place.
   const Lanes level = axis.distance + end_depth_tie * slop;
@@ -155,9 +155,9 @@ std::array<Point, 2> points_along(const Core& core, const Segment& segment, cons
   const Mask to_second = to - first >= first - from;
   const Lanes second = select(to_second, to, from);
   const Lanes second_distance = select(to_second, distance_to, distance_from);
-  const Lanes second_height = select(to_second, dot(reach_to, axis.normal), dot(reach_from, axis.normal));
-  const WideVec3 lever = cross(segment.direction, axis.normal) * (second - first);
-  const Mask useful = (length_squared(lever) > same_point_distance * same_point_distance * slop * slop) &
+  const Lanes second_height = select(to_second, dot(offset_last, axis.normal), dot(offset_first, axis.normal));
+  const WideVec3 span = cross(segment.direction, axis.normal) * (second - first);
+  const Mask useful = (length_squared(span) > same_point_distance * same_point_distance * slop * slop) &
                       (second_height >= least_normal_agreement * second_distance);
   return {Point{segment.direction * first, first_distance - thickness},
           Point{segment.direction * second, second_distance - thickness}.only_if(useful)};
@@ -172,7 +172,7 @@ ManifoldLanes collide_with_capsule(const PartPairs& pairs) {
   const Core& core = pair.core;
 
   Lanes nearest = core.nearest_on(segment);
-  Axis axis = axis_of(core.reach_to(segment.at(nearest)));
+  Axis axis = axis_of(core.offset_to(segment.at(nearest)));
   // Where the cores intersect, B is lifted clear along the shortest way out, and the lift is taken off again below.
   Lanes lift = 0.0F;
   const Mask inside =
@@ -192,7 +192,7 @@ ManifoldLanes collide_with_capsule(const PartPairs& pairs) {
   const auto [first, second] = points_along(core, segment, nearest, axis, thickness, pairs.slop);
   return pair.finish(axis.normal, gap, first.only_if(near), second.only_if(near), [&] {
     const Segment moved{pairs.offset + pairs.displacement, segment.direction, segment.half_length};
-    return axis_of(core.reach_to(moved.at(core.nearest_on(moved)))).normal;
+    return axis_of(core.offset_to(moved.at(core.nearest_on(moved)))).normal;
   });
 }
 
