@@ -25,6 +25,9 @@ struct PartPairs {
 };
 
 constexpr std::size_t max_points = 4;
+constexpr std::array<ContactKind, max_points + 1> kind_by_point_count{ContactKind::Apart, ContactKind::OnePoint,
+                                                                      ContactKind::TwoPoints, ContactKind::FourPoints,
+                                                                      ContactKind::FourPoints};
 
 /// Where two parts touch or are about to, in A's axes.
 struct ManifoldLanes {
@@ -35,6 +38,10 @@ struct ManifoldLanes {
   std::array<Lanes, max_points> separation;
   /// A lower bound on the distance between the surfaces, even when there is no point.
   Lanes gap;
+
+  [[nodiscard]] Lanes least_separation() const {
+    return min(min(separation[0], separation[1]), min(separation[2], separation[3]));
+  }
 };
 
 }  // namespace scree::SCREE_ISA

@@ -4,12 +4,12 @@
 #include <span>
 
 #include "collision/geometry/mesh_contacts.hpp"
-#include "collision/narrowphase/inputs.hpp"
+#include "collision/narrowphase/matching.hpp"
 
 namespace scree {
 
 /// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed as they are drafted. The mesh is A, and a manifold's `parts` is B's part.
+/// are computed as they are listed. The mesh is A, and a manifold's `parts` is B's part.
 class MeshPairs {
  public:
   explicit MeshPairs(Memory* memory) : collider_(memory), earlier_(memory), fresh_(memory), results_(memory) {}
@@ -18,10 +18,10 @@ class MeshPairs {
     fresh_.clear();
     results_.clear();
   }
-  /// Appends a copy of `blank` to the drafts for each patch between its two bodies.
+  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies.
   void add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending);
-  /// Writes each such draft's manifold at its place.
-  void hand_over(std::span<const Manifold*> kept) const;
+  /// Writes the manifold of each of those contacts at its index.
+  void write_manifolds(std::span<const Manifold*> kept) const;
 
   void reserve_like(const MeshPairs& other) {
     using M = MeshPairs;
@@ -29,11 +29,6 @@ class MeshPairs {
   }
 
  private:
-  struct Earlier {
-    const Contact* contact;
-    const Manifold* manifold;
-  };
-
   struct Result {
     std::uint32_t pending_contact;
     std::uint32_t fresh;
@@ -43,12 +38,11 @@ class MeshPairs {
   struct Motion;
 
   void list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body);
-  void recycle(const Contact& blank, std::span<const Earlier> earlier, Buffer<Contact>& pending);
   void compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t part,
-               std::span<const Earlier> earlier, Buffer<Contact>& pending);
+               std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
 
   geometry::MeshCollider collider_;
-  Buffer<Earlier> earlier_;
+  Buffer<EarlierContact> earlier_;
   Buffer<WideManifold> fresh_;
   Buffer<Result> results_;
 };
