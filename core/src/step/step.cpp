@@ -104,7 +104,7 @@ class Phases {
   void broad_phase() { sweep_and_prune(work_.boxes, s_.bodies.tiles(), !reordered(), work_.sweep, s_.team); }
 
   void narrow_phase() {
-    if (!is_part()) fade_demands(s_.bodies, reordered(), s_.team);
+    if (!is_part()) fade_demands(s_.shapes, step_, s_.bodies, reordered(), s_.team);
     if (step_.boundary != nullptr) step_.boundary->find_roles();
     const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, s_.resting.statics(),
                                            scratch_.narrow, pass_.contacts, s_.bodies, s_.team);

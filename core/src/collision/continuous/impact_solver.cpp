@@ -75,8 +75,8 @@ struct ImpactBody {
     const Vec3 gain = final_velocity - fast_body.velocity;
     Path& path = fast_body.path;
     // After a slight impact a refined body keeps its path, or it would fly through what it met in the shorter steps.
-    fast_body.is_refined =
-        fast_body.is_refined && (length(gain) / radius + length(spin - fast_body.spin)) * left < 0.1F;
+    fast_body.is_refined = fast_body.is_refined && fast_body.changed_in == 0 &&
+                           (length(gain) / radius + length(spin - fast_body.spin)) * left < 0.1F;
     if (fast_body.is_refined) {
       path = {path.index, time, time, centre, orientation, path.velocity + gain};
       fast_body.velocity += gain;
@@ -253,7 +253,13 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   // Lifting the body out of its overlap adds potential energy, which is taken from the bounce.
   const float lifting =
       dot(fast_body.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
-  const float lost = lifting > 0 ? 2 * lifting * impulses.response(main.position, main.normal) / (speed * speed) : 0;
+  // A path in free flight is the chord of a parabola, and so below it. The bounce is owed that height.
+  const float falling =
+      fast_body.slides || !bodies.traits[a].has(Traits::Fixed) ? 0 : dot(fast_body.acceleration, main.normal);
+  const float owed = falling * falling * static_cast<float>(hit.time - fast_body.path.since) * left / 2 /
+                     bodies.velocities[b].inverse_mass;
+  const float work = std::max(lifting, 0.0F) - owed * surface.material.restitution * surface.material.restitution;
+  const float lost = work != 0 ? 2 * work * impulses.response(main.position, main.normal) / (speed * speed) : 0;
   const bool bounces = can_bounce(-speed, step.tolerances.bounce_speed(size));
   impulses.bounce(bounces ? restitution_after_loss(surface.material.restitution, lost) : 0);
   const Vec3 friction = impulses.apply_friction(impulses.centre_of_pressure(), main.normal, surface);

@@ -234,15 +234,21 @@ bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bod
   return Excess(demand, step).any();
 }
 
-void fade_demands(Bodies& bodies, bool reordered, Team& team) {
+void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, bool reordered, Team& team) {
   // A body that has woken brings the demand that it fell asleep with.
   if (!bodies.any_demand && !reordered) return;
   bodies.any_demand = false;
   team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
     bool any = false;
-    for (Demand& demand : std::span(bodies.demands).subspan(begin, end - begin)) {
+    for (std::size_t index = begin; index < end; ++index) {
+      Demand& demand = bodies.demands[index];
       if (demand == Demand{}) continue;
-      demand = {demand.sag * 0.75F, demand.turn * 0.75F, std::max(demand.rocking - 0.125F, 0.0F)};
+      // A great load rings slowly, and must not find its contacts softer each time that it comes down.
+      const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
+      const bool is_overloaded =
+          demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0;
+      demand = {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
+                std::max(demand.rocking - 0.125F, 0.0F)};
       any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);

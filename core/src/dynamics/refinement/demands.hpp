@@ -27,7 +27,7 @@ void raise_to(float& shared, float value);
 bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies);
 
 /// Lets the demands of earlier steps die away, so that an island comes back to a longer step slowly.
-void fade_demands(Bodies& bodies, bool reordered, Team& team);
+void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, bool reordered, Team& team);
 
 /// Raises the solved bodies' demands to what this step has shown. Returns whether any is now in excess.
 bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,

@@ -48,7 +48,8 @@ struct BallBatch {
     size = context.step.tolerances.size(radius_a, radius_b);
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     const Quad turning = links.read(&Contact::torque);
-    stray.set_aside(points, turning[3], size, context);
+    stray.set_aside(
+        points, turning[3], size, [&] { return dot(normal, xyz(velocity_b)); }, context);
     friction_impulse = tangential(xyz(forces), normal) * h;
 
     const Lanes& root_a = frame_a[0];

@@ -59,7 +59,8 @@ struct ManifoldBatch {
       points[i] = {manifold.separation[i], manifold.separation[i], mass, forces[i] * h};
     }
     const Quad turning = links.read(&Contact::torque);
-    stray.set_aside(points, turning[3], size, context);
+    stray.set_aside(
+        points, turning[3], size, [&] { return dot(normal, sides.b.linear); }, context);
     if (extras.freedom != nullptr) {
       const auto sum = [](const Lanes& a, const Lanes& b) { return Fixed ? b : a + b; };
       const Lanes free = sum(sides.a.inverse_mass, sides.b.inverse_mass);

@@ -16,9 +16,10 @@ namespace scree::SCREE_ISA {
 template <std::size_t Points>
 class StrayOverlap {
  public:
-  /// Takes it out of the points' separations. `compression` is as in `Contact`.
+  /// Takes it out of the points' separations. `compression` is as in `Contact`, and speed() gives B's along the normal.
+  template <class Speed>
   void set_aside(std::array<NormalPoint, Points>& points, const Lanes& compression, const Lanes& size,
-                 const SolverContext& context) {
+                 const Speed& speed, const SolverContext& context) {
     depths_.fill(0.0F);
     if (context.step.split_impulse != nullptr) return;
     const float squared_substep = context.step.steady_substep * context.step.steady_substep;
@@ -31,12 +32,14 @@ class StrayOverlap {
     // slowly.
     const StepParameters& step = context.step;
     const Lanes little_force = max(earned * (1.0F / 32), step.tolerances.gravity * step.substep * step.dt / 8);
-    const Lanes easing = min(little_force, harmless);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask is_stray = point.separation < -(earned + harmless);
       if (!SCREE_ISA::any(is_stray)) [[likely]]
         continue;
+      // The speeds of its contacts add up, and would add to a rebound too. So a body that is moving gets none.
+      const Mask is_calm = abs(speed()) <= step.tolerances.resting_speed(size) * 2.0F;
+      const Lanes easing = select(is_calm, min(little_force, harmless), 0.0F);
       const Lanes seen = select(is_stray, -(earned + easing), point.separation);
       depths_[i] = seen - point.separation;
       point.first_separation = point.separation = seen;

@@ -79,7 +79,15 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   const Twist& own_impulse = is_plain ? context.solver.gravity_impulse : context.solver.external_impulse[body_];
   external_impulse = {vector_cast<double>(own_impulse.linear),
                       rotate(solver_axes_, vector_cast<double>(own_impulse.angular))};
-  velocity = seen_ = solver_velocity(context.solver);
+  velocity = first_velocity_ = seen_ = solver_velocity(context.solver);
+}
+
+void ArticulatedBody::restart() {
+  if (!moves()) return;
+  velocity = first_velocity_;
+  gained_ = kept_ = {};
+  stiffness = {};
+  steady();
 }
 
 std::array<Vec3d, 3> ArticulatedBody::inertia_axes() const {

@@ -8,6 +8,7 @@
 #include "dynamics/solver/context.hpp"
 #include "dynamics/solver/joints/symmetric.hpp"
 #include "dynamics/solver/solver_state.hpp"
+#include "model/bodies/validity.hpp"
 
 namespace scree {
 
@@ -56,6 +57,9 @@ class ArticulatedBody {
   double pieces = 1;        ///< as in `ArticulationMember`
 
   [[nodiscard]] bool moves() const { return inverse_mass != 0; }
+  [[nodiscard]] bool is_valid() const {
+    return is_valid_rate(velocity.linear) && is_valid_rate(scaled(velocity.angular));
+  }
   [[nodiscard]] bool is_free() const { return moves() && !has_locks_; }
   /// The principal axes in the world, each times the root of its moment, or zero if it is locked.
   [[nodiscard]] std::array<Vec3d, 3> inertia_axes() const;
@@ -88,6 +92,9 @@ class ArticulatedBody {
   [[nodiscard]] double product(const Motion6& a, const Motion6& b) const {
     return moves() ? dot(a.linear, b.linear) / inverse_mass + dot(a.angular, b.angular) : 0;
   }
+
+  /// Goes back to the velocity that it began the step with.
+  void restart();
 
   /// Takes in what has acted on the solver body, and returns that.
   Motion6 read(const SolverBodies& solver);
@@ -123,8 +130,9 @@ class ArticulatedBody {
   Basis<double> solver_axes_{};
   Matrix3d inverse_root_{1, 1, 1};  ///< of the inertia in world axes
 
-  Vec3d tumbled_;   ///< the angular velocity at `next`
-  Motion6 seen_;    ///< the solver body's velocity, when last read or written
+  Vec3d tumbled_;  ///< the angular velocity at `next`
+  Motion6 seen_;   ///< the solver body's velocity, when last read or written
+  Motion6 first_velocity_;
   Motion6 kept_;    ///< what a bounce has added in this substep
   Motion6 gained_;  ///< what this substep's impulses would add to the velocity, but for `steady`
   double linear_yield_ = 1;

@@ -64,6 +64,7 @@ class ArticulatedJoint {
 
   /// Raises the pull that the bodies are steadied against to the present one. Returns whether it rose by much.
   bool note_pull(double substep);
+  void forget_pull() { pull_ = 0; }
   /// Adds to its bodies' `stiffness`.
   void stiffen(double substep);
   /// Counts the axes' impulses towards the step's reaction.

@@ -125,6 +125,27 @@ void ArticulationSolver::count_projection() {
   excess_ += work * (0.5 - late) / (1 + late);
 }
 
+/// Where the substep is far too long, an error can feed on itself and overflow before the island can be refined. So if
+/// the method has multiplied the energy, the bodies go back to their first velocities. Returns whether they did.
+bool ArticulationSolver::take_back_runaway() {
+  if (excess_ <= first_norm_) return false;
+  const auto is_slow = [&](const ArticulatedBody& body) {
+    return !body.moves() || length_squared(body.scaled(body.velocity.angular)) * substep_ * substep_ <= 1;
+  };
+  if (std::ranges::all_of(bodies_, is_slow) || 8 * excess_ < kinetic_norm()) return false;
+  restart();
+  return true;
+}
+
+void ArticulationSolver::restart() {
+  for (ArticulatedBody& body : bodies_) body.restart();
+  for (ArticulatedJoint& joint : joints_) joint.forget_pull();
+  for (ArticulatedAxis& axis : axes_) axis.impulse = axis.curvature = 0;
+  excess_ = 0;
+  plan_.gap = 1;
+  is_factored_ = false;
+}
+
 /// The excess is taken first from the swinging of links against each other, where it arose, and only then from all
 /// the motion that is not rigid.
 void ArticulationSolver::remove_excess() {

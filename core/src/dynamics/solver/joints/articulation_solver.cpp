@@ -113,6 +113,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
   for (const ArticulatedBody& body : bodies_) {
     if (is_free()) momenta_ = momenta_ + momenta_of(body, body.velocity);
   }
+  first_norm_ = kinetic_norm();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   start_substep();
   for (const ArticulatedJoint& joint : joints_) joint.resume_drives(context_);
@@ -166,6 +167,7 @@ void ArticulationSolver::advance(bool last) {
   }
   count_work();
   count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
+  if (take_back_runaway()) predict();
   // Closing a joint's gap may move a link past its backstop.
   for (int round = 0; round < 4 && close_gaps(); ++round) {
     measure();
@@ -203,6 +205,7 @@ void ArticulationSolver::finish() {
   count_work();
   count_contacts(context_.step.late_share);
   count_projection();
+  take_back_runaway();
   if (is_free()) restore_momenta();
   remove_excess();
   for (ArticulatedBody& body : bodies_) {
@@ -290,6 +293,7 @@ void ArticulationSolver::settle() {
     if (round == most_rounds || !(follow_laws(round > bold_rounds) || raise_steadying())) break;
     is_factored_ = false;
   }
+  if (!std::ranges::all_of(bodies_, &ArticulatedBody::is_valid)) restart();
   is_settled_ = true;
 }
 

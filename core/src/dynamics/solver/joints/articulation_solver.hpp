@@ -57,6 +57,8 @@ class ArticulationSolver {
   void count_stretch();
   void count_contacts(double external_impulses);
   void count_projection();
+  bool take_back_runaway();
+  void restart();
   void remove_excess();
   double take_energy(double wanted, double most_times);
 
@@ -69,8 +71,9 @@ class ArticulationSolver {
   std::span<ArticulatedAxis> axes_;  ///< the backstops', and then the joints'
   std::span<double> values_;         ///< one for each axis
   SparseLdl matrix_;
-  double excess_ = 0;  ///< the energy that the method has made, or lost, and not yet taken back
-  Motion6 momenta_;    ///< if it is free: those that it began with, and what has acted on it since
+  double excess_ = 0;      ///< the energy that the method has made, or lost, and not yet taken back
+  double first_norm_ = 0;  ///< `kinetic_norm` when the step began
+  Motion6 momenta_;        ///< if it is free: those that it began with, and what has acted on it since
   bool has_advanced_ = false;
   bool is_factored_ = false;
   bool is_bouncing_ = false;
