@@ -10,6 +10,7 @@ option(SCREE_BUILD_PYTHON "Build the Python module" OFF)
 option(SCREE_PRECOMPILE_HEADERS "Build faster, at the cost of some disk space" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_JOIN_SOURCES "Build faster from scratch, and slower after an edit" OFF)
 option(SCREE_QUICK_KERNELS "Build one instruction set with little inlining: the same bits, sooner built and slower" OFF)
+option(SCREE_TUNE_SSE2 "Fully optimise the kernels for x86-64 CPUs that lack AVX2, in a longer build" OFF)
 option(SCREE_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

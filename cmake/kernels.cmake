@@ -6,49 +6,71 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   list(APPEND SCREE_ISAS avx2)
 endif()
 
+# CMAKE_LINKER may be lld, which cannot dissolve the groups that inline functions come in.
+find_program(SCREE_GNU_LINKER ld.bfd)
+mark_as_advanced(SCREE_GNU_LINKER)
+set(SCREE_CAN_SEAL OFF)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_NM AND CMAKE_OBJCOPY AND SCREE_GNU_LINKER)
+  set(SCREE_CAN_SEAL ON)
+endif()
+
 # scree_add_kernels(<target> SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>])
+# A file that the target itself also compiles gets its baseline from there, fully optimised.
 function(scree_add_kernels target)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;DEFINITIONS" ${ARGN})
+  get_target_property(own_sources ${target} SOURCES)
   foreach(isa IN LISTS SCREE_ISAS)
     set(objects ${target}_${isa})
-    add_library(${objects} OBJECT ${ARG_SOURCES})
+    set(files ${ARG_SOURCES})
+    if(isa STREQUAL "baseline")
+      list(REMOVE_ITEM files ${own_sources})
+    endif()
+    add_library(${objects} OBJECT ${files})
     scree_target_options(${objects})
     set_target_properties(${objects} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
     target_link_libraries(${objects} PRIVATE scree_simd ${ARG_LIBRARIES})
     target_compile_definitions(${objects} PRIVATE SCREE_ISA=${isa} ${ARG_DEFINITIONS})
-    if(isa STREQUAL "baseline")
-      target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    scree_limit_searches(${objects})
+    if(isa STREQUAL "avx2")
+      _scree_use_avx2(${objects})
+      _scree_link_sealed(${target} ${objects})
+    elseif("avx2" IN_LIST SCREE_ISAS AND SCREE_CAN_SEAL AND NOT SCREE_TUNE_SSE2)
+      # Only a CPU without AVX2 runs these.
+      target_compile_definitions(${objects} PRIVATE SCREE_QUICK_KERNELS)
+      scree_optimise_lightly(${objects})
+      _scree_link_sealed(${target} ${objects})
     else()
-      target_compile_options(${objects} PRIVATE "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mbmi;-mpopcnt>")
-      if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-        # Left to its generic tuning, GCC copies lanes in halves and clears them with string instructions.
-        target_compile_options(${objects} PRIVATE -mtune=skylake -fno-gnu-unique
-          "$<$<VERSION_GREATER_EQUAL:${CMAKE_CXX_COMPILER_VERSION},12>:-mmove-max=256;-mstore-max=256>")
-      endif()
-      _scree_link_sealed(${target} ${objects} ${isa})
+      target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     endif()
   endforeach()
 endfunction()
 
-# A linker keeps one copy of each inline function. Were that the AVX2 copy of, say, std::sort, it would crash an older
-# CPU. So the objects are merged into one, and every symbol outside the instruction set's namespace is made local.
+function(_scree_use_avx2 objects)
+  target_compile_options(${objects} PRIVATE "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mbmi;-mpopcnt>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Left to its generic tuning, GCC copies lanes in halves and clears them with string instructions.
+    target_compile_options(${objects} PRIVATE -mtune=skylake
+      "$<$<VERSION_GREATER_EQUAL:${CMAKE_CXX_COMPILER_VERSION},12>:-mmove-max=256;-mstore-max=256>")
+  endif()
+endfunction()
+
+# A linker keeps one copy of each inline function. The AVX2 copy of, say, std::sort would crash an older CPU, and a
+# lightly optimised copy would slow a newer one. So the objects are merged into one that keeps its copies to itself.
 # Where the tools for that are missing, the baseline objects still come first on the link line.
-function(_scree_link_sealed target objects isa)
-  # CMAKE_LINKER may be lld, which cannot dissolve the groups that inline functions come in.
-  find_program(SCREE_GNU_LINKER ld.bfd)
-  mark_as_advanced(SCREE_GNU_LINKER)
-  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" OR NOT CMAKE_OBJCOPY OR NOT SCREE_GNU_LINKER)
+function(_scree_link_sealed target objects)
+  if(NOT SCREE_CAN_SEAL)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     return()
   endif()
-  string(LENGTH ${isa} length)
+  target_compile_options(${objects} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${objects}_sealed.o)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/seal.cmake)
   set(files "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,[.][gp]ch$>") # less any precompiled header
   add_custom_command(OUTPUT ${sealed}
     COMMAND ${SCREE_GNU_LINKER} -r --force-group-allocation -o ${sealed} ${files}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard "--keep-global-symbol=*${length}${isa}*" ${sealed}
-    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}>
-    COMMENT "Sealing the ${isa} kernels of ${target}"
+    COMMAND ${CMAKE_COMMAND} -DOBJECT=${sealed} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY} -P ${script}
+    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${script}
+    COMMENT "Sealing ${objects}"
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${target} PRIVATE ${sealed})
 endfunction()

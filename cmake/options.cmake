@@ -6,13 +6,29 @@ function(scree_target_options target)
     target_compile_options(${target} PRIVATE /W4 /utf-8 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
   else()
     # A fused multiply-add rounds once where two operations round twice, and only some CPUs have it.
-    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
+    # Some dependencies add -pthread, and targets that share a precompiled header must agree on it.
+    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno -pthread
       -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Wno-psabi
       $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 sees overlapping copies in "text" + std::string where there are none.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition -Wno-restrict)
+  endif()
+endfunction()
+
+# In a flattened kernel these three searches take a third of GCC's time, and going further finds next to nothing.
+function(scree_limit_searches target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE --param=max-combine-insns=2
+      --param=sccvn-max-alias-queries-per-access=100 --param=dse-max-alias-queries-per-store=32)
+  endif()
+endfunction()
+
+# For code that takes little of a run's time, where a higher level would only make the build longer.
+function(scree_optimise_lightly target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
 

@@ -50,6 +50,7 @@ foreach(folder
 endforeach()
 
 target_sources(scree PRIVATE ${sources})
+scree_limit_searches(scree)
 # A source that is compiled once may still use lanes: the baseline's.
-target_compile_definitions(scree PRIVATE SCREE_ISA=baseline)
+target_compile_definitions(scree PRIVATE SCREE_ISA=baseline SCREE_VERSION="${PROJECT_VERSION}")
 scree_add_kernels(scree SOURCES ${kernels} LIBRARIES scree_internals)

@@ -15,6 +15,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(SCREE_PYTHON ${Python_EXECUTABLE} CACHE INTERNAL "The Python that the module is built for")
 # pybind11 is only headers. Its CMake package would add link-time optimisation, which gains nothing here.
 find_path(PYBIND11_INCLUDE_DIR pybind11/pybind11.h REQUIRED)
+add_library(scree_pybind11 INTERFACE)
+target_include_directories(scree_pybind11 SYSTEM INTERFACE ${PYBIND11_INCLUDE_DIR} ${Python_INCLUDE_DIRS})
 
 Python_add_library(scree_python MODULE WITH_SOABI
   native/body_calls.cpp native/joint_calls.cpp native/module.cpp native/query_calls.cpp native/scene_calls.cpp
@@ -22,11 +24,10 @@ Python_add_library(scree_python MODULE WITH_SOABI
 scree_target_options(scree_python)
 set_target_properties(scree_python PROPERTIES
   OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
-target_include_directories(scree_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 # For the declarations and the codec of schema/, which are only headers.
 target_include_directories(scree_python PRIVATE . ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_definitions(scree_python PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(scree_python PRIVATE scree_run)
+target_link_libraries(scree_python PRIVATE scree_run scree_pybind11)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # Another module in the process may hold other versions of the libraries that are linked in.
   target_link_options(scree_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -6,12 +6,15 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(mkdir -p "${SCREE_BUILD_DIR:-$root/build}" && cd "${SCREE_BUILD_DIR:-$root/build}" && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
-# configure FOLDER [CMAKE_OPTION...]. A folder that is already configured keeps its generator.
+# configure FOLDER [CMAKE_OPTION...]. A folder that is already configured keeps its generator and options.
 configure() {
-  local folder=$1 generator=()
+  local folder=$1 defaults=()
   shift
-  if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S "$root" -B "$folder" "${generator[@]}" "$@"
+  if [[ ! -e $folder/CMakeCache.txt ]]; then
+    defaults=(-DSCREE_JOIN_SOURCES=ON)
+    if command -v ninja >/dev/null; then defaults+=(-G Ninja); fi
+  fi
+  cmake -S "$root" -B "$folder" "${defaults[@]}" "$@"
 }
 
 # compile FOLDER [TARGET...]

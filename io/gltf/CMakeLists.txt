@@ -6,7 +6,3 @@ scree_add_tool_library(scree_gltf
           recorder.cpp scene_builder.cpp spool.cpp transform.cpp
   LIBRARIES scree_scene)
 target_link_libraries(scree_gltf PRIVATE scree::tinygltf)
-if(NOT MSVC)
-  # These files wait on the disk or the library, and optimising them further would only slow the build.
-  target_compile_options(scree_gltf PRIVATE $<$<CONFIG:Release>:-O1>)
-endif()

@@ -11,13 +11,16 @@
 #error "Only kernel sources may use lanes: see scree_add_kernels"
 #endif
 
-// Marks a function whose callees must all be inlined, so that its lanes stay in registers, and one that must
-// also be inlined itself. Most of a kernel's compile time goes on this.
+// Each of these has all of a function's callees inlined, so that its lanes stay in registers. Most of the engine's
+// compile time goes on this. A SCREE_INLINE function is always inlined itself. A SCREE_CALLED_KERNEL never is, so a
+// large part that several kernels use is compiled once.
 #if defined(__GNUC__) && !defined(SCREE_QUICK_KERNELS)
 #define SCREE_KERNEL [[gnu::flatten]]
+#define SCREE_CALLED_KERNEL [[gnu::noinline, gnu::flatten]]
 #define SCREE_INLINE [[gnu::always_inline, gnu::flatten]] inline
 #else
 #define SCREE_KERNEL
+#define SCREE_CALLED_KERNEL
 #define SCREE_INLINE inline
 #endif
 

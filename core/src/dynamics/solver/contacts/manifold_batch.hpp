@@ -120,8 +120,8 @@ struct ManifoldBatch {
   }
 
   /// The points of a patch bounce together, or a box that lands flat would come away spinning.
-  bool find_collision(const SolverContext& context, const Extras<Fixed>& extras, const Mask& lanes, bool is_jointed,
-                      Collision<Points>& collision) const {
+  SCREE_CALLED_KERNEL bool find_collision(const SolverContext& context, const Extras<Fixed>& extras, const Mask& lanes,
+                                          bool is_jointed, Collision<Points>& collision) const {
     const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const PerPoint speeds = along_normal(sides, 1);
     PerPoint masses;
@@ -144,8 +144,8 @@ struct ManifoldBatch {
   }
 
   /// Adds the friction that goes with a bounce's impulses.
-  void rub_in_bounce(Sides<Fixed>& sides, const PerPoint& impulses, const SolverContext& context,
-                     const Extras<Fixed>& extras) const {
+  SCREE_CALLED_KERNEL void rub_in_bounce(Sides<Fixed>& sides, const PerPoint& impulses, const SolverContext& context,
+                                         const Extras<Fixed>& extras) const {
     constexpr int iterations = 4;
     FrictionImpulse grip;
     for (int i = 0; i < iterations; ++i) friction.solve(sides, grip, impulses, extras);
@@ -176,7 +176,7 @@ struct ManifoldBatch {
     displacements.store(context.solver.displacement, links);
   }
 
-  void note_approach(const SolverContext& context) const {
+  SCREE_CALLED_KERNEL void note_approach(const SolverContext& context) const {
     const PerPoint speeds = along_normal(Sides<Fixed>(context.solver.velocity, links), 1);
     Lanes fastest = 0.0F;
     for (std::size_t i = 0; i < Points; ++i)
@@ -234,8 +234,8 @@ struct ManifoldBatch {
     return sum_of<Points>([&](std::size_t i) { return points[i].impulse; });
   }
 
-  void add_to_accumulated(const SolverContext& context, const PerPoint& impulses, const FrictionImpulse& grip,
-                          const WideVec3& rolling) const {
+  SCREE_CALLED_KERNEL void add_to_accumulated(const SolverContext& context, const PerPoint& impulses,
+                                              const FrictionImpulse& grip, const WideVec3& rolling) const {
     Quad all{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
     const Lanes sense = sense_of<Fixed>(links);

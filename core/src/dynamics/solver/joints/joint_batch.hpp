@@ -144,7 +144,7 @@ class JointBatch {
     };
   }
 
-  void place(const SolverContext& context) {
+  SCREE_CALLED_KERNEL void place(const SolverContext& context) {
     const WideQuat a = xyzw(a_.jointed_bodies.read(context, &JointedPose::orientation));
     const WideQuat b = xyzw(b_.jointed_bodies.read(context, &JointedPose::orientation));
     const WideVec3 shift = xyz(b_.jointed_bodies.read(context, &JointedPose::shift)) -
@@ -169,7 +169,7 @@ class JointBatch {
     }
   }
 
-  void factor(const Pair& bodies) {
+  SCREE_CALLED_KERNEL void factor(const Pair& bodies) {
     // Axes that are nearly redundant, such as those of a tiny body on a long arm, are kept clear of rounding.
     constexpr float padding = 2e-6F;
     const auto trace = [](const Symmetric3<Lanes>& m) { return m.xx + m.yy + m.zz; };
