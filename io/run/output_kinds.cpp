@@ -18,7 +18,7 @@ std::unique_ptr<RunOutput> open(const std::filesystem::path& path) {
   return std::make_unique<Output>(path);
 }
 
-constexpr std::array kinds{
+constexpr std::array all_kinds{
     OutputKind{.flag = "--state",
                .value_name = "OUT.csv",
                .help = "Write each body's state after the last step",
@@ -66,6 +66,6 @@ constexpr std::array kinds{
 
 }  // namespace
 
-std::span<const OutputKind> output_kinds() { return kinds; }
+std::span<const OutputKind> output_kinds() { return all_kinds; }
 
 }  // namespace scree::tools

@@ -75,9 +75,9 @@ bool read_packet(RankState& state, Decoder& in) {
 }
 
 auto source_of(std::span<const std::byte>& rest) {
-  return [&rest](std::span<std::byte> wanted) {
-    const std::size_t count = std::min(wanted.size(), rest.size());
-    std::ranges::copy(rest.first(count), wanted.begin());
+  return [&rest](std::span<std::byte> target) {
+    const std::size_t count = std::min(target.size(), rest.size());
+    std::ranges::copy(rest.first(count), target.begin());
     rest = rest.subspan(count);
     return count;
   };

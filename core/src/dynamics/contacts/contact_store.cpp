@@ -85,7 +85,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     if (before + more > limit)
       list.proxy_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
   };
-  CountBuffer carried([&](BodyIndex index, std::uint32_t count) {
+  CountBuffer carried_counts([&](BodyIndex index, std::uint32_t count) {
     std::atomic_ref(degrees[index].carried).fetch_add(count, std::memory_order_relaxed);
   });
   CountBuffer outside([&](BodyIndex index, std::uint32_t count) {
@@ -103,7 +103,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     if (!contact.touches() || contact.has(Contact::LeftToCast)) continue;
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
-      carried.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
+      carried_counts.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
     }
     if (!contact.has(Contact::Fixed)) {
       count_excess(degrees[owner].inside++, 1, Degree::most_inside);
@@ -117,7 +117,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
       outside.add(partner);
     }
   }
-  carried.flush();
+  carried_counts.flush();
   outside.flush();
   next_lists_[tile] = list;
   if (!in_place_) return;

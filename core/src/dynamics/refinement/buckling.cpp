@@ -72,13 +72,14 @@ class BucklingTest::Sums {
       points[count++] = wide.others[i].position;
       force += wide.forces[i + 1];
     }
-    const Quat& axes = bodies_.poses[contact.a].orientation;
+    const Quat& orientation = bodies_.poses[contact.a].orientation;
     const double sag = contact.compression * in_.step.steady_substep * in_.step.steady_substep;
-    const double strain = force * std::abs(dot(rotate(axes, manifold.normal), up_)) * sag / static_cast<double>(count);
+    const double strain =
+        force * std::abs(dot(rotate(orientation, manifold.normal), up_)) * sag / static_cast<double>(count);
     // A point or a line resists no turning, but what rests on one is not a column either.
     const double width = in_.shapes.records()[bodies_.poses[owner].shape].inner_radius / 2;
     for (const Vec3& point : std::span(points).first(count)) {
-      const auto [x, y, z] = upright(origin_of(contact.b, run) + rotate(axes, point));
+      const auto [x, y, z] = upright(origin_of(contact.b, run) + rotate(orientation, point));
       run.strain += strain;
       run.x += strain * x;
       run.z += strain * z;

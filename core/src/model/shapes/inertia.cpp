@@ -15,7 +15,7 @@ PrincipalInertia principal_inertia(const InertiaTensor& tensor) {
   constexpr std::size_t iterations = 8;
   Position moments{tensor.xx, tensor.yy, tensor.zz};
   Position products{tensor.yz, tensor.xz, tensor.xy};  // indexed by the axis that each leaves out
-  Quaternion<double> axes;
+  Quaternion<double> rotation;
   for (std::size_t turn = 0; turn < 3 * iterations; ++turn) {
     const std::size_t axis = turn % 3;
     const std::size_t p = (axis + 1) % 3;
@@ -37,11 +37,11 @@ PrincipalInertia principal_inertia(const InertiaTensor& tensor) {
 
     Position half_tangent;
     component(half_tangent, axis) = sine / (1 + cosine);
-    axes = normalized(axes * Quaternion<double>{half_tangent.x, half_tangent.y, half_tangent.z, 1});
+    rotation = normalized(rotation * Quaternion<double>{half_tangent.x, half_tangent.y, half_tangent.z, 1});
   }
-  return {
-      vector_cast<float>(moments),
-      {static_cast<float>(axes.x), static_cast<float>(axes.y), static_cast<float>(axes.z), static_cast<float>(axes.w)}};
+  return {vector_cast<float>(moments),
+          {static_cast<float>(rotation.x), static_cast<float>(rotation.y), static_cast<float>(rotation.z),
+           static_cast<float>(rotation.w)}};
 }
 
 }  // namespace scree

@@ -44,7 +44,7 @@ void VolumeIntegrals::add_tetrahedron(const Position& a, const Position& b, cons
   for (const Position& v : {a, b, c, sum}) add_square(second, v, size / 20);
 }
 
-void VolumeIntegrals::add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& axes) {
+void VolumeIntegrals::add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& basis) {
   const double size = solid.volume;
   volume += size;
   first += centroid * size;
@@ -58,9 +58,9 @@ void VolumeIntegrals::add_solid(const ShapeProperties& solid, const Position& ce
     add_square(second, u + v, -size * product / 2);
     add_square(second, u - v, size * product / 2);
   };
-  add_axis(axes.x, axes.y, inertia.xx, inertia.xy);
-  add_axis(axes.y, axes.z, inertia.yy, inertia.yz);
-  add_axis(axes.z, axes.x, inertia.zz, inertia.xz);
+  add_axis(basis.x, basis.y, inertia.xx, inertia.xy);
+  add_axis(basis.y, basis.z, inertia.yy, inertia.yz);
+  add_axis(basis.z, basis.x, inertia.zz, inertia.xz);
 }
 
 ShapeProperties mass_properties(std::string_view field, const VolumeIntegrals& integrals, const Position& origin) {

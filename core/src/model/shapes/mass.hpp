@@ -16,8 +16,8 @@ struct VolumeIntegrals {
 
   /// Adds the tetrahedron between the origin and a triangle that runs anticlockwise seen from outside.
   void add_tetrahedron(const Position& a, const Position& b, const Position& c);
-  /// Adds a solid turned by `axes`, with its centroid at `centroid`.
-  void add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& axes);
+  /// Adds a solid turned by `basis`, with its centroid at `centroid`.
+  void add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& basis);
 };
 
 /// Every property but the bounding radius, from integrals measured about `origin`. Values that are zero or equal to
