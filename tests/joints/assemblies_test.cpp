@@ -46,7 +46,7 @@ TEST(Chain, ComesToRestUnderItsWeight) {
   for (const BodyId link : chain.bodies) world.set_damping(link, {2, 2});
   run(world, 1200);
   EXPECT_LT(top_speed(world, chain.bodies), 1e-3);
-  // Damping takes its share of each substep's kick.
+  // Damping removes a share of the velocity that each substep adds.
   EXPECT_NEAR(joint_reaction(world, chain.joints[0]).force.y, 30 * g / (1 + 2 * frame / 4), 0.1);
 }
 

@@ -330,10 +330,10 @@ Vector Surroundings::arm_of(const Contact& contact) const {
 double Surroundings::mass_ratio(const Contact& contact, const Vector& direction) const {
   const Neighbour& body = body_of(contact);
   if (body.kind != Neighbour::Kind::Dynamic) return figure_.settings.mass * body.inverse_mass;
-  const Vec3 lever = geometry::narrow(cross(arm_of(contact), direction));
+  const Vec3 jacobian = geometry::narrow(cross(arm_of(contact), direction));
   const Vector freedom = widen(view_.bodies.traits[body.index].linear_freedom());
   return figure_.settings.mass * (body.inverse_mass * dot(direction, scale(freedom, direction)) +
-                                  dot(lever, world_inertia(view_.bodies, body.index).spin_from(lever)));
+                                  dot(jacobian, world_inertia(view_.bodies, body.index).spin_from(jacobian)));
 }
 
 }  // namespace scree::character

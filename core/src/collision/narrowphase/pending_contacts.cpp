@@ -11,7 +11,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 /// A body this many times the size of others has room to carry several of them side by side.
-constexpr float carrier_ratio = 1.5F;
+constexpr float carrying_size_ratio = 1.5F;
 
 struct Earlier : EarlierContact {
   bool changed_hands = false;  ///< whether the other body owned it
@@ -102,7 +102,7 @@ class PendingContactLister {
         pending_contact(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);
 
     const float ratio = bodies_.poses[contact.a].bounding_radius / bodies_.poses[contact.b].bounding_radius;
-    if (!contact.has(Contact::Fixed) && (ratio > carrier_ratio || ratio < 1 / carrier_ratio)) {
+    if (!contact.has(Contact::Fixed) && (ratio > carrying_size_ratio || ratio < 1 / carrying_size_ratio)) {
       contact.flags |= ratio > 1 ? Contact::CarriesA : Contact::CarriesB;
     }
 

@@ -17,9 +17,9 @@ class FieldCall {
 
   FieldCall(const Bodies& bodies, const StepParameters& step) : bodies_(bodies), step_(step) {}
 
-  /// Calls work() for each full call's worth of the rows that are wanted, and for the rest.
+  /// Gathers the wanted bodies, and calls work() for each full chunk of them and for the remainder.
   template <class IndexAt, class Wanted, class Work>
-  void for_each_load(std::size_t count, const IndexAt& index_at, const Wanted& wanted, const Work& work) {
+  void for_each_chunk(std::size_t count, const IndexAt& index_at, const Wanted& wanted, const Work& work) {
     for (std::size_t i = 0; i < count;) {
       for (size_ = 0; i < count && size_ < capacity; ++i) {
         if (wanted(index_at(i))) add(index_at(i));
@@ -99,7 +99,7 @@ class FieldCall {
   Vectors torques_;
 };
 
-void fly_load(const Bodies& bodies, const StepParameters& step, FieldCall& call, Buffer<Flight>& flights) {
+void fly_chunk(const Bodies& bodies, const StepParameters& step, FieldCall& call, Buffer<Flight>& flights) {
   std::array<Flier, FieldCall::most_batches> all;
   const std::span<Flier> fliers(all.data(), call.batches());
   for (std::size_t i = 0; i < fliers.size(); ++i)
@@ -109,7 +109,7 @@ void fly_load(const Bodies& bodies, const StepParameters& step, FieldCall& call,
     call.call(substep);
     for (std::size_t i = 0; i < fliers.size(); ++i) fliers[i].set_field(call.force(i), call.torque(i));
   };
-  // Verlet's late kick is from the new position, and the next substep's early one is the same.
+  // Verlet's second half-step samples the field at the new position, and the next substep's first half reuses it.
   const bool is_verlet = step.late_share > 0 && step.late_share < 1;
   for (int substep = 0; substep < step.substeps; ++substep) {
     if (substep == 0 || !is_verlet) sample(substep);
@@ -126,15 +126,14 @@ void fly_load(const Bodies& bodies, const StepParameters& step, FieldCall& call,
   }
 }
 
-/// It is no contact impulse, so it moves the mark too.
+/// The field's impulse is external, so it changes the free velocity too.
 void accelerate_batch(const Bodies& bodies, const PerLane<BodyIndex>& indices, const WideVec3& impulse,
-                      const WideVec3& angular_impulse, const Lanes& external_impulses, SolverBodies& solver) {
+                      const WideVec3& angular_impulse, const Lanes& substeps, SolverBodies& solver) {
   const WideVec3 roots = xyz(gather(solver.frames, &AngularFrame::roots, indices));
   WideVec3 angular = scale(roots, unrotate(xyzw(gather(solver.frames, &AngularFrame::axes, indices)), angular_impulse));
   WideVec3 linear =
       scale(gather_freedom(bodies, indices), impulse) * gather(solver.velocity, &Twist::linear, indices)[3];
-  const Mask valid =
-      is_valid_rate(linear * external_impulses) & is_valid_rate(scale(roots, angular) * external_impulses);
+  const Mask valid = is_valid_rate(linear * substeps) & is_valid_rate(scale(roots, angular) * substeps);
   if (!all(valid)) [[unlikely]] {
     linear = select(valid, linear, WideVec3{});
     angular = select(valid, angular, WideVec3{});
@@ -169,7 +168,7 @@ void fly_through_field(const Bodies& bodies, const SolverBodies& solver, const S
           return !bodies.traits[index].has(Traits::Fixed) && !(bodies.is_awake(index) && solver.in_contact[index] != 0);
         };
         FieldCall call(bodies, step);
-        call.for_each_load(end - begin, index_at, flies, [&] { fly_load(bodies, step, call, flights); });
+        call.for_each_chunk(end - begin, index_at, flies, [&] { fly_chunk(bodies, step, call, flights); });
       });
 }
 
@@ -179,7 +178,7 @@ void accelerate_by_field(const Bodies& bodies, std::span<const std::uint32_t> me
   const auto is_real = [&](std::uint32_t body) {
     return bodies.is_awake(body) && !bodies.traits[body].has(Traits::Fixed);
   };
-  call.for_each_load(
+  call.for_each_chunk(
       members.size(), [&](std::size_t i) { return members[i]; }, is_real,
       [&] {
         for (std::size_t i = 0; i < call.batches(); ++i)

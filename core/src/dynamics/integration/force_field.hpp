@@ -12,11 +12,11 @@
 
 namespace scree::SCREE_ISA {
 
-/// Takes the dynamic bodies that the solver did not have through the step, and writes the outcome by row.
+/// Integrates the dynamic bodies that the solver did not handle, and writes the results by body index.
 void fly_through_field(const Bodies& bodies, const SolverBodies& solver, const StepParameters& step,
                        Buffer<Flight>& flights, Team& team);
 
-/// Gives solver bodies the field's kick for one substep. Those that only stand in for others are passed over.
+/// Applies the field's impulse for one substep to solver bodies. Stand-ins and proxies are skipped.
 void accelerate_by_field(const Bodies& bodies, std::span<const std::uint32_t> members, const StepParameters& step,
                          int substep, SolverBodies& solver);
 

@@ -62,7 +62,7 @@ class BatchIntegrator {
     return is_valid_rate(motions.velocity) & is_valid_rate(motions.spin) & (length_squared(motions.shift) < 60.0F * 60);
   }
 
-  /// Returns the lanes that are sound. The others keep their velocities, and do not move.
+  /// Returns the lanes whose new state is valid. The others keep their old velocities, and do not move.
   Mask hold_back(Motions& motions, const WideQuat& orientation, Integrated& outcome) const {
     const Mask valid = is_valid_rate(motions.velocity) & is_valid_rate(motions.spin) & is_valid_turn(orientation) &
                        lanes_where([&](std::size_t lane) {
@@ -85,13 +85,13 @@ class BatchIntegrator {
                     motions);
     }
     if (!joint_.has(Traits::Loaded | Traits::Damped)) {
-      // The substeps in closed form: n of them add n kicks to the velocity, and 1 + 2 + … + n to the sum of them, less
-      // what comes late.
-      const WideVec3 external_impulse =
+      // The substeps in closed form: n of them add the velocity change n times, and 1 + 2 + … + n times to the sum of
+      // the velocities, less the share that is applied after moving.
+      const WideVec3 velocity_change =
           gather_acceleration(bodies_, indices_, joint_, step_.gravity, linear_[3]) * dynamic_h;
       const auto n = static_cast<float>(step_.substeps);
-      motions.shift = (motions.velocity + external_impulse * Lanes((n + 1) / 2 - step_.late_share)) * Lanes(step_.dt);
-      motions.velocity += external_impulse * Lanes(n);
+      motions.shift = (motions.velocity + velocity_change * Lanes((n + 1) / 2 - step_.late_share)) * Lanes(step_.dt);
+      motions.velocity += velocity_change * Lanes(n);
       return motions;
     }
 
@@ -143,7 +143,7 @@ class BatchIntegrator {
     return select(dynamic_, next_rest_time(bodies_, indices_, step_, in), 0.0F);
   }
 
-  /// Returns the new orientations, and makes the shifts those of the origins.
+  /// Returns the new orientations, and converts each shift from that of the centre of mass to that of the origin.
   WideQuat turned(Motions& motions) const {
     const WideQuat before = xyzw(gather(bodies_.poses, &Pose::orientation, indices_));
     const WideQuat after =
@@ -174,7 +174,7 @@ class BatchIntegrator {
     motions.spin = select(tumbles, motions.spin + rotate(axes, tumbled.spin_change), motions.spin);
     if (!all(tumbles)) after = select(tumbles, after, rotation_by(motions.turn) * before);
     if (any(is_anisotropic & is_locked)) [[unlikely]] {
-      // A lock takes any torque, and so leaves no momentum to keep. But it does no work.
+      // A locked axis absorbs any torque, so angular momentum is not conserved. It does no work, so energy is.
       const auto energy = [&](const WideVec3& w) { return dot(w, scale(w, reciprocal(inverse_moments))); };
       const Lanes now = energy(unrotate(after * principal, motions.spin));
       motions.spin *= select(is_anisotropic & is_locked & (now > 0.0F), sqrt(energy(spin) / now), 1.0F);

@@ -19,10 +19,10 @@ struct IntegrationInputs {
   const StepParameters& step;
 };
 
-/// Whether any body…
+/// What happened to at least one body.
 struct Integrated {
   bool rested = false;     ///< has rested long enough to sleep
-  bool held_back = false;  ///< would have become unsound, and was left as it was but for that mark
+  bool held_back = false;  ///< would have become invalid, so it was flagged and not moved
 };
 
 /// Moves every active body to the end of the step: by the solver's result if it is in contact, and otherwise through

@@ -1,4 +1,4 @@
-// What a step does to eight bodies, whether the solver has them or they fly.
+// The motion of eight bodies through a step, whether they are in the solver or in free flight.
 #pragma once
 
 #include "model/bodies/accelerations.hpp"
@@ -34,7 +34,7 @@ inline Motions solved_motions(const SolverBodies& solver, const PerLane<BodyInde
 }
 
 /// A change of velocity and of spin.
-struct ExternalImpulse {
+struct VelocityChange {
   WideVec3 linear;
   WideVec3 angular;
 };
@@ -54,37 +54,36 @@ class Flier {
     motions.spin = xyz(gather(bodies.velocities, &Velocity::angular, indices));
     mobility_ =
         (joint.any_linear_lock() ? gather_freedom(bodies, indices) : broadcast(Vec3{1, 1, 1})) * (linear[3] * h);
-    steady_ = external_impulse_ = {gather_acceleration(bodies, indices, joint, gravity, linear[3]) * h,
-                                   spin_impulse(xyz(torque))};
+    steady_ = change_ = {gather_acceleration(bodies, indices, joint, gravity, linear[3]) * h, spin_change(xyz(torque))};
     kept_ = 1.0F / (1.0F + gather(bodies.loads, &Load::force, indices)[3] * h);
     spin_kept_ = 1.0F / (1.0F + torque[3] * h);
   }
 
   /// Acts from now on, beside gravity and the bodies' own loads.
   void set_field(const WideVec3& force, const WideVec3& torque) {
-    external_impulse_ = {steady_.linear + scale(mobility_, force), steady_.angular + spin_impulse(torque)};
+    change_ = {steady_.linear + scale(mobility_, force), steady_.angular + spin_change(torque)};
   }
 
   void accelerate_and_move(const StepParameters& step) {
-    if (step.late_share < 1) external_impulse(1 - step.late_share, step.late_share == 0);
+    if (step.late_share < 1) accelerate(1 - step.late_share, step.late_share == 0);
     motions.shift += motions.velocity * Lanes(step.substep);
     motions.turn += motions.spin * Lanes(step.substep);
   }
 
   void accelerate_late(const StepParameters& step) {
-    if (step.late_share > 0) external_impulse(step.late_share, true);
+    if (step.late_share > 0) accelerate(step.late_share, true);
   }
 
   Motions motions;
 
  private:
-  [[nodiscard]] WideVec3 spin_impulse(const WideVec3& torque) const {
+  [[nodiscard]] WideVec3 spin_change(const WideVec3& torque) const {
     return rotate(inertia_.axes, scale(inertia_.inverse_moments, unrotate(inertia_.axes, torque))) * h_;
   }
 
-  void external_impulse(const Lanes& share, bool is_last) {
-    motions.velocity += external_impulse_.linear * share;
-    motions.spin += external_impulse_.angular * share;
+  void accelerate(const Lanes& share, bool is_last) {
+    motions.velocity += change_.linear * share;
+    motions.spin += change_.angular * share;
     if (!is_last) return;
     motions.velocity *= kept_;
     motions.spin *= spin_kept_;
@@ -92,9 +91,9 @@ class Flier {
 
   Lanes h_;
   WideInertia inertia_;
-  WideVec3 mobility_;  ///< the kick from a unit force along each axis
-  ExternalImpulse steady_;
-  ExternalImpulse external_impulse_;
+  WideVec3 mobility_;  ///< the velocity change in a substep from a unit force along each axis
+  VelocityChange steady_;
+  VelocityChange change_;
   Lanes kept_;
   Lanes spin_kept_;
 };

@@ -37,8 +37,8 @@ struct Tumbled {
   WideVec3 spin_change;
 };
 
-/// The solver holds the inertia fixed, and ends with a spin and a turn. The body takes the part of the turn that is
-/// `extra` to that spin's, which is due to when in the step the torques came, and then tumbles freely.
+/// The solver holds the inertia fixed, and ends with a spin and a rotation. `extra` is that rotation minus spin × dt,
+/// which depends on when in the step the torques acted. The body rotates by `extra`, and then tumbles freely.
 ///
 /// With its momentum fixed in the world, the extra turn would tip some of it onto a slender body's long axis, where it
 /// is many times the energy. No torque acted about that axis, so the momentum about it is kept, and so is the energy.

@@ -15,7 +15,7 @@ namespace {
 constexpr float most_load = 0.2F;  ///< as a share of the critical one
 constexpr std::size_t stacked_a_task = 8192;
 
-/// Whether it would be too much, were the body's whole load a column of bodies like it, each standing on end.
+/// A cheap bound: whether the body could buckle if its whole load were a column of bodies like it, standing on end.
 bool may_buckle(const BucklingTest::Inputs& in, const Bodies& bodies, BodyIndex index) {
   if (in.solver.in_contact[index] == 0 || bodies.traits[index].has(Traits::Ball | Traits::Fixed)) return false;
   const float softening = in.step.longest_substep / in.step.substep;
@@ -45,7 +45,7 @@ class BucklingTest::Sums {
     run.speed_x += mass * velocity.x;
     run.squared_speed += mass * length_squared(velocity);
     run.speed_z += mass * velocity.z;
-    // Nothing here can tell what a joint holds up.
+    // The load that a joint carries is unknown here, so a jointed stack counts as supported.
     if (in_.joints.size() != 0 && in_.joints.holds(pose.slot)) run.support = unlimited;
     const ContactRange& range = bodies_.contacts[index];
     for (const Contact& contact : in_.contacts.contacts_in(range)) {
@@ -130,10 +130,10 @@ bool BucklingTest::find_stacks(const Inputs& in, const Bodies& bodies, Team& tea
   return true;
 }
 
-/// Leaves the runs stack by stack, in an order that does not depend on the threads.
+/// Computes the partial sums, and sorts them by stack in an order that does not depend on the threads.
 void BucklingTest::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   const Tiling tiles = bodies.tiles();
-  // Calls visit(row, its stack, whether it starts a run).
+  // Calls visit(body index, its stack, whether it starts a run).
   const auto for_each_member = [&](std::size_t tile, const auto& visit) {
     BodyIndex last = none;
     for (BodyIndex index = tiles.begin(static_cast<std::uint32_t>(tile));
@@ -170,7 +170,7 @@ float BucklingTest::excess_of(const Run& stack, const StepParameters& step) {
   const double zz = spread(stack.zz, stack.z, stack.z);
   const double least_spread = (xx + zz) / 2 - std::sqrt((xx - zz) * (xx - zz) / 4 + xz * xz);
   const double gravity = step.tolerances.gravity;
-  // The forces in one that is stout or fast are those of impacts.
+  // In a stack that is wide or moving fast, the contact forces come from impacts and not from weight.
   const bool is_standing = stack.squared_speed / stack.mass < gravity * height / 256;
   if (!(least_spread > 0 && height * height > 64 * least_spread && is_standing)) return 0;
   if (step.substep == step.longest_substep) {

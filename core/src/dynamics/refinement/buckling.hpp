@@ -39,19 +39,19 @@ class BucklingTest {
   struct Run {
     BodyIndex stack = 0;
     BodyIndex first = 0;
-    double strain = 0;  ///< J: each contact's force times its sag. It weighs the next five.
+    double strain = 0;  ///< J: each contact's force times its sag. The next five are weighted by it.
     double x = 0;
     double z = 0;
     double xx = 0;
     double xz = 0;
     double zz = 0;
-    double mass = 0;  ///< weighs the next four
+    double mass = 0;  ///< the next four are weighted by it
     double height = 0;
     double speed_x = 0;
     double speed_z = 0;
     double squared_speed = 0;
     double support = -unlimited;  ///< the highest contact with a fixed body
-    double lowest = unlimited;    ///< contact of any kind
+    double lowest = unlimited;    ///< the lowest contact of any kind
 
     void add(const Run& other);
   };
@@ -61,7 +61,7 @@ class BucklingTest {
   static float excess_of(const Run& stack, const StepParameters& step);
 
   UnionFind stacks_;                  ///< of bodies that press on each other
-  Buffer<float> excesses_;            ///< by a stack's lowest row; zero unless it may be slender
+  Buffer<float> excesses_;            ///< by a stack's lowest body index; zero unless it may be slender
   Buffer<std::uint32_t> first_runs_;  ///< by tile
   Buffer<Run> runs_;
 };

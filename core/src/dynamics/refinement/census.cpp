@@ -51,7 +51,7 @@ void Census::note_level(const Bodies& bodies, const StepParameters& step, std::s
 void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
                          const StepParameters& step, const Bodies& bodies, Team& team) {
   const auto deeper = [&](float deepest, BodyIndex index, float sag) {
-    // Most sags would be no record even for the thinnest body, so their shapes need not be fetched.
+    // Most sags could not be the deepest even for the thinnest body, so their shapes need not be fetched.
     if (!(sag / (2 * bodies.least_inner_radius) > deepest) || verdicts.refines(index)) return deepest;
     const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
     return thickness > 0 ? std::max(deepest, sag / thickness) : deepest;
@@ -70,7 +70,7 @@ void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, co
   });
   for (const Proxy& proxy : solver.pieces)
     deepest_overlap_ = deeper(deepest_overlap_, proxy.split_body, solver.bodies.sags[proxy.body]);
-  // The host's step has them all, and a part only some.
+  // The full step has all the bodies, and a refined part only some.
   dynamic_bodies_ = std::max(dynamic_bodies_, dynamic.load());
 }
 

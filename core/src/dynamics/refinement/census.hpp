@@ -19,12 +19,12 @@ class Census {
   void start_step();
   /// The awake dynamic bodies are about to be stepped at this level.
   void note_level(const Bodies& bodies, const StepParameters& step, std::size_t level);
-  /// Takes in the bodies that have just been solved and are not to be refined.
+  /// Records the bodies that have just been solved and will not be refined.
   void note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
                    const StepParameters& step, const Bodies& bodies, Team& team);
-  /// Finds the islands that have stayed only because of the cap.
+  /// Finds the islands that would have been refined but for the cap on the level.
   void note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Team& team);
-  /// `verdicts` are those of the host's step, whose islands are the ones that are counted.
+  /// `verdicts` are those of the full step, whose islands are the ones that are counted.
   void end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& profile);
 
   /// In the last step.
@@ -45,7 +45,7 @@ class Census {
 
   Verdicts uncapped_;            ///< what the verdicts would be if any island could be refined
   Buffer<Entry> entries_;        ///< by slot; empty until some body is refined or held back
-  Buffer<Slot> listed_;          ///< the bodies that were, in this step
+  Buffer<Slot> listed_;          ///< the bodies that were refined or held back in this step
   Buffer<BodyIndex> held_back_;  ///< islands
   std::size_t dynamic_bodies_ = 0;
   float deepest_overlap_ = 0;

@@ -9,9 +9,9 @@
 namespace scree {
 namespace {
 
-constexpr float most_turn = 0.2F;         ///< rad, between two findings of a body's contacts
+constexpr float most_turn = 0.2F;         ///< rad, between two collision detections
 constexpr float most_joint_turn = 0.15F;  ///< rad, in a substep
-constexpr float least_rocking = 1e-4F;    ///< rad, in the host's step
+constexpr float least_rocking = 1e-4F;    ///< rad, in the full step
 constexpr float overload_ratio = 64;      ///< of masses
 constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
 
@@ -19,10 +19,10 @@ bool is_centred(Traits traits) { return !traits.has(Traits::OffCentre | Traits::
 
 bool is_cylinder(const Part& part) { return part.kind == PartKind::Curved && part.curve == Curve::Cylinder; }
 
-class Gauge {
+class DemandMeter {
  public:
-  Gauge(const ShapeTable& shapes, const JointStore& joints, const SolverState& solver, const StepParameters& step,
-        Bodies& bodies)
+  DemandMeter(const ShapeTable& shapes, const JointStore& joints, const SolverState& solver, const StepParameters& step,
+              Bodies& bodies)
       : shapes_(shapes),
         joints_(joints),
         articulations_(solver.joints.articulations),
@@ -38,9 +38,10 @@ class Gauge {
     if (is_in_crowd(index)) {
       found.sag /= 8;
     } else if (is_jointed || !bodies_.traits[index].has(Traits::Ball)) {
-      const float turn = telling_turn(index, is_jointed) / step_.dt;
+      const float turn = effective_turn(index, is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
-      // A joint must not throw a bullet further than its own reach off the path for which the contacts were found.
+      // A joint must not deflect a bullet by more than its bounding radius from the path that collision detection
+      // assumed.
       if (is_jointed && (sag >= 0 || bodies_.traits[index].has(Traits::Bullet)))
         found.turn =
             std::max(found.turn, (sag >= 0 ? 1 : most_turn) * jolt(index) / bodies_.poses[index].bounding_radius);
@@ -52,9 +53,9 @@ class Gauge {
     return raise_demand(found, index, step_, bodies_);
   }
 
-  /// A contact's levers are those of the start of the step, so its force lags. Where a curved surface holds a body in
-  /// a stable balance, that lag would drive the rocking ever higher, and a turntable would jerk its rider outwards.
-  /// Returns whether the contact is such a one.
+  /// A contact's Jacobians are from the start of the step, so its force lags. Where a curved surface holds a body in
+  /// stable equilibrium, the lag would amplify its rocking, and a turntable would push its rider outwards. Returns
+  /// whether this contact needs a shorter step for that reason.
   [[nodiscard]] bool note_rocking(const Contact& contact) const {
     if (!(contact.normal_force > 0) || contact.has(Contact::Refined)) return false;
     const bool is_on_curve = (contact.kind == ContactKind::OnePoint || contact.kind == ContactKind::TwoPoints) &&
@@ -80,18 +81,18 @@ class Gauge {
         contact.has(Contact::Fixed | Contact::Refined | Contact::LeftToCast))
       return false;
     const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
-    const float reach = bodies_.poses[contact.a].bounding_radius + bodies_.poses[contact.b].bounding_radius;
-    const float least = reach * most_turn / step_.dt;
+    const float radii = bodies_.poses[contact.a].bounding_radius + bodies_.poses[contact.b].bounding_radius;
+    const float least = radii * most_turn / step_.dt;
     if (!(length_squared(velocity) > least * least)) return false;
     if (is_in_crowd(contact.a) || is_in_crowd(contact.b)) return false;
     // The owner is in this task's tile.
     float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
-    turn = std::min(std::max(turn, length(velocity) / reach), greatest_demand);
+    turn = std::min(std::max(turn, length(velocity) / radii), greatest_demand);
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return true;
   }
 
-  /// The sweep strikes a bullet as if it had no joints. In the parts of a step, the solver takes its impacts instead.
+  /// Continuous collision ignores a bullet's joints. So a jointed bullet is refined, and the solver takes its impacts.
   [[nodiscard]] bool note_jointed_bullet(const Contact& contact) const {
     if (!contact.has(Contact::LeftToCast) || contact.has(Contact::Refined)) return false;
     bool found = false;
@@ -104,8 +105,8 @@ class Gauge {
     return found;
   }
 
-  /// A light body under a far heavier one hardly slows it at first, so its sag shows only once that has gathered speed.
-  /// This foretells it from the weight. Returns as `measure` does.
+  /// A light body hardly slows a far heavier one at first, so its sag shows only once the heavy one has gathered speed.
+  /// This predicts the sag from the weight. Returns as `measure` does.
   [[nodiscard]] bool note_overload(const Contact& contact) const {
     if (!(contact.compression > 0) || contact.has(Contact::Fixed | Contact::Refined | Contact::OnBoundary))
       return false;
@@ -168,9 +169,9 @@ class Gauge {
     return scale(solver_.frames[index].roots, solver_.displacement[index].angular);
   }
 
-  /// A solid of revolution presents the same surface however it spins about its axis. That spin tells only through the
-  /// gyroscopic torque, which is the weaker the more slender the body is.
-  [[nodiscard]] float telling_turn(BodyIndex index, bool is_jointed) const {
+  /// A solid of revolution presents the same surface however it spins about its axis. That spin matters only through
+  /// the gyroscopic torque, which is weaker for a more slender body.
+  [[nodiscard]] float effective_turn(BodyIndex index, bool is_jointed) const {
     const Traits traits = bodies_.traits[index];
     Vec3 principal = principal_turn(index);
     // A bounce that reverses the spin hides the turn that came before it.
@@ -220,10 +221,11 @@ void raise_to(float& shared, float value) {
 }
 
 bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies) {
-  // A change of stiffness jolts a stack. So to go back to a softer level, the sag must be well within what that bears.
+  // Hysteresis: a change of stiffness disturbs a stack, so it returns to a softer level only when the sag is well
+  // within that level's limit.
   if (step.substep < step.longest_substep)
     found.sag = std::max(found.sag, std::min(2.5F * found.sag, step.accuracy / (2 * step.substep * step.substep)));
-  // What even the host's own step could bear is not worth remembering.
+  // A demand that the unrefined step easily meets is not stored.
   if (!(found.sag * step.longest_substep * step.longest_substep > step.accuracy / 2) &&
       !(found.turn * step.longest_dt > most_turn / 2))
     return false;
@@ -243,7 +245,7 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
     for (std::size_t index = begin; index < end; ++index) {
       Demand& demand = bodies.demands[index];
       if (demand == Demand{}) continue;
-      // A great load rings slowly, and must not find its contacts softer each time that it comes down.
+      // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
       const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
       const bool is_overloaded =
           demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0;
@@ -258,7 +260,7 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
 bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,
                      const SolverState& solver, const Verdicts& verdicts, const StepParameters& step, Bodies& bodies,
                      Team& team) {
-  const Gauge gauge(shapes, joints, solver, step, bodies);
+  const DemandMeter meter(shapes, joints, solver, step, bodies);
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> in_excess{false};
   std::atomic<bool> any_lively{false};
@@ -273,11 +275,11 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
     for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
       if (solver.bodies.in_contact[index] == 0 || bodies.traits[index].has(Traits::Fixed) || verdicts.refines(index))
         continue;
-      excess |= gauge.measure(index, solver.bodies.sags[index]);
-      lively = lively || gauge.is_lively(index);
+      excess |= meter.measure(index, solver.bodies.sags[index]);
+      lively = lively || meter.is_lively(index);
       const float inverse_mass = bodies.velocities[index].inverse_mass;
       lightest = std::max(lightest, inverse_mass);
-      if (inverse_mass < heaviest_sinking && gauge.is_sinking(index)) heaviest_sinking = inverse_mass;
+      if (inverse_mass < heaviest_sinking && meter.is_sinking(index)) heaviest_sinking = inverse_mass;
     }
     raise_to(most_inverse_mass, lightest);
     raise_to(most_sinking_mass, 1 / heaviest_sinking);
@@ -285,21 +287,21 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
     if (lively) any_lively.store(true, std::memory_order_relaxed);
   });
   for (const Proxy& proxy : solver.pieces) {
-    if (gauge.measure(proxy.split_body, solver.bodies.sags[proxy.body])) in_excess = true;
+    if (meter.measure(proxy.split_body, solver.bodies.sags[proxy.body])) in_excess = true;
   }
-  // A ghost is in no island of the solver's, so the loop above has passed it over.
+  // A ghost is in no island of the solver's, so the loop above has skipped it.
   if (step.boundary != nullptr && std::ranges::any_of(step.boundary->links, [&](const Link& link) {
-        return gauge.is_lively(link.contact->a) || gauge.is_lively(link.contact->b);
+        return meter.is_lively(link.contact->a) || meter.is_lively(link.contact->b);
       }))
     any_lively = true;
   if (!any_lively && most_sinking_mass * most_inverse_mass < overload_ratio / 2) return in_excess;
   team.for_each("measure contacts", tiles.count(), [&](std::size_t tile, std::size_t) {
     bool excess = false;
     for (const Contact& contact : contacts.lists()[tile].contacts) {
-      excess |= gauge.note_rocking(contact);
-      excess |= gauge.note_passing(contact);
-      excess |= gauge.note_overload(contact);
-      excess |= gauge.note_jointed_bullet(contact);
+      excess |= meter.note_rocking(contact);
+      excess |= meter.note_passing(contact);
+      excess |= meter.note_overload(contact);
+      excess |= meter.note_jointed_bullet(contact);
     }
     if (excess) in_excess.store(true, std::memory_order_relaxed);
   });

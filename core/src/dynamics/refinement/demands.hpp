@@ -1,4 +1,4 @@
-// What each body asks of the step, measured from the solver's result before anything has moved.
+// How short a step each body needs, measured from the solver's result before anything has moved.
 #pragma once
 
 #include "dynamics/contacts/contact_store.hpp"

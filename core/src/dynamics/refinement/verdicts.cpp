@@ -25,7 +25,7 @@ void add_to(T& total, T more) {
 }
 
 Verdict verdict_for(const IslandTotals& totals) {
-  // A large island is dear to refine, so it is allowed up to four times as much.
+  // A large island is costly to refine, so its limits are up to four times as high.
   constexpr std::uint32_t small_island = 64;
   const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
   const std::uint64_t allowed = totals.bodies * unit * leniency_squared * leniency_squared;
@@ -49,7 +49,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   });
   team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto index = static_cast<BodyIndex>(begin); index < end;) {
-      // Neighbouring rows are mostly of one island.
+      // Neighbouring body indices are mostly of one island.
       const BodyIndex root = islands_.find(index);
       IslandTotals run;
       for (; index < end && islands_.find(index) == root; ++index) {

@@ -12,7 +12,7 @@
 
 namespace scree {
 
-/// An island that does not stay takes the step in four parts, each of which finds its contacts again.
+/// A refined island takes the step in four parts, and runs collision detection again in each.
 enum class Verdict : std::uint8_t {
   Stay,
   Split,    ///< the parts share out the substeps, as far as there are enough
@@ -35,7 +35,7 @@ class Verdicts {
     verdicts_.clear();
     collective_ = 0;
   }
-  /// Judges the islands that have stayed so far by their bodies' demands. Returns whether any more are to be refined.
+  /// Judges the islands that are not yet refined, by their bodies' demands. Returns whether any more are to be refined.
   /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
   bool judge(const Inputs& in, const Bodies& bodies, Team& team);
 
@@ -46,7 +46,7 @@ class Verdicts {
   /// Whether any rank has a ghost with this verdict. All ranks then take its parts together.
   [[nodiscard]] bool is_collective(Verdict verdict) const { return (collective_ & flag_of(verdict)) != 0; }
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
-  /// The lowest row of the body's island, once `judge` has found them.
+  /// The lowest body index of the body's island, once `judge` has found them.
   [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.find(index); }
 
  private:
@@ -59,8 +59,8 @@ class Verdicts {
   bool is_boundary_over_limit(const RankBoundary& boundary);
 
   UnionFind islands_;
-  Buffer<IslandTotals> totals_;  ///< by an island's lowest row
-  Buffer<Verdict> verdicts_;     ///< by row; empty until the islands have been found
+  Buffer<IslandTotals> totals_;  ///< by an island's lowest body index
+  Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
   unsigned collective_ = 0;
 };
 

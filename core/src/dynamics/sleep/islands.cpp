@@ -28,16 +28,16 @@ bool is_moved(const JointLink& link, const JointList& list, const JointStore& jo
     if (source.is_stand_in() && source.index != none && !bodies.is_parked(source.index)) return true;
   }
   if (!joints.joints[link.joint].powered) return false;
-  constexpr float slop = 1e-4F;  // of a radian, or of the smaller body's reach
-  const float reach =
+  constexpr float slop = 1e-4F;  // of a radian, or of the smaller body's bounding radius
+  const float radius =
       std::min(bodies.poses[link.hosts[0]].bounding_radius, bodies.poses[link.hosts[1]].bounding_radius);
   for (std::size_t i = 0; i < joints.drives[link.joint].size(); ++i) {
-    if (joints.drives[link.joint][i].is_running(i < twist_drive ? slop * reach : slop)) return true;
+    if (joints.drives[link.joint][i].is_running(i < twist_drive ? slop * radius : slop)) return true;
   }
   return false;
 }
 
-/// Outweighs any number of bodies at rest.
+/// A restlessness that keeps an island awake, however many of its bodies are at rest.
 constexpr std::int64_t veto = std::int64_t{1} << 40U;
 
 /// A pile holds loose grains that roll or spin in their pockets for ever, and must not be kept awake by them. So one
@@ -59,7 +59,7 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
     const std::atomic_ref restless(scratch.restless[root]);
     if (restless.load(std::memory_order_relaxed) < veto / 2) restless.fetch_add(amount, std::memory_order_relaxed);
   };
-  const auto mark = [&](BodyIndex index) { add(scratch.islands.find(index), veto); };
+  const auto keep_awake = [&](BodyIndex index) { add(scratch.islands.find(index), veto); };
   team.for_each("mark islands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
     // Neighbours mostly share an island, so a run of them makes one atomic addition.
@@ -74,11 +74,11 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
       if (!contact.touches() || !contact.has(Contact::Fixed | Contact::Conveyed)) continue;
       const bool fixed_a = contact.has(Contact::FixedA);
       if (contact.has(Contact::Conveyed) || !bodies.is_parked(fixed_a ? contact.a : contact.b))
-        mark(fixed_a ? contact.b : contact.a);
+        keep_awake(fixed_a ? contact.b : contact.a);
     }
     const auto [first, end] = joint_list.links_in(tile);
     for (std::uint32_t i = first; i < end; ++i) {
-      if (is_moved(joint_list.links[i], joint_list, joints, bodies)) mark(joint_list.links[i].hosts[0]);
+      if (is_moved(joint_list.links[i], joint_list, joints, bodies)) keep_awake(joint_list.links[i].hosts[0]);
     }
   });
 }
@@ -117,7 +117,7 @@ void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointSt
     const Slot root = bodies.poses[scratch.islands.find(static_cast<BodyIndex>(sleeper >> 32U))].slot;
     bodies.slots[slot].next = slot == root ? root : std::exchange(bodies.slots[root].next, slot);
   }
-  // From the last row down, so that a run of sleepers at the end displaces no one.
+  // From the highest index down, so that sleepers at the end of the awake range displace no other body.
   for (std::size_t i = scratch.sleepers.size(); i-- > 0;) resting.put_to_sleep(static_cast<Slot>(scratch.sleepers[i]));
 }
 

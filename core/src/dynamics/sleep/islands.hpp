@@ -13,11 +13,11 @@ struct IslandScratch {
   explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory) {}
 
   UnionFind islands;
-  Buffer<std::int64_t> restless;   ///< by an island's lowest row; it stays awake if this is above zero
-  Buffer<std::uint64_t> sleepers;  ///< row, then slot
+  Buffer<std::int64_t> restless;   ///< by an island's lowest body index; it stays awake if this is above zero
+  Buffer<std::uint64_t> sleepers;  ///< body index, then slot
 };
 
-/// Unites the rows of the dynamic bodies that this step's contacts and joints join.
+/// Unites the dynamic bodies that this step's contacts and joints join.
 void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team);
 
 /// Finds the islands, which are the dynamic bodies joined by this step's contacts and joints, and puts to sleep each

@@ -13,8 +13,8 @@ struct Movement {
   WideVec3 linear;
   WideVec3 angular;
 
-  /// The most that it can be for a point within `reach` of the centre.
-  [[nodiscard]] Lanes at_surface(const Lanes& reach) const { return length(linear) + length(angular) * reach; }
+  /// An upper bound on its magnitude at any point within `radius` of the centre.
+  [[nodiscard]] Lanes at_surface(const Lanes& radius) const { return length(linear) + length(angular) * radius; }
 };
 
 /// What a step has done to eight bodies.
@@ -27,7 +27,8 @@ struct RestInputs {
   Lanes rest_time;
 };
 
-/// Gravity, unless a force or a field presses harder. That shows in what the supports have given back.
+/// The acceleration that presses each body against its supports: gravity, or the contacts' reaction if a force or a
+/// field makes that larger.
 inline Lanes weight_of(const Bodies& bodies, const LaneRange& indices, Traits joint, const SolverBodies& solver,
                        const Mask& in_contact, const StepParameters& step) {
   if (step.field == nullptr && !joint.has(Traits::Loaded)) return step.tolerances.gravity;
@@ -42,7 +43,7 @@ inline Lanes weight_of(const Bodies& bodies, const LaneRange& indices, Traits jo
 
 /// The next rest time of settled bodies that are not still. `time` is the step as a share of the settling time, and
 /// `distance` is in sizes.
-inline Lanes follow_speed(const RestInputs& in, const Lanes& reach, const Lanes& time, const Lanes& distance) {
+inline Lanes follow_speed(const RestInputs& in, const Lanes& radius, const Lanes& time, const Lanes& distance) {
   using namespace rest_stage;
   constexpr float progress_per_growth = 4;  // so a stage is a change of speed by a quarter, which rounding is not
   constexpr float drift_rate = 0.25F;       // so a speed that takes 16 settling times to grow by a factor e is steady
@@ -51,15 +52,15 @@ inline Lanes follow_speed(const RestInputs& in, const Lanes& reach, const Lanes&
 
   // This is the change in the logarithm of the speed, to second order. Its sum does not depend on the step, and noise
   // cancels in it.
-  const Lanes before = in.before.at_surface(reach);
-  const Lanes after = in.after.at_surface(reach);
+  const Lanes before = in.before.at_surface(radius);
+  const Lanes after = in.after.at_surface(radius);
   const Lanes growth =
       select(after + before > 0.0F, (after - before) / (after + before), 0.0F) * (2 * progress_per_growth);
   const Lanes drift = time * drift_rate;
 
   const Lanes rising = clamp(in.rest_time + growth - drift, settled, risen);
   const Lanes falling = max(in.rest_time - growth + select(in.rest_time < most_gaining, drift, 0.0F), risen);
-  // A slow swing that is wide beside the body is no vibration, and would be stopped far from its middle.
+  // A slow swing that is wide compared with the body is not a vibration: sleep would stop it far from its middle.
   const Mask stops_soon = distance * (progress_per_growth / 2) <= -growth * most_run_on;
   const Lanes arrived = select(stops_soon, rested + trusted_distance, settled);
   const Lanes trusted = min(in.rest_time, rested + trusted_distance) - distance;
@@ -77,15 +78,15 @@ inline Lanes next_rest_time(const Bodies& bodies, const LaneRange& indices, cons
   constexpr float least_steps = 8;
   constexpr float weightless_steps = 32;
 
-  const Lanes reach = gather(bodies.poses, &Pose::centre, indices)[3];
-  const Lanes size = step.tolerances.size(reach, reach);
+  const Lanes radius = gather(bodies.poses, &Pose::centre, indices)[3];
+  const Lanes size = step.tolerances.size(radius, radius);
   const Mask has_weight = in.weight > 0.0F;
   const Lanes free_fall_speed = sqrt(size * in.weight);
   const Lanes slow = select(has_weight, free_fall_speed * select(in.in_contact, slow_share, slow_share * flight_share),
                             step.tolerances.rounding_speed(size));
-  const Lanes distance = in.displacement.at_surface(reach);
+  const Lanes distance = in.displacement.at_surface(radius);
   const Lanes mean_speed = distance * (1 / step.dt);
-  const Mask is_slow = max(in.after.at_surface(reach), mean_speed) <= slow;
+  const Mask is_slow = max(in.after.at_surface(radius), mean_speed) <= slow;
   if (!any(is_slow)) return 0.0F;
 
   const Lanes steps =
@@ -93,15 +94,15 @@ inline Lanes next_rest_time(const Bodies& bodies, const LaneRange& indices, cons
   // A loaded soft contact can leave a steady velocity that moves nothing, so the speed is taken from the displacement.
   const Movement gain{in.after.linear - in.before.linear, in.after.angular - in.before.angular};
   const Mask is_still =
-      mean_speed + gain.at_surface(reach) * steps <= slow * select(in.in_contact & has_weight, still_share, 1.0F);
+      mean_speed + gain.at_surface(radius) * steps <= slow * select(in.in_contact & has_weight, still_share, 1.0F);
 
   using namespace rest_stage;
   const Lanes time = 1.0F / steps;
   const Mask is_settled = in.rest_time + time >= settled;
-  // A body that was still is trusted for one slop once it moves.
+  // A body that was still may move by one slop before it is judged again.
   const Lanes judged =
       select(is_still, rested + Tolerances::slop(1.0F),
-             select(in.rest_time < settled, undecided, follow_speed(in, reach, time, distance / size)));
+             select(in.rest_time < settled, undecided, follow_speed(in, radius, time, distance / size)));
   return select(is_slow, select(is_settled, judged, in.rest_time + time), 0.0F);
 }
 

@@ -1,6 +1,6 @@
-// When a body is in equilibrium. Being slow is not enough: so is a pole that has begun to fall, a ball at the top of
-// its roll, and a puck that glides. A slow body is in equilibrium if it is still, with neither speed nor acceleration.
-// So it is if its speed has risen and fallen again, since it has then swung through a minimum of its potential energy.
+// When a body is in equilibrium. Being slow is not enough: a pole that has begun to fall, a ball at the top of its roll
+// and a gliding puck are all slow. A slow body is in equilibrium if it is still, with neither speed nor acceleration,
+// or if its speed has risen and fallen again, since it has then swung through a minimum of its potential energy.
 //
 // `Velocity::rest_time` holds the evidence so far. Its whole part is the stage, and the rest is the progress through
 // it. A body that is not slow is at 0.
@@ -13,7 +13,7 @@ namespace scree::rest_stage {
 constexpr float settled = 1;
 /// Its speed has risen. Progress from here is a fall from the highest.
 constexpr float risen = 2;
-/// It is in equilibrium. What lies above this is how far it may go before that must be shown again.
+/// It is in equilibrium. The excess over this value is how far it may move before it is judged again.
 constexpr float rested = 3;
 
 /// A body between these two has lately gained speed. One that keeps its speed drifts out, within its stage.

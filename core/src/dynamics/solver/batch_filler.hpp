@@ -4,17 +4,17 @@
 #include <cstdint>
 
 #include "dynamics/solver/batch_runs.hpp"
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 
-/// How many rows the contacts of one colour need. Those that found no colour may share bodies, so each gets a row.
+/// How many batches the contacts of one colour need. Those that found no colour may share bodies, so each gets a batch.
 inline std::uint32_t batches_for(std::size_t contacts, std::size_t colour) {
   return static_cast<std::uint32_t>(colour == overflow_colour ? contacts : (contacts + lane_count - 1) / lane_count);
 }
 
-/// Deals the contacts of one colour into the lanes of a run's rows, each of which begins with its `Links`.
+/// Puts the contacts of one colour into the lanes of a run's batches, each of which begins with its `BatchLinks`.
 class BatchFiller {
  public:
   BatchFiller() = default;
@@ -25,7 +25,7 @@ class BatchFiller {
         alone_(colour == overflow_colour) {}
 
   void add(const Link& link) {
-    prefetch(batch_ + batch_size_, sizeof(Links));
+    prefetch(batch_ + batch_size_, sizeof(BatchLinks));
     links().a.set(lane_, link.a);
     links().b.set(lane_, link.b);
     links().contacts[lane_] = link.contact;
@@ -34,10 +34,10 @@ class BatchFiller {
     if (alone_) finish();
   }
 
-  /// Fills the rest of a row with copies of its first lane.
+  /// Fills the rest of a batch with copies of its first lane.
   void finish() {
     if (lane_ == 0) return;
-    for (Links& batch = links(); lane_ < lane_count; ++lane_) {
+    for (BatchLinks& batch = links(); lane_ < lane_count; ++lane_) {
       batch.a.set(lane_, batch.a[0]);
       batch.b.set(lane_, batch.b[0]);
       batch.contacts[lane_] = batch.contacts[0];
@@ -47,7 +47,7 @@ class BatchFiller {
   }
 
  private:
-  [[nodiscard]] Links& links() const { return *reinterpret_cast<Links*>(batch_); }
+  [[nodiscard]] BatchLinks& links() const { return *reinterpret_cast<BatchLinks*>(batch_); }
 
   std::byte* batch_;
   std::uint32_t batch_size_;

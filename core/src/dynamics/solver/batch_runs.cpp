@@ -14,7 +14,7 @@ namespace {
 bool is_bouncy(const BatchRun& run) { return (run.flags & Contact::Bouncy) != 0; }
 bool has_jointed_bounce(const BatchRun& run) { return (run.flags & Contact::JointedBounce) != 0; }
 
-/// A run with its type known. Its memory holds the rows, and then whichever extras they need.
+/// A run with its type known. Its memory holds the batches, and then whichever extras they need.
 template <class BatchType>
 class Batches {
  public:
@@ -26,7 +26,7 @@ class Batches {
     return whole_lines(run_.count * (bytes_a_batch() + (has_jointed_bounce(run_) ? sizeof(Rebound) : 0)));
   }
 
-  /// Calls visit(row, its extras).
+  /// Calls visit(batch, its extras).
   template <class Visit>
   SCREE_KERNEL void for_each(const Visit& visit) const {
     auto* const batches = reinterpret_cast<BatchType*>(run_.batches);
@@ -35,7 +35,7 @@ class Batches {
     auto* const belts = reinterpret_cast<WideVec3*>(freedom + (locks() ? run_.count : 0));
     prefetch(batches, 2 * sizeof(BatchType));
     for (std::uint32_t i = 0; i < run_.count; ++i) {
-      // A row is not read in order, so the hardware does not see the next ones coming.
+      // A batch is not read in order, so the hardware does not see the next ones coming.
       prefetch(batches + i + 2, sizeof(BatchType));
       visit(batches[i], Extras<BatchType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr,
                                                  conveys() ? belts + i : nullptr});

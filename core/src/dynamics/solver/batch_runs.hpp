@@ -1,4 +1,4 @@
-// Runs of rows of one kind, and the passes over them. Only this knows the type of each kind of contact row.
+// Runs of batches of one kind, and the passes over them. Only this knows the type of each kind of contact batch.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ namespace scree::SCREE_ISA {
 std::size_t bytes_for(const BatchRun& run);
 std::size_t batch_size(BatchKind kind);
 
-/// Computes the rows from the contacts, and warm-starts them.
+/// Computes the batches from the contacts, and warm-starts them.
 void prepare_batches(std::span<const BatchRun> runs, const SolverContext& context);
 void solve_batches(std::span<const BatchRun> runs, const SolverContext& context);
 /// For after the bodies have moved in this substep. The last also writes the forces back to the contacts.
@@ -25,8 +25,8 @@ void separate_batches(std::span<const BatchRun> runs, const SolverContext& conte
 /// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context);
 
-/// All contacts weigh their next impulses before any tries one, since a try means nothing until the joints have
-/// answered.
+/// The stages of a jointed bounce. All contacts choose their next impulses (`Weigh`) before any applies one (`Try`),
+/// since the effect is known only after the joints have been solved.
 enum class ReboundStage : std::uint8_t { Aim, Weigh, Try, Finish, Undo };
 
 /// One stage of a bounce for the other contacts. Returns whether any has found an impact, or would change its impulse.
@@ -66,8 +66,8 @@ bool bounce_jointed_bodies(const SolverContext& context, const EachRun& each_run
   return settled && round > 0;
 }
 
-/// Impacts are taken pair by pair, each conserving what it should, until they have passed through whatever touches.
-/// each_run(pass) must call pass(runs) for all the rows, and `after_impacts` follows each round that had any.
+/// Resolves impacts pair by pair, in rounds, until they have propagated through the touching bodies. each_run(pass)
+/// must call pass(runs) for all the batches, and `after_impacts` follows each round that had any.
 template <class EachRun, class After>
 void bounce_in_rounds(const SolverContext& context, const EachRun& each_run, const After& after_impacts) {
   for (int round = 0; round < most_bounce_rounds; ++round) {

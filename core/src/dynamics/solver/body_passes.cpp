@@ -32,15 +32,15 @@ SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<BodyIndex>& ind
   }
   scatter(solver.velocity, &Twist::linear, indices, linear);
   scatter(solver.velocity, &Twist::angular, indices, angular);
-  // Its neighbours might slow such a body to a sound speed, but only by taking that speed themselves.
+  // A body with an invalid speed is flagged now, before its contacts can pass that speed to its neighbours.
   Mask valid = is_valid_rate(xyz(linear)) & is_valid_rate(spin);
   if (!plain) {
     const WideVec3 external_impulse = gather_acceleration(bodies, indices, joint, step.gravity, linear[3]) * h;
     scatter(solver.external_impulse, &Twist::linear, indices, quad_of(external_impulse, 0.0F));
     scatter(solver.external_impulse, &Twist::angular, indices, quad_of(angular_impulse, 0.0F));
-    const Lanes external_impulses = static_cast<float>(step.substeps);
-    valid = valid & is_valid_rate(external_impulse * external_impulses) &
-            is_valid_rate(scale(roots, angular_impulse) * external_impulses);
+    const Lanes substeps = static_cast<float>(step.substeps);
+    valid =
+        valid & is_valid_rate(external_impulse * substeps) & is_valid_rate(scale(roots, angular_impulse) * substeps);
   }
   for_each_lane(bits(!valid), [&](std::size_t lane) { solver.in_contact[indices[lane]] = Spoiled; });
   scatter(solver.frames, &AngularFrame::axes, indices, quad_of(inertia.axes));
@@ -74,7 +74,7 @@ class ExternalImpulses {
   std::uint32_t mask_;
 };
 
-/// Damping acts on the body's own motion, so it moves the mark too.
+/// Damping is not a contact impulse, so it changes the free velocity too.
 void damp(const BodySet& set, SolverBodies& solver) {
   for (const Damper& damper : set.dampers) {
     const Lanes lost = read(solver.free_velocity[damper.body]) * read(damper.lost);
@@ -141,7 +141,8 @@ void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
 }
 
 void shift_velocities(const BodySet& set, float share, SolverBodies& solver) {
-  // A resting body's impulses cancel its kick. Those of a blow are far larger, and say nothing about the next substep.
+  // A resting body's contact impulses cancel its external impulse. An impact's are far larger and do not predict the
+  // next substep, so the sum is clamped.
   const auto steady = [share](const Vec3& external_impulse, const Vec3& impulses) {
     const float size = length(external_impulse + impulses);
     return (external_impulse + impulses) *
@@ -171,7 +172,7 @@ bool check_results(const BodySet& set, BodyIndex awake_count, SolverBodies& solv
   const Mask angular = lanes_where([](std::size_t lane) { return lane >= lane_count / 2; });
   bool all_valid = true;
   for (const std::uint32_t body : set.bodies) {
-    if (body >= awake_count) continue;  // a proxy, which ends as its hub does
+    if (body >= awake_count) continue;  // a proxy has the result of its split body
     const Lanes roots = select(angular, Lanes::load(reinterpret_cast<const float*>(&solver.frames[body])), 1.0F);
     const Lanes size = (abs(read(solver.velocity[body])) + abs(read(solver.displacement[body]))) * roots;
     if ((bits(size < invalid_speed) & rates) != rates) [[unlikely]]

@@ -26,7 +26,7 @@ void shift_velocities(const BodySet& set, float share, SolverBodies& solver);
 /// Moves the bodies for one substep.
 void advance(const BodySet& set, float substep, SolverBodies& solver);
 
-/// For after the last substep. Marks the bodies whose results are not sound, and returns whether none has any fault.
+/// Call after the last substep. Flags the bodies whose results are invalid, and returns whether all are free of faults.
 bool check_results(const BodySet& set, BodyIndex awake_count, SolverBodies& solver);
 
 }  // namespace scree::SCREE_ISA

@@ -32,7 +32,7 @@ void colour_crossings(const Tiling& tiles, SolverState& state, Team& team) {
       for (std::uint32_t tile = first_tile; tile < std::min(tiles.count(), first_tile + (1U << level)); ++tile) {
         std::size_t index = state.plans[tile].first_crossing;
         for (const Link& link : state.plans[tile].crossings) {
-          // The body outside is never a proxy, and always has the higher row.
+          // The body outside is never a proxy, and always has the higher body index.
           const std::uint32_t outside = link.a >= tiles.end(tile) && link.a < tiles.size ? link.a : link.b;
           if (const std::uint32_t apart = (tiles.tile_of(outside) ^ tile) >> below;
               apart != 0 && apart >> level_bits == 0) {

@@ -8,7 +8,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Colours the contacts that cross tile borders, cuts each colour into runs, and gives the runs their rows. It does
+/// Colours the contacts that cross tile borders, cuts each colour into runs, and gives the runs their batches. It does
 /// the same for the contacts with ghosts.
 void plan_border(const SolverContext& context, SolverState& state, Team& team);
 

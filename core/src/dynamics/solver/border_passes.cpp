@@ -31,7 +31,7 @@ void pass_over_borders(const BorderPasses& in, std::string_view name, HaloPass k
   boundary->receive_changes(kind, solver);
 }
 
-/// Keeps the solved velocities in the marks, where `HaloPass::Solve` wants them.
+/// Advances the stand-ins, and keeps their solved velocities in `free_velocity`, where `HaloPass::Solve` reads them.
 void advance_stand_ins(const SolverContext& context) {
   const RankBoundary& boundary = *context.step.boundary;
   SolverBodies& solver = context.solver;

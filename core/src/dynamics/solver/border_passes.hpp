@@ -17,7 +17,7 @@ struct BorderPasses {
   const SolverContext& context;
   Team& team;
 
-  /// It is known after `prepare`.
+  /// Valid only after `prepare`.
   [[nodiscard]] bool is_bouncy() const;
 
   void prepare() const;

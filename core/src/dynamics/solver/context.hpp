@@ -35,7 +35,7 @@ struct Softness {
   }
 };
 
-/// What rows read and write.
+/// What batches read and write.
 struct SolverContext {
   const Bodies& bodies;
   std::span<const ShapeRecord> shapes;
@@ -48,11 +48,11 @@ struct SolverContext {
   float rate = 1 / step.substep;
   /// m/s: too slow to matter beside what gravity adds in a substep.
   float least_speed = length(step.gravity) * step.substep / 40;
-  mutable std::atomic<bool> has_stray_overlap{false};  ///< whether any row that has been prepared has
+  mutable std::atomic<bool> has_stray_overlap{false};  ///< whether any prepared batch has stray overlap
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
   /// 40 Hz at the default step.
   Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 7, step);
-  /// A chain has only one of these, among softer ones.
+  /// Stiffer, since a chain of contacts has only one against a fixed body.
   Softness against_fixed = step.split_impulse != nullptr ? Softness() : Softness(2, 12, step);
   /// Less damped, so that a gap closes within a step.
   Softness in_joints{1.4F, 2, step};

@@ -14,8 +14,8 @@ void take_share(SolverBodies& solver, BodyIndex split_body, const Proxy& proxy) 
     const Twist whole = (*twists)[split_body];
     (*twists)[proxy.body] = {whole.linear, whole.inverse_mass / proxy.share, whole.angular * root};
   }
-  // The weld is one more link for a load to pass through. Contacts stiffer than it can follow would make a light hub
-  // hum.
+  // Merging the pieces is one more link for a load to pass through. Contacts stiffer than it can follow would make a
+  // light split body vibrate.
   constexpr float weld_allowance = 3;
   solver.frames[proxy.body] = {solver.frames[split_body].axes, solver.frames[split_body].roots / root,
                                weld_allowance * proxy.contacts};

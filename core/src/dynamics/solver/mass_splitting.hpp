@@ -8,10 +8,11 @@
 
 namespace scree {
 
-/// Shares each hub's mass between its own solver body, which keeps the contacts with fixed bodies, and its proxies.
+/// Shares each split body's mass between its own solver body, which keeps the contacts with fixed bodies, and its
+/// proxies.
 void split_masses(SolverState& state);
 
-/// Gives the pieces of each hub their common velocity, or their common mark.
+/// Sets the twists of each split body's pieces to their mass-weighted mean.
 void merge_split_bodies(const SolverState& state, Buffer<Twist>& twists, Team& team);
 
 }  // namespace scree

@@ -77,7 +77,7 @@ void each_articulation(const Schedule& schedule, std::string_view name, const Pa
   });
 }
 
-/// For between the halves of a kick: makes the velocities agree with the joints, and leaves the warm start alone.
+/// Makes the velocities satisfy the joints, between the two halves of `accelerate`. The warm start is unchanged.
 template <class Schedule>
 void conform_to_joints(const Schedule& schedule, const SolverContext& context) {
   if (context.joint_list.empty()) return;
@@ -130,8 +130,8 @@ void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& b
     schedule.each_group("shift velocities", [&](const Group& group) { shift_velocities(group.set, share, bodies); });
 }
 
-/// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before
-/// them, so that one visit to a tile ends one substep and begins the next, and its rows are read from memory once.
+/// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before them,
+/// so that one visit to a tile ends one substep and begins the next, and its batches are read from memory once.
 /// Articulations are solved before the contacts, which must feel them, and again after, so that they hold exactly.
 template <class Schedule>
 void run_substeps(const Schedule& schedule, const SolverContext& context, std::atomic<bool>& faulty) {
@@ -157,14 +157,14 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
       schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
       schedule.borders.spread_impacts([&] { bounce(schedule, context); });
     }
-    const auto external_impulse = [&](const Group& group) {
+    const auto accelerate_group = [&](const Group& group) {
       if (one_visit && substep > 0) finish_last(group);
       bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
     };
-    if (articulated) schedule.each_group("accelerate", external_impulse);
+    if (articulated) schedule.each_group("accelerate", accelerate_group);
     each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
     schedule.each_group("solve", [&](const Group& group) {
-      if (!articulated) external_impulse(group);
+      if (!articulated) accelerate_group(group);
       solve_batches(group.joint_runs, context);
       solve_batches(group.runs, context);
     });
@@ -177,7 +177,7 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
   }
   schedule.each_group("relax", [&](const Group& group) {
     relax_group(group, context, substeps - 1);
-    // What follows adds little to sound results, and the integrator has the last word.
+    // The remaining passes change valid results little, and the integrator checks them again.
     if (!check_results(group.set, context.bodies.awake_count, bodies)) faulty.store(true, std::memory_order_relaxed);
   });
   schedule.weld(bodies.velocity);
@@ -211,7 +211,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   state.pieces.clear();
   state.plans.resize(context.tiles.count());
 
-  // Rows are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
+  // Batches are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
   const bool has_split_bodies = most_proxies != 0;
   std::atomic<std::uint32_t> next_proxy{first_proxy};
   const PlanInputs inputs{context, contacts.degrees(), has_split_bodies, next_proxy};

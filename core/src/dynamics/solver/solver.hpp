@@ -11,7 +11,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Runs every substep for the bodies that are in contact or jointed, leaving their velocities and travel in
+/// Runs every substep for the bodies that are in contact or jointed, leaving their velocities and displacements in
 /// `state.bodies` and the forces in the contacts and joints. The bodies themselves are not changed. Returns how many
 /// contacts there were, or nothing if some body has a `SolverFault`.
 std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTable& shapes,

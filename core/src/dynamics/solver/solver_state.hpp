@@ -20,7 +20,7 @@ namespace scree {
 
 class ArticulationSolver;
 
-/// Rows of one kind, which one thread works through in order.
+/// Batches of one kind, which one thread works through in order.
 struct BatchRun {
   BatchKind kind = BatchKind::Balls;
   std::uint16_t flags = 0;  ///< those of all its contacts together
@@ -43,7 +43,7 @@ struct JointedSet {
   [[nodiscard]] bool empty() const { return steady.empty() && tumbling.empty(); }
 };
 
-/// Some of one tile's bodies, and the rows among them.
+/// Some of one tile's bodies, and the batches among them.
 struct Group {
   BodySet set;
   std::array<BatchRun, batch_kind_count> runs{};
@@ -58,12 +58,12 @@ struct Group {
   }
 };
 
-/// A solver body that stands in for a hub in a few of its contacts, with a share of its mass.
+/// A solver body that takes a few of a split body's contacts, and a share of its mass.
 struct Proxy {
   BodyIndex split_body = 0;
   std::uint32_t body = 0;
   float contacts = 0;
-  float share = 0;  ///< until the shares are settled, the mass that presses on it
+  float share = 0;  ///< until `split_masses` normalises it, the mass that presses on it
 };
 
 /// What a tile leaves for the stages in which all tiles work together.
@@ -76,7 +76,7 @@ struct TilePlan {
   std::uint16_t crossing_flags = 0;
 };
 
-/// The rows that cross tile borders, in stages whose runs share no body.
+/// The batches that cross tile borders, in stages whose runs share no body.
 struct Border {
   Border(SortSpace& space, Memory* memory)
       : keys(space.keys), sort(space.scratch), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
@@ -104,7 +104,7 @@ struct Border {
   }
 };
 
-/// One thread's, for one tile at a time.
+/// One thread's scratch memory, used for one tile at a time.
 struct alignas(cache_line) PlanScratch {
   explicit PlanScratch(Memory* memory)
       : members(memory),
@@ -175,10 +175,10 @@ struct SolverState {
 
   Buffer<TilePlan> plans;
   Border border;
-  Border boundary;                    ///< the rows among the stand-ins of a `RankBoundary`
+  Border boundary;                    ///< the batches among the stand-ins of a `RankBoundary`
   Buffer<Proxy> proxies;              ///< tile by tile
-  Buffer<std::uint64_t> proxy_order;  ///< hub, index in `proxies`
-  Buffer<Proxy> pieces;               ///< hub by hub, each starting with the hub's own solver body
+  Buffer<std::uint64_t> proxy_order;  ///< split body, index in `proxies`
+  Buffer<Proxy> pieces;               ///< grouped by split body, each group starting with the body itself
   Buffer<std::uint32_t> split_ends;   ///< in `pieces`
   std::pmr::vector<PlanScratch> scratch;
   Arena arena;

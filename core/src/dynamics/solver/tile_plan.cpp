@@ -39,7 +39,7 @@ class TilePlanner {
 
   Group plan() {
     plan_ = {};
-    const bool one_pile = enrol_bodies();
+    const bool one_pile = reset_members();
     const bool has_joints = link_joints(one_pile);
     link_contacts(one_pile);
     mark_open_islands(one_pile);
@@ -67,7 +67,7 @@ class TilePlanner {
   }
 
   /// Returns whether the tile looks like a piece of one large pile, in which looking for small islands would not pay.
-  bool enrol_bodies() {
+  bool reset_members() {
     scratch_.members.resize(size_);
     std::uint32_t on_border = list_.crossing;
     for (std::uint32_t i = 0; i < size_; ++i) {
@@ -91,7 +91,7 @@ class TilePlanner {
     return member;
   }
 
-  /// The member that takes a hub's next contact.
+  /// The member that takes a split body's next contact.
   std::uint32_t proxy_for(BodyIndex split_body, BodyIndex partner) {
     Recent& recent = recent_[split_body % recent_.size()];
     if (recent.split_body != split_body || recent.uses == contacts_per_proxy) {
@@ -109,7 +109,7 @@ class TilePlanner {
 
   /// The member for one side of a contact, or `none` if the body is in another tile.
   std::uint32_t member_for(BodyIndex index, BodyIndex partner, bool may_be_split) {
-    // Few bodies of a hub's own size can touch it, and it may be standing on them: they get its own solver body.
+    // Only small partners get a proxy. Few large ones can touch the body, and it may be standing on them.
     const Buffer<Pose>& poses = context_.bodies.poses;
     if (may_be_split && in_.degrees[index].has_high_degree() &&
         poses[partner].bounding_radius < poses[index].bounding_radius / 2)
@@ -117,8 +117,8 @@ class TilePlanner {
     return index - first_ < size_ ? index - first_ : none;
   }
 
-  /// The sweep takes such a body's impacts in their true order. One with others behind it needs the solver to stop them
-  /// all.
+  /// Whether the body has no other dynamic contact or joint, so that continuous collision can take its impacts in their
+  /// true order. A body with others behind it needs the solver to stop them all.
   [[nodiscard]] bool flies_alone(BodyIndex index) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
     return in_.degrees[index].inside + in_.degrees[index].outside == 0 && !scratch_.members[index - first_].jointed &&
@@ -131,7 +131,7 @@ class TilePlanner {
     scratch_.members[std::max(root_a, root_b)].parent = std::min(root_a, root_b);
   }
 
-  /// Returns whether the tile has any. A hub's joints hold its own solver body, never a proxy.
+  /// Returns whether the tile has joints. A split body's joints act on its own solver body, never on a proxy.
   bool link_joints(bool one_pile) {
     const JointList& joints = context_.joint_list;
     const JointList::Range jointed_bodies = joints.jointed_bodies_in(tile_);
@@ -246,8 +246,8 @@ class TilePlanner {
     closed.set = collect(false);
   }
 
-  /// Puts each contact in a bin for its group, kind and colour. Kinds are coloured separately: one thread works
-  /// through them in turn, so only the lanes of a row need to be independent.
+  /// Puts each contact in a bin for its group, kind and colour. Kinds are coloured separately: one thread works through
+  /// them in turn, so only the lanes of a batch need to be independent.
   void colour_contacts() {
     const std::size_t members = scratch_.members.size();
     scratch_.colours.assign(members * batch_kind_count, 0);
@@ -261,7 +261,7 @@ class TilePlanner {
     }
   }
 
-  /// Calls visit(bin, the rows that it needs) for a run's bins. Greedy colouring leaves none empty before the last.
+  /// Calls visit(bin, the batches that it needs) for a run's bins. Greedy colouring leaves none empty before the last.
   template <class Visit>
   void for_each_bin(std::size_t run, const Visit& visit) const {
     for (std::uint32_t colour = 0; colour < colour_count && bin_sizes_[run * colour_count + colour] != 0; ++colour) {
@@ -321,7 +321,7 @@ class TilePlanner {
   TilePlan& plan_;
   std::array<BatchRun, run_count> runs_{};
   std::array<std::uint32_t, bin_count> bin_sizes_{};
-  std::array<Recent, 16> recent_{};  ///< the proxies that still have room, by a hash of the hub
+  std::array<Recent, 16> recent_{};  ///< the proxies that still have room, by a hash of the split body
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct PlanInputs {
   std::atomic<std::uint32_t>& next_proxy;  ///< the next free solver body
 };
 
-/// Splits one tile's bodies into islands, colours the contacts among them, and lays out their rows.
+/// Splits one tile's bodies into islands, colours the contacts among them, and lays out their batches.
 ///
 /// Islands that reach beyond the tile go in `state.plans[tile]`. The others are returned as one closed group, which
 /// lives in `scratch` and can be solved to the end while it is in cache.

@@ -84,7 +84,7 @@ void JointStore::wake(Slot body) {
 }
 
 void JointStore::remove_all_of(Slot body) {
-  graph_.for_each(body, [&](BodyGraph::Edge index, Slot) { doom(index); });
+  graph_.for_each(body, [&](BodyGraph::Edge index, Slot) { queue_removal(index); });
   remove_queued(JointEvent::Cause::BodyRemoved);
 }
 

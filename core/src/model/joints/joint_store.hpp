@@ -52,7 +52,7 @@ class JointStore {
 
   void start_step();
   /// Queues an overloaded joint to break at the end of the step. Calls must come in a deterministic order.
-  void doom(std::uint32_t index) { queued_.push_back(index); }
+  void queue_removal(std::uint32_t index) { queued_.push_back(index); }
   /// Breaks the overloaded joints, and publishes the step's events.
   void end_step();
 

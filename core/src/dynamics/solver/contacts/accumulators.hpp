@@ -1,21 +1,22 @@
-// Adds up what rows do, for the contact reports. These are passes of their own, so that they cost nothing unless asked.
+// Accumulates the batches' impulses for the contact reports. These are separate passes, so they cost nothing when
+// reports are off.
 #pragma once
 
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 
 namespace scree::SCREE_ISA {
 
-/// -1 in the lanes where a row has turned its contact round, to make the dynamic body B.
+/// -1 in the lanes where the contact's bodies were swapped to make the dynamic one B.
 template <bool Fixed>
-Lanes sense_of(const Links& links) {
+Lanes sense_of(const BatchLinks& links) {
   if constexpr (!Fixed) return 1.0F;
   return Lanes::generate([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -1.0F : 1.0F; });
 }
 
 class Accumulators {
  public:
-  Accumulators(const SolverContext& context, const Links& links) {
+  Accumulators(const SolverContext& context, const BatchLinks& links) {
     for (std::size_t lane = 0; lane < lane_count; ++lane)
       accumulated_[lane] = &context.accumulated_of(*links.contacts[lane]);
   }

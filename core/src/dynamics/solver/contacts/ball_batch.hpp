@@ -14,7 +14,7 @@ struct BallBatch {
   static constexpr std::size_t point_count = 1;
   using PerPoint = std::array<Lanes, 1>;
 
-  Links links;
+  BatchLinks links;
   WideVec3 normal;
   std::array<NormalPoint, 1> points;
   Lanes arm_a;  ///< the radius times the root of the inverse moment
@@ -70,10 +70,11 @@ struct BallBatch {
     }
   }
 
-  /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
+  /// Subtracts the last step's impulses from the free velocities. The first substep then applies them, since it
+  /// warm-starts with the velocity minus the free velocity.
   void warm_start(const SolverContext& context, const Extras<false>& extras) const {
-    Sides<false> free_velocities(context.solver.free_velocity, links);
-    rub(free_velocities, -friction_impulse, normal * -points[0].impulse);
+    BatchBodies<false> free_velocities(context.solver.free_velocity, links);
+    apply_at_surface(free_velocities, -friction_impulse, normal * -points[0].impulse);
     if (extras.rolling != nullptr) extras.rolling->apply(free_velocities, -extras.rolling->impulse);
     free_velocities.store(context.solver.free_velocity, links);
   }
@@ -91,13 +92,14 @@ struct BallBatch {
   void relax(const SolverContext& context, float /*elapsed*/, const Extras<false>& extras) {
     points[0].separation =
         points[0].first_separation + dot(normal, relative_linear<false>(context.solver.displacement, links));
-    Sides<false> sides(context.solver.velocity, links);
+    BatchBodies<false> sides(context.solver.velocity, links);
     const Lanes speed = dot(normal, sides.linear());
     const Lanes change = points[0].take(points[0].rigid_change(speed, context));
     if (extras.rolling != nullptr) extras.rolling->solve(sides, points[0].impulse);
 
-    const WideVec3 allowed = coulomb_impulse(friction_impulse + grip(sides, speed), friction * points[0].impulse);
-    rub(sides, allowed - friction_impulse, normal * change);
+    const WideVec3 allowed =
+        coulomb_impulse(friction_impulse + sticking_impulse(sides, speed), friction * points[0].impulse);
+    apply_at_surface(sides, allowed - friction_impulse, normal * change);
     friction_impulse = allowed;
     sides.store(context.solver.velocity, links);
   }
@@ -116,24 +118,25 @@ struct BallBatch {
   }
 
   /// Adds the friction that goes with a bounce's impulse.
-  void rub_in_bounce(Sides<false>& sides, const PerPoint& impulses, const SolverContext& context,
-                     const Extras<false>& /*extras*/) const {
-    const WideVec3 allowed = coulomb_impulse(grip(sides, along_normal(sides, 1)[0]), friction * impulses[0]);
-    rub(sides, allowed, {0.0F, 0.0F, 0.0F});
+  void apply_bounce_friction(BatchBodies<false>& sides, const PerPoint& impulses, const SolverContext& context,
+                             const Extras<false>& /*extras*/) const {
+    const WideVec3 allowed =
+        coulomb_impulse(sticking_impulse(sides, along_normal(sides, 1)[0]), friction * impulses[0]);
+    apply_at_surface(sides, allowed, {0.0F, 0.0F, 0.0F});
     if (context.step.report_contacts)
       Accumulators(context, links).add({impulses[0], 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
   }
 
-  [[nodiscard]] PerPoint along_normal(const Sides<false>& sides, float /*seconds*/) const {
+  [[nodiscard]] PerPoint along_normal(const BatchBodies<false>& sides, float /*seconds*/) const {
     return {dot(normal, sides.linear())};
   }
 
-  void apply(Sides<false>& sides, const PerPoint& impulses) const { sides.push(normal * impulses[0]); }
+  void apply(BatchBodies<false>& sides, const PerPoint& impulses) const { sides.push(normal * impulses[0]); }
 
   void separate(const SolverContext& context, const Extras<false>& /*extras*/) const {
     const SplitImpulse* const split = context.step.split_impulse;
     if (split == nullptr && !stray.any()) return;
-    Sides<false> displacements = displacements_of<false>(context, links, nullptr);
+    BatchBodies<false> displacements = displacements_of<false>(context, links, nullptr);
     const Lanes moved = dot(normal, displacements.linear());
     move_apart(displacements, normal,
                split != nullptr ? split_distance(*split, points[0].first_separation + moved, size)
@@ -146,7 +149,7 @@ struct BallBatch {
     Accumulators(context, links).note_approach(select(points[0].meets(speed, size, context), -speed, 0.0F));
   }
 
-  /// For when a substep has ended.
+  /// Call at the end of each substep.
   void accumulate(const SolverContext& context, const Extras<false>& extras) const {
     Accumulators(context, links).add({points[0].impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
   }
@@ -167,13 +170,13 @@ struct BallBatch {
   }
 
   /// The tangential impulse that would stop the surfaces slipping.
-  [[nodiscard]] WideVec3 grip(const Sides<false>& sides, const Lanes& normal_speed) const {
+  [[nodiscard]] WideVec3 sticking_impulse(const BatchBodies<false>& sides, const Lanes& normal_speed) const {
     const WideVec3 slip =
         (sides.linear() - normal * normal_speed) + cross(normal, sides.a.angular * arm_a + sides.b.angular * arm_b);
     return slip * (-1.0F / (sides.inverse_mass() + (arm_a * arm_a + arm_b * arm_b)));
   }
 
-  void rub(Sides<false>& sides, const WideVec3& in_plane, const WideVec3& along_normal) const {
+  void apply_at_surface(BatchBodies<false>& sides, const WideVec3& in_plane, const WideVec3& along_normal) const {
     const WideVec3 turn = cross(in_plane, normal);
     sides.push(in_plane + along_normal);
     sides.a.angular += turn * arm_a;

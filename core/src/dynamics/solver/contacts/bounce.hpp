@@ -1,4 +1,4 @@
-// Restitution, for a row of any kind.
+// Restitution, for a batch of any kind.
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// The surfaces of a row that meet fast enough to bounce.
+/// The surfaces of a batch that meet fast enough to bounce.
 template <std::size_t Points>
 struct Collision {
   std::array<Lanes, Points> stopping;  ///< the impulses that would just stop them; zero in the other lanes
@@ -23,21 +23,21 @@ template <class BatchType, class BatchExtras>
 bool bounce(const BatchType& batch, const Mask& lanes, const SolverContext& context, const BatchExtras& extras) {
   Collision<BatchType::point_count> collision;
   if (!batch.find_collision(context, extras, lanes, /*is_jointed=*/false, collision)) return false;
-  Sides<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
+  BatchBodies<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
   for (Lanes& impulse : collision.stopping) impulse *= 1.0F + collision.restitution;
   batch.apply(sides, collision.stopping);
-  batch.rub_in_bounce(sides, collision.stopping, context, extras);
+  batch.apply_bounce_friction(sides, collision.stopping, context, extras);
   sides.store(context.solver.velocity, batch.links);
   return true;
 }
 
-inline Mask jointed_lanes(const Links& links) {
+inline Mask jointed_lanes(const BatchLinks& links) {
   return lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::JointedBounce); });
 }
 
-/// A jointed body answers an impulse with the mass of all that it is joined to, which a row does not know. So the row
-/// sets the speed at which its surfaces are to part, and finds the impulse by the secant method. The joints are
-/// satisfied between its tries.
+/// A jointed body responds to an impulse with the mass of everything that it is joined to, which a batch does not know.
+/// So the batch sets a target separation speed, and finds the impulse by the secant method. The joints are solved
+/// between its tries.
 template <std::size_t Points>
 class JointedBounce {
  public:
@@ -47,7 +47,7 @@ class JointedBounce {
     if (stage == ReboundStage::Aim)
       is_hit_ = batch.find_collision(context, extras, jointed_lanes(batch.links), /*is_jointed=*/true, collision_);
     if (!is_hit_) return false;
-    Sides<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
+    BatchBodies<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
     const std::array<Lanes, Points> speeds = batch.along_normal(sides, 1);
     const Lanes speed = sum_of<Points>([&](std::size_t i) { return speeds[i] * collision_.stopping[i]; });
     if (stage == ReboundStage::Aim) {
@@ -57,7 +57,7 @@ class JointedBounce {
     }
     if (stage == ReboundStage::Weigh) return choose_change(speed);
     if (stage == ReboundStage::Finish) {
-      batch.rub_in_bounce(sides, impulses(multiple_), context, extras);
+      batch.apply_bounce_friction(sides, impulses(multiple_), context, extras);
     } else {
       batch.apply(sides, impulses(stage == ReboundStage::Undo ? -multiple_ : last_change_));
     }
@@ -74,7 +74,7 @@ class JointedBounce {
 
   bool choose_change(const Lanes& speed) {
     constexpr float near_enough = 4e-3F;
-    constexpr float probe = 2048;  // times the last change, for a body that has hardly answered that
+    constexpr float probe = 2048;  // times the last change, if the body hardly responded to it
     const Lanes gained = speed - last_speed_;
     const Mask has_tried = abs(last_change_) > 0.0F;
     const Mask has_answered = has_tried & (abs(gained) > own_response_ * (2 / probe));
@@ -83,7 +83,8 @@ class JointedBounce {
     const Lanes shortfall = own_response_ * collision_.restitution - speed;
     const Lanes guess = shortfall / own_response_ * select(has_tried, probe, 1.0F);
     const Lanes change = max(select(response_ > 0.0F, shortfall / response_, guess), -multiple_);
-    // What does not answer the probe either is driven, and what comes on ever faster is wedged. Neither bounces.
+    // A body that does not respond even to the probe is driven, and one that approaches ever faster is wedged. Neither
+    // bounces.
     const Mask is_stuck = ((response_ <= 0.0F) & (multiple_ > probe / 2)) | (shortfall > own_response_ * 64.0F);
     last_change_ = select((own_response_ > 0.0F) & (abs(shortfall) > own_response_ * near_enough), change, 0.0F);
     last_change_ = select(is_stuck, -multiple_, last_change_);
@@ -95,8 +96,8 @@ class JointedBounce {
 
   // Impulses are multiples of the one that would stop the bodies if they had no joints, and speeds are along it.
   Collision<Points> collision_;
-  Lanes own_response_;  ///< the speed that one such impulse would give then
-  Lanes response_;      ///< that which it has been seen to give, or zero
+  Lanes own_response_;  ///< the speed that one such impulse would give without joints
+  Lanes response_;      ///< the speed that it was measured to give, or zero
   Lanes multiple_;
   Lanes last_change_;
   Lanes last_speed_;

@@ -1,8 +1,8 @@
-// The rules that every kind of contact row follows.
+// The rules that every kind of contact batch follows.
 #pragma once
 
 #include "dynamics/contacts/response.hpp"
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 #include "model/bodies/accelerations.hpp"
 #include "model/bodies/mixing.hpp"
@@ -17,7 +17,8 @@ struct Mixture {
 
   WideVec3 surface_velocity{0.0F, 0.0F, 0.0F};
 
-  Mixture(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
+  Mixture(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& a,
+          const PerLane<BodyIndex>& b) {
     const Quad first = gather(context.bodies.surfaces, &Surface::friction, a);
     const Quad second = gather(context.bodies.surfaces, &Surface::friction, b);
     const std::array mixed = usual_mix<Lanes>({first[0], first[1], first[2]}, {second[0], second[1], second[2]});
@@ -29,7 +30,7 @@ struct Mixture {
   }
 
  private:
-  void take_overrides(const SolverContext& context, const Links& links) {
+  void take_overrides(const SolverContext& context, const BatchLinks& links) {
     static constexpr ContactSurface plain;
     PerLane<const ContactSurface*> surfaces;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
@@ -60,8 +61,8 @@ struct NormalPoint {
     return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
   }
 
-  /// The same but rigid and with no push, which takes back the speed that the push gave: overlap adds no energy.
-  /// A gap that bears no load is left to the next substep, where it may bounce, or may be found to be no contact.
+  /// The same for the relaxing pass: rigid and with no bias. It removes the speed that the bias gave, so overlap adds
+  /// no energy. An unloaded gap is left to the next substep, where it may bounce or turn out not to touch.
   [[nodiscard]] Lanes rigid_change(const Lanes& speed, const SolverContext& context) const {
     const Mask in_flight = (separation > 0.0F) & (impulse <= 0.0F);
     return select(in_flight, 0.0F, -mass * (speed + max(separation, 0.0F) * context.rate));
@@ -75,14 +76,14 @@ struct NormalPoint {
   }
 };
 
-/// The lanes of a row that take an impact, and those of them that are fast enough to bounce.
+/// The lanes of a batch that take an impact, and those of them that are fast enough to bounce.
 struct Hits {
   Mask lanes;
   Mask bounces;
 
   /// A load that comes through joints can be far beyond what the contact is tuned for. If it has pressed the surfaces
-  /// in by much more than their slop, it is stopped as an impact is. Its speed may show only once the joints have
-  /// answered.
+  /// in by much more than their slop, it is stopped as an impact is. Its speed may show only once the joints have been
+  /// solved.
   Hits(const Mask& among, bool is_jointed, const Lanes& speed, const Lanes& gap, const Lanes& size,
        const SolverContext& context)
       : lanes(among & can_bounce(speed, context.step.tolerances.bounce_speed(size))), bounces(lanes) {
@@ -90,8 +91,9 @@ struct Hits {
   }
 };
 
-/// What a contact is to start the next step from. A substep that is shorter than the steady one stops small motions
-/// with large forces, which would jolt the bodies if a long one followed. So it counts for only its share.
+/// Stores the forces that warm-start the next step. A substep shorter than the steady one stops small motions with
+/// large forces, which would jolt the bodies in a longer one. So its forces are blended in, in proportion to its
+/// length.
 template <class Address>
 void store_forces(const Address& address, Quad forces, const SolverContext& context) {
   if (context.step.substep < context.step.steady_substep) [[unlikely]] {
@@ -102,9 +104,9 @@ void store_forces(const Address& address, Quad forces, const SolverContext& cont
   scatter(address, forces);
 }
 
-/// What gravity and forces do to the relative velocity of a row's sides.
+/// What gravity and forces do to the relative velocity of a batch's sides.
 template <bool Fixed>
-WideVec3 relative_acceleration(const SolverContext& context, const Links& links) {
+WideVec3 relative_acceleration(const SolverContext& context, const BatchLinks& links) {
   const Bodies& bodies = context.bodies;
   const auto acceleration = [&](const PerLane<BodyIndex>& indices) {
     return gather_acceleration(bodies, indices, joint_traits(bodies, indices), context.step.gravity,

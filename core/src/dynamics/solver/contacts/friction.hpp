@@ -1,4 +1,4 @@
-// Coulomb friction over a patch, reduced to a force at its centre and a torque about its normal.
+// Coulomb friction over a manifold, reduced to a force at its centre and a torque about its normal.
 #pragma once
 
 #include <array>
@@ -17,7 +17,7 @@ struct FrictionImpulse {
   Lanes twist = 0.0F;
 };
 
-/// What a patch of several points needs to resist twisting.
+/// What a manifold of several points needs to resist twisting.
 template <std::size_t Points, bool Fixed>
 struct Twisting {
   AngularJacobian<Fixed> jacobian;
@@ -57,7 +57,7 @@ class Friction {
     return tangents_.first * impulse.first + tangents_.second * impulse.second;
   }
 
-  void apply(Sides<Fixed>& sides, const FrictionImpulse& impulse) const {
+  void apply(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {
     sides.push(in_world(impulse));
     sides.turn(jacobians_[0], impulse.first);
     sides.turn(jacobians_[1], impulse.second);
@@ -65,7 +65,8 @@ class Friction {
   }
 
   /// Adds to `total` what stops the slip, as far as the points' normal impulses allow.
-  void solve(Sides<Fixed>& sides, FrictionImpulse& total, const PerPoint& loads, const Extras<Fixed>& extras) const {
+  void solve(BatchBodies<Fixed>& sides, FrictionImpulse& total, const PerPoint& loads,
+             const Extras<Fixed>& extras) const {
     WideVec3 linear = sides.linear();
     if (extras.surface_velocity != nullptr) [[unlikely]]
       linear += *extras.surface_velocity;
@@ -89,7 +90,7 @@ class Friction {
   /// be alone, that is (1 + F²)(1 + M²) ≤ 2, which is within 1% of Coulomb's law summed over a ring of points. The
   /// usual ellipse, F² + M² ≤ 1, would give a fast-spinning puck twice the drag that it has.
   ///
-  /// While a patch slips, its impulse is where that surface's normal opposes the slip, so that it takes out the most
+  /// While a manifold slips, its impulse is where that surface's normal opposes the slip, so that it takes out the most
   /// energy (Goyal, Ruina and Papadopoulos, "Planar sliding with dry friction", 1991).
   [[nodiscard]] FrictionImpulse slide_and_twist(const FrictionImpulse& total, const FrictionImpulse& slip,
                                                 const PerPoint& loads) const {
@@ -116,7 +117,8 @@ class Friction {
     const Lanes radius = max(moment / load, (twisting_.radii[0] + twisting_.radii[1]) * 0x1p-10F);
     const Lanes per_radius = mass_of(radius);
 
-    // A torque is counted as the force at that radius. The mass is one for all three, or the impulse would lean.
+    // A torque counts as a force at that radius. All three components use one mass, so that the impulse opposes the
+    // slip.
     const Lanes mass = select(twisting_.mass > 0.0F, min(mass_, twisting_.mass * (per_radius * per_radius)), mass_);
     const Lanes twist = clamp(total.twist * per_radius, -most_force, most_force);
     const Lanes sliding_so_far = total.first * total.first + total.second * total.second;

@@ -19,12 +19,12 @@ struct ManifoldBatch {
   static constexpr std::size_t point_count = Points;
   using PerPoint = std::array<Lanes, Points>;
 
-  Links links;
+  BatchLinks links;
   WideVec3 normal;
   std::array<AngularJacobian<Fixed>, Points> jacobians;
   std::array<NormalPoint, Points> points;
-  /// The points are solved together from the same speeds, and each takes this share of its own answer. In turn they
-  /// would leave the patch tilting, so that a box landing flat would skid and a tall wall would start to sway.
+  /// The relaxation factor. The points are solved together from the same speeds (Jacobi), and each applies this share
+  /// of its impulse. Solving them one after another would make a box that lands flat skid, and a tall wall sway.
   [[no_unique_address]] std::conditional_t<(Points > 1), Lanes, std::monostate> relaxation;
   Friction<Points, Fixed> friction;
   FrictionImpulse friction_impulse;
@@ -38,7 +38,7 @@ struct ManifoldBatch {
     if (extras.freedom != nullptr) {
       *extras.freedom = {gather_freedom(context.bodies, manifold.a), gather_freedom(context.bodies, manifold.b)};
     }
-    const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    const BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const WideVec3 drift = Fixed ? WideVec3{} : manifold.drift_when_pushing(sides.linear(), context.step);
     const JacobianMaker<Fixed> maker(context, links, manifold.a, manifold.between + drift);
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(manifold.normal);
@@ -87,9 +87,10 @@ struct ManifoldBatch {
     }
   }
 
-  /// Takes last step's impulses from the marks, which is how the first substep comes to add them.
+  /// Subtracts the last step's impulses from the free velocities. The first substep then applies them, since it
+  /// warm-starts with the velocity minus the free velocity.
   void warm_start(const SolverContext& context, const Extras<Fixed>& extras) const {
-    Sides<Fixed> free_velocities(context.solver.free_velocity, links, extras.freedom);
+    BatchBodies<Fixed> free_velocities(context.solver.free_velocity, links, extras.freedom);
     PerPoint impulses;
     for (std::size_t i = 0; i < Points; ++i) impulses[i] = -points[i].impulse;
     apply(free_velocities, impulses);
@@ -99,7 +100,7 @@ struct ManifoldBatch {
   }
 
   void solve(const SolverContext& context, const Extras<Fixed>& extras) {
-    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
     PerPoint easing{};
     if (Points > 1 && !Fixed && context.step.split_impulse == nullptr) easing = tilt_easing(context);
     solve_points(sides, context, [&](std::size_t i, const Lanes& speed) {
@@ -109,10 +110,10 @@ struct ManifoldBatch {
   }
 
   void relax(const SolverContext& context, float elapsed, const Extras<Fixed>& extras) {
-    const PerPoint moved = along_normal(Sides<Fixed>(context.solver.displacement, links), elapsed);
+    const PerPoint moved = along_normal(BatchBodies<Fixed>(context.solver.displacement, links), elapsed);
     for (std::size_t i = 0; i < Points; ++i) points[i].separation = points[i].first_separation + moved[i];
 
-    Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
     solve_points(sides, context,
                  [&](std::size_t i, const Lanes& speed) { return points[i].rigid_change(speed, context); });
     if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
@@ -120,10 +121,10 @@ struct ManifoldBatch {
     sides.store(context.solver.velocity, links);
   }
 
-  /// The points of a patch bounce together, or a box that lands flat would come away spinning.
+  /// The points of a manifold bounce together, or a box that lands flat would come away spinning.
   SCREE_CALLED_KERNEL bool find_collision(const SolverContext& context, const Extras<Fixed>& extras, const Mask& lanes,
                                           bool is_jointed, Collision<Points>& collision) const {
-    const Sides<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    const BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const PerPoint speeds = along_normal(sides, 1);
     PerPoint masses;
     Lanes fastest = 0.0F;
@@ -145,18 +146,18 @@ struct ManifoldBatch {
   }
 
   /// Adds the friction that goes with a bounce's impulses.
-  SCREE_CALLED_KERNEL void rub_in_bounce(Sides<Fixed>& sides, const PerPoint& impulses, const SolverContext& context,
-                                         const Extras<Fixed>& extras) const {
+  SCREE_CALLED_KERNEL void apply_bounce_friction(BatchBodies<Fixed>& sides, const PerPoint& impulses,
+                                                 const SolverContext& context, const Extras<Fixed>& extras) const {
     constexpr int iterations = 4;
-    FrictionImpulse grip;
-    for (int i = 0; i < iterations; ++i) friction.solve(sides, grip, impulses, extras);
-    if (context.step.report_contacts) add_to_accumulated(context, impulses, grip, {0.0F, 0.0F, 0.0F});
+    FrictionImpulse tangential_impulse;
+    for (int i = 0; i < iterations; ++i) friction.solve(sides, tangential_impulse, impulses, extras);
+    if (context.step.report_contacts) add_to_accumulated(context, impulses, tangential_impulse, {0.0F, 0.0F, 0.0F});
   }
 
   void separate(const SolverContext& context, const Extras<Fixed>& extras) const {
     const bool splits = context.step.split_impulse != nullptr;
     if (!splits && !stray.any()) return;
-    Sides<Fixed> displacements = displacements_of<Fixed>(context, links, extras.freedom);
+    BatchBodies<Fixed> displacements = displacements_of<Fixed>(context, links, extras.freedom);
     const PerPoint moved = along_normal(displacements, context.step.dt);
     if (splits) {
       Lanes deepest = no_point;
@@ -168,7 +169,7 @@ struct ManifoldBatch {
         shortfalls[i] = -stray.to_remove(i, moved[i], points[i], load() * (Points > 1 ? 0.5F : 1.0F), size, context);
       PerPoint pushes =
           ManifoldResponse(displacements, normal, jacobians).stopping_impulses(shortfalls, each(&NormalPoint::mass));
-      Sides<Fixed> pushed = displacements;
+      BatchBodies<Fixed> pushed = displacements;
       apply(pushed, pushes);
       const Lanes share = share_within_turn(context, links, displacements, pushed);
       for (Lanes& push : pushes) push *= share;
@@ -178,14 +179,14 @@ struct ManifoldBatch {
   }
 
   SCREE_CALLED_KERNEL void note_approach(const SolverContext& context) const {
-    const PerPoint speeds = along_normal(Sides<Fixed>(context.solver.velocity, links), 1);
+    const PerPoint speeds = along_normal(BatchBodies<Fixed>(context.solver.velocity, links), 1);
     Lanes fastest = 0.0F;
     for (std::size_t i = 0; i < Points; ++i)
       fastest = max(select(points[i].meets(speeds[i], size, context), -speeds[i], 0.0F), fastest);
     Accumulators(context, links).note_approach(fastest);
   }
 
-  /// For when a substep has ended.
+  /// Call at the end of each substep.
   void accumulate(const SolverContext& context, const Extras<Fixed>& extras) const {
     add_to_accumulated(context, each(&NormalPoint::impulse), friction_impulse, extras.rolling_impulse());
   }
@@ -208,14 +209,14 @@ struct ManifoldBatch {
   }
 
   /// Each point's relative speed, or displacement, along the normal.
-  [[nodiscard]] PerPoint along_normal(const Sides<Fixed>& sides, float seconds) const {
+  [[nodiscard]] PerPoint along_normal(const BatchBodies<Fixed>& sides, float seconds) const {
     const Lanes linear = dot(normal, sides.linear());
     PerPoint result;
     for (std::size_t i = 0; i < Points; ++i) result[i] = linear + sides.along(jacobians[i], seconds);
     return result;
   }
 
-  void apply(Sides<Fixed>& sides, const PerPoint& impulses) const {
+  void apply(BatchBodies<Fixed>& sides, const PerPoint& impulses) const {
     for (std::size_t i = 0; i < Points; ++i) sides.turn(jacobians[i], impulses[i]);
     sides.push(normal * sum_of<Points>([&](std::size_t i) { return impulses[i]; }));
   }
@@ -236,16 +237,18 @@ struct ManifoldBatch {
   }
 
   SCREE_CALLED_KERNEL void add_to_accumulated(const SolverContext& context, const PerPoint& impulses,
-                                              const FrictionImpulse& grip, const WideVec3& rolling) const {
+                                              const FrictionImpulse& tangential_impulse,
+                                              const WideVec3& rolling) const {
     Quad all{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
     const Lanes sense = sense_of<Fixed>(links);
-    Accumulators(context, links).add(all, friction.in_world(grip) * sense, (rolling + normal * grip.twist) * sense);
+    Accumulators(context, links)
+        .add(all, friction.in_world(tangential_impulse) * sense, (rolling + normal * tangential_impulse.twist) * sense);
   }
 
-  /// The order of the contacts couples a pile's modes one way, which can make two of its bending modes flutter for
-  /// ever. What damps them is the share of its viscous impulse that a contact forgets in each substep. So the part that
-  /// tilts the patch is forgotten faster than the part that carries the weight, which keeps a tall pile from ringing.
+  /// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for
+  /// ever. They are damped by the share of the viscous impulse that each substep discards. So the part that tilts the
+  /// manifold is discarded faster than the part that carries the weight, which keeps a tall pile from ringing.
   [[nodiscard]] PerPoint tilt_easing(const SolverContext& context) const {
     constexpr float forgotten = 0.2F;
     const float stiffness = 1 / softness(context).give;
@@ -264,9 +267,10 @@ struct ManifoldBatch {
     return viscous;
   }
 
-  /// Once serves a load that is nearly steady. An impact, or a push that is being taken back, is repeated to the end.
+  /// One iteration is enough for a nearly steady load. An impact, or the removal of a bias, is iterated until it
+  /// converges.
   template <class Change>
-  void solve_points(Sides<Fixed>& sides, const SolverContext& context, const Change& change) {
+  void solve_points(BatchBodies<Fixed>& sides, const SolverContext& context, const Change& change) {
     constexpr int most_repeats = Points == 1 ? 0 : 10;
     constexpr float steady_share = 0.08F;  // A resting contact gives back about half this in each pass.
     for (int repeat = 0;; ++repeat) {

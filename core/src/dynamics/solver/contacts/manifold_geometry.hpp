@@ -1,4 +1,4 @@
-// Brings eight manifolds up to date and into world axes, ready to become a row.
+// Brings eight manifolds up to date and into world axes, ready to become a batch.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/relative_motion.hpp"
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 
 namespace scree::SCREE_ISA {
@@ -24,7 +24,7 @@ struct ManifoldGeometry {
   std::array<Lanes, Points> separation;
   std::array<Mask, Points> present;
 
-  ManifoldGeometry(const SolverContext& context, const Links& links)
+  ManifoldGeometry(const SolverContext& context, const BatchLinks& links)
       : a(links.indices(&Contact::a)), b(links.indices(&Contact::b)) {
     for (std::size_t lane = 0; lane < lane_count; ++lane) manifolds[lane] = &context.manifold_of(*links.contacts[lane]);
     const RelativePose pose(context.bodies, a, b);
@@ -44,14 +44,13 @@ struct ManifoldGeometry {
   [[nodiscard]] WideVec3 drift_when_pushing(const WideVec3& velocity, const StepParameters& step) const {
     const float last_push = step.dt - step.substep;
     const Lanes approach = -dot(normal, velocity);
-    const Lanes meeting = clamp(least_separation() / approach - step.substep / 2, 0.0F, last_push);
+    const Lanes impact_time = clamp(least_separation() / approach - step.substep / 2, 0.0F, last_push);
     const Mask is_impact = approach * abs(approach) * 64.0F > length_squared(velocity);
-    return velocity * select(is_impact, meeting, last_push / 2);
+    return velocity * select(is_impact, impact_time, last_push / 2);
   }
 
-  /// Where friction acts: at the mean of the points that touch, or else of the nearest, and a little towards the
-  /// centre of pressure. The loads are the last step's, and friction that followed them wholly would drive their
-  /// wandering.
+  /// Where friction acts: at the mean of the points that touch, or else of the nearest, moved a little towards the
+  /// centre of pressure. The loads are from the last step, and following them fully would make them oscillate.
   [[nodiscard]] WideVec3 centre(const std::array<NormalPoint, Points>& points, const Lanes& slop) const {
     if constexpr (Points == 1) return arm[0];
     const Lanes near = max(least_separation(), 0.0F) + slop * 4.0F;
@@ -76,7 +75,7 @@ struct ManifoldGeometry {
     return least;
   }
 
-  /// The points go with B and the normal stays with A, so B's drift along the normal changes each separation.
+  /// The points move with B and the normal with A, so B's drift along the normal changes each separation.
   void place_points(const RelativePose& pose) {
     const Drift drift(pose, manifolds);
     const WideVec3 local_normal = xyz(gather([&](std::size_t lane) { return &manifolds[lane]->normal; }));
@@ -94,7 +93,7 @@ struct ManifoldGeometry {
     }
   }
 
-  void put_dynamic_body_second(const Links& links) {
+  void put_dynamic_body_second(const BatchLinks& links) {
     const Mask swapped = lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB); });
     if (!any(swapped)) return;
     sense = select(swapped, -1.0F, 1.0F);
@@ -107,14 +106,14 @@ struct ManifoldGeometry {
   }
 };
 
-/// Makes the levers of a row.
+/// Makes the Jacobians of a batch.
 template <bool Fixed>
 class JacobianMaker;
 
 template <>
 class JacobianMaker<false> {
  public:
-  JacobianMaker(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& /*a*/,
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& /*a*/,
                 const WideVec3& between)
       : a_(context.solver, links.a), b_(context.solver, links.b), between_(between) {}
 
@@ -126,7 +125,7 @@ class JacobianMaker<false> {
   [[nodiscard]] AngularJacobian<false> torque(const WideVec3& axis) const { return {a_(axis), b_(axis)}; }
   [[nodiscard]] Lanes strongest() const { return a_.strongest + b_.strongest; }
 
-  /// The speed from a unit impulse, with a carrier's part counted once for each body that it carries.
+  /// The speed from a unit impulse. A body that carries several smaller ones counts once for each (`crowding`).
   [[nodiscard]] Lanes shared_response(const std::array<Lanes, 2>& inverse_masses,
                                       const AngularJacobian<false>& jacobian,
                                       const AngularJacobian<false>& other) const {
@@ -143,7 +142,8 @@ class JacobianMaker<false> {
 template <>
 class JacobianMaker<true> {
  public:
-  JacobianMaker(const SolverContext& context, const Links& links, const PerLane<BodyIndex>& a, const WideVec3& between)
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& a,
+                const WideVec3& between)
       : b_(context.solver, links.b),
         spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
         velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) +
@@ -162,7 +162,7 @@ class JacobianMaker<true> {
   }
 
  private:
-  /// A rider must follow the chord of its arc. Along the tangent it would creep outwards on a turntable.
+  /// A body on a rotating one must follow the chord of its arc. Along the tangent it would creep outwards.
   [[nodiscard]] WideVec3 along_chord(const WideVec3& radius, float dt) const {
     return cross(spin_, radius + cross(spin_, radius) * Lanes(dt / 2));
   }

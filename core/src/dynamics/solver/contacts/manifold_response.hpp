@@ -1,11 +1,11 @@
-// How the points of one patch answer each other's impulses along the normal.
+// How the normal impulse at each point of a manifold changes the speeds at the others.
 #pragma once
 
 #include <array>
 #include <cstddef>
 
 #include "dynamics/contacts/response.hpp"
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -22,7 +22,7 @@ class ManifoldResponse {
   using PerPoint = std::array<Lanes, Points>;
 
   template <bool Fixed>
-  ManifoldResponse(const Sides<Fixed>& sides, const WideVec3& normal,
+  ManifoldResponse(const BatchBodies<Fixed>& sides, const WideVec3& normal,
                    const std::array<AngularJacobian<Fixed>, Points>& jacobians) {
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(normal);
     const Lanes linear = Fixed ? inverse_masses[1] : inverse_masses[0] + inverse_masses[1];
@@ -31,9 +31,9 @@ class ManifoldResponse {
     }
   }
 
-  /// The share of its own answer that each point may take when all are solved together. They overshoot by at most the
-  /// largest row sum of the responses (Gershgorin), and a solve that overshoots by less than 2 converges. Straight
-  /// along the normal, where impacts come from, less is allowed.
+  /// The relaxation factor for solving all points together. They overshoot by at most the largest row sum of the
+  /// response matrix (Gershgorin), and an overshoot below 2 converges. The limit is lower for motion straight along the
+  /// normal, as in an impact.
   [[nodiscard]] Lanes safe_share(const PerPoint& masses) const {
     constexpr float most_any_way = 1.8F;
     constexpr float most_straight = 1.5F;

@@ -12,11 +12,12 @@
 
 namespace scree::SCREE_ISA {
 
-/// The overlap at each point of a row that the solver did not make.
+/// The overlap at each point of a batch that the solver did not make.
 template <std::size_t Points>
 class StrayOverlap {
  public:
-  /// Takes it out of the points' separations. `compression` is as in `Contact`, and speed() gives B's along the normal.
+  /// Subtracts the stray overlap from the points' separations. `compression` is as in `Contact`, and speed() gives B's
+  /// speed along the normal.
   template <class Speed>
   void set_aside(std::array<NormalPoint, Points>& points, const Lanes& compression, const Lanes& size,
                  const Speed& speed, const SolverContext& context) {
@@ -24,12 +25,12 @@ class StrayOverlap {
     if (context.step.split_impulse != nullptr) return;
     const float squared_substep = context.step.steady_substep * context.step.steady_substep;
     const Lanes earned = compression * squared_substep;
-    // The least is for rounding, and the usual pushes with a few times a body's weight.
+    // The tolerated overlap pushes with a few times a body's weight. Its lower bound allows for rounding.
     const Lanes slop = Tolerances::slop(size);
     const Lanes harmless =
         clamp(8 * context.step.tolerances.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
-    // In a tall pile, moving one pair apart only presses the next together. Forces must lift it, and this lets them,
-    // slowly.
+    // In a tall pile, moving one pair apart only presses the next pair together. So the contact law sees a little of
+    // the overlap, and its force lifts the pile slowly.
     const StepParameters& step = context.step;
     const Lanes little_force = max(earned * (1.0F / 32), step.tolerances.gravity * step.substep * step.dt / 8);
     for (std::size_t i = 0; i < Points; ++i) {
@@ -37,7 +38,7 @@ class StrayOverlap {
       const Mask is_stray = point.separation < -(earned + harmless);
       if (!SCREE_ISA::any(is_stray)) [[likely]]
         continue;
-      // The speeds of its contacts add up, and would add to a rebound too. So a body that is moving gets none.
+      // The push speeds of a body's contacts add up, and would add to a rebound. So a moving body gets no such push.
       const Mask is_calm = abs(speed()) <= step.tolerances.resting_speed(size) * 2.0F;
       const Lanes easing = select(is_calm, min(little_force, harmless), 0.0F);
       const Lanes seen = select(is_stray, -(earned + easing), point.separation);
@@ -48,9 +49,9 @@ class StrayOverlap {
     }
   }
 
-  /// The same again for locked bodies. One of their points may have almost no way out, and so a vast mass. It is held
-  /// to the force of the most loaded point, and not to its depth. If no force can lift the pair apart, any would only
-  /// squeeze it out sideways, so there is none.
+  /// The same for bodies with locked axes. One of their points may barely be able to move out, and so has a huge
+  /// effective mass. Its force is limited to that of the most loaded point. If no force can separate the pair, none is
+  /// applied, since it would only squeeze the body out sideways.
   void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft, const Mask& can_lift) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
@@ -72,9 +73,9 @@ class StrayOverlap {
 
   [[nodiscard]] bool any() const { return SCREE_ISA::any(deepest() > 0.0F); }
 
-  /// How much further a point is to be moved out in this step, given how far it has been. If that is negative, it is
-  /// how far the point may be moved in. Under a load, that would only shuttle the lighter body between its neighbours,
-  /// so a shallow overlap is then left to the easing.
+  /// How much further to move a point out in this step, given how far it has `moved`. A negative result is how far it
+  /// may be moved in. Under a load, moving it would only shuttle the lighter body between its neighbours, so a shallow
+  /// overlap is then left to the small force that `set_aside` allows.
   [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& load,
                                 const Lanes& size, const SolverContext& context) const {
     const Lanes most_a_step = size * 0.05F;
@@ -88,21 +89,21 @@ class StrayOverlap {
   std::array<Lanes, Points> depths_;
 };
 
-/// The displacements of a row's bodies, with the masses by which a push is shared between them.
+/// The displacements of a batch's bodies, with the masses by which a push is shared between them.
 template <bool Fixed>
-Sides<Fixed> displacements_of(const SolverContext& context, const Links& links, const Freedom* freedom) {
-  const Sides<Fixed> velocities(context.solver.velocity, links);
-  Sides<Fixed> displacements(context.solver.displacement, links, freedom);
+BatchBodies<Fixed> displacements_of(const SolverContext& context, const BatchLinks& links, const Freedom* freedom) {
+  const BatchBodies<Fixed> velocities(context.solver.velocity, links);
+  BatchBodies<Fixed> displacements(context.solver.displacement, links, freedom);
   displacements.a.inverse_mass = velocities.a.inverse_mass;
   displacements.b.inverse_mass = velocities.b.inverse_mass;
   return displacements;
 }
 
-/// The share of a push that turns no body further than its levers can be trusted. Where locks leave only a short lever
-/// to lift a point with, the whole push would spin the body round.
+/// The share of a push that keeps each body's rotation small enough for its Jacobians to hold. Where locks leave only a
+/// short arm to lift a point with, the whole push would spin the body round.
 template <bool Fixed>
-Lanes share_within_turn(const SolverContext& context, const Links& links, const Sides<Fixed>& before,
-                        const Sides<Fixed>& after) {
+Lanes share_within_turn(const SolverContext& context, const BatchLinks& links, const BatchBodies<Fixed>& before,
+                        const BatchBodies<Fixed>& after) {
   constexpr float most_turn = 0.05F;
   const auto squared_turn = [&](const BodyIndices& bodies, const WideVec3& change) {
     return length_squared(scale(xyz(gather(context.solver.frames, &AngularFrame::roots, bodies)), change));
@@ -114,7 +115,7 @@ Lanes share_within_turn(const SolverContext& context, const Links& links, const 
 
 /// Moves the sides apart along the normal, without turning them.
 template <bool Fixed>
-void move_apart(Sides<Fixed>& displacements, const WideVec3& normal, const Lanes& distance) {
+void move_apart(BatchBodies<Fixed>& displacements, const WideVec3& normal, const Lanes& distance) {
   const auto [inverse_a, inverse_b] = displacements.inverse_masses(normal);
   displacements.push(normal * (max(distance, 0.0F) / (Fixed ? inverse_b : inverse_a + inverse_b)));
 }
@@ -124,7 +125,7 @@ inline Lanes split_distance(const SplitImpulse& split, const Lanes& separation, 
   return (-separation - (split.slop ? Lanes(*split.slop) : Tolerances::slop(size) * 5.0F)) * split.percent;
 }
 
-/// As in `Contact`, for when the last substep has ended.
+/// Computes `Contact::compression`, after the last substep.
 template <std::size_t Points>
 Lanes compression_of(const std::array<NormalPoint, Points>& points, const SolverContext& context) {
   Lanes deepest = 0.0F;
@@ -132,13 +133,13 @@ Lanes compression_of(const std::array<NormalPoint, Points>& points, const Solver
   return deepest * (1 / (context.step.steady_substep * context.step.steady_substep));
 }
 
-/// Tells a row's bodies how deep their load has pressed them in.
+/// Records each body's sag: the deepest overlap that the load on its contacts causes.
 template <bool Fixed, std::size_t Points>
-void note_sag(const std::array<NormalPoint, Points>& points, const Softness& soft, const Links& links,
+void note_sag(const std::array<NormalPoint, Points>& points, const Softness& soft, const BatchLinks& links,
               const SolverContext& context) {
   Lanes deepest = 0.0F;
-  // The force foretells the sag of a load that is still sinking in, but an impact's says too much. An absent point's
-  // quotient is NaN, for which min gives the other.
+  // The force predicts the sag of a load that is still sinking in, but overestimates it for an impact. An absent
+  // point's quotient is NaN, for which min returns the other argument.
   for (const NormalPoint& point : points)
     deepest = max(min(point.impulse * soft.give / point.mass, point.separation * -2.0F), deepest);
   const PerLane<float> depths = deepest.values();

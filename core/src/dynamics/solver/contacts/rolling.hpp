@@ -3,8 +3,8 @@
 #include <array>
 
 #include "dynamics/solver/contacts/accumulators.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/contacts/contact_law.hpp"
-#include "dynamics/solver/contacts/sides.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -16,7 +16,7 @@ struct Rolling {
   Lanes arm;
   WideVec3 impulse;
 
-  /// `jacobian_about` gives the lever of a pure torque, and `strongest` bounds the response to any.
+  /// `jacobian_about` gives the Jacobian of a pure torque, and `strongest` bounds the response to any.
   template <class JacobianAbout>
   void prepare(const JacobianAbout& jacobian_about, const Lanes& strongest) {
     axes = {jacobian_about(broadcast(Vec3{1, 0, 0})), jacobian_about(broadcast(Vec3{0, 1, 0})),
@@ -24,13 +24,13 @@ struct Rolling {
     mass = mass_of(strongest);
   }
 
-  void apply(Sides<Fixed>& sides, const WideVec3& change) const {
+  void apply(BatchBodies<Fixed>& sides, const WideVec3& change) const {
     sides.turn(axes[0], change.x);
     sides.turn(axes[1], change.y);
     sides.turn(axes[2], change.z);
   }
 
-  void solve(Sides<Fixed>& sides, const Lanes& normal_impulse) {
+  void solve(BatchBodies<Fixed>& sides, const Lanes& normal_impulse) {
     const WideVec3 spin{sides.along(axes[0]), sides.along(axes[1]), sides.along(axes[2])};
     const WideVec3 allowed = coulomb_impulse(impulse - spin * mass, arm * normal_impulse);
     apply(sides, allowed - impulse);
@@ -38,7 +38,7 @@ struct Rolling {
   }
 };
 
-/// What a row has beside it only if one of the contacts in its run needs it. Otherwise the pointers are null.
+/// Optional data of a batch. Each pointer is null unless some contact in the run needs it.
 template <bool Fixed>
 struct Extras {
   Rolling<Fixed>* rolling = nullptr;

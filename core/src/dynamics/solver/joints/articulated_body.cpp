@@ -203,8 +203,8 @@ double ArticulatedBody::advance(double substep, SolverBodies& solver) {
   if (!tumbles_) return 0;
   const Vec3d first_spin = scaled(velocity.angular);
   inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
-  // The solver will add the twist to the travel, but reads that with the inertia that the step began with. A slender
-  // link that has turned would seem to have spun fast about its old axis.
+  // The solver will add the twist to the displacement, but reads that with the inertia that the step began with. A
+  // slender link that has turned would seem to have spun fast about its old axis.
   add_to(solver.displacement, {{}, (as_displacement(first_spin + scaled(tumbled_)) * 0.5 - tumbled_) * substep});
   return (length_squared(tumbled_) - length_squared(std::exchange(velocity.angular, tumbled_))) / 2;
 }

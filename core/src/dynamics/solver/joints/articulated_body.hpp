@@ -14,7 +14,8 @@ namespace scree {
 
 using Quatd = Quaternion<double>;
 
-/// A velocity or a change in one, in world axes. The angular part is √I ω, as for a mount; for a fixed body it is ω.
+/// A velocity or a change in one, in world axes. The angular part is √I ω, as for a jointed body; for a fixed body it
+/// is ω.
 struct Motion6 {
   Vec3d linear;
   Vec3d angular;
@@ -30,7 +31,7 @@ struct BodyPose {
   Vec3d shift;  ///< of the centre, since the step began
 };
 
-/// How stiffly its joints' pull resists a body's motion across it, times the substep squared.
+/// The stiffness with which joint tension resists a body's sideways motion, times the substep squared.
 struct GeometricStiffness {
   Matrix3d turning;    ///< in the units of `Motion6`, where the inertia is the identity
   double sliding = 0;  ///< over the mass
@@ -63,9 +64,9 @@ class ArticulatedBody {
   [[nodiscard]] bool is_free() const { return moves() && !has_locks_; }
   /// The principal axes in the world, each times the root of its moment, or zero if it is locked.
   [[nodiscard]] std::array<Vec3d, 3> inertia_axes() const;
-  /// The angular part for a spin, or the angular momentum for an angular part.
+  /// Multiplies by √I: takes a spin to the angular part of a `Motion6`, or that to an angular momentum.
   [[nodiscard]] Vec3d unscaled(const Vec3d& v) const;
-  /// Takes a torque to the units of `Motion6`, and such an angular part to a spin.
+  /// Divides by √I: takes a torque to the units of `Motion6`, or the angular part of a `Motion6` to a spin.
   [[nodiscard]] Vec3d scaled(const Vec3d& v) const { return inverse_root_ * v; }
 
   [[nodiscard]] Motion6 response(const Motion6& impulse) const {
@@ -77,9 +78,9 @@ class ArticulatedBody {
     velocity = velocity + yielded(change);
   }
 
-  /// Takes `stiffness` implicitly, as far as the substep could not follow it otherwise.
+  /// Integrates the geometric stiffness implicitly, as far as an explicit substep would be unstable.
   void steady();
-  /// What it has gained in this substep so far is to be left as it is.
+  /// Exempts the velocity gained so far in this substep from `steady`.
   void keep_gains() { kept_ = kept_ + std::exchange(gained_, {}); }
   /// Whether `stiffness` has outgrown what `steady` last allowed for.
   [[nodiscard]] bool is_unsteady() const;
@@ -96,7 +97,7 @@ class ArticulatedBody {
   /// Goes back to the velocity that it began the step with.
   void restart();
 
-  /// Takes in what has acted on the solver body, and returns that.
+  /// Reads the change in the solver body's velocity since the last `read` or `write`, and returns it.
   Motion6 read(const SolverBodies& solver);
   /// With `is_external`, the change does not count among the impulses that warm-start the next substep.
   void write(SolverBodies& solver, bool is_external);
@@ -107,7 +108,7 @@ class ArticulatedBody {
   void displace(const Motion6& displacement, SolverBodies& solver);
   /// Goes to `next`. Returns the energy that this adds, which is all error.
   double advance(double substep, SolverBodies& solver);
-  /// Leaves the pose in the mount, for `settle_joints`.
+  /// Stores the pose in the `JointList`, for `settle_joints`.
   void store(JointList& list) const;
 
  private:

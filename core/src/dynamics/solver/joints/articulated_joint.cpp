@@ -60,7 +60,7 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
   const Joint& joint = context.joints.joints[index_];
   const JointLoad& load = context.joints.loads[index_];
   pull_ = load.forces[pull_slot];
-  double reach = 0;
+  double extent = 0;
   std::array<double, 2> arms{};
   for (std::size_t side = 0; side < 2; ++side) {
     const BodyIndex index = context.joint_list.source_of(link, side).index;
@@ -69,11 +69,11 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
     const Quat& frame = joint.frames[side];
     frames_[side] = normalized(Quatd{frame.x, frame.y, frame.z, frame.w});
     arms[side] = length(local_arms_[side]);
-    if (bodies_[side]->moves()) reach += arms[side] + context.bodies.poses[index].bounding_radius;
+    if (bodies_[side]->moves()) extent += arms[side] + context.bodies.poses[index].bounding_radius;
   }
   with_geometry(kind_, [&]<class Geometry>(std::type_identity<Geometry>) {
     drives_ = Geometry::drives;
-    for (std::size_t i = 0; i < Geometry::linear; ++i) axes_[i].size = reach;
+    for (std::size_t i = 0; i < Geometry::linear; ++i) axes_[i].size = extent;
   });
   for (std::size_t i = 0, axis = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++axis) {
     const Drive& drive = context.joints.drives[index_][drives_[i]];
@@ -170,12 +170,12 @@ void ArticulatedJoint::stiffen(double substep) {
     if (r == Vec3d{}) continue;
     // The pull resists a turn about any axis across the arm, and none about the arm itself.
     const double weight = pull / length(r) + across;
-    for (const Vec3d& lever : levers_of(r)) add_outer(body.stiffness.turning, body.scaled(lever), weight);
+    for (const Vec3d& crossed : crossed_with_axes(r)) add_outer(body.stiffness.turning, body.scaled(crossed), weight);
   }
 }
 
 void ArticulatedJoint::end_substep() {
-  // A pull that is forgotten at once would rise and fall with a link's shaking, and so feed it.
+  // The remembered tension decays slowly. Otherwise it would rise and fall with a link's vibration, and amplify it.
   constexpr double kept = 0.9375;
   pull_ *= kept;
   total_impulse_ += linear_impulse();

@@ -18,7 +18,7 @@ struct ArticulatedAxis {
   std::array<std::uint32_t, 2> pieces{};
   AxisLaw law;
   Vec3d about;      ///< zero for a linear axis
-  double size = 1;  ///< what errors are measured against: the joint's reach, or a radian
+  double size = 1;  ///< what errors are measured against: the joint's extent, or a radian
   Elasticity elasticity;
 
   double position = 0;
@@ -62,7 +62,7 @@ class ArticulatedJoint {
   /// Finds the positions alone, at the bodies' next poses.
   void measure() { locate(&ArticulatedBody::next); }
 
-  /// Raises the pull that the bodies are steadied against to the present one. Returns whether it rose by much.
+  /// Raises the tension used for geometric stiffness to the present one. Returns whether it rose by much.
   bool note_pull(double substep);
   void forget_pull() { pull_ = 0; }
   /// Adds to its bodies' `stiffness`.
@@ -70,13 +70,13 @@ class ArticulatedJoint {
   /// Counts the axes' impulses towards the step's reaction.
   void end_substep();
 
-  /// Allows for what springs and motors gave in advance, at the end of the last step.
+  /// Accounts for the impulses that springs and motors applied in advance, at the end of the last step.
   void resume_drives(const SolverContext& context) const;
   /// Gives the share of the springs' and motors' impulses that the integrator wants after the bodies have moved.
   void accelerate_late(const SolverContext& context) const;
   /// For the last substep.
   void store_forces(const SolverContext& context) const;
-  /// For after it: keeps what the springs have given since.
+  /// Call after the last substep. Stores the impulses that the springs have applied since.
   void store_advances(const SolverContext& context) const;
   /// Also keeps a part of the articulation's excess energy.
   void store_reaction(double excess, const SolverContext& context) const;

@@ -1,8 +1,8 @@
-// An articulation's account of the energy and momenta that the method itself makes.
+// Tracks and removes the energy and momentum that numerical error adds to an articulation.
 //
-// The energy wavers about zero while the substep can follow the motion, and is then left alone. But a chain that cracks
-// like a whip is too fast for any substep, and the errors would add up. What they make is taken back, by impulses that
-// keep both momenta: a projection method (Hairer, Lubich and Wanner, "Geometric Numerical Integration", IV.4).
+// The energy error stays near zero while the substep resolves the motion, and is then left alone. But a chain that
+// cracks like a whip is too fast for any substep, and the errors would add up. The excess is removed by impulses that
+// conserve both momenta: a projection method (Hairer, Lubich and Wanner, "Geometric Numerical Integration", IV.4).
 #include <algorithm>
 #include <cmath>
 
@@ -31,7 +31,8 @@ void ArticulationSolver::set_rigid_motion(const Motion6& momenta) {
   centre = centre / mass;
   Matrix3d inertia;
   for (const ArticulatedBody& body : bodies_) {
-    for (const Vec3d& lever : levers_of(place_of(body) - centre)) add_outer(inertia, lever, 1 / body.inverse_mass);
+    for (const Vec3d& crossed : crossed_with_axes(place_of(body) - centre))
+      add_outer(inertia, crossed, 1 / body.inverse_mass);
     for (const Vec3d& axis : body.inertia_axes()) add_outer(inertia, axis, 1);
   }
   const Vec3d spin = solve_padded(inertia, momenta.angular - cross(centre, momenta.linear));
@@ -75,9 +76,8 @@ double ArticulationSolver::kinetic_norm() const {
   return sum;
 }
 
-/// An impulse does work at the mean of the speeds before and after it. Whatever of those speeds is only the
-/// curvature of the bodies' paths is the method's own work. So is any that is done by the axes with no source of
-/// energy.
+/// Adds the solver's spurious work to the excess. An impulse does work at the mean of the speeds before and after it.
+/// The part due to the curvature of the bodies' paths is spurious, and so is any net positive work by passive axes.
 void ArticulationSolver::count_work() {
   double passive_work = 0;
   for (const ArticulatedAxis& axis : axes_) {
@@ -89,7 +89,7 @@ void ArticulationSolver::count_work() {
   for (const ArticulatedBody& body : bodies_) excess_ += body.steadying_work();
 }
 
-/// So is the energy of whatever stretch a spring has been given beyond what its impulse went with.
+/// Counts as error the energy of any spring stretch beyond what the solved speed accounts for.
 void ArticulationSolver::count_stretch() {
   for (const ArticulatedAxis& axis : axes_) {
     if (axis.law.is_held() || axis.law.is_free()) continue;
@@ -98,17 +98,17 @@ void ArticulationSolver::count_stretch() {
 }
 
 /// A contact on a light link can bear a far heavier load than it was tuned for, and spring back with more than it took.
-/// Where the contacts can have no energy to give, their work is therefore counted too. `external_impulses` is how many
+/// Where the contacts can have no energy to give, their work is therefore counted too. `substeps` is how many
 /// substeps of gravity and forces have acted beside them.
-void ArticulationSolver::count_contacts(double external_impulses) {
+void ArticulationSolver::count_contacts(double substeps) {
   if (plan_.touches != Articulation::Passive || context_.step.field != nullptr || context_.step.boundary != nullptr)
     return;
   for (const ArticulatedBody& body : bodies_)
-    excess_ += body.product(body.outside - body.external_impulse * external_impulses, body.mean_velocity());
+    excess_ += body.product(body.outside - body.external_impulse * substeps, body.mean_velocity());
 }
 
-/// Between steps the velocities are those along the joints, and not the means through a substep. Forces then do their
-/// work in the next substep at another mean speed than their potentials fall by, and the difference is the method's.
+/// Between steps the velocities are projected onto the joints, and are not the means over a substep. So the work that
+/// forces do in the next substep differs from the fall in their potential energy. This counts the difference as error.
 void ArticulationSolver::count_projection() {
   for (std::size_t i = 0; i < axes_.size(); ++i) values_[i] = -axes_[i].arrival;
   static_cast<void>(matrix_.solve(values_));
@@ -120,7 +120,7 @@ void ArticulationSolver::count_projection() {
     work += axis.last_impulse * (axis.arrival + dot(axis.jacobian[0], axis.bodies[0]->scratch) +
                                  dot(axis.jacobian[1], axis.bodies[1]->scratch));
   }
-  // A kick that comes late is in `outside` twice, and one that is split evenly makes no difference.
+  // An external impulse applied after moving is in `outside` twice, and one that is split evenly makes no difference.
   const double late = context_.step.late_share;
   excess_ += work * (0.5 - late) / (1 + late);
 }
@@ -174,9 +174,9 @@ void ArticulationSolver::remove_excess() {
   excess_ = std::min(std::max(excess_, -most_credit * energy), energy);
 }
 
-/// Gives the bodies the opposite of the impulses in their `scratch`, with the joints held, as far as takes this much
-/// energy away or else the most that it can. Returns how much that is. The impulses are given at most `most_times`
-/// over, since where the joints allow no such motion, what is left of it is rounding.
+/// Applies the opposite of the impulses in the bodies' `scratch`, with the joints held, scaled to remove the `wanted`
+/// energy or as much as possible. Returns the energy removed. The scale is at most `most_times`, since where the joints
+/// allow no such motion, only rounding error is left of it.
 double ArticulationSolver::take_energy(double wanted, double most_times) {
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     values_[i] = 0;
@@ -196,7 +196,7 @@ double ArticulationSolver::take_energy(double wanted, double most_times) {
     lag += body.product(body.scratch, body.last_change);
     bend += body.product(body.scratch, body.scratch);
   }
-  // The velocities are older than the positions. To stop a fast mode that has in fact turned back would feed it.
+  // The velocities lag the positions. Damping a fast mode that has already reversed would amplify it.
   slope += std::min(lag * (0.5 - context_.step.late_share), 0.0);
   if (!(slope > 0 && bend > 0)) return 0;
   const double s = std::min((slope - std::sqrt(std::max(slope * slope - 2 * bend * wanted, 0.0))) / bend, most_times);

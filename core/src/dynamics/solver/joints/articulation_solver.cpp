@@ -141,7 +141,8 @@ void ArticulationSolver::solve(bool is_external) {
   for (ArticulatedBody& body : bodies_) body.write(context_.solver, is_external);
 }
 
-/// A bounce is no lasting pull, and keeps its energy only if the links answer it with their true inertia.
+/// A bounce conserves energy only if the links respond with their true inertia, so geometric stiffness is off during
+/// it.
 void ArticulationSolver::steady_for_bounce() {
   for (ArticulatedBody& body : bodies_) {
     body.stiffness = {};
@@ -308,7 +309,7 @@ bool ArticulationSolver::follow_laws(bool only_one) {
   return changed;
 }
 
-/// When a slack chain snaps taut, the last substep's pull says nothing about this one's.
+/// Raises the geometric stiffness if the tension has jumped, as when a slack chain snaps taut. Returns whether it did.
 bool ArticulationSolver::raise_steadying() {
   if (is_bouncing_) return false;
   bool risen = false;
@@ -389,7 +390,7 @@ bool ArticulationSolver::close_gaps() {
     ArticulatedAxis& axis = axes_[i];
     const double error = axis.law.error_at(axis.next_position);
     values_[i] = std::clamp(error, -axis.elasticity.range, axis.elasticity.range) - error;
-    // A spring must not keep a stretch that no impulse has paid for.
+    // Stretch that the solved speed does not account for would give a spring energy, so it is removed.
     const bool is_sprung = error == 0 && !axis.law.is_held() && !axis.law.is_free();
     if (is_sprung) values_[i] = axis.position + axis.speed() * substep_ - axis.next_position;
     if (!(std::abs(values_[i]) > tolerance * axis.size)) continue;

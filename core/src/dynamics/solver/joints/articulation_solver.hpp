@@ -17,9 +17,10 @@ class ArticulationSolver {
  public:
   ArticulationSolver(Articulation& plan, const SolverContext& context, Arena& arena);
 
-  /// For when all its bodies have been loaded and hubs have been split into these pieces.
+  /// Call once its bodies are loaded, and those of high degree are split into these pieces.
   void prepare(std::span<const Proxy> split_pieces);
-  /// Makes the velocities agree with the joints. Between the halves of a kick the marks must not be moved.
+  /// Makes the velocities satisfy the joints. `is_external` must be false between the two halves of `accelerate`, when
+  /// the free velocities must not change.
   void solve(bool is_external);
   /// Solves once more, and moves the bodies through the substep. It must come just before the solver bodies move.
   void advance(bool last);
@@ -27,7 +28,7 @@ class ArticulationSolver {
   void finish();
 
  private:
-  /// If anything in it is fixed or locked, its first body is.
+  /// Whether no body is fixed or locked. If any is, the first one is.
   [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
   template <class Visit>
   void for_each_touch(const Visit& visit) const;
@@ -55,7 +56,7 @@ class ArticulationSolver {
   [[nodiscard]] double kinetic_norm() const;
   void count_work();
   void count_stretch();
-  void count_contacts(double external_impulses);
+  void count_contacts(double substeps);
   void count_projection();
   bool take_back_runaway();
   void restart();

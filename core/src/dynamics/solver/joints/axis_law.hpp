@@ -8,9 +8,9 @@
 
 namespace scree {
 
-/// How a joint on a loop yields. Rigid ones could hold any stress among themselves, and rounding would choose it.
+/// The compliance of a joint on a loop. Rigid joints would be redundant there, and rounding would decide their loads.
 struct Elasticity {
-  double compliance = 0;  ///< the speed at which a unit impulse makes it yield
+  double compliance = 0;  ///< the speed at which it yields under a unit impulse
   double rate = 0;        ///< per second: the speed at which each unit of stretch springs back
   double range = 0;       ///< the most error that counts as stretch
 };
@@ -57,7 +57,7 @@ class AxisLaw {
   [[nodiscard]] double discounted() const { return discounted_; }
 
   /// Sets the curve for after the last substep, which ended with `impulse` at `speed`. The spring and the motor only
-  /// answer what has changed since, and the motor has only what is left of its strength.
+  /// respond to what has changed since, and the motor has only what is left of its strength.
   void relax(double position, double substep, double impulse, double speed, Elasticity elasticity) {
     const double used = motor_impulse(impulse, speed);
     elasticity.rate = 0;
@@ -109,7 +109,8 @@ class AxisLaw {
     }
   }
 
-  /// Moves to the next segment if the solution is beyond this one, by more than `slack` in speed. Returns whether.
+  /// Moves to the next segment if the solution is beyond this one by more than `slack` in speed. Returns whether it
+  /// moved.
   bool follow(double impulse, double speed, double slack) {
     const Segment before = segment_;
     segment_ = segment_for(impulse, speed, slack);
@@ -127,7 +128,7 @@ class AxisLaw {
     return segment_ == Segment::Locked || segment_ == Segment::AtLow || segment_ == Segment::AtHigh;
   }
 
-  /// The spring's.
+  /// The spring's potential energy.
   [[nodiscard]] double energy_at(double position) const {
     return drive_->stiffness * (position - drive_->target) * (position - drive_->target) / 2;
   }

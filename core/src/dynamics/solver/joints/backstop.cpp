@@ -33,7 +33,8 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
   const TouchPoint touch(manifold, point, context.bodies.poses[contact.a], context.bodies.poses[contact.b]);
   const bool link_is_b = contact.has(Contact::FixedA);
   const Pose& pose = context.bodies.poses[link_is_b ? contact.b : contact.a];
-  // A point of the link is never lower than its lowest, so it cannot be stopped in error however the link rolls.
+  // The point is fixed in the link, so it is never below the link's lowest point, and cannot stop a rolling link
+  // wrongly.
   const Position place =
       link_is_b ? touch.on_core : touch.on_core - touch.normal * (manifold.radius + touch.separation);
   normal_ = link_is_b ? touch.normal : -touch.normal;

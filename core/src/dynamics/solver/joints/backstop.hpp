@@ -34,7 +34,7 @@ class Backstop {
   void place() const;
   void measure() const { axis_.next_position = height_at(link_.next); }
 
-  /// It holds only between these calls, once the contact itself has had its turn.
+  /// The backstop acts only between these two calls, after the soft contact has been solved.
   void engage(double substep) const;
   void release() const;
 

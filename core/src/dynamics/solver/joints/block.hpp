@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/joints/drive_law.hpp"
 
 namespace scree::SCREE_ISA {

@@ -14,7 +14,7 @@ namespace scree::SCREE_ISA {
 template <class Geometry, class Response = AnyResponse>
 class JointBatch {
  public:
-  /// Reads the joints, and takes last step's impulses from the marks, which is how the first substep comes to add them.
+  /// Reads the joints, and subtracts the last step's impulses from the free velocities to warm-start the first substep.
   void prepare(const SolverContext& context) {
     const JointList& list = context.joint_list;
     const auto link = [&](std::size_t lane) -> const JointLink& { return list.links[links_[lane]]; };
@@ -58,7 +58,7 @@ class JointBatch {
     pass<true>(bodies, impulse_, laws_, context);
   }
 
-  /// A rigid pass that starts from no impulse, and that only the reaction remembers.
+  /// A rigid pass from zero impulse. Its result counts in the reported reaction, but not in the warm start.
   void conform(const SolverContext& context) {
     Pair bodies(*this, context.solver.velocity, context);
     Vector impulse;
@@ -70,15 +70,15 @@ class JointBatch {
     given_ = kept;
   }
 
-  /// For after the bodies have moved. Unless it is the last substep, the next must begin with the impulses along the
-  /// new axes, so the difference from those that were given is taken from the marks.
+  /// Call after the bodies have moved. The next substep, if any, must warm-start along the new axes, so the difference
+  /// from the impulses that were applied is subtracted from the free velocities.
   void relax(const SolverContext& context, bool last) {
     for (std::size_t lane = 0; last && lane < lane_count; ++lane) prefetch(&load(context, lane));
     const Wrench given = wrench_of(impulse_);
     place(context);
     Pair bodies(*this, context.solver.velocity, context);
     factor(bodies);
-    if (!last) is_external(bodies, given.force, context);
+    if (!last) update_warm_start(bodies, given.force, context);
     add_to_total(given);
     add_to_total(pass<false>(bodies, impulse_, laws_, context));
     if (last) store(context);
@@ -253,7 +253,7 @@ class JointBatch {
     if constexpr (turns) total_[1] += wrench.torque;
   }
 
-  void is_external(const Pair& bodies, const WideVec3& force_before, const SolverContext& context) {
+  void update_warm_start(const Pair& bodies, const WideVec3& force_before, const SolverContext& context) {
     const Push after = about_centres(wrench_of(impulse_));
     const auto add = [&](Vec3 Twist::*part, const BodyIndices& indices, const WideVec3& change) {
       const Quad free_velocity = gather(context.solver.free_velocity, part, indices);
@@ -297,7 +297,7 @@ class JointBatch {
     }
   }
 
-  /// In the `JointList` when the row is laid out, which needs it to be first, and in the `JointStore` once prepared.
+  /// In the `JointList` when the batch is laid out, which needs it to be first, and in the `JointStore` once prepared.
   PerLane<std::uint32_t> links_;
   JointEnd<Response> a_;
   JointEnd<Response> b_;

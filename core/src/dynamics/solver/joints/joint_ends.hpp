@@ -4,13 +4,13 @@
 #include <array>
 #include <cstdint>
 
-#include "dynamics/solver/contacts/sides.hpp"
+#include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 #include "model/joints/joint_list.hpp"
 
 namespace scree::SCREE_ISA {
 
-/// A mount for each lane.
+/// A jointed body for each lane.
 class JointedIndices {
  public:
   void set(std::size_t lane, std::uint32_t jointed_body) { indices_.set(lane, jointed_body); }
@@ -35,11 +35,11 @@ class JointedIndices {
   BodyIndices indices_;
 };
 
-/// How any body answers an impulse. It is read from the mounts in each pass, which is faster than to stream a copy
-/// for every joint.
+/// Any body's response to an impulse. It is read from the jointed bodies in each pass, which is faster than streaming a
+/// copy for every joint.
 struct AnyResponse {
   struct Kept {
-    void prepare(const JointedIndices& /*mounts*/, const SolverContext& /*context*/) {}
+    void prepare(const JointedIndices& /*jointed_bodies*/, const SolverContext& /*context*/) {}
   };
 
   WideBasis to_spin;
@@ -91,7 +91,8 @@ struct RoundResponse {
 
   const Kept& roots;
 
-  RoundResponse(const Kept& kept, const JointedIndices& /*mounts*/, const SolverContext& /*context*/) : roots(kept) {}
+  RoundResponse(const Kept& kept, const JointedIndices& /*jointed_bodies*/, const SolverContext& /*context*/)
+      : roots(kept) {}
 
   [[nodiscard]] WideVec3 spin(const WideVec3& twist) const { return twist * roots.to_spin; }
   [[nodiscard]] WideVec3 twist(const WideVec3& torque) const { return torque * roots.from_torque; }
@@ -109,7 +110,7 @@ struct RoundResponse {
   }
 };
 
-/// What a row keeps of one end.
+/// What a batch keeps of one end.
 template <class Response>
 struct JointEnd {
   BodyIndices bodies;

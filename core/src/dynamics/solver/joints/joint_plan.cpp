@@ -124,7 +124,7 @@ class JointPlanner {
     return kept;
   }
 
-  /// Calls visit(bin, the rows that it needs).
+  /// Calls visit(bin, the batches that it needs).
   template <class Visit>
   void for_each_bin(std::size_t open, const BatchRun& run, const Visit& visit) const {
     const std::size_t first =

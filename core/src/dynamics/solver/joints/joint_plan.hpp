@@ -8,8 +8,8 @@
 
 namespace scree::SCREE_ISA {
 
-/// Loads a tile's mounts, colours the joints that lie within it, and gives the two groups their mounts and rows.
-/// The tile's bodies must have been loaded, and `scratch.members` must say which are open.
+/// Loads a tile's jointed bodies, colours the joints within it, and gives the two groups their bodies and batches. The
+/// tile's bodies must have been loaded, and `scratch.members` must say which are open.
 void plan_joints(const SolverContext& context, std::uint32_t tile, PlanScratch& scratch, Arena& arena, Group& closed,
                  Group& open);
 

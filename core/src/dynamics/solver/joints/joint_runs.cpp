@@ -30,7 +30,7 @@ auto with_joint_type(BatchKind kind, const Visit& visit) {
 template <bool Cold, class BatchType, class Visit>
 SCREE_KERNEL void visit_joint_batches(const BatchRun& run, const Visit& visit) {
   for (BatchType& batch : std::span(reinterpret_cast<BatchType*>(run.batches), run.count)) {
-    // A row is not read in order, so the hardware does not see the next one coming.
+    // A batch is not read in order, so the hardware does not see the next one coming.
     if constexpr (Cold) prefetch(&batch + 1, sizeof(BatchType));
     visit(batch);
   }

@@ -1,4 +1,4 @@
-// Runs of joint rows, and the passes over them. They mean what those in dynamics/solver/batch_runs.hpp do.
+// Runs of joint batches, and the passes over them. They mean what those in dynamics/solver/batch_runs.hpp do.
 #pragma once
 
 #include <cstddef>
@@ -9,13 +9,13 @@
 
 namespace scree::SCREE_ISA {
 
-/// A row begins with the place in `JointList::links` of each of its lanes.
+/// A batch begins with the place in `JointList::links` of each of its lanes.
 std::size_t joint_batch_size(BatchKind kind);
 
 void prepare_joints(const BatchRun& run, const SolverContext& context);
 void solve_joints(const BatchRun& run, const SolverContext& context);
-/// For between the halves of a kick: stops motion against locked axes and limits. It does not count in the warm start.
-/// Runs of contacts are passed over.
+/// Stops motion against locked axes and limits, between the two halves of `accelerate`. It does not count in the warm
+/// start. Runs of contacts are skipped.
 void conform_joints(std::span<const BatchRun> runs, const SolverContext& context);
 void relax_joints(const BatchRun& run, const SolverContext& context, bool last);
 

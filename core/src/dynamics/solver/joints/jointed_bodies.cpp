@@ -12,7 +12,7 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-/// Up to eight mounts from a list, and their solver bodies. Spare lanes repeat the last.
+/// Up to eight jointed bodies from a list, and their solver bodies. Spare lanes repeat the last.
 class JointedBodyBatch {
  public:
   JointedBodyBatch(std::span<const std::uint32_t> list, std::size_t first, const SolverContext& context)
@@ -203,7 +203,7 @@ void settle_joints(const JointList& list, const SolverBodies& solver, JointStore
   });
   if (!list.any_overloaded) return;
   for (const JointLink& link : list.links) {
-    if (store.loads[link.joint].is_overloaded()) store.doom(link.joint);
+    if (store.loads[link.joint].is_overloaded()) store.queue_removal(link.joint);
   }
 }
 

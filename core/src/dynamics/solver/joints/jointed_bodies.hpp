@@ -18,13 +18,13 @@ namespace scree::SCREE_ISA {
 /// Gives a stand-in its solver body, or gives a dynamic body the least inertia at which its joints' pull is stable.
 /// `has_external_impulse` says whether `SolverBodies::external_impulse` holds the body's.
 void load_jointed_body(std::uint32_t jointed_body, bool has_external_impulse, const SolverContext& context);
-/// Places the mounts where the step begins. Hubs must have been split.
+/// Sets the jointed bodies' matrices for the start of the step. High-degree bodies must have been split.
 void start_jointed_bodies(const JointedSet& set, const SolverContext& context);
 /// Moves and turns them through one substep.
 void advance_jointed_bodies(const JointedSet& set, const SolverContext& context);
 
-/// Gives the jointed bodies the orientations that their joints saw, in place of the integrator's, and dooms the
-/// joints that were overloaded. It cannot fail.
+/// Gives the jointed bodies the orientations that their joints saw, in place of the integrator's, and queues overloaded
+/// joints for removal. It cannot fail.
 void settle_joints(const JointList& list, const SolverBodies& solver, JointStore& store, Bodies& bodies, Team& team);
 
 }  // namespace scree::SCREE_ISA

@@ -37,8 +37,10 @@ inline Vec3d solve_padded(const Matrix3d& m, const Vec3d& b) {
   return inverse_of_one_plus(m, share) * b * share;
 }
 
-/// The products of a vector with the three axes, whose outer products add up to |r|² − r rᵀ.
-inline std::array<Vec3d, 3> levers_of(const Vec3d& r) { return {{{0, r.z, -r.y}, {-r.z, 0, r.x}, {r.y, -r.x, 0}}}; }
+/// The cross products of a vector with the three axes. Their outer products add up to |r|² − r rᵀ.
+inline std::array<Vec3d, 3> crossed_with_axes(const Vec3d& r) {
+  return {{{0, r.z, -r.y}, {-r.z, 0, r.x}, {r.y, -r.x, 0}}};
+}
 
 inline Vec3d unit_vector(std::size_t axis) {
   Vec3d v;

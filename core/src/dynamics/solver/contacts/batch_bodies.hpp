@@ -1,4 +1,4 @@
-// The bodies on the two sides of a row. A row holds eight constraints that share no body.
+// The bodies on the two sides of a batch. A batch holds eight constraints that share no body.
 #pragma once
 
 #include <array>
@@ -40,9 +40,9 @@ void scatter(Buffer<Record>& records, Field Record::*field, const BodyIndices& b
   scatter([&, first = records.data()](std::size_t lane) { return &(bodies.in(first, lane)->*field); }, quad);
 }
 
-/// Which solver bodies and contacts a row's lanes stand for. Spare lanes repeat the first, and write what it writes.
+/// Which solver bodies and contacts a batch's lanes stand for. Spare lanes repeat the first, and write what it writes.
 /// Against a static or kinematic body, the dynamic one is `b` whichever it is in the contact, and `a` is unused.
-struct Links {
+struct BatchLinks {
   BodyIndices a;
   BodyIndices b;
   PerLane<Contact*> contacts;
@@ -109,17 +109,17 @@ struct Freedom {
 
 /// Impulses act on B, and the opposite way on A.
 template <bool Fixed>
-struct Sides {
+struct BatchBodies {
   Twists a;
   Twists b;
   const Freedom* freedom;  ///< null if nothing is locked
 
-  Sides(const Buffer<Twist>& twists, const Links& links, const Freedom* locks = nullptr)
+  BatchBodies(const Buffer<Twist>& twists, const BatchLinks& links, const Freedom* locks = nullptr)
       : b(twists, links.b), freedom(locks) {
     if constexpr (!Fixed) a = Twists(twists, links.a);
   }
 
-  void store(Buffer<Twist>& twists, const Links& links) const {
+  void store(Buffer<Twist>& twists, const BatchLinks& links) const {
     if constexpr (!Fixed) a.store(twists, links.a);
     b.store(twists, links.b);
   }
@@ -127,14 +127,14 @@ struct Sides {
   [[nodiscard]] WideVec3 linear() const { return Fixed ? b.linear : b.linear - a.linear; }
   [[nodiscard]] Lanes inverse_mass() const { return Fixed ? b.inverse_mass : a.inverse_mass + b.inverse_mass; }
 
-  /// A's and B's inverse masses along a direction. A trace is left of a locked one, to keep the row's mass finite.
+  /// A's and B's inverse masses along a direction. A trace is left of a locked one, to keep the batch's mass finite.
   [[nodiscard]] std::array<Lanes, 2> inverse_masses(const WideVec3& direction) const {
     if (freedom == nullptr) return {a.inverse_mass, b.inverse_mass};
     const auto share = [&](const WideVec3& free) { return max(dot(direction, scale(free, direction)), 1e-3F); };
     return {a.inverse_mass * share(freedom->a), b.inverse_mass * share(freedom->b)};
   }
 
-  /// A lever's share of the relative speed. For displacements, `seconds` is how long a fixed body has been moving.
+  /// The angular part of the relative speed. For displacements, `seconds` is how long a fixed body has been moving.
   [[nodiscard]] Lanes along(const AngularJacobian<Fixed>& jacobian, float seconds = 1) const {
     if constexpr (Fixed) {
       return dot(jacobian.b, b.angular) - jacobian.a * seconds;
@@ -161,7 +161,7 @@ struct Sides {
 
 /// Only the linear half of eight bodies' relative twist.
 template <bool Fixed>
-WideVec3 relative_linear(const Buffer<Twist>& twists, const Links& links) {
+WideVec3 relative_linear(const Buffer<Twist>& twists, const BatchLinks& links) {
   const WideVec3 b = xyz(gather(twists, &Twist::linear, links.b));
   if constexpr (Fixed) {
     return b;
