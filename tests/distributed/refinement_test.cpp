@@ -48,7 +48,7 @@ TEST(Refinement, LightCubeBearsTenTonnesOfAnotherRank) {
   Part part(awake);
   set_reports(part.world, {.contacts = true});
   const GlobalId load = add_press(part);
-  part.run(60);
+  part.run(360);
   const auto all = part.everyone();
   EXPECT_NEAR(all.at(load).state.position.y, 1.5, 0.01);
   EXPECT_NE(all.at(load).rank, all.at(load - 1).rank);
@@ -76,7 +76,7 @@ TEST(Refinement, LiftAndForceActOverTheWholeStep) {
   part.add({.shape = cube, .position = {0, 0.5, 0}, .velocity = rise, .mass = 1});
   const GlobalId load = part.add({.shape = cube, .position = {0, 1.5, 0}, .velocity = rise, .mass = 1000});
   set_reports(part.world, {.contacts = true});
-  for (int step = 0; step < 60; ++step) {
+  for (int step = 0; step < 180; ++step) {
     // On a rank that has only a ghost of it, the force is lost.
     if (const auto body = part.domain.find(load)) part.world.apply_force(*body, {0, 400 * g, 0});
     part.run(1);
@@ -84,8 +84,8 @@ TEST(Refinement, LiftAndForceActOverTheWholeStep) {
   const auto all = part.everyone();
   EXPECT_NE(all.at(load).rank, all.at(load - 1).rank);
   EXPECT_EQ(bodies_at_level(part, 0), 0);
-  EXPECT_NEAR(part.world.state(*part.domain.find(lift)).position.y, 0, 1e-6);
-  EXPECT_NEAR(all.at(load).state.position.y, 2, 0.02);  // Each of two contacts may sag by 1%.
+  EXPECT_NEAR(part.world.state(*part.domain.find(lift)).position.y, 1, 1e-6);
+  EXPECT_NEAR(all.at(load).state.position.y, 3, 0.02);  // Each of two contacts may sag by 1%.
   EXPECT_NEAR(part.sum(contact_load(part.world, *part.domain.find(lift)).force.y), -601 * g, 6 * g);
 }
 
@@ -178,7 +178,7 @@ TEST(Refinement, LoadedCubeResumesAtRest) {
   const std::filesystem::path path = shared_path();
   Part part(awake);
   add_press(part);
-  part.run(60);
+  part.run(360);
   part.domain.save(path);
   part.domain.load(path, {.threads = 1});
   part.run(2);

@@ -260,5 +260,19 @@ TEST(Energy, SlowWideSwingDoesNotFallAsleep) {
   EXPECT_NEAR(world.position(bob).x, 0.03 * std::cos(20 * std::sqrt(g / 10)), 0.002);
 }
 
+TEST(Energy, CarOnLightWheelsStaysParkedAndSleeps) {
+  for (const float wheel_mass : {1.0F, 3.0F, 15.0F}) {
+    World world = sleepy_world();
+    add_floor(world);
+    const BodyId chassis = add(world, Box{{2, 0.25F, 0.8F}}, {.position = {0, 0.7, 0}, .mass = 1500.0F});
+    for (const Position& place : {Position{-1.3, 0.3, -1}, {-1.3, 0.3, 1}, {1.3, 0.3, -1}, {1.3, 0.3, 1}}) {
+      const BodyId wheel = add(world, Sphere{0.3F}, {.position = place, .mass = wheel_mass});
+      add_joint(world, {.first = chassis, .second = wheel, .anchor = place, .kind = HingeJoint{{0, 0, 1}}});
+    }
+    EXPECT_LT(energy_peak(world, 5), 1.005) << wheel_mass << " kg";
+    EXPECT_FALSE(world.is_awake(chassis)) << wheel_mass << " kg";
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -102,7 +102,7 @@ TEST(Friction, TwistSlowsInProportionToFrictionAndStops) {
   EXPECT_NEAR(slowing(0.4F) / (6 * 0.4F * g), lever, 0.02 * lever);
 }
 
-// Coulomb's law summed over the puck's face gives 2.9 m under even pressure and 2.7 m on the rim. With no spin, 1.02 m.
+// Coulomb's law summed over the puck's face gives 2.9 m under even pressure. With no spin, 1.02 m.
 TEST(Friction, SpinTurnsAPucksSlipSidewaysSoThatItSlidesFurther) {
   World world = sleepy_world();
   add_floor(world, {0.2F});
@@ -110,11 +110,13 @@ TEST(Friction, SpinTurnsAPucksSlipSidewaysSoThatItSlidesFurther) {
       add(world, Cylinder{0.1F, 0.01F},
           {.position = {0, 0.01, 0}, .velocity = {2, 0, 0}, .angular_velocity = {0, 60, 0}, .material = {0.2F}});
   run(world, 240);
-  EXPECT_NEAR(world.position(puck).x, 2.8, 0.2);
+  EXPECT_NEAR(world.position(puck).x, 2.9, 0.2);
   EXPECT_LT(length(world.angular_velocity(puck)), 1e-3);
 }
 
-// Each track's corners slip along it at 2 - 1.5 ω and across it at 2 ω. Their torques balance at about 0.48 rad/s.
+// A point z along a track slips along it at 2 - 1.5 ω and across it at z ω. Under even pressure the torques balance at
+// 0.94 rad/s, and with the load on the corners at 0.48. One mean radius for every shape comes within a fifth of the
+// first.
 TEST(Friction, TankPivotsOnTracksThatRunOppositeWays) {
   World world = sleepy_world();
   add_floor(world);
@@ -125,7 +127,7 @@ TEST(Friction, TankPivotsOnTracksThatRunOppositeWays) {
     add_joint(world, {.first = hull, .second = track, .kind = FixedJoint{}});
   }
   run(world, 300);
-  EXPECT_NEAR(std::abs(world.angular_velocity(hull).y), 0.48, 0.07);
+  EXPECT_NEAR(std::abs(world.angular_velocity(hull).y), 0.94, 0.19);
 }
 
 TEST(Friction, RollingFrictionSlowsASphereAtFiveSeventhsOfItsShareOfGravity) {

@@ -30,11 +30,6 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
   }
 }
 
-Vec3 shift_between(const Pose& from, const Pose& to) {
-  return vector_cast<float>(to.origin - from.origin) +
-         (rotate(to.orientation, to.centre) - rotate(from.orientation, from.centre));
-}
-
 }  // namespace
 
 void RefinedBodies::clear() {
@@ -72,7 +67,7 @@ void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noex
   for (const Result& result : results_) {
     bodies.poses[result.index] = result.pose;
     bodies.velocities[result.index] = result.velocity;
-    fast_motions.add({result.index, result.shift, {}, result.pose.orientation, /*in_contact=*/true, /*is_cast=*/true});
+    fast_motions.add({.index = result.index, .is_cast = true});
   }
 }
 
@@ -139,7 +134,8 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
 
 void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepParameters& inner,
                                        const JointStore& joints) const {
-  if (outer.field != nullptr) return;
+  // A field's acceleration is not known here, and another rank may have the contacts that support a body.
+  if (outer.field != nullptr || inner.boundary != nullptr) return;
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
     const std::uint8_t company = refined_.company_[member.index];
@@ -175,9 +171,7 @@ bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactS
     Member& member = refined_.members_[index];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);
     bodies_.velocities[index].linear -= member.lag;
-    if (is_dynamic)
-      refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index,
-                                   shift_between(member.pose, bodies_.poses[index])});
+    if (is_dynamic) refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index});
     member.contacts =
         outer.take_over(inner, bodies_.contacts[index], is_dynamic ? ContactRange{} : member.contacts, bodies_);
   }

@@ -49,7 +49,6 @@ class RefinedBodies {
     Pose pose;
     Velocity velocity;
     BodyIndex index = 0;
-    Vec3 shift;  ///< of its centre
   };
 
   /// A joint of a group.

@@ -112,16 +112,19 @@ class Rounds {
     for (const FastMotion& fast_motion : fast_motions) {
       const BodyIndex index = fast_motion.index;
       FastBody fast_body = as_fast_body(index);
+      // A refined body is traced back from where it ended, so that an impact keeps all that its parts have done.
+      if (fast_motion.is_cast) {
+        add_fast_body(fast_body);
+        continue;
+      }
       fast_body.path = Path::of(bodies_, fast_motion, dt_);
       fast_body.slides = fast_motion.in_contact;
-      fast_body.is_refined = fast_motion.is_cast;
       fast_body.acceleration =
           scale(in_.step.gravity, bodies_.traits[index].linear_freedom()) * bodies_.inertias[index].gravity_scale;
       // Contacts cancel the part of gravity across the path of a sliding body, but not the part along it.
       if (const Vec3& way = fast_body.path.velocity; fast_body.slides)
         fast_body.acceleration = dot(way, way) > 0 ? way * (dot(fast_body.acceleration, way) / dot(way, way)) : Vec3{};
-      const std::uint32_t number = add_fast_body(fast_body);
-      if (!fast_motion.is_cast) state_.active.push_back(number);
+      state_.active.push_back(add_fast_body(fast_body));
     }
   }
 
@@ -184,7 +187,7 @@ class Rounds {
     const bool must_stop = std::max(fast_body.impacts, other.impacts) >= most_impacts;
     for (FastBody* target : {&fast_body, &other}) {
       target->changed_in = round_;
-      if (!must_stop || target->is_refined) continue;
+      if (!must_stop) continue;
       if (target->path.inertia) target->spin = target->path.spin;  // A tumbling body keeps the spin that it has here.
       stop(*target, target->path.since);
     }

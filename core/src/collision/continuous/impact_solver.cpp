@@ -69,20 +69,10 @@ struct ImpactBody {
     spin += inertia.spin_from(cross(arm(point), impulse));
   }
 
-  void restart_path(FastBody& fast_body, float radius, double time, const StepParameters& step) const {
+  void restart_path(FastBody& fast_body, double time, const StepParameters& step) const {
     const auto left = static_cast<float>(step.dt - time);
     const Vec3 final_velocity = velocity + fast_body.acceleration * acceleration_time(time, step);
-    const Vec3 gain = final_velocity - fast_body.velocity;
     Path& path = fast_body.path;
-    // After a slight impact a refined body keeps its path, or it would fly through what it met in the shorter steps.
-    fast_body.is_refined = fast_body.is_refined && fast_body.changed_in == 0 &&
-                           (length(gain) / radius + length(spin - fast_body.spin)) * left < 0.1F;
-    if (fast_body.is_refined) {
-      path = {path.index, time, time, centre, orientation, path.velocity + gain};
-      fast_body.velocity += gain;
-      fast_body.spin = spin;
-      return;
-    }
     const Vec3 mean_velocity = velocity + fast_body.acceleration * (left / 2);
     path = {path.index, time, time, centre, orientation, mean_velocity, spin, tumbling};
     fast_body.velocity = final_velocity;
@@ -99,6 +89,7 @@ Impact reversed(Impact impact) {
   std::swap(impact.arm_a, impact.arm_b);
   contact.normal = -contact.normal;
   contact.friction_force = -contact.friction_force;
+  contact.friction_torque = -contact.friction_torque;
   return impact;
 }
 
@@ -262,7 +253,8 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const float lost = work != 0 ? 2 * work * impulses.response(main.position, main.normal) / (speed * speed) : 0;
   const bool bounces = can_bounce(-speed, step.tolerances.bounce_speed(size));
   impulses.bounce(bounces ? restitution_after_loss(surface.material.restitution, lost) : 0);
-  const Vec3 friction = impulses.apply_friction(impulses.centre_of_pressure(), main.normal, surface);
+  const Position friction_point = impulses.centre_of_pressure();
+  const Vec3 friction = impulses.apply_friction(friction_point, main.normal, surface);
 
   const Position point = impulses.centre_of_pressure();
   const auto local = [&](const ImpactBody& body, BodyIndex index) {
@@ -277,6 +269,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
                        .normal = main.normal,
                        .normal_force = impulses.load() / step.dt,
                        .friction_force = friction / step.dt,
+                       .friction_torque = cross(narrow(friction_point - point), friction) / step.dt,
                        .material_a = material_at(bodies, shapes, a, main.mesh_material).id,
                        .material_b = bodies.material(b).id},
                       speed,
@@ -287,8 +280,8 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   moving.centre -= widen(scale(main.normal, bodies.traits[b].linear_freedom()) * std::min(main.separation, 0.0F));
   fast_body.slides = fast_body.slides || impulses.speed_of(main) * left <
                                              step.tolerances.margin(pose.bounding_radius, other_pose.bounding_radius);
-  moving.restart_path(fast_body, pose.bounding_radius, hit.time, step);
-  if (!bodies.traits[a].has(Traits::Fixed)) target.restart_path(other, other_pose.bounding_radius, hit.time, step);
+  moving.restart_path(fast_body, hit.time, step);
+  if (!bodies.traits[a].has(Traits::Fixed)) target.restart_path(other, hit.time, step);
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);
 }
 

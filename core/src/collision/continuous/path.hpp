@@ -45,7 +45,6 @@ struct FastBody {
   Vec3 spin;
   Vec3 acceleration;
   bool slides = false;           ///< it lies against something, and may be sunk into it
-  bool is_refined = false;       ///< it took shorter steps, and its path is the chord of theirs
   std::uint32_t impacts = 0;     ///< found by its own casts
   std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
 };

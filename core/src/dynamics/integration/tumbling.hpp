@@ -42,8 +42,7 @@ struct Tumbled {
 ///
 /// With its momentum fixed in the world, the extra turn would tip some of it onto a slender body's long axis, where it
 /// is many times the energy. No torque acted about that axis, so the momentum about it is kept, and so is the energy.
-/// A stout body keeps its whole momentum, and its energy to the order of the method. But an impact's extra turn is
-/// large, and is not allowed to add any.
+/// A stout body keeps its whole momentum, and its energy to the order of the method.
 inline Tumbled turn_and_tumble(const WideVec3& spin, const WideVec3& inverse_moments, const WideVec3& extra, float dt) {
   const WideVec3& i = inverse_moments;
   const WideVec3 momentum{spin.x / i.x, spin.y / i.y, spin.z / i.z};
@@ -65,11 +64,10 @@ inline Tumbled turn_and_tumble(const WideVec3& spin, const WideVec3& inverse_mom
     const WideVec3 tipped = unrotate(first, momentum);
     const Lanes slenderness = slenderness_of(i);
     moved = select(is_pushed, tipped, momentum);
-    const Mask is_struck = (length_squared(extra) > 1e-4F) & (twice_energy(tipped, i) > energy);
-    const Mask keeps_energy = is_pushed & ((slenderness > 0.0F) | is_struck);
-    if (any(keeps_energy))
-      moved = select(keeps_energy, with_energy(tipped - scale(long_axis, tipped - momentum) * slenderness, i, energy),
-                     moved);
+    const Mask is_slender = is_pushed & (slenderness > 0.0F);
+    if (any(is_slender))
+      moved =
+          select(is_slender, with_energy(tipped - scale(long_axis, tipped - momentum) * slenderness, i, energy), moved);
   }
 
   const FreeTurn free = tumble(moved, i, dt);

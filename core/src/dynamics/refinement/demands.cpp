@@ -40,6 +40,9 @@ class DemandMeter {
     } else if (is_jointed || !bodies_.traits[index].has(Traits::Ball)) {
       const float turn = effective_turn(index, is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
+      // In a bounce no loss covers the error in energy, so the host's own step is allowed only half the turn.
+      if (bodies_.traits[index].has(Traits::Bouncy))
+        found.turn = std::max(found.turn, std::min(2 * found.turn, 1.5F * most_turn / step_.longest_dt));
       // A joint must not deflect a bullet by more than its bounding radius from the path that collision detection
       // assumed.
       if (is_jointed && (sag >= 0 || bodies_.traits[index].has(Traits::Bullet)))

@@ -159,7 +159,7 @@ struct BallBatch {
                  quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate), context);
     scatter(links.field(&Contact::torque),
             quad_of(extras.rolling_impulse() * Lanes(context.rate), compression_of(points, context)));
-    note_sag<false>(points, context.between_bodies, links, context);
+    note_sag<false>(points, context.between_bodies.give, links, context);
   }
 
  private:

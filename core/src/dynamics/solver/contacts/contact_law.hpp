@@ -46,6 +46,25 @@ struct Mixture {
   }
 };
 
+/// The `Softness` of eight contacts with fixed bodies. Theirs is past the stable limit, and relies on softer contacts
+/// in series. A load that comes through rigid joints meets none, and would bounce ever higher, so links get the softer
+/// one.
+struct FixedSoftness {
+  Lanes rate;
+  Lanes share;
+  Lanes give;
+
+  static FixedSoftness of(const SolverContext& context, const PerLane<BodyIndex>& bodies) {
+    const Softness& stiff = context.against_fixed;
+    const Softness& soft = context.between_bodies;
+    const Articulations& articulations = context.joint_list.articulations;
+    if (articulations.all.empty()) return {stiff.rate, stiff.share, stiff.give};
+    const Mask is_link = lanes_where([&](std::size_t lane) { return articulations.holds(bodies[lane]); });
+    return {select(is_link, Lanes(soft.rate), stiff.rate), select(is_link, Lanes(soft.share), stiff.share),
+            select(is_link, Lanes(soft.give), stiff.give)};
+  }
+};
+
 /// The constraint that two surfaces do not cross at one point.
 struct NormalPoint {
   Lanes first_separation;  ///< when the step began
@@ -54,7 +73,8 @@ struct NormalPoint {
   Lanes impulse;           ///< in this substep so far
 
   /// The change in impulse that would push overlap out softly, or let a gap close but no more.
-  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Softness& soft, const Lanes& push_speed,
+  template <class Soft>
+  [[nodiscard]] Lanes soft_change(const Lanes& speed, const Soft& soft, const Lanes& push_speed,
                                   const SolverContext& context) const {
     const Lanes push = max(separation * soft.rate, -push_speed);
     const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));

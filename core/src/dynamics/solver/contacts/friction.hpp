@@ -42,8 +42,8 @@ class Friction {
     mass_ = 1.0F / ((first + second) * 0.5F + sqrt(half_difference * half_difference + mixed * mixed));
     if constexpr (Points > 1) {
       // The points are the corners of an area that bears the load evenly. Its mean radius is this share of theirs:
-      // 2/3 for a disc, and 0.54 for a square.
-      constexpr float even_pressure = 0.6F;
+      // 2/3 for a disc, 0.54 for a square and 1/2 for a line.
+      constexpr float even_pressure = Points == 2 ? 0.5F : 0.6F;
       twisting_.jacobian = maker.torque(manifold.normal);
       twisting_.mass = mass_of(twisting_.jacobian.response(twisting_.jacobian));
       for (std::size_t i = 0; i < Points; ++i) twisting_.radii[i] = length(manifold.arm[i] - centre) * even_pressure;

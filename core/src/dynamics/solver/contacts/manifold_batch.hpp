@@ -28,6 +28,7 @@ struct ManifoldBatch {
   [[no_unique_address]] std::conditional_t<(Points > 1), Lanes, std::monostate> relaxation;
   Friction<Points, Fixed> friction;
   FrictionImpulse friction_impulse;
+  [[no_unique_address]] std::conditional_t<Fixed, FixedSoftness, std::monostate> fixed_softness;
   Lanes push_speed;
   Lanes restitution;
   Lanes size;  ///< of the pair
@@ -49,6 +50,7 @@ struct ManifoldBatch {
       forces = gather([&](std::size_t lane) { return &WideManifold::of(*manifold.manifolds[lane]).forces; });
     forces[0] = earlier[3];
     normal = manifold.normal;
+    if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b);
     size = context.step.tolerances.size(gather_bounding_radius(context.bodies, manifold.a),
                                         gather_bounding_radius(context.bodies, manifold.b));
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
@@ -64,7 +66,8 @@ struct ManifoldBatch {
     if (extras.freedom != nullptr) {
       const auto sum = [](const Lanes& a, const Lanes& b) { return Fixed ? b : a + b; };
       const Lanes free = sum(sides.a.inverse_mass, sides.b.inverse_mass);
-      stray.set_aside_for_locks(points, softness(context), sum(inverse_masses[0], inverse_masses[1]) > free * 1e-3F);
+      stray.set_aside_for_locks(points, softness(context).give,
+                                sum(inverse_masses[0], inverse_masses[1]) > free * 1e-3F, free);
     }
     if constexpr (Points > 1)
       relaxation = ManifoldResponse(sides, normal, jacobians).safe_share(each(&NormalPoint::mass));
@@ -205,7 +208,7 @@ struct ManifoldBatch {
     store_forces(links.field(&Contact::friction), quad_of(friction.in_world(friction_impulse) * rate, forces[0]),
                  context);
     scatter(links.field(&Contact::torque), quad_of(torque * rate, compression_of(points, context)));
-    note_sag<Fixed>(points, softness(context), links, context);
+    note_sag<Fixed>(points, softness(context).give, links, context);
   }
 
   /// Each point's relative speed, or displacement, along the normal.
@@ -222,8 +225,12 @@ struct ManifoldBatch {
   }
 
  private:
-  static const Softness& softness(const SolverContext& context) {
-    return Fixed ? context.against_fixed : context.between_bodies;
+  [[nodiscard]] const auto& softness([[maybe_unused]] const SolverContext& context) const {
+    if constexpr (Fixed) {
+      return fixed_softness;
+    } else {
+      return context.between_bodies;
+    }
   }
 
   [[nodiscard]] PerPoint each(Lanes NormalPoint::*field) const {
@@ -251,8 +258,8 @@ struct ManifoldBatch {
   /// manifold is discarded faster than the part that carries the weight, which keeps a tall pile from ringing.
   [[nodiscard]] PerPoint tilt_easing(const SolverContext& context) const {
     constexpr float forgotten = 0.2F;
-    const float stiffness = 1 / softness(context).give;
-    const Lanes deepest = push_speed * (-1 / softness(context).rate);
+    const float stiffness = 1 / context.between_bodies.give;
+    const Lanes deepest = push_speed * (-1 / context.between_bodies.rate);
     PerPoint masses;
     PerPoint viscous;
     for (std::size_t i = 0; i < Points; ++i) {

@@ -52,13 +52,15 @@ class StrayOverlap {
   /// The same for bodies with locked axes. One of their points may barely be able to move out, and so has a huge
   /// effective mass. Its force is limited to that of the most loaded point. If no force can separate the pair, none is
   /// applied, since it would only squeeze the body out sideways.
-  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Softness& soft, const Mask& can_lift) {
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Lanes& give, const Mask& can_slide_out,
+                           const Lanes& free_response) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
+      const Mask can_lift = can_slide_out | (point.mass * free_response < 1.0F);  // or by turning, as a plank does
       const Lanes seen =
-          select(depths_[i] > 0.0F, select(can_lift, max(-load * soft.give / point.mass, point.separation), 0.0F),
+          select(depths_[i] > 0.0F, select(can_lift, max(-load * give / point.mass, point.separation), 0.0F),
                  point.separation);
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
@@ -135,13 +137,13 @@ Lanes compression_of(const std::array<NormalPoint, Points>& points, const Solver
 
 /// Records each body's sag: the deepest overlap that the load on its contacts causes.
 template <bool Fixed, std::size_t Points>
-void note_sag(const std::array<NormalPoint, Points>& points, const Softness& soft, const BatchLinks& links,
+void note_sag(const std::array<NormalPoint, Points>& points, const Lanes& give, const BatchLinks& links,
               const SolverContext& context) {
   Lanes deepest = 0.0F;
   // The force predicts the sag of a load that is still sinking in, but overestimates it for an impact. An absent
   // point's quotient is NaN, for which min returns the other argument.
   for (const NormalPoint& point : points)
-    deepest = max(min(point.impulse * soft.give / point.mass, point.separation * -2.0F), deepest);
+    deepest = max(min(point.impulse * give / point.mass, point.separation * -2.0F), deepest);
   const PerLane<float> depths = deepest.values();
   float* const sags = context.solver.sags.data();
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
