@@ -117,6 +117,7 @@ class Phases {
     s_.profiler.counts.awake_bodies = s_.bodies.awake_count + s_.bodies.shapeless_count;
   }
 
+  /// An island for which the step is too long comes back through all these phases, once for each part.
   void solver() { is_part() ? solve_part() : solve_whole_step(); }
 
   void solve_part() {
@@ -127,11 +128,11 @@ class Phases {
     work_.solver.joints.any_overloaded = false;  // A joint breaks by its mean reaction over the whole step.
   }
 
-  /// Makes the last allocations that the step cannot do without.
+  /// Also applies the lasting forces and records the contacts. After it, running out of memory cannot fail the step.
   void solve_whole_step() {
     s_.forces.apply(s_.bodies, s_.contacts, step_, s_.team);
     try {
-      // If the executor has failed to start, `run` throws as it ends, which must be before any body moves.
+      // If the executor has failed to start, `team.run` throws as it ends, which must be before any body moves.
       s_.team.run([&] {
         s_.joints.start_step();
         s_.reporter.start_step();

@@ -38,11 +38,8 @@ class DemandMeter {
     if (is_in_crowd(index)) {
       found.sag /= 8;
     } else if (is_jointed || !bodies_.traits[index].has(Traits::Ball)) {
-      const float turn = effective_turn(index, is_jointed) / step_.dt;
+      const float turn = effective_turn(index, principal_turn(index), is_jointed) / step_.dt;
       if (sag >= 0) found.turn = turn;
-      // In a bounce no loss covers the error in energy, so the host's own step is allowed only half the turn.
-      if (bodies_.traits[index].has(Traits::Bouncy))
-        found.turn = std::max(found.turn, std::min(2 * found.turn, 1.5F * most_turn / step_.longest_dt));
       // A joint must not deflect a bullet by more than its bounding radius from the path that collision detection
       // assumed.
       if (is_jointed && (sag >= 0 || bodies_.traits[index].has(Traits::Bullet)))
@@ -88,9 +85,7 @@ class DemandMeter {
     const float least = radii * most_turn / step_.dt;
     if (!(length_squared(velocity) > least * least)) return false;
     if (is_in_crowd(contact.a) || is_in_crowd(contact.b)) return false;
-    // The owner is in this task's tile.
-    float& turn = bodies_.demands[std::min(contact.a, contact.b)].turn;
-    turn = std::min(std::max(turn, length(velocity) / radii), greatest_demand);
+    raise_to(bodies_.demands[std::min(contact.a, contact.b)].turn, std::min(length(velocity) / radii, greatest_demand));
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return true;
   }
@@ -124,6 +119,27 @@ class DemandMeter {
     raise_to(bodies_.demands[light].sag, sag);
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return Excess({.sag = sag}, step_).any();
+  }
+
+  /// A bounce that reverses a spin hides the turn that came before it. And no loss covers its error in energy, so the
+  /// host's own step is allowed only half the usual turn. Returns as `measure` does.
+  [[nodiscard]] bool note_bounce(const Contact& contact) const {
+    if (!contact.touches() || !contact.has(Contact::Bouncy) || contact.has(Contact::Refined | Contact::OnBoundary))
+      return false;
+    bool excess = false;
+    for (const BodyIndex index : {contact.a, contact.b}) {
+      if (bodies_.traits[index].has(Traits::Fixed | Traits::Ball) || solver_.in_contact[index] == 0 ||
+          is_in_crowd(index))
+        continue;
+      const Vec3 first_spin = unrotate(solver_.frames[index].axes, bodies_.velocities[index].angular);
+      const float rate = effective_turn(index, first_spin, articulations_.holds(index));
+      const float turn = std::max(rate, std::min(2 * rate, 1.5F * most_turn / step_.longest_dt));
+      if (!Excess({.turn = turn}, step_).any()) continue;
+      raise_to(bodies_.demands[index].turn, std::min(turn, greatest_demand));
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      excess = true;
+    }
+    return excess;
   }
 
   /// Whether a body could be the cause of rocking or passing.
@@ -174,14 +190,8 @@ class DemandMeter {
 
   /// A solid of revolution presents the same surface however it spins about its axis. That spin matters only through
   /// the gyroscopic torque, which is weaker for a more slender body.
-  [[nodiscard]] float effective_turn(BodyIndex index, bool is_jointed) const {
+  [[nodiscard]] float effective_turn(BodyIndex index, const Vec3& principal, bool is_jointed) const {
     const Traits traits = bodies_.traits[index];
-    Vec3 principal = principal_turn(index);
-    // A bounce that reverses the spin hides the turn that came before it.
-    if (traits.has(Traits::Bouncy)) {
-      const Vec3 onward = unrotate(solver_.frames[index].axes, bodies_.velocities[index].angular) * step_.dt;
-      if (length_squared(onward) > length_squared(principal)) principal = onward;
-    }
     if (!is_centred(traits) || !(traits.kind == PartKind::Capsule || is_cylinder(shape_of(index).parts[0])))
       return length(principal);
     const Vec3 turn = unrotate(bodies_.poses[index].orientation, rotate(solver_.frames[index].axes, principal));
@@ -304,6 +314,7 @@ bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, con
       excess |= meter.note_rocking(contact);
       excess |= meter.note_passing(contact);
       excess |= meter.note_overload(contact);
+      excess |= meter.note_bounce(contact);
       excess |= meter.note_jointed_bullet(contact);
     }
     if (excess) in_excess.store(true, std::memory_order_relaxed);

@@ -85,10 +85,15 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
 void BorderPasses::solve(int substep) const {
   const auto pass = [&](Runs runs) { solve_batches(runs, context); };
   pass_over_borders(*this, "solve borders", HaloPass::Solve, pass, [&] {
-    for_each_run(state.boundary, "solve rank boundary", team, pass);
+    // Nothing comes between their two passes, which so count as one. That halves the stiffness that is stable, which
+    // tells under the great loads of a refined island.
+    SolverContext softer{context.bodies, context.shapes, context.lists,     context.solver,
+                         context.step,   context.joints, context.joint_list};
+    if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
+      softer.between_bodies = Softness(0.75F, 7, context.step);
+    for_each_run(state.boundary, "solve rank boundary", team, [&](Runs runs) { solve_batches(runs, softer); });
     advance_stand_ins(context);
-    for_each_run(state.boundary, "relax rank boundary", team,
-                 [&](Runs runs) { relax_batches(runs, context, substep); });
+    for_each_run(state.boundary, "relax rank boundary", team, [&](Runs runs) { relax_batches(runs, softer, substep); });
   });
 }
 

@@ -171,6 +171,13 @@ void ArticulationSolver::remove_excess() {
     energy -= taken;
     if (is_free()) restore_momenta();
   }
+  // What could not be taken back asks for a shorter step.
+  const double least_spin = 0.05 / context_.step.longest_dt;
+  const auto is_moving = [&](const ArticulatedBody& body) {
+    return body.moves() && length(body.scaled(body.velocity.angular)) > least_spin;
+  };
+  if (excess_ > energy / 16 && std::ranges::any_of(bodies_, is_moving))
+    plan_.gap = std::max(plan_.gap, 2 * context_.step.accuracy);
   excess_ = std::min(std::max(excess_, -most_credit * energy), energy);
 }
 
