@@ -244,9 +244,11 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   // Lifting the body out of its overlap adds potential energy, which is taken from the bounce.
   const float lifting =
       dot(fast_body.acceleration, main.normal) * std::min(main.separation, 0.0F) / bodies.velocities[b].inverse_mass;
-  // A path in free flight is the chord of a parabola, and so below it. The bounce is owed that height.
-  const float falling =
-      fast_body.slides || !bodies.traits[a].has(Traits::Fixed) ? 0 : dot(fast_body.acceleration, main.normal);
+  // A path in free flight is the chord of a parabola, and so below it. A ball's bounce is owed that height.
+  // In any other's, it is less than the error of the tumble.
+  const float falling = fast_body.slides || !bodies.traits[a].has(Traits::Fixed) || !bodies.traits[b].has(Traits::Ball)
+                            ? 0
+                            : dot(fast_body.acceleration, main.normal);
   const float owed = falling * falling * static_cast<float>(hit.time - fast_body.path.since) * left / 2 /
                      bodies.velocities[b].inverse_mass;
   const float work = std::max(lifting, 0.0F) - owed * surface.material.restitution * surface.material.restitution;

@@ -46,7 +46,7 @@ class BucklingTest::Sums {
     run.squared_speed += mass * length_squared(velocity);
     run.speed_z += mass * velocity.z;
     // The load that a joint carries is unknown here, so a jointed stack counts as supported.
-    if (in_.joints.size() != 0 && in_.joints.holds(pose.slot)) run.support = unlimited;
+    if (in_.joints.size() != 0 && in_.joints.holds(pose.slot)) run.support = endless;
     const ContactRange& range = bodies_.contacts[index];
     for (const Contact& contact : in_.contacts.contacts_in(range)) {
       if (bears_load(contact) && contact.manifold != none)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "dynamics/contacts/contact_store.hpp"
 #include "dynamics/solver/solver_state.hpp"
@@ -35,6 +36,8 @@ class BucklingTest {
  private:
   class Sums;
 
+  static constexpr double endless = std::numeric_limits<double>::infinity();
+
   /// The sums over neighbouring bodies of one stack. Places are from its first body, with y upwards.
   struct Run {
     BodyIndex stack = 0;
@@ -50,8 +53,8 @@ class BucklingTest {
     double speed_x = 0;
     double speed_z = 0;
     double squared_speed = 0;
-    double support = -unlimited;  ///< the highest contact with a fixed body
-    double lowest = unlimited;    ///< the lowest contact of any kind
+    double support = -endless;  ///< the highest contact with a fixed body
+    double lowest = endless;    ///< the lowest contact of any kind
 
     void add(const Run& other);
   };

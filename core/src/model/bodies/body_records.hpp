@@ -70,7 +70,7 @@ struct Demand {
 
 /// Flags for a body's optional features. A batch in which no body has a trait skips its work and its memory.
 struct Traits {
-  enum Flag : std::uint32_t {
+  enum Flag : std::uint32_t {  // NOLINT(performance-enum-size): the upper half is room to grow
     Kinematic = 1U << 0U,
     Static = 1U << 1U,
     Ball = 1U << 2U,  ///< a dynamic sphere with its mass centred, the same inertia every way, and nothing special

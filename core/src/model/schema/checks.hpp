@@ -39,7 +39,7 @@ struct CheckField {
 template <Record T>
 const T& checked(const T& record, std::string_view name) try {
   for_each_field(CheckField{}, record);
-  return record;
+  return record;  // NOLINT(bugprone-return-const-ref-from-parameter)
 } catch (const Error& error) {
   if (name.empty()) throw;
   throw Error(std::string(name).append(".").append(error.what()));
