@@ -57,9 +57,9 @@ constexpr std::string_view kind_of() {
 /// no column, and nor has an optional result.
 auto as_columns(auto& field) {
   return schema::Flattened{[&field]<class T>(const schema::Field& declared, T& value) {
-    if constexpr (!schema::Optional<T>) {
-      field(declared.name, value);
-    } else if constexpr (!std::is_const_v<T> && !schema::Record<typename T::value_type>) {
+    if constexpr (schema::Optional<T>) {
+      if constexpr (!std::is_const_v<T> && !schema::Record<typename T::value_type>) field(declared.name, value);
+    } else {
       field(declared.name, value);
     }
   }};

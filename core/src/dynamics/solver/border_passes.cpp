@@ -90,7 +90,7 @@ void BorderPasses::solve(int substep) const {
     SolverContext softer{context.bodies, context.shapes, context.lists,     context.solver,
                          context.step,   context.joints, context.joint_list};
     if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
-      softer.between_bodies = Softness(0.75F, 7, context.step);
+      softer.between_bodies = Softness(0.7F, 7, context.step);
     for_each_run(state.boundary, "solve rank boundary", team, [&](Runs runs) { solve_batches(runs, softer); });
     advance_stand_ins(context);
     for_each_run(state.boundary, "relax rank boundary", team, [&](Runs runs) { relax_batches(runs, softer, substep); });
