@@ -260,8 +260,10 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
       if (demand == Demand{}) continue;
       // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
       const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
-      const bool is_overloaded =
-          demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0;
+      // In a body that tumbles, it is an impact.
+      const bool is_upright = length_squared(bodies.velocities[index].angular) * step.dt * step.dt < 1e-5F;
+      const bool is_overloaded = demand.sag * thickness > overload_ratio * step.tolerances.gravity &&
+                                 step.tolerances.gravity > 0 && is_upright;
       demand = {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
                 std::max(demand.rocking - 0.125F, 0.0F)};
       any = true;
