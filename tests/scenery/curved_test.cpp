@@ -130,6 +130,60 @@ TEST(CurvedShapes, ConeOnItsSideAndEllipsoidFindTheirRestingHeights) {
   EXPECT_LT(length(world.velocity(cone)) + length(world.velocity(egg)), 2e-3);
 }
 
+TEST(CurvedShapes, ARollerOrARockerGainsNoEnergyOnAnyGround) {
+  // The top of each ground is at y = 0.
+  const std::vector<std::function<BodyId(World&)>> grounds{
+      [](World& world) { return add_floor(world); },
+      [](World& world) {
+        return add(world, Box{{900, 1, 900}}, {.motion = Motion::Static, .position = {300, -1, 200}});
+      },
+      [](World& world) {
+        return add(world, Cylinder{40, 1}, {.motion = Motion::Static, .position = {0, -1, 0}});
+      }};
+  for (const auto& add_ground : grounds) {
+    World world = awake_world();
+    add_ground(world);
+    const BodyId wheel = add(world, Cylinder{0.3F, 0.05F},
+                             {.position = {0, 0.3, 0},
+                              .orientation = normalized(Quat{1, 0, 0, 1}),
+                              .velocity = {0.6F, 0, 0},
+                              .angular_velocity = {0, 0, -2}});
+    const double start = std::hypot(0.6 * std::sin(0.3), 0.25 * std::cos(0.3));
+    const BodyId egg = add(world, Ellipsoid{{0.6F, 0.25F, 0.4F}},
+                           {.position = {0, start, 5}, .orientation = axis_angle({0, 0, 1}, 0.3F)});
+    for (int step = 0; step < 900; ++step) {
+      run(world, 1);
+      ASSERT_LT(length(world.velocity(wheel)), 0.6 * 1.005);
+      ASSERT_LT(world.position(egg).y, start + 1e-4);
+    }
+    EXPECT_GT(world.velocity(wheel).x, 0.6 * 0.98);
+  }
+}
+
+TEST(CurvedShapes, ACylinderThatRocksAcrossAnotherDoesNotSinkIn) {
+  for (const float skew : {0.15F, 0.3F, 0.5F}) {
+    WorldSettings settings;
+    settings.max_refinement = 0;  // as in a large pile
+    World world(settings);
+    const Quat lying = normalized(Quat{1, 0, 0, 1});
+    add(world, Cylinder{0.4F, 0.55F}, {.motion = Motion::Static, .orientation = lying});
+    const BodyId upper = add(world, Cylinder{0.4F, 0.55F},
+                             {.position = {0, 0.8, 0},
+                              .orientation = axis_angle({0, 1, 0}, skew) * lying,
+                              .velocity = {0, -1, 0},
+                              .angular_velocity = {6, 0, 0}});
+    run(world, 1);
+    // The least distance from the lower one's axis to the middle of the upper one's, where the two lie side by side.
+    double least = 1;
+    for (int i = -50; i <= 50; ++i) {
+      const Vec3 along = rotate(world.orientation(upper), {0, 0.01F * static_cast<float>(i), 0});
+      const Position point = world.position(upper) + vector_cast<double>(along);
+      least = std::min(least, std::hypot(point.x, point.y));
+    }
+    EXPECT_GT(least, 0.8 - 0.008) << skew;
+  }
+}
+
 TEST(CurvedShapes, BadOnesAreRefusedByName) {
   World world = awake_world();
   EXPECT_THAT(refusal([&] { world.add_shape(Cylinder{0, 1}); }), StartsWith("radius:"));

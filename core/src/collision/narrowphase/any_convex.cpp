@@ -15,9 +15,9 @@ Convex convex_at(const Part& part, const geometry::Frame& frame = {}) {
 
 }  // namespace
 
-ManifoldLanes collide_any_convex(const PartPairs& pairs) {
+ManifoldLanes collide_any_convex(const PartPairs& pairs, std::uint32_t lanes) {
   geometry::ManifoldPoints found;
-  return hulls::collide_each(pairs, [&](const hulls::Pair& pair, hulls::ManifoldPoints& manifold) {
+  return hulls::collide_each(pairs, lanes, [&](const hulls::Pair& pair, hulls::ManifoldPoints& manifold) {
     const auto& [axes, origin, displacement] = pair.placement;
     const Convex b = convex_at(pair.b, {widen(origin), {widen(axes.x), widen(axes.y), widen(axes.z)}});
     manifold.gap = static_cast<float>(geometry::collide(

@@ -7,8 +7,8 @@ namespace scree::SCREE_ISA {
 
 using CollisionKernel = ManifoldLanes (*)(const PartPairs&);
 
-/// For any pair with a curved part.
-ManifoldLanes collide_any_convex(const PartPairs& pairs);
+/// For any two convex parts, in the lanes whose bits are set. It looks ahead by itself.
+ManifoldLanes collide_any_convex(const PartPairs& pairs, std::uint32_t lanes);
 
 /// A kernel uses the present normal, but B may be about to miss A or to hit it elsewhere. For the given lanes this
 /// casts B along its displacement, and takes the manifold at the time of impact, or none.

@@ -42,6 +42,16 @@ struct ManifoldLanes {
   [[nodiscard]] Lanes least_separation() const {
     return min(min(separation[0], separation[1]), min(separation[2], separation[3]));
   }
+
+  /// Replaces some lanes with those of another.
+  void take(const Mask& lanes, const ManifoldLanes& other) {
+    normal = select(lanes, other.normal, normal);
+    gap = select(lanes, other.gap, gap);
+    for (std::size_t i = 0; i < max_points; ++i) {
+      point[i] = select(lanes, other.point[i], point[i]);
+      separation[i] = select(lanes, other.separation[i], separation[i]);
+    }
+  }
 };
 
 }  // namespace scree::SCREE_ISA

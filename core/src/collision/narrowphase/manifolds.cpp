@@ -5,6 +5,8 @@
 #include <span>
 
 #include "collision/narrowphase/any_convex.hpp"
+#include "collision/narrowphase/curved/form.hpp"
+#include "collision/narrowphase/curved/pairs.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/hull_pairs.hpp"
 #include "collision/narrowphase/matching.hpp"
@@ -21,7 +23,7 @@ struct Method {
   CollisionKernel collide = nullptr;
   bool recycles = false;        ///< whether reusing a manifold is cheaper than finding it again
   bool remembers_gaps = false;  ///< the same for parts that are apart
-  bool is_general = false;      ///< it looks ahead by itself, and its points may lie on a curve
+  bool is_curved = false;       ///< whether its points may lie on a curve
 };
 
 constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
@@ -43,7 +45,7 @@ constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
   table[bucket_of(Capsule, Sphere)] = {collide_capsule_sphere};
   table[bucket_of(Sphere, Sphere)] = {collide_capsule_sphere};  // A sphere is a capsule of no length.
   for (const PartKind other : {Plane, Hull, Box, Curved})
-    table[bucket_of(other, Curved)] = {collide_any_convex, true, true, true};
+    table[bucket_of(other, Curved)] = {collide_curved, true, true, true};
   for (const PartKind other : {Capsule, Sphere}) table[bucket_of(Curved, other)] = table[bucket_of(Curved, Curved)];
   return table;
 }();
@@ -88,13 +90,13 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.pending[lane]->touches(); });
   const Lanes size = in.step.tolerances.size(gather_bounding_radius(in.bodies, batch.a), motion.bounding_radius);
   const Lanes spare_gap = batch.earlier_first_point()[3] - Tolerances::standing_margin(size) * 0.5F;
-  return bits(moved < select(apart, spare_gap, most_movement(size, method.is_general)));
+  return bits(moved < select(apart, spare_gap, most_movement(size, method.is_curved)));
 }
 
 /// Recycles the manifolds that are still valid, and leaves the other candidates in the bucket.
 void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
   Candidate* const known = std::partition(bucket.begin(), bucket.end(), [&](const Candidate& c) {
-    return c.manifold == nullptr || (method.is_general && rocks(scratch.pending[c.contact]));
+    return c.manifold == nullptr || (method.is_curved && rocks(scratch.pending[c.contact]));
   });
   Candidate* left = known;
   for (Candidate* first = known; first < bucket.end();
@@ -129,7 +131,7 @@ ManifoldLanes collide_looking_ahead(const Method& method, const PartPairs& pairs
   const Lanes least = radius * least_sideways_share;
   const Mask doubtful = (length_squared(pairs.displacement) - approach * approach > least * least) &
                         (manifolds.gap > pairs.slop) & (approach > manifolds.gap * geometry::nearly_closed);
-  if (!any(doubtful) || method.is_general || pairs.a[0]->kind == PartKind::Plane) return manifolds;
+  if (!any(doubtful) || pairs.a[0]->kind == PartKind::Plane) return manifolds;
   const Mask has_point = manifolds.least_separation() < no_point;
   look_ahead(method.collide, pairs, bits(doubtful & has_point) & first_lanes(pairs.count), step_margin, manifolds);
   return manifolds;
@@ -289,6 +291,13 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   for_each_lane(keep, [&](std::size_t lane) { out[lane]->parts = batch.candidates[lane].parts; });
 }
 
+/// Moves to the front the curved pairs that can share batches with the first, and returns them.
+std::span<Candidate> gather_like_first(std::span<Candidate> candidates) {
+  const auto forms = [](const Candidate& c) { return std::pair(form_of(*c.a), form_of(*c.b)); };
+  const auto is_alike = [&, first = forms(candidates[0])](const Candidate& c) { return forms(c) == first; };
+  return {candidates.begin(), std::partition(candidates.begin(), candidates.end(), is_alike)};
+}
+
 }  // namespace
 
 void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
@@ -304,9 +313,11 @@ void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
   scratch.fresh.clear();
   scratch.fresh.reserve(to_compute);
   for (std::size_t i = 0; i < methods.size(); ++i) {
-    const std::span<const Candidate> bucket = scratch.buckets[i];
-    for (std::size_t first = 0; first < bucket.size(); first += lane_count) {
-      compute_batch(in, methods[i], Batch(bucket.subspan(first), scratch.pending), scratch);
+    for (std::span<Candidate> rest = scratch.buckets[i]; !rest.empty();) {
+      const std::span<const Candidate> alike = methods[i].is_curved ? gather_like_first(rest) : rest;
+      for (std::size_t first = 0; first < alike.size(); first += lane_count)
+        compute_batch(in, methods[i], Batch(alike.subspan(first), scratch.pending), scratch);
+      rest = rest.subspan(alike.size());
     }
   }
 }

@@ -65,9 +65,9 @@ struct ManifoldPoints {
   }
 };
 
-/// Calls collide(pair, manifold) for each used lane, with an empty manifold. Unused lanes get no points.
+/// Calls collide(pair, manifold) for each lane whose bit is set, with an empty manifold. The others get no points.
 template <class Collide>
-ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
+ManifoldLanes collide_each(const PartPairs& pairs, std::uint32_t lanes, const Collide& collide) {
   const WideBasis axes = basis_of(pairs.rotation);
   const std::uint32_t seams = bits(pairs.at_seam);
   using Columns = std::array<PerLane<float>, 4>;
@@ -85,7 +85,7 @@ ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
   for (std::size_t i = 0; i < max_points; ++i) fill(results[1 + i], {0.0F, 0.0F, 0.0F, no_point});
 
   ManifoldPoints manifold;
-  for (std::size_t lane = 0; lane < pairs.count; ++lane) {
+  for_each_lane(lanes, [&](std::size_t lane) {
     const Placement placement{{lane_of(axes.x, lane), lane_of(axes.y, lane), lane_of(axes.z, lane)},
                               lane_of(pairs.offset, lane),
                               lane_of(pairs.displacement, lane)};
@@ -96,7 +96,7 @@ ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
     write(results[0], lane, manifold.normal, manifold.gap);
     for (std::size_t i = 0; i < manifold.count; ++i)
       write(results[1 + i], lane, manifold.point[i], manifold.separation[i]);
-  }
+  });
 
   const auto read = [](const Columns& columns, WideVec3& v, Lanes& fourth) {
     v = {Lanes::load(columns[0].data()), Lanes::load(columns[1].data()), Lanes::load(columns[2].data())};
@@ -106,6 +106,12 @@ ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
   read(results[0], manifolds.normal, manifolds.gap);
   for (std::size_t i = 0; i < max_points; ++i) read(results[1 + i], manifolds.point[i], manifolds.separation[i]);
   return manifolds;
+}
+
+/// The same for all used lanes.
+template <class Collide>
+ManifoldLanes collide_each(const PartPairs& pairs, const Collide& collide) {
+  return collide_each(pairs, first_lanes(pairs.count), collide);
 }
 
 }  // namespace scree::SCREE_ISA::hulls

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "collision/narrowphase/curved/normal_search.hpp"
+
+namespace scree::SCREE_ISA::curved {
+
+struct ContactPoints {
+  std::array<primitives::Point, max_points> points;
+  Mask is_proven;  ///< whether they show that the normal is the best one
+  Mask is_inland;  ///< whether B stays over one face of A, clear of its edges, through the step
+};
+
+ContactPoints find_points(const PartPairs& pairs, const Solid& a, const Solid& b, const Normal& normal);
+
+}  // namespace scree::SCREE_ISA::curved
