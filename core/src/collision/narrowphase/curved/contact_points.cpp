@@ -69,14 +69,24 @@ class PointFinder {
 
     const Mask lacks_face = (dot(face_a_.normal, up_) > least_facing) & !face_a_.is_known;
     const Mask is_proven = (reaches_gap | normal_.on_ridges) & !lacks_face;
-    if (!any(pairs_.at_seam & flat_a)) return {points, is_proven, Lanes(1) < 0.0F};
-    const Lanes sweep = b_.magnitude() + length(pairs_.displacement - up_ * dot(pairs_.displacement, up_));
-    return {points, is_proven, pairs_.at_seam & flat_a & face_a_.covers(b_.centre(), up_, -sweep)};
+    return {points, is_proven, any(pairs_.at_seam) ? pairs_.at_seam & is_inland(flat_a) : pairs_.at_seam};
   }
 
  private:
   static Lanes least_separation(const Points& points) {
     return min(min(points[0].separation, points[1].separation), min(points[2].separation, points[3].separation));
+  }
+
+  [[nodiscard]] Mask is_inland(const Mask& flat_a) const {
+    const Lanes sliding = length(pairs_.displacement - up_ * dot(pairs_.displacement, up_));
+    const auto is_smooth = [&](const Solid& solid, const Line& line) {
+      if (!solid.has_faces()) return normal_.on_ridges;
+      const Lanes t = dot(normal_.on_b - line.origin, line.direction);
+      const Lanes to_end = min(t - line.from, line.to - t);
+      return normal_.on_ridges & (solid.girth(line, t) > 0.0F) & (to_end > sliding + abs(normal_.gap) + pairs_.slop);
+    };
+    return (flat_a & face_a_.covers(b_.centre(), up_, -(b_.magnitude() + sliding))) |
+           (is_smooth(a_, line_a_) & is_smooth(b_, line_b_));
   }
 
   [[nodiscard]] Lanes squared_spacing() const { return pairs_.slop * pairs_.slop * (same_place * same_place); }
