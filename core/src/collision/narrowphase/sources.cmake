@@ -1,7 +1,8 @@
 list(APPEND sources src/collision/narrowphase/mesh_pairs.cpp)
 list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narrowphase/culling.cpp src/collision/narrowphase/pending_contacts.cpp
   src/collision/narrowphase/manifolds.cpp src/collision/narrowphase/narrow_phase.cpp
-  src/collision/narrowphase/hulls/clipping.cpp src/collision/narrowphase/hulls/plane.cpp src/collision/narrowphase/hulls/polyhedra.cpp
+  src/collision/narrowphase/hulls/clipping.cpp src/collision/narrowphase/hulls/clipping_lanes.cpp
+  src/collision/narrowphase/hulls/plane.cpp src/collision/narrowphase/hulls/polyhedra.cpp
   src/collision/narrowphase/hulls/round.cpp
   src/collision/narrowphase/curved/contact_points.cpp src/collision/narrowphase/curved/hull_lanes.cpp
   src/collision/narrowphase/curved/normal_search.cpp src/collision/narrowphase/curved/pairs.cpp

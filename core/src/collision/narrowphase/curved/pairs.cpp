@@ -5,6 +5,7 @@
 #include "collision/geometry/manifold_points.hpp"
 #include "collision/narrowphase/any_convex.hpp"
 #include "collision/narrowphase/curved/contact_points.hpp"
+#include "collision/narrowphase/hulls/one_pair.hpp"
 #include "model/bodies/pair_size.hpp"
 
 namespace scree::SCREE_ISA {
@@ -50,9 +51,7 @@ ManifoldLanes collide_curved(const PartPairs& pairs) {
 
   PartPairs guessed = pairs;
   guessed.hint = manifolds.normal;
-  const Mask lanes =
-      Lanes::generate([&](std::size_t lane) { return static_cast<float>(unsettled >> lane & 1U); }) > 0.0F;
-  manifolds.take(lanes, collide_any_convex(guessed, unsettled));
+  manifolds.take(hulls::mask_of(unsettled), collide_any_convex(guessed, unsettled));
   return manifolds;
 }
 

@@ -37,6 +37,7 @@ struct Pair {
   float margin;
   float slop;
   bool at_seam;
+  std::size_t lane;
 
   /// The largest separation along the normal that still gives a point.
   [[nodiscard]] float max_separation(const Vec3& normal) const { return margin + placement.closing(normal); }
@@ -65,6 +66,11 @@ struct ManifoldPoints {
   }
 };
 
+/// Lane i is bit i.
+inline Mask mask_of(std::uint32_t lanes) {
+  return Lanes::generate([&](std::size_t lane) { return static_cast<float>(lanes >> lane & 1U); }) > 0.0F;
+}
+
 /// Calls collide(pair, manifold) for each lane whose bit is set, with an empty manifold. The others get no points.
 template <class Collide>
 ManifoldLanes collide_each(const PartPairs& pairs, std::uint32_t lanes, const Collide& collide) {
@@ -91,7 +97,7 @@ ManifoldLanes collide_each(const PartPairs& pairs, std::uint32_t lanes, const Co
                               lane_of(pairs.displacement, lane)};
     manifold.count = 0;
     collide(Pair{*pairs.a[lane], *pairs.b[lane], placement, lane_of(pairs.hint, lane), pairs.margin[lane],
-                 pairs.slop[lane], (seams >> lane & 1) != 0},
+                 pairs.slop[lane], (seams >> lane & 1) != 0, lane},
             manifold);
     write(results[0], lane, manifold.normal, manifold.gap);
     for (std::size_t i = 0; i < manifold.count; ++i)

@@ -22,6 +22,13 @@ struct FaceAxis {
   std::size_t vertex = 0;  ///< the other hull's lowest
 };
 
+/// Whether a face's axis is the best of all, edges and the other hull's faces included. Apart, it is if the other's
+/// lowest vertex is straight above the face. In overlap, it is if a ball around the vertex, as large as the depth, fits
+/// in the hull.
+inline bool is_best_face(const HullView& hull, std::size_t face, const Vec3& vertex, float separation, float tie) {
+  return hull.is_within(vertex - hull.normal(face) * std::max(separation, 0.0F), std::min(separation, 0.0F) + tie);
+}
+
 /// Blocks of edges, each with a bit for the lanes that count.
 struct EdgeSet {
   struct Entry {
@@ -93,12 +100,8 @@ class FaceSearch {
     return {dot(normal, placement_.place(other_.vertex(vertex))) - own_.offset(face), face, vertex};
   }
 
-  /// Whether the axis is the best of all, edges and the other hull's faces included. Apart, it is if its vertex is
-  /// straight above the face. In overlap, it is if a ball around the vertex, as large as the depth, fits in the hull.
   [[nodiscard]] bool is_unbeatable(const FaceAxis& axis, float tie) const {
-    const Vec3 vertex = placement_.place(other_.vertex(axis.vertex));
-    return own_.is_within(vertex - own_.normal(axis.face) * std::max(axis.separation, 0.0F),
-                          std::min(axis.separation, 0.0F) + tie);
+    return is_best_face(own_, axis.face, placement_.place(other_.vertex(axis.vertex)), axis.separation, tie);
   }
 
  private:
