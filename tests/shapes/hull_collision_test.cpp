@@ -111,6 +111,20 @@ KERNEL_TEST(HullPairs, TheLargestHullsAgreeWithLibccd) {
   expect_all_valid(collide_hull_hull, random_pairs(large, large, 24));
 }
 
+KERNEL_TEST(HullPairs, AHintFromAFastTumbleChangesNoDepth) {
+  PairRandom random(9);
+  std::vector<TestPair> pairs = random_pairs(hulls(), hulls(), 600);
+  for (TestPair& pair : pairs) {
+    TestPair earlier = pair;
+    earlier.rotation = axis_angle(random.direction(), random.between(0, 0.3F)) * pair.rotation;
+    earlier.offset += random.vector(-0.05F, 0.05F);
+    earlier.hint = {};
+    earlier.margin = 1;
+    pair.hint = collide(earlier).normal;
+  }
+  expect_all_valid(collide_hull_hull, pairs);
+}
+
 KERNEL_TEST(HullPairs, APlaneMeetsTheLowestVertices) {
   PairRandom random(1);
   for (const Solid& hull : hulls()) {

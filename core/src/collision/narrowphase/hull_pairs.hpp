@@ -1,5 +1,5 @@
-// The collision kernels for pairs with a convex hull. They take one pair at a time, and use the lanes for its faces,
-// edges and vertices.
+// The collision kernels for pairs with a convex hull. They find the normal of one pair at a time, and use the lanes for
+// its faces, edges and vertices.
 #pragma once
 
 #include "collision/narrowphase/manifold_lanes.hpp"

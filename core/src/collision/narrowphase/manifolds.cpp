@@ -95,9 +95,14 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
 
 /// Recycles the manifolds that are still valid, and leaves the other candidates in the bucket.
 void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bucket, NarrowScratch& scratch) {
-  Candidate* const known = std::partition(bucket.begin(), bucket.end(), [&](const Candidate& c) {
-    return c.manifold == nullptr || (method.is_curved && rocks(scratch.pending[c.contact]));
-  });
+  // Those that cannot be recycled go to the front. Unlike std::partition, this has no branch to mispredict.
+  Candidate* known = bucket.begin();
+  for (Candidate& candidate : bucket) {
+    const bool is_stale =
+        candidate.manifold == nullptr || (method.is_curved && rocks(scratch.pending[candidate.contact]));
+    std::swap(candidate, *known);
+    known += is_stale ? 1 : 0;
+  }
   Candidate* left = known;
   for (Candidate* first = known; first < bucket.end();
        first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {

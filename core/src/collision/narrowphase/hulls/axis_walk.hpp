@@ -120,7 +120,8 @@ class AxisWalk {
     const std::size_t ending = about_b ? axis_.on_a : axis_.on_b;
     const bool at_tail = (about_b ? crossing_a_ : crossing_b_) < 0;
     const HullEdge& sides = own.geometry.edges[edge];
-    const bool rises_leftwards = (dot(other.direction(ending), into_other(about_b, own.normal(sides.left))) > 0) == at_tail;
+    const bool rises_leftwards =
+        (dot(other.direction(ending), into_other(about_b, own.normal(sides.left))) > 0) == at_tail;
     const HullEdge& ends = other.geometry.edges[ending];
     return turn_about(about_b, edge, rises_leftwards ? sides.left : sides.right, at_tail ? ends.tail : ends.head);
   }

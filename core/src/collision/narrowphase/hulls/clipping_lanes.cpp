@@ -20,7 +20,8 @@ Lanes right_of(const WideVec3& tail, const WideVec3& head, const WideVec3& p) {
 struct WideSlope {
   WideVec3 terms;
 
-  WideSlope(const WideVec3& normal, const Lanes& offset) : terms(WideVec3{-normal.x, -normal.y, offset} * (1.0F / normal.z)) {}
+  WideSlope(const WideVec3& normal, const Lanes& offset)
+      : terms(WideVec3{-normal.x, -normal.y, offset} * (1.0F / normal.z)) {}
 
   [[nodiscard]] Lanes z_at(const WideVec3& p) const { return p.x * terms.x + p.y * terms.y + terms.z; }
 };
@@ -58,7 +59,9 @@ class WideCandidates {
       }
       return chosen;
     };
-    const auto distance = [&](const WideVec3& p) { return sqrt((p.x - a.x) * (p.x - a.x) + (p.y - a.y) * (p.y - a.y)); };
+    const auto distance = [&](const WideVec3& p) {
+      return sqrt((p.x - a.x) * (p.x - a.x) + (p.y - a.y) * (p.y - a.y));
+    };
     const WideVec3 b = best(a, spacing, distance);
     const Lanes sliver = spacing * distance(b);
     const WideVec3 c = best(b, sliver, [&](const WideVec3& p) { return abs(right_of(a, b, p)); });

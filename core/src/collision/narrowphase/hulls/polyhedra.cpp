@@ -66,7 +66,8 @@ bool stays_apart(const Pair& pair, const Axis& axis, ManifoldPoints& manifold) {
 }
 
 /// Searches all axes. Gives none if the pair stays apart or only grazes.
-SCREE_CALLED_KERNEL std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span& guess, ManifoldPoints& manifold) {
+SCREE_CALLED_KERNEL std::optional<Choice> search_axes(const Polyhedra& solids, const Polyhedra::Span& guess,
+                                                      ManifoldPoints& manifold) {
   const auto& [pair, a, b] = solids;
   FaceSearch search_a(a, b, pair.placement);
   const FaceAxis face_a = search_a.run(guess.vertex_b, lowest_float, pair.margin);
@@ -146,11 +147,11 @@ SCREE_KERNEL ManifoldLanes collide_polyhedra(const PartPairs& pairs) {
   if (unsettled == 0) return manifolds;
   const Lanes gap = manifolds.gap;
   manifolds.take(mask_of(unsettled), collide_each(pairs, unsettled, [&](const Pair& pair, ManifoldPoints& manifold) {
-    const HullView a = view_of(pair.a);
-    const HullView b = view_of(pair.b);
-    manifold.gap = gap[pair.lane];
-    fill_manifold({pair, a, b}, choices[pair.lane], manifold);
-  }));
+                   const HullView a = view_of(pair.a);
+                   const HullView b = view_of(pair.b);
+                   manifold.gap = gap[pair.lane];
+                   fill_manifold({pair, a, b}, choices[pair.lane], manifold);
+                 }));
   return manifolds;
 }
 
