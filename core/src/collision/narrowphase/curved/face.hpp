@@ -9,6 +9,8 @@ namespace scree::SCREE_ISA::curved {
 
 using primitives::tiny;
 
+inline Mask uniform(bool value) { return Lanes(value ? 1.0F : 0.0F) > 0.0F; }
+
 /// The points origin + t · direction, for t in [from, to]. It is empty if from > to.
 struct Line {
   WideVec3 origin;

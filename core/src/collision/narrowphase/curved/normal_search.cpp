@@ -126,15 +126,17 @@ class NormalSearch {
   Normal run() {
     const Mask has_hint = length_squared(pairs_.hint) > 0.5F;
     const WideVec3 first = all(has_hint) ? pairs_.hint : select(has_hint, pairs_.hint, a_.towards_origin());
-    const Mask none = Lanes(1) < 0.0F;
+    const Mask none = uniform(false);
     best_ = {first, gap_along(first), {0.0F, 0.0F, 0.0F}, none, none, none};
     note_if_apart();
     if (!any(is_open())) return best_;
 
     face_ = {first, -no_point};
+    last_ = {b_.centre(), a_.centre(), {0.0F, 0.0F, 0.0F}, first, 0.0F};
+    has_points_ = none;
     if (a_.has_faces()) try_face(a_, a_.best_side(b_, first), b_, 1);
     if (b_.has_faces()) try_face(b_, -first, a_, -1);
-    if (any(is_open())) follow_ridges(first);
+    if (any(is_open())) follow_ridges();
 
     // Two faces may overlap where neither's top line does. Their contact points will tell.
     take(is_open() & (face_.distance > best_.gap - face_lead * pairs_.slop), face_);
@@ -167,41 +169,53 @@ class NormalSearch {
     if (!any(is_hopeful)) return;
     face_ = better_of(is_hopeful & (axis.distance > face_.distance), axis, face_);
 
-    const Line over = face.clip(other.top_line(-face.normal, pairs_.slop), face.normal, precision * pairs_.slop);
+    const Line line = other.top_line(-face.normal, pairs_.slop);
+    const Line over = face.clip(line, face.normal, precision * pairs_.slop);
     const Lanes rise = dot(over.direction, face.normal);
     const Lanes lowest = dot(over.origin - face.centre, face.normal) + min(rise * over.from, rise * over.to) - radius_;
     const Mask is_proven =
         is_hopeful & face.is_known & over.exists() & (lowest < axis.distance + face_lead * pairs_.slop);
-    take(is_proven | (is_hopeful & (axis.distance > best_.gap)), axis);
+    const Mask is_best = is_hopeful & (axis.distance > best_.gap - precision * pairs_.slop);
+    take(is_proven | is_best, axis);
     best_.on_face = best_.on_face | is_proven;
     note_if_apart();
+    if (!any(is_best & is_open())) return;
+
+    // The contact is on the face's edge, and the normal does not say where. It is likely to be where the line leaves.
+    const Lanes lower_end = select(rise > 0.0F, line.from, line.to);
+    const WideVec3 exit = line.at(select(over.exists(), select(rise > 0.0F, over.from, over.to), lower_end));
+    const WideVec3 across =
+        normalized(face.normal - line.direction * select(over.exists() & (abs(rise) < 0.9F), rise, 0.0F));
+    last_.normal = select(is_best, across * Lanes(sense), last_.normal);
+    last_.on_a = select(is_best, exit, last_.on_a);
+    last_.on_b = select(is_best, exit, last_.on_b);
+    has_points_ = has_points_ | is_best;
   }
 
-  void follow_ridges(const WideVec3& first) {
+  void follow_ridges() {
     const Lanes tolerance = precision * pairs_.slop + (a_.magnitude() + b_.magnitude()) * 3e-7F;
     const Lanes bending_limit = most_bending * pairs_.slop;
-    Nearest last{b_.centre(), a_.centre(), {0.0F, 0.0F, 0.0F}, first, 0.0F};
     for (int round = 0; round < most_rounds && any(is_open()); ++round) {
-      const Mask has_points = Lanes(static_cast<float>(round)) > 0.0F;
-      const Ridge ridge_a = a_.ridge({last.normal, last.on_a, last.gap, has_points});
-      const Ridge ridge_b = b_.ridge({-last.normal, last.on_b, -last.gap, has_points});
+      const Ridge ridge_a = a_.ridge({last_.normal, last_.on_a, last_.gap, has_points_});
+      const Ridge ridge_b = b_.ridge({-last_.normal, last_.on_b, -last_.gap, has_points_});
       const Lanes distance = max(best_.gap + radius_, clearance * pairs_.slop);
       const Lanes lift = distance - (best_.gap + radius_);
-      last = RidgePair(ridge_a, a_.bend_count(), ridge_b, b_.bend_count(), distance).nearest(best_.direction * lift);
+      last_ = RidgePair(ridge_a, a_.bend_count(), ridge_b, b_.bend_count(), distance).nearest(best_.direction * lift);
       // Ridges that cross exactly have no normal.
-      last.normal = select(length_squared(last.normal) > 0.5F, last.normal, best_.direction);
+      last_.normal = select(length_squared(last_.normal) > 0.5F, last_.normal, best_.direction);
 
-      const Axis axis{last.normal, gap_along(last.normal)};
-      const Lanes excess = dot(last.on_b - last.on_a, last.normal) - radius_ - axis.distance;
-      const Lanes aside = length_squared(last.normal - best_.direction) * (lift * lift);
+      const Axis axis{last_.normal, gap_along(last_.normal)};
+      const Lanes excess = dot(last_.on_b - last_.on_a, last_.normal) - radius_ - axis.distance;
+      const Lanes aside = length_squared(last_.normal - best_.direction) * (lift * lift);
+      const Mask is_curvature_guessed = round == 0 ? a_.tapers() | b_.tapers() : uniform(false);
       const Mask is_proven = is_open() & (abs(excess) < tolerance) & (aside < tolerance * tolerance) &
-                             (last.squared_bending < bending_limit * bending_limit) &
-                             (axis.distance > best_.gap - face_lead * pairs_.slop) &
-                             (has_points | !(a_.tapers() | b_.tapers()));
+                             (last_.squared_bending < bending_limit * bending_limit) &
+                             (axis.distance > best_.gap - face_lead * pairs_.slop) & !is_curvature_guessed;
       take(is_proven | (is_open() & (axis.distance > best_.gap - tolerance)), axis);
-      best_.on_b = select(is_proven, last.on_b, best_.on_b);
+      best_.on_b = select(is_proven, last_.on_b, best_.on_b);
       best_.on_ridges = best_.on_ridges | is_proven;
       note_if_apart();
+      has_points_ = uniform(true);
     }
   }
 
@@ -210,7 +224,9 @@ class NormalSearch {
   const Solid& b_;
   Lanes radius_;
   Normal best_;
-  Axis face_;  ///< the best that has been tried
+  Nearest last_;
+  Mask has_points_;  ///< whether those of `last_` are more than a guess
+  Axis face_;        ///< the best that has been tried
 };
 
 }  // namespace

@@ -124,8 +124,9 @@ Line Solid::box_edge(const WideVec3& scores, const WideVec3& side) const {
 
 Ridge Solid::revolved_ridge(const Estimate& estimate) const {
   const WideVec3 arm = estimate.point + estimate.gap - centre_;
+  // A point on the rim's low side is no guide. One on a level rim is.
   const Lanes agreement = dot(arm, axes_.x) * dot(estimate.up, axes_.x) + dot(arm, axes_.z) * dot(estimate.up, axes_.z);
-  const WideVec3 outward = radial(select(estimate.has_points & (agreement > 0.0F), arm, estimate.up));
+  const WideVec3 outward = radial(select(estimate.has_points & (agreement > -least_lean * half_.x), arm, estimate.up));
   const Line line = generator(outward);
   const Lanes share = clamp(dot(estimate.point - line.origin, line.direction) / line.to, 0.0F, 1.0F);
   const Lanes radius = (half_.x + (top_radius_ - half_.x) * share) / max(dot(estimate.up, outward), least_lean);
@@ -160,7 +161,7 @@ SCREE_CALLED_KERNEL Ridge Solid::ridge(const Estimate& estimate) const {
 SCREE_CALLED_KERNEL Line Solid::top_line(const WideVec3& up, const Lanes& slop) const {
   if (form_ != Form::Revolved) {
     const WideVec3 zero{0.0F, 0.0F, 0.0F};
-    return ridge({up, zero, zero, Lanes(1) < 0.0F}).line;
+    return ridge({up, zero, zero, uniform(false)}).line;
   }
   const WideVec3 outward = uphill(up, slop);
   const Line side = generator(outward);
@@ -186,7 +187,7 @@ SCREE_CALLED_KERNEL Face Solid::top_face(const WideVec3& up) const {
   }
   Face face;
   face.is_disc = form_ != Form::Box;
-  face.is_known = Lanes(has_faces() ? 1.0F : 0.0F) > 0.0F;
+  face.is_known = uniform(has_faces());
   face.radius = half_.x;
   if (face.is_disc) {
     face.normal = axes_.y * (has_faces() ? select(tapers(), -1.0F, times_sign(1.0F, dot(up, axes_.y))) : 0.0F);
