@@ -57,6 +57,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   StepParameters step = part_of(outer.step, verdict, is_collective);
   group.shorten_lag(outer.step, step, s.joints);
   s.joints.changed = group.has_joints() || !level.work.solver.joints.empty();
+  level.work.solver.joints.articulations.is_part_of_crowd = outer.work.solver.joints.articulations.has_crowd;
   for (int part = 0; part < parts_per_split; ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();

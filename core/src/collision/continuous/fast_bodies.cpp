@@ -33,6 +33,15 @@ bool is_valid(const FastBody& fast_body) {
          is_valid_place(fast_body.path.centre);
 }
 
+/// A body that is turned back takes its spin with it. A slender one's fast spin about its long axis would otherwise
+/// come to be about another, with many times the energy.
+Vec3 spin_when_stopped(const Bodies& bodies, const FastBody& fast_body, double time) {
+  const Path& path = fast_body.path;
+  if (path.inertia) return path.spin_at(time);
+  if (!tumbling_inertia(bodies, path.index)) return fast_body.spin;
+  return rotate(path.orientation_at(time), unrotate(bodies.poses[path.index].orientation, fast_body.spin));
+}
+
 class Rounds {
  public:
   Rounds(const CastInputs& in, CastState& state, Team& team)
@@ -237,6 +246,7 @@ class Rounds {
         FastBody& fast_body = state_.fast_bodies[due[i]];
         // Only the solver knows how a jointed body responds, so it waits for the next step, unless it is deep inside.
         if (!state_.hits[due[i]].is_deep && in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
+          fast_body.spin = spin_when_stopped(bodies_, fast_body, state_.hits[due[i]].time);
           stop(fast_body, state_.hits[due[i]].time);
           if (!reports.empty()) reports[i] = {};
           continue;

@@ -39,10 +39,11 @@ class Articulations::Finder {
     summarise_sets();
     std::uint32_t easy_joints = 0;
     for (const Vertex& set : vertices_) easy_joints += is_easy(set) ? set.joints : 0;
+    found_.has_crowd = found_.is_part_of_crowd || easy_joints > crowd_joints;
     for (std::uint32_t jointed_body = 0; jointed_body < vertices_.size(); ++jointed_body) {
       const Vertex& set = vertices_[jointed_body];
       if (set.root != jointed_body || set.joints > set.bodies + most_loops) continue;
-      if (!is_easy(set) || easy_joints <= crowd_joints) add(jointed_body);
+      if (!is_easy(set) || !found_.has_crowd) add(jointed_body);
     }
   }
 

@@ -66,6 +66,9 @@ class Articulations {
   Buffer<ArticulationJoint> joints;
   Buffer<std::uint32_t> starts;
   Buffer<std::uint32_t> entries;
+  bool has_crowd = false;  ///< whether easy figures are iterated
+  /// Set for a part of a step if the whole had a crowd. Its figures would otherwise change method as they are refined.
+  bool is_part_of_crowd = false;
 
   /// Also sets `articulated` on the list's links and jointed bodies. The rest are solved by iteration: nets, whose
   /// factors would fill in, and large crowds of easy figures such as ragdolls, for which that costs a tenth as much.

@@ -17,6 +17,12 @@ Motion6 ArticulationSolver::momenta_of(const ArticulatedBody& body, const Motion
   return {momentum, cross(place, momentum) + body.unscaled(velocity.angular)};
 }
 
+void ArticulationSolver::note_momenta() {
+  momenta_ = {};
+  if (!is_free()) return;
+  for (const ArticulatedBody& body : bodies_) momenta_ = momenta_ + momenta_of(body, body.velocity);
+}
+
 /// Leaves in each body's `scratch` its velocity in the rigid motion that has these momenta.
 void ArticulationSolver::set_rigid_motion(const Motion6& momenta) {
   const auto place_of = [&](const ArticulatedBody& body) {
@@ -169,6 +175,7 @@ void ArticulationSolver::restart() {
   for (ArticulatedBody& body : bodies_) body.restart();
   for (ArticulatedJoint& joint : joints_) joint.forget_pull();
   for (ArticulatedAxis& axis : axes_) axis.impulse = axis.curvature = 0;
+  note_momenta();
   excess_ = 0;
   plan_.gap = 1;
   is_factored_ = false;

@@ -101,9 +101,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
     ++next;
   });
   for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
-  for (const ArticulatedBody& body : bodies_) {
-    if (is_free()) momenta_ = momenta_ + momenta_of(body, body.velocity);
-  }
+  note_momenta();
   first_norm_ = kinetic_norm();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   start_substep();

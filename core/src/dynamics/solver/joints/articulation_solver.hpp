@@ -51,6 +51,7 @@ class ArticulationSolver {
 
   // In articulation_balance.cpp.
   [[nodiscard]] Motion6 momenta_of(const ArticulatedBody& body, const Motion6& velocity) const;
+  void note_momenta();
   void set_rigid_motion(const Motion6& momenta);
   void restore_momenta();
   [[nodiscard]] double kinetic_norm() const;
