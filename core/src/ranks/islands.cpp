@@ -45,9 +45,7 @@ void join_pieces(ProcessGroup& group) {
 
   std::vector<IslandTotals> sums(count);
   for (std::uint32_t i = 0; i < count; ++i) {
-    IslandTotals& sum = sums[islands.find(i)];
-    const IslandTotals& more = pieces[i].totals;
-    sum = {sum.sag + more.sag, sum.turn + more.turn, sum.bodies + more.bodies, sum.rocking + more.rocking};
+    sums[islands.find(i)] += pieces[i].totals;
   }
   std::vector<std::vector<IslandTotals>> answers(group.size());
   for (std::uint32_t i = 0; i < count; ++i) answers[pieces[i].id.rank].push_back(sums[islands.find(i)]);

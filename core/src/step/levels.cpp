@@ -5,7 +5,7 @@
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/integration/force_field.hpp"
 #include "dynamics/integration/integrate.hpp"
-#include "dynamics/refinement/demands.hpp"
+#include "dynamics/refinement/measure.hpp"
 #include "dynamics/solver/joints/jointed_bodies.hpp"
 #include "dynamics/solver/solver.hpp"
 #include "model/bodies/validity.hpp"
@@ -34,16 +34,21 @@ void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
 }
 
 bool has_excess(const Bodies& bodies, const StepParameters& step) {
+  const DemandLimits limits(step);
   return bodies.any_demand && std::ranges::any_of(std::span(bodies.demands).first(bodies.awake_count),
-                                                  [&](const Demand& demand) { return Excess(demand, step).any(); });
+                                                  [&](const Demand& demand) { return limits.excess_of(demand).any(); });
 }
 
 /// Only refined islands keep their demands, which bring them back to the whole step gradually.
-void forget_demands_that_were_met(const Verdicts& verdicts, Bodies& bodies) {
+void forget_demands_that_were_met(const Workspace& work, Bodies& bodies, Team& team) {
   if (!bodies.any_demand) return;
-  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-    if (!verdicts.refines(index)) bodies.demands[index] = {};
-  }
+  team.for_ranges("forget demands", bodies.awake_count, 1U << 14U,
+                  [&](std::size_t begin, std::size_t end, std::size_t) {
+                    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+                      if (!work.verdicts.refines(index)) bodies.demands[index] = {};
+                    }
+                  });
+  bodies.any_demand = !work.refined.empty();
 }
 
 bool take_parts(const Pass& outer, Verdict verdict) {
@@ -91,16 +96,15 @@ bool solve_and_refine(const Pass& pass) {
   if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
   const bool buckles =
       work.buckling.run({s.shapes, pass.contacts, s.joints, work.solver.bodies, pass.step}, s.bodies, s.team);
-  const bool any_excess =
-      measure_demands(s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step, s.bodies, s.team) ||
-      buckles;
+  const MeasureInputs measured{s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step};
+  const bool any_excess = measure_demands(measured, work.activities, s.bodies, s.team) || buckles;
   if (may_refine) {
     withdraw_islands(pass, any_excess, /*solved=*/true);
   } else {
     s.census.note_held_back({pass.contacts, work.solver.joints, pass.step, any_excess}, s.bodies, s.team);
   }
   s.census.note_solved(s.shapes, work.solver, work.verdicts, pass.step, s.bodies, s.team);
-  if (pass.depth == 0) forget_demands_that_were_met(work.verdicts, s.bodies);
+  if (pass.depth == 0) forget_demands_that_were_met(work, s.bodies, s.team);
   s.profiler.end_phase(Phase::Solver);
 
   if (pass.step.field != nullptr) fly_through_field(s.bodies, work.solver.bodies, pass.step, work.flights, s.team);

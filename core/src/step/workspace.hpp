@@ -27,6 +27,7 @@ struct Workspace {
         flights(memory),
         fast_motions(memory),
         buckling(memory),
+        activities(memory),
         verdicts(memory),
         refined(memory) {}
 
@@ -36,6 +37,7 @@ struct Workspace {
   Buffer<Flight> flights;
   FastMotions fast_motions;
   BucklingTest buckling;
+  Buffer<std::uint8_t> activities;
   Verdicts verdicts;
   RefinedBodies refined;
   bool any_rested = false;  ///< whether `move_bodies` left some body ready to sleep

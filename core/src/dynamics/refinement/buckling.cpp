@@ -199,16 +199,18 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
     for (++i; i < runs_.size() && runs_[i].stack == whole.stack; ++i) whole.add(runs_[i]);
     excesses_[whole.stack] = excess_of(whole, step);
   }
+  const DemandLimits limits(step);
   std::atomic<bool> in_excess{false};
-  team.for_ranges(
-      "stiffen stacks", bodies.awake_count, stacked_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-        for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-          const float excess = excesses_[stacks_.find(index)];
-          if (excess > 0 &&
-              raise_demand({.sag = excess * step.accuracy / (step.substep * step.substep)}, index, step, bodies))
-            in_excess.store(true, std::memory_order_relaxed);
-        }
-      });
+  team.for_ranges("stiffen stacks", bodies.awake_count, stacked_a_task,
+                  [&](std::size_t begin, std::size_t end, std::size_t) {
+                    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+                      const float sag =
+                          limits.lifted(excesses_[stacks_.find(index)] * step.accuracy / (step.substep * step.substep));
+                      if (!limits.is_worth_keeping(sag, 0.0F)) continue;
+                      std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+                      if (limits.raise(bodies.demands[index], sag, 0)) in_excess.store(true, std::memory_order_relaxed);
+                    }
+                  });
   return in_excess;
 }
 

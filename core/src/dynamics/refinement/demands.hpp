@@ -1,14 +1,21 @@
-// How short a step each body needs, measured from the solver's result before anything has moved.
+// How short a step each body needs: the limits, and what a body remembers from step to step.
 #pragma once
 
-#include "dynamics/contacts/contact_store.hpp"
-#include "dynamics/refinement/verdicts.hpp"
-#include "dynamics/solver/solver_state.hpp"
-#include "model/joints/joint_store.hpp"
+#include <algorithm>
+
+#include "model/bodies/bodies.hpp"
 #include "model/settings/step_parameters.hpp"
 #include "model/shapes/shape_table.hpp"
+#include "parallel/team.hpp"
 
 namespace scree {
+
+constexpr float most_turn = 0.2F;         ///< rad, between two collision detections
+constexpr float overload_ratio = 64;      ///< of masses
+constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
+/// `Demand::rocking` for a body that is rocking, and for one that has just been struck.
+constexpr float is_rocking = 1;
+constexpr float was_struck = -1;
 
 /// A body's `Demand` as shares of what one step allows a small island. Above 1, the step is too long for it.
 struct Excess {
@@ -16,22 +23,59 @@ struct Excess {
   float turn = 0;
   bool rocks = false;
 
-  Excess(const Demand& demand, const StepParameters& step);
   [[nodiscard]] bool any() const { return sag > 1 || turn > 1 || rocks; }
+};
+
+class DemandLimits {
+ public:
+  explicit DemandLimits(const StepParameters& step)
+      : per_sag_(step.substep * step.substep / step.accuracy),
+        per_turn_(step.dt / most_turn),
+        least_sag_(step.accuracy / (2 * step.longest_substep * step.longest_substep)),
+        least_turn_(most_turn / (2 * step.longest_dt)),
+        most_lifted_(step.substep < step.longest_substep ? 1 / (2 * per_sag_) : 0),
+        has_substeps_(step.substeps > 1) {}
+
+  [[nodiscard]] Excess excess_of(const Demand& demand) const {
+    return {demand.sag * per_sag_, demand.turn * per_turn_, demand.rocking > 0 && has_substeps_};
+  }
+
+  /// Hysteresis: a change of stiffness disturbs a stack, so it returns to a softer level only when the sag is well
+  /// within that level's limit.
+  template <class T>
+  [[nodiscard]] T lifted(const T& sag) const {
+    using std::max;
+    using std::min;
+    return max(sag, min(sag * 2.5F, T(most_lifted_)));
+  }
+
+  /// A demand that the unrefined step easily meets is not kept. Both may be floats or lanes.
+  template <class T>
+  [[nodiscard]] auto is_worth_keeping(const T& sag, const T& turn) const {
+    using std::max;
+    return max(sag - least_sag_, turn - least_turn_) > T(0.0F);
+  }
+
+  /// Returns whether the demand is now in excess.
+  bool raise(Demand& demand, float sag, float turn) const {
+    demand.sag = std::min(std::max(demand.sag, sag), greatest_demand);
+    demand.turn = std::min(std::max(demand.turn, turn), greatest_demand);
+    return excess_of(demand).any();
+  }
+
+ private:
+  float per_sag_;
+  float per_turn_;
+  float least_sag_;
+  float least_turn_;
+  float most_lifted_;
+  bool has_substeps_;
 };
 
 /// For a value that other threads may be raising too.
 void raise_to(float& shared, float value);
 
-/// Raises a body's demand to one that has been found for it. Returns whether it is now in excess.
-bool raise_demand(Demand found, BodyIndex index, const StepParameters& step, Bodies& bodies);
-
 /// Lets the demands of earlier steps die away, so that an island comes back to a longer step slowly.
 void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, bool reordered, Team& team);
-
-/// Raises the solved bodies' demands to what this step has shown. Returns whether any is now in excess.
-bool measure_demands(const ShapeTable& shapes, const ContactStore& contacts, const JointStore& joints,
-                     const SolverState& solver, const Verdicts& verdicts, const StepParameters& step, Bodies& bodies,
-                     Team& team);
 
 }  // namespace scree

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "dynamics/refinement/demands.hpp"
 #include "dynamics/sleep/islands.hpp"
@@ -16,7 +17,7 @@ constexpr std::uint64_t unit = 16;
 /// island, while a passing impact is lost in a large one.
 std::uint64_t weight_of(float excess) {
   const float squared = std::min(excess * excess, 1e4F);
-  return static_cast<std::uint64_t>(squared * squared * unit);
+  return static_cast<std::uint32_t>(static_cast<std::int32_t>(squared * squared * unit));
 }
 
 template <class T>
@@ -24,15 +25,28 @@ void add_to(T& total, T more) {
   if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
 }
 
+void add_run(IslandTotals& totals, const IslandTotals& run) {
+  add_to(totals.sag, run.sag);
+  add_to(totals.turn, run.turn);
+  add_to(totals.bodies, run.bodies);
+  add_to(totals.rocking, run.rocking);
+  add_to(totals.struck, run.struck);
+}
+
 Verdict verdict_for(const IslandTotals& totals) {
   // A large island is costly to refine, so its limits are up to four times as high.
   constexpr std::uint32_t small_island = 64;
-  const std::uint64_t leniency_squared = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, 16);
-  const std::uint64_t allowed = totals.bodies * unit * leniency_squared * leniency_squared;
-  if (totals.sag > allowed) return Verdict::Stiffen;
-  // In a pile, friction takes out far more than rocking puts in.
-  const bool rocks = totals.rocking != 0 && totals.bodies <= small_island;
-  return totals.turn > allowed || rocks ? Verdict::Split : Verdict::Stay;
+  constexpr std::uint64_t most_leniency_squared = 16;
+  const auto allowed = [&](std::uint64_t leniency_squared) {
+    return totals.bodies * unit * leniency_squared * leniency_squared;
+  };
+  const auto for_size = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, most_leniency_squared);
+  // An impact also presses on the bodies behind those that it jolts, and that sag passes too.
+  const bool is_struck = 8U * totals.struck >= totals.bodies;
+  if (totals.sag > allowed(is_struck ? most_leniency_squared : for_size)) return Verdict::Stiffen;
+  // In a pile, or among impacts, friction takes out far more than rocking puts in.
+  const bool rocks = totals.rocking != 0 && totals.bodies <= small_island && !is_struck;
+  return totals.turn > allowed(for_size) || rocks ? Verdict::Split : Verdict::Stay;
 }
 
 }  // namespace
@@ -47,27 +61,24 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::fill(&totals_[begin], totals_.data() + end, IslandTotals{});
   });
+  const DemandLimits limits(in.step);
+  const RankBoundary* const boundary = in.step.boundary;
   team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (auto index = static_cast<BodyIndex>(begin); index < end;) {
-      // Neighbouring body indices are mostly of one island.
-      const BodyIndex root = islands_.find(index);
-      IslandTotals run;
-      for (; index < end && islands_.find(index) == root; ++index) {
-        // A ghost's demand counts, since it comes from contacts that its owner does not see.
-        run.bodies +=
-            in.step.boundary != nullptr && in.step.boundary->has_role(index, RankBoundary::Role::Ghost) ? 0 : 1;
-        if (bodies.demands[index] == Demand{}) continue;
-        const Excess excess(bodies.demands[index], in.step);
-        run.sag += weight_of(excess.sag);
-        run.turn += weight_of(excess.turn);
-        run.rocking += excess.rocks ? 1 : 0;
-      }
-      IslandTotals& totals = totals_[root];
-      add_to(totals.sag, run.sag);
-      add_to(totals.turn, run.turn);
-      add_to(totals.bodies, run.bodies);
-      add_to(totals.rocking, run.rocking);
+    // Neighbouring body indices are mostly of one island.
+    BodyIndex last_root = islands_.find(static_cast<BodyIndex>(begin));
+    IslandTotals run;
+    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+      if (const BodyIndex root = islands_.find(index); root != last_root)
+        add_run(totals_[std::exchange(last_root, root)], std::exchange(run, {}));
+      // A ghost's demand counts, since it comes from contacts that its owner does not see.
+      run.bodies += boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost) ? 0 : 1;
+      const Excess excess = limits.excess_of(bodies.demands[index]);
+      run += {.sag = weight_of(excess.sag),
+              .turn = weight_of(excess.turn),
+              .rocking = excess.rocks,
+              .struck = bodies.demands[index].rocking < 0};
     }
+    add_run(totals_[last_root], run);
   });
 }
 

@@ -1,0 +1,170 @@
+// The demands that come from a pair of bodies: rocking, passing, overloading and bouncing.
+#include <atomic>
+
+#include "base/math/algebra.hpp"
+#include "dynamics/refinement/measure.hpp"
+
+namespace scree {
+namespace {
+
+/// Each `note` returns whether it has put a demand in excess.
+class ContactMeter {
+ public:
+  ContactMeter(const MeasureInputs& in, std::span<std::uint8_t> activities, Bodies& bodies)
+      : in_(in), step_(in.step), limits_(in.step), activities_(activities), bodies_(bodies) {}
+
+  [[nodiscard]] bool measure(std::span<const Contact> contacts, unsigned wanted) const {
+    bool excess = false;
+    for (const Contact& contact : contacts) {
+      const unsigned both = activity_of(contact.a) | activity_of(contact.b);
+      const bool is_on_curve =
+          contact.kind <= ContactKind::TwoPoints && (both & (MayRock | Curved)) == (MayRock | Curved);
+      const unsigned found = (both & wanted & (is_on_curve || contact.has(Contact::Fixed) ? ~0U : ~unsigned{Turning})) |
+                             (contact.has(Contact::OnBoundary) ? unsigned{Travelling} : 0U);
+      if (found == 0 || !contact.touches() || contact.has(Contact::Refined)) continue;
+      if ((found & Turning) != 0) excess |= note_rocking(contact);
+      if ((found & Travelling) != 0) excess |= note_passing(contact);
+      if ((found & Sinking) != 0) excess |= note_overload(contact);
+      if ((found & Spinning) != 0) excess |= note_bounce(contact);
+      if ((found & JointedBullet) != 0) excess |= note_jointed_bullet(contact);
+    }
+    return excess;
+  }
+
+ private:
+  [[nodiscard]] std::atomic_ref<std::uint8_t> shared_activity(BodyIndex index) const {
+    return std::atomic_ref(activities_[std::min<std::size_t>(index, activities_.size() - 1)]);
+  }
+  [[nodiscard]] unsigned activity_of(BodyIndex index) const {
+    return shared_activity(index).load(std::memory_order_relaxed);
+  }
+  [[nodiscard]] bool is(Activity activity, BodyIndex index) const { return (activity_of(index) & activity) != 0; }
+
+  [[nodiscard]] bool raise(float Demand::*field, BodyIndex index, float value) const {
+    Demand found;
+    found.*field = std::min(value, greatest_demand);
+    raise_to(bodies_.demands[index].*field, found.*field);
+    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    return limits_.excess_of(found).any();
+  }
+
+  /// A contact's Jacobians are from the start of the step, so its force lags. Where a curved surface holds a body in
+  /// stable equilibrium, the lag would amplify its rocking, and a turntable would push its rider outwards.
+  [[nodiscard]] bool note_rocking(const Contact& contact) const {
+    if (!(contact.normal_force > 0)) return false;
+    bool excess = false;
+    for (const auto& [index, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
+      if (!is(Turning, index)) continue;
+      const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
+      if (!rides && !may_rock(index, other, contact)) continue;
+      std::atomic_ref(bodies_.demands[index].rocking).store(is_rocking, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+      // Its other contacts could add nothing. Every thread that writes this writes the same.
+      shared_activity(index).store(static_cast<std::uint8_t>(activity_of(index) & ~unsigned{Turning | MayRock}),
+                                   std::memory_order_relaxed);
+      excess = step_.substeps > 1;
+    }
+    return excess;
+  }
+
+  /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
+  [[nodiscard]] bool may_rock(BodyIndex index, BodyIndex other, const Contact& contact) const {
+    if (contact.kind != ContactKind::OnePoint && contact.kind != ContactKind::TwoPoints) return false;
+    const bool is_other_curved = in_.shape_of(bodies_, other).has_curve;
+    if (!is_other_curved && !is(Curved, index)) return false;
+    const Traits traits = bodies_.traits[index];
+    if (traits.kind == PartKind::Sphere) return traits.has(Traits::OffCentre | Traits::Placed);
+    const bool rolls =
+        in_.is_roller(bodies_, index) && (traits.kind == PartKind::Capsule || contact.kind == ContactKind::TwoPoints);
+    return !rolls || (is_other_curved && bodies_.traits[other].has(Traits::Fixed));
+  }
+
+  /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
+  /// since their contact is worked out for the moment at which they meet.
+  [[nodiscard]] bool note_passing(const Contact& contact) const {
+    if (contact.kind == ContactKind::Balls || contact.has(Contact::Fixed | Contact::LeftToCast)) return false;
+    const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
+    const float radii = bodies_.poses[contact.a].bounding_radius + bodies_.poses[contact.b].bounding_radius;
+    const float least = radii * most_turn / step_.dt;
+    if (!(length_squared(velocity) > least * least)) return false;
+    if (in_.is_in_crowd(bodies_, contact.a) || in_.is_in_crowd(bodies_, contact.b)) return false;
+    return raise(&Demand::turn, std::min(contact.a, contact.b), length(velocity) / radii);
+  }
+
+  /// A light body hardly slows a far heavier one at first, so its sag shows only once the heavy one has gathered speed.
+  /// This predicts the sag from the weight.
+  [[nodiscard]] bool note_overload(const Contact& contact) const {
+    if (!(contact.compression > 0) || contact.has(Contact::Fixed | Contact::OnBoundary)) return false;
+    const auto inverse_mass = [&](BodyIndex index) { return bodies_.velocities[index].inverse_mass; };
+    const auto [heavy, light] =
+        std::minmax(contact.a, contact.b, [&](BodyIndex a, BodyIndex b) { return inverse_mass(a) < inverse_mass(b); });
+    if (inverse_mass(light) < overload_ratio * inverse_mass(heavy) || !is(Sinking, heavy) || !is(Supported, light))
+      return false;
+    const float thickness = 2 * in_.shape_of(bodies_, light).inner_radius;
+    return raise(&Demand::sag, light, step_.tolerances.gravity * inverse_mass(light) / inverse_mass(heavy) / thickness);
+  }
+
+  /// A bounce that reverses a spin hides the turn that came before it. And no loss covers its error in energy, so the
+  /// host's own step is allowed only half the usual turn.
+  [[nodiscard]] bool note_bounce(const Contact& contact) const {
+    if (!contact.has(Contact::Bouncy) || contact.has(Contact::OnBoundary)) return false;
+    bool excess = false;
+    for (const BodyIndex index : {contact.a, contact.b}) {
+      if (!is(Spinning, index)) continue;
+      const Vec3 first_spin = unrotate(in_.solver.bodies.frames[index].axes, bodies_.velocities[index].angular);
+      const float rate = in_.effective_turn(bodies_, index, first_spin);
+      const float turn = std::max(rate, std::min(2 * rate, 1.5F * most_turn / step_.longest_dt));
+      if (limits_.excess_of({.turn = turn}).any()) excess |= raise(&Demand::turn, index, turn);
+    }
+    return excess;
+  }
+
+  /// Continuous collision ignores a bullet's joints. So a jointed bullet asks for one split, in whose parts the solver
+  /// takes its impacts.
+  [[nodiscard]] bool note_jointed_bullet(const Contact& contact) const {
+    if (!contact.has(Contact::LeftToCast)) return false;
+    bool excess = false;
+    for (const BodyIndex index : {contact.a, contact.b}) {
+      if (is(JointedBullet, index)) excess |= raise(&Demand::turn, index, 3.75F * most_turn / step_.longest_dt);
+    }
+    return excess;
+  }
+
+  const MeasureInputs& in_;
+  const StepParameters& step_;
+  DemandLimits limits_;
+  std::span<std::uint8_t> activities_;
+  Bodies& bodies_;
+};
+
+}  // namespace
+
+bool MeasureInputs::is_roller(const Bodies& bodies, BodyIndex index) const {
+  const Traits traits = bodies.traits[index];
+  if (traits.has(Traits::OffCentre | Traits::Placed)) return false;
+  return traits.kind == PartKind::Capsule ||
+         (traits.kind == PartKind::Curved && shape_of(bodies, index).parts[0].curve == Curve::Cylinder);
+}
+
+// A solid of revolution presents the same surface however it spins about its axis. That spin matters only through the
+// gyroscopic torque, which is weaker for a more slender body.
+float MeasureInputs::effective_turn(const Bodies& bodies, BodyIndex index, const Vec3& principal) const {
+  if (!is_roller(bodies, index)) return length(principal);
+  const AngularFrame& frame = solver.bodies.frames[index];
+  const Vec3 turn = unrotate(bodies.poses[index].orientation, rotate(frame.axes, principal));
+  const auto [least, most] = std::minmax({frame.roots.x, frame.roots.y, frame.roots.z});
+  const float stoutness = least > 0 ? std::min(2 * least * least / (most * most), 1.0F) : 1;
+  return length(Vec3{turn.x, turn.y * (is_articulated(index) ? 0.25F : stoutness / 8), turn.z});
+}
+
+bool measure_contacts(const MeasureInputs& in, std::span<std::uint8_t> activities, unsigned wanted, Bodies& bodies,
+                      Team& team) {
+  const ContactMeter meter(in, activities, bodies);
+  std::atomic<bool> in_excess{false};
+  team.for_each("measure contacts", in.contacts.lists().size(), [&](std::size_t tile, std::size_t) {
+    if (meter.measure(in.contacts.lists()[tile].contacts, wanted)) in_excess.store(true, std::memory_order_relaxed);
+  });
+  return in_excess;
+}
+
+}  // namespace scree
