@@ -39,18 +39,6 @@ bool has_excess(const Bodies& bodies, const StepParameters& step) {
                                                   [&](const Demand& demand) { return limits.excess_of(demand).any(); });
 }
 
-/// Only refined islands keep their demands, which bring them back to the whole step gradually.
-void forget_demands_that_were_met(const Workspace& work, Bodies& bodies, Team& team) {
-  if (!bodies.any_demand) return;
-  team.for_ranges("forget demands", bodies.awake_count, 1U << 14U,
-                  [&](std::size_t begin, std::size_t end, std::size_t) {
-                    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-                      if (!work.verdicts.refines(index)) bodies.demands[index] = {};
-                    }
-                  });
-  bodies.any_demand = !work.refined.empty();
-}
-
 bool take_parts(const Pass& outer, Verdict verdict) {
   const Dynamics& s = outer.dynamics;
   RefinedBodies& refined = outer.work.refined;
@@ -104,7 +92,7 @@ bool solve_and_refine(const Pass& pass) {
     s.census.note_held_back({pass.contacts, work.solver.joints, pass.step, any_excess}, s.bodies, s.team);
   }
   s.census.note_solved(s.shapes, work.solver, work.verdicts, pass.step, s.bodies, s.team);
-  if (pass.depth == 0) forget_demands_that_were_met(work, s.bodies, s.team);
+  if (pass.depth == 0) work.verdicts.forget_demands_that_were_met(pass.step, s.bodies, s.team);
   s.profiler.end_phase(Phase::Solver);
 
   if (pass.step.field != nullptr) fly_through_field(s.bodies, work.solver.bodies, pass.step, work.flights, s.team);

@@ -20,6 +20,8 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
     for (std::size_t index = begin; index < end; ++index) {
       Demand& demand = bodies.demands[index];
       if (demand == Demand{}) continue;
+      any = true;
+      if (demand.rocking == in_easy_pile) continue;
       // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
       const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
       // In a body that tumbles, it is an impact.
@@ -28,7 +30,6 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
                                  step.tolerances.gravity > 0 && is_upright;
       demand = {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
                 demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
-      any = true;
     }
     if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
   });

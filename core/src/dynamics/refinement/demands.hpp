@@ -13,9 +13,15 @@ namespace scree {
 constexpr float most_turn = 0.2F;         ///< rad, between two collision detections
 constexpr float overload_ratio = 64;      ///< of masses
 constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
-/// `Demand::rocking` for a body that is rocking, and for one that has just been struck.
+/// The marks that `Demand::rocking` can have. The first two fade to zero.
 constexpr float is_rocking = 1;
 constexpr float was_struck = -1;
+constexpr float in_easy_pile = -2;
+
+/// A large pile that is well within its limits is measured only in every fourth step.
+inline bool is_let_off(const Demand& demand, const StepParameters& step) {
+  return demand.rocking == in_easy_pile && step.number % 4 != 0 && step.dt == step.longest_dt;
+}
 
 /// A body's `Demand` as shares of what one step allows a small island. Above 1, the step is too long for it.
 struct Excess {

@@ -106,7 +106,8 @@ class BodyMeter {
         return !traits.has(Traits::OffCentre | Traits::Placed) &&
                (traits.kind == PartKind::Sphere || traits.kind == PartKind::Capsule);
       });
-      sum += flag(turning & !is_neutral, MayRock) + flag(is_solid_ & (!in_crowd_) & (spin > passing_rate / 2), Spinning);
+      sum +=
+          flag(turning & !is_neutral, MayRock) + flag(is_solid_ & (!in_crowd_) & (spin > passing_rate / 2), Spinning);
       found.any_turning_solid |= any(turning & is_solid_);
     }
     const PerLane<float> sums = sum.values();
@@ -170,6 +171,7 @@ SCREE_KERNEL Findings measure_tile(const MeasureInputs& in, const DemandLimits& 
                                    std::span<std::uint8_t> activities, Bodies& bodies) {
   constexpr BodyIndex run = 256;
   const SolverBodies& solver = in.solver.bodies;
+  const bool has_marks = bodies.any_demand;
   Findings found;
   std::fill(&activities[begin], &activities[end], 0);
   for (BodyIndex first = begin; first < end; first += run) {
@@ -181,7 +183,8 @@ SCREE_KERNEL Findings measure_tile(const MeasureInputs& in, const DemandLimits& 
         continue;
       }
       solved[count] = index;
-      count += static_cast<std::size_t>(solver.in_contact[index] != 0) & (in.verdicts.refines(index) ? 0U : 1U);
+      const bool is_skipped = in.verdicts.refines(index) || (has_marks && is_let_off(bodies.demands[index], in.step));
+      count += static_cast<std::size_t>(solver.in_contact[index] != 0) & (is_skipped ? 0U : 1U);
     }
     for (std::size_t next = 0; next < count; next += lane_count) {
       const LaneRange range(next, count);

@@ -13,6 +13,12 @@ namespace {
 constexpr std::size_t bodies_a_task = 4096;
 constexpr std::uint64_t unit = 16;
 
+// A large island is costly to refine, so its limits are up to four times as high.
+constexpr std::uint32_t small_island = 64;
+constexpr std::uint64_t most_leniency_squared = 16;
+/// A link of an exactly solved figure, such as a ragdoll, costs as much as this many loose bodies, and counts as many.
+constexpr std::uint16_t figure_weight = 8;
+
 /// An island is judged by the mean of its bodies' excesses to the fourth power. So the worst body decides for a small
 /// island, while a passing impact is lost in a large one.
 std::uint64_t weight_of(float excess) {
@@ -33,10 +39,12 @@ void add_run(IslandTotals& totals, const IslandTotals& run) {
   add_to(totals.struck, run.struck);
 }
 
+bool is_easy_pile(const IslandTotals& totals) {
+  return totals.bodies >= small_island * most_leniency_squared &&
+         4 * std::max(totals.sag, totals.turn) < totals.bodies * unit * most_leniency_squared * most_leniency_squared;
+}
+
 Verdict verdict_for(const IslandTotals& totals) {
-  // A large island is costly to refine, so its limits are up to four times as high.
-  constexpr std::uint32_t small_island = 64;
-  constexpr std::uint64_t most_leniency_squared = 16;
   const auto allowed = [&](std::uint64_t leniency_squared) {
     return totals.bodies * unit * leniency_squared * leniency_squared;
   };
@@ -63,6 +71,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   });
   const DemandLimits limits(in.step);
   const RankBoundary* const boundary = in.step.boundary;
+  const Articulations& articulations = in.joints.articulations;
   team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     // Neighbouring body indices are mostly of one island.
     BodyIndex last_root = islands_.find(static_cast<BodyIndex>(begin));
@@ -70,13 +79,18 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
     for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
       if (const BodyIndex root = islands_.find(index); root != last_root)
         add_run(totals_[std::exchange(last_root, root)], std::exchange(run, {}));
+      const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
+      const std::uint16_t weight = is_figure ? figure_weight : 1;
       // A ghost's demand counts, since it comes from contacts that its owner does not see.
-      run.bodies += boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost) ? 0 : 1;
+      const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
       const Excess excess = limits.excess_of(bodies.demands[index]);
-      run += {.sag = weight_of(excess.sag),
-              .turn = weight_of(excess.turn),
+      run += {.sag = weight * weight_of(excess.sag),
+              .turn = weight * weight_of(excess.turn),
+              .bodies = is_ghost ? 0U : weight,
               .rocking = excess.rocks,
-              .struck = bodies.demands[index].rocking < 0};
+              .struck = bodies.demands[index].rocking == in_easy_pile || bodies.demands[index].rocking >= 0
+                            ? std::uint16_t{0}
+                            : weight};
     }
     add_run(totals_[last_root], run);
   });
@@ -108,6 +122,7 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 }
 
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+  is_summed_ = in.any_excess;
   if (in.any_excess) add_up(in, bodies, team);
   // An island's mean is no more than its worst piece's, and its limits are no tighter. So while every piece passes by
   // itself, the ranks need not find out which pieces belong together.
@@ -125,6 +140,27 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
     of_ghosts |= boundary->has_role(index, RankBoundary::Role::Ghost) ? flag_of(verdicts_[index]) : 0;
   collective_ = boundary->flags_of_all_ranks(of_ghosts);
   return any || collective_ != 0;
+}
+
+void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& bodies, Team& team) {
+  if (!bodies.any_demand) return;
+  bodies.any_demand = false;
+  const bool knows_piles = is_summed_ && step.boundary == nullptr;
+  team.for_ranges(
+      "forget demands", bodies.awake_count, bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+        bool any = false;
+        for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+          Demand& demand = bodies.demands[index];
+          if (refines(index)) {
+            if (demand.rocking == in_easy_pile) demand.rocking = 0;
+          } else {
+            const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
+            demand = {.rocking = is_easy ? in_easy_pile : 0};
+          }
+          any = any || demand != Demand{};
+        }
+        if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+      });
 }
 
 }  // namespace scree

@@ -34,10 +34,15 @@ class Verdicts {
   void clear() {
     verdicts_.clear();
     collective_ = 0;
+    is_summed_ = false;
   }
   /// Judges the islands that are not yet refined, by their bodies' demands. Returns whether any more are to be refined.
   /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
   bool judge(const Inputs& in, const Bodies& bodies, Team& team);
+
+  /// Call when the whole step has been judged. Only refined islands keep their demands, which bring them back to the
+  /// whole step gradually.
+  void forget_demands_that_were_met(const StepParameters& step, Bodies& bodies, Team& team);
 
   [[nodiscard]] Verdict of(BodyIndex index) const {
     return index < verdicts_.size() ? verdicts_[index] : Verdict::Stay;
@@ -62,6 +67,7 @@ class Verdicts {
   Buffer<IslandTotals> totals_;  ///< by an island's lowest body index
   Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
   unsigned collective_ = 0;
+  bool is_summed_ = false;  ///< whether `totals_` has the demands that the last `judge` was given
 };
 
 }  // namespace scree

@@ -122,6 +122,7 @@ class Articulations::Finder {
     const auto at_end = [](const auto& buffer) { return IndexRange{static_cast<std::uint32_t>(buffer.size())}; };
     made_ = {list_.sources[root].host, at_end(found_.members), at_end(found_.joints), at_end(found_.starts),
              at_end(found_.entries)};
+    made_.is_easy = is_easy(vertices_[root]);
     search_from(vertices_[root].ground == none ? root : vertices_[root].ground);
     made_.members.end = at_end(found_.members).first;
     made_.joints.end = at_end(found_.joints).first;

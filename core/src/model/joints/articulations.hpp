@@ -55,6 +55,7 @@ struct Articulation {
   IndexRange entries;         ///< for each axis, the later axes that it is coupled to, in rising order
   std::uint32_t touches = 0;  ///< in this step
   float gap = 0;              ///< the widest joint gap after any substep of this step, as a share of the joint's size
+  bool is_easy = false;       ///< whether it would be iterated in a crowd
 };
 
 class Articulations {
