@@ -39,7 +39,7 @@ struct Checked {
     EXPECT_TRUE(visited == expected);
 
     Buffer<BodyPair> pairs(std::pmr::new_delete_resource());
-    append_tree_pairs(tree, probes.all(), begin, probes.size(), pairs);
+    append_tree_pairs(tree, tree.loose(), probes.all(), begin, probes.size(), pairs);
     EXPECT_TRUE(std::equal(pairs.begin(), pairs.end(), expected.begin(), expected.end()));
     EXPECT_EQ(tree.empty(), std::count(present.begin(), present.end(), true) == 0);
   }

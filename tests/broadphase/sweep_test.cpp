@@ -36,7 +36,8 @@ struct Rig {
     const Tiling tiles{boxes.size(), 8};
     while (by_tile.size() < tiles.count()) by_tile.emplace_back(std::pmr::new_delete_resource());
     team.run([&] {
-      sweep_and_prune(boxes.all(), tiles, same_bodies, sweep, team);
+      const auto unknown = [](std::uint32_t /*body*/) { return Collider{}; };
+      sweep_and_prune(boxes.all(), unknown, tiles, same_bodies, sweep, team);
       team.for_each("pairs", tiles.count(), [&](std::size_t tile, std::size_t worker) {
         // What is there already must stay.
         by_tile[tile].assign(1, {7, 7});
@@ -78,6 +79,7 @@ KERNEL_TEST(SweepAndPrune, MatchesBruteForceOnEverySceneMovingAndAtRest) {
   for (const Scene& scene : all_scenes()) {
     SCOPED_TRACE(scene.name);
     Rig rig(threads++ % 3 + 1);
+    rig.sweep.tree_pairs = 1'000'000;  // so that the sweep never gives up
     Boxes boxes = scene.make(scene.name == "every magnitude" ? 600 : 1500, random);
     const Pairs at_rest = brute_force(boxes);
     for (int step = 0; step < 3; ++step) ASSERT_TRUE(rig.step(boxes) == at_rest) << step;
@@ -86,6 +88,16 @@ KERNEL_TEST(SweepAndPrune, MatchesBruteForceOnEverySceneMovingAndAtRest) {
       ASSERT_TRUE(rig.step(boxes) == brute_force(boxes)) << period;
       EXPECT_TRUE(period == 1 || scene.name == "points" || rig.sweep.any_escaped);
     }
+  }
+}
+
+KERNEL_TEST(SweepAndPrune, TheTreeMatchesBruteForceOnEveryScene) {
+  Random random(9);
+  Rig rig(2);
+  for (const Scene& scene : all_scenes()) {
+    const Boxes boxes = scene.make(400, random);
+    rig.sweep.tree_steps_left = 1;
+    ASSERT_TRUE(rig.step(boxes) == brute_force(boxes)) << scene.name;
   }
 }
 

@@ -32,7 +32,7 @@ struct StepProfile {
   std::span<const TaskTime> tasks;  ///< empty unless `World::set_tracing` is on
 
   std::size_t awake_bodies = 0;  ///< dynamic and kinematic
-  std::size_t pairs = 0;         ///< of bodies whose boxes overlap
+  std::size_t pairs = 0;         ///< of bodies that are near enough to be tested for contact
   std::size_t contacts = 0;      ///< manifolds that were solved
 
   /// The awake dynamic bodies and particles, by the deepest level at which each took any part of the step.

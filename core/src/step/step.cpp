@@ -3,9 +3,11 @@
 #include <exception>
 #include <new>
 
+#include "collision/narrowphase/culling.hpp"
 #include "collision/narrowphase/narrow_phase.hpp"
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/refinement/demands.hpp"
+#include "model/bodies/colliders.hpp"
 #include "model/bodies/swept_bounds.hpp"
 #include "step/levels.hpp"
 #include "step/set_aside.hpp"
@@ -13,6 +15,19 @@
 
 namespace scree::SCREE_ISA {
 namespace {
+
+void find_awake_pairs(Simulation& s, const StepParameters& step, bool reordered, Workspace& work) {
+  const auto collider_of = [&](BodyIndex index) { return moving_collider(s.bodies, step, index); };
+  sweep_and_prune(work.boxes, collider_of, s.bodies.tiles(), !reordered, work.sweep, s.team);
+}
+
+const RestingSearch& search_of_statics(Simulation& s, Workspace& work) {
+  return prepare_resting_search(s.bodies, s.shapes, work.boxes, s.resting.statics(), work.statics, s.team);
+}
+
+const RestingSearch& search_of_sleepers(Simulation& s, Workspace& work) {
+  return prepare_resting_search(s.bodies, s.shapes, work.boxes, s.resting.sleepers(), work.sleepers, s.team);
+}
 
 /// Takes the awake bodies through the phases once, for the whole step or for one part of it.
 class Phases {
@@ -69,7 +84,7 @@ class Phases {
     s_.order = {.sorted = true};
   }
 
-  /// Joins the dynamic bodies that are jointed or whose boxes overlap. It cannot use contacts: new bodies have none.
+  /// Joins the dynamic bodies that are jointed or may collide. It cannot use contacts: new bodies have none.
   void find_clusters(UnionFind& clusters) {
     const Bodies& bodies = s_.bodies;
     bounds();
@@ -79,6 +94,8 @@ class Phases {
       Buffer<BodyPair>& pairs = scratch_.narrow[worker].awake_pairs;
       pairs.clear();
       append_pairs(work_.sweep, work_.boxes, static_cast<std::uint32_t>(tile), worker, pairs);
+      cull_by_spheres(narrow_inputs(), pairs);
+      cull_by_filters(bodies, pairs);
       for (const auto& [a, b] : pairs) {
         if (!bodies.traits[a].has(Traits::Fixed) && !bodies.traits[b].has(Traits::Fixed)) clusters.unite(a, b);
       }
@@ -95,21 +112,21 @@ class Phases {
     s_.resting.tidy();
     if (s_.resting.sleepers().empty()) return;
     const BodyIndex first_woken = s_.bodies.awake_count;
-    find_disturbed_sleepers(narrow_inputs(), work_.boxes, s_.resting.sleepers(), scratch_.narrow, scratch_.disturbed,
-                            s_.team);
+    find_disturbed_sleepers(narrow_inputs(), work_.boxes, search_of_sleepers(s_, work_), scratch_.narrow,
+                            scratch_.disturbed, s_.team);
     for (const Slot slot : scratch_.disturbed) s_.resting.wake(slot);
     find_swept_bounds(s_.bodies, s_.shapes, step_, first_woken, work_.boxes, s_.team);
   }
 
-  void broad_phase() { sweep_and_prune(work_.boxes, s_.bodies.tiles(), !reordered(), work_.sweep, s_.team); }
+  void broad_phase() { find_awake_pairs(s_, step_, reordered(), work_); }
 
   void narrow_phase() {
     if (!is_part()) fade_demands(s_.shapes, step_, s_.bodies, reordered(), s_.team);
     if (step_.boundary != nullptr) step_.boundary->find_roles();
-    const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, s_.resting.statics(),
+    const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, search_of_statics(s_, work_),
                                            scratch_.narrow, pass_.contacts, s_.bodies, s_.team);
     if (is_part()) return;
-    s_.order.record_step(s_.bodies.index_changes, pairs.awake, pairs.crossing);
+    s_.order.record_step(s_.bodies.tiles(), s_.bodies.index_changes, pairs.awake, pairs.crossing);
     s_.joints.changed |= reordered();
     s_.bodies.index_changes = 0;
     s_.bodies.reshaped = false;
@@ -239,9 +256,9 @@ Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   const bool reordered = s.bodies.index_changes != 0;
   s.resting.tidy();
   find_swept_bounds(s.bodies, s.shapes, step, 0, work.boxes, s.team);
-  sweep_and_prune(work.boxes, s.bodies.tiles(), !reordered, work.sweep, s.team);
+  find_awake_pairs(s, step, reordered, work);
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, reordered, /*afresh=*/true};
-  return deepest_overlap(inputs, work.boxes, work.sweep, {&s.resting.statics(), &s.resting.sleepers()},
+  return deepest_overlap(inputs, work.boxes, work.sweep, {&search_of_statics(s, work), &search_of_sleepers(s, work)},
                          s.scratch.narrow, s.team);
 }
 

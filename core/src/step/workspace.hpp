@@ -14,6 +14,7 @@
 #include "dynamics/sleep/islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/fast_motions.hpp"
+#include "model/bodies/resting_pairs.hpp"
 #include "step/refined_bodies.hpp"
 
 namespace scree {
@@ -23,6 +24,8 @@ struct Workspace {
   Workspace(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
       : boxes(memory),
         sweep(memory),
+        statics(memory),
+        sleepers(memory),
         solver(pool, sort_space, workers, memory),
         flights(memory),
         fast_motions(memory),
@@ -33,6 +36,8 @@ struct Workspace {
 
   Buffer<Bounds> boxes;
   SweepAndPrune sweep;
+  RestingSearch statics;
+  RestingSearch sleepers;
   SolverState solver;
   Buffer<Flight> flights;
   FastMotions fast_motions;

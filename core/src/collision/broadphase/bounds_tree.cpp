@@ -192,8 +192,9 @@ void BoundsTree::pack(std::size_t count) {
   items_.clear();
   items_.reserve(count);
 
-  if (root_ != none) collect(root_);
-  take_waiting([&](const Item& item) { items_.push_back(item); });
+  const auto collect = [&](const Item& item) { items_.push_back(item); };
+  if (root_ != none) for_each_below(root_, collect);
+  take_waiting(collect);
   nodes_.clear();
   first_free_ = none;
   recent_inserts_ = 0;
@@ -257,13 +258,18 @@ void BoundsTree::refit_above(std::uint32_t index) noexcept {
   }
 }
 
-void BoundsTree::collect(std::uint32_t index) {
+void BoundsTree::for_each(FunctionRef<void(const Item&)> visit) const {
+  for (const Item& item : loose_) visit(item);
+  if (root_ != none) for_each_below(root_, visit);
+}
+
+void BoundsTree::for_each_below(std::uint32_t index, FunctionRef<void(const Item&)> visit) const {
   const Node& node = nodes_[index];
   for (std::uint32_t slot = 0; slot < node.size; ++slot) {
     if (node.is_leaf) {
-      items_.push_back({node.boxes.get(slot), node.children[slot]});
+      visit({node.boxes.get(slot), node.children[slot]});
     } else {
-      collect(node.children[slot]);
+      for_each_below(node.children[slot], visit);
     }
   }
 }

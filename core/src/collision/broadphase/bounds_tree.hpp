@@ -62,6 +62,7 @@ class BoundsTree {
   /// The id must be in the tree.
   void erase(std::uint32_t id) noexcept;
   [[nodiscard]] bool empty() const { return root_ == none && loose_.empty(); }
+  [[nodiscard]] std::size_t size() const { return bounded_count_ + loose_.size(); }
 
   /// Moves the waiting boxes into the tree, one by one, or by a rebuild once half of all boxes are recent inserts. This
   /// affects only speed, even if it throws, and costs nothing when no box waits.
@@ -82,6 +83,9 @@ class BoundsTree {
     }
     if (root_ != none) visit_overlaps(nodes_[root_], box, visit);
   }
+
+  /// Calls visit(item) for every box.
+  void for_each(FunctionRef<void(const Item&)> visit) const;
 
   // For kernels that walk the tree themselves.
   [[nodiscard]] std::uint32_t root() const { return root_; }
@@ -121,7 +125,7 @@ class BoundsTree {
   void add_child(std::uint32_t index, const Item& child);
   void refit_above(std::uint32_t index) noexcept;
   Bounds refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes);
-  void collect(std::uint32_t index);
+  void for_each_below(std::uint32_t index, FunctionRef<void(const Item&)> visit) const;
   Item build(std::span<Item> items, std::size_t capacity);
   void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);
 

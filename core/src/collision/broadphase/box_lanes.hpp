@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <limits>
 
-#include "collision/broadphase/axes.hpp"
+#include "collision/broadphase/bounds_tree.hpp"
 #include "simd/gather.hpp"
 #include "simd/triples.hpp"
 
@@ -31,6 +31,16 @@ inline bool boxes_overlap(const Bounds& a, const Bounds& b) {
 inline Mask boxes_overlap(const BoxLanes& a, const BoxLanes& b) {
   const auto on = [&](std::size_t axis) { return (a.low[axis] <= b.high[axis]) & (b.low[axis] <= a.high[axis]); };
   return on(0) & on(1) & on(2);
+}
+
+static_assert(BoxBlock::width == lane_count);
+
+inline std::uint32_t overlapping_slots(const BoxBlock& block, const Bounds& box) {
+  const auto on = [&](std::size_t axis) {
+    return (Lanes::load(block.low[axis].data()) <= along(box.high, axis)) &
+           (Lanes::load(block.high[axis].data()) >= along(box.low, axis));
+  };
+  return bits(on(0) & on(1) & on(2));
 }
 
 inline bool box_contains(const Bounds& outer, const Bounds& inner) {

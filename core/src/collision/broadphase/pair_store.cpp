@@ -11,13 +11,15 @@ constexpr std::size_t pages_at_once = 16;
 
 }  // namespace
 
-void PairStore::reset(Tiling tiles, std::size_t workers) {
+void PairStore::reset(Tiling tiles, std::size_t workers, std::size_t budget) {
   arena_.reset();
   tiles_ = tiles;
   first_pages_.assign(tiles.count(), nullptr);
   workers_.assign(workers, {});
   open_pages_.clear();
   open_pages_.resize(workers * tiles.count());
+  most_pages_ = budget / Page::capacity + most_unfilled_pages();
+  pages_taken_ = 0;
 }
 
 PairStore::Writer PairStore::writer(std::size_t worker) {
@@ -32,11 +34,16 @@ PairStore::Writer PairStore::writer(std::size_t worker) {
 }
 
 // The number of partly filled pages depends on thread timing, so reserve for the worst case.
-void PairStore::keep_spare() { pool_.keep_spare(workers_.size() * (tiles_.count() + pages_at_once) * sizeof(Page)); }
+void PairStore::keep_spare() { pool_.keep_spare(most_unfilled_pages() * sizeof(Page)); }
+
+std::size_t PairStore::most_unfilled_pages() const { return workers_.size() * (tiles_.count() + pages_at_once); }
 
 PairStore::Page* PairStore::start_page(std::uint32_t tile, std::size_t worker) {
   std::span<Page>& blank = workers_[worker].blank_pages;
-  if (blank.empty()) blank = arena_.allocate<Page>(pages_at_once);
+  if (blank.empty()) {
+    blank = arena_.allocate<Page>(pages_at_once);
+    pages_taken_.fetch_add(pages_at_once, std::memory_order_relaxed);
+  }
   Page* const page = blank.data();
   blank = blank.subspan(1);
   page->size = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "collision/broadphase/pair.hpp"
@@ -52,8 +54,12 @@ class PairStore {
 
   explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), workers_(memory) {}
 
+  static constexpr std::size_t no_budget = std::numeric_limits<std::size_t>::max();
+
   /// Empties the store. Tiles hold at most 2^16 bodies.
-  void reset(Tiling tiles, std::size_t workers);
+  void reset(Tiling tiles, std::size_t workers, std::size_t budget = no_budget);
+  /// True only if more pairs than the budget have been added. A search may then stop, and leave the store incomplete.
+  [[nodiscard]] bool is_over_budget() const { return pages_taken_.load(std::memory_order_relaxed) > most_pages_; }
   Writer writer(std::size_t worker);
   /// Call this after the last pair is added, so that the next step can add as many without allocating.
   void keep_spare();
@@ -69,6 +75,7 @@ class PairStore {
     bool in_use = false;
   };
 
+  [[nodiscard]] std::size_t most_unfilled_pages() const;
   Page* start_page(std::uint32_t tile, std::size_t worker);
   Page** open_pages(std::size_t worker) { return open_pages_.data() + worker * tiles_.count(); }
 
@@ -79,6 +86,8 @@ class PairStore {
   /// The page that each worker is filling for each tile. It starts as `full_page_`, so the first `add` gets a new one.
   Buffer<Page*> open_pages_;
   Buffer<WorkerPages> workers_;
+  std::size_t most_pages_ = no_budget;
+  std::atomic<std::size_t> pages_taken_{0};
   Page full_page_{.size = Page::capacity};
 };
 

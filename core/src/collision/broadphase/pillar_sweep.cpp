@@ -27,6 +27,7 @@ class Sweeper {
         stack_(stack),
         level_(level),
         layout_(stack.grids[level].layout),
+        store_(found),
         found_(found.writer(worker)),
         worker_(worker) {}
 
@@ -119,7 +120,7 @@ class Sweeper {
     const std::uint8_t* highs = entries.row(high_row + layout_.sweep_axis);
     const int shift = bin_shift(entries.size);
     std::size_t count = 0;
-    for (std::uint32_t entry = 0; entry + 1 < entries.size; ++entry) {
+    for (std::uint32_t entry = 0; entry + 1 < entries.size && !store_.is_over_budget(); ++entry) {
       entries.scan<Window>([&](std::size_t index) { return entries.row(index)[entry]; }, entry + 1,
                            bin_ends_[highs[entry] >> shift],
                            [&](std::uint64_t mask, std::uint32_t first) {
@@ -137,7 +138,7 @@ class Sweeper {
     std::size_t count = hit_count_;
     for (std::size_t later = level_ + 1; later < stack_.depth; ++later) {
       search_grid(stack_.grids[later], around, [&](std::uint32_t other) {
-        if (!overlap(boxes_[other], around)) return;
+        if (!overlap(boxes_[other], around) || store_.is_over_budget()) return;
         const GridBox box(boxes_[other], layout_);
         if (!box.reaches(cell_)) return;
         entries_.search(box.in(cell_), layout_.sweep_axis, longest, [&](std::uint64_t mask, std::uint32_t first) {
@@ -182,6 +183,7 @@ class Sweeper {
   GridStack& stack_;
   std::size_t level_;
   const GridLayout& layout_;
+  const PairStore& store_;
   PairStore::Writer found_;
   std::size_t worker_;
 
@@ -267,7 +269,7 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
     if (first == last) return;
     Sweeper sweeper(boxes, stack, level, found, worker);
     if (begin > 0) begin = pillar_end(begin - 1);
-    for (std::size_t index = first; index < last; ++index) {
+    for (std::size_t index = first; index < last && !found.is_over_budget(); ++index) {
       const std::size_t start = std::exchange(begin, pillar_end(begin));
       if (begin - start == 1 && !searchable && stack.depth == 1) continue;
       const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
@@ -282,8 +284,8 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
 
 void sweep_pillars(std::span<const Bounds> boxes, bool searchable, GridStack& stack, PairStore& found, Team& team) {
   stack.prepare(team.size());
-  for (std::size_t level = stack.depth; level-- > 0;) {
-    sweep_grid(boxes.data(), level, searchable || level > 0, stack, found, team);
+  for (std::size_t level = stack.depth; level > 0 && !found.is_over_budget(); --level) {
+    sweep_grid(boxes.data(), level - 1, searchable || level > 1, stack, found, team);
   }
 }
 

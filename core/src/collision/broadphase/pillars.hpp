@@ -13,7 +13,8 @@ namespace scree::SCREE_ISA {
 void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Team& team);
 
 /// Adds to `found`, once each and with a < b, the pairs of those bodies that overlap and some that nearly do.
-/// If `searchable`, `search_grid` can be used on the grids afterwards.
+/// If `searchable`, `search_grid` can be used on the grids afterwards. It stops early, with neither done, if `found`
+/// goes over its budget.
 void sweep_pillars(std::span<const Bounds> boxes, bool searchable, GridStack& stack, PairStore& found, Team& team);
 
 }  // namespace scree::SCREE_ISA

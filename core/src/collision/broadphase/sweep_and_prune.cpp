@@ -1,11 +1,13 @@
 #include "collision/broadphase/sweep_and_prune.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <utility>
 
 #include "collision/broadphase/box_lanes.hpp"
 #include "collision/broadphase/pair_sort.hpp"
+#include "collision/broadphase/pair_tree_search.hpp"
 #include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
 
@@ -16,6 +18,13 @@ constexpr std::size_t boxes_a_task = 1024;
 constexpr std::size_t escaped_a_task = 128;
 // Retesting one escaped body costs about as much as sweeping this many afresh.
 constexpr std::size_t escaped_cost = 3;
+
+// How many pairs a sweep may find before the tree would have been quicker. In a dense pile a body has about 15.
+std::size_t pair_budget(const SweepAndPrune& sweep) {
+  constexpr std::size_t in_any_scene = 2048;
+  constexpr std::size_t for_each_body = 40;
+  return in_any_scene + for_each_body * sweep.tiles.size + 2 * sweep.tree_pairs + sweep.tree_tests;
+}
 
 void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
   team.for_ranges("fatten boxes", boxes.size(), boxes_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -28,7 +37,8 @@ void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
   });
 }
 
-void sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
+// Returns false if it gave up.
+bool sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
   constexpr std::size_t padding = 2;
   sweep.fat_boxes.clear();
   sweep.fat_boxes.resize(boxes.size() + padding);
@@ -38,14 +48,44 @@ void sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& tea
     boxes = {sweep.fat_boxes.data(), boxes.size()};
   }
   sweep.sorted_tiles.assign(sweep.tiles.count(), false);
-  sweep.candidates.reset(sweep.tiles, team.size());
+  sweep.candidates.reset(sweep.tiles, team.size(), pair_budget(sweep));
   sort_into_pillars(boxes, {.size = boxes.size()}, sweep.grids, team);
   sweep_pillars(boxes, fat, sweep.grids, sweep.candidates, team);
+  if (sweep.candidates.is_over_budget()) return false;
   sweep.candidates.keep_spare();
   sweep.age = 1;
   sweep.escapes_so_far = 0;
   sweep.any_escaped = false;
   sweep.fat = fat;
+  return true;
+}
+
+void pair_by_tree(std::span<const Bounds> boxes, FunctionRef<Collider(std::uint32_t)> collider_of, SweepAndPrune& sweep,
+                  Team& team) {
+  constexpr std::size_t entries_a_task = 256;
+  PairTree& tree = sweep.pair_tree;
+  tree.clear();
+  for (std::uint32_t body = 0; body < boxes.size(); ++body) tree.add(body, boxes[body], collider_of(body));
+  tree.build(team);
+
+  sweep.candidates.reset(sweep.tiles, team.size());
+  std::atomic<std::size_t> tests{0};
+  const auto search = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    const PairStore::Writer found = sweep.candidates.writer(worker);
+    std::size_t tested = 0;
+    for (std::size_t i = begin; i < end; ++i) {
+      const PairTree::Entry& entry = tree.entries()[i];
+      tested += search_pair_tree(tree, entry, i + 1, [&](std::uint32_t other) {
+        found.add(std::min(entry.id, other), std::max(entry.id, other));
+      });
+    }
+    tests += tested;
+  };
+  team.for_ranges("search pair tree", tree.entries().size(), entries_a_task, search);
+  sweep.candidates.keep_spare();
+  sweep.tree_tests = tests;
+  sweep.tree_pairs = 0;
+  for (std::uint32_t tile = 0; tile < sweep.tiles.count(); ++tile) sweep.tree_pairs += sweep.candidates.size(tile);
 }
 
 Subset find_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& team) {
@@ -73,7 +113,7 @@ bool is_cheaper_than_sweeping(std::size_t escaped, const SweepAndPrune& sweep) {
 SCREE_KERNEL void search_around_escaped(const Bounds* boxes, Subset escaped, SweepAndPrune& sweep, std::size_t worker) {
   const PairStore::Writer found = sweep.escaped_candidates.writer(worker);
   const Bounds* fat_boxes = sweep.fat_boxes.data();
-  for (std::size_t i = 0; i < escaped.size; ++i) {
+  for (std::size_t i = 0; i < escaped.size && !sweep.escaped_candidates.is_over_budget(); ++i) {
     const std::uint32_t body = escaped[i];
     for (std::size_t level = 0; level < sweep.grids.depth; ++level) {
       search_grid(sweep.grids.grids[level], boxes[body], [&](std::uint32_t other) {
@@ -93,7 +133,7 @@ bool retest_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& t
   sweep.any_escaped = escaped.size > 0;
   if (!sweep.any_escaped) return true;
 
-  sweep.escaped_candidates.reset(sweep.tiles, team.size());
+  sweep.escaped_candidates.reset(sweep.tiles, team.size(), pair_budget(sweep));
   team.for_ranges("retest escaped boxes", escaped.size, escaped_a_task,
                   [&](std::size_t begin, std::size_t end, std::size_t worker) {
                     search_around_escaped(boxes.data(), {escaped.list + begin, end - begin}, sweep, worker);
@@ -101,7 +141,7 @@ bool retest_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& t
   sort_into_pillars(boxes, escaped, sweep.escaped_grids, team);
   sweep_pillars(boxes, false, sweep.escaped_grids, sweep.escaped_candidates, team);
   sweep.escaped_candidates.keep_spare();
-  return true;
+  return !sweep.escaped_candidates.is_over_budget();
 }
 
 // One task's view of one tile.
@@ -164,7 +204,9 @@ void append_union(std::span<const BodyPair> many, std::span<const BodyPair> few,
 
 }  // namespace
 
-void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodies, SweepAndPrune& sweep, Team& team) {
+void sweep_and_prune(std::span<const Bounds> boxes, FunctionRef<Collider(std::uint32_t)> collider_of, Tiling tiles,
+                     bool same_bodies, SweepAndPrune& sweep, Team& team) {
+  constexpr std::size_t steps_between_tries = 16;
   // Cleared until the end, in case memory runs out.
   const bool reusable = std::exchange(sweep.fat, false) && tiles == sweep.tiles;
   sweep.tiles = tiles;
@@ -173,8 +215,14 @@ void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodi
   sweep.gauge.observe(boxes, same_bodies);
   if (reusable && retest_escaped(boxes, sweep, team)) {
     sweep.fat = true;
-  } else {
-    sweep_afresh(boxes, sweep, team);
+  } else if (sweep.tree_steps_left > 0) {
+    --sweep.tree_steps_left;
+    pair_by_tree(boxes, collider_of, sweep, team);
+  } else if (!sweep_afresh(boxes, sweep, team)) {
+    const std::size_t budget = pair_budget(sweep);
+    pair_by_tree(boxes, collider_of, sweep, team);
+    // If the tree too finds many pairs, the next sweep may do with the larger budget that they give it.
+    sweep.tree_steps_left = 2 * sweep.tree_pairs > budget ? 0 : steps_between_tries;
   }
 }
 

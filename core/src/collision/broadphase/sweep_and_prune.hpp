@@ -1,4 +1,5 @@
-// The pairs among awake bodies. The result is exact, so nothing kept here is part of the simulation's state.
+// The pairs among awake bodies. Those that can collide are always found, so nothing kept here is part of the
+// simulation's state. Which others are found as well does depend on it, and so must never affect a result.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +10,7 @@
 #include "collision/broadphase/motion_gauge.hpp"
 #include "collision/broadphase/pair.hpp"
 #include "collision/broadphase/pair_store.hpp"
+#include "collision/broadphase/pair_tree.hpp"
 #include "collision/broadphase/pillar_grid.hpp"
 #include "parallel/team.hpp"
 #include "parallel/tiling.hpp"
@@ -17,6 +19,7 @@ namespace scree {
 
 /// If many bodies move fast, the boxes are swept afresh at each step. A calm scene is swept with fat (enlarged) boxes,
 /// and the candidate pairs are kept. After that, only bodies that escape from their fat boxes look for new pairs.
+/// A sweep that finds far more pairs than bodies is given up, and a `PairTree` does its work for some steps.
 struct SweepAndPrune {
   explicit SweepAndPrune(Memory* memory)
       : grids(memory),
@@ -26,6 +29,7 @@ struct SweepAndPrune {
         escaped(memory),
         escaped_grids(memory),
         escaped_candidates(memory),
+        pair_tree(memory),
         pair_scratch(memory),
         sort_scratch(memory) {}
 
@@ -48,6 +52,11 @@ struct SweepAndPrune {
   GridStack escaped_grids;
   PairStore escaped_candidates;
 
+  PairTree pair_tree;
+  std::size_t tree_steps_left = 0;  ///< before a sweep is tried again
+  std::size_t tree_pairs = 0;       ///< how many the tree last found
+  std::size_t tree_tests = 0;       ///< and how many nodes it tested
+
   WorkerScratch<BodyPair> pair_scratch;
   WorkerScratch<std::uint32_t> sort_scratch;
 };
@@ -59,9 +68,11 @@ namespace scree::SCREE_ISA {
 
 /// Prepares for `append_pairs`. 32 readable bytes must follow the last box. A box has low <= high, or else a NaN, and
 /// may be infinite. `same_bodies` says that no body has changed its index since the last call; it affects only speed.
-void sweep_and_prune(std::span<const Bounds> boxes, Tiling tiles, bool same_bodies, SweepAndPrune& sweep, Team& team);
+void sweep_and_prune(std::span<const Bounds> boxes, FunctionRef<Collider(std::uint32_t)> collider_of, Tiling tiles,
+                     bool same_bodies, SweepAndPrune& sweep, Team& team);
 
-/// Appends the pairs of overlapping boxes with a in the tile and a < b, ascending. Tiles may run at the same time.
+/// Appends the pairs of overlapping boxes with a in the tile and a < b, ascending. It may leave out those whose
+/// colliders cannot meet. Tiles may run at the same time.
 void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,
                   Buffer<BodyPair>& out);
 

@@ -8,18 +8,8 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-static_assert(BoxBlock::width == lane_count);
-
 // Bodies that are neighbours in the array are mostly neighbours in space, and share one walk of the tree.
 constexpr std::uint32_t group_size = 16;
-
-std::uint32_t overlapping_slots(const BoxBlock& block, const Bounds& box) {
-  const auto on = [&](std::size_t axis) {
-    return (Lanes::load(block.low[axis].data()) <= along(box.high, axis)) &
-           (Lanes::load(block.high[axis].data()) >= along(box.low, axis));
-  };
-  return bits(on(0) & on(1) & on(2));
-}
 
 // visit(id, box) returns false to stop the walk, and these functions then return false.
 template <class Visit>
@@ -34,8 +24,8 @@ bool walk_below(const BoundsTree& tree, std::uint32_t index, const Bounds& box, 
 }
 
 template <class Visit>
-bool walk(const BoundsTree& tree, const Bounds& box, const Visit& visit) {
-  for (const BoundsTree::Item& item : tree.loose()) {
+bool walk(const BoundsTree& tree, LooseBoxes loose, const Bounds& box, const Visit& visit) {
+  for (const BoundsTree::Item& item : loose) {
     if (overlap(item.box, box) && !visit(item.id, item.box)) return false;
   }
   return tree.root() == BoundsTree::none || walk_below(tree, tree.root(), box, visit);
@@ -45,9 +35,9 @@ bool walk(const BoundsTree& tree, const Bounds& box, const Visit& visit) {
 class Shortlist {
  public:
   /// Returns false if there are too many.
-  bool fill(const BoundsTree& tree, const Bounds& around) {
+  bool fill(const BoundsTree& tree, LooseBoxes loose, const Bounds& around) {
     size_ = 0;
-    return walk(tree, around, [&](std::uint32_t id, const Bounds& box) {
+    return walk(tree, loose, around, [&](std::uint32_t id, const Bounds& box) {
       if (size_ == capacity) return false;
       blocks_[size_ / lane_count].set(size_ % lane_count, box);
       ids_[size_++] = id;
@@ -78,14 +68,15 @@ class Shortlist {
 
 }  // namespace
 
-void append_tree_pairs(const BoundsTree& tree, std::span<const Bounds> boxes, std::uint32_t begin, std::uint32_t end,
-                       Buffer<BodyPair>& out) {
+void append_tree_pairs(const BoundsTree& tree, LooseBoxes loose, std::span<const Bounds> boxes, std::uint32_t begin,
+                       std::uint32_t end, Buffer<BodyPair>& out) {
   if (tree.empty()) return;
   Shortlist shortlist;
   for (std::uint32_t first = begin; first < end; first += group_size) {
     const std::uint32_t count = std::min(group_size, end - first);
-    const bool listed = shortlist.fill(tree, box_around(
-                                                 count, [&](std::size_t i) -> auto& { return boxes[first + i]; }));
+    const bool listed = shortlist.fill(tree, loose,
+                                       box_around(
+                                           count, [&](std::size_t i) -> auto& { return boxes[first + i]; }));
     if (shortlist.empty()) continue;
 
     for (std::uint32_t body = first; body < first + count; ++body) {
@@ -93,7 +84,7 @@ void append_tree_pairs(const BoundsTree& tree, std::span<const Bounds> boxes, st
       if (listed) {
         shortlist.for_each_overlap(boxes[body], [&](std::uint32_t id) { out.push_back({body, id}); });
       } else {
-        walk(tree, boxes[body], [&](std::uint32_t id, const Bounds&) {
+        walk(tree, loose, boxes[body], [&](std::uint32_t id, const Bounds&) {
           out.push_back({body, id});
           return true;
         });

@@ -5,10 +5,10 @@
 
 namespace scree::SCREE_ISA {
 
-/// Drops the pairs that filters keep apart, and those with a sensor.
+/// Drops the pairs that filters keep apart, those with a sensor, and those of two fixed bodies.
 void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs);
 
-/// Tests the bounding spheres of two moving bodies.
+/// Tests the bounding spheres of two moving bodies. It must keep no pair that `moving_collider` rules out.
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs);
 
 /// Tests the first body's bounding sphere against the second's own box, for a second body that is static. Turned

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "collision/broadphase/tree_pairs.hpp"
 #include "collision/narrowphase/culling.hpp"
 #include "collision/narrowphase/ghost_pairs.hpp"
 #include "collision/narrowphase/manifolds.hpp"
@@ -13,15 +12,6 @@
 
 namespace scree::SCREE_ISA {
 namespace {
-
-/// Pairs a tile's bodies with those in a tree of resting ones.
-void find_resting_pairs(const Bodies& bodies, std::span<const Bounds> boxes, const BoundsTree& tree, std::uint32_t tile,
-                        Buffer<BodyPair>& pairs) {
-  pairs.clear();
-  if (tree.empty()) return;
-  append_tree_pairs(tree, boxes, bodies.tiles().begin(tile), bodies.tiles().end(tile), pairs);
-  for (BodyPair& pair : pairs) pair.b = bodies.slots[pair.b].index;
-}
 
 void mix_overrides(const NarrowInputs& in, const ContactList& list) {
   for (std::size_t i = 0; i < list.surfaces.size(); ++i) {
@@ -85,7 +75,7 @@ Overlap deepest_pending(const Bodies& bodies, const NarrowScratch& scratch) {
 }  // namespace
 
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                         const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
+                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
                          Bodies& owners, Team& team) {
   const Tiling tiles = in.bodies.tiles();
   std::atomic<std::size_t> awake{0};
@@ -97,16 +87,17 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     NarrowScratch& mine = scratch[worker];
     mine.awake_pairs.clear();
     append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
-    find_resting_pairs(in.bodies, boxes, static_bodies, tile, mine.resting_pairs);
+    find_resting_pairs(in.bodies, in.step, boxes, static_bodies, tile, mine.resting_pairs);
+    cull_by_spheres(in, mine.awake_pairs);
+    cull_by_boxes(in, mine.resting_pairs);
+    cull_by_filters(in.bodies, mine.awake_pairs);
+    cull_by_filters(in.bodies, mine.resting_pairs);
+    // The pairs that the culls drop depend on how the broad phase found them, so they must not count.
     awake += mine.awake_pairs.size();
     resting += mine.resting_pairs.size();
     crossing += static_cast<std::size_t>(
         std::ranges::count_if(mine.awake_pairs, [end = tiles.end(tile)](const BodyPair& p) { return p.b >= end; }));
 
-    cull_by_spheres(in, mine.awake_pairs);
-    cull_by_boxes(in, mine.resting_pairs);
-    cull_by_filters(in.bodies, mine.awake_pairs);
-    cull_by_filters(in.bodies, mine.resting_pairs);
     RankBoundary* const boundary = in.step.boundary;
     if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
     const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
@@ -120,14 +111,15 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
   return {awake, crossing, resting};
 }
 
-void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
-                             std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team) {
+void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes,
+                             const RestingSearch& sleeping_bodies, std::span<NarrowScratch> scratch,
+                             Buffer<Slot>& disturbed, Team& team) {
   disturbed.clear();
   std::mutex mutex;
   team.for_each("find sleepers", in.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
     NarrowScratch& mine = scratch[worker];
     Buffer<BodyPair>& pairs = mine.resting_pairs;
-    find_resting_pairs(in.bodies, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
+    find_resting_pairs(in.bodies, in.step, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
     pairs.erase_if([&](const BodyPair& pair) { return in.bodies.is_parked(pair.a); });
     cull_by_spheres(in, pairs);
     cull_by_filters(in.bodies, pairs);
@@ -144,7 +136,7 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
 }
 
 Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                        const std::array<const BoundsTree*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
+                        const std::array<const RestingSearch*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
                         Team& team) {
   Overlap deepest;
   std::mutex mutex;
@@ -163,8 +155,8 @@ Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, S
     mine.awake_pairs.clear();
     append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
     measure(mine.awake_pairs);
-    for (const BoundsTree* tree : resting_bodies) {
-      find_resting_pairs(in.bodies, boxes, *tree, tile, mine.resting_pairs);
+    for (const RestingSearch* search : resting_bodies) {
+      find_resting_pairs(in.bodies, in.step, boxes, *search, tile, mine.resting_pairs);
       measure(mine.resting_pairs);
     }
   });

@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <span>
 
-#include "collision/broadphase/bounds_tree.hpp"
 #include "collision/broadphase/sweep_and_prune.hpp"
 #include "collision/narrowphase/candidate.hpp"
 #include "collision/narrowphase/overlap.hpp"
+#include "model/bodies/resting_pairs.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -19,16 +19,17 @@ struct PairCounts {
 /// Turns the broad phase's pairs into contacts, a task for each tile, which take the place of those in `out`.
 /// Of `owners`, only the contact ranges change.
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                         const BoundsTree& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
+                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
                          Bodies& owners, Team& team);
 
 /// Lists, in ascending order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
-void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes, const BoundsTree& sleeping_bodies,
-                             std::span<NarrowScratch> scratch, Buffer<Slot>& disturbed, Team& team);
+void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes,
+                             const RestingSearch& sleeping_bodies, std::span<NarrowScratch> scratch,
+                             Buffer<Slot>& disturbed, Team& team);
 
 /// Of all the pairs that may collide and have an awake body. It keeps no contact.
 Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                        const std::array<const BoundsTree*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
+                        const std::array<const RestingSearch*, 2>& resting_bodies, std::span<NarrowScratch> scratch,
                         Team& team);
 
 }  // namespace scree::SCREE_ISA

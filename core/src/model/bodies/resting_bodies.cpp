@@ -64,4 +64,8 @@ void RestingBodies::wake_all() {
   }
 }
 
+void RestingBodies::wake_all_before(std::uint32_t step_number) {
+  if (std::exchange(all_woken_before_, step_number) != step_number || sleeper_count_ != 0) wake_all();
+}
+
 }  // namespace scree

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <tuple>
 
 #include "collision/broadphase/bounds_tree.hpp"
@@ -40,10 +41,14 @@ class RestingBodies {
   /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its new index.
   BodyIndex wake_neighbours(Slot slot);
   void wake_all();
+  /// The same, for edits that may come in thousands. Only a step runs the sleep timers, so all but the first call
+  /// before each step cost nothing.
+  void wake_all_before(std::uint32_t step_number);
 
   static constexpr auto state() {
     using R = RestingBodies;
-    return std::tuple(&R::length_scale_, &R::statics_, &R::sleepers_, &R::sleeper_count_, &R::found_);
+    return std::tuple(&R::length_scale_, &R::statics_, &R::sleepers_, &R::sleeper_count_, &R::all_woken_before_,
+                      &R::found_);
   }
 
  private:
@@ -55,7 +60,8 @@ class RestingBodies {
   BoundsTree statics_;
   BoundsTree sleepers_;
   std::size_t sleeper_count_ = 0;
-  Buffer<Slot> found_;  ///< always has room for every sleeper
+  std::optional<std::uint32_t> all_woken_before_;  ///< the number of a step
+  Buffer<Slot> found_;                             ///< always has room for every sleeper
 };
 
 }  // namespace scree

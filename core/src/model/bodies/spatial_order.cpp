@@ -95,13 +95,16 @@ void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose
 
 }  // namespace
 
-void SpatialOrder::record_step(std::size_t new_index_changes, std::size_t pairs, std::size_t crossings) {
+void SpatialOrder::record_step(Tiling tiles, std::size_t new_index_changes, std::size_t pairs, std::size_t crossings) {
+  // A prior of 10 crossings in 50 pairs keeps the share sensible in a scene that has few pairs yet.
+  const double share = (static_cast<double>(crossings) + 10) / (static_cast<double>(pairs) + 50);
   if (std::exchange(sorted, false)) {
-    // A prior of 10 crossings in 50 pairs keeps the share sensible in a scene that has few pairs yet.
-    fresh_share = (static_cast<double>(crossings) + 10) / (static_cast<double>(pairs) + 50);
+    fresh_share = share;
   } else {
     index_changes += new_index_changes;
-    needless_crossings += std::max(0.0, static_cast<double>(crossings) - fresh_share * static_cast<double>(pairs));
+    // The broad phase looks at more pairs than are left of them here, and suffers from disorder even if few touch.
+    const double looked_at = 1.5 * static_cast<double>(pairs) + (pairs > 0 ? 0.25 * tiles.size : 0);
+    needless_crossings += std::max(0.0, share - fresh_share) * looked_at;
   }
 }
 

@@ -19,7 +19,7 @@ struct SpatialOrder {
   double fresh_share = 0;         ///< of the pairs that crossed a tile's border just after it
   double needless_crossings = 0;  ///< beyond that share, summed over the steps since
 
-  void record_step(std::size_t new_index_changes, std::size_t pairs, std::size_t crossings);
+  void record_step(Tiling tiles, std::size_t new_index_changes, std::size_t pairs, std::size_t crossings);
   [[nodiscard]] bool is_due(Tiling tiles, std::size_t new_index_changes) const;
 };
 

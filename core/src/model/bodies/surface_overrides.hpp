@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "model/bodies/body_records.hpp"
+#include "model/bodies/keyed_materials.hpp"
 #include "parallel/buffer.hpp"
 
 namespace scree {
@@ -14,11 +16,6 @@ namespace scree {
 /// coefficients. It holds no memory until it is used.
 class SurfaceOverrides {
  public:
-  struct Pair {
-    std::uint64_t ids;  ///< the lower in the high half
-    Material material;
-  };
-
   explicit SurfaceOverrides(Memory* memory) : overrides_(memory), materials_(memory), pairs_(memory) {}
 
   [[nodiscard]] SurfaceOverride of(Slot slot) const {
@@ -32,10 +29,12 @@ class SurfaceOverrides {
 
   void define(const Material& material);
   [[nodiscard]] std::optional<Material> find(std::uint32_t id) const;
-  [[nodiscard]] std::span<const Material> materials() const { return materials_; }
+  /// By ascending id.
+  [[nodiscard]] std::vector<Material> materials() const;
 
   void set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
-  [[nodiscard]] std::span<const Pair> pairs() const { return pairs_; }
+  /// Ascending. A key has the lower id in its high half.
+  [[nodiscard]] std::vector<KeyedMaterials::Item> pairs() const { return pairs_.sorted(); }
   /// The coefficients of a contact between two materials.
   [[nodiscard]] Material mix(const Material& a, const Material& b) const;
 
@@ -45,8 +44,8 @@ class SurfaceOverrides {
 
  private:
   Buffer<SurfaceOverride> overrides_;
-  Buffer<Material> materials_;  ///< by ascending id
-  Buffer<Pair> pairs_;          ///< ascending
+  KeyedMaterials materials_;
+  KeyedMaterials pairs_;
 };
 
 }  // namespace scree

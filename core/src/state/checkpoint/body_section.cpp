@@ -104,8 +104,9 @@ void write_bodies(Encoder& out, const WorldState& state) {
 }
 
 void write_material_pairs(Encoder& out, const SurfaceOverrides& overrides) {
-  out.count(overrides.pairs().size());
-  for (const auto& [ids, material] : overrides.pairs())
+  const std::vector<KeyedMaterials::Item> pairs = overrides.pairs();
+  out.count(pairs.size());
+  for (const auto& [ids, material] : pairs)
     out(SavedMaterialPair{{static_cast<std::uint32_t>(ids >> 32U), static_cast<std::uint32_t>(ids)}, material});
 }
 

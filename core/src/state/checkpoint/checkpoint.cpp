@@ -25,8 +25,7 @@ std::vector<Character> read_characters(Decoder& in) {
 }  // namespace
 
 void write_setup(Encoder& out, const WorldState& state) {
-  const std::span<const Material> materials = state.bodies.overrides.materials();
-  out(SavedSetup{state.settings, state.field != nullptr, {materials.begin(), materials.end()}});
+  out(SavedSetup{state.settings, state.field != nullptr, state.bodies.overrides.materials()});
   write_shapes(out, state.shapes);
 }
 

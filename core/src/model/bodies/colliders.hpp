@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cmath>
+
+#include "collision/broadphase/pair_tree.hpp"
+#include "model/bodies/bodies.hpp"
+#include "model/bodies/resting_bounds.hpp"
+#include "model/settings/step_parameters.hpp"
+
+namespace scree {
+
+/// A body whose motion is to rule out no pair. A sensor meets nothing.
+inline Collider collider_anywhere(const Bodies& bodies, BodyIndex index, const Vec3& place = {}) {
+  const Traits traits = bodies.traits[index];
+  return {
+      .start = place,
+      .end = place,
+      .filter = traits.has(Traits::Sensor) ? CollisionFilter{.mask = 0} : bodies.filters.of(bodies.poses[index].slot),
+      .is_fixed = traits.has(Traits::Fixed)};
+}
+
+/// The spheres of two of these meet whenever `cull_by_spheres` would keep the pair, however that rounds.
+inline Collider moving_collider(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
+  const Pose& pose = bodies.poses[index];
+  const Vec3 start = vector_cast<float>(pose.origin);
+  const Vec3 displacement = bodies.velocities[index].linear * step.dt;
+  const Vec3 rounding = rounding_allowance(abs(start) * 2.0F + abs(displacement) * 16.0F);
+  const float padding = rounding.x + rounding.y + rounding.z;
+  if (!std::isfinite(padding)) return collider_anywhere(bodies, index);
+
+  Collider collider = collider_anywhere(bodies, index, start);
+  collider.end += displacement;
+  const float margin = step.tolerances.margin(pose.bounding_radius, pose.bounding_radius);
+  collider.radius = (pose.bounding_radius + margin) * 1.001F + padding;
+  return collider;
+}
+
+}  // namespace scree
