@@ -67,6 +67,12 @@ struct Hull {
   std::vector<Vec3> points;
 };
 
+/// A `Hull` of the same world at another size, scaled about its origin. Its faces need not be found again.
+struct ScaledHull {
+  ShapeId hull;
+  float scale = 1;
+};
+
 /// A surface with no inside: both sides of each triangle collide. Vertices need not be shared or wound consistently,
 /// and triangles with no area are ignored. A dynamic body collides as the mesh's convex hull.
 struct Mesh {

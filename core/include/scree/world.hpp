@@ -116,6 +116,7 @@ class SCREE_API World {
   ShapeId add_shape(const CustomConvex& convex);
   ShapeId add_shape(const Plane& plane);
   ShapeId add_shape(const Hull& hull);
+  ShapeId add_shape(const ScaledHull& scaled);
   ShapeId add_shape(const Mesh& mesh);
   ShapeId add_shape(const HeightField& field);
   ShapeId add_shape(const Compound& compound);

@@ -74,6 +74,13 @@ ShapeId World::add_shape(const HeightField& field) { return data_->add_shape(fie
 ShapeId World::add_shape(const Plane& plane) { return data_->add_shape(plane); }
 ShapeId World::add_shape(const Hull& hull) { return data_->add_shape(hull); }
 
+ShapeId World::add_shape(const ScaledHull& scaled) {
+  const FloatGuard guard;
+  ShapeTable& shapes = data_->shapes;
+  if (!shapes.contains(scaled.hull)) check::fail("hull", "is not a shape of this world");
+  return shapes.add(scaled_hull_of(shapes.entries()[scaled.hull.index].solid, scaled.scale, data_->settings.memory));
+}
+
 ShapeId World::add_shape(const Compound& compound) {
   const FloatGuard guard;
   std::vector<SolidChild> children;

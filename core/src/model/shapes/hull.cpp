@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
+#include <numeric>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -52,24 +52,36 @@ VolumeIntegrals integrate(const Polyhedron& hull) {
 
 std::uint16_t narrow(std::size_t index) { return static_cast<std::uint16_t>(index); }
 
-void put_end_to_end(IndexLists& result, std::span<const std::vector<std::size_t>> lists) {
-  for (const std::vector<std::size_t>& list : lists) {
-    for (const std::size_t item : list) result.items.push_back(narrow(item));
-    result.starts.push_back(narrow(result.items.size()));
-  }
+/// Puts `count` items into `lists` lists, each in the order given. for_each_item(add) calls add(list, item) for all.
+template <class ForEachItem>
+void fill_lists(IndexLists& result, std::size_t lists, std::size_t count, const ForEachItem& for_each_item) {
+  std::vector<std::uint16_t> ends(lists + 1);
+  for_each_item([&](std::size_t list, std::size_t /*item*/) { ++ends[list + 1]; });
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  result.starts.assign(ends.begin(), ends.end());
+  result.items.resize(count);
+  for_each_item([&](std::size_t list, std::size_t item) { result.items[ends[list]++] = narrow(item); });
 }
 
-std::vector<HullEdge> edges_of(std::span<const Loop> faces) {
-  std::map<std::pair<std::size_t, std::size_t>, std::size_t> face_left_of;
-  for (std::size_t f = 0; f < faces.size(); ++f) {
-    const Loop& face = faces[f];
-    for (std::size_t i = 0; i < face.size(); ++i) face_left_of[{face[i], face[(i + 1) % face.size()]}] = f;
-  }
+/// By tail and then by head, with the lower vertex as the tail.
+std::vector<HullEdge> edges_of(const Polyhedron& hull) {
+  const std::size_t count = hull.vertices.size() + hull.faces.size() - 2;
   std::vector<HullEdge> edges;
-  for (const auto& [ends, left] : face_left_of) {
-    const auto [tail, head] = ends;
-    if (tail < head) edges.push_back({narrow(tail), narrow(head), narrow(left), narrow(face_left_of.at({head, tail}))});
+  std::vector<HullEdge> reversed;
+  edges.reserve(count);
+  reversed.reserve(count);
+  for (std::size_t f = 0; f < hull.faces.size(); ++f) {
+    const Loop& face = hull.faces[f];
+    for (std::size_t i = 0; i < face.size(); ++i) {
+      const std::size_t next = face[(i + 1) % face.size()];
+      (face[i] < next ? edges : reversed)
+          .push_back({narrow(std::min(face[i], next)), narrow(std::max(face[i], next)), narrow(f)});
+    }
   }
+  const auto ends = [](const HullEdge& edge) { return edge.tail * max_hull_vertices + edge.head; };
+  std::ranges::sort(edges, {}, ends);
+  std::ranges::sort(reversed, {}, ends);
+  for (std::size_t e = 0; e < edges.size(); ++e) edges[e].right = reversed[e].left;
   return edges;
 }
 
@@ -90,17 +102,22 @@ void fill_blocks(std::pmr::vector<Block>& blocks, const std::vector<Item>& items
 HullGeometry lay_out(const Polyhedron& hull, Memory* memory) {
   const std::vector<Position>& vertices = hull.vertices;
   HullGeometry geometry(memory);
-  put_end_to_end(geometry.face_vertices, hull.faces);
-  const std::vector<HullEdge> edges = edges_of(hull.faces);
+  const std::vector<HullEdge> edges = edges_of(hull);
   geometry.edges.assign(edges.begin(), edges.end());
-  std::vector<std::vector<std::size_t>> vertex_edges(vertices.size());
-  for (std::size_t e = 0; e < edges.size(); ++e) {
-    vertex_edges[edges[e].tail].push_back(e);
-    vertex_edges[edges[e].head].push_back(e);
-  }
-  put_end_to_end(geometry.vertex_edges, vertex_edges);
+  fill_lists(geometry.face_vertices, hull.faces.size(), 2 * edges.size(), [&](const auto& add) {
+    for (std::size_t f = 0; f < hull.faces.size(); ++f) {
+      for (const std::size_t corner : hull.faces[f]) add(f, corner);
+    }
+  });
+  fill_lists(geometry.vertex_edges, vertices.size(), 2 * edges.size(), [&](const auto& add) {
+    for (std::size_t e = 0; e < edges.size(); ++e) {
+      add(edges[e].tail, e);
+      add(edges[e].head, e);
+    }
+  });
 
   std::vector<Position> normals;
+  normals.reserve(hull.faces.size());
   for (const Loop& face : hull.faces) normals.push_back(normal_of(face, vertices));
   const auto itself = [](const Position& v) { return v; };
   const auto span_of = [&](const HullEdge& e) { return vertices[e.head] - vertices[e.tail]; };
@@ -117,6 +134,14 @@ HullGeometry lay_out(const Polyhedron& hull, Memory* memory) {
   fill_blocks(geometry.left_normals, edges, [&](const HullEdge& e) { return normals[e.left]; });
   fill_blocks(geometry.right_normals, edges, [&](const HullEdge& e) { return normals[e.right]; });
   return geometry;
+}
+
+void scale_block(FloatBlock& block, float factor) {
+  for (float& value : block) value *= factor;
+}
+
+void scale_block(VectorBlock& block, float factor) {
+  for (std::size_t axis = 0; axis < 3; ++axis) scale_block(component(block, axis), factor);
 }
 
 }  // namespace
@@ -152,6 +177,43 @@ Shape make_shape(const Hull& hull, Memory* memory) {
                   .hull = geometry.get(),
                   .kind = PartKind::Hull,
                   .inner_radius = inner_radius}};
+  return shape;
+}
+
+Shape make_scaled_hull(const Shape& hull, float factor, Memory* memory) {
+  const double times = check::positive("scale", factor);
+  const auto scaled = [&](const Vec3& v) { return vector_cast<double>(v) * times; };
+  const ShapeProperties& solid = hull.properties;
+  VolumeIntegrals integrals;
+  integrals.add_solid(solid, {}, basis_of(Quaternion<double>{}));
+  const double cubed = times * times * times;
+  Symmetric3<double>& second = integrals.second;
+  integrals.volume *= cubed;
+  for (double* sum : {&second.xx, &second.yy, &second.zz, &second.xy, &second.xz, &second.yz})
+    *sum *= cubed * times * times;
+
+  Shape shape(hull.parts[0], memory);
+  shape.properties = mass_properties("scale", integrals, scaled(solid.centroid));
+  shape.properties.bounding_radius = round_up(solid.bounding_radius * times);
+  shape.core = Extent{scaled(hull.core.low), scaled(hull.core.high)}.rounded_outwards();
+
+  const auto geometry = std::allocate_shared<HullGeometry>(std::pmr::polymorphic_allocator<>(memory), memory);
+  *geometry = *hull.parts[0].hull;
+  const auto scale_all = [&](auto& blocks) {
+    for (auto& block : blocks) scale_block(block, factor);
+  };
+  scale_all(geometry->vertices);
+  scale_all(geometry->face_offsets);
+  scale_all(geometry->edge_tails);
+  scale_all(geometry->edge_lengths);
+  shape.geometries = {geometry};
+
+  Part& part = shape.parts[0];
+  part.half_extents = round_up(scaled(part.half_extents));
+  part.position = shape.properties.centroid;
+  part.bounding_radius = shape.properties.bounding_radius;
+  part.hull = geometry.get();
+  part.inner_radius *= factor;
   return shape;
 }
 

@@ -161,9 +161,27 @@ Position normal_of(const Loop& face, std::span<const Position> vertices) {
   return area / length(area);
 }
 
+void wind_anticlockwise(Loop& loop, std::span<const Position> points, const Position& normal) {
+  std::sort(loop.begin(), loop.end());
+  Position centre;
+  for (const std::size_t corner : loop) centre += points[corner] / static_cast<double>(loop.size());
+  const Position first = points[loop.front()] - centre;
+  const Position second = cross(normal, first);
+  // Rises from -1 to 3 in one turn about the centre, as the angle from the first corner does.
+  const auto bearing = [&](std::size_t corner) {
+    const double x = dot(points[corner] - centre, first);
+    const double y = dot(points[corner] - centre, second);
+    const double cosine = x == 0 ? 0 : x / (std::abs(x) + std::abs(y));
+    return std::pair(y >= 0 ? -cosine : 2 + cosine, corner);
+  };
+  std::sort(loop.begin() + 1, loop.end(), [&](std::size_t a, std::size_t b) { return bearing(a) < bearing(b); });
+}
+
 Polyhedron convex_hull(std::span<const Position> points, double noise, std::size_t max_vertices) {
   const Tetrahedron start = spanning_tetrahedron(points, noise);
   const double tolerance = std::min(std::max(noise, relative_flatness * start.radius), start.thickness / 100);
+  if (std::optional<Polyhedron> hull = wrapped_hull(points, tolerance); hull && hull->vertices.size() <= max_vertices)
+    return std::move(*hull);
   const std::vector<Position> salient = salient_points(points, start.corners, tolerance, max_vertices);
   // On a gently curved surface, merging can make a face that is bent or not convex. If so, try again with a smaller
   // tolerance.

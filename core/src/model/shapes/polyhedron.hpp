@@ -21,6 +21,13 @@ struct Polyhedron {
 /// The outward unit normal. For corners that are not quite in a plane it is the mean, weighted by area.
 Position normal_of(const Loop& face, std::span<const Position> vertices);
 
+/// Puts the corners of a convex face in the order of a `Loop`.
+void wind_anticlockwise(Loop& loop, std::span<const Position> points, const Position& normal);
+
+/// The hull of distinct points in sorted order, with its faces sorted too. It gives nothing for many points, or if one
+/// is so near a face or an edge that `tolerance` might decide whether it is a corner.
+std::optional<Polyhedron> wrapped_hull(std::span<const Position> points, double tolerance);
+
 /// The faces of the points' hull in sorted order, or nothing if Qhull gives up. Neighbours within `tolerance` of one
 /// plane become one face.
 std::optional<std::vector<Loop>> hull_faces(std::span<const Position> points, double tolerance);

@@ -75,22 +75,6 @@ class QhullRun {
   std::FILE* sink_;
 };
 
-void wind_anticlockwise(Loop& loop, std::span<const Position> points, const Position& normal) {
-  std::sort(loop.begin(), loop.end());
-  Position centre;
-  for (const std::size_t corner : loop) centre += points[corner] / static_cast<double>(loop.size());
-  const Position first = points[loop.front()] - centre;
-  const Position second = cross(normal, first);
-  // Rises from -1 to 3 in one turn about the centre, as the angle from the first corner does.
-  const auto bearing = [&](std::size_t corner) {
-    const double x = dot(points[corner] - centre, first);
-    const double y = dot(points[corner] - centre, second);
-    const double cosine = x == 0 ? 0 : x / (std::abs(x) + std::abs(y));
-    return std::pair(y >= 0 ? -cosine : 2 + cosine, corner);
-  };
-  std::sort(loop.begin() + 1, loop.end(), [&](std::size_t a, std::size_t b) { return bearing(a) < bearing(b); });
-}
-
 }  // namespace
 
 std::optional<std::vector<Loop>> hull_faces(std::span<const Position> points, double tolerance) {

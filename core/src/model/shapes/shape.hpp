@@ -42,6 +42,7 @@ Shape make_shape(const Plane& plane, Memory* memory = std::pmr::get_default_reso
 Shape make_shape(const Mesh& mesh, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const HeightField& field, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const Hull& hull, Memory* memory = std::pmr::get_default_resource());
+Shape make_scaled_hull(const Shape& hull, float factor, Memory* memory = std::pmr::get_default_resource());
 Shape make_compound(std::span<const ChildShape> children, Memory* memory = std::pmr::get_default_resource());
 
 }  // namespace scree

@@ -50,6 +50,13 @@ SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memor
   return make_solid(make_shape(convex, memory), CustomSource{added_as}, memory);
 }
 
+SharedSolid scaled_hull_of(SharedSolid hull, float scale, Memory* memory) {
+  if (!std::holds_alternative<HullSource>(hull->source))
+    check::fail("hull", "must be a shape that was added as a Hull");
+  Shape shape = make_scaled_hull(hull->shape, scale, memory);
+  return make_solid(std::move(shape), ScaledSource{std::move(hull), scale}, memory);
+}
+
 SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
   std::vector<ChildShape> placed;
   std::uint32_t depth = 1;

@@ -25,6 +25,10 @@ struct SolidChild {
 struct HullSource {
   std::pmr::vector<Vec3> points;
 };
+struct ScaledSource {
+  SharedSolid hull;  ///< whose source is a `HullSource`
+  float scale = 1;
+};
 /// Empty, because the shape's one part already holds the triangles, as they were given, or as a height field made them.
 struct MeshSource {};
 struct CustomSource {
@@ -37,7 +41,7 @@ struct CompoundSource {
 
 /// Enough to make the same shape again, to the bit. It is empty for the shapes that a world makes for itself.
 using ShapeSource = std::variant<std::monostate, Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, HullSource,
-                                 MeshSource, CustomSource, CompoundSource>;
+                                 MeshSource, CustomSource, CompoundSource, ScaledSource>;
 
 struct Solid {
   Shape shape;
@@ -57,6 +61,7 @@ SharedSolid solid_of(const Hull& hull, Memory* memory);
 SharedSolid solid_of(const Mesh& mesh, Memory* memory);
 SharedSolid solid_of(const HeightField& field, Memory* memory);
 SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memory);
+SharedSolid scaled_hull_of(SharedSolid hull, float scale, Memory* memory);
 SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory);
 
 }  // namespace scree

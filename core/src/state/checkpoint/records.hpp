@@ -34,8 +34,12 @@ struct SavedChild {
   Quat orientation;
 };
 using SavedCompound = std::vector<SavedChild>;
-using SavedGeometry =
-    std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, SavedCustom, SavedCompound>;
+struct SavedScaledHull {
+  std::uint32_t geometry = 0;  ///< an earlier one
+  float scale = 1;
+};
+using SavedGeometry = std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, SavedCustom,
+                                   SavedCompound, SavedScaledHull>;
 
 /// One for each index that a shape's handle has ever had.
 struct SavedShape {
@@ -121,6 +125,7 @@ void declare(Of<checkpoint::SavedCustom>, auto&& field, auto& c) { version_1_fie
 void declare(Of<checkpoint::SavedChild>, auto&& field, auto& c) {
   version_1_fields(field, c.geometry, c.position, c.orientation);
 }
+void declare(Of<checkpoint::SavedScaledHull>, auto&& field, auto& s) { version_1_fields(field, s.geometry, s.scale); }
 void declare(Of<checkpoint::SavedShape>, auto&& field, auto& s) {
   version_1_fields(field, s.generation, s.geometry, s.spare);
 }

@@ -16,6 +16,7 @@ class Catalogue {
     if (const auto* compound = std::get_if<CompoundSource>(&solid.source)) {
       for (const SolidChild& child : compound->children) number_of(*child.solid);
     }
+    if (const auto* scaled = std::get_if<ScaledSource>(&solid.source)) number_of(*scaled->hull);
     solids_.push_back(&solid);
     return numbers_[&solid] = static_cast<std::uint32_t>(solids_.size() - 1);
   }
@@ -39,6 +40,9 @@ struct Describer {
   SavedGeometry operator()(const auto& primitive) const { return primitive; }
   SavedGeometry operator()(const std::monostate& /*never catalogued*/) const { return {}; }
   SavedGeometry operator()(const HullSource& hull) const { return Hull{copy_of(hull.points)}; }
+  SavedGeometry operator()(const ScaledSource& scaled) const {
+    return SavedScaledHull{catalogue.number_of(*scaled.hull), scaled.scale};
+  }
   SavedGeometry operator()(const CustomSource& custom) const { return SavedCustom{custom.added_as}; }
   SavedGeometry operator()(const MeshSource& /*source*/) const {
     const MeshGeometry& mesh = *solid.shape.parts[0].mesh;
@@ -67,6 +71,9 @@ struct Builder {
   SharedSolid operator()(const SavedCustom& custom) const {
     if (!options.custom_shape) throw Refusal("has a custom shape, whose function must be given as custom_shape");
     return solid_of(options.custom_shape(custom.added_as), custom.added_as, memory);
+  }
+  SharedSolid operator()(const SavedScaledHull& scaled) const {
+    return scaled_hull_of(earlier(scaled.geometry), scaled.scale, memory);
   }
   SharedSolid operator()(const SavedCompound& compound) const {
     std::vector<SolidChild> children;

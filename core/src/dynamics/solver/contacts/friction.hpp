@@ -7,7 +7,6 @@
 
 #include "dynamics/solver/contacts/manifold_geometry.hpp"
 #include "dynamics/solver/contacts/rolling.hpp"
-#include "dynamics/solver/contacts/turning_contact.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -49,11 +48,6 @@ class Friction {
       twisting_.mass = mass_of(twisting_.jacobian.response(twisting_.jacobian));
       for (std::size_t i = 0; i < Points; ++i) twisting_.radii[i] = length(manifold.arm[i] - centre) * even_pressure;
     }
-  }
-
-  void reverse_slip(const TurningContact& contact, const Lanes& load) {
-    contact.reverse_slip(jacobians_[0], tangents_.first, load);
-    contact.reverse_slip(jacobians_[1], tangents_.second, load);
   }
 
   [[nodiscard]] FrictionImpulse from_world(const WideVec3& force, const Lanes& twist) const {

@@ -78,13 +78,6 @@ struct ManifoldBatch {
     const WideVec3 centre = manifold.centre(points, context.step.tolerances.slop(size));
     if (context.step.report_contacts) Accumulators(context, links).note_place(centre, drift);
     friction.prepare(maker, manifold, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
-    if constexpr (Fixed) {
-      if (context.step.substeps == 1) [[unlikely]] {
-        const TurningContact contact(context, sides, manifold.a, manifold.b);
-        for (std::size_t i = 0; i < Points; ++i) contact.reverse_slip(jacobians[i], normal, points[i].impulse);
-        friction.reverse_slip(contact, load());
-      }
-    }
     const WideVec3 torque = xyz(turning) * (h * manifold.sense);
     friction_impulse = friction.from_world(xyz(earlier) * (h * manifold.sense), dot(torque, normal));
     if (extras.rolling != nullptr) {
