@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 #include <utility>
 
 #include "input/input_file.hpp"
@@ -12,6 +13,17 @@ namespace {
 
 constexpr std::array series_names{"bodies", "contacts", "scenery", "kinematic"};
 constexpr std::string_view entry_start = R"(<DataSet timestep=")";
+constexpr std::string_view list_start =
+    "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
+constexpr std::string_view list_end = "</Collection>\n</VTKFile>\n";
+
+/// Copies from an offset to the end, and leaves the file ready for more.
+void copy_entries(std::fstream& entries, std::uintmax_t offset, std::ostream& out) {
+  if (!entries.seekg(static_cast<std::streamoff>(offset))) out.setstate(std::ios::failbit);
+  for (std::string line; std::getline(entries, line);) out << line << '\n';
+  entries.clear();
+  entries.seekp(0, std::ios::end);
+}
 
 std::string file_stem(const std::string& series, std::int64_t step) {
   constexpr std::size_t least_digits = 6;
@@ -67,7 +79,7 @@ void VtkSeries::begin(const OpenScene& scene) {
 }
 
 void VtkSeries::copy_earlier_entries(Series& series, double last_time) {
-  std::ifstream earlier(directory_.path() / (series.name + ".pvd"));
+  std::ifstream earlier(list_path(series));
   for (std::string line; std::getline(earlier, line);) {
     if (!line.starts_with(entry_start)) continue;
     const std::string_view rest = std::string_view(line).substr(entry_start.size());
@@ -111,17 +123,44 @@ void VtkSeries::add_surfaces(Series& series, const OpenScene& scene, Motion moti
   add_file(series, scene.steps_done, surfaces(scene.made.world, series.shapes));
 }
 
-void VtkSeries::finish() {
-  for (Series& series : processes_->is_root() ? std::span<Series>(series_) : std::span<Series>()) {
-    if (!series.entries.flush() || !series.entries.seekg(0)) fail_writing(directory_.path());
-    directory_.add(series.name + ".pvd", [&](std::ostream& stream) {
-      stream << "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
-      for (std::string line; std::getline(series.entries, line);) stream << line << '\n';
-      stream << "</Collection>\n</VTKFile>\n";
-    });
-    series.entries.clear();
-    series.entries.seekp(0, std::ios::end);
+std::filesystem::path VtkSeries::list_path(const Series& series) const {
+  return directory_.path() / (series.name + ".pvd");
+}
+
+/// Writing the whole list at each checkpoint would take quadratic time, so once it is there it grows in place. The room
+/// is made first, with blank lines after its end, which leave it valid if the disk is full or the run is killed.
+void VtkSeries::finish_list(Series& series) {
+  const std::filesystem::path path = list_path(series);
+  if (!series.entries.flush()) fail_writing(path);
+  series.finished = static_cast<std::uintmax_t>(series.entries.tellp());
+  std::error_code missing;
+  series.is_extended = has_committed_ &&
+                       std::filesystem::file_size(path, missing) == list_start.size() + series.listed + list_end.size();
+  if (series.is_extended) {
+    std::ofstream list(path, std::ios::binary | std::ios::app);
+    if (!(list << std::string(series.finished - series.listed, '\n')).flush()) fail_writing(path);
+    return;
   }
+  directory_.add(path.filename().string(), [&](std::ostream& stream) {
+    copy_entries(series.entries, 0, stream << list_start);
+    stream << list_end;
+  });
+}
+
+void VtkSeries::extend_list(Series& series) const {
+  std::ostringstream tail;
+  copy_entries(series.entries, series.listed, tail);
+  tail << list_end;
+  // Unbuffered, so that it takes one system call.
+  std::fstream list;
+  list.rdbuf()->pubsetbuf(nullptr, 0);
+  list.open(list_path(series), std::ios::in | std::ios::out | std::ios::binary);
+  list.seekp(static_cast<std::streamoff>(list_start.size() + series.listed));
+  if (!tail || !(list << tail.str())) fail_writing(list_path(series));
+}
+
+void VtkSeries::finish() {
+  for (Series& series : processes_->is_root() ? std::span<Series>(series_) : std::span<Series>()) finish_list(series);
   directory_.finish();
 }
 
@@ -139,7 +178,12 @@ void VtkSeries::commit() {
   processes_->barrier();
   if (!processes_->is_root()) directory_.commit();
   processes_->barrier();
-  if (processes_->is_root()) directory_.commit();
+  if (!processes_->is_root()) return;
+  directory_.commit();
+  for (Series& series : series_) {
+    if (std::exchange(series.is_extended, false)) extend_list(series);
+    series.listed = series.finished;
+  }
 }
 
 void VtkSeries::publish() {

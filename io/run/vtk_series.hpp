@@ -31,6 +31,9 @@ class VtkSeries : public RunOutput {
   struct Series {
     std::string name;
     std::fstream entries;             ///< the lines of the .pvd so far
+    std::uintmax_t finished = 0;      ///< how many bytes of those the last `finish` took
+    std::uintmax_t listed = 0;        ///< how many are in the directory's .pvd
+    bool is_extended = false;         ///< whether `commit` is to add the others to that, and not replace it
     std::int64_t newest_step = -1;    ///< that has a file
     int pieces = 1;                   ///< of each file; each process writes its own
     std::vector<PlacedShape> shapes;  ///< that the newest file shows, if it is of surfaces
@@ -40,6 +43,9 @@ class VtkSeries : public RunOutput {
   void add_file(Series& series, std::int64_t step, const PolyData& data);
   void add_surfaces(Series& series, const OpenScene& scene, Motion motion);
   void add_entries(Series& series, double time);
+  void finish_list(Series& series);
+  void extend_list(Series& series) const;
+  [[nodiscard]] std::filesystem::path list_path(const Series& series) const;
   void remove_superseded_files();
 
   OutputDirectory directory_;

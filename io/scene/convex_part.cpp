@@ -12,17 +12,6 @@ namespace {
 
 Quaternion<double> exact_rotation(const Quat& q) { return normalized(Quaternion<double>{q.x, q.y, q.z, q.w}); }
 
-void visit_leaves(std::span<const SceneShape> shapes, const ConvexPart& whole,
-                  const std::function<void(const ConvexPart&)>& visit) {
-  const auto* compound = std::get_if<Compound>(whole.shape);
-  if (compound == nullptr) return visit(whole);
-  for (const Compound::Child& child : compound->children) {
-    const Position position = whole.position + rotate(whole.orientation, vector_cast<double>(child.position));
-    const Quaternion<double> orientation = whole.orientation * exact_rotation(child.orientation);
-    visit_leaves(shapes, {&shapes[child.shape.index], position, orientation}, visit);
-  }
-}
-
 Position corner_towards(const Position& direction, const Position& half_extents) {
   return {std::copysign(half_extents.x, direction.x), std::copysign(half_extents.y, direction.y),
           std::copysign(half_extents.z, direction.z)};
@@ -65,7 +54,7 @@ Position farthest_point(const SceneShape& shape, const Position& direction) {
 
 Position farthest_point(const ConvexPart& part, const Position& direction) {
   const Position local = farthest_point(*part.shape, rotate(inverse(part.orientation), direction));
-  return part.position + rotate(part.orientation, local);
+  return part.position + rotate(part.orientation, local * part.scale);
 }
 
 /// The simplex of Gilbert, Johnson and Keerthi's search for the origin in a convex set.
@@ -110,10 +99,27 @@ class Simplex {
 
 }  // namespace
 
+ConvexPart whole_body(std::span<const SceneShape> shapes, const BodyDefinition& body) {
+  return {&shapes[body.shape.index], body.position, exact_rotation(body.orientation)};
+}
+
+void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
+                   const std::function<void(const ConvexPart&)>& visit) {
+  if (const auto* scaled = std::get_if<ScaledHull>(whole.shape))
+    return visit({&shapes[scaled->hull.index], whole.position, whole.orientation, scaled->scale});
+  const auto* compound = std::get_if<Compound>(whole.shape);
+  if (compound == nullptr) return visit(whole);
+  for (const Compound::Child& child : compound->children) {
+    const Position position = whole.position + rotate(whole.orientation, vector_cast<double>(child.position));
+    const Quaternion<double> orientation = whole.orientation * exact_rotation(child.orientation);
+    for_each_leaf(shapes, {&shapes[child.shape.index], position, orientation}, visit);
+  }
+}
+
 void PartLister::for_each_part(const BodyDefinition& body, const std::function<void(const ConvexPart&)>& visit) {
   const SceneShape& shape = shapes_[body.shape.index];
+  if (!is_surface(shape)) return for_each_leaf(shapes_, whole_body(shapes_, body), visit);
   const Quaternion<double> orientation = exact_rotation(body.orientation);
-  if (!is_surface(shape)) return visit_leaves(shapes_, {&shape, body.position, orientation}, visit);
   if (body.motion == Motion::Dynamic) {
     const auto [hull, is_new] = hulls_.try_emplace(body.shape.index);
     if (is_new) hull->second = hull_of(shape);

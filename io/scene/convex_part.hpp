@@ -15,7 +15,15 @@ struct ConvexPart {
   const SceneShape* shape = nullptr;
   Position position;
   Quaternion<double> orientation;
+  double scale = 1;  ///< of a hull
 };
+
+/// A body's shape in its place, which may still be a compound or a scaled hull.
+ConvexPart whole_body(std::span<const SceneShape> shapes, const BodyDefinition& body);
+
+/// Visits the convex parts of any shape but a mesh or a height field.
+void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
+                   const std::function<void(const ConvexPart&)>& visit);
 
 /// Takes bodies apart. A mesh or a height field gives its triangles, or its hull if the body is dynamic.
 class PartLister {

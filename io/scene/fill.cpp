@@ -1,5 +1,6 @@
 // Each body gets a cell of a lattice to itself, and a random place within it. Unlike trying random places until one
 // is free, that takes linear time however full the region is, and knows beforehand how many bodies there is room for.
+// But it visits every body in the region, so the later ones of many small fills try random cells first.
 #include "scene/fill.hpp"
 
 #include <algorithm>
@@ -13,6 +14,11 @@
 namespace scree::tools {
 namespace {
 
+/// Up to this many, going through all earlier bodies for each fill costs less than keeping them by place.
+constexpr std::size_t few_fills = 16;
+
+std::size_t most_cells_for(const Fill& fill) { return std::max<std::size_t>(std::size_t{1} << 22, 8 * fill.count); }
+
 void block_by(const BodyDefinition& body, PartLister& parts, Lattice& lattice) {
   if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
 }
@@ -25,7 +31,7 @@ void block_by_bodies(Lattice& lattice, const Scene& scene) {
 /// A roomy region has far more cells than are worth listing, so start with large ones and refine only if needed.
 Lattice lattice_for(const Fill& fill, const Position& least_cell, const std::function<void(Lattice&)>& block) {
   constexpr std::size_t fewest_cells = std::size_t{1} << 15;
-  const std::size_t most_cells = std::max<std::size_t>(std::size_t{1} << 22, 8 * fill.count);
+  const std::size_t most_cells = most_cells_for(fill);
   for (std::size_t cells = std::max<std::size_t>(fewest_cells, 4 * fill.count);;
        cells = std::min(8 * cells, most_cells)) {
     Lattice lattice(fill.region, least_cell, cells);
@@ -43,6 +49,23 @@ Lattice lattice_for(const Fill& fill, const Position& least_cell, const std::fun
     }
     throw Error(cause);
   }
+}
+
+/// Tries cells at random. Gives none if too few of them are clear.
+std::vector<std::size_t> probe_for_cells(const Fill& fill, const Obstacles& obstacles, Lattice& lattice) {
+  Random random(~fill.seed);
+  std::vector<std::size_t> cells;
+  for (std::size_t failures = 0; cells.size() < fill.count;) {
+    if (lattice.free_count() == 0 || failures > 256 + 32 * cells.size()) return {};
+    const std::size_t cell = random.below(lattice.cell_count());
+    if (lattice.take(cell) && !obstacles.may_reach(lattice.inside_of(cell))) {
+      cells.push_back(cell);
+    } else {
+      ++failures;
+    }
+  }
+  std::ranges::sort(cells);
+  return cells;
 }
 
 /// Each body's kind: shares that are exact to within one body, in a random order.
@@ -84,20 +107,41 @@ template <class Visit>
 void Filler::Plan::draw(const Visit& visit) const {
   Random random(fill->seed);
   const std::vector<std::uint32_t> kinds = deal_kinds(*fill, random);
-  // Taking each free cell with the chance "still needed over still left" makes every choice of cells equally likely.
-  std::size_t cells_left = lattice.free_count();
-  for (std::size_t cell = 0, placed = 0; placed < fill->count; ++cell) {
-    if (!lattice.is_free(cell) || random.below(cells_left--) >= fill->count - placed) continue;
+  std::size_t placed = 0;
+  const auto place_in = [&](std::size_t cell) {
     const std::uint32_t kind = kinds[placed];
     visit(placed++, fill->mix[kind].draw(rooms[kind], lattice.centre(cell), lattice.cell_size(), random));
+  };
+  std::ranges::for_each(cells, place_in);
+  // Taking each free cell with the chance "still needed over still left" makes every choice of cells equally likely.
+  for (std::size_t cell = 0, cells_left = lattice.free_count(); placed < fill->count; ++cell) {
+    if (!lattice.is_free(cell)) continue;
+    if (random.below(cells_left) < fill->count - placed) place_in(cell);
+    --cells_left;
   }
 }
 
-void Filler::block(Lattice& lattice) const {
-  block_by_bodies(lattice, scene_);
-  PartLister parts(scene_.shapes);
-  for (const Plan& plan : sliced_)
-    plan.draw([&](std::size_t, const BodyDefinition& body) { block_by(body, parts, lattice); });
+template <class Visit>
+void Filler::for_each_body(const Visit& visit) const {
+  std::ranges::for_each(std::span(scene_.bodies).first(slice_.count == 1 ? scene_.bodies.size() : unfilled_bodies_),
+                        visit);
+  for (const Plan& plan : sliced_) plan.draw([&](std::size_t, const BodyDefinition& body) { visit(body); });
+}
+
+Filler::Plan Filler::plan_for(const Fill& fill) const {
+  auto [rooms, least_cell] = rooms_of(fill, scene_, properties_);
+  if (obstacles_ && obstacles_->are_more_near(fill.region, 8 * fill.count)) {
+    Lattice lattice(fill.region, least_cell, most_cells_for(fill));
+    std::vector<std::size_t> cells = probe_for_cells(fill, *obstacles_, lattice);
+    if (cells.size() == fill.count) return {&fill, std::move(rooms), std::move(lattice), std::move(cells)};
+  }
+  const auto block = [&](Lattice& lattice) {
+    if (obstacles_)
+      return obstacles_->for_each_part_near(fill.region, [&](const ConvexPart& part) { lattice.block(part); });
+    PartLister parts(scene_.shapes);
+    for_each_body([&](const BodyDefinition& body) { block_by(body, parts, lattice); });
+  };
+  return {&fill, std::move(rooms), lattice_for(fill, least_cell, block)};
 }
 
 void Filler::omit(const BodyDefinition& body) {
@@ -110,8 +154,13 @@ void Filler::omit(const BodyDefinition& body) {
 }
 
 void Filler::add(const Fill& fill) {
-  auto [rooms, least_cell] = rooms_of(fill, scene_, properties_);
-  Plan plan{&fill, std::move(rooms), lattice_for(fill, least_cell, [&](Lattice& lattice) { block(lattice); })};
+  if (fills_done_ == few_fills) {
+    Obstacles& obstacles = obstacles_.emplace(scene_.shapes);
+    for_each_body([&](const BodyDefinition& body) { obstacles.add(body); });
+  }
+  if (obstacles_) obstacles_->update();
+  Plan plan = plan_for(fill);
+  ++fills_done_;
   const std::uint64_t first = fill.count * slice_.index / slice_.count;
   const std::uint64_t end = fill.count * (slice_.index + 1) / slice_.count;
   const std::uint64_t first_id = scene_.omissions.id_of(scene_.bodies.size());
@@ -120,11 +169,12 @@ void Filler::add(const Fill& fill) {
   plan.draw([&](std::size_t number, const BodyDefinition& body) {
     const bool is_kept = (number >= first && number < end) || body.motion != Motion::Dynamic;
     is_kept ? scene_.bodies.push_back(body) : omit(body);
+    if (obstacles_) obstacles_->add(body);
     if (!fill.name.empty()) scene_.names.bodies[first_id + number] = fill.name + "[" + number_text(number) + "]";
   });
   if (slice_.count == 1) return;
   scene_.omissions.is_slice = true;
-  sliced_.push_back(std::move(plan));
+  if (!obstacles_) sliced_.push_back(std::move(plan));
 }
 
 }  // namespace scree::tools

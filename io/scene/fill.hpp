@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "scene/lattice.hpp"
+#include "scene/obstacles.hpp"
 #include "scene/scene.hpp"
 
 namespace scree::tools {
@@ -27,7 +29,7 @@ class Filler {
  public:
   /// `properties` is `shape_properties_of(scene)`.
   Filler(Scene& scene, std::span<const ShapeProperties> properties, const Slice& slice = {})
-      : scene_(scene), properties_(properties), slice_(slice) {}
+      : scene_(scene), properties_(properties), slice_(slice), unfilled_bodies_(scene.bodies.size()) {}
 
   /// Appends the slice's part of a fill, which must outlive the filler. If the bodies do not fit, it adds none and
   /// throws an `Error` that says how many would.
@@ -39,19 +41,27 @@ class Filler {
     const Fill* fill;
     std::vector<Region> rooms;
     Lattice lattice;
+    /// Ascending. If there are none, they are chosen from the lattice's free cells as the bodies are drawn.
+    std::vector<std::size_t> cells;
 
     /// Calls visit(number, body).
     template <class Visit>
     void draw(const Visit& visit) const;
   };
 
-  void block(Lattice& lattice) const;
+  /// Calls visit(body) for each body so far, in whichever slice.
+  template <class Visit>
+  void for_each_body(const Visit& visit) const;
+  [[nodiscard]] Plan plan_for(const Fill& fill) const;
   void omit(const BodyDefinition& body);
 
   Scene& scene_;
   std::span<const ShapeProperties> properties_;
   Slice slice_;
+  std::size_t unfilled_bodies_;
+  std::size_t fills_done_ = 0;
   std::vector<Plan> sliced_;
+  std::optional<Obstacles> obstacles_;  ///< once there have been many fills
 };
 
 }  // namespace scree::tools

@@ -51,6 +51,18 @@ Position Lattice::centre(std::size_t cell) const {
   return corner({cell % counts_[0], row / counts_[2], row % counts_[2]}) + cell_size_ * 0.5;
 }
 
+Region Lattice::inside_of(std::size_t cell) const {
+  const Position half = cell_size_ * 0.5 - slack_;
+  return {centre(cell) - half, centre(cell) + half};
+}
+
+bool Lattice::take(std::size_t cell) {
+  if (blocked_[cell]) return false;
+  blocked_[cell] = true;
+  --free_count_;
+  return true;
+}
+
 void Lattice::block(const ConvexPart& part) {
   if (free_count_ == 0) return;
   const Region bounds = bounds_of(part);
@@ -74,8 +86,7 @@ void Lattice::block_within(const ConvexPart& part, const Index& first, const Ind
   if (first == last && blocked_[cell_at(first)]) return;
   if (!may_overlap(part, {corner(first) + slack_, corner(last) + cell_size_ - slack_})) return;
   if (first == last) {
-    blocked_[cell_at(first)] = true;
-    --free_count_;
+    take(cell_at(first));
     return;
   }
   std::size_t longest = 0;

@@ -19,6 +19,9 @@ class Lattice {
   /// Takes away the cells that a part reaches into. Touching is allowed.
   void block(const ConvexPart& part);
 
+  /// Takes away one cell, and returns whether it was free.
+  bool take(std::size_t cell);
+
   [[nodiscard]] bool is_finest() const { return is_finest_; }
   [[nodiscard]] std::size_t cell_count() const { return blocked_.size(); }
   [[nodiscard]] std::size_t free_count() const { return free_count_; }
@@ -26,6 +29,8 @@ class Lattice {
   [[nodiscard]] Position cell_size() const { return cell_size_; }
   /// Cells run along x, then z, then y.
   [[nodiscard]] Position centre(std::size_t cell) const;
+  /// What a part must reach to block the cell.
+  [[nodiscard]] Region inside_of(std::size_t cell) const;
 
  private:
   using Index = std::array<std::size_t, 3>;

@@ -39,6 +39,9 @@ struct ShapeAdder {
     for (Compound::Child& child : compound.children) child.shape = handle_of(child.shape, handles);
     return world.add_shape(compound);
   }
+  ShapeId operator()(const ScaledHull& scaled) const {
+    return world.add_shape(ScaledHull{handle_of(scaled.hull, handles), scaled.scale});
+  }
   template <class Shape>
   ShapeId operator()(const Shape& shape) const {
     return world.add_shape(shape);

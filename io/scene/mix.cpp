@@ -1,5 +1,6 @@
 #include "scene/mix.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "output/text.hpp"
@@ -11,11 +12,12 @@ namespace scree::tools {
 namespace {
 
 constexpr double usual_density = 1000;
+constexpr std::size_t most_hull_corners = 512;
 
 double sphere_volume(double diameter) { return std::numbers::pi / 6 * diameter * diameter * diameter; }
 
-/// Scales all but a compound's children's shapes, and returns how many parts or points the shape has.
-std::size_t scale(SceneShape& shape, float factor) {
+/// Scales a primitive, or the places of a compound's children.
+void scale(SceneShape& shape, float factor) {
   const auto scale_lengths = [&](auto& it) {
     if constexpr (requires { it.radius; }) it.radius *= factor;
     if constexpr (requires { it.half_height; }) it.half_height *= factor;
@@ -23,14 +25,9 @@ std::size_t scale(SceneShape& shape, float factor) {
     if constexpr (requires { it.radii; }) it.radii *= factor;
   };
   std::visit(scale_lengths, shape);
-  if (auto* hull = std::get_if<Hull>(&shape)) {
-    for (Vec3& point : hull->points) point *= factor;
-    return hull->points.size();
-  }
   if (auto* compound = std::get_if<Compound>(&shape)) {
     for (Compound::Child& child : compound->children) child.position *= factor;
   }
-  return 1;
 }
 
 std::uint64_t parts_of(const Scene& scene, ShapeId shape) {
@@ -75,11 +72,23 @@ double MixMaker::mean_mass(const WrittenMix& mix) const {
   return mass / weights;
 }
 
+ShapeId MixMaker::solid_form(ShapeId shape) {
+  if (!is_surface(scene_.shapes[shape.index])) return shape;
+  const auto [hull, is_new] = hulls_.try_emplace(shape.index);
+  if (is_new) {
+    hull->second = scene_.add_shape(hull_of(scene_.shapes[shape.index]));
+    scene_.places.shapes.push_back(scene_.places.shapes[shape.index]);
+  }
+  return hull->second;
+}
+
 ShapeId MixMaker::scaled(ShapeId original, float factor) {
   if (const auto known = scaled_.find({original.index, factor}); known != scaled_.end()) return known->second;
-  SceneShape shape = scene_.shapes[original.index];
-  if (is_surface(shape)) shape = hull_of(shape);
-  parts_ += scale(shape, factor) + parts_of(scene_, original) - 1;
+  const ShapeId solid = solid_form(original);
+  const auto* hull = std::get_if<Hull>(&scene_.shapes[solid.index]);
+  SceneShape shape = hull != nullptr ? SceneShape(ScaledHull{solid, factor}) : scene_.shapes[solid.index];
+  scale(shape, factor);
+  parts_ += hull != nullptr ? std::min(hull->points.size(), most_hull_corners) : parts_of(scene_, solid);
   if (parts_ > limits::compound_parts) {
     throw Error("diameter: the scaled shapes have more than " + count_text(limits::compound_parts) +
                 R"( parts and points; use fewer "classes", or a simpler shape)");

@@ -19,8 +19,7 @@ Region room_for(const BodyKind& kind, float gap, const Scene& scene, std::span<c
     constexpr double far = std::numeric_limits<double>::infinity();
     room = {{far, far, far}, {-far, -far, -far}};
     PartLister(scene.shapes).for_each_part(kind.body, [&](const ConvexPart& part) {
-      const Region bounds = bounds_of(part);
-      room = {lowest(room.min, bounds.min), highest(room.max, bounds.max)};
+      room = joined(room, bounds_of(part));
     });
   }
   if (!(room.size().x >= 0) || (room.size() == Position{} && !kind.body.particle))

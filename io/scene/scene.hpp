@@ -22,7 +22,7 @@
 namespace scree::tools {
 
 using SceneShape =
-    std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, HeightField, Compound>;
+    std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, ScaledHull, Mesh, HeightField, Compound>;
 
 /// Stands in a scene for the shape of a particle that has none.
 inline constexpr Sphere no_shape{0};
@@ -90,7 +90,8 @@ struct Omissions {
   }
 };
 
-/// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children.
+/// Within a scene, the `index` of a `ShapeId` is a position in `shapes`. A compound comes after its children,
+/// and a scaled hull after its hull.
 struct Scene {
   WorldSettings settings;         ///< but for those of `Execution`
   bool has_length_scale = false;  ///< otherwise `length_scale_of` works one out

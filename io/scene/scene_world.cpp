@@ -134,9 +134,10 @@ void SceneWorld::note_positions() {
 }
 
 void SceneWorld::run_sinks() {
+  const SinkFinder& finder = sink_finder_ ? *sink_finder_ : sink_finder_.emplace(sinks_);
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const BodyId body = bodies_[i];
-    if (world.contains(body) && count_if_caught(sinks_, world, body, starts_[i])) sunk_.push_back(body);
+    if (world.contains(body) && finder.count_if_caught(sinks_, world, body, starts_[i])) sunk_.push_back(body);
   }
   if (sunk_.empty()) return;
   world.remove_bodies(sunk_);

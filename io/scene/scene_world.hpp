@@ -99,6 +99,7 @@ class SceneWorld {
   std::vector<JointId> joints_;
   std::vector<RunningEmitter> emitters_;
   std::vector<Sink> sinks_;
+  std::optional<SinkFinder> sink_finder_;
   std::vector<BodyId> emitted_;
   std::vector<BodyId> sunk_;
   std::vector<Position> starts_;  ///< of `bodies_` in this step, if there are sinks

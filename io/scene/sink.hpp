@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "scene/region.hpp"
+#include "scene/region_index.hpp"
 #include "scree/world.hpp"
 
 namespace scree::tools {
@@ -37,17 +38,20 @@ struct Sink {
   }
 };
 
-/// Whether a sink takes a body that was at `from` before the step. The first that does counts it.
-inline bool count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) {
-  const Position to = world.position(body);
-  for (Sink& sink : sinks) {
-    if (!sink.catches(from, to) || world.motion(body) != Motion::Dynamic) continue;
-    if ((world.filter(body).category & sink.mask) == 0) continue;
-    ++sink.count;
-    sink.mass += world.mass_properties(body).mass;
-    return true;
-  }
-  return false;
-}
+/// Finds the sinks that lie on a body's way.
+class SinkFinder {
+ public:
+  explicit SinkFinder(std::span<const Sink> sinks);
+
+  /// Whether a sink takes a body that was at `from` before the step. The first that does counts it. `sinks` have the
+  /// regions that this was made from.
+  bool count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) const;
+
+ private:
+  std::vector<std::size_t> inner_;  ///< the sinks that take what is inside them, by their number in `index_`
+  RegionIndex index_;
+  std::vector<std::size_t> outer_;
+  Region within_all_;  ///< the outer ones
+};
 
 }  // namespace scree::tools

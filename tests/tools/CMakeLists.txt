@@ -5,8 +5,8 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 scree_add_test(tools_tests
-  SOURCES bad_scene_test.cpp fill_test.cpp mesh_file_test.cpp pouring_test.cpp scene_file_test.cpp
-          scene_joints_test.cpp scenery_test.cpp table_test.cpp
+  SOURCES bad_scene_test.cpp fill_test.cpp many_regions_test.cpp mesh_file_test.cpp pouring_test.cpp
+          scene_file_test.cpp scene_joints_test.cpp scenery_test.cpp table_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 scree_add_test(run_tests
   SOURCES append_test.cpp nothing_lost_test.cpp output_test.cpp program_test.cpp results_test.cpp resume_test.cpp

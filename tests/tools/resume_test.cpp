@@ -115,6 +115,23 @@ TEST_F(Resume, SnapshotWithoutContactsIsNotWokenUnasked) {
   EXPECT_THAT(read("e.csv"), HasSubstr("151,contact_begin,0,floor,1,"));
 }
 
+TEST_F(Resume, CheckpointsExtendTheVtkListsInPlace) {
+  ASSERT_EQ(scree("run drop.json --steps 30 --vtk whole"), 0);
+  const pid_t child = start("run drop.json --steps 2000 --vtk pieces --save a.snap --checkpoint-every 2");
+  // A second name for the file sees it grow only if it is never replaced.
+  ASSERT_TRUE(eventually([&] { return fs::exists(directory / "pieces/bodies.pvd"); }));
+  fs::create_hard_link(directory / "pieces/bodies.pvd", directory / "link");
+  EXPECT_TRUE(eventually([&] { return fs::exists(directory / "pieces/bodies_000040.vtp"); }));
+  kill(child, SIGINT);
+  wait_for(child);
+  EXPECT_EQ(read("link"), read("pieces/bodies.pvd"));
+
+  ASSERT_EQ(scree("run drop.json --steps 30 --vtk pieces --save a.snap --checkpoint-every 4"), 0);
+  for (const std::string name : {"bodies.pvd", "contacts.pvd", "scenery.pvd", "kinematic.pvd"}) {
+    EXPECT_EQ(read("pieces/" + name), read("whole/" + name));
+  }
+}
+
 TEST_F(Resume, StepsCountOnAndFlagsAreRemembered) {
   ASSERT_EQ(scree("run drop.json --steps 0 --dt 1/20 --substeps 1 --save start"), 0);
   ASSERT_EQ(scree("run start --save a.snap"), 0);

@@ -139,6 +139,7 @@ void ScenePart::note_positions() {
 
 void ScenePart::run_sinks() {
   const std::span<Sink> sinks = scene_.made.edit_sinks();
+  const SinkFinder finder(sinks);
   std::vector<Sink> here(sinks.begin(), sinks.end());
   for (Sink& sink : here) sink.mass = static_cast<double>(sink.count = 0);
   for (const BodyId body : world_.bodies()) {
@@ -147,7 +148,7 @@ void ScenePart::run_sinks() {
     const bool was_here = body.index < starts_.size() && starts_[body.index].body == body;
     const Position from = was_here ? starts_[body.index].position
                                    : world_.position(body) - vector_cast<double>(world_.velocity(body) * scene_.dt);
-    if (count_if_caught(here, world_, body, from)) sunk_.push_back(tag_of(body));
+    if (finder.count_if_caught(here, world_, body, from)) sunk_.push_back(tag_of(body));
   }
   for (const SceneWorld::Tag& tag : sunk_) world_.remove_body(tag.body);
 

@@ -1,0 +1,38 @@
+#include "scene/sink.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace scree::tools {
+
+SinkFinder::SinkFinder(std::span<const Sink> sinks) {
+  constexpr double far = std::numeric_limits<double>::infinity();
+  within_all_ = {{-far, -far, -far}, {far, far, far}};
+  for (std::size_t number = 0; number < sinks.size(); ++number) {
+    const Sink& sink = sinks[number];
+    (sink.outside ? outer_ : inner_).push_back(number);
+    if (sink.outside) {
+      within_all_ = {highest(within_all_.min, sink.region.min), lowest(within_all_.max, sink.region.max)};
+    } else {
+      index_.add(sink.region);
+    }
+  }
+  index_.update();
+}
+
+bool SinkFinder::count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) const {
+  const Position to = world.position(body);
+  std::size_t first = sinks.size();
+  const auto offer = [&](std::size_t number) {
+    const Sink& sink = sinks[number];
+    if (number < first && sink.catches(from, to) && (world.filter(body).category & sink.mask) != 0) first = number;
+  };
+  index_.for_each_overlap({lowest(from, to), highest(from, to)}, [&](std::size_t inner) { offer(inner_[inner]); });
+  if (!within_all_.overlaps({to, to})) std::ranges::for_each(outer_, offer);
+  if (first == sinks.size() || world.motion(body) != Motion::Dynamic) return false;
+  ++sinks[first].count;
+  sinks[first].mass += world.mass_properties(body).mass;
+  return true;
+}
+
+}  // namespace scree::tools
