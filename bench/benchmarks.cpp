@@ -7,10 +7,13 @@
 #include <vector>
 
 #include "bench/scenes/catalogue.hpp"
+#include "bench/scenes/scene_parts.hpp"
 #include "bench/scenes/scenery_scenes.hpp"
 #include "bench/study/machine.hpp"
 #include "machine_limits.hpp"
 #include "run/stopwatch.hpp"
+#include "scene/fill.hpp"
+#include "scene/shape_properties.hpp"
 #include "scree/snapshot.hpp"
 
 namespace scree::tools::bench {
@@ -92,6 +95,44 @@ void time_mesh_building(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(mesh.triangles.size()));
 }
 
+void time_hull_building(benchmark::State& state) {
+  Random random(1);
+  std::vector<Hull> hulls(10'000);
+  for (Hull& hull : hulls) hull = rock(random);
+  for ([[maybe_unused]] auto iteration : state) {
+    World world({.threads = 1});
+    state.SetIterationTime(seconds_of([&] {
+      for (const Hull& hull : hulls) world.add_shape(hull);
+    }));
+  }
+}
+
+void time_material_pairs(benchmark::State& state) {
+  Random random(1);
+  const std::vector<std::uint32_t> ids = shuffled(100'000, random);
+  for ([[maybe_unused]] auto iteration : state) {
+    World world({.threads = 1});
+    world.add_bodies(std::vector(ids.size(), BodyDefinition{.shape = world.add_shape(Sphere{})}));
+    state.SetIterationTime(seconds_of([&] {
+      for (const std::uint32_t id : ids) world.set_pair_material(0, id + 1, Material{});
+    }));
+  }
+}
+
+void time_fills(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) {
+    Scene scene;
+    const BodyKind ball{.body = {.shape = scene.add_shape(Sphere{0.3F})}};
+    std::vector<Fill> fills(1000, {.count = 100, .region = {{}, {93, 93, 93}}, .mix = {ball}});
+    for (std::size_t fill = 0; fill < fills.size(); ++fill) fills[fill].seed = fill;
+    const std::vector<ShapeProperties> properties = shape_properties_of(scene);
+    Filler filler(scene, properties);
+    state.SetIterationTime(seconds_of([&] {
+      for (const Fill& fill : fills) filler.add(fill);
+    }));
+  }
+}
+
 /// 5,000 boxes in stacks of five, kept awake so that every contact is live.
 void time_snapshot(benchmark::State& state, bool restores) {
   World world({.sleep = false, .threads = threads_of(state)});
@@ -139,6 +180,9 @@ void add_cases(SteadyScene& steady) {
   const std::vector<std::string_view> phases = phase_names();
 
   add_machine_cases(thread_counts);
+  add_case("build/hulls", 1, 3, time_hull_building);
+  add_case("build/material_pairs", 1, 3, time_material_pairs);
+  add_case("build/fills", 1, 3, time_fills);
   add_case("snapshot/save", 1, 500, time_snapshot, false);
   add_case("snapshot/restore", 1, 500, time_snapshot, true);
   for (const int threads : thread_counts) {

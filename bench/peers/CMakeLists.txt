@@ -20,6 +20,7 @@ if(Jolt_FOUND)
   # A library of its own keeps Jolt's instruction-set flags away from the other files.
   scree_add_tool_library(scree_jolt_engine SOURCES jolt_engine.cpp jolt_joints.cpp LIBRARIES scree_bench_study)
   target_link_libraries(scree_jolt_engine PRIVATE Jolt::Jolt)
+  set_target_properties(scree_jolt_engine PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   # Jolt is built without type information, which a class that derives from its group filter would look for.
   set_source_files_properties(jolt_joints.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
   target_link_libraries(scree_race PRIVATE scree_jolt_engine)

@@ -38,28 +38,64 @@ void combine_materials_as_scree_does() {
   };
 }
 
+/// A body's frame in Bullet is its centre of mass and principal axes, so each shape is made in that frame.
+struct BulletShape {
+  std::unique_ptr<btTriangleMesh> triangles;
+  ShapePointer shape;
+  btTransform principal = btTransform::getIdentity();  ///< in the frame of the scene's shape
+  btVector3 unit_inertia{0, 0, 0};                     ///< kg m² for each kg
+  float volume = 0;
+};
+
+BulletShape with_mass_of(const ShapeProperties& properties) {
+  const InertiaTensor& tensor = properties.unit_inertia;
+  btMatrix3x3 inertia(tensor.xx, tensor.xy, tensor.xz, tensor.xy, tensor.yy, tensor.yz, tensor.xz, tensor.yz,
+                      tensor.zz);
+  BulletShape made{.volume = properties.volume};
+  inertia.diagonalize(made.principal.getBasis(), 1e-6F, 30);
+  made.principal.setOrigin(to_bullet(properties.centroid));
+  made.unit_inertia = {inertia[0][0], inertia[1][1], inertia[2][2]};
+  return made;
+}
+
 struct ShapeMaker {
-  const std::vector<ShapePointer>& earlier;
+  const std::vector<BulletShape>& earlier;
+  BulletShape& made;
 
   ShapePointer operator()(const Sphere& sphere) const { return std::make_unique<btSphereShape>(sphere.radius); }
   ShapePointer operator()(const Box& box) const { return std::make_unique<btBoxShape>(to_bullet(box.half_extents)); }
   ShapePointer operator()(const Capsule& capsule) const {
     return std::make_unique<btCapsuleShape>(capsule.radius, 2 * capsule.half_height);
   }
+  ShapePointer operator()(const Cylinder& cylinder) const {
+    return std::make_unique<btCylinderShape>(btVector3(cylinder.radius, cylinder.half_height, cylinder.radius));
+  }
   ShapePointer operator()(const Plane& plane) const {
+    made.principal.setIdentity();
     return std::make_unique<btStaticPlaneShape>(to_bullet(plane.normal), plane.offset);
   }
   ShapePointer operator()(const Hull& hull) const {
     auto shape = std::make_unique<btConvexHullShape>();
-    for (const Vec3& point : hull.points) shape->addPoint(to_bullet(point));
+    for (const Vec3& point : hull.points) shape->addPoint(made.principal.invXform(to_bullet(point)));
     return shape;
   }
   ShapePointer operator()(const Compound& compound) const {
     auto shape = std::make_unique<btCompoundShape>();
     for (const Compound::Child& child : compound.children) {
-      shape->addChildShape(to_bullet(child.position, child.orientation), earlier[child.shape.index].get());
+      const BulletShape& part = earlier[child.shape.index];
+      shape->addChildShape(made.principal.inverseTimes(to_bullet(child.position, child.orientation) * part.principal),
+                           part.shape.get());
     }
     return shape;
+  }
+  ShapePointer operator()(const Mesh& mesh) const {
+    made.principal.setIdentity();
+    made.triangles = std::make_unique<btTriangleMesh>();
+    for (const auto& [a, b, c] : mesh.triangles) {
+      made.triangles->addTriangle(to_bullet(mesh.vertices[a]), to_bullet(mesh.vertices[b]),
+                                  to_bullet(mesh.vertices[c]));
+    }
+    return std::make_unique<btBvhTriangleMeshShape>(made.triangles.get(), /*useQuantizedAabbCompression=*/true);
   }
   template <class Other>
   ShapePointer operator()(const Other& /*shape*/) const {
@@ -73,9 +109,12 @@ class BulletEngine final : public Engine {
     combine_materials_as_scree_does();
     world_.setGravity(to_bullet(scene.settings.gravity));
     world_.getSolverInfo().m_restitutionVelocityThreshold = restitution_threshold_of(scene);
-    for (const SceneShape& shape : scene.shapes) shapes_.push_back(std::visit(ShapeMaker{shapes_}, shape));
-    const std::vector<ShapeProperties> properties = shape_properties_of(scene);
-    for (const BodyDefinition& body : scene.bodies) add(body, properties[body.shape.index].volume);
+    for (const ShapeProperties& properties : shape_properties_of(scene)) {
+      BulletShape made = with_mass_of(properties);
+      made.shape = std::visit(ShapeMaker{shapes_, made}, scene.shapes[shapes_.size()]);
+      shapes_.push_back(std::move(made));
+    }
+    for (const BodyDefinition& body : scene.bodies) add(body);
   }
 
   /// Dropping the pairs in one pass spares the world a search of all of them for each body that it lets go.
@@ -101,8 +140,10 @@ class BulletEngine final : public Engine {
     std::vector<BodyState> states;
     states.reserve(bodies_.size());
     for (const auto& body : bodies_) {
-      states.push_back({.position = vector_cast<double>(from_bullet(body->getCenterOfMassPosition())),
-                        .orientation = from_bullet(body->getOrientation()),
+      const BulletShape& shape = shapes_[static_cast<std::size_t>(body->getUserIndex())];
+      const btTransform frame = body->getWorldTransform() * shape.principal.inverse();
+      states.push_back({.position = vector_cast<double>(from_bullet(frame.getOrigin())),
+                        .orientation = from_bullet(frame.getRotation()),
                         .velocity = from_bullet(body->getLinearVelocity()),
                         .angular_velocity = from_bullet(body->getAngularVelocity())});
     }
@@ -116,17 +157,17 @@ class BulletEngine final : public Engine {
     btVector3 angular_velocity;
   };
 
-  void add(const BodyDefinition& definition, float volume) {
-    btCollisionShape* shape = shapes_[definition.shape.index].get();
-    const btScalar mass = definition.motion == Motion::Dynamic ? default_density * volume : 0;
-    btVector3 inertia(0, 0, 0);
-    if (mass > 0) shape->calculateLocalInertia(mass, inertia);
-    btRigidBody::btRigidBodyConstructionInfo settings(mass, nullptr, shape, inertia);
-    settings.m_startWorldTransform = to_bullet(definition.position, definition.orientation);
+  void add(const BodyDefinition& definition) {
+    const BulletShape& made = shapes_[definition.shape.index];
+    const btScalar mass = definition.motion == Motion::Dynamic ? default_density * made.volume : 0;
+    const btVector3 inertia = mass > 0 ? made.unit_inertia * mass : btVector3(0, 0, 0);
+    btRigidBody::btRigidBodyConstructionInfo settings(mass, nullptr, made.shape.get(), inertia);
+    settings.m_startWorldTransform = to_bullet(definition.position, definition.orientation) * made.principal;
     settings.m_friction = definition.material.friction;
     settings.m_restitution = definition.material.restitution;
 
     btRigidBody* body = bodies_.emplace_back(std::make_unique<btRigidBody>(settings)).get();
+    body->setUserIndex(static_cast<int>(definition.shape.index));
     body->setLinearVelocity(to_bullet(definition.velocity));
     body->setAngularVelocity(to_bullet(definition.angular_velocity));
     if (definition.motion == Motion::Kinematic) {
@@ -138,7 +179,7 @@ class BulletEngine final : public Engine {
   }
 
   float dt_;
-  std::vector<ShapePointer> shapes_;
+  std::vector<BulletShape> shapes_;
   std::vector<std::unique_ptr<btRigidBody>> bodies_;
   std::vector<Driven> driven_;
   btDefaultCollisionConfiguration configuration_;

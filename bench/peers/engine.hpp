@@ -31,7 +31,7 @@ struct EngineKind {
   std::string name;
   std::string version;
   bool has_threads = true;
-  bool has_features = true;  ///< whether it is set up here for meshes, joints and rays
+  bool has_features = true;  ///< whether it is set up here for joints and rays
   /// The workload must outlive the engine.
   std::unique_ptr<Engine> (*make)(const Workload& workload, int threads) = nullptr;
 };

@@ -10,6 +10,7 @@
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/CylinderShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
@@ -85,6 +86,9 @@ struct ShapeMaker {
   JPH::ShapeRefC operator()(const Capsule& capsule) const {
     return new JPH::CapsuleShape(capsule.half_height, capsule.radius);
   }
+  JPH::ShapeRefC operator()(const Cylinder& cylinder) const {
+    return create(JPH::CylinderShapeSettings(cylinder.half_height, cylinder.radius));
+  }
   JPH::ShapeRefC operator()(const Plane& plane) const {
     return new JPH::PlaneShape(JPH::Plane(to_jolt(normalized(plane.normal)), -plane.offset));
   }
@@ -124,6 +128,9 @@ JPH::BodyCreationSettings body_settings(const BodyDefinition& body, const JPH::S
   settings.mAngularVelocity = to_jolt(body.angular_velocity);
   settings.mFriction = body.material.friction;
   settings.mRestitution = body.material.restitution;
+  // Jolt would cap the speed and the spin of a body that the scene starts faster.
+  settings.mMaxLinearVelocity = std::max(settings.mMaxLinearVelocity, 2 * length(body.velocity));
+  settings.mMaxAngularVelocity = std::max(settings.mMaxAngularVelocity, 2 * length(body.angular_velocity));
   settings.mLinearDamping = 0;
   settings.mAngularDamping = 0;
   settings.mAllowSleeping = false;
@@ -219,10 +226,16 @@ class JoltEngine final : public Engine {
   static constexpr std::size_t contacts_a_body = 7;
   static constexpr std::size_t scratch_bytes_a_body = 10'000;
 
-  /// With some to spare, because each of Jolt's threads takes a block of every buffer.
+  /// With some to spare, because each of Jolt's threads takes a block of every buffer. A compound has a contact for
+  /// each part that touches, so where there are many, four parts count as a body.
   static JPH::uint capacity(const Scene& scene, std::size_t each) {
     constexpr std::size_t spare_bodies = 256;
-    return static_cast<JPH::uint>((scene.bodies.size() + spare_bodies) * each);
+    std::size_t bodies = spare_bodies;
+    for (const BodyDefinition& body : scene.bodies) {
+      const auto* compound = std::get_if<Compound>(&scene.shapes[body.shape.index]);
+      bodies += 1 + (compound != nullptr && body.motion == Motion::Dynamic ? compound->children.size() / 4 : 0);
+    }
+    return static_cast<JPH::uint>(bodies * each);
   }
 
   float dt_;

@@ -13,7 +13,7 @@ namespace scree::tools::bench {
 namespace {
 
 struct Options {
-  std::vector<std::string> scenes{"standard", "small", "features"};
+  std::vector<std::string> scenes{"standard", "shapes", "small", "features"};
   std::vector<std::string> engines;
   std::vector<int> threads{1, 2};
   std::int64_t steps = 0;
@@ -33,14 +33,26 @@ std::vector<EngineKind> chosen_engines(const std::vector<std::string>& names) {
   return engines;
 }
 
+/// Empty if the peers can be set the same problem.
+std::string_view missing_in_peers(const Workload& workload) {
+  const Scene& scene = workload.scene;
+  if (workload.replaced_share > 0 || !scene.sinks.empty()) return "removing bodies";
+  if (workload.settling_steps > 0 && workload.rays.empty()) return "untimed steps";
+  if (!scene.material_pairs.empty()) return "pairs of materials";
+  for (const BodyDefinition& body : scene.bodies) {
+    if (body.filter != CollisionFilter{}) return "collision filters";
+    if (body.bullet) return "bullets";
+  }
+  return "";
+}
+
 std::vector<const BuiltIn*> chosen_scenes(const std::vector<std::string>& names) {
   std::vector<const BuiltIn*> scenes;
   for (const std::string& name : expand_groups(names)) {
     const BuiltIn* scene = find_built_in(name);
     if (scene == nullptr) throw Error(in_quotes(name) + " is not a built-in scene" + suggest_built_in(name));
-    const Workload sample = scene->make(1);
-    if (sample.replaced_share > 0 || (sample.settling_steps > 0 && sample.rays.empty())) {
-      std::cerr << "warning: " << name << " is left out: the peers run only scenes that are stepped and nothing more\n";
+    if (const std::string_view missing = missing_in_peers(scene->make(1)); !missing.empty()) {
+      std::cerr << "warning: " << name << " is left out: the peers are not set up for " << missing << "\n";
     } else {
       scenes.push_back(scene);
     }
@@ -68,7 +80,7 @@ void compare(const Options& options) {
 int run(int argc, char** argv) {
   Options options;
   CLI::App app("Times the built-in scenes on Scree and its peers, in turns, and prints a Markdown table.");
-  app.add_option("scenes", options.scenes, "Built-in scenes or groups (default: standard small features)");
+  app.add_option("scenes", options.scenes, "Built-in scenes or groups (default: standard shapes small features)");
   app.add_option("--engines", options.engines, "Such as scree,jolt (default: all that were found)")
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "run/stopwatch.hpp"
-#include "scene/surfaces.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -18,10 +17,7 @@ std::int64_t steps_a_turn(const Workload& workload) {
   return dynamic_bodies(workload.scene) < 1000 ? 100 : 25;
 }
 
-bool needs_features(const Workload& workload) {
-  const Scene& scene = workload.scene;
-  return !workload.rays.empty() || !scene.joints.empty() || std::ranges::any_of(scene.shapes, is_surface);
-}
+bool needs_features(const Workload& workload) { return !workload.rays.empty() || !workload.scene.joints.empty(); }
 
 void settle(Workload& workload) {
   if (workload.settling_steps == 0) return;

@@ -18,9 +18,15 @@ constexpr auto targets = std::to_array<std::pair<std::string_view, double>>({{"p
                                                                              {"rubble", 6},
                                                                              {"gas", 6},
                                                                              {"drum", 5},
+                                                                             {"hulls", 6.5},
+                                                                             {"junkyard", 14},
+                                                                             {"washer", 11},
+                                                                             {"barrels", 6},
+                                                                             {"jacks", 5.5},
+                                                                             {"trees", 1.5},
                                                                              {"small", 1},
-                                                                             {"terrain", 3},
-                                                                             {"rays", 2},
+                                                                             {"terrain", 5},
+                                                                             {"rays", 4},
                                                                              {"ragdolls", 4},
                                                                              {"net", 4}});
 

@@ -5,8 +5,10 @@
 
 #include "bench/scenes/cliff_scenes.hpp"
 #include "bench/scenes/copies.hpp"
+#include "bench/scenes/crowd_scenes.hpp"
 #include "bench/scenes/jointed_scenes.hpp"
 #include "bench/scenes/scenery_scenes.hpp"
+#include "bench/scenes/shape_scenes.hpp"
 #include "bench/scenes/standard_scenes.hpp"
 #include "bench/scenes/table.hpp"
 #include "input/suggest.hpp"
@@ -21,8 +23,10 @@ Workload copied(std::size_t bodies) {
 }
 
 constexpr std::string_view standard = "standard";
+constexpr std::string_view shape_group = "shapes";
 constexpr std::string_view features = "features";
 constexpr std::string_view cliffs = "cliffs";
+constexpr std::array groups{standard, shape_group, features, cliffs};
 
 constexpr auto catalogue = std::to_array<BuiltIn>({
     {"pyramids", standard, "resting pyramids of 55 cubes: many small islands", 10'780, pyramids},
@@ -31,6 +35,12 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"rubble", standard, "boxes, spheres, capsules and hulls fall into a bin", 10'240, rubble},
     {"gas", standard, "elastic spheres fly in a closed box", 50'653, gas},
     {"drum", standard, "cubes tumble in a turning drum", 5'120, copied<drum>},
+    {"hulls", shape_group, "columns of hulls with 32 corners collapse", 5'120, copied<hulls>},
+    {"junkyard", shape_group, "rocks rain into a yard, and a post ploughs through them", 10'584, copied<junkyard>},
+    {"washer", shape_group, "small cubes tumble in a ribbed ring of 40 hulls", 8'000, copied<washer>},
+    {"barrels", shape_group, "cylinders fall into a bin", 5'290, barrels},
+    {"jacks", shape_group, "compounds of three crossed bars fall into a bin", 3'072, jacks},
+    {"trees", shape_group, "trunks of 22 hulls fall on a mesh of 240,000 triangles", 50, trees},
     {"terrain", features, "mixed bodies fall onto a mesh of 200,000 triangles", 10'000, terrain},
     {"rays", features, "a step is a million rays into settled rubble", 10'240, rays},
     {"ragdolls", features, "1,000 ragdolls fall in a heap", 11'000, ragdolls},
@@ -47,6 +57,18 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"churn", cliffs, "spheres, with 1% replaced before each step", 20'480, churn, "spheres"},
     {"awake", cliffs, "pyramids, with 1% of them on moving platforms", 101'695, awake},
     {"asleep", cliffs, "the same, with the other 99% asleep", 101'695, asleep, "awake"},
+    {"convoy", cliffs, "a cloud of spheres moves as one at 5 km/s", 50'653, convoy, "gas"},
+    {"convoys", cliffs, "three such clouds slide through each other", 50'653, convoys, "gas"},
+    {"one_group", cliffs, "cubes of one group are all in one place", 10'000, one_group, "gas"},
+    {"masks", cliffs, "the same, kept apart by their masks", 10'000, masks, "gas"},
+    {"kinematics", cliffs, "gas, and 10,130 kinematic cubes in one place", 50'653, kinematics, "gas"},
+    {"environments", cliffs, "pyramids in one place, each with its own group and floor", 10'780, environments,
+     "pyramids"},
+    {"planes", cliffs, "spheres, inside a ring of 1,000 planes", 20'480, planes, "spheres"},
+    {"sinks", cliffs, "gas, above 1,000 sinks", 50'653, sinks, "gas"},
+    {"material_pairs", cliffs, "spheres, with 45,150 pairs of materials", 20'480, material_pairs, "spheres"},
+    {"slabs", cliffs, "a compound of 2,500 cubes rests on another", 2, copied<slabs>, "static_tray"},
+    {"bullets", cliffs, "bullets strike one dynamic plate", 2'026, bullets, "tray"},
     {"small", cliffs, "a world of 100 pieces of rubble", 100, copied<small_world>, "rubble"},
 });
 
@@ -67,7 +89,7 @@ std::vector<std::string> expand_groups(std::span<const std::string> names) {
     if (std::find(expanded.begin(), expanded.end(), name) == expanded.end()) expanded.emplace_back(name);
   };
   for (const std::string& name : names) {
-    if (name != standard && name != features && name != cliffs) add(name);
+    if (std::ranges::find(groups, name) == groups.end()) add(name);
     for (const BuiltIn& scene : catalogue) {
       if (scene.group != name) continue;
       if (!scene.counterpart.empty()) add(scene.counterpart);
@@ -78,7 +100,7 @@ std::vector<std::string> expand_groups(std::span<const std::string> names) {
 }
 
 std::string suggest_built_in(std::string_view name) {
-  std::vector<std::string_view> names{standard, features, cliffs};
+  std::vector<std::string_view> names(groups.begin(), groups.end());
   for (const BuiltIn& scene : catalogue) names.push_back(scene.name);
   const std::string hint = suggestion(name, names);
   return hint.empty() ? "; --help lists them" : hint;

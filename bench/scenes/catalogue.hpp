@@ -13,7 +13,7 @@ namespace scree::tools::bench {
 
 struct BuiltIn {
   std::string_view name;
-  std::string_view group;  ///< "standard", "features" or "cliffs"
+  std::string_view group;  ///< "standard", "shapes", "features" or "cliffs"
   std::string_view description;
   std::size_t bodies = 0;                ///< dynamic ones, at the standard size
   Workload (*make)(std::size_t bodies);  ///< with about that many dynamic bodies

@@ -43,9 +43,9 @@ void add_boulders(Scene& scene, const Boulders& size, std::size_t count, const L
 
 /// Turns everything, gravity too, by 45° about y and then about z, so that no wall faces an axis.
 Workload turned(Workload workload) {
-  const double sine = std::sqrt((1 - std::sqrt(0.5)) / 2);  // of half the angle
-  const double cosine = std::sqrt(1 - sine * sine);
-  const Quaternion<double> turn = Quaternion<double>{0, 0, sine, cosine} * Quaternion<double>{0, sine, 0, cosine};
+  const double along = std::sqrt((1 - std::sqrt(0.5)) / 2);  // the sine of half the angle
+  const double scalar = std::sqrt(1 - along * along);
+  const Quaternion<double> turn = Quaternion<double>{0, 0, along, scalar} * Quaternion<double>{0, along, 0, scalar};
   const Vec3 axis = vector_cast<float>(Position{turn.x, turn.y, turn.z});
   const Quat short_turn{axis.x, axis.y, axis.z, static_cast<float>(turn.w)};
 

@@ -13,9 +13,9 @@
 namespace scree::tools::bench {
 namespace {
 
-constexpr std::array figure_names{"escaped",        "max_drift",     "overlap_p99",  "deep_overlaps",
-                                  "rms_speed",      "mean_height",   "energy_error", "beneath",
-                                  "joint_gap_mean", "joint_gap_p99", "hits",         "mean_distance"};
+constexpr std::array figure_names{"escaped",       "max_drift", "overlap_p99",  "deep_overlaps", "rms_speed",
+                                  "mean_height",   "lowest",    "energy_error", "beneath",       "joint_gap_mean",
+                                  "joint_gap_p99", "hits",      "mean_distance"};
 
 double squared_length(const Vec3& v) { return dot(vector_cast<double>(v), vector_cast<double>(v)); }
 
@@ -173,6 +173,11 @@ double Judge::measure(Figure figure, std::span<const BodyState> states, std::spa
       return std::sqrt(sum_of(squared_speed) / count);
     case Figure::MeanHeight:
       return sum_of([](const BodyState& state) { return state.position.y; }) / count;
+    case Figure::Lowest: {
+      double lowest = std::numeric_limits<double>::infinity();
+      for (const Subject& subject : subjects_) lowest = std::min(lowest, states[subject.body].position.y);
+      return lowest;
+    }
     case Figure::Beneath:
       return sum_of([&](const BodyState& state) { return rules_.is_beneath(state.position) ? 1 : 0; });
     case Figure::JointGapMean:

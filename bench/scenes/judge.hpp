@@ -20,6 +20,7 @@ enum class Figure : std::uint8_t {
   DeepOverlaps,  ///< how many pairs of boxes have inscribed spheres that overlap by more than `deep_overlap`
   RmsSpeed,
   MeanHeight,
+  Lowest,        ///< the least height
   EnergyError,   ///< the relative change in the sum of squared speeds
   Beneath,       ///< how many centres are under the ground
   JointGapMean,  ///< of the distances between each joint's two anchors

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace scree::tools::bench {
@@ -14,7 +15,34 @@ float near_normal(Random& random, double deviation) {
   return static_cast<float>((sum - 6) * deviation);
 }
 
-/// Twelve points on an ellipsoid, along a spiral that turns by the golden angle, each up to 0.25 rad off.
+}  // namespace
+
+Workload empty_workload(std::int64_t steps) {
+  return {.scene = {.settings = {.sleep = false}, .dt = 1.0F / 60, .steps = steps}};
+}
+
+double sine(double turns) {
+  const double angle = 2 * std::numbers::pi * (turns - std::round(turns));
+  double sum = 1;
+  for (int term = 28; term > 0; term -= 2) sum = 1 - sum * angle * angle / (term * (term + 1));
+  return angle * sum;
+}
+
+std::size_t rounded(double value, std::size_t least) {
+  return std::max(least, static_cast<std::size_t>(std::llround(value)));
+}
+
+std::size_t square_side(std::size_t bodies, std::size_t depth, std::size_t least) {
+  return rounded(std::sqrt(static_cast<double>(bodies) / static_cast<double>(depth)), least);
+}
+
+std::vector<std::uint32_t> shuffled(std::size_t count, Random& random) {
+  std::vector<std::uint32_t> order(count);
+  std::iota(order.begin(), order.end(), 0U);
+  for (std::size_t left = count; left > 1; --left) std::swap(order[left - 1], order[random.below(left)]);
+  return order;
+}
+
 Hull rock(Random& random) {
   constexpr int corners = 12;
   constexpr Quaternion<double> golden_turn{0, 0.932032423813228, 0, 0.362374890080480};
@@ -30,23 +58,38 @@ Hull rock(Random& random) {
   return hull;
 }
 
-}  // namespace
-
-Workload empty_workload() { return {.scene = {.settings = {.sleep = false}, .dt = 1.0F / 60, .steps = 300}}; }
-
-std::size_t rounded(double value, std::size_t least) {
-  return std::max(least, static_cast<std::size_t>(std::llround(value)));
+Hull round_hull(double radius, int corners, Random& random) {
+  Hull hull;
+  for (int corner = 0; corner < corners; ++corner) {
+    hull.points.push_back(vector_cast<float>(normalized(random.in_ball()) * radius));
+  }
+  return hull;
 }
 
-std::size_t square_side(std::size_t bodies, std::size_t depth, std::size_t least) {
-  return rounded(std::sqrt(static_cast<double>(bodies) / static_cast<double>(depth)), least);
+Hull prism(double radius, double bottom, double top, int sides) {
+  Hull hull;
+  for (const double y : {bottom, top}) {
+    for (int side = 0; side < sides; ++side) {
+      const double turns = static_cast<double>(side) / sides;
+      hull.points.push_back(vector_cast<float>(Position{radius * cosine(turns), y, radius * sine(turns)}));
+    }
+  }
+  return hull;
 }
 
-std::vector<std::uint32_t> shuffled(std::size_t count, Random& random) {
-  std::vector<std::uint32_t> order(count);
-  std::iota(order.begin(), order.end(), 0U);
-  for (std::size_t left = count; left > 1; --left) std::swap(order[left - 1], order[random.below(left)]);
-  return order;
+Mesh grid_mesh(std::uint32_t cells_x, std::uint32_t cells_z, const std::function<Position(double, double)>& vertex) {
+  const std::uint32_t row = cells_x + 1;
+  Mesh mesh;
+  for (std::uint32_t k = 0; k <= cells_z; ++k) {
+    for (std::uint32_t i = 0; i <= cells_x; ++i) {
+      mesh.vertices.push_back(vector_cast<float>(vertex(i, k)));
+      if (i == cells_x || k == cells_z) continue;
+      const std::uint32_t corner = k * row + i;
+      mesh.triangles.push_back({corner, corner + row, corner + 1});
+      mesh.triangles.push_back({corner + 1, corner + row, corner + row + 1});
+    }
+  }
+  return mesh;
 }
 
 void add_slab(Scene& scene, const Position& centre, const Position& half_extents, const Material& material) {
@@ -70,6 +113,11 @@ void add_bin(Workload& workload, const Bin& bin) {
   workload.quality.contains = [bin](const Position& p) {
     return std::abs(p.x) <= bin.half_x && std::abs(p.z) <= bin.half_z && 0 < p.y && p.y < bin.height;
   };
+}
+
+void limit_pile_height(Workload& workload, std::size_t side, double lowest, double highest) {
+  constexpr std::size_t narrowest_side = 7;
+  if (side >= narrowest_side) workload.quality.limits.push_back({Figure::MeanHeight, lowest, highest});
 }
 
 Counts Lattice::cell(std::size_t index) const {

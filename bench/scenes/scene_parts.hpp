@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,8 +20,12 @@ inline constexpr double gas_pitch = 2.2;   ///< m
 inline constexpr double gas_jitter = 0.3;  ///< m
 inline constexpr Material elastic{.friction = 0, .restitution = 1};
 
-/// 300 steps at 60 Hz, without sleep.
-Workload empty_workload();
+/// At 60 Hz, without sleep.
+Workload empty_workload(std::int64_t steps = 300);
+
+/// Of an angle in whole turns.
+double sine(double turns);
+inline double cosine(double turns) { return sine(turns + 0.25); }
 
 /// The nearest whole number, and at least `least`.
 std::size_t rounded(double value, std::size_t least);
@@ -30,6 +35,19 @@ std::size_t square_side(std::size_t bodies, std::size_t depth, std::size_t least
 
 /// The numbers below `count`, in random order.
 std::vector<std::uint32_t> shuffled(std::size_t count, Random& random);
+
+/// Twelve points on an ellipsoid, along a spiral that turns by the golden angle, each up to 0.25 rad off.
+Hull rock(Random& random);
+
+/// Random points on a sphere.
+Hull round_hull(double radius, int corners, Random& random);
+
+/// A regular polygon about y, drawn out between two heights.
+Hull prism(double radius, double bottom, double top, int sides);
+
+/// Two triangles for each cell, with the corner vertex(i, k) at the i-th line along x and the k-th along z. They face
+/// up.
+Mesh grid_mesh(std::uint32_t cells_x, std::uint32_t cells_z, const std::function<Position(double, double)>& vertex);
 
 void add_slab(Scene& scene, const Position& centre, const Position& half_extents, const Material& material = {});
 
@@ -44,6 +62,10 @@ struct Bin {
 
 /// Adds the walls, and the rule that no body may leave them.
 void add_bin(Workload& workload, const Bin& bin);
+
+/// Limits the mean height of a pile. The walls of a bin that is only a few bodies wide decide the packing, so there it
+/// adds no limit.
+void limit_pile_height(Workload& workload, std::size_t side, double lowest, double highest);
 
 /// A grid that is centred on the y axis and starts just above y = 0.
 struct Lattice {

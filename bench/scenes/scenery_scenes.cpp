@@ -54,18 +54,7 @@ struct Ground {
 
 Mesh rolling_ground(std::uint32_t cells_x, std::uint32_t cells_z) {
   const Ground ground{cells_x, cells_z};
-  const std::uint32_t row = cells_x + 1;
-  Mesh mesh;
-  for (std::uint32_t k = 0; k <= cells_z; ++k) {
-    for (std::uint32_t i = 0; i <= cells_x; ++i) {
-      mesh.vertices.push_back(vector_cast<float>(ground.vertex(i, k)));
-      if (i == cells_x || k == cells_z) continue;
-      const std::uint32_t corner = k * row + i;
-      mesh.triangles.push_back({corner, corner + row, corner + 1});
-      mesh.triangles.push_back({corner + 1, corner + row, corner + row + 1});
-    }
-  }
-  return mesh;
+  return grid_mesh(cells_x, cells_z, [&](double i, double k) { return ground.vertex(i, k); });
 }
 
 /// The bodies start one deep, so that most contacts are with the mesh. The standard size is 125 by 80 bodies on 400 by

@@ -9,13 +9,11 @@
 namespace scree::tools::bench {
 namespace {
 
-/// The walls of a bin that is only a few bodies wide decide the packing, so there the height has no limit.
 void limit_pile(Workload& workload, std::size_t side, double overlap, double lowest, double highest) {
-  constexpr std::size_t narrowest_side = 7;
   std::vector<Limit>& limits = workload.quality.limits;
   limits.push_back({Figure::OverlapP99, 0, overlap});
   limits.push_back({Figure::RmsSpeed, 0, 0.04});
-  if (side >= narrowest_side) limits.push_back({Figure::MeanHeight, lowest, highest});
+  limit_pile_height(workload, side, lowest, highest);
 }
 
 }  // namespace

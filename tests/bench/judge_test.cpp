@@ -33,6 +33,7 @@ TEST(Judge, MeasuresOnlyDynamicBodies) {
   EXPECT_DOUBLE_EQ(figure(Figure::MaxDrift, scene, states), 5);
   EXPECT_DOUBLE_EQ(figure(Figure::RmsSpeed, scene, states), 5);
   EXPECT_DOUBLE_EQ(figure(Figure::MeanHeight, scene, states), -0.5);
+  EXPECT_DOUBLE_EQ(figure(Figure::Lowest, scene, states), -3);
   EXPECT_DOUBLE_EQ(figure(Figure::EnergyError, scene, states), 0.5);
   EXPECT_DOUBLE_EQ(figure(Figure::OverlapP99, scene, states), 0);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bench/scenes/catalogue.hpp"
+#include "bench/scenes/scene_parts.hpp"
 #include "race_table.hpp"
 
 namespace scree::tools::bench {
@@ -58,6 +59,43 @@ TEST(Engines, LetAKinematicBodyCarryItsLoad) {
   scene.bodies.push_back({.shape = scene.add_shape(Box{}), .position = {0, 0.5, 0}});
   for (const EngineKind& kind : built_engines()) {
     EXPECT_NEAR(last_body_after(60, scene, kind).velocity.x, 1, 0.01) << kind.name;
+  }
+}
+
+TEST(Engines, RestACylinderOnItsEndAndOnItsSide) {
+  Scene scene = floor_of({});
+  scene.bodies.push_back(
+      {.shape = scene.add_shape(Cylinder{.radius = 0.4F, .half_height = 0.55F}), .position = {0, 0.6, 0}});
+  for (const EngineKind& kind : built_engines()) {
+    scene.bodies[1].orientation = {};
+    EXPECT_NEAR(last_body_after(60, scene, kind).position.y, 0.55, 0.025) << kind.name;  // Jolt's slop is 0.02 m
+    scene.bodies[1].orientation = normalized(Quat{1, 0, 0, 1});
+    EXPECT_NEAR(last_body_after(60, scene, kind).position.y, 0.4, 0.025) << kind.name;
+  }
+}
+
+TEST(Engines, TurnACompoundOfHullsAboutItsCentreOfMass) {
+  Scene scene;
+  scene.settings = {.gravity = {}, .sleep = false};
+  const Compound logs{{{scene.add_shape(prism(0.5, 1, 3, 6))}, {scene.add_shape(prism(0.5, 3, 5, 6))}}};
+  scene.bodies.push_back({.shape = scene.add_shape(logs), .angular_velocity = {0, 0, 1}});
+  for (const Motion motion : {Motion::Dynamic, Motion::Kinematic}) {
+    scene.bodies[0].motion = motion;
+    for (const EngineKind& kind : built_engines()) {
+      const Position expected{3 * std::sin(1.0), 3 - 3 * std::cos(1.0), 0};
+      EXPECT_LT(length(last_body_after(60, scene, kind).position - expected), 0.01) << kind.name;
+    }
+  }
+}
+
+TEST(Engines, RestAHullOnAMesh) {
+  Scene scene;
+  scene.settings.sleep = false;
+  const Mesh ground = grid_mesh(8, 8, [](double i, double k) { return Position{i - 4, 0, k - 4}; });
+  scene.bodies.push_back({.shape = scene.add_shape(ground), .motion = Motion::Static});
+  scene.bodies.push_back({.shape = scene.add_shape(prism(1, 2, 3, 6)), .position = {0, -1.5, 0}});
+  for (const EngineKind& kind : built_engines()) {
+    EXPECT_NEAR(last_body_after(90, scene, kind).position.y, -2, 0.05) << kind.name;  // Bullet's margin is 0.04 m
   }
 }
 

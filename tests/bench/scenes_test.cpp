@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "bench/scenes/catalogue.hpp"
 #include "bench/scenes/copies.hpp"
+#include "bench/scenes/scene_parts.hpp"
+#include "scene/shape_properties.hpp"
 #include "starting_states.hpp"
 
 namespace scree::tools::bench {
@@ -44,7 +47,7 @@ TEST(BuiltInScenes, StartInsideTheirBinsWithNoSpheresOverlapping) {
 }
 
 TEST(BuiltInScenes, PilesGrowSidewaysAndKeepTheirDepth) {
-  for (const char* name : {"pyramids", "spheres", "rubble"}) {
+  for (const char* name : {"pyramids", "spheres", "rubble", "barrels", "jacks"}) {
     const Scene large = make(name, 40'000).scene;
     EXPECT_NEAR(static_cast<double>(dynamic_bodies(large)), 40'000, 1'000) << name;
     EXPECT_NEAR(top_of(large), top_of(make(name, 1'000).scene), 0.1) << name;
@@ -83,6 +86,35 @@ TEST(BuiltInScenes, FeaturesHaveTheirStatedParts) {
   EXPECT_EQ(find_built_in("rays")->standard().rays.size(), 1'000'000U);
   EXPECT_EQ(find_built_in("ragdolls")->standard().scene.joints.size(), 10'000U);
   EXPECT_EQ(find_built_in("net")->standard().scene.joints.size(), 2U * 99 * 100 + 100);
+}
+
+TEST(BuiltInScenes, SinesAreThoseOfTheLibrary) {
+  for (int step = -300; step <= 300; ++step) {
+    EXPECT_NEAR(sine(step * 0.013), std::sin(2 * std::numbers::pi * step * 0.013), 1e-13);
+    EXPECT_NEAR(cosine(step * 0.013), std::cos(2 * std::numbers::pi * step * 0.013), 1e-13);
+  }
+}
+
+TEST(BuiltInScenes, TreesHaveTheirStatedParts) {
+  const Scene scene = find_built_in("trees")->standard().scene;
+  EXPECT_EQ(std::get<Mesh>(scene.shapes[0]).triangles.size(), 240'000U);
+  const ShapeId trunk = scene.bodies.back().shape;
+  EXPECT_EQ(std::get<Compound>(scene.shapes[trunk.index]).children.size(), 22U);
+  // Each trunk starts by turning about its foot.
+  EXPECT_NEAR(shape_properties_of(scene)[trunk.index].centroid.y, 18, 1.5);
+  EXPECT_EQ(scene.bodies[1].position.z, -scene.bodies.back().position.z);
+}
+
+TEST(BuiltInScenes, NothingInTheGroupShapesStartsInOverlap) {
+  for (const std::string& name : expand_groups(std::vector<std::string>{"shapes"})) {
+    const SceneWorld made = make_world(make(name, 3).scene, {.threads = 1});
+    for (std::size_t id = 0; id < made.bodies().size(); id += 1 + id / 16) {
+      const BodyId body = made.bodies()[id];
+      if (made.world.motion(body) != Motion::Dynamic) continue;
+      const PlacedShape placed{made.world.shape(body), made.world.position(body), made.world.orientation(body)};
+      EXPECT_THAT(overlap_shape(made.world, placed, {.ignore = body}), testing::IsEmpty()) << name << " " << id;
+    }
+  }
 }
 
 TEST(BuiltInScenes, TerrainIsJudgedByTheSurfaceThatRaysFind) {
