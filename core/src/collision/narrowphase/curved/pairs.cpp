@@ -22,8 +22,12 @@ Mask is_too_deep(const PartPairs& pairs, const Lanes& gap) {
 /// Whether B closes on A in a way that may be only the edge of a flush neighbour, which a cast would show.
 Mask may_snag(const PartPairs& pairs, const curved::Normal& normal) {
   const Lanes closing = -dot(pairs.displacement, normal.direction);
-  return pairs.at_seam & (closing > max(normal.gap * geometry::nearly_closed, pairs.slop / 64.0F)) &
-         (normal.gap > -pairs.slop);
+  const Lanes& slop = pairs.slop;
+  // `predict_touch` would leave such a pair as it is.
+  const Mask creeps =
+      (normal.gap <= slop) & (closing <= 2.0F * slop) & (length_squared(pairs.displacement) <= 64.0F * slop * slop);
+  return pairs.at_seam & (closing > max(normal.gap * geometry::nearly_closed, slop / 64.0F)) & (normal.gap > -slop) &
+         !creeps;
 }
 
 }  // namespace
