@@ -17,16 +17,15 @@ namespace scree::SCREE_ISA {
 /// A box cast along a line. With no size it is a ray, and with no direction it is a plain overlap test.
 class Beam {
  public:
+  Beam() = default;
   /// Distances are in units of the direction's length.
   Beam(const Position& centre, const Position& half_extents, const Position& direction = {}) {
     for (const std::size_t axis : axes) {
       const double along = component(direction, axis);
       const double at = component(centre, axis);
-      const double lead =
-          std::copysign(component(half_extents, axis) * 1.000001 + std::abs(at) * 2.4e-7 + 1e-20, along);
-      backwards_[axis] = std::signbit(along);
-      front_[axis] = static_cast<float>(at + lead);
-      back_[axis] = static_cast<float>(at - lead);
+      const double half = component(half_extents, axis) * 1.000001 + std::abs(at) * 2.4e-7 + 1e-20;
+      high_[axis] = static_cast<float>(at + half);
+      low_[axis] = static_cast<float>(at - half);
       rate_[axis] = static_cast<float>(1 / std::copysign(std::max(std::abs(along), 1e-30), along));
     }
   }
@@ -36,19 +35,19 @@ class Beam {
     Lanes enter = 0.0F;
     Lanes leave = std::numeric_limits<float>::infinity();
     for (const std::size_t axis : axes) {
-      const bool backwards = backwards_[axis];
-      enter = max(enter, (Lanes::load((backwards ? boxes.high : boxes.low)[axis].data()) - front_[axis]) * rate_[axis]);
-      leave = min(leave, (Lanes::load((backwards ? boxes.low : boxes.high)[axis].data()) - back_[axis]) * rate_[axis]);
+      const Lanes at_low = (Lanes::load(boxes.low[axis].data()) - high_[axis]) * rate_[axis];
+      const Lanes at_high = (Lanes::load(boxes.high[axis].data()) - low_[axis]) * rate_[axis];
+      enter = max(enter, min(at_low, at_high));
+      leave = min(leave, max(at_low, at_high));
     }
     enter *= 0.999999F;
     return select(enter <= leave, enter, std::numeric_limits<float>::quiet_NaN());
   }
 
  private:
-  PerAxis<float> front_;
-  PerAxis<float> back_;
+  PerAxis<float> low_;
+  PerAxis<float> high_;
   PerAxis<float> rate_;
-  PerAxis<bool> backwards_;
 };
 
 /// The probe for nearest-point searches: it gives a lower bound on the distance from a sphere to each box.
@@ -73,6 +72,11 @@ class Bubble {
   float rounding_;
 };
 
+/// A float that is no less than a limit on distance.
+inline float float_bound(double limit) {
+  return static_cast<float>(std::min(limit * 1.000001, double{std::numeric_limits<float>::max()}));
+}
+
 struct NoPreparation {
   void operator()(std::uint32_t /*id*/) const {}
 };
@@ -94,10 +98,7 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
   };
   std::array<Pending, std::size_t{BoxBlock::width} * BoundsTree::most_levels> stack;
   std::size_t size = 0;
-  const auto rounded_limit = [&] {
-    return static_cast<float>(std::min(limit * 1.000001, double{std::numeric_limits<float>::max()}));
-  };
-  float bound = rounded_limit();
+  float bound = float_bound(limit);
   for (std::uint32_t next = tree.root();; next = stack[--size].child) {
     const BoundsTree::Node& node = tree.node(next);
     const Lanes wide = probe.distances(node.boxes);
@@ -118,7 +119,7 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
       for (std::size_t i = top; i > size && stack[i - 1].distance <= bound; --i) {
         visit(stack[i - 1].child);
         if (limit < 0) return;
-        bound = rounded_limit();
+        bound = float_bound(limit);
       }
     } else {
       for_each_lane(reached, [&](std::size_t slot) {

@@ -1,6 +1,7 @@
 // The public queries: they check their input, and share a batch among the threads.
 #include "scree/queries.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 
@@ -91,13 +92,12 @@ class BatchThreads {
 
   void run(FunctionRef<void()> leader) const { has_team_ ? team_.run(leader) : leader(); }
 
-  /// Calls work(i) for each index below `count`.
+  /// Calls work(begin, end) for each run of `grain` indices below `count`.
   template <class Work>
   void share(std::size_t count, std::size_t grain, const Work& work) const {
-    const auto work_through = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-      for (std::size_t i = begin; i < end; ++i) work(i);
-    };
-    has_team_ ? team_.for_ranges("queries", count, grain, work_through) : work_through(0, count, 0);
+    const auto work_through = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) { work(begin, end); };
+    if (has_team_) return team_.for_ranges("queries", count, grain, work_through);
+    for (std::size_t begin = 0; begin < count; begin += grain) work(begin, std::min(begin + grain, count));
   }
 
  private:
@@ -106,25 +106,33 @@ class BatchThreads {
   bool has_team_;
 };
 
+/// `answer_block`, if given, is for a block of rays.
 template <class Query, class Result, class Answer>
 void ask_each(const World& world, const char* list, std::span<const Query> queries, const char* output,
-              std::span<Result> results, const QueryFilter& filter, Answer (*answer)(const Scope&, const Query&)) {
+              std::span<Result> results, const QueryFilter& filter, Answer (*answer)(const Scope&, const Query&),
+              void (*answer_block)(const Scope&, std::span<const Query>, std::span<Result>) = nullptr) {
   const FloatGuard guard;
   constexpr std::size_t checks_per_task = 8192;
-  constexpr std::size_t queries_per_task = std::is_same_v<Query, Ray> ? 128 : 16;
+  constexpr std::size_t queries_per_task = std::is_same_v<Query, Ray> ? rays_a_block : 16;
   check_same_count(output, results.size(), queries.size(), list);
   const WorldView view = view_of(world);
   const auto check_one = [&](std::size_t i) { check_query(view, queries[i]); };
   const BatchThreads threads(world);
   threads.run([&] {
     try {
-      threads.share(queries.size(), checks_per_task, check_one);
+      threads.share(queries.size(), checks_per_task, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) check_one(i);
+      });
     } catch (const Error&) {
       // The threads may have met any of the faults. This names the first.
       check_each(list, queries.size(), check_one);
     }
     const Scope scope(view, filter);
-    threads.share(queries.size(), queries_per_task, [&](std::size_t i) { results[i] = answer(scope, queries[i]); });
+    threads.share(queries.size(), queries_per_task, [&](std::size_t begin, std::size_t end) {
+      if (answer_block != nullptr && kernels_of(world).suits_blocks(scope, end - begin))
+        return answer_block(scope, queries.subspan(begin, end - begin), results.subspan(begin, end - begin));
+      for (std::size_t i = begin; i < end; ++i) results[i] = answer(scope, queries[i]);
+    });
   });
 }
 
@@ -136,7 +144,7 @@ std::optional<Hit> cast_ray(const World& world, const Ray& ray, const QueryFilte
 
 void cast_ray(const World& world, std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
               const QueryFilter& filter) {
-  ask_each(world, "rays", rays, "hits", hits, filter, kernels_of(world).closest);
+  ask_each(world, "rays", rays, "hits", hits, filter, kernels_of(world).closest, kernels_of(world).closest_each);
 }
 
 bool cast_ray_any(const World& world, const Ray& ray, const QueryFilter& filter) {
@@ -145,7 +153,7 @@ bool cast_ray_any(const World& world, const Ray& ray, const QueryFilter& filter)
 
 void cast_ray_any(const World& world, std::span<const Ray> rays, std::span<std::uint8_t> blocked,
                   const QueryFilter& filter) {
-  ask_each(world, "rays", rays, "blocked", blocked, filter, kernels_of(world).any);
+  ask_each(world, "rays", rays, "blocked", blocked, filter, kernels_of(world).any, kernels_of(world).any_each);
 }
 
 std::vector<Hit> cast_ray_all(const World& world, const Ray& ray, const QueryFilter& filter) {

@@ -31,6 +31,13 @@ struct Scope {
            (!filter.accept || filter.accept(bodies.id_of(slot)));
   }
 
+  /// Awake bodies go first, since they seldom lie behind the ground and often spare a walk through its triangles.
+  template <class Visit>
+  void for_each_tree(const Visit& visit) const {
+    const std::array all{&trees.awake, &trees.sleepers, &trees.statics};
+    for (std::size_t tree = filter.movers ? 0 : 2; tree < (filter.statics ? 3U : 2U); ++tree) visit(*all[tree]);
+  }
+
   [[nodiscard]] const Pose& pose_of(Slot slot) const { return bodies.poses[bodies.slots[slot].index]; }
   [[nodiscard]] const ShapeRecord& shape_of(const Pose& pose) const { return shapes.records()[pose.shape]; }
 
@@ -105,15 +112,13 @@ namespace scree::SCREE_ISA {
 /// Calls visit(its `Pose`) for each body in scope that a probe may reach, as in `walk_in_order`.
 template <class Probe, class Visit>
 void for_each_body(const query::Scope& scope, const Probe& probe, const double& limit, const Visit& visit) {
-  // Awake bodies go first, since they seldom lie behind the ground and often spare a walk through its triangles.
-  const std::array trees{&scope.trees.awake, &scope.trees.sleepers, &scope.trees.statics};
   const auto visit_slot = [&](Slot slot) {
     const BodyIndex index = scope.bodies.slots[slot].index;
     if (scope.admits(slot, index)) visit(scope.bodies.poses[index]);
   };
-  for (std::size_t tree = scope.filter.movers ? 0 : 2; tree < (scope.filter.statics ? 3U : 2U); ++tree) {
-    walk_in_order(*trees[tree], probe, limit, visit_slot, [&](Slot slot) { prefetch(&scope.pose_of(slot)); });
-  }
+  scope.for_each_tree([&](const BoundsTree& tree) {
+    walk_in_order(tree, probe, limit, visit_slot, [&](Slot slot) { prefetch(&scope.pose_of(slot)); });
+  });
 }
 
 }  // namespace scree::SCREE_ISA

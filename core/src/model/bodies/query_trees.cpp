@@ -1,5 +1,6 @@
 #include "model/bodies/query_trees.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <span>
 
@@ -44,7 +45,16 @@ Bounds QueryTrees::box_of(Slot slot, float seconds) const {
   const BodyIndex index = bodies_.slots[slot].index;
   const Pose& pose = bodies_.poses[index];
   // Queries work in doubles, so the box must cover what turning it in floats has lost.
-  const Bounds now = resting_bounds(pose, shapes_.records()[pose.shape], pose.bounding_radius * 2e-6F);
+  const float padding = pose.bounding_radius * 2e-6F;
+  const Bounds turned = resting_bounds(pose, shapes_.records()[pose.shape], padding);
+  // A rounded body is far from the corners of its own box, and its bounding sphere may be the tighter.
+  const Vec3 origin = vector_cast<float>(pose.origin);
+  const Vec3 half = Vec3{1, 1, 1} * (pose.bounding_radius + padding) + rounding_allowance(origin);
+  Bounds now = turned;
+  for (const std::size_t axis : axes) {
+    component(now.low, axis) = std::max(along(turned.low, axis), along(origin - half, axis));
+    component(now.high, axis) = std::min(along(turned.high, axis), along(origin + half, axis));
+  }
   if (seconds == 0) return now;
   const Vec3 back = bodies_.velocities[index].linear * (-seconds / 2);
   return {now.low + back - abs(back), now.high + back + abs(back)};

@@ -1,5 +1,7 @@
 #include "model/bodies/swept_bounds.hpp"
 
+#include <limits>
+
 #include "model/bodies/body_lanes.hpp"
 #include "model/bodies/resting_bounds.hpp"
 
@@ -25,11 +27,21 @@ SCREE_KERNEL void bound_batch(const Bodies& bodies, const Buffer<ShapeRecord>& s
     for (std::size_t lane = 0; lane < lane_count; ++lane) shape[lane] = bodies.poses[indices[lane]].shape;
     const Quad core = gather(shapes, &ShapeRecord::core_centre, shape);
     const WideBasis basis = basis_of(xyzw(gather(bodies.poses, &Pose::orientation, indices)));
-    centre += rotate(basis, xyz(core));
+    const WideVec3 middle = rotate(basis, xyz(core));
     half = rotate_extents(basis, xyz(gather(shapes, &ShapeRecord::core_half_extents, shape)));
     // No point of the core turns through a longer arc than this. For a plane the difference is NaN, and max gives 0.
     const Lanes turn = length(xyz(gather(bodies.velocities, &Velocity::angular, indices))) * step.dt;
     swell = core[3] + min(turn, 1.0F) * max(radius - core[3], 0.0F);
+    // A rounded body is far from the corners of its own box, and its bounding sphere may be the tighter.
+    const Mask is_bounded = radius < std::numeric_limits<float>::infinity();
+    for (const std::size_t axis : {0, 1, 2}) {
+      const Lanes reach = component(half, axis) + swell;
+      const Lanes from = max(component(middle, axis) - reach, -radius);
+      const Lanes to = min(component(middle, axis) + reach, radius);
+      component(centre, axis) += select(is_bounded, (from + to) * 0.5F, 0.0F);
+      component(half, axis) = (to - from) * 0.5F;
+    }
+    swell = 0.0F;
   }
   const WideVec3 half_displacement = xyz(gather(bodies.velocities, &Velocity::linear, indices)) * Lanes(step.dt / 2);
   swell += step.tolerances.margin(radius, radius) * 0.5F;
