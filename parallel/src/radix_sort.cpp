@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "parallel/counting_sort.hpp"
+
 namespace scree {
 namespace {
 
@@ -48,7 +50,7 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
     const Field field = digit;
     std::uint32_t* counts = row(begin / grain);
     std::fill_n(counts, values, 0);
-    for (std::size_t i = begin; i < end; ++i) ++counts[field.of(from[i])];
+    count_into_bins(end - begin, counts, [field, block = from + begin](std::size_t i) { return field.of(block[i]); });
   });
 
   const std::size_t scan_grain = blocks == 1 ? values : values_a_scan;
@@ -69,7 +71,10 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
     std::array<std::uint32_t, most_values> places;
     std::exclusive_scan(totals, totals + values, places.begin(), std::uint32_t{0});
     for (std::size_t value = 0; value < values; ++value) places[value] += in_earlier_blocks[value];
-    for (std::size_t i = begin; i < end; ++i) to[places[field.of(from[i])]++] = from[i];
+    const std::uint64_t* const block = from + begin;
+    deal_into_bins(
+        end - begin, places.data(), [=](std::size_t i) { return field.of(block[i]); },
+        [=](std::size_t i, std::uint32_t place) { to[place] = block[i]; });
   });
   keys.swap(scratch.keys);
 }

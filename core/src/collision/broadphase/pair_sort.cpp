@@ -7,6 +7,7 @@
 #include <bit>
 #include <numeric>
 
+#include "parallel/counting_sort.hpp"
 #include "simd/bytes.hpp"
 
 namespace scree::SCREE_ISA {
@@ -38,28 +39,34 @@ void radix_sort_partners(std::uint32_t a, std::span<std::uint32_t> partners, Bod
 void sort_pairs(std::span<const BodyPair> pairs, std::uint32_t begin, std::uint32_t end, BodyPair* out,
                 WorkerScratch<std::uint32_t>& scratch, std::size_t worker) {
   const std::size_t bodies = end - begin;
-  std::uint32_t* const starts = scratch.room(worker, bodies + 1 + pairs.size() + window);
+  std::uint32_t* const starts = scratch.room(worker, bodies + 1 + 2 * pairs.size() + window);
   std::uint32_t* const partners = starts + bodies + 1;
+  std::uint32_t* const ranks = partners + pairs.size() + window;
   if (pairs.size() <= window) {
     std::sort(out, std::copy(pairs.begin(), pairs.end(), out));
     return;
   }
 
+  // Dealing takes each body's place from its start to its end, which is the next one's start.
+  const auto owner_of = [=](std::size_t i) { return pairs[i].a - begin; };
   std::fill_n(starts, bodies + 1, 0);
-  for (const BodyPair& pair : pairs) ++starts[pair.a - begin];
-  std::inclusive_scan(starts, starts + bodies + 1, starts);
-  for (const BodyPair& pair : pairs) partners[--starts[pair.a - begin]] = pair.b;
+  count_into_bins(pairs.size(), starts + 1, owner_of);
+  std::exclusive_scan(starts + 1, starts + bodies + 1, starts + 1, std::uint32_t{0});
+  deal_into_bins(pairs.size(), starts + 1, owner_of,
+                 [=](std::size_t i, std::uint32_t place) { partners[place] = pairs[i].b; });
 
   bool crowded = false;
-  for (const BodyPair& pair : pairs) {
-    const std::uint32_t* const group = starts + (pair.a - begin);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const std::uint32_t* const group = starts + owner_of(i);
     const std::uint32_t size = group[1] - group[0];
+    ranks[i] = group[0];
     if (size > most_to_rank) [[unlikely]] {
       crowded = true;
     } else {
-      out[group[0] + count_below(partners + group[0], size, pair.b)] = pair;
+      ranks[i] += count_below(partners + group[0], size, pairs[i].b);
     }
   }
+  for (std::size_t i = 0; i < pairs.size(); ++i) out[ranks[i]] = pairs[i];
   for (std::uint32_t body = 0; crowded && body < bodies; ++body) {
     const std::uint32_t size = starts[body + 1] - starts[body];
     if (size > most_to_rank) radix_sort_partners(begin + body, {partners + starts[body], size}, out + starts[body]);

@@ -77,6 +77,18 @@ struct GridBox {
 /// would cost more to count than they save.
 inline int bin_shift(std::uint32_t entries) { return std::clamp(11 - static_cast<int>(std::bit_width(entries)), 0, 8); }
 
+/// A register of boxes.
+using ByteBoxes = std::array<Bytes, row_count>;
+
+/// Zero where two boxes overlap and this is the pillar to report the pair.
+inline Bytes apartness(const ByteBoxes& a, const ByteBoxes& b) {
+  Bytes apart = a[earlier_row] & b[earlier_row];
+  for (const std::size_t axis : axes) {
+    apart = apart | excess(b[axis], a[high_row + axis]) | excess(a[axis], b[high_row + axis]);
+  }
+  return apart;
+}
+
 /// A pillar's entries as a structure of arrays: one row for each byte of a ByteBox. 64 readable bytes follow them.
 struct PillarBoxes {
   const std::uint8_t* bytes;
@@ -86,27 +98,27 @@ struct PillarBoxes {
 
   [[nodiscard]] const std::uint8_t* row(std::size_t index) const { return bytes + index * stride; }
 
+  [[nodiscard]] ByteBoxes load(std::size_t first) const {
+    ByteBoxes boxes;
+    for (std::size_t i = 0; i < row_count; ++i) boxes[i] = Bytes::load_unaligned(row(i) + first);
+    return boxes;
+  }
+
   /// Calls visit(mask, first) for each window of entries from `begin`, at least once and until `end` is passed. Bit i
   /// says that entry first + i overlaps the box whose bytes are byte_of(0) … byte_of(6), and that this is the pillar to
   /// report the pair.
-  template <std::uint32_t Window, class ByteOf, class Visit>
+  template <class ByteOf, class Visit>
   void scan(const ByteOf& byte_of, std::uint32_t begin, std::uint32_t end, const Visit& visit) const {
-    std::array<Bytes, row_count> box;
+    ByteBoxes box;
     for (std::size_t i = 0; i < row_count; ++i) box[i] = Bytes(byte_of(i));
     do {
-      std::uint64_t mask = zero_bytes<Window>([&](std::size_t offset) {
-        const auto load = [&](std::size_t index) { return Bytes::load_unaligned(row(index) + begin + offset); };
-        Bytes apart = box[earlier_row] & load(earlier_row);
-        for (const std::size_t axis : axes) {
-          apart = apart | excess(load(axis), box[high_row + axis]) | excess(box[axis], load(high_row + axis));
-        }
-        return apart;
-      });
-      if (size - begin < Window) [[unlikely]] {
+      std::uint64_t mask =
+          zero_bytes<wide_window>([&](std::size_t offset) { return apartness(box, load(begin + offset)); });
+      if (size - begin < wide_window) [[unlikely]] {
         mask &= (std::uint64_t{1} << (size - begin)) - 1;
       }
       visit(mask, begin);
-      begin += Window;
+      begin += wide_window;
     } while (begin < end);
   }
 
@@ -120,7 +132,7 @@ struct PillarBoxes {
     while (begin + step < size && lows[begin + step] + bin + longest <= box[sweep_axis]) begin += step;
     std::uint32_t end = begin + step;
     while (end < size && lows[end] < box[high_row + sweep_axis] + bin) end += step;
-    scan<wide_window>([&](std::size_t index) { return box[index]; }, begin, std::min(end, size), visit);
+    scan([&](std::size_t index) { return box[index]; }, begin, std::min(end, size), visit);
   }
 };
 

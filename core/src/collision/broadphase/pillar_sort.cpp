@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <functional>
 
 #include "collision/broadphase/box_lanes.hpp"
 #include "collision/broadphase/pillar_boxes.hpp"
@@ -14,36 +15,51 @@ constexpr std::size_t too_few_for_a_grid = 16;
 // Each grid takes about half of what is left, or more.
 constexpr std::size_t most_grids = 40;
 
-// A box spans at most two pillars on each axis. While its keys are made, their top three bits flag those axes.
-constexpr int crossing_shift = 61;
-using BlockKeys = std::array<std::uint64_t, 8 * Selection::block_size + 1>;
+constexpr int key_bits = 63;
+// A box spans at most two pillars on each axis.
+using BlockKeys = std::array<std::uint64_t, 8 * Selection::block_size>;
 
+// Where the boxes of a block lie in a grid. Each set has a bit for each box.
 struct Placement {
-  PerAxis<PerLane<std::int32_t>> cell;
-  PerLane<std::int32_t> crossings;
-  std::uint32_t valid;
-  std::uint32_t fitting;
+  static constexpr std::size_t word_bits = 64;
+  using Set = std::array<std::uint64_t, Selection::block_size / word_bits>;
+
+  PerAxis<std::array<std::int32_t, Selection::block_size>> cells;
+  PerAxis<Set> crossing{};  ///< into the next pillar
+  Set fitting{};
+  Set left_over{};
+
+  /// Places the boxes from `first` on that are in the lanes `live`.
+  void place(const BoxLanes& box, std::size_t first, std::uint32_t live, const GridLayout& layout) {
+    const auto add = [&](Set& set, std::uint32_t lanes) {
+      set[first / word_bits] |= std::uint64_t{lanes} << first % word_bits;
+    };
+    const auto ordered = [&](std::size_t axis) { return box.low[axis] <= box.high[axis]; };
+    const auto size = [&](std::size_t axis) { return box.high[axis] - box.low[axis]; };
+    Mask fits = max(max(size(0), size(1)), size(2)) >= layout.smallest;
+    for (const std::size_t axis : axes) {
+      const Lanes low = layout.coordinate(box.low[axis], axis);
+      const Lanes high = layout.coordinate(box.high[axis], axis);
+      const Lanes cell = truncate(within(low, layout.limit[axis]));
+      const Lanes further = truncate(within(high, layout.limit[axis])) - cell;
+      fits = fits & (low >= 0) & (high <= layout.limit[axis]) & (further <= 1);
+      add(crossing[axis], bits(further > 0));
+      std::ranges::copy(integers(cell), &cells[axis][first]);
+    }
+    const std::uint32_t valid = live & bits(ordered(0) & ordered(1) & ordered(2));
+    const std::uint32_t taken = layout.takes_all ? valid : valid & bits(fits);
+    add(fitting, taken);
+    add(left_over, valid & ~taken);
+  }
 };
 
-Placement place(const BoxLanes& box, const GridLayout& layout) {
-  Placement placement;
-  const auto ordered = [&](std::size_t axis) { return box.low[axis] <= box.high[axis]; };
-  const auto size = [&](std::size_t axis) { return box.high[axis] - box.low[axis]; };
-  Mask fits = max(max(size(0), size(1)), size(2)) >= layout.smallest;
-  Lanes crossings = 0;
-  for (const std::size_t axis : axes) {
-    const Lanes low = layout.coordinate(box.low[axis], axis);
-    const Lanes high = layout.coordinate(box.high[axis], axis);
-    const Lanes first = truncate(within(low, layout.limit[axis]));
-    const Lanes further = truncate(within(high, layout.limit[axis])) - first;
-    fits = fits & (low >= 0) & (high <= layout.limit[axis]) & (further <= 1);
-    crossings += further * static_cast<float>(1U << axis);
-    placement.cell[axis] = integers(first);
+template <class Visit>
+void for_each_member(const Placement::Set& set, const Visit& visit) {
+  for (std::size_t word = 0; word < set.size(); ++word) {
+    for (std::uint64_t left = set[word]; left != 0; left &= left - 1) {
+      visit(word * Placement::word_bits + static_cast<std::size_t>(std::countr_zero(left)));
+    }
   }
-  placement.crossings = integers(crossings);
-  placement.valid = bits(ordered(0) & ordered(1) & ordered(2));
-  placement.fitting = layout.takes_all ? placement.valid : placement.valid & bits(fits);
-  return placement;
 }
 
 struct BlockCounts {
@@ -61,37 +77,30 @@ SCREE_KERNEL BlockCounts make_keys(const Bounds* boxes, Subset bodies, std::size
   for (std::size_t i = begin; i < end; ++i) block[i - begin] = bodies[i];
   std::fill_n(&block[end - begin], lane_count, bodies[begin]);
 
-  BlockCounts counts;
-  BlockKeys crossing;
-  std::size_t crossing_count = 0;
-  for (std::size_t first = begin; first < end; first += lane_count) {
-    const std::uint32_t* body = &block[first - begin];
-    const Placement placed = place(gather_boxes([&](std::size_t lane) -> auto& { return boxes[body[lane]]; }), layout);
-    const std::uint32_t live = first_lanes(std::min(lane_count, end - first));
-    for_each_lane(live & placed.valid & ~placed.fitting,
-                  [&](std::size_t lane) { left_over[counts.left_over++] = body[lane]; });
-    const auto add_key = [&](std::size_t lane) {
-      std::uint64_t key = body[lane];
-      for (const std::size_t axis : axes) key += steps[axis] * static_cast<std::uint32_t>(placed.cell[axis][lane]);
-      keys[counts.keys++] = key;
-      const auto crossings = static_cast<std::uint64_t>(placed.crossings[lane]);
-      crossing[crossing_count] = key | crossings << crossing_shift;
-      crossing_count += crossings != 0 ? 1 : 0;
-    };
-    for_each_lane(live & placed.fitting, add_key);
+  const std::size_t size = end - begin;
+  Placement placed;
+  for (std::size_t first = 0; first < size; first += lane_count) {
+    placed.place(gather_boxes([&](std::size_t lane) -> auto& { return boxes[block[first + lane]]; }), first,
+                 first_lanes(std::min(lane_count, size - first)), layout);
+  }
+  std::array<std::uint64_t, Selection::block_size> first_keys;
+  for (std::size_t i = 0; i < size; ++i) {
+    first_keys[i] = block[i];
+    for (const std::size_t axis : axes)
+      first_keys[i] += steps[axis] * static_cast<std::uint32_t>(placed.cells[axis][i]);
   }
 
-  // Write always and advance conditionally, which avoids an unpredictable branch.
-  const std::size_t first_further = crossing_count;
-  for (const std::size_t axis : axes) {
-    for (std::size_t i = 0, known = crossing_count; i < known; ++i) {
-      const std::uint64_t key = crossing[i];
-      crossing[crossing_count] = key + steps[axis];
-      crossing_count += key >> (crossing_shift + axis) & 1;
+  BlockCounts counts;
+  for_each_member(placed.left_over, [&](std::size_t i) { left_over[counts.left_over++] = block[i]; });
+  for (unsigned crossed_axes = 0; crossed_axes < 8; ++crossed_axes) {
+    Placement::Set reaching = placed.fitting;
+    std::uint64_t step = 0;
+    for (const std::size_t axis : axes) {
+      if ((crossed_axes >> axis & 1U) == 0) continue;
+      std::ranges::transform(reaching, placed.crossing[axis], reaching.begin(), std::bit_and());
+      step += steps[axis];
     }
-  }
-  for (std::size_t i = first_further; i < crossing_count; ++i) {
-    keys[counts.keys++] = crossing[i] & ((std::uint64_t{1} << crossing_shift) - 1);
+    for_each_member(reaching, [&](std::size_t i) { keys[counts.keys++] = first_keys[i] + step; });
   }
   return counts;
 }
@@ -128,7 +137,7 @@ void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& 
     PillarGrid& grid = stack.grids[stack.depth];
     grid.body_bits = static_cast<int>(std::bit_width(boxes.size()));
     const bool last = bodies.size <= too_few_for_a_grid || stack.depth + 1 == most_grids;
-    grid.layout = last ? GridLayout{} : choose_layout(boxes, bodies, grid.stretch, crossing_shift - grid.body_bits);
+    grid.layout = last ? GridLayout{} : choose_layout(boxes, bodies, grid.stretch, key_bits - grid.body_bits);
 
     bodies = fill_keys(boxes.data(), bodies, grid, team);
     const auto pillar_bits = static_cast<int>(std::bit_width(grid.layout.pillar_count() - 1));

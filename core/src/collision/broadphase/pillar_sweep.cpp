@@ -6,18 +6,65 @@
 #include "collision/broadphase/box_lanes.hpp"
 #include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
+#include "parallel/counting_sort.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t keys_a_task = 1024;
 
-// The entries that one body's box overlaps, as a mask over 64 consecutive ones.
-struct Hits {
-  std::uint64_t mask;
-  std::uint32_t first_entry;
-  std::uint32_t body;
+// Overlaps, as masks over runs of a pillar's entries. Bit i of a row pairs entry `first` + i with one body, and that of
+// a diagonal with the entry that is a given number of places later.
+template <bool IsDiagonal>
+class HitList {
+ public:
+  struct Hits {
+    std::uint64_t mask;
+    std::uint32_t first;
+    std::uint32_t body_or_offset;
+  };
+
+  HitList(const std::uint32_t* bodies, const PairStore::Writer& found) : bodies_(bodies), found_(found) {}
+
+  /// `count` starts at 0. The caller holds it, so that it can stay in a register.
+  void add(const Hits& hits, std::size_t& count) {
+    hits_[count] = hits;
+    count += hits.mask != 0 ? 1 : 0;
+    if (count == hits_.size()) [[unlikely]] {
+      unpack(std::exchange(count, 0));
+    }
+  }
+
+  // Takes one bit from every mask in each round. A loop over each mask's bits would mispredict its exit every time.
+  SCREE_NOINLINE void unpack(std::size_t count) {
+    const std::uint32_t* const bodies = bodies_;
+    const PairStore::Writer found = found_;
+    Hits* const begin = hits_.data();
+    for (Hits* end = begin + count; end != begin;) {
+      Hits* unfinished = begin;
+      for (const Hits* hits = begin; hits != end; ++hits) {
+        const std::uint64_t mask = hits->mask;
+        const std::uint32_t entry = hits->first + static_cast<std::uint32_t>(std::countr_zero(mask));
+        const std::uint32_t body = bodies[entry];
+        const std::uint32_t other = IsDiagonal ? bodies[entry + hits->body_or_offset] : hits->body_or_offset;
+        const std::uint32_t lesser = std::min(body, other);
+        found.add(lesser, lesser ^ body ^ other);
+        *unfinished = *hits;
+        unfinished->mask = mask & (mask - 1);
+        unfinished += unfinished->mask != 0 ? 1 : 0;
+      }
+      end = unfinished;
+    }
+  }
+
+ private:
+  const std::uint32_t* bodies_;
+  PairStore::Writer found_;
+  std::array<Hits, 256> hits_;
 };
+
+using RowHits = HitList<false>;
+using DiagonalHits = HitList<true>;
 
 // Sweeps pillars of one grid, one after another, on one worker.
 class Sweeper {
@@ -36,13 +83,8 @@ class Sweeper {
     cell_ = cell_at(pillar.address);
     const std::uint32_t* bodies = sort_entries(keys);
     entries_ = quantise(bodies, pillar);
-    if (is_sparse()) {
-      pair_entries<narrow_window>();
-    } else {
-      pair_entries<wide_window>();
-    }
+    pair_entries();
     pair_with_later_grids(pillar.longest);
-    unpack_hits();
     return entries_;
   }
 
@@ -69,9 +111,10 @@ class Sweeper {
     }
     std::uint32_t* const places = bin_ends_.data();
     std::fill_n(places, 256 >> shift, 0);
-    for (std::size_t i = 0; i < size; ++i) ++places[lows[i] >> shift];
+    const auto bin_of = [=](std::size_t i) { return lows[i] >> shift; };
+    count_into_bins(size, places, bin_of);
     std::exclusive_scan(places, places + (256 >> shift), places, std::uint32_t{0});
-    for (std::size_t i = 0; i < size; ++i) sorted[places[lows[i] >> shift]++] = unsorted[i];
+    deal_into_bins(size, places, bin_of, [=](std::size_t i, std::uint32_t place) { sorted[place] = unsorted[i]; });
     std::fill_n(sorted + size, lane_count, sorted[0]);
     return sorted;
   }
@@ -106,28 +149,45 @@ class Sweeper {
     return entries;
   }
 
-  // Whether a narrow window holds, with room to spare, the entries that overlap the middle one along the sweep axis.
-  [[nodiscard]] bool is_sparse() const {
-    const std::uint32_t middle = entries_.size / 2;
-    const std::uint8_t high = entries_.row(high_row + layout_.sweep_axis)[middle];
-    return bin_ends_[high >> bin_shift(entries_.size)] - middle <= narrow_window * 3 / 4;
-  }
-
-  // The sweep itself: each entry against those after it, as far as the bin that holds its high end.
-  template <std::uint32_t Window>
+  // The sweep itself: each entry against those after it, as far as the bin that holds its high end. A register of
+  // entries is tested against the next ones, then against the next but one, and so on. The few that reach far go on
+  // singly.
   SCREE_KERNEL SCREE_NOINLINE void pair_entries() {
+    constexpr auto width = static_cast<std::uint32_t>(Bytes::size);
     const PillarBoxes entries = entries_;
-    const std::uint8_t* highs = entries.row(high_row + layout_.sweep_axis);
+    const std::size_t axis = layout_.sweep_axis;
     const int shift = bin_shift(entries.size);
-    std::size_t count = 0;
-    for (std::uint32_t entry = 0; entry + 1 < entries.size && !store_.is_over_budget(); ++entry) {
-      entries.scan<Window>([&](std::size_t index) { return entries.row(index)[entry]; }, entry + 1,
-                           bin_ends_[highs[entry] >> shift],
-                           [&](std::uint64_t mask, std::uint32_t first) {
-                             add_hits({mask, first, entries.bodies[entry]}, count);
-                           });
+    const Bytes bin_start(static_cast<std::uint8_t>(255U << shift));
+    DiagonalHits diagonals(entries.bodies, found_);
+    RowHits rows(entries.bodies, found_);
+    std::size_t diagonal_count = 0;
+    std::size_t row_hit_count = 0;
+    for (std::uint32_t first = 0; first + 1 < entries.size && !store_.is_over_budget(); first += width) {
+      const ByteBoxes boxes = entries.load(first);
+      const Bytes highs = Bytes::load_unaligned(entries.row(high_row + axis) + first);
+      std::uint32_t offset = 1;
+      std::uint64_t reaching = 0;
+      do {
+        const std::uint32_t next = first + offset;
+        const std::uint64_t present = (std::uint64_t{1} << std::min(entries.size - next, width)) - 1;
+        const Bytes lows = Bytes::load_unaligned(entries.row(axis) + next);
+        reaching = native::zero_bits(excess(lows & bin_start, highs)) & present;
+        diagonals.add({native::zero_bits(apartness(boxes, entries.load(next))) & present, first, offset},
+                      diagonal_count);
+        ++offset;
+      } while (reaching != 0 && (offset <= narrow_window || std::popcount(reaching) > int{width} / 8));
+
+      for (; reaching != 0; reaching &= reaching - 1) {
+        const std::uint32_t entry = first + static_cast<std::uint32_t>(std::countr_zero(reaching));
+        entries.scan([&](std::size_t index) { return entries.row(index)[entry]; }, entry + offset,
+                     bin_ends_[entries.row(high_row + axis)[entry] >> shift],
+                     [&](std::uint64_t mask, std::uint32_t from) {
+                       rows.add({mask, from, entries.bodies[entry]}, row_hit_count);
+                     });
+      }
     }
-    hit_count_ = count;
+    diagonals.unpack(diagonal_count);
+    rows.unpack(row_hit_count);
   }
 
   // Each pillar searches the later grids, and not the reverse, so the work for one huge box is spread over many tasks.
@@ -135,48 +195,19 @@ class Sweeper {
     if (level_ + 1 == stack_.depth) return;
     const Bounds around = box_around(
         entries_.size, [&](std::size_t i) -> auto& { return boxes_[entries_.bodies[i]]; });
-    std::size_t count = hit_count_;
+    RowHits rows(entries_.bodies, found_);
+    std::size_t count = 0;
     for (std::size_t later = level_ + 1; later < stack_.depth; ++later) {
       search_grid(stack_.grids[later], around, [&](std::uint32_t other) {
         if (!overlap(boxes_[other], around) || store_.is_over_budget()) return;
         const GridBox box(boxes_[other], layout_);
         if (!box.reaches(cell_)) return;
         entries_.search(box.in(cell_), layout_.sweep_axis, longest, [&](std::uint64_t mask, std::uint32_t first) {
-          add_hits({mask, first, other}, count);
+          rows.add({mask, first, other}, count);
         });
       });
     }
-    hit_count_ = count;
-  }
-
-  void add_hits(const Hits& hits, std::size_t& count) {
-    hits_[count] = hits;
-    count += hits.mask != 0 ? 1 : 0;
-    if (count == hits_.size()) [[unlikely]] {
-      hit_count_ = std::exchange(count, 0);
-      unpack_hits();
-    }
-  }
-
-  // Takes one bit from every mask in each round. A loop over each mask's bits would mispredict its exit every time.
-  SCREE_NOINLINE void unpack_hits() {
-    const std::uint32_t* const bodies = entries_.bodies;
-    const PairStore::Writer found = found_;
-    Hits* const begin = hits_.data();
-    for (Hits* end = begin + std::exchange(hit_count_, 0); end != begin;) {
-      Hits* unfinished = begin;
-      for (const Hits* hits = begin; hits != end; ++hits) {
-        const std::uint64_t mask = hits->mask;
-        const std::uint32_t body = hits->body;
-        const std::uint32_t other = bodies[hits->first_entry + static_cast<std::uint32_t>(std::countr_zero(mask))];
-        const std::uint32_t lesser = std::min(body, other);
-        found.add(lesser, lesser ^ body ^ other);
-        *unfinished = *hits;
-        unfinished->mask = mask & (mask - 1);
-        unfinished += unfinished->mask != 0 ? 1 : 0;
-      }
-      end = unfinished;
-    }
+    rows.unpack(count);
   }
 
   const Bounds* boxes_;
@@ -190,8 +221,6 @@ class Sweeper {
   Cell cell_{};
   PillarBoxes entries_{};
   std::array<std::uint32_t, 256> bin_ends_;
-  std::array<Hits, 256> hits_;
-  std::size_t hit_count_ = 0;
 };
 
 // Returns how many pillars are occupied.
