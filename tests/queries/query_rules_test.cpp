@@ -224,6 +224,35 @@ TEST(Batches, EqualSingleQueries) {
   expect_same(probes, stale, [](auto&... arguments) { return closest_point(arguments...); });
 }
 
+TEST(Batches, OfRaysEqualSingleRaysInDeepTreesAndThroughAnyFilter) {
+  Jumble jumble;
+  World& world = jumble.world;
+  // Ties, and then enough small bodies for trees of four levels.
+  for (int twin = 0; twin < 20; ++twin) world.add_body({.shape = jumble.twins[0].shape, .position = {1, 2, 3}});
+  const ShapeId grain = world.add_shape(Box{{0.1F, 0.05F, 0.2F}});
+  for (std::uint32_t i = 0; i < 2000; ++i) {
+    world.add_body({.shape = grain,
+                    .motion = i % 2 == 0 ? Motion::Static : Motion::Dynamic,
+                    .position = jumble.somewhere(),
+                    .orientation = jumble.random.orientation(),
+                    .filter = {.category = 1U << (i % 3)}});
+  }
+  std::vector<Ray> rays = some_rays(jumble, 275);
+  for (std::size_t i = 0; i < rays.size(); i += 5) rays[i].direction = {0, i % 2 == 0 ? -1.0F : 1.0F, -0.0F};
+  for (std::size_t i = 0; i < rays.size(); i += 7) rays[i].max_distance = static_cast<float>(i % 3);
+  for (const QueryFilter& filter :
+       {QueryFilter{}, QueryFilter{.mask = 2}, QueryFilter{.statics = false}, QueryFilter{.movers = false},
+        QueryFilter{.accept = [](BodyId b) { return b.index % 9 == 0; }}}) {
+    const auto hits = hits_of(world, rays, filter);
+    std::vector<std::uint8_t> blocked(rays.size());
+    cast_ray_any(world, rays, blocked, filter);
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+      ASSERT_EQ(hits[i], cast_ray(world, rays[i], filter)) << i;
+      ASSERT_EQ(blocked[i] != 0, hits[i].has_value()) << i;
+    }
+  }
+}
+
 TEST(Batches, GiveTheSameBitsOnAnyThreadsInstructionSetAndTree) {
   Jumble plain({}, {.threads = 1, .isa = Isa::Baseline});
   Jumble other({}, {.threads = 7});
