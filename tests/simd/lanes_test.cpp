@@ -42,6 +42,25 @@ KERNEL_TEST(Lanes, MaskBitsFollowLaneOrder) {
   EXPECT_EQ(bits(!(index < 7.0F)), 0b10000000U);
 }
 
+KERNEL_TEST(Lanes, EveryMaskComesBackFromItsBits) {
+  for (std::uint32_t lanes = 0; lanes <= first_lanes(lane_count); ++lanes)
+    ASSERT_EQ(bits(mask_from_bits(lanes)), lanes);
+}
+
+KERNEL_TEST(Gather, ChangesAndPairsKeepEachRecordInItsLane) {
+  PerLane<std::array<float, 8>> records;
+  for (std::size_t i = 0; i < 8 * lane_count; ++i) records[i / 8][i % 8] = static_cast<float>(i * i);
+  const auto first = [&](std::size_t lane) { return records[lane].data(); };
+  const auto second = [&](std::size_t lane) { return records[lane].data() + 4; };
+  const Quad changes = gather_changes(first, second);
+  for (std::size_t i = 0; i < 4 * lane_count; ++i)
+    EXPECT_EQ(changes[i % 4][i / 4], second(i / 4)[i % 4] - first(i / 4)[i % 4]);
+
+  PerLane<std::array<float, 8>> copies{};
+  scatter_pair([&](std::size_t lane) { return copies[lane].data(); }, gather(first), gather(second));
+  EXPECT_EQ(copies, records);
+}
+
 KERNEL_TEST(Gather, TransposesRecordsAndScatterPutsThemBack) {
   PerLane<std::array<float, 4>> records;
   for (std::size_t i = 0; i < 4 * lane_count; ++i) records[i / 4][i % 4] = static_cast<float>(i);

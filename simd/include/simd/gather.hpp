@@ -28,6 +28,10 @@ SCREE_INLINE Quad transposed(const LoadRow& load_row) {
   return quad;
 }
 
+SCREE_INLINE native::Square rows_of(const Quad& quad, std::size_t i) {
+  return native::transpose({quad[0].registers[i], quad[1].registers[i], quad[2].registers[i], quad[3].registers[i]});
+}
+
 }  // namespace detail
 
 /// Reads the four floats that start at address(lane), which need not be aligned.
@@ -42,8 +46,7 @@ template <class Address>
 SCREE_INLINE void scatter(const Address& address, const Quad& quad) {
   const auto floats = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
   for_each_register([&](std::size_t i) {
-    const native::Square square =
-        native::transpose({quad[0].registers[i], quad[1].registers[i], quad[2].registers[i], quad[3].registers[i]});
+    const native::Square square = detail::rows_of(quad, i);
     native::store_quads(floats, i * native::width, square[0]);
     native::store_quads(floats, i * native::width + 1, square[1]);
     native::store_quads(floats, i * native::width + 2, square[2]);
@@ -51,13 +54,27 @@ SCREE_INLINE void scatter(const Address& address, const Quad& quad) {
   });
 }
 
-/// Writes eight floats at address(lane), working out each address once.
+/// Writes eight floats at address(lane).
 template <class Address>
 SCREE_INLINE void scatter_pair(const Address& address, const Quad& first, const Quad& second) {
-  const auto at = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
-  const PerLane<float*> floats{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
-  scatter([&](std::size_t lane) { return floats[lane]; }, first);
-  scatter([&](std::size_t lane) { return floats[lane] + 4; }, second);
+  const auto floats = [&](std::size_t lane) { return reinterpret_cast<float*>(address(lane)); };
+  for_each_register([&](std::size_t i) {
+    const native::Square low = detail::rows_of(first, i);
+    const native::Square high = detail::rows_of(second, i);
+    native::store_pairs(floats, i * native::width, low[0], high[0]);
+    native::store_pairs(floats, i * native::width + 1, low[1], high[1]);
+    native::store_pairs(floats, i * native::width + 2, low[2], high[2]);
+    native::store_pairs(floats, i * native::width + 3, low[3], high[3]);
+  });
+}
+
+/// The four floats at to(lane), less those at from(lane). It needs one transpose, where two gathers need two.
+template <class From, class To>
+Quad gather_changes(const From& from, const To& to) {
+  const auto start = [&](std::size_t lane) { return reinterpret_cast<const float*>(from(lane)); };
+  const auto end = [&](std::size_t lane) { return reinterpret_cast<const float*>(to(lane)); };
+  return detail::transposed(
+      [&](std::size_t lane) { return native::load_quads(end, lane) - native::load_quads(start, lane); });
 }
 
 /// Subtracts the three doubles at from(lane) from those at to(lane), and only then rounds to float.

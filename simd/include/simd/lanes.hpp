@@ -67,10 +67,31 @@ void for_each_lane(std::uint32_t lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<std::size_t>(std::countr_zero(lanes)));
 }
 
+// A record may be copied before all its lanes are written.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+SCREE_INLINE void copy_register(const native::Floats& from, native::Floats& to) { to.data = from.data; }
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
 struct alignas(lane_count * sizeof(float)) Lanes {
   native::Floats registers[register_count];
 
   Lanes() = default;
+  ~Lanes() = default;
+  // Copies go by register. GCC makes a trivial copy through the stack, and leaves the stores even if nothing reads
+  // them. NOLINTBEGIN(modernize-use-equals-default,cert-oop54-cpp,bugprone-unhandled-self-assignment)
+  Lanes(const Lanes& other) { *this = other; }
+  Lanes& operator=(const Lanes& other) {
+    copy_register(other.registers[0], registers[0]);
+    if constexpr (register_count > 1) copy_register(other.registers[register_count - 1], registers[register_count - 1]);
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default,cert-oop54-cpp,bugprone-unhandled-self-assignment)
   // Implicit, so that an equation can hold plain numbers.
   Lanes(float value) {
     for_each_register([&](std::size_t i) { registers[i] = native::Floats(value); });
@@ -135,6 +156,15 @@ struct alignas(lane_count * sizeof(float)) Lanes {
   friend Mask operator>(const Lanes& a, const Lanes& b) { return b < a; }
   friend Mask operator>=(const Lanes& a, const Lanes& b) { return b <= a; }
 };
+
+/// The inverse of `bits`. Each lane looks for its bit in the exponent of a float.
+inline Mask mask_from_bits(std::uint32_t lanes) {
+  static constexpr PerLane<float> one_bit{0x1p-126F, 0x1p-125F, 0x1p-123F, 0x1p-119F,
+                                          0x1p-111F, 0x1p-95F,  0x1p-63F,  0x1p1F};
+  const Lanes wanted = Lanes::load(one_bit.data());
+  const native::Floats exponent(std::bit_cast<float>(lanes << 23U));
+  return from_registers<Lanes>([&](std::size_t i) { return exponent & wanted.registers[i]; }) > 0.0F;
+}
 
 inline Mask equal(const Lanes& a, const Lanes& b) {
   return from_registers<Mask>([&](std::size_t i) { return a.registers[i] == b.registers[i]; });

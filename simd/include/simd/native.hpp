@@ -42,6 +42,7 @@ constexpr std::size_t width = Floats::size;
 
 // min(a, b) is a < b ? a : b, and max(a, b) is a > b ? a : b: both give b for a NaN and for zeros of either sign.
 // load_quads(at, i) holds the four floats at(i) in its first 128 bits, at(i + 4) in the next, and so on.
+// store_pairs(at, i, first, second) is store_quads of both, with the second's floats after the first's.
 // transpose turns each 4 x 4 square within 128 bits.
 
 #if defined(__AVX2__)
@@ -61,6 +62,12 @@ template <class At>
 void store_quads(const At& at, std::size_t lane, Floats quads) {
   _mm_storeu_ps(at(lane), _mm256_castps256_ps128(quads));
   _mm_storeu_ps(at(lane + 4), _mm256_extractf128_ps(quads, 1));
+}
+
+template <class At>
+void store_pairs(const At& at, std::size_t lane, Floats first, Floats second) {
+  _mm256_storeu_ps(at(lane), _mm256_permute2f128_ps(first, second, 0x20));
+  _mm256_storeu_ps(at(lane + 4), _mm256_permute2f128_ps(first, second, 0x31));
 }
 
 template <class From, class To>
@@ -110,6 +117,13 @@ Floats load_quads(const At& at, std::size_t lane) {
 template <class At>
 void store_quads(const At& at, std::size_t lane, Floats quads) {
   quads.store_unaligned(at(lane));
+}
+
+template <class At>
+void store_pairs(const At& at, std::size_t lane, Floats first, Floats second) {
+  float* const floats = at(lane);
+  first.store_unaligned(floats);
+  second.store_unaligned(floats + 4);
 }
 
 template <class From, class To>

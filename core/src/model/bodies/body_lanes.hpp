@@ -65,7 +65,9 @@ Traits joint_traits(const Bodies& bodies, const Indices& indices) {
 
 template <class Test>
 Mask lanes_where(const Test& test) {
-  return Lanes::generate([&](std::size_t lane) { return test(lane) ? 1.0F : 0.0F; }) > 0.0F;
+  std::uint32_t lanes = 0;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) lanes |= static_cast<std::uint32_t>(test(lane) ? 1 : 0) << lane;
+  return mask_from_bits(lanes);
 }
 
 template <class Indices>
