@@ -15,7 +15,8 @@ struct RelativePose {
   WideVec3 offset;        ///< the same in A's frame
   WideQuat rotation;
 
-  RelativePose(const Bodies& bodies, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b)
+  template <class Indices>
+  RelativePose(const Bodies& bodies, const Indices& a, const Indices& b)
       : orientation_a(xyzw(gather(bodies.poses, &Pose::orientation, a))),
         orientation_b(xyzw(gather(bodies.poses, &Pose::orientation, b))),
         axes_a(basis_of(orientation_a)),

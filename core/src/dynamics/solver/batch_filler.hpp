@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include "dynamics/solver/batch_runs.hpp"
-#include "dynamics/solver/contacts/batch_bodies.hpp"
+#include "dynamics/solver/contacts/batch_links.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -12,6 +13,12 @@ namespace scree::SCREE_ISA {
 /// How many batches the contacts of one colour need. Those that found no colour may share bodies, so each gets a batch.
 inline std::uint32_t batches_for(std::size_t contacts, std::size_t colour) {
   return static_cast<std::uint32_t>(colour == overflow_colour ? contacts : (contacts + lane_count - 1) / lane_count);
+}
+
+/// Notes that the batches of one colour share no body. `independent` is the first one's place in `independent_batches`.
+inline void note_colour(std::uint8_t* independent, std::uint32_t batches, std::size_t colour) {
+  const std::uint32_t most = colour == overflow_colour ? 1 : 255;
+  for (std::uint32_t i = 0; i < batches; ++i) independent[i] = static_cast<std::uint8_t>(std::min(batches - i, most));
 }
 
 /// Puts the contacts of one colour into the lanes of a run's batches, each of which begins with its `BatchLinks`.

@@ -1,12 +1,14 @@
 #include "dynamics/solver/batch_runs.hpp"
 
+#include <algorithm>
+#include <array>
 #include <type_traits>
 
 #include "dynamics/solver/contacts/ball_batch.hpp"
 #include "dynamics/solver/contacts/manifold_batch.hpp"
 #include "dynamics/solver/joints/joint_runs.hpp"
 #include "parallel/buffer.hpp"
-#include "simd/prefetch.hpp"
+#include "simd/streaming.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -15,55 +17,152 @@ bool is_bouncy(const BatchRun& run) { return (run.flags & Contact::Bouncy) != 0;
 bool has_jointed_bounce(const BatchRun& run) { return (run.flags & Contact::JointedBounce) != 0; }
 
 /// A run with its type known. Its memory holds the batches, and then whichever extras they need.
+///
+/// The two passes of a substep work on a few independent batches at a time, stage by stage. A stage then fits in the
+/// registers, and the processor can start on one batch while it waits for another. Each stage prefetches a part of the
+/// batches to come.
 template <class BatchType>
 class Batches {
  public:
   using Rebound = JointedBounce<BatchType::point_count>;
 
-  explicit Batches(const BatchRun& run) : run_(run) {}
+  explicit Batches(const BatchRun& run)
+      : count_(run.count),
+        memory_(run.batches),
+        batches_(place<BatchType>(true)),
+        rolling_(place<Rolling<BatchType::fixed>>((run.flags & Contact::Rolling) != 0)),
+        // A run may have the flags of other kinds too, but a locked ball is never in a `BallBatch`.
+        freedom_(place<Freedom>(!std::is_same_v<BatchType, BallBatch> && (run.flags & Contact::Locked) != 0)),
+        belts_(place<WideVec3>((run.flags & Contact::Conveyed) != 0)),
+        elasticity_(place<Elasticity>(is_bouncy(run))),
+        rebounds_(place<Rebound>(has_jointed_bounce(run))),
+        independent_(place<std::uint8_t>(true)) {}
 
-  [[nodiscard]] std::size_t bytes() const {
-    return whole_lines(run_.count * (bytes_a_batch() + (has_jointed_bounce(run_) ? sizeof(Rebound) : 0)));
-  }
+  [[nodiscard]] std::size_t bytes() const { return whole_lines(bytes_); }
+  [[nodiscard]] std::uint8_t* independent() const { return independent_; }
+  /// Only if the run has a jointed bounce.
+  [[nodiscard]] Rebound& rebound_of(const BatchType& batch) const { return rebounds_[&batch - batches_]; }
 
   /// Calls visit(batch, its extras).
   template <class Visit>
   SCREE_KERNEL void for_each(const Visit& visit) const {
-    auto* const batches = reinterpret_cast<BatchType*>(run_.batches);
-    auto* const rolling = reinterpret_cast<Roll*>(batches + run_.count);
-    auto* const freedom = reinterpret_cast<Freedom*>(rolling + (rolls() ? run_.count : 0));
-    auto* const belts = reinterpret_cast<WideVec3*>(freedom + (locks() ? run_.count : 0));
-    prefetch(batches, 2 * sizeof(BatchType));
-    for (std::uint32_t i = 0; i < run_.count; ++i) {
-      // A batch is not read in order, so the hardware does not see the next ones coming.
-      prefetch(batches + i + 2, sizeof(BatchType));
-      visit(batches[i], Extras<BatchType::fixed>{rolls() ? rolling + i : nullptr, locks() ? freedom + i : nullptr,
-                                                 conveys() ? belts + i : nullptr});
+    for (std::size_t i = 0; i < count_; ++i) {
+      prefetch_part<BatchType::solved_bytes(), 0, 1>(batches_ + i + 2);
+      visit(batches_[i], extras(i));
     }
   }
 
-  /// Only if the run has a jointed bounce. These come after the extras.
-  [[nodiscard]] Rebound& rebound_of(const BatchType& batch) const {
-    return reinterpret_cast<Rebound*>(
-        run_.batches + run_.count * bytes_a_batch())[&batch - reinterpret_cast<BatchType*>(run_.batches)];
+  SCREE_CALLED_KERNEL void prepare(const SolverContext& context) const {
+    std::array<typename BatchType::Sources, 2> sources;
+    for (std::size_t i = 0; i <= count_; ++i) {
+      if (i + 1 < count_) batches_[i + 1].links.prefetch_contacts();
+      if (i < count_) sources[i % 2].find(context, batches_[i].links);
+      prefetch(batches_ + i + 2, sizeof(BatchLinks));
+      prefetch_part<sizeof(BatchType), 0, 2>(batches_ + i);
+      if (i == 0) continue;
+      batches_[i - 1].prepare(sources[(i - 1) % 2], context, extras(i - 1));
+      forget_loads();
+      prefetch_part<sizeof(BatchType), 1, 2>(batches_ + i);
+      batches_[i - 1].warm_start(context, extras(i - 1));
+    }
+  }
+
+  SCREE_CALLED_KERNEL void solve(const SolverContext& context) const {
+    constexpr std::size_t bytes = BatchType::solved_bytes();
+    in_stages(
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 0, 2>(&batch + ahead);
+          batch.solve_points(work, context, extras(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t) {
+          prefetch_part<bytes, 1, 2>(&batch + ahead);
+          batch.finish_solving(work, context);
+        });
+  }
+
+  SCREE_CALLED_KERNEL void relax(const SolverContext& context, float elapsed, bool last) const {
+    constexpr std::size_t bytes = BatchType::relaxed_bytes();
+    prefetch(batches_, std::min(count_, ahead) * sizeof(BatchType));
+    in_stages(
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 0, 4>(&batch + ahead);
+          batch.find_separations(context, elapsed);
+          forget_loads();
+          prefetch_part<bytes, 1, 4>(&batch + ahead);
+          batch.relax_points(work, context, extras(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 2, 4>(&batch + ahead);
+          if (last) batch.prefetch_results();
+          batch.relax_friction(work, extras(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 3, 4>(&batch + ahead);
+          batch.finish_relaxing(work, context);
+          if (last) store(i, context);
+        });
+  }
+
+  SCREE_CALLED_KERNEL void separate(const SolverContext& context) const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      prefetch(&batches_[std::min<std::size_t>(i + 8, count_ - 1)].stray, sizeof(batches_->stray));
+      batches_[i].separate(context, extras(i));
+    }
   }
 
  private:
-  using Roll = Rolling<BatchType::fixed>;
+  using Work = typename BatchType::Work;
+  /// How many batches go through a stage together. Larger ones have enough independent work of their own.
+  static constexpr std::size_t together = 4 / BatchType::point_count;
+  static constexpr std::size_t ahead = std::max<std::size_t>(together, 2);
 
-  [[nodiscard]] std::size_t bytes_a_batch() const {
-    return sizeof(BatchType) + (rolls() ? sizeof(Roll) : 0) + (locks() ? sizeof(Freedom) : 0) +
-           (conveys() ? sizeof(WideVec3) : 0);
+  /// The next array in the run's memory, or null.
+  template <class T>
+  T* place(bool is_needed) {
+    if (!is_needed) return nullptr;
+    bytes_ += count_ * sizeof(T);
+    return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + bytes_) - count_;
   }
 
-  [[nodiscard]] bool rolls() const { return (run_.flags & Contact::Rolling) != 0; }
-  /// A border gives all its runs the same flags, but a locked ball is never in a `BallBatch`.
-  [[nodiscard]] bool locks() const {
-    return !std::is_same_v<BatchType, BallBatch> && (run_.flags & Contact::Locked) != 0;
+  [[nodiscard]] Extras<BatchType::fixed> extras(std::size_t i) const {
+    const auto at = [i](auto* first) { return first != nullptr ? first + i : nullptr; };
+    return {at(rolling_), at(freedom_), at(belts_), at(elasticity_)};
   }
-  [[nodiscard]] bool conveys() const { return (run_.flags & Contact::Conveyed) != 0; }
 
-  BatchRun run_;
+  SCREE_CALLED_KERNEL void store(std::size_t i, const SolverContext& context) const {
+    batches_[i].store(context, extras(i));
+  }
+
+  /// Calls each stage(batch, its work, its place in the run).
+  template <class... Stages>
+  void in_stages(const Stages&... stages) const {
+    alignas(Work) std::array<std::byte, together * sizeof(Work)> memory;  // The first stage writes what is needed.
+    Work* const works = reinterpret_cast<Work*>(memory.data());
+    for (std::size_t first = 0; first < count_;) {
+      const std::size_t size = together == 1 ? 1 : std::min<std::size_t>(independent_[first], together);
+      const auto take = [&](const auto& stage) {
+        std::size_t i = 0;
+        do {
+          stage(batches_[first + i], works[i], first + i);
+          forget_loads();
+          ++i;
+        } while (i != size);
+      };
+      (take(stages), ...);
+      first += size;
+    }
+  }
+
+  std::size_t count_;
+  std::byte* memory_;
+  std::size_t bytes_ = 0;
+  BatchType* batches_;
+  Rolling<BatchType::fixed>* rolling_;
+  Freedom* freedom_;
+  WideVec3* belts_;
+  Elasticity* elasticity_;
+  Rebound* rebounds_;
+  std::uint8_t* independent_;
 };
 
 template <class Visit>
@@ -87,9 +186,14 @@ auto with_batches(const BatchRun& run, const Visit& visit) {
 }
 
 /// Passes over a run of contacts, and does nothing for one of joints.
+template <class Pass>
+void for_contacts(const BatchRun& run, const Pass& pass) {
+  if (run.count != 0 && !is_joint(run.kind)) with_batches(run, pass);
+}
+
 template <class Visit>
 void for_each_batch(const BatchRun& run, const Visit& visit) {
-  if (run.count != 0 && !is_joint(run.kind)) with_batches(run, [&](const auto& batches) { batches.for_each(visit); });
+  for_contacts(run, [&](const auto& batches) { batches.for_each(visit); });
 }
 
 void note_approaches(std::span<const BatchRun> runs, const SolverContext& context) {
@@ -101,6 +205,7 @@ void note_approaches(std::span<const BatchRun> runs, const SolverContext& contex
 }  // namespace
 
 std::size_t bytes_for(const BatchRun& run) {
+  if (run.count == 0) return 0;
   if (is_joint(run.kind)) return whole_lines(run.count * joint_batch_size(run.kind));
   return with_batches(run, [](const auto& batches) { return batches.bytes(); });
 }
@@ -109,13 +214,14 @@ std::size_t batch_size(BatchKind kind) {
   return with_batches({.kind = kind}, []<class BatchType>(const Batches<BatchType>&) { return sizeof(BatchType); });
 }
 
+std::uint8_t* independent_batches(const BatchRun& run) {
+  return with_batches(run, [](const auto& batches) { return batches.independent(); });
+}
+
 void prepare_batches(std::span<const BatchRun> runs, const SolverContext& context) {
   for (const BatchRun& run : runs) {
     if (is_joint(run.kind)) prepare_joints(run, context);
-    for_each_batch(run, [&](auto& batch, const auto& extras) {
-      batch.prepare(context, extras);
-      batch.warm_start(context, extras);
-    });
+    for_contacts(run, [&](const auto& batches) { batches.prepare(context); });
   }
 }
 
@@ -123,7 +229,7 @@ void solve_batches(std::span<const BatchRun> runs, const SolverContext& context)
   note_approaches(runs, context);
   for (const BatchRun& run : runs) {
     if (is_joint(run.kind)) solve_joints(run, context);
-    for_each_batch(run, [&](auto& batch, const auto& extras) { batch.solve(context, extras); });
+    for_contacts(run, [&](const auto& batches) { batches.solve(context); });
   }
 }
 
@@ -132,19 +238,14 @@ void relax_batches(std::span<const BatchRun> runs, const SolverContext& context,
   const bool last = substep + 1 == context.step.substeps;
   for (const BatchRun& run : runs) {
     if (is_joint(run.kind)) relax_joints(run, context, last);
-    for_each_batch(run, [&](auto& batch, const auto& extras) {
-      batch.relax(context, elapsed, extras);
-      if (last) batch.store(context, extras);
-    });
+    for_contacts(run, [&](const auto& batches) { batches.relax(context, elapsed, last); });
     if (context.step.report_contacts)
       for_each_batch(run, [&](const auto& batch, const auto& extras) { batch.accumulate(context, extras); });
   }
 }
 
 void separate_batches(std::span<const BatchRun> runs, const SolverContext& context) {
-  for (const BatchRun& run : runs) {
-    for_each_batch(run, [&](const auto& batch, const auto& extras) { batch.separate(context, extras); });
-  }
+  for (const BatchRun& run : runs) for_contacts(run, [&](const auto& batches) { batches.separate(context); });
 }
 
 bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context) {
@@ -153,9 +254,9 @@ bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context
     if (is_bouncy(run))
       for_each_batch(run, [&](auto& batch, const auto& extras) {
         if (context.step.report_contacts) batch.note_approach(context);
-        Mask lanes = batch.restitution > 0.0F;
-        if (has_jointed_bounce(run)) lanes = lanes & !jointed_lanes(batch.links);
-        bounced = bounce(batch, lanes, context, extras) || bounced;
+        Mask lanes = extras.elasticity->restitution > 0.0F;
+        if (has_jointed_bounce(run)) lanes = lanes & !batch.links.lanes_with(Contact::JointedBounce);
+        bounced = (any(lanes) && bounce(batch, lanes, context, extras)) || bounced;
       });
   }
   return bounced;

@@ -14,6 +14,8 @@ namespace scree::SCREE_ISA {
 /// How much memory `run.batches` needs; a multiple of the cache line.
 std::size_t bytes_for(const BatchRun& run);
 std::size_t batch_size(BatchKind kind);
+/// For each batch of a run of contacts: how many, from it onwards, are known to share no body. The planner writes it.
+std::uint8_t* independent_batches(const BatchRun& run);
 
 /// Computes the batches from the contacts, and warm-starts them.
 void prepare_batches(std::span<const BatchRun> runs, const SolverContext& context);

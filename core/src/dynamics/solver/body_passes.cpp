@@ -110,9 +110,11 @@ void accelerate(const BodySet& set, SolverBodies& solver) {
   for (const std::uint32_t body : set.bodies) {
     const Lanes velocity = read(velocities[body]);
     const Lanes impulses = velocity - read(free_velocities[body]);
-    const Lanes free_velocity = velocity + external_impulses[body];
-    write(free_velocities[body], free_velocity);
-    write(velocities[body], free_velocity + impulses);
+    // It is rounded as the two halves are, so a bounce elsewhere in the group changes no bit.
+    const Lanes half = (external_impulses[body] + impulses) * 0.5F;
+    const Lanes next = (velocity + half) + half;
+    write(velocities[body], next);
+    write(free_velocities[body], next - impulses);
   }
   damp(set, solver);
 }

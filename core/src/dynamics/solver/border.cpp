@@ -1,6 +1,7 @@
 #include "dynamics/solver/border.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/solver/batch_filler.hpp"
@@ -46,8 +47,21 @@ void colour_crossings(const Tiling& tiles, SolverState& state, Team& team) {
   }
 }
 
-void list_crossings(const RankBoundary* boundary, SolverState& state, Team& team) {
+/// Tells the tiles at both ends of a tile's bouncy crossings. A proxy is in none, and its group is told already.
+void note_bouncy_crossings(const Tiling& tiles, const TilePlan& plan, std::span<TilePlan> plans) {
+  for (const Link& link : plan.crossings) {
+    if (link.contact == nullptr || !link.contact->has(Contact::Bouncy)) continue;
+    for (const std::uint32_t body : {link.a, link.b}) {
+      if (body < tiles.size)
+        std::atomic_ref(plans[tiles.tile_of(body)].open.has_bouncy_border).store(true, std::memory_order_relaxed);
+    }
+  }
+}
+
+void list_crossings(const Tiling& tiles, const RankBoundary* boundary, SolverState& state, Team& team) {
   team.for_each("list borders", state.plans.size(), [&](std::size_t tile, std::size_t) {
+    if ((state.plans[tile].crossing_flags & Contact::Bouncy) != 0)
+      note_bouncy_crossings(tiles, state.plans[tile], state.plans);
     std::size_t index = state.plans[tile].first_crossing;
     for (const Link& link : state.plans[tile].crossings) {
       state.border.keys[index] = static_cast<std::uint64_t>(link.kind) << 32U | index;
@@ -102,14 +116,18 @@ BatchRun link_run(const Border& border, Border::Piece piece, Finder link_at, Are
   const std::span<const std::uint64_t> keys(&border.keys[piece.first], piece.count);
   const std::uint32_t bin = bin_of(keys[0]);
   BatchRun run{.kind = static_cast<BatchKind>(bin % (1U << kind_bits)),
-               .flags = border.flags,
                .count = batches_for(keys.size(), colour_of(bin))};
+  if (!is_joint(run.kind) && (border.flags & BatchRun::extra_flags) != 0) {
+    Finder ahead = link_at;
+    for (const std::uint64_t key : keys) run.flags |= ahead(static_cast<std::uint32_t>(key)).contact->flags;
+  }
   run.batches = arena.allocate<std::byte>(bytes_for(run)).data();
   if (is_joint(run.kind)) {
     JointFiller filler(run, 0, colour_of(bin));
     for (const std::uint64_t key : keys) filler.add(link_at(static_cast<std::uint32_t>(key)).joint);
     filler.finish();
   } else {
+    note_colour(independent_batches(run), run.count, colour_of(bin));
     BatchFiller filler(run, 0, colour_of(bin));
     for (const std::uint64_t key : keys) filler.add(link_at(static_cast<std::uint32_t>(key)));
     filler.finish();
@@ -160,7 +178,7 @@ void plan_border(const SolverContext& context, SolverState& state, Team& team) {
   if (count == 0) return;
 
   border.keys.resize(count);
-  list_crossings(boundary, state, team);
+  list_crossings(context.tiles, boundary, state, team);
   colour_crossings(context.tiles, state, team);
   make_runs(border, bin_bits + (boundary != nullptr ? 1 : 0), CrossingFinder{state.plans}, state.arena, team);
 }

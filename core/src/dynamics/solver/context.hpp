@@ -17,6 +17,7 @@ struct Softness {
   float rate = 0;   ///< per second: the speed asked for by each metre of overlap
   float share = 1;  ///< of the impulse that a rigid constraint would end with
   float give = 0;   ///< s: at rest, the sag is this times the impulse, over the effective mass
+  float hold = 0;   ///< at rest, the impulse is this times the effective mass and the speed that the sag asks for
 
   /// Rigid, and with no push.
   Softness() = default;
@@ -32,6 +33,7 @@ struct Softness {
     rate = angle / (lag * step.substep);
     share = angle * lag / (1 + angle * lag);
     give = step.substep / (angle * angle);
+    hold = angle * lag;
   }
 };
 

@@ -26,7 +26,7 @@ struct ClosedSchedule {
   const Group& group;
   NoBorders borders{};
 
-  [[nodiscard]] bool is_bouncy() const { return group.is_bouncy(); }
+  [[nodiscard]] unsigned flags() const { return group.flags; }
   [[nodiscard]] static bool has_split_bodies() { return false; }
   [[nodiscard]] bool has_articulations() const { return group.articulation_count != 0; }
   template <class Pass>
@@ -45,9 +45,11 @@ struct OpenSchedule {
   Team& team;
   BorderPasses borders{state, context, team};
 
-  [[nodiscard]] bool is_bouncy() const {
-    return borders.is_bouncy() ||
-           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.is_bouncy(); });
+  /// Those of all the contacts together.
+  [[nodiscard]] unsigned flags() const {
+    unsigned all = state.border.flags | (borders.is_bouncy() ? unsigned{Contact::Bouncy} : 0U);
+    for (const TilePlan& plan : state.plans) all |= plan.open.flags;
+    return all;
   }
   [[nodiscard]] bool has_split_bodies() const { return !state.split_ends.empty(); }
   [[nodiscard]] bool has_articulations() const {
@@ -136,16 +138,27 @@ void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& b
 template <class Schedule>
 void run_substeps(const Schedule& schedule, const SolverContext& context, std::atomic<bool>& faulty) {
   SolverBodies& bodies = context.solver;
-  const bool bouncy = schedule.is_bouncy();
+  const unsigned flags = schedule.flags();
+  const bool bouncy = (flags & Contact::Bouncy) != 0;
   const bool articulated = schedule.has_articulations();
   const int substeps = context.step.substeps;
   const StepParameters& step = context.step;
-  const bool one_visit = !bouncy && !schedule.has_split_bodies() && step.field == nullptr;
+  // A bounce or a weld comes between the substeps, and costs a second visit only to the groups that it can reach.
+  const bool reaches_all = (flags & Contact::JointedBounce) != 0 || step.boundary != nullptr;
+  const auto bounces = [&](const Group& group) {
+    return bouncy &&
+           (reaches_all || (group.flags & Contact::Bouncy) != 0 || group.has_bouncy_border || group.has_pieces);
+  };
+  const auto has_one_visit = [&](const Group& group) {
+    return !bounces(group) && !(group.has_pieces && schedule.has_split_bodies()) && step.field == nullptr;
+  };
   shift_all_velocities(schedule, -step.late_share, bodies);
   for (int substep = 0; substep < substeps; ++substep) {
     const auto finish_last = [&](const Group& group) { relax_group(group, context, substep - 1); };
-    if (!one_visit && substep > 0) {
-      schedule.each_group("relax", finish_last);
+    if (substep > 0 && (bouncy || schedule.has_split_bodies() || step.field != nullptr)) {
+      schedule.each_group("relax", [&](const Group& group) {
+        if (!has_one_visit(group)) finish_last(group);
+      });
       schedule.weld(bodies.velocity);
     }
     if (step.field != nullptr) {
@@ -154,12 +167,14 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
       });
     }
     if (bouncy) {
-      schedule.each_group("accelerate", [&](const Group& group) { accelerate_first_half(group.set, bodies); });
+      schedule.each_group("accelerate", [&](const Group& group) {
+        if (bounces(group)) accelerate_first_half(group.set, bodies);
+      });
       schedule.borders.spread_impacts([&] { bounce(schedule, context); });
     }
     const auto accelerate_group = [&](const Group& group) {
-      if (one_visit && substep > 0) finish_last(group);
-      bouncy ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
+      if (substep > 0 && has_one_visit(group)) finish_last(group);
+      bounces(group) ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
     };
     if (articulated) schedule.each_group("accelerate", accelerate_group);
     each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
@@ -219,7 +234,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const auto outcome = [&] { return faulty ? std::nullopt : std::optional(touching); };
   team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
     const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
-    if (!has_split_bodies) prepare_group(state.plans[tile].open, context);
+    if (!state.plans[tile].open.has_pieces) prepare_group(state.plans[tile].open, context);
     if (closed.set.bodies.empty()) return;
     prepare_group(closed, context);
     each_articulation(ClosedSchedule{closed}, "prepare", [](ArticulationSolver& each) { each.prepare({}); });
@@ -231,7 +246,11 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const OpenSchedule schedule{state, context, team};
   split_masses(state);
   plan_border(context, state, team);
-  if (has_split_bodies) schedule.each_group("prepare", [&](const Group& group) { prepare_group(group, context); });
+  if (has_split_bodies) {
+    schedule.each_group("prepare", [&](const Group& group) {
+      if (group.has_pieces) prepare_group(group, context);
+    });
+  }
   schedule.borders.prepare();
   schedule.weld(state.bodies.free_velocity);
   each_articulation(schedule, "prepare articulations", [&](ArticulationSolver& each) { each.prepare(state.pieces); });

@@ -1,7 +1,6 @@
 // The solver's working data. Only the list of joints outlasts a step, but all the memory is kept.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -22,8 +21,12 @@ class ArticulationSolver;
 
 /// Batches of one kind, which one thread works through in order.
 struct BatchRun {
+  /// The flags of a contact that cost its run more memory and work.
+  static constexpr std::uint16_t extra_flags =
+      Contact::Bouncy | Contact::Rolling | Contact::Locked | Contact::Conveyed | Contact::JointedBounce;
+
   BatchKind kind = BatchKind::Balls;
-  std::uint16_t flags = 0;  ///< those of all its contacts together
+  std::uint16_t flags = 0;  ///< the `extra_flags` of all its contacts together
   std::uint32_t count = 0;
   std::byte* batches = nullptr;
 };
@@ -52,10 +55,9 @@ struct Group {
   /// Those that it hosts. An open group's may have bodies in other tiles.
   ArticulationSolver* articulations = nullptr;
   std::size_t articulation_count = 0;
-
-  [[nodiscard]] bool is_bouncy() const {
-    return std::ranges::any_of(runs, [](const BatchRun& run) { return (run.flags & Contact::Bouncy) != 0; });
-  }
+  std::uint16_t flags = 0;         ///< of all its runs together
+  bool has_bouncy_border = false;  ///< whether one of its bodies has a bouncy contact with another tile's
+  bool has_pieces = false;         ///< whether it has a split body or a proxy
 };
 
 /// A solver body that takes a few of a split body's contacts, and a share of its mass.
@@ -110,6 +112,8 @@ struct alignas(cache_line) PlanScratch {
       : members(memory),
         colours(memory),
         inner(memory),
+        others(memory),
+        touched(memory),
         crossings(memory),
         proxies(memory),
         bodies(memory),
@@ -118,7 +122,7 @@ struct alignas(cache_line) PlanScratch {
         joint_bins(memory),
         joint_batches(memory) {}
 
-  /// A body of the tile, or a proxy.
+  /// The members are the tile's bodies in order, and then its proxies.
   struct Member {
     std::uint32_t parent = 0;  ///< towards the root of its island within the tile
     bool touched = false;
@@ -128,15 +132,18 @@ struct alignas(cache_line) PlanScratch {
 
   /// A contact between two members.
   struct Inner {
-    Contact* contact = nullptr;
+    std::uint32_t contact = 0;  ///< its place in the tile's list
     std::uint32_t a = 0;
     std::uint32_t b = 0;
-    std::uint32_t bin = 0;  ///< by group, kind and colour
+    std::uint16_t flags = 0;
+    std::uint16_t bin = 0;  ///< by group, kind and colour; until it is coloured, its kind
   };
 
   Buffer<Member> members;
   Buffer<ColourSet> colours;
   Buffer<Inner> inner;
+  Buffer<std::uint32_t> others;   ///< the places of the contacts that need a closer look
+  Buffer<std::uint32_t> touched;  ///< the members that have a contact or a joint
   Buffer<Link> crossings;
   Buffer<Proxy> proxies;
 
@@ -148,8 +155,8 @@ struct alignas(cache_line) PlanScratch {
 
   void reserve_like(const PlanScratch& other) {
     using P = PlanScratch;
-    reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::crossings, &P::proxies, &P::bodies,
-                        &P::dampers, &P::batches, &P::joint_bins, &P::joint_batches);
+    reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::others, &P::touched, &P::crossings,
+                        &P::proxies, &P::bodies, &P::dampers, &P::batches, &P::joint_bins, &P::joint_batches);
   }
 };
 

@@ -4,18 +4,16 @@
 #include <array>
 
 #include "dynamics/contacts/rank_boundary.hpp"
-#include "dynamics/solver/batch_filler.hpp"
 #include "dynamics/solver/body_passes.hpp"
 #include "dynamics/solver/joints/joint_plan.hpp"
-#include "simd/lanes.hpp"
+#include "dynamics/solver/tile_batches.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr std::size_t run_count = 2 * batch_kind_count;  // The closed group's, then the open one's.
-constexpr std::size_t bin_count = run_count * colour_count;
 constexpr std::uint32_t contacts_per_proxy = 8;
+constexpr unsigned elsewhere = Contact::OnBoundary | Contact::Refined | Contact::LeftToCast;
 
 template <class T>
 std::span<T> copy_to(Arena& arena, std::span<const T> values) {
@@ -41,13 +39,14 @@ class TilePlanner {
     plan_ = {};
     const bool one_pile = reset_members();
     const bool has_joints = link_joints(one_pile);
-    link_contacts(one_pile);
+    if (!context_.joint_list.empty()) flag_jointed_contacts();
+    link_inner_contacts();
+    for (const std::uint32_t place : scratch_.others) link_other_contact(place);
+    join_members(one_pile);
     mark_open_islands(one_pile);
     Group closed;
     list_bodies(closed);
-    colour_contacts();
-    allocate_batches(closed);
-    link_batches();
+    batch_contacts(context_, tile_, scratch_, state_.arena, closed, plan_.open);
     if (has_joints) plan_joints(context_, tile_, scratch_, state_.arena, closed, plan_.open);
     plan_.crossings = copy_to<Link>(state_.arena, scratch_.crossings);
     plan_.proxies = copy_to<Proxy>(state_.arena, scratch_.proxies);
@@ -57,11 +56,6 @@ class TilePlanner {
  private:
   using Member = PlanScratch::Member;
 
-  /// Members are the tile's bodies in order and then its proxies.
-  [[nodiscard]] std::uint32_t solver_body(std::uint32_t member) const {
-    return member < size_ ? first_ + member : scratch_.proxies[member - size_].body;
-  }
-
   [[nodiscard]] bool is_boundary_body(BodyIndex index) const {
     return context_.step.boundary != nullptr && context_.step.boundary->has_role(index, RankBoundary::Role::Boundary);
   }
@@ -70,25 +64,23 @@ class TilePlanner {
   bool reset_members() {
     scratch_.members.resize(size_);
     std::uint32_t on_border = list_.crossing;
-    for (std::uint32_t i = 0; i < size_; ++i) {
-      const Degree& degree = in_.degrees[first_ + i];
-      const bool open = degree.outside != 0 || degree.has_high_degree();
-      scratch_.members[i] = {.parent = i, .touched = open, .open = open};
+    Member* const members = scratch_.members.data();
+    unsigned high_degrees = 0;
+    for (std::uint32_t i = 0; const Degree& degree : in_.degrees.subspan(first_, size_)) {
+      const unsigned is_high = in_.has_split_bodies && degree.has_high_degree() ? 1 : 0;
+      const bool open = (degree.outside | is_high) != 0;
+      members[i] = {.parent = i, .touched = open, .open = open};
       on_border += degree.outside;
+      high_degrees |= is_high;
+      ++i;
     }
+    plan_.open.has_pieces = high_degrees != 0;
     for (std::uint32_t i = 0; context_.step.boundary != nullptr && i < size_; ++i) {
       if (is_boundary_body(first_ + i)) scratch_.members[i].touched = scratch_.members[i].open = true;
     }
-    scratch_.inner.clear();
     scratch_.crossings.clear();
     scratch_.proxies.clear();
     return list_.touching > size_ && on_border > list_.touching / 6;
-  }
-
-  std::uint32_t root_of(std::uint32_t member) {
-    Member* members = scratch_.members.data();
-    while (members[member].parent != member) member = members[member].parent = members[members[member].parent].parent;
-    return member;
   }
 
   /// The member that takes a split body's next contact.
@@ -99,6 +91,7 @@ class TilePlanner {
       scratch_.members.push_back({.parent = member, .touched = true, .open = true});
       scratch_.proxies.push_back({.split_body = split_body, .body = in_.next_proxy++});
       recent = {split_body, member, 0};
+      plan_.open.has_pieces = true;
     }
     scratch_.proxies[recent.member - size_].contacts = static_cast<float>(++recent.uses);
     const Buffer<Velocity>& velocities = context_.bodies.velocities;
@@ -125,10 +118,16 @@ class TilePlanner {
            !is_boundary_body(index);
   }
 
-  void unite(std::uint32_t a, std::uint32_t b) {
-    const std::uint32_t root_a = root_of(a);
-    const std::uint32_t root_b = root_of(b);
-    scratch_.members[std::max(root_a, root_b)].parent = std::min(root_a, root_b);
+  /// Both members are pointed at the root, which keeps the trees so flat that the loop seldom runs.
+  static void unite(Member* members, std::uint32_t a, std::uint32_t b) {
+    std::uint32_t root_a = members[members[a].parent].parent;
+    std::uint32_t root_b = members[members[b].parent].parent;
+    while (((members[root_a].parent ^ root_a) | (members[root_b].parent ^ root_b)) != 0) [[unlikely]] {
+        root_a = members[root_a].parent = members[members[root_a].parent].parent;
+        root_b = members[root_b].parent = members[members[root_b].parent].parent;
+      }
+    const std::uint32_t root = std::min(root_a, root_b);
+    members[root_a ^ root_b ^ root].parent = members[a].parent = members[b].parent = root;
   }
 
   /// Returns whether the tile has joints. A split body's joints act on its own solver body, never on a proxy.
@@ -147,7 +146,7 @@ class TilePlanner {
         if (joints.links[link].articulated) continue;
         scratch_.crossings.push_back({.a = a, .b = b, .kind = joints.links[link].kind, .joint = link});
       } else if (!one_pile) {
-        unite(a - first_, b - first_);
+        unite(scratch_.members.data(), a - first_, b - first_);
       }
     }
     return jointed_bodies.first != jointed_bodies.end;
@@ -159,64 +158,131 @@ class TilePlanner {
         a, b, contact.has(Contact::Conveyed) || is_kinematic(contact.a) || is_kinematic(contact.b));
   }
 
-  void link_contacts(bool one_pile) {
+  /// A contact's dynamic bodies. Against a fixed body, both are the other one.
+  static std::array<BodyIndex, 2> dynamic_sides(const Contact& contact) {
+    const BodyIndex both = contact.a ^ contact.b;
+    return {contact.a ^ (contact.has(Contact::FixedA) ? both : 0),
+            contact.b ^ (contact.has(Contact::FixedB) ? both : 0)};
+  }
+
+  [[nodiscard]] bool is_solved_elsewhere(const Contact& contact) const {
+    return contact.has(elsewhere) || (contact.has(Contact::Distant) && flies_alone(dynamic_sides(contact)[0]));
+  }
+
+  void flag_jointed_contacts() const {
     const bool has_articulations = !context_.joint_list.articulations.all.empty();
-    const bool has_joints = !context_.joint_list.empty();
     // A contact is tuned to its own bodies, and cannot stop a far heavier load that comes at it through a joint. In an
     // island that has had to be refined this far, even an impact with no bounce is therefore taken with the joints.
     const bool is_hard = has_articulations && 8 * context_.step.substep < context_.step.longest_substep;
     const auto is_jointed = [&](BodyIndex index) { return context_.joints.holds(context_.bodies.poses[index].slot); };
-    scratch_.inner.reserve(list_.touching);
     for (Contact& contact : list_.contacts) {
-      prefetch(&contact + 16);
-      if (!contact.touches()) continue;
-      if (contact.manifold != none) prefetch(&list_.manifolds[contact.manifold], sizeof(WideManifold));
-      const BodyIndex index_a = contact.has(Contact::FixedA) ? contact.b : contact.a;
-      const BodyIndex index_b = contact.has(Contact::FixedB) ? contact.a : contact.b;
-      constexpr unsigned elsewhere = Contact::OnBoundary | Contact::Refined | Contact::LeftToCast;
-      if (contact.has(Contact::Distant | elsewhere) && (contact.has(elsewhere) || flies_alone(index_a))) continue;
-      if (has_joints && (is_hard || contact.has(Contact::Bouncy)) && (is_jointed(index_a) || is_jointed(index_b)))
+      if (!contact.touches() || is_solved_elsewhere(contact)) continue;
+      const auto [a, b] = dynamic_sides(contact);
+      if ((is_hard || contact.has(Contact::Bouncy)) && (is_jointed(a) || is_jointed(b)))
         contact.flags |= Contact::Bouncy | Contact::JointedBounce;
-      if (has_articulations) note_for_articulations(contact, index_a, index_b);
-      const std::uint32_t a = member_for(index_a, index_b, in_.has_split_bodies && index_a != index_b);
-      const std::uint32_t b = member_for(index_b, index_a, in_.has_split_bodies && index_a != index_b);
-      Member* members = scratch_.members.data();
-      if (a != none && b != none) {
-        scratch_.inner.push_back({.contact = &contact, .a = a, .b = b});
-        members[a].touched = members[b].touched = true;
-        if (!one_pile) unite(a, b);
-      } else {
-        scratch_.crossings.push_back({a == none ? index_a : solver_body(a), b == none ? index_b : solver_body(b),
-                                      &contact, batch_kind_of(contact)});
-        plan_.crossing_flags |= contact.flags;
-        const std::uint32_t inside = std::min(a, b);
-        if (inside != none) members[inside].touched = members[inside].open = true;
-      }
+      if (has_articulations) note_for_articulations(contact, a, b);
     }
+  }
+
+  /// Lists the plain contacts between the tile's own bodies, and sets the other touching ones aside. Which is which
+  /// cannot be predicted, so each is written to both lists and counted in one.
+  void link_inner_contacts() {
+    const std::span<const Contact> contacts = list_.contacts;
+    scratch_.inner.resize(contacts.size());
+    scratch_.others.resize(contacts.size());
+    PlanScratch::Inner* inner = scratch_.inner.data();
+    std::uint32_t* other = scratch_.others.data();
+    const Degree* const degrees = in_.has_split_bodies ? in_.degrees.data() : nullptr;
+    const BodyIndex first = first_;
+    const std::uint32_t size = size_;
+    for (std::uint32_t place = 0; place < contacts.size(); ++place) {
+      const Contact& contact = contacts[place];
+      prefetch(&contact + 32);
+      const auto [a, b] = dynamic_sides(contact);
+      const std::size_t touches = contact.touches() ? 1 : 0;
+      std::size_t is_plain = std::max(a - first, b - first) < size ? touches : 0;
+      is_plain &= contact.has(Contact::Distant | elsewhere) ? 0 : 1;
+      if (degrees != nullptr) is_plain &= degrees[a].has_high_degree() || degrees[b].has_high_degree() ? 0 : 1;
+      *inner = {place, a - first, b - first, contact.flags, static_cast<std::uint16_t>(batch_kind_of(contact))};
+      *other = place;
+      inner += is_plain;
+      other += touches - is_plain;
+    }
+    scratch_.inner.resize(static_cast<std::size_t>(inner - scratch_.inner.data()));
+    scratch_.others.resize(static_cast<std::size_t>(other - scratch_.others.data()));
+  }
+
+  void link_other_contact(std::uint32_t place) {
+    Contact& contact = list_.contacts[place];
+    if (is_solved_elsewhere(contact)) return;
+    const auto [index_a, index_b] = dynamic_sides(contact);
+    const std::uint32_t a = member_for(index_a, index_b, in_.has_split_bodies && index_a != index_b);
+    const std::uint32_t b = member_for(index_b, index_a, in_.has_split_bodies && index_a != index_b);
+    if (std::max(a, b) != none) {
+      scratch_.inner.push_back({place, a, b, contact.flags, static_cast<std::uint16_t>(batch_kind_of(contact))});
+      return;
+    }
+    Link link{index_a, index_b, &contact, batch_kind_of(contact)};
+    if (const std::uint32_t inside = std::min(a, b); inside != none) {
+      scratch_.members[inside].touched = scratch_.members[inside].open = true;
+      if (inside >= size_) (a == inside ? link.a : link.b) = scratch_.proxies[inside - size_].body;
+    }
+    scratch_.crossings.push_back(link);
+    plan_.crossing_flags |= contact.flags;
+  }
+
+  void join_members(bool one_pile) {
+    Member* const members = scratch_.members.data();
+    for (const PlanScratch::Inner& inner : scratch_.inner) {
+      const std::uint32_t a = inner.a;
+      const std::uint32_t b = inner.b;
+      members[a].touched = members[b].touched = true;
+      if (!one_pile) unite(members, a, b);
+    }
+    scratch_.touched.resize(scratch_.members.size());
+    std::uint32_t* touched = scratch_.touched.data();
+    std::uint8_t* const in_contact = &state_.bodies.in_contact[first_];
+    for (std::uint32_t i = 0, size = size_; i < size; ++i) {
+      const std::uint8_t is_touched = members[i].touched ? 1 : 0;
+      in_contact[i] = is_touched;
+      *touched = i;
+      touched += is_touched;
+    }
+    scratch_.touched.resize(static_cast<std::size_t>(touched - scratch_.touched.data()));
   }
 
   /// An island is open if any member is. A parent always comes before its children, which one pass each way uses.
   void mark_open_islands(bool one_pile) {
-    const std::span<Member> members = scratch_.members;
+    Member* const members = scratch_.members.data();
+    const std::span<const std::uint32_t> touched = scratch_.touched;
     if (!one_pile) {
-      for (std::size_t i = members.size(); i-- > 0;) members[members[i].parent].open |= members[i].open;
+      for (std::size_t proxy = size_; proxy < scratch_.members.size(); ++proxy)
+        members[members[proxy].parent].open = true;
+      for (std::size_t i = touched.size(); i-- > 0;)
+        members[members[touched[i]].parent].open |= members[touched[i]].open;
     }
-    for (Member& member : members) member.open = one_pile || members[member.parent].open;
+    for (const std::uint32_t i : touched) members[i].open = one_pile || members[members[i].parent].open;
   }
 
   /// Lists the solver bodies of the closed or the open islands in `scratch_`, and loads those that are not proxies.
   BodySet collect(bool open) {
     Buffer<std::uint32_t>& bodies = scratch_.bodies;
-    bodies.resize(size_ + 1);
-    std::size_t count = 0;
-    for (std::uint32_t i = 0; i < size_; ++i) {
-      bodies[count] = first_ + i;
-      count += static_cast<std::size_t>(scratch_.members[i].touched) & (scratch_.members[i].open == open ? 1U : 0U);
+    bodies.resize(scratch_.touched.size());
+    std::uint32_t* next = bodies.data();
+    unsigned flags = 0;
+    unsigned locks = 0;
+    const BodyIndex first = first_;
+    for (const std::uint32_t i : scratch_.touched) {
+      *next = first + i;
+      next += scratch_.members[i].open == open ? 1 : 0;
     }
-    bodies.resize(count);
-    const bool plain = !(open && in_.has_split_bodies) && std::ranges::none_of(bodies, [&](BodyIndex index) {
-      return context_.bodies.traits[index].has(Traits::Loaded) || context_.bodies.traits[index].any_linear_lock();
-    });
+    bodies.resize(static_cast<std::size_t>(next - bodies.data()));
+    for (const BodyIndex index : bodies) {
+      flags |= context_.bodies.traits[index].flags;
+      locks |= context_.bodies.traits[index].locks;
+    }
+    const Traits joint{.flags = flags, .locks = static_cast<std::uint8_t>(locks)};
+    const bool plain = !(open && plan_.open.has_pieces) && !joint.has(Traits::Loaded) && !joint.any_linear_lock();
     load_bodies(context_.bodies, bodies, plain, context_.step, state_.bodies);
 
     scratch_.dampers.clear();
@@ -225,7 +291,7 @@ class TilePlanner {
       scratch_.dampers.push_back(damper_of(context_.bodies.loads[index], body, context_.step.substep));
     };
     for (const BodyIndex index : bodies) {
-      add_damper(index, index);
+      if (joint.has(Traits::Damped)) add_damper(index, index);
       const Degree& degree = in_.degrees[index];
       if (degree.carried > 1 && !degree.has_high_degree())
         state_.bodies.frames[index].crowding = static_cast<float>(degree.carried);
@@ -238,70 +304,10 @@ class TilePlanner {
   }
 
   void list_bodies(Group& closed) {
-    for (std::uint32_t i = 0; i < size_; ++i)
-      state_.bodies.in_contact[first_ + i] = scratch_.members[i].touched ? 1 : 0;
     const BodySet open = collect(true);
     plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers), open.plain};
     for (const std::uint32_t body : open.bodies) state_.border.colours[body] = 0;
     closed.set = collect(false);
-  }
-
-  /// Puts each contact in a bin for its group, kind and colour. Kinds are coloured separately: one thread works through
-  /// them in turn, so only the lanes of a batch need to be independent.
-  void colour_contacts() {
-    const std::size_t members = scratch_.members.size();
-    scratch_.colours.assign(members * batch_kind_count, 0);
-    for (PlanScratch::Inner& inner : scratch_.inner) {
-      const auto kind = static_cast<std::size_t>(batch_kind_of(*inner.contact));
-      ColourSet* colours = scratch_.colours.data() + kind * members;
-      const std::size_t run = kind + (scratch_.members[inner.b].open ? batch_kind_count : 0);
-      inner.bin = static_cast<std::uint32_t>(run * colour_count) + take_colour(colours[inner.a], colours[inner.b]);
-      runs_[run].flags |= inner.contact->flags;
-      ++bin_sizes_[inner.bin];
-    }
-  }
-
-  /// Calls visit(bin, the batches that it needs) for a run's bins. Greedy colouring leaves none empty before the last.
-  template <class Visit>
-  void for_each_bin(std::size_t run, const Visit& visit) const {
-    for (std::uint32_t colour = 0; colour < colour_count && bin_sizes_[run * colour_count + colour] != 0; ++colour) {
-      visit(run * colour_count + colour, batches_for(bin_sizes_[run * colour_count + colour], colour));
-    }
-  }
-
-  void allocate_batches(Group& closed) {
-    std::array<std::size_t, 2> bytes{};
-    for (std::size_t run = 0; run < run_count; ++run) {
-      runs_[run].kind = static_cast<BatchKind>(run % batch_kind_count);
-      for_each_bin(run, [&](std::size_t, std::uint32_t batches) { runs_[run].count += batches; });
-      bytes[run / batch_kind_count] += bytes_for(runs_[run]);
-    }
-    scratch_.batches.clear();
-    std::array<std::byte*, 2> memory{scratch_.batches.extend(bytes[0]).data(),
-                                     state_.arena.allocate<std::byte>(bytes[1]).data()};
-    for (std::size_t run = 0; run < run_count; ++run) {
-      const bool open = run >= batch_kind_count;
-      runs_[run].batches = memory[run / batch_kind_count];
-      memory[run / batch_kind_count] += bytes_for(runs_[run]);
-      (open ? plan_.open : closed).runs[run % batch_kind_count] = runs_[run];
-    }
-  }
-
-  void link_batches() {
-    std::array<BatchFiller, bin_count> fillers;
-    for (std::size_t run = 0; run < run_count; ++run) {
-      std::uint32_t first_batch = 0;
-      for_each_bin(run, [&](std::size_t bin, std::uint32_t batches) {
-        fillers[bin] = BatchFiller(runs_[run], first_batch, bin % colour_count);
-        first_batch += batches;
-      });
-    }
-    for (const PlanScratch::Inner& inner : scratch_.inner) {
-      fillers[inner.bin].add({solver_body(inner.a), solver_body(inner.b), inner.contact});
-    }
-    for (std::size_t run = 0; run < run_count; ++run) {
-      for_each_bin(run, [&](std::size_t bin, std::uint32_t) { fillers[bin].finish(); });
-    }
   }
 
   struct Recent {
@@ -319,8 +325,6 @@ class TilePlanner {
   PlanScratch& scratch_;
   SolverState& state_;
   TilePlan& plan_;
-  std::array<BatchRun, run_count> runs_{};
-  std::array<std::uint32_t, bin_count> bin_sizes_{};
   std::array<Recent, 16> recent_{};  ///< the proxies that still have room, by a hash of the split body
 };
 

@@ -11,7 +11,7 @@ namespace scree::SCREE_ISA {
 template <bool Fixed>
 Lanes sense_of(const BatchLinks& links) {
   if constexpr (!Fixed) return 1.0F;
-  return Lanes::generate([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB) ? -1.0F : 1.0F; });
+  return select(links.lanes_with(Contact::FixedB), -1.0F, 1.0F);
 }
 
 class Accumulators {

@@ -14,24 +14,35 @@ struct BallBatch {
   static constexpr std::size_t point_count = 1;
   using PerPoint = std::array<Lanes, 1>;
 
+  using Sources = BodySources;
+
+  /// A batch between the stages of a pass: its bodies, and the impulses that they have yet to be given.
+  struct Work {
+    BatchBodies<false> sides;
+    Lanes speed;  ///< along the normal
+    Lanes push;
+    WideVec3 friction;
+  };
+
+  // The passes read these in order, and solving ends before `arm_a`.
   BatchLinks links;
   WideVec3 normal;
   std::array<NormalPoint, 1> points;
+  Lanes push_speed;
   Lanes arm_a;  ///< the radius times the root of the inverse moment
   Lanes arm_b;
   Lanes friction;
   WideVec3 friction_impulse;
-  Lanes push_speed;
-  Lanes restitution;
-  Lanes size;  ///< of the pair
   StrayOverlap<1> stray;
 
-  void prepare(const SolverContext& context, const Extras<false>& extras) {
+  static constexpr std::size_t relaxed_bytes() { return offsetof(BallBatch, stray); }
+  static constexpr std::size_t solved_bytes() { return offsetof(BallBatch, arm_a); }
+
+  void prepare(const Sources& sources, const SolverContext& context, const Extras<false>& extras) {
     const Bodies& bodies = context.bodies;
-    const PerLane<BodyIndex> a = links.indices(&Contact::a);
-    const PerLane<BodyIndex> b = links.indices(&Contact::b);
-    const Lanes radius_a = gather_bounding_radius(bodies, a);
-    const Lanes radius_b = gather_bounding_radius(bodies, b);
+    const auto& [a, b] = sources;
+    const Lanes radius_a = gather(bodies.poses, &Pose::centre, a)[3];
+    const Lanes radius_b = gather(bodies.poses, &Pose::centre, b)[3];
     const Quad velocity_a = gather(context.solver.velocity, &Twist::linear, links.a);
     const Quad velocity_b = gather(context.solver.velocity, &Twist::linear, links.b);
     const WideVec3 offset = gather_offsets(bodies, a, b);
@@ -45,7 +56,7 @@ struct BallBatch {
     const Quad frame_b = gather(context.solver.frames, &AngularFrame::roots, links.b);
     const Lanes response = velocity_a[3] * max(frame_a[3], 1.0F) + velocity_b[3] * max(frame_b[3], 1.0F);
     points[0] = {separation, separation, 1.0F / response, forces[3] * h};
-    size = context.step.tolerances.size(radius_a, radius_b);
+    const Lanes size = context.step.tolerances.size(radius_a, radius_b);
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(
@@ -58,7 +69,7 @@ struct BallBatch {
     arm_b = radius_b * root_b;
     const Mixture mixture(context, links, a, b);
     friction = mixture.friction;
-    restitution = mixture.restitution;
+    if (extras.elasticity != nullptr) *extras.elasticity = {mixture.restitution, size};
     if (extras.rolling != nullptr) {
       extras.rolling->prepare(
           [&](const WideVec3& axis) {
@@ -74,38 +85,58 @@ struct BallBatch {
   /// warm-starts with the velocity minus the free velocity.
   void warm_start(const SolverContext& context, const Extras<false>& extras) const {
     BatchBodies<false> free_velocities(context.solver.free_velocity, links);
-    apply_at_surface(free_velocities, -friction_impulse, normal * -points[0].impulse);
     if (extras.rolling != nullptr) extras.rolling->apply(free_velocities, -extras.rolling->impulse);
-    free_velocities.store(context.solver.free_velocity, links);
+    store_after(free_velocities, -friction_impulse, -points[0].impulse, context.solver.free_velocity);
   }
 
-  void solve(const SolverContext& context, const Extras<false>& /*extras*/) {
-    Buffer<Twist>& velocities = context.solver.velocity;
-    const Quad a = gather(velocities, &Twist::linear, links.a);
-    const Quad b = gather(velocities, &Twist::linear, links.b);
-    const WideVec3 impulse = normal * points[0].take(points[0].soft_change(
-                                          dot(normal, xyz(b) - xyz(a)), context.between_bodies, push_speed, context));
-    scatter(velocities, &Twist::linear, links.a, quad_of(xyz(a) - impulse * a[3], a[3]));
-    scatter(velocities, &Twist::linear, links.b, quad_of(xyz(b) + impulse * b[3], b[3]));
+  void solve_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/) {
+    const Quad a = gather(context.solver.velocity, &Twist::linear, links.a);
+    const Quad b = gather(context.solver.velocity, &Twist::linear, links.b);
+    work.sides.a.linear = xyz(a);
+    work.sides.a.inverse_mass = a[3];
+    work.sides.b.linear = xyz(b);
+    work.sides.b.inverse_mass = b[3];
+    const Lanes speed = dot(xyz(b) - xyz(a), normal);
+    work.push = points[0].take(points[0].soft_change(speed, context.between_bodies, push_speed, context));
   }
 
-  void relax(const SolverContext& context, float /*elapsed*/, const Extras<false>& extras) {
+  void finish_solving(const Work& work, const SolverContext& context) const {
+    const Twists& a = work.sides.a;
+    const Twists& b = work.sides.b;
+    const WideVec3 impulse = normal * work.push;
+    scatter(context.solver.velocity, &Twist::linear, links.a,
+            quad_of(a.linear - impulse * a.inverse_mass, a.inverse_mass));
+    scatter(context.solver.velocity, &Twist::linear, links.b,
+            quad_of(b.linear + impulse * b.inverse_mass, b.inverse_mass));
+  }
+
+  void find_separations(const SolverContext& context, float /*elapsed*/) {
     points[0].separation =
-        points[0].first_separation + dot(normal, relative_linear<false>(context.solver.displacement, links));
-    BatchBodies<false> sides(context.solver.velocity, links);
-    const Lanes speed = dot(normal, sides.linear());
-    const Lanes change = points[0].take(points[0].rigid_change(speed, context));
-    if (extras.rolling != nullptr) extras.rolling->solve(sides, points[0].impulse);
-
-    const WideVec3 allowed =
-        coulomb_impulse(friction_impulse + sticking_impulse(sides, speed), friction * points[0].impulse);
-    apply_at_surface(sides, allowed - friction_impulse, normal * change);
-    friction_impulse = allowed;
-    sides.store(context.solver.velocity, links);
+        points[0].first_separation + dot(relative_linear<false>(context.solver.displacement, links), normal);
   }
 
-  bool find_collision(const SolverContext& context, const Extras<false>& /*extras*/, const Mask& lanes, bool is_jointed,
+  void relax_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/) {
+    work.sides.freedom = nullptr;
+    work.sides.a = Twists(context.solver.velocity, links.a);
+    work.sides.b = Twists(context.solver.velocity, links.b);
+    work.speed = dot(work.sides.linear(), normal);
+    work.push = points[0].take(points[0].rigid_change(work.speed, context));
+  }
+
+  void relax_friction(Work& work, const Extras<false>& extras) {
+    if (extras.rolling != nullptr) extras.rolling->solve(work.sides, points[0].impulse);
+    const WideVec3 allowed = friction_within(work.sides, work.speed, friction_impulse, points[0].impulse);
+    work.friction = allowed - friction_impulse;
+    friction_impulse = allowed;
+  }
+
+  void finish_relaxing(const Work& work, const SolverContext& context) const {
+    store_after(work.sides, work.friction, work.push, context.solver.velocity);
+  }
+
+  bool find_collision(const SolverContext& context, const Extras<false>& extras, const Mask& lanes, bool is_jointed,
                       Collision<1>& collision) const {
+    const auto& [restitution, size] = *extras.elasticity;
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
     const Mask meets = lanes & points[0].meets(speed, size, context);
     if (!any(meets)) return false;
@@ -120,9 +151,9 @@ struct BallBatch {
   /// Adds the friction that goes with a bounce's impulse.
   void apply_bounce_friction(BatchBodies<false>& sides, const PerPoint& impulses, const SolverContext& context,
                              const Extras<false>& /*extras*/) const {
-    const WideVec3 allowed =
-        coulomb_impulse(sticking_impulse(sides, along_normal(sides, 1)[0]), friction * impulses[0]);
-    apply_at_surface(sides, allowed, {0.0F, 0.0F, 0.0F});
+    const WideVec3 allowed = friction_within(sides, along_normal(sides, 1)[0], {}, impulses[0]);
+    sides.push(allowed);
+    spin(sides, cross(allowed, normal));
     if (context.step.report_contacts)
       Accumulators(context, links).add({impulses[0], 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
   }
@@ -136,6 +167,7 @@ struct BallBatch {
   void separate(const SolverContext& context, const Extras<false>& /*extras*/) const {
     const SplitImpulse* const split = context.step.split_impulse;
     if (split == nullptr && !stray.any()) return;
+    const Lanes size = pair_size(context, links);
     BatchBodies<false> displacements = displacements_of<false>(context, links, nullptr);
     const Lanes moved = dot(normal, displacements.linear());
     move_apart(displacements, normal,
@@ -146,13 +178,16 @@ struct BallBatch {
 
   void note_approach(const SolverContext& context) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
-    Accumulators(context, links).note_approach(select(points[0].meets(speed, size, context), -speed, 0.0F));
+    Accumulators(context, links)
+        .note_approach(select(points[0].meets(speed, pair_size(context, links), context), -speed, 0.0F));
   }
 
   /// Call at the end of each substep.
   void accumulate(const SolverContext& context, const Extras<false>& extras) const {
     Accumulators(context, links).add({points[0].impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
   }
+
+  void prefetch_results() const { links.prefetch_contacts(); }
 
   void store(const SolverContext& context, const Extras<false>& extras) const {
     store_forces(links.field(&Contact::friction),
@@ -169,16 +204,24 @@ struct BallBatch {
     return select(distance > radii * 1e-9F, line * (1.0F / distance), broadcast(Vec3{0, 1, 0}));
   }
 
-  /// The tangential impulse that would stop the surfaces slipping.
-  [[nodiscard]] WideVec3 sticking_impulse(const BatchBodies<false>& sides, const Lanes& normal_speed) const {
-    const WideVec3 slip =
-        (sides.linear() - normal * normal_speed) + cross(normal, sides.a.angular * arm_a + sides.b.angular * arm_b);
-    return slip * (-1.0F / (sides.inverse_mass() + (arm_a * arm_a + arm_b * arm_b)));
+  /// Adds to `total` the tangential impulse that would stop the surfaces slipping, as far as the load allows.
+  [[nodiscard]] WideVec3 friction_within(const BatchBodies<false>& sides, const Lanes& normal_speed,
+                                         const WideVec3& total, const Lanes& load) const {
+    const WideVec3 rim = sides.a.angular * arm_a + sides.b.angular * arm_b;
+    const WideVec3 slip = sides.linear() - normal * normal_speed + cross(normal, rim);
+    const Lanes mass = 1.0F / (sides.inverse_mass() + arm_a * arm_a + arm_b * arm_b);
+    return coulomb_impulse(total - slip * mass, friction * load);
   }
 
-  void apply_at_surface(BatchBodies<false>& sides, const WideVec3& in_plane, const WideVec3& along_normal) const {
+  /// Applies an impulse at the surfaces, and stores the twists.
+  void store_after(const BatchBodies<false>& sides, const WideVec3& in_plane, const Lanes& along_normal,
+                   Buffer<Twist>& twists) const {
     const WideVec3 turn = cross(in_plane, normal);
-    sides.push(in_plane + along_normal);
+    sides.store_after(
+        in_plane + normal * along_normal, [&](BatchBodies<false>& each) { spin(each, turn); }, twists, links);
+  }
+
+  void spin(BatchBodies<false>& sides, const WideVec3& turn) const {
     sides.a.angular += turn * arm_a;
     sides.b.angular += turn * arm_b;
   }

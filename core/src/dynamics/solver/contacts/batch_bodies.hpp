@@ -1,68 +1,31 @@
-// The bodies on the two sides of a batch. A batch holds eight constraints that share no body.
+// The bodies on the two sides of a batch.
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <cstddef>
 #include <limits>
 #include <type_traits>
 
-#include "dynamics/contacts/contact.hpp"
-#include "model/bodies/body_lanes.hpp"
+#include "dynamics/solver/contacts/batch_links.hpp"
 #include "model/bodies/solver_bodies.hpp"
 
 namespace scree::SCREE_ISA {
 
-/// A solver body for each lane. Its records are 32 bytes and x86 can scale an index by 8 for free, so indices are
-/// kept multiplied by 4.
-class BodyIndices {
- public:
-  void set(std::size_t lane, std::uint32_t body) { scaled_[lane] = body * 4; }
-  std::uint32_t operator[](std::size_t lane) const { return scaled_[lane] / 4; }
-
-  template <class Record>
-  Record* in(Record* records, std::size_t lane) const {
-    static_assert(sizeof(Record) == 32);
-    using Word = std::conditional_t<std::is_const_v<Record>, const std::uint64_t, std::uint64_t>;
-    return reinterpret_cast<Record*>(reinterpret_cast<Word*>(records) + scaled_[lane]);
-  }
-
- private:
-  PerLane<std::uint32_t> scaled_;
-};
-
-template <class Record, class Field>
-Quad gather(const Buffer<Record>& records, Field Record::*field, const BodyIndices& bodies) {
-  return gather([&, first = records.data()](std::size_t lane) { return &(bodies.in(first, lane)->*field); });
-}
-
-template <class Record, class Field>
-void scatter(Buffer<Record>& records, Field Record::*field, const BodyIndices& bodies, const Quad& quad) {
-  scatter([&, first = records.data()](std::size_t lane) { return &(bodies.in(first, lane)->*field); }, quad);
-}
-
-/// Which solver bodies and contacts a batch's lanes stand for. Spare lanes repeat the first, and write what it writes.
-/// Against a static or kinematic body, the dynamic one is `b` whichever it is in the contact, and `a` is unused.
-struct BatchLinks {
-  BodyIndices a;
-  BodyIndices b;
-  PerLane<Contact*> contacts;
-
-  [[nodiscard]] PerLane<BodyIndex> indices(BodyIndex Contact::*side) const {
-    PerLane<BodyIndex> result;
-    for (std::size_t lane = 0; lane < lane_count; ++lane) result[lane] = contacts[lane]->*side;
-    return result;
-  }
-
-  /// Gives a lane's address, for `gather` and `scatter`.
-  [[nodiscard]] auto field(Vec3 Contact::*member) const {
-    return [this, member](std::size_t lane) { return &(contacts[lane]->*member); };
-  }
-  [[nodiscard]] Quad read(Vec3 Contact::*member) const { return gather(field(member)); }
-};
-
 /// The inverse of a response, which is zero where locks leave nothing to move.
 inline Lanes mass_of(const Lanes& response) {
   return select(response > std::numeric_limits<float>::min(), 1.0F / response, 0.0F);
+}
+
+/// The sum of term(i) over a manifold's points.
+template <std::size_t Points, class Term>
+auto sum_of(const Term& term) {
+  if constexpr (Points == 1) {
+    return term(0);
+  } else if constexpr (Points == 2) {
+    return term(0) + term(1);
+  } else {
+    return (term(0) + term(1)) + (term(2) + term(3));
+  }
 }
 
 /// The twists of eight bodies.
@@ -73,10 +36,12 @@ struct Twists {
 
   Twists() = default;
   Twists(const Buffer<Twist>& twists, const BodyIndices& bodies) {
-    const Quad first = gather(twists, &Twist::linear, bodies);
+    forget_loads();
+    const Twist* const records = twists.data();
+    const Quad first = gather([&](std::size_t lane) { return &bodies.in(records, lane)->linear; });
     linear = xyz(first);
     inverse_mass = first[3];
-    angular = xyz(gather(twists, &Twist::angular, bodies));
+    angular = xyz(gather([&](std::size_t lane) { return &bodies.in(records, lane)->angular; }));
   }
 
   void store(Buffer<Twist>& twists, const BodyIndices& bodies) const {
@@ -114,14 +79,48 @@ struct BatchBodies {
   Twists b;
   const Freedom* freedom;  ///< null if nothing is locked
 
+  explicit BatchBodies(const Freedom* locks) : freedom(locks) {}
   BatchBodies(const Buffer<Twist>& twists, const BatchLinks& links, const Freedom* locks = nullptr)
-      : b(twists, links.b), freedom(locks) {
-    if constexpr (!Fixed) a = Twists(twists, links.a);
+      : a(Fixed ? Twists() : Twists(twists, links.a)), b(twists, links.b), freedom(locks) {}
+
+  /// Loads the sides one at a time, since both do not fit in the registers. Returns the relative speeds along `normal`
+  /// at some points.
+  template <std::size_t Points>
+  std::array<Lanes, Points> load(const Buffer<Twist>& twists, const BatchLinks& links, const Freedom* locks,
+                                 const WideVec3& normal, const std::array<AngularJacobian<Fixed>, Points>& jacobians) {
+    freedom = locks;
+    std::array<Lanes, Points> speeds;
+    if constexpr (Fixed) {
+      for (std::size_t i = 0; i < Points; ++i) speeds[i] = jacobians[i].a;
+    } else {
+      a = Twists(twists, links.a);
+      for (std::size_t i = 0; i < Points; ++i) speeds[i] = dot(jacobians[i].a, a.angular);
+    }
+    b = Twists(twists, links.b);
+    const Lanes of_centres = dot(normal, linear());
+    for (std::size_t i = 0; i < Points; ++i) speeds[i] = of_centres + (dot(jacobians[i].b, b.angular) - speeds[i]);
+    forget_loads();
+    return speeds;
   }
 
   void store(Buffer<Twist>& twists, const BatchLinks& links) const {
     if constexpr (!Fixed) a.store(twists, links.a);
     b.store(twists, links.b);
+  }
+
+  /// Stores the sides as they would be after `push(impulse)` and turn(sides). Each is worked out by itself, which keeps
+  /// it in registers; the compiler drops the work on the other.
+  template <class Turn>
+  void store_after(const WideVec3& impulse, const Turn& turn, Buffer<Twist>& twists, const BatchLinks& links) const {
+    const auto changed = [&](Twists BatchBodies::*side) {
+      BatchBodies sides(freedom);
+      sides.*side = this->*side;
+      sides.push(impulse);
+      turn(sides);
+      return sides.*side;
+    };
+    if constexpr (!Fixed) changed(&BatchBodies::a).store(twists, links.a);
+    changed(&BatchBodies::b).store(twists, links.b);
   }
 
   [[nodiscard]] WideVec3 linear() const { return Fixed ? b.linear : b.linear - a.linear; }
@@ -130,7 +129,9 @@ struct BatchBodies {
   /// A's and B's inverse masses along a direction. A trace is left of a locked one, to keep the batch's mass finite.
   [[nodiscard]] std::array<Lanes, 2> inverse_masses(const WideVec3& direction) const {
     if (freedom == nullptr) return {a.inverse_mass, b.inverse_mass};
-    const auto share = [&](const WideVec3& free) { return max(dot(direction, scale(free, direction)), 1e-3F); };
+    const auto share = [&](const WideVec3& free) {
+      return max(1.0F - dot(direction, direction - scale(free, direction)), 1e-3F);
+    };
     return {a.inverse_mass * share(freedom->a), b.inverse_mass * share(freedom->b)};
   }
 
@@ -153,21 +154,39 @@ struct BatchBodies {
     }
   }
 
+  /// The part of an impulse's effect on `linear()` that locks prevent.
+  [[nodiscard]] WideVec3 held_by_locks(const WideVec3& impulse) const {
+    const WideVec3 on_b = (impulse - scale(impulse, freedom->b)) * b.inverse_mass;
+    return Fixed ? on_b : on_b + (impulse - scale(impulse, freedom->a)) * a.inverse_mass;
+  }
+
   void turn(const AngularJacobian<Fixed>& jacobian, const Lanes& impulse) {
     if constexpr (!Fixed) a.angular -= jacobian.a * impulse;
     b.angular += jacobian.b * impulse;
+  }
+
+  /// The same for a manifold's points. Their torques are summed first, so equal loads on either side cancel exactly.
+  template <std::size_t Points>
+  void turn(const std::array<AngularJacobian<Fixed>, Points>& jacobians, const std::array<Lanes, Points>& impulses) {
+    if constexpr (Points == 1) {
+      turn(jacobians[0], impulses[0]);
+    } else {
+      for (Lanes WideVec3::*axis : {&WideVec3::x, &WideVec3::y, &WideVec3::z}) {
+        if constexpr (!Fixed)
+          a.angular.*axis -= sum_of<Points>([&](std::size_t i) { return jacobians[i].a.*axis * impulses[i]; });
+        b.angular.*axis += sum_of<Points>([&](std::size_t i) { return jacobians[i].b.*axis * impulses[i]; });
+      }
+    }
   }
 };
 
 /// Only the linear half of eight bodies' relative twist.
 template <bool Fixed>
 WideVec3 relative_linear(const Buffer<Twist>& twists, const BatchLinks& links) {
-  const WideVec3 b = xyz(gather(twists, &Twist::linear, links.b));
-  if constexpr (Fixed) {
-    return b;
-  } else {
-    return b - xyz(gather(twists, &Twist::linear, links.a));
-  }
+  if constexpr (Fixed) return xyz(gather(twists, &Twist::linear, links.b));
+  const Twist* const first = twists.data();
+  return xyz(gather_changes([&](std::size_t lane) { return links.a.in(first, lane); },
+                            [&](std::size_t lane) { return links.b.in(first, lane); }));
 }
 
 /// Takes a torque in world axes to a body's twist.

@@ -31,10 +31,6 @@ bool bounce(const BatchType& batch, const Mask& lanes, const SolverContext& cont
   return true;
 }
 
-inline Mask jointed_lanes(const BatchLinks& links) {
-  return lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::JointedBounce); });
-}
-
 /// A jointed body responds to an impulse with the mass of everything that it is joined to, which a batch does not know.
 /// So the batch sets a target separation speed, and finds the impulse by the secant method. The joints are solved
 /// between its tries.
@@ -45,7 +41,8 @@ class JointedBounce {
   template <class BatchType, class BatchExtras>
   bool take(ReboundStage stage, const BatchType& batch, const SolverContext& context, const BatchExtras& extras) {
     if (stage == ReboundStage::Aim)
-      is_hit_ = batch.find_collision(context, extras, jointed_lanes(batch.links), /*is_jointed=*/true, collision_);
+      is_hit_ = batch.find_collision(context, extras, batch.links.lanes_with(Contact::JointedBounce),
+                                     /*is_jointed=*/true, collision_);
     if (!is_hit_) return false;
     BatchBodies<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
     const std::array<Lanes, Points> speeds = batch.along_normal(sides, 1);

@@ -17,8 +17,7 @@ struct Mixture {
 
   WideVec3 surface_velocity{0.0F, 0.0F, 0.0F};
 
-  Mixture(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& a,
-          const PerLane<BodyIndex>& b) {
+  Mixture(const SolverContext& context, const BatchLinks& links, const BodyIndices& a, const BodyIndices& b) {
     const Quad first = gather(context.bodies.surfaces, &Surface::friction, a);
     const Quad second = gather(context.bodies.surfaces, &Surface::friction, b);
     const std::array mixed = usual_mix<Lanes>({first[0], first[1], first[2]}, {second[0], second[1], second[2]});
@@ -54,7 +53,7 @@ struct FixedSoftness {
   Lanes share;
   Lanes give;
 
-  static FixedSoftness of(const SolverContext& context, const PerLane<BodyIndex>& bodies) {
+  static FixedSoftness of(const SolverContext& context, const BodyIndices& bodies) {
     const Softness& stiff = context.against_fixed;
     const Softness& soft = context.between_bodies;
     const Articulations& articulations = context.joint_list.articulations;
@@ -72,13 +71,18 @@ struct NormalPoint {
   Lanes mass;              ///< zero for an absent point
   Lanes impulse;           ///< in this substep so far
 
+  /// The speed that the overlap asks for, which is negative.
+  template <class Soft>
+  [[nodiscard]] Lanes push(const Soft& soft, const Lanes& push_speed) const {
+    return max(separation * soft.rate, -push_speed);
+  }
+
   /// The change in impulse that would push overlap out softly, or let a gap close but no more.
   template <class Soft>
   [[nodiscard]] Lanes soft_change(const Lanes& speed, const Soft& soft, const Lanes& push_speed,
                                   const SolverContext& context) const {
-    const Lanes push = max(separation * soft.rate, -push_speed);
-    const Lanes rigid = impulse - mass * (speed + max(separation * context.rate, push));
-    return rigid * select(separation > 0.0F, 1.0F, soft.share) - impulse;
+    const Lanes bias = max(separation * context.rate, push(soft, push_speed));
+    return (impulse - mass * (speed + bias)) * select(separation > 0.0F, 1.0F, soft.share) - impulse;
   }
 
   /// The same for the relaxing pass: rigid and with no bias. It removes the speed that the bias gave, so overlap adds
@@ -95,6 +99,12 @@ struct NormalPoint {
     return separation + min(speed, 0.0F) * context.step.substep < context.step.tolerances.slop(size);
   }
 };
+
+/// The size of each pair, on which its tolerances depend. A batch does not keep it, since few passes need it.
+inline Lanes pair_size(const SolverContext& context, const BatchLinks& links) {
+  return context.step.tolerances.size(gather_bounding_radius(context.bodies, links.indices(&Contact::a)),
+                                      gather_bounding_radius(context.bodies, links.indices(&Contact::b)));
+}
 
 /// The lanes of a batch that take an impact, and those of them that are fast enough to bounce.
 struct Hits {

@@ -15,6 +15,11 @@ struct FrictionImpulse {
   Lanes first = 0.0F;
   Lanes second = 0.0F;
   Lanes twist = 0.0F;
+
+  [[nodiscard]] Lanes squared_force() const { return first * first + second * second; }
+  [[nodiscard]] WideVec3 force(const Tangents& tangents) const {
+    return tangents.first * first + tangents.second * second;
+  }
 };
 
 /// What a manifold of several points needs to resist twisting.
@@ -25,16 +30,17 @@ struct Twisting {
   std::array<Lanes, Points> radii;  ///< of the points, from the centre
 };
 
+/// It does not keep the tangents, which cost less to find again from the normal than to read from memory.
 template <std::size_t Points, bool Fixed>
 class Friction {
  public:
   using PerPoint = std::array<Lanes, Points>;
 
   void prepare(const JacobianMaker<Fixed>& maker, const ManifoldGeometry<Points, Fixed>& manifold,
-               const WideVec3& centre, const std::array<Lanes, 2>& inverse_masses, const Lanes& coefficient) {
+               const Tangents& tangents, const WideVec3& centre, const std::array<Lanes, 2>& inverse_masses,
+               const Lanes& coefficient) {
     coefficient_ = coefficient;
-    tangents_ = tangents_of(manifold.normal);
-    jacobians_ = {maker.force(centre, tangents_.first), maker.force(centre, tangents_.second)};
+    jacobians_ = {maker.force(centre, tangents.first), maker.force(centre, tangents.second)};
     const Lanes first = maker.shared_response(inverse_masses, jacobians_[0], jacobians_[0]);
     const Lanes second = maker.shared_response(inverse_masses, jacobians_[1], jacobians_[1]);
     const Lanes mixed = maker.shared_response({0.0F, 0.0F}, jacobians_[0], jacobians_[1]);
@@ -50,39 +56,32 @@ class Friction {
     }
   }
 
-  [[nodiscard]] FrictionImpulse from_world(const WideVec3& force, const Lanes& twist) const {
-    return {dot(force, tangents_.first), dot(force, tangents_.second), Points > 1 ? twist : 0.0F};
-  }
-  [[nodiscard]] WideVec3 in_world(const FrictionImpulse& impulse) const {
-    return tangents_.first * impulse.first + tangents_.second * impulse.second;
-  }
-
-  void apply(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {
-    sides.push(in_world(impulse));
+  void turn(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {
     sides.turn(jacobians_[0], impulse.first);
     sides.turn(jacobians_[1], impulse.second);
     if constexpr (Points > 1) sides.turn(twisting_.jacobian, impulse.twist);
   }
 
-  /// Adds to `total` what stops the slip, as far as the points' normal impulses allow.
-  void solve(BatchBodies<Fixed>& sides, FrictionImpulse& total, const PerPoint& loads,
-             const Extras<Fixed>& extras) const {
-    WideVec3 linear = sides.linear();
+  /// Adds to `total` what stops the slip, as far as the points' normal impulses allow, and returns the change.
+  /// `linear` is the relative velocity of the centres.
+  FrictionImpulse solve(const BatchBodies<Fixed>& sides, WideVec3 linear, const Tangents& tangents,
+                        FrictionImpulse& total, const PerPoint& loads, const Extras<Fixed>& extras) const {
     if (extras.surface_velocity != nullptr) [[unlikely]]
       linear += *extras.surface_velocity;
-    FrictionImpulse slip{dot(tangents_.first, linear) + sides.along(jacobians_[0]),
-                         dot(tangents_.second, linear) + sides.along(jacobians_[1])};
+    FrictionImpulse slip{dot(tangents.first, linear) + sides.along(jacobians_[0]),
+                         dot(tangents.second, linear) + sides.along(jacobians_[1])};
     FrictionImpulse next;
     if constexpr (Points == 1) {
       next = {total.first - mass_ * slip.first, total.second - mass_ * slip.second};
-      const Lanes share = limit_scale(coefficient_ * loads[0], next.first * next.first + next.second * next.second);
+      const Lanes share = limit_scale(coefficient_ * loads[0], next.squared_force());
       next = {next.first * share, next.second * share};
     } else {
       slip.twist = sides.along(twisting_.jacobian);
       next = slide_and_twist(total, slip, loads);
     }
-    apply(sides, {next.first - total.first, next.second - total.second, next.twist - total.twist});
+    const FrictionImpulse change{next.first - total.first, next.second - total.second, next.twist - total.twist};
     total = next;
+    return change;
   }
 
  private:
@@ -105,14 +104,15 @@ class Friction {
     const FrictionImpulse sticking{total.first - mass_ * slip.first, total.second - mass_ * slip.second,
                                    total.twist - twisting_.mass * slip.twist};
     const Lanes most_squared = most_force * most_force;
-    const Lanes force_share = (sticking.first * sticking.first + sticking.second * sticking.second) / most_squared;
+    const Lanes force_share = sticking.squared_force() / most_squared;
     const Lanes torque_share = sticking.twist / most_torque;
     const Mask sticks = (1.0F + force_share) * (1.0F + torque_share * torque_share) <= 2.0F;
-    const auto unless_stuck = [&](const FrictionImpulse& other) -> FrictionImpulse {
-      return {select(sticks, sticking.first, other.first), select(sticks, sticking.second, other.second),
-              select(sticks, sticking.twist, other.twist)};
+    const Mask is_loaded = most_force > 0.0F;
+    const auto if_loaded = [&](const FrictionImpulse& impulse) -> FrictionImpulse {
+      return {select(is_loaded, impulse.first, 0.0F), select(is_loaded, impulse.second, 0.0F),
+              select(is_loaded, impulse.twist, 0.0F)};
     };
-    if (all(sticks | (most_force <= 0.0F))) return unless_stuck({});
+    if (!any(is_loaded & !sticks)) return if_loaded(sticking);
 
     const Lanes radius = max(moment / load, (twisting_.radii[0] + twisting_.radii[1]) * 0x1p-10F);
     const Lanes per_radius = mass_of(radius);
@@ -121,20 +121,21 @@ class Friction {
     // slip.
     const Lanes mass = select(twisting_.mass > 0.0F, min(mass_, twisting_.mass * (per_radius * per_radius)), mass_);
     const Lanes twist = clamp(total.twist * per_radius, -most_force, most_force);
-    const Lanes sliding_so_far = total.first * total.first + total.second * total.second;
+    const Lanes sliding_so_far = total.squared_force();
     const Lanes sliding_gain = mass * min(most_squared / (most_squared + twist * twist), 1.0F);
     const Lanes twisting_gain = mass * min(most_squared / (most_squared + min(sliding_so_far, most_squared)), 1.0F);
     const FrictionImpulse wanted{total.first - sliding_gain * slip.first, total.second - sliding_gain * slip.second,
                                  twist - twisting_gain * (slip.twist * radius)};
 
-    const Lanes sliding = wanted.first * wanted.first + wanted.second * wanted.second;
+    const Lanes sliding = wanted.squared_force();
     const Lanes both = sliding + wanted.twist * wanted.twist;
     const Lanes part = sliding / both;
     const Lanes share = limit_scale(most_force, both * (0.5F + sqrt(0.25F + part * (1.0F - part))));
-    return unless_stuck({wanted.first * share, wanted.second * share, wanted.twist * share * radius});
+    return if_loaded({select(sticks, sticking.first, wanted.first * share),
+                      select(sticks, sticking.second, wanted.second * share),
+                      select(sticks, sticking.twist, wanted.twist * share * radius)});
   }
 
-  Tangents tangents_;
   std::array<AngularJacobian<Fixed>, 2> jacobians_;
   Lanes coefficient_;
   /// For the direction that responds most. One mass for both keeps the impulse opposite to the slip.

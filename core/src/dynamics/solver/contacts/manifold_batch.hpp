@@ -2,12 +2,11 @@
 
 #include <array>
 #include <cstddef>
-#include <utility>
 #include <variant>
 
 #include "dynamics/solver/contacts/bounce.hpp"
 #include "dynamics/solver/contacts/friction.hpp"
-#include "dynamics/solver/contacts/manifold_response.hpp"
+#include "dynamics/solver/contacts/manifold_points.hpp"
 #include "dynamics/solver/contacts/overlap.hpp"
 
 namespace scree::SCREE_ISA {
@@ -19,6 +18,18 @@ struct ManifoldBatch {
   static constexpr std::size_t point_count = Points;
   using PerPoint = std::array<Lanes, Points>;
 
+  using Sources = ManifoldSources<Points>;
+  struct Nothing {};
+
+  /// A batch between the stages of a pass: its bodies, and the impulses that they have yet to be given.
+  struct Work {
+    BatchBodies<Fixed> sides;
+    PerPoint pushes;
+    WideVec3 force;  ///< of those and friction together
+    FrictionImpulse friction;
+  };
+
+  // The passes read these in order, and solving ends before `friction`.
   BatchLinks links;
   WideVec3 normal;
   std::array<AngularJacobian<Fixed>, Points> jacobians;
@@ -26,16 +37,20 @@ struct ManifoldBatch {
   /// The relaxation factor. The points are solved together from the same speeds (Jacobi), and each applies this share
   /// of its impulse. Solving them one after another would make a box that lands flat skid, and a tall wall sway.
   [[no_unique_address]] std::conditional_t<(Points > 1), Lanes, std::monostate> relaxation;
-  Friction<Points, Fixed> friction;
-  FrictionImpulse friction_impulse;
   [[no_unique_address]] std::conditional_t<Fixed, FixedSoftness, std::monostate> fixed_softness;
   Lanes push_speed;
-  Lanes restitution;
-  Lanes size;  ///< of the pair
+  Friction<Points, Fixed> friction;
+  FrictionImpulse friction_impulse;
   StrayOverlap<Points> stray;
+  [[no_unique_address]] std::conditional_t<(Points > 1), PerLane<const Manifold*>, Nothing> manifolds;
 
-  void prepare(const SolverContext& context, const Extras<Fixed>& extras) {
-    const ManifoldGeometry<Points, Fixed> manifold(context, links);
+  static constexpr std::size_t relaxed_bytes() {
+    return sizeof(ManifoldBatch) - sizeof(stray) - (Points > 1 ? sizeof(manifolds) : 0);
+  }
+  static constexpr std::size_t solved_bytes() { return relaxed_bytes() - sizeof(friction) - sizeof(friction_impulse); }
+
+  void prepare(Sources& sources, const SolverContext& context, const Extras<Fixed>& extras) {
+    const ManifoldGeometry<Points, Fixed> manifold(context, links, sources);
     if (extras.freedom != nullptr) {
       *extras.freedom = {gather_freedom(context.bodies, manifold.a), gather_freedom(context.bodies, manifold.b)};
     }
@@ -46,13 +61,14 @@ struct ManifoldBatch {
     const Lanes h = context.step.substep;
     const Quad earlier = links.read(&Contact::friction);
     Quad forces;
-    if constexpr (Points > 1)
-      forces = gather([&](std::size_t lane) { return &WideManifold::of(*manifold.manifolds[lane]).forces; });
+    if constexpr (Points > 1) {
+      manifolds = sources.manifolds;
+      forces = gather(point_forces());
+    }
     forces[0] = earlier[3];
     normal = manifold.normal;
     if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b);
-    size = context.step.tolerances.size(gather_bounding_radius(context.bodies, manifold.a),
-                                        gather_bounding_radius(context.bodies, manifold.b));
+    const Lanes& size = manifold.size;
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     for (std::size_t i = 0; i < Points; ++i) {
       jacobians[i] = maker.force(manifold.arm[i], normal);
@@ -66,7 +82,7 @@ struct ManifoldBatch {
     if (extras.freedom != nullptr) {
       const auto sum = [](const Lanes& a, const Lanes& b) { return Fixed ? b : a + b; };
       const Lanes free = sum(sides.a.inverse_mass, sides.b.inverse_mass);
-      stray.set_aside_for_locks(points, softness(context).give,
+      stray.set_aside_for_locks(points, softness(context).give, links.lanes_with(Contact::Locked),
                                 sum(inverse_masses[0], inverse_masses[1]) > free * 1e-3F, free);
     }
     if constexpr (Points > 1)
@@ -74,12 +90,15 @@ struct ManifoldBatch {
 
     const Mixture mixture(context, links, manifold.a, manifold.b);
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * manifold.sense;
-    restitution = mixture.restitution;
+    if (extras.elasticity != nullptr) *extras.elasticity = {mixture.restitution, size};
     const WideVec3 centre = manifold.centre(points, context.step.tolerances.slop(size));
     if (context.step.report_contacts) Accumulators(context, links).note_place(centre, drift);
-    friction.prepare(maker, manifold, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
+    const Tangents tangents = tangents_of(normal);
+    friction.prepare(maker, manifold, tangents, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     const WideVec3 torque = xyz(turning) * (h * manifold.sense);
-    friction_impulse = friction.from_world(xyz(earlier) * (h * manifold.sense), dot(torque, normal));
+    const WideVec3 force = xyz(earlier) * (h * manifold.sense);
+    friction_impulse = {dot(force, tangents.first), dot(force, tangents.second),
+                        Points > 1 ? dot(torque, normal) : 0.0F};
     if (extras.rolling != nullptr) {
       // A body's rolling radius is the height of its centre over the contact; a pair takes the smaller.
       const Lanes radius_b = abs(dot(centre, normal));
@@ -96,38 +115,83 @@ struct ManifoldBatch {
     BatchBodies<Fixed> free_velocities(context.solver.free_velocity, links, extras.freedom);
     PerPoint impulses;
     for (std::size_t i = 0; i < Points; ++i) impulses[i] = -points[i].impulse;
-    apply(free_velocities, impulses);
-    friction.apply(free_velocities, {-friction_impulse.first, -friction_impulse.second, -friction_impulse.twist});
+    const FrictionImpulse against{-friction_impulse.first, -friction_impulse.second, -friction_impulse.twist};
     if (extras.rolling != nullptr) extras.rolling->apply(free_velocities, -extras.rolling->impulse);
-    free_velocities.store(context.solver.free_velocity, links);
+    const auto turn = [&](BatchBodies<Fixed>& sides) {
+      sides.turn(jacobians, impulses);
+      friction.turn(sides, against);
+    };
+    free_velocities.store_after(against.force(tangents_of(normal)) - normal * load(), turn,
+                                context.solver.free_velocity, links);
   }
 
-  void solve(const SolverContext& context, const Extras<Fixed>& extras) {
-    BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
+  void solve_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras) {
+    constexpr bool tilts = Points > 1 && !Fixed;
     PerPoint easing{};
-    if (Points > 1 && !Fixed && context.step.split_impulse == nullptr) easing = tilt_easing(context);
-    solve_points(sides, context, [&](std::size_t i, const Lanes& speed) {
-      return points[i].soft_change(speed, softness(context), push_speed, context) + std::exchange(easing[i], 0.0F);
-    });
-    sides.store(context.solver.velocity, links);
+    if (tilts && context.step.split_impulse == nullptr)
+      easing = tilt_easing(points, context.between_bodies, push_speed);
+    const PerPoint speeds = work.sides.load(context.solver.velocity, links, extras.freedom, normal, jacobians);
+    work.pushes =
+        iterate_points(*this, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool is_first) {
+          const Lanes change = points[i].soft_change(speed, softness(context), push_speed, context);
+          return tilts && is_first ? change + easing[i] : change;
+        });
   }
 
-  void relax(const SolverContext& context, float elapsed, const Extras<Fixed>& extras) {
-    const PerPoint moved = along_normal(BatchBodies<Fixed>(context.solver.displacement, links), elapsed);
-    for (std::size_t i = 0; i < Points; ++i) points[i].separation = points[i].first_separation + moved[i];
+  void finish_solving(const Work& work, const SolverContext& context) const {
+    work.sides.store_after(
+        normal * sum_of<Points>([&](std::size_t i) { return work.pushes[i]; }),
+        [&](BatchBodies<Fixed>& sides) { sides.turn(jacobians, work.pushes); }, context.solver.velocity, links);
+  }
 
-    BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
-    solve_points(sides, context,
-                 [&](std::size_t i, const Lanes& speed) { return points[i].rigid_change(speed, context); });
+  void find_separations(const SolverContext& context, float elapsed) {
+    const Buffer<Twist>& displacements = context.solver.displacement;
+    PerPoint moved;
+    moved.fill(dot(relative_linear<Fixed>(displacements, links), normal));
+    if constexpr (Fixed) {
+      for (std::size_t i = 0; i < Points; ++i) moved[i] -= jacobians[i].a * elapsed;
+    } else {
+      const WideVec3 turn = xyz(gather(displacements, &Twist::angular, links.a));
+      for (std::size_t i = 0; i < Points; ++i) moved[i] -= dot(turn, jacobians[i].a);
+    }
+    const WideVec3 turn = xyz(gather(displacements, &Twist::angular, links.b));
+    for (std::size_t i = 0; i < Points; ++i)
+      points[i].separation = points[i].first_separation + (moved[i] + dot(turn, jacobians[i].b));
+  }
+
+  void relax_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras) {
+    const PerPoint speeds = work.sides.load(context.solver.velocity, links, extras.freedom, normal, jacobians);
+    work.pushes = iterate_points(*this, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool) {
+      return points[i].rigid_change(speed, context);
+    });
+  }
+
+  /// The force of the normal impulses is applied later, with that of friction. It causes no slip, unless a lock turns
+  /// it aside.
+  void relax_friction(Work& work, const Extras<Fixed>& extras) {
+    const Tangents tangents = tangents_of(normal);
+    BatchBodies<Fixed>& sides = work.sides;
+    sides.turn(jacobians, work.pushes);
+    const WideVec3 push = normal * sum_of<Points>([&](std::size_t i) { return work.pushes[i]; });
     if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
-    friction.solve(sides, friction_impulse, each(&NormalPoint::impulse), extras);
-    sides.store(context.solver.velocity, links);
+    WideVec3 linear = sides.linear();
+    if (extras.freedom != nullptr) [[unlikely]]
+      linear -= sides.held_by_locks(push);
+    work.friction = friction.solve(sides, linear, tangents, friction_impulse, each(&NormalPoint::impulse), extras);
+    work.force = work.friction.force(tangents) + push;
+  }
+
+  void finish_relaxing(const Work& work, const SolverContext& context) const {
+    work.sides.store_after(
+        work.force, [&](BatchBodies<Fixed>& sides) { friction.turn(sides, work.friction); }, context.solver.velocity,
+        links);
   }
 
   /// The points of a manifold bounce together, or a box that lands flat would come away spinning.
   SCREE_CALLED_KERNEL bool find_collision(const SolverContext& context, const Extras<Fixed>& extras, const Mask& lanes,
                                           bool is_jointed, Collision<Points>& collision) const {
     const BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
+    const auto& [restitution, size] = *extras.elasticity;
     const PerPoint speeds = along_normal(sides, 1);
     PerPoint masses;
     Lanes fastest = 0.0F;
@@ -152,14 +216,21 @@ struct ManifoldBatch {
   SCREE_CALLED_KERNEL void apply_bounce_friction(BatchBodies<Fixed>& sides, const PerPoint& impulses,
                                                  const SolverContext& context, const Extras<Fixed>& extras) const {
     constexpr int iterations = 4;
+    const Tangents tangents = tangents_of(normal);
     FrictionImpulse tangential_impulse;
-    for (int i = 0; i < iterations; ++i) friction.solve(sides, tangential_impulse, impulses, extras);
+    for (int i = 0; i < iterations; ++i) {
+      const FrictionImpulse change =
+          friction.solve(sides, sides.linear(), tangents, tangential_impulse, impulses, extras);
+      sides.push(change.force(tangents));
+      friction.turn(sides, change);
+    }
     if (context.step.report_contacts) add_to_accumulated(context, impulses, tangential_impulse, {0.0F, 0.0F, 0.0F});
   }
 
   void separate(const SolverContext& context, const Extras<Fixed>& extras) const {
     const bool splits = context.step.split_impulse != nullptr;
     if (!splits && !stray.any()) return;
+    const Lanes size = pair_size(context, links);
     BatchBodies<Fixed> displacements = displacements_of<Fixed>(context, links, extras.freedom);
     const PerPoint moved = along_normal(displacements, context.step.dt);
     if (splits) {
@@ -183,6 +254,7 @@ struct ManifoldBatch {
 
   SCREE_CALLED_KERNEL void note_approach(const SolverContext& context) const {
     const PerPoint speeds = along_normal(BatchBodies<Fixed>(context.solver.velocity, links), 1);
+    const Lanes size = pair_size(context, links);
     Lanes fastest = 0.0F;
     for (std::size_t i = 0; i < Points; ++i)
       fastest = max(select(points[i].meets(speeds[i], size, context), -speeds[i], 0.0F), fastest);
@@ -194,37 +266,45 @@ struct ManifoldBatch {
     add_to_accumulated(context, each(&NormalPoint::impulse), friction_impulse, extras.rolling_impulse());
   }
 
+  void prefetch_results() const {
+    links.prefetch_contacts();
+    if constexpr (Points > 1) {
+      for (std::size_t lane = 0; lane < lane_count; ++lane) prefetch(point_forces()(lane));
+    }
+  }
+
   void store(const SolverContext& context, const Extras<Fixed>& extras) const {
     Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
-    if constexpr (Points > 1) {
-      store_forces(
-          [&](std::size_t lane) { return &WideManifold::of(context.manifold_of(*links.contacts[lane])).forces; },
-          forces, context);
-    }
+    if constexpr (Points > 1) store_forces(point_forces(), forces, context);
 
     const Lanes rate = sense_of<Fixed>(links) * context.rate;
     const WideVec3 torque = extras.rolling_impulse() + normal * friction_impulse.twist;
-    store_forces(links.field(&Contact::friction), quad_of(friction.in_world(friction_impulse) * rate, forces[0]),
-                 context);
+    store_forces(links.field(&Contact::friction),
+                 quad_of(friction_impulse.force(tangents_of(normal)) * rate, forces[0]), context);
     scatter(links.field(&Contact::torque), quad_of(torque * rate, compression_of(points, context)));
     note_sag<Fixed>(points, softness(context).give, links, context);
   }
 
   /// Each point's relative speed, or displacement, along the normal.
   [[nodiscard]] PerPoint along_normal(const BatchBodies<Fixed>& sides, float seconds) const {
-    const Lanes linear = dot(normal, sides.linear());
+    const Lanes linear = dot(sides.linear(), normal);
     PerPoint result;
     for (std::size_t i = 0; i < Points; ++i) result[i] = linear + sides.along(jacobians[i], seconds);
     return result;
   }
 
   void apply(BatchBodies<Fixed>& sides, const PerPoint& impulses) const {
-    for (std::size_t i = 0; i < Points; ++i) sides.turn(jacobians[i], impulses[i]);
+    sides.turn(jacobians, impulses);
     sides.push(normal * sum_of<Points>([&](std::size_t i) { return impulses[i]; }));
   }
 
  private:
+  /// Gives a lane's address, for `gather` and `scatter`.
+  [[nodiscard]] auto point_forces() const {
+    return [this](std::size_t lane) { return &WideManifold::of(*const_cast<Manifold*>(manifolds[lane])).forces; };
+  }
+
   [[nodiscard]] const auto& softness([[maybe_unused]] const SolverContext& context) const {
     if constexpr (Fixed) {
       return fixed_softness;
@@ -239,9 +319,7 @@ struct ManifoldBatch {
     return values;
   }
 
-  [[nodiscard]] Lanes load() const {
-    return sum_of<Points>([&](std::size_t i) { return points[i].impulse; });
-  }
+  [[nodiscard]] Lanes load() const { return load_on(points); }
 
   SCREE_CALLED_KERNEL void add_to_accumulated(const SolverContext& context, const PerPoint& impulses,
                                               const FrictionImpulse& tangential_impulse,
@@ -250,49 +328,8 @@ struct ManifoldBatch {
     for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
     const Lanes sense = sense_of<Fixed>(links);
     Accumulators(context, links)
-        .add(all, friction.in_world(tangential_impulse) * sense, (rolling + normal * tangential_impulse.twist) * sense);
-  }
-
-  /// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for
-  /// ever. They are damped by the share of the viscous impulse that each substep discards. So the part that tilts the
-  /// manifold is discarded faster than the part that carries the weight, which keeps a tall pile from ringing.
-  [[nodiscard]] PerPoint tilt_easing(const SolverContext& context) const {
-    constexpr float forgotten = 0.2F;
-    const float stiffness = 1 / context.between_bodies.give;
-    const Lanes deepest = push_speed * (-1 / context.between_bodies.rate);
-    PerPoint masses;
-    PerPoint viscous;
-    for (std::size_t i = 0; i < Points; ++i) {
-      const Mask pushes = (points[i].separation < 0.0F) & (points[i].impulse > 0.0F);
-      masses[i] = select(pushes, points[i].mass, 0.0F);
-      viscous[i] =
-          select(pushes, points[i].impulse + points[i].mass * max(points[i].separation, deepest) * stiffness, 0.0F);
-    }
-    const Lanes mean = sum_of<Points>([&](std::size_t i) { return viscous[i]; }) *
-                       mass_of(sum_of<Points>([&](std::size_t i) { return masses[i]; }));
-    for (std::size_t i = 0; i < Points; ++i) viscous[i] = (masses[i] * mean - viscous[i]) * forgotten;
-    return viscous;
-  }
-
-  /// One iteration is enough for a nearly steady load. An impact, or the removal of a bias, is iterated until it
-  /// converges.
-  template <class Change>
-  void solve_points(BatchBodies<Fixed>& sides, const SolverContext& context, const Change& change) {
-    constexpr int most_repeats = Points == 1 ? 0 : 10;
-    constexpr float steady_share = 0.08F;  // A resting contact gives back about half this in each pass.
-    for (int repeat = 0;; ++repeat) {
-      const PerPoint speeds = along_normal(sides, 1);
-      PerPoint taken;
-      for (std::size_t i = 0; i < Points; ++i) {
-        Lanes wanted = change(i, speeds[i]);
-        if constexpr (Points > 1) wanted *= relaxation;
-        taken[i] = points[i].take(wanted);
-      }
-      apply(sides, taken);
-      if (repeat == most_repeats) return;
-      const Lanes steady = max(load() * steady_share, points[0].mass * context.least_speed);
-      if (!any(sum_of<Points>([&](std::size_t i) { return abs(taken[i]); }) > steady)) return;
-    }
+        .add(all, tangential_impulse.force(tangents_of(normal)) * sense,
+             (rolling + normal * tangential_impulse.twist) * sense);
   }
 };
 

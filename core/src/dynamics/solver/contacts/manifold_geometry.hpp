@@ -11,29 +11,49 @@
 
 namespace scree::SCREE_ISA {
 
+/// Also finds a batch's manifolds, and starts to load them.
+template <std::size_t Points>
+struct ManifoldSources : BodySources {
+  PerLane<const Manifold*> manifolds;
+
+  void find(const SolverContext& context, const BatchLinks& links) {
+    const ContactList* const lists = context.lists.data();
+    const Tiling tiles = context.tiles;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      const Contact& contact = *links.contacts[lane];
+      manifolds[lane] = &lists[tiles.tile_of(std::min(contact.a, contact.b))].manifolds[contact.manifold];
+      a.set(lane, contact.a);
+      b.set(lane, contact.b);
+      prefetch(manifolds[lane], Points > 1 ? sizeof(WideManifold) : sizeof(Manifold));
+    }
+  }
+};
+
 /// With `Fixed`, lanes whose fixed body is B are turned round, so that B is always the dynamic one.
 template <std::size_t Points, bool Fixed>
 struct ManifoldGeometry {
-  PerLane<BodyIndex> a;
-  PerLane<BodyIndex> b;
-  PerLane<const Manifold*> manifolds;
+  BodyIndices& a;
+  BodyIndices& b;
+  const PerLane<const Manifold*>& manifolds;
   Lanes sense = 1.0F;  ///< -1 where the sides have been swapped
+  Lanes size;          ///< of the pair
   WideVec3 normal;
   WideVec3 between;                  ///< from A's centre of mass to B's
   std::array<WideVec3, Points> arm;  ///< from B's centre of mass to each point
   std::array<Lanes, Points> separation;
   std::array<Mask, Points> present;
 
-  ManifoldGeometry(const SolverContext& context, const BatchLinks& links)
-      : a(links.indices(&Contact::a)), b(links.indices(&Contact::b)) {
-    for (std::size_t lane = 0; lane < lane_count; ++lane) manifolds[lane] = &context.manifold_of(*links.contacts[lane]);
+  ManifoldGeometry(const SolverContext& context, const BatchLinks& links, ManifoldSources<Points>& sources)
+      : a(sources.a), b(sources.b), manifolds(sources.manifolds) {
     const RelativePose pose(context.bodies, a, b);
     place_points(pose);
     between = pose.world_offset;
-    if (joint_traits(context.bodies, a).has(Traits::OffCentre) ||
-        joint_traits(context.bodies, b).has(Traits::OffCentre)) {
-      const WideVec3 centre_b = rotate(pose.orientation_b, xyz(gather(context.bodies.poses, &Pose::centre, b)));
-      between += centre_b - rotate(pose.axes_a, xyz(gather(context.bodies.poses, &Pose::centre, a)));
+    const Quad in_a = gather(context.bodies.poses, &Pose::centre, a);
+    const Quad in_b = gather(context.bodies.poses, &Pose::centre, b);
+    size = context.step.tolerances.size(in_a[3], in_b[3]);
+    if (any(length_squared(xyz(in_a)) + length_squared(xyz(in_b)) > 0.0F)) {
+      const WideVec3 centre_b = rotate(pose.orientation_b, xyz(in_b));
+      between += centre_b - rotate(pose.axes_a, xyz(in_a));
       for (WideVec3& point : arm) point -= centre_b;
     }
     if constexpr (Fixed) put_dynamic_body_second(links);
@@ -84,6 +104,7 @@ struct ManifoldGeometry {
     normal = rotate(pose.axes_a, local_normal);
     const WideVec3 to_surface = normal * drift.radius;
     for (std::size_t i = 0; i < Points; ++i) {
+      forget_loads();
       const Quad point = gather([&](std::size_t lane) {
         return i == 0 ? &manifolds[lane]->first : &WideManifold::of(*manifolds[lane]).others[i - 1];
       });
@@ -94,7 +115,7 @@ struct ManifoldGeometry {
   }
 
   void put_dynamic_body_second(const BatchLinks& links) {
-    const Mask swapped = lanes_where([&](std::size_t lane) { return links.contacts[lane]->has(Contact::FixedB); });
+    const Mask swapped = links.lanes_with(Contact::FixedB);
     if (!any(swapped)) return;
     sense = select(swapped, -1.0F, 1.0F);
     for (std::size_t i = 0; i < Points; ++i) {
@@ -102,7 +123,11 @@ struct ManifoldGeometry {
     }
     normal *= sense;
     between *= sense;
-    for_each_lane(bits(swapped), [&](std::size_t lane) { std::swap(a[lane], b[lane]); });
+    for_each_lane(bits(swapped), [&](std::size_t lane) {
+      const BodyIndex dynamic = a[lane];
+      a.set(lane, b[lane]);
+      b.set(lane, dynamic);
+    });
   }
 };
 
@@ -113,7 +138,7 @@ class JacobianMaker;
 template <>
 class JacobianMaker<false> {
  public:
-  JacobianMaker(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& /*a*/,
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const BodyIndices& /*a*/,
                 const WideVec3& between)
       : a_(context.solver, links.a), b_(context.solver, links.b), between_(between) {}
 
@@ -142,8 +167,7 @@ class JacobianMaker<false> {
 template <>
 class JacobianMaker<true> {
  public:
-  JacobianMaker(const SolverContext& context, const BatchLinks& links, const PerLane<BodyIndex>& a,
-                const WideVec3& between)
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const BodyIndices& a, const WideVec3& between)
       : b_(context.solver, links.b),
         spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
         velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) +

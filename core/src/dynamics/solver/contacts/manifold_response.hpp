@@ -9,13 +9,6 @@
 
 namespace scree::SCREE_ISA {
 
-template <std::size_t Count, class Term>
-Lanes sum_of(const Term& term) {
-  Lanes total = term(0);
-  for (std::size_t i = 1; i < Count; ++i) total += term(i);
-  return total;
-}
-
 template <std::size_t Points>
 class ManifoldResponse {
  public:
@@ -45,6 +38,14 @@ class ManifoldResponse {
     }
     straight = straight / sum_of<Points>([&](std::size_t i) { return masses[i]; });
     return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight)), 1.0F);
+  }
+
+  /// Adds the effect of some impulses. Each point takes the others in the same order, as seen from itself, so the
+  /// corners of a rectangle round alike.
+  void add_to_speeds(PerPoint& speeds, const PerPoint& impulses) const {
+    for (std::size_t i = 0; i < Points; ++i) {
+      for (std::size_t k = 0; k < Points; ++k) speeds[i] += impulses[i ^ k] * speed_[i][i ^ k];
+    }
   }
 
   /// The impulses that would just stop the points that have a mass.

@@ -52,16 +52,16 @@ class StrayOverlap {
   /// The same for bodies with locked axes. One of their points may barely be able to move out, and so has a huge
   /// effective mass. Its force is limited to that of the most loaded point. If no force can separate the pair, none is
   /// applied, since it would only squeeze the body out sideways.
-  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Lanes& give, const Mask& can_slide_out,
-                           const Lanes& free_response) {
+  void set_aside_for_locks(std::array<NormalPoint, Points>& points, const Lanes& give, const Mask& is_locked,
+                           const Mask& can_slide_out, const Lanes& free_response) {
     Lanes load = 0.0F;
     for (const NormalPoint& point : points) load = max(point.impulse, load);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
       const Mask can_lift = can_slide_out | (point.mass * free_response < 1.0F);  // or by turning, as a plank does
       const Lanes seen =
-          select(depths_[i] > 0.0F, select(can_lift, max(-load * give / point.mass, point.separation), 0.0F),
-                 point.separation);
+          select(is_locked & (depths_[i] > 0.0F),
+                 select(can_lift, max(-load * give / point.mass, point.separation), 0.0F), point.separation);
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
     }

@@ -38,12 +38,19 @@ struct Rolling {
   }
 };
 
+/// What a batch needs in order to bounce.
+struct Elasticity {
+  Lanes restitution;
+  Lanes size;  ///< of the pair
+};
+
 /// Optional data of a batch. Each pointer is null unless some contact in the run needs it.
 template <bool Fixed>
 struct Extras {
   Rolling<Fixed>* rolling = nullptr;
   Freedom* freedom = nullptr;
   WideVec3* surface_velocity = nullptr;
+  Elasticity* elasticity = nullptr;
 
   [[nodiscard]] WideVec3 rolling_impulse() const { return rolling != nullptr ? rolling->impulse : broadcast(Vec3{}); }
 };

@@ -1,0 +1,76 @@
+// The normal impulses at a manifold's points, which are solved together.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "dynamics/solver/contacts/contact_law.hpp"
+#include "dynamics/solver/contacts/manifold_response.hpp"
+
+namespace scree::SCREE_ISA {
+
+template <std::size_t Points>
+Lanes load_on(const std::array<NormalPoint, Points>& points) {
+  return sum_of<Points>([&](std::size_t i) { return points[i].impulse; });
+}
+
+/// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for
+/// ever. They are damped by the share of the viscous impulse that each substep discards. So the part that tilts the
+/// manifold is discarded faster than the part that carries the weight, which keeps a tall pile from ringing.
+template <std::size_t Points>
+std::array<Lanes, Points> tilt_easing(const std::array<NormalPoint, Points>& points, const Softness& soft,
+                                      const Lanes& push_speed) {
+  constexpr float forgotten = 0.2F;
+  std::array<Lanes, Points> masses;
+  std::array<Lanes, Points> viscous;
+  for (std::size_t i = 0; i < Points; ++i) {
+    const NormalPoint& point = points[i];
+    const Mask pushes = (point.separation < 0.0F) & (point.impulse > 0.0F);
+    masses[i] = select(pushes, point.mass, 0.0F);
+    viscous[i] = select(pushes, point.impulse + point.mass * (point.push(soft, push_speed) * soft.hold), 0.0F);
+  }
+  const Lanes mean = sum_of<Points>([&](std::size_t i) { return viscous[i]; }) *
+                     mass_of(sum_of<Points>([&](std::size_t i) { return masses[i]; }));
+  for (std::size_t i = 0; i < Points; ++i) viscous[i] = (masses[i] * mean - viscous[i]) * forgotten;
+  return viscous;
+}
+
+/// Adds change(point, its speed, whether this is the first iteration) to each point's impulse, and returns all that was
+/// added. One iteration is enough for a nearly steady load. An impact, or the removal of a bias, is iterated until it
+/// converges, on the points' speeds alone. Each lane stops by itself, so its result does not depend on its neighbours.
+template <class BatchType, std::size_t Points, class Change>
+std::array<Lanes, Points> iterate_points(BatchType& batch, const BatchBodies<BatchType::fixed>& sides,
+                                         std::array<Lanes, Points> speeds, const SolverContext& context,
+                                         const Change& change) {
+  std::array<NormalPoint, Points>& points = batch.points;
+  if constexpr (Points == 1) {
+    return {points[0].take(change(0, speeds[0], true))};
+  } else {
+    constexpr int most_repeats = 10;
+    constexpr float steady_share = 0.08F;  // A resting contact gives back about half this in each pass.
+    std::array<Lanes, Points> taken;
+    const auto is_unsettled = [&] {
+      return sum_of<Points>([&](std::size_t i) { return abs(taken[i]); }) >
+             max(load_on(points) * steady_share, points[0].mass * context.least_speed);
+    };
+    for (std::size_t i = 0; i < Points; ++i) taken[i] = points[i].take(change(i, speeds[i], true) * batch.relaxation);
+    Mask unsettled = is_unsettled();
+    if (!any(unsettled)) return taken;
+
+    forget_loads();
+    const ManifoldResponse response(sides, batch.normal, batch.jacobians);
+    std::array<Lanes, Points> total = taken;
+    for (int repeat = 0; repeat < most_repeats && any(unsettled); ++repeat) {
+      response.add_to_speeds(speeds, taken);
+      const Lanes share = select(unsettled, batch.relaxation, 0.0F);
+      for (std::size_t i = 0; i < Points; ++i) {
+        taken[i] = points[i].take(change(i, speeds[i], false) * share);
+        total[i] += taken[i];
+      }
+      unsettled = is_unsettled();
+    }
+    return total;
+  }
+}
+
+}  // namespace scree::SCREE_ISA
