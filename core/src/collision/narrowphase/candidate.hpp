@@ -31,6 +31,7 @@ struct alignas(cache_line) NarrowScratch {
       : awake_pairs(memory),
         resting_pairs(memory),
         found_parts(memory),
+        partners(memory),
         pending(memory),
         kept(memory),
         fresh(memory),
@@ -43,6 +44,7 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<BodyPair> awake_pairs;
   Buffer<BodyPair> resting_pairs;
   Buffer<std::uint32_t> found_parts;
+  Buffer<float> partners;        ///< of the last step's contacts, for `SimplePairs`
   Buffer<Contact> pending;       ///< a contact for each pair of balls or parts, in the order of their owners
   Buffer<const Manifold*> kept;  ///< by pending contact, or null
   Buffer<WideManifold> fresh;    ///< the manifolds computed for this tile
@@ -51,8 +53,8 @@ struct alignas(cache_line) NarrowScratch {
 
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
-    reserve_fields_like(*this, other, &N::awake_pairs, &N::resting_pairs, &N::found_parts, &N::pending, &N::kept,
-                        &N::fresh, &N::meshes);
+    reserve_fields_like(*this, other, &N::awake_pairs, &N::partners, &N::resting_pairs, &N::found_parts, &N::pending,
+                        &N::kept, &N::fresh, &N::meshes);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
 };

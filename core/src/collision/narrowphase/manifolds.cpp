@@ -100,7 +100,8 @@ void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bu
   for (Candidate& candidate : bucket) {
     const bool is_stale =
         candidate.manifold == nullptr || (method.is_curved && rocks(scratch.pending[candidate.contact]));
-    std::swap(candidate, *known);
+    // The others swap with themselves. Through `known`, each would wait for the last one's stores.
+    std::swap(candidate, known[(&candidate - known) * (is_stale ? 0 : 1)]);
     known += is_stale ? 1 : 0;
   }
   Candidate* left = known;

@@ -1,6 +1,7 @@
 // Which of two parts is A, and how a manifold names them. Both may depend on the order of the bodies' slots.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "dynamics/contacts/contact.hpp"
@@ -8,11 +9,19 @@
 
 namespace scree {
 
-/// Whether `a` comes first. Among boxes and hulls the larger does, so that points are measured from the smaller.
+/// Flatter parts rank lower. Among boxes and hulls the larger does, so that points are measured from the smaller.
+inline std::uint64_t rank_of(const Part& part) {
+  static_assert(static_cast<int>(PartKind::Box) == static_cast<int>(PartKind::Hull) + 1);
+  const auto roundness = static_cast<std::uint64_t>(part.kind) - (part.kind == PartKind::Box ? 1 : 0);
+  return roundness << 32U | ~std::bit_cast<std::uint32_t>(part.bounding_radius);  // Its bits rise with it.
+}
+
+/// Whether `a` comes first.
+inline bool leads(std::uint64_t rank_a, std::uint64_t rank_b, bool a_has_lower_slot) {
+  return rank_a < rank_b + (a_has_lower_slot ? 1 : 0);
+}
 inline bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
-  const auto roundness = [](const Part& part) { return part.kind == PartKind::Box ? PartKind::Hull : part.kind; };
-  if (roundness(a) != roundness(b)) return roundness(a) < roundness(b);
-  return a.bounding_radius != b.bounding_radius ? a.bounding_radius > b.bounding_radius : a_has_lower_slot;
+  return leads(rank_of(a), rank_of(b), a_has_lower_slot);
 }
 
 /// For `Manifold::parts`, unless a body is a mesh.

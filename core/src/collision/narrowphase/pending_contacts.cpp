@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "collision/narrowphase/contact_flags.hpp"
 #include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/pair_order.hpp"
+#include "collision/narrowphase/simple_pairs.hpp"
 #include "model/bodies/body_lanes.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
-
-/// A body this many times the size of others has room to carry several of them side by side.
-constexpr float carrying_size_ratio = 1.5F;
 
 struct Earlier : EarlierContact {
   bool changed_hands = false;  ///< whether the other body owned it
@@ -68,12 +67,7 @@ class PendingContactLister {
   [[nodiscard]] Contact blank(BodyIndex a, BodyIndex b, BodyIndex partner, ContactKind kind) const {
     const Traits traits_a = bodies_.traits[a];
     const Traits traits_b = bodies_.traits[b];
-    const Traits either{.flags = traits_a.flags | traits_b.flags,
-                        .locks = static_cast<std::uint8_t>(traits_a.locks | traits_b.locks)};
-    const int flags =
-        (traits_a.has(Traits::Fixed) ? Contact::FixedA : 0) | (traits_b.has(Traits::Fixed) ? Contact::FixedB : 0) |
-        (either.has(Traits::Bouncy) ? Contact::Bouncy : 0) | (either.has(Traits::Rolling) ? Contact::Rolling : 0) |
-        (either.any_linear_lock() ? Contact::Locked : 0) | (either.has(Traits::Overridden) ? Contact::Overridden : 0);
+    const unsigned flags = fixed_flags(traits_a, traits_b) | flags_from(traits_a) | flags_from(traits_b);
     return {.a = a,
             .b = b,
             .partner = bodies_.poses[partner].slot,
@@ -101,10 +95,9 @@ class PendingContactLister {
     Contact& contact =
         pending_contact(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart);
 
-    const float ratio = bodies_.poses[contact.a].bounding_radius / bodies_.poses[contact.b].bounding_radius;
-    if (!contact.has(Contact::Fixed) && (ratio > carrying_size_ratio || ratio < 1 / carrying_size_ratio)) {
-      contact.flags |= ratio > 1 ? Contact::CarriesA : Contact::CarriesB;
-    }
+    if (!contact.has(Contact::Fixed))
+      contact.flags |=
+          carrying_flags(bodies_.poses[contact.a].bounding_radius, bodies_.poses[contact.b].bounding_radius);
 
     const Earlier earlier = find_earlier(pair, candidate.parts);
     candidate.manifold = earlier.manifold;
@@ -161,10 +154,14 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
   scratch.meshes.clear();
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   PendingContactLister lister(in, scratch);
+  SimplePairs simple(in, scratch);
   while (!first.empty() || !second.empty()) {
     std::span<const BodyPair>& next = second.empty() || (!first.empty() && first[0].a <= second[0].a) ? first : second;
-    lister.add(next[0]);
-    next = next.subspan(1);
+    const BodyIndex last_owner =
+        &next == &first ? (second.empty() ? none : second[0].a) : (first.empty() ? none : first[0].a - 1);
+    const std::size_t taken = simple.can_serve() ? simple.add(next, last_owner) : 0;
+    if (taken == 0) lister.add(next[0]);
+    next = next.subspan(std::max<std::size_t>(taken, 1));
   }
 }
 
