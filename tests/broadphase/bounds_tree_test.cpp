@@ -39,7 +39,8 @@ struct Checked {
     EXPECT_TRUE(visited == expected);
 
     Buffer<BodyPair> pairs(std::pmr::new_delete_resource());
-    append_tree_pairs(tree, tree.loose(), probes.all(), begin, probes.size(), pairs);
+    const auto no_beam = [](std::uint32_t /*index*/) { return std::optional<Beam>(); };
+    append_tree_pairs(tree, tree.loose(), probes.all(), no_beam, begin, probes.size(), pairs);
     EXPECT_TRUE(std::equal(pairs.begin(), pairs.end(), expected.begin(), expected.end()));
     EXPECT_EQ(tree.empty(), std::count(present.begin(), present.end(), true) == 0);
   }

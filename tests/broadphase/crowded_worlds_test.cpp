@@ -107,6 +107,19 @@ TEST(CrowdedWorlds, BallsMeetThePlanesThatBruteForceFindsAndListNoOthers) {
   EXPECT_LT(memory.bytes_held() - before, 2'500'000U);
 }
 
+TEST(CrowdedWorlds, AFastBallIsPairedOnlyWithTheSceneryAlongItsPath) {
+  World world = weightless_world();
+  const ShapeId post = world.add_shape(Sphere{0.2F});
+  for (const Position& place : lattice(40, 1, 1))
+    world.add_body({.shape = post, .motion = Motion::Static, .position = place});
+  // It flies between two diagonals of posts, and meets one more head on.
+  add(world, Sphere{0.2F}, {.motion = Motion::Static, .position = {15.5, 0.5, 15}});
+  const BodyId ball = add(world, Sphere{0.05F}, {.position = {-19.5, 0.5, -20}, .velocity = {2400, 0, 2400}});
+  world.step(frame);
+  EXPECT_LT(world.profile().pairs, 4U * 40);
+  EXPECT_NEAR(world.position(ball).z, 15 - 0.25 / std::sqrt(2.0), 0.01);
+}
+
 TEST(MaterialPairs, TheTableAgreesWithAMap) {
   Random random(3);
   KeyedMaterials table(std::pmr::new_delete_resource());

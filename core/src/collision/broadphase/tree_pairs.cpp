@@ -31,6 +31,23 @@ bool walk(const BoundsTree& tree, LooseBoxes loose, const Bounds& box, const Vis
   return tree.root() == BoundsTree::none || walk_below(tree, tree.root(), box, visit);
 }
 
+void append_pairs_below(const BoundsTree& tree, std::uint32_t index, const Bounds& box, const Beam& beam,
+                        std::uint32_t body, Buffer<BodyPair>& out) {
+  const BoundsTree::Node& node = tree.node(index);
+  for_each_lane(overlapping_slots(node.boxes, box) & bits(beam.distances(node.boxes) <= 1.0F), [&](std::size_t slot) {
+    node.is_leaf ? out.push_back({body, node.children[slot]})
+                 : append_pairs_below(tree, node.children[slot], box, beam, body, out);
+  });
+}
+
+void append_pairs_in_beam(const BoundsTree& tree, LooseBoxes loose, const Bounds& box, const Beam& beam,
+                          std::uint32_t body, Buffer<BodyPair>& out) {
+  for (const BoundsTree::Item& item : loose) {
+    if (overlap(item.box, box)) out.push_back({body, item.id});
+  }
+  if (tree.root() != BoundsTree::none) append_pairs_below(tree, tree.root(), box, beam, body, out);
+}
+
 // The tree's boxes that overlap the box around a group of bodies.
 class Shortlist {
  public:
@@ -68,8 +85,8 @@ class Shortlist {
 
 }  // namespace
 
-void append_tree_pairs(const BoundsTree& tree, LooseBoxes loose, std::span<const Bounds> boxes, std::uint32_t begin,
-                       std::uint32_t end, Buffer<BodyPair>& out) {
+void append_tree_pairs(const BoundsTree& tree, LooseBoxes loose, std::span<const Bounds> boxes, BeamOf beam_of,
+                       std::uint32_t begin, std::uint32_t end, Buffer<BodyPair>& out) {
   if (tree.empty()) return;
   Shortlist shortlist;
   for (std::uint32_t first = begin; first < end; first += group_size) {
@@ -83,6 +100,8 @@ void append_tree_pairs(const BoundsTree& tree, LooseBoxes loose, std::span<const
       const std::size_t start = out.size();
       if (listed) {
         shortlist.for_each_overlap(boxes[body], [&](std::uint32_t id) { out.push_back({body, id}); });
+      } else if (const std::optional<Beam> beam = beam_of(body)) {
+        append_pairs_in_beam(tree, loose, boxes[body], *beam, body, out);
       } else {
         walk(tree, loose, boxes[body], [&](std::uint32_t id, const Bounds&) {
           out.push_back({body, id});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 
 #include "collision/broadphase/pair_tree_search.hpp"
 #include "collision/broadphase/sample.hpp"
@@ -42,6 +43,16 @@ void fill_pair_tree(const Bodies& bodies, const BoundsTree& tree, PairTree& pair
     pair_tree.add(item.id, item.box, collider_anywhere(bodies, bodies.slots[item.id].index, centre));
   });
   pair_tree.build(team);
+}
+
+/// The box around a long, slanting path is mostly empty.
+std::optional<Beam> beam_if_fast(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
+  const Pose& pose = bodies.poses[index];
+  const Vec3 displacement = bodies.velocities[index].linear * step.dt;
+  const double reach =
+      pose.bounding_radius + step.tolerances.margin(pose.bounding_radius, std::numeric_limits<float>::infinity());
+  if (!(length(displacement) > 8 * reach)) return std::nullopt;
+  return Beam(pose.origin, {reach, reach, reach}, vector_cast<double>(displacement));
 }
 
 HalfSpace half_space_of(const Pose& pose, const Part& part) {
@@ -122,6 +133,7 @@ void find_resting_pairs(const Bodies& bodies, const StepParameters& step, std::s
                         const RestingSearch& search, std::uint32_t tile, Buffer<BodyPair>& pairs) {
   const BodyIndex begin = bodies.tiles().begin(tile);
   const BodyIndex end = bodies.tiles().end(tile);
+  const auto beam_of = [&](BodyIndex index) { return beam_if_fast(bodies, step, index); };
   pairs.clear();
   if (search.is_filtered) {
     for (BodyIndex index = begin; index < end; ++index) {
@@ -132,9 +144,9 @@ void find_resting_pairs(const Bodies& bodies, const StepParameters& step, std::s
     }
     std::ranges::sort(pairs);
   } else if (search.half_spaces.empty()) {
-    append_tree_pairs(*search.tree, search.tree->loose(), boxes, begin, end, pairs);
+    append_tree_pairs(*search.tree, search.tree->loose(), boxes, beam_of, begin, end, pairs);
   } else {
-    append_tree_pairs(*search.tree, {}, boxes, begin, end, pairs);
+    append_tree_pairs(*search.tree, {}, boxes, beam_of, begin, end, pairs);
     for (BodyIndex first = begin; first < end; first += ReachTree::capacity) {
       const ReachTree reaches(bodies, step, first, std::min(ReachTree::capacity, end - first));
       for (const HalfSpace& plane : search.half_spaces) reaches.append_pairs_with(plane, pairs);
