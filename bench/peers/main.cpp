@@ -41,7 +41,7 @@ std::string_view missing_in_peers(const Workload& workload) {
   if (!scene.material_pairs.empty()) return "pairs of materials";
   for (const BodyDefinition& body : scene.bodies) {
     if (body.filter != CollisionFilter{}) return "collision filters";
-    if (body.bullet) return "bullets";
+    if (body.bullet || body.sensor) return "bullets or sensors";
   }
   return "";
 }

@@ -1,6 +1,6 @@
 scree_tool_folder()
 
 scree_add_tool_library(scree_bench_scenes
-  SOURCES catalogue.cpp cliff_scenes.cpp copies.cpp crowd_scenes.cpp jointed_scenes.cpp judge.cpp scene_parts.cpp
-          scenery_scenes.cpp shape_scenes.cpp standard_scenes.cpp table.cpp workload.cpp
+  SOURCES awkward_scenes.cpp catalogue.cpp cliff_scenes.cpp copies.cpp crowd_scenes.cpp jointed_scenes.cpp judge.cpp
+          scene_parts.cpp scenery_scenes.cpp shape_scenes.cpp standard_scenes.cpp table.cpp workload.cpp
   LIBRARIES scree_run)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "bench/scenes/awkward_scenes.hpp"
 #include "bench/scenes/cliff_scenes.hpp"
 #include "bench/scenes/copies.hpp"
 #include "bench/scenes/crowd_scenes.hpp"
@@ -69,6 +70,13 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"material_pairs", cliffs, "spheres, with 45,150 pairs of materials", 20'480, material_pairs, "spheres"},
     {"slabs", cliffs, "a compound of 2,500 cubes rests on another", 2, copied<slabs>, "static_tray"},
     {"bullets", cliffs, "bullets strike one dynamic plate", 2'026, bullets, "tray"},
+    {"bullet_convoy", cliffs, "a convoy of bullets", 1'000, bullet_convoy, "convoy"},
+    {"sensors", cliffs, "sensors are all in one place", 4'000, sensors, "gas"},
+    {"takeoff", cliffs, "spheres leave a field of static tiles at 5 km/s", 10'000, takeoff, "convoy"},
+    {"rods", cliffs, "rods hang aslant, side by side", 2'025, rods, "gas"},
+    {"straw", cliffs, "rods fall across each other, 16 deep", 1'024, straw, "rubble"},
+    {"clumps", cliffs, "compounds of 100 spheres spin on each other", 200, clumps, "rubble"},
+    {"fine_mesh", cliffs, "cylinders each stand on 600 triangles", 100, fine_mesh, "static_tray"},
     {"small", cliffs, "a world of 100 pieces of rubble", 100, copied<small_world>, "rubble"},
 });
 

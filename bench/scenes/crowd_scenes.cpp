@@ -42,6 +42,13 @@ Workload convoys(std::size_t bodies) {
   return clouds(bodies, std::array{Vec3{3000, 3000, 3000}, Vec3{3030, 3000, 3000}, Vec3{-3000, 3000, 3000}});
 }
 
+Workload bullet_convoy(std::size_t bodies) {
+  Workload workload = convoy(bodies);
+  workload.scene.steps = 3;
+  for (BodyDefinition& body : workload.scene.bodies) body.bullet = true;
+  return workload;
+}
+
 Workload one_group(std::size_t bodies) { return coincident(bodies, {.group = -1}); }
 
 Workload masks(std::size_t bodies) {
@@ -59,6 +66,13 @@ Workload kinematics(std::size_t bodies) {
   const BodyDefinition crate{
       .shape = scene.add_shape(Box{}), .motion = Motion::Kinematic, .position = {0, -10, 0}, .velocity = {1, 0, 0}};
   scene.bodies.insert(scene.bodies.end(), bodies / 5, crate);
+  return workload;
+}
+
+Workload sensors(std::size_t bodies) {
+  Workload workload = coincident(bodies, {});
+  workload.scene.steps = 30;
+  for (BodyDefinition& body : workload.scene.bodies) body.sensor = true;
   return workload;
 }
 

@@ -9,9 +9,11 @@ namespace scree::tools::bench {
 
 Workload convoy(std::size_t bodies);
 Workload convoys(std::size_t bodies);
+Workload bullet_convoy(std::size_t bodies);
 Workload one_group(std::size_t bodies);
 Workload masks(std::size_t bodies);
 Workload kinematics(std::size_t bodies);
+Workload sensors(std::size_t bodies);
 Workload environments(std::size_t bodies);
 Workload planes(std::size_t bodies);
 Workload sinks(std::size_t bodies);
