@@ -73,7 +73,7 @@ TEST(Energy, FreeBodyKeepsItAndItsAngularMomentumForAMillionSteps) {
 }
 
 /// Lets a body rock from a tilt, and expects it to go on without rising higher.
-void expect_rocks_on(World& world, BodyId body, int steps, double least_kept = 0.8) {
+void expect_rocks_on(World& world, BodyId body, int steps) {
   const double first = tilt_of(world, body);
   double greatest = 0;
   double latest = 0;
@@ -83,7 +83,7 @@ void expect_rocks_on(World& world, BodyId body, int steps, double least_kept = 0
     if (step >= steps * 3 / 4) latest = worse(latest, tilt_of(world, body));
   }
   EXPECT_LT(greatest, 1.05 * first);
-  EXPECT_GT(latest, least_kept * first);
+  EXPECT_GT(latest, 0.9 * first);
 }
 
 TEST(Energy, WeightedBallRocksOn) {
@@ -109,7 +109,27 @@ TEST(Energy, EllipsoidRocksOn) {
   expect_rocks_on(world,
                   add(world, Ellipsoid{{0.3F, 0.1F, 0.3F}},
                       {.position = {0, height, 0}, .orientation = axis_angle({0, 0, 1}, tilt)}),
-                  300, 0.6);
+                  300);
+}
+
+TEST(Energy, LeaningCoinRollsOnWithoutSpeedingUp) {
+  for (const float radius : {0.012F, 0.3F}) {
+    World world = awake_world();
+    add_floor(world);
+    const float lean = 0.3F;
+    const float half = radius / 12;
+    const float speed = 0.4F * std::sqrt(radius / 0.012F);
+    const Quat tilt = axis_angle({1, 0, 0}, pi / 2 + lean);
+    const BodyId coin = add(world, Cylinder{radius, half},
+                            {.position = {0, radius * std::cos(lean) + half * std::sin(lean), 0},
+                             .orientation = tilt,
+                             .velocity = {speed, 0, 0},
+                             .angular_velocity = rotate(tilt, {0, -speed / radius, 0})});
+    const double first = energy_of(world);
+    run(world, 1800);
+    EXPECT_NEAR(energy_of(world) / first, 1, 0.01) << radius;
+    EXPECT_GT(world.position(coin).y, 0.8 * radius);
+  }
 }
 
 TEST(Energy, PlankRocksOnALog) {

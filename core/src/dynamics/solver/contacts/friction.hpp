@@ -7,6 +7,7 @@
 
 #include "dynamics/solver/contacts/manifold_geometry.hpp"
 #include "dynamics/solver/contacts/rolling.hpp"
+#include "dynamics/solver/contacts/turning_contact.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -54,6 +55,11 @@ class Friction {
       twisting_.mass = mass_of(twisting_.jacobian.response(twisting_.jacobian));
       for (std::size_t i = 0; i < Points; ++i) twisting_.radii[i] = length(manifold.arm[i] - centre) * even_pressure;
     }
+  }
+
+  void reverse_slip(const TurningContact& contact, const Tangents& tangents, const Lanes& load) {
+    contact.reverse_slip(jacobians_[0], tangents.first, load);
+    contact.reverse_slip(jacobians_[1], tangents.second, load);
   }
 
   void turn(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {

@@ -95,6 +95,13 @@ struct ManifoldBatch {
     if (context.step.report_contacts) Accumulators(context, links).note_place(centre, drift);
     const Tangents tangents = tangents_of(normal);
     friction.prepare(maker, manifold, tangents, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
+    if constexpr (Fixed) {
+      if (context.step.substeps == 1) [[unlikely]] {
+        const TurningContact contact(context, sides, manifold.a, manifold.b);
+        for (std::size_t i = 0; i < Points; ++i) contact.reverse_slip(jacobians[i], normal, points[i].impulse);
+        friction.reverse_slip(contact, tangents, load());
+      }
+    }
     const WideVec3 torque = xyz(turning) * (h * manifold.sense);
     const WideVec3 force = xyz(earlier) * (h * manifold.sense);
     friction_impulse = {dot(force, tangents.first), dot(force, tangents.second),

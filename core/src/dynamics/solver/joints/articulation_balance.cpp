@@ -131,6 +131,34 @@ void ArticulationSolver::count_projection() {
   excess_ += work * (0.5 - late) / (1 + late);
 }
 
+/// Whether it touches something, and nothing but gravity and steady forces can do work on it.
+bool ArticulationSolver::is_unpowered() const {
+  const auto is_powered = [](const ArticulatedBody& body) {
+    return body.moves() ? body.external_impulse.angular != Vec3d{} : dot(body.velocity, body.velocity) > 0;
+  };
+  return plan_.touches == Articulation::Passive && context_.step.field == nullptr &&
+         context_.step.boundary == nullptr && std::ranges::none_of(bodies_, is_powered) &&
+         std::ranges::none_of(axes_, [](const ArticulatedAxis& axis) { return axis.law.is_driven(); });
+}
+
+/// The kinetic and potential energy, with the velocities taken half a substep on, where they belong to the positions.
+double ArticulationSolver::total_energy() const {
+  const double lag = 0.5 - context_.step.late_share;
+  double sum = 0;
+  for (const ArticulatedBody& body : bodies_) {
+    sum += body.product(body.velocity, body.velocity * 0.5 + body.external_impulse * lag) -
+           body.product(body.external_impulse, {body.pose.shift / substep_, {}});
+  }
+  for (const ArticulatedAxis& axis : axes_) sum += axis.law.energy_at(axis.position - axis.speed() * (lag * substep_));
+  return sum;
+}
+
+/// The counts above take each impulse by itself, and miss what a contact and a spring do to each other. Where nothing
+/// can supply energy, the total is therefore measured too.
+void ArticulationSolver::audit_excess() {
+  if (is_unpowered()) excess_ = std::max(excess_, total_energy() - budget_);
+}
+
 /// Where the substep is far too long, an error can feed on itself and overflow before the island can be refined. So if
 /// the method has multiplied the energy, the bodies go back to their first velocities. Returns whether they did.
 bool ArticulationSolver::take_back_runaway() {
@@ -185,6 +213,12 @@ void ArticulationSolver::remove_excess() {
   };
   if (excess_ > energy / 16 && std::ranges::any_of(bodies_, is_moving))
     plan_.gap = std::max(plan_.gap, 2 * context_.step.accuracy);
+  // The ground can have thrown it as a whole, which the joints cannot take back.
+  if (excess_ > energy / 16 && is_free() && !backstops_.empty() && is_unpowered()) {
+    for (ArticulatedBody& body : bodies_)
+      body.scratch = {body.velocity.linear / body.inverse_mass, body.velocity.angular};
+    excess_ -= take_energy(excess_, 1);
+  }
   excess_ = std::min(std::max(excess_, -most_credit * energy), energy);
 }
 

@@ -105,6 +105,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
   first_norm_ = kinetic_norm();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();
   start_substep();
+  if (is_unpowered()) budget_ = total_energy() - excess_;
   for (const ArticulatedJoint& joint : joints_) joint.resume_drives(context_);
 }
 

@@ -101,6 +101,7 @@ void ArticulationSolver::finish() {
   count_work();
   count_contacts(context_.step.late_share);
   count_projection();
+  audit_excess();
   take_back_runaway();
   if (is_free()) restore_momenta();
   remove_excess();

@@ -59,6 +59,9 @@ class ArticulationSolver {
   void count_stretch();
   void count_contacts(double substeps);
   void count_projection();
+  [[nodiscard]] bool is_unpowered() const;
+  [[nodiscard]] double total_energy() const;
+  void audit_excess();
   bool take_back_runaway();
   void restart();
   void remove_excess();
@@ -75,6 +78,7 @@ class ArticulationSolver {
   SparseLdl matrix_;
   double excess_ = 0;      ///< the energy that the method has made, or lost, and not yet taken back
   double first_norm_ = 0;  ///< `kinetic_norm` when the step began
+  double budget_ = 0;      ///< `total_energy` when the step began, less the excess then
   Motion6 momenta_;        ///< if it is free: those that it began with, and what has acted on it since
   bool has_advanced_ = false;
   bool is_factored_ = false;

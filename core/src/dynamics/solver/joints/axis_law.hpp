@@ -80,6 +80,7 @@ class AxisLaw {
   [[nodiscard]] bool is_passive() const {
     return is_stopped() || (stiffness_ == 0 && (drive_->speed == 0 || most_ == least_));
   }
+  [[nodiscard]] bool is_driven() const { return drive_->max_force > 0 && drive_->speed != 0; }
   /// Whether the segment sets the speed, and not the impulse.
   [[nodiscard]] bool is_held() const { return segment_ != Segment::Slower && segment_ != Segment::Faster; }
   /// Whether the impulse is `free_impulse` at any speed, so that there is no equation to solve.

@@ -1,0 +1,40 @@
+// Makes a contact with a fixed body second-order accurate while it rolls or rocks.
+//
+// A contact moves over a body as the body turns, so a velocity that fits it in one step slips a little in the next.
+// Stopping that slip dead does work of the first order in the step: a rocking body runs down, and a leaning coin speeds
+// up. Reversing it does none, and makes the body follow the chord of its path (compare Ferraro, Iglesias and Martín de
+// Diego, "Momentum and energy preserving integrators for nonholonomic dynamics", 2008).
+#pragma once
+
+#include "dynamics/solver/contacts/batch_bodies.hpp"
+#include "dynamics/solver/context.hpp"
+
+namespace scree::SCREE_ISA {
+
+class TurningContact {
+ public:
+  /// `a` is the fixed body. One that turns is followed along its own chord already.
+  TurningContact(const SolverContext& context, const BatchBodies<true>& sides, const BodyIndices& a,
+                 const BodyIndices& b)
+      : sides_(sides) {
+    constexpr float flattest = 8;  // the radius of curvature, in bounding radii
+    const auto squared_spin = [&](const BodyIndices& indices) {
+      return length_squared(xyz(gather(context.bodies.velocities, &Velocity::angular, indices)));
+    };
+    const Lanes radius = gather_bounding_radius(context.bodies, b) * flattest;
+    most_slip_ = select(squared_spin(a) > 0.0F, 0.0F, squared_spin(b) * radius * context.step.dt);
+  }
+
+  /// Lets the fixed surface move against the slip along `direction`, unless that is more than turning explains.
+  void reverse_slip(AngularJacobian<true>& jacobian, const WideVec3& direction, const Lanes& load) const {
+    constexpr float share = 0.9375F;  // Below 1, so that a slip which alternates from step to step dies away.
+    const Lanes slip = dot(direction, sides_.linear()) + sides_.along(jacobian);
+    jacobian.a -= select((load > 0.0F) & (abs(slip) < most_slip_), slip * share, 0.0F);
+  }
+
+ private:
+  const BatchBodies<true>& sides_;
+  Lanes most_slip_;
+};
+
+}  // namespace scree::SCREE_ISA
