@@ -13,16 +13,16 @@ class ContactMeter {
   ContactMeter(const MeasureInputs& in, std::span<std::uint8_t> activities, Bodies& bodies)
       : in_(in), step_(in.step), limits_(in.step), activities_(activities), bodies_(bodies) {}
 
-  [[nodiscard]] bool measure(std::span<const Contact> contacts, unsigned wanted) const {
+  [[nodiscard]] bool measure(const ContactList& list, unsigned wanted) const {
     bool excess = false;
-    for (const Contact& contact : contacts) {
+    for (const Contact& contact : list.contacts) {
       const unsigned both = activity_of(contact.a) | activity_of(contact.b);
       const bool is_on_curve =
           contact.kind <= ContactKind::TwoPoints && (both & (MayRock | Curved)) == (MayRock | Curved);
       const unsigned found = (both & wanted & (is_on_curve || contact.has(Contact::Fixed) ? ~0U : ~unsigned{Turning})) |
                              (contact.has(Contact::OnBoundary) ? unsigned{Travelling} : 0U);
       if (found == 0 || !contact.touches() || contact.has(Contact::Refined)) continue;
-      if ((found & Turning) != 0) excess |= note_rocking(contact);
+      if ((found & Turning) != 0) excess |= note_rocking(contact, list);
       if ((found & Travelling) != 0) excess |= note_passing(contact);
       if ((found & Sinking) != 0) excess |= note_overload(contact);
       if ((found & Spinning) != 0) excess |= note_bounce(contact);
@@ -50,13 +50,13 @@ class ContactMeter {
 
   /// A contact's Jacobians are from the start of the step, so its force lags. Where a curved surface holds a body in
   /// stable equilibrium, the lag would amplify its rocking, and a turntable would push its rider outwards.
-  [[nodiscard]] bool note_rocking(const Contact& contact) const {
+  [[nodiscard]] bool note_rocking(const Contact& contact, const ContactList& list) const {
     if (!(contact.normal_force > 0)) return false;
     bool excess = false;
     for (const auto& [index, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
       if (!is(Turning, index)) continue;
       const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
-      if (!rides && !may_rock(index, other, contact)) continue;
+      if (!rides && !may_rock(index, other, contact, list)) continue;
       std::atomic_ref(bodies_.demands[index].rocking).store(is_rocking, std::memory_order_relaxed);
       std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
       // Its other contacts could add nothing. Every thread that writes this writes the same.
@@ -68,15 +68,27 @@ class ContactMeter {
   }
 
   /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
-  [[nodiscard]] bool may_rock(BodyIndex index, BodyIndex other, const Contact& contact) const {
+  [[nodiscard]] bool may_rock(BodyIndex index, BodyIndex other, const Contact& contact, const ContactList& list) const {
     if (contact.kind != ContactKind::OnePoint && contact.kind != ContactKind::TwoPoints) return false;
     const bool is_other_curved = in_.shape_of(bodies_, other).has_curve;
     if (!is_other_curved && !is(Curved, index)) return false;
     const Traits traits = bodies_.traits[index];
+    if (!is(Curved, index) && !traits.has(Traits::Loaded) && !in_.joints.holds(bodies_.poses[index].slot))
+      return rests_on(index, contact, list.manifolds[contact.manifold]);
     if (traits.kind == PartKind::Sphere) return traits.has(Traits::OffCentre | Traits::Placed);
     const bool rolls =
         in_.is_roller(bodies_, index) && (traits.kind == PartKind::Capsule || contact.kind == ContactKind::TwoPoints);
     return !rolls || (is_other_curved && bodies_.traits[other].has(Traits::Fixed));
+  }
+
+  /// Whether a contact bears about half of a body's weight, or more. Flat faces can rock on one or two round supports,
+  /// but not on three, and not on a ball that only leans against them.
+  [[nodiscard]] bool rests_on(BodyIndex index, const Contact& contact, const Manifold& manifold) const {
+    constexpr float least_share = 0.45F;
+    const float force = contact.normal_force + (contact.is_wide() ? WideManifold::of(manifold).forces[1] : 0);
+    const Vec3 normal = rotate(bodies_.poses[contact.a].orientation, manifold.normal);
+    const float lift = dot(normal, step_.gravity) * (index == contact.a ? force : -force);
+    return lift * bodies_.velocities[index].inverse_mass >= least_share * length_squared(step_.gravity);
   }
 
   /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
@@ -162,7 +174,7 @@ bool measure_contacts(const MeasureInputs& in, std::span<std::uint8_t> activitie
   const ContactMeter meter(in, activities, bodies);
   std::atomic<bool> in_excess{false};
   team.for_each("measure contacts", in.contacts.lists().size(), [&](std::size_t tile, std::size_t) {
-    if (meter.measure(in.contacts.lists()[tile].contacts, wanted)) in_excess.store(true, std::memory_order_relaxed);
+    if (meter.measure(in.contacts.lists()[tile], wanted)) in_excess.store(true, std::memory_order_relaxed);
   });
   return in_excess;
 }
