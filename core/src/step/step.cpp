@@ -72,7 +72,7 @@ class Phases {
   [[nodiscard]] bool reordered() const { return is_part() ? pass_.is_first_part : s_.bodies.index_changes != 0; }
 
   [[nodiscard]] NarrowInputs narrow_inputs() const {
-    return {s_.bodies, s_.shapes, pass_.earlier_contacts, step_, find_near_triangles, reordered()};
+    return {s_.bodies, s_.shapes, pass_.earlier_contacts, step_, reordered()};
   }
 
   void sort() {
@@ -257,7 +257,7 @@ Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   s.resting.tidy();
   find_swept_bounds(s.bodies, s.shapes, step, 0, work.boxes, s.team);
   find_awake_pairs(s, step, reordered, work);
-  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, find_near_triangles, reordered, /*afresh=*/true};
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, reordered, /*afresh=*/true};
   return deepest_overlap(inputs, work.boxes, work.sweep, {&search_of_statics(s, work), &search_of_sleepers(s, work)},
                          s.scratch.narrow, s.team);
 }

@@ -3,11 +3,13 @@
 #include "collision/continuous/fast_bodies.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 #include <tuple>
 #include <utility>
 
 #include "collision/broadphase/tree_walk.hpp"
+#include "model/bodies/pair_size.hpp"
 #include "model/bodies/validity.hpp"
 
 namespace scree {
@@ -61,8 +63,8 @@ class Rounds {
     for (round_ = 1; !state_.active.empty(); ++round_) {
       if (has_bullets) list_moving();
       team_.for_ranges("sweep fast bodies", state_.active.size(), casts_a_task,
-                       [&](std::size_t begin, std::size_t end, std::size_t) {
-                         for (std::size_t i = begin; i < end; ++i) search(state_.active[i]);
+                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                         for (std::size_t i = begin; i < end; ++i) search(state_.active[i], worker, true);
                        });
       state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
       if (awake_ != nullptr) resolve_dynamic_impacts();
@@ -95,15 +97,23 @@ class Rounds {
     team_.for_ranges("screen fast bodies", fast_motions.size(), 8 * casts_a_task,
                      [&](std::size_t begin, std::size_t end, std::size_t) {
                        for (FastMotion& fast_motion : fast_motions.subspan(begin, end - begin)) {
-                         const baseline::Beam beam = beam_along(Path::of(bodies_, fast_motion, dt_));
-                         double limit = dt_;
-                         for (const BoundsTree* tree : {&in_.resting.statics(), &std::as_const(state_.moving)})
-                           baseline::walk_in_order(*tree, beam, limit, [&](std::uint32_t) { limit = -1; });
-                         if (limit >= 0 || fast_motion.is_cast) fast_motion.index = none;
+                         if (fast_motion.is_cast || !is_obstructed(Path::of(bodies_, fast_motion, dt_)))
+                           fast_motion.index = none;
                        }
                      });
     return {fast_motions.begin(), std::remove_if(fast_motions.begin(), fast_motions.end(),
                                                  [](const FastMotion& motion) { return motion.index == none; })};
+  }
+
+  [[nodiscard]] bool is_obstructed(const Path& path) const {
+    const ShapeRecord& shape = in_.shapes.records()[bodies_.poses[path.index].shape];
+    const bool is_fast = shape.part_count > 1 || could_tunnel(bodies_, path, shape.parts[0], dt_);
+    if (!is_fast && state_.moving.empty()) return false;
+    const baseline::Beam beam = beam_along(path);
+    double limit = dt_;
+    if (is_fast) baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](std::uint32_t) { limit = -1; });
+    baseline::walk_in_order(state_.moving, beam, limit, [&](std::uint32_t) { limit = -1; });
+    return limit < 0;
   }
 
   [[nodiscard]] baseline::Beam beam_along(const Path& path) const {
@@ -148,7 +158,14 @@ class Rounds {
     tree.tidy();
   }
 
-  void search(std::uint32_t number) {
+  [[nodiscard]] TimeOfImpact cast(const FastBody& fast_body, const Path& other, std::size_t worker) const {
+    TimeOfImpact hit{.time = dt_};
+    state_.scratch[worker].caster.find_time_of_impact(bodies_, in_.shapes, in_.step.tolerances, fast_body, other, hit);
+    return hit;
+  }
+
+  /// Finds a fast body's next impact. The other fast bodies may be left out, since they find theirs with it.
+  void search(std::uint32_t number, std::size_t worker, bool with_fast_bodies) {
     const FastBody& fast_body = state_.fast_bodies[number];
     const Path& path = fast_body.path;
     TimeOfImpact& earliest = state_.hits[number] = {.time = dt_};
@@ -160,15 +177,14 @@ class Rounds {
       if (index == path.index || !bodies_.may_collide(path.index, index)) return;
       const Path other =
           fast_body_at(index) != none ? state_.fast_bodies[fast_body_at(index)].path : Path::of(bodies_, index, dt_);
-      TimeOfImpact hit{.time = dt_};
-      find_time_of_impact(bodies_, in_.shapes, in_.step.tolerances, fast_body, other, hit);
+      const TimeOfImpact hit = cast(fast_body, other, worker);
       if (std::tie(hit.time, hit.other) < std::tie(earliest.time, earliest.other)) earliest = hit;
       limit = earliest.time - path.since;
     };
     const bool is_bullet = has(path.index, Traits::Bullet) && awake_ != nullptr;
     baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](Slot slot) { test(bodies_.slots[slot].index); });
     baseline::walk_in_order(state_.moving, beam, limit, [&](BodyIndex index) {
-      if (is_bullet || has(index, Traits::Kinematic | Traits::Bullet)) test(index);
+      if (has(index, Traits::Kinematic) || (with_fast_bodies && (is_bullet || has(index, Traits::Bullet)))) test(index);
     });
     if (!is_bullet) return;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
@@ -183,7 +199,7 @@ class Rounds {
     FastBody& fast_body = state_.fast_bodies[number];
     const TimeOfImpact& hit = state_.hits[number];
     const std::pair before(fast_body.path, other);
-    const Impact impact = state_.scratch[worker].resolve(bodies_, in_.shapes, in_.step, hit, fast_body, other);
+    const Impact impact = state_.scratch[worker].solver.resolve(bodies_, in_.shapes, in_.step, hit, fast_body, other);
     if (!is_valid(fast_body) || !is_valid(other)) [[unlikely]] {
       // The impact is undone. The body stops short of it, with a velocity that gets it held back.
       fast_body = {.path = before.first, .velocity = {invalid_speed, 0, 0}};
@@ -219,18 +235,54 @@ class Rounds {
     }
     std::ranges::sort(due, {}, [&](std::uint32_t number) { return std::pair(state_.hits[number].time, number); });
     for (const std::uint32_t number : due) {
-      const TimeOfImpact hit = state_.hits[number];
+      // If its path has changed since the search, or the other's is about to, the body is cast again.
+      if (state_.fast_bodies[number].changed_in == round_) continue;
+      const BodyIndex index = state_.hits[number].other;
       const std::uint32_t other =
-          fast_body_at(hit.other) != none ? fast_body_at(hit.other) : add_fast_body(as_fast_body(hit.other));
+          fast_body_at(index) != none ? fast_body_at(index) : add_fast_body(as_fast_body(index));
+      const bool is_struck_again = state_.fast_bodies[other].changed_in == round_;
+      if (is_struck_again && !renew_impact(number, other)) continue;
       const bool other_is_due = state_.hits[other].other != none;
-      // Either path may have changed since the search, or be about to. The body is then cast again.
-      if (state_.fast_bodies[number].changed_in == round_ || state_.fast_bodies[other].changed_in == round_ ||
-          (other_is_due && state_.hits[other].time < hit.time))
-        continue;
+      if (other_is_due && state_.hits[other].time < state_.hits[number].time) continue;
+      state_.struck.resize(state_.fast_bodies.size());
+      state_.struck[number] = {state_.fast_bodies[number].path};
+      if (!is_struck_again) state_.struck[other] = {state_.fast_bodies[other].path};
       const Impact impact = resolve(number, state_.fast_bodies[other], 0);
       if (in_.step.report_contacts) state_.impacts.push_back(impact);
-      if (!other_is_due) state_.active.push_back(other);
+      if (is_struck_again) backdate(other, number);
+      if (!other_is_due && !is_struck_again) state_.active.push_back(other);
     }
+  }
+
+  /// A body that is struck many times would take a round for each impact. But while its new path hardly differs from
+  /// the one that was searched, it can stand for that one from the start, and the impacts keep their order. Returns
+  /// whether this is so, to within what `striker` can tell.
+  bool backdate(std::uint32_t number, std::uint32_t striker) {
+    Path& path = state_.fast_bodies[number].path;
+    const Path& searched = state_.struck[number].searched;
+    const Pose& pose = bodies_.poses[path.index];
+    const Pose& other = bodies_.poses[state_.fast_bodies[striker].path.index];
+    const float tolerance = 8 * pair_slop(in_.step.tolerances, in_.shapes, pose, other);
+    const auto is_close = [&](double time) { return distance_between(bodies_, path, searched, time) <= tolerance; };
+    if (state_.fast_bodies[number].impacts >= most_impacts || !is_close(searched.since) ||
+        !is_close(state_.hits[striker].time))
+      return false;
+    path.since = searched.since;
+    return true;
+  }
+
+  /// For an impact on a body that has already been struck in this round. Returns whether it can still be resolved.
+  bool renew_impact(std::uint32_t number, std::uint32_t other) {
+    if (!backdate(other, number)) return false;
+    if (!std::exchange(state_.struck[other].is_recast, true)) search(other, 0, false);
+    const TimeOfImpact hit = cast(state_.fast_bodies[number], state_.fast_bodies[other].path, 0);
+    // One that only grazed the old path may miss the new, or meet it much later.
+    const double delay = std::abs(hit.time - state_.hits[number].time);
+    const float speed = length(state_.fast_bodies[number].path.velocity - state_.fast_bodies[other].path.velocity);
+    const Pose& pose = bodies_.poses[state_.fast_bodies[number].path.index];
+    if (hit.other == none || delay * speed > in_.shapes.records()[pose.shape].inner_radius / 2) return false;
+    state_.hits[number] = hit;
+    return true;
   }
 
   void resolve_fixed_impacts() {

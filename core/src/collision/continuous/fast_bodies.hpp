@@ -20,6 +20,24 @@ struct CastInputs {
   const StepParameters& step;
 };
 
+/// One thread's working memory.
+struct CastScratch {
+  explicit CastScratch(Memory* memory) : caster(memory), solver(memory) {}
+
+  Caster caster;
+  ImpactSolver solver;
+
+  void reserve_like(const CastScratch& other) {
+    reserve_fields_like(*this, other, &CastScratch::caster, &CastScratch::solver);
+  }
+};
+
+/// A dynamic body that has been struck in this round.
+struct StruckBody {
+  Path searched;           ///< its path when the round began
+  bool is_recast = false;  ///< whether its own next impact has been sought since
+};
+
 /// Working memory, and the last step's impacts.
 struct CastState {
   CastState(std::size_t workers, Memory* memory)
@@ -28,6 +46,7 @@ struct CastState {
         active(memory),
         due(memory),
         fast_body_at(memory),
+        struck(memory),
         moving(memory),
         scratch(memory),
         impacts(memory) {
@@ -40,8 +59,9 @@ struct CastState {
   Buffer<std::uint32_t> active;        ///< the fast bodies whose paths are yet to be cast
   Buffer<std::uint32_t> due;           ///< those whose impacts are being resolved
   Buffer<std::uint32_t> fast_body_at;  ///< by body index, if there is a fast bullet
+  Buffer<StruckBody> struck;           ///< by fast body, likewise
   BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a fast bullet
-  std::pmr::vector<ImpactSolver> scratch;
+  std::pmr::vector<CastScratch> scratch;
   Buffer<Impact> impacts;  ///< if contacts are reported
 };
 

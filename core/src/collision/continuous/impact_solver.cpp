@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "collision/geometry/near_parts.hpp"
 #include "collision/geometry/pieces.hpp"
 #include "collision/narrowphase/surfaces.hpp"
 #include "dynamics/contacts/response.hpp"
@@ -195,28 +196,30 @@ void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, f
   const ShapeRecord& shape = shapes.records()[bodies.poses[fast_body.index].shape];
   const ShapeRecord& target = shapes.records()[bodies.poses[other.index].shape];
   const Approach approach{.margin = slop, .slop = slop};
-  for (const Part& part : std::span(shape.parts, shape.part_count)) {
-    const Convex convex = Convex::of(part, within);
-    const auto take = [&](ManifoldPoints& manifold, std::uint8_t material) {
-      for (const ManifoldPoints::Point& point : manifold.reduce()) {
-        const Vector on_surface = convex.frame.origin + widen(point.position()) - manifold.normal() * convex.radius;
-        points_.push_back(
-            {frame.place(on_surface), narrow(rotate(frame.axes, manifold.normal())), point.separation, material});
-      }
+  const baseline::RelativeSweep still{.frame = within, .margin = slop};
+  const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, still.of(box)); };
+  baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
+    const Convex convex = Convex::of(shape.parts[index], within);
+    const auto take = [&](const Vec3& position, const Vector& normal, float separation, std::uint8_t material) {
+      const Vector on_surface = convex.frame.origin + widen(position) - normal * convex.radius;
+      points_.push_back({frame.place(on_surface), narrow(rotate(frame.axes, normal)), separation, material});
     };
     if (bodies.traits[other.index].has(Traits::Mesh)) {
-      for (auto& [manifold, material] :
-           collider_.collide(*target.parts[0].mesh, convex, approach, baseline::find_near_triangles))
-        take(manifold, material);
-      continue;
+      const MeshContacts found = baseline::collide_with_mesh(*target.parts[0].mesh, convex, approach, 0, meshes_);
+      for (const MeshManifold& manifold : found.manifolds) {
+        for (const MeshManifold::Point& point : manifold.points())
+          take(point.position, widen(manifold.normal), point.separation, manifold.material);
+      }
+      return;
     }
     baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
                              [&](const Convex& piece, std::uint32_t) {
                                ManifoldPoints manifold;
                                collide(piece, convex, approach, {}, manifold);
-                               take(manifold, 0);
+                               for (const ManifoldPoints::Point& point : manifold.reduce())
+                                 take(point.position(), manifold.normal(), point.separation, 0);
                              });
-  }
+  });
 }
 
 Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,

@@ -9,14 +9,14 @@ namespace scree {
 /// Resolves impacts one at a time. Each thread has its own, for the working memory.
 class ImpactSolver {
  public:
-  explicit ImpactSolver(Memory* memory) : collider_(memory), points_(memory) {}
+  explicit ImpactSolver(Memory* memory) : meshes_(memory), points_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
   Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
                  FastBody& fast_body, FastBody& other);
 
   void reserve_like(const ImpactSolver& other) {
-    reserve_fields_like(*this, other, &ImpactSolver::collider_, &ImpactSolver::points_);
+    reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::points_);
   }
 
  private:
@@ -36,7 +36,7 @@ class ImpactSolver {
   void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& fast_body,
                    const Path& other);
 
-  geometry::MeshCollider collider_;
+  geometry::MeshScratch meshes_;
   Buffer<Point> points_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/resting_bounds.hpp"
+#include "model/shapes/swing.hpp"
 
 namespace scree {
 
@@ -28,12 +29,27 @@ struct Tumble {
   }
 };
 
+/// Whether an inertia is the same all round a frame's y axis. A tumble then keeps the spin across that axis steady.
+bool is_symmetric(const Inertia& inertia, const Quat& frame) {
+  const Basis<float> axes = basis_of(inverse(inertia.axes) * frame);
+  const Vec3& moments = inertia.inverse_moments;
+  const float across = dot(axes.x, scale(moments, axes.x));
+  const auto error = [&](const Vec3& axis) { return length(scale(moments / across, axis) - axis); };
+  return error(axes.x) + error(axes.z) < 1e-3F;
+}
+
 }  // namespace
 
 std::optional<Inertia> tumbling_inertia(const Bodies& bodies, BodyIndex index) {
   const Traits traits = bodies.traits[index];
   return traits.has(Traits::Anisotropic) && !traits.any_angular_lock() ? std::optional(bodies.inertias[index])
                                                                        : std::nullopt;
+}
+
+double distance_between(const Bodies& bodies, const Path& a, const Path& b, double time) {
+  const Quat turn = a.orientation_at(time) * inverse(b.orientation_at(time));
+  return length(a.centre_at(time) - b.centre_at(time)) +
+         2 * length(Vec3{turn.x, turn.y, turn.z}) * bodies.poses[a.index].bounding_radius;
 }
 
 Path Path::of(const Bodies& bodies, BodyIndex index, float dt) {
@@ -58,7 +74,7 @@ Path Path::of(const Bodies& bodies, const FastMotion& fast_motion, float dt) {
           .spin = fast_motion.turn / dt};
 }
 
-Quat Path::orientation_at(double time) const {
+SCREE_CALLED_KERNEL Quat Path::orientation_at(double time) const {
   if (spin == Vec3{} || time == anchor) return orientation;
   if (inertia)
     return normalized(orientation * inertia->axes * Tumble(*this, *inertia, time).turn * inverse(inertia->axes));
@@ -66,18 +82,31 @@ Quat Path::orientation_at(double time) const {
   return normalized(lane_of(rotation_by(broadcast(spin * static_cast<float>(time - anchor))), 0) * orientation);
 }
 
-Vec3 Path::spin_at(double time) const {
+SCREE_CALLED_KERNEL Vec3 Path::spin_at(double time) const {
   if (!inertia || time == anchor) return spin;
   return spin + rotate(orientation * inertia->axes, Tumble(*this, *inertia, time).spin_change);
 }
 
-double Path::swing_rate(const Position& direction) const {
+SCREE_CALLED_KERNEL double Path::swing_rate(const Position& direction) const {
   if (!inertia) return length(cross(widen(spin), direction));
   // A slender body may spin far faster than this about its long axis, but its surface is that much nearer to it.
   const Vec3& i = inertia->inverse_moments;
   const Vec3 local = unrotate(orientation * inertia->axes, spin);
   const double middle = std::max(std::min(i.x, i.y), std::min(std::max(i.x, i.y), i.z));
   return std::sqrt(2 * middle * dot(widen(local), widen(scale(local, reciprocal(i)))));
+}
+
+double Path::turn_rate() const { return inertia ? std::max<double>(length(spin), swing_rate({})) : length(spin); }
+
+SCREE_CALLED_KERNEL double Path::swing_of(const Position& arm) const {
+  const double steady = length(cross(widen(unrotate(orientation, spin)), arm));
+  return inertia ? std::max(steady, swing_rate({}) * length(arm)) : steady;
+}
+
+SCREE_CALLED_KERNEL double Path::swing_of(const Part& part) const {
+  if (inertia && !(is_turned(part) && is_symmetric(*inertia, part.orientation)))
+    return swing_rate({}) * (part.bounding_radius - part.radius);
+  return surface_swing(part, unrotate(orientation * part.orientation, spin));
 }
 
 geometry::Frame Path::frame_at(const Bodies& bodies, double time) const {

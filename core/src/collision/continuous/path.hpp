@@ -29,11 +29,20 @@ struct Path {
   [[nodiscard]] Vec3 spin_at(double time) const;
   /// The fastest that its turning can move a point along a direction, for each metre from the centre.
   [[nodiscard]] double swing_rate(const Position& direction) const;
+  /// rad/s: a bound on its turning, whichever way.
+  [[nodiscard]] double turn_rate() const;
+  /// m/s: the fastest that its turning can move a point, given from the centre in the shape's axes.
+  [[nodiscard]] double swing_of(const Position& arm) const;
+  /// m/s: the fastest that its turning can move a part's surface, relative to the part's origin.
+  [[nodiscard]] double swing_of(const Part& part) const;
   /// Of the body's shape.
   [[nodiscard]] geometry::Frame frame_at(const Bodies& bodies, double time) const;
   /// Encloses the body from `since` to `end`.
   [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
 };
+
+/// A bound on how far apart two paths of one body put any of its points at some time.
+double distance_between(const Bodies& bodies, const Path& a, const Path& b, double time);
 
 /// A body's inertia if it would tumble in free flight.
 std::optional<Inertia> tumbling_inertia(const Bodies& bodies, BodyIndex index);

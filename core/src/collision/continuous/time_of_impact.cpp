@@ -2,7 +2,11 @@
 #include "collision/continuous/time_of_impact.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
+#include "collision/geometry/near_parts.hpp"
+#include "collision/geometry/near_triangles.hpp"
 #include "collision/geometry/pieces.hpp"
 #include "model/bodies/pair_size.hpp"
 
@@ -11,55 +15,145 @@ namespace {
 
 using namespace geometry;
 
-/// One part of the fast body against one piece of the other body.
-class PieceCast {
+/// The poses of the two bodies at one time.
+struct Frames {
+  Frame other;      ///< in the world
+  Frame fast_body;  ///< in the other's frame
+
+  static Frames at(const Bodies& bodies, const Path& fast_body, const Path& other, double time) {
+    const Frame frame = other.frame_at(bodies, time);
+    return {frame, frame.local(fast_body.frame_at(bodies, time))};
+  }
+};
+
+/// The fast body's motion in the other's frame, through a span of time, as straight lines with bounds on their error.
+class Sweep {
  public:
-  PieceCast(const Bodies& bodies, const Path& fast_body, const Path& other, double start)
-      : bodies_(bodies), fast_body_(fast_body), other_(other), start_(start), first_(frames_at(start)) {
-    const double radius = bodies.poses[fast_body.index].bounding_radius;
+  /// A point stays within `error` of where it would be if it went from `from` by `displacement` at a steady speed.
+  struct Line {
+    Vector from;
+    Vector displacement;
+    double error = 0;
+  };
+
+  Sweep(const Bodies& bodies, const Path& fast_body, const Path& other, const Frames& frames, double start, double end)
+      : path_(fast_body),
+        frame_(frames.fast_body),
+        centre_(widen(bodies.poses[fast_body.index].centre)),
+        other_centre_(widen(bodies.poses[other.index].centre)),
+        duration_(end - start),
+        travel_(unrotate(frames.other.axes, widen(fast_body.velocity - other.velocity)) * duration_),
+        turn_(unrotate(frames.other.axes, widen(fast_body.spin_at(start))) * duration_),
+        other_turn_(unrotate(frames.other.axes, widen(other.spin_at(start))) * duration_),
+        angle_(fast_body.turn_rate() * duration_),
+        other_angle_(other.turn_rate() * duration_) {}
+
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+
+  /// For a point that is given in the fast body's shape.
+  [[nodiscard]] SCREE_CALLED_KERNEL Line line_of(const Vector& point) const {
+    const Vector arm = rotate(frame_.axes, point - centre_);
+    const double arc = path_.swing_of(point - centre_) * duration_;
+    // However far it turns, the point keeps its distance from the centre of mass.
+    const double widest = std::min(arc, 2 * length(arm));
+    Line line{frame_.place(point), travel_, widest};
+    if (arc * angle_ < widest) line = {line.from, travel_ + cross(turn_, arm), arc * angle_};
+    if (other_angle_ == 0) return line;
+    const double moved = length(travel_) + widest;
+    const double distance = length(line.from - other_centre_) + moved;
+    if (other_angle_ > 0.5) {
+      line.error += std::min(other_angle_, 2.0) * distance;
+    } else {
+      line.displacement -= cross(other_turn_, line.from - other_centre_);
+      line.error += other_angle_ * (moved + other_angle_ * distance);
+    }
+    return line;
+  }
+
+  /// How far a part's surface moves about its origin.
+  [[nodiscard]] double swing_of(const Part& part) const {
+    const double core_radius = part.bounding_radius - part.radius;
+    return std::min(path_.swing_of(part) * duration_ + other_angle_ * core_radius, core_radius);
+  }
+
+  [[nodiscard]] baseline::SweptBox box_around(const Bounds& box) const {
+    const Vector half = widen(box.high - box.low) / 2.0;
+    const Line line = line_of(widen(box.low) + half);
+    const double swell = line.error + std::min(angle_ + other_angle_, 1.0) * length(half);
+    return {line.from, rotate_extents(frame_.axes, half) + Vector{swell, swell, swell}, line.displacement};
+  }
+
+ private:
+  const Path& path_;
+  Frame frame_;
+  Vector centre_;  ///< of mass, in each body's own shape
+  Vector other_centre_;
+  double duration_;
+  Vector travel_;
+  Vector turn_;
+  Vector other_turn_;
+  double angle_;  ///< a bound on each body's turn
+  double other_angle_;
+};
+
+/// One part of the fast body against the pieces of the other body.
+class PartCast {
+ public:
+  PartCast(const Bodies& bodies, const Path& fast_body, const Path& other, const Frames& first, double start,
+           const Part& part)
+      : bodies_(bodies), fast_body_(fast_body), other_(other), start_(start), first_(first), whole_(Convex::of(part)) {
+    const Pose& pose = bodies.poses[fast_body.index];
     const double distance = length(fast_body.centre_at(start) - other.centre_at(start));
-    other_swing_ = std::min<double>(swing_of(bodies, other.index), distance + radius);
+    other_swing_ = std::min<double>(swing_of(bodies, other.index), distance + pose.bounding_radius);
+    const Vector arm = whole_.frame.origin - widen(pose.centre);
+    arm_ = length(arm) + (part.bounding_radius - part.radius);
+    fastest_swing_ = fast_body.swing_of(arm) + fast_body.swing_of(part);
   }
 
-  [[nodiscard]] double start() const { return start_; }
-
-  /// A box that holds the fast body's whole path in the other's frame, with `start` as its zero.
-  [[nodiscard]] baseline::Beam beam(double end) const {
-    const Vec3 velocity = fast_body_.velocity - other_.velocity;
-    const double turn = length(other_.spin) * (end - start_);
-    const double half = bodies_.poses[fast_body_.index].bounding_radius + (turn > 0 ? turn * swing_until(end) : 0);
-    return {first_.other.local(fast_body_.centre_at(start_)),
-            {half, half, half},
-            unrotate(first_.other.axes, widen(velocity))};
+  /// The deeper the part already is, the smaller the solid that is cast. At last only its centre is kept out.
+  void run(const Convex& piece, double first_depth, double second_depth, TimeOfImpact& earliest) const {
+    const double inner_radius = whole_.part->inner_radius;
+    const auto cast_shrunk = [&](double depth) {
+      return advance(piece, whole_.shrunk(depth), std::min(depth, inner_radius / 2), earliest);
+    };
+    if ((first_depth < second_depth && cast_shrunk(first_depth)) || cast_shrunk(second_depth)) return;
+    const double core = inner_radius / 8;
+    const double before = earliest.time;
+    if (!advance(piece, Convex::ball(whole_.frame.origin, core), core, earliest))
+      advance(piece, Convex::ball(whole_.frame.origin), core / 64, earliest);
+    earliest.is_deep = earliest.is_deep || earliest.time < before;
   }
 
+ private:
   /// Returns false if the two are too close at the start for a cast at this depth.
-  bool run(const Convex& piece, const Convex& part, double depth, TimeOfImpact& earliest) const {
+  bool advance(const Convex& piece, const Convex& part, double depth, TimeOfImpact& earliest) const {
     // Conservative advancement. Spin can make it converge slowly, so the last iterations ignore spin.
     constexpr int iterations_with_spin = 24;
     constexpr int most_iterations = 48;
     const double near = depth / 4;
     double time = start_;
     Frames frames = first_;
-    Vector guess = piece.part == nullptr ? facing_normal(piece, frames.fast_body.origin) : Vector{};
+    Vector guess = facing_normal(piece, frames.fast_body.place(part.frame.origin));
     for (int iteration = 0; iteration < most_iterations; ++iteration) {
       Convex placed = part;
       placed.frame = frames.fast_body.place(part.frame);
       const Vector velocity = unrotate(frames.other.axes, widen(fast_body_.velocity - other_.velocity));
-      const Separation gap = separation(piece, placed, near / 8, guess);
+      const double left = earliest.time - time;
+      const double enough = other_.spin == Vec3{} ? near + fastest_swing_ * left : endless;
+      const Separation gap = separation(piece, placed, near / 8, guess, enough, velocity * left);
       const Vector normal = rotate(frames.other.axes, gap.normal);
       if (gap.distance <= near) {
         if (iteration > 0) earliest = {time, other_.index, narrow(normal), frames.other.place(gap.surface_a(placed))};
         return iteration > 0;
       }
       const bool with_spin = iteration < iterations_with_spin;
-      const double closing = -dot(velocity, gap.normal) + (with_spin ? spin_allowance(normal, part, earliest.time) : 0);
-      if (!(closing * (earliest.time - time) > gap.distance)) break;
+      const double closing = -dot(velocity, gap.normal) + (with_spin ? spin_allowance(normal, earliest.time) : 0);
+      if (!(closing * left > gap.distance)) break;
       const double wait = gap.distance / closing;
       time += wait;
       guess = gap.normal;
       if (with_spin) {
-        frames = frames_at(time);
+        frames = Frames::at(bodies_, fast_body_, other_, time);
       } else {
         frames.fast_body.origin += velocity * wait;
         frames.other.origin += widen(other_.velocity) * wait;
@@ -68,72 +162,111 @@ class PieceCast {
     return true;
   }
 
- private:
-  struct Frames {
-    Frame other;      ///< in the world
-    Frame fast_body;  ///< in the other's frame
-  };
-
-  static Vector facing_normal(const Convex& triangle, const Vector& point) {
-    const Vector normal = cross(triangle.corners[1] - triangle.corners[0], triangle.corners[2] - triangle.corners[0]);
-    return dot(normal, point - triangle.frame.origin) < 0 ? -normal : normal;
-  }
-
-  [[nodiscard]] Frames frames_at(double time) const {
-    const Frame other = other_.frame_at(bodies_, time);
-    return {other, other.local(fast_body_.frame_at(bodies_, time))};
-  }
-
-  [[nodiscard]] double swing_until(double end) const {
-    return other_swing_ + length(fast_body_.velocity - other_.velocity) * (end - start_);
+  /// The normal of the face of a triangle or a box that looks at a point, which often separates at once. Otherwise
+  /// zero.
+  static Vector facing_normal(const Convex& piece, const Vector& point) {
+    if (piece.part == nullptr) {
+      const Vector normal = cross(piece.corners[1] - piece.corners[0], piece.corners[2] - piece.corners[0]);
+      return dot(normal, point - piece.frame.origin) < 0 ? -normal : normal;
+    }
+    if (!piece.is(PartKind::Box)) return {};
+    const Vector local = piece.frame.local(point);
+    const Vector beyond = abs(local) - widen(piece.part->half_extents);
+    const std::size_t axis = beyond.x >= std::max(beyond.y, beyond.z) ? 0 : beyond.y >= beyond.z ? 1 : 2;
+    Vector normal;
+    component(normal, axis) = std::copysign(1.0, component(local, axis));
+    return rotate(piece.frame.axes, normal);
   }
 
   /// The fastest that turning can close a gap along a normal.
-  [[nodiscard]] double spin_allowance(const Vector& normal, const Convex& part, double end) const {
-    const double arm = length(part.frame.origin - widen(bodies_.poses[fast_body_.index].centre)) +
-                       (part.part->bounding_radius - part.part->radius) * part.scale;
-    const double own = fast_body_.swing_rate(normal) * arm;
-    return other_.spin == Vec3{} ? own : own + other_.swing_rate(normal) * swing_until(end);
+  [[nodiscard]] double spin_allowance(const Vector& normal, double end) const {
+    const double own = std::min(fast_body_.swing_rate(normal) * arm_, fastest_swing_);
+    if (other_.spin == Vec3{}) return own;
+    const double travel = length(fast_body_.velocity - other_.velocity) * (end - start_);
+    return own + other_.swing_rate(normal) * (other_swing_ + travel);
   }
 
   const Bodies& bodies_;
   const Path& fast_body_;
   const Path& other_;
   double start_;
-  Frames first_;
-  double other_swing_ = 0;  ///< how far from its centre the other body can be hit
+  const Frames& first_;
+  Convex whole_;
+  double other_swing_ = 0;    ///< how far from its centre the other body can be hit
+  double arm_ = 0;            ///< how far the part's core reaches from the centre of mass
+  double fastest_swing_ = 0;  ///< m/s: of the part's surface, from the body's turning
 };
+
+/// A compound that turns far is swept in slices of time, so that each part's path is nearly straight.
+int slices_for(const ShapeRecord& shape, const Path& fast_body, const Path& other, double duration) {
+  constexpr double slices_a_radian = 4;
+  constexpr double most_slices = 32;
+  if (shape.part_count == 1) return 1;
+  const double wanted = (fast_body.turn_rate() + other.turn_rate()) * duration * slices_a_radian;
+  return wanted < most_slices ? 1 + static_cast<int>(wanted) : 1;
+}
 
 }  // namespace
 
-void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
-                         const FastBody& fast_body, const Path& other, TimeOfImpact& earliest) {
-  const double start = std::max(fast_body.path.since, other.since);
+bool could_tunnel(const Bodies& bodies, const Path& path, const Part& part, double dt) {
+  const Vector arm = widen(part.position - bodies.poses[path.index].centre);
+  const double spare = fast_share * part.inner_radius / dt - length(path.velocity) - path.swing_of(arm);
+  return spare < 0 || path.swing_of(part) > spare;
+}
+
+void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
+                                 const FastBody& fast_body, const Path& other, TimeOfImpact& earliest) {
+  const Path& path = fast_body.path;
+  const double start = std::max(path.since, other.since);
   if (start >= earliest.time) return;
-  const PieceCast cast(bodies, fast_body.path, other, start);
-  const ShapeRecord& shape = shapes.records()[bodies.poses[fast_body.path.index].shape];
-  const Pose& pose = bodies.poses[fast_body.path.index];
-  const float slop = pair_slop(tolerances, shapes, pose, bodies.poses[other.index]);
-  const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, bodies.poses[other.index]));
-  double limit = earliest.time - start;
-  const auto cast_against = [&](const Convex& piece, std::uint32_t) {
-    for (const Part& part : std::span(shape.parts, shape.part_count)) {
-      const Convex whole = Convex::of(part);
-      const auto cast_shrunk = [&](double depth) {
-        return cast.run(piece, whole.shrunk(depth), std::min<double>(depth, part.inner_radius / 2), earliest);
+  const Pose& pose = bodies.poses[path.index];
+  const Pose& other_pose = bodies.poses[other.index];
+  const ShapeRecord& shape = shapes.records()[pose.shape];
+  const ShapeRecord& target = shapes.records()[other_pose.shape];
+  const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, other_pose));
+  const float depth = fast_body.slides ? margin : pair_slop(tolerances, shapes, pose, other_pose);
+  const Frames first = Frames::at(bodies, path, other, start);
+  if (shape.part_count == 1 && target.part_count == 1 && target.parts[0].kind != PartKind::Mesh) {
+    PartCast(bodies, path, other, first, start, shape.parts[0])
+        .run(Convex::of(target.parts[0]), depth, margin, earliest);
+    return;
+  }
+
+  // Until the body's first impact, its contacts have looked ahead for the parts that are slow.
+  const bool spares_slow_parts = fast_body.changed_in == 0 && bodies.traits[other.index].has(Traits::Static);
+  const int slices = slices_for(shape, path, other, earliest.time - start);
+  const double slice = (earliest.time - start) / slices;
+  for (int i = 0; i < slices && start + i * slice < earliest.time; ++i) {
+    const double from = start + i * slice;
+    const Sweep sweep(bodies, path, other, i == 0 ? first : Frames::at(bodies, path, other, from), from, from + slice);
+    const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, sweep.box_around(box)); };
+    baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
+      const Part& part = shape.parts[index];
+      if (spares_slow_parts && !could_tunnel(bodies, path, part, tolerances.dt)) return;
+      const Convex placed = Convex::of(part, sweep.frame());
+      const Sweep::Line line = sweep.line_of(widen(part.position));
+      const double swell = line.error + sweep.swing_of(part);
+      double limit = std::min((earliest.time - from) / slice, 1.0);
+      std::optional<PartCast> cast;
+      const auto cast_against = [&](const Convex& piece, std::uint32_t) {
+        if (!cast) cast.emplace(bodies, path, other, first, start, part);
+        cast->run(piece, depth, margin, earliest);
+        limit = std::min((earliest.time - from) / slice, 1.0);
       };
-      // The deeper a part already is, the smaller the solid that is cast. At last only its centre is kept out.
-      const double core = part.inner_radius / 8;
-      if ((!fast_body.slides && cast_shrunk(slop)) || cast_shrunk(margin)) continue;
-      const double before = earliest.time;
-      if (!cast.run(piece, Convex::ball(whole.frame.origin, core), core, earliest))
-        cast.run(piece, Convex::ball(whole.frame.origin), core / 64, earliest);
-      earliest.is_deep = earliest.is_deep || earliest.time < before;
-    }
-    limit = earliest.time - start;
-  };
-  const ShapeRecord& target = shapes.records()[bodies.poses[other.index].shape];
-  baseline::for_each_piece(target, cast.beam(earliest.time), limit, cast_against);
+      if (limit < 0) return;
+      if (target.parts[0].kind == PartKind::Mesh) {
+        // A cast ends within a quarter of the depth by which the part is shrunk.
+        const double shrinking = 0.75 * std::min(depth, part.inner_radius / 2);
+        const MeshGeometry& mesh = *target.parts[0].mesh;
+        baseline::find_near_triangles(mesh, placed, {line.displacement * limit, swell - shrinking}, 0, triangles_);
+        for (const std::uint32_t triangle : triangles_) cast_against(Convex::of(mesh.corners(triangle)), triangle);
+        return;
+      }
+      const baseline::SweptBox box{line.from, placed.half_extents() + Vector{swell, swell, swell}, line.displacement};
+      if (target.part_count > 1 || baseline::may_meet(target, box))
+        baseline::for_each_piece(target, box.beam(), limit, cast_against);
+    });
+  }
 }
 
 }  // namespace scree

@@ -1,5 +1,5 @@
 // The folder `geometry` works on one pair of convex solids at a time, in doubles. It serves whatever has no kernel of
-// its own: curved shapes, meshes, casts and queries.
+// its own: custom shapes, casts and queries. It also has the kernels for a part against eight triangles of a mesh.
 #pragma once
 
 #include <array>

@@ -16,9 +16,6 @@ struct Approach {
   Vector displacement;
   double margin = 0;  ///< the gap that counts as contact even without motion
   double slop = 0;
-  double falling = 0;  ///< the part of the margin that is for what gravity adds to the displacement
-  double turning = 0;  ///< and the part that is for `turn`
-  Vector turn;         ///< of B, as a rotation vector
 
   [[nodiscard]] double tolerance() const { return slop / 1000; }
   [[nodiscard]] double closing(const Vector& normal) const { return std::max(0.0, -dot(displacement, normal)); }

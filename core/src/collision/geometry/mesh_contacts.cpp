@@ -5,232 +5,296 @@
 #include "collision/geometry/mesh_contacts.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <bit>
+#include <limits>
 #include <new>
-#include <tuple>
 
-#include "simd/native.hpp"
+#include "collision/geometry/mesh_manifolds.hpp"
+#include "collision/geometry/near_triangles.hpp"
+#include "collision/geometry/triangle_overlap.hpp"
+#include "collision/geometry/triangle_touch.hpp"
 
-namespace scree::geometry {
-
+namespace scree::SCREE_ISA {
+namespace meshes {
 namespace {
 
-/// The space straight above and below a triangle.
-struct Prism {
-  const Triangle& corners;
-  const Vector& normal;  ///< unit, and right-handed about the corners
+using geometry::Barrier;
+using geometry::FacingSide;
+using geometry::LocalTriangle;
+using geometry::narrow;
+using geometry::widen;
 
-  [[nodiscard]] Vector side(std::size_t i) const { return corners[i == 2 ? 0 : i + 1] - corners[i]; }
-  [[nodiscard]] double longest_side() const {
-    return std::sqrt(std::max({length_squared(side(0)), length_squared(side(1)), length_squared(side(2))}));
-  }
+constexpr float far_away = std::numeric_limits<float>::infinity();
 
-  [[nodiscard]] bool holds(const Vector& point, double tie) const {
-    const auto excess = [&](std::size_t i) {
-      const double outside = dot(cross(side(i), normal), point - corners[i]);
-      return outside * std::abs(outside) - tie * tie * length_squared(side(i));
-    };
-    return std::max({excess(0), excess(1), excess(2)}) <= 0;
+WideCorners corners_of(std::span<const LocalTriangle> local) {
+  const auto corner = [&](std::size_t i) {
+    return xyz(gather([&](std::size_t lane) { return &local[std::min(lane, local.size() - 1)].corners[i]; }));
+  };
+  return {corner(0), corner(1), corner(2)};
+}
+
+/// Up to eight triangles, and how the part touches each.
+struct TriangleBatch {
+  TriangleLanes triangles;
+  TouchLanes touch;  ///< along the triangle's normal, until it has been predicted
+  const LocalTriangle* local;
+  // These have a bit for each lane.
+  std::uint32_t open;   ///< yet to be dealt with
+  std::uint32_t faces;  ///< touched within their outline. The others are touched, if at all, at an edge or a corner
+  std::uint32_t wide;   ///< not slivers, whose normals are mostly rounding
+
+  TriangleBatch(const MovingPart& body, std::span<const LocalTriangle> some)
+      : triangles(corners_of(some)), local(some.data()) {
+    const WideVec3& normal = triangles.normal;
+    const WideVec3 lowest = body.lowest(normal, first_lanes(some.size()));
+    const Lanes gap = dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius;
+    const Lanes closing = body.closing(normal);
+    const Mask lands = (gap > 0.0F) & (closing > gap);
+    const WideVec3 shift = broadcast(body.displacement) * select(lands, gap / closing, 0.0F);
+    const Mask lies_on_it = (gap <= body.slop) & triangles.holds(lowest, body.tie());
+    const Mask comes_to_it = ((gap > body.slop) | lands) & triangles.holds(lowest + shift, body.tie());
+    touch = {{gap, normal, lowest}, select(lies_on_it, {0.0F, 0.0F, 0.0F}, shift)};
+
+    const Lanes& longest = triangles.longest_side;
+    const Lanes least_width = max(longest * (4e-7F * body.part.bounding_radius / body.slop), body.slop);
+    open = bits(gap <= body.margin + closing) & first_lanes(some.size());
+    wide = bits(triangles.twice_area > least_width * longest);
+    // A core that reaches far through the plane may be passing the triangle by.
+    faces = bits((lies_on_it | comes_to_it) & (gap + body.part.radius > -body.margin)) & wide;
   }
 };
 
-}  // namespace
+struct Pick {
+  TriangleBatch* batch = nullptr;
+  std::size_t lane = 0;
 
-class MeshCollider::Pass {
+  [[nodiscard]] const LocalTriangle& triangle() const { return batch->local[lane]; }
+  [[nodiscard]] float distance() const { return batch->touch.at.distance[lane]; }
+  [[nodiscard]] Vec3 normal() const { return lane_of(batch->touch.at.normal, lane); }
+  [[nodiscard]] Vec3 on_b() const { return lane_of(batch->touch.at.on_b, lane); }
+  [[nodiscard]] Vec3 shift() const { return lane_of(batch->touch.shift, lane); }
+};
+
+class MeshPass {
  public:
-  Pass(MeshCollider& collider, const MeshGeometry& mesh, const Convex& body, const Approach& approach)
-      : own_(collider), mesh_(mesh), body_(body), approach_(approach) {}
+  MeshPass(const MovingPart& body, geometry::MeshScratch& scratch)
+      : body_(body), barriers_(scratch.barriers), manifolds_(scratch.manifolds, body.slop) {
+    const std::span<const LocalTriangle> local = scratch.triangles;
+    const std::size_t count = (local.size() + lane_count - 1) / lane_count;
+    barriers_.clear();
+    scratch.batches.resize(count * sizeof(TriangleBatch));
+    batches_ = {reinterpret_cast<TriangleBatch*>(scratch.batches.data()), count};
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t first = i * lane_count;
+      new (&batches_[i]) TriangleBatch(body, local.subspan(first, std::min(lane_count, local.size() - first)));
+    }
+  }
 
   void run() {
-    for (const std::uint32_t triangle : own_.near_) classify(triangle & ~out_of_reach, triangle < out_of_reach);
-    sort_deepest_first(own_.faces_);
-    for (const Nearby& face : own_.faces_) {
-      if (!merge_if_covered(face)) accept(face, true);
+    for (Pick face = take_deepest(true); face.batch != nullptr; face = take_deepest(true)) accept(face, true);
+    for (TriangleBatch& batch : batches_) {
+      if (batch.open != 0) add_gentle(batch);
+      if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
     }
-    std::size_t kept = 0;
-    for (Nearby& rim : own_.rims_) {
-      if (merge_if_covered(rim) || add_if_gentle(rim)) continue;
-      rim.touch = predict_touch(Convex::of(rim.corners), body_, approach_, rim.normal);
-      if (rim.touch.is_near) own_.rims_[kept++] = rim;
-    }
-    own_.rims_.resize(kept);
-    sort_deepest_first(own_.rims_);
-    for (const Nearby& rim : own_.rims_) {
-      if (merge_if_covered(rim)) continue;
+    for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false))
       is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
-    }
-    own_.manifolds_.erase_if([](const MeshManifold& manifold) { return manifold.points.empty(); });
+    manifolds_.finish();
+  }
+
+  /// After a run that found no contact.
+  [[nodiscard]] float gap(std::size_t triangles) const {
+    float least = far_away;
+    for (std::size_t i = 0; i < triangles; ++i)
+      least = std::min(least, batches_[i / lane_count].touch.at.distance[i % lane_count]);
+    return least;
   }
 
  private:
-  /// Normals within 1.8° share a manifold.
-  static constexpr double same_normal = 0.9995;
-
-  static void sort_deepest_first(Buffer<Nearby>& triangles) {
-    if (triangles.size() > 1)
-      std::ranges::sort(triangles, {}, [](const Nearby& t) { return std::tuple(t.touch.at.distance, t.index); });
-  }
-
-  SCREE_KERNEL void classify(std::uint32_t index, bool in_reach) {
-    const Triangle corners = mesh_.corners(index);
-
-    const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    const double twice_area = length(area);
-    const Vector wound = area * (1 / twice_area);
-    const double height = dot(wound, body_.frame.origin - corners[0]);
-    const Vector normal = height < 0 ? -wound : wound;
-    const double closing = approach_.closing(normal);
-    const Vector lowest = body_.support(-normal);
-    const double gap = dot(normal, lowest - corners[0]) - body_.radius;
-    if (gap > approach_.margin + closing) return;
-
-    const Vector shift = gap > 0 && closing > gap ? approach_.displacement * (gap / closing) : Vector{};
-
-    const Prism outline{corners, wound};
-    const double tie = approach_.slop / 32;
-    const bool lies_on_it = gap <= approach_.slop && outline.holds(lowest, tie);
-    // A sliver's normal is mostly rounding. And a core that reaches far through the plane may be passing the triangle
-    // by.
-    const bool is_face =
-        (lies_on_it || ((gap > approach_.slop || shift != Vector{}) && outline.holds(lowest + shift, tie))) &&
-        twice_area > approach_.slop * outline.longest_side() && gap + body_.radius > -approach_.margin;
-    Nearby& found = (is_face ? own_.faces_ : own_.rims_).extend(1)[0];
-    found.corners = corners;
-    found.normal = found.touch.at.normal = normal;
-    found.touch.at.distance = gap;
-    found.touch.at.on_b = lowest;
-    found.touch.shift = lies_on_it ? Vector{} : shift;
-    found.index = index;
-    found.in_reach = in_reach;
-  }
-
-  ManifoldPoints& manifold_for(const Vector& normal, std::uint32_t triangle, const Facing& facing) {
-    const std::uint8_t material = mesh_.material_index(triangle);
-    // A body that touches at a point can hold only one normal in a manifold.
-    double best = facing.feature.count == 1 ? 0.999999 : same_normal;
-    const bool is_full = own_.manifolds_.size() == most_manifolds;
-    if (is_full) best = -endless;
-    MeshManifold* found = nullptr;
-    for (MeshManifold& manifold : own_.manifolds_) {
-      const double agreement = dot(manifold.points.normal(), normal);
-      if (!(agreement > best) || (manifold.material != material && !is_full)) continue;
-      best = agreement;
-      found = &manifold;
+  Pick take_deepest(bool only_faces) {
+    Pick deepest;
+    float least = far_away;
+    for (TriangleBatch& batch : batches_) {
+      const PerLane<float> distances = batch.touch.at.distance.values();
+      for_each_lane(batch.open & (only_faces ? batch.faces : ~0U), [&](std::size_t lane) {
+        if (distances[lane] < least) deepest = {&batch, lane};
+        least = std::min(least, distances[lane]);
+      });
     }
-    if (found == nullptr) {
-      found = own_.manifolds_.extend(1).data();
-      found->material = material;
-      found->points.start(normal == facing.axes.z ? facing.axes : axes_about(normal), approach_.slop);
-    }
-    return found->points;
+    if (deepest.batch != nullptr) deepest.batch->open &= ~(1U << deepest.lane);
+    return deepest;
   }
 
-  void accept(const Nearby& triangle, bool is_face) {
-    const Vector& normal = triangle.touch.at.normal;
-    const Convex convex = Convex::of(triangle.corners);
-    Barrier& barrier = *new (own_.barriers_.extend(1).data())
-                           Barrier{Facing(body_, normal, triangle.touch.shift), dot(convex.support(normal), normal)};
-    const Facing& facing = barrier.facing;
-    const auto is_low = [&](const Vector& corner) {
-      return barrier.height_of(corner) - body_.radius <= approach_.max_separation(normal);
-    };
+  void find_side(const Vec3& up, const Vec3& shift, FacingSide& side) const {
+    side.up = up;
+    side.sideways = shift - up * dot(shift, up);
+    if (body_.is_round()) {
+      side.count = body_.part.kind == PartKind::Sphere ? 1 : 2;
+      side.corners[1] = body_.axes.y * body_.part.half_extents.y;
+      side.corners[0] = -side.corners[1];
+      return;
+    }
+    const geometry::Feature feature = geometry::feature_of(body_.convex, -widen(up));
+    side.normal = narrow(feature.normal);
+    side.count = feature.count;
+    for (std::size_t i = 0; i < feature.count; ++i) side.corners[i] = narrow(feature.points[i]);
+  }
+
+  SCREE_CALLED_KERNEL void accept(const Pick& pick, bool is_face) {
+    const Vec3 normal = pick.normal();
+    const float distance = pick.distance();
+    const auto top = [&](std::size_t i) { return dot(pick.triangle().corners[i], normal); };
+    Barrier& barrier = *new (barriers_.extend(1).data()) Barrier;
+    barrier.offset = std::max({top(0), top(1), top(2)});
+    const FacingSide& side = barrier.side;
+    find_side(normal, pick.shift(), barrier.side);
+
     // A body that stands on one corner, with the rest of it clear, touches nowhere else.
-    barrier.can_widen = std::ranges::count_if(facing.feature.corners(), is_low) != 1 || !is_face;
-    if (!barrier.can_widen)
-      return manifold_for(normal, triangle.index, facing)
-          .add(triangle.touch.at.on_b - body_.frame.origin, triangle.touch.at.distance);
-    add_touch(convex, body_, triangle.touch, facing, approach_, manifold_for(normal, triangle.index, facing));
-  }
-
-  void add_overlap_along(const Facing& facing, const Nearby& triangle, double least) {
-    if (facing.feature.count == 1) return;
-    const Vector& normal = facing.axes.z;
-    const std::size_t manifolds = own_.manifolds_.size();
-    ManifoldPoints& manifold = manifold_for(normal, triangle.index, facing);
-    add_overlap(Convex::of(triangle.corners), body_, facing, least, approach_.max_separation(normal), approach_.slop,
-                manifold);
-    if (manifold.empty()) own_.manifolds_.resize(manifolds);
-  }
-
-  bool merge_if_covered(const Nearby& triangle) {
-    for (const Barrier& barrier : own_.barriers_) {
-      const auto height = [&](std::size_t i) { return barrier.height_of(triangle.corners[i]); };
-      const double top = std::max({height(0), height(1), height(2)});
-      if (top > approach_.slop / 4) continue;
-      if (barrier.can_widen && top >= -approach_.max_separation(barrier.facing.axes.z))
-        add_overlap_along(barrier.facing, triangle, -endless);
-      return true;
+    const float most = body_.max_separation(normal);
+    const auto is_low = [&](const Vec3& corner) { return barrier.height_of(corner) - body_.part.radius <= most; };
+    const bool can_widen = side.count > 1 && (!is_face || std::count_if(side.corners.data(),
+                                                                        side.corners.data() + side.count, is_low) != 1);
+    float deepest = far_away;
+    for (TriangleBatch& batch : batches_) {
+      const Lanes height = top_of(batch.triangles.corners, broadcast(normal)) - barrier.offset;
+      const std::uint32_t covered = bits(height <= body_.slop / 4) & batch.open;
+      batch.open &= ~covered;
+      const std::uint32_t beside = (covered & bits(height >= -most)) | (&batch == pick.batch ? 1U << pick.lane : 0);
+      if (can_widen && beside != 0)
+        deepest = std::min(deepest, add_overlaps(side, batch, beside, distance - body_.slop));
     }
-    return false;
+    if (deepest > distance + body_.slop / 4)
+      manifolds_.add(manifolds_.find(normal, pick.triangle().material, side.count == 1), pick.on_b(), distance);
+  }
+
+  /// Adds the corners of the regions in which a side lies over some triangles, unless their separation is too large or
+  /// is below `least`. Returns the least that it added.
+  SCREE_CALLED_KERNEL float add_overlaps(const FacingSide& side, const TriangleBatch& batch, std::uint32_t lanes,
+                                         float least) {
+    const float most = body_.max_separation(side.up);
+    float deepest = far_away;
+    geometry::MeshManifold* manifold = nullptr;
+    const auto add_point = [&](std::size_t lane, const Vec3& position, float separation) {
+      const std::uint32_t material = batch.local[lane].material;
+      if (manifold == nullptr || manifold->material != material) manifold = &manifolds_.find(side.up, material, false);
+      manifolds_.add(*manifold, position, separation);
+      deepest = std::min(deepest, separation);
+    };
+    // The points wait until there are enough for one loop, since the length of each is hard to predict.
+    std::array<Quad, 8> waiting;
+    std::uint64_t wanted = 0;
+    std::size_t count = 0;
+    const auto add_waiting = [&] {
+      for (count = 0; wanted != 0; wanted &= wanted - 1) {
+        const auto bit = static_cast<std::size_t>(std::countr_zero(wanted));
+        const Quad& found = waiting[bit / lane_count];
+        const std::size_t lane = bit % lane_count;
+        add_point(lane, {found[0][lane], found[1][lane], found[2][lane]}, found[3][lane]);
+      }
+    };
+    const auto add_among = [&](std::uint32_t among) {
+      return [&, among](const Mask& found, const WideVec3& point, const Lanes& height) {
+        const Lanes separation = height - body_.part.radius;
+        const std::uint64_t kept = bits(found & (separation >= least) & (separation <= most)) & among;
+        waiting[count] = quad_of(point, separation);
+        wanted |= kept << (count * lane_count);
+        count += kept != 0 ? 1 : 0;
+        if (count == waiting.size()) add_waiting();
+      };
+    };
+    const Overlaps overlaps(side, batch.triangles, body_.tie());
+    const std::uint32_t flat = bits(overlaps.is_flat()) & batch.wide & lanes;
+    if (side.count > 2) {
+      for (std::size_t i = 0; i < side.count; ++i) overlaps.find_corner(side.corners[i], add_among(flat));
+      overlaps.clip_edges(add_among(lanes));
+      add_waiting();
+      return deepest;
+    }
+    overlaps.clip_segment(add_among(flat));
+    add_waiting();
+    // A segment may lie along the top edge of a steep triangle.
+    for_each_lane(lanes & ~flat, [&](std::size_t lane) {
+      const geometry::Facing facing(body_.convex, widen(side.up), widen(side.sideways));
+      geometry::ManifoldPoints found;
+      found.start(facing.axes, body_.slop);
+      add_overlap(batch.triangles.convex(lane), body_.convex, facing, least, most, body_.slop, found);
+      for (const geometry::ManifoldPoints::Point& point : found.reduce())
+        add_point(lane, point.position(), point.separation);
+    });
+    return deepest;
+  }
+
+  /// On smooth ground, most triangles lie beside a barrier, and the body stays above their planes through the step.
+  /// They need no search for the nearest points, and take only the corners that are straight over them.
+  void add_gentle(TriangleBatch& batch) {
+    constexpr float gentle = 0.9F;
+    const TriangleLanes& triangles = batch.triangles;
+    const std::uint32_t clear = bits(batch.touch.at.distance >= body_.closing(triangles.normal)) & batch.wide;
+    for (const Barrier& barrier : barriers_) {
+      const FacingSide& side = barrier.side;
+      const std::uint32_t alike = bits(dot(triangles.normal, broadcast(side.up)) > gentle) & clear & batch.open;
+      batch.open &= ~alike;
+      for (std::size_t i = 0; alike != 0 && side.count > 1 && i < side.count; ++i) {
+        const WideVec3 corner = broadcast(side.corners[i]);
+        const Lanes separation = dot(corner - triangles.corners[0], triangles.normal) - body_.part.radius;
+        const Mask is_over = triangles.holds(corner, 0) & (separation <= body_.max_separation(triangles.normal));
+        for_each_lane(bits(is_over) & alike, [&](std::size_t lane) {
+          manifolds_.add(manifolds_.find(lane_of(triangles.normal, lane), batch.local[lane].material, false),
+                         side.corners[i], separation[lane]);
+        });
+      }
+    }
   }
 
   /// Whether the triangle comes nearest just where it rises out of a barrier. A body that runs up to a slope is nearest
   /// to the crease, but will meet the face. The edge of a pillar is different: all of it is as near as its foot.
-  [[nodiscard]] bool is_foot_of_slope(const Nearby& rim) const {
-    constexpr double least_lean = 0.02;
-    const Vector foot = rim.touch.at.surface_a(body_) + rim.touch.shift -
-                        rim.touch.at.normal * dot(rim.touch.shift, rim.touch.at.normal);
-    return std::ranges::any_of(own_.barriers_, [&](const Barrier& barrier) {
-      if (barrier.height_of(foot) > approach_.slop || dot(barrier.facing.axes.z, rim.touch.at.normal) > same_normal)
-        return false;
-      return std::ranges::all_of(rim.corners, [&](const Vector& corner) {
-        return barrier.height_of(corner) <= approach_.slop ||
-               dot(rim.touch.at.normal, corner - foot) < -least_lean * length(corner - foot);
+  [[nodiscard]] bool is_foot_of_slope(const Pick& rim) const {
+    constexpr float least_lean = 0.02F;
+    const Vec3 normal = rim.normal();
+    const Vec3 shift = rim.shift();
+    const Vec3 foot = rim.on_b() + shift - normal * (body_.part.radius + rim.distance() + dot(shift, normal));
+    return std::ranges::any_of(barriers_, [&](const Barrier& barrier) {
+      if (barrier.height_of(foot) > body_.slop || dot(barrier.side.up, normal) > same_normal) return false;
+      return std::ranges::all_of(rim.triangle().corners, [&](const Vec3& corner) {
+        return barrier.height_of(corner) <= body_.slop ||
+               dot(normal, corner - foot) < -least_lean * length(corner - foot);
       });
     });
   }
 
-  /// On smooth ground, most triangles lie beside a barrier and have edges that cannot be hit in this step. They need
-  /// no search for the nearest points.
-  bool add_if_gentle(const Nearby& rim) {
-    constexpr double gentle = 0.9;
-    const Barrier* const alike = std::ranges::find_if(
-        own_.barriers_, [&](const Barrier& barrier) { return dot(barrier.facing.axes.z, rim.normal) > gentle; });
-    if (alike == own_.barriers_.end()) return false;
-    if (rim.touch.at.distance >= approach_.closing(rim.normal)) {
-      add_corners_over(rim, alike->facing);
-    } else if (!rim.in_reach) {
-      add_overlap_along(alike->facing, rim, 0);
-    } else {
-      return false;
-    }
-    return true;
+  void add_slope(const Pick& rim) {
+    FacingSide side;
+    find_side(lane_of(rim.batch->triangles.normal, rim.lane), rim.shift(), side);
+    if (side.count > 1) add_overlaps(side, *rim.batch, 1U << rim.lane, std::min(rim.distance(), 0.0F) - body_.margin);
   }
 
-  /// For a body that is wholly above the triangle's plane.
-  void add_corners_over(const Nearby& triangle, const Facing& facing) {
-    if (facing.feature.count == 1) return;
-    const Triangle& t = triangle.corners;
-    for (const Vector& corner : facing.feature.corners()) {
-      const double separation = dot(corner - t[0], triangle.normal) - body_.radius;
-      if (separation > approach_.max_separation(triangle.normal)) continue;
-      const bool is_wound = dot(cross(t[1] - t[0], t[2] - t[0]), triangle.normal) > 0;
-      if (Prism{t, is_wound ? triangle.normal : -triangle.normal}.holds(corner, 0))
-        manifold_for(triangle.normal, triangle.index, facing).add(corner - body_.frame.origin, separation);
-    }
-  }
-
-  void add_slope(const Nearby& rim) {
-    add_overlap_along(Facing(body_, rim.normal, rim.touch.shift), rim,
-                      std::min(rim.touch.at.distance, 0.0) - approach_.margin);
-  }
-
-  MeshCollider& own_;
-  const MeshGeometry& mesh_;
-  const Convex& body_;
-  const Approach& approach_;
+  const MovingPart& body_;
+  Buffer<Barrier>& barriers_;
+  ManifoldSet manifolds_;
+  std::span<TriangleBatch> batches_;
 };
 
-std::span<MeshCollider::MeshManifold> MeshCollider::collide(const MeshGeometry& mesh, const Convex& body,
-                                                            const Approach& approach, TriangleFinder* find) {
-  find(mesh, body, approach, near_);
-  if (near_.empty()) return {};
-  faces_.clear();
-  rims_.clear();
-  barriers_.clear();
-  manifolds_.clear();
-  Pass(*this, mesh, body, approach).run();
-  return manifolds_;
+}  // namespace
+}  // namespace meshes
+
+SCREE_KERNEL geometry::MeshContacts collide_with_mesh(const MeshGeometry& mesh, const geometry::Convex& body,
+                                                      const geometry::Approach& approach, float lookout,
+                                                      geometry::MeshScratch& scratch) {
+  const float gap = find_near_triangles(mesh, body, approach, lookout, scratch.near);
+  if (scratch.near.empty()) return {.gap = gap};
+
+  // Within this many slops, rounding stays below the difference that counts as a tie.
+  constexpr double most_slops = 65536;
+  const double reach =
+      body.part->bounding_radius + approach.margin + lookout + geometry::cast_steps * length(approach.displacement);
+  localise_triangles(mesh, scratch.near, body.frame.origin, reach, most_slops * approach.slop, scratch.triangles);
+  geometry::Convex centred = body;
+  centred.frame.origin = {};
+  const meshes::MovingPart moving(centred, approach);
+  meshes::MeshPass pass(moving, scratch);
+  pass.run();
+  if (!scratch.manifolds.empty()) return {scratch.manifolds};
+  return {.gap = std::min(gap, pass.gap(scratch.triangles.size()))};
 }
 
-}  // namespace scree::geometry
+}  // namespace scree::SCREE_ISA

@@ -4,59 +4,75 @@
 #include <cstdint>
 #include <span>
 
-#include "collision/geometry/near_triangles.hpp"
+#include "collision/geometry/local_triangles.hpp"
+#include "collision/geometry/manifold_points.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree::geometry {
 
-/// Collides a convex solid with a mesh, in the mesh's frame. Each thread has its own, for the working memory.
-class MeshCollider {
- public:
-  static constexpr std::size_t most_manifolds = 8;
-
-  struct MeshManifold {
-    ManifoldPoints points;
-    std::uint8_t material = 0;
+/// The points at which a part touches a mesh with one normal and one material.
+struct MeshManifold {
+  struct Point {
+    Vec3 position;  ///< on the part's core, from its origin
+    float separation = 0;
   };
 
-  explicit MeshCollider(Memory* memory)
-      : near_(memory), faces_(memory), rims_(memory), barriers_(memory), manifolds_(memory) {}
+  static constexpr std::size_t capacity = 32;
 
-  /// A manifold for each distinct normal and material, none of them empty. They last until the next call.
-  std::span<MeshManifold> collide(const MeshGeometry& mesh, const Convex& body, const Approach& approach,
-                                  TriangleFinder* find);
+  Vec3 normal;
+  std::uint8_t material = 0;
+  std::size_t count = 0;
+  Unwritten<Point, capacity> room;
 
-  void reserve_like(const MeshCollider& other) {
-    using M = MeshCollider;
-    reserve_fields_like(*this, other, &M::near_, &M::faces_, &M::rims_, &M::barriers_, &M::manifolds_);
-  }
-
- private:
-  /// A triangle that the body may touch.
-  struct Nearby {
-    Triangle corners;
-    Vector normal;  ///< on the body's side
-    Touch touch;
-    std::uint32_t index = 0;
-    bool in_reach = true;
-  };
-
-  /// The plane of a contact that has been accepted. The body stays above it.
-  struct Barrier {
-    Facing facing;
-    double offset = 0;
-    bool can_widen = true;
-
-    [[nodiscard]] double height_of(const Vector& point) const { return dot(point, facing.axes.z) - offset; }
-  };
-
-  class Pass;
-
-  Buffer<std::uint32_t> near_;
-  Buffer<Nearby> faces_;  ///< touched within their outline
-  Buffer<Nearby> rims_;   ///< touched, if at all, at an edge or a corner
-  Buffer<Barrier> barriers_;
-  Buffer<MeshManifold> manifolds_;
+  /// In a finished manifold there are one to four, the deepest first.
+  [[nodiscard]] std::span<const Point> points() const { return {room.data(), count}; }
 };
 
+/// The side of a part that faces against a direction: a point, a segment or a polygon.
+struct FacingSide {
+  Vec3 up;
+  Vec3 sideways;  ///< how far the part moves across `up` before it touches
+  Vec3 normal;    ///< of a polygon
+  std::size_t count = 0;
+  Unwritten<Vec3, Feature::most_points> corners;
+};
+
+/// The plane of a contact that has been accepted. The part stays above it.
+struct Barrier {
+  FacingSide side;
+  float offset = 0;
+
+  [[nodiscard]] float height_of(const Vec3& point) const { return dot(point, side.up) - offset; }
+};
+
+/// One thread's working memory for `collide_with_mesh`.
+struct MeshScratch {
+  explicit MeshScratch(Memory* memory)
+      : near(memory), triangles(memory), batches(memory), barriers(memory), manifolds(memory) {}
+
+  Buffer<std::uint32_t> near;
+  Buffer<LocalTriangle> triangles;
+  Buffer<std::byte> batches;  ///< in lanes, whose type depends on the instruction set
+  Buffer<Barrier> barriers;
+  Buffer<MeshManifold> manifolds;
+
+  void reserve_like(const MeshScratch& other) {
+    using M = MeshScratch;
+    reserve_fields_like(*this, other, &M::near, &M::triangles, &M::batches, &M::barriers, &M::manifolds);
+  }
+};
+
+struct MeshContacts {
+  std::span<const MeshManifold> manifolds;  ///< they last until the scratch is used again
+  float gap = 0;                            ///< if there are none, a lower bound on the distance
+};
+
+/// Collides a convex part with a mesh, in the mesh's frame. The gap is sought as far as `lookout` beyond the margin.
+using MeshCollider = MeshContacts(const MeshGeometry& mesh, const Convex& body, const Approach& approach, float lookout,
+                                  MeshScratch& scratch);
+
 }  // namespace scree::geometry
+
+namespace scree::SCREE_ISA {
+geometry::MeshCollider collide_with_mesh;
+}

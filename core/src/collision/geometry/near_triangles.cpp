@@ -1,129 +1,275 @@
 #include "collision/geometry/near_triangles.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 
-#include "base/math/wide.hpp"
 #include "collision/broadphase/tree_walk.hpp"
-#include "model/shapes/hull_geometry.hpp"
+#include "collision/geometry/hull_view.hpp"
+#include "collision/geometry/part_lanes.hpp"
+#include "collision/geometry/triangle_lanes.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
 using geometry::narrow;
+using geometry::widen;
 
-void list_touched_boxes(const MeshGeometry& mesh, const Beam& beam, Buffer<std::uint32_t>& triangles) {
+/// Planes that hold a part through its displacement: a small hull's faces, or else those of the part's own box.
+class Enclosure {
+ public:
+  Enclosure(const meshes::PartLanes& body, const Vec3& centre, const Vec3& displacement, float swell)
+      : centre_(centre) {
+    const auto add = [&](const Vec3& normal, float offset) {
+      planes_[count_++] = {normal, offset + std::max(dot(normal, displacement), 0.0F) + swell};
+    };
+    if (body.part.kind == PartKind::Hull && body.part.hull->face_vertices.size() <= most_planes) {
+      const hulls::HullView hull = hulls::view_of_hull(body.part);
+      for (std::size_t face = 0; face < hull.face_count(); ++face)
+        add(rotate(body.axes, hull.normal(face)), hull.offset(face));
+      return;
+    }
+    for (const float sense : {-1.0F, 1.0F}) {
+      add(body.axes.x * sense, body.part.half_extents.x);
+      add(body.axes.y * sense, body.part.half_extents.y);
+      add(body.axes.z * sense, body.part.half_extents.z);
+    }
+  }
+
+  [[nodiscard]] Mask excludes(const WideVec3& low, const WideVec3& high) const {
+    const WideVec3 half = (high - low) * Lanes(0.5F);
+    const WideVec3 middle = (low - broadcast(centre_)) + half;
+    Lanes beyond = -std::numeric_limits<float>::infinity();
+    for (std::size_t i = 0; i < count_; ++i) {
+      const WideVec3 normal = broadcast(planes_[i].normal);
+      beyond = max(dot(normal, middle) - dot(abs(normal), half) - planes_[i].offset, beyond);
+    }
+    return beyond > (half.x + half.y + half.z) * 1e-6F;
+  }
+
+ private:
+  static constexpr std::size_t most_planes = 12;
+
+  struct Plane {
+    Vec3 normal;
+    float offset = 0;
+  };
+
+  Vec3 centre_;
+  Unwritten<Plane, most_planes> planes_;
+  std::size_t count_ = 0;
+};
+
+/// The tightest box and the sphere around a part's motion, with `swell` more all round.
+class Surroundings {
+ public:
+  Surroundings(const meshes::PartLanes& body, const Vec3& centre, const Vec3& displacement, float swell) {
+    static constexpr std::array<float, lane_count + 2> units{0, 0, 1, 0, 0, -1, 0, 0, 0, 0};
+    const PerLane<float> depths =
+        (body.depth({Lanes::load(&units[2]), Lanes::load(&units[1]), Lanes::load(units.data())}) + swell).values();
+    const Vec3 below{depths[0], depths[1], depths[2]};
+    const Vec3 above{depths[3], depths[4], depths[5]};
+    const Vec3 middle = centre + displacement / 2;
+    const Vec3 half = abs(displacement) / 2;
+    const float radius = body.part.bounding_radius - body.part.radius + length(half) + swell;
+    start_ = {centre - below, centre + above};
+    low_ = broadcast(middle - (half + below));
+    high_ = broadcast(middle + (half + above));
+    middle_ = broadcast(middle);
+    squared_radius_ = radius * radius;
+  }
+
+  [[nodiscard]] Beam beam(const Vec3& displacement) const {
+    return {(widen(start_.low) + widen(start_.high)) / 2.0, (widen(start_.high) - widen(start_.low)) / 2.0,
+            widen(displacement)};
+  }
+
+  [[nodiscard]] Mask box_meets(const WideVec3& low, const WideVec3& high) const {
+    return ((low.x <= high_.x) & (low_.x <= high.x)) & ((low.y <= high_.y) & (low_.y <= high.y)) &
+           ((low.z <= high_.z) & (low_.z <= high.z));
+  }
+
+  [[nodiscard]] Mask sphere_meets(const WideVec3& low, const WideVec3& high) const {
+    const WideVec3 nearest{clamp(middle_.x, low.x, high.x), clamp(middle_.y, low.y, high.y),
+                           clamp(middle_.z, low.z, high.z)};
+    return length_squared(nearest - middle_) <= squared_radius_;
+  }
+
+ private:
+  Bounds start_;
+  WideVec3 low_;
+  WideVec3 high_;
+  WideVec3 middle_;
+  Lanes squared_radius_;
+};
+
+WideVec3 load_corners(const PerAxis<std::array<float, lane_count>>& at) {
+  return {Lanes::load(at[0].data()), Lanes::load(at[1].data()), Lanes::load(at[2].data())};
+}
+
+/// Lists the triangles whose boxes may come within `range` of a part.
+SCREE_CALLED_KERNEL void list_touched_boxes(const MeshGeometry& mesh, const meshes::PartLanes& body, const Vec3& centre,
+                                            const Vec3& displacement, float range, Buffer<std::uint32_t>& triangles) {
+  const float travel = length(displacement);
+  const float swell = body.part.radius + range + (body.part.bounding_radius + travel) * 1e-6F + length(centre) * 3e-7F;
+  const Surroundings around(body, centre, displacement, swell);
+  // The box fits a long way badly, and a slanting part too. Planes pay for themselves once it spans many nodes.
+  constexpr std::size_t many_nodes = 6;
+  std::optional<Beam> beam;
+  std::optional<Enclosure> enclosure;
+  if (travel > body.part.bounding_radius) beam = around.beam(displacement);
+
   // Level by level, so that each node is on its way from memory while those before it are tested.
   triangles.assign(1, mesh.tree.root());
   std::size_t first = 0;
   for (bool leaves = false; !leaves && first < triangles.size();) {
     const std::size_t end = triangles.size();
+    if (end - first > many_nodes && !enclosure && body.part.kind != PartKind::Sphere)
+      enclosure.emplace(body, centre, displacement, swell);
+    leaves = mesh.tree.node(triangles[first]).is_leaf;
+    triangles.reserve(end + (end - first) * lane_count);
+    std::uint32_t* const list = triangles.data();
+    std::size_t size = end;
     for (; first < end; ++first) {
-      const BoundsTree::Node& node = mesh.tree.node(triangles[first]);
-      leaves = node.is_leaf;
-      for_each_lane(bits(beam.distances(node.boxes) <= 1.0F), [&](std::size_t slot) {
-        const std::uint32_t child = node.children[slot];
-        leaves ? prefetch(&mesh.triangles[child]) : prefetch(&mesh.tree.node(child), sizeof(BoundsTree::Node));
-        triangles.push_back(child);
-      });
+      const BoundsTree::Node& node = mesh.tree.node(list[first]);
+      const WideVec3 low = load_corners(node.boxes.low);
+      const WideVec3 high = load_corners(node.boxes.high);
+      std::uint32_t touched = bits(around.box_meets(low, high));
+      if (beam) touched &= bits(beam->distances(node.boxes) <= 1.0F);
+      if (enclosure) touched &= ~bits(enclosure->excludes(low, high));
+      if (!leaves) {
+        for_each_lane(touched, [&](std::size_t slot) {
+          prefetch(&mesh.tree.node(node.children[slot]), sizeof(BoundsTree::Node));
+          list[size++] = node.children[slot];
+        });
+        continue;
+      }
+      // No branch depends on which triangles are touched, since none could be predicted.
+      touched &= bits(around.sphere_meets(low, high));
+      for (std::size_t slot = 0; slot < lane_count; ++slot) {
+        list[size] = node.children[slot];
+        size += touched >> slot & 1U;
+      }
     }
+    triangles.resize(size);
   }
   triangles.resize(static_cast<std::size_t>(
       std::shift_left(triangles.begin(), triangles.end(), static_cast<std::ptrdiff_t>(first)) - triangles.begin()));
 }
 
-/// Tries separating axes between one solid and eight triangles.
+/// Tries separating axes between one part and eight triangles. Each gives a lower bound on their distance from the
+/// part's core, all through its displacement. A NaN rules nothing out.
 class AxisTests {
  public:
-  AxisTests(const geometry::Convex& body, const geometry::Approach& approach)
-      : part_(*body.part),
-        axes_{broadcast(narrow(body.frame.axes.x)), broadcast(narrow(body.frame.axes.y)),
-              broadcast(narrow(body.frame.axes.z))},
-        centre_(narrow(body.frame.origin)),
-        displacement_(broadcast(narrow(approach.displacement))),
-        turn_(broadcast(narrow(approach.turn))),
-        turns_(approach.turning > approach.slop),
-        thickness_(static_cast<float>(body.radius + approach.slop +
-                                      approach.turning * (turns_ ? std::min(length(approach.turn), 1.0) : 1)) +
-                   length(centre_) * 5e-7F) {}
+  AxisTests(const meshes::PartLanes& body, const Vec3& displacement)
+      : body_(body), displacement_(displacement), local_displacement_(unrotate(body_.axes, displacement)) {}
 
-  /// A lower bound on the distance all through the step. It stops trying once every lane is beyond `enough`.
-  [[nodiscard]] Lanes clearance(std::array<WideVec3, 3> corners, float enough) const {
-    for (WideVec3& corner : corners) corner -= broadcast(centre_);
+  /// It stops trying once every lane is beyond `enough`.
+  [[nodiscard]] Lanes clearance(const meshes::WideCorners& corners, float enough) const {
     const WideVec3 wound = normalized(cross(corners[1] - corners[0], corners[2] - corners[0]));
     const WideVec3 normal = wound * times_sign(-1.0F, dot(wound, corners[0]));
-    // Every corner counts, so an axis that rounding has spoilt is only a poor one. A NaN rules nothing out.
-    Lanes best = -std::numeric_limits<float>::infinity();
-    const auto try_axis = [&](const WideVec3& axis) {
-      const Lanes top = max(max(dot(axis, corners[0]), dot(axis, corners[1])), dot(axis, corners[2]));
-      const Lanes depth = depth_along(axis);
-      const Lanes depth_at_end = (turns_ ? depth_along(axis - cross(turn_, axis)) : depth) - dot(axis, displacement_);
-      best = max(-max(depth, depth_at_end) - top - thickness_, best);
-    };
-    try_axis(normal);
+    Lanes best = max(along(normal, corners), -std::numeric_limits<float>::infinity());
+    if (all(best > enough)) return best;
+    if (body_.part.kind == PartKind::Sphere) return max(along(away_from_sides(corners, wound), corners), best);
+    if (!body_.is_round()) best = max(beyond_faces(corners), best);
+    if (body_.is_polyhedron()) return best;
     // These lean from the normal out over each edge, by 11° and 53°.
-    for (std::size_t i = 0; i < 3 && !all(best > enough); ++i) {
-      const WideVec3 out = normalized(cross(corners[(i + 1) % 3] - corners[i], wound));
-
-      try_axis(normal * Lanes(0.98F) + out * Lanes(0.199F));
-      try_axis(normal * Lanes(0.6F) + out * Lanes(0.8F));
+    for (std::size_t i = 0; i < 3; ++i) {
+      const WideVec3 out = normalized(cross(corners[meshes::next_corner(i)] - corners[i], wound));
+      best = max(along(normal * Lanes(0.9799F) + out * Lanes(0.199F), corners), best);
+      best = max(along(normal * Lanes(0.6F) + out * Lanes(0.8F), corners), best);
     }
     return best;
   }
 
  private:
-  /// A bound on how far the core reaches against a unit vector.
-  [[nodiscard]] Lanes depth_along(const WideVec3& axis) const {
-    constexpr std::size_t most_vertices = 32;
-    if (part_.kind == PartKind::Sphere) return 0.0F;
-    if (part_.kind == PartKind::Capsule) return abs(dot(axes_.y, axis)) * part_.half_extents.y;
-    const WideVec3 local = unrotate(axes_, axis);
-    if (part_.kind != PartKind::Hull || part_.hull->vertex_edges.size() > most_vertices) {
-      return min(dot(abs(local), broadcast(part_.half_extents)), part_.bounding_radius);
+  /// The direction to the part's origin from the line of the side that it is furthest beyond.
+  [[nodiscard]] static WideVec3 away_from_sides(const meshes::WideCorners& corners, const WideVec3& wound) {
+    WideVec3 aside{0.0F, 0.0F, 0.0F};
+    Lanes furthest = 0.0F;
+    for (std::size_t i = 0; i < 3; ++i) {
+      const WideVec3 out = cross(corners[meshes::next_corner(i)] - corners[i], wound);
+      const Lanes beyond = -dot(out, corners[i]);
+      const Lanes share = beyond / length_squared(out);
+      const Lanes score = share * abs(beyond);
+      aside = select(score > furthest, out * share, aside);
+      furthest = max(score, furthest);
     }
-    Lanes lowest = 0.0F;
-    for (std::size_t i = 0; i < part_.hull->vertex_edges.size(); ++i)
-      lowest = min(dot(local, broadcast(element(part_.hull->vertices.data(), i))), lowest);
-    return -lowest;
+    return normalized(aside - wound * dot(wound, corners[0]));
   }
 
-  const Part& part_;
-  WideBasis axes_;
-  Vec3 centre_;
-  WideVec3 displacement_;
-  WideVec3 turn_;
-  bool turns_;
-  Lanes thickness_;  ///< with room for rounding, and for the arc between the two poses
+  [[nodiscard]] Lanes along(const WideVec3& axis, const meshes::WideCorners& corners) const {
+    return min(dot(axis, broadcast(displacement_)), 0.0F) - body_.depth(axis) - meshes::top_of(corners, axis);
+  }
+
+  /// Tries the faces of the part's box, and those of a hull that has not too many.
+  [[nodiscard]] Lanes beyond_faces(const meshes::WideCorners& corners) const {
+    constexpr std::size_t most_faces = 64;
+    const meshes::WideCorners local{body_.to_local(corners[0]), body_.to_local(corners[1]), body_.to_local(corners[2])};
+    Lanes best = -std::numeric_limits<float>::infinity();
+    for (const std::size_t axis : axes) {
+      const auto at = [&](std::size_t i) { return component(local[i], axis); };
+      const float half = component(body_.part.half_extents, axis);
+      const float travel = component(local_displacement_, axis);
+      best = max(min(min(at(0), at(1)), at(2)) - (half + std::max(travel, 0.0F)), best);
+      best = max((std::min(travel, 0.0F) - half) - max(max(at(0), at(1)), at(2)), best);
+    }
+    if (body_.part.kind != PartKind::Hull || body_.part.hull->face_vertices.size() > most_faces) return best;
+    const hulls::HullView hull = hulls::view_of_hull(body_.part);
+    for (std::size_t face = 0; face < hull.face_count(); ++face) {
+      const Vec3 normal = hull.normal(face);
+      const auto height = [&](std::size_t i) { return dot(broadcast(normal), local[i]); };
+      const float reach = hull.offset(face) + std::max(dot(normal, local_displacement_), 0.0F);
+      best = max(min(min(height(0), height(1)), height(2)) - reach, best);
+    }
+    return best;
+  }
+
+  const meshes::PartLanes& body_;
+  Vec3 displacement_;
+  Vec3 local_displacement_;
 };
 
 }  // namespace
 
-SCREE_KERNEL void find_near_triangles(const MeshGeometry& mesh, const geometry::Convex& body,
-                                      const geometry::Approach& approach, Buffer<std::uint32_t>& triangles) {
-  const Position margins{approach.margin, approach.margin, approach.margin};
-  list_touched_boxes(mesh, Beam(body.frame.origin, body.half_extents() + margins, approach.displacement), triangles);
-  if (triangles.empty()) return;
+SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const geometry::Convex& body,
+                                              const geometry::Approach& approach, float lookout,
+                                              Buffer<std::uint32_t>& triangles) {
+  const auto margin = static_cast<float>(approach.margin);
+  const float range = std::max(margin, 0.0F) + lookout;
+  const meshes::PartLanes lanes(body);
+  const Vec3 centre = narrow(body.frame.origin);
+  list_touched_boxes(mesh, lanes, centre, narrow(approach.displacement), range, triangles);
+  if (triangles.empty()) return range;
 
-  for (const std::uint32_t triangle : triangles) {
-    for (const std::uint32_t vertex : mesh.triangles[triangle]) prefetch(&mesh.vertices[vertex]);
-  }
-  const AxisTests tests(body, approach);
+  for (const std::uint32_t triangle : triangles) prefetch(&mesh.vertices[mesh.triangles[triangle][0]]);
+  const AxisTests tests(lanes, narrow(approach.displacement));
+  const float thickness = static_cast<float>(body.radius) + length(centre) * 1.2e-7F;
+  Lanes gap = range;
   std::size_t kept = 0;
   for (std::size_t first = 0; first < triangles.size(); first += lane_count) {
     const std::size_t count = std::min(lane_count, triangles.size() - first);
     PerLane<std::uint32_t> batch;
     for (std::size_t lane = 0; lane < lane_count; ++lane) batch[lane] = triangles[first + std::min(lane, count - 1)];
     const auto corner = [&](std::size_t i) {
-      return xyz(gather([&](std::size_t lane) { return &mesh.vertices[mesh.triangles[batch[lane]][i]]; }));
+      return xyz(gather([&](std::size_t lane) { return &mesh.vertices[mesh.triangles[batch[lane]][i]]; })) -
+             broadcast(centre);
     };
-    const auto margin = static_cast<float>(approach.margin - approach.turning);
-    const Lanes clearance = tests.clearance({corner(0), corner(1), corner(2)}, margin);
-    const std::uint32_t safe = bits(clearance > static_cast<float>(approach.falling));
-    for_each_lane(bits(clearance <= margin) & first_lanes(count),
-                  [&](std::size_t lane) { triangles[kept++] = batch[lane] | (safe >> lane & 1U) * out_of_reach; });
+    const meshes::WideCorners corners{corner(0), corner(1), corner(2)};
+    const Lanes rounding =
+        sqrt(max(max(length_squared(corners[0]), length_squared(corners[1])), length_squared(corners[2]))) * 1e-6F;
+    const Lanes clearance = tests.clearance(corners, range + thickness) - (rounding + thickness);
+    gap = select(clearance > margin, min(clearance, gap), gap);
+    const std::uint32_t near = ~bits(clearance > margin) & first_lanes(count);
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      triangles[kept] = batch[lane];
+      kept += near >> lane & 1U;
+    }
   }
   triangles.resize(kept);
+  return std::ranges::min(gap.values());
 }
 
 }  // namespace scree::SCREE_ISA

@@ -5,17 +5,12 @@
 #include "collision/geometry/manifold_points.hpp"
 #include "model/shapes/mesh_geometry.hpp"
 
-namespace scree {
+namespace scree::SCREE_ISA {
 
-/// Set in the number of a triangle that is within the margin, but cannot be reached in this step.
-constexpr std::uint32_t out_of_reach = 1U << 31U;
+/// Lists the triangles that may come within the margin of a part during its displacement. The part is given in the
+/// mesh's frame, and a negative margin shrinks it. Returns a lower bound on its distance from all other triangles, for
+/// which the search goes `lookout` beyond the margin.
+float find_near_triangles(const MeshGeometry& mesh, const geometry::Convex& body, const geometry::Approach& approach,
+                          float lookout, Buffer<std::uint32_t>& triangles);
 
-/// Lists the triangles that a solid, given in the mesh's frame, may touch. It rules out most others, eight at a time.
-using TriangleFinder = void(const MeshGeometry& mesh, const geometry::Convex& body, const geometry::Approach& approach,
-                            Buffer<std::uint32_t>& triangles);
-
-namespace SCREE_ISA {
-TriangleFinder find_near_triangles;
-}
-
-}  // namespace scree
+}  // namespace scree::SCREE_ISA

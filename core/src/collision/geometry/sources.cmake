@@ -1,5 +1,7 @@
 list(APPEND sources src/collision/geometry/manifold_points.cpp src/collision/geometry/convex.cpp src/collision/geometry/feature.cpp
-  src/collision/geometry/mesh_contacts.cpp src/collision/geometry/penetration.cpp src/collision/geometry/separation.cpp src/collision/geometry/simplex.cpp)
-# Fast bodies call the baseline of this kernel on every CPU, so it is in both lists.
-list(APPEND sources src/collision/geometry/near_triangles.cpp)
-list(APPEND kernels src/collision/geometry/near_triangles.cpp)
+  src/collision/geometry/local_triangles.cpp src/collision/geometry/penetration.cpp src/collision/geometry/separation.cpp src/collision/geometry/simplex.cpp)
+# Fast bodies call the baseline of these kernels on every CPU, so they are in both lists.
+foreach(list sources kernels)
+  list(APPEND ${list} src/collision/geometry/mesh_contacts.cpp src/collision/geometry/near_triangles.cpp
+    src/collision/geometry/triangle_touch.cpp)
+endforeach()

@@ -36,6 +36,7 @@ struct alignas(cache_line) NarrowScratch {
         kept(memory),
         fresh(memory),
         buckets(memory),
+        earlier(memory),
         meshes(memory) {
     buckets.reserve(part_kind_count * part_kind_count);
     while (buckets.size() < part_kind_count * part_kind_count) buckets.emplace_back(memory);
@@ -49,12 +50,13 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<const Manifold*> kept;  ///< by pending contact, or null
   Buffer<WideManifold> fresh;    ///< the manifolds computed for this tile
   std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
+  EarlierContacts earlier;
   MeshPairs meshes;
 
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
     reserve_fields_like(*this, other, &N::awake_pairs, &N::partners, &N::resting_pairs, &N::found_parts, &N::pending,
-                        &N::kept, &N::fresh, &N::meshes);
+                        &N::kept, &N::fresh, &N::earlier, &N::meshes);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "collision/geometry/near_triangles.hpp"
 #include "dynamics/contacts/contact_store.hpp"
 #include "model/settings/step_parameters.hpp"
 #include "model/shapes/shape_table.hpp"
@@ -13,9 +12,8 @@ struct NarrowInputs {
   const ShapeTable& shapes;
   const ContactStore& contacts;
   const StepParameters& step;
-  TriangleFinder* find_triangles;  ///< of the step's instruction set
-  bool reordered;                  ///< whether bodies have changed index since `contacts` were found
-  bool afresh = false;             ///< whether to ignore the last step's contacts
+  bool reordered;       ///< whether bodies have changed index since `contacts` were found
+  bool afresh = false;  ///< whether to ignore the last step's contacts
 
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {
     return shapes.records()[bodies.poses[index].shape];

@@ -4,34 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "collision/narrowphase/inputs.hpp"
-#include "simd/prefetch.hpp"
+#include "base/math/algebra.hpp"
 
 namespace scree {
-
-struct EarlierContact {
-  const Contact* contact = nullptr;
-  const Manifold* manifold = nullptr;  ///< null between balls
-};
-
-/// The first of the last step's contacts of `owner` with `partner` that is_wanted(contact) accepts, or an empty one.
-template <class IsWanted>
-inline EarlierContact find_earlier_contact(const NarrowInputs& in, BodyIndex owner, BodyIndex partner,
-                                           const IsWanted& is_wanted) {
-  const ContactRange& range = in.bodies.contacts[owner];
-  const Slot slot = in.bodies.poses[partner].slot;
-  for (const Contact& contact : in.contacts.contacts_in(range)) {
-    if (contact.partner != slot) continue;
-    prefetch(&contact + 16);
-    EarlierContact earlier{&contact};
-    if (contact.manifold != none) {
-      earlier.manifold = &in.contacts.manifold_of(contact, range);
-      prefetch(earlier.manifold + 8, sizeof(WideManifold));
-    }
-    if (is_wanted(earlier)) return earlier;
-  }
-  return {};
-}
 
 /// The share of its forces that a manifold keeps when its normal turns. `T` is float or lanes.
 template <class T>

@@ -4,10 +4,13 @@
 #include <array>
 #include <utility>
 
+#include "collision/geometry/near_parts.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "model/bodies/pair_size.hpp"
+#include "model/shapes/swing.hpp"
 
 namespace scree {
 namespace {
@@ -37,16 +40,14 @@ void warm_start(const EarlierContact& earlier, std::span<Contact> contacts, std:
   contact.normal_force = std::exchange(to->forces[0], 0.0F);
 }
 
-}  // namespace
-
 /// A body's pose in a mesh's frame, and how it will move there in this step.
-struct MeshPairs::Motion {
+struct MotionOnMesh {
   Position offset;
   Quat rotation;
   Vec3 displacement;  ///< of its origin
   Vec3 turn;
 
-  Motion(const Bodies& bodies, BodyIndex mesh, BodyIndex body, float dt) {
+  MotionOnMesh(const Bodies& bodies, BodyIndex mesh, BodyIndex body, float dt) {
     const Pose& frame = bodies.poses[mesh];
     const Pose& pose = bodies.poses[body];
     const Velocity& mesh_velocity = bodies.velocities[mesh];
@@ -66,107 +67,169 @@ struct MeshPairs::Motion {
     displacement = unrotate(frame.orientation, displacement);
     turn = unrotate(frame.orientation, turn);
   }
-
-  [[nodiscard]] float distance_from(const Manifold& manifold, float radius) const {
-    return distance_moved(narrow(offset) - manifold.offset, rotation * inverse(manifold.rotation), displacement, turn,
-                          radius);
-  }
 };
 
-void MeshPairs::add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending) {
-  list_earlier(in, blank.a, blank.b);
-  const Motion motion(in.bodies, blank.a, blank.b, in.step.dt);
-  const ShapeRecord& shape = in.shape_of(blank.b);
-  const float size = pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b]);
-  std::span<const EarlierContact> rest = earlier_;
-  for (std::uint32_t part = 0; part < shape.part_count; ++part) {
-    const auto end = std::ranges::find_if(rest, [&](const EarlierContact& e) { return e.manifold->parts != part; });
-    const std::span<const EarlierContact> earlier(rest.begin(), end);
-    rest = rest.subspan(earlier.size());
-    const bool is_curved = shape.parts[part].kind == PartKind::Curved;
-    const bool can_recycle =
-        !earlier.empty() &&
-        motion.distance_from(*earlier[0].manifold, in.bodies.poses[blank.b].bounding_radius) <
-            most_movement(size, is_curved) &&
-        !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
-    if (!can_recycle) {
-      compute(in, blank, motion, part, earlier, pending);
-      continue;
+}  // namespace
+
+/// One body on one mesh.
+class MeshPairs::Pair {
+ public:
+  Pair(MeshPairs& own, const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending)
+      : own_(own),
+        in_(in),
+        blank_(blank),
+        pending_(pending),
+        shape_(in.shape_of(blank.b)),
+        motion_(in.bodies, blank.a, blank.b, in.step.dt),
+        own_turn_(unrotate(motion_.rotation, motion_.turn)),
+        size_(pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b])),
+        margin_(in.step.tolerances.margin(in.bodies.poses[blank.a].bounding_radius,
+                                          in.bodies.poses[blank.b].bounding_radius)) {}
+
+  void run(const EarlierContacts& all_earlier, geometry::MeshCollider* collide) {
+    // A group of parts that is clear of the mesh keeps no gaps. In a small compound, those save more than its test.
+    constexpr std::uint32_t few_parts = 64;
+    const auto is_near = [&](const Bounds& box) {
+      if (shape_.part_count <= few_parts) return true;
+      const float size = size_of_part(size_, shape_.widest_part);
+      const baseline::RelativeSweep sweep{geometry::Frame::at(motion_.offset, motion_.rotation),
+                                          widen(motion_.displacement), widen(motion_.turn),
+                                          falling() + Tolerances::standing_margin(size)};
+      return baseline::may_meet(in_.shape_of(blank_.a), sweep.of(box));
+    };
+    baseline::for_each_near_part(shape_, is_near, [&](std::uint32_t part) {
+      const std::span<const EarlierContact> earlier = all_earlier.between(part);
+      can_recycle(shape_.parts[part], earlier) ? recycle(earlier) : compute(part, earlier, collide);
+    });
+  }
+
+ private:
+  /// The margin for what gravity adds to the displacement.
+  [[nodiscard]] float falling() const { return margin_ - Tolerances::standing_margin(size_); }
+
+  [[nodiscard]] bool can_recycle(const Part& part, std::span<const EarlierContact> earlier) const {
+    if (earlier.empty()) return false;
+    const Manifold& manifold = *earlier[0].manifold;
+    const bool touches = earlier[0].contact->touches();
+    const bool is_curved = part.kind == PartKind::Curved;
+    const float size = size_of_part(size_, part.bounding_radius);
+    const float room = touches ? most_movement(size, is_curved)
+                               : manifold.first.separation - falling() - Tolerances::standing_margin(size) / 2;
+    const Vec3 shift = narrow(motion_.offset) - manifold.offset;
+    const Quat turned = inverse(manifold.rotation) * motion_.rotation;
+    const Vec3 drift = Vec3{turned.x, turned.y, turned.z} * 2;
+    float moved = 0;
+    if (part.position == Vec3{}) {
+      moved = length(shift) + length(motion_.displacement);
+    } else if (touches) {
+      // A manifold's points are measured from the body's origin, so they go stale even if the part itself stays put.
+      moved = length(shift) + length(cross(drift, part.position)) +
+              length(motion_.displacement + cross(motion_.turn, rotate(motion_.rotation, part.position)));
+    } else {
+      const Vec3 arm = rotate(motion_.rotation, part.position);
+      moved = length(shift + arm - rotate(manifold.rotation, part.position)) +
+              length(motion_.displacement + cross(motion_.turn, arm));
     }
-    for (const auto& [old, manifold] : earlier) {
-      results_.push_back({static_cast<std::uint32_t>(pending.size()), 0, manifold});
-      Contact& contact = pending.extend(1)[0] = blank;
-      contact.take_forces(*old);
-      contact.kind = old->kind;
-      contact.mesh_material = old->mesh_material;
+    if (!(moved < room)) return false;
+    return moved + core_swing(part, abs(in_part(part, drift)) + abs(in_part(part, own_turn_))) < room &&
+           !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
+  }
+
+  static Vec3 in_part(const Part& part, const Vec3& of_body) {
+    return part.orientation == Quat{} ? of_body : unrotate(part.orientation, of_body);
+  }
+
+  void recycle(std::span<const EarlierContact> earlier) {
+    for (const EarlierContact& old : earlier) {
+      own_.results_.push_back({static_cast<std::uint32_t>(pending_.size()), 0, old.manifold});
+      Contact& contact = pending_.extend(1)[0] = blank_;
+      contact.take_forces(*old.contact);
+      contact.kind = old.contact->kind;
+      contact.mesh_material = old.contact->mesh_material;
     }
   }
+
+  void compute(std::uint32_t index, std::span<const EarlierContact> earlier, geometry::MeshCollider* collide) {
+    const Part& part = shape_.parts[index];
+    const Vec3 arm = rotate(motion_.rotation, part.position);
+    const Basis<float> basis =
+        basis_of(part.orientation == Quat{} ? motion_.rotation : motion_.rotation * part.orientation);
+    const geometry::Convex convex{
+        .part = &part,
+        .frame = {motion_.offset + widen(arm), {widen(basis.x), widen(basis.y), widen(basis.z)}},
+        .radius = part.radius};
+    const Vec3 displacement = motion_.displacement + cross(motion_.turn, arm);
+    const Vec3 turn = in_part(part, own_turn_);
+    const float swing = core_swing(part, turn);
+    const float standing_margin = Tolerances::standing_margin(size_of_part(size_, part.bounding_radius));
+    // A wheel's spin moves none of its surface, but it leans as it rolls, so both ends of its tread keep their points.
+    const float turning =
+        std::min({swing, surface_swing(part, turn) + 4 * standing_margin, part.bounding_radius - part.radius});
+    const float movement = length(displacement) + swing;
+    // Most of the margin is there for recycling, and a moving body's manifold will not be recycled.
+    const geometry::Approach approach{
+        .displacement = widen(displacement),
+        .margin = falling() + turning + (movement > standing_margin / 2 ? standing_margin / 4 : standing_margin),
+        .slop = Tolerances::thin_slop(size_, part.inner_radius)};
+    // A part that is clear of the mesh looks some steps ahead, and is not tested again until it may have closed the
+    // gap.
+    const float wanted = std::min(4 * movement, part.bounding_radius / 4) + standing_margin / 2;
+    const bool was_touching = !earlier.empty() && earlier[0].contact->touches();
+    const float lookout = !was_touching && wanted > 2 * movement ? wanted : 0;
+
+    const geometry::MeshContacts found =
+        collide(*in_.shape_of(blank_.a).parts[0].mesh, convex, approach, lookout, own_.scratch_);
+    Manifold head{narrow(motion_.offset), part.radius, motion_.rotation, {}, index, {{}, found.gap}};
+    if (found.manifolds.empty()) {
+      if (found.gap > 2 * movement + falling() + standing_margin / 2) add(blank_, {head});
+      return;
+    }
+    for (const geometry::MeshManifold& manifold : found.manifolds) {
+      const std::span<const geometry::MeshManifold::Point> points = manifold.points();
+      Contact contact = blank_;
+      contact.kind = baseline::kind_by_point_count[points.size()];
+      contact.mesh_material = manifold.material;
+      defer_if_distant(in_.bodies, in_.step, points[0].separation, contact);
+      // An absent point sits on the first.
+      const auto point = [&](std::size_t i) {
+        return i < points.size() ? Manifold::Point{points[i].position + arm, points[i].separation}
+                                 : Manifold::Point{points[0].position + arm, no_point};
+      };
+      head.normal = manifold.normal;
+      head.first = point(0);
+      add(contact, {head, {point(1), point(2), point(3)}});
+    }
+    const std::size_t count = found.manifolds.size();
+    for (const EarlierContact& old : earlier.first(was_touching ? earlier.size() : 0))
+      warm_start(old, std::span(pending_).last(count), std::span(own_.fresh_).last(count));
+  }
+
+  void add(const Contact& contact, const WideManifold& manifold) {
+    own_.results_.push_back(
+        {static_cast<std::uint32_t>(pending_.size()), static_cast<std::uint32_t>(own_.fresh_.size()), nullptr});
+    own_.fresh_.extend(1)[0] = manifold;
+    pending_.extend(1)[0] = contact;
+  }
+
+  MeshPairs& own_;
+  const NarrowInputs& in_;
+  const Contact& blank_;
+  Buffer<Contact>& pending_;
+  const ShapeRecord& shape_;
+  MotionOnMesh motion_;
+  Vec3 own_turn_;  ///< in the body's frame
+  float size_;
+  float margin_;
+};
+
+SCREE_KERNEL void MeshPairs::add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
+                                 geometry::MeshCollider* collide, Buffer<Contact>& pending) {
+  Pair(*this, in, blank, pending).run(earlier, collide);
 }
 
 void MeshPairs::write_manifolds(std::span<const Manifold*> kept) const {
   for (const Result& result : results_)
     kept[result.pending_contact] = result.recycled != nullptr ? result.recycled : &fresh_[result.fresh];
-}
-
-void MeshPairs::list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body) {
-  earlier_.clear();
-  if (in.is_new_pair(mesh, body)) return;
-  const auto search = [&](BodyIndex owner, BodyIndex partner) {
-    find_earlier_contact(in, owner, partner, [&](const EarlierContact& earlier) {
-      if (earlier.manifold != nullptr) earlier_.push_back(earlier);
-      return false;
-    });
-  };
-  search(std::min(mesh, body), std::max(mesh, body));
-  if (earlier_.empty() && in.reordered) search(std::max(mesh, body), std::min(mesh, body));
-}
-
-void MeshPairs::compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t index,
-                        std::span<const EarlierContact> earlier, Buffer<Contact>& pending) {
-  const Part& part = in.shape_of(blank.b).parts[index];
-  const auto convex = geometry::Convex::of(part, geometry::Frame::at(motion.offset, motion.rotation));
-  const Vec3 arm = narrow(convex.frame.origin - motion.offset);
-  // Spin about a capsule's own axis moves none of its surface.
-  const Vec3 turn = part.kind == PartKind::Capsule ? cross(motion.turn, narrow(convex.frame.axes.y)) : motion.turn;
-  const float turning = std::min(length(turn), 1.0F) * (part.bounding_radius - part.radius);
-  const Pose& mesh = in.bodies.poses[blank.a];
-  const Pose& body = in.bodies.poses[blank.b];
-  const float size = pair_size(in.step.tolerances, mesh, body);
-  // Most of the margin is there for recycling, and a moving body's manifold will not be recycled.
-  const float standing_margin = Tolerances::standing_margin(size);
-  const bool is_moving = length(motion.displacement) + length(motion.turn) * part.bounding_radius > standing_margin / 2;
-  const float falling = in.step.tolerances.margin(mesh.bounding_radius, body.bounding_radius) - standing_margin;
-  const geometry::Approach approach{.displacement = widen(motion.displacement + cross(motion.turn, arm)),
-                                    .margin = falling + turning + (is_moving ? standing_margin / 4 : standing_margin),
-                                    .slop = Tolerances::thin_slop(size, part.inner_radius),
-                                    .falling = falling,
-                                    .turning = turning,
-                                    .turn = widen(motion.turn)};
-
-  const std::size_t first_pending = pending.size();
-  const std::size_t first_fresh = fresh_.size();
-  for (auto& [manifold, material] :
-       collider_.collide(*in.shape_of(blank.a).parts[0].mesh, convex, approach, in.find_triangles)) {
-    const std::span<const geometry::ManifoldPoints::Point> points = manifold.reduce();
-    Contact contact = blank;
-    contact.kind = baseline::kind_by_point_count[points.size()];
-    contact.mesh_material = material;
-    defer_if_distant(in.bodies, in.step, points[0].separation, contact);
-
-    // An absent point sits on the first.
-    const auto point = [&](std::size_t i) {
-      return i < points.size() ? Manifold::Point{points[i].position() + arm, points[i].separation}
-                               : Manifold::Point{points[0].position() + arm, no_point};
-    };
-    results_.push_back(
-        {static_cast<std::uint32_t>(pending.size()), static_cast<std::uint32_t>(fresh_.size()), nullptr});
-    fresh_.push_back({{narrow(motion.offset), part.radius, motion.rotation, narrow(manifold.normal()), index, point(0)},
-                      {point(1), point(2), point(3)}});
-    pending.push_back(contact);
-  }
-  if (pending.size() == first_pending) return;
-  for (const EarlierContact& old : earlier)
-    warm_start(old, std::span(pending).subspan(first_pending), std::span(fresh_).subspan(first_fresh));
 }
 
 }  // namespace scree

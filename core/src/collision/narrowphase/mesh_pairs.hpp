@@ -4,7 +4,7 @@
 #include <span>
 
 #include "collision/geometry/mesh_contacts.hpp"
-#include "collision/narrowphase/matching.hpp"
+#include "collision/narrowphase/earlier_contacts.hpp"
 
 namespace scree {
 
@@ -12,20 +12,21 @@ namespace scree {
 /// are computed as they are listed. The mesh is A, and a manifold's `parts` is B's part.
 class MeshPairs {
  public:
-  explicit MeshPairs(Memory* memory) : collider_(memory), earlier_(memory), fresh_(memory), results_(memory) {}
+  explicit MeshPairs(Memory* memory) : scratch_(memory), fresh_(memory), results_(memory) {}
 
   void clear() {
     fresh_.clear();
     results_.clear();
   }
-  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies.
-  void add(const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending);
+  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies. `earlier` has listed
+  /// those of the last step.
+  void add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
+           geometry::MeshCollider* collide, Buffer<Contact>& pending);
   /// Writes the manifold of each of those contacts at its index.
   void write_manifolds(std::span<const Manifold*> kept) const;
 
   void reserve_like(const MeshPairs& other) {
-    using M = MeshPairs;
-    reserve_fields_like(*this, other, &M::collider_, &M::earlier_, &M::fresh_, &M::results_);
+    reserve_fields_like(*this, other, &MeshPairs::scratch_, &MeshPairs::fresh_, &MeshPairs::results_);
   }
 
  private:
@@ -35,14 +36,9 @@ class MeshPairs {
     const Manifold* recycled;
   };
 
-  struct Motion;
+  class Pair;
 
-  void list_earlier(const NarrowInputs& in, BodyIndex mesh, BodyIndex body);
-  void compute(const NarrowInputs& in, const Contact& blank, const Motion& motion, std::uint32_t part,
-               std::span<const EarlierContact> earlier, Buffer<Contact>& pending);
-
-  geometry::MeshCollider collider_;
-  Buffer<EarlierContact> earlier_;
+  geometry::MeshScratch scratch_;
   Buffer<WideManifold> fresh_;
   Buffer<Result> results_;
 };

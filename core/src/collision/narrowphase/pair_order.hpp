@@ -28,6 +28,8 @@ inline bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
 inline std::uint32_t pack_parts(std::uint32_t of_lower_slot, std::uint32_t of_higher_slot) {
   return of_lower_slot << 16U | of_higher_slot;
 }
+inline std::uint32_t first_part(std::uint32_t parts) { return parts >> 16U; }
+inline std::uint32_t second_part(std::uint32_t parts) { return parts & 0xFFFFU; }
 
 /// For when A and B are exchanged, since a contact's forces are those on B.
 inline void reverse_forces(Contact& contact) {

@@ -4,24 +4,22 @@
 #include <utility>
 
 #include "collision/narrowphase/contact_flags.hpp"
-#include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/pair_order.hpp"
+#include "collision/narrowphase/part_pairs.hpp"
 #include "collision/narrowphase/simple_pairs.hpp"
 #include "model/bodies/body_lanes.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
 
-struct Earlier : EarlierContact {
-  bool changed_hands = false;  ///< whether the other body owned it
-};
-
 class PendingContactLister {
  public:
   PendingContactLister(const NarrowInputs& in, NarrowScratch& scratch)
       : in_(in), bodies_(in.bodies), scratch_(scratch) {}
 
-  void add(const BodyPair& pair) {
+  /// Adds the first of the pairs that are left in a list.
+  void add(std::span<const BodyPair> left, PartPairFinder& finder) {
+    const BodyPair& pair = left[0];
     const Traits a = bodies_.traits[pair.a];
     const Traits b = bodies_.traits[pair.b];
     if ((a.flags & b.flags & Traits::Ball) != 0) {
@@ -30,35 +28,20 @@ class PendingContactLister {
       return;
     } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
       const bool in_order = a.has(Traits::Mesh);
+      scratch_.earlier.list(in_, pair.a, pair.b);
       scratch_.meshes.add(in_,
                           blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
-                          scratch_.pending);
+                          scratch_.earlier, collide_with_mesh, scratch_.pending);
     } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
-      add_compound(pair);
+      finder.find(in_, left, scratch_.found_parts);
+      if (!scratch_.found_parts.empty()) add_compound(pair);
     } else {
-      add_parts(pair, 0, 0);
+      add_parts(pair, 0, 0, [&](std::uint32_t) { return scratch_.earlier.first(in_, pair.a, pair.b); });
     }
   }
 
  private:
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
-
-  [[nodiscard]] Earlier search(BodyIndex owner, BodyIndex partner, std::uint32_t parts) const {
-    const bool compound = bodies_.traits[owner].has(Traits::Compound) || bodies_.traits[partner].has(Traits::Compound);
-    return {find_earlier_contact(in_, owner, partner, [&](const EarlierContact& earlier) {
-      return !compound || earlier.manifold == nullptr || earlier.manifold->parts == parts;
-    })};
-  }
-
-  [[nodiscard]] Earlier find_earlier(const BodyPair& pair, std::uint32_t parts) const {
-    if (in_.is_new_pair(pair.a, pair.b)) return {};
-    Earlier earlier = search(pair.a, pair.b, parts);
-    if (earlier.contact == nullptr && in_.reordered) {
-      earlier = search(pair.b, pair.a, parts);
-      earlier.changed_hands = true;
-    }
-    return earlier;
-  }
 
   Contact& pending_contact(BodyIndex a, BodyIndex b, BodyIndex partner, ContactKind kind) {
     return scratch_.pending.extend(1)[0] = blank(a, b, partner, kind);
@@ -77,14 +60,15 @@ class PendingContactLister {
 
   void add_balls(const BodyPair& pair) {
     Contact& contact = pending_contact(pair.a, pair.b, pair.b, ContactKind::Balls);
-    const Earlier earlier = find_earlier(pair, 0);
+    const EarlierContact earlier = scratch_.earlier.first(in_, pair.a, pair.b);
     if (earlier.contact == nullptr) return;
     contact.take_forces(*earlier.contact);
     // Between balls the owner is always A.
     if (earlier.changed_hands) reverse_forces(contact);
   }
 
-  void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b) {
+  template <class FindEarlier>
+  void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b, const FindEarlier& find_earlier) {
     const bool ascending = bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot;
     Candidate candidate{.a = &shape_of(pair.a).parts[index_a],
                         .b = &shape_of(pair.b).parts[index_b],
@@ -99,7 +83,7 @@ class PendingContactLister {
       contact.flags |=
           carrying_flags(bodies_.poses[contact.a].bounding_radius, bodies_.poses[contact.b].bounding_radius);
 
-    const Earlier earlier = find_earlier(pair, candidate.parts);
+    const EarlierContact earlier = find_earlier(candidate.parts);
     candidate.manifold = earlier.manifold;
     if (earlier.manifold != nullptr && earlier.contact->touches()) {
       contact.kind = earlier.contact->kind;
@@ -108,37 +92,14 @@ class PendingContactLister {
     scratch_.buckets[bucket_of(candidate.a->kind, candidate.b->kind)].push_back(candidate);
   }
 
-  /// Puts a sphere around each part of the body with fewer, and looks it up among the other's.
   void add_compound(const BodyPair& pair) {
-    const bool search_b = shape_of(pair.b).part_count >= shape_of(pair.a).part_count;
-    const BodyIndex many = search_b ? pair.b : pair.a;
-    const BodyIndex few = search_b ? pair.a : pair.b;
-    const Pose& frame = bodies_.poses[many];
-    const Pose& pose = bodies_.poses[few];
-    const Velocity& frame_velocity = bodies_.velocities[many];
-    const Velocity& velocity = bodies_.velocities[few];
-    const Vec3 offset = vector_cast<float>(pose.origin - frame.origin);
-    const Vec3 frame_centre = rotate(frame.orientation, frame.centre);
-    const float margin = in_.step.tolerances.margin(frame.bounding_radius, pose.bounding_radius);
-
-    const ShapeRecord& shape = shape_of(few);
-    for (std::uint32_t index = 0; index < shape.part_count; ++index) {
-      const Part& part = shape.parts[index];
-      const Vec3 arm = rotate(pose.orientation, part.position - pose.centre);
-      const Vec3 at = offset + rotate(pose.orientation, part.position);
-      const Vec3 speed = velocity.linear + cross(velocity.angular, arm) - frame_velocity.linear -
-                         cross(frame_velocity.angular, at - frame_centre);
-      const float radius = part.bounding_radius + margin + length(speed) * in_.step.dt;
-      const Vec3 centre = unrotate(frame.orientation, at);
-      const Vec3 half{radius, radius, radius};
-
-      Buffer<std::uint32_t>& found = scratch_.found_parts;
-      found.clear();
-      shape_of(many).part_tree->for_each_overlap({centre - half, centre + half},
-                                                 [&](std::uint32_t other) { found.push_back(other); });
-      std::sort(found.begin(), found.end());
-      for (const std::uint32_t other : found) add_parts(pair, search_b ? index : other, search_b ? other : index);
-    }
+    scratch_.earlier.list(in_, pair.a, pair.b);
+    const auto find_earlier = [&](std::uint32_t parts) {
+      const std::span<const EarlierContact> found = scratch_.earlier.between(parts);
+      return found.empty() ? EarlierContact{} : found[0];
+    };
+    for (const std::uint32_t parts : scratch_.found_parts)
+      add_parts(pair, first_part(parts), second_part(parts), find_earlier);
   }
 
   const NarrowInputs& in_;
@@ -151,16 +112,22 @@ class PendingContactLister {
 SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const BodyPair> first,
                                         std::span<const BodyPair> second, NarrowScratch& scratch) {
   scratch.pending.clear();
+  scratch.earlier.clear();
   scratch.meshes.clear();
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   PendingContactLister lister(in, scratch);
   SimplePairs simple(in, scratch);
+  PartPairFinder in_first;
+  PartPairFinder in_second;
   while (!first.empty() || !second.empty()) {
-    std::span<const BodyPair>& next = second.empty() || (!first.empty() && first[0].a <= second[0].a) ? first : second;
+    const bool is_first = second.empty() || (!first.empty() && first[0].a <= second[0].a);
+    std::span<const BodyPair>& next = is_first ? first : second;
     const BodyIndex last_owner =
-        &next == &first ? (second.empty() ? none : second[0].a) : (first.empty() ? none : first[0].a - 1);
-    const std::size_t taken = simple.can_serve() ? simple.add(next, last_owner) : 0;
-    if (taken == 0) lister.add(next[0]);
+        is_first ? (second.empty() ? none : second[0].a) : (first.empty() ? none : first[0].a - 1);
+    const unsigned either = in.bodies.traits[next[0].a].flags | in.bodies.traits[next[0].b].flags;
+    const bool is_simple = (either & (Traits::Compound | Traits::Mesh)) == 0;
+    const std::size_t taken = is_simple && simple.can_serve() ? simple.add(next, last_owner) : 0;
+    if (taken == 0) lister.add(next, is_first ? in_first : in_second);
     next = next.subspan(std::max<std::size_t>(taken, 1));
   }
 }

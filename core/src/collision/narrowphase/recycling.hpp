@@ -1,6 +1,8 @@
 // When a manifold from an earlier step can be used again. The idea of recycling contacts is Box3D's.
 #pragma once
 
+#include <algorithm>
+
 #include "base/math/algebra.hpp"
 #include "dynamics/contacts/contact.hpp"
 #include "model/settings/tolerances.hpp"
@@ -14,6 +16,14 @@ T distance_moved(const Vector3<T>& shift, const Rotation& drift, const Vector3<T
                  const T& radius) {
   const T angle = 2.0F * length(Vector3<T>{drift.x, drift.y, drift.z}) + length(turn);
   return length(shift) + length(displacement) + angle * radius;
+}
+
+/// The size that sets the standing margin of one part, given that of the pair of bodies. A large compound's own would
+/// give each small part contacts with all that is around it, and keep them long after they had ceased to fit.
+template <class T>
+T size_of_part(const T& size, const T& bounding_radius) {
+  using std::min;
+  return min(size, bounding_radius * 2.0F);
 }
 
 /// How far touching parts may move before a new point could have come into contact.

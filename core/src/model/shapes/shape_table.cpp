@@ -22,6 +22,7 @@ ShapeRecord record_of(const Solid& solid) {
       .parts = shape.parts.data(),
       .part_tree = solid.part_tree.get(),
       .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius,
+      .widest_part = std::ranges::max(shape.parts, {}, &Part::bounding_radius).bounding_radius,
       .has_curve = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind >= PartKind::Curved; })};
 }
 

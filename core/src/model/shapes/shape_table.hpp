@@ -20,6 +20,7 @@ struct alignas(64) ShapeRecord {
   const Part* parts = nullptr;
   const BoundsTree* part_tree = nullptr;  ///< only for a compound
   float inner_radius = 0;                 ///< the least of any part
+  float widest_part = 0;                  ///< the largest bounding radius of any part
   bool has_curve = false;                 ///< whether any part has a curved surface
 };
 
