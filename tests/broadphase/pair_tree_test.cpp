@@ -96,7 +96,7 @@ struct Crowd {
         const bool is_allowed = overlap(boxes[a], boxes[b]) &&
                                 filters_allow(colliders[a].filter, colliders[b].filter) &&
                                 !(colliders[a].is_fixed && colliders[b].is_fixed);
-        const double approach = is_allowed ? nearest_approach(a, b) : infinity;
+        const double approach = is_allowed ? nearest_approach(a, b) : std::numeric_limits<double>::infinity();
         ASSERT_TRUE(is_found ? approach < 1.74 : approach > 0.9999) << a << " and " << b << " at " << approach;
       }
     }

@@ -53,7 +53,9 @@ void partition_entries(std::span<Entry> entries, std::size_t count) {
   const auto place = [&, axis = widest % 3](const Entry& entry) {
     return std::pair(along(entry.end, axis) + sign * along(entry.start, axis), entry.start.x);
   };
-  const auto order_by = [&](const auto& rank) { std::ranges::nth_element(entries, entries.begin() + count, {}, rank); };
+  const auto order_by = [&](const auto& rank) {
+    std::ranges::nth_element(entries, entries.subspan(count).begin(), {}, rank);
+  };
   if (has_layers) {
     order_by([&](const Entry& entry) { return std::pair(entry.filter.first_layer, place(entry)); });
   } else if (greatest[widest] - least[widest] <= smallest) {
