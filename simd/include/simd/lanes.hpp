@@ -67,31 +67,31 @@ void for_each_lane(std::uint32_t lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<std::size_t>(std::countr_zero(lanes)));
 }
 
-// A record may be copied before all its lanes are written.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-SCREE_INLINE void copy_register(const native::Floats& from, native::Floats& to) { to.data = from.data; }
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
-
 struct alignas(lane_count * sizeof(float)) Lanes {
   native::Floats registers[register_count];
 
   Lanes() = default;
   ~Lanes() = default;
+
   // Copies go by register. GCC makes a trivial copy through the stack, and leaves the stores even if nothing reads
-  // them. NOLINTBEGIN(modernize-use-equals-default,cert-oop54-cpp,bugprone-unhandled-self-assignment)
+  // them. A helper that is always inlined brings them back. A record may be copied before all its lanes are written.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+  // NOLINTBEGIN(modernize-use-equals-default,cert-oop54-cpp,bugprone-unhandled-self-assignment)
   Lanes(const Lanes& other) { *this = other; }
   Lanes& operator=(const Lanes& other) {
-    copy_register(other.registers[0], registers[0]);
-    if constexpr (register_count > 1) copy_register(other.registers[register_count - 1], registers[register_count - 1]);
+    registers[0].data = other.registers[0].data;
+    if constexpr (register_count > 1) registers[register_count - 1].data = other.registers[register_count - 1].data;
     return *this;
   }
   // NOLINTEND(modernize-use-equals-default,cert-oop54-cpp,bugprone-unhandled-self-assignment)
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
   // Implicit, so that an equation can hold plain numbers.
   Lanes(float value) {
     for_each_register([&](std::size_t i) { registers[i] = native::Floats(value); });

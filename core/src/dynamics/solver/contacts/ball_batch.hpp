@@ -14,7 +14,15 @@ struct BallBatch {
   static constexpr std::size_t point_count = 1;
   using PerPoint = std::array<Lanes, 1>;
 
-  using Sources = BodySources;
+  struct Sources : BodySources {
+    void find(const SolverContext& /*context*/, const BatchLinks& links) {
+      for (std::size_t lane = 0; lane < lane_count; ++lane) {
+        const Contact& contact = *links.contacts[lane];
+        a.set(lane, contact.a);
+        b.set(lane, contact.b);
+      }
+    }
+  };
 
   /// A batch between the stages of a pass: its bodies, and the impulses that they have yet to be given.
   struct Work {
@@ -40,7 +48,8 @@ struct BallBatch {
 
   void prepare(const Sources& sources, const SolverContext& context, const Extras<false>& extras) {
     const Bodies& bodies = context.bodies;
-    const auto& [a, b] = sources;
+    const BodyIndices& a = sources.a;
+    const BodyIndices& b = sources.b;
     const Lanes radius_a = gather(bodies.poses, &Pose::centre, a)[3];
     const Lanes radius_b = gather(bodies.poses, &Pose::centre, b)[3];
     const Quad velocity_a = gather(context.solver.velocity, &Twist::linear, links.a);

@@ -87,14 +87,6 @@ struct BatchLinks {
 struct BodySources {
   BodyIndices a;
   BodyIndices b;
-
-  void find(const SolverContext& /*context*/, const BatchLinks& links) {
-    for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      const Contact& contact = *links.contacts[lane];
-      a.set(lane, contact.a);
-      b.set(lane, contact.b);
-    }
-  }
 };
 
 }  // namespace scree::SCREE_ISA

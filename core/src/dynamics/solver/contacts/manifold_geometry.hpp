@@ -11,7 +11,7 @@
 
 namespace scree::SCREE_ISA {
 
-/// Also finds a batch's manifolds, and starts to load them.
+/// A batch's bodies and manifolds. Finding the manifolds starts to load them.
 template <std::size_t Points>
 struct ManifoldSources : BodySources {
   PerLane<const Manifold*> manifolds;
