@@ -147,15 +147,28 @@ class Rounds {
     }
   }
 
+  /// Their tree goes along with the mean fast body, so that the paths of a swarm do not all overlap.
   void list_moving() {
+    const std::span<const FastBody> fast = awake_ != nullptr ? std::span(state_.fast_bodies) : std::span<FastBody>();
+    Position sum;
+    for (const FastBody& fast_body : fast) sum += geometry::widen(fast_body.path.velocity);
+    drift_ = fast.empty() ? Vec3{} : geometry::narrow(sum / static_cast<double>(fast.size()));
+    lists_all_ = !fast.empty() && 2 * fast.size() >= bodies_.awake_count;
     BoundsTree& tree = state_.moving;
     tree.clear();
+    const auto add = [&](const Path& path) { tree.insert(path.index, less_drift(path).bounds(bodies_, dt_)); };
     for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
-      if (has(index, Traits::Kinematic)) tree.insert(index, Path::of(bodies_, index, dt_).bounds(bodies_, dt_));
+      if (has(index, Traits::Kinematic) || (lists_all_ && fast_body_at(index) == none))
+        add(Path::of(bodies_, index, dt_));
     }
-    for (const FastBody& fast_body : awake_ != nullptr ? std::span(state_.fast_bodies) : std::span<FastBody>())
-      tree.insert(fast_body.path.index, fast_body.path.bounds(bodies_, dt_));
+    for (const FastBody& fast_body : fast) add(fast_body.path);
     tree.tidy();
+  }
+
+  [[nodiscard]] Path less_drift(Path path) const {
+    path.centre -= geometry::widen(drift_) * path.anchor;
+    path.velocity -= drift_;
+    return path;
   }
 
   [[nodiscard]] TimeOfImpact cast(const FastBody& fast_body, const Path& other, std::size_t worker) const {
@@ -183,11 +196,15 @@ class Rounds {
     };
     const bool is_bullet = has(path.index, Traits::Bullet) && awake_ != nullptr;
     baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](Slot slot) { test(bodies_.slots[slot].index); });
-    baseline::walk_in_order(state_.moving, beam, limit, [&](BodyIndex index) {
-      if (has(index, Traits::Kinematic) || (with_fast_bodies && (is_bullet || has(index, Traits::Bullet)))) test(index);
+    baseline::walk_in_order(state_.moving, beam_along(less_drift(path)), limit, [&](BodyIndex index) {
+      const bool is_fast = fast_body_at(index) != none;
+      if (has(index, Traits::Kinematic) ||
+          (is_fast ? with_fast_bodies && (is_bullet || has(index, Traits::Bullet)) : is_bullet))
+        test(index);
     });
     if (!is_bullet) return;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
+      if (tree == awake_ && lists_all_) continue;
       baseline::walk_in_order(*tree, beam, limit, [&](Slot slot) {
         const BodyIndex index = bodies_.slots[slot].index;
         if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index);
@@ -339,6 +356,8 @@ class Rounds {
   Team& team_;
   float dt_;
   std::uint32_t round_ = 0;
+  bool lists_all_ = false;  ///< whether so many are fast that the tree of moving bodies takes the other awake ones too
+  Vec3 drift_;              ///< the velocity of the tree of moving bodies, which is zero unless there is a fast bullet
   const BoundsTree* awake_ = nullptr;  ///< only if there is a fast bullet
 };
 

@@ -197,6 +197,15 @@ class PartCast {
   double fastest_swing_ = 0;  ///< m/s: of the part's surface, from the body's turning
 };
 
+/// Whether the two centres of mass come within `reach` of each other.
+bool spheres_meet(const Path& a, const Path& b, double start, double end, double reach) {
+  const Vector offset = b.centre_at(start) - a.centre_at(start);
+  const Vector velocity = widen(b.velocity) - widen(a.velocity);
+  const double approach = -dot(offset, velocity);
+  const double nearest = approach > 0 ? std::min(approach / length_squared(velocity), end - start) : 0;
+  return !(length_squared(offset + velocity * nearest) > reach * reach);
+}
+
 /// A compound that turns far is swept in slices of time, so that each part's path is nearly straight.
 int slices_for(const ShapeRecord& shape, const Path& fast_body, const Path& other, double duration) {
   constexpr double slices_a_radian = 4;
@@ -221,6 +230,8 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
   if (start >= earliest.time) return;
   const Pose& pose = bodies.poses[path.index];
   const Pose& other_pose = bodies.poses[other.index];
+  if (!spheres_meet(path, other, start, earliest.time, double{pose.bounding_radius} + other_pose.bounding_radius))
+    return;
   const ShapeRecord& shape = shapes.records()[pose.shape];
   const ShapeRecord& target = shapes.records()[other_pose.shape];
   const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, other_pose));
