@@ -15,9 +15,9 @@ struct BallBatch {
   using PerPoint = std::array<Lanes, 1>;
 
   struct Sources : BodySources {
-    void find(const SolverContext& /*context*/, const BatchLinks& links) {
+    void find(const SolverContext& /*context*/, const BatchLinks& batch) {
       for (std::size_t lane = 0; lane < lane_count; ++lane) {
-        const Contact& contact = *links.contacts[lane];
+        const Contact& contact = *batch.contacts[lane];
         a.set(lane, contact.a);
         b.set(lane, contact.b);
       }
