@@ -47,18 +47,22 @@ void ArticulationSolver::set_rigid_motion(const Motion6& momenta) {
 }
 
 /// Steadying a link and closing a gap both disturb the momenta a little. A rigid motion puts them right and strains no
-/// joint. It is cut short where it would be a fast spin about the long axis of a slender whole.
+/// joint. Its turn is cut short where it would be a fast spin about the long axis of a slender whole.
 void ArticulationSolver::restore_momenta() {
   constexpr double most_share = 0.25;
   Motion6 missing = momenta_;
-  for (const ArticulatedBody& body : bodies_) missing = missing - momenta_of(body, body.velocity);
+  double mass = 0;
+  for (const ArticulatedBody& body : bodies_) {
+    missing = missing - momenta_of(body, body.velocity);
+    mass += 1 / body.inverse_mass;
+  }
   set_rigid_motion(missing);
+  const Motion6 drift{missing.linear / mass, {}};
   double norm = 0;
-  for (const ArticulatedBody& body : bodies_) norm += body.product(body.scratch, body.scratch);
-  if (!(norm > 0)) return;
-  const double share = std::min(std::sqrt(most_share * kinetic_norm() / norm), 1.0);
+  for (const ArticulatedBody& body : bodies_) norm += body.product(body.scratch - drift, body.scratch - drift);
+  const double share = norm > 0 ? std::min(std::sqrt(most_share * kinetic_norm() / norm), 1.0) : 0;
   for (ArticulatedBody& body : bodies_) {
-    const Motion6 change = body.scratch * share;
+    const Motion6 change = drift + (body.scratch - drift) * share;
     excess_ += body.product(change, body.velocity + change * 0.5);
     body.velocity = body.velocity + change;
   }
