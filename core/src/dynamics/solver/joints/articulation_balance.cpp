@@ -163,6 +163,28 @@ void ArticulationSolver::audit_excess() {
   if (is_unpowered()) excess_ = std::max(excess_, total_energy() - budget_);
 }
 
+/// A spring's energy wavers by half a substep's work, and a change of level would make that lasting. So where levels
+/// may change, a large waver asks for a shorter substep.
+void ArticulationSolver::note_waver() {
+  constexpr double most_share = 0.015;
+  if (plan_.touches == 0 && context_.step.dt == context_.step.longest_dt) return;
+  const double lag = (0.5 - context_.step.late_share) * substep_;
+  double energy = 0;
+  double waver = 0;
+  for (const ArticulatedAxis& axis : axes_) {
+    const double stored = axis.law.energy_at(axis.position);
+    energy += stored;
+    if (stored > 0) waver += axis.law.energy_at(axis.position - axis.speed() * lag) - stored;
+  }
+  if (waver == 0) return;
+  // A vibration is let be if it has less energy than a fall through one step.
+  const Motion6 fall{vector_cast<double>(context_.step.gravity * context_.step.longest_dt), {}};
+  for (const ArticulatedBody& body : bodies_)
+    energy += (body.product(body.velocity, body.velocity) + body.product(fall, fall)) / 2;
+  const auto excess = static_cast<float>(waver / (most_share * energy));
+  plan_.gap = std::max(plan_.gap, context_.step.accuracy * excess * excess);
+}
+
 /// Where the substep is far too long, an error can feed on itself and overflow before the island can be refined. So if
 /// the method has multiplied the energy, the bodies go back to their first velocities. Returns whether they did.
 bool ArticulationSolver::take_back_runaway() {

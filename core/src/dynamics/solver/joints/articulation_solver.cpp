@@ -105,6 +105,7 @@ void ArticulationSolver::finish() {
   take_back_runaway();
   if (is_free()) restore_momenta();
   remove_excess();
+  note_waver();
   for (ArticulatedBody& body : bodies_) {
     body.write(context_.solver, true);
     body.store(context_.joint_list);

@@ -62,6 +62,7 @@ class ArticulationSolver {
   [[nodiscard]] bool is_unpowered() const;
   [[nodiscard]] double total_energy() const;
   void audit_excess();
+  void note_waver();
   bool take_back_runaway();
   void restart();
   void remove_excess();
