@@ -63,7 +63,7 @@ struct SurfaceOverride {
 struct Demand {
   float sag = 0;      ///< as a share of its thickness, over the square of the substep
   float turn = 0;     ///< rad/s, while it touched something
-  float rocking = 0;  ///< 1 while it rocks on a curved surface, and fading to 0 afterwards
+  float rocking = 0;  ///< positive while it rocks on a curved surface; other marks are negative
 
   friend bool operator==(const Demand&, const Demand&) = default;
 };
