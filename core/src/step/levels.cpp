@@ -77,6 +77,8 @@ bool solve_and_refine(const Pass& pass) {
   work.solver.joints.update(s.joints, s.bodies);
   if (may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands))
     withdraw_islands(pass, has_excess(s.bodies, pass.step), /*solved=*/false);
+  for (Articulation& articulation : work.solver.joints.articulations.all)
+    articulation.is_withdrawn = work.verdicts.refines(articulation.host);
 
   const std::optional<std::size_t> contacts =
       solve_constraints(s.bodies, s.shapes, pass.contacts, s.joints, pass.step, work.solver, s.team);

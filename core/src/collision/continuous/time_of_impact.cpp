@@ -119,8 +119,10 @@ class PartCast {
     if ((first_depth < second_depth && cast_shrunk(first_depth)) || cast_shrunk(second_depth)) return;
     const double core = inner_radius / 8;
     const double before = earliest.time;
-    if (!advance(piece, Convex::ball(whole_.frame.origin, core), core, earliest))
-      advance(piece, Convex::ball(whole_.frame.origin), core / 64, earliest);
+    const auto cast_ball = [&](double radius) {
+      return advance(piece, Convex::ball(whole_.frame.origin, radius), radius, earliest);
+    };
+    if (!cast_ball(core) && !cast_ball(core / 32)) keep_side(piece, core / 256, earliest);
     earliest.is_deep = earliest.is_deep || earliest.time < before;
   }
 
@@ -160,6 +162,16 @@ class PartCast {
       }
     }
     return true;
+  }
+
+  /// For a centre that is all but on a surface: it must not cross, unless it is within `unsure` of it and has no side.
+  void keep_side(const Convex& piece, double unsure, TimeOfImpact& earliest) const {
+    const Convex centre = Convex::ball(first_.fast_body.place(whole_.frame.origin));
+    const Separation gap = separation(piece, centre, unsure / 8, facing_normal(piece, centre.frame.origin));
+    const Vector normal = rotate(first_.other.axes, gap.normal);
+    const double closing = -dot(widen(fast_body_.velocity - other_.velocity), normal);
+    if (gap.distance > unsure && closing * (earliest.time - start_) > gap.distance)
+      earliest = {start_, other_.index, narrow(normal), first_.other.place(gap.surface_a(centre))};
   }
 
   /// The normal of the face of a triangle or a box that looks at a point, which often separates at once. Otherwise

@@ -56,6 +56,7 @@ struct Articulation {
   std::uint32_t touches = 0;  ///< in this step
   float gap = 0;              ///< the widest joint gap after any substep of this step, as a share of the joint's size
   bool is_easy = false;       ///< whether it would be iterated in a crowd
+  bool is_withdrawn = false;  ///< whether it is known to be refined, so that this step need not solve it
 };
 
 class Articulations {

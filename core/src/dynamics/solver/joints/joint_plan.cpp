@@ -49,7 +49,7 @@ class JointPlanner {
     for (std::size_t open = 0; open < 2; ++open) {
       groups[open]->articulations = next;
       for (Articulation& articulation : hosted) {
-        if (group_of(articulation.host) != open) continue;
+        if (articulation.is_withdrawn || group_of(articulation.host) != open) continue;
         std::construct_at(next++, articulation, context_, arena_);
         ++groups[open]->articulation_count;
       }

@@ -195,7 +195,7 @@ void settle_joints(const JointList& list, const SolverBodies& solver, JointStore
   team.for_ranges("settle joints", list.sources.size(), 1024, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t jointed_body = begin; jointed_body < end; ++jointed_body) {
       const JointedSource& source = list.sources[jointed_body];
-      if (source.is_stand_in()) continue;
+      if (source.is_stand_in() || (source.articulated && list.articulations.of(source.index).is_withdrawn)) continue;
       settle_body(list.jointed_bodies[jointed_body], list.poses[jointed_body].orientation, source.index, solver,
                   bodies);
       store.strains[bodies.poses[source.index].slot] = list.poses[jointed_body].strain;
