@@ -51,7 +51,7 @@ class ContactMeter {
   /// A contact's Jacobians are from the start of the step, so its force lags. Where a curved surface holds a body in
   /// stable equilibrium, the lag would amplify its rocking, and a turntable would push its rider outwards.
   [[nodiscard]] bool note_rocking(const Contact& contact, const ContactList& list) const {
-    if (!(contact.normal_force > 0)) return false;
+    if (!(contact.normal_force > 0 || (contact.is_wide() && contact.compression > 0))) return false;
     bool excess = false;
     for (const auto& [index, other] : {std::pair(contact.a, contact.b), std::pair(contact.b, contact.a)}) {
       if (!is(Turning, index)) continue;
@@ -69,16 +69,26 @@ class ContactMeter {
 
   /// A centred sphere is in neutral balance on anything, and so is a centred capsule or lying cylinder on the flat.
   [[nodiscard]] bool may_rock(BodyIndex index, BodyIndex other, const Contact& contact, const ContactList& list) const {
-    if (contact.kind != ContactKind::OnePoint && contact.kind != ContactKind::TwoPoints) return false;
+    if (contact.kind == ContactKind::Balls) return false;
+    const Manifold& manifold = list.manifolds[contact.manifold];
+    const Traits traits = bodies_.traits[index];
+    const bool is_roller = in_.is_roller(bodies_, index);
+    if (is_roller && traits.kind != PartKind::Capsule && is_on_rim(index, contact, manifold)) return true;
+    if (contact.kind == ContactKind::FourPoints) return false;
     const bool is_other_curved = in_.shape_of(bodies_, other).has_curve;
     if (!is_other_curved && !is(Curved, index)) return false;
-    const Traits traits = bodies_.traits[index];
     if (!is(Curved, index) && !traits.has(Traits::Loaded) && !in_.joints.holds(bodies_.poses[index].slot))
-      return rests_on(index, contact, list.manifolds[contact.manifold]);
+      return rests_on(index, contact, manifold);
     if (traits.kind == PartKind::Sphere) return traits.has(Traits::OffCentre | Traits::Placed);
-    const bool rolls =
-        in_.is_roller(bodies_, index) && (traits.kind == PartKind::Capsule || contact.kind == ContactKind::TwoPoints);
+    const bool rolls = is_roller && (traits.kind == PartKind::Capsule || contact.kind == ContactKind::TwoPoints);
     return !rolls || (is_other_curved && bodies_.traits[other].has(Traits::Fixed));
+  }
+
+  /// Whether a cylinder neither lies nor stands. A thin one's manifold may then still have points that do not touch.
+  [[nodiscard]] bool is_on_rim(BodyIndex index, const Contact& contact, const Manifold& manifold) const {
+    const Vec3 normal = rotate(bodies_.poses[contact.a].orientation, manifold.normal);
+    const float lean = std::abs(unrotate(bodies_.poses[index].orientation, normal).y);
+    return lean > 0.01F && lean < 0.9999F;
   }
 
   /// Whether a contact bears about half of a body's weight, or more. Flat faces can rock on one or two round supports,

@@ -97,7 +97,8 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
   std::size_t next = 0;
   for_each_touch([&](std::uint32_t member, const ArticulationJoint& joint, const Contact& contact, std::size_t point) {
     const std::uint32_t piece = joint.pieces[joint.members[0] == member ? 0 : 1];
-    std::construct_at(&backstops_[next], contact, point, bodies_[member], piece, whole_mass, axes_[next], context_);
+    std::construct_at(&backstops_[next], contact, point, bodies_[member], piece, whole_mass, is_free(), axes_[next],
+                      context_);
     ++next;
   });
   for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);

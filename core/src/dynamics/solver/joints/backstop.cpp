@@ -27,7 +27,7 @@ struct TouchPoint {
 }  // namespace
 
 Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& link, std::uint32_t piece,
-                   double whole_mass, ArticulatedAxis& axis, const SolverContext& context)
+                   double whole_mass, bool may_lift, ArticulatedAxis& axis, const SolverContext& context)
     : contact_(contact), point_(point), link_(link), axis_(*std::construct_at(&axis, AxisLaw(released_drive, 0))) {
   const Manifold& manifold = context.manifold_of(contact);
   const TouchPoint touch(manifold, point, context.bodies.poses[contact.a], context.bodies.poses[contact.b]);
@@ -40,7 +40,9 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
   normal_ = link_is_b ? touch.normal : -touch.normal;
   local_arm_ = unrotate(link.pose.orientation, place - link.centre);
   const double depth = context.shapes[pose.shape].inner_radius / 2;
-  offset_ = std::max(touch.separation + depth, 0.0) - height_at(link.pose);
+  // A link that has sunk past its backstop is lifted out a little at a time, unless joints may be holding it there.
+  const double most_lift = may_lift ? 0.02 * pose.bounding_radius * context.step.dt / context.step.longest_dt : 0;
+  offset_ = std::max(touch.separation + depth, -most_lift) - height_at(link.pose);
 
   axis.bodies = {&link, &link};
   axis.pieces = {none, piece};

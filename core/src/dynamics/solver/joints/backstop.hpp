@@ -26,9 +26,9 @@ class Backstop {
     }
   }
 
-  /// Makes `axis` too. `whole_mass` is the articulation's.
+  /// Makes `axis` too. `whole_mass` is the articulation's, and `may_lift` says that nothing fixed holds it.
   Backstop(const Contact& contact, std::size_t point, ArticulatedBody& link, std::uint32_t piece, double whole_mass,
-           ArticulatedAxis& axis, const SolverContext& context);
+           bool may_lift, ArticulatedAxis& axis, const SolverContext& context);
 
   /// As for an `ArticulatedJoint`.
   void place() const;
