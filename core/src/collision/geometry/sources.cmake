@@ -1,4 +1,5 @@
 list(APPEND sources src/collision/geometry/manifold_points.cpp src/collision/geometry/convex.cpp src/collision/geometry/feature.cpp
+  src/collision/geometry/gentle_curve.cpp
   src/collision/geometry/local_triangles.cpp src/collision/geometry/penetration.cpp src/collision/geometry/separation.cpp src/collision/geometry/simplex.cpp)
 # Fast bodies call the baseline of these kernels on every CPU, so they are in both lists.
 foreach(list sources kernels)

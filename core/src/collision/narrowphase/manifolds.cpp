@@ -8,6 +8,7 @@
 #include "collision/narrowphase/curved/form.hpp"
 #include "collision/narrowphase/curved/pairs.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
+#include "collision/narrowphase/gentle_curves.hpp"
 #include "collision/narrowphase/hull_pairs.hpp"
 #include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/primitives/pairs.hpp"
@@ -88,9 +89,14 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const Lanes moved = distance_moved(drift.shift, drift.turn, motion.displacement, motion.turn, motion.bounding_radius);
 
   const Mask apart = lanes_where([&](std::size_t lane) { return !batch.pending[lane]->touches(); });
-  const Lanes size = in.step.tolerances.size(gather_bounding_radius(in.bodies, batch.a), motion.bounding_radius);
+  const Lanes radius_a = gather_bounding_radius(in.bodies, batch.a);
+  const Lanes size = in.step.tolerances.size(radius_a, motion.bounding_radius);
   const Lanes spare_gap = batch.earlier_first_point()[3] - Tolerances::standing_margin(size) * 0.5F;
-  return bits(moved < select(apart, spare_gap, most_movement(size, method.is_curved)));
+  const Mask is_valid = moved < select(apart, spare_gap, most_movement(size, method.is_curved));
+  if (batch.part_b[0]->kind < PartKind::Curved) return bits(is_valid);
+  // The drift of a vast round body, seen from a small one that lies on it, is mostly rounding error.
+  constexpr float vast_ratio = 64;
+  return bits(is_valid & (apart | (motion.bounding_radius < radius_a * vast_ratio)));
 }
 
 /// Recycles the manifolds that are still valid, and leaves the other candidates in the bucket.
@@ -147,10 +153,11 @@ ManifoldLanes collide_looking_ahead(const Method& method, const PartPairs& pairs
 struct Lengths {
   Lanes margin;
   Lanes slop;
+  Lanes radius_a;  ///< the bounding radius of body A
 
-  Lengths(const NarrowInputs& in, const Batch& batch, const RelativeMotion& motion) {
+  Lengths(const NarrowInputs& in, const Batch& batch, const RelativeMotion& motion)
+      : radius_a(gather_bounding_radius(in.bodies, batch.a)) {
     const Lanes& radius_b = motion.bounding_radius;
-    const Lanes radius_a = gather_bounding_radius(in.bodies, batch.a);
     const Lanes inner_radius = Lanes::generate([&](std::size_t lane) {
       return std::min(radius_or_endless(batch.part_a[lane]->inner_radius), batch.part_b[lane]->inner_radius);
     });
@@ -163,6 +170,19 @@ struct Lengths {
     slop = Tolerances::thin_slop(in.step.tolerances.size(radius_a, radius_b), inner_radius);
   }
 };
+
+/// The dynamic bodies that have a flat or straight side and meet a far larger curved part.
+SmallBodies small_bodies_on_curves(const Bodies& bodies, const Batch& batch, const Lanes& radius_a,
+                                   const Lanes& radius_b) {
+  const auto lying_on = [&](const Part& ground, const Part& part, const PerLane<BodyIndex>& body,
+                            const Mask& is_small) {
+    const bool may_lie =
+        ground.kind >= PartKind::Curved && part.kind != PartKind::Plane && part.kind != PartKind::Sphere;
+    return may_lie && any(is_small) ? bits(is_small & !lanes_with(bodies, body, Traits::Fixed)) : 0U;
+  };
+  return {lying_on(*batch.part_b[0], *batch.part_a[0], batch.a, radius_b > radius_a * least_ground_ratio),
+          lying_on(*batch.part_a[0], *batch.part_b[0], batch.b, radius_a > radius_b * least_ground_ratio)};
+}
 
 /// Runs a kernel, which works between the frames of two parts, and gives its result between the frames of the bodies.
 ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const Batch& batch, const RelativePose& pose,
@@ -189,7 +209,13 @@ ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const 
                                                           : lanes_with(in.bodies, batch.a, may_be_flush) |
                                                                 lanes_with(in.bodies, batch.b, may_be_flush),
                   .slop = lengths.slop};
-  if ((either & Traits::Placed) == 0) return collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+  const auto collide = [&] {
+    ManifoldLanes manifolds = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+    const SmallBodies small = small_bodies_on_curves(in.bodies, batch, lengths.radius_a, motion.bounding_radius);
+    if ((small.a | small.b) != 0) rest_on_gentle_curves(in, batch.a, batch.b, pairs, small, manifolds);
+    return manifolds;
+  };
+  if ((either & Traits::Placed) == 0) return collide();
 
   const WideQuat turn_a = xyzw(of_a(&Part::orientation));
   const WideBasis axes = basis_of(turn_a);
@@ -203,7 +229,7 @@ ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const 
     pairs.offset = {
         0.0F, height_above_plane(in.bodies, batch, rotate(pose.axes_a, axes.y), rotate(pose.axes_a, between)), 0.0F};
   }
-  ManifoldLanes manifolds = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
+  ManifoldLanes manifolds = collide();
   manifolds.normal = rotate(axes, manifolds.normal);
   for (WideVec3& point : manifolds.point) point = rotate(axes, point) + arm_b;
   return manifolds;
