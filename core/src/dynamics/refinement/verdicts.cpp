@@ -51,7 +51,7 @@ Verdict verdict_for(const IslandTotals& totals) {
   const auto for_size = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, most_leniency_squared);
   // An impact also presses on the bodies behind those that it jolts, and that sag passes too.
   const bool is_struck = 8U * totals.struck >= totals.bodies;
-  if (totals.sag > allowed(is_struck ? most_leniency_squared : for_size)) return Verdict::Stiffen;
+  if (totals.sag > allowed(is_struck ? std::max(most_leniency_squared, 4 * for_size) : for_size)) return Verdict::Stiffen;
   // In a pile, or among impacts, friction takes out far more than rocking puts in.
   const bool rocks = totals.rocking != 0 && totals.bodies <= small_island && !is_struck;
   return totals.turn > allowed(for_size) || rocks ? Verdict::Split : Verdict::Stay;
