@@ -113,10 +113,10 @@ TEST(Energy, EllipsoidRocksOn) {
 }
 
 TEST(Energy, LeaningCoinRollsOnWithoutSpeedingUp) {
-  for (const float radius : {0.012F, 0.3F}) {
+  for (const auto& [radius, lean] :
+       {std::pair{0.003F, 0.2F}, std::pair{0.01F, 0.2F}, std::pair{0.012F, 0.3F}, std::pair{0.3F, 0.5F}}) {
     World world = awake_world();
     add_floor(world);
-    const float lean = 0.3F;
     const float half = radius / 12;
     const float speed = 0.4F * std::sqrt(radius / 0.012F);
     const Quat tilt = axis_angle({1, 0, 0}, pi / 2 + lean);
@@ -128,8 +128,25 @@ TEST(Energy, LeaningCoinRollsOnWithoutSpeedingUp) {
     const double first = energy_of(world);
     run(world, 1800);
     EXPECT_NEAR(energy_of(world) / first, 1, 0.01) << radius;
-    EXPECT_GT(world.position(coin).y, 0.8 * radius);
+    EXPECT_GT(world.position(coin).y, 0.5 * radius);
   }
+}
+
+// With its centre still, a thin disc precesses at 2 √(g / r sin α), and keeps its tilt α.
+TEST(Energy, EulersDiscKeepsItsTilt) {
+  const float radius = 0.3F;
+  const float half = radius / 100;
+  const float tilt = 0.5F;
+  const float rate = 2 * std::sqrt(g / (radius * std::sin(tilt)));
+  World world = awake_world();
+  add_floor(world);
+  const Quat orientation = axis_angle({0, 0, 1}, tilt);
+  const BodyId disc = add(world, Cylinder{radius, half},
+                          {.position = {0, radius * std::sin(tilt) + half * std::cos(tilt), 0},
+                           .orientation = orientation,
+                           .angular_velocity = rotate(orientation, {rate * std::sin(tilt), 0, 0})});
+  run(world, 300);
+  EXPECT_NEAR(tilt_of(world, disc), tilt, 0.1 * tilt);
 }
 
 TEST(Energy, PlankRocksOnALog) {

@@ -98,7 +98,7 @@ struct ManifoldBatch {
     if constexpr (Fixed) {
       if (context.step.substeps == 1) [[unlikely]] {
         const TurningContact contact(context, sides, manifold.a, manifold.b);
-        for (std::size_t i = 0; i < Points; ++i) contact.reverse_slip(jacobians[i], normal, points[i].impulse);
+        contact.reverse_slip(jacobians, normal, each(&NormalPoint::impulse));
         friction.reverse_slip(contact, tangents, load());
       }
     }

@@ -6,6 +6,9 @@
 // Diego, "Momentum and energy preserving integrators for nonholonomic dynamics", 2008).
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 
@@ -25,14 +28,37 @@ class TurningContact {
     most_slip_ = select(squared_spin(a) > 0.0F, 0.0F, squared_spin(b) * radius * context.step.dt);
   }
 
-  /// Lets the fixed surface move against the slip along `direction`, unless that is more than turning explains.
+  /// Lets the fixed surface move against the slip along `direction`.
   void reverse_slip(AngularJacobian<true>& jacobian, const WideVec3& direction, const Lanes& load) const {
-    constexpr float share = 0.9375F;  // Below 1, so that a slip which alternates from step to step dies away.
-    const Lanes slip = dot(direction, sides_.linear()) + sides_.along(jacobian);
-    jacobian.a -= select((load > 0.0F) & (abs(slip) < most_slip_), slip * share, 0.0F);
+    jacobian.a -= reversal(slip_along(jacobian, direction), load);
+  }
+
+  /// The same along the normal. Turning moves a manifold's points together, so only their mean slip is reversed. The
+  /// rest would make it rattle.
+  template <std::size_t Points>
+  void reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
+                    const std::array<Lanes, Points>& loads) const {
+    Lanes load = 0.0F;
+    Lanes slip = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      load += loads[i];
+      slip += loads[i] * slip_along(jacobians[i], normal);
+    }
+    const Lanes speed = reversal(slip * mass_of(load), load);
+    for (AngularJacobian<true>& jacobian : jacobians) jacobian.a -= speed;
   }
 
  private:
+  [[nodiscard]] Lanes slip_along(const AngularJacobian<true>& jacobian, const WideVec3& direction) const {
+    return dot(direction, sides_.linear()) + sides_.along(jacobian);
+  }
+
+  /// Zero for a slip that is more than turning explains.
+  [[nodiscard]] Lanes reversal(const Lanes& slip, const Lanes& load) const {
+    constexpr float share = 0.9375F;  // Below 1, so that a slip which alternates from step to step dies away.
+    return select((load > 0.0F) & (abs(slip) < most_slip_), slip * share, 0.0F);
+  }
+
   const BatchBodies<true>& sides_;
   Lanes most_slip_;
 };

@@ -41,7 +41,7 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
   local_arm_ = unrotate(link.pose.orientation, place - link.centre);
   const double depth = context.shapes[pose.shape].inner_radius / 2;
   // A link that has sunk past its backstop is lifted out a little at a time, unless joints may be holding it there.
-  const double most_lift = may_lift ? 0.02 * pose.bounding_radius * context.step.dt / context.step.longest_dt : 0;
+  const double most_lift = may_lift ? 0.02 * pose.bounding_radius : 0;
   offset_ = std::max(touch.separation + depth, -most_lift) - height_at(link.pose);
 
   axis.bodies = {&link, &link};
