@@ -16,6 +16,8 @@ struct Approach {
   Vector displacement;
   double margin = 0;  ///< the gap that counts as contact even without motion
   double slop = 0;
+  /// Against a mesh: the point, from B's centre, whose side of each triangle B counts as being on.
+  Vec3 viewpoint{};
 
   [[nodiscard]] double tolerance() const { return slop / 1000; }
   [[nodiscard]] double closing(const Vector& normal) const { return std::max(0.0, -dot(displacement, normal)); }

@@ -45,7 +45,7 @@ struct TriangleBatch {
   std::uint32_t wide;   ///< not slivers, whose normals are mostly rounding
 
   TriangleBatch(const MovingPart& body, std::span<const LocalTriangle> some)
-      : triangles(corners_of(some)), local(some.data()) {
+      : triangles(corners_of(some), body.approach.viewpoint), local(some.data()) {
     const WideVec3& normal = triangles.normal;
     const WideVec3 lowest = body.lowest(normal, first_lanes(some.size()));
     const Lanes gap = dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius;

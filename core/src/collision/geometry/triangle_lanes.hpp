@@ -26,11 +26,11 @@ struct TriangleLanes {
   Lanes longest_side;
   Lanes twice_area;
 
-  explicit TriangleLanes(const WideCorners& points) : corners(points), longest_side(0.0F) {
+  TriangleLanes(const WideCorners& points, const Vec3& viewpoint) : corners(points), longest_side(0.0F) {
     const WideVec3 area = cross(corners[1] - corners[0], corners[2] - corners[0]);
     twice_area = length(area);
     const WideVec3 wound = select(twice_area > 0.0F, area * (1.0F / twice_area), {0.0F, 1.0F, 0.0F});
-    normal = select(dot(wound, corners[0]) > 0.0F, -wound, wound);
+    normal = select(dot(wound, corners[0] - broadcast(viewpoint)) > 0.0F, -wound, wound);
     for (std::size_t i = 0; i < 3; ++i) {
       const Lanes side_length = length(side(i));
       outwards[i] = cross(side(i), wound) * (1.0F / side_length);

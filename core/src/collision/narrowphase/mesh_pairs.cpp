@@ -40,6 +40,19 @@ void warm_start(const EarlierContact& earlier, std::span<Contact> contacts, std:
   contact.normal_force = std::exchange(to->forces[0], 0.0F);
 }
 
+/// The move that would have undone a part's overlap in the last step, if that was deep. A thin part with one end sunk
+/// in can settle until its centre is through the mesh, and must not then be taken to be on the other side.
+Vec3 way_out(const Part& part, std::span<const EarlierContact> earlier) {
+  Vec3 way;
+  float deepest = part.inner_radius / 2;
+  for (const EarlierContact& old : earlier) {
+    const float depth = old.contact->touches() ? -old.contact->least_separation(*old.manifold) : 0;
+    if (depth > deepest) way = old.manifold->normal * depth;
+    deepest = std::max(deepest, depth);
+  }
+  return way;
+}
+
 /// A body's pose in a mesh's frame, and how it will move there in this step.
 struct MotionOnMesh {
   Position offset;
@@ -170,7 +183,8 @@ class MeshPairs::Pair {
     const geometry::Approach approach{
         .displacement = widen(displacement),
         .margin = falling() + turning + (movement > standing_margin / 2 ? standing_margin / 4 : standing_margin),
-        .slop = Tolerances::thin_slop(size_, part.inner_radius)};
+        .slop = Tolerances::thin_slop(size_, part.inner_radius),
+        .viewpoint = way_out(part, earlier)};
     // A part that is clear of the mesh looks some steps ahead, and is not tested again until it may have closed the
     // gap.
     const float wanted = std::min(4 * movement, part.bounding_radius / 4) + standing_margin / 2;
