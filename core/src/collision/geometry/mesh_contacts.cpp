@@ -97,8 +97,10 @@ class MeshPass {
       if (batch.open != 0) add_gentle(batch);
       if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
     }
-    for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false))
+    for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
+      if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
       is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
+    }
     manifolds_.finish();
   }
 
@@ -244,6 +246,27 @@ class MeshPass {
         });
       }
     }
+  }
+
+  /// A rod that has pierced a wall near its foot is soonest freed by going under that wall, and so through the floor.
+  /// Such a way out takes the body's centre across the edge, against a triangle that faces it.
+  [[nodiscard]] bool leads_through_a_neighbour(const Pick& rim) const {
+    if (!(rim.distance() < 0)) return false;
+    const Vec3 normal = rim.normal();
+    const auto is_past_centre = [&](const Vec3& corner) { return dot(corner - body_.approach.viewpoint, normal) > 0; };
+    return std::ranges::any_of(rim.triangle().corners, is_past_centre) &&
+           std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+             return (bits(dot(batch.triangles.normal, broadcast(normal)) < -0.5F) & batch.wide) != 0;
+           });
+  }
+
+  void push_back_through_face(const Pick& rim) const {
+    const TriangleLanes& triangles = rim.batch->triangles;
+    const WideVec3 lowest = body_.lowest(triangles.normal, 1U << rim.lane);
+    const Lanes gap = dot(triangles.normal, lowest) - top_of(triangles.corners, triangles.normal) - body_.part.radius;
+    const Mask own = Lanes::generate([&](std::size_t lane) { return lane == rim.lane ? 1.0F : 0.0F; }) > 0.0F;
+    auto& at = rim.batch->touch.at;
+    at = {select(own, gap, at.distance), select(own, triangles.normal, at.normal), select(own, lowest, at.on_b)};
   }
 
   /// Whether the triangle comes nearest just where it rises out of a barrier. A body that runs up to a slope is nearest
