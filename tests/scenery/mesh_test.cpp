@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "scene/random.hpp"
 #include "scenery/grounds.hpp"
 
 namespace scree {
@@ -244,6 +245,43 @@ TEST(Meshes, MixedPileStaysOnRoughGroundWithTheSameBitsEverywhere) {
   EXPECT_EQ(pour(3, Isa::Auto, 45), hash);
   EXPECT_EQ(pour(2, Isa::Baseline, 45), hash);
   pour(1, Isa::Auto, 480);
+}
+
+TEST(Meshes, PencilsThatAreThrownIntoCornersStayInTheRoom) {
+  World world = awake_world();
+  add(world, box_mesh({0.5F, 0.5F, 0.5F}), scenery);
+  tools::Random random(1);
+  const ShapeId shape = world.add_shape(Box{{0.09F, 0.004F, 0.004F}});
+  std::vector<BodyId> pencils(1000);
+  for (BodyId& pencil : pencils) {
+    const Position towards_an_edge = Position{-1, -1, 0} + random.in_box({0.2, 0.2, 0.5});
+    pencil = world.add_body({.shape = shape,
+                             .position = random.in_box({0.1, 0.1, 0.1}),
+                             .orientation = random.orientation(),
+                             .velocity = vector_cast<float>(towards_an_edge * 8.0),
+                             .filter = {.group = -1}});
+  }
+  run(world, 30);
+  for (const BodyId pencil : pencils) {
+    const Position place = world.position(pencil);
+    EXPECT_LT(std::max({std::abs(place.x), std::abs(place.y), std::abs(place.z)}), 0.5);
+  }
+}
+
+TEST(Meshes, FastWheelRollsWithoutHopping) {
+  for (const float speed : {40.0F, 80.0F, 90.0F}) {
+    World world = awake_world();
+    add(world, height_field(101, 11, 1), scenery);
+    const BodyId wheel = add(world, Cylinder{0.3F, 0.12F},
+                             {.position = {-48, 0.3, 0},
+                              .orientation = axis_angle({1, 0, 0}, pi / 2),
+                              .velocity = {speed, 0, 0},
+                              .angular_velocity = {0, 0, -speed / 0.3F}});
+    for (int step = 0; step < 60; ++step) {
+      world.step(frame);
+      ASSERT_NEAR(world.position(wheel).y, 0.3, 1e-3) << speed;
+    }
+  }
 }
 
 TEST(Meshes, BadOnesAreRefusedByName) {

@@ -25,7 +25,10 @@ class TurningContact {
       return length_squared(xyz(gather(context.bodies.velocities, &Velocity::angular, indices)));
     };
     const Lanes radius = gather_bounding_radius(context.bodies, b) * flattest;
-    most_slip_ = select(squared_spin(a) > 0.0F, 0.0F, squared_spin(b) * radius * context.step.dt);
+    const Lanes rate = squared_spin(b) * context.step.dt;
+    // A wheel may turn so far in a step that one step's slip does not foretell the next.
+    const Mask is_gradual = rate * context.step.dt < 0.25F;
+    most_slip_ = select(is_gradual & (squared_spin(a) <= 0.0F), rate * radius, 0.0F);
   }
 
   /// Lets the fixed surface move against the slip along `direction`.
