@@ -249,15 +249,19 @@ class MeshPass {
   }
 
   /// A rod that has pierced a wall near its foot is soonest freed by going under that wall, and so through the floor.
-  /// Such a way out takes the body's centre across the edge, against a triangle that faces it.
+  /// Returns whether the way out runs against a triangle that makes a concave corner with this one.
   [[nodiscard]] bool leads_through_a_neighbour(const Pick& rim) const {
-    if (!(rim.distance() < 0)) return false;
-    const Vec3 normal = rim.normal();
-    const auto is_past_centre = [&](const Vec3& corner) { return dot(corner - body_.approach.viewpoint, normal) > 0; };
-    return std::ranges::any_of(rim.triangle().corners, is_past_centre) &&
-           std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
-             return (bits(dot(batch.triangles.normal, broadcast(normal)) < -0.5F) & batch.wide) != 0;
-           });
+    if (!(rim.distance() < -body_.part.inner_radius)) return false;
+    const auto& [a, b, c] = rim.triangle().corners;
+    const WideCorners wall{broadcast(a), broadcast(b), broadcast(c)};
+    const WideVec3 inwards = broadcast(lane_of(rim.batch->triangles.normal, rim.lane));
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& floor = batch.triangles;
+      const Mask opposes = dot(floor.normal, broadcast(rim.normal())) < -0.5F;
+      const Mask bears_wall = -top_of(wall, -floor.normal) - dot(floor.corners[0], floor.normal) <= body_.slop;
+      const Mask is_in_front = top_of(floor.corners, inwards) - dot(wall[0], inwards) > body_.slop;
+      return (bits(opposes & bears_wall & is_in_front) & batch.wide) != 0;
+    });
   }
 
   void push_back_through_face(const Pick& rim) const {
