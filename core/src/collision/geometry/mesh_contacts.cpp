@@ -257,8 +257,10 @@ class MeshPass {
     const WideVec3 inwards = broadcast(lane_of(rim.batch->triangles.normal, rim.lane));
     return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
       const TriangleLanes& floor = batch.triangles;
-      const Mask opposes = dot(floor.normal, broadcast(rim.normal())) < -0.5F;
-      const Mask bears_wall = -top_of(wall, -floor.normal) - dot(floor.corners[0], floor.normal) <= body_.slop;
+      // The side that the centre is really on, since the viewpoint may have followed this same way out.
+      const WideVec3 up = select(dot(floor.normal, floor.corners[0]) > 0.0F, -floor.normal, floor.normal);
+      const Mask opposes = dot(up, broadcast(rim.normal())) < -0.5F;
+      const Mask bears_wall = -top_of(wall, -up) - dot(floor.corners[0], up) <= body_.slop;
       const Mask is_in_front = top_of(floor.corners, inwards) - dot(wall[0], inwards) > body_.slop;
       return (bits(opposes & bears_wall & is_in_front) & batch.wide) != 0;
     });
