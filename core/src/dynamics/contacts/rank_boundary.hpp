@@ -17,16 +17,16 @@ namespace scree {
 struct IslandTotals {
   std::uint64_t sag = 0;
   std::uint64_t turn = 0;
-  std::uint32_t bodies = 0;   ///< without ghosts
-  std::uint16_t rocking = 0;  ///< these two counts matter only in islands that are too small to overflow them
-  std::uint16_t struck = 0;
+  std::uint32_t bodies = 0;  ///< without ghosts
+  std::uint32_t rocking = 0;
+  std::uint32_t struck = 0;
 
   void operator+=(const IslandTotals& more) {
     sag += more.sag;
     turn += more.turn;
     bodies += more.bodies;
-    rocking = static_cast<std::uint16_t>(rocking + more.rocking);
-    struck = static_cast<std::uint16_t>(struck + more.struck);
+    rocking += more.rocking;
+    struck += more.struck;
   }
 };
 

@@ -18,6 +18,8 @@ constexpr float is_rocking = 1;
 constexpr float was_struck = -1;
 constexpr float in_easy_pile = -2;
 
+inline bool is_lately_struck(const Demand& demand) { return demand.rocking < 0 && demand.rocking != in_easy_pile; }
+
 /// A large pile that is well within its limits is measured only in every fourth step.
 inline bool is_let_off(const Demand& demand, const StepParameters& step) {
   return demand.rocking == in_easy_pile && step.number % 4 != 0 && step.dt == step.longest_dt;

@@ -17,13 +17,13 @@ constexpr std::uint64_t unit = 16;
 constexpr std::uint32_t small_island = 64;
 constexpr std::uint64_t most_leniency_squared = 16;
 /// A link of an exactly solved figure, such as a ragdoll, costs as much as this many loose bodies, and counts as many.
-constexpr std::uint16_t figure_weight = 8;
+constexpr std::uint32_t figure_weight = 8;
 
 /// An island is judged by the mean of its bodies' excesses to the fourth power. So the worst body decides for a small
 /// island, while a passing impact is lost in a large one.
 std::uint64_t weight_of(float excess) {
   const float squared = std::min(excess * excess, 1e4F);
-  return static_cast<std::uint32_t>(static_cast<std::int32_t>(squared * squared * unit));
+  return static_cast<std::uint32_t>(squared * squared * unit);
 }
 
 template <class T>
@@ -50,8 +50,9 @@ Verdict verdict_for(const IslandTotals& totals) {
   };
   const auto for_size = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, most_leniency_squared);
   // An impact also presses on the bodies behind those that it jolts, and that sag passes too.
-  const bool is_struck = 8U * totals.struck >= totals.bodies;
-  if (totals.sag > allowed(is_struck ? std::max(most_leniency_squared, 4 * for_size) : for_size)) return Verdict::Stiffen;
+  const bool is_struck = std::uint64_t{8} * totals.struck >= totals.bodies;
+  if (totals.sag > allowed(is_struck ? std::max(most_leniency_squared, 4 * for_size) : for_size))
+    return Verdict::Stiffen;
   // In a pile, or among impacts, friction takes out far more than rocking puts in.
   const bool rocks = totals.rocking != 0 && totals.bodies <= small_island && !is_struck;
   return totals.turn > allowed(for_size) || rocks ? Verdict::Split : Verdict::Stay;
@@ -80,17 +81,15 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       if (const BodyIndex root = islands_.find(index); root != last_root)
         add_run(totals_[std::exchange(last_root, root)], std::exchange(run, {}));
       const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
-      const std::uint16_t weight = is_figure ? figure_weight : 1;
+      const std::uint32_t weight = is_figure ? figure_weight : 1;
       // A ghost's demand counts, since it comes from contacts that its owner does not see.
       const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
       const Excess excess = limits.excess_of(bodies.demands[index]);
       run += {.sag = weight * weight_of(excess.sag),
               .turn = weight * weight_of(excess.turn),
               .bodies = is_ghost ? 0U : weight,
-              .rocking = excess.rocks,
-              .struck = bodies.demands[index].rocking == in_easy_pile || bodies.demands[index].rocking >= 0
-                            ? std::uint16_t{0}
-                            : weight};
+              .rocking = excess.rocks ? 1U : 0U,
+              .struck = is_lately_struck(bodies.demands[index]) ? weight : 0U};
     }
     add_run(totals_[last_root], run);
   });
@@ -124,8 +123,8 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   is_summed_ = in.any_excess;
   if (in.any_excess) add_up(in, bodies, team);
-  // An island's mean is no more than its worst piece's, and its limits are no tighter. So while every piece passes by
-  // itself, the ranks need not find out which pieces belong together.
+  // An island's mean is no more than its worst piece's, and its size makes its limits no tighter. So while every piece
+  // passes by itself, the ranks do not find out which pieces belong together.
   RankBoundary* const boundary = in.step.boundary;
   if (boundary == nullptr ||
       boundary->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
