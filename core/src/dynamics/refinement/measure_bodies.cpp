@@ -67,7 +67,9 @@ class BodyMeter {
     const Lanes lasting = select(sag_ > 0.0F, sag_ - impact, 0.0F) * select(in_crowd_, 0.125F, 1.0F);
     const Lanes sag = limits_.lifted(lasting / (thickness * (step_.substep * step_.substep)));
     const Lanes turn = select(is_solid_ & (!in_crowd_) & (sag_ >= 0.0F), length(turn_) * (1 / step_.dt), 0.0F);
-    const std::uint32_t struck = bits((sag_ > 0.0F) & (impact > thickness * step_.accuracy));
+    // Whether an island leaves a part is decided by the longer step, so that is the one in which a jolt must matter.
+    const float outer_dt = std::min(4 * step_.dt, step_.longest_dt);
+    const std::uint32_t struck = bits((sag_ > 0.0F) & (jolt_ * outer_dt > thickness * step_.accuracy));
     const std::uint32_t turns_fast = bits(limits_.is_worth_keeping(Lanes(0.0F), turn));
     const std::uint32_t jointed =
         in_.solver.joints.articulations.all.empty()
