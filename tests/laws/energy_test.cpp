@@ -1,4 +1,6 @@
 // Thin, spinning and rocking bodies neither gain energy nor lose what they should keep.
+#include <numbers>
+
 #include "scree/joints.hpp"
 #include "support/worlds.hpp"
 
@@ -147,6 +149,18 @@ TEST(Energy, EulersDiscKeepsItsTilt) {
                            .angular_velocity = rotate(orientation, {rate * std::sin(tilt), 0, 0})});
   run(world, 300);
   EXPECT_NEAR(tilt_of(world, disc), tilt, 0.1 * tilt);
+}
+
+TEST(Energy, YokeSwingsOnAKnifeEdge) {
+  World world = sleepy_world();
+  add(world, Box{{0.02F, 0.02F, 1}},
+      {.motion = Motion::Static,
+       .position = {0, -0.02 * std::numbers::sqrt2, 0},
+       .orientation = axis_angle({0, 0, 1}, pi / 4)});
+  const ShapeId beam = world.add_shape(Box{{0.3F, 0.02F, 0.1F}});
+  const ShapeId weight = world.add_shape(Box{{0.05F, 0.2F, 0.1F}});
+  const Compound yoke{{{beam, {0, 0.02F, 0}}, {weight, {-0.25F, -0.2F, 0}}, {weight, {0.25F, -0.2F, 0}}}};
+  expect_rocks_on(world, add(world, yoke, {.orientation = axis_angle({0, 0, 1}, 3 * degree)}), 600);
 }
 
 TEST(Energy, PlankRocksOnALog) {

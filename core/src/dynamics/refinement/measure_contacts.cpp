@@ -17,9 +17,8 @@ class ContactMeter {
     bool excess = false;
     for (const Contact& contact : list.contacts) {
       const unsigned both = activity_of(contact.a) | activity_of(contact.b);
-      const bool is_on_curve =
-          contact.kind <= ContactKind::TwoPoints && (both & (MayRock | Curved)) == (MayRock | Curved);
-      const unsigned found = (both & wanted & (is_on_curve || contact.has(Contact::Fixed) ? ~0U : ~unsigned{Turning})) |
+      const bool is_on_pivot = contact.kind <= ContactKind::TwoPoints && (both & MayRock) != 0;
+      const unsigned found = (both & wanted & (is_on_pivot || contact.has(Contact::Fixed) ? ~0U : ~unsigned{Turning})) |
                              (contact.has(Contact::OnBoundary) ? unsigned{Travelling} : 0U);
       if (found == 0 || !contact.touches() || contact.has(Contact::Refined)) continue;
       if ((found & Turning) != 0) excess |= note_rocking(contact, list);
@@ -76,7 +75,7 @@ class ContactMeter {
     if (is_roller && traits.kind != PartKind::Capsule && is_on_rim(index, contact, manifold)) return true;
     if (contact.kind == ContactKind::FourPoints) return false;
     const bool is_other_curved = in_.shape_of(bodies_, other).has_curve;
-    if (!is_other_curved && !is(Curved, index)) return false;
+    if (!is_other_curved && !is(Curved, index)) return hangs_from(index, contact, manifold);
     if (!is(Curved, index) && !traits.has(Traits::Loaded) && !in_.joints.holds(bodies_.poses[index].slot))
       return rests_on(index, contact, manifold);
     if (traits.kind == PartKind::Sphere) return traits.has(Traits::OffCentre | Traits::Placed);
@@ -99,6 +98,19 @@ class ContactMeter {
     const Vec3 normal = rotate(bodies_.poses[contact.a].orientation, manifold.normal);
     const float lift = dot(normal, step_.gravity) * (index == contact.a ? force : -force);
     return lift * bodies_.velocities[index].inverse_mass >= least_share * length_squared(step_.gravity);
+  }
+
+  /// Whether a contact above a body's centre bears a good part of its weight, so that it may swing there.
+  [[nodiscard]] bool hangs_from(BodyIndex index, const Contact& contact, const Manifold& manifold) const {
+    constexpr float least_share = 0.3F;
+    const Quat& frame = bodies_.poses[contact.a].orientation;
+    const Pose& pose = bodies_.poses[index];
+    const Vec3 point = index == contact.b ? manifold.first.position : manifold.offset + manifold.first.position;
+    if (dot(rotate(frame, point) - rotate(pose.orientation, pose.centre), step_.gravity) >= 0) return false;
+    const float force = contact.normal_force + (contact.is_wide() ? WideManifold::of(manifold).forces[1] : 0);
+    const float on_b = -dot(rotate(frame, manifold.normal) * force + contact.friction, step_.gravity);
+    const float lift = index == contact.b ? on_b : -on_b;
+    return lift * bodies_.velocities[index].inverse_mass > least_share * length_squared(step_.gravity);
   }
 
   /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
