@@ -280,7 +280,7 @@ class JointBatch {
 
     const auto report = [&](Vec3 JointLoad::*field, const WideVec3& impulse) {
       const auto address = [&](std::size_t lane) { return &(load(context, lane).*field); };
-      const WideVec3 mean = impulse * Lanes(1 / context.step.dt);
+      WideVec3 mean = impulse * Lanes(1 / context.step.dt);
       const Lanes limit = gather(address)[3];
       scatter(address, quad_of(mean, limit));
       if (any(length_squared(mean) > limit * limit)) {
