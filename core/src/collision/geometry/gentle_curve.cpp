@@ -191,7 +191,8 @@ bool rest_on_gentle_curve(const Part& ground, const Convex& body, const NearestP
   // Ties in the choice of four corners go by their order, which must not change as the body leans.
   const Vector skew = rotate(body.frame.axes, {1, 0.61, 0.37});
   const std::span<Vector> corners(side.points.data(), side.count);
-  std::ranges::rotate(corners, std::ranges::max_element(corners, {}, [&](const Vector& p) { return dot(p, skew); }));
+  const auto first = std::ranges::max_element(corners, {}, [&](const Vector& p) { return dot(p, skew); });
+  std::rotate(corners.begin(), first, corners.end());
 
   const Vector up = tangent_beneath(ground, middle_of(side)).normal;
   const Tangent plane = tangent_beneath(ground, middle_of_lowest(side, up, 4 * flatness.most_fall));

@@ -96,7 +96,8 @@ void Census::end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& pro
     if (held_back_.empty() || held_back_.back() != island) held_back_.push_back(island);
   }
   std::ranges::sort(held_back_);
-  profile.islands_held_back = held_back_.size() - std::ranges::unique(held_back_).size();
+  profile.islands_held_back =
+      static_cast<std::size_t>(std::unique(held_back_.begin(), held_back_.end()) - held_back_.begin());
 }
 
 }  // namespace scree
