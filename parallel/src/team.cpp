@@ -5,6 +5,7 @@
 
 #include "parallel/backoff.hpp"
 #include "parallel/float_mode.hpp"
+#include "parallel/shares.hpp"
 
 namespace scree {
 namespace {
@@ -85,6 +86,7 @@ void Team::run(FunctionRef<void()> leader) {
   for (Buffer<TaskRecord>& trace : traces_) trace.clear();
   parallel_seconds_ = 0;
   run_start_ = Clock::now();
+  if (is_recorded()) recorder_->start_run();
 
   const bool was_at_work = std::exchange(is_at_work, true);
   running_ = true;
@@ -98,12 +100,14 @@ void Team::run(FunctionRef<void()> leader) {
   dismiss_helpers();
   if (std::exchange(has_executor_, false)) executor_.lent_.store(false, std::memory_order_release);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  if (is_recorded()) recorder_->end_run();
   for (const Buffer<TaskRecord>& trace : traces_) if_memory_allows([&] { tasks_.append(trace); });
 }
 
-void Team::for_each(std::string_view name, std::size_t count, Body body) {
+void Team::run_stage(std::string_view name, std::size_t count, Body body, bool keeps_memory) {
   if (count == 0) return;
-  if (!running_) return run([&] { for_each(name, count, body); });
+  if (!running_) return run([&] { run_stage(name, count, body, keeps_memory); });
+  if (is_recorded()) return record_stage(name, count, body, keeps_memory);
   if (count == 1 && !tracing_) return body(0, 0);
 
   const Clock::time_point start = Clock::now();
@@ -116,6 +120,19 @@ void Team::for_each(std::string_view name, std::size_t count, Body body) {
     }
   }
   if (count > 1) parallel_seconds_ += seconds_between(start, Clock::now());
+}
+
+void Team::record_stage(std::string_view name, std::size_t count, Body body, bool keeps_memory) const {
+  const auto blocks = static_cast<std::uint32_t>(count);
+  if (recorder_->is_in_stage()) {
+    for (std::size_t block = 0; block < count; ++block) body(block, 0);
+  } else if (count == 1) {
+    recorder_->time_serial(name, [&] { body(0, 0); });
+  } else {
+    recorder_->time_stage(name, blocks, keeps_memory, [&](TracedStage&) {
+      for (std::uint32_t block = 0; block < blocks; ++block) recorder_->time_task(block, [&] { body(block, 0); });
+    });
+  }
 }
 
 bool Team::borrow_executor() {
@@ -184,14 +201,11 @@ void Team::take_part(Stage stage, std::size_t worker) noexcept {
     return worker == 0 ? blocks_done_.load(std::memory_order_relaxed) == blocks_given_
                        : stage_.load(std::memory_order_relaxed) != stage.pack();
   };
-  // Only the first `count` workers take part. Each steals from the others in a different order, to avoid contention.
-  const std::size_t shares = std::min<std::size_t>(size(), stage.count);
-  if (worker >= shares) return;
-  std::size_t owner = worker;
-  for (std::size_t visited = 0; visited < shares; ++visited) {
-    drain_share(stage, owner, worker);
+  const Shares shares(stage.count, size());
+  if (worker >= shares.count()) return;
+  for (std::uint32_t visit = 0; visit < shares.count(); ++visit) {
+    drain_share(stage, shares.visited_by(static_cast<std::uint32_t>(worker), visit), worker);
     if (is_over()) return;
-    if (++owner == shares) owner = 0;
   }
 }
 
@@ -210,11 +224,9 @@ void Team::drain_share(Stage stage, std::size_t owner, std::size_t worker) noexc
 }
 
 std::optional<std::uint32_t> Team::claim(Stage stage, std::size_t owner, bool from_front) noexcept {
-  const auto workers = static_cast<std::uint32_t>(size());
-  const auto index = static_cast<std::uint32_t>(owner);
-  const std::uint32_t longer = stage.count % workers;
-  const std::uint32_t begin = stage.count / workers * index + std::min(index, longer);
-  const std::uint32_t length = stage.count / workers + (index < longer ? 1 : 0);
+  const Shares shares(stage.count, size());
+  const std::uint32_t begin = shares.begin(static_cast<std::uint32_t>(owner));
+  const std::uint32_t length = shares.end(static_cast<std::uint32_t>(owner)) - begin;
 
   // A worker that slept past the end of `stage` finds each of its shares used up or renumbered.
   std::atomic<std::uint64_t>& word = workers_[owner].claims;

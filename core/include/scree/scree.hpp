@@ -13,6 +13,7 @@
 #include "scree/math.hpp"
 #include "scree/network.hpp"
 #include "scree/profile.hpp"
+#include "scree/projection.hpp"
 #include "scree/queries.hpp"
 #include "scree/shapes.hpp"
 #include "scree/snapshot.hpp"

@@ -27,7 +27,7 @@ constexpr std::size_t phase_count = 10;
 /// Keeps the last step's `StepProfile`.
 class Profiler {
  public:
-  explicit Profiler(Memory* memory) : tasks_(memory) {}
+  Profiler(const Team& team, Memory* memory) : team_(team), tasks_(memory) {}
 
   void start_step() {
     step_start_ = phase_start_ = Clock::now();
@@ -40,13 +40,14 @@ class Profiler {
     const Clock::time_point now = Clock::now();
     phases_[static_cast<std::size_t>(phase)].seconds += Seconds(now - phase_start_).count();
     phase_start_ = now;
+    if (team_.is_recorded()) team_.recorder()->end_phase(phases_[static_cast<std::size_t>(phase)].name);
   }
 
-  void end_step(const Team& team) {
+  void end_step() {
     counts.seconds = Seconds(Clock::now() - step_start_).count();
-    counts.serial_seconds = counts.seconds - team.parallel_seconds();
+    counts.serial_seconds = counts.seconds - team_.parallel_seconds();
     tasks_.clear();
-    for (const TaskRecord& task : team.tasks()) tasks_.push_back({task.name, task.thread, task.start, task.seconds});
+    for (const TaskRecord& task : team_.tasks()) tasks_.push_back({task.name, task.thread, task.start, task.seconds});
   }
 
   [[nodiscard]] StepProfile profile() const {
@@ -72,6 +73,7 @@ class Profiler {
                                               {"continuous"},
                                               {"sleep"},
                                               {"report"}}};
+  const Team& team_;
   Buffer<TaskTime> tasks_;
   Clock::time_point step_start_;
   Clock::time_point phase_start_;

@@ -32,7 +32,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
 }
 
 void finish_step(Simulation& simulation) try {
-  simulation.profiler.end_step(simulation.team);
+  simulation.profiler.end_step();
   StepScratch& scratch = simulation.scratch;
   level_scratch(scratch.narrow);
   level_scratch(scratch.work.solver.scratch);
@@ -53,7 +53,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       scratch(pool, team.size(), chosen.memory),
       query_trees(bodies, shapes, resting, chosen.memory),
       census(chosen.memory),
-      profiler(chosen.memory) {
+      profiler(team, chosen.memory) {
   settings.threads = static_cast<int>(team.size());
   shapes.point();  // Made later, it could use up a shape index in a call that is then refused.
 }

@@ -236,7 +236,7 @@ void run_step(Simulation& s, const StepParameters& step) {
   StepScratch& scratch = s.scratch;
   const auto level_below = [&](std::size_t depth) -> Level& {
     std::optional<Level>& level = scratch.levels[depth];
-    return level ? *level : level.emplace(s.pool, scratch.sort_space, s.team.size(), s.settings.memory);
+    return level ? *level : level.emplace(s.pool, s.team.size(), s.settings.memory);
   };
   const auto run_phases = [&](const Pass& pass) { return Phases(s, pass).run(); };
   const Dynamics dynamics{s.settings, s.shapes, s.bodies,    s.joints,  s.census,

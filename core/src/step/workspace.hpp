@@ -15,18 +15,19 @@
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "model/bodies/resting_pairs.hpp"
+#include "parallel/radix_sort.hpp"
 #include "step/refined_bodies.hpp"
 
 namespace scree {
 
 /// What one pass through the phases must keep while its refined islands take their shorter steps.
 struct Workspace {
-  Workspace(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
+  Workspace(SlabPool& pool, std::size_t workers, Memory* memory)
       : boxes(memory),
         sweep(memory),
         statics(memory),
         sleepers(memory),
-        solver(pool, sort_space, workers, memory),
+        solver(pool, workers, memory),
         flights(memory),
         fast_motions(memory),
         buckling(memory),
@@ -50,8 +51,8 @@ struct Workspace {
 
 /// The workspace and the contacts of one depth of refinement.
 struct Level {
-  Level(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
-      : work(pool, sort_space, workers, memory), contacts(pool, memory) {}
+  Level(SlabPool& pool, std::size_t workers, Memory* memory)
+      : work(pool, workers, memory), contacts(pool, memory) {}
 
   Workspace work;
   ContactStore contacts;
@@ -63,7 +64,7 @@ struct StepScratch {
         cluster_sizes(memory),
         disturbed(memory),
         narrow(memory),
-        work(pool, sort_space, workers, memory),
+        work(pool, workers, memory),
         casts(workers, memory),
         part_casts(workers, memory),
         islands(memory) {

@@ -12,12 +12,13 @@ namespace scree {
 /// and then yields, because the other thread may need this core.
 class Backoff {
  public:
-  void pause() {
-    if (spins_ == spin_limit) {
+  /// `weight` is about how many plain spins the caller's own check is worth.
+  void pause(int weight = 1) {
+    if (spins_ >= spin_limit) {
       std::this_thread::yield();
       return;
     }
-    ++spins_;
+    spins_ += weight;
 #if defined(__SSE2__) || defined(_M_X64)
     _mm_pause();
 #elif defined(__aarch64__) && defined(__GNUC__)

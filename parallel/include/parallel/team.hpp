@@ -15,6 +15,8 @@
 #include "parallel/buffer.hpp"
 #include "parallel/executor.hpp"
 #include "parallel/function_ref.hpp"
+#include "parallel/task_recorder.hpp"
+#include "parallel/tiling.hpp"
 
 namespace scree {
 
@@ -46,13 +48,27 @@ class Team {
   /// Calls body(block, worker) for each block below `count`, and returns when all are done. If one throws, others may
   /// be skipped and the exception comes out here. Only the leader may call this; outside `run` it is a run of its own.
   /// `name` must outlive the trace.
-  void for_each(std::string_view name, std::size_t count, Body body);
+  void for_each(std::string_view name, std::size_t count, Body body) { run_stage(name, count, body, false); }
 
-  /// Calls body(begin, end, worker) for each run of `grain` indices below `count`.
+  /// Calls body(tile, worker) for each tile. A tile's memory stays with one worker from stage to stage.
+  template <class TileBody>
+  void for_tiles(std::string_view name, const Tiling& tiles, const TileBody& body) {
+    const auto visit = [&](std::size_t block, std::size_t worker) {
+      const auto tile = static_cast<std::uint32_t>(block);
+      note_bytes((tiles.end(tile) - tiles.begin(tile)) * cache_line);
+      body(tile, worker);
+    };
+    run_stage(name, tiles.count(), visit, true);
+  }
+
+  /// Calls body(begin, end, worker) for each run of `grain` indices below `count`. `bytes_each` is for the recorder.
   template <class RangeBody>
-  void for_ranges(std::string_view name, std::size_t count, std::size_t grain, const RangeBody& body) {
+  void for_ranges(std::string_view name, std::size_t count, std::size_t grain, const RangeBody& body,
+                  std::size_t bytes_each = cache_line) {
     for_each(name, (count + grain - 1) / grain, [&](std::size_t block, std::size_t worker) {
-      body(block * grain, std::min(count, (block + 1) * grain), worker);
+      const std::size_t end = std::min(count, (block + 1) * grain);
+      note_bytes((end - block * grain) * bytes_each);
+      body(block * grain, end, worker);
     });
   }
 
@@ -62,6 +78,18 @@ class Team {
   void set_tracing(bool tracing) { tracing_ = tracing; }
   /// The last run's tasks, by thread and then by time. Empty unless it was traced.
   [[nodiscard]] std::span<const TaskRecord> tasks() const { return tasks_; }
+
+  /// While there is a recorder, the leader works alone and times each task.
+  void set_recorder(TaskRecorder* recorder) { recorder_ = recorder; }
+  /// Null also within a stage that is being recorded.
+  [[nodiscard]] TaskRecorder* recorder() const {
+    return recorder_ != nullptr && !recorder_->is_in_stage() ? recorder_ : nullptr;
+  }
+  [[nodiscard]] bool is_recorded() const { return recorder_ != nullptr; }
+  /// A task says how much more memory it works on: its own, and that which comes from the tasks that it waits for.
+  void note_bytes(std::size_t own, std::size_t shared = 0) const {
+    if (is_recorded()) recorder_->note_bytes(own, shared);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -77,6 +105,8 @@ class Team {
 
   Team(std::shared_ptr<Executor> owned, Executor* borrowed, Memory* memory);
 
+  void run_stage(std::string_view name, std::size_t count, Body body, bool keeps_memory);
+  void record_stage(std::string_view name, std::size_t count, Body body, bool keeps_memory) const;
   bool borrow_executor();
   void start_helpers();
   void dismiss_helpers() noexcept;
@@ -95,6 +125,7 @@ class Team {
   std::pmr::vector<Buffer<TaskRecord>> traces_;
   Clock::time_point run_start_;
   bool tracing_ = false;
+  TaskRecorder* recorder_ = nullptr;
 
   // The current stage, which the leader publishes. Only a worker that holds one of its blocks may read the rest.
   alignas(apart) std::atomic<std::uint64_t> stage_{0};

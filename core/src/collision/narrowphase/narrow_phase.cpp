@@ -82,8 +82,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
   std::atomic<std::size_t> crossing{0};
   std::atomic<std::size_t> resting{0};
   out.start_next_lists(tiles, in.reordered, team);
-  team.for_each("collide", tiles.count(), [&](std::size_t block, std::size_t worker) {
-    const auto tile = static_cast<std::uint32_t>(block);
+  team.for_tiles("collide", tiles, [&](std::uint32_t tile, std::size_t worker) {
     NarrowScratch& mine = scratch[worker];
     mine.awake_pairs.clear();
     append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
@@ -106,6 +105,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     const ContactList list = publish(in, mine, tile, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
     out.finish_next_list(tile, owners);
+    team.note_bytes(2 * list.bytes());
   });
   out.adopt_next_lists(owners, team);
   return {awake, crossing, resting};

@@ -20,6 +20,8 @@ struct ContactList {
   std::uint32_t touching = 0;
   std::uint32_t crossing = 0;     ///< of those, how many reach a dynamic body in another tile
   std::uint32_t proxy_bound = 0;  ///< its sum over the lists bounds the contacts of high-degree bodies
+
+  [[nodiscard]] std::size_t bytes() const { return contacts.size_bytes() + manifolds.size_bytes(); }
 };
 
 /// m: the least, for a contact that touches.

@@ -249,8 +249,8 @@ Integrated integrate(Bodies& bodies, const IntegrationInputs& in, FastMotions& f
     if (outcome.rested) rested.store(true, std::memory_order_relaxed);
     if (outcome.held_back) any_held_back.store(true, std::memory_order_relaxed);
   };
-  team.for_each("integrate", tiles.count(), [&](std::size_t block, std::size_t) {
-    const auto tile = static_cast<std::uint32_t>(block);
+  team.for_tiles("integrate", tiles, [&](std::uint32_t tile, std::size_t) {
+    team.note_bytes((tiles.end(tile) - tiles.begin(tile)) * (sizeof(Velocity) + 2 * sizeof(Twist)));
     note(integrate_bodies(bodies, in, tiles.begin(tile), tiles.end(tile), fast_motions));
   });
   constexpr std::size_t particles_a_task = 4096;

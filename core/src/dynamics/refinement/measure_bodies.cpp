@@ -209,8 +209,7 @@ bool measure_demands(const MeasureInputs& in, Buffer<std::uint8_t>& activities, 
   activities.resize(bodies.awake_count + 1);
   activities.back() = 0;
   Findings all;
-  team.for_each("measure demands", tiles.count(), [&](std::size_t block, std::size_t) {
-    const auto tile = static_cast<std::uint32_t>(block);
+  team.for_tiles("measure demands", tiles, [&](std::uint32_t tile, std::size_t) {
     measure_tile(in, limits, tiles.begin(tile), tiles.end(tile), activities, bodies).add_to(all);
   });
   // A split body's sag is the deepest of its proxies'.

@@ -195,7 +195,8 @@ bool measure_contacts(const MeasureInputs& in, std::span<std::uint8_t> activitie
                       Team& team) {
   const ContactMeter meter(in, activities, bodies);
   std::atomic<bool> in_excess{false};
-  team.for_each("measure contacts", in.contacts.lists().size(), [&](std::size_t tile, std::size_t) {
+  team.for_tiles("measure contacts", bodies.tiles(), [&](std::uint32_t tile, std::size_t) {
+    team.note_bytes(in.contacts.lists()[tile].bytes());
     if (meter.measure(in.contacts.lists()[tile], wanted)) in_excess.store(true, std::memory_order_relaxed);
   });
   return in_excess;

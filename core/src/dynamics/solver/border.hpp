@@ -1,6 +1,8 @@
+// The contacts and joints that cross tile borders, divided into cells that one task each can solve.
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "dynamics/solver/context.hpp"
 #include "dynamics/solver/solver_state.hpp"
@@ -8,24 +10,25 @@
 
 namespace scree::SCREE_ISA {
 
-/// Colours the contacts that cross tile borders, cuts each colour into runs, and gives the runs their batches. It does
-/// the same for the contacts with ghosts.
+/// Makes the cells and their batches, for the tiles' borders and for the contacts with ghosts.
 void plan_border(const SolverContext& context, SolverState& state, Team& team);
 
-/// Calls pass(runs) for each run of the stages from `first` to `end`.
+/// Queues pass(runs) for each cell of the layers from `first` to `end`. A cell waits only for the one before it at each
+/// body, so a pass over the tiles or a `run` must come before the next such sweep.
 template <class Pass>
-void for_each_run(const Border& border, std::size_t first, std::size_t end, std::string_view name, Team& team,
-                  const Pass& pass) {
-  for (std::size_t stage = first; stage < end; ++stage) {
-    const std::uint32_t start = stage == 0 ? 0 : border.stage_ends[stage - 1];
-    team.for_each(name, border.stage_ends[stage] - start,
-                  [&](std::size_t i, std::size_t) { pass(std::span(&border.runs[start + i], 1)); });
+void queue_cells(Border& border, std::size_t first, std::size_t end, const Team& team, const Pass& pass) {
+  for (std::size_t layer = first; layer < end; ++layer) {
+    border.pipeline.queue(layer, [&border, &team, pass](std::uint32_t node) {
+      const BorderCell& cell = border.cells[node];
+      team.note_bytes(cell.batch_bytes, cell.bodies * cache_line);
+      pass(cell.runs);
+    });
   }
 }
 
 template <class Pass>
-void for_each_run(const Border& border, std::string_view name, Team& team, const Pass& pass) {
-  for_each_run(border, 0, border.stage_ends.size(), name, team, pass);
+void queue_cells(Border& border, const Team& team, const Pass& pass) {
+  queue_cells(border, 1, border.pipeline.layer_count(), team, pass);
 }
 
 }  // namespace scree::SCREE_ISA

@@ -10,24 +10,33 @@ namespace {
 
 using Runs = std::span<const BatchRun>;
 
-/// One halo exchange, in which `work_on_stand_ins` passes over the contacts with ghosts. The tile borders that have
-/// boundary bodies are done first, so that the others can be done while the messages travel.
 template <class Pass>
-void pass_over_borders(const BorderPasses& in, std::string_view name, HaloPass kind, const Pass& pass,
-                       FunctionRef<void()> work_on_stand_ins) {
-  const Border& tiles = in.state.border;
-  RankBoundary* const boundary = in.context.step.boundary;
-  if (boundary == nullptr) return for_each_run(tiles, name, in.team, pass);
+void pass_over_rank_boundary(const BorderPasses& in, const Pass& pass) {
+  queue_cells(in.state.boundary, in.team, pass);
+  in.state.boundary.pipeline.run("solve rank boundary", in.team);
+}
 
+/// On MPI ranks this is one halo exchange, in which `work_on_stand_ins` passes over the contacts with ghosts. The cells
+/// that have boundary bodies are done first, so that the others can be done while the messages travel.
+template <class Pass>
+void pass_over_borders(const BorderPasses& in, HaloPass kind, const Pass& pass, FunctionRef<void()> work_on_stand_ins) {
+  Border& tiles = in.state.border;
+  RankBoundary* const boundary = in.context.step.boundary;
+  if (boundary == nullptr) return queue_cells(tiles, in.team, pass);
+
+  const auto pass_over_layers = [&](std::size_t first, std::size_t end) {
+    queue_cells(tiles, first, end, in.team, pass);
+    in.finish();
+  };
   SolverBodies& solver = in.context.solver;
-  const std::size_t middle = (tiles.boundary_stages + tiles.stage_ends.size() + 1) / 2;
-  for_each_run(tiles, 0, tiles.boundary_stages, name, in.team, pass);
+  const std::size_t middle = std::min(tiles.first_inner_layer + 1, tiles.pipeline.layer_count());
+  pass_over_layers(1, tiles.first_inner_layer);
   boundary->send_bodies(kind, solver);
-  for_each_run(tiles, tiles.boundary_stages, middle, name, in.team, pass);
+  pass_over_layers(tiles.first_inner_layer, middle);
   boundary->receive_bodies(kind, solver);
   work_on_stand_ins();
   boundary->send_changes(kind, solver);
-  for_each_run(tiles, middle, tiles.stage_ends.size(), name, in.team, pass);
+  pass_over_layers(middle, tiles.pipeline.layer_count());
   boundary->receive_changes(kind, solver);
 }
 
@@ -59,9 +68,9 @@ bool BorderPasses::is_bouncy() const {
 }
 
 void BorderPasses::prepare() const {
-  const auto pass = [&](Runs runs) { prepare_batches(runs, context); };
-  pass_over_borders(*this, "prepare borders", HaloPass::Prepare, pass,
-                    [&] { for_each_run(state.boundary, "prepare rank boundary", team, pass); });
+  const auto pass = [this](Runs runs) { prepare_batches(runs, context); };
+  pass_over_borders(*this, HaloPass::Prepare, pass,
+                    [&] { pass_over_rank_boundary(*this, pass); });
 }
 
 void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
@@ -69,8 +78,9 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
   RankBoundary* const boundary = context.step.boundary;
   if (boundary == nullptr || !boundary->is_bouncy()) return;
   constexpr int crossings = 2;
-  const auto each_run = [&](const auto& pass) { for_each_run(state.boundary, "bounce rank boundary", team, pass); };
+  const auto each_run = [&](const auto& pass) { pass_over_rank_boundary(*this, pass); };
   for (int crossing = 0; crossing < crossings; ++crossing) {
+    finish();
     boundary->send_bodies(HaloPass::Bounce, context.solver);
     boundary->receive_bodies(HaloPass::Bounce, context.solver);
     bounce_in_rounds(context, each_run, [] {});
@@ -83,29 +93,32 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
 
 // The stand-ins are taken through the rest of the substep at once, which spares a second exchange.
 void BorderPasses::solve(int substep) const {
-  const auto pass = [&](Runs runs) { solve_batches(runs, context); };
-  pass_over_borders(*this, "solve borders", HaloPass::Solve, pass, [&] {
+  const auto pass = [this](Runs runs) { solve_batches(runs, context); };
+  pass_over_borders(*this, HaloPass::Solve, pass, [&] {
     // Nothing comes between their two passes, which so count as one. That halves the stiffness that is stable, which
     // tells under the great loads of a refined island.
     SolverContext softer{context.bodies, context.shapes, context.lists,     context.solver,
                          context.step,   context.joints, context.joint_list};
     if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
       softer.between_bodies = Softness(0.7F, 7, context.step);
-    for_each_run(state.boundary, "solve rank boundary", team, [&](Runs runs) { solve_batches(runs, softer); });
+    pass_over_rank_boundary(*this, [&](Runs runs) { solve_batches(runs, softer); });
     advance_stand_ins(context);
-    for_each_run(state.boundary, "relax rank boundary", team, [&](Runs runs) { relax_batches(runs, softer, substep); });
+    pass_over_rank_boundary(*this, [&](Runs runs) { relax_batches(runs, softer, substep); });
   });
 }
 
 void BorderPasses::relax(int substep) const {
-  if (context.step.boundary != nullptr) context.step.boundary->apply_relaxation(context.solver);
-  for_each_run(state.border, "relax borders", team, [&](Runs runs) { relax_batches(runs, context, substep); });
+  if (context.step.boundary != nullptr) {
+    finish();
+    context.step.boundary->apply_relaxation(context.solver);
+  }
+  queue_cells(state.border, team, [this, substep](Runs runs) { relax_batches(runs, context, substep); });
 }
 
 void BorderPasses::separate() const {
-  const auto pass = [&](Runs runs) { separate_batches(runs, context); };
-  pass_over_borders(*this, "separate borders", HaloPass::Separate, pass,
-                    [&] { for_each_run(state.boundary, "separate rank boundary", team, pass); });
+  const auto pass = [this](Runs runs) { separate_batches(runs, context); };
+  pass_over_borders(*this, HaloPass::Separate, pass,
+                    [&] { pass_over_rank_boundary(*this, pass); });
 }
 
 }  // namespace scree::SCREE_ISA

@@ -13,7 +13,7 @@ namespace scree::SCREE_ISA {
 std::uint32_t add_stand_ins(const SolverContext& context, const ContactStore& contacts, std::uint32_t first);
 
 struct BorderPasses {
-  const SolverState& state;
+  SolverState& state;
   const SolverContext& context;
   Team& team;
 
@@ -26,6 +26,8 @@ struct BorderPasses {
   void solve(int substep) const;
   void relax(int substep) const;
   void separate() const;
+  /// Runs the passes that are queued, those over the tiles too.
+  void finish() const { state.border.pipeline.run("solve across tiles", team); }
 };
 
 /// The same for islands that lie within one tile.

@@ -7,12 +7,10 @@
 #include "dynamics/integration/force_field.hpp"
 #include "dynamics/solver/batch_runs.hpp"
 #include "dynamics/solver/body_passes.hpp"
-#include "dynamics/solver/border.hpp"
-#include "dynamics/solver/border_passes.hpp"
 #include "dynamics/solver/joints/articulation_solver.hpp"
 #include "dynamics/solver/joints/joint_runs.hpp"
 #include "dynamics/solver/joints/jointed_bodies.hpp"
-#include "dynamics/solver/mass_splitting.hpp"
+#include "dynamics/solver/schedules.hpp"
 #include "dynamics/solver/tile_plan.hpp"
 #include "simd/prefetch.hpp"
 
@@ -21,59 +19,11 @@ namespace {
 
 using Runs = std::span<const BatchRun>;
 
-/// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
-struct ClosedSchedule {
-  const Group& group;
-  NoBorders borders{};
-
-  [[nodiscard]] unsigned flags() const { return group.flags; }
-  [[nodiscard]] static bool has_split_bodies() { return false; }
-  [[nodiscard]] bool has_articulations() const { return group.articulation_count != 0; }
-  template <class Pass>
-  void each_group(std::string_view /*name*/, const Pass& pass) const {
-    pass(group);
-  }
-  template <class Pass>
-  void each_border_run(std::string_view /*name*/, const Pass& /*pass*/) const {}
-  void weld(Buffer<Twist>& /*twists*/) const {}
-};
-
-/// Islands that span tiles: all threads work on the tiles' insides, and then on the borders colour by colour.
-struct OpenSchedule {
-  const SolverState& state;
-  const SolverContext& context;
-  Team& team;
-  BorderPasses borders{state, context, team};
-
-  /// Those of all the contacts together.
-  [[nodiscard]] unsigned flags() const {
-    unsigned all = state.border.flags | (borders.is_bouncy() ? unsigned{Contact::Bouncy} : 0U);
-    for (const TilePlan& plan : state.plans) all |= plan.open.flags;
-    return all;
-  }
-  [[nodiscard]] bool has_split_bodies() const { return !state.split_ends.empty(); }
-  [[nodiscard]] bool has_articulations() const {
-    return !context.joint_list.articulations.all.empty() &&
-           std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.articulation_count != 0; });
-  }
-  template <class Pass>
-  void each_group(std::string_view name, const Pass& pass) const {
-    team.for_each(name, state.plans.size(), [&](std::size_t tile, std::size_t) { pass(state.plans[tile].open); });
-  }
-  template <class Pass>
-  void each_border_run(std::string_view name, const Pass& pass) const {
-    for_each_run(state.border, name, team, pass);
-  }
-  void weld(Buffer<Twist>& twists) const {
-    if (has_split_bodies()) merge_split_bodies(state, twists, team);
-  }
-};
-
 /// This is a stage of its own, since an articulation may have bodies in several tiles.
 template <class Schedule, class Pass>
 void each_articulation(const Schedule& schedule, std::string_view name, const Pass& pass) {
   if (!schedule.has_articulations()) return;
-  schedule.each_group(name, [&](const Group& group) {
+  schedule.each_group_now(name, [&](const Group& group) {
     for (ArticulationSolver& articulation : std::span(group.articulations, group.articulation_count))
       pass(articulation);
   });
@@ -83,8 +33,8 @@ void each_articulation(const Schedule& schedule, std::string_view name, const Pa
 template <class Schedule>
 void conform_to_joints(const Schedule& schedule, const SolverContext& context) {
   if (context.joint_list.empty()) return;
-  schedule.each_group("conform", [&](const Group& group) { conform_joints(group.joint_runs, context); });
-  schedule.each_border_run("conform borders", [&](Runs runs) { conform_joints(runs, context); });
+  schedule.each_group([&](const Group& group) { conform_joints(group.joint_runs, context); });
+  schedule.each_border_cell([&](Runs runs) { conform_joints(runs, context); });
   each_articulation(schedule, "conform articulations", [](ArticulationSolver& each) { each.solve(false); });
 }
 
@@ -111,8 +61,9 @@ void relax_group(const Group& group, const SolverContext& context, int substep) 
 template <class Schedule>
 void bounce(const Schedule& schedule, const SolverContext& context) {
   const auto each_run = [&](const auto& pass) {
-    schedule.each_group("bounce", [&](const Group& group) { pass(group.runs); });
-    schedule.each_border_run("bounce borders", pass);
+    schedule.each_group([&](const Group& group) { pass(group.runs); });
+    schedule.each_border_cell(pass);
+    schedule.finish();
   };
   const auto weld = [&] { schedule.weld(context.solver.velocity); };
   const auto conform = [&] {
@@ -129,7 +80,52 @@ void bounce(const Schedule& schedule, const SolverContext& context) {
 template <class Schedule>
 void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& bodies) {
   if (share != 0)
-    schedule.each_group("shift velocities", [&](const Group& group) { shift_velocities(group.set, share, bodies); });
+    schedule.each_group_of_bodies([&bodies, share](const Group& group) { shift_velocities(group.set, share, bodies); });
+}
+
+/// What is done to a group between one substep's `advance` and the next one's `solve`. Queued passes hold a copy.
+struct SubstepStart {
+  const SolverContext* context;
+  int number;
+  bool bouncy;
+  bool bounce_reaches_all;
+  bool has_split_bodies;
+
+  [[nodiscard]] bool bounces(const Group& group) const {
+    return bouncy &&
+           (bounce_reaches_all || (group.flags & Contact::Bouncy) != 0 || group.has_bouncy_border || group.has_pieces);
+  }
+  /// A bounce or a weld comes between the substeps, and costs a second visit only to the groups that it can reach.
+  [[nodiscard]] bool has_one_visit(const Group& group) const {
+    return !bounces(group) && !(group.has_pieces && has_split_bodies) && context->step.field == nullptr;
+  }
+  void accelerate_group(const Group& group) const {
+    if (number > 0 && has_one_visit(group)) relax_group(group, *context, number - 1);
+    bounces(group) ? accelerate_second_half(group.set, context->solver) : accelerate(group.set, context->solver);
+  }
+};
+
+/// The visits that only some groups need, up to and including the bounce.
+template <class Schedule>
+void begin_substep(const Schedule& schedule, const SubstepStart& start) {
+  const SolverContext& context = *start.context;
+  if (start.number > 0 && (start.bouncy || start.has_split_bodies || context.step.field != nullptr)) {
+    schedule.each_group([start](const Group& group) {
+      if (!start.has_one_visit(group)) relax_group(group, *start.context, start.number - 1);
+    });
+    schedule.weld(context.solver.velocity);
+  }
+  if (context.step.field != nullptr) {
+    schedule.each_group_of_bodies([&context, substep = start.number](const Group& group) {
+      accelerate_by_field(context.bodies, group.set.bodies, context.step, substep, context.solver);
+    });
+  }
+  if (start.bouncy) {
+    schedule.each_group_of_bodies([start](const Group& group) {
+      if (start.bounces(group)) accelerate_first_half(group.set, start.context->solver);
+    });
+    schedule.borders.spread_impacts([&] { bounce(schedule, context); });
+  }
 }
 
 /// A substep is: accelerate, bounce, solve, advance, relax. Borders are solved after the tiles and relaxed before them,
@@ -138,70 +134,44 @@ void shift_all_velocities(const Schedule& schedule, float share, SolverBodies& b
 template <class Schedule>
 void run_substeps(const Schedule& schedule, const SolverContext& context, std::atomic<bool>& faulty) {
   SolverBodies& bodies = context.solver;
-  const unsigned flags = schedule.flags();
-  const bool bouncy = (flags & Contact::Bouncy) != 0;
-  const bool articulated = schedule.has_articulations();
-  const int substeps = context.step.substeps;
   const StepParameters& step = context.step;
-  // A bounce or a weld comes between the substeps, and costs a second visit only to the groups that it can reach.
-  const bool reaches_all = (flags & Contact::JointedBounce) != 0 || step.boundary != nullptr;
-  const auto bounces = [&](const Group& group) {
-    return bouncy &&
-           (reaches_all || (group.flags & Contact::Bouncy) != 0 || group.has_bouncy_border || group.has_pieces);
-  };
-  const auto has_one_visit = [&](const Group& group) {
-    return !bounces(group) && !(group.has_pieces && schedule.has_split_bodies()) && step.field == nullptr;
-  };
+  const unsigned flags = schedule.flags();
+  const bool articulated = schedule.has_articulations();
   shift_all_velocities(schedule, -step.late_share, bodies);
-  for (int substep = 0; substep < substeps; ++substep) {
-    const auto finish_last = [&](const Group& group) { relax_group(group, context, substep - 1); };
-    if (substep > 0 && (bouncy || schedule.has_split_bodies() || step.field != nullptr)) {
-      schedule.each_group("relax", [&](const Group& group) {
-        if (!has_one_visit(group)) finish_last(group);
-      });
-      schedule.weld(bodies.velocity);
-    }
-    if (step.field != nullptr) {
-      schedule.each_group("force field", [&](const Group& group) {
-        accelerate_by_field(context.bodies, group.set.bodies, step, substep, bodies);
-      });
-    }
-    if (bouncy) {
-      schedule.each_group("accelerate", [&](const Group& group) {
-        if (bounces(group)) accelerate_first_half(group.set, bodies);
-      });
-      schedule.borders.spread_impacts([&] { bounce(schedule, context); });
-    }
-    const auto accelerate_group = [&](const Group& group) {
-      if (substep > 0 && has_one_visit(group)) finish_last(group);
-      bounces(group) ? accelerate_second_half(group.set, bodies) : accelerate(group.set, bodies);
-    };
-    if (articulated) schedule.each_group("accelerate", accelerate_group);
+  for (int substep = 0; substep < step.substeps; ++substep) {
+    const SubstepStart start{&context, substep, (flags & Contact::Bouncy) != 0,
+                             (flags & Contact::JointedBounce) != 0 || step.boundary != nullptr,
+                             schedule.has_split_bodies()};
+    begin_substep(schedule, start);
+    if (articulated) schedule.each_group([start](const Group& group) { start.accelerate_group(group); });
     each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
-    schedule.each_group("solve", [&](const Group& group) {
-      if (!articulated) accelerate_group(group);
-      solve_batches(group.joint_runs, context);
-      solve_batches(group.runs, context);
+    schedule.each_group([start, articulated](const Group& group) {
+      if (!articulated) start.accelerate_group(group);
+      solve_batches(group.joint_runs, *start.context);
+      solve_batches(group.runs, *start.context);
     });
     schedule.borders.solve(substep);
     schedule.weld(bodies.velocity);
     each_articulation(schedule, "advance articulations",
-                      [&](ArticulationSolver& each) { each.advance(substep + 1 == substeps); });
-    schedule.each_group("advance", [&](const Group& group) { advance_group(group, context); });
+                      [&](ArticulationSolver& each) { each.advance(substep + 1 == step.substeps); });
+    schedule.each_group_of_bodies([&context](const Group& group) { advance_group(group, context); });
     schedule.borders.relax(substep);
   }
-  schedule.each_group("relax", [&](const Group& group) {
-    relax_group(group, context, substeps - 1);
+  schedule.each_group([&context, &faulty](const Group& group) {
+    relax_group(group, context, context.step.substeps - 1);
     // The remaining passes change valid results little, and the integrator checks them again.
-    if (!check_results(group.set, context.bodies.awake_count, bodies)) faulty.store(true, std::memory_order_relaxed);
+    if (!check_results(group.set, context.bodies.awake_count, context.solver))
+      faulty.store(true, std::memory_order_relaxed);
   });
   schedule.weld(bodies.velocity);
   shift_all_velocities(schedule, step.late_share, bodies);
   each_articulation(schedule, "finish articulations", [](ArticulationSolver& each) { each.finish(); });
+  schedule.finish();
   if (step.split_impulse != nullptr || context.has_stray_overlap.load(std::memory_order_relaxed)) {
-    schedule.each_group("separate", [&](const Group& group) { separate_batches(group.runs, context); });
+    schedule.each_group([&](const Group& group) { separate_batches(group.runs, context); });
     schedule.borders.separate();
     schedule.weld(bodies.displacement);
+    schedule.finish();
   }
 }
 
@@ -222,7 +192,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const auto first_free = static_cast<std::uint32_t>(first_proxy + most_proxies);
   state.bodies.resize(first_free + add_stand_ins(context, contacts, first_free));
   state.bodies.gravity_impulse = {.linear = step.gravity * step.substep};
-  state.border.colours.resize(first_free);
+  state.border.bodies.resize(first_free);
   state.pieces.clear();
   state.plans.resize(context.tiles.count());
 
@@ -232,8 +202,9 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const PlanInputs inputs{context, contacts.degrees(), has_split_bodies, next_proxy};
   std::atomic<bool> faulty{false};
   const auto outcome = [&] { return faulty ? std::nullopt : std::optional(touching); };
-  team.for_each("plan, and solve small islands", state.plans.size(), [&](std::size_t tile, std::size_t worker) {
-    const Group closed = plan_tile(inputs, static_cast<std::uint32_t>(tile), state.scratch[worker], state);
+  team.for_tiles("plan, and solve small islands", context.tiles, [&](std::uint32_t tile, std::size_t worker) {
+    const Group closed = plan_tile(inputs, tile, state.scratch[worker], state);
+    team.note_bytes(context.lists[tile].bytes());
     if (!state.plans[tile].open.has_pieces) prepare_group(state.plans[tile].open, context);
     if (closed.set.bodies.empty()) return;
     prepare_group(closed, context);
@@ -247,7 +218,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   split_masses(state);
   plan_border(context, state, team);
   if (has_split_bodies) {
-    schedule.each_group("prepare", [&](const Group& group) {
+    schedule.each_group([&](const Group& group) {
       if (group.has_pieces) prepare_group(group, context);
     });
   }

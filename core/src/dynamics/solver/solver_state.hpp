@@ -12,7 +12,7 @@
 #include "model/joints/joint_list.hpp"
 #include "parallel/arena.hpp"
 #include "parallel/colouring.hpp"
-#include "parallel/radix_sort.hpp"
+#include "parallel/pipeline.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree {
@@ -73,36 +73,40 @@ struct TilePlan {
   Group open;                 ///< the islands that reach beyond the tile
   std::span<Link> crossings;  ///< the tile's contacts and joints with bodies in other tiles
   std::span<Proxy> proxies;
-  std::size_t first_crossing = 0;
-
   std::uint16_t crossing_flags = 0;
 };
 
-/// The batches that cross tile borders, in stages whose runs share no body.
+/// Some of the contacts and joints that cross the borders of a run of tiles.
+struct BorderCell {
+  std::span<const BatchRun> runs;
+  std::span<const std::uint32_t> neighbours;  ///< its bodies' tiles, and the cells that had those bodies last
+  std::uint32_t batch_bytes = 0;
+  std::uint32_t bodies = 0;
+};
+
+/// What is known of a solver body while the cells are made.
+struct BorderBody {
+  std::uint32_t tile = none;
+  std::uint32_t last_cell = none;
+  std::array<std::uint32_t, 2> claims{none, none};  ///< for the even layers and the odd ones
+  ColourSet colours = 0;
+};
+
+/// The pipeline's layer 0 is the tiles, and its other nodes are the cells.
 struct Border {
-  Border(SortSpace& space, Memory* memory)
-      : keys(space.keys), sort(space.scratch), colours(memory), runs(memory), pieces(memory), stage_ends(memory) {}
+  explicit Border(Memory* memory) : pipeline(memory), cells(memory), bodies(memory), waiting(memory) {}
 
-  /// The keys of one run's links.
-  struct Piece {
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-  };
+  Pipeline pipeline;
+  Buffer<BorderCell> cells;           ///< by node
+  Buffer<BorderBody> bodies;          ///< by solver body
+  Buffer<std::span<Link>> waiting;    ///< by tile: the links that are in no cell yet
+  std::uint16_t flags = 0;            ///< of all the contacts together
+  std::size_t first_inner_layer = 1;  ///< on MPI ranks, no cell from here on has a boundary body
 
-  Buffer<std::uint64_t>& keys;  ///< colour, kind, index among the crossings of all tiles
-  SortScratch& sort;
-  Buffer<ColourSet> colours;  ///< by solver body
-  Buffer<BatchRun> runs;
-  Buffer<Piece> pieces;
-  Buffer<std::uint32_t> stage_ends;  ///< in `runs`
-  std::uint16_t flags = 0;           ///< of all the contacts together
-  std::size_t boundary_stages = 0;   ///< on MPI ranks, these come first, and no later one has a boundary body
-
-  void clear() {
-    pieces.clear();
-    stage_ends.clear();
+  void reset(std::uint32_t tiles) {
+    pipeline.reset(tiles);
+    waiting.resize(tiles);
     flags = 0;
-    boundary_stages = 0;
   }
 };
 
@@ -120,7 +124,10 @@ struct alignas(cache_line) PlanScratch {
         dampers(memory),
         batches(memory),
         joint_bins(memory),
-        joint_batches(memory) {}
+        joint_batches(memory),
+        cell_links(memory),
+        sorted_links(memory),
+        neighbours(memory) {}
 
   /// The members are the tile's bodies in order, and then its proxies.
   struct Member {
@@ -139,6 +146,12 @@ struct alignas(cache_line) PlanScratch {
     std::uint16_t bin = 0;  ///< by group, kind and colour; until it is coloured, its kind
   };
 
+  struct CellLink {
+    Link* link = nullptr;
+    std::uint32_t colour = 0;
+    std::uint32_t lane = 0;  ///< counted through all the batches of its colour
+  };
+
   Buffer<Member> members;
   Buffer<ColourSet> colours;
   Buffer<Inner> inner;
@@ -153,20 +166,25 @@ struct alignas(cache_line) PlanScratch {
   Buffer<std::uint32_t> joint_bins;
   Buffer<std::byte> joint_batches;
 
+  Buffer<CellLink> cell_links;
+  Buffer<CellLink> sorted_links;
+  Buffer<std::uint32_t> neighbours;
+
   void reserve_like(const PlanScratch& other) {
     using P = PlanScratch;
     reserve_fields_like(*this, other, &P::members, &P::colours, &P::inner, &P::others, &P::touched, &P::crossings,
-                        &P::proxies, &P::bodies, &P::dampers, &P::batches, &P::joint_bins, &P::joint_batches);
+                        &P::proxies, &P::bodies, &P::dampers, &P::batches, &P::joint_bins, &P::joint_batches,
+                        &P::cell_links, &P::sorted_links, &P::neighbours);
   }
 };
 
 struct SolverState {
-  SolverState(SlabPool& pool, SortSpace& sort_space, std::size_t workers, Memory* memory)
+  SolverState(SlabPool& pool, std::size_t workers, Memory* memory)
       : bodies(memory),
         joints(memory),
         plans(memory),
-        border(sort_space, memory),
-        boundary(sort_space, memory),
+        border(memory),
+        boundary(memory),
         proxies(memory),
         proxy_order(memory),
         pieces(memory),

@@ -306,7 +306,7 @@ class TilePlanner {
   void list_bodies(Group& closed) {
     const BodySet open = collect(true);
     plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers), open.plain};
-    for (const std::uint32_t body : open.bodies) state_.border.colours[body] = 0;
+    for (const std::uint32_t body : open.bodies) state_.border.bodies[body] = {.tile = tile_};
     closed.set = collect(false);
   }
 

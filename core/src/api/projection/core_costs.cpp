@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include "parallel/team.hpp"
+#include "scree/projection.hpp"
+
+namespace scree {
+namespace {
+
+using Timer = std::chrono::steady_clock;
+
+double seconds_since(Timer::time_point start) { return std::chrono::duration<double>(Timer::now() - start).count(); }
+
+/// Times stages of two blocks, and keeps only those in which each thread took its own.
+class TwoThreads {
+ public:
+  /// The median of what such a stage takes beyond its longer block, and of that block. With `is_own_run`, the helper
+  /// thread is called in for each stage.
+  struct Times {
+    double overhead = 0;
+    double block = 0;
+  };
+
+  /// Calls work(block, stage).
+  template <class Work>
+  std::optional<Times> time(bool is_own_run, const Work& work) {
+    std::vector<double> overheads;
+    std::vector<double> blocks;
+    const auto stages = [&] {
+      const Timer::time_point first = Timer::now();
+      for (std::size_t stage = 0; overheads.size() < enough && seconds_since(first) < most_seconds; ++stage) {
+        const Timer::time_point start = Timer::now();
+        team_.for_each("measure costs", 2, [&](std::size_t block, std::size_t worker) {
+          const Timer::time_point begun = Timer::now();
+          work(block, stage);
+          blocks_[block] = {seconds_since(begun), worker};
+        });
+        const double seconds = seconds_since(start);
+        if (blocks_[0].worker != 0 || blocks_[1].worker != 1) continue;
+        blocks.push_back(std::max(blocks_[0].seconds, blocks_[1].seconds));
+        overheads.push_back(seconds - blocks.back());
+      }
+    };
+    is_own_run ? stages() : team_.run(stages);
+    if (overheads.size() < enough / 4) return std::nullopt;
+    return Times{median_of(overheads), median_of(blocks)};
+  }
+
+ private:
+  static constexpr std::size_t enough = 400;
+  static constexpr double most_seconds = 0.25;
+
+  struct alignas(2 * cache_line) Block {
+    double seconds = 0;
+    std::size_t worker = 0;
+  };
+
+  static double median_of(std::vector<double>& values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+  }
+
+  Team team_{2, std::pmr::get_default_resource()};
+  std::array<Block, 2> blocks_{};
+};
+
+auto spinning_for(double seconds) {
+  return [seconds](std::size_t, std::size_t) {
+    for (const Timer::time_point start = Timer::now(); seconds_since(start) < seconds;) {
+    }
+  };
+}
+
+}  // namespace
+
+std::optional<CoreCosts> measure_core_costs() {
+  // About what a tile's batches take, and within any core's own cache.
+  constexpr std::size_t bytes = std::size_t{128} << 10U;
+  constexpr std::size_t words = bytes / sizeof(std::uint64_t);
+  std::vector<std::uint64_t> memory(2 * words);
+  const auto changing_halves = [&](std::size_t turn) {
+    return [&memory, turn](std::size_t block, std::size_t stage) {
+      std::uint64_t* const half = &memory[(block + turn * stage) % 2 * words];
+      for (std::size_t word = 0; word < words; word += cache_line / sizeof(std::uint64_t)) ++half[word];
+    };
+  };
+
+  TwoThreads threads;
+  const auto within_run = threads.time(false, spinning_for(2e-6));
+  if (!within_run) return std::nullopt;
+  const auto kept = threads.time(false, changing_halves(0));
+  const auto swapped = threads.time(false, changing_halves(1));
+  const auto own_run = threads.time(true, spinning_for(50e-6));
+  if (!kept || !swapped || !own_run) return std::nullopt;
+  // A barrier between two cores is one signal each way.
+  return CoreCosts{.barrier = within_run->overhead,
+                   .signal = within_run->overhead / 2,
+                   .byte = std::max(swapped->block - kept->block, 0.0) / bytes,
+                   .start = std::max(own_run->overhead - within_run->overhead, 0.0)};
+}
+
+}  // namespace scree
