@@ -38,12 +38,19 @@ Simulation::Simulation(Workload workload, const Execution& execution)
 }
 
 double Simulation::step() {
-  if (!rays_.empty()) return seconds_of([&] { cast_ray(made_.world, rays_, hits_); });
   choose_replacements();
-  return seconds_of([&] {
-    if (!leaving_.empty()) replace();
-    made_.step(dt_, substeps_);
-  });
+  return seconds_of([&] { do_timed_work(); });
+}
+
+TaskTrace Simulation::traced_step() {
+  choose_replacements();
+  return trace_tasks(made_.world, [&] { do_timed_work(); });
+}
+
+void Simulation::do_timed_work() {
+  if (!rays_.empty()) return cast_ray(made_.world, rays_, hits_);
+  if (!leaving_.empty()) replace();
+  made_.step(dt_, substeps_);
 }
 
 StepProfile Simulation::profile() const {

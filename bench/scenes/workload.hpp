@@ -9,6 +9,7 @@
 #include "bench/scenes/judge.hpp"
 #include "scene/random.hpp"
 #include "scene/scene_world.hpp"
+#include "scree/projection.hpp"
 
 namespace scree::tools::bench {
 
@@ -33,6 +34,8 @@ class Simulation {
 
   /// Returns the seconds that the step and the replacing of bodies took, or the rays.
   double step();
+  /// The same, on one thread, with each task timed.
+  TaskTrace traced_step();
   /// Of the last step. Rays have no phases, and their serial time is not known.
   [[nodiscard]] StepProfile profile() const;
   /// The distance of each ray that hit.
@@ -45,6 +48,7 @@ class Simulation {
  private:
   void choose_replacements();
   void replace();
+  void do_timed_work();
 
   SceneWorld made_;
   float dt_;

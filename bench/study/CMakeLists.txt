@@ -1,8 +1,8 @@
 scree_tool_folder()
 
 scree_add_tool_library(scree_bench_study
-  SOURCES command.cpp counting_memory.cpp machine.cpp plot.cpp recorder.cpp report.cpp result_files.cpp
-          result_tables.cpp results.cpp study.cpp
+  SOURCES command.cpp counting_memory.cpp machine.cpp pinning.cpp plot.cpp projecting.cpp projection_report.cpp
+          recorder.cpp report.cpp result_files.cpp result_tables.cpp results.cpp study.cpp
   LIBRARIES scree_bench_scenes)
 # For parallel/cpu_quota.hpp alone.
 target_include_directories(scree_bench_study PRIVATE ${PROJECT_SOURCE_DIR}/parallel/include)

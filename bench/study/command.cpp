@@ -6,6 +6,7 @@
 #include <iostream>
 #include <list>
 
+#include "bench/study/projection_report.hpp"
 #include "bench/study/report.hpp"
 #include "bench/study/result_files.hpp"
 #include "bench/study/result_tables.hpp"
@@ -76,6 +77,10 @@ Study with_defaults(Study study, const Machine& machine) {
     for (int threads = 1; threads < machine.usable_cores(); threads *= 2) study.threads.push_back(threads);
     study.threads.push_back(machine.usable_cores());
   }
+  ProjectionRequest& projection = study.projection;
+  if (projection.cores.empty() && (projection.budget || projection.barrier || projection.has_bandwidth))
+    projection.cores = {4, 8, 16, 64};
+  if (!projection.cores.empty()) study.threads.push_back(1);
   return study;
 }
 
@@ -86,6 +91,19 @@ void show_status(std::string status) {
   constexpr std::size_t width = 60;
   status.resize(width, ' ');
   if (isatty(STDERR_FILENO) != 0) std::cerr << status << "\r";
+}
+
+/// Breaks a paragraph at spaces, for a terminal.
+std::string wrapped(std::string text) {
+  constexpr std::size_t width = 100;
+  for (std::size_t line = 0; text.size() - line > width;) {
+    std::size_t space = text.rfind(' ', line + width);
+    if (space == std::string::npos || space < line) space = text.find(' ', line);
+    if (space == std::string::npos) break;
+    text[space] = '\n';
+    line = space + 1;
+  }
+  return text;
 }
 
 void print(std::ostream& stream, const std::string& heading, const std::vector<Table>& tables) {
@@ -111,13 +129,16 @@ void run_bench(const BenchOptions& options) {
   };
   const Results results = run_study(study, machine, {.warn = warn, .progress = progress});
   show_status("");
+  std::string opening;
+  for (const std::string& paragraph : conclusions(results)) opening += wrapped(printable(paragraph)) + "\n\n";
+  opening += results.heading();
   try {
     outputs.write(results);
   } catch (const std::exception&) {
-    print(std::cerr, results.heading(), result_tables(results));  // a full disk need not lose a long run
+    print(std::cerr, opening, result_tables(results));  // a full disk need not lose a long run
     throw;
   }
-  print(outputs.on_standard_output() > 0 ? std::cerr : std::cout, results.heading(), result_tables(results));
+  print(outputs.on_standard_output() > 0 ? std::cerr : std::cout, opening, result_tables(results));
   check_printed();
 }
 

@@ -28,21 +28,6 @@ void read_cpu_name(Machine& machine) {
   }
 }
 
-void count_cores(Machine& machine) {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  machine.logical_cores = CPU_COUNT(&allowed);
-  std::set<std::string> cores;  // the logical cores of one physical core have the same list of siblings
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
-    if (!CPU_ISSET(cpu, &allowed)) continue;
-    std::ifstream file("/sys/devices/system/cpu/cpu" + number_text(cpu) + "/topology/thread_siblings_list");
-    std::string siblings;
-    if (!(file >> siblings)) return;
-    cores.insert(siblings);
-  }
-  machine.physical_cores = static_cast<int>(cores.size());
-}
-
 void read_limits(Machine& machine) {
   machine.quota_cores = cpu_quota();
   const long pages = sysconf(_SC_PHYS_PAGES);
@@ -74,12 +59,34 @@ std::string Machine::oversubscription_warning(int threads) const {
          " that this process can use, so those times do not show how the engine scales";
 }
 
+AllowedCores allowed_cores() {
+  AllowedCores cores;
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cores;
+  std::set<std::string> seen;  // the logical cores of one physical core have the same list of siblings
+  std::vector<int> seconds;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    std::ifstream file("/sys/devices/system/cpu/cpu" + number_text(cpu) + "/topology/thread_siblings_list");
+    std::string siblings;
+    file >> siblings;
+    (seen.insert(siblings).second ? cores.in_order_of_use : seconds).push_back(cpu);
+  }
+  if (!seen.contains("")) cores.physical = static_cast<int>(seen.size());
+  cores.in_order_of_use.insert(cores.in_order_of_use.end(), seconds.begin(), seconds.end());
+#endif
+  return cores;
+}
+
 Machine this_machine() {
   Machine machine{.cpu = "unknown CPU"};
   machine.logical_cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 #ifdef __linux__
   read_cpu_name(machine);
-  count_cores(machine);
+  const AllowedCores cores = allowed_cores();
+  if (!cores.in_order_of_use.empty()) machine.logical_cores = static_cast<int>(cores.in_order_of_use.size());
+  machine.physical_cores = cores.physical;
   read_limits(machine);
 #endif
   return machine;

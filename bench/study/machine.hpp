@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace scree::tools::bench {
 
@@ -24,5 +25,13 @@ struct Machine {
 };
 
 Machine this_machine();
+
+/// The logical cores that this thread may use. There are none outside Linux.
+struct AllowedCores {
+  std::vector<int> in_order_of_use;  ///< one of each physical core comes first
+  std::optional<int> physical;
+};
+
+AllowedCores allowed_cores();
 
 }  // namespace scree::tools::bench

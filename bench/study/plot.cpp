@@ -140,7 +140,9 @@ class Scale {
 
 std::string stroke_of(const Line& line, std::size_t index) {
   if (line.is_guide) return attribute("stroke", "#888") + attribute("stroke-dasharray", "5 4");
-  const std::string dashes = index < palette.size() ? "" : attribute("stroke-dasharray", "2 2");
+  const std::string dashes = line.is_projected        ? attribute("stroke-dasharray", "8 4")
+                             : index < palette.size() ? ""
+                                                      : attribute("stroke-dasharray", "2 2");
   return attribute("stroke", colour(index)) + attribute("stroke-width", 2) + dashes;
 }
 
@@ -171,13 +173,15 @@ std::string svg(const LineChart& chart) {
   canvas.text({(left + right) / 2, bottom + 34}, chart.x.label, "middle");
   canvas.text({-(top + bottom) / 2, 16}, chart.y.label, "middle", attribute("transform", "rotate(-90)"));
 
-  for (std::size_t index = 0; index < chart.lines.size(); ++index) {
-    const Line& line = chart.lines[index];
+  std::size_t colours = 0;
+  for (const Line& line : chart.lines) {
+    colours += line.is_projected && colours != 0 ? 0 : 1;
+    const std::size_t index = colours - 1;
     std::vector<Point> pixels;
     for (const Point& point : line.points) {
       pixels.push_back({x(point.x), y(point.y)});
       const std::string hint = line.label + ": " + figure_text(point.y) + " at " + short_text(point.x);
-      if (!line.is_guide) canvas.dot(pixels.back(), colour(index), hint);
+      if (!line.is_guide && !line.is_projected) canvas.dot(pixels.back(), colour(index), hint);
     }
     canvas.line(pixels, stroke_of(line, index));
     const Point sample = canvas.legend_entry(line.label);

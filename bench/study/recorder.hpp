@@ -19,16 +19,18 @@ class Recorder {
   [[nodiscard]] int threads() const { return sums_.threads; }
 
   /// Runs one repeat, in a new world.
-  void record(Workload workload, Isa isa);
+  void record(Workload workload, Isa isa, bool pins = false);
 
   /// After the last repeat: everything but the scaling figures.
   [[nodiscard]] Measurement summary() const;
 
  private:
-  void time_steps(Simulation& simulation);
+  void time_steps(Simulation& simulation, bool pins);
 
   Measurement sums_;  ///< its counts are summed over all steps
   StepTimes times_;
+  double cpu_wanted_ = 0;  ///< s
+  double cpu_obtained_ = 0;
 };
 
 }  // namespace scree::tools::bench

@@ -1,9 +1,11 @@
 #include "bench/study/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "bench/study/plot.hpp"
+#include "bench/study/projection_report.hpp"
 #include "bench/study/result_tables.hpp"
 #include "output/text.hpp"
 
@@ -23,6 +25,7 @@ bool is_largest_of_its_scene(const Measurement& m, const Results& results) {
 
 /// Measurements come in order, so a point belongs to the last line or starts a new one.
 void add_point(LineChart& chart, const std::string& label, Point point) {
+  if (std::isnan(point.y)) return;
   if (chart.lines.empty() || chart.lines.back().label != label) chart.lines.push_back({label});
   chart.lines.back().points.push_back(point);
 }
@@ -107,11 +110,12 @@ tr:nth-child(even) { background: #f4f4f4; }
 
 }  // namespace
 
-const std::array<Plot, 4> plots{
-    {{"strong-scaling", strong_scaling}, {"weak-scaling", weak_scaling}, {"step-time", step_time}, {"phases", phases}}};
+const std::array<Plot, 5> plots{
+    {{"projection", projection_plot}, {"strong-scaling", strong_scaling}, {"weak-scaling", weak_scaling}, {"step-time", step_time}, {"phases", phases}}};
 
 std::string html_report(const Results& results) {
   std::string page(page_start);
+  for (const std::string& paragraph : conclusions(results)) page += "<p>" + markup_text(paragraph) + "</p>\n";
   page += "<p>" + markup_text(results.heading()) + "</p>\n";
   for (const std::string& warning : results.warnings) {
     page += "<p class=\"warning\">Warning: " + markup_text(warning) + "</p>\n";

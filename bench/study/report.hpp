@@ -15,7 +15,7 @@ struct Plot {
   std::string (*draw)(const Results& results);
 };
 
-extern const std::array<Plot, 4> plots;
+extern const std::array<Plot, 5> plots;
 
 std::string html_report(const Results& results);
 

@@ -44,7 +44,44 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json json_of(const Measurement& measurement) {
+Json json_of(const ProjectedTime& time) {
+  const LostTime& lost = time.lost;
+  return {{"speed_up", time.speed_up()},
+          {"mean_ms", 1000 * time.seconds},
+          {"idle", time.idle_share()},
+          {"lost_ms",
+           {{"serial_work", 1000 * lost.serial_work},
+            {"too_few_tasks", 1000 * lost.too_few_tasks},
+            {"waiting", 1000 * lost.waiting},
+            {"moving_data", 1000 * lost.moving_data},
+            {"bandwidth", 1000 * lost.bandwidth}}}};
+}
+
+Json json_of(const Projection& projection, const ProjectionBasis& basis) {
+  Json json{{"cores", projection.cores}};
+  json.update(json_of(projection.frame));
+  json.update({{"p99_ms", 1000 * projection.p99_seconds},
+               {"worst_ms", 1000 * projection.worst_seconds},
+               {"worst_step", projection.worst_frame + 1},
+               {"bytes_per_step", projection.frame.bytes},
+               {"bandwidth_ceiling", basis.ceiling_for(projection)}});
+  for (const ProjectedTime& phase : projection.phases) json["phases"][phase.name] = json_of(phase);
+  return json;
+}
+
+Json json_of(const ProjectionBasis& basis) {
+  const CoreCosts& costs = basis.costs;
+  return {{"measured", basis.are_costs_measured},
+          {"barrier_us", 1e6 * costs.barrier},
+          {"pair_barrier_us", 1e6 * costs.pair_barrier.value_or(costs.barrier)},
+          {"signal_us", 1e6 * costs.signal},
+          {"start_us", 1e6 * costs.start},
+          {"move_us_per_mb", 1e12 * costs.byte},
+          {"bandwidth_gb_s", basis.bandwidth / 1e9},
+          {"bandwidth_included", costs.bandwidth.has_value()}};
+}
+
+Json json_of(const Measurement& measurement, const std::optional<ProjectionBasis>& basis) {
   Json json{{"scene", measurement.scene},
             {"scaling", name_of(measurement.scaling)},
             {"bodies", measurement.bodies},
@@ -60,6 +97,10 @@ Json json_of(const Measurement& measurement) {
     json["quality"][finding.name] = {
         {"value", finding.value}, {"low", finding.low}, {"high", finding.high}, {"pass", finding.passes()}};
   }
+  json["cpu_share"] = measurement.cpu_share;
+  if (!basis || measurement.projections.empty()) return json;
+  json["conclusion"] = measurement.conclusion;
+  for (const Projection& each : measurement.projections) json["projection"].push_back(json_of(each, *basis));
   return json;
 }
 
@@ -96,6 +137,7 @@ Measurement read_measurement(const JsonValue& json) {
       .steps = count_of<std::int64_t>(json.at("steps")),
       .state_hash = std::string(json.at("state_hash").string())};
   for (const Column& column : figure_columns) measurement.*column.member = figure_of(json.at(column.key));
+  if (const std::optional<JsonValue> share = json.find("cpu_share")) measurement.cpu_share = figure_of(*share);
   measurement.mean_ms = time_of(json.at("mean_ms"));
   for (const JsonValue ms : json.at("repeat_ms").expect(JsonKind::Array)) measurement.repeat_ms.push_back(time_of(ms));
   for (const JsonValue phase : json.at("phase_ms").expect(JsonKind::Object)) {
@@ -145,7 +187,8 @@ std::string results_json(const Results& results) {
               {"memory_bytes", or_null(machine.memory_bytes)}}},
             {"warnings", results.warnings},
             {"measurements", Json::array()}};
-  for (const Measurement& measurement : results.measurements) json["measurements"].push_back(json_of(measurement));
+  for (const Measurement& measurement : results.measurements) json["measurements"].push_back(json_of(measurement, results.basis));
+  if (results.basis) json["projection_costs"] = json_of(*results.basis);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

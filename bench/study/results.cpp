@@ -36,6 +36,7 @@ void derive_scaling(std::vector<Measurement>& measurements) {
   const Measurement* base = nullptr;
   for (Measurement& point : measurements) {
     if (base == nullptr || !same_series(*base, point)) base = &point;
+    if (point.is_starved || base->is_starved) continue;
     point.speed_up = base->ns_per_body() / point.ns_per_body();
     point.efficiency = point.speed_up * base->threads / point.threads;
     if (point.scaling == Scaling::Strong) point.karp_flatt = karp_flatt(point.speed_up, base->threads, point.threads);

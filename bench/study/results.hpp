@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "bench/scenes/judge.hpp"
 #include "bench/scenes/statistics.hpp"
 #include "bench/study/machine.hpp"
+#include "scree/projection.hpp"
 
 namespace scree::tools::bench {
 
@@ -46,6 +48,13 @@ struct Measurement {
   std::string state_hash;
   std::vector<Finding> quality;
 
+  /// The CPU time that its threads got, over what they asked for. If other work took the cores, it has no speed-up.
+  double cpu_share = no_figure;
+  bool is_starved = false;
+
+  std::vector<Projection> projections;  ///< of a run on one thread, for the numbers of cores that were asked for
+  std::string conclusion;               ///< of the projection, in words
+
   double speed_up = no_figure;  ///< in bodies a second, over the fewest threads of the series
   double efficiency = no_figure;
   double karp_flatt = no_figure;
@@ -58,12 +67,25 @@ struct Measurement {
   [[nodiscard]] std::string verdict() const;
 };
 
+/// What the projections assume.
+struct ProjectionBasis {
+  CoreCosts costs;
+  bool are_costs_measured = false;
+  double bandwidth = 0;  ///< bytes/s, for the ceiling: the one that was given, or else this machine's
+
+  /// The speed-up at which the step would go through its memory at that rate. NaN if its bytes are not known.
+  [[nodiscard]] double ceiling_for(const Projection& projection) const {
+    return projection.frame.bytes > 0 ? projection.frame.one_core_seconds * bandwidth / projection.frame.bytes : no_figure;
+  }
+};
+
 struct Results {
   std::string scree_version;
   std::string isa;
   Machine machine;
   std::vector<std::string> warnings;
   std::vector<Measurement> measurements;  ///< by scene, then scaling, then bodies, then threads
+  std::optional<ProjectionBasis> basis;
 
   /// Of all measurements, in the order in which they first appear.
   [[nodiscard]] std::vector<std::string> phase_names() const;

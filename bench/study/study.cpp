@@ -8,6 +8,7 @@
 #include "bench/scenes/catalogue.hpp"
 #include "bench/scenes/copies.hpp"
 #include "bench/scenes/scene_parts.hpp"
+#include "bench/study/pinning.hpp"
 #include "bench/study/recorder.hpp"
 #include "output/text.hpp"
 
@@ -50,6 +51,12 @@ void check_memory(std::size_t bodies, const Machine& machine) {
 /// Whether a scene, which grows by whole rows or copies, came near enough to the size that was wanted.
 bool is_near(std::size_t bodies, std::size_t wanted) { return 3 * bodies >= 2 * wanted && 2 * bodies <= 3 * wanted; }
 
+std::string starvation_warning(const Measurement& run) {
+  if (!run.is_starved) return {};
+  return run.scene + " with " + count_text(run.bodies) + " bodies on " + threads_text(run.threads) + " got only " +
+         percent_text(run.cpu_share) + " of the CPU time that it asked for, so its times are too long and give no speed-up";
+}
+
 /// The runs to time, and the rows of the results. Rows that differ only in their scaling share a run.
 class Plan {
  public:
@@ -57,6 +64,7 @@ class Plan {
     const Subject* subject = nullptr;
     std::size_t wanted_bodies = 0;
     Recorder recorder;
+    Projected projected;
   };
 
   explicit Plan(const Study& study) : study_(&study) {}
@@ -98,6 +106,8 @@ class Plan {
     for (const auto& [scaling, run] : rows_) {
       measurements.push_back(runs_[run].recorder.summary());
       measurements.back().scaling = scaling;
+      measurements.back().projections = runs_[run].projected.projections;
+      measurements.back().conclusion = runs_[run].projected.conclusion;
     }
     derive_scaling(measurements);
     return measurements;
@@ -146,15 +156,36 @@ Results run_study(const Study& study, const Machine& machine, const StudyListene
     for (const std::string& warning : plan.add(subject)) warn(warning);
   }
 
+  const auto workload_of = [&](const Plan::Run& run) {
+    Workload workload = run.subject->make(run.wanted_bodies);
+    if (study.steps) workload.set_steps(*study.steps);
+    return workload;
+  };
+  const auto is_projected = [&](const Plan::Run& run) {
+    return !study.projection.cores.empty() && run.recorder.threads() == 1;
+  };
+  const std::size_t total = plan.runs().size() * static_cast<std::size_t>(study.repeats) +
+                            static_cast<std::size_t>(std::ranges::count_if(plan.runs(), is_projected));
+  if (!study.projection.cores.empty()) {
+    results.basis = measure_basis(study.projection, machine);
+    if (!results.basis->are_costs_measured)
+      warn("two threads never ran at once, so the projection assumes typical costs for moving data between cores");
+  }
+  if (study.pins) warn(prepare_to_pin());
+
   // With the repeats outermost, a drift in the machine's speed shows in the spread and not in the speed-up.
   std::size_t done = 0;
   for (int repeat = 0; repeat < study.repeats; ++repeat) {
     for (Plan::Run& run : plan.runs()) {
-      listener.progress(done++, plan.runs().size() * static_cast<std::size_t>(study.repeats), run.subject->name);
-      Workload workload = run.subject->make(run.wanted_bodies);
-      if (study.steps) workload.set_steps(*study.steps);
-      run.recorder.record(std::move(workload), isa);
+      listener.progress(done++, total, run.subject->name);
+      run.recorder.record(workload_of(run), isa, study.pins);
     }
+  }
+  for (Plan::Run& run : plan.runs()) {
+    warn(starvation_warning(run.recorder.summary()));
+    if (!is_projected(run)) continue;
+    listener.progress(done++, total, run.subject->name);
+    run.projected = project(workload_of(run), isa, study.projection, results.basis->costs);
   }
   results.measurements = plan.measurements();
   return results;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/study/projecting.hpp"
 #include "bench/study/results.hpp"
 #include "output/output_file.hpp"
 
@@ -21,6 +22,8 @@ struct Study {
   int repeats = 1;
   Isa isa = Isa::Auto;
   std::vector<FileRole> outputs;  ///< none may be a file that a scene is read from
+  bool pins = false;  ///< whether each thread keeps to one core
+  ProjectionRequest projection;
 };
 
 struct StudyListener {

@@ -12,8 +12,9 @@ namespace {
 
 constexpr int widest_digit = 11;
 constexpr std::size_t most_values = std::size_t{1} << widest_digit;
-constexpr std::size_t shortest_block = 4096;
-constexpr std::size_t values_a_scan = 256;
+constexpr std::size_t shortest_block = 1024;
+constexpr std::size_t most_sort_blocks = 128;
+constexpr std::size_t counts_a_scan = 4096;
 constexpr std::size_t insertion_limit = 32;
 
 struct Field {
@@ -36,7 +37,7 @@ void insertion_sort(Buffer<std::uint64_t>& keys, Field field) {
 
 void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScratch& scratch) {
   const std::size_t values = std::size_t{1} << digit.width;
-  const std::size_t grain = std::max(shortest_block, keys.size() / (4 * team.size()) + 1);
+  const std::size_t grain = std::max({shortest_block, 4 * values, keys.size() / most_sort_blocks + 1});
   const std::size_t blocks = (keys.size() + grain - 1) / grain;
   // A row for each block, and one for the totals.
   scratch.counts.clear();
@@ -51,9 +52,9 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
     std::uint32_t* counts = row(begin / grain);
     std::fill_n(counts, values, 0);
     count_into_bins(end - begin, counts, [field, block = from + begin](std::size_t i) { return field.of(block[i]); });
-  });
+  }, sizeof(std::uint64_t));
 
-  const std::size_t scan_grain = blocks == 1 ? values : values_a_scan;
+  const std::size_t scan_grain = std::bit_ceil(std::max(counts_a_scan / blocks, cache_line));
   team.for_ranges("scan digits", values, scan_grain, [=](std::size_t begin, std::size_t end, std::size_t) {
     std::fill(totals + begin, totals + end, 0);
     for (std::size_t block = 0; block < blocks; ++block) {
@@ -63,7 +64,7 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
         totals[value] += count;
       }
     }
-  });
+  }, blocks * sizeof(std::uint32_t));
 
   team.for_ranges("move keys", keys.size(), grain, [=](std::size_t begin, std::size_t end, std::size_t) {
     const Field field = digit;
@@ -75,7 +76,7 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
     deal_into_bins(
         end - begin, places.data(), [=](std::size_t i) { return field.of(block[i]); },
         [=](std::size_t i, std::uint32_t place) { to[place] = block[i]; });
-  });
+  }, 2 * sizeof(std::uint64_t));
   keys.swap(scratch.keys);
 }
 

@@ -1,5 +1,7 @@
 #include "parallel/task_recorder.hpp"
 
+#include <algorithm>
+#include <ctime>
 #include <utility>
 
 namespace scree {
@@ -8,6 +10,11 @@ namespace {
 constexpr std::string_view host_phase = "host";
 
 }  // namespace
+
+TaskRecorder::TaskRecorder() {
+  take_time_away();
+  serial_start_ = Clock::now();
+}
 
 void TaskRecorder::start_run() {
   end_phase(host_phase);
@@ -42,6 +49,7 @@ void TaskRecorder::time_stage(std::string_view name, std::uint32_t blocks, bool 
     throw;
   }
   is_in_stage_ = false;
+  take_time_away();
   serial_start_ = Clock::now();
 }
 
@@ -49,7 +57,7 @@ void TaskRecorder::time_task(std::uint32_t block, FunctionRef<void()> task) {
   TracedTask& traced = trace_.back().tasks.emplace_back(TracedTask{.block = block});
   const Clock::time_point start = Clock::now();
   task();
-  traced.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  traced.seconds = seconds_since(start);
 }
 
 void TaskRecorder::time_serial(std::string_view name, FunctionRef<void()> work) {
@@ -72,9 +80,29 @@ TaskTrace TaskRecorder::finish() {
 }
 
 void TaskRecorder::end_serial(std::string_view name) {
-  const double seconds = std::chrono::duration<double>(Clock::now() - serial_start_).count();
+  const double seconds = seconds_since(serial_start_);
   trace_.push_back({.name = name, .tasks = {{.seconds = seconds}}});
   serial_start_ = Clock::now();
+}
+
+// One interrupted task would hold up every core of the replay. The thread's clock is slow to read, so it is asked only
+// after a span that is long enough to have been interrupted.
+double TaskRecorder::seconds_since(Clock::time_point start) {
+  constexpr double shortest_interruption = 30e-6;
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return seconds < shortest_interruption ? seconds : seconds - std::clamp(take_time_away(), 0.0, seconds);
+}
+
+double TaskRecorder::take_time_away() {
+#if defined(CLOCK_THREAD_CPUTIME_ID) && !defined(_WIN32)
+  timespec own{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+  const auto running = std::chrono::seconds(own.tv_sec) + std::chrono::nanoseconds(own.tv_nsec);
+  const double away = std::chrono::duration<double>(Clock::now().time_since_epoch() - running).count();
+  return away - std::exchange(time_away_, away);
+#else
+  return time_away_;
+#endif
 }
 
 }  // namespace scree

@@ -69,7 +69,7 @@ struct Crowd {
   }
 
   std::vector<BodyPair> step() {
-    const Tiling tiles{boxes.size(), 8};
+    const Tiling tiles(boxes.size(), 200);
     const auto collider_of = [&](std::uint32_t i) { return colliders[i]; };
     sweep_and_prune(boxes.all(), collider_of, tiles, true, sweep, team);
     Buffer<BodyPair> pairs(std::pmr::new_delete_resource());

@@ -33,7 +33,7 @@ struct Rig {
   explicit Rig(std::size_t threads) : executor(threads) {}
 
   Pairs step(const Boxes& boxes, bool same_bodies = true) {
-    const Tiling tiles{boxes.size(), 8};
+    const Tiling tiles(boxes.size(), 200);
     while (by_tile.size() < tiles.count()) by_tile.emplace_back(std::pmr::new_delete_resource());
     team.run([&] {
       const auto unknown = [](std::uint32_t /*body*/) { return Collider{}; };

@@ -119,6 +119,20 @@ void add_diff_command(CLI::App& program) {
   });
 }
 
+void add_projection_flags(CLI::App& command, bench::ProjectionRequest& request) {
+  add_value(command, "--project", "CORES,...", "Replay a one-thread run's tasks on these numbers of cores",
+            [&](auto flag, auto& text) { request.cores = bench::counts_flag<int>(flag, text, Projector::most_cores); });
+  add_value(command, "--budget", "MS", "Say how few cores keep a step within this time",
+            [&](auto flag, auto& text) { request.budget = real_flag(flag, text, 1e-3F, 1e7F) / 1e3; });
+  add_value(command, "--barrier", "US", "What a barrier costs in the projection [2, or as measured if that is more]",
+            [&](auto flag, auto& text) { request.barrier = real_flag(flag, text, 0, 1e6F) / 1e6; });
+  add_value(command, "--bandwidth", "GB/S", "Limit the projection by this memory bandwidth, or by `measured`",
+            [&](auto flag, auto& text) {
+              request.has_bandwidth = true;
+              if (text != "measured") request.bandwidth = real_flag(flag, text, 1e-3F, 1e6F) * 1e9;
+            });
+}
+
 void add_bench_command(CLI::App& program) {
   CLI::App& command = *program.add_subcommand("bench", "Measure how a step scales with threads and bodies");
   const auto options = std::make_shared<bench::BenchOptions>();
@@ -135,6 +149,8 @@ void add_bench_command(CLI::App& program) {
   });
   add_value(command, "--isa", "NAME", "auto, baseline or avx2 [auto]",
             [&](auto flag, auto& text) { study.isa = isa_flag(flag, text); });
+  command.add_flag("--pin", study.pins, "Keep each thread on a core of its own");
+  add_projection_flags(command, study.projection);
   add_output(command, "--json", "OUT.json", "Write every figure, in the form that --compare reads", options->json);
   add_output(command, "--csv", "OUT.csv", "Write a row for each measurement", options->csv);
   add_output(command, "--html", "OUT.html", "Write a report with plots, as one file", options->html);

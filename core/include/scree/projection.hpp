@@ -27,9 +27,11 @@ struct CoreCosts {
   double byte = 0;                  ///< s to bring a byte from another core's cache
   double start = 0;                 ///< s to call in a helper thread and dismiss it; once for each doubling of the cores
   std::optional<double> bandwidth;  ///< bytes/s: if given, no stage goes through its memory faster
+  std::optional<double> pair_barrier;  ///< s: if given, it takes the place of `barrier` on two cores
 };
 
-/// Measures all but the bandwidth between two threads, in some 50 ms. There is no result if the two never ran at once.
+/// Measures them between two threads, in some 50 ms. It leaves `bandwidth` unset, and `barrier` no lower than its
+/// default. There is no result if the two threads never ran at once.
 [[nodiscard]] SCREE_API std::optional<CoreCosts> measure_core_costs();
 
 /// How much longer something takes than if its work were shared perfectly, by cause.

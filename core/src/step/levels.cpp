@@ -33,12 +33,6 @@ void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
 }
 
-bool has_excess(const Bodies& bodies, const StepParameters& step) {
-  const DemandLimits limits(step);
-  return bodies.any_demand && std::ranges::any_of(std::span(bodies.demands).first(bodies.awake_count),
-                                                  [&](const Demand& demand) { return limits.excess_of(demand).any(); });
-}
-
 bool take_parts(const Pass& outer, Verdict verdict) {
   const Dynamics& s = outer.dynamics;
   RefinedBodies& refined = outer.work.refined;
@@ -75,8 +69,9 @@ bool solve_and_refine(const Pass& pass) {
   Workspace& work = pass.work;
   const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
+  const bool had_excess = review_demands(s.shapes, pass.step, s.bodies, s.team);
   if (may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands))
-    withdraw_islands(pass, has_excess(s.bodies, pass.step), /*solved=*/false);
+    withdraw_islands(pass, had_excess, /*solved=*/false);
   for (Articulation& articulation : work.solver.joints.articulations.all)
     articulation.is_withdrawn = work.verdicts.refines(articulation.host);
 

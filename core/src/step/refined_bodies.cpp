@@ -50,7 +50,7 @@ void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const Contac
   }
   if (!any_) company_.assign(bodies.awake_count, 0);
   any_ = true;
-  team.for_each("withdraw contacts", contacts.lists().size(), [&](std::size_t tile, std::size_t) {
+  team.for_tiles("withdraw contacts", bodies.tiles(), [&](std::uint32_t tile, std::size_t) {
     withdraw_contacts(verdicts, solved, contacts.lists()[tile], bodies, company_);
   });
 }
@@ -104,19 +104,24 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
     members.push_back({bodies_.poses[index], bodies_.velocities[index], bodies_.loads[index], bodies_.contacts[index],
                        bodies_.traits[index], index});
   };
+  const Tiling tiles = bodies_.tiles();
   Bounds region;
-  for (BodyIndex index = 0; index < awake_count_; ++index) {
-    if (verdicts.of(index) != verdict) continue;
-    region = members.empty() ? boxes[index] : joined(region, boxes[index]);
-    add_member(index);
+  for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
+    for (BodyIndex index = tiles.begin(tile); verdicts.may_be_in(tile, verdict) && index < tiles.end(tile); ++index) {
+      if (verdicts.of(index) != verdict) continue;
+      region = members.empty() ? boxes[index] : joined(region, boxes[index]);
+      add_member(index);
+    }
   }
   if (members.empty()) return;
 
   const std::size_t dynamic = members.size();
   const Vec3 room = (region.high - region.low) / 2;
   region = {region.low - room, region.high + room};
-  for (BodyIndex index = 0; index < awake_count_; ++index) {
-    if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) add_member(index);
+  for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
+    for (BodyIndex index = tiles.begin(tile); verdicts.has_kinematic_body(tile) && index < tiles.end(tile); ++index) {
+      if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) add_member(index);
+    }
   }
   for (const JointLink& link : list.links) {
     if (verdicts.of(link.hosts[0]) != verdict) continue;

@@ -6,7 +6,6 @@
 #include "collision/narrowphase/culling.hpp"
 #include "collision/narrowphase/narrow_phase.hpp"
 #include "dynamics/contacts/rank_boundary.hpp"
-#include "dynamics/refinement/demands.hpp"
 #include "model/bodies/colliders.hpp"
 #include "model/bodies/swept_bounds.hpp"
 #include "step/levels.hpp"
@@ -121,13 +120,13 @@ class Phases {
   void broad_phase() { find_awake_pairs(s_, step_, reordered(), work_); }
 
   void narrow_phase() {
-    if (!is_part()) fade_demands(s_.shapes, step_, s_.bodies, reordered(), s_.team);
     if (step_.boundary != nullptr) step_.boundary->find_roles();
     const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, search_of_statics(s_, work_),
                                            scratch_.narrow, pass_.contacts, s_.bodies, s_.team);
     if (is_part()) return;
     s_.order.record_step(s_.bodies.tiles(), s_.bodies.index_changes, pairs.awake, pairs.crossing);
     s_.joints.changed |= reordered();
+    s_.bodies.any_demand |= reordered();  // A body that has woken brings the demand that it fell asleep with.
     s_.bodies.index_changes = 0;
     s_.bodies.reshaped = false;
     s_.profiler.counts.pairs = pairs.awake + pairs.resting;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -69,11 +71,25 @@ class Arena {
     return {static_cast<T*>(pool_->take(owner_, bytes_, count * sizeof(T))), count};
   }
 
-  /// Says that an array from any arena of the pool is no longer needed. A slab is reused once all its arrays are given
-  /// back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
-  template <class T>
-  void give_back(std::span<T> array) noexcept {
-    if (!array.empty()) pool_->give_back(array.data(), array.size_bytes());
+  /// Several arrays in one request, since each request takes a lock that all threads share.
+  template <class... T>
+  std::tuple<std::span<T>...> allocate_together(const std::array<std::size_t, sizeof...(T)>& counts) {
+    static_assert(((std::is_trivially_destructible_v<T> && alignof(T) <= cache_line) && ...));
+    constexpr std::array<std::size_t, sizeof...(T)> sizes{sizeof(T)...};
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < counts.size(); ++i) bytes += whole_lines(counts[i] * sizes[i]);
+    std::byte* next = allocate<std::byte>(bytes).data();
+    const std::size_t* count = counts.data();
+    return {carve<T>(next, count)...};
+  }
+
+  /// Says that the arrays of one request, to any arena of the pool, are no longer needed. A slab is reused once all its
+  /// arrays are given back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
+  template <class... T>
+  void give_back(std::span<T>... arrays) noexcept {
+    const void* inside = nullptr;
+    ((inside = arrays.empty() ? inside : arrays.data()), ...);
+    if (inside != nullptr) pool_->give_back(inside, (whole_lines(arrays.size_bytes()) + ...));
   }
 
   void reset() noexcept { pool_->release(owner_, std::exchange(bytes_, 0)); }
@@ -85,6 +101,13 @@ class Arena {
   }
 
  private:
+  template <class T>
+  static std::span<T> carve(std::byte*& next, const std::size_t*& counts) {
+    const std::size_t count = *counts++;
+    if (count == 0) return {};
+    return {reinterpret_cast<T*>(std::exchange(next, next + whole_lines(count * sizeof(T)))), count};
+  }
+
   SlabPool* pool_;
   std::uint32_t owner_;
   std::size_t bytes_ = 0;  ///< taken since the last reset

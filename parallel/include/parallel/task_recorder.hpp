@@ -10,9 +10,12 @@
 
 namespace scree {
 
-/// Times a `Team`'s tasks as one thread runs them, and the serial work between them. Its own work is not counted.
+/// Times a `Team`'s tasks as one thread runs them, and the serial work between them. It counts neither its
+/// own work nor, where the system can tell, the time for which the thread was not running.
 class TaskRecorder {
  public:
+  TaskRecorder();
+
   void start_run();
   /// Work that no phase has claimed is named after the run's last stage.
   void end_run();
@@ -36,12 +39,16 @@ class TaskRecorder {
   using Clock = std::chrono::steady_clock;
 
   void end_serial(std::string_view name);
+  double seconds_since(Clock::time_point start);
+  /// For how long the thread has not run, since the last call.
+  double take_time_away();
 
   TaskTrace trace_;
   std::size_t named_ = 0;  ///< how many stages have their phase
   bool is_in_stage_ = false;
   bool has_threads_ = false;
-  Clock::time_point serial_start_ = Clock::now();
+  double time_away_ = 0;  ///< s: the wall clock less the thread's own
+  Clock::time_point serial_start_;
 };
 
 }  // namespace scree

@@ -61,6 +61,13 @@ class Team {
     run_stage(name, tiles.count(), visit, true);
   }
 
+  /// Calls body(begin, end) for the tiles of this many bodies.
+  template <class RangeBody>
+  void for_bodies(std::string_view name, std::uint32_t count, const RangeBody& body) {
+    const Tiling tiles = tiles_for(count);
+    for_tiles(name, tiles, [&](std::uint32_t tile, std::size_t) { body(tiles.begin(tile), tiles.end(tile)); });
+  }
+
   /// Calls body(begin, end, worker) for each run of `grain` indices below `count`. `bytes_each` is for the recorder.
   template <class RangeBody>
   void for_ranges(std::string_view name, std::size_t count, std::size_t grain, const RangeBody& body,

@@ -18,11 +18,10 @@ class UnionFind {
 
   /// Puts each index below `count` in a set of its own.
   void reset(Team& team, std::uint32_t count) {
-    constexpr std::size_t grain = 8192;
     parents_.clear();
     parents_.resize(count);
-    team.for_ranges("reset sets", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-      std::iota(parents_.data() + begin, parents_.data() + end, static_cast<std::uint32_t>(begin));
+    team.for_bodies("reset sets", count, [&](std::uint32_t begin, std::uint32_t end) {
+      std::iota(parents_.data() + begin, parents_.data() + end, begin);
     });
   }
 
@@ -42,6 +41,8 @@ class UnionFind {
       if (parent(a).compare_exchange_weak(still_root, b, std::memory_order_relaxed)) return;
     }
   }
+
+  [[nodiscard]] bool is_root(std::uint32_t member) { return parent(member).load(std::memory_order_relaxed) == member; }
 
   /// Halves the path as it climbs. A racing write can only put one ancestor in place of another.
   std::uint32_t find(std::uint32_t member) {

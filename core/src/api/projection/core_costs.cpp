@@ -96,10 +96,11 @@ std::optional<CoreCosts> measure_core_costs() {
   const auto own_run = threads.time(true, spinning_for(50e-6));
   if (!kept || !swapped || !own_run) return std::nullopt;
   // A barrier between two cores is one signal each way.
-  return CoreCosts{.barrier = within_run->overhead,
+  return CoreCosts{.barrier = std::max(within_run->overhead, CoreCosts{}.barrier),
                    .signal = within_run->overhead / 2,
                    .byte = std::max(swapped->block - kept->block, 0.0) / bytes,
-                   .start = std::max(own_run->overhead - within_run->overhead, 0.0)};
+                   .start = std::max(own_run->overhead - within_run->overhead, 0.0),
+                   .pair_barrier = within_run->overhead};
 }
 
 }  // namespace scree

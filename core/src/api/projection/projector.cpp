@@ -57,7 +57,8 @@ class StageProjector {
       return time;
     }
     const StageReplay::Result run = replay_.on(static_cast<std::size_t>(cores), {costs_.signal, costs_.byte});
-    const double overhead = costs_.barrier + (stage_.starts_threads ? costs_.start * std::log2(cores) : 0);
+    const double barrier = cores == 2 ? costs_.pair_barrier.value_or(costs_.barrier) : costs_.barrier;
+    const double overhead = barrier + (stage_.starts_threads ? costs_.start * std::log2(cores) : 0);
     time.lost.moving_data = run.moving_seconds / cores;
     const double idle = std::max(run.seconds - ideal - time.lost.moving_data, 0.0);
     // Where tasks wait for each other, only the cores that have no share lack tasks.
@@ -109,6 +110,7 @@ TaskTrace trace_tasks(World& world, const std::function<void()>& frame) {
 
 Projector::Projector(std::span<const int> cores, const CoreCosts& costs) : costs_(costs) {
   check_amount("costs.barrier", costs.barrier);
+  check_amount("costs.pair_barrier", costs.pair_barrier.value_or(0));
   check_amount("costs.signal", costs.signal);
   check_amount("costs.byte", costs.byte);
   check_amount("costs.start", costs.start);

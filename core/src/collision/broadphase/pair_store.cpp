@@ -28,8 +28,7 @@ PairStore::Writer PairStore::writer(std::size_t worker) {
   writer.store_ = this;
   writer.worker_ = worker;
   writer.open_ = open_pages(worker);
-  writer.shift_ = tiles_.shift;
-  writer.within_tile_ = (1U << tiles_.shift) - 1;
+  writer.tiles_ = tiles_;
   return writer;
 }
 

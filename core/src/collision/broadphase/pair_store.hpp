@@ -33,12 +33,13 @@ class PairStore {
   class Writer {
    public:
     void add(std::uint32_t a, std::uint32_t b) const {
-      Page* page = open_[a >> shift_];
+      const std::uint32_t tile = tiles_.tile_of(a);
+      Page* page = open_[tile];
       if (page->size == Page::capacity) [[unlikely]] {
-        page = store_->start_page(a >> shift_, worker_);
+        page = store_->start_page(tile, worker_);
       }
       const std::uint32_t place = page->size++;
-      page->a[place] = static_cast<std::uint16_t>(a & within_tile_);
+      page->a[place] = static_cast<std::uint16_t>(a - tiles_.begin(tile));
       page->b[place] = b;
     }
 
@@ -48,15 +49,14 @@ class PairStore {
     PairStore* store_;
     std::size_t worker_;
     Page** open_;
-    std::uint32_t shift_;
-    std::uint32_t within_tile_;
+    Tiling tiles_;
   };
 
   explicit PairStore(Memory* memory) : pool_(memory), first_pages_(memory), open_pages_(memory), workers_(memory) {}
 
   static constexpr std::size_t no_budget = std::numeric_limits<std::size_t>::max();
 
-  /// Empties the store. Tiles hold at most 2^16 bodies.
+  /// Empties the store.
   void reset(Tiling tiles, std::size_t workers, std::size_t budget = no_budget);
   /// True only if more pairs than the budget have been added. A search may then stop, and leave the store incomplete.
   [[nodiscard]] bool is_over_budget() const { return pages_taken_.load(std::memory_order_relaxed) > most_pages_; }

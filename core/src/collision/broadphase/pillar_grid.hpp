@@ -45,6 +45,15 @@ struct PillarGrid {
   GridLayout layout;
   /// Grows over the steps while pillars are nearly empty: see `choose_layout`.
   float stretch = 1;
+  /// What the layout was chosen for, and how it did then. It serves again while these stay about the same.
+  struct Fit {
+    std::size_t bodies = 0;
+    std::size_t left_over = 0;
+    std::size_t keys = 0;
+    int body_bits = 0;
+    float stretch = 0;
+    int uses_left = 0;
+  } fit;
 
   /// One for each entry: its body's index in the low `body_bits` bits, and its pillar's number above them.
   Buffer<std::uint64_t> keys;

@@ -129,6 +129,28 @@ Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& tea
   }
 }
 
+/// Choosing a layout is serial work, so a large grid keeps its own for some steps. Any layout gives the same pairs.
+Subset lay_out_and_fill(std::span<const Bounds> boxes, Subset bodies, bool is_last, PillarGrid& grid, Team& team) {
+  constexpr int uses = 8;
+  constexpr std::size_t worth_keeping = 2048;
+  PillarGrid::Fit& fit = grid.fit;
+  const auto is_near = [&](std::size_t now, std::size_t then) {
+    return std::max(now, then) - std::min(now, then) < bodies.size / 16;
+  };
+  if (!is_last && fit.uses_left > 0 && is_near(bodies.size, fit.bodies) && fit.body_bits == grid.body_bits &&
+      fit.stretch == grid.stretch) {
+    --fit.uses_left;
+    const Subset left_over = fill_keys(boxes.data(), bodies, grid, team);
+    if (is_near(left_over.size, fit.left_over) && is_near(grid.keys.size() / 4, fit.keys / 4)) return left_over;
+  }
+  grid.layout = is_last ? GridLayout{} : choose_layout(boxes, bodies, grid.stretch, key_bits - grid.body_bits);
+  fit = {};
+  const Subset left_over = fill_keys(boxes.data(), bodies, grid, team);
+  if (!is_last && bodies.size >= worth_keeping)
+    fit = {bodies.size, left_over.size, grid.keys.size(), grid.body_bits, grid.stretch, uses - 1};
+  return left_over;
+}
+
 }  // namespace
 
 void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Team& team) {
@@ -136,10 +158,8 @@ void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& 
     if (stack.depth == stack.grids.size()) stack.grids.emplace_back(stack.grids.get_allocator().resource());
     PillarGrid& grid = stack.grids[stack.depth];
     grid.body_bits = static_cast<int>(std::bit_width(boxes.size()));
-    const bool last = bodies.size <= too_few_for_a_grid || stack.depth + 1 == most_grids;
-    grid.layout = last ? GridLayout{} : choose_layout(boxes, bodies, grid.stretch, key_bits - grid.body_bits);
-
-    bodies = fill_keys(boxes.data(), bodies, grid, team);
+    const bool is_last = bodies.size <= too_few_for_a_grid || stack.depth + 1 == most_grids;
+    bodies = lay_out_and_fill(boxes, bodies, is_last, grid, team);
     const auto pillar_bits = static_cast<int>(std::bit_width(grid.layout.pillar_count() - 1));
     radix_sort(team, grid.keys, grid.body_bits, grid.body_bits + pillar_bits, grid.sort_scratch);
   }

@@ -11,7 +11,7 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr std::size_t keys_a_task = 1024;
+constexpr std::size_t keys_a_task = 256;
 
 // Overlaps, as masks over runs of a pillar's entries. Bit i of a row pairs entry `first` + i with one body, and that of
 // a diagonal with the entry that is a given number of places later.
@@ -225,7 +225,7 @@ class Sweeper {
 
 // Returns how many pillars are occupied.
 std::size_t count_pillars(PillarGrid& grid, Team& team) {
-  constexpr std::size_t blocks_a_task = 8;
+  constexpr std::size_t blocks_a_task = 32;
   const std::span<const std::uint64_t> keys = grid.keys;
   const std::size_t blocks = (keys.size() + keys_a_task - 1) / keys_a_task;
   grid.first_pillars.assign(blocks + 1, 0);
@@ -306,7 +306,7 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
       const PillarBoxes entries = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
       if (searchable) keep_for_search(pillar, index, entries, grid);
     }
-  });
+  }, sizeof(std::uint64_t) + sizeof(Bounds));
 }
 
 }  // namespace

@@ -14,8 +14,7 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-constexpr std::size_t boxes_a_task = 1024;
-constexpr std::size_t escaped_a_task = 128;
+constexpr std::size_t escaped_a_task = 32;
 // Retesting one escaped body costs about as much as sweeping this many afresh.
 constexpr std::size_t escaped_cost = 3;
 
@@ -27,7 +26,7 @@ std::size_t pair_budget(const SweepAndPrune& sweep) {
 }
 
 void fatten(std::span<const Bounds> boxes, Bounds* fat_boxes, Team& team) {
-  team.for_ranges("fatten boxes", boxes.size(), boxes_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("fatten boxes", static_cast<std::uint32_t>(boxes.size()), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const Bounds& box = boxes[i];
       const float margin = has_finite_size(box) ? fat_margin * (extent(box, 0) + extent(box, 1) + extent(box, 2)) : 0;

@@ -8,7 +8,6 @@ namespace scree {
 
 namespace {
 
-constexpr std::size_t bodies_per_copy = 1024;
 
 bool any_contact(const Contact& /*contact*/) { return true; }
 
@@ -63,16 +62,18 @@ void ContactStore::start_next_lists(Tiling tiles, bool reordered, Team& team) {
   next_lists_.resize(tiles.count());
   next_ranges_.resize(tiles.size);
   degrees_.resize(tiles.size);
-  team.for_ranges("clear degrees", tiles.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("clear degrees", tiles.size, [&](BodyIndex begin, BodyIndex end) {
     std::fill(&degrees_[begin], degrees_.data() + end, Degree{});
   });
 }
 
 ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds,
                                              bool surfaces, bool accumulated) {
-  return next_lists_[tile] = {next_arena_.allocate<Contact>(contacts), next_arena_.allocate<Manifold>(manifolds),
-                              next_arena_.allocate<ContactSurface>(surfaces ? contacts : 0),
-                              next_arena_.allocate<AccumulatedImpulse>(accumulated ? contacts : 0)};
+  ContactList& list = next_lists_[tile] = {};
+  std::tie(list.contacts, list.manifolds, list.surfaces, list.accumulated) =
+      next_arena_.allocate_together<Contact, Manifold, ContactSurface, AccumulatedImpulse>(
+          {contacts, manifolds, surfaces ? contacts : 0, accumulated ? contacts : 0});
+  return list;
 }
 
 void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
@@ -122,10 +123,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
   next_lists_[tile] = list;
   if (!in_place_) return;
   const ContactList old = std::exchange(lists_[tile], list);
-  arena_.give_back(old.contacts);
-  arena_.give_back(old.manifolds);
-  arena_.give_back(old.surfaces);
-  arena_.give_back(old.accumulated);
+  arena_.give_back(old.contacts, old.manifolds, old.surfaces, old.accumulated);
 }
 
 void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
@@ -135,7 +133,7 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   arenas_mixed_ = false;
   carried_.clear();
   if (in_place_) return;
-  team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("adopt contacts", tiles_.size, [&](BodyIndex begin, BodyIndex end) {
     std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
   });
 }

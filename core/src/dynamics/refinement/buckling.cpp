@@ -14,7 +14,6 @@ namespace {
 
 constexpr float most_load = 0.2F;                  ///< as a share of the critical one
 constexpr std::uint32_t most_stack_bodies = 1024;  ///< a larger one is too dear to refine for this alone
-constexpr std::size_t stacked_a_task = 8192;
 
 /// A cheap bound: whether the body could buckle if its whole load were a column of bodies like it, standing on end.
 bool may_buckle(const BucklingTest::Inputs& in, const Bodies& bodies, BodyIndex index) {
@@ -111,9 +110,8 @@ void BucklingTest::Run::add(const Run& other) {
 /// Returns false if no stack can be slender.
 bool BucklingTest::find_stacks(const Inputs& in, const Bodies& bodies, Team& team) {
   const auto for_each_suspect = [&](const auto& visit) {
-    team.for_ranges("find stacks", bodies.awake_count, stacked_a_task,
-                    [&](std::size_t begin, std::size_t end, std::size_t) {
-                      for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+    team.for_bodies("find stacks", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+                      for (BodyIndex index = begin; index < end; ++index) {
                         if (may_buckle(in, bodies, index)) visit(index);
                       }
                     });
@@ -201,9 +199,8 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
   }
   const DemandLimits limits(step);
   std::atomic<bool> in_excess{false};
-  team.for_ranges("stiffen stacks", bodies.awake_count, stacked_a_task,
-                  [&](std::size_t begin, std::size_t end, std::size_t) {
-                    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+  team.for_bodies("stiffen stacks", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+                    for (BodyIndex index = begin; index < end; ++index) {
                       const float sag =
                           limits.lifted(excesses_[stacks_.find(index)] * step.accuracy / (step.substep * step.substep));
                       if (!limits.is_worth_keeping(sag, 0.0F)) continue;

@@ -10,7 +10,6 @@
 namespace scree {
 namespace {
 
-constexpr std::size_t counted_a_task = 8192;
 
 /// A ghost is counted by the process that owns it.
 bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
@@ -57,10 +56,10 @@ void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, co
     return thickness > 0 ? std::max(deepest, sag / thickness) : deepest;
   };
   std::atomic<std::size_t> dynamic{0};
-  team.for_ranges("census", bodies.awake_count, counted_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("census", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     std::size_t count = 0;
     float deepest = 0;
-    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+    for (BodyIndex index = begin; index < end; ++index) {
       if (!is_own_dynamic(bodies, step, index)) continue;
       ++count;
       if (solver.bodies.in_contact[index] != 0) deepest = deeper(deepest, index, solver.bodies.sags[index]);

@@ -11,28 +11,45 @@ void raise_to(float& shared, float value) {
   }
 }
 
-void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, bool reordered, Team& team) {
-  // A body that has woken brings the demand that it fell asleep with.
-  if (!bodies.any_demand && !reordered) return;
-  bodies.any_demand = false;
-  team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
+namespace {
+
+Demand faded(const Demand& demand, float thickness, const Vec3& spin, const StepParameters& step) {
+  // In a body that tumbles, an overload is an impact.
+  const bool is_upright = length_squared(spin) * step.dt * step.dt < 1e-5F;
+  const bool is_overloaded =
+      demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0 && is_upright;
+  // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
+  return {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
+          demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
+}
+
+}  // namespace
+
+bool review_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, Team& team) {
+  if (!bodies.any_demand) return false;
+  const bool fades = step.dt == step.longest_dt;
+  const DemandLimits limits(step);
+  std::atomic<bool> any_demand{!fades};
+  std::atomic<bool> any_excess{false};
+  team.for_bodies("review demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     bool any = false;
-    for (std::size_t index = begin; index < end; ++index) {
+    bool in_excess = false;
+    for (BodyIndex index = begin; index < end; ++index) {
       Demand& demand = bodies.demands[index];
       if (demand == Demand{}) continue;
       any = true;
-      if (demand.rocking == in_easy_pile) continue;
-      // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
-      const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
-      // In a body that tumbles, it is an impact.
-      const bool is_upright = length_squared(bodies.velocities[index].angular) * step.dt * step.dt < 1e-5F;
-      const bool is_overloaded = demand.sag * thickness > overload_ratio * step.tolerances.gravity &&
-                                 step.tolerances.gravity > 0 && is_upright;
-      demand = {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
-                demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
+      if (demand.rocking == in_easy_pile && demand.sag == 0 && demand.turn == 0) continue;
+      if (fades && demand.rocking != in_easy_pile) {
+        const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
+        demand = faded(demand, thickness, bodies.velocities[index].angular, step);
+      }
+      in_excess = in_excess || limits.excess_of(demand).any();
     }
-    if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+    if (any) any_demand.store(true, std::memory_order_relaxed);
+    if (in_excess) any_excess.store(true, std::memory_order_relaxed);
   });
+  bodies.any_demand = any_demand;
+  return any_excess;
 }
 
 }  // namespace scree

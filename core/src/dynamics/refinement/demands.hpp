@@ -83,7 +83,8 @@ class DemandLimits {
 /// For a value that other threads may be raising too.
 void raise_to(float& shared, float value);
 
-/// Lets the demands of earlier steps die away, so that an island comes back to a longer step slowly.
-void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, bool reordered, Team& team);
+/// Returns whether a demand from before this step or part is over a limit. In a whole step, it first lets the demands
+/// die away a little, so that an island comes back to a longer step slowly.
+bool review_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, Team& team);
 
 }  // namespace scree

@@ -10,7 +10,6 @@
 namespace scree {
 namespace {
 
-constexpr std::size_t bodies_a_task = 4096;
 constexpr std::uint64_t unit = 16;
 
 // A large island is costly to refine, so its limits are up to four times as high.
@@ -61,23 +60,29 @@ Verdict verdict_for(const IslandTotals& totals) {
 }  // namespace
 
 void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
-  if (verdicts_.empty()) {
+  const Tiling tiles = bodies.tiles();
+  const bool is_first = verdicts_.empty();
+  if (is_first) {
     islands_.reset(team, bodies.awake_count);
     join_islands(in.contacts.lists(), in.joints, islands_, team);
-    verdicts_.assign(bodies.awake_count, Verdict::Stay);
+    tile_flags_.assign(tiles.count(), 0);
+    verdicts_.resize(bodies.awake_count);
   }
   totals_.resize(bodies.awake_count);
-  team.for_ranges("clear demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    std::fill(&totals_[begin], totals_.data() + end, IslandTotals{});
+  team.for_bodies("clear demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+    if (is_first) std::fill(&verdicts_[begin], verdicts_.data() + end, Verdict::Stay);
+    for (BodyIndex index = begin; index < end; ++index) {
+      if (islands_.is_root(index)) totals_[index] = {};
+    }
   });
   const DemandLimits limits(in.step);
   const RankBoundary* const boundary = in.step.boundary;
   const Articulations& articulations = in.joints.articulations;
-  team.for_ranges("sum demands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("sum demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     // Neighbouring body indices are mostly of one island.
-    BodyIndex last_root = islands_.find(static_cast<BodyIndex>(begin));
+    BodyIndex last_root = islands_.find(begin);
     IslandTotals run;
-    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+    for (BodyIndex index = begin; index < end; ++index) {
       if (const BodyIndex root = islands_.find(index); root != last_root)
         add_run(totals_[std::exchange(last_root, root)], std::exchange(run, {}));
       const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
@@ -96,17 +101,23 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
 }
 
 bool Verdicts::assign(const Bodies& bodies, Team& team) {
+  const Tiling tiles = bodies.tiles();
   std::atomic<bool> any{false};
-  team.for_ranges("judge islands", totals_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_tiles("judge islands", tiles, [&](std::uint32_t tile, std::size_t) {
     BodyIndex last_root = none;
     Verdict verdict = Verdict::Stay;
-    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+    unsigned flags = 0;
+    unsigned traits = 0;
+    for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
+      traits |= bodies.traits[index].flags;
       if (refines(index) || bodies.traits[index].has(Traits::Fixed)) continue;
       if (const BodyIndex root = islands_.find(index); root != last_root)
         verdict = verdict_for(totals_[last_root = root]);
       verdicts_[index] = verdict;
-      if (refines(index)) any.store(true, std::memory_order_relaxed);
+      flags |= flag_of(verdict);
     }
+    if (flags != 0) any.store(true, std::memory_order_relaxed);
+    tile_flags_[tile] |= flags | ((traits & Traits::Kinematic) != 0 ? kinematic_flag : 0);
   });
   return any;
 }
@@ -135,8 +146,12 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   const bool any = assign(bodies, team);
   boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
   unsigned of_ghosts = 0;
-  for (BodyIndex index = 0; index < verdicts_.size(); ++index)
-    of_ghosts |= boundary->has_role(index, RankBoundary::Role::Ghost) ? flag_of(verdicts_[index]) : 0;
+  const Tiling tiles = bodies.tiles();
+  for (BodyIndex index = 0; index < verdicts_.size(); ++index) {
+    if (!boundary->has_role(index, RankBoundary::Role::Ghost)) continue;
+    of_ghosts |= flag_of(verdicts_[index]);
+    tile_flags_[tiles.tile_of(index)] |= flag_of(verdicts_[index]);
+  }
   collective_ = boundary->flags_of_all_ranks(of_ghosts);
   return any || collective_ != 0;
 }
@@ -145,10 +160,9 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
   if (!bodies.any_demand) return;
   bodies.any_demand = false;
   const bool knows_piles = is_summed_ && step.boundary == nullptr;
-  team.for_ranges(
-      "forget demands", bodies.awake_count, bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
+  team.for_bodies("forget demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
         bool any = false;
-        for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+        for (BodyIndex index = begin; index < end; ++index) {
           Demand& demand = bodies.demands[index];
           if (refines(index)) {
             if (demand.rocking == in_easy_pile) demand.rocking = 0;

@@ -28,7 +28,7 @@ class Verdicts {
     bool any_excess = true;  ///< whether some body's demand is over a limit
   };
 
-  explicit Verdicts(Memory* memory) : islands_(memory), totals_(memory), verdicts_(memory) {}
+  explicit Verdicts(Memory* memory) : islands_(memory), totals_(memory), verdicts_(memory), tile_flags_(memory) {}
 
   /// Starts a step, in which every body stays until `judge` says otherwise.
   void clear() {
@@ -50,11 +50,18 @@ class Verdicts {
   [[nodiscard]] bool refines(BodyIndex index) const { return of(index) != Verdict::Stay; }
   /// Whether any rank has a ghost with this verdict. All ranks then take its parts together.
   [[nodiscard]] bool is_collective(Verdict verdict) const { return (collective_ & flag_of(verdict)) != 0; }
+  /// These two spare a search through every body, once `judge` has refined some.
+  [[nodiscard]] bool may_be_in(std::uint32_t tile, Verdict verdict) const {
+    return (tile_flags_[tile] & flag_of(verdict)) != 0;
+  }
+  [[nodiscard]] bool has_kinematic_body(std::uint32_t tile) const { return (tile_flags_[tile] & kinematic_flag) != 0; }
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
   /// The lowest body index of the body's island, once `judge` has found them.
   [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.find(index); }
 
  private:
+  static constexpr unsigned kinematic_flag = 1;
+
   static unsigned flag_of(Verdict verdict) {
     return verdict == Verdict::Stay ? 0 : 1U << static_cast<unsigned>(verdict);
   }
@@ -66,6 +73,7 @@ class Verdicts {
   UnionFind islands_;
   Buffer<IslandTotals> totals_;  ///< by an island's lowest body index
   Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
+  Buffer<unsigned> tile_flags_;
   unsigned collective_ = 0;
   bool is_summed_ = false;  ///< whether `totals_` has the demands that the last `judge` was given
 };

@@ -27,6 +27,7 @@ void claim_bodies(Border& border, std::size_t layer, std::uint32_t tile) {
   const std::uint32_t claim = claim_of(layer, tile);
   for (const Link& link : border.waiting[tile]) {
     for (const std::uint32_t body : {link.a, link.b}) {
+      if (border.bodies[body].tile == tile) continue;  // No higher tile has a link to it.
       const std::atomic_ref held(border.bodies[body].claims[layer % 2]);
       std::uint32_t seen = held.load(std::memory_order_relaxed);
       while (claim < seen && !held.compare_exchange_weak(seen, claim, std::memory_order_relaxed)) {
@@ -78,8 +79,7 @@ void make_cell(Border& border, const Pipeline::Layer& layer, std::uint32_t cell,
 
 /// Adds layers until every link of links_of(tile) is in a cell.
 template <class LinksOf>
-void add_layers(Border& border, const LinksOf& links_of, SolverState& state, Team& team) {
-  const Tiling tiles{static_cast<std::uint32_t>(border.waiting.size()), 0};
+void add_layers(Border& border, const Tiling& tiles, const LinksOf& links_of, SolverState& state, Team& team) {
   team.for_tiles("claim borders", tiles, [&](std::uint32_t tile, std::size_t) {
     border.waiting[tile] = links_of(tile);
     claim_bodies(border, border.pipeline.layer_count(), tile);
@@ -124,7 +124,7 @@ std::span<Link> take_boundary_links(std::span<Link>& links, const RankBoundary& 
 /// The contacts with ghosts are in no tile, so equal runs of them take the place of tiles.
 void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) {
   Border& border = state.boundary;
-  const Tiling runs{static_cast<std::uint32_t>(boundary.links.size()), 8};
+  const Tiling runs{static_cast<std::uint32_t>(boundary.links.size()), 256};
   border.reset(runs.count());
   if (boundary.links.empty()) return;
   border.bodies.resize(boundary.first_stand_in + boundary.stand_ins);
@@ -133,7 +133,7 @@ void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) 
   std::ranges::copy(boundary.links, links.begin());
   for (const Link& link : links) border.flags |= link.contact->flags;
   const auto run_of = [&](std::uint32_t run) { return links.subspan(runs.begin(run), runs.end(run) - runs.begin(run)); };
-  add_layers(border, run_of, state, team);
+  add_layers(border, runs, run_of, state, team);
   connect_cells(border, team);
 }
 
@@ -151,11 +151,11 @@ void plan_border(const SolverContext& context, SolverState& state, Team& team) {
     note_bouncy_crossings(context.tiles, plan, state.plans);
     return boundary != nullptr ? take_boundary_links(plan.crossings, *boundary) : plan.crossings;
   };
-  add_layers(border, first_links, state, team);
+  add_layers(border, context.tiles, first_links, state, team);
   if (boundary != nullptr) {
     border.first_inner_layer = border.pipeline.layer_count();
     add_layers(
-        border, [&](std::uint32_t tile) { return state.plans[tile].crossings; }, state, team);
+        border, context.tiles, [&](std::uint32_t tile) { return state.plans[tile].crossings; }, state, team);
   }
   connect_cells(border, team);
 }

@@ -191,6 +191,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const std::uint32_t first_proxy = bodies.awake_count + state.joints.stand_ins;
   const auto first_free = static_cast<std::uint32_t>(first_proxy + most_proxies);
   state.bodies.resize(first_free + add_stand_ins(context, contacts, first_free));
+  std::fill(state.bodies.sags.begin() + bodies.awake_count, state.bodies.sags.end(), -1.0F);
   state.bodies.gravity_impulse = {.linear = step.gravity * step.substep};
   state.border.bodies.resize(first_free);
   state.pieces.clear();

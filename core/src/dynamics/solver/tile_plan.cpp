@@ -15,13 +15,6 @@ namespace {
 constexpr std::uint32_t contacts_per_proxy = 8;
 constexpr unsigned elsewhere = Contact::OnBoundary | Contact::Refined | Contact::LeftToCast;
 
-template <class T>
-std::span<T> copy_to(Arena& arena, std::span<const T> values) {
-  const std::span<T> copy = arena.allocate<T>(values.size());
-  std::copy(values.begin(), values.end(), copy.begin());
-  return copy;
-}
-
 class TilePlanner {
  public:
   TilePlanner(const PlanInputs& inputs, std::uint32_t tile, PlanScratch& scratch, SolverState& state)
@@ -37,6 +30,7 @@ class TilePlanner {
 
   Group plan() {
     plan_ = {};
+    std::fill_n(&state_.bodies.sags[first_], size_, -1.0F);
     const bool one_pile = reset_members();
     const bool has_joints = link_joints(one_pile);
     if (!context_.joint_list.empty()) flag_jointed_contacts();
@@ -48,8 +42,6 @@ class TilePlanner {
     list_bodies(closed);
     batch_contacts(context_, tile_, scratch_, state_.arena, closed, plan_.open);
     if (has_joints) plan_joints(context_, tile_, scratch_, state_.arena, closed, plan_.open);
-    plan_.crossings = copy_to<Link>(state_.arena, scratch_.crossings);
-    plan_.proxies = copy_to<Proxy>(state_.arena, scratch_.proxies);
     return closed;
   }
 
@@ -303,9 +295,19 @@ class TilePlanner {
     return {bodies, scratch_.dampers, plain};
   }
 
+  /// Also keeps what the later stages need of the open islands.
   void list_bodies(Group& closed) {
     const BodySet open = collect(true);
-    plan_.open.set = {copy_to(state_.arena, open.bodies), copy_to(state_.arena, open.dampers), open.plain};
+    const auto [bodies, dampers, crossings, proxies] =
+        state_.arena.allocate_together<std::uint32_t, Damper, Link, Proxy>(
+            {open.bodies.size(), open.dampers.size(), scratch_.crossings.size(), scratch_.proxies.size()});
+    std::ranges::copy(open.bodies, bodies.begin());
+    std::ranges::copy(open.dampers, dampers.begin());
+    std::ranges::copy(scratch_.crossings, crossings.begin());
+    std::ranges::copy(scratch_.proxies, proxies.begin());
+    plan_.open.set = {bodies, dampers, open.plain};
+    plan_.crossings = crossings;
+    plan_.proxies = proxies;
     for (const std::uint32_t body : open.bodies) state_.border.bodies[body] = {.tile = tile_};
     closed.set = collect(false);
   }

@@ -24,10 +24,7 @@ Bodies::Bodies(Memory* memory)
 // Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
 // The choice looks only at the body count, since the order of the solver's constraints follows from it.
 Tiling Bodies::tiles() const {
-  static const int forced = getenv("TS") ? atoi(getenv("TS")) : 0;
-  if (forced) return {awake_count, (unsigned)forced};
-  const std::uint32_t shift = awake_count < 16'384 ? 8 : awake_count < 32'768 ? 9 : 10;
-  return {awake_count, shift};
+  return tiles_for(awake_count);
 }
 
 void Bodies::set_sensor(BodyIndex index, bool sensor) {

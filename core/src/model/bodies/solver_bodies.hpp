@@ -54,7 +54,7 @@ struct SolverBodies {
   void resize(std::size_t count) {
     for (Buffer<Twist>* twists : {&velocity, &free_velocity, &external_impulse, &displacement}) twists->resize(count);
     frames.resize(count);
-    sags.assign(count, -1);
+    sags.resize(count);
     in_contact.resize(count);
   }
 };

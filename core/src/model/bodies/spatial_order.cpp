@@ -11,7 +11,7 @@ namespace scree {
 namespace {
 
 constexpr int bits_per_axis = 10;
-constexpr std::size_t grain = 4096;
+constexpr std::size_t grain = 1024;
 
 /// The Hilbert curve as a state machine, after Hamilton, "Compact Hilbert Indices" (2006). A state is the corner at
 /// which the curve enters a cube and the axis along which it leaves; an entry holds the next state and three digits.
@@ -122,7 +122,7 @@ void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& spac
   const std::span<Pose*> spare = arena.allocate<Pose*>((count + grain - 1) / grain);
   space.keys.resize(count);
   constexpr std::uint32_t fewest_together = 8;  // A smaller cluster seldom lies on a border anyway.
-  const std::uint32_t most_together = 1U << (bodies.tiles().shift - 1);
+  const std::uint32_t most_together = std::max(bodies.tiles().length() / 2, 128U);
   count_members(clusters.sets, count, most_together, clusters.sizes, team);
 
   team.for_ranges("order bodies", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {

@@ -61,11 +61,12 @@ void find_swept_bounds(const Bodies& bodies, const ShapeTable& shapes, const Ste
   // The broad phase loads whole registers, which reach past the last box.
   boxes.reserve(bodies.awake_count + 2);
   boxes.resize(bodies.awake_count);
-  const std::size_t grain = std::size_t{1} << bodies.tiles().shift;
-  team.for_ranges("bounds", bodies.awake_count - first, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t index = first + begin; index < first + end; index += lane_count) {
+  const Tiling tiles = tiles_for(bodies.awake_count - first);
+  team.for_tiles("bounds", tiles, [&](std::uint32_t tile, std::size_t) {
+    const std::size_t end = first + tiles.end(tile);
+    for (std::size_t index = first + tiles.begin(tile); index < end; index += lane_count) {
       prefetch_motion(bodies, index);
-      bound_batch(bodies, shapes.records(), step, LaneRange(index, first + end), boxes.data());
+      bound_batch(bodies, shapes.records(), step, LaneRange(index, end), boxes.data());
     }
   });
 }
