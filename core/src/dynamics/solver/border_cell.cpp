@@ -12,7 +12,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t kind_count = batch_kind_count + joint_kind_count;
-const std::uint32_t least_lanes = getenv("LL") ? atoi(getenv("LL")) : 4;
+const std::uint32_t least_lanes = getenv("LL") ? atoi(getenv("LL")) : 3;
 
 class CellFiller {
  public:
