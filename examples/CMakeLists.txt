@@ -1,4 +1,6 @@
-foreach(example first_program scenery queries events joints forces character netcode)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM example)
   add_executable(${example} ${example}.cpp)
   scree_target_options(${example})
   target_link_libraries(${example} PRIVATE scree::scree)

@@ -48,3 +48,18 @@ if(SCREE_BUILD_PYTHON)
     scree_add_python_test(Readme.${name} ${file})
   endforeach()
 endif()
+
+# The recipes quote their examples. Those in C++ are run from examples/, and those in Python here.
+set(recipes ${PROJECT_SOURCE_DIR}/docs/recipes.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${recipes})
+add_test(NAME Recipes.QuoteTheirExamples
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${recipes} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
+if(SCREE_BUILD_PYTHON)
+  file(READ ${recipes} page)
+  string(REGEX MATCHALL "\\./examples/[a-z_0-9]+\\.py" scripts "${page}")
+  list(REMOVE_DUPLICATES scripts)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    scree_add_python_test(Examples.${name}.py ${PROJECT_SOURCE_DIR}/${script})
+  endforeach()
+endif()
