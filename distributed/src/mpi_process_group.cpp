@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -16,31 +17,31 @@ struct Alarm {};
 
 /// What the other ranks are told of a failure. It has a fixed size, since memory may be what has run out.
 struct FailureReport {
-  bool is_bad_input = false;
+  std::optional<ErrorCode> code;  ///< if it was an `Error`
   std::array<char, 1024> text{};
 
   [[noreturn]] void raise() const {
-    if (is_bad_input) throw Error(text.data());
+    if (code) throw Error(text.data(), *code);
     throw std::runtime_error(text.data());
   }
 };
 
 FailureReport report_of(const std::exception_ptr& failure) {
-  const auto report = [](bool is_bad_input, std::string_view text) {
-    FailureReport made{is_bad_input};
+  const auto report = [](std::optional<ErrorCode> code, std::string_view text) {
+    FailureReport made{code};
     text.copy(made.text.data(), made.text.size() - 1);
     return made;
   };
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    return report(true, error.what());
+    return report(error.code(), error.what());
   } catch (const std::bad_alloc&) {
-    return report(false, "out of memory");
+    return report({}, "out of memory");
   } catch (const std::exception& error) {
-    return report(false, error.what());
+    return report({}, error.what());
   } catch (...) {
-    return report(false, "a callback threw an exception");
+    return report({}, "a callback threw an exception");
   }
 }
 
@@ -54,7 +55,7 @@ int count_of(std::size_t bytes) {
 MpiProcessGroup::MpiProcessGroup(MPI_Comm host) {
   int is_ready = 0;
   MPI_Initialized(&is_ready);
-  if (is_ready == 0) throw Error("communicator: MPI has not been initialised");
+  if (is_ready == 0) throw Error("communicator: MPI has not been initialised", ErrorCode::Unsuitable);
   if (host == MPI_COMM_NULL) throw Error("communicator: must not be MPI_COMM_NULL");
   for (MPI_Comm* own : {&work_, &alarms_}) {
     MPI_Comm_dup(host, own);
@@ -82,7 +83,7 @@ MpiProcessGroup::~MpiProcessGroup() {
 }
 
 void MpiProcessGroup::together(FunctionRef<void()> work) {
-  if (has_failed_) throw Error("domain: has failed, and cannot go on");
+  if (has_failed_) throw Error("domain: has failed, and cannot go on", ErrorCode::Unsuitable);
   std::optional<FailureReport> agreed;
   try {
     try {

@@ -111,7 +111,7 @@ Scene load_gltf(const std::filesystem::path& path) {
   try {
     return gltf::read(path);
   } catch (const Error& error) {
-    throw Error(path.string() + ": " + error.what());
+    refuse_file(path, error);
   }
 }
 

@@ -184,7 +184,8 @@ void Recorder::check_size(double bytes) const {
   if (bytes <= static_cast<double>(most_bytes_)) return;
   const auto gibibytes = [](double count) { return rounded_text(count / 0x1p30, 3) + " GiB"; };
   throw Error(target_.string() + ": the recording needs at least " + gibibytes(bytes) + ", and a .glb holds " +
-              gibibytes(static_cast<double>(most_bytes_)) + "; record fewer frames, with --every or --steps");
+                  gibibytes(static_cast<double>(most_bytes_)) + "; record fewer frames, with --every or --steps",
+              ErrorCode::LimitPassed);
 }
 
 void Recorder::animate(const Track& track, Animation& animation) {

@@ -6,16 +6,15 @@
 #include <cmath>
 #include <system_error>
 
-#include "scree/error.hpp"
-
 namespace scree::tools {
 
 std::ifstream open_input(const std::filesystem::path& path) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) throw Error("is a directory, not a file");
+  if (std::filesystem::is_directory(path, ignored)) throw Error("is a directory, not a file", ErrorCode::InputOutput);
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw Error("cannot be read: " + std::generic_category().message(errno));
-  if (stream.peek() == std::ifstream::traits_type::eof()) throw Error(stream.bad() ? "cannot be read" : "is empty");
+  if (!stream) throw Error("cannot be read: " + std::generic_category().message(errno), ErrorCode::InputOutput);
+  if (stream.peek() == std::ifstream::traits_type::eof())
+    throw stream.bad() ? Error("cannot be read", ErrorCode::InputOutput) : Error("is empty");
   // Taken from the stream's buffer and put back, since a pipe cannot be read again.
   std::string start(32, '\0');
   for (auto taken = stream.readsome(start.data(), std::ssize(start)); taken > 0; --taken) stream.unget();
@@ -35,8 +34,13 @@ std::string read_bytes(const std::filesystem::path& path, std::uint64_t most) {
     stream.read(bytes.data() + done, static_cast<std::streamsize>(bytes.size() - done));
     bytes.resize(done + static_cast<std::size_t>(stream.gcount()));
   }
-  if (stream.bad()) throw Error("cannot be read to its end");
+  if (stream.bad()) throw Error("cannot be read to its end", ErrorCode::InputOutput);
   return bytes;
+}
+
+void refuse_file(const std::filesystem::path& path, const Error& error) {
+  throw Error(path.string() + ": " + error.what(),
+              error.code() == ErrorCode::InputOutput ? error.code() : ErrorCode::BadFile);
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -31,7 +31,7 @@ bool same_file(const fs::path& a, const fs::path& b) {
 }  // namespace
 
 void refuse_output(const fs::path& path, const std::string& cause) {
-  throw Error(path.string() + ": cannot be written: " + cause);
+  throw Error(path.string() + ": cannot be written: " + cause, ErrorCode::InputOutput);
 }
 
 void fail_writing(const fs::path& path) {
@@ -51,7 +51,7 @@ OutputFile::OutputFile(fs::path path) try : path_(std::move(path)) {
   }
   if (stream_ == nullptr) refuse_output(path_, std::generic_category().message(errno));
 } catch (const std::system_error& error) {
-  throw Error(error.what());
+  throw Error(error.what(), ErrorCode::InputOutput);
 }
 
 OutputFile::~OutputFile() {

@@ -18,7 +18,7 @@ PartialFile::PartialFile(fs::path target, std::optional<std::uint32_t> random) t
   temporary_.path = path_.c_str();
   remove_on_signal(temporary_);
 } catch (const std::system_error& error) {
-  throw Error(error.what());
+  throw Error(error.what(), ErrorCode::InputOutput);
 }
 
 PartialFile::~PartialFile() {

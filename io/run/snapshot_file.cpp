@@ -157,7 +157,7 @@ OpenScene open_snapshot(const std::filesystem::path& path, const Execution& exec
     // This knows what may stand in a file's place, such as a Git LFS pointer. A pipe can be opened only once.
     if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) open_input(path);
   } catch (const Error& error) {
-    throw Error(path.string() + ": " + error.what());
+    refuse_file(path, error);
   }
   Checkpoint checkpoint =
       load_checkpoint(path, {.threads = execution.threads, .isa = execution.isa, .memory = execution.memory});
@@ -165,7 +165,7 @@ OpenScene open_snapshot(const std::filesystem::path& path, const Execution& exec
   try {
     return resume_run(std::move(checkpoint.world), checkpoint.attachment);
   } catch (const Error& error) {
-    throw Error(path.string() + ": " + error.what());
+    refuse_file(path, error);
   }
 }
 

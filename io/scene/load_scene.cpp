@@ -169,7 +169,7 @@ Scene load_scene(const std::filesystem::path& path, const Slice& slice) {
     SceneReader(scene, links, path).read(slice);
     links.move_into(scene);
   } catch (const Error& error) {
-    throw Error(path.string() + ": " + error.what());
+    refuse_file(path, error);
   }
   scene.places.file = path.string();
   for (std::string& warning : scene.warnings) warning.insert(0, scene.places.file + ": ");

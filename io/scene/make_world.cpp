@@ -15,7 +15,8 @@ namespace {
 /// The world says "field: cause". Its fields are named like the file's keys, so the field continues the place.
 [[noreturn]] void fail_at(const Scene& scene, const std::string& place, const Error& error) {
   const std::string message = (place.empty() ? "" : place + ".") + error.what();
-  throw Error(scene.places.file.empty() ? message : scene.places.file + ": " + message);
+  if (scene.places.file.empty()) throw Error(message, error.code());
+  throw Error(scene.places.file + ": " + message, ErrorCode::BadFile);
 }
 
 std::string shape_place(const Scene& scene, std::size_t shape) {

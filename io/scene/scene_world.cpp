@@ -41,7 +41,7 @@ SceneWorld::Tag SceneWorld::tag_of(BodyId body) const {
     const auto found = std::ranges::lower_bound(*removed, body, {}, &Tag::body);
     if (found != removed->end() && found->body == body) return *found;
   }
-  throw Error("body: is not one of the scene's");
+  throw Error("body: is not one of the scene's", ErrorCode::StaleHandle);
 }
 
 std::string SceneWorld::name_of(BodyId body, const SceneNames& names) const {

@@ -242,7 +242,7 @@ void for_each_row(std::size_t rows, const Work& work) {
   try {
     for (; i < rows; ++i) work(i);
   } catch (const Error& error) {
-    throw Error("rows[" + std::to_string(i) + "]." + error.what());
+    throw Error("rows[" + std::to_string(i) + "]." + error.what(), error.code());
   }
 }
 

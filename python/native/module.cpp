@@ -205,7 +205,9 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
   try {
     std::rethrow_exception(std::move(failure));
   } catch (const Error& error) {
-    PyErr_SetObject(py::module_::import("scree._errors").attr("Error").ptr(), text_of(error).ptr());
+    const py::module_ errors = py::module_::import("scree._errors");
+    const py::object raised = errors.attr("from_engine")(text_of(error), static_cast<int>(error.code()));
+    PyErr_SetObject(errors.attr("Error").ptr(), raised.ptr());
   } catch (const std::system_error& error) {
     PyErr_SetObject(PyExc_OSError,
                     py::make_tuple(error.code().default_error_condition().value(), text_of(error)).ptr());

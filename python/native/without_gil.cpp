@@ -26,7 +26,8 @@ void without_gil(const std::function<void()>& work) {
   if (was_forked_in_mid_call) {
     throw Error(
         "this process was forked while another thread was in a long call to scree; fork at another time, or use the "
-        "\"spawn\" start method");
+        "\"spawn\" start method",
+        ErrorCode::Unsuitable);
   }
   std::exception_ptr failure;
   ++calls_at_work;

@@ -88,7 +88,7 @@ class Batch:
             results = engine.call(call, math.prod(self.shape), self.columns)
         except Error as error:
             message = re.sub(r"^(?!materials)\w+\[(\d+)\]\.([^:]+)", self._respell, str(error))
-            raise Error(message.replace("bodies[", "body[")) from None
+            raise Error(message.replace("bodies[", "body["), code=error.code) from None
         return {name: KINDS[kind].decode(data) for name, kind, data in results}
 
     def map(self, engine: _native.Engine, call: str) -> dict[str, Any]:

@@ -181,12 +181,25 @@ static void long_messages_are_cut_between_characters(scree_world* world) {
   }
 }
 
+static void failures_have_codes(scree_world* world) {
+  const scree_body_definition cube = cube_at(world, 0, 0);
+  const scree_body_id body = add(world, cube);
+  EXPECT(scree_step(world, -1, 4) == SCREE_BAD_INPUT && scree_last_error_code() == SCREE_ERROR_BAD_VALUE);
+  EXPECT(scree_remove_shape(world, cube.shape) == SCREE_BAD_INPUT && scree_last_error_code() == SCREE_ERROR_UNSUITABLE);
+  OK(scree_remove_bodies(world, &body, 1));
+  EXPECT(scree_remove_bodies(world, &body, 1) == SCREE_BAD_INPUT);
+  EXPECT(scree_last_error_code() == SCREE_ERROR_STALE_HANDLE);
+  EXPECT(scree_save_checkpoint(world, NULL, "no such folder/world.snap") == SCREE_WRITE_FAILED);
+  EXPECT(scree_last_error_code() == SCREE_ERROR_INPUT_OUTPUT);
+}
+
 int main(void) {
   void (*const tests[])(scree_world*) = {shorter_structs_get_the_defaults,
                                          longer_structs_pass_until_a_new_field_is_set,
                                          wrong_sizes_are_refused,
                                          null_pointers_are_refused,
                                          bad_values_are_named,
+                                         failures_have_codes,
                                          lists_stop_at_the_capacity,
                                          long_messages_are_cut_between_characters};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {

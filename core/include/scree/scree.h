@@ -29,7 +29,7 @@ extern "C" {
 typedef int32_t scree_status;
 enum {
   SCREE_OK,
-  SCREE_BAD_INPUT,        ///< an argument, a stale handle, or a checkpoint that is missing or damaged
+  SCREE_BAD_INPUT,        ///< the call was refused; scree_last_error_code tells the causes apart
   SCREE_OUT_OF_MEMORY,    ///< the world stays usable
   SCREE_WRITE_FAILED,     ///< a checkpoint could not be written
   SCREE_CALLBACK_FAILED,  ///< one of yours returned false, or a misaligned block
@@ -38,6 +38,21 @@ enum {
 
 /// Why this thread's latest failed call failed, in UTF-8, as "field: cause". It lasts until the thread's next failure.
 SCREE_API const char* scree_last_error(void);
+
+/// What kind of failure it was. A later release may add more at the end.
+typedef int32_t scree_error_code;
+enum {
+  SCREE_ERROR_NONE,          ///< no call has failed, or the status says all: memory, a callback or the unexpected
+  SCREE_ERROR_BAD_VALUE,     ///< an argument is null or out of range, or disagrees with another
+  SCREE_ERROR_STALE_HANDLE,  ///< a handle names nothing in this world
+  SCREE_ERROR_UNSUITABLE,    ///< the call does not suit this kind of object, or the state that it is in
+  SCREE_ERROR_LIMIT_PASSED,  ///< there is more of something than Scree can hold
+  SCREE_ERROR_BAD_FILE,      ///< a checkpoint is damaged, is of another kind, or is from a newer release
+  SCREE_ERROR_INPUT_OUTPUT   ///< a file is missing, or cannot be read or written
+};
+/// Of the failure that scree_last_error describes.
+SCREE_API scree_error_code scree_last_error_code(void);
+
 /// Of the library that is running, such as "1.2.3".
 SCREE_API const char* scree_version(void);
 

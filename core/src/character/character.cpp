@@ -35,7 +35,7 @@ void check_settings(const CharacterSettings& settings) {
   try {
     schema::checked(settings.material);
   } catch (const Error& error) {
-    throw Error(std::string("settings.material.") + error.what());
+    throw Error(std::string("settings.material.") + error.what(), error.code());
   }
 }
 
@@ -44,7 +44,7 @@ void check_attached(const Bodies& bodies, BodyId body) {
   const Traits traits = bodies.traits[check::body(bodies, body)];
   const bool is_round = traits.kind == PartKind::Capsule || traits.kind == PartKind::Sphere;
   if (!traits.has(Traits::Kinematic) || !is_round || traits.has(Traits::Placed))
-    check::fail("body", "must be the kinematic capsule that attach_body made");
+    check::fail("body", "must be the kinematic capsule that attach_body made", ErrorCode::Unsuitable);
 }
 
 void check_character(const Bodies& bodies, const Character& character) {

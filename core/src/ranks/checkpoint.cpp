@@ -46,7 +46,7 @@ Bytes head_of(RankState& state, std::string_view attachment, const std::vector<s
 
 std::ifstream open_file(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw Refusal("cannot be opened: " + std::generic_category().message(errno));
+  if (!file) throw Refusal("cannot be opened: " + std::generic_category().message(errno), ErrorCode::InputOutput);
   return file;
 }
 
@@ -86,7 +86,7 @@ void save_checkpoint_of_ranks(const fs::path& path, std::string_view attachment,
     std::error_code missing;
     if (path.empty()) check::fail("path", "must not be empty");
     if (!files::is_replaceable(path) || fs::is_directory(path, missing))
-      check::fail(path.string(), "is not a file that can be replaced");
+      check::fail(path.string(), "is not a file that can be replaced", ErrorCode::InputOutput);
     state.ids.check_complete(state.team);
     pieces = pack_own_bodies(state);
   });

@@ -12,7 +12,8 @@ Slot GlobalIdMap::find(GlobalId id) const {
 }
 
 void GlobalIdMap::enrol(Slot slot, GlobalId id) {
-  if (knows(slot)) check::fail("body", "already has the id " + std::to_string(entries_[slot].id));
+  if (knows(slot))
+    check::fail("body", "already has the id " + std::to_string(entries_[slot].id), ErrorCode::Unsuitable);
   if (find(id) != none) check::fail("id", std::to_string(id) + " is already in use");
   write(slot, id, bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) ? Tenure::Shared : Tenure::Own);
 }
@@ -29,7 +30,7 @@ void GlobalIdMap::check_complete(Team& team) const {
   const auto check_range = [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
       if (bodies_.slots[slot].index != none && !knows(slot))
-        check::fail("world", "holds a body that has not been given an id with enrol");
+        check::fail("world", "holds a body that has not been given an id with enrol", ErrorCode::Unsuitable);
     }
   };
   team.for_ranges("check ids", bodies_.slots.size(), 1U << 15U, check_range);

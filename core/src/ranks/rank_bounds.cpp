@@ -10,9 +10,10 @@ namespace {
 
 void check_supported(const GlobalIdMap::Entry& entry, Traits traits) {
   if (traits.has(Traits::Fixed) != (entry.tenure == Tenure::Shared))
-    check::fail(title_of(entry.id),
-                "cannot become dynamic, or stop being so, on MPI ranks; remove it and add it again");
-  if (traits.has(Traits::Bullet)) check::fail(title_of(entry.id), "bullets are not supported on MPI ranks");
+    check::fail(title_of(entry.id), "cannot become dynamic, or stop being so, on MPI ranks; remove it and add it again",
+                ErrorCode::Unsuitable);
+  if (traits.has(Traits::Bullet))
+    check::fail(title_of(entry.id), "bullets are not supported on MPI ranks", ErrorCode::Unsuitable);
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ void step_world(RankState& state, RankBoundary& boundary, float dt, int substeps
 
 const GlobalIdMap::Entry& entry_of(const RankState& state, BodyId body) {
   check::body(state.bodies, body);
-  if (!state.ids.knows(body.index)) check::fail("body", "has not been given an id with enrol");
+  if (!state.ids.knows(body.index)) check::fail("body", "has not been given an id with enrol", ErrorCode::Unsuitable);
   return state.ids[body.index];
 }
 

@@ -13,8 +13,13 @@ namespace {
 
 /// An array, so that running out of memory can be reported too.
 thread_local std::array<char, 1024> last_error{};
+thread_local scree_error_code last_code = SCREE_ERROR_NONE;
 
-scree_status failure(scree_status status, std::string_view message) noexcept {
+static_assert(static_cast<int>(ErrorCode::BadValue) == SCREE_ERROR_BAD_VALUE &&
+              static_cast<int>(ErrorCode::InputOutput) == SCREE_ERROR_INPUT_OUTPUT);
+
+scree_status failure(scree_status status, std::string_view message, scree_error_code code = SCREE_ERROR_NONE) noexcept {
+  last_code = code;
   std::size_t length = std::min(message.size(), last_error.size() - 1);
   const auto continues_a_character = [&](std::size_t i) { return (static_cast<unsigned char>(message[i]) >> 6U) == 2; };
   while (length > 0 && length < message.size() && continues_a_character(length)) --length;
@@ -28,7 +33,7 @@ scree_status report_failure() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return failure(SCREE_BAD_INPUT, error.what());
+    return failure(SCREE_BAD_INPUT, error.what(), static_cast<scree_error_code>(error.code()));
   } catch (const CallbackFailure& error) {
     return failure(SCREE_CALLBACK_FAILED, error.message);
   } catch (const std::bad_alloc&) {
@@ -36,7 +41,7 @@ scree_status report_failure() noexcept {
   } catch (const std::length_error&) {
     return failure(SCREE_OUT_OF_MEMORY, "memory: there is not enough");
   } catch (const std::system_error& error) {
-    return failure(SCREE_WRITE_FAILED, error.what());
+    return failure(SCREE_WRITE_FAILED, error.what(), SCREE_ERROR_INPUT_OUTPUT);
   } catch (const std::exception& error) {
     return failure(SCREE_UNEXPECTED, error.what());
   } catch (...) {
@@ -90,3 +95,5 @@ void check_stride(std::size_t size, std::size_t& stride) {
 }  // namespace scree::c
 
 const char* scree_last_error() { return scree::c::last_error.data(); }
+
+scree_error_code scree_last_error_code() { return scree::c::last_code; }

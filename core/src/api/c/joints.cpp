@@ -46,7 +46,8 @@ void check_only_its_fields(const scree_joint_definition& joint) {
     constexpr std::size_t bytes = sizeof(joint.*field);
     using Floats = std::array<float, bytes / sizeof(float)>;
     if (std::bit_cast<Floats>(joint.*field) == std::bit_cast<Floats>(unset.*field)) return;
-    if (std::ranges::count(kinds, joint.kind) == 0) check::fail(name, "this kind of joint has none");
+    if (std::ranges::count(kinds, joint.kind) == 0)
+      check::fail(name, "this kind of joint has none", ErrorCode::Unsuitable);
   };
   using Fields = scree_joint_definition;
   only_for({SCREE_BALL_JOINT, SCREE_HINGE_JOINT, SCREE_SLIDER_JOINT, SCREE_GENERIC_JOINT}, "axis", &Fields::axis);

@@ -159,7 +159,7 @@ const Drawing& DebugDraw::draw(const World& world, const Overlays& overlays) {
           drawing_);
   if ((overlays.contacts || overlays.impulses) && !reports(world).contacts)
     check::fail(overlays.contacts ? "contacts" : "impulses",
-                "can be drawn only once set_reports has asked for contacts");
+                "can be drawn only once set_reports has asked for contacts", ErrorCode::Unsuitable);
 
   drawing_.points.clear();
   drawing_.lines.clear();

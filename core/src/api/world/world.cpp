@@ -11,7 +11,7 @@ namespace {
 
 Isa choose_isa(Isa wanted) {
   if (wanted > Isa::Avx2) check::fail("isa", "must be Auto, Baseline or Avx2");
-  if (wanted == Isa::Avx2 && !can_run_avx2()) check::fail("isa", "this CPU cannot run avx2");
+  if (wanted == Isa::Avx2 && !can_run_avx2()) check::fail("isa", "this CPU cannot run avx2", ErrorCode::Unsuitable);
   return wanted != Isa::Auto ? wanted : can_run_avx2() ? Isa::Avx2 : Isa::Baseline;
 }
 
@@ -77,7 +77,7 @@ ShapeId World::add_shape(const Hull& hull) { return data_->add_shape(hull); }
 ShapeId World::add_shape(const ScaledHull& scaled) {
   const FloatGuard guard;
   ShapeTable& shapes = data_->shapes;
-  if (!shapes.contains(scaled.hull)) check::fail("hull", "is not a shape of this world");
+  if (!shapes.contains(scaled.hull)) check::fail("hull", "is not a shape of this world", ErrorCode::StaleHandle);
   return shapes.add(scaled_hull_of(shapes.entries()[scaled.hull.index].solid, scaled.scale, data_->settings.memory));
 }
 
@@ -95,7 +95,8 @@ ShapeId World::add_shape(const Compound& compound) {
 void World::remove_shape(ShapeId shape) {
   check::shape(data_->shapes, shape);
   if (const std::size_t users = data_->shapes.users(shape.index); users != 0) {
-    check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"));
+    check::fail("shape", "is still used by " + std::to_string(users) + (users == 1 ? " body" : " bodies"),
+                ErrorCode::Unsuitable);
   }
   data_->shapes.remove(shape.index);
 }

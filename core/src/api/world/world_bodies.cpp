@@ -130,7 +130,7 @@ bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->
 void World::set_shape(BodyId body, ShapeId shape) {
   const FloatGuard guard;
   if (data_->bodies.is_shapeless(data_->index_of(body)))
-    check::fail("body", "a particle with no shape cannot be given one; replace it");
+    check::fail("body", "a particle with no shape cannot be given one; replace it", ErrorCode::Unsuitable);
   const float volume = data_->shape_of(body).shape.properties.volume;
   const float density = volume > 0 ? data_->bodies.slots[body.index].mass / volume : default_density;
   shape = check::shape_for(data_->shapes, shape, motion(body));
@@ -166,7 +166,8 @@ void World::set_properties(BodyId body, const BodyDefinition& properties) {
   const FloatGuard guard;
   BodyEditor editor = data_->editor_for(body);
   schema::declare_properties(schema::CheckField{}, properties);
-  if (properties.sensor && data_->bodies.is_shapeless(data_->index_of(body))) check::fail("sensor", "needs a shape");
+  if (properties.sensor && data_->bodies.is_shapeless(data_->index_of(body)))
+    check::fail("sensor", "needs a shape", ErrorCode::Unsuitable);
   editor.reserve_for(properties, 0);
   editor.set_properties(body.index, properties);
 }

@@ -28,8 +28,8 @@ Vector3<T> finite_vector(std::string_view field, const Vector3<T>& value) {
 
 }  // namespace
 
-void fail(std::string_view field, std::string_view cause) {
-  throw Error(std::string(field).append(": ").append(cause));
+void fail(std::string_view field, std::string_view cause, ErrorCode code) {
+  throw Error(std::string(field).append(": ").append(cause), code);
 }
 
 std::string text_of(double value) {

@@ -13,15 +13,17 @@ namespace scree::check {
 /// The largest magnitude accepted for a length, speed, force or the like: its square is still a finite float.
 constexpr double largest = 1e18;
 
-[[noreturn]] void fail(std::string_view field, std::string_view cause);
+[[noreturn]] void fail(std::string_view field, std::string_view cause, ErrorCode code = ErrorCode::BadValue);
 std::string text_of(double value);
 
 /// For an empty or stale handle. `fate` gives the likely cause, as in "body was removed".
 template <class Id>
 [[noreturn]] void fail_handle(std::string_view field, Id id, const char* fate) {
-  if (id == Id{}) fail(field, "the handle is empty");
-  fail(field, "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) + " is stale: its " + fate +
-                  ", or is in another world");
+  if (id == Id{}) fail(field, "the handle is empty", ErrorCode::StaleHandle);
+  fail(field,
+       "handle " + std::to_string(id.index) + "." + std::to_string(id.generation) + " is stale: its " + fate +
+           ", or is in another world",
+       ErrorCode::StaleHandle);
 }
 
 float finite(std::string_view field, float value);
@@ -45,7 +47,7 @@ void check_each(const char* list, std::size_t count, const Check& check_one) {
   try {
     for (; i < count; ++i) check_one(i);
   } catch (const Error& error) {
-    throw Error(std::string(list) + "[" + std::to_string(i) + "]." + error.what());
+    throw Error(std::string(list) + "[" + std::to_string(i) + "]." + error.what(), error.code());
   }
 }
 

@@ -37,7 +37,7 @@ void check_query(const WorldView& /*view*/, const Ray& ray) {
 void check_query(const WorldView& view, const PlacedShape& placed) {
   const PartKind kind = check::shape(view.shapes, placed.shape).shape.parts[0].kind;
   if (kind == PartKind::Plane || kind == PartKind::Mesh)
-    check::fail("shape", "must be convex or a compound, not a plane, a mesh or a height field");
+    check::fail("shape", "must be convex or a compound, not a plane, a mesh or a height field", ErrorCode::Unsuitable);
   check::finite("position", placed.position);
   check::rotation("orientation", placed.orientation);
 }
@@ -46,7 +46,7 @@ void check_query(const WorldView& view, const ShapeCast& cast) {
   try {
     check_query(view, cast.start);
   } catch (const Error& error) {
-    throw Error(std::string("start.") + error.what());
+    throw Error(std::string("start.") + error.what(), error.code());
   }
   check_direction(cast.direction);
   check_max_distance(cast.max_distance);

@@ -43,7 +43,7 @@ void Bodies::set_sensor(BodyIndex index, bool sensor) {
 
 void Bodies::reserve(std::size_t more) {
   constexpr std::size_t most_bodies = std::size_t{1} << 30U;
-  if (more > most_bodies - size()) check::fail("bodies", "a world holds at most 2^30");
+  if (more > most_bodies - size()) check::fail("bodies", "a world holds at most 2^30", ErrorCode::LimitPassed);
   for_each_array([&, count = size() + more](auto& array) { array.reserve(count); });
   slots.reserve(slots.size() + more);
 }

@@ -24,7 +24,8 @@ Mass spread_through(const Solid& shape, float mass) {
 
 void rests_if_static(const auto& body, Motion motion) {
   if (motion == Motion::Static && (body.velocity != Vec3{} || body.angular_velocity != Vec3{})) {
-    fail(body.velocity != Vec3{} ? "velocity" : "angular_velocity", "a static body cannot move; make it kinematic");
+    fail(body.velocity != Vec3{} ? "velocity" : "angular_velocity", "a static body cannot move; make it kinematic",
+         ErrorCode::Unsuitable);
   }
 }
 
@@ -55,11 +56,12 @@ BodyState state(const BodyState& value, Motion motion) {
 void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle) {
   const Part& part = shape.shape.parts[0];
   if (particle && (part.kind != PartKind::Sphere || shape.part_tree != nullptr || part.position != Vec3{}))
-    fail("shape", "a particle's shape must be a sphere, or none");
+    fail("shape", "a particle's shape must be a sphere, or none", ErrorCode::Unsuitable);
   if (particle && part.radius == 0 && motion != Motion::Dynamic)
-    fail("motion", "a particle with no shape must be dynamic");
+    fail("motion", "a particle with no shape must be dynamic", ErrorCode::Unsuitable);
   if (motion != Motion::Dynamic) return;
-  if (part.kind == PartKind::Plane) fail("motion", "a body with a plane must be static or kinematic");
+  if (part.kind == PartKind::Plane)
+    fail("motion", "a body with a plane must be static or kinematic", ErrorCode::Unsuitable);
   // Within these, every inverse that the solver takes, and the product of any two, is a normal float.
   if (!(mass.mass >= 1e-18F && mass.mass <= 1e18F)) {
     fail("mass", "must be from 1e-18 to 1e18 kg, but comes to " + text_of(mass.mass));
@@ -73,8 +75,9 @@ void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle
 }
 
 Mass mass(const MassProperties& value, bool particle) {
-  if (particle && value.centre_of_mass != Vec3{}) fail("centre_of_mass", "a particle's is its position");
-  if (particle && value.inertia != InertiaTensor{}) fail("inertia", "a particle has none");
+  if (particle && value.centre_of_mass != Vec3{})
+    fail("centre_of_mass", "a particle's is its position", ErrorCode::Unsuitable);
+  if (particle && value.inertia != InertiaTensor{}) fail("inertia", "a particle has none", ErrorCode::Unsuitable);
   if (particle) return {positive("mass", value.mass)};
   return {positive("mass", value.mass), finite("centre_of_mass", value.centre_of_mass), inertia(value.inertia)};
 }
@@ -96,8 +99,9 @@ Mass definition(const ShapeTable& shapes, const BodyDefinition& value) {
   if (value.particle) {
     if (entry.shape.parts[0].bounding_radius == 0 && !value.mass)
       fail("mass", "must be given for a particle with no shape");
-    if (entry.shape.parts[0].bounding_radius == 0 && value.sensor) fail("sensor", "needs a shape");
-    if (value.angular_velocity != Vec3{}) fail("angular_velocity", "a particle cannot turn");
+    if (entry.shape.parts[0].bounding_radius == 0 && value.sensor)
+      fail("sensor", "needs a shape", ErrorCode::Unsuitable);
+    if (value.angular_velocity != Vec3{}) fail("angular_velocity", "a particle cannot turn", ErrorCode::Unsuitable);
     mass({1, value.centre_of_mass.value_or(Vec3{}), value.inertia.value_or(InertiaTensor{})}, true);
   }
   can_move(entry, result, value.motion, value.particle);

@@ -15,7 +15,8 @@ Slot joint_end(const Bodies& bodies, const char* field, BodyId body) {
   if (body == BodyId{}) return none;
   if (!bodies.contains(body)) fail_handle(field, body, "body was removed");
   if (bodies.is_shapeless(bodies.slots[body.index].index))
-    fail(field, "is a particle with no shape; give it a radius, and a mask of 0 if it should not collide");
+    fail(field, "is a particle with no shape; give it a radius, and a mask of 0 if it should not collide",
+         ErrorCode::Unsuitable);
   return body.index;
 }
 
@@ -188,9 +189,9 @@ Drive with_spring(Drive drive, const std::string& field, const JointSpring& spri
 }
 
 std::size_t axis(const Joint& joint, JointAxis axis) {
-  if (joint.type == JointType::Fixed) fail("axis", "a fixed joint has none");
+  if (joint.type == JointType::Fixed) fail("axis", "a fixed joint has none", ErrorCode::Unsuitable);
   if (joint.type != JointType::Generic) {
-    if (axis != JointAxis::Main) fail("axis", "must be Main, except for a generic joint");
+    if (axis != JointAxis::Main) fail("axis", "must be Main, except for a generic joint", ErrorCode::Unsuitable);
     return joint.type == JointType::Ball || joint.type == JointType::Hinge ? twist_drive : slide_drive;
   }
   if (axis < JointAxis::AlongX || axis > JointAxis::AboutZ) fail("axis", "must name one of a generic joint's six");

@@ -42,7 +42,7 @@ const T& checked(const T& record, std::string_view name) try {
   return record;  // NOLINT(bugprone-return-const-ref-from-parameter)
 } catch (const Error& error) {
   if (name.empty()) throw;
-  throw Error(std::string(name).append(".").append(error.what()));
+  throw Error(std::string(name).append(".").append(error.what()), error.code());
 }
 
 }  // namespace scree::schema

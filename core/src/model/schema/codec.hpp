@@ -18,7 +18,10 @@ namespace scree::schema {
 
 /// Why a file cannot be opened at all. It is not an `Error`, so its message is not prefixed with the field being read.
 struct Refusal : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Refusal(const std::string& message, ErrorCode kind = ErrorCode::BadFile)
+      : std::runtime_error(message), code(kind) {}
+
+  ErrorCode code;
 };
 
 /// Version 1 of each format had no tags. In the record of a scene's emitters and sinks, it also had 64-bit lengths.
@@ -64,7 +67,8 @@ class Encoder {
 
   /// Starts a list whose elements follow one by one.
   void count(std::size_t size) {
-    if (size > longest_list) throw Error("checkpoint: a list of " + std::to_string(size) + " is too long to save");
+    if (size > longest_list)
+      throw Error("checkpoint: a list of " + std::to_string(size) + " is too long to save", ErrorCode::LimitPassed);
     put(static_cast<std::uint32_t>(size));
   }
 

@@ -22,8 +22,10 @@ std::vector<ChildShape> checked(std::span<const ChildShape> children) {
   std::size_t parts = 0;
   for (const ChildShape& child : children) parts += child.shape->parts.size();
   if (parts > max_parts) {
-    check::fail("children", "must hold at most " + std::to_string(max_parts) +
-                                " parts, counting those of nested compounds, got " + std::to_string(parts));
+    check::fail("children",
+                "must hold at most " + std::to_string(max_parts) + " parts, counting those of nested compounds, got " +
+                    std::to_string(parts),
+                ErrorCode::LimitPassed);
   }
 
   std::vector<ChildShape> result;
@@ -36,7 +38,7 @@ std::vector<ChildShape> checked(std::span<const ChildShape> children) {
       result.push_back(
           {child.shape, check::finite("position", child.position), check::rotation("orientation", child.orientation)});
     } catch (const Error& error) {
-      throw Error("children[" + std::to_string(result.size()) + "]." + error.what());
+      throw Error("children[" + std::to_string(result.size()) + "]." + error.what(), error.code());
     }
   }
   return result;

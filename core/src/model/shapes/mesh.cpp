@@ -20,14 +20,15 @@ std::string item_of(const char* list, std::size_t index) {
 void check_mesh_size(const char* field, std::uint64_t count, const char* things) {
   if (count <= max_mesh_size) return;
   check::fail(field,
-              "must make at most " + std::to_string(max_mesh_size) + " " + things + ", got " + std::to_string(count));
+              "must make at most " + std::to_string(max_mesh_size) + " " + things + ", got " + std::to_string(count),
+              ErrorCode::LimitPassed);
 }
 
 void check_materials(std::span<const Material> materials, std::span<const std::uint8_t> indices,
                      std::size_t triangles) {
   constexpr std::size_t most_materials = 256;
   if (materials.size() > most_materials)
-    check::fail("materials", "must be at most 256, got " + std::to_string(materials.size()));
+    check::fail("materials", "must be at most 256, got " + std::to_string(materials.size()), ErrorCode::LimitPassed);
   check_each("materials", materials.size(), [&](std::size_t i) { schema::checked(materials[i]); });
   if (!indices.empty() && indices.size() != triangles) {
     check::fail("triangle_materials",

@@ -26,7 +26,9 @@ std::FILE* open_sink() {
   std::FILE* sink = std::fopen("/dev/null", "r+");
 #endif
   if (sink == nullptr) sink = std::tmpfile();
-  if (sink == nullptr) check::fail("points", "cannot build a hull, because no file can be opened for Qhull's messages");
+  if (sink == nullptr)
+    check::fail("points", "cannot build a hull, because no file can be opened for Qhull's messages",
+                ErrorCode::InputOutput);
   return sink;
 }
 

@@ -52,7 +52,7 @@ SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memor
 
 SharedSolid scaled_hull_of(SharedSolid hull, float scale, Memory* memory) {
   if (!std::holds_alternative<HullSource>(hull->source))
-    check::fail("hull", "must be a shape that was added as a Hull");
+    check::fail("hull", "must be a shape that was added as a Hull", ErrorCode::Unsuitable);
   Shape shape = make_scaled_hull(hull->shape, scale, memory);
   return make_solid(std::move(shape), ScaledSource{std::move(hull), scale}, memory);
 }
@@ -66,7 +66,8 @@ SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
       depth = std::max(depth, inner->depth + 1);
   }
   if (depth > deepest_nesting)
-    check::fail("children", "compounds may nest at most " + std::to_string(deepest_nesting) + " deep");
+    check::fail("children", "compounds may nest at most " + std::to_string(deepest_nesting) + " deep",
+                ErrorCode::LimitPassed);
   return make_solid(make_compound(placed, memory), CompoundSource{{children.begin(), children.end(), memory}, depth},
                     memory);
 }

@@ -34,7 +34,7 @@ World read_setup(Decoder& in, const ResumeOptions& options) {
   World world = empty_world(setup.settings, options);
   check_each("materials", setup.materials.size(), [&](std::size_t i) { world.define_material(setup.materials[i]); });
   if (setup.has_force_field) {
-    if (!options.field) throw Refusal("had a force field, whose function must be given as field");
+    if (!options.field) throw Refusal("had a force field, whose function must be given as field", ErrorCode::BadValue);
     set_force_field(world, options.field);
   }
   WorldState& state = world_state(world);

@@ -50,16 +50,16 @@ void write_partial(const fs::path& path, const fs::path& partial, std::uint64_t 
 
 std::size_t read_some(std::istream& stream, std::span<std::byte> bytes) {
   stream.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
-  if (stream.bad()) throw Refusal("cannot be read");
+  if (stream.bad()) throw Refusal("cannot be read", ErrorCode::InputOutput);
   return static_cast<std::size_t>(stream.gcount());
 }
 
 void read_named(const std::string& name, FunctionRef<void()> read) try { read(); } catch (const Refusal& refusal) {
-  check::fail(name, refusal.what());
+  check::fail(name, refusal.what(), refusal.code);
 } catch (const Error& error) {
   const std::string_view message = error.what();
   if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the file's fault
-  check::fail(name, message);
+  check::fail(name, message, ErrorCode::BadFile);
 }
 
 }  // namespace checkpoint
@@ -83,7 +83,8 @@ void save_checkpoint(const fs::path& path, const World& world, const CheckpointE
 
 Checkpoint load_checkpoint(const fs::path& path, const ResumeOptions& options) {
   std::ifstream file(path, std::ios::binary);
-  if (!file) check::fail(path.string(), "cannot be opened: " + std::generic_category().message(errno));
+  if (!file)
+    check::fail(path.string(), "cannot be opened: " + std::generic_category().message(errno), ErrorCode::InputOutput);
   return read_stream(file, path.string(), options);
 }
 

@@ -69,7 +69,8 @@ struct Builder {
 
   SharedSolid operator()(const auto& definition) const { return solid_of(definition, memory); }
   SharedSolid operator()(const SavedCustom& custom) const {
-    if (!options.custom_shape) throw Refusal("has a custom shape, whose function must be given as custom_shape");
+    if (!options.custom_shape)
+      throw Refusal("has a custom shape, whose function must be given as custom_shape", ErrorCode::BadValue);
     return solid_of(options.custom_shape(custom.added_as), custom.added_as, memory);
   }
   SharedSolid operator()(const SavedScaledHull& scaled) const {

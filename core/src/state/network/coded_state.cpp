@@ -80,13 +80,13 @@ Position times(const std::array<std::int64_t, 3>& counts, double step) {
 Vec3 value_of(const Scaled& scaled) {
   const auto exponent = static_cast<int>(std::clamp<std::int64_t>(scaled.exponent, -512, 512));
   const Position value = times(scaled.counts, std::ldexp(1.0, exponent));
-  if (length(value) > 1e38) check::fail("momentum", "is too large for a float");
+  if (length(value) > 1e38) check::fail("momentum", "is too large for a float", ErrorCode::LimitPassed);
   return vector_cast<float>(value);
 }
 
 Quat orientation_from(const std::array<std::int64_t, 4>& coded, double step) {
   const Position others = times({coded[0], coded[1], coded[2]}, step);
-  if (dot(others, others) > 1) check::fail("orientation", "is no rotation");
+  if (dot(others, others) > 1) check::fail("orientation", "is no rotation", ErrorCode::BadFile);
   const auto largest = static_cast<std::size_t>(coded[3]);
   std::array<float, 4> parts{};
   parts[largest] = static_cast<float>(std::sqrt(1 - dot(others, others)));
@@ -136,7 +136,8 @@ BodyState decode(const Bodies& bodies, BodyIndex index, const CodedState& coded,
   if (!coded.holds_momenta) return {position, orientation, linear, angular};
   // A receiver may keep as kinematic what the sender simulates. Its mass properties still give the velocities.
   const bool has_mass = bodies.slots[bodies.poses[index].slot].mass > 0;
-  if (!has_mass) check::fail("body", "has no mass here, so a momentum says nothing of its velocity");
+  if (!has_mass)
+    check::fail("body", "has no mass here, so a momentum says nothing of its velocity", ErrorCode::Unsuitable);
   return state_from(bodies, index, {position, orientation, linear, angular});
 }
 

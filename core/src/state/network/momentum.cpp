@@ -9,7 +9,8 @@ namespace {
 
 BodyIndex dynamic_index(const Bodies& bodies, BodyId body) {
   const BodyIndex index = check::body(bodies, body);
-  if (bodies.traits[index].has(Traits::Fixed)) check::fail("body", "must be dynamic to have a momentum");
+  if (bodies.traits[index].has(Traits::Fixed))
+    check::fail("body", "must be dynamic to have a momentum", ErrorCode::Unsuitable);
   return index;
 }
 

@@ -15,7 +15,9 @@ std::string name_of(BodyId body) {
 
 CodedState encode_or_fail(const Bodies& bodies, BodyId body, const std::optional<Precision>& precision) {
   const std::optional<CodedState> coded = encode(bodies, bodies.slots[body.index].index, precision);
-  if (!coded) check::fail("precision", "is too fine for " + name_of(body) + ", which is too far out or too fast");
+  if (!coded)
+    check::fail("precision", "is too fine for " + name_of(body) + ", which is too far out or too fast",
+                ErrorCode::LimitPassed);
   return *coded;
 }
 
@@ -91,7 +93,7 @@ AppliedStates apply_states(World& world, std::span<const std::byte> packet,
       states.push_back(
           check::state(decode(bodies, index, packed->state, reader.precision()), motion_of(bodies, index)));
     } catch (const Error& error) {
-      check::fail("packet", name_of(packed->body) + ": " + error.what());
+      check::fail("packet", name_of(packed->body) + ": " + error.what(), error.code());
     }
     targets.push_back(body);
   }

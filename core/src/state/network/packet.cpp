@@ -19,7 +19,9 @@ constexpr std::size_t checksum_size = 4;
 /// A rounded state starts with these, over two bits that say which component of the orientation is left out.
 enum Flag : std::uint8_t { Momenta = 4, Linear = 8, Angular = 16, AllFlags = 31 };
 
-[[noreturn]] void fail_damaged(const char* cause) { check::fail("packet", std::string("is damaged: ") + cause); }
+[[noreturn]] void fail_damaged(const char* cause) {
+  check::fail("packet", std::string("is damaged: ") + cause, ErrorCode::BadFile);
+}
 
 template <class Number>
 void put_fixed(Packet& bytes, Number number) {
@@ -86,12 +88,13 @@ Packet PacketWriter::finish() && {
 PacketReader::PacketReader(std::span<const std::byte> packet) : rest_(packet) {
   if (packet.size() < header_size + checksum_size) fail_damaged("it is too short");
   rest_ = packet.first(packet.size() - checksum_size);
-  if (fixed<std::uint8_t>() != magic) check::fail("packet", "is not one that pack_states made");
+  if (fixed<std::uint8_t>() != magic) check::fail("packet", "is not one that pack_states made", ErrorCode::BadFile);
   if (crc32(packet.first(packet.size() - checksum_size)) !=
       from_little_endian<std::uint32_t>(&*packet.last(checksum_size).begin()))
     fail_damaged("it does not match its checksum");
   if (const auto its_version = fixed<std::uint8_t>(); its_version != version)
-    check::fail("packet", "has version " + std::to_string(its_version) + ", and this release reads only 1");
+    check::fail("packet", "has version " + std::to_string(its_version) + ", and this release reads only 1",
+                ErrorCode::BadFile);
   const auto mode = fixed<std::uint8_t>();
   if (mode > 1) fail_damaged("it is neither exact nor rounded");
   if (mode == 1) precision_ = checked({fixed<float>(), fixed<float>(), fixed<float>(), fixed<float>()});

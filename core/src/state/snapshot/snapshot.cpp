@@ -35,7 +35,7 @@ void Snapshot::save(const World& world, std::span<const Character> characters) {
 }
 
 void Snapshot::restore(World& world) const {
-  if (empty()) check::fail("snapshot", "is empty: save a world in it first");
+  if (empty()) check::fail("snapshot", "is empty: save a world in it first", ErrorCode::Unsuitable);
   copy_state(world_state(world), *data_);
   reset_query_trees(world);
 }

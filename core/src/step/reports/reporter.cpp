@@ -43,12 +43,14 @@ void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, Query
 }
 
 const ContactLog& Reporter::contacts() const {
-  if (!contacts_) check::fail("reports.contacts", "is off: switch it on with set_reports before the step");
+  if (!contacts_)
+    check::fail("reports.contacts", "is off: switch it on with set_reports before the step", ErrorCode::Unsuitable);
   return *contacts_;
 }
 
 const BodyLog& Reporter::bodies() const {
-  if (!bodies_) check::fail("reports.bodies", "is off: switch it on with set_reports before the step");
+  if (!bodies_)
+    check::fail("reports.bodies", "is off: switch it on with set_reports before the step", ErrorCode::Unsuitable);
   return *bodies_;
 }
 
