@@ -59,6 +59,33 @@ void add_height_field(World& world, const Arguments& in, Results& out) {
   out.one("shape", world.add_shape(grid));
 }
 
+/// Reads a height field's handle, and where a patch lies in it.
+ShapeId read_rectangle(const Arguments& in, HeightPatch& patch) {
+  ShapeId shape;
+  Arguments::Reader field(in);
+  field("shape", shape);
+  field("first_column", patch.first_column);
+  field("first_row", patch.first_row);
+  field("columns", patch.columns);
+  field("rows", patch.rows);
+  return shape;
+}
+
+void get_heights(World& world, const Arguments& in, Results& out) {
+  HeightPatch patch{.columns = UINT32_MAX, .rows = UINT32_MAX};
+  const ShapeId shape = read_rectangle(in, patch);
+  patch = world.heights(shape, patch.first_column, patch.first_row, patch.columns, patch.rows);
+  out.one("columns", patch.columns);
+  out.one("rows", patch.rows);
+  out.column("heights", patch.heights);
+}
+
+void set_heights(World& world, const Arguments& in, Results&) {
+  HeightPatch patch{.heights = in.list<float>("heights")};
+  const ShapeId shape = read_rectangle(in, patch);
+  world.set_heights(shape, patch);
+}
+
 void add_compound(World& world, const Arguments& in, Results& out) {
   const Compound compound{in.read<Compound::Child>([](Compound::Child& child, auto& field) {
     field("shape", child.shape);
@@ -100,6 +127,8 @@ Calls shape_calls() {
           {"add_hull", add_hull},
           {"add_mesh", add_mesh},
           {"add_height_field", add_height_field},
+          {"heights", get_heights},
+          {"set_heights", set_heights},
           {"add_compound", add_compound},
           {"remove_shape", remove_shape},
           {"shape_properties", shape_properties}};

@@ -228,7 +228,7 @@ KIND_OF_ARGUMENT = {argument: KINDS[kind] for kind, arguments in {
     "flag": "tangential enabled contacts bodies statics movers sensors",
     "float": "radius half_height offset heights spacing_x spacing_z cone max_distance hit_speed",
     "int32": "threads",
-    "uint32": "columns rows",
+    "uint32": "columns rows first_column first_row",
     "vector": "half_extents radii normal points vertices force torque impulse axis y_axis direction",
     "point": "point anchor second_anchor origin low high",
     "body": "body a b first second ignore",

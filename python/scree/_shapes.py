@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._columns import As, Batch, Calls, encode, fields_of, single_columns
 from ._errors import Error
-from ._kinds import Floats, Handles
+from ._kinds import Array, Floats, Handles
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,13 @@ class Mesh(Shape):
         return _surface(self.materials, self.triangle_materials).beside(lists)
 
 
+def _grid(heights: ArrayLike, **others: object) -> dict[str, Array]:
+    shape, samples = encode("heights", heights)
+    if len(shape) != 2:
+        raise Error(f"heights: must have shape (rows, columns), got {shape}")
+    return {**single_columns(dict(rows=shape[0], columns=shape[1], **others)), "heights": np.ascontiguousarray(samples)}
+
+
 @dataclass(frozen=True, eq=False)
 class HeightField(Shape):
     """A grid of heights along y, indexed [z, x] and centred on the origin. A NaN makes a hole.
@@ -146,11 +153,7 @@ class HeightField(Shape):
     _call = "add_height_field"
 
     def _batch(self) -> Batch:
-        shape, heights = encode("heights", self.heights)
-        if len(shape) != 2:
-            raise Error(f"heights: must have shape (rows, columns), got {shape}")
-        grid = single_columns(dict(rows=shape[0], columns=shape[1], spacing_x=self.spacing_x, spacing_z=self.spacing_z))
-        grid["heights"] = np.ascontiguousarray(heights)
+        grid = _grid(self.heights, spacing_x=self.spacing_x, spacing_z=self.spacing_z)
         return _surface(self.materials, self.triangle_materials).beside(grid)
 
 
@@ -190,6 +193,18 @@ class ShapeCalls(Calls):
     def remove_shape(self, shape: ArrayLike) -> None:
         """Stops at the first shape that a body still uses. Compounds that were made from a shape keep working."""
         self._run("remove_shape", shape=shape)
+
+    def heights(self, shape: ArrayLike, *, first_column: int = 0, first_row: int = 0, columns: int | None = None,
+                rows: int | None = None) -> Floats:
+        """As much of a rectangle as lies within a height field, indexed [z, x]; by default, the whole field."""
+        where = dict(shape=shape, first_column=first_column, first_row=first_row, columns=columns, rows=rows)
+        found = Batch({}).beside(single_columns(where)).run(self._engine, "heights")
+        return found["heights"].reshape(found["rows"][0], found["columns"][0])
+
+    def set_heights(self, shape: ArrayLike, heights: ArrayLike, *, first_column: int = 0, first_row: int = 0) -> None:
+        """Changes a rectangle of a height field, indexed [z, x], and wakes what sleeps near it. A NaN makes a hole."""
+        patch = _grid(heights, shape=shape, first_column=first_column, first_row=first_row)
+        Batch({}).beside(patch).run(self._engine, "set_heights")
 
     def shape_properties(self, shape: ArrayLike) -> ShapeProperties:
         """Volume, centroid, inertia and size."""

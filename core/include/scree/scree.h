@@ -235,6 +235,12 @@ SCREE_API scree_status scree_add_mesh(scree_world* world, const scree_mesh* mesh
 SCREE_API scree_status scree_height_field_init(scree_height_field* field, size_t size);
 SCREE_API scree_status scree_add_height_field(scree_world* world, const scree_height_field* field,
                                               scree_shape_id* shape);
+/// `columns` and `rows` give the rectangle that is wanted, and are cut down to the part that lies within the field.
+/// Its heights are written row by row, unless `heights` is null.
+SCREE_API scree_status scree_get_heights(const scree_world* world, scree_shape_id field, uint32_t first_column,
+                                         uint32_t first_row, uint32_t* columns, uint32_t* rows, float* heights);
+SCREE_API scree_status scree_set_heights(scree_world* world, scree_shape_id field, uint32_t first_column,
+                                         uint32_t first_row, uint32_t columns, uint32_t rows, const float* heights);
 SCREE_API scree_status scree_remove_shape(scree_world* world, scree_shape_id shape);
 SCREE_API scree_status scree_get_shape_properties(const scree_world* world, scree_shape_id shape,
                                                   scree_shape_properties* properties, size_t size);

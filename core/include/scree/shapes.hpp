@@ -97,6 +97,15 @@ struct HeightField {
   std::vector<std::uint8_t> triangle_materials;
 };
 
+/// A rectangle of a height field's samples.
+struct HeightPatch {
+  std::uint32_t first_column = 0;
+  std::uint32_t first_row = 0;
+  std::uint32_t columns = 0;
+  std::uint32_t rows = 0;
+  std::vector<float> heights;  ///< row by row, with a NaN for a hole
+};
+
 /// Several convex shapes or compounds, fixed together. Where they overlap, mass counts twice.
 struct Compound {
   struct Child {

@@ -123,6 +123,12 @@ class SCREE_API World {
   /// No body may be using the shape. Compounds that were made from it keep working.
   void remove_shape(ShapeId shape);
   [[nodiscard]] ShapeProperties shape_properties(ShapeId shape) const;
+  /// As much of a rectangle as lies within a height field; by default, the whole field.
+  [[nodiscard]] HeightPatch heights(ShapeId field, std::uint32_t first_column = 0, std::uint32_t first_row = 0,
+                                    std::uint32_t columns = UINT32_MAX, std::uint32_t rows = UINT32_MAX) const;
+  /// Changes a height field for every body that has it, none of which may be dynamic, and wakes what sleeps near the
+  /// change. Snapshots and other worlds keep the heights that they had.
+  void set_heights(ShapeId field, const HeightPatch& patch);
 
   // ---- Bodies
 

@@ -196,6 +196,18 @@ void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass&
   });
 }
 
+void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
+  const BodyIndex index = bodies_.slots[slot].index;
+  derive_traits(index);
+  if (bodies_.surfaces[index].reshaped_at != step_number_) bodies_.surfaces[index].reshaped_at = ~step_number_;
+  bodies_.changes.note(slot);
+  if (bodies_.traits[index].has(Traits::Static)) {
+    resting_.remove_static(index);
+    resting_.add_static(index);
+  }
+  resting_.wake_near(slot, changed);
+}
+
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {
   edit(slot, [&](BodyIndex index) {
     if (bodies_.traits[index].has(Traits::Fixed | Traits::Particle)) return write_mass(index, mass);

@@ -30,6 +30,8 @@ class BodyEditor {
   void set_shape(Slot slot, ShapeId shape, const Mass& mass);
   /// Changes the shape too, since a mesh collides as its hull while it is dynamic.
   void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
+  /// For a fixed body whose height field has just been edited. `changed` is in the shape's frame.
+  void follow_edit(Slot slot, const Bounds& changed);
   void set_mass(Slot slot, const Mass& mass);
   void set_properties(Slot slot, const BodyDefinition& definition);
   void set_filter(Slot slot, const CollisionFilter& filter);

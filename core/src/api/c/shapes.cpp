@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "api/c/worlds.hpp"
 
 using namespace scree;
@@ -112,6 +114,25 @@ scree_status scree_height_field_init(scree_height_field* field, size_t size) {
 scree_status scree_add_height_field(scree_world* world, const scree_height_field* field, scree_shape_id* shape) {
   return add_described(world, shape,
                        [&] { return height_field_of(*world->world, read("field", field, default_height_field)); });
+}
+
+scree_status scree_get_heights(const scree_world* world, scree_shape_id field, uint32_t first_column,
+                               uint32_t first_row, uint32_t* columns, uint32_t* rows, float* heights) {
+  return with_world(world, [&](const World& w) {
+    const std::uint32_t most_columns = required("columns", columns);
+    const HeightPatch patch = w.heights(from_c(field), first_column, first_row, most_columns, required("rows", rows));
+    *columns = patch.columns;
+    *rows = patch.rows;
+    if (heights != nullptr) std::ranges::copy(patch.heights, heights);
+  });
+}
+
+scree_status scree_set_heights(scree_world* world, scree_shape_id field, uint32_t first_column, uint32_t first_row,
+                               uint32_t columns, uint32_t rows, const float* heights) {
+  return with_world(world, [&](World& w) {
+    w.set_heights(from_c(field), {first_column, first_row, columns, rows,
+                                  copy_of(array_of("heights", heights, std::size_t{columns} * rows))});
+  });
 }
 
 scree_status scree_remove_shape(scree_world* world, scree_shape_id shape) {

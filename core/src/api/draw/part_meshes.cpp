@@ -178,8 +178,10 @@ TriangleMesh mesh_of(const Part& part, std::uint32_t segments, float plane_exten
   switch (part.kind) {
     case PartKind::Plane:
       return square(plane_extent);
-    case PartKind::Mesh:
-      return shaded(part.mesh->vertices, part.mesh->triangles);
+    case PartKind::Mesh: {
+      const Mesh mesh = part.mesh->as_mesh();
+      return shaded(mesh.vertices, mesh.triangles);
+    }
     case PartKind::Hull:
       return flat_faces(*part.hull);
     case PartKind::Box:

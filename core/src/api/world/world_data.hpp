@@ -35,6 +35,9 @@ struct World::Data : Simulation, InOwnMemory<Data> {
     editor().reserve(0, bodies.traits[index_of(body)].has(Traits::Static) ? 1 : 0);
     return editor();
   }
+
+  /// As they were when `set_heights` last looked for them. It affects only speed.
+  Buffer<Slot> bodies_with_triangles{settings.memory};
 };
 
 }  // namespace scree

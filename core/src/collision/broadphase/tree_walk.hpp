@@ -77,6 +77,14 @@ inline float float_bound(double limit) {
   return static_cast<float>(std::min(limit * 1.000001, double{std::numeric_limits<float>::max()}));
 }
 
+/// A tree that does not store its nodes has overloads of these two, and makes each node in `room`.
+inline const BoundsTree::Node& node_of(const BoundsTree& tree, std::uint32_t index, BoundsTree::Node& /*room*/) {
+  return tree.node(index);
+}
+inline void prefetch_node(const BoundsTree& tree, std::uint32_t index) {
+  prefetch(&tree.node(index), sizeof(BoundsTree::Node));
+}
+
 struct NoPreparation {
   void operator()(std::uint32_t /*id*/) const {}
 };
@@ -84,8 +92,8 @@ struct NoPreparation {
 /// Calls visit(id) for each box that `probe` reaches within `limit`, roughly nearest first. The visitor may lower the
 /// limit, and ends the walk by making it negative. Loose boxes are visited untested. prepare(id) is called a little
 /// before a likely visit, so that it can start loading what the visitor will read.
-template <class Probe, class Visit, class Prepare = NoPreparation>
-void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& limit, const Visit& visit,
+template <class Tree, class Probe, class Visit, class Prepare = NoPreparation>
+void walk_in_order(const Tree& tree, const Probe& probe, const double& limit, const Visit& visit,
                    const Prepare& prepare = {}) {
   for (const BoundsTree::Item& item : tree.loose()) {
     if (limit >= 0) visit(item.id);
@@ -99,8 +107,9 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
   std::array<Pending, std::size_t{BoxBlock::width} * BoundsTree::most_levels> stack;
   std::size_t size = 0;
   float bound = float_bound(limit);
+  BoundsTree::Node room;
   for (std::uint32_t next = tree.root();; next = stack[--size].child) {
-    const BoundsTree::Node& node = tree.node(next);
+    const BoundsTree::Node& node = node_of(tree, next, room);
     const Lanes wide = probe.distances(node.boxes);
     const PerLane<float> distances = wide.values();
     const std::uint32_t reached = bits(wide <= bound);
@@ -123,7 +132,7 @@ void walk_in_order(const BoundsTree& tree, const Probe& probe, const double& lim
       }
     } else {
       for_each_lane(reached, [&](std::size_t slot) {
-        prefetch(&tree.node(node.children[slot]), sizeof(node));
+        prefetch_node(tree, node.children[slot]);
         stack_up(slot);
       });
       size = top;

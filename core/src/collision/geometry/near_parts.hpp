@@ -7,7 +7,7 @@
 
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/convex.hpp"
-#include "model/shapes/mesh_geometry.hpp"
+#include "collision/geometry/mesh_tree.hpp"
 #include "model/shapes/shape_table.hpp"
 
 namespace scree::SCREE_ISA {
@@ -22,8 +22,10 @@ struct SweptBox {
   [[nodiscard]] Beam beam() const { return {centre, half_extents, displacement}; }
 };
 
-SCREE_KERNEL inline bool meets_any_below(const BoundsTree& tree, std::uint32_t index, const Beam& beam) {
-  const BoundsTree::Node& node = tree.node(index);
+template <class Tree>
+SCREE_KERNEL bool meets_any_below(const Tree& tree, std::uint32_t index, const Beam& beam) {
+  BoundsTree::Node room;
+  const BoundsTree::Node& node = node_of(tree, index, room);
   for (std::uint32_t met = bits(beam.distances(node.boxes) <= 1.0F); met != 0; met &= met - 1) {
     if (node.is_leaf || meets_any_below(tree, node.children[static_cast<std::size_t>(std::countr_zero(met))], beam))
       return true;
@@ -34,8 +36,10 @@ SCREE_KERNEL inline bool meets_any_below(const BoundsTree& tree, std::uint32_t i
 /// Whether a box, given in a shape's frame, reaches the box of any of its parts or triangles.
 inline bool may_meet(const ShapeRecord& shape, const SweptBox& box) {
   const Part& part = shape.parts[0];
-  if (const BoundsTree* const tree = part.kind == PartKind::Mesh ? &part.mesh->tree : shape.part_tree) {
-    return meets_any_below(*tree, tree->root(), box.beam());
+  if (shape.part_tree != nullptr) return meets_any_below(*shape.part_tree, shape.part_tree->root(), box.beam());
+  if (part.kind == PartKind::Mesh) {
+    const MeshTree tree{*part.mesh};
+    return meets_any_below(tree, tree.root(), box.beam());
   }
   if (part.kind == PartKind::Plane) {
     const geometry::Frame plane = geometry::Convex::of(part).frame;

@@ -7,9 +7,9 @@
 
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/hull_view.hpp"
+#include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/part_lanes.hpp"
 #include "collision/geometry/triangle_lanes.hpp"
-#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -86,6 +86,8 @@ class Surroundings {
             widen(displacement)};
   }
 
+  [[nodiscard]] Bounds box() const { return {lane_of(low_, 0), lane_of(high_, 0)}; }
+
   [[nodiscard]] Mask box_meets(const WideVec3& low, const WideVec3& high) const {
     return ((low.x <= high_.x) & (low_.x <= high.x)) & ((low.y <= high_.y) & (low_.y <= high.y)) &
            ((low.z <= high_.z) & (low_.z <= high.z));
@@ -122,18 +124,20 @@ SCREE_CALLED_KERNEL void list_touched_boxes(const MeshGeometry& mesh, const mesh
   if (travel > body.part.bounding_radius) beam = around.beam(displacement);
 
   // Level by level, so that each node is on its way from memory while those before it are tested.
-  triangles.assign(1, mesh.tree.root());
+  const MeshTree tree{mesh};
+  BoundsTree::Node room;
+  list_first_nodes(tree, around.box(), triangles);
   std::size_t first = 0;
   for (bool leaves = false; !leaves && first < triangles.size();) {
     const std::size_t end = triangles.size();
     if (end - first > many_nodes && !enclosure && body.part.kind != PartKind::Sphere)
       enclosure.emplace(body, centre, displacement, swell);
-    leaves = mesh.tree.node(triangles[first]).is_leaf;
     triangles.reserve(end + (end - first) * lane_count);
     std::uint32_t* const list = triangles.data();
     std::size_t size = end;
     for (; first < end; ++first) {
-      const BoundsTree::Node& node = mesh.tree.node(list[first]);
+      const BoundsTree::Node& node = node_of(tree, list[first], room);
+      leaves = node.is_leaf;
       const WideVec3 low = load_corners(node.boxes.low);
       const WideVec3 high = load_corners(node.boxes.high);
       std::uint32_t touched = bits(around.box_meets(low, high));
@@ -141,7 +145,7 @@ SCREE_CALLED_KERNEL void list_touched_boxes(const MeshGeometry& mesh, const mesh
       if (enclosure) touched &= ~bits(enclosure->excludes(low, high));
       if (!leaves) {
         for_each_lane(touched, [&](std::size_t slot) {
-          prefetch(&mesh.tree.node(node.children[slot]), sizeof(BoundsTree::Node));
+          prefetch_node(tree, node.children[slot]);
           list[size++] = node.children[slot];
         });
         continue;
@@ -244,7 +248,7 @@ SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const ge
   list_touched_boxes(mesh, lanes, centre, narrow(approach.displacement), range, triangles);
   if (triangles.empty()) return range;
 
-  for (const std::uint32_t triangle : triangles) prefetch(&mesh.vertices[mesh.triangles[triangle][0]]);
+  prefetch_corners(mesh, triangles);
   const AxisTests tests(lanes, narrow(approach.displacement));
   const float thickness = static_cast<float>(body.radius) + length(centre) * 1.2e-7F;
   Lanes gap = range;
@@ -253,11 +257,8 @@ SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const ge
     const std::size_t count = std::min(lane_count, triangles.size() - first);
     PerLane<std::uint32_t> batch;
     for (std::size_t lane = 0; lane < lane_count; ++lane) batch[lane] = triangles[first + std::min(lane, count - 1)];
-    const auto corner = [&](std::size_t i) {
-      return xyz(gather([&](std::size_t lane) { return &mesh.vertices[mesh.triangles[batch[lane]][i]]; })) -
-             broadcast(centre);
-    };
-    const meshes::WideCorners corners{corner(0), corner(1), corner(2)};
+    meshes::WideCorners corners = gather_corners(mesh, batch);
+    for (WideVec3& corner : corners) corner -= broadcast(centre);
     const Lanes rounding =
         sqrt(max(max(length_squared(corners[0]), length_squared(corners[1])), length_squared(corners[2]))) * 1e-6F;
     const Lanes clearance = tests.clearance(corners, range + thickness) - (rounding + thickness);

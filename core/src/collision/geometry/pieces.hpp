@@ -4,7 +4,7 @@
 
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/convex.hpp"
-#include "model/shapes/mesh_geometry.hpp"
+#include "collision/geometry/mesh_tree.hpp"
 #include "model/shapes/shape_table.hpp"
 
 namespace scree::SCREE_ISA {
@@ -16,7 +16,7 @@ void for_each_piece(const ShapeRecord& shape, const Probe& probe, const double& 
   using geometry::Convex;
   if (shape.parts[0].kind == PartKind::Mesh) {
     const MeshGeometry& mesh = *shape.parts[0].mesh;
-    walk_in_order(mesh.tree, probe, limit,
+    walk_in_order(MeshTree{mesh}, probe, limit,
                   [&](std::uint32_t triangle) { visit(Convex::of(mesh.corners(triangle)), triangle); });
   } else if (shape.part_tree != nullptr) {
     walk_in_order(*shape.part_tree, probe, limit,

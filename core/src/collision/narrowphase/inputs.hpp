@@ -18,6 +18,8 @@ struct NarrowInputs {
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {
     return shapes.records()[bodies.poses[index].shape];
   }
+  /// Whether the body is a height field whose heights have changed since last step's contacts were found.
+  [[nodiscard]] bool is_edited(BodyIndex index) const { return bodies.surfaces[index].reshaped_at == ~step.number; }
   /// Whether last step's contacts between two bodies are of no use, as when they were for other shapes.
   [[nodiscard]] bool is_new_pair(BodyIndex a, BodyIndex b) const {
     return afresh || (bodies.reshaped &&

@@ -121,7 +121,7 @@ class MeshPairs::Pair {
   [[nodiscard]] float falling() const { return margin_ - Tolerances::standing_margin(size_); }
 
   [[nodiscard]] bool can_recycle(const Part& part, std::span<const EarlierContact> earlier) const {
-    if (earlier.empty()) return false;
+    if (earlier.empty() || in_.is_edited(blank_.a)) return false;
     const Manifold& manifold = *earlier[0].manifold;
     const bool touches = earlier[0].contact->touches();
     const bool is_curved = part.kind == PartKind::Curved;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collision/broadphase/wavefront_walk.hpp"
+#include "collision/geometry/mesh_tree.hpp"
 #include "collision/queries/ray_entry.hpp"
 
 namespace scree::SCREE_ISA {
@@ -93,7 +94,7 @@ class Tracer {
     } else {
       const MeshGeometry& mesh = *shape.parts[0].mesh;
       const geometry::Frame view{line.origin, geometry::axes_about(line.direction)};
-      walk_in_order(mesh.tree, probe, limit(),
+      walk_in_order(MeshTree{mesh}, probe, limit(),
                     [&](std::uint32_t triangle) { offer(enter_triangle(view, mesh.corners(triangle)), triangle); });
     }
   }

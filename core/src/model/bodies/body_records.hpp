@@ -48,7 +48,9 @@ struct alignas(16) Surface {
   float friction = 0;
   float restitution = 0;
   float rolling_friction = 0;
-  std::uint32_t reshaped_at = 0;  ///< the first step with this shape; older contacts are ignored
+  /// The first step with this shape; older contacts are ignored. For a height field that has been edited since, it is
+  /// the complement of the first step with the new heights; older contacts then give only their forces.
+  std::uint32_t reshaped_at = 0;
 };
 
 /// Optional surface data, which takes memory only in a world where some body has it.

@@ -47,15 +47,25 @@ BodyIndex RestingBodies::wake(Slot slot) {
   return index;
 }
 
+void RestingBodies::wake_within(const Bounds& box) {
+  if (sleeper_count_ == 0) return;
+  found_.clear();
+  sleepers_.for_each_overlap(box, [&](Slot sleeper) { found_.push_back(sleeper); });
+  // The order of waking decides the body indices, so it must not follow the shape of the tree.
+  std::sort(found_.begin(), found_.end());
+  for (const Slot sleeper : found_) wake(sleeper);
+}
+
 BodyIndex RestingBodies::wake_neighbours(Slot slot) {
-  if (sleeper_count_ != 0) {
-    found_.clear();
-    sleepers_.for_each_overlap(bounds_of(bodies_.slots[slot].index), [&](Slot sleeper) { found_.push_back(sleeper); });
-    // The order of waking decides the body indices, so it must not follow the shape of the tree.
-    std::sort(found_.begin(), found_.end());
-    for (const Slot sleeper : found_) wake(sleeper);
-  }
+  if (sleeper_count_ != 0) wake_within(bounds_of(bodies_.slots[slot].index));
   return bodies_.slots[slot].index;
+}
+
+void RestingBodies::wake_near(Slot slot, const Bounds& box) {
+  const Pose& pose = bodies_.poses[bodies_.slots[slot].index];
+  const ShapeRecord region{.core_centre = (box.low + box.high) / 2, .core_half_extents = (box.high - box.low) / 2};
+  // Each sleeper's box has a margin of its own. This one is for rounding.
+  wake_within(resting_bounds(pose, region, pose.bounding_radius * 1e-6F));
 }
 
 void RestingBodies::wake_all() {

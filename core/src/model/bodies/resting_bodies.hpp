@@ -40,6 +40,8 @@ class RestingBodies {
   BodyIndex wake(Slot slot);
   /// Wakes whatever sleeps against a body, which is about to change or has just changed. Returns its new index.
   BodyIndex wake_neighbours(Slot slot);
+  /// Wakes whatever sleeps against a box, which is given in the frame of a body's shape.
+  void wake_near(Slot slot, const Bounds& box);
   void wake_all();
   /// The same, for edits that may come in thousands. Only a step runs the sleep timers, so all but the first call
   /// before each step cost nothing.
@@ -53,6 +55,7 @@ class RestingBodies {
 
  private:
   [[nodiscard]] Bounds bounds_of(BodyIndex index) const;
+  void wake_within(const Bounds& box);
 
   Bodies& bodies_;
   const ShapeTable& shapes_;

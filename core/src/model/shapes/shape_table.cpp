@@ -74,6 +74,12 @@ void ShapeTable::remove(std::uint32_t index) {
   if (entries_[index].generation != 0) free_.push_back(index);
 }
 
+void ShapeTable::replace(std::uint32_t index, SharedSolid solid) {
+  Entry& hull = entries_[entries_[index].hull];
+  hull = {.generation = hull.generation & ~1U};
+  fill(index, std::move(solid));
+}
+
 ShapeId ShapeTable::point() {
   if (point_ == none) point_ = add(make_point(memory_)).index;
   return {point_, entries_[point_].generation};

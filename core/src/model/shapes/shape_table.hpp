@@ -44,6 +44,8 @@ class ShapeTable {
   /// The handle that `add` will give next, unless it is for a mesh.
   [[nodiscard]] ShapeId next_id() const;
   void remove(std::uint32_t index);
+  /// Gives a height field that no dynamic body has its edited solid. It cannot fail.
+  void replace(std::uint32_t index, SharedSolid solid);
   /// The shape that a dynamic body has in place of this one. Throws `Error` for a mesh that has no hull.
   ShapeId solid_form(ShapeId id);
   /// The point shape that all shapeless particles share.

@@ -29,7 +29,7 @@ struct ScaledSource {
   SharedSolid hull;  ///< whose source is a `HullSource`
   float scale = 1;
 };
-/// Empty, because the shape's one part already holds the triangles, as they were given, or as a height field made them.
+/// Empty, because the shape's one part already holds the triangles or the heights, as they were given.
 struct MeshSource {};
 struct CustomSource {
   ShapeId added_as;

@@ -39,7 +39,7 @@ struct SavedScaledHull {
   float scale = 1;
 };
 using SavedGeometry = std::variant<Sphere, Box, Capsule, Cylinder, Cone, Ellipsoid, Plane, Hull, Mesh, SavedCustom,
-                                   SavedCompound, SavedScaledHull>;
+                                   SavedCompound, SavedScaledHull, HeightField>;
 
 /// One for each index that a shape's handle has ever had.
 struct SavedShape {
@@ -120,6 +120,9 @@ void declare(Of<Plane>, auto&& field, auto& p) { version_1_fields(field, p.norma
 void declare(Of<Hull>, auto&& field, auto& h) { version_1_fields(field, h.points); }
 void declare(Of<Mesh>, auto&& field, auto& m) {
   version_1_fields(field, m.vertices, m.triangles, m.materials, m.triangle_materials);
+}
+void declare(Of<HeightField>, auto&& field, auto& f) {
+  version_1_fields(field, f.columns, f.rows, f.heights, f.spacing_x, f.spacing_z, f.materials, f.triangle_materials);
 }
 void declare(Of<checkpoint::SavedCustom>, auto&& field, auto& c) { version_1_fields(field, c.added_as); }
 void declare(Of<checkpoint::SavedChild>, auto&& field, auto& c) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "model/shapes/height_field.hpp"
 #include "model/shapes/mesh_geometry.hpp"
 #include "state/checkpoint/sections.hpp"
 
@@ -46,8 +47,7 @@ struct Describer {
   SavedGeometry operator()(const CustomSource& custom) const { return SavedCustom{custom.added_as}; }
   SavedGeometry operator()(const MeshSource& /*source*/) const {
     const MeshGeometry& mesh = *solid.shape.parts[0].mesh;
-    return Mesh{copy_of(std::span(mesh.vertices).first(mesh.vertices.size() - 1)), copy_of(mesh.triangles),
-                copy_of(mesh.materials), copy_of(mesh.triangle_materials)};
+    return mesh.grid ? SavedGeometry(definition_of_field(solid)) : mesh.as_mesh();
   }
   SavedGeometry operator()(const CompoundSource& compound) const {
     SavedCompound children;
@@ -68,6 +68,7 @@ struct Builder {
   }
 
   SharedSolid operator()(const auto& definition) const { return solid_of(definition, memory); }
+  SharedSolid operator()(const HeightField& field) const { return solid_of_saved(field, memory); }
   SharedSolid operator()(const SavedCustom& custom) const {
     if (!options.custom_shape)
       throw Refusal("has a custom shape, whose function must be given as custom_shape", ErrorCode::BadValue);
