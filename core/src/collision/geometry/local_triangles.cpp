@@ -4,24 +4,31 @@
 #include <cstddef>
 #include <numbers>
 
-#include "collision/geometry/convex.hpp"
+#include "collision/geometry/hull_view.hpp"
 
 namespace scree::geometry {
 namespace {
 
-/// Starts from an equilateral triangle in the same plane, around the disc within reach, and cuts it by each side.
+/// An equilateral triangle around the disc of a plane that is within reach.
+Triangle around_foot(const Vector& normal, const Vector& point, double reach) {
+  const Basis<double> axes = axes_about(normal);
+  const Vector foot = axes.z * dot(axes.z, point);
+  const Vector across = axes.y * (reach * std::numbers::sqrt3);
+  return {foot + axes.x * (2 * reach), foot - axes.x * reach + across, foot - axes.x * reach - across};
+}
+
+/// Starts from the triangle around the foot, and cuts it by each side.
 void add_trimmed(const Triangle& corners, double reach, std::uint32_t material, Buffer<LocalTriangle>& local) {
   const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
   if (!(length_squared(area) > 0)) return;
-  const Basis<double> axes = axes_about(normalized(area));
-  const Vector foot = axes.z * dot(axes.z, corners[0]);
-  const Vector across = axes.y * (reach * std::numbers::sqrt3);
+  const Vector normal = normalized(area);
+  const Triangle start = around_foot(normal, corners[0], reach);
   // Each cut adds a corner at most, but rounding could make that two.
   using Polygon = std::array<Vector, 9>;
-  Polygon polygon{foot + axes.x * (2 * reach), foot - axes.x * reach + across, foot - axes.x * reach - across};
+  Polygon polygon{start[0], start[1], start[2]};
   std::size_t count = 3;
   for (std::size_t side = 0; side < 3 && count != 0; ++side) {
-    const Vector out = cross(corners[(side + 1) % 3] - corners[side], axes.z);
+    const Vector out = cross(corners[(side + 1) % 3] - corners[side], normal);
     const Polygon whole = polygon;
     std::size_t kept = 0;
     for (std::size_t last = count - 1, i = 0; i < count && kept + 2 <= polygon.size(); last = i++) {
@@ -38,19 +45,46 @@ void add_trimmed(const Triangle& corners, double reach, std::uint32_t material, 
 
 }  // namespace
 
+void add_local_triangle(const Triangle& corners, const Locality& locality, std::uint32_t material,
+                        Buffer<LocalTriangle>& local) {
+  if (std::max({length_squared(corners[0]), length_squared(corners[1]), length_squared(corners[2])}) >
+      locality.limit * locality.limit) {
+    add_trimmed(corners, locality.reach, material, local);
+  } else {
+    local.push_back({{narrow(corners[0]), narrow(corners[1]), narrow(corners[2])}, material});
+  }
+}
+
+void add_near_faces(const Convex& solid, const Vector& displacement, const Locality& locality, std::uint32_t material,
+                    Buffer<LocalTriangle>& local) {
+  namespace hulls = baseline::hulls;
+  const Frame& frame = solid.frame;
+  if (solid.is(PartKind::Plane))
+    return add_local_triangle(around_foot(frame.axes.y, frame.origin, locality.reach), locality, material, local);
+  hulls::BoxBlocks blocks;
+  const hulls::HullView hull = solid.is(PartKind::Box) ? hulls::view_of_box(*solid.part, cube_geometry(), blocks)
+                                                       : hulls::view_of_hull(*solid.part);
+  const Vector origin = frame.local(Vector{});
+  const Vector travel = unrotate(frame.axes, displacement);
+  for (std::size_t face = 0; face < hull.face_count(); ++face) {
+    const Vector normal = widen(hull.normal(face));
+    const double height = dot(normal, origin) - hull.offset(face);
+    if (height > locality.reach || height + std::max(dot(normal, travel), 0.0) < 0) continue;
+    const std::span<const std::uint16_t> corners = hull.geometry.face_vertices[face];
+    const auto corner = [&](std::size_t i) { return frame.place(widen(hull.vertex(corners[i]))); };
+    for (std::size_t i = 2; i < corners.size(); ++i)
+      add_local_triangle({corner(0), corner(i - 1), corner(i)}, locality, material, local);
+  }
+}
+
 void localise_triangles(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles, const Position& centre,
                         double reach, double limit, Buffer<LocalTriangle>& local) {
   local.clear();
-  limit = std::max(limit, 4 * reach);
+  const Locality locality{reach, std::max(limit, 4 * reach)};
   for (const std::uint32_t triangle : triangles) {
     Triangle corners = mesh.corners(triangle);
     for (Vector& corner : corners) corner -= centre;
-    if (std::max({length_squared(corners[0]), length_squared(corners[1]), length_squared(corners[2])}) >
-        limit * limit) {
-      add_trimmed(corners, reach, mesh.material_index(triangle), local);
-    } else {
-      local.push_back({{narrow(corners[0]), narrow(corners[1]), narrow(corners[2])}, mesh.material_index(triangle)});
-    }
+    add_local_triangle(corners, locality, mesh.material_index(triangle), local);
   }
 }
 

@@ -78,8 +78,8 @@ struct Pick {
 
 class MeshPass {
  public:
-  MeshPass(const MovingPart& body, geometry::MeshScratch& scratch)
-      : body_(body), barriers_(scratch.barriers), manifolds_(scratch.manifolds, body.slop) {
+  MeshPass(const MovingPart& body, geometry::MeshScratch& scratch, std::size_t most_manifolds)
+      : body_(body), barriers_(scratch.barriers), manifolds_(scratch.manifolds, body.slop, most_manifolds) {
     const std::span<const LocalTriangle> local = scratch.triangles;
     const std::size_t count = (local.size() + lane_count - 1) / lane_count;
     barriers_.clear();
@@ -92,7 +92,8 @@ class MeshPass {
   }
 
   void run() {
-    for (Pick face = take_deepest(true); face.batch != nullptr; face = take_deepest(true)) accept(face, true);
+    for (Pick face = take_deepest(true); face.batch != nullptr; face = take_deepest(true))
+      is_round_a_corner(face) ? treat_as_rim(face) : accept(face, true);
     for (TriangleBatch& batch : batches_) {
       if (batch.open != 0) add_gentle(batch);
       if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
@@ -125,6 +126,27 @@ class MeshPass {
     }
     if (deepest.batch != nullptr) deepest.batch->open &= ~(1U << deepest.lane);
     return deepest;
+  }
+
+  /// Whether a face falls steeply away from another triangle, which the part all but clears. A box that has sunk a
+  /// little into a floor is within the outline of a face that is buried there, but does not meet it.
+  [[nodiscard]] bool is_round_a_corner(const Pick& face) const {
+    const WideVec3 normal = broadcast(lane_of(face.batch->triangles.normal, face.lane));
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& top = batch.triangles;
+      const Mask is_steep = (dot(top.normal, normal) < 0.5F) & (batch.touch.at.distance > -body_.margin);
+      const std::uint32_t steep = bits(is_steep) & batch.wide & batch.open;
+      if (steep == 0) return false;
+      const auto& [a, b, c] = face.triangle().corners;
+      const Lanes rise =
+          top_of({broadcast(a), broadcast(b), broadcast(c)}, top.normal) - dot(top.corners[0], top.normal);
+      return (bits(rise <= body_.slop / 4) & steep) != 0;
+    });
+  }
+
+  static void treat_as_rim(const Pick& face) {
+    face.batch->open |= 1U << face.lane;
+    face.batch->faces &= ~(1U << face.lane);
   }
 
   void find_side(const Vec3& up, const Vec3& shift, FacingSide& side) const {
@@ -312,18 +334,23 @@ SCREE_KERNEL geometry::MeshContacts collide_with_mesh(const MeshGeometry& mesh, 
   const float gap = find_near_triangles(mesh, body, approach, lookout, scratch.near);
   if (scratch.near.empty()) return {.gap = gap};
 
-  // Within this many slops, rounding stays below the difference that counts as a tie.
-  constexpr double most_slops = 65536;
-  const double reach =
-      body.part->bounding_radius + approach.margin + lookout + geometry::cast_steps * length(approach.displacement);
-  localise_triangles(mesh, scratch.near, body.frame.origin, reach, most_slops * approach.slop, scratch.triangles);
+  const auto [reach, limit] = geometry::locality_of(*body.part, approach, lookout);
+  localise_triangles(mesh, scratch.near, body.frame.origin, reach, limit, scratch.triangles);
   geometry::Convex centred = body;
   centred.frame.origin = {};
   const meshes::MovingPart moving(centred, approach);
-  meshes::MeshPass pass(moving, scratch);
+  meshes::MeshPass pass(moving, scratch, 8);
   pass.run();
   if (!scratch.manifolds.empty()) return {scratch.manifolds};
   return {.gap = std::min(gap, pass.gap(scratch.triangles.size()))};
+}
+
+std::span<const geometry::MeshManifold> collide_with_triangles(const geometry::Convex& centred,
+                                                               const geometry::Approach& approach,
+                                                               geometry::MeshScratch& scratch) {
+  const meshes::MovingPart moving(centred, approach);
+  meshes::MeshPass(moving, scratch, 64).run();
+  return scratch.manifolds;
 }
 
 }  // namespace scree::SCREE_ISA

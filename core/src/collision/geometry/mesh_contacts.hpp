@@ -20,7 +20,7 @@ struct MeshManifold {
   static constexpr std::size_t capacity = 32;
 
   Vec3 normal;
-  std::uint8_t material = 0;
+  std::uint32_t material = 0;  ///< as in `LocalTriangle`
   std::size_t count = 0;
   Unwritten<Point, capacity> room;
 
@@ -74,5 +74,12 @@ using MeshCollider = MeshContacts(const MeshGeometry& mesh, const Convex& body, 
 }  // namespace scree::geometry
 
 namespace scree::SCREE_ISA {
+
 geometry::MeshCollider collide_with_mesh;
-}
+
+/// Collides a part that is at the origin with `scratch.triangles`, which may come from many shapes.
+std::span<const geometry::MeshManifold> collide_with_triangles(const geometry::Convex& centred,
+                                                               const geometry::Approach& approach,
+                                                               geometry::MeshScratch& scratch);
+
+}  // namespace scree::SCREE_ISA

@@ -100,15 +100,15 @@ class PointChoice {
 
 class ManifoldSet {
  public:
-  ManifoldSet(Buffer<geometry::MeshManifold>& manifolds, float slop) : manifolds_(manifolds), slop_(slop) {
+  ManifoldSet(Buffer<geometry::MeshManifold>& manifolds, float slop, std::size_t most)
+      : manifolds_(manifolds), slop_(slop), most_(most) {
     manifolds_.clear();
   }
 
   /// The manifold for a normal and a material. It stays in place only until the next call.
   /// A part that touches `at_one_point` can hold only one normal in a manifold.
   geometry::MeshManifold& find(const Vec3& normal, std::uint32_t material, bool at_one_point) {
-    constexpr std::size_t most_manifolds = 8;
-    const bool is_full = manifolds_.size() == most_manifolds;
+    const bool is_full = manifolds_.size() == most_;
     float best = at_one_point ? 0.999999F : same_normal;
     geometry::MeshManifold* found = is_full ? manifolds_.data() : nullptr;
     if (is_full) best = -1;
@@ -121,7 +121,7 @@ class ManifoldSet {
     if (found != nullptr) return *found;
     found = new (manifolds_.extend(1).data()) geometry::MeshManifold;
     found->normal = normal;
-    found->material = static_cast<std::uint8_t>(material);
+    found->material = material;
     return *found;
   }
 
@@ -141,6 +141,7 @@ class ManifoldSet {
 
   Buffer<geometry::MeshManifold>& manifolds_;
   float slop_;
+  std::size_t most_;
 };
 
 }  // namespace scree::SCREE_ISA::meshes

@@ -64,7 +64,8 @@ inline void fill_leaf(const HeightGrid& grid, const HeightGrid::Place& place, Bo
   const std::uint32_t z = 2 * place.z;
   const float* const first = grid.heights_at(x, z);
   const auto row = [&](std::size_t down) {
-    return gather([&](std::size_t slot) { return first + (triangles.z[slot] + down) * grid.stride() + triangles.x[slot]; });
+    return gather(
+        [&](std::size_t slot) { return first + (triangles.z[slot] + down) * grid.stride() + triangles.x[slot]; });
   };
   const Quad near = row(0);
   const Quad far = row(1);

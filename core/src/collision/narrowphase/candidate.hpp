@@ -8,6 +8,7 @@
 #include "collision/broadphase/pair.hpp"
 #include "collision/narrowphase/inputs.hpp"
 #include "collision/narrowphase/mesh_pairs.hpp"
+#include "collision/narrowphase/seams.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree {
@@ -37,7 +38,8 @@ struct alignas(cache_line) NarrowScratch {
         fresh(memory),
         buckets(memory),
         earlier(memory),
-        meshes(memory) {
+        meshes(memory),
+        seams(memory) {
     buckets.reserve(part_kind_count * part_kind_count);
     while (buckets.size() < part_kind_count * part_kind_count) buckets.emplace_back(memory);
   }
@@ -52,11 +54,12 @@ struct alignas(cache_line) NarrowScratch {
   std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
   EarlierContacts earlier;
   MeshPairs meshes;
+  SeamScratch seams;
 
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
     reserve_fields_like(*this, other, &N::awake_pairs, &N::partners, &N::resting_pairs, &N::found_parts, &N::pending,
-                        &N::kept, &N::fresh, &N::earlier, &N::meshes);
+                        &N::kept, &N::fresh, &N::earlier, &N::meshes, &N::seams);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
 };

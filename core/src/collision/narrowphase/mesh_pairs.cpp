@@ -202,7 +202,7 @@ class MeshPairs::Pair {
       const std::span<const geometry::MeshManifold::Point> points = manifold.points();
       Contact contact = blank_;
       contact.kind = baseline::kind_by_point_count[points.size()];
-      contact.mesh_material = manifold.material;
+      contact.mesh_material = static_cast<std::uint8_t>(manifold.material);
       defer_if_distant(in_.bodies, in_.step, points[0].separation, contact);
       // An absent point sits on the first.
       const auto point = [&](std::size_t i) {

@@ -40,8 +40,8 @@ void check_within_field(const char* first_name, std::uint32_t first, const char*
   if (first > cells)
     check::fail(first_name, "must be at most " + std::to_string(cells) + ", got " + std::to_string(first));
   if (const std::uint32_t room = cells + 1 - first; count > room) {
-    check::fail(count_name, "must be at most " + std::to_string(room) + " to stay within the field, got " +
-                                std::to_string(count));
+    check::fail(count_name,
+                "must be at most " + std::to_string(room) + " to stay within the field, got " + std::to_string(count));
   }
 }
 

@@ -46,7 +46,7 @@ void check_mesh_size(const char* field, std::uint64_t count, const char* things)
 }
 
 void check_mesh_materials(std::span<const Material> materials, std::span<const std::uint8_t> indices,
-                     std::size_t triangles) {
+                          std::size_t triangles) {
   constexpr std::size_t most_materials = 256;
   if (materials.size() > most_materials)
     check::fail("materials", "must be at most 256, got " + std::to_string(materials.size()), ErrorCode::LimitPassed);
@@ -63,7 +63,8 @@ void check_mesh_materials(std::span<const Material> materials, std::span<const s
 }
 
 Shape shape_of_triangles(const std::shared_ptr<const MeshGeometry>& geometry, const Bounds& bounds, Memory* memory) {
-  const Position half = Extent{vector_cast<double>(bounds.low), vector_cast<double>(bounds.high)}.half_extents_about({});
+  const Position half =
+      Extent{vector_cast<double>(bounds.low), vector_cast<double>(bounds.high)}.half_extents_about({});
   Shape shape(memory);
   shape.geometries = {geometry};
   shape.core = bounds;

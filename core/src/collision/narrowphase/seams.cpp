@@ -1,0 +1,409 @@
+// Each piece is collided alone, so a rider meets its edge even where a neighbour carries the surface on. Such a contact
+// lies in or beneath the plane of another. The pieces concerned are then taken as triangles and collided together, as
+// one mesh, whose inner edges are hidden by the rules of geometry/mesh_contacts.cpp.
+#include "collision/narrowphase/seams.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "collision/geometry/near_triangles.hpp"
+#include "collision/narrowphase/candidate.hpp"
+#include "collision/narrowphase/distant_contacts.hpp"
+#include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/matching.hpp"
+#include "collision/narrowphase/recycling.hpp"
+#include "model/shapes/swing.hpp"
+
+namespace scree::SCREE_ISA {
+namespace seams {
+namespace {
+
+using geometry::Convex;
+using geometry::Frame;
+using geometry::MeshManifold;
+using geometry::narrow;
+using geometry::widen;
+
+using Contacts = std::span<GroundContact>;
+
+/// Calls visit(run) for each run of contacts that have the same key.
+template <class Key, class Visit>
+void for_each_run(Contacts contacts, const Key& key, const Visit& visit) {
+  while (!contacts.empty()) {
+    std::size_t count = 1;
+    while (count < contacts.size() && key(contacts[count]) == key(contacts[0])) ++count;
+    visit(contacts.first(count));
+    contacts = contacts.subspan(count);
+  }
+}
+
+template <class Visit>
+void for_each_piece_of(Contacts contacts, const Visit& visit) {
+  for_each_run(
+      contacts, [](const GroundContact& contact) { return contact.pair; }, visit);
+}
+
+/// One dynamic body, and its pending contacts.
+struct Rider {
+  const NarrowInputs& in;
+  NarrowScratch& scratch;
+  BodyIndex index;
+
+  [[nodiscard]] const Pose& pose() const { return in.bodies.poses[index]; }
+
+  [[nodiscard]] GroundManifold view(const GroundContact& contact) const {
+    const Contact& pending = scratch.pending[contact.pending];
+    return {pose(), in.bodies.poses[contact.ground], pending.a == index, pending, *scratch.kept[contact.pending]};
+  }
+
+  /// Gives a contact a manifold that may be changed.
+  [[nodiscard]] WideManifold& edit(const GroundContact& contact) const {
+    Buffer<WideManifold>& changed = scratch.seams.manifolds;
+    const Manifold*& kept = scratch.kept[contact.pending];
+    if (!changed.empty() && std::less_equal<const Manifold*>()(changed.begin(), kept) &&
+        std::less<const Manifold*>()(kept, changed.end()))
+      return changed[static_cast<std::size_t>(&WideManifold::of(*kept) - changed.begin())];
+    changed.reserve(scratch.pending.size());  // `kept` points into it, so it must never move.
+    WideManifold& copy = changed.extend(1)[0] = {};
+    scratch.pending[contact.pending].copy_manifold(kept, &copy);
+    kept = &copy;
+    return copy;
+  }
+};
+
+/// One part of a rider on the pieces that it touches. Places are in world axes, from the part's origin.
+class PartAtSeam {
+ public:
+  PartAtSeam(const Rider& rider, Contacts contacts)
+      : rider_(rider),
+        in_(rider.in),
+        contacts_(contacts),
+        part_(in_.shape_of(rider.index).parts[contacts[0].pair.rider_part]),
+        convex_(Convex::of(part_, Frame::at({}, rider.pose().orientation))),
+        arm_(std::exchange(convex_.frame.origin, {})) {
+    const Pose& pose = rider.pose();
+    const Velocity& velocity = in_.bodies.velocities[rider.index];
+    const Tolerances& tolerances = in_.step.tolerances;
+    const float size = tolerances.size(pose.bounding_radius, pose.bounding_radius);
+    const Vec3 turn = velocity.angular * in_.step.dt;
+    const Vec3 own_turn = narrow(unrotate(convex_.frame.axes, widen(turn)));
+    const float standing_margin = Tolerances::standing_margin(size_of_part(size, part_.bounding_radius));
+    const float falling = tolerances.gravity * in_.step.dt * in_.step.dt / 2;
+    const float turning = std::min({core_swing(part_, own_turn), surface_swing(part_, own_turn) + 4 * standing_margin,
+                                    part_.bounding_radius - part_.radius});
+    displacement_ = velocity.linear * in_.step.dt + cross(turn, narrow(arm_) - rotate(pose.orientation, pose.centre));
+    slop_ = Tolerances::thin_slop(size, part_.inner_radius);
+    approach_ = {widen(displacement_), std::min(falling, tolerances.length_scale / 2) + standing_margin + turning,
+                 slop_};
+  }
+
+  void smooth() {
+    if (!find_seams()) return;
+    geometry::MeshScratch& scratch = rider_.scratch.seams.triangles;
+    scratch.triangles.clear();
+    for_each_piece_of(contacts_, [&](Contacts piece) {
+      if (piece[0].is_at_seam) add_triangles(piece[0], scratch);
+    });
+    const std::span<const MeshManifold> found = collide_with_triangles(convex_, approach_, scratch);
+    for_each_piece_of(contacts_, [&](Contacts piece) {
+      if (piece[0].is_redone) redo(piece, found);
+    });
+  }
+
+ private:
+  [[nodiscard]] const Part& piece_of(const GroundContact& contact) const {
+    return in_.shape_of(contact.ground).parts[contact.pair.ground_part];
+  }
+
+  [[nodiscard]] Frame frame_of(const GroundContact& contact) const {
+    const Pose& pose = in_.bodies.poses[contact.ground];
+    const Part& piece = piece_of(contact);
+    return Frame::at(pose.origin - rider_.pose().origin - arm_, pose.orientation)
+        .place(Frame::at(widen(piece.position), piece.orientation));
+  }
+
+  /// Marks the contacts, and returns whether any must be found again.
+  bool find_seams() {
+    // In a deep overlap, a solid knows the way out better than its faces do.
+    if (std::ranges::min(contacts_, {}, &GroundContact::separation).separation < -part_.inner_radius / 2) return false;
+    // A body lies on few planes at once.
+    constexpr int most_barriers = 4;
+    for (int i = 0; i < most_barriers; ++i) {
+      GroundContact& barrier = *std::ranges::min_element(contacts_, {}, [](const GroundContact& contact) {
+        return std::pair(contact.is_explained, contact.separation);
+      });
+      if (std::exchange(barrier.is_explained, true)) break;
+      if (piece_of(barrier).kind <= PartKind::Box) mark_beneath(barrier);
+    }
+    if (std::ranges::none_of(contacts_, &GroundContact::is_redone)) return false;
+    for_each_piece_of(contacts_, [&](Contacts piece) {
+      const bool is_at_seam = std::ranges::any_of(piece, &GroundContact::is_at_seam);
+      const bool is_redone = std::ranges::any_of(piece, &GroundContact::is_redone) ||
+                             (is_at_seam && piece_of(piece[0]).kind == PartKind::Mesh);
+      for (GroundContact& contact : piece) {
+        contact.is_at_seam = is_at_seam;
+        contact.is_redone = is_redone;
+      }
+    });
+    return true;
+  }
+
+  void mark_beneath(GroundContact& barrier) {
+    const Vec3 up = barrier.manifold.normal;
+    // A rolling part touches in one place, which must not count once for each piece.
+    const bool rolls = part_.kind >= PartKind::Curved && rocks(rider_.scratch.pending[barrier.pending]);
+    const auto height_of = [&](const GroundContact& contact) {
+      const auto height = [&](std::size_t i) { return dot(contact.manifold.points[i] - contact.manifold.shift, up); };
+      return std::max({height(0), height(1), height(2), height(3)});
+    };
+    const float level = height_of(barrier) + 2 * slop_ + rounding_of(barrier);
+    for (GroundContact& contact : contacts_) {
+      if (contact.pair == barrier.pair || height_of(contact) > level + rounding_of(contact)) continue;
+      const bool is_doubtful = rolls || is_slanted(contact.manifold.normal - up);
+      if (is_doubtful && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
+      contact.is_explained = true;
+      if (piece_of(contact).kind > PartKind::Box) continue;
+      contact.is_at_seam = barrier.is_at_seam = true;
+      contact.is_redone = contact.is_redone || is_doubtful;
+      barrier.is_redone = barrier.is_redone || rolls;
+    }
+  }
+
+  /// A manifold is measured in floats from the origin of one of its bodies.
+  [[nodiscard]] float rounding_of(const GroundContact& contact) const {
+    return length(rider_.scratch.kept[contact.pending]->offset) * 5e-7F;
+  }
+
+  /// Whether a difference between two normals could be felt.
+  [[nodiscard]] bool is_slanted(const Vec3& lean) const {
+    return length_squared(lean) > 1e-4F || std::abs(dot(lean, displacement_)) > slop_ / 256;
+  }
+
+  /// Whether a piece's top comes down to a level. That of a wall or a kerb does not.
+  [[nodiscard]] bool may_hide_edge(const GroundContact& contact, const Vec3& up, float level) const {
+    const Part& piece = piece_of(contact);
+    if (piece.kind <= PartKind::Mesh) return piece.kind == PartKind::Mesh || dot(contact.manifold.normal, up) > 0.99F;
+    if (piece.kind > PartKind::Box) return false;
+    const geometry::Feature top = geometry::feature_of({.part = &piece, .frame = frame_of(contact)}, widen(up));
+    return std::ranges::any_of(top.corners(), [&](const Position& corner) { return dot(corner, widen(up)) <= level; });
+  }
+
+  /// What marks the triangles of a piece, above the bits for their materials. Pieces that keep their contacts share 0.
+  [[nodiscard]] std::uint32_t label_of(const GroundContact& first) const {
+    return first.is_redone ? static_cast<std::uint32_t>(&first - contacts_.data() + 1) << 8U : 0;
+  }
+
+  void add_triangles(const GroundContact& first, geometry::MeshScratch& scratch) const {
+    const Part& piece = piece_of(first);
+    const Frame frame = frame_of(first);
+    const geometry::Locality locality = geometry::locality_of(part_, approach_, 0);
+    if (piece.kind != PartKind::Mesh) {
+      return geometry::add_near_faces({.part = &piece, .frame = frame}, approach_.displacement, locality,
+                                      label_of(first), scratch.triangles);
+    }
+    Convex within = convex_;
+    within.frame = frame.local(convex_.frame);
+    find_near_triangles(*piece.mesh, within, {unrotate(frame.axes, approach_.displacement), approach_.margin, slop_}, 0,
+                        scratch.near);
+    for (const std::uint32_t triangle : scratch.near) {
+      geometry::Triangle corners = piece.mesh->corners(triangle);
+      for (Position& corner : corners) corner = frame.place(corner);
+      const std::uint32_t material = first.is_redone ? piece.mesh->material_index(triangle) : 0;
+      geometry::add_local_triangle(corners, locality, label_of(first) | material, scratch.triangles);
+    }
+  }
+
+  /// Gives a piece's contacts its manifolds, the most pressing first, and drops the contacts that are left over.
+  void redo(Contacts piece, std::span<const MeshManifold> found) const {
+    const auto rank = [&](const MeshManifold& manifold) {
+      return std::pair(manifold.points()[0].separation + std::min(dot(manifold.normal, displacement_), 0.0F),
+                       &manifold);
+    };
+    const MeshManifold* last = nullptr;
+    for (GroundContact& contact : piece) {
+      const MeshManifold* next = nullptr;
+      for (const MeshManifold& manifold : found) {
+        const bool is_left =
+            (manifold.material & ~0xFFU) == label_of(piece[0]) && (last == nullptr || rank(manifold) > rank(*last));
+        if (is_left && (next == nullptr || rank(manifold) < rank(*next))) next = &manifold;
+      }
+      Contact& pending = rider_.scratch.pending[contact.pending];
+      pending.take_forces({});
+      pending.flags &= static_cast<std::uint16_t>(~(Contact::Distant | Contact::LeftToCast));
+      if (next != nullptr) {
+        write(*next, contact);
+        last = next;
+      } else {
+        pending.kind = ContactKind::Apart;
+        rider_.scratch.kept[contact.pending] = nullptr;
+      }
+    }
+  }
+
+  void write(const MeshManifold& found, GroundContact& contact) const {
+    WideManifold& manifold = rider_.edit(contact);
+    Contact& pending = rider_.scratch.pending[contact.pending];
+    const bool rider_is_a = pending.a == rider_.index;
+    const Pose& a = in_.bodies.poses[pending.a];
+    const Pose& b = in_.bodies.poses[pending.b];
+    const Basis<float> of_a = basis_of(a.orientation);
+    const std::span<const MeshManifold::Point> points = found.points();
+    const auto point = [&](std::size_t i) {
+      const auto [on_core, separation] = points[i < points.size() ? i : 0];
+      Position from_b = arm_ + widen(on_core);
+      if (rider_is_a) from_b -= (b.origin - a.origin) + widen(found.normal * (part_.radius + separation));
+      return Manifold::Point{unrotate(of_a, narrow(from_b)), i < points.size() ? separation : no_point};
+    };
+    manifold = {{unrotate(of_a, narrow(b.origin - a.origin)), manifold.radius, inverse(a.orientation) * b.orientation,
+                 unrotate(of_a, rider_is_a ? -found.normal : found.normal), manifold.parts, point(0)},
+                {point(1), point(2), point(3)}};
+    pending.kind = kind_by_point_count[points.size()];
+    pending.mesh_material = static_cast<std::uint8_t>(found.material);
+    defer_if_distant(in_.bodies, in_.step, points[0].separation, pending);
+    contact.separation = points[0].separation;
+    contact.manifold = rider_.view(contact);
+  }
+
+  const Rider& rider_;
+  const NarrowInputs& in_;
+  Contacts contacts_;
+  const Part& part_;
+  Convex convex_;
+  Position arm_;  ///< from the rider's origin
+  Vec3 displacement_;
+  float slop_;
+  geometry::Approach approach_;
+};
+
+/// m: a contact that is further apart than this is not about to bear a steady load.
+float bearing_distance(const Rider& rider) {
+  const float radius = rider.pose().bounding_radius;
+  return 4 * Tolerances::slop(rider.in.step.tolerances.size(radius, radius));
+}
+
+/// Calls visit(contact, its manifold, the static body) for the rider's loaded contacts of the last step.
+template <class Visit>
+void for_each_earlier_load(const Rider& rider, const Visit& visit) {
+  const Bodies& bodies = rider.in.bodies;
+  const ContactRange& range = bodies.contacts[rider.index];
+  for (const Contact& old : rider.in.contacts.contacts_in(range)) {
+    if (old.manifold == none || !old.touches() || (old.normal_force == 0 && old.compression == 0)) continue;
+    const BodyIndex ground = bodies.slots[old.partner].index;
+    if (ground != none && bodies.traits[ground].has(Traits::Static) && !rider.in.is_new_pair(rider.index, ground))
+      visit(old, rider.in.contacts.manifold_of(old, range), ground);
+  }
+}
+
+/// Warm-starts one of a part's contacts from an earlier one that has been dropped or redone, if any continues it.
+void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyIndex ground, const GroundPair& pair,
+             Contacts contacts) {
+  const ShapeRecord& own_shape = rider.in.shape_of(rider.index);
+  const ShapeRecord& ground_shape = rider.in.shape_of(ground);
+  if (contacts.empty() || pair.ground_part >= ground_shape.part_count) return;
+  const bool was_a =
+      leads(own_shape.parts[pair.rider_part], ground_shape.parts[pair.ground_part], rider.pose().slot < pair.ground);
+  const GroundManifold earlier(rider.pose(), rider.in.bodies.poses[ground], was_a, old, from);
+
+  const GroundContact* heir = nullptr;
+  float best = 0.9F;
+  for (const GroundContact& contact : contacts) {
+    if (!rider.scratch.pending[contact.pending].touches()) continue;
+    if (contact.pair != pair && contact.separation > bearing_distance(rider)) continue;
+    const float score = dot(contact.manifold.normal, earlier.normal) + (contact.pair == pair ? 1e-4F : 0);
+    if (score > best) heir = &contact;
+    best = std::max(best, score);
+  }
+  if (heir == nullptr) return;
+
+  WideManifold& to = rider.edit(*heir);
+  Contact& contact = rider.scratch.pending[heir->pending];
+  const float agreement = normal_agreement(earlier.normal, heir->manifold.normal);
+  const float sense = was_a == (contact.a == rider.index) ? 1 : -1;
+  contact.friction += old.friction * (agreement * sense);
+  contact.torque += old.torque * (agreement * sense);
+  contact.compression = std::max(contact.compression, old.compression * agreement);
+  to.forces[0] = contact.normal_force;
+  for (std::size_t i = 0; i < (old.is_wide() ? max_points : 1); ++i) {
+    const float force = i == 0 ? old.normal_force : WideManifold::of(from).forces[i];
+    add_to_nearest_point(earlier.points[i], force * agreement, heir->manifold.points, to.forces);
+  }
+  contact.normal_force = std::exchange(to.forces[0], 0.0F);
+}
+
+void pass_on_loads(const Rider& rider, Contacts contacts) {
+  for_each_earlier_load(rider, [&](const Contact& old, const Manifold& manifold, BodyIndex ground) {
+    const GroundPair pair = ground_pair_of(rider.in.bodies, rider.index, ground, manifold);
+    const auto first_from = [&](const GroundPair& least) {
+      return std::ranges::lower_bound(contacts, least, {}, &GroundContact::pair);
+    };
+    if (const auto same = first_from(pair); same != contacts.end() && same->pair == pair && !same->is_redone) return;
+    pass_on(rider, old, manifold, ground, pair, {first_from({pair.rider_part}), first_from({pair.rider_part + 1})});
+  });
+}
+
+bool is_on_ground(const Bodies& bodies, const Contact& contact) {
+  return contact.has(Contact::Fixed) && contact.touches() &&
+         bodies.traits[std::max(contact.a, contact.b)].has(Traits::Static);
+}
+
+/// Whether a rider has come to the one piece that it touches from another, within the last step.
+bool has_just_crossed(const Rider& rider, std::size_t pending) {
+  const Contact& contact = rider.scratch.pending[pending];
+  if (contact.normal_force != 0 || contact.compression != 0) return false;
+  if (contact.least_separation(*rider.scratch.kept[pending]) > bearing_distance(rider)) return false;
+  bool was_elsewhere = false;
+  for_each_earlier_load(rider, [&](const Contact& old, const Manifold& /*manifold*/, BodyIndex ground) {
+    was_elsewhere = was_elsewhere || old.partner != contact.partner || rider.in.shape_of(ground).part_count > 1;
+  });
+  return was_elsewhere;
+}
+
+SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::size_t end) {
+  const Bodies& bodies = rider.in.bodies;
+  if (bodies.traits[rider.index].has(Traits::Mesh)) return;
+  Buffer<GroundContact>& contacts = rider.scratch.seams.contacts;
+  contacts.clear();
+  for (std::size_t i = first; i < end; ++i) {
+    const Contact& contact = rider.scratch.pending[i];
+    if (!is_on_ground(bodies, contact)) continue;
+    const Manifold& manifold = *rider.scratch.kept[i];
+    const BodyIndex ground = std::max(contact.a, contact.b);
+    contacts.push_back({ground_pair_of(bodies, rider.index, ground, manifold),
+                        static_cast<std::uint32_t>(i),
+                        ground,
+                        contact.least_separation(manifold),
+                        {rider.pose(), bodies.poses[ground], contact.a == rider.index, contact, manifold}});
+  }
+  std::ranges::sort(contacts, {},
+                    [](const GroundContact& contact) { return std::pair(contact.pair, contact.pending); });
+  for_each_run(
+      contacts, [](const GroundContact& contact) { return contact.pair.rider_part; },
+      [&](Contacts of_part) {
+        if (of_part.front().pair != of_part.back().pair) PartAtSeam(rider, of_part).smooth();
+      });
+  pass_on_loads(rider, contacts);
+}
+
+}  // namespace
+}  // namespace seams
+
+void smooth_seams(const NarrowInputs& in, NarrowScratch& scratch) {
+  scratch.seams.manifolds.clear();
+  if (scratch.resting_pairs.empty()) return;
+  const std::span<const Contact> pending = scratch.pending;
+  for (std::size_t first = 0, end = 1; first < pending.size(); first = end, ++end) {
+    if (!seams::is_on_ground(in.bodies, pending[first])) continue;
+    // A static body comes after every awake one, so the rider owns the contact.
+    const seams::Rider rider{in, scratch, std::min(pending[first].a, pending[first].b)};
+    const bool is_on_compound = in.bodies.traits[std::max(pending[first].a, pending[first].b)].has(Traits::Compound);
+    bool has_several = false;
+    for (; end < pending.size() && std::min(pending[end].a, pending[end].b) == rider.index; ++end) {
+      has_several = has_several || ((is_on_compound || pending[end].partner != pending[first].partner) &&
+                                    seams::is_on_ground(in.bodies, pending[end]));
+    }
+    if (has_several || seams::has_just_crossed(rider, first)) seams::smooth_rider(rider, first, end);
+  }
+}
+
+}  // namespace scree::SCREE_ISA
