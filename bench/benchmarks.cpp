@@ -10,6 +10,7 @@
 #include "bench/scenes/scene_parts.hpp"
 #include "bench/scenes/scenery_scenes.hpp"
 #include "bench/study/machine.hpp"
+#include "large_world.hpp"
 #include "machine_limits.hpp"
 #include "run/stopwatch.hpp"
 #include "scene/fill.hpp"
@@ -180,6 +181,7 @@ void add_cases(SteadyScene& steady) {
   const std::vector<std::string_view> phases = phase_names();
 
   add_machine_cases(thread_counts);
+  add_large_world_cases(thread_counts);
   add_case("build/hulls", 1, 3, time_hull_building);
   add_case("build/material_pairs", 1, 3, time_material_pairs);
   add_case("build/fills", 1, 3, time_fills);

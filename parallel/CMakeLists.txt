@@ -6,3 +6,4 @@ add_library(scree_parallel OBJECT src/arena.cpp src/executor.cpp src/radix_sort.
 scree_target_options(scree_parallel)
 target_include_directories(scree_parallel PUBLIC include public)
 target_link_libraries(scree_parallel PRIVATE TBB::tbb Threads::Threads)
+target_sources(scree_parallel PRIVATE src/page_tree.cpp)

@@ -4,6 +4,7 @@
 
 #include "broadphase/box_scenes.hpp"
 #include "collision/broadphase/tree_pairs.hpp"
+#include "parallel/team.hpp"
 #include "parallel/test_memory.hpp"
 #include "support/kernel_test.hpp"
 
@@ -105,6 +106,64 @@ KERNEL_TEST(BoundsTree, QueriesMeetFewNodesWhenPackedAndAfterEdits) {
     }
     EXPECT_LT(mean_nodes(), 40U) << scene.name;
     EXPECT_TRUE(checked.tree.loose().empty());
+  }
+}
+
+KERNEL_TEST(BoundsTree, KeepsItsQualityWhileAllOfItIsReplacedAgainAndAgain) {
+  constexpr std::uint32_t count = 8000;
+  for (const bool travels : {false, true}) {
+    Random random(5);
+    TestMemory memory;
+    BoundsTree tree(&memory);
+    std::vector<Bounds> boxes(count);
+    const auto place = [&](std::uint32_t id, std::uint32_t turn) {
+      const float x = travels ? static_cast<float>(turn) * 400 / count : random.between(0, 400);
+      const Vec3 low{x, random.between(0, 3), random.between(0, 400)};
+      tree.insert(id, boxes[id] = {low, low + Vec3{1, 1, 1}});
+    };
+    const auto cost = [&] {
+      tree.tidy();
+      std::size_t total = 0;
+      for (const Bounds& box : boxes) total += nodes_met(tree, tree.root(), box);
+      return total;
+    };
+    for (std::uint32_t id = 0; id < count; ++id) place(id, id);
+    const std::size_t packed = cost();
+    const long allocations = memory.allocations();
+    for (std::uint32_t turn = count; turn < 21 * count; ++turn) {
+      const auto id = static_cast<std::uint32_t>(travels ? turn % count : random.below(count));
+      tree.erase(id);
+      place(id, turn);
+      if (turn % 20 == 0) tree.tidy();
+    }
+    EXPECT_LT(cost(), 2 * packed) << travels;
+    EXPECT_EQ(memory.allocations(), allocations) << travels;
+  }
+}
+
+KERNEL_TEST(BoundsTree, ATeamPacksRefitsAndPrunesItToMatchBruteForce) {
+  Random random(6);
+  for (const Scene& scene : all_scenes()) {
+    SCOPED_TRACE(scene.name);
+    constexpr std::uint32_t count = 9000;
+    Checked checked(scene.make(count, random));
+    const Boxes probes = scene.make(20, random);
+    Team team(3, &checked.memory);
+    for (const std::uint32_t kept : {count / 2, 30U, 0U}) {
+      for (std::uint32_t id = 0; id < count; ++id) {
+        if (!checked.present[id]) checked.toggle(id);
+      }
+      checked.tree.tidy(&team);
+      checked.expect_brute_force(probes);
+      checked.tree.refit([&](std::uint32_t id, Bounds&) { return id < kept; }, &team);
+      std::fill(checked.present.begin() + kept, checked.present.end(), false);
+      for (std::uint32_t id = 0; id < kept; id += 3) {
+        checked.toggle(id + 1);
+        checked.toggle(count - 1 - id);
+        checked.tree.tidy();
+      }
+      checked.expect_brute_force(probes);
+    }
   }
 }
 

@@ -189,6 +189,7 @@ void move_characters(World& world, std::span<Character> characters, float dt) {
   std::pmr::vector<Outcome> outcomes(characters.size(), memory);
   Team& team = team_of(world);
   team.run([&] {
+    view.query_trees.update(&team);
     constexpr std::size_t grain = 8;
     team.for_ranges("characters", characters.size(), grain,
                     [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {

@@ -71,15 +71,15 @@ void overwrite(RankState& state, Slot slot, Ghost ghost) {
   ghost.pose.slot = slot;
   ghost.pose.shape = bodies.poses[index].shape;
   ghost.surface.reshaped_at = bodies.surfaces[index].reshaped_at;
-  bodies.poses[index] = ghost.pose;
-  bodies.velocities[index] = ghost.velocity;
-  bodies.inertias[index] = ghost.inertia;
-  bodies.loads[index] = ghost.load;
-  bodies.surfaces[index] = ghost.surface;
-  bodies.traits[index] = ghost.traits;
-  bodies.demands[index] = {};
-  bodies.slots[slot].mass = ghost.mass;
-  bodies.slots[slot].user_data = ghost.user_data;
+  bodies.poses.edit(index) = ghost.pose;
+  bodies.velocities.edit(index) = ghost.velocity;
+  bodies.inertias.edit(index) = ghost.inertia;
+  bodies.loads.edit(index) = ghost.load;
+  bodies.surfaces.edit(index) = ghost.surface;
+  bodies.traits.edit(index) = ghost.traits;
+  bodies.demands.edit(index) = {};
+  bodies.slots.edit(slot).mass = ghost.mass;
+  bodies.slots.edit(slot).user_data = ghost.user_data;
 }
 
 }  // namespace

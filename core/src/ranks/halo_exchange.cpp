@@ -67,10 +67,10 @@ void HaloExchange::update_ghosts(Bodies& bodies) {
                      bodies.velocities[index].angular};
   };
   send_to_ghosts(read, [&](BodyIndex index, const BodyState& state) {
-    bodies.poses[index].origin = state.position;
-    bodies.poses[index].orientation = state.orientation;
-    bodies.velocities[index].linear = state.velocity;
-    bodies.velocities[index].angular = state.angular_velocity;
+    bodies.poses.edit(index).origin = state.position;
+    bodies.poses.edit(index).orientation = state.orientation;
+    bodies.velocities.edit(index).linear = state.velocity;
+    bodies.velocities.edit(index).angular = state.angular_velocity;
   });
 }
 

@@ -142,7 +142,7 @@ void History::forget_held_by(std::span<const Slot> holders) {
 
 void History::install(Slot holder, std::span<const Record> records) {
   // A body's contacts must be contiguous, so its present ones are copied to where the new ones will go.
-  ContactRange& range = bodies_.contacts[bodies_.slots[holder].index];
+  ContactRange& range = bodies_.contacts.edit(bodies_.slots[holder].index);
   const ContactRange old = std::exchange(range, {});
   for (std::uint32_t i = 0; i < old.count; ++i) {
     const Contact contact = contacts_.contacts_in(old)[i];
@@ -160,15 +160,15 @@ void History::install(Slot holder, std::span<const Record> records) {
     for (const Slot slot : {holder, other}) {
       checkpoint::limit_mesh_material(bodies_, shapes_, slot, contact);
       // Otherwise the narrow phase would treat a body that has just arrived as new, and ignore its old contacts.
-      bodies_.surfaces[bodies_.slots[slot].index].reshaped_at = step_number_ - 1;
+      bodies_.surfaces.edit(bodies_.slots[slot].index).reshaped_at = step_number_ - 1;
     }
     contacts_.add(range, contact, manifold);
   }
 }
 
-void History::install() {
+void History::install(Team& team) {
   if (records_.empty()) return;
-  contacts_.collect_garbage(bodies_);
+  contacts_.collect_garbage(bodies_, team);
   sort_by_holder();
   for (auto first = records_.begin(); first != records_.end();) {
     const auto end =

@@ -27,7 +27,7 @@ class History {
   /// Adds a copy of every contact.
   void copy_all();
   /// Gives the world each contact whose two bodies it holds, and drops the rest.
-  void install();
+  void install(Team& team);
 
   /// Writes the contacts whose holders are these bodies.
   void write(checkpoint::Encoder& out, std::span<const Slot> holders);

@@ -39,7 +39,7 @@ Slot read_body(RankState& state, Decoder& in) {
     BodyEditor(state.local).remove(ghost);
   const Slot slot = checkpoint::add_body(state.world, in.read<checkpoint::SavedBody>());
   state.ids.enrol(slot, id);
-  state.bodies.velocities[state.bodies.slots[slot].index].rest_time =
+  state.bodies.velocities.edit(state.bodies.slots[slot].index).rest_time =
       check::not_negative("rest_time", in.read<float>());
   return slot;
 }
@@ -67,7 +67,7 @@ bool read_packet(RankState& state, Decoder& in) {
     checkpoint::visit_forces(store, joint, [&]<class T>(T& field) { field = in.read<T>(); });
   for (const Slot slot : slots) {
     const auto strain = in.read<float>();
-    if (store.holds(slot)) store.strains[slot] = strain;
+    if (store.holds(slot)) store.strains.edit(slot) = strain;
   }
   for (const Slot slot : slots) checkpoint::read_demand(in, state.bodies, state.bodies.slots[slot].index);
   state.history.read(in);

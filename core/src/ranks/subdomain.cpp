@@ -86,7 +86,7 @@ std::size_t Subdomain::step(const Region& cell, bool has_migrated, float dt, int
   if (summaries[0].settings != mine.settings)
     check::fail("step", "every rank must have the same dt, substeps, settings and shapes");
   ghosts.exchange(summaries, reaches, /*afresh=*/has_migrated);
-  state.history.install();
+  state.history.install(state.team);
 
   exchange.set_halo(ghosts.halo());
   exchange.has_demands = std::ranges::any_of(summaries, &StepSummary::has_demands);

@@ -36,7 +36,7 @@ void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_b
 BodyIndex BodyEditor::lift(Slot slot) {
   BodyIndex index = resting_.wake(slot);
   if (bodies_.is_shapeless(index)) return index;
-  if (bodies_.traits[index].has(Traits::Fixed)) index = resting_.wake_neighbours(slot);
+  if (bodies_.traits[index].has(Traits::Fixed)) index = resting_.wake_neighbours(slot, [](BodyIndex) { return true; });
   if (bodies_.traits[index].has(Traits::Static)) resting_.remove_static(index);
   return index;
 }
@@ -48,12 +48,12 @@ void BodyEditor::place(BodyIndex index) {
   const Traits traits = bodies_.traits[index];
   if (traits.has(Traits::Static)) {
     if (bodies_.is_awake(index)) index = bodies_.make_resting(index);
-    bodies_.contacts[index] = {};
+    bodies_.contacts.edit(index) = {};
     resting_.add_static(index);
   } else if (!bodies_.is_active(index)) {
     index = bodies_.make_awake(index);
   }
-  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[index].slot);
+  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[index].slot, [](BodyIndex) { return true; });
 }
 
 template <class Change>
@@ -65,10 +65,10 @@ void BodyEditor::edit(Slot slot, const Change& change) {
 }
 
 void BodyEditor::derive_traits(BodyIndex index) {
-  Traits& traits = bodies_.traits[index];
-  Pose& pose = bodies_.poses[index];
-  Velocity& velocity = bodies_.velocities[index];
-  Load& load = bodies_.loads[index];
+  Traits& traits = bodies_.traits.edit(index);
+  Pose& pose = bodies_.poses.edit(index);
+  Velocity& velocity = bodies_.velocities.edit(index);
+  Load& load = bodies_.loads.edit(index);
   const Inertia& inertia = bodies_.inertias[index];
   const Shape& shape = shapes_[pose.shape].shape;
   const Part& part = shape.parts[0];
@@ -113,9 +113,9 @@ void BodyEditor::derive_traits(BodyIndex index) {
 
 void BodyEditor::write_shape(BodyIndex index, ShapeId shape) {
   shapes_.add_user(shape.index);
-  bodies_.poses[index].shape = shape.index;
-  bodies_.surfaces[index].reshaped_at = step_number_;
-  bodies_.contacts[index] = {};
+  bodies_.poses.edit(index).shape = shape.index;
+  bodies_.surfaces.edit(index).reshaped_at = step_number_;
+  bodies_.contacts.edit(index) = {};
   bodies_.reshaped = true;
 }
 
@@ -124,29 +124,29 @@ void BodyEditor::write_mass(BodyIndex index, const Mass& mass) {
   Vec3 moments = bodies_.traits[index].has(Traits::Particle) ? Vec3{} : mass.inertia.moments;
   const auto [least, most] = std::minmax({moments.x, moments.y, moments.z});
   if (most - least <= 1e-6F * most) moments = {most, most, most};
-  bodies_.slots[bodies_.poses[index].slot].mass = mass.mass;
-  bodies_.poses[index].centre = mass.centre;
-  bodies_.velocities[index].inverse_mass = inverse_or_zero(mass.mass);
-  bodies_.inertias[index].axes = mass.inertia.axes;
-  bodies_.inertias[index].inverse_moments = inverse_or_zero(moments);
+  bodies_.slots.edit(bodies_.poses[index].slot).mass = mass.mass;
+  bodies_.poses.edit(index).centre = mass.centre;
+  bodies_.velocities.edit(index).inverse_mass = inverse_or_zero(mass.mass);
+  bodies_.inertias.edit(index).axes = mass.inertia.axes;
+  bodies_.inertias.edit(index).inverse_moments = inverse_or_zero(moments);
 }
 
 void BodyEditor::write_motion(BodyIndex index, Motion motion) {
-  bodies_.traits[index].set(Traits::Static, motion == Motion::Static);
-  bodies_.traits[index].set(Traits::Kinematic, motion == Motion::Kinematic);
-  if (motion == Motion::Static) bodies_.velocities[index].linear = bodies_.velocities[index].angular = {};
+  bodies_.traits.edit(index).set(Traits::Static, motion == Motion::Static);
+  bodies_.traits.edit(index).set(Traits::Kinematic, motion == Motion::Kinematic);
+  if (motion == Motion::Static) bodies_.velocities.edit(index).linear = bodies_.velocities.edit(index).angular = {};
 }
 
 void BodyEditor::write_state(BodyIndex index, const BodyState& state) {
-  bodies_.poses[index].origin = state.position;
-  bodies_.poses[index].orientation = check::rotation("orientation", state.orientation);
-  bodies_.velocities[index].linear = state.velocity;
-  bodies_.velocities[index].angular = state.angular_velocity;
+  bodies_.poses.edit(index).origin = state.position;
+  bodies_.poses.edit(index).orientation = check::rotation("orientation", state.orientation);
+  bodies_.velocities.edit(index).linear = state.velocity;
+  bodies_.velocities.edit(index).angular = state.angular_velocity;
 }
 
 BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
   const BodyIndex index = bodies_.add(shapes_.id_of(definition.shape.index) == ShapeId{});
-  bodies_.traits[index].set(Traits::Particle, definition.particle);
+  bodies_.traits.edit(index).set(Traits::Particle, definition.particle);
   const Slot slot = bodies_.poses[index].slot;
   write_shape(index, definition.shape);
   write_mass(index, mass);
@@ -159,9 +159,9 @@ BodyId BodyEditor::add(const BodyDefinition& definition, const Mass& mass) {
 
 void BodyEditor::resume(Slot slot, const Vec3& inverse_moments, const Vec3& force, const Vec3& torque) {
   const BodyIndex index = bodies_.slots[slot].index;
-  bodies_.inertias[index].inverse_moments = inverse_moments;
-  bodies_.loads[index].force = force;
-  bodies_.loads[index].torque = torque;
+  bodies_.inertias.edit(index).inverse_moments = inverse_moments;
+  bodies_.loads.edit(index).force = force;
+  bodies_.loads.edit(index).torque = torque;
   derive_traits(index);
 }
 
@@ -199,7 +199,7 @@ void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass&
 void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
   const BodyIndex index = bodies_.slots[slot].index;
   derive_traits(index);
-  if (bodies_.surfaces[index].reshaped_at != step_number_) bodies_.surfaces[index].reshaped_at = ~step_number_;
+  if (bodies_.surfaces[index].reshaped_at != step_number_) bodies_.surfaces.edit(index).reshaped_at = ~step_number_;
   bodies_.changes.note(slot);
   if (bodies_.traits[index].has(Traits::Static)) {
     resting_.remove_static(index);
@@ -216,7 +216,7 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
     const Vec3 momentum =
         rotate(principal, scale(before.moments, unrotate(principal, bodies_.velocities[index].angular)));
     write_mass(index, mass);
-    bodies_.velocities[index].angular = bounded(world_inertia(bodies_, index).spin_from(momentum));
+    bodies_.velocities.edit(index).angular = bounded(world_inertia(bodies_, index).spin_from(momentum));
   });
 }
 
@@ -231,15 +231,15 @@ void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {
 void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {
   if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (force == Vec3{} && torque == Vec3{})) return;
   const BodyIndex index = resting_.wake(slot);
-  bodies_.loads[index].force += force;
-  bodies_.loads[index].torque += torque;
-  bodies_.traits[index].set(Traits::Loaded, true);
+  bodies_.loads.edit(index).force += force;
+  bodies_.loads.edit(index).torque += torque;
+  bodies_.traits.edit(index).set(Traits::Loaded, true);
 }
 
 void BodyEditor::add_impulse(Slot slot, const Vec3& linear, const Vec3& angular) {
   if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
   const BodyIndex index = resting_.wake(slot);
-  Velocity& velocity = bodies_.velocities[index];
+  Velocity& velocity = bodies_.velocities.edit(index);
   velocity.linear =
       bounded(velocity.linear + scale(linear, bodies_.traits[index].linear_freedom()) * velocity.inverse_mass);
   if (angular != Vec3{})

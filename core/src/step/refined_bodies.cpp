@@ -65,8 +65,8 @@ void RefinedBodies::restore_joints(JointStore& joints) const noexcept {
 
 void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noexcept {
   for (const Result& result : results_) {
-    bodies.poses[result.index] = result.pose;
-    bodies.velocities[result.index] = result.velocity;
+    bodies.poses.edit(result.index) = result.pose;
+    bodies.velocities.edit(result.index) = result.velocity;
     fast_motions.add({.index = result.index, .is_cast = true});
   }
 }
@@ -84,11 +84,11 @@ RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Ve
 RefinedBodies::Group::~Group() {
   for (auto index = static_cast<BodyIndex>(refined_.members_.size()); index-- > 0;) {
     const Member& member = refined_.members_[index];
-    bodies_.poses[index] = member.pose;
-    bodies_.velocities[index] = member.velocity;
-    bodies_.loads[index] = member.load;
-    bodies_.traits[index] = member.traits;
-    bodies_.contacts[index] = member.contacts;
+    bodies_.poses.edit(index) = member.pose;
+    bodies_.velocities.edit(index) = member.velocity;
+    bodies_.loads.edit(index) = member.load;
+    bodies_.traits.edit(index) = member.traits;
+    bodies_.contacts.edit(index) = member.contacts;
     bodies_.swap_bodies(index, member.index);
   }
   bodies_.awake_count = awake_count_;
@@ -148,14 +148,14 @@ void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepPa
         std::abs(dot(member.velocity.linear, acceleration)) <= length_squared(acceleration) * outer.substep;
     if (is_slow && (company & Crowded) != 0) continue;
     member.lag = acceleration * ((outer.substep - inner.substep) * (0.5F - outer.late_share));
-    bodies_.velocities[index].linear += member.lag;
+    bodies_.velocities.edit(index).linear += member.lag;
   }
 }
 
 void RefinedBodies::Group::start_part() const {
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
-    bodies_.loads[index] = refined_.members_[index].load;
-    bodies_.traits[index] = refined_.members_[index].traits;
+    bodies_.loads.edit(index) = refined_.members_[index].load;
+    bodies_.traits.edit(index) = refined_.members_[index].traits;
   }
 }
 
@@ -170,7 +170,7 @@ bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactS
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);
-    bodies_.velocities[index].linear -= member.lag;
+    bodies_.velocities.edit(index).linear -= member.lag;
     if (is_dynamic) refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index});
     member.contacts =
         outer.take_over(inner, bodies_.contacts[index], is_dynamic ? ContactRange{} : member.contacts, bodies_);

@@ -85,7 +85,7 @@ void forget_forces(JointStore& joints, const JointLink& link) {
   const std::uint32_t joint = link.joint;
   take_back_solve(link, joints.loads[joint], joints.drives[joint]);
   for (const Slot body : joints.joints[joint].bodies) {
-    if (body != none) joints.strains[body] = 0;
+    if (body != none) joints.strains.edit(body) = 0;
   }
 }
 
@@ -95,8 +95,8 @@ void forget_forces_where(WorldState& s, const JointList& joints, const Test& tes
   for (BodyIndex index = 0; index < s.bodies.awake_count; ++index) {
     if (!test(index)) continue;
     // Marking the shape as new makes the narrow phase ignore the contacts that other bodies own too.
-    s.bodies.surfaces[index].reshaped_at = s.step_number;
-    s.bodies.contacts[index] = {};
+    s.bodies.surfaces.edit(index).reshaped_at = s.step_number;
+    s.bodies.contacts.edit(index) = {};
     s.bodies.reshaped = true;
   }
   for (const JointLink& link : joints.links) {
@@ -165,8 +165,9 @@ void list_held_back(WorldState& s, FastMotions& fast_motions) noexcept {
     return fast_motion.index == none || is_held(fast_motion.index);
   };
   fast_motions.count = static_cast<std::size_t>(std::remove_if(fast, fast + fast_motions.count, stays) - fast);
-  for (Velocity& velocity : s.bodies.velocities) {
-    if (velocity.rest_time != held_back) continue;
+  for (BodyIndex index = 0; index < s.bodies.size(); ++index) {
+    if (!is_held(index)) continue;
+    Velocity& velocity = s.bodies.velocities.edit(index);
     velocity.rest_time = 0;
     if (listed) velocity.linear = velocity.angular = {};
   }

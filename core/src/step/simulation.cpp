@@ -51,9 +51,10 @@ Simulation::Simulation(const WorldSettings& chosen)
     : WorldState(chosen),
       team(chosen.executor != nullptr ? Team(*chosen.executor, chosen.memory) : Team(chosen.threads, chosen.memory)),
       scratch(pool, team.size(), chosen.memory),
-      query_trees(bodies, shapes, resting, chosen.memory),
+      query_trees(bodies, shapes, resting, team, chosen.memory),
       census(chosen.memory),
       profiler(chosen.memory) {
+  resting.use(team);
   settings.threads = static_cast<int>(team.size());
   shapes.point();  // Made later, it could use up a shape index in a call that is then refused.
 }

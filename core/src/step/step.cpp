@@ -109,12 +109,12 @@ class Phases {
 
   /// One round is enough: an island wakes whole, and it cannot be touching another sleeping island.
   void wake() {
-    s_.resting.tidy();
+    s_.resting.tidy(&s_.team);
     if (s_.resting.sleepers().empty()) return;
     const BodyIndex first_woken = s_.bodies.awake_count;
     find_disturbed_sleepers(narrow_inputs(), work_.boxes, search_of_sleepers(s_, work_), scratch_.narrow,
                             scratch_.disturbed, s_.team);
-    for (const Slot slot : scratch_.disturbed) s_.resting.wake(slot);
+    s_.resting.wake_each(scratch_.disturbed);
     find_swept_bounds(s_.bodies, s_.shapes, step_, first_woken, work_.boxes, s_.team);
   }
 
@@ -254,7 +254,7 @@ void run_step(Simulation& s, const StepParameters& step) {
 Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   Workspace& work = s.scratch.work;
   const bool reordered = s.bodies.index_changes != 0;
-  s.resting.tidy();
+  s.resting.tidy(&s.team);
   find_swept_bounds(s.bodies, s.shapes, step, 0, work.boxes, s.team);
   find_awake_pairs(s, step, reordered, work);
   const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, reordered, /*afresh=*/true};

@@ -44,11 +44,11 @@ struct WorldState {
   std::uint32_t step_number = 0;
   float steady_substep = 0;
 
-  /// The members that state/snapshot/copy_state.cpp copies. It handles the settings and the contacts itself.
+  /// The members that state/snapshot/copy_state.cpp copies. It handles the settings itself.
   static constexpr auto state() {
     using W = WorldState;
-    return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::joints, &W::forces, &W::field, &W::reporter,
-                      &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
+    return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::field,
+                      &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
   }
 };
 

@@ -38,6 +38,7 @@ class Buffer {
   ~Buffer() { release(); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] T* data() { return data_; }
   [[nodiscard]] const T* data() const { return data_; }
@@ -56,9 +57,11 @@ class Buffer {
     }
   }
 
-  void reserve_like(const Buffer& other) {
-    if (other.capacity_ > capacity_) grow(other.capacity_);
+  void reserve_exactly(std::size_t count) {
+    if (count > capacity_) grow(count);
   }
+
+  void reserve_like(const Buffer& other) { reserve_exactly(other.capacity_); }
 
   /// Keeps the first `count` elements, and gives up all other memory.
   void shrink_to_fit(std::size_t count) {

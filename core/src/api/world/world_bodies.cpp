@@ -192,7 +192,7 @@ void World::set_sensor(BodyId body, bool sensor) { set_property(*this, body, &Bo
 void World::set_bullet(BodyId body, bool bullet) { set_property(*this, body, &BodyDefinition::bullet, bullet); }
 
 void World::set_user_data(BodyId body, std::uint64_t user_data) {
-  data_->bodies.slots[data_->slot_of(body)].user_data = user_data;
+  data_->bodies.slots.edit(data_->slot_of(body)).user_data = user_data;
 }
 
 bool World::is_awake(BodyId body) const {

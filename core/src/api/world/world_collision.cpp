@@ -30,7 +30,7 @@ void World::set_pair_material(std::uint32_t a, std::uint32_t b, const std::optio
   if (a == 0 && b == 0) check::fail("b", "must not be 0 when a is: give one of the two materials an id");
   if (material) schema::checked(*material);
   data_->bodies.overrides.set_pair(a, b, material);
-  data_->resting.wake_all_before(data_->step_number);
+  data_->resting.wake_all();
 }
 
 }  // namespace scree

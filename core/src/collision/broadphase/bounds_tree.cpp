@@ -1,81 +1,97 @@
+// Edits of a tree, one box at a time. tree_packing.cpp has the passes over all of it.
 #include "collision/broadphase/bounds_tree.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
+#include "collision/broadphase/tree_nodes.hpp"
+
 namespace scree {
+
+using namespace tree_nodes;
+
 namespace {
 
-using Node = BoundsTree::Node;
-using Item = BoundsTree::Item;
-
-constexpr std::uint32_t width = BoxBlock::width;
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr Bounds unused{{nan, nan, nan}, {nan, nan, nan}};
-
-Bounds box_of(const Node& node) {
-  Bounds box = node.boxes.get(0);
-  for (std::uint32_t slot = 1; slot < node.size; ++slot) box = joined(box, node.boxes.get(slot));
-  return box;
-}
+/// A branch is regrouped after this many inserts below it, and after four times as many for each level further up.
+constexpr std::uint64_t inserts_a_regrouping = 16;
+/// Regrouping leaves free slots where it can, so that the next inserts split nothing.
+constexpr std::size_t regrouped_size = width - 2;
+/// It may lengthen the children's edges by this share for each child that it saves.
+constexpr float worth_of_a_node = 0.1F;
 
 std::size_t slot_of(const Node& node, std::uint32_t child) {
   return static_cast<std::size_t>(std::find(node.children.begin(), node.children.end(), child) - node.children.begin());
 }
 
-void empty_out(Node& node) {
-  node.size = 0;
-  for (std::uint32_t slot = 0; slot < width; ++slot) node.boxes.set(slot, unused);
-}
-
-// The child whose edge lengths grow least. Unlike volume, that works for flat boxes too. A little of the present size
-// is added to the cost, or the child that holds a large floor would get every insert.
-std::size_t best_slot(const Node& node, const Bounds& box) {
-  std::array<float, width> cost{};
-  for (const std::size_t axis : axes) {
-    const float low = along(box.low, axis);
-    const float high = along(box.high, axis);
-    for (std::size_t slot = 0; slot < width; ++slot) {
-      const float from = node.boxes.low[axis][slot];
-      const float to = node.boxes.high[axis][slot];
-      cost[slot] += (std::max(to, high) - std::min(from, low)) - 0.995F * (to - from);
+/// Finds the leaf in which a new box lengthens the tree's edges least, by branch and bound (Bittner, Hapala and Havran,
+/// 2013). A greedy descent goes astray where branches overlap, which adds to the overlap. Lengths, unlike volumes, work
+/// for flat boxes too.
+struct LeafSearch {
+  void search(std::uint32_t index, std::size_t height, float inherited) {
+    const Node& node = tree.node(index);
+    // Some of a leaf's present size counts too, or the one that holds a large floor would get every insert.
+    const float kept = height == 1 ? 0.875F : 1;
+    std::array<float, width> costs;
+    costs.fill(inherited);
+    for (const std::size_t axis : axes) {
+      const float low = along(box.low, axis);
+      const float high = along(box.high, axis);
+      for (std::size_t slot = 0; slot < width; ++slot) {
+        const float from = node.boxes.low[axis][slot];
+        const float to = node.boxes.high[axis][slot];
+        costs[slot] += (std::max(to, high) - std::min(from, low)) - kept * (to - from);
+      }
     }
+    do {
+      float* const least = std::min_element(costs.data(), costs.data() + node.size);
+      if (leaf != BoundsTree::none && !(*least < cost && visits_left > 0)) return;
+      const std::uint32_t child = node.children[static_cast<std::size_t>(least - costs.data())];
+      if (height == 1) {
+        leaf = child;
+        cost = *least;
+      } else {
+        --visits_left;
+        search(child, height - 1, std::exchange(*least, std::numeric_limits<float>::infinity()));
+      }
+    } while (height > 1);
   }
-  return static_cast<std::size_t>(std::min_element(cost.begin(), cost.begin() + node.size) - cost.begin());
-}
 
-Vec3 centre_of(const Item& item) { return item.box.low * 0.5F + item.box.high * 0.5F; }
+  const BoundsTree& tree;
+  Bounds box;
+  std::uint32_t leaf = BoundsTree::none;
+  float cost = 0;
+  int visits_left = 48;  ///< for crowds in which everything overlaps
+};
 
-// Moves the `count` lowest items to the front, along the axis on which the centres are most spread out.
-void split(std::span<Item> items, std::size_t count) {
-  Bounds centres{centre_of(items[0]), centre_of(items[0])};
-  for (const Item& item : items) centres = joined(centres, {centre_of(item), centre_of(item)});
-  const std::size_t axis = *std::max_element(
-      axes.begin(), axes.end(), [&](std::size_t a, std::size_t b) { return extent(centres, a) < extent(centres, b); });
-  const auto rank = [&](const Item& item) {
-    return std::pair(along(item.box.low, axis) * 0.5F + along(item.box.high, axis) * 0.5F, item.id);
-  };
-  std::nth_element(items.data(), items.data() + count, items.data() + items.size(),
-                   [&](const Item& a, const Item& b) { return rank(a) < rank(b); });
-}
+struct Group {
+  std::span<Item> items;
+  Bounds box;
+};
 
-// Standard libraries differ in the order that `split` leaves within each part.
-std::span<Item> by_id(std::span<Item> items) {
-  std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.id < b.id; });
-  return items;
+void split_evenly(std::span<Item> items, std::span<Group> groups) {
+  if (groups.size() == 1) {
+    groups[0] = {items, items[0].box};
+    for (const Item& item : items) groups[0].box = joined(groups[0].box, item.box);
+    return;
+  }
+  const std::size_t lower = groups.size() / 2;
+  const std::size_t count = items.size() * lower / groups.size();
+  split(items, count);
+  split_evenly(items.first(count), groups.first(lower));
+  split_evenly(items.subspan(count), groups.subspan(lower));
 }
 
 }  // namespace
 
 void BoundsTree::reserve(std::size_t more, std::uint32_t highest_id) {
-  if (highest_id >= places_.size()) places_.resize(std::size_t{highest_id} + 1);
+  places_.grow_to(std::size_t{highest_id} + 1, none);
   loose_.reserve(loose_.size() + more);
 }
 
 void BoundsTree::insert(std::uint32_t id, const Bounds& box) {
   reserve(1, id);
-  places_[id] = loose_flag | static_cast<std::uint32_t>(loose_.size());
+  places_.edit(id) = loose_flag | static_cast<std::uint32_t>(loose_.size());
   loose_.push_back({box, id});
   has_waiting_ = true;
 }
@@ -88,67 +104,31 @@ void BoundsTree::erase(std::uint32_t id) noexcept {
   std::uint32_t child = id;
   while (nodes_[index].size == 1) {
     child = std::exchange(index, nodes_[index].parent);
-    nodes_[child].parent = std::exchange(first_free_, child);
+    free_node(child);
     if (index == none) {
       root_ = none;
       return;
     }
   }
-  Node& node = nodes_[index];
-  const std::size_t slot = slot_of(node, child);
-  const std::uint32_t last = --node.size;
-  node.children[slot] = node.children[last];
-  node.boxes.set(slot, node.boxes.get(last));
-  node.boxes.set(last, unused);
+  remove_slot(nodes_.edit(index), slot_of(nodes_[index], child));
   refit_above(index);
 }
 
-void BoundsTree::tidy() {
-  if (!has_waiting_) return;
-  const auto waiting = static_cast<std::size_t>(
-      std::count_if(loose_.begin(), loose_.end(), [](const Item& item) { return has_finite_size(item.box); }));
-  const std::size_t total = bounded_count_ + waiting;
-  if (waiting > 0 && 2 * (recent_inserts_ + waiting) >= total) {
-    pack(total);
-  } else {
-    take_waiting([&](const Item& item) { descend_and_add(item); });
+void BoundsTree::insert_waiting() {
+  for (auto index = static_cast<std::uint32_t>(loose_.size()); index-- > 0;) {
+    if (!has_finite_size(loose_[index].box)) continue;
+    descend_and_add(loose_[index]);
+    erase_loose(index);
+    ++bounded_count_;
   }
-  has_waiting_ = false;
-}
-
-void BoundsTree::freeze() {
-  tidy();
-  places_.shrink_to_fit(0);
-  items_.shrink_to_fit(0);
-  loose_.shrink_to_fit(loose_.size());
 }
 
 void BoundsTree::clear() noexcept {
   nodes_.clear();
   loose_.clear();
   root_ = first_free_ = none;
-  bounded_count_ = recent_inserts_ = 0;
+  bounded_count_ = 0;
   has_waiting_ = false;
-}
-
-double BoundsTree::refit(FunctionRef<Bounds(std::uint32_t)> box_for) {
-  for (Item& item : loose_) item.box = box_for(item.id);
-  double leaf_sizes = 0;
-  if (root_ != none) refit_below(root_, box_for, leaf_sizes);
-  return leaf_sizes;
-}
-
-Bounds BoundsTree::refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes) {
-  Node& node = nodes_[index];
-  for (std::uint32_t slot = 0; slot < node.size; ++slot) {
-    const Bounds box =
-        node.is_leaf ? box_for(node.children[slot]) : refit_below(node.children[slot], box_for, leaf_sizes);
-    // A NaN would hide the whole branch.
-    if (overlap(box, box)) node.boxes.set(slot, box);
-  }
-  const Bounds box = box_of(node);
-  if (node.is_leaf) leaf_sizes += extent(box, 0) + extent(box, 1) + extent(box, 2);
-  return box;
 }
 
 void BoundsTree::erase_loose(std::uint32_t index) noexcept {
@@ -156,49 +136,62 @@ void BoundsTree::erase_loose(std::uint32_t index) noexcept {
   loose_.pop_back();
   if (index == loose_.size()) return;
   loose_[index] = last;
-  places_[last.id] = loose_flag | index;
-}
-
-template <class Take>
-void BoundsTree::take_waiting(const Take& take) {
-  for (auto index = static_cast<std::uint32_t>(loose_.size()); index-- > 0;) {
-    if (!has_finite_size(loose_[index].box)) continue;
-    take(loose_[index]);
-    erase_loose(index);
-    ++bounded_count_;
-  }
+  places_.edit(last.id) = loose_flag | index;
 }
 
 void BoundsTree::descend_and_add(const Item& item) {
   // Reserve first, so that running out of memory cannot leave a node half split.
-  nodes_.reserve(nodes_.size() + most_levels);
-  std::uint32_t index = root_;
-  while (!nodes_[index].is_leaf) {
-    Node& node = nodes_[index];
-    const std::size_t slot = best_slot(node, item.box);
+  nodes_.reserve(nodes_.size() + (std::size_t{height_} + 2) * width);
+  LeafSearch search{*this, item.box};
+  if (height_ > 0) search.search(root_, height_, 0);
+  const std::uint32_t index = height_ > 0 ? search.leaf : root_;
+  std::array<std::uint32_t, most_levels> path;
+  std::size_t depth = 0;
+  for (std::uint32_t child = index; child != root_; child = path[depth++]) {
+    path[depth] = nodes_[child].parent;
+    Node& node = nodes_.edit(path[depth]);
+    const std::size_t slot = slot_of(node, child);
     node.boxes.set(slot, joined(node.boxes.get(slot), item.box));
-    index = node.children[slot];
+    ++node.recent_inserts;
   }
   add_child(index, item);
-  ++recent_inserts_;
+  for (std::size_t level = 0; level < depth; ++level) {
+    if (nodes_[path[level]].recent_inserts >= inserts_a_regrouping << (2 * level)) regroup(path[level]);
+  }
+  for (; height_ > 0 && nodes_[root_].size == 1; --height_) {
+    free_node(std::exchange(root_, nodes_[root_].children[0]));
+    nodes_.edit(root_).parent = none;
+  }
 }
 
-void BoundsTree::pack(std::size_t count) {
-  // Every node but the last of each level will be full.
-  std::size_t capacity = width;
-  std::size_t node_count = 1;
-  for (; capacity < count; capacity *= width) node_count += (count + capacity - 1) / capacity;
-  nodes_.reserve(node_count);
-  items_.clear();
-  items_.reserve(count);
+// Inserts and erases leave nodes overlapping and half empty. Sharing out a branch's grandchildren afresh undoes both at
+// a small, fixed cost, and at each level it mixes what the level below could not.
+void BoundsTree::regroup(std::uint32_t index) {
+  Node& branch = nodes_.edit(index);
+  branch.recent_inserts = 0;
+  std::array<Item, std::size_t{width} * width> all;
+  std::size_t count = 0;
+  float gain = 0;
+  for (std::uint32_t slot = 0; slot < branch.size; ++slot) {
+    const Node& child = nodes_[branch.children[slot]];
+    for (std::uint32_t i = 0; i < child.size; ++i) all[count++] = item_of(child, i);
+    gain += edges_of(branch.boxes.get(slot));
+  }
+  std::array<Group, width> room;
+  const std::span groups(room.data(), std::min<std::size_t>((count + regrouped_size - 1) / regrouped_size, width));
+  split_evenly({all.data(), count}, groups);
+  gain *= 1 + worth_of_a_node * (static_cast<float>(branch.size) - static_cast<float>(groups.size()));
+  for (const Group& group : groups) gain -= edges_of(group.box);
+  if (gain < 0) return;
 
-  const auto collect = [&](const Item& item) { items_.push_back(item); };
-  if (root_ != none) for_each_below(root_, collect);
-  take_waiting(collect);
-  nodes_.clear();
-  first_free_ = none;
-  recent_inserts_ = 0;
-  root_ = build(items_, capacity).id;
+  const bool of_leaves = nodes_[branch.children[0]].is_leaf;
+  for (std::uint32_t slot = 0; slot < branch.size; ++slot) free_node(branch.children[slot]);
+  empty_out(branch);
+  for (const Group& group : groups) {
+    const std::uint32_t child = make_node(of_leaves);
+    for (const Item& item : by_id(group.items)) attach(child, item);
+    attach(index, {group.box, child});
+  }
 }
 
 std::uint32_t BoundsTree::make_node(bool is_leaf) {
@@ -209,18 +202,19 @@ std::uint32_t BoundsTree::make_node(bool is_leaf) {
   } else {
     first_free_ = nodes_[index].parent;
   }
-  Node& node = nodes_[index];
-  empty_out(node);
-  node.parent = none;
-  node.is_leaf = is_leaf;
+  start_node(nodes_.edit(index), is_leaf);
   return index;
 }
 
+void BoundsTree::free_node(std::uint32_t index) noexcept {
+  Node& node = nodes_.edit(index);
+  node.size = 0;
+  node.parent = std::exchange(first_free_, index);
+}
+
 void BoundsTree::attach(std::uint32_t index, const Item& child) {
-  Node& node = nodes_[index];
-  node.boxes.set(node.size, child.box);
-  node.children[node.size++] = child.id;
-  (node.is_leaf ? places_[child.id] : nodes_[child.id].parent) = index;
+  add_slot(nodes_.edit(index), child);
+  (nodes_[index].is_leaf ? places_.edit(child.id) : nodes_.edit(child.id).parent) = index;
 }
 
 // The boxes of the node's ancestors must already contain the child's.
@@ -228,70 +222,40 @@ void BoundsTree::add_child(std::uint32_t index, const Item& child) {
   if (nodes_[index].size < width) return attach(index, child);
 
   std::array<Item, width + 1> all;
-  for (std::uint32_t slot = 0; slot < width; ++slot) {
-    all[slot] = {nodes_[index].boxes.get(slot), nodes_[index].children[slot]};
-  }
+  for (std::uint32_t slot = 0; slot < width; ++slot) all[slot] = item_of(nodes_[index], slot);
   all.back() = child;
   split(all, width / 2);
   const std::uint32_t sibling = make_node(nodes_[index].is_leaf);
-  empty_out(nodes_[index]);
+  empty_out(nodes_.edit(index));
   for (const Item& item : by_id(std::span(all).first(width / 2))) attach(index, item);
   for (const Item& item : by_id(std::span(all).subspan(width / 2))) attach(sibling, item);
 
   if (index == root_) {
     root_ = make_node(false);
+    ++height_;
     attach(root_, {unused, index});
   }
   const std::uint32_t parent = nodes_[index].parent;
-  nodes_[parent].boxes.set(slot_of(nodes_[parent], index), box_of(nodes_[index]));
+  nodes_.edit(parent).boxes.set(slot_of(nodes_[parent], index), box_of(nodes_[index]));
   add_child(parent, {box_of(nodes_[sibling]), sibling});
 }
 
 void BoundsTree::refit_above(std::uint32_t index) noexcept {
   for (; index != root_; index = nodes_[index].parent) {
-    Node& parent = nodes_[nodes_[index].parent];
-    const std::size_t slot = slot_of(parent, index);
-    const Bounds before = parent.boxes.get(slot);
+    const std::uint32_t parent = nodes_[index].parent;
+    const std::size_t slot = slot_of(nodes_[parent], index);
+    const Bounds before = nodes_[parent].boxes.get(slot);
     const Bounds now = box_of(nodes_[index]);
     if (now.low == before.low && now.high == before.high) return;
-    parent.boxes.set(slot, now);
+    nodes_.edit(parent).boxes.set(slot, now);
   }
 }
 
 void BoundsTree::for_each(FunctionRef<void(const Item&)> visit) const {
   for (const Item& item : loose_) visit(item);
-  if (root_ != none) for_each_below(root_, visit);
-}
-
-void BoundsTree::for_each_below(std::uint32_t index, FunctionRef<void(const Item&)> visit) const {
-  const Node& node = nodes_[index];
-  for (std::uint32_t slot = 0; slot < node.size; ++slot) {
-    if (node.is_leaf) {
-      visit({node.boxes.get(slot), node.children[slot]});
-    } else {
-      for_each_below(node.children[slot], visit);
-    }
+  for (const Node& node : nodes_) {
+    for (std::uint32_t slot = 0; node.is_leaf && slot < node.size; ++slot) visit(item_of(node, slot));
   }
-}
-
-// Makes a subtree of the height that holds `capacity` items.
-Item BoundsTree::build(std::span<Item> items, std::size_t capacity) {
-  const std::uint32_t index = make_node(capacity == width);
-  if (capacity == width) {
-    for (const Item& item : by_id(items)) attach(index, item);
-  } else {
-    build_children(index, items, capacity / width);
-  }
-  return {box_of(nodes_[index]), index};
-}
-
-void BoundsTree::build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity) {
-  if (items.size() <= child_capacity) return attach(index, build(items, child_capacity));
-  const std::size_t children = (items.size() + child_capacity - 1) / child_capacity;
-  const std::size_t count = children / 2 * child_capacity;
-  split(items, count);
-  build_children(index, items.first(count), child_capacity);
-  build_children(index, items.subspan(count), child_capacity);
 }
 
 }  // namespace scree

@@ -10,8 +10,11 @@
 #include "collision/broadphase/axes.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/function_ref.hpp"
+#include "parallel/tracked.hpp"
 
 namespace scree {
+
+class Team;
 
 /// Eight boxes laid out for lanes. An unused slot holds NaNs, which overlap nothing.
 struct BoxBlock {
@@ -33,7 +36,9 @@ struct BoxBlock {
 };
 
 /// A bounding volume hierarchy over boxes with small integer ids: an R-tree (Guttman, 1984) with eight children per
-/// node. A new box waits in a plain list, which queries scan, until `tidy` moves it into the tree.
+/// node. A new box waits in a plain list, which queries scan, until `tidy` moves it into the tree. Inserts regroup
+/// the branches that they pass through, so a tree keeps its quality under any number of edits, and is never rebuilt for
+/// that. A `Team` may be null.
 class BoundsTree {
  public:
   static constexpr std::uint32_t none = ~std::uint32_t{0};
@@ -43,8 +48,9 @@ class BoundsTree {
   struct alignas(cache_line) Node {
     BoxBlock boxes;
     std::array<std::uint32_t, BoxBlock::width> children;  ///< ids in a leaf, otherwise nodes
-    std::uint32_t size;
+    std::uint32_t size;                                   ///< 0 in a free node
     std::uint32_t parent;
+    std::uint32_t recent_inserts;  ///< below a branch, since it was last regrouped
     bool is_leaf;
   };
 
@@ -53,27 +59,32 @@ class BoundsTree {
     std::uint32_t id;
   };
 
-  explicit BoundsTree(Memory* memory) : nodes_(memory), places_(memory), loose_(memory), items_(memory) {}
+  /// May change an id's box, and returns whether to keep it. Several threads may call it at once.
+  using Revise = FunctionRef<bool(std::uint32_t id, Bounds& box)>;
+
+  explicit BoundsTree(Memory* memory)
+      : nodes_(memory), places_(memory), loose_(memory), items_(memory), table_(memory) {}
 
   /// After this, `more` inserts with ids up to `highest_id` cannot throw.
   void reserve(std::size_t more, std::uint32_t highest_id);
   /// The id must not be in the tree. If this throws, the tree is unchanged.
   void insert(std::uint32_t id, const Bounds& box);
+  /// Inserts item_at(i) for each i below `count`, for which room must have been reserved.
+  void insert_all(std::size_t count, FunctionRef<Item(std::size_t)> item_at, Team* team);
   /// The id must be in the tree.
   void erase(std::uint32_t id) noexcept;
   [[nodiscard]] bool empty() const { return root_ == none && loose_.empty(); }
   [[nodiscard]] std::size_t size() const { return bounded_count_ + loose_.size(); }
 
-  /// Moves the waiting boxes into the tree, one by one, or by a rebuild once half of all boxes are recent inserts. This
+  /// Moves the waiting boxes into the tree, one by one, or by a rebuild if so many wait that it is quicker. This
   /// affects only speed, even if it throws, and costs nothing when no box waits.
-  void tidy();
-  [[nodiscard]] bool is_tidy() const { return !has_waiting_; }
+  void tidy(Team* team = nullptr);
   /// Tidies a tree that will never change again, and frees what only changes need.
   void freeze();
   void clear() noexcept;
-  /// Gives every id its new box, and keeps the tree's shape. Returns the summed sizes of the leaves, which grow as the
-  /// tree's quality falls.
-  double refit(FunctionRef<Bounds(std::uint32_t id)> box_for);
+  /// Revises every box, and keeps the tree's shape. Returns the summed sizes of the leaves over the number of boxes,
+  /// which grows as the tree's quality falls. It needs no memory.
+  double refit(Revise revise, Team* team);
 
   /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
   template <class Visit>
@@ -96,8 +107,8 @@ class BoundsTree {
 
   static constexpr auto state() {
     using T = BoundsTree;
-    return std::tuple(&T::nodes_, &T::places_, &T::loose_, &T::root_, &T::first_free_, &T::bounded_count_,
-                      &T::recent_inserts_, &T::has_waiting_);
+    return std::tuple(&T::nodes_, &T::places_, &T::loose_, &T::root_, &T::height_, &T::first_free_, &T::bounded_count_,
+                      &T::has_waiting_);
   }
 
  private:
@@ -116,30 +127,30 @@ class BoundsTree {
   }
 
   void erase_loose(std::uint32_t index) noexcept;
-  template <class Take>
-  void take_waiting(const Take& take);
+  void insert_waiting();
   void descend_and_add(const Item& item);
-  void pack(std::size_t count);
+  void regroup(std::uint32_t index);
   std::uint32_t make_node(bool is_leaf);
+  void free_node(std::uint32_t index) noexcept;
   void attach(std::uint32_t index, const Item& child);
   void add_child(std::uint32_t index, const Item& child);
   void refit_above(std::uint32_t index) noexcept;
-  Bounds refit_below(std::uint32_t index, FunctionRef<Bounds(std::uint32_t)> box_for, double& leaf_sizes);
-  void for_each_below(std::uint32_t index, FunctionRef<void(const Item&)> visit) const;
-  Item build(std::span<Item> items, std::size_t capacity);
-  void build_children(std::uint32_t index, std::span<Item> items, std::size_t child_capacity);
+  void pack(Team* team);
+  /// Builds the subtrees of the cells that end at these places in `items_`, and returns their roots.
+  std::span<Item> pack_cells(std::span<const std::size_t> ends, std::span<Item> roots, Team* team);
 
-  Buffer<Node> nodes_;
+  Tracked<Node> nodes_;
   /// Each id's leaf, or `loose_flag` and its index in `loose_`.
-  Buffer<std::uint32_t> places_;
+  Tracked<std::uint32_t> places_;
   Buffer<Item> loose_;
-  /// Scratch for `tidy`.
+  /// These two are scratch for `pack`.
   Buffer<Item> items_;
+  Buffer<std::uint32_t> table_;
   std::uint32_t root_ = none;
+  std::uint32_t height_ = 0;  ///< of the root over the leaves
   /// Free nodes are chained through `parent`.
   std::uint32_t first_free_ = none;
   std::size_t bounded_count_ = 0;
-  std::size_t recent_inserts_ = 0;
   bool has_waiting_ = false;
 };
 

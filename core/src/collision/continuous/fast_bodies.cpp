@@ -21,7 +21,7 @@ constexpr std::size_t casts_a_task = 32;
 
 /// Returns false, and leaves the body where it is, if the path is not valid there.
 bool move_to(Bodies& bodies, const Path& path, BodyIndex index, double time) {
-  Pose& pose = bodies.poses[index];
+  Pose& pose = bodies.poses.edit(index);
   const Quat orientation = path.orientation_at(time);
   const Position origin = path.centre_at(time) - geometry::widen(rotate(orientation, pose.centre));
   if (!is_valid_place(origin) || !is_valid_turn(orientation)) return false;
@@ -340,10 +340,10 @@ class Rounds {
       const FastBody& fast_body = state_.fast_bodies[i];
       const BodyIndex index = bodies_.slots[state_.due[i]].index;
       if (move_to(bodies_, fast_body.path, index, dt_) && is_valid(fast_body)) {
-        bodies_.velocities[index].linear = fast_body.velocity;
-        bodies_.velocities[index].angular = fast_body.spin;
+        bodies_.velocities.edit(index).linear = fast_body.velocity;
+        bodies_.velocities.edit(index).angular = fast_body.spin;
       } else {
-        bodies_.velocities[index].rest_time = held_back;
+        bodies_.velocities.edit(index).rest_time = held_back;
         any_held_back = true;
       }
     }

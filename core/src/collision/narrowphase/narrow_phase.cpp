@@ -133,7 +133,6 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
       if (contact.touches()) disturbed.push_back(contact.partner);
     }
   });
-  std::sort(disturbed.begin(), disturbed.end());
 }
 
 Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,

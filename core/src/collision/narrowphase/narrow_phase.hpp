@@ -22,7 +22,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
                          const RestingSearch& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
                          Bodies& owners, Team& team);
 
-/// Lists, in ascending order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
+/// Lists, in any order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
 void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes,
                              const RestingSearch& sleeping_bodies, std::span<NarrowScratch> scratch,
                              Buffer<Slot>& disturbed, Team& team);

@@ -90,6 +90,7 @@ class BatchThreads {
     if (has_team_) taken_.clear();
   }
 
+  [[nodiscard]] Team* team() const { return has_team_ ? &team_ : nullptr; }
   void run(FunctionRef<void()> leader) const { has_team_ ? team_.run(leader) : leader(); }
 
   /// Calls work(begin, end) for each run of `grain` indices below `count`.
@@ -127,6 +128,7 @@ void ask_each(const World& world, const char* list, std::span<const Query> queri
       // The threads may have met any of the faults. This names the first.
       check_each(list, queries.size(), check_one);
     }
+    view.query_trees.update(threads.team());
     const Scope scope(view, filter);
     threads.share(queries.size(), queries_per_task, [&](std::size_t begin, std::size_t end) {
       if (answer_block != nullptr && kernels_of(world).suits_blocks(scope, end - begin))

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "parallel/collect.hpp"
+
 namespace scree {
 
 namespace {
@@ -78,7 +80,9 @@ ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t con
 void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
   ContactList list = next_lists_[tile];
   const BodyIndex end = tiles_.end(tile);
-  ContactRange* const ranges = in_place_ ? bodies.contacts.data() : next_ranges_.data();
+  const BodyIndex begin = tiles_.begin(tile);
+  ContactRange* const ranges =
+      in_place_ ? bodies.contacts.edit(begin, end - begin).data() - begin : next_ranges_.data();
   Degree* const degrees = degrees_.data();
   // Counts a body's contacts beyond a limit. The first of them also adds the most that can have come before it.
   const auto count_excess = [&](std::uint32_t before, std::uint32_t more, std::uint32_t limit) {
@@ -93,7 +97,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
                  Degree::most_outside);
   });
 
-  std::fill(ranges + tiles_.begin(tile), ranges + end, ContactRange{.list = tile});
+  std::fill(ranges + begin, ranges + end, ContactRange{.list = tile});
   for (auto i = static_cast<std::uint32_t>(list.contacts.size()); i-- > 0;) {
     const Contact& contact = list.contacts[i];
     const BodyIndex owner = std::min(contact.a, contact.b);
@@ -136,17 +140,23 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   carried_.clear();
   if (in_place_) return;
   team.for_ranges("adopt contacts", tiles_.size, bodies_per_copy, [&](std::size_t begin, std::size_t end, std::size_t) {
-    std::copy(&next_ranges_[begin], next_ranges_.data() + end, &bodies.contacts[begin]);
+    std::copy(&next_ranges_[begin], next_ranges_.data() + end, bodies.contacts.edit(begin, end - begin).data());
   });
 }
 
+void ContactStore::Shelf::set(std::size_t place, const Contact& contact, std::size_t manifold_place,
+                              const Manifold* manifold) {
+  Contact& copy = contacts.edit(place) = contact;
+  if (manifold == nullptr) return;
+  copy.manifold = static_cast<std::uint32_t>(manifold_place);
+  contact.copy_manifold(manifold, manifolds.edit(manifold_place, contact.manifold_places()).data());
+}
+
 void ContactStore::Shelf::add(const Contact& contact, const Manifold* manifold) {
-  Contact copy = contact;
-  if (manifold != nullptr) {
-    copy.manifold = static_cast<std::uint32_t>(manifolds.size());
-    contact.copy_manifold(manifold, manifolds.extend(contact.manifold_places()).data());
-  }
-  contacts.push_back(copy);
+  const std::size_t manifold_place = manifolds.size();
+  if (manifold != nullptr) manifolds.extend(contact.manifold_places());
+  contacts.extend(1);
+  set(contacts.size() - 1, contact, manifold_place, manifold);
 }
 
 void ContactStore::Shelf::clear() {
@@ -174,48 +184,103 @@ ContactRange ContactStore::take_over(const ContactStore& inner, const ContactRan
   return {carried, first, carried_.size() - first};
 }
 
-void ContactStore::put_away(ContactRange& range) {
-  if (range.list != asleep) range = copy_to(sleeping_, range, [](const Contact& contact) { return contact.touches(); });
+template <class OwnerAt>
+void ContactStore::shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at, Bodies& bodies, Team& team) const {
+  struct Place {
+    std::uint32_t contact = 0;
+    std::uint32_t manifold = 0;
+  };
+  // With no shelf to write to, it only counts.
+  const auto move = [&](std::size_t begin, std::size_t end, Place place, Shelf* shelf) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const BodyIndex owner = owner_at(i);
+      if (owner == none) continue;
+      const ContactRange range = bodies.contacts[owner];
+      const std::uint32_t first = place.contact;
+      for (const Contact& contact : contacts_in(range)) {
+        if (!contact.touches() && range.list != asleep) continue;
+        const std::uint32_t places = contact.manifold != none ? contact.manifold_places() : 0;
+        if (shelf != nullptr)
+          shelf->set(place.contact, contact, place.manifold, places != 0 ? &manifold_of(contact, range) : nullptr);
+        place = {place.contact + 1, place.manifold + places};
+      }
+      if (shelf != nullptr) bodies.contacts.edit(owner) = {asleep, first, place.contact - first};
+    }
+    return place;
+  };
+  const Blocks blocks(count);
+  Blocks::Each<Place> starts;
+  blocks.run(&team, "count sleeping contacts", [&](std::size_t begin, std::size_t end, std::size_t block) {
+    starts[block] = move(begin, end, {}, nullptr);
+  });
+  Place total{to.size(), static_cast<std::uint32_t>(to.manifolds.size())};
+  for (Place& start : std::span(starts).first(blocks.count()))
+    start = std::exchange(total, {total.contact + start.contact, total.manifold + start.manifold});
+  to.manifolds.reserve(total.manifold);
+  to.contacts.resize(total.contact);
+  to.manifolds.resize(total.manifold);
+  blocks.run(&team, "shelve contacts",
+             [&](std::size_t begin, std::size_t end, std::size_t block) { move(begin, end, starts[block], &to); });
 }
 
-void ContactStore::collect_garbage(Bodies& bodies) {
+void ContactStore::put_away(std::span<const BodyIndex> owners, Bodies& bodies, Team& team) {
+  const auto owner_at = [&](std::size_t i) { return bodies.contacts[owners[i]].list != asleep ? owners[i] : none; };
+  shelve(sleeping_, owners.size(), owner_at, bodies, team);
+}
+
+void ContactStore::collect_garbage(Bodies& bodies, Team& team) {
   if (sleeping_.contacts.size() <= 2 * live_when_collected_ + bodies.size()) return;
-  std::size_t live_contacts = 0;
-  std::size_t live_manifolds = 0;
-  for (const ContactRange& range : bodies.contacts) {
-    if (range.list != asleep) continue;
-    live_contacts += range.count;
-    for (const Contact& contact : contacts_in(range))
-      live_manifolds += contact.manifold != none ? contact.manifold_places() : 0;
-  }
+  const auto owner_at = [&](std::size_t i) {
+    return bodies.contacts[i].list == asleep ? static_cast<BodyIndex>(i) : none;
+  };
+  std::atomic<std::size_t> live_contacts{0};
+  Blocks(bodies.size()).run(&team, "count live contacts", [&](std::size_t begin, std::size_t end, std::size_t) {
+    std::size_t sum = 0;
+    for (std::size_t i = begin; i < end; ++i) sum += owner_at(i) != none ? bodies.contacts[i].count : 0;
+    live_contacts += sum;
+  });
   if (2 * live_contacts < sleeping_.contacts.size()) {
     Shelf live(memory_);
-    live.contacts.reserve(live_contacts);
-    live.manifolds.reserve(live_manifolds);
-    for (ContactRange& range : bodies.contacts) {
-      if (range.list == asleep) range = copy_to(live, range, any_contact);
-    }
+    shelve(live, bodies.size(), owner_at, bodies, team);
     sleeping_ = std::move(live);
   }
   live_when_collected_ = live_contacts;
 }
 
-void ContactStore::reserve_for_copy(const ContactStore& from, const Bodies& owners) {
-  std::size_t contacts = from.sleeping_.contacts.size() + from.carried_.contacts.size();
-  std::size_t manifolds = from.sleeping_.manifolds.size() + from.carried_.manifolds.size();
+void ContactStore::reserve_for_save(const ContactStore& from, const Bodies& owners) {
+  std::size_t contacts = from.carried_.contacts.size();
+  std::size_t manifolds = from.carried_.manifolds.size();
   for (const ContactList& list : from.lists_) {
     contacts += list.contacts.size();
     manifolds += list.manifolds.size();
   }
-  sleeping_.contacts.reserve(contacts);
-  sleeping_.manifolds.reserve(manifolds);
-  lists_.reserve(owners.tiles().count());
+  carried_.contacts.reserve(contacts);
+  carried_.manifolds.reserve(manifolds);
+  next_ranges_.reserve(owners.awake_count);
 }
 
-void ContactStore::copy(const ContactStore& from, Bodies& owners) {
-  sleeping_.clear();
-  for (ContactRange& range : owners.contacts) range = from.copy_to(sleeping_, range, any_contact);
+void ContactStore::save_awake(const ContactStore& from, const Bodies& owners) {
+  carried_.clear();
+  next_ranges_.resize(owners.awake_count);
+  for (BodyIndex index = 0; index < owners.awake_count; ++index) {
+    ContactRange& range = next_ranges_[index] = owners.contacts[index];
+    if (range.list == asleep) continue;
+    range = from.copy_to(carried_, range, any_contact);
+    range.list = carried;
+  }
+}
+
+void ContactStore::reserve_for_restore(const ContactStore& saved, Tiling tiles) {
+  carried_.contacts.reserve(saved.carried_.contacts.size());
+  carried_.manifolds.reserve(saved.carried_.manifolds.size());
+  lists_.reserve(tiles.count());
+}
+
+void ContactStore::restore_awake(const ContactStore& saved, Bodies& owners) {
   clear_lists(owners);
+  carried_.contacts.edit_all().append(saved.carried_.contacts);
+  carried_.manifolds.edit_all().append(saved.carried_.manifolds);
+  std::ranges::copy(saved.next_ranges_, owners.contacts.edit(0, owners.awake_count).begin());
 }
 
 void ContactStore::add(ContactRange& range, const Contact& contact, const WideManifold& manifold) {
@@ -230,7 +295,6 @@ void ContactStore::clear_lists(const Bodies& bodies) {
   next_arena_.reset();
   arenas_mixed_ = false;
   carried_.clear();
-  live_when_collected_ = 0;
 }
 
 }  // namespace scree

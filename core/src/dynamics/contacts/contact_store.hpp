@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 
 #include "dynamics/contacts/contact.hpp"
 #include "model/bodies/bodies.hpp"
@@ -59,7 +60,9 @@ class ContactStore {
     return {first + range.first, range.count};
   }
   [[nodiscard]] std::span<Contact> edit(const ContactRange& range) {
-    return {const_cast<Contact*>(contacts_in(range).data()), range.count};
+    if (range.count == 0) return {};
+    if (range.list < carried) return lists_[range.list].contacts.subspan(range.first, range.count);
+    return (range.list == asleep ? sleeping_ : carried_).contacts.edit(range.first, range.count);
   }
   [[nodiscard]] const Manifold& manifold_of(const Contact& contact, const ContactRange& range) const {
     return range.list < carried ? lists_[range.list].manifolds[contact.manifold]
@@ -86,21 +89,26 @@ class ContactStore {
   ContactRange take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
                          const Bodies& bodies);
 
-  /// Copies the contacts of a body that is falling asleep to where later steps will not overwrite them. It forgets
+  /// Copies the contacts of bodies that are falling asleep to where later steps will not overwrite them. It forgets
   /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
-  void put_away(ContactRange& range);
+  void put_away(std::span<const BodyIndex> owners, Bodies& bodies, Team& team);
   /// Drops the contacts of bodies that have woken since, once they are worth a pass over the bodies.
-  void collect_garbage(Bodies& bodies);
+  void collect_garbage(Bodies& bodies, Team& team);
 
-  // Copied and loaded contacts are kept as the sleepers' are, until the next step has read them.
-  /// After this, `copy` cannot fail.
-  void reserve_for_copy(const ContactStore& from, const Bodies& owners);
-  /// Takes the contacts that some bodies own in another store, and points their ranges here.
-  void copy(const ContactStore& from, Bodies& owners);
+  // A snapshot shares the sleepers' shelf, by `state()`. These four copy the awake bodies' other contacts, which are
+  // carried until the next step has read them. Only the two that reserve can fail.
+  void reserve_for_save(const ContactStore& from, const Bodies& owners);
+  void save_awake(const ContactStore& from, const Bodies& owners);
+  void reserve_for_restore(const ContactStore& saved, Tiling tiles);
+  void restore_awake(const ContactStore& saved, Bodies& owners);
+
+  // Loaded contacts are kept as the sleepers' are.
   /// Adds a contact, with its manifold unless it is between balls, to the range that was added to last or an empty one.
   void add(ContactRange& range, const Contact& contact, const WideManifold& manifold);
-  /// Leaves an empty list for each tile, as `copy` does.
+  /// Leaves an empty list for each tile.
   void clear_lists(const Bodies& bodies);
+
+  static constexpr auto state() { return std::tuple(&ContactStore::sleeping_, &ContactStore::live_when_collected_); }
 
  private:
   static constexpr std::uint32_t asleep = none;
@@ -110,12 +118,14 @@ class ContactStore {
   struct Shelf {
     explicit Shelf(Memory* memory) : contacts(memory), manifolds(memory) {}
 
-    Buffer<Contact> contacts;
-    Buffer<Manifold> manifolds;
+    Tracked<Contact> contacts;
+    Tracked<Manifold> manifolds;
 
+    void set(std::size_t place, const Contact& contact, std::size_t manifold_place, const Manifold* manifold);
     void add(const Contact& contact, const Manifold* manifold);
     void clear();
     [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(contacts.size()); }
+    static constexpr auto state() { return std::tuple(&Shelf::contacts, &Shelf::manifolds); }
   };
 
   [[nodiscard]] const Shelf& shelf(const ContactRange& range) const {
@@ -124,6 +134,10 @@ class ContactStore {
   /// Copies the contacts that pass a test, and returns where they are, as if it were the sleepers' shelf.
   template <class Test>
   ContactRange copy_to(Shelf& to, const ContactRange& range, const Test& test) const;
+  /// Moves the touching contacts of owner_at(i), for each i below `count`, to the end of what will be the sleepers'
+  /// shelf. It passes over `none`. If it throws, nothing has changed.
+  template <class OwnerAt>
+  void shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at, Bodies& bodies, Team& team) const;
 
   Memory* memory_;
   Arena arena_;
@@ -133,7 +147,7 @@ class ContactStore {
   Tiling tiles_;
   bool in_place_ = false;
   bool arenas_mixed_ = false;
-  Buffer<ContactRange> next_ranges_;
+  Buffer<ContactRange> next_ranges_;  ///< in a snapshot, those of the awake bodies
   Buffer<Degree> degrees_;
   Shelf sleeping_;
   Shelf carried_;

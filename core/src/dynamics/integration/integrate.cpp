@@ -186,15 +186,16 @@ class BatchIntegrator {
     const PerLane<float> x = shift.x.values();
     const PerLane<float> y = shift.y.values();
     const PerLane<float> z = shift.z.values();
+    const std::span<Pose> poses = bodies_.poses.edit(indices_.first, indices_.size());
     for (std::size_t lane = 0; lane < indices_.size(); ++lane) {
-      bodies_.poses[indices_.first + lane].origin += Position{x[lane], y[lane], z[lane]};
+      poses[lane].origin += Position{x[lane], y[lane], z[lane]};
     }
   }
 
   void clear_loads() const {
     for (BodyIndex index = indices_.first; index <= indices_.last; ++index) {
-      bodies_.loads[index].force = bodies_.loads[index].torque = {};
-      bodies_.traits[index].set(Traits::Loaded, bodies_.inertias[index].gravity_scale != 1);
+      bodies_.loads.edit(index).force = bodies_.loads.edit(index).torque = {};
+      bodies_.traits.edit(index).set(Traits::Loaded, bodies_.inertias[index].gravity_scale != 1);
     }
   }
 

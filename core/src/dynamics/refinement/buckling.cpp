@@ -208,7 +208,8 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
                           limits.lifted(excesses_[stacks_.find(index)] * step.accuracy / (step.substep * step.substep));
                       if (!limits.is_worth_keeping(sag, 0.0F)) continue;
                       std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
-                      if (limits.raise(bodies.demands[index], sag, 0)) in_excess.store(true, std::memory_order_relaxed);
+                      if (limits.raise(bodies.demands.edit(index), sag, 0))
+                        in_excess.store(true, std::memory_order_relaxed);
                     }
                   });
   return in_excess;

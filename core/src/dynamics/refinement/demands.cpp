@@ -18,8 +18,8 @@ void fade_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& 
   team.for_ranges("fade demands", bodies.awake_count, 8192, [&](std::size_t begin, std::size_t end, std::size_t) {
     bool any = false;
     for (std::size_t index = begin; index < end; ++index) {
-      Demand& demand = bodies.demands[index];
-      if (demand == Demand{}) continue;
+      if (bodies.demands[index] == Demand{}) continue;
+      Demand& demand = bodies.demands.edit(index);
       any = true;
       if (demand.rocking == in_easy_pile) continue;
       // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.

@@ -80,9 +80,10 @@ class BodyMeter {
     const PerLane<float> sags = sag.values();
     PerLane<float> turns = turn.values();
     for_each_lane(turns_fast & ~jointed, [&](std::size_t lane) { turns[lane] = turning_rate(lane); });
-    for_each_lane(struck & ~jointed, [&](std::size_t lane) { bodies_.demands[indices_[lane]].rocking = was_struck; });
+    for_each_lane(struck & ~jointed,
+                  [&](std::size_t lane) { bodies_.demands.edit(indices_[lane]).rocking = was_struck; });
     for_each_lane(kept, [&](std::size_t lane) {
-      found.any_excess |= limits_.raise(bodies_.demands[indices_[lane]], sags[lane], turns[lane]);
+      found.any_excess |= limits_.raise(bodies_.demands.edit(indices_[lane]), sags[lane], turns[lane]);
     });
     found.any_demand |= (kept | struck) != 0;
     for_each_lane(jointed, [&](std::size_t lane) { raise_for_link(lane, sags[lane], found); });
@@ -149,7 +150,7 @@ class BodyMeter {
     const float sag = std::max(contact_sag, limits_.lifted(error));
     if (!limits_.is_worth_keeping(sag, turn)) return;
     found.any_demand = true;
-    found.any_excess |= limits_.raise(bodies_.demands[index], sag, turn);
+    found.any_excess |= limits_.raise(bodies_.demands.edit(index), sag, turn);
   }
 
   const MeasureInputs& in_;

@@ -42,7 +42,7 @@ class ContactMeter {
   [[nodiscard]] bool raise(float Demand::*field, BodyIndex index, float value) const {
     Demand found;
     found.*field = std::min(value, greatest_demand);
-    raise_to(bodies_.demands[index].*field, found.*field);
+    raise_to(bodies_.demands.edit(index).*field, found.*field);
     std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
     return limits_.excess_of(found).any();
   }
@@ -56,7 +56,7 @@ class ContactMeter {
       if (!is(Turning, index)) continue;
       const bool rides = bodies_.traits[other].has(Traits::Kinematic) && bodies_.velocities[other].angular != Vec3{};
       if (!rides && !may_rock(index, other, contact, list)) continue;
-      std::atomic_ref(bodies_.demands[index].rocking).store(is_rocking, std::memory_order_relaxed);
+      std::atomic_ref(bodies_.demands.edit(index).rocking).store(is_rocking, std::memory_order_relaxed);
       std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
       // Its other contacts could add nothing. Every thread that writes this writes the same.
       shared_activity(index).store(static_cast<std::uint8_t>(activity_of(index) & ~unsigned{Turning | MayRock}),

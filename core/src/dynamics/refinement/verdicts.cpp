@@ -149,7 +149,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
       "forget demands", bodies.awake_count, bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
         bool any = false;
         for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-          Demand& demand = bodies.demands[index];
+          Demand& demand = bodies.demands.edit(index);
           if (refines(index)) {
             if (demand.rocking == in_easy_pile) demand.rocking = 0;
           } else {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
-#include <utility>
+#include <bit>
 
 #include "dynamics/sleep/rest_stages.hpp"
+#include "parallel/collect.hpp"
 
 namespace scree {
 
@@ -83,18 +83,24 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
   });
 }
 
-void list_sleepers(const Bodies& bodies, IslandScratch& scratch, Team& team) {
-  scratch.sleepers.clear();
-  std::mutex mutex;
-  team.for_ranges("list sleepers", bodies.awake_count, 4096, [&](std::size_t begin, std::size_t end, std::size_t) {
-    std::unique_lock lock(mutex, std::defer_lock);
-    for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-      if (scratch.restless[scratch.islands.find(index)] > 0) continue;
-      if (!lock) lock.lock();
-      scratch.sleepers.push_back(std::uint64_t{index} << 32U | bodies.poses[index].slot);
-    }
+void sort_by_island(const Bodies& bodies, IslandScratch& scratch, Team& team) {
+  Buffer<std::uint64_t>& keys = scratch.by_island.keys;
+  keys.resize(scratch.sleepers.size());
+  for_each_index(&team, "label sleepers", keys.size(), [&](std::size_t i) {
+    keys[i] = std::uint64_t{scratch.islands.find(scratch.sleepers[i])} << 32U | scratch.sleepers[i];
   });
-  std::sort(scratch.sleepers.begin(), scratch.sleepers.end());
+  radix_sort(team, keys, 32, 32 + static_cast<int>(std::bit_width(bodies.awake_count)), scratch.by_island.scratch);
+}
+
+/// Each island becomes a ring of slots, so that waking any body finds the rest. It runs down the body indices.
+void link_rings(std::span<const std::uint64_t> keys, Bodies& bodies, Team& team) {
+  const auto slot_at = [&](std::size_t i) { return bodies.poses[static_cast<BodyIndex>(keys[i])].slot; };
+  for_each_index(&team, "link sleepers", keys.size(), [&](std::size_t i) {
+    const std::uint64_t root = keys[i] >> 32U;
+    const bool is_last = i + 1 == keys.size() || keys[i + 1] >> 32U != root;
+    if (static_cast<BodyIndex>(keys[i]) != root) bodies.slots.edit(slot_at(i)).next = slot_at(i - 1);
+    if (is_last) bodies.slots.edit(bodies.poses[root].slot).next = slot_at(i);
+  });
 }
 
 }  // namespace
@@ -104,21 +110,19 @@ void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointSt
   scratch.islands.reset(team, bodies.awake_count);
   join_islands(contacts.lists(), joint_list, scratch.islands, team);
   mark_restless(bodies, contacts.lists(), joints, joint_list, scratch, team);
-  list_sleepers(bodies, scratch, team);
+  scratch.sleepers.clear();
+  collect(&team, "list sleepers", bodies.awake_count, scratch.sleepers, [&](std::size_t i, const auto& emit) {
+    const auto index = static_cast<BodyIndex>(i);
+    if (scratch.restless[scratch.islands.find(index)] <= 0) emit(index);
+  });
   if (scratch.sleepers.empty()) return;
 
-  contacts.collect_garbage(bodies);
+  sort_by_island(bodies, scratch, team);
+  contacts.collect_garbage(bodies, team);
   resting.reserve_sleepers(scratch.sleepers.size());
-  for (const std::uint64_t sleeper : scratch.sleepers) contacts.put_away(bodies.contacts[sleeper >> 32U]);
-
-  // Each island becomes a ring of slots, so that waking any body finds the rest. Its root is the first to be met.
-  for (const std::uint64_t sleeper : scratch.sleepers) {
-    const auto slot = static_cast<Slot>(sleeper);
-    const Slot root = bodies.poses[scratch.islands.find(static_cast<BodyIndex>(sleeper >> 32U))].slot;
-    bodies.slots[slot].next = slot == root ? root : std::exchange(bodies.slots[root].next, slot);
-  }
-  // From the highest index down, so that sleepers at the end of the awake range displace no other body.
-  for (std::size_t i = scratch.sleepers.size(); i-- > 0;) resting.put_to_sleep(static_cast<Slot>(scratch.sleepers[i]));
+  contacts.put_away(scratch.sleepers, bodies, team);
+  link_rings(scratch.by_island.keys, bodies, team);
+  resting.put_to_sleep(scratch.sleepers);
 }
 
 }  // namespace scree

@@ -5,16 +5,18 @@
 #include "dynamics/contacts/contact_store.hpp"
 #include "model/bodies/resting_bodies.hpp"
 #include "model/joints/joint_list.hpp"
+#include "parallel/radix_sort.hpp"
 #include "parallel/union_find.hpp"
 
 namespace scree {
 
 struct IslandScratch {
-  explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory) {}
+  explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory), by_island(memory) {}
 
   UnionFind islands;
-  Buffer<std::int64_t> restless;   ///< by an island's lowest body index; it stays awake if this is above zero
-  Buffer<std::uint64_t> sleepers;  ///< body index, then slot
+  Buffer<std::int64_t> restless;  ///< by an island's lowest body index; it stays awake if this is above zero
+  Buffer<BodyIndex> sleepers;
+  SortSpace by_island;  ///< a key is an island's lowest body index, then a sleeper's
 };
 
 /// Unites the dynamic bodies that this step's contacts and joints join.

@@ -94,7 +94,7 @@ class TilePlanner {
       plan_.open.has_pieces = true;
     }
     scratch_.proxies[recent.member - size_].contacts = static_cast<float>(++recent.uses);
-    const Buffer<Velocity>& velocities = context_.bodies.velocities;
+    const Tracked<Velocity>& velocities = context_.bodies.velocities;
     scratch_.proxies[recent.member - size_].share +=
         1 / std::max(velocities[split_body].inverse_mass, velocities[partner].inverse_mass);
     return recent.member;
@@ -103,7 +103,7 @@ class TilePlanner {
   /// The member for one side of a contact, or `none` if the body is in another tile.
   std::uint32_t member_for(BodyIndex index, BodyIndex partner, bool may_be_split) {
     // Only small partners get a proxy. Few large ones can touch the body, and it may be standing on them.
-    const Buffer<Pose>& poses = context_.bodies.poses;
+    const Tracked<Pose>& poses = context_.bodies.poses;
     if (may_be_split && in_.degrees[index].has_high_degree() &&
         poses[partner].bounding_radius < poses[index].bounding_radius / 2)
       return proxy_for(index, partner);

@@ -30,7 +30,7 @@ Tiling Bodies::tiles() const {
 
 void Bodies::set_sensor(BodyIndex index, bool sensor) {
   if (traits[index].has(Traits::Sensor) == sensor) return;
-  traits[index].set(Traits::Sensor, sensor);
+  traits.edit(index).set(Traits::Sensor, sensor);
   const Slot slot = poses[index].slot;
   if (sensor) {
     sensors.push_back(slot);
@@ -57,9 +57,9 @@ BodyIndex Bodies::add(bool is_shapeless) {
     first_free = slots[slot].next;
   }
   const auto index = static_cast<BodyIndex>(size());
-  slots[slot] = {.generation = slots[slot].generation + 1, .index = index};
+  slots.edit(slot) = {.generation = slots[slot].generation + 1, .index = index};
   for_each_array([](auto& array) { array.push_back({}); });
-  poses[index].slot = slot;
+  poses.edit(index).slot = slot;
   if (is_shapeless) {
     ++shapeless_count;
     ++transitions;
@@ -85,9 +85,9 @@ void Bodies::remove(BodyIndex index) {
   swap_bodies(index, static_cast<BodyIndex>(size() - 1));
   for_each_array([](auto& array) { array.pop_back(); });
 
-  slots[slot] = {.generation = slots[slot].generation + 1};
+  slots.edit(slot) = {.generation = slots[slot].generation + 1};
   // A slot whose generations have run out is retired, so that no old handle can ever name a new body.
-  if (slots[slot].generation != 0) slots[slot].next = std::exchange(first_free, slot);
+  if (slots[slot].generation != 0) slots.edit(slot).next = std::exchange(first_free, slot);
 }
 
 BodyIndex Bodies::make_awake(BodyIndex index) {
@@ -106,11 +106,19 @@ BodyIndex Bodies::make_resting(BodyIndex index) {
   return awake_count;
 }
 
+void Bodies::set_awake_count(BodyIndex count) {
+  const std::size_t moved = std::max(count, awake_count) - std::min(count, awake_count);
+  changes.note_all();
+  index_changes += moved;
+  transitions += moved;
+  awake_count = count;
+}
+
 void Bodies::swap_bodies(BodyIndex a, BodyIndex b) {
   if (a == b) return;
-  for_each_array([&](auto& array) { std::swap(array[a], array[b]); });
-  slots[poses[a].slot].index = a;
-  slots[poses[b].slot].index = b;
+  for_each_array([&](auto& array) { std::swap(array.edit(a), array.edit(b)); });
+  slots.edit(poses[a].slot).index = a;
+  slots.edit(poses[b].slot).index = b;
 }
 
 }  // namespace scree

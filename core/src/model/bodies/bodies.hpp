@@ -11,6 +11,7 @@
 #include "model/bodies/surface_overrides.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/tiling.hpp"
+#include "parallel/tracked.hpp"
 
 namespace scree {
 
@@ -31,16 +32,16 @@ struct RecentChanges {
 struct Bodies {
   explicit Bodies(Memory* memory);
 
-  Buffer<Pose> poses;
-  Buffer<Velocity> velocities;
-  Buffer<Inertia> inertias;
-  Buffer<Load> loads;
-  Buffer<Surface> surfaces;
-  Buffer<Traits> traits;
-  Buffer<ContactRange> contacts;
-  Buffer<Demand> demands;
+  Tracked<Pose> poses;
+  Tracked<Velocity> velocities;
+  Tracked<Inertia> inertias;
+  Tracked<Load> loads;
+  Tracked<Surface> surfaces;
+  Tracked<Traits> traits;
+  Tracked<ContactRange> contacts;
+  Tracked<Demand> demands;
 
-  Buffer<BodySlot> slots;
+  Tracked<BodySlot> slots;
   Filters filters;
   SurfaceOverrides overrides;
   Buffer<Slot> sensors;  ///< ascending
@@ -57,6 +58,8 @@ struct Bodies {
   /// False only if no awake body has a `Demand`, unless it has woken since the last step. It affects only speed.
   bool any_demand = true;
   RecentChanges changes;
+  /// Counts edits and restores, for caches that last between steps. It is not part of the state.
+  std::uint64_t edits = 0;
   /// No dynamic body has had a smaller inner radius, or a smaller ratio of that to its bounding radius. These affect
   /// only speed.
   float least_inner_radius = std::numeric_limits<float>::infinity();
@@ -119,8 +122,10 @@ struct Bodies {
   /// These two move a body in or out of the awake range, and return its new index.
   BodyIndex make_awake(BodyIndex index);
   BodyIndex make_resting(BodyIndex index);
+  /// Moves the end of the awake range, over bodies that have been swapped into place.
+  void set_awake_count(BodyIndex count);
 
-  /// Both must be awake, both resting or both shapeless.
+  /// Both must be awake, both resting or both shapeless. Different pairs may be swapped at once.
   void swap_bodies(BodyIndex a, BodyIndex b);
 
   static constexpr auto state() {
@@ -130,6 +135,7 @@ struct Bodies {
                       &B::awake_count, &B::shapeless_count, &B::index_changes, &B::reshaped, &B::transitions,
                       &B::least_inner_radius, &B::least_stoutness);
   }
+  void after_copy() { ++edits; }
 };
 
 }  // namespace scree

@@ -18,8 +18,8 @@ BodyGraph::Edge BodyGraph::add(Slot a, Slot b) {
     first_free_ = ends_[std::size_t{2} * edge].next;
   }
   for (const auto& [end, slot] : {std::pair(2 * edge, a), std::pair(2 * edge + 1, b)}) {
-    ends_[end] = {slot, slot == none ? none : std::exchange(heads_[slot], end), none};
-    if (ends_[end].next != none) ends_[ends_[end].next].previous = end;
+    ends_.edit(end) = {slot, slot == none ? none : std::exchange(heads_.edit(slot), end), none};
+    if (ends_[end].next != none) ends_.edit(ends_[end].next).previous = end;
   }
   ++count_;
   return edge;
@@ -29,10 +29,10 @@ void BodyGraph::remove(Edge edge) {
   for (const std::uint32_t end : {2 * edge, 2 * edge + 1}) {
     const auto [slot, next, previous] = ends_[end];
     if (slot == none) continue;
-    (previous == none ? heads_[slot] : ends_[previous].next) = next;
-    if (next != none) ends_[next].previous = previous;
+    (previous == none ? heads_.edit(slot) : ends_.edit(previous).next) = next;
+    if (next != none) ends_.edit(next).previous = previous;
   }
-  ends_[std::size_t{2} * edge].next = std::exchange(first_free_, edge);
+  ends_.edit(std::size_t{2} * edge).next = std::exchange(first_free_, edge);
   --count_;
 }
 

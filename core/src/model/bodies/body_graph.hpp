@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "model/bodies/body_records.hpp"
-#include "parallel/buffer.hpp"
+#include "parallel/tracked.hpp"
 
 namespace scree {
 
@@ -55,8 +55,8 @@ class BodyGraph {
 
   [[nodiscard]] std::uint32_t head(Slot slot) const { return slot < heads_.size() ? heads_[slot] : none; }
 
-  Buffer<std::uint32_t> heads_;
-  Buffer<End> ends_;  ///< two for each edge
+  Tracked<std::uint32_t> heads_;
+  Tracked<End> ends_;  ///< two for each edge
   Edge first_free_ = none;
   std::size_t count_ = 0;
 };

@@ -22,14 +22,20 @@ struct LaneRange {
 };
 
 /// Four floats from each body's record, starting at `field`.
-template <class Record, class Field, class Indices>
-Quad gather(const Buffer<Record>& records, Field Record::*field, const Indices& indices) {
+template <class Records, class Record, class Field, class Indices>
+Quad gather(const Records& records, Field Record::*field, const Indices& indices) {
   return gather([&, first = records.data()](std::size_t lane) { return &(first[indices[lane]].*field); });
 }
 
 template <class Record, class Field, class Indices>
 void scatter(Buffer<Record>& records, Field Record::*field, const Indices& indices, const Quad& quad) {
   scatter([&, first = records.data()](std::size_t lane) { return &(first[indices[lane]].*field); }, quad);
+}
+
+template <class Record, class Field>
+void scatter(Tracked<Record>& records, Field Record::*field, const LaneRange& indices, const Quad& quad) {
+  Record* const first = records.edit(indices.first, indices.size()).data() - indices.first;
+  scatter([&](std::size_t lane) { return &(first[indices[lane]].*field); }, quad);
 }
 
 /// For a pass over the bodies in order. The hardware's own prefetching stops at every page.

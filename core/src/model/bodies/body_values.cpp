@@ -82,18 +82,18 @@ void reserve_properties(Bodies& bodies, const BodyDefinition& body, std::size_t 
 
 void write_properties(Bodies& bodies, BodyIndex index, const BodyDefinition& body) {
   const Slot slot = bodies.poses[index].slot;
-  bodies.surfaces[index].friction = body.material.friction;
-  bodies.surfaces[index].restitution = body.material.restitution;
-  bodies.surfaces[index].rolling_friction = body.material.rolling_friction;
+  bodies.surfaces.edit(index).friction = body.material.friction;
+  bodies.surfaces.edit(index).restitution = body.material.restitution;
+  bodies.surfaces.edit(index).rolling_friction = body.material.rolling_friction;
   bodies.overrides.set(slot, override_of(body));
-  bodies.loads[index].linear_damping = body.damping.linear;
-  bodies.loads[index].angular_damping = body.damping.angular;
-  bodies.inertias[index].gravity_scale = body.gravity_scale;
-  bodies.traits[index].locks = lock_bits(body.locks);
-  bodies.slots[slot].user_data = body.user_data;
+  bodies.loads.edit(index).linear_damping = body.damping.linear;
+  bodies.loads.edit(index).angular_damping = body.damping.angular;
+  bodies.inertias.edit(index).gravity_scale = body.gravity_scale;
+  bodies.traits.edit(index).locks = lock_bits(body.locks);
+  bodies.slots.edit(slot).user_data = body.user_data;
   bodies.filters.set(slot, body.filter);
   bodies.set_sensor(index, body.sensor);
-  bodies.traits[index].set(Traits::Bullet, body.bullet);
+  bodies.traits.edit(index).set(Traits::Bullet, body.bullet);
 }
 
 }  // namespace scree

@@ -20,7 +20,7 @@ bool Filters::is_switched_on(Slot a, Slot b) const {
 
 void Filters::resume_pair(Slot a, Slot b) {
   const BodyGraph::Edge edge = pairs_.between(a, b);
-  --reasons_[edge].suspensions;
+  --reasons_.edit(edge).suspensions;
   drop_if_groundless(edge);
 }
 
@@ -31,7 +31,7 @@ void Filters::forget(Slot slot) {
 
 Filters::Reasons& Filters::reasons_for(Slot a, Slot b) {
   const BodyGraph::Edge edge = pairs_.between(a, b);
-  return edge != none ? reasons_[edge] : reasons_[pairs_.add(a, b)] = {};
+  return edge != none ? reasons_.edit(edge) : reasons_.edit(pairs_.add(a, b)) = {};
 }
 
 void Filters::drop_if_groundless(BodyGraph::Edge edge) {

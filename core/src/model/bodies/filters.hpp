@@ -27,7 +27,7 @@ class Filters {
   /// After this, `set` cannot fail for slots below `slots`. For the default filter it never does.
   void reserve(std::size_t slots) { filters_.grow_to(slots, {}); }
   void set(Slot slot, const CollisionFilter& filter) {
-    if (slot < filters_.size()) filters_[slot] = filter;
+    if (slot < filters_.size()) filters_.edit(slot) = filter;
   }
 
   /// After this, switching off or suspending `more` pairs of slots below `slots` cannot fail.
@@ -60,9 +60,9 @@ class Filters {
   Reasons& reasons_for(Slot a, Slot b);
   void drop_if_groundless(BodyGraph::Edge edge);
 
-  Buffer<CollisionFilter> filters_;
+  Tracked<CollisionFilter> filters_;
   BodyGraph pairs_;
-  Buffer<Reasons> reasons_;  ///< by edge
+  Tracked<Reasons> reasons_;  ///< by edge
 };
 
 }  // namespace scree

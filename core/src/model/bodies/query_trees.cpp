@@ -2,42 +2,58 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <span>
+#include <utility>
 
 #include "model/bodies/resting_bounds.hpp"
+#include "parallel/collect.hpp"
 
 namespace scree {
 
+bool QueryTrees::is_current() const {
+  return std::atomic_ref(bodies_.changes.count).load(std::memory_order_acquire) == 0;
+}
+
 QueryTrees::Trees QueryTrees::trees() const {
-  RecentChanges& changes = bodies_.changes;
-  if (const std::atomic_ref count(changes.count); count.load(std::memory_order_acquire) != 0) {
-    const std::scoped_lock lock(mutex_);
-    if (const std::size_t pending = count.load(std::memory_order_relaxed); pending > changes.slots.size()) {
-      update_all(0);
-    } else if (pending != 0) {
-      in_tree_.grow_to(bodies_.slots.size(), false);
-      for (const Slot slot : std::span(changes.slots).first(pending)) {
-        leave(slot);
-        if (is_awake(slot)) enter(slot, 0);
-      }
-      awake_.tidy();
-      resting_.tidy();
-    }
-    count.store(0, std::memory_order_release);
+  if (!is_current()) {
+    const bool has_team = !team_taken_.test_and_set();
+    const auto give_back = [](std::atomic_flag* taken) { taken->clear(); };
+    const std::unique_ptr<std::atomic_flag, decltype(give_back)> taken(has_team ? &team_taken_ : nullptr, give_back);
+    // The lock is released before the run waits for the host's threads, which may themselves be waiting to query.
+    has_team ? team_.run([&] { update(&team_); }) : update(nullptr);
   }
   return {resting_.statics(), resting_.sleepers(), awake_};
 }
 
+void QueryTrees::update(Team* team) const {
+  if (is_current()) return;
+  const std::scoped_lock lock(mutex_);
+  RecentChanges& changes = bodies_.changes;
+  const std::atomic_ref count(changes.count);
+  if (const std::size_t pending = count.load(std::memory_order_relaxed); pending > changes.slots.size()) {
+    update_all(0, team);
+  } else if (pending != 0) {
+    update_each(std::span(changes.slots).first(pending), team);
+  }
+  count.store(0, std::memory_order_release);
+}
+
 QueryTrees::Trees QueryTrees::trees_since(float seconds) {
   bodies_.changes.note_all();
-  update_all(seconds);
+  update_all(seconds, &team_);
   return {resting_.statics(), resting_.sleepers(), awake_};
 }
 
+std::unique_lock<std::mutex> QueryTrees::hold() const {
+  std::unique_lock lock(mutex_);
+  resting_.tidy(nullptr);
+  return lock;
+}
+
+// The tree of awake bodies is kept, since after a rollback most are near where they were.
 void QueryTrees::forget() {
-  awake_.clear();
-  in_tree_.clear();
-  transitions_ = bodies_.transitions - 1;
+  transitions_.reset();
   bodies_.changes.note_all();
 }
 
@@ -60,46 +76,52 @@ Bounds QueryTrees::box_of(Slot slot, float seconds) const {
   return {now.low + back - abs(back), now.high + back + abs(back)};
 }
 
-void QueryTrees::enter(Slot slot, float seconds) const {
-  awake_.insert(slot, box_of(slot, seconds));
-  in_tree_[slot] = true;
-}
-
-void QueryTrees::leave(Slot slot) const {
-  if (in_tree_[slot]) awake_.erase(slot);
-  in_tree_[slot] = false;
-}
-
-void QueryTrees::update_all(float seconds) const {
-  resting_.tidy();
+void QueryTrees::update_each(std::span<const Slot> slots, Team* team) const {
   in_tree_.grow_to(bodies_.slots.size(), false);
-  const auto enter_missing = [&] {
-    for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
-      if (!in_tree_[bodies_.poses[index].slot]) enter(bodies_.poses[index].slot, seconds);
-    }
-    awake_.tidy();
-  };
-  const auto refit = [&] { return awake_.refit([&](Slot slot) { return box_of(slot, seconds); }); };
-
-  if (transitions_ != bodies_.transitions) {
-    const bool was_empty = awake_.empty();
-    for (Slot slot = 0; slot < in_tree_.size(); ++slot) {
-      if (in_tree_[slot] && !is_awake(slot)) leave(slot);
-    }
-    enter_missing();
-    transitions_ = bodies_.transitions;
-    if (was_empty) packed_size_ = refit();
-    if (was_empty) return;
+  for (const Slot slot : slots) {
+    if (std::exchange(in_tree_[slot], false)) awake_.erase(slot);
+    if (!is_awake(slot)) continue;
+    awake_.insert(slot, box_of(slot, 0));
+    in_tree_[slot] = true;
   }
+  awake_.tidy(team);
+  resting_.tidy(team);
+}
+
+std::size_t QueryTrees::enter_missing(float seconds, Team* team) const {
+  missing_.clear();
+  collect(team, "find new movers", bodies_.awake_count, missing_, [&](std::size_t index, const auto& emit) {
+    if (!in_tree_[bodies_.poses[index].slot]) emit(bodies_.poses[index].slot);
+  });
+  if (!missing_.empty()) awake_.reserve(missing_.size(), static_cast<Slot>(bodies_.slots.size()));
+  const auto enter = [&](std::size_t i) {
+    in_tree_[missing_[i]] = true;
+    return BoundsTree::Item{box_of(missing_[i], seconds), missing_[i]};
+  };
+  awake_.insert_all(missing_.size(), enter, team);
+  awake_.tidy(team);
+  transitions_ = bodies_.transitions;
+  return missing_.size();
+}
+
+void QueryTrees::update_all(float seconds, Team* team) const {
+  resting_.tidy(team);
+  in_tree_.grow_to(bodies_.slots.size(), false);
+  const auto follow = [&](Slot slot, Bounds& box) {
+    if (!is_awake(slot)) return in_tree_[slot] = false;
+    box = box_of(slot, seconds);
+    return true;
+  };
   // Bodies that have drifted apart leave the leaves overlapping.
   constexpr double most_swelling = 1.5;
-  if (refit() <= most_swelling * packed_size_) return;
-  --transitions_;  // in case memory runs out
-  awake_.clear();
-  in_tree_.assign(in_tree_.size(), false);
-  enter_missing();
-  packed_size_ = refit();
-  ++transitions_;
+  if (awake_.refit(follow, team) > most_swelling * packed_size_) {
+    transitions_.reset();
+    awake_.clear();
+    in_tree_.assign(in_tree_.size(), false);
+  }
+  if (transitions_ == bodies_.transitions) return;
+  const std::size_t entered = enter_missing(seconds, team);
+  if (entered == awake_.size()) packed_size_ = awake_.refit([](Slot, Bounds&) { return true; }, team);
 }
 
 }  // namespace scree

@@ -76,7 +76,7 @@ void count_members(UnionFind& clusters, std::size_t count, std::uint32_t most, B
 
 /// Moves every array's records to their new indices through `spare`, which holds a copy of one array at a time.
 void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose* const> spare, Team& team) {
-  bodies.for_each_array([&]<class Record>(Buffer<Record>& array) {
+  bodies.for_each_array([&]<class Record>(Tracked<Record>& array) {
     static_assert(sizeof(Record) <= sizeof(Pose));
     const auto copy_at = [&](std::size_t begin) { return reinterpret_cast<Record*>(spare[begin / grain]); };
     team.for_ranges("gather bodies", keys.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -84,12 +84,12 @@ void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose
                      [&](std::uint64_t key) { return array[static_cast<BodyIndex>(key)]; });
     });
     team.for_ranges("place bodies", keys.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
-      std::copy_n(copy_at(begin), end - begin, &array[begin]);
+      std::copy_n(copy_at(begin), end - begin, array.edit(begin, end - begin).data());
     });
   });
   team.for_ranges("renumber bodies", keys.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t index = begin; index < end; ++index)
-      bodies.slots[bodies.poses[index].slot].index = static_cast<BodyIndex>(index);
+      bodies.slots.edit(bodies.poses[index].slot).index = static_cast<BodyIndex>(index);
   });
 }
 

@@ -8,7 +8,7 @@
 
 #include "model/bodies/body_records.hpp"
 #include "model/bodies/keyed_materials.hpp"
-#include "parallel/buffer.hpp"
+#include "parallel/tracked.hpp"
 
 namespace scree {
 
@@ -24,7 +24,7 @@ class SurfaceOverrides {
   /// After this, `set` cannot fail for slots below `slots`. For the default value it never does.
   void reserve(std::size_t slots) { overrides_.grow_to(slots, {}); }
   void set(Slot slot, const SurfaceOverride& surface_override) {
-    if (slot < overrides_.size()) overrides_[slot] = surface_override;
+    if (slot < overrides_.size()) overrides_.edit(slot) = surface_override;
   }
 
   void define(const Material& material);
@@ -43,7 +43,7 @@ class SurfaceOverrides {
   }
 
  private:
-  Buffer<SurfaceOverride> overrides_;
+  Tracked<SurfaceOverride> overrides_;
   KeyedMaterials materials_;
   KeyedMaterials pairs_;
 };

@@ -132,7 +132,7 @@ void LastingForces::apply(Bodies& bodies, const ContactStore& contacts, const St
         for (auto first = static_cast<BodyGraph::Edge>(begin); first < end; ++first) {
           const BodyIndex index = index_led_by(bodies, first);
           if (index == none) continue;
-          Load& load = bodies.loads[index];
+          Load& load = bodies.loads.edit(index);
           entries_[first].force_before = load.force;
           entries_[first].torque_before = load.torque;
           graph_.for_each(entries_[first].slot, [&](BodyGraph::Edge edge, Slot) {
@@ -140,7 +140,7 @@ void LastingForces::apply(Bodies& bodies, const ContactStore& contacts, const St
             load.force += lasting.tangential ? along_ground(bodies, contacts, index, lasting.force) : lasting.force;
             load.torque += lasting.torque;
           });
-          bodies.traits[index].set(Traits::Loaded, true);
+          bodies.traits.edit(index).set(Traits::Loaded, true);
         }
       });
 }
@@ -149,8 +149,8 @@ void LastingForces::take_back(Bodies& bodies) const {
   for (BodyGraph::Edge edge = 0; edge < graph_.edge_limit(); ++edge) {
     const BodyIndex index = index_led_by(bodies, edge);
     if (index == none) continue;
-    bodies.loads[index].force = entries_[edge].force_before;
-    bodies.loads[index].torque = entries_[edge].torque_before;
+    bodies.loads.edit(index).force = entries_[edge].force_before;
+    bodies.loads.edit(index).torque = entries_[edge].torque_before;
   }
 }
 

@@ -65,7 +65,7 @@ void JointStore::remove(std::uint32_t index) {
   changed = true;
   for (const Slot body : joint.bodies) {
     wake(body);
-    if (body != none && !holds(body)) strains[body] = 0;
+    if (body != none && !holds(body)) strains.edit(body) = 0;
   }
 }
 

@@ -28,7 +28,7 @@ class JointStore {
   Buffer<JointLoad> loads;
   Buffer<Drives> drives;
   /// N·m, by body slot: force times arm, summed over the body's joints in the last step.
-  Buffer<float> strains;
+  Tracked<float> strains;
   /// Whether anything that a `JointList` holds has changed since it was made.
   bool changed = false;
 

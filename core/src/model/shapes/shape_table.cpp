@@ -31,11 +31,11 @@ SharedSolid make_point(Memory* memory) { return make_solid(Shape(Part{}, memory)
 }  // namespace
 
 void ShapeTable::fill(std::uint32_t index, SharedSolid solid) {
-  records_[index] = record_of(*solid);
+  records_.edit(index) = record_of(*solid);
   has_custom_ = has_custom_ ||
                 std::ranges::any_of(solid->shape.parts, [](const Part& part) { return part.curve == Curve::Custom; });
-  entries_[index].solid = std::move(solid);
-  entries_[index].generation |= 1U;
+  entries_.edit(index).solid = std::move(solid);
+  entries_.edit(index).generation |= 1U;
 }
 
 std::uint32_t ShapeTable::take_index() {
@@ -57,7 +57,7 @@ ShapeId ShapeTable::add(SharedSolid solid) {
   }
   const std::uint32_t hull = is_mesh ? take_index() : none;
   const std::uint32_t index = take_index();
-  entries_[index].hull = hull;
+  entries_.edit(index).hull = hull;
   fill(index, std::move(solid));
   return id_of(index);
 }
@@ -70,12 +70,12 @@ ShapeId ShapeTable::next_id() const {
 
 void ShapeTable::remove(std::uint32_t index) {
   if (entries_[index].hull != none) remove(entries_[index].hull);
-  entries_[index] = {.generation = (entries_[index].generation | 1U) + 1};
+  entries_.edit(index) = {.generation = (entries_[index].generation | 1U) + 1};
   if (entries_[index].generation != 0) free_.push_back(index);
 }
 
 void ShapeTable::replace(std::uint32_t index, SharedSolid solid) {
-  Entry& hull = entries_[entries_[index].hull];
+  Entry& hull = entries_.edit(entries_[index].hull);
   hull = {.generation = hull.generation & ~1U};
   fill(index, std::move(solid));
 }
@@ -95,17 +95,17 @@ ShapeId ShapeTable::solid_form(ShapeId id) {
       throw Error(std::string("shape: a dynamic mesh collides as its convex hull, but this one has none: ") +
                   error.what());
     }
-    entries_[hull].mesh = id.index;
+    entries_.edit(hull).mesh = id.index;
   }
   return {hull, entries_[hull].generation};
 }
 
 void ShapeTable::adopt(std::span<const Entry> entries, std::span<const std::uint32_t> free_indices,
                        std::uint32_t point_index) {
-  entries_.assign(entries.begin(), entries.end());
+  entries_.edit_all().assign(entries.begin(), entries.end());
   records_.assign(entries.size(), {});
   free_.reserve(entries.size());
-  free_.append(free_indices);
+  free_.edit_all().append(free_indices);
   for (std::uint32_t index = 0; index < entries.size(); ++index) {
     if (entries[index].solid != nullptr) fill(index, entries[index].solid);
   }

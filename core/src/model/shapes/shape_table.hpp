@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/shapes/solid.hpp"
-#include "parallel/buffer.hpp"
+#include "parallel/tracked.hpp"
 
 namespace scree {
 
@@ -62,12 +62,12 @@ class ShapeTable {
   }
   const Solid& operator[](std::uint32_t index) const { return *entries_[index].solid; }
   [[nodiscard]] bool is_hull_of_mesh(std::uint32_t index) const { return entries_[index].mesh != none; }
-  [[nodiscard]] const Buffer<ShapeRecord>& records() const { return records_; }
+  [[nodiscard]] const Buffer<ShapeRecord>& records() const { return records_.values(); }
   /// Whether any shape has ever had a part that a user's function describes.
   [[nodiscard]] bool has_custom() const { return has_custom_; }
 
-  void add_user(std::uint32_t index) { ++entries_[index].users; }
-  void remove_user(std::uint32_t index) { --entries_[index].users; }
+  void add_user(std::uint32_t index) { ++entries_.edit(index).users; }
+  void remove_user(std::uint32_t index) { --entries_.edit(index).users; }
   /// How many bodies have the shape, or its hull.
   [[nodiscard]] std::size_t users(std::uint32_t index) const {
     const Entry& entry = entries_[index];
@@ -92,9 +92,9 @@ class ShapeTable {
   std::uint32_t take_index();
 
   Memory* memory_;
-  std::pmr::vector<Entry> entries_;
-  Buffer<ShapeRecord> records_;
-  Buffer<std::uint32_t> free_;
+  Tracked<Entry, std::pmr::vector<Entry>> entries_;
+  Tracked<ShapeRecord> records_;
+  Tracked<std::uint32_t> free_;
   std::uint32_t point_ = none;
   bool has_custom_ = false;
 };

@@ -77,7 +77,7 @@ Slot add_body(World& world, SavedBody saved) {
   editor.reserve_for(body, 1);
   const Slot slot = editor.add(body, mass).index;
   Bodies& bodies = state.bodies;
-  if (is_static_shapeless) bodies.traits[bodies.slots[slot].index].set(Traits::Static, true);
+  if (is_static_shapeless) bodies.traits.edit(bodies.slots[slot].index).set(Traits::Static, true);
   editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
   for (const SavedForce& lasting : saved.lasting_forces)
     set_force(world, bodies.id_of(slot), lasting.name, lasting.force);
@@ -118,11 +118,11 @@ void read_bodies(Decoder& in, World& world) {
     const bool exists = generation % 2 == 1;
     // No index is free yet, so either takes the next.
     exists ? static_cast<void>(add_body(world, in.read<SavedBody>())) : bodies.slots.push_back({});
-    bodies.slots.back().generation = generation;
+    bodies.slots.edit(bodies.slots.size() - 1).generation = generation;
     spare.add(!exists);
   });
   Slot* link = &bodies.first_free;
-  for (const Slot slot : spare.read_free_list(in, "free_bodies")) link = &bodies.slots[*link = slot].next;
+  for (const Slot slot : spare.read_free_list(in, "free_bodies")) link = &bodies.slots.edit(*link = slot).next;
 
   in.each("disabled_pairs", [&](std::size_t) {
     const auto [a, b] = in.read<SlotPair>();

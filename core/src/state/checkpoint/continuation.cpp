@@ -32,7 +32,7 @@ void read_contacts(Decoder& in, WorldState& state, BodyIndex owner) {
     if (contact.partner >= bodies.slots.size()) check::fail("partner", "never existed");
     for (const Slot slot : {bodies.poses[owner].slot, contact.partner})
       limit_mesh_material(bodies, state.shapes, slot, contact);
-    state.contacts.add(bodies.contacts[owner], contact, manifold);
+    state.contacts.add(bodies.contacts.edit(owner), contact, manifold);
   });
 }
 
@@ -72,9 +72,9 @@ void read_continuation(Decoder& in, WorldState& state) {
     const auto index = static_cast<BodyIndex>(place);
     const auto slot = in.read<Slot>();
     move_to_index(bodies, slot, index);
-    bodies.surfaces[index].reshaped_at = in.read<std::uint32_t>();
+    bodies.surfaces.edit(index).reshaped_at = in.read<std::uint32_t>();
     read_demand(in, bodies, index);
-    if (state.joints.holds(slot)) state.joints.strains[slot] = in.read<float>();
+    if (state.joints.holds(slot)) state.joints.strains.edit(slot) = in.read<float>();
     read_contacts(in, state, index);
   });
   visit_joint_forces(state.joints, [&]<class T>(T& field) { field = in.read<T>(); });

@@ -36,7 +36,7 @@ inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, d
 
 inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
   const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
-  bodies.demands[index] = {read("sag"), read("turn"), check::finite("rocking", in.read<float>())};
+  bodies.demands.edit(index) = {read("sag"), read("turn"), check::finite("rocking", in.read<float>())};
   bodies.any_demand = true;
 }
 

@@ -9,7 +9,7 @@ void put_to_sleep(Bodies& bodies, RestingBodies& resting, std::span<const Slot> 
   for (std::size_t i = 0; i < island.size(); ++i) {
     const BodyIndex index = index_at(bodies, island[i]);
     if (!bodies.is_awake(index) || bodies.traits[index].has(Traits::Fixed)) check::fail("body", "cannot fall asleep");
-    bodies.slots[island[i]].next = island[(i + 1) % island.size()];
+    bodies.slots.edit(island[i]).next = island[(i + 1) % island.size()];
     resting.put_to_sleep(island[i]);
   }
 }
@@ -51,7 +51,7 @@ void read_sleep(Decoder& in, Bodies& bodies, RestingBodies& resting, const Joint
   }
   for (const BodySlot& slot : bodies.slots) {
     if (slot.index != none)
-      bodies.velocities[slot.index].rest_time = check::not_negative("rest_time", in.read<float>());
+      bodies.velocities.edit(slot.index).rest_time = check::not_negative("rest_time", in.read<float>());
   }
 }
 

@@ -8,8 +8,8 @@
 
 namespace scree {
 
-struct Snapshot::Data : WorldState, InOwnMemory<Data> {
-  using WorldState::WorldState;
+struct Snapshot::Data : SavedState, InOwnMemory<Data> {
+  using SavedState::SavedState;
 
   std::vector<Character> characters;
   std::vector<Character> next_characters;
@@ -29,14 +29,14 @@ void Snapshot::save(const World& world, std::span<const Character> characters) {
 
   data.next_characters.assign(characters.begin(), characters.end());
   const auto queries_held = view_of(world).query_trees.hold();
-  copy_state(data, state);
+  save_state(data, state);
   data.characters.swap(data.next_characters);
   if (!is_reused) data_ = std::move(fresh);
 }
 
 void Snapshot::restore(World& world) const {
   if (empty()) check::fail("snapshot", "is empty: save a world in it first", ErrorCode::Unsuitable);
-  copy_state(world_state(world), *data_);
+  restore_state(world_state(world), *data_);
   reset_query_trees(world);
 }
 

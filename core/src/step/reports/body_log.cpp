@@ -1,5 +1,7 @@
 #include "step/reports/body_log.hpp"
 
+#include <algorithm>
+
 namespace scree {
 
 BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
@@ -7,7 +9,7 @@ BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
   sleepers_.assign(bodies.slots.size(), 0);
   for (BodyIndex index = bodies.awake_count; index < bodies.size(); ++index) {
     const Slot slot = bodies.poses[index].slot;
-    if (bodies.is_asleep(index)) sleepers_[slot] = bodies.slots[slot].generation;
+    if (bodies.is_asleep(index)) sleepers_.edit(slot) = bodies.slots[slot].generation;
   }
 }
 
@@ -18,18 +20,31 @@ void BodyLog::reserve(const Bodies& bodies) {
   collector_.reserve(bodies.slots.size());
 }
 
+void BodyLog::list_awake(const Bodies& bodies, Team& team) {
+  // Sorting a few movers costs less than a pass over all the scenery.
+  constexpr std::size_t slots_a_sorted_body = 32;
+  if (slots_a_sorted_body * (bodies.awake_count + bodies.shapeless_count) < bodies.slots.size()) {
+    awake_.clear();
+    const auto add = [&](std::size_t index) { awake_.push_back(bodies.id_of(bodies.poses[index].slot)); };
+    for (std::size_t index = 0; index < bodies.awake_count; ++index) add(index);
+    for (std::size_t index = bodies.first_shapeless(); index < bodies.size(); ++index) add(index);
+    return std::sort(awake_.begin(), awake_.end());
+  }
+  collector_.collect("list awake bodies", bodies.slots.size(), awake_, team,
+                     [&](std::size_t begin, std::size_t end, const auto& emit) {
+                       for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
+                         if (bodies.is_active(bodies.slots[slot].index)) emit(bodies.id_of(slot));
+                       }
+                     });
+}
+
 void BodyLog::record_motion(const Bodies& bodies, Team& team) {
   woken_.clear();
   if (transitions_ != bodies.transitions) {
-    collector_.collect("list awake bodies", bodies.slots.size(), awake_, team,
-                       [&](std::size_t begin, std::size_t end, const auto& emit) {
-                         for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
-                           if (bodies.is_active(bodies.slots[slot].index)) emit(bodies.id_of(slot));
-                         }
-                       });
+    list_awake(bodies, team);
     collector_.filter("list woken bodies", awake_, woken_, team,
                       [&](BodyId body) { return sleepers_[body.index] == body.generation; });
-    for (const BodyId body : woken_) sleepers_[body.index] = 0;
+    for (const BodyId body : woken_) sleepers_.edit(body.index) = 0;
     transitions_ = bodies.transitions;
   }
   collector_.filter("list moved bodies", awake_, moved_, team,
@@ -41,7 +56,7 @@ void BodyLog::record_sleep(const Bodies& bodies, Team& team) {
   if (transitions_ == bodies.transitions) return;
   collector_.filter("list sleepers", awake_, slept_, team,
                     [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
-  for (const BodyId body : slept_) sleepers_[body.index] = body.generation;
+  for (const BodyId body : slept_) sleepers_.edit(body.index) = body.generation;
 }
 
 }  // namespace scree

@@ -27,7 +27,7 @@ class BodyLog {
   [[nodiscard]] bool was_asleep(BodyId body) const {
     return body.index < sleepers_.size() && sleepers_[body.index] == body.generation;
   }
-  void note_asleep(BodyId body) { sleepers_[body.index] = body.generation; }
+  void note_asleep(BodyId body) { sleepers_.edit(body.index) = body.generation; }
 
   static constexpr auto state() {
     using L = BodyLog;
@@ -35,7 +35,10 @@ class BodyLog {
   }
 
  private:
-  Buffer<std::uint32_t> sleepers_;  ///< by slot: the generation of a body that is known to sleep, or else 0
+  /// By ascending slot.
+  void list_awake(const Bodies& bodies, Team& team);
+
+  Tracked<std::uint32_t> sleepers_;  ///< by slot: the generation of a body that is known to sleep, or else 0
   Buffer<BodyId> awake_;
   std::optional<std::uint64_t> transitions_;  ///< as in `Bodies`, when that list was made
   Buffer<BodyId> moved_;

@@ -113,14 +113,14 @@ void ContactLog::sort_out_dormant_pairs(const Bodies& bodies, Team& team) {
   const auto dormant = [&](const BodyPairEvent& pair) { return is_dormant(bodies, pair.a, pair.b); };
   const auto active = [&](const BodyPairEvent& pair) { return !dormant(pair); };
   collector_.filter("find dormant pairs", pairs_.present, leaving_, team, dormant);
-  collector_.filter("find woken pairs", dormant_pairs_, joining_, team, active);
+  collector_.filter("find woken pairs", dormant_pairs_.values(), joining_, team, active);
   pairs_.present.reserve(pairs_.present.size() + joining_.size());
   dormant_pairs_.reserve(dormant_pairs_.size() + leaving_.size());
 
   if (!leaving_.empty()) pairs_.present.erase_if(dormant);
-  if (!joining_.empty()) dormant_pairs_.erase_if(active);
+  if (!joining_.empty()) dormant_pairs_.edit_all().erase_if(active);
   merge_into(pairs_.present, joining_);
-  merge_into(dormant_pairs_, leaving_);
+  if (!leaving_.empty()) merge_into(dormant_pairs_.edit_all(), leaving_);
   some_slept_ = some_slept_ || !leaving_.empty();
   some_woke_ = some_woke_ || !joining_.empty();
   transitions_ = bodies.transitions;
@@ -132,8 +132,8 @@ void ContactLog::sort_out_dormant_points(const Bodies& bodies) {
   if (some_woke_) dormant_points_ = 0;
   for (std::size_t i = dormant_points_; i < end; ++i) {
     if (!is_dormant(bodies, points_[i].a, points_[i].b)) continue;
-    points_[dormant_points_] = points_[i];
-    arms_[dormant_points_++] = arms_[i];
+    points_.edit(dormant_points_) = points_[i];
+    arms_.edit(dormant_points_++) = arms_[i];
   }
   some_slept_ = some_woke_ = false;
   dormant_loads_.forget();
@@ -216,6 +216,8 @@ void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team)
   sort_out_dormant_points(in.bodies);
   points_.resize(dormant_points_ + total.points);
   arms_.resize(points_.size());
+  ContactPoint* const points = points_.edit_from(dormant_points_).data();
+  ForceArms* const arms = arms_.edit_from(dormant_points_).data();
   awake_loads_.forget();
   team.for_each("write contact points", in.lists.size(), [&](std::size_t tile, std::size_t) {
     const ContactList& list = in.lists[tile];
@@ -223,7 +225,7 @@ void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team)
     for (std::size_t i = 0; i < list.contacts.size(); ++i) {
       const unsigned chosen = chosen_[starts_[tile].contacts + i];
       if (chosen == 0) continue;
-      Touch(in.bodies, list, i, in.step).write(chosen, in.shapes, &points_[place], &arms_[place]);
+      Touch(in.bodies, list, i, in.step).write(chosen, in.shapes, points + place, arms + place);
       place += static_cast<std::size_t>(std::popcount(chosen));
     }
   });

@@ -90,9 +90,9 @@ class ContactLog {
   void announce(std::span<const Impact> impacts, const HitThreshold& threshold);
 
   PairSetDifference<BodyPairEvent> pairs_;  ///< all but the dormant
-  Buffer<BodyPairEvent> dormant_pairs_;
-  Buffer<ContactPoint> points_;  ///< the dormant first
-  Buffer<ForceArms> arms_;       ///< by point
+  Tracked<BodyPairEvent> dormant_pairs_;
+  Tracked<ContactPoint> points_;  ///< the dormant first
+  Tracked<ForceArms> arms_;       ///< by point
   Buffer<HitEvent> hits_;
   std::size_t dormant_points_ = 0;
   std::uint64_t transitions_ = 0;  ///< as in `Bodies`, when the pairs were last sorted out

@@ -134,7 +134,7 @@ void steady_against(float strain, BodyIndex index, bool has_external_impulse, co
 
 void settle_body(const JointedBody& jointed_body, const Quat& orientation, BodyIndex index, const SolverBodies& solver,
                  Bodies& bodies) {
-  Pose& pose = bodies.poses[index];
+  Pose& pose = bodies.poses.edit(index);
   const Traits traits = bodies.traits[index];
   if (bodies.velocities[index].rest_time == held_back || !is_valid_turn(orientation)) return;
   if (traits.has(Traits::OffCentre)) {
@@ -150,7 +150,7 @@ void settle_body(const JointedBody& jointed_body, const Quat& orientation, BodyI
   const Vec3 spin = rotate(
       Basis<float>{jointed_body.to_spin[0].column, jointed_body.to_spin[1].column, jointed_body.to_spin[2].column},
       twist);
-  if (is_valid_rate(spin)) bodies.velocities[index].angular = spin;
+  if (is_valid_rate(spin)) bodies.velocities.edit(index).angular = spin;
 }
 
 }  // namespace
@@ -198,7 +198,7 @@ void settle_joints(const JointList& list, const SolverBodies& solver, JointStore
       if (source.is_stand_in() || (source.articulated && list.articulations.of(source.index).is_withdrawn)) continue;
       settle_body(list.jointed_bodies[jointed_body], list.poses[jointed_body].orientation, source.index, solver,
                   bodies);
-      store.strains[bodies.poses[source.index].slot] = list.poses[jointed_body].strain;
+      store.strains.edit(bodies.poses[source.index].slot) = list.poses[jointed_body].strain;
     }
   });
   if (!list.any_overloaded) return;

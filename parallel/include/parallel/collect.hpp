@@ -1,0 +1,69 @@
+// Passes over a range of indices that need no working memory, on a team or, without one, on the calling thread.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <numeric>
+#include <string_view>
+
+#include "parallel/team.hpp"
+
+namespace scree {
+
+/// Cuts the indices below `count` into few enough blocks for a result from each to fit on the stack.
+struct Blocks {
+  static constexpr std::size_t most = 256;
+  template <class T>
+  using Each = std::array<T, most + 1>;
+
+  explicit Blocks(std::size_t count, std::size_t least_grain = 1024)
+      : size(count), grain(std::max(least_grain, count / most + 1)) {}
+
+  [[nodiscard]] std::size_t count() const { return (size + grain - 1) / grain; }
+
+  /// Calls body(begin, end, block) for each block.
+  template <class Body>
+  void run(Team* team, std::string_view name, const Body& body) const {
+    const auto take = [&](std::size_t block, std::size_t /*worker*/) {
+      body(block * grain, std::min(size, (block + 1) * grain), block);
+    };
+    if (team != nullptr && size > grain) return team->for_each(name, count(), take);
+    for (std::size_t block = 0; block < count(); ++block) take(block, 0);
+  }
+
+  std::size_t size;
+  std::size_t grain;
+};
+
+/// Calls visit(i) for each i below `count`.
+template <class Visit>
+void for_each_index(Team* team, std::string_view name, std::size_t count, const Visit& visit) {
+  Blocks(count).run(team, name, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t i = begin; i < end; ++i) visit(i);
+  });
+}
+
+/// Calls produce(i, emit) for each i below `count`, and appends what it emits in that order. Each call is made twice:
+/// to count the output, and to write it.
+template <class T, class Produce>
+void collect(Team* team, std::string_view name, std::size_t count, Buffer<T>& out, const Produce& produce) {
+  const Blocks blocks(count);
+  Blocks::Each<std::size_t> starts;
+  starts[0] = out.size();
+  blocks.run(team, name, [&](std::size_t begin, std::size_t end, std::size_t block) {
+    std::size_t found = 0;
+    for (std::size_t i = begin; i < end; ++i) produce(i, [&](const T&) { ++found; });
+    starts[block + 1] = found;
+  });
+  std::partial_sum(starts.data(), starts.data() + blocks.count() + 1, starts.data());
+  if (starts[blocks.count()] == out.size()) return;
+  out.resize(starts[blocks.count()]);
+  blocks.run(team, name, [&](std::size_t begin, std::size_t end, std::size_t block) {
+    std::size_t place = starts[block];
+    for (std::size_t i = begin; i < end && place != starts[block + 1]; ++i)
+      produce(i, [&](const T& value) { out[place++] = value; });
+  });
+}
+
+}  // namespace scree
