@@ -69,7 +69,11 @@ void add_copy(Scene& scene, const Originals& originals, const Position& shift) {
     JointDefinition joint = scene.joints[index];
     joint.first = twin_of(joint.first);
     joint.second = twin_of(joint.second);
-    joint.anchor += shift;
+    if (!joint.frames) joint.anchor += shift;
+    if (joint.frames && joint.first == scene.joints[index].first) (*joint.frames)[0].position += shift;
+    if (joint.frames && joint.second == scene.joints[index].second) (*joint.frames)[1].position += shift;
+    if (joint.coupling)
+      joint.coupling->leader = scene_joint(scene.joints.size() - index + joint.coupling->leader.index);
     if (joint.second_anchor) *joint.second_anchor += shift;
     scene.joints.push_back(joint);
   }

@@ -123,6 +123,10 @@ Judge::Judge(const Scene& scene, QualityRules rules) : rules_(std::move(rules)) 
     return {body, rotate(inverse(wide_rotation(start.orientation)), point - start.position)};
   };
   for (const JointDefinition& joint : scene.joints) {
+    if (const auto& frames = joint.frames) {
+      joints_.push_back({Anchor{joint.first, (*frames)[0].position}, Anchor{joint.second, (*frames)[1].position}});
+      continue;
+    }
     joints_.push_back(
         {anchor_on(joint.first, joint.anchor), anchor_on(joint.second, joint.second_anchor.value_or(joint.anchor))});
   }

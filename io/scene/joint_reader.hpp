@@ -7,7 +7,7 @@
 
 namespace scree::tools {
 
-/// Checks every key of an item of "joints", and reads all but "bodies" and "name".
+/// Checks every key of an item of "joints", and reads all but "bodies", "name" and the leader of a coupling.
 JointDefinition read_joint(const JsonValue& object);
 
 /// A world's message about a joint, "field: cause", with the field as a scene file spells it.

@@ -88,7 +88,14 @@ std::string joint_place(std::size_t joint) { return "joints[" + number_text(join
 void LinkReader::add_joint(const JsonValue& object) {
   joints_.push_back({.definition = read_joint(object),
                      .ends = read_ends(object.at("bodies"), true),
-                     .has_anchor = object.find("anchor") || object.find("anchors")});
+                     .has_anchor = object.find("anchor") || object.find("anchors") || object.find("frames")});
+  if (const auto coupling = object.find("coupling")) {
+    const JsonValue leader = coupling->at("leader");
+    if (!leader.is(JsonKind::String) && !leader.is(JsonKind::Number))
+      leader.fail_expecting("a joint's name, or its position among the joints");
+    joints_.back().leader =
+        leader.is(JsonKind::String) ? End(std::string(leader.string())) : End(leader.whole(0, limits::bodies));
+  }
   if (const auto name = object.find("name")) {
     joint_names_.resize(joints_.size());
     joint_names_.back() = name->string();
@@ -109,6 +116,30 @@ bool LinkReader::keep_within(const Scene& scene) const {
   return std::ranges::all_of(joints_, are_known, &Joint::ends) && std::ranges::all_of(pairs_, are_known);
 }
 
+void LinkReader::find_leaders(Scene& scene) const {
+  const std::vector<std::size_t> sorted = sorted_by_name(joint_names_, joint_place);
+  for (std::size_t follower = 0; follower < joints_.size(); ++follower) {
+    std::optional<JointCoupling>& coupling = scene.joints[follower].coupling;
+    if (!coupling) continue;
+    const std::string place = joint_place(follower) + ".coupling.leader";
+    if (const auto* name = std::get_if<std::string>(&joints_[follower].leader)) {
+      const auto found = std::partition_point(sorted.begin(), sorted.end(),
+                                              [&](std::size_t joint) { return joint_names_[joint] < *name; });
+      if (found == sorted.end() || joint_names_[*found] != *name) {
+        const std::vector<std::string_view> choices(joint_names_.begin(), joint_names_.end());
+        throw Error(place + ": no joint is named " + in_quotes(*name) + suggestion(*name, choices));
+      }
+      coupling->leader = scene_joint(*found);
+    } else {
+      const auto leader = std::get<std::uint64_t>(joints_[follower].leader);
+      if (leader >= joints_.size())
+        throw Error(place + ": there is no joint " + number_text(leader) + "; the scene has " +
+                    count_text(joints_.size()) + ", counted from 0");
+      coupling->leader = scene_joint(leader);
+    }
+  }
+}
+
 void LinkReader::move_into(Scene& scene) {
   const BodyFinder finder(scene);
   scene.joints.reserve(joints_.size());
@@ -123,7 +154,7 @@ void LinkReader::move_into(Scene& scene) {
     scene.disabled_pairs.push_back(
         finder.find(ends, "disabled_pairs[" + number_text(scene.disabled_pairs.size()) + "]"));
   }
-  sorted_by_name(joint_names_, joint_place);
+  find_leaders(scene);
   scene.names.joints = std::move(joint_names_);
 }
 

@@ -33,7 +33,10 @@ class LinkReader {
     JointDefinition definition;
     std::array<End, 2> ends;
     bool has_anchor = false;
+    End leader;  ///< of its coupling: a position among the joints, or a name
   };
+
+  void find_leaders(Scene& scene) const;
 
   std::vector<Joint> joints_;
   std::vector<std::string> joint_names_;

@@ -104,6 +104,20 @@ void set_pairs(World& world, const Scene& scene, std::span<const BodyId> bodies)
   }
 }
 
+/// This comes after all the joints, since a leader may be listed later than its follower.
+void couple_joints(World& world, const Scene& scene, std::span<const JointId> handles) {
+  for (std::size_t i = 0; i < handles.size(); ++i) {
+    try {
+      std::optional<JointCoupling> coupling = scene.joints[i].coupling;
+      if (!coupling) continue;
+      coupling->leader = handles[coupling->leader.index];
+      if (handles[i] != JointId{} && coupling->leader != JointId{}) set_joint_coupling(world, handles[i], coupling);
+    } catch (const Error& error) {
+      fail_at(scene, "joints[" + number_text(i) + "]", error);
+    }
+  }
+}
+
 std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::span<const BodyId> bodies) {
   std::vector<JointId> handles;
   try {
@@ -112,6 +126,7 @@ std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::spa
       joint.first = handle_of(joint.first, bodies);
       joint.second = handle_of(joint.second, bodies);
       joint.user_data = handles.size();
+      joint.coupling.reset();
       handles.push_back(is_here ? add_joint(world, joint) : JointId{});
     }
   } catch (const Error& error) {
@@ -279,6 +294,7 @@ SceneWorld make_world(const Scene& scene, const Execution& execution, const std:
   const std::vector<BodyId> bodies = add_bodies(world, scene, shapes, left_out);
   set_pairs(world, scene, bodies);
   std::vector<JointId> joints = add_scene_joints(world, scene, bodies);
+  couple_joints(world, scene, joints);
   return SceneWorld(std::move(world), std::move(emitters), scene.sinks, std::move(joints));
 }
 

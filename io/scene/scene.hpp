@@ -30,6 +30,9 @@ inline constexpr Sphere no_shape{0};
 /// How a scene's joints and pairs name one of its bodies. As in a world, the default value names none.
 inline BodyId scene_body(std::size_t body) { return {.index = static_cast<std::uint32_t>(body), .generation = 1}; }
 
+/// Likewise for the leader of a coupling.
+inline JointId scene_joint(std::size_t joint) { return {.index = static_cast<std::uint32_t>(joint), .generation = 1}; }
+
 /// The coefficients for contacts between two `Material::id`s.
 struct MaterialPair {
   std::array<std::uint32_t, 2> ids{};

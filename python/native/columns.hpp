@@ -47,6 +47,7 @@ constexpr std::string_view kind_of() {
   if (is_same_v<T, BodyId>) return "body";
   if (is_same_v<T, ShapeId>) return "shape";
   if (is_same_v<T, JointId>) return "joint";
+  if (is_same_v<T, JointAxis>) return "joint_axis";
   if (is_same_v<T, Motion>) return "motion";
   if (is_same_v<T, Isa>) return "isa";
   if (is_same_v<T, Integrator>) return "integrator";

@@ -10,6 +10,26 @@ void fields(JointLimits& limits, Reader& field) { field("limits", limits); }
 
 void fields(JointMotor& motor, Reader& field) { field.record("motor.", motor); }
 void fields(JointSpring& spring, Reader& field) { field.record("spring.", spring); }
+void fields(JointServo& servo, Reader& field) { field.record("servo.", servo); }
+void fields(JointPoseDrive& drive, Reader& field) { field.record("pose_drive.", drive); }
+
+/// An empty leader means that there is none.
+void fields(std::optional<JointCoupling>& given, Reader& field) {
+  JointCoupling coupling;
+  field("coupling.leader", coupling.leader);
+  field("coupling.ratio", coupling.ratio);
+  field("coupling.offset", coupling.offset);
+  field("coupling.axis", coupling.axis);
+  field("coupling.leader_axis", coupling.leader_axis);
+  if (coupling.leader != JointId{}) given = coupling;
+}
+
+void fields(std::array<JointFrame, 2>& frames, Reader& field) {
+  field("frames[0].position", frames[0].position);
+  field("frames[0].orientation", frames[0].orientation);
+  field("frames[1].position", frames[1].position);
+  field("frames[1].orientation", frames[1].orientation);
+}
 
 /// A hinge, a slider, a distance joint or an axis of a generic joint.
 template <class Driven>
@@ -18,6 +38,7 @@ void fields(Driven& driven, Reader& field) {
   field("limits", driven.limits);
   fields(driven.motor, field);
   fields(driven.spring, field);
+  fields(driven.servo, field);
 }
 
 void fields(FixedJoint&, Reader&) {}
@@ -26,10 +47,15 @@ void fields(BallJoint& ball, Reader& field) {
   field("axis", ball.axis);
   field("cone", ball.cone);
   field("twist", ball.twist);
+  fields(ball.motor, field);
+  fields(ball.spring, field);
+  fields(ball.servo, field);
+  fields(ball.pose_drive, field);
 }
 
+constexpr std::array prefixes{"along_x.", "along_y.", "along_z.", "about_x.", "about_y.", "about_z."};
+
 void fields(GenericJoint& generic, Reader& field) {
-  constexpr std::array prefixes{"along_x.", "along_y.", "along_z.", "about_x.", "about_y.", "about_z."};
   field("axis", generic.axis);
   field("y_axis", generic.y_axis);
   for (std::size_t i = 0; i < prefixes.size(); ++i) {
@@ -41,11 +67,14 @@ void fields(GenericJoint& generic, Reader& field) {
 
 template <class Kind>
 void add(World& world, const Arguments& in, Results& out) {
-  out.column("joint", add_joints(world, in.read<JointDefinition>([](JointDefinition& joint, Reader& field) {
+  const bool has_frames = in.has("frames[0].position");
+  out.column("joint", add_joints(world, in.read<JointDefinition>([&](JointDefinition& joint, Reader& field) {
                field("first", joint.first);
                field("second", joint.second);
                field("anchor", joint.anchor);
                field("second_anchor", joint.second_anchor);
+               if (has_frames) fields(joint.frames.emplace(), field);
+               fields(joint.coupling, field);
                declared_fields(joint, field);
                fields(joint.kind.emplace<Kind>(), field);
              })));
@@ -77,13 +106,88 @@ void set(World& world, const Arguments& in, Results&) {
   for_each_row(joints.size(), [&](std::size_t i) { setter(world, joints[i], drives[i], axes[i]); });
 }
 
-void position(World& world, const Arguments& in, Results& out) {
+template <class Setting, auto setter>
+void set_whole(World& world, const Arguments& in, Results&) {
+  const auto joints = live_joints(world, in);
+  const auto settings = in.read<Setting>([](Setting& setting, Reader& field) { fields(setting, field); });
+  for_each_row(joints.size(), [&](std::size_t i) { setter(world, joints[i], settings[i]); });
+}
+
+template <auto reader>
+void read_numbers(World& world, const Arguments& in, Results& out) {
+  std::vector<float> numbers(in.rows);
+  reader(world, in.column<JointId>("joint"), numbers, in.column<JointAxis>("axis"));
+  out.column("value", numbers);
+}
+
+void set_targets(World& world, const Arguments& in, Results&) {
+  set_joint_targets(world, in.column<JointId>("joint"), in.column<float>("target"), in.column<JointAxis>("axis"));
+}
+
+void columns_of(const JointLimits& limits, auto& field) {
+  field("low", limits.low);
+  field("high", limits.high);
+}
+
+/// A target that is not set comes back as zero, or as no turn.
+template <schema::Record Setting>
+void columns_of(const Setting& setting, auto& field) {
+  declared_fields(setting, field);
+  if constexpr (requires { setting.target; })
+    field("target", setting.target.value_or(typename decltype(setting.target)::value_type{}));
+}
+
+void columns_of(const std::optional<JointCoupling>& given, auto& field) {
+  const JointCoupling coupling = given.value_or(JointCoupling{});
+  field("leader", coupling.leader);
+  field("ratio", coupling.ratio);
+  field("offset", coupling.offset.value_or(0));
+  field("axis", coupling.axis);
+  field("leader_axis", coupling.leader_axis);
+}
+
+template <auto getter>
+void get_setting(World& world, const Arguments& in, Results& out) {
   const auto joints = in.column<JointId>("joint");
   const auto axes = in.column<JointAxis>("axis");
-  std::vector<float> positions(joints.size());
-  for_each_row(joints.size(), [&](std::size_t i) { positions[i] = joint_position(world, joints[i], axes[i]); });
-  out.column("value", positions);
+  const auto get_one = [&](std::size_t i) {
+    if constexpr (std::is_invocable_v<decltype(getter), World&, JointId, JointAxis>) {
+      return getter(world, joints[i], axes[i]);
+    } else {
+      return getter(world, joints[i]);
+    }
+  };
+  std::vector<decltype(get_one(0))> settings(joints.size());
+  for_each_row(joints.size(), [&](std::size_t i) { settings[i] = get_one(i); });
+  out.write(settings, [](const auto& setting, auto& field) { columns_of(setting, field); });
 }
+
+/// All that has no getter of its own.
+void get_definition(World& world, const Arguments& in, Results& out) {
+  out.write(map_column<JointId>(in, "joint", [&](JointId joint) { return joint_definition(world, joint); }),
+            [](const JointDefinition& joint, auto& field) {
+              const auto frames = joint.frames.value_or(std::array<JointFrame, 2>{});
+              const auto* ball = std::get_if<BallJoint>(&joint.kind);
+              const auto* generic = std::get_if<GenericJoint>(&joint.kind);
+              field("kind", static_cast<std::uint32_t>(joint.kind.index()));
+              field("first", joint.first);
+              field("second", joint.second);
+              field("first_position", frames[0].position);
+              field("first_orientation", frames[0].orientation);
+              field("second_position", frames[1].position);
+              field("second_orientation", frames[1].orientation);
+              field("cone", ball != nullptr ? ball->cone : 0.0F);
+              field("axis", generic != nullptr ? generic->axis : Vec3{});
+              field("y_axis", generic != nullptr ? generic->y_axis.value_or(Vec3{}) : Vec3{});
+              declared_fields(joint, field);
+            });
+}
+
+void list_joints(World& world, const Arguments& in, Results& out) {
+  out.column("value", in.has("body") ? joints_of(world, in.column<BodyId>("body")[0]) : all_joints(world));
+}
+
+void reset_bodies(World& world, const Arguments& in, Results&) { world.reset_bodies(in.column<BodyId>("body")); }
 
 void anchors(World& world, const Arguments& in, Results& out) {
   out.write(map_column<JointId>(in, "joint", [&](JointId joint) { return joint_anchors(world, joint); }),
@@ -122,7 +226,22 @@ Calls joint_calls() {
           {"set_joint_limits", set<JointLimits, set_joint_limits>},
           {"set_joint_motor", set<JointMotor, set_joint_motor>},
           {"set_joint_spring", set<JointSpring, set_joint_spring>},
-          {"joint_position", position},
+          {"set_joint_servo", set<JointServo, set_joint_servo>},
+          {"set_joint_pose_drive", set_whole<JointPoseDrive, set_joint_pose_drive>},
+          {"set_joint_coupling", set_whole<std::optional<JointCoupling>, set_joint_coupling>},
+          {"set_joint_target", set_targets},
+          {"joint_position", read_numbers<read_joint_positions>},
+          {"joint_speed", read_numbers<read_joint_speeds>},
+          {"joint_target", read_numbers<read_joint_targets>},
+          {"joint_limits", get_setting<joint_limits>},
+          {"joint_motor", get_setting<joint_motor>},
+          {"joint_spring", get_setting<joint_spring>},
+          {"joint_servo", get_setting<joint_servo>},
+          {"joint_pose_drive", get_setting<joint_pose_drive>},
+          {"joint_coupling", get_setting<joint_coupling>},
+          {"joint_definition", get_definition},
+          {"joints", list_joints},
+          {"reset_bodies", reset_bodies},
           {"joint_anchors", anchors},
           {"joint_reaction", reaction},
           {"joint_events", events}};

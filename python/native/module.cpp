@@ -214,13 +214,15 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
   }
 }
 
-/// The kind of each declared field, by its name. A body's velocity comes after a motor's, and takes its place.
+/// The kind of each declared field, by its name. A later field takes the place of an earlier one of the same name.
 py::dict declared_kinds() {
   py::dict kinds;
   auto add = [&]<class T>(std::string_view name, T& value) {
     kinds[py::str(name)] = kind_of<typename decltype(std::optional(value))::value_type>();
   };
-  std::tuple<JointMotor, JointSpring, JointDefinition, SplitImpulse, WorldSettings, BodyDefinition> records;
+  std::tuple<JointPoseDrive, JointServo, JointMotor, JointSpring, JointDefinition, SplitImpulse, WorldSettings,
+             BodyDefinition>
+      records;
   std::apply([&](auto&... record) { (declared_fields(record, add), ...); }, records);
   return kinds;
 }

@@ -13,8 +13,9 @@ from . import _native
 from ._bodies import BodyProperties, BodyState
 from ._errors import Error
 from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, SensorEvents
-from ._joints import (BallJoint, DistanceJoint, FixedJoint, GenericAxis, GenericJoint, HingeJoint, Joint, JointEvents,
-                      Motor, SliderJoint, Spring)
+from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame, GenericAxis, GenericJoint, HingeJoint,
+                           Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
+from ._joints import JointEvents
 from ._queries import AllHits, Hits, Overlaps, QueryFilter
 from ._scene import Scene, Tally, load_scene
 from ._shapes import (Box, Capsule, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material, Mesh, Plane,
@@ -30,4 +31,5 @@ __all__ = [
     "Load", "Material", "Mesh", "Motor", "Overlaps", "Plane", "QueryFilter", "Scene", "SensorEvents", "Shape",
     "ShapeProperties", "SliderJoint", "Snapshot", "Sphere", "SplitImpulse", "Spring", "StepProfile", "Tally", "World",
     "load_checkpoint", "load_scene",
+    "Coupling", "Frame", "PoseDrive", "Servo",
 ]

@@ -147,6 +147,7 @@ static void bad_values_are_named(scree_world* world) {
 
   OK(scree_joint_definition_init(&joint, sizeof joint));
   joint.second = body;
+  joint.kind = SCREE_FIXED_JOINT;
   joint.motor.max_force = 1;
   REFUSED(scree_add_joints(world, &joint, 1, NULL), "definitions[0].motor: this kind of joint has none");
   joint.kind = 6;

@@ -225,6 +225,74 @@ TEST_F(CTwin, EveryKindOfJoint) {
   EXPECT_EQ(joint_count(cpp), 5U);
 }
 
+TEST_F(CTwin, ServosPoseDrivesCouplingsAndResets) {
+  std::array<scree_joint_id, 3> ours{};
+  std::array<JointId, 3> theirs;
+  for (std::size_t i = 0; i < 3; ++i) {
+    const double x = 5.0 * static_cast<double>(i);
+    const auto [a, b] = add_box(x, 5);
+    scree_joint_definition joint = initial(scree_joint_definition_init);
+    JointDefinition twin{.second = b, .frames = {{JointFrame{{x, 5.5, 0}}, JointFrame{{0, 0.5, 0}}}}};
+    joint.second = a;
+    joint.has_frames = true;
+    joint.frames[0].position = {x, 5.5, 0};
+    joint.frames[1].position = {0, 0.5, 0};
+    if (i == 0) {
+      joint.kind = SCREE_HINGE_JOINT;
+      joint.servo = {1, 9000, 2};
+      twin.kind = HingeJoint{.servo = {1.0F, 9000, 2}};
+    } else if (i == 1) {
+      joint.kind = SCREE_GENERIC_JOINT;
+      joint.linear[1].limits = joint.angular[2].limits = {-2, 2};
+      joint.angular_servos[2].max_force = 500;
+      joint.coupling = {ours[0], 0.5, SCREE_AUTO, SCREE_ALONG_Y, SCREE_MAIN_AXIS};
+      GenericJoint generic;
+      generic.linear[1] = {{-2, 2}};
+      generic.angular[2] = {.limits = {-2, 2}, .servo = {.max_force = 500}};
+      twin.kind = generic;
+      twin.coupling = JointCoupling{theirs[0], 0.5, {}, JointAxis::AlongY};
+    } else {
+      joint.pose_drive = {{0, 0.6F, 0, 0.8F}, 4000, 300, 900};
+      twin.kind = BallJoint{.pose_drive = {Quat{0, 0.6F, 0, 0.8F}, 4000, 300, 900}};
+    }
+    // What is read back must make the same joint.
+    ok(scree_add_joint(c, &joint, &ours[i]));
+    ok(scree_get_joint_definition(c, ours[i], &joint, sizeof joint));
+    ok(scree_remove_joint(c, ours[i]));
+    ok(scree_add_joint(c, &joint, &ours[i]));
+    theirs[i] = add_joint(cpp, twin);
+  }
+  const std::array<scree_joint_axis, 2> joint_axes{SCREE_MAIN_AXIS, SCREE_ABOUT_Z};
+  const std::array targets{-0.7F, 0.4F};
+  ok(scree_set_joint_targets(c, ours.data(), joint_axes.data(), 2, targets.data()));
+  set_joint_targets(cpp, std::span(theirs).first(2), targets, std::array{JointAxis::Main, JointAxis::AboutZ});
+  expect_the_same_future();
+
+  std::array<float, 2> read{};
+  ok(scree_get_joint_targets(c, ours.data(), joint_axes.data(), 2, read.data()));
+  EXPECT_EQ(read, targets);
+  ok(scree_get_joint_positions(c, ours.data(), nullptr, 1, &read[0]));
+  ok(scree_get_joint_speeds(c, ours.data(), nullptr, 1, &read[1]));
+  EXPECT_EQ(read, (std::array{joint_position(cpp, theirs[0]), joint_speed(cpp, theirs[0])}));
+
+  std::array<scree_body_id, 8> bodies{};
+  std::size_t count = 0;
+  ok(scree_get_joints(c, nullptr, 0, &count));
+  EXPECT_EQ(count, 3U);
+  ok(scree_get_bodies(c, bodies.data(), bodies.size(), &count));
+  ok(scree_reset_bodies(c, bodies.data(), count));
+  cpp.reset_bodies(cpp.bodies());
+  ok(scree_get_joints_of(c, bodies[count - 1], nullptr, 0, &count));
+  EXPECT_EQ(count, 1U);
+  ok(scree_set_joint_coupling(c, ours[1], {}));
+  set_joint_coupling(cpp, theirs[1], {});
+  ok(scree_set_joint_servo(c, ours[0], SCREE_MAIN_AXIS, {SCREE_AUTO, 700, 1}));
+  set_joint_servo(cpp, theirs[0], {{}, 700, 1});
+  ok(scree_set_joint_pose_drive(c, ours[2], {{SCREE_AUTO, SCREE_AUTO, SCREE_AUTO, SCREE_AUTO}, 50, 5, 70}));
+  set_joint_pose_drive(cpp, theirs[2], {{}, 50, 5, 70});
+  expect_the_same_future();
+}
+
 TEST_F(CTwin, Characters) {
   add_box(2, 0.5);
   scree_character a = initial(scree_character_init);

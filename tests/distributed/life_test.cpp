@@ -87,6 +87,28 @@ TEST(Life, ChainMovesBetweenRanksWhole) {
   }
 }
 
+TEST(Life, CoupledJointsMoveBetweenRanksTogether) {
+  Part part(weightless);
+  const ShapeId ball = part.world.add_shape(Sphere{0.2F});
+  std::vector<JointId> rails;
+  for (GlobalId i = 0; i < 2; ++i) {
+    part.add({.shape = ball, .position = {-3, 0, static_cast<double>(i)}, .mass = 2}, 0);
+    if (part.rank == 0) rails.push_back(add_joint(part.world, {.second = *part.domain.find(i), .kind = SliderJoint{}}));
+  }
+  if (part.rank == 0) {
+    set_joint_coupling(part.world, rails[0], JointCoupling{rails[1], 0.9});
+    set_joint_servo(part.world, rails[1], {50.0F, 1e4F, 25});
+  }
+  for (int i = 0; i < 400; ++i) part.add({.shape = ball, .position = {0.1 * i, 5.0 + i % 5, 0}});
+  part.run(1);
+  const int first_rank = part.everyone().at(0).rank;
+  part.run(149);
+  const auto all = part.everyone();
+  EXPECT_NE(all.at(0).rank, first_rank);
+  EXPECT_NEAR(all.at(0).state.position.x, 42, 1e-3);
+  EXPECT_NEAR(all.at(1).state.position.x, 47, 1e-3);
+}
+
 TEST(Life, LoadIsEvenedOutAsACloudDrifts) {
   Part part(weightless);
   const ShapeId ball = part.world.add_shape(Sphere{0.2F});

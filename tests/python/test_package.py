@@ -27,7 +27,8 @@ def test_it_ships_types_that_name_what_the_extension_has():
 
 
 def test_each_declared_field_is_an_argument():
-    makers = (scree.World, scree.World.add_body, scree.World.add_joint, scree.Motor, scree.Spring, scree.SplitImpulse)
+    makers = (scree.World, scree.World.add_body, scree.World.add_joint, scree.Motor, scree.Spring, scree.Servo,
+              scree.PoseDrive, scree.SplitImpulse)
     assert set(scree._native.declared_kinds()) <= {name for f in makers for name in inspect.signature(f).parameters}
     settable = inspect.signature(scree.World.set_properties).parameters
     assert {*inspect.signature(scree.BodyProperties).parameters} - {*settable} == {"particle"}

@@ -138,7 +138,7 @@ class Builder {
     const std::array<JointKind, 9> kinds{
         HingeJoint{{0, 0, 1}, {-1, 9}, motor},
         BallJoint{},
-        BallJoint{},
+        BallJoint{.pose_drive = {axis_angle({0, 1, 0}, 0.5F), 900, 50, 400}},
         BallJoint{.cone = 0.5F, .twist = {-0.2F, 0.2F}},
         SliderJoint{.limits = {-0.2F, 0.2F}, .spring = spring},
         FixedJoint{},
@@ -227,6 +227,15 @@ class Script {
     if (step == 8) world_.set_pair_enabled(piled, notes_.first_piled, false);
     if (step == 10) world_.apply_force(notes_.doomed, {0, -1e18F, 0});
     if (step == 20) set_joint_motor(world_, notes_.hinge, {-2, 900});
+    if (step == 24) {
+      const std::vector<JointId> joints = all_joints(world_);
+      const auto slider = std::ranges::find_if(joints, [&](JointId joint) {
+        return std::holds_alternative<SliderJoint>(joint_definition(world_, joint).kind);
+      });
+      set_joint_coupling(world_, *slider, JointCoupling{notes_.hinge, 0.1});
+      set_joint_servo(world_, notes_.hinge, {-0.5F, 9000, 2});
+    }
+    if (step == 34) world_.reset_bodies(std::array{piled, joint_definition(world_, notes_.hinge).second});
     if (step == 30 || step == 60)
       world_.set_state(notes_.bullet, {.position = {-12, 0.6, 0.3}, .velocity = {900, 0, 0}});
     if (step == 46) set_force_field(world_, swirl);

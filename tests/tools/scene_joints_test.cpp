@@ -53,6 +53,20 @@ TEST_F(SceneJoints, MotorTurnsTheSecondBodyRightHandedAboutTheAxis) {
   EXPECT_NEAR(made.world.angular_velocity(made.bodies()[1]).y, 2, 1e-3);
 }
 
+TEST_F(SceneJoints, FramesServosCouplingsAndPoseDrivesAreRead) {
+  SceneWorld made = make_world(load(scene_with(R"x("joints": [
+    {"type": "slider", "bodies": [null, 1], "frames": [{"position": [1.5, 0, 0]}, {}],
+     "coupling": {"leader": "pinion", "ratio": 0.25}},
+    {"type": "hinge", "name": "pinion", "bodies": [null, 0], "anchor": [0, 0, 0], "axis": [0, 0, 1],
+     "servo": {"target": 2, "max_force": 1e4, "max_speed": 3}},
+    {"type": "ball", "bodies": [null, "bead[0]"], "frames": [{"position": [5.5, 0.5, 0.5]}, {}],
+     "pose_drive": {"target": [0, 0.6, 0, 0.8], "stiffness": 5000, "damping": 1000}}])x")));
+  EXPECT_FLOAT_EQ(joint_position(made.world, made.joints()[0]), 0.5);
+  for (int step = 0; step < 120; ++step) made.world.step(1.0F / 60);
+  EXPECT_NEAR(made.world.position(made.bodies()[1]).x, 2.5, 1e-4);
+  EXPECT_NEAR(made.world.orientation(made.bodies()[2]).y, 0.6, 1e-3);
+}
+
 TEST_F(SceneJoints, BadBodiesAreNamed) {
   const auto between = [&](const std::string& bodies) {
     return joint_refusal(R"("type": "fixed", "bodies": )" + bodies);
@@ -75,6 +89,12 @@ TEST_F(SceneJoints, BadSettingsAreNamedAsTheFileSpellsThem) {
   EXPECT_EQ(place_of(R"("slider", "axis": [1, 0, 0], "limits": [1, 0])"), "joints[0].limits");
   EXPECT_EQ(place_of(R"("ball", "axis": [1, 0, 0], "limits": {"cone": 45})"), "joints[0].limits.cone");
   EXPECT_EQ(place_of(R"("ball", "motor": {})"), "joints[0].motor");
+  EXPECT_EQ(place_of(R"("distance", "servo": {"target": 1})"), "joints[0].servo.max_force");
+  EXPECT_EQ(place_of(R"("fixed", "pose_drive": {})"), "joints[0].pose_drive");
+  EXPECT_EQ(place_of(R"("fixed", "frames": [{}, {}])"), "joints[0]");
+  for (const std::string leader : {"0", "1", R"("crank")"})
+    EXPECT_EQ(place_of(R"("hinge", "axis": [1, 0, 0], "coupling": {"leader": )" + leader + "}"),
+              "joints[0].coupling.leader");
   EXPECT_EQ(place_of(R"("distance")"), "joints[0].anchors");
   EXPECT_EQ(place_of(R"("generic", "spring": {"about_y": {"damping": 1e30}})"), "joints[0].spring.about_y.damping");
 }

@@ -34,7 +34,13 @@ std::vector<bool> bodies_of_others(const Scene& scene, const Slice& slice) {
   const auto link = [&](BodyId a, BodyId b) {
     if (is_dynamic(a) && is_dynamic(b)) parents[root_of(a.index)] = root_of(b.index);
   };
-  for (const JointDefinition& joint : scene.joints) link(joint.first, joint.second);
+  const auto moving_body = [&](const JointDefinition& joint) {
+    return is_dynamic(joint.first) ? joint.first : joint.second;
+  };
+  for (const JointDefinition& joint : scene.joints) {
+    link(joint.first, joint.second);
+    if (joint.coupling) link(moving_body(joint), moving_body(scene.joints[joint.coupling->leader.index]));
+  }
   for (const auto& [a, b] : scene.disabled_pairs) link(a, b);
 
   std::vector<bool> of_others(scene.bodies.size());

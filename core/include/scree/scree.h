@@ -320,6 +320,7 @@ SCREE_API scree_status scree_get_states(const scree_world* world, const scree_bo
                                         scree_body_state* states);
 SCREE_API scree_status scree_set_states(scree_world* world, const scree_body_id* bodies, size_t count,
                                         const scree_body_state* states);
+SCREE_API scree_status scree_reset_bodies(scree_world* world, const scree_body_id* bodies, size_t count);
 SCREE_API scree_status scree_set_pose(scree_world* world, scree_body_id body, scree_position position,
                                       scree_quat orientation);
 SCREE_API scree_status scree_set_velocity(scree_world* world, scree_body_id body, scree_vec3 velocity);
@@ -425,7 +426,24 @@ typedef struct scree_joint_limits { float low, high; } scree_joint_limits;
 typedef struct scree_joint_motor { float velocity, max_force; } scree_joint_motor;
 /// A target of SCREE_AUTO is the position when the joint was added.
 typedef struct scree_joint_spring { float stiffness, damping, target; } scree_joint_spring;
+/// Likewise for the target. For no top speed, give INFINITY.
+typedef struct scree_joint_servo { float target, max_force, max_speed; } scree_joint_servo;
+/// A target of SCREE_AUTO is the pose at which the joint's angles are zero.
+typedef struct scree_joint_pose_drive {
+  scree_quat target;
+  float stiffness, damping, max_torque;
+} scree_joint_pose_drive;
+typedef struct scree_joint_frame { scree_position position; scree_quat orientation; } scree_joint_frame;
 // clang-format on
+
+/// An empty leader means that there is none.
+typedef struct scree_joint_coupling {
+  scree_joint_id leader;
+  double ratio;
+  double offset;  ///< or SCREE_AUTO, for that which the present positions have
+  scree_joint_axis axis;
+  scree_joint_axis leader_axis;
+} scree_joint_coupling;
 
 typedef struct scree_generic_axis {
   scree_joint_limits limits;  ///< locked by default
@@ -433,7 +451,7 @@ typedef struct scree_generic_axis {
   scree_joint_spring spring;
 } scree_generic_axis;
 
-/// Anchors and axes are in the world frame. Setting a field that the kind does not have is an error.
+/// Anchors and axes are in the world frame, unless `has_frames`. Setting a field that the kind lacks is an error.
 typedef struct scree_joint_definition {
   uint32_t struct_size;
   scree_joint_kind kind;
@@ -442,10 +460,10 @@ typedef struct scree_joint_definition {
   scree_position anchor;
   scree_position second_anchor;  ///< or SCREE_AUTO
   scree_vec3 axis;               ///< ball, hinge, slider and generic
-  /// Hinge, slider, distance, and a ball's twist. With both ends SCREE_AUTO, no motor and no spring, a distance joint
-  /// is a rod.
+  /// Hinge, slider, distance, and a ball's twist. With both ends SCREE_AUTO, and no motor, spring or servo, a distance
+  /// joint is a rod.
   scree_joint_limits limits;
-  scree_joint_motor motor;        ///< hinge, slider and distance
+  scree_joint_motor motor;        ///< hinge, slider, distance, and a ball's twist
   scree_joint_spring spring;      ///< likewise
   float cone;                     ///< ball
   scree_vec3 y_axis;              ///< generic; or SCREE_AUTO
@@ -455,6 +473,14 @@ typedef struct scree_joint_definition {
   float break_torque;
   bool collide_connected;
   uint64_t user_data;
+  bool has_frames;  ///< whether `frames` take the place of the anchors
+  float nearest_angle;
+  scree_joint_frame frames[2];
+  scree_joint_servo servo;             ///< as for `motor`
+  scree_joint_servo linear_servos[3];  ///< generic
+  scree_joint_servo angular_servos[3];
+  scree_joint_pose_drive pose_drive;  ///< ball
+  scree_joint_coupling coupling;
 } scree_joint_definition;
 
 SCREE_API scree_status scree_joint_definition_init(scree_joint_definition* definition, size_t size);
@@ -476,6 +502,29 @@ SCREE_API scree_status scree_set_joint_motor(scree_world* world, scree_joint_id 
                                              scree_joint_motor motor);
 SCREE_API scree_status scree_set_joint_spring(scree_world* world, scree_joint_id joint, scree_joint_axis axis,
                                               scree_joint_spring spring);
+SCREE_API scree_status scree_set_joint_servo(scree_world* world, scree_joint_id joint, scree_joint_axis axis,
+                                             scree_joint_servo servo);
+SCREE_API scree_status scree_set_joint_pose_drive(scree_world* world, scree_joint_id joint,
+                                                  scree_joint_pose_drive drive);
+SCREE_API scree_status scree_set_joint_coupling(scree_world* world, scree_joint_id joint,
+                                                scree_joint_coupling coupling);
+
+SCREE_API scree_status scree_get_joints(const scree_world* world, scree_joint_id* joints, size_t capacity,
+                                        size_t* count);
+SCREE_API scree_status scree_get_joints_of(const scree_world* world, scree_body_id body, scree_joint_id* joints,
+                                           size_t capacity, size_t* count);
+/// All that can be set on a joint, as it stands now. Added, it makes the same joint.
+SCREE_API scree_status scree_get_joint_definition(const scree_world* world, scree_joint_id joint,
+                                                  scree_joint_definition* definition, size_t size);
+/// In these four, `axes` has one for each joint, or is null for the main axes.
+SCREE_API scree_status scree_get_joint_positions(const scree_world* world, const scree_joint_id* joints,
+                                                 const scree_joint_axis* axes, size_t count, float* positions);
+SCREE_API scree_status scree_get_joint_speeds(const scree_world* world, const scree_joint_id* joints,
+                                              const scree_joint_axis* axes, size_t count, float* speeds);
+SCREE_API scree_status scree_get_joint_targets(const scree_world* world, const scree_joint_id* joints,
+                                               const scree_joint_axis* axes, size_t count, float* targets);
+SCREE_API scree_status scree_set_joint_targets(scree_world* world, const scree_joint_id* joints,
+                                               const scree_joint_axis* axes, size_t count, const float* targets);
 
 // ---- Queries. A null filter is the default one. For no limit, a `max_distance` is INFINITY.
 

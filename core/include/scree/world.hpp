@@ -155,6 +155,10 @@ class SCREE_API World {
   void set_angular_velocity(BodyId body, const Vec3& angular_velocity);
   void set_state(BodyId body, const BodyState& state);
   void set_states(std::span<const BodyId> bodies, std::span<const BodyState> states);
+  /// Makes bodies as if they had just been added in their present states: it forgets their contacts, their joints'
+  /// forces and turns, their pending forces and their rest. Static ones are skipped. If no other body can move, the
+  /// steps that follow are those of a new world, to the bit. See docs/state.md.
+  void reset_bodies(std::span<const BodyId> bodies);
 
   // ---- Forces and impulses, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
 

@@ -1,6 +1,7 @@
 #include "ranks/migration_packet.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "state/checkpoint/continued.hpp"
 #include "step/body_editor.hpp"
@@ -49,12 +50,18 @@ bool read_packet(RankState& state, Decoder& in) {
   std::vector<Slot> slots;
   in.each("bodies", [&](std::size_t) { slots.push_back(read_body(state, in)); });
   std::vector<std::uint32_t> joints;
+  std::vector<std::pair<std::uint32_t, checkpoint::SavedCoupling>> couplings;
   in.each("joints", [&](std::size_t) {
     const auto ends = in.read<Ends>();
     auto saved = in.read<checkpoint::SavedJoint>();
     saved.bodies = slots_of(state.ids, ends);
     joints.push_back(checkpoint::add_joint(state.local.joints, state.bodies, saved).index);
+    if (saved.coupling) couplings.emplace_back(joints.back(), *saved.coupling);
   });
+  for (auto& [follower, coupling] : couplings) {
+    coupling.leader = coupling.leader < joints.size() ? joints[coupling.leader] : none;
+    checkpoint::add_coupling(state.local.joints, state.bodies, follower, coupling);
+  }
   in.each("disabled_pairs", [&](std::size_t) {
     const auto pair = in.read<std::array<GlobalId, 2>>();
     const auto [a, b] = slots_of(state.ids, {pair[0], pair[1]});
@@ -93,8 +100,13 @@ std::span<const Slot> Clusters::take(Slot slot) {
     members_.push_back(other);
   };
   join(slot);
+  const JointStore& store = state_.local.joints;
   for (std::size_t i = 0; i < members_.size(); ++i) {
-    state_.local.joints.graph().for_each(members_[i], [&](BodyGraph::Edge, Slot other) { join(other); });
+    store.graph().for_each(members_[i], [&](BodyGraph::Edge joint, Slot other) {
+      join(other);
+      store.for_each_coupled(joint,
+                             [&](std::uint32_t coupled) { std::ranges::for_each(store.joints[coupled].bodies, join); });
+    });
     state_.bodies.filters.for_each_switched_off(members_[i], join);
   }
   return members_;
@@ -120,6 +132,10 @@ Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
       if (goes_with(ids, slot, other)) switched_off.push_back({ids[slot].id, ids[other].id});
     });
   }
+  std::map<std::uint32_t, std::uint32_t> place_of;
+  for (std::uint32_t place = 0; place < joints.size(); ++place) {
+    if (store.joints[joints[place]].coupled) place_of[joints[place]] = place;
+  }
   return encode([&](Encoder& out) {
     out.count(slots.size());
     for (const Slot slot : slots) {
@@ -127,8 +143,19 @@ Bytes pack(RankState& state, History& history, std::span<const Slot> slots) {
           state.bodies.velocities[state.bodies.slots[slot].index].rest_time);
     }
     out.count(joints.size());
-    for (const std::uint32_t joint : joints)
-      out(ends_of(ids, store.joints[joint].bodies), checkpoint::describe_joint(store, joint));
+    for (const std::uint32_t joint : joints) {
+      checkpoint::SavedJoint saved = checkpoint::describe_joint(store, joint);
+      if (saved.coupling) {
+        // A joint with no dynamic body is in no cluster, and its coupling does nothing.
+        const auto leader = place_of.find(saved.coupling->leader);
+        if (leader == place_of.end()) {
+          saved.coupling.reset();
+        } else {
+          saved.coupling->leader = leader->second;
+        }
+      }
+      out(ends_of(ids, store.joints[joint].bodies), saved);
+    }
     out(switched_off, checkpoint::continuation_revision);
     for (const std::uint32_t joint : joints)
       checkpoint::visit_forces(store, joint, [&](const auto& field) { out(field); });

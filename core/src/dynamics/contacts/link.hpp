@@ -25,9 +25,11 @@ enum class BatchKind : std::uint8_t {
   Welds,
   Distances,
   SixAxes,
+  Posed,      ///< ball joints with a pose drive
+  Couplings,  ///< between two joints; never in a batch
 };
 constexpr std::size_t batch_kind_count = 7;  ///< of contacts
-constexpr std::size_t joint_kind_count = 7;
+constexpr std::size_t joint_kind_count = 8;
 
 inline bool is_joint(BatchKind kind) { return kind >= BatchKind::RoundPoints; }
 

@@ -21,7 +21,7 @@ void join_islands(std::span<const ContactList> lists, const JointList& joints, U
 
 namespace {
 
-/// Whether a joint is moved by a kinematic body or by its motor, however slowly.
+/// Whether a joint is moved by a kinematic body or by its motor or servo, however slowly.
 bool is_moved(const JointLink& link, const JointList& list, const JointStore& joints, const Bodies& bodies) {
   for (std::size_t side = 0; side < 2; ++side) {
     const JointedSource& source = list.source_of(link, side);
@@ -31,10 +31,7 @@ bool is_moved(const JointLink& link, const JointList& list, const JointStore& jo
   constexpr float slop = 1e-4F;  // of a radian, or of the smaller body's bounding radius
   const float radius =
       std::min(bodies.poses[link.hosts[0]].bounding_radius, bodies.poses[link.hosts[1]].bounding_radius);
-  for (std::size_t i = 0; i < joints.drives[link.joint].size(); ++i) {
-    if (joints.drives[link.joint][i].is_running(i < twist_drive ? slop * radius : slop)) return true;
-  }
-  return false;
+  return joints.is_running(link.joint, {slop * radius, slop});
 }
 
 /// A restlessness that keeps an island awake, however many of its bodies are at rest.

@@ -16,7 +16,8 @@ constexpr float unlimited = std::numeric_limits<float>::infinity();
 /// In the order of `JointKind`.
 enum class JointType : std::uint8_t { Ball, Hinge, Slider, Fixed, Distance, Generic };
 
-/// The limits, motor and spring of one axis, in groups of four floats.
+/// The limits, motor and spring of one axis, in groups of four floats. A servo or a pose drive is a motor with no speed
+/// here, which the solver steers by the joint's `JointControl`.
 struct alignas(16) Drive {
   float low = -unlimited;
   float high = unlimited;
@@ -40,13 +41,48 @@ struct alignas(16) Drive {
     return max_force > 0 && low < high &&
            ((speed > 0 && position + slop < high) || (speed < 0 && position - slop > low));
   }
+
+  friend bool operator==(const Drive&, const Drive&) = default;
 };
 
 /// Along the x, y and z of a joint's frame, and then about them.
 using Drives = std::array<Drive, 6>;
 constexpr std::size_t slide_drive = 0;  ///< also a distance joint's
 constexpr std::size_t twist_drive = 3;
-constexpr std::size_t cone_drive = 4;  ///< of a ball joint
+constexpr std::size_t cone_drive = 4;   ///< of a ball joint
+constexpr std::size_t pose_drives = 3;  ///< a ball joint's first, which act about the world's axes
+
+struct Servo {
+  float target = 0;
+  float max_speed = 0;
+
+  friend bool operator==(const Servo&, const Servo&) = default;
+};
+
+/// position = ratio × the leader's position + offset.
+struct Coupling {
+  std::uint32_t leader = none;
+  std::uint8_t drive = 0;
+  std::uint8_t leader_drive = 0;
+  double ratio = 1;
+  double offset = 0;
+
+  friend bool operator==(const Coupling&, const Coupling&) = default;
+};
+
+/// What few joints have. The flags of a `Joint` say which parts hold anything.
+struct JointControl {
+  std::array<Servo, 6> servos{};
+  Quat pose;  ///< these three are as in `JointPoseDrive`
+  float pose_stiffness = 0;
+  float pose_damping = 0;
+  Coupling coupling;
+  /// The joints that follow one leader are a list, by ascending index.
+  std::uint32_t first_follower = none;
+  std::uint32_t next_follower = none;
+
+  friend bool operator==(const JointControl&, const JointControl&) = default;
+};
 
 /// The part of a joint that every step reads and writes.
 struct alignas(64) JointLoad {
@@ -73,9 +109,15 @@ struct Joint {
   JointType type = JointType::Ball;
   std::uint8_t first_axis = 0;  ///< which of the user's axes is the frame's x
   bool collide_connected = false;
-  bool driven = false;   ///< whether any drive is not idle
-  bool powered = false;  ///< whether any has a motor or a spring
+  bool driven : 1 = false;   ///< whether any drive is not idle
+  bool powered : 1 = false;  ///< whether any has a motor or a spring
+  bool posed : 1 = false;    ///< whether it has a pose drive
+  bool coupled : 1 = false;  ///< whether it leads or follows another
+  std::uint8_t servos = 0;   ///< a bit for each drive that has one
+  float nearest_angle = 0;
 
+  [[nodiscard]] bool has_servo(std::size_t drive) const { return ((servos >> drive) & 1U) != 0; }
+  [[nodiscard]] bool has_control() const { return servos != 0 || posed || coupled; }
   [[nodiscard]] bool exists() const { return generation % 2 == 1; }
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/math/algebra.hpp"
 #include "model/bodies/pair_size.hpp"
+#include "model/joints/joint_state.hpp"
 #include "model/schema/checks.hpp"
 
 namespace scree::check {
@@ -52,79 +53,118 @@ std::array<Position, 3> axes_from(const Vec3& axis, const std::optional<Vec3>& y
   return {x, cross(z, x), z};
 }
 
-/// Fills in the drives of each kind of joint, and returns its axes in the world.
+using Triad = std::array<Position, 3>;
+
+/// Only the twist angle counts whole turns, so a generic joint that turns about y or z alone takes that axis for its x.
+std::uint8_t first_axis_of(const JointKind& kind) {
+  const auto* generic = std::get_if<GenericJoint>(&kind);
+  const auto turns = [&](std::size_t i) { return generic->angular[i].limits != JointLimits{0, 0}; };
+  if (generic == nullptr || turns(0) || turns(1) == turns(2)) return 0;
+  return turns(1) ? 1 : 2;
+}
+
+template <class Kind>
+Triad axes_of(const Kind& kind) {
+  if constexpr (requires { kind.y_axis; }) {
+    return axes_from(kind.axis, kind.y_axis);
+  } else if constexpr (requires { kind.axis; }) {
+    return axes_from(kind.axis);
+  } else {
+    return axes_from({1, 0, 0});
+  }
+}
+
+/// These two put the joint on its bodies, and set where its drives start.
+void place_in_world(NewJoint& made, const Bodies& bodies, const JointDefinition& definition, const Triad& axes) {
+  if (definition.nearest_angle != 0) fail("nearest_angle", "needs frames: a joint with anchors starts at zero");
+  Joint& joint = made.joint;
+  const std::array anchors{finite("anchor", definition.anchor),
+                           finite("second_anchor", definition.second_anchor.value_or(definition.anchor))};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Placement body(bodies, joint.bodies[side]);
+    joint.anchors[side] = body.to_local(anchors[side]);
+    joint.frames[side] = normalized(inverse(body.orientation) * frame_from(axes[0], axes[1]));
+  }
+  const Position gap = anchors[1] - anchors[0];
+  for (std::size_t i = 0; i < 3; ++i)
+    made.drives[i].start = static_cast<float>(joint.type == JointType::Distance ? length(gap) : dot(axes[i], gap));
+}
+
+void place_by_frames(NewJoint& made, const Bodies& bodies, const JointDefinition& definition, const Triad& axes) {
+  if (definition.anchor != Position{} || definition.second_anchor)
+    fail("frames", "take the place of the anchors, which must be left unset");
+  Joint& joint = made.joint;
+  check_each("frames", 2, [&](std::size_t side) {
+    const JointFrame& frame = (*definition.frames)[side];
+    joint.anchors[side] = finite("position", frame.position);
+    joint.frames[side] =
+        rotation("orientation", rotation("orientation", frame.orientation) * frame_from(axes[0], axes[1]));
+  });
+  for (std::size_t i = 0; i < made.drives.size(); ++i)
+    made.drives[i].start = static_cast<float>(axis_state(bodies, joint, i, 0).position);
+}
+
+/// Fills in the drives of each kind of joint.
 struct KindReader {
   NewJoint& made;
-  float distance;  ///< between the anchors
+  const Bodies& bodies;
   float slop;
-
-  using Axes = std::array<Position, 3>;
+  bool has_frames;
 
   template <class Settings>
-  void read(std::size_t drive, const std::string& prefix, const Settings& settings, const JointLimits& limits) const {
-    Drive& into = made.drives[drive];
-    into = with_limits(into, prefix + "limits", limits, made.joint.type);
-    into = with_motor(into, prefix + "motor", settings.motor);
-    into = with_spring(into, prefix + "spring", settings.spring);
+  void read(std::size_t drive, const std::string& prefix, const Settings& settings, const JointLimits& limits,
+            const char* limits_name = "limits") const {
+    set_limits(made, drive, prefix + limits_name, limits);
+    // The limits say which turn the angle starts on, and that is the default target.
+    if (Drive& twist = made.drives[drive]; drive == twist_drive && has_frames)
+      twist.start = twist.position = first_twist(bodies, made.joint, twist);
+    set_motor(made, drive, prefix + "motor", settings.motor);
+    set_spring(made, drive, prefix + "spring", settings.spring);
+    set_servo(made, drive, prefix + "servo", settings.servo);
+    if (settings.motor.max_force > 0 && settings.servo.max_force > 0)
+      fail(prefix + "servo", "an axis has either a motor or a servo");
   }
 
-  Axes operator()(const BallJoint& ball) const {
+  void operator()(const BallJoint& ball) const {
     constexpr float half_turn = std::numbers::pi_v<float>;
     if (positive("cone", ball.cone) > half_turn * 1.0001F) fail("cone", "must be at most π, got " + text_of(ball.cone));
     if (ball.cone < half_turn) made.drives[cone_drive].high = ball.cone;
-    made.drives[twist_drive] = with_limits({}, "twist", ball.twist, JointType::Ball);
-    return axes_from(ball.axis);
+    read(twist_drive, "", ball, ball.twist, "twist");
+    set_pose_drive(made, ball.pose_drive);
   }
 
-  Axes operator()(const HingeJoint& hinge) const {
-    read(twist_drive, "", hinge, hinge.limits);
-    return axes_from(hinge.axis);
-  }
+  void operator()(const HingeJoint& hinge) const { read(twist_drive, "", hinge, hinge.limits); }
 
-  Axes operator()(const SliderJoint& slider) const {
-    const Axes axes = axes_from(slider.axis);
-    made.drives.fill({.low = 0, .high = 0});
-    made.drives[slide_drive].start = offset_along(axes[0]);
+  void operator()(const SliderJoint& slider) const {
+    for (Drive& drive : made.drives) drive.low = drive.high = 0;
     read(slide_drive, "", slider, slider.limits);
-    return axes;
   }
 
-  Axes operator()(const FixedJoint& /*fixed*/) const { return axes_from({1, 0, 0}); }
+  void operator()(const FixedJoint& /*fixed*/) const {}
 
-  Axes operator()(const DistanceJoint& joint) const {
-    made.drives[slide_drive].start = distance;
+  void operator()(const DistanceJoint& joint) const {
     read(slide_drive, "", joint, joint.limits.value_or(JointLimits{}));
-    if (!joint.limits && made.drives[slide_drive].is_idle()) {
-      if (distance < slop) fail("second_anchor", "a rod's anchors must be apart; a ball joint holds them together");
-      made.drives[slide_drive].low = made.drives[slide_drive].high = distance;
-    }
-    return axes_from({1, 0, 0});
+    Drive& rod = made.drives[slide_drive];
+    if (joint.limits || !rod.is_idle()) return;
+    if (rod.start < slop)
+      fail(has_frames ? "frames" : "second_anchor", "a rod's anchors must be apart; a ball joint holds them together");
+    rod.low = rod.high = rod.start;
   }
 
-  /// Only the twist angle counts whole turns, so a joint that turns about y or z alone takes that axis for its x.
-  Axes operator()(const GenericJoint& generic) const {
-    Axes axes = axes_from(generic.axis, generic.y_axis);
-    const auto turns = [&](std::size_t i) { return generic.angular[i].limits != JointLimits{0, 0}; };
-    if (!turns(0) && turns(1) != turns(2)) made.joint.first_axis = turns(1) ? 1 : 2;
+  void operator()(const GenericJoint& generic) const {
     for (std::size_t i = 0; i < 3; ++i) {
       const std::size_t drive = (i + 3 - made.joint.first_axis) % 3;
       const std::string index = std::string("[").append(std::to_string(i)).append("].");
-      made.drives[drive].start = offset_along(axes[i]);
       read(drive, "linear" + index, generic.linear[i], generic.linear[i].limits);
       read(drive + 3, "angular" + index, generic.angular[i], generic.angular[i].limits);
     }
-    std::rotate(axes.begin(), axes.begin() + made.joint.first_axis, axes.end());
-    return axes;
-  }
-
-  [[nodiscard]] float offset_along(const Position& axis) const {
-    return static_cast<float>(dot(axis, made.joint.anchors[1] - made.joint.anchors[0]));
   }
 };
 
 }  // namespace
 
-NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDefinition& definition) {
+NewJoint joint(const JointStore& store, const Bodies& bodies, const Tolerances& tolerances,
+               const JointDefinition& definition) {
   NewJoint made;
   Joint& joint = made.joint;
   joint.bodies = {joint_end(bodies, "first", definition.first), joint_end(bodies, "second", definition.second)};
@@ -132,71 +172,21 @@ NewJoint joint(const Bodies& bodies, const Tolerances& tolerances, const JointDe
     fail("second", joint.bodies[0] == none ? "a joint needs a body, but both handles are empty"
                                            : "is the same body as first: a body cannot be jointed to itself");
   }
-  joint.anchors = {finite("anchor", definition.anchor),
-                   finite("second_anchor", definition.second_anchor.value_or(definition.anchor))};
   joint.type = static_cast<JointType>(definition.kind.index());
+  joint.first_axis = first_axis_of(definition.kind);
   set_options(made, definition);
 
-  const auto distance = static_cast<float>(length(joint.anchors[1] - joint.anchors[0]));
+  Triad axes = std::visit([](const auto& kind) { return axes_of(kind); }, definition.kind);
+  std::rotate(axes.begin(), axes.begin() + joint.first_axis, axes.end());
+  (definition.frames ? place_by_frames : place_in_world)(made, bodies, definition, axes);
+
   const auto radius_of = [&](Slot slot) {
     return radius_or_endless(slot == none ? 0 : bodies.poses[bodies.slots[slot].index].bounding_radius);
   };
   const float slop = Tolerances::slop(tolerances.size(radius_of(joint.bodies[0]), radius_of(joint.bodies[1])));
-  const std::array<Position, 3> axes = std::visit(KindReader{made, distance, slop}, definition.kind);
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Placement body(bodies, joint.bodies[side]);
-    joint.anchors[side] = body.to_local(joint.anchors[side]);
-    joint.frames[side] = normalized(inverse(body.orientation) * frame_from(axes[0], axes[1]));
-  }
+  std::visit(KindReader{made, bodies, slop, definition.frames.has_value()}, definition.kind);
+  if (definition.coupling) made.control.coupling = coupling(store, bodies, made, none, *definition.coupling);
   return made;
-}
-
-void set_options(NewJoint& made, const JointDefinition& options) {
-  schema::checked(options);
-  made.load.break_force = options.break_force;
-  made.load.break_torque = options.break_torque;
-  made.joint.collide_connected = options.collide_connected;
-  made.joint.user_data = options.user_data;
-}
-
-Drive with_limits(Drive drive, const std::string& field, const JointLimits& limits, JointType type) {
-  drive.low = limits.low == -unlimited ? limits.low : finite(field + ".low", limits.low);
-  drive.high = limits.high == unlimited ? limits.high : finite(field + ".high", limits.high);
-  if (drive.low > drive.high) {
-    fail(field, "low must not be above high, got " + text_of(drive.low) + " and " + text_of(drive.high));
-  }
-  if (type == JointType::Distance && drive.high <= 0) {
-    fail(field + ".high", "a distance must be positive, got " + text_of(drive.high));
-  }
-  // A distance cannot pass through zero, so a limit there could only stop the anchors as they swing past each other.
-  if (type == JointType::Distance && drive.low <= 0) drive.low = -unlimited;
-  return drive;
-}
-
-Drive with_motor(Drive drive, const std::string& field, const JointMotor& motor) {
-  schema::checked(motor, field);
-  drive.speed = motor.velocity;
-  drive.max_force = motor.max_force;
-  return drive;
-}
-
-Drive with_spring(Drive drive, const std::string& field, const JointSpring& spring) {
-  schema::checked(spring, field);
-  drive.stiffness = spring.stiffness;
-  drive.damping = spring.damping;
-  drive.target = finite(field + ".target", spring.target.value_or(drive.start));
-  return drive;
-}
-
-std::size_t axis(const Joint& joint, JointAxis axis) {
-  if (joint.type == JointType::Fixed) fail("axis", "a fixed joint has none", ErrorCode::Unsuitable);
-  if (joint.type != JointType::Generic) {
-    if (axis != JointAxis::Main) fail("axis", "must be Main, except for a generic joint", ErrorCode::Unsuitable);
-    return joint.type == JointType::Ball || joint.type == JointType::Hinge ? twist_drive : slide_drive;
-  }
-  if (axis < JointAxis::AlongX || axis > JointAxis::AboutZ) fail("axis", "must name one of a generic joint's six");
-  const auto index = static_cast<std::size_t>(axis) - 1;
-  return index / 3 * 3 + (index + 3 - joint.first_axis) % 3;
 }
 
 }  // namespace scree::check

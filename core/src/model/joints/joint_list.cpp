@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace scree {
@@ -28,6 +29,15 @@ struct Ends {
   [[nodiscard]] BodyIndex host(std::size_t side) const { return dynamic[side] ? indices[side] : owner; }
 };
 
+/// A dynamic body of an awake joint and one of its leader's. There are none if it follows no joint that is awake.
+std::optional<std::array<BodyIndex, 2>> coupled_hosts(std::uint32_t follower, const JointStore& store,
+                                                      const Bodies& bodies) {
+  const std::uint32_t leader = store.leader_of(follower);
+  if (leader == none) return {};
+  const std::array hosts{Ends(store.joints[follower], bodies).owner, Ends(store.joints[leader], bodies).owner};
+  return bodies.is_awake(hosts[1]) ? std::optional(hosts) : std::nullopt;
+}
+
 BatchKind batch_kind_for(const Joint& joint, const Ends& ends, const Bodies& bodies) {
   const auto is_round = [&](std::size_t side) {
     if (!ends.dynamic[side]) return true;
@@ -36,6 +46,7 @@ BatchKind batch_kind_for(const Joint& joint, const Ends& ends, const Bodies& bod
   };
   switch (joint.type) {
     case JointType::Ball:
+      if (joint.posed) return BatchKind::Posed;
       if (joint.driven) return BatchKind::Cones;
       return is_round(0) && is_round(1) ? BatchKind::RoundPoints : BatchKind::Points;
     case JointType::Hinge:
@@ -60,12 +71,13 @@ JointList::JointList(Memory* memory)
       link_starts_(memory),
       jointed_starts_(memory),
       awake_(memory),
-      jointed_of_(memory) {}
+      jointed_of_(memory),
+      link_of_(memory) {}
 
 // A counting sort. A tile's count goes at [tile + 2] and its cursor at [tile + 1], which leaves its start at [tile].
 void JointList::update(JointStore& store, const Bodies& bodies) {
   any_overloaded = false;
-  for (Articulation& articulation : articulations.all) articulation.touches = 0;
+  articulations.forget_contacts();
   if (!store.changed) return;
   links.clear();
   sources.clear();
@@ -74,7 +86,8 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
     tiles_ = bodies.tiles();
     const std::size_t most_jointed = std::min(2 * store.size(), store.size() + bodies.size());
     awake_.reserve(store.size());
-    links.reserve(store.size());
+    links.reserve(store.size() + store.coupling_count());
+    link_of_.resize(store.coupling_count() == 0 ? 0 : store.joints.size());
     sources.reserve(most_jointed);
     jointed_bodies.reserve(most_jointed);
     poses.reserve(most_jointed);
@@ -90,6 +103,8 @@ void JointList::update(JointStore& store, const Bodies& bodies) {
     jointed_bodies.resize(sources.size());
     poses.resize(sources.size());
     for (const std::uint32_t number : awake_) enter(number, store.joints[number], bodies);
+    for (std::size_t i = 0; store.coupling_count() != 0 && i < awake_.size(); ++i)
+      enter_coupling(awake_[i], store, bodies);
     for (const JointedSource& source : sources) jointed_of_[source.host] = none;
   }
   articulations.find(*this, store, bodies);
@@ -110,6 +125,8 @@ void JointList::count(const JointStore& store, const Bodies& bodies) {
     if (!bodies.is_awake(ends.owner)) continue;
     awake_.push_back(number);
     ++link_starts_[tiles_.tile_of(ends.owner) + 2];
+    if (const auto hosts = coupled_hosts(number, store, bodies))
+      ++link_starts_[tiles_.tile_of(std::ranges::min(*hosts)) + 2];
     for (std::size_t side = 0; side < 2; ++side) {
       if (ends.dynamic[side] && std::exchange(jointed_of_[ends.indices[side]], counted) == counted) continue;
       ++jointed_starts_[tiles_.tile_of(ends.host(side)) + 2];
@@ -140,7 +157,20 @@ void JointList::enter(std::uint32_t number, const Joint& joint, const Bodies& bo
     }
     if (tiles_.tile_of(ends.host(0)) != tiles_.tile_of(ends.host(1))) sources[jointed_body].on_border = true;
   }
-  links[link_starts_[tiles_.tile_of(ends.owner) + 1]++] = link;
+  const std::uint32_t place = link_starts_[tiles_.tile_of(ends.owner) + 1]++;
+  links[place] = link;
+  if (joint.coupled) link_of_[number] = place;
+}
+
+void JointList::enter_coupling(std::uint32_t follower, const JointStore& store, const Bodies& bodies) {
+  const auto hosts = coupled_hosts(follower, store, bodies);
+  if (!hosts) return;
+  JointLink link{.joint = follower, .kind = BatchKind::Couplings, .articulated = true, .hosts = *hosts};
+  for (std::size_t side = 0; side < 2; ++side) {
+    link.ends[side].jointed_body = jointed_of_[link.hosts[side]];
+    sources[link.ends[side].jointed_body].on_border |= tiles_.tile_of(link.hosts[0]) != tiles_.tile_of(link.hosts[1]);
+  }
+  links[link_starts_[tiles_.tile_of(std::ranges::min(link.hosts)) + 1]++] = link;
 }
 
 }  // namespace scree

@@ -52,6 +52,7 @@ struct alignas(32) JointedBody {
 /// Whether a dynamic body's inertia in world axes changes as it turns.
 inline bool tumbles(Traits traits) { return traits.has(Traits::Anisotropic) && !traits.any_angular_lock(); }
 
+/// A joint, or a coupling. That has its follower's `joint`, and ties a body of each of the two into one island.
 struct alignas(16) JointLink {
   struct End {
     Vec3 arm;  ///< from the body's centre to the anchor, in the frame of the body's shape
@@ -63,6 +64,8 @@ struct alignas(16) JointLink {
   BatchKind kind = BatchKind::Points;
   bool articulated = false;          ///< whether an articulation solves it, and not a batch
   std::array<BodyIndex, 2> hosts{};  ///< the `JointedSource::host` of each end
+
+  [[nodiscard]] bool is_coupling() const { return kind == BatchKind::Couplings; }
 };
 
 /// Undoes a solve: clears a joint's forces, and restores the positions of its axes.
@@ -99,6 +102,9 @@ class JointList {
 
   [[nodiscard]] std::span<Articulation> articulations_in(std::uint32_t tile);
 
+  /// The place in `links` of a joint that is coupled to another there.
+  [[nodiscard]] std::uint32_t link_of(std::uint32_t joint) const { return link_of_[joint]; }
+
   /// Makes the list afresh if `store.changed`.
   void update(JointStore& store, const Bodies& bodies);
 
@@ -108,12 +114,14 @@ class JointList {
   }
   void count(const JointStore& store, const Bodies& bodies);
   void enter(std::uint32_t index, const Joint& joint, const Bodies& bodies);
+  void enter_coupling(std::uint32_t follower, const JointStore& store, const Bodies& bodies);
 
   Tiling tiles_;
   Buffer<std::uint32_t> link_starts_;
   Buffer<std::uint32_t> jointed_starts_;
   Buffer<std::uint32_t> awake_;       ///< joints
   Buffer<std::uint32_t> jointed_of_;  ///< by body index; `none` between updates
+  Buffer<std::uint32_t> link_of_;     ///< by joint, if any is coupled
 };
 
 }  // namespace scree

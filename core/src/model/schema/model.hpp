@@ -79,13 +79,27 @@ constexpr void declare(Of<JointSpring>, auto&& field, auto&... spring) {
   field({3, "target"}, spring.target...);
 }
 
-/// The options that every kind of joint has. Its bodies, anchors and kind take another form in each format.
+constexpr void declare(Of<JointServo>, auto&& field, auto&... servo) {
+  field({1, "target"}, servo.target...);
+  field({2, "max_force", "", {.least = 0, .allows_infinity = true}}, servo.max_force...);
+  field({3, "max_speed", "", {.least = 0, .allows_infinity = true}}, servo.max_speed...);
+}
+
+constexpr void declare(Of<JointPoseDrive>, auto&& field, auto&... drive) {
+  field({1, "target"}, drive.target...);
+  field({2, "stiffness", "N·m/rad", not_negative}, drive.stiffness...);
+  field({3, "damping", "N·m·s/rad", not_negative}, drive.damping...);
+  field({4, "max_torque", "N·m", {.least = 0, .allows_infinity = true}}, drive.max_torque...);
+}
+
+/// The options that every kind of joint has. Its bodies, place, kind and coupling take another form in each format.
 constexpr void declare(Of<JointDefinition>, auto&& field, auto&... joint) {
   constexpr Range breaking_load{.least = 0, .most = std::numeric_limits<double>::infinity(), .excludes_least = true};
   field({1, "break_force", "N", breaking_load}, joint.break_force...);
   field({2, "break_torque", "N·m", breaking_load}, joint.break_torque...);
   field({3, "collide_connected"}, joint.collide_connected...);
   field({4, "user_data"}, joint.user_data...);
+  field({100, "nearest_angle", "rad"}, joint.nearest_angle...);
 }
 
 // ---- Worlds

@@ -1,15 +1,16 @@
 // Joints by the index in their handles.
-#include "model/joints/joint_checks.hpp"
+#include "model/joints/joint_settings.hpp"
 #include "state/checkpoint/sections.hpp"
 
 namespace scree::checkpoint {
 namespace {
 
-Drive drive_of(const SavedAxis& axis, JointType type) {
-  Drive drive{.start = check::finite("start", axis.start), .position = axis.position};
-  drive = check::with_limits(drive, "limits", axis.limits, type);
-  drive = check::with_motor(drive, "motor", axis.motor);
-  return check::with_spring(drive, "spring", {axis.stiffness, axis.damping, axis.target});
+void read_axis(NewJoint& made, std::size_t drive, const SavedAxis& axis) {
+  made.drives[drive] = {.start = check::finite("start", axis.start), .position = axis.position};
+  check::set_limits(made, drive, "limits", axis.limits);
+  check::set_motor(made, drive, "motor", axis.motor);
+  check::set_spring(made, drive, "spring", {axis.stiffness, axis.damping, axis.target});
+  if (axis.servo) check::set_servo(made, drive, "servo", *axis.servo);
 }
 
 NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
@@ -30,36 +31,44 @@ NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
                           .first_axis = saved.first_axis},
                 .load = {.force = saved.reaction.force, .torque = saved.reaction.torque}};
   check::set_options(made, saved.options);
-  check_each("axes", saved.axes.size(), [&](std::size_t i) { made.drives[i] = drive_of(saved.axes[i], type); });
+  check_each("axes", saved.axes.size(), [&](std::size_t i) { read_axis(made, i, saved.axes[i]); });
+  if (saved.pose_drive) check::set_pose_drive(made, *saved.pose_drive);
   return made;
 }
 
 }  // namespace
 
 SavedJoint describe_joint(const JointStore& joints, std::size_t index) {
-  const Joint& joint = joints.joints[index];
-  const Drives& drives = joints.drives[index];
-  const JointLoad& load = joints.loads[index];
+  const NewJoint copy = joints.copy_of(static_cast<std::uint32_t>(index));
+  const Joint& joint = copy.joint;
   SavedJoint saved{.kind = static_cast<std::uint8_t>(joint.type),
                    .bodies = joint.bodies,
                    .anchors = joint.anchors,
                    .frames = joint.frames,
                    .first_axis = joint.first_axis,
-                   .options = {.break_force = load.break_force,
-                               .break_torque = load.break_torque,
-                               .collide_connected = joint.collide_connected,
-                               .user_data = joint.user_data},
-                   .reaction = {load.force, load.torque}};
-  for (std::size_t i = 0; i < drives.size(); ++i) {
-    const Drive& d = drives[i];
-    saved.axes[i] = {{d.low, d.high}, {d.speed, d.max_force}, d.stiffness, d.damping, d.target, d.start, d.position};
+                   .options = options_of(copy),
+                   .reaction = {copy.load.force, copy.load.torque}};
+  for (std::size_t i = 0; i < copy.drives.size(); ++i) {
+    const Drive& d = copy.drives[i];
+    saved.axes[i] = {{d.low, d.high}, motor_of(copy, i), d.stiffness, d.damping, d.target, d.start, d.position};
+    if (joint.has_servo(i)) saved.axes[i].servo = servo_of(copy, i);
   }
+  if (joint.posed) saved.pose_drive = pose_drive_of(copy);
+  if (const auto c = coupling_of(joints, static_cast<std::uint32_t>(index)))
+    saved.coupling = SavedCoupling{c->leader.index, c->ratio, c->offset.value_or(0), c->axis, c->leader_axis};
   return saved;
 }
 
 JointId add_joint(JointStore& joints, const Bodies& bodies, const SavedJoint& saved) {
-  joints.reserve(1);
-  return joints.add(joint_of(bodies, saved));
+  const NewJoint made = joint_of(bodies, saved);
+  joints.reserve(1, made.joint.has_control());
+  return joints.add(made);
+}
+
+void add_coupling(JointStore& joints, const Bodies& bodies, std::uint32_t follower, const SavedCoupling& saved) {
+  const JointId leader = saved.leader < joints.joints.size() ? joints.id_of(saved.leader) : JointId{};
+  joints.couple(follower, check::coupling(joints, bodies, joints.copy_of(follower), follower,
+                                          {leader, saved.ratio, saved.offset, saved.axis, saved.leader_axis}));
 }
 
 void write_joints(Encoder& out, const JointStore& joints) {
@@ -75,13 +84,17 @@ void write_joints(Encoder& out, const JointStore& joints) {
 
 void read_joints(Decoder& in, JointStore& joints, const Bodies& bodies) {
   SpareIndices spare;
+  std::vector<std::pair<std::uint32_t, SavedCoupling>> couplings;
   in.each("joints", [&](std::size_t index) {
     const auto generation = in.read<std::uint32_t>();
     spare.add(generation % 2 == 0);
     if (generation % 2 == 0) return joints.skip_index(generation);
-    add_joint(joints, bodies, in.read<SavedJoint>());
+    const auto saved = in.read<SavedJoint>();
+    add_joint(joints, bodies, saved);
     joints.joints[index].generation = generation;
+    if (saved.coupling) couplings.emplace_back(index, *saved.coupling);
   });
+  for (const auto& [follower, coupling] : couplings) add_coupling(joints, bodies, follower, coupling);
   const std::vector<std::uint32_t> free_indices = spare.read_free_list(in, "free_joints");
   if (joints.size() + free_indices.size() != joints.joints.size()) check::fail("free_joints", "must list them all");
   for (auto index = free_indices.rbegin(); index != free_indices.rend(); ++index) joints.release(*index);

@@ -78,6 +78,15 @@ struct SavedAxis {
   float target = 0;
   float start = 0;
   float position = 0;
+  std::optional<JointServo> servo;
+};
+
+struct SavedCoupling {
+  std::uint32_t leader = no_index;  ///< in a migration packet, its place among the packet's joints
+  double ratio = 1;
+  double offset = 0;
+  JointAxis axis = JointAxis::Main;
+  JointAxis leader_axis = JointAxis::Main;
 };
 
 struct SavedJoint {
@@ -89,6 +98,8 @@ struct SavedJoint {
   std::array<SavedAxis, 6> axes;
   JointDefinition options;  ///< but for its bodies, anchors and kind
   JointReaction reaction;
+  std::optional<JointPoseDrive> pose_drive;
+  std::optional<SavedCoupling> coupling;
 };
 
 struct SavedPoint {
@@ -148,10 +159,16 @@ void declare(Of<checkpoint::SavedMaterialPair>, auto&& field, auto& p) { version
 
 void declare(Of<checkpoint::SavedAxis>, auto&& field, auto& a) {
   version_1_fields(field, a.limits.low, a.limits.high, a.motor, a.stiffness, a.damping, a.target, a.start, a.position);
+  field({100}, a.servo);
+}
+void declare(Of<checkpoint::SavedCoupling>, auto&& field, auto& c) {
+  version_1_fields(field, c.leader, c.ratio, c.offset, c.axis, c.leader_axis);
 }
 void declare(Of<JointReaction>, auto&& field, auto& r) { version_1_fields(field, r.force, r.torque); }
 void declare(Of<checkpoint::SavedJoint>, auto&& field, auto& j) {
   version_1_fields(field, j.kind, j.bodies, j.anchors, j.frames, j.first_axis, j.axes, j.options, j.reaction);
+  field({100}, j.pose_drive);
+  field({101}, j.coupling);
 }
 void declare(Of<JointEvent>, auto&& field, auto& e) {
   version_1_fields(field, e.joint, e.first, e.second, e.cause, e.reaction, e.user_data);

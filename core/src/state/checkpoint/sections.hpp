@@ -26,7 +26,9 @@ void read_material_pairs(Decoder& in, SurfaceOverrides& overrides);
 void write_joints(Encoder& out, const JointStore& joints);
 void read_joints(Decoder& in, JointStore& joints, const Bodies& bodies);
 SavedJoint describe_joint(const JointStore& joints, std::size_t index);
+/// It leaves out the coupling, whose leader may come later.
 JointId add_joint(JointStore& joints, const Bodies& bodies, const SavedJoint& saved);
+void add_coupling(JointStore& joints, const Bodies& bodies, std::uint32_t follower, const SavedCoupling& saved);
 
 void write_sleep(Encoder& out, const Bodies& bodies);
 void read_sleep(Decoder& in, Bodies& bodies, RestingBodies& resting, const JointStore& joints);

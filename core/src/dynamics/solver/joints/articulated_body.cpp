@@ -46,12 +46,13 @@ Quatd tumble(Vec3d& momentum, const Vec3d& inverse_moments, double substep) {
 
 }  // namespace
 
-ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> split_body,
+ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> split_pieces,
                                  const SolverContext& context)
     : pieces(member.pieces),
-      split_body_(split_body),
       jointed_body_(member.jointed_body),
-      body_(context.joint_list.sources[jointed_body_].body) {
+      body_(context.joint_list.sources[jointed_body_].body),
+      split_body_(std::ranges::lower_bound(split_pieces, body_, {}, &Proxy::split_body),
+                  std::ranges::upper_bound(split_pieces, body_, {}, &Proxy::split_body)) {
   const Bodies& bodies = context.bodies;
   const JointedSource& source = context.joint_list.sources[jointed_body_];
   const BodyIndex index = source.index;
@@ -70,7 +71,7 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
   mobility_ = vector_cast<double>(bodies.traits[index].linear_freedom()) * inverse_mass;
   const AngularFrame& frame = context.solver.frames[body_];
   solver_axes_ = basis_of(widened(frame.axes));
-  roots_ = vector_cast<double>(frame.roots) * (split_body.empty() ? 1 : std::sqrt(double{split_body[0].share}));
+  roots_ = vector_cast<double>(frame.roots) * (split_body_.empty() ? 1 : std::sqrt(double{split_body_[0].share}));
   inverse_root_ = rotate_diagonal(solver_axes_, roots_);
   has_locks_ = bodies.traits[index].locks != 0;
   tumbles_ = tumbles(bodies.traits[index]);
@@ -207,6 +208,12 @@ double ArticulatedBody::advance(double substep, SolverBodies& solver) {
   // slender link that has turned would seem to have spun fast about its old axis.
   add_to(solver.displacement, {{}, (as_displacement(first_spin + scaled(tumbled_)) * 0.5 - tumbled_) * substep});
   return (length_squared(tumbled_) - length_squared(std::exchange(velocity.angular, tumbled_))) / 2;
+}
+
+void ArticulatedBody::follow(const JointList& list) {
+  const JointedPose& moved = list.poses[jointed_body_];
+  pose = {widened(moved.orientation), vector_cast<double>(moved.shift)};
+  if (tumbles_) inverse_root_ = rotate_diagonal(basis_of(pose.orientation * principal_), roots_);
 }
 
 void ArticulatedBody::store(JointList& list) const {

@@ -41,8 +41,8 @@ struct GeometricStiffness {
 /// solver body, and `read` and `write` keep the two in step.
 class ArticulatedBody {
  public:
-  /// `split_body` is empty unless the solver has split the body among its contacts.
-  ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> split_body, const SolverContext& context);
+  /// `split_pieces` are those of all the bodies that the solver has split among their contacts.
+  ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> split_pieces, const SolverContext& context);
 
   Position centre;  ///< of mass, when the step began
   BodyPose pose;
@@ -110,6 +110,8 @@ class ArticulatedBody {
   double advance(double substep, SolverBodies& solver);
   /// Stores the pose in the `JointList`, for `settle_joints`.
   void store(JointList& list) const;
+  /// For a body that batches move: takes its pose from there.
+  void follow(const JointList& list);
 
  private:
   [[nodiscard]] Motion6 yielded(const Motion6& change) const {
@@ -119,9 +121,9 @@ class ArticulatedBody {
   [[nodiscard]] Vec3d as_displacement(const Vec3d& turn) const;
   void add_to(Buffer<Twist>& twists, const Motion6& change) const;
 
-  std::span<const Proxy> split_body_;
   std::uint32_t jointed_body_;
   std::uint32_t body_;
+  std::span<const Proxy> split_body_;  ///< empty unless it is split
   bool tumbles_ = false;
   bool has_locks_ = false;
   bool is_steadied_ = false;

@@ -15,6 +15,7 @@ constexpr Drive locked_drive{.low = 0, .high = 0};
 /// In `JointLoad::forces`, after those of the axes.
 constexpr std::size_t excess_slot = 6;
 constexpr std::size_t pull_slot = 7;
+constexpr std::size_t first_pose_axis = 3;
 
 template <class Visit>
 void with_geometry(BatchKind kind, const Visit& visit) {
@@ -24,6 +25,8 @@ void with_geometry(BatchKind kind, const Visit& visit) {
       return visit(std::type_identity<baseline::PointGeometry<double>>{});
     case BatchKind::Cones:
       return visit(std::type_identity<baseline::ConeGeometry<double>>{});
+    case BatchKind::Posed:
+      return visit(std::type_identity<baseline::PosedGeometry<double>>{});
     case BatchKind::Hinges:
       return visit(std::type_identity<baseline::HingeGeometry<double>>{});
     case BatchKind::Welds:
@@ -40,7 +43,8 @@ void with_geometry(BatchKind kind, const Visit& visit) {
 ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<ArticulatedBody> bodies,
                                    std::span<ArticulatedAxis> all_axes, const SolverContext& context)
     : axes_(all_axes.subspan(plan.axes.first, plan.axes.size())),
-      bodies_{&bodies[plan.members[0]], &bodies[plan.members[1]]} {
+      bodies_{&bodies[plan.members[0]], &bodies[plan.members[1]]},
+      substep_(context.step.substep) {
   for (ArticulatedAxis& axis : axes_) {
     std::construct_at(&axis, AxisLaw(locked_drive, 0));
     axis.bodies = bodies_;
@@ -77,12 +81,73 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
   });
   for (std::size_t i = 0, axis = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++axis) {
     const Drive& drive = context.joints.drives[index_][drives_[i]];
-    axes_[axis].law = AxisLaw(drive, load.forces[axis]);
+    axes_[axis].law = AxisLaw(drive, load.forces[slot_of(axis)]);
     axes_[axis].position = drive.position;
+  }
+  if (joint.posed) {
+    const Quat target = pose_between_frames(joint, context.joints.controls[index_]);
+    pose_target_ = normalized(Quatd{target.x, target.y, target.z, target.w});
+    for (std::size_t i = 0; i < pose_drives; ++i)
+      axes_[first_pose_axis + i].impulse = context.joints.drives[index_][i].motor_force * substep_;
   }
   place();
   if (kind_ == BatchKind::Distances) axes_[0].size += axes_[0].position;
   if (plan.in_loop) make_elastic(arms, context.step);
+  if (!context.joints.controls.empty()) choose_weighing(joint, plan.in_loop, context);
+}
+
+/// A pose drive's axes have no limits, and so no forces to keep but those in their drives. They share a spare slot.
+std::size_t ArticulatedJoint::slot_of(std::size_t axis) const {
+  if (kind_ != BatchKind::Posed || axis < first_pose_axis) return axis;
+  return axis < first_pose_axis + pose_drives ? 5 : axis - pose_drives;
+}
+
+/// A servo must be able to stop all that is held rigid beyond it. But on a loop, or through a coupling, another drive
+/// may move the same parts, and must not seem to block it.
+void ArticulatedJoint::choose_weighing(const Joint& joint, bool in_loop, const SolverContext& context) const {
+  using enum ArticulatedAxis::Weighing;
+  for (std::size_t i = 0; i < drives_.size(); ++i) {
+    ArticulatedAxis& axis = axes_.last(drives_.size())[i];
+    const bool is_servo = joint.has_servo(drives_[i]);
+    if (axis.law.is_locked()) continue;
+    if (in_loop || joint.coupled || (joint.posed && joint.servos != 0)) {
+      axis.weighing = is_servo ? Yielding : Free;
+    } else if (!context.joints.drives[index_][drives_[i]].is_powered()) {
+      axis.weighing = Free;
+    }
+  }
+}
+
+const ArticulatedAxis& ArticulatedJoint::axis_of(std::size_t drive) const {
+  return axes_.last(drives_.size())[static_cast<std::size_t>(std::ranges::find(drives_, drive) - drives_.begin())];
+}
+
+void ArticulatedJoint::steer(const SolverContext& context) const {
+  if (index_ == none || !context.joints.joints[index_].has_control()) return;
+  const JointControl& control = context.joints.controls[index_];
+  const Drives& drives = context.joints.drives[index_];
+  for (std::size_t i = 0; i < drives_.size(); ++i) {
+    if (!context.joints.joints[index_].has_servo(drives_[i])) continue;
+    ArticulatedAxis& axis = axes_.last(drives_.size())[i];
+    axis.law.steer(servo_speed(control.servos[drives_[i]], drives[drives_[i]], axis.position, axis.burden,
+                               context.step.longest_dt));
+  }
+  if (kind_ != BatchKind::Posed) return;
+  const std::span<ArticulatedAxis> turns = axes_.subspan(first_pose_axis, pose_drives);
+  Vec3d pull;
+  Vec3d last;
+  double response = 0;
+  for (std::size_t i = 0; i < pose_drives; ++i) {
+    const ArticulatedAxis& axis = turns[i];
+    component(pull, i) = -(control.pose_stiffness * axis.position + control.pose_damping * axis.last_speed) * substep_;
+    component(last, i) = axis.last_impulse;
+    for (std::size_t side = 0; side < 2; ++side)
+      response += bodies_[side]->moves() ? length_squared(axis.jacobian[side].angular) / pose_drives : 0;
+  }
+  const double drag = (control.pose_damping + control.pose_stiffness * substep_) * substep_;
+  const std::array bounds = share_torque(pull, last, drag * response, drives[0].max_force * substep_);
+  for (std::size_t i = 0; i < pose_drives; ++i)
+    turns[i].law.pull(turns[i].position, control.pose_stiffness, control.pose_damping, bounds[i], substep_);
 }
 
 /// Each axis is an overdamped spring, on which its bodies would ring at 32 radians a substep. Any stiffer, and the
@@ -122,10 +187,18 @@ void ArticulatedJoint::locate(BodyPose ArticulatedBody::*when) {
   const Vec3d arm_b = rotate((b.*when).orientation, local_arms_[1]);
   const Vec3d gap = ((b.centre - a.centre) + (arm_b - arm_a)) + ((b.*when).shift - (a.*when).shift);
   Geometry geometry;
+  if constexpr (requires { geometry.target; }) geometry.target = pose_target_;
   for (std::size_t i = 0; i < Geometry::count; ++i) geometry.position[i] = axes_[i].position;
   geometry.place(gap, (a.*when).orientation * frames_[0], (b.*when).orientation * frames_[1]);
   for (std::size_t i = 0; i < Geometry::count; ++i) axes_[i].next_position = geometry.position[i];
-  if (when == &ArticulatedBody::next) return;
+  if (when == &ArticulatedBody::next) {
+    // A pose drive acts on the spin itself, so its axes follow no arc.
+    if constexpr (requires { geometry.target; }) {
+      for (ArticulatedAxis& axis : axes_.subspan(first_pose_axis, pose_drives))
+        axis.next_position = axis.position + axis.speed() * substep_;
+    }
+    return;
+  }
 
   arms_ = {Geometry::carried ? arm_a + gap : arm_a, arm_b};
   for (std::size_t i = 0; i < Geometry::count; ++i) axes_[i].position = geometry.position[i];
@@ -182,6 +255,17 @@ void ArticulatedJoint::end_substep() {
   for (const ArticulatedAxis& axis : axes_) total_angular_impulse_ += axis.about * axis.impulse;
 }
 
+void ArticulatedJoint::add_to_reaction(const ArticulatedAxis& axis, double impulse) {
+  total_impulse_ += axis.jacobian[1].linear * impulse;
+  total_angular_impulse_ += axis.about * impulse;
+}
+
+void ArticulatedJoint::add_reaction_to_store(const SolverContext& context) const {
+  JointLoad& load = context.joints.loads[index_];
+  load.force += vector_cast<float>(total_impulse_ / double{context.step.dt});
+  load.torque += vector_cast<float>(total_angular_impulse_ / double{context.step.dt});
+}
+
 void ArticulatedJoint::resume_drives(const SolverContext& context) const {
   for (std::size_t i = 0; i < drives_.size(); ++i) {
     const Drive& drive = context.joints.drives[index_][drives_[i]];
@@ -204,7 +288,7 @@ void ArticulatedJoint::store_advances(const SolverContext& context) const {
     Drive& drive = context.joints.drives[index_][drives_[i]];
     const double relaxed = axes_[place].law.spring_impulse(axes_[place].speed()) / context.step.substep;
     drive.spring_force = drive.spring_force * context.step.late_share + static_cast<float>(relaxed);
-    context.joints.loads[index_].forces[place] += drive.motor_force + drive.spring_force;
+    context.joints.loads[index_].forces[slot_of(place)] += drive.motor_force + drive.spring_force;
   }
 }
 
@@ -212,7 +296,7 @@ void ArticulatedJoint::store_forces(const SolverContext& context) const {
   if (index_ == none) return;
   const auto force = [&](double impulse) { return static_cast<float>(impulse / context.step.substep); };
   JointLoad& load = context.joints.loads[index_];
-  for (std::size_t i = 0; i < axes_.size(); ++i) load.forces[i] = force(axes_[i].impulse);
+  for (std::size_t i = 0; i < axes_.size(); ++i) load.forces[slot_of(i)] = force(axes_[i].impulse);
   load.forces[pull_slot] = static_cast<float>(pull_);
   for (std::size_t i = 0, place = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++place) {
     const ArticulatedAxis& axis = axes_[place];
@@ -221,7 +305,8 @@ void ArticulatedJoint::store_forces(const SolverContext& context) const {
     drive.motor_force = force(axis.law.motor_impulse(axis.impulse, speed));
     drive.spring_force = force(axis.law.spring_impulse(speed) + axis.law.discounted());
     // Only the limit's part for now, and exactly zero if it has none.
-    load.forces[place] = axis.law.is_stopped() ? load.forces[place] - (drive.motor_force + drive.spring_force) : 0;
+    float& kept = load.forces[slot_of(place)];
+    kept = axis.law.is_stopped() ? kept - (drive.motor_force + drive.spring_force) : 0;
     drive.earlier_position = std::exchange(drive.position, static_cast<float>(axis.next_position));
   }
 }

@@ -6,16 +6,25 @@
 
 #include "dynamics/solver/joints/articulated_body.hpp"
 #include "dynamics/solver/joints/axis_law.hpp"
+#include "model/joints/servo.hpp"
 
 namespace scree {
 
-/// One equation of an articulation.
-struct ArticulatedAxis {
-  explicit ArticulatedAxis(const AxisLaw& axis_law) : law(axis_law) {}
-
+/// The two bodies that an axis acts on.
+struct AxisEnds {
   std::array<Motion6, 2> jacobian{};  ///< for each body, with its sign
   std::array<ArticulatedBody*, 2> bodies{};
   std::array<std::uint32_t, 2> pieces{};
+};
+
+/// One equation of an articulation.
+struct ArticulatedAxis : AxisEnds {
+  /// How an axis takes part when the servos' burdens are found.
+  enum class Weighing : std::uint8_t { Free, Held, Yielding };
+
+  explicit ArticulatedAxis(const AxisLaw& axis_law) : law(axis_law) {}
+
+  const AxisEnds* more = nullptr;  ///< a coupling's other two. A piece that comes twice has one Jacobian of zero.
   AxisLaw law;
   Vec3d about;      ///< zero for a linear axis
   double size = 1;  ///< what errors are measured against: the joint's extent, or a radian
@@ -31,16 +40,34 @@ struct ArticulatedAxis {
   double last_impulse = 0;
   double response = 0;     ///< the speed that a unit impulse gives, with no other axis held
   bool is_pinned = false;  ///< held while errors are taken out, whatever its law
+  Weighing weighing = Weighing::Held;
+  ServoBurden burden;
 
-  [[nodiscard]] double speed() const {
-    return dot(jacobian[0], bodies[0]->velocity) + dot(jacobian[1], bodies[1]->velocity) + curvature;
+  /// Calls visit(body, Jacobian, piece) for each end.
+  template <class Visit>
+  void for_each_end(const Visit& visit) const {
+    const auto both = [&](const AxisEnds& ends) {
+      for (std::size_t side = 0; side < 2; ++side) visit(*ends.bodies[side], ends.jacobian[side], ends.pieces[side]);
+    };
+    both(*this);
+    if (more != nullptr) both(*more);
   }
+
+  /// The speed along the axis if the bodies had these velocities.
+  [[nodiscard]] double speed_from(Motion6 ArticulatedBody::*velocity) const {
+    const auto part = [&](const AxisEnds& ends) {
+      return dot(ends.jacobian[0], ends.bodies[0]->*velocity) + dot(ends.jacobian[1], ends.bodies[1]->*velocity);
+    };
+    return more == nullptr ? part(*this) : part(*this) + part(*more);
+  }
+
+  [[nodiscard]] double speed() const { return speed_from(&ArticulatedBody::velocity) + curvature; }
 
   /// Gives the bodies an impulse that the law does not count.
   void push(double amount) const {
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (bodies[side]->moves()) bodies[side]->apply(jacobian[side] * amount);
-    }
+    for_each_end([&](ArticulatedBody& body, const Motion6& along, std::uint32_t) {
+      if (body.moves()) body.apply(along * amount);
+    });
   }
 
   void add_impulse(double change) {
@@ -62,6 +89,12 @@ class ArticulatedJoint {
   /// Finds the positions alone, at the bodies' next poses.
   void measure() { locate(&ArticulatedBody::next); }
 
+  /// Sets its servos and its pose drive for a substep whose laws have been started.
+  void steer(const SolverContext& context) const;
+  /// The axis that has one of the joint's drives.
+  [[nodiscard]] const ArticulatedAxis& axis_of(std::size_t drive) const;
+  [[nodiscard]] std::uint32_t index() const { return index_; }
+
   /// Raises the tension used for geometric stiffness to the present one. Returns whether it rose by much.
   bool note_pull(double substep);
   void forget_pull() { pull_ = 0; }
@@ -69,6 +102,10 @@ class ArticulatedJoint {
   void stiffen(double substep);
   /// Counts the axes' impulses towards the step's reaction.
   void end_substep();
+  /// Counts a coupling's impulse along one of them too.
+  void add_to_reaction(const ArticulatedAxis& axis, double impulse);
+  /// For a joint of a mesh: adds that alone to what its batch has stored.
+  void add_reaction_to_store(const SolverContext& context) const;
 
   /// Accounts for the impulses that springs and motors applied in advance, at the end of the last step.
   void resume_drives(const SolverContext& context) const;
@@ -91,7 +128,10 @@ class ArticulatedJoint {
   template <class Geometry>
   void locate(BodyPose ArticulatedBody::*when);
   void make_elastic(const std::array<double, 2>& arms, const StepParameters& step) const;
+  void choose_weighing(const Joint& joint, bool in_loop, const SolverContext& context) const;
   [[nodiscard]] Vec3d linear_impulse() const;
+  /// An axis's place in `JointLoad::forces`.
+  [[nodiscard]] std::size_t slot_of(std::size_t axis) const;
 
   std::span<ArticulatedAxis> axes_;
   std::array<ArticulatedBody*, 2> bodies_;
@@ -100,6 +140,8 @@ class ArticulatedJoint {
   std::span<const std::size_t> drives_;  ///< of the last axes
   std::array<Vec3d, 2> local_arms_{};
   std::array<Quatd, 2> frames_{};
+  Quatd pose_target_;
+  double substep_ = 0;
   std::array<Vec3d, 2> arms_{};
   double pull_ = 0;  ///< the greatest recent force
   double steadied_pull_ = 0;

@@ -127,8 +127,11 @@ void ArticulationSolver::count_projection() {
   double work = 0;
   for (const ArticulatedBody& body : bodies_) work += body.product(body.last_outside + body.outside, body.scratch);
   for (const ArticulatedAxis& axis : axes_) {
-    work += axis.last_impulse * (axis.arrival + dot(axis.jacobian[0], axis.bodies[0]->scratch) +
-                                 dot(axis.jacobian[1], axis.bodies[1]->scratch));
+    double speed = axis.arrival;
+    axis.for_each_end([&](const ArticulatedBody& body, const Motion6& jacobian, std::uint32_t) {
+      speed += dot(jacobian, body.scratch);
+    });
+    work += axis.last_impulse * speed;
   }
   // An external impulse applied after moving is in `outside` twice, and one that is split evenly makes no difference.
   const double late = context_.step.late_share;
@@ -254,10 +257,9 @@ void ArticulationSolver::remove_excess() {
 double ArticulationSolver::take_energy(double wanted, double most_times) {
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     values_[i] = 0;
-    for (std::size_t side = 0; side < 2; ++side) {
-      const ArticulatedBody& body = *axes_[i].bodies[side];
-      if (body.moves()) values_[i] -= dot(axes_[i].jacobian[side], body.response(body.scratch));
-    }
+    axes_[i].for_each_end([&](const ArticulatedBody& body, const Motion6& jacobian, std::uint32_t) {
+      if (body.moves()) values_[i] -= dot(jacobian, body.response(body.scratch));
+    });
   }
   static_cast<void>(matrix_.solve(values_));
   gather_impulses();

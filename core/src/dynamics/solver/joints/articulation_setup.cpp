@@ -21,11 +21,14 @@ void ArticulationSolver::for_each_touch(const Visit& visit) const {
 }
 
 ArticulationSolver::ArticulationSolver(Articulation& plan, const SolverContext& context, Arena& arena)
-    : plan_(plan),
-      context_(context),
-      substep_(context.step.substep),
-      bodies_(arena.allocate<ArticulatedBody>(plan.members.size())),
-      joints_(arena.allocate<ArticulatedJoint>(plan.joints.size())) {
+    : plan_(plan), context_(context), substep_(context.step.substep) {
+  if (plan.is_mesh) {
+    mesh_ = std::construct_at(arena.allocate<MeshCouplings>(1).data(), plan, context, arena);
+    return;
+  }
+  bodies_ = arena.allocate<ArticulatedBody>(plan.members.size());
+  joints_ = arena.allocate<ArticulatedJoint>(plan.joints.size());
+  couplings_ = arena.allocate<ArticulatedCoupling>(plan.couplings.size());
   lay_out_matrix(arena);
   axes_ = arena.allocate<ArticulatedAxis>(matrix_.starts.size() - 1);
   values_ = arena.allocate<double>(axes_.size());
@@ -80,18 +83,18 @@ void ArticulationSolver::lay_out_matrix(Arena& arena) {
 }
 
 void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
+  if (mesh_ != nullptr) return mesh_->prepare(split_pieces);
   const JointList& list = context_.joint_list;
   plan_.gap = 0;
-  for (std::size_t i = 0; i < bodies_.size(); ++i) {
-    const ArticulationMember& member = plan_.members.of(list.articulations.members)[i];
-    const std::uint32_t body = list.sources[member.jointed_body].body;
-    const std::span<const Proxy> split_body(std::ranges::lower_bound(split_pieces, body, {}, &Proxy::split_body),
-                                            std::ranges::upper_bound(split_pieces, body, {}, &Proxy::split_body));
-    std::construct_at(&bodies_[i], member, split_body, context_);
-  }
+  for (std::size_t i = 0; i < bodies_.size(); ++i)
+    std::construct_at(&bodies_[i], plan_.members.of(list.articulations.members)[i], split_pieces, context_);
   for (std::size_t i = 0; i < joints_.size(); ++i)
     std::construct_at(&joints_[i], plan_.joints.of(list.articulations.joints)[i], bodies_,
                       axes_.subspan(backstops_.size()), context_);
+  for (std::size_t i = 0; i < couplings_.size(); ++i) {
+    const ArticulationCoupling& coupling = plan_.couplings.of(list.articulations.couplings)[i];
+    std::construct_at(&couplings_[i], coupling, joints_, axes_[backstops_.size() + coupling.axis], context_);
+  }
   double whole_mass = 0;
   for (const ArticulatedBody& body : bodies_) whole_mass += body.moves() ? 1 / body.inverse_mass : 0;
   std::size_t next = 0;

@@ -16,9 +16,10 @@ bool is_left_out(const ArticulatedAxis& axis) { return axis.law.is_free() && !ax
 
 void ArticulationSolver::start_substep() {
   for (ArticulatedAxis& axis : axes_) {
-    axis.impulse = 0;
+    axis.last_impulse = std::exchange(axis.impulse, 0);
     axis.law.start(axis.position, substep_, axis.elasticity);
   }
+  steer();
   find_stiffness();
   for (ArticulatedBody& body : bodies_) {
     body.outside = {};
@@ -27,12 +28,20 @@ void ArticulationSolver::start_substep() {
   is_factored_ = is_settled_ = false;
 }
 
+void ArticulationSolver::steer() {
+  if (context_.joints.controls.empty()) return;
+  for (const ArticulatedJoint& joint : joints_) joint.steer(context_);
+}
+
 void ArticulationSolver::solve(bool is_external) {
+  if (mesh_ != nullptr) return mesh_->solve(is_external);
   if (is_bouncing_ == is_external) {
     is_bouncing_ = !is_external;
     steady_for_bounce();
   }
-  if (read_bodies() || !is_settled_) settle();
+  const bool has_changed = read_bodies();
+  if (plan_.has_servos && is_external && !has_weighed_) weigh_servos();
+  if (has_changed || !is_settled_) settle();
   for (ArticulatedBody& body : bodies_) body.write(context_.solver, is_external);
 }
 
@@ -49,6 +58,7 @@ void ArticulationSolver::steady_for_bounce() {
 }
 
 void ArticulationSolver::advance(bool last) {
+  if (mesh_ != nullptr) return mesh_->advance();
   if (read_bodies() || !is_settled_) settle();
   for (const Backstop& backstop : backstops_) backstop.engage(substep_);
   follow_arcs();
@@ -61,6 +71,7 @@ void ArticulationSolver::advance(bool last) {
     joint.note_pull(substep_);
     if (last) joint.store_forces(context_);
   }
+  for (const ArticulatedCoupling& coupling : couplings_) coupling.end_substep();
   count_work();
   count_contacts(std::exchange(has_advanced_, true) ? 1 : 1 - context_.step.late_share);
   if (take_back_runaway()) predict();
@@ -77,6 +88,7 @@ void ArticulationSolver::advance(bool last) {
     body.write(context_.solver, true);
   }
   for (ArticulatedJoint& joint : joints_) joint.place();
+  for (ArticulatedCoupling& coupling : couplings_) coupling.place();
   for (const Backstop& backstop : backstops_) backstop.place();
   for (ArticulatedAxis& axis : axes_) {
     axis.curvature = 0;
@@ -86,6 +98,7 @@ void ArticulationSolver::advance(bool last) {
 }
 
 void ArticulationSolver::finish() {
+  if (mesh_ != nullptr) return mesh_->finish();
   for (ArticulatedAxis& axis : axes_) {
     axis.last_impulse = std::exchange(axis.impulse, 0);
     axis.law.relax(axis.position, substep_, axis.last_impulse, axis.last_speed, axis.elasticity);
@@ -111,6 +124,7 @@ void ArticulationSolver::finish() {
     body.store(context_.joint_list);
   }
   const double share = excess_ / static_cast<double>(std::ranges::count_if(joints_, &ArticulatedJoint::is_real));
+  for (const ArticulatedCoupling& coupling : couplings_) coupling.end_substep();
   for (ArticulatedJoint& joint : joints_) {
     joint.end_substep();
     joint.store_reaction(share, context_);
@@ -135,38 +149,20 @@ void ArticulationSolver::find_stiffness() {
   for (ArticulatedJoint& joint : joints_) joint.stiffen(substep_);
 }
 
-/// The matrix is J M⁻¹ Jᵀ: the speed along each axis that a unit impulse along another gives.
-void ArticulationSolver::assemble() {
-  std::ranges::fill(matrix_.entries, 0);
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    ArticulatedAxis& axis = axes_[i];
-    axis.response = 0;
-    for (std::size_t side = 0; side < 2 && !is_left_out(axis); ++side) {
-      const ArticulatedBody& body = *axis.bodies[side];
-      if (!body.moves()) continue;
-      const Motion6 response = body.response(axis.jacobian[side]) * body.pieces;
-      axis.response += dot(response, axis.jacobian[side]);
-      for (std::uint32_t entry = matrix_.starts[i]; entry < matrix_.starts[i + 1]; ++entry) {
-        const ArticulatedAxis& other = axes_[matrix_.columns[entry]];
-        const std::size_t shared = other.pieces[0] == axis.pieces[side] ? 0 : 1;
-        if (other.pieces[shared] == axis.pieces[side] && !is_left_out(other))
-          matrix_.entries[entry] += dot(response, other.jacobian[shared]);
-      }
-    }
-    matrix_.diagonal[i] = axis.response;
-  }
+double ArticulationSolver::inverse_pivot(const ArticulatedAxis& axis, double pivot) {
+  // Below this share of what it began as, a pivot is rounding, and the earlier axes already hold this one.
+  constexpr double least_pivot = 1e-14;
+  return axis.response > 0 && pivot > least_pivot * axis.response ? 1 / pivot : 0.0;
 }
 
 void ArticulationSolver::factor() {
-  assemble();
+  assemble([](const ArticulatedAxis& axis) { return !is_left_out(axis); },
+           [](const ArticulatedBody& body, const Motion6& impulse) { return body.response(impulse); });
   matrix_.factor([&](std::size_t i, double pivot) {
-    // Below this share of what it began as, a pivot is rounding, and the earlier axes already hold this one.
-    constexpr double least_pivot = 1e-14;
     ArticulatedAxis& axis = axes_[i];
     if (is_left_out(axis)) return 0.0;
     axis.law.look_ahead(pivot);
-    const double total = pivot + (axis.is_pinned ? axis.elasticity.compliance : axis.law.compliance());
-    return axis.response > 0 && total > least_pivot * axis.response ? 1 / total : 0.0;
+    return inverse_pivot(axis, pivot + (axis.is_pinned ? axis.elasticity.compliance : axis.law.compliance()));
   });
   is_factored_ = true;
 }
@@ -225,6 +221,7 @@ void ArticulationSolver::predict() {
 
 void ArticulationSolver::measure() {
   for (ArticulatedJoint& joint : joints_) joint.measure();
+  for (const ArticulatedCoupling& coupling : couplings_) coupling.measure();
   for (const Backstop& backstop : backstops_) backstop.measure();
 }
 
@@ -313,8 +310,9 @@ bool ArticulationSolver::close_gaps() {
 /// Adds the impulses in `values_` to those in the bodies' `scratch`, and leaves there the velocities that they give.
 void ArticulationSolver::gather_impulses() {
   for (std::size_t i = 0; i < axes_.size(); ++i) {
-    for (std::size_t side = 0; side < 2; ++side)
-      axes_[i].bodies[side]->scratch = axes_[i].bodies[side]->scratch + axes_[i].jacobian[side] * values_[i];
+    axes_[i].for_each_end([&](ArticulatedBody& body, const Motion6& jacobian, std::uint32_t) {
+      body.scratch = body.scratch + jacobian * values_[i];
+    });
   }
   for (ArticulatedBody& body : bodies_) body.scratch = body.moves() ? body.response(body.scratch) : Motion6{};
 }

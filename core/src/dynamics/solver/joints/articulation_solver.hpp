@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include "dynamics/solver/joints/articulated_joint.hpp"
+#include "dynamics/solver/joints/articulated_coupling.hpp"
 #include "dynamics/solver/joints/backstop.hpp"
+#include "dynamics/solver/joints/mesh_couplings.hpp"
 #include "dynamics/solver/joints/sparse_ldl.hpp"
 
 namespace scree {
@@ -34,10 +36,13 @@ class ArticulationSolver {
   void for_each_touch(const Visit& visit) const;
   void lay_out_matrix(Arena& arena);
   void start_substep();
+  void steer();
   void steady_for_bounce();
   bool read_bodies();
   void find_stiffness();
-  void assemble();
+  template <class TakesPart, class Response>
+  void assemble(const TakesPart& takes_part, const Response& response_of);
+  static double inverse_pivot(const ArticulatedAxis& axis, double pivot);
   void factor();
   void settle();
   bool follow_laws(bool only_one);
@@ -48,6 +53,10 @@ class ArticulationSolver {
   bool close_gaps();
   void release_backstops();
   void gather_impulses();
+
+  // In articulation_servos.cpp.
+  void add_carried_masses();
+  void weigh_servos();
 
   // In articulation_balance.cpp.
   [[nodiscard]] Motion6 momenta_of(const ArticulatedBody& body, const Motion6& velocity) const;
@@ -73,8 +82,10 @@ class ArticulationSolver {
   double substep_;
   std::span<ArticulatedBody> bodies_;
   std::span<ArticulatedJoint> joints_;
+  std::span<ArticulatedCoupling> couplings_;
   std::span<Backstop> backstops_;
-  std::span<ArticulatedAxis> axes_;  ///< the backstops', and then the joints'
+  MeshCouplings* mesh_ = nullptr;    ///< if the plan is a mesh's, this does all the work
+  std::span<ArticulatedAxis> axes_;  ///< the backstops', and then the joints' and the couplings'
   std::span<double> values_;         ///< one for each axis
   SparseLdl matrix_;
   double excess_ = 0;      ///< the energy that the method has made, or lost, and not yet taken back
@@ -85,6 +96,33 @@ class ArticulationSolver {
   bool is_factored_ = false;
   bool is_bouncing_ = false;
   bool is_settled_ = false;
+  bool has_weighed_ = false;
 };
+
+/// The matrix is J M⁻¹ Jᵀ: the speed along each axis that a unit impulse along another gives. response_of(body,
+/// impulse) is the change in a body's velocity.
+template <class TakesPart, class Response>
+void ArticulationSolver::assemble(const TakesPart& takes_part, const Response& response_of) {
+  std::ranges::fill(matrix_.entries, 0);
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    ArticulatedAxis& axis = axes_[i];
+    const auto add_end = [&](const ArticulatedBody& body, const Motion6& jacobian, std::uint32_t piece) {
+      if (!body.moves()) return;
+      const Motion6 response = response_of(body, jacobian) * body.pieces;
+      axis.response += dot(response, jacobian);
+      for (std::uint32_t entry = matrix_.starts[i]; entry < matrix_.starts[i + 1]; ++entry) {
+        const ArticulatedAxis& other = axes_[matrix_.columns[entry]];
+        const AxisEnds& ends =
+            other.more == nullptr || other.pieces[0] == piece || other.pieces[1] == piece ? other : *other.more;
+        const std::size_t shared = ends.pieces[0] == piece ? 0 : 1;
+        if (ends.pieces[shared] == piece && takes_part(other))
+          matrix_.entries[entry] += dot(response, ends.jacobian[shared]);
+      }
+    };
+    axis.response = 0;
+    if (takes_part(axis)) axis.for_each_end(add_end);
+    matrix_.diagonal[i] = axis.response;
+  }
+}
 
 }  // namespace scree

@@ -22,7 +22,7 @@ struct Elasticity {
 class AxisLaw {
  public:
   /// Guesses the segment from the forces that the last step ended with.
-  AxisLaw(const Drive& drive, float force) : drive_(&drive) {
+  AxisLaw(const Drive& drive, float force) : drive_(&drive), speed_(drive.speed) {
     const float at_limit = force - (drive.motor_force + drive.spring_force);
     if (drive.low == drive.high) {
       segment_ = Segment::Locked;
@@ -48,6 +48,23 @@ class AxisLaw {
     rest_speed_ = discounted_ = 0;
   }
 
+  /// For a servo, after `start`: sets the speed of its motor.
+  void steer(double speed) {
+    is_steered_ = true;
+    speed_ = speed;
+    if (segment_ != Segment::Locked) wanted_ = std::min(std::max(speed_, lowest_), highest_);
+  }
+
+  /// For a pose drive, after `start`: makes the motor a spring that is `error` from its target, and gives at most an
+  /// impulse of `most`. The axis must have no limits.
+  void pull(double error, double stiffness, double damping, double most, double substep) {
+    is_steered_ = true;
+    most_ = most;
+    least_ = -most;
+    pull_ = {stiffness * substep * substep, damping * substep, -stiffness * substep * error};
+    soften(pull_.damping + pull_.stiffness);
+  }
+
   /// Says that the spring has given this much of the substep's impulse already.
   void discount(double impulse) {
     if (stiffness_ == 0 && damping_ == 0) return;
@@ -66,21 +83,23 @@ class AxisLaw {
     least_ -= used;
     preload_ = 0;
     rest_speed_ = speed;
+    pull_.preload -= used;
+    if (give_ != 0) soften(1 / give_);
   }
 
   /// A spring that the substep can follow is explicit, and keeps its energy. A stiffer one looks further ahead, up to
   /// implicit Euler, which is stable at any stiffness. `response` is at least the speed that a unit impulse gives.
   void look_ahead(double response) {
-    const double hardness = std::clamp(stiffness_ * response, 0.0, 1.0);
-    drag_ = damping_ + stiffness_ * hardness * std::min(16 * hardness * hardness, 1.0);
+    drag_ = drag_of(stiffness_, damping_, response);
+    if (give_ != 0) soften(std::max(drag_of(pull_.stiffness, pull_.damping, response), 1e-9 * pull_.stiffness));
   }
 
   [[nodiscard]] bool is_locked() const { return segment_ == Segment::Locked; }
   /// Whether it can only take energy away.
   [[nodiscard]] bool is_passive() const {
-    return is_stopped() || (stiffness_ == 0 && (drive_->speed == 0 || most_ == least_));
+    return is_stopped() || (stiffness_ == 0 && (!is_driven() || most_ == least_));
   }
-  [[nodiscard]] bool is_driven() const { return drive_->max_force > 0 && drive_->speed != 0; }
+  [[nodiscard]] bool is_driven() const { return drive_->max_force > 0 && (speed_ != 0 || is_steered_); }
   /// Whether the segment sets the speed, and not the impulse.
   [[nodiscard]] bool is_held() const { return segment_ != Segment::Slower && segment_ != Segment::Faster; }
   /// Whether the impulse is `free_impulse` at any speed, so that there is no equation to solve.
@@ -91,7 +110,7 @@ class AxisLaw {
   [[nodiscard]] double compliance() const {
     // A brake must not creep, so a motor yields only enough to tell two that oppose each other apart.
     constexpr double motor_share = 1e-4;
-    return !is_held() ? 1 / drag_ : segment_ == Segment::AtSpeed ? compliance_ * motor_share : compliance_;
+    return !is_held() ? 1 / drag_ : segment_ == Segment::AtSpeed ? compliance_ * motor_share + give_ : compliance_;
   }
 
   /// The speed at which the segment gives this impulse.
@@ -152,8 +171,21 @@ class AxisLaw {
     lowest_ = position > drive_->low ? (drive_->low - position) / substep : back;
     highest_ = position < drive_->high ? (drive_->high - position) / substep : back;
     // A motor stops itself at a limit, so that it cannot force its way through, however strong it is.
-    wanted_ = std::min(std::max<double>(drive_->speed, lowest_), highest_);
+    wanted_ = std::min(std::max(speed_, lowest_), highest_);
   }
+
+  static double drag_of(double stiffness, double damping, double response) {
+    const double hardness = std::clamp(stiffness * response, 0.0, 1.0);
+    return damping + stiffness * hardness * std::min(16 * hardness * hardness, 1.0);
+  }
+
+  void soften(double drag) {
+    give_ = 1 / drag;
+    wanted_ = pull_.preload * give_;
+  }
+
+  /// The speed at which the motor's impulse reaches a bound.
+  [[nodiscard]] double speed_at_bound(double bound) const { return give_ == 0 ? wanted_ : wanted_ - give_ * bound; }
 
   [[nodiscard]] Segment segment_for(double impulse, double speed, double slack) const {
     const bool has_motor = drive_->max_force > 0;
@@ -163,7 +195,7 @@ class AxisLaw {
         return has_motor && wanted_ == lowest_ ? Segment::AtSpeed : Segment::Slower;
       case Segment::Slower:
         if (speed < lowest_ - slack) return Segment::AtLow;
-        if (has_motor) return speed > wanted_ + slack ? Segment::AtSpeed : segment_;
+        if (has_motor) return speed > speed_at_bound(most_) + slack ? Segment::AtSpeed : segment_;
         return speed > highest_ + slack ? Segment::AtHigh : segment_;
       case Segment::AtSpeed:
         if (impulse > spring_impulse(wanted_) + most_) return wanted_ == lowest_ ? Segment::AtLow : Segment::Slower;
@@ -171,7 +203,7 @@ class AxisLaw {
         return segment_;
       case Segment::Faster:
         if (speed > highest_ + slack) return Segment::AtHigh;
-        return speed < wanted_ - slack ? Segment::AtSpeed : segment_;
+        return speed < speed_at_bound(least_) - slack ? Segment::AtSpeed : segment_;
       case Segment::AtHigh:
         if (impulse <= spring_impulse(highest_) + least_) return segment_;
         if (!has_motor) return Segment::Slower;
@@ -181,8 +213,19 @@ class AxisLaw {
     }
   }
 
+  /// A pose drive's counterparts of `stiffness_`, `damping_` and `preload_`.
+  struct Pull {
+    double stiffness = 0;
+    double damping = 0;
+    double preload = 0;
+  };
+
   const Drive* drive_;
+  double speed_;  ///< of the motor
   Segment segment_ = Segment::Slower;
+  bool is_steered_ = false;
+  Pull pull_;
+  double give_ = 0;  ///< the speed that a pose drive loses for each unit of impulse
   double compliance_ = 0;
   double lowest_ = 0;  ///< these three are speeds
   double wanted_ = 0;

@@ -46,6 +46,7 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
 
   axis.bodies = {&link, &link};
   axis.pieces = {none, piece};
+  axis.weighing = ArticulatedAxis::Weighing::Free;
   axis.size = std::min<double>(pose.bounding_radius, depth);
   this->place();
   // It yields a little, so that redundant points share their load, and what is driven into it gets a finite force.

@@ -104,6 +104,10 @@ class Block {
     return change;
   }
 
+  /// The mass that an axis moves, with the joint's locked axes held, and its inverse.
+  [[nodiscard]] const Lanes& mass(std::size_t axis) const { return mass_[axis]; }
+  [[nodiscard]] const Lanes& response(std::size_t axis) const { return response_[axis]; }
+
  private:
   static constexpr bool by_lane = Rigid == 0;
   static constexpr std::size_t lockable = by_lane ? Count : Rigid;  // NOLINT(bugprone-branch-clone): equal for a weld

@@ -21,6 +21,7 @@ struct DriveLaw {
   Lanes high;
   bool has_motor;
   bool has_spring;
+  bool is_pose_drive;  ///< whether the motor is a spring of limited strength
   Lanes speed;
   Lanes max_impulse;
   Lanes motor_impulse;
@@ -37,6 +38,7 @@ struct DriveLaw {
     const Quad last = gather([&](std::size_t lane) { return &drive(lane)->motor_force; });
     low = first[0];
     high = first[1];
+    is_pose_drive = false;
     has_motor = any(first[3] > 0.0F);
     has_spring = any(second[0] + second[1] > 0.0F);
     if (has_motor) {
@@ -82,13 +84,18 @@ struct DriveLaw {
     };
     if (has_spring) {
       at_limit -= spring_impulse;
-      if constexpr (Push) take(spring_impulse, next_spring_impulse(axis, context.step.substep));
+      if constexpr (Push) take(spring_impulse, next_spring_impulse(spring_impulse, axis, context.step.substep));
     }
     if (has_motor) {
       at_limit -= motor_impulse;
-      // A motor stops itself at a limit, so that it cannot force its way through, however strong it is.
-      const Lanes wanted = clamp(speed, slowest, fastest);
-      take(motor_impulse, clamp(motor_impulse + axis.mass * (wanted - axis.speed), -max_impulse, max_impulse));
+      if (!is_pose_drive) {
+        // A motor stops itself at a limit, so that it cannot force its way through, however strong it is.
+        const Lanes wanted = clamp(speed, slowest, fastest);
+        take(motor_impulse, clamp(motor_impulse + axis.mass * (wanted - axis.speed), -max_impulse, max_impulse));
+      } else if constexpr (Push) {
+        const Lanes pull = next_spring_impulse(motor_impulse, axis, context.step.substep);
+        take(motor_impulse, clamp(pull, -max_impulse, max_impulse));
+      }
     }
     // With no mass and no limit a product is NaN, for which min and max give 0.
     Lanes up = max(at_limit + axis.mass * (slowest - axis.speed), 0.0F);
@@ -103,12 +110,12 @@ struct DriveLaw {
  private:
   /// A spring that the substep can follow is explicit, and keeps its energy. A stiffer one looks further ahead, up to
   /// implicit Euler, which is stable at any stiffness.
-  [[nodiscard]] Lanes next_spring_impulse(const AxisMotion& axis, float substep) const {
+  [[nodiscard]] Lanes next_spring_impulse(const Lanes& impulse, const AxisMotion& axis, float substep) const {
     const Lanes implicit = stiffness * substep;
     const Lanes hardness = min(implicit * axis.response, 1.0F);
     const Lanes drag = damping + implicit * hardness * min(hardness * hardness * 16.0F, 1.0F);
-    const Lanes residual = spring_impulse + stiffness * (axis.position - target) + drag * axis.speed;
-    return spring_impulse - residual / (1.0F + drag * axis.response);
+    const Lanes residual = impulse + stiffness * (axis.position - target) + drag * axis.speed;
+    return impulse - residual / (1.0F + drag * axis.response);
   }
 };
 

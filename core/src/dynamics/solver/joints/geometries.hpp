@@ -60,6 +60,32 @@ struct ConeGeometry : JointAxes<T, 3, 2, true> {
   }
 };
 
+/// A ball joint with a pose drive. That acts about the world's axes, and its positions are the rotation vector from its
+/// target. Its speeds are the relative spin, which is the rate of those only near the target.
+template <class T>
+struct PosedGeometry : JointAxes<T, 3, 5, true> {
+  static constexpr std::size_t rigid = 3;
+  static constexpr std::array<std::size_t, 5> drives{0, 1, 2, twist_drive, cone_drive};
+
+  Quaternion<T> target;  ///< of the second frame, in the first
+
+  void place(const Vector3<T>& gap, const Quaternion<T>& first, const Quaternion<T>& second) {
+    this->hold_together(gap);
+    const Quaternion<T> error = second * inverse(first * target);
+    const T sine = length(Vector3<T>{error.x, error.y, error.z});
+    const T scale = times_sign(select(sine > 1e-6F, 2.0F * arctangent(sine, abs(error.w)) / sine, T(2.0F)), error.w);
+    const FramePair frames(first, second);
+    const Swing swing(frames);
+    this->about = {Vector3<T>{1.0F, 0.0F, 0.0F}, Vector3<T>{0.0F, 1.0F, 0.0F}, Vector3<T>{0.0F, 0.0F, 1.0F},
+                   frames.twist_axis(), swing.axis};
+    this->position[3] = error.x * scale;
+    this->position[4] = error.y * scale;
+    this->position[5] = error.z * scale;
+    this->position[6] = frames.twist(this->position[6]);
+    this->position[7] = swing.angle;
+  }
+};
+
 template <class T>
 struct HingeGeometry : JointAxes<T, 3, 3, true> {
   static constexpr std::size_t rigid = 5;

@@ -3,7 +3,9 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
+#include "dynamics/solver/joints/batch_controls.hpp"
 #include "dynamics/solver/joints/block.hpp"
 #include "dynamics/solver/joints/geometries.hpp"
 #include "dynamics/solver/joints/joint_ends.hpp"
@@ -44,6 +46,7 @@ class JointBatch {
       for (std::size_t i = 4 * quad; i < std::min(count, 4 * quad + 4); ++i) impulse_[i] = forces[i % 4] * h;
     });
     unrolled<count - rigid>([&](auto i) { axes_.position[rigid + i] = laws_[i].prepare(drive(context, i), h); });
+    if constexpr (is_posed) axes_.target = prepare_pose_drives(laws_, links_, context);
     total_ = {};
 
     place(context);
@@ -54,6 +57,9 @@ class JointBatch {
   }
 
   void solve(const SolverContext& context) {
+    if constexpr (count > rigid) {
+      if (!context.joints.controls.empty()) steer(context);
+    }
     Pair bodies(*this, context.solver.velocity, context);
     pass<true>(bodies, impulse_, laws_, context);
   }
@@ -89,6 +95,7 @@ class JointBatch {
   static constexpr std::size_t linear = Geometry::linear;
   static constexpr std::size_t rigid = Geometry::rigid;
   static constexpr bool turns = Geometry::angular != 0;
+  static constexpr bool is_posed = std::is_same_v<Geometry, PosedGeometry<Lanes>>;
   using Solver = Block<count, rigid>;
   using Vector = typename Solver::Vector;
 
@@ -142,6 +149,11 @@ class JointBatch {
     return [this, i, drives = context.joints.drives.data()](std::size_t lane) {
       return &drives[links_[lane]][Geometry::drives[i]];
     };
+  }
+
+  SCREE_CALLED_KERNEL void steer(const SolverContext& context) {
+    for (std::size_t i = 0; i < count - rigid; ++i)
+      steer_servos(laws_[i], links_, Geometry::drives[i], axes_.position[rigid + i], block_.mass(rigid + i), context);
   }
 
   SCREE_CALLED_KERNEL void place(const SolverContext& context) {
@@ -237,6 +249,12 @@ class JointBatch {
       // A distance also grows by motion across it.
       const Lanes across = max(length_squared(velocity) - speed[0] * speed[0], 0.0F);
       speed[0] += min(across * min(a_.lean, b_.lean) / axes_.position[0], sqrt(across));
+    }
+
+    if constexpr (Pushes && is_posed) {
+      const WideVec3 error{axes_.position[rigid], axes_.position[rigid + 1], axes_.position[rigid + 2]};
+      const Lanes response = (block_.response(rigid) + block_.response(rigid + 1) + block_.response(rigid + 2)) / 3.0F;
+      limit_pose_drives(laws, links_, error, spin_b - spin_a, response, context);
     }
 
     const Vector change = block_.template solve<Pushes>(speed, axes_.position, impulse, laws, context);

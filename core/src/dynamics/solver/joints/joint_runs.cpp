@@ -16,6 +16,8 @@ auto with_joint_type(BatchKind kind, const Visit& visit) {
       return visit(std::type_identity<JointBatch<PointGeometry<Lanes>>>{});
     case BatchKind::Cones:
       return visit(std::type_identity<JointBatch<ConeGeometry<Lanes>>>{});
+    case BatchKind::Posed:
+      return visit(std::type_identity<JointBatch<PosedGeometry<Lanes>>>{});
     case BatchKind::Hinges:
       return visit(std::type_identity<JointBatch<HingeGeometry<Lanes>>>{});
     case BatchKind::Welds:

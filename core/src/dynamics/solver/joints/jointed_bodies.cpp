@@ -203,7 +203,7 @@ void settle_joints(const JointList& list, const SolverBodies& solver, JointStore
   });
   if (!list.any_overloaded) return;
   for (const JointLink& link : list.links) {
-    if (store.loads[link.joint].is_overloaded()) store.queue_removal(link.joint);
+    if (!link.is_coupling() && store.loads[link.joint].is_overloaded()) store.queue_removal(link.joint);
   }
 }
 

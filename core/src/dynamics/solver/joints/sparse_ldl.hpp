@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace scree {
 
@@ -54,6 +56,26 @@ struct SparseLdl {
       values[row] = value;
     }
     return product;
+  }
+
+  /// Replaces the factor with the same entries of A⁻¹, in about the time that it took to make (Takahashi's recurrence).
+  /// `work` has room for a row.
+  void invert(std::span<double> work) const {
+    for (std::size_t row = diagonal.size(); row-- > 0;) {
+      const std::span<double> factors = entries.subspan(starts[row], starts[row + 1] - starts[row]);
+      const std::span<const std::uint32_t> later = columns.subspan(starts[row], factors.size());
+      if (diagonal[row] == 0) std::ranges::fill(factors, 0);
+      for (std::size_t i = 0; i < later.size(); ++i) work[i] = -factors[i] * diagonal[later[i]];
+      for (std::size_t i = 0; i < later.size(); ++i) {
+        std::uint32_t entry = starts[later[i]];
+        for (std::size_t j = i + 1; j < later.size(); ++j, ++entry) {
+          while (columns[entry] != later[j]) ++entry;
+          work[i] -= factors[j] * entries[entry];
+          work[j] -= factors[i] * entries[entry];
+        }
+      }
+      for (std::size_t i = 0; i < later.size(); ++i) diagonal[row] -= std::exchange(factors[i], work[i]) * work[i];
+    }
   }
 };
 
