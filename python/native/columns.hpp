@@ -47,6 +47,7 @@ constexpr std::string_view kind_of() {
   if (is_same_v<T, BodyId>) return "body";
   if (is_same_v<T, ShapeId>) return "shape";
   if (is_same_v<T, JointId>) return "joint";
+  if (is_same_v<T, JointAxis>) return "joint_axis";
   if (is_same_v<T, Motion>) return "motion";
   if (is_same_v<T, Isa>) return "isa";
   if (is_same_v<T, Integrator>) return "integrator";
@@ -242,7 +243,7 @@ void for_each_row(std::size_t rows, const Work& work) {
   try {
     for (; i < rows; ++i) work(i);
   } catch (const Error& error) {
-    throw Error("rows[" + std::to_string(i) + "]." + error.what());
+    throw Error("rows[" + std::to_string(i) + "]." + error.what(), error.code());
   }
 }
 

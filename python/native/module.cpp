@@ -205,20 +205,24 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
   try {
     std::rethrow_exception(std::move(failure));
   } catch (const Error& error) {
-    PyErr_SetObject(py::module_::import("scree._errors").attr("Error").ptr(), text_of(error).ptr());
+    const py::module_ errors = py::module_::import("scree._errors");
+    const py::object raised = errors.attr("from_engine")(text_of(error), static_cast<int>(error.code()));
+    PyErr_SetObject(errors.attr("Error").ptr(), raised.ptr());
   } catch (const std::system_error& error) {
     PyErr_SetObject(PyExc_OSError,
                     py::make_tuple(error.code().default_error_condition().value(), text_of(error)).ptr());
   }
 }
 
-/// The kind of each declared field, by its name. A body's velocity comes after a motor's, and takes its place.
+/// The kind of each declared field, by its name. A later field takes the place of an earlier one of the same name.
 py::dict declared_kinds() {
   py::dict kinds;
   auto add = [&]<class T>(std::string_view name, T& value) {
     kinds[py::str(name)] = kind_of<typename decltype(std::optional(value))::value_type>();
   };
-  std::tuple<JointMotor, JointSpring, JointDefinition, SplitImpulse, WorldSettings, BodyDefinition> records;
+  std::tuple<JointPoseDrive, JointServo, JointMotor, JointSpring, JointDefinition, SplitImpulse, WorldSettings,
+             BodyDefinition>
+      records;
   std::apply([&](auto&... record) { (declared_fields(record, add), ...); }, records);
   return kinds;
 }

@@ -123,6 +123,12 @@ class SCREE_API World {
   /// No body may be using the shape. Compounds that were made from it keep working.
   void remove_shape(ShapeId shape);
   [[nodiscard]] ShapeProperties shape_properties(ShapeId shape) const;
+  /// As much of a rectangle as lies within a height field; by default, the whole field.
+  [[nodiscard]] HeightPatch heights(ShapeId field, std::uint32_t first_column = 0, std::uint32_t first_row = 0,
+                                    std::uint32_t columns = UINT32_MAX, std::uint32_t rows = UINT32_MAX) const;
+  /// Changes a height field for every body that has it, none of which may be dynamic, and wakes what sleeps near the
+  /// change. Snapshots and other worlds keep the heights that they had.
+  void set_heights(ShapeId field, const HeightPatch& patch);
 
   // ---- Bodies
 
@@ -149,6 +155,10 @@ class SCREE_API World {
   void set_angular_velocity(BodyId body, const Vec3& angular_velocity);
   void set_state(BodyId body, const BodyState& state);
   void set_states(std::span<const BodyId> bodies, std::span<const BodyState> states);
+  /// Makes bodies as if they had just been added in their present states: it forgets their contacts, their joints'
+  /// forces and turns, their pending forces and their rest. Static ones are skipped. If no other body can move, the
+  /// steps that follow are those of a new world, to the bit. See docs/state.md.
+  void reset_bodies(std::span<const BodyId> bodies);
 
   // ---- Forces and impulses, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
 

@@ -121,7 +121,7 @@ class MeshPairs::Pair {
   [[nodiscard]] float falling() const { return margin_ - Tolerances::standing_margin(size_); }
 
   [[nodiscard]] bool can_recycle(const Part& part, std::span<const EarlierContact> earlier) const {
-    if (earlier.empty()) return false;
+    if (earlier.empty() || in_.is_edited(blank_.a)) return false;
     const Manifold& manifold = *earlier[0].manifold;
     const bool touches = earlier[0].contact->touches();
     const bool is_curved = part.kind == PartKind::Curved;
@@ -202,7 +202,7 @@ class MeshPairs::Pair {
       const std::span<const geometry::MeshManifold::Point> points = manifold.points();
       Contact contact = blank_;
       contact.kind = baseline::kind_by_point_count[points.size()];
-      contact.mesh_material = manifold.material;
+      contact.mesh_material = static_cast<std::uint8_t>(manifold.material);
       defer_if_distant(in_.bodies, in_.step, points[0].separation, contact);
       // An absent point sits on the first.
       const auto point = [&](std::size_t i) {

@@ -102,6 +102,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
     list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
+    smooth_seams(in, mine);
     const ContactList list = publish(in, mine, tile, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
     out.finish_next_list(tile, owners);
@@ -132,7 +133,6 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
       if (contact.touches()) disturbed.push_back(contact.partner);
     }
   });
-  std::sort(disturbed.begin(), disturbed.end());
 }
 
 Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,

@@ -35,13 +35,13 @@ bool review_demands(const ShapeTable& shapes, const StepParameters& step, Bodies
     bool any = false;
     bool in_excess = false;
     for (BodyIndex index = begin; index < end; ++index) {
-      Demand& demand = bodies.demands[index];
+      const Demand& demand = bodies.demands[index];
       if (demand == Demand{}) continue;
       any = true;
       if (demand.rocking == in_easy_pile && demand.sag == 0 && demand.turn == 0) continue;
       if (fades && demand.rocking != in_easy_pile) {
         const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
-        demand = faded(demand, thickness, bodies.velocities[index].angular, step);
+        bodies.demands.edit(index) = faded(demand, thickness, bodies.velocities[index].angular, step);
       }
       in_excess = in_excess || limits.excess_of(demand).any();
     }

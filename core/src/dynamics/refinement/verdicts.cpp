@@ -163,7 +163,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
   team.for_bodies("forget demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
         bool any = false;
         for (BodyIndex index = begin; index < end; ++index) {
-          Demand& demand = bodies.demands[index];
+          Demand& demand = bodies.demands.edit(index);
           if (refines(index)) {
             if (demand.rocking == in_easy_pile) demand.rocking = 0;
           } else {
