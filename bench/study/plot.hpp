@@ -14,7 +14,7 @@ struct Point {
 struct Line {
   std::string label;
   std::vector<Point> points;
-  bool is_guide = false;  ///< an ideal and not a measurement: grey, dashed and without markers
+  bool is_guide = false;      ///< an ideal and not a measurement: grey, dashed and without markers
   bool is_projected = false;  ///< dashed, without markers, and in the colour of the line before it
 };
 

@@ -32,8 +32,9 @@ std::string assumptions(const ProjectionBasis& basis) {
   return "A replay of one thread's tasks, not a measurement. A barrier costs " + short_text(1e6 * costs.barrier) +
          " us, and moving data between cores " + short_text(1e12 * costs.byte) + " us a megabyte (" +
          (basis.are_costs_measured ? "measured" : "assumed") + "). Memory bandwidth is " +
-         (costs.bandwidth ? "included" : "left out") + ". GB/s is what the step would need if none of it stayed in cache; " +
-         "the ceiling is the speed-up that " + gigabytes_a_second(basis.bandwidth) + " GB/s would then allow.";
+         (costs.bandwidth ? "included" : "left out") +
+         ". GB/s is what the step would need if none of it stayed in cache; " + "the ceiling is the speed-up that " +
+         gigabytes_a_second(basis.bandwidth) + " GB/s would then allow.";
 }
 
 }  // namespace
@@ -41,7 +42,8 @@ std::string assumptions(const ProjectionBasis& basis) {
 std::vector<std::string> conclusions(const Results& results) {
   std::vector<std::string> paragraphs;
   for (const Measurement* run : projected_runs(results)) {
-    paragraphs.push_back("Projection for " + run->scene + ", " + count_text(run->bodies) + " bodies: " + run->conclusion);
+    paragraphs.push_back("Projection for " + run->scene + ", " + count_text(run->bodies) +
+                         " bodies: " + run->conclusion);
   }
   return paragraphs;
 }
@@ -54,13 +56,12 @@ Table projection_table(const Results& results) {
   table.columns.insert(table.columns.end(), {{"Worst ms"}, {"At step"}, {"Idle"}, {"GB/s"}, {"Ceiling"}});
   for (const Measurement* run : projected_runs(results)) {
     for (const Projection& each : run->projections) {
-      table.rows.push_back({run->scene, count_text(run->bodies), number_text(each.cores),
-                            ratio_text(each.frame.speed_up()), ratio_text(measured_speed_up(results, *run, each.cores)),
-                            figure_text(1000 * each.frame.seconds), figure_text(1000 * each.p99_seconds),
-                            figure_text(1000 * each.worst_seconds), count_text(each.worst_frame + 1),
-                            percent_text(each.frame.idle_share()),
-                            gigabytes_a_second(each.frame.bytes / each.frame.seconds),
-                            ratio_text(results.basis->ceiling_for(each))});
+      table.rows.push_back(
+          {run->scene, count_text(run->bodies), number_text(each.cores), ratio_text(each.frame.speed_up()),
+           ratio_text(measured_speed_up(results, *run, each.cores)), figure_text(1000 * each.frame.seconds),
+           figure_text(1000 * each.p99_seconds), figure_text(1000 * each.worst_seconds),
+           count_text(each.worst_frame + 1), percent_text(each.frame.idle_share()),
+           gigabytes_a_second(each.frame.bytes / each.frame.seconds), ratio_text(results.basis->ceiling_for(each))});
     }
   }
   return table;

@@ -41,7 +41,8 @@ void Recorder::time_steps(Simulation& simulation, bool pins) {
     const double seconds = simulation.step();
     const StepProfile profile = simulation.profile();
     // Helper threads spin while they wait, so they use their cores at least throughout the parallel stages.
-    const double parallel = std::isnan(profile.serial_seconds) ? 0.9 * seconds : profile.seconds - profile.serial_seconds;
+    const double parallel =
+        std::isnan(profile.serial_seconds) ? 0.9 * seconds : profile.seconds - profile.serial_seconds;
     cpu_wanted_ += seconds + (sums_.threads - 1) * parallel;
     times_.add(seconds, profile);
     sums_.awake_bodies += static_cast<double>(profile.awake_bodies);

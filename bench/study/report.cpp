@@ -110,8 +110,11 @@ tr:nth-child(even) { background: #f4f4f4; }
 
 }  // namespace
 
-const std::array<Plot, 5> plots{
-    {{"projection", projection_plot}, {"strong-scaling", strong_scaling}, {"weak-scaling", weak_scaling}, {"step-time", step_time}, {"phases", phases}}};
+const std::array<Plot, 5> plots{{{"projection", projection_plot},
+                                 {"strong-scaling", strong_scaling},
+                                 {"weak-scaling", weak_scaling},
+                                 {"step-time", step_time},
+                                 {"phases", phases}}};
 
 std::string html_report(const Results& results) {
   std::string page(page_start);

@@ -187,7 +187,8 @@ std::string results_json(const Results& results) {
               {"memory_bytes", or_null(machine.memory_bytes)}}},
             {"warnings", results.warnings},
             {"measurements", Json::array()}};
-  for (const Measurement& measurement : results.measurements) json["measurements"].push_back(json_of(measurement, results.basis));
+  for (const Measurement& measurement : results.measurements)
+    json["measurements"].push_back(json_of(measurement, results.basis));
   if (results.basis) json["projection_costs"] = json_of(*results.basis);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -140,8 +140,13 @@ std::string quality_change(const Measurement& before, const Measurement& after) 
 }  // namespace
 
 std::vector<Table> result_tables(const Results& results) {
-  std::vector<Table> tables{projection_table(results), projected_phase_table(results), scaling_table(results, Scaling::Strong), scaling_table(results, Scaling::Weak),
-                            phase_table(results), cliff_table(results), quality_table(results)};
+  std::vector<Table> tables{projection_table(results),
+                            projected_phase_table(results),
+                            scaling_table(results, Scaling::Strong),
+                            scaling_table(results, Scaling::Weak),
+                            phase_table(results),
+                            cliff_table(results),
+                            quality_table(results)};
   std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
   return tables;
 }

@@ -75,7 +75,8 @@ struct ProjectionBasis {
 
   /// The speed-up at which the step would go through its memory at that rate. NaN if its bytes are not known.
   [[nodiscard]] double ceiling_for(const Projection& projection) const {
-    return projection.frame.bytes > 0 ? projection.frame.one_core_seconds * bandwidth / projection.frame.bytes : no_figure;
+    return projection.frame.bytes > 0 ? projection.frame.one_core_seconds * bandwidth / projection.frame.bytes
+                                      : no_figure;
   }
 };
 

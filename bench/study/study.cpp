@@ -54,7 +54,8 @@ bool is_near(std::size_t bodies, std::size_t wanted) { return 3 * bodies >= 2 * 
 std::string starvation_warning(const Measurement& run) {
   if (!run.is_starved) return {};
   return run.scene + " with " + count_text(run.bodies) + " bodies on " + threads_text(run.threads) + " got only " +
-         percent_text(run.cpu_share) + " of the CPU time that it asked for, so its times are too long and give no speed-up";
+         percent_text(run.cpu_share) +
+         " of the CPU time that it asked for, so its times are too long and give no speed-up";
 }
 
 /// The runs to time, and the rows of the results. Rows that differ only in their scaling share a run.

@@ -22,7 +22,7 @@ struct Study {
   int repeats = 1;
   Isa isa = Isa::Auto;
   std::vector<FileRole> outputs;  ///< none may be a file that a scene is read from
-  bool pins = false;  ///< whether each thread keeps to one core
+  bool pins = false;              ///< whether each thread keeps to one core
   ProjectionRequest projection;
 };
 

@@ -47,36 +47,46 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
   const std::uint64_t* from = keys.data();
   std::uint64_t* to = scratch.keys.data();
 
-  team.for_ranges("count digits", keys.size(), grain, [=](std::size_t begin, std::size_t end, std::size_t) {
-    const Field field = digit;
-    std::uint32_t* counts = row(begin / grain);
-    std::fill_n(counts, values, 0);
-    count_into_bins(end - begin, counts, [field, block = from + begin](std::size_t i) { return field.of(block[i]); });
-  }, sizeof(std::uint64_t));
+  team.for_ranges(
+      "count digits", keys.size(), grain,
+      [=](std::size_t begin, std::size_t end, std::size_t) {
+        const Field field = digit;
+        std::uint32_t* counts = row(begin / grain);
+        std::fill_n(counts, values, 0);
+        count_into_bins(end - begin, counts,
+                        [field, block = from + begin](std::size_t i) { return field.of(block[i]); });
+      },
+      sizeof(std::uint64_t));
 
   const std::size_t scan_grain = std::bit_ceil(std::max(counts_a_scan / blocks, cache_line));
-  team.for_ranges("scan digits", values, scan_grain, [=](std::size_t begin, std::size_t end, std::size_t) {
-    std::fill(totals + begin, totals + end, 0);
-    for (std::size_t block = 0; block < blocks; ++block) {
-      std::uint32_t* counts = row(block);
-      for (std::size_t value = begin; value < end; ++value) {
-        const std::uint32_t count = std::exchange(counts[value], totals[value]);
-        totals[value] += count;
-      }
-    }
-  }, blocks * sizeof(std::uint32_t));
+  team.for_ranges(
+      "scan digits", values, scan_grain,
+      [=](std::size_t begin, std::size_t end, std::size_t) {
+        std::fill(totals + begin, totals + end, 0);
+        for (std::size_t block = 0; block < blocks; ++block) {
+          std::uint32_t* counts = row(block);
+          for (std::size_t value = begin; value < end; ++value) {
+            const std::uint32_t count = std::exchange(counts[value], totals[value]);
+            totals[value] += count;
+          }
+        }
+      },
+      blocks * sizeof(std::uint32_t));
 
-  team.for_ranges("move keys", keys.size(), grain, [=](std::size_t begin, std::size_t end, std::size_t) {
-    const Field field = digit;
-    const std::uint32_t* in_earlier_blocks = row(begin / grain);
-    std::array<std::uint32_t, most_values> places;
-    std::exclusive_scan(totals, totals + values, places.begin(), std::uint32_t{0});
-    for (std::size_t value = 0; value < values; ++value) places[value] += in_earlier_blocks[value];
-    const std::uint64_t* const block = from + begin;
-    deal_into_bins(
-        end - begin, places.data(), [=](std::size_t i) { return field.of(block[i]); },
-        [=](std::size_t i, std::uint32_t place) { to[place] = block[i]; });
-  }, 2 * sizeof(std::uint64_t));
+  team.for_ranges(
+      "move keys", keys.size(), grain,
+      [=](std::size_t begin, std::size_t end, std::size_t) {
+        const Field field = digit;
+        const std::uint32_t* in_earlier_blocks = row(begin / grain);
+        std::array<std::uint32_t, most_values> places;
+        std::exclusive_scan(totals, totals + values, places.begin(), std::uint32_t{0});
+        for (std::size_t value = 0; value < values; ++value) places[value] += in_earlier_blocks[value];
+        const std::uint64_t* const block = from + begin;
+        deal_into_bins(
+            end - begin, places.data(), [=](std::size_t i) { return field.of(block[i]); },
+            [=](std::size_t i, std::uint32_t place) { to[place] = block[i]; });
+      },
+      2 * sizeof(std::uint64_t));
   keys.swap(scratch.keys);
 }
 

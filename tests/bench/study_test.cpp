@@ -4,6 +4,7 @@
 
 #include "bench/study/command.hpp"
 #include "bench/study/result_files.hpp"
+#include "input/json_reader.hpp"
 #include "scratch_directory.hpp"
 
 namespace scree::tools::bench {
@@ -44,7 +45,7 @@ TEST_F(Studies, WeakScalingSharesOutTheLargestSize) {
   EXPECT_THAT(points_of(results, Scaling::Strong), ElementsAre(Pair(8, 1), Pair(8, 4), Pair(40, 1), Pair(40, 4)));
   EXPECT_THAT(points_of(results, Scaling::Weak), ElementsAre(Pair(10, 1), Pair(40, 4)));
   EXPECT_EQ(runs, 2U * 5);
-  EXPECT_THAT(results.warnings, testing::IsEmpty());
+  EXPECT_THAT(results.warnings, testing::Each(HasSubstr("of the CPU time")));  // if other tests took the cores
   for (const Measurement& m : results.measurements) {
     EXPECT_EQ(m.repeat_ms.size(), 2U);
     EXPECT_NEAR(m.mean_ms, mean(m.repeat_ms), 1e-9 * m.mean_ms);
@@ -96,6 +97,42 @@ TEST_F(Studies, TheCommandWritesEveryOutput) {
   EXPECT_THAT(read("plots/step-time.svg"), HasSubstr("</svg>"));
   EXPECT_THAT(read("r.html"), HasSubstr(read("plots/step-time.svg")));
   EXPECT_FALSE(std::filesystem::exists(path("plots/strong-scaling.svg")));
+}
+
+TEST_F(Studies, AProjectionAddsARunOnOneThreadAndOpensTheReport) {
+  const ProjectionRequest request{.cores = {16, 4}, .budget = 1000.0, .bandwidth = 1e10};
+  run_bench({.study = {.scenes = {"gas"}, .threads = {2}, .bodies = {1000}, .steps = 3, .projection = request},
+             .json = path("r.json"),
+             .html = path("r.html")});
+  const JsonTree tree = read_json(path("r.json"), [](const JsonValue&) { return false; });
+  int projected = 0;
+  for (const JsonValue measurement : JsonValue(tree, 0).at("measurements")) {
+    ASSERT_EQ(measurement.find("projection").has_value(), measurement.at("threads").number() == 1);
+    if (!measurement.find("projection")) continue;
+    ++projected;
+    std::vector<double> cores;
+    for (const JsonValue each : measurement.at("projection")) {
+      cores.push_back(each.at("cores").number());
+      EXPECT_THAT(each.at("speed_up").number(), testing::AllOf(testing::Gt(0), testing::Lt(cores.back())));
+    }
+    EXPECT_THAT(cores, ElementsAre(4, 16));
+  }
+  EXPECT_EQ(projected, 2);  // for strong scaling and for weak
+  EXPECT_THAT(read("r.html"), HasSubstr("</h1>\n<p>Projection for gas, 1,000 bodies: "));
+  EXPECT_THAT(read("r.html"), HasSubstr("needs 1 core"));
+  EXPECT_EQ(read_results(path("r.json")).measurements.size(), 4U);
+}
+
+TEST(Starvation, ARunThatDidNotGetItsCoresHasNoSpeedUp) {
+  std::vector<Measurement> runs{{.scene = "a", .bodies = 10, .threads = 1, .mean_ms = 8},
+                                {.scene = "a", .bodies = 10, .threads = 2, .mean_ms = 8, .is_starved = true},
+                                {.scene = "a", .bodies = 10, .threads = 4, .mean_ms = 2},
+                                {.scene = "b", .bodies = 10, .threads = 1, .mean_ms = 8, .is_starved = true},
+                                {.scene = "b", .bodies = 10, .threads = 2, .mean_ms = 2}};
+  derive_scaling(runs);
+  EXPECT_THAT(runs[1].speed_up, testing::IsNan());
+  EXPECT_DOUBLE_EQ(runs[2].speed_up, 4);
+  EXPECT_THAT(runs[4].speed_up, testing::IsNan());
 }
 
 TEST_F(Studies, AFailedCommandKeepsTheEarlierResults) {

@@ -22,11 +22,11 @@ class World;
 
 /// What it costs for cores to work together. None may be negative.
 struct CoreCosts {
-  double barrier = 2e-6;            ///< s at the end of each parallel stage
-  double signal = 0;                ///< s for one core to learn what another has done
-  double byte = 0;                  ///< s to bring a byte from another core's cache
-  double start = 0;                 ///< s to call in a helper thread and dismiss it; once for each doubling of the cores
-  std::optional<double> bandwidth;  ///< bytes/s: if given, no stage goes through its memory faster
+  double barrier = 2e-6;  ///< s at the end of each parallel stage
+  double signal = 0;      ///< s for one core to learn what another has done
+  double byte = 0;        ///< s to bring a byte from another core's cache
+  double start = 0;       ///< s to call in a helper thread and dismiss it; once for each doubling of the cores
+  std::optional<double> bandwidth;     ///< bytes/s: if given, no stage goes through its memory faster
   std::optional<double> pair_barrier;  ///< s: if given, it takes the place of `barrier` on two cores
 };
 

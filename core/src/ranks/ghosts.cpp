@@ -37,18 +37,21 @@ Ghost ghost_of(const RankState& state, Slot slot) {
           state.ids[slot].id,      bodies.slots[slot].user_data};
 }
 
-/// Finds or makes a body for the ghost, with its shape, filter and surface override. `overwrite` sets the rest.
-Slot place_for(RankState& state, const Ghost& ghost) {
+/// Whether `overwrite` is all that it takes to make this body the ghost.
+bool fits(const RankState& state, Slot slot, const Ghost& ghost) {
   const Bodies& bodies = state.bodies;
+  const BodyIndex index = bodies.slots[slot].index;
+  return state.ids[slot].tenure == Tenure::Ghost && bodies.poses[index].shape == ghost.pose.shape &&
+         bodies.traits[index].has(Traits::Sensor) == ghost.traits.has(Traits::Sensor) &&
+         bodies.filters.of(slot) == ghost.filter && bodies.overrides.of(slot) == ghost.surface_override;
+}
+
+/// Finds or makes a body for the ghost, with its shape, filter and surface override.
+Slot place_for(RankState& state, const Ghost& ghost) {
   BodyEditor editor(state.local);
   if (const Slot slot = state.ids.find(ghost.id); slot != none) {
     if (state.ids[slot].tenure != Tenure::Ghost) check::fail(title_of(ghost.id), "is on two ranks");
-    const BodyIndex index = bodies.slots[slot].index;
-    if (bodies.poses[index].shape == ghost.pose.shape &&
-        bodies.traits[index].has(Traits::Sensor) == ghost.traits.has(Traits::Sensor) &&
-        bodies.filters.of(slot) == ghost.filter && bodies.overrides.of(slot) == ghost.surface_override) {
-      return slot;
-    }
+    if (fits(state, slot, ghost)) return slot;
     editor.remove(slot);
   }
   ShapeTable& shapes = state.local.shapes;
@@ -65,9 +68,9 @@ Slot place_for(RankState& state, const Ghost& ghost) {
   return slot;
 }
 
-void overwrite(RankState& state, Slot slot, Ghost ghost) {
-  Bodies& bodies = state.bodies;
-  const BodyIndex index = state.local.resting.wake(slot);
+/// The body must be awake.
+void overwrite(Bodies& bodies, Slot slot, Ghost ghost) {
+  const BodyIndex index = bodies.slots[slot].index;
   ghost.pose.slot = slot;
   ghost.pose.shape = bodies.poses[index].shape;
   ghost.surface.reshaped_at = bodies.surfaces[index].reshaped_at;
@@ -101,15 +104,16 @@ void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<con
 }
 
 void Ghosts::send(const Neighbour& receiver, bool with_history) {
-  std::vector<Ghost> ghosts;
   std::vector<Slot> slots;
-  ghosts.reserve(receiver.bodies.size());
+  slots.reserve(receiver.bodies.size());
   for (const BodyId body : receiver.bodies) {
     // No rank can tell that an island across a rank boundary is at rest, so it stays awake.
     state_.local.resting.wake(body.index);
-    ghosts.push_back(ghost_of(state_, body.index));
     slots.push_back(body.index);
   }
+  std::vector<Ghost> ghosts(slots.size());
+  for_each_listed(state_.team, "pack ghosts", slots.size(),
+                  [&](std::size_t i) { ghosts[i] = ghost_of(state_, slots[i]); });
   group_.send(receiver.rank, Tag::Ghosts, ghosts);
   if (with_history)
     group_.send(receiver.rank, Tag::History,
@@ -117,11 +121,23 @@ void Ghosts::send(const Neighbour& receiver, bool with_history) {
 }
 
 Neighbour Ghosts::receive(int owner, bool with_history) {
-  Neighbour neighbour{owner};
-  for (const Ghost& ghost : group_.receive<Ghost>(owner, Tag::Ghosts)) {
-    const Slot slot = place_for(state_, ghost);
-    overwrite(state_, slot, ghost);
-    neighbour.bodies.push_back(state_.bodies.id_of(slot));
+  Bodies& bodies = state_.bodies;
+  const std::vector<Ghost> ghosts = group_.receive<Ghost>(owner, Tag::Ghosts);
+  Neighbour neighbour{owner, std::vector<BodyId>(ghosts.size())};
+  const auto take = [&](std::size_t i, Slot slot) {
+    overwrite(bodies, slot, ghosts[i]);
+    neighbour.bodies[i] = bodies.id_of(slot);
+  };
+  // Most were here in the last step. The others change the body indices, so they are taken one at a time.
+  for_each_listed(state_.team, "unpack ghosts", ghosts.size(), [&](std::size_t i) {
+    const Slot slot = state_.ids.find(ghosts[i].id);
+    if (slot != none && bodies.is_awake(bodies.slots[slot].index) && fits(state_, slot, ghosts[i])) take(i, slot);
+  });
+  for (std::size_t i = 0; i < ghosts.size(); ++i) {
+    if (neighbour.bodies[i] != BodyId{}) continue;
+    const Slot slot = place_for(state_, ghosts[i]);
+    state_.local.resting.wake(slot);
+    take(i, slot);
   }
   if (with_history)
     decode(group_.receive<std::byte>(owner, Tag::History), [&](checkpoint::Decoder& in) { state_.history.read(in); });

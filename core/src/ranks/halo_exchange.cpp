@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ranks/islands.hpp"
+#include "ranks/scan.hpp"
 
 namespace scree::distributed {
 namespace {
@@ -35,7 +36,7 @@ void HaloExchange::set_halo(const Halo& halo) {
 
 // A ghost has its owner's verdict, so the two ranks keep the same bodies.
 RankBoundary& HaloExchange::for_parts() {
-  if (!for_parts_) for_parts_ = std::make_unique<HaloExchange>(bodies_, group_);
+  if (!for_parts_) for_parts_ = std::make_unique<HaloExchange>(bodies_, group_, team_);
   for_parts_->set_halo(halo_);
   return *for_parts_;
 }
@@ -166,19 +167,19 @@ void HaloExchange::send_bodies(HaloPass pass, const SolverBodies& solver) {
 
   for (Export& outgoing : exports_) {
     if (pass == HaloPass::Bounce && !outgoing.is_bouncy) continue;
-    std::vector<Twists> records;
-    records.reserve(outgoing.indices.size());
-    for (const BodyIndex index : outgoing.indices) {
+    std::vector<Twists> records(outgoing.indices.size());
+    for_each_listed(team_, "pack halo", records.size(), [&](std::size_t i) {
+      const BodyIndex index = outgoing.indices[i];
       const auto parts = static_cast<float>(users_[index]);
       const float root = std::sqrt(parts);
       const Twist& velocity = solver.velocity[index];
       const Twist& displacement = solver.displacement[index];
       const AngularFrame& frame = solver.frames[index];
-      records.push_back({{velocity.linear, velocity.inverse_mass * parts, velocity.angular / root},
-                         pass == HaloPass::Prepare
-                             ? std::bit_cast<Twist>(AngularFrame{frame.axes, frame.roots * root, frame.crowding})
-                             : Twist{.linear = displacement.linear, .angular = displacement.angular / root}});
-    }
+      records[i] = {{velocity.linear, velocity.inverse_mass * parts, velocity.angular / root},
+                    pass == HaloPass::Prepare
+                        ? std::bit_cast<Twist>(AngularFrame{frame.axes, frame.roots * root, frame.crowding})
+                        : Twist{.linear = displacement.linear, .angular = displacement.angular / root}};
+    });
     outgoing.ticket = group_.expect<Twists>(outgoing.rank, Tag::Changes, records.size());
     group_.send(outgoing.rank, Tag::Bodies, records);
   }
@@ -187,38 +188,39 @@ void HaloExchange::send_bodies(HaloPass pass, const SolverBodies& solver) {
 void HaloExchange::receive_bodies(HaloPass pass, SolverBodies& solver) {
   for (Import& incoming : has_imports_for(pass) ? std::span(imports_) : std::span<Import>()) {
     incoming.bodies = group_.wait_for<Twists>(incoming.ticket);
-    for (std::uint32_t i = 0; i < incoming.bodies.size(); ++i) {
-      const std::uint32_t body = incoming.first + i;
+    for_each_listed(team_, "unpack halo", incoming.bodies.size(), [&](std::size_t i) {
+      const std::size_t body = incoming.first + i;
       solver.velocity[body] = solver.free_velocity[body] = incoming.bodies[i].first;
       solver.displacement[body] = pass == HaloPass::Prepare ? Twist{} : incoming.bodies[i].second;
-      if (pass != HaloPass::Prepare) continue;
+      if (pass != HaloPass::Prepare) return;
       AngularFrame& frame = solver.frames[body] = std::bit_cast<AngularFrame>(incoming.bodies[i].second);
       if (const std::uint32_t carried = degrees_[incoming.indices[i]].carried; carried > 1)
         frame.crowding = std::max(frame.crowding, static_cast<float>(carried));
-    }
+    });
   }
 }
 
 void HaloExchange::send_changes(HaloPass pass, const SolverBodies& solver) {
   const Buffer<Twist>& results = solver.*result_of(pass);
   for (Import& incoming : has_imports_for(pass) ? std::span(imports_) : std::span<Import>()) {
-    for (std::uint32_t body = incoming.first; Twists & twists : incoming.bodies) {
+    for_each_listed(team_, "pack changes", incoming.bodies.size(), [&](std::size_t i) {
+      const std::size_t body = incoming.first + i;
+      Twists& twists = incoming.bodies[i];
       twists = {difference(results[body], pass == HaloPass::Separate ? twists.second : twists.first),
                 difference(solver.velocity[body], results[body])};
       if (pass == HaloPass::Separate) twists.second = {.unused = solver.sags[body]};
-      ++body;
-    }
+    });
     group_.send(incoming.rank, Tag::Changes, incoming.bodies);
   }
 }
 
 void HaloExchange::add_changes(const Export& outgoing, Twist Twists::*which, Buffer<Twist>& twists) const {
-  for (std::size_t i = 0; i < outgoing.indices.size(); ++i) {
+  for_each_listed(team_, "add changes", outgoing.indices.size(), [&](std::size_t i) {
     const BodyIndex index = outgoing.indices[i];
     const float share = 1 / static_cast<float>(users_[index]);
     twists[index].linear += (outgoing.changes[i].*which).linear * share;
     twists[index].angular += (outgoing.changes[i].*which).angular * std::sqrt(share);
-  }
+  });
 }
 
 void HaloExchange::receive_changes(HaloPass pass, SolverBodies& solver) {

@@ -15,7 +15,7 @@ namespace scree::distributed {
 /// each impulse acts equally on two bodies, and momentum is conserved.
 class HaloExchange : public RankBoundary {
  public:
-  HaloExchange(const Bodies& bodies, ProcessGroup& group) : bodies_(bodies), group_(group) {}
+  HaloExchange(const Bodies& bodies, ProcessGroup& group, Team& team) : bodies_(bodies), group_(group), team_(team) {}
 
   /// Leaves out the bodies that are not awake, and the neighbours that then have none.
   void set_halo(const Halo& halo);
@@ -70,6 +70,7 @@ class HaloExchange : public RankBoundary {
 
   const Bodies& bodies_;
   ProcessGroup& group_;
+  Team& team_;
   Halo halo_;
   std::unique_ptr<HaloExchange> for_parts_;
   std::span<const Degree> degrees_;

@@ -51,7 +51,8 @@ const GlobalIdMap::Entry& entry_of(const RankState& state, BodyId body) {
 }  // namespace
 
 struct Subdomain::Data {
-  Data(World& world, ProcessGroup& group) : state(world), ghosts(state, group), exchange(state.bodies, group) {}
+  Data(World& world, ProcessGroup& group)
+      : state(world), ghosts(state, group), exchange(state.bodies, group, state.team) {}
 
   RankState state;
   Ghosts ghosts;

@@ -51,8 +51,7 @@ struct Workspace {
 
 /// The workspace and the contacts of one depth of refinement.
 struct Level {
-  Level(SlabPool& pool, std::size_t workers, Memory* memory)
-      : work(pool, workers, memory), contacts(pool, memory) {}
+  Level(SlabPool& pool, std::size_t workers, Memory* memory) : work(pool, workers, memory), contacts(pool, memory) {}
 
   Workspace work;
   ContactStore contacts;

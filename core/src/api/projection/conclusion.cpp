@@ -47,7 +47,8 @@ std::string where_cores_stop_paying(std::span<const Projection> all) {
   const Projection& last = last_that_pays(all);
   const Projection& most = all.back();
   if (most.cores == 1) return "One core takes " + in_ms(most.frame.seconds) + " a frame.";
-  if (&last == &most) return "More cores still pay at " + std::to_string(most.cores) + ", which are " + gain_in_words(most) + ".";
+  if (&last == &most)
+    return "More cores still pay at " + std::to_string(most.cores) + ", which are " + gain_in_words(most) + ".";
   const std::string beyond = std::to_string(most.cores) + " are " + gain_in_words(most) + ".";
   if (last.cores == 1) return "More than one core does not pay: " + beyond;
   return "More cores stop paying beyond " + std::to_string(last.cores) + ", which are " + gain_in_words(last) + "; " +
@@ -67,7 +68,8 @@ std::string what_limits(const Projection& projection) {
   if (!(projection.frame.lost.total() > 0) || projection.phases.empty()) return {};
   const ProjectedTime& phase =
       *std::ranges::max_element(projection.phases, {}, [](const ProjectedTime& each) { return each.lost.total(); });
-  const Cause& cause = *std::ranges::max_element(causes, {}, [&](const Cause& each) { return phase.lost.*each.seconds; });
+  const Cause& cause =
+      *std::ranges::max_element(causes, {}, [&](const Cause& each) { return phase.lost.*each.seconds; });
   return " On " + cores_in_words(projection.cores) + " the limit is the phase \"" + phase.name + "\", which wastes " +
          std::to_string(std::lround(100 * phase.lost.total() / projection.frame.seconds)) +
          "% of the frame, mostly through " + std::string(cause.words) + ".";

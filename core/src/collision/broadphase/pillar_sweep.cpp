@@ -292,21 +292,24 @@ void sweep_grid(const Bounds* boxes, std::size_t level, bool searchable, GridSta
     return static_cast<std::size_t>(std::partition_point(keys.data() + inside + 1, beyond, is_inside) - keys.data());
   };
   // A task sweeps the pillars that begin in its block of keys.
-  team.for_ranges("sweep", keys.size(), keys_a_task, [&](std::size_t begin, std::size_t, std::size_t worker) {
-    const std::size_t first = grid.first_pillars[begin / keys_a_task];
-    const std::size_t last = grid.first_pillars[begin / keys_a_task + 1];
-    if (first == last) return;
-    Sweeper sweeper(boxes, stack, level, found, worker);
-    if (begin > 0) begin = pillar_end(begin - 1);
-    for (std::size_t index = first; index < last && !found.is_over_budget(); ++index) {
-      const std::size_t start = std::exchange(begin, pillar_end(begin));
-      if (begin - start == 1 && !searchable && stack.depth == 1) continue;
-      const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
-      Pillar pillar{address_of(cell), start, static_cast<std::uint32_t>(begin - start), 0};
-      const PillarBoxes entries = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
-      if (searchable) keep_for_search(pillar, index, entries, grid);
-    }
-  }, sizeof(std::uint64_t) + sizeof(Bounds));
+  team.for_ranges(
+      "sweep", keys.size(), keys_a_task,
+      [&](std::size_t begin, std::size_t, std::size_t worker) {
+        const std::size_t first = grid.first_pillars[begin / keys_a_task];
+        const std::size_t last = grid.first_pillars[begin / keys_a_task + 1];
+        if (first == last) return;
+        Sweeper sweeper(boxes, stack, level, found, worker);
+        if (begin > 0) begin = pillar_end(begin - 1);
+        for (std::size_t index = first; index < last && !found.is_over_budget(); ++index) {
+          const std::size_t start = std::exchange(begin, pillar_end(begin));
+          if (begin - start == 1 && !searchable && stack.depth == 1) continue;
+          const Cell cell = cell_of(keys[start] >> grid.body_bits, grid.layout.cells);
+          Pillar pillar{address_of(cell), start, static_cast<std::uint32_t>(begin - start), 0};
+          const PillarBoxes entries = sweeper.sweep(keys.subspan(start, pillar.size), pillar);
+          if (searchable) keep_for_search(pillar, index, entries, grid);
+        }
+      },
+      sizeof(std::uint64_t) + sizeof(Bounds));
 }
 
 }  // namespace

@@ -33,9 +33,12 @@ class Selection {
     slots_.clear();
     slots_.resize(candidates);
     starts_.assign(blocks + 1, 0);
-    team.for_ranges(name, candidates, block_size, [&](std::size_t begin, std::size_t end, std::size_t) {
-      starts_[begin / block_size] = pick(begin, end, slots_.data() + begin);
-    }, sizeof(Bounds));
+    team.for_ranges(
+        name, candidates, block_size,
+        [&](std::size_t begin, std::size_t end, std::size_t) {
+          starts_[begin / block_size] = pick(begin, end, slots_.data() + begin);
+        },
+        sizeof(Bounds));
 
     std::size_t total = 0;
     for (std::size_t& start : starts_) {

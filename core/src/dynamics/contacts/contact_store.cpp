@@ -10,7 +10,6 @@ namespace scree {
 
 namespace {
 
-
 bool any_contact(const Contact& /*contact*/) { return true; }
 
 /// Buffers the counts of a few recent bodies, so that threads do not contend for the degree of a much-touched one.

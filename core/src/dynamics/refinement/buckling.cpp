@@ -111,10 +111,10 @@ void BucklingTest::Run::add(const Run& other) {
 bool BucklingTest::find_stacks(const Inputs& in, const Bodies& bodies, Team& team) {
   const auto for_each_suspect = [&](const auto& visit) {
     team.for_bodies("find stacks", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-                      for (BodyIndex index = begin; index < end; ++index) {
-                        if (may_buckle(in, bodies, index)) visit(index);
-                      }
-                    });
+      for (BodyIndex index = begin; index < end; ++index) {
+        if (may_buckle(in, bodies, index)) visit(index);
+      }
+    });
   };
   std::atomic<bool> any{false};
   for_each_suspect([&](BodyIndex) { any.store(true, std::memory_order_relaxed); });
@@ -200,15 +200,13 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
   const DemandLimits limits(step);
   std::atomic<bool> in_excess{false};
   team.for_bodies("stiffen stacks", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-                    for (BodyIndex index = begin; index < end; ++index) {
-                      const float sag =
-                          limits.lifted(excesses_[stacks_.find(index)] * step.accuracy / (step.substep * step.substep));
-                      if (!limits.is_worth_keeping(sag, 0.0F)) continue;
-                      std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
-                      if (limits.raise(bodies.demands.edit(index), sag, 0))
-                        in_excess.store(true, std::memory_order_relaxed);
-                    }
-                  });
+    for (BodyIndex index = begin; index < end; ++index) {
+      const float sag = limits.lifted(excesses_[stacks_.find(index)] * step.accuracy / (step.substep * step.substep));
+      if (!limits.is_worth_keeping(sag, 0.0F)) continue;
+      std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+      if (limits.raise(bodies.demands.edit(index), sag, 0)) in_excess.store(true, std::memory_order_relaxed);
+    }
+  });
   return in_excess;
 }
 

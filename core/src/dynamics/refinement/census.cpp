@@ -10,7 +10,6 @@
 namespace scree {
 namespace {
 
-
 /// A ghost is counted by the process that owns it.
 bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
   return !bodies.traits[index].has(Traits::Fixed) &&

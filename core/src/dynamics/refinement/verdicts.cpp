@@ -161,19 +161,19 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
   bodies.any_demand = false;
   const bool knows_piles = is_summed_ && step.boundary == nullptr;
   team.for_bodies("forget demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-        bool any = false;
-        for (BodyIndex index = begin; index < end; ++index) {
-          Demand& demand = bodies.demands.edit(index);
-          if (refines(index)) {
-            if (demand.rocking == in_easy_pile) demand.rocking = 0;
-          } else {
-            const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
-            demand = {.rocking = is_easy ? in_easy_pile : 0};
-          }
-          any = any || demand != Demand{};
-        }
-        if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
-      });
+    bool any = false;
+    for (BodyIndex index = begin; index < end; ++index) {
+      Demand& demand = bodies.demands.edit(index);
+      if (refines(index)) {
+        if (demand.rocking == in_easy_pile) demand.rocking = 0;
+      } else {
+        const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
+        demand = {.rocking = is_easy ? in_easy_pile : 0};
+      }
+      any = any || demand != Demand{};
+    }
+    if (any) std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+  });
 }
 
 }  // namespace scree

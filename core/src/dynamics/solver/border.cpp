@@ -58,11 +58,14 @@ std::optional<CellSize> size_for(std::span<const std::span<Link>> waiting, std::
 }
 
 /// Takes the links that this cell has won, and claims the bodies of its other links for the next layer.
-void make_cell(Border& border, const Pipeline::Layer& layer, std::uint32_t cell, bool is_last, PlanScratch& scratch, Arena& arena) {
+void make_cell(Border& border, const Pipeline::Layer& layer, std::uint32_t cell, bool is_last, PlanScratch& scratch,
+               Arena& arena) {
   const std::size_t number = border.pipeline.layer_count() - 1;
   const std::uint32_t first = cell << layer.shift;
   const std::uint32_t end = std::min(static_cast<std::uint32_t>(border.waiting.size()), (cell + 1) << layer.shift);
-  const auto has_won = [&](std::uint32_t body) { return border.bodies[body].claims[number % 2] >= claim_of(number, first); };
+  const auto has_won = [&](std::uint32_t body) {
+    return border.bodies[body].claims[number % 2] >= claim_of(number, first);
+  };
   scratch.cell_links.clear();
   for (std::uint32_t tile = first; tile < end; ++tile) {
     for (Link& link : border.waiting[tile]) {
@@ -132,7 +135,9 @@ void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) 
   const std::span<Link> links = state.arena.allocate<Link>(boundary.links.size());
   std::ranges::copy(boundary.links, links.begin());
   for (const Link& link : links) border.flags |= link.contact->flags;
-  const auto run_of = [&](std::uint32_t run) { return links.subspan(runs.begin(run), runs.end(run) - runs.begin(run)); };
+  const auto run_of = [&](std::uint32_t run) {
+    return links.subspan(runs.begin(run), runs.end(run) - runs.begin(run));
+  };
   add_layers(border, runs, run_of, state, team);
   connect_cells(border, team);
 }

@@ -50,7 +50,9 @@ class CellFiller {
   using CellLink = PlanScratch::CellLink;
 
   /// As in a tile, joints are solved before contacts.
-  static std::size_t place_of(BatchKind kind) { return (static_cast<std::size_t>(kind) + joint_kind_count) % kind_count; }
+  static std::size_t place_of(BatchKind kind) {
+    return (static_cast<std::size_t>(kind) + joint_kind_count) % kind_count;
+  }
 
   [[nodiscard]] std::span<CellLink> links_at(std::size_t place) const {
     return {scratch_.sorted_links.data() + firsts_[place], scratch_.sorted_links.data() + firsts_[place + 1]};

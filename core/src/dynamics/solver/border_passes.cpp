@@ -41,14 +41,16 @@ void pass_over_borders(const BorderPasses& in, HaloPass kind, const Pass& pass, 
 }
 
 /// Advances the stand-ins, and keeps their solved velocities in `free_velocity`, where `HaloPass::Solve` reads them.
-void advance_stand_ins(const SolverContext& context) {
+void advance_stand_ins(const SolverContext& context, Team& team) {
   const RankBoundary& boundary = *context.step.boundary;
   SolverBodies& solver = context.solver;
-  for (std::uint32_t body = boundary.first_stand_in; body < boundary.first_stand_in + boundary.stand_ins; ++body) {
-    solver.free_velocity[body] = solver.velocity[body];
-    solver.displacement[body].linear += solver.velocity[body].linear * context.step.substep;
-    solver.displacement[body].angular += solver.velocity[body].angular * context.step.substep;
-  }
+  team.for_ranges("advance stand-ins", boundary.stand_ins, 1024, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t body = boundary.first_stand_in + begin; body < boundary.first_stand_in + end; ++body) {
+      solver.free_velocity[body] = solver.velocity[body];
+      solver.displacement[body].linear += solver.velocity[body].linear * context.step.substep;
+      solver.displacement[body].angular += solver.velocity[body].angular * context.step.substep;
+    }
+  });
 }
 
 }  // namespace
@@ -69,8 +71,7 @@ bool BorderPasses::is_bouncy() const {
 
 void BorderPasses::prepare() const {
   const auto pass = [this](Runs runs) { prepare_batches(runs, context); };
-  pass_over_borders(*this, HaloPass::Prepare, pass,
-                    [&] { pass_over_rank_boundary(*this, pass); });
+  pass_over_borders(*this, HaloPass::Prepare, pass, [&] { pass_over_rank_boundary(*this, pass); });
 }
 
 void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
@@ -102,7 +103,7 @@ void BorderPasses::solve(int substep) const {
     if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
       softer.between_bodies = Softness(0.7F, 7, context.step);
     pass_over_rank_boundary(*this, [&](Runs runs) { solve_batches(runs, softer); });
-    advance_stand_ins(context);
+    advance_stand_ins(context, team);
     pass_over_rank_boundary(*this, [&](Runs runs) { relax_batches(runs, softer, substep); });
   });
 }
@@ -117,8 +118,7 @@ void BorderPasses::relax(int substep) const {
 
 void BorderPasses::separate() const {
   const auto pass = [this](Runs runs) { separate_batches(runs, context); };
-  pass_over_borders(*this, HaloPass::Separate, pass,
-                    [&] { pass_over_rank_boundary(*this, pass); });
+  pass_over_borders(*this, HaloPass::Separate, pass, [&] { pass_over_rank_boundary(*this, pass); });
 }
 
 }  // namespace scree::SCREE_ISA

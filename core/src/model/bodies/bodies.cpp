@@ -23,9 +23,7 @@ Bodies::Bodies(Memory* memory)
 
 // Larger tiles have fewer contacts on their borders; smaller ones give a small world enough tasks to share out.
 // The choice looks only at the body count, since the order of the solver's constraints follows from it.
-Tiling Bodies::tiles() const {
-  return tiles_for(awake_count);
-}
+Tiling Bodies::tiles() const { return tiles_for(awake_count); }
 
 void Bodies::set_sensor(BodyIndex index, bool sensor) {
   if (traits[index].has(Traits::Sensor) == sensor) return;
