@@ -1,7 +1,6 @@
 #include "gltf/bodies.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "gltf/colliders.hpp"
 #include "gltf/filters.hpp"
@@ -18,15 +17,16 @@ struct Attachment {
   const Node* trigger = nullptr;  ///< the node whose trigger this is, or is a part of
 };
 
-/// Parts that one body can hold.
-struct Piece {
-  const Node* node;  ///< which names it
-  std::vector<Compound::Child> children;
+/// One collider, or one trigger with all of its members.
+struct Member {
+  const Node* node;                       ///< which names it
+  std::vector<Compound::Child> children;  ///< each with its material, and its filter as `Filters::placeholder`
   bool is_surface = false;
   bool is_sensor = false;
-  Material material;
-  std::size_t filter = Filters::everything;
 };
+
+/// The members of one body.
+using Piece = std::vector<Member>;
 
 /// For each node that a compound trigger lists, the node with that trigger.
 std::map<const Node*, const Node*> compound_triggers(const Nodes& nodes) {
@@ -89,7 +89,10 @@ class BodyMaker {
       const Node& holder = nodes_.all()[index];
       std::vector<Piece> pieces = pieces_of(holder, attachments);
       Assembly& assembly = assemblies[index];
-      assembly.whole = read_motion(holder, solid_of(holder, pieces), builder_);
+      const BodyDefinition first = body_of(holder, pieces[0]);
+      const bool is_dynamic = motion_of(holder) == Motion::Dynamic;
+      assembly.whole =
+          read_motion(holder, is_dynamic ? builder_.properties_of(first.shape) : ShapeProperties{}, builder_);
       add_piece(holder, pieces, assembly);
       if (pieces.size() > 1) divided[index] = std::move(pieces);
     }
@@ -102,108 +105,92 @@ class BodyMaker {
   }
 
  private:
-  Piece piece_of(const Node& holder, const Attachment& attachment) {
+  Member member_of(const Node& holder, const Attachment& attachment) {
     const auto& [node, json, trigger] = attachment;
     builder_.warn_of_other_keys(*node, json, {"geometry", "shape", "physicsMaterial", "collisionFilter", "nodes"});
-    const Part part = colliders_.part_of(*node, json, holder, motion_of(holder) == Motion::Dynamic);
-    Piece piece{trigger != nullptr ? trigger : node, {part.child}, part.is_surface, trigger != nullptr};
+    auto [child, is_surface] = colliders_.part_of(*node, json, holder, motion_of(holder) == Motion::Dynamic);
+    const bool is_sensor = trigger != nullptr;
     auto filter = json.find("collisionFilter");
-    if (!filter && piece.is_sensor) filter = piece.node->physics("trigger")->find("collisionFilter");
-    if (filter) piece.filter = filters_.kind_of(*node, *filter);
-    if (!piece.is_sensor) piece.material = materials_.of(*node, json);
-    if (piece.is_sensor && std::holds_alternative<Mesh>(builder_.scene().shapes[part.child.shape.index]))
+    if (!filter && is_sensor) filter = trigger->physics("trigger")->find("collisionFilter");
+    child.filter = Filters::placeholder(filter ? filters_.kind_of(*node, *filter) : Filters::everything);
+    if (!is_sensor) child.material = materials_.of(*node, json);
+    if (is_sensor && std::holds_alternative<Mesh>(builder_.scene().shapes[child.shape.index]))
       builder_.warn(*node,
                     "a trigger that is a mesh senses only what crosses its triangles; a convexHull has an inside");
-    return piece;
+    return {is_sensor ? trigger : node, {child}, is_surface, is_sensor};
   }
 
-  /// A welded piece takes an impact alone, and the other pieces then absorb its bounce. So bouncy bodies are not split.
-  void share_material_if_bouncy(const Node& holder, std::vector<Piece>& pieces) {
-    if (std::ranges::none_of(pieces, [](const Piece& piece) { return piece.material.restitution > 0; })) return;
-    const Material shared = std::ranges::max_element(pieces, {}, [&](const Piece& piece) {
-                              return piece.is_sensor ? 0 : builder_.properties_of(piece.children[0].shape).volume;
-                            })->material;
-    for (Piece& piece : pieces) {
-      if (piece.is_sensor || piece.material == shared) continue;
-      piece.material = shared;
-      builder_.warn(holder, "a dynamic body that bounces has the material of its largest collider all over");
-    }
-  }
-
-  /// At least one, and sensors last.
+  /// At least one. The solids make one between them, with the colliders before the triggers.
   std::vector<Piece> pieces_of(const Node& holder, const std::vector<Attachment>& attachments) {
-    std::vector<Piece> singles;
-    singles.reserve(attachments.size());
-    for (const Attachment& attachment : attachments) singles.push_back(piece_of(holder, attachment));
-    const bool is_dynamic = motion_of(holder) == Motion::Dynamic;
-    if (is_dynamic) share_material_if_bouncy(holder, singles);
-    std::ranges::stable_sort(singles, {}, [&](const Piece& p) { return std::pair(p.is_sensor, p.node != &holder); });
+    std::vector<Member> members;
+    members.reserve(attachments.size());
+    for (const Attachment& attachment : attachments) members.push_back(member_of(holder, attachment));
+    std::ranges::stable_sort(members, {}, [&](const Member& m) { return std::pair(m.is_sensor, m.node != &holder); });
 
     std::vector<Piece> pieces;
-    std::map<std::tuple<const Node*, std::uint32_t, std::size_t>, std::size_t> places;
-    for (const Piece& single : singles) {
-      const std::tuple key{single.is_sensor ? single.node : nullptr, single.material.id, single.filter};
+    std::optional<std::size_t> solids;
+    std::map<const Node*, std::size_t> triggers;
+    for (const Member& member : members) {
+      if (member.is_surface) {
+        pieces.push_back({member});
+        continue;
+      }
+      if (!solids) solids = pieces.size();
+      Piece& piece = *solids == pieces.size() ? pieces.emplace_back() : pieces[*solids];
       const std::size_t place =
-          single.is_surface ? pieces.size() : places.try_emplace(key, pieces.size()).first->second;
-      if (place == pieces.size())
-        pieces.push_back(single);
+          member.is_sensor ? triggers.try_emplace(member.node, piece.size()).first->second : piece.size();
+      if (place == piece.size())
+        piece.push_back(member);
       else
-        pieces[place].children.push_back(single.children[0]);
-    }
-    if (is_dynamic && pieces.size() > 1 && !pieces[1].is_sensor) {
-      builder_.warn(holder,
-                    "its colliders differ in filter or material, so it becomes several bodies that are welded "
-                    "together, and hardly bounces");
+        piece[place].children.push_back(member.children[0]);
     }
     if (!pieces.empty()) return pieces;
-    if (is_dynamic && !(holder.physics("motion")->find("mass") && holder.physics("motion")->find("inertiaDiagonal")))
+    const auto motion = holder.physics("motion");
+    if (motion_of(holder) == Motion::Dynamic && !(motion->find("mass") && motion->find("inertiaDiagonal")))
       builder_.warn(holder, "it has no collider, so the mass or inertia that it lacks is that of a ball 0.2 m across");
-    return {{.node = &holder, .children = {{colliders_.stand_in(holder)}}, .filter = Filters::nothing}};
+    const Compound::Child stand_in{.shape = colliders_.stand_in(holder),
+                                   .filter = Filters::placeholder(Filters::nothing)};
+    return {Piece{Member{&holder, {stand_in}}}};
   }
 
-  /// What a dynamic body's mass is spread through: its colliders, or if it has none, its triggers.
-  ShapeProperties solid_of(const Node& holder, const std::vector<Piece>& pieces) {
-    if (motion_of(holder) != Motion::Dynamic) return {};
-    if (pieces.size() == 1) return builder_.properties_of(colliders_.join(holder, pieces[0].children));
-    Compound all;
-    for (const Piece& piece : pieces) {
-      if (piece.is_sensor != pieces[0].is_sensor) break;
-      all.children.insert(all.children.end(), piece.children.begin(), piece.children.end());
+  /// The body takes its first member's material and filter, and a child keeps its own only where they differ.
+  BodyDefinition body_of(const Node& holder, const Piece& piece, BodyDefinition body = {}) {
+    const Compound::Child& first = piece[0].children[0];
+    body.material = first.material.value_or(Material{});
+    body.filter = first.filter.value_or(CollisionFilter{});
+    body.sensor = piece.size() == 1 && piece[0].is_sensor;
+    std::vector<Compound::Child> children;
+    for (Member member : piece) {
+      for (Compound::Child& child : member.children) {
+        if (child.material == body.material) child.material.reset();
+        if (child.filter == body.filter) child.filter.reset();
+      }
+      if (body.sensor) {
+        children = member.children;
+        break;
+      }
+      children.push_back(member.children.size() == 1 ? member.children[0]
+                                                     : Compound::Child{colliders_.join(holder, member.children)});
+      children.back().sensor = member.is_sensor;
     }
-    return builder_.properties_of(holder, all);
-  }
-
-  /// Dynamic pieces have the whole's centre of mass and a share of its mass and inertia, which a weld there holds best.
-  static void take_share(BodyDefinition& body, const std::vector<Piece>& pieces, const Piece& piece) {
-    constexpr float sensor_weight = 1e-3F;  // nothing pushes on a sensor, so it can be light
-    const auto solids = std::ranges::partition_point(pieces, [](const Piece& p) { return !p.is_sensor; });
-    const float total =
-        static_cast<float>(solids - pieces.begin()) + sensor_weight * static_cast<float>(pieces.end() - solids);
-    const float share = (piece.is_sensor ? sensor_weight : 1) / total;
-    body.mass = *body.mass * share;
-    body.inertia = scaled(*body.inertia, share);
+    body.shape = colliders_.join(holder, children);
+    return body;
   }
 
   /// Adds the first of the pieces that the assembly lacks.
   void add_piece(const Node& holder, const std::vector<Piece>& pieces, Assembly& assembly) {
     const bool is_first = assembly.bodies.empty();
     const Piece& piece = pieces[assembly.bodies.size()];
-    BodyDefinition body = assembly.whole;
-    body.shape = colliders_.join(holder, piece.children);
-    body.material = piece.material;
-    body.sensor = piece.is_sensor;
+    BodyDefinition body = body_of(holder, piece, assembly.whole);
     if (pieces.size() > 1) body.filter.group = -1 - static_cast<std::int32_t>(holder.index());
-    if (body.motion == Motion::Dynamic) take_share(body, pieces, piece);
 
-    const bool is_namesake = !is_first && piece.node == &holder;
-    const std::string name = (is_first ? holder : *piece.node).name() + (is_namesake ? " (trigger)" : "");
+    const bool is_namesake = !is_first && piece[0].node == &holder;
+    const std::string name = (is_first ? holder : *piece[0].node).name() + (is_namesake ? " (trigger)" : "");
     assembly.bodies.push_back(builder_.add_body(holder, name, body));
-    filters_.assign(assembly.bodies.back(), piece.filter);
-    if (is_first || body.motion != Motion::Dynamic) return;
-    builder_.add_joint(*piece.node, {.first = scene_body(assembly.bodies.front()),
-                                     .second = scene_body(assembly.bodies.back()),
-                                     .anchor = centre_in_world(body),
-                                     .kind = FixedJoint{}});
+    for (const Member& member : piece) {
+      for (const Compound::Child& child : member.children)
+        filters_.assign(holder, assembly.bodies.back(), child.filter.value_or(CollisionFilter{}));
+    }
   }
 
   const Nodes& nodes_;

@@ -9,8 +9,8 @@
 
 namespace scree::tools::gltf {
 
-/// What a node with a motion, or a static collider or trigger, has become. A body has one material and one filter, so a
-/// node may need several, which all have its pose.
+/// What a node with a motion, or a static collider or trigger, has become. Each surface is a body of its own, so a
+/// node that is not dynamic may need several, which all have its pose.
 struct Assembly {
   BodyDefinition whole;             ///< as if it were one
   std::vector<std::size_t> bodies;  ///< in `Scene::bodies`; the first has the node's name and its joints

@@ -155,8 +155,10 @@ ShapeId Colliders::join(const Node& holder, const std::vector<Compound::Child>& 
   const Compound::Child& first = children.front();
   if (children.size() == 1 && first.position == Vec3{} && first.orientation == Quat{}) return first.shape;
   Key key{Joined};
-  for (const auto& [shape, at, turn] : children)
+  for (const auto& [shape, at, turn, material, filter, sensor] : children) {
     key.insert(key.end(), {static_cast<double>(shape.index), at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w});
+    key.insert(key.end(), {material ? material->id : -1.0, filter ? filter->category : -1.0, sensor ? 1.0 : 0.0});
+  }
   return made_once(holder, std::move(key), [&] { return Fitted{Compound{children}}; }).shape;
 }
 

@@ -37,21 +37,43 @@ std::size_t Filters::kind_of(const Node& node, const JsonValue& reference) {
   return known->second;
 }
 
-/// Each kind has a bit, and the rarest share the last. Pairs that this would wrongly let collide are disabled.
-void Filters::apply() {
-  std::stable_sort(kinds_.begin() + 1, kinds_.end(),
-                   [](const Kind& a, const Kind& b) { return a.bodies.size() > b.bodies.size(); });
-  for (std::size_t i = 0; i < kinds_.size(); ++i) kinds_[i].bits.category = 1U << std::min<std::size_t>(i, 31);
+void Filters::assign(const Node& node, std::size_t body, const CollisionFilter& placeholder) {
+  bodies_.resize(body + 1, {&node});
+  std::vector<std::size_t>& own = bodies_[body].kinds;
+  if (std::ranges::count(own, placeholder.category) != 0) return;
+  own.push_back(placeholder.category);
+  kinds_[own.back()].bodies.push_back(body);
+  if (own.size() > 1) kinds_[own.front()].is_mixed = kinds_[own.back()].is_mixed = true;
+}
+
+/// Each kind has a bit, and the rarest share the last. Only whole bodies can be switched off, so mixed kinds go first.
+void Filters::choose_bits() {
+  std::vector<Kind*> order;
+  for (Kind& kind : kinds_) order.push_back(&kind);
+  std::stable_sort(order.begin() + 1, order.end(), [](const Kind* a, const Kind* b) {
+    return std::pair(a->is_mixed, a->bodies.size()) > std::pair(b->is_mixed, b->bodies.size());
+  });
+  for (std::size_t i = 0; i < order.size(); ++i) order[i]->bits.category = 1U << std::min<std::size_t>(i, 31);
   for (Kind& a : kinds_) {
     for (const Kind& b : kinds_) a.bits.mask |= a.meets(b) ? b.bits.category : 0;
   }
   kinds_[everything].bits = {};
+}
 
-  for (auto a = kinds_.begin(); a != kinds_.end(); ++a) {
-    for (const std::size_t body : a->bodies) {
-      CollisionFilter& filter = builder_.scene().bodies[body].filter;
-      filter = {a->bits.category, a->bits.mask, filter.group};
+void Filters::apply() {
+  choose_bits();
+  const auto replace = [&](CollisionFilter& filter) {
+    const CollisionFilter& bits = kinds_[filter.category].bits;
+    filter = {bits.category, bits.mask, filter.group};
+  };
+  for (BodyDefinition& body : builder_.scene().bodies) replace(body.filter);
+  for (SceneShape& shape : builder_.scene().shapes) {
+    auto* const compound = std::get_if<Compound>(&shape);
+    for (Compound::Child& child : compound != nullptr ? compound->children : std::span<Compound::Child>()) {
+      if (child.filter) replace(*child.filter);
     }
+  }
+  for (auto a = kinds_.begin(); a != kinds_.end(); ++a) {
     for (auto b = a; b != kinds_.end(); ++b) {
       const bool passes = (a->bits.category & b->bits.mask) != 0 && (b->bits.category & a->bits.mask) != 0;
       if (passes && !a->meets(*b)) switch_off(*a, *b);
@@ -59,10 +81,21 @@ void Filters::apply() {
   }
 }
 
+/// Disables the pairs that a shared bit would wrongly let collide.
 void Filters::switch_off(const Kind& a, const Kind& b) {
+  const auto any_meet = [&](const Body& first, const Body& second) {
+    return std::ranges::any_of(first.kinds, [&](std::size_t i) {
+      return std::ranges::any_of(second.kinds, [&](std::size_t j) { return kinds_[i].meets(kinds_[j]); });
+    });
+  };
   for (const std::size_t first : a.bodies) {
     for (const std::size_t second : b.bodies) {
-      if (&a != &b || first < second) builder_.disable_pair(first, second);
+      if (first == second || (&a == &b && first > second)) continue;
+      if (any_meet(bodies_[first], bodies_[second])) {
+        builder_.warn(*bodies_[first].node, "so many filters differ that it meets some colliders that it should not");
+      } else {
+        builder_.disable_pair(first, second);
+      }
     }
   }
 }

@@ -22,8 +22,11 @@ class Filters {
 
   /// Takes the index of a filter. Filters that are alike are of one kind.
   std::size_t kind_of(const Node& node, const JsonValue& reference);
-  void assign(std::size_t body, std::size_t kind) { kinds_[kind].bodies.push_back(body); }
-  /// Sets the category and mask of every body that was assigned.
+  /// Stands for a kind in a body or a compound's child, until `apply`.
+  static CollisionFilter placeholder(std::size_t kind) { return {.category = static_cast<std::uint32_t>(kind)}; }
+  /// Notes that a body has a collider or a trigger with this placeholder. Bodies must come in order.
+  void assign(const Node& node, std::size_t body, const CollisionFilter& placeholder);
+  /// Replaces each placeholder in the scene with a category and a mask.
   void apply();
 
  private:
@@ -35,13 +38,20 @@ class Filters {
     Systems accepted;
     std::vector<std::size_t> bodies;
     CollisionFilter bits{.mask = 0};
+    bool is_mixed = false;  ///< whether some body has it beside another kind
 
     [[nodiscard]] bool meets(const Kind& other) const {
       return (member & other.accepted).any() && (other.member & accepted).any();
     }
   };
 
+  struct Body {
+    const Node* node = nullptr;
+    std::vector<std::size_t> kinds;
+  };
+
   Systems systems_of(const JsonValue& filter, std::string_view key);
+  void choose_bits();
   void switch_off(const Kind& a, const Kind& b);
 
   SceneBuilder& builder_;
@@ -49,6 +59,7 @@ class Filters {
   std::map<std::string_view, std::size_t> system_bits_;
   std::map<std::size_t, std::size_t> kind_of_filter_;
   std::vector<Kind> kinds_;
+  std::vector<Body> bodies_;
 };
 
 }  // namespace scree::tools::gltf

@@ -45,6 +45,7 @@ ContactPoint in_order_of_ids(const SceneWorld& made, ContactPoint point) {
   std::swap(point.point_a, point.point_b);
   std::swap(point.local_a, point.local_b);
   std::swap(point.material_a, point.material_b);
+  std::swap(point.child_a, point.child_b);
   for (Vec3* vector : {&point.normal, &point.friction_force, &point.friction_torque}) *vector = -*vector;
   return point;
 }

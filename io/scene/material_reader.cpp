@@ -108,6 +108,10 @@ void MaterialReader::apply_to(Scene& scene) const {
   for (SceneShape& shape : scene.shapes) {
     if (auto* mesh = std::get_if<Mesh>(&shape)) complete_all(mesh->materials);
     if (auto* field = std::get_if<HeightField>(&shape)) complete_all(field->materials);
+    auto* const compound = std::get_if<Compound>(&shape);
+    for (Compound::Child& child : compound != nullptr ? compound->children : std::span<Compound::Child>()) {
+      if (child.material) complete(*child.material);
+    }
   }
   for (MaterialPair pair : pairs_) {
     const auto side = [&](std::size_t i) { return entries_[pair.ids[i]].material.value_or(Material{}); };

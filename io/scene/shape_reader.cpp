@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "output/text.hpp"
+#include "scene/field_reader.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools {
@@ -14,6 +15,19 @@ Plane read_plane(const JsonValue& object) {
   if (const auto normal = object.find("normal")) plane.normal = normal->vector();
   if (const auto offset = object.find("offset")) plane.offset = offset->real();
   return plane;
+}
+
+/// A child that has any key of a material or a filter has one of its own.
+void read_child_properties(const JsonValue& object, Compound::Child& child, MaterialReader& materials) {
+  static const std::vector<std::string_view> of_material = keys_of<Material>();
+  static const std::vector<std::string_view> of_filter = keys_of<CollisionFilter>();
+  const auto is_given = [&](std::string_view key) { return object.find(key).has_value(); };
+  if (std::ranges::any_of(of_material, is_given)) {
+    const auto name = object.find("material");
+    read_fields(object, child.material.emplace(name ? materials.use(*name) : Material{}));
+  }
+  if (std::ranges::any_of(of_filter, is_given)) read_fields(object, child.filter.emplace());
+  if (const auto sensor = object.find("sensor")) child.sensor = sensor->boolean();
 }
 
 }  // namespace
@@ -106,10 +120,13 @@ Compound ShapeReader::read_compound(const JsonValue& object) {
   object.expect_keys({"type", "children"});
   Compound compound;
   for (const JsonValue item : object.at("children").expect(JsonKind::Array)) {
-    item.expect_keys({"shape", "position", "orientation"});
+    static const auto keys =
+        keys_of<Material>({"shape", "position", "orientation", "category", "mask", "group", "sensor"});
+    item.expect_keys(keys);
     Compound::Child child{.shape = use(item.at("shape"))};
     if (const auto position = item.find("position")) child.position = position->vector();
     if (const auto orientation = item.find("orientation")) child.orientation = orientation->rotation();
+    read_child_properties(item, child, materials_);
     compound.children.push_back(child);
   }
   return compound;

@@ -22,7 +22,7 @@ class ShapeReader {
  public:
   /// Files are looked for relative to `directory`.
   ShapeReader(std::filesystem::path directory, MaterialReader& materials)
-      : geometry_(std::move(directory), materials) {}
+      : geometry_(std::move(directory), materials), materials_(materials) {}
 
   /// Takes a member of "shapes".
   void define(const JsonValue& member);
@@ -53,6 +53,7 @@ class ShapeReader {
   void move_in_order(std::uint32_t index, Ordering& ordering);
 
   GeometryReader geometry_;
+  MaterialReader& materials_;
   std::vector<Slot> slots_;
   std::optional<ShapeId> none_;
   std::map<std::string, std::uint32_t, std::less<>> by_name_;

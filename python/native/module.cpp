@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "native/columns.hpp"
+#include "native/pending_contacts.hpp"
 #include "native/without_gil.hpp"
 #include "run/open_scene.hpp"
 #include "run/snapshot_file.hpp"
@@ -40,6 +41,24 @@ py::list copy_out(const Results& out) {
 
 std::filesystem::path path_of(const std::string& bytes) { return std::u8string(bytes.begin(), bytes.end()); }
 
+thread_local bool is_in_hook = false;
+
+/// `caller` is None, or a weak reference to a `HookCaller`. Python keeps the strong one, and so can collect a world
+/// that its hook refers to.
+ContactHook hook_of(const py::object& caller) {
+  if (caller.is_none()) return {};
+  const std::shared_ptr<py::object> reference(new py::object(caller), [](py::object* object) {
+    const py::gil_scoped_acquire gil;
+    delete object;
+  });
+  return [reference](std::span<PendingContact> contacts) {
+    const Results offered = contact_columns(contacts);
+    const py::gil_scoped_acquire gil;
+    const std::unique_ptr<bool, void (*)(bool*)> mark(&(is_in_hook = true), [](bool* flag) { *flag = false; });
+    take_answers(copy_in(contacts.size(), (*reference)()(copy_out(offered))), contacts);
+  };
+}
+
 /// A world, with the scene that it came from if there is one. Threads take turns at it.
 class Engine {
  public:
@@ -47,6 +66,7 @@ class Engine {
 
   /// The lock is only ever held without the GIL, so the two cannot deadlock.
   void use(const std::function<void(World& world)>& work) {
+    if (is_in_hook) throw Error("contact_hook: must not call a world", ErrorCode::Unsuitable);
     without_gil([&] {
       // The next in line holds the queue, so a thread that steps in a loop cannot keep the world from it.
       std::unique_lock queue(queue_);
@@ -96,9 +116,9 @@ EnginePointer load_scene(const std::string& path, const py::dict& execution) {
 }
 
 /// `source` is a path, or the checkpoint itself.
-py::tuple resume(const std::string& source, bool is_path, const py::dict& execution) {
+py::tuple resume(const std::string& source, bool is_path, const py::dict& execution, const py::object& hook) {
   const WorldSettings settings = read_settings(copy_in(1, execution));
-  const ResumeOptions options{.threads = settings.threads, .isa = settings.isa};
+  const ResumeOptions options{.threads = settings.threads, .isa = settings.isa, .contact_hook = hook_of(hook)};
   EnginePointer engine;
   std::string attachment;
   without_gil([&] {
@@ -110,12 +130,12 @@ py::tuple resume(const std::string& source, bool is_path, const py::dict& execut
   return py::make_tuple(std::move(engine), py::bytes(attachment));
 }
 
-EnginePointer resume_scene(const std::string& bytes, const py::dict& execution) {
-  const WorldSettings settings = read_settings(copy_in(1, execution));
+EnginePointer resume_scene(const std::string& bytes, const py::dict& execution, const py::object& hook) {
+  const ResumeOptions options{.threads = read_settings(copy_in(1, execution)).threads, .contact_hook = hook_of(hook)};
   EnginePointer engine;
   without_gil([&] {
     std::istringstream stream(bytes);
-    Checkpoint saved = read_checkpoint(stream, {.threads = settings.threads});
+    Checkpoint saved = read_checkpoint(stream, options);
     engine = std::make_unique<Engine>(tools::resume_run(std::move(saved.world), saved.attachment));
   });
   return engine;
@@ -161,6 +181,11 @@ std::int64_t step_scene(Engine& engine, std::int64_t most) {
   std::int64_t taken = 0;
   engine.use_scene([&](OpenScene& scene) { taken = step_a_while(most, [&] { scene.step(); }); });
   return taken;
+}
+
+void set_hook(Engine& engine, const py::object& caller) {
+  const ContactHook hook = hook_of(caller);
+  engine.use([&](World& world) { set_contact_hook(world, hook); });
 }
 
 Snapshot snapshot(Engine& engine) {
@@ -240,6 +265,7 @@ PYBIND11_MODULE(_native, native) {
       .def("call", call)
       .def("step_world", step_world)
       .def("step_scene", step_scene)
+      .def("set_contact_hook", set_hook)
       .def("snapshot", snapshot)
       .def("restore", restore)
       .def("save", save)

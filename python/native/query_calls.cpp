@@ -60,6 +60,7 @@ constexpr auto hit_fields = [](const Hit& hit, auto& field) {
   field("normal", hit.normal);
   field("part", hit.part);
   field("material", hit.material);
+  field("child", hit.child);
 };
 
 template <class Query, Batch<Query, std::optional<Hit>> batch>

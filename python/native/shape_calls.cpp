@@ -91,6 +91,15 @@ void add_compound(World& world, const Arguments& in, Results& out) {
     field("shape", child.shape);
     field("position", child.position);
     field("orientation", child.orientation);
+    field("sensor", child.sensor);
+    const auto read_if_given = [&](std::string_view flag, auto& record) {
+      bool is_given = false;
+      field(flag, is_given);
+      declared_fields(record.emplace(), field);
+      if (!is_given) record.reset();
+    };
+    read_if_given("has_material", child.material);
+    read_if_given("has_filter", child.filter);
   })};
   out.one("shape", world.add_shape(compound));
 }

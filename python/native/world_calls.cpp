@@ -62,6 +62,8 @@ void points(World& world, const Arguments&, Results& out) {
     field("friction_torque", point.friction_torque);
     field("material_a", point.material_a);
     field("material_b", point.material_b);
+    field("child_a", point.child_a);
+    field("child_b", point.child_b);
   });
 }
 
@@ -69,24 +71,28 @@ void load(World& world, const Arguments& in, Results& out) {
   out.write(map_column<BodyId>(in, "body", [&](BodyId body) { return contact_load(world, body); }), load_fields);
 }
 
-/// Writes pairs of bodies as one column, two rows to a pair.
+/// Writes pairs of bodies or children as one column, two rows to a pair.
 template <class Pair>
 void write_pairs(std::string_view name, std::span<const Pair> pairs, Results& out) {
-  std::vector<BodyId> bodies;
-  for (const auto& [first, second] : pairs) bodies.insert(bodies.end(), {first, second});
-  out.column(name, bodies);
+  std::vector<std::conditional_t<std::is_same_v<Pair, ChildPair>, std::uint32_t, BodyId>> rows;
+  for (const auto& [first, second] : pairs) rows.insert(rows.end(), {first, second});
+  out.column(name, rows);
 }
 
 void contacts(World& world, const Arguments&, Results& out) {
   const ContactEvents events = contact_events(world);
   write_pairs("began", events.began, out);
   write_pairs("ended", events.ended, out);
+  write_pairs("began_children", contact_event_children(world).began, out);
+  write_pairs("ended_children", contact_event_children(world).ended, out);
   out.write(events.hits, [](const HitEvent& hit, auto& field) {
     field("a", hit.a);
     field("b", hit.b);
     field("point", hit.point);
     field("normal", hit.normal);
     field("speed", hit.speed);
+    field("child_a", hit.child_a);
+    field("child_b", hit.child_b);
   });
 }
 
@@ -94,6 +100,8 @@ void sensors(World& world, const Arguments&, Results& out) {
   const SensorEvents events = sensor_events(world);
   write_pairs("entered", events.entered, out);
   write_pairs("left", events.left, out);
+  write_pairs("entered_children", sensor_event_children(world).began, out);
+  write_pairs("left_children", sensor_event_children(world).ended, out);
 }
 
 void body_changes(World& world, const Arguments&, Results& out) {

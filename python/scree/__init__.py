@@ -13,13 +13,14 @@ from . import _native
 from ._bodies import BodyProperties, BodyState
 from ._errors import Error
 from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, SensorEvents
+from ._hook import PendingContacts
 from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame, GenericAxis, GenericJoint, HingeJoint,
                            Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
 from ._joints import JointEvents
 from ._queries import AllHits, Hits, Overlaps, QueryFilter
 from ._scene import Scene, Tally, load_scene
-from ._shapes import (Box, Capsule, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material, Mesh, Plane,
-                      Shape, ShapeProperties, Sphere)
+from ._shapes import (Box, Capsule, CollisionFilter, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material,
+                      Mesh, Plane, Shape, ShapeProperties, Sphere)
 from ._world import Checkpoint, Snapshot, SplitImpulse, StepProfile, World, load_checkpoint
 
 __version__ = _native.version
@@ -32,4 +33,5 @@ __all__ = [
     "ShapeProperties", "SliderJoint", "Snapshot", "Sphere", "SplitImpulse", "Spring", "StepProfile", "Tally", "World",
     "load_checkpoint", "load_scene",
     "Coupling", "Frame", "PoseDrive", "Servo",
+    "CollisionFilter", "PendingContacts",
 ]

@@ -48,6 +48,7 @@ class BodyProperties:
     bullet: Flags
     particle: Flags
     user_data: NDArray[np.uint64]
+    hooked: Flags
 
 
 def _options(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
@@ -75,7 +76,7 @@ class BodyCalls(ShapeCalls):
         linear_locks: ArrayLike | None = None, angular_locks: ArrayLike | None = None,
         category: ArrayLike | None = None, mask: ArrayLike | None = None, group: ArrayLike | None = None,
         surface_velocity: ArrayLike | None = None, sensor: ArrayLike | None = None, bullet: ArrayLike | None = None,
-        particle: ArrayLike | None = None, user_data: ArrayLike | None = None,
+        particle: ArrayLike | None = None, user_data: ArrayLike | None = None, hooked: ArrayLike | None = None,
     ) -> Handles:
         """Adds a body and returns its handle. Given arrays, it adds a body for each row and returns an array.
 
@@ -100,6 +101,7 @@ class BodyCalls(ShapeCalls):
             bullet: It has continuous collision against dynamic bodies too.
             particle: It is a point mass, which never turns.
             user_data: Any unsigned 64-bit number.
+            hooked: Its contacts are passed to the function of `set_contact_hook`.
         """
         options = _options(locals())
         if not isinstance(shape, Shape):
@@ -177,7 +179,7 @@ class BodyCalls(ShapeCalls):
         linear_locks: ArrayLike | None = None, angular_locks: ArrayLike | None = None,
         category: ArrayLike | None = None, mask: ArrayLike | None = None, group: ArrayLike | None = None,
         surface_velocity: ArrayLike | None = None, sensor: ArrayLike | None = None, bullet: ArrayLike | None = None,
-        user_data: ArrayLike | None = None,
+        user_data: ArrayLike | None = None, hooked: ArrayLike | None = None,
     ) -> None:
         """Changes what is given and keeps the rest. The arguments are those of `add_body`.
 

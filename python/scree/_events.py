@@ -36,6 +36,8 @@ class ContactPoints(Table):
     friction_torque: Floats
     material_a: Words
     material_b: Words
+    child_a: Words
+    child_b: Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,23 +49,35 @@ class HitEvents(Table):
     point: Points
     normal: Floats
     speed: Floats
+    child_a: Words
+    child_b: Words
 
 
 @dataclass(frozen=True, eq=False)
 class ContactEvents:
-    """The pairs of bodies that began and ceased to touch, as (n, 2) arrays, and the impacts. Sleep ends nothing."""
+    """The pairs of bodies that began and ceased to touch, as (n, 2) arrays, and the impacts. Sleep ends nothing.
+
+    The last two have, for each of those bodies, the child of its compound with which the pair began.
+    """
 
     began: Handles
     ended: Handles
     hits: HitEvents
+    began_children: Words
+    ended_children: Words
 
 
 @dataclass(frozen=True, eq=False)
 class SensorEvents:
-    """Two (n, 2) arrays, with a sensor and its visitor in each row."""
+    """(n, 2) arrays, with a sensor and its visitor in each row, and then the children of their compounds that met.
+
+    A body that passes right through in one step is in both, so read `entered` first.
+    """
 
     entered: Handles
     left: Handles
+    entered_children: Words
+    left_children: Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +111,9 @@ class EventCalls(Calls):
     def contact_events(self) -> ContactEvents:
         """Of the last step."""
         events = self._run("contact_events")
-        began, ended = events.pop("began"), events.pop("ended")
-        return ContactEvents(began.reshape(-1, 2), ended.reshape(-1, 2), HitEvents(**events))
+        names = "began", "ended", "began_children", "ended_children"
+        pairs = {name: events.pop(name).reshape(-1, 2) for name in names}
+        return ContactEvents(hits=HitEvents(**events), **pairs)
 
     def sensor_events(self) -> SensorEvents:
         """Of the last step. They need no switch."""

@@ -25,7 +25,8 @@ class QueryFilter:
 class Hits(Table):
     """Where queries met bodies. After a miss the body is 0, the distance infinite, and the point and normal NaN.
 
-    The normal points out of the body. `part` is the triangle of a mesh or the convex part of a compound.
+    The normal points out of the body. `part` is the triangle of a mesh or the convex part of a compound, and
+    `child` is the index among the compound's own children.
     """
 
     body: Handles
@@ -34,6 +35,7 @@ class Hits(Table):
     normal: Floats
     part: Words
     material: Words
+    child: Words
 
     def __bool__(self) -> bool:
         """Whether anything was hit."""

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._columns import Calls, single_columns
+from ._hook import for_engine
 from ._kinds import Handles
 from ._world import Isa, Path, World, path_bytes, take_steps
 
@@ -31,12 +32,14 @@ class Scene(Calls):
         self._world = World._around(engine)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_engine": (self._engine.scene_to_bytes(), self.world.threads), "_world": None}
+        engine = self._engine.scene_to_bytes(), self.world.threads
+        return {**vars(self), "_engine": engine, "_world": self._world._contact_hook}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         saved, threads = state["_engine"]
-        engine = _native.resume_scene(saved, single_columns({"threads": threads}))
+        engine = _native.resume_scene(saved, single_columns({"threads": threads}), for_engine(state["_world"]))
         vars(self).update(state, _engine=engine, _world=World._around(engine))
+        self._world._contact_hook = state["_world"]
 
     def __repr__(self) -> str:
         return f"<scree.Scene: body_count={self.world.body_count}, steps_done={self.steps_done}>"

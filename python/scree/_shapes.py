@@ -1,5 +1,6 @@
 """Shapes. Lengths are in metres."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
@@ -27,6 +28,15 @@ def material_arguments(materials: Sequence[Material]) -> dict[str, object]:
         fields_of(f"materials[{index}]", material, Material)
     return {"material" if name == "id" else name: [getattr(each, name) for each in materials]
             for name in vars(Material())}
+
+
+@dataclass(frozen=True)
+class CollisionFilter:
+    """For a compound's child. The fields mean what they do in `World.add_body`, but group 0 keeps the body's."""
+
+    category: int = 1
+    mask: int = 0xFFFFFFFF
+    group: int = 0
 
 
 class Shape:
@@ -164,10 +174,32 @@ class Compound(Shape):
     shape: ArrayLike
     position: ArrayLike = (0, 0, 0)
     orientation: ArrayLike = (0, 0, 0, 1)
+    _: KW_ONLY
+    materials: Sequence[Material | None] = ()
+    """One for each child, in place of the body's; or None, to keep that."""
+    filters: Sequence[CollisionFilter | None] = ()
+    """Likewise."""
+    sensor: ArrayLike = False
+    """Which children collide with nothing and report their visitors. They have no mass, unless all are sensors."""
     _call = "add_compound"
 
     def _batch(self) -> Batch:
-        return Batch({**vars(self), "position": As("vector", self.position)})
+        columns: dict[str, object] = dict(
+            shape=self.shape, position=As("vector", self.position), orientation=self.orientation, sensor=self.sensor)
+        children = math.prod(Batch(columns).shape)
+        for name, records in ("materials", self.materials), ("filters", self.filters):
+            if records and len(records) != children:
+                raise Error(f"{name}: has {len(records)} elements for {children} children")
+        if self.materials:
+            columns |= material_arguments([each or Material() for each in self.materials])
+            columns["has_material"] = As("flag", [each is not None for each in self.materials])
+        if self.filters:
+            filters = [each or CollisionFilter() for each in self.filters]
+            for index, each in enumerate(filters):
+                fields_of(f"filters[{index}]", each, CollisionFilter)
+            columns |= {name: [getattr(each, name) for each in filters] for name in vars(CollisionFilter())}
+            columns["has_filter"] = As("flag", [each is not None for each in self.filters])
+        return Batch(columns)
 
 
 @dataclass(frozen=True, eq=False)

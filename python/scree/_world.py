@@ -13,6 +13,7 @@ from ._bodies import BodyCalls
 from ._columns import fields_of, single_columns
 from ._errors import Error
 from ._events import EventCalls
+from ._hook import ContactHook, HookCaller, HookCalls, for_engine
 from ._joints import JointCalls
 from ._kinds import Floats, Handles
 from ._queries import QueryCalls
@@ -57,6 +58,7 @@ class Snapshot:
     __module__ = "scree"  # Pickles name the public place, which will not move.
 
     _saved: _native.Snapshot
+    _contact_hook: HookCaller | None = None
 
     def __getstate__(self) -> "World":
         world = World(threads=1)
@@ -89,7 +91,7 @@ def take_steps(steps: int, step_a_while: Callable[[int], int]) -> None:
         left -= step_a_while(left)
 
 
-class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
+class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
     """Shapes, bodies and joints, and the step that moves them. Units are SI and angles are radians.
 
     Nearly every call takes one thing or an array of them, and answers in kind. Results are copies. A call that is
@@ -229,13 +231,14 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
 
     def snapshot(self) -> Snapshot:
         """Saves the world in memory. Geometry is shared, not copied."""
-        return Snapshot(self._engine.snapshot())
+        return Snapshot(self._engine.snapshot(), self._contact_hook)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Makes this world what the saved one was, handles and settings too. It keeps its own threads."""
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"snapshot: must come from World.snapshot, got {type(snapshot).__name__}")
         self._engine.restore(snapshot._saved)
+        self._contact_hook = snapshot._contact_hook
 
     def save_checkpoint(self, path: Path, attachment: bytes = b"") -> None:
         """Writes the world, and any bytes of your own, for `load_checkpoint`. After an `OSError` an old file stands."""
@@ -246,7 +249,9 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         checkpoint, threads = state["_engine"]
-        vars(self).update(state, _engine=_native.resume(checkpoint, False, single_columns({"threads": threads}))[0])
+        hook = for_engine(state.get("_contact_hook"))
+        engine, _ = _native.resume(checkpoint, False, single_columns({"threads": threads}), hook)
+        vars(self).update(state, _engine=engine)
 
 
 class Checkpoint(NamedTuple):
@@ -256,8 +261,17 @@ class Checkpoint(NamedTuple):
     attachment: bytes
 
 
-def load_checkpoint(path: Path, *, threads: int = 0, isa: Isa = "auto") -> Checkpoint:
-    """Opens what `World.save_checkpoint` wrote. Raises `OSError` if it is missing, and `Error` if it is damaged."""
+def load_checkpoint(
+    path: Path, *, threads: int = 0, isa: Isa = "auto", contact_hook: ContactHook | None = None,
+) -> Checkpoint:
+    """Opens what `World.save_checkpoint` wrote. Raises `OSError` if it is missing, and `Error` if it is damaged.
+
+    If the world had a contact hook, it must be given again.
+    """
     os.stat(path)
-    engine, attachment = _native.resume(path_bytes(path), True, single_columns({"threads": threads, "isa": isa}))
-    return Checkpoint(World._around(engine), attachment)
+    caller = HookCaller(contact_hook) if contact_hook is not None else None
+    execution = single_columns({"threads": threads, "isa": isa})
+    engine, attachment = _native.resume(path_bytes(path), True, execution, for_engine(caller))
+    world = World._around(engine)
+    world._contact_hook = caller
+    return Checkpoint(world, attachment)

@@ -188,9 +188,11 @@ TEST_F(GltfBodies, TheCollidersOfAKinematicBodyMoveAsOne) {
                   node(at({2, 0, 0}), collider(1)), node(R"("name": "pad", )" + at({-2, 0, 0}), collider(0)),
                   node(R"("name": "eye")", R"("trigger": {"geometry": {"shape": 0}})")},
         .shapes = {unit_box, R"({"type": "plane", "plane": {"sizeX": 1, "sizeZ": 1, "doubleSided": true}})"}});
-  EXPECT_THAT(scene.names.bodies, ElementsAre("arm", "pad", "eye"));
+  EXPECT_THAT(scene.names.bodies, ElementsAre("arm", "pad"));
   run(60);
-  for (std::size_t i = 0; i < 3; ++i) {
+  EXPECT_FALSE(is_solid_at(world(), {0, 6, 0}));
+  EXPECT_EQ(closest_point(world(), {{0, 6, 0}}, {.sensors = true}).value_or(Hit{}).child, 1U);
+  for (std::size_t i = 0; i < 2; ++i) {
     EXPECT_TRUE(is_near(state(i).position, {0, 6, 0}));
     EXPECT_EQ(state(i).orientation, state(0).orientation);
   }
@@ -255,21 +257,21 @@ TEST_F(GltfBodies, EachColliderOfADynamicBodyKeepsItsFilterAndFriction) {
                    .physics = physics};
   };
   open(tower(R"("collisionFilter": 1)"));
-  EXPECT_THAT(scene.names.bodies, ElementsAre("tower", "nodes[3]", "foot"));
-  EXPECT_FLOAT_EQ(world().mass_properties(body(0)).mass + world().mass_properties(body(2)).mass, 10);
+  EXPECT_THAT(scene.names.bodies, ElementsAre("tower", "nodes[3]"));
+  EXPECT_FLOAT_EQ(world().mass_properties(body(0)).mass, 10);
   run(120);
   EXPECT_NEAR(state(0).position.y, 0.5, 0.005);
-  EXPECT_TRUE(is_near(state(2).position, state(0).position, 0.002));
-  expect_warnings({R"("tower": its colliders differ in filter or material)"});
+  expect_warnings({});
 
   open(tower(R"("physicsMaterial": 0)"));
   run(120);
   EXPECT_TRUE(is_near(state(0).position, {1, 1.5, 0}, 0.005));
 
   open(tower(R"("physicsMaterial": 1)"));
-  EXPECT_EQ(scene.bodies.size(), 2);
-  EXPECT_EQ(scene.bodies[0].material.restitution, 0);
-  expect_warnings({R"("tower": a dynamic body that bounces has the material of its largest collider)"});
+  world().set_velocity(body(0), {0, -8, 0});
+  run(1);
+  EXPECT_NEAR(state(0).velocity.y, 8 * 0.25 - 9.81 / 60, 0.1);  // the average of the foot's restitution and none
+  expect_warnings({});
 }
 
 TEST_F(GltfBodies, FiltersMatchTheirSetsHoweverManyThereAre) {
@@ -323,7 +325,7 @@ TEST_F(GltfBodies, TriggersSenseAndDoNotPush) {
                        moving(R"("mass": 2, "linearVelocity": [0, 0, 0.1])")),
                   node(R"("name": "aura", )" + at({0, -3, 0}), trigger)}},
        {});
-  EXPECT_THAT(scene.names.bodies, ElementsAre("gate", "probe", "drone", "aura"));
+  EXPECT_THAT(scene.names.bodies, ElementsAre("gate", "probe", "drone"));
   EXPECT_NEAR(world().mass_properties(body(2)).mass, 2, 0.002);
   world().apply_impulse(body(2), {0, 0, -0.2F});
   std::vector<std::string> entries;
@@ -332,9 +334,9 @@ TEST_F(GltfBodies, TriggersSenseAndDoNotPush) {
     for (const auto& [sensor, visitor] : sensor_events(world()).entered)
       entries.push_back(made->name_of(sensor, scene.names) + " " + made->name_of(visitor, scene.names));
   }
-  EXPECT_THAT(entries, ElementsAre("gate probe", "aura probe"));
+  EXPECT_THAT(entries, ElementsAre("gate probe", "drone probe"));
   EXPECT_TRUE(is_near(state(1).velocity, {4, 0, 0}));
-  EXPECT_TRUE(is_near(state(3).position, {3, 3, 0}, 1e-3));
+  EXPECT_TRUE(is_near(state(2).position, {3, 3, 0}, 1e-3));
   expect_warnings({});
 }
 

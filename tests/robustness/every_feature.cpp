@@ -51,6 +51,14 @@ void swirl(const FieldSample& sample) {
   }
 }
 
+/// Surfaces that hold only from above, and grip less the faster they slip.
+void ratchet(std::span<PendingContact> contacts) {
+  for (PendingContact& contact : contacts) {
+    contact.enabled = contact.normal.y > 0 && contact.separation > -0.1F;
+    contact.friction /= 1 + length(contact.velocity);
+  }
+}
+
 class Builder {
  public:
   Builder(World& world, Notes& notes) : world_(world), notes_(notes) {}
@@ -62,6 +70,7 @@ class Builder {
     add_pile();
     add_machines();
     add_oddities();
+    add_hooked_cart();
   }
 
  private:
@@ -167,6 +176,18 @@ class Builder {
       const BodyDefinition particle{.position = random_.in_ball() + Position{0, 6, 0}, .mass = 1.0F, .particle = true};
       i % 2 == 0 ? world_.add_body(particle) : add(Sphere{0.1F}, particle);
     }
+  }
+
+  void add_hooked_cart() {
+    set_contact_hook(world_, ratchet);
+    add(Box{{3, 0.02F, 3}}, {.motion = Motion::Static, .position = {0, 2, 20}, .hooked = true});
+    add(Box{{3, 0.01F, 3}}, {.motion = Motion::Static, .position = {0, 3, 20}, .sensor = true});
+    const ShapeId block = world_.add_shape(Box{{0.2F, 0.1F, 0.2F}});
+    const Compound cart{{{block, {-0.2F, 0, 0}, {}, icy},
+                         {block, {0.2F, 0, 0}, {}, rubbery, CollisionFilter{.category = 2}},
+                         {.shape = block, .position = {0, -0.5F, 0}, .sensor = true}}};
+    add(cart, {.position = {0, 1, 20}, .velocity = {0.5F, 7, 0}, .angular_velocity = {1, 9, 0}});
+    add(Sphere{0.05F}, {.position = {0, 9, 20}, .velocity = {1, -200, 0}, .bullet = true});
   }
 
   World& world_;
@@ -330,6 +351,7 @@ std::uint64_t play_every_feature(const ResumeOptions& execution, std::ostream& c
 
 std::uint64_t resume_every_feature(ResumeOptions execution, std::istream& checkpoint) {
   execution.field = swirl;
+  execution.contact_hook = ratchet;
   execution.custom_shape = egg;
   auto [world, characters, attachment] = read_checkpoint(checkpoint, execution);
   Notes notes;

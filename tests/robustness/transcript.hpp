@@ -54,7 +54,8 @@ class Transcript {
   void add(const InertiaTensor& i) { (*this)(i.xx, i.yy, i.zz, i.xy, i.xz, i.yz); }
   void add(const ShapeProperties& p) { (*this)(p.volume, p.centroid, p.unit_inertia, p.bounding_radius); }
   void add(const MassProperties& p) { (*this)(p.mass, p.centre_of_mass, p.inertia); }
-  void add(const Hit& h) { (*this)(h.body, h.distance, h.point, h.normal, h.part, h.material); }
+  void add(const Hit& h) { (*this)(h.body, h.distance, h.point, h.normal, h.part, h.material, h.child); }
+  void add(const ChildPair& c) { (*this)(c.a, c.b); }
   void add(const BodyPairEvent& e) { (*this)(e.a, e.b); }
   void add(const SensorEvent& e) { (*this)(e.sensor, e.visitor); }
   void add(const HitEvent& e) { (*this)(e.a, e.b, e.point, e.normal, e.speed); }
@@ -65,7 +66,7 @@ class Transcript {
   void add(const ContactLoad& l) { (*this)(l.force, l.torque); }
   void add(const ContactPoint& p) {
     (*this)(p.a, p.b, p.point_a, p.local_b, p.normal, p.separation, p.normal_force, p.friction_force, p.friction_torque,
-            p.material_a, p.material_b);
+            p.material_a, p.material_b, p.child_a, p.child_b);
   }
   void add(const CharacterContact& c) { (*this)(c.body, c.point, c.normal, c.normal_force, c.tangential_force); }
   void add(const Character& c) {
@@ -79,10 +80,12 @@ class Transcript {
 /// Adds the state of the bodies, and all that the last step reported.
 inline void transcribe_step(const World& world, Transcript& transcript) {
   transcript(world.state_hash(), world.set_aside(), joint_events(world));
-  transcript(sensor_events(world).entered, sensor_events(world).left);
+  transcript(sensor_events(world).entered, sensor_events(world).left, sensor_event_children(world).began,
+             sensor_event_children(world).ended);
   if (reports(world).contacts) {
     const ContactEvents events = contact_events(world);
-    transcript(events.began, events.ended, events.hits, contact_points(world));
+    transcript(events.began, events.ended, events.hits, contact_event_children(world).began,
+               contact_event_children(world).ended, contact_points(world));
   }
   if (reports(world).bodies) transcript(body_events(world).moved, body_events(world).slept, body_events(world).woken);
 }

@@ -29,6 +29,20 @@ class Scenery : public ScratchTest {
   const std::string bin = R"("type": "mesh", "file": "bin.obj")";
 };
 
+TEST_F(Scenery, ChildrenHaveTheirOwnMaterialsFiltersAndSensorFlags) {
+  const Scene scene = load(with_shape(R"("type": "compound", "children": [
+      {"shape": {"type": "sphere", "radius": 1}},
+      {"shape": {"type": "sphere", "radius": 1}, "material": "ice", "restitution": 0.5},
+      {"shape": {"type": "sphere", "radius": 1}, "friction": 2, "mask": 6, "sensor": true}])",
+                                      R"(, "bodies": [{"shape": "it", "hooked": true}])"));
+  const std::vector<Compound::Child>& children = std::get<Compound>(scene.shapes.back()).children;
+  EXPECT_FALSE(children[0].material || children[0].filter || children[0].sensor || children[1].filter);
+  EXPECT_EQ(children[1].material, (Material{0.04F, 0.5F, 0, 1}));
+  EXPECT_EQ(children[2].material, Material{.friction = 2});
+  EXPECT_EQ(children[2].filter, CollisionFilter{.mask = 6});
+  EXPECT_TRUE(children[2].sensor && scene.bodies[0].hooked);
+}
+
 TEST_F(Scenery, CurvedShapesHaveTheirVolumes) {
   for (const auto& [shape, volume] : {std::pair{R"("type": "cylinder", "radius": 2, "half_height": 3)", 24},
                                       {R"("type": "cone", "radius": 2, "half_height": 3)", 8},

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "scree/filter.hpp"
 #include "scree/material.hpp"
 #include "scree/math.hpp"
 #include "scree/shapes.hpp"
@@ -22,16 +23,6 @@ enum class Motion : std::uint8_t {
   Dynamic,    ///< moved by forces and contacts
   Kinematic,  ///< moves at the velocity it is given, whatever it meets
   Static,     ///< does not move, and costs a step nothing
-};
-
-/// Two bodies collide if each one's category shares a bit with the other's mask. A shared group overrides that rule:
-/// a positive group's bodies always collide, and a negative group's never do.
-struct CollisionFilter {
-  std::uint32_t category = 1;
-  std::uint32_t mask = 0xFFFFFFFF;
-  std::int32_t group = 0;
-
-  friend constexpr bool operator==(const CollisionFilter&, const CollisionFilter&) = default;
 };
 
 /// Per second: a substep of h seconds divides the velocity by 1 + damping × h.
@@ -83,6 +74,7 @@ struct BodyDefinition {
   /// A point mass, which never turns. Its shape is a sphere, which gives its collision radius. Or it has no shape and
   /// needs a mass; it is then always dynamic and awake, and takes no part in contacts, joints or queries.
   bool particle = false;
+  bool hooked = false;  ///< its contacts are passed to the world's `ContactHook`
 };
 
 /// The part of a body that a step changes. The fields mean what they do in `BodyDefinition`.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "scree/character.hpp"
+#include "scree/contact_hook.hpp"
 #include "scree/forces.hpp"
 #include "scree/world.hpp"
 
@@ -31,6 +32,8 @@ struct ResumeOptions {
   ForceField field;
   /// Needed if it had custom shapes. It is given the handle that `add_shape` returned for one.
   std::function<CustomConvex(ShapeId)> custom_shape;
+  /// Needed if it had a contact hook.
+  ContactHook contact_hook;
 };
 
 /// A world with the handles of the one that was saved. Within one release it continues bit for bit.

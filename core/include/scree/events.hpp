@@ -32,13 +32,23 @@ struct BodyPairEvent {
   friend constexpr auto operator<=>(const BodyPairEvent&, const BodyPairEvent&) = default;
 };
 
+/// A child of each of an event's two bodies, by its index in `Compound::children`. It is 0 for any other shape.
+struct ChildPair {
+  std::uint32_t a = 0;  ///< of the first body, or of the sensor
+  std::uint32_t b = 0;
+
+  friend constexpr auto operator<=>(const ChildPair&, const ChildPair&) = default;
+};
+
 /// The fastest impact between two bodies in one step.
 struct HitEvent {
   BodyId a;
   BodyId b;
   Position point;
-  Vec3 normal;      ///< from a to b
-  float speed = 0;  ///< m/s, of the approach along the normal
+  Vec3 normal;                ///< from a to b
+  float speed = 0;            ///< m/s, of the approach along the normal
+  std::uint32_t child_a = 0;  ///< as in `ChildPair`
+  std::uint32_t child_b = 0;
 };
 
 /// Every pair that begins to touch ends once: when it parts, or in the step after a body is removed. Falling asleep
@@ -57,9 +67,18 @@ struct SensorEvent {
 };
 
 /// A sensor sees the dynamic and kinematic bodies, awake or not, that its filter allows and that are not sensors.
+/// Each child that is a sensor has visits of its own. A body that passes right through in one step is in both lists, so
+/// read `entered` first.
 struct SensorEvents {
   std::span<const SensorEvent> entered;
   std::span<const SensorEvent> left;
+};
+
+/// An element for each of `began` and `ended`, or of `entered` and `left`. A contact begins with the children that
+/// press hardest, and a visit with those that meet first. Each ends with the children that it began with.
+struct EventChildren {
+  std::span<const ChildPair> began;
+  std::span<const ChildPair> ended;
 };
 
 /// Each by ascending index.
@@ -86,6 +105,8 @@ struct ContactPoint {
   Vec3 friction_torque;          ///< N·m, from twisting and rolling friction
   std::uint32_t material_a = 0;  ///< `Material::id`
   std::uint32_t material_b = 0;
+  std::uint32_t child_a = 0;  ///< as in `ChildPair`
+  std::uint32_t child_b = 0;
 };
 
 /// The sum over a body's contacts. The torque is about its centre of mass.
@@ -96,6 +117,8 @@ struct ContactLoad {
 
 [[nodiscard]] SCREE_API ContactEvents contact_events(const World& world);
 [[nodiscard]] SCREE_API SensorEvents sensor_events(const World& world);
+[[nodiscard]] SCREE_API EventChildren contact_event_children(const World& world);
+[[nodiscard]] SCREE_API EventChildren sensor_event_children(const World& world);
 [[nodiscard]] SCREE_API BodyEvents body_events(const World& world);
 /// Sleeping bodies keep the contacts that they fell asleep with.
 [[nodiscard]] SCREE_API std::span<const ContactPoint> contact_points(const World& world);

@@ -14,7 +14,7 @@ namespace scree {
 
 /// Which bodies a query sees.
 struct QueryFilter {
-  std::uint32_t mask = 0xFFFFFFFF;  ///< a body's category must share a bit with this
+  std::uint32_t mask = 0xFFFFFFFF;  ///< the category of a body, or of its child, must share a bit with this
   bool statics = true;
   bool movers = true;  ///< dynamic and kinematic bodies, awake or not
   bool sensors = false;
@@ -63,6 +63,7 @@ struct Hit {
   Vec3 normal;                 ///< unit, out of the body; for a mesh, on the side that was met
   std::uint32_t part = 0;      ///< the triangle of a mesh, or the convex part of a compound, nested ones written out
   std::uint32_t material = 0;  ///< the `Material::id` there
+  std::uint32_t child = 0;     ///< the index in `Compound::children`, if the body's shape is a compound
 
   friend constexpr bool operator==(const Hit&, const Hit&) = default;
 };

@@ -205,6 +205,19 @@ typedef struct scree_compound_child {
   scree_quat orientation;
 } scree_compound_child;
 
+/// A child with a material, a filter or a sensor flag of its own. Unlike `scree_compound_child`, it can gain fields.
+typedef struct scree_child_definition {
+  uint32_t struct_size;
+  scree_shape_id shape;
+  scree_vec3 position;
+  scree_quat orientation;
+  bool sensor;
+  bool has_material;  ///< if not, it has the body's
+  bool has_filter;    ///< likewise
+  scree_material material;
+  scree_collision_filter filter;
+} scree_child_definition;
+
 /// `farthest_point` writes a point of the solid that lies farthest along a unit direction.
 typedef struct scree_custom_convex {
   void (*farthest_point)(void* context, const scree_vec3* direction, scree_vec3* point);
@@ -230,6 +243,9 @@ SCREE_API scree_status scree_add_hull(scree_world* world, const scree_vec3* poin
 SCREE_API scree_status scree_add_custom_convex(scree_world* world, scree_custom_convex convex, scree_shape_id* shape);
 SCREE_API scree_status scree_add_compound(scree_world* world, const scree_compound_child* children, size_t count,
                                           scree_shape_id* shape);
+SCREE_API scree_status scree_child_definition_init(scree_child_definition* definition, size_t size);
+SCREE_API scree_status scree_add_compound_of(scree_world* world, const scree_child_definition* children, size_t count,
+                                             scree_shape_id* shape);
 SCREE_API scree_status scree_mesh_init(scree_mesh* mesh, size_t size);
 SCREE_API scree_status scree_add_mesh(scree_world* world, const scree_mesh* mesh, scree_shape_id* shape);
 SCREE_API scree_status scree_height_field_init(scree_height_field* field, size_t size);
@@ -272,6 +288,8 @@ typedef struct scree_body_definition {
   bool bullet;
   bool particle;
   uint64_t user_data;
+  bool hooked;
+  bool reserved[7];
 } scree_body_definition;
 
 typedef struct scree_body_state {
@@ -303,6 +321,8 @@ typedef struct scree_body_info {
   bool collides_as_hull;
   bool awake;
   uint64_t user_data;
+  bool hooked;
+  bool reserved[7];
 } scree_body_info;
 
 SCREE_API scree_status scree_body_definition_init(scree_body_definition* definition, size_t size);
@@ -341,6 +361,7 @@ SCREE_API scree_status scree_set_filter(scree_world* world, scree_body_id body, 
 SCREE_API scree_status scree_set_surface_velocity(scree_world* world, scree_body_id body, scree_vec3 velocity);
 SCREE_API scree_status scree_set_sensor(scree_world* world, scree_body_id body, bool sensor);
 SCREE_API scree_status scree_set_bullet(scree_world* world, scree_body_id body, bool bullet);
+SCREE_API scree_status scree_set_hooked(scree_world* world, scree_body_id body, bool hooked);
 SCREE_API scree_status scree_wake(scree_world* world, scree_body_id body);
 
 /// An entry in a world's table of materials. Unlike `scree_material`, it can gain fields.
@@ -403,6 +424,37 @@ typedef struct scree_force_field {
 } scree_force_field;
 
 SCREE_API scree_status scree_set_force_field(scree_world* world, scree_force_field field);
+
+// ---- The contact hook
+
+/// The library makes this, and may add fields at its end. The hook may change those from `friction` on.
+typedef struct scree_pending_contact {
+  scree_body_id a;  ///< the hooked body
+  scree_body_id b;
+  uint64_t user_data_a;
+  uint64_t user_data_b;
+  uint32_t child_a;
+  uint32_t child_b;
+  uint32_t material_a;
+  uint32_t material_b;
+  scree_position point;
+  scree_vec3 normal;  ///< from a to b
+  float separation;
+  scree_vec3 velocity;  ///< of b relative to a
+  float friction;
+  float restitution;
+  float rolling_friction;
+  scree_vec3 surface_velocity;
+  bool enabled;
+} scree_pending_contact;
+
+/// If `edit` returns false the step fails. With no function there is no hook.
+typedef struct scree_contact_hook {
+  bool (*edit)(void* context, scree_pending_contact* const* contacts, size_t count);
+  void* context;
+} scree_contact_hook;
+
+SCREE_API scree_status scree_set_contact_hook(scree_world* world, scree_contact_hook hook);
 
 // ---- Joints. Where an axis is angular, read rad for m and N·m for N.
 
@@ -570,6 +622,7 @@ typedef struct scree_hit {
   uint32_t part;
   uint32_t material;
   scree_position point;
+  uint32_t child;
 } scree_hit;
 
 SCREE_API scree_status scree_query_filter_init(scree_query_filter* filter, size_t size);
@@ -621,12 +674,20 @@ typedef struct scree_body_pair {
   scree_body_id b;
 } scree_body_pair;
 
+/// A child of each body of such a pair.
+typedef struct scree_child_pair {
+  uint32_t a;
+  uint32_t b;
+} scree_child_pair;
+
 typedef struct scree_hit_event {
   scree_body_id a;
   scree_body_id b;
   scree_position point;
   scree_vec3 normal;  ///< from a to b
   float speed;
+  uint32_t child_a;
+  uint32_t child_b;
 } scree_hit_event;
 
 /// Forces act on b, and the opposite way on a.
@@ -644,6 +705,8 @@ typedef struct scree_contact_point {
   scree_vec3 friction_torque;
   uint32_t material_a;
   uint32_t material_b;
+  uint32_t child_a;
+  uint32_t child_b;
 } scree_contact_point;
 
 typedef struct scree_joint_event {
@@ -659,6 +722,9 @@ SCREE_API scree_status scree_reports_init(scree_reports* reports, size_t size);
 SCREE_API scree_status scree_set_reports(scree_world* world, const scree_reports* reports);
 SCREE_API scree_status scree_get_pair_events(const scree_world* world, scree_pair_event_kind kind,
                                              scree_body_pair* pairs, size_t capacity, size_t* count);
+/// One for each of those pairs, in the same order.
+SCREE_API scree_status scree_get_pair_event_children(const scree_world* world, scree_pair_event_kind kind,
+                                                     scree_child_pair* children, size_t capacity, size_t* count);
 SCREE_API scree_status scree_get_body_events(const scree_world* world, scree_body_event_kind kind,
                                              scree_body_id* bodies, size_t capacity, size_t* count);
 SCREE_API scree_status scree_get_hit_events(const scree_world* world, scree_hit_event* events, size_t size,
@@ -763,6 +829,7 @@ typedef struct scree_resume_options {
   /// Needed if it had custom shapes. It is given a shape's handle, and fills in `convex`.
   bool (*custom_shape)(void* context, scree_shape_id shape, scree_custom_convex* convex);
   void* context;
+  scree_contact_hook contact_hook;  ///< needed if the world had one
 } scree_resume_options;
 
 /// Takes the next bytes of a checkpoint, and returns whether it could.

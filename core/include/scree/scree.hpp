@@ -4,6 +4,7 @@
 #include "scree/body.hpp"
 #include "scree/character.hpp"
 #include "scree/checkpoint.hpp"
+#include "scree/contact_hook.hpp"
 #include "scree/draw.hpp"
 #include "scree/error.hpp"
 #include "scree/events.hpp"

@@ -4,8 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include "scree/filter.hpp"
 #include "scree/material.hpp"
 #include "scree/math.hpp"
 
@@ -112,6 +114,13 @@ struct Compound {
     ShapeId shape;
     Vec3 position;
     Quat orientation;
+    /// These two take the place of the body's, and in a nested compound the innermost one counts. A filter whose
+    /// group is 0 keeps the body's group.
+    std::optional<Material> material;
+    std::optional<CollisionFilter> filter;
+    /// It collides with nothing and reports its visitors, as a sensor body does. It has no mass, unless all the
+    /// children are sensors.
+    bool sensor = false;
   };
   std::vector<Child> children;
 };

@@ -194,6 +194,7 @@ class SCREE_API World {
   [[nodiscard]] Vec3 surface_velocity(BodyId body) const;
   [[nodiscard]] bool is_sensor(BodyId body) const;
   [[nodiscard]] bool is_bullet(BodyId body) const;
+  [[nodiscard]] bool is_hooked(BodyId body) const;
   [[nodiscard]] bool is_particle(BodyId body) const;
   /// Whether the body is a dynamic one with a mesh or a height field, for which the convex hull stands in.
   [[nodiscard]] bool collides_as_hull(BodyId body) const;
@@ -212,6 +213,7 @@ class SCREE_API World {
   void set_surface_velocity(BodyId body, const Vec3& velocity);
   void set_sensor(BodyId body, bool sensor);
   void set_bullet(BodyId body, bool bullet);
+  void set_hooked(BodyId body, bool hooked);
 
   // ---- Materials
 

@@ -59,7 +59,7 @@ class Move::Impact {
   };
 
   void add_constraint(const Contact& contact, const Vector& normal) {
-    const Material material = move_.view_.bodies.overrides.mix(move_.settings_.material, near_.material_of(contact));
+    const Material material = near_.mixture_at(contact);
     Constraint constraint{.contact = &contact,
                           .normal = normal,
                           .is_ground = normal == contact.footing,

@@ -6,7 +6,7 @@
 
 #include "collision/geometry/pieces.hpp"
 #include "collision/geometry/separation.hpp"
-#include "collision/narrowphase/surfaces.hpp"
+#include "collision/narrowphase/hook_calls.hpp"
 #include "model/bodies/world_inertia.hpp"
 #include "simd/trigonometry.hpp"
 
@@ -68,6 +68,7 @@ Surroundings::Surroundings(const WorldView& view, const Crowd& crowd, const Char
       crowd_(crowd),
       figure_(figure),
       own_body_(character.body),
+      own_velocity_(character.controlled_velocity + character.physical_velocity),
       dt_(dt),
       neighbours_(memory),
       obstacles_(memory),
@@ -79,7 +80,7 @@ bool Surroundings::collides_with(BodyIndex index) const {
   if (bodies.traits[index].has(Traits::Sensor)) return false;
   if (own_body_ != BodyId{} && (slot == own_body_.index || !bodies.filters.is_switched_on(slot, own_body_.index)))
     return false;
-  return filters_allow(figure_.settings.filter, bodies.filters.of(slot));
+  return filters_allow(figure_.settings.filter, bodies.outer_filter(index));
 }
 
 Neighbour Surroundings::neighbour_for(BodyIndex index) const {
@@ -155,6 +156,8 @@ void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extent
   const auto& [x, y, z] = frame.axes;
   const Beam box(frame.local(Vector{}), unrotate(Basis<double>{abs(x), abs(y), abs(z)}, half_extents));
   baseline::for_each_piece(view_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t number) {
+    const BodyPart part = parts().of_piece(body.index, number);
+    if (parts().is_sensor(part) || !filters_allow(figure_.settings.filter, parts().filter(part))) return;
     Obstacle obstacle{.solid = placed(frame, piece), .neighbour = neighbour, .piece = number, .drift = body.velocity};
     if (other != nullptr) obstacle.solid.radius = other->settings.shape.radius;
     const Vector& middle = obstacle.solid.frame.origin;
@@ -166,8 +169,36 @@ void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extent
       obstacle.drift = body.velocity_at(middle, dt_);
       obstacle.drift += obstacle.normal * dot(obstacle.normal, body.velocity_at(obstacle.point, dt_) - obstacle.drift);
     }
-    obstacles_.push_back(obstacle);
+    if (hook_keeps(obstacle, part)) obstacles_.push_back(obstacle);
   });
+}
+
+// The answer holds for the whole move, as it does for a step's speculative contact.
+bool Surroundings::hook_keeps(Obstacle& obstacle, const BodyPart& part) const {
+  const Bodies& bodies = view_.bodies;
+  if (view_.contact_hook == nullptr || !bodies.traits[part.body].has(Traits::Hooked)) return true;
+  const double gap = measure(obstacle, {}, endless);
+  const Slot slot = bodies.poses[part.body].slot;
+  const Material material = parts().material(part);
+  const Material mixed = bodies.overrides.mix(figure_.settings.material, material);
+  PendingContact contact{.a = bodies.id_of(slot),
+                         .b = own_body_,
+                         .user_data_a = bodies.slots[slot].user_data,
+                         .user_data_b = bodies.contains(own_body_) ? bodies.slots[own_body_.index].user_data : 0,
+                         .child_a = parts().child(part),
+                         .material_a = material.id,
+                         .material_b = figure_.settings.material.id,
+                         .point = origin_ + obstacle.point + obstacle.normal * gap,
+                         .normal = geometry::narrow(obstacle.normal),
+                         .separation = static_cast<float>(gap),
+                         .velocity = own_velocity_ - geometry::narrow(obstacle.drift),
+                         .friction = mixed.friction,
+                         .restitution = mixed.restitution,
+                         .rolling_friction = mixed.rolling_friction,
+                         .surface_velocity = parts().belt(part.body)};
+  call_hook(*view_.contact_hook, {&contact, 1});
+  obstacle.hooked = {{contact.friction, contact.restitution, contact.rolling_friction}, -contact.surface_velocity};
+  return contact.enabled;
 }
 
 double Surroundings::measure(Obstacle& obstacle, const Vector& position, double enough) const {
@@ -311,16 +342,19 @@ void Surroundings::stand_still(const Vector& position) {
 
 Vector Surroundings::surface_velocity(const Contact& contact) const {
   const Neighbour& body = body_of(contact);
-  const Vec3 belt = rotate(view_.bodies.poses[body.index].orientation, view_.bodies.overrides.of(body.slot).velocity);
+  const std::optional<ContactSurface>& hooked = obstacle_of(contact).hooked;
+  const Vec3 belt = hooked ? -hooked->velocity : parts().belt(body.index);
   const Vector slide = body.velocity_at(body.centre + arm_of(contact), dt_) + widen(belt) + body.recoil;
   return slide + contact.normal * dot(contact.normal, velocity_of(contact) - slide);
 }
 
 Material Surroundings::material_of(const Contact& contact) const {
-  const BodyIndex index = body_of(contact).index;
-  const Part& part = view_.shapes.records()[view_.bodies.poses[index].shape].parts[0];
-  return material_at(view_.bodies, view_.shapes, index,
-                     part.kind == PartKind::Mesh ? part.mesh->material_index(obstacle_of(contact).piece) : 0);
+  return parts().material(parts().of_piece(body_of(contact).index, obstacle_of(contact).piece));
+}
+
+Material Surroundings::mixture_at(const Contact& contact) const {
+  const std::optional<ContactSurface>& hooked = obstacle_of(contact).hooked;
+  return hooked ? hooked->material : view_.bodies.overrides.mix(figure_.settings.material, material_of(contact));
 }
 
 Vector Surroundings::arm_of(const Contact& contact) const {

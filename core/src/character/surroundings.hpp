@@ -6,11 +6,13 @@
 #pragma once
 
 #include <memory_resource>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "character/limits.hpp"
 #include "collision/geometry/convex.hpp"
+#include "collision/narrowphase/surfaces.hpp"
 #include "model/bodies/world_view.hpp"
 #include "model/settings/tolerances.hpp"
 #include "scree/character.hpp"
@@ -89,7 +91,8 @@ struct Obstacle {
   /// offset.
   Vector normal;
   double offset = 0;
-  Vector point;  ///< on its surface as it starts, if it was touched then
+  Vector point;                          ///< on its surface as it starts, if it was touched then
+  std::optional<ContactSurface> hooked;  ///< the contact hook's answer, with the obstacle as A
 
   [[nodiscard]] double least_gap(const Vector& position) const { return dot(normal, position - shift) - offset; }
 };
@@ -139,6 +142,8 @@ class Surroundings {
   /// The velocity of the body's surface, with that of a conveyor.
   [[nodiscard]] Vector surface_velocity(const Contact& contact) const;
   [[nodiscard]] Material material_of(const Contact& contact) const;
+  /// The coefficients between the character and the surface.
+  [[nodiscard]] Material mixture_at(const Contact& contact) const;
   /// From the body's centre of mass.
   [[nodiscard]] Vector arm_of(const Contact& contact) const;
   /// The speed that the body gains along a direction, for each unit that the character loses to it there.
@@ -152,6 +157,8 @@ class Surroundings {
   [[nodiscard]] Neighbour neighbour_for(BodyIndex index) const;
   [[nodiscard]] double speed_nearby(const Neighbour& body) const;
   void add_pieces(std::uint32_t neighbour, const Vector& half_extents);
+  [[nodiscard]] BodyParts parts() const { return {view_.bodies, view_.shapes}; }
+  bool hook_keeps(Obstacle& obstacle, const BodyPart& part) const;
   double measure(Obstacle& obstacle, const Vector& position, double enough) const;
   [[nodiscard]] bool is_hidden(const Obstacle& obstacle, const Contacts& contacts) const;
   void find_footing(Contacts& contacts, const Vector& position) const;
@@ -164,6 +171,7 @@ class Surroundings {
   const Crowd& crowd_;
   const Figure& figure_;
   BodyId own_body_;
+  Vec3 own_velocity_;
   double dt_;
   Position origin_;
   double range_ = 0;

@@ -77,7 +77,10 @@ void BodyEditor::derive_traits(BodyIndex index) {
 
   if (!dynamic) load.force = load.torque = {};
   traits.kind = part.kind;
-  traits.set(Traits::Compound, shape.parts.size() > 1);
+  const ChildTable* const children = shapes_[pose.shape].children.get();
+  bodies_.set_sensing(index, Traits::ChildSensors, children != nullptr && children->has_sensors);
+  traits.set(Traits::ChildFilters, children != nullptr && (children->has_filters || children->has_sensors));
+  traits.set(Traits::Compound, shape.parts.size() > 1 || children != nullptr);
   traits.set(Traits::Placed, traits.has(Traits::Compound) || part.kind == PartKind::Plane || part.position != Vec3{} ||
                                  part.orientation != Quat{});
   traits.set(Traits::OffCentre, pose.centre != Vec3{});
@@ -90,9 +93,13 @@ void BodyEditor::derive_traits(BodyIndex index) {
   traits.set(Traits::Mesh, part.kind == PartKind::Mesh);
   traits.set(Traits::Overridden,
              surface_override != SurfaceOverride{} || (traits.has(Traits::Mesh) && !part.mesh->materials.empty()));
-  traits.set(Traits::Ball, dynamic && part.kind == PartKind::Sphere && traits.locks == 0 &&
-                               surface_override.velocity == Vec3{} &&
-                               !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic | Traits::Bullet));
+  if (traits.has(Traits::Hooked) || (children != nullptr && children->has_materials))
+    traits.set(Traits::Overridden, true);
+  traits.set(
+      Traits::Ball,
+      dynamic && part.kind == PartKind::Sphere && traits.locks == 0 && surface_override.velocity == Vec3{} &&
+          !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic | Traits::Bullet | Traits::Hooked));
+  bodies_.ever_seen.flags |= traits.flags;
 
   const ShapeProperties& properties = shape.properties;
   pose.bounding_radius = traits.has(Traits::Ball) ? part.radius

@@ -26,6 +26,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
           .report_contacts = state.reporter.reports_contacts(),
           .late_share = late_share_of(settings.integrator),
           .field = state.field.get(),
+          .contact_hook = state.contact_hook.get(),
           .split_impulse = settings.split_impulse ? &*settings.split_impulse : nullptr,
           .number = state.step_number,
           .boundary = boundary};
@@ -75,7 +76,8 @@ Overlap find_deepest_overlap(Simulation& simulation) {
   if (simulation.settings.isa == Isa::Avx2) probe_overlaps = avx2::probe_overlaps;
 #endif
   // With a dt of zero, no contact is speculative.
-  const StepParameters instant{.tolerances = tolerances_for(simulation.settings, 0)};
+  const StepParameters instant{.tolerances = tolerances_for(simulation.settings, 0),
+                               .contact_hook = simulation.contact_hook.get()};
   Overlap deepest;
   simulation.team.run([&] { deepest = probe_overlaps(simulation, instant); });
   return deepest;

@@ -141,7 +141,7 @@ class Phases {
     s_.census.note_level(s_.bodies, step_, pass_.depth);
     has_fault_ = !solve_islands(pass_);
     if (has_fault_) return;
-    s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_);
+    s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_, s_.team);
     work_.solver.joints.any_overloaded = false;  // A joint breaks by its mean reaction over the whole step.
   }
 
@@ -191,7 +191,7 @@ class Phases {
     };
     if (is_part()) {
       cast(nullptr, scratch_.part_casts);
-      s_.reporter.record_impacts(scratch_.part_casts.impacts, step_);
+      s_.reporter.record_impacts(scratch_.part_casts.impacts, scratch_.part_casts.waypoints, step_);
       return;
     }
     try {
@@ -199,7 +199,18 @@ class Phases {
     } catch (...) {
       deferred_ = std::current_exception();
     }
+    record_visits();
     set_aside_listed(s_);
+  }
+
+  void record_visits() {
+    s_.profiler.end_phase(Phase::Continuous);
+    try {
+      s_.reporter.record_visits({s_.bodies, s_.shapes, s_.resting, scratch_.casts.waypoints, step_}, s_.team);
+    } catch (...) {
+      if (!deferred_) deferred_ = std::current_exception();
+    }
+    s_.profiler.end_phase(Phase::Report);
   }
 
   void sleep() {
@@ -217,9 +228,7 @@ class Phases {
     }
   }
 
-  void report() {
-    s_.reporter.finish_step(s_.bodies, s_.shapes, s_.query_trees, scratch_.casts.impacts, step_, s_.team);
-  }
+  void report() { s_.reporter.finish_step(s_.bodies, scratch_.casts.impacts, step_, s_.team); }
 
   Simulation& s_;
   StepScratch& scratch_;
@@ -227,7 +236,8 @@ class Phases {
   Workspace& work_;
   const StepParameters& step_;
   bool has_fault_ = false;
-  std::exception_ptr deferred_;  ///< thrown by a custom shape after the bodies moved, and held until the step is done
+  std::exception_ptr
+      deferred_;  ///< thrown by a user's function after the bodies moved, and held until the step is done
 };
 
 }  // namespace

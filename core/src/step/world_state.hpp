@@ -38,6 +38,7 @@ struct WorldState {
   JointStore joints;
   LastingForces forces;
   std::shared_ptr<const ForceField> field;
+  std::shared_ptr<const ContactHook> contact_hook;
   Reporter reporter;
   Buffer<BodyId> set_aside;
   SpatialOrder order;
@@ -48,7 +49,7 @@ struct WorldState {
   static constexpr auto state() {
     using W = WorldState;
     return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::field,
-                      &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
+                      &W::contact_hook, &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
   }
 };
 

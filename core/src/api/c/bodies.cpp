@@ -153,6 +153,10 @@ scree_status scree_set_bullet(scree_world* world, scree_body_id body, bool bulle
   return edit(world, body, &World::set_bullet, bullet);
 }
 
+scree_status scree_set_hooked(scree_world* world, scree_body_id body, bool hooked) {
+  return edit(world, body, &World::set_hooked, hooked);
+}
+
 scree_status scree_wake(scree_world* world, scree_body_id body) { return edit(world, body, &World::wake); }
 
 // ---- Materials

@@ -17,7 +17,7 @@ std::span<const BodyId> bodies_that(const World& world, scree_body_event_kind ki
 }
 
 scree_hit_event hit_event_of(const HitEvent& hit) {
-  return {to_c(hit.a), to_c(hit.b), to_c(hit.point), to_c(hit.normal), hit.speed};
+  return {to_c(hit.a), to_c(hit.b), to_c(hit.point), to_c(hit.normal), hit.speed, hit.child_a, hit.child_b};
 }
 
 scree_joint_event joint_event_of(const JointEvent& event) {
@@ -42,7 +42,9 @@ scree_contact_point contact_point_of(const ContactPoint& point) {
           .friction_force = to_c(point.friction_force),
           .friction_torque = to_c(point.friction_torque),
           .material_a = point.material_a,
-          .material_b = point.material_b};
+          .material_b = point.material_b,
+          .child_a = point.child_a,
+          .child_b = point.child_b};
 }
 
 }  // namespace
@@ -71,6 +73,19 @@ scree_status scree_get_pair_events(const scree_world* world, scree_pair_event_ki
   });
 }
 
+scree_status scree_get_pair_event_children(const scree_world* world, scree_pair_event_kind kind,
+                                           scree_child_pair* children, size_t capacity, size_t* count) {
+  return with_world(world, [&](const World& w) {
+    check_choice("kind", kind, SCREE_SENSOR_LEFT);
+    const Results results("children", children, sizeof *children, capacity);
+    const auto pair_of = [](const ChildPair& pair) { return scree_child_pair{pair.a, pair.b}; };
+    if (kind == SCREE_CONTACT_BEGAN) results.list(contact_event_children(w).began, pair_of, count);
+    if (kind == SCREE_CONTACT_ENDED) results.list(contact_event_children(w).ended, pair_of, count);
+    if (kind == SCREE_SENSOR_ENTERED) results.list(sensor_event_children(w).began, pair_of, count);
+    if (kind == SCREE_SENSOR_LEFT) results.list(sensor_event_children(w).ended, pair_of, count);
+  });
+}
+
 scree_status scree_get_body_events(const scree_world* world, scree_body_event_kind kind, scree_body_id* bodies,
                                    size_t capacity, size_t* count) {
   return with_world(world,
@@ -96,6 +111,10 @@ scree_status scree_get_contact_points(const scree_world* world, scree_contact_po
   return with_world(world, [&](const World& w) {
     Results("points", points, size, capacity).list(contact_points(w), contact_point_of, count);
   });
+}
+
+scree_status scree_set_contact_hook(scree_world* world, scree_contact_hook hook) {
+  return with_world(world, [&](World& w) { set_contact_hook(w, hook_of(hook)); });
 }
 
 scree_status scree_get_contact_load(const scree_world* world, scree_body_id body, scree_load* load) {

@@ -80,6 +80,23 @@ ForceField field_of(const scree_force_field& field) {
   };
 }
 
+// The caller gets pointers, so that the struct can grow.
+ContactHook hook_of(const scree_contact_hook& hook) {
+  static_assert(sizeof(scree_pending_contact) == sizeof(PendingContact) &&
+                offsetof(scree_pending_contact, enabled) == offsetof(PendingContact, enabled));
+  if (hook.edit == nullptr) return {};
+  return [hook](std::span<PendingContact> contacts) {
+    std::array<scree_pending_contact*, 256> pointers{};
+    while (!contacts.empty()) {
+      const std::size_t count = std::min(contacts.size(), pointers.size());
+      for (std::size_t i = 0; i < count; ++i) pointers[i] = reinterpret_cast<scree_pending_contact*>(&contacts[i]);
+      if (!hook.edit(hook.context, pointers.data(), count))
+        throw CallbackFailure{"contact_hook: its function returned false"};
+      contacts = contacts.subspan(count);
+    }
+  };
+}
+
 CustomConvex convex_of(const scree_custom_convex& convex) {
   if (convex.farthest_point == nullptr) return {};
   return {[convex](const Vec3& direction) {

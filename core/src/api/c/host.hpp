@@ -6,6 +6,7 @@
 #include <memory_resource>
 
 #include "api/c/values.hpp"
+#include "scree/contact_hook.hpp"
 #include "scree/executor.hpp"
 #include "scree/forces.hpp"
 
@@ -68,6 +69,7 @@ class HostExecutor final : public Executor {
 };
 
 ForceField field_of(const scree_force_field& field);
+ContactHook hook_of(const scree_contact_hook& hook);
 CustomConvex convex_of(const scree_custom_convex& convex);
 
 }  // namespace scree::c

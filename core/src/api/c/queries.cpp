@@ -34,7 +34,8 @@ QueryFilter filter_of(const scree_query_filter* given) {
 
 scree_hit hit_of(const std::optional<Hit>& hit) {
   if (!hit) return {};
-  return {true, to_c(hit->body), hit->distance, to_c(hit->normal), hit->part, hit->material, to_c(hit->point)};
+  return {true,      to_c(hit->body), hit->distance,    to_c(hit->normal),
+          hit->part, hit->material,   to_c(hit->point), hit->child};
 }
 
 template <class Query>

@@ -69,7 +69,8 @@ ResumeOptions options_of(scree_world& handle, const scree_resume_options& given)
                         .isa = isa_of(given.isa),
                         .memory = handle.resource,
                         .executor = handle.executor.if_given(),
-                        .field = field_of(given.field)};
+                        .field = field_of(given.field),
+                        .contact_hook = hook_of(given.contact_hook)};
   if (given.custom_shape == nullptr) return options;
   options.custom_shape = [&given](ShapeId shape) {
     scree_custom_convex convex{};

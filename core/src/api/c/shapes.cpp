@@ -8,6 +8,9 @@ using namespace scree::c;
 namespace {
 
 constexpr scree_height_field default_height_field{.spacing_x = 1, .spacing_z = 1};
+constexpr scree_child_definition default_child{.orientation = {0, 0, 0, 1},
+                                               .material = {SCREE_AUTO, SCREE_AUTO, SCREE_AUTO, 0},
+                                               .filter = std::bit_cast<scree_collision_filter>(CollisionFilter{})};
 
 template <class Describe>
 scree_status add_described(scree_world* world, scree_shape_id* shape, const Describe& describe) {
@@ -58,6 +61,14 @@ HeightField height_field_of(const World& world, const scree_height_field& field)
           .triangle_materials = triangle_materials_of(field.triangle_materials, 2 * cells)};
 }
 
+Compound::Child child_of(const World& world, const scree_child_definition& given) {
+  Compound::Child child{from_c(given.shape), from_c(given.position), from_c(given.orientation)};
+  if (given.has_material) child.material = material_of(world, given.material);
+  if (given.has_filter) child.filter = from_c(given.filter);
+  child.sensor = given.sensor;
+  return child;
+}
+
 }  // namespace
 
 scree_status scree_add_sphere(scree_world* world, float radius, scree_shape_id* shape) {
@@ -98,7 +109,24 @@ scree_status scree_add_custom_convex(scree_world* world, scree_custom_convex con
 
 scree_status scree_add_compound(scree_world* world, const scree_compound_child* children, size_t count,
                                 scree_shape_id* shape) {
-  return add_described(world, shape, [&] { return Compound{copy_of(from_c("children", children, count))}; });
+  return add_described(world, shape, [&] {
+    Compound compound;
+    for (const scree_compound_child& child : array_of("children", children, count))
+      compound.children.push_back({from_c(child.shape), from_c(child.position), from_c(child.orientation)});
+    return compound;
+  });
+}
+
+scree_status scree_child_definition_init(scree_child_definition* definition, size_t size) {
+  return initialise("definition", definition, size, default_child);
+}
+
+scree_status scree_add_compound_of(scree_world* world, const scree_child_definition* children, size_t count,
+                                   scree_shape_id* shape) {
+  return add_described(world, shape, [&] {
+    const auto convert = [&](const scree_child_definition& child) { return child_of(*world->world, child); };
+    return Compound{read_each("children", children, count, default_child, convert)};
+  });
 }
 
 scree_status scree_mesh_init(scree_mesh* mesh, size_t size) { return initialise("mesh", mesh, size, {}); }

@@ -36,7 +36,6 @@ SCREE_TWINS(scree_damping, Damping);
 SCREE_TWINS(scree_axis_locks, AxisLocks);
 SCREE_TWINS(scree_body_state, BodyState);
 SCREE_TWINS(scree_mass_properties, MassProperties);
-SCREE_TWINS(scree_compound_child, Compound::Child);
 SCREE_TWINS(scree_joint_motor, JointMotor);
 SCREE_TWINS(scree_joint_frame, JointFrame);
 SCREE_TWINS(scree_load, JointReaction);

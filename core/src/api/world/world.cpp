@@ -87,7 +87,10 @@ ShapeId World::add_shape(const Compound& compound) {
   check_each("children", compound.children.size(), [&](std::size_t i) {
     const Compound::Child& child = compound.children[i];
     check::shape(data_->shapes, child.shape);
-    children.push_back({data_->shapes.entries()[child.shape.index].solid, child.position, child.orientation});
+    children.push_back({data_->shapes.entries()[child.shape.index].solid,
+                        child.position,
+                        child.orientation,
+                        {child.material, child.filter, child.sensor}});
   });
   return data_->shapes.add(compound_of(children, data_->settings.memory));
 }
@@ -133,7 +136,8 @@ struct WorldAccess {
 
 WorldView view_of(const World& world) {
   const Simulation& simulation = WorldAccess::of(world);
-  return {simulation.settings, simulation.bodies, simulation.shapes, simulation.query_trees};
+  return {simulation.settings, simulation.bodies, simulation.shapes, simulation.query_trees,
+          simulation.contact_hook.get()};
 }
 
 WorldState& world_state(World& world) { return WorldAccess::of(world); }

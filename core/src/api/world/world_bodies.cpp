@@ -120,6 +120,7 @@ CollisionFilter World::filter(BodyId body) const { return data_->bodies.filters.
 std::uint64_t World::user_data(BodyId body) const { return data_->bodies.slots[data_->slot_of(body)].user_data; }
 bool World::is_sensor(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Sensor); }
 bool World::is_bullet(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Bullet); }
+bool World::is_hooked(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Hooked); }
 
 bool World::collides_as_hull(BodyId body) const {
   return data_->shapes.is_hull_of_mesh(data_->bodies.poses[data_->index_of(body)].shape);
@@ -190,6 +191,7 @@ void World::set_surface_velocity(BodyId body, const Vec3& velocity) {
 }
 void World::set_sensor(BodyId body, bool sensor) { set_property(*this, body, &BodyDefinition::sensor, sensor); }
 void World::set_bullet(BodyId body, bool bullet) { set_property(*this, body, &BodyDefinition::bullet, bullet); }
+void World::set_hooked(BodyId body, bool hooked) { set_property(*this, body, &BodyDefinition::hooked, hooked); }
 
 void World::set_user_data(BodyId body, std::uint64_t user_data) {
   data_->bodies.slots.edit(data_->slot_of(body)).user_data = user_data;

@@ -1,5 +1,7 @@
-// The public functions for events and contacts.
+// The public functions for events, contacts and the contact hook.
 #include "scree/events.hpp"
+
+#include <utility>
 
 #include "api/world/access.hpp"
 #include "parallel/float_mode.hpp"
@@ -23,6 +25,12 @@ ContactEvents contact_events(const World& world) { return world_state(world).rep
 
 SensorEvents sensor_events(const World& world) { return world_state(world).reporter.sensors().events(); }
 
+EventChildren contact_event_children(const World& world) {
+  return world_state(world).reporter.contacts().children().events();
+}
+
+EventChildren sensor_event_children(const World& world) { return world_state(world).reporter.sensors().children(); }
+
 BodyEvents body_events(const World& world) { return world_state(world).reporter.bodies().events(); }
 
 std::span<const ContactPoint> contact_points(const World& world) {
@@ -34,6 +42,22 @@ ContactLoad contact_load(const World& world, BodyId body) {
   const WorldState& state = world_state(world);
   check::body(state.bodies, body);
   return state.reporter.contacts().load(body);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
+void set_contact_hook(World& world, ContactHook hook) {
+  const FloatGuard guard;
+  WorldState& state = world_state(world);
+  const std::pmr::polymorphic_allocator<> memory(state.settings.memory);
+  state.contact_hook = hook ? std::allocate_shared<ContactHook>(memory, std::move(hook)) : nullptr;
+  const Bodies& bodies = state.bodies;
+  for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
+    const BodyIndex index = bodies.slots[slot].index;
+    if (index == none || bodies.is_shapeless(index) || !bodies.traits[index].has(Traits::Hooked)) continue;
+    // It may be overlapping bodies of other islands, whose contacts the last hook dropped.
+    state.resting.wake(slot);
+    state.resting.wake_neighbours(slot, [](BodyIndex) { return true; });
+  }
 }
 
 }  // namespace scree

@@ -69,6 +69,7 @@ class Rounds {
       state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
       if (awake_ != nullptr) resolve_dynamic_impacts();
       resolve_fixed_impacts();
+      if (!bodies_.sensors.empty()) note_waypoints();
     }
     return commit();
   }
@@ -171,12 +172,6 @@ class Rounds {
     return path;
   }
 
-  [[nodiscard]] TimeOfImpact cast(const FastBody& fast_body, const Path& other, std::size_t worker) const {
-    TimeOfImpact hit{.time = dt_};
-    state_.scratch[worker].caster.find_time_of_impact(bodies_, in_.shapes, in_.step.tolerances, fast_body, other, hit);
-    return hit;
-  }
-
   /// Finds a fast body's next impact. The other fast bodies may be left out, since they find theirs with it.
   void search(std::uint32_t number, std::size_t worker, bool with_fast_bodies) {
     const FastBody& fast_body = state_.fast_bodies[number];
@@ -190,7 +185,7 @@ class Rounds {
       if (index == path.index || !bodies_.may_collide(path.index, index)) return;
       const Path other =
           fast_body_at(index) != none ? state_.fast_bodies[fast_body_at(index)].path : Path::of(bodies_, index, dt_);
-      const TimeOfImpact hit = cast(fast_body, other, worker);
+      const TimeOfImpact hit = state_.scratch[worker].cast(in_, fast_body, other);
       if (std::tie(hit.time, hit.other) < std::tie(earliest.time, earliest.other)) earliest = hit;
       limit = earliest.time - path.since;
     };
@@ -292,7 +287,7 @@ class Rounds {
   bool renew_impact(std::uint32_t number, std::uint32_t other) {
     if (!backdate(other, number)) return false;
     if (!std::exchange(state_.struck[other].is_recast, true)) search(other, 0, false);
-    const TimeOfImpact hit = cast(state_.fast_bodies[number], state_.fast_bodies[other].path, 0);
+    const TimeOfImpact hit = state_.scratch[0].cast(in_, state_.fast_bodies[number], state_.fast_bodies[other].path);
     // One that only grazed the old path may miss the new, or meet it much later.
     const double delay = std::abs(hit.time - state_.hits[number].time);
     const float speed = length(state_.fast_bodies[number].path.velocity - state_.fast_bodies[other].path.velocity);
@@ -325,6 +320,15 @@ class Rounds {
         if (!reports.empty()) reports[i] = impact;
       }
     });
+  }
+
+  void note_waypoints() {
+    for (const std::uint32_t number : state_.active) {
+      if (state_.fast_bodies[number].changed_in != round_) continue;
+      const Path& path = state_.fast_bodies[number].path;
+      state_.waypoints.push_back({path.centre, path.orientation, path.velocity, path.spin, path.anchor,
+                                  bodies_.poses[path.index].slot, /*is_impact=*/true});
+    }
   }
 
   bool commit() {
@@ -365,10 +369,12 @@ class Rounds {
 
 bool cast_fast_bodies(const CastInputs& in, FastMotions& fast_motions, CastState& state, Team& team) {
   state.impacts.clear();
+  state.waypoints.clear();
   std::span<FastMotion> fast(fast_motions.room.data(), fast_motions.count);
   if (fast.empty()) return false;
   const auto put_back = [&] {
     state.impacts.clear();
+    state.waypoints.clear();
     for (const FastMotion& fast_motion : fast)
       if (fast_motion.index != none && !fast_motion.is_cast)
         move_to(in.bodies, Path::of(in.bodies, fast_motion, in.step.dt), fast_motion.index, 0);

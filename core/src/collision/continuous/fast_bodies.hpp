@@ -27,6 +27,20 @@ struct CastScratch {
   Caster caster;
   ImpactSolver solver;
 
+  /// The first impact of a fast body on another that the filters and the contact hook let take place.
+  TimeOfImpact cast(const CastInputs& in, const FastBody& fast_body, const Path& other) {
+    const bool has_hook = in.step.contact_hook != nullptr && is_hooked(in.bodies, fast_body.path.index, other.index);
+    caster.forget_passed();
+    for (;;) {
+      TimeOfImpact hit{.time = in.step.dt};
+      caster.find_time_of_impact(in.bodies, in.shapes, in.step.tolerances, fast_body, other, hit);
+      if (hit.other == none || !has_hook ||
+          solver.hook_keeps({in.bodies, in.shapes}, in.step, hit, fast_body.path, other))
+        return hit;
+      caster.pass_through(hit);
+    }
+  }
+
   void reserve_like(const CastScratch& other) {
     reserve_fields_like(*this, other, &CastScratch::caster, &CastScratch::solver);
   }
@@ -49,7 +63,8 @@ struct CastState {
         struck(memory),
         moving(memory),
         scratch(memory),
-        impacts(memory) {
+        impacts(memory),
+        waypoints(memory) {
     scratch.reserve(workers);
     while (scratch.size() < workers) scratch.emplace_back(memory);
   }
@@ -62,7 +77,8 @@ struct CastState {
   Buffer<StruckBody> struck;           ///< by fast body, likewise
   BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a fast bullet
   std::pmr::vector<CastScratch> scratch;
-  Buffer<Impact> impacts;  ///< if contacts are reported
+  Buffer<Impact> impacts;      ///< if contacts are reported
+  Buffer<Waypoint> waypoints;  ///< where impacts changed the paths, if there are sensors
 };
 
 /// Resolves each fast body's impacts, earliest first. If memory runs out, the fast bodies go back to where they started

@@ -5,7 +5,6 @@
 
 #include "collision/geometry/near_parts.hpp"
 #include "collision/geometry/pieces.hpp"
-#include "collision/narrowphase/surfaces.hpp"
 #include "dynamics/contacts/response.hpp"
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/pair_size.hpp"
@@ -87,6 +86,7 @@ Impact reversed(Impact impact) {
   std::swap(contact.a, contact.b);
   std::swap(contact.local_a, contact.local_b);
   std::swap(contact.material_a, contact.material_b);
+  std::swap(contact.child_a, contact.child_b);
   std::swap(impact.arm_a, impact.arm_b);
   contact.normal = -contact.normal;
   contact.friction_force = -contact.friction_force;
@@ -195,29 +195,32 @@ void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, f
   const Frame within = frame.local(fast_body.frame_at(bodies, time));
   const ShapeRecord& shape = shapes.records()[bodies.poses[fast_body.index].shape];
   const ShapeRecord& target = shapes.records()[bodies.poses[other.index].shape];
+  const BodyParts parts{bodies, shapes};
   const Approach approach{.margin = slop, .slop = slop};
   const baseline::RelativeSweep still{.frame = within, .margin = slop};
   const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, still.of(box)); };
   baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
     const Convex convex = Convex::of(shape.parts[index], within);
-    const auto take = [&](const Vec3& position, const Vector& normal, float separation, std::uint8_t material) {
+    const auto take = [&](const Vec3& position, const Vector& normal, float separation, const BodyPart& met) {
+      if (!parts.collide({fast_body.index, index}, met)) return;
       const Vector on_surface = convex.frame.origin + widen(position) - normal * convex.radius;
-      points_.push_back({frame.place(on_surface), narrow(rotate(frame.axes, normal)), separation, material});
+      points_.push_back({frame.place(on_surface), narrow(rotate(frame.axes, normal)), separation, met, index});
     };
     if (bodies.traits[other.index].has(Traits::Mesh)) {
       const MeshContacts found = baseline::collide_with_mesh(*target.parts[0].mesh, convex, approach, 0, meshes_);
       for (const MeshManifold& manifold : found.manifolds) {
         for (const MeshManifold::Point& point : manifold.points())
-          take(point.position, widen(manifold.normal), point.separation, manifold.material);
+          take(point.position, widen(manifold.normal), point.separation,
+               {other.index, 0, static_cast<std::uint8_t>(manifold.material)});
       }
       return;
     }
     baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
-                             [&](const Convex& piece, std::uint32_t) {
+                             [&](const Convex& piece, std::uint32_t number) {
                                ManifoldPoints manifold;
                                collide(piece, convex, approach, {}, manifold);
                                for (const ManifoldPoints::Point& point : manifold.reduce())
-                                 take(point.position(), manifold.normal(), point.separation, 0);
+                                 take(point.position(), manifold.normal(), point.separation, {other.index, number});
                              });
   });
 }
@@ -232,15 +235,23 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const auto left = static_cast<float>(step.dt - hit.time);
   ImpactBody moving(bodies, fast_body, hit.time, step);
   ImpactBody target(bodies, other, hit.time, step);
-  // In a deep overlap the manifold's normals may not oppose the motion, so the cast's normal is used.
-  if (std::ranges::none_of(points_, [&](const Point& point) { return dot(point.normal, hit.normal) > 0.5F; })) {
-    points_.assign(1, {hit.point, hit.normal, -slop});
+  const BodyParts parts{bodies, shapes};
+  const bool has_hook = step.contact_hook != nullptr && is_hooked(bodies, other.path.index, fast_body.path.index);
+  if (has_hook) {
+    ask_hook(parts, step, hit.time, fast_body.path, other.path);
+    drop_refused_points();
+  }
+  if (!opposes(hit)) {
+    use_point_of_cast(parts, hit, slop);
+    if (has_hook) ask_hook(parts, step, hit.time, fast_body.path, other.path);
   }
   const auto depth_along_path = [&](const Point& point) { return point.separation * dot(point.normal, hit.normal); };
   const Point main = std::ranges::min(points_, {}, depth_along_path);
   const BodyIndex a = other.path.index;
   const BodyIndex b = fast_body.path.index;
-  const ContactSurface surface = surface_between(bodies, shapes, a, b, main.mesh_material);
+  const ContactSurface surface = has_hook && hooked_[main.answer].enabled
+                                     ? surface_from_hook(bodies, a, b, hooked_[main.answer])
+                                     : parts.surface_between(main.other, {b, main.part});
 
   Impulses impulses(moving, target, points_);
   const float speed = impulses.approach_speed();
@@ -275,8 +286,10 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
                        .normal_force = impulses.load() / step.dt,
                        .friction_force = friction / step.dt,
                        .friction_torque = cross(narrow(friction_point - point), friction) / step.dt,
-                       .material_a = material_at(bodies, shapes, a, main.mesh_material).id,
-                       .material_b = bodies.material(b).id},
+                       .material_a = parts.material(main.other).id,
+                       .material_b = parts.material({b, main.part}).id,
+                       .child_a = parts.child(main.other),
+                       .child_b = parts.child({b, main.part})},
                       speed,
                       target.arm(point),
                       moving.arm(point),

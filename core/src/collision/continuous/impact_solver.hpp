@@ -3,20 +3,25 @@
 #include "collision/continuous/impact.hpp"
 #include "collision/continuous/time_of_impact.hpp"
 #include "collision/geometry/mesh_contacts.hpp"
+#include "collision/narrowphase/hook_calls.hpp"
 
 namespace scree {
 
 /// Resolves impacts one at a time. Each thread has its own, for the working memory.
 class ImpactSolver {
  public:
-  explicit ImpactSolver(Memory* memory) : meshes_(memory), points_(memory) {}
+  explicit ImpactSolver(Memory* memory) : meshes_(memory), points_(memory), hooked_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
   Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
                  FastBody& fast_body, FastBody& other);
 
+  /// Whether the contact hook lets an impact take place.
+  bool hook_keeps(const BodyParts& parts, const StepParameters& step, const TimeOfImpact& hit, const Path& fast_body,
+                  const Path& other);
+
   void reserve_like(const ImpactSolver& other) {
-    reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::points_);
+    reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::points_, &ImpactSolver::hooked_);
   }
 
  private:
@@ -24,7 +29,9 @@ class ImpactSolver {
     Position position;
     Vec3 normal;  ///< from the other body to the fast body
     float separation = 0;
-    std::uint8_t mesh_material = 0;
+    BodyPart other;
+    std::uint32_t part = 0;    ///< of the fast body
+    std::uint32_t answer = 0;  ///< its manifold's place in `hooked_`
     float mass = 0;
     float impulse = 0;
     float committed = 0;  ///< the part of the impulse that cannot be taken back
@@ -35,9 +42,15 @@ class ImpactSolver {
 
   void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& fast_body,
                    const Path& other);
+  [[nodiscard]] bool opposes(const TimeOfImpact& hit) const;
+  void use_point_of_cast(const BodyParts& parts, const TimeOfImpact& hit, float slop);
+  void ask_hook(const BodyParts& parts, const StepParameters& step, double time, const Path& fast_body,
+                const Path& other);
+  void drop_refused_points();
 
   geometry::MeshScratch meshes_;
   Buffer<Point> points_;
+  Buffer<PendingContact> hooked_;
 };
 
 }  // namespace scree

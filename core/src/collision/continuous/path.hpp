@@ -41,6 +41,18 @@ struct Path {
   [[nodiscard]] Bounds bounds(const Bodies& bodies, double end) const;
 };
 
+/// Where a body was at one moment of a step, and how it went on from there.
+struct Waypoint {
+  Position centre;  ///< of mass
+  Quat orientation;
+  Vec3 velocity;
+  Vec3 spin;
+  double time = 0;
+  Slot slot = 0;
+  bool is_impact = false;  ///< a cast has made the path straight on either side of it
+  float until_bounce = 0;  ///< s: how soon it would close the gap of a bouncy contact, or 0 if it has none
+};
+
 /// A bound on how far apart two paths of one body put any of its points at some time.
 double distance_between(const Bodies& bodies, const Path& a, const Path& b, double time);
 

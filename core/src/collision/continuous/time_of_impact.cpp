@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "collision/geometry/near_parts.hpp"
 #include "collision/geometry/near_triangles.hpp"
 #include "collision/geometry/pieces.hpp"
+#include "collision/narrowphase/surfaces.hpp"
 #include "model/bodies/pair_size.hpp"
 
 namespace scree {
@@ -249,7 +251,12 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
   const float margin = Tolerances::standing_margin(pair_size(tolerances, pose, other_pose));
   const float depth = fast_body.slides ? margin : pair_slop(tolerances, shapes, pose, other_pose);
   const Frames first = Frames::at(bodies, path, other, start);
+  const auto stops = [&, parts = BodyParts{bodies, shapes}](std::uint32_t part, std::uint32_t piece) {
+    return parts.collide({path.index, part}, parts.of_piece(other.index, piece)) &&
+           std::ranges::find(passed_, std::array{part, piece}) == passed_.end();
+  };
   if (shape.part_count == 1 && target.part_count == 1 && target.parts[0].kind != PartKind::Mesh) {
+    if (!stops(0, 0)) return;
     PartCast(bodies, path, other, first, start, shape.parts[0])
         .run(Convex::of(target.parts[0]), depth, margin, earliest);
     return;
@@ -265,15 +272,19 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
     const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, sweep.box_around(box)); };
     baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
       const Part& part = shape.parts[index];
+      if (BodyParts{bodies, shapes}.is_sensor({path.index, index})) return;
       if (spares_slow_parts && !could_tunnel(bodies, path, part, tolerances.dt)) return;
       const Convex placed = Convex::of(part, sweep.frame());
       const Sweep::Line line = sweep.line_of(widen(part.position));
       const double swell = line.error + sweep.swing_of(part);
       double limit = std::min((earliest.time - from) / slice, 1.0);
       std::optional<PartCast> cast;
-      const auto cast_against = [&](const Convex& piece, std::uint32_t) {
+      const auto cast_against = [&](const Convex& piece, std::uint32_t number) {
+        if (!stops(index, number)) return;
         if (!cast) cast.emplace(bodies, path, other, first, start, part);
+        const double before = earliest.time;
         cast->run(piece, depth, margin, earliest);
+        if (earliest.time != before) std::tie(earliest.part, earliest.piece) = std::pair(index, number);
         limit = std::min((earliest.time - from) / slice, 1.0);
       };
       if (limit < 0) return;

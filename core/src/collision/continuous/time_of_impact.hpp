@@ -4,6 +4,7 @@
 #include "collision/geometry/separation.hpp"
 #include "model/settings/step_parameters.hpp"
 #include "model/shapes/shape_table.hpp"
+#include "parallel/worker_scratch.hpp"
 
 namespace scree {
 
@@ -13,22 +14,29 @@ struct TimeOfImpact {
   BodyIndex other = none;
   Vec3 normal;  ///< from the other body to the fast body
   Position point;
-  bool is_deep = false;  ///< they overlapped already, and this is where the fast body's centre would enter
+  bool is_deep = false;     ///< they overlapped already, and this is where the fast body's centre would enter
+  std::uint32_t part = 0;   ///< of the fast body
+  std::uint32_t piece = 0;  ///< of the other, as `for_each_piece` numbers them
 };
 
 /// Finds times of impact. Each thread has its own, for the working memory.
 class Caster {
  public:
-  explicit Caster(Memory* memory) : triangles_(memory) {}
+  explicit Caster(Memory* memory) : triangles_(memory), passed_(memory) {}
 
   /// Replaces `earliest` if the fast body runs into the other body before then. Grazing does not count.
   void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
                            const FastBody& fast_body, const Path& other, TimeOfImpact& earliest);
 
-  void reserve_like(const Caster& other) { triangles_.reserve_like(other.triangles_); }
+  /// Has later casts pass through the piece that this one hit, until `forget_passed`.
+  void pass_through(const TimeOfImpact& hit) { passed_.push_back({hit.part, hit.piece}); }
+  void forget_passed() { passed_.clear(); }
+
+  void reserve_like(const Caster& other) { reserve_fields_like(*this, other, &Caster::triangles_, &Caster::passed_); }
 
  private:
   Buffer<std::uint32_t> triangles_;
+  Buffer<std::array<std::uint32_t, 2>> passed_;
 };
 
 /// Whether a part moves far enough along a whole step's path to pass through something that stands still.

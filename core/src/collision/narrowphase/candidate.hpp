@@ -36,6 +36,7 @@ struct alignas(cache_line) NarrowScratch {
         pending(memory),
         kept(memory),
         fresh(memory),
+        hooked(memory),
         buckets(memory),
         earlier(memory),
         meshes(memory),
@@ -47,10 +48,11 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<BodyPair> awake_pairs;
   Buffer<BodyPair> resting_pairs;
   Buffer<std::uint32_t> found_parts;
-  Buffer<float> partners;        ///< of the last step's contacts, for `SimplePairs`
-  Buffer<Contact> pending;       ///< a contact for each pair of balls or parts, in the order of their owners
-  Buffer<const Manifold*> kept;  ///< by pending contact, or null
-  Buffer<WideManifold> fresh;    ///< the manifolds computed for this tile
+  Buffer<float> partners;         ///< of the last step's contacts, for `SimplePairs`
+  Buffer<Contact> pending;        ///< a contact for each pair of balls or parts, in the order of their owners
+  Buffer<const Manifold*> kept;   ///< by pending contact, or null
+  Buffer<WideManifold> fresh;     ///< the manifolds computed for this tile
+  Buffer<PendingContact> hooked;  ///< what the contact hook is given
   std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
   EarlierContacts earlier;
   MeshPairs meshes;
@@ -59,7 +61,7 @@ struct alignas(cache_line) NarrowScratch {
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
     reserve_fields_like(*this, other, &N::awake_pairs, &N::partners, &N::resting_pairs, &N::found_parts, &N::pending,
-                        &N::kept, &N::fresh, &N::earlier, &N::meshes, &N::seams);
+                        &N::kept, &N::fresh, &N::hooked, &N::earlier, &N::meshes, &N::seams);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
 };

@@ -6,6 +6,7 @@
 
 #include "collision/geometry/near_parts.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
+#include "collision/narrowphase/hook_calls.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/recycling.hpp"
@@ -111,6 +112,7 @@ class MeshPairs::Pair {
       return baseline::may_meet(in_.shape_of(blank_.a), sweep.of(box));
     };
     baseline::for_each_near_part(shape_, is_near, [&](std::uint32_t part) {
+      if (!BodyParts{in_.bodies, in_.shapes}.collide({blank_.a}, {blank_.b, part})) return;
       const std::span<const EarlierContact> earlier = all_earlier.between(part);
       can_recycle(shape_.parts[part], earlier) ? recycle(earlier) : compute(part, earlier, collide);
     });
@@ -124,6 +126,8 @@ class MeshPairs::Pair {
     if (earlier.empty() || in_.is_edited(blank_.a)) return false;
     const Manifold& manifold = *earlier[0].manifold;
     const bool touches = earlier[0].contact->touches();
+    // The hook may have dropped some of the part's manifolds, and must be offered them again.
+    if (touches && is_hooked(in_.bodies, blank_.a, blank_.b)) return false;
     const bool is_curved = part.kind == PartKind::Curved;
     const float size = size_of_part(size_, part.bounding_radius);
     const float room = touches ? most_movement(size, is_curved)

@@ -4,26 +4,14 @@
 #include <atomic>
 #include <mutex>
 
+#include "collision/narrowphase/contact_surfaces.hpp"
 #include "collision/narrowphase/culling.hpp"
 #include "collision/narrowphase/ghost_pairs.hpp"
 #include "collision/narrowphase/manifolds.hpp"
 #include "collision/narrowphase/pending_contacts.hpp"
-#include "collision/narrowphase/surfaces.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
-
-void mix_overrides(const NarrowInputs& in, const ContactList& list) {
-  for (std::size_t i = 0; i < list.surfaces.size(); ++i) {
-    Contact& contact = list.contacts[i];
-    if (!contact.has(Contact::Overridden) || !contact.touches()) continue;
-    const ContactSurface& surface = list.surfaces[i] =
-        surface_between(in.bodies, in.shapes, contact.a, contact.b, contact.mesh_material);
-    if (surface.material.restitution > 0) contact.flags |= Contact::Bouncy;
-    if (surface.material.rolling_friction > 0) contact.flags |= Contact::Rolling;
-    if (surface.velocity != Vec3{}) contact.flags |= Contact::Conveyed;
-  }
-}
 
 ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
   const std::span<const Contact> pending = scratch.pending;
@@ -52,7 +40,7 @@ ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::u
       *contact++ = pending[i];
     }
   }
-  mix_overrides(in, list);
+  write_surfaces(in, scratch, list);
   return list;
 }
 
@@ -104,6 +92,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
     smooth_seams(in, mine);
+    apply_contact_hook(in, mine);
     const ContactList list = publish(in, mine, tile, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
     out.finish_next_list(tile, owners);
@@ -127,6 +116,7 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
     if (pairs.empty()) return;
     list_pending_contacts(in, pairs, {}, mine);
     find_manifolds(in, mine);
+    apply_contact_hook(in, mine);
 
     const std::scoped_lock lock(mutex);
     for (const Contact& contact : mine.pending) {
@@ -148,6 +138,7 @@ Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, S
       cull_by_filters(in.bodies, pairs);
       list_pending_contacts(in, pairs, {}, mine);
       find_manifolds(in, mine);
+      apply_contact_hook(in, mine);
       const Overlap found = deepest_pending(in.bodies, mine);
       const std::scoped_lock lock(mutex);
       if (found.is_deeper_than(deepest)) deepest = found;

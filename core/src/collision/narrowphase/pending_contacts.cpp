@@ -7,6 +7,7 @@
 #include "collision/narrowphase/pair_order.hpp"
 #include "collision/narrowphase/part_pairs.hpp"
 #include "collision/narrowphase/simple_pairs.hpp"
+#include "collision/narrowphase/surfaces.hpp"
 #include "model/bodies/body_lanes.hpp"
 
 namespace scree::SCREE_ISA {
@@ -98,8 +99,10 @@ class PendingContactLister {
       const std::span<const EarlierContact> found = scratch_.earlier.between(parts);
       return found.empty() ? EarlierContact{} : found[0];
     };
-    for (const std::uint32_t parts : scratch_.found_parts)
-      add_parts(pair, first_part(parts), second_part(parts), find_earlier);
+    for (const std::uint32_t parts : scratch_.found_parts) {
+      if (BodyParts{bodies_, in_.shapes}.collide({pair.a, first_part(parts)}, {pair.b, second_part(parts)}))
+        add_parts(pair, first_part(parts), second_part(parts), find_earlier);
+    }
   }
 
   const NarrowInputs& in_;

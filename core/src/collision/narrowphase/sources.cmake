@@ -1,4 +1,5 @@
 list(APPEND sources src/collision/narrowphase/earlier_contacts.cpp src/collision/narrowphase/mesh_pairs.cpp)
+list(APPEND sources src/collision/narrowphase/contact_surfaces.cpp src/collision/narrowphase/hook_calls.cpp)
 list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narrowphase/culling.cpp src/collision/narrowphase/part_pairs.cpp
   src/collision/narrowphase/pending_contacts.cpp src/collision/narrowphase/simple_pairs.cpp
   src/collision/narrowphase/gentle_curves.cpp src/collision/narrowphase/manifolds.cpp src/collision/narrowphase/narrow_phase.cpp

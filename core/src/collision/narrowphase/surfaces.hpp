@@ -1,6 +1,9 @@
-// What surfaces are made of where they touch, for the bodies that have more than one plain material.
+// What bodies are made of where they touch, for those that have more than one plain material or filter.
 #pragma once
 
+#include <array>
+
+#include "collision/narrowphase/pair_order.hpp"
 #include "dynamics/contacts/contact.hpp"
 #include "model/bodies/bodies.hpp"
 #include "model/shapes/mesh_geometry.hpp"
@@ -8,24 +11,86 @@
 
 namespace scree {
 
-/// `mesh_material` matters only if the body has a mesh with materials.
-inline Material material_at(const Bodies& bodies, const ShapeTable& shapes, BodyIndex index,
-                            std::uint8_t mesh_material) {
-  if (bodies.traits[index].has(Traits::Mesh)) {
-    const MeshGeometry& mesh = *shapes.records()[bodies.poses[index].shape].parts[0].mesh;
-    if (!mesh.materials.empty()) return mesh.materials[mesh_material];
-  }
-  return bodies.material(index);
-}
+/// One part of a body's shape.
+struct BodyPart {
+  BodyIndex body = 0;
+  std::uint32_t part = 0;
+  std::uint8_t mesh_material = 0;  ///< matters only if the part is a mesh with materials
 
-inline ContactSurface surface_between(const Bodies& bodies, const ShapeTable& shapes, BodyIndex a, BodyIndex b,
-                                      std::uint8_t mesh_material) {
-  const auto belt = [&](BodyIndex index) {
-    return rotate(bodies.poses[index].orientation, bodies.overrides.of(bodies.poses[index].slot).velocity);
-  };
-  return {bodies.overrides.mix(material_at(bodies, shapes, a, mesh_material),
-                               material_at(bodies, shapes, b, mesh_material)),
-          belt(b) - belt(a)};
-}
+  friend bool operator==(const BodyPart&, const BodyPart&) = default;
+};
+
+/// Looks up what a part has of its own, and otherwise gives its body's.
+struct BodyParts {
+  const Bodies& bodies;
+  const ShapeTable& shapes;
+
+  /// `piece` is an index that `for_each_piece` gives.
+  [[nodiscard]] BodyPart of_piece(BodyIndex body, std::uint32_t piece) const {
+    if (!bodies.traits[body].has(Traits::Mesh)) return {body, piece};
+    return {body, 0, shapes.records()[bodies.poses[body].shape].parts[0].mesh->material_index(piece)};
+  }
+
+  /// A's and B's. Between balls the manifold is null.
+  [[nodiscard]] std::array<BodyPart, 2> of_contact(const Contact& contact, const Manifold* manifold) const {
+    const std::uint32_t parts = manifold != nullptr ? manifold->parts : 0;
+    if (bodies.traits[contact.a].has(Traits::Mesh))
+      return {{{contact.a, 0, contact.mesh_material}, {contact.b, parts}}};
+    const bool ascending = bodies.poses[contact.a].slot < bodies.poses[contact.b].slot;
+    return {{{contact.a, ascending ? first_part(parts) : second_part(parts)},
+             {contact.b, ascending ? second_part(parts) : first_part(parts)}}};
+  }
+
+  [[nodiscard]] std::uint32_t child(const BodyPart& at) const {
+    const ChildTable::Entry* const entry = entry_for(at);
+    return entry != nullptr ? entry->child : at.part;
+  }
+
+  [[nodiscard]] Material material(const BodyPart& at) const {
+    if (bodies.traits[at.body].has(Traits::Mesh)) {
+      const MeshGeometry& mesh = *shapes.records()[bodies.poses[at.body].shape].parts[0].mesh;
+      if (!mesh.materials.empty()) return mesh.materials[at.mesh_material];
+    }
+    const ChildTable::Entry* const entry = entry_for(at);
+    const Material of_body = bodies.material(at.body);
+    return entry != nullptr ? entry->properties.material.value_or(of_body) : of_body;
+  }
+
+  [[nodiscard]] CollisionFilter filter(const BodyPart& at) const {
+    const CollisionFilter of_body = bodies.filters.of(bodies.poses[at.body].slot);
+    const ChildTable::Entry* const entry = entry_for(at);
+    CollisionFilter own = entry != nullptr ? entry->properties.filter.value_or(of_body) : of_body;
+    if (own.group == 0) own.group = of_body.group;
+    return own;
+  }
+
+  [[nodiscard]] bool is_sensor(const BodyPart& at) const {
+    const ChildTable::Entry* const entry = entry_for(at);
+    return bodies.traits[at.body].has(Traits::Sensor) || (entry != nullptr && entry->properties.sensor);
+  }
+
+  /// For parts of two bodies that pass `Bodies::may_collide`.
+  [[nodiscard]] bool collide(const BodyPart& a, const BodyPart& b) const {
+    if (!bodies.traits[a.body].has(Traits::ChildFilters) && !bodies.traits[b.body].has(Traits::ChildFilters))
+      return true;
+    return !is_sensor(a) && !is_sensor(b) && filters_allow(filter(a), filter(b));
+  }
+
+  /// m/s, in world axes.
+  [[nodiscard]] Vec3 belt(BodyIndex body) const {
+    return rotate(bodies.poses[body].orientation, bodies.overrides.of(bodies.poses[body].slot).velocity);
+  }
+
+  [[nodiscard]] ContactSurface surface_between(const BodyPart& a, const BodyPart& b) const {
+    return {bodies.overrides.mix(material(a), material(b)), belt(b.body) - belt(a.body)};
+  }
+
+ private:
+  [[nodiscard]] const ChildTable::Entry* entry_for(const BodyPart& at) const {
+    if (!bodies.traits[at.body].has(Traits::Compound)) return nullptr;
+    const ChildTable* const table = shapes[bodies.poses[at.body].shape].children.get();
+    return table != nullptr && at.part < table->parts.size() ? &table->parts[at.part] : nullptr;
+  }
+};
 
 }  // namespace scree

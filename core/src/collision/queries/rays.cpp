@@ -56,7 +56,7 @@ class Tracer {
   void trace(const Pose& pose, bool stops = false) {
     const Line offset{line_.origin - pose.origin, line_.direction};
     const auto offer = [&](const Entry& entry, std::uint32_t piece) {
-      if (!closest_.offer(entry.distance, pose.slot, piece)) return;
+      if (!scope_.admits_piece(pose, piece) || !closest_.offer(entry.distance, pose.slot, piece)) return;
       entry_ = entry;
       if (stops) closest_.limit = -1;
     };

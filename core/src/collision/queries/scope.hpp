@@ -26,9 +26,17 @@ struct Scope {
         tolerance(1e-5 * view.settings.length_scale) {}
 
   [[nodiscard]] bool admits(Slot slot, BodyIndex index) const {
-    return (bodies.filters.of(slot).category & filter.mask) != 0 && bodies.id_of(slot) != filter.ignore &&
+    const CollisionFilter own = has_child_filters ? bodies.outer_filter(index) : bodies.filters.of(slot);
+    return (own.category & filter.mask) != 0 && bodies.id_of(slot) != filter.ignore &&
            (bodies.sensors.empty() || filter.sensors || !bodies.traits[index].has(Traits::Sensor)) &&
            (!filter.accept || filter.accept(bodies.id_of(slot)));
+  }
+
+  /// For a piece of a body that is admitted.
+  [[nodiscard]] bool admits_piece(const Pose& pose, std::uint32_t piece) const {
+    if (!has_child_filters) return true;
+    const BodyPart part = part_of(pose.slot, piece);
+    return (parts().filter(part).category & filter.mask) != 0 && (filter.sensors || !parts().is_sensor(part));
   }
 
   /// Awake bodies go first, since they seldom lie behind the ground and often spare a walk through its triangles.
@@ -41,11 +49,9 @@ struct Scope {
   [[nodiscard]] const Pose& pose_of(Slot slot) const { return bodies.poses[bodies.slots[slot].index]; }
   [[nodiscard]] const ShapeRecord& shape_of(const Pose& pose) const { return shapes.records()[pose.shape]; }
 
-  [[nodiscard]] Material material_of(Slot slot, std::uint32_t piece) const {
-    const BodyIndex index = bodies.slots[slot].index;
-    const bool is_mesh = bodies.traits[index].has(Traits::Mesh);
-    return material_at(bodies, shapes, index,
-                       is_mesh ? shape_of(bodies.poses[index]).parts[0].mesh->material_index(piece) : 0);
+  [[nodiscard]] BodyParts parts() const { return {bodies, shapes}; }
+  [[nodiscard]] BodyPart part_of(Slot slot, std::uint32_t piece) const {
+    return parts().of_piece(bodies.slots[slot].index, piece);
   }
 
   /// m: the tolerance where a shape of this bounding radius is involved.
@@ -65,6 +71,7 @@ struct Scope {
   QueryTrees::Trees trees;
   const QueryFilter& filter;
   double tolerance;  ///< m: for whatever is found by iteration, at most
+  bool has_child_filters = bodies.ever_seen.has(Traits::ChildFilters);
 };
 
 /// The best hit so far. Each candidate is worked out on its own and ranked in a total order, and a walk passes over
@@ -88,8 +95,14 @@ struct Closest {
   [[nodiscard]] bool found() const { return slot != none; }
 
   [[nodiscard]] Hit hit(const Scope& scope, const Position& point, const Vector& normal) const {
-    return {scope.bodies.id_of(slot), distance, point,
-            geometry::narrow(normal), piece,    scope.material_of(slot, piece).id};
+    const BodyPart part = scope.part_of(slot, piece);
+    return {.body = scope.bodies.id_of(slot),
+            .distance = distance,
+            .point = point,
+            .normal = geometry::narrow(normal),
+            .part = piece,
+            .material = scope.parts().material(part).id,
+            .child = scope.parts().child(part)};
   }
 
   double limit = 0;  ///< nothing beyond this can win

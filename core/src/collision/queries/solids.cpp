@@ -2,7 +2,6 @@
 #include "collision/queries/solids.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "collision/geometry/pieces.hpp"
 #include "collision/geometry/separation.hpp"
@@ -29,12 +28,15 @@ Beam world_beam(const Scope& scope, const Convex& solid, const Vector& direction
   return {solid.frame.origin, scope.padded(solid.half_extents(), {}), direction};
 }
 
-/// Calls visit(a `Convex` in the world) for each part.
+/// Calls visit(a `Convex` in the world) for each part, but for sensors beside solid ones.
 template <class Visit>
 void for_each_part(const Scope& scope, const PlacedShape& placed, const Visit& visit) {
   const ShapeRecord& shape = scope.shapes.records()[placed.shape.index];
   const Frame frame = Frame::at(placed.position, placed.orientation);
-  for (const Part& part : std::span(shape.parts, shape.part_count)) visit(Convex::of(part, frame));
+  const ChildTable* const children = scope.shapes[placed.shape.index].children.get();
+  for (std::uint32_t part = 0; part < shape.part_count; ++part) {
+    if (children == nullptr || !children->is_immaterial(part)) visit(Convex::of(shape.parts[part], frame));
+  }
 }
 
 /// The closest hit, with its point and normal in the world.
@@ -66,7 +68,8 @@ bool touches(const Scope& scope, const Pose& pose, const Convex& in_world) {
   const double near = tolerance_between(scope, pose, solid);
   double limit = 0;
   for_each_piece(shape, Beam(solid.frame.origin, scope.padded(solid.half_extents(), shape)), limit,
-                 [&](const Convex& piece, std::uint32_t /*index*/) {
+                 [&](const Convex& piece, std::uint32_t index) {
+                   if (!scope.admits_piece(pose, index)) return;
                    if (geometry::separation(piece, solid, near / 4, {}, near).distance <= near) limit = -1;
                  });
   return limit < 0;
@@ -116,6 +119,7 @@ std::optional<Hit> cast_closest(const Scope& scope, const ShapeCast& cast) {
       const Beam beam(solid.frame.origin, scope.padded(solid.half_extents(), shape), direction);
       const double tolerance = tolerance_between(scope, pose, solid);
       for_each_piece(shape, beam, closest.limit, [&](const Convex& piece, std::uint32_t index) {
+        if (!scope.admits_piece(pose, index)) return;
         const auto arrival = geometry::cast(piece, solid, direction, closest.limit, tolerance);
         if (!arrival) return;
         // Otherwise a shape could never leave the place where a cast had put it.
@@ -138,6 +142,7 @@ std::optional<Hit> nearest(const Scope& scope, const PointProbe& probe) {
     const Convex point = Convex::ball(frame.local(probe.point));
     for_each_piece(shape, Bubble(point.frame.origin, scope.padded({}, shape).x), closest.limit,
                    [&](const Convex& piece, std::uint32_t index) {
+                     if (!scope.admits_piece(pose, index)) return;
                      const Separation gap =
                          geometry::separation(piece, point, fine, {}, closest.limit + scope.tolerance);
                      closest.offer(std::max(0.0, gap.distance), pose, index, frame, gap, point);

@@ -28,17 +28,10 @@ Tiling Bodies::tiles() const {
   return {awake_count, shift};
 }
 
-void Bodies::set_sensor(BodyIndex index, bool sensor) {
-  if (traits[index].has(Traits::Sensor) == sensor) return;
-  traits.edit(index).set(Traits::Sensor, sensor);
-  const Slot slot = poses[index].slot;
-  if (sensor) {
-    sensors.push_back(slot);
-    std::rotate(std::lower_bound(sensors.begin(), sensors.end() - 1, slot), sensors.end() - 1, sensors.end());
-  } else {
-    std::shift_left(std::ranges::lower_bound(sensors, slot), sensors.end(), 1);
-    sensors.pop_back();
-  }
+void Bodies::set_sensing(BodyIndex index, unsigned flags, bool on) {
+  const bool sensed = traits[index].has(Traits::Senses);
+  traits.edit(index).set(flags, on);
+  sensors.update(poses[index].slot, sensed, traits[index].has(Traits::Senses));
 }
 
 void Bodies::reserve(std::size_t more) {
@@ -72,7 +65,7 @@ BodyIndex Bodies::add(bool is_shapeless) {
 void Bodies::remove(BodyIndex index) {
   if (is_awake(index)) index = make_resting(index);
   const Slot slot = poses[index].slot;
-  set_sensor(index, false);
+  set_sensing(index, Traits::Senses, false);
   filters.forget(slot);
   overrides.set(slot, {});
   if (is_shapeless(index)) {

@@ -8,6 +8,7 @@
 
 #include "model/bodies/body_records.hpp"
 #include "model/bodies/filters.hpp"
+#include "model/bodies/sensors.hpp"
 #include "model/bodies/surface_overrides.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/tiling.hpp"
@@ -44,7 +45,8 @@ struct Bodies {
   Tracked<BodySlot> slots;
   Filters filters;
   SurfaceOverrides overrides;
-  Buffer<Slot> sensors;  ///< ascending
+  Sensors sensors;
+  Traits ever_seen;  ///< all that any body has had; it affects only speed
   Slot first_free = none;
   BodyIndex awake_count = 0;
   BodyIndex shapeless_count = 0;
@@ -98,10 +100,18 @@ struct Bodies {
     material.rolling_friction = surfaces[index].rolling_friction;
     return material;
   }
-  /// Whether two bodies' filters let them collide, and neither is a sensor.
+  /// A filter that passes all that any of a body's children could meet. A category or mask of 0 overrules theirs.
+  [[nodiscard]] CollisionFilter outer_filter(BodyIndex index) const {
+    const CollisionFilter own = filters.of(poses[index].slot);
+    const bool is_open = traits[index].has(Traits::ChildFilters) && own.category != 0 && own.mask != 0;
+    return is_open ? CollisionFilter{~0U, ~0U, own.group} : own;
+  }
+  /// Whether the filters and switches let two bodies meet. Those of their children may still keep them apart.
+  [[nodiscard]] bool may_meet(BodyIndex a, BodyIndex b) const {
+    return filters_allow(outer_filter(a), outer_filter(b)) && filters.is_open(poses[a].slot, poses[b].slot);
+  }
   [[nodiscard]] bool may_collide(BodyIndex a, BodyIndex b) const {
-    return !traits[a].has(Traits::Sensor) && !traits[b].has(Traits::Sensor) &&
-           filters.allow(poses[a].slot, poses[b].slot);
+    return !traits[a].has(Traits::Sensor) && !traits[b].has(Traits::Sensor) && may_meet(a, b);
   }
   [[nodiscard]] BodyId id_of(Slot slot) const { return {slot, slots[slot].generation}; }
   [[nodiscard]] bool contains(BodyId id) const {
@@ -111,8 +121,8 @@ struct Bodies {
   /// The awake bodies in runs, each of them one task's work in every phase.
   [[nodiscard]] Tiling tiles() const;
 
-  /// Adding a sensor needs room in `sensors`.
-  void set_sensor(BodyIndex index, bool sensor);
+  /// Sets or clears some of the traits that make up `Traits::Senses`.
+  void set_sensing(BodyIndex index, unsigned flags, bool on);
 
   /// After this, that many calls of `add` cannot fail.
   void reserve(std::size_t more);
@@ -131,9 +141,9 @@ struct Bodies {
   static constexpr auto state() {
     using B = Bodies;
     return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
-                      &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::first_free,
-                      &B::awake_count, &B::shapeless_count, &B::index_changes, &B::reshaped, &B::transitions,
-                      &B::least_inner_radius, &B::least_stoutness);
+                      &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::ever_seen,
+                      &B::first_free, &B::awake_count, &B::shapeless_count, &B::index_changes, &B::reshaped,
+                      &B::transitions, &B::least_inner_radius, &B::least_stoutness);
   }
   void after_copy() { ++edits; }
 };

@@ -86,10 +86,14 @@ struct Traits {
     Compound = 1U << 10U,
     Sensor = 1U << 11U,
     Bullet = 1U << 12U,
-    Overridden = 1U << 13U,  ///< it has a `SurfaceOverride`, or a mesh with materials
+    Overridden = 1U << 13U,  ///< it has a `SurfaceOverride`, materials in its shape, or is hooked
     Mesh = 1U << 14U,
     Particle = 1U << 15U,
+    Hooked = 1U << 20U,
+    ChildFilters = 1U << 21U,  ///< some child of its compound has a filter or is a sensor
+    ChildSensors = 1U << 22U,
     Fixed = Kinematic | Static,
+    Senses = Sensor | ChildSensors,
   };
 
   std::uint32_t flags = 0;

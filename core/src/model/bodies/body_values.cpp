@@ -1,7 +1,5 @@
 #include "model/bodies/body_values.hpp"
 
-#include <algorithm>
-
 #include "base/math/algebra.hpp"
 
 namespace scree {
@@ -70,14 +68,14 @@ BodyDefinition definition_of(const Bodies& bodies, BodyIndex index) {
           .surface_velocity = bodies.overrides.of(slot).velocity,
           .sensor = traits.has(Traits::Sensor),
           .bullet = traits.has(Traits::Bullet),
-          .particle = traits.has(Traits::Particle)};
+          .particle = traits.has(Traits::Particle),
+          .hooked = traits.has(Traits::Hooked)};
 }
 
 void reserve_properties(Bodies& bodies, const BodyDefinition& body, std::size_t new_bodies) {
   const std::size_t slots = bodies.slots.size() + new_bodies;
   if (body.filter != CollisionFilter{}) bodies.filters.reserve(slots);
   if (override_of(body) != SurfaceOverride{}) bodies.overrides.reserve(slots);
-  if (body.sensor) bodies.sensors.reserve(bodies.sensors.size() + std::max<std::size_t>(new_bodies, 1));
 }
 
 void write_properties(Bodies& bodies, BodyIndex index, const BodyDefinition& body) {
@@ -92,8 +90,9 @@ void write_properties(Bodies& bodies, BodyIndex index, const BodyDefinition& bod
   bodies.traits.edit(index).locks = lock_bits(body.locks);
   bodies.slots.edit(slot).user_data = body.user_data;
   bodies.filters.set(slot, body.filter);
-  bodies.set_sensor(index, body.sensor);
+  bodies.set_sensing(index, Traits::Sensor, body.sensor);
   bodies.traits.edit(index).set(Traits::Bullet, body.bullet);
+  bodies.traits.edit(index).set(Traits::Hooked, body.hooked);
 }
 
 }  // namespace scree

@@ -12,11 +12,10 @@ namespace scree {
 /// A body whose motion is to rule out no pair. A sensor meets nothing.
 inline Collider collider_anywhere(const Bodies& bodies, BodyIndex index, const Vec3& place = {}) {
   const Traits traits = bodies.traits[index];
-  return {
-      .start = place,
-      .end = place,
-      .filter = traits.has(Traits::Sensor) ? CollisionFilter{.mask = 0} : bodies.filters.of(bodies.poses[index].slot),
-      .is_fixed = traits.has(Traits::Fixed)};
+  return {.start = place,
+          .end = place,
+          .filter = traits.has(Traits::Sensor) ? CollisionFilter{.mask = 0} : bodies.outer_filter(index),
+          .is_fixed = traits.has(Traits::Fixed)};
 }
 
 /// The spheres of two of these meet whenever `cull_by_spheres` would keep the pair, however that rounds.

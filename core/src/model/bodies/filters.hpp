@@ -22,7 +22,8 @@ class Filters {
   [[nodiscard]] CollisionFilter of(Slot slot) const {
     return slot < filters_.size() ? filters_[slot] : CollisionFilter{};
   }
-  [[nodiscard]] bool allow(Slot a, Slot b) const { return filters_allow(of(a), of(b)) && pairs_.between(a, b) == none; }
+  /// Whether a pair is neither switched off nor suspended.
+  [[nodiscard]] bool is_open(Slot a, Slot b) const { return pairs_.between(a, b) == none; }
 
   /// After this, `set` cannot fail for slots below `slots`. For the default filter it never does.
   void reserve(std::size_t slots) { filters_.grow_to(slots, {}); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/bodies/query_trees.hpp"
+#include "scree/contact_hook.hpp"
 #include "scree/world.hpp"
 
 namespace scree {
@@ -11,6 +12,7 @@ struct WorldView {
   const Bodies& bodies;
   const ShapeTable& shapes;
   const QueryTrees& query_trees;
+  const ContactHook* contact_hook;
 };
 
 }  // namespace scree

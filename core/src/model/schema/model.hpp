@@ -52,6 +52,7 @@ constexpr void declare_properties(auto&& field, auto&... body) {
   field({14, "surface_velocity", "m/s"}, body.surface_velocity...);
   field({15, "sensor"}, body.sensor...);
   field({16, "bullet"}, body.bullet...);
+  field({107, "hooked"}, body.hooked...);
 }
 
 constexpr void declare(Of<BodyDefinition>, auto&& field, auto&... body) {

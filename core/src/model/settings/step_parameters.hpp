@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "model/settings/tolerances.hpp"
+#include "scree/contact_hook.hpp"
 #include "scree/forces.hpp"
 #include "scree/math.hpp"
 
@@ -30,6 +31,7 @@ struct StepParameters {
   /// for Verlet, 1 for explicit Euler.
   float late_share = 0;
   const ForceField* field = nullptr;
+  const ContactHook* contact_hook = nullptr;
   const SplitImpulse* split_impulse = nullptr;
   std::uint32_t number = 0;          ///< of steps taken before this one
   RankBoundary* boundary = nullptr;  ///< only if other MPI ranks share the step

@@ -11,6 +11,15 @@
 namespace scree {
 namespace {
 
+float least_inner_radius(const Solid& solid) {
+  float least = std::numeric_limits<float>::infinity();
+  for (std::size_t part = 0; part < solid.shape.parts.size(); ++part) {
+    if (solid.children == nullptr || !solid.children->is_immaterial(part))
+      least = std::min(least, solid.shape.parts[part].inner_radius);
+  }
+  return least;
+}
+
 ShapeRecord record_of(const Solid& solid) {
   const Shape& shape = solid.shape;
   const bool bounded = std::isfinite(shape.properties.bounding_radius);
@@ -21,7 +30,7 @@ ShapeRecord record_of(const Solid& solid) {
       .part_count = static_cast<std::uint32_t>(shape.parts.size()),
       .parts = shape.parts.data(),
       .part_tree = solid.part_tree.get(),
-      .inner_radius = std::ranges::min(shape.parts, {}, &Part::inner_radius).inner_radius,
+      .inner_radius = least_inner_radius(solid),
       .widest_part = std::ranges::max(shape.parts, {}, &Part::bounding_radius).bounding_radius,
       .has_curve = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind >= PartKind::Curved; })};
 }

@@ -27,11 +27,12 @@ std::shared_ptr<const BoundsTree> tree_over(std::span<const Part> parts, Memory*
 
 }  // namespace
 
-SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory) {
+SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory, std::shared_ptr<const ChildTable> children) {
   const PrincipalInertia unit_inertia = principal_inertia(shape.properties.unit_inertia);
   std::shared_ptr<const BoundsTree> tree = shape.parts.size() > 1 ? tree_over(shape.parts, memory) : nullptr;
-  return std::allocate_shared<Solid>(std::pmr::polymorphic_allocator<>(memory),
-                                     Solid{std::move(shape), unit_inertia, std::move(tree), std::move(source)});
+  return std::allocate_shared<Solid>(
+      std::pmr::polymorphic_allocator<>(memory),
+      Solid{std::move(shape), unit_inertia, std::move(tree), std::move(source), std::move(children)});
 }
 
 SharedSolid solid_of(const Hull& hull, Memory* memory) {
@@ -68,8 +69,11 @@ SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
   if (depth > deepest_nesting)
     check::fail("children", "compounds may nest at most " + std::to_string(deepest_nesting) + " deep",
                 ErrorCode::LimitPassed);
-  return make_solid(make_compound(placed, memory), CompoundSource{{children.begin(), children.end(), memory}, depth},
-                    memory);
+  Shape shape = make_compound(placed, memory);
+  std::shared_ptr<const ChildTable> table = make_child_table(children, memory);
+  if (table != nullptr && table->has_sensors && table->has_solids) leave_sensors_out_of_mass(shape, children, memory);
+  return make_solid(std::move(shape), CompoundSource{{children.begin(), children.end(), memory}, depth}, memory,
+                    std::move(table));
 }
 
 }  // namespace scree

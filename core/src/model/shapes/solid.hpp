@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "collision/broadphase/bounds_tree.hpp"
+#include "model/shapes/children.hpp"
 #include "model/shapes/inertia.hpp"
 #include "model/shapes/shape.hpp"
 
@@ -20,6 +21,7 @@ struct SolidChild {
   SharedSolid solid;
   Vec3 position;
   Quat orientation;
+  ChildProperties properties;
 };
 
 struct HullSource {
@@ -48,9 +50,11 @@ struct Solid {
   PrincipalInertia unit_inertia;
   std::shared_ptr<const BoundsTree> part_tree;  ///< only for a compound of several parts
   ShapeSource source;
+  std::shared_ptr<const ChildTable> children;  ///< only for a compound that needs one
 };
 
-SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory);
+SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory,
+                       std::shared_ptr<const ChildTable> children = nullptr);
 
 // These check a user's definition, and throw Error("field: cause").
 template <class Primitive>

@@ -2,3 +2,4 @@ list(APPEND sources src/model/shapes/compound.cpp src/model/shapes/custom.cpp sr
   src/model/shapes/gift_wrap.cpp src/model/shapes/inertia.cpp src/model/shapes/mass.cpp
   src/model/shapes/polyhedron.cpp src/model/shapes/primitives.cpp src/model/shapes/qhull.cpp src/model/shapes/shape_table.cpp src/model/shapes/solid.cpp)
 list(APPEND sources src/model/shapes/height_field.cpp src/model/shapes/height_grid.cpp)
+list(APPEND sources src/model/shapes/children.cpp)

@@ -25,7 +25,8 @@ std::vector<Character> read_characters(Decoder& in) {
 }  // namespace
 
 void write_setup(Encoder& out, const WorldState& state) {
-  out(SavedSetup{state.settings, state.field != nullptr, state.bodies.overrides.materials()});
+  out(SavedSetup{state.settings, state.field != nullptr, state.bodies.overrides.materials(),
+                 state.contact_hook != nullptr});
   write_shapes(out, state.shapes);
 }
 
@@ -36,6 +37,10 @@ World read_setup(Decoder& in, const ResumeOptions& options) {
   if (setup.has_force_field) {
     if (!options.field) throw Refusal("had a force field, whose function must be given as field", ErrorCode::BadValue);
     set_force_field(world, options.field);
+  }
+  if (setup.has_contact_hook) {
+    if (!options.contact_hook) throw Refusal("had a contact hook, whose function must be given as contact_hook");
+    set_contact_hook(world, options.contact_hook);
   }
   WorldState& state = world_state(world);
   read_shapes(in, state.shapes, options, state.settings.memory);

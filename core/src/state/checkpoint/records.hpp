@@ -23,6 +23,7 @@ struct SavedSetup {
   WorldSettings settings;
   bool has_force_field = false;
   std::vector<Material> materials;
+  bool has_contact_hook = false;
 };
 
 struct SavedCustom {
@@ -32,6 +33,9 @@ struct SavedChild {
   std::uint32_t geometry = 0;  ///< an earlier one
   Vec3 position;
   Quat orientation;
+  std::optional<Material> material;
+  std::optional<CollisionFilter> filter;
+  bool sensor = false;
 };
 using SavedCompound = std::vector<SavedChild>;
 struct SavedScaledHull {
@@ -102,6 +106,14 @@ struct SavedJoint {
   std::optional<SavedCoupling> coupling;
 };
 
+/// Two bodies that touch, or a sensor and its visitor.
+struct SavedPair {
+  BodyId a;
+  BodyId b;
+  std::uint32_t trigger = no_index;  ///< the child that is the sensor, unless the whole body is
+  ChildPair children;                ///< those that it began with
+};
+
 struct SavedPoint {
   ContactPoint point;
   std::array<Vec3, 2> arms;  ///< from each centre of mass
@@ -116,6 +128,7 @@ namespace scree::schema {
 void declare(Of<checkpoint::SavedSetup>, auto&& field, auto& s) {
   version_1_fields(field, s.settings, s.has_force_field);
   field({100}, s.materials);
+  field({110}, s.has_contact_hook);
 }
 void declare(Of<Reports>, auto&& field, auto& r) { version_1_fields(field, r.contacts, r.bodies, r.hit_speed); }
 
@@ -138,6 +151,9 @@ void declare(Of<HeightField>, auto&& field, auto& f) {
 void declare(Of<checkpoint::SavedCustom>, auto&& field, auto& c) { version_1_fields(field, c.added_as); }
 void declare(Of<checkpoint::SavedChild>, auto&& field, auto& c) {
   version_1_fields(field, c.geometry, c.position, c.orientation);
+  field({100}, c.material);
+  field({101}, c.filter);
+  field({102}, c.sensor);
 }
 void declare(Of<checkpoint::SavedScaledHull>, auto&& field, auto& s) { version_1_fields(field, s.geometry, s.scale); }
 void declare(Of<checkpoint::SavedShape>, auto&& field, auto& s) {
@@ -176,11 +192,17 @@ void declare(Of<JointEvent>, auto&& field, auto& e) {
 
 // ---- What has been reported
 
-void declare(Of<BodyPairEvent>, auto&& field, auto& e) { version_1_fields(field, e.a, e.b); }
-void declare(Of<SensorEvent>, auto&& field, auto& e) { version_1_fields(field, e.sensor, e.visitor); }
+void declare(Of<checkpoint::SavedPair>, auto&& field, auto& p) {
+  version_1_fields(field, p.a, p.b);
+  field({100}, p.trigger);
+  field({101}, p.children.a);
+  field({102}, p.children.b);
+}
 void declare(Of<ContactPoint>, auto&& field, auto& p) {
   version_1_fields(field, p.a, p.b, p.point_a, p.point_b, p.local_a, p.local_b, p.normal, p.separation, p.normal_force,
                    p.friction_force, p.friction_torque, p.material_a, p.material_b);
+  field({100}, p.child_a);
+  field({101}, p.child_b);
 }
 void declare(Of<checkpoint::SavedPoint>, auto&& field, auto& p) { version_1_fields(field, p.point, p.arms); }
 

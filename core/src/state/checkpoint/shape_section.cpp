@@ -52,7 +52,8 @@ struct Describer {
   SavedGeometry operator()(const CompoundSource& compound) const {
     SavedCompound children;
     for (const SolidChild& child : compound.children)
-      children.push_back({catalogue.number_of(*child.solid), child.position, child.orientation});
+      children.push_back({catalogue.number_of(*child.solid), child.position, child.orientation,
+                          child.properties.material, child.properties.filter, child.properties.sensor});
     return children;
   }
 };
@@ -80,7 +81,8 @@ struct Builder {
   SharedSolid operator()(const SavedCompound& compound) const {
     std::vector<SolidChild> children;
     for (const SavedChild& child : compound)
-      children.push_back({earlier(child.geometry), child.position, child.orientation});
+      children.push_back(
+          {earlier(child.geometry), child.position, child.orientation, {child.material, child.filter, child.sensor}});
     return compound_of(children, memory);
   }
 };

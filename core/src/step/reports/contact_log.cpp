@@ -46,7 +46,7 @@ ContactPoint as_step_began(ContactPoint point, const Bodies& bodies) {
 void keep_fastest_of_each_pair(Buffer<HitEvent>& hits) {
   std::ranges::sort(hits, {}, [](const HitEvent& hit) {
     return std::tuple(hit.a, hit.b, -hit.speed, hit.point.x, hit.point.y, hit.point.z, hit.normal.x, hit.normal.y,
-                      hit.normal.z);
+                      hit.normal.z, hit.child_a, hit.child_b);
   });
   const auto same_pair = [](const HitEvent& x, const HitEvent& y) { return x.a == y.a && x.b == y.b; };
   hits.resize(static_cast<std::size_t>(std::unique(hits.begin(), hits.end(), same_pair) - hits.begin()));
@@ -62,6 +62,7 @@ ContactLog::ContactLog(Memory* memory)
       hits_(memory),
       late_(memory),
       parts_(memory),
+      children_(memory),
       dormant_loads_(memory),
       awake_loads_(memory),
       starts_(memory),
@@ -75,6 +76,7 @@ ContactLog::ContactLog(Memory* memory)
 void ContactLog::record(const Inputs& in, Team& team) {
   if (overdue_ != nullptr) late_.append(*overdue_);
   overdue_ = nullptr;
+  has_compounds_ = in.bodies.ever_seen.has(Traits::Compound);
   sort_out_dormant_pairs(in.bodies, team);
   const Counts total = count_touches(in, team);
   list_pairs_and_hits(in, total, team);
@@ -193,7 +195,7 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
       const Slot b = in.bodies.poses[list.contacts[i].b].slot;
       keys[place.touches++] = packing.key(std::min(a, b), std::max(a, b));
       if (is_hit(in, list.contacts[i], list.accumulated[i]))
-        next_hits_[place.hits++] = Touch(in.bodies, list, i, in.step).hit();
+        next_hits_[place.hits++] = Touch(in.bodies, list, i, in.step).hit(in.shapes);
     }
   });
   packing.sort(sort_space_, team);
@@ -233,6 +235,7 @@ void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team)
 
 void ContactLog::reserve_events(std::size_t impacts) {
   pairs_.reserve(impacts, collector_);
+  children_.reserve(pairs_.next.size() + impacts, pairs_.present.size(), has_compounds_);
   joining_.reserve(impacts);
   next_hits_.reserve(next_hits_.size() + impacts);
 }
@@ -253,6 +256,7 @@ void ContactLog::finish(const Buffer<Impact>& impacts, const HitThreshold& thres
   keep_fastest_of_each_pair(next_hits_);
   hits_.swap(next_hits_);
   pairs_.settle(collector_, team);
+  children_.record(pairs_.came, pairs_.gone, points().subspan(has_compounds_ ? dormant_points_ : points_.size()));
 }
 
 void ContactLog::announce(std::span<const Impact> impacts, const HitThreshold& threshold) {
@@ -264,7 +268,7 @@ void ContactLog::announce(std::span<const Impact> impacts, const HitThreshold& t
       joining_.push_back(pair);
     }
     if (impact.speed >= threshold.for_size(impact.size))
-      next_hits_.push_back({point.a, point.b, point.point_a, point.normal, impact.speed});
+      next_hits_.push_back({point.a, point.b, point.point_a, point.normal, impact.speed, point.child_a, point.child_b});
   }
   std::ranges::sort(joining_);
   joining_.resize(static_cast<std::size_t>(std::unique(joining_.begin(), joining_.end()) - joining_.begin()));

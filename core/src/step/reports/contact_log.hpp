@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "collision/continuous/impact.hpp"
+#include "step/reports/child_log.hpp"
 #include "step/reports/load_table.hpp"
 #include "step/reports/pair_sets.hpp"
 #include "step/reports/part_log.hpp"
@@ -59,15 +60,19 @@ class ContactLog {
   [[nodiscard]] std::array<std::span<const BodyPairEvent>, 2> touching() const {
     return {pairs_.present, dormant_pairs_};
   }
+  [[nodiscard]] const ChildLog& children() const { return children_; }
   [[nodiscard]] std::span<const ForceArms> arms() const { return arms_; }
   /// These two fill a new log. Pairs must ascend.
-  void add_touching(const BodyPairEvent& pair) { pairs_.present.push_back(pair); }
+  void add_touching(const BodyPairEvent& pair, const ChildPair& children) {
+    pairs_.present.push_back(pair);
+    children_.add({pair, children});
+  }
   void add_point(const ContactPoint& point, const ForceArms& arms);
 
   static constexpr auto state() {
     using L = ContactLog;
     return std::tuple(&L::pairs_, &L::dormant_pairs_, &L::points_, &L::arms_, &L::hits_, &L::dormant_points_,
-                      &L::transitions_, &L::some_slept_, &L::some_woke_, &L::late_);
+                      &L::transitions_, &L::some_slept_, &L::some_woke_, &L::late_, &L::children_);
   }
   void after_copy();
 
@@ -101,6 +106,8 @@ class ContactLog {
   const Buffer<Impact>* overdue_ = nullptr;
   Buffer<Impact> late_;  ///< a copy of the overdue impacts
   PartLog parts_;
+  ChildLog children_;
+  bool has_compounds_ = false;  ///< whether any body may have been one in this step
 
   LoadTable dormant_loads_;
   LoadTable awake_loads_;

@@ -14,20 +14,25 @@ void Reporter::choose(const Reports& reports, const Bodies& bodies) {
 
 void Reporter::start_step() {
   if (contacts_) contacts_->start_step();
+  sensors_.trails().start_step();
 }
 
 void Reporter::record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
-                           const StepParameters& part) {
+                           const StepParameters& part, Team& team) {
   if (contacts_) contacts_->record_part({bodies, shapes, contacts.lists(), part, {part.tolerances, hit_speed_}});
+  if (!bodies.sensors.empty()) sensors_.trails().record_part(bodies, shapes, contacts, part, team);
 }
 
-void Reporter::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
+void Reporter::record_impacts(std::span<const Impact> impacts, std::span<const Waypoint> waypoints,
+                              const StepParameters& part) {
+  sensors_.trails().record_impacts(waypoints, part.start);
   if (contacts_) contacts_->record_impacts(impacts, part);
 }
 
 void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                                const StepParameters& step, Team& team) {
   if (bodies_) bodies_->reserve(bodies);
+  if (!bodies.sensors.empty()) sensors_.prepare(bodies, contacts, team);
   if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.tolerances, hit_speed_}}, team);
 }
 
@@ -35,11 +40,10 @@ void Reporter::record_motion(const Bodies& bodies, Team& team) {
   if (bodies_) bodies_->record_motion(bodies, team);
 }
 
-void Reporter::finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& trees,
-                           const Buffer<Impact>& impacts, const StepParameters& step, Team& team) {
+void Reporter::finish_step(const Bodies& bodies, const Buffer<Impact>& impacts, const StepParameters& step,
+                           Team& team) {
   if (bodies_) bodies_->record_sleep(bodies, team);
   if (contacts_) contacts_->finish(impacts, {step.tolerances, hit_speed_}, team);
-  sensors_.record(bodies, shapes, trees, step.tolerances, team);
 }
 
 const ContactLog& Reporter::contacts() const {

@@ -5,7 +5,6 @@
 
 #include "collision/continuous/impact.hpp"
 #include "dynamics/contacts/contact_store.hpp"
-#include "model/bodies/query_trees.hpp"
 #include "model/settings/step_parameters.hpp"
 #include "step/reports/body_log.hpp"
 #include "step/reports/contact_log.hpp"
@@ -26,17 +25,18 @@ class Reporter {
   void start_step();
   /// These two are for each part of a step that some islands have split: before its bodies move, and after its casts.
   void record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
-                   const StepParameters& part);
-  void record_impacts(std::span<const Impact> impacts, const StepParameters& part);
+                   const StepParameters& part, Team& team);
+  void record_impacts(std::span<const Impact> impacts, std::span<const Waypoint> waypoints, const StepParameters& part);
   /// Between the solver and the moving of the bodies. It may run out of memory, and the step then fails.
   void record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                        const StepParameters& step, Team& team);
+  /// After the casts, and before any body changes its index.
+  void record_visits(const SensorLog::Inputs& in, Team& team) { sensors_.record(in, team); }
   /// After the bodies have moved and before any falls asleep. It needs no memory.
   void record_motion(const Bodies& bodies, Team& team);
   /// At the very end. If memory runs out, events wait for a later step; so `impacts` must be left as they are until
   /// the next `record_contacts` has returned.
-  void finish_step(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& trees, const Buffer<Impact>& impacts,
-                   const StepParameters& step, Team& team);
+  void finish_step(const Bodies& bodies, const Buffer<Impact>& impacts, const StepParameters& step, Team& team);
 
   /// These two throw `Error` if their report is off.
   [[nodiscard]] const ContactLog& contacts() const;

@@ -1,73 +1,168 @@
 #include "step/reports/sensor_log.hpp"
 
+#include <algorithm>
 #include <new>
 
-#include "model/bodies/pair_size.hpp"
-#include "model/bodies/resting_bounds.hpp"
-#include "step/reports/shape_overlap.hpp"
-
 namespace scree {
+namespace {
 
-void SensorLog::record(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees,
-                       const Tolerances& tolerances, Team& team) {
-  visits_.clear_events();
-  if (bodies.sensors.empty() && visits_.present.empty()) return;
-  // Any edit to a sleeper, or to a static sensor near one, wakes it.
-  if (still_since_ == bodies.transitions) return;
+constexpr std::size_t pairs_a_task = 128;
+
+}  // namespace
+
+void SensorLog::Events::reserve(std::size_t count) {
+  bodies.reserve(count);
+  children.reserve(count);
+}
+
+void SensorLog::Events::assign(std::span<const Visit> visits) {
+  bodies.resize(visits.size());
+  children.resize(visits.size());
+  std::ranges::transform(visits, bodies.begin(), &Visit::bodies);
+  std::ranges::transform(visits, children.begin(), &Visit::children);
+}
+
+SensorLog::SensorLog(Memory* memory)
+    : visits_(memory),
+      dormant_(memory),
+      entered_(memory),
+      left_(memory),
+      trails_(memory),
+      pairs_(memory),
+      edited_(memory),
+      passing_(memory),
+      joining_(memory),
+      leaving_(memory),
+      batches_(memory),
+      finders_(memory),
+      collector_(memory) {}
+
+void SensorLog::prepare(const Bodies& bodies, const ContactStore& contacts, Team& team) {
+  constexpr std::size_t new_visits = 64;
+  const std::size_t visits = visits_.present.size() + new_visits;
+  trails_.record_starts(bodies, contacts, team);
+  pairs_.reserve(visits);
+  while (finders_.size() < team.size()) finders_.emplace_back(finders_.get_allocator().resource());
+  for (VisitFinder& finder : finders_) finder.reserve(visits);
+  batches_.reserve(visits / pairs_a_task + 1);
+  passing_.reserve(new_visits);
+  visits_.next.clear();
+  visits_.present.reserve(visits);
+  reserve(visits);
+}
+
+void SensorLog::reserve(std::size_t more) {
+  visits_.reserve(more, collector_);
+  visits_.gone.reserve(visits_.present.size() + more);
+}
+
+void SensorLog::record(const Inputs& in, Team& team) {
+  Sensors& sensors = in.bodies.sensors;
+  entered_.assign({});
+  left_.assign({});
+  if (sensors.empty() && visits_.present.empty() && dormant_.empty()) return sensors.forget_edits();
   try {
-    find_candidates(bodies, shapes, query_trees, tolerances, team);
-    find_visits(bodies, shapes, tolerances, team);
-    visits_.reserve(0, collector_);
-    visits_.settle(collector_, team);
-    if (bodies.awake_count == 0) still_since_ = bodies.transitions;
+    trails_.record_impacts(in.impacts, 0);
+    trails_.finish(in.step);
+    list_edited(in.bodies);
+    sort_out_dormant(in.bodies, team);
+    std::span<const std::uint64_t> pairs;
+    if (!sensors.empty())
+      pairs = pairs_.find({in.bodies, in.shapes, in.resting, trails_, in.step.tolerances, edited_}, team);
+    find_visits(in, pairs, team);
+    publish(team);
+    sensors.forget_edits();
   } catch (const std::bad_alloc&) {
-    visits_.clear_events();
+    sensors.note_all();  // The bodies that have moved may be asleep by the next step.
+  } catch (...) {
+    sensors.note_all();
+    throw;
   }
 }
 
-void SensorLog::find_candidates(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees,
-                                const Tolerances& tolerances, Team& team) {
-  constexpr std::size_t sensors_per_task = 32;
-  const PairKeys packing(bodies);
-  const QueryTrees::Trees trees = query_trees.trees();
-  const auto search = [&](std::size_t begin, std::size_t end, const auto& emit) {
-    for (const Slot sensor : std::span(bodies.sensors).subspan(begin, end - begin)) {
-      const Pose& pose = bodies.poses[bodies.slots[sensor].index];
-      const Bounds box = resting_bounds(pose, shapes.records()[pose.shape], pair_slop(tolerances, shapes, pose, pose));
-      const auto consider = [&](Slot visitor) {
-        if (bodies.traits[bodies.slots[visitor].index].has(Traits::Sensor)) return;
-        if (bodies.filters.allow(sensor, visitor)) emit(packing.key(sensor, visitor));
-      };
-      trees.awake.for_each_overlap(box, consider);
-      trees.sleepers.for_each_overlap(box, consider);
+void SensorLog::list_edited(const Bodies& bodies) {
+  edited_.clear();
+  if (bodies.sensors.all_edited()) {
+    for (BodyIndex index = bodies.awake_count; index < bodies.first_shapeless(); ++index) {
+      if (bodies.traits[index].has(Traits::Senses) || bodies.is_asleep(index))
+        edited_.push_back(bodies.poses[index].slot);
     }
-  };
-  collector_.collect("find visitors", bodies.sensors.size(), sort_space_.keys, team, search, sensors_per_task);
-  packing.sort(sort_space_, team);
+  } else {
+    for (const Slot slot : bodies.sensors.edited()) {
+      const BodyIndex index = bodies.slots[slot].index;
+      if (index != none && !bodies.is_active(index)) edited_.push_back(slot);
+    }
+  }
+  std::ranges::sort(edited_);
+  edited_.resize(static_cast<std::size_t>(std::unique(edited_.begin(), edited_.end()) - edited_.begin()));
 }
 
-// The tests are shared out by candidate, since one sensor may hold most of the world.
-void SensorLog::find_visits(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, Team& team) {
-  constexpr std::size_t tests_per_task = 256;
-  const PairKeys packing(bodies);
-  const Buffer<std::uint64_t>& keys = sort_space_.keys;
-  inside_.resize(keys.size());
-  team.for_ranges("test visitors", keys.size(), tests_per_task, [&](std::size_t begin, std::size_t end, std::size_t) {
-    const auto pose_of = [&](BodyId body) -> const Pose& { return bodies.poses[bodies.slots[body.index].index]; };
-    for (std::size_t i = begin; i < end; ++i) {
-      const auto visit = packing.pair<SensorEvent>(keys[i]);
-      const float slop = pair_slop(tolerances, shapes, pose_of(visit.sensor), pose_of(visit.visitor));
-      // A body enters by overlapping and leaves a slop further out, so that one on the edge does not flicker.
-      const float distance = visits_.holds(visit) ? slop : 0;
-      inside_[i] = shapes_within(shapes, pose_of(visit.sensor), pose_of(visit.visitor), distance, slop / 8);
+void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
+  const auto rests = [&](BodyId body) {
+    return bodies.contains(body) && !bodies.is_awake(bodies.slots[body.index].index) &&
+           !std::ranges::binary_search(edited_, body.index);
+  };
+  const auto dormant = [&](const Visit& visit) {
+    const auto [sensor, visitor] = visit.bodies;
+    return rests(visitor) && rests(sensor) && bodies.is_asleep(bodies.slots[visitor.index].index) &&
+           bodies.traits[bodies.slots[sensor.index].index].has(Traits::Senses);
+  };
+  const auto active = [&](const Visit& visit) { return !dormant(visit); };
+  collector_.filter("find dormant visits", visits_.present, leaving_, team, dormant);
+  joining_.clear();
+  if (transitions_ != bodies.transitions || bodies.sensors.all_edited() || !bodies.sensors.edited().empty())
+    collector_.filter("find woken visits", dormant_.values(), joining_, team, active);
+  visits_.present.reserve(visits_.present.size() + joining_.size());
+  dormant_.reserve(dormant_.size() + leaving_.size());
+
+  if (!leaving_.empty()) visits_.present.erase_if(dormant);
+  if (!joining_.empty()) dormant_.edit_all().erase_if(active);
+  merge_into(visits_.present, joining_);
+  if (!leaving_.empty()) merge_into(dormant_.edit_all(), leaving_);
+  transitions_ = bodies.transitions;
+}
+
+// The tests are shared out by pair, since one sensor may hold most of the world.
+void SensorLog::find_visits(const Inputs& in, std::span<const std::uint64_t> pairs, Team& team) {
+  for (VisitFinder& finder : finders_) finder.findings.clear();
+  batches_.resize((pairs.size() + pairs_a_task - 1) / pairs_a_task);
+  const PairKeys packing(in.bodies);
+  const VisitFinder::Inputs inputs{{in.bodies, in.shapes}, trails_, in.step.tolerances, visits_.present};
+  team.for_ranges("test visitors", pairs.size(), pairs_a_task,
+                  [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                    VisitFinder& finder = finders_[worker];
+                    const std::size_t first = finder.findings.size();
+                    for (const std::uint64_t key : pairs.subspan(begin, end - begin))
+                      finder.test(inputs, packing.pair<SensorEvent>(key));
+                    batches_[begin / pairs_a_task] = {worker, first, finder.findings.size()};
+                  });
+
+  visits_.next.clear();
+  passing_.clear();
+  std::size_t total = 0;
+  for (const auto& [worker, first, end] : batches_) {
+    for (const VisitFinder::Finding& finding : std::span(finders_[worker].findings).subspan(first, end - first)) {
+      if (finding.is_inside) visits_.next.push_back(finding.visit);
+      if (finding.is_new && !finding.is_inside) passing_.push_back(finding.visit);
     }
-  });
-  collector_.collect("list visitors", keys.size(), visits_.next, team,
-                     [&](std::size_t begin, std::size_t end, const auto& emit) {
-                       for (std::size_t i = begin; i < end; ++i) {
-                         if (inside_[i]) emit(packing.pair<SensorEvent>(keys[i]));
-                       }
-                     });
+    total += end - first;
+  }
+  // One worker may take all the tasks of a later step.
+  if (finders_.empty()) return;
+  finders_[0].reserve(total);
+  level_scratch(finders_);
+}
+
+void SensorLog::publish(Team& team) {
+  reserve(passing_.size());
+  entered_.reserve(visits_.next.size() + passing_.size());
+  left_.reserve(visits_.present.size() + passing_.size());
+  visits_.settle(collector_, team);
+  merge_into(visits_.came, passing_);
+  merge_into(visits_.gone, passing_);
+  entered_.assign(visits_.came);
+  left_.assign(visits_.gone);
+  visits_.clear_events();
 }
 
 }  // namespace scree

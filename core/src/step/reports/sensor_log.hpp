@@ -1,44 +1,92 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <tuple>
+#include <vector>
 
-#include "model/bodies/query_trees.hpp"
-#include "model/settings/tolerances.hpp"
-#include "scree/events.hpp"
-#include "step/reports/pair_sets.hpp"
+#include "parallel/tracked.hpp"
+#include "step/reports/sensor_pairs.hpp"
+#include "step/reports/visits.hpp"
 
 namespace scree {
 
 /// Which bodies are in which sensors, and how the last step changed that.
+///
+/// A visit is *dormant* while both of its bodies rest and neither has been edited. Such visits are kept apart, and
+/// looked at again only after an edit to a sensor, or after some body has woken.
 class SensorLog {
  public:
-  explicit SensorLog(Memory* memory) : visits_(memory), sort_space_(memory), inside_(memory), collector_(memory) {}
+  struct Inputs {
+    Bodies& bodies;  ///< of which only the list of edited sensors changes
+    const ShapeTable& shapes;
+    const RestingBodies& resting;
+    std::span<const Waypoint> impacts;
+    const StepParameters& step;
+  };
 
-  /// If memory runs out there are no events, and the next call reports the changes.
-  void record(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees, const Tolerances& tolerances,
-              Team& team);
+  explicit SensorLog(Memory* memory);
 
-  [[nodiscard]] SensorEvents events() const { return {visits_.came, visits_.gone}; }
+  /// They are to be filled in through the step if any body senses.
+  [[nodiscard]] Trails& trails() { return trails_; }
+  /// Before the bodies move. It makes room for some new visits too, so that `record` seldom needs memory.
+  void prepare(const Bodies& bodies, const ContactStore& contacts, Team& team);
+  /// After the bodies have moved, and before any changes its index. If memory runs out or a custom shape throws, there
+  /// are no events, and the next call reports the changes that have lasted. Only the shape's exception is passed on.
+  void record(const Inputs& in, Team& team);
 
-  /// Those that have begun and not ended, ascending.
-  [[nodiscard]] std::span<const SensorEvent> visits() const { return visits_.present; }
-  void add_visit(const SensorEvent& visit) { visits_.present.push_back(visit); }
+  [[nodiscard]] SensorEvents events() const { return {entered_.bodies, left_.bodies}; }
+  [[nodiscard]] EventChildren children() const { return {entered_.children, left_.children}; }
 
-  static constexpr auto state() { return std::tuple(&SensorLog::visits_, &SensorLog::still_since_); }
+  /// Those that have begun and not ended, in two ascending lists.
+  [[nodiscard]] std::array<std::span<const Visit>, 2> visits() const { return {visits_.present, dormant_}; }
+  void add_visit(const Visit& visit) { visits_.present.push_back(visit); }
+
+  static constexpr auto state() {
+    using L = SensorLog;
+    return std::tuple(&L::visits_, &L::dormant_, &L::transitions_, &L::entered_, &L::left_);
+  }
 
  private:
-  void find_candidates(const Bodies& bodies, const ShapeTable& shapes, QueryTrees& query_trees,
-                       const Tolerances& tolerances, Team& team);
-  void find_visits(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances, Team& team);
+  struct Events {
+    explicit Events(Memory* memory) : bodies(memory), children(memory) {}
 
-  PairSetDifference<SensorEvent> visits_;
-  std::optional<std::uint64_t> still_since_;  ///< `Bodies::transitions`, if no body was awake at the last look
+    Buffer<SensorEvent> bodies;
+    Buffer<ChildPair> children;
+
+    void reserve(std::size_t count);
+    void assign(std::span<const Visit> visits);
+    static constexpr auto state() { return std::tuple(&Events::bodies, &Events::children); }
+  };
+
+  /// What one task has found, among its worker's findings.
+  struct Batch {
+    std::size_t worker;
+    std::size_t first;
+    std::size_t end;
+  };
+
+  void list_edited(const Bodies& bodies);
+  void sort_out_dormant(const Bodies& bodies, Team& team);
+  void find_visits(const Inputs& in, std::span<const std::uint64_t> pairs, Team& team);
+  void reserve(std::size_t more);
+  void publish(Team& team);
+
+  PairSetDifference<Visit> visits_;  ///< all but the dormant
+  Tracked<Visit> dormant_;
+  std::uint64_t transitions_ = 0;  ///< as in `Bodies`, when the dormant visits were last looked at
+  Events entered_;
+  Events left_;
 
   // Working memory.
-  SortSpace sort_space_;  ///< its keys are the candidates
-  Buffer<bool> inside_;   ///< by candidate
+  Trails trails_;
+  SensorPairs pairs_;
+  Buffer<Slot> edited_;    ///< the resting ones, ascending
+  Buffer<Visit> passing_;  ///< those that began and ended in this step
+  Buffer<Visit> joining_;
+  Buffer<Visit> leaving_;
+  Buffer<Batch> batches_;
+  std::pmr::vector<VisitFinder> finders_;  ///< by worker
   Collector collector_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "dynamics/contacts/contact_store.hpp"
+#include "dynamics/contacts/placed_manifold.hpp"
 #include "model/settings/step_parameters.hpp"
 #include "model/shapes/shape_table.hpp"
 #include "scree/events.hpp"
@@ -30,13 +31,12 @@ class Touch {
   /// Writes the chosen points, which must include all that push.
   void write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const;
   /// Some point must push.
-  [[nodiscard]] HitEvent hit() const;
+  [[nodiscard]] HitEvent hit(const ShapeTable& shapes) const;
 
  private:
   static constexpr std::size_t most_points = 4;
 
   void place_balls();
-  void place_manifold(const Manifold& manifold);
   [[nodiscard]] bool is_reversed() const { return a_.slot > b_.slot; }
   [[nodiscard]] float total_impulse() const;
   /// The mean of some points' values, weighted by their impulses.
@@ -45,15 +45,13 @@ class Touch {
 
   const Bodies& bodies_;
   const Contact& contact_;
+  const Manifold* manifold_;  ///< null between balls
   const AccumulatedImpulse& accumulated_impulse_;
   const Pose& a_;
   const Pose& b_;
   float dt_;
   Vec3 offset_;  ///< from A's origin to B's
-  Vec3 normal_;
-  std::array<Vec3, most_points> on_b_;  ///< from B's origin, in world axes
-  std::array<float, most_points> separations_{};
-  unsigned present_ = 0;
+  PlacedManifold placed_;
 };
 
 }  // namespace scree

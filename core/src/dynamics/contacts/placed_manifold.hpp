@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "base/math/algebra.hpp"
+#include "dynamics/contacts/contact.hpp"
+
+namespace scree {
+
+/// A contact's geometry in world axes, with its bodies where they are now.
+struct PlacedManifold {
+  Vec3 normal;
+  std::array<Vec3, 4> on_b;  ///< from B's origin to its surface
+  std::array<float, 4> separations{};
+  unsigned present = 0;  ///< a bit for each point
+};
+
+/// As in `ManifoldGeometry`, the points go with B and the normal stays with A.
+inline PlacedManifold place_manifold(const Contact& contact, const Manifold& manifold, const Pose& a, const Pose& b) {
+  const Quat turn = inverse(a.orientation) * b.orientation * inverse(manifold.rotation);
+  const Vec3 offset = unrotate(a.orientation, vector_cast<float>(b.origin - a.origin));
+  const float lift = dot(manifold.normal, offset - manifold.offset);
+  const Vec3 tilt = unrotate(turn, manifold.normal) - manifold.normal;
+  PlacedManifold placed{.normal = rotate(a.orientation, manifold.normal)};
+  const std::size_t count = contact.kind == ContactKind::FourPoints ? 4 : contact.is_wide() ? 2 : 1;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Manifold::Point& point = i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
+    if (!(point.separation < no_point)) continue;
+    placed.on_b[i] = rotate(a.orientation, point.position) - placed.normal * manifold.radius;
+    placed.separations[i] = point.separation + (lift + dot(tilt, point.position));
+    placed.present |= 1U << i;
+  }
+  return placed;
+}
+
+}  // namespace scree

@@ -1,0 +1,114 @@
+#include "step/reports/sensor_pairs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "collision/broadphase/tree_walk.hpp"
+#include "model/bodies/pair_size.hpp"
+
+namespace scree {
+namespace {
+
+/// Awake bodies are in spatial order, so this many can ask together whether any sensor is near.
+constexpr std::size_t bodies_a_run = 32;
+
+/// A probe for `walk_in_order`. Unlike a `Beam`, its box may be infinite.
+struct BoxProbe {
+  Bounds box;
+
+  [[nodiscard]] baseline::Lanes distances(const BoxBlock& boxes) const {
+    using baseline::Lanes;
+    Lanes distance = 0.0F;
+    for (const std::size_t axis : axes) {
+      const baseline::Mask meets = (Lanes::load(boxes.low[axis].data()) <= along(box.high, axis)) &
+                                   (Lanes::load(boxes.high[axis].data()) >= along(box.low, axis));
+      distance = select(meets, distance, std::numeric_limits<float>::quiet_NaN());
+    }
+    return distance;
+  }
+};
+
+Bounds bounds_of_way(const SensorPairs::Inputs& in, BodyIndex index) {
+  const float radius = in.bodies.poses[index].bounding_radius;
+  const float reach = radius + Tolerances::standing_margin(in.tolerances.size(radius, radius));
+  const Bounds way = in.trails.bounds_of_centre(in.bodies, index);
+  return {way.low - Vec3{reach, reach, reach}, way.high + Vec3{reach, reach, reach}};
+}
+
+/// It gives up and says yes once it has seen so many other bodies that each of a run had better ask for itself.
+bool may_reach_sensor(const Bodies& bodies, const BoundsTree& tree, const Bounds& box) {
+  double limit = 0;
+  std::size_t seen = 0;
+  baseline::walk_in_order(tree, BoxProbe{box}, limit, [&](Slot slot) {
+    ++seen;
+    if (seen > 2 * bodies_a_run || bodies.traits[bodies.slots[slot].index].has(Traits::Senses)) limit = -1;
+  });
+  return limit < 0;
+}
+
+}  // namespace
+
+void SensorPairs::index_awake_sensors(const Inputs& in, Team& team) {
+  const Bodies& bodies = in.bodies;
+  collector_.collect("list sensors", bodies.awake_count, awake_sensors_, team,
+                     [&](std::size_t begin, std::size_t end, const auto& emit) {
+                       for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+                         if (bodies.traits[index].has(Traits::Senses)) emit(index);
+                       }
+                     });
+  tree_.clear();
+  const auto can_visit = [](const Traits& traits) { return !traits.has(Traits::Sensor); };
+  if (in.edited.empty() && std::ranges::none_of(std::span(bodies.traits).first(bodies.awake_count), can_visit)) return;
+  for (std::uint32_t i = 0; i < awake_sensors_.size(); ++i) tree_.insert(i, bounds_of_way(in, awake_sensors_[i]));
+  tree_.tidy();
+}
+
+std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
+  const Bodies& bodies = in.bodies;
+  index_awake_sensors(in, team);
+  const bool has_resting_sensors = bodies.sensors.size() > awake_sensors_.size();
+  const PairKeys packing(bodies);
+  const auto index_at = [&](std::size_t i) {
+    return i < bodies.awake_count ? static_cast<BodyIndex>(i) : bodies.slots[in.edited[i - bodies.awake_count]].index;
+  };
+
+  const auto search_run = [&](std::size_t first, std::size_t count, const auto& emit) {
+    const auto consider = [&](BodyIndex sensor, BodyIndex visitor) {
+      if (sensor != visitor && bodies.traits[sensor].has(Traits::Senses) &&
+          !bodies.traits[visitor].has(Traits::Sensor | Traits::Static) && bodies.may_meet(sensor, visitor))
+        emit(packing.key(bodies.poses[sensor].slot, bodies.poses[visitor].slot));
+    };
+    std::array<Bounds, bodies_a_run> boxes;
+    for (std::size_t i = 0; i < count; ++i) boxes[i] = bounds_of_way(in, index_at(first + i));
+    Bounds all = boxes[0];
+    for (const Bounds& box : std::span(boxes).first(count)) all = joined(all, box);
+    const bool near_statics = has_resting_sensors && may_reach_sensor(bodies, in.resting.statics(), all);
+    const bool near_sleepers = has_resting_sensors && may_reach_sensor(bodies, in.resting.sleepers(), all);
+
+    for (std::size_t i = 0; i < count; ++i) {
+      const BodyIndex index = index_at(first + i);
+      const auto walk = [&](const BoundsTree& tree, const auto& visit) {
+        baseline::walk_in_order(tree, BoxProbe{boxes[i]}, 0, visit);
+      };
+      if (bodies.traits[index].has(Traits::Senses))
+        walk(in.resting.sleepers(), [&](Slot slot) { consider(index, bodies.slots[slot].index); });
+      if (bodies.traits[index].has(Traits::Sensor | Traits::Static)) continue;
+      const auto visit_resting = [&](Slot slot) { consider(bodies.slots[slot].index, index); };
+      if (near_statics) walk(in.resting.statics(), visit_resting);
+      if (near_sleepers) walk(in.resting.sleepers(), visit_resting);
+      walk(tree_, [&](std::uint32_t place) { consider(awake_sensors_[place], index); });
+    }
+  };
+  const auto search = [&](std::size_t begin, std::size_t end, const auto& emit) {
+    for (std::size_t first = begin; first < end; first += bodies_a_run)
+      search_run(first, std::min(bodies_a_run, end - first), emit);
+  };
+  Buffer<std::uint64_t>& keys = sort_space_.keys;
+  collector_.collect("find visitors", bodies.awake_count + in.edited.size(), keys, team, search, 16 * bodies_a_run);
+  packing.sort(sort_space_, team);
+  keys.resize(static_cast<std::size_t>(std::unique(keys.begin(), keys.end()) - keys.begin()));
+  return keys;
+}
+
+}  // namespace scree
