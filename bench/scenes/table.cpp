@@ -50,13 +50,25 @@ std::string printable(std::string_view text) {
   return clean;
 }
 
+std::string wrapped(std::string text, std::string_view indent) {
+  constexpr std::size_t width = 100;
+  for (std::size_t line = 0; text.size() - line > width;) {
+    std::size_t space = text.rfind(' ', line + width);
+    if (space == std::string::npos || space < line) space = text.find(' ', line);
+    if (space == std::string::npos) break;
+    text.replace(space, 1, "\n" + std::string(indent));
+    line = space + 1 + indent.size();
+  }
+  return std::string(indent) + text;
+}
+
 std::string plain_text(const Table& table) {
   std::string text = table.title + "\n";
   for (const Row& row : padded_rows(table)) {
     const std::string line = "  " + joined(row, "  ");
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
-  return table.note.empty() ? text : text + "  " + printable(table.note) + "\n";
+  return table.note.empty() ? text : text + wrapped(printable(table.note), "  ") + "\n";
 }
 
 std::string markdown(const Table& table) {

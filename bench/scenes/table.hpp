@@ -19,7 +19,8 @@ struct Table {
   std::vector<std::vector<std::string>> rows;
 };
 
-/// For a terminal.
+/// For a terminal: a paragraph broken at spaces, and a table.
+std::string wrapped(std::string text, std::string_view indent = {});
 std::string plain_text(const Table& table);
 /// With padded cells, so that it reads well unrendered.
 std::string markdown(const Table& table);

@@ -93,19 +93,6 @@ void show_status(std::string status) {
   if (isatty(STDERR_FILENO) != 0) std::cerr << status << "\r";
 }
 
-/// Breaks a paragraph at spaces, for a terminal.
-std::string wrapped(std::string text) {
-  constexpr std::size_t width = 100;
-  for (std::size_t line = 0; text.size() - line > width;) {
-    std::size_t space = text.rfind(' ', line + width);
-    if (space == std::string::npos || space < line) space = text.find(' ', line);
-    if (space == std::string::npos) break;
-    text[space] = '\n';
-    line = space + 1;
-  }
-  return text;
-}
-
 void print(std::ostream& stream, const std::string& heading, const std::vector<Table>& tables) {
   stream << heading << "\n";
   for (const Table& table : tables) stream << "\n" << plain_text(table);

@@ -32,6 +32,9 @@ void read_limits(Machine& machine) {
   machine.quota_cores = cpu_quota();
   const long pages = sysconf(_SC_PHYS_PAGES);
   if (pages > 0) machine.memory_bytes = static_cast<std::uint64_t>(pages) * sysconf(_SC_PAGESIZE);
+  std::uint64_t kilobytes = 0;
+  if (std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kilobytes)
+    machine.cache_bytes = 1024 * kilobytes;
 }
 #endif
 

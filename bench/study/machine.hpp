@@ -15,6 +15,7 @@ struct Machine {
   std::optional<int> physical_cores;
   std::optional<double> quota_cores;  ///< a container's limit on CPU time
   std::optional<std::uint64_t> memory_bytes;
+  std::optional<std::uint64_t> cache_bytes;  ///< of the last level; not kept in result files
 
   /// How many threads can run at full speed.
   [[nodiscard]] int usable_cores() const;

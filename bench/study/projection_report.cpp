@@ -27,6 +27,12 @@ double measured_speed_up(const Results& results, const Measurement& alone, int t
 
 std::string gigabytes_a_second(double bytes_a_second) { return figure_text(bytes_a_second / 1e9); }
 
+std::string ceiling_text(const Results& results, const Measurement& run, const Projection& projection) {
+  const double bytes = run.bytes_per_body * static_cast<double>(run.bodies);
+  const bool is_in_cache = bytes < static_cast<double>(results.machine.cache_bytes.value_or(0));
+  return is_in_cache ? "in cache" : ratio_text(results.basis->ceiling_for(projection));
+}
+
 std::string assumptions(const ProjectionBasis& basis) {
   const CoreCosts& costs = basis.costs;
   return "A replay of one thread's tasks, not a measurement. A barrier costs " + short_text(1e6 * costs.barrier) +
@@ -61,7 +67,7 @@ Table projection_table(const Results& results) {
            ratio_text(measured_speed_up(results, *run, each.cores)), figure_text(1000 * each.frame.seconds),
            figure_text(1000 * each.p99_seconds), figure_text(1000 * each.worst_seconds),
            count_text(each.worst_frame + 1), percent_text(each.frame.idle_share()),
-           gigabytes_a_second(each.frame.bytes / each.frame.seconds), ratio_text(results.basis->ceiling_for(each))});
+           gigabytes_a_second(each.frame.bytes / each.frame.seconds), ceiling_text(results, *run, each)});
     }
   }
   return table;

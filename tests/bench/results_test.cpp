@@ -134,7 +134,9 @@ TEST(Comparison, CallsAChangeOnlyBeyondTheSpread) {
 }
 
 TEST(Report, HoldsEveryPlotAndNeedsNoOtherFile) {
-  const Results results = amdahl_results();
+  Results results = amdahl_results();
+  results.basis = {.bandwidth = 1e10};
+  results.measurements[0].projections = {{.cores = 16, .frame = {.one_core_seconds = 1, .seconds = 0.125}}};
   const std::string page = html_report(results);
   for (const Plot& plot : plots) {
     const std::string drawing = plot.draw(results);

@@ -139,7 +139,7 @@ TEST(Pipeline, ARecordedVisitWaitsForItsNodeAndItsNeighbours) {
 
 TEST(Tiling, FindsTheTileOfAnyIndex) {
   for (std::uint32_t length = 64; length <= 1024; length += 8) {
-    const Tiling tiles(1U << 30U, length);
+    const Tiling tiles((1U << 30U) - 1, length);
     for (const std::uint32_t tile : {1U, 2U, 777U, tiles.size / length}) {
       EXPECT_EQ(tiles.tile_of(tile * length), tile);
       EXPECT_EQ(tiles.tile_of(tile * length - 1), tile - 1);

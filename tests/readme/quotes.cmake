@@ -1,10 +1,10 @@
 # cmake -DPAGE=page.md -P quotes.cmake
-# Fails unless each code block of the page is a passage of the example that was last linked to, apart from indentation.
+# Fails unless each block of source code on the page is a passage of the example that was last linked to, apart from indentation.
 cmake_minimum_required(VERSION 3.22)
 cmake_path(GET PAGE PARENT_PATH folder)
 file(READ ${PAGE} rest)
 set(blocks 0)
-while(rest MATCHES "\n```[a-z]*\n")
+while(rest MATCHES "\n```(cpp|c|python|json)\n")
   string(FIND "${rest}" "${CMAKE_MATCH_0}" start)
   string(LENGTH "${CMAKE_MATCH_0}" fence)
   string(SUBSTRING "${rest}" 0 ${start} prose)

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <optional>
 
 #include "dynamics/contacts/rank_boundary.hpp"
@@ -15,7 +14,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 /// Fewer would leave many lanes empty, and more would keep the neighbours waiting.
-const std::size_t links_for_a_cell = getenv("LC") ? atoi(getenv("LC")) : 32;
+constexpr std::size_t links_for_a_cell = 32;
 
 /// A later layer's claims are lower than any earlier one's, so none need be cleared.
 std::uint32_t claim_of(std::size_t layer, std::uint32_t tile) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <memory>
 
 #include "dynamics/solver/batch_filler.hpp"
@@ -12,7 +11,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t kind_count = batch_kind_count + joint_kind_count;
-const std::uint32_t least_lanes = getenv("LL") ? atoi(getenv("LL")) : 3;
+constexpr std::uint32_t least_lanes = 3;
 
 class CellFiller {
  public:
