@@ -20,7 +20,7 @@ target_include_directories(scree_pybind11 SYSTEM INTERFACE ${PYBIND11_INCLUDE_DI
 
 Python_add_library(scree_python MODULE WITH_SOABI
   native/body_calls.cpp native/joint_calls.cpp native/module.cpp native/query_calls.cpp native/scene_calls.cpp
-  native/shape_calls.cpp native/without_gil.cpp native/world_calls.cpp)
+  native/character_calls.cpp native/shape_calls.cpp native/without_gil.cpp native/world_calls.cpp)
 scree_target_options(scree_python)
 set_target_properties(scree_python PROPERTIES
   OUTPUT_NAME _native CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)

@@ -78,7 +78,7 @@ Totals totals_of(const SceneWorld& made, Processes& processes) {
   const Vector3<double> gravity = vector_cast<double>(world.settings().gravity);
   Totals totals;
   for (const BodyId body : made.bodies()) {
-    if (world.motion(body) != Motion::Dynamic) continue;
+    if (world.motion(body) != Motion::Dynamic || !world.is_enabled(body)) continue;
     const BodyState state = world.state(body);
     const MassProperties properties = world.mass_properties(body);
     const double mass = properties.mass;

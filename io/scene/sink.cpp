@@ -29,7 +29,7 @@ bool SinkFinder::count_if_caught(std::span<Sink> sinks, const World& world, Body
   };
   index_.for_each_overlap({lowest(from, to), highest(from, to)}, [&](std::size_t inner) { offer(inner_[inner]); });
   if (!within_all_.overlaps({to, to})) std::ranges::for_each(outer_, offer);
-  if (first == sinks.size() || world.motion(body) != Motion::Dynamic) return false;
+  if (first == sinks.size() || world.motion(body) != Motion::Dynamic || !world.is_enabled(body)) return false;
   ++sinks[first].count;
   sinks[first].mass += world.mass_properties(body).mass;
   return true;

@@ -25,8 +25,20 @@ std::vector<BodyId> live_bodies(const World& world, const Arguments& in) {
   });
 }
 
+/// A material that is named and in the table supplies the coefficients. Those that are given must then be read again.
+bool take_from_table(const World& world, const Arguments& in, Material& material) {
+  const std::optional<Material> defined = world.find_material(material.id);
+  if (!defined || !in.has("material")) return false;
+  material = *defined;
+  return true;
+}
+
 void add_body(World& world, const Arguments& in, Results& out) {
-  out.column("body", world.add_bodies(in.read<BodyDefinition>(declared_fields)));
+  auto definitions = in.read<BodyDefinition>(declared_fields);
+  bool any_from_table = false;
+  for (BodyDefinition& body : definitions) any_from_table |= take_from_table(world, in, body.material);
+  if (any_from_table) in.read_into(definitions, declared_fields);
+  out.column("body", world.add_bodies(definitions));
 }
 
 void remove_body(World& world, const Arguments& in, Results&) { world.remove_bodies(in.column<BodyId>("body")); }
@@ -56,8 +68,47 @@ void state(World& world, const Arguments& in, Results& out) {
 void set_state(World& world, const Arguments& in, Results&) {
   const auto bodies = in.column<BodyId>("body");
   std::vector<BodyState> states = states_of(world, bodies);
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    if (world.target_pose(bodies[i])) states[i].velocity = states[i].angular_velocity = {};
+  }
   in.read_into(states, declared_fields);
   world.set_states(bodies, states);
+}
+
+void point_velocity(World& world, const Arguments& in, Results& out) {
+  const auto bodies = in.column<BodyId>("body");
+  const auto points = in.column<Position>("point");
+  std::vector<Vec3> velocities(bodies.size());
+  for_each_row(bodies.size(), [&](std::size_t i) { velocities[i] = world.point_velocity(bodies[i], points[i]); });
+  out.column("value", velocities);
+}
+
+void bounds(World& world, const Arguments& in, Results& out) {
+  out.write(map_column<BodyId>(in, "body", [&](BodyId body) { return world.bounds(body); }),
+            [](const WorldBox& box, auto& field) {
+              field("low", box.low);
+              field("high", box.high);
+            });
+}
+
+constexpr auto pose_fields = [](auto& pose, auto& field) {
+  field("position", pose.position);
+  field("orientation", pose.orientation);
+};
+
+void set_target_pose(World& world, const Arguments& in, Results&) {
+  std::vector<TargetPose> poses = map_column<BodyId>(in, "body", [&](BodyId body) {
+    return world.target_pose(body).value_or(TargetPose{world.position(body), world.orientation(body)});
+  });
+  in.read_into(poses, pose_fields);
+  world.set_target_poses(in.column<BodyId>("body"), poses);
+}
+
+void target_pose(World& world, const Arguments& in, Results& out) {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  constexpr TargetPose no_target{{nan, nan, nan}, {nan, nan, nan, nan}};
+  out.write(map_column<BodyId>(in, "body", [&](BodyId body) { return world.target_pose(body).value_or(no_target); }),
+            pose_fields);
 }
 
 struct Properties {
@@ -114,6 +165,10 @@ void set_properties(World& world, const Arguments& in, Results&) {
       BodyDefinition wanted = before[i].traits;
       field.start(begun++);
       trait_fields(wanted, field);
+      if (take_from_table(world, in, wanted.material)) {
+        field.start(i);
+        trait_fields(wanted, field);
+      }
       mass_fields(wanted, field);
       set_traits(world, bodies[i], wanted);
       set_mass(world, bodies[i], wanted);
@@ -137,6 +192,8 @@ void wake(World& world, const Arguments& in, Results&) {
   for (const BodyId body : live_bodies(world, in)) world.wake(body);
 }
 
+void put_to_sleep(World& world, const Arguments& in, Results&) { world.put_to_sleep(in.column<BodyId>("body")); }
+
 template <auto at_centres>
 void turn(World& world, const Arguments& in, Results&) {
   (world.*at_centres)(in.column<BodyId>("body"), in.column<Vec3>(in.has("torque") ? "torque" : "impulse"));
@@ -151,13 +208,23 @@ void push(World& world, const Arguments& in, Results&) {
   for_each_row(bodies.size(), [&](std::size_t i) { (world.*at_point)(bodies[i], pushes[i], points[i]); });
 }
 
+constexpr auto lasting_fields = [](auto& lasting, auto& field) {
+  load_fields(lasting, field);
+  field("tangential", lasting.tangential);
+};
+
+void named_forces(World& world, const Arguments& in, Results& out) {
+  const BodyId body = in.column<BodyId>("body").at(0);
+  const std::vector<std::string> names = force_names(world, body);
+  std::vector<LastingForce> forces(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) forces[i] = find_force(world, body, names[i]).value_or(LastingForce{});
+  out.texts("name", names);
+  out.write(forces, lasting_fields);
+}
+
 void set_named_force(World& world, const Arguments& in, Results&) {
   const auto bodies = live_bodies(world, in);
-  const auto forces = in.read<LastingForce>([](LastingForce& lasting, auto& field) {
-    field("force", lasting.force);
-    field("torque", lasting.torque);
-    field("tangential", lasting.tangential);
-  });
+  const auto forces = in.read<LastingForce>(lasting_fields);
   for (std::size_t i = 0; i < bodies.size(); ++i) set_force(world, bodies[i], in.bytes("name"), forces[i]);
 }
 
@@ -171,6 +238,25 @@ void set_pair_enabled(World& world, const Arguments& in, Results&) {
   const auto enabled = in.column<std::uint8_t>("enabled");
   for_each_row(a.size(), [&](std::size_t i) { static_cast<void>(world.is_pair_enabled(a[i], b[i])); });
   for_each_row(a.size(), [&](std::size_t i) { world.set_pair_enabled(a[i], b[i], enabled[i] != 0); });
+}
+
+void is_pair_enabled(World& world, const Arguments& in, Results& out) {
+  const auto a = in.column<BodyId>("a");
+  const auto b = in.column<BodyId>("b");
+  std::vector<bool> enabled(a.size());
+  for_each_row(a.size(), [&](std::size_t i) { enabled[i] = world.is_pair_enabled(a[i], b[i]); });
+  out.column("value", enabled);
+}
+
+void define_material(World& world, const Arguments& in, Results&) {
+  world.define_material(in.read<Material>(declared_fields).at(0));
+}
+
+void materials(World& world, const Arguments&, Results& out) { out.write(world.materials(), declared_fields); }
+
+void pair_material(World& world, const Arguments& in, Results& out) {
+  const auto found = world.pair_material(in.column<std::uint32_t>("a").at(0), in.column<std::uint32_t>("b").at(0));
+  out.write(found ? std::vector{*found} : std::vector<Material>(), declared_fields);
 }
 
 void set_pair_material(World& world, const Arguments& in, Results&) {
@@ -190,6 +276,17 @@ Calls body_calls() {
           {"velocity", get<&World::velocity>},
           {"angular_velocity", get<&World::angular_velocity>},
           {"is_awake", get<&World::is_awake>},
+          {"is_enabled", get<&World::is_enabled>},
+          {"point_velocity", point_velocity},
+          {"bounds", bounds},
+          {"set_target_pose", set_target_pose},
+          {"target_pose", target_pose},
+          {"put_to_sleep", put_to_sleep},
+          {"named_forces", named_forces},
+          {"is_pair_enabled", is_pair_enabled},
+          {"define_material", define_material},
+          {"materials", materials},
+          {"pair_material", pair_material},
           {"mass", mass},
           {"state", state},
           {"set_state", set_state},

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <span>
@@ -55,11 +56,15 @@ constexpr std::string_view kind_of() {
 }
 
 /// Turns field(name, value), which reads or writes a column, into a visitor of declared fields. An optional record has
-/// no column, and nor has an optional result.
+/// no column. An optional number that is not set comes out as NaN. Other optional results are left to the caller.
 auto as_columns(auto& field) {
   return schema::Flattened{[&field]<class T>(const schema::Field& declared, T& value) {
     if constexpr (schema::Optional<T>) {
-      if constexpr (!std::is_const_v<T> && !schema::Record<typename T::value_type>) field(declared.name, value);
+      if constexpr (std::is_same_v<T, const std::optional<float>>) {
+        field(declared.name, value.value_or(std::numeric_limits<float>::quiet_NaN()));
+      } else if constexpr (!std::is_const_v<T> && !schema::Record<typename T::value_type>) {
+        field(declared.name, value);
+      }
     } else {
       field(declared.name, value);
     }
@@ -268,10 +273,15 @@ using Calls = CallsOn<World>;
 
 Calls shape_calls();
 Calls body_calls();
+Calls character_calls();
 Calls joint_calls();
 Calls query_calls();
 Calls world_calls();
 CallsOn<tools::OpenScene> scene_calls();
+
+/// A row for each. Their contacts are further columns, of another length.
+std::vector<Character> read_characters(const Arguments& in);
+void write_characters(std::span<const Character> characters, Results& out);
 
 /// The settings of a new world.
 WorldSettings read_settings(const Arguments& in);

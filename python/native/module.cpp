@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <set>
 #include <sstream>
 #include <system_error>
 
@@ -43,6 +44,10 @@ std::filesystem::path path_of(const std::string& bytes) { return std::u8string(b
 
 thread_local bool is_in_hook = false;
 
+void check_outside_hook() {
+  if (is_in_hook) throw Error("contact_hook: must not call a world", ErrorCode::Unsuitable);
+}
+
 /// `caller` is None, or a weak reference to a `HookCaller`. Python keeps the strong one, and so can collect a world
 /// that its hook refers to.
 ContactHook hook_of(const py::object& caller) {
@@ -66,13 +71,22 @@ class Engine {
 
   /// The lock is only ever held without the GIL, so the two cannot deadlock.
   void use(const std::function<void(World& world)>& work) {
-    if (is_in_hook) throw Error("contact_hook: must not call a world", ErrorCode::Unsuitable);
+    check_outside_hook();
     without_gil([&] {
-      // The next in line holds the queue, so a thread that steps in a loop cannot keep the world from it.
-      std::unique_lock queue(queue_);
-      const std::lock_guard turn(turn_);
-      queue.unlock();
+      const std::unique_lock turn = take_turn();
       work(scene_.made.world);
+    });
+  }
+
+  /// As `use`, for many worlds. They are locked in the order of their addresses, so two such calls cannot deadlock.
+  static void use_all(const std::vector<Engine*>& engines, const std::function<void(std::span<World* const>)>& work) {
+    check_outside_hook();
+    without_gil([&] {
+      std::vector<std::unique_lock<std::mutex>> turns;
+      for (Engine* engine : std::set(engines.begin(), engines.end())) turns.push_back(engine->take_turn());
+      std::vector<World*> worlds(engines.size());
+      std::ranges::transform(engines, worlds.begin(), [](Engine* engine) { return &engine->scene_.made.world; });
+      work(worlds);
     });
   }
 
@@ -89,6 +103,12 @@ class Engine {
   }
 
  private:
+  /// The next in line holds the queue, so a thread that steps in a loop cannot keep the world from it.
+  std::unique_lock<std::mutex> take_turn() {
+    const std::lock_guard queue(queue_);
+    return std::unique_lock(turn_);
+  }
+
   tools::OpenScene scene_;
   bool edited_ = false;
   std::mutex queue_;
@@ -121,13 +141,15 @@ py::tuple resume(const std::string& source, bool is_path, const py::dict& execut
   const ResumeOptions options{.threads = settings.threads, .isa = settings.isa, .contact_hook = hook_of(hook)};
   EnginePointer engine;
   std::string attachment;
+  Results characters;
   without_gil([&] {
     std::istringstream stream(source);
     Checkpoint saved = is_path ? load_checkpoint(path_of(source), options) : read_checkpoint(stream, options);
     engine = engine_of(std::move(saved.world));
     attachment = std::move(saved.attachment);
+    write_characters(saved.characters, characters);
   });
-  return py::make_tuple(std::move(engine), py::bytes(attachment));
+  return py::make_tuple(std::move(engine), py::bytes(attachment), copy_out(characters));
 }
 
 EnginePointer resume_scene(const std::string& bytes, const py::dict& execution, const py::object& hook) {
@@ -145,7 +167,8 @@ py::list call(Engine& engine, std::string_view name, std::size_t rows, const py:
   static const CallsOn<OpenScene> on_scene = scene_calls();
   static const Calls on_world = [] {
     Calls all;
-    for (const auto part : {shape_calls, body_calls, joint_calls, query_calls, world_calls}) all.merge(part());
+    for (const auto part : {shape_calls, body_calls, character_calls, joint_calls, query_calls, world_calls})
+      all.merge(part());
     return all;
   }();
   const Arguments in = copy_in(rows, columns);
@@ -154,7 +177,8 @@ py::list call(Engine& engine, std::string_view name, std::size_t rows, const py:
     engine.use_scene([&](OpenScene& scene) { on_scene.at(name)(scene, in, out); });
   } else {
     engine.use([&](World& world) {
-      if (name == "add_body" || name == "remove_body") engine.note_edit();
+      if (name == "add_body" || name == "remove_body" || name == "attach_body" || name == "detach_body")
+        engine.note_edit();
       on_world.at(name)(world, in, out);
     });
   }
@@ -174,6 +198,30 @@ std::int64_t step_a_while(std::int64_t most, const std::function<void()>& step) 
 std::int64_t step_world(Engine& engine, std::int64_t most, float dt, int substeps) {
   std::int64_t taken = 0;
   engine.use([&](World& world) { taken = step_a_while(most, [&] { world.step(dt, substeps); }); });
+  return taken;
+}
+
+/// After a step in which some worlds fail, it lists their places in `failed` and throws the first one's exception.
+std::int64_t step_many(const py::list& list, std::int64_t most, float dt, int substeps, int threads, py::list& failed) {
+  std::vector<Engine*> engines;
+  for (const py::handle engine : list) engines.push_back(&engine.cast<Engine&>());
+  std::vector<std::exception_ptr> failures(engines.size());
+  std::int64_t taken = 0;
+  try {
+    Engine::use_all(engines, [&](std::span<World* const> worlds) {
+      taken = step_a_while(most, [&] {
+        step_worlds(worlds, dt, {substeps, threads}, failures);
+        for (const std::exception_ptr& failure : failures) {
+          if (failure) std::rethrow_exception(failure);
+        }
+      });
+    });
+  } catch (const std::exception&) {
+    for (std::size_t i = 0; i < failures.size(); ++i) {
+      if (failures[i]) failed.append(i);
+    }
+    throw;
+  }
   return taken;
 }
 
@@ -201,8 +249,10 @@ void restore(Engine& engine, const Snapshot& saved) {
   });
 }
 
-void save(Engine& engine, const std::string& path, const std::string& attachment) {
-  engine.use([&](World& world) { save_checkpoint(path_of(path), world, {.attachment = attachment}); });
+void save(Engine& engine, const std::string& path, const std::string& attachment, std::size_t rows,
+          const py::dict& columns) {
+  const std::vector<Character> characters = read_characters(copy_in(rows, columns));
+  engine.use([&](World& world) { save_checkpoint(path_of(path), world, {characters, attachment}); });
 }
 
 void save_scene(Engine& engine, const std::string& path) {
@@ -237,6 +287,12 @@ void translate(std::exception_ptr failure) {  // NOLINT(performance-unnecessary-
     PyErr_SetObject(PyExc_OSError,
                     py::make_tuple(error.code().default_error_condition().value(), text_of(error)).ptr());
   }
+}
+
+py::list default_character() {
+  Results out;
+  write_characters(std::vector<Character>(1), out);
+  return copy_out(out);
 }
 
 /// The kind of each declared field, by its name. A later field takes the place of an earlier one of the same name.
@@ -274,6 +330,8 @@ PYBIND11_MODULE(_native, native) {
       .def("scene_to_bytes", scene_to_bytes);
   native.def("make_world", make_world)
       .def("declared_kinds", declared_kinds)
+      .def("default_character", default_character)
+      .def("step_worlds", step_many)
       .def("load_scene", load_scene)
       .def("resume", resume)
       .def("resume_scene", resume_scene);

@@ -8,6 +8,11 @@ void dimensions(Sphere& sphere, Arguments::Reader& field) { field("radius", sphe
 void dimensions(Box& box, Arguments::Reader& field) { field("half_extents", box.half_extents); }
 void dimensions(Ellipsoid& ellipsoid, Arguments::Reader& field) { field("radii", ellipsoid.radii); }
 
+void dimensions(ScaledHull& scaled, Arguments::Reader& field) {
+  field("hull", scaled.hull);
+  field("scale", scaled.scale);
+}
+
 void dimensions(Plane& plane, Arguments::Reader& field) {
   field("normal", plane.normal);
   field("offset", plane.offset);
@@ -104,6 +109,12 @@ void add_compound(World& world, const Arguments& in, Results& out) {
   out.one("shape", world.add_shape(compound));
 }
 
+void all_shapes(World& world, const Arguments&, Results& out) { out.column("shape", world.shapes()); }
+
+void contains_shape(World& world, const Arguments& in, Results& out) {
+  out.column("value", map_column<ShapeId>(in, "shape", [&](ShapeId shape) { return world.contains_shape(shape); }));
+}
+
 std::vector<ShapeProperties> properties_of(const World& world, const Arguments& in) {
   return map_column<ShapeId>(in, "shape", [&](ShapeId shape) { return world.shape_properties(shape); });
 }
@@ -134,11 +145,14 @@ Calls shape_calls() {
           {"add_ellipsoid", add_primitives<Ellipsoid>},
           {"add_plane", add_primitives<Plane>},
           {"add_hull", add_hull},
+          {"add_scaled_hull", add_primitives<ScaledHull>},
           {"add_mesh", add_mesh},
           {"add_height_field", add_height_field},
           {"heights", get_heights},
           {"set_heights", set_heights},
           {"add_compound", add_compound},
+          {"shapes", all_shapes},
+          {"contains_shape", contains_shape},
           {"remove_shape", remove_shape},
           {"shape_properties", shape_properties}};
 }

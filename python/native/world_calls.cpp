@@ -13,6 +13,7 @@ constexpr auto settings_fields = [](auto& settings, auto& field) {
 void summary(World& world, const Arguments&, Results& out) {
   const WorldSettings settings = world.settings();
   out.write(std::span(&settings, 1), settings_fields);
+  if (settings.split_impulse) out.write(std::span(&*settings.split_impulse, 1), declared_fields);
   out.one<std::uint64_t>("body_count", world.body_count());
   out.one<std::uint64_t>("joint_count", joint_count(world));
 }
@@ -47,8 +48,17 @@ void switch_reports(World& world, const Arguments& in, Results&) {
   set_reports(world, wanted);
 }
 
-void points(World& world, const Arguments&, Results& out) {
-  out.write(contact_points(world), [](const ContactPoint& point, auto& field) {
+void chosen_reports(World& world, const Arguments&, Results& out) {
+  const Reports chosen = reports(world);
+  out.one("contacts", chosen.contacts);
+  out.one("bodies", chosen.bodies);
+  if (chosen.hit_speed) out.one("hit_speed", *chosen.hit_speed);
+}
+
+void points(World& world, const Arguments& in, Results& out) {
+  const auto own =
+      in.has("body") ? contact_points(world, in.column<BodyId>("body").at(0)) : std::vector<ContactPoint>();
+  out.write(in.has("body") ? std::span(own) : contact_points(world), [](const ContactPoint& point, auto& field) {
     field("a", point.a);
     field("b", point.b);
     field("point_a", point.point_a);
@@ -131,6 +141,7 @@ Calls world_calls() {
           {"set_aside", set_aside},
           {"profile", profile},
           {"set_reports", switch_reports},
+          {"reports", chosen_reports},
           {"contact_points", points},
           {"contact_load", load},
           {"contact_events", contacts},

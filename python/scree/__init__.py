@@ -10,9 +10,10 @@ array([0.5, 0.5])
 """
 
 from . import _native
-from ._bodies import BodyProperties, BodyState
+from ._bodies import TargetPose, BodyProperties, BodyState, Bounds, NamedForces
+from ._characters import Character, CharacterContacts
 from ._errors import Error
-from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, SensorEvents
+from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, Reports, SensorEvents
 from ._hook import PendingContacts
 from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame, GenericAxis, GenericJoint, HingeJoint,
                            Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
@@ -20,12 +21,13 @@ from ._joints import JointEvents
 from ._queries import AllHits, Hits, Overlaps, QueryFilter
 from ._scene import Scene, Tally, load_scene
 from ._shapes import (Box, Capsule, CollisionFilter, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material,
-                      Mesh, Plane, Shape, ShapeProperties, Sphere)
-from ._world import Checkpoint, Snapshot, SplitImpulse, StepProfile, World, load_checkpoint
+                      Mesh, Plane, ScaledHull, Shape, ShapeProperties, Sphere)
+from ._world import Checkpoint, Snapshot, SplitImpulse, StepProfile, World, load_checkpoint, step_worlds
 
 __version__ = _native.version
 
 __all__ = [
+    "TargetPose", "Bounds", "Character", "CharacterContacts", "NamedForces", "Reports", "ScaledHull", "step_worlds",
     "AllHits", "BallJoint", "BodyEvents", "BodyProperties", "BodyState", "Box", "Capsule", "Checkpoint", "Compound",
     "Cone", "ContactEvents", "ContactPoints", "Cylinder", "DistanceJoint", "Ellipsoid", "Error", "FixedJoint",
     "GenericAxis", "GenericJoint", "HeightField", "HingeJoint", "HitEvents", "Hits", "Hull", "Joint", "JointEvents",

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._columns import As, Batch, single_columns
+from ._columns import As, Batch, Table, single_columns
 from ._errors import Error
 from ._kinds import Array, Flags, Floats, Handles, Points, Words
-from ._shapes import Material, Shape, ShapeCalls, material_arguments
+from ._shapes import Material, Shape, ShapeCalls, material_arguments, materials_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,32 @@ class BodyState:
     orientation: Floats
     velocity: Floats
     angular_velocity: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class TargetPose:
+    """Where a kinematic body's shape is to be."""
+
+    position: Points
+    orientation: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """The corners of a box along the world's axes, as `World.overlap_box` takes them."""
+
+    low: Points
+    high: Points
+
+
+@dataclass(frozen=True, eq=False)
+class NamedForces(Table):
+    """What `World.set_force` has given a body."""
+
+    name: NDArray[np.object_]
+    force: Floats
+    torque: Floats
+    tangential: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +75,8 @@ class BodyProperties:
     particle: Flags
     user_data: NDArray[np.uint64]
     hooked: Flags
+    enabled: Flags
+    can_sleep: Flags
 
 
 def _options(arguments: dict[str, Any], *others: str) -> dict[str, Any]:
@@ -77,6 +105,7 @@ class BodyCalls(ShapeCalls):
         category: ArrayLike | None = None, mask: ArrayLike | None = None, group: ArrayLike | None = None,
         surface_velocity: ArrayLike | None = None, sensor: ArrayLike | None = None, bullet: ArrayLike | None = None,
         particle: ArrayLike | None = None, user_data: ArrayLike | None = None, hooked: ArrayLike | None = None,
+        enabled: ArrayLike | None = None, can_sleep: ArrayLike | None = None,
     ) -> Handles:
         """Adds a body and returns its handle. Given arrays, it adds a body for each row and returns an array.
 
@@ -90,7 +119,8 @@ class BodyCalls(ShapeCalls):
             centre_of_mass, inertia: In the shape's frame, the second as a 3 × 3 matrix. The shape's own by default.
             friction: 0.6 by default. A pair takes the geometric mean.
             restitution, rolling_friction: 0 by default. A pair takes the larger.
-            material: A number of your choosing, for `set_pair_material` and for reports.
+            material: A number of your choosing, for `set_pair_material` and for reports. If `define_material` has been
+                given it, that supplies the coefficients which are left out here.
             linear_damping, angular_damping: Per second.
             gravity_scale: 1 by default.
             linear_locks, angular_locks: Three flags: the world axes along or about which it may not move.
@@ -102,6 +132,8 @@ class BodyCalls(ShapeCalls):
             particle: It is a point mass, which never turns.
             user_data: Any unsigned 64-bit number.
             hooked: Its contacts are passed to the function of `set_contact_hook`.
+            enabled: If False, it takes no part in steps, contacts, joints, sensors or queries.
+            can_sleep: If False, it keeps its whole island awake.
         """
         options = _options(locals())
         if not isinstance(shape, Shape):
@@ -142,17 +174,33 @@ class BodyCalls(ShapeCalls):
         """In rad/s, in world axes."""
         return self._value("angular_velocity", body=body)
 
+    def point_velocity(self, body: ArrayLike, point: ArrayLike) -> Floats:
+        """Of the point of the body that is at this place in the world, in m/s."""
+        return self._value("point_velocity", body=body, point=point)
+
+    def bounds(self, body: ArrayLike) -> Bounds:
+        """The smallest box around the body. That of a turned mesh may be larger, and that of a plane is infinite."""
+        return Bounds(**self._map("bounds", body=body))
+
     def mass(self, body: ArrayLike) -> Floats:
         """In kg. For a static or kinematic body, what it would have as a dynamic one."""
         return self._value("mass", body=body)
 
+    def is_enabled(self, body: ArrayLike) -> Flags:
+        """Whether the body takes part in the world. `set_properties` changes that."""
+        return self._value("is_enabled", body=body)
+
     def is_awake(self, body: ArrayLike) -> Flags:
-        """False for static bodies, and true for kinematic ones."""
+        """False for static and disabled bodies, and true for other kinematic ones."""
         return self._value("is_awake", body=body)
 
     def wake(self, body: ArrayLike) -> None:
         """Wakes a sleeping body along with its island."""
         self._run("wake", body=body)
+
+    def put_to_sleep(self, body: ArrayLike) -> None:
+        """Stops a dynamic body and puts it to sleep now, with its island, unless one of those cannot sleep."""
+        self._run("put_to_sleep", body=body)
 
     def state(self, body: ArrayLike) -> BodyState:
         """The pose and both velocities."""
@@ -164,6 +212,19 @@ class BodyCalls(ShapeCalls):
     ) -> None:
         """Changes what is given and keeps the rest. It wakes the body and whatever was resting on it."""
         Batch({"body": body}, _options(locals(), "body"), lead="body").run(self._engine, "set_state")
+
+    def set_target_pose(
+        self, body: ArrayLike, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
+    ) -> None:
+        """The next step moves a kinematic body to this pose, carrying its riders. The step after that stops it there.
+
+        What is not given is kept. Setting the body's state drops the target.
+        """
+        Batch({"body": body}, _options(locals(), "body"), lead="body").run(self._engine, "set_target_pose")
+
+    def target_pose(self, body: ArrayLike) -> TargetPose:
+        """NaN for a body that has no target, or has stopped there."""
+        return TargetPose(**self._map("target_pose", body=body))
 
     def properties(self, body: ArrayLike) -> BodyProperties:
         """Shape, mass, material, filter and the like."""
@@ -180,6 +241,7 @@ class BodyCalls(ShapeCalls):
         category: ArrayLike | None = None, mask: ArrayLike | None = None, group: ArrayLike | None = None,
         surface_velocity: ArrayLike | None = None, sensor: ArrayLike | None = None, bullet: ArrayLike | None = None,
         user_data: ArrayLike | None = None, hooked: ArrayLike | None = None,
+        enabled: ArrayLike | None = None, can_sleep: ArrayLike | None = None,
     ) -> None:
         """Changes what is given and keeps the rest. The arguments are those of `add_body`.
 
@@ -218,9 +280,30 @@ class BodyCalls(ShapeCalls):
         """Removes the lasting force of that name from each body that has one."""
         Batch({"body": body}).beside(_force_name(name)).run(self._engine, "remove_force")
 
+    def named_forces(self, body: ArrayLike) -> NamedForces:
+        """The lasting forces of one body, by name."""
+        return NamedForces(**Batch({}).beside(single_columns({"body": body})).run(self._engine, "named_forces"))
+
+    def define_material(self, material: Material) -> None:
+        """Enters it in the world's table under its `id`, for bodies that are given that `material` from now on."""
+        self._set("define_material", **{name: values[0] for name, values in material_arguments([material]).items()})
+
+    def materials(self) -> dict[int, Material]:
+        """The world's table, by id."""
+        return {material.id: material for material in materials_in(self._run("materials"))}
+
+    def is_pair_enabled(self, a: ArrayLike, b: ArrayLike) -> Flags:
+        """False if `set_pair_enabled` has switched the two off."""
+        return self._value("is_pair_enabled", a=a, b=b)
+
     def set_pair_enabled(self, a: ArrayLike, b: ArrayLike, enabled: ArrayLike) -> None:
         """Two bodies that are switched off do not collide, whatever their filters say."""
         self._run("set_pair_enabled", a=a, b=b, enabled=enabled)
+
+    def pair_material(self, a: int, b: int) -> Material | None:
+        """What `set_pair_material` has set for two `material` numbers."""
+        ids = single_columns({"a": As("uint32", a), "b": As("uint32", b)})
+        return next(iter(materials_in(Batch({}).beside(ids).run(self._engine, "pair_material"))), None)
 
     def set_pair_material(self, a: int, b: int, material: Material | None) -> None:
         """Sets the coefficients between two `material` numbers, not both 0. None restores the usual mixing."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
 
-from ._columns import Calls, Table
+from ._columns import Batch, Calls, Table, single_columns
 from ._kinds import Floats, Handles, Points, Words
 
 
@@ -89,6 +89,15 @@ class BodyEvents:
     woken: Handles
 
 
+@dataclass(frozen=True)
+class Reports:
+    """What steps record, as `World.set_reports` takes it."""
+
+    contacts: bool
+    bodies: bool
+    hit_speed: float | None = None
+
+
 class EventCalls(Calls):
     def set_reports(
         self, *, contacts: bool | None = None, bodies: bool | None = None, hit_speed: float | None = None,
@@ -100,9 +109,13 @@ class EventCalls(Calls):
         """
         self._set("set_reports", contacts=contacts, bodies=bodies, hit_speed=hit_speed)
 
-    def contact_points(self) -> ContactPoints:
-        """Sleeping bodies keep the contacts that they fell asleep with."""
-        return ContactPoints(**self._run("contact_points"))
+    def reports(self) -> Reports:
+        """What `set_reports` has switched on."""
+        return Reports(**{name: rows.item() for name, rows in self._run("reports").items()})
+
+    def contact_points(self, body: ArrayLike | None = None) -> ContactPoints:
+        """All of them, or those of one body. Sleeping bodies keep the contacts that they fell asleep with."""
+        return ContactPoints(**Batch({}).beside(single_columns({"body": body})).run(self._engine, "contact_points"))
 
     def contact_load(self, body: ArrayLike) -> Load:
         """The sum over the contacts of a body of any kind. The torque is about its centre of mass."""

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from ._columns import As, Batch, Calls, encode, fields_of, single_columns
 from ._errors import Error
-from ._kinds import Array, Floats, Handles
+from ._kinds import Array, Flags, Floats, Handles
 
 
 @dataclass(frozen=True)
 class Material:
-    """The coefficients of a part of a mesh, or of a pair of materials. `id` is a body's `material`."""
+    """The coefficients of a part of a mesh, a pair of materials or a table's entry. `id` is a body's `material`."""
 
     friction: float = 0.6
     restitution: float = 0
@@ -23,11 +23,17 @@ class Material:
     id: int = 0
 
 
-def material_arguments(materials: Sequence[Material]) -> dict[str, object]:
+def material_arguments(materials: Sequence[Material]) -> dict[str, list[object]]:
     for index, material in enumerate(materials):
-        fields_of(f"materials[{index}]", material, Material)
+        if not fields_of(f"materials[{index}]", material, Material):
+            raise TypeError(f"materials[{index}]: must be a scree.Material, got None")
     return {"material" if name == "id" else name: [getattr(each, name) for each in materials]
             for name in vars(Material())}
+
+
+def materials_in(columns: dict[str, Array]) -> list[Material]:
+    names = ["id" if name == "material" else name for name in columns]
+    return [Material(**dict(zip(names, row))) for row in zip(*(column.tolist() for column in columns.values()))]
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,18 @@ class Hull(Shape):
 
     def _batch(self) -> Batch:
         return Batch({}).beside(single_columns(vars(self), lists=True))
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledHull(Shape):
+    """A `Hull` of the same world, by its handle, scaled about its origin. Its faces need not be found again."""
+
+    hull: ArrayLike
+    scale: ArrayLike = 1
+    _call = "add_scaled_hull"
+
+    def _batch(self) -> Batch:
+        return Batch({"hull": As("shape", self.hull), "scale": As("float", self.scale)})
 
 
 def _surface(materials: Sequence[Material], triangle_materials: ArrayLike | None) -> Batch:
@@ -237,6 +255,14 @@ class ShapeCalls(Calls):
         """Changes a rectangle of a height field, indexed [z, x], and wakes what sleeps near it. A NaN makes a hole."""
         patch = _grid(heights, shape=shape, first_column=first_column, first_row=first_row)
         Batch({}).beside(patch).run(self._engine, "set_heights")
+
+    def shapes(self) -> Handles:
+        """Every shape, those that `add_body` added too."""
+        return self._run("shapes")["shape"]
+
+    def contains_shape(self, shape: ArrayLike) -> Flags:
+        """Whether the handle is still good."""
+        return self._value("contains_shape", shape=shape)
 
     def shape_properties(self, shape: ArrayLike) -> ShapeProperties:
         """Volume, centroid, inertia and size."""

@@ -1,8 +1,9 @@
 """The world: its settings, its step, and saving it."""
 
+import math
 import numbers
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._bodies import BodyCalls
+from ._characters import Character, CharacterCalls, character_batch, saved_characters
 from ._columns import fields_of, single_columns
 from ._errors import Error
 from ._events import EventCalls
@@ -84,6 +86,10 @@ def whole_number(name: str, value: int, low: int, high: int) -> int:
     return int(value)
 
 
+def _unless_nan(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
 def take_steps(steps: int, step_a_while: Callable[[int], int]) -> None:
     """Comes back to the interpreter every so often, which lets it answer Ctrl-C."""
     left = whole_number("steps", steps, 0, 10**18)
@@ -91,7 +97,13 @@ def take_steps(steps: int, step_a_while: Callable[[int], int]) -> None:
         left -= step_a_while(left)
 
 
-class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
+def checked_step(dt: float, substeps: int) -> tuple[float, int]:
+    if not isinstance(dt, (float, numbers.Real)):
+        raise TypeError(f"dt: must be a number, got {type(dt).__name__}")
+    return dt, whole_number("substeps", substeps, 1, 10_000)
+
+
+class World(BodyCalls, CharacterCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
     """Shapes, bodies and joints, and the step that moves them. Units are SI and angles are radians.
 
     Nearly every call takes one thing or an array of them, and answers in kind. Results are copies. A call that is
@@ -142,9 +154,7 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
         Other Python threads run meanwhile. Ctrl-C stops it between two steps, and the world can go on from there.
         Pushes act in the first step, and events are those of the last.
         """
-        if not isinstance(dt, (float, numbers.Real)):
-            raise TypeError(f"dt: must be a number, got {type(dt).__name__}")
-        substeps = whole_number("substeps", substeps, 1, 10_000)
+        dt, substeps = checked_step(dt, substeps)
         take_steps(steps, lambda most: self._engine.step_world(most, dt, substeps))
 
     @property
@@ -189,6 +199,24 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
     def length_scale(self) -> float:
         """In m."""
         return float(self._summary("length_scale"))
+
+    @property
+    def restitution_threshold(self) -> float | None:
+        """In m/s, or None if it follows each pair's size."""
+        return _unless_nan(self._summary("restitution_threshold"))
+
+    @property
+    def sleep(self) -> bool:
+        """Whether bodies in equilibrium are left out of the step."""
+        return bool(self._summary("sleep"))
+
+    @property
+    def split_impulse(self) -> SplitImpulse | None:
+        """None if contacts are soft."""
+        summary = self._run("summary")
+        if "percent" not in summary:
+            return None
+        return SplitImpulse(summary["percent"].item(), _unless_nan(summary["slop"][0]))
 
     @property
     def threads(self) -> int:
@@ -240,9 +268,10 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
         self._engine.restore(snapshot._saved)
         self._contact_hook = snapshot._contact_hook
 
-    def save_checkpoint(self, path: Path, attachment: bytes = b"") -> None:
-        """Writes the world, and any bytes of your own, for `load_checkpoint`. After an `OSError` an old file stands."""
-        self._engine.save(path_bytes(path), bytes(memoryview(attachment)))
+    def save_checkpoint(self, path: Path, attachment: bytes = b"", *, characters: Character | None = None) -> None:
+        """Writes the world, with any bytes of your own and any characters. After an `OSError` an old file stands."""
+        batch = character_batch(Character([]) if characters is None else characters)
+        self._engine.save(path_bytes(path), bytes(memoryview(attachment)), math.prod(batch.shape), batch.columns)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_engine": (self._engine.to_bytes(), self.threads)}
@@ -250,15 +279,45 @@ class World(BodyCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
     def __setstate__(self, state: dict[str, Any]) -> None:
         checkpoint, threads = state["_engine"]
         hook = for_engine(state.get("_contact_hook"))
-        engine, _ = _native.resume(checkpoint, False, single_columns({"threads": threads}), hook)
+        engine, *_ = _native.resume(checkpoint, False, single_columns({"threads": threads}), hook)
         vars(self).update(state, _engine=engine)
 
 
-class Checkpoint(NamedTuple):
-    """A world with the handles of the one that was saved, and the bytes that were saved beside it."""
+def step_worlds(worlds: Iterable[World], dt: float, *, steps: int = 1, substeps: int = 4, threads: int = 0) -> None:
+    """Steps many worlds in parallel, with the same bits as `World.step`. Give each of them `threads=1`.
 
+    The worlds are shared out among `threads`, or among all the cores for 0. A world that is listed twice is refused
+    before any steps. If one fails, the others finish that step, and the call ends with the first one's exception. A
+    note on it names all that failed.
+    """
+    engines = []
+    for index, world in enumerate(worlds):
+        if not isinstance(world, World):
+            raise TypeError(f"worlds[{index}]: must be a scree.World, got {type(world).__name__}")
+        engines.append(world._engine)
+    dt, substeps = checked_step(dt, substeps)
+    threads = whole_number("threads", threads, 0, 4096)
+    failed: list[int] = []
+    try:
+        take_steps(steps, lambda most: _native.step_worlds(engines, most, dt, substeps, threads, failed))
+    except Exception as error:
+        if failed:
+            error.add_note("The step failed in " + ", ".join(f"worlds[{index}]" for index in failed))
+        raise
+
+
+class _WorldAndAttachment(NamedTuple):
     world: World
     attachment: bytes
+
+
+class Checkpoint(_WorldAndAttachment):
+    """A world with the handles of the one that was saved, and the bytes that were saved beside it.
+
+    It unpacks as those two. It also has the saved `characters`, as a batch with one axis.
+    """
+
+    characters: Character
 
 
 def load_checkpoint(
@@ -271,7 +330,9 @@ def load_checkpoint(
     os.stat(path)
     caller = HookCaller(contact_hook) if contact_hook is not None else None
     execution = single_columns({"threads": threads, "isa": isa})
-    engine, attachment = _native.resume(path_bytes(path), True, execution, for_engine(caller))
+    engine, attachment, characters = _native.resume(path_bytes(path), True, execution, for_engine(caller))
     world = World._around(engine)
     world._contact_hook = caller
-    return Checkpoint(world, attachment)
+    checkpoint = Checkpoint(world, attachment)
+    checkpoint.characters = saved_characters(characters)
+    return checkpoint

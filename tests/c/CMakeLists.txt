@@ -1,5 +1,5 @@
 # These are C99, so that the header and its structs are seen as a C compiler sees them.
-foreach(topic boundary hooks host physics)
+foreach(topic boundary controls hooks host physics)
   add_executable(c_${topic}_test ${topic}_test.c)
   scree_target_options(c_${topic}_test)
   target_link_libraries(c_${topic}_test PRIVATE scree::scree)

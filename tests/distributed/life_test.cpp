@@ -52,6 +52,23 @@ TEST(Life, EveryDeclaredPropertyMigrates) {
   for (const BodyId arrived : part.own()) expect_same_properties(part.world.properties(arrived), body);
 }
 
+TEST(Life, LiftCarriesARowAcrossRanksAndDisabledBodiesHaveNoGhosts) {
+  Part part(awake);
+  const GlobalId lift = part.add(
+      {.shape = part.world.add_shape(Box{{50, 0.5F, 2}}), .motion = Motion::Kinematic, .position = {0, -0.5, 0}});
+  const ShapeId cube = part.world.add_shape(Box{});
+  for (int i = 0; i < 40; ++i) part.add({.shape = cube, .position = {i - 20.0, 0.5, 0}});
+  part.run(5);
+  for (const BodyId body : part.own()) part.world.set_enabled(body, part.domain.id_of(body) % 4 != 0);
+  for (int step = 1; step <= 60; ++step) {
+    part.world.set_target_pose(part.domain.find(lift).value_or(BodyId{}), {0, -std::cos(step * pi / 60) / 2, 0}, {});
+    part.run(1);
+  }
+  for (const auto& [id, seen] : part.everyone()) EXPECT_NEAR(seen.state.position.y, id % 4 != 0 ? 1.5 : 0.5, 0.01);
+  for (const BodyId body : part.world.bodies())
+    EXPECT_TRUE(part.domain.tenure(body) != Tenure::Ghost || part.domain.id_of(body) % 4 != 0);
+}
+
 TEST(Life, ChainMovesBetweenRanksWhole) {
   Part part(weightless);
   const ShapeId ball = part.world.add_shape(Sphere{0.2F});

@@ -31,6 +31,7 @@ struct Notes {
   ShapeId rock;
   BodyId first_piled;
   BodyId pallet;
+  BodyId pusher;
   BodyId doomed;
   BodyId bullet;
   JointId hinge;
@@ -89,10 +90,10 @@ class Builder {
     add(wedge_, {.motion = Motion::Static, .position = {3, 0, 3}});
     add(wedge_, {.position = {12, 1, 6}});
     add(Box{{2, 0.1F, 1}}, {.motion = Motion::Static, .position = {3, 0.1, -3}, .surface_velocity = {1, 0, 0}});
-    add(Box{{0.1F, 1, 3}}, {.motion = Motion::Kinematic,
-                            .position = {7, 1, 0},
-                            .velocity = {-0.5F, 0, 0},
-                            .angular_velocity = {0, 0.2F, 0}});
+    notes_.pusher = add(Box{{0.1F, 1, 3}}, {.motion = Motion::Kinematic,
+                                            .position = {7, 1, 0},
+                                            .velocity = {-0.5F, 0, 0},
+                                            .angular_velocity = {0, 0.2F, 0}});
     add(Cylinder{2, 0.5F}, {.motion = Motion::Static, .position = {0, 0.5, 0}, .sensor = true});
   }
 
@@ -246,6 +247,11 @@ class Script {
     if (step == 6) world_.set_shape(piled, notes_.rock);
     if (step == 7) world_.set_mass_properties(piled, {80, {0, 0.1F, 0}, {4, 5, 6, 1}});
     if (step == 8) world_.set_pair_enabled(piled, notes_.first_piled, false);
+    if (step == 9 || step == 33) world_.set_enabled(notes_.first_piled, step == 33);
+    if (step == 11) world_.put_to_sleep(notes_.pallet);
+    if (step == 56) world_.set_can_sleep(piled, false);
+    if (step >= 40 && step < 50)
+      world_.set_target_pose(notes_.pusher, {7 - 0.01 * step, 1, 0}, {0, 0.002F * static_cast<float>(step), 0, 1});
     if (step == 10) world_.apply_force(notes_.doomed, {0, -1e18F, 0});
     if (step == 20) set_joint_motor(world_, notes_.hinge, {-2, 900});
     if (step == 24) {

@@ -166,7 +166,11 @@ class CallMaker {
   }
 
   Call about_properties() {
-    switch (r_.below(15)) {
+    switch (r_.below(17)) {
+      case 15:
+        return on_body("set_enabled", &World::set_enabled, r_.one_in(2));
+      case 16:
+        return {"put_to_sleep", [ids = bodies()](Session& s) { s.world.put_to_sleep(ids); }};
       case 0:
         return on_body("set_shape", &World::set_shape, shape());
       case 1:
@@ -212,7 +216,9 @@ class CallMaker {
     const BodyState state = r_.state();
     const Vec3 push = r_.vector(2000);
     const std::string_view label = force_labels[r_.one_in(10) ? r_.below(4) : 1 + r_.below(2)];
-    switch (r_.below(18)) {
+    switch (r_.below(19)) {
+      case 18:
+        return on_body("set_target_pose", &World::set_target_pose, state.position, state.orientation);
       case 0:
         return on_body("set_pose", &World::set_pose, state.position, state.orientation);
       case 1:

@@ -60,7 +60,7 @@ bool is_in_range(const Vector3<T>& v) {
 }
 
 void expect_found_by_queries(const World& world, BodyId body) {
-  if (world.shape(body) == ShapeId{} || world.filter(body).category == 0) return;
+  if (world.shape(body) == ShapeId{} || world.filter(body).category == 0 || !world.is_enabled(body)) return;
   const ShapeProperties shape = world.shape_properties(world.shape(body));
   const double reach = 2 * (shape.bounding_radius + length(shape.centroid));
   const Position place = world.position(body);
@@ -81,7 +81,8 @@ void expect_consistent(const Session& session, std::size_t turn) {
         << "body " << body.index << " is at " << position << ", moving at " << velocity << ", spinning at " << spin;
     const Motion motion = world.motion(body);
     ASSERT_TRUE(motion != Motion::Static || (velocity == Vec3{} && spin == Vec3{}));
-    ASSERT_TRUE(motion == Motion::Dynamic || world.is_awake(body) == (motion == Motion::Kinematic));
+    ASSERT_TRUE(motion == Motion::Dynamic ||
+                world.is_awake(body) == (motion == Motion::Kinematic && world.is_enabled(body)));
   }
   const auto exists = [&](JointId joint) { return contains(world, joint); };
   EXPECT_EQ(static_cast<std::size_t>(std::ranges::count_if(session.joints, exists)), joint_count(world));

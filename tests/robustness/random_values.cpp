@@ -84,6 +84,8 @@ BodyDefinition RandomValues::body(ShapeId shape) {
   if (one_in(12)) body.surface_velocity = vector(2);
   body.sensor = one_in(12);
   body.bullet = one_in(6);
+  body.enabled = !one_in(12);
+  body.can_sleep = !one_in(12);
   body.user_data = random_.bits();
   return body;
 }

@@ -102,7 +102,7 @@ void Sandbox::survey() {
 
 bool Sandbox::is_glass(BodyId body) const {
   const World& world = this->world();
-  if (world.is_sensor(body)) return true;
+  if (world.is_sensor(body) || !world.is_enabled(body)) return true;
   if (wall_style == WallStyle::Solid || world.motion(body) == Motion::Dynamic) return false;
   if (character_ && body == character_->body) return false;
   if (shape_outline(world, world.shape(body)).kind == ShapeKind::Plane)

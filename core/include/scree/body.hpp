@@ -75,6 +75,24 @@ struct BodyDefinition {
   /// needs a mass; it is then always dynamic and awake, and takes no part in contacts, joints or queries.
   bool particle = false;
   bool hooked = false;  ///< its contacts are passed to the world's `ContactHook`
+  /// A disabled body keeps its handle, state, properties and joints. It takes no part in steps, contacts, joints,
+  /// sensors or queries.
+  bool enabled = true;
+  bool can_sleep = true;  ///< if not, it keeps its whole island awake
+};
+
+/// Where a kinematic body's shape is to be.
+struct TargetPose {
+  Position position;
+  Quat orientation;
+
+  friend constexpr bool operator==(const TargetPose&, const TargetPose&) = default;
+};
+
+/// A box along the world's axes.
+struct WorldBox {
+  Position low;
+  Position high;
 };
 
 /// The part of a body that a step changes. The fields mean what they do in `BodyDefinition`.

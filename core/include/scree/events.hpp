@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "scree/world.hpp"
 
@@ -84,7 +85,7 @@ struct EventChildren {
 /// Each by ascending index.
 struct BodyEvents {
   std::span<const BodyId> moved;  ///< awake in the step, and not a kinematic body that stood still
-  std::span<const BodyId> slept;
+  std::span<const BodyId> slept;  ///< in the step, or by `World::put_to_sleep` before it
   std::span<const BodyId> woken;  ///< by the step, or by an edit before it
 };
 
@@ -122,6 +123,9 @@ struct ContactLoad {
 [[nodiscard]] SCREE_API BodyEvents body_events(const World& world);
 /// Sleeping bodies keep the contacts that they fell asleep with.
 [[nodiscard]] SCREE_API std::span<const ContactPoint> contact_points(const World& world);
+/// Those of one body, in the same order. The first call after a step indexes that step's points, and each call then
+/// takes time only for the body's own.
+[[nodiscard]] SCREE_API std::vector<ContactPoint> contact_points(const World& world, BodyId body);
 /// For a body of any kind, static too.
 [[nodiscard]] SCREE_API ContactLoad contact_load(const World& world, BodyId body);
 

@@ -48,5 +48,7 @@ using ForceField = std::function<void(const FieldSample&)>;
 
 /// An empty function removes the field. Wakes every body.
 SCREE_API void set_force_field(World& world, ForceField field);
+/// Empty if there is none.
+[[nodiscard]] SCREE_API ForceField force_field(const World& world);
 
 }  // namespace scree

@@ -43,12 +43,6 @@ struct ShapeCast {
   float max_distance = std::numeric_limits<float>::infinity();
 };
 
-/// A box along the world's axes.
-struct WorldBox {
-  Position low;
-  Position high;
-};
-
 struct PointProbe {
   Position point;
   float max_distance = std::numeric_limits<float>::infinity();

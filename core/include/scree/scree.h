@@ -146,6 +146,14 @@ typedef struct scree_world_info {
   uint64_t pairs;
   uint64_t contacts;
   double step_seconds;
+  // The rest of the settings that it was made with.
+  float length_scale;
+  float restitution_threshold;
+  bool sleep;
+  bool split_impulse;
+  float split_impulse_percent;
+  float split_impulse_slop;
+  uint32_t reserved;
 } scree_world_info;
 
 typedef struct scree_refinement_info {
@@ -157,6 +165,14 @@ typedef struct scree_refinement_info {
   double deepest_overlap;  ///< as a share of a body's thickness
 } scree_refinement_info;
 
+/// The threads and the executor are those among which the worlds are shared out.
+typedef struct scree_step_options {
+  uint32_t struct_size;
+  int32_t substeps;
+  int32_t threads;  ///< as in scree_world_settings
+  scree_executor executor;
+} scree_step_options;
+
 /// Each `_init` function takes sizeof the struct, and writes the defaults.
 SCREE_API scree_status scree_world_settings_init(scree_world_settings* settings, size_t size);
 /// Null settings are the defaults. If it fails, `*world` is null.
@@ -164,6 +180,12 @@ SCREE_API scree_status scree_create_world(const scree_world_settings* settings, 
 /// Does nothing to null.
 SCREE_API void scree_destroy_world(scree_world* world);
 SCREE_API scree_status scree_step(scree_world* world, float dt, int32_t substeps);
+SCREE_API scree_status scree_step_options_init(scree_step_options* options, size_t size);
+/// Steps worlds in parallel. A null or repeated world is refused before any steps. One that fails does not stop the
+/// others: the status and last error are those of the first to fail in the list, and `statuses` gets each world's own.
+/// The options and the statuses may be null.
+SCREE_API scree_status scree_step_worlds(scree_world* const* worlds, size_t count, float dt,
+                                         const scree_step_options* options, scree_status* statuses);
 SCREE_API scree_status scree_set_gravity(scree_world* world, scree_vec3 gravity);
 SCREE_API scree_status scree_set_integrator(scree_world* world, scree_integrator integrator);
 /// From 0, which never refines, to SCREE_DEEPEST_LEVEL. A new world has 4.
@@ -240,6 +262,8 @@ SCREE_API scree_status scree_add_ellipsoid(scree_world* world, scree_vec3 radii,
 SCREE_API scree_status scree_add_plane(scree_world* world, scree_vec3 normal, float offset, scree_shape_id* shape);
 SCREE_API scree_status scree_add_hull(scree_world* world, const scree_vec3* points, size_t count,
                                       scree_shape_id* shape);
+SCREE_API scree_status scree_add_scaled_hull(scree_world* world, scree_shape_id hull, float scale,
+                                             scree_shape_id* shape);
 SCREE_API scree_status scree_add_custom_convex(scree_world* world, scree_custom_convex convex, scree_shape_id* shape);
 SCREE_API scree_status scree_add_compound(scree_world* world, const scree_compound_child* children, size_t count,
                                           scree_shape_id* shape);
@@ -258,6 +282,10 @@ SCREE_API scree_status scree_get_heights(const scree_world* world, scree_shape_i
 SCREE_API scree_status scree_set_heights(scree_world* world, scree_shape_id field, uint32_t first_column,
                                          uint32_t first_row, uint32_t columns, uint32_t rows, const float* heights);
 SCREE_API scree_status scree_remove_shape(scree_world* world, scree_shape_id shape);
+/// False for a null world.
+SCREE_API bool scree_has_shape(const scree_world* world, scree_shape_id shape);
+SCREE_API scree_status scree_get_shapes(const scree_world* world, scree_shape_id* shapes, size_t capacity,
+                                        size_t* count);
 SCREE_API scree_status scree_get_shape_properties(const scree_world* world, scree_shape_id shape,
                                                   scree_shape_properties* properties, size_t size);
 
@@ -289,7 +317,9 @@ typedef struct scree_body_definition {
   bool particle;
   uint64_t user_data;
   bool hooked;
-  bool reserved[7];
+  bool enabled;
+  bool can_sleep;
+  bool reserved[5];
 } scree_body_definition;
 
 typedef struct scree_body_state {
@@ -298,6 +328,11 @@ typedef struct scree_body_state {
   scree_vec3 velocity;
   scree_vec3 angular_velocity;
 } scree_body_state;
+
+typedef struct scree_target_pose {
+  scree_position position;
+  scree_quat orientation;
+} scree_target_pose;
 
 typedef struct scree_mass_properties {
   float mass;
@@ -322,7 +357,9 @@ typedef struct scree_body_info {
   bool awake;
   uint64_t user_data;
   bool hooked;
-  bool reserved[7];
+  bool enabled;
+  bool can_sleep;
+  bool reserved[5];
 } scree_body_info;
 
 SCREE_API scree_status scree_body_definition_init(scree_body_definition* definition, size_t size);
@@ -345,6 +382,17 @@ SCREE_API scree_status scree_set_pose(scree_world* world, scree_body_id body, sc
                                       scree_quat orientation);
 SCREE_API scree_status scree_set_velocity(scree_world* world, scree_body_id body, scree_vec3 velocity);
 SCREE_API scree_status scree_set_angular_velocity(scree_world* world, scree_body_id body, scree_vec3 velocity);
+SCREE_API scree_status scree_get_point_velocity(const scree_world* world, scree_body_id body, scree_position point,
+                                                scree_vec3* velocity);
+SCREE_API scree_status scree_get_bounds(const scree_world* world, scree_body_id body, scree_position* low,
+                                        scree_position* high);
+
+/// The next step moves each kinematic body to its pose, and the one after that stops it there.
+SCREE_API scree_status scree_set_target_poses(scree_world* world, const scree_body_id* bodies, size_t count,
+                                              const scree_target_pose* poses);
+/// The pose is written only if there is one.
+SCREE_API scree_status scree_get_target_pose(const scree_world* world, scree_body_id body, bool* found,
+                                             scree_target_pose* pose);
 
 SCREE_API scree_status scree_get_body_info(const scree_world* world, scree_body_id body, scree_body_info* info,
                                            size_t size);
@@ -362,7 +410,10 @@ SCREE_API scree_status scree_set_surface_velocity(scree_world* world, scree_body
 SCREE_API scree_status scree_set_sensor(scree_world* world, scree_body_id body, bool sensor);
 SCREE_API scree_status scree_set_bullet(scree_world* world, scree_body_id body, bool bullet);
 SCREE_API scree_status scree_set_hooked(scree_world* world, scree_body_id body, bool hooked);
+SCREE_API scree_status scree_set_enabled(scree_world* world, scree_body_id body, bool enabled);
+SCREE_API scree_status scree_set_can_sleep(scree_world* world, scree_body_id body, bool can_sleep);
 SCREE_API scree_status scree_wake(scree_world* world, scree_body_id body);
+SCREE_API scree_status scree_put_to_sleep(scree_world* world, const scree_body_id* bodies, size_t count);
 
 /// An entry in a world's table of materials. Unlike `scree_material`, it can gain fields.
 typedef struct scree_material_definition {
@@ -379,12 +430,17 @@ SCREE_API scree_status scree_define_material(scree_world* world, const scree_mat
 /// Fails if no material has been defined for the id.
 SCREE_API scree_status scree_get_material(const scree_world* world, uint32_t id, scree_material_definition* definition,
                                           size_t size);
+SCREE_API scree_status scree_get_materials(const scree_world* world, scree_material_definition* definitions,
+                                           size_t size, size_t capacity, size_t* count);
 
 SCREE_API scree_status scree_set_pair_enabled(scree_world* world, scree_body_id a, scree_body_id b, bool enabled);
 SCREE_API scree_status scree_is_pair_enabled(const scree_world* world, scree_body_id a, scree_body_id b, bool* enabled);
 /// `a` and `b` are material ids. A null material restores the usual mixing.
 SCREE_API scree_status scree_set_pair_material(scree_world* world, uint32_t a, uint32_t b,
                                                const scree_material* material);
+/// The material is written only if the pair has one.
+SCREE_API scree_status scree_get_pair_material(const scree_world* world, uint32_t a, uint32_t b, bool* found,
+                                               scree_material* material);
 
 // ---- Forces
 
@@ -405,6 +461,16 @@ SCREE_API scree_status scree_apply_impulse_at(scree_world* world, scree_body_id 
 SCREE_API scree_status scree_set_force(scree_world* world, scree_body_id body, const char* name, scree_load load,
                                        bool tangential);
 SCREE_API scree_status scree_remove_force(scree_world* world, scree_body_id body, const char* name);
+
+typedef struct scree_named_force {
+  char name[32];  ///< ends in a zero
+  bool tangential;
+  scree_load load;
+} scree_named_force;
+
+/// By name.
+SCREE_API scree_status scree_get_forces(const scree_world* world, scree_body_id body, scree_named_force* forces,
+                                        size_t size, size_t capacity, size_t* count);
 
 /// The library makes this, and may add fields at its end. Each array has `count` elements.
 typedef struct scree_field_sample {
@@ -720,6 +786,7 @@ typedef struct scree_joint_event {
 
 SCREE_API scree_status scree_reports_init(scree_reports* reports, size_t size);
 SCREE_API scree_status scree_set_reports(scree_world* world, const scree_reports* reports);
+SCREE_API scree_status scree_get_reports(const scree_world* world, scree_reports* reports, size_t size);
 SCREE_API scree_status scree_get_pair_events(const scree_world* world, scree_pair_event_kind kind,
                                              scree_body_pair* pairs, size_t capacity, size_t* count);
 /// One for each of those pairs, in the same order.
@@ -733,6 +800,9 @@ SCREE_API scree_status scree_get_joint_events(const scree_world* world, scree_jo
                                               size_t capacity, size_t* count);
 SCREE_API scree_status scree_get_contact_points(const scree_world* world, scree_contact_point* points, size_t size,
                                                 size_t capacity, size_t* count);
+SCREE_API scree_status scree_get_contact_points_of(const scree_world* world, scree_body_id body,
+                                                   scree_contact_point* points, size_t size, size_t capacity,
+                                                   size_t* count);
 SCREE_API scree_status scree_get_contact_load(const scree_world* world, scree_body_id body, scree_load* load);
 
 // ---- Characters

@@ -1,6 +1,7 @@
-// Other ways to step: on trial, as far as an overlap limit allows, and in time with a clock.
+// Other ways to step: on trial, as far as an overlap limit allows, in time with a clock, and many worlds at once.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <span>
 #include <vector>
@@ -94,5 +95,20 @@ class SCREE_API FixedStepper {
   double owed_ = 0;            ///< s
   std::vector<Track> tracks_;  ///< by the index in a handle
 };
+
+struct StepOptions {
+  int substeps = World::default_substeps;
+  /// These two mean what they do in `WorldSettings`. They supply the threads among which the worlds are shared out.
+  int threads = 0;
+  Executor* executor = nullptr;
+};
+
+/// Takes one step in each world, in parallel, with the same bits as `World::step`. A null or repeated world, or a bad
+/// `dt`, is refused before any world steps.
+///
+/// A world whose step throws does not stop the others. Once they are done, the exception of the first such world in
+/// the list is thrown. If `failures` has a place for each world, it gets each one's exception or null instead.
+SCREE_API void step_worlds(std::span<World* const> worlds, float dt, const StepOptions& options = {},
+                           std::span<std::exception_ptr> failures = {});
 
 }  // namespace scree

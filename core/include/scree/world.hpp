@@ -129,6 +129,9 @@ class SCREE_API World {
   /// Changes a height field for every body that has it, none of which may be dynamic, and wakes what sleeps near the
   /// change. Snapshots and other worlds keep the heights that they had.
   void set_heights(ShapeId field, const HeightPatch& patch);
+  [[nodiscard]] bool contains_shape(ShapeId shape) const;
+  /// Every shape, by ascending index.
+  [[nodiscard]] std::vector<ShapeId> shapes() const;
 
   // ---- Bodies
 
@@ -149,6 +152,11 @@ class SCREE_API World {
   [[nodiscard]] Vec3 angular_velocity(BodyId body) const;
   [[nodiscard]] BodyState state(BodyId body) const;
   void read_states(std::span<const BodyId> bodies, std::span<BodyState> states) const;
+  /// m/s: of the point of the body that is at this place in the world. It leaves out the surface velocity.
+  [[nodiscard]] Vec3 point_velocity(BodyId body, const Position& point) const;
+  /// The smallest box around the body where it stands. That of a mesh which is turned may be larger, and that of a
+  /// plane is infinite.
+  [[nodiscard]] WorldBox bounds(BodyId body) const;
 
   void set_pose(BodyId body, const Position& position, const Quat& orientation);
   void set_velocity(BodyId body, const Vec3& velocity);
@@ -160,7 +168,18 @@ class SCREE_API World {
   /// steps that follow are those of a new world, to the bit. See docs/state.md.
   void reset_bodies(std::span<const BodyId> bodies);
 
-  // ---- Forces and impulses, in world axes. Unless zero they wake a dynamic body; they do nothing to the other kinds.
+  // ---- Targets, for kinematic bodies
+
+  /// The next step moves the body to this pose at a steady velocity, whatever its `dt`, so that it carries what rides
+  /// on it. The step after that stops it, unless it has a new target. Setting its state drops the target. A disabled
+  /// body is put there at once.
+  void set_target_pose(BodyId body, const Position& position, const Quat& orientation);
+  void set_target_poses(std::span<const BodyId> bodies, std::span<const TargetPose> poses);
+  /// Nothing once the body has stopped there.
+  [[nodiscard]] std::optional<TargetPose> target_pose(BodyId body) const;
+
+  // ---- Forces and impulses, in world axes. Unless zero they wake a dynamic body. They do nothing to the other kinds,
+  // or to a disabled body.
 
   void apply_force(BodyId body, const Vec3& force);
   void apply_force_at(BodyId body, const Vec3& force, const Position& point);
@@ -196,6 +215,8 @@ class SCREE_API World {
   [[nodiscard]] bool is_bullet(BodyId body) const;
   [[nodiscard]] bool is_hooked(BodyId body) const;
   [[nodiscard]] bool is_particle(BodyId body) const;
+  [[nodiscard]] bool is_enabled(BodyId body) const;
+  [[nodiscard]] bool can_sleep(BodyId body) const;
   /// Whether the body is a dynamic one with a mesh or a height field, for which the convex hull stands in.
   [[nodiscard]] bool collides_as_hull(BodyId body) const;
 
@@ -214,6 +235,9 @@ class SCREE_API World {
   void set_sensor(BodyId body, bool sensor);
   void set_bullet(BodyId body, bool bullet);
   void set_hooked(BodyId body, bool hooked);
+  /// Disabling a body wakes what rested on it. The next step reports the end of its contacts and sensor overlaps.
+  void set_enabled(BodyId body, bool enabled);
+  void set_can_sleep(BodyId body, bool can_sleep);
 
   // ---- Materials
 
@@ -221,6 +245,8 @@ class SCREE_API World {
   /// material, so those that are already in the world do not change.
   void define_material(const Material& material);
   [[nodiscard]] std::optional<Material> find_material(std::uint32_t id) const;
+  /// The whole table, by ascending id.
+  [[nodiscard]] std::vector<Material> materials() const;
 
   // ---- Pairs
 
@@ -230,13 +256,19 @@ class SCREE_API World {
   /// Sets the coefficients for contacts between two `Material::id`s, not both 0, or with nothing restores the usual
   /// mixing. Wakes every body.
   void set_pair_material(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
+  [[nodiscard]] std::optional<Material> pair_material(std::uint32_t a, std::uint32_t b) const;
 
   // ---- Sleep
 
-  /// False for static bodies, and true for kinematic ones.
+  /// False for static and disabled bodies, and true for other kinematic ones.
   [[nodiscard]] bool is_awake(BodyId body) const;
   /// Wakes a sleeping body along with its island.
   void wake(BodyId body);
+  /// Stops a dynamic body and puts it to sleep now, with all the dynamic bodies that touch it or are jointed to it,
+  /// however indirectly. They need not have taken a step, so bodies can start asleep. An island stays awake if one of
+  /// its bodies cannot sleep, or is jointed to a kinematic body that is moving.
+  void put_to_sleep(BodyId body);
+  void put_to_sleep(std::span<const BodyId> bodies);
 
   // ---- Inspection
 
@@ -245,6 +277,7 @@ class SCREE_API World {
   [[nodiscard]] StepProfile profile() const;
   /// Whether steps record `StepProfile::tasks`.
   void set_tracing(bool tracing);
+  [[nodiscard]] bool is_tracing() const;
   /// The bodies whose state stopped being finite in the last step, by ascending index. Each was left at its last finite
   /// pose as a static body that collides with nothing, so that the fault does not spread. The span lasts until the
   /// next step.

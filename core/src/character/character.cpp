@@ -10,6 +10,7 @@
 #include "character/move.hpp"
 #include "model/schema/checks.hpp"
 #include "parallel/float_mode.hpp"
+#include "step/kinematic_targets.hpp"
 
 namespace scree {
 namespace {
@@ -191,6 +192,7 @@ void move_characters(World& world, std::span<Character> characters, float dt) {
   team.run([&] {
     view.query_trees.update(&team);
     constexpr std::size_t grain = 8;
+    const TargetPursuit pursuit(world_state(world), dt);
     team.for_ranges("characters", characters.size(), grain,
                     [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                       std::array<std::byte, std::size_t{48} * 1024> room;

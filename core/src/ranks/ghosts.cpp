@@ -89,7 +89,9 @@ void overwrite(Bodies& bodies, Slot slot, Ghost ghost) {
 
 void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<const float> reaches) {
   const Bodies& bodies = state_.bodies;
-  std::erase_if(receiver.bodies, [&](BodyId body) { return !bodies.contains(body); });
+  std::erase_if(receiver.bodies, [&](BodyId body) {
+    return !bodies.contains(body) || !bodies.is_enabled(bodies.slots[body.index].index);
+  });
   std::vector<bool> is_chosen(bodies.slots.size());
   for (const BodyId body : receiver.bodies) is_chosen[body.index] = true;
 

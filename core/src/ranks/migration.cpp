@@ -22,7 +22,7 @@ void remove_leavers(RankState& state, std::span<const Slot> slots) {
   state.history.forget_held_by(slots);
   JointStore& joints = state.local.joints;
   for (const Slot slot : slots) {
-    while (joints.holds(slot)) joints.remove(joints.graph().first(slot));
+    while (joints.graph().first(slot) != none) joints.remove(joints.graph().first(slot));
     BodyEditor(state.local).remove(slot);
   }
 }

@@ -31,7 +31,7 @@ RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::v
     const GlobalIdMap::Entry& entry = state.ids.at_index(index);
     check_supported(entry, bodies.traits[index]);
     reaches[index] = -1;
-    if (entry.tenure != Tenure::Own) return;
+    if (entry.tenure != Tenure::Own || !bodies.is_enabled(index)) return;
     // Two bodies' margins add up to at least their pair's, since the larger body's own covers the fall in a step.
     const float radius = bodies.poses[index].bounding_radius;
     reaches[index] = radius + length(bodies.velocities[index].linear) * dt + tolerances.margin(radius, radius);

@@ -35,7 +35,7 @@ void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_b
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
 BodyIndex BodyEditor::lift(Slot slot) {
   BodyIndex index = resting_.wake(slot);
-  if (bodies_.is_shapeless(index)) return index;
+  if (bodies_.is_shapeless(index) || !bodies_.is_enabled(index)) return index;
   if (bodies_.traits[index].has(Traits::Fixed)) index = resting_.wake_neighbours(slot, [](BodyIndex) { return true; });
   if (bodies_.traits[index].has(Traits::Static)) resting_.remove_static(index);
   return index;
@@ -44,6 +44,8 @@ BodyIndex BodyEditor::lift(Slot slot) {
 void BodyEditor::place(BodyIndex index) {
   derive_traits(index);
   bodies_.changes.note(bodies_.poses[index].slot);
+  if (!bodies_.is_enabled(index)) return place_disabled(index);
+  if (bodies_.has_no_shape(index) && !bodies_.is_shapeless(index)) index = bodies_.join_shapeless(index);
   if (bodies_.is_shapeless(index)) return;
   const Traits traits = bodies_.traits[index];
   if (traits.has(Traits::Static)) {
@@ -56,12 +58,23 @@ void BodyEditor::place(BodyIndex index) {
   if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[index].slot, [](BodyIndex) { return true; });
 }
 
+void BodyEditor::place_disabled(BodyIndex index) {
+  if (bodies_.is_shapeless(index)) index = bodies_.leave_shapeless(index);
+  if (bodies_.is_awake(index)) index = bodies_.make_resting(index);
+  bodies_.contacts.edit(index) = {};
+  bodies_.demands.edit(index) = {};
+  targets_.stop(bodies_, bodies_.poses[index].slot);
+}
+
 template <class Change>
 void BodyEditor::edit(Slot slot, const Change& change) {
   const BodyIndex index = lift(slot);
+  const bool was_enabled = bodies_.is_enabled(index);
   change(index);
+  const bool is_enabled = bodies_.is_enabled(index);
   place(index);
-  joints_.disturb_all_of(slot);
+  if (was_enabled || is_enabled) joints_.disturb_all_of(slot);
+  if (was_enabled && !is_enabled) joints_.unload_all_of(slot);
 }
 
 void BodyEditor::derive_traits(BodyIndex index) {
@@ -75,7 +88,7 @@ void BodyEditor::derive_traits(BodyIndex index) {
   const bool dynamic = !traits.has(Traits::Fixed);
   const Vec3& moments = inertia.inverse_moments;
 
-  if (!dynamic) load.force = load.torque = {};
+  if (traits.has(Traits::Fixed | Traits::Disabled)) load.force = load.torque = {};
   traits.kind = part.kind;
   const ChildTable* const children = shapes_[pose.shape].children.get();
   bodies_.set_sensing(index, Traits::ChildSensors, children != nullptr && children->has_sensors);
@@ -106,7 +119,7 @@ void BodyEditor::derive_traits(BodyIndex index) {
                                                   : properties.bounding_radius +
                                                         length(properties.centroid - pose.centre) + length(pose.centre);
   if (traits.has(Traits::Particle)) velocity.angular = {};
-  if (dynamic && !bodies_.is_shapeless(index)) {
+  if (dynamic && !bodies_.has_no_shape(index)) {
     const float inner_radius = shapes_.records()[pose.shape].inner_radius;
     bodies_.least_inner_radius = std::min(bodies_.least_inner_radius, inner_radius);
     if (!traits.has(Traits::Ball))
@@ -139,6 +152,7 @@ void BodyEditor::write_mass(BodyIndex index, const Mass& mass) {
 }
 
 void BodyEditor::write_motion(BodyIndex index, Motion motion) {
+  if (motion != Motion::Kinematic) targets_.forget(bodies_, bodies_.poses[index].slot);
   bodies_.traits.edit(index).set(Traits::Static, motion == Motion::Static);
   bodies_.traits.edit(index).set(Traits::Kinematic, motion == Motion::Kinematic);
   if (motion == Motion::Static) bodies_.velocities.edit(index).linear = bodies_.velocities.edit(index).angular = {};
@@ -176,13 +190,23 @@ void BodyEditor::remove(Slot slot) {
   joints_.remove_all_of(slot);
   bodies_.changes.note(slot);
   forces_.forget(slot);
+  targets_.forget(bodies_, slot);
   const BodyIndex index = lift(slot);
   shapes_.remove_user(bodies_.poses[index].shape);
   bodies_.remove(index);
 }
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
+  targets_.forget(bodies_, slot);
   edit(slot, [&](BodyIndex index) { write_state(index, state); });
+}
+
+// The step wakes the sleepers that a moving body touches, but not those that are jointed to it.
+void BodyEditor::set_target(Slot slot, const TargetPose& pose) {
+  const BodyIndex index = bodies_.slots[slot].index;
+  if (!bodies_.is_enabled(index)) return set_state(slot, {pose.position, pose.orientation});
+  targets_.set(bodies_, slot, pose);
+  if (pose != TargetPose{bodies_.poses[index].origin, bodies_.poses[index].orientation}) joints_.disturb_all_of(slot);
 }
 
 void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
@@ -207,6 +231,7 @@ void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
   const BodyIndex index = bodies_.slots[slot].index;
   derive_traits(index);
   if (bodies_.surfaces[index].reshaped_at != step_number_) bodies_.surfaces.edit(index).reshaped_at = ~step_number_;
+  if (!bodies_.is_enabled(index)) return;
   bodies_.changes.note(slot);
   if (bodies_.traits[index].has(Traits::Static)) {
     resting_.remove_static(index);
@@ -236,7 +261,9 @@ void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {
 }
 
 void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {
-  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (force == Vec3{} && torque == Vec3{})) return;
+  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed | Traits::Disabled) ||
+      (force == Vec3{} && torque == Vec3{}))
+    return;
   const BodyIndex index = resting_.wake(slot);
   bodies_.loads.edit(index).force += force;
   bodies_.loads.edit(index).torque += torque;
@@ -244,7 +271,9 @@ void BodyEditor::add_load(Slot slot, const Vec3& force, const Vec3& torque) {
 }
 
 void BodyEditor::add_impulse(Slot slot, const Vec3& linear, const Vec3& angular) {
-  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed) || (linear == Vec3{} && angular == Vec3{})) return;
+  if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed | Traits::Disabled) ||
+      (linear == Vec3{} && angular == Vec3{}))
+    return;
   const BodyIndex index = resting_.wake(slot);
   Velocity& velocity = bodies_.velocities.edit(index);
   velocity.linear =

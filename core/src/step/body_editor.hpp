@@ -15,6 +15,7 @@ class BodyEditor {
         resting_(state.resting),
         joints_(state.joints),
         forces_(state.forces),
+        targets_(state.targets),
         step_number_(state.step_number) {}
 
   void reserve(std::size_t new_bodies, std::size_t placed_statics);
@@ -27,6 +28,8 @@ class BodyEditor {
   void remove(Slot slot);
 
   void set_state(Slot slot, const BodyState& state);
+  /// For a kinematic body. It needs room among the targets.
+  void set_target(Slot slot, const TargetPose& pose);
   void set_shape(Slot slot, ShapeId shape, const Mass& mass);
   /// Changes the shape too, since a mesh collides as its hull while it is dynamic.
   void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
@@ -46,6 +49,7 @@ class BodyEditor {
   void edit(Slot slot, const Change& change);
   BodyIndex lift(Slot slot);
   void place(BodyIndex index);
+  void place_disabled(BodyIndex index);
   void write_shape(BodyIndex index, ShapeId shape);
   void write_mass(BodyIndex index, const Mass& mass);
   void write_motion(BodyIndex index, Motion motion);
@@ -57,6 +61,7 @@ class BodyEditor {
   RestingBodies& resting_;
   JointStore& joints_;
   LastingForces& forces_;
+  KinematicTargets& targets_;
   std::uint32_t step_number_;
 };
 

@@ -135,7 +135,9 @@ void set_aside_broken_shapes(WorldState& s) {
         std::ranges::none_of(std::span(record.parts, record.part_count),
                              [&](const Part& part) { return is_broken(part, direction); }))
       continue;
-    list_where(s, [&](BodyIndex index) { return s.bodies.poses[index].shape == shape && !is_aside(s.bodies, index); });
+    list_where(s, [&](BodyIndex index) {
+      return s.bodies.poses[index].shape == shape && s.bodies.is_enabled(index) && !is_aside(s.bodies, index);
+    });
     set_aside_listed(s);
   }
 }

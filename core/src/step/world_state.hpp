@@ -9,6 +9,7 @@
 #include "model/forces/lasting_forces.hpp"
 #include "model/joints/joint_store.hpp"
 #include "scree/world.hpp"
+#include "step/kinematic_targets.hpp"
 #include "step/reports/reporter.hpp"
 
 namespace scree {
@@ -25,6 +26,7 @@ struct WorldState {
         contacts(pool, chosen.memory),
         joints(bodies, resting, chosen.memory),
         forces(chosen.memory),
+        targets(chosen.memory),
         reporter(chosen.memory),
         set_aside(chosen.memory) {}
 
@@ -37,6 +39,7 @@ struct WorldState {
   ContactStore contacts;
   JointStore joints;
   LastingForces forces;
+  KinematicTargets targets;
   std::shared_ptr<const ForceField> field;
   std::shared_ptr<const ContactHook> contact_hook;
   Reporter reporter;
@@ -48,7 +51,7 @@ struct WorldState {
   /// The members that state/snapshot/copy_state.cpp copies. It handles the settings itself.
   static constexpr auto state() {
     using W = WorldState;
-    return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::field,
+    return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::targets, &W::field,
                       &W::contact_hook, &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
   }
 };

@@ -20,6 +20,12 @@ scree_body_info info_of(const World& world, BodyId body) {
   return info;
 }
 
+template <class Cpp, class C>
+void give_if_any(const std::optional<Cpp>& value, bool* found, C& result) {
+  required("found", found) = value.has_value();
+  if (value) result = to_c(*value);
+}
+
 /// Calls a member of World that takes a body and some values.
 template <class Member, class... Values>
 scree_status edit(scree_world* world, scree_body_id body, Member member, const Values&... values) {
@@ -98,6 +104,31 @@ scree_status scree_set_angular_velocity(scree_world* world, scree_body_id body, 
   return edit(world, body, &World::set_angular_velocity, from_c(velocity));
 }
 
+scree_status scree_get_point_velocity(const scree_world* world, scree_body_id body, scree_position point,
+                                      scree_vec3* velocity) {
+  return with_world(world, [&](const World& w) {
+    required("velocity", velocity) = to_c(w.point_velocity(from_c(body), from_c(point)));
+  });
+}
+
+scree_status scree_get_bounds(const scree_world* world, scree_body_id body, scree_position* low, scree_position* high) {
+  return with_world(world, [&](const World& w) {
+    const WorldBox box = w.bounds(from_c(body));
+    required("low", low) = to_c(box.low);
+    required("high", high) = to_c(box.high);
+  });
+}
+
+scree_status scree_set_target_poses(scree_world* world, const scree_body_id* bodies, size_t count,
+                                    const scree_target_pose* poses) {
+  return edit_each(world, bodies, count, &World::set_target_poses, "poses", poses);
+}
+
+scree_status scree_get_target_pose(const scree_world* world, scree_body_id body, bool* found, scree_target_pose* pose) {
+  return with_world(world,
+                    [&](const World& w) { give_if_any(w.target_pose(from_c(body)), found, required("pose", pose)); });
+}
+
 // ---- Properties
 
 scree_status scree_get_body_info(const scree_world* world, scree_body_id body, scree_body_info* info, size_t size) {
@@ -157,7 +188,19 @@ scree_status scree_set_hooked(scree_world* world, scree_body_id body, bool hooke
   return edit(world, body, &World::set_hooked, hooked);
 }
 
+scree_status scree_set_enabled(scree_world* world, scree_body_id body, bool enabled) {
+  return edit(world, body, &World::set_enabled, enabled);
+}
+
+scree_status scree_set_can_sleep(scree_world* world, scree_body_id body, bool can_sleep) {
+  return edit(world, body, &World::set_can_sleep, can_sleep);
+}
+
 scree_status scree_wake(scree_world* world, scree_body_id body) { return edit(world, body, &World::wake); }
+
+scree_status scree_put_to_sleep(scree_world* world, const scree_body_id* bodies, size_t count) {
+  return with_world(world, [&](World& w) { w.put_to_sleep(from_c("bodies", bodies, count)); });
+}
 
 // ---- Materials
 
@@ -180,6 +223,14 @@ scree_status scree_get_material(const scree_world* world, uint32_t id, scree_mat
   });
 }
 
+scree_status scree_get_materials(const scree_world* world, scree_material_definition* definitions, size_t size,
+                                 size_t capacity, size_t* count) {
+  return with_world(world, [&](const World& w) {
+    const auto convert = [](const Material& material) { return record_to_c<scree_material_definition>(material); };
+    Results("definitions", definitions, size, capacity).list(w.materials(), convert, count);
+  });
+}
+
 // ---- Pairs
 
 scree_status scree_set_pair_enabled(scree_world* world, scree_body_id a, scree_body_id b, bool enabled) {
@@ -195,6 +246,12 @@ scree_status scree_set_pair_material(scree_world* world, uint32_t a, uint32_t b,
   return with_world(world, [&](World& w) {
     w.set_pair_material(a, b, material != nullptr ? std::optional(material_of(w, *material)) : std::nullopt);
   });
+}
+
+scree_status scree_get_pair_material(const scree_world* world, uint32_t a, uint32_t b, bool* found,
+                                     scree_material* material) {
+  return with_world(world,
+                    [&](const World& w) { give_if_any(w.pair_material(a, b), found, required("material", material)); });
 }
 
 // ---- Forces
@@ -236,4 +293,17 @@ scree_status scree_set_force(scree_world* world, scree_body_id body, const char*
 
 scree_status scree_remove_force(scree_world* world, scree_body_id body, const char* name) {
   return with_world(world, [&](World& w) { remove_force(w, from_c(body), &required("name", name)); });
+}
+
+scree_status scree_get_forces(const scree_world* world, scree_body_id body, scree_named_force* forces, size_t size,
+                              size_t capacity, size_t* count) {
+  return with_world(world, [&](const World& w) {
+    const auto describe = [&](const std::string& name) {
+      const LastingForce lasting = find_force(w, from_c(body), name).value_or(LastingForce{});
+      scree_named_force named{.tangential = lasting.tangential, .load = {to_c(lasting.force), to_c(lasting.torque)}};
+      name.copy(named.name, sizeof named.name - 1);
+      return named;
+    };
+    Results("forces", forces, size, capacity).list(force_names(w, from_c(body)), describe, count);
+  });
 }

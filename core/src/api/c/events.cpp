@@ -60,6 +60,16 @@ scree_status scree_set_reports(scree_world* world, const scree_reports* reports)
   });
 }
 
+scree_status scree_get_reports(const scree_world* world, scree_reports* reports, size_t size) {
+  return with_world(world, [&](const World& w) {
+    const Reports chosen = scree::reports(w);
+    Results("reports", reports, size)
+        .set(
+            0,
+            {.contacts = chosen.contacts, .bodies = chosen.bodies, .hit_speed = chosen.hit_speed.value_or(SCREE_AUTO)});
+  });
+}
+
 scree_status scree_get_pair_events(const scree_world* world, scree_pair_event_kind kind, scree_body_pair* pairs,
                                    size_t capacity, size_t* count) {
   return with_world(world, [&](const World& w) {
@@ -115,6 +125,13 @@ scree_status scree_get_contact_points(const scree_world* world, scree_contact_po
 
 scree_status scree_set_contact_hook(scree_world* world, scree_contact_hook hook) {
   return with_world(world, [&](World& w) { set_contact_hook(w, hook_of(hook)); });
+}
+
+scree_status scree_get_contact_points_of(const scree_world* world, scree_body_id body, scree_contact_point* points,
+                                         size_t size, size_t capacity, size_t* count) {
+  return with_world(world, [&](const World& w) {
+    Results("points", points, size, capacity).list(contact_points(w, from_c(body)), contact_point_of, count);
+  });
 }
 
 scree_status scree_get_contact_load(const scree_world* world, scree_body_id body, scree_load* load) {

@@ -103,6 +103,10 @@ scree_status scree_add_hull(scree_world* world, const scree_vec3* points, size_t
   return add_described(world, shape, [&] { return Hull{copy_of(from_c("points", points, count))}; });
 }
 
+scree_status scree_add_scaled_hull(scree_world* world, scree_shape_id hull, float scale, scree_shape_id* shape) {
+  return add_shape(world, ScaledHull{from_c(hull), scale}, shape);
+}
+
 scree_status scree_add_custom_convex(scree_world* world, scree_custom_convex convex, scree_shape_id* shape) {
   return add_described(world, shape, [&] { return convex_of(convex); });
 }
@@ -165,6 +169,14 @@ scree_status scree_set_heights(scree_world* world, scree_shape_id field, uint32_
 
 scree_status scree_remove_shape(scree_world* world, scree_shape_id shape) {
   return with_world(world, [&](World& w) { w.remove_shape(from_c(shape)); });
+}
+
+bool scree_has_shape(const scree_world* world, scree_shape_id shape) {
+  return world != nullptr && world->world->contains_shape(from_c(shape));
+}
+
+scree_status scree_get_shapes(const scree_world* world, scree_shape_id* shapes, size_t capacity, size_t* count) {
+  return with_world(world, [&](const World& w) { list_twins<ShapeId>("shapes", w.shapes(), shapes, capacity, count); });
 }
 
 scree_status scree_get_shape_properties(const scree_world* world, scree_shape_id shape,

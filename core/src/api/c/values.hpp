@@ -35,6 +35,7 @@ SCREE_TWINS(scree_collision_filter, CollisionFilter);
 SCREE_TWINS(scree_damping, Damping);
 SCREE_TWINS(scree_axis_locks, AxisLocks);
 SCREE_TWINS(scree_body_state, BodyState);
+SCREE_TWINS(scree_target_pose, TargetPose);
 SCREE_TWINS(scree_mass_properties, MassProperties);
 SCREE_TWINS(scree_joint_motor, JointMotor);
 SCREE_TWINS(scree_joint_frame, JointFrame);

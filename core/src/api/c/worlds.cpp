@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scree/stepping.hpp"
+
 using namespace scree;
 using namespace scree::c;
 
@@ -19,6 +21,8 @@ scree_world_settings default_world_settings() {
           .split_impulse_percent = SplitImpulse{}.percent,
           .split_impulse_slop = SCREE_AUTO};
 }
+
+constexpr scree_step_options default_step_options{.substeps = SCREE_DEFAULT_SUBSTEPS};
 
 Integrator integrator_of(scree_integrator integrator) {
   return choice<Integrator>("integrator", integrator, SCREE_VERLET);
@@ -56,6 +60,31 @@ scree_status scree_step(scree_world* world, float dt, int32_t substeps) {
   return with_world(world, [&](World& w) { w.step(dt, substeps); });
 }
 
+scree_status scree_step_options_init(scree_step_options* options, size_t size) {
+  return initialise("options", options, size, default_step_options);
+}
+
+scree_status scree_step_worlds(scree_world* const* worlds, size_t count, float dt, const scree_step_options* options,
+                               scree_status* statuses) {
+  std::vector<std::exception_ptr> failures;
+  scree_status first = guarded([&] {
+    const scree_step_options given = read_or_default(options, default_step_options);
+    std::vector<World*> all;
+    for (scree_world* handle : array_of("worlds", worlds, count))
+      all.push_back(handle != nullptr ? &*handle->world : nullptr);
+    HostExecutor executor(given.executor, given.threads);
+    failures.resize(count);
+    step_worlds(all, dt, {given.substeps, given.threads, executor.if_given()}, failures);
+  });
+  if (first != SCREE_OK) return first;
+  // Backwards, so that the last error is that of the first failure.
+  for (std::size_t i = count; i-- > 0;) {
+    if (failures[i]) first = guarded([&] { std::rethrow_exception(failures[i]); });
+    if (statuses != nullptr) statuses[i] = failures[i] ? first : SCREE_OK;
+  }
+  return first;
+}
+
 scree_status scree_set_gravity(scree_world* world, scree_vec3 gravity) {
   return with_world(world, [&](World& w) { w.set_gravity(from_c(gravity)); });
 }
@@ -76,6 +105,7 @@ scree_status scree_get_world_info(const scree_world* world, scree_world_info* in
   return with_world(world, [&](const World& w) {
     const WorldSettings settings = w.settings();
     const StepProfile profile = w.profile();
+    const SplitImpulse split = settings.split_impulse.value_or(SplitImpulse{});
     Results("info", info, size)
         .set(0, {.gravity = to_c(settings.gravity),
                  .integrator = static_cast<scree_integrator>(settings.integrator),
@@ -86,7 +116,13 @@ scree_status scree_get_world_info(const scree_world* world, scree_world_info* in
                  .awake_bodies = profile.awake_bodies,
                  .pairs = profile.pairs,
                  .contacts = profile.contacts,
-                 .step_seconds = profile.seconds});
+                 .step_seconds = profile.seconds,
+                 .length_scale = settings.length_scale,
+                 .restitution_threshold = settings.restitution_threshold.value_or(SCREE_AUTO),
+                 .sleep = settings.sleep,
+                 .split_impulse = settings.split_impulse.has_value(),
+                 .split_impulse_percent = split.percent,
+                 .split_impulse_slop = split.slop.value_or(SCREE_AUTO)});
   });
 }
 

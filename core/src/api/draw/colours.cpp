@@ -67,7 +67,7 @@ Colour level_colour(std::size_t level) {
 
 bool is_dynamic(const Bodies& bodies, Slot slot) {
   return slot != none && bodies.slots[slot].generation % 2 == 1 &&
-         !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed);
+         !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed | Traits::Disabled);
 }
 
 /// By slot, the lowest slot in the body's island.
@@ -128,7 +128,7 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
   if (by == ColourBy::SolverColour) numbers = count_solver_colours(all, state.contacts);
   std::ranges::transform(bodies, colours.begin(), [&](BodyId body) {
     const BodyIndex index = all.slots[body.index].index;
-    if (all.traits[index].has(Traits::Static)) return static_grey;
+    if (all.traits[index].has(Traits::Static | Traits::Disabled)) return static_grey;
     if (by == ColourBy::Speed) return heat(length(all.velocities[index].linear) / top_speed);
     if (by == ColourBy::Sleep) return all.is_active(index) ? awake_orange : asleep_blue;
     if (all.traits[index].has(Traits::Kinematic)) return kinematic_slate;

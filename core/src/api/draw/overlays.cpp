@@ -81,7 +81,7 @@ class Pen {
     for (BodyIndex index = 0; index < bodies_.first_shapeless(); ++index) {
       Pose pose = bodies_.poses[index];
       const ShapeRecord& shape = view_.shapes.records()[pose.shape];
-      if (!std::isfinite(shape.rounding)) continue;
+      if (!std::isfinite(shape.rounding) || !bodies_.is_enabled(index)) continue;
       // About its own origin, a distant body's box loses nothing to rounding.
       const Position origin = std::exchange(pose.origin, {});
       const auto [low, high] = resting_bounds(pose, shape, 0);
@@ -99,7 +99,7 @@ class Pen {
 
   void joints() {
     for (const Joint& joint : joints_.joints) {
-      if (!joint.exists()) continue;
+      if (!joint.exists() || joint.is_suspended(bodies_)) continue;
       const std::array anchors{anchor_of(joint, 0), anchor_of(joint, 1)};
       drawing_.lines.push_back({anchors[0], anchors[1], joint_cyan});
       for (std::size_t side = 0; side < 2; ++side) {

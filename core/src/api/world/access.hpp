@@ -25,6 +25,8 @@ const Census& census_of(const World& world);
 void reset_query_trees(World& world);
 /// Collides the bodies where they are now, and changes nothing. It skips pairs in which neither body is awake.
 Overlap find_deepest_overlap(World& world);
+/// Throws `Error` for what `World::step` would refuse.
+void check_step(float dt, int substeps);
 /// `World::step`, together with the other MPI ranks if there is a boundary.
 void take_step(World& world, float dt, int substeps, RankBoundary* boundary);
 

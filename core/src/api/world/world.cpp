@@ -108,6 +108,18 @@ ShapeProperties World::shape_properties(ShapeId shape) const {
   return check::shape(data_->shapes, shape).shape.properties;
 }
 
+bool World::contains_shape(ShapeId shape) const { return data_->shapes.contains(shape); }
+
+std::vector<ShapeId> World::shapes() const {
+  const ShapeTable& table = data_->shapes;
+  std::vector<ShapeId> all;
+  for (std::uint32_t index = 0; index < table.entries().size(); ++index) {
+    const ShapeId shape{index, table.entries()[index].generation};
+    if (table.contains(shape)) all.push_back(shape);
+  }
+  return all;
+}
+
 std::uint64_t World::state_hash() const {
   const FloatGuard guard;
   const Bodies& bodies = data_->bodies;
@@ -128,7 +140,12 @@ std::span<const BodyId> World::set_aside() const { return data_->set_aside; }
 
 StepProfile World::profile() const { return data_->profiler.profile(); }
 
-void World::set_tracing(bool tracing) { data_->team.set_tracing(tracing); }
+void World::set_tracing(bool tracing) {
+  data_->team.set_tracing(tracing);
+  data_->is_tracing = tracing;
+}
+
+bool World::is_tracing() const { return data_->is_tracing; }
 
 struct WorldAccess {
   static Simulation& of(const World& world) { return *world.data_; }
@@ -147,10 +164,15 @@ const Census& census_of(const World& world) { return WorldAccess::of(world).cens
 void reset_query_trees(World& world) { WorldAccess::of(world).query_trees.forget(); }
 Overlap find_deepest_overlap(World& world) { return find_deepest_overlap(WorldAccess::of(world)); }
 
-void take_step(World& world, float dt, int substeps, RankBoundary* boundary) {
-  const FloatGuard guard;
+void check_step(float dt, int substeps) {
   check::between("dt", check::positive("dt", dt), 1e-12F, 1e9);
   check::between("substeps", substeps, 1, 10'000);
+}
+
+void take_step(World& world, float dt, int substeps, RankBoundary* boundary) {
+  const FloatGuard guard;
+  check_step(dt, substeps);
+  const TargetPursuit pursuit(world_state(world), dt);
   take_step(WorldAccess::of(world), dt, substeps, boundary);
 }
 

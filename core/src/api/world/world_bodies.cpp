@@ -5,6 +5,7 @@
 #include "base/math/algebra.hpp"
 #include "model/schema/checks.hpp"
 #include "parallel/float_mode.hpp"
+#include "step/forced_sleep.hpp"
 
 namespace scree {
 
@@ -127,10 +128,12 @@ bool World::collides_as_hull(BodyId body) const {
 }
 
 bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Particle); }
+bool World::is_enabled(BodyId body) const { return data_->bodies.is_enabled(data_->index_of(body)); }
+bool World::can_sleep(BodyId body) const { return !data_->bodies.traits[data_->index_of(body)].has(Traits::Sleepless); }
 
 void World::set_shape(BodyId body, ShapeId shape) {
   const FloatGuard guard;
-  if (data_->bodies.is_shapeless(data_->index_of(body)))
+  if (data_->bodies.has_no_shape(data_->index_of(body)))
     check::fail("body", "a particle with no shape cannot be given one; replace it", ErrorCode::Unsuitable);
   const float volume = data_->shape_of(body).shape.properties.volume;
   const float density = volume > 0 ? data_->bodies.slots[body.index].mass / volume : default_density;
@@ -142,7 +145,7 @@ void World::set_shape(BodyId body, ShapeId shape) {
 
 void World::set_motion(BodyId body, Motion motion) {
   const FloatGuard guard;
-  const bool is_shapeless = data_->bodies.is_shapeless(data_->index_of(body));
+  const bool is_shapeless = data_->bodies.has_no_shape(data_->index_of(body));
   const ShapeId form = is_shapeless ? data_->shapes.point() : check::shape_for(data_->shapes, shape(body), motion);
   Mass mass = mass_of(data_->bodies, data_->index_of(body));
   if (data_->shapes.is_hull_of_mesh(form.index) && !(mass.inertia.moments.x > 0)) {
@@ -167,7 +170,7 @@ void World::set_properties(BodyId body, const BodyDefinition& properties) {
   const FloatGuard guard;
   BodyEditor editor = data_->editor_for(body);
   schema::declare_properties(schema::CheckField{}, properties);
-  if (properties.sensor && data_->bodies.is_shapeless(data_->index_of(body)))
+  if (properties.sensor && data_->bodies.has_no_shape(data_->index_of(body)))
     check::fail("sensor", "needs a shape", ErrorCode::Unsuitable);
   editor.reserve_for(properties, 0);
   editor.set_properties(body.index, properties);
@@ -193,6 +196,13 @@ void World::set_sensor(BodyId body, bool sensor) { set_property(*this, body, &Bo
 void World::set_bullet(BodyId body, bool bullet) { set_property(*this, body, &BodyDefinition::bullet, bullet); }
 void World::set_hooked(BodyId body, bool hooked) { set_property(*this, body, &BodyDefinition::hooked, hooked); }
 
+void World::set_enabled(BodyId body, bool enabled) {
+  if (enabled != is_enabled(body)) set_property(*this, body, &BodyDefinition::enabled, enabled);
+}
+void World::set_can_sleep(BodyId body, bool can_sleep) {
+  if (can_sleep != this->can_sleep(body)) set_property(*this, body, &BodyDefinition::can_sleep, can_sleep);
+}
+
 void World::set_user_data(BodyId body, std::uint64_t user_data) {
   data_->bodies.slots.edit(data_->slot_of(body)).user_data = user_data;
 }
@@ -202,5 +212,16 @@ bool World::is_awake(BodyId body) const {
 }
 
 void World::wake(BodyId body) { data_->resting.wake(data_->slot_of(body)); }
+
+void World::put_to_sleep(BodyId body) {
+  check::body(data_->bodies, body);
+  put_to_sleep(std::span(&body, 1));
+}
+
+void World::put_to_sleep(std::span<const BodyId> bodies) {
+  const FloatGuard guard;
+  check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(data_->bodies, bodies[i]); });
+  put_islands_to_sleep(*data_, data_->query_trees, bodies, data_->team);
+}
 
 }  // namespace scree

@@ -12,6 +12,12 @@ void World::define_material(const Material& material) {
 
 std::optional<Material> World::find_material(std::uint32_t id) const { return data_->bodies.overrides.find(id); }
 
+std::vector<Material> World::materials() const { return data_->bodies.overrides.materials(); }
+
+std::optional<Material> World::pair_material(std::uint32_t a, std::uint32_t b) const {
+  return data_->bodies.overrides.find_pair(a, b);
+}
+
 void World::set_pair_enabled(BodyId a, BodyId b, bool enabled) {
   if (is_pair_enabled(a, b) == enabled) return;
   Bodies& bodies = data_->bodies;

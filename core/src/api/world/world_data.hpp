@@ -17,6 +17,8 @@ namespace scree {
 struct World::Data : Simulation, InOwnMemory<Data> {
   using Simulation::Simulation;
 
+  bool is_tracing = false;
+
   [[nodiscard]] BodyIndex index_of(BodyId body) const { return check::body(bodies, body); }
   [[nodiscard]] Slot slot_of(BodyId body) const { return bodies.poses[index_of(body)].slot; }
 

@@ -37,6 +37,13 @@ std::span<const ContactPoint> contact_points(const World& world) {
   return world_state(world).reporter.contacts().points();
 }
 
+std::vector<ContactPoint> contact_points(const World& world, BodyId body) {
+  const FloatGuard guard;
+  const WorldState& state = world_state(world);
+  check::body(state.bodies, body);
+  return state.reporter.contacts().points_of(body);
+}
+
 ContactLoad contact_load(const World& world, BodyId body) {
   const FloatGuard guard;
   const WorldState& state = world_state(world);
@@ -53,7 +60,9 @@ void set_contact_hook(World& world, ContactHook hook) {
   const Bodies& bodies = state.bodies;
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
     const BodyIndex index = bodies.slots[slot].index;
-    if (index == none || bodies.is_shapeless(index) || !bodies.traits[index].has(Traits::Hooked)) continue;
+    if (index == none || bodies.is_shapeless(index) || !bodies.is_enabled(index) ||
+        !bodies.traits[index].has(Traits::Hooked))
+      continue;
     // It may be overlapping bodies of other islands, whose contacts the last hook dropped.
     state.resting.wake(slot);
     state.resting.wake_neighbours(slot, [](BodyIndex) { return true; });

@@ -47,6 +47,11 @@ std::vector<std::string> force_names(const World& world, BodyId body) {
   return names;
 }
 
+ForceField force_field(const World& world) {
+  const WorldState& state = world_state(world);
+  return state.field ? *state.field : ForceField{};
+}
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 void set_force_field(World& world, ForceField field) {
   WorldState& state = world_state(world);

@@ -38,6 +38,7 @@ void restore_order(Bodies& bodies, std::span<const Slot> slots, Buffer<BodyIndex
 void forget_past(WorldState& state, Slot slot) {
   Bodies& bodies = state.bodies;
   const BodyIndex index = bodies.slots[slot].index;
+  state.targets.stop(bodies, slot);
   BodyEditor(state).resume(slot, bodies.inertias[index].inverse_moments, {}, {});
   bodies.demands.edit(index) = {};
   // Marking the shape as new makes the narrow phase ignore the contacts that other bodies own too.
@@ -65,6 +66,7 @@ void World::reset_bodies(std::span<const BodyId> bodies) {
   indices.reserve(slots.size());
   if (slots.empty()) return;
 
+  slots.erase_if([&](Slot slot) { return !state.bodies.is_enabled(state.bodies.slots[slot].index); });
   for (const Slot slot : slots) state.resting.wake(slot);
   state.joints.reset(joints);
   restore_order(state.bodies, slots, indices);

@@ -1,15 +1,28 @@
 // World: reading, setting and pushing the state of bodies.
 #include "api/world/world_data.hpp"
+#include "collision/geometry/body_bounds.hpp"
 #include "parallel/float_mode.hpp"
 
 namespace scree {
 namespace {
 
+Vec3 arm_from_centre(const Pose& pose, const Position& point) {
+  return vector_cast<float>(check::finite("point", point) - pose.origin) - rotate(pose.orientation, pose.centre);
+}
+
 /// The moment of `push` at `point` about a body's centre of mass.
 Vec3 moment_about_centre(const Pose& pose, const Vec3& push, const Position& point) {
-  const Vec3 arm =
-      vector_cast<float>(check::finite("point", point) - pose.origin) - rotate(pose.orientation, pose.centre);
-  return check::finite("point", cross(arm, push));
+  return check::finite("point", cross(arm_from_centre(pose, point), push));
+}
+
+/// What an edit of part of a body's state starts from. Velocities that came from a target go with it.
+BodyState state_without_target(const World& world, BodyId body) {
+  return world.target_pose(body) ? BodyState{world.position(body), world.orientation(body)} : world.state(body);
+}
+
+void check_kinematic(const World& world, BodyId body) {
+  if (world.motion(body) != Motion::Kinematic)
+    check::fail("body", "must be kinematic to have a target pose", ErrorCode::Unsuitable);
 }
 
 /// Checks every push, and only then applies each.
@@ -37,16 +50,30 @@ void World::read_states(std::span<const BodyId> bodies, std::span<BodyState> sta
   for (std::size_t i = 0; i < bodies.size(); ++i) states[i] = state(bodies[i]);
 }
 
+Vec3 World::point_velocity(BodyId body, const Position& point) const {
+  const FloatGuard guard;
+  return velocity(body) +
+         cross(angular_velocity(body), arm_from_centre(data_->bodies.poses[data_->index_of(body)], point));
+}
+
+WorldBox World::bounds(BodyId body) const {
+  const FloatGuard guard;
+  return geometry::bounds_of(data_->shape_of(body).shape, {position(body), orientation(body)});
+}
+
 void World::set_pose(BodyId body, const Position& position, const Quat& orientation) {
-  set_state(body, {position, orientation, velocity(body), angular_velocity(body)});
+  const BodyState old = state_without_target(*this, body);
+  set_state(body, {position, orientation, old.velocity, old.angular_velocity});
 }
 
 void World::set_velocity(BodyId body, const Vec3& velocity) {
-  set_state(body, {position(body), orientation(body), velocity, angular_velocity(body)});
+  const BodyState old = state_without_target(*this, body);
+  set_state(body, {old.position, old.orientation, velocity, old.angular_velocity});
 }
 
 void World::set_angular_velocity(BodyId body, const Vec3& angular_velocity) {
-  set_state(body, {position(body), orientation(body), velocity(body), angular_velocity});
+  const BodyState old = state_without_target(*this, body);
+  set_state(body, {old.position, old.orientation, old.velocity, angular_velocity});
 }
 
 void World::set_state(BodyId body, const BodyState& state) {
@@ -64,6 +91,27 @@ void World::set_states(std::span<const BodyId> bodies, std::span<const BodyState
   BodyEditor editor = data_->editor();
   editor.reserve(0, statics);
   for (std::size_t i = 0; i < bodies.size(); ++i) editor.set_state(bodies[i].index, states[i]);
+}
+
+void World::set_target_pose(BodyId body, const Position& position, const Quat& orientation) {
+  const FloatGuard guard;
+  check_kinematic(*this, body);
+  const TargetPose pose = check::pose({position, orientation});
+  data_->targets.reserve(1);
+  data_->editor().set_target(body.index, pose);
+}
+
+void World::set_target_poses(std::span<const BodyId> bodies, std::span<const TargetPose> poses) {
+  const FloatGuard guard;
+  check_same_count("poses", poses.size(), bodies.size());
+  check_each("bodies", bodies.size(), [&](std::size_t i) { check_kinematic(*this, bodies[i]); });
+  check_each("poses", poses.size(), [&](std::size_t i) { check::pose(poses[i]); });
+  data_->targets.reserve(bodies.size());
+  for (std::size_t i = 0; i < bodies.size(); ++i) data_->editor().set_target(bodies[i].index, check::pose(poses[i]));
+}
+
+std::optional<TargetPose> World::target_pose(BodyId body) const {
+  return data_->targets.find(data_->bodies, data_->slot_of(body));
 }
 
 void World::apply_force(BodyId body, const Vec3& force) {

@@ -1,3 +1,4 @@
+list(APPEND sources src/collision/geometry/body_bounds.cpp)
 list(APPEND sources src/collision/geometry/manifold_points.cpp src/collision/geometry/convex.cpp src/collision/geometry/feature.cpp
   src/collision/geometry/gentle_curve.cpp
   src/collision/geometry/local_triangles.cpp src/collision/geometry/penetration.cpp src/collision/geometry/separation.cpp src/collision/geometry/simplex.cpp)

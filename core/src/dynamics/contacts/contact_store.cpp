@@ -225,6 +225,15 @@ void ContactStore::put_away(std::span<const BodyIndex> owners, Bodies& bodies, T
   shelve(sleeping_, owners.size(), owner_at, bodies, team);
 }
 
+void ContactStore::put_away(ContactRange& range, FunctionRef<bool(const Contact&)> keeps) {
+  range = copy_to(sleeping_, range, keeps);
+}
+
+void ContactStore::reserve_sleeping(std::size_t more_contacts) {
+  sleeping_.contacts.reserve(sleeping_.contacts.size() + more_contacts);
+  sleeping_.manifolds.reserve(sleeping_.manifolds.size() + 2 * more_contacts);
+}
+
 void ContactStore::collect_garbage(Bodies& bodies, Team& team) {
   if (sleeping_.contacts.size() <= 2 * live_when_collected_ + bodies.size()) return;
   const auto owner_at = [&](std::size_t i) {

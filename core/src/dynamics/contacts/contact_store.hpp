@@ -94,6 +94,9 @@ class ContactStore {
   /// Copies the contacts of bodies that are falling asleep to where later steps will not overwrite them. It forgets
   /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
   void put_away(std::span<const BodyIndex> owners, Bodies& bodies, Team& team);
+  /// The same between steps, for the contacts that pass a test. It cannot fail once there is room for the whole range.
+  void put_away(ContactRange& range, FunctionRef<bool(const Contact&)> keeps);
+  void reserve_sleeping(std::size_t more_contacts);
   /// Drops the contacts of bodies that have woken since, once they are worth a pass over the bodies.
   void collect_garbage(Bodies& bodies, Team& team);
 

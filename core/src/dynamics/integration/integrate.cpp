@@ -140,7 +140,9 @@ class BatchIntegrator {
                         .in_contact = in_contact,
                         .weight = weight_of(bodies_, indices_, joint_, in_.solver, in_contact, step_),
                         .rest_time = angular_[3]};
-    return select(dynamic_, next_rest_time(bodies_, indices_, step_, in), 0.0F);
+    const Mask may_sleep =
+        joint_.has(Traits::Sleepless) ? dynamic_ & !lanes_with(bodies_, indices_, Traits::Sleepless) : dynamic_;
+    return select(may_sleep, next_rest_time(bodies_, indices_, step_, in), 0.0F);
   }
 
   /// Returns the new orientations, and converts each shift from that of the centre of mass to that of the origin.

@@ -28,7 +28,15 @@ Tiling Bodies::tiles() const { return tiles_for(awake_count); }
 void Bodies::set_sensing(BodyIndex index, unsigned flags, bool on) {
   const bool sensed = traits[index].has(Traits::Senses);
   traits.edit(index).set(flags, on);
-  sensors.update(poses[index].slot, sensed, traits[index].has(Traits::Senses));
+  if (is_enabled(index)) sensors.update(poses[index].slot, sensed, traits[index].has(Traits::Senses));
+}
+
+void Bodies::set_enabled(BodyIndex index, bool enabled) {
+  if (is_enabled(index) == enabled) return;
+  traits.edit(index).set(Traits::Disabled, !enabled);
+  disabled_count = enabled ? disabled_count - 1 : disabled_count + 1;
+  ++transitions;
+  if (traits[index].has(Traits::Senses)) sensors.update(poses[index].slot, !enabled, enabled);
 }
 
 void Bodies::reserve(std::size_t more) {
@@ -63,6 +71,7 @@ void Bodies::remove(BodyIndex index) {
   if (is_awake(index)) index = make_resting(index);
   const Slot slot = poses[index].slot;
   set_sensing(index, Traits::Senses, false);
+  set_enabled(index, true);
   filters.forget(slot);
   overrides.set(slot, {});
   if (is_shapeless(index)) {
@@ -102,6 +111,18 @@ void Bodies::set_awake_count(BodyIndex count) {
   index_changes += moved;
   transitions += moved;
   awake_count = count;
+}
+
+BodyIndex Bodies::join_shapeless(BodyIndex index) {
+  swap_bodies(index, first_shapeless() - 1);
+  ++shapeless_count;
+  return first_shapeless();
+}
+
+BodyIndex Bodies::leave_shapeless(BodyIndex index) {
+  swap_bodies(index, first_shapeless());
+  --shapeless_count;
+  return first_shapeless() - 1;
 }
 
 void Bodies::swap_bodies(BodyIndex a, BodyIndex b) {

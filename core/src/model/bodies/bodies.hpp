@@ -50,6 +50,7 @@ struct Bodies {
   Slot first_free = none;
   BodyIndex awake_count = 0;
   BodyIndex shapeless_count = 0;
+  BodyIndex disabled_count = 0;
   /// How many times an awake body has changed index, come or gone since the last narrow phase. Only the step reads it,
   /// and tells the phases whether the bodies were `reordered`.
   std::size_t index_changes = 0;
@@ -83,10 +84,15 @@ struct Bodies {
   [[nodiscard]] bool is_awake(BodyIndex index) const { return index < awake_count; }
   [[nodiscard]] BodyIndex first_shapeless() const { return static_cast<BodyIndex>(size()) - shapeless_count; }
   [[nodiscard]] bool is_shapeless(BodyIndex index) const { return index >= first_shapeless() && index != none; }
+  /// Unlike `is_shapeless`, this holds for a disabled particle too, which is among the resting bodies.
+  [[nodiscard]] bool has_no_shape(BodyIndex index) const {
+    return traits[index].has(Traits::Particle) && poses[index].bounding_radius == 0;
+  }
+  [[nodiscard]] bool is_enabled(BodyIndex index) const { return !traits[index].has(Traits::Disabled); }
   /// Whether a step moves the body.
   [[nodiscard]] bool is_active(BodyIndex index) const { return is_awake(index) || is_shapeless(index); }
   [[nodiscard]] bool is_asleep(BodyIndex index) const {
-    return !is_active(index) && !traits[index].has(Traits::Static);
+    return !is_active(index) && !traits[index].has(Traits::Static | Traits::Disabled);
   }
   /// Whether the body is static, or kinematic and not moving.
   [[nodiscard]] bool is_parked(BodyIndex index) const {
@@ -123,6 +129,8 @@ struct Bodies {
 
   /// Sets or clears some of the traits that make up `Traits::Senses`.
   void set_sensing(BodyIndex index, unsigned flags, bool on);
+  /// This only marks the body, and does not move it.
+  void set_enabled(BodyIndex index, bool enabled);
 
   /// After this, that many calls of `add` cannot fail.
   void reserve(std::size_t more);
@@ -134,6 +142,9 @@ struct Bodies {
   BodyIndex make_resting(BodyIndex index);
   /// Moves the end of the awake range, over bodies that have been swapped into place.
   void set_awake_count(BodyIndex count);
+  /// Likewise between the resting and the shapeless bodies.
+  BodyIndex join_shapeless(BodyIndex index);
+  BodyIndex leave_shapeless(BodyIndex index);
 
   /// Both must be awake, both resting or both shapeless. Different pairs may be swapped at once.
   void swap_bodies(BodyIndex a, BodyIndex b);
@@ -142,8 +153,8 @@ struct Bodies {
     using B = Bodies;
     return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
                       &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::ever_seen,
-                      &B::first_free, &B::awake_count, &B::shapeless_count, &B::index_changes, &B::reshaped,
-                      &B::transitions, &B::least_inner_radius, &B::least_stoutness);
+                      &B::first_free, &B::awake_count, &B::shapeless_count, &B::disabled_count, &B::index_changes,
+                      &B::reshaped, &B::transitions, &B::least_inner_radius, &B::least_stoutness);
   }
   void after_copy() { ++edits; }
 };

@@ -53,6 +53,10 @@ BodyState state(const BodyState& value, Motion motion) {
   return {value.position, rotation("orientation", value.orientation), value.velocity, value.angular_velocity};
 }
 
+TargetPose pose(const TargetPose& value) {
+  return {finite("position", value.position), rotation("orientation", value.orientation)};
+}
+
 void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle) {
   const Part& part = shape.shape.parts[0];
   if (particle && (part.kind != PartKind::Sphere || shape.part_tree != nullptr || part.position != Vec3{}))

@@ -15,6 +15,7 @@ const Solid& shape(const ShapeTable& shapes, ShapeId id);
 ShapeId shape_for(ShapeTable& shapes, ShapeId id, Motion motion);
 Motion motion(Motion value);
 BodyState state(const BodyState& value, Motion motion);
+TargetPose pose(const TargetPose& value);
 
 /// What a body with this shape and mass must satisfy to move in this way.
 void can_move(const Solid& shape, const Mass& mass, Motion motion, bool particle);

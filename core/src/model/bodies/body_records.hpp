@@ -92,6 +92,8 @@ struct Traits {
     Hooked = 1U << 20U,
     ChildFilters = 1U << 21U,  ///< some child of its compound has a filter or is a sensor
     ChildSensors = 1U << 22U,
+    Disabled = 1U << 24U,  ///< it is neither awake nor asleep, and is in no tree
+    Sleepless = 1U << 25U,
     Fixed = Kinematic | Static,
     Senses = Sensor | ChildSensors,
   };
@@ -124,7 +126,8 @@ struct BodySlot {
   std::uint64_t user_data = 0;
   std::uint32_t generation = 0;  ///< odd while a body has the slot
   BodyIndex index = none;
-  Slot next = none;  ///< in the ring of a sleeping island, or in the list of free slots
+  /// In the ring of a sleeping island, or in the list of free slots. For a kinematic body, its place among the targets.
+  Slot next = none;
   float mass = 0;
 };
 

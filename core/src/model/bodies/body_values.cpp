@@ -69,7 +69,9 @@ BodyDefinition definition_of(const Bodies& bodies, BodyIndex index) {
           .sensor = traits.has(Traits::Sensor),
           .bullet = traits.has(Traits::Bullet),
           .particle = traits.has(Traits::Particle),
-          .hooked = traits.has(Traits::Hooked)};
+          .hooked = traits.has(Traits::Hooked),
+          .enabled = !traits.has(Traits::Disabled),
+          .can_sleep = !traits.has(Traits::Sleepless)};
 }
 
 void reserve_properties(Bodies& bodies, const BodyDefinition& body, std::size_t new_bodies) {
@@ -93,6 +95,8 @@ void write_properties(Bodies& bodies, BodyIndex index, const BodyDefinition& bod
   bodies.set_sensing(index, Traits::Sensor, body.sensor);
   bodies.traits.edit(index).set(Traits::Bullet, body.bullet);
   bodies.traits.edit(index).set(Traits::Hooked, body.hooked);
+  bodies.set_enabled(index, body.enabled);
+  bodies.traits.edit(index).set(Traits::Sleepless, !body.can_sleep);
 }
 
 }  // namespace scree

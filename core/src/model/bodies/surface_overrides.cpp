@@ -30,6 +30,11 @@ void SurfaceOverrides::set_pair(std::uint32_t a, std::uint32_t b, const std::opt
   material ? pairs_.set(unordered_key(a, b), *material) : pairs_.erase(unordered_key(a, b));
 }
 
+std::optional<Material> SurfaceOverrides::find_pair(std::uint32_t a, std::uint32_t b) const {
+  const Material* const found = pairs_.find(unordered_key(a, b));
+  return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
 Material SurfaceOverrides::mix(const Material& a, const Material& b) const {
   if (const Material* const found = pairs_.find(unordered_key(a.id, b.id))) return *found;
   const auto [friction, restitution, rolling_friction] = usual_mix<float>(

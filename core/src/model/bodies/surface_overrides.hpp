@@ -33,6 +33,7 @@ class SurfaceOverrides {
   [[nodiscard]] std::vector<Material> materials() const;
 
   void set_pair(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
+  [[nodiscard]] std::optional<Material> find_pair(std::uint32_t a, std::uint32_t b) const;
   /// Ascending. A key has the lower id in its high half.
   [[nodiscard]] std::vector<KeyedMaterials::Item> pairs() const { return pairs_.sorted(); }
   /// The coefficients of a contact between two materials.

@@ -119,6 +119,11 @@ struct Joint {
   [[nodiscard]] bool has_servo(std::size_t drive) const { return ((servos >> drive) & 1U) != 0; }
   [[nodiscard]] bool has_control() const { return servos != 0 || posed || coupled; }
   [[nodiscard]] bool exists() const { return generation % 2 == 1; }
+  /// A joint of a disabled body does nothing.
+  [[nodiscard]] bool is_suspended(const Bodies& all) const {
+    const auto is_disabled = [&](Slot slot) { return slot != none && !all.is_enabled(all.slots[slot].index); };
+    return all.disabled_count != 0 && (is_disabled(bodies[0]) || is_disabled(bodies[1]));
+  }
 };
 
 /// The pose of a body, or of the world for `none`.

@@ -15,7 +15,7 @@ namespace {
 Slot joint_end(const Bodies& bodies, const char* field, BodyId body) {
   if (body == BodyId{}) return none;
   if (!bodies.contains(body)) fail_handle(field, body, "body was removed");
-  if (bodies.is_shapeless(bodies.slots[body.index].index))
+  if (bodies.has_no_shape(bodies.slots[body.index].index))
     fail(field, "is a particle with no shape; give it a radius, and a mask of 0 if it should not collide",
          ErrorCode::Unsuitable);
   return body.index;

@@ -24,6 +24,7 @@ struct Ends {
       dynamic[side] = !bodies.traits[indices[side]].has(Traits::Fixed);
       if (dynamic[side]) owner = std::min(owner, indices[side]);
     }
+    if (joint.is_suspended(bodies)) owner = none;
   }
 
   [[nodiscard]] BodyIndex host(std::size_t side) const { return dynamic[side] ? indices[side] : owner; }

@@ -253,6 +253,22 @@ void JointStore::disturb_all_of(Slot body) {
   queued_.clear();
 }
 
+void JointStore::unload_all_of(Slot body) {
+  graph_.for_each(body, [&](BodyGraph::Edge index, Slot partner) {
+    loads[index] = {.break_force = loads[index].break_force, .break_torque = loads[index].break_torque};
+    for (Drive& drive : drives[index]) drive.motor_force = drive.spring_force = 0;
+    strains.edit(body) = 0;
+    if (partner != none && !holds(partner)) strains.edit(partner) = 0;
+  });
+}
+
+bool JointStore::has_working_joint(Slot body) const {
+  if (!joints[graph_.first(body)].is_suspended(bodies_)) return true;
+  bool found = false;
+  graph_.for_each(body, [&](BodyGraph::Edge index, Slot) { found = found || !joints[index].is_suspended(bodies_); });
+  return found;
+}
+
 void JointStore::remove_queued(JointEvent::Cause cause) {
   const auto id_of = [&](Slot body) { return body == none ? BodyId{} : bodies_.id_of(body); };
   std::sort(queued_.begin(), queued_.end());

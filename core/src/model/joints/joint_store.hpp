@@ -40,7 +40,10 @@ class JointStore {
   [[nodiscard]] bool contains(JointId id) const {
     return id.index < joints.size() && id.generation % 2 == 1 && joints[id.index].generation == id.generation;
   }
-  [[nodiscard]] bool holds(Slot body) const { return graph_.first(body) != none; }
+  /// Whether the body has a joint that is not suspended.
+  [[nodiscard]] bool holds(Slot body) const {
+    return graph_.first(body) != none && (bodies_.disabled_count == 0 || has_working_joint(body));
+  }
   [[nodiscard]] std::span<const JointEvent> events() const { return events_; }
 
   [[nodiscard]] JointId id_of(std::uint32_t index) const { return {index, joints[index].generation}; }
@@ -79,6 +82,8 @@ class JointStore {
   void remove_all_of(Slot body);
   /// Wakes the bodies that are jointed to one that has been changed.
   void disturb_all_of(Slot body);
+  /// Forgets the forces in the joints of a body that has just been disabled.
+  void unload_all_of(Slot body);
 
   void start_step();
   /// Queues an overloaded joint to break at the end of the step. Calls must come in a deterministic order.
@@ -109,6 +114,7 @@ class JointStore {
   void disturb(std::uint32_t index);
   void uncouple(std::uint32_t index);
   void align_turns(std::uint32_t root, std::span<const std::uint32_t> indices);
+  [[nodiscard]] bool has_working_joint(Slot body) const;
   void remove_queued(JointEvent::Cause cause);
 
   Bodies& bodies_;

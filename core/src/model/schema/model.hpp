@@ -52,6 +52,8 @@ constexpr void declare_properties(auto&& field, auto&... body) {
   field({14, "surface_velocity", "m/s"}, body.surface_velocity...);
   field({15, "sensor"}, body.sensor...);
   field({16, "bullet"}, body.bullet...);
+  field({105, "enabled"}, body.enabled...);
+  field({106, "can_sleep"}, body.can_sleep...);
   field({107, "hooked"}, body.hooked...);
 }
 

@@ -46,14 +46,15 @@ SavedBody describe_body(const WorldState& state, Slot slot) {
   const Pose& pose = bodies.poses[index];
   const Inertia& inertia = bodies.inertias[index];
   const Load& load = bodies.loads[index];
-  SavedBody saved{.shape = bodies.is_shapeless(index) ? no_index : state.shapes.id_of(pose.shape).index,
+  SavedBody saved{.shape = bodies.has_no_shape(index) ? no_index : state.shapes.id_of(pose.shape).index,
                   .definition = definition_of(bodies, index),
                   .mass = bodies.slots[slot].mass,
                   .centre_of_mass = pose.centre,
                   .principal_axes = inertia.axes,
                   .inverse_moments = inertia.inverse_moments,
                   .force = load.force,
-                  .torque = load.torque};
+                  .torque = load.torque,
+                  .target = state.targets.find(bodies, slot)};
   state.forces.for_each_name(slot, [&](std::string_view name) {
     saved.lasting_forces.push_back({std::string(name), *state.forces.find(slot, name)});
   });
@@ -79,6 +80,7 @@ Slot add_body(World& world, SavedBody saved) {
   Bodies& bodies = state.bodies;
   if (is_static_shapeless) bodies.traits.edit(bodies.slots[slot].index).set(Traits::Static, true);
   editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
+  if (saved.target) world.set_target_pose(bodies.id_of(slot), saved.target->position, saved.target->orientation);
   for (const SavedForce& lasting : saved.lasting_forces)
     set_force(world, bodies.id_of(slot), lasting.name, lasting.force);
   return slot;

@@ -19,7 +19,7 @@ NewJoint joint_of(const Bodies& bodies, const SavedJoint& saved) {
   if (saved.first_axis > (type == JointType::Generic ? 2 : 0)) check::fail("first_axis", "does not exist");
   if (saved.bodies[0] == saved.bodies[1]) check::fail("bodies", "must differ");
   for (std::size_t side = 0; side < 2; ++side) {
-    if (saved.bodies[side] != none && bodies.is_shapeless(index_at(bodies, saved.bodies[side], "bodies")))
+    if (saved.bodies[side] != none && bodies.has_no_shape(index_at(bodies, saved.bodies[side], "bodies")))
       check::fail("bodies", "must have shapes");
     check::rotation("frames", saved.frames[side]);
     check::finite("anchors", saved.anchors[side] / 4.0);  // between two points that are each in range

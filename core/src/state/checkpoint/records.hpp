@@ -67,6 +67,7 @@ struct SavedBody {
   Vec3 force;  ///< these two have been applied for the next step
   Vec3 torque;
   std::vector<SavedForce> lasting_forces;  ///< oldest first
+  std::optional<TargetPose> target;
 };
 
 struct SavedMaterialPair {
@@ -165,9 +166,14 @@ void declare(Of<checkpoint::SavedShape>, auto&& field, auto& s) {
 void declare(Of<checkpoint::SavedForce>, auto&& field, auto& f) {
   version_1_fields(field, f.name, f.force.force, f.force.torque, f.force.tangential);
 }
+void declare(Of<TargetPose>, auto&& field, auto& p) {
+  field({1}, p.position);
+  field({2}, p.orientation);
+}
 void declare(Of<checkpoint::SavedBody>, auto&& field, auto& b) {
   version_1_fields(field, b.shape, b.definition, b.mass, b.centre_of_mass, b.principal_axes, b.inverse_moments, b.force,
                    b.torque, b.lasting_forces);
+  field({100}, b.target);
 }
 void declare(Of<checkpoint::SavedMaterialPair>, auto&& field, auto& p) { version_1_fields(field, p.ids, p.material); }
 

@@ -55,13 +55,13 @@ void read_contact_log(Decoder& in, const Bodies& bodies, ContactLog& log) {
   });
 }
 
-std::vector<Slot> woken_since_last_step(const Bodies& bodies, const BodyLog& log) {
-  std::vector<Slot> woken;
+std::vector<Slot> slept_or_woken_since_last_step(const Bodies& bodies, const BodyLog& log) {
+  std::vector<Slot> changed;
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
     const BodyIndex index = bodies.slots[slot].index;
-    if (index != none && !bodies.is_asleep(index) && log.was_asleep(bodies.id_of(slot))) woken.push_back(slot);
+    if (index != none && bodies.is_asleep(index) != log.was_asleep(bodies.id_of(slot))) changed.push_back(slot);
   }
-  return woken;
+  return changed;
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ void write_reports(Encoder& out, const Reporter& reporter, const Bodies& bodies)
   out(reporter.chosen());
   write_visits(out, reporter.sensors());
   if (reporter.chosen().contacts) write_contact_log(out, reporter.contacts());
-  if (reporter.chosen().bodies) out(woken_since_last_step(bodies, reporter.bodies()));
+  if (reporter.chosen().bodies) out(slept_or_woken_since_last_step(bodies, reporter.bodies()));
 }
 
 void read_reports(Decoder& in, Reporter& reporter, const Bodies& bodies) {
@@ -85,7 +85,7 @@ void read_reports(Decoder& in, Reporter& reporter, const Bodies& bodies) {
   in.each("woken", [&](std::size_t) {
     const auto slot = in.read<Slot>();
     index_at(bodies, slot);
-    reporter.body_log().note_asleep(bodies.id_of(slot));
+    reporter.body_log().note_unreported(bodies.id_of(slot));
   });
 }
 

@@ -42,7 +42,7 @@ void read_sleep(Decoder& in, Bodies& bodies, RestingBodies& resting, const Joint
     for (const Slot slot : island) island_of[slot] = static_cast<std::uint32_t>(number);
   });
   const auto is_dynamic = [&](Slot slot) {
-    return slot != none && !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed);
+    return slot != none && !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed | Traits::Disabled);
   };
   for (const Joint& joint : joints.joints) {
     const auto [a, b] = joint.bodies;

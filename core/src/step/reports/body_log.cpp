@@ -1,6 +1,7 @@
 #include "step/reports/body_log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace scree {
 
@@ -53,9 +54,19 @@ void BodyLog::record_motion(const Bodies& bodies, Team& team) {
 
 void BodyLog::record_sleep(const Bodies& bodies, Team& team) {
   slept_.clear();
-  if (transitions_ == bodies.transitions) return;
-  collector_.filter("list sleepers", awake_, slept_, team,
-                    [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
+  if (std::exchange(any_forced_, false)) {
+    collector_.collect("list sleepers", bodies.slots.size(), slept_, team,
+                       [&](std::size_t begin, std::size_t end, const auto& emit) {
+                         for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
+                           const BodyIndex index = bodies.slots[slot].index;
+                           if (index != none && bodies.is_asleep(index) && !was_asleep(bodies.id_of(slot)))
+                             emit(bodies.id_of(slot));
+                         }
+                       });
+  } else if (transitions_ != bodies.transitions) {
+    collector_.filter("list sleepers", awake_, slept_, team,
+                      [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
+  }
   for (const BodyId body : slept_) sleepers_.edit(body.index) = body.generation;
 }
 

@@ -27,11 +27,17 @@ class BodyLog {
   [[nodiscard]] bool was_asleep(BodyId body) const {
     return body.index < sleepers_.size() && sleepers_[body.index] == body.generation;
   }
-  void note_asleep(BodyId body) { sleepers_.edit(body.index) = body.generation; }
+  /// Call this when bodies have been put to sleep between steps.
+  void note_forced_sleep() { any_forced_ = true; }
+  /// For a new log: the body has woken, or has been put to sleep, since the last step.
+  void note_unreported(BodyId body) {
+    any_forced_ = any_forced_ || was_asleep(body);
+    sleepers_.edit(body.index) = was_asleep(body) ? 0 : body.generation;
+  }
 
   static constexpr auto state() {
     using L = BodyLog;
-    return std::tuple(&L::sleepers_, &L::awake_, &L::transitions_, &L::moved_, &L::slept_, &L::woken_);
+    return std::tuple(&L::sleepers_, &L::awake_, &L::transitions_, &L::moved_, &L::slept_, &L::woken_, &L::any_forced_);
   }
 
  private:
@@ -44,6 +50,7 @@ class BodyLog {
   Buffer<BodyId> moved_;
   Buffer<BodyId> slept_;
   Buffer<BodyId> woken_;
+  bool any_forced_ = false;
   Collector collector_;
 };
 

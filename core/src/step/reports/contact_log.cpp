@@ -19,7 +19,8 @@ bool is_dormant(const Bodies& bodies, BodyId a, BodyId b) {
   const BodyIndex index_a = bodies.slots[a.index].index;
   const BodyIndex index_b = bodies.slots[b.index].index;
   const auto sleeps_on = [&](BodyIndex sleeper, BodyIndex other) {
-    return bodies.is_asleep(sleeper) && (bodies.is_asleep(other) || bodies.traits[other].has(Traits::Fixed));
+    return bodies.is_asleep(sleeper) && bodies.is_enabled(other) &&
+           (bodies.is_asleep(other) || bodies.traits[other].has(Traits::Fixed));
   };
   return sleeps_on(index_a, index_b) || sleeps_on(index_b, index_a);
 }
@@ -284,6 +285,14 @@ void ContactLog::after_copy() {
   overdue_ = nullptr;
   dormant_loads_.forget();
   awake_loads_.forget();
+}
+
+std::vector<ContactPoint> ContactLog::points_of(BodyId body) const {
+  const std::span<const ForceArms> arms = arms_;
+  std::vector<ContactPoint> found;
+  dormant_loads_.append_points(body, points().first(dormant_points_), arms.first(dormant_points_), found);
+  awake_loads_.append_points(body, points().subspan(dormant_points_), arms.subspan(dormant_points_), found);
+  return found;
 }
 
 ContactLoad ContactLog::load(BodyId body) const {

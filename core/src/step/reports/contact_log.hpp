@@ -54,6 +54,7 @@ class ContactLog {
 
   [[nodiscard]] ContactEvents events() const { return {pairs_.came, pairs_.gone, hits_}; }
   [[nodiscard]] std::span<const ContactPoint> points() const { return points_; }
+  [[nodiscard]] std::vector<ContactPoint> points_of(BodyId body) const;
   [[nodiscard]] ContactLoad load(BodyId body) const;
 
   /// The pairs that have begun and not ended, in two ascending lists.

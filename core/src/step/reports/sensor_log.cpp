@@ -93,6 +93,7 @@ void SensorLog::list_edited(const Bodies& bodies) {
       if (index != none && !bodies.is_active(index)) edited_.push_back(slot);
     }
   }
+  edited_.erase_if([&](Slot slot) { return !bodies.is_enabled(bodies.slots[slot].index); });
   std::ranges::sort(edited_);
   edited_.resize(static_cast<std::size_t>(std::unique(edited_.begin(), edited_.end()) - edited_.begin()));
 }
@@ -100,7 +101,7 @@ void SensorLog::list_edited(const Bodies& bodies) {
 void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
   const auto rests = [&](BodyId body) {
     return bodies.contains(body) && !bodies.is_awake(bodies.slots[body.index].index) &&
-           !std::ranges::binary_search(edited_, body.index);
+           bodies.is_enabled(bodies.slots[body.index].index) && !std::ranges::binary_search(edited_, body.index);
   };
   const auto dormant = [&](const Visit& visit) {
     const auto [sensor, visitor] = visit.bodies;
