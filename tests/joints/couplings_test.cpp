@@ -1,4 +1,7 @@
+#include <sstream>
+
 #include "joints/both_solvers.hpp"
+#include "scene/random.hpp"
 
 namespace scree {
 namespace {
@@ -99,6 +102,20 @@ TEST_P(CouplingTest, PlanetHasTheInertiaOfItsTrueSpin) {
   EXPECT_NEAR(world.angular_velocity(planet.body).z, 2, 4e-3);
 }
 
+TEST_P(CouplingTest, WheelsOnAKinematicCarrierShareItsTurnByTheirInertia) {
+  World world = weightless_world();
+  const BodyId carrier = add(world, Sphere{0.1F}, {.motion = Motion::Kinematic, .filter = {.mask = 0}});
+  const Wheel large(world, {-1, 0, 0}, 10, carrier);
+  const Wheel small(world, {1, 0, 0}, 2, carrier);
+  set_joint_coupling(world, small.axle, JointCoupling{large.axle, -2});
+  choose_solver(world, large.body);
+  world.set_angular_velocity(carrier, {0, 0, 1});
+  run(world, 60);
+  // No impulse acts along the train's own motion: I₁ (Ω + u) − 2 I₂ (Ω − 2u) = 0.
+  EXPECT_NEAR(joint_speed(world, large.axle), -(1 - 2 * 0.2) / (1 + 4 * 0.2), 1e-3);
+  EXPECT_NEAR(joint_speed(world, small.axle), -2 * joint_speed(world, large.axle), 1e-3);
+}
+
 TEST_P(CouplingTest, ServoStopsAWholeTrainAndTheTrainSleepsAndWakesAsOne) {
   World world = sleepy_world();
   std::vector<Wheel> train;
@@ -187,6 +204,54 @@ TEST(Coupling, HundredsOfWheelsTurnTogetherWithTheSameBitsOnAnyThreads) {
       return world.state_hash();
     };
     EXPECT_EQ(play(1), play(3));
+  }
+}
+
+/// Makes one random change to a heap of wheels and racks that carry and drive each other.
+void change_at_random(World& world, tools::Random& random) {
+  const auto any_of = [&](const auto& all) { return all[random.below(all.size())]; };
+  const std::vector<JointId> joints = all_joints(world);
+  const std::uint64_t choice = joints.size() < 4 ? 0 : random.below(12);
+  if (choice < 3) {
+    const BodyId carrier = joints.empty() || choice == 1 ? BodyId{} : joint_definition(world, any_of(joints)).second;
+    const Position place =
+        (carrier == BodyId{} ? Position{} : world.position(carrier)) + random.in_box({0.5, 0.5, 0.5});
+    const BodyId body = add_part(world, Box{{0.3F, 0.2F, 0.25F}}, place, 2);
+    world.set_damping(body, {5, 5});
+    const Vec3 axis = rotate(random.orientation(), x_axis);
+    add_joint(world,
+              {carrier, body, place, {}, choice == 2 ? JointKind{SliderJoint{axis, {-0.5F, 0.5F}}} : HingeJoint{axis}});
+    return;
+  }
+  const JointId joint = any_of(joints);
+  const BodyId body = joint_definition(world, joint).second;
+  if (const JointId leader = any_of(joints); choice < 7 && leader.index < joint.index)
+    set_joint_coupling(world, joint, JointCoupling{leader, random.uniform(0.5, 2)});
+  if (choice == 7) set_joint_servo(world, joint, {static_cast<float>(random.uniform(-0.3, 0.3)), 30});
+  if (choice == 8) random.below(2) == 0 ? remove_joint(world, joint) : world.remove_body(body);
+  if (choice == 9) world.set_motion(body, static_cast<Motion>(random.below(3)));
+  if (choice == 10) set_joint_coupling(world, joint, {});
+  if (choice == 11) world.reset_bodies({&body, 1});
+}
+
+TEST(Coupling, RandomMachinesGoOnAlikeFromACheckpoint) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    World world({.threads = 1, .max_refinement = 1});
+    const auto play = [](World& played, std::uint64_t stream) {
+      tools::Random random(stream);
+      for (int round = 0; round < 40; ++round) {
+        change_at_random(played, random);
+        run(played, round % 10 == 9 ? 40 : 1);
+        ASSERT_TRUE(played.set_aside().empty());
+      }
+    };
+    play(world, seed);
+    std::stringstream bytes;
+    write_checkpoint(bytes, world);
+    World loaded = read_checkpoint(bytes, {.threads = 1}).world;
+    play(world, seed + 100);
+    play(loaded, seed + 100);
+    EXPECT_EQ(loaded.state_hash(), world.state_hash()) << seed;
   }
 }
 

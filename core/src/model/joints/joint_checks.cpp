@@ -118,9 +118,10 @@ struct KindReader {
     // The limits say which turn the angle starts on, and that is the default target.
     if (Drive& twist = made.drives[drive]; drive == twist_drive && has_frames)
       twist.start = twist.position = first_twist(bodies, made.joint, twist);
-    set_motor(made, drive, prefix + "motor", settings.motor);
-    set_spring(made, drive, prefix + "spring", settings.spring);
-    set_servo(made, drive, prefix + "servo", settings.servo);
+    made.drives[drive].target = made.drives[drive].start;
+    if (settings.motor != JointMotor{}) set_motor(made, drive, prefix + "motor", settings.motor);
+    if (settings.spring != JointSpring{}) set_spring(made, drive, prefix + "spring", settings.spring);
+    if (settings.servo != JointServo{}) set_servo(made, drive, prefix + "servo", settings.servo);
     if (settings.motor.max_force > 0 && settings.servo.max_force > 0)
       fail(prefix + "servo", "an axis has either a motor or a servo");
   }
@@ -130,7 +131,7 @@ struct KindReader {
     if (positive("cone", ball.cone) > half_turn * 1.0001F) fail("cone", "must be at most π, got " + text_of(ball.cone));
     if (ball.cone < half_turn) made.drives[cone_drive].high = ball.cone;
     read(twist_drive, "", ball, ball.twist, "twist");
-    set_pose_drive(made, ball.pose_drive);
+    if (ball.pose_drive != JointPoseDrive{}) set_pose_drive(made, ball.pose_drive);
   }
 
   void operator()(const HingeJoint& hinge) const { read(twist_drive, "", hinge, hinge.limits); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 #include "dynamics/solver/batch_filler.hpp"
 #include "dynamics/solver/joints/articulation_solver.hpp"
@@ -82,7 +83,8 @@ class JointPlanner {
 
   void colour_joints() {
     const auto [first, end] = list_.links_in(tile_);
-    scratch_.colours.assign(size_ * joint_kind_count, 0);
+    scratch_.colours.resize(size_ * joint_kind_count);
+    std::array<bool, joint_kind_count> is_cleared{};
     scratch_.joint_bins.assign(end - first, none);
     for (std::uint32_t i = first; i < end; ++i) {
       const JointLink& link = list_.links[i];
@@ -91,6 +93,7 @@ class JointPlanner {
       prefetch(&context_.joints.loads[link.joint]);
       const std::size_t kind = static_cast<std::size_t>(link.kind) - batch_kind_count;
       ColourSet* const colours = &scratch_.colours[kind * size_];
+      if (!std::exchange(is_cleared[kind], true)) std::fill_n(colours, size_, 0);
       const std::size_t bin = (group_of(a) * joint_kind_count + kind) * colour_count +
                               take_colour(colours[a - first_], colours[b - first_]);
       scratch_.joint_bins[i - first] = static_cast<std::uint32_t>(bin);
