@@ -29,8 +29,8 @@ class Environment:
         world = self.world
         world.set_joint_target(self.joints, action)
         world.step(1 / 60, steps=2)
-        parts = world.joint_position(self.joints), world.joint_speed(self.joints), world.position(self.blocks).ravel()
-        return np.concatenate(parts)
+        angles, speeds = world.joint_position(self.joints), world.joint_speed(self.joints)
+        return np.append([angles, speeds], world.position(self.blocks))
 
 
 def episode(environment: Environment, seed: int, length: int) -> NDArray[np.float64]:

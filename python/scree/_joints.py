@@ -67,11 +67,11 @@ class JointCalls(Calls):
             raise TypeError("anchor: must be given, unless frames are")
         if frames is not None and not (isinstance(frames, (tuple, list)) and len(frames) == 2 and all(frames)):
             raise TypeError("frames: must be two scree.Frame, one on each body")
-        parts = {"coupling": coupling, **{f"frames[{side}]": frame for side, frame in enumerate(frames or ())}}
+        sides = {f"frames[{side}]": frame for side, frame in enumerate(frames or ())}
         options = dict(anchor=anchor, first=first, second=second, second_anchor=second_anchor, break_force=break_force,
                        break_torque=break_torque, collide_connected=collide_connected, user_data=user_data,
                        nearest_angle=nearest_angle)
-        batch = Batch({}, {**options, **_flatten({**vars(kind), **parts})})
+        batch = Batch({}, {**options, **_flatten({**vars(kind), **sides, "coupling": coupling})})
         added: Handles = batch.map(self._engine, kind._call)["joint"]
         return added
 

@@ -103,7 +103,7 @@ TEST(Servo, ArmsOfAnyBuildReachTheirPosesWithoutOvershoot) {
     std::array<float, 3> targets{};
     for (std::size_t i = 0; i < 3; ++i) {
       targets[i] = static_cast<float>(random.uniform(-1.5, 1.5));
-      set_joint_servo(world, arm.joints[i], {targets[i], std::array{20, 60, 20}[i] * strength});
+      set_joint_servo(world, arm.joints[i], {targets[i], std::array{20.0F, 60.0F, 20.0F}[i] * strength});
     }
     double overshoot = 0;
     std::array<float, 3> angles{};

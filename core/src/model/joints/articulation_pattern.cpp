@@ -61,10 +61,10 @@ void Articulations::Pattern::insert_couplings(std::uint32_t first) {
   std::sort(order.begin(), order.end());
   std::size_t unmoved = joints().size();
   found_.joints.extend(order.size());
-  const std::span<ArticulationJoint> all = joints();
+  const std::span<ArticulationJoint> merged = joints();
   for (std::size_t left = order.size(); left > 0; --left) {
-    for (; unmoved > (order[left - 1] >> 32U) + 1; --unmoved) all[unmoved + left - 1] = all[unmoved - 1];
-    all[unmoved + left - 1] = {.link = static_cast<std::uint32_t>(order[left - 1])};
+    for (; unmoved > (order[left - 1] >> 32U) + 1; --unmoved) merged[unmoved + left - 1] = merged[unmoved - 1];
+    merged[unmoved + left - 1] = {.link = static_cast<std::uint32_t>(order[left - 1])};
   }
   note_places();
 }
