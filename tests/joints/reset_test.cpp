@@ -74,15 +74,14 @@ Episode play(World& world, const Cell& cell, int steps, float sweep = 7, const s
     episode.states.push_back(cell.states());
     episode.angles.push_back(joint_position(world, cell.joints[0]));
     episode.reactions.push_back(joint_reaction(world, cell.joints[3]));
-    if (!meanwhile) {
-      episode.loads.push_back(contact_load(world, cell.bodies[5]).force);
-      episode.events.insert(episode.events.end(),
-                            {contact_events(world).began.size(), contact_events(world).ended.size(),
-                             sensor_events(world).entered.size(), sensor_events(world).left.size()});
-    }
+    if (!meanwhile) episode.loads.push_back(contact_load(world, cell.bodies[5]).force);
     cell.act(step, sweep);
     if (meanwhile) meanwhile();
     world.step(frame);
+    if (meanwhile) continue;
+    episode.events.insert(episode.events.end(),
+                          {contact_events(world).began.size(), contact_events(world).ended.size(),
+                           sensor_events(world).entered.size(), sensor_events(world).left.size()});
   }
   return episode;
 }
@@ -117,7 +116,7 @@ TEST_P(ResetTest, WholeWorldRepeatsAFreshEpisodeAfterAnyOther) {
     const int compared = length == 260 ? 200 : 60;
     const Episode again = play(world, cell, compared);
     EXPECT_TRUE(std::ranges::equal(again.states, std::span(fresh.states).first(compared))) << length;
-    EXPECT_TRUE(compared < 200 || (again.angles == fresh.angles && again.reactions == fresh.reactions));
+    EXPECT_TRUE(compared < 200 || again == fresh);
   }
 }
 
@@ -166,6 +165,25 @@ TEST(Reset, OneCellAmongOthersRepeatsItselfAndLeavesThemAlone) {
   cells[1].reset();
   EXPECT_TRUE(play(world, cells[1], 96, 7, others) == fresh);
   EXPECT_TRUE(cells[0].states() == twins[0].states());
+}
+
+TEST(Reset, LeavesTheReportsOfOtherBodies) {
+  World world = sleepy_world();
+  set_reports(world, {.contacts = true});
+  add_floor(world);
+  const std::array cubes{add_stack(world, 1)[0], add_stack(world, 1, {3, 0, 0})[0], add_stack(world, 1, {6, 0, 0})[0]};
+  run(world, 90);
+  world.wake(cubes[2]);
+  run(world, 1);
+  world.reset_bodies(std::span(cubes).first(1));
+  for (const int step : {0, 1}) {
+    for (const std::size_t i : {1U, 2U}) EXPECT_NEAR(contact_load(world, cubes[i]).force.y, 1000 * g, 50);
+    EXPECT_EQ(contact_load(world, cubes[0]).force.y > 0, step == 1);
+    EXPECT_EQ(contact_events(world).began.size(), static_cast<std::size_t>(step));
+    EXPECT_TRUE(contact_events(world).ended.empty());
+    world.step(frame);
+  }
+  EXPECT_FALSE(world.is_awake(cubes[1]));
 }
 
 TEST(Reset, GearsCountTheTurnsThatTheirRackCallsFor) {

@@ -69,6 +69,7 @@ void World::reset_bodies(std::span<const BodyId> bodies) {
   slots.erase_if([&](Slot slot) { return !state.bodies.is_enabled(state.bodies.slots[slot].index); });
   for (const Slot slot : slots) state.resting.wake(slot);
   state.joints.reset(joints);
+  state.reporter.forget(slots);
   restore_order(state.bodies, slots, indices);
   if (is_whole_world(state, slots)) {
     state.step_number = (state.step_number + step_cycle - 1) / step_cycle * step_cycle;

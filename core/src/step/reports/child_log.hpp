@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <tuple>
 
@@ -30,6 +31,7 @@ class ChildLog {
 
   [[nodiscard]] EventChildren events() const { return {began_, ended_}; }
   [[nodiscard]] ChildPair origin_of(const BodyPairEvent& pair) const;
+  void forget(std::span<const std::uint32_t> slots);
   /// Fills a new log. Pairs must ascend.
   void add(const Origin& origin) {
     if (origin.children != ChildPair{}) origins_.push_back(origin);

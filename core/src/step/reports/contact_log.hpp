@@ -57,6 +57,8 @@ class ContactLog {
   [[nodiscard]] std::vector<ContactPoint> points_of(BodyId body) const;
   [[nodiscard]] ContactLoad load(BodyId body) const;
 
+  void forget(std::span<const Slot> slots);
+
   /// The pairs that have begun and not ended, in two ascending lists.
   [[nodiscard]] std::array<std::span<const BodyPairEvent>, 2> touching() const {
     return {pairs_.present, dormant_pairs_};

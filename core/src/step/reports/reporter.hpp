@@ -38,6 +38,9 @@ class Reporter {
   /// the next `record_contacts` has returned.
   void finish_step(const Bodies& bodies, const Buffer<Impact>& impacts, const StepParameters& step, Team& team);
 
+  /// Drops the pairs and contact points of some bodies, with no events. The slots must ascend.
+  void forget(std::span<const Slot> slots);
+
   /// These two throw `Error` if their report is off.
   [[nodiscard]] const ContactLog& contacts() const;
   [[nodiscard]] const BodyLog& bodies() const;

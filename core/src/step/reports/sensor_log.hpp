@@ -38,6 +38,8 @@ class SensorLog {
   [[nodiscard]] SensorEvents events() const { return {entered_.bodies, left_.bodies}; }
   [[nodiscard]] EventChildren children() const { return {entered_.children, left_.children}; }
 
+  void forget(std::span<const Slot> slots);
+
   /// Those that have begun and not ended, in two ascending lists.
   [[nodiscard]] std::array<std::span<const Visit>, 2> visits() const { return {visits_.present, dormant_}; }
   void add_visit(const Visit& visit) { visits_.present.push_back(visit); }
