@@ -19,7 +19,6 @@ struct Subject {
   std::string name;
   std::size_t own_bodies = 0;
   std::function<Workload(std::size_t bodies)> make;
-  std::string warning;
 };
 
 Subject subject_named(const std::string& name, const Study& study) {
@@ -36,9 +35,7 @@ Subject subject_named(const std::string& name, const Study& study) {
   const std::size_t bodies = dynamic_bodies(workload.scene);
   if (bodies == 0) throw Error(name + ": bodies: none is dynamic, so there is nothing to measure");
   if (workload.scene.steps == 0 && !study.steps) throw Error(name + ": steps: is 0, so give --steps");
-  const std::string warning = hull_warning(workload.scene);
-  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); },
-          warning};
+  return {name, bodies, [original = std::move(workload)](std::size_t wanted) { return copies_of(original, wanted); }};
 }
 
 void check_memory(std::size_t bodies, const Machine& machine) {
@@ -153,7 +150,6 @@ Results run_study(const Study& study, const Machine& machine, const StudyListene
   warn(machine.oversubscription_warning(*std::max_element(study.threads.begin(), study.threads.end())));
   Plan plan(study);
   for (const Subject& subject : subjects) {
-    warn(subject.warning);
     for (const std::string& warning : plan.add(subject)) warn(warning);
   }
 

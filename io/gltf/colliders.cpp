@@ -61,7 +61,7 @@ Part Colliders::part_of(const Node& node, const JsonValue& collider, const Node&
   const auto shape = geometry.find("shape");
   const Made made = shape ? implicit_shape(node, shapes_.at(*shape), holder, is_dynamic)
                           : mesh_shape(node, geometry, holder, is_dynamic);
-  if (made.is_surface) return {{.shape = made.shape}, true};
+  if (made.is_surface && !is_dynamic) return {{.shape = made.shape}, true};
   Pose pose = relative(holder.pose, node.pose);
   if (made.is_upside_down) pose.orientation = pose.orientation * Rotation{1, 0, 0, 0};
   return {placed(made.shape, pose, node.world.size())};
@@ -87,14 +87,8 @@ Colliders::Made Colliders::implicit_shape(const Node& node, const JsonValue& sha
 Colliders::Made Colliders::mesh_shape(const Node& node, const JsonValue& geometry, const Node& holder,
                                       bool is_dynamic) {
   const auto flag = geometry.find("convexHull");
-  const bool is_convex = flag && flag->boolean();
-  if (is_dynamic && !is_convex) {
-    builder_.warn(node,
-                  "a dynamic body collides as the convex hull of its mesh; to keep hollows, give it a child with a "
-                  "convex collider for each part");
-  }
-  const bool is_hull = is_convex || is_dynamic;
-  const Transform transform = relative(is_hull ? node.pose : holder.pose, node.world);
+  const bool is_hull = flag && flag->boolean();
+  const Transform transform = relative(is_hull || is_dynamic ? node.pose : holder.pose, node.world);
   const auto mesh = geometry.find("mesh");
   const std::vector<MeshInstance> instances = mesh ? std::vector<MeshInstance>{{meshes_.at(*mesh), transform.rounded()}}
                                                    : meshes_under(node, geometry.at("node"), transform);

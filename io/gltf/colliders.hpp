@@ -15,7 +15,7 @@ namespace scree::tools::gltf {
 /// A shape within a body.
 struct Part {
   Compound::Child child;
-  bool is_surface = false;  ///< a mesh or a plane, which no compound can hold; its frame is the body's
+  bool is_surface = false;  ///< a fixed mesh or plane, which gets a body of its own, in the same frame
 };
 
 class Colliders {

@@ -32,7 +32,6 @@ OpenScene open_scene(Scene scene, const Execution& execution, const std::vector<
                    .hit_speed = scene.hit_speed,
                    .steps_left = scene.steps};
   opened.warnings = std::move(scene.warnings);
-  if (std::string warning = hull_warning(scene); !warning.empty()) opened.warnings.push_back(std::move(warning));
   opened.names = std::move(scene.names);
   opened.other_files = std::move(scene.places.shape_files);
   return opened;

@@ -46,6 +46,18 @@ Position farthest_point(const SceneShape& shape, const Position& direction) {
     };
     return stretched(normalized(stretched(direction)));
   }
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
+    Position farthest;
+    double most = -std::numeric_limits<double>::infinity();
+    for (const auto& triangle : mesh->triangles) {
+      for (std::size_t i = 0; i < 3 && triangle[0] != triangle[1]; ++i) {
+        const Position corner = vector_cast<double>(mesh->vertices.at(triangle[i]));
+        if (dot(corner, direction) > most) farthest = corner;
+        most = std::max(most, dot(corner, direction));
+      }
+    }
+    return farthest;
+  }
   const std::vector<Vec3>& points = std::get<Hull>(shape).points;
   return vector_cast<double>(*std::max_element(points.begin(), points.end(), [&](const Vec3& a, const Vec3& b) {
     return dot(vector_cast<double>(a), direction) < dot(vector_cast<double>(b), direction);
@@ -100,7 +112,8 @@ class Simplex {
 }  // namespace
 
 ConvexPart whole_body(std::span<const SceneShape> shapes, const BodyDefinition& body) {
-  return {&shapes[body.shape.index], body.position, exact_rotation(body.orientation)};
+  return {&shapes[body.shape.index], body.position, exact_rotation(body.orientation), 1,
+          body.motion == Motion::Dynamic};
 }
 
 void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
@@ -112,7 +125,7 @@ void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
   for (const Compound::Child& child : compound->children) {
     const Position position = whole.position + rotate(whole.orientation, vector_cast<double>(child.position));
     const Quaternion<double> orientation = whole.orientation * exact_rotation(child.orientation);
-    for_each_leaf(shapes, {&shapes[child.shape.index], position, orientation}, visit);
+    for_each_leaf(shapes, {&shapes[child.shape.index], position, orientation, 1, whole.is_solid}, visit);
   }
 }
 
@@ -121,10 +134,13 @@ void PartLister::for_each_part(const BodyDefinition& body, const std::function<v
   if (!is_surface(shape)) return for_each_leaf(shapes_, whole_body(shapes_, body), visit);
   const Quaternion<double> orientation = exact_rotation(body.orientation);
   if (body.motion == Motion::Dynamic) {
-    const auto [hull, is_new] = hulls_.try_emplace(body.shape.index);
-    if (is_new) hull->second = hull_of(shape);
-    if (!std::get<Hull>(hull->second).points.empty()) visit({&hull->second, body.position, orientation});
-    return;
+    ConvexPart whole = whole_body(shapes_, body);
+    if (std::holds_alternative<HeightField>(shape)) {
+      const auto [mesh, is_new] = meshes_.try_emplace(body.shape.index);
+      if (is_new) mesh->second = mesh_of(shape);
+      whole.shape = &mesh->second;
+    }
+    return visit(whole);
   }
   SceneShape corners = Hull{};
   for_each_triangle(shape, [&](const Triangle& triangle) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+
+#include "scene/surfaces.hpp"
 
 namespace scree::tools {
 namespace {
@@ -78,7 +81,55 @@ void Lattice::block(const ConvexPart& part) {
     first[axis] = static_cast<std::size_t>(std::max(from, 0.0));
     last[axis] = static_cast<std::size_t>(std::min(to, count - 1));
   }
-  block_within(part, first, last);
+  // A dynamic mesh that is too small to hold a cell in a hollow is taken whole, since there may be very many.
+  const bool is_small = high[0] - low[0] < 2 && high[1] - low[1] < 2 && high[2] - low[2] < 2;
+  std::holds_alternative<Mesh>(*part.shape) && !(part.is_solid && is_small) ? block_by_mesh(part)
+                                                                            : block_within(part, first, last);
+}
+
+/// A solid also takes the cells that lie between its crossings of their column, unless some column shows it to be open.
+void Lattice::block_by_mesh(const ConvexPart& mesh) {
+  std::map<std::array<std::size_t, 2>, std::vector<double>> crossings;
+  SceneShape corners = Hull{};
+  for_each_triangle(*mesh.shape, [&](const Triangle& triangle) {
+    std::get<Hull>(corners).points.assign(triangle.begin(), triangle.end());
+    block({&corners, mesh.position, mesh.orientation});
+    if (!mesh.is_solid) return;
+    // In cells, with the columns at whole numbers. They are a little off centre, where no edge is likely to be.
+    const auto in_cells = [&](const Vec3& corner) {
+      return quotient(mesh.position + rotate(mesh.orientation, vector_cast<double>(corner)) - origin_, cell_size_) -
+             Position{0.5137, 0.5, 0.4719};
+    };
+    const Position a = in_cells(triangle[0]);
+    const Position b = in_cells(triangle[1]);
+    const Position c = in_cells(triangle[2]);
+    const Index first = index_above(lowest(lowest(a, b), c));
+    const Index end = index_above(highest(highest(a, b), c));
+    for (std::size_t x = first[0]; x < end[0]; ++x) {
+      for (std::size_t z = first[2]; z < end[2]; ++z) {
+        const Position foot{static_cast<double>(x), 0, static_cast<double>(z)};
+        const Position weights{cross(b - foot, c - foot).y, cross(c - foot, a - foot).y, cross(a - foot, b - foot).y};
+        if (weights.x * weights.y > 0 && weights.y * weights.z > 0)
+          crossings[{x, z}].push_back(dot(weights, {a.y, b.y, c.y}) / (weights.x + weights.y + weights.z));
+      }
+    }
+  });
+  if (std::ranges::any_of(crossings, [](const auto& column) { return column.second.size() % 2 == 1; })) return;
+  for (auto& [column, heights] : crossings) {
+    std::ranges::sort(heights);
+    for (std::size_t i = 0; i < heights.size(); i += 2) {
+      for (std::size_t y = index_above({0, heights[i], 0})[1]; y < index_above({0, heights[i + 1], 0})[1]; ++y)
+        take(cell_at({column[0], y, column[1]}));
+    }
+  }
+}
+
+Lattice::Index Lattice::index_above(const Position& cells) const {
+  Index index{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    index[axis] =
+        static_cast<std::size_t>(std::clamp(std::ceil(by_axis(cells)[axis]), 0.0, static_cast<double>(counts_[axis])));
+  return index;
 }
 
 /// Halves the block of cells until the part misses it, so that the inside of a drum costs next to nothing.

@@ -36,6 +36,9 @@ class Lattice {
   using Index = std::array<std::size_t, 3>;
 
   [[nodiscard]] Position corner(const Index& index) const;
+  /// Rounds up, to no more than the counts.
+  [[nodiscard]] Index index_above(const Position& cells) const;
+  void block_by_mesh(const ConvexPart& mesh);
   void block_within(const ConvexPart& part, const Index& first, const Index& last);
   [[nodiscard]] std::size_t cell_at(const Index& index) const;
 

@@ -53,13 +53,37 @@ ShapeId add_triangle(World& world) {
   return world.add_shape(Mesh{.vertices = {{}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}});
 }
 
-/// `surface`, if given, takes the place of every mesh and height field.
-std::vector<ShapeId> add_shapes(World& world, const Scene& scene, std::optional<ShapeId> surface = {}) {
+/// Marks the shapes that need a mass: those of dynamic bodies, and compounds' children.
+std::vector<bool> shapes_with_mass(const Scene& scene, std::span<const BodyDefinition> further_bodies = {}) {
+  std::vector<bool> marks(scene.shapes.size());
+  const auto mark = [&](ShapeId shape, bool has_mass) {
+    if (has_mass && shape.index < marks.size()) marks[shape.index] = true;
+  };
+  for (const std::span<const BodyDefinition> bodies : {std::span(scene.bodies), further_bodies}) {
+    for (const BodyDefinition& body : bodies) mark(body.shape, body.motion == Motion::Dynamic);
+  }
+  for (const Emitter& emitter : scene.emitters) {
+    for (const BodyKind& kind : emitter.mix) mark(kind.body.shape, true);
+  }
+  for (std::uint32_t shape = 0; shape < scene.omissions.by_shape.size(); ++shape)
+    mark({shape}, scene.omissions.by_shape[shape] > 0);
+  for (const SceneShape& shape : scene.shapes) {
+    if (const auto* compound = std::get_if<Compound>(&shape)) {
+      for (const Compound::Child& child : compound->children) mark(child.shape, true);
+    }
+  }
+  return marks;
+}
+
+/// `surface`, if given, takes the place of every mesh and height field that needs no mass.
+std::vector<ShapeId> add_shapes(World& world, const Scene& scene, std::optional<ShapeId> surface = {},
+                                const std::vector<bool>& has_mass = {}) {
   std::vector<ShapeId> handles;
   handles.reserve(scene.shapes.size());
   try {
     for (const SceneShape& shape : scene.shapes) {
-      handles.push_back(surface && is_surface(shape) ? *surface : std::visit(ShapeAdder{world, handles}, shape));
+      const bool is_replaced = surface && is_surface(shape) && !has_mass[handles.size()];
+      handles.push_back(is_replaced ? *surface : std::visit(ShapeAdder{world, handles}, shape));
     }
   } catch (const Error& error) {
     fail_at(scene, shape_place(scene, handles.size()), error);
@@ -135,18 +159,15 @@ std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::spa
   return handles;
 }
 
-/// A surface that spans no volume has no hull. The world says so when it is given the body.
-ShapeProperties surface_properties(World& scratch, const SceneShape& surface, bool as_hull) {
+ShapeProperties surface_properties(World& scratch, const SceneShape& surface, ShapeId handle, bool has_mass) {
+  if (has_mass)
+    return scratch.shape_properties(std::holds_alternative<Mesh>(surface) ? handle
+                                                                          : scratch.add_shape(mesh_of(surface)));
   float radius = 0;
   for_each_triangle(surface, [&](const Triangle& triangle) {
     for (const Vec3& corner : triangle) radius = std::max(radius, length(corner));
   });
-  try {
-    return as_hull ? scratch.shape_properties(scratch.add_shape(hull_of(surface)))
-                   : ShapeProperties{.bounding_radius = radius};
-  } catch (const Error&) {
-    return {.bounding_radius = radius};
-  }
+  return {.bounding_radius = radius};
 }
 
 /// Emitters add their bodies long after the start, so each kind is tried at once in a scratch world.
@@ -159,8 +180,9 @@ RunningEmitter start_emitter(const Emitter& emitter, const Scene& scene, std::sp
     if (kind.body.motion != Motion::Dynamic) throw Error("motion: an emitter's bodies must be dynamic");
     BodyDefinition body = kind.body;
     body.shape = handle_of(body.shape, trial_shapes);
-    if (kind.body.shape.index >= scene.shapes.size() || is_surface(scene.shapes[kind.body.shape.index]))
-      throw Error("shape: must be a convex shape or a compound");
+    if (kind.body.shape.index >= scene.shapes.size() ||
+        std::holds_alternative<HeightField>(scene.shapes[kind.body.shape.index]))
+      throw Error("shape: must be a convex shape, a mesh or a compound");
     for (const Position& corner : {emitter.region.min, emitter.region.max}) {
       body.position = corner;
       trial.remove_body(trial.add_body(body));
@@ -182,7 +204,7 @@ std::vector<RunningEmitter> start_emitters(const Scene& scene) {
   if (scene.emitters.empty()) return emitters;
   const std::vector<ShapeProperties> properties = shape_properties_of(scene);
   World trial({.threads = 1});
-  const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial));
+  const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial), shapes_with_mass(scene));
   try {
     for (const Emitter& emitter : scene.emitters)
       emitters.push_back(start_emitter(emitter, scene, properties, trial, shapes));
@@ -236,24 +258,16 @@ std::string ScenePlaces::of_body(std::size_t body) const {
 }
 
 std::vector<ShapeProperties> shape_properties_of(const Scene& scene, std::span<const BodyDefinition> further_bodies) {
-  std::vector<bool> is_dynamic(scene.shapes.size());
-  for (const std::span<const BodyDefinition> bodies : {std::span(scene.bodies), further_bodies}) {
-    for (const BodyDefinition& body : bodies) {
-      if (body.motion == Motion::Dynamic && body.shape.index < is_dynamic.size()) is_dynamic[body.shape.index] = true;
-    }
-  }
-  for (std::size_t shape = 0; shape < scene.omissions.by_shape.size(); ++shape) {
-    if (scene.omissions.by_shape[shape] > 0) is_dynamic[shape] = true;
-  }
+  const std::vector<bool> has_mass = shapes_with_mass(scene, further_bodies);
   World scratch({.threads = 1});
-  const ShapeId triangle = add_triangle(scratch);
-  const std::vector<ShapeId> handles = add_shapes(scratch, scene, triangle);
+  const std::vector<ShapeId> handles = add_shapes(scratch, scene, add_triangle(scratch), has_mass);
   std::vector<ShapeProperties> properties;
   properties.reserve(handles.size());
   for (std::size_t i = 0; i < handles.size(); ++i) {
-    properties.push_back(handles[i] == ShapeId{}  ? ShapeProperties{}
-                         : handles[i] == triangle ? surface_properties(scratch, scene.shapes[i], is_dynamic[i])
-                                                  : scratch.shape_properties(handles[i]));
+    properties.push_back(handles[i] == ShapeId{} ? ShapeProperties{}
+                         : is_surface(scene.shapes[i])
+                             ? surface_properties(scratch, scene.shapes[i], handles[i], has_mass[i])
+                             : scratch.shape_properties(handles[i]));
   }
   return properties;
 }
@@ -269,19 +283,6 @@ float length_scale_of(const Scene& scene) {
       largest = std::max(largest, 2 * properties[shape].bounding_radius);
   }
   return largest > 0 ? std::clamp(largest, 1e-9F, 1e9F) : 1;
-}
-
-std::string hull_warning(const Scene& scene) {
-  const auto is_hull = [&](const BodyDefinition& body) {
-    return body.motion == Motion::Dynamic && is_surface(scene.shapes[body.shape.index]);
-  };
-  const auto first = std::ranges::find_if(scene.bodies, is_hull);
-  if (first == scene.bodies.end()) return "";
-  const auto others = static_cast<std::uint64_t>(std::count_if(first + 1, scene.bodies.end(), is_hull));
-  return scene.places.file + ": " + scene.places.of_body(static_cast<std::size_t>(first - scene.bodies.begin())) +
-         ": a dynamic body collides as the convex hull of its mesh, " + shape_place(scene, first->shape.index) +
-         (others == 0 ? "" : " (as " + (others == 1 ? "does 1 other" : "do " + count_text(others) + " others") + ")") +
-         "; to keep hollows, use a compound";
 }
 
 SceneWorld make_world(const Scene& scene, const Execution& execution, const std::vector<bool>& left_out) {

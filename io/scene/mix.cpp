@@ -16,13 +16,16 @@ constexpr std::size_t most_hull_corners = 512;
 
 double sphere_volume(double diameter) { return std::numbers::pi / 6 * diameter * diameter * diameter; }
 
-/// Scales a primitive, or the places of a compound's children.
+/// Scales a primitive or a mesh, or the places of a compound's children.
 void scale(SceneShape& shape, float factor) {
   const auto scale_lengths = [&](auto& it) {
     if constexpr (requires { it.radius; }) it.radius *= factor;
     if constexpr (requires { it.half_height; }) it.half_height *= factor;
     if constexpr (requires { it.half_extents; }) it.half_extents *= factor;
     if constexpr (requires { it.radii; }) it.radii *= factor;
+    if constexpr (requires { it.vertices; }) {
+      for (Vec3& vertex : it.vertices) vertex *= factor;
+    }
   };
   std::visit(scale_lengths, shape);
   if (auto* compound = std::get_if<Compound>(&shape)) {
@@ -72,23 +75,16 @@ double MixMaker::mean_mass(const WrittenMix& mix) const {
   return mass / weights;
 }
 
-ShapeId MixMaker::solid_form(ShapeId shape) {
-  if (!is_surface(scene_.shapes[shape.index])) return shape;
-  const auto [hull, is_new] = hulls_.try_emplace(shape.index);
-  if (is_new) {
-    hull->second = scene_.add_shape(hull_of(scene_.shapes[shape.index]));
-    scene_.places.shapes.push_back(scene_.places.shapes[shape.index]);
-  }
-  return hull->second;
-}
-
 ShapeId MixMaker::scaled(ShapeId original, float factor) {
   if (const auto known = scaled_.find({original.index, factor}); known != scaled_.end()) return known->second;
-  const ShapeId solid = solid_form(original);
-  const auto* hull = std::get_if<Hull>(&scene_.shapes[solid.index]);
-  SceneShape shape = hull != nullptr ? SceneShape(ScaledHull{solid, factor}) : scene_.shapes[solid.index];
+  const SceneShape& given = scene_.shapes[original.index];
+  const auto* hull = std::get_if<Hull>(&given);
+  SceneShape shape = hull != nullptr     ? SceneShape(ScaledHull{original, factor})
+                     : is_surface(given) ? mesh_of(given)
+                                         : given;
   scale(shape, factor);
-  parts_ += hull != nullptr ? std::min(hull->points.size(), most_hull_corners) : parts_of(scene_, solid);
+  parts_ += hull != nullptr ? std::min(hull->points.size(), most_hull_corners) : parts_of(scene_, original);
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) parts_ += mesh->triangles.size() / 4;
   if (parts_ > limits::compound_parts) {
     throw Error("diameter: the scaled shapes have more than " + count_text(limits::compound_parts) +
                 R"( parts and points; use fewer "classes", or a simpler shape)");

@@ -31,14 +31,11 @@ class MixMaker {
   [[nodiscard]] double mean_mass(const WrittenMix& mix) const;
 
  private:
-  /// The hull of a mesh or a height field, and any other shape itself.
-  ShapeId solid_form(ShapeId shape);
   ShapeId scaled(ShapeId original, float factor);
 
   Scene& scene_;
   std::vector<ShapeProperties> properties_;
   std::map<std::pair<std::uint32_t, float>, ShapeId> scaled_;
-  std::map<std::uint32_t, ShapeId> hulls_;
   std::uint64_t parts_ = 0;
 };
 

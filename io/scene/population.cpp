@@ -37,29 +37,25 @@ std::vector<ShapeProperties> properties_for(const Scene& scene, Population& popu
   return shape_properties_of(scene, kinds);
 }
 
-/// A query, which finds room for an emitted body, takes only solids.
-void replace_surfaces(Scene& scene, std::vector<WrittenEmitter>& emitters) {
-  std::map<std::uint32_t, ShapeId> hulls;
-  for (std::size_t index = 0; index < emitters.size(); ++index) {
-    for (WrittenKind& written : emitters[index].mix) {
+/// A query, which finds room for an emitted body, takes no height field.
+void replace_height_fields(Scene& scene, std::vector<WrittenEmitter>& emitters) {
+  std::map<std::uint32_t, ShapeId> meshes;
+  for (WrittenEmitter& emitter : emitters) {
+    for (WrittenKind& written : emitter.mix) {
       ShapeId& shape = written.kind.body.shape;
-      if (!is_surface(scene.shapes[shape.index])) continue;
-      const auto [hull, is_new] = hulls.try_emplace(shape.index);
+      if (!std::holds_alternative<HeightField>(scene.shapes[shape.index])) continue;
+      const auto [mesh, is_new] = meshes.try_emplace(shape.index);
       if (is_new) {
-        const std::string place = scene.places.shapes[shape.index];
-        hull->second = scene.add_shape(hull_of(scene.shapes[shape.index]));
-        scene.places.shapes.push_back(place);
-        scene.warnings.push_back(item_place("emitters", index) +
-                                 ": its bodies collide as the convex hull of their mesh, " + place +
-                                 "; to keep hollows, use a compound");
+        mesh->second = scene.add_shape(mesh_of(scene.shapes[shape.index]));
+        scene.places.shapes.push_back(scene.places.shapes[shape.index]);
       }
-      shape = hull->second;
+      shape = mesh->second;
     }
   }
 }
 
 void make_mixes(Scene& scene, Population& population) {
-  replace_surfaces(scene, population.emitters);
+  replace_height_fields(scene, population.emitters);
   MixMaker maker(scene, properties_for(scene, population));
   for_each_item("fill", population.fills, [&](WrittenFill& written) { written.fill.mix = maker.make(written.mix); });
   for_each_item("emitters", population.emitters, [&](WrittenEmitter& written) {

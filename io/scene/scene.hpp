@@ -135,7 +135,4 @@ Scene load_scene(const std::filesystem::path& path, const Slice& slice = {});
 /// The scene's own length scale, else the largest bounding diameter of its dynamic bodies, emitted ones too, else 1.
 float length_scale_of(const Scene& scene);
 
-/// Says which dynamic bodies have a mesh or a height field, and so collide as its convex hull. Empty if none has.
-std::string hull_warning(const Scene& scene);
-
 }  // namespace scree::tools

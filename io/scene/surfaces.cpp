@@ -1,6 +1,7 @@
 #include "scene/surfaces.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 namespace scree::tools {
@@ -39,6 +40,26 @@ void for_each_triangle(const SceneShape& surface, const std::function<void(const
       offer({along_x, along_z, sample_of(field, column, row)});
     }
   }
+}
+
+Mesh mesh_of(const SceneShape& surface) {
+  if (const auto* given = std::get_if<Mesh>(&surface)) return *given;
+  const auto& field = std::get<HeightField>(surface);
+  Mesh mesh{.materials = field.materials, .triangle_materials = field.triangle_materials};
+  for (std::uint32_t row = 0; row < field.rows; ++row) {
+    for (std::uint32_t column = 0; column < field.columns; ++column) {
+      mesh.vertices.push_back(sample_of(field, column, row));
+      if (row == 0 || column == 0) continue;
+      const std::uint32_t last = row * field.columns + column;
+      mesh.triangles.push_back({last - field.columns - 1, last - 1, last - field.columns});
+      mesh.triangles.push_back({last - field.columns, last - 1, last});
+    }
+  }
+  for (auto& [a, b, c] : mesh.triangles) {
+    if (!has_area({mesh.vertices[a], mesh.vertices[b], mesh.vertices[c]})) a = b = c = 0;
+  }
+  for (Vec3& vertex : mesh.vertices) vertex.y = std::isnan(vertex.y) ? 0 : vertex.y;
+  return mesh;
 }
 
 Hull hull_of(const SceneShape& surface) {

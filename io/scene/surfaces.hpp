@@ -17,7 +17,10 @@ inline bool is_surface(const SceneShape& shape) {
 /// Visits the triangles that collide: those with an area, and outside holes.
 void for_each_triangle(const SceneShape& surface, const std::function<void(const Triangle&)>& visit);
 
-/// What a dynamic body with this surface collides as.
+/// The triangles that collide, as a mesh.
+Mesh mesh_of(const SceneShape& surface);
+
+/// The corners of those triangles.
 Hull hull_of(const SceneShape& surface);
 
 }  // namespace scree::tools

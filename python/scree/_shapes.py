@@ -141,7 +141,7 @@ def _surface(materials: Sequence[Material], triangle_materials: ArrayLike | None
 
 @dataclass(frozen=True, eq=False)
 class Mesh(Shape):
-    """A surface of (n, 3) vertices and (m, 3) indices. Both sides collide; a dynamic body collides as its hull.
+    """A surface of (n, 3) vertices and (m, 3) indices. Both sides collide, on a dynamic body too.
 
     `materials` take the place of the body's, and `triangle_materials` gives each triangle's index among them.
     """
@@ -187,7 +187,7 @@ class HeightField(Shape):
 
 @dataclass(frozen=True, eq=False)
 class Compound(Shape):
-    """Convex shapes or compounds, fixed together: their handles, and the pose of each. Overlaps count twice in mass."""
+    """Convex shapes, meshes or compounds, fixed together: their handles, and the pose of each. Overlaps weigh once."""
 
     shape: ArrayLike
     position: ArrayLike = (0, 0, 0)

@@ -275,12 +275,34 @@ static void cap_holds_back_a_heavy_load(scree_world* world) {
   EXPECT(info.bodies_by_level[0] == 0 && info.bodies_by_level[1] == 2);
 }
 
+static void mesh_is_a_child_with_its_own_mass(scree_world* world) {
+  scree_mesh mesh;
+  scree_compound_child child = {.position = {0, 2, 0}, .orientation = {0, 0, 0, 1}};
+  scree_body_definition body = cube_at(world, 0, 0);
+  scree_shape_properties properties;
+  OK(scree_mesh_init(&mesh, sizeof mesh));
+  mesh.vertices = (scree_vec3[]){{-1, 0, -1}, {1, 0, -1}, {0, 0, 1}};
+  mesh.vertex_count = 3;
+  mesh.triangles = (uint32_t[]){0, 1, 2};
+  mesh.triangle_count = 1;
+  OK(scree_add_mesh(world, &mesh, &child.shape));
+  OK(scree_add_compound(world, &child, 1, &body.shape));
+  add(world, body);
+  OK(scree_get_shape_properties(world, body.shape, &properties, sizeof properties));
+  EXPECT_NEAR(properties.volume, 2 * 0.02, 1e-6);
+  EXPECT_NEAR(look_down(world, 0, NULL).distance, 8, 1e-6);
+}
+
 int main(void) {
-  void (*const tests[])(scree_world*) = {solids_have_their_volumes,   surfaces_have_their_heights_and_materials,
-                                         pushes_follow_newton,        hinge_turns_carries_its_load_and_ends,
-                                         queries_find_what_is_there,  events_tell_of_a_fall,
+  void (*const tests[])(scree_world*) = {solids_have_their_volumes,
+                                         surfaces_have_their_heights_and_materials,
+                                         pushes_follow_newton,
+                                         hinge_turns_carries_its_load_and_ends,
+                                         queries_find_what_is_there,
+                                         events_tell_of_a_fall,
                                          character_walks_up_to_a_wall,
-                                         cap_holds_back_a_heavy_load};
+                                         cap_holds_back_a_heavy_load,
+                                         mesh_is_a_child_with_its_own_mass};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {
     scree_world* world = world_with(one_thread());
     tests[i](world);

@@ -69,6 +69,29 @@ TEST(Life, LiftCarriesARowAcrossRanksAndDisabledBodiesHaveNoGhosts) {
     EXPECT_TRUE(part.domain.tenure(body) != Tenure::Ghost || part.domain.id_of(body) % 4 != 0);
 }
 
+TEST(Life, OpenTraysKeepTheirLoadsAcrossRanks) {
+  Part part(awake);
+  part.add_floor();
+  const Mesh tray{
+      {{-1, 0, -1}, {1, 0, -1}, {1, 0, 1}, {-1, 0, 1}, {-2, 1, -2}, {2, 1, -2}, {2, 1, 2}, {-2, 1, 2}},
+      {{0, 1, 2}, {0, 2, 3}, {0, 1, 4}, {1, 5, 4}, {1, 2, 5}, {2, 6, 5}, {2, 3, 6}, {3, 7, 6}, {3, 0, 7}, {0, 4, 7}}};
+  const ShapeId alone = part.world.add_shape(tray);
+  const std::array shapes{alone, part.world.add_shape(Compound{{{alone}}}), alone, part.world.add_shape(Box{})};
+  for (int pile = 0; pile < 5; ++pile) {
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      part.add({.shape = shapes[i],
+                .position = {6.0 * pile, i < 3 ? 0.05 * static_cast<double>(i) : 0.65, 0},
+                .velocity = {3, 0, 0},
+                .material = ice});
+    }
+  }
+  part.run(120);
+  for (const auto& [id, seen] : part.everyone()) {
+    EXPECT_NEAR(seen.state.position.y, (id - 1) % 4 == 3 ? 0.5 : 0, 0.02) << id;
+    EXPECT_NEAR(seen.state.velocity.x, 3, 0.05) << id;
+  }
+}
+
 TEST(Life, ChainMovesBetweenRanksWhole) {
   Part part(weightless);
   const ShapeId ball = part.world.add_shape(Sphere{0.2F});

@@ -150,7 +150,7 @@ TEST_F(GltfFiles, GeometryByNodeTakesInTheNodesUnderIt) {
   expect_warnings({R"("copy": its mesh is that of another node)"});
 }
 
-TEST_F(GltfFiles, AFlatHullIsAFloorAndADynamicMeshIsAHull) {
+TEST_F(GltfFiles, AFlatHullIsAFloorAndADynamicMeshIsItself) {
   open(fixture_of(
       {.nodes = {node(R"("name": "floor", "translation": [-50, 0, -50], "scale": [100, 1, 100])",
                       with_geometry(R"("mesh": 0, "convexHull": true)")),
@@ -160,8 +160,8 @@ TEST_F(GltfFiles, AFlatHullIsAFloorAndADynamicMeshIsAHull) {
   EXPECT_NEAR(state(1).position.y, 0.5, 0.003);
   EXPECT_NEAR(state(2).position.y, 0.001, 0.002);
   EXPECT_NEAR(world().mass_properties(body(2)).mass, 1, 1e-3);
-  expect_warnings(
-      {R"("floor", nodes[2] "card": a flat shape)", R"("card": a dynamic body collides as the convex hull)"});
+  EXPECT_FALSE(world().collides_as_hull(body(2)));
+  expect_warnings({R"("floor": a flat shape)"});
 }
 
 TEST_F(GltfFiles, ReadsWhatTinygltfWrites) {

@@ -32,6 +32,12 @@ def test_a_compound_has_the_inertia_of_its_parts(space):
     assert_allclose(found.unit_inertia, (0.1 + arm @ arm) * np.eye(3) - np.outer(arm, arm), atol=1e-4)
 
 
+def test_a_mesh_may_be_a_child_and_overlaps_weigh_once(space):
+    corner = space.add_shape(scree.Mesh([[0, 0, 0], *np.eye(3)], [[0, 1, 2], [0, 1, 3], [0, 2, 3], [1, 2, 3]]))
+    found = space.shape_properties(space.add_shape(scree.Compound(corner, [(0, 0, 0), (0.5, 0, 0)])))
+    assert_allclose(found.volume, (2 - 0.5**3) / 6, rtol=0.01)
+
+
 def test_spheres_of_many_sizes_come_from_one_call(space):
     radii = np.linspace(0.1, 1, 12).reshape(3, 4)
     balls = space.add_body(scree.Sphere(radii), density=3)

@@ -121,9 +121,9 @@ def test_bad_files_are_named(tmp_path):
 
 
 def test_a_scenes_warnings_are_pythons(tmp_path):
-    mesh = {"type": "mesh", "vertices": [[0, 0, 0], *np.eye(3).tolist()], "triangles": [[0, 1, 2], [0, 1, 3]]}
-    (tmp_path / "scene.json").write_text(json.dumps({"version": 1, "bodies": [{"shape": mesh}]}))
-    with pytest.warns(UserWarning, match="convex hull"):
+    (tmp_path / "t.csv").write_text("x,y,z,radius,flavour\n0,0,0,1,2\n")
+    (tmp_path / "scene.json").write_text(json.dumps({"version": 1, "tables": [{"file": "t.csv"}]}))
+    with pytest.warns(UserWarning, match="flavour"):
         scree.load_scene(tmp_path / "scene.json")
 
 

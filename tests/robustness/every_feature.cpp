@@ -172,6 +172,10 @@ class Builder {
   void add_oddities() {
     notes_.doomed = add(Sphere{0.1F}, {.position = {-20, 0.7, 0}, .mass = 1e-3F});
     notes_.bullet = add(Sphere{0.05F}, {.position = {-12, 0.05, 0.3}, .bullet = true});
+    const ShapeId wedge = world_.add_shape(wedge_);
+    const ShapeId pair = world_.add_shape(Compound{{{wedge}, {world_.add_shape(Sphere{0.3F}), {0.8F, 0.4F, 0}}}});
+    for (int i = 0; i < 3; ++i)
+      world_.add_body({.shape = i == 1 ? pair : wedge, .position = {-20 + 0.2 * i, 0.1 + i, 8}});
     add(Sphere{}, {.position = {1e6, 59, 1e6}, .velocity = {0, 30, 0}});
     for (int i = 0; i < 20; ++i) {
       const BodyDefinition particle{.position = random_.in_ball() + Position{0, 6, 0}, .mass = 1.0F, .particle = true};

@@ -181,39 +181,6 @@ TEST(Meshes, KinematicMeshCarriesAndWakesItsLoad) {
   EXPECT_LT(length(world.position(stack[1]) - Position{0, 5.5, -2}), 0.1);
 }
 
-TEST(Meshes, DynamicMeshCollidesAsItsHullAndSaysSo) {
-  World world = awake_world();
-  add_floor(world);
-  Mesh cup = box_mesh({0.5F, 0.5F, 0.5F});
-  std::erase_if(cup.triangles, [&](const auto& t) {
-    return std::ranges::all_of(t, [&](std::uint32_t v) { return cup.vertices[v].y > 0; });
-  });
-  cup.vertices.push_back({100, 0, 0});  // used by no triangle
-  const ShapeId shape = world.add_shape(cup);
-  const BodyId body = world.add_body({.shape = shape, .position = {0, 0.5, 0}});
-  const BodyId ball = add(world, Sphere{0.2F}, {.position = {0, 1.5, 0}});
-  run(world, 90);
-  EXPECT_TRUE(world.collides_as_hull(body));
-  EXPECT_EQ(world.shape(body), shape);
-  EXPECT_NEAR(world.mass_properties(body).mass, 1000, 0.01);
-  EXPECT_NEAR(world.position(ball).y, 1.2, 3e-3);
-  EXPECT_THAT(refusal([&] { world.remove_shape(shape); }), HasSubstr("used by 1 body"));
-
-  world.set_motion(body, Motion::Static);
-  run(world, 90);
-  EXPECT_FALSE(world.collides_as_hull(body));
-  EXPECT_NEAR(world.position(ball).y, 0.2, 3e-3);
-
-  const BodyId second = world.add_body({.shape = shape, .motion = Motion::Static, .position = {5, 2, 0}});
-  world.set_motion(second, Motion::Dynamic);
-  run(world, 90);
-  EXPECT_NEAR(world.mass_properties(second).mass, 1000, 0.01);
-  EXPECT_NEAR(world.position(second).y, 0.5, 1e-3);
-  world.remove_bodies(std::array{body, second});
-  world.remove_shape(shape);
-  EXPECT_THAT(refusal([&] { world.add_body({.shape = shape}); }), HasSubstr("stale"));
-}
-
 TEST(Meshes, MixedPileStaysOnRoughGroundWithTheSameBitsEverywhere) {
   const auto pour = [](int threads, Isa isa, int steps) {
     World world({.threads = threads, .isa = isa});
@@ -298,9 +265,8 @@ TEST(Meshes, BadOnesAreRefusedByName) {
   EXPECT_THAT(refusal_of(HeightField{.columns = 1U << 31U, .rows = 1U << 31U}), HasSubstr("at most"));
   EXPECT_THAT(refusal_of(HeightField{2, 2, {0, 0, 0}}), StartsWith("heights: has 3"));
   EXPECT_THAT(refusal_of(HeightField{2, 2, {0, 0, INFINITY, 0}}), StartsWith("heights[2]"));
-  const ShapeId flat = world.add_shape(Mesh{corners, {{0, 1, 2}}});
-  EXPECT_THAT(refusal([&] { world.add_body({.shape = flat}); }), HasSubstr("convex hull"));
-  EXPECT_THAT(refusal_of(Compound{{{flat}}}), StartsWith("children[0].shape"));
+  const ShapeId field = world.add_shape(height_field(1, 1, 1));
+  EXPECT_THAT(refusal_of(Compound{{{field}}}), StartsWith("children[0].shape"));
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ TEST_F(Scenery, PairCoefficientsDecideHowFastABoxSlows) {
   EXPECT_NEAR(made.world.velocity(made.bodies()[1]).x, 5 - 0.5 * 9.81 / 2, 0.05);
 }
 
-TEST_F(Scenery, FillEntersAStaticMeshButNotTheHullOfADynamicOne) {
+TEST_F(Scenery, FillEntersTheHollowOfAMesh) {
   const auto filled = [&](const std::string& keys, int count) {
     return with_shape(
         bin,
@@ -120,14 +120,24 @@ TEST_F(Scenery, FillEntersAStaticMeshButNotTheHullOfADynamicOne) {
   };
   // Each of the four layers has 7 x 7 cells. The walls cut through a ring of 16, which leaves 9 inside.
   EXPECT_THAT(refusal(filled(R"("motion": "static")", 999)), HasSubstr("has room for 132."));
-  EXPECT_THAT(refusal(filled(R"("motion": "dynamic")", 999)), HasSubstr("has room for 96."));
+  EXPECT_THAT(refusal(filled(R"("motion": "dynamic")", 999)), HasSubstr("has room for 132."));
   EXPECT_THAT(refusal(filled(R"("motion": "static", "sensor": true)", 999)), HasSubstr("has room for 196."));
 }
 
-TEST_F(Scenery, DynamicMeshSetsTheLengthScaleAsItsHull) {
+TEST_F(Scenery, FillKeepsOutOfTheSolidOfADynamicMesh) {
+  const std::string cube = R"({"type": "mesh",
+    "vertices": [[-2,0,-2], [-2,0,2], [-2,4,-2], [-2,4,2], [2,0,-2], [2,0,2], [2,4,-2], [2,4,2]],
+    "triangles": [[0,1,3], [0,3,2], [0,2,6], [0,6,4], [0,4,5], [0,5,1], [1,5,7], [1,7,3], [2,3,7], [2,7,6], [4,6,7], [4,7,5]]})";
+  EXPECT_THAT(refusal(with_shape(cube, R"(, "bodies": [{"shape": {"type": "compound", "children": [{"shape": "it"}]}}],
+    "fill": [{"count": 999, "shape": {"type": "sphere", "radius": 0.5},
+              "region": {"min": [-3.5, 0, -3.5], "max": [3.5, 4, 3.5]}}])")),
+              HasSubstr("has room for 96."));
+}
+
+TEST_F(Scenery, DynamicMeshSetsTheLengthScaleAboutItsCentreOfMass) {
+  // The four walls and the floor have their centre 1.6 m up.
   const Scene scene = load(with_shape(bin, R"(, "bodies": [{"shape": "it"}])"));
-  EXPECT_NEAR(length_scale_of(scene), 4 * std::numbers::sqrt3, 1e-4);
-  EXPECT_THAT(hull_warning(scene), HasSubstr("bodies[0]: a dynamic body collides as the convex hull of its mesh"));
+  EXPECT_NEAR(length_scale_of(scene), 2 * std::sqrt(8 + 2.4 * 2.4), 1e-4);
 }
 
 TEST_F(Scenery, FilledBodiesOfEveryShapeOverlapNothing) {
@@ -147,11 +157,7 @@ TEST_F(Scenery, FilledBodiesOfEveryShapeOverlapNothing) {
   for (std::size_t id = 5; id < made.bodies().size(); ++id) {
     const BodyId body = made.bodies()[id];
     const PlacedShape placed{made.world.shape(body), scene.bodies[id].position, scene.bodies[id].orientation};
-    if (made.world.collides_as_hull(body)) {
-      EXPECT_GT(placed.position.x, 5);
-    } else {
-      EXPECT_THAT(overlap_shape(made.world, placed), ElementsAre(body)) << id;
-    }
+    EXPECT_THAT(overlap_shape(made.world, placed), ElementsAre(body)) << id;
   }
 }
 

@@ -29,7 +29,7 @@ struct Ray {
   float max_distance = std::numeric_limits<float>::infinity();
 };
 
-/// A convex shape or a compound, somewhere in the world. It need not belong to a body.
+/// A convex shape, a mesh or a compound, somewhere in the world. It need not belong to a body.
 struct PlacedShape {
   ShapeId shape;
   Position position;
@@ -55,7 +55,7 @@ struct Hit {
   float distance = 0;          ///< m, along the cast or from the probe
   Position point;              ///< on the body
   Vec3 normal;                 ///< unit, out of the body; for a mesh, on the side that was met
-  std::uint32_t part = 0;      ///< the triangle of a mesh, or the convex part of a compound, nested ones written out
+  std::uint32_t part = 0;      ///< the triangle of a mesh, or the part of a compound, nested ones written out
   std::uint32_t material = 0;  ///< the `Material::id` there
   std::uint32_t child = 0;     ///< the index in `Compound::children`, if the body's shape is a compound
 

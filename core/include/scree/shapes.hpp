@@ -76,7 +76,8 @@ struct ScaledHull {
 };
 
 /// A surface with no inside: both sides of each triangle collide. Vertices need not be shared or wound consistently,
-/// and triangles with no area are ignored. A dynamic body collides as the mesh's convex hull.
+/// and triangles with no area are ignored. Its mass is that of the solid that it encloses. Where it is open,
+/// it weighs as a shell that is a hundredth as thick as the mesh is long.
 struct Mesh {
   std::vector<Vec3> vertices;
   std::vector<std::array<std::uint32_t, 3>> triangles;
@@ -108,7 +109,7 @@ struct HeightPatch {
   std::vector<float> heights;  ///< row by row, with a NaN for a hole
 };
 
-/// Several convex shapes or compounds, fixed together. Where they overlap, mass counts twice.
+/// Several convex shapes, meshes or compounds, fixed together. Where they overlap, mass counts once.
 struct Compound {
   struct Child {
     ShapeId shape;
@@ -125,7 +126,7 @@ struct Compound {
   std::vector<Child> children;
 };
 
-/// What follows from a shape's geometry, in its own frame. Planes and meshes have no volume or inertia, and
+/// What follows from a shape's geometry, in its own frame. Planes and height fields have no volume or inertia, and
 /// a plane has infinite extent.
 struct ShapeProperties {
   float volume = 0;  ///< m³

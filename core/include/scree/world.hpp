@@ -217,7 +217,7 @@ class SCREE_API World {
   [[nodiscard]] bool is_particle(BodyId body) const;
   [[nodiscard]] bool is_enabled(BodyId body) const;
   [[nodiscard]] bool can_sleep(BodyId body) const;
-  /// Whether the body is a dynamic one with a mesh or a height field, for which the convex hull stands in.
+  /// Whether the body is a dynamic one whose mesh is convex, and so collides as a hull of the same shape.
   [[nodiscard]] bool collides_as_hull(BodyId body) const;
 
   /// Keeps the body's density, and takes its mass, centre and inertia from the new shape.

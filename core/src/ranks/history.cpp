@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/mesh_pairs.hpp"
 #include "collision/narrowphase/pair_order.hpp"
 #include "state/checkpoint/continued.hpp"
 
@@ -33,13 +34,18 @@ void swap_slots(const Bodies& bodies, const ShapeTable& shapes, Slot lower, Slot
     const auto& parts = shapes[bodies.poses[bodies.slots[slot].index].shape].shape.parts;
     return parts[number < parts.size() ? number : 0];
   };
-  const std::uint32_t first = manifold.parts >> 16U;
-  const std::uint32_t second = manifold.parts & 0xFFFFU;
+  const Traits of_a = bodies.traits[bodies.slots[lower].index];
+  const Traits of_b = bodies.traits[bodies.slots[higher].index];
+  const std::uint32_t first = of_b.has(Traits::Mesh) ? manifold.parts : first_part(manifold.parts);
+  const std::uint32_t second = of_b.has(Traits::Mesh) ? 0 : second_part(manifold.parts);
   const Part& a = part_of(lower, first);
   const Part& b = part_of(higher, second);
-  if (a.kind == PartKind::Mesh || b.kind == PartKind::Mesh) return;
-  manifold.parts = pack_parts(second, first);
-  if (leads(a, b, true) != leads(a, b, false)) turn_round(contact, manifold, a.radius);
+  if (!of_a.has(Traits::Mesh) && !of_b.has(Traits::Mesh)) manifold.parts = pack_parts(second, first);
+  const auto a_leads = [&](bool has_lower_slot) {
+    return a.kind == PartKind::Mesh || b.kind == PartKind::Mesh ? leads_with_mesh(a, of_a, b, of_b, has_lower_slot)
+                                                                : leads(a, b, has_lower_slot);
+  };
+  if (a_leads(true) != a_leads(false)) turn_round(contact, manifold, a.radius);
 }
 
 }  // namespace
@@ -158,7 +164,6 @@ void History::install(Slot holder, std::span<const Record> records) {
     contact.partner = other;
     if (other < holder) swap_slots(bodies_, shapes_, holder, other, contact, manifold);
     for (const Slot slot : {holder, other}) {
-      checkpoint::limit_mesh_material(bodies_, shapes_, slot, contact);
       // Otherwise the narrow phase would treat a body that has just arrived as new, and ignore its old contacts.
       bodies_.surfaces.edit(bodies_.slots[slot].index).reshaped_at = step_number_ - 1;
     }

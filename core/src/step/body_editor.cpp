@@ -93,7 +93,7 @@ void BodyEditor::derive_traits(BodyIndex index) {
   const ChildTable* const children = shapes_[pose.shape].children.get();
   bodies_.set_sensing(index, Traits::ChildSensors, children != nullptr && children->has_sensors);
   traits.set(Traits::ChildFilters, children != nullptr && (children->has_filters || children->has_sensors));
-  traits.set(Traits::Compound, shape.parts.size() > 1 || children != nullptr);
+  traits.set(Traits::Compound, shapes_[pose.shape].part_tree != nullptr || children != nullptr);
   traits.set(Traits::Placed, traits.has(Traits::Compound) || part.kind == PartKind::Plane || part.position != Vec3{} ||
                                  part.orientation != Quat{});
   traits.set(Traits::OffCentre, pose.centre != Vec3{});
@@ -103,9 +103,9 @@ void BodyEditor::derive_traits(BodyIndex index) {
   traits.set(Traits::Bouncy, bodies_.surfaces[index].restitution > 0);
   traits.set(Traits::Rolling, bodies_.surfaces[index].rolling_friction > 0);
   const SurfaceOverride surface_override = bodies_.overrides.of(pose.slot);
-  traits.set(Traits::Mesh, part.kind == PartKind::Mesh);
+  traits.set(Traits::Mesh, shapes_.records()[pose.shape].is_mesh());
   traits.set(Traits::Overridden,
-             surface_override != SurfaceOverride{} || (traits.has(Traits::Mesh) && !part.mesh->materials.empty()));
+             surface_override != SurfaceOverride{} || shapes_.records()[pose.shape].has_mesh_materials);
   if (traits.has(Traits::Hooked) || (children != nullptr && children->has_materials))
     traits.set(Traits::Overridden, true);
   traits.set(

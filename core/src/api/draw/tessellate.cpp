@@ -38,7 +38,7 @@ ShapeKind kind_of(const Part& part) {
 ShapeOutline shape_outline(const World& world, ShapeId shape) {
   const Shape& geometry = check::shape(view_of(world).shapes, shape).shape;
   const Part& part = geometry.parts.front();
-  const ShapeKind kind = geometry.parts.size() == 1 ? kind_of(part) : ShapeKind::Compound;
+  const ShapeKind kind = view_of(world).shapes[shape.index].part_tree == nullptr ? kind_of(part) : ShapeKind::Compound;
   if (kind == ShapeKind::Plane) return {kind, {}, geometry.core.high};
   const bool primitive = kind <= ShapeKind::Capsule;
   if (primitive && part.position == Vec3{} && part.orientation == Quat{})

@@ -105,7 +105,8 @@ void World::remove_shape(ShapeId shape) {
 }
 
 ShapeProperties World::shape_properties(ShapeId shape) const {
-  return check::shape(data_->shapes, shape).shape.properties;
+  const FloatGuard guard;
+  return moving_shape(check::shape(data_->shapes, shape)).properties;
 }
 
 bool World::contains_shape(ShapeId shape) const { return data_->shapes.contains(shape); }

@@ -124,7 +124,8 @@ bool World::is_bullet(BodyId body) const { return data_->bodies.traits[data_->in
 bool World::is_hooked(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Hooked); }
 
 bool World::collides_as_hull(BodyId body) const {
-  return data_->shapes.is_hull_of_mesh(data_->bodies.poses[data_->index_of(body)].shape);
+  const std::uint32_t shape = data_->bodies.poses[data_->index_of(body)].shape;
+  return data_->shapes.is_hull_of_mesh(shape) && !data_->shapes.records()[shape].has_mesh;
 }
 
 bool World::is_particle(BodyId body) const { return data_->bodies.traits[data_->index_of(body)].has(Traits::Particle); }
@@ -149,9 +150,9 @@ void World::set_motion(BodyId body, Motion motion) {
   const ShapeId form = is_shapeless ? data_->shapes.point() : check::shape_for(data_->shapes, shape(body), motion);
   Mass mass = mass_of(data_->bodies, data_->index_of(body));
   if (data_->shapes.is_hull_of_mesh(form.index) && !(mass.inertia.moments.x > 0)) {
-    // A mesh has no volume, so its body has at most a mass so far.
-    const Solid& hull = data_->shapes[form.index];
-    mass = check::mass_from_density(hull, mass.mass > 0 ? mass.mass / hull.shape.properties.volume : default_density);
+    // A fixed mesh has no volume, so its body has at most a mass so far.
+    const Solid& solid = data_->shapes[form.index];
+    mass = check::mass_from_density(solid, mass.mass > 0 ? mass.mass / solid.shape.properties.volume : default_density);
   }
   check::can_move(data_->shapes[form.index], mass, check::motion(motion), is_particle(body));
   BodyEditor editor = data_->editor();

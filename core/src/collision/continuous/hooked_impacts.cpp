@@ -12,7 +12,8 @@ bool ImpactSolver::opposes(const TimeOfImpact& hit) const {
 
 // In a deep overlap the manifold's normals may not oppose the motion, so the cast's normal is used.
 void ImpactSolver::use_point_of_cast(const BodyParts& parts, const TimeOfImpact& hit, float slop) {
-  points_.assign(1, {hit.point, hit.normal, -slop, parts.of_piece(hit.other, hit.piece), hit.part});
+  points_.assign(1,
+                 {hit.point, hit.normal, -std::max(slop, hit.depth), parts.of_piece(hit.other, hit.piece), hit.part});
 }
 
 void ImpactSolver::ask_hook(const BodyParts& parts, const StepParameters& step, double time, const Path& fast_body,
@@ -33,7 +34,7 @@ void ImpactSolver::ask_hook(const BodyParts& parts, const StepParameters& step, 
     const Position& point = deepest.position;
     hooked_.push_back(
         describe_for_hook(parts, {.a = deepest.other,
-                                  .b = {fast_body.index, deepest.part},
+                                  .b = {fast_body.index, deepest.part, deepest.mesh_material},
                                   .point = point,
                                   .normal = deepest.normal,
                                   .separation = std::min(deepest.separation + shrinking, 0.0F),
@@ -50,7 +51,7 @@ bool ImpactSolver::hook_keeps(const BodyParts& parts, const StepParameters& step
                               const Path& fast_body, const Path& other) {
   const Bodies& bodies = parts.bodies;
   const float slop = pair_slop(step.tolerances, parts.shapes, bodies.poses[fast_body.index], bodies.poses[other.index]);
-  find_points(bodies, parts.shapes, slop, hit.time, fast_body, other);
+  find_points(bodies, parts.shapes, slop, hit, fast_body, other);
   const BodyPart met = parts.of_piece(other.index, hit.piece);
   points_.erase_if([&](const Point& point) { return point.part != hit.part || point.other.part != met.part; });
   if (!opposes(hit)) use_point_of_cast(parts, hit, slop);

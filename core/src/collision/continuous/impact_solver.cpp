@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "collision/geometry/near_parts.hpp"
-#include "collision/geometry/pieces.hpp"
 #include "dynamics/contacts/response.hpp"
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/pair_size.hpp"
@@ -188,9 +187,10 @@ class ImpactSolver::Impulses {
   std::span<Point> points_;
 };
 
-void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time,
+void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, const TimeOfImpact& hit,
                                const Path& fast_body, const Path& other) {
   points_.clear();
+  const double time = hit.time;
   const Frame frame = other.frame_at(bodies, time);
   const Frame within = frame.local(fast_body.frame_at(bodies, time));
   const ShapeRecord& shape = shapes.records()[bodies.poses[fast_body.index].shape];
@@ -200,29 +200,61 @@ void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, f
   const baseline::RelativeSweep still{.frame = within, .margin = slop};
   const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, still.of(box)); };
   baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
+    if (const Part& mesh = shape.parts[index]; mesh.kind == PartKind::Mesh) {
+      baseline::for_each_part_in(target, still.of(mesh), [&](std::uint32_t met) {
+        add_mesh_points(parts, {bodies, fast_body, other, mesh, target.parts[met], slop}, hit, {fast_body.index, index},
+                        {other.index, met});
+      });
+      return;
+    }
     const Convex convex = Convex::of(shape.parts[index], within);
     const auto take = [&](const Vec3& position, const Vector& normal, float separation, const BodyPart& met) {
       if (!parts.collide({fast_body.index, index}, met)) return;
       const Vector on_surface = convex.frame.origin + widen(position) - normal * convex.radius;
       points_.push_back({frame.place(on_surface), narrow(rotate(frame.axes, normal)), separation, met, index});
     };
-    if (bodies.traits[other.index].has(Traits::Mesh)) {
-      const MeshContacts found = baseline::collide_with_mesh(*target.parts[0].mesh, convex, approach, 0, meshes_);
-      for (const MeshManifold& manifold : found.manifolds) {
-        for (const MeshManifold::Point& point : manifold.points())
-          take(point.position, widen(manifold.normal), point.separation,
-               {other.index, 0, static_cast<std::uint8_t>(manifold.material)});
+    const baseline::SweptBox box{convex.frame.origin, convex.half_extents(), {}};
+    const auto meet = [&](std::uint32_t number) {
+      const Part& met = target.parts[number];
+      if (met.kind != PartKind::Mesh) {
+        ManifoldPoints manifold;
+        collide(Convex::of(met), convex, approach, {}, manifold);
+        for (const ManifoldPoints::Point& point : manifold.reduce())
+          take(point.position(), manifold.normal(), point.separation, {other.index, number});
+        return;
       }
-      return;
-    }
-    baseline::for_each_piece(target, baseline::Beam(convex.frame.origin, convex.half_extents()), 0,
-                             [&](const Convex& piece, std::uint32_t number) {
-                               ManifoldPoints manifold;
-                               collide(piece, convex, approach, {}, manifold);
-                               for (const ManifoldPoints::Point& point : manifold.reduce())
-                                 take(point.position(), manifold.normal(), point.separation, {other.index, number});
-                             });
+      Convex local = convex;
+      local.frame = frame_of(met).local(convex.frame);
+      if (baseline::collide_with_mesh(*met.mesh, local, approach, 0, meshes_).manifolds.empty()) return;
+      turn_manifolds(axes_of(met.orientation), meshes_.manifolds);
+      for (const MeshManifold& manifold : meshes_.manifolds) {
+        const BodyPart where{other.index, number, static_cast<std::uint8_t>(manifold.material)};
+        for (const MeshManifold::Point& point : manifold.points())
+          take(point.position, widen(manifold.normal), point.separation, where);
+      }
+    };
+    target.part_tree != nullptr ? baseline::for_each_part_in(target, box, meet) : meet(0);
   });
+}
+
+void ImpactSolver::add_mesh_points(const BodyParts& parts, const MeshCast& cast, const TimeOfImpact& hit, BodyPart own,
+                                   BodyPart met) {
+  if (!parts.collide(own, met)) return;
+  const Frame frame = cast.other.frame_at(parts.bodies, hit.time);
+  const std::size_t materials = cast.obstacle.kind == PartKind::Mesh ? cast.obstacle.mesh->materials.size() : 0;
+  Position centre;
+  for (const MeshManifold& manifold : fast_meshes_.find_contacts(cast, hit, centre)) {
+    std::tie(met.mesh_material, own.mesh_material) =
+        unpack_materials(materials, static_cast<std::uint8_t>(manifold.material));
+    for (const auto& [position, separation] : manifold.points()) {
+      points_.push_back({.position = frame.place(centre + widen(position)),
+                         .normal = narrow(rotate(frame.axes, widen(manifold.normal))),
+                         .separation = separation,
+                         .other = met,
+                         .part = own.part,
+                         .mesh_material = own.mesh_material});
+    }
+  }
 }
 
 Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
@@ -231,7 +263,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const Pose& other_pose = bodies.poses[other.path.index];
   const float size = pair_size(step.tolerances, pose, other_pose);
   const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
-  find_points(bodies, shapes, slop, hit.time, fast_body.path, other.path);
+  find_points(bodies, shapes, slop, hit, fast_body.path, other.path);
   const auto left = static_cast<float>(step.dt - hit.time);
   ImpactBody moving(bodies, fast_body, hit.time, step);
   ImpactBody target(bodies, other, hit.time, step);
@@ -251,7 +283,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const BodyIndex b = fast_body.path.index;
   const ContactSurface surface = has_hook && hooked_[main.answer].enabled
                                      ? surface_from_hook(bodies, a, b, hooked_[main.answer])
-                                     : parts.surface_between(main.other, {b, main.part});
+                                     : parts.surface_between(main.other, {b, main.part, main.mesh_material});
 
   Impulses impulses(moving, target, points_);
   const float speed = impulses.approach_speed();
@@ -287,7 +319,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
                        .friction_force = friction / step.dt,
                        .friction_torque = cross(narrow(friction_point - point), friction) / step.dt,
                        .material_a = parts.material(main.other).id,
-                       .material_b = parts.material({b, main.part}).id,
+                       .material_b = parts.material({b, main.part, main.mesh_material}).id,
                        .child_a = parts.child(main.other),
                        .child_b = parts.child({b, main.part})},
                       speed,

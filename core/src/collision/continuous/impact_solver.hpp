@@ -10,7 +10,7 @@ namespace scree {
 /// Resolves impacts one at a time. Each thread has its own, for the working memory.
 class ImpactSolver {
  public:
-  explicit ImpactSolver(Memory* memory) : meshes_(memory), points_(memory), hooked_(memory) {}
+  explicit ImpactSolver(Memory* memory) : meshes_(memory), fast_meshes_(memory), points_(memory), hooked_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
   Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
@@ -21,7 +21,8 @@ class ImpactSolver {
                   const Path& other);
 
   void reserve_like(const ImpactSolver& other) {
-    reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::points_, &ImpactSolver::hooked_);
+    reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::fast_meshes_, &ImpactSolver::points_,
+                        &ImpactSolver::hooked_);
   }
 
  private:
@@ -30,8 +31,9 @@ class ImpactSolver {
     Vec3 normal;  ///< from the other body to the fast body
     float separation = 0;
     BodyPart other;
-    std::uint32_t part = 0;    ///< of the fast body
-    std::uint32_t answer = 0;  ///< its manifold's place in `hooked_`
+    std::uint32_t part = 0;          ///< of the fast body
+    std::uint32_t answer = 0;        ///< its manifold's place in `hooked_`
+    std::uint8_t mesh_material = 0;  ///< of the fast body
     float mass = 0;
     float impulse = 0;
     float committed = 0;  ///< the part of the impulse that cannot be taken back
@@ -40,8 +42,10 @@ class ImpactSolver {
 
   class Impulses;
 
-  void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, double time, const Path& fast_body,
-                   const Path& other);
+  void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, const TimeOfImpact& hit,
+                   const Path& fast_body, const Path& other);
+  void add_mesh_points(const BodyParts& parts, const MeshCast& cast, const TimeOfImpact& hit, BodyPart own,
+                       BodyPart met);
   [[nodiscard]] bool opposes(const TimeOfImpact& hit) const;
   void use_point_of_cast(const BodyParts& parts, const TimeOfImpact& hit, float slop);
   void ask_hook(const BodyParts& parts, const StepParameters& step, double time, const Path& fast_body,
@@ -49,6 +53,7 @@ class ImpactSolver {
   void drop_refused_points();
 
   geometry::MeshScratch meshes_;
+  MeshCaster fast_meshes_;
   Buffer<Point> points_;
   Buffer<PendingContact> hooked_;
 };

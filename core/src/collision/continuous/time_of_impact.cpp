@@ -255,7 +255,7 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
     return parts.collide({path.index, part}, parts.of_piece(other.index, piece)) &&
            std::ranges::find(passed_, std::array{part, piece}) == passed_.end();
   };
-  if (shape.part_count == 1 && target.part_count == 1 && target.parts[0].kind != PartKind::Mesh) {
+  if (shape.part_count == 1 && target.part_count == 1 && !shape.has_mesh && !target.has_mesh) {
     if (!stops(0, 0)) return;
     PartCast(bodies, path, other, first, start, shape.parts[0])
         .run(Convex::of(target.parts[0]), depth, margin, earliest);
@@ -264,6 +264,22 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
 
   // Until the body's first impact, its contacts have looked ahead for the parts that are slow.
   const bool spares_slow_parts = fast_body.changed_in == 0 && bodies.traits[other.index].has(Traits::Static);
+  if (shape.has_mesh) {
+    const Sweep sweep(bodies, path, other, first, start, earliest.time);
+    const float slop = pair_slop(tolerances, shapes, pose, other_pose);
+    const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, sweep.box_around(box)); };
+    baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
+      const Part& part = shape.parts[index];
+      if (part.kind != PartKind::Mesh || (spares_slow_parts && !could_tunnel(bodies, path, part, tolerances.dt)))
+        return;
+      baseline::for_each_part_in(target, sweep.box_around(bounds_in_shape(part)), [&](std::uint32_t met) {
+        if (stops(index, met) && meshes_.find_time_of_impact({bodies, path, other, part, target.parts[met], slop},
+                                                             start, std::min(depth, part.inner_radius / 2), earliest))
+          std::tie(earliest.part, earliest.piece) = std::pair(index, met);
+      });
+    });
+    if (shape.part_count == 1) return;
+  }
   const int slices = slices_for(shape, path, other, earliest.time - start);
   const double slice = (earliest.time - start) / slices;
   for (int i = 0; i < slices && start + i * slice < earliest.time; ++i) {
@@ -272,7 +288,7 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
     const auto is_near = [&](const Bounds& box) { return baseline::may_meet(target, sweep.box_around(box)); };
     baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
       const Part& part = shape.parts[index];
-      if (BodyParts{bodies, shapes}.is_sensor({path.index, index})) return;
+      if (part.kind == PartKind::Mesh || BodyParts{bodies, shapes}.is_sensor({path.index, index})) return;
       if (spares_slow_parts && !could_tunnel(bodies, path, part, tolerances.dt)) return;
       const Convex placed = Convex::of(part, sweep.frame());
       const Sweep::Line line = sweep.line_of(widen(part.position));
@@ -288,7 +304,7 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
         limit = std::min((earliest.time - from) / slice, 1.0);
       };
       if (limit < 0) return;
-      if (target.parts[0].kind == PartKind::Mesh) {
+      if (target.is_mesh()) {
         // A cast ends within a quarter of the depth by which the part is shrunk.
         const double shrinking = 0.75 * std::min(depth, part.inner_radius / 2);
         const MeshGeometry& mesh = *target.parts[0].mesh;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collision/continuous/mesh_cast.hpp"
 #include "collision/continuous/path.hpp"
 #include "collision/geometry/separation.hpp"
 #include "model/settings/step_parameters.hpp"
@@ -17,12 +18,13 @@ struct TimeOfImpact {
   bool is_deep = false;     ///< they overlapped already, and this is where the fast body's centre would enter
   std::uint32_t part = 0;   ///< of the fast body
   std::uint32_t piece = 0;  ///< of the other, as `for_each_piece` numbers them
+  float depth = 0;          ///< how far a fast mesh has sunk in by then
 };
 
 /// Finds times of impact. Each thread has its own, for the working memory.
 class Caster {
  public:
-  explicit Caster(Memory* memory) : triangles_(memory), passed_(memory) {}
+  explicit Caster(Memory* memory) : triangles_(memory), passed_(memory), meshes_(memory) {}
 
   /// Replaces `earliest` if the fast body runs into the other body before then. Grazing does not count.
   void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
@@ -32,11 +34,14 @@ class Caster {
   void pass_through(const TimeOfImpact& hit) { passed_.push_back({hit.part, hit.piece}); }
   void forget_passed() { passed_.clear(); }
 
-  void reserve_like(const Caster& other) { reserve_fields_like(*this, other, &Caster::triangles_, &Caster::passed_); }
+  void reserve_like(const Caster& other) {
+    reserve_fields_like(*this, other, &Caster::triangles_, &Caster::passed_, &Caster::meshes_);
+  }
 
  private:
   Buffer<std::uint32_t> triangles_;
   Buffer<std::array<std::uint32_t, 2>> passed_;
+  MeshCaster meshes_;
 };
 
 /// Whether a part moves far enough along a whole step's path to pass through something that stands still.

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "collision/geometry/convex.hpp"
+#include "model/shapes/mesh_geometry.hpp"
 
 namespace scree::geometry {
 namespace {
@@ -18,6 +19,13 @@ double reach_along(const Shape& shape, const Part& part, const Vector& direction
     return length(local - Vector{0, 1, 0}) < 1e-6 ? origin : std::numeric_limits<double>::infinity();
   }
   if (part.kind != PartKind::Mesh) return origin + dot(support_of(part, local), local) + part.radius;
+  if (part.mesh->features != nullptr) {
+    double farthest = -std::numeric_limits<double>::infinity();
+    part.mesh->tree.for_each([&](const BoundsTree::Item& triangle) {
+      for (const Vector& corner : part.mesh->corners(triangle.id)) farthest = std::max(farthest, dot(corner, local));
+    });
+    return origin + farthest;
+  }
   const Vector low = widen(shape.core.low);
   const Vector high = widen(shape.core.high);
   const double of_shape = (dot(high + low, direction) + dot(high - low, abs(direction))) / 2;

@@ -38,6 +38,9 @@ struct Convex {
   [[nodiscard]] Convex shrunk(double depth) const;
 };
 
+/// A part's own frame, within that of its shape.
+inline Frame frame_of(const Part& part) { return Frame::at(widen(part.position), part.orientation); }
+
 /// In the part's own frame.
 Vector support_of(const Part& part, const Vector& direction);
 std::size_t farthest_vertex(const HullGeometry& hull, const Vector& direction);

@@ -70,6 +70,7 @@ struct RelativeSweep {
   }
 
   [[nodiscard]] SweptBox of(const Part& part) const {
+    if (part.kind == PartKind::Mesh) return of(bounds_in_shape(part));
     const geometry::Convex convex = geometry::Convex::of(part, frame);
     const double swell = margin + std::min(length(turn), 1.0) * (part.bounding_radius - part.radius);
     return {convex.frame.origin, convex.half_extents() + Position{swell, swell, swell},
@@ -96,6 +97,16 @@ void for_each_near_part(const ShapeRecord& shape, const IsNear& is_near, const V
     visit(std::uint32_t{0});
   } else {
     for_each_part_below(*shape.part_tree, shape.part_tree->root(), is_near, visit);
+  }
+}
+
+/// Calls visit(index) for the parts of a shape that a box may reach.
+template <class Visit>
+void for_each_part_in(const ShapeRecord& shape, const SweptBox& box, const Visit& visit) {
+  if (shape.part_tree != nullptr) {
+    walk_in_order(*shape.part_tree, box.beam(), 1, visit);
+  } else if (may_meet(shape, box)) {
+    visit(std::uint32_t{0});
   }
 }
 

@@ -7,3 +7,5 @@ foreach(list sources kernels)
   list(APPEND ${list} src/collision/geometry/mesh_contacts.cpp src/collision/geometry/near_triangles.cpp
     src/collision/geometry/triangle_touch.cpp)
 endforeach()
+list(APPEND sources src/collision/geometry/feature_touches.cpp src/collision/geometry/mesh_on_mesh.cpp
+  src/collision/geometry/moving_mesh.cpp)

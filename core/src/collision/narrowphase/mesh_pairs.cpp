@@ -9,6 +9,7 @@
 #include "collision/narrowphase/hook_calls.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/matching.hpp"
+#include "collision/narrowphase/pair_order.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/shapes/swing.hpp"
@@ -85,7 +86,7 @@ struct MotionOnMesh {
 
 }  // namespace
 
-/// One body on one mesh.
+/// Two bodies, of which at least one has a mesh.
 class MeshPairs::Pair {
  public:
   Pair(MeshPairs& own, const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending)
@@ -98,7 +99,11 @@ class MeshPairs::Pair {
         own_turn_(unrotate(motion_.rotation, motion_.turn)),
         size_(pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b])),
         margin_(in.step.tolerances.margin(in.bodies.poses[blank.a].bounding_radius,
-                                          in.bodies.poses[blank.b].bounding_radius)) {}
+                                          in.bodies.poses[blank.b].bounding_radius)) {
+    if (blank.has(Contact::Fixed)) return;
+    shared_travel_ = in.step.dt * std::min(length(in.bodies.velocities[blank.a].linear),
+                                           length(in.bodies.velocities[blank.b].linear));
+  }
 
   void run(const EarlierContacts& all_earlier, geometry::MeshCollider* collide) {
     // A group of parts that is clear of the mesh keeps no gaps. In a small compound, those save more than its test.
@@ -112,15 +117,25 @@ class MeshPairs::Pair {
       return baseline::may_meet(in_.shape_of(blank_.a), sweep.of(box));
     };
     baseline::for_each_near_part(shape_, is_near, [&](std::uint32_t part) {
-      if (!BodyParts{in_.bodies, in_.shapes}.collide({blank_.a}, {blank_.b, part})) return;
-      const std::span<const EarlierContact> earlier = all_earlier.between(part);
-      can_recycle(shape_.parts[part], earlier) ? recycle(earlier) : compute(part, earlier, collide);
+      if (BodyParts{in_.bodies, in_.shapes}.collide({blank_.a}, {blank_.b, part}))
+        run_parts(in_.shape_of(blank_.a).parts[0], shape_.parts[part], part, all_earlier, collide);
     });
+  }
+
+  /// `key` is for `Manifold::parts`.
+  void run_parts(const Part& a, const Part& b, std::uint32_t key, const EarlierContacts& all_earlier,
+                 geometry::MeshCollider* collide) {
+    const std::span<const EarlierContact> earlier = all_earlier.between(key);
+    if (can_recycle(b, earlier)) return recycle(earlier);
+    b.kind == PartKind::Mesh ? compute_for_mesh(a, b, key, earlier) : compute(a, b, key, earlier, collide);
   }
 
  private:
   /// The margin for what gravity adds to the displacement.
   [[nodiscard]] float falling() const { return margin_ - Tolerances::standing_margin(size_); }
+
+  /// The margin for a convex part that goes along with a dynamic mesh, as a ball does in a falling cup.
+  [[nodiscard]] float carried(const Part& part) const { return std::min(shared_travel_, 4 * part.bounding_radius); }
 
   [[nodiscard]] bool can_recycle(const Part& part, std::span<const EarlierContact> earlier) const {
     if (earlier.empty() || in_.is_edited(blank_.a)) return false;
@@ -128,10 +143,13 @@ class MeshPairs::Pair {
     const bool touches = earlier[0].contact->touches();
     // The hook may have dropped some of the part's manifolds, and must be offered them again.
     if (touches && is_hooked(in_.bodies, blank_.a, blank_.b)) return false;
+    if (part.kind == PartKind::Mesh) return can_recycle_for_mesh(part, earlier);
     const bool is_curved = part.kind == PartKind::Curved;
     const float size = size_of_part(size_, part.bounding_radius);
-    const float room = touches ? most_movement(size, is_curved)
-                               : manifold.first.separation - falling() - Tolerances::standing_margin(size) / 2;
+    if (touches && shared_travel_ > Tolerances::standing_margin(size)) return false;
+    const float room =
+        touches ? most_movement(size, is_curved)
+                : manifold.first.separation - falling() - carried(part) - Tolerances::standing_margin(size) / 2;
     const Vec3 shift = narrow(motion_.offset) - manifold.offset;
     const Quat turned = inverse(manifold.rotation) * motion_.rotation;
     const Vec3 drift = Vec3{turned.x, turned.y, turned.z} * 2;
@@ -152,6 +170,32 @@ class MeshPairs::Pair {
            !(is_curved && std::ranges::any_of(earlier, [](const EarlierContact& e) { return rocks(*e.contact); }));
   }
 
+  /// A gap comes first among a pair's contacts. It is kept only once the spare contacts have been sought in full.
+  [[nodiscard]] bool can_recycle_for_mesh(const Part& part, std::span<const EarlierContact> earlier) const {
+    const Manifold& manifold = *earlier[0].manifold;
+    const MeshFeatures& features = *part.mesh->features;
+    const float size = size_of_part(size_, features.radius);
+    const Vec3 centre = part.position + rotate(part.orientation, features.centre);
+    const Vec3 arm = rotate(motion_.rotation, centre);
+    const float moved =
+        distance_moved(narrow(motion_.offset) - manifold.offset + (arm - rotate(manifold.rotation, centre)),
+                       inverse(manifold.rotation) * motion_.rotation, motion_.displacement + cross(motion_.turn, arm),
+                       motion_.turn, features.radius);
+    const float standing_margin = Tolerances::standing_margin(size);
+    if (earlier[0].contact->touches()) return moved < standing_margin / 8 && shared_travel_ <= standing_margin;
+    const float gap = manifold.first.separation;
+    return (earlier.size() > 1 || gap >= widest_lookout(part)) &&
+           moved + shared_travel_ < gap - falling() - standing_margin / 4;
+  }
+
+  /// How far two dynamic meshes look for spare contacts. In a fine mesh that is a few triangles' width.
+  static float widest_lookout(const Part& mesh) {
+    const MeshFeatures& features = *mesh.mesh->features;
+    const auto triangles =
+        static_cast<float>((features.coarse != nullptr ? *features.coarse : *mesh.mesh).triangles.size());
+    return features.radius * std::min(0.25F, 4 / std::sqrt(triangles));
+  }
+
   static Vec3 in_part(const Part& part, const Vec3& of_body) {
     return part.orientation == Quat{} ? of_body : unrotate(part.orientation, of_body);
   }
@@ -166,15 +210,14 @@ class MeshPairs::Pair {
     }
   }
 
-  void compute(std::uint32_t index, std::span<const EarlierContact> earlier, geometry::MeshCollider* collide) {
-    const Part& part = shape_.parts[index];
+  void compute(const Part& mesh, const Part& part, std::uint32_t key, std::span<const EarlierContact> earlier,
+               geometry::MeshCollider* collide) {
     const Vec3 arm = rotate(motion_.rotation, part.position);
     const Basis<float> basis =
         basis_of(part.orientation == Quat{} ? motion_.rotation : motion_.rotation * part.orientation);
-    const geometry::Convex convex{
-        .part = &part,
-        .frame = {motion_.offset + widen(arm), {widen(basis.x), widen(basis.y), widen(basis.z)}},
-        .radius = part.radius};
+    geometry::Convex convex{.part = &part,
+                            .frame = {motion_.offset + widen(arm), {widen(basis.x), widen(basis.y), widen(basis.z)}},
+                            .radius = part.radius};
     const Vec3 displacement = motion_.displacement + cross(motion_.turn, arm);
     const Vec3 turn = in_part(part, own_turn_);
     const float swing = core_swing(part, turn);
@@ -184,25 +227,100 @@ class MeshPairs::Pair {
         std::min({swing, surface_swing(part, turn) + 4 * standing_margin, part.bounding_radius - part.radius});
     const float movement = length(displacement) + swing;
     // Most of the margin is there for recycling, and a moving body's manifold will not be recycled.
-    const geometry::Approach approach{
-        .displacement = widen(displacement),
-        .margin = falling() + turning + (movement > standing_margin / 2 ? standing_margin / 4 : standing_margin),
-        .slop = Tolerances::thin_slop(size_, part.inner_radius),
-        .viewpoint = way_out(part, earlier)};
+    geometry::Approach approach{.displacement = widen(displacement),
+                                .margin = falling() + carried(part) + turning +
+                                          (movement > standing_margin / 2 ? standing_margin / 4 : standing_margin),
+                                .slop = Tolerances::thin_slop(size_, part.inner_radius),
+                                .viewpoint = way_out(part, earlier)};
     // A part that is clear of the mesh looks some steps ahead, and is not tested again until it may have closed the
     // gap.
     const float wanted = std::min(4 * movement, part.bounding_radius / 4) + standing_margin / 2;
     const bool was_touching = !earlier.empty() && earlier[0].contact->touches();
     const float lookout = !was_touching && wanted > 2 * movement ? wanted : 0;
 
-    const geometry::MeshContacts found =
-        collide(*in_.shape_of(blank_.a).parts[0].mesh, convex, approach, lookout, own_.scratch_);
-    Manifold head{narrow(motion_.offset), part.radius, motion_.rotation, {}, index, {{}, found.gap}};
+    const bool is_placed = in_.shape_of(blank_.a).part_tree != nullptr;
+    if (is_placed) {
+      const geometry::Frame frame = geometry::frame_of(mesh);
+      convex.frame = frame.local(convex.frame);
+      approach.displacement = unrotate(frame.axes, approach.displacement);
+      approach.viewpoint = unrotate(mesh.orientation, approach.viewpoint);
+    }
+    const geometry::MeshContacts found = collide(*mesh.mesh, convex, approach, lookout, own_.scratch_);
+    const Manifold head{narrow(motion_.offset), part.radius, motion_.rotation, {}, key, {{}, found.gap}};
     if (found.manifolds.empty()) {
       if (found.gap > 2 * movement + falling() + standing_margin / 2) add(blank_, {head});
       return;
     }
-    for (const geometry::MeshManifold& manifold : found.manifolds) {
+    if (is_placed) geometry::turn_manifolds(geometry::axes_of(mesh.orientation), own_.scratch_.manifolds);
+    add_all(found.manifolds, head, arm, earlier);
+  }
+
+  void compute_for_mesh(const Part& obstacle, const Part& mesh, std::uint32_t key,
+                        std::span<const EarlierContact> earlier) {
+    const MeshFeatures& features = *mesh.mesh->features;
+    const geometry::Frame frame = geometry::Frame::at(motion_.offset, motion_.rotation).place(geometry::frame_of(mesh));
+    const Vec3 arm = narrow(frame.place(widen(features.centre)) - motion_.offset);
+    const float size = size_of_part(size_, features.radius);
+    const float gravity = in_.step.tolerances.gravity;
+    const float turn = std::min(length(motion_.turn), 1.0F);
+    geometry::MeshMotion motion{
+        .frame = frame,
+        .displacement = motion_.displacement + cross(motion_.turn, arm),
+        .turn = motion_.turn,
+        .up = gravity > 0 ? unrotate(in_.bodies.poses[blank_.a].orientation, in_.step.gravity / -gravity) : Vec3{},
+        .margin = falling() + Tolerances::standing_margin(size) / 2 + std::min(turn * turn / 2, 0.1F) * features.radius,
+        .slop = Tolerances::thin_slop(size, std::min(mesh.inner_radius, radius_or_endless(obstacle.inner_radius))),
+        .meets_solid = !blank_.has(Contact::FixedA)};
+    const bool keeps_gap = obstacle.kind == PartKind::Mesh && motion.meets_solid;
+    if (keeps_gap) look_further(mesh, earlier, Tolerances::standing_margin(size), motion);
+    recall_sunk_contacts(earlier, arm, features.radius);
+    const std::span<const geometry::MeshManifold> found =
+        collide_moving_mesh(obstacle, mesh, motion, own_.scratch_, own_.moving_);
+    const float gap = own_.moving_.clearance;
+    const Manifold head{narrow(motion_.offset), 0, motion_.rotation, {}, key, {{}, gap}};
+    if (keeps_gap && (gap > 0 || found.empty())) add(blank_, {head});
+    add_all(found, head, arm, earlier);
+  }
+
+  void look_further(const Part& mesh, std::span<const EarlierContact> earlier, float standing_margin,
+                    geometry::MeshMotion& motion) const {
+    if (earlier.empty()) {
+      motion.lookout = widest_lookout(mesh);
+    } else if (!earlier[0].contact->touches()) {
+      motion.lookout = std::min(widest_lookout(mesh), 1.5F * (earlier[0].manifold->first.separation + motion.margin));
+    }
+    if (shared_travel_ <= standing_margin) return;
+    const auto travel_of = [&](BodyIndex index) {
+      const Vec3 travel =
+          unrotate(in_.bodies.poses[blank_.a].orientation, in_.bodies.velocities[index].linear * in_.step.dt);
+      return travel * std::min(1.0F, mesh.mesh->features->radius / length(travel));
+    };
+    motion.if_stopped = {travel_of(blank_.b), -travel_of(blank_.a)};
+  }
+
+  /// Carries the last step's points along with B, as the solver did, to see how deep they are now. One that would be
+  /// very deep has been put somewhere else.
+  void recall_sunk_contacts(std::span<const EarlierContact> earlier, const Vec3& arm, float radius) {
+    own_.moving_.sunk.clear();
+    for (const EarlierContact& old : earlier) {
+      const Manifold& from = *old.manifold;
+      const Quat turned = motion_.rotation * inverse(from.rotation);
+      geometry::SunkContact deepest{from.normal};
+      for (std::size_t i = 0; i < (old.contact->is_wide() ? baseline::max_points : 1); ++i) {
+        const Manifold::Point& point = i == 0 ? from.first : WideManifold::of(from).others[i - 1];
+        const Vec3 position = rotate(turned, point.position);
+        const Vec3 shift = narrow(motion_.offset) - from.offset + (position - point.position);
+        const float depth = -point.separation - dot(from.normal, shift);
+        if (depth > deepest.depth) deepest = {from.normal, position - arm, depth};
+      }
+      if (deepest.depth > 0 && deepest.depth < radius) own_.moving_.sunk.push_back(deepest);
+    }
+  }
+
+  /// The points are measured from the end of `arm`.
+  void add_all(std::span<const geometry::MeshManifold> found, Manifold head, const Vec3& arm,
+               std::span<const EarlierContact> earlier) {
+    for (const geometry::MeshManifold& manifold : found) {
       const std::span<const geometry::MeshManifold::Point> points = manifold.points();
       Contact contact = blank_;
       contact.kind = baseline::kind_by_point_count[points.size()];
@@ -217,9 +335,11 @@ class MeshPairs::Pair {
       head.first = point(0);
       add(contact, {head, {point(1), point(2), point(3)}});
     }
-    const std::size_t count = found.manifolds.size();
-    for (const EarlierContact& old : earlier.first(was_touching ? earlier.size() : 0))
-      warm_start(old, std::span(pending_).last(count), std::span(own_.fresh_).last(count));
+    const std::size_t count = found.size();
+    for (const EarlierContact& old : earlier) {
+      if (count != 0 && old.contact->touches())
+        warm_start(old, std::span(pending_).last(count), std::span(own_.fresh_).last(count));
+    }
   }
 
   void add(const Contact& contact, const WideManifold& manifold) {
@@ -238,11 +358,24 @@ class MeshPairs::Pair {
   Vec3 own_turn_;  ///< in the body's frame
   float size_;
   float margin_;
+  /// How far two dynamic bodies both go in the step. If something stops one, that is added to their displacement.
+  float shared_travel_ = 0;
 };
 
 SCREE_KERNEL void MeshPairs::add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
                                  geometry::MeshCollider* collide, Buffer<Contact>& pending) {
   Pair(*this, in, blank, pending).run(earlier, collide);
+}
+
+void MeshPairs::add_parts(const NarrowInputs& in, const Contact& blank, std::uint32_t of_a, std::uint32_t of_b,
+                          const EarlierContacts& earlier, geometry::MeshCollider* collide, Buffer<Contact>& pending) {
+  const ShapeRecord& a = in.shape_of(blank.a);
+  const ShapeRecord& b = in.shape_of(blank.b);
+  const bool ascending = in.bodies.poses[blank.a].slot < in.bodies.poses[blank.b].slot;
+  const std::uint32_t key = a.is_mesh() || b.is_mesh() ? of_a + of_b
+                            : ascending                ? pack_parts(of_a, of_b)
+                                                       : pack_parts(of_b, of_a);
+  Pair(*this, in, blank, pending).run_parts(a.parts[of_a], b.parts[of_b], key, earlier, collide);
 }
 
 void MeshPairs::write_manifolds(std::span<const Manifold*> kept) const {

@@ -2,31 +2,47 @@
 
 #include <cstdint>
 #include <span>
+#include <tuple>
 
-#include "collision/geometry/mesh_contacts.hpp"
+#include "collision/geometry/moving_mesh.hpp"
 #include "collision/narrowphase/earlier_contacts.hpp"
 
 namespace scree {
 
+/// Whether `a` is A, of two parts of which at least one is a mesh. A fixed mesh is, and otherwise the larger part, so
+/// that points are measured from the smaller.
+inline bool leads_with_mesh(const Part& a, const Traits& of_a, const Part& b, const Traits& of_b,
+                            bool a_has_lower_slot) {
+  const auto rank = [](const Part& part, const Traits& traits, bool has_lower_slot) {
+    const bool is_fixed_mesh = part.kind == PartKind::Mesh && traits.has(Traits::Fixed);
+    return std::tuple(is_fixed_mesh, PartBounds(part).radius, part.kind == PartKind::Mesh, has_lower_slot);
+  };
+  return rank(a, of_a, a_has_lower_slot) > rank(b, of_b, !a_has_lower_slot);
+}
+
 /// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed as they are listed. The mesh is A, and a manifold's `parts` is B's part.
+/// are computed as they are listed.
 class MeshPairs {
  public:
-  explicit MeshPairs(Memory* memory) : scratch_(memory), fresh_(memory), results_(memory) {}
+  explicit MeshPairs(Memory* memory) : scratch_(memory), moving_(memory), fresh_(memory), results_(memory) {}
 
   void clear() {
     fresh_.clear();
     results_.clear();
   }
-  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies. `earlier` has listed
-  /// those of the last step.
+  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies, of which A is a
+  /// lone, fixed mesh. `earlier` has listed those of the last step.
   void add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
            geometry::MeshCollider* collide, Buffer<Contact>& pending);
+  /// The same for one part of each, in the order of `leads_with_mesh`.
+  void add_parts(const NarrowInputs& in, const Contact& blank, std::uint32_t of_a, std::uint32_t of_b,
+                 const EarlierContacts& earlier, geometry::MeshCollider* collide, Buffer<Contact>& pending);
   /// Writes the manifold of each of those contacts at its index.
   void write_manifolds(std::span<const Manifold*> kept) const;
 
   void reserve_like(const MeshPairs& other) {
-    reserve_fields_like(*this, other, &MeshPairs::scratch_, &MeshPairs::fresh_, &MeshPairs::results_);
+    reserve_fields_like(*this, other, &MeshPairs::scratch_, &MeshPairs::moving_, &MeshPairs::fresh_,
+                        &MeshPairs::results_);
   }
 
  private:
@@ -39,6 +55,7 @@ class MeshPairs {
   class Pair;
 
   geometry::MeshScratch scratch_;
+  geometry::MovingMeshScratch moving_;
   Buffer<WideManifold> fresh_;
   Buffer<Result> results_;
 };

@@ -24,7 +24,7 @@ inline bool leads(const Part& a, const Part& b, bool a_has_lower_slot) {
   return leads(rank_of(a), rank_of(b), a_has_lower_slot);
 }
 
-/// For `Manifold::parts`, unless a body is a mesh.
+/// For `Manifold::parts`, unless a body is a lone mesh.
 inline std::uint32_t pack_parts(std::uint32_t of_lower_slot, std::uint32_t of_higher_slot) {
   return of_lower_slot << 16U | of_higher_slot;
 }

@@ -121,13 +121,8 @@ SCREE_CALLED_KERNEL void find_through_trees(const NarrowInputs& in, const BodyPa
   for_each_near_part(
       shape_b, [&](const Bounds& box) { return may_meet(shape_a, sweep.of(box)); },
       [&](std::uint32_t of_b) {
-        const SweptBox box = sweep.of(shape_b.parts[of_b]);
-        const auto add = [&](std::uint32_t of_a) { found.push_back(pack_parts(of_a, of_b)); };
-        if (shape_a.part_tree != nullptr) {
-          walk_in_order(*shape_a.part_tree, box.beam(), 1, add);
-        } else if (may_meet(shape_a, box)) {
-          add(0);
-        }
+        for_each_part_in(shape_a, sweep.of(shape_b.parts[of_b]),
+                         [&](std::uint32_t of_a) { found.push_back(pack_parts(of_a, of_b)); });
       });
   if (shape_a.parts[0].kind == PartKind::Plane) return;
 

@@ -27,8 +27,8 @@ class PendingContactLister {
       add_balls(pair);
     } else if (a.has(Traits::Fixed) && b.has(Traits::Fixed)) {
       return;
-    } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
-      const bool in_order = a.has(Traits::Mesh);
+    } else if (is_fixed_mesh(a) || is_fixed_mesh(b)) {
+      const bool in_order = is_fixed_mesh(a);
       scratch_.earlier.list(in_, pair.a, pair.b);
       scratch_.meshes.add(in_,
                           blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
@@ -36,12 +36,17 @@ class PendingContactLister {
     } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
       finder.find(in_, left, scratch_.found_parts);
       if (!scratch_.found_parts.empty()) add_compound(pair);
+    } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
+      scratch_.earlier.list(in_, pair.a, pair.b);
+      add_mesh_parts(pair, 0, 0);
     } else {
       add_parts(pair, 0, 0, [&](std::uint32_t) { return scratch_.earlier.first(in_, pair.a, pair.b); });
     }
   }
 
  private:
+  static bool is_fixed_mesh(const Traits& traits) { return traits.has(Traits::Mesh) && traits.has(Traits::Fixed); }
+
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
 
   Contact& pending_contact(BodyIndex a, BodyIndex b, BodyIndex partner, ContactKind kind) {
@@ -71,6 +76,9 @@ class PendingContactLister {
   template <class FindEarlier>
   void add_parts(const BodyPair& pair, std::uint32_t index_a, std::uint32_t index_b, const FindEarlier& find_earlier) {
     const bool ascending = bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot;
+    if (shape_of(pair.a).parts[index_a].kind == PartKind::Mesh ||
+        shape_of(pair.b).parts[index_b].kind == PartKind::Mesh)
+      return add_mesh_parts(pair, index_a, index_b);
     Candidate candidate{.a = &shape_of(pair.a).parts[index_a],
                         .b = &shape_of(pair.b).parts[index_b],
                         .contact = static_cast<std::uint32_t>(scratch_.pending.size()),
@@ -91,6 +99,19 @@ class PendingContactLister {
       contact.take_forces(*earlier.contact);
     }
     scratch_.buckets[bucket_of(candidate.a->kind, candidate.b->kind)].push_back(candidate);
+  }
+
+  SCREE_NOINLINE void add_mesh_parts(BodyPair pair, std::uint32_t index_a, std::uint32_t index_b) {
+    const BodyIndex partner = pair.b;
+    if (!leads_with_mesh(shape_of(pair.a).parts[index_a], bodies_.traits[pair.a], shape_of(pair.b).parts[index_b],
+                         bodies_.traits[pair.b], bodies_.poses[pair.a].slot < bodies_.poses[pair.b].slot)) {
+      std::swap(pair.a, pair.b);
+      std::swap(index_a, index_b);
+    }
+    Contact contact = blank(pair.a, pair.b, partner, ContactKind::Apart);
+    if (!contact.has(Contact::Fixed))
+      contact.flags |= carrying_flags(bodies_.poses[pair.a].bounding_radius, bodies_.poses[pair.b].bounding_radius);
+    scratch_.meshes.add_parts(in_, contact, index_a, index_b, scratch_.earlier, collide_with_mesh, scratch_.pending);
   }
 
   void add_compound(const BodyPair& pair) {

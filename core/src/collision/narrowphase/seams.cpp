@@ -369,7 +369,9 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
     if (!is_on_ground(bodies, contact)) continue;
     const Manifold& manifold = *rider.scratch.kept[i];
     const BodyIndex ground = std::max(contact.a, contact.b);
-    contacts.push_back({ground_pair_of(bodies, rider.index, ground, manifold),
+    const GroundPair pair = ground_pair_of(bodies, rider.index, ground, manifold);
+    if (rider.in.shape_of(rider.index).parts[pair.rider_part].kind == PartKind::Mesh) continue;
+    contacts.push_back({pair,
                         static_cast<std::uint32_t>(i),
                         ground,
                         contact.least_separation(manifold),

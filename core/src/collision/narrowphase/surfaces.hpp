@@ -2,6 +2,9 @@
 #pragma once
 
 #include <array>
+#include <span>
+#include <tuple>
+#include <utility>
 
 #include "collision/narrowphase/pair_order.hpp"
 #include "dynamics/contacts/contact.hpp"
@@ -27,18 +30,21 @@ struct BodyParts {
 
   /// `piece` is an index that `for_each_piece` gives.
   [[nodiscard]] BodyPart of_piece(BodyIndex body, std::uint32_t piece) const {
-    if (!bodies.traits[body].has(Traits::Mesh)) return {body, piece};
+    if (!bodies.traits[body].has(Traits::Mesh)) return {body, part_of_piece(piece), material_of_piece(piece)};
     return {body, 0, shapes.records()[bodies.poses[body].shape].parts[0].mesh->material_index(piece)};
   }
 
   /// A's and B's. Between balls the manifold is null.
   [[nodiscard]] std::array<BodyPart, 2> of_contact(const Contact& contact, const Manifold* manifold) const {
     const std::uint32_t parts = manifold != nullptr ? manifold->parts : 0;
-    if (bodies.traits[contact.a].has(Traits::Mesh))
-      return {{{contact.a, 0, contact.mesh_material}, {contact.b, parts}}};
     const bool ascending = bodies.poses[contact.a].slot < bodies.poses[contact.b].slot;
-    return {{{contact.a, ascending ? first_part(parts) : second_part(parts)},
-             {contact.b, ascending ? second_part(parts) : first_part(parts)}}};
+    BodyPart a{contact.a, ascending ? first_part(parts) : second_part(parts)};
+    BodyPart b{contact.b, ascending ? second_part(parts) : first_part(parts)};
+    if (bodies.traits[a.body].has(Traits::Mesh)) std::tie(a.part, b.part) = std::pair(0U, parts);
+    if (bodies.traits[b.body].has(Traits::Mesh)) std::tie(a.part, b.part) = std::pair(parts, 0U);
+    if (contact.mesh_material != 0)
+      std::tie(a.mesh_material, b.mesh_material) = unpack_materials(mesh_materials(a).size(), contact.mesh_material);
+    return {a, b};
   }
 
   [[nodiscard]] std::uint32_t child(const BodyPart& at) const {
@@ -47,10 +53,8 @@ struct BodyParts {
   }
 
   [[nodiscard]] Material material(const BodyPart& at) const {
-    if (bodies.traits[at.body].has(Traits::Mesh)) {
-      const MeshGeometry& mesh = *shapes.records()[bodies.poses[at.body].shape].parts[0].mesh;
-      if (!mesh.materials.empty()) return mesh.materials[at.mesh_material];
-    }
+    if (const std::span<const Material> own = mesh_materials(at); !own.empty())
+      return own[at.mesh_material < own.size() ? at.mesh_material : 0];
     const ChildTable::Entry* const entry = entry_for(at);
     const Material of_body = bodies.material(at.body);
     return entry != nullptr ? entry->properties.material.value_or(of_body) : of_body;
@@ -86,6 +90,13 @@ struct BodyParts {
   }
 
  private:
+  [[nodiscard]] std::span<const Material> mesh_materials(const BodyPart& at) const {
+    const ShapeRecord& shape = shapes.records()[bodies.poses[at.body].shape];
+    if (!shape.has_mesh_materials || at.part >= shape.part_count || shape.parts[at.part].kind != PartKind::Mesh)
+      return {};
+    return shape.parts[at.part].mesh->materials;
+  }
+
   [[nodiscard]] const ChildTable::Entry* entry_for(const BodyPart& at) const {
     if (!bodies.traits[at.body].has(Traits::Compound)) return nullptr;
     const ChildTable* const table = shapes[bodies.poses[at.body].shape].children.get();

@@ -35,9 +35,9 @@ void check_query(const WorldView& /*view*/, const Ray& ray) {
 }
 
 void check_query(const WorldView& view, const PlacedShape& placed) {
-  const PartKind kind = check::shape(view.shapes, placed.shape).shape.parts[0].kind;
-  if (kind == PartKind::Plane || kind == PartKind::Mesh)
-    check::fail("shape", "must be convex or a compound, not a plane, a mesh or a height field", ErrorCode::Unsuitable);
+  const Part& part = check::shape(view.shapes, placed.shape).shape.parts[0];
+  if (part.kind == PartKind::Plane || (part.kind == PartKind::Mesh && part.mesh->grid))
+    check::fail("shape", "must be convex, a mesh or a compound, not a plane or a height field", ErrorCode::Unsuitable);
   check::finite("position", placed.position);
   check::rotation("orientation", placed.orientation);
 }

@@ -69,7 +69,9 @@ class Tracer {
 
   [[nodiscard]] Hit hit() const {
     const Pose& pose = scope_.pose_of(closest_.slot);
-    const bool is_inside = entry_.distance == 0 && scope_.shape_of(pose).parts[0].kind != PartKind::Mesh;
+    const ShapeRecord& shape = scope_.shape_of(pose);
+    const bool is_inside =
+        entry_.distance == 0 && !shape.is_mesh() && shape.parts[part_of_piece(closest_.piece)].kind != PartKind::Mesh;
     return closest_.hit(scope_, line_.at(entry_.distance),
                         is_inside ? -line_.direction : normalized(Turn(pose.orientation)(entry_.normal)));
   }
@@ -89,8 +91,19 @@ class Tracer {
   SCREE_NOINLINE void trace_pieces(const Line& line, const ShapeRecord& shape, const Offer& offer) const {
     const Beam probe(line.origin, scope_.padded({}, shape), line.direction);
     if (shape.part_tree != nullptr) {
-      walk_in_order(*shape.part_tree, probe, limit(),
-                    [&](std::uint32_t part) { offer(enter(line, shape.parts[part]), part); });
+      walk_in_order(*shape.part_tree, probe, limit(), [&](std::uint32_t index) {
+        const Part& part = shape.parts[index];
+        if (part.kind != PartKind::Mesh) return offer(enter(line, part), index);
+        const geometry::Frame frame = geometry::frame_of(part);
+        const Line local{frame.local(line.origin), unrotate(frame.axes, line.direction)};
+        const geometry::Frame view{local.origin, geometry::axes_about(local.direction)};
+        walk_in_order(
+            part.mesh->tree, Beam(local.origin, scope_.padded({}, shape), local.direction), limit(),
+            [&](std::uint32_t triangle) {
+              const Entry entry = enter_triangle(view, part.mesh->corners(triangle));
+              offer({entry.distance, rotate(frame.axes, entry.normal)}, piece_in_compound(index, *part.mesh, triangle));
+            });
+      });
     } else {
       const MeshGeometry& mesh = *shape.parts[0].mesh;
       const geometry::Frame view{line.origin, geometry::axes_about(line.direction)};

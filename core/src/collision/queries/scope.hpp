@@ -100,7 +100,7 @@ struct Closest {
             .distance = distance,
             .point = point,
             .normal = geometry::narrow(normal),
-            .part = piece,
+            .part = scope.shape_of(scope.pose_of(slot)).is_mesh() ? piece : part.part,
             .material = scope.parts().material(part).id,
             .child = scope.parts().child(part)};
   }

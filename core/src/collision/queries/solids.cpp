@@ -21,6 +21,8 @@ Frame frame_of(const Pose& pose) { return Frame::at(pose.origin, pose.orientatio
 
 Convex seen_from(const Frame& frame, Convex solid) {
   solid.frame = frame.local(solid.frame);
+  if (solid.part != nullptr) return solid;
+  for (Vector& corner : solid.corners) corner = unrotate(frame.axes, corner);
   return solid;
 }
 
@@ -28,14 +30,24 @@ Beam world_beam(const Scope& scope, const Convex& solid, const Vector& direction
   return {solid.frame.origin, scope.padded(solid.half_extents(), {}), direction};
 }
 
-/// Calls visit(a `Convex` in the world) for each part, but for sensors beside solid ones.
+/// Calls visit(a `Convex` in the world) for each convex part and each triangle, but for sensors beside solid parts.
 template <class Visit>
 void for_each_part(const Scope& scope, const PlacedShape& placed, const Visit& visit) {
   const ShapeRecord& shape = scope.shapes.records()[placed.shape.index];
   const Frame frame = Frame::at(placed.position, placed.orientation);
   const ChildTable* const children = scope.shapes[placed.shape.index].children.get();
-  for (std::uint32_t part = 0; part < shape.part_count; ++part) {
-    if (children == nullptr || !children->is_immaterial(part)) visit(Convex::of(shape.parts[part], frame));
+  for (std::uint32_t index = 0; index < shape.part_count; ++index) {
+    const Part& part = shape.parts[index];
+    if (children != nullptr && children->is_immaterial(index)) continue;
+    if (part.kind != PartKind::Mesh) {
+      visit(Convex::of(part, frame));
+      continue;
+    }
+    const Frame own = frame.place(geometry::frame_of(part));
+    part.mesh->tree.for_each([&](const BoundsTree::Item& triangle) {
+      const auto [a, b, c] = part.mesh->corners(triangle.id);
+      visit(Convex::of({own.place(a), own.place(b), own.place(c)}));
+    });
   }
 }
 
@@ -59,7 +71,9 @@ struct ClosestTouch : Closest {
 };
 
 double tolerance_between(const Scope& scope, const Pose& pose, const Convex& solid) {
-  return std::min(scope.tolerance_for(pose.bounding_radius), scope.tolerance_for(solid.part->bounding_radius));
+  const float radius =
+      solid.part != nullptr ? solid.part->bounding_radius : static_cast<float>(length(solid.half_extents()));
+  return std::min(scope.tolerance_for(pose.bounding_radius), scope.tolerance_for(radius));
 }
 
 bool touches(const Scope& scope, const Pose& pose, const Convex& in_world) {

@@ -25,7 +25,7 @@ struct alignas(64) Manifold {
   float radius = 0;         ///< from B's core to its surface
   Quat rotation;            ///< B's orientation
   Vec3 normal;              ///< from A to B
-  std::uint32_t parts = 0;  ///< which two, with that of the lower slot in the high half; on a mesh, B's alone
+  std::uint32_t parts = 0;  ///< which two, with that of the lower slot in the high half; with a lone mesh, the other's
   Point first;
 };
 
@@ -76,7 +76,7 @@ struct Contact {
   /// The overlap caused by its load, over the square of the substep. It then means the same force at any stiffness.
   float compression = 0;
   ContactKind kind = ContactKind::Apart;
-  std::uint8_t mesh_material = 0;  ///< if A is a mesh, the index among its materials
+  std::uint8_t mesh_material = 0;  ///< the index among a mesh's materials; for two, see `pack_materials`
   std::uint16_t flags = 0;
 
   /// Warm-starts from an earlier contact.

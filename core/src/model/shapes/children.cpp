@@ -4,6 +4,7 @@
 
 #include "model/schema/checks.hpp"
 #include "model/shapes/extent.hpp"
+#include "model/shapes/mesh_geometry.hpp"
 #include "model/shapes/solid.hpp"
 
 namespace scree {
@@ -19,7 +20,7 @@ void list_solid_children(std::span<const SolidChild> children, const Vec3& origi
     if (solid.children != nullptr && solid.children->has_sensors) {
       list_solid_children(std::get<CompoundSource>(solid.source).children, position, orientation, found);
     } else {
-      found.push_back({&solid.shape, position, orientation});
+      found.push_back({&moving_shape(solid), position, orientation});
     }
   }
 }
@@ -57,8 +58,11 @@ void leave_sensors_out_of_mass(Shape& compound, std::span<const SolidChild> chil
   compound.properties = make_compound(solids, memory).properties;
   const Position centroid = vector_cast<double>(compound.properties.centroid);
   double radius = 0;
-  for (const Part& part : compound.parts)
-    radius = std::max(radius, length(vector_cast<double>(part.position) - centroid) + part.bounding_radius);
+  for (const Part& part : compound.parts) {
+    const PartBounds own(part);
+    const Position centre = vector_cast<double>(part.position + rotate(part.orientation, own.centre));
+    radius = std::max(radius, length(centre - centroid) + own.radius);
+  }
   compound.properties.bounding_radius = round_up(radius);
 }
 

@@ -62,8 +62,8 @@ Shape make_shape(const CustomConvex& convex, Memory* memory) {
   for (const Vec3& point : samples.points) radius = std::max<double>(radius, length(point - part.position));
   part.bounding_radius = shape.properties.bounding_radius = round_up(radius * allowance);
   const auto geometry = std::allocate_shared<CustomGeometry>(std::pmr::polymorphic_allocator<>(memory),
-                                                             CustomGeometry{convex, part.position});
-  shape.geometries = {geometry};
+                                                             CustomGeometry{convex, part.position, part.hull});
+  shape.geometries.push_back(geometry);
   part.custom = geometry.get();
   part.kind = PartKind::Curved;
   part.curve = Curve::Custom;

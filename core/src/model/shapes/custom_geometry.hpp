@@ -9,7 +9,8 @@ namespace scree {
 
 struct CustomGeometry {
   CustomConvex solid;
-  Vec3 centroid;  ///< in the solid's own frame; it is the part's origin
+  Vec3 centroid;                          ///< in the solid's own frame; it is the part's origin
+  const HullGeometry* samples = nullptr;  ///< the hull of many of its points, in the part's frame
 };
 
 /// The support point from the user's function, in the part's frame. Nothing if it is NaN, or far outside the solid.

@@ -44,6 +44,30 @@ void VolumeIntegrals::add_tetrahedron(const Position& a, const Position& b, cons
   for (const Position& v : {a, b, c, sum}) add_square(second, v, size / 20);
 }
 
+void VolumeIntegrals::add_plate(const Position& a, const Position& b, const Position& c, double thickness) {
+  const double size = length(cross(b - a, c - a)) / 2 * thickness;
+  const Position sum = a + b + c;
+  volume += size;
+  first += sum * (size / 3);
+  for (const Position& v : {a, b, c, sum}) add_square(second, v, size / 12);
+}
+
+void VolumeIntegrals::add_rod(const Position& a, const Position& b, double area) {
+  const double size = length(b - a) * area;
+  volume += size;
+  first += (a + b) * (size / 2);
+  add_square(second, a + b, size / 4);
+  add_square(second, b - a, size / 12);
+}
+
+void VolumeIntegrals::add(const VolumeIntegrals& other, double weight) {
+  using Sums = Symmetric3<double>;
+  volume += other.volume * weight;
+  first += other.first * weight;
+  for (double Sums::*entry : {&Sums::xx, &Sums::yy, &Sums::zz, &Sums::xy, &Sums::xz, &Sums::yz})
+    second.*entry += other.second.*entry * weight;
+}
+
 void VolumeIntegrals::add_solid(const ShapeProperties& solid, const Position& centroid, const Basis<double>& basis) {
   const double size = solid.volume;
   volume += size;

@@ -76,7 +76,7 @@ Shape shape_of_triangles(const std::shared_ptr<const MeshGeometry>& geometry, co
   return shape;
 }
 
-Shape make_shape(const Mesh& mesh, Memory* memory) {
+Shape make_shape(const Mesh& mesh, Memory* memory, std::shared_ptr<const MeshFeatures> features) {
   check_mesh_size("vertices", mesh.vertices.size(), "vertices");
   check_mesh_size("triangles", mesh.triangles.size(), "triangles");
   for (std::size_t i = 0; i < mesh.vertices.size(); ++i) {
@@ -97,6 +97,7 @@ Shape make_shape(const Mesh& mesh, Memory* memory) {
   geometry->triangles.assign(mesh.triangles.begin(), mesh.triangles.end());
   geometry->materials.assign(mesh.materials.begin(), mesh.materials.end());
   geometry->triangle_materials.assign(mesh.triangle_materials.begin(), mesh.triangle_materials.end());
+  geometry->features = std::move(features);
   return shape_of_triangles(geometry, index_triangles(*geometry), memory);
 }
 

@@ -11,13 +11,16 @@
 
 namespace scree {
 
+struct MeshFeatures;
+
 /// Geometry as the engine holds it. It never changes once made.
 struct Shape {
-  explicit Shape(Memory* memory) : parts(memory), geometries(memory) {}
-  Shape(const Part& part, Memory* memory) : parts(1, part, memory), geometries(memory) {}
+  explicit Shape(Memory* memory) : parts(memory), geometries(memory), part_solids(memory) {}
+  Shape(const Part& part, Memory* memory) : parts(1, part, memory), geometries(memory), part_solids(memory) {}
 
   std::pmr::vector<Part> parts;
   std::pmr::vector<std::shared_ptr<const void>> geometries;  ///< keeps alive what the parts point to
+  std::pmr::vector<ShapeProperties> part_solids;             ///< for a compound: of each part, in its own frame
   ShapeProperties properties;
   /// The shape lies within `core` inflated by `rounding`. Only a lone sphere or capsule has any rounding.
   Bounds core;
@@ -39,7 +42,10 @@ Shape make_shape(const Cone& cone, Memory* memory = std::pmr::get_default_resour
 Shape make_shape(const Ellipsoid& ellipsoid, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const CustomConvex& convex, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const Plane& plane, Memory* memory = std::pmr::get_default_resource());
-Shape make_shape(const Mesh& mesh, Memory* memory = std::pmr::get_default_resource());
+Shape make_shape(const Mesh& mesh, Memory* memory = std::pmr::get_default_resource(),
+                 std::shared_ptr<const MeshFeatures> features = nullptr);
+/// The same surface with a mass and features, as a dynamic body or a compound needs it.
+Shape make_moving_mesh(const MeshGeometry& mesh, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const HeightField& field, Memory* memory = std::pmr::get_default_resource());
 Shape make_shape(const Hull& hull, Memory* memory = std::pmr::get_default_resource());
 Shape make_scaled_hull(const Shape& hull, float factor, Memory* memory = std::pmr::get_default_resource());

@@ -23,16 +23,19 @@ float least_inner_radius(const Solid& solid) {
 ShapeRecord record_of(const Solid& solid) {
   const Shape& shape = solid.shape;
   const bool bounded = std::isfinite(shape.properties.bounding_radius);
-  return {
-      .core_centre = bounded ? (shape.core.low + shape.core.high) * 0.5F : Vec3{},
-      .rounding = bounded ? shape.rounding : shape.properties.bounding_radius,
-      .core_half_extents = bounded ? (shape.core.high - shape.core.low) * 0.5F : Vec3{},
-      .part_count = static_cast<std::uint32_t>(shape.parts.size()),
-      .parts = shape.parts.data(),
-      .part_tree = solid.part_tree.get(),
-      .inner_radius = least_inner_radius(solid),
-      .widest_part = std::ranges::max(shape.parts, {}, &Part::bounding_radius).bounding_radius,
-      .has_curve = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind >= PartKind::Curved; })};
+  return {.core_centre = bounded ? (shape.core.low + shape.core.high) * 0.5F : Vec3{},
+          .rounding = bounded ? shape.rounding : shape.properties.bounding_radius,
+          .core_half_extents = bounded ? (shape.core.high - shape.core.low) * 0.5F : Vec3{},
+          .part_count = static_cast<std::uint32_t>(shape.parts.size()),
+          .parts = shape.parts.data(),
+          .part_tree = solid.part_tree.get(),
+          .inner_radius = least_inner_radius(solid),
+          .widest_part = std::ranges::max(shape.parts, {}, &Part::bounding_radius).bounding_radius,
+          .has_curve = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind >= PartKind::Curved; }),
+          .has_mesh = std::ranges::any_of(shape.parts, [](const Part& part) { return part.kind == PartKind::Mesh; }),
+          .has_mesh_materials = std::ranges::any_of(shape.parts, [](const Part& part) {
+            return part.kind == PartKind::Mesh && !part.mesh->materials.empty();
+          })};
 }
 
 SharedSolid make_point(Memory* memory) { return make_solid(Shape(Part{}, memory), {}, memory); }
@@ -54,7 +57,7 @@ std::uint32_t ShapeTable::take_index() {
 }
 
 ShapeId ShapeTable::add(SharedSolid solid) {
-  const bool is_mesh = solid->shape.parts[0].kind == PartKind::Mesh;
+  const bool is_mesh = std::holds_alternative<MeshSource>(solid->source);
   const std::size_t wanted = is_mesh ? 2 : 1;
   const std::size_t size = entries_.size() + wanted - std::min(wanted, free_.size());
   records_.reserve(size);
@@ -99,10 +102,9 @@ ShapeId ShapeTable::solid_form(ShapeId id) {
   if (hull == none) return id;
   if (!is_hull_of_mesh(hull)) {
     try {
-      fill(hull, make_solid(make_shape((*this)[id.index].shape.parts[0].mesh->used_vertices(), memory_), {}, memory_));
+      fill(hull, dynamic_form_of((*this)[id.index], memory_));
     } catch (const Error& error) {
-      throw Error(std::string("shape: a dynamic mesh collides as its convex hull, but this one has none: ") +
-                  error.what());
+      throw Error(std::string("shape.") + error.what(), error.code());
     }
     entries_.edit(hull).mesh = id.index;
   }

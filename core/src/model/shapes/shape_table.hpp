@@ -22,6 +22,11 @@ struct alignas(64) ShapeRecord {
   float inner_radius = 0;                 ///< the least of any part
   float widest_part = 0;                  ///< the largest bounding radius of any part
   bool has_curve = false;                 ///< whether any part has a curved surface
+  bool has_mesh = false;
+  bool has_mesh_materials = false;
+
+  /// Whether it is one mesh or height field, in the frame of the body.
+  [[nodiscard]] bool is_mesh() const { return has_mesh && part_tree == nullptr; }
 };
 
 /// A world's shapes, by the index in their handles.
@@ -33,7 +38,7 @@ class ShapeTable {
     SharedSolid solid;
     std::uint32_t generation = 0;  ///< odd while a shape has the index
     std::uint32_t users = 0;
-    /// A mesh has a second entry, for its hull, which is filled when first needed. Each holds the other's index.
+    /// A mesh has a second entry, for its dynamic form, filled when first needed. Each holds the other's index.
     std::uint32_t hull = none;
     std::uint32_t mesh = none;
   };
@@ -46,7 +51,7 @@ class ShapeTable {
   void remove(std::uint32_t index);
   /// Gives a height field that no dynamic body has its edited solid. It cannot fail.
   void replace(std::uint32_t index, SharedSolid solid);
-  /// The shape that a dynamic body has in place of this one. Throws `Error` for a mesh that has no hull.
+  /// The shape that a dynamic body has in place of this one.
   ShapeId solid_form(ShapeId id);
   /// The point shape that all shapeless particles share.
   ShapeId point();
@@ -68,7 +73,7 @@ class ShapeTable {
 
   void add_user(std::uint32_t index) { ++entries_.edit(index).users; }
   void remove_user(std::uint32_t index) { --entries_.edit(index).users; }
-  /// How many bodies have the shape, or its hull.
+  /// How many bodies have the shape, or its dynamic form.
   [[nodiscard]] std::size_t users(std::uint32_t index) const {
     const Entry& entry = entries_[index];
     return entry.users + (entry.hull != none ? entries_[entry.hull].users : 0);
@@ -78,7 +83,7 @@ class ShapeTable {
   /// The last is taken first.
   [[nodiscard]] std::span<const std::uint32_t> free_indices() const { return free_; }
   [[nodiscard]] std::uint32_t point_index() const { return point_; }
-  /// Fills an empty table from the results of the three calls above. Meshes' hulls and the point shape may be left out.
+  /// Fills an empty table from the results of the three calls above. Dynamic forms and the point shape may be left out.
   void adopt(std::span<const Entry> entries, std::span<const std::uint32_t> free_indices, std::uint32_t point_index);
 
   static constexpr auto state() {

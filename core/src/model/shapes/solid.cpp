@@ -1,11 +1,14 @@
 #include "model/shapes/solid.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
-#include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
+#include "model/shapes/mesh_geometry.hpp"
 
 namespace scree {
 namespace {
@@ -15,21 +18,24 @@ constexpr std::uint32_t deepest_nesting = 256;
 std::shared_ptr<const BoundsTree> tree_over(std::span<const Part> parts, Memory* memory) {
   const auto tree = std::allocate_shared<BoundsTree>(std::pmr::polymorphic_allocator<>(memory), memory);
   tree->reserve(parts.size(), static_cast<std::uint32_t>(parts.size()));
-  for (std::uint32_t i = 0; i < parts.size(); ++i) {
-    const Part& part = parts[i];
-    const Vec3 half =
-        rotate_extents(basis_of(part.orientation), part.half_extents) + Vec3{part.radius, part.radius, part.radius};
-    tree->insert(i, {part.position - half, part.position + half});
-  }
+  for (std::uint32_t i = 0; i < parts.size(); ++i) tree->insert(i, bounds_in_shape(parts[i]));
   tree->freeze();
   return tree;
 }
 
 }  // namespace
 
+/// Worlds on different threads may share a solid, through a snapshot.
+struct MeshSource::Moving {
+  std::mutex mutex;
+  std::optional<Shape> shape;
+};
+
 SharedSolid make_solid(Shape shape, ShapeSource source, Memory* memory, std::shared_ptr<const ChildTable> children) {
   const PrincipalInertia unit_inertia = principal_inertia(shape.properties.unit_inertia);
-  std::shared_ptr<const BoundsTree> tree = shape.parts.size() > 1 ? tree_over(shape.parts, memory) : nullptr;
+  const bool holds_mesh = !shape.part_solids.empty() && shape.parts[0].kind == PartKind::Mesh;
+  std::shared_ptr<const BoundsTree> tree =
+      shape.parts.size() > 1 || holds_mesh ? tree_over(shape.parts, memory) : nullptr;
   return std::allocate_shared<Solid>(
       std::pmr::polymorphic_allocator<>(memory),
       Solid{std::move(shape), unit_inertia, std::move(tree), std::move(source), std::move(children)});
@@ -40,7 +46,37 @@ SharedSolid solid_of(const Hull& hull, Memory* memory) {
 }
 
 SharedSolid solid_of(const Mesh& mesh, Memory* memory) {
-  return make_solid(make_shape(mesh, memory), MeshSource{}, memory);
+  const MeshSource source{std::allocate_shared<MeshSource::Moving>(std::pmr::polymorphic_allocator<>(memory))};
+  return make_solid(make_shape(mesh, memory), source, memory);
+}
+
+const Shape& moving_shape(const Solid& solid) {
+  const auto* const source = std::get_if<MeshSource>(&solid.source);
+  if (source == nullptr || source->moving == nullptr) return solid.shape;
+  const std::scoped_lock lock(source->moving->mutex);
+  std::optional<Shape>& shape = source->moving->shape;
+  if (!shape) shape = make_moving_mesh(*solid.shape.parts[0].mesh, solid.shape.parts.get_allocator().resource());
+  return *shape;
+}
+
+SharedSolid dynamic_form_of(const Solid& mesh, Memory* memory) {
+  const MeshGeometry& given = *mesh.shape.parts[0].mesh;
+  Shape shape(memory);
+  if (given.grid) {
+    shape = make_moving_mesh(given, memory);
+  } else {
+    shape = moving_shape(mesh);
+  }
+  if (shape.parts[0].mesh->features->is_convex && given.materials.empty()) {
+    // Many shallow hollows can add up to a deep one, and a wafer may be too flat to have a hull.
+    try {
+      Shape hull = make_shape(given.used_vertices(), memory);
+      if (std::abs(hull.properties.volume / shape.properties.volume - 1) < 1e-3F) shape = std::move(hull);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::BadValue) throw;
+    }
+  }
+  return make_solid(std::move(shape), {}, memory);
 }
 
 SharedSolid solid_of(const HeightField& field, Memory* memory) {
@@ -62,7 +98,7 @@ SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory) {
   std::vector<ChildShape> placed;
   std::uint32_t depth = 1;
   for (const SolidChild& child : children) {
-    placed.push_back({&child.solid->shape, child.position, child.orientation});
+    placed.push_back({&moving_shape(*child.solid), child.position, child.orientation});
     if (const auto* inner = std::get_if<CompoundSource>(&child.solid->source))
       depth = std::max(depth, inner->depth + 1);
   }

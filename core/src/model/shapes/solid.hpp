@@ -31,8 +31,11 @@ struct ScaledSource {
   SharedSolid hull;  ///< whose source is a `HullSource`
   float scale = 1;
 };
-/// Empty, because the shape's one part already holds the triangles or the heights, as they were given.
-struct MeshSource {};
+/// The shape's one part already holds the triangles or the heights, as they were given.
+struct MeshSource {
+  struct Moving;
+  std::shared_ptr<Moving> moving;  ///< for a mesh: what `moving_shape` has made of it, if anything has asked
+};
 struct CustomSource {
   ShapeId added_as;
 };
@@ -48,7 +51,7 @@ using ShapeSource = std::variant<std::monostate, Sphere, Box, Capsule, Cylinder,
 struct Solid {
   Shape shape;
   PrincipalInertia unit_inertia;
-  std::shared_ptr<const BoundsTree> part_tree;  ///< only for a compound of several parts
+  std::shared_ptr<const BoundsTree> part_tree;  ///< only for a compound of several parts, or of a mesh
   ShapeSource source;
   std::shared_ptr<const ChildTable> children;  ///< only for a compound that needs one
 };
@@ -67,5 +70,10 @@ SharedSolid solid_of(const HeightField& field, Memory* memory);
 SharedSolid solid_of(const CustomConvex& convex, ShapeId added_as, Memory* memory);
 SharedSolid scaled_hull_of(SharedSolid hull, float scale, Memory* memory);
 SharedSolid compound_of(std::span<const SolidChild> children, Memory* memory);
+
+/// A mesh with its mass and features, which are found when first needed. Any other solid's own shape.
+const Shape& moving_shape(const Solid& solid);
+/// What a dynamic body has in place of a mesh or a height field. That of a convex mesh is its hull.
+SharedSolid dynamic_form_of(const Solid& mesh, Memory* memory);
 
 }  // namespace scree

@@ -30,8 +30,6 @@ void read_contacts(Decoder& in, WorldState& state, BodyIndex owner) {
     WideManifold manifold;
     read_contact(in, contact, manifold);
     if (contact.partner >= bodies.slots.size()) check::fail("partner", "never existed");
-    for (const Slot slot : {bodies.poses[owner].slot, contact.partner})
-      limit_mesh_material(bodies, state.shapes, slot, contact);
     state.contacts.add(bodies.contacts.edit(owner), contact, manifold);
   });
 }

@@ -1,7 +1,6 @@
 // The warm-start data of one contact or joint. `continuation_revision` covers all of it.
 #pragma once
 
-#include "model/shapes/mesh_geometry.hpp"
 #include "state/checkpoint/sections.hpp"
 
 namespace scree::checkpoint {
@@ -22,14 +21,6 @@ void visit_contact(AContact& contact, AManifold& manifold, const Visit& visit) {
 inline void read_contact(Decoder& in, Contact& contact, WideManifold& manifold) {
   visit_contact(contact, manifold, [&]<class T>(T& field) { field = in.read<T>(); });
   if (contact.kind > ContactKind::Apart) check::fail("kind", "does not exist");
-}
-
-/// A contact may have outlived its partner's shape. It is never used then, so an index out of range is no fault.
-inline void limit_mesh_material(const Bodies& bodies, const ShapeTable& shapes, Slot slot, Contact& contact) {
-  const BodyIndex index = bodies.slots[slot].index;
-  if (index == none || !bodies.traits[index].has(Traits::Mesh)) return;
-  const MeshGeometry& mesh = *shapes[bodies.poses[index].shape].shape.parts[0].mesh;
-  if (contact.mesh_material >= mesh.materials.size()) contact.mesh_material = 0;
 }
 
 inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, demand.turn, demand.rocking); }

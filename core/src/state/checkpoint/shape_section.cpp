@@ -112,7 +112,7 @@ void read_shapes(Decoder& in, ShapeTable& shapes, const ResumeOptions& options, 
     const auto saved = in.read<SavedShape>();
     const bool exists = saved.generation % 2 == 1;
     entries.push_back({.solid = exists ? builder.earlier(saved.geometry) : nullptr, .generation = saved.generation});
-    if (exists && entries.back().solid->shape.parts[0].kind == PartKind::Mesh) {
+    if (exists && std::holds_alternative<MeshSource>(entries.back().solid->source)) {
       if (saved.spare == no_index) check::fail("spare", "a mesh must have one");
       entries.back().hull = saved.spare;
     }

@@ -1,0 +1,98 @@
+#include "collision/continuous/mesh_cast.hpp"
+
+#include <algorithm>
+
+#include "collision/continuous/time_of_impact.hpp"
+
+namespace scree {
+namespace {
+
+using namespace geometry;
+
+/// A cast at one time, looking some seconds ahead.
+struct MeshMoment {
+  Frame other;  ///< in the world
+  MeshMotion motion;
+  Vector centre;  ///< of the mesh, in the other body's frame
+
+  MeshMoment(const MeshCast& cast, double time, double ahead) : other(cast.other.frame_at(cast.bodies, time)) {
+    motion.frame = other.local(cast.path.frame_at(cast.bodies, time)).place(frame_of(cast.mesh));
+    centre = motion.frame.place(widen(cast.mesh.mesh->features->centre));
+    const Vector spin = widen(cast.path.spin_at(time));
+    const Vector other_spin = widen(cast.other.spin_at(time));
+    const Position place = other.place(centre);
+    const Vector velocity = widen(cast.path.velocity - cast.other.velocity) +
+                            cross(spin, place - cast.path.centre_at(time)) -
+                            cross(other_spin, place - cast.other.centre_at(time));
+    motion.displacement = narrow(unrotate(other.axes, velocity * ahead));
+    motion.turn = narrow(unrotate(other.axes, (spin - other_spin) * ahead));
+    motion.up = motion.displacement == Vec3{} ? Vec3{} : narrow(-normalized(widen(motion.displacement)));
+    motion.margin = cast.slop;
+    motion.slop = cast.slop;
+    motion.meets_solid = !cast.bodies.traits[cast.other.index].has(Traits::Fixed);
+  }
+};
+
+}  // namespace
+
+bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float depth, TimeOfImpact& earliest) {
+  // Over this turn, a point leaves its tangent by less than the depth of a sliding body's cast.
+  constexpr double most_turn = 0.1;
+  constexpr int most_slices = 64;
+  const double rate = cast.path.turn_rate() + cast.other.turn_rate();
+  const double slice = rate > 0 ? std::max(most_turn / rate, (earliest.time - start) / most_slices) : endless;
+  const MeshFeatures& features = *cast.mesh.mesh->features;
+  // Once an open shell has crossed another surface, nothing tells which side it came from.
+  if (!features.is_closed && cast.obstacle.kind == PartKind::Mesh) depth = std::min(depth, 1.5F * cast.slop);
+  float level = 0;  // the separation that it starts with
+  double time = start;
+  moving_.sunk.clear();
+  for (int iteration = 0; iteration < 2 * most_slices && time < earliest.time; ++iteration) {
+    const double ahead = std::min(earliest.time - time, slice);
+    MeshMoment now(cast, time, ahead);
+    now.motion.margin += depth + std::min(length_squared(now.motion.turn), 1.0F) / 2 * features.radius;
+    const std::span<const MeshManifold> found =
+        collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
+    for (std::size_t i = 0; iteration == 0 && i < found.size(); ++i)
+      level = std::min(level, found[i].points()[0].separation - cast.slop / 4);
+
+    float share = 1;
+    for (const MeshManifold& manifold : found) {
+      for (const auto& [position, separation] : manifold.points()) {
+        const float closing = -dot(manifold.normal, now.motion.displacement_at(position));
+        if (!(closing > 0)) continue;
+        if (iteration > 0 && separation <= level - depth / 2) {
+          earliest = {time, cast.other.index, narrow(rotate(now.other.axes, widen(manifold.normal))),
+                      now.other.place(now.centre + widen(position))};
+          earliest.depth = -separation;
+          return true;
+        }
+        share = std::min(share, (separation - level + depth) / closing);
+      }
+    }
+    if (share == 1 && ahead < slice) break;
+
+    moving_.sunk.clear();
+    for (const MeshManifold& manifold : found) {
+      SunkContact deepest{manifold.normal};
+      for (const auto& [position, separation] : manifold.points()) {
+        const float later = separation + dot(manifold.normal, now.motion.displacement_at(position)) * share;
+        if (-later > deepest.depth) deepest = {manifold.normal, position, -later};
+      }
+      if (deepest.depth > 0) moving_.sunk.push_back(deepest);
+    }
+    time += ahead * share;
+  }
+  return false;
+}
+
+std::span<const MeshManifold> MeshCaster::find_contacts(const MeshCast& cast, const TimeOfImpact& hit,
+                                                        Position& centre) {
+  const MeshMoment now(cast, hit.time, 0);
+  centre = now.centre;
+  moving_.sunk.assign(
+      1, {narrow(unrotate(now.other.axes, widen(hit.normal))), narrow(now.other.local(hit.point) - centre), hit.depth});
+  return collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
+}
+
+}  // namespace scree

@@ -1,0 +1,304 @@
+#include "model/shapes/mesh_shells.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "model/shapes/extent.hpp"
+#include "model/shapes/lines.hpp"
+
+namespace scree {
+namespace {
+
+using Corners = std::array<std::uint32_t, 3>;
+
+/// Of a mesh's largest coordinate: a few roundings of a float.
+constexpr double weld_share = 1e-6;
+
+std::vector<std::uint32_t> counting_to(std::size_t count) {
+  std::vector<std::uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+/// For each vertex, the first that is at the same place. On each axis, coordinates with no gap wider than the
+/// tolerance between them count as one, so that no boundary of a grid can part two close vertices.
+std::vector<std::uint32_t> first_twins(std::span<const Vec3> vertices, double tolerance) {
+  std::vector<Corners> cells(vertices.size());
+  std::vector<std::uint32_t> order = counting_to(vertices.size());
+  for (const std::size_t axis : axes) {
+    const auto at = [&](std::uint32_t vertex) { return component(vertices[vertex], axis); };
+    std::ranges::sort(order, {}, at);
+    for (std::size_t i = 1; i < order.size(); ++i)
+      cells[order[i]][axis] = cells[order[i - 1]][axis] + (at(order[i]) - at(order[i - 1]) > tolerance ? 1 : 0);
+  }
+  std::ranges::sort(order, {}, [&](std::uint32_t vertex) { return std::pair(cells[vertex], vertex); });
+  std::vector<std::uint32_t> twins(vertices.size());
+  for (std::size_t i = 0; i < order.size(); ++i)
+    twins[order[i]] = i > 0 && cells[order[i]] == cells[order[i - 1]] ? twins[order[i - 1]] : order[i];
+  return twins;
+}
+
+std::size_t count_open_edges(std::span<const Corners> triangles) {
+  std::size_t count = 0;
+  MeshEdges(triangles).for_each([&](std::span<const MeshEdges::Side> sides) { count += sides.size() % 2; });
+  return count;
+}
+
+/// A repeat is a slip, or the back of a two-sided surface, unless it is the face of a second solid against the first.
+void collapse_repeats(std::vector<Corners>& triangles) {
+  std::vector<std::pair<Corners, std::uint32_t>> sorted;
+  for (std::uint32_t i = 0; i < triangles.size(); ++i) {
+    if (!is_collapsed(triangles[i])) std::ranges::sort(sorted.emplace_back(triangles[i], i).first);
+  }
+  std::ranges::sort(sorted);
+  std::vector<Corners> single = triangles;
+  std::size_t repeats = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (sorted[i].first != sorted[i - 1].first) continue;
+    single[sorted[i].second] = {};
+    ++repeats;
+  }
+  if (repeats != 0 && (2 * repeats >= sorted.size() || count_open_edges(single) <= count_open_edges(triangles)))
+    triangles = std::move(single);
+}
+
+/// Disjoint sets of triangles, in which each knows whether it is wound against the first of its set.
+class TriangleSets {
+ public:
+  explicit TriangleSets(std::size_t count) : parents_(counting_to(count)), flips_(count) {}
+
+  std::pair<std::uint32_t, bool> find(std::uint32_t member) {
+    bool is_flipped = false;
+    for (; parents_[member] != member; member = parents_[member]) {
+      const std::uint32_t parent = parents_[member];
+      flips_[member] = flips_[member] != flips_[parent];
+      parents_[member] = parents_[parent];
+      is_flipped = is_flipped != flips_[member];
+    }
+    return {member, is_flipped};
+  }
+  std::uint32_t first(std::uint32_t member) { return find(member).first; }
+
+  void unite(std::uint32_t a, std::uint32_t b, bool are_opposed = false) {
+    const auto [first_a, flip_a] = find(a);
+    const auto [first_b, flip_b] = find(b);
+    if (first_a == first_b) return;
+    parents_[std::max(first_a, first_b)] = std::min(first_a, first_b);
+    flips_[std::max(first_a, first_b)] = (flip_a != flip_b) != are_opposed;
+  }
+
+ private:
+  std::vector<std::uint32_t> parents_;
+  std::vector<bool> flips_;
+};
+
+/// Shells and patches are named by their first triangles. A patch is as much of a shell as can be wound one way by
+/// going across edges that have just two sides.
+class ShellFinder {
+ public:
+  ShellFinder(const MeshGeometry& mesh, double radius)
+      : mesh_(mesh),
+        count_(static_cast<std::uint32_t>(mesh.triangles.size())),
+        reach_(2.5 * radius),
+        tolerance_(4 * weld_share * radius),
+        shells_(count_),
+        patches_(count_),
+        senses_(count_) {}
+
+  MeshShells run(const MeshEdges& edges) {
+    std::vector<bool> is_open = connect(edges);
+    std::map<std::uint32_t, std::vector<std::uint32_t>> closed;
+    for (std::uint32_t triangle = 0; triangle < count_; ++triangle) {
+      if (!is_collapsed(mesh_.triangles[triangle]) && !is_open[shells_.first(triangle)])
+        closed[shells_.first(triangle)].push_back(triangle);
+    }
+    for (const auto& [shell, members] : closed) orient(members);
+    std::erase_if(closed, [&](const auto& shell) { return senses_[shell.first] == 0; });
+    for (const auto& [shell, members] : closed) {
+      if (closed.size() == 1 || count_containers(members) % 2 == 0) continue;
+      for (const std::uint32_t triangle : members) senses_[triangle] = -senses_[triangle];
+    }
+    return {std::move(senses_), closed.size()};
+  }
+
+ private:
+  /// One end of an edge that has an odd number of sides.
+  struct LooseEnd {
+    std::uint32_t vertex;
+    std::uint32_t far_vertex;
+    std::uint32_t triangle;
+  };
+
+  [[nodiscard]] Position vertex(std::uint32_t index) const { return vector_cast<double>(mesh_.vertices[index]); }
+  [[nodiscard]] Position twice_area(std::uint32_t triangle) const {
+    const auto [a, b, c] = mesh_.corners(triangle);
+    return cross(b - a, c - a);
+  }
+
+  /// Returns which shells are open. The loose edges of a T-junction lie along each other, and a hole's have corners.
+  std::vector<bool> connect(const MeshEdges& edges) {
+    std::vector<LooseEnd> ends;
+    edges.for_each([&](std::span<const MeshEdges::Side> sides) {
+      const auto start = [&](std::size_t i) { return mesh_.triangles[sides[i].triangle][sides[i].corner]; };
+      const MeshEdges::Side& side = sides[0];
+      for (const MeshEdges::Side& other : sides) shells_.unite(side.triangle, other.triangle);
+      if (sides.size() == 2) patches_.unite(side.triangle, sides[1].triangle, start(0) == start(1));
+      if (sides.size() % 2 == 1)
+        ends.insert(ends.end(), {{side.low, side.high, side.triangle}, {side.high, side.low, side.triangle}});
+    });
+    std::ranges::sort(ends, {}, [](const LooseEnd& end) { return std::pair(end.vertex, end.far_vertex); });
+    std::vector<bool> is_paired(ends.size());
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      constexpr std::size_t most_tries = 64;
+      const Position along = vertex(ends[i].far_vertex) - vertex(ends[i].vertex);
+      const std::size_t last = std::min(ends.size(), i + most_tries);
+      for (std::size_t j = i + 1; !is_paired[i] && j < last && ends[j].vertex == ends[i].vertex; ++j) {
+        const Position other = vertex(ends[j].far_vertex) - vertex(ends[j].vertex);
+        if (is_paired[j] || length(cross(along, other)) > tolerance_ * (length(along) + length(other))) continue;
+        is_paired[i] = is_paired[j] = true;
+        shells_.unite(ends[i].triangle, ends[j].triangle);
+      }
+    }
+    std::vector<bool> is_open(count_);
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      if (!is_paired[i]) is_open[shells_.first(ends[i].triangle)] = true;
+    }
+    return is_open;
+  }
+
+  /// Neither the point nor the direction is likely to line up with any edge. Coincident faces get the same direction.
+  [[nodiscard]] Line ray_from(std::uint32_t triangle) const {
+    const auto [a, b, c] = mesh_.corners(triangle);
+    const Position normal = twice_area(triangle);
+    const std::array<Position, 3> ways{
+        {{0.9137, 0.3391, 0.2213}, {-0.2671, 0.9319, 0.2459}, {0.1823, -0.3137, 0.9311}}};
+    return {a + (b - a) * 0.3119 + (c - a) * 0.3571,
+            normalized(std::ranges::max(ways, {}, [&](const Position& way) { return std::abs(dot(way, normal)); }))};
+  }
+
+  /// A ray that leaves a closed shell outwards crosses it an even number of times. One that holds no volume is left
+  /// with no sense, as if it were open.
+  void orient(std::span<const std::uint32_t> members) {
+    std::map<std::uint32_t, std::uint32_t> largest;
+    for (const std::uint32_t triangle : members) {
+      std::uint32_t& best = largest.try_emplace(patches_.first(triangle), triangle).first->second;
+      if (length_squared(twice_area(triangle)) > length_squared(twice_area(best))) best = triangle;
+    }
+    for (const auto& entry : largest) {
+      const std::uint32_t patch = entry.first;
+      const std::uint32_t triangle = entry.second;
+      const Line ray = ray_from(triangle);
+      find_crossings(mesh_, ray, -tolerance_, reach_, crossings_);
+      const auto beyond = std::ranges::count_if(crossings_, [&](const Crossing& crossing) {
+        return shells_.first(crossing.triangle) == members[0] && crossing.triangle != triangle &&
+               (crossing.distance > tolerance_ || patches_.first(crossing.triangle) > patch);
+      });
+      const bool is_outward = (beyond % 2 == 0) == (dot(twice_area(triangle), ray.direction) > 0);
+      senses_[patch] = is_outward != patches_.find(triangle).second ? 1 : -1;
+    }
+    const Position base = mesh_.corners(members[0])[0];
+    double volume = 0;
+    double area = 0;
+    for (const std::uint32_t triangle : members) {
+      const auto [patch, is_flipped] = patches_.find(triangle);
+      senses_[triangle] = is_flipped ? -senses_[patch] : senses_[patch];
+      volume += senses_[triangle] * dot(twice_area(triangle), mesh_.corners(triangle)[0] - base) / 6;
+      area += length(twice_area(triangle)) / 2;
+    }
+    // A shell that passes through itself may have been judged from a buried triangle.
+    const int sense = std::abs(volume) <= area * tolerance_ / 8 ? 0 : volume < 0 ? -1 : 1;
+    for (const std::uint32_t triangle : members) senses_[triangle] *= sense;
+  }
+
+  /// The other closed shells that hold a ray's origin, in order.
+  std::vector<std::uint32_t> shells_around(const Line& ray, std::uint32_t own) {
+    find_crossings(mesh_, ray, 0, reach_, crossings_);
+    std::vector<std::uint32_t> around;
+    for (const Crossing& crossing : crossings_) {
+      const std::uint32_t shell = shells_.first(crossing.triangle);
+      if (shell == own || senses_[shell] == 0) continue;
+      const auto place = std::ranges::lower_bound(around, shell);
+      place != around.end() && *place == shell ? around.erase(place) : around.insert(place, shell);
+    }
+    return around;
+  }
+
+  /// Judges by the shell's outermost corners, and by points on triangles throughout it.
+  std::size_t count_containers(std::span<const std::uint32_t> members) {
+    constexpr std::size_t samples = 32;
+    std::vector<std::uint32_t> containers = shells_around(ray_from(members[0]), members[0]);
+    const auto keep_those_around = [&](const Line& ray) {
+      if (containers.empty()) return;
+      const std::vector<std::uint32_t> around = shells_around(ray, members[0]);
+      std::erase_if(containers, [&](std::uint32_t shell) { return !std::ranges::binary_search(around, shell); });
+    };
+    for (std::size_t i = 0; i < members.size(); i += 1 + members.size() / samples)
+      keep_those_around(ray_from(members[i]));
+    for (std::size_t side = 0; side < 6 && !containers.empty(); ++side) {
+      const auto height = [&](const Position& p) { return side < 3 ? component(p, side) : -component(p, side - 3); };
+      Line ray = ray_from(members[0]);
+      for (const std::uint32_t triangle : members) {
+        for (const Position& corner : mesh_.corners(triangle)) {
+          if (height(corner) > height(ray.origin)) ray.origin = corner;
+        }
+      }
+      keep_those_around(ray);
+    }
+    return containers.size();
+  }
+
+  const MeshGeometry& mesh_;
+  std::uint32_t count_;
+  double reach_;
+  double tolerance_;
+  TriangleSets shells_;
+  TriangleSets patches_;
+  std::vector<int> senses_;
+  std::vector<Crossing> crossings_;
+};
+
+}  // namespace
+
+Mesh welded(Mesh mesh) {
+  Extent extent;
+  for (const Corners& triangle : mesh.triangles) {
+    for (const std::uint32_t vertex : triangle) extent.include(vector_cast<double>(mesh.vertices[vertex]));
+  }
+  const Position half = extent.half_extents_about({});
+  const std::vector<Corners> given = mesh.triangles;
+  // A mesh that is all slivers keeps them.
+  for (const double share : {weld_share, 0.0}) {
+    const std::vector<std::uint32_t> twins = first_twins(mesh.vertices, share * std::max({half.x, half.y, half.z}));
+    std::ranges::transform(given, mesh.triangles.begin(), [&](const Corners& triangle) {
+      const Corners shared{twins[triangle[0]], twins[triangle[1]], twins[triangle[2]]};
+      const auto at = [&](std::size_t i) { return vector_cast<double>(mesh.vertices[shared[i]]); };
+      return cross(at(1) - at(0), at(2) - at(0)) != Position{} ? shared : Corners{};
+    });
+    if (!std::ranges::all_of(mesh.triangles, is_collapsed)) break;
+  }
+  collapse_repeats(mesh.triangles);
+  return mesh;
+}
+
+MeshEdges::MeshEdges(std::span<const Corners> triangles) {
+  sides_.reserve(3 * triangles.size());
+  for (std::uint32_t triangle = 0; triangle < triangles.size(); ++triangle) {
+    const Corners& corners = triangles[triangle];
+    for (std::uint32_t i = 0; i < 3 && !is_collapsed(corners); ++i) {
+      const std::uint32_t next = corners[(i + 1) % 3];
+      sides_.push_back({std::min(corners[i], next), std::max(corners[i], next), triangle, i});
+    }
+  }
+  std::ranges::sort(sides_, {}, [](const Side& side) { return std::tuple(side.low, side.high, side.triangle); });
+}
+
+MeshShells find_shells(const MeshGeometry& mesh, const MeshEdges& edges, double radius) {
+  return ShellFinder(mesh, radius).run(edges);
+}
+
+}  // namespace scree
