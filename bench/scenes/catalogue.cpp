@@ -72,6 +72,7 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"bullets", cliffs, "bullets strike one dynamic plate", 2'026, bullets, "tray"},
     {"bullet_convoy", cliffs, "a convoy of bullets", 1'000, bullet_convoy, "convoy"},
     {"sensors", cliffs, "sensors are all in one place", 4'000, sensors, "gas"},
+    {"triggers", cliffs, "gas, above 10,130 static sensors", 50'653, triggers, "gas"},
     {"takeoff", cliffs, "spheres leave a field of static tiles at 5 km/s", 10'000, takeoff, "convoy"},
     {"rods", cliffs, "rods hang aslant, side by side", 2'025, rods, "gas"},
     {"straw", cliffs, "rods fall across each other, 16 deep", 1'024, straw, "rubble"},

@@ -76,6 +76,15 @@ Workload sensors(std::size_t bodies) {
   return workload;
 }
 
+Workload triggers(std::size_t bodies) {
+  Workload workload = gas(bodies);
+  Scene& scene = workload.scene;
+  const BodyDefinition trigger{
+      .shape = scene.add_shape(Box{}), .motion = Motion::Static, .position = {0, -10, 0}, .sensor = true};
+  scene.bodies.insert(scene.bodies.end(), bodies / 5, trigger);
+  return workload;
+}
+
 Workload environments(std::size_t bodies) {
   Workload workload = empty_workload();
   Scene& scene = workload.scene;

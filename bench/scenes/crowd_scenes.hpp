@@ -14,6 +14,7 @@ Workload one_group(std::size_t bodies);
 Workload masks(std::size_t bodies);
 Workload kinematics(std::size_t bodies);
 Workload sensors(std::size_t bodies);
+Workload triggers(std::size_t bodies);
 Workload environments(std::size_t bodies);
 Workload planes(std::size_t bodies);
 Workload sinks(std::size_t bodies);

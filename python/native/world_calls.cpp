@@ -93,8 +93,6 @@ void contacts(World& world, const Arguments&, Results& out) {
   const ContactEvents events = contact_events(world);
   write_pairs("began", events.began, out);
   write_pairs("ended", events.ended, out);
-  write_pairs("began_children", contact_event_children(world).began, out);
-  write_pairs("ended_children", contact_event_children(world).ended, out);
   out.write(events.hits, [](const HitEvent& hit, auto& field) {
     field("a", hit.a);
     field("b", hit.b);
@@ -110,8 +108,13 @@ void sensors(World& world, const Arguments&, Results& out) {
   const SensorEvents events = sensor_events(world);
   write_pairs("entered", events.entered, out);
   write_pairs("left", events.left, out);
-  write_pairs("entered_children", sensor_event_children(world).began, out);
-  write_pairs("left_children", sensor_event_children(world).ended, out);
+}
+
+template <EventChildren (*read)(const World&)>
+void event_children(World& world, const Arguments&, Results& out) {
+  const EventChildren children = read(world);
+  write_pairs("began", children.began, out);
+  write_pairs("ended", children.ended, out);
 }
 
 void body_changes(World& world, const Arguments&, Results& out) {
@@ -146,6 +149,8 @@ Calls world_calls() {
           {"contact_load", load},
           {"contact_events", contacts},
           {"sensor_events", sensors},
+          {"contact_event_children", event_children<contact_event_children>},
+          {"sensor_event_children", event_children<sensor_event_children>},
           {"body_events", body_changes}};
 }
 

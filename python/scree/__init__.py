@@ -13,7 +13,7 @@ from . import _native
 from ._bodies import TargetPose, BodyProperties, BodyState, Bounds, NamedForces
 from ._characters import Character, CharacterContacts
 from ._errors import Error
-from ._events import BodyEvents, ContactEvents, ContactPoints, HitEvents, Load, Reports, SensorEvents
+from ._events import BodyEvents, ContactEvents, ContactPoints, EventChildren, HitEvents, Load, Reports, SensorEvents
 from ._hook import PendingContacts
 from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame, GenericAxis, GenericJoint, HingeJoint,
                            Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
@@ -35,5 +35,5 @@ __all__ = [
     "ShapeProperties", "SliderJoint", "Snapshot", "Sphere", "SplitImpulse", "Spring", "StepProfile", "Tally", "World",
     "load_checkpoint", "load_scene",
     "Coupling", "Frame", "PoseDrive", "Servo",
-    "CollisionFilter", "PendingContacts",
+    "CollisionFilter", "EventChildren", "PendingContacts",
 ]

@@ -55,29 +55,30 @@ class HitEvents(Table):
 
 @dataclass(frozen=True, eq=False)
 class ContactEvents:
-    """The pairs of bodies that began and ceased to touch, as (n, 2) arrays, and the impacts. Sleep ends nothing.
-
-    The last two have, for each of those bodies, the child of its compound with which the pair began.
-    """
+    """The pairs of bodies that began and ceased to touch, as (n, 2) arrays, and the impacts. Sleep ends nothing."""
 
     began: Handles
     ended: Handles
     hits: HitEvents
-    began_children: Words
-    ended_children: Words
 
 
 @dataclass(frozen=True, eq=False)
 class SensorEvents:
-    """(n, 2) arrays, with a sensor and its visitor in each row, and then the children of their compounds that met.
+    """Two (n, 2) arrays, with a sensor and its visitor in each row.
 
     A body that passes right through in one step is in both, so read `entered` first.
     """
 
     entered: Handles
     left: Handles
-    entered_children: Words
-    left_children: Words
+
+
+@dataclass(frozen=True, eq=False)
+class EventChildren:
+    """For each body in `began` and `ended`, or in `entered` and `left`, the child with which the pair began."""
+
+    began: Words
+    ended: Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,13 +125,23 @@ class EventCalls(Calls):
     def contact_events(self) -> ContactEvents:
         """Of the last step."""
         events = self._run("contact_events")
-        names = "began", "ended", "began_children", "ended_children"
-        pairs = {name: events.pop(name).reshape(-1, 2) for name in names}
-        return ContactEvents(hits=HitEvents(**events), **pairs)
+        began, ended = events.pop("began"), events.pop("ended")
+        return ContactEvents(began.reshape(-1, 2), ended.reshape(-1, 2), HitEvents(**events))
 
     def sensor_events(self) -> SensorEvents:
         """Of the last step. They need no switch."""
         return SensorEvents(**{name: pairs.reshape(-1, 2) for name, pairs in self._run("sensor_events").items()})
+
+    def contact_event_children(self) -> EventChildren:
+        """The children of compounds that pressed hardest as each pair of `contact_events` began."""
+        return self._event_children("contact_event_children")
+
+    def sensor_event_children(self) -> EventChildren:
+        """The children of compounds that met first in each visit of `sensor_events`."""
+        return self._event_children("sensor_event_children")
+
+    def _event_children(self, call: str) -> EventChildren:
+        return EventChildren(**{name: pairs.reshape(-1, 2) for name, pairs in self._run(call).items()})
 
     def body_events(self) -> BodyEvents:
         """Of the last step."""

@@ -184,15 +184,19 @@ TEST(SweptSensors, ASensorThatRestsIsNotLookedAtWhileNothingNearItMoves) {
     return direction;
   }});
   world.add_bodies(std::vector<BodyDefinition>(50, {.shape = counted, .motion = Motion::Static, .sensor = true}));
+  const BodyId parked = world.add_body({.shape = counted, .motion = Motion::Kinematic, .sensor = true});
   add(world, Box{}, {.position = {1.4, 0.5, 0}});
   add(world, Box{}, {.motion = Motion::Kinematic, .position = {20, 5, 0}, .velocity = {1, 0, 0}});
   Visits visits;
   watch(world, visits, 90);
-  EXPECT_EQ(visits.open.size(), 50U);
+  EXPECT_EQ(visits.open.size(), 51U);
   calls = 0;
   watch(world, visits, 1);
   EXPECT_LE(calls, 2);  // Each step tries a custom shape's function twice.
+  world.set_velocity(parked, {-1, 0, 0});
+  watch(world, visits, 30);
   EXPECT_EQ(visits.open.size(), 50U);
+  EXPECT_EQ(visits.ends, 1U);
 }
 
 // Whatever has been edited, woken or left alone, the open visits are those that a query finds.

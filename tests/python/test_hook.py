@@ -100,8 +100,8 @@ def test_children_have_their_own_properties_and_are_named_in_reports():
     world.step(DT)
     points = world.contact_points()
     assert sorted(zip(points.child_a, points.material_a)) == [(0, 3), (1, 7)]
-    assert world.contact_events().began_children.tolist() == [[0, 0], [1, 0]]
-    assert world.sensor_events().entered_children.tolist() == [[3, 0]]
+    assert world.contact_event_children().began.tolist() == [[0, 0], [1, 0]]
+    assert world.sensor_event_children().began.tolist() == [[3, 0]]
     assert world.cast_ray(places[:3] - (0, 5, 0), (0, 1, 0)).child.tolist() == [0, 1, 2]
     world.step(DT, steps=30)
     assert (world.position(balls)[:, 1] > 0.9).tolist() == [True, True, False, False]

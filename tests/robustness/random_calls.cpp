@@ -137,9 +137,7 @@ class CallMaker {
       case 10:
         return adding_shape(r_.height_field());
       case 11:
-        return adding_shape(Compound{r_.several(4, [&] {
-          return Compound::Child{shape(), r_.vector(0.6F), r_.orientation()};
-        })});
+        return adding_shape(Compound{r_.several(4, [&] { return r_.child(shape()); })});
       case 12:
         return adding_shape(custom_egg(known_.tripwire));
       default:
@@ -308,6 +306,11 @@ class CallMaker {
                   s.world.set_pair_material(a, to.id, on ? std::optional(to) : std::nullopt);
                 }};
       default:
+        if (r_.one_in(2)) {
+          return {"set_contact_hook", [on = !r_.one_in(4)](Session& s) {
+                    set_contact_hook(s.world, on ? escalator(s.tripwire) : ContactHook{});
+                  }};
+        }
         return {"set_force_field", [on = r_.one_in(2), faulty = r_.one_in(3)](Session& s) {
                   set_force_field(s.world, on ? well(s.tripwire, faulty) : ForceField{});
                   s.has_faulty_field = faulty;

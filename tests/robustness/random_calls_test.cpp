@@ -151,7 +151,8 @@ void copy_by_checkpoint(const Session& from, Session& to) {
   Checkpoint loaded = read_checkpoint(file, {.threads = 1,
                                              .isa = Isa::Baseline,
                                              .field = well(to.tripwire, from.has_faulty_field),
-                                             .custom_shape = [&](ShapeId) { return custom_egg(to.tripwire); }});
+                                             .custom_shape = [&](ShapeId) { return custom_egg(to.tripwire); },
+                                             .contact_hook = escalator(to.tripwire)});
   to.world = std::move(loaded.world);
   to.characters = std::move(loaded.characters);
 }

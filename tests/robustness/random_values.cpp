@@ -34,6 +34,16 @@ ForceField well(Tripwire& tripwire, bool faulty) {
   };
 }
 
+ContactHook escalator(Tripwire& tripwire) {
+  return [&tripwire](std::span<PendingContact> contacts) {
+    tripwire.pass();
+    for (PendingContact& contact : contacts) {
+      contact.enabled = contact.normal.y > -0.5F;
+      contact.surface_velocity.x = 1;
+    }
+  };
+}
+
 float RandomValues::number(float low, float high) {
   constexpr std::array refused{not_a_number, infinity, -infinity, 3e38F, -1.0F};
   constexpr std::array extreme{0.0F, 1e-44F, 1e-30F, 1e-17F, 1e-9F, 1e-4F, 1e3F, 1e6F, 1e9F, 1e13F, 1e17F, 1e18F};
@@ -87,7 +97,16 @@ BodyDefinition RandomValues::body(ShapeId shape) {
   body.enabled = !one_in(12);
   body.can_sleep = !one_in(12);
   body.user_data = random_.bits();
+  body.hooked = one_in(4);
   return body;
+}
+
+Compound::Child RandomValues::child(ShapeId shape) {
+  Compound::Child child{shape, vector(0.6F), orientation()};
+  if (one_in(3)) child.material = material();
+  if (one_in(4)) child.filter = filter();
+  child.sensor = one_in(4);
+  return child;
 }
 
 Mesh RandomValues::mesh() {

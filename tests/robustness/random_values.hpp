@@ -25,6 +25,8 @@ struct Tripwire {
 CustomConvex custom_egg(Tripwire& tripwire);
 /// A pull towards the origin, which is NaN for one body in sixteen if `faulty`.
 ForceField well(Tripwire& tripwire, bool faulty);
+/// It keeps the contacts whose normals rise, and makes belts of them.
+ContactHook escalator(Tripwire& tripwire);
 
 /// Arguments for any call. Most are ordinary. Some are allowed but extreme, and a few must be refused.
 
@@ -67,6 +69,7 @@ class RandomValues {
   BodyState state() { return {place(), orientation(), vector(one_in(5) ? 200 : 3), vector(5)}; }
   MassProperties mass_properties();
   BodyDefinition body(ShapeId shape);
+  Compound::Child child(ShapeId shape);
   Mesh mesh();
   HeightField height_field();
   JointLimits limits();

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "api/world/access.hpp"
+#include "parallel/float_mode.hpp"
 #include "state/snapshot/copy_state.hpp"
 #include "step/in_own_memory.hpp"
 
@@ -22,6 +23,7 @@ Snapshot& Snapshot::operator=(Snapshot&&) noexcept = default;
 Snapshot::~Snapshot() = default;
 
 void Snapshot::save(const World& world, std::span<const Character> characters) {
+  const FloatGuard guard;
   const WorldState& state = world_state(world);
   const bool is_reused = data_ != nullptr && data_->settings.memory == state.settings.memory;
   std::unique_ptr<Data> fresh = is_reused ? nullptr : Data::make(state.settings);

@@ -25,11 +25,13 @@ void SensorLog::Events::assign(std::span<const Visit> visits) {
 SensorLog::SensorLog(Memory* memory)
     : visits_(memory),
       dormant_(memory),
+      were_still_(memory),
       entered_(memory),
       left_(memory),
       trails_(memory),
       pairs_(memory),
       edited_(memory),
+      still_(memory),
       passing_(memory),
       joining_(memory),
       leaving_(memory),
@@ -65,10 +67,11 @@ void SensorLog::record(const Inputs& in, Team& team) {
     trails_.record_impacts(in.impacts, 0);
     trails_.finish(in.step);
     list_edited(in.bodies);
+    list_still(in.bodies, team);
     sort_out_dormant(in.bodies, team);
     std::span<const std::uint64_t> pairs;
     if (!sensors.empty())
-      pairs = pairs_.find({in.bodies, in.shapes, in.resting, trails_, in.step.tolerances, edited_}, team);
+      pairs = pairs_.find({in.bodies, in.shapes, in.resting, trails_, in.step.tolerances, edited_, still_}, team);
     find_visits(in, pairs, team);
     publish(team);
     sensors.forget_edits();
@@ -90,12 +93,30 @@ void SensorLog::list_edited(const Bodies& bodies) {
   } else {
     for (const Slot slot : bodies.sensors.edited()) {
       const BodyIndex index = bodies.slots[slot].index;
-      if (index != none && !bodies.is_active(index)) edited_.push_back(slot);
+      if (index != none) edited_.push_back(slot);
     }
   }
   edited_.erase_if([&](Slot slot) { return !bodies.is_enabled(bodies.slots[slot].index); });
   std::ranges::sort(edited_);
   edited_.resize(static_cast<std::size_t>(std::unique(edited_.begin(), edited_.end()) - edited_.begin()));
+}
+
+/// Also leaves only the resting bodies among the edited.
+void SensorLog::list_still(const Bodies& bodies, Team& team) {
+  const bool may_be_any =
+      !bodies.sensors.empty() && !bodies.sensors.all_edited() && bodies.ever_seen.has(Traits::Kinematic);
+  collector_.collect("find still sensors", may_be_any ? bodies.awake_count : 0, still_, team,
+                     [&](std::size_t begin, std::size_t end, const auto& emit) {
+                       for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
+                         const Traits traits = bodies.traits[index];
+                         if (traits.has(Traits::Senses) && traits.has(Traits::Kinematic) &&
+                             !trails_.has_moved(bodies, index) &&
+                             !std::ranges::binary_search(edited_, bodies.poses[index].slot))
+                           emit(bodies.poses[index].slot);
+                       }
+                     });
+  std::ranges::sort(still_);
+  edited_.erase_if([&](Slot slot) { return bodies.is_active(bodies.slots[slot].index); });
 }
 
 void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
@@ -105,22 +126,28 @@ void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
   };
   const auto dormant = [&](const Visit& visit) {
     const auto [sensor, visitor] = visit.bodies;
-    return rests(visitor) && rests(sensor) && bodies.is_asleep(bodies.slots[visitor.index].index) &&
+    return rests(visitor) &&
+           (rests(sensor) || (bodies.contains(sensor) && std::ranges::binary_search(still_, sensor.index))) &&
+           bodies.is_asleep(bodies.slots[visitor.index].index) &&
            bodies.traits[bodies.slots[sensor.index].index].has(Traits::Senses);
   };
   const auto active = [&](const Visit& visit) { return !dormant(visit); };
   collector_.filter("find dormant visits", visits_.present, leaving_, team, dormant);
   joining_.clear();
-  if (transitions_ != bodies.transitions || bodies.sensors.all_edited() || !bodies.sensors.edited().empty())
+  if (transitions_ != bodies.transitions || bodies.sensors.all_edited() || !bodies.sensors.edited().empty() ||
+      !std::ranges::equal(still_, were_still_))
     collector_.filter("find woken visits", dormant_.values(), joining_, team, active);
   visits_.present.reserve(visits_.present.size() + joining_.size());
   dormant_.reserve(dormant_.size() + leaving_.size());
+  were_still_.reserve_like(still_);
 
   if (!leaving_.empty()) visits_.present.erase_if(dormant);
   if (!joining_.empty()) dormant_.edit_all().erase_if(active);
   merge_into(visits_.present, joining_);
   if (!leaving_.empty()) merge_into(dormant_.edit_all(), leaving_);
   transitions_ = bodies.transitions;
+  were_still_.clear();
+  were_still_.append(still_);
 }
 
 // The tests are shared out by pair, since one sensor may hold most of the world.

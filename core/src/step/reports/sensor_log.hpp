@@ -13,8 +13,8 @@ namespace scree {
 
 /// Which bodies are in which sensors, and how the last step changed that.
 ///
-/// A visit is *dormant* while both of its bodies rest and neither has been edited. Such visits are kept apart, and
-/// looked at again only after an edit to a sensor, or after some body has woken.
+/// A visit is *dormant* while its visitor sleeps, its sensor is still, and neither has been edited. Such visits are
+/// kept apart, and looked at again only after a sensor has been edited or has started to move, or some body has woken.
 class SensorLog {
  public:
   struct Inputs {
@@ -46,7 +46,7 @@ class SensorLog {
 
   static constexpr auto state() {
     using L = SensorLog;
-    return std::tuple(&L::visits_, &L::dormant_, &L::transitions_, &L::entered_, &L::left_);
+    return std::tuple(&L::visits_, &L::dormant_, &L::transitions_, &L::were_still_, &L::entered_, &L::left_);
   }
 
  private:
@@ -69,6 +69,7 @@ class SensorLog {
   };
 
   void list_edited(const Bodies& bodies);
+  void list_still(const Bodies& bodies, Team& team);
   void sort_out_dormant(const Bodies& bodies, Team& team);
   void find_visits(const Inputs& in, std::span<const std::uint64_t> pairs, Team& team);
   void reserve(std::size_t more);
@@ -77,6 +78,7 @@ class SensorLog {
   PairSetDifference<Visit> visits_;  ///< all but the dormant
   Tracked<Visit> dormant_;
   std::uint64_t transitions_ = 0;  ///< as in `Bodies`, when the dormant visits were last looked at
+  Buffer<Slot> were_still_;        ///< `still_` at that time
   Events entered_;
   Events left_;
 
@@ -84,6 +86,7 @@ class SensorLog {
   Trails trails_;
   SensorPairs pairs_;
   Buffer<Slot> edited_;    ///< the resting ones, ascending
+  Buffer<Slot> still_;     ///< as in `SensorPairs::Inputs`
   Buffer<Visit> passing_;  ///< those that began and ended in this step
   Buffer<Visit> joining_;
   Buffer<Visit> leaving_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "collision/broadphase/tree_walk.hpp"
@@ -30,10 +31,20 @@ struct BoxProbe {
 };
 
 Bounds bounds_of_way(const SensorPairs::Inputs& in, BodyIndex index) {
-  const float radius = in.bodies.poses[index].bounding_radius;
-  const float reach = radius + Tolerances::standing_margin(in.tolerances.size(radius, radius));
+  const Pose& pose = in.bodies.poses[index];
+  const float radius = pose.bounding_radius;
+  const float margin = Tolerances::standing_margin(in.tolerances.size(radius, radius));
+  Vec3 half = Vec3{1, 1, 1} * (radius + margin);
+  // Scenery is often far from filling its bounding sphere. A plane fills it.
+  if (in.bodies.traits[index].has(Traits::Fixed) && std::isfinite(radius)) {
+    const ShapeRecord& shape = in.shapes.records()[pose.shape];
+    const float turn = in.bodies.is_awake(index) ? std::min(in.trails.turn_of(index), 1.0F) : 0;
+    const Basis<float> basis = basis_of(pose.orientation);
+    half = abs(rotate(basis, shape.core_centre - pose.centre)) + rotate_extents(basis, shape.core_half_extents) +
+           Vec3{1, 1, 1} * (shape.rounding + margin + radius * (turn + 1e-6F));
+  }
   const Bounds way = in.trails.bounds_of_centre(in.bodies, index);
-  return {way.low - Vec3{reach, reach, reach}, way.high + Vec3{reach, reach, reach}};
+  return {way.low - half, way.high + half};
 }
 
 /// It gives up and says yes once it has seen so many other bodies that each of a run had better ask for itself.
@@ -91,7 +102,7 @@ std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
       const auto walk = [&](const BoundsTree& tree, const auto& visit) {
         baseline::walk_in_order(tree, BoxProbe{boxes[i]}, 0, visit);
       };
-      if (bodies.traits[index].has(Traits::Senses))
+      if (bodies.traits[index].has(Traits::Senses) && !std::ranges::binary_search(in.still, bodies.poses[index].slot))
         walk(in.resting.sleepers(), [&](Slot slot) { consider(index, bodies.slots[slot].index); });
       if (bodies.traits[index].has(Traits::Sensor | Traits::Static)) continue;
       const auto visit_resting = [&](Slot slot) { consider(bodies.slots[slot].index, index); };

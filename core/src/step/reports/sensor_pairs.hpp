@@ -20,6 +20,7 @@ class SensorPairs {
     const Trails& trails;
     const Tolerances& tolerances;
     std::span<const Slot> edited;  ///< resting bodies
+    std::span<const Slot> still;   ///< kinematic sensors that have neither moved nor been edited, ascending
   };
 
   explicit SensorPairs(Memory* memory)

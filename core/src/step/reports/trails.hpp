@@ -31,6 +31,12 @@ class Trails {
   /// Once the bodies have moved, and before any has changed index.
   void finish(const StepParameters& step);
 
+  /// For a kinematic body.
+  [[nodiscard]] bool has_moved(const Bodies& bodies, BodyIndex index) const {
+    return starts_[index].velocity != Vec3{} || starts_[index].spin != Vec3{} || !bodies.is_parked(index);
+  }
+  /// rad: how far a kinematic body has turned.
+  [[nodiscard]] float turn_of(BodyIndex index) const { return length(starts_[index].spin) * static_cast<float>(dt_); }
   /// Encloses the way of a body's centre of mass.
   [[nodiscard]] Bounds bounds_of_centre(const Bodies& bodies, BodyIndex index) const;
   /// In order of time. A resting body has one, and stands still on it.
