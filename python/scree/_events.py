@@ -66,7 +66,7 @@ class ContactEvents:
 class SensorEvents:
     """Two (n, 2) arrays, with a sensor and its visitor in each row.
 
-    A body that passes right through in one step is in both, so read `entered` first.
+    A body that passes right through in one step enters in that step, and leaves in the next.
     """
 
     entered: Handles

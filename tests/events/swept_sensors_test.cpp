@@ -67,12 +67,14 @@ TEST(SweptSensors, MissNoShotThatCrossesAndReportNoneThatPassesNear) {
   }
 }
 
-TEST(SweptSensors, ABodyThatPassesRightThroughEntersAndLeavesInThatStep) {
+TEST(SweptSensors, ABodyThatPassesRightThroughEntersInThatStepAndLeavesInTheNext) {
   World world = weightless_world();
   const BodyId sensor = add(world, Box{}, trigger);
   const BodyId shot = add(world, Sphere{0.01F}, {.position = {-3, 0, 0}, .velocity = {400, 0, 0}});
   world.step(frame);
   EXPECT_THAT(copy_of(sensor_events(world).entered), ElementsAre(SensorEvent{sensor, shot}));
+  EXPECT_TRUE(sensor_events(world).left.empty());
+  world.step(frame);
   EXPECT_THAT(copy_of(sensor_events(world).left), ElementsAre(SensorEvent{sensor, shot}));
   // A body that is put on the other side has not passed through.
   world.set_state(shot, {.position = {-3, 0, 0}});
@@ -169,10 +171,23 @@ TEST(SweptSensors, AFastSensorChildSeesSleepersAndEachChildHasItsOwnVisits) {
   EXPECT_THAT(copy_of(sensor_events(world).entered),
               ElementsAre(SensorEvent{body, sleeper}, SensorEvent{body, sleeper}));
   EXPECT_THAT(copy_of(sensor_event_children(world).began), ElementsAre(ChildPair{1, 1}, ChildPair{3, 1}));
-  EXPECT_THAT(copy_of(sensor_event_children(world).ended), ElementsAre(ChildPair{1, 1}));
   world.step(frame);
-  EXPECT_THAT(copy_of(sensor_event_children(world).ended), ElementsAre(ChildPair{3, 1}));
+  EXPECT_THAT(copy_of(sensor_event_children(world).ended), ElementsAre(ChildPair{1, 1}, ChildPair{3, 1}));
   EXPECT_FALSE(world.is_awake(sleeper));
+}
+
+TEST(SweptSensors, ASleeperLeavesASensorThatHasSweptOverItAndStopped) {
+  World world = sleepy_world();
+  add_floor(world);
+  add(world, Box{}, {.position = {0, 0.5, 0}});
+  const BodyId sensor = add(world, Box{}, {.motion = Motion::Kinematic, .position = {-5, 0.5, 0}, .sensor = true});
+  run(world, 90);
+  Visits visits;
+  world.set_velocity(sensor, {600, 0, 0});
+  watch(world, visits, 1);
+  world.set_velocity(sensor, {});
+  watch(world, visits, 1);
+  EXPECT_EQ(std::pair(visits.starts, visits.ends), std::pair(std::size_t{1}, std::size_t{1}));
 }
 
 TEST(SweptSensors, ASensorThatRestsIsNotLookedAtWhileNothingNearItMoves) {
@@ -224,6 +239,7 @@ TEST(SweptSensors, AgreeWithOverlapQueriesThroughRandomEdits) {
     if (edit == 2) world.set_filter(body, {.group = world.filter(body).group == 0 ? -1 : 0});
     if (edit == 3 && world.motion(body) == Motion::Static) world.set_sensor(body, !world.is_sensor(body));
     watch(world, visits, 1);
+    if (!sensor_events(world).entered.empty()) watch(world, visits, 1);  // Some may only have passed through.
     if (edit > 3 && step % 16 != 0) continue;
     std::size_t most = 0;
     for (const BodyId sensor : bodies) {

@@ -68,8 +68,8 @@ struct SensorEvent {
 };
 
 /// A sensor sees the dynamic and kinematic bodies, awake or not, that its filter allows and that are not sensors.
-/// Each child that is a sensor has visits of its own. A body that passes right through in one step is in both lists, so
-/// read `entered` first.
+/// Each child that is a sensor has visits of its own. A body that passes right through in one step enters in that step
+/// and leaves in the next, so no visit is in both lists.
 struct SensorEvents {
   std::span<const SensorEvent> entered;
   std::span<const SensorEvent> left;

@@ -107,7 +107,7 @@ void ContactLog::record_part(const Inputs& in) {
 }
 
 void ContactLog::record_impacts(std::span<const Impact> impacts, const StepParameters& part) {
-  for (const Impact& impact : impacts) parts_.add(impact, part.dt / part.longest_dt);
+  for (const Impact& impact : impacts) parts_.add(impact, part.dt / part.longest_dt, /*is_cast=*/true);
   parts_.end_part();
 }
 

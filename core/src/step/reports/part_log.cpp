@@ -35,13 +35,15 @@ void PartLog::clear() {
   earlier_ = 0;
 }
 
-PartLog::Entry* PartLog::find_earlier(const Impact& point) {
+PartLog::Entry* PartLog::find_earlier(const Impact& point, bool is_cast) {
   const BodyPairEvent pair{point.contact.a, point.contact.b};
   float least = 5e-4F;
   Entry* nearest = nullptr;
   const std::span<Entry> earlier = std::span(entries_).first(earlier_);
-  for (auto at = std::ranges::lower_bound(earlier, pair, {}, &Entry::pair); at != earlier.end() && at->pair == pair;
-       ++at) {
+  constexpr std::ptrdiff_t most_for_cast = 16;
+  const auto first = std::ranges::lower_bound(earlier, pair, {}, &Entry::pair);
+  const auto end = std::ranges::upper_bound(earlier, pair, {}, &Entry::pair);
+  for (auto at = is_cast ? end - std::min(end - first, most_for_cast) : first; at != end; ++at) {
     const float distance = mismatch(point, points_[at->point]);
     if (at->last_part == part_ || !(distance <= least)) continue;
     least = distance;
@@ -50,11 +52,11 @@ PartLog::Entry* PartLog::find_earlier(const Impact& point) {
   return nearest;
 }
 
-void PartLog::add(Impact point, float share) {
+void PartLog::add(Impact point, float share, bool is_cast) {
   point.contact.normal_force *= share;
   point.contact.friction_force *= share;
   point.contact.friction_torque *= share;
-  if (Entry* const entry = find_earlier(point)) {
+  if (Entry* const entry = find_earlier(point, is_cast)) {
     merge(points_[entry->point], point);
     entry->last_part = part_;
     return;

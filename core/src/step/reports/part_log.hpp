@@ -15,8 +15,9 @@ class PartLog {
   explicit PartLog(Memory* memory) : points_(memory), entries_(memory), merged_(memory) {}
 
   void clear();
-  /// `share` is the part's length over the whole step's.
-  void add(Impact point, float share);
+  /// `share` is the part's length over the whole step's. A body that rattles has thousands of impacts, so one that
+  /// `is_cast` is compared with only its pair's latest points.
+  void add(Impact point, float share, bool is_cast = false);
   /// Call this after adding the points of each part.
   void end_part();
 
@@ -29,7 +30,7 @@ class PartLog {
     std::uint32_t last_part = 0;
   };
 
-  Entry* find_earlier(const Impact& point);
+  Entry* find_earlier(const Impact& point, bool is_cast);
 
   Buffer<Impact> points_;
   Buffer<Entry> entries_;  ///< those of earlier parts come first, by pair

@@ -32,7 +32,7 @@ void Reporter::record_impacts(std::span<const Impact> impacts, std::span<const W
 void Reporter::record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                                const StepParameters& step, Team& team) {
   if (bodies_) bodies_->reserve(bodies);
-  if (!bodies.sensors.empty()) sensors_.prepare(bodies, contacts, team);
+  if (!bodies.sensors.empty()) sensors_.prepare(bodies, contacts, step.dt, team);
   if (contacts_) contacts_->record({bodies, shapes, contacts.lists(), step, {step.tolerances, hit_speed_}}, team);
 }
 

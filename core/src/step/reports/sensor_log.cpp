@@ -32,30 +32,23 @@ SensorLog::SensorLog(Memory* memory)
       pairs_(memory),
       edited_(memory),
       still_(memory),
-      passing_(memory),
       joining_(memory),
       leaving_(memory),
       batches_(memory),
       finders_(memory),
       collector_(memory) {}
 
-void SensorLog::prepare(const Bodies& bodies, const ContactStore& contacts, Team& team) {
+void SensorLog::prepare(const Bodies& bodies, const ContactStore& contacts, float dt, Team& team) {
   constexpr std::size_t new_visits = 64;
   const std::size_t visits = visits_.present.size() + new_visits;
-  trails_.record_starts(bodies, contacts, team);
+  trails_.record_starts(bodies, contacts, dt, team);
   pairs_.reserve(visits);
   while (finders_.size() < team.size()) finders_.emplace_back(finders_.get_allocator().resource());
   for (VisitFinder& finder : finders_) finder.reserve(visits);
   batches_.reserve(visits / pairs_a_task + 1);
-  passing_.reserve(new_visits);
   visits_.next.clear();
   visits_.present.reserve(visits);
-  reserve(visits);
-}
-
-void SensorLog::reserve(std::size_t more) {
-  visits_.reserve(more, collector_);
-  visits_.gone.reserve(visits_.present.size() + more);
+  visits_.reserve(visits, collector_);
 }
 
 void SensorLog::record(const Inputs& in, Team& team) {
@@ -65,7 +58,7 @@ void SensorLog::record(const Inputs& in, Team& team) {
   if (sensors.empty() && visits_.present.empty() && dormant_.empty()) return sensors.forget_edits();
   try {
     trails_.record_impacts(in.impacts, 0);
-    trails_.finish(in.step);
+    trails_.finish(in.bodies, in.step);
     list_edited(in.bodies);
     list_still(in.bodies, team);
     sort_out_dormant(in.bodies, team);
@@ -126,7 +119,7 @@ void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
   };
   const auto dormant = [&](const Visit& visit) {
     const auto [sensor, visitor] = visit.bodies;
-    return rests(visitor) &&
+    return !visit.is_over && rests(visitor) &&
            (rests(sensor) || (bodies.contains(sensor) && std::ranges::binary_search(still_, sensor.index))) &&
            bodies.is_asleep(bodies.slots[visitor.index].index) &&
            bodies.traits[bodies.slots[sensor.index].index].has(Traits::Senses);
@@ -166,12 +159,12 @@ void SensorLog::find_visits(const Inputs& in, std::span<const std::uint64_t> pai
                   });
 
   visits_.next.clear();
-  passing_.clear();
   std::size_t total = 0;
   for (const auto& [worker, first, end] : batches_) {
     for (const VisitFinder::Finding& finding : std::span(finders_[worker].findings).subspan(first, end - first)) {
-      if (finding.is_inside) visits_.next.push_back(finding.visit);
-      if (finding.is_new && !finding.is_inside) passing_.push_back(finding.visit);
+      const Visit& visit = finding.visit;
+      if (finding.is_inside || finding.is_new)
+        visits_.next.push_back({visit.bodies, visit.trigger, visit.children, !finding.is_inside});
     }
     total += end - first;
   }
@@ -182,12 +175,10 @@ void SensorLog::find_visits(const Inputs& in, std::span<const std::uint64_t> pai
 }
 
 void SensorLog::publish(Team& team) {
-  reserve(passing_.size());
-  entered_.reserve(visits_.next.size() + passing_.size());
-  left_.reserve(visits_.present.size() + passing_.size());
+  visits_.reserve(0, collector_);
+  entered_.reserve(visits_.next.size());
+  left_.reserve(visits_.present.size());
   visits_.settle(collector_, team);
-  merge_into(visits_.came, passing_);
-  merge_into(visits_.gone, passing_);
   entered_.assign(visits_.came);
   left_.assign(visits_.gone);
   visits_.clear_events();

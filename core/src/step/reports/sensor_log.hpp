@@ -30,7 +30,7 @@ class SensorLog {
   /// They are to be filled in through the step if any body senses.
   [[nodiscard]] Trails& trails() { return trails_; }
   /// Before the bodies move. It makes room for some new visits too, so that `record` seldom needs memory.
-  void prepare(const Bodies& bodies, const ContactStore& contacts, Team& team);
+  void prepare(const Bodies& bodies, const ContactStore& contacts, float dt, Team& team);
   /// After the bodies have moved, and before any changes its index. If memory runs out or a custom shape throws, there
   /// are no events, and the next call reports the changes that have lasted. Only the shape's exception is passed on.
   void record(const Inputs& in, Team& team);
@@ -72,7 +72,6 @@ class SensorLog {
   void list_still(const Bodies& bodies, Team& team);
   void sort_out_dormant(const Bodies& bodies, Team& team);
   void find_visits(const Inputs& in, std::span<const std::uint64_t> pairs, Team& team);
-  void reserve(std::size_t more);
   void publish(Team& team);
 
   PairSetDifference<Visit> visits_;  ///< all but the dormant
@@ -85,9 +84,8 @@ class SensorLog {
   // Working memory.
   Trails trails_;
   SensorPairs pairs_;
-  Buffer<Slot> edited_;    ///< the resting ones, ascending
-  Buffer<Slot> still_;     ///< as in `SensorPairs::Inputs`
-  Buffer<Visit> passing_;  ///< those that began and ended in this step
+  Buffer<Slot> edited_;  ///< the resting ones, ascending
+  Buffer<Slot> still_;   ///< as in `SensorPairs::Inputs`
   Buffer<Visit> joining_;
   Buffer<Visit> leaving_;
   Buffer<Batch> batches_;

@@ -1,7 +1,6 @@
 #include "step/reports/sensor_pairs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -11,8 +10,7 @@
 namespace scree {
 namespace {
 
-/// Awake bodies are in spatial order, so this many can ask together whether any sensor is near.
-constexpr std::size_t bodies_a_run = 32;
+constexpr std::size_t bodies_a_run = Trails::bodies_a_run;
 
 /// A probe for `walk_in_order`. Unlike a `Beam`, its box may be infinite.
 struct BoxProbe {
@@ -90,17 +88,22 @@ std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
           !bodies.traits[visitor].has(Traits::Sensor | Traits::Static) && bodies.may_meet(sensor, visitor))
         emit(packing.key(bodies.poses[sensor].slot, bodies.poses[visitor].slot));
     };
-    std::array<Bounds, bodies_a_run> boxes;
-    for (std::size_t i = 0; i < count; ++i) boxes[i] = bounds_of_way(in, index_at(first + i));
-    Bounds all = boxes[0];
-    for (const Bounds& box : std::span(boxes).first(count)) all = joined(all, box);
-    const bool near_statics = has_resting_sensors && may_reach_sensor(bodies, in.resting.statics(), all);
-    const bool near_sleepers = has_resting_sensors && may_reach_sensor(bodies, in.resting.sleepers(), all);
+    const std::optional<Bounds> all = in.trails.bounds_of_run(bodies, first, count);
+    const auto is_near = [&](const BoundsTree& tree) {
+      return has_resting_sensors && (!all || may_reach_sensor(bodies, tree, *all));
+    };
+    const bool near_statics = is_near(in.resting.statics());
+    const bool near_sleepers = is_near(in.resting.sleepers());
+    double limit = all ? 0 : -1;
+    baseline::walk_in_order(tree_, BoxProbe{all.value_or(Bounds{})}, limit, [&](std::uint32_t) { limit = -1; });
+    const bool near_any = near_statics || near_sleepers || limit < 0;
 
     for (std::size_t i = 0; i < count; ++i) {
       const BodyIndex index = index_at(first + i);
+      if (!near_any && (!bodies.traits[index].has(Traits::Senses) || in.resting.sleepers().empty())) continue;
+      const BoxProbe way{bounds_of_way(in, index)};
       const auto walk = [&](const BoundsTree& tree, const auto& visit) {
-        baseline::walk_in_order(tree, BoxProbe{boxes[i]}, 0, visit);
+        baseline::walk_in_order(tree, way, 0, visit);
       };
       if (bodies.traits[index].has(Traits::Senses) && !std::ranges::binary_search(in.still, bodies.poses[index].slot))
         walk(in.resting.sleepers(), [&](Slot slot) { consider(index, bodies.slots[slot].index); });

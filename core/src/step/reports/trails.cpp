@@ -54,6 +54,12 @@ float time_to_close(const Bodies& bodies, const ContactList& list, const Contact
   return gap > 0 && approach > 0 ? gap / approach : 0;
 }
 
+Bounds bounds_ahead(const Waypoint& waypoint, float dt) {
+  const Vec3 centre = geometry::narrow(waypoint.centre);
+  const Vec3 ahead = centre + waypoint.velocity * std::max(dt, waypoint.until_bounce);
+  return joined({centre, centre}, {ahead, ahead});
+}
+
 }  // namespace
 
 void Trails::find_bounces(const Bodies& bodies, const ContactStore& contacts, Team& team) {
@@ -74,14 +80,17 @@ void Trails::find_bounces(const Bodies& bodies, const ContactStore& contacts, Te
   });
 }
 
-void Trails::record_starts(const Bodies& bodies, const ContactStore& contacts, Team& team) {
-  constexpr std::size_t bodies_a_task = 4096;
+void Trails::record_starts(const Bodies& bodies, const ContactStore& contacts, float dt, Team& team) {
+  constexpr std::size_t bodies_a_task = 32 * bodies_a_run;
   find_bounces(bodies, contacts, team);
   starts_.resize(bodies.awake_count);
+  runs_.resize((starts_.size() + bodies_a_run - 1) / bodies_a_run);
   team.for_ranges("start trails", starts_.size(), bodies_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
       starts_[index] = waypoint_of(bodies, index, 0);
       if (!bounces_.empty()) starts_[index].until_bounce = bounces_[index];
+      const Bounds ahead = bounds_ahead(starts_[index], dt);
+      runs_[index / bodies_a_run] = index % bodies_a_run == 0 ? ahead : joined(runs_[index / bodies_a_run], ahead);
     }
   });
 }
@@ -109,13 +118,30 @@ void Trails::record_impacts(std::span<const Waypoint> impacts, double start) {
   }
 }
 
-void Trails::finish(const StepParameters& step) {
+void Trails::finish(const Bodies& bodies, const StepParameters& step) {
   dt_ = step.dt;
   substep_ = step.substep;
   gravity_ = step.tolerances.gravity;
   order_.resize(waypoints_.size());
   for (std::uint32_t i = 0; i < order_.size(); ++i) order_[i] = {waypoints_[i].slot, waypoints_[i].time, i};
   std::sort(order_.begin(), order_.end());
+  for (const Waypoint& waypoint : waypoints_) {
+    const std::size_t run = bodies.slots[waypoint.slot].index / bodies_a_run;
+    if (run < runs_.size()) runs_[run] = joined(runs_[run], bounds_ahead(waypoint, waypoint.is_impact ? 0 : step.dt));
+  }
+}
+
+std::optional<Bounds> Trails::bounds_of_run(const Bodies& bodies, std::size_t first, std::size_t count) const {
+  if (first + count > starts_.size()) return std::nullopt;
+  Bounds box = runs_[first / bodies_a_run];
+  float radius = 0;
+  for (const Pose& pose : std::span(bodies.poses).subspan(first, count)) {
+    box = joined(box, {geometry::narrow(pose.origin), geometry::narrow(pose.origin)});
+    radius = std::max(radius, pose.bounding_radius);
+  }
+  // The centre of mass can be half a bounding radius from the origin.
+  const Vec3 reach = Vec3{1, 1, 1} * (1.6F * radius);
+  return Bounds{box.low - reach - rounding_allowance(box.low), box.high + reach + rounding_allowance(box.high)};
 }
 
 /// Calls visit(centre, time) where the solver has turned a body back. It keeps no record of that. But if it did so

@@ -23,7 +23,8 @@ class VisitFinder::Pair {
 
   void run() {
     auto open = std::ranges::lower_bound(in_.open, pair_, {}, &Visit::bodies);
-    for (; open != in_.open.end() && open->bodies == pair_; ++open) finder_.findings.push_back({*open});
+    for (; open != in_.open.end() && open->bodies == pair_; ++open)
+      finder_.findings.push_back({{open->bodies, open->trigger, open->children}});
     if (!is_whole_ || finding_for({.bodies = pair_}) == nullptr) sweep();
     find_inside();
     std::ranges::sort(own_findings(), std::less<>(), &Finding::visit);

@@ -17,6 +17,7 @@ struct Visit {
   SensorEvent bodies;
   std::uint32_t trigger = none;  ///< the child, or none for the whole body
   ChildPair children;            ///< those that met first; they are no part of its identity
+  bool is_over = false;          ///< the visitor has passed right through, which the next step is to report
 
   [[nodiscard]] auto key() const { return std::tie(bodies, trigger); }
   friend bool operator==(const Visit& a, const Visit& b) { return a.key() == b.key(); }
