@@ -306,13 +306,9 @@ class CallMaker {
                   s.world.set_pair_material(a, to.id, on ? std::optional(to) : std::nullopt);
                 }};
       default:
-        if (r_.one_in(2)) {
-          return {"set_contact_hook", [on = !r_.one_in(4)](Session& s) {
-                    set_contact_hook(s.world, on ? escalator(s.tripwire) : ContactHook{});
-                  }};
-        }
         return {"set_force_field", [on = r_.one_in(2), faulty = r_.one_in(3)](Session& s) {
                   set_force_field(s.world, on ? well(s.tripwire, faulty) : ForceField{});
+                  set_contact_hook(s.world, on || faulty ? one_way(s.tripwire) : ContactHook{});
                   s.has_faulty_field = faulty;
                 }};
     }

@@ -152,7 +152,7 @@ void copy_by_checkpoint(const Session& from, Session& to) {
                                              .isa = Isa::Baseline,
                                              .field = well(to.tripwire, from.has_faulty_field),
                                              .custom_shape = [&](ShapeId) { return custom_egg(to.tripwire); },
-                                             .contact_hook = escalator(to.tripwire)});
+                                             .contact_hook = one_way(to.tripwire)});
   to.world = std::move(loaded.world);
   to.characters = std::move(loaded.characters);
 }

@@ -34,12 +34,12 @@ ForceField well(Tripwire& tripwire, bool faulty) {
   };
 }
 
-ContactHook escalator(Tripwire& tripwire) {
+ContactHook one_way(Tripwire& tripwire) {
   return [&tripwire](std::span<PendingContact> contacts) {
     tripwire.pass();
     for (PendingContact& contact : contacts) {
       contact.enabled = contact.normal.y > -0.5F;
-      contact.surface_velocity.x = 1;
+      contact.friction /= 2;
     }
   };
 }
@@ -97,15 +97,16 @@ BodyDefinition RandomValues::body(ShapeId shape) {
   body.enabled = !one_in(12);
   body.can_sleep = !one_in(12);
   body.user_data = random_.bits();
-  body.hooked = one_in(4);
+  body.hooked = body.user_data % 4 == 0;
   return body;
 }
 
 Compound::Child RandomValues::child(ShapeId shape) {
   Compound::Child child{shape, vector(0.6F), orientation()};
-  if (one_in(3)) child.material = material();
-  if (one_in(4)) child.filter = filter();
-  child.sensor = one_in(4);
+  const Vec3& at = child.position;
+  if (at.x > 0.2F) child.material = Material{.friction = 0.1F, .id = 1};
+  if (at.y > 0.3F) child.filter = CollisionFilter{.category = 2, .mask = 3};
+  child.sensor = at.z > 0.3F;
   return child;
 }
 

@@ -25,8 +25,8 @@ struct Tripwire {
 CustomConvex custom_egg(Tripwire& tripwire);
 /// A pull towards the origin, which is NaN for one body in sixteen if `faulty`.
 ForceField well(Tripwire& tripwire, bool faulty);
-/// It keeps the contacts whose normals rise, and makes belts of them.
-ContactHook escalator(Tripwire& tripwire);
+/// It keeps the contacts whose normals rise, and halves their friction.
+ContactHook one_way(Tripwire& tripwire);
 
 /// Arguments for any call. Most are ordinary. Some are allowed but extreme, and a few must be refused.
 
