@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/study/counting_memory.hpp"
+#include "scree/stepping.hpp"
 #include "scree/tbb_executor.hpp"
 #include "scree/world.hpp"
 
@@ -30,7 +31,7 @@ World small_world(const WorldSettings& settings) {
   return world;
 }
 
-void step_worlds(benchmark::State& state, Helpers helpers) {
+void time_worlds(benchmark::State& state, Helpers helpers, bool in_one_call = false) {
   tbb::task_arena arena(static_cast<int>(state.range(0)));
   TbbExecutor executor(arena);
   CountingMemory memory;
@@ -41,7 +42,10 @@ void step_worlds(benchmark::State& state, Helpers helpers) {
                                   .memory = &memory,
                                   .executor = helpers == Helpers::HostArena ? &executor : nullptr}));
   }
+  std::vector<World*> pointers(world_count);
+  for (std::size_t i = 0; i < world_count; ++i) pointers[i] = &worlds[i];
   const auto step_all = [&] {
+    if (in_one_call) return step_worlds(pointers, 1.0F / 60, {.threads = static_cast<int>(state.range(0))});
     arena.execute(
         [&] { tbb::parallel_for(std::size_t{0}, world_count, [&](std::size_t i) { worlds[i].step(1.0F / 60); }); });
   };
@@ -58,9 +62,10 @@ void on_one_core_and_all(benchmark::internal::Benchmark* cases) {
   if (const int cores = tbb::info::default_concurrency(); cores > 1) cases->Arg(cores);
 }
 
-BENCHMARK_CAPTURE(step_worlds, , Helpers::None)->Name("worlds/1000/one_thread_each")->Apply(on_one_core_and_all);
-BENCHMARK_CAPTURE(step_worlds, , Helpers::OwnArena)->Name("worlds/1000/defaults")->Apply(on_one_core_and_all);
-BENCHMARK_CAPTURE(step_worlds, , Helpers::HostArena)->Name("worlds/1000/host_arena")->Apply(on_one_core_and_all);
+BENCHMARK_CAPTURE(time_worlds, , Helpers::None)->Name("worlds/1000/one_thread_each")->Apply(on_one_core_and_all);
+BENCHMARK_CAPTURE(time_worlds, , Helpers::OwnArena)->Name("worlds/1000/defaults")->Apply(on_one_core_and_all);
+BENCHMARK_CAPTURE(time_worlds, , Helpers::HostArena)->Name("worlds/1000/host_arena")->Apply(on_one_core_and_all);
+BENCHMARK_CAPTURE(time_worlds, , Helpers::None, true)->Name("worlds/1000/step_worlds")->Apply(on_one_core_and_all);
 
 }  // namespace
 }  // namespace scree::tools::bench

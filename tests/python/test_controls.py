@@ -1,6 +1,7 @@
 """Targets, disabling, sleep on request, reading back what was set, and many worlds."""
 
 import copy
+import json
 import threading
 
 import numpy as np
@@ -36,6 +37,17 @@ def test_bodies_are_disabled_kept_awake_and_put_to_sleep(world):
     world.set_properties(bodies, enabled=[True, False, True])
     world.step(1 / 60, steps=90)
     assert world.is_enabled(bodies).tolist() == [True, False, True] and world.position(bodies[0])[1] < 0.51
+
+
+def test_a_scene_file_disables_bodies_and_keeps_them_awake(tmp_path):
+    ball = {"shape": {"type": "sphere", "radius": 1}}
+    bodies = [ball | {"enabled": False, "velocity": [1, 0, 0]}, ball | {"can_sleep": False},
+              ball | {"position": [5, 0, 0]}]
+    (tmp_path / "scene.json").write_text(json.dumps({"gravity": [0, 0, 0], "bodies": bodies}))
+    scene = scree.load_scene(tmp_path / "scene.json")
+    scene.step(steps=90)
+    assert scene.world.is_awake(scene.bodies()).tolist() == [False, True, False]
+    assert scene.world.position(scene.bodies())[:, 0].tolist() == [0, 0, 5]
 
 
 def test_one_bodys_contacts(world):
