@@ -1,7 +1,7 @@
 """Shapes. Lengths are in metres."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
@@ -23,7 +23,7 @@ class Material:
     id: int = 0
 
 
-def material_arguments(materials: Sequence[Material]) -> dict[str, list[object]]:
+def material_arguments(materials: Sequence[Material]) -> Mapping[str, Sequence[object]]:
     for index, material in enumerate(materials):
         if not fields_of(f"materials[{index}]", material, Material):
             raise TypeError(f"materials[{index}]: must be a scree.Material, got None")

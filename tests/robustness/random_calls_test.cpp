@@ -105,8 +105,7 @@ class Observer {
       EXPECT_EQ(world.filter(body).mask, 0U);
     }
     set_aside += world.set_aside().size();
-    visits_.follow(sensor_events(world).entered, {});
-    visits_.follow({}, sensor_events(world).left);
+    visits_.follow(sensor_events(world).entered, sensor_events(world).left);
     if (reports(world).contacts) touches_.follow(contact_events(world).began, contact_events(world).ended);
     if (!reports(world).bodies) return;
     for (const BodyId body : body_events(world).slept) EXPECT_FALSE(world.is_awake(body));
