@@ -58,8 +58,8 @@ void RefinedBodies::withdraw(const Verdicts& verdicts, bool solved, const Contac
 void RefinedBodies::restore_joints(JointStore& joints) const noexcept {
   for (const SavedJoint& saved : saved_joints_) {
     if (saved.joint == none) continue;
-    joints.loads[saved.joint] = saved.load;
-    joints.drives[saved.joint] = saved.drives;
+    joints.loads.edit(saved.joint) = saved.load;
+    joints.drives.edit(saved.joint) = saved.drives;
   }
 }
 
@@ -182,7 +182,7 @@ bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactS
   }
   bool any_overloaded = false;
   for (const auto& [joint, sum] : refined_.joints_) {
-    JointLoad& load = joints.loads[joint];
+    JointLoad& load = joints.loads.edit(joint);
     load.force = sum.force / static_cast<float>(parts);
     load.torque = sum.torque / static_cast<float>(parts);
     any_overloaded = any_overloaded || load.is_overloaded();

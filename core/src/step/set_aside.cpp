@@ -83,7 +83,7 @@ Buffer<double> suspicions(const WorldState& s, const SolverState& solver, const 
 
 void forget_forces(JointStore& joints, const JointLink& link) {
   const std::uint32_t joint = link.joint;
-  take_back_solve(link, joints.loads[joint], joints.drives[joint]);
+  take_back_solve(link, joints.loads.edit(joint), joints.drives.edit(joint));
   for (const Slot body : joints.joints[joint].bodies) {
     if (body != none) joints.strains.edit(body) = 0;
   }

@@ -24,7 +24,7 @@ struct Geared {
 
 /// Calls visit(geared) for the joints that follow `root`, directly or not, from its `drive`.
 template <class Visit>
-void for_each_geared(const Buffer<JointControl>& controls, const Geared& root, const Visit& visit) {
+void for_each_geared(const Tracked<JointControl>& controls, const Geared& root, const Visit& visit) {
   visit(root);
   Geared at = root;
   for (std::uint32_t next = controls[root.joint].first_follower; next != none || at.joint != root.joint;) {
@@ -95,13 +95,13 @@ JointId JointStore::add(const NewJoint& joint) {
     drives.extend(1);
   }
   const std::uint32_t generation = joints[index].generation + 1;
-  joints[index] = joint.joint;
-  joints[index].generation = generation;
-  loads[index] = joint.load;
-  drives[index] = joint.drives;
+  joints.edit(index) = joint.joint;
+  joints.edit(index).generation = generation;
+  loads.edit(index) = joint.load;
+  drives.edit(index) = joint.drives;
   if (index < controls.size()) {
-    controls[index] = joint.control;
-    controls[index].coupling = {};
+    controls.edit(index) = joint.control;
+    controls.edit(index).coupling = {};
   }
   if (suspends_collision(joint.joint)) bodies_.filters.suspend_pair(first, second);
   ++count_;
@@ -112,7 +112,7 @@ JointId JointStore::add(const NewJoint& joint) {
 }
 
 void JointStore::remove(std::uint32_t index) {
-  Joint& joint = joints[index];
+  Joint& joint = joints.edit(index);
   while (joint.coupled) uncouple(leader_of(index) != none ? index : controls[index].first_follower);
   if (suspends_collision(joint)) bodies_.filters.resume_pair(joint.bodies[0], joint.bodies[1]);
   graph_.remove(index);
@@ -126,17 +126,18 @@ void JointStore::remove(std::uint32_t index) {
 }
 
 void JointStore::change(std::uint32_t index, const NewJoint& edited) {
-  Joint& joint = joints[index];
+  Joint& joint = joints.edit(index);
   const bool has_control = edited.joint.has_control() || joint.has_control();
   if (has_control) controls.grow_to(joints.size(), {});
   const bool has_new_kind = edited.joint.servos != joint.servos || edited.joint.posed != joint.posed;
   if (!has_new_kind && edited.drives == drives[index] && (!has_control || edited.control == controls[index])) return;
   // A pose drive's axes come between the others, whose forces would be taken for its own.
-  if (edited.joint.posed != joint.posed) std::fill(loads[index].forces.begin() + 3, loads[index].forces.end(), 0.0F);
+  if (edited.joint.posed != joint.posed)
+    std::fill(loads.edit(index).forces.begin() + 3, loads.edit(index).forces.end(), 0.0F);
   changed = changed || has_new_kind;
   joint = edited.joint;
-  drives[index] = edited.drives;
-  if (has_control) controls[index] = edited.control;
+  drives.edit(index) = edited.drives;
+  if (has_control) controls.edit(index) = edited.control;
   disturb(index);
 }
 
@@ -145,7 +146,8 @@ float JointStore::target(std::uint32_t index, std::size_t drive) const {
 }
 
 void JointStore::set_target(std::uint32_t index, std::size_t drive, float target) {
-  float& kept = joints[index].has_servo(drive) ? controls[index].servos[drive].target : drives[index][drive].target;
+  float& kept =
+      joints[index].has_servo(drive) ? controls.edit(index).servos[drive].target : drives.edit(index)[drive].target;
   if (std::exchange(kept, target) != target) wake_bodies_of(index);
 }
 
@@ -155,14 +157,14 @@ void JointStore::couple(std::uint32_t index, const Coupling& coupling) {
   queued_.reserve(count_ + 4 * (coupling_count_ + 1));
   if (coupling == controls[index].coupling) return;
   uncouple(index);
-  std::uint32_t* place = &controls[coupling.leader].first_follower;
-  while (*place < index) place = &controls[*place].next_follower;
-  controls[index].next_follower = std::exchange(*place, index);
-  controls[index].coupling = coupling;
+  std::uint32_t* place = &controls.edit(coupling.leader).first_follower;
+  while (*place < index) place = &controls.edit(*place).next_follower;
+  controls.edit(index).next_follower = std::exchange(*place, index);
+  controls.edit(index).coupling = coupling;
   ++coupling_count_;
   changed = true;
   for (const std::uint32_t joint : {index, coupling.leader}) {
-    joints[joint].coupled = true;
+    joints.edit(joint).coupled = true;
     wake_bodies_of(joint);
   }
 }
@@ -170,23 +172,23 @@ void JointStore::couple(std::uint32_t index, const Coupling& coupling) {
 void JointStore::uncouple(std::uint32_t index) {
   const std::uint32_t leader = leader_of(index);
   if (leader == none) return;
-  std::uint32_t* place = &controls[leader].first_follower;
-  while (*place != index) place = &controls[*place].next_follower;
-  *place = std::exchange(controls[index].next_follower, none);
-  controls[index].coupling = {};
+  std::uint32_t* place = &controls.edit(leader).first_follower;
+  while (*place != index) place = &controls.edit(*place).next_follower;
+  *place = std::exchange(controls.edit(index).next_follower, none);
+  controls.edit(index).coupling = {};
   --coupling_count_;
   changed = true;
   for (const std::uint32_t joint : {index, leader}) {
-    joints[joint].coupled = controls[joint].coupling.leader != none || controls[joint].first_follower != none;
+    joints.edit(joint).coupled = controls[joint].coupling.leader != none || controls[joint].first_follower != none;
     wake_bodies_of(joint);
   }
 }
 
 void JointStore::reset(std::span<const std::uint32_t> indices) {
   for (const std::uint32_t index : indices) {
-    loads[index] = {.break_force = loads[index].break_force, .break_torque = loads[index].break_torque};
-    for (Drive& drive : drives[index]) drive.motor_force = drive.spring_force = drive.position = 0;
-    drives[index][twist_drive].position = first_twist(bodies_, joints[index], drives[index][twist_drive]);
+    loads.edit(index) = {.break_force = loads[index].break_force, .break_torque = loads[index].break_torque};
+    for (Drive& drive : drives.edit(index)) drive.motor_force = drive.spring_force = drive.position = 0;
+    drives.edit(index)[twist_drive].position = first_twist(bodies_, joints[index], drives[index][twist_drive]);
     wake_bodies_of(index);
   }
   for (const std::uint32_t index : indices) {
@@ -210,14 +212,14 @@ void JointStore::align_turns(std::uint32_t root, std::span<const std::uint32_t> 
     for_each_geared(controls, {root, drive}, [&](const Geared& geared) {
       if (ambiguity(geared) == 0) return;
       const double near = geared.gain * (position - surest.offset) / surest.gain + geared.offset;
-      drives[geared.joint][twist_drive].position =
+      drives.edit(geared.joint)[twist_drive].position =
           static_cast<float>(axis_state(bodies_, joints[geared.joint], twist_drive, near).position);
     });
   }
 }
 
 void JointStore::disturb(std::uint32_t index) {
-  Joint& joint = joints[index];
+  Joint& joint = joints.edit(index);
   const bool driven = !std::ranges::all_of(drives[index], &Drive::is_idle);
   const bool powered = std::ranges::any_of(drives[index], &Drive::is_powered);
   changed = changed || driven != joint.driven || powered != joint.powered;
@@ -255,8 +257,8 @@ void JointStore::disturb_all_of(Slot body) {
 
 void JointStore::unload_all_of(Slot body) {
   graph_.for_each(body, [&](BodyGraph::Edge index, Slot partner) {
-    loads[index] = {.break_force = loads[index].break_force, .break_torque = loads[index].break_torque};
-    for (Drive& drive : drives[index]) drive.motor_force = drive.spring_force = 0;
+    loads.edit(index) = {.break_force = loads[index].break_force, .break_torque = loads[index].break_torque};
+    for (Drive& drive : drives.edit(index)) drive.motor_force = drive.spring_force = 0;
     strains.edit(body) = 0;
     if (partner != none && !holds(partner)) strains.edit(partner) = 0;
   });

@@ -26,11 +26,11 @@ class JointStore {
  public:
   JointStore(Bodies& bodies, RestingBodies& resting, Memory* memory);
 
-  Buffer<Joint> joints;
-  Buffer<JointLoad> loads;
-  Buffer<Drives> drives;
+  Tracked<Joint> joints;
+  Tracked<JointLoad> loads;
+  Tracked<Drives> drives;
   /// Empty until some joint has a control, and then it covers at least those that do.
-  Buffer<JointControl> controls;
+  Tracked<JointControl> controls;
   /// N·m, by body slot: force times arm, summed over the body's joints in the last step.
   Tracked<float> strains;
   /// Whether anything that a `JointList` holds has changed since it was made.

@@ -33,8 +33,15 @@ inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
 
 template <class Joints, class Visit>
 void visit_forces(Joints& joints, std::size_t index, const Visit& visit) {
-  visit(joints.loads[index].forces);
-  for (auto& drive : joints.drives[index]) {
+  const auto at = [&](auto& array) -> auto& {
+    if constexpr (std::is_const_v<Joints>) {
+      return array[index];
+    } else {
+      return array.edit(index);
+    }
+  };
+  visit(at(joints.loads).forces);
+  for (auto& drive : at(joints.drives)) {
     visit(drive.motor_force);
     visit(drive.spring_force);
   }

@@ -91,7 +91,7 @@ void read_joints(Decoder& in, JointStore& joints, const Bodies& bodies) {
     if (generation % 2 == 0) return joints.skip_index(generation);
     const auto saved = in.read<SavedJoint>();
     add_joint(joints, bodies, saved);
-    joints.joints[index].generation = generation;
+    joints.joints.edit(index).generation = generation;
     if (saved.coupling) couplings.emplace_back(index, *saved.coupling);
   });
   for (const auto& [follower, coupling] : couplings) add_coupling(joints, bodies, follower, coupling);

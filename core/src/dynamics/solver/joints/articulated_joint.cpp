@@ -261,7 +261,7 @@ void ArticulatedJoint::add_to_reaction(const ArticulatedAxis& axis, double impul
 }
 
 void ArticulatedJoint::add_reaction_to_store(const SolverContext& context) const {
-  JointLoad& load = context.joints.loads[index_];
+  JointLoad& load = context.joints.loads.edit(index_);
   load.force += vector_cast<float>(total_impulse_ / double{context.step.dt});
   load.torque += vector_cast<float>(total_angular_impulse_ / double{context.step.dt});
 }
@@ -285,22 +285,22 @@ void ArticulatedJoint::accelerate_late(const SolverContext& context) const {
 
 void ArticulatedJoint::store_advances(const SolverContext& context) const {
   for (std::size_t i = 0, place = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++place) {
-    Drive& drive = context.joints.drives[index_][drives_[i]];
+    Drive& drive = context.joints.drives.edit(index_)[drives_[i]];
     const double relaxed = axes_[place].law.spring_impulse(axes_[place].speed()) / context.step.substep;
     drive.spring_force = drive.spring_force * context.step.late_share + static_cast<float>(relaxed);
-    context.joints.loads[index_].forces[slot_of(place)] += drive.motor_force + drive.spring_force;
+    context.joints.loads.edit(index_).forces[slot_of(place)] += drive.motor_force + drive.spring_force;
   }
 }
 
 void ArticulatedJoint::store_forces(const SolverContext& context) const {
   if (index_ == none) return;
   const auto force = [&](double impulse) { return static_cast<float>(impulse / context.step.substep); };
-  JointLoad& load = context.joints.loads[index_];
+  JointLoad& load = context.joints.loads.edit(index_);
   for (std::size_t i = 0; i < axes_.size(); ++i) load.forces[slot_of(i)] = force(axes_[i].impulse);
   load.forces[pull_slot] = static_cast<float>(pull_);
   for (std::size_t i = 0, place = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++place) {
     const ArticulatedAxis& axis = axes_[place];
-    Drive& drive = context.joints.drives[index_][drives_[i]];
+    Drive& drive = context.joints.drives.edit(index_)[drives_[i]];
     const double speed = axis.speed();
     drive.motor_force = force(axis.law.motor_impulse(axis.impulse, speed));
     drive.spring_force = force(axis.law.spring_impulse(speed) + axis.law.discounted());
@@ -330,7 +330,7 @@ void ArticulatedJoint::add_drag() const {
 
 void ArticulatedJoint::store_reaction(double excess, const SolverContext& context) const {
   if (index_ == none) return;
-  JointLoad& load = context.joints.loads[index_];
+  JointLoad& load = context.joints.loads.edit(index_);
   load.forces[excess_slot] = static_cast<float>(excess);
   load.force = vector_cast<float>(total_impulse_ / double{context.step.dt});
   load.torque = vector_cast<float>(total_angular_impulse_ / double{context.step.dt});

@@ -79,7 +79,7 @@ class JointBatch {
   /// Call after the bodies have moved. The next substep, if any, must warm-start along the new axes, so the difference
   /// from the impulses that were applied is subtracted from the free velocities.
   void relax(const SolverContext& context, bool last) {
-    for (std::size_t lane = 0; last && lane < lane_count; ++lane) prefetch(&load(context, lane));
+    for (std::size_t lane = 0; last && lane < lane_count; ++lane) prefetch(&context.joints.loads[links_[lane]]);
     const Wrench given = wrench_of(impulse_);
     place(context);
     Pair bodies(*this, context.solver.velocity, context);
@@ -142,12 +142,12 @@ class JointBatch {
   };
 
   [[nodiscard]] JointLoad& load(const SolverContext& context, std::size_t lane) const {
-    return context.joints.loads[links_[lane]];
+    return context.joints.loads.edit(links_[lane]);
   }
 
   [[nodiscard]] auto drive(const SolverContext& context, std::size_t i) const {
-    return [this, i, drives = context.joints.drives.data()](std::size_t lane) {
-      return &drives[links_[lane]][Geometry::drives[i]];
+    return [this, i, &drives = context.joints.drives](std::size_t lane) {
+      return &drives.edit(links_[lane])[Geometry::drives[i]];
     };
   }
 

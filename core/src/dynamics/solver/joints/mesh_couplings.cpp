@@ -85,7 +85,7 @@ double MeshCouplings::soft_change(ArticulatedAxis& axis) const {
 void MeshCouplings::finish() {
   place();
   for (const ArticulatedCoupling& coupling : couplings_) {
-    context_.joints.loads[coupling.joints()[0]->index()].forces[coupling_slot] =
+    context_.joints.loads.edit(coupling.joints()[0]->index()).forces[coupling_slot] =
         static_cast<float>(coupling.axis().impulse / context_.step.substep);
   }
   pass(true, [](ArticulatedAxis& axis) { return axis.impulse = stopping_impulse(axis, axis.speed()); });
