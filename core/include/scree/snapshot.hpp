@@ -9,9 +9,9 @@
 
 namespace scree {
 
-/// Everything that a world's future depends on, and the last step's events. Geometry and functions are shared with the
-/// world, not copied. It may outlive the world. That world's memory resource must outlive it, and every world that it
-/// has been restored to.
+/// Everything that a world's future depends on, and the last step's events. Saving and restoring cost what has changed,
+/// since snapshots share the rest. Geometry and functions are shared with the world too. It may outlive the world. That
+/// world's memory resource must outlive it, and every world that it has been restored to.
 class SCREE_API Snapshot {
  public:
   /// Holds nothing.

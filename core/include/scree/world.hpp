@@ -98,7 +98,7 @@ class SCREE_API World {
 
   /// With the threads, instruction set, threshold and memory that are in use in place of the automatic choices.
   [[nodiscard]] WorldSettings settings() const;
-  /// Wakes every body.
+  /// Wakes every body whose gravity scale is not 0.
   void set_gravity(const Vec3& gravity);
   void set_integrator(Integrator integrator);
   /// These two hold from the next step on. They wake no body, so a host may change them at every frame.
@@ -254,7 +254,7 @@ class SCREE_API World {
   void set_pair_enabled(BodyId a, BodyId b, bool enabled);
   [[nodiscard]] bool is_pair_enabled(BodyId a, BodyId b) const;
   /// Sets the coefficients for contacts between two `Material::id`s, not both 0, or with nothing restores the usual
-  /// mixing. Wakes every body.
+  /// mixing. Wakes the bodies that have such a contact.
   void set_pair_material(std::uint32_t a, std::uint32_t b, const std::optional<Material>& material);
   [[nodiscard]] std::optional<Material> pair_material(std::uint32_t a, std::uint32_t b) const;
 
