@@ -6,5 +6,6 @@ scree_add_test(world_tests
     equilibrium_test.cpp error_codes_test.cpp neighbours_test.cpp projection_test.cpp units_test.cpp
     ../support/failing_new.cpp
   LIBRARIES scree scree_parallel TBB::tbb)
+target_sources(world_tests PRIVATE waking_test.cpp)
 # For the seeded generator in scene/random.hpp.
 target_include_directories(world_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)

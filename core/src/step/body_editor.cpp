@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
+#include "model/bodies/body_values.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/bodies/world_inertia.hpp"
+#include "model/schema/model.hpp"
 #include "model/shapes/mesh_geometry.hpp"
+#include "step/waking.hpp"
 
 namespace scree {
 
@@ -21,6 +25,12 @@ Vec3 bounded(const Vec3& rate) {
   return {limit(rate.x), limit(rate.y), limit(rate.z)};
 }
 
+bool have_same_properties(const BodyDefinition& a, const BodyDefinition& b) {
+  bool same = true;
+  schema::declare_properties([&](const schema::Field&, const auto& x, const auto& y) { same = same && x == y; }, a, b);
+  return same;
+}
+
 }  // namespace
 
 void BodyEditor::reserve(std::size_t new_bodies, std::size_t placed_statics) {
@@ -32,16 +42,39 @@ void BodyEditor::reserve_for(const BodyDefinition& definition, std::size_t new_b
   reserve_properties(bodies_, definition, new_bodies);
 }
 
+bool BodyEditor::touches(BodyIndex a, BodyIndex b) const { return may_touch(bodies_, shapes_, length_scale_, a, b); }
+
+BodyIndex BodyEditor::wake_touching(Slot slot) {
+  const BodyIndex index = bodies_.slots[slot].index;
+  if (bodies_.traits[index].has(Traits::Sensor)) return index;
+  return resting_.wake_neighbours(slot, [&](BodyIndex sleeper) { return touches(index, sleeper); });
+}
+
+void BodyEditor::wake_for_filter(Slot slot, const CollisionFilter& filter) {
+  const BodyIndex index = bodies_.slots[slot].index;
+  const CollisionFilter old = bodies_.filters.of(slot);
+  resting_.wake_neighbours(slot, [&](BodyIndex sleeper) {
+    bodies_.filters.set(slot, filter);
+    const bool will_touch = touches(index, sleeper);
+    bodies_.filters.set(slot, old);
+    // One child may start to collide as another stops.
+    const bool by_child = ((bodies_.traits[index].flags | bodies_.traits[sleeper].flags) & Traits::ChildFilters) != 0;
+    return (will_touch && by_child) || will_touch != touches(index, sleeper);
+  });
+}
+
 // A dynamic body is in the same island as all that it touches. Only a fixed one can have sleepers resting on it.
-BodyIndex BodyEditor::lift(Slot slot) {
+BodyIndex BodyEditor::lift(Slot slot, Reach reach) {
+  ++bodies_.edits;
   BodyIndex index = resting_.wake(slot);
   if (bodies_.is_shapeless(index) || !bodies_.is_enabled(index)) return index;
-  if (bodies_.traits[index].has(Traits::Fixed)) index = resting_.wake_neighbours(slot, [](BodyIndex) { return true; });
+  if (bodies_.traits[index].has(Traits::Fixed) && reach != Reach::None) index = wake_touching(slot);
   if (bodies_.traits[index].has(Traits::Static)) resting_.remove_static(index);
   return index;
 }
 
-void BodyEditor::place(BodyIndex index) {
+void BodyEditor::place(BodyIndex index, Reach reach) {
+  ++bodies_.edits;
   derive_traits(index);
   bodies_.changes.note(bodies_.poses[index].slot);
   if (!bodies_.is_enabled(index)) return place_disabled(index);
@@ -55,7 +88,7 @@ void BodyEditor::place(BodyIndex index) {
   } else if (!bodies_.is_active(index)) {
     index = bodies_.make_awake(index);
   }
-  if (traits.has(Traits::Fixed)) resting_.wake_neighbours(bodies_.poses[index].slot, [](BodyIndex) { return true; });
+  if (traits.has(Traits::Fixed) && reach != Reach::None) wake_touching(bodies_.poses[index].slot);
 }
 
 void BodyEditor::place_disabled(BodyIndex index) {
@@ -67,12 +100,16 @@ void BodyEditor::place_disabled(BodyIndex index) {
 }
 
 template <class Change>
-void BodyEditor::edit(Slot slot, const Change& change) {
-  const BodyIndex index = lift(slot);
+void BodyEditor::edit(Slot slot, const Change& change, Reach reach) {
+  const BodyIndex index = lift(slot, reach);
   const bool was_enabled = bodies_.is_enabled(index);
   change(index);
   const bool is_enabled = bodies_.is_enabled(index);
-  place(index);
+  place(index, reach);
+  if (reach != Reach::TouchingAndJointed) {
+    joints_.changed = joints_.changed || joints_.holds(slot);
+    return;
+  }
   if (was_enabled || is_enabled) joints_.disturb_all_of(slot);
   if (was_enabled && !is_enabled) joints_.unload_all_of(slot);
 }
@@ -198,6 +235,9 @@ void BodyEditor::remove(Slot slot) {
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
   targets_.forget(bodies_, slot);
+  // An equal state may still differ in the sign of a zero.
+  if (const BodyIndex index = bodies_.slots[slot].index; state == state_of(bodies_, index))
+    return write_state(index, state);
   edit(slot, [&](BodyIndex index) { write_state(index, state); });
 }
 
@@ -218,6 +258,13 @@ void BodyEditor::set_shape(Slot slot, ShapeId shape, const Mass& mass) {
 }
 
 void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass) {
+  const BodyIndex present = bodies_.slots[slot].index;
+  if (shape.index == bodies_.poses[present].shape) {
+    if (motion == motion_of(bodies_, present)) return;
+    if (is_fixed(slot) && motion != Motion::Dynamic)
+      return edit(
+          slot, [&](BodyIndex index) { write_motion(index, motion); }, Reach::None);
+  }
   edit(slot, [&](BodyIndex index) {
     write_motion(index, motion);
     if (shape.index == bodies_.poses[index].shape) return;
@@ -230,6 +277,7 @@ void BodyEditor::set_motion(Slot slot, Motion motion, ShapeId shape, const Mass&
 void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
   const BodyIndex index = bodies_.slots[slot].index;
   derive_traits(index);
+  ++bodies_.edits;
   if (bodies_.surfaces[index].reshaped_at != step_number_) bodies_.surfaces.edit(index).reshaped_at = ~step_number_;
   if (!bodies_.is_enabled(index)) return;
   bodies_.changes.note(slot);
@@ -241,8 +289,11 @@ void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
 }
 
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {
+  if (is_fixed(slot))
+    return edit(
+        slot, [&](BodyIndex index) { write_mass(index, mass); }, Reach::None);
   edit(slot, [&](BodyIndex index) {
-    if (bodies_.traits[index].has(Traits::Fixed | Traits::Particle)) return write_mass(index, mass);
+    if (bodies_.traits[index].has(Traits::Particle)) return write_mass(index, mass);
     const PrincipalInertia before = mass_of(bodies_, index).inertia;
     const Quat principal = bodies_.poses[index].orientation * before.axes;
     const Vec3 momentum =
@@ -253,7 +304,33 @@ void BodyEditor::set_mass(Slot slot, const Mass& mass) {
 }
 
 void BodyEditor::set_properties(Slot slot, const BodyDefinition& definition) {
-  edit(slot, [&](BodyIndex index) { write_properties(bodies_, index, definition); });
+  const auto write = [&](BodyIndex index) { write_properties(bodies_, index, definition); };
+  // The properties that no other body can feel are named here, so a new one wakes until it is known not to.
+  BodyDefinition unfelt = definition_of(bodies_, bodies_.slots[slot].index);
+  unfelt.user_data = definition.user_data;
+  if (have_same_properties(unfelt, definition)) return write(bodies_.slots[slot].index);
+  if (!is_fixed(slot) || unfelt.enabled != definition.enabled) return edit(slot, write);
+
+  unfelt.damping = definition.damping;
+  unfelt.gravity_scale = definition.gravity_scale;
+  unfelt.locks = definition.locks;
+  unfelt.bullet = definition.bullet;
+  const bool has_new_filter = std::exchange(unfelt.filter, definition.filter) != definition.filter;
+  if (!have_same_properties(unfelt, definition)) return edit(slot, write, Reach::Touching);
+  if (has_new_filter) wake_for_filter(slot, definition.filter);
+  edit(slot, write, Reach::None);
+}
+
+void BodyEditor::switch_pair(Slot a, Slot b, bool on) {
+  const auto pair_touches = [&] { return touches(bodies_.slots[a].index, bodies_.slots[b].index); };
+  const bool touched = pair_touches();
+  bodies_.filters.switch_pair(a, b, on);
+  const bool is_felt = touched || pair_touches();
+  ++bodies_.edits;
+  for (const Slot slot : {a, b}) {
+    if (is_felt) resting_.wake(slot);
+    if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Senses)) bodies_.sensors.note(slot);
+  }
 }
 
 void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {

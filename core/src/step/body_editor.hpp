@@ -16,6 +16,7 @@ class BodyEditor {
         joints_(state.joints),
         forces_(state.forces),
         targets_(state.targets),
+        length_scale_(state.settings.length_scale),
         step_number_(state.step_number) {}
 
   void reserve(std::size_t new_bodies, std::size_t placed_statics);
@@ -38,17 +39,28 @@ class BodyEditor {
   void set_mass(Slot slot, const Mass& mass);
   void set_properties(Slot slot, const BodyDefinition& definition);
   void set_filter(Slot slot, const CollisionFilter& filter);
+  /// It needs room among the filters' pairs.
+  void switch_pair(Slot a, Slot b, bool on);
 
   /// The torque and the angular impulse are about the centre of mass.
   void add_load(Slot slot, const Vec3& force, const Vec3& torque);
   void add_impulse(Slot slot, const Vec3& linear, const Vec3& angular);
 
  private:
+  /// Which sleepers can feel an edit of a fixed body.
+  enum class Reach : std::uint8_t { None, Touching, TouchingAndJointed };
+
   /// Takes a body out of the world's structures, lets `change` edit its records, and puts it back.
   template <class Change>
-  void edit(Slot slot, const Change& change);
-  BodyIndex lift(Slot slot);
-  void place(BodyIndex index);
+  void edit(Slot slot, const Change& change, Reach reach = Reach::TouchingAndJointed);
+  BodyIndex lift(Slot slot, Reach reach = Reach::Touching);
+  void place(BodyIndex index, Reach reach = Reach::Touching);
+  /// Returns the body's new index.
+  BodyIndex wake_touching(Slot slot);
+  /// For a fixed body that is about to be given a filter.
+  void wake_for_filter(Slot slot, const CollisionFilter& filter);
+  [[nodiscard]] bool touches(BodyIndex a, BodyIndex b) const;
+  [[nodiscard]] bool is_fixed(Slot slot) const { return bodies_.traits[bodies_.slots[slot].index].has(Traits::Fixed); }
   void place_disabled(BodyIndex index);
   void write_shape(BodyIndex index, ShapeId shape);
   void write_mass(BodyIndex index, const Mass& mass);
@@ -62,6 +74,7 @@ class BodyEditor {
   JointStore& joints_;
   LastingForces& forces_;
   KinematicTargets& targets_;
+  float length_scale_;
   std::uint32_t step_number_;
 };
 

@@ -4,10 +4,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "collision/narrowphase/surfaces.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/resting_bounds.hpp"
-#include "step/reports/shape_overlap.hpp"
+#include "step/waking.hpp"
 
 namespace scree {
 namespace {
@@ -80,22 +79,8 @@ class IslandFlood {
   }
   /// The order is fixed, so that the answer does not depend on which of the two the flood reached first.
   [[nodiscard]] bool touch(Slot one, Slot other) const {
-    const BodyIndex a = index_of(std::min(one, other));
-    const BodyIndex b = index_of(std::max(one, other));
-    if (!s_.bodies.may_collide(a, b)) return false;
-    const double distance = margin(s_.bodies.poses[a], s_.bodies.poses[b]);
-    const BodyParts parts{s_.bodies, s_.shapes};
-    const auto limit_for = [&](PiecePair pieces) {
-      return parts.collide(parts.of_piece(a, pieces.a), parts.of_piece(b, pieces.b)) ? std::optional(distance)
-                                                                                     : std::nullopt;
-    };
-    bool found = false;
-    const auto stop = [&](PiecePair, double) {
-      found = true;
-      return false;
-    };
-    OverlapSearch{s_.bodies, s_.shapes, distance / 64, limit_for, stop}.find_near(a, b, distance);
-    return found;
+    return may_touch(s_.bodies, s_.shapes, s_.settings.length_scale, index_of(std::min(one, other)),
+                     index_of(std::max(one, other)));
   }
   /// Visits the bodies of a body's working joints, and of those that are coupled to them.
   void for_each_jointed(Slot slot, FunctionRef<void(Slot)> visit) const {

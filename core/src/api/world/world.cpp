@@ -49,7 +49,7 @@ void World::set_gravity(const Vec3& gravity) {
   const FloatGuard guard;
   if (checked_setting({.gravity = gravity}).gravity == data_->settings.gravity) return;
   data_->settings.gravity = gravity;
-  data_->resting.wake_all();
+  data_->resting.wake_where([&](BodyIndex index) { return data_->bodies.inertias[index].gravity_scale != 0; });
 }
 
 void World::set_integrator(Integrator integrator) {
@@ -78,7 +78,8 @@ ShapeId World::add_shape(const ScaledHull& scaled) {
   const FloatGuard guard;
   ShapeTable& shapes = data_->shapes;
   if (!shapes.contains(scaled.hull)) check::fail("hull", "is not a shape of this world", ErrorCode::StaleHandle);
-  return shapes.add(scaled_hull_of(shapes.entries()[scaled.hull.index].solid, scaled.scale, data_->settings.memory));
+  return shapes.add(
+      scaled_hull_of(shapes.entries()[scaled.hull.index].solid, scaled.scale, shape_memory(data_->settings.memory)));
 }
 
 ShapeId World::add_shape(const Compound& compound) {
@@ -92,7 +93,7 @@ ShapeId World::add_shape(const Compound& compound) {
                         child.orientation,
                         {child.material, child.filter, child.sensor}});
   });
-  return data_->shapes.add(compound_of(children, data_->settings.memory));
+  return data_->shapes.add(compound_of(children, shape_memory(data_->settings.memory)));
 }
 
 void World::remove_shape(ShapeId shape) {

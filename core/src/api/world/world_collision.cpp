@@ -19,11 +19,11 @@ std::optional<Material> World::pair_material(std::uint32_t a, std::uint32_t b) c
 }
 
 void World::set_pair_enabled(BodyId a, BodyId b, bool enabled) {
+  const FloatGuard guard;
   if (is_pair_enabled(a, b) == enabled) return;
   Bodies& bodies = data_->bodies;
   bodies.filters.reserve_pairs(1, bodies.slots.size());
-  bodies.filters.switch_pair(a.index, b.index, enabled);
-  for (const BodyId body : {a, b}) data_->resting.wake(body.index);
+  data_->editor().switch_pair(a.index, b.index, enabled);
 }
 
 bool World::is_pair_enabled(BodyId a, BodyId b) const {
@@ -35,8 +35,10 @@ void World::set_pair_material(std::uint32_t a, std::uint32_t b, const std::optio
   const FloatGuard guard;
   if (a == 0 && b == 0) check::fail("b", "must not be 0 when a is: give one of the two materials an id");
   if (material) schema::checked(*material);
+  if (material == pair_material(a, b)) return;
+  data_->materials_at_rest.update(*data_, data_->team);
   data_->bodies.overrides.set_pair(a, b, material);
-  data_->resting.wake_all();
+  data_->materials_at_rest.wake(a, b, *data_);
 }
 
 }  // namespace scree

@@ -5,12 +5,14 @@
 #include <span>
 #include <string>
 
+#include "api/world/shape_memory.hpp"
 #include "base/math/checks.hpp"
 #include "parallel/float_mode.hpp"
 #include "scree/error.hpp"
 #include "step/body_editor.hpp"
 #include "step/in_own_memory.hpp"
 #include "step/simulation.hpp"
+#include "step/waking.hpp"
 
 namespace scree {
 
@@ -27,7 +29,7 @@ struct World::Data : Simulation, InOwnMemory<Data> {
   template <class... Definition>
   ShapeId add_shape(const Definition&... definition) {
     const FloatGuard guard;
-    return shapes.add(solid_of(definition..., settings.memory));
+    return shapes.add(solid_of(definition..., shape_memory(settings.memory)));
   }
 
   BodyEditor editor() { return BodyEditor(*this); }
@@ -40,6 +42,7 @@ struct World::Data : Simulation, InOwnMemory<Data> {
 
   /// As they were when `set_heights` last looked for them. It affects only speed.
   Buffer<Slot> bodies_with_triangles{settings.memory};
+  MaterialsAtRest materials_at_rest{settings.memory};
 };
 
 }  // namespace scree

@@ -5,6 +5,7 @@
 
 #include "api/world/access.hpp"
 #include "parallel/float_mode.hpp"
+#include "step/waking.hpp"
 #include "step/world_state.hpp"
 
 namespace scree {
@@ -65,7 +66,9 @@ void set_contact_hook(World& world, ContactHook hook) {
       continue;
     // It may be overlapping bodies of other islands, whose contacts the last hook dropped.
     state.resting.wake(slot);
-    state.resting.wake_neighbours(slot, [](BodyIndex) { return true; });
+    state.resting.wake_neighbours(slot, [&](BodyIndex sleeper) {
+      return may_touch(bodies, state.shapes, state.settings.length_scale, bodies.slots[slot].index, sleeper);
+    });
   }
 }
 

@@ -55,6 +55,7 @@ ForceField force_field(const World& world) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
 void set_force_field(World& world, ForceField field) {
   WorldState& state = world_state(world);
+  if (!field && state.field == nullptr) return;
   const std::pmr::polymorphic_allocator<> memory(state.settings.memory);
   state.field = field ? std::allocate_shared<ForceField>(memory, std::move(field)) : nullptr;
   state.resting.wake_all();

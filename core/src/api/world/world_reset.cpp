@@ -67,6 +67,7 @@ void World::reset_bodies(std::span<const BodyId> bodies) {
   if (slots.empty()) return;
 
   slots.erase_if([&](Slot slot) { return !state.bodies.is_enabled(state.bodies.slots[slot].index); });
+  ++state.bodies.edits;
   for (const Slot slot : slots) state.resting.wake(slot);
   state.joints.reset(joints);
   state.reporter.forget(slots);

@@ -13,6 +13,7 @@ namespace scree {
 namespace {
 
 /// An executor that fails to start says so as the run ends, by when the calling thread has done all the work alone.
+/// Work that can itself fail must affect only speed.
 void run_regardless(Team& team, FunctionRef<void()> work) noexcept try {
   team.run(work);
 } catch (...) {  // NOLINT(bugprone-empty-catch)
@@ -169,6 +170,9 @@ void RestingBodies::wake_opened() {
 }
 
 void RestingBodies::wake_within(const Bounds& box, BodyTest test) {
+  // Each of many edits would otherwise scan all that have just fallen asleep.
+  constexpr std::size_t few = 64;
+  if (sleepers_.loose().size() > few) run_regardless(*team_, [&] { sleepers_.tidy(team_); });
   sleepers_.for_each_overlap(box, [&](Slot sleeper) {
     if (test(bodies_.slots[sleeper].index)) found_.push_back(sleeper);
   });

@@ -39,6 +39,24 @@ std::optional<std::array<BodyIndex, 2>> coupled_hosts(std::uint32_t follower, co
   return bodies.is_awake(hosts[1]) ? std::optional(hosts) : std::nullopt;
 }
 
+/// In ascending order. Where few bodies are awake, their own joints are found sooner than all can be looked at.
+void list_awake_joints(const JointStore& store, const Bodies& bodies, Buffer<std::uint32_t>& awake) {
+  awake.clear();
+  if (8 * std::size_t{bodies.awake_count} >= store.joints.size()) {
+    for (std::uint32_t number = 0; number < store.joints.size(); ++number) {
+      const Joint& joint = store.joints[number];
+      if (joint.exists() && bodies.is_awake(Ends(joint, bodies).owner)) awake.push_back(number);
+    }
+    return;
+  }
+  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+    store.graph().for_each(bodies.poses[index].slot, [&](BodyGraph::Edge number, Slot) {
+      if (Ends(store.joints[number], bodies).owner == index) awake.push_back(number);
+    });
+  }
+  std::ranges::sort(awake);
+}
+
 BatchKind batch_kind_for(const Joint& joint, const Ends& ends, const Bodies& bodies) {
   const auto is_round = [&](std::size_t side) {
     if (!ends.dynamic[side]) return true;
@@ -119,12 +137,9 @@ std::span<Articulation> JointList::articulations_in(std::uint32_t tile) {
 }
 
 void JointList::count(const JointStore& store, const Bodies& bodies) {
-  awake_.clear();
-  for (std::uint32_t number = 0; number < store.joints.size(); ++number) {
-    if (!store.joints[number].exists()) continue;
+  list_awake_joints(store, bodies, awake_);
+  for (const std::uint32_t number : awake_) {
     const Ends ends(store.joints[number], bodies);
-    if (!bodies.is_awake(ends.owner)) continue;
-    awake_.push_back(number);
     ++link_starts_[tiles_.tile_of(ends.owner) + 2];
     if (const auto hosts = coupled_hosts(number, store, bodies))
       ++link_starts_[tiles_.tile_of(std::ranges::min(*hosts)) + 2];
