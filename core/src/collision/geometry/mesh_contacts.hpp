@@ -77,9 +77,9 @@ namespace scree::SCREE_ISA {
 
 geometry::MeshCollider collide_with_mesh;
 
-/// Collides a part that is at the origin with `scratch.triangles`, which may come from many shapes.
-std::span<const geometry::MeshManifold> collide_with_triangles(const geometry::Convex& centred,
-                                                               const geometry::Approach& approach,
-                                                               geometry::MeshScratch& scratch);
+/// Collides a part that is at the origin with `scratch.triangles`, which may come from many shapes, and fills
+/// `scratch.manifolds`.
+void collide_with_triangles(const geometry::Convex& centred, const geometry::Approach& approach,
+                            geometry::MeshScratch& scratch);
 
 }  // namespace scree::SCREE_ISA

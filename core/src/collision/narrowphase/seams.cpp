@@ -8,11 +8,10 @@
 #include <utility>
 
 #include "collision/geometry/near_triangles.hpp"
-#include "collision/narrowphase/candidate.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
-#include "collision/narrowphase/matching.hpp"
 #include "collision/narrowphase/recycling.hpp"
+#include "collision/narrowphase/seam_loads.hpp"
 #include "model/shapes/swing.hpp"
 
 namespace scree::SCREE_ISA {
@@ -24,8 +23,6 @@ using geometry::Frame;
 using geometry::MeshManifold;
 using geometry::narrow;
 using geometry::widen;
-
-using Contacts = std::span<GroundContact>;
 
 /// Calls visit(run) for each run of contacts that have the same key.
 template <class Key, class Visit>
@@ -44,33 +41,42 @@ void for_each_piece_of(Contacts contacts, const Visit& visit) {
       contacts, [](const GroundContact& contact) { return contact.pair; }, visit);
 }
 
-/// One dynamic body, and its pending contacts.
-struct Rider {
-  const NarrowInputs& in;
-  NarrowScratch& scratch;
-  BodyIndex index;
-
-  [[nodiscard]] const Pose& pose() const { return in.bodies.poses[index]; }
-
-  [[nodiscard]] GroundManifold view(const GroundContact& contact) const {
-    const Contact& pending = scratch.pending[contact.pending];
-    return {pose(), in.bodies.poses[contact.ground], pending.a == index, pending, *scratch.kept[contact.pending]};
+/// A wheel's line of contact that crosses a seam comes out as a line on each piece. Every point adds to a contact's
+/// stiffness, so the wheel would rise there. This keeps only the two ends of the whole line.
+void join_lines(Buffer<MeshManifold>& manifolds, float near) {
+  constexpr float parallel = 0.9995F;
+  if (manifolds.size() < 2) return;
+  const auto depth_of = [](const MeshManifold& manifold) { return manifold.points()[0].separation; };
+  const Vec3 up = std::ranges::min_element(manifolds, {}, depth_of)->normal;
+  const auto is_line = [&](const MeshManifold& m) { return m.count <= 2 && dot(m.normal, up) > parallel; };
+  const auto for_each_point = [&](const auto& visit) {
+    for (const MeshManifold& manifold : manifolds) {
+      for (const MeshManifold::Point& point : manifold.points().first(is_line(manifold) ? manifold.count : 0))
+        visit(point);
+    }
+  };
+  std::array<const MeshManifold::Point*, 2> ends{};
+  float longest = -1;
+  bool is_cut = false;
+  for_each_point([&](const MeshManifold::Point& a) {
+    for_each_point([&](const MeshManifold::Point& b) {
+      const float distance = length(b.position - a.position);
+      is_cut = is_cut || (&a != &b && distance <= near);
+      if (distance > longest) ends = {&a, distance > near ? &b : &a};
+      longest = std::max(longest, distance);
+    });
+  });
+  if (!is_cut) return;
+  for (MeshManifold& manifold : manifolds) {
+    if (!is_line(manifold)) continue;
+    std::size_t kept = 0;
+    for (const MeshManifold::Point& point : manifold.points()) {
+      if (&point == ends[0] || &point == ends[1]) manifold.room[kept++] = point;
+    }
+    manifold.count = kept;
   }
-
-  /// Gives a contact a manifold that may be changed.
-  [[nodiscard]] WideManifold& edit(const GroundContact& contact) const {
-    Buffer<WideManifold>& changed = scratch.seams.manifolds;
-    const Manifold*& kept = scratch.kept[contact.pending];
-    if (!changed.empty() && std::less_equal<const Manifold*>()(changed.begin(), kept) &&
-        std::less<const Manifold*>()(kept, changed.end()))
-      return changed[static_cast<std::size_t>(&WideManifold::of(*kept) - changed.begin())];
-    changed.reserve(scratch.pending.size());  // `kept` points into it, so it must never move.
-    WideManifold& copy = changed.extend(1)[0] = {};
-    scratch.pending[contact.pending].copy_manifold(kept, &copy);
-    kept = &copy;
-    return copy;
-  }
-};
+  manifolds.erase_if([](const MeshManifold& manifold) { return manifold.count == 0; });
+}
 
 /// One part of a rider on the pieces that it touches. Places are in world axes, from the part's origin.
 class PartAtSeam {
@@ -105,9 +111,10 @@ class PartAtSeam {
     for_each_piece_of(contacts_, [&](Contacts piece) {
       if (piece[0].is_at_seam) add_triangles(piece[0], scratch);
     });
-    const std::span<const MeshManifold> found = collide_with_triangles(convex_, approach_, scratch);
+    collide_with_triangles(convex_, approach_, scratch);
+    if (part_.kind >= PartKind::Curved) join_lines(scratch.manifolds, 4 * slop_);
     for_each_piece_of(contacts_, [&](Contacts piece) {
-      if (piece[0].is_redone) redo(piece, found);
+      if (piece[0].is_redone) redo(piece, scratch.manifolds);
     });
   }
 
@@ -276,87 +283,9 @@ class PartAtSeam {
   geometry::Approach approach_;
 };
 
-/// m: a contact that is further apart than this is not about to bear a steady load.
-float bearing_distance(const Rider& rider) {
-  const float radius = rider.pose().bounding_radius;
-  return 4 * Tolerances::slop(rider.in.step.tolerances.size(radius, radius));
-}
-
-/// Calls visit(contact, its manifold, the static body) for the rider's loaded contacts of the last step.
-template <class Visit>
-void for_each_earlier_load(const Rider& rider, const Visit& visit) {
-  const Bodies& bodies = rider.in.bodies;
-  const ContactRange& range = bodies.contacts[rider.index];
-  for (const Contact& old : rider.in.contacts.contacts_in(range)) {
-    if (old.manifold == none || !old.touches() || (old.normal_force == 0 && old.compression == 0)) continue;
-    const BodyIndex ground = bodies.slots[old.partner].index;
-    if (ground != none && bodies.traits[ground].has(Traits::Static) && !rider.in.is_new_pair(rider.index, ground))
-      visit(old, rider.in.contacts.manifold_of(old, range), ground);
-  }
-}
-
-/// Warm-starts one of a part's contacts from an earlier one that has been dropped or redone, if any continues it.
-void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyIndex ground, const GroundPair& pair,
-             Contacts contacts) {
-  const ShapeRecord& own_shape = rider.in.shape_of(rider.index);
-  const ShapeRecord& ground_shape = rider.in.shape_of(ground);
-  if (contacts.empty() || pair.ground_part >= ground_shape.part_count) return;
-  const bool was_a =
-      leads(own_shape.parts[pair.rider_part], ground_shape.parts[pair.ground_part], rider.pose().slot < pair.ground);
-  const GroundManifold earlier(rider.pose(), rider.in.bodies.poses[ground], was_a, old, from);
-
-  const GroundContact* heir = nullptr;
-  float best = 0.9F;
-  for (const GroundContact& contact : contacts) {
-    if (!rider.scratch.pending[contact.pending].touches()) continue;
-    if (contact.pair != pair && contact.separation > bearing_distance(rider)) continue;
-    const float score = dot(contact.manifold.normal, earlier.normal) + (contact.pair == pair ? 1e-4F : 0);
-    if (score > best) heir = &contact;
-    best = std::max(best, score);
-  }
-  if (heir == nullptr) return;
-
-  WideManifold& to = rider.edit(*heir);
-  Contact& contact = rider.scratch.pending[heir->pending];
-  const float agreement = normal_agreement(earlier.normal, heir->manifold.normal);
-  const float sense = was_a == (contact.a == rider.index) ? 1 : -1;
-  contact.friction += old.friction * (agreement * sense);
-  contact.torque += old.torque * (agreement * sense);
-  contact.compression = std::max(contact.compression, old.compression * agreement);
-  to.forces[0] = contact.normal_force;
-  for (std::size_t i = 0; i < (old.is_wide() ? max_points : 1); ++i) {
-    const float force = i == 0 ? old.normal_force : WideManifold::of(from).forces[i];
-    add_to_nearest_point(earlier.points[i], force * agreement, heir->manifold.points, to.forces);
-  }
-  contact.normal_force = std::exchange(to.forces[0], 0.0F);
-}
-
-void pass_on_loads(const Rider& rider, Contacts contacts) {
-  for_each_earlier_load(rider, [&](const Contact& old, const Manifold& manifold, BodyIndex ground) {
-    const GroundPair pair = ground_pair_of(rider.in.bodies, rider.index, ground, manifold);
-    const auto first_from = [&](const GroundPair& least) {
-      return std::ranges::lower_bound(contacts, least, {}, &GroundContact::pair);
-    };
-    if (const auto same = first_from(pair); same != contacts.end() && same->pair == pair && !same->is_redone) return;
-    pass_on(rider, old, manifold, ground, pair, {first_from({pair.rider_part}), first_from({pair.rider_part + 1})});
-  });
-}
-
 bool is_on_ground(const Bodies& bodies, const Contact& contact) {
   return contact.has(Contact::Fixed) && contact.touches() &&
          bodies.traits[std::max(contact.a, contact.b)].has(Traits::Static);
-}
-
-/// Whether a rider has come to the one piece that it touches from another, within the last step.
-bool has_just_crossed(const Rider& rider, std::size_t pending) {
-  const Contact& contact = rider.scratch.pending[pending];
-  if (contact.normal_force != 0 || contact.compression != 0) return false;
-  if (contact.least_separation(*rider.scratch.kept[pending]) > bearing_distance(rider)) return false;
-  bool was_elsewhere = false;
-  for_each_earlier_load(rider, [&](const Contact& old, const Manifold& /*manifold*/, BodyIndex ground) {
-    was_elsewhere = was_elsewhere || old.partner != contact.partner || rider.in.shape_of(ground).part_count > 1;
-  });
-  return was_elsewhere;
 }
 
 SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::size_t end) {
