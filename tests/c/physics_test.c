@@ -70,6 +70,17 @@ static void surfaces_have_their_heights_and_materials(scree_world* world) {
   add(world, body);
   EXPECT_NEAR(look_down(world, 21, NULL).point.y, 1.5, 1e-5);
   EXPECT(look_down(world, 19, NULL).material == 7 && look_down(world, 21, NULL).material == 8);
+
+  OK(scree_set_heights(world, body.shape, 1, 0, 2, 2, (float[]){-4, -6, -4, -6}));
+  EXPECT_NEAR(look_down(world, 21, NULL).point.y, -5, 1e-5);
+  uint32_t columns = 9;
+  uint32_t rows = 9;
+  float heights[3];
+  OK(scree_get_heights(world, body.shape, 0, 1, &columns, &rows, NULL));
+  EXPECT(columns == 3 && rows == 1);
+  OK(scree_get_heights(world, body.shape, 0, 1, &columns, &rows, heights));
+  EXPECT(heights[0] == 0 && heights[1] == -4 && heights[2] == -6);
+  EXPECT(scree_set_heights(world, body.shape, 1, 0, 3, 1, heights) != SCREE_OK);
 }
 
 static bool lift(void* works, const scree_field_sample* sample) {

@@ -57,6 +57,19 @@ def test_meshes_and_height_fields_have_their_heights_and_materials(space):
     assert space.cast_ray((102, 9, -1), (0, -1, 0)).point[1] == pytest.approx(0.75, abs=1e-5)
 
 
+def test_heights_are_edited_and_read_back_by_row_and_column(space):
+    expected = np.zeros((5, 7), np.float32)
+    field = space.add_shape(scree.HeightField(expected))
+    space.add_body(field, motion="static")
+    expected[1:3, 4:7] = [[-2, -2, np.nan], [-2, -2, 8]]
+    space.set_heights(field, expected[1:3, 4:7], first_column=4, first_row=1)
+    np.testing.assert_array_equal(space.heights(field), expected)
+    np.testing.assert_array_equal(space.heights(field, first_column=3, first_row=2, rows=2), expected[2:4, 3:])
+    assert space.cast_ray((1.4, 9, -0.5), (0, -1, 0)).distance == 11
+    with pytest.raises(scree.Error, match="columns: must be at most 2"):
+        space.set_heights(field, np.ones((1, 3)), first_column=5)
+
+
 def test_thrown_bodies_follow_parabolas():
     random = np.random.default_rng(1)
     world = scree.World(gravity=(1, -2, 3), integrator="verlet")

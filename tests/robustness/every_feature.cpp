@@ -29,6 +29,7 @@ struct Notes {
   std::uint64_t happened = 0;
   ShapeId probe;
   ShapeId rock;
+  ShapeId hills;
   BodyId first_piled;
   BodyId pallet;
   BodyId pusher;
@@ -86,7 +87,11 @@ class Builder {
     HeightField hills{.columns = 9, .rows = 9, .spacing_x = 0.8F, .materials = {icy, rubbery}};
     for (int i = 0; i < 81; ++i) hills.heights.push_back(static_cast<float>(random_.uniform(0, 0.3)));
     for (int i = 0; i < 128; ++i) hills.triangle_materials.push_back(static_cast<std::uint8_t>(i % 2));
-    add(hills, {.motion = Motion::Static, .position = {-3, 0, 0}});
+    notes_.hills = world_.shape(add(hills, {.motion = Motion::Static, .position = {-3, 0, 0}}));
+    for (const double x : {-22.0, -20.0})
+      add(Box{{1, 0.2F, 1}}, {.motion = Motion::Static, .position = {x, 0.2, -9}});
+    add(Cylinder{0.3F, 0.2F},
+        {.position = {-22, 0.7, -9}, .orientation = normalized(Quat{1, 0, 0, 1}), .velocity = {3, 0, 0.2F}});
     add(wedge_, {.motion = Motion::Static, .position = {3, 0, 3}});
     add(wedge_, {.position = {12, 1, 6}});
     add(Box{{2, 0.1F, 1}}, {.motion = Motion::Static, .position = {3, 0.1, -3}, .surface_velocity = {1, 0, 0}});
@@ -269,6 +274,7 @@ class Script {
     if (step == 34) world_.reset_bodies(std::array{piled, joint_definition(world_, notes_.hinge).second});
     if (step == 30 || step == 60)
       world_.set_state(notes_.bullet, {.position = {-12, 0.6, 0.3}, .velocity = {900, 0, 0}});
+    if (step == 41) world_.set_heights(notes_.hills, {5, 3, 3, 2, {-0.2F, 0.1F, -0.3F, 0, 0.05F, -0.1F}});
     if (step == 46) set_force_field(world_, swirl);
     if (step == 52) world_.set_integrator(Integrator::Verlet);
     if (step == 62) world_.set_integrator(Integrator::ExplicitEuler);

@@ -140,10 +140,12 @@ TEST(Seams, FastBodyThatLandsOnOneSkidsOnAsOnAPlane) {
     tools::Random random(seed);
     const auto kind = std::array{Traveller::Ball, Traveller::Crate, Traveller::Wheel}[seed % 3];
     Yard yard;
-    // It comes down after 0.1 s, with its middle or its front within a few centimetres of a seam.
-    const double seam = 6 + (kind == Traveller::Crate ? Yard::radius : 0) + random.uniform(-0.03, 0.06);
-    yard.pave(static_cast<Paving>(seed / 3 % paving_count), seam - 8, 14, 2);
-    const BodyId body = yard.launch(kind, {0, 0.05 + g * 0.005, 0}, {60, -0.5F, 0});
+    // It comes down with its middle or its front within a few centimetres of a seam.
+    const double time = random.uniform(0.03, 0.12);
+    const auto sinking = static_cast<float>(random.uniform(0, seed % 2 == 0 ? 1 : 10));
+    const double seam = 60 * time + (kind == Traveller::Crate ? Yard::radius : 0) + random.uniform(-0.04, 0.06);
+    yard.pave(static_cast<Paving>(seed / 6 % paving_count), seam - 10, 14, 2);
+    const BodyId body = yard.launch(kind, {0, (sinking + g * time / 2) * time, 0}, {60, -sinking, 0});
     for (int step = 0; step < 10; ++step) yard.step();
     EXPECT_LT(length(yard.velocity(body) - Vec3{60, 0, 0}), 0.02) << "seed " << seed;
     EXPECT_NEAR(yard.position(body).y, Yard::radius, 1e-3) << "seed " << seed;
@@ -154,13 +156,14 @@ TEST(Seams, AKerbIsStillFelt) {
   for (int run = 0; run < 4 * paving_count; ++run) {
     SCOPED_TRACE(run);
     const auto paving = static_cast<Paving>(run / 4);
-    const float height = run % 4 < 2 ? 0.005F : 0.05F;
+    // A cast passes over what is lower than a fiftieth of the size.
+    const float height = std::array{0.005F, 0.025F, 0.05F, 0.05F}[run % 4];
     const float speed = run % 2 == 0 ? 3 : 40;
     Yard yard;
     yard.pave(paving, -2, 1.9, 0.5F);
     yard.pave(paving, 2, 30, 4, height);
-    const BodyId ball = yard.launch(Traveller::Ball, {0, 0, 3}, {speed, 0, 0});
-    const BodyId crate = yard.launch(Traveller::Crate, {0, 0, -3}, {speed, 0, 0});
+    const BodyId ball = yard.launch(Traveller::Ball, {0.013, 0, 3}, {speed, 0, 0});
+    const BodyId crate = yard.launch(Traveller::Crate, {0.013, 0, -3}, {speed, 0, 0});
     float rise = 0;
     float slowest = speed;
     for (int step = 0; static_cast<float>(step) * frame * speed < 2.6F; ++step) {
@@ -180,12 +183,11 @@ TEST(Seams, AKerbIsStillFelt) {
 /// How far a body's velocity on tiles strays from what it is on the same ground in one piece.
 double departure(Yard& whole, Yard& tiled, Traveller kind, const Position& start, float heading) {
   const std::array bodies{whole.launch(kind, start, {6, 0, 0}, heading), tiled.launch(kind, start, {6, 0, 0}, heading)};
-  for (int step = 0; step < 10; ++step) whole.step(), tiled.step();
   double most = 0;
-  for (int step = 0; step < 70; ++step) {
+  for (int step = 0; step < 80; ++step) {
     whole.step();
     tiled.step();
-    most = worse(most, length(tiled.velocity(bodies[1]) - whole.velocity(bodies[0])));
+    if (step >= 10) most = worse(most, length(tiled.velocity(bodies[1]) - whole.velocity(bodies[0])));
   }
   return most;
 }
@@ -202,7 +204,8 @@ TEST(Seams, TilesOfABowlActAsTheWholeBowl) {
           {.motion = Motion::Static, .position = tiled.place(vector_cast<double>(middle)), .orientation = tiled.turn});
     }
     const auto kind = run % 2 == 0 ? Traveller::Ball : Traveller::Crate;
-    EXPECT_LT(departure(whole, tiled, kind, {-1.3, 0.03, 0.2}, 0.3F * static_cast<float>(run)), 0.03) << run;
+    // It may meet a crease a step sooner or later. The sharpest turns its 6 m/s by √2 / 128 radians.
+    EXPECT_LT(departure(whole, tiled, kind, {-1.3, 0.03, 0.2}, 0.3F * static_cast<float>(run)), 0.07) << run;
   }
 }
 
@@ -243,7 +246,8 @@ TEST(Seams, BodiesSleepOnOneAndEachPieceBearsItsShare) {
     }
     const float weight = world.mass_properties(body).mass * g;
     EXPECT_NEAR(loads[0] + loads[1], weight, weight / 200);
-    EXPECT_NEAR(loads[0], body == bodies[1] ? 0 : weight / 2, weight / 50);
+    // Statics alone does not settle how the crate's weight is shared.
+    EXPECT_NEAR(loads[0], body == bodies[1] ? 0 : weight / 2, weight / (body == bodies[0] ? 10 : 50));
   }
 }
 

@@ -192,7 +192,8 @@ SCREE_CALLED_KERNEL std::uint32_t FaceBatch::clip(const PartPairs& pairs, Manifo
   const WideSlope ceiling(incident_normal, select(swaps, offset_a, plane_b[3]));
 
   const Lanes max_separation = pairs.margin + max(-dot(pairs.displacement, manifolds.normal), 0.0F);
-  WideCandidates candidates(select(is_used, max_separation, -no_point));
+  // An unused lane has another's faces with its own normal, so its separations can be anything.
+  WideCandidates candidates(select(is_used, max_separation, std::numeric_limits<float>::quiet_NaN()));
   add_cut_edges(incident, reference, corner_count_, facts[2], floor, pairs.slop * (1.0F / 32), candidates);
   for (std::size_t i = 0; i < corner_count_; ++i) {
     // A face seen edge on covers nothing that its edges have not given, and its height is ill-conditioned.
