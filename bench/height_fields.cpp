@@ -101,11 +101,20 @@ void step_on_hills(benchmark::State& state, bool as_mesh) {
 
 BENCHMARK(build_field)->Name("height_field/build")->Iterations(10)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(dig_craters, , false)->Name("height_field/crater")->Iterations(1000)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(dig_craters, , true)->Name("height_field/crater_and_rollback")->Iterations(50)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(dig_craters, , true)
+    ->Name("height_field/crater_and_rollback")
+    ->Iterations(50)
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(cast_rays_at_hills, , false)->Name("height_field/rays")->Iterations(3)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(cast_rays_at_hills, , true)->Name("height_field/rays_as_mesh")->Iterations(3)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cast_rays_at_hills, , true)
+    ->Name("height_field/rays_as_mesh")
+    ->Iterations(3)
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(step_on_hills, , false)->Name("height_field/step")->Iterations(60)->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(step_on_hills, , true)->Name("height_field/step_as_mesh")->Iterations(60)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(step_on_hills, , true)
+    ->Name("height_field/step_as_mesh")
+    ->Iterations(60)
+    ->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace scree::tools::bench

@@ -88,8 +88,7 @@ class Builder {
     for (int i = 0; i < 81; ++i) hills.heights.push_back(static_cast<float>(random_.uniform(0, 0.3)));
     for (int i = 0; i < 128; ++i) hills.triangle_materials.push_back(static_cast<std::uint8_t>(i % 2));
     notes_.hills = world_.shape(add(hills, {.motion = Motion::Static, .position = {-3, 0, 0}}));
-    for (const double x : {-22.0, -20.0})
-      add(Box{{1, 0.2F, 1}}, {.motion = Motion::Static, .position = {x, 0.2, -9}});
+    for (const double x : {-22.0, -20.0}) add(Box{{1, 0.2F, 1}}, {.motion = Motion::Static, .position = {x, 0.2, -9}});
     add(Cylinder{0.3F, 0.2F},
         {.position = {-22, 0.7, -9}, .orientation = normalized(Quat{1, 0, 0, 1}), .velocity = {3, 0, 0.2F}});
     add(wedge_, {.motion = Motion::Static, .position = {3, 0, 3}});

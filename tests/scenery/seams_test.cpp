@@ -29,7 +29,9 @@ struct Yard {
   [[nodiscard]] Vec3 position(BodyId body) const {
     return rotate(inverse(turn), vector_cast<float>(world.position(body) - origin)) / unit;
   }
-  [[nodiscard]] Vec3 velocity(BodyId body) const { return rotate(inverse(turn), world.velocity(body)) / std::sqrt(unit); }
+  [[nodiscard]] Vec3 velocity(BodyId body) const {
+    return rotate(inverse(turn), world.velocity(body)) / std::sqrt(unit);
+  }
   void step() { world.step(frame * std::sqrt(unit)); }
 
   /// Tiles side by side along x, from one that starts at `from`, with their tops at `top`.
@@ -119,9 +121,9 @@ TEST(Seams, CarCrossesThemAtAnyAngle) {
     Yard yard;
     yard.pave(static_cast<Paving>(run / 3), -3, speed + 3, 1.1F);
     const Quat facing = axis_angle({0, 1, 0}, heading);
-    const BodyId chassis =
-        add(yard.world, Box{{1.5F, 0.2F, 0.6F}},
-            {.position = {0, 0.65, 0}, .orientation = facing, .velocity = rotate(facing, {speed, 0, 0}), .mass = 1200.0F});
+    const BodyId chassis = add(
+        yard.world, Box{{1.5F, 0.2F, 0.6F}},
+        {.position = {0, 0.65, 0}, .orientation = facing, .velocity = rotate(facing, {speed, 0, 0}), .mass = 1200.0F});
     for (const Vec3& corner : {Vec3{1.2F, 0, 0.8F}, {1.2F, 0, -0.8F}, {-1.2F, 0, 0.8F}, {-1.2F, 0, -0.8F}}) {
       const BodyId wheel =
           yard.launch(Traveller::Wheel, vector_cast<double>(rotate(facing, corner)), {speed, 0, 0}, heading);

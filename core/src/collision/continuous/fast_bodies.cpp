@@ -211,7 +211,8 @@ class Rounds {
     FastBody& fast_body = state_.fast_bodies[number];
     const TimeOfImpact& hit = state_.hits[number];
     const std::pair before(fast_body.path, other);
-    const Impact impact = state_.scratch[worker].solver.resolve(bodies_, in_.shapes, in_.step, hit, fast_body, other);
+    const Impact impact = state_.scratch[worker].solver.resolve(bodies_, in_.shapes, in_.resting.statics(), in_.step,
+                                                                hit, fast_body, other);
     if (!is_valid(fast_body) || !is_valid(other)) [[unlikely]] {
       // The impact is undone. The body stops short of it, with a velocity that gets it held back.
       fast_body = {.path = before.first, .velocity = {invalid_speed, 0, 0}};

@@ -257,8 +257,8 @@ void ImpactSolver::add_mesh_points(const BodyParts& parts, const MeshCast& cast,
   }
 }
 
-Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step,
-                             const TimeOfImpact& hit, FastBody& fast_body, FastBody& other) {
+Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                             const StepParameters& step, TimeOfImpact hit, FastBody& fast_body, FastBody& other) {
   const Pose& pose = bodies.poses[fast_body.path.index];
   const Pose& other_pose = bodies.poses[other.path.index];
   const float size = pair_size(step.tolerances, pose, other_pose);
@@ -268,6 +268,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   ImpactBody moving(bodies, fast_body, hit.time, step);
   ImpactBody target(bodies, other, hit.time, step);
   const BodyParts parts{bodies, shapes};
+  cross_seams(parts, statics, step, slop, hit, fast_body.path);
   const bool has_hook = step.contact_hook != nullptr && is_hooked(bodies, other.path.index, fast_body.path.index);
   if (has_hook) {
     ask_hook(parts, step, hit.time, fast_body.path, other.path);

@@ -10,11 +10,12 @@ namespace scree {
 /// Resolves impacts one at a time. Each thread has its own, for the working memory.
 class ImpactSolver {
  public:
-  explicit ImpactSolver(Memory* memory) : meshes_(memory), fast_meshes_(memory), points_(memory), hooked_(memory) {}
+  explicit ImpactSolver(Memory* memory)
+      : meshes_(memory), fast_meshes_(memory), points_(memory), hooked_(memory), neighbours_(memory), around_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
-  Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const StepParameters& step, const TimeOfImpact& hit,
-                 FastBody& fast_body, FastBody& other);
+  Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics, const StepParameters& step,
+                 TimeOfImpact hit, FastBody& fast_body, FastBody& other);
 
   /// Whether the contact hook lets an impact take place.
   bool hook_keeps(const BodyParts& parts, const StepParameters& step, const TimeOfImpact& hit, const Path& fast_body,
@@ -22,7 +23,7 @@ class ImpactSolver {
 
   void reserve_like(const ImpactSolver& other) {
     reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::fast_meshes_, &ImpactSolver::points_,
-                        &ImpactSolver::hooked_);
+                        &ImpactSolver::hooked_, &ImpactSolver::neighbours_, &ImpactSolver::around_);
   }
 
  private:
@@ -51,11 +52,19 @@ class ImpactSolver {
   void ask_hook(const BodyParts& parts, const StepParameters& step, double time, const Path& fast_body,
                 const Path& other);
   void drop_refused_points();
+  /// Drops the points on edges that a flush static piece hides, and adds those on the pieces that carry on the surface.
+  void cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
+                   TimeOfImpact& hit, const Path& fast_body);
+  /// Fills `around_`, unless the piece that was hit has no neighbour. Returns whether it did.
+  bool gather_around(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
+                     const TimeOfImpact& hit, const Path& fast_body);
 
   geometry::MeshScratch meshes_;
   MeshCaster fast_meshes_;
   Buffer<Point> points_;
   Buffer<PendingContact> hooked_;
+  Buffer<Slot> neighbours_;
+  Buffer<Point> around_;  ///< on the body that was hit, and on its static neighbours
 };
 
 }  // namespace scree

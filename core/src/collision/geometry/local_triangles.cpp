@@ -18,7 +18,8 @@ Triangle around_foot(const Vector& normal, const Vector& point, double reach) {
 }
 
 /// Starts from the triangle around the foot, and cuts it by each side.
-void add_trimmed(const Triangle& corners, double reach, std::uint32_t material, Buffer<LocalTriangle>& local) {
+SCREE_NOINLINE void add_trimmed(const Triangle& corners, double reach, std::uint32_t material,
+                                Buffer<LocalTriangle>& local) {
   const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
   if (!(length_squared(area) > 0)) return;
   const Vector normal = normalized(area);
@@ -77,8 +78,8 @@ void add_near_faces(const Convex& solid, const Vector& displacement, const Local
   }
 }
 
-void localise_triangles(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles, const Position& centre,
-                        double reach, double limit, Buffer<LocalTriangle>& local) {
+SCREE_KERNEL void localise_triangles(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles,
+                                     const Position& centre, double reach, double limit, Buffer<LocalTriangle>& local) {
   local.clear();
   const Locality locality{reach, std::max(limit, 4 * reach)};
   for (const std::uint32_t triangle : triangles) {

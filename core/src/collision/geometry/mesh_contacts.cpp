@@ -345,9 +345,8 @@ SCREE_KERNEL geometry::MeshContacts collide_with_mesh(const MeshGeometry& mesh, 
   return {.gap = std::min(gap, pass.gap(scratch.triangles.size()))};
 }
 
-void collide_with_triangles(const geometry::Convex& centred,
-                                                               const geometry::Approach& approach,
-                                                               geometry::MeshScratch& scratch) {
+void collide_with_triangles(const geometry::Convex& centred, const geometry::Approach& approach,
+                            geometry::MeshScratch& scratch) {
   const meshes::MovingPart moving(centred, approach);
   meshes::MeshPass(moving, scratch, 64).run();
 }

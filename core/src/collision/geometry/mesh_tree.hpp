@@ -113,8 +113,28 @@ SCREE_CALLED_KERNEL inline void fill_node(const HeightGrid& grid, std::uint32_t 
   place.level % 2 == 1 ? fill_branch<wide>(grid, place, node) : fill_branch<deep>(grid, place, node);
 }
 
-/// Lists the nodes over or under a box, from the lowest level at which they are few.
-inline void list_nodes_near(const HeightGrid& grid, const Bounds& box, Buffer<std::uint32_t>& nodes) {
+}  // namespace grids
+
+inline const BoundsTree::Node& node_of(const HeightGrid& grid, std::uint32_t index, BoundsTree::Node& room) {
+  grids::fill_node(grid, index, room);
+  return room;
+}
+inline const BoundsTree::Node& node_of(const MeshTree& tree, std::uint32_t index, BoundsTree::Node& room) {
+  return tree.mesh.grid ? node_of(*tree.mesh.grid, index, room) : tree.mesh.tree.node(index);
+}
+
+inline void prefetch_node(const HeightGrid& /*grid*/, std::uint32_t /*index*/) {}
+inline void prefetch_node(const MeshTree& tree, std::uint32_t index) {
+  if (!tree.mesh.grid) prefetch_node(tree.mesh.tree, index);
+}
+
+/// Lists nodes of one level, below which lie all the triangles that a box may touch.
+inline void list_first_nodes(const BoundsTree& tree, const Bounds& /*box*/, Buffer<std::uint32_t>& nodes) {
+  nodes.assign(1, tree.root());
+}
+
+/// In a grid, those are the nodes over or under the box, from the lowest level at which they are few.
+inline void list_first_nodes(const HeightGrid& grid, const Bounds& box, Buffer<std::uint32_t>& nodes) {
   // The allowance is for the rounding of the samples' places to floats.
   const auto cell_at = [](float place, float spacing, std::uint32_t cells, double side) {
     const double cell = double{place} / spacing + cells * (0.5 + side * 1e-7);
@@ -138,23 +158,6 @@ inline void list_nodes_near(const HeightGrid& grid, const Bounds& box, Buffer<st
     }
     return;
   }
-}
-
-}  // namespace grids
-
-inline const BoundsTree::Node& node_of(const MeshTree& tree, std::uint32_t index, BoundsTree::Node& room) {
-  if (!tree.mesh.grid) return tree.mesh.tree.node(index);
-  grids::fill_node(*tree.mesh.grid, index, room);
-  return room;
-}
-
-inline void prefetch_node(const MeshTree& tree, std::uint32_t index) {
-  if (!tree.mesh.grid) prefetch_node(tree.mesh.tree, index);
-}
-
-/// Lists nodes of one level, below which lie all the triangles that a box may touch.
-inline void list_first_nodes(const MeshTree& tree, const Bounds& box, Buffer<std::uint32_t>& nodes) {
-  tree.mesh.grid ? grids::list_nodes_near(*tree.mesh.grid, box, nodes) : nodes.assign(1, tree.root());
 }
 
 inline void prefetch_corners(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles) {

@@ -112,7 +112,8 @@ WideVec3 load_corners(const PerAxis<std::array<float, lane_count>>& at) {
 }
 
 /// Lists the triangles whose boxes may come within `range` of a part.
-SCREE_CALLED_KERNEL void list_touched_boxes(const MeshGeometry& mesh, const meshes::PartLanes& body, const Vec3& centre,
+template <class Tree>
+SCREE_CALLED_KERNEL void list_touched_boxes(const Tree& tree, const meshes::PartLanes& body, const Vec3& centre,
                                             const Vec3& displacement, float range, Buffer<std::uint32_t>& triangles) {
   const float travel = length(displacement);
   const float swell = body.part.radius + range + (body.part.bounding_radius + travel) * 1e-6F + length(centre) * 3e-7F;
@@ -124,7 +125,6 @@ SCREE_CALLED_KERNEL void list_touched_boxes(const MeshGeometry& mesh, const mesh
   if (travel > body.part.bounding_radius) beam = around.beam(displacement);
 
   // Level by level, so that each node is on its way from memory while those before it are tested.
-  const MeshTree tree{mesh};
   BoundsTree::Node room;
   list_first_nodes(tree, around.box(), triangles);
   std::size_t first = 0;
@@ -245,7 +245,10 @@ SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const ge
   const float range = std::max(margin, 0.0F) + lookout;
   const meshes::PartLanes lanes(body);
   const Vec3 centre = narrow(body.frame.origin);
-  list_touched_boxes(mesh, lanes, centre, narrow(approach.displacement), range, triangles);
+  const auto search = [&](const auto& tree) {
+    list_touched_boxes(tree, lanes, centre, narrow(approach.displacement), range, triangles);
+  };
+  mesh.grid ? search(*mesh.grid) : search(mesh.tree);
   if (triangles.empty()) return range;
 
   prefetch_corners(mesh, triangles);

@@ -90,7 +90,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
     list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
     find_manifolds(in, mine);
-    smooth_seams(in, mine);
+    smooth_seams(in, static_bodies.tree->size(), mine);
     apply_contact_hook(in, mine);
     const ContactList list = publish(in, mine, tile, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);

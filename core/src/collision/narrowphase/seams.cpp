@@ -319,9 +319,10 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
 }  // namespace
 }  // namespace seams
 
-void smooth_seams(const NarrowInputs& in, NarrowScratch& scratch) {
+SCREE_KERNEL void smooth_seams(const NarrowInputs& in, std::size_t static_bodies, NarrowScratch& scratch) {
   scratch.seams.manifolds.clear();
   if (scratch.resting_pairs.empty()) return;
+  if (static_bodies == 1 && !in.bodies.traits[scratch.resting_pairs[0].b].has(Traits::Compound)) return;
   const std::span<const Contact> pending = scratch.pending;
   for (std::size_t first = 0, end = 1; first < pending.size(); first = end, ++end) {
     if (!seams::is_on_ground(in.bodies, pending[first])) continue;

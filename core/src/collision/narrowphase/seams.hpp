@@ -26,6 +26,6 @@ namespace scree::SCREE_ISA {
 
 /// Corrects or drops the pending contacts with edges that a flush neighbour hides, once all have their manifolds. The
 /// load on a piece that a body has left passes to the one that it is on now.
-void smooth_seams(const NarrowInputs& in, NarrowScratch& scratch);
+void smooth_seams(const NarrowInputs& in, std::size_t static_bodies, NarrowScratch& scratch);
 
 }  // namespace scree::SCREE_ISA

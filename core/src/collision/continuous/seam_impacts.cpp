@@ -1,0 +1,115 @@
+// ImpactSolver: an impact at a seam between static pieces. A cast finds one piece, and may find it by an edge that a
+// flush neighbour hides. It ends a little below the surface, where that edge would throw the body into the air.
+#include <algorithm>
+#include <span>
+
+#include "collision/continuous/impact_solver.hpp"
+
+namespace scree {
+namespace {
+
+/// Calls visit(points) for each run of points that make one manifold.
+template <class Points, class Visit>
+void for_each_manifold(Points& points, const Visit& visit) {
+  for (auto* first = points.begin(); first != points.end();) {
+    auto* const end = std::find_if(first + 1, points.end(), [&](const auto& point) {
+      return point.part != first->part || point.other != first->other || point.normal != first->normal;
+    });
+    visit(std::span(first, end));
+    first = end;
+  }
+}
+
+/// Compares the manifolds of one part of the fast body with two pieces.
+struct SeamRules {
+  float slop;
+
+  template <class Points>
+  [[nodiscard]] bool lies_beneath(const Points& points, const Points& plane) const {
+    const auto on_ground = [](const auto& point) {
+      return point.position - geometry::widen(point.normal * point.separation);
+    };
+    return std::ranges::all_of(points, [&](const auto& point) {
+      return dot(geometry::narrow(on_ground(point) - on_ground(plane[0])), plane[0].normal) <= slop;
+    });
+  }
+
+  template <class Points>
+  [[nodiscard]] static bool are_parallel(const Points& a, const Points& b) {
+    return length_squared(a[0].normal - b[0].normal) < 4e-8F;
+  }
+
+  template <class Points>
+  [[nodiscard]] static bool are_neighbours(const Points& a, const Points& b) {
+    return a[0].part == b[0].part && (a[0].other.body != b[0].other.body || a[0].other.part != b[0].other.part);
+  }
+
+  /// Whether `other` carries on the surface of `own`, or covers it.
+  template <class Points>
+  [[nodiscard]] bool continues(const Points& other, const Points& own) const {
+    return are_neighbours(other, own) && lies_beneath(own, other);
+  }
+
+  /// On a round body, a face's point and an edge's each lie beneath the other's plane. The face's is the deeper.
+  template <class Points>
+  [[nodiscard]] bool hides(const Points& surface, const Points& edge) const {
+    const auto least = [](const Points& points) {
+      return std::ranges::min(points, {}, [](const auto& point) { return point.separation; }).separation;
+    };
+    return !are_parallel(surface, edge) && continues(surface, edge) &&
+           (least(surface) < least(edge) || !lies_beneath(surface, edge));
+  }
+};
+
+}  // namespace
+
+bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
+                                 float slop, const TimeOfImpact& hit, const Path& fast_body) {
+  const Bodies& bodies = parts.bodies;
+  const auto has_hook = [&](BodyIndex index) {
+    return step.contact_hook != nullptr && is_hooked(bodies, index, fast_body.index);
+  };
+  const Path there{fast_body.index, hit.time, hit.time, fast_body.centre_at(hit.time)};
+  neighbours_.clear();
+  statics.for_each_overlap(there.bounds(bodies, hit.time), [&](Slot slot) {
+    const BodyIndex index = bodies.slots[slot].index;
+    if (index != hit.other && bodies.may_collide(fast_body.index, index) && (has_hook(hit.other) || !has_hook(index)))
+      neighbours_.push_back(slot);
+  });
+  if (neighbours_.empty() && !bodies.traits[hit.other].has(Traits::Compound)) return false;
+
+  if (!opposes(hit)) use_point_of_cast(parts, hit, slop);
+  around_.clear();
+  around_.append(points_);
+  std::sort(neighbours_.begin(), neighbours_.end());
+  for (const Slot slot : neighbours_) {
+    find_points(bodies, parts.shapes, slop, hit, fast_body, Path::of(bodies, bodies.slots[slot].index, step.dt));
+    around_.append(points_);
+  }
+  return true;
+}
+
+void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
+                               float slop, TimeOfImpact& hit, const Path& fast_body) {
+  if (hit.is_deep || !parts.bodies.traits[hit.other].has(Traits::Static) ||
+      parts.shapes.records()[parts.bodies.poses[fast_body.index].shape].parts[hit.part].kind == PartKind::Mesh ||
+      !gather_around(parts, statics, step, slop, hit, fast_body))
+    return;
+
+  const SeamRules rules{slop};
+  points_.clear();
+  for_each_manifold(around_, [&](std::span<Point> manifold) {
+    bool is_hidden = false;
+    bool is_struck = manifold[0].other.body == hit.other;
+    for_each_manifold(around_, [&](std::span<Point> other) {
+      is_hidden = is_hidden || rules.hides(other, manifold);
+      is_struck = is_struck || (other[0].other.body == hit.other &&
+                                (SeamRules::are_parallel(manifold, other) ? rules.continues(manifold, other)
+                                                                          : rules.hides(manifold, other)));
+    });
+    if (is_struck && !is_hidden) points_.append(manifold);
+  });
+  if (!points_.empty() && !opposes(hit)) hit.normal = std::ranges::min(points_, {}, &Point::separation).normal;
+}
+
+}  // namespace scree
