@@ -40,8 +40,8 @@ void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyI
   const GroundManifold earlier(rider.pose(), rider.in.bodies.poses[ground], was_a, old, from);
 
   const auto agreement_of = [&](const GroundContact& contact) {
-    const bool may_bear = rider.scratch.pending[contact.pending].touches() &&
-                          (contact.pair == pair || contact.separation <= bearing_distance(rider));
+    const bool may_bear =
+        rider.touches(contact) && (contact.pair == pair || contact.separation <= bearing_distance(rider));
     return may_bear ? normal_agreement(earlier.normal, contact.manifold.normal) : 0;
   };
   const float best = agreement_of(*std::ranges::max_element(contacts, {}, agreement_of));

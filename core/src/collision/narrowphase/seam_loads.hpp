@@ -18,6 +18,8 @@ struct Rider {
 
   [[nodiscard]] const Pose& pose() const { return in.bodies.poses[index]; }
 
+  [[nodiscard]] bool touches(const GroundContact& contact) const { return scratch.pending[contact.pending].touches(); }
+
   [[nodiscard]] GroundManifold view(const GroundContact& contact) const {
     const Contact& pending = scratch.pending[contact.pending];
     return {pose(), in.bodies.poses[contact.ground], pending.a == index, pending, *scratch.kept[contact.pending]};

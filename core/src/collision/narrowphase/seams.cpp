@@ -105,6 +105,11 @@ class PartAtSeam {
   }
 
   void smooth() {
+    for (GroundContact& contact : contacts_) {
+      if (rider_.touches(contact)) continue;
+      const Position up = widen(contact.manifold.normal);
+      contact.manifold.points.fill(narrow(arm_ + convex_.support(-up) - up * (convex_.radius + contact.separation)));
+    }
     if (!find_seams()) return;
     geometry::MeshScratch& scratch = rider_.scratch.seams.triangles;
     scratch.triangles.clear();
@@ -166,7 +171,8 @@ class PartAtSeam {
     };
     const float level = height_of(barrier) + 2 * slop_ + rounding_of(barrier);
     for (GroundContact& contact : contacts_) {
-      if (contact.pair == barrier.pair || height_of(contact) > level + rounding_of(contact)) continue;
+      if (contact.pair == barrier.pair || !rider_.touches(contact)) continue;
+      if (height_of(contact) > level + rounding_of(contact)) continue;
       const bool is_doubtful = rolls || is_slanted(contact.manifold.normal - up);
       if (is_doubtful && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
       contact.is_explained = true;
@@ -283,19 +289,22 @@ class PartAtSeam {
   geometry::Approach approach_;
 };
 
-bool is_on_ground(const Bodies& bodies, const Contact& contact) {
-  return contact.has(Contact::Fixed) && contact.touches() &&
-         bodies.traits[std::max(contact.a, contact.b)].has(Traits::Static);
+/// Whether a pending contact is with a static body, and touches it or else knows a plane that they are apart across.
+bool is_with_ground(const Bodies& bodies, const NarrowScratch& scratch, std::size_t i) {
+  const Contact& contact = scratch.pending[i];
+  return contact.has(Contact::Fixed) && scratch.kept[i] != nullptr &&
+         bodies.traits[std::max(contact.a, contact.b)].has(Traits::Static) &&
+         (contact.touches() || length_squared(scratch.kept[i]->normal) > 0.5F);
 }
 
-SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::size_t end) {
+SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::size_t end, bool is_landing) {
   const Bodies& bodies = rider.in.bodies;
   if (bodies.traits[rider.index].has(Traits::Mesh)) return;
   Buffer<GroundContact>& contacts = rider.scratch.seams.contacts;
   contacts.clear();
   for (std::size_t i = first; i < end; ++i) {
     const Contact& contact = rider.scratch.pending[i];
-    if (!is_on_ground(bodies, contact)) continue;
+    if (!is_with_ground(bodies, rider.scratch, i) || !(contact.touches() || is_landing)) continue;
     const Manifold& manifold = *rider.scratch.kept[i];
     const BodyIndex ground = std::max(contact.a, contact.b);
     const GroundPair pair = ground_pair_of(bodies, rider.index, ground, manifold);
@@ -313,7 +322,33 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
       [&](Contacts of_part) {
         if (of_part.front().pair != of_part.back().pair) PartAtSeam(rider, of_part).smooth();
       });
+  contacts.erase_if([&](const GroundContact& contact) { return !contact.is_redone && !rider.touches(contact); });
   pass_on_loads(rider, contacts);
+}
+
+/// Most riders are near one piece, and have been for more than a step. This is all that they cost.
+void visit_rider(const Rider& rider, std::size_t first, std::size_t end) {
+  const Bodies& bodies = rider.in.bodies;
+  const Buffer<Contact>& pending = rider.scratch.pending;
+  const bool is_on_compound = bodies.traits[std::max(pending[first].a, pending[first].b)].has(Traits::Compound);
+  bool is_near_several = false;
+  std::size_t touching = 0;
+  std::size_t nearest = first;
+  float least = no_point;
+  for (std::size_t i = first; i < end; ++i) {
+    if (!is_with_ground(bodies, rider.scratch, i)) continue;
+    is_near_several = is_near_several || (i > first && is_on_compound) || pending[i].partner != pending[first].partner;
+    if (!pending[i].touches()) continue;
+    ++touching;
+    const float separation = pending[i].least_separation(*rider.scratch.kept[i]);
+    if (separation < least) nearest = i;
+    least = std::min(least, separation);
+  }
+  if (touching == 0) return;
+  // A body that is about to land may be found to miss the piece beneath it, and to meet the edge of the next.
+  const bool is_landing = least > 0;
+  if ((is_near_several && (touching > 1 || is_landing)) || has_just_crossed(rider, nearest))
+    smooth_rider(rider, first, end, is_landing);
 }
 
 }  // namespace
@@ -325,16 +360,11 @@ SCREE_KERNEL void smooth_seams(const NarrowInputs& in, std::size_t static_bodies
   if (static_bodies == 1 && !in.bodies.traits[scratch.resting_pairs[0].b].has(Traits::Compound)) return;
   const std::span<const Contact> pending = scratch.pending;
   for (std::size_t first = 0, end = 1; first < pending.size(); first = end, ++end) {
-    if (!seams::is_on_ground(in.bodies, pending[first])) continue;
+    if (!seams::is_with_ground(in.bodies, scratch, first)) continue;
     // A static body comes after every awake one, so the rider owns the contact.
     const seams::Rider rider{in, scratch, std::min(pending[first].a, pending[first].b)};
-    const bool is_on_compound = in.bodies.traits[std::max(pending[first].a, pending[first].b)].has(Traits::Compound);
-    bool has_several = false;
-    for (; end < pending.size() && std::min(pending[end].a, pending[end].b) == rider.index; ++end) {
-      has_several = has_several || ((is_on_compound || pending[end].partner != pending[first].partner) &&
-                                    seams::is_on_ground(in.bodies, pending[end]));
-    }
-    if (has_several || seams::has_just_crossed(rider, first)) seams::smooth_rider(rider, first, end);
+    while (end < pending.size() && std::min(pending[end].a, pending[end].b) == rider.index) ++end;
+    seams::visit_rider(rider, first, end);
   }
 }
 
