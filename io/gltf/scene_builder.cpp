@@ -31,11 +31,17 @@ SceneBuilder::SceneBuilder()
     : trial_({.threads = 1}),
       any_mesh_(trial_.add_shape(Mesh{.vertices = {{}, {1, 0, 0}, {0, 1, 0}}, .triangles = {{0, 1, 2}}})) {}
 
+ShapeId SceneBuilder::real_shape(ShapeId shape) {
+  ShapeId& tried = trial_shapes_[shape.index];
+  if (tried == any_mesh_) tried = trial_.add_shape(std::get<Mesh>(scene_.shapes[shape.index]));
+  return tried;
+}
+
 ShapeId SceneBuilder::try_shape(const SceneShape& shape) {
   if (std::holds_alternative<Mesh>(shape)) return any_mesh_;
   if (const auto* described = std::get_if<Compound>(&shape)) {
     Compound compound = *described;
-    for (Compound::Child& child : compound.children) child.shape = trial_shapes_[child.shape.index];
+    for (Compound::Child& child : compound.children) child.shape = real_shape(child.shape);
     return trial_.add_shape(compound);
   }
   return std::visit([&](const auto& kind) { return trial_.add_shape(kind); }, shape);
@@ -74,9 +80,7 @@ void SceneBuilder::disable_pair(std::size_t a, std::size_t b) {
   scene_.disabled_pairs.push_back({scene_body(a), scene_body(b)});
 }
 
-ShapeProperties SceneBuilder::properties_of(ShapeId shape) const {
-  return trial_.shape_properties(trial_shapes_[shape.index]);
-}
+ShapeProperties SceneBuilder::properties_of(ShapeId shape) { return trial_.shape_properties(real_shape(shape)); }
 
 ShapeProperties SceneBuilder::properties_of(const Node& node, const Compound& compound) {
   return trial_.shape_properties(on_behalf_of(node, "shape", [&] { return try_shape(compound); }));

@@ -22,7 +22,7 @@ class SceneBuilder {
   void add_joint(const Node& node, const JointDefinition& joint);
   void disable_pair(std::size_t a, std::size_t b);
 
-  [[nodiscard]] ShapeProperties properties_of(ShapeId shape) const;
+  [[nodiscard]] ShapeProperties properties_of(ShapeId shape);
   /// For a compound that the scene need not hold.
   ShapeProperties properties_of(const Node& node, const Compound& compound);
 
@@ -41,11 +41,13 @@ class SceneBuilder {
     std::vector<std::string> places;
   };
 
+  /// In the trial world, where a mesh is built only once its mass is needed.
+  ShapeId real_shape(ShapeId shape);
   ShapeId try_shape(const SceneShape& shape);
 
   Scene scene_;
   World trial_;
-  ShapeId any_mesh_;  ///< stands for them all, which are slow to build
+  ShapeId any_mesh_;  ///< stands for the others, which are slow to build
   std::vector<ShapeId> trial_shapes_;
   std::vector<BodyId> trial_bodies_;
   std::vector<Warning> warnings_;

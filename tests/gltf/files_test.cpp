@@ -159,7 +159,7 @@ TEST_F(GltfFiles, AFlatHullIsAFloorAndADynamicMeshIsItself) {
   run(120);
   EXPECT_NEAR(state(1).position.y, 0.5, 0.003);
   EXPECT_NEAR(state(2).position.y, 0.001, 0.002);
-  EXPECT_NEAR(world().mass_properties(body(2)).mass, 1, 1e-3);
+  EXPECT_NEAR(world().mass_properties(body(2)).mass, 10, 1e-3);  // as a shell of 1 cm
   EXPECT_FALSE(world().collides_as_hull(body(2)));
   expect_warnings({R"("floor": a flat shape)"});
 }

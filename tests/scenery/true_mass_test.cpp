@@ -75,7 +75,8 @@ TEST(MeshMass, CavitiesAreTakenOutAndShellsThatOverlapCountOnce) {
 
 TEST(MeshMass, AShellThatPassesThroughItselfCountsOnce) {
   // The profile winds one and a half times round a square, and so holds a smaller one twice.
-  const Mesh ring = lathed({{1, 0}, {4, 0}, {4, 2}, {2, 2}, {2, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 0}}, 128, 2);
+  // It has no vertex where it crosses itself: welded there, the smaller square would be a cavity.
+  const Mesh ring = lathed({{1, 0}, {4, 0}, {4, 2}, {2, 2}, {2, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 0}}, 128, 3);
   EXPECT_NEAR(properties_of(scrambled(ring)).volume / (pi * (15 * 2 + 8 * 1)), 1, 0.01);
 }
 

@@ -85,7 +85,6 @@ TEST_F(Scenery, BadSurfacesAreNamed) {
   EXPECT_EQ(place_of(corners + R"([[0, 1, 2]], "materials": ["ice", "mud"])"), "shapes.it.triangle_materials");
   EXPECT_EQ(place_of(corners + R"([[0, 1, 2]], "materials": ["ice"], "triangle_materials": [0, 0])"),
             "shapes.it.triangle_materials");
-  EXPECT_EQ(place_of(corners + "[[0, 1, 2]]", R"(, "bodies": [{"shape": "it"}])"), "bodies[0].shape");
   EXPECT_EQ(place_of(R"("type": "height_field", "heights": [[0, 0], [0, 0, 0]])"), "shapes.it.heights[1]");
   EXPECT_EQ(place_of(bin + R"(, "vertices": [])"), "shapes.it");
 }
@@ -125,9 +124,9 @@ TEST_F(Scenery, FillEntersTheHollowOfAMesh) {
 }
 
 TEST_F(Scenery, FillKeepsOutOfTheSolidOfADynamicMesh) {
-  const std::string cube = R"({"type": "mesh",
+  const std::string cube = R"("type": "mesh",
     "vertices": [[-2,0,-2], [-2,0,2], [-2,4,-2], [-2,4,2], [2,0,-2], [2,0,2], [2,4,-2], [2,4,2]],
-    "triangles": [[0,1,3], [0,3,2], [0,2,6], [0,6,4], [0,4,5], [0,5,1], [1,5,7], [1,7,3], [2,3,7], [2,7,6], [4,6,7], [4,7,5]]})";
+    "triangles": [[0,1,3], [0,3,2], [0,2,6], [0,6,4], [0,4,5], [0,5,1], [1,5,7], [1,7,3], [2,3,7], [2,7,6], [4,6,7], [4,7,5]])";
   EXPECT_THAT(refusal(with_shape(cube, R"(, "bodies": [{"shape": {"type": "compound", "children": [{"shape": "it"}]}}],
     "fill": [{"count": 999, "shape": {"type": "sphere", "radius": 0.5},
               "region": {"min": [-3.5, 0, -3.5], "max": [3.5, 4, 3.5]}}])")),

@@ -119,12 +119,11 @@ void collide_with_convex(Part part, const MeshGeometry& mesh, const MeshMotion& 
 }
 
 /// A copy is as true as its own size needs, which is too little for a much smaller partner.
-const MeshGeometry& copy_of(const MeshGeometry& mesh, const MeshGeometry& partner, bool is_rough) {
+const MeshGeometry* copy_of(const MeshGeometry& mesh, const MeshGeometry& partner, bool is_rough) {
   const MeshFeatures* const features = mesh.features.get();
-  if (features == nullptr || features->radius > 2 * partner.features->radius) return mesh;
-  return is_rough && features->rough != nullptr ? *features->rough
-         : features->coarse != nullptr          ? *features->coarse
-                                                : mesh;
+  if (features == nullptr || features->radius > 2 * partner.features->radius) return &mesh;
+  if (is_rough && features->rough != nullptr) return features->rough.get();
+  return features->coarse != nullptr ? features->coarse.get() : &mesh;
 }
 
 }  // namespace
@@ -160,8 +159,8 @@ std::span<const MeshManifold> collide_moving_mesh(const Part& obstacle, const Pa
         2 * length(PartBounds(obstacle).half_extents) / std::sqrt(static_cast<float>(obstacle.mesh->triangle_count()));
     const bool is_dense = spacing < geometry.features->radius / 4;
     const auto pair_of = [&](bool is_rough) {
-      return MeshPair{is_dense ? copy_of(*obstacle.mesh, geometry, is_rough) : *obstacle.mesh,
-                      is_dense ? copy_of(geometry, geometry, is_rough) : geometry, local, centre};
+      return MeshPair{is_dense ? *copy_of(*obstacle.mesh, geometry, is_rough) : *obstacle.mesh,
+                      is_dense ? *copy_of(geometry, geometry, is_rough) : geometry, local, centre};
     };
     collide_meshes(pair_of(false), pair_of(true), scratch, moving);
   } else {

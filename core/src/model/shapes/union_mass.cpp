@@ -52,6 +52,8 @@ bool may_share_volume(const PlacedPart& a, const PlacedPart& b) {
   const double radius_a = a.tight.radius;
   const double radius_b = b.tight.radius;
   if (length(between) > radius_a + radius_b - touching_share * std::min(radius_a, radius_b)) return false;
+  const bool are_balls = a.part->kind == PartKind::Sphere && b.part->kind == PartKind::Sphere;
+  if (are_balls || (a.part->kind != PartKind::Mesh && length(between) < a.part->inner_radius)) return true;
   const auto separates = [&](const Position& axis) {
     const double reach_a = a.reach_along(axis);
     const double reach_b = b.reach_along(axis);
@@ -68,6 +70,16 @@ bool may_share_volume(const PlacedPart& a, const PlacedPart& b) {
   return true;
 }
 
+bool is_repeat(const Part& a, const Part& b) {
+  const auto fields = [](const Part& p) {
+    return std::tie(p.position, p.orientation, p.half_extents, p.radius, p.kind, p.curve);
+  };
+  if (fields(a) != fields(b)) return false;
+  return a.kind == PartKind::Mesh   ? a.mesh == b.mesh
+         : a.curve == Curve::Custom ? a.custom == b.custom
+                                    : a.hull == b.hull;
+}
+
 class UnionSum {
  public:
   UnionSum(std::span<const Part> parts, const Position& origin) : tree_(std::pmr::get_default_resource()) {
@@ -75,10 +87,10 @@ class UnionSum {
     for (const Part& part : parts) placed_.emplace_back(part, origin);
   }
 
-  [[nodiscard]] std::optional<VolumeIntegrals> result(std::span<const std::uint32_t> order) {
+  [[nodiscard]] std::optional<VolumeIntegrals> result() {
     if (!any_overlap_) return std::nullopt;
     const double allowed = 0.003 * sum_.volume;
-    return squared_error_ + neglected_ * neglected_ > allowed * allowed ? sum_together(order) : sum_;
+    return squared_error_ + neglected_ * neglected_ > allowed * allowed ? sum_together() : sum_;
   }
 
   /// The errors of many parts cancel, so the more there are of its size, the fewer lines each needs.
@@ -87,11 +99,17 @@ class UnionSum {
     VolumeIntegrals exact;
     exact.add_solid(solid, own.origin + rotate(own.axes, vector_cast<double>(solid.centroid - own.tight.centre)),
                     own.axes);
-    sum_.add(exact, 1);
     near_.clear();
     tree_.for_each_overlap(own.bounds(), [&](std::uint32_t other) {
       if (may_share_volume(own, placed_[other])) near_.push_back(other);
     });
+    const auto repeats = [&](std::uint32_t other) { return is_repeat(*own.part, *placed_[other].part); };
+    if (!is_open(*own.part) && std::ranges::any_of(near_, repeats)) {
+      any_overlap_ = true;
+      return;
+    }
+    distinct_.push_back(index);
+    sum_.add(exact, 1);
     const bool is_mesh = own.part->kind == PartKind::Mesh;
     // A mesh may fill little of its box.
     const double lines = std::max(1000 * std::sqrt(share_of_volume), is_mesh ? 16000 * share_of_volume : 0);
@@ -100,7 +118,7 @@ class UnionSum {
     const double resolution = exact.volume / static_cast<double>(count);
     if (covered > 0 && covered < 1) squared_error_ += resolution * resolution / 4;
     // Without this, very many parts in one place would all be tested against each other.
-    if (covered == 1 && near_.size() > 64) {
+    if (covered > 1 - 1e-9 && near_.size() > 64) {
       neglected_ += resolution / 4;
       return;
     }
@@ -112,11 +130,11 @@ class UnionSum {
   static bool is_open(const Part& part) { return part.kind == PartKind::Mesh && !part.mesh->features->is_closed; }
 
   /// The lines fill a box around all the parts, in the axes of the first. The sum so far tells how many are needed.
-  SCREE_KERNEL VolumeIntegrals sum_together(std::span<const std::uint32_t> order) {
-    const Basis<double>& basis = placed_[order[0]].axes;
+  SCREE_KERNEL VolumeIntegrals sum_together() {
+    const Basis<double>& basis = placed_[distinct_[0]].axes;
     Extent extent;
     tree_.clear();
-    for (const std::uint32_t index : order) {
+    for (const std::uint32_t index : distinct_) {
       const PlacedPart& own = placed_[index];
       if (is_open(*own.part)) return sum_;
       const Position reach{own.reach_along(basis.x), own.reach_along(basis.y), own.reach_along(basis.z)};
@@ -210,8 +228,9 @@ class UnionSum {
   BoundsTree tree_;  ///< of the parts that have added something
   VolumeIntegrals sum_;
   bool any_overlap_ = false;
-  double squared_error_ = 0;  ///< an estimate, for the volume
-  double neglected_ = 0;      ///< what later parts may have counted again
+  double squared_error_ = 0;             ///< an estimate, for the volume
+  double neglected_ = 0;                 ///< what later parts may have counted again
+  std::vector<std::uint32_t> distinct_;  ///< the parts so far that repeat no other
   std::vector<std::uint32_t> near_;
   std::vector<Crossing> crossings_;
   std::vector<Chord> left_;
@@ -231,7 +250,7 @@ std::optional<VolumeIntegrals> integrate_union(std::span<const Part> parts, std:
   for (const ShapeProperties& solid : solids) total += solid.volume;
   UnionSum sum(parts, origin);
   for (const std::uint32_t index : order) sum.add(index, solids[index], solids[index].volume / total);
-  return sum.result(order);
+  return sum.result();
 }
 
 }  // namespace scree
