@@ -34,7 +34,10 @@ World village(const WorldSettings& settings, int props, int stacks) {
   set_reports(world, {.contacts = true, .bodies = true});
   add_floor(world);
   for (int i = 0; i < props; ++i) add_prop(world, random);
-  for (int i = 0; i < stacks; ++i) add_stack(world, 2, {half_width + 3 + i / 20 * 2, 0, i % 20 * 2.0});
+  for (int i = 0; i < stacks; ++i) {
+    const Vector3<int> place{i / 20 * 2, 0, i % 20 * 2};
+    add_stack(world, 2, vector_cast<double>(place) + Position{half_width + 3, 0, 0});
+  }
   run(world, 50);
   return world;
 }
