@@ -29,7 +29,8 @@ std::string gigabytes_a_second(double bytes_a_second) { return figure_text(bytes
 
 std::string ceiling_text(const Results& results, const Measurement& run, const Projection& projection) {
   const double bytes = run.bytes_per_body * static_cast<double>(run.bodies);
-  const bool is_in_cache = bytes < static_cast<double>(results.machine.cache_bytes.value_or(0));
+  const bool is_in_cache =
+      !results.basis->costs.bandwidth && bytes < static_cast<double>(results.machine.cache_bytes.value_or(0));
   return is_in_cache ? "in cache" : ratio_text(results.basis->ceiling_for(projection));
 }
 
@@ -38,7 +39,7 @@ std::string assumptions(const ProjectionBasis& basis) {
   return "A replay of one thread's tasks, not a measurement. A barrier costs " + short_text(1e6 * costs.barrier) +
          " us, and moving data between cores " + short_text(1e12 * costs.byte) + " us a megabyte (" +
          (basis.are_costs_measured ? "measured" : "assumed") + "). Memory bandwidth is " +
-         (costs.bandwidth ? "included" : "left out") +
+         (costs.bandwidth ? "included, though no stage is taken as slower than it was on one core" : "left out") +
          ". GB/s is what the step would need if none of it stayed in cache; " + "the ceiling is the speed-up that " +
          gigabytes_a_second(basis.bandwidth) + " GB/s would then allow.";
 }
@@ -49,7 +50,7 @@ std::vector<std::string> conclusions(const Results& results) {
   std::vector<std::string> paragraphs;
   for (const Measurement* run : projected_runs(results)) {
     paragraphs.push_back("Projection for " + run->scene + ", " + count_text(run->bodies) +
-                         " bodies: " + run->conclusion);
+                         (run->bodies == 1 ? " body: " : " bodies: ") + run->conclusion);
   }
   return paragraphs;
 }

@@ -62,9 +62,9 @@ Measurement Recorder::summary() const {
     result.phases.push_back({std::string(phase.name), 1000 * phase.seconds});
   }
   result.serial_fraction = times_.serial_mean() / times_.mean();
-  // A very short run loses a large share just while its threads are made.
   constexpr double least_share = 0.9;
-  constexpr double least_loss = 0.02;
+  // A loss of less than this many seconds may be just the making of the threads.
+  constexpr double least_loss = 5e-4;
   result.cpu_share = std::min(cpu_obtained_ / cpu_wanted_, 1.0);
   result.is_starved = result.cpu_share < least_share && cpu_wanted_ - cpu_obtained_ > least_loss;
 

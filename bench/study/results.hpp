@@ -1,6 +1,7 @@
 // What `scree bench` finds.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -73,10 +74,12 @@ struct ProjectionBasis {
   bool are_costs_measured = false;
   double bandwidth = 0;  ///< bytes/s, for the ceiling: the one that was given, or else this machine's
 
-  /// The speed-up at which the step would go through its memory at that rate. NaN if its bytes are not known.
+  /// The speed-up at which the step would go through its memory at that rate, and at least 1. NaN if its bytes are not
+  /// known.
   [[nodiscard]] double ceiling_for(const Projection& projection) const {
-    return projection.frame.bytes > 0 ? projection.frame.one_core_seconds * bandwidth / projection.frame.bytes
-                                      : no_figure;
+    return projection.frame.bytes > 0
+               ? std::max(projection.frame.one_core_seconds * bandwidth / projection.frame.bytes, 1.0)
+               : no_figure;
   }
 };
 

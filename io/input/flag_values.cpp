@@ -31,7 +31,9 @@ float real_flag(std::string_view flag, std::string_view text, float least, float
   const std::size_t slash = text.find('/');
   double number = parse_number(text.substr(0, slash)).value_or(unreadable);
   if (slash != std::string_view::npos) number /= parse_number(text.substr(slash + 1)).value_or(unreadable);
-  if (!(number >= least && number <= most)) {
+  // The limits are floats, so a number that is typed as a limit is shown must be rounded in the same way.
+  const bool is_float = std::abs(number) <= std::numeric_limits<float>::max();
+  if (!is_float || static_cast<float>(number) < least || static_cast<float>(number) > most) {
     refuse(flag, "a number or fraction from " + number_text(least) + " to " + number_text(most), text);
   }
   return static_cast<float>(number);

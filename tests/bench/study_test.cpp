@@ -28,6 +28,13 @@ std::vector<std::pair<std::size_t, int>> points_of(const Results& results, Scali
   return points;
 }
 
+/// Without those that depend on what else the machine is doing.
+std::vector<std::string> lasting_warnings(const Results& results) {
+  std::vector<std::string> warnings = results.warnings;
+  std::erase_if(warnings, [](const std::string& text) { return text.find("of the CPU time") != std::string::npos; });
+  return warnings;
+}
+
 TEST(CountsFlag, ReadsAListAndRefusesAGapInIt) {
   EXPECT_THAT(counts_flag<int>("--bodies", "7,1e3,2.5e2", 1000), ElementsAre(7, 1000, 250));
   for (const char* text : {"", "1,", ",1", "1,,2", "0", "1.5", "1001", "1,000"}) {
@@ -45,7 +52,7 @@ TEST_F(Studies, WeakScalingSharesOutTheLargestSize) {
   EXPECT_THAT(points_of(results, Scaling::Strong), ElementsAre(Pair(8, 1), Pair(8, 4), Pair(40, 1), Pair(40, 4)));
   EXPECT_THAT(points_of(results, Scaling::Weak), ElementsAre(Pair(10, 1), Pair(40, 4)));
   EXPECT_EQ(runs, 2U * 5);
-  EXPECT_THAT(results.warnings, testing::Each(HasSubstr("of the CPU time")));  // if other tests took the cores
+  EXPECT_THAT(lasting_warnings(results), testing::IsEmpty());
   for (const Measurement& m : results.measurements) {
     EXPECT_EQ(m.repeat_ms.size(), 2U);
     EXPECT_NEAR(m.mean_ms, mean(m.repeat_ms), 1e-9 * m.mean_ms);
@@ -62,7 +69,7 @@ TEST_F(Studies, ASceneThatCannotShrinkRunsOnceAtItsOwnSize) {
       run_study({.scenes = {"small"}, .threads = {1, 5}, .bodies = {10, 90}, .steps = 1}, four_cores());
   EXPECT_THAT(points_of(results, Scaling::Strong), ElementsAre(Pair(100, 1), Pair(100, 5)));
   EXPECT_THAT(points_of(results, Scaling::Weak), testing::IsEmpty());
-  EXPECT_THAT(results.warnings, ElementsAre(HasSubstr("5 threads exceed"), HasSubstr("to 10 bodies is 100")));
+  EXPECT_THAT(lasting_warnings(results), ElementsAre(HasSubstr("5 threads exceed"), HasSubstr("to 10 bodies is 100")));
 }
 
 TEST_F(Studies, AFullRunIsJudged) {

@@ -119,8 +119,8 @@ TEST(Pipeline, AnExceptionEndsTheRunForAllThreads) {
 TEST(Pipeline, ARecordedVisitWaitsForItsNodeAndItsNeighbours) {
   TestMemory memory;
   Team team(1, &memory);
-  TaskRecorder recorder;
-  team.set_recorder(&recorder);
+  const auto recorder = std::make_shared<TaskRecorder>();
+  team.set_recorder(recorder);
   // Three tiles, of which the first two share a cell.
   Pipeline pipeline(&memory);
   pipeline.reset(3);
@@ -130,7 +130,7 @@ TEST(Pipeline, ARecordedVisitWaitsForItsNodeAndItsNeighbours) {
   for (const std::size_t layer : {0, 1, 0}) pipeline.queue(layer, [](std::uint32_t) {});
   pipeline.run("passes", team);
 
-  const TaskTrace trace = recorder.finish();
+  const TaskTrace trace = recorder->finish();
   std::vector<std::vector<std::uint32_t>> waits;
   for (const TracedTask& task : std::ranges::find(trace, "passes", &TracedStage::name)->tasks)
     waits.push_back(task.waits_for);

@@ -214,11 +214,12 @@ TEST(Traces, AHostsFrameHasItsStepCharactersAndQueriesAndTheSameBits) {
   EXPECT_GT(on_cores(trace, 4).speed_up(), 1);
 }
 
-TEST(Traces, AWorldGoesOnAfterATracedFrameThrows) {
+TEST(Traces, ATracedFrameMayThrowOrReplaceTheWorld) {
   World world = pile_of_cubes(2);
   EXPECT_THROW((void)trace_tasks(world, [] { throw std::logic_error("from the host"); }), std::logic_error);
   EXPECT_THROW((void)trace_tasks(world, [&] { (void)trace_tasks(world, [] {}); }), Error);
-  EXPECT_FALSE(trace_tasks(world, [&] { world.step(frame); }).empty());
+  EXPECT_FALSE(trace_tasks(world, [&] { world = pile_of_cubes(2); }).empty());
+  EXPECT_GT(trace_tasks(world, [&] { world.step(frame); }).size(), 10U);
 }
 
 }  // namespace

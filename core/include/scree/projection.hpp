@@ -26,7 +26,8 @@ struct CoreCosts {
   double signal = 0;      ///< s for one core to learn what another has done
   double byte = 0;        ///< s to bring a byte from another core's cache
   double start = 0;       ///< s to call in a helper thread and dismiss it; once for each doubling of the cores
-  std::optional<double> bandwidth;     ///< bytes/s: if given, no stage goes through its memory faster
+  std::optional<double>
+      bandwidth;  ///< bytes/s: if given, it limits each stage, but never to less than one core's speed
   std::optional<double> pair_barrier;  ///< s: if given, it takes the place of `barrier` on two cores
 };
 

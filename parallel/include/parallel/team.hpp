@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "parallel/buffer.hpp"
@@ -87,10 +88,10 @@ class Team {
   [[nodiscard]] std::span<const TaskRecord> tasks() const { return tasks_; }
 
   /// While there is a recorder, the leader works alone and times each task.
-  void set_recorder(TaskRecorder* recorder) { recorder_ = recorder; }
+  void set_recorder(std::shared_ptr<TaskRecorder> recorder) { recorder_ = std::move(recorder); }
   /// Null also within a stage that is being recorded.
   [[nodiscard]] TaskRecorder* recorder() const {
-    return recorder_ != nullptr && !recorder_->is_in_stage() ? recorder_ : nullptr;
+    return recorder_ != nullptr && !recorder_->is_in_stage() ? recorder_.get() : nullptr;
   }
   [[nodiscard]] bool is_recorded() const { return recorder_ != nullptr; }
   /// A task says how much more memory it works on: its own, and that which comes from the tasks that it waits for.
@@ -132,7 +133,7 @@ class Team {
   std::pmr::vector<Buffer<TaskRecord>> traces_;
   Clock::time_point run_start_;
   bool tracing_ = false;
-  TaskRecorder* recorder_ = nullptr;
+  std::shared_ptr<TaskRecorder> recorder_;
 
   // The current stage, which the leader publishes. Only a worker that holds one of its blocks may read the rest.
   alignas(apart) std::atomic<std::uint64_t> stage_{0};

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <set>
 #include <string>
 
@@ -96,16 +97,20 @@ TaskTrace trace_tasks(World& world, const std::function<void()>& frame) {
   Team& team = team_of(world);
   if (!frame) throw Error("frame: must be a function");
   if (team.is_recorded()) throw Error("world: is already being traced");
-  TaskRecorder recorder;
-  team.set_recorder(&recorder);
+  const auto recorder = std::make_shared<TaskRecorder>();
+  team.set_recorder(recorder);
+  // A frame that replaces the world destroys its team, and with it the other pointer to the recorder.
+  const auto stop = [&] {
+    if (recorder.use_count() > 1) team.set_recorder(nullptr);
+  };
   try {
     frame();
   } catch (...) {
-    team.set_recorder(nullptr);
+    stop();
     throw;
   }
-  team.set_recorder(nullptr);
-  return recorder.finish();
+  stop();
+  return recorder->finish();
 }
 
 Projector::Projector(std::span<const int> cores, const CoreCosts& costs) : costs_(costs) {
