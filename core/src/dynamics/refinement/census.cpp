@@ -48,20 +48,25 @@ void Census::note_level(const Bodies& bodies, const StepParameters& step, std::s
 
 void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
                          const StepParameters& step, const Bodies& bodies, Team& team) {
+  const float least_thickness = 2 * bodies.least_inner_radius;
   const auto deeper = [&](float deepest, BodyIndex index, float sag) {
-    // Most sags could not be the deepest even for the thinnest body, so their shapes need not be fetched.
-    if (!(sag / (2 * bodies.least_inner_radius) > deepest) || verdicts.refines(index)) return deepest;
+    if (verdicts.refines(index)) return deepest;
     const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
     return thickness > 0 ? std::max(deepest, sag / thickness) : deepest;
   };
   std::atomic<std::size_t> dynamic{0};
   team.for_bodies("census", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-    std::size_t count = 0;
+    std::size_t count = end - begin;
+    for (BodyIndex index = begin; index < end; ++index) count -= bodies.traits[index].has(Traits::Fixed) ? 1 : 0;
+    for (BodyIndex index = begin; step.boundary != nullptr && index < end; ++index)
+      count -= !bodies.traits[index].has(Traits::Fixed) && !is_own_dynamic(bodies, step, index) ? 1 : 0;
     float deepest = 0;
+    // Most sags could not be the deepest even for the thinnest body, so their shapes need not be fetched.
     for (BodyIndex index = begin; index < end; ++index) {
-      if (!is_own_dynamic(bodies, step, index)) continue;
-      ++count;
-      if (solver.bodies.in_contact[index] != 0) deepest = deeper(deepest, index, solver.bodies.sags[index]);
+      const float sag = solver.bodies.sags[index];
+      if (sag > deepest * least_thickness && solver.bodies.in_contact[index] != 0 &&
+          is_own_dynamic(bodies, step, index))
+        deepest = deeper(deepest, index, sag);
     }
     dynamic.fetch_add(count, std::memory_order_relaxed);
     raise_to(deepest_overlap_, deepest);

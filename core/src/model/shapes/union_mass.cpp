@@ -82,7 +82,7 @@ bool is_repeat(const Part& a, const Part& b) {
 
 class UnionSum {
  public:
-  UnionSum(std::span<const Part> parts, const Position& origin) : tree_(std::pmr::get_default_resource()) {
+  UnionSum(std::span<const Part> parts, const Position& origin) : tree_(std::pmr::new_delete_resource()) {
     placed_.reserve(parts.size());
     for (const Part& part : parts) placed_.emplace_back(part, origin);
   }
