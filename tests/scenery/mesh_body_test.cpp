@@ -83,6 +83,20 @@ TEST(MeshBodies, ThrownOnesNeitherPassThroughAThinFloorNorStickInIt) {
   }
 }
 
+TEST(MeshBodies, ARingThatItsFirstImpactSetsSpinningStaysAboveTheGround) {
+  tools::Random random(5);
+  World world = awake_world();
+  add(world, HeightField{3, 3, std::vector(9, 0.0F), 100, 100}, fixed);
+  const ShapeId ring = world.add_shape(torus(0.05, 0.005, 16, 6));
+  for (int i = 0; i < 150; ++i) {
+    const BodyId body = world.add_body(
+        {.shape = ring, .position = {5, 1, 2}, .orientation = random.orientation(), .velocity = {60, -200, 0}});
+    run(world, 3);
+    EXPECT_GT(world.position(body).y, 0) << i;
+    world.remove_body(body);
+  }
+}
+
 TEST(MeshBodies, OnesThatArePlacedInAMeshFloorComeOutOfIt) {
   for (const Mesh& mesh : {mug(), beaker(0), beaker(0.002)}) {
     for (const double depth : {0.0, 0.003, 0.02}) {

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "scenery/grounds.hpp"
+#include "scenery/vessels.hpp"
 #include "support/seeds.hpp"
 
 namespace scree {
@@ -110,6 +110,44 @@ TEST(Seams, NothingHopsOrCatchesOnFlushPieces) {
     Yard yard = yard_for(seed, random);
     yard.pave(paving, -2, speed + 2, static_cast<float>(random.uniform(0.3, 1.5)));
     yard.expect_level_ride(yard.launch(kind, {}, {speed, 0, 0}, heading), speed, load);
+  }
+}
+
+/// A solid sled with a seat, a tub and an open dish, each standing on y = 0.
+Mesh sliding_mesh(std::uint64_t kind) {
+  if (kind == 0)
+    return joined(joined({}, box_mesh({0.5F, 0.05F, 0.3F}), {0, 0.05F, 0}), box_mesh({0.1F, 0.1F, 0.1F}), {0, 0.2F, 0});
+  if (kind == 1) return lathed({{0, 0}, {0.32, 0}, {0.32, 0.2}, {0.29, 0.2}, {0.29, 0.02}, {0, 0.02}}, 12);
+  return lathed({{0, 0}, {0.3, 0}, {0.4, 0.1}}, 12);
+}
+
+TEST(Seams, AMeshSlidesOverThemAndStopsAtAKerb) {
+  const auto [first, last] = chosen_seeds(1, 108);
+  for (std::uint64_t seed = first; seed <= last; ++seed) {
+    SCOPED_TRACE(seed);
+    tools::Random random(seed);
+    const auto paving = static_cast<Paving>(seed / 3 % paving_count);
+    if (seed % 3 == 2 && paving == Paving::Mixed) continue;  // An open shell rides higher on the meshes.
+    const float speed = std::array{2.0F, 5.0F, 20.0F}[random.below(3)];
+    Yard yard;
+    yard.pave(paving, -2, speed + 2, static_cast<float>(random.uniform(0.7, 1.5)));
+    const Quat facing = axis_angle({0, 1, 0}, seed % 2 == 0 ? 0 : static_cast<float>(random.uniform(0, 6)));
+    const BodyId body = add(yard.world, sliding_mesh(seed % 3), {.orientation = facing, .material = ice});
+    run(yard.world, 10);
+    yard.world.set_velocity(body, {speed, 0, 0});
+    double hop = 0;
+    for (int i = 0; i < 50; ++i) {
+      yard.step();
+      hop = worse(hop, std::abs(yard.position(body).y));
+    }
+    EXPECT_LT(hop, 0.002);
+    EXPECT_NEAR(yard.velocity(body).x / speed, 1, 0.005);
+
+    const double kerb = yard.position(body).x + 0.8;
+    yard.pave(paving == Paving::Fields ? Paving::Meshes : paving, kerb, kerb + 1, 2, 0.3);
+    yard.world.set_velocity(body, {2, 0, 0});
+    run(yard.world, 30);
+    EXPECT_LT(yard.position(body).x, kerb - 0.25);
   }
 }
 

@@ -73,6 +73,19 @@ TEST(MeshMass, CavitiesAreTakenOutAndShellsThatOverlapCountOnce) {
   EXPECT_NEAR(properties_of(scrambled(joined(cube, cube, {0.5F, 0.3F, 0.2F}))).volume, 2 - 0.5 * 0.7 * 0.8, 0.01);
 }
 
+TEST(MeshMass, BoardsThatShareACornerCountOnceAndAnInlayIsNoCavity) {
+  Mesh crate = joined({}, box_mesh({0.3F, 0.005F, 0.2F}), {0, -0.145F, 0});
+  for (const float side : {-1.0F, 1.0F}) {
+    crate = joined(crate, box_mesh({0.005F, 0.15F, 0.2F}), {0.295F * side, 0, 0});
+    crate = joined(crate, box_mesh({0.3F, 0.15F, 0.005F}), {0, 0, 0.195F * side});
+  }
+  EXPECT_NEAR(properties_of(crate).volume / (0.6 * 0.4 * 0.3 - 0.58 * 0.38 * 0.29), 1, 0.01);
+  for (const float height : {-0.25F, 0.25F}) {
+    const Mesh inlaid = joined(box_mesh({0.5F, 0.5F, 0.5F}), box_mesh({0.25F, 0.25F, 0.25F}), {0, height, 0});
+    EXPECT_NEAR(properties_of(inlaid).volume, 1, 0.01);
+  }
+}
+
 TEST(MeshMass, AShellThatPassesThroughItselfCountsOnce) {
   // The profile winds one and a half times round a square, and so holds a smaller one twice.
   // It has no vertex where it crosses itself: welded there, the smaller square would be a cavity.

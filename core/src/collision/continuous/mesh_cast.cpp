@@ -1,6 +1,7 @@
 #include "collision/continuous/mesh_cast.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "collision/continuous/time_of_impact.hpp"
 
@@ -40,14 +41,18 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
   constexpr double most_turn = 0.1;
   constexpr int most_slices = 64;
   const double rate = cast.path.turn_rate() + cast.other.turn_rate();
-  const double slice = rate > 0 ? std::max(most_turn / rate, (earliest.time - start) / most_slices) : endless;
+  const double short_slice = rate > 0 ? most_turn / rate : endless;
+  const double long_slice = std::max(short_slice, (earliest.time - start) / most_slices);
   const MeshFeatures& features = *cast.mesh.mesh->features;
   // Once an open shell has crossed another surface, nothing tells which side it came from.
   if (!features.is_closed && cast.obstacle.kind == PartKind::Mesh) depth = std::min(depth, 1.5F * cast.slop);
   float level = 0;  // the separation that it starts with
   double time = start;
   moving_.sunk.clear();
-  for (int iteration = 0; iteration < 2 * most_slices && time < earliest.time; ++iteration) {
+  bool is_near = true;
+  for (int iteration = 0; iteration < 8 * most_slices && time < earliest.time; ++iteration) {
+    // A mesh that spins very fast takes long slices while it is clear, and once half of the iterations are spent.
+    const double slice = is_near && iteration < 4 * most_slices ? short_slice : long_slice;
     const double ahead = std::min(earliest.time - time, slice);
     MeshMoment now(cast, time, ahead);
     now.motion.margin += depth + std::min(length_squared(now.motion.turn), 1.0F) / 2 * features.radius;
@@ -55,6 +60,7 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
         collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
     for (std::size_t i = 0; iteration == 0 && i < found.size(); ++i)
       level = std::min(level, found[i].points()[0].separation - cast.slop / 4);
+    if (!std::exchange(is_near, !found.empty()) && is_near && ahead > short_slice) continue;
 
     float share = 1;
     for (const MeshManifold& manifold : found) {

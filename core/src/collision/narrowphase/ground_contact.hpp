@@ -21,6 +21,7 @@ struct GroundPair {
 inline GroundPair ground_pair_of(const Bodies& bodies, BodyIndex rider, BodyIndex ground, const Manifold& manifold) {
   const Slot slot = bodies.poses[ground].slot;
   if (bodies.traits[ground].has(Traits::Mesh)) return {manifold.parts, slot, 0};
+  if (bodies.traits[rider].has(Traits::Mesh)) return {0, slot, manifold.parts};
   const std::uint32_t first = first_part(manifold.parts);
   const std::uint32_t second = second_part(manifold.parts);
   return bodies.poses[rider].slot < slot ? GroundPair{first, slot, second} : GroundPair{second, slot, first};

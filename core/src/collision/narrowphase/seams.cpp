@@ -10,6 +10,7 @@
 #include "collision/geometry/near_triangles.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
+#include "collision/narrowphase/mesh_seams.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "collision/narrowphase/seam_loads.hpp"
 #include "model/shapes/swing.hpp"
@@ -299,7 +300,6 @@ bool is_with_ground(const Bodies& bodies, const NarrowScratch& scratch, std::siz
 
 SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::size_t end, bool is_landing) {
   const Bodies& bodies = rider.in.bodies;
-  if (bodies.traits[rider.index].has(Traits::Mesh)) return;
   Buffer<GroundContact>& contacts = rider.scratch.seams.contacts;
   contacts.clear();
   for (std::size_t i = first; i < end; ++i) {
@@ -308,7 +308,6 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
     const Manifold& manifold = *rider.scratch.kept[i];
     const BodyIndex ground = std::max(contact.a, contact.b);
     const GroundPair pair = ground_pair_of(bodies, rider.index, ground, manifold);
-    if (rider.in.shape_of(rider.index).parts[pair.rider_part].kind == PartKind::Mesh) continue;
     contacts.push_back({pair,
                         static_cast<std::uint32_t>(i),
                         ground,
@@ -317,12 +316,18 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
   }
   std::ranges::sort(contacts, {},
                     [](const GroundContact& contact) { return std::pair(contact.pair, contact.pending); });
+  const auto is_of_mesh = [&](const GroundContact& contact) {
+    return rider.in.shape_of(rider.index).parts[contact.pair.rider_part].kind == PartKind::Mesh;
+  };
   for_each_run(
       contacts, [](const GroundContact& contact) { return contact.pair.rider_part; },
       [&](Contacts of_part) {
-        if (of_part.front().pair != of_part.back().pair) PartAtSeam(rider, of_part).smooth();
+        if (of_part.front().pair == of_part.back().pair) return;
+        is_of_mesh(of_part[0]) ? drop_hidden_edges(rider, of_part) : PartAtSeam(rider, of_part).smooth();
       });
-  contacts.erase_if([&](const GroundContact& contact) { return !contact.is_redone && !rider.touches(contact); });
+  contacts.erase_if([&](const GroundContact& contact) {
+    return is_of_mesh(contact) || (!contact.is_redone && !rider.touches(contact));
+  });
   pass_on_loads(rider, contacts);
 }
 

@@ -215,15 +215,18 @@ class ShellFinder {
     for (const std::uint32_t triangle : members) senses_[triangle] *= sense;
   }
 
-  /// The other closed shells that hold a ray's origin, in order.
+  /// The other closed shells that hold a ray's origin, in order. One that the origin lies on does not.
   std::vector<std::uint32_t> shells_around(const Line& ray, std::uint32_t own) {
-    find_crossings(mesh_, ray, 0, reach_, crossings_);
+    find_crossings(mesh_, ray, -tolerance_, reach_, crossings_);
     std::vector<std::uint32_t> around;
     for (const Crossing& crossing : crossings_) {
       const std::uint32_t shell = shells_.first(crossing.triangle);
       if (shell == own || senses_[shell] == 0) continue;
       const auto place = std::ranges::lower_bound(around, shell);
       place != around.end() && *place == shell ? around.erase(place) : around.insert(place, shell);
+    }
+    for (const Crossing& crossing : crossings_) {
+      if (crossing.distance <= tolerance_) std::erase(around, shells_.first(crossing.triangle));
     }
     return around;
   }

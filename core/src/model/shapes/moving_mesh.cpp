@@ -152,7 +152,10 @@ class FeatureFinder {
       shells_.senses[triangle] == 0 ? integrals.add_plate(a, b, c, thickness) : integrals.add_tetrahedron(a, b, c);
       area_ += length(cross(b - a, c - a)) / 2;
     }
-    if (shells_.closed > 1 || enters_twice_) count_overlaps_once(integrals);
+    // Solids that share an edge are one shell, though they may overlap as boards do at the corner of a crate.
+    bool is_branched = false;
+    edges_.for_each([&](std::span<const MeshEdges::Side> sides) { is_branched = is_branched || sides.size() > 2; });
+    if (shells_.closed > 1 || enters_twice_ || (is_branched && shells_.closed == 1)) count_overlaps_once(integrals);
     return integrals;
   }
 
