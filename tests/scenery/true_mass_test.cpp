@@ -93,6 +93,17 @@ TEST(MeshMass, AShellThatPassesThroughItselfCountsOnce) {
   EXPECT_NEAR(properties_of(scrambled(ring)).volume / (pi * (15 * 2 + 8 * 1)), 1, 0.01);
 }
 
+TEST(MeshMass, AFinOrAnInnerWallDoesNotOpenASolid) {
+  // A drum with a wall across its middle, and then with a brim of 0.1 m there.
+  const Mesh drum = lathed({{0, 0}, {1, 0}, {1, 1}, {1, 2}, {0, 2}}, 128);
+  expect_alike(properties_of(scrambled(joined(drum, lathed({{0, 1}, {1, 1}}, 128)))), properties_of(drum), 1e-4F);
+  const Mesh hat = joined(drum, lathed({{1, 1}, {1.1, 1}}, 128));
+  EXPECT_NEAR(properties_of(scrambled(hat)).volume - properties_of(drum).volume, pi * 0.21 * 0.022, 1e-4);
+  // An open tube with the same wall holds nothing.
+  const Mesh tube = joined(lathed({{1, 0}, {1, 1}, {1, 2}}, 128), lathed({{0, 1}, {1, 1}}, 128));
+  EXPECT_NEAR(properties_of(tube).volume, 5 * pi * 0.02, 1e-3);
+}
+
 TEST(MeshMass, ATJunctionDoesNotOpenASolid) {
   Mesh cube = box_mesh({0.5F, 0.5F, 0.5F});
   const auto [a, b, c] = cube.triangles[0];

@@ -119,11 +119,12 @@ class ShellFinder {
     }
     for (const auto& [shell, members] : closed) orient(members);
     std::erase_if(closed, [&](const auto& shell) { return senses_[shell.first] == 0; });
+    if (has_odd_branch_) find_solids_among_sheets(edges, is_open, closed);
     for (const auto& [shell, members] : closed) {
       if (closed.size() == 1 || count_containers(members) % 2 == 0) continue;
       for (const std::uint32_t triangle : members) senses_[triangle] = -senses_[triangle];
     }
-    return {std::move(senses_), closed.size()};
+    return {std::move(senses_), closed.size(), std::move(buried_)};
   }
 
  private:
@@ -148,6 +149,7 @@ class ShellFinder {
       const MeshEdges::Side& side = sides[0];
       for (const MeshEdges::Side& other : sides) shells_.unite(side.triangle, other.triangle);
       if (sides.size() == 2) patches_.unite(side.triangle, sides[1].triangle, start(0) == start(1));
+      has_odd_branch_ = has_odd_branch_ || (sides.size() > 2 && sides.size() % 2 == 1);
       if (sides.size() % 2 == 1)
         ends.insert(ends.end(), {{side.low, side.high, side.triangle}, {side.high, side.low, side.triangle}});
     });
@@ -169,6 +171,65 @@ class ShellFinder {
       if (!is_paired[i]) is_open[shells_.first(ends[i].triangle)] = true;
     }
     return is_open;
+  }
+
+  /// Joins the faces of triangles that look into the same space. A triangle's front is twice its number, and its back
+  /// is the next.
+  [[nodiscard]] TriangleSets spaces_between(const MeshEdges& edges) const {
+    TriangleSets spaces(2 * std::size_t{count_});
+    std::vector<std::pair<double, std::uint32_t>> fan;  // the angle about an edge, and the face that looks onwards
+    edges.for_each([&](std::span<const MeshEdges::Side> sides) {
+      const Position along = normalized(vertex(sides[0].high) - vertex(sides[0].low));
+      const Position y = normalized(twice_area(sides[0].triangle));
+      const Position x = cross(y, along);
+      fan.clear();
+      for (const MeshEdges::Side& side : sides) {
+        const Corners& corners = mesh_.triangles[side.triangle];
+        const Position out = vertex(corners[(side.corner + 2) % 3]) - vertex(side.low);
+        // This rises with the angle, which is all that the order needs.
+        const double turned = 1 - dot(out, x) / (std::abs(dot(out, x)) + std::abs(dot(out, y)) + 1e-300);
+        fan.emplace_back(std::copysign(turned, dot(out, y)),
+                         2 * side.triangle + (corners[side.corner] == side.low ? 0 : 1));
+      }
+      std::ranges::sort(fan);
+      for (std::size_t i = 0; i < fan.size(); ++i) spaces.unite(fan[i].second, fan[(i + 1) % fan.size()].second ^ 1U);
+    });
+    return spaces;
+  }
+
+  /// A fin or an inner wall leaves a solid with loose edges. Its surface is what has the outside on just one face.
+  void find_solids_among_sheets(const MeshEdges& edges, const std::vector<bool>& is_open,
+                                std::map<std::uint32_t, std::vector<std::uint32_t>>& closed) {
+    TriangleSets spaces = spaces_between(edges);
+    std::vector<std::uint32_t> open = counting_to(count_);
+    std::erase_if(open,
+                  [&](std::uint32_t i) { return is_collapsed(mesh_.triangles[i]) || !is_open[shells_.first(i)]; });
+    std::vector<double> volumes(2 * std::size_t{count_});
+    for (const std::uint32_t triangle : open) {
+      const Position base = mesh_.corners(shells_.first(triangle))[0];
+      const double volume = dot(twice_area(triangle), mesh_.corners(triangle)[0] - base) / 6;
+      volumes[spaces.first(2 * triangle)] -= volume;
+      volumes[spaces.first(2 * triangle + 1)] += volume;
+    }
+    // The space outside a shell has minus its volume.
+    std::map<std::uint32_t, std::uint32_t> outsides;
+    for (const std::uint32_t triangle : open) {
+      for (const std::uint32_t space : {spaces.first(2 * triangle), spaces.first(2 * triangle + 1)}) {
+        std::uint32_t& outside = outsides.try_emplace(shells_.first(triangle), space).first->second;
+        if (volumes[space] < volumes[outside]) outside = space;
+      }
+    }
+    buried_.resize(count_);
+    for (const std::uint32_t triangle : open) {
+      const std::uint32_t outside = outsides[shells_.first(triangle)];
+      if (-volumes[outside] <= tolerance_ * reach_ * reach_ / 8) continue;
+      const bool faces_out = spaces.first(2 * triangle) == outside;
+      const bool backs_out = spaces.first(2 * triangle + 1) == outside;
+      buried_[triangle] = !faces_out && !backs_out;
+      if (faces_out == backs_out) continue;
+      senses_[triangle] = faces_out ? 1 : -1;
+      closed[shells_.first(triangle)].push_back(triangle);
+    }
   }
 
   /// Neither the point nor the direction is likely to line up with any edge. Coincident faces get the same direction.
@@ -221,7 +282,7 @@ class ShellFinder {
     std::vector<std::uint32_t> around;
     for (const Crossing& crossing : crossings_) {
       const std::uint32_t shell = shells_.first(crossing.triangle);
-      if (shell == own || senses_[shell] == 0) continue;
+      if (shell == shells_.first(own) || senses_[crossing.triangle] == 0) continue;
       const auto place = std::ranges::lower_bound(around, shell);
       place != around.end() && *place == shell ? around.erase(place) : around.insert(place, shell);
     }
@@ -262,6 +323,8 @@ class ShellFinder {
   TriangleSets shells_;
   TriangleSets patches_;
   std::vector<int> senses_;
+  std::vector<bool> buried_;
+  bool has_odd_branch_ = false;
   std::vector<Crossing> crossings_;
 };
 

@@ -43,6 +43,10 @@ struct MeshShells {
   /// an open shell or is collapsed.
   std::vector<int> senses;
   std::size_t closed = 0;  ///< how many shells are, cavities included
+  /// For each triangle, whether it is a wall within a solid, with that on both its sides. It may be empty if none is.
+  std::vector<bool> buried;
+
+  [[nodiscard]] bool is_buried(std::uint32_t triangle) const { return !buried.empty() && buried[triangle]; }
 };
 
 /// A shell is a set of connected triangles. A closed one that lies wholly within an odd number of others is a cavity.

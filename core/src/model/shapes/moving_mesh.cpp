@@ -35,7 +35,8 @@ class FeatureFinder {
     for (std::uint32_t triangle = 0; triangle < mesh_.triangles.size(); ++triangle) {
       if (!is_collapsed(mesh_.triangles[triangle])) triangles_.push_back(triangle);
     }
-    features.is_closed = std::ranges::all_of(triangles_, [&](std::uint32_t i) { return shells_.senses[i] != 0; });
+    features.is_closed = std::ranges::all_of(
+        triangles_, [&](std::uint32_t i) { return shells_.senses[i] != 0 || shells_.is_buried(i); });
   }
 
   /// Half the mean thickness of a thin wall is its volume over its area. Bodies that are thinner still, and open
@@ -146,6 +147,7 @@ class FeatureFinder {
     const double thickness = shell_thickness_share * 2 * std::max({half_.x, half_.y, half_.z});
     VolumeIntegrals integrals;
     for (const std::uint32_t triangle : triangles_) {
+      if (shells_.is_buried(triangle)) continue;
       auto [a, b, c] = mesh_.corners(triangle);
       for (Position* corner : {&a, &b, &c}) *corner -= box_.centre();
       if (shells_.senses[triangle] < 0) std::swap(b, c);
