@@ -136,5 +136,17 @@ TEST(Disabling, LetsBulletsAndCharactersThroughAndCostsNoPairs) {
   EXPECT_EQ(world.profile().awake_bodies, 1U);
 }
 
+TEST(Disabling, AResetEndsTheContactsOfADisabledBodyWithoutAnEvent) {
+  World world = sleepy_world();
+  set_reports(world, {.contacts = true});
+  add_floor(world);
+  const std::vector<BodyId> crate = add_stack(world, 1);
+  run(world, 2);
+  world.set_enabled(crate[0], false);
+  world.reset_bodies(crate);
+  run(world, 1);
+  EXPECT_TRUE(contact_events(world).ended.empty());
+}
+
 }  // namespace
 }  // namespace scree

@@ -116,5 +116,36 @@ TEST(SleepControl, DoesNothingInAWorldWithoutSleepOrToOtherKindsOfBody) {
   EXPECT_TRUE(refuses(world, "bodies[1]", [&] { world.put_to_sleep(std::array{others[0], BodyId{}}); }));
 }
 
+TEST(SleepControl, SettingTheMassThatABodyHasWakesNothing) {
+  World world = sleepy_world();
+  const BodyId crate = add(world, Box{{0.5F, 0.3F, 0.2F}});
+  world.put_to_sleep(crate);
+  MassProperties mass = world.mass_properties(crate);
+  world.set_mass_properties(crate, mass);
+  EXPECT_FALSE(world.is_awake(crate));
+  mass.mass *= 2;
+  world.set_mass_properties(crate, mass);
+  EXPECT_TRUE(world.is_awake(crate));
+}
+
+TEST(SleepControl, ACopyReportsTheSamePointsWhenASleeperWakesIntoPartsOfAStep) {
+  World world = sleepy_world();
+  set_reports(world, {.contacts = true});
+  add_floor(world);
+  // Its high edge lies between the gaps at which a pair begins and ceases to touch.
+  const BodyId plate = add(world, Box{{0.5F, 0.05F, 0.5F}}, {.position = {0, 0.05, 0}, .mass = 1.0F});
+  run(world, 60);
+  ASSERT_FALSE(world.is_awake(plate));
+  world.set_pose(plate, {0, 0.051, 0}, axis_angle({0, 0, 1}, 0.002F));
+  add(world, Box{}, {.position = {-0.9, 0.6, 0}, .velocity = {0, -3, 0}, .mass = 1e4F});
+  std::array copies = copies_of(world);
+  run(world, 1);
+  ASSERT_EQ(world.profile().bodies_by_level[0], 0U);
+  for (World& copy : copies) {
+    run(copy, 1);
+    EXPECT_EQ(contact_points(copy).size(), contact_points(world).size());
+  }
+}
+
 }  // namespace
 }  // namespace scree

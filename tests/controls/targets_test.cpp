@@ -156,5 +156,22 @@ TEST(Targets, AreRefusedWholeForOtherBodiesAndBadPoses) {
   EXPECT_FALSE(world.target_pose(bodies[0]));
 }
 
+TEST(Targets, ADoorThatSnapsRoundIntoASleeperWakesIt) {
+  for (const float angle : {1.0F, 1.6F, 2.2F, 3.0F}) {
+    World world = sleepy_world();
+    add_floor(world);
+    const Quat turned = axis_angle({0, 1, 0}, angle);
+    const Position place = vector_cast<double>(rotate(turned, Vec3{0.9F, 0.1F, 0.1F}));
+    const BodyId crate = add(world, Box{{0.1F, 0.1F, 0.1F}}, {.position = place, .orientation = turned});
+    const BodyId door = add(world, Compound{{{world.add_shape(Box{{0.5F, 1, 0.05F}}), {0.5F, 0, 0}}}},
+                            {.motion = Motion::Kinematic, .centre_of_mass = Vec3{}});
+    run(world, 60);
+    ASSERT_FALSE(world.is_awake(crate));
+    world.set_target_pose(door, {}, turned);
+    run(world, 30);
+    EXPECT_GT(length(world.position(crate) - place), 0.04) << angle;
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -289,5 +289,22 @@ TEST(ContactHook, SteadyStepWithSensorsAndChildrenAllocatesNothing) {
   EXPECT_EQ(memory.allocations(), before);
 }
 
+TEST(ContactHook, FastCompoundPassesThroughTrianglesThatItMeetsAtTheSameTime) {
+  for (int trial = 0; trial < 200; ++trial) {
+    World world = weightless_world();
+    add(world, HeightField{9, 9, std::vector(81, 0.0F), 2, 2}, hooked_scenery);
+    set_contact_hook(world, [calls = std::make_shared<int>()](std::span<PendingContact> contacts) {
+      if (++*calls > 1000) throw std::runtime_error("the cast does not end");
+      for (PendingContact& contact : contacts) contact.enabled = false;
+    });
+    const ShapeId foot = world.add_shape(Box{{0.3F, 0.2F, 0.3F}});
+    const Vec3 velocity{0, -15 - 0.37F * static_cast<float>(trial), 0};
+    const BodyId body = add(world, Compound{{{foot, {-0.3F, 0, 0}}, {foot, {0.3F, 0, 0}}}},
+                            {.position = {-1.65, 0.26 + 0.001 * trial, -1.42}, .velocity = velocity});
+    ASSERT_NO_THROW(run(world, 3)) << trial;
+    EXPECT_EQ(world.velocity(body), velocity);
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -5,6 +5,7 @@
 
 #include "model/bodies/validity.hpp"
 #include "model/joints/angles.hpp"
+#include "step/waking.hpp"
 #include "step/world_state.hpp"
 
 namespace scree {
@@ -95,6 +96,11 @@ TargetPursuit::~TargetPursuit() {
     bodies.poses.edit(index).orientation = target.pose.orientation;
     bodies.changes.note(target.slot);
     if (bodies.is_parked(index)) state_.targets.forget(bodies, target.slot);
+    if (bodies.velocities[index].angular == Vec3{}) continue;
+    // Contacts cannot foresee all that a wide turn reaches, and once the body has stopped it looks for no sleepers.
+    state_.resting.wake_neighbours(target.slot, [&](BodyIndex sleeper) {
+      return may_touch(bodies, state_.shapes, state_.settings.length_scale, index, sleeper);
+    });
   }
 }
 

@@ -164,6 +164,9 @@ void World::set_mass_properties(BodyId body, const MassProperties& properties) {
   const FloatGuard guard;
   const Mass mass = check::mass(properties, is_particle(body));
   check::can_move(data_->shape_of(body), mass, motion(body), is_particle(body));
+  const auto [old_mass, old_centre, old_inertia] = mass_properties(body);
+  if (properties.mass == old_mass && properties.centre_of_mass == old_centre && properties.inertia == old_inertia)
+    return;
   data_->editor_for(body).set_mass(body.index, mass);
 }
 

@@ -66,11 +66,11 @@ void World::reset_bodies(std::span<const BodyId> bodies) {
   indices.reserve(slots.size());
   if (slots.empty()) return;
 
+  state.reporter.forget(slots);
   slots.erase_if([&](Slot slot) { return !state.bodies.is_enabled(state.bodies.slots[slot].index); });
   ++state.bodies.edits;
   for (const Slot slot : slots) state.resting.wake(slot);
   state.joints.reset(joints);
-  state.reporter.forget(slots);
   restore_order(state.bodies, slots, indices);
   if (is_whole_world(state, slots)) {
     state.step_number = (state.step_number + step_cycle - 1) / step_cycle * step_cycle;

@@ -298,9 +298,12 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
       const auto cast_against = [&](const Convex& piece, std::uint32_t number) {
         if (!stops(index, number)) return;
         if (!cast) cast.emplace(bodies, path, other, first, start, part);
-        const double before = earliest.time;
-        cast->run(piece, depth, margin, earliest);
-        if (earliest.time != before) std::tie(earliest.part, earliest.piece) = std::pair(index, number);
+        // Two pieces may be hit at the very same time, so the time cannot tell whether this one was.
+        TimeOfImpact hit{.time = earliest.time};
+        cast->run(piece, depth, margin, hit);
+        if (hit.other == none) return;
+        earliest = hit;
+        std::tie(earliest.part, earliest.piece) = std::pair(index, number);
         limit = std::min((earliest.time - from) / slice, 1.0);
       };
       if (limit < 0) return;

@@ -125,7 +125,7 @@ void set_pose_drive(NewJoint& made, const JointPoseDrive& drive) {
 }
 
 std::size_t axis(const Joint& joint, JointAxis axis, const char* field) {
-  if (joint.type == JointType::Fixed) fail(field, "a fixed joint has none");
+  if (joint.type == JointType::Fixed) fail(field, "a fixed joint has none", ErrorCode::Unsuitable);
   if (joint.type != JointType::Generic) {
     if (axis != JointAxis::Main) fail(field, "must be Main, except for a generic joint");
     return joint.type == JointType::Ball || joint.type == JointType::Hinge ? twist_drive : slide_drive;

@@ -149,7 +149,9 @@ unsigned ContactLog::choose_points(const Inputs& in, const ContactList& list, st
   const float slop = pair_slop(in.step.tolerances, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
   const unsigned firm = touch.pushing() | touch.nearer_than(slop);
   const unsigned near = firm | touch.nearer_than(parting_slops * slop);
-  return near != firm && pairs_.holds(touch.pair()) ? near : firm;
+  if (near == firm) return firm;
+  // The parts of a step come before the pairs that have woken are sorted out.
+  return pairs_.holds(touch.pair()) || std::ranges::binary_search(dormant_pairs_, touch.pair()) ? near : firm;
 }
 
 ContactLog::Counts ContactLog::count_touches(const Inputs& in, Team& team) {
