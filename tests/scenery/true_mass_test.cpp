@@ -73,11 +73,35 @@ TEST(MeshMass, CavitiesAreTakenOutAndShellsThatOverlapCountOnce) {
   EXPECT_NEAR(properties_of(scrambled(joined(cube, cube, {0.5F, 0.3F, 0.2F}))).volume, 2 - 0.5 * 0.7 * 0.8, 0.01);
 }
 
+TEST(MeshMass, BoardsThatShareACornerCountOnceAndAnInlayIsNoCavity) {
+  Mesh crate = joined({}, box_mesh({0.3F, 0.005F, 0.2F}), {0, -0.145F, 0});
+  for (const float side : {-1.0F, 1.0F}) {
+    crate = joined(crate, box_mesh({0.005F, 0.15F, 0.2F}), {0.295F * side, 0, 0});
+    crate = joined(crate, box_mesh({0.3F, 0.15F, 0.005F}), {0, 0, 0.195F * side});
+  }
+  EXPECT_NEAR(properties_of(crate).volume / (0.6 * 0.4 * 0.3 - 0.58 * 0.38 * 0.29), 1, 0.01);
+  for (const float height : {-0.25F, 0.25F}) {
+    const Mesh inlaid = joined(box_mesh({0.5F, 0.5F, 0.5F}), box_mesh({0.25F, 0.25F, 0.25F}), {0, height, 0});
+    EXPECT_NEAR(properties_of(inlaid).volume, 1, 0.01);
+  }
+}
+
 TEST(MeshMass, AShellThatPassesThroughItselfCountsOnce) {
   // The profile winds one and a half times round a square, and so holds a smaller one twice.
   // It has no vertex where it crosses itself: welded there, the smaller square would be a cavity.
   const Mesh ring = lathed({{1, 0}, {4, 0}, {4, 2}, {2, 2}, {2, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 0}}, 128, 3);
   EXPECT_NEAR(properties_of(scrambled(ring)).volume / (pi * (15 * 2 + 8 * 1)), 1, 0.01);
+}
+
+TEST(MeshMass, AFinOrAnInnerWallDoesNotOpenASolid) {
+  // A drum with a wall across its middle, and then with a brim of 0.1 m there.
+  const Mesh drum = lathed({{0, 0}, {1, 0}, {1, 1}, {1, 2}, {0, 2}}, 128);
+  expect_alike(properties_of(scrambled(joined(drum, lathed({{0, 1}, {1, 1}}, 128)))), properties_of(drum), 1e-4F);
+  const Mesh hat = joined(drum, lathed({{1, 1}, {1.1, 1}}, 128));
+  EXPECT_NEAR(properties_of(scrambled(hat)).volume - properties_of(drum).volume, pi * 0.21 * 0.022, 1e-4);
+  // An open tube with the same wall holds nothing.
+  const Mesh tube = joined(lathed({{1, 0}, {1, 1}, {1, 2}}, 128), lathed({{0, 1}, {1, 1}}, 128));
+  EXPECT_NEAR(properties_of(tube).volume, 5 * pi * 0.02, 1e-3);
 }
 
 TEST(MeshMass, ATJunctionDoesNotOpenASolid) {

@@ -35,7 +35,8 @@ class FeatureFinder {
     for (std::uint32_t triangle = 0; triangle < mesh_.triangles.size(); ++triangle) {
       if (!is_collapsed(mesh_.triangles[triangle])) triangles_.push_back(triangle);
     }
-    features.is_closed = std::ranges::all_of(triangles_, [&](std::uint32_t i) { return shells_.senses[i] != 0; });
+    features.is_closed = std::ranges::all_of(
+        triangles_, [&](std::uint32_t i) { return shells_.senses[i] != 0 || shells_.is_buried(i); });
   }
 
   /// Half the mean thickness of a thin wall is its volume over its area. Bodies that are thinner still, and open
@@ -146,13 +147,17 @@ class FeatureFinder {
     const double thickness = shell_thickness_share * 2 * std::max({half_.x, half_.y, half_.z});
     VolumeIntegrals integrals;
     for (const std::uint32_t triangle : triangles_) {
+      if (shells_.is_buried(triangle)) continue;
       auto [a, b, c] = mesh_.corners(triangle);
       for (Position* corner : {&a, &b, &c}) *corner -= box_.centre();
       if (shells_.senses[triangle] < 0) std::swap(b, c);
       shells_.senses[triangle] == 0 ? integrals.add_plate(a, b, c, thickness) : integrals.add_tetrahedron(a, b, c);
       area_ += length(cross(b - a, c - a)) / 2;
     }
-    if (shells_.closed > 1 || enters_twice_) count_overlaps_once(integrals);
+    // Solids that share an edge are one shell, though they may overlap as boards do at the corner of a crate.
+    bool is_branched = false;
+    edges_.for_each([&](std::span<const MeshEdges::Side> sides) { is_branched = is_branched || sides.size() > 2; });
+    if (shells_.closed > 1 || enters_twice_ || (is_branched && shells_.closed == 1)) count_overlaps_once(integrals);
     return integrals;
   }
 
