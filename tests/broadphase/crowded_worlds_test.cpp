@@ -144,17 +144,17 @@ TEST(MaterialPairs, TheTableAgreesWithAMap) {
   EXPECT_TRUE(std::ranges::equal(table.sorted(), expected, same));
 }
 
-TEST(MaterialPairs, EveryChangeWakesTheSleepers) {
+TEST(MaterialPairs, AChangeWakesTheSleepersThatHaveThePairAfterARestoreToo) {
   World world = sleepy_world();
-  add_floor(world);
-  const BodyId cube = add_stack(world, 1)[0];
+  add_floor(world, {.id = 1});
+  const BodyId cube = add(world, Box{}, {.position = {0, 0.5, 0}, .material = {.id = 2}});
   for (int round = 0; round < 2; ++round) {
     run(world, 90);
     ASSERT_FALSE(world.is_awake(cube));
     const Snapshot asleep(world);
     for (int again = 0; again < 2; ++again) {
       asleep.restore(world);
-      world.set_pair_material(1, 2, ice);
+      world.set_pair_material(1, 2, Material{.friction = 0.1F * static_cast<float>(round + 1)});
       EXPECT_TRUE(world.is_awake(cube));
     }
   }

@@ -96,7 +96,10 @@ TEST_F(CTwin, SettingsAndBodies) {
           false,
           true,
           false,
-          99};
+          99,
+          /*hooked=*/false,
+          /*enabled=*/true,
+          /*can_sleep=*/true};
   scree_body_id added{};
   ok(scree_add_body(c, &body, &added));
   cpp.add_body({box,

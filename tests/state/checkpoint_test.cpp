@@ -129,19 +129,33 @@ void expect_fixture_opens_whole(const char* name, int max_refinement, float accu
   const World& world = loaded.world;
   ASSERT_EQ(world.bodies(), made.world.bodies());
   EXPECT_EQ(joint_count(world), joint_count(made.world) - 1);  // the weak one has broken
+  // The files hold the hills as a mesh, whose centroid is not a height field's.
+  const auto hills = [](const World& of, double x) {
+    return cast_ray(of, {{x, 1, 4.5}, {0, -1, 0}}, {.movers = false});
+  };
+  for (const double x : {2.5, 3.7, 5.2}) EXPECT_NEAR(hills(world, x)->distance, hills(made.world, x)->distance, 1e-6);
+  std::vector<float> other_masses;
   for (const BodyId body : world.bodies()) {
     const auto radius = [&](const World& of) {
       return of.shape(body) == ShapeId{} ? 0 : of.shape_properties(of.shape(body)).bounding_radius;
     };
-    EXPECT_FLOAT_EQ(radius(world), radius(made.world));
+    if (body != hills(world, 3.7)->body) {
+      EXPECT_FLOAT_EQ(radius(world), radius(made.world));
+    }
     EXPECT_EQ(world.motion(body), made.world.motion(body));
     EXPECT_EQ(world.material(body), made.world.material(body));
     EXPECT_EQ(world.damping(body), made.world.damping(body));
     EXPECT_EQ(world.user_data(body), made.world.user_data(body));
     EXPECT_EQ(world.is_sensor(body), made.world.is_sensor(body));
     EXPECT_EQ(world.surface_velocity(body), made.world.surface_velocity(body));
-    EXPECT_FLOAT_EQ(world.mass_properties(body).mass, made.world.mass_properties(body).mass);
+    const float mass = world.mass_properties(body).mass;
+    if (std::abs(mass - made.world.mass_properties(body).mass) > 4e-7F * mass) other_masses.push_back(mass);
   }
+  // An egg that overlaps a box keeps the mass that it was saved with, which counts the overlap twice.
+  World scales;
+  const float egg = scales.shape_properties(scales.add_shape(Fairground::functions().custom_shape({}))).volume;
+  ASSERT_EQ(other_masses.size(), 1U);
+  EXPECT_NEAR(other_masses[0], 1000 * (egg + 1 * 0.5 * 0.9), 1e-3);
   const BodyId top_cube = world.bodies()[7];
   EXPECT_FALSE(world.is_awake(top_cube));
   EXPECT_NEAR(world.position(top_cube).y, 2.5, 0.01);

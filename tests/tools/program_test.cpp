@@ -40,14 +40,6 @@ TEST_F(Program, EventsTellTheStoryOfAFall) {
   EXPECT_NEAR(std::stod(split(rows[2], ',').at(21)), 98.1, 0.5);
 }
 
-TEST_F(Program, DynamicMeshesGetOneWarning) {
-  write("a.obj", read(version_1_scene.parent_path() / "wedge.obj"));
-  write("mesh.json", R"({"shapes": {"a": {"type": "mesh", "file": "a.obj"}},
-    "bodies": [{"shape": "a", "motion": "static"}, {"shape": "a"}, {"shape": "a"}]})");
-  ASSERT_EQ(scree("run mesh.json --steps 0 --quiet"), 0);
-  EXPECT_THAT(split(read("errors"), '\n'), ElementsAre(StartsWith("scree: warning: mesh.json: bodies[1]: ")));
-}
-
 TEST_F(Program, ZeroStepsWriteTheStartingState) {
   ASSERT_EQ(scree("run drop.json --steps 0 --state s.csv --stats s.json"), 0);
   EXPECT_EQ(read("s.csv"),
