@@ -151,6 +151,31 @@ TEST(Seams, AMeshSlidesOverThemAndStopsAtAKerb) {
   }
 }
 
+TEST(Seams, AMeshSlidesOverTilesOfHillsAsOverOneField) {
+  const auto distance = [](const Mesh& mesh, double z, std::uint32_t cells) {
+    World world = awake_world();
+    const std::uint32_t tiles = 40 / cells;
+    for (std::uint32_t tile = 0; tile < tiles * tiles; ++tile) {
+      const Position low = vector_cast<double>(Vector3<std::uint32_t>{tile % tiles, 0, tile / tiles}) * (cells / 2.0) -
+                           Position{10, 0, 10};
+      HeightField field{cells + 1, cells + 1, {}, 0.5F, 0.5F};
+      for (std::uint32_t row = 0; row <= cells; ++row) {
+        for (std::uint32_t column = 0; column <= cells; ++column)
+          field.heights.push_back(
+              static_cast<float>(0.3 * std::sin((low.x + column / 2.0) / 2) * std::cos((low.z + row / 2.0) / 3)));
+      }
+      add(world, field, {.motion = Motion::Static, .position = low + Position{1, 0, 1} * (cells / 4.0)});
+    }
+    const BodyId body = add(world, mesh, {.position = {-8, 0.4, z}, .velocity = {4, 0, 0}, .material = ice});
+    run(world, 100);
+    return world.position(body).x + 8;
+  };
+  for (const Mesh& mesh : {sliding_mesh(0), lathed({{0, 0}, {0.4, 0}, {0.1, 0.2}, {0.05, 0.2}, {0, 0.1}}, 12)}) {
+    for (const double z : {-5.0, -4.0, 0.0, 1.0})
+      EXPECT_NEAR(distance(mesh, z, 8) / distance(mesh, z, 40), 1, 0.05) << z;
+  }
+}
+
 TEST(Seams, CarCrossesThemAtAnyAngle) {
   for (int run = 0; run < 3 * paving_count; ++run) {
     SCOPED_TRACE(run);

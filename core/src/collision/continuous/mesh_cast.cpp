@@ -1,6 +1,7 @@
 #include "collision/continuous/mesh_cast.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "collision/continuous/time_of_impact.hpp"
@@ -34,6 +35,19 @@ struct MeshMoment {
   }
 };
 
+/// A sliding mesh lies a little beneath the surface, and so runs deep into the edge of a flush piece. If a contact is
+/// `deep`, this is the normal of one across it that only grazes, and otherwise zero.
+Vec3 way_over(std::span<const MeshManifold> found, float deep, float graze) {
+  for (const MeshManifold& edge : found) {
+    if (edge.points()[0].separation > deep) continue;
+    for (const MeshManifold& top : found) {
+      if (std::abs(top.points()[0].separation) < graze && std::abs(dot(top.normal, edge.normal)) < 0.8F)
+        return top.normal;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float depth, TimeOfImpact& earliest) {
@@ -50,17 +64,24 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
   double time = start;
   moving_.sunk.clear();
   bool is_near = true;
+  Vec3 lift;
   for (int iteration = 0; iteration < 8 * most_slices && time < earliest.time; ++iteration) {
     // A mesh that spins very fast takes long slices while it is clear, and once half of the iterations are spent.
     const double slice = is_near && iteration < 4 * most_slices ? short_slice : long_slice;
     const double ahead = std::min(earliest.time - time, slice);
     MeshMoment now(cast, time, ahead);
+    now.motion.frame.origin += widen(lift);
     now.motion.margin += depth + std::min(length_squared(now.motion.turn), 1.0F) / 2 * features.radius;
     const std::span<const MeshManifold> found =
         collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
     for (std::size_t i = 0; iteration == 0 && i < found.size(); ++i)
       level = std::min(level, found[i].points()[0].separation - cast.slop / 4);
     if (!std::exchange(is_near, !found.empty()) && is_near && ahead > short_slice) continue;
+
+    if (iteration > 0 && lift == Vec3{} && depth > 2 * cast.slop) {
+      lift = way_over(found, level - depth / 2, depth / 4) * (depth / 2);
+      if (lift != Vec3{}) continue;
+    }
 
     float share = 1;
     for (const MeshManifold& manifold : found) {

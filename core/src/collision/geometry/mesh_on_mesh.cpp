@@ -35,6 +35,7 @@ class TouchSorter {
       : pair_(pair),
         rough_(rough),
         slop_(pair.motion.slop),
+        sunk_(moving.sunk),
         touches_(moving.touches),
         order_(moving.order),
         manifolds_(scratch.manifolds),
@@ -79,7 +80,7 @@ class TouchSorter {
       FeatureTouch& touch = touches_[index];
       if (manifolds_.size() >= most) return;
       if (!touch.is_open || !is_wanted(touch)) continue;
-      touch.is_open = is_real(touch);
+      touch.is_open = !is_from_aside(touch) && is_real(touch);
       if (touch.is_open) accept(shortest_way_out(touch));
     }
   }
@@ -94,6 +95,28 @@ class TouchSorter {
            (touch.kind == FeatureTouch::Kind::ObstacleCorner ||
             stands_out(pair.mesh, frame.local(pair_.centre + widen(touch.position)), unrotate(frame.axes, -normal),
                        unrotate(frame.axes, widen(touch.own_edge)), 4 * slop_));
+  }
+
+  /// Whether a fixed corner or edge is deep behind a face that it never went through, and much nearer to another.
+  [[nodiscard]] bool is_from_aside(const FeatureTouch& touch) const {
+    const float depth = -touch.separation;
+    if (pair_.motion.meets_solid || touch.kind == FeatureTouch::Kind::OwnCorner || depth < 4 * slop_) return false;
+    const auto went_through = [&](const SunkContact& contact) {
+      return dot(contact.normal, touch.normal) > 0.7F && contact.depth > depth / 4;
+    };
+    if (std::ranges::any_of(sunk_, went_through)) return false;
+    const MeshGeometry& mesh = (touch.is_rough ? rough_ : pair_).mesh;
+    const Vector point = pair_.motion.frame.local(pair_.centre + widen(touch.on_obstacle));
+    const Vector normal = unrotate(pair_.motion.frame.axes, widen(touch.normal));
+    double limit = 0.9 * depth;
+    baseline::walk_in_order(baseline::MeshTree{mesh}, baseline::Bubble(point), limit, [&](std::uint32_t triangle) {
+      const Triangle corners = mesh.corners(triangle);
+      const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
+      // The far side of a thin wall is no way out.
+      if (std::abs(dot(area, normal)) >= 0.95 * length(area)) return;
+      if (distance_to_triangle(corners, normalized(area), point) < limit) limit = -1;
+    });
+    return limit < 0;
   }
 
   /// Whether the plane of one touch has the two triangles of another on its two sides.
@@ -144,6 +167,7 @@ class TouchSorter {
   const MeshPair& pair_;
   const MeshPair& rough_;
   float slop_;
+  std::span<const SunkContact> sunk_;
   std::span<FeatureTouch> touches_;
   Buffer<std::uint32_t>& order_;
   Buffer<MeshManifold>& manifolds_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "collision/geometry/manifold_points.hpp"
@@ -27,79 +28,132 @@ bool dips_below(const MeshGeometry& mesh, std::uint32_t index, const Vec3& up, f
   return false;
 }
 
-/// The plane of a contact that bears a mesh. Places are in world axes, from the rider's origin.
-class BearingPlane {
- public:
-  BearingPlane(const Rider& rider, const GroundContact& bearer, float slop)
-      : rider_(rider),
-        part_(rider.in.shape_of(rider.index).parts[bearer.pair.rider_part]),
-        up_(geometry::widen(bearer.manifold.normal)),
-        level_(dot(bearer.manifold.points[0] - bearer.manifold.shift, bearer.manifold.normal)),
-        slop_(slop) {}
+/// Places are in world axes, from the rider's origin.
+struct SeamPlane {
+  Position up;
+  double level;
 
-  [[nodiscard]] bool has_rider_above(float depth) const {
+  [[nodiscard]] double height_of(const Position& point) const { return dot(point, up) - level; }
+};
+
+/// Tells which contacts of one mesh part are with hidden edges.
+class EdgeJudge {
+ public:
+  EdgeJudge(const Rider& rider, const Part& part, float slop) : rider_(rider), part_(part), slop_(slop) {}
+
+  [[nodiscard]] bool has_rider_above(const SeamPlane& plane, float depth) const {
     const geometry::Frame frame = geometry::Frame::at({}, rider_.pose().orientation).place(geometry::frame_of(part_));
-    return !dips_below(*part_.mesh, part_.mesh->tree.root(), geometry::narrow(unrotate(frame.axes, up_)),
-                       static_cast<float>(level_ - dot(frame.origin, up_) - depth - 2 * slop_));
+    return !dips_below(*part_.mesh, part_.mesh->tree.root(), geometry::narrow(unrotate(frame.axes, plane.up)),
+                       static_cast<float>(-plane.height_of(frame.origin) - depth - 2 * slop_));
   }
 
-  [[nodiscard]] bool hides(const GroundContact& contact) const {
-    const Position normal = geometry::widen(contact.manifold.normal);
-    if (length_squared(normal - up_) < 1e-4) return false;
-    const Pose& pose = rider_.in.bodies.poses[contact.ground];
-    const Part& piece = rider_.in.shape_of(contact.ground).parts[contact.pair.ground_part];
-    const geometry::Frame ground = geometry::Frame::at(pose.origin - rider_.pose().origin, pose.orientation);
+  [[nodiscard]] bool is_beneath(const GroundContact& contact, const SeamPlane& plane) const {
+    if (length_squared(geometry::widen(contact.manifold.normal) - plane.up) < 1e-4) return false;
+    const Part& piece = piece_of(contact);
     if (piece.kind == PartKind::Plane || piece.kind > PartKind::Box) return false;
-    if (piece.kind != PartKind::Mesh) return !is_above(geometry::Convex::of(piece, ground).support(up_));
+    if (piece.kind != PartKind::Mesh)
+      return plane.height_of(geometry::Convex::of(piece, frame_of(contact)).support(plane.up)) <= 2 * slop_;
+    return std::ranges::all_of(contact.manifold.points,
+                               [&](const Vec3& point) { return is_flush(contact, places_of(contact, point), plane); });
+  }
+
+  /// On uneven ground no plane has the whole rider above it. There, each point must be at a triangle of another mesh
+  /// that goes on in front of the contact's plane.
+  [[nodiscard]] bool is_continued(const GroundContact& contact, Contacts all) const {
+    if (piece_of(contact).kind != PartKind::Mesh) return false;
+    const Position normal = geometry::widen(contact.manifold.normal);
     return std::ranges::all_of(contact.manifold.points, [&](const Vec3& point) {
-      const Position place = geometry::widen(point - contact.manifold.shift);
-      return is_flush(*piece.mesh, ground.place(geometry::frame_of(piece)),
-                      {place, place + slide_of(contact, geometry::narrow(place))}, length(cross(normal, up_)));
+      const Places places = places_of(contact, point);
+      bool is_hidden = false;
+      for (std::size_t i = 0; i < all.size() && !is_hidden; ++i) {
+        if (all[i].pair == contact.pair || (i > 0 && all[i].pair == all[i - 1].pair) ||
+            piece_of(all[i]).kind != PartKind::Mesh)
+          continue;
+        for_each_triangle_at(all[i], places,
+                             [&](const Position& place, const geometry::Triangle& corners, Position up) {
+                               const auto is_in_front = [&](const Position& corner) {
+                                 return dot(corner - place, normal) > reach() + 0.25 * length(corner - place);
+                               };
+                               if (dot(up, geometry::widen(centre()) - place) < 0) up = -up;
+                               is_hidden = is_hidden || (std::ranges::any_of(corners, is_in_front) &&
+                                                         is_flush(contact, places, {up, dot(up, corners[0])}));
+                             });
+      }
+      return is_hidden;
     });
   }
 
  private:
-  [[nodiscard]] bool is_above(const Position& point) const { return dot(point, up_) > level_ + 2 * slop_; }
+  /// Where a point of a contact is now, and where it will have slid to when the gap is closed.
+  using Places = std::array<Position, 2>;
 
-  /// How far a point of a contact moves along the contact's plane before the gap is closed.
-  [[nodiscard]] Position slide_of(const GroundContact& contact, const Vec3& point) const {
-    const Velocity& velocity = rider_.in.bodies.velocities[rider_.index];
-    const Vec3& normal = contact.manifold.normal;
-    const Vec3 arm = point + normal * contact.separation - rotate(rider_.pose().orientation, rider_.pose().centre);
-    const Vec3 own = velocity.linear + cross(velocity.angular, arm);
-    const float closing = -dot(own, normal);
-    if (closing <= 0 || contact.separation <= 0) return {};
-    return geometry::widen(own + normal * closing) *
-           double{std::min(contact.separation / closing, geometry::cast_steps * rider_.in.step.dt)};
+  [[nodiscard]] double reach() const { return 6 * slop_; }
+  [[nodiscard]] Vec3 centre() const { return rotate(rider_.pose().orientation, rider_.pose().centre); }
+
+  [[nodiscard]] const Part& piece_of(const GroundContact& contact) const {
+    return rider_.in.shape_of(contact.ground).parts[contact.pair.ground_part];
   }
 
-  /// Whether a mesh comes near one of two places, and at neither rises steeply enough to account for a normal that
-  /// leans by `sine`.
-  [[nodiscard]] bool is_flush(const MeshGeometry& mesh, const geometry::Frame& frame,
-                              const std::array<Position, 2>& places, double sine) const {
-    bool is_near = false;
-    bool rises = false;
-    for (const Position& place : places) {
-      const Position local = frame.local(place);
-      double reach = 6 * slop_;
-      walk_in_order(MeshTree{mesh}, Bubble(local), reach, [&](std::uint32_t triangle) {
-        const geometry::Triangle corners = mesh.corners(triangle);
+  [[nodiscard]] geometry::Frame frame_of(const GroundContact& contact) const {
+    const Pose& pose = rider_.in.bodies.poses[contact.ground];
+    return geometry::Frame::at(pose.origin - rider_.pose().origin, pose.orientation);
+  }
+
+  [[nodiscard]] Places places_of(const GroundContact& contact, const Vec3& point) const {
+    const Velocity& velocity = rider_.in.bodies.velocities[rider_.index];
+    const Vec3& normal = contact.manifold.normal;
+    const Vec3 now = point - contact.manifold.shift;
+    const Vec3 own = velocity.linear + cross(velocity.angular, now + normal * contact.separation - centre());
+    const float closing = -dot(own, normal);
+    const float time =
+        closing > 0 ? std::clamp(contact.separation / closing, 0.0F, geometry::cast_steps * rider_.in.step.dt) : 0;
+    return {geometry::widen(now), geometry::widen(now + (own + normal * closing) * time)};
+  }
+
+  /// Calls visit(place, corners, normal) for the triangles of a contact's piece that are within reach of each place.
+  template <class Visit>
+  void for_each_triangle_at(const GroundContact& contact, const Places& places, const Visit& visit) const {
+    const MeshGeometry& mesh = *piece_of(contact).mesh;
+    const geometry::Frame frame = frame_of(contact).place(geometry::frame_of(piece_of(contact)));
+    for (const Position& place : std::span(places).first(places[0] == places[1] ? 1 : 2)) {
+      double limit = reach();
+      walk_in_order(MeshTree{mesh}, Bubble(frame.local(place)), limit, [&](std::uint32_t triangle) {
+        geometry::Triangle corners = mesh.corners(triangle);
+        for (Position& corner : corners) corner = frame.place(corner);
         const Position area = cross(corners[1] - corners[0], corners[2] - corners[0]);
-        if (area == Position{} || distance_to_triangle(corners, normalized(area), local) > reach) return;
-        is_near = is_near || !is_above(place - up_ * (2 * slop_));  // An open shell keeps that far off.
-        rises = rises || (length(cross(rotate(frame.axes, area), up_)) > sine / 2 * length(area) &&
-                          std::ranges::any_of(corners, [&](const Position& p) { return is_above(frame.place(p)); }));
+        if (area != Position{} && distance_to_triangle(corners, normalized(area), place) <= limit)
+          visit(place, corners, normalized(area));
       });
     }
+  }
+
+  /// Whether a contact's mesh is at one of the places, and at neither rises steeply enough to account for its normal.
+  [[nodiscard]] bool is_flush(const GroundContact& contact, const Places& places, const SeamPlane& plane) const {
+    const double sine = length(cross(geometry::widen(contact.manifold.normal), plane.up));
+    const auto is_above = [&](const Position& corner) { return plane.height_of(corner) > 2 * slop_; };
+    bool is_near = false;
+    bool rises = false;
+    for_each_triangle_at(
+        contact, places, [&](const Position& place, const geometry::Triangle& corners, const Position& normal) {
+          is_near = is_near || plane.height_of(place) <= 4 * slop_;  // An open shell keeps two slops off.
+          rises = rises || (length(cross(normal, plane.up)) > sine / 2 && std::ranges::any_of(corners, is_above));
+        });
     return is_near && !rises;
   }
 
   const Rider& rider_;
   const Part& part_;
-  Position up_;
-  double level_;
   double slop_;
 };
+
+void drop_contact(const Rider& rider, GroundContact& contact) {
+  contact.is_explained = true;
+  Contact& pending = rider.scratch.pending[contact.pending];
+  pending.take_forces({});
+  pending.flags &= static_cast<std::uint16_t>(~(Contact::Distant | Contact::LeftToCast));
+  pending.kind = ContactKind::Apart;
+  rider.scratch.kept[contact.pending] = nullptr;
+}
 
 }  // namespace
 
@@ -107,7 +161,10 @@ void drop_hidden_edges(const Rider& rider, Contacts contacts) {
   const Part& part = rider.in.shape_of(rider.index).parts[contacts[0].pair.rider_part];
   const float radius = rider.pose().bounding_radius;
   const float size = rider.in.step.tolerances.size(radius, radius);
-  const float slop = Tolerances::thin_slop(size, part.inner_radius);
+  const EdgeJudge judge(rider, part, Tolerances::thin_slop(size, part.inner_radius));
+  for (GroundContact& contact : contacts) {
+    if (rider.touches(contact) && judge.is_continued(contact, contacts)) drop_contact(rider, contact);
+  }
   const float depth = std::max(-std::ranges::min(contacts, {}, &GroundContact::separation).separation, 0.0F);
   // A body lies on few planes at once.
   constexpr int most_planes = 4;
@@ -116,18 +173,13 @@ void drop_hidden_edges(const Rider& rider, Contacts contacts) {
         contacts, {}, [](const GroundContact& contact) { return std::pair(contact.is_explained, contact.separation); });
     if (std::exchange(bearer.is_explained, true) || bearer.separation > Tolerances::standing_margin(size)) return;
     if (!rider.touches(bearer)) continue;
-    const BearingPlane plane(rider, bearer, slop);
+    const SeamPlane plane{geometry::widen(bearer.manifold.normal),
+                          dot(bearer.manifold.points[0] - bearer.manifold.shift, bearer.manifold.normal)};
     std::optional<bool> separates;
     for (GroundContact& contact : contacts) {
-      if (contact.pair == bearer.pair || !rider.touches(contact) || !plane.hides(contact)) continue;
-      if (!separates) separates = plane.has_rider_above(depth);
-      if (!*separates) break;
-      contact.is_explained = true;
-      Contact& pending = rider.scratch.pending[contact.pending];
-      pending.take_forces({});
-      pending.flags &= static_cast<std::uint16_t>(~(Contact::Distant | Contact::LeftToCast));
-      pending.kind = ContactKind::Apart;
-      rider.scratch.kept[contact.pending] = nullptr;
+      if (contact.pair == bearer.pair || !rider.touches(contact) || !judge.is_beneath(contact, plane)) continue;
+      if (!separates) separates = judge.has_rider_above(plane, depth);
+      if (*separates) drop_contact(rider, contact);
     }
   }
 }
