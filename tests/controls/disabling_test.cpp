@@ -148,5 +148,25 @@ TEST(Disabling, AResetEndsTheContactsOfADisabledBodyWithoutAnEvent) {
   EXPECT_TRUE(contact_events(world).ended.empty());
 }
 
+TEST(Disabling, AHingeKeepsToItsStaticPostAsOtherRestingBodiesComeAndGo) {
+  for (const bool removes : {true, false}) {
+    World world({.gravity = {}, .threads = 1});
+    const BodyId door = add(world, Box{}, {.position = {1, 0, 0}, .velocity = {0, 0, 1}});
+    const BodyId prop = add(world, Box{}, {.motion = Motion::Static, .position = {9, 0, 0}});
+    const BodyId spark = world.add_body({.velocity = {5, 0, 0}, .mass = 1.0F, .particle = true, .enabled = false});
+    const BodyId post =
+        add(world, Box{}, {.motion = Motion::Static, .position = {19, 0, 0}, .orientation = {0, 0, 0.6F, 0.8F}});
+    world.add_body({.mass = 1.0F, .particle = true});
+    add_joint(world, {.first = post, .second = door, .kind = HingeJoint{{0, 1, 0}}});
+    run(world, 5);
+    std::array copies = copies_of(world);
+    removes ? world.remove_body(prop) : world.set_enabled(spark, true);
+    run(world, 10);
+    run(copies[0], 10);
+    EXPECT_EQ(world.position(door), copies[0].position(door));
+    EXPECT_NEAR(world.position(door).y, 0, 1e-5);
+  }
+}
+
 }  // namespace
 }  // namespace scree

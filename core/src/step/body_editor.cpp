@@ -78,7 +78,10 @@ void BodyEditor::place(BodyIndex index, Reach reach) {
   derive_traits(index);
   bodies_.changes.note(bodies_.poses[index].slot);
   if (!bodies_.is_enabled(index)) return place_disabled(index);
-  if (bodies_.has_no_shape(index) && !bodies_.is_shapeless(index)) index = bodies_.join_shapeless(index);
+  if (bodies_.has_no_shape(index) && !bodies_.is_shapeless(index)) {
+    index = bodies_.join_shapeless(index);
+    joints_.changed = true;  // as in `remove`
+  }
   if (bodies_.is_shapeless(index)) return;
   const Traits traits = bodies_.traits[index];
   if (traits.has(Traits::Static)) {
@@ -231,6 +234,7 @@ void BodyEditor::remove(Slot slot) {
   const BodyIndex index = lift(slot);
   shapes_.remove_user(bodies_.poses[index].shape);
   bodies_.remove(index);
+  joints_.changed = true;  // The body that takes its index may be a static one that holds a joint.
 }
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
