@@ -171,7 +171,7 @@ TEST(Seams, AMeshSlidesOverTilesOfHillsAsOverOneField) {
     return world.position(body).x + 8;
   };
   for (const Mesh& mesh : {sliding_mesh(0), lathed({{0, 0}, {0.4, 0}, {0.1, 0.2}, {0.05, 0.2}, {0, 0.1}}, 12)}) {
-    for (const double z : {-5.0, -4.0, 0.0, 1.0})
+    for (const double z : {-5.0, -4.0, 0.0, 1.0, 3.0})
       EXPECT_NEAR(distance(mesh, z, 8) / distance(mesh, z, 40), 1, 0.05) << z;
   }
 }

@@ -36,14 +36,16 @@ struct MeshMoment {
 };
 
 /// A sliding mesh lies a little beneath the surface, and so runs deep into the edge of a flush piece. If a contact is
-/// `deep`, this is the normal of one across it that only grazes, and otherwise zero.
-Vec3 way_over(std::span<const MeshManifold> found, float deep, float graze) {
+/// `deep`, this is the normal of one across it that only grazes, or else of a face that is `pierced`. Otherwise it is
+/// zero.
+Vec3 way_over(std::span<const MeshManifold> found, const Vec3& pierced, float deep, float graze) {
   for (const MeshManifold& edge : found) {
     if (edge.points()[0].separation > deep) continue;
     for (const MeshManifold& top : found) {
       if (std::abs(top.points()[0].separation) < graze && std::abs(dot(top.normal, edge.normal)) < 0.8F)
         return top.normal;
     }
+    if (pierced != Vec3{} && dot(pierced, edge.normal) < 0.5F) return pierced;
   }
   return {};
 }
@@ -79,7 +81,9 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
     if (!std::exchange(is_near, !found.empty()) && is_near && ahead > short_slice) continue;
 
     if (iteration > 0 && lift == Vec3{} && depth > 2 * cast.slop) {
-      lift = way_over(found, level - depth / 2, depth / 4) * (depth / 2);
+      const bool pierces = cast.obstacle.kind == PartKind::Mesh && !moving_.piercings.empty();
+      const Vec3 pierced = pierces ? rotate(cast.obstacle.orientation, moving_.piercings[0].towards_centre) : Vec3{};
+      lift = way_over(found, pierced, level - depth / 2, depth / 4) * (depth / 2);
       if (lift != Vec3{}) continue;
     }
 

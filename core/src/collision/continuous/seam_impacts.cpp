@@ -92,7 +92,6 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
 void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
                                float slop, TimeOfImpact& hit, const Path& fast_body) {
   if (hit.is_deep || !parts.bodies.traits[hit.other].has(Traits::Static) ||
-      parts.shapes.records()[parts.bodies.poses[fast_body.index].shape].parts[hit.part].kind == PartKind::Mesh ||
       !gather_around(parts, statics, step, slop, hit, fast_body))
     return;
 

@@ -116,7 +116,7 @@ class EdgeJudge {
     const MeshGeometry& mesh = *piece_of(contact).mesh;
     const geometry::Frame frame = frame_of(contact).place(geometry::frame_of(piece_of(contact)));
     for (const Position& place : std::span(places).first(places[0] == places[1] ? 1 : 2)) {
-      double limit = reach();
+      double limit = reach() + length(places[1] - places[0]) / 4;
       walk_in_order(MeshTree{mesh}, Bubble(frame.local(place)), limit, [&](std::uint32_t triangle) {
         geometry::Triangle corners = mesh.corners(triangle);
         for (Position& corner : corners) corner = frame.place(corner);
@@ -135,7 +135,8 @@ class EdgeJudge {
     bool rises = false;
     for_each_triangle_at(
         contact, places, [&](const Position& place, const geometry::Triangle& corners, const Position& normal) {
-          is_near = is_near || plane.height_of(place) <= 4 * slop_;  // An open shell keeps two slops off.
+          is_near = is_near || plane.height_of(place) <=
+                                   4 * slop_ + length(places[1] - places[0]) / 4;  // An open shell keeps two slops off.
           rises = rises || (length(cross(normal, plane.up)) > sine / 2 && std::ranges::any_of(corners, is_above));
         });
     return is_near && !rises;
