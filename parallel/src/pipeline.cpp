@@ -119,7 +119,8 @@ class Pipeline::Run {
   alignas(2 * cache_line) std::atomic<std::uint32_t> unfinished_{0};
 };
 
-void Pipeline::reset(std::uint32_t tiles) {
+void Pipeline::reset(std::uint32_t tiles, const Team& team) {
+  needs_neighbours_ = tiles > 1 && (team.size() > 1 || team.recorder() != nullptr);
   passes_.clear();
   layers_.assign(1, {.nodes = tiles});
   layer_of_.assign(tiles, 0);
@@ -132,8 +133,8 @@ Pipeline::Layer Pipeline::add_layer(std::uint32_t shift) {
   return layer;
 }
 
-void Pipeline::connect(const Team& team, FunctionRef<std::span<const std::uint32_t>(std::uint32_t node)> earlier) {
-  if (team.size() == 1 && team.recorder() == nullptr) return;
+void Pipeline::connect(FunctionRef<std::span<const std::uint32_t>(std::uint32_t node)> earlier) {
+  if (!needs_neighbours_) return;
   progress_.grow_to(node_count(), {});
   neighbour_ends_.assign(node_count(), 0);
   for (std::uint32_t node = layers_[0].nodes; node < node_count(); ++node) {
@@ -158,10 +159,9 @@ std::span<const std::uint32_t> Pipeline::neighbours_of(std::uint32_t node) const
 
 void Pipeline::run(std::string_view name, Team& team) {
   if (passes_.empty()) return;
-  const std::uint32_t tiles = layers_[0].nodes;
-  if (tiles > 1 && team.recorder() != nullptr) {
+  if (needs_neighbours_ && team.recorder() != nullptr) {
     record(name, *team.recorder());
-  } else if (tiles > 1 && team.size() > 1) {
+  } else if (needs_neighbours_) {
     for (Layer& layer : layers_) layer.first_pass = no_pass;
     for (auto pass = static_cast<std::uint32_t>(passes_.size()); pass-- > 0;)
       passes_[pass].next = std::exchange(layers_[passes_[pass].layer].first_pass, pass);

@@ -7,7 +7,10 @@ Tiling tiles_for(std::uint32_t bodies) {
   constexpr std::uint32_t longest = 1024;
   constexpr std::uint32_t whole_batch = 8;
   if (bodies <= 4096) return {bodies, 256};
-  const std::uint32_t tiles = bodies <= 8192 ? 32 : bodies <= 24'576 ? 48 : 64 * divided(bodies, 64 * longest);
+  const std::uint32_t tiles = bodies <= 6144     ? 24
+                              : bodies <= 16'384 ? 32
+                              : bodies <= 32'768 ? 48
+                                                 : 64 * divided(bodies, 64 * longest);
   return {bodies, whole_batch * divided(bodies, whole_batch * tiles)};
 }
 

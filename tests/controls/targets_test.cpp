@@ -76,7 +76,7 @@ TEST(Targets, LiftALoadThatIsRefined) {
   run(world, 10);
   std::size_t refined = 0;
   for (int step = 1; step <= 60; ++step) {
-    const double height = (1 - std::cos(step * pi / 60)) / 2;
+    const double height = (1 - std::cos(step * std::numbers::pi / 60)) / 2;
     world.set_target_pose(platform, {0, height - 0.5, 0}, {});
     world.step(frame);
     refined += world.profile().bodies_by_level[0] == 0 ? 1 : 0;

@@ -61,7 +61,8 @@ TEST(Life, LiftCarriesARowAcrossRanksAndDisabledBodiesHaveNoGhosts) {
   part.run(5);
   for (const BodyId body : part.own()) part.world.set_enabled(body, part.domain.id_of(body) % 4 != 0);
   for (int step = 1; step <= 60; ++step) {
-    part.world.set_target_pose(part.domain.find(lift).value_or(BodyId{}), {0, -std::cos(step * pi / 60) / 2, 0}, {});
+    part.world.set_target_pose(part.domain.find(lift).value_or(BodyId{}),
+                               {0, -std::cos(step * std::numbers::pi / 60) / 2, 0}, {});
     part.run(1);
   }
   for (const auto& [id, seen] : part.everyone()) EXPECT_NEAR(seen.state.position.y, id % 4 != 0 ? 1.5 : 0.5, 0.01);

@@ -131,7 +131,8 @@ TEST(Children, CharactersStandOnlyOnThoseThatTheyCollideWith) {
   characters[3].settings.filter = {.category = 4, .mask = 2};
   for (int step = 0; step < 60; ++step) move_characters(world, characters, frame);
   std::vector<int> materials;
-  for (const Character& character : characters) materials.push_back(character.ground ? character.ground->material : -1);
+  for (const Character& character : characters)
+    materials.push_back(character.ground ? static_cast<int>(character.ground->material) : -1);
   EXPECT_THAT(materials, ElementsAre(0, 7, -1, 0, -1));
 }
 

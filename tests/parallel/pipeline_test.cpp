@@ -20,7 +20,7 @@ class RandomMesh {
   RandomMesh(std::uint32_t seed, Team& team, Memory* memory) : random_(seed), pipeline_(memory), team_(team) {
     const std::uint32_t tiles = 1 + random_() % 40;
     values_.assign(std::size_t{tiles} * values_a_tile, 1);
-    pipeline_.reset(tiles);
+    pipeline_.reset(tiles, team);
     layers_.push_back({.nodes = tiles});
     places_.resize(tiles);
     for (std::uint32_t place = 0; place < values_.size(); ++place) places_[place / values_a_tile].push_back(place);
@@ -32,7 +32,7 @@ class RandomMesh {
           neighbours_[node].push_back(other);
       }
     }
-    pipeline_.connect(team, [&](std::uint32_t node) { return std::span<const std::uint32_t>(neighbours_[node]); });
+    pipeline_.connect([&](std::uint32_t node) { return std::span<const std::uint32_t>(neighbours_[node]); });
   }
 
   /// Takes random passes, both in the pipeline and one after another.
@@ -123,10 +123,10 @@ TEST(Pipeline, ARecordedVisitWaitsForItsNodeAndItsNeighbours) {
   team.set_recorder(recorder);
   // Three tiles, of which the first two share a cell.
   Pipeline pipeline(&memory);
-  pipeline.reset(3);
+  pipeline.reset(3, team);
   pipeline.add_layer(2);
   const std::vector<std::uint32_t> shared{0, 1};
-  pipeline.connect(team, [&](std::uint32_t) { return std::span(shared); });
+  pipeline.connect([&](std::uint32_t) { return std::span(shared); });
   for (const std::size_t layer : {0, 1, 0}) pipeline.queue(layer, [](std::uint32_t) {});
   pipeline.run("passes", team);
 

@@ -39,13 +39,15 @@ class Pipeline {
   };
 
   /// Leaves only layer 0, and no passes.
-  void reset(std::uint32_t tiles);
+  void reset(std::uint32_t tiles, const Team& team);
+  /// One thread takes the passes in order, and has no use for them.
+  [[nodiscard]] bool needs_neighbours() const { return needs_neighbours_; }
   Layer add_layer(std::uint32_t shift);
   [[nodiscard]] std::size_t layer_count() const { return layers_.size(); }
   [[nodiscard]] std::uint32_t node_count() const { return static_cast<std::uint32_t>(layer_of_.size()); }
 
   /// Call this after the last layer. `earlier(node)` lists a node's neighbours in lower layers, each once.
-  void connect(const Team& team, FunctionRef<std::span<const std::uint32_t>(std::uint32_t node)> earlier);
+  void connect(FunctionRef<std::span<const std::uint32_t>(std::uint32_t node)> earlier);
 
   /// Adds a pass, which will call a copy of visit(node). Whatever that refers to must last until `run`.
   template <class Visit>
@@ -84,6 +86,7 @@ class Pipeline {
   Buffer<Progress> progress_;  ///< by node
   Buffer<Pass> passes_;
   std::uint32_t runs_ = 0;
+  bool needs_neighbours_ = false;
 };
 
 }  // namespace scree

@@ -32,7 +32,7 @@ class Tiling {
   std::uint64_t reciprocal_ = 0;
 };
 
-/// The tiles of this many bodies. Their number is a multiple of 16, or of 64 in a large world, so that the usual
+/// The tiles of this many bodies. Their number is a multiple of 8, or of 64 in a large world, so that the usual
 /// numbers of cores get equal shares. More tiles would put more contacts on borders, where they cost more.
 Tiling tiles_for(std::uint32_t bodies);
 

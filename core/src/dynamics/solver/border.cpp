@@ -14,7 +14,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 /// Fewer would leave many lanes empty, and more would keep the neighbours waiting.
-constexpr std::size_t links_for_a_cell = 32;
+constexpr std::size_t links_for_a_cell = 48;
 
 /// A later layer's claims are lower than any earlier one's, so none need be cleared.
 std::uint32_t claim_of(std::size_t layer, std::uint32_t tile) {
@@ -96,8 +96,8 @@ void add_layers(Border& border, const Tiling& tiles, const LinksOf& links_of, So
   }
 }
 
-void connect_cells(Border& border, const Team& team) {
-  border.pipeline.connect(team, [&](std::uint32_t node) { return border.cells[node].neighbours; });
+void connect_cells(Border& border) {
+  border.pipeline.connect([&](std::uint32_t node) { return border.cells[node].neighbours; });
 }
 
 /// Tells the tiles at both ends of a tile's bouncy crossings. A proxy is in none, and its group is told already.
@@ -127,7 +127,7 @@ std::span<Link> take_boundary_links(std::span<Link>& links, const RankBoundary& 
 void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) {
   Border& border = state.boundary;
   const Tiling runs{static_cast<std::uint32_t>(boundary.links.size()), 256};
-  border.reset(runs.count());
+  border.reset(runs.count(), team);
   if (boundary.links.empty()) return;
   border.bodies.resize(boundary.first_stand_in + boundary.stand_ins);
   std::fill_n(&border.bodies[boundary.first_stand_in], boundary.stand_ins, BorderBody{});
@@ -138,7 +138,7 @@ void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) 
     return links.subspan(runs.begin(run), runs.end(run) - runs.begin(run));
   };
   add_layers(border, runs, run_of, state, team);
-  connect_cells(border, team);
+  connect_cells(border);
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ void plan_border(const SolverContext& context, SolverState& state, Team& team) {
   RankBoundary* const boundary = context.step.boundary;
   if (boundary != nullptr) plan_rank_boundary(*boundary, state, team);
   Border& border = state.border;
-  border.reset(context.tiles.count());
+  border.reset(context.tiles.count(), team);
   for (const TilePlan& plan : state.plans) border.flags |= plan.crossing_flags;
 
   const auto first_links = [&](std::uint32_t tile) {
@@ -161,7 +161,7 @@ void plan_border(const SolverContext& context, SolverState& state, Team& team) {
     add_layers(
         border, context.tiles, [&](std::uint32_t tile) { return state.plans[tile].crossings; }, state, team);
   }
-  connect_cells(border, team);
+  connect_cells(border);
 }
 
 }  // namespace scree::SCREE_ISA

@@ -11,7 +11,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::size_t kind_count = batch_kind_count + joint_kind_count;
-constexpr std::uint32_t least_lanes = 3;
+constexpr std::uint32_t least_lanes = 4;
 
 class CellFiller {
  public:
@@ -27,7 +27,8 @@ class CellFiller {
       run_count += runs_[place].count != 0 ? 1 : 0;
       cell_.batch_bytes += static_cast<std::uint32_t>(bytes_for(runs_[place]));
     }
-    find_neighbours();
+    scratch_.neighbours.clear();
+    if (border_.pipeline.needs_neighbours()) find_neighbours();
 
     const std::size_t neighbours = scratch_.neighbours.size();
     const std::size_t bytes = cell_.batch_bytes + run_count * sizeof(BatchRun) + neighbours * sizeof(std::uint32_t);
@@ -96,7 +97,6 @@ class CellFiller {
     const auto add = [&](std::uint32_t other) {
       if (other != none && std::ranges::find(neighbours, other) == neighbours.end()) neighbours.push_back(other);
     };
-    neighbours.clear();
     for (const CellLink& each : scratch_.sorted_links) {
       if (each.colour == none) continue;
       for (const std::uint32_t index : {each.link->a, each.link->b}) {

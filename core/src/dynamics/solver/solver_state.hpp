@@ -103,8 +103,8 @@ struct Border {
   std::uint16_t flags = 0;            ///< of all the contacts together
   std::size_t first_inner_layer = 1;  ///< on MPI ranks, no cell from here on has a boundary body
 
-  void reset(std::uint32_t tiles) {
-    pipeline.reset(tiles);
+  void reset(std::uint32_t tiles, const Team& team) {
+    pipeline.reset(tiles, team);
     waiting.resize(tiles);
     flags = 0;
   }
