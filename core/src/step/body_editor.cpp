@@ -11,6 +11,7 @@
 #include "model/bodies/world_inertia.hpp"
 #include "model/schema/model.hpp"
 #include "model/shapes/mesh_geometry.hpp"
+#include "simd/prefetch.hpp"
 #include "step/waking.hpp"
 
 namespace scree {
@@ -227,6 +228,8 @@ void BodyEditor::resume(Slot slot, const Vec3& inverse_moments, const Vec3& forc
 }
 
 void BodyEditor::remove(Slot slot) {
+  // Scenery that streams out has long left the cache.
+  bodies_.for_each_array([&](const auto& array) { prefetch(&array[bodies_.slots[slot].index]); });
   joints_.remove_all_of(slot);
   bodies_.changes.note(slot);
   forces_.forget(slot);

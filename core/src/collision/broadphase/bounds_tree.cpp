@@ -2,10 +2,12 @@
 #include "collision/broadphase/bounds_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 
 #include "collision/broadphase/tree_nodes.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree {
 
@@ -24,35 +26,60 @@ std::size_t slot_of(const Node& node, std::uint32_t child) {
   return static_cast<std::size_t>(std::find(node.children.begin(), node.children.end(), child) - node.children.begin());
 }
 
-/// Finds the leaf in which a new box lengthens the tree's edges least, by branch and bound (Bittner, Hapala and Havran,
-/// 2013). A greedy descent goes astray where branches overlap, which adds to the overlap. Lengths, unlike volumes, work
-/// for flat boxes too.
-struct LeafSearch {
-  void search(std::uint32_t index, std::size_t height, float inherited) {
-    const Node& node = tree.node(index);
+/// By how much a new box would lengthen the tree's edges, for each child of a branch. Lengths, unlike volumes, work for
+/// flat boxes too.
+class Growths {
+ public:
+  Growths(const Node& branch, std::size_t height, const Bounds& box, float inherited) {
     // Some of a leaf's present size counts too, or the one that holds a large floor would get every insert.
     const float kept = height == 1 ? 0.875F : 1;
-    std::array<float, width> costs;
-    costs.fill(inherited);
+    costs_.fill(inherited);
     for (const std::size_t axis : axes) {
       const float low = along(box.low, axis);
       const float high = along(box.high, axis);
+#pragma GCC unroll 1  // Unrolled, it is not vectorised.
       for (std::size_t slot = 0; slot < width; ++slot) {
-        const float from = node.boxes.low[axis][slot];
-        const float to = node.boxes.high[axis][slot];
-        costs[slot] += (std::max(to, high) - std::min(from, low)) - kept * (to - from);
+        const float from = branch.boxes.low[axis][slot];
+        const float to = branch.boxes.high[axis][slot];
+        costs_[slot] += ((to < high ? high : to) - (low < from ? low : from)) - kept * (to - from);
       }
     }
+  }
+
+  /// Of the first `count` slots. No cost is negative, so their bits sort as they do, and this needs no branch.
+  [[nodiscard]] std::size_t cheapest(std::size_t count) const {
+    std::uint32_t least = ~0U;
+    for (std::uint32_t slot = 0; slot < width; ++slot)
+      least = std::min(least, slot < count ? (std::bit_cast<std::uint32_t>(costs_[slot]) & ~(width - 1)) | slot : ~0U);
+    return least % width;
+  }
+  [[nodiscard]] float of(std::size_t slot) const { return costs_[slot]; }
+  /// Returns a slot's cost, and makes it the dearest.
+  float take(std::size_t slot) { return std::exchange(costs_[slot], std::numeric_limits<float>::infinity()); }
+
+ private:
+  std::array<float, width> costs_;
+};
+
+/// Finds the leaf in which a new box lengthens the tree's edges least, by branch and bound (Bittner, Hapala and Havran,
+/// 2013). A greedy descent goes astray where branches overlap, which adds to the overlap.
+struct LeafSearch {
+  void search(std::uint32_t index, std::size_t height, float inherited) {
+    const Node& node = tree.node(index);
+    Growths growths(node, height, box, inherited);
+    for (std::uint32_t slot = 0; height > 1 && slot < node.size; ++slot) {
+      if (growths.of(slot) < cost) prefetch(&tree.node(node.children[slot]), sizeof(Node));
+    }
     do {
-      float* const least = std::min_element(costs.data(), costs.data() + node.size);
-      if (leaf != BoundsTree::none && !(*least < cost && visits_left > 0)) return;
-      const std::uint32_t child = node.children[static_cast<std::size_t>(least - costs.data())];
+      const std::size_t slot = growths.cheapest(node.size);
+      const float least = growths.take(slot);
+      if (leaf != BoundsTree::none && !(least < cost && visits_left > 0)) return;
       if (height == 1) {
-        leaf = child;
-        cost = *least;
+        leaf = node.children[slot];
+        cost = least;
       } else {
         --visits_left;
-        search(child, height - 1, std::exchange(*least, std::numeric_limits<float>::infinity()));
+        search(node.children[slot], height - 1, least);
       }
     } while (height > 1);
   }
@@ -60,9 +87,24 @@ struct LeafSearch {
   const BoundsTree& tree;
   Bounds box;
   std::uint32_t leaf = BoundsTree::none;
-  float cost = 0;
+  float cost = std::numeric_limits<float>::infinity();
   int visits_left = 48;  ///< for crowds in which everything overlaps
 };
+
+constexpr std::size_t inserts_in_flight = 16;
+
+/// Loads the nodes that some boxes are likely to go into. They descend together, so that their cache misses overlap.
+void prefetch_paths(const BoundsTree& tree, std::size_t height, std::span<const Item> items) {
+  std::array<std::uint32_t, inserts_in_flight> places;
+  places.fill(tree.root());
+  for (; height > 0; --height) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const Node& node = tree.node(places[i]);
+      places[i] = node.children[Growths(node, height, items[i].box, 0).cheapest(node.size)];
+      prefetch(&tree.node(places[i]), sizeof(Node));
+    }
+  }
+}
 
 struct Group {
   std::span<Item> items;
@@ -101,6 +143,8 @@ void BoundsTree::erase(std::uint32_t id) noexcept {
   if ((index & loose_flag) != 0) return erase_loose(index ^ loose_flag);
 
   --bounded_count_;
+  prefetch(&nodes_[index], sizeof(Node));
+  if (index != root_) prefetch(&nodes_[nodes_[index].parent], sizeof(Node));
   std::uint32_t child = id;
   while (nodes_[index].size == 1) {
     child = std::exchange(index, nodes_[index].parent);
@@ -116,6 +160,8 @@ void BoundsTree::erase(std::uint32_t id) noexcept {
 
 void BoundsTree::insert_waiting() {
   for (auto index = static_cast<std::uint32_t>(loose_.size()); index-- > 0;) {
+    if (root_ != none && index % inserts_in_flight == inserts_in_flight - 1)
+      prefetch_paths(*this, height_, std::span(loose_).first(index + 1).last(inserts_in_flight));
     if (!has_finite_size(loose_[index].box)) continue;
     descend_and_add(loose_[index]);
     erase_loose(index);
