@@ -31,7 +31,7 @@ struct CoreCosts {
   std::optional<double> pair_barrier;  ///< s: if given, it takes the place of `barrier` on two cores
 };
 
-/// Measures them between two threads, in some 50 ms. It leaves `bandwidth` unset, and `barrier` no lower than its
+/// Measures them between two threads, in some 0.2 s. It leaves `bandwidth` unset, and `barrier` no lower than its
 /// default. There is no result if the two threads never ran at once.
 [[nodiscard]] SCREE_API std::optional<CoreCosts> measure_core_costs();
 

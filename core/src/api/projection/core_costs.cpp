@@ -2,6 +2,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <thread>
 #include <vector>
 
 #include "parallel/team.hpp"
@@ -13,6 +14,11 @@ namespace {
 using Timer = std::chrono::steady_clock;
 
 double seconds_since(Timer::time_point start) { return std::chrono::duration<double>(Timer::now() - start).count(); }
+
+double median_of(std::vector<double>& values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
 
 /// Times stages of two blocks, and keeps only those in which each thread took its own.
 class TwoThreads {
@@ -58,11 +64,6 @@ class TwoThreads {
     std::size_t worker = 0;
   };
 
-  static double median_of(std::vector<double>& values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-  }
-
   Team team_{2, std::pmr::get_default_resource()};
   std::array<Block, 2> blocks_{};
 };
@@ -74,9 +75,9 @@ auto spinning_for(double seconds) {
   };
 }
 
-}  // namespace
-
-std::optional<CoreCosts> measure_core_costs() {
+/// The extra time to change a byte that the other thread changed last. Two threads that happen to share a physical core
+/// pay none, so this takes the median of several rounds, with a pause in which the system can place them afresh.
+std::optional<double> measure_moving(TwoThreads& threads) {
   // About what a tile's batches take, and within any core's own cache.
   constexpr std::size_t bytes = std::size_t{128} << 10U;
   constexpr std::size_t words = bytes / sizeof(std::uint64_t);
@@ -87,18 +88,30 @@ std::optional<CoreCosts> measure_core_costs() {
       for (std::size_t word = 0; word < words; word += cache_line / sizeof(std::uint64_t)) ++half[word];
     };
   };
+  std::vector<double> costs;
+  for (int round = 0; round < 7; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const auto kept = threads.time(false, changing_halves(0));
+    const auto swapped = threads.time(false, changing_halves(1));
+    if (!kept || !swapped) break;
+    costs.push_back(std::max(swapped->block - kept->block, 0.0) / bytes);
+  }
+  return costs.empty() ? std::nullopt : std::optional(median_of(costs));
+}
 
+}  // namespace
+
+std::optional<CoreCosts> measure_core_costs() {
   TwoThreads threads;
   const auto within_run = threads.time(false, spinning_for(2e-6));
   if (!within_run) return std::nullopt;
-  const auto kept = threads.time(false, changing_halves(0));
-  const auto swapped = threads.time(false, changing_halves(1));
+  const auto moving = measure_moving(threads);
   const auto own_run = threads.time(true, spinning_for(50e-6));
-  if (!kept || !swapped || !own_run) return std::nullopt;
+  if (!moving || !own_run) return std::nullopt;
   // A barrier between two cores is one signal each way.
   return CoreCosts{.barrier = std::max(within_run->overhead, CoreCosts{}.barrier),
                    .signal = within_run->overhead / 2,
-                   .byte = std::max(swapped->block - kept->block, 0.0) / bytes,
+                   .byte = *moving,
                    .start = std::max(own_run->overhead - within_run->overhead, 0.0),
                    .pair_barrier = within_run->overhead};
 }
