@@ -207,8 +207,8 @@ void JointStore::align_turns(std::uint32_t root, std::span<const std::uint32_t> 
     for_each_geared(controls, {root, drive}, [&](const Geared& geared) {
       if (ambiguity(geared) < ambiguity(surest)) surest = geared;
     });
-    const double counted = drives[surest.joint][surest.drive].position;
-    const double position = axis_state(bodies_, joints[surest.joint], surest.drive, counted).position;
+    const double earlier = drives[surest.joint][surest.drive].position;
+    const double position = axis_state(bodies_, joints[surest.joint], surest.drive, earlier).position;
     for_each_geared(controls, {root, drive}, [&](const Geared& geared) {
       if (ambiguity(geared) == 0) return;
       const double near = geared.gain * (position - surest.offset) / surest.gain + geared.offset;
