@@ -45,7 +45,7 @@ foreach(folder
     step step/reports
     state/snapshot state/checkpoint state/network
     character
-    api/world api/c api/draw api/projection api/stepping)
+    api/world api/c api/draw api/projection api/regions api/stepping)
   include(src/${folder}/sources.cmake)
 endforeach()
 

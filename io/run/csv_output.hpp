@@ -27,7 +27,7 @@ class CsvOutput : public FileOutput {
   void begin(const OpenScene& scene) final;
   void write_frame(const OpenScene& scene) final;
   void publish() final { file().publish(); }
-  void note_progress(OpenScene& scene) const final { (*scene.csv_digests)[header_.sum] = rows_.sum; }
+  void note_progress(OpenScene& scene) const override { (*scene.csv_digests)[header_.sum] = rows_.sum; }
 
  protected:
   /// The line that names the columns, without its line break. It is asked for once.

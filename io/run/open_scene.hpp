@@ -13,6 +13,13 @@
 
 namespace scree::tools {
 
+/// The integrals over time of what a log averages, since its last regular row.
+struct LogSums {
+  std::int64_t until_step = -1;
+  double seconds = 0;
+  std::vector<double> sums;
+};
+
 /// A world that is ready to step, with what its file said beside it.
 struct OpenScene {
   SceneWorld made;
@@ -28,6 +35,7 @@ struct OpenScene {
   /// Of the CSV files that a run has written up to this step: the digest of the rows, by that of the header. A snapshot
   /// keeps them for --append. Nothing if it does not say.
   std::optional<std::map<std::uint64_t, std::uint64_t>> csv_digests{std::in_place};
+  LogSums log_sums;  ///< as they were at the last save
   bool is_snapshot = false;
   bool was_cut_short = false;  ///< it is a snapshot, and had steps left when it was saved
   std::vector<std::string> warnings;

@@ -7,6 +7,7 @@
 #include "run/record_file.hpp"
 #include "run/report.hpp"
 #include "run/state_file.hpp"
+#include "run/table_file.hpp"
 #include "run/trace_file.hpp"
 #include "run/vtk_series.hpp"
 
@@ -24,6 +25,11 @@ constexpr std::array all_kinds{
                .help = "Write each body's state after the last step",
                .open = open<StateFile>,
                .frames = Frames::LastStep},
+    OutputKind{.flag = "--table",
+               .value_name = "OUT.csv",
+               .help = "Write each grain's state, size, mass and material after the last step",
+               .open = open<TableFile>,
+               .frames = Frames::LastStep},
     OutputKind{.flag = "--events",
                .value_name = "OUT.csv",
                .help = "Write every step's contact, hit, sensor, joint and sleep events",
@@ -37,7 +43,7 @@ constexpr std::array all_kinds{
                .needs = {.contacts = true}},
     OutputKind{.flag = "--log",
                .value_name = "OUT.csv",
-               .help = "Write every step's energy, momentum, contact count and forces on named bodies",
+               .help = "Write every step's energy, momentum, loads on named bodies and measures of regions",
                .open = open<LogFile>,
                .frames = Frames::EveryStep,
                .needs = {.contacts = true}},

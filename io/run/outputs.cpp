@@ -30,6 +30,7 @@ Outputs::Outputs(const RunOptions& options, bool standard_output_is_taken, Proce
     if (output.is_standard_output() && std::exchange(use_standard_output_, true)) {
       throw Error("only one output can go to standard output");
     }
+    output.take_frames_every(std::max<std::int64_t>(every_, 1));
     if (options.append) output.append_to_earlier();
   }
   const auto has_frames = [](const Entry& entry) { return entry.kind->frames != Frames::None; };

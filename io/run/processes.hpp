@@ -61,6 +61,8 @@ class Processes {
   [[nodiscard]] virtual std::optional<BodyId> find(const SceneWorld& made, std::uint64_t id) const {
     return made.find(id);
   }
+  /// Whether another process owns a body that this one has a copy of.
+  [[nodiscard]] virtual bool is_ghost(BodyId /*body*/) const { return false; }
   /// Includes the contacts that other processes hold.
   virtual std::vector<ContactLoad> contact_loads(const World& world, std::span<const BodyId> bodies);
   /// Fills in the report's figures for the whole world.

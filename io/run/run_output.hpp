@@ -22,6 +22,8 @@ class RunOutput {
 
   /// For --append. An output that cannot carry on an earlier file replaces it.
   virtual void append_to_earlier() {}
+  /// The K of --every, or 1.
+  virtual void take_frames_every(std::int64_t /*steps*/) {}
   /// Before the first step, which in a resumed run is not step 1. The run may be stopped short of `steps_left`.
   virtual void begin(const OpenScene& /*scene*/) {}
   virtual void after_step(const OpenScene& /*scene*/) {}

@@ -23,6 +23,7 @@ struct SavedRun {
   SceneNames names;
   std::optional<std::vector<std::pair<std::uint64_t, std::uint64_t>>> csv_digests;
   LevelCounts levels;
+  LogSums log_sums;
 };
 
 void declare(schema::Of<SavedRun>, auto&& field, auto& run) {
@@ -40,6 +41,9 @@ void declare(schema::Of<SavedRun>, auto&& field, auto& run) {
   field({101}, run.levels.bodies);
   field({102}, run.levels.islands_held_back);
   field({103, "the deepest overlap", "", {0, std::numeric_limits<double>::infinity()}}, run.levels.deepest_overlap);
+  field({130, "the step of the log's sums", "", {-1, most_steps}}, run.log_sums.until_step);
+  field({131, "the length of the log's sums", "s", {0, std::numeric_limits<double>::max()}}, run.log_sums.seconds);
+  field({132}, run.log_sums.sums);
 }
 
 namespace {
@@ -112,7 +116,7 @@ std::string record_of_run(const OpenScene& scene) {
                scene.time,       scene.dt,
                scene.substeps,   scene.hit_speed.value_or(-1),
                scene.names,      {},
-               scene.levels};
+               scene.levels,     scene.log_sums};
   run.csv_digests.emplace();
   if (scene.csv_digests) run.csv_digests->assign(scene.csv_digests->begin(), scene.csv_digests->end());
   schema::StringWriter writer{std::string(signature)};
@@ -135,6 +139,7 @@ OpenScene resume_run(World world, std::string_view record) {
                   .time = run.time,
                   .levels = run.levels,
                   .csv_digests = std::nullopt,
+                  .log_sums = std::move(run.log_sums),
                   .is_snapshot = true,
                   .was_cut_short = run.steps_left > 0};
   if (run.csv_digests) scene.csv_digests.emplace(run.csv_digests->begin(), run.csv_digests->end());

@@ -2,13 +2,18 @@
 
 namespace scree::tools {
 
+void start_state_row(const OpenScene& scene, BodyId body, std::string& row) {
+  row.clear();
+  append_number(row, scene.steps_done);
+  append_all(row, scene.made.id_of(body), scene.made.name_of(body, scene.names));
+  for_each_number(scene.made.world.state(body), [&](auto number) { append_fields(row, number); });
+}
+
 void StateFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
-  const std::string step = number_text(scene.steps_done);
   const SceneWorld& made = scene.made;
   const auto id_at = [&](std::size_t i) { return made.id_of(made.bodies()[i]); };
   const auto make = [&](std::size_t i, std::string& row) {
-    append_all(row = step, id_at(i), made.name_of(made.bodies()[i], scene.names));
-    for_each_number(made.world.state(made.bodies()[i]), [&](auto number) { append_fields(row, number); });
+    start_state_row(scene, made.bodies()[i], row);
     row += '\n';
   };
   scene.processes->merge({made.bodies().size(), id_at, make}, write);

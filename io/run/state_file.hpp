@@ -18,6 +18,9 @@ void for_each_number(const BodyState& state, const Visitor& visit) {
     visit(number);
 }
 
+/// Replaces `row` with a body's cells under `state_header`.
+void start_state_row(const OpenScene& scene, BodyId body, std::string& row);
+
 class StateFile : public CsvOutput {
  public:
   using CsvOutput::CsvOutput;

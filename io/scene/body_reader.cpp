@@ -23,7 +23,7 @@ std::vector<std::string_view> keys_with(Keys others, Words more = {}) {
 
 constexpr std::array kind_keys{"velocity_spread"sv, "angular_velocity_spread"sv, "diameter"sv};
 constexpr std::array update_keys{"file"sv, "update"sv, "encoding"sv, "decimal"sv, "columns"sv, "step"sv, "ids"sv};
-const auto body_keys = keys_with({"position", "name"});
+const auto body_keys = keys_with({"position", "name", "force", "torque", "trajectory", "hold_force"});
 const auto mix_keys = keys_with({"weight"}, kind_keys);
 const auto fill_keys = keys_with({"count", "region", "seed", "gap", "mix", "name"}, kind_keys);
 const auto emitter_keys =
@@ -111,6 +111,12 @@ Region read_region(const JsonValue& object) {
   return read_corners(object);
 }
 
+std::optional<std::uint8_t> read_cylinder_axis(const JsonValue& region) {
+  region.expect_keys({"min", "max", "cylinder"});
+  const auto axis = region.find("cylinder");
+  return axis ? std::optional(static_cast<std::uint8_t>(axis->choice({"x", "y", "z"})[0] - 'x')) : std::nullopt;
+}
+
 /// In a double, so that a rate times a time is as exact as it can be.
 double read_double(const JsonValue& value, float (JsonValue::*check)() const) {
   static_cast<void>((value.*check)());
@@ -162,11 +168,10 @@ WrittenFill read_fill(const JsonValue& object, ShapeReader& shapes, MaterialRead
 WrittenEmitter read_emitter(const JsonValue& object, ShapeReader& shapes, MaterialReader& materials) {
   object.expect_keys(emitter_keys);
   const JsonValue region = object.at("region");
-  region.expect_keys({"min", "max", "cylinder"});
+  const std::optional<std::uint8_t> cylinder_axis = read_cylinder_axis(region);
   WrittenEmitter written{.emitter = {.region = read_corners(region), .seed = object.position()}};
   Emitter& emitter = written.emitter;
-  if (const auto axis = region.find("cylinder"))
-    emitter.cylinder_axis = static_cast<std::uint8_t>(axis->choice({"x", "y", "z"})[0] - 'x');
+  emitter.cylinder_axis = cylinder_axis;
   for (const JsonValue value : object) {
     const std::string_view key = value.key();
     if (key == "name") emitter.name = value.string();
@@ -192,6 +197,15 @@ Sink read_sink(const JsonValue& object) {
   if (const auto outside = object.find("outside")) sink.outside = outside->boolean();
   if (const auto mask = object.find("mask")) read_value(*mask, {}, sink.mask);
   return sink;
+}
+
+WatchedRegion read_watched_region(const JsonValue& object) {
+  object.expect_keys({"name", "region", "mask"});
+  const std::optional<std::uint8_t> cylinder_axis = read_cylinder_axis(object.at("region"));
+  const Region box = read_corners(object.at("region"));
+  WatchedRegion watched{.name = std::string(object.at("name").string()), .region = {box.min, box.max, cylinder_axis}};
+  if (const auto mask = object.find("mask")) read_value(*mask, {}, watched.region.mask);
+  return watched;
 }
 
 }  // namespace scree::tools

@@ -8,6 +8,8 @@
 #include "output/text.hpp"
 #include "scene/geometry_reader.hpp"
 #include "scene/limits.hpp"
+#include "scene/material_fields.hpp"
+#include "scene/table_shapes.hpp"
 
 namespace scree::tools {
 namespace {
@@ -15,13 +17,13 @@ namespace {
 // clang-format off
 enum Column : std::uint8_t {
   X, Y, Z, Qx, Qy, Qz, Qw, Vx, Vy, Vz, Wx, Wy, Wz,
-  Radius, Diameter, GivenMass, GivenDensity, Friction, Restitution, RollingFriction,
-  Name, ShapeName, MaterialName, MotionName, Id, Step,
+  Radius, Diameter, GivenMass, GivenDensity, HalfX, HalfY, HalfZ, GivenVolume,
+  Name, ShapeName, MaterialName, MotionName, Id, Step, FirstCoefficient,
 };
 // clang-format on
 
 using enum Dimension;
-constexpr std::array<SheetColumn, Step + 1> columns{{
+constexpr std::array<SheetColumn, FirstCoefficient> fixed_columns{{
     {"x", Length, "|posx|positionx|xpos|xposition|px|points0|", true},
     {"y", Length, "|posy|positiony|ypos|yposition|py|points1|", true},
     {"z", Length, "|posz|positionz|zpos|zposition|pz|points2|", true},
@@ -39,9 +41,10 @@ constexpr std::array<SheetColumn, Step + 1> columns{{
     {"diameter", Length, "|d|"},
     {"mass", Mass},
     {"density", Density},
-    {"friction", None},
-    {"restitution", None},
-    {"rolling_friction", None},
+    {"half_x", Length},
+    {"half_y", Length},
+    {"half_z", Length},
+    {"volume"},
     {"name"},
     {"shape"},
     {"material"},
@@ -50,11 +53,31 @@ constexpr std::array<SheetColumn, Step + 1> columns{{
     {"step", None},
 }};
 
+/// Those, and then one for each number of a material.
+const std::vector<SheetColumn>& table_columns() {
+  static const std::vector<SheetColumn> all = [] {
+    std::vector<SheetColumn> list(fixed_columns.begin(), fixed_columns.end());
+    const Material plain;
+    for_each_material_number(plain, [&](const schema::Field& field, const auto&) {
+      list.push_back({field.name, None});
+    });
+    return list;
+  }();
+  return all;
+}
+
+std::string range_text(const schema::Range& range) {
+  if (range.most < check::largest)
+    return "from " + number_text(static_cast<float>(range.least)) + " to " +
+           number_text(static_cast<float>(range.most));
+  return range.excludes_least ? "above " + number_text(range.least) : number_text(range.least) + " or more";
+}
+
 /// Turns the rows of a sheet into bodies.
 class RowReader {
  public:
   RowReader(const BodyTable& table, const ShapesByName& shapes, const MaterialReader& materials, Scene& scene)
-      : sheet_(table.path, columns, table.options),
+      : sheet_(table.path, table_columns(), table.options),
         table_(table),
         shapes_(shapes),
         materials_(materials),
@@ -133,7 +156,7 @@ class RowReader {
     return value;
   }
 
-  [[nodiscard]] std::optional<float> real(Column column) const {
+  [[nodiscard]] std::optional<float> real(std::size_t column) const {
     const std::optional<double> value = sheet_.number(column);
     return value ? std::optional(static_cast<float>(*value)) : std::nullopt;
   }
@@ -144,13 +167,13 @@ class RowReader {
     return value;
   }
 
-  [[noreturn]] void fail_expecting(Column column, const std::string& wanted) const {
+  [[noreturn]] void fail_expecting(std::size_t column, const std::string& wanted) const {
     sheet_.fail(column, "must be " + wanted + ", got " + in_quotes(sheet_.text(column)));
   }
 
   /// Without the apostrophe that keeps a spreadsheet from taking it for a formula.
-  [[nodiscard]] std::string_view name() const {
-    const std::string_view text = sheet_.text(Name);
+  [[nodiscard]] std::string_view name(Column column = Name) const {
+    const std::string_view text = sheet_.text(column);
     return text.starts_with('\'') && looks_like_formula(text.substr(1)) ? text.substr(1) : text;
   }
 
@@ -171,21 +194,37 @@ class RowReader {
     body.orientation = {axis.x, axis.y, axis.z, real(Qw).value_or(1)};
   }
 
-  void read_properties(BodyDefinition& body) const {
-    if (const std::string_view material = sheet_.text(MaterialName); !material.empty()) {
+  /// A table that gives friction, restitution and rolling friction may name materials that the scene does not have.
+  Material material_named(std::string_view material) {
+    std::vector<std::string>& names = scene_.names.materials;
+    const bool gives_all =
+        sheet_.has(FirstCoefficient) && sheet_.has(FirstCoefficient + 1) && sheet_.has(FirstCoefficient + 2);
+    if (!gives_all || materials_.has(material)) {
       try {
-        body.material = materials_.named(material);
+        return materials_.named(material);
       } catch (const Error& error) {
         sheet_.fail(MaterialName, error.what());
       }
     }
-    for (const auto& [column, coefficient] : {std::pair{Friction, &Material::friction},
-                                              {Restitution, &Material::restitution},
-                                              {RollingFriction, &Material::rolling_friction}}) {
-      const float value = body.material.*coefficient = real(column).value_or(body.material.*coefficient);
-      if (value < 0 || (column == Restitution && value > 1))
-        fail_expecting(column, column == Restitution ? "from 0 to 1" : "0 or more");
+    const auto [entry, is_new] = own_materials_.try_emplace(std::string(material));
+    if (is_new) {
+      entry->second = static_cast<std::uint32_t>(std::ranges::find(names, material) - names.begin());
+      if (entry->second == names.size()) names.emplace_back(material);
     }
+    return {.id = entry->second};
+  }
+
+  void read_properties(BodyDefinition& body) {
+    if (const std::string_view material = name(MaterialName); !material.empty())
+      body.material = material_named(material);
+    std::size_t next = FirstCoefficient;
+    for_each_material_number(body.material, [&](const schema::Field& field, auto& coefficient) {
+      const std::size_t column = next++;
+      const std::optional<float> value = real(column);
+      if (!value) return;
+      if (!field.range.holds(*value)) fail_expecting(column, range_text(field.range));
+      coefficient = *value;
+    });
     const std::optional<float> mass = positive(GivenMass);
     const std::optional<float> density = positive(GivenDensity);
     if (mass && density)
@@ -212,9 +251,10 @@ class RowReader {
     if (radius) {
       if (!shape_name.empty() && lower_case(shape_name) != "sphere")
         sheet_.fail(ShapeName, "the row also has a size, which makes it a sphere; give one of them");
-      return sphere(*radius);
+      return shared_shape(Sphere{*radius}, {*radius, *radius, *radius});
     }
     if (shape_name.empty()) return std::nullopt;
+    if (const std::optional<ShapeId> described = described_shape(shape_name)) return described;
     if (const auto found = shapes_.find(shape_name); found != shapes_.end()) return found->second;
     std::vector<std::string_view> names;
     names.reserve(shapes_.size());
@@ -229,10 +269,21 @@ class RowReader {
                 R"(: has no radius, diameter or shape, and the table has no "shape")");
   }
 
-  ShapeId sphere(float radius) {
-    const auto [entry, is_new] = spheres_.try_emplace(radius);
+  std::optional<ShapeId> described_shape(std::string_view kind) {
+    if (sheet_.text(HalfX).empty()) return std::nullopt;
+    const auto half = [&](Column column) {
+      if (sheet_.text(column).empty()) sheet_.fail(column, "is missing, and a shape needs half_x, half_y and half_z");
+      return *positive(column);
+    };
+    const Vec3 halves{half(HalfX), half(HalfY), half(HalfZ)};
+    const std::optional<SceneShape> described = table_shape(kind, halves);
+    return described ? std::optional(shared_shape(*described, halves)) : std::nullopt;
+  }
+
+  ShapeId shared_shape(const SceneShape& described, const Vec3& half) {
+    const auto [entry, is_new] = made_shapes_.try_emplace({described.index(), half.x, half.y, half.z});
     if (is_new) {
-      entry->second = scene_.add_shape(Sphere{radius});
+      entry->second = scene_.add_shape(described);
       scene_.places.shapes.push_back(table_.place + ", row " + number_text(sheet_.row()));
     }
     return entry->second;
@@ -244,7 +295,8 @@ class RowReader {
   const MaterialReader& materials_;
   Scene& scene_;
   std::optional<double> step_;
-  std::map<float, ShapeId> spheres_;
+  std::map<std::tuple<std::size_t, float, float, float>, ShapeId> made_shapes_;
+  std::map<std::string, std::uint32_t> own_materials_;
 };
 
 }  // namespace
@@ -262,7 +314,7 @@ BodyTable read_table_keys(const JsonValue& object, const std::filesystem::path& 
                  static_cast<double>(last.is(JsonKind::Null) ? largest : last.whole(0, largest))};
   }
   if (const auto headings = object.find("columns")) {
-    const std::vector<std::string_view> names = names_of(columns);
+    const std::vector<std::string_view> names = names_of(table_columns());
     for (const JsonValue member : headings->expect(JsonKind::Object)) {
       const auto [entry, is_new] = table.options.headings.try_emplace(std::string(member.key()));
       if (!is_new) member.fail("is given twice");

@@ -25,12 +25,6 @@ JointLimits read_limits(const JsonValue& value) {
   return limits;
 }
 
-JointMotor read_motor(const JsonValue& object) {
-  const auto motor = read_record<JointMotor>(object);
-  static_cast<void>(object.at("max_force"));  // A motor without it would do nothing.
-  return motor;
-}
-
 JointServo read_servo(const JsonValue& object) {
   const auto servo = read_record<JointServo>(object);
   static_cast<void>(object.at("max_force"));
@@ -56,12 +50,7 @@ std::array<JointFrame, 2> read_frames(const JsonValue& array) {
 /// All but the leader.
 JointCoupling read_coupling(const JsonValue& object) {
   object.expect_keys({"leader", "ratio", "offset", "axis", "leader_axis"});
-  const auto axis_at = [&](std::string_view key) {
-    const auto name = object.find(key);
-    if (!name) return JointAxis::Main;
-    return static_cast<JointAxis>(1 + (std::ranges::find(axis_names, name->choice(axis_names)) - axis_names.begin()));
-  };
-  JointCoupling coupling{.axis = axis_at("axis"), .leader_axis = axis_at("leader_axis")};
+  JointCoupling coupling{.axis = read_axis(object, "axis"), .leader_axis = read_axis(object, "leader_axis")};
   if (const auto ratio = object.find("ratio")) coupling.ratio = ratio->number();
   if (const auto offset = object.find("offset")) coupling.offset = offset->number();
   return coupling;
@@ -140,6 +129,18 @@ JointKind read_joint_kind(const JsonValue& object) {
 }
 
 }  // namespace
+
+JointMotor read_motor(const JsonValue& object) {
+  const auto motor = read_record<JointMotor>(object);
+  static_cast<void>(object.at("max_force"));  // A motor without it would do nothing.
+  return motor;
+}
+
+JointAxis read_axis(const JsonValue& object, std::string_view key) {
+  const auto name = object.find(key);
+  if (!name) return JointAxis::Main;
+  return static_cast<JointAxis>(1 + (std::ranges::find(axis_names, name->choice(axis_names)) - axis_names.begin()));
+}
 
 JointDefinition read_joint(const JsonValue& object) {
   // A scene keeps each joint's position in its user data.

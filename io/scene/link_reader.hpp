@@ -3,21 +3,15 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "input/json_value.hpp"
-#include "scene/scene.hpp"
+#include "scene/name_finder.hpp"
 
 namespace scree::tools {
 
 class LinkReader {
  public:
-  /// The world, an id or a name.
-  using End = std::variant<std::monostate, std::uint64_t, std::string>;
-
   /// Takes an item of "joints".
   void add_joint(const JsonValue& object);
   /// Takes an item of "disabled_pairs".
@@ -31,16 +25,16 @@ class LinkReader {
  private:
   struct Joint {
     JointDefinition definition;
-    std::array<End, 2> ends;
+    std::array<Reference, 2> ends;
     bool has_anchor = false;
-    End leader;  ///< of its coupling: a position among the joints, or a name
+    Reference leader;  ///< of its coupling: a position among the joints, or a name
   };
 
   void find_leaders(Scene& scene) const;
 
   std::vector<Joint> joints_;
   std::vector<std::string> joint_names_;
-  std::vector<std::array<End, 2>> pairs_;
+  std::vector<std::array<Reference, 2>> pairs_;
 };
 
 }  // namespace scree::tools

@@ -8,6 +8,7 @@
 #include "scene/limits.hpp"
 #include "scene/link_reader.hpp"
 #include "scene/scene.hpp"
+#include "scene/timeline_reader.hpp"
 
 namespace scree::tools {
 namespace {
@@ -39,15 +40,15 @@ bool check_format(const JsonValue& root) {
 }
 
 void check_root_keys(const JsonValue& root) {
-  static const auto keys =
-      keys_of<WorldSettings>({"version", "dt", "steps", "substeps", "hit_speed", "materials", "material_pairs",
-                              "shapes", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"});
+  static const auto keys = keys_of<WorldSettings>({"version", "dt", "steps", "substeps", "hit_speed", "materials",
+                                                   "material_pairs", "shapes", "bodies", "tables", "fill", "emitters",
+                                                   "sinks", "joints", "disabled_pairs", "timeline", "regions"});
   root.expect_keys(keys);
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
   }
-  for (const std::string_view key :
-       {"material_pairs", "bodies", "tables", "fill", "emitters", "sinks", "joints", "disabled_pairs"}) {
+  for (const std::string_view key : {"material_pairs", "bodies", "tables", "fill", "emitters", "sinks", "joints",
+                                     "disabled_pairs", "timeline", "regions"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Array);
   }
 }
@@ -67,8 +68,8 @@ void read_settings(const JsonValue& root, Scene& scene) {
 /// Takes bodies, shapes, joints and the like one at a time, so that the file is never held whole.
 class SceneReader {
  public:
-  SceneReader(Scene& scene, LinkReader& links, const std::filesystem::path& path)
-      : scene_(scene), links_(links), path_(path), shapes_(path.parent_path(), materials_) {}
+  SceneReader(Scene& scene, LinkReader& links, TimelineReader& timeline, const std::filesystem::path& path)
+      : scene_(scene), links_(links), timeline_(timeline), path_(path), shapes_(path.parent_path(), materials_) {}
 
   void read(const Slice& slice) {
     const JsonTree tree = read_json(path_, [this](const JsonValue& item) { return take_or_defer(item); });
@@ -81,8 +82,9 @@ class SceneReader {
     const std::vector<ShapeId> ids = shapes_.move_into(scene_);
     for (BodyDefinition& body : scene_.bodies) body.shape = ids[body.shape.index];
     materials_.apply_to(scene_);
+    timeline_.complete_bodies(ids, materials_);
     const ShapesByName names = population_.tables.empty() ? ShapesByName{} : shapes_.by_name(ids);
-    if (slice.count > 1 && links_.keep_within(scene_)) population_.slice = slice;
+    if (slice.count > 1 && links_.keep_within(scene_) && timeline_.keep_within(scene_)) population_.slice = slice;
     populate(scene_, std::move(population_), ids, names, materials_);
   }
 
@@ -107,6 +109,7 @@ class SceneReader {
       count_bodies(1, item);
       scene_.bodies.push_back(read_body(item, shapes_, materials_));
       if (const auto name = item.find("name")) scene_.name_last_body(std::string(name->string()));
+      if (auto change = read_equipment(item)) scene_.equipment.emplace_back(item.position(), std::move(*change));
     } else if (section == "shapes") {
       shapes_.define(item);
     } else if (section == "fill") {
@@ -123,6 +126,11 @@ class SceneReader {
     } else if (section == "sinks") {
       check_count(item, "sinks");
       scene_.sinks.push_back(read_sink(item));
+    } else if (section == "regions") {
+      check_count(item, "regions");
+      scene_.regions.push_back(read_watched_region(item));
+    } else if (section == "timeline") {
+      timeline_.add(item, shapes_, materials_);
     } else if (section == "materials") {
       materials_.define(item);
     } else if (section == "material_pairs") {
@@ -149,6 +157,7 @@ class SceneReader {
 
   Scene& scene_;
   LinkReader& links_;
+  TimelineReader& timeline_;
   const std::filesystem::path& path_;
   MaterialReader materials_;
   ShapeReader shapes_;
@@ -166,8 +175,10 @@ Scene load_scene(const std::filesystem::path& path, const Slice& slice) {
   try {
     refuse_other_formats(path);
     LinkReader links;
-    SceneReader(scene, links, path).read(slice);
+    TimelineReader timeline;
+    SceneReader(scene, links, timeline, path).read(slice);
     links.move_into(scene);
+    timeline.move_into(scene);
   } catch (const Error& error) {
     refuse_file(path, error);
   }

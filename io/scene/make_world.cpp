@@ -65,6 +65,8 @@ std::vector<bool> shapes_with_mass(const Scene& scene, std::span<const BodyDefin
   for (const Emitter& emitter : scene.emitters) {
     for (const BodyKind& kind : emitter.mix) mark(kind.body.shape, true);
   }
+  for (const Change& change : scene.timeline)
+    mark(change.added.shape, change.kind == Change::Kind::Add && change.added.motion == Motion::Dynamic);
   for (std::uint32_t shape = 0; shape < scene.omissions.by_shape.size(); ++shape)
     mark({shape}, scene.omissions.by_shape[shape] > 0);
   for (const SceneShape& shape : scene.shapes) {
@@ -159,6 +161,53 @@ std::vector<JointId> add_scene_joints(World& world, const Scene& scene, std::spa
   return handles;
 }
 
+/// This comes after the scene's joints, which so keep their handles.
+void equip_bodies(World& world, const Scene& scene, std::span<const BodyId> bodies) {
+  for (const auto& [body, change] : scene.equipment) {
+    try {
+      if (bodies[body] != BodyId{}) change.apply(world, bodies[body]);
+    } catch (const Error& error) {
+      fail_at(scene, scene.places.of_body(body), error);
+    }
+  }
+}
+
+Timeline timeline_of(const Scene& scene, std::span<const ShapeId> shapes) {
+  Timeline timeline{.changes = scene.timeline};
+  for (Change& change : timeline.changes) change.added.shape = handle_of(change.added.shape, shapes);
+  return timeline;
+}
+
+/// A change comes long after the start, so all are tried at once, in a scratch world of the bodies that they name.
+void rehearse_timeline(const Scene& scene) {
+  if (scene.timeline.empty()) return;
+  std::vector<bool> left_out(scene.bodies.size(), true);
+  for (const Change& change : scene.timeline) {
+    if (change.kind == Change::Kind::Body && !change.is_of_added) left_out[change.target] = false;
+    if (change.kind != Change::Kind::Motor) continue;
+    for (const BodyId end : {scene.joints[change.target].first, scene.joints[change.target].second}) {
+      if (end != BodyId{}) left_out[end.index] = false;
+    }
+  }
+  World trial({.threads = 1});
+  const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial), shapes_with_mass(scene));
+  std::vector<BodyId> bodies = add_bodies(trial, scene, shapes, left_out);
+  const std::vector<JointId> joints = add_scene_joints(trial, scene, bodies);
+  const Stage stage{
+      trial, [&](std::uint64_t id) { return trial.contains(bodies[id]) ? std::optional(bodies[id]) : std::nullopt; },
+      [&](std::uint64_t i) { return contains(trial, joints[i]) ? std::optional(joints[i]) : std::nullopt; },
+      [&](const BodyDefinition& body) {
+        bodies.push_back(trial.add_body(body));
+        return bodies.size() - 1;
+      },
+      [&](BodyId body) { trial.remove_body(body); }};
+  try {
+    timeline_of(scene, shapes).play(std::numeric_limits<double>::infinity(), 0, stage);
+  } catch (const Error& error) {
+    fail_at(scene, "", error);
+  }
+}
+
 ShapeProperties surface_properties(World& scratch, const SceneShape& surface, ShapeId handle, bool has_mass) {
   if (has_mass)
     return scratch.shape_properties(std::holds_alternative<Mesh>(surface) ? handle
@@ -222,6 +271,7 @@ std::vector<double> bodies_by_shape(const Scene& scene) {
   };
   std::ranges::copy(scene.omissions.by_shape, counts.begin());
   for (const BodyDefinition& body : scene.bodies) add(body, 1);
+  for (const Change& change : scene.timeline) add(change.added, change.kind == Change::Kind::Add ? 1 : 0);
   for (const Emitter& emitter : scene.emitters) {
     const auto total = static_cast<double>(std::min(emitter.due_before(Emitter::endless), 2 * limits::bodies));
     double weights = 0;
@@ -296,7 +346,12 @@ SceneWorld make_world(const Scene& scene, const Execution& execution, const std:
   set_pairs(world, scene, bodies);
   std::vector<JointId> joints = add_scene_joints(world, scene, bodies);
   couple_joints(world, scene, joints);
-  return SceneWorld(std::move(world), std::move(emitters), scene.sinks, std::move(joints));
+  equip_bodies(world, scene, bodies);
+  rehearse_timeline(scene);
+  SceneWorld made(std::move(world), std::move(emitters), scene.sinks, std::move(joints));
+  made.timeline = timeline_of(scene, shapes);
+  made.regions = scene.regions;
+  return made;
 }
 
 }  // namespace scree::tools

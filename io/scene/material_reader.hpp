@@ -25,7 +25,8 @@ class MaterialReader {
   void apply_to(Scene& scene) const;
   /// After `apply_to`.
   void complete(Material& material) const;
-  /// Likewise. Throws `Error`, with no place, for a name that is not defined.
+  [[nodiscard]] bool has(std::string_view name) const { return ids_.contains(name); }
+  /// After `apply_to`. Throws `Error`, with no place, for a name that is not defined.
   [[nodiscard]] Material named(std::string_view name) const;
 
  private:

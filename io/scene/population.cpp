@@ -81,7 +81,7 @@ void check_emitted_count(const Scene& scene, std::uint64_t bodies, std::vector<W
   });
 }
 
-/// Fills and emitters name their bodies alike, and each emitter and sink has its columns in a log.
+/// Fills and emitters name their bodies alike, and each emitter, sink and region has its columns in a log.
 void check_names(const Scene& scene, const Population& population) {
   std::map<std::string, std::string> places;
   const auto claim = [&](const std::string& name, const std::string& place) {
@@ -95,6 +95,8 @@ void check_names(const Scene& scene, const Population& population) {
     claim(population.emitters[i].emitter.name, item_place("emitters", i));
   places.clear();
   for (std::size_t i = 0; i < scene.sinks.size(); ++i) claim(scene.sinks[i].name, item_place("sinks", i));
+  places.clear();
+  for (std::size_t i = 0; i < scene.regions.size(); ++i) claim(scene.regions[i].name, item_place("regions", i));
 }
 
 void add_fills(Scene& scene, std::vector<WrittenFill>& fills, const Slice& slice) {

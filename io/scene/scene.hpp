@@ -17,6 +17,8 @@
 
 #include "scene/emitter.hpp"
 #include "scene/sink.hpp"
+#include "scene/timeline.hpp"
+#include "scene/watched_region.hpp"
 #include "scree/scree.hpp"
 
 namespace scree::tools {
@@ -110,6 +112,9 @@ struct Scene {
   std::vector<MaterialPair> material_pairs;
   std::vector<Emitter> emitters;
   std::vector<Sink> sinks;
+  std::vector<std::pair<std::size_t, BodyChange>> equipment;  ///< what is done at once to the body at each position
+  std::vector<Change> timeline;                               ///< in order of time
+  std::vector<WatchedRegion> regions;
   SceneNames names;
   ScenePlaces places;
   Omissions omissions;
@@ -129,7 +134,7 @@ struct Scene {
 
 /// Reads a scene file and carries out its tables and fills. Throws `Error`, naming the file, the place and the cause.
 /// Values that `World` checks, such as a negative mass, may pass here and be refused by `make_world`.
-/// It gives the whole scene, whatever the slice, if a joint, a pair or a table may name a body of a fill.
+/// It gives the whole scene, whatever the slice, if a joint, a pair, a change or a table may name a body of a fill.
 Scene load_scene(const std::filesystem::path& path, const Slice& slice = {});
 
 /// The scene's own length scale, else the largest bounding diameter of its dynamic bodies, emitted ones too, else 1.

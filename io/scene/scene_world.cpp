@@ -25,12 +25,16 @@ void SceneWorld::step(float dt, int substeps) {
   emitted_.clear();
   sunk_.clear();
   // The world refuses any other step, and nothing should have changed by then.
-  if (dt > 0 && std::isfinite(dt) && substeps > 0) run_emitters(seconds_ + dt);
-  if (!sinks_.empty()) note_positions();
+  if (dt > 0 && std::isfinite(dt) && substeps > 0) {
+    if (timeline.is_due(seconds_, dt)) play_timeline(dt);
+    run_emitters(seconds_ + dt);
+  }
+  if (!sinks_.empty() || !regions.empty()) note_positions();
   world.step(dt, substeps);
   seconds_ += dt;
   removed_before_.swap(removed_);
   removed_.clear();
+  if (!regions.empty()) count_flows(dt);
   if (!sinks_.empty()) run_sinks();
 }
 
@@ -46,6 +50,7 @@ SceneWorld::Tag SceneWorld::tag_of(BodyId body) const {
 
 std::string SceneWorld::name_of(BodyId body, const SceneNames& names) const {
   const Tag tag = tag_of(body);
+  if (const Change* const change = timeline.change_that_added(tag.id)) return change->name;
   if (tag.emitter == no_emitter) return std::string(name_at(names.bodies, tag.id));
   const std::string& name = emitters_[tag.emitter].emitter.name;
   return name.empty() ? name : name + "[" + number_text(tag.number) + "]";
@@ -112,6 +117,19 @@ void SceneWorld::enrol(BodyId body, std::uint32_t emitter, std::uint64_t number)
   bodies_.push_back(body);
 }
 
+void SceneWorld::play_timeline(float dt) {
+  const auto find_body = [&](std::uint64_t id) {
+    const std::optional<BodyId> body = find(id);
+    return body && world.contains(*body) ? body : std::nullopt;
+  };
+  const auto find_joint = [&](std::uint64_t i) {
+    return i < joints_.size() && contains(world, joints_[i]) ? std::optional(joints_[i]) : std::nullopt;
+  };
+  timeline.play(seconds_, dt,
+                {world, find_body, find_joint, [&](const BodyDefinition& body) { return id_of(add_body(body)); },
+                 [&](BodyId body) { remove_body(body); }});
+}
+
 void SceneWorld::run_emitters(double until) {
   for (std::uint32_t emitter = 0; emitter < emitters_.size(); ++emitter) {
     RunningEmitter& running = emitters_[emitter];
@@ -131,6 +149,11 @@ void SceneWorld::note_positions() {
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     if (world.contains(bodies_[i])) starts_[i] = world.position(bodies_[i]);
   }
+}
+
+void SceneWorld::count_flows(float dt) {
+  const std::vector<Vector3<double>> masses = mass_passed(world, places_of(regions), bodies_, starts_);
+  for (std::size_t i = 0; i < regions.size(); ++i) regions[i].count_step(masses[i], dt);
 }
 
 void SceneWorld::run_sinks() {

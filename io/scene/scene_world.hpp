@@ -1,4 +1,4 @@
-// A running scene: its world, the ids of its bodies, and its emitters and sinks.
+// A running scene: its world, the ids of its bodies, and its timeline, emitters, regions and sinks.
 #pragma once
 
 #include <cstdint>
@@ -29,14 +29,15 @@ class SceneWorld {
   explicit SceneWorld(World made, std::vector<RunningEmitter> emitters = {}, std::vector<Sink> sinks = {},
                       std::vector<JointId> joints = {});
 
-  /// Runs the emitters, then the world's step, then the sinks.
+  /// Plays the timeline, runs the emitters, steps the world, counts the flow through the regions, and runs the sinks.
   void step(float dt, int substeps = World::default_substeps);
 
   /// The living bodies, by ascending id. The span lasts until the next call that is not const.
   [[nodiscard]] std::span<const BodyId> bodies() const { return bodies_; }
   /// Of a living body, or of a removed one for as long as the world's events may name it. Throws `Error` for any other.
   [[nodiscard]] std::uint64_t id_of(BodyId body) const { return tag_of(body).id; }
-  /// For the same bodies as `id_of`: its name in `names`, or the one that its emitter gave it. Most have none.
+  /// For the same bodies as `id_of`: its name in `names`, or the one that its emitter or the timeline gave it. Most
+  /// have none.
   [[nodiscard]] std::string name_of(BodyId body, const SceneNames& names) const;
   /// The living body with this id.
   [[nodiscard]] std::optional<BodyId> find(std::uint64_t id) const;
@@ -73,14 +74,18 @@ class SceneWorld {
   [[nodiscard]] static SceneWorld load(World saved, std::string_view bytes);
 
   World world;
+  Timeline timeline;
+  std::vector<WatchedRegion> regions;
 
  private:
   [[nodiscard]] Tag tag_of(BodyId body) const;
   void write_out_tags();
   void enrol(BodyId body, std::uint32_t emitter, std::uint64_t number);
+  void play_timeline(float dt);
   void run_emitters(double until);
   void forget(std::span<const BodyId> gone);
   void note_positions();
+  void count_flows(float dt);
   void run_sinks();
   void check_loaded() const;
   template <class Visit, class Self, class Bodies>
@@ -102,7 +107,7 @@ class SceneWorld {
   std::optional<SinkFinder> sink_finder_;
   std::vector<BodyId> emitted_;
   std::vector<BodyId> sunk_;
-  std::vector<Position> starts_;  ///< of `bodies_` in this step, if there are sinks
+  std::vector<Position> starts_;  ///< of `bodies_` in this step, if there are sinks or regions
 };
 
 /// The settings that change a world's speed and never its result. They mean what they do in `WorldSettings`.

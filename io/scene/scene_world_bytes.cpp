@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/schema/codec.hpp"
+#include "model/schema/equipment.hpp"
 #include "output/text.hpp"
 #include "scene/scene_world.hpp"
 
@@ -25,6 +26,19 @@ void declare(Of<Sink>, auto&& field, auto& s) {
   version_1_fields(field, s.name, s.region, s.outside, s.mask, s.count, s.mass);
 }
 void declare(Of<SceneWorld::Tag>, auto&& field, auto& t) { version_1_fields(field, t.body, t.id, t.emitter, t.number); }
+void declare(Of<WrittenKeyframe>, auto&& field, auto& k) { version_1_fields(field, k.time, k.position, k.orientation); }
+void declare(Of<BodyChange>, auto&& field, auto& c) {
+  version_1_fields(field, c.velocity, c.angular_velocity, c.surface_velocity, c.force, c.torque, c.ends_trajectory,
+                   c.trajectory, c.keyframes, c.held_force);
+}
+void declare(Of<Change>, auto&& field, auto& c) {
+  version_1_fields(field, c.time, c.number, c.kind, c.target, c.is_of_added, c.added, c.name, c.to_body, c.motor,
+                   c.axis, c.gravity);
+}
+void declare(Of<Timeline>, auto&& field, auto& t) { version_1_fields(field, t.changes, t.done, t.added); }
+void declare(Of<WatchedRegion>, auto&& field, auto& w) {
+  version_1_fields(field, w.name, w.region.min, w.region.max, w.region.cylinder_axis, w.region.mask, w.flow, w.passed);
+}
 
 /// Version 1 held the body's definition in an order of its own, and with no position.
 void read_version_1(auto& in, BodyKind& kind) {
@@ -89,6 +103,8 @@ template <class Visit, class Self, class Bodies>
 void SceneWorld::declare_saved(const Visit& field, Self& self, Bodies& bodies) {
   version_1_fields(field, bodies.count, bodies.is_plain, self.next_id_, self.seconds_, bodies.living, self.removed_,
                    self.removed_before_, self.joints_, self.emitters_, self.sinks_, self.emitted_, self.sunk_);
+  field({130}, self.timeline);
+  field({131}, self.regions);
 }
 
 std::string SceneWorld::save() const {
@@ -139,6 +155,8 @@ void SceneWorld::check_loaded() const {
   for (const std::vector<Tag>* tags : {&tags_, &removed_, &removed_before_}) {
     for (const Tag& tag : *tags) is_good &= tag.emitter == no_emitter || tag.emitter < emitters_.size();
   }
+  for (const auto& [id, change] : timeline.added) is_good &= change < timeline.changes.size();
+  for (const Change& change : timeline.changes) is_good &= change.kind <= Change::Kind::Gravity;
   std::uint64_t least = 0;
   for (const BodyId body : bodies_) {
     const std::uint64_t id = id_of(body);

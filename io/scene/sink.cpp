@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "scree/equipment.hpp"
+
 namespace scree::tools {
 
 SinkFinder::SinkFinder(std::span<const Sink> sinks) {
@@ -30,6 +32,7 @@ bool SinkFinder::count_if_caught(std::span<Sink> sinks, const World& world, Body
   index_.for_each_overlap({lowest(from, to), highest(from, to)}, [&](std::size_t inner) { offer(inner_[inner]); });
   if (!within_all_.overlaps({to, to})) std::ranges::for_each(outer_, offer);
   if (first == sinks.size() || world.motion(body) != Motion::Dynamic || !world.is_enabled(body)) return false;
+  if (holds_force(world, body)) return false;
   ++sinks[first].count;
   sinks[first].mass += world.mass_properties(body).mass;
   return true;

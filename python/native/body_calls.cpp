@@ -69,7 +69,8 @@ void set_state(World& world, const Arguments& in, Results&) {
   const auto bodies = in.column<BodyId>("body");
   std::vector<BodyState> states = states_of(world, bodies);
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    if (world.target_pose(bodies[i])) states[i].velocity = states[i].angular_velocity = {};
+    if (world.target_pose(bodies[i]) || has_trajectory(world, bodies[i]))
+      states[i].velocity = states[i].angular_velocity = {};
   }
   in.read_into(states, declared_fields);
   world.set_states(bodies, states);

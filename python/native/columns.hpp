@@ -274,6 +274,7 @@ using Calls = CallsOn<World>;
 Calls shape_calls();
 Calls body_calls();
 Calls character_calls();
+Calls equipment_calls();
 Calls joint_calls();
 Calls query_calls();
 Calls world_calls();
@@ -282,6 +283,9 @@ CallsOn<tools::OpenScene> scene_calls();
 /// A row for each. Their contacts are further columns, of another length.
 std::vector<Character> read_characters(const Arguments& in);
 void write_characters(std::span<const Character> characters, Results& out);
+
+/// A row for each.
+void write_measures(std::span<const RegionMeasures> all, Results& out);
 
 /// The settings of a new world.
 WorldSettings read_settings(const Arguments& in);

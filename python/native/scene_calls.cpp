@@ -70,12 +70,24 @@ void sinks(OpenScene& scene, const Arguments&, Results& out) {
   write_tallies(tallies, out);
 }
 
+void regions(OpenScene& scene, const Arguments&, Results& out) {
+  const std::vector<tools::WatchedRegion>& all = scene.made.regions;
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &tools::WatchedRegion::name);
+  out.texts("name", names);
+  out.write(all, [](const tools::WatchedRegion& region, auto& field) {
+    field("flow", region.flow);
+    field("passed", region.passed);
+  });
+  write_measures(measure_regions(scene.made.world, tools::places_of(all)), out);
+}
+
 }  // namespace
 
 CallsOn<OpenScene> scene_calls() {
   return {{"scene.progress", progress}, {"scene.warnings", warnings}, {"scene.bodies", bodies},
           {"scene.ids", ids},           {"scene.joints", joints},     {"scene.body_names", body_names},
-          {"scene.emitters", emitters}, {"scene.sinks", sinks}};
+          {"scene.emitters", emitters}, {"scene.sinks", sinks},       {"scene.regions", regions}};
 }
 
 }  // namespace scree::python

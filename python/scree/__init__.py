@@ -12,6 +12,7 @@ array([0.5, 0.5])
 from . import _native
 from ._bodies import TargetPose, BodyProperties, BodyState, Bounds, NamedForces
 from ._characters import Character, CharacterContacts
+from ._equipment import RegionMeasures
 from ._errors import Error
 from ._events import BodyEvents, ContactEvents, ContactPoints, EventChildren, HitEvents, Load, Reports, SensorEvents
 from ._hook import PendingContacts
@@ -19,7 +20,7 @@ from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame
                            Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
 from ._joints import JointEvents
 from ._queries import AllHits, Hits, Overlaps, QueryFilter
-from ._scene import Scene, Tally, load_scene
+from ._scene import RegionReport, Scene, Tally, load_scene
 from ._shapes import (Box, Capsule, CollisionFilter, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material,
                       Mesh, Plane, ScaledHull, Shape, ShapeProperties, Sphere)
 from ._world import Checkpoint, Snapshot, SplitImpulse, StepProfile, World, load_checkpoint, step_worlds
@@ -35,5 +36,5 @@ __all__ = [
     "ShapeProperties", "SliderJoint", "Snapshot", "Sphere", "SplitImpulse", "Spring", "StepProfile", "Tally", "World",
     "load_checkpoint", "load_scene",
     "Coupling", "Frame", "PoseDrive", "Servo",
-    "CollisionFilter", "EventChildren", "PendingContacts",
+    "CollisionFilter", "EventChildren", "PendingContacts", "RegionMeasures", "RegionReport",
 ]

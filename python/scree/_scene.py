@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._columns import Calls, single_columns
+from ._equipment import RegionMeasures, measures_from
 from ._hook import for_engine
-from ._kinds import Handles
+from ._kinds import Handles, Points
 from ._world import Isa, Path, World, path_bytes, take_steps
 
 
@@ -22,8 +23,16 @@ class Tally(NamedTuple):
     mass: float
 
 
+class RegionReport(NamedTuple):
+    """A region as it is now, with the kg/s through it along x, y and z in the last step, and the kg so far."""
+
+    measures: RegionMeasures
+    flow: Points
+    passed: Points
+
+
 class Scene(Calls):
-    """A world with what its file said beside it: names, the time step, emitters and sinks. See `load_scene`."""
+    """A world with what its file said beside it: names, a timeline, emitters, sinks and regions. See `load_scene`."""
 
     __module__ = "scree"  # Pickles name the public place, which will not move.
 
@@ -46,11 +55,11 @@ class Scene(Calls):
 
     @property
     def world(self) -> World:
-        """To read, query and edit. Its own `step` and `restore` leave out the scene's emitters, sinks and clock."""
+        """To read, query and edit. Its own `step` and `restore` leave out all that the scene does beside it."""
         return self._world
 
     def step(self, *, steps: int = 1) -> None:
-        """Runs the emitters, the world's step and the sinks, as `scree run` does. It may go on past the last step."""
+        """Runs the timeline, the emitters, the world and the sinks, as `scree run` does. It may pass the last step."""
         take_steps(steps, self._engine.step_scene)
 
     def run(self) -> None:
@@ -113,6 +122,13 @@ class Scene(Calls):
     def sinks(self) -> list[Tally]:
         """What each has taken so far, in the file's order."""
         return self._tallies("scene.sinks")
+
+    def regions(self) -> dict[str, RegionReport]:
+        """The file's regions, by name."""
+        found = self._run("scene.regions")
+        names, flows, passed = found.pop("name"), found.pop("flow"), found.pop("passed")
+        return {name: RegionReport(measures_from({key: rows[i] for key, rows in found.items()}), flows[i], passed[i])
+                for i, name in enumerate(names)}
 
     def _named(self, call: str) -> dict[str, int]:
         found = self._run(call)

@@ -13,6 +13,7 @@ from . import _native
 from ._bodies import BodyCalls
 from ._characters import Character, CharacterCalls, character_batch, saved_characters
 from ._columns import fields_of, single_columns
+from ._equipment import EquipmentCalls
 from ._errors import Error
 from ._events import EventCalls
 from ._hook import ContactHook, HookCaller, HookCalls, for_engine
@@ -103,7 +104,7 @@ def checked_step(dt: float, substeps: int) -> tuple[float, int]:
     return dt, whole_number("substeps", substeps, 1, 10_000)
 
 
-class World(BodyCalls, CharacterCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
+class World(BodyCalls, CharacterCalls, EquipmentCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
     """Shapes, bodies and joints, and the step that moves them. Units are SI and angles are radians.
 
     Nearly every call takes one thing or an array of them, and answers in kind. Results are copies. A call that is

@@ -13,6 +13,9 @@ void refuse_unsupported(const Scene& scene) {
   for (std::size_t body = 0; body < scene.bodies.size(); ++body) {
     if (scene.bodies[body].bullet) refuse(scene.places.of_body(body));
   }
+  for (const Change& change : scene.timeline) {
+    if (change.added.bullet) refuse(list_place("timeline", change.number) + ".add");
+  }
   for (std::size_t emitter = 0; emitter < scene.emitters.size(); ++emitter) {
     for (const BodyKind& kind : scene.emitters[emitter].mix) {
       if (kind.body.bullet) refuse(list_place("emitters", emitter));

@@ -21,6 +21,9 @@ class MpiProcesses : public Processes {
   void step(OpenScene& /*scene*/) override { part_->step(); }
   void list_bodies() override { part_->list_bodies(); }
   [[nodiscard]] std::optional<BodyId> find(const SceneWorld& made, std::uint64_t id) const override;
+  [[nodiscard]] bool is_ghost(BodyId body) const override {
+    return part_->domain().tenure(body) == distributed::Tenure::Ghost;
+  }
   std::vector<ContactLoad> contact_loads(const World& world, std::span<const BodyId> bodies) override;
   void complete(RunReport& report) override;
 

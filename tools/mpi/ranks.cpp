@@ -41,6 +41,18 @@ void Ranks::sum(std::span<double> numbers) {
     numbers[i % count] = i < numbers.size() ? all[i] : numbers[i % count] + all[i];
 }
 
+std::vector<double> Ranks::join(std::span<const double> mine) {
+  const auto count = static_cast<int>(mine.size());
+  std::vector<int> counts(static_cast<std::size_t>(size_));
+  std::vector<int> starts(counts.size());
+  barrier();
+  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, communicator_);
+  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+  std::vector<double> all(static_cast<std::size_t>(starts.back()) + static_cast<std::size_t>(counts.back()));
+  MPI_Allgatherv(mine.data(), count, MPI_DOUBLE, all.data(), counts.data(), starts.data(), MPI_DOUBLE, communicator_);
+  return all;
+}
+
 std::uint64_t Ranks::total(std::uint64_t mine) {
   barrier();
   MPI_Allreduce(MPI_IN_PLACE, &mine, 1, MPI_UINT64_T, MPI_SUM, communicator_);

@@ -27,6 +27,8 @@ class Ranks {
   void sum(std::span<double> numbers);
   /// Modulo 2⁶⁴.
   std::uint64_t total(std::uint64_t mine);
+  /// Every rank's numbers end to end, for all.
+  std::vector<double> join(std::span<const double> mine);
   /// Every rank's bytes end to end for rank 0, and nothing for the others.
   std::string gather(const std::string& mine);
 

@@ -68,17 +68,20 @@ void ScenePart::resume(const std::filesystem::path& path, const Execution& execu
 
 void ScenePart::save(const std::filesystem::path& path) {
   const SceneWorld& made = scene_.made;
-  const OpenScene bodiless{.made = SceneWorld(World({.threads = 1}), {made.emitters().begin(), made.emitters().end()},
-                                              {made.sinks().begin(), made.sinks().end()}),
-                           .names = ranks_.rank() == 0 ? scene_.names : SceneNames{},
-                           .dt = scene_.dt,
-                           .substeps = scene_.substeps,
-                           .hit_speed = scene_.hit_speed,
-                           .steps_done = scene_.steps_done,
-                           .steps_left = scene_.steps_left,
-                           .time = scene_.time,
-                           .levels = scene_.levels,
-                           .csv_digests = scene_.csv_digests};
+  OpenScene bodiless{.made = SceneWorld(World({.threads = 1}), {made.emitters().begin(), made.emitters().end()},
+                                        {made.sinks().begin(), made.sinks().end()}),
+                     .names = ranks_.rank() == 0 ? scene_.names : SceneNames{},
+                     .dt = scene_.dt,
+                     .substeps = scene_.substeps,
+                     .hit_speed = scene_.hit_speed,
+                     .steps_done = scene_.steps_done,
+                     .steps_left = scene_.steps_left,
+                     .time = scene_.time,
+                     .levels = scene_.levels,
+                     .csv_digests = scene_.csv_digests,
+                     .log_sums = scene_.log_sums};
+  bodiless.made.timeline = made.timeline;
+  bodiless.made.regions = made.regions;
   std::string attachment(signature);
   append_bytes(attachment, first_emitted_id_);
   append_bytes(attachment, next_id_);
@@ -90,6 +93,7 @@ void ScenePart::save(const std::filesystem::path& path) {
 SceneWorld::Tag ScenePart::tag_of(BodyId body) const {
   const std::uint64_t id = domain_->id_of(body);
   const std::uint64_t data = world_.user_data(body);
+  if (scene_.made.timeline.change_that_added(id) != nullptr) return {body, id};
   if (id < first_emitted_id_ || data >> number_bits >= scene_.made.emitters().size()) return {body, id};
   return {body, id, static_cast<std::uint32_t>(data >> number_bits), data % (std::uint64_t{1} << number_bits)};
 }
@@ -108,6 +112,30 @@ void ScenePart::list_bodies() {
   listed.reserve(by_id.size());
   for (const auto& [id, body] : by_id) listed.push_back(body);
   scene_.made.relabel(tags, std::move(listed));
+}
+
+std::uint64_t ScenePart::add_from_timeline(const BodyDefinition& definition) {
+  const std::uint64_t id = next_id_++;
+  if (definition.motion != Motion::Dynamic || domain_->rank_at(definition.position) == ranks_.rank())
+    domain_->enrol(world_.add_body(definition), id);
+  return id;
+}
+
+void ScenePart::play_timeline() {
+  const auto find_body = [&](std::uint64_t id) {
+    const std::optional<BodyId> body = domain_->find(id);
+    return body && domain_->tenure(*body) != distributed::Tenure::Ghost ? body : std::nullopt;
+  };
+  const auto find_joint = [&](std::uint64_t position) -> std::optional<JointId> {
+    for (const JointId joint : all_joints(world_)) {
+      if (joint_definition(world_, joint).user_data == position) return joint;
+    }
+    return std::nullopt;
+  };
+  scene_.made.timeline.play(
+      scene_.time, scene_.dt,
+      {world_, find_body, find_joint, [&](const BodyDefinition& body) { return add_from_timeline(body); },
+       [&](BodyId body) { world_.remove_body(body); }});
 }
 
 void ScenePart::run_emitter(std::uint64_t number, RunningEmitter& running) {
@@ -134,7 +162,40 @@ void ScenePart::run_emitter(std::uint64_t number, RunningEmitter& running) {
 void ScenePart::note_positions() {
   const std::vector<BodyId> bodies = world_.bodies();
   starts_.assign(bodies.empty() ? 0 : std::size_t{bodies.back().index} + 1, {});
-  for (const BodyId body : bodies) starts_[body.index] = {body, world_.position(body)};
+  for (const BodyId body : bodies)
+    starts_[body.index] = {body, world_.position(body), domain_->id_of(body), owns(body)};
+}
+
+std::map<distributed::GlobalId, Position> ScenePart::starts_of_migrants() {
+  constexpr std::size_t numbers_each = 4;
+  std::vector<double> mine;
+  for (const auto& [body, position, id, is_own] : starts_) {
+    if (is_own && !(world_.contains(body) && owns(body)))
+      mine.insert(mine.end(), {static_cast<double>(id), position.x, position.y, position.z});
+  }
+  const std::vector<double> all = ranks_.join(mine);
+  std::map<distributed::GlobalId, Position> starts;
+  for (std::size_t i = 0; i < all.size(); i += numbers_each)
+    starts[static_cast<distributed::GlobalId>(all[i])] = {all[i + 1], all[i + 2], all[i + 3]};
+  return starts;
+}
+
+void ScenePart::count_flows() {
+  const std::map<distributed::GlobalId, Position> migrants = starts_of_migrants();
+  std::vector<BodyId> bodies = world_.bodies();
+  std::erase_if(bodies, [&](BodyId body) { return !owns(body); });
+  std::vector<Position> earlier;
+  for (const BodyId body : bodies) {
+    const auto migrant = migrants.find(domain_->id_of(body));
+    earlier.push_back(migrant != migrants.end() ? migrant->second : starts_.at(body.index).position);
+  }
+  std::vector<WatchedRegion>& regions = scene_.made.regions;
+  std::vector<double> masses;
+  for (const auto& [x, y, z] : mass_passed(world_, places_of(regions), bodies, earlier))
+    masses.insert(masses.end(), {x, y, z});
+  ranks_.sum(masses);
+  for (std::size_t i = 0; i < regions.size(); ++i)
+    regions[i].count_step({masses[3 * i], masses[3 * i + 1], masses[3 * i + 2]}, scene_.dt);
 }
 
 void ScenePart::run_sinks() {
@@ -164,11 +225,14 @@ void ScenePart::run_sinks() {
 void ScenePart::step() {
   is_listed_ = false;
   sunk_.clear();
+  play_timeline();
   for (std::uint64_t number = 0; RunningEmitter & running : scene_.made.edit_emitters()) run_emitter(number++, running);
   const bool has_sinks = !scene_.made.sinks().empty();
-  if (has_sinks) note_positions();
+  const bool has_regions = !scene_.made.regions.empty();
+  if (has_sinks || has_regions) note_positions();
   ranks_.barrier();
   domain_->step(scene_.dt, scene_.substeps);
+  if (has_regions) count_flows();
   if (has_sinks) run_sinks();
   scene_.count_step();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <vector>
 
 #include "mpi/ranks.hpp"
@@ -27,14 +28,21 @@ class ScenePart {
   struct Start {
     BodyId body;
     Position position;
+    distributed::GlobalId id = 0;
+    bool is_own = false;
   };
 
   void start(Scene whole, const Execution& execution);
   void resume(const std::filesystem::path& path, const Execution& execution);
   [[nodiscard]] SceneWorld::Tag tag_of(BodyId body) const;
   [[nodiscard]] bool owns(BodyId body) const { return domain_->tenure(body) == distributed::Tenure::Own; }
+  void play_timeline();
+  std::uint64_t add_from_timeline(const BodyDefinition& definition);
   void run_emitter(std::uint64_t number, RunningEmitter& running);
   void note_positions();
+  /// Where the bodies that have changed ranks in this step began it.
+  std::map<distributed::GlobalId, Position> starts_of_migrants();
+  void count_flows();
   void run_sinks();
 
   OpenScene& scene_;
@@ -43,7 +51,7 @@ class ScenePart {
   std::optional<distributed::Domain> domain_;
   std::uint64_t first_emitted_id_ = 0;
   std::uint64_t next_id_ = 0;
-  std::vector<Start> starts_;          ///< by the index of a handle, if there are sinks
+  std::vector<Start> starts_;          ///< by the index of a handle, if there are sinks or regions
   std::vector<SceneWorld::Tag> sunk_;  ///< in the last step, whose contacts still name them
   bool is_listed_ = false;
 };

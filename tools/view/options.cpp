@@ -96,9 +96,10 @@ void add_flags(CLI::App& program, Options& chosen) {
   });
   program.add_flag("--paused", chosen.paused, "Start paused");
 
-  add("--colour", "BY", "body, speed, island, solver, sleep or level [body]", [&](Text flag, Text text) {
-    chosen.look.colouring.by = static_cast<ColourBy>(choice_flag(flag, text, colour_names));
-  });
+  add("--colour", "BY", "body, speed, island, solver, sleep, level, size, material or force [body]",
+      [&](Text flag, Text text) {
+        chosen.look.colouring.by = static_cast<ColourBy>(choice_flag(flag, text, colour_names));
+      });
   add("--show", "NAME,...", "Overlays: accelerations, impulses, contacts, boxes, joints",
       [&](Text flag, Text text) { read_overlays(flag, text, chosen.look.overlays); });
   add("--walls", "STYLE", "Scenery is solid, glass, or with auto glass where it hides bodies [auto]",

@@ -12,8 +12,8 @@
 namespace scree::tools::view {
 
 /// In the order of `ColourBy`.
-inline constexpr auto colour_names =
-    std::to_array<std::string_view>({"body", "speed", "island", "solver", "sleep", "level"});
+inline constexpr auto colour_names = std::to_array<std::string_view>(
+    {"body", "speed", "island", "solver", "sleep", "level", "size", "material", "force"});
 
 struct OverlaySwitch {
   std::string_view name;

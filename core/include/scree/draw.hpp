@@ -79,6 +79,9 @@ enum class ColourBy : std::uint8_t {
   SolverColour,  ///< by the last of the solver's colours that has a contact of the body; pale if none has
   Sleep,         ///< orange if awake, and blue if asleep
   Level,         ///< of refinement in the last step: pale at 0, then from blue at 1 to red at 6
+  Size,          ///< from blue for the smallest dynamic body to red for the largest, on a logarithmic scale
+  Material,      ///< by `Material::id`; pale for 0
+  Force,         ///< by the sum of its contacts' normal forces: from blue at none to red at three times the mean
 };
 
 struct Colouring {

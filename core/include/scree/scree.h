@@ -805,6 +805,67 @@ SCREE_API scree_status scree_get_contact_points_of(const scree_world* world, scr
                                                    size_t* count);
 SCREE_API scree_status scree_get_contact_load(const scree_world* world, scree_body_id body, scree_load* load);
 
+// ---- Equipment. These mean what they do in equipment.hpp.
+
+typedef struct scree_trajectory {
+  uint32_t struct_size;
+  scree_vec3 velocity;
+  scree_position point;
+  scree_vec3 axis;
+  float angular_speed;
+  float frequency;
+  scree_vec3 amplitude;
+  scree_vec3 phase;
+  float angular_amplitude;
+  bool repeat;
+  uint8_t reserved[7];
+} scree_trajectory;
+
+typedef struct scree_keyframe {
+  double time;
+  scree_position position;
+  scree_quat orientation;
+} scree_keyframe;
+
+SCREE_API scree_status scree_trajectory_init(scree_trajectory* trajectory, size_t size);
+/// For a kinematic body. The trajectory may be null if there are only keyframes.
+SCREE_API scree_status scree_set_trajectory(scree_world* world, scree_body_id body, const scree_trajectory* trajectory,
+                                            const scree_keyframe* keyframes, size_t count);
+SCREE_API scree_status scree_end_trajectory(scree_world* world, scree_body_id body);
+SCREE_API scree_status scree_has_trajectory(const scree_world* world, scree_body_id body, bool* has);
+/// Makes a dynamic body a wall that slides along the force, and presses with it.
+SCREE_API scree_status scree_hold_force(scree_world* world, scree_body_id wall, scree_vec3 force, float max_speed);
+SCREE_API scree_status scree_holds_force(const scree_world* world, scree_body_id body, bool* holds);
+
+// ---- Regions. These mean what they do in regions.hpp.
+
+typedef int32_t scree_region_form;
+enum { SCREE_REGION_BOX, SCREE_REGION_CYLINDER_X, SCREE_REGION_CYLINDER_Y, SCREE_REGION_CYLINDER_Z };
+
+typedef struct scree_region {
+  scree_position min;
+  scree_position max;
+  scree_region_form form;
+  uint32_t mask;  ///< a grain's category must share a bit with this
+} scree_region;
+
+typedef struct scree_region_measures {
+  double grains;
+  double mass;
+  double solid_fraction;
+  double coordination;
+  double stress[6];  ///< Pa, positive in compression: xx, yy, zz, xy, xz and yz
+  bool has_stress;   ///< whether contacts are reported
+  uint8_t reserved[7];
+} scree_region_measures;
+
+SCREE_API scree_status scree_measure_regions(const scree_world* world, const scree_region* regions, size_t count,
+                                             scree_region_measures* measures, size_t size);
+/// Writes the kg that have passed through each region along x, y and z since the bodies had their earlier positions.
+SCREE_API scree_status scree_mass_passed(const scree_world* world, const scree_region* regions, size_t region_count,
+                                         const scree_body_id* bodies, const scree_position* earlier, size_t body_count,
+                                         scree_position* passed);
+
 // ---- Characters
 
 /// A capsule that walks. It is a plain value that you own, so a copy of it is its snapshot.

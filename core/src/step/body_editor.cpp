@@ -193,7 +193,11 @@ void BodyEditor::write_mass(BodyIndex index, const Mass& mass) {
 }
 
 void BodyEditor::write_motion(BodyIndex index, Motion motion) {
-  if (motion != Motion::Kinematic) targets_.forget(bodies_, bodies_.poses[index].slot);
+  if (motion != Motion::Kinematic) {
+    targets_.forget(bodies_, bodies_.poses[index].slot);
+    trajectories_.forget(bodies_.poses[index].slot);
+    bodies_.traits.edit(index).set(Traits::Shaking, false);
+  }
   bodies_.traits.edit(index).set(Traits::Static, motion == Motion::Static);
   bodies_.traits.edit(index).set(Traits::Kinematic, motion == Motion::Kinematic);
   if (motion == Motion::Static) bodies_.velocities.edit(index).linear = bodies_.velocities.edit(index).angular = {};
@@ -234,6 +238,7 @@ void BodyEditor::remove(Slot slot) {
   bodies_.changes.note(slot);
   forces_.forget(slot);
   targets_.forget(bodies_, slot);
+  trajectories_.forget(slot);
   const BodyIndex index = lift(slot);
   shapes_.remove_user(bodies_.poses[index].shape);
   bodies_.remove(index);
@@ -242,6 +247,7 @@ void BodyEditor::remove(Slot slot) {
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
   targets_.forget(bodies_, slot);
+  trajectories_.forget(slot);
   // An equal state may still differ in the sign of a zero.
   if (const BodyIndex index = bodies_.slots[slot].index; state == state_of(bodies_, index))
     return write_state(index, state);
@@ -252,6 +258,7 @@ void BodyEditor::set_state(Slot slot, const BodyState& state) {
 void BodyEditor::set_target(Slot slot, const TargetPose& pose) {
   const BodyIndex index = bodies_.slots[slot].index;
   if (!bodies_.is_enabled(index)) return set_state(slot, {pose.position, pose.orientation});
+  trajectories_.forget(slot);
   targets_.set(bodies_, slot, pose);
   if (pose != TargetPose{bodies_.poses[index].origin, bodies_.poses[index].orientation}) joints_.disturb_all_of(slot);
 }
@@ -338,6 +345,10 @@ void BodyEditor::switch_pair(Slot a, Slot b, bool on) {
     if (is_felt) resting_.wake(slot);
     if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Senses)) bodies_.sensors.note(slot);
   }
+}
+
+void BodyEditor::mark_as_wall(Slot slot) {
+  edit(slot, [&](BodyIndex index) { bodies_.traits.edit(index).set(Traits::Wall, true); });
 }
 
 void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {

@@ -16,6 +16,7 @@ class BodyEditor {
         joints_(state.joints),
         forces_(state.forces),
         targets_(state.targets),
+        trajectories_(state.trajectories),
         length_scale_(state.settings.length_scale),
         step_number_(state.step_number) {}
 
@@ -38,6 +39,8 @@ class BodyEditor {
   void follow_edit(Slot slot, const Bounds& changed);
   void set_mass(Slot slot, const Mass& mass);
   void set_properties(Slot slot, const BodyDefinition& definition);
+  /// For a body that is to hold a force.
+  void mark_as_wall(Slot slot);
   void set_filter(Slot slot, const CollisionFilter& filter);
   /// It needs room among the filters' pairs.
   void switch_pair(Slot a, Slot b, bool on);
@@ -74,6 +77,7 @@ class BodyEditor {
   JointStore& joints_;
   LastingForces& forces_;
   KinematicTargets& targets_;
+  Trajectories& trajectories_;
   float length_scale_;
   std::uint32_t step_number_;
 };

@@ -1,10 +1,8 @@
 #include "step/kinematic_targets.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "model/bodies/validity.hpp"
-#include "model/joints/angles.hpp"
+#include "step/turns.hpp"
 #include "step/waking.hpp"
 #include "step/world_state.hpp"
 
@@ -13,26 +11,6 @@ namespace {
 
 std::uint32_t place_of_target(const Bodies& bodies, Slot slot) {
   return bodies.traits[bodies.slots[slot].index].has(Traits::Kinematic) ? bodies.slots[slot].next : none;
-}
-
-Quaternion<double> in_doubles(const Quat& q) { return normalized(Quaternion<double>{q.x, q.y, q.z, q.w}); }
-
-/// The rotation vector of the shorter way between two orientations, in world axes.
-Position turn_between(const Quaternion<double>& from, const Quaternion<double>& to) {
-  const Quaternion<double> turn = to * inverse(from);
-  const Position axis{turn.x, turn.y, turn.z};
-  const double sine = length(axis);
-  if (sine == 0) return {};
-  const double angle = 2 * baseline::arctangent(sine, std::abs(turn.w));
-  return axis * std::copysign(angle / sine, turn.w);
-}
-
-/// A rate that is too high stays finite but invalid, so that the step sets the body aside.
-Vec3 rate_of(const Position& change, float dt) {
-  const auto limit = [&](double value) {
-    return static_cast<float>(std::clamp<double>(value / dt, -invalid_speed, invalid_speed));
-  };
-  return {limit(change.x), limit(change.y), limit(change.z)};
 }
 
 }  // namespace

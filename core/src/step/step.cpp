@@ -54,6 +54,7 @@ class Phases {
         {Phase::Report, &Phases::report, false},
     }};
     work_.solver.arena.reset();
+    if (is_part()) s_.trajectories.steer(s_.bodies, step_);
     for (const Entry& entry : phases) {
       if (is_part() && !entry.runs_in_parts) continue;
       (this->*entry.run)();
@@ -134,7 +135,10 @@ class Phases {
   }
 
   /// An island for which the step is too long comes back through all these phases, once for each part.
-  void solver() { is_part() ? solve_part() : solve_whole_step(); }
+  void solver() {
+    s_.trajectories.list_shaken(s_.bodies, s_.joints, step_, work_.boxes, work_.verdicts.shaken);
+    is_part() ? solve_part() : solve_whole_step();
+  }
 
   void solve_part() {
     s_.census.note_level(s_.bodies, step_, pass_.depth);

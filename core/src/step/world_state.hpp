@@ -11,6 +11,7 @@
 #include "scree/world.hpp"
 #include "step/kinematic_targets.hpp"
 #include "step/reports/reporter.hpp"
+#include "step/trajectories.hpp"
 
 namespace scree {
 
@@ -27,6 +28,7 @@ struct WorldState {
         joints(bodies, resting, chosen.memory),
         forces(chosen.memory),
         targets(chosen.memory),
+        trajectories(chosen.memory),
         reporter(chosen.memory),
         set_aside(chosen.memory) {}
 
@@ -40,6 +42,7 @@ struct WorldState {
   JointStore joints;
   LastingForces forces;
   KinematicTargets targets;
+  Trajectories trajectories;
   std::shared_ptr<const ForceField> field;
   std::shared_ptr<const ContactHook> contact_hook;
   Reporter reporter;
@@ -52,7 +55,8 @@ struct WorldState {
   static constexpr auto state() {
     using W = WorldState;
     return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::targets, &W::field,
-                      &W::contact_hook, &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep);
+                      &W::contact_hook, &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep,
+                      &W::trajectories);
   }
 };
 

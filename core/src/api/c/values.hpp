@@ -9,6 +9,7 @@
 
 #include "api/c/boundary.hpp"
 #include "model/schema/model.hpp"
+#include "scree/equipment.hpp"
 
 namespace scree::c {
 
@@ -36,6 +37,7 @@ SCREE_TWINS(scree_damping, Damping);
 SCREE_TWINS(scree_axis_locks, AxisLocks);
 SCREE_TWINS(scree_body_state, BodyState);
 SCREE_TWINS(scree_target_pose, TargetPose);
+SCREE_TWINS(scree_keyframe, Keyframe);
 SCREE_TWINS(scree_mass_properties, MassProperties);
 SCREE_TWINS(scree_joint_motor, JointMotor);
 SCREE_TWINS(scree_joint_frame, JointFrame);

@@ -1,10 +1,13 @@
 // A colour for each body. Islands and the solver's colours are not kept by a step, so they are found again here.
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "api/world/access.hpp"
 #include "dynamics/contacts/link.hpp"
+#include "dynamics/contacts/pressing_pairs.hpp"
 #include "dynamics/refinement/census.hpp"
 #include "model/bodies/body_checks.hpp"
 #include "parallel/colouring.hpp"
@@ -70,6 +73,10 @@ bool is_dynamic(const Bodies& bodies, Slot slot) {
          !bodies.traits[bodies.slots[slot].index].has(Traits::Fixed | Traits::Disabled);
 }
 
+bool is_grain_to_colour(const Bodies& bodies, Slot slot) {
+  return is_dynamic(bodies, slot) && !bodies.traits[bodies.slots[slot].index].has(Traits::Wall);
+}
+
 /// By slot, the lowest slot in the body's island.
 std::vector<Slot> find_islands(const Bodies& bodies, const ContactStore& contacts, const JointStore& joints) {
   const auto slots = static_cast<Slot>(bodies.slots.size());
@@ -111,6 +118,33 @@ std::vector<std::uint32_t> count_solver_colours(const Bodies& bodies, const Cont
   return counts;
 }
 
+/// By slot, from 0 for the smallest dynamic body to 1 for the largest.
+std::vector<float> rank_sizes(const Bodies& bodies, const ShapeTable& shapes) {
+  std::vector<float> sizes(bodies.slots.size());
+  float least = std::numeric_limits<float>::infinity();
+  float most = -least;
+  for (const Pose& pose : bodies.poses) {
+    const float volume = shapes[pose.shape].shape.properties.volume;
+    if (!is_grain_to_colour(bodies, pose.slot) || !(volume > 0)) continue;
+    least = std::min(least, sizes[pose.slot] = std::log(volume));
+    most = std::max(most, sizes[pose.slot]);
+  }
+  for (float& size : sizes) size = most > least ? std::max((size - least) / (most - least), 0.0F) : 0.5F;
+  return sizes;
+}
+
+/// By slot, the force on a body as a share of three times the mean among the dynamic ones that bear any.
+std::vector<float> rank_forces(const Bodies& bodies, const ContactStore& contacts) {
+  std::vector<float> forces(bodies.slots.size());
+  for (const auto& [a, b, force] : pressing_pairs(bodies, contacts)) {
+    for (const Slot slot : {a, b}) forces[slot] += is_grain_to_colour(bodies, slot) ? force : 0;
+  }
+  const double total = std::accumulate(forces.begin(), forces.end(), 0.0);
+  const auto bearing = static_cast<double>(std::ranges::count_if(forces, [](float force) { return force > 0; }));
+  for (float& force : forces) force = force > 0 ? static_cast<float>(force * bearing / (3 * total)) : 0;
+  return forces;
+}
+
 }  // namespace
 
 void colour_bodies(const World& world, const Colouring& colouring, std::span<const BodyId> bodies,
@@ -118,7 +152,7 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
   const WorldState& state = world_state(world);
   const Bodies& all = state.bodies;
   const ColourBy by = colouring.by;
-  if (by > ColourBy::Level) check::fail("by", "is not one of the ways to colour bodies");
+  if (by > ColourBy::Force) check::fail("by", "is not one of the ways to colour bodies");
   const float top_speed = check::positive("top_speed", colouring.top_speed.value_or(10 * state.settings.length_scale));
   check_same_count("colours", colours.size(), bodies.size());
   check_each("bodies", bodies.size(), [&](std::size_t i) { check::body(all, bodies[i]); });
@@ -126,15 +160,19 @@ void colour_bodies(const World& world, const Colouring& colouring, std::span<con
   std::vector<std::uint32_t> numbers;
   if (by == ColourBy::Island) numbers = find_islands(all, state.contacts, state.joints);
   if (by == ColourBy::SolverColour) numbers = count_solver_colours(all, state.contacts);
+  std::vector<float> ranks;
+  if (by == ColourBy::Size) ranks = rank_sizes(all, state.shapes);
+  if (by == ColourBy::Force) ranks = rank_forces(all, state.contacts);
   std::ranges::transform(bodies, colours.begin(), [&](BodyId body) {
     const BodyIndex index = all.slots[body.index].index;
     if (all.traits[index].has(Traits::Static | Traits::Disabled)) return static_grey;
     if (by == ColourBy::Speed) return heat(length(all.velocities[index].linear) / top_speed);
     if (by == ColourBy::Sleep) return all.is_active(index) ? awake_orange : asleep_blue;
-    if (all.traits[index].has(Traits::Kinematic)) return kinematic_slate;
+    if (all.traits[index].has(Traits::Kinematic | Traits::Wall)) return kinematic_slate;
     if (by == ColourBy::Body) return stones[scrambled(body.index) % stones.size()];
     if (by == ColourBy::Level) return level_colour(census_of(world).level_of(body));
-    const std::uint32_t number = numbers[body.index];
+    if (by == ColourBy::Size || by == ColourBy::Force) return heat(ranks[body.index]);
+    const std::uint32_t number = by == ColourBy::Material ? all.material(index).id : numbers[body.index];
     if (by == ColourBy::Island) return labels[scrambled(number) % labels.size()];
     return number == 0 ? pale : labels[(number - 1) % labels.size()];
   });

@@ -11,7 +11,9 @@ namespace scree {
 
 class Census;
 class RankBoundary;
+struct Keyframe;
 struct Overlap;
+struct Progress;
 struct WorldState;
 
 WorldView view_of(const World& world);
@@ -25,6 +27,8 @@ const Census& census_of(const World& world);
 void reset_query_trees(World& world);
 /// Collides the bodies where they are now, and changes nothing. It skips pairs in which neither body is awake.
 Overlap find_deepest_overlap(World& world);
+/// `set_trajectory`, for one that may be under way.
+void resume_trajectory(World& world, BodyId body, Progress progress, std::span<const Keyframe> given);
 /// Throws `Error` for what `World::step` would refuse.
 void check_step(float dt, int substeps);
 /// `World::step`, together with the other MPI ranks if there is a boundary.

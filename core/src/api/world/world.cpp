@@ -174,6 +174,7 @@ void check_step(float dt, int substeps) {
 void take_step(World& world, float dt, int substeps, RankBoundary* boundary) {
   const FloatGuard guard;
   check_step(dt, substeps);
+  const TrajectoryStep along_trajectories(world_state(world), dt);
   const TargetPursuit pursuit(world_state(world), dt);
   take_step(WorldAccess::of(world), dt, substeps, boundary);
 }

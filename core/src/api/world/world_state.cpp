@@ -15,9 +15,10 @@ Vec3 moment_about_centre(const Pose& pose, const Vec3& push, const Position& poi
   return check::finite("point", cross(arm_from_centre(pose, point), push));
 }
 
-/// What an edit of part of a body's state starts from. Velocities that came from a target go with it.
+/// What an edit of part of a body's state starts from. Velocities that came from a target or a trajectory go with it.
 BodyState state_without_target(const World& world, BodyId body) {
-  return world.target_pose(body) ? BodyState{world.position(body), world.orientation(body)} : world.state(body);
+  const bool is_led = world.target_pose(body) || has_trajectory(world, body);
+  return is_led ? BodyState{world.position(body), world.orientation(body)} : world.state(body);
 }
 
 void check_kinematic(const World& world, BodyId body) {

@@ -54,7 +54,7 @@ void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
   if (pairs.empty()) return;
   Traits owners;
   for (BodyIndex index = pairs[0].a; index <= pairs.back().a; ++index) owners.flags |= bodies.traits[index].flags;
-  if (!owners.has(Traits::Fixed) && !bodies.filters.in_use() && bodies.sensors.empty()) return;
+  if (!owners.has(Traits::Fixed | Traits::Wall) && !bodies.filters.in_use() && bodies.sensors.empty()) return;
   pairs.erase_if([&](const BodyPair& pair) {
     return (bodies.traits[pair.a].has(Traits::Fixed) && bodies.traits[pair.b].has(Traits::Fixed)) ||
            !bodies.may_collide(pair.a, pair.b);

@@ -65,6 +65,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   if (is_first) {
     islands_.reset(team, bodies.awake_count);
     join_islands(in.contacts.lists(), in.joints, islands_, team);
+    for (const auto& [body, first] : shaken) islands_.unite(body, first);
     tile_flags_.assign(tiles.count(), 0);
     verdicts_.resize(bodies.awake_count);
   }
@@ -98,6 +99,10 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
     }
     add_run(totals_[last_root], run);
   });
+  constexpr std::uint64_t beyond_any_limit = std::uint64_t{1} << 44U;
+  for (const auto& [body, first] : shaken) {
+    if (body == first) totals_[islands_.find(body)].turn |= beyond_any_limit;
+  }
 }
 
 bool Verdicts::assign(const Bodies& bodies, Team& team) {
@@ -132,16 +137,16 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 }
 
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
-  is_summed_ = in.any_excess;
-  if (in.any_excess) add_up(in, bodies, team);
+  const bool any_excess = in.any_excess || !shaken.empty();
+  is_summed_ = any_excess;
+  if (any_excess) add_up(in, bodies, team);
   // An island's mean is no more than its worst piece's, and its size makes its limits no tighter. So while every piece
   // passes by itself, the ranks do not find out which pieces belong together.
   RankBoundary* const boundary = in.step.boundary;
-  if (boundary == nullptr ||
-      boundary->flags_of_all_ranks(in.any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
-    return in.any_excess && assign(bodies, team);
+  if (boundary == nullptr || boundary->flags_of_all_ranks(any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
+    return any_excess && assign(bodies, team);
 
-  if (!in.any_excess) add_up(in, bodies, team);
+  if (!any_excess) add_up(in, bodies, team);
   boundary->sum_islands(islands_, totals_);
   const bool any = assign(bodies, team);
   boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));

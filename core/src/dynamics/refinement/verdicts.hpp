@@ -28,7 +28,14 @@ class Verdicts {
     bool any_excess = true;  ///< whether some body's demand is over a limit
   };
 
-  explicit Verdicts(Memory* memory) : islands_(memory), totals_(memory), verdicts_(memory), tile_flags_(memory) {}
+  /// A body near a kinematic one that moves too quickly for the step, and the first of those near that one.
+  struct Shaken {
+    BodyIndex body = 0;
+    BodyIndex first = 0;
+  };
+
+  explicit Verdicts(Memory* memory)
+      : shaken(memory), islands_(memory), totals_(memory), verdicts_(memory), tile_flags_(memory) {}
 
   /// Starts a step, in which every body stays until `judge` says otherwise.
   void clear() {
@@ -58,6 +65,10 @@ class Verdicts {
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
   /// The lowest body index of the body's island, once `judge` has found them.
   [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.find(index); }
+
+  /// Given before the step is judged. Those with the same `first` may be thrown at each other, so they are one island,
+  /// which is refined whatever its demands.
+  Buffer<Shaken> shaken;
 
  private:
   static constexpr unsigned kinematic_flag = 1;

@@ -96,8 +96,8 @@ struct Bodies {
   }
   /// Whether the body is static, or kinematic and not moving.
   [[nodiscard]] bool is_parked(BodyIndex index) const {
-    return traits[index].has(Traits::Fixed) && velocities[index].linear == Vec3{} &&
-           velocities[index].angular == Vec3{};
+    return traits[index].has(Traits::Fixed) && !traits[index].has(Traits::Shaking) &&
+           velocities[index].linear == Vec3{} && velocities[index].angular == Vec3{};
   }
   [[nodiscard]] Material material(BodyIndex index) const {
     Material material = overrides.of(poses[index].slot).material;
@@ -117,6 +117,10 @@ struct Bodies {
     return filters_allow(outer_filter(a), outer_filter(b)) && filters.is_open(poses[a].slot, poses[b].slot);
   }
   [[nodiscard]] bool may_collide(BodyIndex a, BodyIndex b) const {
+    constexpr unsigned equipment = Traits::Fixed | Traits::Wall;
+    if (((traits[a].flags | traits[b].flags) & Traits::Wall) != 0 && traits[a].has(equipment) &&
+        traits[b].has(equipment))
+      return false;
     return !traits[a].has(Traits::Sensor) && !traits[b].has(Traits::Sensor) && may_meet(a, b);
   }
   [[nodiscard]] BodyId id_of(Slot slot) const { return {slot, slots[slot].generation}; }

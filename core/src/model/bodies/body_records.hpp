@@ -94,6 +94,8 @@ struct Traits {
     ChildSensors = 1U << 22U,
     Disabled = 1U << 24U,  ///< it is neither awake nor asleep, and is in no tree
     Sleepless = 1U << 25U,
+    Wall = 1U << 29U,     ///< it holds a force
+    Shaking = 1U << 30U,  ///< during a step: its velocities do not show all that its trajectory does
     Fixed = Kinematic | Static,
     Senses = Sensor | ChildSensors,
   };

@@ -54,7 +54,12 @@ SavedBody describe_body(const WorldState& state, Slot slot) {
                   .inverse_moments = inertia.inverse_moments,
                   .force = load.force,
                   .torque = load.torque,
-                  .target = state.targets.find(bodies, slot)};
+                  .target = state.targets.find(bodies, slot),
+                  .holds_force = bodies.traits[index].has(Traits::Wall)};
+  if (const Progress* const progress = state.trajectories.find(slot)) {
+    const std::span<const Keyframe> keyframes = state.trajectories.keyframes_of(slot);
+    saved.trajectory = {progress->trajectory, {keyframes.begin(), keyframes.end()}, progress->start, progress->time};
+  }
   state.forces.for_each_name(slot, [&](std::string_view name) {
     saved.lasting_forces.push_back({std::string(name), *state.forces.find(slot, name)});
   });
@@ -81,6 +86,9 @@ Slot add_body(World& world, SavedBody saved) {
   if (is_static_shapeless) bodies.traits.edit(bodies.slots[slot].index).set(Traits::Static, true);
   editor.resume(slot, saved.inverse_moments, saved.force, saved.torque);
   if (saved.target) world.set_target_pose(bodies.id_of(slot), saved.target->position, saved.target->orientation);
+  if (const std::optional<SavedTrajectory>& led = saved.trajectory)
+    resume_trajectory(world, bodies.id_of(slot), {led->trajectory, led->start, led->time}, led->keyframes);
+  if (saved.holds_force) editor.mark_as_wall(slot);
   for (const SavedForce& lasting : saved.lasting_forces)
     set_force(world, bodies.id_of(slot), lasting.name, lasting.force);
   return slot;

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/schema/equipment.hpp"
 #include "model/schema/model.hpp"
 #include "scree/character.hpp"
 #include "scree/events.hpp"
@@ -57,6 +58,13 @@ struct SavedForce {
   LastingForce force;
 };
 
+struct SavedTrajectory {
+  Trajectory trajectory;
+  std::vector<Keyframe> keyframes;
+  TargetPose start;
+  double time = 0;
+};
+
 struct SavedBody {
   std::uint32_t shape = no_index;
   BodyDefinition definition;  ///< but for its shape and mass
@@ -68,6 +76,8 @@ struct SavedBody {
   Vec3 torque;
   std::vector<SavedForce> lasting_forces;  ///< oldest first
   std::optional<TargetPose> target;
+  std::optional<SavedTrajectory> trajectory;
+  bool holds_force = false;
 };
 
 struct SavedMaterialPair {
@@ -170,10 +180,15 @@ void declare(Of<TargetPose>, auto&& field, auto& p) {
   field({1}, p.position);
   field({2}, p.orientation);
 }
+void declare(Of<checkpoint::SavedTrajectory>, auto&& field, auto& t) {
+  version_1_fields(field, t.trajectory, t.keyframes, t.start, t.time);
+}
 void declare(Of<checkpoint::SavedBody>, auto&& field, auto& b) {
   version_1_fields(field, b.shape, b.definition, b.mass, b.centre_of_mass, b.principal_axes, b.inverse_moments, b.force,
                    b.torque, b.lasting_forces);
   field({100}, b.target);
+  field({130}, b.trajectory);
+  field({131}, b.holds_force);
 }
 void declare(Of<checkpoint::SavedMaterialPair>, auto&& field, auto& p) { version_1_fields(field, p.ids, p.material); }
 

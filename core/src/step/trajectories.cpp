@@ -1,0 +1,143 @@
+#include "step/trajectories.hpp"
+
+#include <algorithm>
+
+#include "base/math/checks.hpp"
+#include "step/turns.hpp"
+#include "step/world_state.hpp"
+
+namespace scree {
+namespace {
+
+void put_on_course(Bodies& bodies, BodyIndex index, const BodyState& state) {
+  bodies.poses.edit(index).origin = state.position;
+  bodies.poses.edit(index).orientation = state.orientation;
+  bodies.velocities.edit(index).linear = state.velocity;
+  bodies.velocities.edit(index).angular = bodies.traits[index].has(Traits::Particle) ? Vec3{} : state.angular_velocity;
+}
+
+Bounds widened_by(const Bounds& box, double reach) {
+  const Vec3 more = Vec3{1, 1, 1} * static_cast<float>(std::min(reach, check::largest));
+  return {box.low - more, box.high + more};
+}
+
+void check_can_follow(const Course& course, float dt, int max_refinement) {
+  constexpr double least_parts_a_cycle = 8;
+  const double cycles = course.angular_rate() / whole_turn;
+  const double longest_dt = std::ldexp(1 / (least_parts_a_cycle * cycles), 2 * max_refinement);
+  if (dt <= longest_dt) return;
+  check::fail("dt",
+              "is too long for a trajectory of " + check::text_of(static_cast<float>(cycles)) +
+                  " cycles a second; give at most " + check::text_of(static_cast<float>(longest_dt)) +
+                  " s, or raise max_refinement",
+              ErrorCode::Unsuitable);
+}
+
+}  // namespace
+
+const Trajectories::Entry* Trajectories::entry_of(Slot slot) const {
+  const Entry* const found = std::ranges::lower_bound(entries_, slot, {}, &Entry::slot);
+  return found != entries_.end() && found->slot == slot ? found : nullptr;
+}
+
+const Progress* Trajectories::find(Slot slot) const {
+  const Entry* const entry = entry_of(slot);
+  return entry != nullptr ? &entry->progress : nullptr;
+}
+
+void Trajectories::reserve(std::size_t keyframes) {
+  entries_.reserve(entries_.size() + 1);
+  keyframes_.reserve(keyframes_.size() + keyframes);
+}
+
+void Trajectories::set(Slot slot, const Progress& progress, std::span<const Keyframe> keyframes) {
+  forget(slot);
+  entries_.push_back({progress, keyframes_.size(), keyframes.size(), slot});
+  keyframes_.append(keyframes);
+  Entry* const last = &entries_.back();
+  std::rotate(std::ranges::lower_bound(entries_.begin(), last, slot, {}, &Entry::slot), last, entries_.end());
+}
+
+void Trajectories::forget(Slot slot) {
+  const Entry* const entry = entry_of(slot);
+  if (entry == nullptr) return;
+  const std::size_t first = entry->first_keyframe;
+  const std::size_t count = entry->keyframe_count;
+  entries_.erase_if([&](const Entry& other) { return other.slot == slot; });
+  if (count == 0) return;
+  std::copy(keyframes_.begin() + first + count, keyframes_.end(), keyframes_.begin() + first);
+  keyframes_.resize(keyframes_.size() - count);
+  for (Entry& other : entries_) other.first_keyframe -= other.first_keyframe > first ? count : 0;
+}
+
+template <class Visit>
+void Trajectories::for_each_awake(const Bodies& bodies, const Visit& visit) const {
+  for (const Entry& entry : entries_) {
+    const BodyIndex index = bodies.slots[entry.slot].index;
+    if (bodies.is_awake(index))
+      visit(entry, index, Course(entry.progress, keyframes_in(entry), bodies.poses[index].centre));
+  }
+}
+
+void Trajectories::steer(Bodies& bodies, const StepParameters& step) const {
+  for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const Course& course) {
+    put_on_course(bodies, index, course.state_through(entry.progress.time + step.start, step.dt));
+  });
+}
+
+void Trajectories::list_shaken(const Bodies& bodies, const JointStore& joints, const StepParameters& step,
+                               std::span<Bounds> boxes, Buffer<Verdicts::Shaken>& shaken) const {
+  shaken.clear();
+  for_each_awake(bodies, [&](const Entry& entry, BodyIndex driven, const Course& course) {
+    const std::optional<double> reach =
+        course.straying(entry.progress.time + step.start, step.dt, bodies.poses[driven].bounding_radius);
+    if (!reach) return;
+    boxes[driven] = widened_by(boxes[driven], *reach);
+    BodyIndex first = none;
+    const auto add = [&](BodyIndex index) {
+      if (!bodies.is_awake(index) || bodies.traits[index].has(Traits::Fixed)) return;
+      if (first == none) first = index;
+      shaken.push_back({index, first});
+    };
+    for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+      if (overlap(boxes[index], boxes[driven]) && bodies.may_collide(driven, index)) add(index);
+    }
+    joints.graph().for_each(entry.slot, [&](BodyGraph::Edge, Slot other) {
+      if (other != none) add(bodies.slots[other].index);
+    });
+  });
+}
+
+TrajectoryStep::TrajectoryStep(WorldState& state, float dt) : state_(state), dt_(dt), step_number_(state.step_number) {
+  using Entry = Trajectories::Entry;
+  Bodies& bodies = state.bodies;
+  const Trajectories& all = state.trajectories;
+  all.for_each_awake(bodies, [&](const Entry&, BodyIndex, const Course& course) {
+    check_can_follow(course, dt, state.settings.max_refinement);
+  });
+  all.steer(bodies, {.dt = dt});
+  all.for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const Course& course) {
+    const std::optional<double> reach = course.straying(entry.progress.time, dt, bodies.poses[index].bounding_radius);
+    bodies.traits.edit(index).set(Traits::Shaking, reach.has_value());
+    const ShapeRecord& shape = state.shapes.records()[bodies.poses[index].shape];
+    const Bounds core{shape.core_centre - shape.core_half_extents, shape.core_centre + shape.core_half_extents};
+    if (!bodies.is_parked(index) && state.joints.holds(entry.slot)) state.joints.disturb_all_of(entry.slot);
+    if (reach) state.resting.wake_near(entry.slot, widened_by(core, *reach + shape.rounding));
+  });
+}
+
+TrajectoryStep::~TrajectoryStep() {
+  Bodies& bodies = state_.bodies;
+  Trajectories& all = state_.trajectories;
+  for (Trajectories::Entry& entry : all.entries_) {
+    const bool has_moved = state_.step_number != step_number_ && bodies.is_awake(bodies.slots[entry.slot].index);
+    if (has_moved) entry.progress.time += dt_;
+  }
+  all.for_each_awake(bodies, [&](const Trajectories::Entry& entry, BodyIndex index, const Course& course) {
+    put_on_course(bodies, index, course.state_at(entry.progress.time));
+    bodies.traits.edit(index).set(Traits::Shaking, false);
+    bodies.changes.note(entry.slot);
+  });
+}
+
+}  // namespace scree
