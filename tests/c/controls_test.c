@@ -129,12 +129,44 @@ static void many_worlds_step_though_one_fails(scree_world* alone) {
   for (int i = 0; i < 3; ++i) scree_destroy_world(worlds[i]);
 }
 
+static void equipment_moves_presses_and_is_measured(scree_world* world) {
+  scree_body_definition definition = cube_at(world, 0, 0);
+  definition.motion = SCREE_KINEMATIC;
+  const scree_body_id table = add(world, definition);
+  const scree_body_id crate = add(world, cube_at(world, 0, 1));
+  const scree_body_id lid = add(world, cube_at(world, 0, 2));
+  scree_trajectory trajectory;
+  OK(scree_trajectory_init(&trajectory, sizeof trajectory));
+  trajectory.velocity.y = 0.25F;
+  const scree_keyframe lift = {1, {0, 0.25, 0}, {0, 0, 0, 1}};
+  const scree_vec3 down = {0, -5000, 0};
+  OK(scree_set_trajectory(world, table, &trajectory, &lift, 1));
+  OK(scree_hold_force(world, lid, down, 0.1F));
+  for (int step = 0; step < 64; ++step) OK(scree_step(world, 1.0F / 64, 4));
+  bool yes = false;
+  OK(scree_holds_force(world, lid, &yes));
+  EXPECT(yes);
+  OK(scree_end_trajectory(world, table));
+  OK(scree_has_trajectory(world, table, &yes));
+  EXPECT(!yes);
+
+  const scree_region region = {{-1, 0, -1}, {1, 4, 1}, SCREE_REGION_BOX, 1};
+  scree_region_measures found;
+  OK(scree_measure_regions(world, &region, 1, &found, sizeof found));
+  EXPECT(found.solid_fraction == 1.0 / 16 && found.coordination == 2 && !found.has_stress);
+  const scree_position start = {0, 1, 0};
+  scree_position passed;
+  OK(scree_mass_passed(world, &region, 1, &crate, &start, 1, &passed));
+  EXPECT(passed.y > 0.12 * found.mass && passed.y < 0.13 * found.mass);
+}
+
 int main(void) {
   void (*const tests[])(scree_world*) = {a_body_moves_to_its_target_and_stops,
                                          bodies_are_disabled_and_put_to_sleep,
                                          one_body_has_its_own_contacts,
                                          hulls_are_scaled_and_shapes_are_listed,
                                          materials_forces_and_settings_are_read_back,
+                                         equipment_moves_presses_and_is_measured,
                                          many_worlds_step_though_one_fails};
   for (size_t i = 0; i < sizeof tests / sizeof *tests; ++i) {
     scree_world* world = world_with(one_thread());

@@ -54,6 +54,38 @@ class ProgramTest(unittest.TestCase):
             self.assertEqual((many["ranks"], many["bodies"], many["length_scale"]),
                              (3, one["bodies"], one["length_scale"]))
 
+    def test_equipment_and_regions_are_those_of_one_process_across_a_resume(self):
+        plate = {"type": "box", "half_extents": [3, 0.1, 3]}
+        (self.root / "rig.json").write_text(json.dumps({
+            "steps": 180,
+            "bodies": [{"name": "tray", "motion": "kinematic", "shape": plate, "position": [0, -2, 0]},
+                       {"name": "gate", "motion": "static", "shape": plate, "position": [0, -0.1, 0]},
+                       {"name": "wheel", "shape": BALL, "position": [9, 0, 0]}],
+            "joints": [{"type": "hinge", "bodies": [None, "wheel"], "anchor": [9, 0, 0], "axis": [0, 1, 0]}],
+            "fill": [{"count": 72, "mass": 1, "shape": {"type": "box", "half_extents": [0.2, 0.2, 0.2]},
+                      "region": {"min": [-1.23, 0, -1.23], "max": [1.23, 0.82, 1.23]}}],
+            "regions": [{"name": "gap", "region": {"min": [-3, -0.7, -3], "max": [3, -0.5, 3]}},
+                        {"name": "bed", "region": {"min": [-3, -3, -3], "max": [3, 0, 3]}}],
+            "timeline": [{"time": 0.2, "remove": "gate"},
+                         {"time": 0.5, "joint": 0, "motor": {"velocity": 2, "max_force": 99}},
+                         {"time": 1, "body": "tray", "trajectory": {"frequency": 20, "amplitude": [0, 1e-4, 0]}},
+                         {"time": 1.2, "add": {"name": "lid", "shape": plate, "position": [0, -0.9, 0],
+                                               "hold_force": {"force": [0, -500, 0], "max_speed": 0.5}}}]}))
+        self.run_on(0, "rig.json --log one.csv --every 30 --table one_table.csv")
+        self.run_on(2, "rig.json --steps 80 --log many.csv --every 30 --save rig.snap")
+        self.run_on(3, "rig.snap --steps 100 --log many.csv --append --every 30 --table many_table.csv")
+        one, many = self.rows("one.csv"), [row for row in self.rows("many.csv") if row["step"] != "80"]
+        self.assertEqual(list(one[0]), list(many[0]))
+        for rows in (one, many):
+            self.assertAlmostEqual(sum(float(row["gap.flow_y"]) for row in rows) / 2, -72, delta=0.01)
+            self.assertAlmostEqual(float(rows[-1]["lid.fy"]), 500, delta=5)
+            self.assertAlmostEqual(float(rows[-1]["tray.fy"]), -500 - 72 * 9.81, delta=12)
+        for column in ("bed.solid_fraction", "bed.syy", "bed.coordination"):
+            self.assertAlmostEqual(float(many[-1][column]) / float(one[-1][column]), 1, delta=0.1)
+        tables = [self.rows(f"{name}_table.csv")[-73:] for name in ("one", "many")]
+        self.assertEqual(*([(row["id"], row["name"], row["mass"]) for row in table] for table in tables))
+        self.assertAlmostEqual(float(tables[1][0]["wy"]), 2, delta=0.01)
+
     def test_run_repeats_and_its_outputs_agree(self):
         self.run_on(2, "fills.json --state a.csv")
         self.run_on(2, "fills.json --state b.csv --log log.csv --contacts contacts.csv --vtk out --every 60")

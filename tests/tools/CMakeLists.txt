@@ -9,7 +9,8 @@ scree_add_test(tools_tests
           scene_file_test.cpp scene_joints_test.cpp scenery_test.cpp table_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 scree_add_test(run_tests
-  SOURCES append_test.cpp nothing_lost_test.cpp output_test.cpp program_test.cpp results_test.cpp resume_test.cpp
+  SOURCES append_test.cpp equipment_test.cpp nothing_lost_test.cpp output_test.cpp program_test.cpp
+          results_test.cpp resume_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 foreach(tests tools_tests run_tests)
   target_compile_definitions(${tests} PRIVATE

@@ -9,7 +9,7 @@
 namespace scree {
 namespace {
 
-void put_on_course(Bodies& bodies, BodyIndex index, const BodyState& state) {
+void put_on_path(Bodies& bodies, BodyIndex index, const BodyState& state) {
   bodies.poses.edit(index).origin = state.position;
   bodies.poses.edit(index).orientation = state.orientation;
   bodies.velocities.edit(index).linear = state.velocity;
@@ -21,9 +21,9 @@ Bounds widened_by(const Bounds& box, double reach) {
   return {box.low - more, box.high + more};
 }
 
-void check_can_follow(const Course& course, float dt, int max_refinement) {
+void check_can_follow(const TrajectoryPath& path, float dt, int max_refinement) {
   constexpr double least_parts_a_cycle = 8;
-  const double cycles = course.angular_rate() / whole_turn;
+  const double cycles = path.angular_rate() / whole_turn;
   const double longest_dt = std::ldexp(1 / (least_parts_a_cycle * cycles), 2 * max_refinement);
   if (dt <= longest_dt) return;
   check::fail("dt",
@@ -75,22 +75,22 @@ void Trajectories::for_each_awake(const Bodies& bodies, const Visit& visit) cons
   for (const Entry& entry : entries_) {
     const BodyIndex index = bodies.slots[entry.slot].index;
     if (bodies.is_awake(index))
-      visit(entry, index, Course(entry.progress, keyframes_in(entry), bodies.poses[index].centre));
+      visit(entry, index, TrajectoryPath(entry.progress, keyframes_in(entry), bodies.poses[index].centre));
   }
 }
 
 void Trajectories::steer(Bodies& bodies, const StepParameters& step) const {
-  for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const Course& course) {
-    put_on_course(bodies, index, course.state_through(entry.progress.time + step.start, step.dt));
+  for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
+    put_on_path(bodies, index, path.state_through(entry.progress.time + step.start, step.dt));
   });
 }
 
 void Trajectories::list_shaken(const Bodies& bodies, const JointStore& joints, const StepParameters& step,
                                std::span<Bounds> boxes, Buffer<Verdicts::Shaken>& shaken) const {
   shaken.clear();
-  for_each_awake(bodies, [&](const Entry& entry, BodyIndex driven, const Course& course) {
+  for_each_awake(bodies, [&](const Entry& entry, BodyIndex driven, const TrajectoryPath& path) {
     const std::optional<double> reach =
-        course.straying(entry.progress.time + step.start, step.dt, bodies.poses[driven].bounding_radius);
+        path.straying(entry.progress.time + step.start, step.dt, bodies.poses[driven].bounding_radius);
     if (!reach) return;
     boxes[driven] = widened_by(boxes[driven], *reach);
     BodyIndex first = none;
@@ -112,12 +112,12 @@ TrajectoryStep::TrajectoryStep(WorldState& state, float dt) : state_(state), dt_
   using Entry = Trajectories::Entry;
   Bodies& bodies = state.bodies;
   const Trajectories& all = state.trajectories;
-  all.for_each_awake(bodies, [&](const Entry&, BodyIndex, const Course& course) {
-    check_can_follow(course, dt, state.settings.max_refinement);
+  all.for_each_awake(bodies, [&](const Entry&, BodyIndex, const TrajectoryPath& path) {
+    check_can_follow(path, dt, state.settings.max_refinement);
   });
   all.steer(bodies, {.dt = dt});
-  all.for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const Course& course) {
-    const std::optional<double> reach = course.straying(entry.progress.time, dt, bodies.poses[index].bounding_radius);
+  all.for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
+    const std::optional<double> reach = path.straying(entry.progress.time, dt, bodies.poses[index].bounding_radius);
     bodies.traits.edit(index).set(Traits::Shaking, reach.has_value());
     const ShapeRecord& shape = state.shapes.records()[bodies.poses[index].shape];
     const Bounds core{shape.core_centre - shape.core_half_extents, shape.core_centre + shape.core_half_extents};
@@ -133,8 +133,8 @@ TrajectoryStep::~TrajectoryStep() {
     const bool has_moved = state_.step_number != step_number_ && bodies.is_awake(bodies.slots[entry.slot].index);
     if (has_moved) entry.progress.time += dt_;
   }
-  all.for_each_awake(bodies, [&](const Trajectories::Entry& entry, BodyIndex index, const Course& course) {
-    put_on_course(bodies, index, course.state_at(entry.progress.time));
+  all.for_each_awake(bodies, [&](const Trajectories::Entry& entry, BodyIndex index, const TrajectoryPath& path) {
+    put_on_path(bodies, index, path.state_at(entry.progress.time));
     bodies.traits.edit(index).set(Traits::Shaking, false);
     bodies.changes.note(entry.slot);
   });

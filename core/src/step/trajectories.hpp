@@ -7,7 +7,7 @@
 #include "base/math/bounds.hpp"
 #include "dynamics/refinement/verdicts.hpp"
 #include "model/joints/joint_store.hpp"
-#include "step/course.hpp"
+#include "step/trajectory_path.hpp"
 
 namespace scree {
 
@@ -49,7 +49,7 @@ class Trajectories {
   [[nodiscard]] std::span<const Keyframe> keyframes_in(const Entry& entry) const {
     return {keyframes_.data() + entry.first_keyframe, entry.keyframe_count};
   }
-  /// Calls visit(entry, body index, course) for each body that the step or the part moves.
+  /// Calls visit(entry, body index, path) for each body that the step or the part moves.
   template <class Visit>
   void for_each_awake(const Bodies& bodies, const Visit& visit) const;
 

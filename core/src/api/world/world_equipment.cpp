@@ -57,8 +57,8 @@ void resume_trajectory(World& world, BodyId body, Progress progress, std::span<c
 
   WorldState& state = world_state(world);
   state.trajectories.reserve(keyframes.size());
-  const Course course(progress, keyframes, world.mass_properties(body).centre_of_mass);
-  world.set_state(body, course.state_at(progress.time));
+  const TrajectoryPath path(progress, keyframes, world.mass_properties(body).centre_of_mass);
+  world.set_state(body, path.state_at(progress.time));
   state.trajectories.set(body.index, progress, keyframes);
 }
 

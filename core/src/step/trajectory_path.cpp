@@ -1,4 +1,4 @@
-#include "step/course.hpp"
+#include "step/trajectory_path.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace scree {
 
-Course::Course(const Progress& progress, std::span<const Keyframe> keyframes, const Vec3& centre)
+TrajectoryPath::TrajectoryPath(const Progress& progress, std::span<const Keyframe> keyframes, const Vec3& centre)
     : law_(progress.trajectory),
       start_(progress.start),
       keyframes_(keyframes),
@@ -15,20 +15,20 @@ Course::Course(const Progress& progress, std::span<const Keyframe> keyframes, co
       axis_(normalized(vector_cast<double>(law_.axis))),
       pulsation_(whole_turn * law_.frequency) {}
 
-Keyframe Course::keyframe(std::size_t number) const {
+Keyframe TrajectoryPath::keyframe(std::size_t number) const {
   return number == 0 ? Keyframe{0, start_.position, start_.orientation} : keyframes_[number - 1];
 }
 
-std::size_t Course::keyframe_after(double own_time) const {
+std::size_t TrajectoryPath::keyframe_after(double own_time) const {
   const auto later = std::ranges::upper_bound(keyframes_, own_time, {}, &Keyframe::time);
   return static_cast<std::size_t>(later - keyframes_.begin()) + 1;
 }
 
-double Course::within_keyframes(double time) const {
+double TrajectoryPath::within_keyframes(double time) const {
   return law_.repeat ? std::fmod(time, keyframes_.back().time) : time;
 }
 
-Course::Placement Course::between_keyframes(double time) const {
+TrajectoryPath::Placement TrajectoryPath::between_keyframes(double time) const {
   const double own_time = within_keyframes(time);
   const std::size_t next = keyframe_after(own_time);
   const Keyframe from = keyframe(next - 1);
@@ -41,11 +41,11 @@ Course::Placement Course::between_keyframes(double time) const {
   return {from.position + velocity * elapsed, turned_by(spin * elapsed) * orientation, velocity, spin};
 }
 
-double Course::angle_at(double time) const {
+double TrajectoryPath::angle_at(double time) const {
   return law_.angular_speed * time + law_.angular_amplitude * on_circle(pulsation_ * time).sine;
 }
 
-Course::Placement Course::placement_at(double time) const {
+TrajectoryPath::Placement TrajectoryPath::placement_at(double time) const {
   const Placement base = between_keyframes(time);
   const Quaternion<double> turn = turned_by(axis_ * angle_at(time));
   const Position spin =
@@ -66,19 +66,19 @@ Course::Placement Course::placement_at(double time) const {
   return placed;
 }
 
-BodyState Course::state_from(const Placement& placement, const Vec3& velocity, const Vec3& spin) {
+BodyState TrajectoryPath::state_from(const Placement& placement, const Vec3& velocity, const Vec3& spin) {
   const auto& [x, y, z, w] = placement.orientation;
   const Vec3 axis = vector_cast<float>(Position{x, y, z});
   return {placement.origin, {axis.x, axis.y, axis.z, static_cast<float>(w)}, velocity, spin};
 }
 
-BodyState Course::state_at(double time) const {
+BodyState TrajectoryPath::state_at(double time) const {
   const Placement now = placement_at(time);
   return state_from(now, rate_of(now.velocity + cross(now.spin, rotate(now.orientation, centre_)), 1),
                     rate_of(now.spin, 1));
 }
 
-BodyState Course::state_through(double time, float dt) const {
+BodyState TrajectoryPath::state_through(double time, float dt) const {
   const Placement from = placement_at(time);
   const Placement to = placement_at(time + dt);
   const Position shift =
@@ -90,12 +90,12 @@ BodyState Course::state_through(double time, float dt) const {
   return state_from(from, rate_of(shift, dt), rate_of(turn, dt));
 }
 
-double Course::angular_rate() const {
+double TrajectoryPath::angular_rate() const {
   const double swing = std::abs(law_.angular_amplitude);
   return std::max(std::abs(law_.angular_speed) + swing * pulsation_, pulsation_);
 }
 
-std::optional<double> Course::straying(double time, float dt, float radius) const {
+std::optional<double> TrajectoryPath::straying(double time, float dt, float radius) const {
   // A straight line cuts the corner at a keyframe. That matters little if both of its legs take this many steps.
   constexpr double least_steps_a_leg = 8;
   const Placement base = between_keyframes(time);

@@ -16,10 +16,10 @@ struct Progress {
   double time = 0;  ///< s since then
 };
 
-class Course {
+class TrajectoryPath {
  public:
   /// `centre` is the body's centre of mass, in the frame of its shape.
-  Course(const Progress& progress, std::span<const Keyframe> keyframes, const Vec3& centre);
+  TrajectoryPath(const Progress& progress, std::span<const Keyframe> keyframes, const Vec3& centre);
 
   [[nodiscard]] BodyState state_at(double time) const;
   /// With the steady velocities that take the body to where it is `dt` later.
