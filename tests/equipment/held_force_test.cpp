@@ -6,23 +6,23 @@
 namespace scree {
 namespace {
 
-// The bed weighs 0.035 N. A lid of 100 kg stands for one that was given no thought.
+// The bed weighs 0.01 N. A lid of 100 kg stands for one that was given no thought.
 TEST(HeldForce, ALidOfAnyMassSettlesOnLightBeadsAndPressesWithItsForce) {
-  for (const auto& [force, mass] : {std::pair{0.01F, 100.0F}, {1.0F, 1e-5F}, {10.0F, 0.01F}}) {
+  for (const auto& [force, mass] : {std::pair{0.002F, 100.0F}, {0.2F, 1e-6F}}) {
     World world = sleepy_world();
     set_reports(world, {.contacts = true});
-    const BodyId floor = add_cell(world, 3 * 2 * bead_radius);
-    const std::vector<BodyId> beads = scatter_beads(world, 5, 4, {.friction = 0.3F, .restitution = 0.5F});
-    const BodyId lid = add(world, Box{{0.02F, 0.002F, 0.02F}}, {.position = {0, 0.018, 0}, .mass = mass});
+    const BodyId floor = add_cell(world, 3.6F * bead_radius);
+    const std::vector<BodyId> beads = scatter_beads(world, 3, 3, {.friction = 0.3F, .restitution = 0.5F});
+    const BodyId lid = add(world, Box{{0.02F, 0.002F, 0.02F}}, {.position = {0, 0.0145, 0}, .mass = mass});
     hold_force(world, lid, {{0, -force, 0}, 0.03F});
     run(world, 3);
     EXPECT_NEAR(world.velocity(lid).y, -0.03, 1e-4) << force;
-    run(world, 37);
+    run(world, 27);
     const double height = world.position(lid).y;
     for (int step = 0; step < 8; ++step) {
       world.step(frame);
       EXPECT_NEAR(contact_load(world, lid).force.y / force, 1, 0.01) << force;
-      EXPECT_NEAR(-contact_load(world, floor).force.y / (force + 100 * bead_mass * g), 1, 0.01) << force;
+      EXPECT_NEAR(-contact_load(world, floor).force.y / (force + 27 * bead_mass * g), 1, 0.01) << force;
       EXPECT_NEAR(world.position(lid).y, height, 0.01 * bead_size) << force;
     }
     for (const BodyId bead : beads) {

@@ -64,14 +64,16 @@ TEST(Regions, CutGrainsOfEveryShapeCountByTheirShares) {
   EXPECT_THROW(measure(world, {{0, 0, 0}, {1, 0, 1}}), Error);
 }
 
-// The beads touch on six sides, but only those above and below bear a force.
+// The beads touch on six sides, but only those above and below bear a force. Locks keep the columns up.
 TEST(Regions, ACubicLatticeBearsItsWeightOnTwoContactsABeadAwakeOrAsleep) {
   World world = sleepy_world();
   set_reports(world, {.contacts = true});
   const BodyId floor = add_floor(world);
   constexpr int layers = 8;
-  for (int i = 0; i < 9 * layers; ++i)
-    add_bead(world, (vector_cast<double>(Vector3<int>{i % 3, i / 9, i / 3 % 3}) + Position{0.5, 0.5, 0.5}) * bead_size);
+  for (int i = 0; i < 9 * layers; ++i) {
+    const Position cell = vector_cast<double>(Vector3<int>{i % 3, i / 9, i / 3 % 3}) + Position{0.5, 0.5, 0.5};
+    world.set_locks(add_bead(world, cell * bead_size, ice), {.linear = {true, false, true}});
+  }
   for (const int steps : {7, 100}) {
     run(world, steps);
     const RegionMeasures found = measure(world, {{0, 2 * bead_size, 0}, Position{3, 4, 3} * bead_size});

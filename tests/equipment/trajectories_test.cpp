@@ -49,14 +49,15 @@ TEST(Trajectories, APlateThrowsABeadOnlyWhenItsAccelerationPassesGravity) {
       for (const double exact : exact_gaps(law, 12)) {
         world.step(frame);
         const double gap = world.position(bead).y - bead_radius - (world.position(tray).y + 0.001);
-        EXPECT_NEAR(gap, exact, 0.1 * law.amplitude.y) << frequency << " Hz, " << strength << " g";
+        EXPECT_NEAR(gap, exact, 0.03 * law.amplitude.y) << frequency << " Hz, " << strength << " g";
       }
     }
   }
 }
 
-TEST(Trajectories, ABedOnAShakerWeighsWhatItDidAndStaysInItsBox) {
-  World world = sleepy_world();
+/// `waver` is in seconds: how much older than its position the velocity of a body in flight is.
+void shake_a_bed(Integrator integrator, double waver) {
+  World world({.threads = 1, .integrator = integrator});
   set_reports(world, {.contacts = true});
   constexpr float half = 2.4F * 2 * bead_radius;
   Compound box{{{world.add_shape(Box{{half, 0.001F, half}}), {0, -0.001F, 0}}}};
@@ -81,7 +82,12 @@ TEST(Trajectories, ABedOnAShakerWeighsWhatItDidAndStaysInItsBox) {
       EXPECT_TRUE(bead == other || length(world.position(bead) - world.position(other)) > 0.97 * bead_size);
   }
   const double weight = bead_mass * g * static_cast<double>(beads.size());
-  EXPECT_NEAR((impulse - momentum) / (steps * frame * weight), 1, 1e-3);
+  EXPECT_NEAR((impulse - momentum) / (steps * frame * weight), 1, 1e-3 + waver / (steps * frame));
+}
+
+TEST(Trajectories, ABedOnAShakerWeighsWhatItDidAndStaysInItsBox) {
+  shake_a_bed(Integrator::Verlet, 0);
+  shake_a_bed(Integrator::SemiImplicitEuler, frame / World::default_substeps / 2);
 }
 
 TEST(Trajectories, AScrewStaysOnItsAxisAndCarriesWhatIsOnIt) {

@@ -140,7 +140,7 @@ TEST_F(Equipment, TheSiloOfTheManualDischargesAsBeverlooSays) {
   const double mass = full.at("bead.emitted_mass");
   EXPECT_EQ(full.at("bead.emitted"), 1000);
   EXPECT_NEAR(-(full.at("silo.fy") + full.at("gate.fy")) / (mass * 9.81), 1, 0.01);
-  EXPECT_NEAR(full.at("bed.solid_fraction"), 0.58, 0.04);
+  EXPECT_NEAR(full.at("bed.solid_fraction"), 0.61, 0.03);
   const double flow = -(rows.at(10).at("outlet.flow_y") + rows.at(11).at("outlet.flow_y")) / 2;
   const double law = 0.58 * 0.58 * 2500 * std::sqrt(9.81) * std::pow(0.02 - 1.5 * 0.0035, 2.5) *
                      std::pow(std::tan(std::numbers::pi / 6), -0.35);

@@ -6,8 +6,9 @@
 namespace scree {
 namespace {
 
-/// A supported body has a contact that bears a load. A crowded one has any other with a dynamic body.
-enum Company : std::uint8_t { Supported = 1, Crowded = 2 };
+/// A supported body has a contact that bears a load. A crowded one has any other with a dynamic body. A pressed one
+/// had a load when it was last solved, whatever the gap is now.
+enum Company : std::uint8_t { Supported = 1, Crowded = 2, Pressed = 4 };
 
 /// A solved contact has the forces of the end of the step. They are a good warm start, unless it began with a gap.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
@@ -20,9 +21,10 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
     const std::uint8_t company = !has_gap && contact.compression > 0 ? Supported
                                  : contact.has(Contact::Fixed)       ? 0
                                                                      : Crowded;
+    const auto flags = static_cast<std::uint8_t>(company | (contact.compression > 0 ? Pressed : 0));
     for (const BodyIndex index : {contact.a, contact.b}) {
       if (!bodies.traits[index].has(Traits::Fixed))
-        std::atomic_ref(companies[index]).fetch_or(company, std::memory_order_relaxed);
+        std::atomic_ref(companies[index]).fetch_or(flags, std::memory_order_relaxed);
     }
     if (!solved || !has_gap) continue;
     contact.take_forces({});
@@ -73,7 +75,11 @@ void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noex
 
 RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict,
                             std::span<const Bounds> boxes, const JointList& list, Bodies& bodies)
-    : refined_(refined), bodies_(bodies), awake_count_(bodies.awake_count), shapeless_count_(bodies.shapeless_count) {
+    : refined_(refined),
+      bodies_(bodies),
+      awake_count_(bodies.awake_count),
+      shapeless_count_(bodies.shapeless_count),
+      is_shaken_(!verdicts.shaken.empty()) {
   list_members(verdicts, verdict, boxes, list);
   const auto count = static_cast<BodyIndex>(refined_.members_.size());
   for (BodyIndex index = 0; index < count; ++index) bodies_.swap_bodies(index, outer_index(index));
@@ -144,16 +150,28 @@ void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepPa
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
     const std::uint8_t company = refined_.company_[member.index];
-    if (member.traits.has(Traits::Fixed) || (company & Supported) != 0 || joints.holds(member.pose.slot)) continue;
+    if (member.traits.has(Traits::Fixed) || joints.holds(member.pose.slot)) continue;
+    if (!is_shaken_ && (company & Supported) != 0) continue;
     const Vec3 acceleration =
         scale(outer.gravity * bodies_.inertias[index].gravity_scale + member.load.force * member.velocity.inverse_mass,
               member.traits.linear_freedom());
     // A slow one among others is about to come to rest, and would be left with the difference as a velocity.
     const bool is_slow =
         std::abs(dot(member.velocity.linear, acceleration)) <= length_squared(acceleration) * outer.substep;
-    if (is_slow && (company & Crowded) != 0) continue;
+    if (!is_shaken_ && is_slow && (company & Crowded) != 0) continue;
     member.lag = acceleration * ((outer.substep - inner.substep) * (0.5F - outer.late_share));
-    bodies_.velocities.edit(index).linear += member.lag;
+    if (!is_shaken_ || (company & Pressed) == 0) bodies_.velocities.edit(index).linear += member.lag;
+  }
+}
+
+void RefinedBodies::Group::drop_lag_of_pressed(const ContactStore& inner) const {
+  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+    for (const Contact& contact : inner.contacts_in(bodies_.contacts[index])) {
+      if (!contact.touches() || !(contact.compression > 0)) continue;
+      for (const BodyIndex side : {index, bodies_.slots[contact.partner].index}) {
+        if (bodies_.is_awake(side)) refined_.members_[side].lag = {};
+      }
+    }
   }
 }
 
@@ -172,6 +190,7 @@ void RefinedBodies::Group::end_part(const JointStore& joints) const {
 }
 
 bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) const {
+  if (is_shaken_) drop_lag_of_pressed(inner);
   for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
     Member& member = refined_.members_[index];
     const bool is_dynamic = !member.traits.has(Traits::Fixed);

@@ -97,11 +97,15 @@ class RefinedBodies::Group {
 
  private:
   void list_members(const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes, const JointList& list);
+  /// Shaken bodies take off and land within every step. So each has a lag from the end of one to the start of the next
+  /// exactly if it is then in flight, whatever it was doing before.
+  void drop_lag_of_pressed(const ContactStore& inner) const;
 
   RefinedBodies& refined_;
   Bodies& bodies_;
   BodyIndex awake_count_;
   BodyIndex shapeless_count_;
+  bool is_shaken_;
 };
 
 }  // namespace scree

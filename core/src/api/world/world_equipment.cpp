@@ -85,6 +85,13 @@ void hold_force(World& world, BodyId wall, const HeldForce& held) {
   const float force = length(schema::checked(held).force);
   if (force == 0) check::fail("force", "must not be zero, since the wall slides along it");
 
+  // The wall responds quickly, and yet is far heavier than the grains that can bear its force.
+  constexpr float free_acceleration = 100;  // m/s²
+  const float mass = force / free_acceleration;
+  const float radius = world.shape_properties(world.shape(wall)).bounding_radius;
+  const float moment = mass * radius * radius;
+  world.set_mass_properties(wall, {mass, world.mass_properties(wall).centre_of_mass, {moment, moment, moment}});
+
   const std::vector<JointId> earlier = joints_of(world, wall);
   add_joint(world, {.second = wall,
                     .anchor = world.position(wall),
