@@ -127,7 +127,7 @@ TEST_F(Equipment, BadChangesAreRefusedBeforeTheRunStarts) {
       {R"({"time": 1, "body": "ball", "trajectory": {}})", "timeline[0].trajectory: the body must be kinematic"},
       {R"({"time": 1, "body": "ball", "hold_force": {"force": [1, 0, 0]}})", "timeline[0].hold_force"},
       {R"({"time": 1, "joint": 0, "motor": {"max_force": 1}})", "timeline[0]."},
-      {R"({"time": 1, "add": {"shape": {"type": "plane"}}})", "timeline[0].add.shape: "},
+      {R"({"time": 1, "add": {"shape": {"type": "plane"}}})", "timeline[0].add.motion: "},
       {R"({"time": 1, "add": {"name": "gate", "shape": "ball"}})", "timeline[0].add.name: "}};
   for (const auto& [changes, start] : cases) EXPECT_THAT(with(changes), testing::StartsWith(start));
 }
