@@ -123,6 +123,7 @@ void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
   const auto* compound = std::get_if<Compound>(whole.shape);
   if (compound == nullptr) return visit(whole);
   for (const Compound::Child& child : compound->children) {
+    if (child.sensor) continue;
     const Position position = whole.position + rotate(whole.orientation, vector_cast<double>(child.position));
     const Quaternion<double> orientation = whole.orientation * exact_rotation(child.orientation);
     for_each_leaf(shapes, {&shapes[child.shape.index], position, orientation, 1, whole.is_solid}, visit);

@@ -22,7 +22,7 @@ struct ConvexPart {
 /// A body's shape in its place, which may still be a compound or a scaled hull.
 ConvexPart whole_body(std::span<const SceneShape> shapes, const BodyDefinition& body);
 
-/// Visits the convex parts and the meshes of any shape but a height field.
+/// Visits the convex parts and the meshes of any shape but a height field. Sensor children take up no room.
 void for_each_leaf(std::span<const SceneShape> shapes, const ConvexPart& whole,
                    const std::function<void(const ConvexPart&)>& visit);
 

@@ -10,17 +10,19 @@ namespace scree::tools {
 Region room_for(const BodyKind& kind, float gap, const Scene& scene, std::span<const ShapeProperties> properties) {
   if (std::holds_alternative<Plane>(scene.shapes[kind.body.shape.index]))
     throw Error("shape: a fill cannot be of planes");
-  Region room;
-  if (kind.random_orientation) {
-    const ShapeProperties& shape = properties[kind.body.shape.index];
-    const Position half = Position{1, 1, 1} * double{shape.bounding_radius};
-    room = {vector_cast<double>(shape.centroid) - half, vector_cast<double>(shape.centroid) + half};
-  } else {
-    constexpr double far = std::numeric_limits<double>::infinity();
-    room = {{far, far, far}, {-far, -far, -far}};
+  constexpr double far = std::numeric_limits<double>::infinity();
+  Region room{{far, far, far}, {-far, -far, -far}};
+  if (!kind.random_orientation) {
     PartLister(scene.shapes).for_each_part(kind.body, [&](const ConvexPart& part) {
       room = joined(room, bounds_of(part));
     });
+  }
+  const bool is_all_sensors =
+      room.min.x == far && std::holds_alternative<Compound>(scene.shapes[kind.body.shape.index]);
+  if (kind.random_orientation || is_all_sensors) {
+    const ShapeProperties& shape = properties[kind.body.shape.index];
+    const Position half = Position{1, 1, 1} * double{shape.bounding_radius};
+    room = {vector_cast<double>(shape.centroid) - half, vector_cast<double>(shape.centroid) + half};
   }
   if (!(room.size().x >= 0) || (room.size() == Position{} && !kind.body.particle))
     throw Error("shape: has no triangle with an area");

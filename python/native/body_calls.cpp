@@ -148,6 +148,10 @@ void set_traits(World& world, BodyId body, const BodyDefinition& to) {
 void set_mass(World& world, BodyId body, const BodyDefinition& to) {
   if (!to.mass && !to.centre_of_mass && !to.inertia) return;
   const MassProperties from = world.mass_properties(body);
+  // A plane has no mass. That may be given back as it was read, though it could not be set.
+  if (from.mass == 0 && to.mass.value_or(0) == 0 && to.inertia.value_or(from.inertia) == from.inertia &&
+      to.centre_of_mass.value_or(from.centre_of_mass) == from.centre_of_mass)
+    return;
   const float k = to.mass && from.mass > 0 ? *to.mass / from.mass : 1;
   const auto& [xx, yy, zz, xy, xz, yz] = from.inertia;
   world.set_mass_properties(body, {to.mass.value_or(from.mass), to.centre_of_mass.value_or(from.centre_of_mass),

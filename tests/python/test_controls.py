@@ -103,6 +103,15 @@ def test_properties_are_enough_to_make_the_body_again(space):
         assert_array_equal(getattr(space.properties(twin), name), value, name)
 
 
+def test_a_plane_takes_back_the_properties_that_it_gave(space):
+    floor = space.add_body(scree.Plane(), motion="static")
+    read = space.properties(floor)
+    space.set_properties(floor, mass=read.mass, centre_of_mass=read.centre_of_mass, inertia=read.inertia, friction=0.25)
+    assert (space.properties(floor).mass, space.properties(floor).friction) == (0, 0.25)
+    with pytest.raises(scree.Error, match="mass"):
+        space.set_properties(space.add_body(scree.Box()), mass=0)
+
+
 def tumbling_worlds(count):
     worlds = [scree.World(threads=1) for _ in range(count)]
     for index, world in enumerate(worlds):

@@ -6,5 +6,5 @@ scree_add_test(scenery_tests
 target_include_directories(scenery_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)
 target_compile_definitions(scenery_tests PRIVATE SCREE_ISA=baseline)
 
-scree_add_test(mesh_body_tests SOURCES mesh_body_test.cpp true_mass_test.cpp LIBRARIES scree)
+scree_add_test(mesh_body_tests SOURCES mesh_body_test.cpp mesh_seams_test.cpp true_mass_test.cpp LIBRARIES scree)
 target_include_directories(mesh_body_tests PRIVATE ${PROJECT_SOURCE_DIR}/io)

@@ -127,7 +127,6 @@ TEST(Seams, AMeshSlidesOverThemAndStopsAtAKerb) {
     SCOPED_TRACE(seed);
     tools::Random random(seed);
     const auto paving = static_cast<Paving>(seed / 3 % paving_count);
-    if (seed % 3 == 2 && paving == Paving::Mixed) continue;  // An open shell rides higher on the meshes.
     const float speed = std::array{2.0F, 5.0F, 20.0F}[random.below(3)];
     Yard yard;
     yard.pave(paving, -2, speed + 2, static_cast<float>(random.uniform(0.7, 1.5)));
@@ -173,6 +172,22 @@ TEST(Seams, AMeshSlidesOverTilesOfHillsAsOverOneField) {
   for (const Mesh& mesh : {sliding_mesh(0), lathed({{0, 0}, {0.4, 0}, {0.1, 0.2}, {0.05, 0.2}, {0, 0.1}}, 12)}) {
     for (const double z : {-5.0, -4.0, 0.0, 1.0, 3.0})
       EXPECT_NEAR(distance(mesh, z, 8) / distance(mesh, z, 40), 1, 0.05) << z;
+  }
+}
+
+TEST(Seams, AnOpenShellRidesLevelFromBoxesOntoMeshes) {
+  for (const float speed : {5.0F, 20.0F}) {
+    Yard yard;
+    yard.pave(Paving::Mixed, -2, 24, 2);
+    const BodyId tray =
+        add(yard.world, lathed({{0, 0}, {0.3, 0}, {0.4, 0.1}}, 12), {.position = {-1, 0, 0.3}, .material = ice});
+    run(yard.world, 30);
+    yard.world.set_velocity(tray, {speed, 0, 0});
+    for (int step = 0; step < 60; ++step) {
+      yard.step();
+      ASSERT_NEAR(yard.velocity(tray).y, 0, 0.02) << speed << " m/s at step " << step;
+    }
+    EXPECT_NEAR(yard.velocity(tray).x / speed, 1, 0.01);
   }
 }
 

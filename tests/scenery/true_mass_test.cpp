@@ -88,9 +88,24 @@ TEST(MeshMass, BoardsThatShareACornerCountOnceAndAnInlayIsNoCavity) {
 
 TEST(MeshMass, AShellThatPassesThroughItselfCountsOnce) {
   // The profile winds one and a half times round a square, and so holds a smaller one twice.
-  // It has no vertex where it crosses itself: welded there, the smaller square would be a cavity.
-  const Mesh ring = lathed({{1, 0}, {4, 0}, {4, 2}, {2, 2}, {2, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 0}}, 128, 3);
-  EXPECT_NEAR(properties_of(scrambled(ring)).volume / (pi * (15 * 2 + 8 * 1)), 1, 0.01);
+  // Cut in two, its sides have a vertex where they cross.
+  for (const std::uint32_t cuts : {2U, 3U}) {
+    const Mesh ring = lathed({{1, 0}, {4, 0}, {4, 2}, {2, 2}, {2, 1}, {3, 1}, {3, 3}, {1, 3}, {1, 0}}, 128, cuts);
+    for (const Mesh& mesh : {ring, scrambled(ring)})
+      EXPECT_NEAR(properties_of(mesh).volume / (pi * (15 * 2 + 8 * 1)), 1, 0.01) << cuts;
+  }
+  // A figure of eight: triangles of area 4 and 1, whose centroids are at radii 5/3 and 11/3.
+  for (const std::uint32_t cuts : {1U, 3U}) {
+    const Mesh eight = lathed({{1, -2}, {4, 1}, {4, -1}, {1, 2}, {1, -2}}, 128, cuts);
+    EXPECT_NEAR(properties_of(eight).volume / (2 * pi * 31 / 3), 1, 0.01) << cuts;
+  }
+}
+
+TEST(MeshMass, ACavityThatTouchesTheOutsideAlongAnEdgeIsOneIfItIsWoundSo) {
+  // An L of area 3, with a square of area 1/4 at its inner corner.
+  const Mesh solid = lathed({{1, 0}, {3, 0}, {3, 1}, {2, 1}, {2, 2}, {1, 2}, {1, 0}}, 128);
+  const Mesh cavity = lathed({{2, 1}, {2, 0.5}, {1.5, 0.5}, {1.5, 1}, {2, 1}}, 128);
+  EXPECT_NEAR(properties_of(joined(solid, cavity)).volume / (pi * (11 - 1.75 / 2)), 1, 0.01);
 }
 
 TEST(MeshMass, AFinOrAnInnerWallDoesNotOpenASolid) {
@@ -102,6 +117,37 @@ TEST(MeshMass, AFinOrAnInnerWallDoesNotOpenASolid) {
   // An open tube with the same wall holds nothing.
   const Mesh tube = joined(lathed({{1, 0}, {1, 1}, {1, 2}}, 128), lathed({{0, 1}, {1, 1}}, 128));
   EXPECT_NEAR(properties_of(tube).volume, 5 * pi * 0.02, 1e-3);
+}
+
+TEST(MeshMass, NoiseInUnsharedVerticesDoesNotOpenASolid) {
+  tools::Random random(4);
+  for (const double noise : {1e-7, 1e-6, 4e-6}) {
+    for (const Mesh& mesh : {mug(), mug(96, 4), torus(0.04, 0.01), beaker(0)}) {
+      Mesh soup = scrambled(mesh);
+      for (Vec3& vertex : soup.vertices) vertex += vector_cast<float>(random.in_box({noise, noise, noise}));
+      SCOPED_TRACE(noise);
+      expect_alike(properties_of(soup), properties_of(mesh), 0.002F);
+    }
+  }
+}
+
+TEST(MeshMass, ASolidThatIsRepeatedWithOtherDiagonalsCountsOnce) {
+  for (const Mesh& mesh : {box_mesh({0.5F, 0.5F, 0.5F}), mug(), torus(1, 0.3)}) {
+    Mesh mirrored = mesh;
+    for (Vec3& vertex : mirrored.vertices) vertex.z = -vertex.z;
+    expect_alike(properties_of(scrambled(joined(mesh, mirrored))), properties_of(mesh), 1e-4F);
+  }
+  // Its quadrilaterals are not flat, so the two copies differ a little.
+  Mesh twisted = torus(1, 0.3, 48, 24);
+  for (Vec3& vertex : twisted.vertices) vertex = rotate(axis_angle({0, 1, 0}, vertex.y), vertex);
+  Mesh recut = twisted;
+  for (std::size_t i = 0; i < recut.triangles.size(); i += 2) {
+    const auto [a, b, c] = twisted.triangles[i];
+    const std::uint32_t d = twisted.triangles[i + 1][2];
+    recut.triangles[i] = {a, b, d};
+    recut.triangles[i + 1] = {b, c, d};
+  }
+  expect_alike(properties_of(scrambled(joined(twisted, recut))), properties_of(twisted), 0.01F);
 }
 
 TEST(MeshMass, ATJunctionDoesNotOpenASolid) {

@@ -96,6 +96,16 @@ TEST_F(Filling, AlignedShapesPackTheRegionExactly) {
   EXPECT_THAT(refusal(scene_with(fill(1, R"("shape": "rod")", "0.5"))), HasSubstr("room for 0."));
 }
 
+TEST_F(Filling, SensorChildrenTakeUpNoRoom) {
+  const std::string feeler = R"({"shape": "ball", "sensor": true})";
+  const std::string post = R"({"motion": "static", "shape": {"type": "compound", "children": [)" + feeler +
+                           R"(, {"shape": "cube", "position": [3, 0, 0]}]}})";
+  const std::string cart = R"("shape": {"type": "compound", "children": [{"shape": "cube"}, )" + feeler + "]}";
+  EXPECT_EQ(load(scene_with(fill(1000, cart, "0.5"), post)).bodies.size(), 1001U);
+  EXPECT_EQ(load(scene_with(fill(9, R"("shape": {"type": "compound", "children": [)" + feeler + "]}"))).bodies.size(),
+            9U);
+}
+
 TEST_F(Filling, LaterFillsAvoidEarlierOnes) {
   const Scene scene = load(scene_with(fill(60, R"("shape": "ball")", "4.3") + "," + fill(300, R"("shape": "ball")")));
   ASSERT_EQ(scene.bodies.size(), 360U);

@@ -22,7 +22,7 @@ TEST_F(Program, EventsTellTheStoryOfAFall) {
   std::vector<std::string> story;
   for (const std::string& row : split(read("e.csv"), '\n')) {
     const std::vector<std::string> fields = split(row + ",", ',');
-    ASSERT_EQ(fields.size(), 17U) << row;
+    ASSERT_EQ(fields.size(), 19U) << row;
     story.push_back(fields[1] + " " + fields[3] + " " + fields[5] + fields[14]);
     if (fields[1] == "hit") {
       EXPECT_NEAR(std::stod(fields[12]), std::sqrt(2 * 9.81 * 5), 0.2);
@@ -35,9 +35,26 @@ TEST_F(Program, EventsTellTheStoryOfAFall) {
   const std::vector<std::string> rows = split(read("c.csv"), '\n');
   ASSERT_EQ(rows.size(), 3U);
   EXPECT_THAT(rows[1], StartsWith("90,0,floor,2,ball,"));
-  EXPECT_THAT(rows[2], testing::EndsWith(",,clay"));
+  EXPECT_THAT(rows[2], testing::EndsWith(",,clay,0,0"));
   EXPECT_EQ(split(rows[0], ',').at(21), "normal_force");
   EXPECT_NEAR(std::stod(split(rows[2], ',').at(21)), 98.1, 0.5);
+}
+
+TEST_F(Program, EventsAndContactsNameTheChildrenOfCompounds) {
+  write("row.json", R"({"steps": 90, "shapes": {"cube": {"type": "box", "half_extents": [0.5, 0.5, 0.5]}}, "bodies": [
+    {"shape": {"type": "sphere", "radius": 0.5}, "position": [0, 5, 0]},
+    {"motion": "static", "shape": {"type": "compound", "children": [{"shape": "cube", "position": [5, 0, 0]},
+      {"shape": "cube", "position": [0, 3, 0], "sensor": true}, {"shape": "cube"}]}}]})");
+  ASSERT_EQ(scree("run row.json --events e.csv --contacts c.csv --every 90"), 0);
+  std::vector<std::string> story;
+  for (const std::string& row : split(read("e.csv"), '\n')) {
+    const std::vector<std::string> fields = split(row + ",", ',');
+    if (fields.at(1) != "slept") story.push_back(fields.at(1) + " " + fields.at(17) + " " + fields.at(18));
+  }
+  EXPECT_THAT(story, ElementsAre("event child_a child_b", "sensor_enter 1 0", "sensor_leave 1 0", "contact_begin 0 2",
+                                 "hit 0 2"));
+  EXPECT_THAT(split(read("c.csv"), '\n'),
+              ElementsAre(testing::EndsWith(",child_a,child_b"), testing::EndsWith(",0,2")));
 }
 
 TEST_F(Program, ZeroStepsWriteTheStartingState) {

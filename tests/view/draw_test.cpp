@@ -64,6 +64,14 @@ TEST(Tessellation, EnclosesEachSolidsVolumeAboutItsCentroid) {
   }
 }
 
+TEST(Tessellation, LeavesOutSensorChildren) {
+  World world = sleepy_world();
+  const ShapeId cube = world.add_shape(Box{});
+  const ShapeId cart = world.add_shape(Compound{{{.shape = cube, .position = {3, 0, 0}, .sensor = true}, {cube}}});
+  EXPECT_NEAR(solid_within(tessellate(world, cart)).volume, 1, 1e-5);
+  EXPECT_TRUE(is_close(solid_within(tessellate(world, cart)).centroid, Vec3{}, 1e-5));
+}
+
 TEST(Tessellation, LiesInTheOutlineAndScalesFromTheUnitMesh) {
   World world = sleepy_world();
   for (const auto& [kind, shape] : add_solids(world)) {

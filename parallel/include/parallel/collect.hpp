@@ -44,16 +44,15 @@ void for_each_index(Team* team, std::string_view name, std::size_t count, const 
   });
 }
 
-/// Calls produce(i, emit) for each i below `count`, and appends what it emits in that order. Each call is made twice:
+/// Calls produce(begin, end, emit) for each block, and appends what it emits in that order. Each call is made twice:
 /// to count the output, and to write it.
 template <class T, class Produce>
-void collect(Team* team, std::string_view name, std::size_t count, Buffer<T>& out, const Produce& produce) {
-  const Blocks blocks(count);
+void collect_blocks(Team* team, std::string_view name, const Blocks& blocks, Buffer<T>& out, const Produce& produce) {
   Blocks::Each<std::size_t> starts;
   starts[0] = out.size();
   blocks.run(team, name, [&](std::size_t begin, std::size_t end, std::size_t block) {
     std::size_t found = 0;
-    for (std::size_t i = begin; i < end; ++i) produce(i, [&](const T&) { ++found; });
+    produce(begin, end, [&](const T&) { ++found; });
     starts[block + 1] = found;
   });
   std::partial_sum(starts.data(), starts.data() + blocks.count() + 1, starts.data());
@@ -61,8 +60,38 @@ void collect(Team* team, std::string_view name, std::size_t count, Buffer<T>& ou
   out.resize(starts[blocks.count()]);
   blocks.run(team, name, [&](std::size_t begin, std::size_t end, std::size_t block) {
     std::size_t place = starts[block];
-    for (std::size_t i = begin; i < end && place != starts[block + 1]; ++i)
-      produce(i, [&](const T& value) { out[place++] = value; });
+    if (place != starts[block + 1]) produce(begin, end, [&](const T& value) { out[place++] = value; });
+  });
+}
+
+/// The same with produce(i, emit), for each i below `count`.
+template <class T, class Produce>
+void collect(Team* team, std::string_view name, std::size_t count, Buffer<T>& out, const Produce& produce) {
+  collect_blocks(team, name, Blocks(count), out, [&](std::size_t begin, std::size_t end, const auto& emit) {
+    for (std::size_t i = begin; i < end; ++i) produce(i, emit);
+  });
+}
+
+/// Replaces `out` with the values that pass a test.
+template <class T, class Test>
+void select_values(Team* team, std::string_view name, const Buffer<T>& values, Buffer<T>& out, const Test& test) {
+  out.clear();
+  collect(team, name, values.size(), out, [&](std::size_t i, const auto& emit) {
+    if (test(values[i])) emit(values[i]);
+  });
+}
+
+/// Replaces `out` with the values that `others` lacks. Both must ascend.
+template <class T>
+void subtract_values(Team* team, std::string_view name, const Buffer<T>& values, const Buffer<T>& others,
+                     Buffer<T>& out) {
+  out.clear();
+  collect_blocks(team, name, Blocks(values.size()), out, [&](std::size_t begin, std::size_t end, const auto& emit) {
+    const T* other = std::lower_bound(others.begin(), others.end(), values[begin]);
+    for (std::size_t i = begin; i < end; ++i) {
+      while (other != others.end() && *other < values[i]) ++other;
+      if (other == others.end() || *other != values[i]) emit(values[i]);
+    }
   });
 }
 

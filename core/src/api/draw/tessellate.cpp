@@ -4,6 +4,7 @@
 #include "api/draw/part_meshes.hpp"
 #include "api/world/access.hpp"
 #include "model/bodies/body_checks.hpp"
+#include "model/shapes/children.hpp"
 
 namespace scree {
 namespace {
@@ -54,7 +55,10 @@ TriangleMesh tessellate(const World& world, ShapeId shape, const Tessellation& d
   const float plane_extent =
       check::positive("plane_extent", detail.plane_extent.value_or(100 * view.settings.length_scale));
   TriangleMesh whole;
-  for (const Part& part : geometry.parts) {
+  const ChildTable* const children = view.shapes[shape.index].children.get();
+  for (std::size_t index = 0; index < geometry.parts.size(); ++index) {
+    if (children != nullptr && children->is_immaterial(index)) continue;
+    const Part& part = geometry.parts[index];
     const TriangleMesh piece = mesh_of(part, segments, plane_extent);
     const auto first = static_cast<std::uint32_t>(whole.vertices.size());
     for (const Vec3& vertex : piece.vertices)

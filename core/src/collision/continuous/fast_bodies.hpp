@@ -33,9 +33,9 @@ struct CastScratch {
     caster.forget_passed();
     for (;;) {
       TimeOfImpact hit{.time = in.step.dt};
-      caster.find_time_of_impact(in.bodies, in.shapes, in.step.tolerances, fast_body, other, hit);
+      caster.find_time_of_impact(in.bodies, in.shapes, in.resting.statics(), in.step.tolerances, fast_body, other, hit);
       if (hit.other == none || !has_hook ||
-          solver.hook_keeps({in.bodies, in.shapes}, in.step, hit, fast_body.path, other))
+          solver.hook_keeps({in.bodies, in.shapes}, in.resting.statics(), in.step, hit, fast_body.path, other))
         return hit;
       caster.pass_through(hit);
     }

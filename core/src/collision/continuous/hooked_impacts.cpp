@@ -47,11 +47,11 @@ void ImpactSolver::drop_refused_points() {
   points_.erase_if([&](const Point& point) { return !hooked_[point.answer].enabled; });
 }
 
-bool ImpactSolver::hook_keeps(const BodyParts& parts, const StepParameters& step, const TimeOfImpact& hit,
-                              const Path& fast_body, const Path& other) {
+bool ImpactSolver::hook_keeps(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
+                              const TimeOfImpact& hit, const Path& fast_body, const Path& other) {
   const Bodies& bodies = parts.bodies;
   const float slop = pair_slop(step.tolerances, parts.shapes, bodies.poses[fast_body.index], bodies.poses[other.index]);
-  find_points(bodies, parts.shapes, slop, hit, fast_body, other);
+  find_points(bodies, parts.shapes, statics, slop, hit, fast_body, other);
   const BodyPart met = parts.of_piece(other.index, hit.piece);
   points_.erase_if([&](const Point& point) { return point.part != hit.part || point.other.part != met.part; });
   if (!opposes(hit)) use_point_of_cast(parts, hit, slop);

@@ -187,8 +187,8 @@ class ImpactSolver::Impulses {
   std::span<Point> points_;
 };
 
-void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, const TimeOfImpact& hit,
-                               const Path& fast_body, const Path& other) {
+void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics, float slop,
+                               const TimeOfImpact& hit, const Path& fast_body, const Path& other) {
   points_.clear();
   const double time = hit.time;
   const Frame frame = other.frame_at(bodies, time);
@@ -202,8 +202,8 @@ void ImpactSolver::find_points(const Bodies& bodies, const ShapeTable& shapes, f
   baseline::for_each_near_part(shape, is_near, [&](std::uint32_t index) {
     if (const Part& mesh = shape.parts[index]; mesh.kind == PartKind::Mesh) {
       baseline::for_each_part_in(target, still.of(mesh), [&](std::uint32_t met) {
-        add_mesh_points(parts, {bodies, fast_body, other, mesh, target.parts[met], slop}, hit, {fast_body.index, index},
-                        {other.index, met});
+        add_mesh_points(parts, {bodies, shapes, statics, fast_body, other, mesh, target.parts[met], slop}, hit,
+                        {fast_body.index, index}, {other.index, met});
       });
       return;
     }
@@ -263,7 +263,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const Pose& other_pose = bodies.poses[other.path.index];
   const float size = pair_size(step.tolerances, pose, other_pose);
   const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
-  find_points(bodies, shapes, slop, hit, fast_body.path, other.path);
+  find_points(bodies, shapes, statics, slop, hit, fast_body.path, other.path);
   const auto left = static_cast<float>(step.dt - hit.time);
   ImpactBody moving(bodies, fast_body, hit.time, step);
   ImpactBody target(bodies, other, hit.time, step);

@@ -11,19 +11,26 @@ namespace scree {
 class ImpactSolver {
  public:
   explicit ImpactSolver(Memory* memory)
-      : meshes_(memory), fast_meshes_(memory), points_(memory), hooked_(memory), neighbours_(memory), around_(memory) {}
+      : meshes_(memory),
+        fast_meshes_(memory),
+        points_(memory),
+        hooked_(memory),
+        neighbours_(memory),
+        around_(memory),
+        near_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
   Impact resolve(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics, const StepParameters& step,
                  TimeOfImpact hit, FastBody& fast_body, FastBody& other);
 
   /// Whether the contact hook lets an impact take place.
-  bool hook_keeps(const BodyParts& parts, const StepParameters& step, const TimeOfImpact& hit, const Path& fast_body,
-                  const Path& other);
+  bool hook_keeps(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
+                  const TimeOfImpact& hit, const Path& fast_body, const Path& other);
 
   void reserve_like(const ImpactSolver& other) {
     reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::fast_meshes_, &ImpactSolver::points_,
-                        &ImpactSolver::hooked_, &ImpactSolver::neighbours_, &ImpactSolver::around_);
+                        &ImpactSolver::hooked_, &ImpactSolver::neighbours_, &ImpactSolver::around_,
+                        &ImpactSolver::near_);
   }
 
  private:
@@ -43,8 +50,8 @@ class ImpactSolver {
 
   class Impulses;
 
-  void find_points(const Bodies& bodies, const ShapeTable& shapes, float slop, const TimeOfImpact& hit,
-                   const Path& fast_body, const Path& other);
+  void find_points(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics, float slop,
+                   const TimeOfImpact& hit, const Path& fast_body, const Path& other);
   void add_mesh_points(const BodyParts& parts, const MeshCast& cast, const TimeOfImpact& hit, BodyPart own,
                        BodyPart met);
   [[nodiscard]] bool opposes(const TimeOfImpact& hit) const;
@@ -55,6 +62,8 @@ class ImpactSolver {
   /// Drops the points on edges that a flush static piece hides, and adds those on the pieces that carry on the surface.
   void cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                    TimeOfImpact& hit, const Path& fast_body);
+  /// Whether the piece that some points are on rises from there as a wall does.
+  bool is_on_wall(const BodyParts& parts, std::span<const Point> points, const Vec3& up, float slop);
   /// Fills `around_`, unless the piece that was hit has no neighbour. Returns whether it did.
   bool gather_around(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                      const TimeOfImpact& hit, const Path& fast_body);
@@ -65,6 +74,7 @@ class ImpactSolver {
   Buffer<PendingContact> hooked_;
   Buffer<Slot> neighbours_;
   Buffer<Point> around_;  ///< on the body that was hit, and on its static neighbours
+  Buffer<geometry::Triangle> near_;
 };
 
 }  // namespace scree

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "collision/continuous/time_of_impact.hpp"
+#include "collision/narrowphase/neighbours.hpp"
 
 namespace scree {
 namespace {
@@ -52,6 +53,12 @@ Vec3 way_over(std::span<const MeshManifold> found, const Vec3& pierced, float de
 
 }  // namespace
 
+std::span<const MeshManifold> MeshCaster::collide(const MeshCast& cast, const MeshMotion& motion) {
+  find_neighbours({cast.bodies, cast.shapes}, cast.statics,
+                  {cast.path.index, cast.mesh, cast.other.index, cast.obstacle}, motion, moving_.neighbours);
+  return collide_moving_mesh(cast.obstacle, cast.mesh, motion, triangles_, moving_);
+}
+
 bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float depth, TimeOfImpact& earliest) {
   // Over this turn, a point leaves its tangent by less than the depth of a sliding body's cast.
   constexpr double most_turn = 0.1;
@@ -74,8 +81,7 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
     MeshMoment now(cast, time, ahead);
     now.motion.frame.origin += widen(lift);
     now.motion.margin += depth + std::min(length_squared(now.motion.turn), 1.0F) / 2 * features.radius;
-    const std::span<const MeshManifold> found =
-        collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
+    const std::span<const MeshManifold> found = collide(cast, now.motion);
     for (std::size_t i = 0; iteration == 0 && i < found.size(); ++i)
       level = std::min(level, found[i].points()[0].separation - cast.slop / 4);
     if (!std::exchange(is_near, !found.empty()) && is_near && ahead > short_slice) continue;
@@ -123,7 +129,7 @@ std::span<const MeshManifold> MeshCaster::find_contacts(const MeshCast& cast, co
   centre = now.centre;
   moving_.sunk.assign(
       1, {narrow(unrotate(now.other.axes, widen(hit.normal))), narrow(now.other.local(hit.point) - centre), hit.depth});
-  return collide_moving_mesh(cast.obstacle, cast.mesh, now.motion, triangles_, moving_);
+  return collide(cast, now.motion);
 }
 
 }  // namespace scree

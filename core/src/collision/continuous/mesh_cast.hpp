@@ -6,6 +6,7 @@
 
 #include "collision/continuous/path.hpp"
 #include "collision/geometry/moving_mesh.hpp"
+#include "model/shapes/shape_table.hpp"
 
 namespace scree {
 
@@ -14,6 +15,8 @@ struct TimeOfImpact;
 /// A mesh that is a part of a fast body, against one part of another body.
 struct MeshCast {
   const Bodies& bodies;
+  const ShapeTable& shapes;
+  const BoundsTree& statics;
   const Path& path;
   const Path& other;
   const Part& mesh;
@@ -38,6 +41,8 @@ class MeshCaster {
   }
 
  private:
+  std::span<const geometry::MeshManifold> collide(const MeshCast& cast, const geometry::MeshMotion& motion);
+
   geometry::MeshScratch triangles_;
   geometry::MovingMeshScratch moving_;
 };

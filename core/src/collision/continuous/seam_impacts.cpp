@@ -78,15 +78,38 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
   });
   if (neighbours_.empty() && !bodies.traits[hit.other].has(Traits::Compound)) return false;
 
-  if (!opposes(hit)) use_point_of_cast(parts, hit, slop);
+  if (!opposes(hit)) {
+    use_point_of_cast(parts, hit, slop);
+    // A thin hull is shrunk for the cast by much of its width, and the floor leaves it no way out but back.
+    const Part& part = parts.shapes.records()[bodies.poses[fast_body.index].shape].parts[hit.part];
+    if (part.kind == PartKind::Hull && !hit.is_deep) {
+      const Position normal = geometry::widen(hit.normal);
+      const Position front = geometry::Convex::of(part, fast_body.frame_at(bodies, hit.time)).support(-normal);
+      points_[0].separation = static_cast<float>(dot(front - hit.point, normal));
+      points_[0].position += normal * double{points_[0].separation};
+    }
+  }
   around_.clear();
   around_.append(points_);
   std::sort(neighbours_.begin(), neighbours_.end());
   for (const Slot slot : neighbours_) {
-    find_points(bodies, parts.shapes, slop, hit, fast_body, Path::of(bodies, bodies.slots[slot].index, step.dt));
+    find_points(bodies, parts.shapes, statics, slop, hit, fast_body,
+                Path::of(bodies, bodies.slots[slot].index, step.dt));
     around_.append(points_);
   }
   return true;
+}
+
+bool ImpactSolver::is_on_wall(const BodyParts& parts, std::span<const Point> points, const Vec3& up, float slop) {
+  const Pose& pose = parts.bodies.poses[points[0].other.body];
+  const Part& part = parts.shapes.records()[pose.shape].parts[points[0].other.part];
+  if (part.kind > PartKind::Box) return false;
+  const geometry::PlacedPiece piece{&part,
+                                    geometry::Frame::at(pose.origin, pose.orientation).place(geometry::frame_of(part))};
+  const geometry::Scenery wall({&piece, 1}, {}, slop, near_);
+  return std::ranges::any_of(points, [&](const Point& point) {
+    return wall.rises_from(point.position - geometry::widen(point.normal * point.separation), geometry::widen(up));
+  });
 }
 
 void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
@@ -99,14 +122,24 @@ void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics
   points_.clear();
   for_each_manifold(around_, [&](std::span<Point> manifold) {
     bool is_hidden = false;
+    Vec3 floor;
     bool is_struck = manifold[0].other.body == hit.other;
     for_each_manifold(around_, [&](std::span<Point> other) {
-      is_hidden = is_hidden || rules.hides(other, manifold);
+      if (rules.hides(other, manifold)) {
+        const Vec3 up = other[0].normal;
+        const bool is_wall = dot(manifold[0].normal, up) < 0.5F && is_on_wall(parts, manifold, up, slop);
+        is_hidden = is_hidden || !is_wall;
+        if (is_wall) floor = up;
+      }
       is_struck = is_struck || (other[0].other.body == hit.other &&
                                 (SeamRules::are_parallel(manifold, other) ? rules.continues(manifold, other)
                                                                           : rules.hides(manifold, other)));
     });
-    if (is_struck && !is_hidden) points_.append(manifold);
+    if (!is_struck || is_hidden) return;
+    for (Point point : manifold) {
+      if (floor != Vec3{}) geometry::level_wedge(floor, point.normal, point.separation);
+      points_.push_back(point);
+    }
   });
   if (!points_.empty() && !opposes(hit)) hit.normal = std::ranges::min(points_, {}, &Point::separation).normal;
 }

@@ -237,8 +237,9 @@ bool could_tunnel(const Bodies& bodies, const Path& path, const Part& part, doub
   return spare < 0 || path.swing_of(part) > spare;
 }
 
-void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
-                                 const FastBody& fast_body, const Path& other, TimeOfImpact& earliest) {
+void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                                 const Tolerances& tolerances, const FastBody& fast_body, const Path& other,
+                                 TimeOfImpact& earliest) {
   const Path& path = fast_body.path;
   const double start = std::max(path.since, other.since);
   if (start >= earliest.time) return;
@@ -273,8 +274,9 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
       if (part.kind != PartKind::Mesh || (spares_slow_parts && !could_tunnel(bodies, path, part, tolerances.dt)))
         return;
       baseline::for_each_part_in(target, sweep.box_around(bounds_in_shape(part)), [&](std::uint32_t met) {
-        if (stops(index, met) && meshes_.find_time_of_impact({bodies, path, other, part, target.parts[met], slop},
-                                                             start, std::min(depth, part.inner_radius / 2), earliest))
+        if (stops(index, met) &&
+            meshes_.find_time_of_impact({bodies, shapes, statics, path, other, part, target.parts[met], slop}, start,
+                                        std::min(depth, part.inner_radius / 2), earliest))
           std::tie(earliest.part, earliest.piece) = std::pair(index, met);
       });
     });

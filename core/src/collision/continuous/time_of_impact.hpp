@@ -27,8 +27,9 @@ class Caster {
   explicit Caster(Memory* memory) : triangles_(memory), passed_(memory), meshes_(memory) {}
 
   /// Replaces `earliest` if the fast body runs into the other body before then. Grazing does not count.
-  void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const Tolerances& tolerances,
-                           const FastBody& fast_body, const Path& other, TimeOfImpact& earliest);
+  void find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                           const Tolerances& tolerances, const FastBody& fast_body, const Path& other,
+                           TimeOfImpact& earliest);
 
   /// Has later casts pass through the piece that this one hit, until `forget_passed`.
   void pass_through(const TimeOfImpact& hit) { passed_.push_back({hit.part, hit.piece}); }

@@ -6,9 +6,13 @@
 #include <cmath>
 #include <cstddef>
 
+#include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/moving_mesh.hpp"
 
 namespace scree::geometry::facets {
+
+/// Two surfaces that have no solid behind them keep this far apart, so that a resting contact does not cross them.
+constexpr float skin_slops = 2;
 
 using Heights = std::array<float, 3>;
 
@@ -22,6 +26,13 @@ inline Heights heights_of(const std::array<Vec3, 3>& points, const Vec3& normal,
 }
 
 inline Bounds box_of(const std::array<Vec3, 3>& p) { return joined(joined({p[0], p[0]}, {p[1], p[1]}), {p[2], p[2]}); }
+
+/// As `walk_in_order`. Faces are visited untested.
+template <class Probe, class Visit>
+void walk(const ObstacleSurface& surface, const Probe& probe, const double& limit, const Visit& visit) {
+  if (surface.mesh != nullptr) return baseline::walk_in_order(baseline::MeshTree{*surface.mesh}, probe, limit, visit);
+  for (std::uint32_t index = 0; index < surface.faces.size() && limit >= 0; ++index) visit(index);
+}
 
 /// Fills in what follows from the corners. Returns false if rounding has left them no area.
 inline bool complete(Facet& facet) {

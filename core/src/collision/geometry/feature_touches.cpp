@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "collision/geometry/facets.hpp"
-#include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/moving_mesh.hpp"
 
 namespace scree::geometry {
@@ -49,9 +48,6 @@ class TouchSearch {
   }
 
  private:
-  /// Two surfaces that have no solid behind them keep this far apart, so that a resting contact does not cross them.
-  static constexpr float skin_slops = 2;
-
   /// How two features lie along the normal that points to the moving mesh's proper side.
   struct Gap {
     Vec3 normal;
@@ -70,26 +66,33 @@ class TouchSearch {
             widen(motion_.displacement_at(middle) * cast_steps)};
   }
 
+  /// The faces of a box or a hull have no tree.
+  [[nodiscard]] bool may_reach_solid(const Vec3& middle, const Vec3& half, const Vec3& travel, float swell) const {
+    const Vector beyond = abs(pair_.centre + widen(middle + (travel + ways_.low + ways_.high) / 2)) -
+                          widen(half + (abs(travel) + ways_.high - ways_.low) / 2 + pair_.obstacle.part->half_extents);
+    return std::max({beyond.x, beyond.y, beyond.z}) <= swell;
+  }
+
   /// For a box in the mesh's own frame. The box of a large, slanting triangle says little, so its plane is tried too.
   [[nodiscard]] SCREE_CALLED_KERNEL bool may_touch(const Bounds& box) const {
     const Vec3 half = (box.high - box.low) / 2;
     const Vec3 middle = rotate(axes_, box.low + half - features_.centre);
     const Vec3 travel = motion_.displacement_at(middle) * cast_steps;
     const float swell = cast_steps * length(motion_.turn) * length(half);
+    if (pair_.obstacle.mesh == nullptr && !may_reach_solid(middle, rotate_extents(axes_, half), travel, swell))
+      return false;
     double limit = 1;
-    baseline::walk_in_order(
-        baseline::MeshTree{pair_.obstacle}, beam_of(middle, rotate_extents(axes_, half)), limit,
-        [&](std::uint32_t index) {
-          const auto [a, b, c] = pair_.obstacle.corners(index);
-          const Vector area = cross(b - a, c - a);
-          if (area == Vector{}) return;
-          const Vector exact = normalized(area);
-          const Vec3 normal = narrow(exact);
-          const double height = dot(exact, pair_.centre - a + widen(middle + (travel + ways_.low + ways_.high) / 2));
-          const float reach = dot(abs(unrotate(axes_, normal)), half) + std::abs(dot(normal, travel)) / 2 +
-                              dot(abs(normal), ways_.high - ways_.low) / 2 + swell;
-          if (std::abs(height) <= reach) limit = -1;
-        });
+    walk(pair_.obstacle, beam_of(middle, rotate_extents(axes_, half)), limit, [&](std::uint32_t index) {
+      const auto [a, b, c] = pair_.obstacle.corners(index);
+      const Vector area = cross(b - a, c - a);
+      if (area == Vector{}) return;
+      const Vector exact = normalized(area);
+      const Vec3 normal = narrow(exact);
+      const double height = dot(exact, pair_.centre - a + widen(middle + (travel + ways_.low + ways_.high) / 2));
+      const float reach = dot(abs(unrotate(axes_, normal)), half) + std::abs(dot(normal, travel)) / 2 +
+                          dot(abs(normal), ways_.high - ways_.low) / 2 + swell;
+      if (std::abs(height) <= reach) limit = -1;
+    });
     return limit < 0;
   }
 
@@ -104,9 +107,8 @@ class TouchSearch {
       all = slot == 0 ? box_of(own[0].corners) : joined(all, box_of(own[slot].corners));
     }
     moving_.facets.clear();
-    baseline::walk_in_order(baseline::MeshTree{pair_.obstacle},
-                            beam_of((all.low + all.high) / 2, (all.high - all.low) / 2), 1,
-                            [&](std::uint32_t triangle) { add_obstacle(triangle); });
+    walk(pair_.obstacle, beam_of((all.low + all.high) / 2, (all.high - all.low) / 2), 1,
+         [&](std::uint32_t triangle) { add_obstacle(triangle); });
     for (std::uint32_t slot = 0; slot < node.size && !moving_.facets.empty(); ++slot) {
       if (complete(own[slot])) test_triangle(own[slot], node.children[slot]);
     }
@@ -117,9 +119,13 @@ class TouchSearch {
     constexpr double most_slops = 65536;
     const double reach = features_.radius * (1 + cast_steps * length(motion_.turn)) + length(ways_.high - ways_.low) +
                          cast_steps * length(motion_.displacement);
-    localise_triangles(pair_.obstacle, {&triangle, 1}, pair_.centre, reach, most_slops * motion_.slop,
-                       scratch_.triangles);
-    const MeshFeatures* const solid = motion_.meets_solid ? pair_.obstacle.features.get() : nullptr;
+    const MeshGeometry* const mesh = pair_.obstacle.mesh;
+    Triangle corners = pair_.obstacle.corners(triangle);
+    for (Vector& corner : corners) corner -= pair_.centre;
+    scratch_.triangles.clear();
+    add_local_triangle(corners, {reach, std::max(most_slops * motion_.slop, 4 * reach)},
+                       mesh != nullptr ? mesh->material_index(triangle) : 0, scratch_.triangles);
+    const MeshFeatures* const solid = motion_.meets_solid && mesh != nullptr ? mesh->features.get() : nullptr;
     for (const LocalTriangle& local : scratch_.triangles) {
       Facet facet{.corners = local.corners,
                   .features = {.corners = 7, .edges = 7},
@@ -127,7 +133,7 @@ class TouchSearch {
       if (!complete(facet)) continue;
       if (solid != nullptr && scratch_.triangles.size() == 1) {
         facet.features = solid->triangles[triangle];
-        for (std::size_t i = 0; i < 3; ++i) facet.inward[i] = solid->inward[pair_.obstacle.triangles[triangle][i]];
+        for (std::size_t i = 0; i < 3; ++i) facet.inward[i] = solid->inward[mesh->triangles[triangle][i]];
       }
       facet.way_out = way_out_;
       for (const SunkContact& contact : moving_.sunk) {
@@ -228,7 +234,8 @@ class TouchSearch {
     touch.is_spare = !is_within_step(pair_.motion, touch);
     touch.own_triangle = own_->corners;
     touch.obstacle_triangle = other_->corners;
-    touch.material = pack_materials(pair_.obstacle.materials.size(), other_->material, own_->material);
+    const MeshGeometry* const mesh = pair_.obstacle.mesh;
+    touch.material = pack_materials(mesh != nullptr ? mesh->materials.size() : 0, other_->material, own_->material);
     moving_.touches.push_back(touch);
   }
 
@@ -330,7 +337,7 @@ void find_feature_touches(const MeshPair& pair, const MeshPair& rough, const Vec
                           MovingMeshScratch& moving) {
   const MeshMotion& motion = pair.motion;
   MeshMotion near = motion;
-  if (&rough.mesh != &pair.mesh || &rough.obstacle != &pair.obstacle) {
+  if (&rough.mesh != &pair.mesh || rough.obstacle.mesh != pair.obstacle.mesh) {
     const float radius = pair.mesh.features->radius;
     const float travel = length(motion.displacement) + length(motion.turn) * radius;
     const float share = travel > radius / 24 ? radius / 24 / travel : 1;

@@ -4,18 +4,10 @@
 #include <cstddef>
 #include <numbers>
 
-#include "collision/geometry/hull_view.hpp"
+#include "collision/geometry/face_triangles.hpp"
 
 namespace scree::geometry {
 namespace {
-
-/// An equilateral triangle around the disc of a plane that is within reach.
-Triangle around_foot(const Vector& normal, const Vector& point, double reach) {
-  const Basis<double> axes = axes_about(normal);
-  const Vector foot = axes.z * dot(axes.z, point);
-  const Vector across = axes.y * (reach * std::numbers::sqrt3);
-  return {foot + axes.x * (2 * reach), foot - axes.x * reach + across, foot - axes.x * reach - across};
-}
 
 /// Starts from the triangle around the foot, and cuts it by each side.
 SCREE_NOINLINE void add_trimmed(const Triangle& corners, double reach, std::uint32_t material,
@@ -46,6 +38,13 @@ SCREE_NOINLINE void add_trimmed(const Triangle& corners, double reach, std::uint
 
 }  // namespace
 
+Triangle around_foot(const Vector& normal, const Vector& point, double reach) {
+  const Basis<double> axes = axes_about(normal);
+  const Vector foot = axes.z * dot(axes.z, point);
+  const Vector across = axes.y * (reach * std::numbers::sqrt3);
+  return {foot + axes.x * (2 * reach), foot - axes.x * reach + across, foot - axes.x * reach - across};
+}
+
 void add_local_triangle(const Triangle& corners, const Locality& locality, std::uint32_t material,
                         Buffer<LocalTriangle>& local) {
   if (std::max({length_squared(corners[0]), length_squared(corners[1]), length_squared(corners[2])}) >
@@ -58,24 +57,17 @@ void add_local_triangle(const Triangle& corners, const Locality& locality, std::
 
 void add_near_faces(const Convex& solid, const Vector& displacement, const Locality& locality, std::uint32_t material,
                     Buffer<LocalTriangle>& local) {
-  namespace hulls = baseline::hulls;
   const Frame& frame = solid.frame;
   if (solid.is(PartKind::Plane))
     return add_local_triangle(around_foot(frame.axes.y, frame.origin, locality.reach), locality, material, local);
-  hulls::BoxBlocks blocks;
-  const hulls::HullView hull = solid.is(PartKind::Box) ? hulls::view_of_box(*solid.part, cube_geometry(), blocks)
-                                                       : hulls::view_of_hull(*solid.part);
   const Vector origin = frame.local(Vector{});
   const Vector travel = unrotate(frame.axes, displacement);
-  for (std::size_t face = 0; face < hull.face_count(); ++face) {
-    const Vector normal = widen(hull.normal(face));
-    const double height = dot(normal, origin) - hull.offset(face);
-    if (height > locality.reach || height + std::max(dot(normal, travel), 0.0) < 0) continue;
-    const std::span<const std::uint16_t> corners = hull.geometry.face_vertices[face];
-    const auto corner = [&](std::size_t i) { return frame.place(widen(hull.vertex(corners[i]))); };
-    for (std::size_t i = 2; i < corners.size(); ++i)
-      add_local_triangle({corner(0), corner(i - 1), corner(i)}, locality, material, local);
-  }
+  const auto is_near = [&](const Vector& normal, double offset) {
+    const double height = dot(normal, origin) - offset;
+    return height <= locality.reach && height + std::max(dot(normal, travel), 0.0) >= 0;
+  };
+  for_each_face_triangle(*solid.part, frame, is_near,
+                         [&](const Triangle& corners) { add_local_triangle(corners, locality, material, local); });
 }
 
 SCREE_KERNEL void localise_triangles(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles,

@@ -34,6 +34,9 @@ inline Locality locality_of(const Part& part, const Approach& approach, float lo
 void add_local_triangle(const Triangle& corners, const Locality& locality, std::uint32_t material,
                         Buffer<LocalTriangle>& local);
 
+/// An equilateral triangle around the disc of a plane that is within reach of the origin.
+Triangle around_foot(const Vector& normal, const Vector& point, double reach);
+
 /// Adds the faces of a box, a hull or a plane that are within reach of the origin, and look towards it at some time
 /// during its displacement.
 void add_near_faces(const Convex& solid, const Vector& displacement, const Locality& locality, std::uint32_t material,

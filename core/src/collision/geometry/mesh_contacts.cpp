@@ -12,6 +12,7 @@
 
 #include "collision/geometry/mesh_manifolds.hpp"
 #include "collision/geometry/near_triangles.hpp"
+#include "collision/geometry/triangle_batch.hpp"
 #include "collision/geometry/triangle_overlap.hpp"
 #include "collision/geometry/triangle_touch.hpp"
 
@@ -26,55 +27,6 @@ using geometry::narrow;
 using geometry::widen;
 
 constexpr float far_away = std::numeric_limits<float>::infinity();
-
-WideCorners corners_of(std::span<const LocalTriangle> local) {
-  const auto corner = [&](std::size_t i) {
-    return xyz(gather([&](std::size_t lane) { return &local[std::min(lane, local.size() - 1)].corners[i]; }));
-  };
-  return {corner(0), corner(1), corner(2)};
-}
-
-/// Up to eight triangles, and how the part touches each.
-struct TriangleBatch {
-  TriangleLanes triangles;
-  TouchLanes touch;  ///< along the triangle's normal, until it has been predicted
-  const LocalTriangle* local;
-  // These have a bit for each lane.
-  std::uint32_t open;   ///< yet to be dealt with
-  std::uint32_t faces;  ///< touched within their outline. The others are touched, if at all, at an edge or a corner
-  std::uint32_t wide;   ///< not slivers, whose normals are mostly rounding
-
-  TriangleBatch(const MovingPart& body, std::span<const LocalTriangle> some)
-      : triangles(corners_of(some), body.approach.viewpoint), local(some.data()) {
-    const WideVec3& normal = triangles.normal;
-    const WideVec3 lowest = body.lowest(normal, first_lanes(some.size()));
-    const Lanes gap = dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius;
-    const Lanes closing = body.closing(normal);
-    const Mask lands = (gap > 0.0F) & (closing > gap);
-    const WideVec3 shift = broadcast(body.displacement) * select(lands, gap / closing, 0.0F);
-    const Mask lies_on_it = (gap <= body.slop) & triangles.holds(lowest, body.tie());
-    const Mask comes_to_it = ((gap > body.slop) | lands) & triangles.holds(lowest + shift, body.tie());
-    touch = {{gap, normal, lowest}, select(lies_on_it, {0.0F, 0.0F, 0.0F}, shift)};
-
-    const Lanes& longest = triangles.longest_side;
-    const Lanes least_width = max(longest * (4e-7F * body.part.bounding_radius / body.slop), body.slop);
-    open = bits(gap <= body.margin + closing) & first_lanes(some.size());
-    wide = bits(triangles.twice_area > least_width * longest);
-    // A core that reaches far through the plane may be passing the triangle by.
-    faces = bits((lies_on_it | comes_to_it) & (gap + body.part.radius > -body.margin)) & wide;
-  }
-};
-
-struct Pick {
-  TriangleBatch* batch = nullptr;
-  std::size_t lane = 0;
-
-  [[nodiscard]] const LocalTriangle& triangle() const { return batch->local[lane]; }
-  [[nodiscard]] float distance() const { return batch->touch.at.distance[lane]; }
-  [[nodiscard]] Vec3 normal() const { return lane_of(batch->touch.at.normal, lane); }
-  [[nodiscard]] Vec3 on_b() const { return lane_of(batch->touch.at.on_b, lane); }
-  [[nodiscard]] Vec3 shift() const { return lane_of(batch->touch.shift, lane); }
-};
 
 class MeshPass {
  public:
@@ -100,7 +52,8 @@ class MeshPass {
     }
     for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
       if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
-      is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
+      if (!body_.is_round() && meet_wall(rim)) continue;
+      is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
     }
     manifolds_.finish();
   }
@@ -310,6 +263,61 @@ class MeshPass {
         return barrier.height_of(corner) <= body_.slop ||
                dot(normal, corner - foot) < -least_lean * length(corner - foot);
       });
+    });
+  }
+
+  /// A sharp rim that has sunk a little into a floor finds the foot of a wall above it, and would be wedged under that.
+  /// So it meets a wall that goes on a little way into the floor. Returns whether this was such a case.
+  SCREE_CALLED_KERNEL bool meet_wall(const Pick& rim) {
+    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
+    const auto is_wedged_on = [&](const Barrier& floor) {
+      return dot(floor.side.up, rim.normal()) < -0.05F && std::abs(dot(floor.side.up, face)) < 0.5F;
+    };
+    const Barrier* const floor = std::find_if(barriers_.begin(), barriers_.end(), is_wedged_on);
+    if (floor == barriers_.end()) return false;
+    const Vec3 down = normalized(face * dot(face, floor->side.up) - floor->side.up);
+    LocalTriangle wall = rim.triangle();
+    for (Vec3& corner : wall.corners) {
+      if (std::abs(floor->height_of(corner)) <= 2 * body_.slop) corner += down * (16 * body_.slop);
+    }
+    if (wall.corners == rim.triangle().corners) return false;
+    TriangleBatch batch(body_, {&wall, 1});
+    const bool is_face = (batch.faces & 1U) != 0;
+    if (batch.open != 0 && (is_face || predict_touches(body_, batch.triangles, 1, batch.touch) != 0))
+      accept({&batch, 0}, is_face);
+    return true;
+  }
+
+  /// Whether the surface goes on smoothly from where the triangle is touched, and in front of the contact's plane. The
+  /// part would have to pass through it to get there, as a straight path does on ground that rises.
+  [[nodiscard]] bool is_inner_edge(const Pick& rim) const {
+    constexpr float least_lean = 0.25F;
+    const Vec3 normal = rim.normal();
+    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
+    if (dot(normal, face) > 0.97F || rim.distance() < -body_.part.inner_radius) return false;
+    // The middle of the corner or the edge that leads.
+    const std::array<Vec3, 3>& corners = rim.triangle().corners;
+    const Vec3 top = std::ranges::max(corners, {}, [&](const Vec3& corner) { return dot(corner, normal); });
+    Vec3 sum;
+    float count = 0;
+    for (const Vec3& corner : corners) {
+      if (dot(top - corner, normal) > 0.02F * length(top - corner)) continue;
+      sum += corner;
+      ++count;
+    }
+    const WideVec3 point = broadcast(sum / count);
+    const WideVec3 front = broadcast(normal);
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& next = batch.triangles;
+      const Mask meets = (dot(next.normal, broadcast(face)) > 0.5F) & next.holds(point, body_.slop) &
+                         (abs(dot(point - next.corners[0], next.normal)) <= body_.slop);
+      if ((bits(meets) & batch.wide) == 0) return false;
+      const WideVec3 onwards = front - next.normal * dot(front, next.normal);
+      const Lanes lean = length(onwards);
+      Mask goes_on = (lean > least_lean) & next.holds(point + onwards * (8 * body_.slop / lean), body_.slop);
+      for (const WideVec3& corner : next.corners)
+        goes_on = goes_on | (dot(corner - point, front) > length(corner - point) * least_lean + body_.slop);
+      return (bits(meets & goes_on) & batch.wide) != 0;
     });
   }
 

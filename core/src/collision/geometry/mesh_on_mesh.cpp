@@ -5,8 +5,10 @@
 #include <cmath>
 #include <new>
 #include <numeric>
+#include <optional>
 #include <tuple>
 
+#include "collision/geometry/facets.hpp"
 #include "collision/geometry/mesh_manifolds.hpp"
 #include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/moving_mesh.hpp"
@@ -16,12 +18,12 @@ namespace {
 
 /// Whether a small ball can lie on a corner or an edge in the direction of a normal. For an edge, only the faces that
 /// run along it count, since it may end at a wall.
-bool stands_out(const MeshGeometry& mesh, const Vector& point, const Vector& normal, const Vector& edge,
-                double radius) {
+bool stands_out(const ObstacleSurface& surface, const Vector& point, const Vector& normal, const Vector& edge,
+                double radius, double lean) {
   const Vector centre = point + normal * radius;
-  double limit = radius * std::sqrt(1.0 - most_feature_lean * most_feature_lean);
-  baseline::walk_in_order(baseline::MeshTree{mesh}, baseline::Bubble(centre), limit, [&](std::uint32_t triangle) {
-    const Triangle corners = mesh.corners(triangle);
+  double limit = radius * std::sqrt(1.0 - lean * lean);
+  facets::walk(surface, baseline::Bubble(centre), limit, [&](std::uint32_t triangle) {
+    const Triangle corners = surface.corners(triangle);
     const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
     if (area == Vector{} || std::abs(dot(area, edge)) > 0.02 * length(area)) return;
     if (distance_to_triangle(corners, normalized(area), centre) < limit) limit = -1;
@@ -36,6 +38,9 @@ class TouchSorter {
         rough_(rough),
         slop_(pair.motion.slop),
         sunk_(moving.sunk),
+        obstacle_{pair.obstacle.part},
+        alone_({&obstacle_, 1}, pair.centre, slop_, moving.near),
+        around_(moving.neighbours, pair.centre, slop_, moving.near),
         touches_(moving.touches),
         order_(moving.order),
         manifolds_(scratch.manifolds),
@@ -85,16 +90,56 @@ class TouchSorter {
     }
   }
 
-  [[nodiscard]] bool is_real(const FeatureTouch& touch) const {
+  /// The sine of an angle by which a normal may be off, and yet be put right by the step's turn.
+  [[nodiscard]] double turning_lean() const {
+    return std::min(0.03F + 2 * length(pair_.motion.turn), most_feature_lean);
+  }
+
+  /// Whether a touch is on the side of the obstacle's triangle that is away from the mesh's centre. So is that of a
+  /// hook, but also that of a flat rim that has sunk through.
+  [[nodiscard]] static bool comes_from_behind(const FeatureTouch& touch) {
+    const auto& [a, b, c] = touch.obstacle_triangle;
+    const Vector face = widen(cross(b - a, c - a));
+    return dot(face, widen(touch.normal)) * dot(face, widen(a)) > 0;
+  }
+
+  /// Whether a fixed obstacle and its neighbours leave a touch exposed. One at the foot of a wall is levelled.
+  [[nodiscard]] bool fits_scenery(FeatureTouch& touch) const {
+    const auto place = [&](const Vec3& point) { return pair_.centre + widen(point); };
+    const auto& [a, b, c] = touch.obstacle_triangle;
+    const Triangle triangle{place(a), place(b), place(c)};
+    const SceneryTouch seen{place(touch.on_obstacle), widen(touch.normal), widen(touch.obstacle_edge)};
+    const float sunk = sunk_.empty() ? 0 : std::ranges::max(sunk_, {}, &SunkContact::depth).depth;
+    if (around_.covers(triangle, place(touch.position), seen, sunk + 2 * slop_)) return false;
+    if (touch.kind == FeatureTouch::Kind::OwnCorner) return true;
+    std::optional<Vector> up = around_.surface_in_front(seen);
+    if (!up && !touch.is_rough) {
+      // Within the obstacle, a normal may lean by as much as the step's turn could put right.
+      up = alone_.surface_in_front(seen);
+      if (up && dot(*up, seen.normal) >= 0 && length(cross(*up, seen.normal)) <= turning_lean()) return true;
+    }
+    if (!up) return true;
+    if (dot(*up, seen.normal) > 0.01 || !alone_.is_wall(triangle, seen.point, *up)) return false;
+    level_wedge(narrow(*up), touch.normal, touch.separation);
+    touch.is_levelled = true;
+    return true;
+  }
+
+  [[nodiscard]] bool is_real(FeatureTouch& touch) const {
+    if (touch.is_levelled) return true;
     const MeshPair& pair = touch.is_rough ? rough_ : pair_;
     const Frame& frame = pair_.motion.frame;
     const Vector normal = widen(touch.normal);
-    return (touch.kind == FeatureTouch::Kind::OwnCorner ||
-            stands_out(pair.obstacle, pair_.centre + widen(touch.on_obstacle), normal, widen(touch.obstacle_edge),
-                       4 * slop_)) &&
-           (touch.kind == FeatureTouch::Kind::ObstacleCorner ||
-            stands_out(pair.mesh, frame.local(pair_.centre + widen(touch.position)), unrotate(frame.axes, -normal),
-                       unrotate(frame.axes, widen(touch.own_edge)), 4 * slop_));
+    const bool is_from_behind = !pair_.motion.meets_solid && comes_from_behind(touch);
+    if (touch.kind != FeatureTouch::Kind::ObstacleCorner &&
+        !stands_out({.mesh = &pair.mesh}, frame.local(pair_.centre + widen(touch.position)),
+                    unrotate(frame.axes, -normal), unrotate(frame.axes, widen(touch.own_edge)), 4 * slop_,
+                    is_from_behind ? turning_lean() : most_feature_lean))
+      return false;
+    if (!pair_.motion.meets_solid && !fits_scenery(touch)) return false;
+    return touch.kind == FeatureTouch::Kind::OwnCorner || touch.is_levelled ||
+           stands_out(pair.obstacle, pair_.centre + widen(touch.on_obstacle), normal, widen(touch.obstacle_edge),
+                      4 * slop_, most_feature_lean);
   }
 
   /// Whether a fixed corner or edge is deep behind a face that it never went through, and much nearer to another.
@@ -168,6 +213,9 @@ class TouchSorter {
   const MeshPair& rough_;
   float slop_;
   std::span<const SunkContact> sunk_;
+  PlacedPiece obstacle_;
+  Scenery alone_;
+  Scenery around_;  ///< without the obstacle
   std::span<FeatureTouch> touches_;
   Buffer<std::uint32_t>& order_;
   Buffer<MeshManifold>& manifolds_;
@@ -207,19 +255,29 @@ Vec3 way_to_untangle(std::span<const Piercing> piercings, std::span<const MeshMa
   return length(towards_centre) > count / 2 ? normalized(towards_centre) : Vec3{};
 }
 
+/// Returns the way to untangle what is left.
+Vec3 collide_from(const MeshPair& pair, const MeshPair& rough, const Vec3& way_out, MeshScratch& scratch,
+                  MovingMeshScratch& moving) {
+  find_feature_touches(pair, rough, way_out, scratch, moving);
+  TouchSorter(pair, rough, scratch, moving).run();
+  return way_to_untangle(moving.piercings, scratch.manifolds, pair.motion.slop);
+}
+
 }  // namespace
 
+bool collide_untangled(const MeshPair& pair, MeshScratch& scratch, MovingMeshScratch& moving) {
+  collide_from(pair, pair, {}, scratch, moving);
+  return std::ranges::all_of(moving.piercings, [&](const Piercing& piercing) {
+    return is_drawn_out(piercing, scratch.manifolds, pair.motion.slop);
+  });
+}
+
 void collide_meshes(const MeshPair& pair, const MeshPair& rough, MeshScratch& scratch, MovingMeshScratch& moving) {
-  const auto collide_from = [&](const Vec3& way_out) {
-    find_feature_touches(pair, rough, way_out, scratch, moving);
-    TouchSorter(pair, rough, scratch, moving).run();
-    return way_to_untangle(moving.piercings, scratch.manifolds, pair.motion.slop);
-  };
   // Meshes that were placed in each other, or driven in unforeseen, are viewed from ever further back.
-  const Vec3 way = collide_from({});
+  const Vec3 way = collide_from(pair, rough, {}, scratch, moving);
   if (way == Vec3{}) return;
   for (const float share : {1.0F / 27, 1.0F / 9, 1.0F / 3, 1.0F}) {
-    if (collide_from(way * (share * pair.mesh.features->radius)) == Vec3{}) return;
+    if (collide_from(pair, rough, way * (share * pair.mesh.features->radius), scratch, moving) == Vec3{}) return;
   }
 }
 

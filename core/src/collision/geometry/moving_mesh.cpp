@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
+#include "collision/geometry/face_triangles.hpp"
+#include "collision/geometry/facets.hpp"
 #include "collision/geometry/mesh_manifolds.hpp"
+#include "collision/geometry/mesh_tree.hpp"
 
 namespace scree::geometry {
 namespace {
@@ -66,8 +70,19 @@ class PlaneContacts {
   baseline::meshes::ManifoldSet manifolds_;
 };
 
+float turning_margin(const MeshGeometry& mesh, const MeshMotion& motion) {
+  return motion.margin + std::min(length(motion.turn), 1.0F) * mesh.features->radius;
+}
+
+/// How far from its centre a mesh may meet something.
+double reach_of(const MeshGeometry& mesh, const MeshMotion& motion) {
+  return mesh.features->radius + turning_margin(mesh, motion) + cast_steps * length(motion.displacement);
+}
+
 /// The normal of the face of a box that is all that a ball about `centre` can meet of it.
-std::optional<Vector> lone_face(const Vector& half, const Vector& centre, double reach) {
+std::optional<Vector> lone_face(const Part& part, const Vector& centre, double reach) {
+  if (part.kind != PartKind::Box) return std::nullopt;
+  const Vector half = widen(part.half_extents);
   const Vector beyond = abs(centre) - half;
   const std::size_t axis = beyond.x >= std::max(beyond.y, beyond.z) ? 0 : beyond.y >= beyond.z ? 1 : 2;
   if (std::max(component(beyond, (axis + 1) % 3), component(beyond, (axis + 2) % 3)) > -reach) return std::nullopt;
@@ -79,16 +94,10 @@ std::optional<Vector> lone_face(const Vector& half, const Vector& centre, double
 /// The convex part is taken to move against the mesh, and the contacts are then turned round.
 void collide_with_convex(Part part, const MeshGeometry& mesh, const MeshMotion& motion, const Vector& centre,
                          std::span<const SunkContact> sunk, MeshScratch& scratch) {
-  const float radius = mesh.features->radius;
-  const float margin = motion.margin + std::min(length(motion.turn), 1.0F) * radius;
   Vector middle;
   if (part.kind == PartKind::Box) {
     const Vector half = widen(part.half_extents);
-    const double reach = radius + margin + cast_steps * length(motion.displacement);
-    if (const std::optional<Vector> normal = lone_face(half, centre, reach)) {
-      const PlaneContacts on_face(mesh, motion, *normal, dot(*normal, centre) - dot(abs(*normal), half), scratch);
-      return;
-    }
+    const double reach = reach_of(mesh, motion);
     // Floats could not hold the mesh's slop across a vast box, so only the part of it nearby is kept.
     for (const std::size_t axis : axes) {
       const double low = std::max(-component(half, axis), component(centre, axis) - 3 * reach);
@@ -101,7 +110,7 @@ void collide_with_convex(Part part, const MeshGeometry& mesh, const MeshMotion& 
     part.inner_radius = std::min({part.half_extents.x, part.half_extents.y, part.half_extents.z});
   }
   const Basis<double>& axes = motion.frame.axes;
-  Approach approach{unrotate(axes, -widen(motion.displacement)), margin, motion.slop};
+  Approach approach{unrotate(axes, -widen(motion.displacement)), turning_margin(mesh, motion), motion.slop};
   for (const SunkContact& contact : sunk) {
     if (contact.depth > std::max(part.inner_radius / 2, length(approach.viewpoint)))
       approach.viewpoint = narrow(unrotate(axes, widen(contact.normal * -contact.depth)));
@@ -118,6 +127,49 @@ void collide_with_convex(Part part, const MeshGeometry& mesh, const MeshMotion& 
   }
 }
 
+/// Takes a fixed box or hull as the mesh of its faces, whose touches can be judged one by one. Returns false if the two
+/// are deep in each other, where a solid knows the way out better than its faces do.
+bool collide_with_faces(const Part& part, const MeshGeometry& mesh, const MeshMotion& motion, const Vector& centre,
+                        MeshScratch& scratch, MovingMeshScratch& moving) {
+  const double reach = reach_of(mesh, motion);
+  bool holds_centre = true;
+  moving.faces.clear();
+  for_each_face_triangle(
+      part, {},
+      [&](const Vector& normal, double offset) {
+        holds_centre = holds_centre && dot(normal, centre) < offset;
+        return std::abs(dot(normal, centre) - offset) <= reach;
+      },
+      [&](const Triangle& corners) { moving.faces.push_back(corners); });
+  const MeshPair pair{{.part = &part, .faces = moving.faces}, mesh, motion, centre};
+  return !holds_centre && collide_untangled(pair, scratch, moving);
+}
+
+/// Whether the surface at a point, in the mesh's own frame, has no solid behind it.
+bool is_sheet_at(const MeshGeometry& mesh, const Vector& point) {
+  double limit = std::numeric_limits<float>::max();
+  bool is_sheet = false;
+  baseline::walk_in_order(baseline::MeshTree{mesh}, baseline::Bubble(point), limit, [&](std::uint32_t triangle) {
+    const Triangle corners = mesh.corners(triangle);
+    const Vector area = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    if (area == Vector{}) return;
+    const double distance = distance_to_triangle(corners, normalized(area), point);
+    if (distance < limit) is_sheet = mesh.features->triangles[triangle].inward == Vec3{};
+    limit = std::min(limit, distance);
+  });
+  return is_sheet;
+}
+
+/// An open shell keeps as far from a fixed box, hull or plane as from a fixed mesh, or their seam would be a step.
+void add_skin(const MeshGeometry& mesh, const MeshMotion& motion, const Vector& centre,
+              std::span<MeshManifold> manifolds) {
+  for (MeshManifold& manifold : manifolds) {
+    if (!is_sheet_at(mesh, motion.frame.local(centre + widen(manifold.room[0].position)))) continue;
+    for (MeshManifold::Point& point : std::span(manifold.room.data(), manifold.count))
+      point.separation -= facets::skin_slops * motion.slop;
+  }
+}
+
 /// A copy is as true as its own size needs, which is too little for a much smaller partner.
 const MeshGeometry* copy_of(const MeshGeometry& mesh, const MeshGeometry& partner, bool is_rough) {
   const MeshFeatures* const features = mesh.features.get();
@@ -127,6 +179,24 @@ const MeshGeometry* copy_of(const MeshGeometry& mesh, const MeshGeometry& partne
 }
 
 }  // namespace
+
+void follow_arcs(const MeshMotion& motion, const Vec3& arm, std::span<MeshManifold> manifolds) {
+  for (MeshManifold& manifold : manifolds) {
+    const std::span points(manifold.room.data(), manifold.count);
+    for (auto& [position, separation] : points) {
+      const Vec3 along = cross(motion.turn, arm + position);
+      const Vec3 inwards = cross(motion.turn, along);
+      const float closing = -dot(manifold.normal, motion.displacement_at(position));
+      const float bend = dot(manifold.normal, inwards);
+      if (separation <= 0 || closing <= 0 || bend <= 4 * motion.slop) continue;
+      const float time =
+          std::min((closing - std::sqrt(std::max(closing * closing - 2 * bend * separation, 0.0F))) / bend, 1.0F);
+      position += along * time + inwards * (time * time / 2);
+      separation -= bend * time * time / 2;
+    }
+    std::iter_swap(points.begin(), std::ranges::min_element(points, {}, &MeshManifold::Point::separation));
+  }
+}
 
 void turn_manifolds(const Basis<double>& axes, std::span<MeshManifold> manifolds) {
   for (MeshManifold& manifold : manifolds) {
@@ -150,6 +220,9 @@ std::span<const MeshManifold> collide_moving_mesh(const Part& obstacle, const Pa
 
   const MeshGeometry& geometry = *mesh.mesh;
   const Vector centre = local.frame.place(widen(geometry.features->centre));
+  const bool is_fixed_solid = !motion.meets_solid && obstacle.kind != PartKind::Mesh && obstacle.kind <= PartKind::Box;
+  bool needs_skin = is_fixed_solid && !geometry.features->is_closed;
+  if (needs_skin) local.margin += facets::skin_slops * motion.slop;
   scratch.manifolds.clear();
   if (obstacle.kind == PartKind::Plane) {
     const PlaneContacts on_plane(geometry, local, {0, 1, 0}, centre.y, scratch);
@@ -159,14 +232,23 @@ std::span<const MeshManifold> collide_moving_mesh(const Part& obstacle, const Pa
         2 * length(PartBounds(obstacle).half_extents) / std::sqrt(static_cast<float>(obstacle.mesh->triangle_count()));
     const bool is_dense = spacing < geometry.features->radius / 4;
     const auto pair_of = [&](bool is_rough) {
-      return MeshPair{is_dense ? *copy_of(*obstacle.mesh, geometry, is_rough) : *obstacle.mesh,
-                      is_dense ? *copy_of(geometry, geometry, is_rough) : geometry, local, centre};
+      return MeshPair{{&obstacle, is_dense ? copy_of(*obstacle.mesh, geometry, is_rough) : obstacle.mesh},
+                      is_dense ? *copy_of(geometry, geometry, is_rough) : geometry,
+                      local,
+                      centre};
     };
     collide_meshes(pair_of(false), pair_of(true), scratch, moving);
+  } else if (const std::optional<Vector> normal = lone_face(obstacle, centre, reach_of(geometry, local))) {
+    const double height = dot(*normal, centre) - dot(abs(*normal), widen(obstacle.half_extents));
+    const PlaneContacts on_face(geometry, local, *normal, height, scratch);
+  } else if (is_fixed_solid && collide_with_faces(obstacle, geometry, local, centre, scratch, moving)) {
+    needs_skin = false;
   } else {
+    scratch.manifolds.clear();
     collide_with_convex(obstacle, geometry, local, centre, moving.sunk, scratch);
   }
 
+  if (needs_skin) add_skin(geometry, local, centre, scratch.manifolds);
   turn_manifolds(frame.axes, scratch.manifolds);
   return scratch.manifolds;
 }

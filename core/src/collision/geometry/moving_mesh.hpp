@@ -6,6 +6,7 @@
 #include <span>
 
 #include "collision/geometry/mesh_contacts.hpp"
+#include "collision/geometry/scenery.hpp"
 #include "model/shapes/mesh_features.hpp"
 
 namespace scree::geometry {
@@ -61,10 +62,11 @@ struct FeatureTouch {
   std::array<Vec3, 3> obstacle_triangle;
   Kind kind = Kind::OwnCorner;
   std::uint8_t material = 0;
-  bool is_later = false;  ///< the two come over each other only in the course of the step
-  bool is_spare = false;  ///< the step will not close it, as things are moving now
-  bool is_rough = false;  ///< it is between the rough copies
-  bool is_open = true;    ///< yet to be dealt with
+  bool is_later = false;     ///< the two come over each other only in the course of the step
+  bool is_spare = false;     ///< the step will not close it, as things are moving now
+  bool is_rough = false;     ///< it is between the rough copies
+  bool is_levelled = false;  ///< by `level_wedge`
+  bool is_open = true;       ///< yet to be dealt with
 };
 
 /// An edge of one mesh that goes through a face of the other.
@@ -78,9 +80,21 @@ struct Piercing {
 /// One thread's working memory for `collide_moving_mesh`.
 struct MovingMeshScratch {
   explicit MovingMeshScratch(Memory* memory)
-      : sunk(memory), facets(memory), touches(memory), order(memory), piercings(memory) {}
+      : sunk(memory),
+        neighbours(memory),
+        faces(memory),
+        near(memory),
+        facets(memory),
+        touches(memory),
+        order(memory),
+        piercings(memory) {}
 
-  Buffer<SunkContact> sunk;  ///< for the caller to fill before each call
+  // For the caller to fill before each call.
+  Buffer<SunkContact> sunk;
+  Buffer<PlacedPiece> neighbours;  ///< of a static obstacle, in the frame of its part
+
+  Buffer<Triangle> faces;
+  Buffer<Triangle> near;
   Buffer<Facet> facets;
   Buffer<FeatureTouch> touches;
   Buffer<std::uint32_t> order;
@@ -89,7 +103,8 @@ struct MovingMeshScratch {
 
   void reserve_like(const MovingMeshScratch& other) {
     using M = MovingMeshScratch;
-    reserve_fields_like(*this, other, &M::sunk, &M::facets, &M::touches, &M::order, &M::piercings);
+    reserve_fields_like(*this, other, &M::sunk, &M::neighbours, &M::faces, &M::near, &M::facets, &M::touches, &M::order,
+                        &M::piercings);
   }
 };
 
@@ -98,11 +113,27 @@ struct MovingMeshScratch {
 std::span<const MeshManifold> collide_moving_mesh(const Part& obstacle, const Part& mesh, const MeshMotion& motion,
                                                   MeshScratch& scratch, MovingMeshScratch& moving);
 
+/// The solver takes a point along its tangent, which on the rim of a fast wheel leads deep into the ground. So a point
+/// that is still in the air is given the tangent at which its arc lands, or comes nearest to that. `arm` is from the
+/// centre of mass to where the points are measured from.
+void follow_arcs(const MeshMotion& motion, const Vec3& arm, std::span<MeshManifold> manifolds);
+
 void turn_manifolds(const Basis<double>& axes, std::span<MeshManifold> manifolds);
 
-/// Two meshes, in the frame of the obstacle's part.
+/// The triangles that a moving mesh meets: those of another mesh, or some from the faces of a box or a hull.
+struct ObstacleSurface {
+  const Part* part = nullptr;
+  const MeshGeometry* mesh = nullptr;
+  std::span<const Triangle> faces;
+
+  [[nodiscard]] Triangle corners(std::uint32_t index) const {
+    return mesh != nullptr ? mesh->corners(index) : faces[index];
+  }
+};
+
+/// Two surfaces, in the frame of the obstacle's part.
 struct MeshPair {
-  const MeshGeometry& obstacle;
+  ObstacleSurface obstacle;
   const MeshGeometry& mesh;
   const MeshMotion& motion;
   Vector centre;  ///< of the moving mesh
@@ -115,6 +146,9 @@ void find_feature_touches(const MeshPair& pair, const MeshPair& rough, const Vec
 
 /// Fills `scratch.manifolds`.
 void collide_meshes(const MeshPair& pair, const MeshPair& rough, MeshScratch& scratch, MovingMeshScratch& moving);
+
+/// The same, unless the meshes go through each other. Returns whether it did.
+bool collide_untangled(const MeshPair& pair, MeshScratch& scratch, MovingMeshScratch& moving);
 
 /// The sine of the angle by which a normal may miss those that a corner or an edge can really have. It is more than a
 /// body that touches something may turn in a step.

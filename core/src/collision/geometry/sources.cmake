@@ -8,4 +8,4 @@ foreach(list sources kernels)
     src/collision/geometry/triangle_touch.cpp)
 endforeach()
 list(APPEND sources src/collision/geometry/feature_touches.cpp src/collision/geometry/mesh_on_mesh.cpp
-  src/collision/geometry/moving_mesh.cpp)
+  src/collision/geometry/moving_mesh.cpp src/collision/geometry/scenery.cpp)

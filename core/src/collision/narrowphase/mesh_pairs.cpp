@@ -9,6 +9,7 @@
 #include "collision/narrowphase/hook_calls.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/matching.hpp"
+#include "collision/narrowphase/neighbours.hpp"
 #include "collision/narrowphase/pair_order.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "model/bodies/pair_size.hpp"
@@ -274,8 +275,15 @@ class MeshPairs::Pair {
     const bool keeps_gap = obstacle.kind == PartKind::Mesh && motion.meets_solid;
     if (keeps_gap) look_further(mesh, earlier, Tolerances::standing_margin(size), motion);
     recall_sunk_contacts(earlier, arm, features.radius);
+    own_.moving_.neighbours.clear();
+    if (own_.statics_ != nullptr) {
+      find_neighbours({in_.bodies, in_.shapes}, *own_.statics_, {blank_.b, mesh, blank_.a, obstacle}, motion,
+                      own_.moving_.neighbours);
+    }
     const std::span<const geometry::MeshManifold> found =
         collide_moving_mesh(obstacle, mesh, motion, own_.scratch_, own_.moving_);
+    if (!motion.meets_solid)
+      follow_arcs(motion, arm - rotate(motion_.rotation, in_.bodies.poses[blank_.b].centre), own_.scratch_.manifolds);
     const float gap = own_.moving_.clearance;
     const Manifold head{narrow(motion_.offset), 0, motion_.rotation, {}, key, {{}, gap}};
     if (keeps_gap && (gap > 0 || found.empty())) add(blank_, {head});
@@ -304,12 +312,15 @@ class MeshPairs::Pair {
     own_.moving_.sunk.clear();
     for (const EarlierContact& old : earlier) {
       const Manifold& from = *old.manifold;
+      // A and B change places if the smaller has just been made static or kinematic.
+      const Vec3 offset = narrow(motion_.offset);
+      if (4 * length(from.offset + unrotate(motion_.rotation, offset)) < length(from.offset - offset)) continue;
       const Quat turned = motion_.rotation * inverse(from.rotation);
       geometry::SunkContact deepest{from.normal};
       for (std::size_t i = 0; i < (old.contact->is_wide() ? baseline::max_points : 1); ++i) {
         const Manifold::Point& point = i == 0 ? from.first : WideManifold::of(from).others[i - 1];
         const Vec3 position = rotate(turned, point.position);
-        const Vec3 shift = narrow(motion_.offset) - from.offset + (position - point.position);
+        const Vec3 shift = offset - from.offset + (position - point.position);
         const float depth = -point.separation - dot(from.normal, shift);
         if (depth > deepest.depth) deepest = {from.normal, position - arm, depth};
       }

@@ -9,13 +9,14 @@
 
 namespace scree {
 
-/// Whether `a` is A, of two parts of which at least one is a mesh. A fixed mesh is, and otherwise the larger part, so
-/// that points are measured from the smaller.
+/// Whether `a` is A, of two parts of which at least one is a mesh. A fixed mesh is, and so is a fixed box or hull
+/// unless it is tiny beside the other. Otherwise the larger part is, so that points are measured from the smaller.
 inline bool leads_with_mesh(const Part& a, const Traits& of_a, const Part& b, const Traits& of_b,
                             bool a_has_lower_slot) {
   const auto rank = [](const Part& part, const Traits& traits, bool has_lower_slot) {
     const bool is_fixed_mesh = part.kind == PartKind::Mesh && traits.has(Traits::Fixed);
-    return std::tuple(is_fixed_mesh, PartBounds(part).radius, part.kind == PartKind::Mesh, has_lower_slot);
+    const float weight = part.kind <= PartKind::Box && traits.has(Traits::Fixed) ? 64 : 1;
+    return std::tuple(is_fixed_mesh, PartBounds(part).radius * weight, part.kind == PartKind::Mesh, has_lower_slot);
   };
   return rank(a, of_a, a_has_lower_slot) > rank(b, of_b, !a_has_lower_slot);
 }
@@ -26,7 +27,9 @@ class MeshPairs {
  public:
   explicit MeshPairs(Memory* memory) : scratch_(memory), moving_(memory), fresh_(memory), results_(memory) {}
 
-  void clear() {
+  /// With no `statics`, seams are not looked for.
+  void start(const BoundsTree* statics) {
+    statics_ = statics;
     fresh_.clear();
     results_.clear();
   }
@@ -54,6 +57,7 @@ class MeshPairs {
 
   class Pair;
 
+  const BoundsTree* statics_ = nullptr;
   geometry::MeshScratch scratch_;
   geometry::MovingMeshScratch moving_;
   Buffer<WideManifold> fresh_;

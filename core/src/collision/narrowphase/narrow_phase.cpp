@@ -88,7 +88,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     RankBoundary* const boundary = in.step.boundary;
     if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
     const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
-    list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine);
+    list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine, static_bodies.tree);
     find_manifolds(in, mine);
     smooth_seams(in, static_bodies.tree->size(), mine);
     apply_contact_hook(in, mine);

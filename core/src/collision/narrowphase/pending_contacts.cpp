@@ -134,10 +134,11 @@ class PendingContactLister {
 }  // namespace
 
 SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const BodyPair> first,
-                                        std::span<const BodyPair> second, NarrowScratch& scratch) {
+                                        std::span<const BodyPair> second, NarrowScratch& scratch,
+                                        const BoundsTree* statics) {
   scratch.pending.clear();
   scratch.earlier.clear();
-  scratch.meshes.clear();
+  scratch.meshes.start(statics);
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   PendingContactLister lister(in, scratch);
   SimplePairs simple(in, scratch);

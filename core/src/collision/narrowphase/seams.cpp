@@ -10,7 +10,6 @@
 #include "collision/geometry/near_triangles.hpp"
 #include "collision/narrowphase/distant_contacts.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
-#include "collision/narrowphase/mesh_seams.hpp"
 #include "collision/narrowphase/recycling.hpp"
 #include "collision/narrowphase/seam_loads.hpp"
 #include "model/shapes/swing.hpp"
@@ -173,9 +172,18 @@ class PartAtSeam {
     const float level = height_of(barrier) + 2 * slop_ + rounding_of(barrier);
     for (GroundContact& contact : contacts_) {
       if (contact.pair == barrier.pair || !rider_.touches(contact)) continue;
-      if (height_of(contact) > level + rounding_of(contact)) continue;
+      // On uneven ground, the edge of the next tile may be above the plane and yet be hidden.
+      const bool is_uneven = piece_of(contact).kind == PartKind::Mesh && piece_of(barrier).kind == PartKind::Mesh &&
+                             dot(contact.manifold.normal, up) < 0.99F;
+      // The foot of a wall that presses a rim into the floor is found again too.
+      const bool is_wedge = part_.kind <= PartKind::Curved && dot(contact.manifold.normal, up) < -0.05F &&
+                            std::ranges::any_of(contact.manifold.points, [&](const Vec3& point) {
+                              return std::abs(dot(point - contact.manifold.shift, up) - level) <=
+                                     4 * slop_ + std::max(contact.separation, 0.0F);
+                            });
+      if (!is_uneven && !is_wedge && height_of(contact) > level + rounding_of(contact)) continue;
       const bool is_doubtful = rolls || is_slanted(contact.manifold.normal - up);
-      if (is_doubtful && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
+      if (is_doubtful && !is_wedge && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
       contact.is_explained = true;
       if (piece_of(contact).kind > PartKind::Box) continue;
       contact.is_at_seam = barrier.is_at_seam = true;
@@ -308,6 +316,8 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
     const Manifold& manifold = *rider.scratch.kept[i];
     const BodyIndex ground = std::max(contact.a, contact.b);
     const GroundPair pair = ground_pair_of(bodies, rider.index, ground, manifold);
+    // A mesh has met the pieces with their neighbours in view: see geometry/scenery.hpp.
+    if (rider.in.shape_of(rider.index).parts[pair.rider_part].kind == PartKind::Mesh) continue;
     contacts.push_back({pair,
                         static_cast<std::uint32_t>(i),
                         ground,
@@ -316,18 +326,12 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
   }
   std::ranges::sort(contacts, {},
                     [](const GroundContact& contact) { return std::pair(contact.pair, contact.pending); });
-  const auto is_of_mesh = [&](const GroundContact& contact) {
-    return rider.in.shape_of(rider.index).parts[contact.pair.rider_part].kind == PartKind::Mesh;
-  };
   for_each_run(
       contacts, [](const GroundContact& contact) { return contact.pair.rider_part; },
       [&](Contacts of_part) {
-        if (of_part.front().pair == of_part.back().pair) return;
-        is_of_mesh(of_part[0]) ? drop_hidden_edges(rider, of_part) : PartAtSeam(rider, of_part).smooth();
+        if (of_part.front().pair != of_part.back().pair) PartAtSeam(rider, of_part).smooth();
       });
-  contacts.erase_if([&](const GroundContact& contact) {
-    return is_of_mesh(contact) || (!contact.is_redone && !rider.touches(contact));
-  });
+  contacts.erase_if([&](const GroundContact& contact) { return !contact.is_redone && !rider.touches(contact); });
   pass_on_loads(rider, contacts);
 }
 

@@ -1,5 +1,6 @@
 list(APPEND sources src/collision/narrowphase/earlier_contacts.cpp src/collision/narrowphase/mesh_pairs.cpp)
 list(APPEND sources src/collision/narrowphase/contact_surfaces.cpp src/collision/narrowphase/hook_calls.cpp)
+list(APPEND sources src/collision/narrowphase/neighbours.cpp)
 list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narrowphase/culling.cpp src/collision/narrowphase/part_pairs.cpp
   src/collision/narrowphase/pending_contacts.cpp src/collision/narrowphase/simple_pairs.cpp
   src/collision/narrowphase/gentle_curves.cpp src/collision/narrowphase/manifolds.cpp src/collision/narrowphase/narrow_phase.cpp
@@ -9,4 +10,4 @@ list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narro
   src/collision/narrowphase/curved/contact_points.cpp src/collision/narrowphase/curved/hull_lanes.cpp
   src/collision/narrowphase/curved/normal_search.cpp src/collision/narrowphase/curved/pairs.cpp
   src/collision/narrowphase/curved/solid.cpp)
-list(APPEND kernels src/collision/narrowphase/mesh_seams.cpp src/collision/narrowphase/seam_loads.cpp src/collision/narrowphase/seams.cpp)
+list(APPEND kernels src/collision/narrowphase/seam_loads.cpp src/collision/narrowphase/seams.cpp)

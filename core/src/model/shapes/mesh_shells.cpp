@@ -4,98 +4,15 @@
 #include <cmath>
 #include <iterator>
 #include <map>
-#include <numeric>
 #include <tuple>
 #include <utility>
 
-#include "model/shapes/extent.hpp"
 #include "model/shapes/lines.hpp"
+#include "model/shapes/triangle_sets.hpp"
+#include "model/shapes/welding.hpp"
 
 namespace scree {
 namespace {
-
-using Corners = std::array<std::uint32_t, 3>;
-
-/// Of a mesh's largest coordinate: a few roundings of a float.
-constexpr double weld_share = 1e-6;
-
-std::vector<std::uint32_t> counting_to(std::size_t count) {
-  std::vector<std::uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
-/// For each vertex, the first that is at the same place. On each axis, coordinates with no gap wider than the
-/// tolerance between them count as one, so that no boundary of a grid can part two close vertices.
-std::vector<std::uint32_t> first_twins(std::span<const Vec3> vertices, double tolerance) {
-  std::vector<Corners> cells(vertices.size());
-  std::vector<std::uint32_t> order = counting_to(vertices.size());
-  for (const std::size_t axis : axes) {
-    const auto at = [&](std::uint32_t vertex) { return component(vertices[vertex], axis); };
-    std::ranges::sort(order, {}, at);
-    for (std::size_t i = 1; i < order.size(); ++i)
-      cells[order[i]][axis] = cells[order[i - 1]][axis] + (at(order[i]) - at(order[i - 1]) > tolerance ? 1 : 0);
-  }
-  std::ranges::sort(order, {}, [&](std::uint32_t vertex) { return std::pair(cells[vertex], vertex); });
-  std::vector<std::uint32_t> twins(vertices.size());
-  for (std::size_t i = 0; i < order.size(); ++i)
-    twins[order[i]] = i > 0 && cells[order[i]] == cells[order[i - 1]] ? twins[order[i - 1]] : order[i];
-  return twins;
-}
-
-std::size_t count_open_edges(std::span<const Corners> triangles) {
-  std::size_t count = 0;
-  MeshEdges(triangles).for_each([&](std::span<const MeshEdges::Side> sides) { count += sides.size() % 2; });
-  return count;
-}
-
-/// A repeat is a slip, or the back of a two-sided surface, unless it is the face of a second solid against the first.
-void collapse_repeats(std::vector<Corners>& triangles) {
-  std::vector<std::pair<Corners, std::uint32_t>> sorted;
-  for (std::uint32_t i = 0; i < triangles.size(); ++i) {
-    if (!is_collapsed(triangles[i])) std::ranges::sort(sorted.emplace_back(triangles[i], i).first);
-  }
-  std::ranges::sort(sorted);
-  std::vector<Corners> single = triangles;
-  std::size_t repeats = 0;
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    if (sorted[i].first != sorted[i - 1].first) continue;
-    single[sorted[i].second] = {};
-    ++repeats;
-  }
-  if (repeats != 0 && (2 * repeats >= sorted.size() || count_open_edges(single) <= count_open_edges(triangles)))
-    triangles = std::move(single);
-}
-
-/// Disjoint sets of triangles, in which each knows whether it is wound against the first of its set.
-class TriangleSets {
- public:
-  explicit TriangleSets(std::size_t count) : parents_(counting_to(count)), flips_(count) {}
-
-  std::pair<std::uint32_t, bool> find(std::uint32_t member) {
-    bool is_flipped = false;
-    for (; parents_[member] != member; member = parents_[member]) {
-      const std::uint32_t parent = parents_[member];
-      flips_[member] = flips_[member] != flips_[parent];
-      parents_[member] = parents_[parent];
-      is_flipped = is_flipped != flips_[member];
-    }
-    return {member, is_flipped};
-  }
-  std::uint32_t first(std::uint32_t member) { return find(member).first; }
-
-  void unite(std::uint32_t a, std::uint32_t b, bool are_opposed = false) {
-    const auto [first_a, flip_a] = find(a);
-    const auto [first_b, flip_b] = find(b);
-    if (first_a == first_b) return;
-    parents_[std::max(first_a, first_b)] = std::min(first_a, first_b);
-    flips_[std::max(first_a, first_b)] = (flip_a != flip_b) != are_opposed;
-  }
-
- private:
-  std::vector<std::uint32_t> parents_;
-  std::vector<bool> flips_;
-};
 
 /// Shells and patches are named by their first triangles. A patch is as much of a shell as can be wound one way by
 /// going across edges that have just two sides.
@@ -108,10 +25,13 @@ class ShellFinder {
         tolerance_(4 * weld_share * radius),
         shells_(count_),
         patches_(count_),
-        senses_(count_) {}
+        senses_(count_),
+        has_border_(count_),
+        is_miswound_(count_) {}
 
   MeshShells run(const MeshEdges& edges) {
     std::vector<bool> is_open = connect(edges);
+    survey(edges);
     std::map<std::uint32_t, std::vector<std::uint32_t>> closed;
     for (std::uint32_t triangle = 0; triangle < count_; ++triangle) {
       if (!is_collapsed(mesh_.triangles[triangle]) && !is_open[shells_.first(triangle)])
@@ -173,6 +93,20 @@ class ShellFinder {
     return is_open;
   }
 
+  /// Finds the patches that are not closed by themselves, and the shells that are not wound consistently.
+  void survey(const MeshEdges& edges) {
+    edges.for_each([&](std::span<const MeshEdges::Side> sides) {
+      int balance = 0;
+      for (const MeshEdges::Side& side : sides)
+        balance += mesh_.triangles[side.triangle][side.corner] == side.low ? 1 : -1;
+      if (balance != 0) is_miswound_[shells_.first(sides[0].triangle)] = true;
+      if (sides.size() == 2) return;
+      std::map<std::uint32_t, std::size_t> counts;
+      for (const MeshEdges::Side& side : sides) ++counts[patches_.first(side.triangle)];
+      for (const auto& [patch, count] : counts) has_border_[patch] = has_border_[patch] || count % 2 == 1;
+    });
+  }
+
   /// Joins the faces of triangles that look into the same space. A triangle's front is twice its number, and its back
   /// is the next.
   [[nodiscard]] TriangleSets spaces_between(const MeshEdges& edges) const {
@@ -184,7 +118,7 @@ class ShellFinder {
       const Position x = cross(y, along);
       fan.clear();
       for (const MeshEdges::Side& side : sides) {
-        const Corners& corners = mesh_.triangles[side.triangle];
+        const auto& corners = mesh_.triangles[side.triangle];
         const Position out = vertex(corners[(side.corner + 2) % 3]) - vertex(side.low);
         // This rises with the angle, which is all that the order needs.
         const double turned = 1 - dot(out, x) / (std::abs(dot(out, x)) + std::abs(dot(out, y)) + 1e-300);
@@ -242,33 +176,55 @@ class ShellFinder {
             normalized(std::ranges::max(ways, {}, [&](const Position& way) { return std::abs(dot(way, normal)); }))};
   }
 
+  /// How many times a shell, as it is wound, goes round the space just in front of one of its triangles.
+  int winding_before(std::uint32_t triangle) {
+    const Line ray = ray_from(triangle);
+    find_crossings(mesh_, ray, -tolerance_, reach_, crossings_);
+    int winding = dot(twice_area(triangle), ray.direction) > 0 ? 0 : -1;
+    for (const auto& [distance, other] : crossings_) {
+      if (shells_.first(other) == shells_.first(triangle) && other != triangle &&
+          (distance > tolerance_ || patches_.first(other) > patches_.first(triangle)))
+        winding += dot(twice_area(other), ray.direction) > 0 ? 1 : -1;
+    }
+    return winding;
+  }
+
+  /// Six times the volume between a triangle, as its sense turns it, and a corner of its shell.
+  double cone_of(std::uint32_t triangle) {
+    const Position apex = mesh_.corners(shells_.first(triangle))[0];
+    return senses_[triangle] * dot(twice_area(triangle), mesh_.corners(triangle)[0] - apex);
+  }
+
   /// A ray that leaves a closed shell outwards crosses it an even number of times. One that holds no volume is left
   /// with no sense, as if it were open.
+  ///
+  /// Where a shell crosses itself along its own edges, that rule would make a cavity of what it holds twice. So a
+  /// consistent winding is believed if it leaves no space inside out. Otherwise each patch that is closed is a solid.
   void orient(std::span<const std::uint32_t> members) {
     std::map<std::uint32_t, std::uint32_t> largest;
     for (const std::uint32_t triangle : members) {
       std::uint32_t& best = largest.try_emplace(patches_.first(triangle), triangle).first->second;
       if (length_squared(twice_area(triangle)) > length_squared(twice_area(best))) best = triangle;
     }
-    for (const auto& entry : largest) {
-      const std::uint32_t patch = entry.first;
-      const std::uint32_t triangle = entry.second;
-      const Line ray = ray_from(triangle);
-      find_crossings(mesh_, ray, -tolerance_, reach_, crossings_);
-      const auto beyond = std::ranges::count_if(crossings_, [&](const Crossing& crossing) {
-        return shells_.first(crossing.triangle) == members[0] && crossing.triangle != triangle &&
-               (crossing.distance > tolerance_ || patches_.first(crossing.triangle) > patch);
-      });
-      const bool is_outward = (beyond % 2 == 0) == (dot(twice_area(triangle), ray.direction) > 0);
-      senses_[patch] = is_outward != patches_.find(triangle).second ? 1 : -1;
+    std::size_t inward = 0;
+    for (const auto& [patch, triangle] : largest) {
+      const int winding = winding_before(triangle);
+      inward += winding < 0 ? 1 : 0;
+      senses_[patch] = (winding % 2 == 0) != patches_.find(triangle).second ? 1 : -1;
     }
-    const Position base = mesh_.corners(members[0])[0];
+    const bool is_believed = !is_miswound_[members[0]] && (inward == 0 || inward == largest.size());
+    std::map<std::uint32_t, double> volumes;  // by patch
+    for (const std::uint32_t triangle : members) {
+      const auto [patch, is_flipped] = patches_.find(triangle);
+      senses_[triangle] = is_believed ? 1 : is_flipped ? -senses_[patch] : senses_[patch];
+      volumes[patch] += cone_of(triangle);
+    }
     double volume = 0;
     double area = 0;
     for (const std::uint32_t triangle : members) {
-      const auto [patch, is_flipped] = patches_.find(triangle);
-      senses_[triangle] = is_flipped ? -senses_[patch] : senses_[patch];
-      volume += senses_[triangle] * dot(twice_area(triangle), mesh_.corners(triangle)[0] - base) / 6;
+      const std::uint32_t patch = patches_.first(triangle);
+      if (!is_believed && !has_border_[patch] && volumes[patch] < 0) senses_[triangle] = -senses_[triangle];
+      volume += cone_of(triangle) / 6;
       area += length(twice_area(triangle)) / 2;
     }
     // A shell that passes through itself may have been judged from a buried triangle.
@@ -323,6 +279,8 @@ class ShellFinder {
   TriangleSets shells_;
   TriangleSets patches_;
   std::vector<int> senses_;
+  std::vector<bool> has_border_;   ///< by patch
+  std::vector<bool> is_miswound_;  ///< by shell
   std::vector<bool> buried_;
   bool has_odd_branch_ = false;
   std::vector<Crossing> crossings_;
@@ -330,31 +288,10 @@ class ShellFinder {
 
 }  // namespace
 
-Mesh welded(Mesh mesh) {
-  Extent extent;
-  for (const Corners& triangle : mesh.triangles) {
-    for (const std::uint32_t vertex : triangle) extent.include(vector_cast<double>(mesh.vertices[vertex]));
-  }
-  const Position half = extent.half_extents_about({});
-  const std::vector<Corners> given = mesh.triangles;
-  // A mesh that is all slivers keeps them.
-  for (const double share : {weld_share, 0.0}) {
-    const std::vector<std::uint32_t> twins = first_twins(mesh.vertices, share * std::max({half.x, half.y, half.z}));
-    std::ranges::transform(given, mesh.triangles.begin(), [&](const Corners& triangle) {
-      const Corners shared{twins[triangle[0]], twins[triangle[1]], twins[triangle[2]]};
-      const auto at = [&](std::size_t i) { return vector_cast<double>(mesh.vertices[shared[i]]); };
-      return cross(at(1) - at(0), at(2) - at(0)) != Position{} ? shared : Corners{};
-    });
-    if (!std::ranges::all_of(mesh.triangles, is_collapsed)) break;
-  }
-  collapse_repeats(mesh.triangles);
-  return mesh;
-}
-
-MeshEdges::MeshEdges(std::span<const Corners> triangles) {
+MeshEdges::MeshEdges(std::span<const std::array<std::uint32_t, 3>> triangles) {
   sides_.reserve(3 * triangles.size());
   for (std::uint32_t triangle = 0; triangle < triangles.size(); ++triangle) {
-    const Corners& corners = triangles[triangle];
+    const auto& corners = triangles[triangle];
     for (std::uint32_t i = 0; i < 3 && !is_collapsed(corners); ++i) {
       const std::uint32_t next = corners[(i + 1) % 3];
       sides_.push_back({std::min(corners[i], next), std::max(corners[i], next), triangle, i});

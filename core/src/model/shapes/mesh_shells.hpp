@@ -8,10 +8,6 @@
 
 namespace scree {
 
-/// The same surface with one index for vertices that differ only by rounding. Triangles keep their numbers, and one
-/// that has no area or repeats another is collapsed to a point.
-Mesh welded(Mesh mesh);
-
 /// The sides of a welded mesh's triangles, grouped by the edge that they lie on.
 class MeshEdges {
  public:

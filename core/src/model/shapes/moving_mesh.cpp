@@ -12,12 +12,20 @@
 #include "model/shapes/mesh_features.hpp"
 #include "model/shapes/mesh_shells.hpp"
 #include "model/shapes/shape.hpp"
+#include "model/shapes/welding.hpp"
 
 namespace scree {
 namespace {
 
 /// An open shell weighs as if its thickness were this share of the longest side of the mesh's box.
 constexpr double shell_thickness_share = 0.01;
+
+/// Between two unit vectors, to 0.2%, by Huygens's rule from the chords of a half and a quarter of it.
+double angle_between(const Position& a, const Position& b) {
+  const auto halved = [](double chord) { return chord / std::sqrt(2 + std::sqrt(std::max(4 - chord * chord, 0.0))); };
+  const double half = halved(length(a - b));
+  return 2 * (8 * halved(half) - half) / 3;
+}
 
 class FeatureFinder {
  public:
@@ -112,11 +120,13 @@ class FeatureFinder {
   }
 
   /// A face's point is halfway through the wall behind it. A vertex's is along its mean normal, as deep as the
-  /// shallowest of its faces'.
+  /// shallowest of its faces'. That is hardly under the surface at a sharp rim, so there it is halfway through the
+  /// solid.
   void find_inward() {
     const double deepest = length(half_) / 4;
     const double shallowest = part_.bounding_radius * 1e-5;
     std::vector<Position> directions(mesh_.vertices.size());
+    std::vector<double> angles(mesh_.vertices.size());
     std::vector<double> depths(mesh_.vertices.size(), deepest);
     for (const std::uint32_t triangle : triangles_) {
       if (shells_.senses[triangle] == 0) continue;
@@ -133,13 +143,22 @@ class FeatureFinder {
       for (std::size_t i = 0; i < 3; ++i) {
         const auto towards = [&](std::size_t other) { return normalized(corners[other % 3] - corners[i]); };
         const std::uint32_t vertex = mesh_.triangles[triangle][i];
-        directions[vertex] += inward * length(towards(i + 1) - towards(i + 2));
+        const double angle = angle_between(towards(i + 1), towards(i + 2));
+        directions[vertex] += inward * angle;
+        angles[vertex] += angle;
         depths[vertex] = std::min(depths[vertex], depth);
       }
     }
     for (std::size_t vertex = 0; vertex < directions.size(); ++vertex) {
-      if (length_squared(directions[vertex]) > 1e-12)
-        features_.inward[vertex] = vector_cast<float>(normalized(directions[vertex]) * depths[vertex]);
+      if (length_squared(directions[vertex]) <= 1e-12) continue;
+      const Position inward = normalized(directions[vertex]);
+      if (length(directions[vertex]) < 0.4 * angles[vertex]) {
+        const Line ray{vector_cast<double>(mesh_.vertices[vertex]), inward};
+        find_crossings(mesh_, ray, shallowest, 2.5 * part_.bounding_radius, crossings_);
+        if (!crossings_.empty())
+          depths[vertex] = std::max(depths[vertex], std::min(crossings_[0].distance / 2, deepest));
+      }
+      features_.inward[vertex] = vector_cast<float>(inward * depths[vertex]);
     }
   }
 
@@ -157,12 +176,30 @@ class FeatureFinder {
     // Solids that share an edge are one shell, though they may overlap as boards do at the corner of a crate.
     bool is_branched = false;
     edges_.for_each([&](std::span<const MeshEdges::Side> sides) { is_branched = is_branched || sides.size() > 2; });
-    if (shells_.closed > 1 || enters_twice_ || (is_branched && shells_.closed == 1)) count_overlaps_once(integrals);
+    if (shells_.closed > 1 || enters_twice_ || (shells_.closed == 1 && (is_branched || crosses_itself())))
+      count_overlaps_once(integrals);
     return integrals;
   }
 
+  /// A lone shell that turns inside out, as a figure of eight does, is solid there too. Among several, that is where
+  /// cavities overlap.
   void count_overlaps_once(VolumeIntegrals& integrals) {
     const std::size_t count = std::clamp<std::size_t>(2 * triangles_.size(), 610, 6765);
+    for_each_chord(count, [&](const Line& line, const Chord& chord, double area) {
+      const int excess = chord.depth > 0 || shells_.closed == 1 ? chord.depth - 1 : chord.depth;
+      if (excess != 0) integrals.add_rod(line.at(chord.enter), line.at(chord.leave), -excess * area / 3);
+    });
+  }
+
+  bool crosses_itself() {
+    bool crosses = false;
+    for_each_chord(55, [&](const Line&, const Chord& chord, double) { crosses = crosses || chord.depth != 1; });
+    return crosses;
+  }
+
+  /// Calls visit(line, chord, the area that the line stands for) along `count` lines on each axis.
+  template <class Visit>
+  void for_each_chord(std::size_t count, const Visit& visit) {
     std::vector<Chord> chords;
     for (const std::size_t axis : axes) {
       const LineLattice lattice{half_, axis, count, axis};
@@ -170,10 +207,7 @@ class FeatureFinder {
         const Line line = lattice[i];
         chords.clear();
         add_chords(part_, {line.origin + box_.centre(), line.direction}, crossings_, chords);
-        for (const auto& [enter, leave, depth] : chords) {
-          const int excess = depth > 0 ? depth - 1 : depth;
-          if (excess != 0) integrals.add_rod(line.at(enter), line.at(leave), -excess * lattice.area() / 3);
-        }
+        for (const Chord& chord : chords) visit(line, chord, lattice.area());
       }
     }
   }

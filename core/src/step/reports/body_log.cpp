@@ -6,7 +6,7 @@
 namespace scree {
 
 BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
-    : sleepers_(memory), awake_(memory), moved_(memory), slept_(memory), woken_(memory), collector_(memory) {
+    : sleepers_(memory), awake_(memory), moved_(memory), slept_(memory), woken_(memory) {
   sleepers_.assign(bodies.slots.size(), 0);
   for (BodyIndex index = bodies.awake_count; index < bodies.size(); ++index) {
     const Slot slot = bodies.poses[index].slot;
@@ -18,7 +18,6 @@ BodyLog::BodyLog(const Bodies& bodies, Memory* memory)
 void BodyLog::reserve(const Bodies& bodies) {
   sleepers_.grow_to(bodies.slots.size(), 0);
   for (Buffer<BodyId>* list : {&awake_, &moved_, &slept_, &woken_}) list->reserve(bodies.size());
-  collector_.reserve(bodies.slots.size());
 }
 
 void BodyLog::list_awake(const Bodies& bodies, Team& team) {
@@ -31,41 +30,37 @@ void BodyLog::list_awake(const Bodies& bodies, Team& team) {
     for (std::size_t index = bodies.first_shapeless(); index < bodies.size(); ++index) add(index);
     return std::sort(awake_.begin(), awake_.end());
   }
-  collector_.collect("list awake bodies", bodies.slots.size(), awake_, team,
-                     [&](std::size_t begin, std::size_t end, const auto& emit) {
-                       for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
-                         if (bodies.is_active(bodies.slots[slot].index)) emit(bodies.id_of(slot));
-                       }
-                     });
+  awake_.clear();
+  collect(&team, "list awake bodies", bodies.slots.size(), awake_, [&](std::size_t i, const auto& emit) {
+    const auto slot = static_cast<Slot>(i);
+    if (bodies.is_active(bodies.slots[slot].index)) emit(bodies.id_of(slot));
+  });
 }
 
 void BodyLog::record_motion(const Bodies& bodies, Team& team) {
   woken_.clear();
   if (transitions_ != bodies.transitions) {
     list_awake(bodies, team);
-    collector_.filter("list woken bodies", awake_, woken_, team,
-                      [&](BodyId body) { return sleepers_[body.index] == body.generation; });
+    select_values(&team, "list woken bodies", awake_, woken_,
+                  [&](BodyId body) { return sleepers_[body.index] == body.generation; });
     for (const BodyId body : woken_) sleepers_.edit(body.index) = 0;
     transitions_ = bodies.transitions;
   }
-  collector_.filter("list moved bodies", awake_, moved_, team,
-                    [&](BodyId body) { return !bodies.is_parked(bodies.slots[body.index].index); });
+  select_values(&team, "list moved bodies", awake_, moved_,
+                [&](BodyId body) { return !bodies.is_parked(bodies.slots[body.index].index); });
 }
 
 void BodyLog::record_sleep(const Bodies& bodies, Team& team) {
   slept_.clear();
   if (std::exchange(any_forced_, false)) {
-    collector_.collect("list sleepers", bodies.slots.size(), slept_, team,
-                       [&](std::size_t begin, std::size_t end, const auto& emit) {
-                         for (auto slot = static_cast<Slot>(begin); slot < end; ++slot) {
-                           const BodyIndex index = bodies.slots[slot].index;
-                           if (index != none && bodies.is_asleep(index) && !was_asleep(bodies.id_of(slot)))
-                             emit(bodies.id_of(slot));
-                         }
-                       });
+    collect(&team, "list sleepers", bodies.slots.size(), slept_, [&](std::size_t i, const auto& emit) {
+      const auto slot = static_cast<Slot>(i);
+      const BodyIndex index = bodies.slots[slot].index;
+      if (index != none && bodies.is_asleep(index) && !was_asleep(bodies.id_of(slot))) emit(bodies.id_of(slot));
+    });
   } else if (transitions_ != bodies.transitions) {
-    collector_.filter("list sleepers", awake_, slept_, team,
-                      [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
+    select_values(&team, "list sleepers", awake_, slept_,
+                  [&](BodyId body) { return bodies.is_asleep(bodies.slots[body.index].index); });
   }
   for (const BodyId body : slept_) sleepers_.edit(body.index) = body.generation;
 }

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "model/bodies/bodies.hpp"
+#include "parallel/collect.hpp"
 #include "scree/events.hpp"
-#include "step/reports/collector.hpp"
 
 namespace scree {
 
@@ -51,7 +51,6 @@ class BodyLog {
   Buffer<BodyId> slept_;
   Buffer<BodyId> woken_;
   bool any_forced_ = false;
-  Collector collector_;
 };
 
 }  // namespace scree

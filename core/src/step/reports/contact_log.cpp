@@ -71,8 +71,7 @@ ContactLog::ContactLog(Memory* memory)
       next_hits_(memory),
       joining_(memory),
       leaving_(memory),
-      sort_space_(memory),
-      collector_(memory) {}
+      sort_space_(memory) {}
 
 void ContactLog::record(const Inputs& in, Team& team) {
   if (overdue_ != nullptr) late_.append(*overdue_);
@@ -115,8 +114,8 @@ void ContactLog::sort_out_dormant_pairs(const Bodies& bodies, Team& team) {
   if (transitions_ == bodies.transitions) return;
   const auto dormant = [&](const BodyPairEvent& pair) { return is_dormant(bodies, pair.a, pair.b); };
   const auto active = [&](const BodyPairEvent& pair) { return !dormant(pair); };
-  collector_.filter("find dormant pairs", pairs_.present, leaving_, team, dormant);
-  collector_.filter("find woken pairs", dormant_pairs_.values(), joining_, team, active);
+  select_values(&team, "find dormant pairs", pairs_.present, leaving_, dormant);
+  select_values(&team, "find woken pairs", dormant_pairs_.values(), joining_, active);
   pairs_.present.reserve(pairs_.present.size() + joining_.size());
   dormant_pairs_.reserve(dormant_pairs_.size() + leaving_.size());
 
@@ -202,12 +201,10 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
     }
   });
   packing.sort(sort_space_, team);
-  collector_.collect("list pairs", keys.size(), pairs_.next, team,
-                     [&](std::size_t begin, std::size_t end, const auto& emit) {
-                       for (std::size_t i = begin; i < end; ++i) {
-                         if (i == 0 || keys[i] != keys[i - 1]) emit(packing.pair<BodyPairEvent>(keys[i]));
-                       }
-                     });
+  pairs_.next.clear();
+  collect(&team, "list pairs", keys.size(), pairs_.next, [&](std::size_t i, const auto& emit) {
+    if (i == 0 || keys[i] != keys[i - 1]) emit(packing.pair<BodyPairEvent>(keys[i]));
+  });
 }
 
 void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team) {
@@ -237,7 +234,7 @@ void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team)
 }
 
 void ContactLog::reserve_events(std::size_t impacts) {
-  pairs_.reserve(impacts, collector_);
+  pairs_.reserve(impacts);
   children_.reserve(pairs_.next.size() + impacts, pairs_.present.size(), has_compounds_);
   joining_.reserve(impacts);
   next_hits_.reserve(next_hits_.size() + impacts);
@@ -258,7 +255,7 @@ void ContactLog::finish(const Buffer<Impact>& impacts, const HitThreshold& thres
   late_.clear();
   keep_fastest_of_each_pair(next_hits_);
   hits_.swap(next_hits_);
-  pairs_.settle(collector_, team);
+  pairs_.settle(team);
   children_.record(pairs_.came, pairs_.gone, points().subspan(has_compounds_ ? dormant_points_ : points_.size()));
 }
 

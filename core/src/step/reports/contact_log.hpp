@@ -122,7 +122,6 @@ class ContactLog {
   Buffer<BodyPairEvent> joining_;
   Buffer<BodyPairEvent> leaving_;
   SortSpace sort_space_;
-  Collector collector_;
 };
 
 }  // namespace scree

@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "model/bodies/bodies.hpp"
+#include "parallel/collect.hpp"
 #include "parallel/radix_sort.hpp"
-#include "step/reports/collector.hpp"
 
 namespace scree {
 
@@ -44,18 +44,17 @@ struct PairSetDifference {
   [[nodiscard]] bool holds(const Pair& pair) const { return std::binary_search(present.begin(), present.end(), pair); }
 
   /// After this, `more` pairs can join `next`, and `settle` needs no memory.
-  void reserve(std::size_t more, Collector& collector) {
+  void reserve(std::size_t more) {
     next.reserve_like(present);
     next.reserve(next.size() + more);
     came.reserve(next.size() + more);
     gone.reserve(present.size());
-    collector.reserve(std::max(next.size() + more, present.size()));
   }
 
   /// Replaces `present` with `next`. If this throws, `present` is unchanged, and a later call finds the same changes.
-  void settle(Collector& collector, Team& team) {
-    collector.subtract("find new pairs", next, present, came, team);
-    collector.subtract("find lost pairs", present, next, gone, team);
+  void settle(Team& team) {
+    subtract_values(&team, "find new pairs", next, present, came);
+    subtract_values(&team, "find lost pairs", present, next, gone);
     present.swap(next);
   }
 

@@ -35,8 +35,7 @@ SensorLog::SensorLog(Memory* memory)
       joining_(memory),
       leaving_(memory),
       batches_(memory),
-      finders_(memory),
-      collector_(memory) {}
+      finders_(memory) {}
 
 void SensorLog::prepare(const Bodies& bodies, const ContactStore& contacts, float dt, Team& team) {
   constexpr std::size_t new_visits = 64;
@@ -48,7 +47,7 @@ void SensorLog::prepare(const Bodies& bodies, const ContactStore& contacts, floa
   batches_.reserve(visits / pairs_a_task + 1);
   visits_.next.clear();
   visits_.present.reserve(visits);
-  visits_.reserve(visits, collector_);
+  visits_.reserve(visits);
 }
 
 void SensorLog::record(const Inputs& in, Team& team) {
@@ -98,16 +97,15 @@ void SensorLog::list_edited(const Bodies& bodies) {
 void SensorLog::list_still(const Bodies& bodies, Team& team) {
   const bool may_be_any =
       !bodies.sensors.empty() && !bodies.sensors.all_edited() && bodies.ever_seen.has(Traits::Kinematic);
-  collector_.collect("find still sensors", may_be_any ? bodies.awake_count : 0, still_, team,
-                     [&](std::size_t begin, std::size_t end, const auto& emit) {
-                       for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-                         const Traits traits = bodies.traits[index];
-                         if (traits.has(Traits::Senses) && traits.has(Traits::Kinematic) &&
-                             !trails_.has_moved(bodies, index) &&
-                             !std::ranges::binary_search(edited_, bodies.poses[index].slot))
-                           emit(bodies.poses[index].slot);
-                       }
-                     });
+  still_.clear();
+  collect(&team, "find still sensors", may_be_any ? bodies.awake_count : 0, still_,
+          [&](std::size_t i, const auto& emit) {
+            const auto index = static_cast<BodyIndex>(i);
+            const Traits traits = bodies.traits[index];
+            if (traits.has(Traits::Senses) && traits.has(Traits::Kinematic) && !trails_.has_moved(bodies, index) &&
+                !std::ranges::binary_search(edited_, bodies.poses[index].slot))
+              emit(bodies.poses[index].slot);
+          });
   std::ranges::sort(still_);
   edited_.erase_if([&](Slot slot) { return bodies.is_active(bodies.slots[slot].index); });
 }
@@ -125,11 +123,11 @@ void SensorLog::sort_out_dormant(const Bodies& bodies, Team& team) {
            bodies.traits[bodies.slots[sensor.index].index].has(Traits::Senses);
   };
   const auto active = [&](const Visit& visit) { return !dormant(visit); };
-  collector_.filter("find dormant visits", visits_.present, leaving_, team, dormant);
+  select_values(&team, "find dormant visits", visits_.present, leaving_, dormant);
   joining_.clear();
   if (transitions_ != bodies.transitions || bodies.sensors.all_edited() || !bodies.sensors.edited().empty() ||
       !std::ranges::equal(still_, were_still_))
-    collector_.filter("find woken visits", dormant_.values(), joining_, team, active);
+    select_values(&team, "find woken visits", dormant_.values(), joining_, active);
   visits_.present.reserve(visits_.present.size() + joining_.size());
   dormant_.reserve(dormant_.size() + leaving_.size());
   were_still_.reserve_like(still_);
@@ -175,10 +173,10 @@ void SensorLog::find_visits(const Inputs& in, std::span<const std::uint64_t> pai
 }
 
 void SensorLog::publish(Team& team) {
-  visits_.reserve(0, collector_);
+  visits_.reserve(0);
   entered_.reserve(visits_.next.size());
   left_.reserve(visits_.present.size());
-  visits_.settle(collector_, team);
+  visits_.settle(team);
   entered_.assign(visits_.came);
   left_.assign(visits_.gone);
   visits_.clear_events();

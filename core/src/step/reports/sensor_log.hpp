@@ -90,7 +90,6 @@ class SensorLog {
   Buffer<Visit> leaving_;
   Buffer<Batch> batches_;
   std::pmr::vector<VisitFinder> finders_;  ///< by worker
-  Collector collector_;
 };
 
 }  // namespace scree

@@ -60,12 +60,11 @@ bool may_reach_sensor(const Bodies& bodies, const BoundsTree& tree, const Bounds
 
 void SensorPairs::index_awake_sensors(const Inputs& in, Team& team) {
   const Bodies& bodies = in.bodies;
-  collector_.collect("list sensors", bodies.awake_count, awake_sensors_, team,
-                     [&](std::size_t begin, std::size_t end, const auto& emit) {
-                       for (auto index = static_cast<BodyIndex>(begin); index < end; ++index) {
-                         if (bodies.traits[index].has(Traits::Senses)) emit(index);
-                       }
-                     });
+  awake_sensors_.clear();
+  collect(&team, "list sensors", bodies.awake_count, awake_sensors_, [&](std::size_t i, const auto& emit) {
+    const auto index = static_cast<BodyIndex>(i);
+    if (bodies.traits[index].has(Traits::Senses)) emit(index);
+  });
   tree_.clear();
   const auto can_visit = [](const Traits& traits) { return !traits.has(Traits::Sensor); };
   if (in.edited.empty() && std::ranges::none_of(std::span(bodies.traits).first(bodies.awake_count), can_visit)) return;
@@ -114,12 +113,14 @@ std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
       walk(tree_, [&](std::uint32_t place) { consider(awake_sensors_[place], index); });
     }
   };
+  const std::size_t total = bodies.awake_count + in.edited.size();
   const auto search = [&](std::size_t begin, std::size_t end, const auto& emit) {
-    for (std::size_t first = begin; first < end; first += bodies_a_run)
-      search_run(first, std::min(bodies_a_run, end - first), emit);
+    for (std::size_t first = begin * bodies_a_run; first < end * bodies_a_run; first += bodies_a_run)
+      search_run(first, std::min(bodies_a_run, total - first), emit);
   };
   Buffer<std::uint64_t>& keys = sort_space_.keys;
-  collector_.collect("find visitors", bodies.awake_count + in.edited.size(), keys, team, search, 16 * bodies_a_run);
+  keys.clear();
+  collect_blocks(&team, "find visitors", Blocks((total + bodies_a_run - 1) / bodies_a_run, 16), keys, search);
   packing.sort(sort_space_, team);
   keys.resize(static_cast<std::size_t>(std::unique(keys.begin(), keys.end()) - keys.begin()));
   return keys;

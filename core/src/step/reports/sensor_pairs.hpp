@@ -23,13 +23,9 @@ class SensorPairs {
     std::span<const Slot> still;   ///< kinematic sensors that have neither moved nor been edited, ascending
   };
 
-  explicit SensorPairs(Memory* memory)
-      : awake_sensors_(memory), tree_(memory), sort_space_(memory), collector_(memory) {}
+  explicit SensorPairs(Memory* memory) : awake_sensors_(memory), tree_(memory), sort_space_(memory) {}
 
-  void reserve(std::size_t pairs) {
-    sort_space_.keys.reserve(pairs);
-    collector_.reserve(pairs);
-  }
+  void reserve(std::size_t pairs) { sort_space_.keys.reserve(pairs); }
   /// Returns them as `PairKeys`, ascending, each with the sensor first.
   std::span<const std::uint64_t> find(const Inputs& in, Team& team);
 
@@ -39,7 +35,6 @@ class SensorPairs {
   Buffer<BodyIndex> awake_sensors_;
   BoundsTree tree_;  ///< of their ways, by place in that list
   SortSpace sort_space_;
-  Collector collector_;
 };
 
 }  // namespace scree
