@@ -67,8 +67,11 @@ bool MeshCaster::find_time_of_impact(const MeshCast& cast, double start, float d
   const double short_slice = rate > 0 ? most_turn / rate : endless;
   const double long_slice = std::max(short_slice, (earliest.time - start) / most_slices);
   const MeshFeatures& features = *cast.mesh.mesh->features;
+  const PartKind kind = cast.obstacle.kind;
+  const bool meets_triangles = kind == PartKind::Mesh || (cast.bodies.traits[cast.other.index].has(Traits::Fixed) &&
+                                                          (kind == PartKind::Hull || kind == PartKind::Box));
   // Once an open shell has crossed another surface, nothing tells which side it came from.
-  if (!features.is_closed && cast.obstacle.kind == PartKind::Mesh) depth = std::min(depth, 1.5F * cast.slop);
+  if (!features.is_closed && meets_triangles) depth = std::min(depth, 1.5F * cast.slop);
   float level = 0;  // the separation that it starts with
   double time = start;
   moving_.sunk.clear();

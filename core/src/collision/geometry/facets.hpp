@@ -52,6 +52,28 @@ inline bool is_over(const std::array<Vec3, 3>& corners, const Vec3& normal, cons
   return true;
 }
 
+/// Whether a corner misses a fixed wall only by going down, or by having sunk into a floor. The touch is then put on
+/// the wall's lower edge, and counts only if there is a floor there.
+inline bool dives_under(const Facet& wall, const MeshMotion& motion, const Vec3& shift, FeatureTouch& touch) {
+  const Vec3 slope = wall.normal * dot(wall.normal, motion.up) - motion.up;
+  if (motion.meets_solid || length_squared(slope) < 0.75F) return false;
+  const Vec3 down = normalized(slope);
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Vec3 side = normalized(wall.corners[after(i)] - wall.corners[i]);
+    const Vec3 outwards = cross(side, wall.normal);
+    if (dot(outwards, down) < 0.5F) continue;
+    const float fall = dot(outwards, touch.on_obstacle - wall.corners[i]) / dot(outwards, down);
+    const Vec3 foot = touch.on_obstacle - down * fall;
+    if (fall < -2 * motion.slop || fall > std::max(dot(shift, down), 0.0F) + motion.margin ||
+        !is_over(wall.corners, wall.normal, foot, motion.slop / 8))
+      continue;
+    touch.on_obstacle = foot;
+    touch.obstacle_edge = side;
+    return true;
+  }
+  return false;
+}
+
 /// Whether an offset from a corner or an edge keeps behind it, seen along a normal.
 inline bool trails(const Vec3& offset, const Vec3& normal) {
   const float ahead = dot(offset, normal);

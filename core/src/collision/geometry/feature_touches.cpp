@@ -252,7 +252,8 @@ class TouchSearch {
     offer(gap, FeatureTouch::Kind::OwnCorner, [&](const Vec3& shift, float tie, FeatureTouch& touch) {
       touch.position = corner;
       touch.on_obstacle = corner + shift - gap.normal * (gap.distance + dot(gap.normal, shift));
-      return is_over(other_->corners, other_->normal, touch.on_obstacle + shrinkage(i), tie);
+      return is_over(other_->corners, other_->normal, touch.on_obstacle + shrinkage(i), tie) ||
+             dives_under(*other_, motion_, shift, touch);
     });
   }
 

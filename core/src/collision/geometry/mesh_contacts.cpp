@@ -31,16 +31,15 @@ constexpr float far_away = std::numeric_limits<float>::infinity();
 class MeshPass {
  public:
   MeshPass(const MovingPart& body, geometry::MeshScratch& scratch, std::size_t most_manifolds)
-      : body_(body), barriers_(scratch.barriers), manifolds_(scratch.manifolds, body.slop, most_manifolds) {
-    const std::span<const LocalTriangle> local = scratch.triangles;
-    const std::size_t count = (local.size() + lane_count - 1) / lane_count;
+      : body_(body),
+        local_(scratch.triangles),
+        barriers_(scratch.barriers),
+        manifolds_(scratch.manifolds, body.slop, most_manifolds) {
+    const std::size_t count = (local_.size() + lane_count - 1) / lane_count;
     barriers_.clear();
     scratch.batches.resize(count * sizeof(TriangleBatch));
     batches_ = {reinterpret_cast<TriangleBatch*>(scratch.batches.data()), count};
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t first = i * lane_count;
-      new (&batches_[i]) TriangleBatch(body, local.subspan(first, std::min(lane_count, local.size() - first)));
-    }
+    for (std::size_t i = 0; i < count; ++i) new (&batches_[i]) TriangleBatch(body, triangles_of(i));
   }
 
   void run() {
@@ -50,9 +49,13 @@ class MeshPass {
       if (batch.open != 0) add_gentle(batch);
       if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
     }
+    bool may_wedge = !body_.is_round();
     for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
       if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
-      if (!body_.is_round() && meet_wall(rim)) continue;
+      if (may_wedge && sink_walls(rim)) {
+        may_wedge = false;
+        continue;
+      }
       is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
     }
     manifolds_.finish();
@@ -67,6 +70,10 @@ class MeshPass {
   }
 
  private:
+  [[nodiscard]] std::span<LocalTriangle> triangles_of(std::size_t batch) const {
+    return local_.subspan(batch * lane_count, std::min(lane_count, local_.size() - batch * lane_count));
+  }
+
   Pick take_deepest(bool only_faces) {
     Pick deepest;
     float least = far_away;
@@ -267,34 +274,46 @@ class MeshPass {
   }
 
   /// A sharp rim that has sunk a little into a floor finds the foot of a wall above it, and would be wedged under that.
-  /// So it meets a wall that goes on a little way into the floor. Returns whether this was such a case.
-  SCREE_CALLED_KERNEL bool meet_wall(const Pick& rim) {
-    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
-    const auto is_wedged_on = [&](const Barrier& floor) {
-      return dot(floor.side.up, rim.normal()) < -0.05F && std::abs(dot(floor.side.up, face)) < 0.5F;
+  /// So the walls are made to go on a little way into the floor. Returns whether they were; the rim is then open again.
+  SCREE_CALLED_KERNEL bool sink_walls(const Pick& rim) {
+    const auto is_wall = [](const Barrier& floor, const Vec3& face) {
+      return std::abs(dot(floor.side.up, face)) < 0.5F;
     };
-    const Barrier* const floor = std::find_if(barriers_.begin(), barriers_.end(), is_wedged_on);
-    if (floor == barriers_.end()) return false;
-    const Vec3 down = normalized(face * dot(face, floor->side.up) - floor->side.up);
-    LocalTriangle wall = rim.triangle();
-    for (Vec3& corner : wall.corners) {
-      if (std::abs(floor->height_of(corner)) <= 2 * body_.slop) corner += down * (16 * body_.slop);
+    const Barrier* const floor = std::ranges::find_if(barriers_, [&](const Barrier& barrier) {
+      return dot(barrier.side.up, rim.normal()) < -0.05F &&
+             is_wall(barrier, lane_of(rim.batch->triangles.normal, rim.lane));
+    });
+    if (floor == barriers_.end() || rim.distance() < -body_.part.inner_radius) return false;
+    rim.batch->open |= 1U << rim.lane;
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+      TriangleBatch& batch = batches_[i];
+      const std::uint32_t open = batch.open;
+      if (open == 0) continue;
+      const std::span<LocalTriangle> some = triangles_of(i);
+      for_each_lane(open, [&](std::size_t lane) {
+        const Vec3 face = lane_of(batch.triangles.normal, lane);
+        for (Vec3& corner : some[lane].corners) {
+          if (is_wall(*floor, face) && std::abs(floor->height_of(corner)) <= 2 * body_.slop)
+            corner += normalized(face * dot(face, floor->side.up) - floor->side.up) * (16 * body_.slop);
+        }
+      });
+      batch = TriangleBatch(body_, some);
+      batch.open = predict_touches(body_, batch.triangles, open, batch.touch);
     }
-    if (wall.corners == rim.triangle().corners) return false;
-    TriangleBatch batch(body_, {&wall, 1});
-    const bool is_face = (batch.faces & 1U) != 0;
-    if (batch.open != 0 && (is_face || predict_touches(body_, batch.triangles, 1, batch.touch) != 0))
-      accept({&batch, 0}, is_face);
     return true;
   }
 
-  /// Whether the surface goes on smoothly from where the triangle is touched, and in front of the contact's plane. The
-  /// part would have to pass through it to get there, as a straight path does on ground that rises.
+  /// Whether a surface that bears the part goes on smoothly from where the triangle is touched, and in front of the
+  /// contact's plane. The part would have to pass through it to get there, as a straight path does on ground that
+  /// rises.
   [[nodiscard]] bool is_inner_edge(const Pick& rim) const {
     constexpr float least_lean = 0.25F;
+    constexpr float smooth = 0.9F;
     const Vec3 normal = rim.normal();
     const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
     if (dot(normal, face) > 0.97F || rim.distance() < -body_.part.inner_radius) return false;
+    const auto bears_part = [&](const Barrier& barrier) { return dot(barrier.side.up, face) > smooth; };
+    if (std::ranges::none_of(barriers_, bears_part)) return false;
     // The middle of the corner or the edge that leads.
     const std::array<Vec3, 3>& corners = rim.triangle().corners;
     const Vec3 top = std::ranges::max(corners, {}, [&](const Vec3& corner) { return dot(corner, normal); });
@@ -309,7 +328,7 @@ class MeshPass {
     const WideVec3 front = broadcast(normal);
     return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
       const TriangleLanes& next = batch.triangles;
-      const Mask meets = (dot(next.normal, broadcast(face)) > 0.5F) & next.holds(point, body_.slop) &
+      const Mask meets = (dot(next.normal, broadcast(face)) > smooth) & next.holds(point, body_.slop) &
                          (abs(dot(point - next.corners[0], next.normal)) <= body_.slop);
       if ((bits(meets) & batch.wide) == 0) return false;
       const WideVec3 onwards = front - next.normal * dot(front, next.normal);
@@ -328,6 +347,7 @@ class MeshPass {
   }
 
   const MovingPart& body_;
+  std::span<LocalTriangle> local_;
   Buffer<Barrier>& barriers_;
   ManifoldSet manifolds_;
   std::span<TriangleBatch> batches_;

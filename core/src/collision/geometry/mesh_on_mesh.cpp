@@ -111,12 +111,16 @@ class TouchSorter {
     const SceneryTouch seen{place(touch.on_obstacle), widen(touch.normal), widen(touch.obstacle_edge)};
     const float sunk = sunk_.empty() ? 0 : std::ranges::max(sunk_, {}, &SunkContact::depth).depth;
     if (around_.covers(triangle, place(touch.position), seen, sunk + 2 * slop_)) return false;
-    if (touch.kind == FeatureTouch::Kind::OwnCorner) return true;
+    if (touch.kind == FeatureTouch::Kind::OwnCorner)  // It has an edge only from `dives_under`.
+      return touch.obstacle_edge == Vec3{} || around_.surface_in_front(seen) || alone_.surface_in_front(seen);
     std::optional<Vector> up = around_.surface_in_front(seen);
     if (!up && !touch.is_rough) {
-      // Within the obstacle, a normal may lean by as much as the step's turn could put right.
+      // Within the obstacle, a normal may lean by as much as the step's turn could put right, if the surface bends.
       up = alone_.surface_in_front(seen);
-      if (up && dot(*up, seen.normal) >= 0 && length(cross(*up, seen.normal)) <= turning_lean()) return true;
+      const Vector face = normalized(widen(cross(b - a, c - a)));
+      if (up && dot(*up, seen.normal) >= 0 &&
+          length(cross(*up, seen.normal)) <= std::min(turning_lean(), 0.03 + length(cross(*up, face))))
+        return true;
     }
     if (!up) return true;
     if (dot(*up, seen.normal) > 0.01 || !alone_.is_wall(triangle, seen.point, *up)) return false;
@@ -204,8 +208,9 @@ class TouchSorter {
       if (is_gentle && (touch.kind == FeatureTouch::Kind::OwnCorner || touch.material != seed.material)) continue;
       if (!hides(seed, touch, seed.separation - deepest + slop_ / 4)) continue;
       touch.is_open = false;
+      const float height = seed.separation + dot(seed.normal, touch.position - seed.position);
       if (is_gentle && !touch.is_later)
-        set_.add(manifold, touch.position, std::max(touch.separation / agreement, deepest));
+        set_.add(manifold, touch.position, std::max({touch.separation / agreement, height, deepest}));
     }
   }
 

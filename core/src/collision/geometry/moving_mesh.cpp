@@ -188,7 +188,7 @@ void follow_arcs(const MeshMotion& motion, const Vec3& arm, std::span<MeshManifo
       const Vec3 inwards = cross(motion.turn, along);
       const float closing = -dot(manifold.normal, motion.displacement_at(position));
       const float bend = dot(manifold.normal, inwards);
-      if (separation <= 0 || closing <= 0 || bend <= 4 * motion.slop) continue;
+      if (separation <= 0 || closing <= 0 || bend <= motion.slop / 2) continue;
       const float time =
           std::min((closing - std::sqrt(std::max(closing * closing - 2 * bend * separation, 0.0F))) / bend, 1.0F);
       position += along * time + inwards * (time * time / 2);
