@@ -55,6 +55,15 @@ TEST(Trajectories, APlateThrowsABeadOnlyWhenItsAccelerationPassesGravity) {
   }
 }
 
+double least_distance(const World& world, std::span<const BodyId> beads) {
+  double least = 1;
+  for (std::size_t i = 0; i < beads.size(); ++i) {
+    for (const BodyId other : beads.first(i))
+      least = std::min(least, length(world.position(beads[i]) - world.position(other)));
+  }
+  return least;
+}
+
 /// `waver` is in seconds: how much older than its position the velocity of a body in flight is.
 void shake_a_bed(Integrator integrator, double waver) {
   World world({.threads = 1, .integrator = integrator});
@@ -78,9 +87,8 @@ void shake_a_bed(Integrator integrator, double waver) {
   for (const BodyId bead : beads) {
     momentum += bead_mass * world.velocity(bead).y;
     EXPECT_GT(world.position(bead).y - world.position(shaker).y, 0.97 * bead_radius);
-    for (const BodyId other : beads)
-      EXPECT_TRUE(bead == other || length(world.position(bead) - world.position(other)) > 0.97 * bead_size);
   }
+  EXPECT_GT(least_distance(world, beads), 0.97 * bead_size);
   const double weight = bead_mass * g * static_cast<double>(beads.size());
   EXPECT_NEAR((impulse - momentum) / (steps * frame * weight), 1, 1e-3 + waver / (steps * frame));
 }
@@ -88,6 +96,22 @@ void shake_a_bed(Integrator integrator, double waver) {
 TEST(Trajectories, ABedOnAShakerWeighsWhatItDidAndStaysInItsBox) {
   shake_a_bed(Integrator::Verlet, 0);
   shake_a_bed(Integrator::SemiImplicitEuler, frame / World::default_substeps / 2);
+}
+
+TEST(Trajectories, BeadsInAFastDrumStayApart) {
+  World world = sleepy_world();
+  Compound walls;
+  for (const Vec3 out : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
+    const ShapeId wall = world.add_shape(Box{Vec3{0.014F, 0.014F, 0.014F} - out * 0.012F});
+    for (const float side : {-0.012F, 0.012F}) walls.children.push_back({wall, out * side});
+  }
+  const BodyId drum = add(world, walls, {.motion = Motion::Kinematic, .position = {0, 0.005, 0}});
+  const std::vector<BodyId> beads = scatter_beads(world, 4, 3, {.friction = 0.3F, .restitution = 0.5F});
+  set_trajectory(world, drum, {.axis = {0, 0, 1}, .point = {0, 0.005, 0}, .angular_speed = 40});
+  for (int step = 0; step < 24; ++step) {
+    world.step(frame);
+    EXPECT_GT(least_distance(world, beads), 0.95 * bead_size) << step;
+  }
 }
 
 TEST(Trajectories, AScrewStaysOnItsAxisAndCarriesWhatIsOnIt) {

@@ -29,7 +29,8 @@ class Trajectories {
   /// Puts the awake bodies where a step or a part begins, with the velocities that take them to where it ends.
   void steer(Bodies& bodies, const StepParameters& step) const;
   /// Lists the bodies that are within reach of a motion for which the step is too long, or are jointed to its body. It
-  /// widens that body's box to its reach.
+  /// widens that body's box to its reach. They stay listed in the parts of such a step while it sweeps past any of
+  /// them.
   void list_shaken(const Bodies& bodies, const JointStore& joints, const StepParameters& step, std::span<Bounds> boxes,
                    Buffer<Verdicts::Shaken>& shaken) const;
 
