@@ -16,7 +16,7 @@ namespace scree::tools::validation {
 namespace {
 
 constexpr const char* usage =
-    "usage: scree-validate [--quick] [--threads N] [--plots FOLDER] [packing|hopper|gas|silo|heap]...\n";
+    "usage: scree-validate [--quick] [--threads N] [--plots FOLDER] [packing|hopper|gas|silo|heap|impacts]...\n";
 
 struct Study {
   std::string_view name;
@@ -24,7 +24,8 @@ struct Study {
 };
 
 constexpr std::array all_studies{Study{"packing", study_packing}, Study{"hopper", study_hopper},
-                                 Study{"gas", study_gas}, Study{"silo", study_silo}, Study{"heap", study_heap}};
+                                 Study{"gas", study_gas},         Study{"silo", study_silo},
+                                 Study{"heap", study_heap},       Study{"impacts", study_impacts}};
 
 struct Request {
   Options options;

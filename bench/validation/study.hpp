@@ -42,6 +42,7 @@ Outcome study_hopper(const Options& options);
 Outcome study_gas(const Options& options);
 Outcome study_silo(const Options& options);
 Outcome study_heap(const Options& options);
+Outcome study_impacts(const Options& options);
 
 /// Spheres of 1 kg on average, with diameters spread evenly within `spread` of 1 m.
 std::vector<BodyKind> grains(Scene& scene, const Material& material, float spread = 0);

@@ -33,7 +33,8 @@ void supply_unknown(Material& material, const Material& from) {
 Material mixed(const Material& a, const Material& b) {
   return {.friction = static_cast<float>(std::sqrt(double{a.friction} * b.friction)),
           .restitution = std::max(a.restitution, b.restitution),
-          .rolling_friction = std::max(a.rolling_friction, b.rolling_friction)};
+          .rolling_friction = std::max(a.rolling_friction, b.rolling_friction),
+          .surface_energy = static_cast<float>(std::sqrt(double{a.surface_energy} * b.surface_energy))};
 }
 
 }  // namespace

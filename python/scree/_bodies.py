@@ -61,6 +61,9 @@ class BodyProperties:
     restitution: Floats
     rolling_friction: Floats
     material: Words
+    youngs_modulus: Floats
+    poisson_ratio: Floats
+    surface_energy: Floats
     linear_damping: Floats
     angular_damping: Floats
     gravity_scale: Floats
@@ -99,6 +102,8 @@ class BodyCalls(ShapeCalls):
         centre_of_mass: ArrayLike | None = None, inertia: ArrayLike | None = None,
         friction: ArrayLike | None = None, restitution: ArrayLike | None = None,
         rolling_friction: ArrayLike | None = None, material: ArrayLike | None = None,
+        youngs_modulus: ArrayLike | None = None, poisson_ratio: ArrayLike | None = None,
+        surface_energy: ArrayLike | None = None,
         linear_damping: ArrayLike | None = None, angular_damping: ArrayLike | None = None,
         gravity_scale: ArrayLike | None = None,
         linear_locks: ArrayLike | None = None, angular_locks: ArrayLike | None = None,
@@ -121,6 +126,9 @@ class BodyCalls(ShapeCalls):
             restitution, rolling_friction: 0 by default. A pair takes the larger.
             material: A number of your choosing, for `set_pair_material` and for reports. If `define_material` has been
                 given it, that supplies the coefficients which are left out here.
+            youngs_modulus, poisson_ratio: In Pa, or 0 (the default) for a rigid body; and 0.3 by default. A pair in
+                which either has a modulus follows Hertz and Mindlin.
+            surface_energy: In J/m², 0 by default. A pair takes the geometric mean, and holds a pull of up to 3πγR.
             linear_damping, angular_damping: Per second.
             gravity_scale: 1 by default.
             linear_locks, angular_locks: Three flags: the world axes along or about which it may not move.
@@ -235,6 +243,8 @@ class BodyCalls(ShapeCalls):
         mass: ArrayLike | None = None, centre_of_mass: ArrayLike | None = None, inertia: ArrayLike | None = None,
         friction: ArrayLike | None = None, restitution: ArrayLike | None = None,
         rolling_friction: ArrayLike | None = None, material: ArrayLike | None = None,
+        youngs_modulus: ArrayLike | None = None, poisson_ratio: ArrayLike | None = None,
+        surface_energy: ArrayLike | None = None,
         linear_damping: ArrayLike | None = None, angular_damping: ArrayLike | None = None,
         gravity_scale: ArrayLike | None = None,
         linear_locks: ArrayLike | None = None, angular_locks: ArrayLike | None = None,

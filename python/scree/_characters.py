@@ -51,6 +51,7 @@ class Character:
         push_force: 500 N: the hardest that walking pushes a dynamic body.
         controlled_damping, physical_damping: Per second.
         friction, restitution, rolling_friction, material, category, mask, group: As a body's, but the friction is 2.
+        youngs_modulus, poisson_ratio, surface_energy: The rest of its material. Its own moves are rigid.
         body: From `World.attach_body`, or 0.
         velocity: How it really moved in the last move. The rest are from that move too.
         on_ground, gripping: Whether it stands on something, and whether friction has matched its speed to that.
@@ -81,6 +82,9 @@ class Character:
     restitution: Floats
     rolling_friction: Floats
     material: Words
+    youngs_modulus: Floats
+    poisson_ratio: Floats
+    surface_energy: Floats
     category: Words
     mask: Words
     group: NDArray[np.int32]

@@ -21,6 +21,9 @@ class Material:
     restitution: float = 0
     rolling_friction: float = 0
     id: int = 0
+    youngs_modulus: float = 0
+    poisson_ratio: float = 0.3
+    surface_energy: float = 0
 
 
 def material_arguments(materials: Sequence[Material]) -> Mapping[str, Sequence[object]]:

@@ -119,6 +119,7 @@ def test_every_property_reads_back(space, later):
     spread = random.uniform(-0.1, 0.1, (count, 3, 3))
     given = {name: random.uniform(0.1, 1, count) for name in (
         "mass", "friction", "restitution", "rolling_friction", "linear_damping", "angular_damping", "gravity_scale")}
+    given |= {name: random.uniform(0.1, 0.5, count) for name in ("youngs_modulus", "poisson_ratio", "surface_energy")}
     given |= {name: random.integers(0, 2**31, count) for name in ("material", "category", "mask", "group")}
     given |= {name: random.random(count) < 0.5 for name in ("enabled", "can_sleep", "sensor", "bullet", "hooked")}
     given |= {name: random.random((count, 3)) < 0.5 for name in ("linear_locks", "angular_locks")}

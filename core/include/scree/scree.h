@@ -422,6 +422,9 @@ typedef struct scree_material_definition {
   float friction;
   float restitution;
   float rolling_friction;
+  float youngs_modulus;  ///< Pa, or 0 for a rigid material
+  float poisson_ratio;
+  float surface_energy;  ///< J/m²
 } scree_material_definition;
 
 SCREE_API scree_status scree_material_definition_init(scree_material_definition* definition, size_t size);

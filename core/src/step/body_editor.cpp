@@ -7,6 +7,7 @@
 #include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
 #include "model/bodies/body_values.hpp"
+#include "model/bodies/mixing.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/bodies/world_inertia.hpp"
 #include "model/schema/model.hpp"
@@ -145,8 +146,9 @@ void BodyEditor::derive_traits(BodyIndex index) {
   traits.set(Traits::Rolling, bodies_.surfaces[index].rolling_friction > 0);
   const SurfaceOverride surface_override = bodies_.overrides.of(pose.slot);
   traits.set(Traits::Mesh, shapes_.records()[pose.shape].is_mesh());
-  traits.set(Traits::Overridden,
-             surface_override != SurfaceOverride{} || shapes_.records()[pose.shape].has_mesh_materials);
+  traits.set(Traits::Elastic, is_elastic(surface_override.material));
+  traits.set(Traits::Overridden, surface_override.material.id != 0 || surface_override.velocity != Vec3{} ||
+                                     shapes_.records()[pose.shape].has_mesh_materials);
   if (traits.has(Traits::Hooked) || (children != nullptr && children->has_materials))
     traits.set(Traits::Overridden, true);
   traits.set(

@@ -3,12 +3,21 @@
 #include <algorithm>
 #include <atomic>
 
+#include "model/settings/tolerances.hpp"
+
 namespace scree {
 namespace {
 
 /// A supported body has a contact that bears a load. A crowded one has any other with a dynamic body. A pressed one
 /// had a load when it was last solved, whatever the gap is now.
 enum Company : std::uint8_t { Supported = 1, Crowded = 2, Pressed = 4 };
+
+/// An elastic contact is kept at the overlap that its material asks for, which may be none, or a little stretched.
+float most_gap_under_load(const Contact& contact, const Bodies& bodies) {
+  if (!contact.has(Contact::Elastic)) return 0;
+  const float radius = std::min(bodies.poses[contact.a].bounding_radius, bodies.poses[contact.b].bounding_radius);
+  return Tolerances::bond_range(2 * radius);
+}
 
 /// A solved contact has the forces of the end of the step. They are a good warm start, unless it began with a gap.
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
@@ -17,11 +26,11 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    const bool has_gap = separation_of(contact, list, bodies) > 0;
-    const std::uint8_t company = !has_gap && contact.compression > 0 ? Supported
-                                 : contact.has(Contact::Fixed)       ? 0
-                                                                     : Crowded;
-    const auto flags = static_cast<std::uint8_t>(company | (contact.compression > 0 ? Pressed : 0));
+    const bool has_gap = separation_of(contact, list, bodies) > most_gap_under_load(contact, bodies);
+    const std::uint8_t company = !has_gap && contact.compression != 0 ? Supported
+                                 : contact.has(Contact::Fixed)        ? 0
+                                                                      : Crowded;
+    const auto flags = static_cast<std::uint8_t>(company | (contact.compression != 0 ? Pressed : 0));
     for (const BodyIndex index : {contact.a, contact.b}) {
       if (!bodies.traits[index].has(Traits::Fixed))
         std::atomic_ref(companies[index]).fetch_or(flags, std::memory_order_relaxed);

@@ -9,8 +9,8 @@ namespace scree {
 inline unsigned flags_from(const Traits& traits) {
   constexpr unsigned shift = 5;
   static_assert(Traits::Bouncy >> shift == Contact::Bouncy && Traits::Rolling >> shift == Contact::Rolling &&
-                Traits::Overridden >> shift == Contact::Overridden);
-  return (traits.flags & (Traits::Bouncy | Traits::Rolling | Traits::Overridden)) >> shift |
+                Traits::Overridden >> shift == Contact::Overridden && Traits::Elastic >> shift == Contact::Elastic);
+  return (traits.flags & (Traits::Bouncy | Traits::Rolling | Traits::Overridden | Traits::Elastic)) >> shift |
          (traits.any_linear_lock() ? unsigned{Contact::Locked} : 0U);
 }
 

@@ -2,6 +2,7 @@
 
 #include "collision/narrowphase/hook_calls.hpp"
 #include "dynamics/contacts/placed_manifold.hpp"
+#include "model/bodies/mixing.hpp"
 #include "model/bodies/validity.hpp"
 
 namespace scree {
@@ -63,14 +64,12 @@ void write_surfaces(const NarrowInputs& in, const NarrowScratch& scratch, const 
   for (std::size_t i = 0; i < list.surfaces.size(); ++i) {
     Contact& contact = list.contacts[i];
     if (!contact.has(Contact::Overridden) || !contact.touches()) continue;
-    ContactSurface& surface = list.surfaces[i];
-    if (goes_to_hook(in, contact)) {
-      surface = surface_from_hook(in.bodies, contact.a, contact.b, *answer++);
-    } else {
-      const bool has_manifold = contact.kind != ContactKind::Balls;
-      const auto [a, b] = parts.of_contact(contact, has_manifold ? &list.manifolds[contact.manifold] : nullptr);
-      surface = parts.surface_between(a, b);
-    }
+    const bool has_manifold = contact.kind != ContactKind::Balls;
+    const auto [a, b] = parts.of_contact(contact, has_manifold ? &list.manifolds[contact.manifold] : nullptr);
+    ContactSurface& surface = list.surfaces[i] = parts.surface_between(a, b);
+    if (goes_to_hook(in, contact)) surface = surface_from_hook(in.bodies, contact.a, contact.b, *answer++, surface);
+    contact.flags &= static_cast<std::uint16_t>(~unsigned{Contact::Elastic});
+    if (is_elastic(surface.material)) contact.flags |= Contact::Elastic;
     if (surface.material.restitution > 0) contact.flags |= Contact::Bouncy;
     if (surface.material.rolling_friction > 0) contact.flags |= Contact::Rolling;
     if (surface.velocity != Vec3{}) contact.flags |= Contact::Conveyed;

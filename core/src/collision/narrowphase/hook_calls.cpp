@@ -53,9 +53,13 @@ void call_hook(const ContactHook& hook, std::span<PendingContact> contacts) {
   }
 }
 
-ContactSurface surface_from_hook(const Bodies& bodies, BodyIndex a, BodyIndex b, const PendingContact& answer) {
-  return {{answer.friction, answer.restitution, answer.rolling_friction},
-          hook_sees_b_first(bodies, a, b) ? answer.surface_velocity : -answer.surface_velocity};
+ContactSurface surface_from_hook(const Bodies& bodies, BodyIndex a, BodyIndex b, const PendingContact& answer,
+                                 ContactSurface surface) {
+  surface.material.friction = answer.friction;
+  surface.material.restitution = answer.restitution;
+  surface.material.rolling_friction = answer.rolling_friction;
+  surface.velocity = hook_sees_b_first(bodies, a, b) ? answer.surface_velocity : -answer.surface_velocity;
+  return surface;
 }
 
 }  // namespace scree

@@ -28,6 +28,8 @@ PendingContact describe_for_hook(const BodyParts& parts, Meeting meeting);
 void call_hook(const ContactHook& hook, std::span<PendingContact> contacts);
 
 /// `a` and `b` are as they were in the `Meeting`.
-ContactSurface surface_from_hook(const Bodies& bodies, BodyIndex a, BodyIndex b, const PendingContact& answer);
+/// `surface` supplies what a hook cannot change.
+ContactSurface surface_from_hook(const Bodies& bodies, BodyIndex a, BodyIndex b, const PendingContact& answer,
+                                 ContactSurface surface = {});
 
 }  // namespace scree

@@ -266,7 +266,7 @@ Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch) {
   earlier[0] = Lanes::generate([&](std::size_t lane) { return batch.pending[lane]->normal_force; });
   Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
   for (std::size_t from = 0; from < max_points; ++from) {
-    if (!any(earlier[from] > 0.0F)) continue;
+    if (!any(abs(earlier[from]) > 0.0F)) continue;
     const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
                                             : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
     add_to_nearest_point(position, earlier[from] * agreement, manifolds.point, forces);

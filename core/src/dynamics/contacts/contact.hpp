@@ -64,6 +64,7 @@ struct Contact {
     Refined = 2048,        ///< its island is left to shorter steps
     JointedBounce = 4096,  ///< it is bouncy, and one of its bodies has a joint
     LeftToCast = 8192,     ///< a fast bullet is still well short of the other body: it only joins their islands
+    Elastic = 16384,       ///< it has a Young's modulus or a surface energy
   };
 
   BodyIndex a = 0;  ///< the indices are valid for the current step only
@@ -74,6 +75,7 @@ struct Contact {
   float normal_force = 0;  ///< at the first point
   Vec3 torque;             ///< from twisting and rolling friction
   /// The overlap caused by its load, over the square of the substep. It then means the same force at any stiffness.
+  /// An `Elastic` contact has what that force would cause in a rigid one, which is negative under a pull.
   float compression = 0;
   ContactKind kind = ContactKind::Apart;
   std::uint8_t mesh_material = 0;  ///< the index among a mesh's materials; for two, see `pack_materials`

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "dynamics/solver/contacts/ball_batch.hpp"
+#include "dynamics/solver/contacts/elastic_law.hpp"
 #include "dynamics/solver/contacts/manifold_batch.hpp"
 #include "dynamics/solver/joints/joint_runs.hpp"
 #include "parallel/buffer.hpp"
@@ -25,6 +26,7 @@ template <class BatchType>
 class Batches {
  public:
   using Rebound = JointedBounce<BatchType::point_count>;
+  using Elastic = ElasticLaw<BatchType::point_count>;
 
   explicit Batches(const BatchRun& run)
       : count_(run.count),
@@ -36,12 +38,17 @@ class Batches {
         belts_(place<WideVec3>((run.flags & Contact::Conveyed) != 0)),
         elasticity_(place<Elasticity>(is_bouncy(run))),
         rebounds_(place<Rebound>(has_jointed_bounce(run))),
+        laws_(place<Elastic>((run.flags & Contact::Elastic) != 0)),
         independent_(place<std::uint8_t>(true)) {}
 
   [[nodiscard]] std::size_t bytes() const { return whole_lines(bytes_); }
   [[nodiscard]] std::uint8_t* independent() const { return independent_; }
   /// Only if the run has a jointed bounce.
   [[nodiscard]] Rebound& rebound_of(const BatchType& batch) const { return rebounds_[&batch - batches_]; }
+  /// Null if all the run's contacts are rigid.
+  [[nodiscard]] const Elastic* law_of(const BatchType& batch) const {
+    return laws_ != nullptr ? laws_ + (&batch - batches_) : nullptr;
+  }
 
   /// Calls visit(batch, its extras).
   template <class Visit>
@@ -61,51 +68,25 @@ class Batches {
       prefetch_part<sizeof(BatchType), 0, 2>(batches_ + i);
       if (i == 0) continue;
       batches_[i - 1].prepare(sources[(i - 1) % 2], context, extras(i - 1));
+      if (laws_ != nullptr) prepare_law(i - 1, sources[(i - 1) % 2], context);
       forget_loads();
       prefetch_part<sizeof(BatchType), 1, 2>(batches_ + i);
       batches_[i - 1].warm_start(context, extras(i - 1));
     }
   }
 
-  SCREE_CALLED_KERNEL void solve(const SolverContext& context) const {
-    constexpr std::size_t bytes = BatchType::solved_bytes();
-    in_stages(
-        [&](BatchType& batch, Work& work, std::size_t i) {
-          prefetch_part<bytes, 0, 2>(&batch + ahead);
-          batch.solve_points(work, context, extras(i));
-        },
-        [&](BatchType& batch, Work& work, std::size_t) {
-          prefetch_part<bytes, 1, 2>(&batch + ahead);
-          batch.finish_solving(work, context);
-        });
+  void solve(const SolverContext& context) const {
+    laws_ != nullptr ? solve_by<true>(context) : solve_by<false>(context);
   }
 
-  SCREE_CALLED_KERNEL void relax(const SolverContext& context, float elapsed, bool last) const {
-    constexpr std::size_t bytes = BatchType::relaxed_bytes();
-    prefetch(batches_, std::min(count_, ahead) * sizeof(BatchType));
-    in_stages(
-        [&](BatchType& batch, Work& work, std::size_t i) {
-          prefetch_part<bytes, 0, 4>(&batch + ahead);
-          batch.find_separations(context, elapsed);
-          forget_loads();
-          prefetch_part<bytes, 1, 4>(&batch + ahead);
-          batch.relax_points(work, context, extras(i));
-        },
-        [&](BatchType& batch, Work& work, std::size_t i) {
-          prefetch_part<bytes, 2, 4>(&batch + ahead);
-          if (last) batch.prefetch_results();
-          batch.relax_friction(work, extras(i));
-        },
-        [&](BatchType& batch, Work& work, std::size_t i) {
-          prefetch_part<bytes, 3, 4>(&batch + ahead);
-          batch.finish_relaxing(work, context);
-          if (last) store(i, context);
-        });
+  void relax(const SolverContext& context, float elapsed, bool last) const {
+    laws_ != nullptr ? relax_by<true>(context, elapsed, last) : relax_by<false>(context, elapsed, last);
   }
 
   SCREE_CALLED_KERNEL void separate(const SolverContext& context) const {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch(&batches_[std::min<std::size_t>(i + 8, count_ - 1)].stray, sizeof(batches_->stray));
+      if (laws_ != nullptr) laws_[i].separate(batches_[i], context, extras(i));
       batches_[i].separate(context, extras(i));
     }
   }
@@ -115,6 +96,44 @@ class Batches {
   /// How many batches go through a stage together. Larger ones have enough independent work of their own.
   static constexpr std::size_t together = 4 / BatchType::point_count;
   static constexpr std::size_t ahead = std::max<std::size_t>(together, 2);
+
+  template <bool IsElastic>
+  SCREE_CALLED_KERNEL void solve_by(const SolverContext& context) const {
+    constexpr std::size_t bytes = BatchType::solved_bytes();
+    in_stages(
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 0, 2>(&batch + ahead);
+          batch.solve_points(work, context, extras(i), law<IsElastic>(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 1, 2>(&batch + ahead);
+          batch.finish_solving(work, context, extras(i), law<IsElastic>(i));
+        });
+  }
+
+  template <bool IsElastic>
+  SCREE_CALLED_KERNEL void relax_by(const SolverContext& context, float elapsed, bool last) const {
+    constexpr std::size_t bytes = BatchType::relaxed_bytes();
+    prefetch(batches_, std::min(count_, ahead) * sizeof(BatchType));
+    in_stages(
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 0, 4>(&batch + ahead);
+          batch.find_separations(context, elapsed);
+          forget_loads();
+          prefetch_part<bytes, 1, 4>(&batch + ahead);
+          batch.relax_points(work, context, extras(i), law<IsElastic>(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 2, 4>(&batch + ahead);
+          if (last) batch.prefetch_results();
+          batch.relax_friction(work, extras(i), law<IsElastic>(i));
+        },
+        [&](BatchType& batch, Work& work, std::size_t i) {
+          prefetch_part<bytes, 3, 4>(&batch + ahead);
+          batch.finish_relaxing(work, context);
+          if (last) store<IsElastic>(i, context);
+        });
+  }
 
   /// The next array in the run's memory, or null.
   template <class T>
@@ -129,8 +148,23 @@ class Batches {
     return {at(rolling_), at(freedom_), at(belts_), at(elasticity_)};
   }
 
+  template <bool IsElastic>
+  [[nodiscard]] auto& law(std::size_t i) const {
+    if constexpr (IsElastic) {
+      return laws_[i];
+    } else {
+      static constexpr RigidLaw<BatchType::point_count> rigid{};
+      return rigid;
+    }
+  }
+
+  SCREE_CALLED_KERNEL void prepare_law(std::size_t i, const BodySources& bodies, const SolverContext& context) const {
+    laws_[i].prepare(batches_[i], bodies, context, extras(i));
+  }
+
+  template <bool IsElastic>
   SCREE_CALLED_KERNEL void store(std::size_t i, const SolverContext& context) const {
-    batches_[i].store(context, extras(i));
+    batches_[i].store(context, extras(i), law<IsElastic>(i));
   }
 
   /// Calls each stage(batch, its work, its place in the run).
@@ -162,6 +196,7 @@ class Batches {
   WideVec3* belts_;
   Elasticity* elasticity_;
   Rebound* rebounds_;
+  Elastic* laws_;
   std::uint8_t* independent_;
 };
 
@@ -251,13 +286,16 @@ void separate_batches(std::span<const BatchRun> runs, const SolverContext& conte
 bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context) {
   bool bounced = false;
   for (const BatchRun& run : runs) {
-    if (is_bouncy(run))
-      for_each_batch(run, [&](auto& batch, const auto& extras) {
+    if (!is_bouncy(run)) continue;
+    for_contacts(run, [&](const auto& batches) {
+      batches.for_each([&](auto& batch, const auto& extras) {
         if (context.step.report_contacts) batch.note_approach(context);
         Mask lanes = extras.elasticity->restitution > 0.0F;
         if (has_jointed_bounce(run)) lanes = lanes & !batch.links.lanes_with(Contact::JointedBounce);
+        if (const auto* const law = batches.law_of(batch)) lanes = law->among_sudden(lanes, batch, context);
         bounced = (any(lanes) && bounce(batch, lanes, context, extras)) || bounced;
       });
+    });
   }
   return bounced;
 }

@@ -96,12 +96,10 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
 void BorderPasses::solve(int substep) const {
   const auto pass = [this](Runs runs) { solve_batches(runs, context); };
   pass_over_borders(*this, HaloPass::Solve, pass, [&] {
-    // Nothing comes between their two passes, which so count as one. That halves the stiffness that is stable, which
-    // tells under the great loads of a refined island.
     SolverContext softer{context.bodies, context.shapes, context.lists,     context.solver,
                          context.step,   context.joints, context.joint_list};
     if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
-      softer.between_bodies = Softness(0.7F, 7, context.step);
+      softer.between_bodies = Softness(tuning_between_ranks, context.step);
     pass_over_rank_boundary(*this, [&](Runs runs) { solve_batches(runs, softer); });
     advance_stand_ins(context, team);
     pass_over_rank_boundary(*this, [&](Runs runs) { relax_batches(runs, softer, substep); });

@@ -12,6 +12,20 @@
 
 namespace scree {
 
+/// A contact's frequency, in radians a substep, and its damping ratio.
+struct ContactTuning {
+  float angle;
+  float damping_ratio;
+};
+
+/// 40 Hz at the default step.
+constexpr ContactTuning tuning_between_bodies{1.05F, 7};
+/// Stiffer, since a chain of contacts has only one against a fixed body.
+constexpr ContactTuning tuning_against_fixed{2, 12};
+/// For a refined island's contacts with ghosts. Nothing comes between their two passes, which so count as one. That
+/// halves the stiffness that is stable, which tells under great loads.
+constexpr ContactTuning tuning_between_ranks{0.7F, 7};
+
 /// A stiff, heavily damped spring, integrated implicitly (Catto, "Solver2D", 2024).
 struct Softness {
   float rate = 0;   ///< per second: the speed asked for by each metre of overlap
@@ -35,12 +49,14 @@ struct Softness {
     give = step.substep / (angle * angle);
     hold = angle * lag;
   }
+  Softness(const ContactTuning& tuning, const StepParameters& step)
+      : Softness(tuning.angle, tuning.damping_ratio, step) {}
 };
 
 /// What batches read and write.
 struct SolverContext {
   const Bodies& bodies;
-  std::span<const ShapeRecord> shapes;
+  const ShapeTable& shapes;
   std::span<const ContactList> lists;
   SolverBodies& solver;
   const StepParameters& step;
@@ -52,10 +68,8 @@ struct SolverContext {
   float least_speed = length(step.gravity) * step.substep / 40;
   mutable std::atomic<bool> has_stray_overlap{false};  ///< whether any prepared batch has stray overlap
   bool has_surfaces = std::ranges::any_of(lists, [](const ContactList& list) { return !list.surfaces.empty(); });
-  /// 40 Hz at the default step.
-  Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(1.05F, 7, step);
-  /// Stiffer, since a chain of contacts has only one against a fixed body.
-  Softness against_fixed = step.split_impulse != nullptr ? Softness() : Softness(2, 12, step);
+  Softness between_bodies = step.split_impulse != nullptr ? Softness() : Softness(tuning_between_bodies, step);
+  Softness against_fixed = step.split_impulse != nullptr ? Softness() : Softness(tuning_against_fixed, step);
   /// Less damped, so that a gap closes within a step.
   Softness in_joints{1.4F, 2, step};
 

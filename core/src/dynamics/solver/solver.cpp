@@ -181,7 +181,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
                                              const ContactStore& contacts, JointStore& joints,
                                              const StepParameters& step, SolverState& state, Team& team) {
   state.joints.update(joints, bodies);
-  const SolverContext context{bodies, shapes.records(), contacts.lists(), state.bodies, step, joints, state.joints};
+  const SolverContext context{bodies, shapes, contacts.lists(), state.bodies, step, joints, state.joints};
   std::size_t touching = 0;
   std::size_t most_proxies = 0;
   for (const ContactList& list : contacts.lists()) {

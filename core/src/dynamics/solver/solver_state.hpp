@@ -22,8 +22,8 @@ class ArticulationSolver;
 /// Batches of one kind, which one thread works through in order.
 struct BatchRun {
   /// The flags of a contact that cost its run more memory and work.
-  static constexpr std::uint16_t extra_flags =
-      Contact::Bouncy | Contact::Rolling | Contact::Locked | Contact::Conveyed | Contact::JointedBounce;
+  static constexpr std::uint16_t extra_flags = Contact::Bouncy | Contact::Rolling | Contact::Locked |
+                                               Contact::Conveyed | Contact::JointedBounce | Contact::Elastic;
 
   BatchKind kind = BatchKind::Balls;
   std::uint16_t flags = 0;  ///< the `extra_flags` of all its contacts together

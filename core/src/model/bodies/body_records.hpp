@@ -86,9 +86,10 @@ struct Traits {
     Compound = 1U << 10U,
     Sensor = 1U << 11U,
     Bullet = 1U << 12U,
-    Overridden = 1U << 13U,  ///< it has a `SurfaceOverride`, materials in its shape, or is hooked
+    Overridden = 1U << 13U,  ///< it has a material id, a belt or materials in its shape, or is hooked
     Mesh = 1U << 14U,
     Particle = 1U << 15U,
+    Elastic = 1U << 19U,  ///< its own material has a Young's modulus or a surface energy
     Hooked = 1U << 20U,
     ChildFilters = 1U << 21U,  ///< some child of its compound has a filter or is a sensor
     ChildSensors = 1U << 22U,

@@ -11,6 +11,23 @@ std::uint64_t unordered_key(std::uint32_t a, std::uint32_t b) {
   return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
 }
 
+Compliance<double> compliance_of(const Material& material) {
+  return Compliance<double>::of(material.youngs_modulus > 0 ? 1.0 / material.youngs_modulus : 0,
+                                material.poisson_ratio);
+}
+
+/// Gives `mixed` the elasticity that two surfaces of one material would need, to press and shear as `a` and `b` do.
+void mix_elasticity(const Material& a, const Material& b, Material& mixed) {
+  if (a.youngs_modulus == b.youngs_modulus && a.poisson_ratio == b.poisson_ratio) {
+    mixed.youngs_modulus = a.youngs_modulus;
+    mixed.poisson_ratio = a.poisson_ratio;
+  } else if (const auto [normal, shear] = compliance_of(a) + compliance_of(b); normal > 0) {
+    const double ratio = (shear - 4 * normal) / (shear - 2 * normal);
+    mixed.youngs_modulus = static_cast<float>(2 * (1 - ratio * ratio) / normal);
+    mixed.poisson_ratio = static_cast<float>(ratio);
+  }
+}
+
 }  // namespace
 
 void SurfaceOverrides::define(const Material& material) { materials_.set(material.id, material); }
@@ -36,10 +53,17 @@ std::optional<Material> SurfaceOverrides::find_pair(std::uint32_t a, std::uint32
 }
 
 Material SurfaceOverrides::mix(const Material& a, const Material& b) const {
-  if (const Material* const found = pairs_.find(unordered_key(a.id, b.id))) return *found;
-  const auto [friction, restitution, rolling_friction] = usual_mix<float>(
-      {a.friction, a.restitution, a.rolling_friction}, {b.friction, b.restitution, b.rolling_friction});
-  return {friction, restitution, rolling_friction};
+  Material mixed;
+  if (const Material* const found = pairs_.find(unordered_key(a.id, b.id))) {
+    mixed = *found;
+  } else {
+    const auto [friction, restitution, rolling_friction] = usual_mix<float>(
+        {a.friction, a.restitution, a.rolling_friction}, {b.friction, b.restitution, b.rolling_friction});
+    mixed = {friction, restitution, rolling_friction};
+    if (a.surface_energy > 0) mixed.surface_energy = std::sqrt(a.surface_energy * b.surface_energy);
+  }
+  if (mixed.youngs_modulus == 0) mix_elasticity(a, b, mixed);
+  return mixed;
 }
 
 }  // namespace scree

@@ -18,8 +18,9 @@ class SurfaceOverrides {
  public:
   explicit SurfaceOverrides(Memory* memory) : overrides_(memory), materials_(memory), pairs_(memory) {}
 
-  [[nodiscard]] SurfaceOverride of(Slot slot) const {
-    return slot < overrides_.size() ? overrides_[slot] : SurfaceOverride{};
+  [[nodiscard]] const SurfaceOverride& of(Slot slot) const {
+    static constexpr SurfaceOverride plain;
+    return slot < overrides_.size() ? overrides_[slot] : plain;
   }
   /// After this, `set` cannot fail for slots below `slots`. For the default value it never does.
   void reserve(std::size_t slots) { overrides_.grow_to(slots, {}); }
@@ -36,7 +37,7 @@ class SurfaceOverrides {
   [[nodiscard]] std::optional<Material> find_pair(std::uint32_t a, std::uint32_t b) const;
   /// Ascending. A key has the lower id in its high half.
   [[nodiscard]] std::vector<KeyedMaterials::Item> pairs() const { return pairs_.sorted(); }
-  /// The coefficients of a contact between two materials.
+  /// The coefficients of a contact between two materials, as if both surfaces were of the result.
   [[nodiscard]] Material mix(const Material& a, const Material& b) const;
 
   static constexpr auto state() {

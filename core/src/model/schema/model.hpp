@@ -22,6 +22,9 @@ constexpr void declare(Of<Material>, auto&& field, auto&... material) {
   field({2, "restitution", "", {0, 1}}, material.restitution...);
   field({3, "rolling_friction", "", not_negative}, material.rolling_friction...);
   field({4, "material"}, material.id...);
+  field({120, "youngs_modulus", "Pa", not_negative}, material.youngs_modulus...);
+  field({121, "poisson_ratio", "", {0, 0.5}}, material.poisson_ratio...);
+  field({122, "surface_energy", "J/m²", not_negative}, material.surface_energy...);
 }
 
 // ---- Bodies. The three lists that make up a `BodyDefinition` share one set of tags.

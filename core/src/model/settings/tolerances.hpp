@@ -38,6 +38,12 @@ struct Tolerances {
     return slop(min(max(inner_radius * 20.0F, size * (1.0F / 64)), size));
   }
 
+  /// m: cohesive surfaces bond within the slop, and part at this gap.
+  template <class T>
+  [[nodiscard]] static T bond_range(const T& size) {
+    return slop(size) * 4.0F;
+  }
+
   /// m: surfaces this close get a contact before they touch, however short the step.
   template <class T>
   [[nodiscard]] static T standing_margin(const T& size) {

@@ -16,8 +16,8 @@ float mismatch(const Impact& x, const Impact& y) {
 
 /// The arms and the normal are averaged with the forces as weights, which preserves the sums of force and torque.
 void merge(Impact& into, const Impact& point) {
-  const float total = into.contact.normal_force + point.contact.normal_force;
-  const float share = total > 0 ? point.contact.normal_force / total : 0;
+  const float total = std::abs(into.contact.normal_force) + std::abs(point.contact.normal_force);
+  const float share = total > 0 ? std::abs(point.contact.normal_force) / total : 0;
   into.arm_a += (point.arm_a - into.arm_a) * share;
   into.arm_b += (point.arm_b - into.arm_b) * share;
   into.contact.normal += (point.contact.normal - into.contact.normal) * share;

@@ -1,6 +1,7 @@
 #include "step/reports/touch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -60,7 +61,7 @@ BodyPairEvent Touch::pair() const {
 
 unsigned Touch::pushing() const {
   unsigned bits = 0;
-  for (std::size_t i = 0; i < most_points; ++i) bits |= accumulated_impulse_.normal[i] > 0 ? 1U << i : 0;
+  for (std::size_t i = 0; i < most_points; ++i) bits |= accumulated_impulse_.normal[i] != 0 ? 1U << i : 0;
   return bits & placed_.present;
 }
 
@@ -70,16 +71,15 @@ unsigned Touch::nearer_than(float separation) const {
   return bits & placed_.present;
 }
 
-float Touch::total_impulse() const {
-  return (accumulated_impulse_.normal[0] + accumulated_impulse_.normal[1]) +
-         (accumulated_impulse_.normal[2] + accumulated_impulse_.normal[3]);
-}
+float Touch::load_at(std::size_t point) const { return std::abs(accumulated_impulse_.normal[point]); }
+
+float Touch::total_impulse() const { return (load_at(0) + load_at(1)) + (load_at(2) + load_at(3)); }
 
 template <class T>
 T Touch::weighted_mean(const std::array<T, most_points>& values) const {
   const float total = total_impulse();
   T sum{};
-  for (std::size_t i = 0; i < most_points; ++i) sum += values[i] * (accumulated_impulse_.normal[i] / total);
+  for (std::size_t i = 0; i < most_points; ++i) sum += values[i] * (load_at(i) / total);
   return sum;
 }
 
@@ -111,7 +111,8 @@ void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* point
     const Vec3 gap = placed_.normal * placed_.separations[i];
     const Vec3 on_a = balls ? placed_.normal * a_.bounding_radius : offset_ + (placed_.on_b[i] - gap);
     const Position point_b = b_.origin + vector_cast<double>(placed_.on_b[i]);
-    const float share = total > 0 ? accumulated_impulse_.normal[i] / total / dt_ : 0;
+    // A cohesive contact can have friction and no normal force.
+    const float share = (total > 0 ? load_at(i) / total : 1 / static_cast<float>(std::popcount(chosen))) / dt_;
     *points = {.a = bodies_.id_of(a_.slot),
                .b = bodies_.id_of(b_.slot),
                .point_a = balls ? a_.origin + vector_cast<double>(on_a) : point_b - vector_cast<double>(gap),

@@ -38,6 +38,8 @@ class Touch {
 
   void place_balls();
   [[nodiscard]] bool is_reversed() const { return a_.slot > b_.slot; }
+  /// The magnitude of its normal impulse, which cohesion can make negative.
+  [[nodiscard]] float load_at(std::size_t point) const;
   [[nodiscard]] float total_impulse() const;
   /// The mean of some points' values, weighted by their impulses.
   template <class T>

@@ -2,7 +2,7 @@
 
 #include "dynamics/contacts/balls.hpp"
 #include "dynamics/solver/contacts/bounce.hpp"
-#include "dynamics/solver/contacts/overlap.hpp"
+#include "dynamics/solver/contacts/rigid_law.hpp"
 #include "dynamics/solver/contacts/rolling.hpp"
 
 namespace scree::SCREE_ISA {
@@ -11,6 +11,7 @@ namespace scree::SCREE_ISA {
 /// the normal impulse cannot spin it, and friction needs no tangent axes.
 struct BallBatch {
   static constexpr bool fixed = false;
+  static constexpr bool balls = true;
   static constexpr std::size_t point_count = 1;
   using PerPoint = std::array<Lanes, 1>;
 
@@ -98,7 +99,8 @@ struct BallBatch {
     store_after(free_velocities, -friction_impulse, -points[0].impulse, context.solver.free_velocity);
   }
 
-  void solve_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/) {
+  template <class Law>
+  void solve_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/, Law& law) {
     const Quad a = gather(context.solver.velocity, &Twist::linear, links.a);
     const Quad b = gather(context.solver.velocity, &Twist::linear, links.b);
     work.sides.a.linear = xyz(a);
@@ -106,10 +108,14 @@ struct BallBatch {
     work.sides.b.linear = xyz(b);
     work.sides.b.inverse_mass = b[3];
     const Lanes speed = dot(xyz(b) - xyz(a), normal);
-    work.push = points[0].take(points[0].soft_change(speed, context.between_bodies, push_speed, context));
+    if constexpr (Law::is_elastic) law.begin_substep(points, {speed}, push_speed, context);
+    const auto rigid = [&] { return points[0].soft_change(speed, context.between_bodies, push_speed, context); };
+    work.push = law.take(0, points[0], law.soft_change(0, points[0], speed, rigid));
   }
 
-  void finish_solving(const Work& work, const SolverContext& context) const {
+  template <class Law>
+  void finish_solving(const Work& work, const SolverContext& context, const Extras<false>& /*extras*/,
+                      const Law& /*law*/) const {
     const Twists& a = work.sides.a;
     const Twists& b = work.sides.b;
     const WideVec3 impulse = normal * work.push;
@@ -124,17 +130,27 @@ struct BallBatch {
         points[0].first_separation + dot(relative_linear<false>(context.solver.displacement, links), normal);
   }
 
-  void relax_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/) {
+  template <class Law>
+  void relax_points(Work& work, const SolverContext& context, const Extras<false>& /*extras*/, const Law& law) {
     work.sides.freedom = nullptr;
     work.sides.a = Twists(context.solver.velocity, links.a);
     work.sides.b = Twists(context.solver.velocity, links.b);
     work.speed = dot(work.sides.linear(), normal);
-    work.push = points[0].take(points[0].rigid_change(work.speed, context));
+    work.push = law.take(0, points[0], law.rigid_change(0, points[0], work.speed, context));
   }
 
-  void relax_friction(Work& work, const Extras<false>& extras) {
-    if (extras.rolling != nullptr) extras.rolling->solve(work.sides, points[0].impulse);
-    const WideVec3 allowed = friction_within(work.sides, work.speed, friction_impulse, points[0].impulse);
+  template <class Law>
+  void relax_friction(Work& work, const Extras<false>& extras, const Law& law) {
+    const Lanes load = law.loads(points)[0];
+    if (extras.rolling != nullptr) extras.rolling->solve(work.sides, load);
+    WideVec3 held = friction_impulse;
+    Lanes mass = sliding_mass(work.sides);
+    if constexpr (Law::is_elastic) {
+      const auto [stiffness, kept] = law.shear_of_balls(points);
+      held *= kept;
+      mass = min(stiffness, mass);
+    }
+    const WideVec3 allowed = friction_within(work.sides, work.speed, held, mass, load);
     work.friction = allowed - friction_impulse;
     friction_impulse = allowed;
   }
@@ -160,7 +176,7 @@ struct BallBatch {
   /// Adds the friction that goes with a bounce's impulse.
   void apply_bounce_friction(BatchBodies<false>& sides, const PerPoint& impulses, const SolverContext& context,
                              const Extras<false>& /*extras*/) const {
-    const WideVec3 allowed = friction_within(sides, along_normal(sides, 1)[0], {}, impulses[0]);
+    const WideVec3 allowed = friction_within(sides, along_normal(sides, 1)[0], {}, sliding_mass(sides), impulses[0]);
     sides.push(allowed);
     spin(sides, cross(allowed, normal));
     if (context.step.report_contacts)
@@ -198,12 +214,14 @@ struct BallBatch {
 
   void prefetch_results() const { links.prefetch_contacts(); }
 
-  void store(const SolverContext& context, const Extras<false>& extras) const {
+  template <class Law>
+  void store(const SolverContext& context, const Extras<false>& extras, Law& law) const {
     store_forces(links.field(&Contact::friction),
-                 quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate), context);
+                 quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate), law.exact_lanes(),
+                 context);
     scatter(links.field(&Contact::torque),
-            quad_of(extras.rolling_impulse() * Lanes(context.rate), compression_of(points, context)));
-    note_sag<false>(points, context.between_bodies.give, links, context);
+            quad_of(extras.rolling_impulse() * Lanes(context.rate), law.compression(points, context)));
+    note_sag<false>(law.sag(points, context.between_bodies.give), links, context);
   }
 
  private:
@@ -213,12 +231,15 @@ struct BallBatch {
     return select(distance > radii * 1e-9F, line * (1.0F / distance), broadcast(Vec3{0, 1, 0}));
   }
 
+  [[nodiscard]] Lanes sliding_mass(const BatchBodies<false>& sides) const {
+    return 1.0F / (sides.inverse_mass() + arm_a * arm_a + arm_b * arm_b);
+  }
+
   /// Adds to `total` the tangential impulse that would stop the surfaces slipping, as far as the load allows.
   [[nodiscard]] WideVec3 friction_within(const BatchBodies<false>& sides, const Lanes& normal_speed,
-                                         const WideVec3& total, const Lanes& load) const {
+                                         const WideVec3& total, const Lanes& mass, const Lanes& load) const {
     const WideVec3 rim = sides.a.angular * arm_a + sides.b.angular * arm_b;
     const WideVec3 slip = sides.linear() - normal * normal_speed + cross(normal, rim);
-    const Lanes mass = 1.0F / (sides.inverse_mass() + arm_a * arm_a + arm_b * arm_b);
     return coulomb_impulse(total - slip * mass, friction * load);
   }
 

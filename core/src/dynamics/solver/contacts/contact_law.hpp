@@ -123,13 +123,15 @@ struct Hits {
 
 /// Stores the forces that warm-start the next step. A substep shorter than the steady one stops small motions with
 /// large forces, which would jolt the bodies in a longer one. So its forces are blended in, in proportion to its
-/// length.
+/// length. The `exact` lanes hold a spring's true force.
 template <class Address>
-void store_forces(const Address& address, Quad forces, const SolverContext& context) {
+void store_forces(const Address& address, Quad forces, const Mask* exact, const SolverContext& context) {
   if (context.step.substep < context.step.steady_substep) [[unlikely]] {
     const Quad earlier = gather(address);
-    for (std::size_t i = 0; i < forces.size(); ++i)
-      forces[i] = earlier[i] + (forces[i] - earlier[i]) * (context.step.substep / context.step.steady_substep);
+    for (std::size_t i = 0; i < forces.size(); ++i) {
+      const Lanes blend = earlier[i] + (forces[i] - earlier[i]) * (context.step.substep / context.step.steady_substep);
+      forces[i] = exact != nullptr ? select(*exact, forces[i], blend) : blend;
+    }
   }
   scatter(address, forces);
 }

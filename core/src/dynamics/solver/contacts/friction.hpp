@@ -57,6 +57,15 @@ class Friction {
     }
   }
 
+  [[nodiscard]] const Lanes& mass() const { return mass_; }
+  /// One that stops only this share of the slip.
+  [[nodiscard]] Friction softened(const Lanes& share) const {
+    Friction soft = *this;
+    soft.mass_ *= share;
+    if constexpr (Points > 1) soft.twisting_.mass *= share;
+    return soft;
+  }
+
   void reverse_slip(const TurningContact& contact, const Tangents& tangents, const Lanes& load) {
     contact.reverse_slip(jacobians_[0], tangents.first, load);
     contact.reverse_slip(jacobians_[1], tangents.second, load);

@@ -6,8 +6,7 @@
 
 #include "dynamics/solver/contacts/bounce.hpp"
 #include "dynamics/solver/contacts/friction.hpp"
-#include "dynamics/solver/contacts/manifold_points.hpp"
-#include "dynamics/solver/contacts/overlap.hpp"
+#include "dynamics/solver/contacts/rigid_law.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -15,6 +14,7 @@ namespace scree::SCREE_ISA {
 template <std::size_t Points, bool Fixed>
 struct ManifoldBatch {
   static constexpr bool fixed = Fixed;
+  static constexpr bool balls = false;
   static constexpr std::size_t point_count = Points;
   using PerPoint = std::array<Lanes, Points>;
 
@@ -132,20 +132,34 @@ struct ManifoldBatch {
                                 context.solver.free_velocity, links);
   }
 
-  void solve_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras) {
+  template <class Law>
+  void solve_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras, Law& law) {
     constexpr bool tilts = Points > 1 && !Fixed;
     PerPoint easing{};
-    if (tilts && context.step.split_impulse == nullptr)
-      easing = tilt_easing(points, context.between_bodies, push_speed);
+    const auto ease = [&] {
+      if (tilts && context.step.split_impulse == nullptr)
+        easing = tilt_easing(law.as_rigid(points), context.between_bodies, push_speed);
+    };
+    if constexpr (!Law::is_elastic) ease();  // while the registers are free
     const PerPoint speeds = work.sides.load(context.solver.velocity, links, extras.freedom, normal, jacobians);
+    if constexpr (Law::is_elastic) {
+      law.begin_substep(points, speeds, push_speed, context);
+      ease();
+    }
     work.pushes =
-        iterate_points(*this, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool is_first) {
-          const Lanes change = points[i].soft_change(speed, softness(context), push_speed, context);
+        iterate_points(*this, law, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool is_first) {
+          const auto rigid = [&] { return points[i].soft_change(speed, softness(context), push_speed, context); };
+          const Lanes change = law.soft_change(i, points[i], speed, rigid);
           return tilts && is_first ? change + easing[i] : change;
         });
   }
 
-  void finish_solving(const Work& work, const SolverContext& context) const {
+  template <class Law>
+  void finish_solving(Work& work, const SolverContext& context, const Extras<Fixed>& extras, Law& law) {
+    if constexpr (Law::is_elastic) {
+      relax_friction(work, extras, law, /*is_relaxing=*/false);
+      return finish_relaxing(work, context);
+    }
     work.sides.store_after(
         normal * sum_of<Points>([&](std::size_t i) { return work.pushes[i]; }),
         [&](BatchBodies<Fixed>& sides) { sides.turn(jacobians, work.pushes); }, context.solver.velocity, links);
@@ -166,25 +180,36 @@ struct ManifoldBatch {
       points[i].separation = points[i].first_separation + (moved[i] + dot(turn, jacobians[i].b));
   }
 
-  void relax_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras) {
+  template <class Law>
+  void relax_points(Work& work, const SolverContext& context, const Extras<Fixed>& extras, const Law& law) {
     const PerPoint speeds = work.sides.load(context.solver.velocity, links, extras.freedom, normal, jacobians);
-    work.pushes = iterate_points(*this, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool) {
-      return points[i].rigid_change(speed, context);
+    work.pushes = iterate_points(*this, law, work.sides, speeds, context, [&](std::size_t i, const Lanes& speed, bool) {
+      return law.rigid_change(i, points[i], speed, context);
     });
   }
 
   /// The force of the normal impulses is applied later, with that of friction. It causes no slip, unless a lock turns
   /// it aside.
-  void relax_friction(Work& work, const Extras<Fixed>& extras) {
+  template <class Law>
+  void relax_friction(Work& work, const Extras<Fixed>& extras, Law& law, bool is_relaxing = true) {
     const Tangents tangents = tangents_of(normal);
     BatchBodies<Fixed>& sides = work.sides;
     sides.turn(jacobians, work.pushes);
     const WideVec3 push = normal * sum_of<Points>([&](std::size_t i) { return work.pushes[i]; });
-    if (extras.rolling != nullptr) extras.rolling->solve(sides, load());
+    const PerPoint loads = law.loads(points);
+    if (extras.rolling != nullptr && is_relaxing)
+      extras.rolling->solve(sides, sum_of<Points>([&](std::size_t i) { return loads[i]; }));
     WideVec3 linear = sides.linear();
     if (extras.freedom != nullptr) [[unlikely]]
       linear -= sides.held_by_locks(push);
-    work.friction = friction.solve(sides, linear, tangents, friction_impulse, each(&NormalPoint::impulse), extras);
+    const auto solve = [&](const Friction<Points, Fixed>& with, FrictionImpulse& total) {
+      return with.solve(sides, linear, tangents, total, loads, extras);
+    };
+    if constexpr (Law::is_elastic) {
+      work.friction = law.solve_shear(points, friction, friction_impulse, is_relaxing, solve);
+    } else {
+      work.friction = solve(friction, friction_impulse);
+    }
     work.force = work.friction.force(tangents) + push;
   }
 
@@ -280,17 +305,18 @@ struct ManifoldBatch {
     }
   }
 
-  void store(const SolverContext& context, const Extras<Fixed>& extras) const {
+  template <class Law>
+  void store(const SolverContext& context, const Extras<Fixed>& extras, Law& law) const {
     Quad forces{0.0F, 0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i) forces[i] = points[i].impulse * context.rate;
-    if constexpr (Points > 1) store_forces(point_forces(), forces, context);
+    if constexpr (Points > 1) store_forces(point_forces(), forces, law.exact_lanes(), context);
 
     const Lanes rate = sense_of<Fixed>(links) * context.rate;
     const WideVec3 torque = extras.rolling_impulse() + normal * friction_impulse.twist;
     store_forces(links.field(&Contact::friction),
-                 quad_of(friction_impulse.force(tangents_of(normal)) * rate, forces[0]), context);
-    scatter(links.field(&Contact::torque), quad_of(torque * rate, compression_of(points, context)));
-    note_sag<Fixed>(points, softness(context).give, links, context);
+                 quad_of(friction_impulse.force(tangents_of(normal)) * rate, forces[0]), law.exact_lanes(), context);
+    scatter(links.field(&Contact::torque), quad_of(torque * rate, law.compression(points, context)));
+    note_sag<Fixed>(law.sag(points, softness(context).give), links, context);
   }
 
   /// Each point's relative speed, or displacement, along the normal.

@@ -78,13 +78,13 @@ struct ManifoldGeometry {
     Lanes load = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
       count += select(separation[i] <= near, 1.0F, 0.0F);
-      load += points[i].impulse;
+      load += max(points[i].impulse, 0.0F);
     }
     const Lanes per_load = mass_of(load) * 0.25F;
     const Lanes per_point = select(per_load > 0.0F, 0.75F, 1.0F) / count;
     WideVec3 sum{0.0F, 0.0F, 0.0F};
     for (std::size_t i = 0; i < Points; ++i)
-      sum += arm[i] * (select(separation[i] <= near, per_point, 0.0F) + points[i].impulse * per_load);
+      sum += arm[i] * (select(separation[i] <= near, per_point, 0.0F) + max(points[i].impulse, 0.0F) * per_load);
     return sum;
   }
 

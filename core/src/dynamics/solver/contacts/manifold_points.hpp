@@ -38,13 +38,13 @@ std::array<Lanes, Points> tilt_easing(const std::array<NormalPoint, Points>& poi
 /// Adds change(point, its speed, whether this is the first iteration) to each point's impulse, and returns all that was
 /// added. One iteration is enough for a nearly steady load. An impact, or the removal of a bias, is iterated until it
 /// converges, on the points' speeds alone. Each lane stops by itself, so its result does not depend on its neighbours.
-template <class BatchType, std::size_t Points, class Change>
-std::array<Lanes, Points> iterate_points(BatchType& batch, const BatchBodies<BatchType::fixed>& sides,
+template <class BatchType, class Law, std::size_t Points, class Change>
+std::array<Lanes, Points> iterate_points(BatchType& batch, const Law& law, const BatchBodies<BatchType::fixed>& sides,
                                          std::array<Lanes, Points> speeds, const SolverContext& context,
                                          const Change& change) {
   std::array<NormalPoint, Points>& points = batch.points;
   if constexpr (Points == 1) {
-    return {points[0].take(change(0, speeds[0], true))};
+    return {law.take(0, points[0], change(0, speeds[0], true))};
   } else {
     constexpr int most_repeats = 10;
     constexpr float steady_share = 0.08F;  // A resting contact gives back about half this in each pass.
@@ -53,7 +53,8 @@ std::array<Lanes, Points> iterate_points(BatchType& batch, const BatchBodies<Bat
       return sum_of<Points>([&](std::size_t i) { return abs(taken[i]); }) >
              max(load_on(points) * steady_share, points[0].mass * context.least_speed);
     };
-    for (std::size_t i = 0; i < Points; ++i) taken[i] = points[i].take(change(i, speeds[i], true) * batch.relaxation);
+    for (std::size_t i = 0; i < Points; ++i)
+      taken[i] = law.take(i, points[i], change(i, speeds[i], true) * batch.relaxation);
     Mask unsettled = is_unsettled();
     if (!any(unsettled)) return taken;
 
@@ -64,7 +65,7 @@ std::array<Lanes, Points> iterate_points(BatchType& batch, const BatchBodies<Bat
       response.add_to_speeds(speeds, taken);
       const Lanes share = select(unsettled, batch.relaxation, 0.0F);
       for (std::size_t i = 0; i < Points; ++i) {
-        taken[i] = points[i].take(change(i, speeds[i], false) * share);
+        taken[i] = law.take(i, points[i], change(i, speeds[i], false) * share);
         total[i] += taken[i];
       }
       unsettled = is_unsettled();

@@ -12,6 +12,31 @@
 
 namespace scree::SCREE_ISA {
 
+/// How much overlap the contact law may see, beyond what its load has `earned`.
+struct OverlapAllowance {
+  Lanes rounding;
+  Lanes harmless;  ///< it pushes with a few times a body's weight
+  /// In a tall pile, moving one pair apart only presses the next pair together. So the contact law sees a little of
+  /// the overlap, and its force lifts the pile slowly.
+  Lanes little_force;
+  Lanes size;
+  const StepParameters& step;
+
+  OverlapAllowance(const Lanes& earned, const Lanes& pair_size, const StepParameters& parameters)
+      : rounding(Tolerances::slop(pair_size) * (1.0F / 64)), size(pair_size), step(parameters) {
+    const float gravity = step.tolerances.gravity;
+    harmless =
+        clamp(8 * gravity * (step.steady_substep * step.steady_substep), rounding, Tolerances::slop(size) * 2.0F);
+    little_force = max(earned * (1.0F / 32), gravity * step.substep * step.dt / 8);
+  }
+
+  [[nodiscard]] Lanes easing() const { return min(little_force, harmless); }
+  /// The push speeds of a body's contacts add up, and would add to a rebound. So a moving body gets no easing.
+  [[nodiscard]] Mask is_calm(const Lanes& speed) const {
+    return abs(speed) <= step.tolerances.resting_speed(size) * 2.0F;
+  }
+};
+
 /// The overlap at each point of a batch that the solver did not make.
 template <std::size_t Points>
 class StrayOverlap {
@@ -25,22 +50,13 @@ class StrayOverlap {
     if (context.step.split_impulse != nullptr) return;
     const float squared_substep = context.step.steady_substep * context.step.steady_substep;
     const Lanes earned = compression * squared_substep;
-    // The tolerated overlap pushes with a few times a body's weight. Its lower bound allows for rounding.
-    const Lanes slop = Tolerances::slop(size);
-    const Lanes harmless =
-        clamp(8 * context.step.tolerances.gravity * squared_substep, slop * (1.0F / 64), slop * 2.0F);
-    // In a tall pile, moving one pair apart only presses the next pair together. So the contact law sees a little of
-    // the overlap, and its force lifts the pile slowly.
-    const StepParameters& step = context.step;
-    const Lanes little_force = max(earned * (1.0F / 32), step.tolerances.gravity * step.substep * step.dt / 8);
+    const OverlapAllowance allowance(earned, size, context.step);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Mask is_stray = point.separation < -(earned + harmless);
+      const Mask is_stray = point.separation < -(earned + allowance.harmless);
       if (!SCREE_ISA::any(is_stray)) [[likely]]
         continue;
-      // The push speeds of a body's contacts add up, and would add to a rebound. So a moving body gets no such push.
-      const Mask is_calm = abs(speed()) <= step.tolerances.resting_speed(size) * 2.0F;
-      const Lanes easing = select(is_calm, min(little_force, harmless), 0.0F);
+      const Lanes easing = select(allowance.is_calm(speed()), allowance.easing(), 0.0F);
       const Lanes seen = select(is_stray, -(earned + easing), point.separation);
       depths_[i] = seen - point.separation;
       point.first_separation = point.separation = seen;
@@ -65,6 +81,12 @@ class StrayOverlap {
       depths_[i] += seen - point.separation;
       point.first_separation = point.separation = seen;
     }
+  }
+
+  /// Gives some lanes of a point their true separation again.
+  void give_back(std::size_t i, const Mask& lanes, NormalPoint& point) {
+    point.first_separation = point.separation = select(lanes, point.separation - depths_[i], point.separation);
+    depths_[i] = select(lanes, 0.0F, depths_[i]);
   }
 
   [[nodiscard]] Lanes deepest() const {
@@ -135,16 +157,21 @@ Lanes compression_of(const std::array<NormalPoint, Points>& points, const Solver
   return deepest * (1 / (context.step.steady_substep * context.step.steady_substep));
 }
 
-/// Records each body's sag: the deepest overlap that the load on its contacts causes.
-template <bool Fixed, std::size_t Points>
-void note_sag(const std::array<NormalPoint, Points>& points, const Lanes& give, const BatchLinks& links,
-              const SolverContext& context) {
+/// The deepest overlap that the load on a contact causes.
+template <std::size_t Points>
+Lanes sag_of(const std::array<NormalPoint, Points>& points, const Lanes& give) {
   Lanes deepest = 0.0F;
   // The force predicts the sag of a load that is still sinking in, but overestimates it for an impact. An absent
   // point's quotient is NaN, for which min returns the other argument.
   for (const NormalPoint& point : points)
     deepest = max(min(point.impulse * give / point.mass, point.separation * -2.0F), deepest);
-  const PerLane<float> depths = deepest.values();
+  return deepest;
+}
+
+/// Records each body's sag, which is the deepest of its contacts'.
+template <bool Fixed>
+void note_sag(const Lanes& sag, const BatchLinks& links, const SolverContext& context) {
+  const PerLane<float> depths = sag.values();
   float* const sags = context.solver.sags.data();
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
     if constexpr (!Fixed) sags[links.a[lane]] = std::max(sags[links.a[lane]], depths[lane]);
