@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "elastic/beads.hpp"
 
 namespace scree {
@@ -22,7 +24,9 @@ BodyId hang_bead(World& world, const Material& base, float radius, Support suppo
   } else {
     add(world, Plane{{0, -1, 0}},
         {.motion = Motion::Static, .position = {0, 2 * radius, 0}, .material = holding(base, 8 * force, radius)});
-    add_bead(world, radius, {0, radius, 0}, material);
+    const BodyId upper = add_bead(world, radius, {0, radius, 0}, material);
+    run(world, 60);
+    return add_bead(world, radius, world.position(upper) - Position{0, 2 * radius, 0}, material);
   }
   return add_bead(world, radius, {0, -radius, 0}, material);
 }
@@ -63,8 +67,9 @@ TEST(Cohesion, AHangingBeadReportsItsPullSleepsAndFallsWhenItDries) {
   const BodyId bead = hang_bead(world, {}, 0.002F, Support::Ceiling, 0.5);
   run(world, 60);
   EXPECT_FALSE(world.is_awake(bead));
-  ASSERT_EQ(contact_points(world).size(), 1U);
-  EXPECT_NEAR(contact_points(world)[0].normal_force / (bead_mass(0.002) * g), -1, 0.01);
+  double force = 0;
+  for (const ContactPoint& point : contact_points(world)) force += point.normal_force;
+  EXPECT_NEAR(force / (bead_mass(0.002) * g), -1, 0.01);
   world.set_material(bead, {});
   run(world, 6);
   EXPECT_LT(world.position(bead).y, -0.04);

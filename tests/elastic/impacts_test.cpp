@@ -7,7 +7,7 @@
 namespace scree {
 namespace {
 
-constexpr float radius = 0.01F;
+constexpr float ball_radius = 0.01F;
 
 Material with_restitution(Material material, float restitution) {
   material.restitution = restitution;
@@ -36,8 +36,8 @@ History follow(World& world, BodyId body, int steps, float dt) {
 
 TEST(ElasticImpacts, TwoGlassSpheresFollowHertz) {
   World world = weightless_world();
-  const BodyId left = add_bead(world, radius, {-0.0101, 0, 0}, glass, {10, 0, 0});
-  add_bead(world, radius, {0.0101, 0, 0}, glass, {-10, 0, 0});
+  const BodyId left = add_bead(world, ball_radius, {-0.0101, 0, 0}, glass, {10, 0, 0});
+  add_bead(world, ball_radius, {0.0101, 0, 0}, glass, {-10, 0, 0});
   const History history = follow(world, left, 70, 1e-6F);
   EXPECT_NEAR(history.overlap, 274e-6, 1e-6);
   EXPECT_NEAR(history.force, 10.7e3, 50);
@@ -61,8 +61,8 @@ TEST(ElasticImpacts, ASphereOnARigidPlaneFollowsHertz) {
 
 TEST(ElasticImpacts, AnImpactIsResolvedAfterLongSteps) {
   World world = weightless_world();
-  const BodyId left = add_bead(world, radius, {-0.0101, 0, 0}, glass);
-  const BodyId right = add_bead(world, radius, {0.0101, 0, 0}, glass);
+  const BodyId left = add_bead(world, ball_radius, {-0.0101, 0, 0}, glass);
+  const BodyId right = add_bead(world, ball_radius, {0.0101, 0, 0}, glass);
   run(world, 2);
   world.set_velocity(left, {10, 0, 0});
   world.set_velocity(right, {-10, 0, 0});
@@ -72,10 +72,10 @@ TEST(ElasticImpacts, AnImpactIsResolvedAfterLongSteps) {
 /// The share of its speed with which a body leaves a floor, or another like it.
 double rebound(const Material& material, float speed, float dt, double phase, bool on_floor) {
   World world = weightless_world();
-  const double height = (on_floor ? 1 : 2) * double{radius} + (1 + phase) * speed * dt;
-  const BodyId other = on_floor ? add_floor(world, material) : add_bead(world, radius, {}, material);
-  const BodyId ball = add_bead(world, radius, {0, height, 0}, material, {0, -speed, 0});
-  const double duration = Theory(radius, material, material).duration(bead_mass(radius), speed);
+  const double height = (on_floor ? 1 : 2) * double{ball_radius} + (1 + phase) * speed * dt;
+  const BodyId other = on_floor ? add_floor(world, material) : add_bead(world, ball_radius, {}, material);
+  const BodyId ball = add_bead(world, ball_radius, {0, height, 0}, material, {0, -speed, 0});
+  const double duration = Theory(ball_radius, material, material).duration(bead_mass(ball_radius), speed);
   run(world, 4 + static_cast<int>(1.5 * duration / dt), dt);
   return (world.velocity(ball).y - world.velocity(other).y) / speed;
 }
@@ -83,7 +83,7 @@ double rebound(const Material& material, float speed, float dt, double phase, bo
 TEST(ElasticImpacts, TheReboundIsAsAskedAtAnyStep) {
   double phase = 0;
   for (const auto& [material, speed] : {std::pair(glass, 20.0F), {glass, 0.3F}, {soft, 1.0F}}) {
-    const double duration = Theory(radius, material, material).duration(bead_mass(radius), speed);
+    const double duration = Theory(ball_radius, material, material).duration(bead_mass(ball_radius), speed);
     for (const float restitution : {0.0F, 0.2F, 0.5F, 0.8F, 1.0F}) {
       for (auto dt = static_cast<float>(duration / 50); dt < 1.5F * frame; dt *= 1.5F) {
         for (const bool on_floor : {false, true}) {
@@ -120,31 +120,52 @@ TEST(ElasticImpacts, AGlancingSphereSlidesByCoulombsLaw) {
       World world = weightless_world();
       add_floor(world, material);
       const Vec3 velocity = Vec3{std::sin(angle), -std::cos(angle), 0} * 3.9F;
-      const BodyId ball = add_bead(world, radius, {0, 0.01001, 0}, material, velocity);
+      const BodyId ball = add_bead(world, ball_radius, {0, 0.01001, 0}, material, velocity);
       run(world, 2 + static_cast<int>(2e-4F / dt), dt);
       const double lost = 0.35 * 1.98 * -velocity.y;
       EXPECT_NEAR((velocity.x - world.velocity(ball).x) / lost, 1, 0.01) << dt;
-      EXPECT_NEAR(-world.angular_velocity(ball).z * radius / (2.5 * lost), 1, 0.015) << dt;
+      EXPECT_NEAR(-world.angular_velocity(ball).z * ball_radius / (2.5 * lost), 1, 0.015) << dt;
     }
   }
 }
 
-// At a steep angle the contact sticks, and its tangential spring throws the contact point back (Maw, Barber and
-// Fawcett, 1976). Rigid friction would only stop it.
+/// The slip with which a glass sphere leaves, by small explicit steps of the same laws. It comes at 1 m/s.
+double slip_by_brute_force(double angle, bool on_floor) {
+  constexpr double dt = 2e-9;
+  const double count = on_floor ? 1 : 2;
+  const Theory theory(ball_radius / count, glass, glass);
+  const double mass = bead_mass(ball_radius) / count;
+  double approach = std::cos(angle);
+  double slip = std::sin(angle);
+  double friction = 0;
+  for (double overlap = approach * dt; overlap > 0; overlap += approach * dt) {
+    if (approach < 0) friction *= std::sqrt(overlap / (overlap - approach * dt));
+    const double load = theory.constant() * overlap * std::sqrt(overlap);
+    friction -= 8 * theory.shear * std::sqrt(theory.radius * overlap) * slip * dt;
+    friction = std::clamp(friction, -0.35 * load, 0.35 * load);
+    approach -= load / mass * dt;
+    slip += 3.5 * friction / mass * dt;
+  }
+  return slip;
+}
+
+// At a steep angle the contact sticks, and its tangential spring can throw the contact point back. Rigid friction
+// would only stop it.
 TEST(ElasticImpacts, TheTangentialSpringReversesTheSlipAndGainsNoEnergy) {
+  ASSERT_LT(slip_by_brute_force(45 * degree, true), -0.1);
   for (const bool on_floor : {false, true}) {
-    for (const float angle : {5 * degree, 15 * degree, 30 * degree, 45 * degree}) {
+    for (const float angle : {5 * degree, 15 * degree, 30 * degree, 45 * degree, 55 * degree}) {
       World world = weightless_world();
-      const BodyId other = on_floor ? add_floor(world, glass) : add_bead(world, radius, {0, -radius, 0}, glass);
-      const BodyId ball = add_bead(world, radius, {0, 0.010001, 0}, glass, Vec3{std::sin(angle), -std::cos(angle), 0});
+      const BodyId other =
+          on_floor ? add_floor(world, glass) : add_bead(world, ball_radius, {0, -ball_radius, 0}, glass);
+      const BodyId ball =
+          add_bead(world, ball_radius, {0, ball_radius, 0}, glass, Vec3{std::sin(angle), -std::cos(angle), 0});
       const double before = energy_of(world);
-      run(world, 150, 1e-6F);
+      run(world, 300, 5e-7F);
       EXPECT_LT(energy_of(world), before * 1.0005) << angle;
       const double slip = world.velocity(ball).x - world.velocity(other).x +
-                          (world.angular_velocity(ball).z + world.angular_velocity(other).z) * radius;
-      if (angle > 20 * degree) {
-        EXPECT_LT(slip / std::sin(angle), -0.2) << angle;
-      }
+                          (world.angular_velocity(ball).z + world.angular_velocity(other).z) * ball_radius;
+      EXPECT_NEAR(slip, slip_by_brute_force(angle, on_floor), 0.015) << angle;
     }
   }
 }

@@ -35,8 +35,7 @@ TEST(ElasticLoads, TheOverlapThatTheModulusAsksForRefinesNothing) {
 }
 
 TEST(ElasticLoads, EachContactOfAColumnHasHertzsOverlap) {
-  constexpr int count = 10;
-  for (const bool sleeps : {false, true}) {
+  for (const auto& [count, sleeps] : {std::pair(2, true), {10, true}, {10, false}}) {
     for (const float radius : {0.002F, 0.01F, 0.1F}) {
       World world = sleeps ? sleepy_world() : awake_world();
       add_floor(world, soft);
@@ -81,7 +80,7 @@ TEST(ElasticLoads, ASidewaysForceStretchesMindlinsSpringAndNothingCreeps) {
       set_force(world, bead, "push", {.force = {0.003F * static_cast<float>(i) * weight, 0, 0}});
       run(world, steps / 100, dt);
     }
-    run(world, steps, dt);
+    run(world, 4 * steps, dt);
     const double stretch = world.position(bead).x;
     EXPECT_NEAR(stretch * Theory(radius, soft, soft).tangential_stiffness(weight) / (0.3 * weight), 1, 0.03) << dt;
     run(world, 2 * steps, dt);

@@ -76,6 +76,7 @@ inline Lanes next_rest_time(const Bodies& bodies, const LaneRange& indices, cons
   constexpr float flight_share = 1.0F / 1024;  // likewise, where nothing is there to stop a slow drift
   constexpr float settling_share = 1.5F;       // of √(size / g): half a second for a body of 1 m
   constexpr float least_steps = 8;
+  constexpr float least_elastic_steps = 32;  // for its overlaps to come to what its material asks for
   constexpr float weightless_steps = 32;
 
   const Lanes radius = gather(bodies.poses, &Pose::centre, indices)[3];
@@ -89,8 +90,11 @@ inline Lanes next_rest_time(const Bodies& bodies, const LaneRange& indices, cons
   const Mask is_slow = max(in.after.at_surface(radius), mean_speed) <= slow;
   if (!any(is_slow)) return 0.0F;
 
+  Lanes least = least_steps;
+  if (bodies.ever_seen.has(Traits::Elastic))
+    least = select(lanes_with(bodies, indices, Traits::Elastic), least_elastic_steps, least);
   const Lanes steps =
-      select(has_weight, max(settling_share * free_fall_speed / (in.weight * step.dt), least_steps), weightless_steps);
+      select(has_weight, max(settling_share * free_fall_speed / (in.weight * step.dt), least), weightless_steps);
   // A loaded soft contact can leave a steady velocity that moves nothing, so the speed is taken from the displacement.
   const Movement gain{in.after.linear - in.before.linear, in.after.angular - in.before.angular};
   const Mask is_still =

@@ -206,7 +206,7 @@ class ElasticLaw {
     return has_rigid_ ? select(lanes_, excess, Rigid::sag(points, give)) : excess;
   }
 
-  /// Moves the bodies halfway to the overlap that the material asks for, and leaves their velocities alone. The next
+  /// Moves the bodies to the overlap that the material asks for, and leaves their velocities alone. The next
   /// step sees the same compression as this one ended with, so no force changes. It then hides its lanes from
   /// the batch's own `separate`.
   template <class BatchType>
@@ -218,7 +218,7 @@ class ElasticLaw {
     const Lanes most = contact_.size * 0.05F;
     const PerPoint impulses = loads(batch.points);
     const Mask holds = is_free_ & is_bonded() & (sum_of<Points>([&](std::size_t i) { return impulses[i]; }) > 0.0F);
-    const Lanes distance = select(lanes_, clamp((overlap - target_) * 0.5F, select(holds, -most, 0.0F), most), 0.0F);
+    const Lanes distance = select(lanes_, clamp(overlap - target_, select(holds, -most, 0.0F), most), 0.0F);
     if (any(abs(distance) > 0.0F)) {
       displacements.push(batch.normal * (distance / displacements.inverse_mass()));
       displacements.store(context.solver.displacement, batch.links);
@@ -327,8 +327,9 @@ class ElasticLaw {
     const Mask is_stray = overlap + offset_ > earned * (17.0F / 16) + allowance.harmless;
     if (any(is_stray)) {
       const Lanes speed = dot(batch.normal, xyz(gather(context.solver.velocity, &Twist::linear, batch.links.b)));
-      const Lanes least = earned * (1.0F / 16) + allowance.rounding;
-      const Lanes easing = select(allowance.is_calm(speed), max(allowance.easing(), least), 0.0F);
+      const Lanes least = (earned + allowance.rounding) * (1.0F / 16);
+      const Mask is_calm = allowance.is_calm(speed) | (abs(speed) * context.step.dt < earned * 0.125F);
+      const Lanes easing = select(is_calm, max(allowance.easing(), least), 0.0F);
       offset_ = select(is_stray, earned + easing - overlap, offset_);
     }
     for (NormalPoint& point : batch.points)
