@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "model/bodies/body_lanes.hpp"
+#include "model/bodies/colliders.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -41,6 +42,23 @@ WideVec3 velocity_of(const Bodies& bodies, const PerLane<BodyIndex>& indices) {
   return xyz(gather(bodies.velocities, &Velocity::linear, indices));
 }
 
+/// Whether a point comes within `limit` of the origin, in this share of its displacement.
+Mask comes_within(const WideVec3& start, const WideVec3& displacement, const Lanes& share, const Lanes& limit) {
+  // With no displacement the quotient is NaN, and clamp gives 0.
+  const Lanes nearest = clamp(-dot(start, displacement) / length_squared(displacement), 0.0F, share);
+  return length_squared(start + displacement * nearest) <= limit * limit;
+}
+
+/// Whether a body at `offset` from another is an elastic ball that would meet it if that were stopped.
+Mask follows(const NarrowInputs& in, const PerLane<BodyIndex>& indices, const WideVec3& offset, const Lanes& radius,
+             const Lanes& limit) {
+  constexpr unsigned wanted = Traits::Ball | Traits::Elastic;
+  const WideVec3 displacement = velocity_of(in.bodies, indices) * Lanes(in.step.dt);
+  const Lanes share = min(radius * following_radii / length(displacement), 1.0F);
+  return comes_within(offset, displacement, share, limit) &
+         lanes_where([&](std::size_t lane) { return (in.bodies.traits[indices[lane]].flags & wanted) == wanted; });
+}
+
 /// How far points are above the planes in whose bodies' frames they are given, less what rounding may have added.
 Lanes least_height(const NarrowInputs& in, const PerLane<BodyIndex>& planes, const WideVec3& point) {
   const WideVec3 origin = xyz(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->position; }));
@@ -69,9 +87,9 @@ void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
     const Lanes radius_a = gather_bounding_radius(bodies, a);
     const Lanes radius_b = gather_bounding_radius(bodies, b);
     const Lanes limit = radius_a + radius_b + in.step.tolerances.margin(radius_a, radius_b);
-    // With no displacement the quotient is NaN, and clamp gives 0.
-    const Lanes nearest = clamp(-dot(offset, displacement) / length_squared(displacement), 0.0F, 1.0F);
-    return length_squared(offset + displacement * nearest) <= limit * limit;
+    const Mask meet = comes_within(offset, displacement, 1.0F, limit);
+    if (!bodies.ever_seen.has(Traits::Elastic)) return meet;
+    return meet | follows(in, b, offset, radius_b, limit) | follows(in, a, -offset, radius_a, limit);
   });
 }
 

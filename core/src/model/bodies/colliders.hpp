@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "collision/broadphase/pair_tree.hpp"
@@ -18,6 +19,10 @@ inline Collider collider_anywhere(const Bodies& bodies, BodyIndex index, const V
           .is_fixed = traits.has(Traits::Fixed)};
 }
 
+/// An elastic ball also gets contacts with the balls that it would run into if they were stopped, up to this many of
+/// its radii ahead. Otherwise a falling cloud of grains sinks deep into itself as its front lands.
+constexpr float following_radii = 4;
+
 /// The spheres of two of these meet whenever `cull_by_spheres` would keep the pair, however that rounds.
 inline Collider moving_collider(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
   const Pose& pose = bodies.poses[index];
@@ -29,7 +34,9 @@ inline Collider moving_collider(const Bodies& bodies, const StepParameters& step
 
   Collider collider = collider_anywhere(bodies, index, start);
   collider.end += displacement;
-  const float margin = step.tolerances.margin(pose.bounding_radius, pose.bounding_radius);
+  float margin = step.tolerances.margin(pose.bounding_radius, pose.bounding_radius);
+  if (bodies.traits[index].has(Traits::Elastic))
+    margin += std::min(length(displacement), following_radii * pose.bounding_radius);
   collider.radius = (pose.bounding_radius + margin) * 1.001F + padding;
   return collider;
 }

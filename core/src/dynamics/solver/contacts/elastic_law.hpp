@@ -215,10 +215,12 @@ class ElasticLaw {
         displacements_of<BatchType::fixed>(context, batch.links, extras.freedom);
     const PerPoint moved = batch.along_normal(displacements, context.step.dt);
     const Lanes overlap = deepest([&](std::size_t i) { return batch.points[i].first_separation + moved[i]; });
+    // Each of two dynamic bodies may be pressed into a third, so they go only halfway.
+    const Lanes error = (overlap - target_) * (BatchType::fixed ? 1.0F : 0.5F);
     const Lanes most = contact_.size * 0.05F;
     const PerPoint impulses = loads(batch.points);
     const Mask holds = is_free_ & is_bonded() & (sum_of<Points>([&](std::size_t i) { return impulses[i]; }) > 0.0F);
-    const Lanes distance = select(lanes_, clamp(overlap - target_, select(holds, -most, 0.0F), most), 0.0F);
+    const Lanes distance = select(lanes_, clamp(error, select(holds, -most, 0.0F), most), 0.0F);
     if (any(abs(distance) > 0.0F)) {
       displacements.push(batch.normal * (distance / displacements.inverse_mass()));
       displacements.store(context.solver.displacement, batch.links);
@@ -321,14 +323,15 @@ class ElasticLaw {
     const Lanes most = select(holds, Tolerances::standing_margin(contact_.size), max(excess, 0.0F));
     offset_ = clamp(seen - overlap, min(excess, 0.0F), most);
 
-    // Stray overlap that lasts is real, as when a body is wedged, and so it is let in a little at a time.
+    // Stray overlap that lasts is real, as when a body is wedged, and so it is let in step by step. Under a load that
+    // must be quick: while a bed is only moved apart, it closes each gap that opens, and sinks into itself.
     const Lanes earned = max(seen, 0.0F);
     const OverlapAllowance allowance(earned, contact_.size, context.step);
-    const Mask is_stray = overlap + offset_ > earned * (17.0F / 16) + allowance.harmless;
+    const Mask is_stray = overlap + offset_ > earned * 1.5F + allowance.harmless;
     if (any(is_stray)) {
       const Lanes speed = dot(batch.normal, xyz(gather(context.solver.velocity, &Twist::linear, batch.links.b)));
-      const Lanes least = (earned + allowance.rounding) * (1.0F / 16);
-      const Mask is_calm = allowance.is_calm(speed) | (abs(speed) * context.step.dt < earned * 0.125F);
+      const Lanes least = earned * 0.5F + allowance.rounding * (1.0F / 16);
+      const Mask is_calm = allowance.is_calm(speed) | (abs(speed) * context.step.dt < earned * 0.5F);
       const Lanes easing = select(is_calm, max(allowance.easing(), least), 0.0F);
       offset_ = select(is_stray, earned + easing - overlap, offset_);
     }
