@@ -325,13 +325,15 @@ class ElasticLaw {
 
     // Stray overlap that lasts is real, as when a body is wedged, and so it is let in step by step. Under a load that
     // must be quick: while a bed is only moved apart, it closes each gap that opens, and sinks into itself.
+    // It is slower for a resolved spring, which would turn it into speed.
     const Lanes earned = max(seen, 0.0F);
+    const Lanes more = earned * select(earned < points_[0].resolved_depth, 1.0F / 16, 0.5F);
     const OverlapAllowance allowance(earned, contact_.size, context.step);
-    const Mask is_stray = overlap + offset_ > earned * 1.5F + allowance.harmless;
+    const Mask is_stray = overlap + offset_ > earned + more + allowance.harmless;
     if (any(is_stray)) {
       const Lanes speed = dot(batch.normal, xyz(gather(context.solver.velocity, &Twist::linear, batch.links.b)));
-      const Lanes least = earned * 0.5F + allowance.rounding * (1.0F / 16);
-      const Mask is_calm = allowance.is_calm(speed) | (abs(speed) * context.step.dt < earned * 0.5F);
+      const Lanes least = more + allowance.rounding * (1.0F / 16);
+      const Mask is_calm = allowance.is_calm(speed) | (abs(speed) * context.step.dt < more * 2.0F);
       const Lanes easing = select(is_calm, max(allowance.easing(), least), 0.0F);
       offset_ = select(is_stray, earned + easing - overlap, offset_);
     }
