@@ -7,6 +7,7 @@
 #include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
 #include "model/bodies/body_values.hpp"
+#include "model/bodies/mixing.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/bodies/world_inertia.hpp"
 #include "model/schema/model.hpp"
@@ -145,8 +146,9 @@ void BodyEditor::derive_traits(BodyIndex index) {
   traits.set(Traits::Rolling, bodies_.surfaces[index].rolling_friction > 0);
   const SurfaceOverride surface_override = bodies_.overrides.of(pose.slot);
   traits.set(Traits::Mesh, shapes_.records()[pose.shape].is_mesh());
-  traits.set(Traits::Overridden,
-             surface_override != SurfaceOverride{} || shapes_.records()[pose.shape].has_mesh_materials);
+  traits.set(Traits::Elastic, is_elastic(surface_override.material));
+  traits.set(Traits::Overridden, surface_override.material.id != 0 || surface_override.velocity != Vec3{} ||
+                                     shapes_.records()[pose.shape].has_mesh_materials);
   if (traits.has(Traits::Hooked) || (children != nullptr && children->has_materials))
     traits.set(Traits::Overridden, true);
   traits.set(
@@ -193,7 +195,11 @@ void BodyEditor::write_mass(BodyIndex index, const Mass& mass) {
 }
 
 void BodyEditor::write_motion(BodyIndex index, Motion motion) {
-  if (motion != Motion::Kinematic) targets_.forget(bodies_, bodies_.poses[index].slot);
+  if (motion != Motion::Kinematic) {
+    targets_.forget(bodies_, bodies_.poses[index].slot);
+    trajectories_.forget(bodies_.poses[index].slot);
+    bodies_.traits.edit(index).set(Traits::Shaking, false);
+  }
   bodies_.traits.edit(index).set(Traits::Static, motion == Motion::Static);
   bodies_.traits.edit(index).set(Traits::Kinematic, motion == Motion::Kinematic);
   if (motion == Motion::Static) bodies_.velocities.edit(index).linear = bodies_.velocities.edit(index).angular = {};
@@ -234,6 +240,7 @@ void BodyEditor::remove(Slot slot) {
   bodies_.changes.note(slot);
   forces_.forget(slot);
   targets_.forget(bodies_, slot);
+  trajectories_.forget(slot);
   const BodyIndex index = lift(slot);
   shapes_.remove_user(bodies_.poses[index].shape);
   bodies_.remove(index);
@@ -242,6 +249,7 @@ void BodyEditor::remove(Slot slot) {
 
 void BodyEditor::set_state(Slot slot, const BodyState& state) {
   targets_.forget(bodies_, slot);
+  trajectories_.forget(slot);
   // An equal state may still differ in the sign of a zero.
   if (const BodyIndex index = bodies_.slots[slot].index; state == state_of(bodies_, index))
     return write_state(index, state);
@@ -252,6 +260,7 @@ void BodyEditor::set_state(Slot slot, const BodyState& state) {
 void BodyEditor::set_target(Slot slot, const TargetPose& pose) {
   const BodyIndex index = bodies_.slots[slot].index;
   if (!bodies_.is_enabled(index)) return set_state(slot, {pose.position, pose.orientation});
+  trajectories_.forget(slot);
   targets_.set(bodies_, slot, pose);
   if (pose != TargetPose{bodies_.poses[index].origin, bodies_.poses[index].orientation}) joints_.disturb_all_of(slot);
 }
@@ -338,6 +347,10 @@ void BodyEditor::switch_pair(Slot a, Slot b, bool on) {
     if (is_felt) resting_.wake(slot);
     if (bodies_.traits[bodies_.slots[slot].index].has(Traits::Senses)) bodies_.sensors.note(slot);
   }
+}
+
+void BodyEditor::mark_as_wall(Slot slot) {
+  edit(slot, [&](BodyIndex index) { bodies_.traits.edit(index).set(Traits::Wall, true); });
 }
 
 void BodyEditor::set_filter(Slot slot, const CollisionFilter& filter) {

@@ -6,9 +6,13 @@
 #include <cmath>
 #include <cstddef>
 
+#include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/moving_mesh.hpp"
 
 namespace scree::geometry::facets {
+
+/// Two surfaces that have no solid behind them keep this far apart, so that a resting contact does not cross them.
+constexpr float skin_slops = 2;
 
 using Heights = std::array<float, 3>;
 
@@ -22,6 +26,13 @@ inline Heights heights_of(const std::array<Vec3, 3>& points, const Vec3& normal,
 }
 
 inline Bounds box_of(const std::array<Vec3, 3>& p) { return joined(joined({p[0], p[0]}, {p[1], p[1]}), {p[2], p[2]}); }
+
+/// As `walk_in_order`. Faces are visited untested.
+template <class Probe, class Visit>
+void walk(const ObstacleSurface& surface, const Probe& probe, const double& limit, const Visit& visit) {
+  if (surface.mesh != nullptr) return baseline::walk_in_order(baseline::MeshTree{*surface.mesh}, probe, limit, visit);
+  for (std::uint32_t index = 0; index < surface.faces.size() && limit >= 0; ++index) visit(index);
+}
 
 /// Fills in what follows from the corners. Returns false if rounding has left them no area.
 inline bool complete(Facet& facet) {
@@ -39,6 +50,28 @@ inline bool is_over(const std::array<Vec3, 3>& corners, const Vec3& normal, cons
     if (dot(cross(side, normal), point - corners[i]) > tie * length(side)) return false;
   }
   return true;
+}
+
+/// Whether a corner misses a fixed wall only by going down, or by having sunk into a floor. The touch is then put on
+/// the wall's lower edge, and counts only if there is a floor there.
+inline bool dives_under(const Facet& wall, const MeshMotion& motion, const Vec3& shift, FeatureTouch& touch) {
+  const Vec3 slope = wall.normal * dot(wall.normal, motion.up) - motion.up;
+  if (motion.meets_solid || length_squared(slope) < 0.75F) return false;
+  const Vec3 down = normalized(slope);
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Vec3 side = normalized(wall.corners[after(i)] - wall.corners[i]);
+    const Vec3 outwards = cross(side, wall.normal);
+    if (dot(outwards, down) < 0.5F) continue;
+    const float fall = dot(outwards, touch.on_obstacle - wall.corners[i]) / dot(outwards, down);
+    const Vec3 foot = touch.on_obstacle - down * fall;
+    if (fall < -2 * motion.slop || fall > std::max(dot(shift, down), 0.0F) + motion.margin ||
+        !is_over(wall.corners, wall.normal, foot, motion.slop / 8))
+      continue;
+    touch.on_obstacle = foot;
+    touch.obstacle_edge = side;
+    return true;
+  }
+  return false;
 }
 
 /// Whether an offset from a corner or an edge keeps behind it, seen along a normal.

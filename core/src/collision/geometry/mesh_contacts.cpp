@@ -12,6 +12,7 @@
 
 #include "collision/geometry/mesh_manifolds.hpp"
 #include "collision/geometry/near_triangles.hpp"
+#include "collision/geometry/triangle_batch.hpp"
 #include "collision/geometry/triangle_overlap.hpp"
 #include "collision/geometry/triangle_touch.hpp"
 
@@ -27,68 +28,18 @@ using geometry::widen;
 
 constexpr float far_away = std::numeric_limits<float>::infinity();
 
-WideCorners corners_of(std::span<const LocalTriangle> local) {
-  const auto corner = [&](std::size_t i) {
-    return xyz(gather([&](std::size_t lane) { return &local[std::min(lane, local.size() - 1)].corners[i]; }));
-  };
-  return {corner(0), corner(1), corner(2)};
-}
-
-/// Up to eight triangles, and how the part touches each.
-struct TriangleBatch {
-  TriangleLanes triangles;
-  TouchLanes touch;  ///< along the triangle's normal, until it has been predicted
-  const LocalTriangle* local;
-  // These have a bit for each lane.
-  std::uint32_t open;   ///< yet to be dealt with
-  std::uint32_t faces;  ///< touched within their outline. The others are touched, if at all, at an edge or a corner
-  std::uint32_t wide;   ///< not slivers, whose normals are mostly rounding
-
-  TriangleBatch(const MovingPart& body, std::span<const LocalTriangle> some)
-      : triangles(corners_of(some), body.approach.viewpoint), local(some.data()) {
-    const WideVec3& normal = triangles.normal;
-    const WideVec3 lowest = body.lowest(normal, first_lanes(some.size()));
-    const Lanes gap = dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius;
-    const Lanes closing = body.closing(normal);
-    const Mask lands = (gap > 0.0F) & (closing > gap);
-    const WideVec3 shift = broadcast(body.displacement) * select(lands, gap / closing, 0.0F);
-    const Mask lies_on_it = (gap <= body.slop) & triangles.holds(lowest, body.tie());
-    const Mask comes_to_it = ((gap > body.slop) | lands) & triangles.holds(lowest + shift, body.tie());
-    touch = {{gap, normal, lowest}, select(lies_on_it, {0.0F, 0.0F, 0.0F}, shift)};
-
-    const Lanes& longest = triangles.longest_side;
-    const Lanes least_width = max(longest * (4e-7F * body.part.bounding_radius / body.slop), body.slop);
-    open = bits(gap <= body.margin + closing) & first_lanes(some.size());
-    wide = bits(triangles.twice_area > least_width * longest);
-    // A core that reaches far through the plane may be passing the triangle by.
-    faces = bits((lies_on_it | comes_to_it) & (gap + body.part.radius > -body.margin)) & wide;
-  }
-};
-
-struct Pick {
-  TriangleBatch* batch = nullptr;
-  std::size_t lane = 0;
-
-  [[nodiscard]] const LocalTriangle& triangle() const { return batch->local[lane]; }
-  [[nodiscard]] float distance() const { return batch->touch.at.distance[lane]; }
-  [[nodiscard]] Vec3 normal() const { return lane_of(batch->touch.at.normal, lane); }
-  [[nodiscard]] Vec3 on_b() const { return lane_of(batch->touch.at.on_b, lane); }
-  [[nodiscard]] Vec3 shift() const { return lane_of(batch->touch.shift, lane); }
-};
-
 class MeshPass {
  public:
   MeshPass(const MovingPart& body, geometry::MeshScratch& scratch, std::size_t most_manifolds)
-      : body_(body), barriers_(scratch.barriers), manifolds_(scratch.manifolds, body.slop, most_manifolds) {
-    const std::span<const LocalTriangle> local = scratch.triangles;
-    const std::size_t count = (local.size() + lane_count - 1) / lane_count;
+      : body_(body),
+        local_(scratch.triangles),
+        barriers_(scratch.barriers),
+        manifolds_(scratch.manifolds, body.slop, most_manifolds) {
+    const std::size_t count = (local_.size() + lane_count - 1) / lane_count;
     barriers_.clear();
     scratch.batches.resize(count * sizeof(TriangleBatch));
     batches_ = {reinterpret_cast<TriangleBatch*>(scratch.batches.data()), count};
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t first = i * lane_count;
-      new (&batches_[i]) TriangleBatch(body, local.subspan(first, std::min(lane_count, local.size() - first)));
-    }
+    for (std::size_t i = 0; i < count; ++i) new (&batches_[i]) TriangleBatch(body, triangles_of(i));
   }
 
   void run() {
@@ -98,9 +49,14 @@ class MeshPass {
       if (batch.open != 0) add_gentle(batch);
       if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
     }
+    bool may_wedge = !body_.is_round();
     for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
       if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
-      is_foot_of_slope(rim) ? add_slope(rim) : accept(rim, false);
+      if (may_wedge && sink_walls(rim)) {
+        may_wedge = false;
+        continue;
+      }
+      is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
     }
     manifolds_.finish();
   }
@@ -114,6 +70,10 @@ class MeshPass {
   }
 
  private:
+  [[nodiscard]] std::span<LocalTriangle> triangles_of(std::size_t batch) const {
+    return local_.subspan(batch * lane_count, std::min(lane_count, local_.size() - batch * lane_count));
+  }
+
   Pick take_deepest(bool only_faces) {
     Pick deepest;
     float least = far_away;
@@ -313,6 +273,73 @@ class MeshPass {
     });
   }
 
+  /// A sharp rim that has sunk a little into a floor finds the foot of a wall above it, and would be wedged under that.
+  /// So the walls are made to go on a little way into the floor. Returns whether they were; the rim is then open again.
+  SCREE_CALLED_KERNEL bool sink_walls(const Pick& rim) {
+    const auto is_wall = [](const Barrier& floor, const Vec3& face) {
+      return std::abs(dot(floor.side.up, face)) < 0.5F;
+    };
+    const Barrier* const floor = std::ranges::find_if(barriers_, [&](const Barrier& barrier) {
+      return dot(barrier.side.up, rim.normal()) < -0.05F &&
+             is_wall(barrier, lane_of(rim.batch->triangles.normal, rim.lane));
+    });
+    if (floor == barriers_.end() || rim.distance() < -body_.part.inner_radius) return false;
+    rim.batch->open |= 1U << rim.lane;
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+      TriangleBatch& batch = batches_[i];
+      const std::uint32_t open = batch.open;
+      if (open == 0) continue;
+      const std::span<LocalTriangle> some = triangles_of(i);
+      for_each_lane(open, [&](std::size_t lane) {
+        const Vec3 face = lane_of(batch.triangles.normal, lane);
+        for (Vec3& corner : some[lane].corners) {
+          if (is_wall(*floor, face) && std::abs(floor->height_of(corner)) <= 2 * body_.slop)
+            corner += normalized(face * dot(face, floor->side.up) - floor->side.up) * (16 * body_.slop);
+        }
+      });
+      batch = TriangleBatch(body_, some);
+      batch.open = predict_touches(body_, batch.triangles, open, batch.touch);
+    }
+    return true;
+  }
+
+  /// Whether a surface that bears the part goes on smoothly from where the triangle is touched, and in front of the
+  /// contact's plane. The part would have to pass through it to get there, as a straight path does on ground that
+  /// rises.
+  [[nodiscard]] bool is_inner_edge(const Pick& rim) const {
+    constexpr float least_lean = 0.25F;
+    constexpr float smooth = 0.9F;
+    const Vec3 normal = rim.normal();
+    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
+    if (dot(normal, face) > 0.97F || rim.distance() < -body_.part.inner_radius) return false;
+    const auto bears_part = [&](const Barrier& barrier) { return dot(barrier.side.up, face) > smooth; };
+    if (std::ranges::none_of(barriers_, bears_part)) return false;
+    // The middle of the corner or the edge that leads.
+    const std::array<Vec3, 3>& corners = rim.triangle().corners;
+    const Vec3 top = std::ranges::max(corners, {}, [&](const Vec3& corner) { return dot(corner, normal); });
+    Vec3 sum;
+    float count = 0;
+    for (const Vec3& corner : corners) {
+      if (dot(top - corner, normal) > 0.02F * length(top - corner)) continue;
+      sum += corner;
+      ++count;
+    }
+    const WideVec3 point = broadcast(sum / count);
+    const WideVec3 front = broadcast(normal);
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& next = batch.triangles;
+      const Mask meets = (dot(next.normal, broadcast(face)) > smooth) & next.holds(point, body_.slop) &
+                         (abs(dot(point - next.corners[0], next.normal)) <= body_.slop);
+      if ((bits(meets) & batch.wide) == 0) return false;
+      const WideVec3 onwards = front - next.normal * dot(front, next.normal);
+      const Lanes lean = length(onwards);
+      Mask goes_on = (lean > least_lean) & next.holds(point + onwards * (8 * body_.slop / lean), body_.slop);
+      for (const WideVec3& corner : next.corners)
+        goes_on = goes_on | (dot(corner - point, front) > length(corner - point) * least_lean + body_.slop);
+      return (bits(meets & goes_on) & batch.wide) != 0;
+    });
+  }
+
   void add_slope(const Pick& rim) {
     FacingSide side;
     find_side(lane_of(rim.batch->triangles.normal, rim.lane), rim.shift(), side);
@@ -320,6 +347,7 @@ class MeshPass {
   }
 
   const MovingPart& body_;
+  std::span<LocalTriangle> local_;
   Buffer<Barrier>& barriers_;
   ManifoldSet manifolds_;
   std::span<TriangleBatch> batches_;

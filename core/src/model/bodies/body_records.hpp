@@ -86,14 +86,17 @@ struct Traits {
     Compound = 1U << 10U,
     Sensor = 1U << 11U,
     Bullet = 1U << 12U,
-    Overridden = 1U << 13U,  ///< it has a `SurfaceOverride`, materials in its shape, or is hooked
+    Overridden = 1U << 13U,  ///< it has a material id, a belt or materials in its shape, or is hooked
     Mesh = 1U << 14U,
     Particle = 1U << 15U,
+    Elastic = 1U << 19U,  ///< its own material has a Young's modulus or a surface energy
     Hooked = 1U << 20U,
     ChildFilters = 1U << 21U,  ///< some child of its compound has a filter or is a sensor
     ChildSensors = 1U << 22U,
     Disabled = 1U << 24U,  ///< it is neither awake nor asleep, and is in no tree
     Sleepless = 1U << 25U,
+    Wall = 1U << 29U,     ///< it holds a force
+    Shaking = 1U << 30U,  ///< during a step: its velocities do not show all that its trajectory does
     Fixed = Kinematic | Static,
     Senses = Sensor | ChildSensors,
   };
