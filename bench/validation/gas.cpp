@@ -11,7 +11,7 @@ namespace scree::tools::validation {
 namespace {
 
 constexpr double solid_fraction = 0.02;
-constexpr double number_density = solid_fraction * 6 / std::numbers::pi;  ///< grains a m³
+constexpr double number_density = solid_fraction / bead_volume;  ///< grains a m³
 constexpr double last_time = 4;  ///< in units of τ, by when T is a twenty-fifth of T₀
 
 /// Twice the kinetic energy of one degree of freedom, over the mass.
@@ -32,20 +32,20 @@ std::vector<Point> cool(float restitution, const Options& options) {
   const std::uint64_t count = options.quick ? 2000 : 10'000;
   // Centres keep half a diameter from a wall, and grains near one have fewer partners. To first order, the two
   // together are as if each wall stood a quarter of a diameter further in.
-  const double half_width = (std::cbrt(static_cast<double>(count) / number_density) + 0.5) / 2;
+  const double half_width = (std::cbrt(static_cast<double>(count) / number_density) + diameter / 2) / 2;
   const Position corner = Position{1, 1, 1} * half_width;
 
-  Scene scene{.settings = {.gravity = {}, .restitution_threshold = 0.0F, .sleep = false}};
+  Scene scene{.settings = {.gravity = {}, .sleep = false}};
   for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
     for (const Vec3& normal : {axis, -axis})
-      add_wall(scene, normal, static_cast<float>(half_width), {.friction = 0, .restitution = 1});
+      add_wall(scene, normal, half_width / diameter, {.friction = 0, .restitution = 1});
   }
   scene.emitters.push_back(
       {.region = {-corner, corner}, .count = count, .mix = grains(scene, {.friction = 0, .restitution = restitution})});
   SceneWorld made = make_world(scene, {.threads = options.threads});
   made.step(scene.dt);
   Random random(1);
-  constexpr double thermal_speed = 6;  // m/s along each axis: a tenth of a diameter a step
+  constexpr double thermal_speed = 0.2;  // m/s along each axis: more than a diameter a step
   for (const BodyId body : made.emitted()) {
     made.world.set_velocity(
         body, vector_cast<float>(Position{normal(random), normal(random), normal(random)} * thermal_speed));
@@ -53,7 +53,7 @@ std::vector<Point> cool(float restitution, const Options& options) {
 
   const double start = temperature(made);
   const double crowding = (1 - solid_fraction / 2) / std::pow(1 - solid_fraction, 3);  // g, by Carnahan and Starling
-  const double collision_rate = 4 * number_density * crowding * std::sqrt(std::numbers::pi * start);
+  const double collision_rate = 4 * number_density * diameter * diameter * crowding * std::sqrt(std::numbers::pi * start);
   const double tau = 6 / ((1 - double{restitution} * restitution) * collision_rate);
   constexpr int samples = 16;
   const double interval = std::round(last_time * tau / samples / scene.dt) * scene.dt;

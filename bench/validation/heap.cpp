@@ -1,4 +1,5 @@
 // Grains are poured on a rough disc until they spill over its edge, and the cone that stays is measured.
+// Lengths here are in diameters.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -9,17 +10,14 @@
 namespace scree::tools::validation {
 namespace {
 
-/// A carpet of fixed grains at uneven heights.
 void add_rough_disc(Scene& scene, int radius, const Material& material) {
-  const ShapeId grain = scene.add_shape(Sphere{0.5F});
-  Random random(1);
+  std::vector<Position> places;
   for (int x = -radius; x <= radius; ++x) {
     for (int z = -radius; z <= radius; ++z) {
-      if (x * x + z * z > radius * radius) continue;
-      const Position position = Position{1.0 * x, -0.5, 1.0 * z} + random.in_box({0.1, 0.3, 0.1});
-      scene.bodies.push_back({.shape = grain, .motion = Motion::Static, .position = position, .material = material});
+      if (x * x + z * z <= radius * radius) places.push_back({1.0 * x, 0, 1.0 * z});
     }
   }
+  add_carpet(scene, places, material);
 }
 
 /// The height of the surface against the distance from the axis, in rings. A ring's grains have their mean height
@@ -28,7 +26,7 @@ std::vector<Point> profile_of(const SceneWorld& made, int radius) {
   std::vector<double> sums(static_cast<std::size_t>(radius));
   std::vector<double> counts(sums.size());
   for (const BodyId body : made.bodies()) {
-    const auto [x, y, z] = made.world.position(body);
+    const auto [x, y, z] = made.world.position(body) / diameter;
     const auto ring = static_cast<std::size_t>(std::hypot(x, z));
     if (ring >= sums.size() || made.world.motion(body) != Motion::Dynamic) continue;
     sums[ring] += y;
@@ -44,18 +42,18 @@ std::vector<Point> profile_of(const SceneWorld& made, int radius) {
 std::vector<Point> pour(float rolling_friction, int radius, const Options& options) {
   const Material material{.friction = 0.5F, .rolling_friction = rolling_friction};
   const double size = radius;
-  const double rate = 0.3 * size * size;
-  const double seconds = 3.6 * size;
+  const double rate = 0.1 * size * size / fall_time;
+  const double seconds = 11 * size * fall_time;
   Scene scene{.settings = {.sleep = false}};
   add_rough_disc(scene, radius, material);
-  scene.emitters.push_back({.region = {{-size / 4, 0.85 * size, -size / 4}, {size / 4, 0.85 * size + 3, size / 4}},
+  scene.emitters.push_back({.region = in_diameters({-size / 4, 0.85 * size, -size / 4}, {size / 4, 0.85 * size + 3, size / 4}),
                             .cylinder_axis = 1,
                             .rate = rate,
                             .stop = seconds,
                             .mix = grains(scene, material, 0.1F)});
-  scene.sinks.push_back({.region = {{-2 * size, -1, -2 * size}, {2 * size, 3 * size, 2 * size}}, .outside = true});
+  scene.sinks.push_back({.region = in_diameters({-2 * size, -1, -2 * size}, {2 * size, 3 * size, 2 * size}), .outside = true});
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  run_for(made, scene, seconds + 10);
+  run_for(made, scene, seconds + 30 * fall_time);
   return profile_of(made, radius);
 }
 

@@ -1,11 +1,10 @@
 // A flat-bottomed bin drains through a round hole. Beverloo's law gives the flow: W = C ρ √g (D − k d)^2.5.
+// Lengths here are in diameters.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "bench/validation/study.hpp"
-#include "scene/fill.hpp"
-#include "scene/shape_properties.hpp"
 
 namespace scree::tools::validation {
 namespace {
@@ -23,7 +22,7 @@ Mesh floor_with_hole(double opening, double outer_radius) {
   for (std::uint32_t side = 0; side < sides; ++side) {
     const Position outwards{std::cos(side * turn), 0, std::sin(side * turn)};
     for (const double radius : {inner_radius, outer_radius})
-      floor.vertices.push_back(vector_cast<float>(outwards * radius));
+      floor.vertices.push_back(vector_cast<float>(outwards * (radius * diameter)));
     const std::uint32_t next = (side + 1) % sides;
     floor.triangles.push_back({2 * side, 2 * side + 1, 2 * next});
     floor.triangles.push_back({2 * next, 2 * side + 1, 2 * next + 1});
@@ -33,7 +32,7 @@ Mesh floor_with_hole(double opening, double outer_radius) {
 
 /// Of the bed, away from its walls, floor and surface.
 double bulk_density(const SceneWorld& made, double radius, double depth) {
-  const Region inside{{-radius / 2, 2, -radius / 2}, {radius / 2, 0.7 * depth, radius / 2}};
+  const Region inside = in_diameters({-radius / 2, 2, -radius / 2}, {radius / 2, 0.7 * depth, radius / 2});
   double mass = 0;
   for (const BodyId body : made.bodies()) {
     const Position position = made.world.position(body);
@@ -42,42 +41,39 @@ double bulk_density(const SceneWorld& made, double radius, double depth) {
   return mass / (inside.size().x * inside.size().y * inside.size().z);
 }
 
-/// The steady flow over ρ √g, in m^2.5.
+/// The steady flow over ρ √g, in d^2.5.
 double flow_through(double opening, const Options& options) {
   const double radius = options.quick ? opening / 2 + 4 : std::max(1.25 * opening, opening / 2 + 7);
   const double depth = options.quick ? opening + 10 : 2 * radius;
-  const auto outer = static_cast<float>(radius);
 
   Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
-  add_prism(scene, 8, outer, material);
+  add_prism(scene, 8, radius, material);
   scene.bodies.push_back({.shape = scene.add_shape(floor_with_hole(opening, 1.2 * radius)),
                           .motion = Motion::Static,
                           .material = material});
   const double area = 8 * std::tan(std::numbers::pi / 8) * radius * radius;
-  const Fill bed{.count = static_cast<std::uint64_t>(1.1 * area * depth),
-                 .region = {{-radius, 0, -radius}, {radius, 1.8 * depth, radius}},
-                 .mix = grains(scene, material, 0.05F)};
-  Filler(scene, shape_properties_of(scene)).add(bed);
-  scene.sinks.push_back({.region = {{-radius, -3, -radius}, {radius, -2, radius}}});
+  const double count = 1.1 * area * depth;
+  scatter(scene, static_cast<std::uint64_t>(count), in_diameters({-radius, 0, -radius}, {radius, 1.8 * depth, radius}),
+          grains(scene, material, 0.05F));
+  scene.sinks.push_back({.region = in_diameters({-radius, -3, -radius}, {radius, -2, radius})});
 
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  const double gravity = -scene.settings.gravity.y;
-  run_for(made, scene, std::sqrt(2 * 0.8 * depth / gravity) + 0.5);
-  const double density = bulk_density(made, radius, depth);
+  run_for(made, scene, (std::sqrt(2 * 0.8 * depth) + 2) * fall_time);
+  const double unit_of_flow = bulk_density(made, radius, depth) * std::pow(diameter, 3) / fall_time;
   made.remove_body(made.bodies()[0]);
 
   // Speeds go as √(g D), so the flow takes a time of the order of √(D / g) to become steady.
-  run_for(made, scene, 2 * std::sqrt(opening / gravity));
-  const double expected = usual_coefficient * density * std::sqrt(gravity) * std::pow(opening - k, 2.5);
+  run_for(made, scene, 2 * std::sqrt(opening) * fall_time);
+  const double expected = usual_coefficient * unit_of_flow * std::pow(opening - k, 2.5);
   const double seconds =
-      std::min(options.quick ? 6.0 : 12.0, std::min(5000.0, 0.2 * static_cast<double>(bed.count)) / expected);
-  std::vector<Point> drained;
-  for (int step = 0; step * double{scene.dt} < seconds; ++step) {
+      std::min((options.quick ? 20 : 40) * fall_time, std::min(5000.0, 0.2 * count) * bead_mass / expected);
+  std::vector<Point> drained{{0, made.sinks()[0].mass}};
+  while (drained.back().x < seconds) {
     made.step(scene.dt, scene.substeps);
-    drained.push_back({step * double{scene.dt}, made.sinks()[0].mass});
+    drained.push_back({drained.back().x + scene.dt, made.sinks()[0].mass});
   }
-  return slope_of(drained) / (density * std::sqrt(gravity));
+  return slope_of(drained) / unit_of_flow;
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
-// Equal spheres under a low, even pressure. Flat walls would seed crystals, so there are none: a cloud is drawn
-// together into a ball, whose outer shell then presses on a weightless core.
+// A gas of equal glass beads is compressed slowly in a periodic box, until it bears 10 kPa.
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "bench/validation/study.hpp"
 #include "output/text.hpp"
@@ -19,42 +17,11 @@ struct Reference {
 constexpr Reference frictionless{0, 0.639, 6};
 constexpr Reference frictional{0.3F, 0.593, 4.5};
 
-double ball_volume(double radius) { return 4 * std::numbers::pi / 3 * radius * radius * radius; }
-
-/// The volume that a grain shares with a larger ball whose centre is `distance` away.
-double shared_volume(double radius, double distance) {
-  constexpr double grain = 0.5;
-  if (distance >= radius + grain) return 0;
-  if (distance <= radius - grain) return ball_volume(grain);
-  const double depth = radius + grain - distance;
-  return std::numbers::pi * depth * depth *
-         (distance * (distance + 2 * (radius + grain)) - 3 * (radius - grain) * (radius - grain)) / (12 * distance);
-}
-
-/// Pulls the grains that are beyond a radius towards the origin, with 1 N each.
-ForceField pull_beyond(double radius) {
-  return [=](const FieldSample& sample) {
-    for (std::size_t i = 0; i < sample.bodies.size(); ++i) {
-      const Position& position = sample.states[i].position;
-      const double distance = length(position);
-      const double share = std::clamp(distance - radius, 0.0, 1.0);
-      if (share > 0) sample.forces[i] = vector_cast<float>(position * (-share / distance));
-    }
-  };
-}
-
-double core_fraction(const SceneWorld& made, double radius) {
-  double volume = 0;
-  for (const BodyId body : made.bodies()) volume += shared_volume(radius, length(made.world.position(body)));
-  return volume / ball_volume(radius);
-}
-
-/// The mean number of contacts that carry force, over the grains within a radius that are held. A grain with fewer
-/// than `fewest` is a rattler, and its contacts do not count for its neighbours either.
-double backbone_contacts(const SceneWorld& made, double radius, int fewest) {
+/// The mean number of contacts that carry force, over the grains that are held. A grain with fewer than `fewest` is a
+/// rattler, and its contacts do not count for its neighbours either.
+double backbone_contacts(const SceneWorld& made, int fewest) {
   std::vector<int> counts(made.next_id());
   std::vector<bool> rattles(counts.size());
-  const auto is_inside = [&](BodyId body) { return length(made.world.position(body)) < radius; };
   for (bool changed = true; std::exchange(changed, false);) {
     std::ranges::fill(counts, 0);
     for (const ContactPoint& point : contact_points(made.world)) {
@@ -66,52 +33,41 @@ double backbone_contacts(const SceneWorld& made, double radius, int fewest) {
     }
     for (const BodyId body : made.bodies()) {
       const std::uint64_t id = made.id_of(body);
-      if (!rattles[id] && counts[id] < fewest && is_inside(body)) rattles[id] = changed = true;
+      if (!rattles[id] && counts[id] < fewest) rattles[id] = changed = true;
     }
   }
   double held = 0;
   double contacts = 0;
   for (const BodyId body : made.bodies()) {
-    if (rattles[made.id_of(body)] || !is_inside(body)) continue;
+    if (rattles[made.id_of(body)]) continue;
     ++held;
     contacts += counts[made.id_of(body)];
   }
   return contacts / held;
 }
 
-Reference pack(float friction, double count, const Options& options) {
-  constexpr double cloud_fraction = 0.25;
-  const double cloud_radius = 0.5 * std::cbrt(count / cloud_fraction);
-  const double core_radius = 0.5 * std::cbrt(count / frictionless.solid_fraction) - 3;
-  const Position corner = Position{1, 1, 1} * (cloud_radius + 1);
-
-  Scene scene{.settings = {.gravity = {}, .sleep = false}};
-  Emitter cloud{
-      .region = {-corner, corner},
-      .count = static_cast<std::uint64_t>(cloud_fraction * 8 * corner.x * corner.y * corner.z / ball_volume(0.5)),
-      .mix = grains(scene, {.friction = friction})};
-  cloud.mix[0].body.damping = {.linear = 1, .angular = 1};
-  scene.emitters.push_back(cloud);
+Reference pack(float friction, std::uint64_t count, const Options& options) {
+  constexpr float pressure = 10'000;
+  const Material glass{.friction = friction, .youngs_modulus = 70e9F};
+  Scene scene = periodic_gas(count, glass, 0, 0.1);
+  scene.periodic->pressure = {pressure, pressure, pressure};
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  while (made.next_id() < cloud.count) made.step(scene.dt);
-  for (const BodyId body : made.world.bodies()) {
-    if (length(made.world.position(body)) > cloud_radius) made.remove_body(body);
+  constexpr double most_seconds = 5;
+  double fraction = 0;
+  for (double time = 0; time < most_seconds; time += 3 * scene.dt) {
+    run_for(made, scene, 3 * scene.dt);
+    const double before = std::exchange(fraction, solid_fraction_of_box(made));
+    if (std::abs(fraction - before) < 2e-4) break;
   }
-
-  set_force_field(made.world, pull_beyond(0));
-  run_for(made, scene, 15);
-  set_force_field(made.world, pull_beyond(core_radius));
-  // Without friction, the last small slips take far longer to die away.
-  run_for(made, scene, friction > 0 ? 5 : options.quick ? 15 : 30);
   set_reports(made.world, {.contacts = true});
   made.step(scene.dt);
-  return {friction, core_fraction(made, core_radius), backbone_contacts(made, core_radius, friction > 0 ? 2 : 4)};
+  return {friction, fraction, backbone_contacts(made, friction > 0 ? 2 : 4)};
 }
 
 }  // namespace
 
 Outcome study_packing(const Options& options) {
-  const double count = options.quick ? 2500 : 8000;
+  const std::uint64_t count = options.quick ? 500 : 4000;
   const std::vector<float> frictions = options.quick ? std::vector{0.0F, 0.3F} : std::vector{0.0F, 0.1F, 0.3F, 0.5F};
   Outcome outcome;
   Line fractions{"Scree"};
@@ -125,9 +81,7 @@ Outcome study_packing(const Options& options) {
       const std::string where = ", friction " + number_text(friction);
       outcome.findings.push_back(
           {"solid fraction" + where, ours.solid_fraction, number_text(fraction), {{fraction - 0.01, fraction + 0.01}}});
-      // Statics fixes the number without friction. With it, the number depends on the contact law and the history.
-      const auto range = friction > 0 ? std::nullopt : std::optional(std::array{z - 0.3, z + 0.3});
-      outcome.findings.push_back({"contacts a grain" + where, ours.contacts, number_text(z), range, 2});
+      outcome.findings.push_back({"contacts a grain" + where, ours.contacts, number_text(z), {{z - 0.3, z + 0.3}}, 2});
     }
   }
   const auto chart = [](const std::string& title, const bench::Axis& axis, const Line& ours, double Reference::*value) {

@@ -9,20 +9,20 @@ namespace scree::tools::validation {
 Outcome study_silo(const Options& options) {
   constexpr Material material{.friction = 0.5F};
   constexpr int walls = 12;
-  constexpr double pouring_seconds = 4;
-  constexpr double batch_seconds = 10;
+  constexpr double pouring_seconds = 0.25;
+  constexpr double batch_seconds = 0.6;
   const int batches = options.quick ? 4 : 8;
-  const double radius = options.quick ? 4 : 6;
+  const double radius = options.quick ? 4 : 6;  // in diameters, as are the other lengths
   const double layer = 2 * radius;
   const double batch = std::round(3.6 * radius * radius * layer);
 
   Scene scene{.settings = {.sleep = false}};
   add_wall(scene, {0, 1, 0}, 0, material);
-  add_prism(scene, walls, static_cast<float>(radius), material);
+  add_prism(scene, walls, radius, material);
   const std::vector<BodyKind> mix = grains(scene, material, 0.1F);
   for (int i = 0; i < batches; ++i) {
     const double top = (i + 1) * layer + 2;
-    scene.emitters.push_back({.region = {{-radius, top, -radius}, {radius, top + 10, radius}},
+    scene.emitters.push_back({.region = in_diameters({-radius, top, -radius}, {radius, top + 10, radius}),
                               .cylinder_axis = 1,
                               .seed = static_cast<std::uint64_t>(i),
                               .rate = batch / pouring_seconds,
@@ -40,12 +40,12 @@ Outcome study_silo(const Options& options) {
     run_for(made, scene, batch_seconds - 2 * scene.dt);
     set_reports(made.world, {.contacts = true});
     made.step(scene.dt);
-    // In the weight of a thousand mean grains.
+    // In grams.
     const auto load_on = [&](std::size_t id) {
-      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.settings.gravity.y} / 1000;
+      return double{contact_load(made.world, made.bodies()[id]).force.y / scene.settings.gravity.y} * 1000;
     };
     double weight = 0;
-    for (const RunningEmitter& emitter : made.emitters()) weight += emitter.mass / 1000;
+    for (const RunningEmitter& emitter : made.emitters()) weight += emitter.mass * 1000;
     double on_walls = 0;
     for (std::size_t wall = 1; wall <= walls; ++wall) on_walls += load_on(wall);
     floor.points.push_back({weight, load_on(0)});
@@ -62,8 +62,8 @@ Outcome study_silo(const Options& options) {
            {"walls' share when full", sides.points.back().y / weight, "most", {{0.5, 1}}, 2}},
           {{"silo",
             {"What carries the grain in a silo",
-             {"weight poured, in thousands of grains"},
-             {"vertical load, in thousands of grains"},
+             {"mass poured, g"},
+             {"vertical load, as a mass in g"},
              {both, sides, floor, ideal}}}}};
 }
 

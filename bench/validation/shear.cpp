@@ -1,0 +1,75 @@
+// Beads are sheared steadily in a periodic box, at a held normal stress P. The ratio of shear stress to P then depends
+// only on the inertial number, I = γ̇ d √(ρ / P).
+#include <cmath>
+
+#include "bench/validation/study.hpp"
+#include "output/text.hpp"
+
+namespace scree::tools::validation {
+namespace {
+
+/// The usual fit to experiments with glass beads.
+double friction_of_glass_beads(double inertial_number) { return 0.382 + (0.643 - 0.382) / (1 + 0.279 / inertial_number); }
+
+struct SteadyShear {
+  double friction = 0;
+  double solid_fraction = 0;
+};
+
+SteadyShear shear_at(double inertial_number, const Options& options) {
+  constexpr float pressure = 200;  // Pa, as under 14 mm of beads
+  const double rate = inertial_number / diameter * std::sqrt(pressure / glass_density);
+  Scene scene = periodic_gas(options.quick ? 400 : 2000, {.friction = 0.5F, .restitution = 0.5F}, 0.1F, 0.1);
+  scene.settings.restitution_threshold = 0.05F;  // the default under gravity
+  scene.periodic->pressure = {pressure, pressure, pressure};
+  scene.periodic->isotropic = true;
+  scene.periodic->max_strain_rate = 2;
+  SceneWorld made = make_world(scene, {.threads = options.threads});
+  while (solid_fraction_of_box(made) < 0.5) made.step(scene.dt);
+
+  const PeriodicBox box = *periodic_box(made.world);
+  set_periodic_box(made.world, PeriodicBox{.min = box.min,
+                                           .max = box.max,
+                                           .shear_rate = static_cast<float>(rate),
+                                           .pressure = {0, pressure, 0}});
+  run_for(made, scene, 3 / rate);
+  const auto steps = std::lround((options.quick ? 3 : 5) / rate / scene.dt);
+  double shear_stress = 0;
+  double normal_stress = 0;
+  double solid_fraction = 0;
+  for (auto left = steps; left > 0; --left) {
+    made.step(scene.dt);
+    const Symmetric3<double> stress = periodic_stress(made.world)->total();
+    shear_stress -= stress.xy;
+    normal_stress += stress.yy;
+    solid_fraction += solid_fraction_of_box(made) / static_cast<double>(steps);
+  }
+  return {shear_stress / normal_stress, solid_fraction};
+}
+
+}  // namespace
+
+Outcome study_shear(const Options& options) {
+  Outcome outcome;
+  Line ours{"Scree"};
+  Line fit{"glass beads", {}, true};
+  std::vector<Point> fractions;
+  for (const double number : options.quick ? std::vector{0.03, 0.2} : std::vector{0.01, 0.03, 0.1, 0.2}) {
+    const SteadyShear shear = shear_at(number, options);
+    const double expected = friction_of_glass_beads(number);
+    ours.points.push_back({number, shear.friction});
+    fit.points.push_back({number, expected});
+    fractions.push_back({number, shear.solid_fraction});
+    outcome.findings.push_back({"μ at I = " + number_text(number), shear.friction, fixed_text(expected, 3),
+                                {{expected - 0.04, expected + 0.04}}});
+  }
+  outcome.findings.push_back({"slope of the solid fraction against I", slope_of(fractions), "a fall", {{-0.4, -0.1}}, 2});
+  outcome.charts = {{"shear",
+                     {"Friction rises with the rate of shear",
+                      {"inertial number I", true, {0.01, 0.03, 0.1, 0.3}},
+                      {"shear stress over normal stress", false, {0.3, 0.4, 0.5, 0.6}},
+                      {ours, fit}}}};
+  return outcome;
+}
+
+}  // namespace scree::tools::validation
