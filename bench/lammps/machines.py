@@ -79,7 +79,8 @@ def silo(count: int) -> Machine:
     radius, outlet = 0.024 * scale, 0.010 * scale
     taper = math.tan(math.radians(30))
     shoulder = (radius - outlet) / taper
-    beads = stack_beads(count, radius, 0, lambda x, y, z: math.hypot(x, y) + 0.003 < min(radius, outlet + z * taper - 0.001))
+    beads = stack_beads(count, radius, 0,
+                        lambda x, y, z: math.hypot(x, y) + 0.003 < min(radius, outlet + z * taper - 0.001))
     top, bottom, seconds = beads[-1][2] + 0.01, -0.02, SILO_OPENS + 0.8
     wall = "granular " + CONTACT_LAW.format(FRICTION)
     box = [-2 * radius, 2 * radius, -2 * radius, 2 * radius, bottom, top]

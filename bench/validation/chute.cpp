@@ -85,9 +85,10 @@ Outcome study_chute(const Options& options) {
     law.points.push_back({bagnold_share(height / flow.depth), height / flow.depth});
     squares += std::pow(ours.points.back().x - law.points.back().x, 2) / static_cast<double>(depth);
   }
-  return {{{"RMS distance from Bagnold's profile, % of the surface speed", 100 * std::sqrt(squares), "0", {{0, 5}}, 1},
-           {"mean speed over that of the period before", flow.speed / earlier.speed, "1", {{0.9, 1.1}}, 2}},
-          {{"chute", {"Flow down a rough slope", {"speed, over the surface's"}, {"height, over the depth"}, {ours, law}}}}};
+  return {
+      {{"RMS distance from Bagnold's profile, % of the surface speed", 100 * std::sqrt(squares), "0", {{0, 5}}, 1},
+       {"mean speed over that of the period before", flow.speed / earlier.speed, "1", {{0.9, 1.1}}, 2}},
+      {{"chute", {"Flow down a rough slope", {"speed, over the surface's"}, {"height, over the depth"}, {ours, law}}}}};
 }
 
 }  // namespace scree::tools::validation

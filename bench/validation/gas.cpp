@@ -53,7 +53,8 @@ std::vector<Point> cool(float restitution, const Options& options) {
 
   const double start = temperature(made);
   const double crowding = (1 - solid_fraction / 2) / std::pow(1 - solid_fraction, 3);  // g, by Carnahan and Starling
-  const double collision_rate = 4 * number_density * diameter * diameter * crowding * std::sqrt(std::numbers::pi * start);
+  const double collision_rate =
+      4 * number_density * diameter * diameter * crowding * std::sqrt(std::numbers::pi * start);
   const double tau = 6 / ((1 - double{restitution} * restitution) * collision_rate);
   constexpr int samples = 16;
   const double interval = std::round(last_time * tau / samples / scene.dt) * scene.dt;

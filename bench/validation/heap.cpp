@@ -46,12 +46,14 @@ std::vector<Point> pour(float rolling_friction, int radius, const Options& optio
   const double seconds = 11 * size * fall_time;
   Scene scene{.settings = {.sleep = false}};
   add_rough_disc(scene, radius, material);
-  scene.emitters.push_back({.region = in_diameters({-size / 4, 0.85 * size, -size / 4}, {size / 4, 0.85 * size + 3, size / 4}),
-                            .cylinder_axis = 1,
-                            .rate = rate,
-                            .stop = seconds,
-                            .mix = grains(scene, material, 0.1F)});
-  scene.sinks.push_back({.region = in_diameters({-2 * size, -1, -2 * size}, {2 * size, 3 * size, 2 * size}), .outside = true});
+  scene.emitters.push_back(
+      {.region = in_diameters({-size / 4, 0.85 * size, -size / 4}, {size / 4, 0.85 * size + 3, size / 4}),
+       .cylinder_axis = 1,
+       .rate = rate,
+       .stop = seconds,
+       .mix = grains(scene, material, 0.1F)});
+  scene.sinks.push_back(
+      {.region = in_diameters({-2 * size, -1, -2 * size}, {2 * size, 3 * size, 2 * size}), .outside = true});
   SceneWorld made = make_world(scene, {.threads = options.threads});
   run_for(made, scene, seconds + 30 * fall_time);
   return profile_of(made, radius);

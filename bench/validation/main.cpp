@@ -15,9 +15,6 @@
 namespace scree::tools::validation {
 namespace {
 
-constexpr const char* usage =
-    "usage: scree-validate [--quick] [--threads N] [--plots FOLDER] [packing|hopper|gas|silo|heap|impacts]...\n";
-
 struct Study {
   std::string_view name;
   Outcome (*run)(const Options&);
@@ -25,7 +22,14 @@ struct Study {
 
 constexpr std::array all_studies{Study{"packing", study_packing}, Study{"hopper", study_hopper},
                                  Study{"gas", study_gas},         Study{"silo", study_silo},
-                                 Study{"heap", study_heap},       Study{"impacts", study_impacts}};
+                                 Study{"heap", study_heap},       Study{"impacts", study_impacts},
+                                 Study{"chute", study_chute},     Study{"shear", study_shear}};
+
+std::string usage() {
+  std::string names;
+  for (const Study& study : all_studies) names += (names.empty() ? "" : "|") + std::string(study.name);
+  return "usage: scree-validate [--quick] [--threads N] [--plots FOLDER] [" + names + "]...\n";
+}
 
 struct Request {
   Options options;
@@ -98,10 +102,11 @@ int main(int count, char** arguments) {
   using namespace scree::tools::validation;
   try {
     const std::span words = std::span(arguments, static_cast<std::size_t>(count)).subspan(1);
-    if (std::ranges::count(words, std::string_view("--help")) > 0) return std::fputs(usage, stdout) < 0 ? 1 : 0;
+    if (std::ranges::count(words, std::string_view("--help")) > 0)
+      return std::fputs(usage().c_str(), stdout) < 0 ? 1 : 0;
     return run(parse(words)) ? 0 : 1;
   } catch (const scree::Error& error) {
-    std::fprintf(stderr, "scree-validate: %s\n%s", error.what(), usage);
+    std::fprintf(stderr, "scree-validate: %s\n%s", error.what(), usage().c_str());
     return 2;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "scree-validate: %s\n", error.what());

@@ -9,7 +9,9 @@ namespace scree::tools::validation {
 namespace {
 
 /// The usual fit to experiments with glass beads.
-double friction_of_glass_beads(double inertial_number) { return 0.382 + (0.643 - 0.382) / (1 + 0.279 / inertial_number); }
+double friction_of_glass_beads(double inertial_number) {
+  return 0.382 + (0.643 - 0.382) / (1 + 0.279 / inertial_number);
+}
 
 struct SteadyShear {
   double friction = 0;
@@ -28,10 +30,10 @@ SteadyShear shear_at(double inertial_number, const Options& options) {
   while (solid_fraction_of_box(made) < 0.5) made.step(scene.dt);
 
   const PeriodicBox box = *periodic_box(made.world);
-  set_periodic_box(made.world, PeriodicBox{.min = box.min,
-                                           .max = box.max,
-                                           .shear_rate = static_cast<float>(rate),
-                                           .pressure = {0, pressure, 0}});
+  set_periodic_box(
+      made.world,
+      PeriodicBox{
+          .min = box.min, .max = box.max, .shear_rate = static_cast<float>(rate), .pressure = {0, pressure, 0}});
   run_for(made, scene, 3 / rate);
   const auto steps = std::lround((options.quick ? 3 : 5) / rate / scene.dt);
   double shear_stress = 0;
@@ -60,10 +62,13 @@ Outcome study_shear(const Options& options) {
     ours.points.push_back({number, shear.friction});
     fit.points.push_back({number, expected});
     fractions.push_back({number, shear.solid_fraction});
-    outcome.findings.push_back({"μ at I = " + number_text(number), shear.friction, fixed_text(expected, 3),
+    outcome.findings.push_back({"μ at I = " + number_text(number),
+                                shear.friction,
+                                fixed_text(expected, 3),
                                 {{expected - 0.04, expected + 0.04}}});
   }
-  outcome.findings.push_back({"slope of the solid fraction against I", slope_of(fractions), "a fall", {{-0.4, -0.1}}, 2});
+  outcome.findings.push_back(
+      {"slope of the solid fraction against I", slope_of(fractions), "a fall", {{-0.4, -0.1}}, 2});
   outcome.charts = {{"shear",
                      {"Friction rises with the rate of shear",
                       {"inertial number I", true, {0.01, 0.03, 0.1, 0.3}},

@@ -22,7 +22,8 @@ void scatter(Scene& scene, std::uint64_t count, const Region& region, std::vecto
 
 Scene periodic_gas(std::uint64_t count, const Material& material, float spread, double speed) {
   constexpr double solid_fraction = 0.25;
-  const Position corner = Position{1, 1, 1} * (std::cbrt(static_cast<double>(count) * bead_volume / solid_fraction) / 2);
+  const Position corner =
+      Position{1, 1, 1} * (std::cbrt(static_cast<double>(count) * bead_volume / solid_fraction) / 2);
   Scene scene{.settings = {.gravity = {}, .sleep = false}};
   scatter(scene, count, {-corner, corner}, grains(scene, material, spread));
   Random random(1);

@@ -18,8 +18,8 @@ using bench::Line;
 using bench::LineChart;
 using bench::Point;
 
-constexpr double diameter = 0.003;        ///< m, of the mean bead
-constexpr float glass_density = 2500;     ///< kg/m³
+constexpr double diameter = 0.003;         ///< m, of the mean bead
+constexpr float glass_density = 2500;      ///< kg/m³
 constexpr double standard_gravity = 9.81;  ///< m/s²
 constexpr double bead_volume = std::numbers::pi / 6 * diameter * diameter * diameter;
 constexpr double bead_mass = glass_density * bead_volume;
