@@ -19,7 +19,7 @@ add_library(scree_pybind11 INTERFACE)
 target_include_directories(scree_pybind11 SYSTEM INTERFACE ${PYBIND11_INCLUDE_DIR} ${Python_INCLUDE_DIRS})
 
 Python_add_library(scree_python MODULE WITH_SOABI
-  native/body_calls.cpp native/equipment_calls.cpp
+  native/body_calls.cpp native/equipment_calls.cpp native/periodic_calls.cpp
   native/joint_calls.cpp native/module.cpp native/query_calls.cpp native/scene_calls.cpp
   native/character_calls.cpp native/shape_calls.cpp native/without_gil.cpp native/world_calls.cpp)
 scree_target_options(scree_python)

@@ -42,7 +42,7 @@ add_library(scree_test_support INTERFACE)
 target_include_directories(scree_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scree_test_support INTERFACE GTest::gtest GTest::gmock)
 
-foreach(folder simd parallel shapes broadphase narrowphase world laws scenery queries events joints forces elastic character controls equipment c state guest view robustness fuzz tools gltf bench distributed)
+foreach(folder simd parallel shapes broadphase narrowphase world laws scenery queries events joints forces elastic character controls equipment periodic c state guest view robustness fuzz tools gltf bench distributed)
   add_subdirectory(${folder})
 endforeach()
 # The second uses a function of the first.

@@ -10,7 +10,7 @@ scree_add_tool_library(scree_run
     messages.cpp
     open_scene.cpp
     output_kinds.cpp
-    outputs.cpp
+    outputs.cpp periodic_output.cpp
     processes.cpp
     progress_bar.cpp
     report.cpp

@@ -5,6 +5,7 @@
 
 #include "run/measures.hpp"
 #include "run/messages.hpp"
+#include "run/periodic_output.hpp"
 
 namespace scree::tools {
 namespace {
@@ -89,7 +90,7 @@ std::string LogFile::choose_columns(const OpenScene& scene) {
   if (saved.until_step == scene.steps_done && saved.sums.size() == sample_size(scene)) sums_ = saved;
   std::string text = header.text();
   for (int level = 0; level <= deepest_level; ++level) text += ",level_" + number_text(level);
-  return text + ",deepest_overlap,islands_held_back";
+  return text + ",deepest_overlap,islands_held_back" + periodic_header(scene.made.world);
 }
 
 std::vector<std::optional<BodyId>> LogFile::find_watched(const OpenScene& scene) const {
@@ -103,7 +104,8 @@ std::vector<std::optional<BodyId>> LogFile::find_watched(const OpenScene& scene)
 }
 
 std::size_t LogFile::sample_size(const OpenScene& scene) const {
-  return (watched_.size() + watched_added_.size()) * load_columns + scene.made.regions.size() * region_numbers;
+  return (watched_.size() + watched_added_.size()) * load_columns + scene.made.regions.size() * region_numbers +
+         periodic_sample(scene.made.world).size();
 }
 
 std::vector<double> LogFile::sample(const OpenScene& scene) const {
@@ -123,6 +125,7 @@ std::vector<double> LogFile::sample(const OpenScene& scene) const {
                                    flow.x, flow.y, flow.z});
   }
   scene.processes->sum(numbers);
+  for (const double number : periodic_sample(made.world)) numbers.push_back(number);
   return numbers;
 }
 
@@ -165,9 +168,11 @@ void LogFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
   append_loads(row, copies, std::span(means).first(copies.size() * load_columns));
   for (const RunningEmitter& running : scene.made.emitters()) append_all(row, running.emitted, running.mass);
   for (const Sink& sink : scene.made.sinks()) append_all(row, sink.count, sink.mass);
-  append_regions(row, std::span(means).subspan(copies.size() * load_columns));
+  append_regions(row,
+                 std::span(means).subspan(copies.size() * load_columns, scene.made.regions.size() * region_numbers));
   for (const std::uint64_t bodies : scene.levels.bodies) append_all(row, bodies);
   append_all(row, scene.levels.deepest_overlap, scene.levels.islands_held_back);
+  row += periodic_fields(scene.made.world, std::span(means).last(periodic_sample(scene.made.world).size()));
   write(row += '\n');
 }
 

@@ -22,7 +22,7 @@ class LogFile : public CsvOutput {
 
   /// This process's copies of the bodies that have columns.
   [[nodiscard]] std::vector<std::optional<BodyId>> find_watched(const OpenScene& scene) const;
-  /// Of the last step: the numbers of each watched body's load, and then those of each region.
+  /// Of the last step: the numbers of each watched body's load, those of each region, and a periodic box's stress.
   [[nodiscard]] std::vector<double> sample(const OpenScene& scene) const;
   [[nodiscard]] std::size_t sample_size(const OpenScene& scene) const;
 

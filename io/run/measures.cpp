@@ -59,10 +59,17 @@ std::vector<TouchingPair> touching_pairs(const SceneWorld& made) {
   }
   std::ranges::sort(order);
 
+  const bool is_periodic = periodic_box(made.world).has_value();
   std::vector<TouchingPair> pairs;
   for (std::size_t i = 0; i < order.size(); ++i) {
     const ContactPoint point = in_order_of_ids(made, points[order[i].second]);
-    const Position middle = (point.point_a + point.point_b) / 2.0;
+    Position middle = (point.point_a + point.point_b) / 2.0;
+    if (is_periodic) {
+      // The two points may be at opposite faces of the box, and so may two contacts of one pair.
+      middle = point.point_b + periodic_offset(made.world, point.point_b, point.point_a) / 2.0;
+      if (i > 0 && order[i].first == order[i - 1].first)
+        middle = pairs.back().point + periodic_offset(made.world, pairs.back().point, middle);
+    }
     if (i == 0 || order[i].first != order[i - 1].first) pairs.push_back({.a = point.a, .b = point.b, .point = middle});
     TouchingPair& pair = pairs.back();
     pair.force += point.normal * point.normal_force + point.friction_force;

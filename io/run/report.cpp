@@ -9,6 +9,7 @@
 #include "output/peak_memory.hpp"
 #include "output/text.hpp"
 #include "run/messages.hpp"
+#include "run/periodic_output.hpp"
 
 namespace scree::tools {
 namespace {
@@ -179,6 +180,7 @@ void StatsFile::end(const RunReport& report) {
                   {"sinks", flow_array(sunk(report.scene.made))},
                   {"set_aside", number_text(report.set_aside)},
                   {"state_hash", json_string(hash_text(report.state_hash))}};
+  if (periodic_box(world)) members.emplace_back("periodic", periodic_json(world));
   members.insert(members.end(), report.more_stats.begin(), report.more_stats.end());
   file().write(json_object(members, "") + "\n");
 }

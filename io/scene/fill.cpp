@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "output/text.hpp"
+#include "scene/periodic_scene.hpp"
 #include "scene/random.hpp"
 #include "scene/room.hpp"
 
@@ -19,13 +20,17 @@ constexpr std::size_t few_fills = 16;
 
 std::size_t most_cells_for(const Fill& fill) { return std::max<std::size_t>(std::size_t{1} << 22, 8 * fill.count); }
 
-void block_by(const BodyDefinition& body, PartLister& parts, Lattice& lattice) {
-  if (!body.sensor) parts.for_each_part(body, [&](const ConvexPart& part) { lattice.block(part); });
+void block_by(const BodyDefinition& body, const Scene& scene, const Fill& fill, PartLister& parts, Lattice& lattice) {
+  if (body.sensor) return;
+  const auto block = [&](const ConvexPart& part) { lattice.block(part); };
+  parts.for_each_part(body, [&](const ConvexPart& part) {
+    scene.periodic ? for_each_image_in(fill.region, *scene.periodic, part, block) : block(part);
+  });
 }
 
-void block_by_bodies(Lattice& lattice, const Scene& scene) {
+void block_by_bodies(Lattice& lattice, const Scene& scene, const Fill& fill) {
   PartLister parts(scene.shapes);
-  for (const BodyDefinition& body : scene.bodies) block_by(body, parts, lattice);
+  for (const BodyDefinition& body : scene.bodies) block_by(body, scene, fill, parts, lattice);
 }
 
 /// A roomy region has far more cells than are worth listing, so start with large ones and refine only if needed.
@@ -98,9 +103,10 @@ std::pair<std::vector<Region>, Position> rooms_of(const Fill& fill, const Scene&
 }  // namespace
 
 void check_fill_may_fit(const Scene& scene, const Fill& fill, std::span<const ShapeProperties> properties) {
+  if (scene.periodic) check_fits_period(fill.region, *scene.periodic);
   const Position least_cell = rooms_of(fill, scene, properties).second;
   if (Lattice::most_cells_in(fill.region, least_cell) < static_cast<double>(fill.count))
-    lattice_for(fill, least_cell, [&](Lattice& lattice) { block_by_bodies(lattice, scene); });
+    lattice_for(fill, least_cell, [&](Lattice& lattice) { block_by_bodies(lattice, scene, fill); });
 }
 
 template <class Visit>
@@ -139,7 +145,7 @@ Filler::Plan Filler::plan_for(const Fill& fill) const {
     if (obstacles_)
       return obstacles_->for_each_part_near(fill.region, [&](const ConvexPart& part) { lattice.block(part); });
     PartLister parts(scene_.shapes);
-    for_each_body([&](const BodyDefinition& body) { block_by(body, parts, lattice); });
+    for_each_body([&](const BodyDefinition& body) { block_by(body, scene_, fill, parts, lattice); });
   };
   return {&fill, std::move(rooms), lattice_for(fill, least_cell, block)};
 }
@@ -154,7 +160,7 @@ void Filler::omit(const BodyDefinition& body) {
 }
 
 void Filler::add(const Fill& fill) {
-  if (fills_done_ == few_fills) {
+  if (fills_done_ == few_fills && !scene_.periodic) {  // `Obstacles` has no images.
     Obstacles& obstacles = obstacles_.emplace(scene_.shapes);
     for_each_body([&](const BodyDefinition& body) { obstacles.add(body); });
   }

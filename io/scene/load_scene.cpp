@@ -7,6 +7,7 @@
 #include "scene/field_reader.hpp"
 #include "scene/limits.hpp"
 #include "scene/link_reader.hpp"
+#include "scene/periodic_scene.hpp"
 #include "scene/scene.hpp"
 #include "scene/timeline_reader.hpp"
 
@@ -40,9 +41,9 @@ bool check_format(const JsonValue& root) {
 }
 
 void check_root_keys(const JsonValue& root) {
-  static const auto keys = keys_of<WorldSettings>({"version", "dt", "steps", "substeps", "hit_speed", "materials",
-                                                   "material_pairs", "shapes", "bodies", "tables", "fill", "emitters",
-                                                   "sinks", "joints", "disabled_pairs", "timeline", "regions"});
+  static const auto keys = keys_of<WorldSettings>(
+      {"version", "dt", "steps", "substeps", "hit_speed", "materials", "material_pairs", "shapes", "bodies", "tables",
+       "fill", "emitters", "sinks", "joints", "disabled_pairs", "timeline", "regions", "periodic"});
   root.expect_keys(keys);
   for (const std::string_view key : {"materials", "shapes"}) {
     if (const auto section = root.find(key)) section->expect(JsonKind::Object);
@@ -62,6 +63,7 @@ void read_settings(const JsonValue& root, Scene& scene) {
     if (key == "steps") scene.steps = static_cast<std::int64_t>(value.whole(0, limits::steps));
     if (key == "substeps") scene.substeps = static_cast<int>(value.whole(1, limits::substeps));
     if (key == "hit_speed") scene.hit_speed = value.not_negative();
+    if (key == "periodic") scene.periodic = read_periodic_box(value);
   }
 }
 

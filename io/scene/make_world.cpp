@@ -100,6 +100,9 @@ std::vector<BodyId> add_bodies(World& world, const Scene& scene, std::span<const
   try {
     for (BodyDefinition body : scene.bodies) {
       body.shape = handle_of(body.shape, shapes);
+      const bool is_filled = !scene.places.fill_starts.empty() && handles.size() >= scene.places.fill_starts[0];
+      if (scene.periodic && is_filled && body.motion == Motion::Dynamic)
+        body.velocity += periodic_flow(world, body.position);
       handles.push_back(!left_out.empty() && left_out[handles.size()] ? BodyId{} : world.add_body(body));
     }
   } catch (const Error& error) {
@@ -253,6 +256,7 @@ std::vector<RunningEmitter> start_emitters(const Scene& scene) {
   if (scene.emitters.empty()) return emitters;
   const std::vector<ShapeProperties> properties = shape_properties_of(scene);
   World trial({.threads = 1});
+  set_periodic_box(trial, scene.periodic);
   const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial), shapes_with_mass(scene));
   try {
     for (const Emitter& emitter : scene.emitters)
@@ -288,7 +292,9 @@ World empty_world(const Scene& scene, const Execution& execution) {
   settings.isa = execution.isa;
   settings.memory = execution.memory;
   try {
-    return World(settings);
+    World world(settings);
+    set_periodic_box(world, scene.periodic);
+    return world;
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.starts_with("threads") || message.starts_with("isa")) throw;  // not the scene's fault

@@ -104,6 +104,7 @@ struct Scene {
   std::int64_t steps = 300;
   int substeps = World::default_substeps;
   std::optional<float> hit_speed;  ///< m/s
+  std::optional<PeriodicBox> periodic;
 
   std::vector<SceneShape> shapes;
   std::vector<BodyDefinition> bodies;

@@ -1,4 +1,5 @@
 #include "scene/sink.hpp"
+#include "scree/periodic.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -25,12 +26,22 @@ SinkFinder::SinkFinder(std::span<const Sink> sinks) {
 bool SinkFinder::count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) const {
   const Position to = world.position(body);
   std::size_t first = sinks.size();
-  const auto offer = [&](std::size_t number) {
+  const auto offer = [&](std::size_t number, const Position& start, const Position& end) {
     const Sink& sink = sinks[number];
-    if (number < first && sink.catches(from, to) && (world.filter(body).category & sink.mask) != 0) first = number;
+    if (number < first && sink.catches(start, end) && (world.filter(body).category & sink.mask) != 0) first = number;
   };
-  index_.for_each_overlap({lowest(from, to), highest(from, to)}, [&](std::size_t inner) { offer(inner_[inner]); });
-  if (!within_all_.overlaps({to, to})) std::ranges::for_each(outer_, offer);
+  const auto follow = [&](const Position& start, const Position& end) {
+    index_.for_each_overlap({lowest(start, end), highest(start, end)},
+                            [&](std::size_t inner) { offer(inner_[inner], start, end); });
+  };
+  // A body that has been wrapped has left by one face of a periodic box and come in by another.
+  if (const Position way = periodic_offset(world, from, to); way != to - from) {
+    follow(from, from + way);
+    follow(to - way, to);
+  } else {
+    follow(from, to);
+  }
+  for (std::size_t i = 0; !within_all_.overlaps({to, to}) && i < outer_.size(); ++i) offer(outer_[i], from, to);
   if (first == sinks.size() || world.motion(body) != Motion::Dynamic || !world.is_enabled(body)) return false;
   if (holds_force(world, body)) return false;
   ++sinks[first].count;

@@ -276,6 +276,7 @@ Calls body_calls();
 Calls character_calls();
 Calls equipment_calls();
 Calls joint_calls();
+Calls periodic_calls();
 Calls query_calls();
 Calls world_calls();
 CallsOn<tools::OpenScene> scene_calls();

@@ -167,8 +167,8 @@ py::list call(Engine& engine, std::string_view name, std::size_t rows, const py:
   static const CallsOn<OpenScene> on_scene = scene_calls();
   static const Calls on_world = [] {
     Calls all;
-    for (const auto part :
-         {shape_calls, body_calls, character_calls, equipment_calls, joint_calls, query_calls, world_calls})
+    for (const auto part : {shape_calls, body_calls, character_calls, equipment_calls, joint_calls, periodic_calls,
+                            query_calls, world_calls})
       all.merge(part());
     return all;
   }();

@@ -19,6 +19,7 @@ from ._hook import PendingContacts
 from ._joint_kinds import (BallJoint, Coupling, DistanceJoint, FixedJoint, Frame, GenericAxis, GenericJoint, HingeJoint,
                            Joint, Motor, PoseDrive, Servo, SliderJoint, Spring)
 from ._joints import JointEvents
+from ._periodic import PeriodicBox, PeriodicStress
 from ._queries import AllHits, Hits, Overlaps, QueryFilter
 from ._scene import RegionReport, Scene, Tally, load_scene
 from ._shapes import (Box, Capsule, CollisionFilter, Compound, Cone, Cylinder, Ellipsoid, HeightField, Hull, Material,
@@ -37,4 +38,5 @@ __all__ = [
     "load_checkpoint", "load_scene",
     "Coupling", "Frame", "PoseDrive", "Servo",
     "CollisionFilter", "EventChildren", "PendingContacts", "RegionMeasures", "RegionReport",
+    "PeriodicBox", "PeriodicStress",
 ]

@@ -19,6 +19,7 @@ from ._events import EventCalls
 from ._hook import ContactHook, HookCaller, HookCalls, for_engine
 from ._joints import JointCalls
 from ._kinds import Floats, Handles
+from ._periodic import PeriodicCalls
 from ._queries import QueryCalls
 
 Isa = Literal["auto", "baseline", "avx2"]
@@ -104,7 +105,7 @@ def checked_step(dt: float, substeps: int) -> tuple[float, int]:
     return dt, whole_number("substeps", substeps, 1, 10_000)
 
 
-class World(BodyCalls, CharacterCalls, EquipmentCalls, JointCalls, QueryCalls, EventCalls, HookCalls):
+class World(BodyCalls, CharacterCalls, EquipmentCalls, JointCalls, QueryCalls, EventCalls, HookCalls, PeriodicCalls):
     """Shapes, bodies and joints, and the step that moves them. Units are SI and angles are radians.
 
     Nearly every call takes one thing or an array of them, and answers in kind. Results are copies. A call that is

@@ -22,7 +22,7 @@ TEST(CGrowth, NoStructThatCanGrowEndsInPadding) {
   []<class... Struct>(Struct...) { (expect_no_padding_at_the_end<Struct>(), ...); }(
       scree_world_settings{}, scree_mesh{}, scree_height_field{}, scree_body_definition{}, scree_material_definition{},
       scree_joint_definition{}, scree_query_filter{}, scree_reports{}, scree_character{}, scree_checkpoint_extras{},
-      scree_resume_options{}, scree_child_definition{}, scree_step_options{}, scree_trajectory{});
+      scree_resume_options{}, scree_child_definition{}, scree_step_options{}, scree_trajectory{}, scree_periodic_box{});
 }
 #endif
 

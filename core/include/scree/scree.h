@@ -196,6 +196,47 @@ SCREE_API scree_status scree_get_world_info(const scree_world* world, scree_worl
 SCREE_API scree_status scree_get_refinement_info(const scree_world* world, scree_refinement_info* info, size_t size);
 SCREE_API scree_status scree_get_state_hash(const scree_world* world, uint64_t* hash);
 
+// ---- Periodic boundaries. scree/periodic.hpp describes each field.
+
+typedef struct scree_periodic_box {
+  uint32_t struct_size;
+  bool axes[3];  ///< whether x, y and z are periodic
+  bool isotropic;
+  scree_position min;
+  scree_position max;
+  double shear_offset;
+  float shear_rate;
+  int32_t flow_axis;  ///< 0, 1 or 2
+  int32_t gradient_axis;
+  scree_vec3 strain_rate;
+  scree_vec3 pressure;    ///< Pa, or 0 along an axis that holds none
+  float max_strain_rate;  ///< 1/s, or SCREE_AUTO
+} scree_periodic_box;
+
+/// Pa. Compression is positive.
+typedef struct scree_stress_tensor {
+  double xx, yy, zz, xy, xz, yz;
+} scree_stress_tensor;
+
+typedef struct scree_periodic_stress {
+  scree_stress_tensor total;
+  scree_stress_tensor contact;
+  scree_stress_tensor kinetic;
+} scree_periodic_stress;
+
+SCREE_API scree_status scree_periodic_box_init(scree_periodic_box* box, size_t size);
+/// With a null box, space is no longer periodic.
+SCREE_API scree_status scree_set_periodic_box(scree_world* world, const scree_periodic_box* box);
+/// The box as it is now. If space is not periodic, none of its `axes` is set.
+SCREE_API scree_status scree_get_periodic_box(const scree_world* world, scree_periodic_box* box, size_t size);
+/// It fails unless the last step measured the stress.
+SCREE_API scree_status scree_get_periodic_stress(const scree_world* world, scree_periodic_stress* stress, size_t size);
+/// From one point to the nearest image of another.
+SCREE_API scree_status scree_get_periodic_offset(const scree_world* world, scree_position from, scree_position to,
+                                                 scree_position* offset);
+/// The velocity at a point of a uniform flow that shears and strains with the box.
+SCREE_API scree_status scree_get_periodic_flow(const scree_world* world, scree_position point, scree_vec3* velocity);
+
 // ---- Shapes
 
 typedef struct scree_mesh {

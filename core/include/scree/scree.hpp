@@ -14,6 +14,7 @@
 #include "scree/joints.hpp"
 #include "scree/math.hpp"
 #include "scree/network.hpp"
+#include "scree/periodic.hpp"
 #include "scree/profile.hpp"
 #include "scree/projection.hpp"
 #include "scree/queries.hpp"

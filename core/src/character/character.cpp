@@ -93,9 +93,10 @@ void remove_if_unused(World& world, ShapeId shape) {
 }
 
 void apply_outcome(World& world, Character& character, const Outcome& outcome, float dt) {
-  character.position = outcome.end;
+  const Image home = view_of(world).bodies.space.home_of(outcome.end);
+  character.position = home.place(outcome.end);
   character.controlled_velocity = outcome.controlled_velocity;
-  character.physical_velocity = outcome.physical_velocity;
+  character.physical_velocity = home.carry(outcome.physical_velocity);
   character.velocity = vector_cast<float>((outcome.end - outcome.start) / double{dt});
   character.ground = outcome.ground;
   character.contacts.clear();

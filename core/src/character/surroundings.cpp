@@ -7,6 +7,7 @@
 #include "collision/geometry/pieces.hpp"
 #include "collision/geometry/separation.hpp"
 #include "collision/narrowphase/hook_calls.hpp"
+#include "model/bodies/images.hpp"
 #include "model/bodies/world_inertia.hpp"
 #include "simd/trigonometry.hpp"
 
@@ -83,16 +84,17 @@ bool Surroundings::collides_with(BodyIndex index) const {
   return filters_allow(figure_.settings.filter, bodies.outer_filter(index));
 }
 
-Neighbour Surroundings::neighbour_for(BodyIndex index) const {
-  const Pose& pose = view_.bodies.poses[index];
+Neighbour Surroundings::neighbour_for(BodyIndex index, const Image& image) const {
+  const Pose pose = pose_in(image, view_.bodies.poses[index]);
   const Velocity& velocity = view_.bodies.velocities[index];
   if (const Character* other = crowd_.owner_of(pose.slot)) {
+    const Image beside_body = view_.bodies.space.nearest(other->position - pose.origin);
     return {.slot = pose.slot,
             .index = index,
             .kind = Neighbour::Kind::Character,
             .inverse_mass = 1.0 / other->settings.mass,
-            .centre = other->position - origin_,
-            .velocity = widen(other->physical_velocity)};
+            .centre = beside_body.place(other->position) - origin_,
+            .velocity = widen(beside_body.carry(other->physical_velocity))};
   }
   const bool is_fixed = view_.bodies.traits[index].has(Traits::Fixed);
   Neighbour body{.slot = pose.slot,
@@ -101,7 +103,8 @@ Neighbour Surroundings::neighbour_for(BodyIndex index) const {
                  .turns = velocity.angular != Vec3{},
                  .inverse_mass = is_fixed ? 0 : velocity.inverse_mass,
                  .centre = pose.origin - origin_ + widen(rotate(pose.orientation, pose.centre)),
-                 .velocity = widen(velocity.linear)};
+                 .velocity = widen(image.carry(velocity.linear)),
+                 .image = image};
   if (body.turns) body.turn = turn_by(widen(velocity.angular) * dt_);
   return body;
 }
@@ -124,9 +127,16 @@ void Surroundings::gather(const Position& start, double speed) {
   const Vector own_size =
       abs(figure_.up) * (settings.shape.half_height + climb) + all_ways(1.125 * settings.shape.radius + figure_.touch);
   const auto look = [&](const BoundsTree& tree, double distance) {
-    baseline::walk_in_order(tree, Beam(origin_, own_size + all_ways(distance)), 0, [&](Slot slot) {
-      if (collides_with(bodies.slots[slot].index)) neighbours_.push_back(neighbour_for(bodies.slots[slot].index));
-    });
+    const Vector half = own_size + all_ways(distance);
+    const auto walk = [&](const Image& image) {
+      baseline::walk_in_order(tree, Beam(origin_ - image.shift, half), 0, [&](Slot slot) {
+        const BodyIndex index = bodies.slots[slot].index;
+        if (collides_with(index) && (!image.is_shifted || has_images(bodies, index)))
+          neighbours_.push_back(neighbour_for(index, image));
+      });
+    };
+    bodies.space.is_on() ? bodies.space.for_each_image_along({origin_, half}, {}, 0, centred_box_of(tree), walk)
+                         : walk({});
   };
   const QueryTrees::Trees trees = view_.query_trees.trees();
   look(trees.awake, speed * dt_ + figure_.size);
@@ -141,7 +151,7 @@ void Surroundings::gather(const Position& start, double speed) {
   look(trees.sleepers, range_);
   look(trees.statics, range_);
 
-  std::ranges::sort(neighbours_, {}, &Neighbour::slot);
+  std::ranges::sort(neighbours_, {}, [](const Neighbour& body) { return std::pair(body.slot, order_of(body.image)); });
   for (std::uint32_t i = 0; i < neighbours_.size(); ++i)
     add_pieces(i, own_size + all_ways(range_ + speed_nearby(neighbours_[i]) * dt_));
   std::ranges::sort(obstacles_, {},
@@ -152,7 +162,8 @@ void Surroundings::add_pieces(std::uint32_t neighbour, const Vector& half_extent
   const Neighbour& body = neighbours_[neighbour];
   const Pose& pose = view_.bodies.poses[body.index];
   const Character* other = body.kind == Neighbour::Kind::Character ? crowd_.owner_of(body.slot) : nullptr;
-  const Frame frame = Frame::at(other != nullptr ? body.centre : pose.origin - origin_, pose.orientation);
+  const Frame frame =
+      Frame::at(other != nullptr ? body.centre : body.image.place(pose.origin) - origin_, pose.orientation);
   const auto& [x, y, z] = frame.axes;
   const Beam box(frame.local(Vector{}), unrotate(Basis<double>{abs(x), abs(y), abs(z)}, half_extents));
   baseline::for_each_piece(view_.shapes.records()[pose.shape], box, 0, [&](const Convex& piece, std::uint32_t number) {

@@ -79,6 +79,7 @@ struct Neighbour {
   Vector velocity;
   Basis<double> turn = geometry::Frame{}.axes;  ///< through the whole move
   Vector recoil;                                ///< the velocity that the character's impacts have added
+  Image image;                                  ///< in periodic space
 };
 
 struct Obstacle {
@@ -154,7 +155,7 @@ class Surroundings {
     return obstacle.drift + neighbours_[obstacle.neighbour].recoil;
   }
   [[nodiscard]] bool collides_with(BodyIndex index) const;
-  [[nodiscard]] Neighbour neighbour_for(BodyIndex index) const;
+  [[nodiscard]] Neighbour neighbour_for(BodyIndex index, const Image& image) const;
   [[nodiscard]] double speed_nearby(const Neighbour& body) const;
   void add_pieces(std::uint32_t neighbour, const Vector& half_extents);
   [[nodiscard]] BodyParts parts() const { return {view_.bodies, view_.shapes}; }

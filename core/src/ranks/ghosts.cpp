@@ -97,7 +97,8 @@ void Ghosts::choose(Neighbour& receiver, const RankBounds& bounds, std::span<con
 
   const auto consider = [&](BodyIndex index, std::vector<BodyId>& found) {
     const Pose& pose = bodies.poses[index];
-    if (reaches[index] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[index])) && !is_chosen[pose.slot])
+    if (reaches[index] >= 0 && bounds.overlaps(Region::around(pose.origin, reaches[index]), bodies.space) &&
+        !is_chosen[pose.slot])
       found.push_back(bodies.id_of(pose.slot));
   };
   Team& team = state_.team;
@@ -165,7 +166,7 @@ void Ghosts::exchange(std::span<const StepSummary> summaries, std::span<const fl
   const double allowance = 0.25 * state_.local.settings.length_scale;
   const int rank = group_.rank();
   const auto are_neighbours = [&](int lower, int higher) {
-    return summaries[lower].bounds.widened(allowance).overlaps(summaries[higher].bounds);
+    return summaries[lower].bounds.widened(allowance).overlaps(summaries[higher].bounds, state_.bodies.space);
   };
 
   std::vector<Neighbour> earlier = std::exchange(halo_.receivers, {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "ranks/islands.hpp"
 #include "ranks/scan.hpp"
@@ -73,6 +74,10 @@ void HaloExchange::update_ghosts(Bodies& bodies) {
     bodies.velocities.edit(index).linear = state.velocity;
     bodies.velocities.edit(index).angular = state.angular_velocity;
   });
+}
+
+void HaloExchange::sum_over_ranks(BoxTotals& totals) {
+  for (const BoxTotals& of_rank : group_.all_gather(std::exchange(totals, {}))) totals += of_rank;
 }
 
 void HaloExchange::sum_islands(UnionFind& islands, std::span<IslandTotals> totals) {

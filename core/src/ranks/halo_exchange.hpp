@@ -35,6 +35,7 @@ class HaloExchange : public RankBoundary {
   void copy_to_ghosts(std::span<std::byte> values) override;
   RankBoundary& for_parts() override;
   void update_ghosts(Bodies& bodies) override;
+  void sum_over_ranks(BoxTotals& totals) override;
 
  private:
   /// The record of one body in a message. Its owner sends the velocity, and then the displacement, or the frame for

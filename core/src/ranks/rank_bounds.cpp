@@ -18,11 +18,21 @@ void check_supported(const GlobalIdMap::Entry& entry, Traits traits) {
 
 }  // namespace
 
+bool RankBounds::overlaps_image(const Region& region, const PeriodicSpace& space) const {
+  bool found = false;
+  for (const Region& own : {near, far}) {
+    space.for_each_image(CentredBox::between(region.low, region.high), CentredBox::between(own.low, own.high),
+                         [&](const Image& /*image*/) { found = true; });
+  }
+  return found;
+}
+
 RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::vector<float>& reaches) {
   const Bodies& bodies = state.bodies;
   const WorldSettings& settings = state.local.settings;
   const Tolerances tolerances = tolerances_for(settings, dt);
   const Region close = cell.widened(4 * settings.length_scale);
+  const auto of_images = static_cast<float>(length(bodies.space.travel_of_images(dt)) / 2);
 
   const BodyIndex count = bodies.first_shapeless();
   reaches.resize(count);
@@ -35,6 +45,7 @@ RankBounds measure_bounds(RankState& state, const Region& cell, float dt, std::v
     // Two bodies' margins add up to at least their pair's, since the larger body's own covers the fall in a step.
     const float radius = bodies.poses[index].bounding_radius;
     reaches[index] = radius + length(bodies.velocities[index].linear) * dt + tolerances.margin(radius, radius);
+    reaches[index] += of_images;
     const Region box = Region::around(bodies.poses[index].origin, reaches[index]);
     (close.holds(box) ? piece.near : piece.far).include(box);
   };

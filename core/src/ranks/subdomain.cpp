@@ -20,6 +20,7 @@ std::uint64_t settings_digest(const WorldState& local, float dt, int substeps) {
   for (const double value : {static_cast<float>(settings.max_refinement), settings.accuracy}) digest.add(value);
   digest.add(static_cast<std::uint64_t>(substeps));
   digest.add(std::uint64_t{local.shapes.entries().size()});
+  add_to_digest(digest, local.bodies.space);
   return digest.value();
 }
 

@@ -7,6 +7,7 @@
 #include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
 #include "model/bodies/body_values.hpp"
+#include "model/bodies/images.hpp"
 #include "model/bodies/mixing.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/bodies/world_inertia.hpp"
@@ -78,6 +79,7 @@ BodyIndex BodyEditor::lift(Slot slot, Reach reach) {
 void BodyEditor::place(BodyIndex index, Reach reach) {
   ++bodies_.edits;
   derive_traits(index);
+  if (bodies_.space.is_on()) wrap_into_box(bodies_, shapes_, index);
   bodies_.changes.note(bodies_.poses[index].slot);
   if (!bodies_.is_enabled(index)) return place_disabled(index);
   if (bodies_.has_no_shape(index) && !bodies_.is_shapeless(index)) {
@@ -155,12 +157,14 @@ void BodyEditor::derive_traits(BodyIndex index) {
       Traits::Ball,
       dynamic && part.kind == PartKind::Sphere && traits.locks == 0 && surface_override.velocity == Vec3{} &&
           !traits.has(Traits::Placed | Traits::OffCentre | Traits::Anisotropic | Traits::Bullet | Traits::Hooked));
-  bodies_.ever_seen.flags |= traits.flags;
 
   const ShapeProperties& properties = shape.properties;
   pose.bounding_radius = traits.has(Traits::Ball) ? part.radius
                                                   : properties.bounding_radius +
                                                         length(properties.centroid - pose.centre) + length(pose.centre);
+  traits.set(Traits::Wide, bodies_.space.is_wide(pose.bounding_radius));
+  if (traits.has(Traits::Wide)) traits.set(Traits::Ball, false);
+  bodies_.ever_seen.flags |= traits.flags;
   if (traits.has(Traits::Particle)) velocity.angular = {};
   if (dynamic && !bodies_.has_no_shape(index)) {
     const float inner_radius = shapes_.records()[pose.shape].inner_radius;
@@ -302,6 +306,11 @@ void BodyEditor::follow_edit(Slot slot, const Bounds& changed) {
     resting_.add_static(index);
   }
   resting_.wake_near(slot, changed);
+}
+
+void BodyEditor::refit(Slot slot) {
+  const auto change_nothing = [](BodyIndex) {};
+  edit(slot, change_nothing, Reach::None);
 }
 
 void BodyEditor::set_mass(Slot slot, const Mass& mass) {

@@ -37,6 +37,8 @@ class BodyEditor {
   void set_motion(Slot slot, Motion motion, ShapeId shape, const Mass& mass);
   /// For a fixed body whose height field has just been edited. `changed` is in the shape's frame.
   void follow_edit(Slot slot, const Bounds& changed);
+  /// For a body that a change of the periodic box has left outside it, or has made wide or narrow.
+  void refit(Slot slot);
   void set_mass(Slot slot, const Mass& mass);
   void set_properties(Slot slot, const BodyDefinition& definition);
   /// For a body that is to hold a force.

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "model/bodies/images.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/resting_bounds.hpp"
 #include "step/waking.hpp"
@@ -41,8 +42,8 @@ class IslandFlood {
       };
       const Pose& pose = s_.bodies.poses[index_of(member)];
       const Bounds box = resting_bounds(pose, s_.shapes.records()[pose.shape], 2 * margin(pose, pose));
-      trees_.awake.for_each_overlap(box, consider);
-      trees_.sleepers.for_each_overlap(box, [&](Slot other) {
+      for_each_overlap(s_.bodies.space, trees_.awake, box, consider);
+      for_each_overlap(s_.bodies.space, trees_.sleepers, box, [&](Slot other) {
         if (!is_asleep) consider(other);
       });
     }

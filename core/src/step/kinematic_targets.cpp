@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/bodies/images.hpp"
 #include "step/turns.hpp"
 #include "step/waking.hpp"
 #include "step/world_state.hpp"
@@ -53,7 +54,8 @@ TargetPursuit::TargetPursuit(WorldState& state, float dt) : state_(state), step_
     const Quaternion<double> from = in_doubles(pose.orientation);
     const Quaternion<double> to = in_doubles(target.pose.orientation);
     const Position centre = vector_cast<double>(pose.centre);
-    const Position shift = (target.pose.position - pose.origin) + (rotate(to, centre) - rotate(from, centre));
+    const Position place = bodies.space.nearest(target.pose.position - pose.origin).place(target.pose.position);
+    const Position shift = (place - pose.origin) + (rotate(to, centre) - rotate(from, centre));
     const Position turn = bodies.traits[index].has(Traits::Particle) ? Position{} : turn_between(from, to);
     target.velocity_before = std::exchange(bodies.velocities.edit(index).linear, rate_of(shift, dt));
     target.spin_before = std::exchange(bodies.velocities.edit(index).angular, rate_of(turn, dt));
@@ -72,6 +74,11 @@ TargetPursuit::~TargetPursuit() {
     }
     bodies.poses.edit(index).origin = target.pose.position;
     bodies.poses.edit(index).orientation = target.pose.orientation;
+    if (bodies.space.is_on()) {
+      const Velocity velocity = bodies.velocities[index];  // The step has already wrapped this.
+      wrap_into_box(bodies, state_.shapes, index);
+      bodies.velocities.edit(index) = velocity;
+    }
     bodies.changes.note(target.slot);
     if (bodies.is_parked(index)) state_.targets.forget(bodies, target.slot);
     if (bodies.velocities[index].angular == Vec3{}) continue;

@@ -1,4 +1,5 @@
 #include "step/refined_bodies.hpp"
+#include "model/bodies/images.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -135,7 +136,8 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
   region = {region.low - room, region.high + room};
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
     for (BodyIndex index = tiles.begin(tile); verdicts.has_kinematic_body(tile) && index < tiles.end(tile); ++index) {
-      if (bodies_.traits[index].has(Traits::Kinematic) && overlap(boxes[index], region)) add_member(index);
+      if (bodies_.traits[index].has(Traits::Kinematic) && overlap(bodies_.space, boxes[index], region))
+        add_member(index);
     }
   }
   for (const JointLink& link : list.links) {

@@ -10,20 +10,34 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
+/// While a box closes in on its pressure, sag is judged as if the load were already higher. Refined only once they had
+/// sagged, the grains would keep that overlap, and the packing would have been compressed too far.
+float share_of_held_load(const WorldState& state) {
+  constexpr double least_share = 1.0 / 16;
+  const Position wanted = vector_cast<double>(state.bodies.space.box().pressure);
+  if (wanted == Position{}) return 1;
+  const Symmetric3<double> stress = state.box.stress.value_or(PeriodicStress{}).total();
+  const double reached = dot(Position{stress.xx, stress.yy, stress.zz}, wanted) / dot(wanted, wanted);
+  return static_cast<float>(std::min(std::max(least_share, 2 * reached), 1.0));
+}
+
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
   const WorldSettings& settings = state.settings;
   const float substep = dt / static_cast<float>(substeps);
+  const bool is_driven = state.bodies.space.is_driven();
+  Tolerances tolerances = tolerances_for(settings, dt);
+  tolerances.is_box_driven = is_driven;
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
           .steady_substep = std::max(substep, state.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
-          .accuracy = settings.accuracy,
+          .accuracy = settings.accuracy * share_of_held_load(state),
           .gravity = settings.gravity,
-          .tolerances = tolerances_for(settings, dt),
-          .sleep = settings.sleep,
-          .report_contacts = state.reporter.reports_contacts(),
+          .tolerances = tolerances,
+          .sleep = settings.sleep && !is_driven,
+          .report_contacts = state.reporter.reports_contacts() || is_driven,
           .late_share = late_share_of(settings.integrator),
           .field = state.field.get(),
           .contact_hook = state.contact_hook.get(),
@@ -66,7 +80,12 @@ void take_step(Simulation& simulation, float dt, int substeps, RankBoundary* bou
   if (simulation.settings.isa == Isa::Avx2) run_step = avx2::run_step;
 #endif
   simulation.profiler.start_step();
-  simulation.team.run([&] { run_step(simulation, parameters_for(simulation, dt, substeps, boundary)); });
+  try {
+    simulation.team.run([&] { run_step(simulation, parameters_for(simulation, dt, substeps, boundary)); });
+  } catch (...) {
+    simulation.bodies.space.set_time(0);
+    throw;
+  }
   finish_step(simulation);
 }
 

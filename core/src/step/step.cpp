@@ -8,6 +8,7 @@
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "model/bodies/colliders.hpp"
 #include "model/bodies/swept_bounds.hpp"
+#include "step/box_stress.hpp"
 #include "step/levels.hpp"
 #include "step/set_aside.hpp"
 #include "step/simulation.hpp"
@@ -18,6 +19,7 @@ namespace {
 void find_awake_pairs(Simulation& s, const StepParameters& step, bool reordered, Workspace& work) {
   const auto collider_of = [&](BodyIndex index) { return moving_collider(s.bodies, step, index); };
   sweep_and_prune(work.boxes, collider_of, s.bodies.tiles(), !reordered, work.sweep, s.team);
+  if (s.bodies.space.is_on()) list_awake_images(s.bodies, step, work.boxes, work.images, s.team);
 }
 
 const RestingSearch& search_of_statics(Simulation& s, Workspace& work) {
@@ -53,8 +55,9 @@ class Phases {
         {Phase::Sleep, &Phases::sleep, false},
         {Phase::Report, &Phases::report, false},
     }};
+    set_time_of_box(0);
     work_.solver.arena.reset();
-    if (is_part()) s_.trajectories.steer(s_.bodies, step_);
+    if (is_part()) s_.trajectories.steer(s_.bodies, s_.shapes, step_);
     for (const Entry& entry : phases) {
       if (is_part() && !entry.runs_in_parts) continue;
       (this->*entry.run)();
@@ -72,7 +75,21 @@ class Phases {
   [[nodiscard]] bool reordered() const { return is_part() ? pass_.is_first_part : s_.bodies.index_changes != 0; }
 
   [[nodiscard]] NarrowInputs narrow_inputs() const {
-    return {s_.bodies, s_.shapes, pass_.earlier_contacts, step_, reordered()};
+    return {s_.bodies, s_.shapes, pass_.earlier_contacts, step_, reordered(), /*afresh=*/false, &work_.images};
+  }
+
+  /// Puts the copies of a periodic box where they are at some time into this pass.
+  void set_time_of_box(float seconds) {
+    if (s_.bodies.space.is_driven()) s_.bodies.space.set_time(double{step_.start} + seconds);
+  }
+  [[nodiscard]] bool measures_stress() const { return s_.bodies.space.is_on() && step_.report_contacts; }
+
+  /// Returns as `solve_islands` does.
+  bool solve_and_sum_stress() {
+    const bool is_solved = solve_islands(pass_);
+    set_time_of_box(0);
+    if (is_solved && measures_stress()) scratch_.box_totals += sum_contacts(s_.bodies, pass_.contacts, step_, s_.team);
+    return is_solved;
   }
 
   void sort() {
@@ -142,7 +159,7 @@ class Phases {
 
   void solve_part() {
     s_.census.note_level(s_.bodies, step_, pass_.depth);
-    has_fault_ = !solve_islands(pass_);
+    has_fault_ = !solve_and_sum_stress();
     if (has_fault_) return;
     s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_, s_.team);
     work_.solver.joints.any_overloaded = false;  // A joint breaks by its mean reaction over the whole step.
@@ -157,7 +174,8 @@ class Phases {
         s_.joints.start_step();
         s_.reporter.start_step();
         s_.census.start_step();
-        has_fault_ = !solve_islands(pass_);
+        if (measures_stress()) scratch_.box_totals = sum_sleepers(s_.bodies, s_.contacts, step_, s_.team);
+        has_fault_ = !solve_and_sum_stress();
         if (has_fault_) return;
         s_.census.end_step(work_.verdicts, s_.bodies, s_.profiler.counts);
         s_.reporter.record_contacts(s_.bodies, s_.shapes, s_.contacts, step_, s_.team);
@@ -191,6 +209,7 @@ class Phases {
       if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_}, work_.fast_motions, casts,
                            s_.team))
         handle_held_back();
+      if (measures_stress()) scratch_.box_totals += sum_impacts(s_.bodies, casts.impacts, step_);
     };
     if (is_part()) {
       cast(nullptr, scratch_.part_casts);
@@ -202,8 +221,10 @@ class Phases {
     } catch (...) {
       deferred_ = std::current_exception();
     }
+    set_time_of_box(step_.dt);
     record_visits();
     set_aside_listed(s_);
+    if (s_.bodies.space.is_on()) follow_box(s_, scratch_.box_totals, step_, s_.team);
   }
 
   void record_visits() {
@@ -270,7 +291,7 @@ Overlap probe_overlaps(Simulation& s, const StepParameters& step) {
   s.resting.tidy(&s.team);
   find_swept_bounds(s.bodies, s.shapes, step, 0, work.boxes, s.team);
   find_awake_pairs(s, step, reordered, work);
-  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, reordered, /*afresh=*/true};
+  const NarrowInputs inputs{s.bodies, s.shapes, s.contacts, step, reordered, /*afresh=*/true, &work.images};
   return deepest_overlap(inputs, work.boxes, work.sweep, {&search_of_statics(s, work), &search_of_sleepers(s, work)},
                          s.scratch.narrow, s.team);
 }

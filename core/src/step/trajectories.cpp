@@ -3,17 +3,19 @@
 #include <algorithm>
 
 #include "base/math/checks.hpp"
+#include "model/bodies/images.hpp"
 #include "step/turns.hpp"
 #include "step/world_state.hpp"
 
 namespace scree {
 namespace {
 
-void put_on_path(Bodies& bodies, BodyIndex index, const BodyState& state) {
+void put_on_path(Bodies& bodies, const ShapeTable& shapes, BodyIndex index, const BodyState& state) {
   bodies.poses.edit(index).origin = state.position;
   bodies.poses.edit(index).orientation = state.orientation;
   bodies.velocities.edit(index).linear = state.velocity;
   bodies.velocities.edit(index).angular = bodies.traits[index].has(Traits::Particle) ? Vec3{} : state.angular_velocity;
+  if (bodies.space.is_on()) wrap_into_box(bodies, shapes, index);
 }
 
 Bounds widened_by(const Bounds& box, double reach) {
@@ -25,7 +27,8 @@ Bounds widened_by(const Bounds& box, double reach) {
 /// would then pass deep into each other before their contacts were found.
 bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt) {
   const Pose& pose = bodies.poses[driven];
-  const Vec3 arm = vector_cast<float>(bodies.poses[other].origin - pose.origin) - rotate(pose.orientation, pose.centre);
+  const Vec3 arm = vector_cast<float>(bodies.space.shortest(bodies.poses[other].origin - pose.origin)) -
+                   rotate(pose.orientation, pose.centre);
   const Velocity& velocity = bodies.velocities[driven];
   return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
 }
@@ -88,9 +91,9 @@ void Trajectories::for_each_awake(const Bodies& bodies, const Visit& visit) cons
   }
 }
 
-void Trajectories::steer(Bodies& bodies, const StepParameters& step) const {
+void Trajectories::steer(Bodies& bodies, const ShapeTable& shapes, const StepParameters& step) const {
   for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
-    put_on_path(bodies, index, path.state_through(entry.progress.time + step.start, step.dt));
+    put_on_path(bodies, shapes, index, path.state_through(entry.progress.time + step.start, step.dt));
   });
 }
 
@@ -110,7 +113,7 @@ void Trajectories::list_shaken(const Bodies& bodies, const JointStore& joints, c
     };
     const std::size_t earlier = shaken.size();
     for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-      if (overlap(boxes[index], boxes[driven]) && bodies.may_collide(driven, index)) add(index);
+      if (overlap(bodies.space, boxes[index], boxes[driven]) && bodies.may_collide(driven, index)) add(index);
     }
     if (!reach) {
       const auto is_swept = [&](const Verdicts::Shaken& near) {
@@ -132,7 +135,7 @@ TrajectoryStep::TrajectoryStep(WorldState& state, float dt) : state_(state), dt_
   all.for_each_awake(bodies, [&](const Entry&, BodyIndex, const TrajectoryPath& path) {
     check_can_follow(path, dt, state.settings.max_refinement);
   });
-  all.steer(bodies, {.dt = dt});
+  all.steer(bodies, state.shapes, {.dt = dt});
   all.for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
     const std::optional<double> reach = path.straying(entry.progress.time, dt, bodies.poses[index].bounding_radius);
     bodies.traits.edit(index).set(Traits::Shaking, reach.has_value());
@@ -151,7 +154,7 @@ TrajectoryStep::~TrajectoryStep() {
     if (has_moved) entry.progress.time += dt_;
   }
   all.for_each_awake(bodies, [&](const Trajectories::Entry& entry, BodyIndex index, const TrajectoryPath& path) {
-    put_on_path(bodies, index, path.state_at(entry.progress.time));
+    put_on_path(bodies, state_.shapes, index, path.state_at(entry.progress.time));
     bodies.traits.edit(index).set(Traits::Shaking, false);
     bodies.changes.note(entry.slot);
   });

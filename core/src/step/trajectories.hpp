@@ -7,6 +7,7 @@
 #include "base/math/bounds.hpp"
 #include "dynamics/refinement/verdicts.hpp"
 #include "model/joints/joint_store.hpp"
+#include "model/shapes/shape_table.hpp"
 #include "step/trajectory_path.hpp"
 
 namespace scree {
@@ -27,7 +28,7 @@ class Trajectories {
   [[nodiscard]] std::span<const Keyframe> keyframes_of(Slot slot) const { return keyframes_in(*entry_of(slot)); }
 
   /// Puts the awake bodies where a step or a part begins, with the velocities that take them to where it ends.
-  void steer(Bodies& bodies, const StepParameters& step) const;
+  void steer(Bodies& bodies, const ShapeTable& shapes, const StepParameters& step) const;
   /// Lists the bodies that are within reach of a motion for which the step is too long, or are jointed to its body. It
   /// widens that body's box to its reach. They stay listed in the parts of such a step while it sweeps past any of
   /// them.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collision/narrowphase/surfaces.hpp"
+#include "model/bodies/images.hpp"
 #include "step/reports/shape_overlap.hpp"
 
 namespace scree {
@@ -114,8 +115,8 @@ void MaterialsAtRest::add_neighbours_of(BodyIndex index, const WorldState& state
     });
   };
   const Bounds box = state.resting.bounds_of(index);
-  state.resting.sleepers().for_each_overlap(box, consider);
-  if (bodies.is_asleep(index)) state.resting.statics().for_each_overlap(box, consider);
+  for_each_overlap(bodies.space, state.resting.sleepers(), box, consider);
+  if (bodies.is_asleep(index)) for_each_overlap(bodies.space, state.resting.statics(), box, consider);
 }
 
 void MaterialsAtRest::wake(std::uint32_t a, std::uint32_t b, WorldState& state) noexcept {

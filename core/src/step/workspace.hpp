@@ -8,11 +8,13 @@
 #include "collision/broadphase/sweep_and_prune.hpp"
 #include "collision/continuous/fast_bodies.hpp"
 #include "collision/narrowphase/candidate.hpp"
+#include "collision/narrowphase/image_pairs.hpp"
 #include "dynamics/integration/flight.hpp"
 #include "dynamics/refinement/buckling.hpp"
 #include "dynamics/refinement/verdicts.hpp"
 #include "dynamics/sleep/islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
+#include "model/bodies/box_totals.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "model/bodies/resting_pairs.hpp"
 #include "parallel/radix_sort.hpp"
@@ -25,6 +27,7 @@ struct Workspace {
   Workspace(SlabPool& pool, std::size_t workers, Memory* memory)
       : boxes(memory),
         sweep(memory),
+        images(memory),
         statics(memory),
         sleepers(memory),
         solver(pool, workers, memory),
@@ -37,6 +40,7 @@ struct Workspace {
 
   Buffer<Bounds> boxes;
   SweepAndPrune sweep;
+  AwakeImages images;
   RestingSearch statics;
   RestingSearch sleepers;
   SolverState solver;
@@ -80,6 +84,7 @@ struct StepScratch {
   CastState casts;
   CastState part_casts;  ///< for the parts of a step, at every depth
   IslandScratch islands;
+  BoxTotals box_totals;
 };
 
 }  // namespace scree

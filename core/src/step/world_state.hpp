@@ -10,6 +10,7 @@
 #include "model/joints/joint_store.hpp"
 #include "scree/world.hpp"
 #include "step/kinematic_targets.hpp"
+#include "step/periodic_box.hpp"
 #include "step/reports/reporter.hpp"
 #include "step/trajectories.hpp"
 
@@ -48,6 +49,7 @@ struct WorldState {
   Reporter reporter;
   Buffer<BodyId> set_aside;
   SpatialOrder order;
+  BoxState box;
   std::uint32_t step_number = 0;
   float steady_substep = 0;
 
@@ -56,7 +58,7 @@ struct WorldState {
     using W = WorldState;
     return std::tuple(&W::shapes, &W::bodies, &W::resting, &W::contacts, &W::joints, &W::forces, &W::targets, &W::field,
                       &W::contact_hook, &W::reporter, &W::set_aside, &W::order, &W::step_number, &W::steady_substep,
-                      &W::trajectories);
+                      &W::trajectories, &W::box);
   }
 };
 

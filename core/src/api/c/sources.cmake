@@ -3,3 +3,4 @@ list(APPEND sources
   src/api/c/joint_values.cpp
   src/api/c/queries.cpp src/api/c/saving.cpp src/api/c/shapes.cpp src/api/c/worlds.cpp)
 list(APPEND sources src/api/c/equipment.cpp)
+list(APPEND sources src/api/c/periodic.cpp)

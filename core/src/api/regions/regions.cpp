@@ -6,6 +6,7 @@
 #include "api/regions/prism.hpp"
 #include "api/world/access.hpp"
 #include "dynamics/contacts/pressing_pairs.hpp"
+#include "model/bodies/images.hpp"
 #include "parallel/float_mode.hpp"
 #include "scree/draw.hpp"
 #include "step/world_state.hpp"
@@ -15,9 +16,14 @@ namespace {
 
 using Tensor = Symmetric3<double>;
 
-std::vector<Prism> prisms_of(std::span<const SampleRegion> regions) {
+std::vector<Prism> prisms_of(std::span<const SampleRegion> regions, const PeriodicSpace& space) {
   std::vector<Prism> prisms;
-  check_each("regions", regions.size(), [&](std::size_t i) { prisms.emplace_back(regions[i]); });
+  check_each("regions", regions.size(), [&](std::size_t i) {
+    prisms.emplace_back(regions[i]);
+    const Position half = (regions[i].max - regions[i].min) / 2.0;
+    if (space.clipped(half / 3.0) != half / 3.0)
+      check::fail("max", "must be within three sides of the periodic box from min", ErrorCode::Unsuitable);
+  });
   return prisms;
 }
 
@@ -71,13 +77,36 @@ std::vector<std::uint32_t> count_bearing_contacts(const WorldState& state) {
   return counts;
 }
 
+/// The share of a straight way that is in a region, or in one of its periodic images.
+double share_of_way(const PeriodicSpace& space, const SampleRegion& region, const Prism& prism, const Position& from,
+                    const Position& to) {
+  if (!space.is_on()) return prism.share_of_path(from, to);
+  double share = 0;
+  space.for_each_image_along(
+      {from, {}}, to - from, 1, CentredBox::between(region.min, region.max),
+      [&](const Image& image) { share += prism.share_of_path(from - image.shift, to - image.shift); });
+  return share;
+}
+
 /// Finds the share of a grain's volume that is in a region.
 class GrainCutter {
  public:
   explicit GrainCutter(const World& world) : world_(world), state_(world_state(world)) {}
 
-  double share_of(BodyIndex index, const Prism& prism) {
+  /// In periodic space, that of all its images together.
+  double share_of(BodyIndex index, const SampleRegion& region, const Prism& prism) {
     const Pose& pose = state_.bodies.poses[index];
+    const PeriodicSpace& space = state_.bodies.space;
+    if (!space.is_on()) return share_at(pose, index, prism);
+    double share = 0;
+    space.for_each_image(CentredBox::between(region.min, region.max),
+                         {pose.origin, Position{1, 1, 1} * double{pose.bounding_radius}},
+                         [&](const Image& image) { share += share_at(pose_in(image, pose), index, prism); });
+    return share;
+  }
+
+ private:
+  double share_at(const Pose& pose, BodyIndex index, const Prism& prism) {
     const Traits traits = state_.bodies.traits[index];
     const std::optional<double> of_ball = prism.share_of_ball(pose.origin, pose.bounding_radius);
     const bool is_ball = traits.kind == PartKind::Sphere && !traits.has(Traits::Placed | Traits::OffCentre);
@@ -97,7 +126,6 @@ class GrainCutter {
         .value_or(prism.holds(pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre))) ? 1 : 0);
   }
 
- private:
   const World& world_;
   const WorldState& state_;
   std::map<std::pair<ShapeKind, std::uint32_t>, TriangleMesh> meshes_;
@@ -109,7 +137,7 @@ class GrainCutter {
 std::vector<RegionMeasures> measure_regions(const World& world, std::span<const SampleRegion> regions,
                                             const std::function<bool(BodyId)>& is_ghost) {
   const FloatGuard guard;
-  const std::vector<Prism> prisms = prisms_of(regions);
+  const std::vector<Prism> prisms = prisms_of(regions, world_state(world).bodies.space);
   if (regions.empty()) return {};
   const WorldState& state = world_state(world);
   const Bodies& bodies = state.bodies;
@@ -123,7 +151,7 @@ std::vector<RegionMeasures> measure_regions(const World& world, std::span<const 
   for (Slot slot = 0; slot < bodies.slots.size(); ++slot) {
     const BodyIndex index = bodies.slots[slot].index;
     for (std::size_t i = 0; index != none && i < regions.size(); ++i) {
-      const double share = is_grain_of(regions[i], bodies, index) ? cutter.share_of(index, prisms[i]) : 0;
+      const double share = is_grain_of(regions[i], bodies, index) ? cutter.share_of(index, regions[i], prisms[i]) : 0;
       if (share == 0) continue;
       RegionMeasures& sum = all[i];
       sum.contacts += share * contacts[slot];
@@ -141,7 +169,7 @@ std::vector<RegionMeasures> measure_regions(const World& world, std::span<const 
 std::vector<Vector3<double>> mass_passed(const World& world, std::span<const SampleRegion> regions,
                                          std::span<const BodyId> bodies, std::span<const Position> earlier) {
   const FloatGuard guard;
-  const std::vector<Prism> prisms = prisms_of(regions);
+  const std::vector<Prism> prisms = prisms_of(regions, world_state(world).bodies.space);
   check_same_count("earlier", earlier.size(), bodies.size());
   check_each("earlier", earlier.size(), [&](std::size_t i) { check::finite("position", earlier[i]); });
   const Bodies& all = world_state(world).bodies;
@@ -151,9 +179,11 @@ std::vector<Vector3<double>> mass_passed(const World& world, std::span<const Sam
     const BodySlot& slot = all.slots[bodies[body].index];
     const Position& from = earlier[body];
     const Position& to = all.poses[slot.index].origin;
+    const Position expected = vector_cast<double>(all.velocities[slot.index].linear * world_state(world).box.last_dt);
+    const Position end = all.space.nearest(to - from - expected).place(to);
     for (std::size_t i = 0; i < regions.size(); ++i) {
       if (is_grain_of(regions[i], all, slot.index))
-        passed[i] += (to - from) * (slot.mass * prisms[i].share_of_path(from, to));
+        passed[i] += (end - from) * (slot.mass * share_of_way(all.space, regions[i], prisms[i], from, end));
     }
   }
   for (std::size_t i = 0; i < regions.size(); ++i) {

@@ -62,7 +62,7 @@ DrawnPose FixedStepper::pose(const World& world, BodyId body) const {
   if (body.index >= tracks_.size()) return now;
   const Track& track = tracks_[body.index];
   if (track.body != body || track.to != now || track.from == now) return now;
-  return {track.from.position + (now.position - track.from.position) * double{blend()},
+  return {track.from.position + bodies.space.shortest(now.position - track.from.position) * double{blend()},
           turn_between(track.from.orientation, now.orientation, blend())};
 }
 

@@ -3,3 +3,4 @@ list(APPEND sources src/api/world/world.cpp src/api/world/world_bodies.cpp src/a
 list(APPEND sources src/api/world/world_heights.cpp
   src/api/world/world_reset.cpp)
 list(APPEND sources src/api/world/world_equipment.cpp)
+list(APPEND sources src/api/world/world_periodic.cpp)

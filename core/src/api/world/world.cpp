@@ -135,6 +135,7 @@ std::uint64_t World::state_hash() const {
     digest.add(velocity);
     digest.add(angular_velocity);
   }
+  add_to_digest(digest, bodies.space);
   return digest.value();
 }
 
@@ -174,6 +175,7 @@ void check_step(float dt, int substeps) {
 void take_step(World& world, float dt, int substeps, RankBoundary* boundary) {
   const FloatGuard guard;
   check_step(dt, substeps);
+  if (world_state(world).bodies.space.is_driven()) prepare_box(world_state(world), dt);
   const TrajectoryStep along_trajectories(world_state(world), dt);
   const TargetPursuit pursuit(world_state(world), dt);
   take_step(WorldAccess::of(world), dt, substeps, boundary);

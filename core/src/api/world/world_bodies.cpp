@@ -3,6 +3,7 @@
 
 #include "api/world/world_data.hpp"
 #include "base/math/algebra.hpp"
+#include "model/bodies/periodic_checks.hpp"
 #include "model/schema/checks.hpp"
 #include "parallel/float_mode.hpp"
 #include "step/forced_sleep.hpp"
@@ -17,11 +18,15 @@ struct Admitted {
   Mass mass;
 };
 
-Admitted admit(ShapeTable& shapes, BodyDefinition definition) {
+Admitted admit(WorldState& state, BodyDefinition definition) {
+  ShapeTable& shapes = state.shapes;
   definition.shape = definition.particle && definition.shape == ShapeId{}
                          ? shapes.point()
                          : check::shape_for(shapes, definition.shape, definition.motion);
-  return {definition, check::definition(shapes, definition)};
+  const Mass mass = check::definition(shapes, definition);
+  check::fits(state.bodies.space, shapes[definition.shape.index], definition.motion, definition.locks,
+              definition.orientation);
+  return {definition, mass};
 }
 
 template <class T>
@@ -35,7 +40,7 @@ void set_property(World& world, BodyId body, T BodyDefinition::*property, const 
 
 BodyId World::add_body(const BodyDefinition& definition) {
   const FloatGuard guard;
-  const Admitted body = admit(data_->shapes, definition);
+  const Admitted body = admit(*data_, definition);
   BodyEditor editor = data_->editor();
   editor.reserve(1, definition.motion == Motion::Static ? 1 : 0);
   editor.reserve_for(definition, 1);
@@ -47,7 +52,7 @@ std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definition
   BodyEditor editor = data_->editor();
   std::size_t statics = 0;
   check_each("definitions", definitions.size(), [&](std::size_t i) {
-    admit(data_->shapes, definitions[i]);
+    admit(*data_, definitions[i]);
     editor.reserve_for(definitions[i], definitions.size());
     statics += definitions[i].motion == Motion::Static ? 1 : 0;
   });
@@ -55,7 +60,7 @@ std::vector<BodyId> World::add_bodies(std::span<const BodyDefinition> definition
   editor.reserve(definitions.size(), statics);
   // Working each mass out again costs less than keeping a million of them.
   std::ranges::transform(definitions, added.begin(), [&](const BodyDefinition& definition) {
-    const Admitted body = admit(data_->shapes, definition);
+    const Admitted body = admit(*data_, definition);
     return editor.add(body.definition, body.mass);
   });
   return added;
@@ -141,6 +146,7 @@ void World::set_shape(BodyId body, ShapeId shape) {
   shape = check::shape_for(data_->shapes, shape, motion(body));
   const Mass mass = check::mass_from_density(data_->shapes[shape.index], density);
   check::can_move(data_->shapes[shape.index], mass, motion(body), is_particle(body));
+  check::fits(data_->bodies.space, data_->shapes[shape.index], motion(body), locks(body), orientation(body));
   data_->editor_for(body).set_shape(body.index, shape, mass);
 }
 
@@ -155,6 +161,7 @@ void World::set_motion(BodyId body, Motion motion) {
     mass = check::mass_from_density(solid, mass.mass > 0 ? mass.mass / solid.shape.properties.volume : default_density);
   }
   check::can_move(data_->shapes[form.index], mass, check::motion(motion), is_particle(body));
+  check::fits(data_->bodies.space, data_->shapes[form.index], motion, locks(body), orientation(body));
   BodyEditor editor = data_->editor();
   editor.reserve(0, motion == Motion::Static ? 1 : 0);
   editor.set_motion(body.index, motion, form, mass);
@@ -176,6 +183,8 @@ void World::set_properties(BodyId body, const BodyDefinition& properties) {
   schema::declare_properties(schema::CheckField{}, properties);
   if (properties.sensor && data_->bodies.has_no_shape(data_->index_of(body)))
     check::fail("sensor", "needs a shape", ErrorCode::Unsuitable);
+  if (data_->bodies.space.is_on() && motion(body) == Motion::Dynamic)
+    check::fits(data_->bodies.space, data_->shape_of(body), Motion::Dynamic, properties.locks, {});
   editor.reserve_for(properties, 0);
   editor.set_properties(body.index, properties);
 }

@@ -26,6 +26,12 @@ inline Quad quad_of(const WideQuat& q) { return {q.x, q.y, q.z, q.w}; }
 inline Vec3 lane_of(const WideVec3& v, std::size_t lane) { return {v.x[lane], v.y[lane], v.z[lane]}; }
 inline Quat lane_of(const WideQuat& q, std::size_t lane) { return {q.x[lane], q.y[lane], q.z[lane], q.w[lane]}; }
 
+inline void set_lane(WideVec3& v, std::size_t lane, const Vec3& value) {
+  v.x.set(lane, value.x);
+  v.y.set(lane, value.y);
+  v.z.set(lane, value.z);
+}
+
 inline WideVec3 select(const Mask& mask, const WideVec3& yes, const WideVec3& no) {
   return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
 }

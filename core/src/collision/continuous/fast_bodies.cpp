@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "collision/broadphase/tree_walk.hpp"
+#include "collision/continuous/path_walk.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/validity.hpp"
 
@@ -18,17 +18,6 @@ namespace {
 /// A body that has had this many impacts in one step is stopped at the last.
 constexpr std::uint32_t most_impacts = 32;
 constexpr std::size_t casts_a_task = 32;
-
-/// Returns false, and leaves the body where it is, if the path is not valid there.
-bool move_to(Bodies& bodies, const Path& path, BodyIndex index, double time) {
-  Pose& pose = bodies.poses.edit(index);
-  const Quat orientation = path.orientation_at(time);
-  const Position origin = path.centre_at(time) - geometry::widen(rotate(orientation, pose.centre));
-  if (!is_valid_place(origin) || !is_valid_turn(orientation)) return false;
-  pose.orientation = orientation;
-  pose.origin = origin;
-  return true;
-}
 
 bool is_valid(const FastBody& fast_body) {
   return is_valid_rate(fast_body.velocity) && is_valid_rate(fast_body.spin) && is_valid_rate(fast_body.path.velocity) &&
@@ -110,16 +99,11 @@ class Rounds {
     const ShapeRecord& shape = in_.shapes.records()[bodies_.poses[path.index].shape];
     const bool is_fast = shape.part_count > 1 || could_tunnel(bodies_, path, shape.parts[0], dt_);
     if (!is_fast && state_.moving.empty()) return false;
-    const baseline::Beam beam = beam_along(path);
     double limit = dt_;
-    if (is_fast) baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](std::uint32_t) { limit = -1; });
-    baseline::walk_in_order(state_.moving, beam, limit, [&](std::uint32_t) { limit = -1; });
+    const auto end_walk = [&](std::uint32_t, const Image&) { limit = -1; };
+    if (is_fast) walk_along(path, bodies_, in_.resting.statics(), limit, end_walk);
+    walk_along(path, bodies_, state_.moving, limit, end_walk);
     return limit < 0;
-  }
-
-  [[nodiscard]] baseline::Beam beam_along(const Path& path) const {
-    const double radius = bodies_.poses[path.index].bounding_radius;
-    return {path.centre_at(path.since), {radius, radius, radius}, geometry::widen(path.velocity)};
   }
 
   void add_fast_bodies(std::span<const FastMotion> fast_motions, bool has_bullets) {
@@ -178,31 +162,33 @@ class Rounds {
     const Path& path = fast_body.path;
     TimeOfImpact& earliest = state_.hits[number] = {.time = dt_};
     if (fast_body.impacts >= most_impacts) return;
-    const baseline::Beam beam = beam_along(path);
     double limit = dt_ - path.since;
     // Each cast runs to the end of the step, so that the result does not depend on the tree's order.
-    const auto test = [&](BodyIndex index) {
+    const auto test = [&](BodyIndex index, const Image& image) {
       if (index == path.index || !bodies_.may_collide(path.index, index)) return;
+      if (image.is_shifted && !has_images(bodies_, index)) return;
       const Path other =
           fast_body_at(index) != none ? state_.fast_bodies[fast_body_at(index)].path : Path::of(bodies_, index, dt_);
-      const TimeOfImpact hit = state_.scratch[worker].cast(in_, fast_body, other);
-      if (std::tie(hit.time, hit.other) < std::tie(earliest.time, earliest.other)) earliest = hit;
+      const TimeOfImpact hit = state_.scratch[worker].cast(in_, fast_body, other, image);
+      const auto rank = [](const TimeOfImpact& of) { return std::tuple(of.time, of.other, order_of(of.image)); };
+      if (rank(hit) < rank(earliest)) earliest = hit;
       limit = earliest.time - path.since;
     };
     const bool is_bullet = has(path.index, Traits::Bullet) && awake_ != nullptr;
-    baseline::walk_in_order(in_.resting.statics(), beam, limit, [&](Slot slot) { test(bodies_.slots[slot].index); });
-    baseline::walk_in_order(state_.moving, beam_along(less_drift(path)), limit, [&](BodyIndex index) {
+    walk_along(path, bodies_, in_.resting.statics(), limit,
+               [&](Slot slot, const Image& image) { test(bodies_.slots[slot].index, image); });
+    walk_along(less_drift(path), bodies_, state_.moving, limit, [&](BodyIndex index, const Image& image) {
       const bool is_fast = fast_body_at(index) != none;
       if (has(index, Traits::Kinematic) ||
           (is_fast ? with_fast_bodies && (is_bullet || has(index, Traits::Bullet)) : is_bullet))
-        test(index);
+        test(index, image);
     });
     if (!is_bullet) return;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
       if (tree == awake_ && lists_all_) continue;
-      baseline::walk_in_order(*tree, beam, limit, [&](Slot slot) {
+      walk_along(path, bodies_, *tree, limit, [&](Slot slot, const Image& image) {
         const BodyIndex index = bodies_.slots[slot].index;
-        if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index);
+        if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index, image);
       });
     }
   }
@@ -288,10 +274,13 @@ class Rounds {
   bool renew_impact(std::uint32_t number, std::uint32_t other) {
     if (!backdate(other, number)) return false;
     if (!std::exchange(state_.struck[other].is_recast, true)) search(other, 0, false);
-    const TimeOfImpact hit = state_.scratch[0].cast(in_, state_.fast_bodies[number], state_.fast_bodies[other].path);
+    const Image& image = state_.hits[number].image;
+    const TimeOfImpact hit =
+        state_.scratch[0].cast(in_, state_.fast_bodies[number], state_.fast_bodies[other].path, image);
     // One that only grazed the old path may miss the new, or meet it much later.
     const double delay = std::abs(hit.time - state_.hits[number].time);
-    const float speed = length(state_.fast_bodies[number].path.velocity - state_.fast_bodies[other].path.velocity);
+    const float speed =
+        length(state_.fast_bodies[number].path.velocity - image.carry(state_.fast_bodies[other].path.velocity));
     const Pose& pose = bodies_.poses[state_.fast_bodies[number].path.index];
     if (hit.other == none || delay * speed > in_.shapes.records()[pose.shape].inner_radius / 2) return false;
     state_.hits[number] = hit;
@@ -344,7 +333,7 @@ class Rounds {
     for (std::size_t i = 0; i < state_.fast_bodies.size(); ++i) {
       const FastBody& fast_body = state_.fast_bodies[i];
       const BodyIndex index = bodies_.slots[state_.due[i]].index;
-      if (move_to(bodies_, fast_body.path, index, dt_) && is_valid(fast_body)) {
+      if (move_along(bodies_, fast_body.path, index, dt_) && is_valid(fast_body)) {
         bodies_.velocities.edit(index).linear = fast_body.velocity;
         bodies_.velocities.edit(index).angular = fast_body.spin;
       } else {
@@ -378,7 +367,7 @@ bool cast_fast_bodies(const CastInputs& in, FastMotions& fast_motions, CastState
     state.waypoints.clear();
     for (const FastMotion& fast_motion : fast)
       if (fast_motion.index != none && !fast_motion.is_cast)
-        move_to(in.bodies, Path::of(in.bodies, fast_motion, in.step.dt), fast_motion.index, 0);
+        move_along(in.bodies, Path::of(in.bodies, fast_motion, in.step.dt), fast_motion.index, 0);
   };
   try {
     return Rounds(in, state, team).run(fast);

@@ -28,12 +28,14 @@ struct CastScratch {
   ImpactSolver solver;
 
   /// The first impact of a fast body on another that the filters and the contact hook let take place.
-  TimeOfImpact cast(const CastInputs& in, const FastBody& fast_body, const Path& other) {
+  TimeOfImpact cast(const CastInputs& in, const FastBody& fast_body, const Path& path_of_other, const Image& image) {
+    const Path other = path_of_other.in(image);
     const bool has_hook = in.step.contact_hook != nullptr && is_hooked(in.bodies, fast_body.path.index, other.index);
     caster.forget_passed();
     for (;;) {
       TimeOfImpact hit{.time = in.step.dt};
       caster.find_time_of_impact(in.bodies, in.shapes, in.resting.statics(), in.step.tolerances, fast_body, other, hit);
+      hit.image = image;
       if (hit.other == none || !has_hook ||
           solver.hook_keeps({in.bodies, in.shapes}, in.resting.statics(), in.step, hit, fast_body.path, other))
         return hit;

@@ -263,6 +263,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const Pose& other_pose = bodies.poses[other.path.index];
   const float size = pair_size(step.tolerances, pose, other_pose);
   const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
+  other.move_to_image(hit.image);
   find_points(bodies, shapes, statics, slop, hit, fast_body.path, other.path);
   const auto left = static_cast<float>(step.dt - hit.time);
   ImpactBody moving(bodies, fast_body, hit.time, step);
@@ -311,7 +312,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   };
   const Impact impact{{.a = bodies.id_of(bodies.poses[a].slot),
                        .b = bodies.id_of(bodies.poses[b].slot),
-                       .point_a = point,
+                       .point_a = hit.image.opposite().place(point),
                        .point_b = point,
                        .local_a = local(target, a),
                        .local_b = local(moving, b),
@@ -333,6 +334,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
                                              step.tolerances.margin(pose.bounding_radius, other_pose.bounding_radius);
   moving.restart_path(fast_body, hit.time, step);
   if (!bodies.traits[a].has(Traits::Fixed)) target.restart_path(other, hit.time, step);
+  other.move_to_image(hit.image.opposite());
   return impact.contact.a < impact.contact.b ? impact : reversed(impact);
 }
 

@@ -42,10 +42,17 @@ class ImpactSolver {
     std::uint32_t part = 0;          ///< of the fast body
     std::uint32_t answer = 0;        ///< its manifold's place in `hooked_`
     std::uint8_t mesh_material = 0;  ///< of the fast body
+    std::uint32_t neighbour = 0;     ///< 0 on the body that was hit, and otherwise counted through `neighbours_`
     float mass = 0;
     float impulse = 0;
     float committed = 0;  ///< the part of the impulse that cannot be taken back
     float speed_before = 0;
+  };
+
+  /// A static body, or a periodic image of one.
+  struct Piece {
+    Slot slot = 0;
+    Image image;
   };
 
   class Impulses;
@@ -63,7 +70,8 @@ class ImpactSolver {
   void cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                    TimeOfImpact& hit, const Path& fast_body);
   /// Whether the piece that some points are on rises from there as a wall does.
-  bool is_on_wall(const BodyParts& parts, std::span<const Point> points, const Vec3& up, float slop);
+  bool is_on_wall(const BodyParts& parts, const TimeOfImpact& hit, std::span<const Point> points, const Vec3& up,
+                  float slop);
   /// Fills `around_`, unless the piece that was hit has no neighbour. Returns whether it did.
   bool gather_around(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                      const TimeOfImpact& hit, const Path& fast_body);
@@ -72,7 +80,7 @@ class ImpactSolver {
   MeshCaster fast_meshes_;
   Buffer<Point> points_;
   Buffer<PendingContact> hooked_;
-  Buffer<Slot> neighbours_;
+  Buffer<Piece> neighbours_;
   Buffer<Point> around_;  ///< on the body that was hit, and on its static neighbours
   Buffer<geometry::Triangle> near_;
 };

@@ -5,6 +5,7 @@
 
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/resting_bounds.hpp"
+#include "model/bodies/validity.hpp"
 #include "model/shapes/swing.hpp"
 
 namespace scree {
@@ -50,6 +51,16 @@ double distance_between(const Bodies& bodies, const Path& a, const Path& b, doub
   const Quat turn = a.orientation_at(time) * inverse(b.orientation_at(time));
   return length(a.centre_at(time) - b.centre_at(time)) +
          2 * length(Vec3{turn.x, turn.y, turn.z}) * bodies.poses[a.index].bounding_radius;
+}
+
+bool move_along(Bodies& bodies, const Path& path, BodyIndex index, double time) {
+  Pose& pose = bodies.poses.edit(index);
+  const Quat orientation = path.orientation_at(time);
+  const Position origin = path.centre_at(time) - widen(rotate(orientation, pose.centre));
+  if (!is_valid_place(origin) || !is_valid_turn(orientation)) return false;
+  pose.orientation = orientation;
+  pose.origin = origin;
+  return true;
 }
 
 Path Path::of(const Bodies& bodies, BodyIndex index, float dt) {

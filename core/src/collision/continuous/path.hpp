@@ -24,6 +24,14 @@ struct Path {
   static Path of(const Bodies& bodies, BodyIndex index, float dt);
   static Path of(const Bodies& bodies, const FastMotion& fast_motion, float dt);
 
+  /// That of a periodic image, whose shift is the one at `time`.
+  [[nodiscard]] Path in(const Image& image, double time = 0) const {
+    Path moved = *this;
+    if (image.is_shifted) moved.centre += image.shift + geometry::widen(image.velocity) * (anchor - time);
+    moved.velocity = image.carry(velocity);
+    return moved;
+  }
+
   [[nodiscard]] Position centre_at(double time) const { return centre + geometry::widen(velocity) * (time - anchor); }
   [[nodiscard]] Quat orientation_at(double time) const;
   [[nodiscard]] Vec3 spin_at(double time) const;
@@ -68,6 +76,15 @@ struct FastBody {
   bool slides = false;           ///< it lies against something, and may be sunk into it
   std::uint32_t impacts = 0;     ///< found by its own casts
   std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
+
+  void move_to_image(const Image& image) {
+    if (!image.is_shifted) return;
+    path = path.in(image);
+    velocity += image.velocity;
+  }
 };
+
+/// Puts a body where its path has it at some time. Returns false, and leaves it, if the path is not valid there.
+bool move_along(Bodies& bodies, const Path& path, BodyIndex index, double time);
 
 }  // namespace scree

@@ -2,8 +2,10 @@
 // flush neighbour hides. It ends a little below the surface, where that edge would throw the body into the air.
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "collision/continuous/impact_solver.hpp"
+#include "model/bodies/images.hpp"
 
 namespace scree {
 namespace {
@@ -13,7 +15,8 @@ template <class Points, class Visit>
 void for_each_manifold(Points& points, const Visit& visit) {
   for (auto* first = points.begin(); first != points.end();) {
     auto* const end = std::find_if(first + 1, points.end(), [&](const auto& point) {
-      return point.part != first->part || point.other != first->other || point.normal != first->normal;
+      return point.part != first->part || point.other != first->other || point.neighbour != first->neighbour ||
+             point.normal != first->normal;
     });
     visit(std::span(first, end));
     first = end;
@@ -41,7 +44,7 @@ struct SeamRules {
 
   template <class Points>
   [[nodiscard]] static bool are_neighbours(const Points& a, const Points& b) {
-    return a[0].part == b[0].part && (a[0].other.body != b[0].other.body || a[0].other.part != b[0].other.part);
+    return a[0].part == b[0].part && (a[0].neighbour != b[0].neighbour || a[0].other.part != b[0].other.part);
   }
 
   /// Whether `other` carries on the surface of `own`, or covers it.
@@ -71,11 +74,16 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
   };
   const Path there{fast_body.index, hit.time, hit.time, fast_body.centre_at(hit.time)};
   neighbours_.clear();
-  statics.for_each_overlap(there.bounds(bodies, hit.time), [&](Slot slot) {
-    const BodyIndex index = bodies.slots[slot].index;
-    if (index != hit.other && bodies.may_collide(fast_body.index, index) && (has_hook(hit.other) || !has_hook(index)))
-      neighbours_.push_back(slot);
-  });
+  const auto search = [&](const Image& image, const Bounds& box) {
+    statics.for_each_overlap(box, [&](Slot slot) {
+      const BodyIndex index = bodies.slots[slot].index;
+      if (index == hit.other && image.shift == hit.image.shift) return;
+      if (image.is_shifted && !has_images(bodies, index)) return;
+      if (bodies.may_collide(fast_body.index, index) && (has_hook(hit.other) || !has_hook(index)))
+        neighbours_.push_back({slot, image});
+    });
+  };
+  for_each_image_of_tree(bodies.space, statics, there.bounds(bodies, hit.time), search);
   if (neighbours_.empty() && !bodies.traits[hit.other].has(Traits::Compound)) return false;
 
   if (!opposes(hit)) {
@@ -91,17 +99,21 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
   }
   around_.clear();
   around_.append(points_);
-  std::sort(neighbours_.begin(), neighbours_.end());
-  for (const Slot slot : neighbours_) {
-    find_points(bodies, parts.shapes, statics, slop, hit, fast_body,
-                Path::of(bodies, bodies.slots[slot].index, step.dt));
+  std::ranges::sort(neighbours_, {}, [](const Piece& piece) { return std::pair(piece.slot, order_of(piece.image)); });
+  for (std::uint32_t i = 0; i < neighbours_.size(); ++i) {
+    const Path path = Path::of(bodies, bodies.slots[neighbours_[i].slot].index, step.dt).in(neighbours_[i].image);
+    find_points(bodies, parts.shapes, statics, slop, hit, fast_body, path);
+    for (Point& point : points_) point.neighbour = i + 1;
     around_.append(points_);
   }
   return true;
 }
 
-bool ImpactSolver::is_on_wall(const BodyParts& parts, std::span<const Point> points, const Vec3& up, float slop) {
-  const Pose& pose = parts.bodies.poses[points[0].other.body];
+bool ImpactSolver::is_on_wall(const BodyParts& parts, const TimeOfImpact& hit, std::span<const Point> points,
+                              const Vec3& up, float slop) {
+  const std::uint32_t neighbour = points[0].neighbour;
+  const Pose pose =
+      pose_in(neighbour == 0 ? hit.image : neighbours_[neighbour - 1].image, parts.bodies.poses[points[0].other.body]);
   const Part& part = parts.shapes.records()[pose.shape].parts[points[0].other.part];
   if (part.kind > PartKind::Box) return false;
   const geometry::PlacedPiece piece{&part,
@@ -123,15 +135,15 @@ void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics
   for_each_manifold(around_, [&](std::span<Point> manifold) {
     bool is_hidden = false;
     Vec3 floor;
-    bool is_struck = manifold[0].other.body == hit.other;
+    bool is_struck = manifold[0].neighbour == 0;
     for_each_manifold(around_, [&](std::span<Point> other) {
       if (rules.hides(other, manifold)) {
         const Vec3 up = other[0].normal;
-        const bool is_wall = dot(manifold[0].normal, up) < 0.5F && is_on_wall(parts, manifold, up, slop);
+        const bool is_wall = dot(manifold[0].normal, up) < 0.5F && is_on_wall(parts, hit, manifold, up, slop);
         is_hidden = is_hidden || !is_wall;
         if (is_wall) floor = up;
       }
-      is_struck = is_struck || (other[0].other.body == hit.other &&
+      is_struck = is_struck || (other[0].neighbour == 0 &&
                                 (SeamRules::are_parallel(manifold, other) ? rules.continues(manifold, other)
                                                                           : rules.hides(manifold, other)));
     });

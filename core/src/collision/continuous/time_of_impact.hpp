@@ -19,6 +19,7 @@ struct TimeOfImpact {
   std::uint32_t part = 0;   ///< of the fast body
   std::uint32_t piece = 0;  ///< of the other, as `for_each_piece` numbers them
   float depth = 0;          ///< how far a fast mesh has sunk in by then
+  Image image;              ///< of the other body, in periodic space
 };
 
 /// Finds times of impact. Each thread has its own, for the working memory.

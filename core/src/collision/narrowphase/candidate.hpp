@@ -31,6 +31,8 @@ struct alignas(cache_line) NarrowScratch {
   explicit NarrowScratch(Memory* memory)
       : awake_pairs(memory),
         resting_pairs(memory),
+        image_pairs(memory),
+        images(memory),
         found_parts(memory),
         partners(memory),
         pending(memory),
@@ -47,6 +49,8 @@ struct alignas(cache_line) NarrowScratch {
 
   Buffer<BodyPair> awake_pairs;
   Buffer<BodyPair> resting_pairs;
+  Buffer<BodyPair> image_pairs;
+  Buffer<Image> images;  ///< of B, by pending contact; written only where a body is wide
   Buffer<std::uint32_t> found_parts;
   Buffer<float> partners;         ///< of the last step's contacts, for `SimplePairs`
   Buffer<Contact> pending;        ///< a contact for each pair of balls or parts, in the order of their owners
@@ -61,7 +65,8 @@ struct alignas(cache_line) NarrowScratch {
   void reserve_like(const NarrowScratch& other) {
     using N = NarrowScratch;
     reserve_fields_like(*this, other, &N::awake_pairs, &N::partners, &N::resting_pairs, &N::found_parts, &N::pending,
-                        &N::kept, &N::fresh, &N::hooked, &N::earlier, &N::meshes, &N::seams);
+                        &N::kept, &N::fresh, &N::hooked, &N::earlier, &N::meshes, &N::seams, &N::image_pairs,
+                        &N::images);
     for (std::size_t i = 0; i < buckets.size(); ++i) buckets[i].reserve_like(other.buckets[i]);
   }
 };

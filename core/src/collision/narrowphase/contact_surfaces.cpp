@@ -1,6 +1,7 @@
 #include "collision/narrowphase/contact_surfaces.hpp"
 
 #include "collision/narrowphase/hook_calls.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 #include "dynamics/contacts/placed_manifold.hpp"
 #include "model/bodies/mixing.hpp"
 #include "model/bodies/validity.hpp"
@@ -22,14 +23,17 @@ Vec3 velocity_of_point(const Bodies& bodies, BodyIndex index, const Position& po
 /// A hooked body is never a `Ball`, so each of its contacts has a manifold.
 Meeting meeting_at(const BodyParts& parts, const Contact& contact, const Manifold& manifold) {
   const Bodies& bodies = parts.bodies;
-  const PlacedManifold placed = place_manifold(contact, manifold, bodies.poses[contact.a], bodies.poses[contact.b]);
+  const Image image = image_of(bodies, contact, &manifold);
+  const PlacedManifold placed =
+      place_manifold(contact, manifold, pose_in(image.opposite(), bodies.poses[contact.a]), bodies.poses[contact.b]);
   std::size_t deepest = 0;
   for (std::size_t i = 1; (placed.present >> i) != 0; ++i) {
     if (placed.separations[i] < placed.separations[deepest]) deepest = i;
   }
   const Position point = bodies.poses[contact.b].origin + vector_cast<double>(placed.on_b[deepest]);
   const auto [a, b] = parts.of_contact(contact, &manifold);
-  const Vec3 velocity = velocity_of_point(bodies, contact.b, point) - velocity_of_point(bodies, contact.a, point);
+  const Vec3 velocity = image.carry(velocity_of_point(bodies, contact.b, point) -
+                                    velocity_of_point(bodies, contact.a, image.place(point)));
   // A body whose motion has overflowed is about to be set aside, and must not bring NaN to the hook.
   return {a, b, point, placed.normal, placed.separations[deepest], is_valid_rate(velocity) ? velocity : Vec3{}};
 }

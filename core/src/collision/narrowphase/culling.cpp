@@ -59,6 +59,16 @@ Mask follows(const NarrowInputs& in, const PerLane<BodyIndex>& indices, const Wi
          lanes_where([&](std::size_t lane) { return (in.bodies.traits[indices[lane]].flags & wanted) == wanted; });
 }
 
+Mask spheres_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
+                  const WideVec3& offset, const WideVec3& velocity) {
+  const Lanes radius_a = gather_bounding_radius(in.bodies, a);
+  const Lanes radius_b = gather_bounding_radius(in.bodies, b);
+  const Lanes limit = radius_a + radius_b + in.step.tolerances.margin(radius_a, radius_b);
+  const Mask meet = comes_within(offset, velocity * Lanes(in.step.dt), 1.0F, limit);
+  if (!in.bodies.ever_seen.has(Traits::Elastic)) return meet;
+  return meet | follows(in, b, offset, radius_b, limit) | follows(in, a, -offset, radius_a, limit);
+}
+
 /// How far points are above the planes in whose bodies' frames they are given, less what rounding may have added.
 Lanes least_height(const NarrowInputs& in, const PerLane<BodyIndex>& planes, const WideVec3& point) {
   const WideVec3 origin = xyz(gather([&](std::size_t lane) { return &in.shape_of(planes[lane]).parts->position; }));
@@ -80,17 +90,16 @@ void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
 }
 
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
-  const Bodies& bodies = in.bodies;
-  keep_pairs(bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
-    const WideVec3 offset = gather_offsets(bodies, a, b);
-    const WideVec3 displacement = (velocity_of(bodies, b) - velocity_of(bodies, a)) * Lanes(in.step.dt);
-    const Lanes radius_a = gather_bounding_radius(bodies, a);
-    const Lanes radius_b = gather_bounding_radius(bodies, b);
-    const Lanes limit = radius_a + radius_b + in.step.tolerances.margin(radius_a, radius_b);
-    const Mask meet = comes_within(offset, displacement, 1.0F, limit);
-    if (!bodies.ever_seen.has(Traits::Elastic)) return meet;
-    return meet | follows(in, b, offset, radius_b, limit) | follows(in, a, -offset, radius_a, limit);
+  keep_pairs(in.bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
+    return spheres_meet(in, a, b, gather_offsets(in.bodies, a, b),
+                        velocity_of(in.bodies, b) - velocity_of(in.bodies, a));
   });
+}
+
+SCREE_KERNEL std::uint32_t images_that_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a,
+                                            const PerLane<BodyIndex>& b, const WideVec3& offset,
+                                            const WideVec3& image_velocity) {
+  return bits(spheres_meet(in, a, b, offset, velocity_of(in.bodies, b) - velocity_of(in.bodies, a) + image_velocity));
 }
 
 void cull_by_boxes(const NarrowInputs& in, Buffer<BodyPair>& pairs) {

@@ -1,4 +1,5 @@
 #include "collision/narrowphase/earlier_contacts.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,6 +22,14 @@ void EarlierContacts::list(const NarrowInputs& in, BodyIndex owner, BodyIndex pa
   }
   const auto rank = [](const EarlierContact& earlier) { return std::pair(earlier.manifold->parts, earlier.contact); };
   if (!std::ranges::is_sorted(all_, {}, rank)) std::ranges::sort(all_, {}, rank);
+}
+
+void EarlierContacts::keep_those_of(const Image& image, bool is_only_image, const Bodies& bodies, BodyIndex owner,
+                                    BodyIndex partner) {
+  const auto is_of_another = [&](const EarlierContact& earlier) {
+    return KeptImage(bodies, owner, partner, *earlier.manifold).image.shift != image.shift;
+  };
+  if (!is_only_image || !std::ranges::all_of(all_, is_of_another)) all_.erase_if(is_of_another);
 }
 
 const Contact* EarlierContacts::look_up(std::span<const Contact> contacts, BodyIndex owner, Slot partner) {

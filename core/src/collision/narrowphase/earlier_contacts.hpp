@@ -42,6 +42,9 @@ class EarlierContacts {
 
   /// Lists those of a pair that have manifolds, for `between`.
   void list(const NarrowInputs& in, BodyIndex owner, BodyIndex partner);
+  /// Of those, keeps the ones that were with this image of the partner. A pair that has only one image now keeps them
+  /// all if none was, so that a body which has been wrapped is still warm-started on a floor much wider than the box.
+  void keep_those_of(const Image& image, bool is_only_image, const Bodies& bodies, BodyIndex owner, BodyIndex partner);
   /// The listed contacts whose `Manifold::parts` is this.
   [[nodiscard]] std::span<const EarlierContact> between(std::uint32_t parts) const {
     const auto parts_of = [](const EarlierContact& earlier) { return earlier.manifold->parts; };

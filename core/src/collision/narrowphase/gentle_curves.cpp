@@ -3,6 +3,7 @@
 #include "collision/geometry/gentle_curve.hpp"
 #include "collision/narrowphase/curved/form.hpp"
 #include "collision/narrowphase/hulls/one_pair.hpp"
+#include "model/bodies/images.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -66,13 +67,14 @@ void rest_one_pair(const hulls::Pair& pair, const Pose& pose_a, const Pose& pose
 }  // namespace
 
 void rest_on_gentle_curves(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
-                           const PartPairs& pairs, const SmallBodies& small, ManifoldLanes& manifolds) {
+                           FunctionRef<Image(std::size_t lane)> image_at, const PartPairs& pairs,
+                           const SmallBodies& small, ManifoldLanes& manifolds) {
   const std::uint32_t lanes =
       (small.a | small.b) & bits(manifolds.least_separation() < no_point) & first_lanes(pairs.count);
   if (lanes == 0) return;
   const ManifoldLanes flat =
       hulls::collide_each(pairs, lanes, [&](const hulls::Pair& pair, hulls::ManifoldPoints& manifold) {
-        rest_one_pair(pair, in.bodies.poses[a[pair.lane]], in.bodies.poses[b[pair.lane]],
+        rest_one_pair(pair, in.bodies.poses[a[pair.lane]], pose_in(image_at(pair.lane), in.bodies.poses[b[pair.lane]]),
                       (small.a >> pair.lane & 1U) != 0, in.step, manifolds, manifold);
       });
   manifolds.take(flat.separation[0] < no_point, flat);

@@ -19,6 +19,7 @@ struct SmallBodies {
 
 /// Replaces the manifolds in which the large part is as good as flat. `a` and `b` are the parts' bodies.
 void rest_on_gentle_curves(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
-                           const PartPairs& pairs, const SmallBodies& small, ManifoldLanes& manifolds);
+                           FunctionRef<Image(std::size_t lane)> image_at, const PartPairs& pairs,
+                           const SmallBodies& small, ManifoldLanes& manifolds);
 
 }  // namespace scree::SCREE_ISA

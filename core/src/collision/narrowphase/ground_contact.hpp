@@ -6,6 +6,7 @@
 
 #include "collision/narrowphase/inputs.hpp"
 #include "collision/narrowphase/pair_order.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 
 namespace scree {
 
@@ -14,17 +15,22 @@ struct GroundPair {
   std::uint32_t rider_part = 0;
   Slot ground = 0;
   std::uint32_t ground_part = 0;
+  std::array<float, 3> shift{};  ///< tells the ground's periodic images apart
 
   friend auto operator<=>(const GroundPair&, const GroundPair&) = default;
 };
 
-inline GroundPair ground_pair_of(const Bodies& bodies, BodyIndex rider, BodyIndex ground, const Manifold& manifold) {
+inline GroundPair ground_pair_of(const Bodies& bodies, BodyIndex rider, BodyIndex ground, const Image& image,
+                                 const Manifold& manifold) {
+  const auto [x, y, z] = vector_cast<float>(image.shift);
+  const std::array shift{x, y, z};
   const Slot slot = bodies.poses[ground].slot;
-  if (bodies.traits[ground].has(Traits::Mesh)) return {manifold.parts, slot, 0};
-  if (bodies.traits[rider].has(Traits::Mesh)) return {0, slot, manifold.parts};
+  if (bodies.traits[ground].has(Traits::Mesh)) return {manifold.parts, slot, 0, shift};
+  if (bodies.traits[rider].has(Traits::Mesh)) return {0, slot, manifold.parts, shift};
   const std::uint32_t first = first_part(manifold.parts);
   const std::uint32_t second = second_part(manifold.parts);
-  return bodies.poses[rider].slot < slot ? GroundPair{first, slot, second} : GroundPair{second, slot, first};
+  return bodies.poses[rider].slot < slot ? GroundPair{first, slot, second, shift}
+                                         : GroundPair{second, slot, first, shift};
 }
 
 /// A manifold as it was when computed, in world axes and measured from the rider's origin.
@@ -57,6 +63,7 @@ struct GroundContact {
   BodyIndex ground = 0;
   float separation = 0;
   GroundManifold manifold;
+  Image image;                ///< of the ground
   bool is_explained = false;  ///< it has been a barrier, or lies beneath one
   bool is_at_seam = false;
   bool is_redone = false;  ///< it is found again, with the other pieces at the seam

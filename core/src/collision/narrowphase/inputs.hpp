@@ -6,14 +6,17 @@
 
 namespace scree {
 
+struct AwakeImages;
+
 /// What the narrow phase reads.
 struct NarrowInputs {
   const Bodies& bodies;
   const ShapeTable& shapes;
   const ContactStore& contacts;
   const StepParameters& step;
-  bool reordered;       ///< whether bodies have changed index since `contacts` were found
-  bool afresh = false;  ///< whether to ignore the last step's contacts
+  bool reordered;                       ///< whether bodies have changed index since `contacts` were found
+  bool afresh = false;                  ///< whether to ignore the last step's contacts
+  const AwakeImages* images = nullptr;  ///< needed only for the awake pairs of periodic space
 
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const {
     return shapes.records()[bodies.poses[index].shape];

@@ -62,18 +62,28 @@ struct Batch {
   PerLane<BodyIndex> a;
   PerLane<BodyIndex> b;
   PerLane<const Contact*> pending;
+  const NarrowScratch& scratch;
 
-  Batch(std::span<const Candidate> rest, const Buffer<Contact>& all_pending)
-      : candidates(rest.first(std::min(rest.size(), lane_count))) {
+  Batch(std::span<const Candidate> rest, const NarrowScratch& listed)
+      : candidates(rest.first(std::min(rest.size(), lane_count))), scratch(listed) {
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
       const Candidate& candidate = candidates[std::min(lane, candidates.size() - 1)];
       part_a[lane] = candidate.a;
       part_b[lane] = candidate.b;
       earlier[lane] = candidate.manifold != nullptr ? candidate.manifold : &no_manifold;
-      pending[lane] = &all_pending[candidate.contact];
+      pending[lane] = &scratch.pending[candidate.contact];
       a[lane] = pending[lane]->a;
       b[lane] = pending[lane]->b;
     }
+  }
+
+  /// The image of B.
+  [[nodiscard]] Image image(const Bodies& bodies, std::size_t lane) const {
+    if (!either_is_wide(bodies, a[lane], b[lane])) return nearest_image(bodies, a[lane], b[lane]);
+    return scratch.images[static_cast<std::size_t>(pending[lane] - scratch.pending.data())];
+  }
+  [[nodiscard]] RelativePose pose(const Bodies& bodies) const {
+    return {bodies, a, b, [&](std::size_t lane) { return image(bodies, lane); }};
   }
 
   [[nodiscard]] Quad earlier_first_point() const {
@@ -83,7 +93,7 @@ struct Batch {
 
 /// The lanes whose bodies will still be near enough to where their manifold was found.
 SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& method, const Batch& batch) {
-  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativePose pose = batch.pose(in.bodies);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Drift drift(pose, batch.earlier);
   const Lanes moved = distance_moved(drift.shift, drift.turn, motion.displacement, motion.turn, motion.bounding_radius);
@@ -113,7 +123,7 @@ void recycle(const NarrowInputs& in, const Method& method, Buffer<Candidate>& bu
   Candidate* left = known;
   for (Candidate* first = known; first < bucket.end();
        first += std::min<std::ptrdiff_t>(lane_count, bucket.end() - first)) {
-    const Batch batch({first, bucket.end()}, scratch.pending);
+    const Batch batch({first, bucket.end()}, scratch);
     const std::uint32_t valid = still_valid(in, method, batch);
     for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
       const bool keep = ((valid >> lane) & 1U) != 0;
@@ -212,7 +222,8 @@ ManifoldLanes collide_parts(const NarrowInputs& in, const Method& method, const 
   const auto collide = [&] {
     ManifoldLanes manifolds = collide_looking_ahead(method, pairs, place_b[3], lengths.margin);
     const SmallBodies small = small_bodies_on_curves(in.bodies, batch, lengths.radius_a, motion.bounding_radius);
-    if ((small.a | small.b) != 0) rest_on_gentle_curves(in, batch.a, batch.b, pairs, small, manifolds);
+    const auto image_at = [&](std::size_t lane) { return batch.image(in.bodies, lane); };
+    if ((small.a | small.b) != 0) rest_on_gentle_curves(in, batch.a, batch.b, image_at, pairs, small, manifolds);
     return manifolds;
   };
   if ((either & Traits::Placed) == 0) return collide();
@@ -276,7 +287,7 @@ Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch) {
 
 SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, const Batch& batch,
                                 NarrowScratch& scratch) {
-  const RelativePose pose(in.bodies, batch.a, batch.b);
+  const RelativePose pose = batch.pose(in.bodies);
   const RelativeMotion motion(in.bodies, batch.a, batch.b, pose, in.step.dt);
   const Lengths lengths(in, batch, motion);
   ManifoldLanes manifolds = collide_parts(in, method, batch, pose, motion, lengths);
@@ -348,7 +359,7 @@ void find_manifolds(const NarrowInputs& in, NarrowScratch& scratch) {
     for (std::span<Candidate> rest = scratch.buckets[i]; !rest.empty();) {
       const std::span<const Candidate> alike = methods[i].is_curved ? gather_like_first(rest) : rest;
       for (std::size_t first = 0; first < alike.size(); first += lane_count)
-        compute_batch(in, methods[i], Batch(alike.subspan(first), scratch.pending), scratch);
+        compute_batch(in, methods[i], Batch(alike.subspan(first), scratch), scratch);
       rest = rest.subspan(alike.size());
     }
   }

@@ -63,16 +63,16 @@ struct MotionOnMesh {
   Vec3 displacement;  ///< of its origin
   Vec3 turn;
 
-  MotionOnMesh(const Bodies& bodies, BodyIndex mesh, BodyIndex body, float dt) {
+  MotionOnMesh(const Bodies& bodies, BodyIndex mesh, BodyIndex body, const Image& image, float dt) {
     const Pose& frame = bodies.poses[mesh];
     const Pose& pose = bodies.poses[body];
     const Velocity& mesh_velocity = bodies.velocities[mesh];
     const Velocity& own = bodies.velocities[body];
-    const Position between = pose.origin - frame.origin;
+    const Position between = image.place(pose.origin - frame.origin);
     const bool is_turned = frame.orientation != Quat{};
     offset = is_turned ? unrotate(geometry::axes_of(frame.orientation), between) : between;
     rotation = is_turned ? inverse(frame.orientation) * pose.orientation : pose.orientation;
-    Vec3 velocity = own.linear - mesh_velocity.linear;
+    Vec3 velocity = image.carry(own.linear - mesh_velocity.linear);
     if (bodies.traits[body].has(Traits::OffCentre))
       velocity -= cross(own.angular, rotate(pose.orientation, pose.centre));
     if (mesh_velocity.angular != Vec3{})
@@ -90,13 +90,13 @@ struct MotionOnMesh {
 /// Two bodies, of which at least one has a mesh.
 class MeshPairs::Pair {
  public:
-  Pair(MeshPairs& own, const NarrowInputs& in, const Contact& blank, Buffer<Contact>& pending)
+  Pair(MeshPairs& own, const NarrowInputs& in, const Contact& blank, const Image& image, Buffer<Contact>& pending)
       : own_(own),
         in_(in),
         blank_(blank),
         pending_(pending),
         shape_(in.shape_of(blank.b)),
-        motion_(in.bodies, blank.a, blank.b, in.step.dt),
+        motion_(in.bodies, blank.a, blank.b, image, in.step.dt),
         own_turn_(unrotate(motion_.rotation, motion_.turn)),
         size_(pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b])),
         margin_(in.step.tolerances.margin(in.bodies.poses[blank.a].bounding_radius,
@@ -373,20 +373,22 @@ class MeshPairs::Pair {
   float shared_travel_ = 0;
 };
 
-SCREE_KERNEL void MeshPairs::add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
-                                 geometry::MeshCollider* collide, Buffer<Contact>& pending) {
-  Pair(*this, in, blank, pending).run(earlier, collide);
+SCREE_KERNEL void MeshPairs::add(const NarrowInputs& in, const Contact& blank, const Image& image,
+                                 const EarlierContacts& earlier, geometry::MeshCollider* collide,
+                                 Buffer<Contact>& pending) {
+  Pair(*this, in, blank, image, pending).run(earlier, collide);
 }
 
-void MeshPairs::add_parts(const NarrowInputs& in, const Contact& blank, std::uint32_t of_a, std::uint32_t of_b,
-                          const EarlierContacts& earlier, geometry::MeshCollider* collide, Buffer<Contact>& pending) {
+void MeshPairs::add_parts(const NarrowInputs& in, const Contact& blank, const Image& image, std::uint32_t of_a,
+                          std::uint32_t of_b, const EarlierContacts& earlier, geometry::MeshCollider* collide,
+                          Buffer<Contact>& pending) {
   const ShapeRecord& a = in.shape_of(blank.a);
   const ShapeRecord& b = in.shape_of(blank.b);
   const bool ascending = in.bodies.poses[blank.a].slot < in.bodies.poses[blank.b].slot;
   const std::uint32_t key = a.is_mesh() || b.is_mesh() ? of_a + of_b
                             : ascending                ? pack_parts(of_a, of_b)
                                                        : pack_parts(of_b, of_a);
-  Pair(*this, in, blank, pending).run_parts(a.parts[of_a], b.parts[of_b], key, earlier, collide);
+  Pair(*this, in, blank, image, pending).run_parts(a.parts[of_a], b.parts[of_b], key, earlier, collide);
 }
 
 void MeshPairs::write_manifolds(std::span<const Manifold*> kept) const {

@@ -34,12 +34,13 @@ class MeshPairs {
     results_.clear();
   }
   /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies, of which A is a
-  /// lone, fixed mesh. `earlier` has listed those of the last step.
-  void add(const NarrowInputs& in, const Contact& blank, const EarlierContacts& earlier,
+  /// lone, fixed mesh. `earlier` has listed those of the last step, and `image` is that of B.
+  void add(const NarrowInputs& in, const Contact& blank, const Image& image, const EarlierContacts& earlier,
            geometry::MeshCollider* collide, Buffer<Contact>& pending);
   /// The same for one part of each, in the order of `leads_with_mesh`.
-  void add_parts(const NarrowInputs& in, const Contact& blank, std::uint32_t of_a, std::uint32_t of_b,
-                 const EarlierContacts& earlier, geometry::MeshCollider* collide, Buffer<Contact>& pending);
+  void add_parts(const NarrowInputs& in, const Contact& blank, const Image& image, std::uint32_t of_a,
+                 std::uint32_t of_b, const EarlierContacts& earlier, geometry::MeshCollider* collide,
+                 Buffer<Contact>& pending);
   /// Writes the manifold of each of those contacts at its index.
   void write_manifolds(std::span<const Manifold*> kept) const;
 

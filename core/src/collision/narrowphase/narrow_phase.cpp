@@ -7,11 +7,20 @@
 #include "collision/narrowphase/contact_surfaces.hpp"
 #include "collision/narrowphase/culling.hpp"
 #include "collision/narrowphase/ghost_pairs.hpp"
+#include "collision/narrowphase/image_pairs.hpp"
 #include "collision/narrowphase/manifolds.hpp"
 #include "collision/narrowphase/pending_contacts.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
+
+void flag_moving_images(const Bodies& bodies, const ContactList& list) {
+  for (Contact& contact : list.contacts) {
+    if (contact.touches() && image_of(bodies, contact, list.manifold_of(contact)).velocity != Vec3{})
+      contact.flags |= Contact::MovingImage;
+  }
+}
 
 ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
   const std::span<const Contact> pending = scratch.pending;
@@ -41,6 +50,7 @@ ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::u
     }
   }
   write_surfaces(in, scratch, list);
+  if (in.bodies.space.is_driven()) flag_moving_images(in.bodies, list);
   return list;
 }
 
@@ -51,9 +61,10 @@ Overlap deepest_pending(const Bodies& bodies, const NarrowScratch& scratch) {
     if (!contact.touches()) continue;
     const Pose& a = bodies.poses[contact.a];
     const Pose& b = bodies.poses[contact.b];
-    const float separation = contact.kind == ContactKind::Balls ? length(vector_cast<float>(b.origin - a.origin)) -
-                                                                      a.bounding_radius - b.bounding_radius
-                                                                : contact.least_separation(*scratch.kept[i]);
+    const float separation = contact.kind == ContactKind::Balls
+                                 ? length(vector_cast<float>(bodies.space.shortest(b.origin - a.origin))) -
+                                       a.bounding_radius - b.bounding_radius
+                                 : contact.least_separation(*scratch.kept[i]);
     const Overlap overlap{-separation, std::min(a.slot, b.slot), std::max(a.slot, b.slot)};
     if (overlap.is_deeper_than(deepest)) deepest = overlap;
   }
@@ -77,6 +88,10 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     find_resting_pairs(in.bodies, in.step, boxes, static_bodies, tile, mine.resting_pairs);
     cull_by_spheres(in, mine.awake_pairs);
     cull_by_boxes(in, mine.resting_pairs);
+    if (in.bodies.space.is_on()) {
+      add_awake_image_pairs(in, boxes, tile, mine.image_pairs, mine.awake_pairs);
+      add_resting_image_pairs(in, boxes, *static_bodies.tree, tile, mine.image_pairs, mine.resting_pairs);
+    }
     cull_by_filters(in.bodies, mine.awake_pairs);
     cull_by_filters(in.bodies, mine.resting_pairs);
     // The pairs that the culls drop depend on how the broad phase found them, so they must not count.
@@ -106,12 +121,18 @@ void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> box
                              Buffer<Slot>& disturbed, Team& team) {
   disturbed.clear();
   std::mutex mutex;
-  team.for_each("find sleepers", in.bodies.tiles().count(), [&](std::size_t tile, std::size_t worker) {
+  team.for_each("find sleepers", in.bodies.tiles().count(), [&](std::size_t block, std::size_t worker) {
     NarrowScratch& mine = scratch[worker];
     Buffer<BodyPair>& pairs = mine.resting_pairs;
-    find_resting_pairs(in.bodies, in.step, boxes, sleeping_bodies, static_cast<std::uint32_t>(tile), pairs);
-    pairs.erase_if([&](const BodyPair& pair) { return in.bodies.is_parked(pair.a); });
+    const auto tile = static_cast<std::uint32_t>(block);
+    find_resting_pairs(in.bodies, in.step, boxes, sleeping_bodies, tile, pairs);
+    const auto is_parked = [&](const BodyPair& pair) { return in.bodies.is_parked(pair.a); };
+    pairs.erase_if(is_parked);
     cull_by_spheres(in, pairs);
+    if (in.bodies.space.is_on()) {
+      add_resting_image_pairs(in, boxes, *sleeping_bodies.tree, tile, mine.image_pairs, pairs);
+      pairs.erase_if(is_parked);
+    }
     cull_by_filters(in.bodies, pairs);
     if (pairs.empty()) return;
     list_pending_contacts(in, pairs, {}, mine);
@@ -134,7 +155,6 @@ Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, S
     const auto tile = static_cast<std::uint32_t>(block);
     NarrowScratch& mine = scratch[worker];
     const auto measure = [&](Buffer<BodyPair>& pairs) {
-      cull_by_spheres(in, pairs);
       cull_by_filters(in.bodies, pairs);
       list_pending_contacts(in, pairs, {}, mine);
       find_manifolds(in, mine);
@@ -145,9 +165,14 @@ Overlap deepest_overlap(const NarrowInputs& in, std::span<const Bounds> boxes, S
     };
     mine.awake_pairs.clear();
     append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
+    cull_by_spheres(in, mine.awake_pairs);
+    if (in.bodies.space.is_on()) add_awake_image_pairs(in, boxes, tile, mine.image_pairs, mine.awake_pairs);
     measure(mine.awake_pairs);
     for (const RestingSearch* search : resting_bodies) {
       find_resting_pairs(in.bodies, in.step, boxes, *search, tile, mine.resting_pairs);
+      cull_by_spheres(in, mine.resting_pairs);
+      if (in.bodies.space.is_on())
+        add_resting_image_pairs(in, boxes, *search->tree, tile, mine.image_pairs, mine.resting_pairs);
       measure(mine.resting_pairs);
     }
   });

@@ -22,7 +22,8 @@ BodyPair by_size(const Bodies& bodies, const BodyPair& pair) {
 bool is_small_compound_pair(const NarrowInputs& in, const BodyPair& pair) {
   const Traits a = in.bodies.traits[pair.a];
   const Traits b = in.bodies.traits[pair.b];
-  return (a.has(Traits::Compound) || b.has(Traits::Compound)) && std::min(a.kind, b.kind) > PartKind::Mesh &&
+  return (a.has(Traits::Compound) || b.has(Traits::Compound)) && ((a.flags | b.flags) & Traits::Wide) == 0 &&
+         std::min(a.kind, b.kind) > PartKind::Mesh &&
          std::max(in.shape_of(pair.a).part_count, in.shape_of(pair.b).part_count) <= PartPairFinder::most_parts;
 }
 
@@ -38,8 +39,10 @@ struct PartBoxes {
 /// Eight pairs of bodies, in the frame of the first of each.
 class BodyPairLanes {
  public:
-  BodyPairLanes(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b)
-      : pose_(in.bodies, a, b), motion_(in.bodies, a, b, pose_, in.step.dt) {
+  /// `image` is that of the second body, for a pair with a wide one.
+  BodyPairLanes(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
+                const Image& image = {})
+      : pose_(in.bodies, a, b, [&](std::size_t) { return image; }), motion_(in.bodies, a, b, pose_, in.step.dt) {
     const Lanes radius_a = gather_bounding_radius(in.bodies, a);
     const Lanes rounding = (length(pose_.offset) + motion_.bounding_radius) * 4e-6F;
     const Lanes size = in.step.tolerances.size(radius_a, motion_.bounding_radius);
@@ -108,13 +111,13 @@ std::uint32_t boxes_may_touch(const PartBoxes& a, const PartBoxes& b) {
 }
 
 /// For a pair with the larger body first.
-SCREE_CALLED_KERNEL void find_through_trees(const NarrowInputs& in, const BodyPair& pair,
+SCREE_CALLED_KERNEL void find_through_trees(const NarrowInputs& in, const BodyPair& pair, const Image& image,
                                             Buffer<std::uint32_t>& found) {
   PerLane<BodyIndex> a;
   PerLane<BodyIndex> b;
   a.fill(pair.a);
   b.fill(pair.b);
-  const BodyPairLanes bodies(in, a, b);
+  const BodyPairLanes bodies(in, a, b, image);
   const RelativeSweep sweep = bodies.first_sweep();
   const ShapeRecord& shape_a = in.shape_of(pair.a);
   const ShapeRecord& shape_b = in.shape_of(pair.b);
@@ -190,7 +193,7 @@ SCREE_CALLED_KERNEL void PartPairFinder::test_ahead(const NarrowInputs& in, std:
   }
 }
 
-SCREE_KERNEL void PartPairFinder::find(const NarrowInputs& in, std::span<const BodyPair> left,
+SCREE_KERNEL void PartPairFinder::find(const NarrowInputs& in, std::span<const BodyPair> left, const Image& image,
                                        Buffer<std::uint32_t>& found) {
   found.clear();
   const BodyPair pair = by_size(in.bodies, left[0]);
@@ -198,7 +201,7 @@ SCREE_KERNEL void PartPairFinder::find(const NarrowInputs& in, std::span<const B
   while (next_ < count_ && tested_[next_] < left.data()) ++next_;
   if (next_ == count_ && is_small_compound_pair(in, pair)) test_ahead(in, left);
   if (next_ == count_ || tested_[next_] != left.data()) {
-    find_through_trees(in, pair, found);
+    find_through_trees(in, pair, in_order ? image : image.opposite(), found);
   } else {
     const std::uint64_t of_lane = 0x0101010101010101U >> (lane_count * (most_parts - in.shape_of(pair.b).part_count));
     for (std::uint32_t of_a = 0; of_a < in.shape_of(pair.a).part_count; ++of_a) {

@@ -19,7 +19,8 @@ class PartPairFinder {
   static constexpr std::uint32_t most_parts = 8;  ///< in a small compound
 
   /// Lists the parts that may touch in the first of the pairs that are left, each as `pack_parts(of a, of b)`.
-  void find(const NarrowInputs& in, std::span<const BodyPair> left, Buffer<std::uint32_t>& found);
+  /// `image` is that of b, and matters only if a body is wide.
+  void find(const NarrowInputs& in, std::span<const BodyPair> left, const Image& image, Buffer<std::uint32_t>& found);
 
  private:
   void test_ahead(const NarrowInputs& in, std::span<const BodyPair> left);

@@ -1,6 +1,7 @@
 #include "collision/narrowphase/pending_contacts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "collision/narrowphase/contact_flags.hpp"
@@ -9,6 +10,7 @@
 #include "collision/narrowphase/simple_pairs.hpp"
 #include "collision/narrowphase/surfaces.hpp"
 #include "model/bodies/body_lanes.hpp"
+#include "model/bodies/images.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -27,24 +29,76 @@ class PendingContactLister {
       add_balls(pair);
     } else if (a.has(Traits::Fixed) && b.has(Traits::Fixed)) {
       return;
-    } else if (is_fixed_mesh(a) || is_fixed_mesh(b)) {
-      const bool in_order = is_fixed_mesh(a);
-      scratch_.earlier.list(in_, pair.a, pair.b);
-      scratch_.meshes.add(in_,
-                          blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
-                          scratch_.earlier, collide_with_mesh, scratch_.pending);
-    } else if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
-      finder.find(in_, left, scratch_.found_parts);
-      if (!scratch_.found_parts.empty()) add_compound(pair);
-    } else if (a.has(Traits::Mesh) || b.has(Traits::Mesh)) {
-      scratch_.earlier.list(in_, pair.a, pair.b);
-      add_mesh_parts(pair, 0, 0);
+    } else if (a.has(Traits::Wide) || b.has(Traits::Wide)) {
+      add_wide(left, finder);
+    } else if (((a.flags | b.flags) & (Traits::Compound | Traits::Mesh)) != 0) {
+      image_ = nearest_image(bodies_, pair.a, pair.b);
+      add_image(left, finder, [&] { scratch_.earlier.list(in_, pair.a, pair.b); });
     } else {
       add_parts(pair, 0, 0, [&](std::uint32_t) { return scratch_.earlier.first(in_, pair.a, pair.b); });
     }
   }
 
  private:
+  /// Adds the contacts with `image_` of the pair's second body.
+  void add_image(std::span<const BodyPair> left, PartPairFinder& finder, FunctionRef<void()> list_earlier) {
+    const BodyPair& pair = left[0];
+    const Traits a = bodies_.traits[pair.a];
+    const Traits b = bodies_.traits[pair.b];
+    if (is_fixed_mesh(a) || is_fixed_mesh(b)) {
+      const bool in_order = is_fixed_mesh(a);
+      list_earlier();
+      scratch_.meshes.add(in_,
+                          blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
+                          image_for(in_order), scratch_.earlier, collide_with_mesh, scratch_.pending);
+      return;
+    }
+    if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
+      finder.find(in_, left, image_, scratch_.found_parts);
+    } else {
+      scratch_.found_parts.assign(1, 0);
+    }
+    if (scratch_.found_parts.empty()) return;
+    list_earlier();
+    add_found_parts(pair);
+  }
+
+  /// m: along each axis, how much nearer two bodies' boxes may come in this step, with the margin for a contact.
+  [[nodiscard]] Position reach_between(const BodyPair& pair) const {
+    const float dt = in_.step.dt;
+    const float radius_a = bodies_.poses[pair.a].bounding_radius;
+    const float radius_b = bodies_.poses[pair.b].bounding_radius;
+    const Velocity& a = bodies_.velocities[pair.a];
+    const Velocity& b = bodies_.velocities[pair.b];
+    const float swell = std::min(length(a.angular) * dt, 2.0F) * radius_a +
+                        std::min(length(b.angular) * dt, 2.0F) * radius_b +
+                        2 * in_.step.tolerances.margin(radius_a, radius_b);
+    return vector_cast<double>(abs(b.linear - a.linear) * dt + Vec3{swell, swell, swell}) +
+           bodies_.space.travel_of_images(dt);
+  }
+
+  SCREE_NOINLINE void add_wide(std::span<const BodyPair> left, PartPairFinder& finder) {
+    const BodyPair& pair = left[0];
+    std::array<Image, 8> images;
+    std::size_t count = 0;
+    for_each_image_near(bodies_, in_.shapes, pair.a, pair.b, reach_between(pair),
+                        [&](const Image& image) { images[count++] = image; });
+    for (const Image& image : std::span(images).first(count)) {
+      image_ = image;
+      const std::size_t first = scratch_.pending.size();
+      add_image(left, finder, [&] {
+        scratch_.earlier.list(in_, pair.a, pair.b);
+        scratch_.earlier.keep_those_of(image, count == 1, bodies_, pair.a, pair.b);
+      });
+      scratch_.images.resize(scratch_.pending.size());
+      for (std::size_t i = first; i < scratch_.pending.size(); ++i)
+        scratch_.images[i] = image_for(scratch_.pending[i].a == pair.a);
+    }
+  }
+
+  /// The image of B, for a contact whose sides are those of the pair or the reverse.
+  [[nodiscard]] Image image_for(bool in_order) const { return in_order ? image_ : image_.opposite(); }
+
   static bool is_fixed_mesh(const Traits& traits) { return traits.has(Traits::Mesh) && traits.has(Traits::Fixed); }
 
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
@@ -111,11 +165,11 @@ class PendingContactLister {
     Contact contact = blank(pair.a, pair.b, partner, ContactKind::Apart);
     if (!contact.has(Contact::Fixed))
       contact.flags |= carrying_flags(bodies_.poses[pair.a].bounding_radius, bodies_.poses[pair.b].bounding_radius);
-    scratch_.meshes.add_parts(in_, contact, index_a, index_b, scratch_.earlier, collide_with_mesh, scratch_.pending);
+    scratch_.meshes.add_parts(in_, contact, image_for(pair.b == partner), index_a, index_b, scratch_.earlier,
+                              collide_with_mesh, scratch_.pending);
   }
 
-  void add_compound(const BodyPair& pair) {
-    scratch_.earlier.list(in_, pair.a, pair.b);
+  void add_found_parts(const BodyPair& pair) {
     const auto find_earlier = [&](std::uint32_t parts) {
       const std::span<const EarlierContact> found = scratch_.earlier.between(parts);
       return found.empty() ? EarlierContact{} : found[0];
@@ -129,6 +183,7 @@ class PendingContactLister {
   const NarrowInputs& in_;
   const Bodies& bodies_;
   NarrowScratch& scratch_;
+  Image image_;  ///< of the second body of the pair in hand
 };
 
 }  // namespace
@@ -150,7 +205,7 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
     const BodyIndex last_owner =
         is_first ? (second.empty() ? none : second[0].a) : (first.empty() ? none : first[0].a - 1);
     const unsigned either = in.bodies.traits[next[0].a].flags | in.bodies.traits[next[0].b].flags;
-    const bool is_simple = (either & (Traits::Compound | Traits::Mesh)) == 0;
+    const bool is_simple = (either & (Traits::Compound | Traits::Mesh | Traits::Wide)) == 0;
     const std::size_t taken = is_simple && simple.can_serve() ? simple.add(next, last_owner) : 0;
     if (taken == 0) lister.add(next, is_first ? in_first : in_second);
     next = next.subspan(std::max<std::size_t>(taken, 1));

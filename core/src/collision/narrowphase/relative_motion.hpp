@@ -2,7 +2,7 @@
 
 #include "base/math/wide.hpp"
 #include "dynamics/contacts/contact.hpp"
-#include "model/bodies/body_lanes.hpp"
+#include "model/bodies/image_lanes.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -14,15 +14,23 @@ struct RelativePose {
   WideVec3 world_offset;  ///< from A's origin to B's
   WideVec3 offset;        ///< the same in A's frame
   WideQuat rotation;
+  WideVec3 image_velocity;  ///< only in periodic space
 
-  template <class Indices>
-  RelativePose(const Bodies& bodies, const Indices& a, const Indices& b)
+  /// In periodic space each B is an image, which for a pair with a wide body is wide_image(lane).
+  template <class Indices, class WideImage>
+  RelativePose(const Bodies& bodies, const Indices& a, const Indices& b, const WideImage& wide_image)
       : orientation_a(xyzw(gather(bodies.poses, &Pose::orientation, a))),
         orientation_b(xyzw(gather(bodies.poses, &Pose::orientation, b))),
         axes_a(basis_of(orientation_a)),
         world_offset(gather_offsets(bodies, a, b)),
-        offset(unrotate(axes_a, world_offset)),
-        rotation(inverse(orientation_a) * orientation_b) {}
+        rotation(inverse(orientation_a) * orientation_b) {
+    if (bodies.space.is_on()) [[unlikely]] {
+      const ImageLanes images = find_images(bodies, a, b, world_offset, wide_image);
+      world_offset = images.offset;
+      image_velocity = images.velocity;
+    }
+    offset = unrotate(axes_a, world_offset);
+  }
 };
 
 /// How B will move in A's frame over `dt`, if neither's velocity changes.
@@ -41,6 +49,8 @@ struct RelativeMotion {
     const Quad centre_b = gather(bodies.poses, &Pose::centre, b);
     WideVec3 velocity = xyz(gather(bodies.velocities, &Velocity::linear, b)) -
                         xyz(gather(bodies.velocities, &Velocity::linear, a)) - cross(spin_a, pose.world_offset);
+    if (bodies.space.is_driven()) [[unlikely]]
+      velocity += pose.image_velocity;
     const Mask spins_fast = max(length_squared(spin_a), length_squared(spin_b)) * (dt * dt) > 1.0F;
     if (any(spins_fast)) [[unlikely]] {
       const Lanes approach = -dot(velocity, pose.world_offset) / length(pose.world_offset);

@@ -30,14 +30,14 @@ void for_each_earlier_load(const Rider& rider, const Visit& visit) {
 
 /// Warm-starts a part's contacts from an earlier one that has been dropped or redone. The force at each point goes to
 /// the nearest point of the contacts that continue it.
-void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyIndex ground, const GroundPair& pair,
-             Contacts contacts) {
+void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyIndex ground, const Image& image,
+             const GroundPair& pair, Contacts contacts) {
   const ShapeRecord& own_shape = rider.in.shape_of(rider.index);
   const ShapeRecord& ground_shape = rider.in.shape_of(ground);
   if (contacts.empty() || pair.ground_part >= ground_shape.part_count) return;
   const bool was_a =
       leads(own_shape.parts[pair.rider_part], ground_shape.parts[pair.ground_part], rider.pose().slot < pair.ground);
-  const GroundManifold earlier(rider.pose(), rider.in.bodies.poses[ground], was_a, old, from);
+  const GroundManifold earlier(rider.pose(), pose_in(image, rider.in.bodies.poses[ground]), was_a, old, from);
 
   const auto agreement_of = [&](const GroundContact& contact) {
     const bool may_bear =
@@ -74,12 +74,16 @@ void pass_on(const Rider& rider, const Contact& old, const Manifold& from, BodyI
 
 void pass_on_loads(const Rider& rider, Contacts contacts) {
   for_each_earlier_load(rider, [&](const Contact& old, const Manifold& manifold, BodyIndex ground) {
-    const GroundPair pair = ground_pair_of(rider.in.bodies, rider.index, ground, manifold);
-    const auto first_from = [&](const GroundPair& least) {
-      return std::ranges::lower_bound(contacts, least, {}, &GroundContact::pair);
+    const Bodies& bodies = rider.in.bodies;
+    const Image image = bodies.space.is_on() ? KeptImage(bodies, rider.index, ground, manifold).image : Image{};
+    const GroundPair pair = ground_pair_of(bodies, rider.index, ground, image, manifold);
+    const auto same = std::ranges::lower_bound(contacts, pair, {}, &GroundContact::pair);
+    if (same != contacts.end() && same->pair == pair && !same->is_redone) return;
+    const auto first_of_part = [&](std::uint32_t part) {
+      return std::ranges::lower_bound(contacts, part, {}, [](const GroundContact& of) { return of.pair.rider_part; });
     };
-    if (const auto same = first_from(pair); same != contacts.end() && same->pair == pair && !same->is_redone) return;
-    pass_on(rider, old, manifold, ground, pair, {first_from({pair.rider_part}), first_from({pair.rider_part + 1})});
+    pass_on(rider, old, manifold, ground, image, pair,
+            {first_of_part(pair.rider_part), first_of_part(pair.rider_part + 1)});
   });
 }
 

@@ -18,11 +18,15 @@ struct Rider {
 
   [[nodiscard]] const Pose& pose() const { return in.bodies.poses[index]; }
 
+  [[nodiscard]] Pose ground_pose(const GroundContact& contact) const {
+    return pose_in(contact.image, in.bodies.poses[contact.ground]);
+  }
+
   [[nodiscard]] bool touches(const GroundContact& contact) const { return scratch.pending[contact.pending].touches(); }
 
   [[nodiscard]] GroundManifold view(const GroundContact& contact) const {
     const Contact& pending = scratch.pending[contact.pending];
-    return {pose(), in.bodies.poses[contact.ground], pending.a == index, pending, *scratch.kept[contact.pending]};
+    return {pose(), ground_pose(contact), pending.a == index, pending, *scratch.kept[contact.pending]};
   }
 
   /// Gives a contact a manifold that may be changed.

@@ -129,7 +129,7 @@ class PartAtSeam {
   }
 
   [[nodiscard]] Frame frame_of(const GroundContact& contact) const {
-    const Pose& pose = in_.bodies.poses[contact.ground];
+    const Pose pose = rider_.ground_pose(contact);
     const Part& piece = piece_of(contact);
     return Frame::at(pose.origin - rider_.pose().origin - arm_, pose.orientation)
         .place(Frame::at(widen(piece.position), piece.orientation));
@@ -267,8 +267,8 @@ class PartAtSeam {
     WideManifold& manifold = rider_.edit(contact);
     Contact& pending = rider_.scratch.pending[contact.pending];
     const bool rider_is_a = pending.a == rider_.index;
-    const Pose& a = in_.bodies.poses[pending.a];
-    const Pose& b = in_.bodies.poses[pending.b];
+    const Pose a = rider_is_a ? rider_.pose() : rider_.ground_pose(contact);
+    const Pose b = rider_is_a ? rider_.ground_pose(contact) : rider_.pose();
     const Basis<float> of_a = basis_of(a.orientation);
     const std::span<const MeshManifold::Point> points = found.points();
     const auto point = [&](std::size_t i) {
@@ -298,6 +298,12 @@ class PartAtSeam {
   geometry::Approach approach_;
 };
 
+/// Whether one static body can have seams: between its parts, or with its own periodic images.
+bool is_in_pieces(const Bodies& bodies, BodyIndex ground) {
+  const Traits traits = bodies.traits[ground];
+  return traits.has(Traits::Compound) || (traits.has(Traits::Wide) && has_images(bodies, ground));
+}
+
 /// Whether a pending contact is with a static body, and touches it or else knows a plane that they are apart across.
 bool is_with_ground(const Bodies& bodies, const NarrowScratch& scratch, std::size_t i) {
   const Contact& contact = scratch.pending[i];
@@ -315,14 +321,18 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
     if (!is_with_ground(bodies, rider.scratch, i) || !(contact.touches() || is_landing)) continue;
     const Manifold& manifold = *rider.scratch.kept[i];
     const BodyIndex ground = std::max(contact.a, contact.b);
-    const GroundPair pair = ground_pair_of(bodies, rider.index, ground, manifold);
+    const Image of_b = image_of(bodies, contact, &manifold);
+    const Image image = ground == contact.b ? of_b : of_b.opposite();
+    const GroundPair pair = ground_pair_of(bodies, rider.index, ground, image, manifold);
     // A mesh has met the pieces with their neighbours in view: see geometry/scenery.hpp.
     if (rider.in.shape_of(rider.index).parts[pair.rider_part].kind == PartKind::Mesh) continue;
-    contacts.push_back({pair,
-                        static_cast<std::uint32_t>(i),
-                        ground,
-                        contact.least_separation(manifold),
-                        {rider.pose(), bodies.poses[ground], contact.a == rider.index, contact, manifold}});
+    contacts.push_back(
+        {pair,
+         static_cast<std::uint32_t>(i),
+         ground,
+         contact.least_separation(manifold),
+         {rider.pose(), pose_in(image, bodies.poses[ground]), contact.a == rider.index, contact, manifold},
+         image});
   }
   std::ranges::sort(contacts, {},
                     [](const GroundContact& contact) { return std::pair(contact.pair, contact.pending); });
@@ -339,14 +349,14 @@ SCREE_NOINLINE void smooth_rider(const Rider& rider, std::size_t first, std::siz
 void visit_rider(const Rider& rider, std::size_t first, std::size_t end) {
   const Bodies& bodies = rider.in.bodies;
   const Buffer<Contact>& pending = rider.scratch.pending;
-  const bool is_on_compound = bodies.traits[std::max(pending[first].a, pending[first].b)].has(Traits::Compound);
+  const bool has_pieces = is_in_pieces(bodies, std::max(pending[first].a, pending[first].b));
   bool is_near_several = false;
   std::size_t touching = 0;
   std::size_t nearest = first;
   float least = no_point;
   for (std::size_t i = first; i < end; ++i) {
     if (!is_with_ground(bodies, rider.scratch, i)) continue;
-    is_near_several = is_near_several || (i > first && is_on_compound) || pending[i].partner != pending[first].partner;
+    is_near_several = is_near_several || (i > first && has_pieces) || pending[i].partner != pending[first].partner;
     if (!pending[i].touches()) continue;
     ++touching;
     const float separation = pending[i].least_separation(*rider.scratch.kept[i]);
@@ -366,7 +376,7 @@ void visit_rider(const Rider& rider, std::size_t first, std::size_t end) {
 SCREE_KERNEL void smooth_seams(const NarrowInputs& in, std::size_t static_bodies, NarrowScratch& scratch) {
   scratch.seams.manifolds.clear();
   if (scratch.resting_pairs.empty()) return;
-  if (static_bodies == 1 && !in.bodies.traits[scratch.resting_pairs[0].b].has(Traits::Compound)) return;
+  if (static_bodies == 1 && !seams::is_in_pieces(in.bodies, scratch.resting_pairs[0].b)) return;
   const std::span<const Contact> pending = scratch.pending;
   for (std::size_t first = 0, end = 1; first < pending.size(); first = end, ++end) {
     if (!seams::is_with_ground(in.bodies, scratch, first)) continue;

@@ -14,7 +14,7 @@ namespace scree::SCREE_ISA {
 namespace {
 
 constexpr std::uint32_t most_earlier = 2 * lane_count;
-constexpr unsigned not_simple = Traits::Compound | Traits::Mesh;
+constexpr unsigned not_simple = Traits::Compound | Traits::Mesh | Traits::Wide;
 constexpr Contact no_earlier_contact;
 
 /// A normal float that no other slot has, since lanes compare only floats.

@@ -11,3 +11,4 @@ list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narro
   src/collision/narrowphase/curved/normal_search.cpp src/collision/narrowphase/curved/pairs.cpp
   src/collision/narrowphase/curved/solid.cpp)
 list(APPEND kernels src/collision/narrowphase/seam_loads.cpp src/collision/narrowphase/seams.cpp)
+list(APPEND kernels src/collision/narrowphase/image_pairs.cpp)

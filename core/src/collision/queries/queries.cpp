@@ -38,6 +38,10 @@ void check_query(const WorldView& view, const PlacedShape& placed) {
   const Part& part = check::shape(view.shapes, placed.shape).shape.parts[0];
   if (part.kind == PartKind::Plane || (part.kind == PartKind::Mesh && part.mesh->grid))
     check::fail("shape", "must be convex, a mesh or a compound, not a plane or a height field", ErrorCode::Unsuitable);
+  const Shape& shape = view.shapes[placed.shape.index].shape;
+  if (view.bodies.space.is_on() && shape.properties.bounding_radius > view.bodies.space.shortest_side())
+    check::fail("shape", "must be no more than twice as long as the periodic box's shortest side",
+                ErrorCode::Unsuitable);
   check::finite("position", placed.position);
   check::rotation("orientation", placed.orientation);
 }

@@ -39,7 +39,7 @@ class Tracer {
   Tracer(const Scope& scope, const Ray& ray)
       : scope_(scope), line_{ray.origin, normalized(widen(ray.direction))}, closest_(ray.max_distance) {}
 
-  [[nodiscard]] Beam beam() const {
+  [[nodiscard]] BoxCast beam() const {
     const double padding = 2 * scope_.tolerance;
     return {line_.origin, {padding, padding, padding}, line_.direction};
   }
@@ -143,6 +143,12 @@ std::vector<Hit> all_hits(const Scope& scope, const Ray& ray) {
     if (tracer.passes_near(pose)) tracer.trace(pose);
     if (tracer.found()) hits.push_back(tracer.hit());
   });
+  if (scope.bodies.space.is_on()) {
+    // Each body counts once, for the first of its images that the ray meets.
+    std::ranges::stable_sort(hits, {}, [](const Hit& hit) { return std::pair(hit.body.index, hit.distance); });
+    const auto same_body = [](const Hit& a, const Hit& b) { return a.body == b.body; };
+    hits.erase(std::unique(hits.begin(), hits.end(), same_body), hits.end());
+  }
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.body.index); });
   return hits;
 }
@@ -153,7 +159,10 @@ class BlockTracer {
   BlockTracer(const Scope& scope, std::span<const Ray> rays, bool stops)
       : scope_(scope), count_(rays.size()), stops_(stops) {
     for (std::size_t ray = 0; ray < count_; ++ray) tracers_[ray].emplace(scope, rays[ray]);
-    for (std::size_t ray = 0; ray < count_; ++ray) walk_.add(tracer(ray).beam(), tracer(ray).limit());
+    for (std::size_t ray = 0; ray < count_; ++ray) {
+      const BoxCast cast = tracer(ray).beam();
+      walk_.add(cast.probe(cast.centre), tracer(ray).limit());
+    }
     scope.for_each_tree([&](const BoundsTree& tree) { trace_tree(tree); });
   }
 
@@ -233,7 +242,7 @@ SCREE_KERNEL void any_hits(const Scope& scope, std::span<const Ray> rays, std::s
 }
 
 bool suits_blocks(const Scope& scope, std::size_t rays) {
-  bool is_suited = rays >= 2 * lane_count;
+  bool is_suited = rays >= 2 * lane_count && !scope.bodies.space.is_on();
   scope.for_each_tree([&](const BoundsTree& tree) { is_suited = is_suited && WavefrontWalk::can_walk(tree); });
   return is_suited;
 }

@@ -9,6 +9,7 @@
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/frame.hpp"
 #include "collision/narrowphase/surfaces.hpp"
+#include "model/bodies/images.hpp"
 #include "model/bodies/world_view.hpp"
 #include "scree/queries.hpp"
 
@@ -122,9 +123,56 @@ struct Closest {
 
 namespace scree::SCREE_ISA {
 
-/// Calls visit(its `Pose`) for each body in scope that a probe may reach, as in `walk_in_order`.
-template <class Probe, class Visit>
-void for_each_body(const query::Scope& scope, const Probe& probe, const double& limit, const Visit& visit) {
+/// A box that is cast along a line, as for a `Beam`.
+struct BoxCast {
+  Position centre;
+  Position half;
+  Position direction;
+
+  [[nodiscard]] Beam probe(const Position& at) const { return {at, half, direction}; }
+  [[nodiscard]] Position reach(const PeriodicSpace& /*space*/) const { return half; }
+};
+
+/// A search outwards from a point, as for a `Bubble`.
+struct PointSearch {
+  static constexpr Position direction{};
+
+  Position centre;
+  double padding = 0;
+  double distance = 0;
+
+  [[nodiscard]] Bubble probe(const Position& at) const { return Bubble(at, padding); }
+  [[nodiscard]] Position reach(const PeriodicSpace& space) const {
+    return space.clipped(Position{1, 1, 1} * ((distance + padding) / 2)) * 2.0;
+  }
+};
+
+template <class Search>
+SCREE_NOINLINE void for_each_body_image(const query::Scope& scope, const Search& search, const double& limit,
+                                        FunctionRef<void(const Pose&)> visit) {
+  const Bodies& bodies = scope.bodies;
+  const auto walk = [&](const Image& image) {
+    scope.for_each_tree([&](const BoundsTree& tree) {
+      walk_in_order(tree, search.probe(search.centre - image.shift), limit, [&](Slot slot) {
+        const BodyIndex index = bodies.slots[slot].index;
+        if ((!image.is_shifted || has_images(bodies, index)) && scope.admits(slot, index))
+          visit(pose_in(image, bodies.poses[index]));
+      });
+    });
+  };
+  CentredBox contents;
+  scope.for_each_tree([&](const BoundsTree& tree) { contents = contents.joined(centred_box_of(tree)); });
+  bodies.space.for_each_image_along({search.centre, search.reach(bodies.space)}, search.direction, limit, contents,
+                                    walk);
+}
+
+/// Calls visit(its `Pose`) for each body in scope that a search may reach, as in `walk_in_order`. In periodic space it
+/// does so for each image.
+template <class Search, class Visit>
+void for_each_body(const query::Scope& scope, const Search& search, const double& limit, const Visit& visit) {
+  if (scope.bodies.space.is_on()) [[unlikely]]
+    return for_each_body_image(scope, search, limit, visit);
+  const auto probe = search.probe(search.centre);
   const auto visit_slot = [&](Slot slot) {
     const BodyIndex index = scope.bodies.slots[slot].index;
     if (scope.admits(slot, index)) visit(scope.bodies.poses[index]);

@@ -10,6 +10,7 @@ namespace scree::query {
 namespace {
 
 using baseline::Beam;
+using baseline::BoxCast;
 using baseline::Bubble;
 using baseline::for_each_body;
 using baseline::for_each_piece;
@@ -26,7 +27,7 @@ Convex seen_from(const Frame& frame, Convex solid) {
   return solid;
 }
 
-Beam world_beam(const Scope& scope, const Convex& solid, const Vector& direction = {}) {
+BoxCast world_beam(const Scope& scope, const Convex& solid, const Vector& direction = {}) {
   return {solid.frame.origin, scope.padded(solid.half_extents(), {}), direction};
 }
 
@@ -148,26 +149,28 @@ std::optional<Hit> cast_closest(const Scope& scope, const ShapeCast& cast) {
 
 std::optional<Hit> nearest(const Scope& scope, const PointProbe& probe) {
   ClosestTouch closest(probe.max_distance);
-  for_each_body(scope, Bubble(probe.point, 2 * scope.tolerance), closest.limit, [&](const Pose& pose) {
-    const ShapeRecord& shape = scope.shape_of(pose);
-    const Frame frame = frame_of(pose);
-    // On a curved surface the point is only as good as the square root of the distance's error.
-    const double fine = scope.tolerance_for(pose.bounding_radius) / 256;
-    const Convex point = Convex::ball(frame.local(probe.point));
-    for_each_piece(shape, Bubble(point.frame.origin, scope.padded({}, shape).x), closest.limit,
-                   [&](const Convex& piece, std::uint32_t index) {
-                     if (!scope.admits_piece(pose, index)) return;
-                     const Separation gap =
-                         geometry::separation(piece, point, fine, {}, closest.limit + scope.tolerance);
-                     closest.offer(std::max(0.0, gap.distance), pose, index, frame, gap, point);
-                   });
-  });
+  for_each_body(scope, baseline::PointSearch{probe.point, 2 * scope.tolerance, probe.max_distance}, closest.limit,
+                [&](const Pose& pose) {
+                  const ShapeRecord& shape = scope.shape_of(pose);
+                  const Frame frame = frame_of(pose);
+                  // On a curved surface the point is only as good as the square root of the distance's error.
+                  const double fine = scope.tolerance_for(pose.bounding_radius) / 256;
+                  const Convex point = Convex::ball(frame.local(probe.point));
+                  for_each_piece(shape, Bubble(point.frame.origin, scope.padded({}, shape).x), closest.limit,
+                                 [&](const Convex& piece, std::uint32_t index) {
+                                   if (!scope.admits_piece(pose, index)) return;
+                                   const Separation gap =
+                                       geometry::separation(piece, point, fine, {}, closest.limit + scope.tolerance);
+                                   closest.offer(std::max(0.0, gap.distance), pose, index, frame, gap, point);
+                                 });
+                });
   return closest.result(scope);
 }
 
 std::vector<BodyId> within_box(const Scope& scope, const WorldBox& box) {
   std::vector<BodyId> found;
-  const Beam beam((box.low + box.high) / 2.0, scope.padded((box.high - box.low) / 2.0, {}));
+  const BoxCast beam{(box.low + box.high) / 2.0,
+                     scope.padded(scope.bodies.space.one_period_of((box.high - box.low) / 2.0), {})};
   for_each_body(scope, beam, 0, [&](const Pose& pose) {
     if (touches(scope, pose, box)) found.push_back(scope.bodies.id_of(pose.slot));
   });

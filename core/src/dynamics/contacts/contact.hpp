@@ -65,6 +65,7 @@ struct Contact {
     JointedBounce = 4096,  ///< it is bouncy, and one of its bodies has a joint
     LeftToCast = 8192,     ///< a fast bullet is still well short of the other body: it only joins their islands
     Elastic = 16384,       ///< it has a Young's modulus or a surface energy
+    MovingImage = 32768,   ///< it is across a face of a periodic box whose copies move
   };
 
   BodyIndex a = 0;  ///< the indices are valid for the current step only

@@ -23,6 +23,10 @@ struct ContactList {
   std::uint32_t proxy_bound = 0;  ///< its sum over the lists bounds the contacts of high-degree bodies
 
   [[nodiscard]] std::size_t bytes() const { return contacts.size_bytes() + manifolds.size_bytes(); }
+  /// Null between balls.
+  [[nodiscard]] const Manifold* manifold_of(const Contact& contact) const {
+    return contact.kind != ContactKind::Balls ? &manifolds[contact.manifold] : nullptr;
+  }
 };
 
 /// m: the least, for a contact that touches.
@@ -30,7 +34,7 @@ inline double separation_of(const Contact& contact, const ContactList& list, con
   if (contact.kind != ContactKind::Balls) return contact.least_separation(list.manifolds[contact.manifold]);
   const Pose& a = bodies.poses[contact.a];
   const Pose& b = bodies.poses[contact.b];
-  return length(b.origin - a.origin) - (a.bounding_radius + b.bounding_radius);
+  return length(bodies.space.shortest(b.origin - a.origin)) - (a.bounding_radius + b.bounding_radius);
 }
 
 /// How many contacts an awake body has with other dynamic bodies.

@@ -8,6 +8,7 @@
 
 #include "dynamics/contacts/contact_store.hpp"
 #include "dynamics/contacts/link.hpp"
+#include "model/bodies/box_totals.hpp"
 #include "model/bodies/solver_bodies.hpp"
 #include "parallel/union_find.hpp"
 
@@ -79,6 +80,9 @@ class RankBoundary {
   virtual RankBoundary& for_parts() = 0;
   /// Gives the ghosts their owners' poses and velocities.
   virtual void update_ghosts(Bodies& bodies) = 0;
+
+  /// Gives every rank the same sums for the whole of a periodic box.
+  virtual void sum_over_ranks(BoxTotals& totals) = 0;
 
   [[nodiscard]] bool has_role(std::uint32_t body, Role role) const {
     return body < roles.size() && roles[body] == role;

@@ -60,7 +60,7 @@ class BucklingTest::Sums {
     return {dot(v, across_), dot(v, up_), dot(v, cross(across_, up_))};
   }
   [[nodiscard]] Vec3 origin_of(BodyIndex index, const Run& run) const {
-    return vector_cast<float>(bodies_.poses[index].origin - bodies_.poses[run.stack].origin);
+    return vector_cast<float>(bodies_.space.shortest(bodies_.poses[index].origin - bodies_.poses[run.stack].origin));
   }
 
   void add_contact(const Contact& contact, const Manifold& manifold, BodyIndex owner, Run& run) const {

@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "base/math/algebra.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 #include "dynamics/refinement/measure.hpp"
 
 namespace scree {
@@ -22,7 +23,7 @@ class ContactMeter {
                              (contact.has(Contact::OnBoundary) ? unsigned{Travelling} : 0U);
       if (found == 0 || !contact.touches() || contact.has(Contact::Refined)) continue;
       if ((found & Turning) != 0) excess |= note_rocking(contact, list);
-      if ((found & Travelling) != 0) excess |= note_passing(contact);
+      if ((found & Travelling) != 0) excess |= note_passing(contact, list);
       if ((found & Sinking) != 0) excess |= note_overload(contact);
       if ((found & Spinning) != 0) excess |= note_bounce(contact);
       if ((found & JointedBullet) != 0) excess |= note_jointed_bullet(contact);
@@ -115,9 +116,10 @@ class ContactMeter {
 
   /// One body that goes past another turns the line between them, as if it had turned itself. Two balls are exempt,
   /// since their contact is worked out for the moment at which they meet.
-  [[nodiscard]] bool note_passing(const Contact& contact) const {
+  [[nodiscard]] bool note_passing(const Contact& contact, const ContactList& list) const {
     if (contact.kind == ContactKind::Balls || contact.has(Contact::Fixed | Contact::LeftToCast)) return false;
-    const Vec3 velocity = bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear;
+    const Vec3 velocity = image_of(bodies_, contact, list.manifold_of(contact))
+                              .carry(bodies_.velocities[contact.b].linear - bodies_.velocities[contact.a].linear);
     const float radii = bodies_.poses[contact.a].bounding_radius + bodies_.poses[contact.b].bounding_radius;
     const float least = radii * most_turn / step_.dt;
     if (!(length_squared(velocity) > least * least)) return false;

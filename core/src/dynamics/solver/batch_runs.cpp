@@ -7,6 +7,7 @@
 #include "dynamics/solver/contacts/ball_batch.hpp"
 #include "dynamics/solver/contacts/elastic_law.hpp"
 #include "dynamics/solver/contacts/manifold_batch.hpp"
+#include "dynamics/solver/contacts/moving_images.hpp"
 #include "dynamics/solver/joints/joint_runs.hpp"
 #include "parallel/buffer.hpp"
 #include "simd/streaming.hpp"
@@ -39,6 +40,7 @@ class Batches {
         elasticity_(place<Elasticity>(is_bouncy(run))),
         rebounds_(place<Rebound>(has_jointed_bounce(run))),
         laws_(place<Elastic>((run.flags & Contact::Elastic) != 0)),
+        images_(place<MovingImages>((run.flags & Contact::MovingImage) != 0)),
         independent_(place<std::uint8_t>(true)) {}
 
   [[nodiscard]] std::size_t bytes() const { return whole_lines(bytes_); }
@@ -55,7 +57,7 @@ class Batches {
   SCREE_KERNEL void for_each(const Visit& visit) const {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch_part<BatchType::solved_bytes(), 0, 1>(batches_ + i + 2);
-      visit(batches_[i], extras(i));
+      in_images(i, 1, 0, [&] { visit(batches_[i], extras(i)); });
     }
   }
 
@@ -67,8 +69,11 @@ class Batches {
       prefetch(batches_ + i + 2, sizeof(BatchLinks));
       prefetch_part<sizeof(BatchType), 0, 2>(batches_ + i);
       if (i == 0) continue;
-      batches_[i - 1].prepare(sources[(i - 1) % 2], context, extras(i - 1));
-      if (laws_ != nullptr) prepare_law(i - 1, sources[(i - 1) % 2], context);
+      if (images_ != nullptr) images_[i - 1].prepare(batches_[i - 1].links, context);
+      in_images(i - 1, 1, 0, [&] {
+        batches_[i - 1].prepare(sources[(i - 1) % 2], context, extras(i - 1));
+        if (laws_ != nullptr) prepare_law(i - 1, sources[(i - 1) % 2], context);
+      });
       forget_loads();
       prefetch_part<sizeof(BatchType), 1, 2>(batches_ + i);
       batches_[i - 1].warm_start(context, extras(i - 1));
@@ -86,8 +91,10 @@ class Batches {
   SCREE_CALLED_KERNEL void separate(const SolverContext& context) const {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch(&batches_[std::min<std::size_t>(i + 8, count_ - 1)].stray, sizeof(batches_->stray));
-      if (laws_ != nullptr) laws_[i].separate(batches_[i], context, extras(i));
-      batches_[i].separate(context, extras(i));
+      in_images(i, 1, context.step.dt, [&] {
+        if (laws_ != nullptr) laws_[i].separate(batches_[i], context, extras(i));
+        batches_[i].separate(context, extras(i));
+      });
     }
   }
 
@@ -101,6 +108,7 @@ class Batches {
   SCREE_CALLED_KERNEL void solve_by(const SolverContext& context) const {
     constexpr std::size_t bytes = BatchType::solved_bytes();
     in_stages(
+        0,
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 0, 2>(&batch + ahead);
           batch.solve_points(work, context, extras(i), law<IsElastic>(i));
@@ -116,6 +124,7 @@ class Batches {
     constexpr std::size_t bytes = BatchType::relaxed_bytes();
     prefetch(batches_, std::min(count_, ahead) * sizeof(BatchType));
     in_stages(
+        elapsed,
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 0, 4>(&batch + ahead);
           batch.find_separations(context, elapsed);
@@ -167,9 +176,19 @@ class Batches {
     batches_[i].store(context, extras(i), law<IsElastic>(i));
   }
 
+  /// Does some work on batches that share no body, as in `MovingImages`.
+  template <class Action>
+  void in_images(std::size_t first, std::size_t count, float elapsed, const Action& act) const {
+    if (images_ != nullptr) [[unlikely]]
+      MovingImages::enter({images_ + first, count}, elapsed);
+    act();
+    if (images_ != nullptr) [[unlikely]]
+      MovingImages::leave({images_ + first, count}, elapsed);
+  }
+
   /// Calls each stage(batch, its work, its place in the run).
   template <class... Stages>
-  void in_stages(const Stages&... stages) const {
+  void in_stages(float elapsed, const Stages&... stages) const {
     alignas(Work) std::array<std::byte, together * sizeof(Work)> memory;  // The first stage writes what is needed.
     Work* const works = reinterpret_cast<Work*>(memory.data());
     for (std::size_t first = 0; first < count_;) {
@@ -182,7 +201,7 @@ class Batches {
           ++i;
         } while (i != size);
       };
-      (take(stages), ...);
+      in_images(first, size, elapsed, [&] { (take(stages), ...); });
       first += size;
     }
   }
@@ -197,6 +216,7 @@ class Batches {
   Elasticity* elasticity_;
   Rebound* rebounds_;
   Elastic* laws_;
+  MovingImages* images_;
   std::uint8_t* independent_;
 };
 

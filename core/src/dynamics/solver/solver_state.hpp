@@ -23,7 +23,8 @@ class ArticulationSolver;
 struct BatchRun {
   /// The flags of a contact that cost its run more memory and work.
   static constexpr std::uint16_t extra_flags = Contact::Bouncy | Contact::Rolling | Contact::Locked |
-                                               Contact::Conveyed | Contact::JointedBounce | Contact::Elastic;
+                                               Contact::Conveyed | Contact::JointedBounce | Contact::Elastic |
+                                               Contact::MovingImage;
 
   BatchKind kind = BatchKind::Balls;
   std::uint16_t flags = 0;  ///< the `extra_flags` of all its contacts together

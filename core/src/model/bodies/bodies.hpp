@@ -8,6 +8,7 @@
 
 #include "model/bodies/body_records.hpp"
 #include "model/bodies/filters.hpp"
+#include "model/bodies/periodic_space.hpp"
 #include "model/bodies/sensors.hpp"
 #include "model/bodies/surface_overrides.hpp"
 #include "parallel/buffer.hpp"
@@ -46,6 +47,7 @@ struct Bodies {
   Filters filters;
   SurfaceOverrides overrides;
   Sensors sensors;
+  PeriodicSpace space;
   Traits ever_seen;  ///< all that any body has had; it affects only speed
   Slot first_free = none;
   BodyIndex awake_count = 0;
@@ -91,6 +93,11 @@ struct Bodies {
   [[nodiscard]] bool is_enabled(BodyIndex index) const { return !traits[index].has(Traits::Disabled); }
   /// Whether a step moves the body.
   [[nodiscard]] bool is_active(BodyIndex index) const { return is_awake(index) || is_shapeless(index); }
+  /// Those that a step moves, numbered through the awake ones and then the shapeless.
+  [[nodiscard]] std::size_t active_count() const { return awake_count + shapeless_count; }
+  [[nodiscard]] BodyIndex active_at(std::size_t number) const {
+    return static_cast<BodyIndex>(number < awake_count ? number : number - awake_count + first_shapeless());
+  }
   [[nodiscard]] bool is_asleep(BodyIndex index) const {
     return !is_active(index) && !traits[index].has(Traits::Static | Traits::Disabled);
   }
@@ -158,7 +165,7 @@ struct Bodies {
     return std::tuple(&B::poses, &B::velocities, &B::inertias, &B::loads, &B::surfaces, &B::traits, &B::contacts,
                       &B::demands, &B::any_demand, &B::slots, &B::filters, &B::overrides, &B::sensors, &B::ever_seen,
                       &B::first_free, &B::awake_count, &B::shapeless_count, &B::disabled_count, &B::index_changes,
-                      &B::reshaped, &B::transitions, &B::least_inner_radius, &B::least_stoutness);
+                      &B::reshaped, &B::transitions, &B::least_inner_radius, &B::least_stoutness, &B::space);
   }
   void after_copy() { ++edits; }
 };

@@ -24,6 +24,11 @@ struct alignas(64) Pose {
   float bounding_radius = 0;  ///< the radius about the origin that holds the body however it turns about its centre
 };
 
+/// The centre of mass, in the world.
+inline Position centre_of_pose(const Pose& pose) {
+  return pose.centre == Vec3{} ? pose.origin : pose.origin + vector_cast<double>(rotate(pose.orientation, pose.centre));
+}
+
 struct alignas(32) Velocity {
   Vec3 linear;
   float inverse_mass = 0;
@@ -95,6 +100,7 @@ struct Traits {
     ChildSensors = 1U << 22U,
     Disabled = 1U << 24U,  ///< it is neither awake nor asleep, and is in no tree
     Sleepless = 1U << 25U,
+    Wide = 1U << 23U,     ///< it is so large for its periodic box that it may touch two images of another body
     Wall = 1U << 29U,     ///< it holds a force
     Shaking = 1U << 30U,  ///< during a step: its velocities do not show all that its trajectory does
     Fixed = Kinematic | Static,

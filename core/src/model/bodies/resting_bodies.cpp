@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "model/bodies/images.hpp"
 #include "model/bodies/resting_bounds.hpp"
 #include "model/settings/tolerances.hpp"
 #include "parallel/collect.hpp"
@@ -173,8 +174,13 @@ void RestingBodies::wake_within(const Bounds& box, BodyTest test) {
   // Each of many edits would otherwise scan all that have just fallen asleep.
   constexpr std::size_t few = 64;
   if (sleepers_.loose().size() > few) run_regardless(*team_, [&] { sleepers_.tidy(team_); });
-  sleepers_.for_each_overlap(box, [&](Slot sleeper) {
-    if (test(bodies_.slots[sleeper].index)) found_.push_back(sleeper);
+  // There is room for each sleeper only once.
+  for_each_image_of_tree(bodies_.space, sleepers_, box, [&](const Image& /*image*/, const Bounds& moved) {
+    std::ranges::sort(found_);
+    const std::span<const Slot> known(found_);
+    sleepers_.for_each_overlap(moved, [&](Slot sleeper) {
+      if (!std::ranges::binary_search(known, sleeper) && test(bodies_.slots[sleeper].index)) found_.push_back(sleeper);
+    });
   });
   wake_each(found_);
   found_.clear();

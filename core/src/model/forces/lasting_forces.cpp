@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/math/algebra.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 
 namespace scree {
 namespace {
@@ -18,7 +19,7 @@ struct Ground {
 };
 
 Ground ground_of(const Bodies& bodies, const ContactList& list, const Contact& contact) {
-  const Pose& a = bodies.poses[contact.a];
+  const Pose a = pose_beside_b(bodies, contact, list.manifold_of(contact));
   const Pose& b = bodies.poses[contact.b];
   if (contact.kind == ContactKind::Balls) {
     const Vec3 offset = vector_cast<float>(b.origin - a.origin);

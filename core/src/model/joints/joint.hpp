@@ -146,4 +146,11 @@ struct Placement {
   }
 };
 
+/// The periodic image of a joint's second body that brings the two anchors nearest.
+inline Image image_of(const Bodies& bodies, const Joint& joint) {
+  if (!bodies.space.is_on()) return {};
+  return bodies.space.nearest(Placement(bodies, joint.bodies[1]).to_world(joint.anchors[1]) -
+                              Placement(bodies, joint.bodies[0]).to_world(joint.anchors[0]));
+}
+
 }  // namespace scree

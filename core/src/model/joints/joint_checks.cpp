@@ -82,10 +82,11 @@ void place_in_world(NewJoint& made, const Bodies& bodies, const JointDefinition&
                            finite("second_anchor", definition.second_anchor.value_or(definition.anchor))};
   for (std::size_t side = 0; side < 2; ++side) {
     const Placement body(bodies, joint.bodies[side]);
-    joint.anchors[side] = body.to_local(anchors[side]);
+    const Image image = joint.bodies[side] != none ? bodies.space.nearest(anchors[side] - body.origin) : Image{};
+    joint.anchors[side] = body.to_local(image.place(anchors[side]));
     joint.frames[side] = normalized(inverse(body.orientation) * frame_from(axes[0], axes[1]));
   }
-  const Position gap = anchors[1] - anchors[0];
+  const Position gap = bodies.space.shortest(anchors[1] - anchors[0]);
   for (std::size_t i = 0; i < 3; ++i)
     made.drives[i].start = static_cast<float>(joint.type == JointType::Distance ? length(gap) : dot(axes[i], gap));
 }
@@ -166,6 +167,9 @@ struct KindReader {
 
 NewJoint joint(const JointStore& store, const Bodies& bodies, const Tolerances& tolerances,
                const JointDefinition& definition) {
+  if (bodies.space.is_driven())
+    fail("bodies", "cannot be jointed in a periodic box that shears, strains or holds a pressure",
+         ErrorCode::Unsuitable);
   NewJoint made;
   Joint& joint = made.joint;
   joint.bodies = {joint_end(bodies, "first", definition.first), joint_end(bodies, "second", definition.second)};

@@ -44,7 +44,7 @@ AxisState axis_state(const Bodies& bodies, const Joint& joint, std::size_t drive
     const Position& about = drive == twist_drive + 1 ? frames.first.y : frames.first.z;
     return {swing.about(about), dot(swing.gradient(about, frames), spin)};
   }
-  const Position gap = second.anchor - first.anchor;
+  const Position gap = bodies.space.shortest(second.anchor - first.anchor);
   const Position velocity = second.velocity - first.velocity;
   if (joint.type == JointType::Distance) {
     const double distance = length(gap);

@@ -40,7 +40,7 @@ class BurdenMeter {
     Vec3 axis;
     component(axis, drive % 3) = 1;
     axis = rotate(carrier.orientation * joint.frames[0], axis);
-    if (const Vec3 gap = vector_cast<float>(anchor - carrier.to_world(joint.anchors[0]));
+    if (const Vec3 gap = vector_cast<float>(bodies_.space.shortest(anchor - carrier.to_world(joint.anchors[0])));
         joint.type == JointType::Distance && length(gap) > 0)
       axis = normalized(gap);
     const Vec3 spin = drive >= twist_drive ? axis : Vec3{};
@@ -51,7 +51,8 @@ class BurdenMeter {
       const Pose& pose = bodies_.poses[body];
       const Inertia& inertia = bodies_.inertias[body];
       const float mass = bodies_.slots[slot].mass;
-      const Vec3 arm = vector_cast<float>(pose.origin - anchor) + rotate(pose.orientation, pose.centre);
+      const Vec3 arm =
+          vector_cast<float>(bodies_.space.shortest(pose.origin - anchor)) + rotate(pose.orientation, pose.centre);
       const Vec3 velocity = drive >= twist_drive ? cross(spin, arm) : axis;
       const Vec3 principal = unrotate(pose.orientation * inertia.axes, spin);
       burden.inertia +=

@@ -26,7 +26,7 @@ struct StepParameters {
   Vec3 gravity;
   Tolerances tolerances;
   bool sleep = true;
-  bool report_contacts = false;
+  bool report_contacts = false;  ///< whether contacts sum their impulses, for the reports or a periodic box's stress
   /// The share of a substep's external impulse that is applied after the position update: 0 for semi-implicit Euler, ½
   /// for Verlet, 1 for explicit Euler.
   float late_share = 0;

@@ -15,6 +15,8 @@ struct Tolerances {
   float gravity = 0;       ///< m/s²
   std::optional<float> restitution_threshold;
   float dt = 0;  ///< s
+  /// Whether a periodic box loads the bodies, by a pressure that has nothing to do with their weight.
+  bool is_box_driven = false;
 
   /// m: the diameter of the smaller body, given their bounding radii.
   template <class T>
@@ -88,11 +90,12 @@ struct Tolerances {
 
   /// m/s: the fastest that a contact pushes overlap out. This limits the response of a body that is crushed, where no
   /// force would be enough. It does not limit the load that a contact can bear, which grows as the substep shortens.
-  /// `step` is the host's dt, in seconds.
+  /// `step` is the host's dt, in seconds. In a driven box the limit follows the part of the step instead, so that an
+  /// overloaded contact always sags far enough to be refined.
   template <class T>
   [[nodiscard]] T push_speed(const T& size, float step) const {
     using std::max;
-    return max(drop_speed(size) * 3.0F, size * (0.05F / step));
+    return max(drop_speed(size) * 3.0F, size * (0.05F / (is_box_driven ? dt : step)));
   }
 
   /// m/s: slower impacts do not bounce. The default is there to let bodies settle, so without gravity all bounce.

@@ -13,6 +13,29 @@ World empty_world(WorldSettings settings, const ResumeOptions& options) {
   return World(settings);
 }
 
+std::optional<SavedPeriodicBox> describe_periodic_box(const WorldState& state) {
+  if (!state.bodies.space.is_on()) return std::nullopt;
+  SavedPeriodicBox saved{state.bodies.space.box(), state.box.coasting, state.box.last_dt};
+  if (!state.box.stress) return saved;
+  const auto& [c, k] = *state.box.stress;
+  saved.stress = std::array{Position{c.xx, c.yy, c.zz}, Position{c.xy, c.xz, c.yz}, Position{k.xx, k.yy, k.zz},
+                            Position{k.xy, k.xz, k.yz}};
+  return saved;
+}
+
+void restore_periodic_box(World& world, const SavedPeriodicBox& saved) {
+  set_periodic_box(world, saved.box);
+  BoxState& state = world_state(world).box;
+  state.coasting = check::finite("coasting", saved.coasting);
+  state.last_dt = check::not_negative("last_dt", saved.last_dt);
+  if (!saved.stress) return;
+  const auto tensor = [](const Position& normal, const Position& shear) {
+    return Symmetric3<double>{normal.x, normal.y, normal.z, shear.x, shear.y, shear.z};
+  };
+  const std::array<Position, 4>& rows = *saved.stress;
+  state.stress = PeriodicStress{tensor(rows[0], rows[1]), tensor(rows[2], rows[3])};
+}
+
 std::vector<Character> read_characters(Decoder& in) {
   std::vector<Character> characters;
   in.each("characters", [&](std::size_t) {
@@ -26,7 +49,7 @@ std::vector<Character> read_characters(Decoder& in) {
 
 void write_setup(Encoder& out, const WorldState& state) {
   out(SavedSetup{state.settings, state.field != nullptr, state.bodies.overrides.materials(),
-                 state.contact_hook != nullptr});
+                 state.contact_hook != nullptr, describe_periodic_box(state)});
   write_shapes(out, state.shapes);
 }
 
@@ -42,6 +65,7 @@ World read_setup(Decoder& in, const ResumeOptions& options) {
     if (!options.contact_hook) throw Refusal("had a contact hook, whose function must be given as contact_hook");
     set_contact_hook(world, options.contact_hook);
   }
+  if (setup.periodic) restore_periodic_box(world, *setup.periodic);
   WorldState& state = world_state(world);
   read_shapes(in, state.shapes, options, state.settings.memory);
   return world;

@@ -10,6 +10,7 @@
 
 #include "model/schema/equipment.hpp"
 #include "model/schema/model.hpp"
+#include "model/schema/periodic.hpp"
 #include "scree/character.hpp"
 #include "scree/events.hpp"
 #include "scree/forces.hpp"
@@ -19,12 +20,21 @@ namespace scree::checkpoint {
 /// Stands for no body, shape or geometry.
 constexpr std::uint32_t no_index = 0xFFFFFFFF;
 
+struct SavedPeriodicBox {
+  PeriodicBox box;
+  Position coasting;
+  float last_dt = 0;
+  /// The contact part and then the kinetic one, each as xx, yy, zz and then as xy, xz, yz.
+  std::optional<std::array<Position, 4>> stress;
+};
+
 /// What a world has before its shapes and bodies.
 struct SavedSetup {
   WorldSettings settings;
   bool has_force_field = false;
   std::vector<Material> materials;
   bool has_contact_hook = false;
+  std::optional<SavedPeriodicBox> periodic;
 };
 
 struct SavedCustom {
@@ -136,10 +146,17 @@ namespace scree::schema {
 
 // ---- Settings
 
+void declare(Of<checkpoint::SavedPeriodicBox>, auto&& field, auto& s) {
+  field({1}, s.box);
+  field({2}, s.coasting);
+  field({3}, s.last_dt);
+  field({4}, s.stress);
+}
 void declare(Of<checkpoint::SavedSetup>, auto&& field, auto& s) {
   version_1_fields(field, s.settings, s.has_force_field);
   field({100}, s.materials);
   field({110}, s.has_contact_hook);
+  field({111}, s.periodic);
 }
 void declare(Of<Reports>, auto&& field, auto& r) { version_1_fields(field, r.contacts, r.bodies, r.hit_speed); }
 

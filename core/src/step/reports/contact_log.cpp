@@ -40,7 +40,7 @@ ContactPoint as_step_began(ContactPoint point, const Bodies& bodies) {
   };
   point.point_a = place(point.a, point.local_a);
   point.point_b = place(point.b, point.local_b);
-  point.separation = dot(vector_cast<float>(point.point_b - point.point_a), point.normal);
+  point.separation = dot(vector_cast<float>(bodies.space.shortest(point.point_b - point.point_a)), point.normal);
   return point;
 }
 

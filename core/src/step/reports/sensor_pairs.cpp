@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "collision/broadphase/tree_walk.hpp"
+#include "model/bodies/images.hpp"
 #include "model/bodies/pair_size.hpp"
 
 namespace scree {
@@ -87,7 +88,8 @@ std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
           !bodies.traits[visitor].has(Traits::Sensor | Traits::Static) && bodies.may_meet(sensor, visitor))
         emit(packing.key(bodies.poses[sensor].slot, bodies.poses[visitor].slot));
     };
-    const std::optional<Bounds> all = in.trails.bounds_of_run(bodies, first, count);
+    const std::optional<Bounds> all =
+        bodies.space.is_on() ? std::nullopt : in.trails.bounds_of_run(bodies, first, count);
     const auto is_near = [&](const BoundsTree& tree) {
       return has_resting_sensors && (!all || may_reach_sensor(bodies, tree, *all));
     };
@@ -100,9 +102,11 @@ std::span<const std::uint64_t> SensorPairs::find(const Inputs& in, Team& team) {
     for (std::size_t i = 0; i < count; ++i) {
       const BodyIndex index = index_at(first + i);
       if (!near_any && (!bodies.traits[index].has(Traits::Senses) || in.resting.sleepers().empty())) continue;
-      const BoxProbe way{bounds_of_way(in, index)};
+      const Bounds way = bounds_of_way(in, index);
       const auto walk = [&](const BoundsTree& tree, const auto& visit) {
-        baseline::walk_in_order(tree, way, 0, visit);
+        for_each_image_of_tree(bodies.space, tree, way, [&](const Image& /*image*/, const Bounds& moved) {
+          baseline::walk_in_order(tree, BoxProbe{moved}, 0, visit);
+        });
       };
       if (bodies.traits[index].has(Traits::Senses) && !std::ranges::binary_search(in.still, bodies.poses[index].slot))
         walk(in.resting.sleepers(), [&](Slot slot) { consider(index, bodies.slots[slot].index); });

@@ -5,6 +5,7 @@
 
 #include "collision/geometry/pieces.hpp"
 #include "collision/geometry/separation.hpp"
+#include "model/bodies/images.hpp"
 
 namespace scree {
 namespace {
@@ -181,13 +182,20 @@ struct Crossing {
 }  // namespace
 
 void OverlapSearch::find_near(BodyIndex a, BodyIndex b, double reach) const {
+  if (!bodies.space.is_on()) return find_near_image(a, b, {}, reach);
+  for_each_image_near(bodies, shapes, a, b, Position{1, 1, 1} * (reach + tolerance),
+                      [&](const Image& image) { find_near_image(a, b, image, reach); });
+}
+
+// A plane has no images, so the two are never swapped where there is one.
+void OverlapSearch::find_near_image(BodyIndex a, BodyIndex b, const Image& of_b, double reach) const {
   const bool is_swapped = is_plane(shapes.records()[bodies.poses[b].shape]);
   const Pose& first = bodies.poses[is_swapped ? b : a];
   const Pose& second = bodies.poses[is_swapped ? a : b];
   const ShapeRecord& first_shape = shapes.records()[first.shape];
   const ShapeRecord& second_shape = shapes.records()[second.shape];
   const Frame frame =
-      Frame::at({}, first.orientation).local(Frame::at(second.origin - first.origin, second.orientation));
+      Frame::at({}, first.orientation).local(Frame::at(of_b.place(second.origin - first.origin), second.orientation));
   if (is_plane(second_shape)) {
     // Half spaces are apart only if they face each other exactly.
     const Frame one = Convex::of(first_shape.parts[0]).frame;

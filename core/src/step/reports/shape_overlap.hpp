@@ -30,6 +30,9 @@ struct OverlapSearch {
   /// Finds when pieces first overlap, from `start` to `end`. It may miss an overlap that is no deeper than the
   /// tolerance, or than 1/512 of the distance that turning moves them.
   void find_crossings(const Path& a, const Path& b, double start, double end) const;
+
+ private:
+  void find_near_image(BodyIndex a, BodyIndex b, const Image& of_b, double reach) const;
 };
 
 }  // namespace scree

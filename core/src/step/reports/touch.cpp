@@ -28,25 +28,28 @@ void reverse(ContactPoint& point, ForceArms& arms) {
 
 }  // namespace
 
-Touch::Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step)
+Touch::Touch(const Bodies& bodies, const Contact& contact, const Manifold* manifold, const AccumulatedImpulse& impulse,
+             float dt)
     : bodies_(bodies),
-      contact_(list.contacts[index]),
-      manifold_(contact_.kind != ContactKind::Balls ? &list.manifolds[contact_.manifold] : nullptr),
-      accumulated_impulse_(list.accumulated[index]),
+      contact_(contact),
+      manifold_(manifold),
+      accumulated_impulse_(impulse),
       a_(bodies.poses[contact_.a]),
       b_(bodies.poses[contact_.b]),
-      dt_(step.dt),
-      offset_(vector_cast<float>(b_.origin - a_.origin)) {
+      dt_(dt),
+      image_(image_of(bodies, contact, manifold)),
+      offset_(vector_cast<float>(image_.place(b_.origin - a_.origin))) {
   if (manifold_ == nullptr) {
     place_balls();
   } else {
-    placed_ = place_manifold(contact_, *manifold_, a_, b_);
+    placed_ = place_manifold(contact_, *manifold_, a_, pose_in(image_, b_));
   }
 }
 
 void Touch::place_balls() {
   const float radii = a_.bounding_radius + b_.bounding_radius;
-  const Vec3 displacement = (bodies_.velocities[contact_.b].linear - bodies_.velocities[contact_.a].linear) * dt_;
+  const Vec3 displacement =
+      image_.carry(bodies_.velocities[contact_.b].linear - bodies_.velocities[contact_.a].linear) * dt_;
   const float when = when_balls_meet(offset_, displacement, radii);
   const Vec3 line = offset_ + displacement * (when > 0 ? std::min(when, 1.0F) : 0);
   placed_.normal = length(line) > radii * 1e-9F ? normalized(line) : Vec3{0, 1, 0};
@@ -113,27 +116,39 @@ void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* point
     const Position point_b = b_.origin + vector_cast<double>(placed_.on_b[i]);
     // A cohesive contact can have friction and no normal force.
     const float share = (total > 0 ? load_at(i) / total : 1 / static_cast<float>(std::popcount(chosen))) / dt_;
-    *points = {.a = bodies_.id_of(a_.slot),
-               .b = bodies_.id_of(b_.slot),
-               .point_a = balls ? a_.origin + vector_cast<double>(on_a) : point_b - vector_cast<double>(gap),
-               .point_b = point_b,
-               .local_a = unrotate(a_.orientation, on_a),
-               .local_b = unrotate(b_.orientation, placed_.on_b[i]),
-               .normal = placed_.normal,
-               .separation = placed_.separations[i],
-               .normal_force = accumulated_impulse_.normal[i] / dt_,
-               .friction_force = accumulated_impulse_.friction * share,
-               .friction_torque = torque * share,
-               .material_a = material_a,
-               .material_b = material_b,
-               .child_a = parts.child(part_a),
-               .child_b = parts.child(part_b)};
+    *points = {
+        .a = bodies_.id_of(a_.slot),
+        .b = bodies_.id_of(b_.slot),
+        .point_a = balls ? a_.origin + vector_cast<double>(on_a) : image_.place(point_b) - vector_cast<double>(gap),
+        .point_b = point_b,
+        .local_a = unrotate(a_.orientation, on_a),
+        .local_b = unrotate(b_.orientation, placed_.on_b[i]),
+        .normal = placed_.normal,
+        .separation = placed_.separations[i],
+        .normal_force = accumulated_impulse_.normal[i] / dt_,
+        .friction_force = accumulated_impulse_.friction * share,
+        .friction_torque = torque * share,
+        .material_a = material_a,
+        .material_b = material_b,
+        .child_a = parts.child(part_a),
+        .child_b = parts.child(part_b)};
     *arms = {(balls || acts_on_a ? on_a : on_a + gap + accumulated_impulse_.drift) - centre_a,
              (acts_on_a ? placed_.on_b[i] - gap : placed_.on_b[i]) - centre_b};
     if (is_reversed()) reverse(*points, *arms);
     ++points;
     ++arms;
   }
+}
+
+ForceArms Touch::mean_arms() const {
+  if (manifold_ == nullptr) {
+    const float half_overlap = std::min(placed_.separations[0], 0.0F) / 2;
+    return {placed_.normal * (a_.bounding_radius + half_overlap),
+            placed_.normal * -(b_.bounding_radius + half_overlap)};
+  }
+  const Vec3 on_b = weighted_mean(placed_.on_b);
+  const Vec3 gap = placed_.normal * std::max(weighted_mean(placed_.separations), 0.0F);
+  return {offset_ + (on_b - gap) - rotate(a_.orientation, a_.centre), on_b - rotate(b_.orientation, b_.centre)};
 }
 
 HitEvent Touch::hit(const ShapeTable& shapes) const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "dynamics/contacts/contact_image.hpp"
 #include "dynamics/contacts/contact_store.hpp"
 #include "dynamics/contacts/placed_manifold.hpp"
 #include "model/settings/step_parameters.hpp"
@@ -21,7 +22,10 @@ struct ForceArms {
 /// A solved contact, with the geometry that the solver used. The bodies must not have moved since.
 class Touch {
  public:
-  Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step);
+  Touch(const Bodies& bodies, const ContactList& list, std::size_t index, const StepParameters& step)
+      : Touch(bodies, list.contacts[index], list.manifold_of(list.contacts[index]), list.accumulated[index], step.dt) {}
+  Touch(const Bodies& bodies, const Contact& contact, const Manifold* manifold, const AccumulatedImpulse& impulse,
+        float dt);
 
   [[nodiscard]] BodyPairEvent pair() const;
   /// These two give a bit for each point.
@@ -30,7 +34,13 @@ class Touch {
 
   /// Writes the chosen points, which must include all that push.
   void write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const;
-  /// Some point must push.
+  /// N·s, on B.
+  [[nodiscard]] Vec3 impulse() const {
+    const std::array<float, 4>& normal = accumulated_impulse_.normal;
+    return placed_.normal * ((normal[0] + normal[1]) + (normal[2] + normal[3])) + accumulated_impulse_.friction;
+  }
+  /// From each centre to where the impulse acts, as the surfaces meet. For this and the next, some point must push.
+  [[nodiscard]] ForceArms mean_arms() const;
   [[nodiscard]] HitEvent hit(const ShapeTable& shapes) const;
 
  private:
@@ -52,7 +62,8 @@ class Touch {
   const Pose& a_;
   const Pose& b_;
   float dt_;
-  Vec3 offset_;  ///< from A's origin to B's
+  Image image_;  ///< of B
+  Vec3 offset_;  ///< from A's origin to that of B's image
   PlacedManifold placed_;
 };
 

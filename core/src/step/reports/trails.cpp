@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "dynamics/contacts/contact_image.hpp"
 #include "model/bodies/resting_bounds.hpp"
 
 namespace scree {
@@ -12,9 +13,7 @@ namespace {
 Waypoint waypoint_of(const Bodies& bodies, BodyIndex index, double time) {
   const Pose& pose = bodies.poses[index];
   const Velocity& velocity = bodies.velocities[index];
-  const Position centre =
-      pose.centre == Vec3{} ? pose.origin : pose.origin + geometry::widen(rotate(pose.orientation, pose.centre));
-  return {centre, pose.orientation, velocity.linear, velocity.angular, time, pose.slot};
+  return {centre_of_pose(pose), pose.orientation, velocity.linear, velocity.angular, time, pose.slot};
 }
 
 /// The rotation vector of the shortest turn, from the arctangent's series. Up to 90° it is within 2·10⁻⁴ rad.
@@ -45,9 +44,10 @@ Path turning_between(const Bodies& bodies, BodyIndex index, const Waypoint& from
 float time_to_close(const Bodies& bodies, const ContactList& list, const Contact& contact) {
   const Pose& a = bodies.poses[contact.a];
   const Pose& b = bodies.poses[contact.b];
-  const Vec3 velocity = bodies.velocities[contact.b].linear - bodies.velocities[contact.a].linear;
+  const Image image = image_of(bodies, contact, list.manifold_of(contact));
+  const Vec3 velocity = image.carry(bodies.velocities[contact.b].linear - bodies.velocities[contact.a].linear);
   const Vec3 normal = contact.kind == ContactKind::Balls
-                          ? normalized(geometry::narrow(b.origin - a.origin))
+                          ? normalized(geometry::narrow(image.place(b.origin - a.origin)))
                           : rotate(a.orientation, list.manifolds[contact.manifold].normal);
   const auto gap = static_cast<float>(separation_of(contact, list, bodies));
   const float approach = -dot(velocity, normal);

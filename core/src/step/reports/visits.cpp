@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "model/bodies/images.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "step/reports/shape_overlap.hpp"
 
@@ -74,12 +75,32 @@ class VisitFinder::Pair {
     const OverlapSearch search{bodies_, in_.parts.shapes, slop_ / 8, latest, found};
     in_.trails.list_legs(bodies_, sensor_, finder_.sensor_legs_);
     in_.trails.list_legs(bodies_, visitor_, finder_.visitor_legs_);
+    if (!bodies_.space.is_on()) return sweep_image({}, search);
+    for_each_image_near(bodies_, in_.parts.shapes, sensor_, visitor_,
+                        reach_of(finder_.sensor_legs_) + reach_of(finder_.visitor_legs_),
+                        [&](const Image& image) { sweep_image(image, search); });
+  }
+
+  /// m: along each axis, how far a body's surface has been from where it is now, with half of what its images add.
+  [[nodiscard]] Position reach_of(std::span<const Leg> legs) const {
+    Position reach;
+    for (const auto& [path, end] : legs) {
+      const double time = end - path.since;
+      const double swing = std::min(path.turn_rate() * time, 2.0) * bodies_.poses[path.index].bounding_radius;
+      reach += abs(geometry::widen(path.velocity)) * time + Position{swing, swing, swing} +
+               bodies_.space.travel_of_images(time / 2);
+    }
+    return reach;
+  }
+
+  /// The image is that of the visitor, as the step ends.
+  void sweep_image(const Image& image, const OverlapSearch& search) const {
     const Leg* a = finder_.sensor_legs_.begin();
     const Leg* b = finder_.visitor_legs_.begin();
     while (a != finder_.sensor_legs_.end() && b != finder_.visitor_legs_.end()) {
       const double start = std::max(a->path.since, b->path.since);
       const double end = std::min(a->end, b->end);
-      if (start < end) search.find_crossings(a->path, b->path, start, end);
+      if (start < end) search.find_crossings(a->path, b->path.in(image, finder_.visitor_legs_.back().end), start, end);
       ++(a->end < b->end ? a : b);
     }
   }

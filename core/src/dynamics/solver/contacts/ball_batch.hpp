@@ -4,6 +4,7 @@
 #include "dynamics/solver/contacts/bounce.hpp"
 #include "dynamics/solver/contacts/rigid_law.hpp"
 #include "dynamics/solver/contacts/rolling.hpp"
+#include "model/bodies/image_lanes.hpp"
 
 namespace scree::SCREE_ISA {
 
@@ -55,7 +56,7 @@ struct BallBatch {
     const Lanes radius_b = gather(bodies.poses, &Pose::centre, b)[3];
     const Quad velocity_a = gather(context.solver.velocity, &Twist::linear, links.a);
     const Quad velocity_b = gather(context.solver.velocity, &Twist::linear, links.b);
-    const WideVec3 offset = gather_offsets(bodies, a, b);
+    const WideVec3 offset = nearest_offsets(bodies, a, b, gather_offsets(bodies, a, b));
     normal =
         normal_at_impact(offset, (xyz(velocity_b) - xyz(velocity_a)) * Lanes(context.step.dt), radius_a + radius_b);
 

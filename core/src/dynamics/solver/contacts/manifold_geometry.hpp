@@ -6,6 +6,7 @@
 
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/relative_motion.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 #include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 
@@ -45,7 +46,9 @@ struct ManifoldGeometry {
 
   ManifoldGeometry(const SolverContext& context, const BatchLinks& links, ManifoldSources<Points>& sources)
       : a(sources.a), b(sources.b), manifolds(sources.manifolds) {
-    const RelativePose pose(context.bodies, a, b);
+    const RelativePose pose(context.bodies, a, b, [&](std::size_t lane) {
+      return image_of(context.bodies, *links.contacts[lane], manifolds[lane]);
+    });
     place_points(pose);
     between = pose.world_offset;
     const Quad in_a = gather(context.bodies.poses, &Pose::centre, a);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -45,6 +46,8 @@ class ArticulatedBody {
   ArticulatedBody(const ArticulationMember& member, std::span<const Proxy> split_pieces, const SolverContext& context);
 
   Position centre;  ///< of mass, when the step began
+  /// In periodic space, the shift to the image that is joined to the first body, once that has been found.
+  std::optional<Vec3d> unwrapping;
   BodyPose pose;
   BodyPose next;  ///< where `predict` last put it
   Motion6 velocity;
@@ -57,6 +60,10 @@ class ArticulatedBody {
   double inverse_mass = 0;  ///< zero for a fixed body
   double pieces = 1;        ///< as in `ArticulationMember`
 
+  /// Where its centre is now, from where the first body's began the step.
+  [[nodiscard]] Vec3d place_from(const ArticulatedBody& first) const {
+    return ((unwrapping ? centre + *unwrapping : centre) - first.centre) + pose.shift;
+  }
   [[nodiscard]] bool moves() const { return inverse_mass != 0; }
   [[nodiscard]] bool is_valid() const {
     return is_valid_rate(velocity.linear) && is_valid_rate(scaled(velocity.angular));

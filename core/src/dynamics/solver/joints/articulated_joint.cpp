@@ -64,6 +64,7 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
   const Joint& joint = context.joints.joints[index_];
   const JointLoad& load = context.joints.loads[index_];
   pull_ = load.forces[pull_slot];
+  image_ = image_of(context.bodies, joint);
   double extent = 0;
   std::array<double, 2> arms{};
   for (std::size_t side = 0; side < 2; ++side) {
@@ -185,7 +186,7 @@ void ArticulatedJoint::locate(BodyPose ArticulatedBody::*when) {
   const ArticulatedBody& b = *bodies_[1];
   const Vec3d arm_a = rotate((a.*when).orientation, local_arms_[0]);
   const Vec3d arm_b = rotate((b.*when).orientation, local_arms_[1]);
-  const Vec3d gap = ((b.centre - a.centre) + (arm_b - arm_a)) + ((b.*when).shift - (a.*when).shift);
+  const Vec3d gap = (image_.place(b.centre - a.centre) + (arm_b - arm_a)) + ((b.*when).shift - (a.*when).shift);
   Geometry geometry;
   if constexpr (requires { geometry.target; }) geometry.target = pose_target_;
   for (std::size_t i = 0; i < Geometry::count; ++i) geometry.position[i] = axes_[i].position;

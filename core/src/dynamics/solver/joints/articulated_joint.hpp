@@ -94,6 +94,8 @@ class ArticulatedJoint {
   /// The axis that has one of the joint's drives.
   [[nodiscard]] const ArticulatedAxis& axis_of(std::size_t drive) const;
   [[nodiscard]] std::uint32_t index() const { return index_; }
+  [[nodiscard]] const std::array<ArticulatedBody*, 2>& bodies() const { return bodies_; }
+  [[nodiscard]] const Image& image() const { return image_; }
 
   /// Raises the tension used for geometric stiffness to the present one. Returns whether it rose by much.
   bool note_pull(double substep);
@@ -138,6 +140,7 @@ class ArticulatedJoint {
   std::uint32_t index_ = none;  ///< in the store; `none` for the weld between two pieces of one body
   BatchKind kind_ = BatchKind::Welds;
   std::span<const std::size_t> drives_;  ///< of the last axes
+  Image image_;                          ///< of the second body
   std::array<Vec3d, 2> local_arms_{};
   std::array<Quatd, 2> frames_{};
   Quatd pose_target_;

@@ -13,7 +13,7 @@ namespace scree {
 /// The angular momentum is about where the first body began the step.
 Motion6 ArticulationSolver::momenta_of(const ArticulatedBody& body, const Motion6& velocity) const {
   const Vec3d momentum = velocity.linear / body.inverse_mass;
-  const Vec3d place = (body.centre - bodies_[0].centre) + body.pose.shift;
+  const Vec3d place = body.place_from(bodies_[0]);
   return {momentum, cross(place, momentum) + body.unscaled(velocity.angular)};
 }
 
@@ -25,9 +25,7 @@ void ArticulationSolver::note_momenta() {
 
 /// Leaves in each body's `scratch` its velocity in the rigid motion that has these momenta.
 void ArticulationSolver::set_rigid_motion(const Motion6& momenta) {
-  const auto place_of = [&](const ArticulatedBody& body) {
-    return (body.centre - bodies_[0].centre) + body.pose.shift;
-  };
+  const auto place_of = [&](const ArticulatedBody& body) { return body.place_from(bodies_[0]); };
   double mass = 0;
   Vec3d centre;
   for (const ArticulatedBody& body : bodies_) {

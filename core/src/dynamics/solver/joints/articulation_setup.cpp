@@ -1,6 +1,7 @@
 // Lays out an articulation's bodies, axes and matrix for one step.
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "dynamics/solver/joints/articulation_solver.hpp"
 
@@ -82,6 +83,26 @@ void ArticulationSolver::lay_out_matrix(Arena& arena) {
   matrix_.columns = columns;
 }
 
+/// The momenta need each body in the image that is joined to the others.
+void ArticulationSolver::unwrap_bodies() {
+  if (std::ranges::none_of(joints_, [](const ArticulatedJoint& joint) { return joint.image().is_shifted; })) return;
+  const double side = context_.bodies.space.shortest_side();
+  bodies_[0].unwrapping = Vec3d{};
+  // The joints are in the order of elimination, so a pass each way reaches most bodies.
+  for (bool has_spread = true; std::exchange(has_spread, false);) {
+    for (std::size_t i = 0; i < 2 * joints_.size(); ++i) {
+      const ArticulatedJoint& joint = joints_[i < joints_.size() ? joints_.size() - 1 - i : i - joints_.size()];
+      std::optional<Vec3d>& first = joint.bodies()[0]->unwrapping;
+      std::optional<Vec3d>& second = joint.bodies()[1]->unwrapping;
+      const Vec3d& shift = joint.image().shift;
+      has_spread = has_spread || first.has_value() != second.has_value();
+      if (first && !second) second = *first + shift;
+      if (second && !first) first = *second - shift;
+      winds_round_box_ = winds_round_box_ || (first && length(*second - *first - shift) > side / 2);
+    }
+  }
+}
+
 void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
   if (mesh_ != nullptr) return mesh_->prepare(split_pieces);
   const JointList& list = context_.joint_list;
@@ -95,6 +116,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
     const ArticulationCoupling& coupling = plan_.couplings.of(list.articulations.couplings)[i];
     std::construct_at(&couplings_[i], coupling, joints_, axes_[backstops_.size() + coupling.axis], context_);
   }
+  if (context_.bodies.space.is_on()) unwrap_bodies();
   double whole_mass = 0;
   for (const ArticulatedBody& body : bodies_) whole_mass += body.moves() ? 1 / body.inverse_mass : 0;
   std::size_t next = 0;

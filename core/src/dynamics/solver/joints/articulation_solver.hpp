@@ -30,8 +30,9 @@ class ArticulationSolver {
   void finish();
 
  private:
-  /// Whether no body is fixed or locked. If any is, the first one is.
-  [[nodiscard]] bool is_free() const { return bodies_[0].is_free(); }
+  /// Whether no body is fixed or locked. If any is, the first one is. A loop round a periodic box cannot turn freely.
+  [[nodiscard]] bool is_free() const { return bodies_[0].is_free() && !winds_round_box_; }
+  void unwrap_bodies();
   template <class Visit>
   void for_each_touch(const Visit& visit) const;
   void lay_out_matrix(Arena& arena);
@@ -97,6 +98,7 @@ class ArticulationSolver {
   bool is_bouncing_ = false;
   bool is_settled_ = false;
   bool has_weighed_ = false;
+  bool winds_round_box_ = false;
 };
 
 /// The matrix is J M⁻¹ Jᵀ: the speed along each axis that a unit impulse along another gives. response_of(body,

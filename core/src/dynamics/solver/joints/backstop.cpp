@@ -1,4 +1,5 @@
 #include "dynamics/solver/joints/backstop.hpp"
+#include "dynamics/contacts/contact_image.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -30,8 +31,11 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
                    double whole_mass, bool may_lift, ArticulatedAxis& axis, const SolverContext& context)
     : contact_(contact), point_(point), link_(link), axis_(*std::construct_at(&axis, AxisLaw(released_drive, 0))) {
   const Manifold& manifold = context.manifold_of(contact);
-  const TouchPoint touch(manifold, point, context.bodies.poses[contact.a], context.bodies.poses[contact.b]);
   const bool link_is_b = contact.has(Contact::FixedA);
+  const Image image = image_of(context.bodies, contact, &manifold);
+  const TouchPoint touch(manifold, point,
+                         pose_in(link_is_b ? image.opposite() : Image{}, context.bodies.poses[contact.a]),
+                         pose_in(link_is_b ? Image{} : image, context.bodies.poses[contact.b]));
   const Pose& pose = context.bodies.poses[link_is_b ? contact.b : contact.a];
   // The point is fixed in the link, so it is never below the link's lowest point, and cannot stop a rolling link
   // wrongly.

@@ -38,6 +38,11 @@ class JointBatch {
     read_end(b_, 1);
     first_offset_ = xyz(gather_differences([&](std::size_t lane) { return &list.source_of(link(lane), 0).centre; },
                                            [&](std::size_t lane) { return &list.source_of(link(lane), 1).centre; }));
+    for (std::size_t lane = 0; context.bodies.space.is_on() && lane < lane_count; ++lane) {
+      const Position offset = list.source_of(link(lane), 1).centre - list.source_of(link(lane), 0).centre;
+      set_lane(first_offset_, lane,
+               vector_cast<float>(image_of(context.bodies, context.joints.joints[link(lane).joint]).place(offset)));
+    }
     for (std::size_t lane = 0; lane < lane_count; ++lane) links_[lane] = link(lane).joint;
 
     const float h = context.step.substep;
