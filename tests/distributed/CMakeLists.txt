@@ -2,7 +2,7 @@ if(NOT TARGET scree::distributed)
   return()
 endif()
 
-add_executable(distributed_tests borders_test.cpp life_test.cpp main.cpp periodic_test.cpp refinement_test.cpp)
+add_executable(distributed_tests borders_test.cpp elastic_test.cpp life_test.cpp main.cpp periodic_test.cpp refinement_test.cpp)
 scree_target_options(distributed_tests)
 target_compile_options(distributed_tests PRIVATE -O0)
 target_include_directories(distributed_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
