@@ -36,7 +36,10 @@ def material_arguments(materials: Sequence[Material]) -> Mapping[str, Sequence[o
 
 def materials_in(columns: dict[str, Array]) -> list[Material]:
     names = ["id" if name == "material" else name for name in columns]
-    return [Material(**dict(zip(names, row))) for row in zip(*(column.tolist() for column in columns.values()))]
+    # Each number is the shortest that means the same to the engine, so that a material reads back as it was given.
+    values = [(column.astype(str).astype(float) if column.dtype.kind == "f" else column).tolist()
+              for column in columns.values()]
+    return [Material(**dict(zip(names, row))) for row in zip(*values)]
 
 
 @dataclass(frozen=True)
