@@ -101,7 +101,8 @@ void snap_to_face(const Convex& a, const Convex& b, Touch& touch, double toleran
 
 }  // namespace
 
-Touch predict_touch(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess) {
+// Inlined into the kernels that fall back on it, this would add minutes to their build.
+[[gnu::noinline]] Touch predict_touch(const Convex& a, const Convex& b, const Approach& approach, const Vector& guess) {
   const double tolerance = approach.tolerance();
   const Separation now = separation(a, b, tolerance, guess, approach.margin, approach.displacement);
   if (now.distance > approach.max_separation(now.normal)) return {now};

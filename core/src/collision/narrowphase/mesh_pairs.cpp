@@ -256,8 +256,8 @@ class MeshPairs::Pair {
     add_all(found.manifolds, head, arm, earlier);
   }
 
-  void compute_for_mesh(const Part& obstacle, const Part& mesh, std::uint32_t key,
-                        std::span<const EarlierContact> earlier) {
+  [[gnu::noinline]] void compute_for_mesh(const Part& obstacle, const Part& mesh, std::uint32_t key,
+                                          std::span<const EarlierContact> earlier) {
     const MeshFeatures& features = *mesh.mesh->features;
     const geometry::Frame frame = geometry::Frame::at(motion_.offset, motion_.rotation).place(geometry::frame_of(mesh));
     const Vec3 arm = narrow(frame.place(widen(features.centre)) - motion_.offset);
@@ -329,8 +329,8 @@ class MeshPairs::Pair {
   }
 
   /// The points are measured from the end of `arm`.
-  void add_all(std::span<const geometry::MeshManifold> found, Manifold head, const Vec3& arm,
-               std::span<const EarlierContact> earlier) {
+  SCREE_CALLED_KERNEL void add_all(std::span<const geometry::MeshManifold> found, Manifold head, const Vec3& arm,
+                                   std::span<const EarlierContact> earlier) {
     for (const geometry::MeshManifold& manifold : found) {
       const std::span<const geometry::MeshManifold::Point> points = manifold.points();
       Contact contact = blank_;
