@@ -10,8 +10,8 @@
 namespace scree::tools::validation {
 namespace {
 
-constexpr double solid_fraction = 0.02;
-constexpr double number_density = solid_fraction / bead_volume;  ///< grains a m³
+constexpr double gas_fraction = 0.02;
+constexpr double number_density = gas_fraction / bead_volume;  ///< grains a m³
 constexpr double last_time = 4;  ///< in units of τ, by when T is a twenty-fifth of T₀
 
 /// Twice the kinetic energy of one degree of freedom, over the mass.
@@ -52,7 +52,7 @@ std::vector<Point> cool(float restitution, const Options& options) {
   }
 
   const double start = temperature(made);
-  const double crowding = (1 - solid_fraction / 2) / std::pow(1 - solid_fraction, 3);  // g, by Carnahan and Starling
+  const double crowding = (1 - gas_fraction / 2) / std::pow(1 - gas_fraction, 3);  // g, by Carnahan and Starling
   const double collision_rate =
       4 * number_density * diameter * diameter * crowding * std::sqrt(std::numbers::pi * start);
   const double tau = 6 / ((1 - double{restitution} * restitution) * collision_rate);

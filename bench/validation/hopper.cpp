@@ -11,7 +11,6 @@ namespace {
 
 constexpr double k = 1.5;
 constexpr double usual_coefficient = 0.58;
-constexpr Material material{.friction = 0.5F};
 
 /// A ring of triangles. The hole is a polygon with the area of the circle.
 Mesh floor_with_hole(double opening, double outer_radius) {
@@ -43,6 +42,7 @@ double bulk_density(const SceneWorld& made, double radius, double depth) {
 
 /// The steady flow over ρ √g, in d^2.5.
 double flow_through(double opening, const Options& options) {
+  constexpr Material material{.friction = 0.5F};
   const double radius = options.quick ? opening / 2 + 4 : std::max(1.25 * opening, opening / 2 + 7);
   const double depth = options.quick ? opening + 10 : 2 * radius;
 
