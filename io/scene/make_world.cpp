@@ -193,6 +193,7 @@ void rehearse_timeline(const Scene& scene) {
     }
   }
   World trial({.threads = 1});
+  set_periodic_box(trial, scene.periodic);
   const std::vector<ShapeId> shapes = add_shapes(trial, scene, add_triangle(trial), shapes_with_mass(scene));
   std::vector<BodyId> bodies = add_bodies(trial, scene, shapes, left_out);
   const std::vector<JointId> joints = add_scene_joints(trial, scene, bodies);

@@ -35,7 +35,7 @@ void SceneWorld::step(float dt, int substeps) {
   removed_before_.swap(removed_);
   removed_.clear();
   if (!regions.empty()) count_flows(dt);
-  if (!sinks_.empty()) run_sinks();
+  if (!sinks_.empty()) run_sinks(dt);
 }
 
 SceneWorld::Tag SceneWorld::tag_of(BodyId body) const {
@@ -156,11 +156,11 @@ void SceneWorld::count_flows(float dt) {
   for (std::size_t i = 0; i < regions.size(); ++i) regions[i].count_step(masses[i], dt);
 }
 
-void SceneWorld::run_sinks() {
+void SceneWorld::run_sinks(float dt) {
   const SinkFinder& finder = sink_finder_ ? *sink_finder_ : sink_finder_.emplace(sinks_);
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const BodyId body = bodies_[i];
-    if (world.contains(body) && finder.count_if_caught(sinks_, world, body, starts_[i])) sunk_.push_back(body);
+    if (world.contains(body) && finder.count_if_caught(sinks_, world, body, starts_[i], dt)) sunk_.push_back(body);
   }
   if (sunk_.empty()) return;
   world.remove_bodies(sunk_);

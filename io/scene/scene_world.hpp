@@ -86,7 +86,7 @@ class SceneWorld {
   void forget(std::span<const BodyId> gone);
   void note_positions();
   void count_flows(float dt);
-  void run_sinks();
+  void run_sinks(float dt);
   void check_loaded() const;
   template <class Visit, class Self, class Bodies>
   static void declare_saved(const Visit& field, Self& self, Bodies& bodies);

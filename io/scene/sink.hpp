@@ -43,9 +43,9 @@ class SinkFinder {
  public:
   explicit SinkFinder(std::span<const Sink> sinks);
 
-  /// Whether a sink takes a body that was at `from` before the step. The first that does counts it. `sinks` have the
-  /// regions that this was made from.
-  bool count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from) const;
+  /// Whether a sink takes a body that was at `from` before a step of `dt`. The first that does counts it. `sinks` have
+  /// the regions that this was made from.
+  bool count_if_caught(std::span<Sink> sinks, const World& world, BodyId body, const Position& from, float dt) const;
 
  private:
   std::vector<std::size_t> inner_;  ///< the sinks that take what is inside them, by their number in `index_`

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "elastic/beads.hpp"
+#include "scree/stepping.hpp"
 
 namespace scree {
 namespace {
@@ -79,6 +80,17 @@ TEST(ElasticBeds, ADeepBedOfGlassOverlapsNoMoreThanARigidOneAndSleeps) {
   }
   EXPECT_LT(deepest[2], deepest[0]);
   EXPECT_LT(deepest[2], 0.01 * 0.003);
+}
+
+TEST(ElasticBeds, ALargeCloudDoesNotSinkIntoItselfAsItLands) {
+  for (const float modulus : {0.0F, 5e6F}) {
+    World world = awake_world();
+    pour(world, {.friction = 0.4F, .restitution = 0.5F, .youngs_modulus = modulus}, 8, 20);
+    for (int step = 0; step < 9; ++step) {
+      world.step(frame);
+      EXPECT_LT(review(world).deepest_overlap, 0.15 * 0.003) << modulus << " Pa, at step " << step;
+    }
+  }
 }
 
 TEST(ElasticBeds, TheBitsAreTheSameOnAnyThreadsAndAfterAResume) {

@@ -32,6 +32,19 @@ TEST(HeldForce, ALidOfAnyMassSettlesOnLightBeadsAndPressesWithItsForce) {
   }
 }
 
+TEST(HeldForce, BeadsBearItWithLittleOrNoGravity) {
+  for (const float gravity : {0.0F, 0.1F}) {
+    World world({.gravity = {0, -gravity, 0}, .threads = 1});
+    add_floor(world);
+    for (const Position& place : lattice(2, 1, 2 * bead_size)) add_bead(world, {place.x, bead_radius, place.z});
+    const double height = bead_size + 0.001;
+    const BodyId lid = add(world, Box{{0.01F, 0.001F, 0.01F}}, {.position = {0, height, 0}});
+    hold_force(world, lid, {{0, -10, 0}, 0.005F});
+    run(world, 30);
+    EXPECT_NEAR(world.position(lid).y, height, 0.02 * bead_size) << gravity;
+  }
+}
+
 TEST(HeldForce, WallsCrossEachOtherAndFollowANewForce) {
   World world({.gravity = {}, .threads = 1});
   set_reports(world, {.contacts = true});

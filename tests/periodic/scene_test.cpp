@@ -49,6 +49,19 @@ TEST_F(PeriodicScene, AFillStartsWithTheFlowAndClearOfImages) {
   }
 }
 
+// The box is 10 mm long, and the bead starts at its lower face.
+TEST_F(PeriodicScene, ASinkTakesAFastBodyOnlyIfThatCrossesIt) {
+  for (const auto& [travel, sink, count] :
+       {std::tuple{0.0075F, 0.009, 0U}, {0.0075F, 0.005, 1U}, {0.0105F, 0.009, 1U}}) {
+    Scene scene =
+        load(with_box("", R"(, "bodies": [{"shape": {"type": "sphere", "radius": 0.001}, "velocity": [1, 0, 0]}])"));
+    scene.sinks.push_back({.region = {{sink, -1, -1}, {sink + 0.0002, 1, 1}}});
+    SceneWorld made = make_world(scene, {.threads = 1});
+    made.step(travel);
+    EXPECT_EQ(made.sinks()[0].count, count) << travel << " m, to a sink at " << sink;
+  }
+}
+
 TEST_F(PeriodicScene, ASinkTakesNoBodyForBeingWrappedPastIt) {
   SceneWorld made = make_world(load(with_box("", R"(,
     "bodies": [{"shape": {"type": "sphere", "radius": 0.001}, "position": [0.0095, 0, 0], "velocity": [1, 0, 0]}],

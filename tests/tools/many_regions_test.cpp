@@ -63,7 +63,7 @@ TEST(SinkFinder, TheFirstSinkThatCatchesABodyCountsIt) {
         std::ranges::find_if(sinks, [&](const Sink& s) { return (s.mask & category) != 0 && s.catches(from, to); });
     spared += first == sinks.end() ? 1 : 0;
     if (first != sinks.end()) ++counts[static_cast<std::size_t>(first - sinks.begin())];
-    ASSERT_EQ(finder.count_if_caught(sinks, world, body, from), first != sinks.end()) << trial;
+    ASSERT_EQ(finder.count_if_caught(sinks, world, body, from, 1), first != sinks.end()) << trial;
   }
   EXPECT_TRUE(std::ranges::equal(sinks, counts, {}, &Sink::count));
   EXPECT_NEAR(spared, 1000, 700);

@@ -209,7 +209,7 @@ void ScenePart::run_sinks() {
     const bool was_here = body.index < starts_.size() && starts_[body.index].body == body;
     const Position from = was_here ? starts_[body.index].position
                                    : world_.position(body) - vector_cast<double>(world_.velocity(body) * scene_.dt);
-    if (finder.count_if_caught(here, world_, body, from)) sunk_.push_back(tag_of(body));
+    if (finder.count_if_caught(here, world_, body, from, scene_.dt)) sunk_.push_back(tag_of(body));
   }
   for (const SceneWorld::Tag& tag : sunk_) world_.remove_body(tag.body);
 

@@ -25,8 +25,6 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
   const WorldSettings& settings = state.settings;
   const float substep = dt / static_cast<float>(substeps);
   const bool is_driven = state.bodies.space.is_driven();
-  Tolerances tolerances = tolerances_for(settings, dt);
-  tolerances.is_box_driven = is_driven;
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
@@ -35,7 +33,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
           .longest_substep = substep,
           .accuracy = settings.accuracy * share_of_held_load(state),
           .gravity = settings.gravity,
-          .tolerances = tolerances,
+          .tolerances = tolerances_for(settings, dt),
           .sleep = settings.sleep && !is_driven,
           .report_contacts = state.reporter.reports_contacts() || is_driven,
           .late_share = late_share_of(settings.integrator),

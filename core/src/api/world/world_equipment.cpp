@@ -82,6 +82,9 @@ void hold_force(World& world, BodyId wall, const HeldForce& held) {
   const FloatGuard guard;
   if (world.motion(wall) != Motion::Dynamic || world.is_particle(wall))
     check::fail("body", "must be dynamic, and no particle, to hold a force", ErrorCode::Unsuitable);
+  if (world_state(world).bodies.space.is_driven())
+    check::fail("body", "cannot hold a force in a periodic box that shears, strains or holds a pressure",
+                ErrorCode::Unsuitable);
   const float force = length(schema::checked(held).force);
   if (force == 0) check::fail("force", "must not be zero, since the wall slides along it");
 

@@ -49,14 +49,13 @@ Mask comes_within(const WideVec3& start, const WideVec3& displacement, const Lan
   return length_squared(start + displacement * nearest) <= limit * limit;
 }
 
-/// Whether a body at `offset` from another is an elastic ball that would meet it if that were stopped.
+/// Whether a body at `offset` from another `looks_ahead`, and would meet it if that were stopped.
 Mask follows(const NarrowInputs& in, const PerLane<BodyIndex>& indices, const WideVec3& offset, const Lanes& radius,
              const Lanes& limit) {
-  constexpr unsigned wanted = Traits::Ball | Traits::Elastic;
   const WideVec3 displacement = velocity_of(in.bodies, indices) * Lanes(in.step.dt);
   const Lanes share = min(radius * following_radii / length(displacement), 1.0F);
   return comes_within(offset, displacement, share, limit) &
-         lanes_where([&](std::size_t lane) { return (in.bodies.traits[indices[lane]].flags & wanted) == wanted; });
+         lanes_where([&](std::size_t lane) { return looks_ahead(in.bodies, in.step, indices[lane]); });
 }
 
 Mask spheres_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,
@@ -65,7 +64,7 @@ Mask spheres_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a, const Per
   const Lanes radius_b = gather_bounding_radius(in.bodies, b);
   const Lanes limit = radius_a + radius_b + in.step.tolerances.margin(radius_a, radius_b);
   const Mask meet = comes_within(offset, velocity * Lanes(in.step.dt), 1.0F, limit);
-  if (!in.bodies.ever_seen.has(Traits::Elastic)) return meet;
+  if (!any_looks_ahead(in.bodies, in.step)) return meet;
   return meet | follows(in, b, offset, radius_b, limit) | follows(in, a, -offset, radius_a, limit);
 }
 

@@ -173,8 +173,9 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
         if (demand.rocking == in_easy_pile) demand.rocking = 0;
       } else {
         const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
-        // A cloud of elastic grains is one island already as it falls, and its landing must not be missed.
-        demand = {.rocking = is_easy && !bodies.traits[index].has(Traits::Elastic) ? in_easy_pile : 0};
+        // A cloud of such grains is one island already as it falls, and its landing must not be missed.
+        const bool is_fine = bodies.poses[index].bounding_radius < step.tolerances.fine_radius(step.longest_dt);
+        demand = {.rocking = is_easy && !is_fine && !bodies.traits[index].has(Traits::Elastic) ? in_easy_pile : 0};
       }
       any = any || demand != Demand{};
     }

@@ -19,9 +19,22 @@ inline Collider collider_anywhere(const Bodies& bodies, BodyIndex index, const V
           .is_fixed = traits.has(Traits::Fixed)};
 }
 
-/// An elastic ball also gets contacts with the balls that it would run into if they were stopped, up to this many of
-/// its radii ahead. Otherwise a falling cloud of grains sinks deep into itself as its front lands.
+/// Some balls also get contacts with the bodies that they would run into if those were stopped, up to this many of
+/// their radii ahead. Otherwise a falling cloud of grains sinks deep into itself as its front lands.
 constexpr float following_radii = 4;
+
+inline bool looks_ahead(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
+  const Traits traits = bodies.traits[index];
+  return traits.has(Traits::Ball) && !traits.has(Traits::Fixed) &&
+         (traits.has(Traits::Elastic) ||
+          bodies.poses[index].bounding_radius < step.tolerances.fine_radius(step.longest_dt));
+}
+
+/// False only if no body does.
+inline bool any_looks_ahead(const Bodies& bodies, const StepParameters& step) {
+  return bodies.ever_seen.has(Traits::Elastic) ||
+         bodies.least_inner_radius < step.tolerances.fine_radius(step.longest_dt);
+}
 
 /// The spheres of two of these meet whenever `cull_by_spheres` would keep the pair, however that rounds.
 inline Collider moving_collider(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
@@ -35,7 +48,7 @@ inline Collider moving_collider(const Bodies& bodies, const StepParameters& step
   Collider collider = collider_anywhere(bodies, index, start);
   collider.end += displacement;
   float margin = step.tolerances.margin(pose.bounding_radius, pose.bounding_radius);
-  if (bodies.traits[index].has(Traits::Elastic))
+  if (looks_ahead(bodies, step, index))
     margin += std::min(length(displacement), following_radii * pose.bounding_radius);
   collider.radius = (pose.bounding_radius + margin) * 1.001F + padding;
   return collider;

@@ -56,7 +56,8 @@ void fits(const PeriodicSpace& space, const Solid& shape, Motion motion, const A
     fail("shape",
          "is " + text_of(static_cast<float>(diameter)) +
              " m across, so it could touch its own image in a periodic box with a side of " +
-             text_of(space.shortest_side()) + " m; a lid that spans the box needs all three angular_locks",
+             text_of(space.shortest_side()) +
+             " m; a lid that spans the box needs its rotation locked on all three axes",
          ErrorCode::Unsuitable);
   }
   const Part& part = shape.shape.parts[0];

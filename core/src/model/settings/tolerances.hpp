@@ -15,8 +15,6 @@ struct Tolerances {
   float gravity = 0;       ///< m/s²
   std::optional<float> restitution_threshold;
   float dt = 0;  ///< s
-  /// Whether a periodic box loads the bodies, by a pressure that has nothing to do with their weight.
-  bool is_box_driven = false;
 
   /// m: the diameter of the smaller body, given their bounding radii.
   template <class T>
@@ -63,6 +61,10 @@ struct Tolerances {
     return min(standing_margin(size(radius_a, radius_b)) + gravity * dt * dt / 2, widest);
   }
 
+  /// m: a body of less than this radius is a fine grain: it falls through its own size within a few of the host's
+  /// steps.
+  [[nodiscard]] float fine_radius(float step) const { return 16 * gravity * step * step; }
+
   /// m/s: a speed whose displacement in one step is below the rounding error of the body's size.
   template <class T>
   [[nodiscard]] T rounding_speed(const T& size) const {
@@ -90,12 +92,12 @@ struct Tolerances {
 
   /// m/s: the fastest that a contact pushes overlap out. This limits the response of a body that is crushed, where no
   /// force would be enough. It does not limit the load that a contact can bear, which grows as the substep shortens.
-  /// `step` is the host's dt, in seconds. In a driven box the limit follows the part of the step instead, so that an
-  /// overloaded contact always sags far enough to be refined.
+  /// `step` is the host's dt, in seconds. In a part the limit is higher, so that a contact that is overloaded, by
+  /// whatever force, can sag far enough to be refined again.
   template <class T>
   [[nodiscard]] T push_speed(const T& size, float step) const {
     using std::max;
-    return max(drop_speed(size) * 3.0F, size * (0.05F / (is_box_driven ? dt : step)));
+    return max(drop_speed(size) * 3.0F, size * (0.05F / std::min(step, 2 * dt)));
   }
 
   /// m/s: slower impacts do not bounce. The default is there to let bodies settle, so without gravity all bounce.

@@ -220,8 +220,8 @@ struct BallBatch {
     store_forces(links.field(&Contact::friction),
                  quad_of(friction_impulse * Lanes(context.rate), points[0].impulse * context.rate), law.exact_lanes(),
                  context);
-    scatter(links.field(&Contact::torque),
-            quad_of(extras.rolling_impulse() * Lanes(context.rate), law.compression(points, context)));
+    scatter(links.field(&Contact::torque), quad_of(extras.rolling_impulse() * Lanes(context.rate),
+                                                   law.compression(points, friction_impulse, context)));
     note_sag<false>(law.sag(points, context.between_bodies.give), links, context);
   }
 

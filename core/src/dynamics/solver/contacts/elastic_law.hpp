@@ -177,7 +177,7 @@ class ElasticLaw {
   [[nodiscard]] const Mask* exact_lanes() const { return &points_[0].is_resolved; }
 
   /// Also notes the overlap that `separate` is to leave.
-  Lanes compression(const AllPoints& points, const SolverContext& context) {
+  Lanes compression(const AllPoints& points, const WideVec3& friction, const SolverContext& context) {
     const HertzCurve curve = softest_curve();
     const Lanes overlap = deepest([&](std::size_t i) { return points[i].separation; });
     const Mask acts = (overlap > 0.0F) | is_bonded();
@@ -185,10 +185,13 @@ class ElasticLaw {
     const Mask is_cut_off =
         acts & is_free_ & ((abs(compression) >= abs(overlap - curve.rest)) | (overlap > curve.limit));
     Lanes wanted = select(acts, overlap, 0.0F);
-    if (any(is_cut_off)) wanted = select(is_cut_off, curve.overlaps_for(compression).wanted, wanted);
+    if (any(is_cut_off)) {
+      const Lanes hertz = curve.overlaps_for(compression).wanted;
+      wanted = select(is_cut_off & ((hertz * 4.0F > overlap) | !is_held_by_friction(points, friction)), hertz, wanted);
+    }
     target_ = wanted + offset_;
     const Lanes stored = compression * (context.rate * context.rate);
-    return has_rigid_ ? select(lanes_, stored, Rigid::compression(points, context)) : stored;
+    return has_rigid_ ? select(lanes_, stored, Rigid::compression(points, friction, context)) : stored;
   }
 
   /// Only what the solver's softness adds to the material's own.
@@ -234,6 +237,14 @@ class ElasticLaw {
     Lanes least = separation(0);
     for (std::size_t i = 1; i < Points; ++i) least = min(least, separation(i));
     return -least;
+  }
+
+  /// Moving bodies apart takes no notice of friction. Where that holds a packing up, a long move would loosen its
+  /// arches, and it would creep towards the density of frictionless grains.
+  [[nodiscard]] Mask is_held_by_friction(const AllPoints& points, const WideVec3& friction) const {
+    const PerPoint impulses = loads(points);
+    const Lanes slight = sum_of<Points>([&](std::size_t i) { return impulses[i]; }) * 0.01F;
+    return length_squared(friction) > slight * slight;
   }
 
   [[nodiscard]] Mask is_bonded() const {

@@ -315,7 +315,9 @@ struct ManifoldBatch {
     const WideVec3 torque = extras.rolling_impulse() + normal * friction_impulse.twist;
     store_forces(links.field(&Contact::friction),
                  quad_of(friction_impulse.force(tangents_of(normal)) * rate, forces[0]), law.exact_lanes(), context);
-    scatter(links.field(&Contact::torque), quad_of(torque * rate, law.compression(points, context)));
+    scatter(links.field(&Contact::torque),
+            quad_of(torque * rate,
+                    law.compression(points, {friction_impulse.first, friction_impulse.second, 0.0F}, context)));
     note_sag<Fixed>(law.sag(points, softness(context).give), links, context);
   }
 

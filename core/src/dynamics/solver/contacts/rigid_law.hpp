@@ -41,7 +41,7 @@ struct RigidLaw {
   /// For `store_forces`.
   static const Mask* exact_lanes() { return nullptr; }
   /// These two are for after the last substep.
-  static Lanes compression(const AllPoints& points, const SolverContext& context) {
+  static Lanes compression(const AllPoints& points, const WideVec3& /*friction*/, const SolverContext& context) {
     return compression_of(points, context);
   }
   static Lanes sag(const AllPoints& points, const Lanes& give) { return sag_of(points, give); }
