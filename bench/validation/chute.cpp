@@ -10,7 +10,7 @@
 namespace scree::tools::validation {
 namespace {
 
-constexpr double slope_angle = 24 * std::numbers::pi / 180;
+constexpr double slope_angle = 26 * std::numbers::pi / 180;
 
 double bagnold_share(double height_share) { return 1 - std::pow(1 - std::min(height_share, 1.0), 1.5); }
 
@@ -66,8 +66,8 @@ Flow watch(SceneWorld& made, const Scene& scene, double seconds, std::size_t lay
 }  // namespace
 
 Outcome study_chute(const Options& options) {
-  const std::size_t depth = options.quick ? 14 : 24;
-  const Scene scene = chute_scene(options.quick ? 6 : 10, static_cast<double>(depth));
+  const std::size_t depth = options.quick ? 20 : 30;
+  const Scene scene = chute_scene(options.quick ? 5 : 8, static_cast<double>(depth));
   SceneWorld made = make_world(scene, {.threads = options.threads});
   // The time that momentum takes to cross the layer goes as its depth to the power 1.5.
   const double settling = std::pow(depth, 1.5) * fall_time;

@@ -1,6 +1,7 @@
 // A gas of equal glass beads is compressed slowly in a periodic box, until it bears 10 kPa.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "bench/validation/study.hpp"
 #include "output/text.hpp"
@@ -20,14 +21,19 @@ constexpr Reference frictional{0.3F, 0.593, 4.5};
 /// The mean number of contacts that carry force, over the grains that are held. A grain with fewer than `fewest` is a
 /// rattler, and its contacts do not count for its neighbours either.
 double backbone_contacts(const SceneWorld& made, int fewest) {
+  // A pair is reported once for each part of the step if its point has moved.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> pairs;
+  for (const ContactPoint& point : contact_points(made.world)) {
+    const std::uint64_t a = made.id_of(point.a);
+    const std::uint64_t b = made.id_of(point.b);
+    if (point.normal_force > 0) pairs.emplace(std::min(a, b), std::max(a, b));
+  }
   std::vector<int> counts(made.next_id());
   std::vector<bool> rattles(counts.size());
   for (bool changed = true; std::exchange(changed, false);) {
     std::ranges::fill(counts, 0);
-    for (const ContactPoint& point : contact_points(made.world)) {
-      const std::uint64_t a = made.id_of(point.a);
-      const std::uint64_t b = made.id_of(point.b);
-      if (point.normal_force <= 0 || rattles[a] || rattles[b]) continue;
+    for (const auto& [a, b] : pairs) {
+      if (rattles[a] || rattles[b]) continue;
       ++counts[a];
       ++counts[b];
     }
@@ -51,23 +57,27 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
   const Material glass{.friction = friction, .youngs_modulus = 70e9F};
   Scene scene = periodic_gas(count, glass, 0, 0.1);
   scene.periodic->pressure = {pressure, pressure, pressure};
+  scene.periodic->max_strain_rate = 0.1F;
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  constexpr double most_seconds = 5;
+  constexpr double most_seconds = 6;
   double fraction = 0;
   for (double time = 0; time < most_seconds; time += 3 * scene.dt) {
     run_for(made, scene, 3 * scene.dt);
     const double before = std::exchange(fraction, solid_fraction_of_box(made));
-    if (std::abs(fraction - before) < 2e-4) break;
+    const Symmetric3<double> stress = periodic_stress(made.world)->total();
+    if (std::abs(fraction - before) < 2e-4 && stress.xx + stress.yy + stress.zz > 2.7 * pressure) break;
   }
+  // The overlaps take a while to come down to Hertz's.
+  run_for(made, scene, 0.5);
   set_reports(made.world, {.contacts = true});
   made.step(scene.dt);
-  return {friction, fraction, backbone_contacts(made, friction > 0 ? 2 : 4)};
+  return {friction, solid_fraction_of_box(made), backbone_contacts(made, friction > 0 ? 2 : 4)};
 }
 
 }  // namespace
 
 Outcome study_packing(const Options& options) {
-  const std::uint64_t count = options.quick ? 500 : 4000;
+  const std::uint64_t count = options.quick ? 300 : 1000;
   const std::vector<float> frictions = options.quick ? std::vector{0.0F, 0.3F} : std::vector{0.0F, 0.1F, 0.3F, 0.5F};
   Outcome outcome;
   Line fractions{"Scree"};

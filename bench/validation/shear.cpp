@@ -1,5 +1,6 @@
 // Beads are sheared steadily in a periodic box, at a held normal stress P. The ratio of shear stress to P then depends
 // only on the inertial number, I = γ̇ d √(ρ / P).
+#include <algorithm>
 #include <cmath>
 
 #include "bench/validation/study.hpp"
@@ -16,6 +17,7 @@ double friction_of_glass_beads(double inertial_number) {
 struct SteadyShear {
   double friction = 0;
   double solid_fraction = 0;
+  double pressure_share = 0;  ///< of that which was to be held
 };
 
 SteadyShear shear_at(double inertial_number, const Options& options) {
@@ -27,15 +29,15 @@ SteadyShear shear_at(double inertial_number, const Options& options) {
   scene.periodic->isotropic = true;
   scene.periodic->max_strain_rate = 2;
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  while (solid_fraction_of_box(made) < 0.5) made.step(scene.dt);
+  while (solid_fraction_of_box(made) < 0.55) made.step(scene.dt);
 
   const PeriodicBox box = *periodic_box(made.world);
   set_periodic_box(
       made.world,
       PeriodicBox{
           .min = box.min, .max = box.max, .shear_rate = static_cast<float>(rate), .pressure = {0, pressure, 0}});
-  run_for(made, scene, 3 / rate);
-  const auto steps = std::lround((options.quick ? 3 : 5) / rate / scene.dt);
+  run_for(made, scene, std::max(3 / rate, 1.0));
+  const auto steps = std::lround(std::max(3 / rate, options.quick ? 0.5 : 1.0) / scene.dt);
   double shear_stress = 0;
   double normal_stress = 0;
   double solid_fraction = 0;
@@ -46,7 +48,7 @@ SteadyShear shear_at(double inertial_number, const Options& options) {
     normal_stress += stress.yy;
     solid_fraction += solid_fraction_of_box(made) / static_cast<double>(steps);
   }
-  return {shear_stress / normal_stress, solid_fraction};
+  return {shear_stress / normal_stress, solid_fraction, normal_stress / static_cast<double>(steps) / pressure};
 }
 
 }  // namespace
@@ -56,9 +58,11 @@ Outcome study_shear(const Options& options) {
   Line ours{"Scree"};
   Line fit{"glass beads", {}, true};
   std::vector<Point> fractions;
+  double worst = 0;
   for (const double number : options.quick ? std::vector{0.03, 0.2} : std::vector{0.01, 0.03, 0.1, 0.2}) {
     const SteadyShear shear = shear_at(number, options);
     const double expected = friction_of_glass_beads(number);
+    worst = std::max(worst, std::abs(shear.pressure_share - 1));
     ours.points.push_back({number, shear.friction});
     fit.points.push_back({number, expected});
     fractions.push_back({number, shear.solid_fraction});
@@ -69,6 +73,7 @@ Outcome study_shear(const Options& options) {
   }
   outcome.findings.push_back(
       {"slope of the solid fraction against I", slope_of(fractions), "a fall", {{-0.4, -0.1}}, 2});
+  outcome.findings.push_back({"worst error in the held stress, %", 100 * worst, "0", {{0, 5}}, 1});
   outcome.charts = {{"shear",
                      {"Friction rises with the rate of shear",
                       {"inertial number I", true, {0.01, 0.03, 0.1, 0.3}},

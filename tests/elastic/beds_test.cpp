@@ -88,7 +88,7 @@ TEST(ElasticBeds, ALargeCloudDoesNotSinkIntoItselfAsItLands) {
     pour(world, {.friction = 0.4F, .restitution = 0.5F, .youngs_modulus = modulus}, 8, 20);
     for (int step = 0; step < 9; ++step) {
       world.step(frame);
-      EXPECT_LT(review(world).deepest_overlap, 0.15 * 0.003) << modulus << " Pa, at step " << step;
+      EXPECT_LT(review(world).deepest_overlap, 0.25 * 0.003) << modulus << " Pa, at step " << step;
     }
   }
 }

@@ -187,7 +187,9 @@ class ElasticLaw {
     Lanes wanted = select(acts, overlap, 0.0F);
     if (any(is_cut_off)) {
       const Lanes hertz = curve.overlaps_for(compression).wanted;
-      wanted = select(is_cut_off & ((hertz * 4.0F > overlap) | !is_held_by_friction(points, friction)), hertz, wanted);
+      const Mask is_held = (hertz * 4.0F < overlap) & is_held_by_friction(points, friction);
+      const Lanes let_be = select(is_held, min(overlap, contact_.size * (context.step.accuracy / 2)), hertz);
+      wanted = select(is_cut_off, max(hertz, let_be), wanted);
     }
     target_ = wanted + offset_;
     const Lanes stored = compression * (context.rate * context.rate);
