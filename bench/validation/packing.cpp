@@ -67,8 +67,7 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
     const Symmetric3<double> stress = periodic_stress(made.world)->total();
     if (std::abs(fraction - before) < 2e-4 && stress.xx + stress.yy + stress.zz > 2.7 * pressure) break;
   }
-  // The overlaps take a while to come down to Hertz's.
-  run_for(made, scene, 0.5);
+  run_for(made, scene, 0.2);
   set_reports(made.world, {.contacts = true});
   made.step(scene.dt);
   return {friction, solid_fraction_of_box(made), backbone_contacts(made, friction > 0 ? 2 : 4)};

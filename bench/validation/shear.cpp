@@ -20,12 +20,28 @@ struct SteadyShear {
   double pressure_share = 0;  ///< of that which was to be held
 };
 
+constexpr float held_stress = 200;  // Pa, as under 14 mm of beads
+
+SteadyShear mean_over(SceneWorld& made, const Scene& scene, double seconds) {
+  const double steps = std::round(seconds / scene.dt);
+  double shear_stress = 0;
+  double normal_stress = 0;
+  double fractions = 0;
+  for (auto left = std::lround(steps); left > 0; --left) {
+    made.step(scene.dt);
+    const Symmetric3<double> stress = periodic_stress(made.world)->total();
+    shear_stress -= stress.xy;
+    normal_stress += stress.yy;
+    fractions += solid_fraction_of_box(made);
+  }
+  return {shear_stress / normal_stress, fractions / steps, normal_stress / steps / held_stress};
+}
+
 SteadyShear shear_at(double inertial_number, const Options& options) {
-  constexpr float pressure = 200;  // Pa, as under 14 mm of beads
-  const double rate = inertial_number / diameter * std::sqrt(pressure / glass_density);
+  const double rate = inertial_number / diameter * std::sqrt(held_stress / glass_density);
   Scene scene = periodic_gas(options.quick ? 400 : 2000, {.friction = 0.5F, .restitution = 0.5F}, 0.1F, 0.1);
   scene.settings.restitution_threshold = 0.05F;  // the default under gravity
-  scene.periodic->pressure = {pressure, pressure, pressure};
+  scene.periodic->pressure = {held_stress, held_stress, held_stress};
   scene.periodic->isotropic = true;
   scene.periodic->max_strain_rate = 2;
   SceneWorld made = make_world(scene, {.threads = options.threads});
@@ -35,20 +51,13 @@ SteadyShear shear_at(double inertial_number, const Options& options) {
   set_periodic_box(
       made.world,
       PeriodicBox{
-          .min = box.min, .max = box.max, .shear_rate = static_cast<float>(rate), .pressure = {0, pressure, 0}});
-  run_for(made, scene, std::max(3 / rate, 1.0));
-  const auto steps = std::lround(std::max(3 / rate, options.quick ? 0.5 : 1.0) / scene.dt);
-  double shear_stress = 0;
-  double normal_stress = 0;
-  double solid_fraction = 0;
-  for (auto left = steps; left > 0; --left) {
-    made.step(scene.dt);
-    const Symmetric3<double> stress = periodic_stress(made.world)->total();
-    shear_stress -= stress.xy;
-    normal_stress += stress.yy;
-    solid_fraction += solid_fraction_of_box(made) / static_cast<double>(steps);
+          .min = box.min, .max = box.max, .shear_rate = static_cast<float>(rate), .pressure = {0, held_stress, 0}});
+  run_for(made, scene, 3 / rate);
+  // At this step, the box takes some seconds to find its height.
+  for (int round = 0; round < 20; ++round) {
+    if (std::abs(mean_over(made, scene, 0.5).pressure_share - 1) < 0.03) break;
   }
-  return {shear_stress / normal_stress, solid_fraction, normal_stress / static_cast<double>(steps) / pressure};
+  return mean_over(made, scene, std::max(3 / rate, 1.0));
 }
 
 }  // namespace

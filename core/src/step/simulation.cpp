@@ -10,15 +10,12 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
-/// While a box closes in on its pressure, sag is judged as if the load were already higher. Refined only once they had
-/// sagged, the grains would keep that overlap, and the packing would have been compressed too far.
-float share_of_held_load(const WorldState& state) {
-  constexpr double least_share = 1.0 / 16;
-  const Position wanted = vector_cast<double>(state.bodies.space.box().pressure);
-  if (wanted == Position{}) return 1;
-  const Symmetric3<double> stress = state.box.stress.value_or(PeriodicStress{}).total();
-  const double reached = dot(Position{stress.xx, stress.yy, stress.zz}, wanted) / dot(wanted, wanted);
-  return static_cast<float>(std::min(std::max(least_share, 2 * reached), 1.0));
+/// A packing under a held pressure is made for its density and its contacts. A sag of 1% would add 3% to the one and
+/// 15% to the other, so it is allowed far less.
+float accuracy_for(const WorldState& state) {
+  const PeriodicBox& box = state.bodies.space.box();
+  const bool is_packing = box.pressure != Vec3{} && box.shear_rate == 0;
+  return state.settings.accuracy / (is_packing ? 16.0F : 1.0F);
 }
 
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
@@ -31,7 +28,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
           .steady_substep = std::max(substep, state.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
-          .accuracy = settings.accuracy * share_of_held_load(state),
+          .accuracy = accuracy_for(state),
           .gravity = settings.gravity,
           .tolerances = tolerances_for(settings, dt),
           .sleep = settings.sleep && !is_driven,
