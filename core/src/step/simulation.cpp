@@ -10,12 +10,18 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
-/// A packing under a held pressure is made for its density and its contacts. A sag of 1% would add 3% to the one and
-/// 15% to the other, so it is allowed far less.
-float accuracy_for(const WorldState& state) {
+/// A box that holds a pressure allows less sag. A packing is made for its density and its contacts, and a sag of 1%
+/// would add 3% to the one and 15% to the other. In shear the usual limit serves, but only once the pressure is
+/// reached: until then, grains that had sagged would keep that overlap, and the box would close in too far.
+float share_of_accuracy(const WorldState& state) {
+  constexpr float least_share = 1.0F / 16;
   const PeriodicBox& box = state.bodies.space.box();
-  const bool is_packing = box.pressure != Vec3{} && box.shear_rate == 0;
-  return state.settings.accuracy / (is_packing ? 16.0F : 1.0F);
+  if (box.pressure == Vec3{}) return 1;
+  if (box.shear_rate == 0) return least_share;
+  const Position wanted = vector_cast<double>(box.pressure);
+  const Symmetric3<double> stress = state.box.stress.value_or(PeriodicStress{}).total();
+  const double reached = dot(Position{stress.xx, stress.yy, stress.zz}, wanted) / dot(wanted, wanted);
+  return std::min(std::max(least_share, static_cast<float>(2 * reached)), 1.0F);
 }
 
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
@@ -28,7 +34,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
           .steady_substep = std::max(substep, state.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
-          .accuracy = accuracy_for(state),
+          .accuracy = settings.accuracy * share_of_accuracy(state),
           .gravity = settings.gravity,
           .tolerances = tolerances_for(settings, dt),
           .sleep = settings.sleep && !is_driven,
