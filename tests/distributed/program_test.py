@@ -88,7 +88,8 @@ class ProgramTest(unittest.TestCase):
 
     def test_run_repeats_and_its_outputs_agree(self):
         self.run_on(2, "fills.json --state a.csv")
-        self.run_on(2, "fills.json --state b.csv --log log.csv --contacts contacts.csv --vtk out --every 60")
+        self.run_on(2, "fills.json --state b.csv --contacts contacts.csv --vtk out --every 60")
+        self.run_on(2, "fills.json --log log.csv")
         end = [row for row in self.rows("b.csv") if row["step"] == "60"]
         self.assertEqual(end, self.rows("a.csv"))
         self.assertEqual([int(row["id"]) for row in end], list(range(2701)))

@@ -237,5 +237,13 @@ TEST(UnionMass, TenThousandChildrenThatOverlapMakeOneBlockAndThoseThatTouchAreEx
   }
 }
 
+TEST(MeshMass, SceneryThatIsTooLargeToHaveOneStillHasProperties) {
+  World world;
+  const ShapeId shape = world.add_shape(Mesh{{{0, 0, 0}, {0, 0, 1e12F}, {1e12F, 0, 0}}, {{0, 1, 2}}});
+  EXPECT_THROW(world.add_body({.shape = shape}), Error);
+  EXPECT_EQ(world.shape_properties(shape).volume, 0);
+  EXPECT_GE(world.shape_properties(shape).bounding_radius, 7e11F);
+}
+
 }  // namespace
 }  // namespace scree

@@ -15,9 +15,11 @@ namespace {
 
 constexpr int parts_per_split = 4;
 
+int parts_for(Verdict verdict) { return parts_per_split * (verdict == Verdict::StiffenTwice ? parts_per_split : 1); }
+
 StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective) {
   const float substep = step.substep;
-  step.dt /= parts_per_split;
+  step.dt /= static_cast<float>(parts_for(verdict));
   if (verdict == Verdict::Split) step.substeps = (step.substeps + parts_per_split - 1) / parts_per_split;
   step.substep = step.dt / static_cast<float>(step.substeps);
   step.steady_substep *= step.substep / substep;
@@ -29,7 +31,9 @@ StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective)
 void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
   const Dynamics& s = pass.dynamics;
   Workspace& work = pass.work;
-  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step, any_excess}, s.bodies, s.team))
+  const bool may_stiffen_twice = pass.depth + 2 <= static_cast<std::size_t>(s.settings.max_refinement);
+  if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step, any_excess, may_stiffen_twice}, s.bodies,
+                          s.team))
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
 }
 
@@ -40,17 +44,18 @@ bool take_parts(const Pass& outer, Verdict verdict) {
                                    s.bodies);
   const bool is_collective = outer.work.verdicts.is_collective(verdict);
   if (group.empty() && !is_collective) return true;
-  Level& level = s.level_below(outer.depth);
+  const std::size_t depth = outer.depth + (verdict == Verdict::StiffenTwice ? 2 : 1);
+  Level& level = s.level_below(depth - 1);
   StepParameters step = part_of(outer.step, verdict, is_collective);
   group.shorten_lag(outer.step, step, s.joints);
   s.joints.changed = group.has_joints() || !level.work.solver.joints.empty();
   level.work.solver.joints.articulations.is_part_of_crowd = outer.work.solver.joints.articulations.has_crowd;
-  for (int part = 0; part < parts_per_split; ++part) {
+  for (int part = 0; part < parts_for(verdict); ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();
     if (is_collective && part > 0) step.boundary->update_ghosts(s.bodies);
     const ContactStore& earlier = part == 0 ? outer.contacts : level.contacts;
-    if (!s.run_phases({s, level.work, level.contacts, earlier, step, outer.depth + 1, /*is_first_part=*/part == 0})) {
+    if (!s.run_phases({s, level.work, level.contacts, earlier, step, depth, /*is_first_part=*/part == 0})) {
       for (BodyIndex index = 0; index < s.bodies.awake_count; ++index) {
         const std::uint8_t fault = level.work.solver.bodies.in_contact[index];
         if (fault >= BadField) outer.work.solver.bodies.in_contact[group.outer_index(index)] = fault;
@@ -60,7 +65,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
     group.end_part(s.joints);
   }
   refined.any_rested |= level.work.any_rested;
-  outer.work.solver.joints.any_overloaded |= group.finish(parts_per_split, level.contacts, outer.contacts, s.joints);
+  outer.work.solver.joints.any_overloaded |= group.finish(parts_for(verdict), level.contacts, outer.contacts, s.joints);
   return true;
 }
 
@@ -96,7 +101,8 @@ bool solve_and_refine(const Pass& pass) {
   s.profiler.end_phase(Phase::Integrate);
   if (work.refined.empty()) return true;
   work.refined.restore_joints(s.joints);
-  return take_parts(pass, Verdict::Split) && take_parts(pass, Verdict::Stiffen);
+  return take_parts(pass, Verdict::Split) && take_parts(pass, Verdict::Stiffen) &&
+         take_parts(pass, Verdict::StiffenTwice);
 }
 
 }  // namespace

@@ -18,6 +18,14 @@ double volume_of_box(const PeriodicBox& box) {
   return size.x * size.y * size.z;
 }
 
+/// Pa·s: the stress that a unit strain rate causes within a step, given what it would if the contacts lasted. In shear
+/// they last for a strain of about 5%, and beyond that the bed resists only as its solid fraction follows the
+/// inertial number.
+double impedance_in_shear(double of_contacts, double pressure, double inertial_time, double shear_rate, double dt) {
+  const double of_flow = pressure * (3 / shear_rate + 6 * dt) / (shear_rate * inertial_time);
+  return std::max(of_contacts / (1 + shear_rate * dt / 0.05), std::min(of_contacts, of_flow));
+}
+
 /// Sets the strain rates of the axes that hold a pressure, by proportional and integral control.
 ///
 /// The gains are shares of the most stress that a strain rate can cause within one step, so the loop is stable however
@@ -40,12 +48,18 @@ void hold_pressure(PeriodicBox& box, BoxState& state, const BoxTotals& totals, c
   // Each grain has some three contacts, each with half its mass, and a third of those lie along an axis.
   const double inertia = totals.inertia / volume_of_box(box);
   const double per_contact = totals.contact_time > 0 ? totals.impedance / totals.contact_time : contact_impedance(step);
-  const double impedance = inertia / 2 * per_contact;
-  const double inertial_time = std::sqrt(inertia / (dot(wanted, held) / count));
-  const double usual_rate = most_inertial_number / inertial_time + std::abs(box.shear_rate) / 10.0;
+  const double pressure = dot(wanted, held) / count;
+  const double inertial_time = std::sqrt(inertia / pressure);
+  const double shear_rate = std::abs(box.shear_rate);
+  double impedance = inertia / 2 * per_contact;
+  if (shear_rate > 0 && inertia > 0)
+    impedance = impedance_in_shear(impedance, pressure, inertial_time, shear_rate, step.dt);
+  const double usual_rate = most_inertial_number / inertial_time + shear_rate / 10;
   const double most =
       std::min(box.max_strain_rate ? *box.max_strain_rate : usual_rate, most_strain_in_a_step / step.dt);
-  const double kept = 1 / (1 + step.dt / (inertial_times_to_leak * inertial_time));
+  // A sheared gas has stiff contacts from the start, and so a low gain. It gathers speed until it begins to resist.
+  const bool is_loose = shear_rate > 0 && dot(excess, held) / count < -0.875 * pressure;
+  const double kept = is_loose ? 1 : 1 / (1 + step.dt / (inertial_times_to_leak * inertial_time));
   for (const std::size_t axis : axes) {
     if (component(held, axis) == 0) continue;
     const double push = impedance > 0 ? component(excess, axis) / impedance : 0;

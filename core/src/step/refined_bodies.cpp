@@ -33,8 +33,9 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
                                                                       : Crowded;
     const auto flags = static_cast<std::uint8_t>(company | (contact.compression != 0 ? Pressed : 0));
     for (const BodyIndex index : {contact.a, contact.b}) {
-      if (!bodies.traits[index].has(Traits::Fixed))
-        std::atomic_ref(companies[index]).fetch_or(flags, std::memory_order_relaxed);
+      if (bodies.traits[index].has(Traits::Fixed)) continue;
+      const std::atomic_ref known(companies[index]);
+      if ((flags & ~known.load(std::memory_order_relaxed)) != 0) known.fetch_or(flags, std::memory_order_relaxed);
     }
     if (!solved || !has_gap) continue;
     contact.take_forces({});

@@ -10,33 +10,29 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
-/// A box that holds a pressure allows less sag. A packing is made for its density and its contacts, and a sag of 1%
-/// would add 3% to the one and 15% to the other. In shear the usual limit serves, but only once the pressure is
-/// reached: until then, grains that had sagged would keep that overlap, and the box would close in too far.
-float share_of_accuracy(const WorldState& state) {
-  constexpr float least_share = 1.0F / 16;
+/// A packing under a held pressure is made for its density and its contacts. A sag of 1% would add 3% to the one and
+/// 15% to the other, so it is allowed far less.
+float accuracy_for(const WorldState& state) {
   const PeriodicBox& box = state.bodies.space.box();
-  if (box.pressure == Vec3{}) return 1;
-  if (box.shear_rate == 0) return least_share;
-  const Position wanted = vector_cast<double>(box.pressure);
-  const Symmetric3<double> stress = state.box.stress.value_or(PeriodicStress{}).total();
-  const double reached = dot(Position{stress.xx, stress.yy, stress.zz}, wanted) / dot(wanted, wanted);
-  return std::min(std::max(least_share, static_cast<float>(2 * reached)), 1.0F);
+  const bool is_packing = box.pressure != Vec3{} && box.shear_rate == 0;
+  return state.settings.accuracy / (is_packing ? 16.0F : 1.0F);
 }
 
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
   const WorldSettings& settings = state.settings;
   const float substep = dt / static_cast<float>(substeps);
   const bool is_driven = state.bodies.space.is_driven();
+  Tolerances tolerances = tolerances_for(settings, dt);
+  tolerances.is_box_driven = is_driven;
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
           .steady_substep = std::max(substep, state.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
-          .accuracy = settings.accuracy * share_of_accuracy(state),
+          .accuracy = accuracy_for(state),
           .gravity = settings.gravity,
-          .tolerances = tolerances_for(settings, dt),
+          .tolerances = tolerances,
           .sleep = settings.sleep && !is_driven,
           .report_contacts = state.reporter.reports_contacts() || is_driven,
           .late_share = late_share_of(settings.integrator),

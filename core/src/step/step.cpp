@@ -158,7 +158,7 @@ class Phases {
   }
 
   void solve_part() {
-    s_.census.note_level(s_.bodies, step_, pass_.depth);
+    if (pass_.is_first_part) s_.census.note_level(s_.bodies, step_, pass_.depth);
     has_fault_ = !solve_and_sum_stress();
     if (has_fault_) return;
     s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_, s_.team);

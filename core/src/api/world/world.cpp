@@ -107,7 +107,12 @@ void World::remove_shape(ShapeId shape) {
 
 ShapeProperties World::shape_properties(ShapeId shape) const {
   const FloatGuard guard;
-  return moving_shape(check::shape(data_->shapes, shape)).properties;
+  const Solid& solid = check::shape(data_->shapes, shape);
+  try {
+    return moving_shape(solid).properties;
+  } catch (const Error&) {
+    return solid.shape.properties;  // A mesh may be good scenery, though it is too large or too small to have a mass.
+  }
 }
 
 bool World::contains_shape(ShapeId shape) const { return data_->shapes.contains(shape); }

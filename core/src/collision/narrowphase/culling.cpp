@@ -54,8 +54,9 @@ Mask follows(const NarrowInputs& in, const PerLane<BodyIndex>& indices, const Wi
              const Lanes& limit) {
   const WideVec3 displacement = velocity_of(in.bodies, indices) * Lanes(in.step.dt);
   const Lanes share = min(radius * following_radii / length(displacement), 1.0F);
-  return comes_within(offset, displacement, share, limit) &
-         lanes_where([&](std::size_t lane) { return looks_ahead(in.bodies, in.step, indices[lane]); });
+  const Lanes widest =
+      Lanes::generate([&](std::size_t lane) { return widest_looking_ahead(in.bodies.traits[indices[lane]], in.step); });
+  return comes_within(offset, displacement, share, limit) & (radius < widest);
 }
 
 Mask spheres_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,

@@ -17,15 +17,19 @@ namespace scree {
 /// What an island's bodies demand of the step. These are whole numbers, so the order of a sum does not matter.
 struct IslandTotals {
   std::uint64_t sag = 0;
+  std::uint64_t sag_in_parts = 0;  ///< what would be left of it at the next level
   std::uint64_t turn = 0;
   std::uint32_t bodies = 0;  ///< without ghosts
+  std::uint32_t sagging = 0;
   std::uint32_t rocking = 0;
   std::uint32_t struck = 0;
 
   void operator+=(const IslandTotals& more) {
     sag += more.sag;
+    sag_in_parts += more.sag_in_parts;
     turn += more.turn;
     bodies += more.bodies;
+    sagging += more.sagging;
     rocking += more.rocking;
     struck += more.struck;
   }

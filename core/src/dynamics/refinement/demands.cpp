@@ -13,21 +13,46 @@ void raise_to(float& shared, float value) {
 
 namespace {
 
+constexpr float fading = 0.75F;  ///< the share of a demand that a step keeps
+
 Demand faded(const Demand& demand, float thickness, const Vec3& spin, const StepParameters& step) {
   // In a body that tumbles, an overload is an impact.
   const bool is_upright = length_squared(spin) * step.dt * step.dt < 1e-5F;
   const bool is_overloaded =
       demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0 && is_upright;
   // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
-  return {demand.sag * (is_overloaded ? 0.96F : 0.75F), demand.turn * 0.75F,
+  return {demand.sag * (is_overloaded ? 0.96F : fading), demand.turn * fading,
           demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
+}
+
+/// Pa: the pressure that a shearing box holds. Its stress comes and goes. If the contacts softened in each lull, the
+/// box would close in on them and overshoot, so every body keeps the demand that this pressure makes at its peaks.
+float pressure_in_shear(const PeriodicBox& box) {
+  return box.shear_rate != 0 ? std::max({box.pressure.x, box.pressure.y, box.pressure.z}) : 0;
+}
+
+void demand_for_pressure(float pressure, const ShapeTable& shapes, Bodies& bodies, Team& team) {
+  // A contact bears about P d² with half a grain's mass, and the worst of a grain's at a peak bears four times that.
+  constexpr float peak_load = 8;
+  team.for_bodies("demand for pressure", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+    for (BodyIndex index = begin; index < end; ++index) {
+      if (bodies.traits[index].has(Traits::Fixed)) continue;
+      const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
+      const float sag = peak_load * pressure * thickness * bodies.velocities[index].inverse_mass;
+      Demand& demand = bodies.demands.edit(index);
+      demand.sag = std::max(demand.sag, std::min(sag / fading, greatest_demand));
+    }
+  });
+  bodies.any_demand = true;
 }
 
 }  // namespace
 
 bool review_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, Team& team) {
-  if (!bodies.any_demand) return false;
   const bool fades = step.dt == step.longest_dt;
+  if (const float pressure = pressure_in_shear(bodies.space.box()); pressure > 0 && fades)
+    demand_for_pressure(pressure, shapes, bodies, team);
+  if (!bodies.any_demand) return false;
   const DemandLimits limits(step);
   std::atomic<bool> any_demand{!fades};
   std::atomic<bool> any_excess{false};

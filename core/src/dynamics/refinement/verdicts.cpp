@@ -32,8 +32,10 @@ void add_to(T& total, T more) {
 
 void add_run(IslandTotals& totals, const IslandTotals& run) {
   add_to(totals.sag, run.sag);
+  add_to(totals.sag_in_parts, run.sag_in_parts);
   add_to(totals.turn, run.turn);
   add_to(totals.bodies, run.bodies);
+  add_to(totals.sagging, run.sagging);
   add_to(totals.rocking, run.rocking);
   add_to(totals.struck, run.struck);
 }
@@ -43,15 +45,18 @@ bool is_easy_pile(const IslandTotals& totals) {
          4 * std::max(totals.sag, totals.turn) < totals.bodies * unit * most_leniency_squared * most_leniency_squared;
 }
 
-Verdict verdict_for(const IslandTotals& totals) {
+Verdict verdict_for(const IslandTotals& totals, bool may_stiffen_twice = false) {
   const auto allowed = [&](std::uint64_t leniency_squared) {
     return totals.bodies * unit * leniency_squared * leniency_squared;
   };
   const auto for_size = std::clamp<std::uint64_t>(totals.bodies / small_island, 1, most_leniency_squared);
   // An impact also presses on the bodies behind those that it jolts, and that sag passes too.
   const bool is_struck = std::uint64_t{8} * totals.struck >= totals.bodies;
-  if (totals.sag > allowed(is_struck ? std::max(most_leniency_squared, 4 * for_size) : for_size))
-    return Verdict::Stiffen;
+  const std::uint64_t most_sag = allowed(is_struck ? std::max(most_leniency_squared, 4 * for_size) : for_size);
+  // In shorter steps an island may fall apart, and its lightly loaded pieces then need no more.
+  const bool is_one_pile = totals.bodies >= 4 * small_island && totals.sagging >= totals.bodies / 4 * 3;
+  if (may_stiffen_twice && is_one_pile && totals.sag_in_parts > most_sag) return Verdict::StiffenTwice;
+  if (totals.sag > most_sag) return Verdict::Stiffen;
   // In a pile, or among impacts, friction takes out far more than rocking puts in.
   const bool rocks = totals.rocking != 0 && totals.bodies <= small_island && !is_struck;
   return totals.turn > allowed(for_size) || rocks ? Verdict::Split : Verdict::Stay;
@@ -92,8 +97,10 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
       const Excess excess = limits.excess_of(bodies.demands[index]);
       run += {.sag = weight * weight_of(excess.sag),
+              .sag_in_parts = weight * weight_of(excess.sag / 16),
               .turn = weight * weight_of(excess.turn),
               .bodies = is_ghost ? 0U : weight,
+              .sagging = excess.sag > 1 && !is_ghost ? weight : 0U,
               .rocking = excess.rocks ? 1U : 0U,
               .struck = is_lately_struck(bodies.demands[index]) ? weight : 0U};
     }
@@ -105,7 +112,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   }
 }
 
-bool Verdicts::assign(const Bodies& bodies, Team& team) {
+bool Verdicts::assign(const Inputs& in, const Bodies& bodies, Team& team) {
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> any{false};
   team.for_tiles("judge islands", tiles, [&](std::uint32_t tile, std::size_t) {
@@ -117,7 +124,7 @@ bool Verdicts::assign(const Bodies& bodies, Team& team) {
       traits |= bodies.traits[index].flags;
       if (refines(index) || bodies.traits[index].has(Traits::Fixed)) continue;
       if (const BodyIndex root = islands_.find(index); root != last_root)
-        verdict = verdict_for(totals_[last_root = root]);
+        verdict = verdict_for(totals_[last_root = root], in.may_stiffen_twice);
       verdicts_[index] = verdict;
       flags |= flag_of(verdict);
     }
@@ -144,11 +151,11 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   // passes by itself, the ranks do not find out which pieces belong together.
   RankBoundary* const boundary = in.step.boundary;
   if (boundary == nullptr || boundary->flags_of_all_ranks(any_excess && is_boundary_over_limit(*boundary) ? 1 : 0) == 0)
-    return any_excess && assign(bodies, team);
+    return any_excess && assign(in, bodies, team);
 
   if (!any_excess) add_up(in, bodies, team);
   boundary->sum_islands(islands_, totals_);
-  const bool any = assign(bodies, team);
+  const bool any = assign(in, bodies, team);
   boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
   unsigned of_ghosts = 0;
   const Tiling tiles = bodies.tiles();

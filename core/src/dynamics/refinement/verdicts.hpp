@@ -17,6 +17,8 @@ enum class Verdict : std::uint8_t {
   Stay,
   Split,    ///< the parts share out the substeps, as far as there are enough
   Stiffen,  ///< each part has as many as the whole had, which makes contacts and joints 16 times as stiff
+  /// Sixteen such parts, for a pile that each of four would only stiffen again. That spares their collision detection.
+  StiffenTwice,
 };
 
 class Verdicts {
@@ -26,6 +28,7 @@ class Verdicts {
     const JointList& joints;
     const StepParameters& step;
     bool any_excess = true;  ///< whether some body's demand is over a limit
+    bool may_stiffen_twice = false;
   };
 
   /// A body near a kinematic one that moves too quickly for the step, and the first of those near that one.
@@ -78,7 +81,7 @@ class Verdicts {
   }
 
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
-  bool assign(const Bodies& bodies, Team& team);
+  bool assign(const Inputs& in, const Bodies& bodies, Team& team);
   bool is_boundary_over_limit(const RankBoundary& boundary);
 
   UnionFind islands_;

@@ -57,6 +57,7 @@ class Batches {
   SCREE_KERNEL void for_each(const Visit& visit) const {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch_part<BatchType::solved_bytes(), 0, 1>(batches_ + i + 2);
+      if (elasticity_ != nullptr) prefetch(elasticity_ + i + 2, sizeof(Elasticity));
       in_images(i, 1, 0, [&] { visit(batches_[i], extras(i)); });
     }
   }
@@ -66,6 +67,7 @@ class Batches {
     for (std::size_t i = 0; i <= count_; ++i) {
       if (i + 1 < count_) batches_[i + 1].links.prefetch_contacts();
       if (i < count_) sources[i % 2].find(context, batches_[i].links);
+      if (i < count_ && laws_ != nullptr) prefetch_for_law(i, context);
       prefetch(batches_ + i + 2, sizeof(BatchLinks));
       prefetch_part<sizeof(BatchType), 0, 2>(batches_ + i);
       if (i == 0) continue;
@@ -91,6 +93,7 @@ class Batches {
   SCREE_CALLED_KERNEL void separate(const SolverContext& context) const {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch(&batches_[std::min<std::size_t>(i + 8, count_ - 1)].stray, sizeof(batches_->stray));
+      if (laws_ != nullptr) prefetch_for_separating(i + 2);
       in_images(i, 1, context.step.dt, [&] {
         if (laws_ != nullptr) laws_[i].separate(batches_[i], context, extras(i));
         batches_[i].separate(context, extras(i));
@@ -111,10 +114,12 @@ class Batches {
         0,
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 0, 2>(&batch + ahead);
+          if constexpr (IsElastic) prefetch_part<Elastic::solved_bytes(), 0, 2>(laws_ + i + ahead);
           batch.solve_points(work, context, extras(i), law<IsElastic>(i));
         },
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 1, 2>(&batch + ahead);
+          if constexpr (IsElastic) prefetch_part<Elastic::solved_bytes(), 1, 2>(laws_ + i + ahead);
           batch.finish_solving(work, context, extras(i), law<IsElastic>(i));
         });
   }
@@ -127,6 +132,7 @@ class Batches {
         elapsed,
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 0, 4>(&batch + ahead);
+          if constexpr (IsElastic) prefetch_part<Elastic::relaxed_bytes(BatchType::balls), 0, 1>(laws_ + i + ahead);
           batch.find_separations(context, elapsed);
           forget_loads();
           prefetch_part<bytes, 1, 4>(&batch + ahead);
@@ -135,6 +141,7 @@ class Batches {
         [&](BatchType& batch, Work& work, std::size_t i) {
           prefetch_part<bytes, 2, 4>(&batch + ahead);
           if (last) batch.prefetch_results();
+          if (IsElastic && last) prefetch_part<sizeof(Elastic), 0, 1>(laws_ + i);
           batch.relax_friction(work, extras(i), law<IsElastic>(i));
         },
         [&](BatchType& batch, Work& work, std::size_t i) {
@@ -165,6 +172,21 @@ class Batches {
       static constexpr RigidLaw<BatchType::point_count> rigid{};
       return rigid;
     }
+  }
+
+  SCREE_CALLED_KERNEL void prefetch_for_law(std::size_t i, const SolverContext& context) const {
+    const Bodies& bodies = context.bodies;
+    for (const Contact* contact : batches_[i].links.contacts) {
+      prefetch(&bodies.overrides.of(bodies.poses[contact->a].slot).material.id);
+      prefetch(&bodies.overrides.of(bodies.poses[contact->b].slot).material.id);
+    }
+    prefetch_part<sizeof(Elastic), 0, 1>(laws_ + i);
+  }
+
+  void prefetch_for_separating(std::size_t i) const {
+    prefetch_part<BatchType::solved_bytes(), 0, 1>(batches_ + i);
+    prefetch_part<Elastic::relaxed_bytes(true), 0, 1>(laws_ + i);
+    prefetch_part<sizeof(Elastic), 1, 2>(laws_ + i);
   }
 
   SCREE_CALLED_KERNEL void prepare_law(std::size_t i, const BodySources& bodies, const SolverContext& context) const {
@@ -265,6 +287,13 @@ std::size_t bytes_for(const BatchRun& run) {
   return with_batches(run, [](const auto& batches) { return batches.bytes(); });
 }
 
+std::size_t bytes_for(const Group& group) {
+  std::size_t bytes = 0;
+  for (const BatchRun& run : group.runs) bytes += bytes_for(run);
+  for (const BatchRun& run : group.joint_runs) bytes += bytes_for(run);
+  return bytes;
+}
+
 std::size_t batch_size(BatchKind kind) {
   return with_batches({.kind = kind}, []<class BatchType>(const Batches<BatchType>&) { return sizeof(BatchType); });
 }
@@ -312,8 +341,7 @@ bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context
         if (context.step.report_contacts) batch.note_approach(context);
         Mask lanes = extras.elasticity->restitution > 0.0F;
         if (has_jointed_bounce(run)) lanes = lanes & !batch.links.lanes_with(Contact::JointedBounce);
-        if (const auto* const law = batches.law_of(batch)) lanes = law->among_sudden(lanes, batch, context);
-        bounced = (any(lanes) && bounce(batch, lanes, context, extras)) || bounced;
+        bounced = (any(lanes) && bounce(batch, lanes, batches.law_of(batch), context, extras)) || bounced;
       });
     });
   }

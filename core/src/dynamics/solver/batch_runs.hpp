@@ -13,6 +13,7 @@ namespace scree::SCREE_ISA {
 
 /// How much memory `run.batches` needs; a multiple of the cache line.
 std::size_t bytes_for(const BatchRun& run);
+std::size_t bytes_for(const Group& group);
 std::size_t batch_size(BatchKind kind);
 /// For each batch of a run of contacts: how many, from it onwards, are known to share no body. The planner writes it.
 std::uint8_t* independent_batches(const BatchRun& run);
@@ -68,14 +69,12 @@ bool bounce_jointed_bodies(const SolverContext& context, const EachRun& each_run
   return settled && round > 0;
 }
 
-/// Resolves impacts pair by pair, in rounds, until they have propagated through the touching bodies. each_run(pass)
-/// must call pass(runs) for all the batches, and `after_impacts` follows each round that had any.
-template <class EachRun, class After>
-void bounce_in_rounds(const SolverContext& context, const EachRun& each_run, const After& after_impacts) {
-  for (int round = 0; round < most_bounce_rounds; ++round) {
-    if (!any_run(each_run, [&](std::span<const BatchRun> runs) { return bounce_batches(runs, context); })) return;
-    after_impacts();
-  }
+/// Resolves impacts pair by pair, in rounds, until they have propagated through the touching bodies. take_round(round)
+/// must call `bounce_batches`, and return whether anything bounced.
+template <class TakeRound>
+void bounce_in_rounds(const TakeRound& take_round) {
+  int round = 0;
+  while (round < most_bounce_rounds && take_round(round)) ++round;
 }
 
 }  // namespace scree::SCREE_ISA

@@ -84,7 +84,7 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
     finish();
     boundary->send_bodies(HaloPass::Bounce, context.solver);
     boundary->receive_bodies(HaloPass::Bounce, context.solver);
-    bounce_in_rounds(context, each_run, [] {});
+    bounce_in_rounds([&](int) { return any_run(each_run, [&](Runs runs) { return bounce_batches(runs, context); }); });
     boundary->send_changes(HaloPass::Bounce, context.solver);
     boundary->receive_changes(HaloPass::Bounce, context.solver);
     if (!state.split_ends.empty()) merge_split_bodies(state, context.solver.velocity, team);

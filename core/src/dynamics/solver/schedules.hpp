@@ -7,6 +7,7 @@
 #include "dynamics/solver/batch_runs.hpp"
 #include "dynamics/solver/border.hpp"
 #include "dynamics/solver/border_passes.hpp"
+#include "dynamics/solver/bounce_rounds.hpp"
 #include "dynamics/solver/mass_splitting.hpp"
 
 namespace scree::SCREE_ISA {
@@ -35,6 +36,9 @@ struct ClosedSchedule {
   void each_border_cell(const Pass& /*pass*/) const {}
   void finish() const {}
   void weld(Buffer<Twist>& /*twists*/) const {}
+  [[nodiscard]] bool bounce(int /*round*/, const SolverContext& context) const {
+    return bounce_batches(group.runs, context);
+  }
 };
 
 /// Islands that span tiles. Passes are copied into a queue, and run at `finish`, each tile and each border cell as soon
@@ -60,7 +64,7 @@ struct OpenSchedule {
   template <class Pass>
   void each_group(const Pass& pass) const {
     each_group_of_bodies([this, pass](const Group& group) {
-      if (team.is_recorded()) team.note_bytes(batch_bytes(group));
+      if (team.is_recorded()) team.note_bytes(bytes_for(group));
       pass(group);
     });
   }
@@ -69,8 +73,7 @@ struct OpenSchedule {
   void each_group_of_bodies(const Pass& pass) const {
     state.border.pipeline.queue(0, [this, pass](std::uint32_t tile) {
       const TilePlan& plan = state.plans[tile];
-      const std::size_t bodies = plan.open.set.bodies.size();
-      team.note_bytes(bodies * cache_line, std::min(bodies, plan.crossings.size()) * cache_line);
+      team.note_bytes(plan.open.set.bodies.size() * cache_line, plan.shared_bytes());
       pass(plan.open);
     });
   }
@@ -91,11 +94,10 @@ struct OpenSchedule {
     merge_split_bodies(state, twists, team);
   }
 
-  static std::size_t batch_bytes(const Group& group) {
-    std::size_t bytes = 0;
-    for (const BatchRun& run : group.runs) bytes += bytes_for(run);
-    for (const BatchRun& run : group.joint_runs) bytes += bytes_for(run);
-    return bytes;
+  [[nodiscard]] bool bounce(int round, const SolverContext& /*context*/) const {
+    const bool bounced = bounce_across_tiles(round, context, state, team);
+    if (bounced) weld(context.solver.velocity);
+    return bounced;
   }
 };
 

@@ -72,7 +72,7 @@ void bounce(const Schedule& schedule, const SolverContext& context) {
     weld();
   };
   for (int round = 0; round < most_bounce_rounds; ++round) {
-    bounce_in_rounds(context, each_run, weld);
+    bounce_in_rounds([&](int number) { return schedule.bounce(number, context); });
     if (context.joint_list.empty() || !bounce_jointed_bodies(context, each_run, conform)) return;
   }
 }

@@ -1,6 +1,7 @@
 // The solver's working data. Only the list of joints outlasts a step, but all the memory is kept.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -75,6 +76,12 @@ struct TilePlan {
   std::span<Link> crossings;  ///< the tile's contacts and joints with bodies in other tiles
   std::span<Proxy> proxies;
   std::uint16_t crossing_flags = 0;
+  int last_bounce_round = 0;  ///< the last in which a bounce changed one of its bodies
+
+  /// An estimate, for traces, of its memory that the cells use too.
+  [[nodiscard]] std::size_t shared_bytes() const {
+    return std::min(open.set.bodies.size(), crossings.size()) * cache_line;
+  }
 };
 
 /// Some of the contacts and joints that cross the borders of a run of tiles.

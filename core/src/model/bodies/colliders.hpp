@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 
 #include "collision/broadphase/pair_tree.hpp"
 #include "model/bodies/bodies.hpp"
@@ -23,11 +25,15 @@ inline Collider collider_anywhere(const Bodies& bodies, BodyIndex index, const V
 /// their radii ahead. Otherwise a falling cloud of grains sinks deep into itself as its front lands.
 constexpr float following_radii = 4;
 
+/// m: a body with these traits does so if its radius is less.
+inline float widest_looking_ahead(const Traits& traits, const StepParameters& step) {
+  const std::array widest{0.0F, step.tolerances.fine_radius(step.longest_dt), std::numeric_limits<float>::infinity()};
+  const bool is_free_ball = (traits.flags & (Traits::Ball | Traits::Fixed)) == Traits::Ball;
+  return widest[static_cast<std::size_t>(is_free_ball) << static_cast<unsigned>(traits.has(Traits::Elastic))];
+}
+
 inline bool looks_ahead(const Bodies& bodies, const StepParameters& step, BodyIndex index) {
-  const Traits traits = bodies.traits[index];
-  return traits.has(Traits::Ball) && !traits.has(Traits::Fixed) &&
-         (traits.has(Traits::Elastic) ||
-          bodies.poses[index].bounding_radius < step.tolerances.fine_radius(step.longest_dt));
+  return bodies.poses[index].bounding_radius < widest_looking_ahead(bodies.traits[index], step);
 }
 
 /// False only if no body does.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "scree/world.hpp"
@@ -14,7 +15,8 @@ struct Tolerances {
   float length_scale = 1;  ///< m: a pair counts as no larger than this
   float gravity = 0;       ///< m/s²
   std::optional<float> restitution_threshold;
-  float dt = 0;  ///< s
+  float dt = 0;                ///< s
+  bool is_box_driven = false;  ///< whether a periodic box loads the bodies, by a stress that owes nothing to their size
 
   /// m: the diameter of the smaller body, given their bounding radii.
   template <class T>
@@ -92,12 +94,15 @@ struct Tolerances {
 
   /// m/s: the fastest that a contact pushes overlap out. This limits the response of a body that is crushed, where no
   /// force would be enough. It does not limit the load that a contact can bear, which grows as the substep shortens.
-  /// `step` is the host's dt, in seconds. In a part the limit is higher, so that a contact that is overloaded, by
-  /// whatever force, can sag far enough to be refined again.
+  /// `step` is the host's dt, in seconds. In a part the limit is higher, so that a small body's contact that is
+  /// overloaded can sag far enough to be refined again. But outside a driven box it stays within the largest pair's, so
+  /// that no crushed body is shot out.
   template <class T>
   [[nodiscard]] T push_speed(const T& size, float step) const {
     using std::max;
-    return max(drop_speed(size) * 3.0F, size * (0.05F / std::min(step, 2 * dt)));
+    using std::min;
+    const float highest = is_box_driven ? std::numeric_limits<float>::infinity() : length_scale * (0.05F / step);
+    return max(drop_speed(size) * 3.0F, min(size * (0.05F / std::min(step, 2 * dt)), T(highest)));
   }
 
   /// m/s: slower impacts do not bounce. The default is there to let bodies settle, so without gravity all bounce.

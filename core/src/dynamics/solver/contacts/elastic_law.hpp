@@ -26,6 +26,12 @@ class ElasticLaw {
   using PerPoint = std::array<Lanes, Points>;
   using AllPoints = std::array<NormalPoint, Points>;
 
+  /// How much of it a pass reads, other than the last.
+  static constexpr std::size_t solved_bytes() { return offsetof(ElasticLaw, squared_angle_); }
+  static constexpr std::size_t relaxed_bytes(bool balls) {
+    return balls ? offsetof(ElasticLaw, points_) + offsetof(HertzPoint, curve) : sizeof(ElasticLaw);
+  }
+
   /// For a batch that has been prepared as a rigid one.
   template <class BatchType>
   void prepare(BatchType& batch, const BodySources& bodies, const SolverContext& context,
@@ -356,13 +362,14 @@ class ElasticLaw {
       context.has_stray_overlap.store(true, std::memory_order_relaxed);
   }
 
+  // These are in order of how often they are read.
+  Lanes mindlin_;
+  std::array<HertzPoint, Points> points_;
+  HertzContact contact_;
   bool has_rigid_;
   bool has_cohesion_;
   bool may_resolve_impacts_;
   Mask lanes_;  ///< the elastic ones
-  HertzContact contact_;
-  Lanes mindlin_;
-  std::array<HertzPoint, Points> points_;
 
   Lanes squared_angle_;
   Mask is_free_;  ///< of joints, which would undo a move of one body

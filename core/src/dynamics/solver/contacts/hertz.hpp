@@ -70,20 +70,21 @@ struct HertzContact {
 /// A point is *resolved* while its substep is short beside its own vibration. It then moves as a spring and a dashpot.
 /// Otherwise it has the same spring, and is damped and relaxed as a rigid one is, and its impacts are left to a bounce.
 struct HertzPoint {
-  HertzCurve curve;
-  Lanes reach_per_impulse;  ///< how far a unit impulse moves the point in a substep
-  Lanes resolved_depth;
-  Lanes resolved_reach;  ///< the same for the distance that it would go in a substep
-
-  // These hold for one substep, in which the impulse tends to spring + kept · (impulse − mass · speed).
-  Lanes spring;
-  Lanes kept;
+  // These hold for one substep.
   Lanes root;  ///< of the overlap, or of what a load that has just come would cause in a rigid contact
   Lanes pull;  ///< the most that the impulse can be below zero
   Mask is_resolved;
   Mask is_bonded;
 
+  HertzCurve curve;
+  Lanes reach_per_impulse;  ///< how far a unit impulse moves the point in a substep
+  Lanes resolved_depth;
+  Lanes resolved_reach;  ///< the same for the distance that it would go in a substep
   Lanes dashpot;
+
+  // In one substep, the impulse tends to spring + kept · (impulse − mass · speed).
+  Lanes spring;
+  Lanes kept;
 
   /// A resolved impact is left to the spring with this much to spare, so that it stays resolved to its end.
   static constexpr float spare_speed = 1.5F;
