@@ -75,7 +75,7 @@ SILO_OPENS = 0.5
 
 def silo(count: int) -> Machine:
     """For 3,000 beads it is 48 mm wide, with a 20 mm outlet at z = 0. It keeps its proportions for other counts."""
-    scale = (count / 3000) ** (1 / 3)
+    scale = math.pow(count / 3000, 1 / 3)
     radius, outlet = 0.024 * scale, 0.010 * scale
     taper = math.tan(math.radians(30))
     shoulder = (radius - outlet) / taper
@@ -102,14 +102,14 @@ run {steps_of(seconds - SILO_OPENS)}
 
 def drum(count: int) -> Machine:
     """It lies along x, between frictionless ends. It is a third full, and turns at a Froude number of 0.05."""
-    radius = 0.045 * (count / 3000) ** (1 / 3)
+    radius = 0.045 * math.pow(count / 3000, 1 / 3)
     half_length = 0.6 * radius
     spin = math.sqrt(0.05 * 9.81 / radius)
     beads = stack_beads(count, radius, -radius,
                         lambda x, y, z: abs(x) + 0.0021 < half_length and math.hypot(y, z) + 0.003 < radius)
     seconds = 1.5
-    shell = {"motion": "kinematic", "shape": lathe([(radius, -radius), (radius, radius)]), **MATERIAL,
-             "orientation": [0, math.sqrt(0.5), 0, math.sqrt(0.5)], "angular_velocity": [spin, 0, 0]}
+    shell: Json = {"motion": "kinematic", "shape": lathe([(radius, -radius), (radius, radius)]), **MATERIAL,
+                   "orientation": [0, math.sqrt(0.5), 0, math.sqrt(0.5)], "angular_velocity": [spin, 0, 0]}
     ends = [plane([side, 0, 0], -half_length, friction=0) for side in (1, -1)]
     return Machine(beads, radius, seconds, {"bodies": [shell, *ends]}, [-1.1 * radius, 1.1 * radius] * 3, f"""
 variable turn equal {spin}*step*dt

@@ -1,4 +1,4 @@
-// The C++ half of compare.py, which describes the scene. It prints its seconds and the world's hash.
+// The C++ half of time_pour.py, which describes the scene. It prints its seconds and the world's hash.
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>

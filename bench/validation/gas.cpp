@@ -12,7 +12,7 @@ namespace {
 
 constexpr double gas_fraction = 0.02;
 constexpr double number_density = gas_fraction / bead_volume;  ///< grains a m³
-constexpr double last_time = 4;  ///< in units of τ, by when T is a twenty-fifth of T₀
+constexpr double last_time = 4;                                ///< in units of τ, by when T is a twenty-fifth of T₀
 
 /// Twice the kinetic energy of one degree of freedom, over the mass.
 double temperature(const SceneWorld& made) {

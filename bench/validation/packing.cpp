@@ -59,9 +59,9 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
   scene.periodic->pressure = {pressure, pressure, pressure};
   scene.periodic->max_strain_rate = 0.1F;
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  constexpr double most_seconds = 6;
+  constexpr int most_rounds = 120;
   double fraction = 0;
-  for (double time = 0; time < most_seconds; time += 3 * scene.dt) {
+  for (int round = 0; round < most_rounds; ++round) {
     run_for(made, scene, 3 * scene.dt);
     const double before = std::exchange(fraction, solid_fraction_of_box(made));
     const Symmetric3<double> stress = periodic_stress(made.world)->total();

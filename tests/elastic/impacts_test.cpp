@@ -85,7 +85,8 @@ TEST(ElasticImpacts, TheReboundIsAsAskedAtAnyStep) {
   for (const auto& [material, speed] : {std::pair(glass, 20.0F), {glass, 0.3F}, {soft, 1.0F}}) {
     const double duration = Theory(ball_radius, material, material).duration(bead_mass(ball_radius), speed);
     for (const float restitution : {0.0F, 0.2F, 0.5F, 0.8F, 1.0F}) {
-      for (auto dt = static_cast<float>(duration / 50); dt < 1.5F * frame; dt *= 1.5F) {
+      for (int i = 0; duration / 50 * std::pow(1.5, i) < 1.5 * frame; ++i) {
+        const auto dt = static_cast<float>(duration / 50 * std::pow(1.5, i));
         for (const bool on_floor : {false, true}) {
           phase = std::fmod(phase + 0.618034, 1);
           const double found = rebound(with_restitution(material, restitution), speed, dt, phase, on_floor);
@@ -138,13 +139,15 @@ double slip_by_brute_force(double angle, bool on_floor) {
   double approach = std::cos(angle);
   double slip = std::sin(angle);
   double friction = 0;
-  for (double overlap = approach * dt; overlap > 0; overlap += approach * dt) {
+  double overlap = approach * dt;
+  while (overlap > 0) {
     if (approach < 0) friction *= std::sqrt(overlap / (overlap - approach * dt));
     const double load = theory.constant() * overlap * std::sqrt(overlap);
     friction -= 8 * theory.shear * std::sqrt(theory.radius * overlap) * slip * dt;
     friction = std::clamp(friction, -0.35 * load, 0.35 * load);
     approach -= load / mass * dt;
     slip += 3.5 * friction / mass * dt;
+    overlap += approach * dt;
   }
   return slip;
 }

@@ -1,5 +1,5 @@
 # It is not optimised, like the tests. io/ is searched for the seeded generator in scene/random.hpp.
-add_library(scree_every_feature STATIC every_feature.cpp)
+add_library(scree_every_feature STATIC every_feature.cpp every_grain.cpp)
 scree_target_options(scree_every_feature)
 target_compile_options(scree_every_feature PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 target_include_directories(scree_every_feature PUBLIC

@@ -350,6 +350,7 @@ std::uint64_t play_every_feature(const ResumeOptions& execution, std::ostream& c
   const WorldSettings settings{.threads = execution.threads, .isa = execution.isa, .executor = execution.executor};
   Notes notes;
   notes.transcript(play_with_split_impulse(settings));
+  notes.transcript(play_with_grains(settings));
   World world(settings);
   Builder(world, notes).build();
   std::vector<Character> characters;

@@ -14,4 +14,8 @@ std::uint64_t play_every_feature(const ResumeOptions& execution, std::ostream& c
 /// Plays the second half, from that checkpoint, and returns the same.
 std::uint64_t resume_every_feature(ResumeOptions execution, std::istream& checkpoint);
 
+/// A part of that scene, in a world of its own. Beads of three materials are shaken under a lid in a periodic box, and
+/// then sheared. Returns the state's hash.
+std::uint64_t play_with_grains(const WorldSettings& settings);
+
 }  // namespace scree

@@ -28,7 +28,10 @@ void set_periodic_box(World& world, const std::optional<PeriodicBox>& box) {
   const FloatGuard guard;
   if (box == periodic_box(world)) return;
   WorldState& state = world_state(world);
-  if (box) check_contents_fit(state, check::periodic(*box));
+  if (box) {
+    check::periodic(*box);
+    check_contents_fit(state, *box);
+  }
   change_box(state, box, team_of(world));
 }
 

@@ -234,8 +234,13 @@ class MeshPairs::Pair {
                                 .slop = Tolerances::thin_slop(size_, part.inner_radius),
                                 .viewpoint = way_out(part, earlier)};
     // A part that is clear of the mesh looks some steps ahead, and is not tested again until it may have closed the
-    // gap.
-    const float wanted = std::min(4 * movement, part.bounding_radius / 4) + standing_margin / 2;
+    // gap. Among triangles that are larger than itself, looking further costs little.
+    const float triangle_width =
+        in_.bodies.poses[blank_.a].bounding_radius / std::sqrt(static_cast<float>(mesh.mesh->triangle_count()));
+    const float furthest =
+        std::max(std::min(4 * movement, part.bounding_radius / 4),
+                 triangle_width > 2 * part.bounding_radius ? std::min(8 * movement, triangle_width) : 0);
+    const float wanted = furthest + standing_margin / 2;
     const bool was_touching = !earlier.empty() && earlier[0].contact->touches();
     const float lookout = !was_touching && wanted > 2 * movement ? wanted : 0;
 

@@ -20,14 +20,14 @@ SCREE_NOINLINE ImageLanes find_images(const Bodies& bodies, const Indices& a, co
   const std::uint32_t wide = bodies.ever_seen.has(Traits::Wide)
                                  ? bits(lanes_with(bodies, a, Traits::Wide) | lanes_with(bodies, b, Traits::Wide))
                                  : 0;
-  ImageLanes images{offset, {0.0F, 0.0F, 0.0F}};
+  WideVec3 velocity{0.0F, 0.0F, 0.0F};
   for_each_lane(bits(max(max(beyond.x, beyond.y), beyond.z) >= 0.0F) | wide, [&](std::size_t lane) {
     const Position between = bodies.poses[b[lane]].origin - bodies.poses[a[lane]].origin;
     const Image image = (wide >> lane & 1U) != 0 ? wide_image(lane) : bodies.space.nearest(between);
-    set_lane(images.offset, lane, vector_cast<float>(image.place(between)));
-    if (bodies.space.is_driven()) set_lane(images.velocity, lane, image.velocity);
+    set_lane(offset, lane, vector_cast<float>(image.place(between)));
+    if (bodies.space.is_driven()) set_lane(velocity, lane, image.velocity);
   });
-  return images;
+  return {offset, velocity};
 }
 
 /// From each A to the nearest image of its B, given the offsets between the bodies themselves. None may be wide.

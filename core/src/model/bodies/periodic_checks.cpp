@@ -32,7 +32,7 @@ void box_along(const PeriodicBox& box, std::size_t axis) {
 
 }  // namespace
 
-const PeriodicBox& periodic(const PeriodicBox& box) {
+void periodic(const PeriodicBox& box) {
   schema::checked(box);
   if (box.axes == Vector3<bool>{}) fail("axes", "must name at least one axis");
   for (const std::size_t axis : axes) box_along(box, axis);
@@ -44,7 +44,6 @@ const PeriodicBox& periodic(const PeriodicBox& box) {
            "needs its flow and gradient axes to be periodic, and " + axis_name(axis) + " is not");
     }
   }
-  return box;
 }
 
 void fits(const PeriodicSpace& space, const Solid& shape, Motion motion, const AxisLocks& locks,

@@ -7,7 +7,7 @@
 
 namespace scree::check {
 
-const PeriodicBox& periodic(const PeriodicBox& box);
+void periodic(const PeriodicBox& box);
 
 /// A body never meets its own images, so one that can tumble must be too small to. A plane must be the same in every
 /// copy of the box.

@@ -36,7 +36,7 @@ struct RigidLaw {
     return impulses;
   }
   /// The points as `tilt_easing` must see them.
-  static const AllPoints& as_rigid(const AllPoints& points) { return points; }
+  static AllPoints as_rigid(const AllPoints& points) { return points; }
 
   /// For `store_forces`.
   static const Mask* exact_lanes() { return nullptr; }
