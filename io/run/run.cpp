@@ -83,7 +83,11 @@ class Run {
       }
       outputs_.throw_if_failed();
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
-      const double seconds = seconds_of([&] { scene_.processes->step(scene_); });
+      const double seconds = seconds_of([&] { try_step(); });
+      if (refusal_) {
+        outputs_.write_last_frames(scene_);
+        return 0;
+      }
       report.times.add(seconds, scene_.made.world.profile());
       report.levels.add(scene_.levels);
       report_bodies_set_aside(report);
@@ -91,7 +95,19 @@ class Run {
     }
   }
 
+  void throw_if_refused() const {
+    if (refusal_) throw Error(refusal_->what(), refusal_->code());
+  }
+
  private:
+  /// A step that is refused has moved nothing, so the run up to it can still be written. Among several processes, the
+  /// others might not know of it.
+  void try_step() try { scene_.processes->step(scene_); } catch (const Error& error) {
+    const std::string place = options_.scene.string() + ": step " + number_text(scene_.steps_done + 1) + ": ";
+    refusal_.emplace(place + error.what(), error.code());
+    if (scene_.processes->size() > 1) throw_if_refused();
+  }
+
   /// The outputs go first, so that wherever a kill falls, they reach at least as far as the snapshot.
   void checkpoint() {
     outputs_.note_progress(scene_);
@@ -116,6 +132,7 @@ class Run {
   OpenScene& scene_;
   Outputs& outputs_;
   Saver& saver_;
+  std::optional<Error> refusal_;
 };
 
 }  // namespace
@@ -140,7 +157,8 @@ int run(const RunOptions& options, Processes& processes) {
 
   std::optional<StopRequest> stop_request;
   if (!options.save.empty()) stop_request.emplace();
-  const int signal = Run(options, scene, outputs, saver).simulate(report);
+  Run stepping(options, scene, outputs, saver);
+  const int signal = stepping.simulate(report);
   processes.complete(report);
   // The snapshot goes first: it holds the whole run, and a disk may have room for nothing else.
   outputs.note_progress(scene);
@@ -154,6 +172,7 @@ int run(const RunOptions& options, Processes& processes) {
          " left, and saved to " + options.save.string());
   }
   outputs.throw_if_failed();
+  stepping.throw_if_refused();
 
   warn_of_full_emitters(scene.made);
   if (processes.is_root() && !options.quiet)

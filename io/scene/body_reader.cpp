@@ -137,6 +137,8 @@ BodyDefinition read_body(const JsonValue& object, ShapeReader& shapes, MaterialR
   if (const auto orientation = object.find("orientation")) body.orientation = orientation->rotation();
   read_properties(object, body, materials);
   body.shape = body.particle && !object.find("shape") ? shapes.use_none() : shapes.use(object.at("shape"));
+  // Such a wall does not turn, and so may span a periodic box.
+  if (object.find("hold_force")) body.locks.angular = {true, true, true};
   return body;
 }
 

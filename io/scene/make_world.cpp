@@ -181,6 +181,12 @@ Timeline timeline_of(const Scene& scene, std::span<const ShapeId> shapes) {
   return timeline;
 }
 
+void check_regions(const World& world, const Scene& scene) try {
+  static_cast<void>(mass_passed(world, places_of(scene.regions), {}, {}));
+} catch (const Error& error) {
+  fail_at(scene, "", error);
+}
+
 /// A change comes long after the start, so all are tried at once, in a scratch world of the bodies that they name.
 void rehearse_timeline(const Scene& scene) {
   if (scene.timeline.empty()) return;
@@ -354,6 +360,7 @@ SceneWorld make_world(const Scene& scene, const Execution& execution, const std:
   std::vector<JointId> joints = add_scene_joints(world, scene, bodies);
   couple_joints(world, scene, joints);
   equip_bodies(world, scene, bodies);
+  check_regions(world, scene);
   rehearse_timeline(scene);
   SceneWorld made(std::move(world), std::move(emitters), scene.sinks, std::move(joints));
   made.timeline = timeline_of(scene, shapes);

@@ -6,6 +6,7 @@
 #include "dynamics/integration/force_field.hpp"
 #include "dynamics/integration/integrate.hpp"
 #include "dynamics/refinement/measure.hpp"
+#include "dynamics/refinement/squeezes.hpp"
 #include "dynamics/solver/joints/jointed_bodies.hpp"
 #include "dynamics/solver/solver.hpp"
 #include "model/bodies/validity.hpp"
@@ -74,9 +75,10 @@ bool solve_and_refine(const Pass& pass) {
   Workspace& work = pass.work;
   const bool may_refine = pass.depth < static_cast<std::size_t>(s.settings.max_refinement);
   work.solver.joints.update(s.joints, s.bodies);
+  if (pass.depth == 0) demand_for_squeezes(s.shapes, pass.contacts, pass.step, s.bodies, s.team);
   const bool had_excess = review_demands(s.shapes, pass.step, s.bodies, s.team);
-  if (may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands))
-    withdraw_islands(pass, had_excess, /*solved=*/false);
+  const bool judges_first = may_refine && (pass.step.boundary == nullptr || pass.step.boundary->has_demands);
+  if (judges_first) withdraw_islands(pass, had_excess, /*solved=*/false);
   for (Articulation& articulation : work.solver.joints.articulations.all)
     articulation.is_withdrawn = work.verdicts.refines(articulation.host);
 
@@ -87,7 +89,8 @@ bool solve_and_refine(const Pass& pass) {
   const bool buckles =
       work.buckling.run({s.shapes, pass.contacts, s.joints, work.solver.bodies, pass.step}, s.bodies, s.team);
   const MeasureInputs measured{s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step};
-  const bool any_excess = measure_demands(measured, work.activities, s.bodies, s.team) || buckles;
+  const bool any_excess =
+      measure_demands(measured, work.activities, s.bodies, s.team) || buckles || (had_excess && !judges_first);
   if (may_refine) {
     withdraw_islands(pass, any_excess, /*solved=*/true);
   } else {

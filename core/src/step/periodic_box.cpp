@@ -64,6 +64,7 @@ void hold_pressure(PeriodicBox& box, BoxState& state, const BoxTotals& totals, c
     if (component(held, axis) == 0) continue;
     const double push = impedance > 0 ? component(excess, axis) / impedance : 0;
     double& coasting = component(state.coasting, axis);
+    if (component(excess, axis) > pressure) coasting = std::max(coasting, 0.0);  // It has jammed.
     coasting = std::clamp(coasting * kept + integral_gain * push, -most, most);
     component(box.strain_rate, axis) = static_cast<float>(std::clamp(coasting + proportional_gain * push, -most, most));
   }

@@ -1,6 +1,7 @@
 #include "step/simulation.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <new>
 
 namespace scree {
@@ -10,12 +11,20 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
+bool is_packing(const PeriodicBox& box) { return box.pressure != Vec3{} && box.shear_rate == 0; }
+
 /// A packing under a held pressure is made for its density and its contacts. A sag of 1% would add 3% to the one and
 /// 15% to the other, so it is allowed far less.
 float accuracy_for(const WorldState& state) {
+  return state.settings.accuracy / (is_packing(state.bodies.space.box()) ? 16.0F : 1.0F);
+}
+
+/// As a packing jams, its stress overshoots until the box gives way. If that were met with stiffer contacts, the same
+/// overlaps would cause yet more stress, without end.
+float most_pressure_for(const WorldState& state) {
   const PeriodicBox& box = state.bodies.space.box();
-  const bool is_packing = box.pressure != Vec3{} && box.shear_rate == 0;
-  return state.settings.accuracy / (is_packing ? 16.0F : 1.0F);
+  if (!is_packing(box) || state.settings.gravity != Vec3{}) return std::numeric_limits<float>::infinity();
+  return std::max({box.pressure.x, box.pressure.y, box.pressure.z});
 }
 
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
@@ -31,6 +40,7 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
           .longest_dt = dt,
           .longest_substep = substep,
           .accuracy = accuracy_for(state),
+          .most_pressure = most_pressure_for(state),
           .gravity = settings.gravity,
           .tolerances = tolerances,
           .sleep = settings.sleep && !is_driven,

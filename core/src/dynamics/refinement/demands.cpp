@@ -32,13 +32,11 @@ float pressure_in_shear(const PeriodicBox& box) {
 }
 
 void demand_for_pressure(float pressure, const ShapeTable& shapes, Bodies& bodies, Team& team) {
-  // A contact bears about P d² with half a grain's mass, and the worst of a grain's at a peak bears four times that.
-  constexpr float peak_load = 8;
   team.for_bodies("demand for pressure", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     for (BodyIndex index = begin; index < end; ++index) {
       if (bodies.traits[index].has(Traits::Fixed)) continue;
       const float thickness = 2 * shapes.records()[bodies.poses[index].shape].inner_radius;
-      const float sag = peak_load * pressure * thickness * bodies.velocities[index].inverse_mass;
+      const float sag = sag_under(pressure, thickness, bodies.velocities[index].inverse_mass);
       Demand& demand = bodies.demands.edit(index);
       demand.sag = std::max(demand.sag, std::min(sag / fading, greatest_demand));
     }

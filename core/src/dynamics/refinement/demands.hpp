@@ -25,6 +25,13 @@ inline bool is_let_off(const Demand& demand, const StepParameters& step) {
   return demand.rocking == in_easy_pile && step.number % 4 != 0 && step.dt == step.longest_dt;
 }
 
+/// The `Demand::sag` of a grain in a bed at this pressure. A contact bears about P d² with half a grain's mass, and the
+/// worst of a grain's at a peak bears four times that. `T` is float or lanes.
+template <class T>
+T sag_under(float pressure, const T& thickness, const T& inverse_mass) {
+  return thickness * inverse_mass * (8 * pressure);
+}
+
 /// A body's `Demand` as shares of what one step allows a small island. Above 1, the step is too long for it.
 struct Excess {
   float sag = 0;

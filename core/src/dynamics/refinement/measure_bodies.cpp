@@ -1,6 +1,7 @@
 // The demands that a body shows by itself: its sag, its turn, and its joints' error.
 #include <array>
 #include <atomic>
+#include <cmath>
 
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/refinement/measure.hpp"
@@ -65,12 +66,17 @@ class BodyMeter {
     // An impact presses as deep in one substep of a part as in the four of a whole step.
     const Lanes impact = jolt_ * std::max(step_.dt, 4 * step_.substep);
     const Lanes lasting = select(sag_ > 0.0F, sag_ - impact, 0.0F) * select(in_crowd_, 0.125F, 1.0F);
-    const Lanes sag = limits_.lifted(lasting / (thickness * (step_.substep * step_.substep)));
-    const Lanes turn = select(is_solid_ & (!in_crowd_) & (sag_ >= 0.0F), length(turn_) * (1 / step_.dt), 0.0F);
+    Lanes sag = limits_.lifted(lasting / (thickness * (step_.substep * step_.substep)));
+    if (std::isfinite(step_.most_pressure)) sag = min(sag, sag_under(step_.most_pressure, thickness, before_[3]));
+    // A fine ball that is thrown off its path by half its radius may run into others with which it has no contact.
+    const Lanes deflection =
+        select(radius_ < step_.tolerances.fine_radius(step_.longest_dt), jolt_ * (2 * most_turn) / radius_, 0.0F);
+    const Lanes turn =
+        select((!in_crowd_) & (sag_ >= 0.0F), select(is_solid_, length(turn_) * (1 / step_.dt), deflection), 0.0F);
     // Whether an island leaves a part is decided by the longer step, so that is the one in which a jolt must matter.
     const float outer_dt = std::min(4 * step_.dt, step_.longest_dt);
     const std::uint32_t struck = bits((sag_ > 0.0F) & (jolt_ * outer_dt > thickness * step_.accuracy));
-    const std::uint32_t turns_fast = bits(limits_.is_worth_keeping(Lanes(0.0F), turn));
+    const std::uint32_t turns_fast = bits(is_solid_ & limits_.is_worth_keeping(Lanes(0.0F), turn));
     const std::uint32_t jointed =
         in_.solver.joints.articulations.all.empty()
             ? 0

@@ -28,7 +28,9 @@ class CellFiller {
       cell_.batch_bytes += static_cast<std::uint32_t>(bytes_for(runs_[place]));
     }
     scratch_.neighbours.clear();
-    if (border_.pipeline.needs_neighbours()) find_neighbours();
+    const bool bounces =
+        std::ranges::any_of(runs_, [](const BatchRun& run) { return (run.flags & Contact::Bouncy) != 0; });
+    if (border_.pipeline.needs_neighbours() || bounces) find_neighbours();
 
     const std::size_t neighbours = scratch_.neighbours.size();
     const std::size_t bytes = cell_.batch_bytes + run_count * sizeof(BatchRun) + neighbours * sizeof(std::uint32_t);

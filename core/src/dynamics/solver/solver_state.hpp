@@ -87,7 +87,8 @@ struct TilePlan {
 /// Some of the contacts and joints that cross the borders of a run of tiles.
 struct BorderCell {
   std::span<const BatchRun> runs;
-  std::span<const std::uint32_t> neighbours;  ///< its bodies' tiles, and the cells that had those bodies last
+  /// Its bodies' tiles, and the cells that had those bodies last. On one thread, only a bouncy cell lists any.
+  std::span<const std::uint32_t> neighbours;
   std::uint32_t batch_bytes = 0;
   std::uint32_t bodies = 0;
 };

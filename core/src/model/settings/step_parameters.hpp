@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "model/settings/tolerances.hpp"
 #include "scree/contact_hook.hpp"
@@ -23,6 +24,8 @@ struct StepParameters {
   float longest_substep = 0;
   float start = 0;     ///< seconds since the host's step began
   float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
+  /// Pa: the most load for which a body's sag counts. It is infinite unless a periodic box is the only load.
+  float most_pressure = std::numeric_limits<float>::infinity();
   Vec3 gravity;
   Tolerances tolerances;
   bool sleep = true;
