@@ -59,7 +59,13 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
   scene.periodic->pressure = {pressure, pressure, pressure};
   scene.periodic->max_strain_rate = 0.1F;
   SceneWorld made = make_world(scene, {.threads = options.threads});
-  constexpr int most_rounds = 120;
+  while (solid_fraction_of_box(made) < 0.55) made.step(scene.dt);
+  // From here on, the strain of a step is less than the jammed packing's elastic one, so that it is not crushed.
+  PeriodicBox box = *periodic_box(made.world);
+  box.max_strain_rate = 0.025F;
+  set_periodic_box(made.world, box);
+
+  constexpr int most_rounds = 160;
   double fraction = 0;
   for (int round = 0; round < most_rounds; ++round) {
     run_for(made, scene, 3 * scene.dt);
@@ -76,7 +82,7 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
 }  // namespace
 
 Outcome study_packing(const Options& options) {
-  const std::uint64_t count = options.quick ? 300 : 1000;
+  const std::uint64_t count = options.quick ? 1000 : 4000;
   const std::vector<float> frictions = options.quick ? std::vector{0.0F, 0.3F} : std::vector{0.0F, 0.1F, 0.3F, 0.5F};
   Outcome outcome;
   Line fractions{"Scree"};

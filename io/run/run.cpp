@@ -83,7 +83,7 @@ class Run {
       }
       outputs_.throw_if_failed();
       if (done > 0 && saver_.is_due(scene_.steps_done)) checkpoint();
-      const double seconds = seconds_of([&] { try_step(); });
+      const double seconds = seconds_of([&] { try_step(/*is_first=*/done == 0); });
       if (refusal_) {
         outputs_.write_last_frames(scene_);
         return 0;
@@ -102,10 +102,10 @@ class Run {
  private:
   /// A step that is refused has moved nothing, so the run up to it can still be written. Among several processes, the
   /// others might not know of it.
-  void try_step() try { scene_.processes->step(scene_); } catch (const Error& error) {
+  void try_step(bool is_first) try { scene_.processes->step(scene_); } catch (const Error& error) {
     const std::string place = options_.scene.string() + ": step " + number_text(scene_.steps_done + 1) + ": ";
     refusal_.emplace(place + error.what(), error.code());
-    if (scene_.processes->size() > 1) throw_if_refused();
+    if (is_first || scene_.processes->size() > 1) throw_if_refused();
   }
 
   /// The outputs go first, so that wherever a kill falls, they reach at least as far as the snapshot.

@@ -1,3 +1,3 @@
 scree_add_test(elastic_tests
-  SOURCES beds_test.cpp cohesion_test.cpp impacts_test.cpp loads_test.cpp
+  SOURCES beds_test.cpp cohesion_test.cpp impacts_test.cpp loads_test.cpp squeezes_test.cpp
   LIBRARIES scree)

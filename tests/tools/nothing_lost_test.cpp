@@ -21,6 +21,16 @@ TEST_F(NothingLost, AnOutputThatFailsAtTheEndSparesTheSnapshotAndTheOthers) {
   }
 }
 
+TEST_F(NothingLost, ARefusedStepSparesTheRunBeforeIt) {
+  write("fast.json", R"({"steps": 10,
+    "timeline": [{"time": 0.1, "body": 0, "trajectory": {"frequency": 2e4, "amplitude": [0, 1e-6, 0]}}],
+    "bodies": [{"motion": "kinematic", "shape": {"type": "sphere", "radius": 1}}]})");
+  EXPECT_EQ(scree("run fast.json --save a.snap --log l.csv"), 2);
+  EXPECT_THAT(read("errors"), HasSubstr("fast.json: step 7: dt: is too long for a trajectory"));
+  EXPECT_EQ(split(read("l.csv"), '\n').size(), 8U);
+  EXPECT_EQ(scree("run a.snap --dt 0.001"), 0);
+}
+
 TEST_F(NothingLost, ASnapshotThatFailsAtTheEndSparesTheOutputs) {
   EXPECT_EQ(scree("run drop.json --save /dev/full --state s.csv"), 1);
   EXPECT_THAT(read("s.csv"), HasSubstr("\n5,1,"));

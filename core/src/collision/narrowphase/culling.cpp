@@ -56,7 +56,11 @@ Mask follows(const NarrowInputs& in, const PerLane<BodyIndex>& indices, const Wi
   const Lanes share = min(radius * following_radii / length(displacement), 1.0F);
   const Lanes widest =
       Lanes::generate([&](std::size_t lane) { return widest_looking_ahead(in.bodies.traits[indices[lane]], in.step); });
-  return comes_within(offset, displacement, share, limit) & (radius < widest);
+  // One that goes further than it looks may also be knocked aside.
+  const Lanes ahead = radius * following_radii;
+  const Lanes aside = limit + select(length_squared(displacement) > ahead * ahead, ahead, 0.0F);
+  const Mask is_near = comes_within(offset, displacement, share, limit) | (length_squared(offset) <= aside * aside);
+  return is_near & (radius < widest);
 }
 
 Mask spheres_meet(const NarrowInputs& in, const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b,

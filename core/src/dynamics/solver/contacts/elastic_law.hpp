@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
 #include "dynamics/solver/contacts/elastic_pairs.hpp"
@@ -193,8 +194,7 @@ class ElasticLaw {
     Lanes wanted = select(acts, overlap, 0.0F);
     if (any(is_cut_off)) {
       const Lanes hertz = curve.overlaps_for(compression).wanted;
-      const Mask is_held = (hertz * 4.0F < overlap) & is_held_by_friction(points, friction);
-      const Lanes let_be = select(is_held, min(overlap, contact_.size * (context.step.accuracy / 2)), hertz);
+      const Lanes let_be = select(hertz * 4.0F < overlap, min(overlap, most_let_be(points, friction, context)), 0.0F);
       wanted = select(is_cut_off, max(hertz, let_be), wanted);
     }
     target_ = wanted + offset_;
@@ -247,12 +247,15 @@ class ElasticLaw {
     return -least;
   }
 
-  /// Moving bodies apart takes no notice of friction. Where that holds a packing up, a long move would loosen its
-  /// arches, and it would creep towards the density of frictionless grains.
-  [[nodiscard]] Mask is_held_by_friction(const AllPoints& points, const WideVec3& friction) const {
+  /// m: the overlap that a contact far stiffer than the solver may keep. Moving bodies apart takes no notice of
+  /// friction. Where that holds a bed up, a long move would loosen its arches, and it would creep towards the density
+  /// of frictionless grains. A packing is made for its density, and its sag is small, so it is not moved at all.
+  [[nodiscard]] Lanes most_let_be(const AllPoints& points, const WideVec3& friction,
+                                  const SolverContext& context) const {
+    if (std::isfinite(context.step.most_pressure)) return contact_.size;
     const PerPoint impulses = loads(points);
     const Lanes slight = sum_of<Points>([&](std::size_t i) { return impulses[i]; }) * 0.01F;
-    return length_squared(friction) > slight * slight;
+    return select(length_squared(friction) > slight * slight, contact_.size * (context.step.accuracy / 2), 0.0F);
   }
 
   [[nodiscard]] Mask is_bonded() const {
