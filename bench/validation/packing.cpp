@@ -71,9 +71,10 @@ Reference pack(float friction, std::uint64_t count, const Options& options) {
     run_for(made, scene, 3 * scene.dt);
     const double before = std::exchange(fraction, solid_fraction_of_box(made));
     const Symmetric3<double> stress = periodic_stress(made.world)->total();
-    if (std::abs(fraction - before) < 2e-4 && stress.xx + stress.yy + stress.zz > 2.7 * pressure) break;
+    if (std::abs(fraction - before) < 1e-5 && stress.xx + stress.yy + stress.zz > 2.7 * pressure) break;
   }
-  run_for(made, scene, 0.2);
+  // A larger packing takes longer to shed the contacts that only its creeping loads.
+  run_for(made, scene, options.quick ? 0.2 : 0.8);
   set_reports(made.world, {.contacts = true});
   made.step(scene.dt);
   return {friction, solid_fraction_of_box(made), backbone_contacts(made, friction > 0 ? 2 : 4)};

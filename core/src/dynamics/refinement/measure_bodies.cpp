@@ -68,9 +68,9 @@ class BodyMeter {
     const Lanes lasting = select(sag_ > 0.0F, sag_ - impact, 0.0F) * select(in_crowd_, 0.125F, 1.0F);
     Lanes sag = limits_.lifted(lasting / (thickness * (step_.substep * step_.substep)));
     if (std::isfinite(step_.most_pressure)) sag = min(sag, sag_under(step_.most_pressure, thickness, before_[3]));
-    // A fine ball that is thrown off its path by half its radius may run into others with which it has no contact.
+    // A fine ball that is thrown off its path may run into others with which it has no contact.
     const Lanes deflection =
-        select(radius_ < step_.tolerances.fine_radius(step_.longest_dt), jolt_ * (2 * most_turn) / radius_, 0.0F);
+        select(radius_ < step_.tolerances.fine_radius(step_.longest_dt), jolt_ * (4 * most_turn) / radius_, 0.0F);
     const Lanes turn =
         select((!in_crowd_) & (sag_ >= 0.0F), select(is_solid_, length(turn_) * (1 / step_.dt), deflection), 0.0F);
     // Whether an island leaves a part is decided by the longer step, so that is the one in which a jolt must matter.
