@@ -46,6 +46,7 @@ bool is_easy_pile(const IslandTotals& totals) {
 }
 
 Verdict verdict_for(const IslandTotals& totals, bool may_stiffen_twice = false) {
+  if (totals.sag == 0 && totals.turn == 0 && totals.rocking == 0) return Verdict::Stay;
   const auto allowed = [&](std::uint64_t leniency_squared) {
     return totals.bodies * unit * leniency_squared * leniency_squared;
   };
@@ -95,14 +96,17 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
       const std::uint32_t weight = is_figure ? figure_weight : 1;
       // A ghost's demand counts, since it comes from contacts that its owner does not see.
       const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
-      const Excess excess = limits.excess_of(bodies.demands[index]);
-      run += {.sag = weight * weight_of(excess.sag),
-              .sag_in_parts = weight * weight_of(excess.sag / 16),
-              .turn = weight * weight_of(excess.turn),
-              .bodies = is_ghost ? 0U : weight,
-              .sagging = excess.sag > 1 && !is_ghost ? weight : 0U,
-              .rocking = excess.rocks ? 1U : 0U,
-              .struck = is_lately_struck(bodies.demands[index]) ? weight : 0U};
+      const Demand& demand = bodies.demands[index];
+      run.bodies += is_ghost ? 0U : weight;
+      run.struck += is_lately_struck(demand) ? weight : 0U;
+      if (demand.sag == 0 && demand.turn == 0 && demand.rocking <= 0) continue;
+      const Excess excess = limits.excess_of(demand);
+      run.sag += weight * weight_of(excess.sag);
+      run.turn += weight * weight_of(excess.turn);
+      run.rocking += excess.rocks ? 1U : 0U;
+      if (!(excess.sag > 1)) continue;
+      run.sag_in_parts += weight * weight_of(excess.sag / 16);
+      run.sagging += is_ghost ? 0U : weight;
     }
     add_run(totals_[last_root], run);
   });
