@@ -35,7 +35,7 @@ TEST(Squeezes, APistonMeetsHertzsForceInAColumnWithOrWithoutGravity) {
     set_reports(world, {.contacts = true});
     add_floor(world, material);
     for (int i = 0; i < count; ++i) {
-      const BodyId bead = add_bead(world, small_radius, {0, (2 * i + 1) * small_radius, 0}, material);
+      const BodyId bead = add_bead(world, small_radius, {0, (2.0 * i + 1) * small_radius, 0}, material);
       world.set_locks(bead, {.linear = {true, false, true}});
     }
     const BodyId piston = add(world, Box{{0.005F, small_radius, 0.005F}},

@@ -22,7 +22,7 @@ class SqueezeMeter {
       const Contact& contact = list.contacts[i];
       if (!contact.has(Contact::Elastic) || !contact.touches() || !(contact.compression > 0)) continue;
       if (!is_all_squeezed_ && !is_pressed_down(contact, list)) continue;
-      const float overlap = -separation_of(contact, list, bodies_);
+      const auto overlap = static_cast<float>(-separation_of(contact, list, bodies_));
       // An impact, or a body that was placed in another, leaves more overlap than its load explains.
       if (!(overlap > 0 && overlap < contact.compression * step_.dt * step_.dt)) continue;
       const float compliance = contact.has(Contact::Overridden) ? 2 * compliance_of(list.surfaces[i].material)
