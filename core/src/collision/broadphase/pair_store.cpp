@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "simd/prefetch.hpp"
+
 namespace scree {
 namespace {
 
@@ -52,7 +54,10 @@ PairStore::Page* PairStore::start_page(std::uint32_t tile, std::size_t worker) {
 
 std::size_t PairStore::size(std::uint32_t tile) const {
   std::size_t total = 0;
-  for (const Page* page = first_page(tile); page != nullptr; page = page->next) total += page->size;
+  for (const Page* page = first_page(tile); page != nullptr; page = page->next) {
+    prefetch(page, sizeof(Page));  // The pairs are read next.
+    total += page->size;
+  }
   return total;
 }
 

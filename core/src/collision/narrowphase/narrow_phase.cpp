@@ -9,6 +9,7 @@
 #include "collision/narrowphase/ghost_pairs.hpp"
 #include "collision/narrowphase/image_pairs.hpp"
 #include "collision/narrowphase/manifolds.hpp"
+#include "collision/narrowphase/part_pairs.hpp"
 #include "collision/narrowphase/pending_contacts.hpp"
 #include "dynamics/contacts/contact_image.hpp"
 
@@ -100,6 +101,8 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     crossing += static_cast<std::size_t>(
         std::ranges::count_if(mine.awake_pairs, [end = tiles.end(tile)](const BodyPair& p) { return p.b >= end; }));
 
+    cull_by_parts(in, mine.awake_pairs);
+    cull_by_parts(in, mine.resting_pairs);
     RankBoundary* const boundary = in.step.boundary;
     if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
     const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);

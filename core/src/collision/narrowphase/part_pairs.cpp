@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "base/math/unwritten.hpp"
 #include "collision/geometry/near_parts.hpp"
@@ -19,13 +20,67 @@ BodyPair by_size(const Bodies& bodies, const BodyPair& pair) {
   return bodies.poses[pair.a].bounding_radius >= bodies.poses[pair.b].bounding_radius ? pair : BodyPair{pair.b, pair.a};
 }
 
-bool is_small_compound_pair(const NarrowInputs& in, const BodyPair& pair) {
-  const Traits a = in.bodies.traits[pair.a];
-  const Traits b = in.bodies.traits[pair.b];
+/// Whether one is a compound, and both are bounded, made of convex parts and have one image.
+bool has_plain_parts(const Bodies& bodies, const BodyPair& pair) {
+  const Traits a = bodies.traits[pair.a];
+  const Traits b = bodies.traits[pair.b];
   return (a.has(Traits::Compound) || b.has(Traits::Compound)) && ((a.flags | b.flags) & Traits::Wide) == 0 &&
-         std::min(a.kind, b.kind) > PartKind::Mesh &&
-         std::max(in.shape_of(pair.a).part_count, in.shape_of(pair.b).part_count) <= PartPairFinder::most_parts;
+         std::min(a.kind, b.kind) > PartKind::Mesh;
 }
+
+/// Whether A is a compound so much larger than B that B can be near only a few of its parts.
+bool dwarfs(const NarrowInputs& in, const BodyPair& pair) {
+  return in.bodies.poses[pair.a].bounding_radius > 4 * in.bodies.poses[pair.b].bounding_radius &&
+         in.shape_of(pair.a).part_tree != nullptr;
+}
+
+bool suits_lanes(const NarrowInputs& in, const BodyPair& unordered) {
+  if (!has_plain_parts(in.bodies, unordered)) return false;
+  const BodyPair pair = by_size(in.bodies, unordered);
+  return in.shape_of(pair.b).part_count <= PartPairFinder::most_parts &&
+         (in.shape_of(pair.a).part_count <= PartPairFinder::most_parts || dwarfs(in, pair));
+}
+
+/// Eight boxes, each to be looked up in a tree of its own.
+class TreeProbes {
+ public:
+  TreeProbes(const WideVec3& low, const WideVec3& high) {
+    for (const std::size_t axis : axes) {
+      component(low, axis).store(boxes_.low[axis].data());
+      component(high, axis).store(boxes_.high[axis].data());
+    }
+  }
+
+  /// Calls visit(id) for the boxes of a tree that one lane's overlaps, until it returns true. Returns whether it did.
+  template <class Visit>
+  bool find(std::size_t lane, const BoundsTree& tree, const Visit& visit) const {
+    std::array<std::uint32_t, std::size_t{BoxBlock::width} * BoundsTree::most_levels> stack;
+    std::size_t size = 0;
+    for (std::uint32_t next = tree.root();; next = stack[--size]) {
+      const BoundsTree::Node& node = tree.node(next);
+      for (std::uint32_t met = overlapping(lane, node.boxes); met != 0; met &= met - 1) {
+        const std::uint32_t child = node.children[static_cast<std::size_t>(std::countr_zero(met))];
+        if (!node.is_leaf) {
+          stack[size++] = child;
+        } else if (visit(child)) {
+          return true;
+        }
+      }
+      if (size == 0) return false;
+    }
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t overlapping(std::size_t lane, const BoxBlock& others) const {
+    const auto along_axis = [&](std::size_t axis) {
+      return (Lanes::load(others.low[axis].data()) <= boxes_.high[axis][lane]) &
+             (Lanes::load(others.high[axis].data()) >= boxes_.low[axis][lane]);
+    };
+    return bits(along_axis(0) & along_axis(1) & along_axis(2));
+  }
+
+  BoxBlock boxes_;
+};
 
 /// The boxes around the cores of eight parts, each with its longest axis as x.
 struct PartBoxes {
@@ -70,6 +125,14 @@ class BodyPairLanes {
     return {pose_.offset + arm, longest.put_first(basis_of(pose_.rotation * xyzw(read(parts, &Part::orientation)))),
             longest.put_first(xyz(size)), motion_.displacement + cross(motion_.turn, arm),
             size[3] + margin_ + min(length(motion_.turn), 1.0F) * (place[3] - size[3])};
+  }
+
+  /// Boxes around B's bounding sphere, all through the step.
+  [[nodiscard]] TreeProbes probes_for_b() const {
+    const Lanes reach = motion_.bounding_radius * (1.0F + min(length(motion_.turn), 2.0F)) + margin_;
+    const WideVec3 half_way = motion_.displacement * Lanes(0.5F);
+    const WideVec3 half = abs(half_way) + WideVec3{reach, reach, reach};
+    return {pose_.offset + half_way - half, pose_.offset + half_way + half};
   }
 
   [[nodiscard]] RelativeSweep first_sweep() const {
@@ -144,51 +207,101 @@ SCREE_CALLED_KERNEL void find_through_trees(const NarrowInputs& in, const BodyPa
   found.resize(kept);
 }
 
-/// The shapes of eight bodies.
-struct ShapeLanes {
-  PerLane<const ShapeRecord*> shapes;
-  std::uint32_t most_parts = 0;
+/// Eight pairs, each with the larger body first. Unused lanes repeat the last.
+struct SizedPairs {
+  PerLane<BodyIndex> a;
+  PerLane<BodyIndex> b;
+  std::uint32_t dwarfed = 0;  ///< the lanes in which A `dwarfs` B
 
-  ShapeLanes(const NarrowInputs& in, const PerLane<BodyIndex>& bodies) {
+  template <class Pair>
+  SizedPairs(const NarrowInputs& in, const PerLane<Pair*>& pairs, std::size_t count) {
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      shapes[lane] = &in.shape_of(bodies[lane]);
-      most_parts = std::max(most_parts, shapes[lane]->part_count);
+      const BodyPair pair = by_size(in.bodies, *pairs[std::min(lane, count - 1)]);
+      a[lane] = pair.a;
+      b[lane] = pair.b;
+      if (lane < count && dwarfs(in, pair) && has_plain_parts(in.bodies, pair)) dwarfed |= 1U << lane;
     }
-  }
-
-  /// A shape with too few parts gives its last.
-  [[nodiscard]] PerLane<const Part*> parts(std::uint32_t index) const {
-    PerLane<const Part*> result;
-    for (std::size_t lane = 0; lane < lane_count; ++lane)
-      result[lane] = &shapes[lane]->parts[std::min(index, shapes[lane]->part_count - 1)];
-    return result;
   }
 };
 
+/// Sets `a` to `none` in the pairs that are to be dropped, and returns whether there were any.
+SCREE_CALLED_KERNEL bool mark_far_from_parts(const NarrowInputs& in, const PerLane<BodyPair*>& pairs,
+                                             std::size_t count) {
+  const SizedPairs sized(in, pairs, count);
+  if (sized.dwarfed == 0) return false;
+  const TreeProbes probes = BodyPairLanes(in, sized.a, sized.b).probes_for_b();
+  bool any_marked = false;
+  for_each_lane(sized.dwarfed, [&](std::size_t lane) {
+    if (probes.find(lane, *in.shape_of(sized.a[lane]).part_tree, [](std::uint32_t) { return true; })) return;
+    pairs[lane]->a = none;
+    any_marked = true;
+  });
+  return any_marked;
+}
+
+/// A part of each of eight bodies, given by index_in(lane).
+template <class IndexIn>
+PerLane<const Part*> parts_of(const PerLane<const ShapeRecord*>& shapes, const IndexIn& index_in) {
+  PerLane<const Part*> result;
+  for (std::size_t lane = 0; lane < lane_count; ++lane) result[lane] = &shapes[lane]->parts[index_in(lane)];
+  return result;
+}
+
 }  // namespace
+
+void cull_by_parts(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
+  if (!in.bodies.ever_seen.has(Traits::Compound)) return;
+  const Traits* const traits = in.bodies.traits.data();
+  PerLane<BodyPair*> batch;
+  std::size_t count = 0;
+  bool any_marked = false;
+  for (BodyPair& pair : pairs) {
+    batch[count] = &pair;
+    count += ((traits[pair.a].flags | traits[pair.b].flags) & Traits::Compound) != 0 ? 1 : 0;
+    if (count == lane_count) any_marked |= mark_far_from_parts(in, batch, std::exchange(count, 0));
+  }
+  if (count != 0) any_marked |= mark_far_from_parts(in, batch, count);
+  if (any_marked) pairs.erase_if([](const BodyPair& pair) { return pair.a == none; });
+}
 
 SCREE_CALLED_KERNEL void PartPairFinder::test_ahead(const NarrowInputs& in, std::span<const BodyPair> left) {
   constexpr std::size_t look_ahead = 32 * lane_count;
   next_ = count_ = 0;
   for (std::size_t i = 0; i < std::min(left.size(), look_ahead) && count_ < lane_count; ++i) {
-    if (is_small_compound_pair(in, left[i])) tested_[count_++] = &left[i];
+    if (suits_lanes(in, left[i])) tested_[count_++] = &left[i];
   }
-  PerLane<BodyIndex> a;
-  PerLane<BodyIndex> b;
+  const SizedPairs sized(in, tested_, count_);
+  const BodyPairLanes bodies(in, sized.a, sized.b);
+  const TreeProbes probes = bodies.probes_for_b();
+  PerLane<const ShapeRecord*> shapes_a;
+  PerLane<const ShapeRecord*> shapes_b;
+  std::uint32_t most_of_a = 0;
+  std::uint32_t most_of_b = 0;
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
-    const BodyPair pair = by_size(in.bodies, *tested_[std::min(lane, count_ - 1)]);
-    a[lane] = pair.a;
-    b[lane] = pair.b;
+    shapes_a[lane] = &in.shape_of(sized.a[lane]);
+    shapes_b[lane] = &in.shape_of(sized.b[lane]);
+    FewParts& few = of_larger_[lane] = {};
+    if (((sized.dwarfed >> lane) & 1U) != 0) {
+      probes.find(lane, *shapes_a[lane]->part_tree, [&](std::uint32_t part) {
+        few.add(part);
+        return !few.is_complete();
+      });
+    } else if (lane < count_) {
+      for (std::uint32_t part = 0; part < shapes_a[lane]->part_count; ++part) few.add(part);
+    }
+    most_of_a = std::max(most_of_a, few.is_complete() ? few.count : 0);
+    most_of_b = std::max(most_of_b, shapes_b[lane]->part_count);
   }
-  const BodyPairLanes bodies(in, a, b);
-  const ShapeLanes shapes_a(in, a);
-  const ShapeLanes shapes_b(in, b);
   Unwritten<PartBoxes, most_parts> boxes_b;
-  for (std::uint32_t j = 0; j < shapes_b.most_parts; ++j) boxes_b[j] = bodies.boxes_of_b(shapes_b.parts(j));
+  for (std::uint32_t j = 0; j < most_of_b; ++j) {
+    boxes_b[j] = bodies.boxes_of_b(
+        parts_of(shapes_b, [&](std::size_t lane) { return std::min(j, shapes_b[lane]->part_count - 1); }));
+  }
   results_.fill(0);
-  for (std::uint32_t i = 0; i < shapes_a.most_parts; ++i) {
-    const PartBoxes box_a = BodyPairLanes::boxes_of_a(shapes_a.parts(i));
-    for (std::uint32_t j = 0; j < shapes_b.most_parts; ++j)
+  for (std::uint32_t i = 0; i < most_of_a; ++i) {
+    const PartBoxes box_a =
+        BodyPairLanes::boxes_of_a(parts_of(shapes_a, [&](std::size_t lane) { return of_larger_[lane].parts[i]; }));
+    for (std::uint32_t j = 0; j < most_of_b; ++j)
       results_[i] |= std::uint64_t{boxes_may_touch(box_a, boxes_b[j])} << (j * lane_count);
   }
 }
@@ -199,14 +312,15 @@ SCREE_KERNEL void PartPairFinder::find(const NarrowInputs& in, std::span<const B
   const BodyPair pair = by_size(in.bodies, left[0]);
   const bool in_order = pair.a == left[0].a;
   while (next_ < count_ && tested_[next_] < left.data()) ++next_;
-  if (next_ == count_ && is_small_compound_pair(in, pair)) test_ahead(in, left);
-  if (next_ == count_ || tested_[next_] != left.data()) {
+  if (next_ == count_ && suits_lanes(in, left[0])) test_ahead(in, left);
+  if (next_ == count_ || tested_[next_] != left.data() || !of_larger_[next_].is_complete()) {
     find_through_trees(in, pair, in_order ? image : image.opposite(), found);
   } else {
+    const FewParts& of_a = of_larger_[next_];
     const std::uint64_t of_lane = 0x0101010101010101U >> (lane_count * (most_parts - in.shape_of(pair.b).part_count));
-    for (std::uint32_t of_a = 0; of_a < in.shape_of(pair.a).part_count; ++of_a) {
-      for (std::uint64_t near = results_[of_a] >> next_ & of_lane; near != 0; near &= near - 1)
-        found.push_back(pack_parts(of_a, static_cast<std::uint32_t>(std::countr_zero(near)) / lane_count));
+    for (std::uint32_t i = 0; i < of_a.count; ++i) {
+      for (std::uint64_t near = results_[i] >> next_ & of_lane; near != 0; near &= near - 1)
+        found.push_back(pack_parts(of_a.parts[i], static_cast<std::uint32_t>(std::countr_zero(near)) / lane_count));
     }
   }
   if (in_order) return;

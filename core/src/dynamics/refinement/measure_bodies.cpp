@@ -6,6 +6,7 @@
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/refinement/measure.hpp"
 #include "model/bodies/body_lanes.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -176,9 +177,17 @@ class BodyMeter {
   Mask in_crowd_;
 };
 
+void prefetch_results(const SolverBodies& solver, const Bodies& bodies, BodyIndex index) {
+  prefetch(&bodies.poses[index]);
+  prefetch(&bodies.velocities[index]);
+  prefetch(&solver.velocity[index]);
+  prefetch(&solver.displacement[index]);
+  prefetch(&solver.frames[index]);
+}
+
 SCREE_KERNEL Findings measure_tile(const MeasureInputs& in, const DemandLimits& limits, BodyIndex begin, BodyIndex end,
                                    std::span<std::uint8_t> activities, Bodies& bodies) {
-  constexpr BodyIndex run = 256;
+  constexpr BodyIndex run = 1024;
   const SolverBodies& solver = in.solver.bodies;
   const bool has_marks = bodies.any_demand;
   Findings found;
@@ -195,8 +204,9 @@ SCREE_KERNEL Findings measure_tile(const MeasureInputs& in, const DemandLimits& 
       const bool is_skipped = in.verdicts.refines(index) || (has_marks && is_let_off(bodies.demands[index], in.step));
       count += static_cast<std::size_t>(solver.in_contact[index] != 0) & (is_skipped ? 0U : 1U);
     }
-    for (std::size_t next = 0; next < count; next += lane_count) {
+    for (std::size_t next = 0, fetched = 0; next < count; next += lane_count) {
       const LaneRange range(next, count);
+      for (; fetched < std::min(next + 4 * lane_count, count); ++fetched) prefetch_results(solver, bodies, solved[fetched]);
       PerLane<BodyIndex> indices;
       for (std::size_t lane = 0; lane < lane_count; ++lane) indices[lane] = solved[range[lane]];
       const Lanes sags = Lanes::generate([&](std::size_t lane) { return solver.sags[indices[lane]]; });

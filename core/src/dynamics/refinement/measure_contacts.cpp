@@ -1,9 +1,11 @@
 // The demands that come from a pair of bodies: rocking, passing, overloading and bouncing.
+#include <array>
 #include <atomic>
 
 #include "base/math/algebra.hpp"
 #include "dynamics/contacts/contact_image.hpp"
 #include "dynamics/refinement/measure.hpp"
+#include "simd/prefetch.hpp"
 
 namespace scree {
 namespace {
@@ -15,23 +17,52 @@ class ContactMeter {
       : in_(in), step_(in.step), limits_(in.step), activities_(activities), bodies_(bodies) {}
 
   [[nodiscard]] bool measure(const ContactList& list, unsigned wanted) const {
+    struct Suspect {
+      const Contact* contact;
+      unsigned activities;
+    };
+    std::array<Suspect, 128> suspects;
     bool excess = false;
-    for (const Contact& contact : list.contacts) {
-      const unsigned both = activity_of(contact.a) | activity_of(contact.b);
-      const bool is_on_pivot = contact.kind <= ContactKind::TwoPoints && (both & MayRock) != 0;
-      const unsigned found = (both & wanted & (is_on_pivot || contact.has(Contact::Fixed) ? ~0U : ~unsigned{Turning})) |
-                             (contact.has(Contact::OnBoundary) ? unsigned{Travelling} : 0U);
-      if (found == 0 || !contact.touches() || contact.has(Contact::Refined)) continue;
-      if ((found & Turning) != 0) excess |= note_rocking(contact, list);
-      if ((found & Travelling) != 0) excess |= note_passing(contact, list);
-      if ((found & Sinking) != 0) excess |= note_overload(contact);
-      if ((found & Spinning) != 0) excess |= note_bounce(contact);
-      if ((found & JointedBullet) != 0) excess |= note_jointed_bullet(contact);
+    for (std::size_t first = 0; first < list.contacts.size(); first += suspects.size()) {
+      // They are listed with no branch, so that their manifolds can be fetched together.
+      std::size_t count = 0;
+      for (const Contact& contact : list.contacts.subspan(first, std::min(suspects.size(), list.contacts.size() - first))) {
+        prefetch(&contact + 32);
+        suspects[count] = {&contact, activities_at(contact, wanted)};
+        count += suspects[count].activities != 0 ? 1 : 0;
+      }
+      for (const auto& [contact, activities] : std::span(suspects).first(count)) {
+        if (contact->manifold != none) prefetch(&list.manifolds[contact->manifold]);
+        prefetch(&bodies_.poses[contact->a]);
+        prefetch(&bodies_.poses[contact->b]);
+      }
+      for (const auto& [contact, activities] : std::span(suspects).first(count))
+        excess |= note(activities, *contact, list);
     }
     return excess;
   }
 
  private:
+  /// Those of the `wanted` activities that could matter at a contact.
+  [[nodiscard]] unsigned activities_at(const Contact& contact, unsigned wanted) const {
+    const auto only_if = [](bool condition, unsigned flags) { return flags * static_cast<unsigned>(condition); };
+    const unsigned both = activity_of(contact.a) | activity_of(contact.b);
+    const unsigned on_pivot = only_if(contact.kind <= ContactKind::TwoPoints, both & MayRock);
+    const unsigned ignored = only_if((on_pivot | (contact.flags & Contact::Fixed)) == 0, Turning);
+    const unsigned found = (both & wanted & ~ignored) | only_if(contact.has(Contact::OnBoundary), Travelling);
+    return only_if(contact.touches(), only_if(!contact.has(Contact::Refined), found));
+  }
+
+  [[nodiscard]] bool note(unsigned activities, const Contact& contact, const ContactList& list) const {
+    bool excess = false;
+    if ((activities & Turning) != 0) excess |= note_rocking(contact, list);
+    if ((activities & Travelling) != 0) excess |= note_passing(contact, list);
+    if ((activities & Sinking) != 0) excess |= note_overload(contact);
+    if ((activities & Spinning) != 0) excess |= note_bounce(contact);
+    if ((activities & JointedBullet) != 0) excess |= note_jointed_bullet(contact);
+    return excess;
+  }
+
   [[nodiscard]] std::atomic_ref<std::uint8_t> shared_activity(BodyIndex index) const {
     return std::atomic_ref(activities_[std::min<std::size_t>(index, activities_.size() - 1)]);
   }

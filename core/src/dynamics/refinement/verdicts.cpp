@@ -176,6 +176,12 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
   if (!bodies.any_demand) return;
   bodies.any_demand = false;
   const bool knows_piles = is_summed_ && step.boundary == nullptr;
+  // A cloud of fine or elastic grains is one island already as it falls, and its landing must not be missed.
+  const float fine_radius = step.tolerances.fine_radius(step.longest_dt);
+  const auto is_grain = [&](BodyIndex index) {
+    return bodies.traits[index].has(Traits::Elastic) ||
+           (bodies.least_inner_radius < fine_radius && bodies.poses[index].bounding_radius < fine_radius);
+  };
   team.for_bodies("forget demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     bool any = false;
     for (BodyIndex index = begin; index < end; ++index) {
@@ -184,9 +190,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
         if (demand.rocking == in_easy_pile) demand.rocking = 0;
       } else {
         const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
-        // A cloud of such grains is one island already as it falls, and its landing must not be missed.
-        const bool is_fine = bodies.poses[index].bounding_radius < step.tolerances.fine_radius(step.longest_dt);
-        demand = {.rocking = is_easy && !is_fine && !bodies.traits[index].has(Traits::Elastic) ? in_easy_pile : 0};
+        demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : 0};
       }
       any = any || demand != Demand{};
     }
