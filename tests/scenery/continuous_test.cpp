@@ -160,6 +160,32 @@ TEST(Continuous, RicochetingBulletStrikesASleepingPlateWithItsWholeMomentum) {
   EXPECT_GT(world.position(bullet).x, world.position(plate).x);
 }
 
+// The impact refines the island. A heavy hammer sends the bullet off at twice its speed, to a plate in another island.
+// A light one stops dead, and the plate that it would have reached is in the same island.
+TEST(Continuous, BulletThatIsStruckWithinAStepStopsAtADynamicPlate) {
+  for (const float size : {1.0F, 0.01F}) {
+    for (const int rest : {0, 60}) {
+      for (const auto& [mass, distance] :
+           {std::pair(0.1F, 0.25F), {0.1F, 0.6F}, {100, 1.1F}, {100, 1.5F}, {100, 1.9F}}) {
+        SCOPED_TRACE(testing::Message() << size << " m, " << rest << " steps, " << distance);
+        World world({.gravity = {}, .threads = 1});
+        const auto place = [&](float x) { return Position{x * size, 0, 0}; };
+        const BodyId plate = add(world, Box{Vec3{0.005F, 1, 1} * size}, {.position = place(distance), .mass = 1e4F});
+        run(world, rest);
+        const BodyId hammer =
+            add(world, Sphere{0.2F * size},
+                {.position = place(-0.33F), .velocity = {60 * size, 0, 0}, .mass = mass, .material = elastic});
+        const BodyId bullet = add(world, Sphere{0.1F * size}, {.mass = 0.1F, .bullet = true});
+        world.step(frame);
+        EXPECT_LT(world.position(bullet).x, world.position(plate).x);
+        const float momentum =
+            mass * world.velocity(hammer).x + 0.1F * world.velocity(bullet).x + 1e4F * world.velocity(plate).x;
+        EXPECT_NEAR(momentum, 60 * mass * size, 0.06F * mass * size);
+      }
+    }
+  }
+}
+
 TEST(Continuous, BodyThatIsStruckWithinAStepDoesNotPassTheWallBehindIt) {
   for (const bool bullet : {false, true}) {
     World world = weightless_world();

@@ -16,7 +16,13 @@ namespace {
 
 constexpr int parts_per_split = 4;
 
-int parts_for(Verdict verdict) { return parts_per_split * (verdict == Verdict::StiffenTwice ? parts_per_split : 1); }
+std::size_t splits_for(Verdict verdict) { return verdict == Verdict::StiffenTwice ? 2 : 1; }
+
+int parts_for(Verdict verdict) {
+  int parts = 1;
+  for (std::size_t split = 0; split < splits_for(verdict); ++split) parts *= parts_per_split;
+  return parts;
+}
 
 StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective) {
   const float substep = step.substep;
@@ -32,7 +38,8 @@ StepParameters part_of(StepParameters step, Verdict verdict, bool is_collective)
 void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
   const Dynamics& s = pass.dynamics;
   Workspace& work = pass.work;
-  const bool may_stiffen_twice = pass.depth + 2 <= static_cast<std::size_t>(s.settings.max_refinement);
+  const bool may_stiffen_twice =
+      pass.depth + splits_for(Verdict::StiffenTwice) <= static_cast<std::size_t>(s.settings.max_refinement);
   if (work.verdicts.judge({pass.contacts, work.solver.joints, pass.step, any_excess, may_stiffen_twice}, s.bodies,
                           s.team))
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
@@ -45,12 +52,14 @@ bool take_parts(const Pass& outer, Verdict verdict) {
                                    s.bodies);
   const bool is_collective = outer.work.verdicts.is_collective(verdict);
   if (group.empty() && !is_collective) return true;
-  const std::size_t depth = outer.depth + (verdict == Verdict::StiffenTwice ? 2 : 1);
+  const std::size_t depth = outer.depth + splits_for(verdict);
   Level& level = s.level_below(depth - 1);
   StepParameters step = part_of(outer.step, verdict, is_collective);
   group.shorten_lag(outer.step, step, s.joints);
   s.joints.changed = group.has_joints() || !level.work.solver.joints.empty();
   level.work.solver.joints.articulations.is_part_of_crowd = outer.work.solver.joints.articulations.has_crowd;
+  BulletTrails& trails = outer.work.trails;
+  trails.record_places(s.bodies, 0);
   for (int part = 0; part < parts_for(verdict); ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();
@@ -64,6 +73,8 @@ bool take_parts(const Pass& outer, Verdict verdict) {
       return false;
     }
     group.end_part(s.joints);
+    trails.record_impacts(s.bodies, s.waypoints_of_part, double{step.dt} * part);
+    trails.record_places(s.bodies, double{step.dt} * (part + 1));
   }
   refined.any_rested |= level.work.any_rested;
   outer.work.solver.joints.any_overloaded |= group.finish(parts_for(verdict), level.contacts, outer.contacts, s.joints);
@@ -115,6 +126,7 @@ bool solve_islands(const Pass& pass) {
   work.fast_motions.start(pass.dynamics.bodies.awake_count);
   work.verdicts.clear();
   work.refined.clear();
+  work.trails.clear();
   try {
     if (solve_and_refine(pass)) return true;
   } catch (...) {
@@ -135,6 +147,7 @@ bool move_bodies(const Pass& pass) {
   if (!work.refined.empty()) {
     work.fast_motions.erase_if([&](const FastMotion& fast_motion) { return work.verdicts.refines(fast_motion.index); });
     work.refined.commit(s.bodies, work.fast_motions);
+    work.trails.finish(s.bodies, s.shapes);
     work.any_rested |= work.refined.any_rested;
   }
   if (const RankBoundary* const boundary = pass.step.boundary; boundary != nullptr)

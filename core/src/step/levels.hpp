@@ -21,6 +21,7 @@ struct Dynamics {
   Team& team;
   FunctionRef<Level&(std::size_t depth)> level_below;
   FunctionRef<bool(const Pass& part)> run_phases;  ///< returns as `solve_islands` does
+  const Buffer<Waypoint>& waypoints_of_part;       ///< of the impacts in the part that has just run
 };
 
 /// One run of the phases over the awake bodies: the whole step, or one part of it that refined islands take.

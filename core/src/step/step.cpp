@@ -206,14 +206,15 @@ class Phases {
 
   void continuous() {
     const auto cast = [&](QueryTrees* trees, CastState& casts) {
-      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_}, work_.fast_motions, casts,
-                           s_.team))
+      const auto were_together = [&](BodyIndex a, BodyIndex b) { return work_.verdicts.of(a) == work_.verdicts.of(b); };
+      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_, work_.trails, were_together},
+                           work_.fast_motions, casts, s_.team))
         handle_held_back();
       if (measures_stress()) scratch_.box_totals += sum_impacts(s_.bodies, casts.impacts, step_);
     };
     if (is_part()) {
       cast(nullptr, scratch_.part_casts);
-      s_.reporter.record_impacts(scratch_.part_casts.impacts, scratch_.part_casts.waypoints, step_);
+      s_.reporter.record_impacts(s_.bodies, scratch_.part_casts.impacts, scratch_.part_casts.waypoints, step_);
       return;
     }
     try {
@@ -273,8 +274,8 @@ void run_step(Simulation& s, const StepParameters& step) {
     return level ? *level : level.emplace(s.pool, s.team.size(), s.settings.memory);
   };
   const auto run_phases = [&](const Pass& pass) { return Phases(s, pass).run(); };
-  const Dynamics dynamics{s.settings, s.shapes, s.bodies,    s.joints,  s.census,
-                          s.profiler, s.team,   level_below, run_phases};
+  const Dynamics dynamics{s.settings, s.shapes, s.bodies,    s.joints,   s.census,
+                          s.profiler, s.team,   level_below, run_phases, scratch.part_casts.waypoints};
 
   s.set_aside.clear();
   set_aside_broken_shapes(s);

@@ -33,6 +33,7 @@ struct Workspace {
         solver(pool, workers, memory),
         flights(memory),
         fast_motions(memory),
+        trails(memory),
         buckling(memory),
         activities(memory),
         verdicts(memory),
@@ -46,6 +47,7 @@ struct Workspace {
   SolverState solver;
   Buffer<Flight> flights;
   FastMotions fast_motions;
+  BulletTrails trails;
   BucklingTest buckling;
   Buffer<std::uint8_t> activities;
   Verdicts verdicts;

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "collision/continuous/new_paths.hpp"
 #include "collision/continuous/path_walk.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/validity.hpp"
@@ -19,20 +20,6 @@ namespace {
 constexpr std::uint32_t most_impacts = 32;
 constexpr std::size_t casts_a_task = 32;
 
-bool is_valid(const FastBody& fast_body) {
-  return is_valid_rate(fast_body.velocity) && is_valid_rate(fast_body.spin) && is_valid_rate(fast_body.path.velocity) &&
-         is_valid_place(fast_body.path.centre);
-}
-
-/// A body that is turned back takes its spin with it. A slender one's fast spin about its long axis would otherwise
-/// come to be about another, with many times the energy.
-Vec3 spin_when_stopped(const Bodies& bodies, const FastBody& fast_body, double time) {
-  const Path& path = fast_body.path;
-  if (path.inertia) return path.spin_at(time);
-  if (!tumbling_inertia(bodies, path.index)) return fast_body.spin;
-  return rotate(path.orientation_at(time), unrotate(bodies.poses[path.index].orientation, fast_body.spin));
-}
-
 class Rounds {
  public:
   Rounds(const CastInputs& in, CastState& state, Team& team)
@@ -41,32 +28,33 @@ class Rounds {
   /// Leaves in `fast_motions` those that have anything in their way. Returns whether it held any body back.
   bool run(std::span<FastMotion>& fast_motions) {
     state_.fast_bodies.clear();
-    if (std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
+    if (in_.trails.empty() && std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
     list_moving();
-    const bool has_bullets = in_.index != nullptr && std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
-                               return !motion.is_cast && has(motion.index, Traits::Bullet);
-                             });
-    if (!has_bullets) fast_motions = drop_unobstructed(fast_motions);
+    has_bullets_ = !in_.trails.empty() || std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
+      return !motion.is_cast && has(motion.index, Traits::Bullet);
+    });
+    if (!has_bullets_) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
-    add_fast_bodies(fast_motions, has_bullets);
+    add_fast_bodies(fast_motions);
+    if (!in_.trails.empty()) follow_trails();
     for (round_ = 1; !state_.active.empty(); ++round_) {
-      if (has_bullets) list_moving();
+      if (has_bullets_) list_moving();
       team_.for_ranges("sweep fast bodies", state_.active.size(), casts_a_task,
                        [&](std::size_t begin, std::size_t end, std::size_t worker) {
                          for (std::size_t i = begin; i < end; ++i) search(state_.active[i], worker, true);
                        });
       state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
-      if (awake_ != nullptr) resolve_dynamic_impacts();
+      if (has_bullets_) resolve_dynamic_impacts();
       resolve_fixed_impacts();
-      if (!bodies_.sensors.empty()) note_waypoints();
+      if (has_bullets_ || !bodies_.sensors.empty()) note_waypoints(bodies_, round_, state_);
     }
-    return commit();
+    return commit_paths(in_, state_);
   }
 
  private:
   [[nodiscard]] bool has(BodyIndex index, unsigned traits) const { return bodies_.traits[index].has(traits); }
   [[nodiscard]] std::uint32_t fast_body_at(BodyIndex index) const {
-    return awake_ != nullptr ? state_.fast_body_at[index] : none;
+    return has_bullets_ && index < state_.fast_body_at.size() ? state_.fast_body_at[index] : none;
   }
 
   [[nodiscard]] FastBody as_fast_body(BodyIndex index) const {
@@ -78,7 +66,7 @@ class Rounds {
     const auto number = static_cast<std::uint32_t>(state_.fast_bodies.size());
     state_.fast_bodies.push_back(fast_body);
     state_.hits.push_back({});
-    if (awake_ != nullptr) state_.fast_body_at[fast_body.path.index] = number;
+    if (has_bullets_) state_.fast_body_at[fast_body.path.index] = number;
     return number;
   }
 
@@ -106,13 +94,11 @@ class Rounds {
     return limit < 0;
   }
 
-  void add_fast_bodies(std::span<const FastMotion> fast_motions, bool has_bullets) {
+  void add_fast_bodies(std::span<const FastMotion> fast_motions) {
     state_.hits.clear();
     state_.active.clear();
-    if (has_bullets) {
-      state_.fast_body_at.assign(bodies_.size(), none);
-      awake_ = &in_.index->trees_since(dt_).awake;
-    }
+    if (has_bullets_) state_.fast_body_at.assign(in_.index != nullptr ? bodies_.size() : bodies_.awake_count, none);
+    if (has_bullets_ && in_.index != nullptr) awake_ = &in_.index->trees_since(dt_).awake;
     for (const FastMotion& fast_motion : fast_motions) {
       const BodyIndex index = fast_motion.index;
       FastBody fast_body = as_fast_body(index);
@@ -134,11 +120,11 @@ class Rounds {
 
   /// Their tree goes along with the mean fast body, so that the paths of a swarm do not all overlap.
   void list_moving() {
-    const std::span<const FastBody> fast = awake_ != nullptr ? std::span(state_.fast_bodies) : std::span<FastBody>();
+    const std::span<const FastBody> fast = has_bullets_ ? std::span(state_.fast_bodies) : std::span<FastBody>();
     Position sum;
     for (const FastBody& fast_body : fast) sum += geometry::widen(fast_body.path.velocity);
     drift_ = fast.empty() ? Vec3{} : geometry::narrow(sum / static_cast<double>(fast.size()));
-    lists_all_ = !fast.empty() && 2 * fast.size() >= bodies_.awake_count;
+    lists_all_ = !fast.empty() && (awake_ == nullptr || 2 * fast.size() >= bodies_.awake_count);
     BoundsTree& tree = state_.moving;
     tree.clear();
     const auto add = [&](const Path& path) { tree.insert(path.index, less_drift(path).bounds(bodies_, dt_)); };
@@ -156,16 +142,47 @@ class Rounds {
     return path;
   }
 
+  /// A bullet whose trail runs into a body that it could not meet in its parts goes back to that leg, to be cast anew.
+  void follow_trails() {
+    list_moving();
+    Buffer<std::uint32_t>& legs = state_.due;
+    legs.resize(state_.fast_bodies.size());
+    team_.for_ranges("follow trails", legs.size(), casts_a_task,
+                     [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                       for (std::size_t number = begin; number < end; ++number) {
+                         const BodyIndex index = state_.fast_bodies[number].path.index;
+                         const auto is_new = [&](BodyIndex other) {
+                           return !has(other, Traits::Fixed) && !in_.were_together(index, other);
+                         };
+                         legs[number] = in_.trails.find_leg(bodies_, index, [&](const FastBody& bullet, double until) {
+                           return first_impact(bullet, until, worker, is_new).other != none;
+                         });
+                       }
+                     });
+    for (std::uint32_t number = 0; number < legs.size(); ++number) {
+      if (legs[number] == none) continue;
+      state_.fast_bodies[number] = in_.trails.on_leg(state_.fast_bodies[number].path.index, legs[number]);
+      state_.active.push_back(number);
+    }
+  }
+
   /// Finds a fast body's next impact. The other fast bodies may be left out, since they find theirs with it.
   void search(std::uint32_t number, std::size_t worker, bool with_fast_bodies) {
-    const FastBody& fast_body = state_.fast_bodies[number];
+    state_.hits[number] = first_impact(state_.fast_bodies[number], dt_, worker, [&](BodyIndex other) {
+      return with_fast_bodies || fast_body_at(other) == none;
+    });
+  }
+
+  /// Among the bodies that pass a test, and before the time `end`.
+  [[nodiscard]] TimeOfImpact first_impact(const FastBody& fast_body, double end, std::size_t worker,
+                                          FunctionRef<bool(BodyIndex)> is_wanted) const {
     const Path& path = fast_body.path;
-    TimeOfImpact& earliest = state_.hits[number] = {.time = dt_};
-    if (fast_body.impacts >= most_impacts) return;
-    double limit = dt_ - path.since;
+    TimeOfImpact earliest{.time = end};
+    if (fast_body.impacts >= most_impacts) return earliest;
+    double limit = end - path.since;
     // Each cast runs to the end of the step, so that the result does not depend on the tree's order.
     const auto test = [&](BodyIndex index, const Image& image) {
-      if (index == path.index || !bodies_.may_collide(path.index, index)) return;
+      if (index == path.index || !is_wanted(index) || !bodies_.may_collide(path.index, index)) return;
       if (image.is_shifted && !has_images(bodies_, index)) return;
       const Path other =
           fast_body_at(index) != none ? state_.fast_bodies[fast_body_at(index)].path : Path::of(bodies_, index, dt_);
@@ -174,16 +191,14 @@ class Rounds {
       if (rank(hit) < rank(earliest)) earliest = hit;
       limit = earliest.time - path.since;
     };
-    const bool is_bullet = has(path.index, Traits::Bullet) && awake_ != nullptr;
+    const bool is_bullet = has(path.index, Traits::Bullet) && has_bullets_;
     walk_along(path, bodies_, in_.resting.statics(), limit,
                [&](Slot slot, const Image& image) { test(bodies_.slots[slot].index, image); });
     walk_along(less_drift(path), bodies_, state_.moving, limit, [&](BodyIndex index, const Image& image) {
-      const bool is_fast = fast_body_at(index) != none;
-      if (has(index, Traits::Kinematic) ||
-          (is_fast ? with_fast_bodies && (is_bullet || has(index, Traits::Bullet)) : is_bullet))
+      if (is_bullet || has(index, Traits::Kinematic) || (fast_body_at(index) != none && has(index, Traits::Bullet)))
         test(index, image);
     });
-    if (!is_bullet) return;
+    if (!is_bullet || awake_ == nullptr) return earliest;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
       if (tree == awake_ && lists_all_) continue;
       walk_along(path, bodies_, *tree, limit, [&](Slot slot, const Image& image) {
@@ -191,6 +206,7 @@ class Rounds {
         if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index, image);
       });
     }
+    return earliest;
   }
 
   Impact resolve(std::uint32_t number, FastBody& other, std::size_t worker) {
@@ -312,38 +328,6 @@ class Rounds {
     });
   }
 
-  void note_waypoints() {
-    for (const std::uint32_t number : state_.active) {
-      if (state_.fast_bodies[number].changed_in != round_) continue;
-      const Path& path = state_.fast_bodies[number].path;
-      state_.waypoints.push_back({path.centre, path.orientation, path.velocity, path.spin, path.anchor,
-                                  bodies_.poses[path.index].slot, /*is_impact=*/true});
-    }
-  }
-
-  bool commit() {
-    state_.impacts.erase_if([](const Impact& impact) { return impact.contact.a == BodyId{}; });
-    state_.due.clear();
-    state_.due.reserve(state_.fast_bodies.size());
-    state_.fast_bodies.erase_if([](const FastBody& fast_body) { return fast_body.changed_in == 0; });
-    // Waking a body changes body indices, so slots are kept.
-    for (const FastBody& fast_body : state_.fast_bodies) state_.due.push_back(bodies_.poses[fast_body.path.index].slot);
-    bool any_held_back = false;
-    for (const Slot slot : state_.due) in_.resting.wake(slot);
-    for (std::size_t i = 0; i < state_.fast_bodies.size(); ++i) {
-      const FastBody& fast_body = state_.fast_bodies[i];
-      const BodyIndex index = bodies_.slots[state_.due[i]].index;
-      if (move_along(bodies_, fast_body.path, index, dt_) && is_valid(fast_body)) {
-        bodies_.velocities.edit(index).linear = fast_body.velocity;
-        bodies_.velocities.edit(index).angular = fast_body.spin;
-      } else {
-        bodies_.velocities.edit(index).rest_time = held_back;
-        any_held_back = true;
-      }
-    }
-    return any_held_back;
-  }
-
   const CastInputs& in_;
   Bodies& bodies_;
   CastState& state_;
@@ -352,7 +336,8 @@ class Rounds {
   std::uint32_t round_ = 0;
   bool lists_all_ = false;  ///< whether so many are fast that the tree of moving bodies takes the other awake ones too
   Vec3 drift_;              ///< the velocity of the tree of moving bodies, which is zero unless there is a fast bullet
-  const BoundsTree* awake_ = nullptr;  ///< only if there is a fast bullet
+  bool has_bullets_ = false;           ///< that are fast
+  const BoundsTree* awake_ = nullptr;  ///< only if so, and in a whole step
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "collision/continuous/bullet_trails.hpp"
 #include "collision/continuous/impact_solver.hpp"
 #include "model/bodies/query_trees.hpp"
 #include "model/joints/joint_store.hpp"
@@ -16,8 +17,11 @@ struct CastInputs {
   const ShapeTable& shapes;
   const JointStore& joints;
   RestingBodies& resting;
-  QueryTrees* index;  ///< null in a part of a step, where bullets are swept as other bodies are
+  QueryTrees* index;  ///< null in a part of a step, which has only its own dynamic bodies
   const StepParameters& step;
+  const BulletTrails& trails;
+  /// Whether two bodies, of which the first has a trail, took the same parts.
+  FunctionRef<bool(BodyIndex, BodyIndex)> were_together;
 };
 
 /// One thread's working memory.
@@ -80,7 +84,7 @@ struct CastState {
   BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a fast bullet
   std::pmr::vector<CastScratch> scratch;
   Buffer<Impact> impacts;      ///< if contacts are reported
-  Buffer<Waypoint> waypoints;  ///< where impacts changed the paths, if there are sensors
+  Buffer<Waypoint> waypoints;  ///< where impacts changed the paths, if there are sensors or bullets
 };
 
 /// Resolves each fast body's impacts, earliest first. If memory runs out, the fast bodies go back to where they started

@@ -53,6 +53,18 @@ double distance_between(const Bodies& bodies, const Path& a, const Path& b, doub
          2 * length(Vec3{turn.x, turn.y, turn.z}) * bodies.poses[a.index].bounding_radius;
 }
 
+bool is_valid(const FastBody& fast_body) {
+  return is_valid_rate(fast_body.velocity) && is_valid_rate(fast_body.spin) && is_valid_rate(fast_body.path.velocity) &&
+         is_valid_place(fast_body.path.centre);
+}
+
+Vec3 spin_when_stopped(const Bodies& bodies, const FastBody& fast_body, double time) {
+  const Path& path = fast_body.path;
+  if (path.inertia) return path.spin_at(time);
+  if (!tumbling_inertia(bodies, path.index)) return fast_body.spin;
+  return rotate(path.orientation_at(time), unrotate(bodies.poses[path.index].orientation, fast_body.spin));
+}
+
 bool move_along(Bodies& bodies, const Path& path, BodyIndex index, double time) {
   Pose& pose = bodies.poses.edit(index);
   const Quat orientation = path.orientation_at(time);

@@ -84,6 +84,12 @@ struct FastBody {
   }
 };
 
+bool is_valid(const FastBody& fast_body);
+
+/// A body that is turned back takes its spin with it. A slender one's fast spin about its long axis would otherwise
+/// come to be about another, with many times the energy.
+Vec3 spin_when_stopped(const Bodies& bodies, const FastBody& fast_body, double time);
+
 /// Puts a body where its path has it at some time. Returns false, and leaves it, if the path is not valid there.
 bool move_along(Bodies& bodies, const Path& path, BodyIndex index, double time);
 

@@ -1,5 +1,3 @@
-list(APPEND sources src/collision/continuous/impact_solver.cpp src/collision/continuous/fast_bodies.cpp src/collision/continuous/path.cpp
-  src/collision/continuous/time_of_impact.cpp)
-list(APPEND sources src/collision/continuous/hooked_impacts.cpp)
-list(APPEND sources src/collision/continuous/mesh_cast.cpp)
-list(APPEND sources src/collision/continuous/seam_impacts.cpp)
+foreach(name bullet_trails fast_bodies hooked_impacts impact_solver mesh_cast new_paths path seam_impacts time_of_impact)
+  list(APPEND sources src/collision/continuous/${name}.cpp)
+endforeach()

@@ -8,7 +8,8 @@ namespace scree {
 
 /// A speculative contact looks ahead along one straight line, and the solver times it only to a substep. For a body
 /// that moves further than its bounding radius in a step, the cast does better: for a bullet always, and for others
-/// against fixed bodies. This flags such a contact. In a refined island's shorter steps, casts see only fixed bodies.
+/// against fixed bodies. This flags such a contact. A refined island's shorter steps leave a bullet's impacts on
+/// dynamic bodies to the solver.
 inline void defer_if_distant(const Bodies& bodies, const StepParameters& step, float separation, Contact& contact) {
   if (separation <=
       step.tolerances.margin(bodies.poses[contact.a].bounding_radius, bodies.poses[contact.b].bounding_radius))

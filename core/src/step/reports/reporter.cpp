@@ -23,9 +23,9 @@ void Reporter::record_part(const Bodies& bodies, const ShapeTable& shapes, const
   if (!bodies.sensors.empty()) sensors_.trails().record_part(bodies, shapes, contacts, part, team);
 }
 
-void Reporter::record_impacts(std::span<const Impact> impacts, std::span<const Waypoint> waypoints,
-                              const StepParameters& part) {
-  sensors_.trails().record_impacts(waypoints, part.start);
+void Reporter::record_impacts(const Bodies& bodies, std::span<const Impact> impacts,
+                              std::span<const Waypoint> waypoints, const StepParameters& part) {
+  if (!bodies.sensors.empty()) sensors_.trails().record_impacts(waypoints, part.start);
   if (contacts_) contacts_->record_impacts(impacts, part);
 }
 

@@ -26,7 +26,8 @@ class Reporter {
   /// These two are for each part of a step that some islands have split: before its bodies move, and after its casts.
   void record_part(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                    const StepParameters& part, Team& team);
-  void record_impacts(std::span<const Impact> impacts, std::span<const Waypoint> waypoints, const StepParameters& part);
+  void record_impacts(const Bodies& bodies, std::span<const Impact> impacts, std::span<const Waypoint> waypoints,
+                      const StepParameters& part);
   /// Between the solver and the moving of the bodies. It may run out of memory, and the step then fails.
   void record_contacts(const Bodies& bodies, const ShapeTable& shapes, const ContactStore& contacts,
                        const StepParameters& step, Team& team);
