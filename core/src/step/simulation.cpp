@@ -1,7 +1,6 @@
 #include "step/simulation.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <new>
 
 namespace scree {
@@ -11,20 +10,11 @@ float late_share_of(Integrator integrator) {
   return integrator == Integrator::Verlet ? 0.5F : integrator == Integrator::ExplicitEuler ? 1 : 0;
 }
 
-bool is_packing(const PeriodicBox& box) { return box.pressure != Vec3{} && box.shear_rate == 0; }
-
-/// A packing under a held pressure is made for its density and its contacts. A sag of 1% would add 3% to the one and
-/// 15% to the other, so it is allowed far less.
-float accuracy_for(const WorldState& state) {
-  return state.settings.accuracy / (is_packing(state.bodies.space.box()) ? 16.0F : 1.0F);
-}
-
-/// As a packing jams, its stress overshoots until the box gives way. If that were met with stiffer contacts, the same
-/// overlaps would cause yet more stress, without end.
-float most_pressure_for(const WorldState& state) {
+BoxLoad box_load_of(const WorldState& state) {
   const PeriodicBox& box = state.bodies.space.box();
-  if (!is_packing(box) || state.settings.gravity != Vec3{}) return std::numeric_limits<float>::infinity();
-  return std::max({box.pressure.x, box.pressure.y, box.pressure.z});
+  return {.pressure = std::max({box.pressure.x, box.pressure.y, box.pressure.z}),
+          .shears = box.shear_rate != 0,
+          .is_only_load = state.settings.gravity == Vec3{}};
 }
 
 StepParameters parameters_for(const WorldState& state, float dt, int substeps, RankBoundary* boundary) {
@@ -33,14 +23,17 @@ StepParameters parameters_for(const WorldState& state, float dt, int substeps, R
   const bool is_driven = state.bodies.space.is_driven();
   Tolerances tolerances = tolerances_for(settings, dt);
   tolerances.is_box_driven = is_driven;
+  const BoxLoad box_load = box_load_of(state);
+  // A sag of 1% would add 3% to a packing's density, and 15% to its contacts.
+  const float accuracy = settings.accuracy / (box_load.is_packing() ? 16.0F : 1.0F);
   return {.dt = dt,
           .substeps = substeps,
           .substep = substep,
           .steady_substep = std::max(substep, state.steady_substep - substep / 4),
           .longest_dt = dt,
           .longest_substep = substep,
-          .accuracy = accuracy_for(state),
-          .most_pressure = most_pressure_for(state),
+          .accuracy = accuracy,
+          .box_load = box_load,
           .gravity = settings.gravity,
           .tolerances = tolerances,
           .sleep = settings.sleep && !is_driven,

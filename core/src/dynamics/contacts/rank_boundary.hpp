@@ -24,14 +24,15 @@ struct IslandTotals {
   std::uint32_t rocking = 0;
   std::uint32_t struck = 0;
 
+  /// Calls add(each of its sums, the same one of `more`).
+  template <class Add>
+  void take_in(const IslandTotals& more, const Add& add) {
+    using T = IslandTotals;
+    for (std::uint64_t T::*sum : {&T::sag, &T::sag_in_parts, &T::turn}) add(this->*sum, more.*sum);
+    for (std::uint32_t T::*sum : {&T::bodies, &T::sagging, &T::rocking, &T::struck}) add(this->*sum, more.*sum);
+  }
   void operator+=(const IslandTotals& more) {
-    sag += more.sag;
-    sag_in_parts += more.sag_in_parts;
-    turn += more.turn;
-    bodies += more.bodies;
-    sagging += more.sagging;
-    rocking += more.rocking;
-    struck += more.struck;
+    take_in(more, [](auto& total, auto part) { total += part; });
   }
 };
 

@@ -11,6 +11,11 @@ void raise_to(float& shared, float value) {
   }
 }
 
+void raise_shared(float Demand::*field, BodyIndex index, float value, Bodies& bodies) {
+  raise_to(bodies.demands.edit(index).*field, std::min(value, greatest_demand));
+  std::atomic_ref(bodies.any_demand).store(true, std::memory_order_relaxed);
+}
+
 namespace {
 
 constexpr float fading = 0.75F;  ///< the share of a demand that a step keeps
@@ -25,12 +30,8 @@ Demand faded(const Demand& demand, float thickness, const Vec3& spin, const Step
           demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
 }
 
-/// Pa: the pressure that a shearing box holds. Its stress comes and goes. If the contacts softened in each lull, the
-/// box would close in on them and overshoot, so every body keeps the demand that this pressure makes at its peaks.
-float pressure_in_shear(const PeriodicBox& box) {
-  return box.shear_rate != 0 ? std::max({box.pressure.x, box.pressure.y, box.pressure.z}) : 0;
-}
-
+/// The stress in a shearing box comes and goes. If the contacts softened in each lull, the box would close in on them
+/// and overshoot, so every body keeps the demand that the held pressure makes at its peaks.
 void demand_for_pressure(float pressure, const ShapeTable& shapes, Bodies& bodies, Team& team) {
   team.for_bodies("demand for pressure", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
     for (BodyIndex index = begin; index < end; ++index) {
@@ -48,8 +49,8 @@ void demand_for_pressure(float pressure, const ShapeTable& shapes, Bodies& bodie
 
 bool review_demands(const ShapeTable& shapes, const StepParameters& step, Bodies& bodies, Team& team) {
   const bool fades = step.dt == step.longest_dt;
-  if (const float pressure = pressure_in_shear(bodies.space.box()); pressure > 0 && fades)
-    demand_for_pressure(pressure, shapes, bodies, team);
+  const BoxLoad& box = step.box_load;
+  if (box.shears && box.pressure > 0 && fades) demand_for_pressure(box.pressure, shapes, bodies, team);
   if (!bodies.any_demand) return false;
   const DemandLimits limits(step);
   std::atomic<bool> any_demand{!fades};

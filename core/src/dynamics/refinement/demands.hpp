@@ -89,6 +89,8 @@ class DemandLimits {
 
 /// For a value that other threads may be raising too.
 void raise_to(float& shared, float value);
+/// The same for one of a body's demands.
+void raise_shared(float Demand::*field, BodyIndex index, float value, Bodies& bodies);
 
 /// Returns whether a demand from before this step or part is over a limit. In a whole step, it first lets the demands
 /// die away a little, so that an island comes back to a longer step slowly.

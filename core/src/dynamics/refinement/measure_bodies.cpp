@@ -1,7 +1,6 @@
 // The demands that a body shows by itself: its sag, its turn, and its joints' error.
 #include <array>
 #include <atomic>
-#include <cmath>
 
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/refinement/measure.hpp"
@@ -68,7 +67,9 @@ class BodyMeter {
     const Lanes impact = jolt_ * std::max(step_.dt, 4 * step_.substep);
     const Lanes lasting = select(sag_ > 0.0F, sag_ - impact, 0.0F) * select(in_crowd_, 0.125F, 1.0F);
     Lanes sag = limits_.lifted(lasting / (thickness * (step_.substep * step_.substep)));
-    if (std::isfinite(step_.most_pressure)) sag = min(sag, sag_under(step_.most_pressure, thickness, before_[3]));
+    // As a packing jams, its stress overshoots until the box gives way. If that were met with stiffer contacts, the
+    // same overlaps would cause yet more stress, without end.
+    if (step_.box_load.bounds_all_loads()) sag = min(sag, sag_under(step_.box_load.pressure, thickness, before_[3]));
     // A fine ball that is thrown off its path may run into others with which it has no contact.
     const Lanes deflection =
         select(radius_ < step_.tolerances.fine_radius(step_.longest_dt), jolt_ * (4 * most_turn) / radius_, 0.0F);
@@ -206,7 +207,8 @@ SCREE_KERNEL Findings measure_tile(const MeasureInputs& in, const DemandLimits& 
     }
     for (std::size_t next = 0, fetched = 0; next < count; next += lane_count) {
       const LaneRange range(next, count);
-      for (; fetched < std::min(next + 4 * lane_count, count); ++fetched) prefetch_results(solver, bodies, solved[fetched]);
+      for (; fetched < std::min(next + 4 * lane_count, count); ++fetched)
+        prefetch_results(solver, bodies, solved[fetched]);
       PerLane<BodyIndex> indices;
       for (std::size_t lane = 0; lane < lane_count; ++lane) indices[lane] = solved[range[lane]];
       const Lanes sags = Lanes::generate([&](std::size_t lane) { return solver.sags[indices[lane]]; });

@@ -26,7 +26,8 @@ class ContactMeter {
     for (std::size_t first = 0; first < list.contacts.size(); first += suspects.size()) {
       // They are listed with no branch, so that their manifolds can be fetched together.
       std::size_t count = 0;
-      for (const Contact& contact : list.contacts.subspan(first, std::min(suspects.size(), list.contacts.size() - first))) {
+      for (const Contact& contact :
+           list.contacts.subspan(first, std::min(suspects.size(), list.contacts.size() - first))) {
         prefetch(&contact + 32);
         suspects[count] = {&contact, activities_at(contact, wanted)};
         count += suspects[count].activities != 0 ? 1 : 0;
@@ -73,9 +74,8 @@ class ContactMeter {
 
   [[nodiscard]] bool raise(float Demand::*field, BodyIndex index, float value) const {
     Demand found;
-    found.*field = std::min(value, greatest_demand);
-    raise_to(bodies_.demands.edit(index).*field, found.*field);
-    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
+    found.*field = value;
+    raise_shared(field, index, value, bodies_);
     return limits_.excess_of(found).any();
   }
 

@@ -1,6 +1,5 @@
 #include "dynamics/refinement/squeezes.hpp"
 
-#include <atomic>
 #include <cmath>
 
 #include "dynamics/refinement/demands.hpp"
@@ -25,8 +24,9 @@ class SqueezeMeter {
       const auto overlap = static_cast<float>(-separation_of(contact, list, bodies_));
       // An impact, or a body that was placed in another, leaves more overlap than its load explains.
       if (!(overlap > 0 && overlap < contact.compression * step_.dt * step_.dt)) continue;
-      const float compliance = contact.has(Contact::Overridden) ? 2 * compliance_of(list.surfaces[i].material)
-                                                                : compliance_of(contact.a) + compliance_of(contact.b);
+      const float compliance = contact.has(Contact::Overridden)
+                                   ? 2 * Compliance<float>::of(list.surfaces[i].material).normal
+                                   : compliance_of(contact.a) + compliance_of(contact.b);
       if (compliance > 0) raise(contact, overlap, compliance);
     }
   }
@@ -43,12 +43,8 @@ class SqueezeMeter {
     return dot(is_boundary(contact.a) ? normal : -normal, step_.gravity) > step_.tolerances.gravity / 2;
   }
 
-  static float compliance_of(const Material& material) {
-    const float inverse_modulus = material.youngs_modulus > 0 ? 1 / material.youngs_modulus : 0;
-    return Compliance<float>::of(inverse_modulus, material.poisson_ratio).normal;
-  }
   [[nodiscard]] float compliance_of(BodyIndex index) const {
-    return compliance_of(bodies_.overrides.of(bodies_.poses[index].slot).material);
+    return Compliance<float>::of(bodies_.overrides.of(bodies_.poses[index].slot).material).normal;
   }
 
   /// The excess is the material's stiffness over the solver's, with a margin for a large island's leniency, and for the
@@ -60,9 +56,8 @@ class SqueezeMeter {
       const float radius = shapes_.records()[bodies_.poses[index].shape].inner_radius;
       const float stiffness = std::sqrt(radius * overlap) / compliance;
       const float sag = margin * step_.accuracy * 2 * stiffness * bodies_.velocities[index].inverse_mass;
-      raise_to(bodies_.demands.edit(index).sag, std::min(sag, greatest_demand));
+      raise_shared(&Demand::sag, index, sag, bodies_);
     }
-    std::atomic_ref(bodies_.any_demand).store(true, std::memory_order_relaxed);
   }
 
   const ShapeTable& shapes_;
@@ -75,9 +70,7 @@ class SqueezeMeter {
 
 void demand_for_squeezes(const ShapeTable& shapes, const ContactStore& contacts, const StepParameters& step,
                          Bodies& bodies, Team& team) {
-  // A box that shears lets its grains go, and one that holds a pressure gives way.
-  const PeriodicBox& box = bodies.space.box();
-  if (!bodies.ever_seen.has(Traits::Elastic) || box.shear_rate != 0 || box.pressure != Vec3{}) return;
+  if (!bodies.ever_seen.has(Traits::Elastic) || step.box_load.yields()) return;
   const SqueezeMeter meter(shapes, step, bodies);
   team.for_tiles("measure squeezes", bodies.tiles(),
                  [&](std::uint32_t tile, std::size_t) { meter.measure(contacts.lists()[tile]); });

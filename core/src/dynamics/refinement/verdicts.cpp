@@ -25,19 +25,11 @@ std::uint64_t weight_of(float excess) {
   return static_cast<std::uint32_t>(squared * squared * unit);
 }
 
-template <class T>
-void add_to(T& total, T more) {
-  if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
-}
-
+/// Other threads may be adding theirs.
 void add_run(IslandTotals& totals, const IslandTotals& run) {
-  add_to(totals.sag, run.sag);
-  add_to(totals.sag_in_parts, run.sag_in_parts);
-  add_to(totals.turn, run.turn);
-  add_to(totals.bodies, run.bodies);
-  add_to(totals.sagging, run.sagging);
-  add_to(totals.rocking, run.rocking);
-  add_to(totals.struck, run.struck);
+  totals.take_in(run, [](auto& total, auto more) {
+    if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+  });
 }
 
 bool is_easy_pile(const IslandTotals& totals) {

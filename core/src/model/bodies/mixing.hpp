@@ -30,6 +30,9 @@ struct Compliance {
     const T common = (1.0F + poisson_ratio) * inverse_modulus;
     return {(1.0F - poisson_ratio) * common, (2.0F - poisson_ratio) * common * 2.0F};
   }
+  static Compliance of(const Material& material) {
+    return of(material.youngs_modulus > 0 ? T{1} / material.youngs_modulus : T{0}, material.poisson_ratio);
+  }
   friend Compliance operator+(const Compliance& a, const Compliance& b) {
     return {a.normal + b.normal, a.shear + b.shear};
   }

@@ -11,17 +11,12 @@ std::uint64_t unordered_key(std::uint32_t a, std::uint32_t b) {
   return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
 }
 
-Compliance<double> compliance_of(const Material& material) {
-  return Compliance<double>::of(material.youngs_modulus > 0 ? 1.0 / material.youngs_modulus : 0,
-                                material.poisson_ratio);
-}
-
 /// Gives `mixed` the elasticity that two surfaces of one material would need, to press and shear as `a` and `b` do.
 void mix_elasticity(const Material& a, const Material& b, Material& mixed) {
   if (a.youngs_modulus == b.youngs_modulus && a.poisson_ratio == b.poisson_ratio) {
     mixed.youngs_modulus = a.youngs_modulus;
     mixed.poisson_ratio = a.poisson_ratio;
-  } else if (const auto [normal, shear] = compliance_of(a) + compliance_of(b); normal > 0) {
+  } else if (const auto [normal, shear] = Compliance<double>::of(a) + Compliance<double>::of(b); normal > 0) {
     const double ratio = (shear - 4 * normal) / (shear - 2 * normal);
     mixed.youngs_modulus = static_cast<float>(2 * (1 - ratio * ratio) / normal);
     mixed.poisson_ratio = static_cast<float>(ratio);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "model/settings/tolerances.hpp"
 #include "scree/contact_hook.hpp"
@@ -11,6 +10,20 @@
 namespace scree {
 
 class RankBoundary;
+
+/// How a periodic box loads the bodies in it.
+struct BoxLoad {
+  float pressure = 0;  ///< Pa: the highest that it holds along any axis
+  bool shears = false;
+  bool is_only_load = false;  ///< whether there is no gravity
+
+  /// A packing is made for its density and its contacts, so it is held to a far smaller sag.
+  [[nodiscard]] bool is_packing() const { return pressure > 0 && !shears; }
+  /// Whether no load beyond `pressure` can last.
+  [[nodiscard]] bool bounds_all_loads() const { return is_packing() && is_only_load; }
+  /// A box that shears lets its grains go, and one that holds a pressure gives way. Neither can squeeze them.
+  [[nodiscard]] bool yields() const { return shears || pressure > 0; }
+};
 
 /// The constants of one step: the host's, or a part of it that a refined island takes.
 struct StepParameters {
@@ -24,8 +37,7 @@ struct StepParameters {
   float longest_substep = 0;
   float start = 0;     ///< seconds since the host's step began
   float accuracy = 0;  ///< the sag that a small island may have, as a share of a body's thickness
-  /// Pa: the most load for which a body's sag counts. It is infinite unless a periodic box is the only load.
-  float most_pressure = std::numeric_limits<float>::infinity();
+  BoxLoad box_load;
   Vec3 gravity;
   Tolerances tolerances;
   bool sleep = true;

@@ -20,15 +20,14 @@ struct Collision {
 /// Poisson's rule: the impulse that would stop the surfaces, and then the restitution's share of it again. Returns
 /// whether any lane bounced. An elastic `law`, if there is one, keeps the impacts that it can follow.
 template <class BatchType, class Law, class BatchExtras>
-bool bounce(const BatchType& batch, Mask lanes, const Law* law, const SolverContext& context,
+bool bounce(const BatchType& batch, const Mask& lanes, const Law* law, const SolverContext& context,
             const BatchExtras& extras) {
   Collision<BatchType::point_count> collision;
+  const auto collides = [&](const Mask& among) {
+    return batch.find_collision(context, extras, among, /*is_jointed=*/false, collision);
+  };
   // Few batches have an impact, so the law is asked only then.
-  for (;; law = nullptr) {
-    if (!batch.find_collision(context, extras, lanes, /*is_jointed=*/false, collision)) return false;
-    if (law == nullptr) break;
-    lanes = law->among_sudden(lanes, batch, context);
-  }
+  if (!collides(lanes) || (law != nullptr && !collides(law->among_sudden(lanes, batch, context)))) return false;
   BatchBodies<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
   for (Lanes& impulse : collision.stopping) impulse *= 1.0F + collision.restitution;
   batch.apply(sides, collision.stopping);

@@ -252,7 +252,7 @@ class ElasticLaw {
   /// of frictionless grains. A packing is made for its density, and its sag is small, so it is not moved at all.
   [[nodiscard]] Lanes most_let_be(const AllPoints& points, const WideVec3& friction,
                                   const SolverContext& context) const {
-    if (std::isfinite(context.step.most_pressure)) return contact_.size;
+    if (context.step.box_load.bounds_all_loads()) return contact_.size;
     const PerPoint impulses = loads(points);
     const Lanes slight = sum_of<Points>([&](std::size_t i) { return impulses[i]; }) * 0.01F;
     return select(length_squared(friction) > slight * slight, contact_.size * (context.step.accuracy / 2), 0.0F);
