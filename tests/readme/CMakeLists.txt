@@ -56,6 +56,8 @@ add_test(NAME Recipes.QuoteTheirExamples
   COMMAND ${CMAKE_COMMAND} -DPAGE=${recipes} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
 add_test(NAME Scaling.QuotesItsExample
   COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/scaling.md -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
+add_test(NAME Tutorial.QuotesItsExample
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/tutorial.md -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
 if(SCREE_BUILD_PYTHON)
   file(READ ${recipes} page)
   string(REGEX MATCHALL "\\./examples/[a-z_0-9]+\\.py" scripts "${page}")

@@ -1,6 +1,8 @@
 // Bodies of many parts, and bodies that are struck many times in a step.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "collision/geometry/separation.hpp"
 #include "model/shapes/shape.hpp"
 #include "scenery/grounds.hpp"
@@ -156,6 +158,72 @@ TEST(Continuous, HailOfBulletsStaysOnItsSideOfAPlateAndGivesItItsMomentum) {
     }
     EXPECT_NEAR(after, momentum, 0.05) << mass;
   }
+}
+
+TEST(Compounds, SmallBodiesTouchEveryPartThatTheyOverlap) {
+  const auto [first, last] = chosen_seeds(1, 30);
+  std::size_t overlaps = 0;
+  for (std::uint64_t seed = first; seed <= last; ++seed) {
+    tools::Random random(seed);
+    World world = weightless_world();
+    set_reports(world, {.contacts = true});
+    const Clump clump(world, std::array{4U, 40U, 400U}[seed % 3], random);
+    const Quat turn = random.orientation();
+    // Where static parts meet in a seam, one contact may stand for both. So there it is enough that a body has any.
+    const bool is_static = seed % 2 == 0;
+    const auto name_of = [&](std::uint32_t part) { return is_static ? 0 : part; };
+    world.add_body(
+        {.shape = clump.shape, .motion = is_static ? Motion::Static : Motion::Kinematic, .orientation = turn});
+    const float radius = world.shape_properties(clump.shape).bounding_radius;
+    const Sphere ball{radius / 6};
+    const Part ball_part = make_shape(ball).parts[0];
+    std::set<std::pair<std::uint32_t, std::uint32_t>> missing;
+    for (int i = 0; i < 50; ++i) {
+      const Vec3 place = geometry::narrow(random.in_ball()) * radius;
+      const BodyId body = add(world, ball, {.position = geometry::widen(rotate(turn, place)), .filter = {.group = -1}});
+      const geometry::Convex probe = geometry::Convex::of(ball_part, geometry::Frame::at(geometry::widen(place), {}));
+      for (std::uint32_t part = 0; part < clump.parts.size(); ++part) {
+        if (geometry::separation(geometry::Convex::of(clump.parts[part]), probe, 1e-6).distance < -1e-3)
+          missing.emplace(body.index, name_of(part));
+      }
+    }
+    overlaps += missing.size();
+    world.step(frame);
+    for (const ContactPoint& point : contact_points(world)) missing.erase({point.b.index, name_of(point.child_a)});
+    EXPECT_EQ(missing.size(), 0U) << "seed " << seed;
+  }
+  EXPECT_GT(overlaps, 20 * (last - first));
+}
+
+// There are enough parts for the one tile to be collided in several slices.
+TEST(Compounds, RaftsOfManyPartsEachKeepTheirOwnFriction) {
+  constexpr int rafts = 8;
+  std::vector<Position> ends;
+  for (const int threads : {1, 3}) {
+    World world({.threads = threads});
+    add(world, Plane{}, {.motion = Motion::Static, .material = {.friction = 1}});
+    const ShapeId cube = world.add_shape(Box{{0.1F, 0.1F, 0.1F}});
+    const auto friction_of = [](int raft) { return 0.05F * static_cast<float>(raft + 1); };
+    std::vector<BodyId> bodies;
+    for (int raft = 0; raft < rafts; ++raft) {
+      Compound cubes;
+      for (const float x : {-0.9F, -0.6F, -0.3F, 0.0F, 0.3F, 0.6F, 0.9F}) {
+        for (int z = -5; z <= 5; ++z) {
+          cubes.children.push_back({.shape = cube,
+                                    .position = {x, 0, 0.3F * static_cast<float>(z)},
+                                    .material = Material{.friction = friction_of(raft) * friction_of(raft)}});
+        }
+      }
+      bodies.push_back(add(world, cubes, {.position = {0, 0.1, 5.0 * raft}, .velocity = {3, 0, 0}}));
+    }
+    run(world, 30);
+    for (int raft = 0; raft < rafts; ++raft) {
+      const BodyId body = bodies[static_cast<std::size_t>(raft)];
+      EXPECT_NEAR(world.velocity(body).x, 3 - friction_of(raft) * 9.81F / 2, 0.03) << raft;
+      ends.push_back(world.position(body));
+    }
+  }
+  EXPECT_TRUE(std::equal(ends.begin(), ends.begin() + rafts, ends.begin() + rafts));
 }
 
 }  // namespace

@@ -140,7 +140,7 @@ class Phases {
   void narrow_phase() {
     if (step_.boundary != nullptr) step_.boundary->find_roles();
     const PairCounts pairs = find_contacts(narrow_inputs(), work_.boxes, work_.sweep, search_of_statics(s_, work_),
-                                           scratch_.narrow, pass_.contacts, s_.bodies, s_.team);
+                                           scratch_.narrow, scratch_.narrow_slices, pass_.contacts, s_.bodies, s_.team);
     if (is_part()) return;
     s_.order.record_step(s_.bodies.tiles(), s_.bodies.index_changes, pairs.awake, pairs.crossing);
     s_.joints.changed |= reordered();

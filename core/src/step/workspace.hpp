@@ -69,6 +69,7 @@ struct StepScratch {
         cluster_sizes(memory),
         disturbed(memory),
         narrow(memory),
+        narrow_slices(memory),
         work(pool, workers, memory),
         casts(workers, memory),
         part_casts(workers, memory),
@@ -81,6 +82,7 @@ struct StepScratch {
   Buffer<std::uint16_t> cluster_sizes;
   Buffer<Slot> disturbed;
   std::pmr::vector<NarrowScratch> narrow;                  ///< by worker
+  std::pmr::vector<NarrowScratch> narrow_slices;           ///< for a world of one tile
   Workspace work;                                          ///< of the whole step
   std::array<std::optional<Level>, deepest_level> levels;  ///< by depth; each is made when it is first needed
   CastState casts;

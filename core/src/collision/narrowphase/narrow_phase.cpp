@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "collision/narrowphase/contact_surfaces.hpp"
 #include "collision/narrowphase/culling.hpp"
@@ -23,23 +24,12 @@ void flag_moving_images(const Bodies& bodies, const ContactList& list) {
   }
 }
 
-ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::uint32_t tile, ContactStore& out) {
+/// Appends the pending contacts that are kept to a list that has this many contacts and manifolds so far.
+void append_kept(const NarrowInputs& in, const NarrowScratch& scratch, ContactList list, std::size_t& contacts,
+                 std::uint32_t& manifolds) {
   const std::span<const Contact> pending = scratch.pending;
-  std::size_t balls = 0;
-  std::size_t manifolds = 0;
-  std::size_t wide = 0;
-  unsigned flags = 0;
-  for (std::size_t i = 0; i < pending.size(); ++i) {
-    balls += pending[i].kind == ContactKind::Balls ? 1 : 0;
-    manifolds += scratch.kept[i] != nullptr ? 1 : 0;
-    wide += pending[i].is_wide() ? 1 : 0;
-    flags |= pending[i].flags;
-  }
-  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide,
-                                                  (flags & Contact::Overridden) != 0, in.step.report_contacts);
-  std::ranges::fill(list.accumulated, AccumulatedImpulse{});
-  Contact* contact = list.contacts.data();
-  std::uint32_t manifold = 0;
+  Contact* contact = list.contacts.data() + contacts;
+  std::uint32_t manifold = manifolds;
   for (std::size_t i = 0; i < pending.size(); ++i) {
     if (scratch.kept[i] != nullptr) {
       *contact = pending[i];
@@ -50,9 +40,72 @@ ContactList publish(const NarrowInputs& in, const NarrowScratch& scratch, std::u
       *contact++ = pending[i];
     }
   }
+  manifolds = manifold;
+  const std::size_t first = std::exchange(contacts, static_cast<std::size_t>(contact - list.contacts.data()));
+  if (list.surfaces.empty()) return;
+  list.contacts = list.contacts.subspan(first, contacts - first);
+  list.surfaces = list.surfaces.subspan(first, contacts - first);
   write_surfaces(in, scratch, list);
+}
+
+ContactList publish(const NarrowInputs& in, std::span<const NarrowScratch> slices, std::uint32_t tile,
+                    ContactStore& out) {
+  std::size_t balls = 0;
+  std::size_t manifolds = 0;
+  std::size_t wide = 0;
+  unsigned flags = 0;
+  for (const NarrowScratch& slice : slices) {
+    const std::span<const Contact> pending = slice.pending;
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      balls += pending[i].kind == ContactKind::Balls ? 1 : 0;
+      manifolds += slice.kept[i] != nullptr ? 1 : 0;
+      wide += pending[i].is_wide() ? 1 : 0;
+      flags |= pending[i].flags;
+    }
+  }
+  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide,
+                                                  (flags & Contact::Overridden) != 0, in.step.report_contacts);
+  std::ranges::fill(list.accumulated, AccumulatedImpulse{});
+  std::size_t contacts_so_far = 0;
+  std::uint32_t manifolds_so_far = 0;
+  for (const NarrowScratch& slice : slices) append_kept(in, slice, list, contacts_so_far, manifolds_so_far);
   if (in.bodies.space.is_driven()) flag_moving_images(in.bodies, list);
   return list;
+}
+
+void collide_pairs(const NarrowInputs& in, const BoundsTree& statics, NarrowScratch& scratch) {
+  list_pending_contacts(in, scratch.awake_pairs, scratch.resting_pairs, scratch, &statics);
+  find_manifolds(in, scratch);
+  smooth_seams(in, statics.size(), scratch);
+  apply_contact_hook(in, scratch);
+}
+
+/// A world of one tile may still have much to collide, if its bodies have many parts. It is then cut into slices of
+/// bodies, each a task. Their number follows from the bodies alone, and not from the threads.
+std::size_t slices_for(const NarrowInputs& in) {
+  constexpr std::size_t parts_a_slice = 128;
+  constexpr std::size_t most_slices = 8;
+  if (in.bodies.tiles().count() != 1 || !in.bodies.ever_seen.has(Traits::Compound)) return 1;
+  std::size_t more_parts = 0;
+  for (BodyIndex index = 0; index < in.bodies.awake_count; ++index) {
+    if (!in.bodies.traits[index].has(Traits::Fixed)) more_parts += in.shape_of(index).part_count - 1;
+  }
+  return std::clamp<std::size_t>(std::min<std::size_t>(more_parts / parts_a_slice, in.bodies.awake_count / 2), 1,
+                                 most_slices);
+}
+
+void collide_in_slices(const NarrowInputs& in, const BoundsTree& statics, const NarrowScratch& whole,
+                       std::span<NarrowScratch> slices, Team& team) {
+  team.for_each("collide slices", slices.size(), [&](std::size_t slice, std::size_t) {
+    for (Buffer<BodyPair> NarrowScratch::*list : {&NarrowScratch::awake_pairs, &NarrowScratch::resting_pairs}) {
+      const auto start_of = [&](std::size_t number) {
+        return std::ranges::lower_bound(whole.*list, in.bodies.awake_count * number / slices.size(), {}, &BodyPair::a);
+      };
+      (slices[slice].*list).clear();
+      (slices[slice].*list).append({start_of(slice), start_of(slice + 1)});
+    }
+    collide_pairs(in, statics, slices[slice]);
+  });
 }
 
 Overlap deepest_pending(const Bodies& bodies, const NarrowScratch& scratch) {
@@ -75,14 +128,16 @@ Overlap deepest_pending(const Bodies& bodies, const NarrowScratch& scratch) {
 }  // namespace
 
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
-                         Bodies& owners, Team& team) {
+                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch,
+                         std::pmr::vector<NarrowScratch>& slices, ContactStore& out, Bodies& owners, Team& team) {
   const Tiling tiles = in.bodies.tiles();
   std::atomic<std::size_t> awake{0};
   std::atomic<std::size_t> crossing{0};
   std::atomic<std::size_t> resting{0};
   out.start_next_lists(tiles, in.reordered, team);
-  team.for_tiles("collide", tiles, [&](std::uint32_t tile, std::size_t worker) {
+  const BoundsTree& statics = *static_bodies.tree;
+  // Returns whether any pair has a ghost.
+  const auto find_pairs = [&](std::uint32_t tile, std::size_t worker) {
     NarrowScratch& mine = scratch[worker];
     mine.awake_pairs.clear();
     append_pairs(sweep, boxes, tile, worker, mine.awake_pairs);
@@ -91,7 +146,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     cull_by_boxes(in, mine.resting_pairs);
     if (in.bodies.space.is_on()) {
       add_awake_image_pairs(in, boxes, tile, mine.image_pairs, mine.awake_pairs);
-      add_resting_image_pairs(in, boxes, *static_bodies.tree, tile, mine.image_pairs, mine.resting_pairs);
+      add_resting_image_pairs(in, boxes, statics, tile, mine.image_pairs, mine.resting_pairs);
     }
     cull_by_filters(in.bodies, mine.awake_pairs);
     cull_by_filters(in.bodies, mine.resting_pairs);
@@ -105,16 +160,26 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     cull_by_parts(in, mine.resting_pairs);
     RankBoundary* const boundary = in.step.boundary;
     if (boundary != nullptr) cull_ghost_pairs(in.bodies, *boundary, mine.resting_pairs);
-    const bool has_ghosts = boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
-    list_pending_contacts(in, mine.awake_pairs, mine.resting_pairs, mine, static_bodies.tree);
-    find_manifolds(in, mine);
-    smooth_seams(in, static_bodies.tree->size(), mine);
-    apply_contact_hook(in, mine);
-    const ContactList list = publish(in, mine, tile, out);
-    if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *boundary);
+    return boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
+  };
+  const auto finish = [&](std::uint32_t tile, std::span<const NarrowScratch> collided, bool has_ghosts) {
+    const ContactList list = publish(in, collided, tile, out);
+    if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *in.step.boundary);
     out.finish_next_list(tile, owners);
     team.note_bytes(2 * list.bytes());
-  });
+  };
+  if (const std::size_t count = slices_for(in); count > 1) {
+    while (slices.size() < count) slices.emplace_back(slices.get_allocator().resource());
+    const bool has_ghosts = find_pairs(0, 0);
+    collide_in_slices(in, statics, scratch[0], std::span(slices).first(count), team);
+    finish(0, std::span(slices).first(count), has_ghosts);
+  } else {
+    team.for_tiles("collide", tiles, [&](std::uint32_t tile, std::size_t worker) {
+      const bool has_ghosts = find_pairs(tile, worker);
+      collide_pairs(in, statics, scratch[worker]);
+      finish(tile, scratch.subspan(worker, 1), has_ghosts);
+    });
+  }
   out.adopt_next_lists(owners, team);
   return {awake, crossing, resting};
 }

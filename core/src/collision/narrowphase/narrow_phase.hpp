@@ -19,8 +19,8 @@ struct PairCounts {
 /// Turns the broad phase's pairs into contacts, a task for each tile, which take the place of those in `out`.
 /// Of `owners`, only the contact ranges change.
 PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, SweepAndPrune& sweep,
-                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch, ContactStore& out,
-                         Bodies& owners, Team& team);
+                         const RestingSearch& static_bodies, std::span<NarrowScratch> scratch,
+                         std::pmr::vector<NarrowScratch>& slices, ContactStore& out, Bodies& owners, Team& team);
 
 /// Lists, in any order, the sleeping bodies that an awake body touches. A still kinematic body wakes nothing.
 void find_disturbed_sleepers(const NarrowInputs& in, std::span<const Bounds> boxes,
