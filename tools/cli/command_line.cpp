@@ -140,7 +140,7 @@ void add_bench_command(CLI::App& program) {
   command.add_option("SCENE", study.scenes, "Built-in scenes, groups or files [pyramids spheres, at 500,5000 bodies]");
   add_value(command, "--threads", "N,...", "Thread counts [1,2,4,... up to the physical cores]",
             [&](auto flag, auto& text) { study.threads = bench::counts_flag<int>(flag, text, limits::threads); });
-  add_value(command, "--bodies", "N,...", "Sizes; a file, wall, drum or small grows by whole copies [the scene's]",
+  add_value(command, "--bodies", "N,...", "Sizes; a file, and some built-in scenes, grow by whole copies [the scene's]",
             [&](auto flag, auto& text) { study.bodies = bench::counts_flag<std::size_t>(flag, text, limits::bodies); });
   add_value(command, "--steps", "N", "Timed steps in a run [the scene's]",
             [&](auto flag, auto& text) { study.steps = whole_flag(flag, text, 1, limits::steps); });
