@@ -59,7 +59,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   s.joints.changed = group.has_joints() || !level.work.solver.joints.empty();
   level.work.solver.joints.articulations.is_part_of_crowd = outer.work.solver.joints.articulations.has_crowd;
   BulletTrails& trails = outer.work.trails;
-  trails.record_places(s.bodies, 0);
+  trails.record_places(s.bodies, s.joints, 0);
   for (int part = 0; part < parts_for(verdict); ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     group.start_part();
@@ -73,8 +73,8 @@ bool take_parts(const Pass& outer, Verdict verdict) {
       return false;
     }
     group.end_part(s.joints);
-    trails.record_impacts(s.bodies, s.waypoints_of_part, double{step.dt} * part);
-    trails.record_places(s.bodies, double{step.dt} * (part + 1));
+    trails.record_impacts(s.bodies, s.joints, s.waypoints_of_part, double{step.dt} * part);
+    trails.record_places(s.bodies, s.joints, double{step.dt} * (part + 1));
   }
   refined.any_rested |= level.work.any_rested;
   outer.work.solver.joints.any_overloaded |= group.finish(parts_for(verdict), level.contacts, outer.contacts, s.joints);
@@ -147,7 +147,7 @@ bool move_bodies(const Pass& pass) {
   if (!work.refined.empty()) {
     work.fast_motions.erase_if([&](const FastMotion& fast_motion) { return work.verdicts.refines(fast_motion.index); });
     work.refined.commit(s.bodies, work.fast_motions);
-    work.trails.finish(s.bodies, s.shapes);
+    work.trails.finish(s.bodies, s.shapes, pass.step.tolerances.gravity);
     work.any_rested |= work.refined.any_rested;
   }
   if (const RankBoundary* const boundary = pass.step.boundary; boundary != nullptr)

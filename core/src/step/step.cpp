@@ -206,8 +206,8 @@ class Phases {
 
   void continuous() {
     const auto cast = [&](QueryTrees* trees, CastState& casts) {
-      const auto were_together = [&](BodyIndex a, BodyIndex b) { return work_.verdicts.of(a) == work_.verdicts.of(b); };
-      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_, work_.trails, were_together},
+      const auto is_refined = [&](BodyIndex index) { return work_.verdicts.refines(index); };
+      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_, work_.trails, is_refined},
                            work_.fast_motions, casts, s_.team))
         handle_held_back();
       if (measures_stress()) scratch_.box_totals += sum_impacts(s_.bodies, casts.impacts, step_);

@@ -31,7 +31,7 @@ class Rounds {
     if (in_.trails.empty() && std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
     list_moving();
     has_bullets_ = !in_.trails.empty() || std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
-      return !motion.is_cast && has(motion.index, Traits::Bullet);
+      return !motion.is_cast && is_bullet(motion.index);
     });
     if (!has_bullets_) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
@@ -53,6 +53,9 @@ class Rounds {
 
  private:
   [[nodiscard]] bool has(BodyIndex index, unsigned traits) const { return bodies_.traits[index].has(traits); }
+  [[nodiscard]] bool is_bullet(BodyIndex index) const {
+    return in_.index != nullptr ? has(index, Traits::Bullet) : is_free_bullet(bodies_, in_.joints, index);
+  }
   [[nodiscard]] std::uint32_t fast_body_at(BodyIndex index) const {
     return has_bullets_ && index < state_.fast_body_at.size() ? state_.fast_body_at[index] : none;
   }
@@ -147,18 +150,16 @@ class Rounds {
     list_moving();
     Buffer<std::uint32_t>& legs = state_.due;
     legs.resize(state_.fast_bodies.size());
-    team_.for_ranges("follow trails", legs.size(), casts_a_task,
-                     [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                       for (std::size_t number = begin; number < end; ++number) {
-                         const BodyIndex index = state_.fast_bodies[number].path.index;
-                         const auto is_new = [&](BodyIndex other) {
-                           return !has(other, Traits::Fixed) && !in_.were_together(index, other);
-                         };
-                         legs[number] = in_.trails.find_leg(bodies_, index, [&](const FastBody& bullet, double until) {
-                           return first_impact(bullet, until, worker, is_new).other != none;
-                         });
-                       }
-                     });
+    team_.for_ranges(
+        "follow trails", legs.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+          for (std::size_t number = begin; number < end; ++number) {
+            const BodyIndex index = state_.fast_bodies[number].path.index;
+            const auto is_new = [&](BodyIndex other) { return !has(other, Traits::Fixed) && !in_.is_refined(other); };
+            legs[number] = in_.trails.find_leg(bodies_, index, [&](const FastBody& bullet, double until) {
+              return first_impact(bullet, until, worker, is_new).other != none;
+            });
+          }
+        });
     for (std::uint32_t number = 0; number < legs.size(); ++number) {
       if (legs[number] == none) continue;
       state_.fast_bodies[number] = in_.trails.on_leg(state_.fast_bodies[number].path.index, legs[number]);
@@ -191,14 +192,14 @@ class Rounds {
       if (rank(hit) < rank(earliest)) earliest = hit;
       limit = earliest.time - path.since;
     };
-    const bool is_bullet = has(path.index, Traits::Bullet) && has_bullets_;
+    const bool meets_all = has_bullets_ && is_bullet(path.index);
     walk_along(path, bodies_, in_.resting.statics(), limit,
                [&](Slot slot, const Image& image) { test(bodies_.slots[slot].index, image); });
     walk_along(less_drift(path), bodies_, state_.moving, limit, [&](BodyIndex index, const Image& image) {
-      if (is_bullet || has(index, Traits::Kinematic) || (fast_body_at(index) != none && has(index, Traits::Bullet)))
+      if (meets_all || has(index, Traits::Kinematic) || (fast_body_at(index) != none && is_bullet(index)))
         test(index, image);
     });
-    if (!is_bullet || awake_ == nullptr) return earliest;
+    if (!meets_all || awake_ == nullptr) return earliest;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
       if (tree == awake_ && lists_all_) continue;
       walk_along(path, bodies_, *tree, limit, [&](Slot slot, const Image& image) {
@@ -227,6 +228,7 @@ class Rounds {
     const bool must_stop = std::max(fast_body.impacts, other.impacts) >= most_impacts;
     for (FastBody* target : {&fast_body, &other}) {
       target->changed_in = round_;
+      target->met_dynamic_body = !has(hit.other, Traits::Fixed);
       if (!must_stop) continue;
       if (target->path.inertia) target->spin = target->path.spin;  // A tumbling body keeps the spin that it has here.
       stop(*target, target->path.since);

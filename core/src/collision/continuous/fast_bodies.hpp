@@ -20,8 +20,7 @@ struct CastInputs {
   QueryTrees* index;  ///< null in a part of a step, which has only its own dynamic bodies
   const StepParameters& step;
   const BulletTrails& trails;
-  /// Whether two bodies, of which the first has a trail, took the same parts.
-  FunctionRef<bool(BodyIndex, BodyIndex)> were_together;
+  FunctionRef<bool(BodyIndex)> is_refined;
 };
 
 /// One thread's working memory.
