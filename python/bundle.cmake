@@ -1,0 +1,47 @@
+# Run at install time, to give a wheel the module's shared libraries and the licences of all that it then holds.
+
+# Copies the licence of the Debian package or the Python package that owns a file.
+function(_scree_copy_licence file destination)
+  file(REAL_PATH ${file} file)
+  if(file MATCHES "^(.*/site-packages)/([^/]+)/")
+    set(package ${CMAKE_MATCH_2})
+    file(GLOB_RECURSE texts ${CMAKE_MATCH_1}/${package}-*.dist-info/LICENSE*)
+  else()
+    execute_process(COMMAND dpkg-query --search ${file} OUTPUT_VARIABLE owner ERROR_QUIET)
+    string(REGEX MATCH "^[^:,]+" package "${owner}")
+    file(GLOB texts /usr/share/doc/${package}/copyright)
+    if(texts)
+      # Debian's notice only names a common licence, such as Apache-2.0 or LGPL-2.1, and keeps its text elsewhere.
+      file(STRINGS ${texts} licence REGEX "^License: " LIMIT_COUNT 1)
+      string(REGEX REPLACE "^License: +([^ +]+).*" "\\1" licence "${licence}")
+      file(GLOB common_text /usr/share/common-licenses/${licence})
+      list(APPEND texts ${common_text})
+    endif()
+    if(package MATCHES "^libicu")
+      # The notices for ICU's data are only in its own licence file.
+      file(GLOB icu_text /usr/share/icu/*/LICENSE)
+      list(APPEND texts ${icu_text})
+    endif()
+  endif()
+  if(texts)
+    file(INSTALL ${texts} DESTINATION ${destination}/${package})
+  else()
+    message(WARNING "Found no licence for ${file}. Add it to the wheel before you distribute it.")
+  endif()
+endfunction()
+
+# scree_bundle(<module> <a file of each header-only library>)
+function(scree_bundle module header_libraries)
+  set(package ${CMAKE_INSTALL_PREFIX}/scree)
+  file(GET_RUNTIME_DEPENDENCIES MODULES ${module} RESOLVED_DEPENDENCIES_VAR libraries
+    PRE_EXCLUDE_REGEXES "^ld[-6]" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|c\\+\\+abi)\\.")
+  # CMake's install rule for these would copy each with its symbolic links, and a wheel stores a link as a second copy.
+  file(MAKE_DIRECTORY ${package}/libs)
+  foreach(library IN LISTS libraries)
+    cmake_path(GET library FILENAME name)
+    file(COPY_FILE ${library} ${package}/libs/${name})
+  endforeach()
+  foreach(file IN LISTS libraries header_libraries)
+    _scree_copy_licence(${file} ${package}/licenses)
+  endforeach()
+endfunction()
