@@ -9,7 +9,7 @@
 array([0.5, 0.5])
 """
 
-from . import _native
+from . import _native, _signatures
 from ._bodies import TargetPose, BodyProperties, BodyState, Bounds, NamedForces
 from ._characters import Character, CharacterContacts
 from ._equipment import RegionMeasures
@@ -40,3 +40,5 @@ __all__ = [
     "CollisionFilter", "EventChildren", "PendingContacts", "RegionMeasures", "RegionReport",
     "PeriodicBox", "PeriodicStress",
 ]
+
+_signatures.shorten_signatures(globals()[name] for name in __all__)

@@ -83,7 +83,10 @@ class EquipmentCalls(Calls):
     def measure_regions(
         self, low: ArrayLike, high: ArrayLike, *, cylinder: Axis | None = None, mask: ArrayLike | None = None,
     ) -> RegionMeasures:
-        """Of the grains in boxes, or in the cylinders inside them. A grain's category must share a bit with `mask`."""
+        """Measures the grains in boxes. A grain's category must share a bit with `mask`.
+
+        If `cylinder` is "x", "y" or "z", each region is the cylinder along that axis that fits inside the box.
+        """
         return measures_from(_regions(low, high, cylinder, mask).map(self._engine, "measure_regions"))
 
     def mass_passed(

@@ -118,14 +118,15 @@ class World(BodyCalls, CharacterCalls, EquipmentCalls, JointCalls, QueryCalls, E
         restitution_threshold: Slower impacts do not bounce. By default it follows each pair's size and gravity:
             1 m/s for bodies of 1 m.
         sleep: Whether bodies in equilibrium are left out of the step until something disturbs them.
-        integrator: How a body that touches nothing follows its forces.
+        integrator: How a body that touches nothing follows its forces: "semi_implicit_euler", "explicit_euler" or
+            "verlet".
         split_impulse: If given, contacts are rigid. Otherwise they are soft.
         max_refinement: The deepest level to which an island may be refined, from 0, which never refines, to 6.
             At level n it takes the step in 4ⁿ parts.
         accuracy: The overlap that a lasting load may cause before its island is refined, as a share of a body's
             thickness.
         threads: How many a step may use, or 0 for every core, within any CPU quota. It never changes the result.
-        isa: The instruction set. It never changes the result either.
+        isa: The instruction set: "auto", "baseline" or "avx2". It never changes the result either.
     """
 
     __module__ = "scree"  # Pickles name the public place, which will not move.
@@ -176,7 +177,7 @@ class World(BodyCalls, CharacterCalls, EquipmentCalls, JointCalls, QueryCalls, E
         return str(self._summary("integrator"))
 
     def set_integrator(self, integrator: Integrator) -> None:
-        """From the next step on."""
+        """Uses "semi_implicit_euler", "explicit_euler" or "verlet" from the next step on."""
         self._set("set_integrator", integrator=integrator)
 
     @property

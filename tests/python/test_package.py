@@ -3,12 +3,15 @@
 import ast
 import doctest
 import inspect
+import pydoc
 import re
 import runpy
 import sys
+import typing
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import scree
 
@@ -43,6 +46,18 @@ def test_everything_public_has_a_docstring_and_is_in_the_manual(root):
             assert member.__doc__ and not member.__doc__.startswith(name + "("), name
             assert inspect.isclass(member) or re.search(rf"\b{name}\b", manual), name
     assert doctest.testmod(scree).failed == 0
+
+
+def test_help_shows_short_signatures():
+    text = pydoc.render_doc(scree, renderer=pydoc.plaintext)
+    assert "apply_force(self, body, force, point=None)\n" in text
+    assert "bounds(self, body) -> 'Bounds'\n" in text
+    assert "step_worlds(worlds, dt, *, steps=1, substeps=4, threads=0)\n" in text
+    assert not re.findall(r"\w+: (?:numpy|Union|Optional|ArrayLike)\b", text)
+
+
+def test_the_annotations_are_still_there_for_other_tools():
+    assert typing.get_type_hints(scree.World.bounds) == {"body": ArrayLike, "return": scree.Bounds}
 
 
 def test_the_manuals_examples_run_one_after_another(root, tmp_path, monkeypatch):
