@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "scenery/grounds.hpp"
+#include "support/seeds.hpp"
 
 namespace scree {
 namespace {
@@ -183,6 +184,39 @@ TEST(Continuous, BulletThatIsStruckWithinAStepStopsAtADynamicPlate) {
         EXPECT_NEAR(momentum, 60 * mass * size, 0.06F * mass * size);
       }
     }
+  }
+}
+
+TEST(Continuous, BulletsThatAreStruckTowardsEachOtherKeepEnergyAndMomentum) {
+  const auto [first, last] = chosen_seeds(1, 100);
+  for (std::uint64_t seed = first; seed <= last; ++seed) {
+    tools::Random random(seed);
+    World world = weightless_world();
+    const Material material{.friction = 0, .restitution = 1};
+    const auto mass = [&] { return static_cast<float>(random.uniform(1, 10)); };
+    const double plate = random.uniform(0.3, 1.6);
+    const double far = plate + random.uniform(0.8, 1.3);
+    std::vector bodies{
+        add(world, Box{{0.005F, 1, 1}}, {.position = {plate, 0, 0}, .mass = mass(), .material = material})};
+    for (const auto& [x, way] : {std::pair(0.0, 1.0F), {far, -1.0F}}) {
+      bodies.push_back(
+          add(world, Sphere{0.1F}, {.position = {x, 0, 0}, .mass = 1, .material = material, .bullet = true}));
+      const Position behind{x - way * random.uniform(0.32, 0.6), 0, 0};
+      bodies.push_back(add(world, Sphere{0.2F},
+                           {.position = behind, .velocity = {60 * way, 0, 0}, .mass = mass(), .material = material}));
+    }
+    const auto totals = [&] {
+      std::pair<float, float> sums;
+      for (const BodyId body : bodies) {
+        sums.first += world.mass_properties(body).mass * world.velocity(body).x;
+        sums.second += world.mass_properties(body).mass * length_squared(world.velocity(body)) / 2;
+      }
+      return sums;
+    };
+    const auto [momentum, energy] = totals();
+    world.step(frame);
+    EXPECT_NEAR(totals().first, momentum, 0.1) << seed;
+    EXPECT_LT(totals().second, energy * 1.01F) << seed;
   }
 }
 
