@@ -10,6 +10,7 @@
 
 #include "collision/continuous/new_paths.hpp"
 #include "collision/continuous/path_walk.hpp"
+#include "collision/continuous/traced_paths.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/validity.hpp"
 
@@ -36,6 +37,7 @@ class Rounds {
     if (!has_bullets_) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
     add_fast_bodies(fast_motions);
+    if (has_bullets_) trim_traced_paths(in_, fast_motions, state_, team_);
     if (!in_.trails.empty()) follow_trails();
     for (round_ = 1; !state_.active.empty(); ++round_) {
       if (has_bullets_) list_moving();
