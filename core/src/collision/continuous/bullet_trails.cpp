@@ -75,8 +75,9 @@ void BulletTrails::finish(const Bodies& bodies, const ShapeTable& shapes, float 
 }
 
 std::uint32_t BulletTrails::find_leg(const Bodies& bodies, BodyIndex index, LegTest test) const {
-  const auto trail = std::ranges::equal_range(waypoints_, bodies.poses[index].slot, {}, &Waypoint::slot);
-  for (const Waypoint* from = trail.begin(); trail.end() - from > 1; ++from) {
+  const Slot slot = bodies.poses[index].slot;
+  for (const Waypoint* from = std::ranges::lower_bound(waypoints_, slot, {}, &Waypoint::slot);
+       waypoints_.end() - from > 1 && from[1].slot == slot; ++from) {
     const auto leg = static_cast<std::uint32_t>(from - waypoints_.begin());
     if (test(on_leg(index, leg), from[1].time)) return leg;
   }
