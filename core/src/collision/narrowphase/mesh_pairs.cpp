@@ -9,6 +9,7 @@
 #include "collision/narrowphase/hook_calls.hpp"
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/matching.hpp"
+#include "collision/narrowphase/motion_on_mesh.hpp"
 #include "collision/narrowphase/neighbours.hpp"
 #include "collision/narrowphase/pair_order.hpp"
 #include "collision/narrowphase/recycling.hpp"
@@ -55,35 +56,6 @@ Vec3 way_out(const Part& part, std::span<const EarlierContact> earlier) {
   }
   return way;
 }
-
-/// A body's pose in a mesh's frame, and how it will move there in this step.
-struct MotionOnMesh {
-  Position offset;
-  Quat rotation;
-  Vec3 displacement;  ///< of its origin
-  Vec3 turn;
-
-  MotionOnMesh(const Bodies& bodies, BodyIndex mesh, BodyIndex body, const Image& image, float dt) {
-    const Pose& frame = bodies.poses[mesh];
-    const Pose& pose = bodies.poses[body];
-    const Velocity& mesh_velocity = bodies.velocities[mesh];
-    const Velocity& own = bodies.velocities[body];
-    const Position between = image.place(pose.origin - frame.origin);
-    const bool is_turned = frame.orientation != Quat{};
-    offset = is_turned ? unrotate(geometry::axes_of(frame.orientation), between) : between;
-    rotation = is_turned ? inverse(frame.orientation) * pose.orientation : pose.orientation;
-    Vec3 velocity = image.carry(own.linear - mesh_velocity.linear);
-    if (bodies.traits[body].has(Traits::OffCentre))
-      velocity -= cross(own.angular, rotate(pose.orientation, pose.centre));
-    if (mesh_velocity.angular != Vec3{})
-      velocity -= cross(mesh_velocity.angular, narrow(between) - rotate(frame.orientation, frame.centre));
-    displacement = velocity * dt;
-    turn = (own.angular - mesh_velocity.angular) * dt;
-    if (!is_turned) return;
-    displacement = unrotate(frame.orientation, displacement);
-    turn = unrotate(frame.orientation, turn);
-  }
-};
 
 }  // namespace
 
