@@ -3,7 +3,12 @@ function(scree_target_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W4 /utf-8 /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
+    target_compile_options(${target} PRIVATE /W4 /utf-8 /bigobj /fp:precise $<$<BOOL:${SCREE_WARNINGS_AS_ERRORS}>:/WX>)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+      # To clang-cl, /fp:precise allows the fused multiply-adds that /arch:AVX2 brings. It warns of being overruled.
+      target_compile_options(${target} PRIVATE /clang:-ffp-contract=off
+        -Wno-unknown-warning-option -Wno-overriding-option -Wno-overriding-t-option)
+    endif()
   else()
     # A fused multiply-add rounds once where two operations round twice, and only some CPUs have it.
     # Some dependencies add -pthread, and targets that share a precompiled header must agree on it.
@@ -14,6 +19,8 @@ function(scree_target_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 sees overlapping copies in "text" + std::string where there are none.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition -Wno-restrict)
+    # Each inline function has sections of its own, and a plain object file for Windows holds only 32,767.
+    target_compile_options(${target} PRIVATE $<$<BOOL:${WIN32}>:-Wa,-mbig-obj>)
   endif()
 endfunction()
 
