@@ -2,16 +2,32 @@
 set(SCREE_ISAS baseline)
 if(SCREE_QUICK_KERNELS)
   add_compile_definitions(SCREE_QUICK_KERNELS)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  list(APPEND SCREE_ISAS avx2)
+else()
+  # The compiler is asked, since CMAKE_SYSTEM_PROCESSOR is the host's under -m32, -A ARM64 or CMAKE_OSX_ARCHITECTURES.
+  include(CheckCXXSourceCompiles)
+  check_cxx_source_compiles("#if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+    int main() {}
+    #else
+    #error another CPU
+    #endif" SCREE_TARGET_IS_X86_64)
+  if(SCREE_TARGET_IS_X86_64)
+    list(APPEND SCREE_ISAS avx2)
+  endif()
 endif()
 
-# CMAKE_LINKER may be lld, which cannot dissolve the groups that inline functions come in.
-find_program(SCREE_GNU_LINKER ld.bfd)
+# CMAKE_LINKER may be lld, which cannot dissolve the groups that inline functions come in. A cross compiler's tools
+# share a prefix.
+cmake_path(GET CMAKE_OBJCOPY FILENAME scree_objcopy_name)
+string(REGEX MATCH "^.+-.+-" scree_tool_prefix "${scree_objcopy_name}")
+find_program(SCREE_GNU_LINKER NAMES ${scree_tool_prefix}ld.bfd ld.bfd)
 mark_as_advanced(SCREE_GNU_LINKER)
-set(SCREE_CAN_SEAL OFF)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_NM AND CMAKE_OBJCOPY AND SCREE_GNU_LINKER)
-  set(SCREE_CAN_SEAL ON)
+set(SCREE_SEAL_FORMAT)
+if(CMAKE_NM AND CMAKE_OBJCOPY AND SCREE_GNU_LINKER)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(SCREE_SEAL_FORMAT ELF)
+  elseif(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(SCREE_SEAL_FORMAT COFF)
+  endif()
 endif()
 
 # scree_add_kernels(<target> SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>])
@@ -34,7 +50,7 @@ function(scree_add_kernels target)
     if(isa STREQUAL "avx2")
       _scree_use_avx2(${objects})
       _scree_link_sealed(${target} ${objects})
-    elseif("avx2" IN_LIST SCREE_ISAS AND SCREE_CAN_SEAL AND NOT SCREE_TUNE_SSE2)
+    elseif("avx2" IN_LIST SCREE_ISAS AND SCREE_SEAL_FORMAT AND NOT SCREE_TUNE_SSE2)
       # Only a CPU without AVX2 runs these.
       target_compile_definitions(${objects} PRIVATE SCREE_QUICK_KERNELS)
       scree_optimise_lightly(${objects})
@@ -51,6 +67,10 @@ function(_scree_use_avx2 objects)
     # Left to its generic tuning, GCC copies lanes in halves and clears them with string instructions.
     target_compile_options(${objects} PRIVATE -mtune=skylake
       "$<$<VERSION_GREATER_EQUAL:${CMAKE_CXX_COMPILER_VERSION},12>:-mmove-max=256;-mstore-max=256>")
+    if(WIN32)
+      # GCC takes its stack slots for lanes to be aligned, but on Windows it aligns the stack to only 16 bytes.
+      target_compile_options(${objects} PRIVATE -Wa,-muse-unaligned-vector-move)
+    endif()
   endif()
 endfunction()
 
@@ -58,7 +78,7 @@ endfunction()
 # lightly optimised copy would slow a newer one. So the objects are merged into one that keeps its copies to itself.
 # Where the tools for that are missing, the baseline objects still come first on the link line.
 function(_scree_link_sealed target objects)
-  if(NOT SCREE_CAN_SEAL)
+  if(NOT SCREE_SEAL_FORMAT)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     return()
   endif()
@@ -66,9 +86,11 @@ function(_scree_link_sealed target objects)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${objects}_sealed.o)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/seal.cmake)
   set(files "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,[.][gp]ch$>") # less any precompiled header
+  set(merge "$<IF:$<STREQUAL:${SCREE_SEAL_FORMAT},ELF>,--force-group-allocation,--oformat=pe-bigobj-x86-64>")
   add_custom_command(OUTPUT ${sealed}
-    COMMAND ${SCREE_GNU_LINKER} -r --force-group-allocation -o ${sealed} ${files}
-    COMMAND ${CMAKE_COMMAND} -DOBJECT=${sealed} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY} -P ${script}
+    COMMAND ${SCREE_GNU_LINKER} -r ${merge} -o ${sealed} ${files}
+    COMMAND ${CMAKE_COMMAND} -DOBJECT=${sealed} -DFORMAT=${SCREE_SEAL_FORMAT} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+      -P ${script}
     DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${script}
     COMMENT "Sealing ${objects}"
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -1,8 +1,21 @@
-# Makes the inline functions and templates of an object file local to it, so that no other object is linked to them.
-# Usage: cmake -DOBJECT=FILE -DNM=PROGRAM -DOBJCOPY=PROGRAM -P seal.cmake
+# Keeps the inline functions and templates of an object file to it, so that no other object is linked to them.
+# Usage: cmake -DOBJECT=FILE -DFORMAT=ELF|COFF -DNM=PROGRAM -DOBJCOPY=PROGRAM -P seal.cmake
 execute_process(COMMAND ${NM} -P --defined-only ${OBJECT} OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "[^ \n]+ [VW] " weak "${symbols}")
-list(TRANSFORM weak REPLACE " . $" "")
-list(JOIN weak "\n" weak)
-file(WRITE ${OBJECT}.weak "${weak}\n")
-execute_process(COMMAND ${OBJCOPY} --localize-symbols=${OBJECT}.weak ${OBJECT} COMMAND_ERROR_IS_FATAL ANY)
+if(FORMAT STREQUAL "ELF")
+  string(REGEX MATCHALL "[^ \n]+ [VW] " changes "${symbols}")
+  list(TRANSFORM changes REPLACE " . $" "")
+  set(option --localize-symbols=${OBJECT}.changes)
+else()
+  # Each is in a section such as .text$SYMBOL, which a linker merges by name even if the symbol is local.
+  cmake_path(GET OBJECT STEM suffix)
+  string(REGEX MATCHALL "\n[.][a-z.]+[$][^ \n]+" sections "\n${symbols}")
+  list(REMOVE_DUPLICATES sections)
+  list(TRANSFORM sections REPLACE "^\n[^$]+[$](.+)" "--redefine-sym \\1=\\1.${suffix}" OUTPUT_VARIABLE changes)
+  list(REMOVE_DUPLICATES changes)
+  list(TRANSFORM sections REPLACE "^\n(.+)" "--rename-section \\1=\\1.${suffix} --redefine-sym \\1=\\1.${suffix}")
+  list(APPEND changes ${sections})
+  set(option @${OBJECT}.changes)
+endif()
+list(JOIN changes "\n" changes)
+file(WRITE ${OBJECT}.changes "${changes}\n")
+execute_process(COMMAND ${OBJCOPY} ${option} ${OBJECT} COMMAND_ERROR_IS_FATAL ANY)
