@@ -23,7 +23,12 @@ class HostileFloatMode {
   }
   HostileFloatMode(const HostileFloatMode&) = delete;
   HostileFloatMode& operator=(const HostileFloatMode&) = delete;
-  ~HostileFloatMode() { std::fesetenv(FE_DFL_ENV); }
+  ~HostileFloatMode() {
+    std::fesetenv(FE_DFL_ENV);
+#ifdef __x86_64__
+    _mm_setcsr(_MM_MASK_MASK);  // which MinGW-w64's `fesetenv` leaves as it is
+#endif
+  }
 
   [[nodiscard]] bool is_as_chosen() const { return control() == chosen_; }
 

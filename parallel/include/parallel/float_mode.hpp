@@ -20,13 +20,24 @@ class StandardFloatMode {
   StandardFloatMode() {
     std::fegetenv(&found_);
     std::fesetenv(FE_DFL_ENV);
+#if defined(__MINGW64__) && defined(__x86_64__)
+    _mm_setcsr(_MM_MASK_MASK);
+#endif
   }
   StandardFloatMode(const StandardFloatMode&) = delete;
   StandardFloatMode& operator=(const StandardFloatMode&) = delete;
-  ~StandardFloatMode() { std::fesetenv(&found_); }
+  ~StandardFloatMode() {
+    std::fesetenv(&found_);
+#if defined(__MINGW64__) && defined(__x86_64__)
+    _mm_setcsr(found_sse_);
+#endif
+  }
 
  private:
   std::fenv_t found_{};
+#if defined(__MINGW64__) && defined(__x86_64__)
+  unsigned found_sse_ = _mm_getcsr();  ///< MinGW-w64's `fesetenv` restores only the x87 unit
+#endif
 };
 
 /// The first line of every public call that computes with floats or compares them. If the mode is already ours, as it
