@@ -25,8 +25,7 @@ void write_and_close(const fs::path& path, std::FILE* opened, std::uint64_t offs
                      FunctionRef<void(checkpoint::Sink)> write) {
   const auto close = [](std::FILE* open) { return std::fclose(open); };
   std::unique_ptr<std::FILE, decltype(close)> file(opened, close);
-  if (file == nullptr || (offset > 0 && std::fseek(file.get(), static_cast<long>(offset), SEEK_SET) != 0))
-    fail_to_write(path);
+  if (file == nullptr || (offset > 0 && !files::seek(file.get(), offset))) fail_to_write(path);
   write([&](std::span<const std::byte> bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_write(path);
   });
@@ -45,7 +44,7 @@ Checkpoint read_stream(std::istream& stream, const std::string& name, const Resu
 namespace checkpoint {
 
 void write_partial(const fs::path& path, const fs::path& partial, std::uint64_t offset, FunctionRef<void(Sink)> write) {
-  write_and_close(path, std::fopen(partial.string().c_str(), "r+b"), offset, write);
+  write_and_close(path, files::open_partial(partial), offset, write);
 }
 
 std::size_t read_some(std::istream& stream, std::span<std::byte> bytes) {

@@ -2,11 +2,15 @@
 
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <string>
 #include <system_error>
+#include <thread>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
+#include <sys/stat.h>
 #elif __has_include(<unistd.h>)
 #define SCREE_POSIX
 #include <fcntl.h>
@@ -24,6 +28,17 @@ namespace fs = std::filesystem;
                           path.string() + ": cannot be written" + (detail.empty() ? "" : ": ") + detail);
 }
 
+#ifdef _WIN32
+/// Only the wide calls reach every name, whatever the host program's code page. MSVCRT's modes have no "x".
+std::FILE* open_stream(const fs::path& path, std::string_view mode) {
+  const int flags = mode == "r+b" ? _O_RDWR : _O_WRONLY | _O_CREAT | (mode == "wbx" ? _O_EXCL : _O_TRUNC);
+  const int descriptor = _wopen(path.c_str(), flags | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
+  return descriptor < 0 ? nullptr : _fdopen(descriptor, "wb");
+}
+#else
+std::FILE* open_stream(const fs::path& path, const char* mode) { return std::fopen(path.c_str(), mode); }
+#endif
+
 fs::path folder_of(const fs::path& file) { return file.parent_path() / "."; }
 
 int descriptor_at(const fs::path& path) {
@@ -37,7 +52,11 @@ int descriptor_at(const fs::path& path) {
 
 /// Throws if the system would refuse a rename over a file that is there, or if its owner has protected it.
 void check_rename([[maybe_unused]] const fs::path& path, [[maybe_unused]] const fs::path& target) {
-#ifdef SCREE_POSIX
+#ifdef _WIN32
+  std::FILE* file = open_stream(target, "r+b");
+  if (const int error = errno; file == nullptr) fail(path, error, "it is read-only, or open in another program");
+  std::fclose(file);
+#elif defined(SCREE_POSIX)
   struct stat file {};
   struct stat folder {};
   if (access(target.c_str(), W_OK) != 0 || stat(target.c_str(), &file) != 0 ||
@@ -94,10 +113,16 @@ fs::path target_of(const fs::path& path) {
 
 int descriptor_named(const fs::path& path) { return descriptor_at(target_of(path)); }
 
-bool is_replaceable(const fs::path& path) {
+bool is_device(const fs::path& path) {
   std::error_code ignored;
-  return !fs::is_other(path, ignored) && descriptor_named(path) < 0;
+#ifdef _WIN32
+  return fs::absolute(path, ignored).native().starts_with(LR"(\\.\)");
+#else
+  return fs::is_other(path, ignored);
+#endif
 }
+
+bool is_replaceable(const fs::path& path) { return !is_device(path) && descriptor_named(path) < 0; }
 
 std::FILE* open_in_place(const fs::path& path) {
 #ifdef SCREE_POSIX
@@ -108,7 +133,7 @@ std::FILE* open_in_place(const fs::path& path) {
     fail(path, errno);
   }
 #endif
-  std::FILE* file = std::fopen(path.string().c_str(), "wb");
+  std::FILE* file = open_stream(path, "wb");
   if (file == nullptr) fail(path, errno);
   return file;
 }
@@ -126,12 +151,22 @@ void create_partial(const fs::path& path, const fs::path& partial) {
   if (!target.has_filename()) fail(path, ENOENT, "it has no file name");
   if (fs::exists(earlier)) check_rename(path, target);
 
-  std::FILE* file = std::fopen(partial.string().c_str(), "wbx");
+  std::FILE* file = open_stream(partial, "wbx");
   if (const int error = errno; file == nullptr)
     fail(path, error, error == ENOENT ? "its directory does not exist" : "");
   std::fclose(file);
   // Before any data goes in, so that a private file is never readable by others.
   copy_access(target, partial, fs::perms::owner_read | fs::perms::owner_write);
+}
+
+std::FILE* open_partial(const fs::path& partial) { return open_stream(partial, "r+b"); }
+
+bool seek(std::FILE* file, std::uint64_t offset) {
+#ifdef _WIN32
+  return _fseeki64(file, static_cast<std::int64_t>(offset), SEEK_SET) == 0;
+#else
+  return std::fseek(file, static_cast<long>(offset), SEEK_SET) == 0;
+#endif
 }
 
 // Standard C++ cannot ask for data to reach the disk. Without a system call for it, a power cut may lose the file.
@@ -151,6 +186,13 @@ void replace(const fs::path& path, const fs::path& partial) {
   copy_access(target, partial, fs::perms::none);
   std::error_code cause;
   fs::rename(partial, target, cause);
+#ifdef _WIN32
+  // A file that is open cannot be replaced, and virus scanners and indexers open each new one for a moment.
+  for (int tries = 0; cause && tries < 40; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    fs::rename(partial, target, cause);
+  }
+#endif
   if (cause)
     throw std::system_error(cause,
                             path.string() + ": cannot be replaced, so the new file is left as " + partial.string());
