@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cmath>
 #include <system_error>
+
+#include "input/from_text.hpp"
 
 namespace scree::tools {
 
@@ -45,10 +46,8 @@ void refuse_file(const std::filesystem::path& path, const Error& error) {
 
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
-  return number;
+  const std::optional<double> number = from_text<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::string lower_case(std::string_view text) {

@@ -1,10 +1,10 @@
 #include "run/state_source.hpp"
 
-#include <charconv>
 #include <type_traits>
 #include <utility>
 
 #include "input/csv_reader.hpp"
+#include "input/from_text.hpp"
 #include "input/input_file.hpp"
 #include "model/schema/model.hpp"
 #include "run/messages.hpp"
@@ -105,15 +105,12 @@ class CsvSource : public StateSource {
   }
 
  private:
-  /// A float or a double is the nearest to the text, and may be infinite or a NaN.
   template <class Number>
   [[nodiscard]] Number number(std::size_t column) const {
     const std::string_view text = rows_.cell(column);
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size())
-      rows_.fail(state_columns()[column] + ": cannot be " + in_quotes(text));
-    return value;
+    const std::optional<Number> value = from_text<Number>(text);
+    if (!value) rows_.fail(state_columns()[column] + ": cannot be " + in_quotes(text));
+    return *value;
   }
 
   std::filesystem::path path_;
