@@ -57,7 +57,7 @@ Request parse(std::span<char*> arguments) {
         throw Error("--threads: must be from 1 to " + count_text(limits::threads));
       request.options.threads = static_cast<int>(threads);
     } else {
-      const auto* const study = std::ranges::find(all_studies, word, &Study::name);
+      const auto study = std::ranges::find(all_studies, word, &Study::name);
       if (study == all_studies.end()) throw Error(in_quotes(word) + " is neither a study nor an option");
       request.studies.push_back(*study);
     }

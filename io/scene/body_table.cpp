@@ -188,7 +188,7 @@ class RowReader {
     constexpr std::array parts{Qx, Qy, Qz, Qw};
     const auto is_empty = [&](Column column) { return sheet_.text(column).empty(); };
     if (std::ranges::all_of(parts, is_empty)) return;
-    if (const auto* const missing = std::ranges::find_if(parts, is_empty); missing != parts.end())
+    if (const auto missing = std::ranges::find_if(parts, is_empty); missing != parts.end())
       sheet_.fail(*missing, "is missing, and an orientation needs all of qx, qy, qz and qw");
     const Vec3 axis = vector(Qx, Qy, Qz, {});
     body.orientation = {axis.x, axis.y, axis.z, real(Qw).value_or(1)};
