@@ -1,3 +1,9 @@
+# Names the folders that hold what differs between systems.
+set(SCREE_SYSTEM posix)
+if(WIN32)
+  set(SCREE_SYSTEM windows)
+endif()
+
 # Starts a folder of programs, or of libraries that serve them. Their time goes in the engine, so a higher level of
 # optimisation would only make the build much longer.
 macro(scree_tool_folder)

@@ -1,7 +1,5 @@
 #include "bench/study/command.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 #include <list>
@@ -10,6 +8,7 @@
 #include "bench/study/report.hpp"
 #include "bench/study/result_files.hpp"
 #include "bench/study/result_tables.hpp"
+#include "output/platform.hpp"
 #include "output/text.hpp"
 
 namespace scree::tools::bench {
@@ -90,7 +89,7 @@ void warn(const std::string& warning) { std::cerr << "scree: warning: " << warni
 void show_status(std::string status) {
   constexpr std::size_t width = 60;
   status.resize(width, ' ');
-  if (isatty(STDERR_FILENO) != 0) std::cerr << status << "\r";
+  if (terminal_width() > 0) std::cerr << status << "\r";
 }
 
 void print(std::ostream& stream, const std::string& heading, const std::vector<Table>& tables) {

@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "gltf/spool.hpp"
+#include "output/spool.hpp"
 #include "output/text.hpp"
 #include "scree/draw.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "gltf/format.hpp"
 #include "gltf/recorded_meshes.hpp"
+#include "gltf/sorting_spool.hpp"
 #include "scene/scene_world.hpp"
 
 namespace scree::tools::gltf {

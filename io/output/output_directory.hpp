@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <functional>
+#include <optional>
+#include <ostream>
 #include <string>
 
-#include "output/temporaries.hpp"
+#include "output/signals.hpp"
+#include "output/spool.hpp"
 
 namespace scree::tools {
 
@@ -27,18 +29,13 @@ class OutputDirectory {
   /// Moves the waiting files into place, in the order in which they were added. More may be added afterwards.
   void commit();
 
-  /// A file with no name, for writing and reading back.
-  [[nodiscard]] std::fstream open_scratch();
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  [[nodiscard]] std::filesystem::path next_hidden_path();
-
   std::filesystem::path path_;
   bool is_new_ = false;
-  std::string hidden_;
-  Temporary temporary_;
-  std::fstream waiting_;  ///< a line for each file: its number and its name
+  Temporary hidden_;
+  std::optional<Spool> waiting_;  ///< a line for each file: its number and its name
 };
 
 }  // namespace scree::tools

@@ -1,12 +1,10 @@
 #include "output/output_file.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <system_error>
 #include <utility>
 
+#include "output/platform.hpp"
 #include "scree/error.hpp"
 #include "state/checkpoint/replace_file.hpp"
 
@@ -15,17 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_open_as(const fs::path& path, int descriptor) {
-  struct stat named {};
-  struct stat opened {};
-  return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 && named.st_dev == opened.st_dev &&
-         named.st_ino == opened.st_ino;
-}
-
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
-  if (fs::is_other(a, ignored)) return false;  // a device or a pipe is not overwritten
-  return fs::equivalent(a, b, ignored) || resolved(a) == resolved(b);
+  if (files::is_device(a) || files::is_device(b)) return false;  // a device or a pipe is not overwritten
+  return fs::equivalent(a, b, ignored) || is_same_name(resolved(a), resolved(b));
 }
 
 }  // namespace
@@ -40,12 +31,12 @@ void fail_writing(const fs::path& path) {
 }
 
 OutputFile::OutputFile(fs::path path) try : path_(std::move(path)) {
-  is_standard_output_ = path_ == "-" || is_open_as(path_, STDOUT_FILENO);
-  if (is_standard_output_ || is_open_as(path_, STDERR_FILENO)) {
+  is_standard_output_ = path_ == "-" || is_open_as(path_, stdout);
+  if (is_standard_output_ || is_open_as(path_, stderr)) {
     // Opening it again by name would truncate a file that the shell is appending to.
-    stream_ = fdopen(dup(is_standard_output_ ? STDOUT_FILENO : STDERR_FILENO), "wb");
+    stream_ = duplicate_stream(is_standard_output_ ? stdout : stderr);
   } else if (files::is_replaceable(path_)) {
-    stream_ = std::fopen(partial_.emplace(path_).path().c_str(), "r+b");
+    stream_ = open_movable(partial_.emplace(path_).path());
   } else {
     stream_ = files::open_in_place(path_);
   }
@@ -62,6 +53,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stream_) != text.size()) fail_writing(path_);
+  size_ += text.size();
 }
 
 void OutputFile::flush() {
@@ -72,7 +64,7 @@ void OutputFile::publish() {
   if (!replaces_a_file()) return;
   flush();
   partial_->commit();
-  published_size_ = ftello(stream_);
+  published_size_ = size_;
 }
 
 void OutputFile::finish() {

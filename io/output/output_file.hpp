@@ -43,6 +43,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::optional<PartialFile> partial_;
+  std::uintmax_t size_ = 0;
   std::optional<std::uintmax_t> published_size_;
   std::FILE* stream_ = nullptr;
   bool is_standard_output_ = false;

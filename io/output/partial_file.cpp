@@ -12,10 +12,9 @@ namespace scree::tools {
 namespace fs = std::filesystem;
 
 PartialFile::PartialFile(fs::path target, std::optional<std::uint32_t> random) try : target_(std::move(target)) {
-  path_ = path_for(target_, random ? *random : std::random_device()());
+  temporary_.path = path_for(target_, random ? *random : std::random_device()());
   const StopSignalsHeld held;
-  files::create_partial(target_, path_);
-  temporary_.path = path_.c_str();
+  files::create_partial(target_, path());
   remove_on_signal(temporary_);
 } catch (const std::system_error& error) {
   throw Error(error.what(), ErrorCode::InputOutput);
@@ -35,7 +34,7 @@ void PartialFile::commit() {
   if (!std::exchange(is_waiting_, false)) return;
   const StopSignalsHeld held;
   forget(temporary_);
-  files::replace(target_, path_);
+  files::replace(target_, path());
 }
 
 }  // namespace scree::tools

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "output/temporaries.hpp"
+#include "output/signals.hpp"
 
 namespace scree::tools {
 
@@ -22,13 +22,12 @@ class PartialFile {
   /// The path of one that another process has made.
   static std::filesystem::path path_for(const std::filesystem::path& target, std::uint32_t random);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return temporary_.path; }
   /// Only the first call does anything. If it fails the partial file is kept, and the error says where.
   void commit();
 
  private:
   std::filesystem::path target_;
-  std::filesystem::path path_;
   Temporary temporary_;
   bool is_waiting_ = true;
 };

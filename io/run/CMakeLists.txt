@@ -20,7 +20,6 @@ scree_add_tool_library(scree_run
     state_file.cpp
     state_source.cpp
     step_times.cpp
-    stop_request.cpp
     table_file.cpp
     trace_file.cpp
     vtk_frames.cpp

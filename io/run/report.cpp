@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "output/peak_memory.hpp"
+#include "output/platform.hpp"
 #include "output/text.hpp"
 #include "run/messages.hpp"
 #include "run/periodic_output.hpp"

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "output/signals.hpp"
 #include "output/text.hpp"
 #include "run/choose_reports.hpp"
 #include "run/messages.hpp"
@@ -9,7 +10,6 @@
 #include "run/progress_bar.hpp"
 #include "run/report.hpp"
 #include "run/saver.hpp"
-#include "run/stop_request.hpp"
 #include "run/stopwatch.hpp"
 #include "run/vtk_series.hpp"
 

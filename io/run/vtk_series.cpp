@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
-#include <sstream>
+#include <fstream>
 #include <utility>
 
 #include "input/input_file.hpp"
+#include "output/platform.hpp"
 #include "output/text.hpp"
 
 namespace scree::tools {
@@ -16,14 +17,6 @@ constexpr std::string_view entry_start = R"(<DataSet timestep=")";
 constexpr std::string_view list_start =
     "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
 constexpr std::string_view list_end = "</Collection>\n</VTKFile>\n";
-
-/// Copies from an offset to the end, and leaves the file ready for more.
-void copy_entries(std::fstream& entries, std::uintmax_t offset, std::ostream& out) {
-  if (!entries.seekg(static_cast<std::streamoff>(offset))) out.setstate(std::ios::failbit);
-  for (std::string line; std::getline(entries, line);) out << line << '\n';
-  entries.clear();
-  entries.seekp(0, std::ios::end);
-}
 
 std::string file_stem(const std::string& series, std::int64_t step) {
   constexpr std::size_t least_digits = 6;
@@ -59,9 +52,9 @@ void VtkSeries::check_spares(const std::filesystem::path& directory, const std::
   for (const auto& [role, path] : files) {
     if (path.empty() || path == "-") continue;
     const std::filesystem::path file = resolved(path);
-    const bool is_inside = file.parent_path() == resolved(directory / "any").parent_path();
+    const bool is_inside = is_same_name(file.parent_path(), resolved(directory / "any").parent_path());
     for (const std::string series : series_names) {
-      if (file == resolved(directory / (series + ".pvd")) ||
+      if (is_same_name(file, resolved(directory / (series + ".pvd"))) ||
           (is_inside && step_of(file.filename().string(), series) >= 0))
         throw Error("--vtk " + directory.string() + ": would overwrite " + role + ", " + path.string());
     }
@@ -73,7 +66,7 @@ void VtkSeries::begin(const OpenScene& scene) {
   series_[0].pieces = series_[1].pieces = processes_->size();
   if (scene.steps_done > 0) last_kept_step_ = scene.steps_done;
   for (Series& series : series_) {
-    series.entries = directory_.open_scratch();
+    series.entries.emplace(list_path(series));
     if (scene.steps_done > 0) copy_earlier_entries(series, scene.time);
   }
 }
@@ -85,7 +78,7 @@ void VtkSeries::copy_earlier_entries(Series& series, double last_time) {
     const std::string_view rest = std::string_view(line).substr(entry_start.size());
     const std::optional<double> time = parse_number(rest.substr(0, rest.find('"')));
     if (!time || *time > last_time) return;
-    series.entries << line << '\n';
+    series.entries->append(line + '\n');
     last_kept_time_ = std::max(last_kept_time_, *time);
   }
 }
@@ -103,10 +96,10 @@ void VtkSeries::write_frame(const OpenScene& scene) {
 
 void VtkSeries::add_entries(Series& series, double time) {
   for (int piece = 0; piece < series.pieces; ++piece) {
-    series.entries << entry_start << number_text(time) << (series.pieces > 1 ? R"(" part=")" + number_text(piece) : "")
-                   << R"(" file=")" << file_name(series.name, series.newest_step, piece, series.pieces) << "\"/>\n";
+    const std::string part = series.pieces > 1 ? R"(" part=")" + number_text(piece) : "";
+    series.entries->append(std::string(entry_start) + number_text(time) + part + R"(" file=")" +
+                           file_name(series.name, series.newest_step, piece, series.pieces) + "\"/>\n");
   }
-  if (!series.entries) fail_writing(directory_.path());
 }
 
 void VtkSeries::add_file(Series& series, std::int64_t step, const PolyData& data) {
@@ -131,8 +124,8 @@ std::filesystem::path VtkSeries::list_path(const Series& series) const {
 /// is made first, with blank lines after its end, which leave it valid if the disk is full or the run is killed.
 void VtkSeries::finish_list(Series& series) {
   const std::filesystem::path path = list_path(series);
-  if (!series.entries.flush()) fail_writing(path);
-  series.finished = static_cast<std::uintmax_t>(series.entries.tellp());
+  series.entries->flush();
+  series.finished = series.entries->size();
   std::error_code missing;
   series.is_extended = has_committed_ &&
                        std::filesystem::file_size(path, missing) == list_start.size() + series.listed + list_end.size();
@@ -142,21 +135,22 @@ void VtkSeries::finish_list(Series& series) {
     return;
   }
   directory_.add(path.filename().string(), [&](std::ostream& stream) {
-    copy_entries(series.entries, 0, stream << list_start);
+    stream << list_start;
+    series.entries->read_blocks([&](std::string_view block) { stream << block; });
     stream << list_end;
   });
 }
 
 void VtkSeries::extend_list(Series& series) const {
-  std::ostringstream tail;
-  copy_entries(series.entries, series.listed, tail);
-  tail << list_end;
+  std::string tail;
+  series.entries->read_blocks([&](std::string_view block) { tail += block; }, series.listed);
+  tail += list_end;
   // Unbuffered, so that it takes one system call.
   std::fstream list;
   list.rdbuf()->pubsetbuf(nullptr, 0);
   list.open(list_path(series), std::ios::in | std::ios::out | std::ios::binary);
   list.seekp(static_cast<std::streamoff>(list_start.size() + series.listed));
-  if (!tail || !(list << tail.str())) fail_writing(list_path(series));
+  if (!(list << tail)) fail_writing(list_path(series));
 }
 
 void VtkSeries::finish() {

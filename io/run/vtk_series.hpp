@@ -30,7 +30,7 @@ class VtkSeries : public RunOutput {
   /// A NAME.pvd, which gives each time a file such as NAME_000120.vtp.
   struct Series {
     std::string name;
-    std::fstream entries;             ///< the lines of the .pvd so far
+    std::optional<Spool> entries;     ///< the lines of the .pvd so far
     std::uintmax_t finished = 0;      ///< how many bytes of those the last `finish` took
     std::uintmax_t listed = 0;        ///< how many are in the directory's .pvd
     bool is_extended = false;         ///< whether `commit` is to add the others to that, and not replace it

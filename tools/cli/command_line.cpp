@@ -2,7 +2,6 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -12,6 +11,7 @@
 #include "cli/view_command.hpp"
 #include "input/flag_values.hpp"
 #include "input/suggest.hpp"
+#include "output/signals.hpp"
 #include "output/text.hpp"
 #include "run/diff.hpp"
 #include "run/output_kinds.hpp"
@@ -28,12 +28,11 @@ struct ExitStatus {
   int status;
 };
 
-/// A shell stops its script only if the signal ended the program.
-[[noreturn]] void end_by_signal(int signal) {
+[[noreturn]] void end_stopped_run(int signal) {
   std::fflush(stdout);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-  throw ExitStatus{128 + signal};  // the first process of a container outlives it
+  std::fflush(stderr);
+  end_by_signal(signal);
+  throw ExitStatus{128 + signal};
 }
 
 /// Adds a flag whose value goes to `take(flag, text)`, which checks it.
@@ -214,7 +213,7 @@ int run_program(int count, char** arguments) try {
   hand_over_if_view(count, arguments);
   CLI::App program("Scree: 3D rigid-body physics on SIMD lanes and all cores", "scree");
   add_run_command(program, [](const RunOptions& options) {
-    if (const int signal = run(options); signal != 0) end_by_signal(signal);
+    if (const int signal = run(options); signal != 0) end_stopped_run(signal);
   });
   program.add_subcommand("view", "Show a scene in a window, or write pictures of it");
   add_diff_command(program);

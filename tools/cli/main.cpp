@@ -1,10 +1,10 @@
-#include <csignal>
 #include <cstdio>
 
 #include "cli/command_line.hpp"
+#include "output/platform.hpp"
 
 int main(int count, char** arguments) try {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported as a full disk is
+  scree::tools::prepare_program();
   return scree::tools::run_program(count, arguments);
 } catch (const std::exception&) {
   const auto [status, cause] = scree::tools::current_failure();

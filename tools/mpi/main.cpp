@@ -1,10 +1,10 @@
 // scree-mpi: `scree run` on several ranks.
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "mpi/mpi_processes.hpp"
+#include "output/platform.hpp"
 #include "parallel/cpu_quota.hpp"
 #include "run/messages.hpp"
 
@@ -58,7 +58,7 @@ int run_to_the_end(int count, char** arguments) {
 }  // namespace scree::tools
 
 int main(int count, char** arguments) {
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is reported as a full disk is
+  scree::tools::prepare_program();
   int provided = 0;
   MPI_Init_thread(&count, &arguments, MPI_THREAD_FUNNELED, &provided);
   const int status = scree::tools::run_to_the_end(count, arguments);

@@ -6,7 +6,11 @@ endif()
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(SCREE_GRAPHICS QUIET IMPORTED_TARGET imgui stb glfw3>=3.3 epoxy)
+  # Either loads OpenGL's functions. GLFW's source comes with glad.
+  pkg_search_module(SCREE_LOADER QUIET epoxy glad)
+endif()
+if(SCREE_LOADER_FOUND)
+  pkg_check_modules(SCREE_GRAPHICS QUIET IMPORTED_TARGET imgui stb glfw3>=3.3 ${SCREE_LOADER_MODULE_NAME})
 endif()
 if(SCREE_GRAPHICS_FOUND AND NOT SCREE_IMGUI_HAS_BACKENDS)
   # Not every build of Dear ImGui has them. A failure is not remembered, so a package that comes later is found.

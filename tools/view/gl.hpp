@@ -1,7 +1,11 @@
 // OpenGL objects that free themselves. The context must outlive them.
 #pragma once
 
+#if __has_include(<epoxy/gl.h>)
 #include <epoxy/gl.h>
+#else
+#include <glad/gl.h>
+#endif
 
 #include <cstdint>
 #include <span>

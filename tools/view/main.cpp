@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "output/output_file.hpp"
+#include "output/platform.hpp"
 #include "output/text.hpp"
 #include "run/progress_bar.hpp"
 #include "run/stopwatch.hpp"
@@ -113,6 +114,7 @@ void write_pictures(const Options& options, Sandbox sandbox) {
 
 int main(int count, char** arguments) {
   using namespace scree::tools::view;
+  scree::tools::prepare_program();
   try {
     const std::optional<Options> options = read_flags(count, arguments);
     if (options)

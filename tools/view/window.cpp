@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "view/gl.hpp"
+
 namespace scree::tools::view {
 namespace {
 
@@ -37,6 +39,9 @@ Window::Window(Size size, bool visible) : is_visible_(visible) {
          "Install a graphics driver, or Mesa (libgl1-mesa-dri), which draws on the CPU with LIBGL_ALWAYS_SOFTWARE=1.");
   }
   glfwMakeContextCurrent(window_);
+#ifdef GLAD_GL_H_
+  gladLoadGL(glfwGetProcAddress);
+#endif
   glfwSwapInterval(1);
 
   glfwSetWindowUserPointer(window_, this);

@@ -1,60 +1,17 @@
-// Scratch space on the disk, for what must be written in another order than it comes.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <queue>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "output/output_file.hpp"
+#include "output/spool.hpp"
 
 namespace scree::tools::gltf {
-
-template <class T>
-std::string_view bytes_of(std::span<T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
-template <class T>
-std::string_view bytes_of(const T& value) {
-  return bytes_of(std::span(&value, 1));
-}
-
-/// A temporary file with no name, so that nothing is left of it however the program ends.
-class Spool {
- public:
-  /// It lies beside `target`, or in the system's temporary folder if that is no file. These calls throw
-  /// `std::system_error`, naming the target.
-  explicit Spool(std::filesystem::path target);
-
-  void append(std::string_view bytes);
-  /// With a comma before it, unless it is the first. Returns its index.
-  std::size_t append_item(std::string_view json);
-  void read(std::uint64_t offset, std::span<std::byte> bytes);
-  void copy_to(OutputFile& file);
-
-  [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] std::size_t items() const { return items_; }
-
- private:
-  struct Closer {
-    void operator()(std::FILE* stream) const { std::fclose(stream); }
-  };
-
-  [[noreturn]] void fail() const;
-
-  std::filesystem::path target_;
-  std::unique_ptr<std::FILE, Closer> stream_;
-  std::uint64_t size_ = 0;
-  std::size_t items_ = 0;
-};
 
 /// Gives records back by ascending `node`, and for one node as they came. It is a merge sort of blocks on the disk.
 template <class Record>
