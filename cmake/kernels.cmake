@@ -86,7 +86,10 @@ function(_scree_link_sealed target objects)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${objects}_sealed.o)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/seal.cmake)
   set(files "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,[.][gp]ch$>") # less any precompiled header
-  set(merge "$<IF:$<STREQUAL:${SCREE_SEAL_FORMAT},ELF>,--force-group-allocation,--oformat=pe-bigobj-x86-64>")
+  set(merge --force-group-allocation)
+  if(SCREE_SEAL_FORMAT STREQUAL "COFF")
+    set(merge --oformat=pe-bigobj-x86-64 -T ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/seal_coff.ld)
+  endif()
   add_custom_command(OUTPUT ${sealed}
     COMMAND ${SCREE_GNU_LINKER} -r ${merge} -o ${sealed} ${files}
     COMMAND ${CMAKE_COMMAND} -DOBJECT=${sealed} -DFORMAT=${SCREE_SEAL_FORMAT} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
