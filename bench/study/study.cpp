@@ -11,6 +11,7 @@
 #include "bench/study/pinning.hpp"
 #include "bench/study/recorder.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 
 namespace scree::tools::bench {
 namespace {
@@ -23,12 +24,13 @@ struct Subject {
 
 Subject subject_named(const std::string& name, const Study& study) {
   if (const BuiltIn* scene = find_built_in(name)) return {name, scene->bodies, scene->make};
+  const std::filesystem::path path = utf8_path(name);
   std::error_code ignored;
-  if (!std::filesystem::exists(name, ignored)) {
+  if (!std::filesystem::exists(path, ignored)) {
     throw Error(in_quotes(name) + " is neither a file nor a built-in scene" + suggest_built_in(name));
   }
-  Workload workload{.scene = load_scene(name)};
-  check_distinct({{"a scene", name}}, study.outputs);
+  Workload workload{.scene = load_scene(path)};
+  check_distinct({{"a scene", path}}, study.outputs);
   for (const auto& file : workload.scene.places.shape_files)
     check_distinct({{"a shape of a scene", file}}, study.outputs);
   make_world(workload.scene, {.threads = 1});  // for its checks

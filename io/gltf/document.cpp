@@ -10,6 +10,7 @@
 #include "input/input_file.hpp"
 #include "input/json_reader.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "scree/error.hpp"
 
 namespace scree::tools::gltf {
@@ -133,7 +134,7 @@ std::string Document::fetch(const JsonValue& uri, std::size_t length) {
   }
   if (text.find("://") != std::string::npos) uri.fail(in_quotes(text) + " is not fetched; give a relative path");
 
-  const std::filesystem::path path = folder_ / percent_decoded(text);
+  const std::filesystem::path path = folder_ / utf8_path(percent_decoded(text));
   try {
     std::error_code ignored;
     if (std::filesystem::is_other(path, ignored)) throw Error("is a device or a pipe, not a file");

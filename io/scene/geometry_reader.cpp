@@ -6,6 +6,7 @@
 #include <set>
 
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools {
@@ -113,7 +114,7 @@ std::filesystem::path path_in(const std::filesystem::path& directory, const Json
   std::string name(value.string());
   if (name.find('\0') != std::string::npos) value.fail_expecting("a file name");
   std::ranges::replace(name, '\\', '/');  // as written on Windows
-  return directory / name;
+  return directory / utf8_path(name);
 }
 
 Hull GeometryReader::hull(const JsonValue& object) {

@@ -13,6 +13,7 @@
 #include "input/suggest.hpp"
 #include "output/signals.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "run/diff.hpp"
 #include "run/output_kinds.hpp"
 #include "scene/limits.hpp"
@@ -45,7 +46,7 @@ CLI::Option* add_value(CLI::App& command, const char* flag, const char* value_na
 std::filesystem::path output_path(const std::string& flag, const std::string& text) {
   if (text.empty()) throw Error(flag + ": needs a file name");
   if (text.starts_with("--")) throw Error(flag + ": needs a file name, got the flag " + in_quotes(text));
-  return text;
+  return utf8_path(text);
 }
 
 CLI::Option* add_output(CLI::App& command, const char* flag, const char* value_name, const char* help,
@@ -58,7 +59,7 @@ void add_run_command(CLI::App& program, const std::function<void(const RunOption
   const auto options = std::make_shared<RunOptions>();
   RunOptions& chosen = *options;
   add_value(command, "SCENE", "FILE", "A scene file in JSON or glTF, or a snapshot", [&](auto, auto& text) {
-    chosen.scene = text;
+    chosen.scene = utf8_path(text);
   })->required();
   add_value(command, "--steps", "N", "How many steps to take; 0 gives the starting state [the scene's, or those left]",
             [&](auto flag, auto& text) { chosen.steps = whole_flag(flag, text, 0, limits::steps); });
@@ -112,7 +113,7 @@ void add_diff_command(CLI::App& program) {
   command.add_option("B", (*files)[1], "Another, of either kind")->type_name("FILE")->required();
   command.footer("Exit status: 0 the same, 1 different, 2 bad input or usage.");
   command.callback([files] {
-    const Comparison comparison = compare_states((*files)[0], (*files)[1]);
+    const Comparison comparison = compare_states(utf8_path((*files)[0]), utf8_path((*files)[1]));
     std::fputs(comparison.text.c_str(), stdout);
     if (!comparison.same) throw ExitStatus{exit_failure};
   });
@@ -163,7 +164,7 @@ void add_bench_command(CLI::App& program) {
     if (compare->empty()) return bench::run_bench(*options);
     if (command.count_all() > compare->count() + 1)
       throw Error("--compare: takes two files, and no scene or other flag");
-    bench::run_comparison(compare->results()[0], compare->results()[1]);
+    bench::run_comparison(utf8_path(compare->results()[0]), utf8_path(compare->results()[1]));
   });
 }
 
@@ -212,6 +213,7 @@ void parse(CLI::App& program, int count, char** arguments, bool answers_help) {
 int run_program(int count, char** arguments) try {
   hand_over_if_view(count, arguments);
   CLI::App program("Scree: 3D rigid-body physics on SIMD lanes and all cores", "scree");
+  program.allow_windows_style_options(false);  // A path may begin with a slash.
   add_run_command(program, [](const RunOptions& options) {
     if (const int signal = run(options); signal != 0) end_stopped_run(signal);
   });

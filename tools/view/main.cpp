@@ -8,6 +8,7 @@
 #include "output/output_file.hpp"
 #include "output/platform.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "run/progress_bar.hpp"
 #include "run/stopwatch.hpp"
 #include "view/controls.hpp"
@@ -18,7 +19,7 @@ namespace {
 std::string title_of(const Viewer& viewer) {
   const Sandbox& sandbox = viewer.sandbox;
   const std::size_t bodies = sandbox.world().body_count();
-  return std::filesystem::path(sandbox.source().name).filename().string() + " - " + count_text(bodies) +
+  return utf8_path(sandbox.source().name).filename().string() + " - " + count_text(bodies) +
          (bodies == 1 ? " body" : " bodies") +
          (viewer.paused ? " - paused at step " + count_text(sandbox.scene().steps_done) : "") + " - Scree";
 }
@@ -70,7 +71,7 @@ void warn_of_older_frames(const std::filesystem::path& first_unwritten) {
 }
 
 void write_pictures(const Options& options, Sandbox sandbox) {
-  std::vector<FileRole> inputs{{"the scene", options.source.name}};
+  std::vector<FileRole> inputs{{"the scene", utf8_path(options.source.name)}};
   for (const auto& file : sandbox.scene().other_files) inputs.push_back({"a part of the scene", file});
   check_distinct(inputs, {{"--screenshot", options.screenshot}});
   std::optional<OutputFile> screenshot;

@@ -10,6 +10,7 @@
 #include "input/input_file.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "scene/limits.hpp"
 
 namespace scree::tools::view {
@@ -42,7 +43,7 @@ std::size_t choice_flag(Text flag, Text text, Words names) {
 
 std::filesystem::path path_flag(Text flag, Text text) {
   if (text.empty() || text.starts_with("--")) throw Error(flag + ": needs a name, got " + in_quotes(text));
-  return text;
+  return utf8_path(text);
 }
 
 void read_overlays(Text flag, Text text, Overlays& overlays) {
@@ -140,6 +141,7 @@ void refuse_unknown_words(const CLI::App& program) {
 
 std::optional<Options> read_flags(int count, char** arguments) {
   CLI::App program("Show a scene in a window, or write pictures of it", "scree view");
+  program.allow_windows_style_options(false);  // A path may begin with a slash.
   Options options;
   add_flags(program, options);
   program.allow_extras();

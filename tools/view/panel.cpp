@@ -13,6 +13,7 @@
 #include "bench/scenes/catalogue.hpp"
 #include "input/suggest.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "run/messages.hpp"
 #include "scene/limits.hpp"
 
@@ -57,7 +58,7 @@ bool section(const char* title, bool open = true) {
 }
 
 void scene_controls(Viewer& viewer) {
-  const std::string name = std::filesystem::path(viewer.sandbox.source().name).filename().string();
+  const std::string name = utf8_path(viewer.sandbox.source().name).filename().string();
   if (ImGui::BeginCombo("scene", name.c_str(), ImGuiComboFlags_HeightLarge)) {
     for (const bench::BuiltIn& scene : bench::built_ins()) {
       if (ImGui::Selectable(scene.name.data(), scene.name == name))

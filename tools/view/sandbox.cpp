@@ -7,13 +7,14 @@
 
 #include "bench/scenes/catalogue.hpp"
 #include "output/text.hpp"
+#include "output/utf8_path.hpp"
 #include "scree/snapshot.hpp"
 
 namespace scree::tools::view {
 namespace {
 
 OpenScene open_source(const Source& source, const Execution& execution) {
-  const std::filesystem::path path = source.name;
+  const std::filesystem::path path = utf8_path(source.name);
   std::error_code unreadable;
   const bool is_file = std::filesystem::exists(path, unreadable) && !std::filesystem::is_directory(path, unreadable);
   if (!is_file && !path.has_extension() && !path.has_parent_path()) {

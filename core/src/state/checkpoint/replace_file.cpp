@@ -53,8 +53,10 @@ int descriptor_at(const fs::path& path) {
 /// Throws if the system would refuse a rename over a file that is there, or if its owner has protected it.
 void check_rename([[maybe_unused]] const fs::path& path, [[maybe_unused]] const fs::path& target) {
 #ifdef _WIN32
+  constexpr int writing = 2;
+  if (_waccess(target.c_str(), writing) != 0) fail(path, EACCES, "it is read-only");
   std::FILE* file = open_stream(target, "r+b");
-  if (const int error = errno; file == nullptr) fail(path, error, "it is read-only, or open in another program");
+  if (const int error = errno; file == nullptr) fail(path, error, "another program may have it open");
   std::fclose(file);
 #elif defined(SCREE_POSIX)
   struct stat file {};
@@ -149,6 +151,12 @@ void create_partial(const fs::path& path, const fs::path& partial) {
   if (fs::is_directory(earlier)) fail(path, EISDIR);
   if (earlier.type() == fs::file_type::none) fail(path, cause.default_error_condition().value());
   if (!target.has_filename()) fail(path, ENOENT, "it has no file name");
+#ifdef _WIN32
+  // Asked about such a name, Windows says only that there is no file.
+  const std::wstring name = target.filename();
+  if (name.size() > 255) fail(path, ENAMETOOLONG);
+  if (name.find_first_of(L"<>:\"|?*") != name.npos) fail(path, EINVAL, "a name cannot hold any of < > : \" | ? *");
+#endif
   if (fs::exists(earlier)) check_rename(path, target);
 
   std::FILE* file = open_stream(partial, "wbx");
