@@ -22,6 +22,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+# The package of a static oneTBB names Threads::Threads, but does not look for it.
+find_package(Threads REQUIRED)
+
 include(cmake/options.cmake)
 include(cmake/kernels.cmake)
 include(cmake/tool_library.cmake)

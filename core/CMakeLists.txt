@@ -12,7 +12,6 @@ target_include_directories(scree PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/parallel/public>)
 
 find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/qhull.cmake)
 find_path(SCREE_QHULL_INCLUDE_DIR libqhull_r/libqhull_r.h)
 mark_as_advanced(SCREE_QHULL_INCLUDE_DIR)

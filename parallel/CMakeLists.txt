@@ -1,6 +1,5 @@
 scree_engine_folder()
 find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
 
 add_library(scree_parallel OBJECT src/arena.cpp src/executor.cpp src/page_tree.cpp src/pipeline.cpp src/radix_sort.cpp
   src/replay.cpp src/task_recorder.cpp src/team.cpp src/tiling.cpp)

@@ -42,6 +42,11 @@ add_library(scree_test_support INTERFACE)
 target_include_directories(scree_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(scree_test_support INTERFACE GTest::gtest GTest::gmock)
 
+# For the tests that run the program.
+add_library(scree_test_process STATIC EXCLUDE_FROM_ALL tools/${SCREE_SYSTEM}/process.cpp)
+scree_target_options(scree_test_process)
+target_include_directories(scree_test_process PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
 foreach(folder simd parallel shapes broadphase narrowphase world laws scenery queries events joints forces elastic character controls equipment periodic c state guest view robustness fuzz tools gltf bench distributed)
   add_subdirectory(${folder})
 endforeach()

@@ -141,10 +141,10 @@ TEST(Report, HoldsEveryPlotAndNeedsNoOtherFile) {
   for (const Plot& plot : plots) {
     const std::string drawing = plot.draw(results);
     EXPECT_THAT(drawing, testing::StartsWith("<svg ")) << plot.name;
-    EXPECT_THAT(drawing, Not(testing::ContainsRegex("nan|inf"))) << plot.name;
+    EXPECT_THAT(drawing, Not(testing::AnyOf(HasSubstr("nan"), HasSubstr("inf")))) << plot.name;
     EXPECT_THAT(page, HasSubstr(drawing)) << plot.name;
   }
-  EXPECT_THAT(page, Not(testing::ContainsRegex("src=|href=|url\\(")));
+  EXPECT_THAT(page, Not(testing::AnyOf(HasSubstr("src="), HasSubstr("href="), HasSubstr("url("))));
 }
 
 TEST(Report, OnePointMakesNoCurve) {

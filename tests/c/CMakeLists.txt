@@ -6,5 +6,4 @@ foreach(topic boundary controls hooks host physics)
   add_test(NAME C99.${topic} COMMAND c_${topic}_test)
 endforeach()
 
-find_package(Threads REQUIRED)
 scree_add_test(c_twin_tests SOURCES growth_test.cpp twin_test.cpp LIBRARIES scree Threads::Threads)

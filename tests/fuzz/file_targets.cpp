@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 #include "fuzz/targets.hpp"
@@ -21,9 +22,9 @@ namespace fs = std::filesystem;
 class Scratch {
  public:
   Scratch() {
-    std::string pattern = fs::temp_directory_path() / "scree-fuzz-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
-    folder_ = pattern;
+    do {
+      folder_ = fs::temp_directory_path() / ("scree-fuzz-" + std::to_string(std::random_device()()));
+    } while (!fs::create_directory(folder_));
     for (const char* source : {"examples", "tests/tools/data"}) {
       for (const fs::path& file : fs::directory_iterator(fs::path(SCREE_SOURCE_DIRECTORY) / source)) {
         if (file.extension() == ".obj" || file.extension() == ".stl" || file.extension() == ".csv")

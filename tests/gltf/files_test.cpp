@@ -71,7 +71,8 @@ class GltfFiles : public GltfTest {
                     .nodes = {node(R"("translation": [0, 2, 0])",
                                    moving(R"("gravityFactor": 1)", with_geometry(R"("mesh": 0, "convexHull": true)"))),
                               node("", collider(1))}});
-    EXPECT_TRUE(library.LoadASCIIFromFile(&model, &error, &warning, write("source.gltf", fixture.text()))) << error;
+    EXPECT_TRUE(library.LoadASCIIFromFile(&model, &error, &warning, write("source.gltf", fixture.text()).string()))
+        << error;
     std::filesystem::remove(directory / "data.bin");
     model.buffers.at(0).uri.clear();
     std::ostringstream stream;

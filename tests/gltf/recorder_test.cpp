@@ -1,13 +1,13 @@
 // Recordings are read back by tinygltf and played as glTF defines it.
 #include "gltf/recorder.hpp"
 
-#include <sys/wait.h>
 #include <tiny_gltf.h>
 
 #include <cstring>
 #include <map>
 
 #include "gltf/fixtures.hpp"
+#include "tools/process.hpp"
 
 namespace scree::tools {
 namespace {
@@ -26,7 +26,7 @@ class Player {
   explicit Player(const std::filesystem::path& path) {
     std::string error;
     std::string warning;
-    EXPECT_TRUE(tinygltf::TinyGLTF().LoadBinaryFromFile(&model, &error, &warning, path));
+    EXPECT_TRUE(tinygltf::TinyGLTF().LoadBinaryFromFile(&model, &error, &warning, path.string()));
     EXPECT_EQ(error + warning, "");
   }
 
@@ -99,12 +99,9 @@ class GltfRecording : public GltfTest {
     file.commit();
   }
 
-  /// Returns the exit status, and leaves standard error in log.txt.
+  /// Returns the exit status, and leaves its output in the files "out" and "errors".
   int scree(const std::string& arguments) {
-    const std::string command =
-        "cd '" + directory.string() + "' && " SCREE_PROGRAM " run --quiet " + arguments + " 2>log.txt";
-    const int status = std::system(command.c_str());
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return wait_for(start_program(directory, SCREE_PROGRAM, "run --quiet " + arguments));
   }
 
   const std::string example = "'" + (source_directory / "examples/seesaw.gltf").string() + "'";
@@ -199,8 +196,8 @@ TEST_F(GltfRecording, TheLimitIsKeptToTheByte) {
 }
 
 TEST_F(GltfRecording, TheProgramReadsAndRecordsTheExample) {
-  ASSERT_EQ(scree(example + " --steps 100 --every 30 --record out.glb"), 0) << read("log.txt");
-  EXPECT_EQ(read("log.txt"), "");
+  ASSERT_EQ(scree(example + " --steps 100 --every 30 --record out.glb"), 0) << read("errors");
+  EXPECT_EQ(read("errors"), "");
   const Player player(directory / "out.glb");
   EXPECT_EQ(player.values<float>(player.model.animations.at(0).samplers.at(0).input).size(), 5);
   scene = load_gltf(source_directory / "examples/seesaw.gltf");
@@ -216,8 +213,9 @@ TEST_F(GltfRecording, TheProgramReadsAndRecordsTheExample) {
 
 TEST_F(GltfRecording, TheProgramWarnsAndRefusesAndLosesNothing) {
   write("ghost.gltf", Fixture{.nodes = {node(R"("name": "ghost")", moving("", ""))}}.text());
-  EXPECT_EQ(scree("ghost.gltf --steps 0 --record - >out.glb"), 0);
-  EXPECT_THAT(read("log.txt"), HasSubstr(R"(warning: ghost.gltf: nodes[0] "ghost": it has no collider)"));
+  EXPECT_EQ(scree("ghost.gltf --steps 0 --record -"), 0);
+  std::filesystem::rename(directory / "out", directory / "out.glb");
+  EXPECT_THAT(read("errors"), HasSubstr(R"(warning: ghost.gltf: nodes[0] "ghost": it has no collider)"));
   EXPECT_EQ(Player(directory / "out.glb").at(0).size(), 1);
 
   const std::string earlier = read("out.glb");
@@ -229,10 +227,10 @@ TEST_F(GltfRecording, TheProgramWarnsAndRefusesAndLosesNothing) {
       {"out.glb", "out.glb: has no physics"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_EQ(scree(arguments), 2) << arguments;
-    EXPECT_THAT(read("log.txt"), HasSubstr(cause));
+    EXPECT_THAT(read("errors"), HasSubstr(cause));
   }
   EXPECT_EQ(read("out.glb"), earlier);
-  EXPECT_THAT(file_names(), ElementsAre("ghost.gltf", "log.txt", "out.glb"));
+  EXPECT_THAT(file_names(), ElementsAre("errors", "ghost.gltf", "out", "out.glb"));
 }
 
 }  // namespace

@@ -1,3 +1,2 @@
 find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
 scree_add_test(guest_tests SOURCES guest_test.cpp ../support/failing_new.cpp LIBRARIES scree TBB::tbb Threads::Threads)

@@ -231,26 +231,32 @@ TEST_F(CheckpointFile, RefusalsNameTheFileAndTheCause) {
 }
 
 TEST_F(CheckpointFile, SavingReplacesAFileAndLeavesNothingBeside) {
-  const std::filesystem::path path = write("run.snap", "old");
-  const std::filesystem::path link = path.parent_path() / "latest";
-  std::filesystem::create_symlink(path, link);
+  const std::filesystem::path path = directory / u8"été 日本.snap";
+  std::ofstream(path) << "old";
   World world = sleepy_world();
   add_stack(world, 3);
-  save_checkpoint(link, world);
+  save_checkpoint(path, world);
   EXPECT_EQ(load_checkpoint(path).world.state_hash(), world.state_hash());
-  EXPECT_TRUE(std::filesystem::is_symlink(link));
-  EXPECT_EQ(file_names().size(), 2U);
+  EXPECT_THAT(file_names(), testing::ElementsAre("été 日本.snap"));
   EXPECT_THROW(save_checkpoint(path / "inside", world), std::system_error);
   std::ofstream closed;
   EXPECT_THROW(write_checkpoint(closed, world), std::system_error);
 }
 
-TEST_F(CheckpointFile, SavingFollowsALinkToAFileThatIsNotThereYet) {
+#ifndef _WIN32  // where links need a privilege
+TEST_F(CheckpointFile, SavingFollowsALinkWhetherOrNotItsFileIsThere) {
   const std::filesystem::path link = write("other", "").parent_path() / "latest";
   std::filesystem::create_symlink("run.snap", link);
-  save_checkpoint(link, sleepy_world());
-  EXPECT_TRUE(std::filesystem::is_symlink(link) && std::filesystem::exists(link));
+  World world = sleepy_world();
+  for (int time = 0; time < 2; ++time) {
+    add_stack(world, 3);
+    save_checkpoint(link, world);
+    EXPECT_TRUE(std::filesystem::is_symlink(link));
+    EXPECT_EQ(load_checkpoint(directory / "run.snap").world.state_hash(), world.state_hash());
+    EXPECT_EQ(file_names().size(), 3U);
+  }
 }
+#endif
 
 }  // namespace
 }  // namespace scree

@@ -14,7 +14,11 @@ thread_local long successes_left = -1;
 
 void release(void* pointer) {
   if (pointer != nullptr) --blocks_held;
+#ifdef _WIN32
+  _aligned_free(pointer);
+#else
   std::free(pointer);
+#endif
 }
 
 }  // namespace
@@ -34,7 +38,11 @@ FailingNew::~FailingNew() { successes_left = -1; }
     if (scree::successes_left-- == 0) throw std::bad_alloc();
   }
   const auto unit = static_cast<std::size_t>(alignment);
+#ifdef _WIN32
+  void* const pointer = _aligned_malloc(std::max(bytes, unit), unit);
+#else
   void* const pointer = std::aligned_alloc(unit, (std::max(bytes, unit) + unit - 1) / unit * unit);
+#endif
   if (pointer == nullptr) throw std::bad_alloc();
   ++scree::blocks_held;
   return pointer;

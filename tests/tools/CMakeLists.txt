@@ -9,14 +9,18 @@ scree_add_test(tools_tests
           scene_file_test.cpp scene_joints_test.cpp scenery_test.cpp table_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 scree_add_test(run_tests
-  SOURCES append_test.cpp equipment_test.cpp nothing_lost_test.cpp output_test.cpp program_test.cpp
-          results_test.cpp resume_test.cpp
+  SOURCES append_test.cpp equipment_test.cpp nothing_lost_test.cpp output_test.cpp portability_test.cpp
+          program_test.cpp results_test.cpp resume_test.cpp
   LIBRARIES scree_run nlohmann_json::nlohmann_json)
 foreach(tests tools_tests run_tests)
   target_compile_definitions(${tests} PRIVATE
     SCREE_PROGRAM="$<TARGET_FILE:scree_cli>" SCREE_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${tests} PRIVATE scree_test_process)
   add_dependencies(${tests} scree_cli)
 endforeach()
+target_compile_definitions(run_tests PRIVATE SCREE_VERSION="${PROJECT_VERSION}")
+# For state/checkpoint/replace_file.hpp alone.
+target_include_directories(run_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 
 # Debian's python3-vtk9 serves only the system's own Python.
 find_program(SCREE_VTK_PYTHON python3 HINTS /usr/bin DOC "The Python that has VTK, for reading --vtk back")

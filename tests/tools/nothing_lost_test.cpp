@@ -10,6 +10,35 @@ using testing::HasSubstr;
 using testing::StartsWith;
 using NothingLost = Program;
 
+TEST_F(NothingLost, ARefusedStepSparesTheRunBeforeIt) {
+  write("fast.json", R"({"steps": 10,
+    "timeline": [{"time": 0.1, "body": 0, "trajectory": {"frequency": 2e4, "amplitude": [0, 1e-6, 0]}}],
+    "bodies": [{"motion": "kinematic", "shape": {"type": "sphere", "radius": 1}}]})");
+  EXPECT_EQ(scree("run fast.json --save a.snap --log l.csv"), 2);
+  EXPECT_THAT(read("errors"), HasSubstr("fast.json: step 7: dt: is too long for a trajectory"));
+  EXPECT_EQ(split(read("l.csv"), '\n').size(), 8U);
+  EXPECT_EQ(scree("run a.snap --dt 0.001"), 0);
+}
+
+TEST_F(NothingLost, TheSeriesOverwritesNoOtherFileOfTheRun) {
+  fs::create_directory(directory / "frames");
+#ifdef _WIN32
+  const char* const by_another_name = "--stats FRAMES/scenery_000000_1.vtp";
+#else
+  const char* const by_another_name = "--stats link/scenery_000000_1.vtp";
+  fs::create_directory_symlink("frames", directory / "link");
+#endif
+  for (const std::string flag : {"--log frames/bodies.pvd", "--save frames/bodies_000003.vtp", by_another_name})
+    EXPECT_THAT(usage_error("run drop.json --vtk frames/ " + flag), HasSubstr("would overwrite " + flag.substr(0, 5)));
+  ASSERT_EQ(scree("run drop.json --vtk frames --log frames/log.csv --save frames/bodies.snap"), 0);
+  EXPECT_THAT(read("frames/log.csv"), StartsWith("step,time"));
+
+  fs::remove(directory / "frames/contacts.pvd");
+  fs::create_directory(directory / "frames/contacts.pvd");
+  EXPECT_THAT(usage_error("run drop.json --vtk frames"), HasSubstr("contacts.pvd: cannot be written"));
+}
+
+#ifndef _WIN32  // which has no /dev, mounted files or modes, and where links need a privilege
 TEST_F(NothingLost, AnOutputThatFailsAtTheEndSparesTheSnapshotAndTheOthers) {
   // The state of this scene outgrows a buffer, so it fails as it is written. The statistics fail as they are closed.
   for (const std::string full : {"--stats /dev/full", "--state /dev/full", "--stats /dev/full --state /dev/full"}) {
@@ -19,16 +48,6 @@ TEST_F(NothingLost, AnOutputThatFailsAtTheEndSparesTheSnapshotAndTheOthers) {
     EXPECT_EQ(split(read("l.csv"), '\n').size(), 4U);
     for (const char* name : {"a.snap", "l.csv"}) fs::remove(directory / name);
   }
-}
-
-TEST_F(NothingLost, ARefusedStepSparesTheRunBeforeIt) {
-  write("fast.json", R"({"steps": 10,
-    "timeline": [{"time": 0.1, "body": 0, "trajectory": {"frequency": 2e4, "amplitude": [0, 1e-6, 0]}}],
-    "bodies": [{"motion": "kinematic", "shape": {"type": "sphere", "radius": 1}}]})");
-  EXPECT_EQ(scree("run fast.json --save a.snap --log l.csv"), 2);
-  EXPECT_THAT(read("errors"), HasSubstr("fast.json: step 7: dt: is too long for a trajectory"));
-  EXPECT_EQ(split(read("l.csv"), '\n').size(), 8U);
-  EXPECT_EQ(scree("run a.snap --dt 0.001"), 0);
 }
 
 TEST_F(NothingLost, ASnapshotThatFailsAtTheEndSparesTheOutputs) {
@@ -57,20 +76,6 @@ TEST_F(NothingLost, ADescriptorIsWrittenFromWhereItStands) {
   EXPECT_THAT(usage_error("run drop.json --state s.csv --log /dev/fd/3 3>&-"), HasSubstr("it is not open"));
 }
 
-TEST_F(NothingLost, TheSeriesOverwritesNoOtherFileOfTheRun) {
-  fs::create_directory(directory / "frames");
-  fs::create_directory_symlink("frames", directory / "link");
-  for (const std::string flag :
-       {"--log frames/bodies.pvd", "--save frames/bodies_000003.vtp", "--stats link/scenery_000000_1.vtp"})
-    EXPECT_THAT(usage_error("run drop.json --vtk frames/ " + flag), HasSubstr("would overwrite " + flag.substr(0, 5)));
-  ASSERT_EQ(scree("run drop.json --vtk frames --log frames/log.csv --save frames/bodies.snap"), 0);
-  EXPECT_THAT(read("frames/log.csv"), StartsWith("step,time"));
-
-  fs::remove(directory / "frames/contacts.pvd");
-  fs::create_directory(directory / "frames/contacts.pvd");
-  EXPECT_THAT(usage_error("run drop.json --vtk frames"), HasSubstr("contacts.pvd: cannot be written"));
-}
-
 TEST_F(NothingLost, EveryReplacedFileKeepsItsLinkAndItsMode) {
   constexpr fs::perms private_mode = fs::perms::owner_read | fs::perms::owner_write;
   fs::create_directory(directory / "frames");
@@ -86,6 +91,7 @@ TEST_F(NothingLost, EveryReplacedFileKeepsItsLinkAndItsMode) {
     EXPECT_EQ(fs::status(directory / name).permissions(), private_mode) << name;
   }
 }
+#endif
 
 }  // namespace
 }  // namespace scree::tools

@@ -67,13 +67,14 @@ TEST_F(Output, PublishedFileIsCutBackUnlessItIsCommitted) {
 
 TEST_F(Output, EarlierFileStaysUntilTheCommit) {
   fs::permissions(write("out", "old"), fs::perms::owner_read | fs::perms::owner_write);
+  const fs::perms mode = fs::status(directory / "out").permissions();
   OutputFile file(directory / "out");
   file.write("new");
   file.finish();
   EXPECT_EQ(read("out"), "old");
   file.commit();
   EXPECT_EQ(read("out"), "new");
-  EXPECT_EQ(fs::status(directory / "out").permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(fs::status(directory / "out").permissions(), mode);
   EXPECT_THAT(file_names(), ElementsAre("out"));
 }
 
@@ -92,6 +93,7 @@ TEST_F(Output, AbandonedFileLeavesNothing) {
   EXPECT_TRUE(file_names().empty());
 }
 
+#ifndef _WIN32  // where links need a privilege
 TEST_F(Output, LinkIsFollowedAndKept) {
   fs::create_symlink("target", directory / "link");
   OutputFile file(directory / "link");
@@ -100,27 +102,33 @@ TEST_F(Output, LinkIsFollowedAndKept) {
   EXPECT_TRUE(fs::is_symlink(directory / "link"));
   EXPECT_EQ(read("target"), "new");
 }
+#endif
 
 TEST_F(Output, UnwritablePathsAreRefusedAtOnce) {
   const auto cause = [&](const fs::path& path) { return error_of([&] { OutputFile{path}; }); };
-  fs::create_symlink("loop", directory / "loop");
   EXPECT_THAT(cause(directory), EndsWith("cannot be written: Is a directory"));
   EXPECT_THAT(cause(directory / "none/out"), testing::HasSubstr("its directory does not exist"));
+#ifndef _WIN32
+  fs::create_symlink("loop", directory / "loop");
   EXPECT_THAT(cause(directory / "loop"), testing::HasSubstr("cannot be written"));
+#endif
   EXPECT_THAT(cause(directory / repeated("a", 300)), testing::HasSubstr("cannot be written"));
 }
 
 TEST_F(Output, SameFileUnderAnotherNameIsNoticed) {
   const fs::path scene = write("scene", "{}");
   fs::create_hard_link(scene, directory / "hard");
-  fs::create_symlink("new", directory / "link");
   const auto cause = [&](const char* first, const char* second) {
     return error_of([&] {
       check_distinct({{"the scene", scene}}, {{"--a", directory / first}, {"--b", directory / second}});
     });
   };
   EXPECT_THAT(cause("hard", "new"), EndsWith("would overwrite the scene"));
+  EXPECT_THAT(cause("./new", "new"), EndsWith("would overwrite --a"));
+#ifndef _WIN32
+  fs::create_symlink("new", directory / "link");
   EXPECT_THAT(cause("./new", "link"), EndsWith("would overwrite --a"));
+#endif
   EXPECT_EQ(cause("new", "other"), "no error");
 }
 

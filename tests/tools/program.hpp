@@ -1,10 +1,16 @@
-// Drives the built program through a shell, as a user's script would.
+// Drives the built program as a user's script would.
 #pragma once
 
 #include "tools/process.hpp"
 #include "tools/scratch.hpp"
 
 namespace scree::tools {
+
+#ifdef _WIN32
+inline const std::string null_device = "NUL";
+#else
+inline const std::string null_device = "/dev/null";
+#endif
 
 inline std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> pieces;
@@ -22,9 +28,15 @@ class Program : public ScratchTest {
       {"shape": {"type": "sphere", "radius": 0.5}, "position": [0, 100, 0]}]})");
   }
 
-  pid_t start(const std::string& arguments, const std::string& preparation = "") {
-    return start_shell(directory, preparation + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments);
+  Child start(const std::string& arguments) { return start_program(directory, SCREE_PROGRAM, arguments); }
+
+#ifndef _WIN32
+  /// With a limit on the size of files, in a shell's units of 512 bytes.
+  int scree_within(std::uintmax_t blocks, const std::string& arguments) {
+    const std::string limit = "ulimit -f " + std::to_string(blocks) + "; ";
+    return wait_for(start_shell(directory, limit + "exec '" SCREE_PROGRAM "' >out 2>errors " + arguments));
   }
+#endif
 
   int scree(const std::string& arguments) { return wait_for(start(arguments)); }
 

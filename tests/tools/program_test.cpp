@@ -129,6 +129,7 @@ TEST_F(Program, StatsAndSummaryDescribeTheRun) {
   EXPECT_EQ(read("errors"), "") << "there is no progress bar without a terminal";
 }
 
+#ifndef _WIN32  // which has no control groups
 TEST_F(Program, DefaultThreadsKeepWithinAContainersQuota) {
   // Made-up limits of one core, in both versions' forms, which only this command sees.
   const std::string limited =
@@ -138,6 +139,7 @@ TEST_F(Program, DefaultThreadsKeepWithinAContainersQuota) {
   ASSERT_EQ(wait_for(start_shell(directory, limited + "'" SCREE_PROGRAM "' run drop.json -q --stats s.json")), 0);
   EXPECT_EQ(nlohmann::json::parse(read("s.json")).at("threads"), 1);
 }
+#endif
 
 TEST_F(Program, TraceHoldsEachStepAndItsTasks) {
   ASSERT_EQ(scree(run_mixed_scene + "--threads 2 --trace t.json"), 0);
@@ -164,7 +166,11 @@ TEST_F(Program, TraceHoldsEachStepAndItsTasks) {
 }
 
 TEST_F(Program, StateOnStandardOutputIsNotMixedWithTheSummary) {
-  for (const std::string name : {"-", "/dev/stdout"}) {
+  std::vector<std::string> names{"-", "out"};
+#ifndef _WIN32
+  names.emplace_back("/dev/stdout");
+#endif
+  for (const std::string& name : names) {
     ASSERT_EQ(scree("run drop.json --state " + name), 0);
     EXPECT_THAT(split(read("out"), '\n'), ElementsAre(StartsWith("step,"), StartsWith("5,0,"), StartsWith("5,1,")));
     EXPECT_THAT(read("errors"), StartsWith("2 bodies"));
@@ -175,7 +181,7 @@ TEST_F(Program, HelpAndVersionSucceed) {
   EXPECT_EQ(scree("run --help"), 0);
   EXPECT_THAT(read("out"), HasSubstr("--state OUT.csv"));
   EXPECT_EQ(scree("--version"), 0);
-  EXPECT_THAT(read("out"), testing::MatchesRegex("scree [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+  EXPECT_EQ(read("out"), "scree " SCREE_VERSION "\n");
 }
 
 TEST_F(Program, BadUsageExitsWithTwoAndNamesTheFlag) {
@@ -203,7 +209,7 @@ TEST_F(Program, BadOutputsAreRefusedBeforeTheRun) {
   EXPECT_THAT(usage_error(endless + "--save a --log a"), HasSubstr("would overwrite --log"));
   EXPECT_THAT(usage_error(endless + "--save - --log -"), HasSubstr("only one output"));
   EXPECT_THAT(usage_error(endless + "--save - --checkpoint-every 1"), HasSubstr("not a file that can be replaced"));
-  EXPECT_THAT(usage_error(endless + "--vtk /dev/null"), HasSubstr("it is not a directory"));
+  EXPECT_THAT(usage_error(endless + "--vtk " + null_device), HasSubstr("it is not a directory"));
   EXPECT_THAT(usage_error(endless + "--vtk new --stats none/s.json"), HasSubstr("cannot be written"));
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out"));
 
@@ -238,20 +244,22 @@ TEST_F(Program, BodyThatOverflowsIsNamedAndTheRunGoesOn) {
   EXPECT_EQ(rows.at(2), "3,1,rocket,0,0,0,0,0,0,1,0,0,0,0,0,0");
 }
 
+#ifndef _WIN32  // which has no limit on the size of files
 TEST_F(Program, FailedWriteInMidRunLeavesAllEarlierOutputsWhole) {
   write("s.csv", "earlier");
   write("s.json", "earlier");
-  EXPECT_EQ(wait_for(start(run_mixed_scene + "--state s.csv --every 1 --stats s.json", "ulimit -f 8; ")), 1);
+  EXPECT_EQ(scree_within(8, run_mixed_scene + "--state s.csv --every 1 --stats s.json"), 1);
   EXPECT_THAT(read("errors"), HasSubstr("s.csv: writing failed"));
   EXPECT_EQ(read("s.csv") + read("s.json"), "earlierearlier");
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv", "s.json"));
 }
+#endif
 
 TEST_F(Program, InterruptLeavesNoTemporaryFile) {
   write("s.csv", "earlier");
-  const pid_t child = start("run drop.json --steps 1e9 --state s.csv");
+  const Child child = start("run drop.json --steps 1e9 --state s.csv");
   EXPECT_TRUE(eventually([&] { return !temporaries().empty(); }));
-  kill(child, SIGINT);
+  send_signal(child, SIGINT);
   EXPECT_EQ(wait_for(child), -SIGINT);
   EXPECT_EQ(read("s.csv"), "earlier");
   EXPECT_THAT(file_names(), ElementsAre("drop.json", "errors", "out", "s.csv"));

@@ -1,7 +1,5 @@
 // Saving, stopping, resuming, and comparing the results.
-#include <fcntl.h>
-#include <sys/stat.h>
-
+#include <map>
 #include <random>
 
 #include "output/bytes.hpp"
@@ -123,12 +121,12 @@ TEST_F(Resume, SnapshotWithoutContactsIsNotWokenUnasked) {
 
 TEST_F(Resume, CheckpointsExtendTheVtkListsInPlace) {
   ASSERT_EQ(scree("run drop.json --steps 30 --vtk whole"), 0);
-  const pid_t child = start("run drop.json --steps 2000 --vtk pieces --save a.snap --checkpoint-every 2");
+  const Child child = start("run drop.json --steps 2000 --vtk pieces --save a.snap --checkpoint-every 2");
   // A second name for the file sees it grow only if it is never replaced.
   ASSERT_TRUE(eventually([&] { return fs::exists(directory / "pieces/bodies.pvd"); }));
   fs::create_hard_link(directory / "pieces/bodies.pvd", directory / "link");
   EXPECT_TRUE(eventually([&] { return fs::exists(directory / "pieces/bodies_000040.vtp"); }));
-  kill(child, SIGINT);
+  send_signal(child, SIGINT);
   wait_for(child);
   EXPECT_EQ(read("link"), read("pieces/bodies.pvd"));
 
@@ -153,12 +151,17 @@ TEST_F(Resume, StepsCountOnAndFlagsAreRemembered) {
 }
 
 TEST_F(Resume, SignalSavesAndFinishesTheOutputs) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+#ifdef _WIN32  // which has one exit status for both
+  const std::map<int, int> statuses{{SIGINT, -SIGINT}, {SIGTERM, -SIGINT}};
+#else
+  const std::map<int, int> statuses{{SIGINT, -SIGINT}, {SIGTERM, -SIGTERM}, {SIGHUP, -SIGHUP}};
+#endif
+  for (const auto& [signal, status] : statuses) {
     fs::remove(directory / "a.snap");
-    const pid_t child = start(run_pouring + "--steps 1e9 --save a.snap --checkpoint-every 7 --state s.csv");
+    const Child child = start(run_pouring + "--steps 1e9 --save a.snap --checkpoint-every 7 --state s.csv");
     EXPECT_TRUE(eventually([&] { return has("a.snap"); }));
-    kill(child, signal);
-    ASSERT_EQ(wait_for(child), -signal);
+    send_signal(child, signal);
+    ASSERT_EQ(wait_for(child), status);
     const OpenScene scene = saved();
     EXPECT_EQ(scene.steps_done + scene.steps_left, 1'000'000'000);
     EXPECT_THAT(read("errors"), HasSubstr("stopped at step " + number_text(scene.steps_done) + " "));
@@ -173,52 +176,52 @@ class StalledRun : public Resume {
  protected:
   void SetUp() override {
     Resume::SetUp();
-    ASSERT_EQ(mkfifo((directory / "pipe").c_str(), 0600), 0);
-    pipe = open((directory / "pipe").c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    pipe.emplace(directory);
     write("crowd.json", R"({"fill": [{"count": 8000, "shape": {"type": "sphere", "radius": 0.5},
                                       "region": {"min": [0, 0, 0], "max": [40, 40, 40]}}]})");
     write("a.snap", "earlier");
-    child = start("run crowd.json --save a.snap --state pipe --every 1 --log l.csv --vtk frames");
-    char byte = 0;
-    EXPECT_TRUE(eventually([&] { return ::read(pipe, &byte, 1) == 1; }));
-    kill(child, SIGINT);
+    child = start("run crowd.json --save a.snap --state '" + pipe->name() + "' --every 1 --log l.csv --vtk frames");
+    EXPECT_TRUE(eventually([&] { return pipe->take_byte(); }));
+    send_signal(child, SIGINT);
     EXPECT_TRUE(eventually([&] { return !read("errors").empty(); }));
   }
 
-  int pipe = -1;
-  pid_t child = 0;
+  std::optional<Pipe> pipe;
+  Child child = 0;
 };
 
 TEST_F(StalledRun, SecondInterruptQuitsAndLeavesTheLastSnapshot) {
-  int status = 0;
-  EXPECT_TRUE(eventually([&] { return kill(child, SIGINT) == 0 && waitpid(child, &status, WNOHANG) == child; }));
-  close(pipe);
-  EXPECT_EQ(WTERMSIG(status), SIGINT);
+  std::optional<int> status;
+  EXPECT_TRUE(eventually([&] {
+    send_signal(child, SIGINT);
+    status = status_of(child);
+    return status.has_value();
+  }));
+  pipe.reset();
+  EXPECT_EQ(status, -SIGINT);
   EXPECT_EQ(read("a.snap"), "earlier");
   EXPECT_THAT(temporaries(), IsEmpty());
   EXPECT_TRUE(fs::is_empty(directory / "frames"));
 }
 
 TEST_F(StalledRun, InterruptSavesThoughItBrokeAPipe) {
-  close(pipe);
+  pipe.reset();
   EXPECT_EQ(wait_for(child), 1);
   EXPECT_EQ(saved().steps_left, 300);
 }
 
 TEST_F(Resume, KillInMidWriteLosesNothingUpToTheLastCheckpoint) {
-  const pid_t child = start(run_crowd + "--steps 60 --save a.snap --checkpoint-every 2" + tables("killed"));
+  const Child child = start(run_crowd + "--steps 60 --save a.snap --checkpoint-every 2" + tables("killed"));
   // After the first checkpoint, the only temporary file is the next snapshot. The run is halted while we look.
   const auto is_in_mid_write = [&] {
     if (!has("a.snap") || temporaries().empty()) return false;
-    kill(child, SIGSTOP);
-    waitpid(child, nullptr, WUNTRACED);
+    halt(child);
     if (!temporaries().empty()) return true;
-    kill(child, SIGCONT);
+    carry_on(child);
     return false;
   };
   ASSERT_TRUE(eventually(is_in_mid_write));
-  kill(child, SIGKILL);
-  ASSERT_EQ(wait_for(child), -SIGKILL);
+  kill_outright(child);
   EXPECT_LT(saved().steps_done, 60);
   std::ofstream(directory / "killed.log", std::ios::app) << "1";  // half a row
 
@@ -227,17 +230,19 @@ TEST_F(Resume, KillInMidWriteLosesNothingUpToTheLastCheckpoint) {
   expect_same_tables("whole", "killed");
 }
 
+#ifndef _WIN32  // which has no limit on the size of files
 TEST_F(Resume, SnapshotThatOutgrowsTheDiskLeavesTheLastOneAndItsLog) {
-  // A shell's unit is 512 bytes. The snapshot grows as bodies are poured.
+  // The snapshot grows as bodies are poured.
   ASSERT_EQ(scree(run_pouring + "--steps 60 --save a.snap --log l.csv --every 10"), 0);
-  const std::string limit = "ulimit -f " + number_text(fs::file_size(directory / "a.snap") / 512 + 1) + "; ";
-  ASSERT_EQ(wait_for(start(run_pouring + "--save a.snap --checkpoint-every 20 --log l.csv --every 10", limit)), 1);
+  const std::uintmax_t blocks = fs::file_size(directory / "a.snap") / 512 + 1;
+  ASSERT_EQ(scree_within(blocks, run_pouring + "--save a.snap --checkpoint-every 20 --log l.csv --every 10"), 1);
   EXPECT_THAT(read("errors"), StartsWith("scree: a.snap: writing failed: "));
   EXPECT_THAT(temporaries(), IsEmpty());
   EXPECT_GE(saved().steps_done, 60);
   EXPECT_THAT(split(read("l.csv"), '\n').back(), StartsWith(number_text(saved().steps_done) + ","));
   expect_on_course(run_pouring);
 }
+#endif
 
 TEST_F(Resume, DamagedAndNewerFilesAreRefusedByName) {
   ASSERT_EQ(scree(run_pouring + "--steps 30 --save a.snap"), 0);
@@ -347,7 +352,9 @@ TEST_F(Diff, BadFilesAreNamedWithTheirRow) {
   EXPECT_THAT(cause({"0,0,,1", "0,0,,1"}), StartsWith("2 scree: b: row 3: rows must ascend"));
   EXPECT_THAT(diff("a drop.json"), StartsWith("2 scree: drop.json: is neither a snapshot nor a --state file"));
   EXPECT_THAT(diff("none a"), StartsWith("2 scree: none: cannot be read"));
+#ifndef _WIN32
   EXPECT_THAT(diff("a /dev/zero"), HasSubstr("line 1, column 1: a zero byte"));
+#endif
 }
 
 }  // namespace

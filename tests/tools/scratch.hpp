@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <set>
 #include <sstream>
 #include <string>
@@ -38,9 +38,9 @@ inline std::string repeated(const std::string& text, std::size_t count) {
 class ScratchTest : public testing::Test {
  protected:
   void SetUp() override {
-    std::string pattern = testing::TempDir() + "scree-test-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    directory = pattern;
+    const std::filesystem::path fresh = testing::TempDir() + "scree-test-" + std::to_string(std::random_device()());
+    ASSERT_TRUE(std::filesystem::create_directory(fresh));
+    directory = fresh;
   }
   void TearDown() override { std::filesystem::remove_all(directory); }
 
@@ -57,7 +57,8 @@ class ScratchTest : public testing::Test {
 
   [[nodiscard]] std::set<std::string> file_names() const {
     std::set<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(directory)) names.insert(entry.path().filename());
+    for (const auto& entry : std::filesystem::directory_iterator(directory))
+      names.insert(entry.path().filename().string());
     return names;
   }
 

@@ -1,6 +1,7 @@
 #include <map>
 #include <numbers>
 
+#include "tools/process.hpp"
 #include "tools/scratch.hpp"
 
 namespace scree::tools {
@@ -216,9 +217,7 @@ TEST_F(Tables, AStateFileReadsBack) {
                 "angular_velocity_spread": 3, "region": {"min": [0, 0, 0], "max": [4, 4, 4]}}])";
   SceneWorld ran = make_world(load(start + "}"), {.threads = 1});
   for (int step = 0; step < 20; ++step) ran.step(1.0F / 60);
-  const std::string command =
-      "cd '" + directory.string() + "' && '" SCREE_PROGRAM "' run scene.json --every 10 --state s.csv >/dev/null";
-  ASSERT_EQ(std::system(command.c_str()), 0);
+  ASSERT_EQ(wait_for(start_program(directory, SCREE_PROGRAM, "run scene.json --every 10 --state s.csv")), 0);
 
   const Scene updated = load(start + R"(, "tables": [{"file": "s.csv", "update": true}]})");
   const Scene added = load(R"({"tables": [{"file": "s.csv", "ids": [1, null], "particle": true, "mass": 1}]})");

@@ -43,8 +43,10 @@ struct Picture {
 class Desktop : public ScratchTest {
  protected:
   void TearDown() override {
-    for (const pid_t child : {viewer_, server_}) {
-      if (child > 0 && kill(child, SIGTERM) == 0) wait_for(child);
+    for (const Child child : {viewer_, server_}) {
+      if (child <= 0) continue;
+      send_signal(child, SIGTERM);
+      wait_for(child);
     }
     ScratchTest::TearDown();
   }
@@ -93,15 +95,15 @@ class Desktop : public ScratchTest {
   int shell(const std::string& command) { return wait_for(start(command)); }
 
  private:
-  pid_t start(const std::string& command) {
+  Child start(const std::string& command) {
     // Mesa's driver is unloaded before leaks are counted, so what its globals hold would be taken for one.
     const std::string variables = "ASAN_OPTIONS=detect_leaks=0 DISPLAY='" + display_ + "'";
     return start_shell(directory, "unset WAYLAND_DISPLAY; export " + variables + "; " + command);
   }
 
   std::string display_;
-  pid_t server_ = 0;
-  pid_t viewer_ = 0;
+  Child server_ = 0;
+  Child viewer_ = 0;
   int pictures_ = 0;
 };
 
