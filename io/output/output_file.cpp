@@ -15,7 +15,6 @@ namespace fs = std::filesystem;
 
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
-  if (files::is_device(a) || files::is_device(b)) return false;  // a device or a pipe is not overwritten
   return fs::equivalent(a, b, ignored) || is_same_name(resolved(a), resolved(b));
 }
 
@@ -88,7 +87,7 @@ fs::path resolved(const fs::path& path) try {
 void check_distinct(const std::vector<FileRole>& inputs, const std::vector<FileRole>& outputs) {
   std::vector<FileRole> taken = inputs;
   for (const FileRole& output : outputs) {
-    if (output.path.empty() || output.path == "-") continue;
+    if (output.path.empty() || output.path == "-" || files::is_device(output.path)) continue;  // not overwritten
     // A descriptor that the shell has not opened would soon be one of our own.
     if (std::error_code ignored;
         !fs::exists(output.path, ignored) && !ignored && files::descriptor_named(output.path) >= 0)

@@ -12,11 +12,9 @@
 namespace scree::tools {
 
 Spool::Spool(std::filesystem::path target) : target_(std::move(target)) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(target_), error);
-  const bool is_stream = error || target_ == "-" || files::is_device(target_);
-  stream_.reset(open_scratch(is_stream ? fs::temp_directory_path() : resolved.parent_path()));
+  const bool is_file = target_ != "-" && files::is_replaceable(target_);
+  stream_.reset(
+      open_scratch(is_file ? files::target_of(target_).parent_path() : std::filesystem::temp_directory_path()));
   if (stream_ == nullptr) fail();
 }
 

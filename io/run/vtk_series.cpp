@@ -8,6 +8,7 @@
 #include "input/input_file.hpp"
 #include "output/platform.hpp"
 #include "output/text.hpp"
+#include "state/checkpoint/replace_file.hpp"
 
 namespace scree::tools {
 namespace {
@@ -50,7 +51,7 @@ VtkSeries::VtkSeries(const std::filesystem::path& path) : directory_(path) {
 
 void VtkSeries::check_spares(const std::filesystem::path& directory, const std::vector<FileRole>& files) {
   for (const auto& [role, path] : files) {
-    if (path.empty() || path == "-") continue;
+    if (path.empty() || path == "-" || files::is_device(path)) continue;
     const std::filesystem::path file = resolved(path);
     const bool is_inside = is_same_name(file.parent_path(), resolved(directory / "any").parent_path());
     for (const std::string series : series_names) {

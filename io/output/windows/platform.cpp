@@ -14,6 +14,8 @@
 #include <string>
 #include <tuple>
 
+#include "state/checkpoint/replace_file.hpp"
+
 namespace scree::tools {
 
 namespace fs = std::filesystem;
@@ -95,7 +97,7 @@ bool is_same_name(const fs::path& a, const fs::path& b) {
 
 bool is_open_as(const fs::path& path, std::FILE* stream) {
   const auto opened = identity_of(handle_of(stream));
-  if (!opened) return false;
+  if (!opened || files::is_device(path)) return false;  // Looking at a pipe would use up its one connection.
   HANDLE named = CreateFileW(path.c_str(), 0, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
   if (named == INVALID_HANDLE_VALUE) return false;
   const bool is_same = identity_of(named) == opened;

@@ -1,8 +1,10 @@
 #include "state/checkpoint/replace_file.hpp"
 
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <string>
 #include <system_error>
 #include <thread>
@@ -116,10 +118,13 @@ fs::path target_of(const fs::path& path) {
 int descriptor_named(const fs::path& path) { return descriptor_at(target_of(path)); }
 
 bool is_device(const fs::path& path) {
-  std::error_code ignored;
 #ifdef _WIN32
-  return fs::absolute(path, ignored).native().starts_with(LR"(\\.\)");
+  // GCC's `absolute` would drop one of the leading backslashes.
+  std::array<wchar_t, _MAX_PATH> full{};
+  return _wfullpath(full.data(), path.c_str(), full.size()) != nullptr &&
+         std::wstring_view(full.data()).starts_with(LR"(\\.\)");
 #else
+  std::error_code ignored;
   return fs::is_other(path, ignored);
 #endif
 }
