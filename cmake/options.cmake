@@ -19,8 +19,13 @@ function(scree_target_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 sees overlapping copies in "text" + std::string where there are none.
     target_compile_options(${target} PRIVATE -fno-semantic-interposition -Wno-restrict)
-    # Each inline function has sections of its own, and a plain object file for Windows holds only 32,767.
-    target_compile_options(${target} PRIVATE $<$<BOOL:${WIN32}>:-Wa,-mbig-obj>)
+    if(WIN32)
+      # Each inline function has sections of its own, and a plain object file holds only 32,767.
+      target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+      # GCC would keep values in the registers that its own copy of an inline function spares, though the linker may
+      # choose the host program's copy.
+      target_compile_options(${target} PRIVATE -fno-ipa-ra)
+    endif()
   endif()
 endfunction()
 
