@@ -27,6 +27,9 @@ struct Ring {
   double normal_y = 0;
 };
 
+/// At a right angle, a sine or cosine is only the error in π, and C libraries do not agree on that.
+double without_residue(double value) { return std::abs(value) < 1e-12 ? 0 : value; }
+
 /// Adds the smooth surface through some rings, which go from the bottom of a solid to its top.
 void revolve(std::span<const Ring> rings, std::uint32_t segments, TriangleMesh& mesh) {
   const std::uint32_t first = next_vertex(mesh);
@@ -34,7 +37,7 @@ void revolve(std::span<const Ring> rings, std::uint32_t segments, TriangleMesh& 
     for (std::uint32_t i = 0; i < segments; ++i) {
       // A vertex on the axis serves one triangle, so it faces the middle of that.
       const double angle = 2 * std::numbers::pi * (i + (ring.radius == 0 ? 0.5 : 0)) / segments;
-      const Position outwards{std::cos(angle), 0, -std::sin(angle)};
+      const Position outwards{without_residue(std::cos(angle)), 0, without_residue(-std::sin(angle))};
       mesh.vertices.push_back(vector_cast<float>(outwards * ring.radius + Position{0, ring.y, 0}));
       mesh.normals.push_back(vector_cast<float>(normalized(outwards * ring.normal_x + Position{0, ring.normal_y, 0})));
     }
