@@ -28,7 +28,7 @@ class Scratch {
     for (const char* source : {"examples", "tests/tools/data"}) {
       for (const fs::path& file : fs::directory_iterator(fs::path(SCREE_SOURCE_DIRECTORY) / source)) {
         if (file.extension() == ".obj" || file.extension() == ".stl" || file.extension() == ".csv")
-          fs::copy(file, folder_, fs::copy_options::skip_existing);
+          fs::copy_file(file, folder_ / file.filename(), fs::copy_options::skip_existing);
       }
     }
   }

@@ -123,7 +123,7 @@ TEST_F(GltfFiles, EveryWayToStoreASquareGivesTheSquare) {
       {.uri = "c++%20100%/gr%C3%BC%c3%9fe.bin"},
       {.uri = "data:application/gltf-buffer;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAACAPwAAAAAAAIA/AAAAAAAAAAAAAIA/"}};
   std::filesystem::create_directory(directory / "c++ 100%");
-  write("c++ 100%/grüße.bin", square);
+  std::ofstream(directory / u8"c++ 100%/grüße.bin", std::ios::binary) << square;
   for (const MeshData& way : ways) {
     SCOPED_TRACE(&way - ways.data());
     open(fixture_of(way));

@@ -135,7 +135,9 @@ TEST_F(GltfRecording, PlaysBackEveryPoseOfBodiesThatComeAndGo) {
       run(2);
     }
     save(recorder);
+#ifndef _WIN32  // where a scratch file has a name until it is closed
     EXPECT_THAT(file_names(), ElementsAre("out.glb"));
+#endif
 
     const Player player(directory / "out.glb");
     EXPECT_EQ(player.model.nodes.at(0).name, "a \"post\"\n\uFFFD");

@@ -134,7 +134,7 @@ TEST_F(Equipment, BadChangesAreRefusedBeforeTheRunStarts) {
 
 // Beverloo's law, with his constants 0.58 and 1.5 and the cone's factor of Rose and Tanaka, is good to about a fifth.
 TEST_F(Equipment, TheSiloOfTheManualDischargesAsBeverlooSays) {
-  std::filesystem::copy(source_directory / "examples/silo.stl", directory);
+  std::filesystem::copy_file(source_directory / "examples/silo.stl", directory / "silo.stl");
   const std::vector<Row> rows = log_of(read(source_directory / "examples/silo.json"), "--every 6");
   const Row& full = rows.at(8);
   const double mass = full.at("bead.emitted_mass");
