@@ -166,9 +166,14 @@ TEST_F(Guest, IdleWorldsUseNoProcessor) {
   }
   // oneTBB's workers look for more work for a moment before they sleep. One that spun would never leave a quiet spell.
   const auto is_quiet = [] {
-    const std::clock_t before = std::clock();
+    const auto processor_time = [] {
+      timespec used{};
+      clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);  // On Windows, std::clock gives the time that has passed.
+      return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+    };
+    const auto before = processor_time();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    return std::clock() - before < CLOCKS_PER_SEC / 2000;
+    return processor_time() - before < std::chrono::microseconds(500);
   };
   int spells = 1;
   while (spells < 50 && !is_quiet()) ++spells;
