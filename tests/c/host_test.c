@@ -189,7 +189,11 @@ static void checkpoints_carry_the_world_and_its_extras(void) {
   EXPECT(scree_read_checkpoint(saved.bytes, saved.size / 2, &options, copies) == SCREE_BAD_INPUT);
   OK(scree_read_checkpoint(saved.bytes, saved.size, &options, &copies[0]));
   OK(scree_load_checkpoint(path, &options, &copies[1]));
+#ifdef _WIN32  // where `remove` takes the name to be in the code page
+  EXPECT(_wremove(L"c99-\u00e9.snap") == 0);
+#else
   EXPECT(remove(path) == 0);
+#endif
   for (int i = 0; i < 2; ++i) {
     char attachment[8];
     size_t count;
