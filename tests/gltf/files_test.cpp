@@ -71,7 +71,8 @@ class GltfFiles : public GltfTest {
                     .nodes = {node(R"("translation": [0, 2, 0])",
                                    moving(R"("gravityFactor": 1)", with_geometry(R"("mesh": 0, "convexHull": true)"))),
                               node("", collider(1))}});
-    EXPECT_TRUE(library.LoadASCIIFromFile(&model, &error, &warning, write("source.gltf", fixture.text()))) << error;
+    EXPECT_TRUE(library.LoadASCIIFromFile(&model, &error, &warning, write("source.gltf", fixture.text()).string()))
+        << error;
     std::filesystem::remove(directory / "data.bin");
     model.buffers.at(0).uri.clear();
     std::ostringstream stream;
@@ -122,7 +123,7 @@ TEST_F(GltfFiles, EveryWayToStoreASquareGivesTheSquare) {
       {.uri = "c++%20100%/gr%C3%BC%c3%9fe.bin"},
       {.uri = "data:application/gltf-buffer;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAACAPwAAAAAAAIA/AAAAAAAAAAAAAIA/"}};
   std::filesystem::create_directory(directory / "c++ 100%");
-  write("c++ 100%/grüße.bin", square);
+  std::ofstream(directory / u8"c++ 100%/grüße.bin", std::ios::binary) << square;
   for (const MeshData& way : ways) {
     SCOPED_TRACE(&way - ways.data());
     open(fixture_of(way));
