@@ -21,17 +21,16 @@ Waypoint turning_point(const Waypoint& from, Waypoint to) {
   return to;
 }
 
-/// The end of a trail, along which only its weight, damping, friction and impacts on fixed bodies acted on the body.
+/// The end of a trail, along which only its weight, damping and friction acted on the body.
 std::span<Waypoint> free_flight(std::span<Waypoint> trail, float gravity, float damping) {
   std::size_t first = trail.size() - 1;
-  for (; first > 0 && !trail[first].met_dynamic_body; --first) {
+  for (; first > 0 && !trail[first].is_impact; --first) {
     const Waypoint& from = trail[first - 1];
     const Waypoint& to = trail[first];
-    // The waypoint of an impact has the velocity of the rebound.
-    const Vec3 change = (to.is_impact ? mean_velocity(from, to) : to.velocity) - from.velocity;
+    const Vec3 change = to.velocity - from.velocity;
     const float speed = length(from.velocity);
     if (length(change) <= (4 * gravity + damping * speed) * (to.time - from.time) + speed * 1e-4) continue;
-    if (!to.is_impact) trail[--first] = turning_point(from, to);
+    trail[--first] = turning_point(from, to);
     break;
   }
   return trail.subspan(first);
@@ -79,16 +78,17 @@ std::uint32_t BulletTrails::find_leg(const Bodies& bodies, BodyIndex index, LegT
   for (const Waypoint* from = std::ranges::lower_bound(waypoints_, slot, {}, &Waypoint::slot);
        waypoints_.end() - from > 1 && from[1].slot == slot; ++from) {
     const auto leg = static_cast<std::uint32_t>(from - waypoints_.begin());
-    if (test(on_leg(index, leg), from[1].time)) return leg;
+    if (test(on_leg(bodies, index, leg), from[1].time)) return leg;
   }
   return none;
 }
 
-FastBody BulletTrails::on_leg(BodyIndex index, std::uint32_t leg) const {
+FastBody BulletTrails::on_leg(const Bodies& bodies, BodyIndex index, std::uint32_t leg) const {
   const Waypoint& from = waypoints_[leg];
   const Vec3 mean = mean_velocity(from, waypoints_[leg + 1]);
   const Path path{index, from.time, from.time, from.centre, from.orientation, mean, from.spin};
-  return {.path = path, .velocity = from.velocity, .spin = from.spin, .slides = true};
+  const Velocity& last = bodies.velocities[index];
+  return {.path = path, .velocity = last.linear, .spin = last.angular, .slides = true};
 }
 
 }  // namespace scree

@@ -1,7 +1,7 @@
 // In the parts of a refined step, a bullet meets only the bodies that take those parts with it. Its trail is kept, so
 // that it can be cast against the other dynamic bodies once they too have moved. An impact on one of them
-// takes the bullet back, and so undoes all that happened to it later. To conserve momentum, a trail therefore begins
-// only after the bullet's last exchange with a dynamic body, and a jointed bullet has none.
+// takes the bullet back to there, which must undo no other impact. So a trail begins only after the bullet's last
+// impact, and a jointed bullet has none.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +38,8 @@ class BulletTrails {
   [[nodiscard]] bool empty() const { return waypoints_.empty(); }
   /// The number of a body's first leg that passes a test, or `none`.
   [[nodiscard]] std::uint32_t find_leg(const Bodies& bodies, BodyIndex index, LegTest test) const;
-  [[nodiscard]] FastBody on_leg(BodyIndex index, std::uint32_t leg) const;
+  /// It keeps the velocity that its parts left it with, and so every impulse that they gave it.
+  [[nodiscard]] FastBody on_leg(const Bodies& bodies, BodyIndex index, std::uint32_t leg) const;
 
  private:
   Buffer<Waypoint> waypoints_;  ///< after `finish`, by slot and then by time

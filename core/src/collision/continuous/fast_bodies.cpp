@@ -164,7 +164,7 @@ class Rounds {
         });
     for (std::uint32_t number = 0; number < legs.size(); ++number) {
       if (legs[number] == none) continue;
-      state_.fast_bodies[number] = in_.trails.on_leg(state_.fast_bodies[number].path.index, legs[number]);
+      state_.fast_bodies[number] = in_.trails.on_leg(bodies_, state_.fast_bodies[number].path.index, legs[number]);
       state_.active.push_back(number);
     }
   }
@@ -230,7 +230,6 @@ class Rounds {
     const bool must_stop = std::max(fast_body.impacts, other.impacts) >= most_impacts;
     for (FastBody* target : {&fast_body, &other}) {
       target->changed_in = round_;
-      target->met_dynamic_body = !has(hit.other, Traits::Fixed);
       if (!must_stop) continue;
       if (target->path.inertia) target->spin = target->path.spin;  // A tumbling body keeps the spin that it has here.
       stop(*target, target->path.since);

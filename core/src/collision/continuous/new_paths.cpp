@@ -9,8 +9,7 @@ void note_waypoints(const Bodies& bodies, std::uint32_t round, CastState& state)
     if (state.fast_bodies[number].changed_in != round) continue;
     const Path& path = state.fast_bodies[number].path;
     state.waypoints.push_back({path.centre, path.orientation, path.velocity, path.spin, path.anchor,
-                               bodies.poses[path.index].slot, /*is_impact=*/true, /*until_bounce=*/0,
-                               state.fast_bodies[number].met_dynamic_body});
+                               bodies.poses[path.index].slot, /*is_impact=*/true});
   }
 }
 

@@ -57,9 +57,8 @@ struct Waypoint {
   Vec3 spin;
   double time = 0;
   Slot slot = 0;
-  bool is_impact = false;         ///< a cast has made the path straight on either side of it
-  float until_bounce = 0;         ///< s: how soon it would close the gap of a bouncy contact, or 0 if it has none
-  bool met_dynamic_body = false;  ///< in its impact
+  bool is_impact = false;  ///< a cast has made the path straight on either side of it
+  float until_bounce = 0;  ///< s: how soon it would close the gap of a bouncy contact, or 0 if it has none
 };
 
 /// A bound on how far apart two paths of one body put any of its points at some time.
@@ -74,10 +73,9 @@ struct FastBody {
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
   Vec3 acceleration;
-  bool slides = false;            ///< it lies against something, and may be sunk into it
-  std::uint32_t impacts = 0;      ///< found by its own casts
-  std::uint32_t changed_in = 0;   ///< the last round in which its path changed, or 0
-  bool met_dynamic_body = false;  ///< in its last impact
+  bool slides = false;           ///< it lies against something, and may be sunk into it
+  std::uint32_t impacts = 0;     ///< found by its own casts
+  std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
 
   void move_to_image(const Image& image) {
     if (!image.is_shifted) return;
