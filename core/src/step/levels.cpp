@@ -48,8 +48,8 @@ void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
 bool take_parts(const Pass& outer, Verdict verdict) {
   const Dynamics& s = outer.dynamics;
   RefinedBodies& refined = outer.work.refined;
-  const RefinedBodies::Group group(refined, outer.work.verdicts, verdict, outer.work.boxes, outer.work.solver.joints,
-                                   s.bodies);
+  RefinedBodies::Group group(refined, outer.work.verdicts, verdict, outer.work.boxes, outer.work.solver.joints,
+                             s.bodies, s.team);
   const bool is_collective = outer.work.verdicts.is_collective(verdict);
   if (group.empty() && !is_collective) return true;
   const std::size_t depth = outer.depth + splits_for(verdict);
@@ -62,7 +62,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   trails.record_places(s.bodies, s.joints, 0);
   for (int part = 0; part < parts_for(verdict); ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
-    group.start_part();
+    if (part > 0) group.start_part();
     if (is_collective && part > 0) step.boundary->update_ghosts(s.bodies);
     const ContactStore& earlier = part == 0 ? outer.contacts : level.contacts;
     if (!s.run_phases({s, level.work, level.contacts, earlier, step, depth, /*is_first_part=*/part == 0})) {
@@ -146,7 +146,7 @@ bool move_bodies(const Pass& pass) {
   settle_joints(work.solver.joints, work.solver.bodies, s.joints, s.bodies, s.team);
   if (!work.refined.empty()) {
     work.fast_motions.erase_if([&](const FastMotion& fast_motion) { return work.verdicts.refines(fast_motion.index); });
-    work.refined.commit(s.bodies, work.fast_motions);
+    work.refined.commit(s.bodies, work.fast_motions, s.team);
     work.trails.finish(s.bodies, s.shapes, pass.step.tolerances.gravity);
     work.any_rested |= work.refined.any_rested;
   }

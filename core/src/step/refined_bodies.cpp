@@ -1,10 +1,12 @@
 #include "step/refined_bodies.hpp"
-#include "model/bodies/images.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
+#include "model/bodies/images.hpp"
 #include "model/settings/tolerances.hpp"
+#include "parallel/collect.hpp"
 
 namespace scree {
 namespace {
@@ -43,7 +45,22 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
   }
 }
 
+/// It is twice as wide as the box around these bodies.
+Bounds region_around(std::span<const BodyIndex> indices, std::span<const Bounds> boxes) {
+  Bounds region = boxes[indices[0]];
+  for (const BodyIndex index : indices) region = joined(region, boxes[index]);
+  const Vec3 room = (region.high - region.low) / 2;
+  return {region.low - room, region.high + room};
+}
+
 }  // namespace
+
+template <class Visit>
+void RefinedBodies::Group::for_each_member(Team* team, std::string_view name, const Visit& visit) const {
+  Blocks(size(), tiles_for(size()).length()).run(team, name, [&](std::size_t begin, std::size_t end, std::size_t) {
+    for (std::size_t index = begin; index < end; ++index) visit(static_cast<BodyIndex>(index));
+  });
+}
 
 void RefinedBodies::clear() {
   any_ = any_rested = false;
@@ -76,69 +93,93 @@ void RefinedBodies::restore_joints(JointStore& joints) const noexcept {
   }
 }
 
-void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions) const noexcept {
-  for (const Result& result : results_) {
-    bodies.poses.edit(result.index) = result.pose;
-    bodies.velocities.edit(result.index) = result.velocity;
-    fast_motions.add({.index = result.index, .is_cast = true});
-  }
+void RefinedBodies::commit(Bodies& bodies, FastMotions& fast_motions, Team& team) const {
+  const std::span<FastMotion> paths = fast_motions.extend(results_.size());
+  team.for_bodies("commit parts", static_cast<std::uint32_t>(results_.size()), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Result& result = results_[i];
+      bodies.poses.edit(result.index) = result.pose;
+      bodies.velocities.edit(result.index) = result.velocity;
+      paths[i] = {.index = result.index, .is_cast = true};
+    }
+  });
 }
 
 RefinedBodies::Group::Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict,
-                            std::span<const Bounds> boxes, const JointList& list, Bodies& bodies)
+                            std::span<const Bounds> boxes, const JointList& list, Bodies& bodies, Team& team)
     : refined_(refined),
       bodies_(bodies),
+      team_(team),
       awake_count_(bodies.awake_count),
       shapeless_count_(bodies.shapeless_count),
       is_shaken_(!verdicts.shaken.empty()) {
   list_members(verdicts, verdict, boxes, list);
-  const auto count = static_cast<BodyIndex>(refined_.members_.size());
-  for (BodyIndex index = 0; index < count; ++index) bodies_.swap_bodies(index, outer_index(index));
-  bodies_.awake_count = count;
+  refined_.members_.resize(size());
+  refined_.earlier_swaps_.assign(size(), none);
+  for (BodyIndex index = 0; index < size() && outer_index(index) < size(); ++index)
+    refined_.earlier_swaps_[outer_index(index)] = index;
+  bring_to_front();
+  bodies_.awake_count = size();
   bodies_.shapeless_count = 0;
 }
 
 RefinedBodies::Group::~Group() {
-  for (auto index = static_cast<BodyIndex>(refined_.members_.size()); index-- > 0;) {
+  if (is_in_front_) put_back(nullptr);
+}
+
+// Each member is swapped with the body at its new index. If that is a later member's old index, the two swaps must
+// come in order. So the swaps form chains, and different chains share no body.
+void RefinedBodies::Group::bring_to_front() {
+  const auto bring = [&](BodyIndex index) {
+    bodies_.swap_bodies(index, outer_index(index));
+    refined_.members_[index] = {bodies_.poses[index], bodies_.velocities[index], bodies_.loads[index],
+                                bodies_.contacts[index], bodies_.traits[index]};
+  };
+  for_each_member(&team_, "gather refined bodies", [&](BodyIndex first) {
+    if (outer_index(first) == first) return bring(first);
+    if (refined_.earlier_swaps_[first] != none) return;
+    for (BodyIndex index = first; index < size(); index = outer_index(index)) bring(index);
+  });
+  is_in_front_ = true;
+}
+
+void RefinedBodies::Group::put_back(Team* team) {
+  const auto put = [&](BodyIndex index) {
     const Member& member = refined_.members_[index];
     bodies_.poses.edit(index) = member.pose;
     bodies_.velocities.edit(index) = member.velocity;
     bodies_.loads.edit(index) = member.load;
     bodies_.traits.edit(index) = member.traits;
     bodies_.contacts.edit(index) = member.contacts;
-    bodies_.swap_bodies(index, member.index);
-  }
+    bodies_.swap_bodies(index, outer_index(index));
+  };
+  is_in_front_ = false;
+  for_each_member(team, "put refined bodies back", [&](BodyIndex last) {
+    if (outer_index(last) == last) return put(last);
+    if (outer_index(last) < size()) return;
+    for (BodyIndex index = last; index != none; index = refined_.earlier_swaps_[index]) put(index);
+  });
   bodies_.awake_count = awake_count_;
   bodies_.shapeless_count = shapeless_count_;
 }
 
 void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes,
                                         const JointList& list) {
-  Buffer<Member>& members = refined_.members_;
+  Buffer<BodyIndex>& members = refined_.outer_indices_;
   members.clear();
   refined_.joints_.clear();
-  const auto add_member = [&](BodyIndex index) {
-    members.push_back({bodies_.poses[index], bodies_.velocities[index], bodies_.loads[index], bodies_.contacts[index],
-                       bodies_.traits[index], index});
-  };
   const Tiling tiles = bodies_.tiles();
-  Bounds region;
-  for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
-    for (BodyIndex index = tiles.begin(tile); verdicts.may_be_in(tile, verdict) && index < tiles.end(tile); ++index) {
-      if (verdicts.of(index) != verdict) continue;
-      region = members.empty() ? boxes[index] : joined(region, boxes[index]);
-      add_member(index);
-    }
-  }
+  verdicts.list(verdict, tiles, members);
   if (members.empty()) return;
 
   const std::size_t dynamic = members.size();
-  const Vec3 room = (region.high - region.low) / 2;
-  region = {region.low - room, region.high + room};
+  std::optional<Bounds> region;
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
-    for (BodyIndex index = tiles.begin(tile); verdicts.has_kinematic_body(tile) && index < tiles.end(tile); ++index) {
-      if (bodies_.traits[index].has(Traits::Kinematic) && overlap(bodies_.space, boxes[index], region))
-        add_member(index);
+    if (!verdicts.has_kinematic_body(tile)) continue;
+    if (!region) region = region_around(members, boxes);
+    for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
+      if (bodies_.traits[index].has(Traits::Kinematic) && overlap(bodies_.space, boxes[index], *region))
+        members.push_back(index);
     }
   }
   for (const JointLink& link : list.links) {
@@ -146,34 +187,33 @@ void RefinedBodies::Group::list_members(const Verdicts& verdicts, Verdict verdic
     refined_.joints_.push_back({.joint = link.joint});
     for (std::size_t side = 0; side < 2; ++side) {
       const JointedSource& source = list.source_of(link, side);
-      if (source.is_stand_in() && bodies_.is_awake(source.index)) add_member(source.index);
+      if (source.is_stand_in() && bodies_.is_awake(source.index)) members.push_back(source.index);
     }
   }
   if (members.size() == dynamic) return;
-  std::ranges::sort(members, {}, &Member::index);
-  const auto same = [](const Member& a, const Member& b) { return a.index == b.index; };
-  members.resize(static_cast<std::size_t>(std::unique(members.begin(), members.end(), same) - members.begin()));
+  std::ranges::sort(members);
+  members.resize(static_cast<std::size_t>(std::unique(members.begin(), members.end()) - members.begin()));
 }
 
 void RefinedBodies::Group::shorten_lag(const StepParameters& outer, const StepParameters& inner,
                                        const JointStore& joints) const {
   // A field's acceleration is not known here, and another rank may have the contacts that support a body.
   if (outer.field != nullptr || inner.boundary != nullptr) return;
-  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+  for_each_member(&team_, "shorten lag", [&](BodyIndex index) {
     Member& member = refined_.members_[index];
-    const std::uint8_t company = refined_.company_[member.index];
-    if (member.traits.has(Traits::Fixed) || joints.holds(member.pose.slot)) continue;
-    if (!is_shaken_ && (company & Supported) != 0) continue;
+    const std::uint8_t company = refined_.company_[outer_index(index)];
+    if (member.traits.has(Traits::Fixed) || joints.holds(member.pose.slot)) return;
+    if (!is_shaken_ && (company & Supported) != 0) return;
     const Vec3 acceleration =
         scale(outer.gravity * bodies_.inertias[index].gravity_scale + member.load.force * member.velocity.inverse_mass,
               member.traits.linear_freedom());
     // A slow one among others is about to come to rest, and would be left with the difference as a velocity.
     const bool is_slow =
         std::abs(dot(member.velocity.linear, acceleration)) <= length_squared(acceleration) * outer.substep;
-    if (!is_shaken_ && is_slow && (company & Crowded) != 0) continue;
+    if (!is_shaken_ && is_slow && (company & Crowded) != 0) return;
     member.lag = acceleration * ((outer.substep - inner.substep) * (0.5F - outer.late_share));
     if (!is_shaken_ || (company & Pressed) == 0) bodies_.velocities.edit(index).linear += member.lag;
-  }
+  });
 }
 
 void RefinedBodies::Group::drop_lag_of_pressed(const ContactStore& inner) const {
@@ -188,10 +228,10 @@ void RefinedBodies::Group::drop_lag_of_pressed(const ContactStore& inner) const 
 }
 
 void RefinedBodies::Group::start_part() const {
-  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
+  for_each_member(&team_, "reload refined bodies", [&](BodyIndex index) {
     bodies_.loads.edit(index) = refined_.members_[index].load;
     bodies_.traits.edit(index) = refined_.members_[index].traits;
-  }
+  });
 }
 
 void RefinedBodies::Group::end_part(const JointStore& joints) const {
@@ -201,16 +241,26 @@ void RefinedBodies::Group::end_part(const JointStore& joints) const {
   }
 }
 
-bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) const {
+void RefinedBodies::Group::keep_results() const {
+  const std::span<Result> results = refined_.results_.extend(size());
+  std::atomic<bool> any_fixed{false};
+  for_each_member(&team_, "keep results of parts", [&](BodyIndex index) {
+    const Member& member = refined_.members_[index];
+    results[index] = {bodies_.poses[index], bodies_.velocities[index], outer_index(index)};
+    results[index].velocity.linear -= member.lag;
+    if (!member.traits.has(Traits::Fixed)) return;
+    results[index].index = none;
+    any_fixed.store(true, std::memory_order_relaxed);
+  });
+  if (any_fixed) refined_.results_.erase_if([](const Result& result) { return result.index == none; });
+}
+
+bool RefinedBodies::Group::finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) {
   if (is_shaken_) drop_lag_of_pressed(inner);
-  for (BodyIndex index = 0; index < refined_.members_.size(); ++index) {
-    Member& member = refined_.members_[index];
-    const bool is_dynamic = !member.traits.has(Traits::Fixed);
-    bodies_.velocities.edit(index).linear -= member.lag;
-    if (is_dynamic) refined_.results_.push_back({bodies_.poses[index], bodies_.velocities[index], member.index});
-    member.contacts =
-        outer.take_over(inner, bodies_.contacts[index], is_dynamic ? ContactRange{} : member.contacts, bodies_);
-  }
+  keep_results();
+  const auto range_of = [&](BodyIndex index) -> ContactRange& { return refined_.members_[index].contacts; };
+  outer.take_over(inner, range_of, bodies_, team_);
+  put_back(&team_);
   bool any_overloaded = false;
   for (const auto& [joint, sum] : refined_.joints_) {
     JointLoad& load = joints.loads.edit(joint);

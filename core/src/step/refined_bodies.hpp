@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "base/math/bounds.hpp"
 #include "dynamics/contacts/contact_store.hpp"
@@ -18,7 +19,13 @@ class RefinedBodies {
   class Group;
 
   explicit RefinedBodies(Memory* memory)
-      : company_(memory), members_(memory), results_(memory), joints_(memory), saved_joints_(memory) {}
+      : company_(memory),
+        outer_indices_(memory),
+        earlier_swaps_(memory),
+        members_(memory),
+        results_(memory),
+        joints_(memory),
+        saved_joints_(memory) {}
 
   void clear();
   [[nodiscard]] bool empty() const { return !any_; }
@@ -29,7 +36,7 @@ class RefinedBodies {
   /// Undoes whatever has been done to the withdrawn joints.
   void restore_joints(JointStore& joints) const noexcept;
   /// Moves the bodies to where the parts took them, and records each path as a straight line, for bullets to test.
-  void commit(Bodies& bodies, FastMotions& fast_motions) const noexcept;
+  void commit(Bodies& bodies, FastMotions& fast_motions, Team& team) const;
 
   bool any_rested = false;  ///< as in `Workspace`, after the last part
 
@@ -41,7 +48,6 @@ class RefinedBodies {
     Load load;
     ContactRange contacts;
     Traits traits;
-    BodyIndex index = 0;
     Vec3 lag;  ///< added to its velocity for the parts, and taken off again
   };
 
@@ -65,6 +71,9 @@ class RefinedBodies {
 
   bool any_ = false;
   Buffer<std::uint8_t> company_;  ///< by body index: flags for what a withdrawn body has contacts with
+  // These three are by a member's index in the parts.
+  Buffer<BodyIndex> outer_indices_;
+  Buffer<BodyIndex> earlier_swaps_;  ///< the member whose outer index this is, or `none`
   Buffer<Member> members_;
   Buffer<Result> results_;
   Buffer<Reaction> joints_;
@@ -76,14 +85,14 @@ class RefinedBodies {
 class RefinedBodies::Group {
  public:
   Group(RefinedBodies& refined, const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes,
-        const JointList& list, Bodies& bodies);
+        const JointList& list, Bodies& bodies, Team& team);
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
   ~Group();
 
-  [[nodiscard]] bool empty() const { return refined_.members_.empty(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] bool has_joints() const { return !refined_.joints_.empty(); }
-  [[nodiscard]] BodyIndex outer_index(BodyIndex index) const { return refined_.members_[index].index; }
+  [[nodiscard]] BodyIndex outer_index(BodyIndex index) const { return refined_.outer_indices_[index]; }
 
   /// A velocity of semi-implicit Euler is half a substep older than its position. Unless the bodies in flight make up
   /// for the shorter substep, a 1 mm grain gains or loses several percent of its energy at each change of level.
@@ -91,11 +100,17 @@ class RefinedBodies::Group {
   /// Applies the step's forces again, since a part clears them.
   void start_part() const;
   void end_part(const JointStore& joints) const;
-  /// Keeps the bodies' states, gives the joints their mean reactions, and hands the contacts back to the outer step.
-  /// Returns whether any joint is overloaded.
-  bool finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints) const;
+  /// Keeps the bodies' states, gives the joints their mean reactions, and hands the contacts and the bodies back to the
+  /// outer step. Returns whether any joint is overloaded.
+  bool finish(int parts, const ContactStore& inner, ContactStore& outer, JointStore& joints);
 
  private:
+  [[nodiscard]] BodyIndex size() const { return static_cast<BodyIndex>(refined_.outer_indices_.size()); }
+  template <class Visit>
+  void for_each_member(Team* team, std::string_view name, const Visit& visit) const;
+  void bring_to_front();
+  void put_back(Team* team);
+  void keep_results() const;
   void list_members(const Verdicts& verdicts, Verdict verdict, std::span<const Bounds> boxes, const JointList& list);
   /// Shaken bodies take off and land within every step. So each has a lag from the end of one to the start of the next
   /// exactly if it is then in flight, whatever it was doing before.
@@ -103,9 +118,11 @@ class RefinedBodies::Group {
 
   RefinedBodies& refined_;
   Bodies& bodies_;
+  Team& team_;
   BodyIndex awake_count_;
   BodyIndex shapeless_count_;
   bool is_shaken_;
+  bool is_in_front_ = false;
 };
 
 }  // namespace scree

@@ -5,7 +5,6 @@
 #include <limits>
 #include <new>
 
-#include "dynamics/sleep/islands.hpp"
 #include "model/bodies/validity.hpp"
 #include "model/shapes/custom_geometry.hpp"
 #include "step/body_editor.hpp"
@@ -104,24 +103,23 @@ void forget_forces_where(WorldState& s, const JointList& joints, const Test& tes
   }
 }
 
-void list_culprits(WorldState& s, const FailedAttempt& attempt, UnionFind& islands, Team& team) {
+void list_culprits(WorldState& s, const FailedAttempt& attempt, Islands& islands, Team& team) {
   const SolverState& solver = attempt.solver;
-  islands.reset(team, s.bodies.awake_count);
-  join_islands(s.contacts.lists(), solver.joints, islands, team);
+  islands.find(s.contacts.lists(), solver.joints, s.bodies.tiles(), team);
   const Buffer<double> suspicion = suspicions(s, solver, attempt.step);
   Buffer<double> greatest(s.settings.memory);  // by the root of each island
   greatest.assign(suspicion.size(), 0);
   for (BodyIndex index = 0; index < suspicion.size(); ++index) {
-    greatest[islands.find(index)] = std::max(greatest[islands.find(index)], suspicion[index]);
+    greatest[islands.island_of(index)] = std::max(greatest[islands.island_of(index)], suspicion[index]);
   }
   // The threshold falls faster with each attempt, so a pile with thousands of faults takes only a few.
   const int halvings = attempt.number < 32 ? attempt.number * attempt.number : 1000;
   list_where(s, [&](BodyIndex index) {
     if (!s.bodies.is_awake(index)) return false;
     return solver.bodies.in_contact[index] == BadField ||
-           (suspicion[index] > 0 && suspicion[index] >= std::ldexp(greatest[islands.find(index)], -halvings));
+           (suspicion[index] > 0 && suspicion[index] >= std::ldexp(greatest[islands.island_of(index)], -halvings));
   });
-  forget_forces_where(s, solver.joints, [&](BodyIndex index) { return greatest[islands.find(index)] > 0; });
+  forget_forces_where(s, solver.joints, [&](BodyIndex index) { return greatest[islands.island_of(index)] > 0; });
 }
 
 }  // namespace
@@ -142,7 +140,7 @@ void set_aside_broken_shapes(WorldState& s) {
   }
 }
 
-void set_aside_culprits(WorldState& s, const FailedAttempt& attempt, UnionFind& islands, Team& team) {
+void set_aside_culprits(WorldState& s, const FailedAttempt& attempt, Islands& islands, Team& team) {
   try {
     list_culprits(s, attempt, islands, team);
   } catch (...) {

@@ -1,6 +1,7 @@
 // Takes bodies whose state overflows out of the simulation, before they can spoil others. docs/limits.md has the rules.
 #pragma once
 
+#include "dynamics/contacts/islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "step/world_state.hpp"
@@ -19,7 +20,7 @@ void set_aside_broken_shapes(WorldState& state);
 
 /// Sets aside the bodies that caused the faults, at least one, and takes back the step's forces so that it can start
 /// again. `islands` is working memory.
-void set_aside_culprits(WorldState& state, const FailedAttempt& attempt, UnionFind& islands, Team& team);
+void set_aside_culprits(WorldState& state, const FailedAttempt& attempt, Islands& islands, Team& team);
 
 /// Stops the bodies that are `held_back` and adds them to `WorldState::set_aside`, without changing any body index. If
 /// memory runs out they are left as they are, to fail again in a later step.

@@ -94,7 +94,7 @@ class Phases {
 
   void sort() {
     if (!s_.order.is_due(s_.bodies.tiles(), s_.bodies.index_changes)) return;
-    UnionFind& clusters = scratch_.islands.islands;
+    UnionFind& clusters = scratch_.islands.islands.sets;
     find_clusters(clusters);
     sort_awake_bodies(s_.bodies, {clusters, scratch_.cluster_sizes}, scratch_.sort_space, work_.solver.arena, s_.team);
     work_.solver.arena.reset();
@@ -158,7 +158,7 @@ class Phases {
   }
 
   void solve_part() {
-    if (pass_.is_first_part) s_.census.note_level(s_.bodies, step_, pass_.depth);
+    if (pass_.is_first_part) s_.census.note_level(s_.bodies, step_, pass_.depth, s_.team);
     has_fault_ = !solve_and_sum_stress();
     if (has_fault_) return;
     s_.reporter.record_part(s_.bodies, s_.shapes, pass_.contacts, step_, s_.team);

@@ -8,8 +8,10 @@ namespace scree {
 /// Cuts the indices [0, size) into runs of one length; the last may be shorter.
 class Tiling {
  public:
+  static constexpr std::uint32_t longest = 1024;
+
   Tiling() = default;
-  /// `tile_of` is exact for lengths from 64 to 1,024 and indices below 2^30.
+  /// `tile_of` is exact for lengths from 64 to `longest` and indices below 2^30.
   Tiling(std::uint32_t indices, std::uint32_t length)
       : size(indices), length_(length), reciprocal_(((std::uint64_t{1} << fraction_bits) - 1) / length + 1) {}
 

@@ -104,7 +104,11 @@ void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
     const BodyIndex partner = contact.a ^ contact.b ^ owner;
     ranges[owner].first = i;
     ++ranges[owner].count;
-    if (!contact.touches() || contact.has(Contact::LeftToCast)) continue;
+    if (!contact.touches()) continue;
+    if (contact.has(Contact::LeftToCast)) [[unlikely]] {
+      ++list.left_to_cast;
+      continue;
+    }
     ++list.touching;
     if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
       carried_counts.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
@@ -161,54 +165,38 @@ void ContactStore::Shelf::clear() {
   manifolds.clear();
 }
 
+template <class Test, class Add>
+void ContactStore::list_contacts(const ContactRange& range, const Test& test, const Add& add) const {
+  for (const Contact& contact : contacts_in(range)) {
+    if (test(contact)) add(contact, contact.manifold != none ? &manifold_of(contact, range) : nullptr);
+  }
+}
+
 template <class Test>
 ContactRange ContactStore::copy_to(Shelf& to, const ContactRange& range, const Test& test) const {
   const std::uint32_t first = to.size();
-  for (const Contact& contact : contacts_in(range)) {
-    if (test(contact)) to.add(contact, contact.manifold != none ? &manifold_of(contact, range) : nullptr);
-  }
+  list_contacts(range, test, [&](const Contact& contact, const Manifold* manifold) { to.add(contact, manifold); });
   return {asleep, first, to.size() - first};
 }
 
-ContactRange ContactStore::take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
-                                     const Bodies& bodies) {
-  // `own` may itself be on this shelf, which must not move while it is read.
-  carried_.contacts.reserve(carried_.contacts.size() + own.count);
-  carried_.manifolds.reserve(carried_.manifolds.size() + 2 * std::size_t{own.count});
-  const std::uint32_t first = carried_.size();
-  copy_to(carried_, own, [&](const Contact& contact) { return !bodies.is_awake(bodies.slots[contact.partner].index); });
-  inner.copy_to(carried_, theirs, any_contact);
-  return {carried, first, carried_.size() - first};
-}
-
-template <class OwnerAt>
-void ContactStore::shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at, Bodies& bodies, Team& team) const {
+template <class List, class Done>
+void ContactStore::append(Shelf& to, std::size_t count, const List& list, const Done& done, Team& team) {
   struct Place {
     std::uint32_t contact = 0;
     std::uint32_t manifold = 0;
-  };
-  // With no shelf to write to, it only counts.
-  const auto move = [&](std::size_t begin, std::size_t end, Place place, Shelf* shelf) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const BodyIndex owner = owner_at(i);
-      if (owner == none) continue;
-      const ContactRange range = bodies.contacts[owner];
-      const std::uint32_t first = place.contact;
-      for (const Contact& contact : contacts_in(range)) {
-        if (!contact.touches() && range.list != asleep) continue;
-        const std::uint32_t places = contact.manifold != none ? contact.manifold_places() : 0;
-        if (shelf != nullptr)
-          shelf->set(place.contact, contact, place.manifold, places != 0 ? &manifold_of(contact, range) : nullptr);
-        place = {place.contact + 1, place.manifold + places};
-      }
-      if (shelf != nullptr) bodies.contacts.edit(owner) = {asleep, first, place.contact - first};
+
+    void pass(const Contact& one, const Manifold* its_manifold) {
+      ++contact;
+      manifold += its_manifold != nullptr ? one.manifold_places() : 0;
     }
-    return place;
   };
-  const Blocks blocks(count);
+  const Blocks blocks(count, 256);
   Blocks::Each<Place> starts;
-  blocks.run(&team, "count sleeping contacts", [&](std::size_t begin, std::size_t end, std::size_t block) {
-    starts[block] = move(begin, end, {}, nullptr);
+  blocks.run(&team, "count contacts to shelve", [&](std::size_t begin, std::size_t end, std::size_t block) {
+    Place size;
+    for (std::size_t i = begin; i < end; ++i)
+      list(i, [&](const Contact& contact, const Manifold* manifold) { size.pass(contact, manifold); });
+    starts[block] = size;
   });
   Place total{to.size(), static_cast<std::uint32_t>(to.manifolds.size())};
   for (Place& start : std::span(starts).first(blocks.count()))
@@ -216,8 +204,46 @@ void ContactStore::shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at,
   to.manifolds.reserve(total.manifold);
   to.contacts.resize(total.contact);
   to.manifolds.resize(total.manifold);
-  blocks.run(&team, "shelve contacts",
-             [&](std::size_t begin, std::size_t end, std::size_t block) { move(begin, end, starts[block], &to); });
+  blocks.run(&team, "shelve contacts", [&](std::size_t begin, std::size_t end, std::size_t block) {
+    Place place = starts[block];
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::uint32_t first = place.contact;
+      list(i, [&](const Contact& contact, const Manifold* manifold) {
+        to.set(place.contact, contact, place.manifold, manifold);
+        place.pass(contact, manifold);
+      });
+      done(i, first, place.contact - first);
+    }
+  });
+}
+
+void ContactStore::take_over(const ContactStore& inner, FunctionRef<ContactRange&(BodyIndex)> range_of,
+                             const Bodies& bodies, Team& team) {
+  const auto had_no_share = [&](const Contact& contact) {
+    return !bodies.is_awake(bodies.slots[contact.partner].index);
+  };
+  const auto list = [&](BodyIndex index, const auto& add) {
+    if (bodies.traits[index].has(Traits::Fixed)) list_contacts(range_of(index), had_no_share, add);
+    inner.list_contacts(bodies.contacts[index], any_contact, add);
+  };
+  const auto done = [&](BodyIndex index, std::uint32_t first, std::uint32_t count) {
+    range_of(index) = {carried, first, count};
+  };
+  append(carried_, bodies.awake_count, list, done, team);
+}
+
+template <class OwnerAt>
+void ContactStore::shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at, Bodies& bodies, Team& team) const {
+  const auto list = [&](std::size_t i, const auto& add) {
+    if (owner_at(i) == none) return;
+    const ContactRange range = bodies.contacts[owner_at(i)];
+    const auto is_kept = [&](const Contact& contact) { return contact.touches() || range.list == asleep; };
+    list_contacts(range, is_kept, add);
+  };
+  const auto done = [&](std::size_t i, std::uint32_t first, std::uint32_t kept) {
+    if (owner_at(i) != none) bodies.contacts.edit(owner_at(i)) = {asleep, first, kept};
+  };
+  append(to, count, list, done, team);
 }
 
 void ContactStore::put_away(std::span<const BodyIndex> owners, Bodies& bodies, Team& team) {

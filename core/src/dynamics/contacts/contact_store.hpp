@@ -19,8 +19,9 @@ struct ContactList {
   std::span<ContactSurface> surfaces;         ///< by contact, if any is `Overridden`
   std::span<AccumulatedImpulse> accumulated;  ///< by contact, if contacts are reported
   std::uint32_t touching = 0;
-  std::uint32_t crossing = 0;     ///< of those, how many reach a dynamic body in another tile
-  std::uint32_t proxy_bound = 0;  ///< its sum over the lists bounds the contacts of high-degree bodies
+  std::uint32_t crossing = 0;      ///< of those, how many reach a dynamic body in another tile
+  std::uint32_t left_to_cast = 0;  ///< these do not count as touching
+  std::uint32_t proxy_bound = 0;   ///< its sum over the lists bounds the contacts of high-degree bodies
 
   [[nodiscard]] std::size_t bytes() const { return contacts.size_bytes() + manifolds.size_bytes(); }
   /// Null between balls.
@@ -90,10 +91,11 @@ class ContactStore {
   void finish_next_list(std::uint32_t tile, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
-  /// For a body that has taken this step in parts. Returns a range, which lasts until the next lists are adopted, with
-  /// its contacts in `inner` and those of `own` whose partners had no share in the parts and so are not awake.
-  ContactRange take_over(const ContactStore& inner, const ContactRange& theirs, const ContactRange& own,
-                         const Bodies& bodies);
+  /// For the awake bodies, which have taken this step in parts. Gives each a range, which lasts until the next lists
+  /// are adopted, with its contacts in `inner`. A kinematic one also keeps those that it had before the parts, in
+  /// range_of(index), with partners that had no share in them.
+  void take_over(const ContactStore& inner, FunctionRef<ContactRange&(BodyIndex)> range_of, const Bodies& bodies,
+                 Team& team);
 
   /// Copies the contacts of bodies that are falling asleep to where later steps will not overwrite them. It forgets
   /// those that are apart: such a partner is in another island, and may change its shape without waking this one.
@@ -143,8 +145,14 @@ class ContactStore {
   /// Copies the contacts that pass a test, and returns where they are, as if it were the sleepers' shelf.
   template <class Test>
   ContactRange copy_to(Shelf& to, const ContactRange& range, const Test& test) const;
+  /// For each i below `count`, copies what list(i, add) passes to add(contact, its manifold or null) to the end of a
+  /// shelf, and calls done(i, the first, how many). If it throws, nothing has changed.
+  template <class List, class Done>
+  static void append(Shelf& to, std::size_t count, const List& list, const Done& done, Team& team);
+  template <class Test, class Add>
+  void list_contacts(const ContactRange& range, const Test& test, const Add& add) const;
   /// Moves the touching contacts of owner_at(i), for each i below `count`, to the end of what will be the sleepers'
-  /// shelf. It passes over `none`. If it throws, nothing has changed.
+  /// shelf. It passes over `none`.
   template <class OwnerAt>
   void shelve(Shelf& to, std::size_t count, const OwnerAt& owner_at, Bodies& bodies, Team& team) const;
 

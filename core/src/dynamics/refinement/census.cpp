@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "dynamics/contacts/rank_boundary.hpp"
-
 #include "dynamics/refinement/demands.hpp"
 
 namespace scree {
@@ -19,31 +19,35 @@ bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex 
 }  // namespace
 
 void Census::start_step() {
-  for (const Slot slot : listed_) entries_[slot] = {};
-  listed_.clear();
+  ++step_;
+  bodies_by_level_ = {};
+  held_back_.clear();
   dynamic_bodies_ = 0;
   deepest_overlap_ = 0;
 }
 
 Census::Entry& Census::entry_of(const Bodies& bodies, BodyIndex index) {
   const Slot slot = bodies.poses[index].slot;
-  if (slot >= entries_.size()) {
-    listed_.reserve(bodies.slots.size());
-    held_back_.reserve(bodies.slots.size());
-    entries_.grow_to(bodies.slots.size(), {});
-  }
   Entry& entry = entries_[slot];
-  if (entry.generation == 0) listed_.push_back(slot);
-  entry.generation = bodies.slots[slot].generation;
+  if (entry.step != step_) entry = {.generation = bodies.slots[slot].generation, .step = step_};
   return entry;
 }
 
-void Census::note_level(const Bodies& bodies, const StepParameters& step, std::size_t level) {
-  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-    if (!is_own_dynamic(bodies, step, index)) continue;
-    Entry& entry = entry_of(bodies, index);
-    entry.level = std::max(entry.level, static_cast<std::uint8_t>(level));
-  }
+void Census::note_level(const Bodies& bodies, const StepParameters& step, std::size_t level, Team& team) {
+  entries_.grow_to(bodies.slots.size(), {});
+  team.for_bodies("count levels", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+    ByLevel risen_from{};
+    for (BodyIndex index = begin; index < end; ++index) {
+      if (!is_own_dynamic(bodies, step, index)) continue;
+      Entry& entry = entry_of(bodies, index);
+      if (entry.level < level) ++risen_from[std::exchange(entry.level, static_cast<std::uint8_t>(level))];
+    }
+    for (std::size_t from = 0; from < level; ++from) {
+      if (risen_from[from] == 0) continue;
+      std::atomic_ref(bodies_by_level_[from]).fetch_sub(risen_from[from], std::memory_order_relaxed);
+      std::atomic_ref(bodies_by_level_[level]).fetch_add(risen_from[from], std::memory_order_relaxed);
+    }
+  });
 }
 
 void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
@@ -80,24 +84,21 @@ void Census::note_solved(const ShapeTable& shapes, const SolverState& solver, co
 void Census::note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Team& team) {
   uncapped_.clear();
   if (!uncapped_.judge(in, bodies, team)) return;
+  entries_.grow_to(bodies.slots.size(), {});
   for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-    if (uncapped_.refines(index) && is_own_dynamic(bodies, in.step, index)) entry_of(bodies, index).is_held_back = true;
+    if (!uncapped_.refines(index) || !is_own_dynamic(bodies, in.step, index)) continue;
+    if (!std::exchange(entry_of(bodies, index).is_held_back, true)) held_back_.push_back(bodies.poses[index].slot);
   }
 }
 
 void Census::end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& profile) {
   profile.deepest_overlap = deepest_overlap_;
-  profile.bodies_by_level = {dynamic_bodies_ + bodies.shapeless_count};
-  held_back_.clear();
+  profile.bodies_by_level = bodies_by_level_;
+  profile.bodies_by_level[0] += dynamic_bodies_ + bodies.shapeless_count;
   // Under a cap of 0, only `note_held_back` has found the islands.
   Verdicts& islands = verdicts.has_islands() ? verdicts : uncapped_;
-  for (const Slot slot : listed_) {
-    --profile.bodies_by_level[0];
-    ++profile.bodies_by_level[entries_[slot].level];
-    if (!entries_[slot].is_held_back) continue;
-    const BodyIndex island = islands.island_of(bodies.slots[slot].index);
-    if (held_back_.empty() || held_back_.back() != island) held_back_.push_back(island);
-  }
+  for (std::uint32_t& slot_then_island : held_back_)
+    slot_then_island = islands.island_of(bodies.slots[slot_then_island].index);
   std::ranges::sort(held_back_);
   profile.islands_held_back =
       static_cast<std::size_t>(std::unique(held_back_.begin(), held_back_.end()) - held_back_.begin());

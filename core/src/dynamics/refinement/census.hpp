@@ -14,11 +14,11 @@ namespace scree {
 /// A body may be solved in many parts of a step, and at several levels. It is counted once, at the deepest.
 class Census {
  public:
-  explicit Census(Memory* memory) : uncapped_(memory), entries_(memory), listed_(memory), held_back_(memory) {}
+  explicit Census(Memory* memory) : uncapped_(memory), entries_(memory), held_back_(memory) {}
 
   void start_step();
   /// The awake dynamic bodies are about to be stepped at this level.
-  void note_level(const Bodies& bodies, const StepParameters& step, std::size_t level);
+  void note_level(const Bodies& bodies, const StepParameters& step, std::size_t level, Team& team);
   /// Records the bodies that have just been solved and will not be refined.
   void note_solved(const ShapeTable& shapes, const SolverState& solver, const Verdicts& verdicts,
                    const StepParameters& step, const Bodies& bodies, Team& team);
@@ -29,24 +29,28 @@ class Census {
 
   /// In the last step.
   [[nodiscard]] std::size_t level_of(BodyId body) const {
-    return body.index < entries_.size() && entries_[body.index].generation == body.generation
-               ? entries_[body.index].level
-               : 0;
+    if (body.index >= entries_.size()) return 0;
+    const Entry& entry = entries_[body.index];
+    return entry.step == step_ && entry.generation == body.generation ? entry.level : 0;
   }
 
  private:
+  using ByLevel = decltype(StepProfile::bodies_by_level);
+
   struct Entry {
-    std::uint32_t generation = 0;  ///< 0 unless the body is listed
+    std::uint32_t generation = 0;
+    std::uint32_t step = 0;  ///< the entry is blank in any other
     std::uint8_t level = 0;
     bool is_held_back = false;
   };
 
   Entry& entry_of(const Bodies& bodies, BodyIndex index);
 
-  Verdicts uncapped_;            ///< what the verdicts would be if any island could be refined
-  Buffer<Entry> entries_;        ///< by slot; empty until some body is refined or held back
-  Buffer<Slot> listed_;          ///< the bodies that were refined or held back in this step
-  Buffer<BodyIndex> held_back_;  ///< islands
+  Verdicts uncapped_;                ///< what the verdicts would be if any island could be refined
+  Buffer<Entry> entries_;            ///< by slot; empty until some body is refined or held back
+  Buffer<std::uint32_t> held_back_;  ///< the slots of the bodies, and at the end of the step their islands
+  std::uint32_t step_ = 0;
+  ByLevel bodies_by_level_{};  ///< level 0 lacks `dynamic_bodies_`, so its count wraps round
   std::size_t dynamic_bodies_ = 0;
   float deepest_overlap_ = 0;
 };

@@ -1,11 +1,11 @@
 #include "dynamics/refinement/verdicts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
-#include <utility>
+#include <cstring>
 
 #include "dynamics/refinement/demands.hpp"
-#include "dynamics/sleep/islands.hpp"
 
 namespace scree {
 namespace {
@@ -25,11 +25,17 @@ std::uint64_t weight_of(float excess) {
   return static_cast<std::uint32_t>(squared * squared * unit);
 }
 
-/// Other threads may be adding theirs.
-void add_run(IslandTotals& totals, const IslandTotals& run) {
-  totals.take_in(run, [](auto& total, auto more) {
-    if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
-  });
+IslandTotals totals_of(const Demand& demand, const Excess& excess, std::uint32_t weight, bool is_ghost) {
+  // A ghost's demand counts, since it comes from contacts that its owner does not see.
+  const std::uint32_t own_weight = is_ghost ? 0 : weight;
+  const bool sags = excess.sag > 1;
+  return {.sag = weight * weight_of(excess.sag),
+          .sag_in_parts = sags ? weight * weight_of(excess.sag / 16) : 0,
+          .turn = weight * weight_of(excess.turn),
+          .bodies = own_weight,
+          .sagging = sags ? own_weight : 0,
+          .rocking = excess.rocks ? 1U : 0U,
+          .struck = is_lately_struck(demand) ? weight : 0};
 }
 
 bool is_easy_pile(const IslandTotals& totals) {
@@ -57,54 +63,63 @@ Verdict verdict_for(const IslandTotals& totals, bool may_stiffen_twice = false) 
 
 }  // namespace
 
-void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
-  const Tiling tiles = bodies.tiles();
-  const bool is_first = verdicts_.empty();
-  if (is_first) {
-    islands_.reset(team, bodies.awake_count);
-    join_islands(in.contacts.lists(), in.joints, islands_, team);
-    for (const auto& [body, first] : shaken) islands_.unite(body, first);
-    tile_flags_.assign(tiles.count(), 0);
-    verdicts_.resize(bodies.awake_count);
-  }
-  totals_.resize(bodies.awake_count);
-  team.for_bodies("clear demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-    if (is_first) std::fill(&verdicts_[begin], verdicts_.data() + end, Verdict::Stay);
-    for (BodyIndex index = begin; index < end; ++index) {
-      if (islands_.is_root(index)) totals_[index] = {};
-    }
-  });
+// An island in which no body is over a limit stays. So of those that lie within a tile, only the others are summed.
+void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, BodyIndex begin, BodyIndex end) {
   const DemandLimits limits(in.step);
   const RankBoundary* const boundary = in.step.boundary;
   const Articulations& articulations = in.joints.articulations;
+  const bool sums_all = boundary != nullptr || !shaken.empty();
+  const Demand* const demands = bodies.demands.data();
+  std::uint8_t* const summed = &is_summed_[begin];
+  for (BodyIndex index = begin; index < end; ++index) {
+    summed[index - begin] = sums_all | islands_.is_shared_piece(index, begin);
+    summed[islands_.piece_of(index)] |= limits.excess_of(demands[index]).any();
+  }
+  for (BodyIndex index = begin; index < end; ++index) {
+    if (summed[islands_.piece_of(index)] == 0) continue;
+    const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
+    const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
+    const IslandTotals own =
+        totals_of(demands[index], limits.excess_of(demands[index]), is_figure ? figure_weight : 1, is_ghost);
+    const BodyIndex piece = begin + islands_.piece_of(index);
+    piece == index ? void(totals_[piece] = own) : totals_[piece] += own;
+  }
+}
+
+template <class Visit>
+void Verdicts::for_each_summed_piece(BodyIndex begin, BodyIndex end, const Visit& visit) {
+  for (BodyIndex index = begin; index < end; ++index) {
+    if ((is_summed_[index] != 0) & (begin + islands_.piece_of(index) == index)) visit(index, islands_.island_of(index));
+  }
+}
+
+void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
+  const bool is_first = verdicts_.empty();
+  if (is_first) {
+    islands_.find(in.contacts.lists(), in.joints, bodies.tiles(), team);
+    for (const auto& [body, first] : shaken) islands_.sets.unite(body, first);
+    tile_flags_.assign(bodies.tiles().count(), 0);
+    is_summed_.resize(bodies.awake_count);
+    in_easy_pile_.resize(bodies.awake_count);
+    totals_.resize(bodies.awake_count);
+    verdicts_.resize(bodies.awake_count);
+  }
   team.for_bodies("sum demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-    // Neighbouring body indices are mostly of one island.
-    BodyIndex last_root = islands_.find(begin);
-    IslandTotals run;
-    for (BodyIndex index = begin; index < end; ++index) {
-      if (const BodyIndex root = islands_.find(index); root != last_root)
-        add_run(totals_[std::exchange(last_root, root)], std::exchange(run, {}));
-      const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
-      const std::uint32_t weight = is_figure ? figure_weight : 1;
-      // A ghost's demand counts, since it comes from contacts that its owner does not see.
-      const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
-      const Demand& demand = bodies.demands[index];
-      run.bodies += is_ghost ? 0U : weight;
-      run.struck += is_lately_struck(demand) ? weight : 0U;
-      if (demand.sag == 0 && demand.turn == 0 && demand.rocking <= 0) continue;
-      const Excess excess = limits.excess_of(demand);
-      run.sag += weight * weight_of(excess.sag);
-      run.turn += weight * weight_of(excess.turn);
-      run.rocking += excess.rocks ? 1U : 0U;
-      if (!(excess.sag > 1)) continue;
-      run.sag_in_parts += weight * weight_of(excess.sag / 16);
-      run.sagging += is_ghost ? 0U : weight;
-    }
-    add_run(totals_[last_root], run);
+    if (is_first) std::fill(&verdicts_[begin], verdicts_.data() + end, Verdict::Stay);
+    sum_pieces(in, bodies, begin, end);
+  });
+  if (!islands_.any_shared_piece() && shaken.empty()) return;
+  team.for_bodies("sum islands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+    for_each_summed_piece(begin, end, [&](BodyIndex piece, BodyIndex island) {
+      if (piece == island) return;
+      totals_[island].take_in(totals_[piece], [](auto& total, auto more) {
+        if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
+      });
+    });
   });
   constexpr std::uint64_t beyond_any_limit = std::uint64_t{1} << 44U;
   for (const auto& [body, first] : shaken) {
-    if (body == first) totals_[islands_.find(body)].turn |= beyond_any_limit;
+    if (body == first) totals_[islands_.island_of(body)].turn |= beyond_any_limit;
   }
 }
 
@@ -112,15 +127,21 @@ bool Verdicts::assign(const Inputs& in, const Bodies& bodies, Team& team) {
   const Tiling tiles = bodies.tiles();
   std::atomic<bool> any{false};
   team.for_tiles("judge islands", tiles, [&](std::uint32_t tile, std::size_t) {
-    BodyIndex last_root = none;
-    Verdict verdict = Verdict::Stay;
+    const BodyIndex begin = tiles.begin(tile);
+    const BodyIndex end = tiles.end(tile);
+    std::array<Verdict, Tiling::longest> of_pieces{};
+    std::fill_n(&in_easy_pile_[begin], end - begin, false);
+    for_each_summed_piece(begin, end, [&](BodyIndex piece, BodyIndex island) {
+      if (bodies.traits[piece].has(Traits::Fixed)) return;
+      of_pieces[piece - begin] = verdict_for(totals_[island], in.may_stiffen_twice);
+      in_easy_pile_[piece] = is_easy_pile(totals_[island]);
+    });
     unsigned flags = 0;
     unsigned traits = 0;
-    for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
+    for (BodyIndex index = begin; index < end; ++index) {
       traits |= bodies.traits[index].flags;
-      if (refines(index) || bodies.traits[index].has(Traits::Fixed)) continue;
-      if (const BodyIndex root = islands_.find(index); root != last_root)
-        verdict = verdict_for(totals_[last_root = root], in.may_stiffen_twice);
+      const Verdict verdict = of_pieces[islands_.piece_of(index)];
+      if (verdict == Verdict::Stay || refines(index)) continue;
       verdicts_[index] = verdict;
       flags |= flag_of(verdict);
     }
@@ -130,10 +151,22 @@ bool Verdicts::assign(const Inputs& in, const Bodies& bodies, Team& team) {
   return any;
 }
 
+void Verdicts::list(Verdict verdict, const Tiling& tiles, Buffer<BodyIndex>& found) const {
+  const auto next_from = [&](const Verdict* first, const Verdict* end) {
+    return static_cast<const Verdict*>(std::memchr(first, static_cast<int>(verdict), end - first));
+  };
+  for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) {
+    if ((tile_flags_[tile] & flag_of(verdict)) == 0) continue;
+    const Verdict* const end = verdicts_.data() + tiles.end(tile);
+    for (const Verdict* at = next_from(&verdicts_[tiles.begin(tile)], end); at != nullptr; at = next_from(at + 1, end))
+      found.push_back(static_cast<BodyIndex>(at - verdicts_.data()));
+  }
+}
+
 bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
   for (BodyIndex index = 0; index < verdicts_.size(); ++index) {
     if (!boundary.has_role(index, RankBoundary::Role::Inner) && !refines(index) &&
-        verdict_for(totals_[islands_.find(index)]) != Verdict::Stay)
+        verdict_for(totals_[island_of(index)]) != Verdict::Stay)
       return true;
   }
   return false;
@@ -141,7 +174,7 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
   const bool any_excess = in.any_excess || !shaken.empty();
-  is_summed_ = any_excess;
+  knows_piles_ = any_excess && in.step.boundary == nullptr;
   if (any_excess) add_up(in, bodies, team);
   // An island's mean is no more than its worst piece's, and its size makes its limits no tighter. So while every piece
   // passes by itself, the ranks do not find out which pieces belong together.
@@ -150,7 +183,7 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
     return any_excess && assign(in, bodies, team);
 
   if (!any_excess) add_up(in, bodies, team);
-  boundary->sum_islands(islands_, totals_);
+  boundary->sum_islands(islands_.sets, totals_);
   const bool any = assign(in, bodies, team);
   boundary->copy_to_ghosts(std::as_writable_bytes(std::span(verdicts_)));
   unsigned of_ghosts = 0;
@@ -167,7 +200,6 @@ bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
 void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& bodies, Team& team) {
   if (!bodies.any_demand) return;
   bodies.any_demand = false;
-  const bool knows_piles = is_summed_ && step.boundary == nullptr;
   // A cloud of fine or elastic grains is one island already as it falls, and its landing must not be missed.
   const float fine_radius = step.tolerances.fine_radius(step.longest_dt);
   const auto is_grain = [&](BodyIndex index) {
@@ -181,7 +213,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
       if (refines(index)) {
         if (demand.rocking == in_easy_pile) demand.rocking = 0;
       } else {
-        const bool is_easy = knows_piles ? is_easy_pile(totals_[islands_.find(index)]) : is_let_off(demand, step);
+        const bool is_easy = knows_piles_ ? in_easy_pile_[begin + islands_.piece_of(index)] : is_let_off(demand, step);
         demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : 0};
       }
       any = any || demand != Demand{};

@@ -4,11 +4,10 @@
 #include <cstdint>
 #include <span>
 
-#include "dynamics/contacts/contact_store.hpp"
+#include "dynamics/contacts/islands.hpp"
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "model/joints/joint_list.hpp"
 #include "model/settings/step_parameters.hpp"
-#include "parallel/union_find.hpp"
 
 namespace scree {
 
@@ -38,13 +37,19 @@ class Verdicts {
   };
 
   explicit Verdicts(Memory* memory)
-      : shaken(memory), islands_(memory), totals_(memory), verdicts_(memory), tile_flags_(memory) {}
+      : shaken(memory),
+        islands_(memory),
+        is_summed_(memory),
+        totals_(memory),
+        in_easy_pile_(memory),
+        verdicts_(memory),
+        tile_flags_(memory) {}
 
   /// Starts a step, in which every body stays until `judge` says otherwise.
   void clear() {
     verdicts_.clear();
     collective_ = 0;
-    is_summed_ = false;
+    knows_piles_ = false;
   }
   /// Judges the islands that are not yet refined, by their bodies' demands. Returns whether any more are to be refined.
   /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
@@ -60,14 +65,12 @@ class Verdicts {
   [[nodiscard]] bool refines(BodyIndex index) const { return of(index) != Verdict::Stay; }
   /// Whether any rank has a ghost with this verdict. All ranks then take its parts together.
   [[nodiscard]] bool is_collective(Verdict verdict) const { return (collective_ & flag_of(verdict)) != 0; }
-  /// These two spare a search through every body, once `judge` has refined some.
-  [[nodiscard]] bool may_be_in(std::uint32_t tile, Verdict verdict) const {
-    return (tile_flags_[tile] & flag_of(verdict)) != 0;
-  }
+  /// Appends the bodies that have this verdict, once `judge` has refined some.
+  void list(Verdict verdict, const Tiling& tiles, Buffer<BodyIndex>& found) const;
   [[nodiscard]] bool has_kinematic_body(std::uint32_t tile) const { return (tile_flags_[tile] & kinematic_flag) != 0; }
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
   /// The lowest body index of the body's island, once `judge` has found them.
-  [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.find(index); }
+  [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.island_of(index); }
 
   /// Given before the step is judged. Those with the same `first` may be thrown at each other, so they are one island,
   /// which is refined whatever its demands.
@@ -80,16 +83,22 @@ class Verdicts {
     return verdict == Verdict::Stay ? 0 : 1U << static_cast<unsigned>(verdict);
   }
 
+  void sum_pieces(const Inputs& in, const Bodies& bodies, BodyIndex begin, BodyIndex end);
+  /// Calls visit(piece, its island) for a tile.
+  template <class Visit>
+  void for_each_summed_piece(BodyIndex begin, BodyIndex end, const Visit& visit);
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
   bool assign(const Inputs& in, const Bodies& bodies, Team& team);
   bool is_boundary_over_limit(const RankBoundary& boundary);
 
-  UnionFind islands_;
-  Buffer<IslandTotals> totals_;  ///< by an island's lowest body index
-  Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
+  Islands islands_;
+  Buffer<std::uint8_t> is_summed_;  ///< by piece
+  Buffer<IslandTotals> totals_;     ///< by summed piece; an island's first has those of all
+  Buffer<bool> in_easy_pile_;       ///< by piece
+  Buffer<Verdict> verdicts_;        ///< by body index; empty until the islands have been found
   Buffer<unsigned> tile_flags_;
   unsigned collective_ = 0;
-  bool is_summed_ = false;  ///< whether `totals_` has the demands that the last `judge` was given
+  bool knows_piles_ = false;  ///< whether `in_easy_pile_` is from the demands that the last `judge` was given
 };
 
 }  // namespace scree

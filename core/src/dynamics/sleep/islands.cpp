@@ -8,17 +8,6 @@
 #include "parallel/collect.hpp"
 
 namespace scree {
-
-void join_islands(std::span<const ContactList> lists, const JointList& joints, UnionFind& islands, Team& team) {
-  team.for_each("join islands", lists.size(), [&](std::size_t tile, std::size_t) {
-    for (const Contact& contact : lists[tile].contacts) {
-      if (contact.touches() && !contact.has(Contact::Fixed)) islands.unite(contact.a, contact.b);
-    }
-    const auto [first, end] = joints.links_in(static_cast<std::uint32_t>(tile));
-    for (std::uint32_t i = first; i < end; ++i) islands.unite(joints.links[i].hosts[0], joints.links[i].hosts[1]);
-  });
-}
-
 namespace {
 
 /// Whether a joint is moved by a kinematic body or by its motor or servo, however slowly.
@@ -56,14 +45,14 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
     const std::atomic_ref restless(scratch.restless[root]);
     if (restless.load(std::memory_order_relaxed) < veto / 2) restless.fetch_add(amount, std::memory_order_relaxed);
   };
-  const auto keep_awake = [&](BodyIndex index) { add(scratch.islands.find(index), veto); };
+  const auto keep_awake = [&](BodyIndex index) { add(scratch.islands.island_of(index), veto); };
   team.for_each("mark islands", tiles.count(), [&](std::size_t block, std::size_t) {
     const auto tile = static_cast<std::uint32_t>(block);
     // Neighbours mostly share an island, so a run of them makes one atomic addition.
     for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile);) {
-      const BodyIndex root = scratch.islands.find(index);
+      const BodyIndex root = scratch.islands.island_of(index);
       std::int64_t sum = restlessness(bodies.velocities[index].rest_time);
-      for (++index; index < tiles.end(tile) && scratch.islands.find(index) == root; ++index)
+      for (++index; index < tiles.end(tile) && scratch.islands.island_of(index) == root; ++index)
         sum += restlessness(bodies.velocities[index].rest_time);
       add(root, sum);
     }
@@ -84,7 +73,7 @@ void sort_by_island(const Bodies& bodies, IslandScratch& scratch, Team& team) {
   Buffer<std::uint64_t>& keys = scratch.by_island.keys;
   keys.resize(scratch.sleepers.size());
   for_each_index(&team, "label sleepers", keys.size(), [&](std::size_t i) {
-    keys[i] = std::uint64_t{scratch.islands.find(scratch.sleepers[i])} << 32U | scratch.sleepers[i];
+    keys[i] = std::uint64_t{scratch.islands.island_of(scratch.sleepers[i])} << 32U | scratch.sleepers[i];
   });
   radix_sort(team, keys, 32, 32 + static_cast<int>(std::bit_width(bodies.awake_count)), scratch.by_island.scratch);
 }
@@ -104,13 +93,12 @@ void link_rings(std::span<const std::uint64_t> keys, Bodies& bodies, Team& team)
 
 void sleep_resting_islands(Bodies& bodies, ContactStore& contacts, const JointStore& joints,
                            const JointList& joint_list, RestingBodies& resting, IslandScratch& scratch, Team& team) {
-  scratch.islands.reset(team, bodies.awake_count);
-  join_islands(contacts.lists(), joint_list, scratch.islands, team);
+  scratch.islands.find(contacts.lists(), joint_list, bodies.tiles(), team);
   mark_restless(bodies, contacts.lists(), joints, joint_list, scratch, team);
   scratch.sleepers.clear();
   collect(&team, "list sleepers", bodies.awake_count, scratch.sleepers, [&](std::size_t i, const auto& emit) {
     const auto index = static_cast<BodyIndex>(i);
-    if (scratch.restless[scratch.islands.find(index)] <= 0) emit(index);
+    if (scratch.restless[scratch.islands.island_of(index)] <= 0) emit(index);
   });
   if (scratch.sleepers.empty()) return;
 

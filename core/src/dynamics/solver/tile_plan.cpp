@@ -7,6 +7,7 @@
 #include "dynamics/solver/body_passes.hpp"
 #include "dynamics/solver/joints/joint_plan.hpp"
 #include "dynamics/solver/tile_batches.hpp"
+#include "parallel/union_find.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -110,16 +111,9 @@ class TilePlanner {
            !is_boundary_body(index);
   }
 
-  /// Both members are pointed at the root, which keeps the trees so flat that the loop seldom runs.
   static void unite(Member* members, std::uint32_t a, std::uint32_t b) {
-    std::uint32_t root_a = members[members[a].parent].parent;
-    std::uint32_t root_b = members[members[b].parent].parent;
-    while (((members[root_a].parent ^ root_a) | (members[root_b].parent ^ root_b)) != 0) [[unlikely]] {
-        root_a = members[root_a].parent = members[members[root_a].parent].parent;
-        root_b = members[root_b].parent = members[members[root_b].parent].parent;
-      }
-    const std::uint32_t root = std::min(root_a, root_b);
-    members[root_a ^ root_b ^ root].parent = members[a].parent = members[b].parent = root;
+    unite_flat(
+        [members](std::uint32_t i) -> auto& { return members[i].parent; }, a, b);
   }
 
   /// Returns whether the tile has joints. A split body's joints act on its own solver body, never on a proxy.

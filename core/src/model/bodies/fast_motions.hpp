@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <span>
 
 #include "model/bodies/bodies.hpp"
 
@@ -40,6 +41,8 @@ struct FastMotions {
   }
 
   void add(const FastMotion& fast_motion) { room[count.fetch_add(1, std::memory_order_relaxed)] = fast_motion; }
+
+  std::span<FastMotion> extend(std::size_t more) { return std::span(room).subspan(count.fetch_add(more), more); }
 
   template <class Test>
   void erase_if(const Test& test) {
