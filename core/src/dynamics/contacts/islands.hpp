@@ -21,13 +21,13 @@ class Islands {
   void find(std::span<const ContactList> lists, const JointList& joints, const Tiling& tiles, Team& team);
 
   [[nodiscard]] BodyIndex island_of(BodyIndex index) { return sets.find(index); }
-  /// The place of a body's piece in its tile.
-  [[nodiscard]] std::uint32_t piece_of(BodyIndex index) const { return pieces_[index]; }
-  /// Whether this is a piece of an island that has others. It is false for a body that names no piece.
-  [[nodiscard]] bool is_shared_piece(BodyIndex index, BodyIndex first_of_tile) {
-    return (leads_out_[index] != 0) | ((first_of_tile + pieces_[index] == index) & !sets.is_root(index));
+  /// By body index: the place of its piece's first body in the tile.
+  [[nodiscard]] std::span<const std::uint16_t> pieces() const { return pieces_; }
+  /// 1 if the body is the first of its `piece`, and its island has others; or else 0.
+  [[nodiscard]] unsigned reaches_other_tiles(BodyIndex index, BodyIndex piece) {
+    return leads_out_[index] | ((index == piece ? 1U : 0U) & (sets.is_root(index) ? 0U : 1U));
   }
-  [[nodiscard]] bool any_shared_piece() const { return any_crossing_; }
+  [[nodiscard]] bool any_reaches_other_tiles() const { return any_crossing_; }
 
   UnionFind sets;
 

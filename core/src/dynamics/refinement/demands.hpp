@@ -38,7 +38,7 @@ struct Excess {
   float turn = 0;
   bool rocks = false;
 
-  [[nodiscard]] bool any() const { return (std::max(sag, turn) > 1) | rocks; }
+  [[nodiscard]] bool any() const { return std::max({sag, turn, rocks ? 2.0F : 0.0F}) > 1; }
 };
 
 class DemandLimits {
@@ -52,7 +52,7 @@ class DemandLimits {
         has_substeps_(step.substeps > 1) {}
 
   [[nodiscard]] Excess excess_of(const Demand& demand) const {
-    return {demand.sag * per_sag_, demand.turn * per_turn_, bool((demand.rocking > 0) & has_substeps_)};
+    return {demand.sag * per_sag_, demand.turn * per_turn_, has_substeps_ && demand.rocking > 0};
   }
 
   /// Hysteresis: a change of stiffness disturbs a stack, so it returns to a softer level only when the sag is well

@@ -25,17 +25,25 @@ std::uint64_t weight_of(float excess) {
   return static_cast<std::uint32_t>(squared * squared * unit);
 }
 
-IslandTotals totals_of(const Demand& demand, const Excess& excess, std::uint32_t weight, bool is_ghost) {
+void add_demand(const Demand& demand, const DemandLimits& limits, std::uint32_t weight, bool is_ghost,
+                IslandTotals& totals) {
   // A ghost's demand counts, since it comes from contacts that its owner does not see.
-  const std::uint32_t own_weight = is_ghost ? 0 : weight;
-  const bool sags = excess.sag > 1;
-  return {.sag = weight * weight_of(excess.sag),
-          .sag_in_parts = sags ? weight * weight_of(excess.sag / 16) : 0,
-          .turn = weight * weight_of(excess.turn),
-          .bodies = own_weight,
-          .sagging = sags ? own_weight : 0,
-          .rocking = excess.rocks ? 1U : 0U,
-          .struck = is_lately_struck(demand) ? weight : 0};
+  const Excess excess = limits.excess_of(demand);
+  totals.bodies += is_ghost ? 0 : weight;
+  totals.struck += is_lately_struck(demand) ? weight : 0;
+  totals.sag += weight * weight_of(excess.sag);
+  totals.turn += weight * weight_of(excess.turn);
+  totals.rocking += excess.rocks ? 1 : 0;
+  if (!(excess.sag > 1)) return;
+  totals.sag_in_parts += weight * weight_of(excess.sag / 16);
+  totals.sagging += is_ghost ? 0 : weight;
+}
+
+/// Other threads may be adding theirs.
+void add_shared(IslandTotals& totals, const IslandTotals& more) {
+  totals.take_in(more, [](auto& total, auto part) {
+    if (part != 0) std::atomic_ref(total).fetch_add(part, std::memory_order_relaxed);
+  });
 }
 
 bool is_easy_pile(const IslandTotals& totals) {
@@ -64,58 +72,69 @@ Verdict verdict_for(const IslandTotals& totals, bool may_stiffen_twice = false) 
 }  // namespace
 
 // An island in which no body is over a limit stays. So of those that lie within a tile, only the others are summed.
-void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, BodyIndex begin, BodyIndex end) {
+void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t tile) {
+  const BodyIndex begin = bodies.tiles().begin(tile);
+  const std::uint32_t size = bodies.tiles().end(tile) - begin;
+  const std::span<const std::uint16_t> pieces = islands_.pieces().subspan(begin, size);
+  const Demand* const demands = &bodies.demands[begin];
   const DemandLimits limits(in.step);
   const RankBoundary* const boundary = in.step.boundary;
-  const Articulations& articulations = in.joints.articulations;
-  const bool sums_all = boundary != nullptr || !shaken.empty();
-  const Demand* const demands = bodies.demands.data();
-  std::uint8_t* const summed = &is_summed_[begin];
-  for (BodyIndex index = begin; index < end; ++index) {
-    summed[index - begin] = sums_all | islands_.is_shared_piece(index, begin);
-    summed[islands_.piece_of(index)] |= limits.excess_of(demands[index]).any();
-  }
-  for (BodyIndex index = begin; index < end; ++index) {
-    if (summed[islands_.piece_of(index)] == 0) continue;
-    const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
-    const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
-    const IslandTotals own =
-        totals_of(demands[index], limits.excess_of(demands[index]), is_figure ? figure_weight : 1, is_ghost);
-    const BodyIndex piece = begin + islands_.piece_of(index);
-    piece == index ? void(totals_[piece] = own) : totals_[piece] += own;
-  }
-}
 
-template <class Visit>
-void Verdicts::for_each_summed_piece(BodyIndex begin, BodyIndex end, const Visit& visit) {
-  for (BodyIndex index = begin; index < end; ++index) {
-    if ((is_summed_[index] != 0) & (begin + islands_.piece_of(index) == index)) visit(index, islands_.island_of(index));
+  std::array<std::uint16_t, Tiling::longest> is_summed;
+  const unsigned sums_all = boundary != nullptr || !shaken.empty() ? 1 : 0;
+  for (std::uint32_t i = 0; i < size; ++i) {
+    is_summed[i] = static_cast<std::uint16_t>(sums_all | islands_.reaches_other_tiles(begin + i, begin + pieces[i]));
+    is_summed[pieces[i]] |= limits.excess_of(demands[i]).any() ? 1 : 0;
+  }
+  std::array<std::uint16_t, Tiling::longest> members;
+  std::uint16_t* member = members.data();
+  BodyIndex* summed = &summed_pieces_[begin];
+  for (std::uint16_t i = 0; i < size; ++i) {
+    *member = i;
+    *summed = begin + i;
+    member += is_summed[pieces[i]];
+    summed += is_summed[i] & (pieces[i] == i ? 1U : 0U);
+  }
+  summed_by_tile_[tile] = {&summed_pieces_[begin], summed};
+  for (const BodyIndex piece : summed_by_tile_[tile]) totals_[piece] = {};
+
+  const Articulations& articulations = in.joints.articulations;
+  // Neighbouring bodies are mostly of one piece.
+  for (const std::uint16_t* next = members.data(); next != member;) {
+    const std::uint16_t piece = pieces[*next];
+    IslandTotals run = totals_[begin + piece];
+    for (; next != member && pieces[*next] == piece; ++next) {
+      const BodyIndex index = begin + *next;
+      const bool is_figure = articulations.holds(index) && articulations.of(index).is_easy;
+      const bool is_ghost = boundary != nullptr && boundary->has_role(index, RankBoundary::Role::Ghost);
+      add_demand(demands[*next], limits, is_figure ? figure_weight : 1, is_ghost, run);
+    }
+    totals_[begin + piece] = run;
   }
 }
 
 void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
+  const Tiling tiles = bodies.tiles();
   const bool is_first = verdicts_.empty();
   if (is_first) {
-    islands_.find(in.contacts.lists(), in.joints, bodies.tiles(), team);
+    islands_.find(in.contacts.lists(), in.joints, tiles, team);
     for (const auto& [body, first] : shaken) islands_.sets.unite(body, first);
-    tile_flags_.assign(bodies.tiles().count(), 0);
-    is_summed_.resize(bodies.awake_count);
-    in_easy_pile_.resize(bodies.awake_count);
-    totals_.resize(bodies.awake_count);
-    verdicts_.resize(bodies.awake_count);
+    tile_flags_.assign(tiles.count(), 0);
+    summed_pieces_.resize(tiles.size);
+    summed_by_tile_.resize(tiles.count());
+    in_easy_pile_.resize(tiles.size);
+    totals_.resize(tiles.size);
+    verdicts_.resize(tiles.size);
   }
-  team.for_bodies("sum demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-    if (is_first) std::fill(&verdicts_[begin], verdicts_.data() + end, Verdict::Stay);
-    sum_pieces(in, bodies, begin, end);
+  team.for_tiles("sum demands", tiles, [&](std::uint32_t tile, std::size_t) {
+    if (is_first) std::fill(&verdicts_[tiles.begin(tile)], verdicts_.data() + tiles.end(tile), Verdict::Stay);
+    sum_pieces(in, bodies, tile);
   });
-  if (!islands_.any_shared_piece() && shaken.empty()) return;
-  team.for_bodies("sum islands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
-    for_each_summed_piece(begin, end, [&](BodyIndex piece, BodyIndex island) {
-      if (piece == island) return;
-      totals_[island].take_in(totals_[piece], [](auto& total, auto more) {
-        if (more != 0) std::atomic_ref(total).fetch_add(more, std::memory_order_relaxed);
-      });
-    });
+  if (!islands_.any_reaches_other_tiles() && shaken.empty()) return;
+  team.for_tiles("sum islands", tiles, [&](std::uint32_t tile, std::size_t) {
+    for (const BodyIndex piece : summed_by_tile_[tile]) {
+      if (const BodyIndex island = island_of(piece); island != piece) add_shared(totals_[island], totals_[piece]);
+    }
   });
   constexpr std::uint64_t beyond_any_limit = std::uint64_t{1} << 44U;
   for (const auto& [body, first] : shaken) {
@@ -131,19 +150,22 @@ bool Verdicts::assign(const Inputs& in, const Bodies& bodies, Team& team) {
     const BodyIndex end = tiles.end(tile);
     std::array<Verdict, Tiling::longest> of_pieces{};
     std::fill_n(&in_easy_pile_[begin], end - begin, false);
-    for_each_summed_piece(begin, end, [&](BodyIndex piece, BodyIndex island) {
-      if (bodies.traits[piece].has(Traits::Fixed)) return;
-      of_pieces[piece - begin] = verdict_for(totals_[island], in.may_stiffen_twice);
-      in_easy_pile_[piece] = is_easy_pile(totals_[island]);
-    });
+    for (const BodyIndex piece : summed_by_tile_[tile]) {
+      if (bodies.traits[piece].has(Traits::Fixed)) continue;
+      const IslandTotals& totals = totals_[island_of(piece)];
+      of_pieces[piece - begin] = verdict_for(totals, in.may_stiffen_twice);
+      in_easy_pile_[piece] = is_easy_pile(totals);
+    }
+    const std::span<const std::uint16_t> pieces = islands_.pieces();
+    const std::span<Verdict> verdicts = verdicts_;
+    const Traits* const all_traits = bodies.traits.data();
     unsigned flags = 0;
     unsigned traits = 0;
     for (BodyIndex index = begin; index < end; ++index) {
-      traits |= bodies.traits[index].flags;
-      const Verdict verdict = of_pieces[islands_.piece_of(index)];
-      if (verdict == Verdict::Stay || refines(index)) continue;
-      verdicts_[index] = verdict;
-      flags |= flag_of(verdict);
+      const Verdict verdict = std::array{verdicts[index], of_pieces[pieces[index]]}[verdicts[index] == Verdict::Stay];
+      flags |= flag_of(verdict) * (verdict != verdicts[index] ? 1U : 0U);
+      verdicts[index] = verdict;
+      traits |= all_traits[index].flags;
     }
     if (flags != 0) any.store(true, std::memory_order_relaxed);
     tile_flags_[tile] |= flags | ((traits & Traits::Kinematic) != 0 ? kinematic_flag : 0);
@@ -213,7 +235,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
       if (refines(index)) {
         if (demand.rocking == in_easy_pile) demand.rocking = 0;
       } else {
-        const bool is_easy = knows_piles_ ? in_easy_pile_[begin + islands_.piece_of(index)] : is_let_off(demand, step);
+        const bool is_easy = knows_piles_ ? in_easy_pile_[begin + islands_.pieces()[index]] : is_let_off(demand, step);
         demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : 0};
       }
       any = any || demand != Demand{};

@@ -39,7 +39,8 @@ class Verdicts {
   explicit Verdicts(Memory* memory)
       : shaken(memory),
         islands_(memory),
-        is_summed_(memory),
+        summed_pieces_(memory),
+        summed_by_tile_(memory),
         totals_(memory),
         in_easy_pile_(memory),
         verdicts_(memory),
@@ -79,23 +80,19 @@ class Verdicts {
  private:
   static constexpr unsigned kinematic_flag = 1;
 
-  static unsigned flag_of(Verdict verdict) {
-    return verdict == Verdict::Stay ? 0 : 1U << static_cast<unsigned>(verdict);
-  }
+  static unsigned flag_of(Verdict verdict) { return (1U << static_cast<unsigned>(verdict)) & ~kinematic_flag; }
 
-  void sum_pieces(const Inputs& in, const Bodies& bodies, BodyIndex begin, BodyIndex end);
-  /// Calls visit(piece, its island) for a tile.
-  template <class Visit>
-  void for_each_summed_piece(BodyIndex begin, BodyIndex end, const Visit& visit);
+  void sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t tile);
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
   bool assign(const Inputs& in, const Bodies& bodies, Team& team);
   bool is_boundary_over_limit(const RankBoundary& boundary);
 
   Islands islands_;
-  Buffer<std::uint8_t> is_summed_;  ///< by piece
-  Buffer<IslandTotals> totals_;     ///< by summed piece; an island's first has those of all
-  Buffer<bool> in_easy_pile_;       ///< by piece
-  Buffer<Verdict> verdicts_;        ///< by body index; empty until the islands have been found
+  Buffer<BodyIndex> summed_pieces_;
+  Buffer<std::span<const BodyIndex>> summed_by_tile_;
+  Buffer<IslandTotals> totals_;  ///< by summed piece; an island's first has those of all
+  Buffer<bool> in_easy_pile_;    ///< by piece
+  Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
   Buffer<unsigned> tile_flags_;
   unsigned collective_ = 0;
   bool knows_piles_ = false;  ///< whether `in_easy_pile_` is from the demands that the last `judge` was given
