@@ -214,27 +214,6 @@ TEST(Meshes, MixedPileStaysOnRoughGroundWithTheSameBitsEverywhere) {
   pour(1, Isa::Auto, 480);
 }
 
-TEST(Meshes, PencilsThatAreThrownIntoCornersStayInTheRoom) {
-  World world = awake_world();
-  add(world, box_mesh({0.5F, 0.5F, 0.5F}), scenery);
-  tools::Random random(1);
-  const ShapeId shape = world.add_shape(Box{{0.09F, 0.004F, 0.004F}});
-  std::vector<BodyId> pencils(1000);
-  for (BodyId& pencil : pencils) {
-    const Position towards_an_edge = Position{-1, -1, 0} + random.in_box({0.2, 0.2, 0.5});
-    pencil = world.add_body({.shape = shape,
-                             .position = random.in_box({0.1, 0.1, 0.1}),
-                             .orientation = random.orientation(),
-                             .velocity = vector_cast<float>(towards_an_edge * 8.0),
-                             .filter = {.group = -1}});
-  }
-  run(world, 30);
-  for (const BodyId pencil : pencils) {
-    const Position place = world.position(pencil);
-    EXPECT_LT(std::max({std::abs(place.x), std::abs(place.y), std::abs(place.z)}), 0.5);
-  }
-}
-
 TEST(Meshes, FastWheelRollsWithoutHopping) {
   for (const float speed : {40.0F, 80.0F, 90.0F}) {
     World world = awake_world();

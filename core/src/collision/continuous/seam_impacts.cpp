@@ -86,17 +86,7 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
   for_each_image_of_tree(bodies.space, statics, there.bounds(bodies, hit.time), search);
   if (neighbours_.empty() && !bodies.traits[hit.other].has(Traits::Compound)) return false;
 
-  if (!opposes(hit)) {
-    use_point_of_cast(parts, hit, slop);
-    // A thin hull is shrunk for the cast by much of its width, and the floor leaves it no way out but back.
-    const Part& part = parts.shapes.records()[bodies.poses[fast_body.index].shape].parts[hit.part];
-    if (part.kind == PartKind::Hull && !hit.is_deep) {
-      const Position normal = geometry::widen(hit.normal);
-      const Position front = geometry::Convex::of(part, fast_body.frame_at(bodies, hit.time)).support(-normal);
-      points_[0].separation = static_cast<float>(dot(front - hit.point, normal));
-      points_[0].position += normal * double{points_[0].separation};
-    }
-  }
+  if (!opposes(hit)) use_point_of_cast(parts, hit, slop);
   around_.clear();
   around_.append(points_);
   std::ranges::sort(neighbours_, {}, [](const Piece& piece) { return std::pair(piece.slot, order_of(piece.image)); });

@@ -1,4 +1,4 @@
-// The fast body is shrunk a little for the cast. Otherwise one that slides would stop at once, or at every seam.
+// A cast lets the fast body sink in a little. Otherwise one that slides would stop at once, or at every seam.
 #include "collision/continuous/time_of_impact.hpp"
 
 #include <algorithm>
@@ -98,6 +98,9 @@ class Sweep {
   double other_angle_;
 };
 
+/// A thin part that sank in further could get under the foot of a wall, which would then press it through the floor.
+double usual_depth(const Part& part, double for_pair) { return std::min<double>(for_pair, part.inner_radius / 8); }
+
 /// One part of the fast body against the pieces of the other body.
 class PartCast {
  public:
@@ -110,15 +113,21 @@ class PartCast {
     const Vector arm = whole_.frame.origin - widen(pose.centre);
     arm_ = length(arm) + (part.bounding_radius - part.radius);
     fastest_swing_ = fast_body.swing_of(arm) + fast_body.swing_of(part);
+    furthest_ = distance + pose.bounding_radius;
   }
 
-  /// The deeper the part already is, the smaller the solid that is cast. At last only its centre is kept out.
+  /// The deeper the part already is, the deeper it may go. At last only its centre is kept out.
   void run(const Convex& piece, double first_depth, double second_depth, TimeOfImpact& earliest) const {
     const double inner_radius = whole_.part->inner_radius;
-    const auto cast_shrunk = [&](double depth) {
-      return advance(piece, whole_.shrunk(depth), std::min(depth, inner_radius / 2), earliest);
+    const auto cast_to = [&](double depth) {
+      // The radius may become negative. Scaling the part down would take far more than this off the ends of a rod.
+      Convex shrunk = whole_;
+      shrunk.radius -= depth;
+      return advance(piece, shrunk, std::min(depth, inner_radius / 2), earliest);
     };
-    if ((first_depth < second_depth && cast_shrunk(first_depth)) || cast_shrunk(second_depth)) return;
+    const double usual = usual_depth(*whole_.part, second_depth);
+    if ((first_depth < usual && cast_to(first_depth)) || cast_to(usual)) return;
+    if (cast_to(inner_radius / 4) || cast_to(inner_radius / 2) || cast_to(inner_radius)) return;
     const double core = inner_radius / 8;
     const double before = earliest.time;
     const auto cast_ball = [&](double radius) {
@@ -132,8 +141,8 @@ class PartCast {
   /// Returns false if the two are too close at the start for a cast at this depth.
   bool advance(const Convex& piece, const Convex& part, double depth, TimeOfImpact& earliest) const {
     // Conservative advancement. Spin can make it converge slowly, so the last iterations ignore spin.
-    constexpr int iterations_with_spin = 24;
-    constexpr int most_iterations = 48;
+    constexpr int iterations_with_spin = 128;
+    constexpr int most_iterations = iterations_with_spin + 24;
     const double near = depth / 4;
     double time = start_;
     Frames frames = first_;
@@ -153,17 +162,57 @@ class PartCast {
       const bool with_spin = iteration < iterations_with_spin;
       const double closing = -dot(velocity, gap.normal) + (with_spin ? spin_allowance(normal, earliest.time) : 0);
       if (!(closing * left > gap.distance)) break;
-      const double wait = gap.distance / closing;
+      double wait = gap.distance / closing;
+      if (with_spin) wait = longer_wait(piece, part, gap, {time, wait, left}, frames);
+      if (wait >= left) break;
       time += wait;
       guess = gap.normal;
-      if (with_spin) {
-        frames = Frames::at(bodies_, fast_body_, other_, time);
-      } else {
+      if (!with_spin) {
         frames.fast_body.origin += velocity * wait;
         frames.other.origin += widen(other_.velocity) * wait;
       }
     }
     return true;
+  }
+
+  struct Wait {
+    double since;
+    double safe;  ///< at the greatest speed at which the gap could close
+    double most;
+  };
+
+  /// A small gap holds a spinning part to tiny advances, even as it draws away. But its points stray from their chords
+  /// only with the square of the time, so the gap at a later time vouches for most of the way there. Returns how long
+  /// the gap surely lasts, and moves `frames` on by that.
+  double longer_wait(const Convex& piece, const Convex& part, const Separation& gap, const Wait& known,
+                     Frames& frames) const {
+    const double bending = most_acceleration(known.since + known.most);
+    const double trial = bending > 0 ? std::min(std::sqrt(6 * gap.distance / bending), known.most) : 0;
+    double wait = known.safe;
+    if (trial > 2 * wait) {
+      frames = Frames::at(bodies_, fast_body_, other_, known.since + trial);
+      Convex placed = part;
+      placed.frame = frames.fast_body.place(part.frame);
+      const double later = separation_along(piece, placed, gap.normal).distance;
+      // The gap is at least gap - closing t + bending t² / 2.
+      const double closing = (gap.distance - later) / trial + bending * trial / 2;
+      const double squared = closing * closing - 2 * bending * gap.distance;
+      const double closed = closing > 0 && squared > 0 ? 2 * gap.distance / (closing + std::sqrt(squared)) : trial;
+      if (closed >= trial) return trial;
+      wait = std::max(wait, closed);
+    }
+    frames = Frames::at(bodies_, fast_body_, other_, known.since + wait);
+    return wait;
+  }
+
+  /// m/s²: a bound for the part's surface, in the other body's frame. A tumble may double that of a steady spin.
+  [[nodiscard]] double most_acceleration(double end) const {
+    const double own = fast_body_.turn_rate() * fastest_swing_ * (fast_body_.inertia ? 2 : 1);
+    if (other_.spin == Vec3{}) return own;
+    const double speed = length(fast_body_.velocity - other_.velocity);
+    const double rate = other_.turn_rate();
+    return own + 2 * rate * (speed + fastest_swing_) +
+           rate * rate * (furthest_ + speed * (end - start_)) * (other_.inertia ? 2 : 1);
   }
 
   /// For a centre that is all but on a surface: it must not cross, unless it is within `unsure` of it and has no side.
@@ -207,6 +256,7 @@ class PartCast {
   const Frames& first_;
   Convex whole_;
   double other_swing_ = 0;    ///< how far from its centre the other body can be hit
+  double furthest_ = 0;       ///< how far from that centre the fast body reaches, at the start
   double arm_ = 0;            ///< how far the part's core reaches from the centre of mass
   double fastest_swing_ = 0;  ///< m/s: of the part's surface, from the body's turning
 };
@@ -310,8 +360,8 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
       };
       if (limit < 0) return;
       if (target.is_mesh()) {
-        // A cast ends within a quarter of the depth by which the part is shrunk.
-        const double shrinking = 0.75 * std::min(depth, part.inner_radius / 2);
+        // A cast ends within a quarter of the depth to which the part may sink.
+        const double shrinking = 0.75 * usual_depth(part, depth);
         const MeshGeometry& mesh = *target.parts[0].mesh;
         baseline::find_near_triangles(mesh, placed, {line.displacement * limit, swell - shrinking}, 0, triangles_);
         for (const std::uint32_t triangle : triangles_) cast_against(Convex::of(mesh.corners(triangle)), triangle);
