@@ -138,6 +138,23 @@ TEST(Resolution, WallOfBricksStands) {
   EXPECT_TRUE(is_close(world.position(top), start, 0.02));
 }
 
+// It stands on its own, however long it is. Its soft contacts alone would let it lean by most of a block in this time.
+TEST(Resolution, LongWallOfBlocksStands) {
+  World world = awake_world();
+  add_floor(world);
+  const ShapeId block = world.add_shape(Box{});
+  BodyId top;
+  for (int course = 0; course < 30; ++course) {
+    for (int i = 0; i < 50 - course % 2; ++i) {
+      const Position place{1.01 * (i + 0.5 * (course % 2)), course + 0.5, 0.005 * ((7 * course + i * i) % 5 - 2)};
+      top = world.add_body({.shape = block, .position = place});
+    }
+  }
+  const Position start = world.position(top);
+  run(world, 1000);
+  EXPECT_TRUE(is_close(world.position(top), start, 0.07));
+}
+
 TEST(Resolution, TowerOfSlabsOnLooseColumnsStands) {
   World world = sleepy_world();
   add_floor(world);

@@ -12,8 +12,7 @@
 namespace scree {
 namespace {
 
-constexpr float most_load = 0.2F;                  ///< as a share of the critical one
-constexpr std::uint32_t most_stack_bodies = 1024;  ///< a larger one is too dear to refine for this alone
+constexpr float most_load = 0.2F;  ///< as a share of the critical one
 
 /// A cheap bound: whether the body could buckle if its whole load were a column of bodies like it, standing on end.
 bool may_buckle(const BucklingTest::Inputs& in, const Bodies& bodies, BodyIndex index) {
@@ -40,7 +39,6 @@ class BucklingTest::Sums {
     const Pose& pose = bodies_.poses[index];
     const double mass = 1 / double{bodies_.velocities[index].inverse_mass};
     const Position velocity = upright(bodies_.velocities[index].linear);
-    ++run.bodies;
     run.mass += mass;
     run.height += mass * upright(origin_of(index, run) + rotate(pose.orientation, pose.centre)).y;
     run.speed_x += mass * velocity.x;
@@ -102,7 +100,6 @@ void BucklingTest::Run::add(const Run& other) {
   for (double Run::*sum : {&Run::strain, &Run::x, &Run::z, &Run::xx, &Run::xz, &Run::zz, &Run::mass, &Run::height,
                            &Run::speed_x, &Run::speed_z, &Run::squared_speed})
     this->*sum += other.*sum;
-  bodies += other.bodies;
   support = std::max(support, other.support);
   lowest = std::min(lowest, other.lowest);
 }
@@ -175,7 +172,6 @@ float BucklingTest::excess_of(const Run& stack, const StepParameters& step) {
   const bool is_standing = stack.squared_speed / stack.mass < gravity * height / 256;
   if (!(least_spread > 0 && height * height > 64 * least_spread && is_standing)) return 0;
   if (step.substep == step.longest_substep) {
-    if (stack.bodies > most_stack_bodies) return 0;
     // In perfect balance it stands at any stiffness. So it is left alone until it sways, by a thousandth of its width.
     const double u = stack.speed_x / stack.mass;
     const double w = stack.speed_z / stack.mass;

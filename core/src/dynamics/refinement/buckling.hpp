@@ -42,7 +42,6 @@ class BucklingTest {
   struct Run {
     BodyIndex stack = 0;
     BodyIndex first = 0;
-    std::uint32_t bodies = 0;
     double strain = 0;  ///< J: each contact's force times its sag. The next five are weighted by it.
     double x = 0;
     double z = 0;
