@@ -55,6 +55,8 @@ class Processes {
   virtual std::unique_ptr<Saver> make_saver(const RunOptions& options);
   virtual std::unique_ptr<OpenScene> open(const RunOptions& options);
   virtual void step(OpenScene& scene);
+  /// After `step` has thrown `Error`: whether it has in every process, so that they can still write their results.
+  [[nodiscard]] virtual bool have_all_refused() const { return true; }
   /// Brings the list of this process's bodies, and their ids, up to date.
   virtual void list_bodies() {}
   /// This process's copy of a body, listed or not.

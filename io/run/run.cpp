@@ -100,12 +100,11 @@ class Run {
   }
 
  private:
-  /// A step that is refused has moved nothing, so the run up to it can still be written. Among several processes, the
-  /// others might not know of it.
+  /// A step that is refused has moved nothing, so the run up to it can still be written.
   void try_step(bool is_first) try { scene_.processes->step(scene_); } catch (const Error& error) {
     const std::string place = options_.scene.string() + ": step " + number_text(scene_.steps_done + 1) + ": ";
     refusal_.emplace(place + error.what(), error.code());
-    if (is_first || scene_.processes->size() > 1) throw_if_refused();
+    if (is_first || !scene_.processes->have_all_refused()) throw_if_refused();
   }
 
   /// The outputs go first, so that wherever a kill falls, they reach at least as far as the snapshot.

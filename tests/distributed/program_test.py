@@ -189,6 +189,18 @@ class ProgramTest(unittest.TestCase):
             self.assertEqual(len(said), 1, said)
             self.assertIn(cause, said[0])
 
+    def test_a_refused_step_spares_the_run_before_it(self):
+        shaking = {"time": 0.1, "body": 0, "trajectory": {"frequency": 2e4, "amplitude": [0, 1e-6, 0]}}
+        balls = [{"shape": BALL, "position": [x, 0, 0]} for x in (-50, 50)]
+        (self.root / "fast.json").write_text(json.dumps(
+            {"steps": 10, "timeline": [shaking], "bodies": [{"motion": "kinematic", "shape": BALL}, *balls]}))
+        said = self.run_on(2, "fast.json --save a.snap --log log.csv --state end.csv", status=2)
+        self.assertEqual(len(said), 1, said)
+        self.assertIn("fast.json: step 7: dt: is too long for a trajectory", said[0])
+        self.assertEqual([row["step"] for row in self.rows("log.csv")], list("0123456"))
+        self.assertEqual({row["step"] for row in self.rows("end.csv")}, {"6"})
+        self.run_on(2, "a.snap --dt 0.001")
+
     def test_failure_in_mid_run_leaves_the_last_checkpoint(self):
         doomed = {"shape": BALL, "position": [50, 0, 0], "gravity_scale": 2e16}
         (self.root / "doom.json").write_text(json.dumps({"bodies": [{"shape": BALL}, doomed], "steps": 9000}))

@@ -19,6 +19,7 @@ class MpiProcesses : public Processes {
   std::unique_ptr<Saver> make_saver(const RunOptions& options) override;
   std::unique_ptr<OpenScene> open(const RunOptions& options) override;
   void step(OpenScene& /*scene*/) override { part_->step(); }
+  [[nodiscard]] bool have_all_refused() const override { return part_->is_refused(); }
   void list_bodies() override { part_->list_bodies(); }
   [[nodiscard]] std::optional<BodyId> find(const SceneWorld& made, std::uint64_t id) const override;
   [[nodiscard]] bool is_ghost(BodyId body) const override {

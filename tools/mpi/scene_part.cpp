@@ -231,7 +231,12 @@ void ScenePart::step() {
   const bool has_regions = !scene_.made.regions.empty();
   if (has_sinks || has_regions) note_positions();
   ranks_.barrier();
-  domain_->step(scene_.dt, scene_.substeps);
+  try {
+    domain_->step(scene_.dt, scene_.substeps);
+  } catch (const Error& error) {
+    is_refused_ = error.code() == ErrorCode::Unsuitable;
+    throw;
+  }
   if (has_regions) count_flows();
   if (has_sinks) run_sinks();
   scene_.count_step();

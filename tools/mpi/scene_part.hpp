@@ -18,6 +18,8 @@ class ScenePart {
   ScenePart(const std::filesystem::path& path, const Execution& execution, OpenScene& scene, Ranks& ranks);
 
   void step();
+  /// Whether all ranks have refused a step together.
+  [[nodiscard]] bool is_refused() const { return is_refused_; }
   /// Lists this rank's own bodies in the scene, and on rank 0 the shared ones too.
   void list_bodies();
   void save(const std::filesystem::path& path);
@@ -51,7 +53,8 @@ class ScenePart {
   std::optional<distributed::Domain> domain_;
   std::uint64_t first_emitted_id_ = 0;
   std::uint64_t next_id_ = 0;
-  std::vector<Start> starts_;          ///< by the index of a handle, if there are sinks or regions
+  std::vector<Start> starts_;  ///< by the index of a handle, if there are sinks or regions
+  bool is_refused_ = false;
   std::vector<SceneWorld::Tag> sunk_;  ///< in the last step, whose contacts still name them
   bool is_listed_ = false;
 };

@@ -26,6 +26,7 @@ struct StepSummary {
   RankBounds bounds;
   bool has_history = false;
   bool has_demands = false;
+  bool refuses = false;        ///< the step, before anything has changed
   std::uint64_t settings = 0;  ///< a digest of what must be the same on every rank
 };
 

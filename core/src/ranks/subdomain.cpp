@@ -33,6 +33,13 @@ bool has_demands(const RankState& state) {
   return std::ranges::find(found, 1) != found.end();
 }
 
+bool is_refused(FunctionRef<void()> check) try {
+  check();
+  return false;
+} catch (const Error&) {
+  return true;
+}
+
 void step_world(RankState& state, RankBoundary& boundary, float dt, int substeps) {
   const WorldState& local = state.local;
   const std::uint32_t number = local.step_number;
@@ -82,11 +89,15 @@ void Subdomain::check_ids() const { data_->state.ids.check_complete(data_->state
 
 std::size_t Subdomain::step(const Region& cell, bool has_migrated, float dt, int substeps) {
   auto& [state, ghosts, exchange, reaches] = *data_;
+  const auto check_dt = [&local = state.local, dt] {
+    local.trajectories.check_can_follow(local.bodies, dt, local.settings.max_refinement);
+  };
   const StepSummary mine{measure_bounds(state, cell, dt, reaches), !state.history.empty(), has_demands(state),
-                         settings_digest(state.local, dt, substeps)};
+                         is_refused(check_dt), settings_digest(state.local, dt, substeps)};
   const std::vector<StepSummary> summaries = group_.all_gather(mine);
   if (summaries[0].settings != mine.settings)
     check::fail("step", "every rank must have the same dt, substeps, settings and shapes");
+  if (std::ranges::any_of(summaries, &StepSummary::refuses)) group_.each_alone(check_dt);
   ghosts.exchange(summaries, reaches, /*afresh=*/has_migrated);
   state.history.install(state.team);
 

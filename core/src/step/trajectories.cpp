@@ -33,7 +33,7 @@ bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float 
   return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
 }
 
-void check_can_follow(const TrajectoryPath& path, float dt, int max_refinement) {
+void check_pace(const TrajectoryPath& path, float dt, int max_refinement) {
   constexpr double least_parts_a_cycle = 8;
   const double cycles = path.angular_rate() / whole_turn;
   const double longest_dt = std::ldexp(1 / (least_parts_a_cycle * cycles), 2 * max_refinement);
@@ -91,6 +91,11 @@ void Trajectories::for_each_awake(const Bodies& bodies, const Visit& visit) cons
   }
 }
 
+void Trajectories::check_can_follow(const Bodies& bodies, float dt, int max_refinement) const {
+  for_each_awake(bodies,
+                 [&](const Entry&, BodyIndex, const TrajectoryPath& path) { check_pace(path, dt, max_refinement); });
+}
+
 void Trajectories::steer(Bodies& bodies, const ShapeTable& shapes, const StepParameters& step) const {
   for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
     put_on_path(bodies, shapes, index, path.state_through(entry.progress.time + step.start, step.dt));
@@ -132,9 +137,7 @@ TrajectoryStep::TrajectoryStep(WorldState& state, float dt) : state_(state), dt_
   using Entry = Trajectories::Entry;
   Bodies& bodies = state.bodies;
   const Trajectories& all = state.trajectories;
-  all.for_each_awake(bodies, [&](const Entry&, BodyIndex, const TrajectoryPath& path) {
-    check_can_follow(path, dt, state.settings.max_refinement);
-  });
+  all.check_can_follow(bodies, dt, state.settings.max_refinement);
   all.steer(bodies, state.shapes, {.dt = dt});
   all.for_each_awake(bodies, [&](const Entry& entry, BodyIndex index, const TrajectoryPath& path) {
     const std::optional<double> reach = path.straying(entry.progress.time, dt, bodies.poses[index].bounding_radius);

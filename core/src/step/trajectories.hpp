@@ -27,6 +27,8 @@ class Trajectories {
   /// Of a body that has one.
   [[nodiscard]] std::span<const Keyframe> keyframes_of(Slot slot) const { return keyframes_in(*entry_of(slot)); }
 
+  /// Throws `Error` if even the deepest level of refinement could not follow some motion.
+  void check_can_follow(const Bodies& bodies, float dt, int max_refinement) const;
   /// Puts the awake bodies where a step or a part begins, with the velocities that take them to where it ends.
   void steer(Bodies& bodies, const ShapeTable& shapes, const StepParameters& step) const;
   /// Lists the bodies that are within reach of a motion for which the step is too long, or are jointed to its body. It
@@ -63,7 +65,7 @@ class Trajectories {
 /// stepped.
 class TrajectoryStep {
  public:
-  /// Throws `Error` if even the deepest level of refinement could not follow some motion.
+  /// Throws as `check_can_follow` does.
   TrajectoryStep(WorldState& state, float dt);
   TrajectoryStep(const TrajectoryStep&) = delete;
   TrajectoryStep& operator=(const TrajectoryStep&) = delete;

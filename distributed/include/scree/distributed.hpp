@@ -48,7 +48,8 @@ class Domain {
   /// A body that you remove from the world needs no call here.
   void enrol(BodyId body, GlobalId id);
 
-  /// Collective, and otherwise as `World::step`. Bodies may change ranks at its start.
+  /// Collective, and otherwise as `World::step`. Bodies may change ranks at its start. If `dt` is too long for a
+  /// trajectory, every rank refuses the step, and the domain can still be used.
   void step(float dt, int substeps = World::default_substeps);
   /// Collective. Repartitions space and moves the bodies to their ranks, as a step does when the load has drifted.
   void rebalance();
