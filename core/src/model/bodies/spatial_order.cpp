@@ -96,15 +96,17 @@ void permute(Bodies& bodies, std::span<const std::uint64_t> keys, std::span<Pose
 }  // namespace
 
 void SpatialOrder::record_step(Tiling tiles, std::size_t new_index_changes, std::size_t pairs, std::size_t crossings) {
-  // A prior of 10 crossings in 50 pairs keeps the share sensible in a scene that has few pairs yet.
-  const double share = (static_cast<double>(crossings) + 10) / (static_cast<double>(pairs) + 50);
+  // The pairs of a sorted world say little of those that come later: at first they may all be with one large body,
+  // which is in the last tile. So later pairs are expected to cross at the usual rate.
+  constexpr double usual_share = 0.15;
+  const double excess = static_cast<double>(crossings) - usual_share * static_cast<double>(pairs);
   if (std::exchange(sorted, false)) {
-    fresh_share = share;
+    fresh_excess = excess;
   } else {
     index_changes += new_index_changes;
     // The broad phase looks at more pairs than are left of them here, and suffers from disorder even if few touch.
-    const double looked_at = 1.5 * static_cast<double>(pairs) + (pairs > 0 ? 0.25 * tiles.size : 0);
-    needless_crossings += std::max(0.0, share - fresh_share) * looked_at;
+    const double looked_at_each = 1.5 + 0.25 * tiles.size / (static_cast<double>(pairs) + 50);
+    needless_crossings += std::max(0.0, excess - fresh_excess) * looked_at_each;
   }
 }
 

@@ -16,8 +16,8 @@ namespace scree {
 struct SpatialOrder {
   bool sorted = false;            ///< whether the bodies have been sorted in this step
   std::size_t index_changes = 0;  ///< since the last sort
-  double fresh_share = 0;         ///< of the pairs that crossed a tile's border just after it
-  double needless_crossings = 0;  ///< beyond that share, summed over the steps since
+  double fresh_excess = 0;        ///< how many more pairs than usual crossed a tile's border just after it
+  double needless_crossings = 0;  ///< beyond those, summed over the steps since
 
   void record_step(Tiling tiles, std::size_t new_index_changes, std::size_t pairs, std::size_t crossings);
   [[nodiscard]] bool is_due(Tiling tiles, std::size_t new_index_changes) const;

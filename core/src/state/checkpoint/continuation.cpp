@@ -48,7 +48,7 @@ void write_continuation(Encoder& out, const WorldState& state) {
   const Bodies& bodies = state.bodies;
   const SpatialOrder& order = state.order;
   out(state.step_number, state.steady_substep, std::uint64_t{bodies.index_changes}, bodies.reshaped, order.sorted,
-      std::uint64_t{order.index_changes}, order.fresh_share, order.needless_crossings);
+      std::uint64_t{order.index_changes}, order.fresh_excess, order.needless_crossings);
   for (BodyIndex index = 0; index < bodies.size(); ++index) {
     const Slot slot = bodies.poses[index].slot;
     out(slot, bodies.surfaces[index].reshaped_at);
