@@ -98,7 +98,7 @@ TEST(Trajectories, ABedOnAShakerWeighsWhatItDidAndStaysInItsBox) {
   shake_a_bed(Integrator::SemiImplicitEuler, frame / World::default_substeps / 2);
 }
 
-TEST(Trajectories, BeadsInAFastDrumStayApart) {
+void expect_beads_stay_apart(const std::function<void(World&, BodyId drum)>& spin) {
   World world = sleepy_world();
   Compound walls;
   for (const Vec3 out : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
@@ -107,11 +107,21 @@ TEST(Trajectories, BeadsInAFastDrumStayApart) {
   }
   const BodyId drum = add(world, walls, {.motion = Motion::Kinematic, .position = {0, 0.005, 0}});
   const std::vector<BodyId> beads = scatter_beads(world, 4, 3, {.friction = 0.3F, .restitution = 0.5F});
-  set_trajectory(world, drum, {.axis = {0, 0, 1}, .point = {0, 0.005, 0}, .angular_speed = 40});
+  spin(world, drum);
   for (int step = 0; step < 24; ++step) {
     world.step(frame);
     EXPECT_GT(least_distance(world, beads), 0.95 * bead_size) << step;
   }
+}
+
+TEST(Trajectories, BeadsInAFastDrumStayApart) {
+  expect_beads_stay_apart([](World& world, BodyId drum) {
+    set_trajectory(world, drum, {.axis = {0, 0, 1}, .point = {0, 0.005, 0}, .angular_speed = 40});
+  });
+}
+
+TEST(Trajectories, SoDoThoseInADrumThatHasOnlyAnAngularVelocity) {
+  expect_beads_stay_apart([](World& world, BodyId drum) { world.set_angular_velocity(drum, {0, 0, 40}); });
 }
 
 TEST(Trajectories, AScrewStaysOnItsAxisAndCarriesWhatIsOnIt) {

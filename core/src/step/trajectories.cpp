@@ -23,16 +23,6 @@ Bounds widened_by(const Bounds& box, double reach) {
   return {box.low - more, box.high + more};
 }
 
-/// Whether a kinematic body, where another is, moves by more than a quarter of that one's size. Grains that it throws
-/// would then pass deep into each other before their contacts were found.
-bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt) {
-  const Pose& pose = bodies.poses[driven];
-  const Vec3 arm = vector_cast<float>(bodies.space.shortest(bodies.poses[other].origin - pose.origin)) -
-                   rotate(pose.orientation, pose.centre);
-  const Velocity& velocity = bodies.velocities[driven];
-  return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
-}
-
 void check_pace(const TrajectoryPath& path, float dt, int max_refinement) {
   constexpr double least_parts_a_cycle = 8;
   const double cycles = path.angular_rate() / whole_turn;
@@ -103,32 +93,16 @@ void Trajectories::steer(Bodies& bodies, const ShapeTable& shapes, const StepPar
 }
 
 void Trajectories::list_shaken(const Bodies& bodies, const JointStore& joints, const StepParameters& step,
-                               std::span<Bounds> boxes, Buffer<Verdicts::Shaken>& shaken) const {
-  shaken.clear();
+                               std::span<Bounds> boxes, ShakenList& shaken) const {
   for_each_awake(bodies, [&](const Entry& entry, BodyIndex driven, const TrajectoryPath& path) {
     const std::optional<double> reach =
         path.straying(entry.progress.time + step.start, step.dt, bodies.poses[driven].bounding_radius);
     if (!reach && !bodies.traits[driven].has(Traits::Shaking)) return;
     boxes[driven] = widened_by(boxes[driven], reach.value_or(0));
-    BodyIndex first = none;
-    const auto add = [&](BodyIndex index) {
-      if (!bodies.is_awake(index) || bodies.traits[index].has(Traits::Fixed)) return;
-      if (first == none) first = index;
-      shaken.push_back({index, first});
-    };
-    const std::size_t earlier = shaken.size();
-    for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-      if (overlap(bodies.space, boxes[index], boxes[driven]) && bodies.may_collide(driven, index)) add(index);
-    }
-    if (!reach) {
-      const auto is_swept = [&](const Verdicts::Shaken& near) {
-        return sweeps_past(bodies, driven, near.body, step.dt);
-      };
-      if (std::none_of(shaken.begin() + earlier, shaken.end(), is_swept)) shaken.resize(earlier);
-      return;
-    }
+    shaken.add_near(driven, /*too_quick=*/reach.has_value(), [](BodyIndex) { return true; });
+    if (!reach) return;
     joints.graph().for_each(entry.slot, [&](BodyGraph::Edge, Slot other) {
-      if (other != none) add(bodies.slots[other].index);
+      if (other != none) shaken.add(bodies.slots[other].index);
     });
   });
 }

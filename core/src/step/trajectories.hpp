@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "base/math/bounds.hpp"
-#include "dynamics/refinement/verdicts.hpp"
 #include "model/joints/joint_store.hpp"
 #include "model/shapes/shape_table.hpp"
+#include "step/shaking.hpp"
 #include "step/trajectory_path.hpp"
 
 namespace scree {
@@ -35,7 +35,7 @@ class Trajectories {
   /// widens that body's box to its reach. They stay listed in the parts of such a step while it sweeps past any of
   /// them.
   void list_shaken(const Bodies& bodies, const JointStore& joints, const StepParameters& step, std::span<Bounds> boxes,
-                   Buffer<Verdicts::Shaken>& shaken) const;
+                   ShakenList& shaken) const;
 
   static constexpr auto state() { return std::tuple(&Trajectories::entries_, &Trajectories::keyframes_); }
 

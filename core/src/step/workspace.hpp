@@ -68,6 +68,7 @@ struct StepScratch {
       : sort_space(memory),
         cluster_sizes(memory),
         disturbed(memory),
+        runs_of_boxes(memory),
         narrow(memory),
         narrow_slices(memory),
         work(pool, workers, memory),
@@ -81,6 +82,7 @@ struct StepScratch {
   SortSpace sort_space;
   Buffer<std::uint16_t> cluster_sizes;
   Buffer<Slot> disturbed;
+  Buffer<Bounds> runs_of_boxes;
   std::pmr::vector<NarrowScratch> narrow;                  ///< by worker
   std::pmr::vector<NarrowScratch> narrow_slices;           ///< for a world of one tile
   Workspace work;                                          ///< of the whole step

@@ -1,0 +1,71 @@
+#include "step/shaking.hpp"
+
+#include <algorithm>
+
+#include "dynamics/refinement/demands.hpp"
+#include "model/bodies/colliders.hpp"
+#include "model/bodies/images.hpp"
+
+namespace scree {
+namespace {
+
+constexpr BodyIndex bodies_a_run = 64;
+
+/// Whether a kinematic body, where another is, moves by more than a quarter of that one's size. Grains that it throws
+/// would then pass deep into each other before their contacts were found.
+bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt) {
+  const Pose& pose = bodies.poses[driven];
+  const Vec3 arm = vector_cast<float>(bodies.space.shortest(bodies.poses[other].origin - pose.origin)) -
+                   rotate(pose.orientation, pose.centre);
+  const Velocity& velocity = bodies.velocities[driven];
+  return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
+}
+
+}  // namespace
+
+ShakenList::ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes,
+                       Buffer<Bounds>& runs, Buffer<Verdicts::Shaken>& shaken)
+    : bodies_(bodies), step_(step), boxes_(boxes), runs_(runs), shaken_(shaken) {
+  runs_.clear();
+  shaken_.clear();
+}
+
+void ShakenList::find_runs() {
+  for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
+    if (index % bodies_a_run == 0) runs_.push_back(boxes_[index]);
+    runs_.back() = joined(runs_.back(), boxes_[index]);
+  }
+}
+
+void ShakenList::add_near(BodyIndex driven, bool too_quick, FunctionRef<bool(BodyIndex)> test) {
+  if (runs_.empty()) find_runs();
+  first_ = none;
+  const std::size_t earlier = shaken_.size();
+  const auto is_near = [&](const Bounds& box) { return overlap(bodies_.space, box, boxes_[driven]); };
+  for (BodyIndex first = 0; first < bodies_.awake_count; first += bodies_a_run) {
+    if (!is_near(runs_[first / bodies_a_run])) continue;
+    for (BodyIndex index = first; index < std::min(first + bodies_a_run, bodies_.awake_count); ++index) {
+      if (is_near(boxes_[index]) && bodies_.may_collide(driven, index) && test(index)) add(index);
+    }
+  }
+  const auto is_swept = [&](const Verdicts::Shaken& near) { return sweeps_past(bodies_, driven, near.body, step_.dt); };
+  if (!too_quick && std::none_of(shaken_.begin() + earlier, shaken_.end(), is_swept)) shaken_.resize(earlier);
+}
+
+void ShakenList::add(BodyIndex index) {
+  if (!bodies_.is_awake(index) || bodies_.traits[index].has(Traits::Fixed)) return;
+  if (first_ == none) first_ = index;
+  shaken_.push_back({index, first_});
+}
+
+void ShakenList::add_stirred_grains(FunctionRef<bool(BodyIndex)> test) {
+  if (!bodies_.ever_seen.has(Traits::Kinematic) || !any_looks_ahead(bodies_, step_)) return;
+  const auto is_grain = [&](BodyIndex index) { return looks_ahead(bodies_, step_, index); };
+  for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
+    if (bodies_.traits[index].has(Traits::Kinematic) &&
+        length(bodies_.velocities[index].angular) * step_.longest_dt > most_turn && test(index))
+      add_near(index, /*too_quick=*/false, is_grain);
+  }
+}
+
+}  // namespace scree
