@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "model/bodies/images.hpp"
-#include "step/turns.hpp"
+#include "model/joints/turns.hpp"
 #include "step/waking.hpp"
 #include "step/world_state.hpp"
 

@@ -11,8 +11,8 @@ namespace {
 
 constexpr BodyIndex bodies_a_run = 64;
 
-/// Whether a kinematic body, where another is, moves by more than a quarter of that one's size. Grains that it throws
-/// would then pass deep into each other before their contacts were found.
+}  // namespace
+
 bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt) {
   const Pose& pose = bodies.poses[driven];
   const Vec3 arm = vector_cast<float>(bodies.space.shortest(bodies.poses[other].origin - pose.origin)) -
@@ -20,8 +20,6 @@ bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float 
   const Velocity& velocity = bodies.velocities[driven];
   return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
 }
-
-}  // namespace
 
 ShakenList::ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes,
                        Buffer<Bounds>& runs, Buffer<Verdicts::Shaken>& shaken)
@@ -37,7 +35,7 @@ void ShakenList::find_runs() {
   }
 }
 
-void ShakenList::add_near(BodyIndex driven, bool too_quick, FunctionRef<bool(BodyIndex)> test) {
+void ShakenList::add_near(BodyIndex driven, Test may_join, Test is_thrown) {
   if (runs_.empty()) find_runs();
   first_ = none;
   const std::size_t earlier = shaken_.size();
@@ -45,11 +43,11 @@ void ShakenList::add_near(BodyIndex driven, bool too_quick, FunctionRef<bool(Bod
   for (BodyIndex first = 0; first < bodies_.awake_count; first += bodies_a_run) {
     if (!is_near(runs_[first / bodies_a_run])) continue;
     for (BodyIndex index = first; index < std::min(first + bodies_a_run, bodies_.awake_count); ++index) {
-      if (is_near(boxes_[index]) && bodies_.may_collide(driven, index) && test(index)) add(index);
+      if (is_near(boxes_[index]) && bodies_.may_collide(driven, index) && may_join(index)) add(index);
     }
   }
-  const auto is_swept = [&](const Verdicts::Shaken& near) { return sweeps_past(bodies_, driven, near.body, step_.dt); };
-  if (!too_quick && std::none_of(shaken_.begin() + earlier, shaken_.end(), is_swept)) shaken_.resize(earlier);
+  if (std::ranges::none_of(shaken_.begin() + earlier, shaken_.end(), is_thrown, &Verdicts::Shaken::body))
+    shaken_.resize(earlier);
 }
 
 void ShakenList::add(BodyIndex index) {
@@ -58,13 +56,21 @@ void ShakenList::add(BodyIndex index) {
   shaken_.push_back({index, first_});
 }
 
-void ShakenList::add_stirred_grains(FunctionRef<bool(BodyIndex)> test) {
+void ShakenList::add_stirred_grains(const ContactStore& contacts, Test test) {
   if (!bodies_.ever_seen.has(Traits::Kinematic) || !any_looks_ahead(bodies_, step_)) return;
   const auto is_grain = [&](BodyIndex index) { return looks_ahead(bodies_, step_, index); };
-  for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
-    if (bodies_.traits[index].has(Traits::Kinematic) &&
-        length(bodies_.velocities[index].angular) * step_.longest_dt > most_turn && test(index))
-      add_near(index, /*too_quick=*/false, is_grain);
+  for (BodyIndex driven = 0; driven < bodies_.awake_count; ++driven) {
+    if (!bodies_.traits[driven].has(Traits::Kinematic) ||
+        length(bodies_.velocities[driven].angular) * step_.longest_dt <= most_turn || !test(driven))
+      continue;
+    add_near(driven, is_grain, [&](BodyIndex grain) {
+      const auto [owner, partner] = std::minmax(grain, driven);
+      const auto touches = [slot = bodies_.poses[partner].slot](const Contact& contact) {
+        return contact.partner == slot && contact.touches();
+      };
+      return sweeps_past(bodies_, driven, grain, step_.dt) &&
+             std::ranges::any_of(contacts.contacts_in(bodies_.contacts[owner]), touches);
+    });
   }
 }
 

@@ -7,6 +7,10 @@
 
 namespace scree {
 
+/// Whether a kinematic body, where another is, moves by more than a quarter of that one's size. Grains that it throws
+/// would then pass deep into each other before their contacts were found.
+bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt);
+
 /// Lasts while one step or part is listed.
 class ShakenList {
  public:
@@ -14,13 +18,14 @@ class ShakenList {
   ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes, Buffer<Bounds>& runs,
              Buffer<Verdicts::Shaken>& shaken);
 
-  /// Starts an island with the bodies that are near `driven` and pass a test. If its motion is not `too_quick` in
-  /// itself, it counts only if it sweeps past one of them.
-  void add_near(BodyIndex driven, bool too_quick, FunctionRef<bool(BodyIndex)> test);
+  using Test = FunctionRef<bool(BodyIndex)>;
+
+  /// Starts an island with the bodies that are near `driven` and may join. It is dropped if none of them is thrown.
+  void add_near(BodyIndex driven, Test may_join, Test is_thrown);
   /// Adds a body to that island, if it is awake and dynamic.
   void add(BodyIndex index);
-  /// Adds the grains near each kinematic body that spins quickly and passes a test.
-  void add_stirred_grains(FunctionRef<bool(BodyIndex)> test);
+  /// Adds the grains near each kinematic body that passes a test, spins quickly, and touches one that it sweeps past.
+  void add_stirred_grains(const ContactStore& contacts, Test test);
 
  private:
   void find_runs();

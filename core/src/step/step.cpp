@@ -156,7 +156,7 @@ class Phases {
     ShakenList shaken(s_.bodies, step_, work_.boxes, scratch_.runs_of_boxes, work_.verdicts.shaken);
     s_.trajectories.list_shaken(s_.bodies, s_.joints, step_, work_.boxes, shaken);
     shaken.add_stirred_grains(
-        [&](BodyIndex index) { return s_.trajectories.find(s_.bodies.poses[index].slot) == nullptr; });
+        pass_.contacts, [&](BodyIndex index) { return s_.trajectories.find(s_.bodies.poses[index].slot) == nullptr; });
     is_part() ? solve_part() : solve_whole_step();
   }
 

@@ -4,7 +4,7 @@
 
 #include "base/math/checks.hpp"
 #include "model/bodies/images.hpp"
-#include "step/turns.hpp"
+#include "model/joints/turns.hpp"
 #include "step/world_state.hpp"
 
 namespace scree {
@@ -99,7 +99,9 @@ void Trajectories::list_shaken(const Bodies& bodies, const JointStore& joints, c
         path.straying(entry.progress.time + step.start, step.dt, bodies.poses[driven].bounding_radius);
     if (!reach && !bodies.traits[driven].has(Traits::Shaking)) return;
     boxes[driven] = widened_by(boxes[driven], reach.value_or(0));
-    shaken.add_near(driven, /*too_quick=*/reach.has_value(), [](BodyIndex) { return true; });
+    shaken.add_near(
+        driven, [](BodyIndex) { return true; },
+        [&](BodyIndex near) { return reach || sweeps_past(bodies, driven, near, step.dt); });
     if (!reach) return;
     joints.graph().for_each(entry.slot, [&](BodyGraph::Edge, Slot other) {
       if (other != none) shaken.add(bodies.slots[other].index);

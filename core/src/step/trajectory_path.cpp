@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dynamics/refinement/demands.hpp"
-#include "step/turns.hpp"
+#include "model/joints/turns.hpp"
 
 namespace scree {
 

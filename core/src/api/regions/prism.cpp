@@ -4,7 +4,7 @@
 
 #include "base/math/algebra.hpp"
 #include "base/math/checks.hpp"
-#include "step/turns.hpp"
+#include "model/joints/turns.hpp"
 
 namespace scree {
 

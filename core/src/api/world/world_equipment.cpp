@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "api/world/access.hpp"
+#include "model/joints/turns.hpp"
 #include "model/schema/checks.hpp"
 #include "model/schema/equipment.hpp"
 #include "parallel/float_mode.hpp"
 #include "step/body_editor.hpp"
-#include "step/turns.hpp"
 
 namespace scree {
 namespace {

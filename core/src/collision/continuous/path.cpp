@@ -6,6 +6,7 @@
 #include "dynamics/integration/tumbling.hpp"
 #include "model/bodies/resting_bounds.hpp"
 #include "model/bodies/validity.hpp"
+#include "model/joints/turns.hpp"
 #include "model/shapes/swing.hpp"
 
 namespace scree {
@@ -37,6 +38,26 @@ bool is_symmetric(const Inertia& inertia, const Quat& frame) {
   const float across = dot(axes.x, scale(moments, axes.x));
   const auto error = [&](const Vec3& axis) { return length(scale(moments / across, axis) - axis); };
   return error(axes.x) + error(axes.z) < 1e-3F;
+}
+
+/// A rod or a wheel that rolls as it yaws would sweep a cone about one steady axis, and dip into the floor half way.
+/// So its own axis takes the shortest way to where it ended, and it twists about that.
+void roll_about_own_axis(const Inertia& inertia, const Quat& last, float dt, Path& path) {
+  constexpr float most_swing = 1.5F;  // rad
+  const Vec3& moments = inertia.inverse_moments;
+  const Vec3 oddness = abs(moments - Vec3{1, 1, 1} * ((moments.x + moments.y + moments.z) / 3));
+  Vec3 principal;
+  component(principal, oddness.x >= std::max(oddness.y, oddness.z) ? 0 : oddness.y >= oddness.z ? 1 : 2) = 1;
+  const Vec3 own = rotate(inertia.axes, principal);
+  const Vec3 from = rotate(path.orientation, own);
+  const Vec3 to = rotate(last, own);
+  if (!(length(cross(path.spin, from)) * dt < most_swing && dot(from, to) > 0)) return;
+  const Vec3 across = cross(from, to);
+  const Quat swing = normalized(Quat{across.x, across.y, across.z, 1 + dot(from, to)});
+  const double angle = dot(turn_between(in_doubles(swing * path.orientation), in_doubles(last)), widen(to));
+  const double whole_turns = std::round((dot(path.spin, from) * dt - angle) / whole_turn);
+  path.twist = rate_of(widen(own) * (angle + whole_turns * whole_turn), dt);
+  path.spin = rate_of(turn_between({}, in_doubles(swing)), dt);
 }
 
 }  // namespace
@@ -90,28 +111,34 @@ Path Path::of(const Bodies& bodies, const FastMotion& fast_motion, float dt) {
   Path path = of(bodies, fast_motion.index, dt);
   path.velocity = fast_motion.shift / dt;
   if (path.inertia && !fast_motion.in_contact) return path;
-  return {.index = fast_motion.index,
-          .centre = path.centre - widen(fast_motion.shift),
-          .orientation = fast_motion.orientation,
-          .velocity = path.velocity,
-          .spin = fast_motion.turn / dt};
+  Path held{.index = fast_motion.index,
+            .centre = path.centre - widen(fast_motion.shift),
+            .orientation = fast_motion.orientation,
+            .velocity = path.velocity,
+            .spin = fast_motion.turn / dt};
+  if (path.inertia) roll_about_own_axis(*path.inertia, path.orientation, dt, held);
+  return held;
 }
 
 SCREE_CALLED_KERNEL Quat Path::orientation_at(double time) const {
-  if (spin == Vec3{} || time == anchor) return orientation;
+  if (!turns() || time == anchor) return orientation;
   if (inertia)
     return normalized(orientation * inertia->axes * Tumble(*this, *inertia, time).turn * inverse(inertia->axes));
-  using namespace baseline;
-  return normalized(lane_of(rotation_by(broadcast(spin * static_cast<float>(time - anchor))), 0) * orientation);
+  const auto turn_at = [&](const Vec3& rate) {
+    using namespace baseline;
+    return lane_of(rotation_by(broadcast(rate * static_cast<float>(time - anchor))), 0);
+  };
+  return normalized(turn_at(spin) * (twist == Vec3{} ? orientation : orientation * turn_at(twist)));
 }
 
 SCREE_CALLED_KERNEL Vec3 Path::spin_at(double time) const {
+  if (twist != Vec3{}) return spin + rotate(orientation_at(time), twist);
   if (!inertia || time == anchor) return spin;
   return spin + rotate(orientation * inertia->axes, Tumble(*this, *inertia, time).spin_change);
 }
 
 SCREE_CALLED_KERNEL double Path::swing_rate(const Position& direction) const {
-  if (!inertia) return length(cross(widen(spin), direction));
+  if (!inertia) return length(cross(widen(spin), direction)) + length(twist);
   // A slender body may spin far faster than this about its long axis, but its surface is that much nearer to it.
   const Vec3& i = inertia->inverse_moments;
   const Vec3 local = unrotate(orientation * inertia->axes, spin);
@@ -119,14 +146,19 @@ SCREE_CALLED_KERNEL double Path::swing_rate(const Position& direction) const {
   return std::sqrt(2 * middle * dot(widen(local), widen(scale(local, reciprocal(i)))));
 }
 
-double Path::turn_rate() const { return inertia ? std::max<double>(length(spin), swing_rate({})) : length(spin); }
+double Path::turn_rate() const {
+  return inertia ? std::max<double>(length(spin), swing_rate({})) : length(spin) + length(twist);
+}
 
 SCREE_CALLED_KERNEL double Path::swing_of(const Position& arm) const {
+  if (twist != Vec3{}) return length(spin) * length(arm) + length(cross(widen(twist), arm));
   const double steady = length(cross(widen(unrotate(orientation, spin)), arm));
   return inertia ? std::max(steady, swing_rate({}) * length(arm)) : steady;
 }
 
 SCREE_CALLED_KERNEL double Path::swing_of(const Part& part) const {
+  if (twist != Vec3{})
+    return length(spin) * (part.bounding_radius - part.radius) + surface_swing(part, unrotate(part.orientation, twist));
   if (inertia && !(is_turned(part) && is_symmetric(*inertia, part.orientation)))
     return swing_rate({}) * (part.bounding_radius - part.radius);
   return surface_swing(part, unrotate(orientation * part.orientation, spin));

@@ -19,6 +19,7 @@ struct Path {
   Vec3 velocity;
   Vec3 spin;
   std::optional<Inertia> inertia;  ///< only if it tumbles
+  Vec3 twist;                      ///< a steady spin besides, in the body's own axes; zero if it tumbles
 
   /// The path of a body that is not fast, traced back from where it is now.
   static Path of(const Bodies& bodies, BodyIndex index, float dt);
@@ -32,6 +33,8 @@ struct Path {
     return moved;
   }
 
+  [[nodiscard]] bool turns() const { return spin != Vec3{} || twist != Vec3{}; }
+  [[nodiscard]] bool has_steady_spin() const { return !inertia && twist == Vec3{}; }
   [[nodiscard]] Position centre_at(double time) const { return centre + geometry::widen(velocity) * (time - anchor); }
   [[nodiscard]] Quat orientation_at(double time) const;
   [[nodiscard]] Vec3 spin_at(double time) const;

@@ -152,7 +152,7 @@ class PartCast {
       placed.frame = frames.fast_body.place(part.frame);
       const Vector velocity = unrotate(frames.other.axes, widen(fast_body_.velocity - other_.velocity));
       const double left = earliest.time - time;
-      const double enough = other_.spin == Vec3{} ? near + fastest_swing_ * left : endless;
+      const double enough = other_.turns() ? endless : near + fastest_swing_ * left;
       const Separation gap = separation(piece, placed, near / 8, guess, enough, velocity * left);
       const Vector normal = rotate(frames.other.axes, gap.normal);
       if (gap.distance <= near) {
@@ -205,14 +205,15 @@ class PartCast {
     return wait;
   }
 
-  /// m/s²: a bound for the part's surface, in the other body's frame. A tumble may double that of a steady spin.
+  /// m/s²: a bound for the part's surface, in the other body's frame. A tumble or a twist may double that of a steady
+  /// spin.
   [[nodiscard]] double most_acceleration(double end) const {
-    const double own = fast_body_.turn_rate() * fastest_swing_ * (fast_body_.inertia ? 2 : 1);
-    if (other_.spin == Vec3{}) return own;
+    const double own = fast_body_.turn_rate() * fastest_swing_ * (fast_body_.has_steady_spin() ? 1 : 2);
+    if (!other_.turns()) return own;
     const double speed = length(fast_body_.velocity - other_.velocity);
     const double rate = other_.turn_rate();
     return own + 2 * rate * (speed + fastest_swing_) +
-           rate * rate * (furthest_ + speed * (end - start_)) * (other_.inertia ? 2 : 1);
+           rate * rate * (furthest_ + speed * (end - start_)) * (other_.has_steady_spin() ? 1 : 2);
   }
 
   /// For a centre that is all but on a surface: it must not cross, unless it is within `unsure` of it and has no side.
@@ -244,7 +245,7 @@ class PartCast {
   /// The fastest that turning can close a gap along a normal.
   [[nodiscard]] double spin_allowance(const Vector& normal, double end) const {
     const double own = std::min(fast_body_.swing_rate(normal) * arm_, fastest_swing_);
-    if (other_.spin == Vec3{}) return own;
+    if (!other_.turns()) return own;
     const double travel = length(fast_body_.velocity - other_.velocity) * (end - start_);
     return own + other_.swing_rate(normal) * (other_swing_ + travel);
   }

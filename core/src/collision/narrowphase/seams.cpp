@@ -181,8 +181,10 @@ class PartAtSeam {
                               return std::abs(dot(point - contact.manifold.shift, up) - level) <=
                                      4 * slop_ + std::max(contact.separation, 0.0F);
                             });
-      if (!is_uneven && !is_wedge && height_of(contact) > level + rounding_of(contact)) continue;
       const bool is_doubtful = rolls || is_slanted(contact.manifold.normal - up);
+      // The points of a contact that lies ahead may be level with the rider as it is now, before it has come down.
+      const float descent = is_doubtful && contact.separation > 0 ? std::max(-dot(displacement_, up), 0.0F) : 0;
+      if (!is_uneven && !is_wedge && height_of(contact) - descent > level + rounding_of(contact)) continue;
       if (is_doubtful && !is_wedge && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
       contact.is_explained = true;
       if (piece_of(contact).kind > PartKind::Box) continue;
