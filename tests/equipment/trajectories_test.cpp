@@ -124,6 +124,16 @@ TEST(Trajectories, SoDoThoseInADrumThatHasOnlyAnAngularVelocity) {
   expect_beads_stay_apart([](World& world, BodyId drum) { world.set_angular_velocity(drum, {0, 0, 40}); });
 }
 
+TEST(Trajectories, AFanRefinesNoBeadThatItDoesNotTouch) {
+  World world = awake_world();
+  add_floor(world);
+  add(world, Box{{0.5F, 0.005F, 0.05F}},
+      {.motion = Motion::Kinematic, .position = {0, 0.2, 0}, .angular_velocity = {0, 100, 0}});
+  add(world, Sphere{0.02F}, {.position = {0.3, 0.02, 0}});
+  run(world, 30);
+  EXPECT_EQ(world.profile().bodies_by_level[0], 1U);
+}
+
 TEST(Trajectories, AScrewStaysOnItsAxisAndCarriesWhatIsOnIt) {
   World world = sleepy_world();
   const Position start{100.3, 2, -7};

@@ -65,5 +65,25 @@ TEST(Overlap, PyramidWithGapsBetweenItsCubesComesToRest) {
   }
 }
 
+// Each block bears on one edge more than on the other, and whatever speed a course is given adds to that below it.
+TEST(Overlap, ATallWallThatHasSunkIntoItselfRisesWithoutJumping) {
+  for (const int width : {2, 4}) {
+    World world = awake_world();
+    add_floor(world);
+    const ShapeId block = world.add_shape(Box{});
+    BodyId top;
+    for (int course = 0; course < 100; ++course) {
+      for (int i = 0; i < width - course % 2; ++i) {
+        const Position place{i + 0.5 * (course % 2), 0.99 * course + 0.5, 1e-4 * ((7 * course + i) % 3 - 1)};
+        top = world.add_body({.shape = block, .position = place});
+      }
+    }
+    for (int step = 0; step < 480; ++step) {
+      world.step(frame / 16);
+      ASSERT_LT(world.velocity(top).y, 0.5) << width << " wide, at step " << step;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scree

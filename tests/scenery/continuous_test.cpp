@@ -290,5 +290,27 @@ TEST(Continuous, FiltersAndSensorsLetFastBodiesThrough) {
   EXPECT_EQ(world.velocity(bullet), (Vec3{400, 0, 0}));
 }
 
+// Friction rolls them as they yaw, and nothing lifts them.
+TEST(Continuous, PencilsThatSlideAndYawStayOnTheFloor) {
+  constexpr float radius = 0.004F;
+  World world = awake_world();
+  add_floor(world);
+  const std::array shapes{world.add_shape(Cylinder{radius, 0.09F}), world.add_shape(Capsule{radius, 0.09F})};
+  std::vector<BodyId> pencils(20);
+  for (std::size_t i = 0; i < pencils.size(); ++i) {
+    const auto number = static_cast<float>(i);
+    pencils[i] = world.add_body({.shape = shapes[i % 2],
+                                 .position = {0, radius, number * 10},
+                                 .orientation = axis_angle({0, 1, 0}, number) * axis_angle({1, 0, 0}, pi / 2),
+                                 .velocity = {4, 0, 0},
+                                 .angular_velocity = {0, number - 10, 0},
+                                 .material = {.friction = 0.02F}});
+  }
+  for (int step = 0; step < 30; ++step) {
+    world.step(frame);
+    for (const BodyId pencil : pencils) ASSERT_NEAR(world.position(pencil).y, radius, radius / 20) << step;
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -346,5 +346,29 @@ TEST(Seams, RideGoesOnToTheBitAfterACheckpoint) {
   }
 }
 
+TEST(Seams, FlatBodiesLandOnThemWithoutCatching) {
+  for (const Paving paving : {Paving::Boxes, Paving::Hulls, Paving::Compound}) {
+    for (const Vec3& half : {Vec3{0.5F, 0.5F, 0.5F}, Vec3{1, 0.01F, 0.1F}, Vec3{0.044F, 0.00015F, 0.031F}}) {
+      Yard yard;
+      yard.pave(paving, -2, 6, 0.1F);
+      tools::Random random(1);
+      const ShapeId shape = yard.world.add_shape(Box{half});
+      std::vector<BodyId> bodies(20);
+      for (BodyId& body : bodies) {
+        const Position drop = (random.in_box({1, 1, 1}) + Position{0, 1, 0}) * (half.x / 20.0);
+        body =
+            yard.world.add_body({.shape = shape,
+                                 .position = Position{0, half.y, 0} + drop,
+                                 .orientation = axis_angle({0, 1, 0}, static_cast<float>(random.in_box({3, 0, 0}).x)),
+                                 .velocity = {7, 0, 0},
+                                 .material = ice,
+                                 .filter = {.group = -1}});
+      }
+      run(yard.world, 20);
+      for (const BodyId body : bodies) EXPECT_NEAR(yard.world.velocity(body).x, 7, 0.02) << half.x;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -170,6 +170,7 @@ class PartAtSeam {
       return std::max({height(0), height(1), height(2), height(3)});
     };
     const float level = height_of(barrier) + 2 * slop_ + rounding_of(barrier);
+    const float most_descent = std::max(-dot(displacement_, up), 0.0F) + static_cast<float>(approach_.margin);
     for (GroundContact& contact : contacts_) {
       if (contact.pair == barrier.pair || !rider_.touches(contact)) continue;
       // On uneven ground, the edge of the next tile may be above the plane and yet be hidden.
@@ -183,7 +184,7 @@ class PartAtSeam {
                             });
       const bool is_doubtful = rolls || is_slanted(contact.manifold.normal - up);
       // The points of a contact that lies ahead may be level with the rider as it is now, before it has come down.
-      const float descent = is_doubtful && contact.separation > 0 ? std::max(-dot(displacement_, up), 0.0F) : 0;
+      const float descent = is_doubtful && contact.separation > 0 ? most_descent : 0;
       if (!is_uneven && !is_wedge && height_of(contact) - descent > level + rounding_of(contact)) continue;
       if (is_doubtful && !is_wedge && !may_hide_edge(contact, up, level - dot(narrow(arm_), up))) continue;
       contact.is_explained = true;

@@ -25,8 +25,10 @@ struct OverlapAllowance {
   OverlapAllowance(const Lanes& earned, const Lanes& pair_size, const StepParameters& parameters)
       : rounding(Tolerances::slop(pair_size) * (1.0F / 64)), size(pair_size), step(parameters) {
     const float gravity = step.tolerances.gravity;
-    harmless =
-        clamp(8 * gravity * (step.steady_substep * step.steady_substep), rounding, Tolerances::slop(size) * 2.0F);
+    // In a very short substep even this much would throw a body, and the speeds add up along a column.
+    const Lanes gentle = step.tolerances.drop_speed(size) * (step.steady_substep / 32);
+    const Lanes least = gravity > 0 ? clamp(gentle, rounding * (1.0F / 64), rounding) : rounding;
+    harmless = clamp(8 * gravity * (step.steady_substep * step.steady_substep), least, Tolerances::slop(size) * 2.0F);
     little_force = max(earned * (1.0F / 32), gravity * step.substep * step.dt / 8);
   }
 
@@ -51,18 +53,20 @@ class StrayOverlap {
     const float squared_substep = context.step.steady_substep * context.step.steady_substep;
     const Lanes earned = compression * squared_substep;
     const OverlapAllowance allowance(earned, size, context.step);
+    const Lanes most_seen = earned + allowance.harmless;
+    const Lanes least = least_separation(points);
+    if (!SCREE_ISA::any(least < -most_seen)) [[likely]]
+      return;
+    const Lanes easing = select(allowance.is_calm(speed()), allowance.easing(), 0.0F);
+    const std::array<Lanes, Points> compressions = compressions_of(points, earned, least);
     for (std::size_t i = 0; i < Points; ++i) {
       NormalPoint& point = points[i];
-      const Mask is_stray = point.separation < -(earned + allowance.harmless);
-      if (!SCREE_ISA::any(is_stray)) [[likely]]
-        continue;
-      const Lanes easing = select(allowance.is_calm(speed()), allowance.easing(), 0.0F);
-      const Lanes seen = select(is_stray, -(earned + easing), point.separation);
+      const Lanes seen = select(point.separation < -most_seen, -(compressions[i] + easing), point.separation);
       depths_[i] = seen - point.separation;
       point.first_separation = point.separation = seen;
-      if (!context.has_stray_overlap.load(std::memory_order_relaxed))
-        context.has_stray_overlap.store(true, std::memory_order_relaxed);
     }
+    if (!context.has_stray_overlap.load(std::memory_order_relaxed))
+      context.has_stray_overlap.store(true, std::memory_order_relaxed);
   }
 
   /// The same for bodies with locked axes. One of their points may barely be able to move out, and so has a huge
@@ -110,6 +114,31 @@ class StrayOverlap {
   }
 
  private:
+  static Lanes least_separation(const std::array<NormalPoint, Points>& points) {
+    Lanes least = points[0].separation;
+    for (std::size_t i = 1; i < Points; ++i) least = min(points[i].separation, least);
+    return least;
+  }
+
+  /// A contact remembers only its deepest compression. If every point were given that, a tilted contact would gain
+  /// energy in each step. So the others keep their heights above the deepest, which also lets the contact resist a
+  /// tilt. Stray overlap may be too uneven to leave them any, so each keeps at least most of what its load explains.
+  static std::array<Lanes, Points> compressions_of(const std::array<NormalPoint, Points>& points, const Lanes& earned,
+                                                   const Lanes& least) {
+    if constexpr (Points == 1) return {earned};
+    std::array<Lanes, Points> each;
+    Lanes most = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      each[i] = max(points[i].impulse, 0.0F) * mass_of(points[i].mass);
+      most = max(each[i], most);
+    }
+    for (std::size_t i = 0; i < Points; ++i) {
+      const Lanes share = select(most > 0.0F, each[i] / most, 1.0F);
+      each[i] = max(earned - (points[i].separation - least), earned * share * 0.9F);
+    }
+    return each;
+  }
+
   std::array<Lanes, Points> depths_;
 };
 
