@@ -70,10 +70,10 @@ inline Lanes follow_speed(const RestInputs& in, const Lanes& radius, const Lanes
 }
 
 /// A large body at rest may jump back and forth for ever between two roundings of its pose, which is no gain.
-inline Lanes gain_in_speed(const RestInputs& in, const Lanes& radius, const Lanes& size, const StepParameters& step) {
+inline Lanes gain_in_speed(const RestInputs& in, const Lanes& radius, const StepParameters& step) {
   const Lanes gain =
       Movement{in.after.linear - in.before.linear, in.after.angular - in.before.angular}.at_surface(radius);
-  const Lanes rounding = min(step.tolerances.rounding_speed(size) * 2.0F, in.weight * (step.dt / 512));
+  const Lanes rounding = min(step.tolerances.rounding_speed(radius) * 4.0F, in.weight * (step.dt / 512));
   return select((gain < rounding) & (dot(in.after.linear, in.before.linear) < 0.0F), 0.0F, gain);
 }
 
@@ -104,7 +104,7 @@ inline Lanes next_rest_time(const Bodies& bodies, const LaneRange& indices, cons
   const Lanes steps =
       select(has_weight, max(settling_share * free_fall_speed / (in.weight * step.dt), least), weightless_steps);
   // A loaded soft contact can leave a steady velocity that moves nothing, so the speed is taken from the displacement.
-  const Mask is_still = mean_speed + gain_in_speed(in, radius, size, step) * steps <=
+  const Mask is_still = mean_speed + gain_in_speed(in, radius, step) * steps <=
                         slow * select(in.in_contact & has_weight, still_share, 1.0F);
 
   using namespace rest_stage;
