@@ -72,9 +72,9 @@ TEST(PassiveScenes, GainNoEnergyKeepTheirMomentumAndStayAboveTheFloor) {
   }
 }
 
-// Each has a body of 250:1 or more that is whipped about or trodden on, deep in refinement.
+// Each has a slender or jointed body that is whipped about, trodden on or shot, deep in refinement.
 TEST(PassiveScenes, TheHardestObeyTheLawsToo) {
-  for (const std::uint64_t seed : {791, 1667, 1678, 2186, 2790}) {
+  for (const std::uint64_t seed : {791, 1667, 1678, 2186, 2379, 2790}) {
     PassiveScene scene(seed);
     EXPECT_TRUE(obeys_the_laws(scene)) << "seed " << seed;
   }

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "scenery/grounds.hpp"
+#include "scree/joints.hpp"
 #include "support/seeds.hpp"
 
 namespace scree {
@@ -234,6 +235,21 @@ TEST(Continuous, BodyThatIsStruckWithinAStepDoesNotPassTheWallBehindIt) {
       ASSERT_GT(world.position(hammer).y, 0) << bullet;
     }
   }
+}
+
+TEST(Continuous, BulletDoesNotTearALightTargetFromItsJoint) {
+  World world = weightless_world();
+  const BodyId target = add(world, Box{{0.01F, 0.1F, 0.1F}}, {.mass = 0.1F});
+  const Position hinge{0, 0.1, 0};
+  add_joint(world, {.second = target, .anchor = hinge, .kind = BallJoint{}});
+  const BodyId bullet =
+      add(world, Sphere{0.005F}, {.position = {-1, 0.09, 0}, .velocity = {300, 0, 0}, .mass = 0.01F, .bullet = true});
+  for (int step = 0; step < 5; ++step) {
+    world.step(frame);
+    const Position top = world.position(target) + widen(rotate(world.orientation(target), Vec3{0, 0.1F, 0}));
+    ASSERT_TRUE(is_close(top, hinge, 0.005)) << step;
+  }
+  EXPECT_LT(world.velocity(bullet).x, 250);
 }
 
 TEST(Continuous, SuddenForceAndFastWallDoNotBeatTheCast) {

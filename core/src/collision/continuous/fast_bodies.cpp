@@ -227,7 +227,8 @@ class Rounds {
     }
     ++fast_body.impacts;
     // Both stop, or the one that went on would hit the stopped one again and again.
-    const bool must_stop = std::max(fast_body.impacts, other.impacts) >= most_impacts;
+    const bool must_stop =
+        std::max(fast_body.impacts, other.impacts) >= most_impacts || leaves_joint(other.path, before.second.path);
     for (FastBody* target : {&fast_body, &other}) {
       target->changed_in = round_;
       if (!must_stop) continue;
@@ -235,6 +236,14 @@ class Rounds {
       stop(*target, target->path.since);
     }
     return impact;
+  }
+
+  /// Whether a struck body, which has been sent on as if it were free, would be torn from its joints by the step's end.
+  [[nodiscard]] bool leaves_joint(const Path& path, const Path& solved) const {
+    const Pose& pose = bodies_.poses[path.index];
+    return !has(path.index, Traits::Fixed) && in_.joints.holds(pose.slot) &&
+           distance_between(bodies_, path, solved, dt_) >
+               Tolerances::standing_margin(pair_size(in_.step.tolerances, pose, pose));
   }
 
   /// Holds a body where it is at `time` for the rest of the step. It keeps its velocity for the next.
