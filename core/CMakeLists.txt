@@ -40,7 +40,7 @@ foreach(folder
     model/schema model/shapes model/bodies model/joints model/forces
     collision/geometry collision/broadphase collision/narrowphase collision/narrowphase/primitives collision/continuous
     collision/queries
-    dynamics/contacts dynamics/solver dynamics/integration dynamics/sleep dynamics/refinement
+    dynamics/contacts dynamics/islands dynamics/solver dynamics/integration dynamics/sleep dynamics/refinement
     step step/reports
     state/snapshot state/checkpoint state/network
     character

@@ -210,7 +210,7 @@ TEST(Continuous, BulletsThatAreStruckTowardsEachOtherKeepEnergyAndMomentum) {
       std::pair<float, float> sums;
       for (const BodyId body : bodies) {
         sums.first += world.mass_properties(body).mass * world.velocity(body).x;
-        sums.second += world.mass_properties(body).mass * length_squared(world.velocity(body)) / 2;
+        sums.second += world.mass_properties(body).mass * dot(world.velocity(body), world.velocity(body)) / 2;
       }
       return sums;
     };

@@ -62,8 +62,9 @@ TEST(Rooms, HoldRodsAndPlatesThatAreThrownIntoTheirCorners) {
     }
     run(world, 25);
     for (std::size_t i = 0; i < thrown.size(); ++i) {
-      const Position place = abs(world.position(thrown[i]));
-      EXPECT_LT(std::max({place.x, place.y, place.z}), half_room) << "room " << static_cast<int>(room) << ", " << i;
+      const Position place = world.position(thrown[i]);
+      EXPECT_LT(std::max({std::abs(place.x), std::abs(place.y), std::abs(place.z)}), half_room)
+          << "room " << static_cast<int>(room) << ", " << i;
     }
   }
 }

@@ -1,7 +1,7 @@
 // Takes bodies whose state overflows out of the simulation, before they can spoil others. docs/limits.md has the rules.
 #pragma once
 
-#include "dynamics/contacts/islands.hpp"
+#include "dynamics/islands/islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "step/world_state.hpp"

@@ -12,7 +12,7 @@
 #include "dynamics/integration/flight.hpp"
 #include "dynamics/refinement/buckling.hpp"
 #include "dynamics/refinement/verdicts.hpp"
-#include "dynamics/sleep/islands.hpp"
+#include "dynamics/sleep/resting_islands.hpp"
 #include "dynamics/solver/solver_state.hpp"
 #include "model/bodies/box_totals.hpp"
 #include "model/bodies/fast_motions.hpp"

@@ -89,8 +89,8 @@ void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t 
   std::array<std::uint16_t, Tiling::longest> members;
   std::uint16_t* member = members.data();
   BodyIndex* summed = &summed_pieces_[begin];
-  for (std::uint16_t i = 0; i < size; ++i) {
-    *member = i;
+  for (std::uint32_t i = 0; i < size; ++i) {
+    *member = static_cast<std::uint16_t>(i);
     *summed = begin + i;
     member += is_summed[pieces[i]];
     summed += is_summed[i] & (pieces[i] == i ? 1U : 0U);

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "dynamics/contacts/islands.hpp"
 #include "dynamics/contacts/rank_boundary.hpp"
+#include "dynamics/islands/islands.hpp"
 #include "model/joints/joint_list.hpp"
 #include "model/settings/step_parameters.hpp"
 

@@ -1,1 +1,1 @@
-list(APPEND sources src/dynamics/sleep/islands.cpp)
+list(APPEND sources src/dynamics/sleep/resting_islands.cpp)

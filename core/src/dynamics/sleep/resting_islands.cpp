@@ -1,4 +1,4 @@
-#include "dynamics/sleep/islands.hpp"
+#include "dynamics/sleep/resting_islands.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "dynamics/contacts/islands.hpp"
+#include "dynamics/islands/islands.hpp"
 
 #include <algorithm>
 #include <numeric>

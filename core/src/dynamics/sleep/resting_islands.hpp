@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "dynamics/contacts/islands.hpp"
+#include "dynamics/islands/islands.hpp"
 #include "model/bodies/resting_bodies.hpp"
 #include "model/joints/joint_list.hpp"
 #include "parallel/radix_sort.hpp"

@@ -1,0 +1,1 @@
+list(APPEND sources src/dynamics/islands/islands.cpp)
