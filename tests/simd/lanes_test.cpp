@@ -2,8 +2,10 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <vector>
 
 #include "base/math/wide.hpp"
+#include "simd/integers.hpp"
 #include "simd/trigonometry.hpp"
 #include "support/kernel_test.hpp"
 
@@ -83,6 +85,38 @@ KERNEL_TEST(Gather, DifferencesKeepMillimetresFarFromTheOrigin) {
     EXPECT_NEAR(difference[0][lane], 0.001, 2e-7);
     EXPECT_EQ(difference[1][lane], -0.5F);
     EXPECT_EQ(difference[2][lane], static_cast<float>(lane));
+  }
+}
+
+KERNEL_TEST(Integers, ComputeAsUnsignedNumbers) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    PerLane<std::uint32_t> a;
+    PerLane<std::uint32_t> b;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      a[lane] = static_cast<std::uint32_t>(random());
+      b[lane] = random() % 4 == 0 ? a[lane] : static_cast<std::uint32_t>(random());
+    }
+    const Integers x = Integers::load(a.data());
+    const Integers y = Integers::load(b.data());
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      ASSERT_EQ((bits(x < y) >> lane & 1U) != 0, a[lane] < b[lane]);
+      ASSERT_EQ((bits(equal(x, y)) >> lane & 1U) != 0, a[lane] == b[lane]);
+      ASSERT_EQ(max(x, y).values()[lane], std::max(a[lane], b[lane]));
+      ASSERT_EQ(select(x < y, x, y).values()[lane], std::min(a[lane], b[lane]));
+      ASSERT_EQ(((x - y) >> 7 | y << 9).values()[lane], (a[lane] - b[lane]) >> 7U | b[lane] << 9U);
+    }
+  }
+}
+
+KERNEL_TEST(Integers, AppendEverySetOfLanesInOrder) {
+  for (std::uint32_t set = 0; set <= first_lanes(lane_count); ++set) {
+    std::vector<std::uint32_t> expected;
+    for (std::uint32_t lane = 0; lane < lane_count; ++lane) {
+      if ((set >> lane & 1U) != 0) expected.push_back(100 + lane);
+    }
+    PerLane<std::uint32_t> room;
+    ASSERT_EQ(std::vector(room.data(), append_lanes(Integers::counting_from(100), set, room.data())), expected);
   }
 }
 

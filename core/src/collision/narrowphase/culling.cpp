@@ -13,29 +13,33 @@ namespace {
 template <class MayMeet>
 SCREE_KERNEL void keep_pairs(const Bodies& bodies, Buffer<BodyPair>& pairs, const MayMeet& may_meet) {
   constexpr std::size_t look_ahead = 4 * lane_count;
-  std::size_t kept = 0;
-  std::size_t fetched = 0;
-  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
-    const LaneRange run(first, pairs.size());
+  const std::size_t count = pairs.size();
+  if (count == 0) return;
+  // Where a body has several pairs, few of them are the first to need its records.
+  const bool is_sparse = count < std::size_t{2} * (pairs.back().a - pairs[0].a);
+  pairs.grow_to(count + look_ahead + lane_count, BodyPair(pairs.back()));
+  BodyPair* kept = pairs.data();
+  for (std::size_t first = 0; first < count; first += lane_count) {
+    const BodyPair* const batch = &pairs[first];
     PerLane<BodyIndex> a;
     PerLane<BodyIndex> b;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
-      a[lane] = pairs[run[lane]].a;
-      b[lane] = pairs[run[lane]].b;
+      a[lane] = batch[lane].a;
+      b[lane] = batch[lane].b;
     }
-    for (; fetched < std::min(first + look_ahead, pairs.size()); ++fetched) {
-      prefetch(&bodies.poses[pairs[fetched].a]);
-      prefetch(&bodies.poses[pairs[fetched].b]);
-      prefetch(&bodies.velocities[pairs[fetched].a]);
-      prefetch(&bodies.velocities[pairs[fetched].b]);
+    for (std::size_t lane = 0; is_sparse && lane < lane_count; ++lane) {
+      for (const BodyIndex index : {batch[look_ahead + lane].a, batch[look_ahead + lane].b}) {
+        prefetch(&bodies.poses[index]);
+        prefetch(&bodies.velocities[index]);
+      }
     }
-    const std::uint32_t near = bits(may_meet(a, b));
-    for (std::size_t lane = 0; lane < run.size(); ++lane) {
-      pairs[kept] = {a[lane], b[lane]};
+    const std::uint32_t near = bits(may_meet(a, b)) & first_lanes(std::min(count - first, lane_count));
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      *kept = batch[lane];
       kept += (near >> lane) & 1U;
     }
   }
-  pairs.resize(kept);
+  pairs.resize(static_cast<std::size_t>(kept - pairs.data()));
 }
 
 WideVec3 velocity_of(const Bodies& bodies, const PerLane<BodyIndex>& indices) {
@@ -95,8 +99,10 @@ void cull_by_filters(const Bodies& bodies, Buffer<BodyPair>& pairs) {
 
 void cull_by_spheres(const NarrowInputs& in, Buffer<BodyPair>& pairs) {
   keep_pairs(in.bodies, pairs, [&](const PerLane<BodyIndex>& a, const PerLane<BodyIndex>& b) {
-    return spheres_meet(in, a, b, gather_offsets(in.bodies, a, b),
-                        velocity_of(in.bodies, b) - velocity_of(in.bodies, a));
+    const Velocity* const velocities = in.bodies.velocities.data();
+    const Quad velocity = gather_changes([&](std::size_t lane) { return velocities + a[lane]; },
+                                         [&](std::size_t lane) { return velocities + b[lane]; });
+    return spheres_meet(in, a, b, gather_offsets(in.bodies, a, b), xyz(velocity));
   });
 }
 

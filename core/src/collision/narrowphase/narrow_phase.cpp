@@ -13,6 +13,7 @@
 #include "collision/narrowphase/part_pairs.hpp"
 #include "collision/narrowphase/pending_contacts.hpp"
 #include "dynamics/contacts/contact_image.hpp"
+#include "dynamics/contacts/degrees.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -48,8 +49,7 @@ void append_kept(const NarrowInputs& in, const NarrowScratch& scratch, ContactLi
   write_surfaces(in, scratch, list);
 }
 
-ContactList publish(const NarrowInputs& in, std::span<const NarrowScratch> slices, std::uint32_t tile,
-                    ContactStore& out) {
+ContactList publish(const NarrowInputs& in, std::span<const NarrowScratch> slices, ContactStore& out) {
   std::size_t balls = 0;
   std::size_t manifolds = 0;
   std::size_t wide = 0;
@@ -63,7 +63,7 @@ ContactList publish(const NarrowInputs& in, std::span<const NarrowScratch> slice
       flags |= pending[i].flags;
     }
   }
-  const ContactList list = out.allocate_next_list(tile, balls + manifolds, manifolds + wide,
+  const ContactList list = out.allocate_next_list(balls + manifolds, manifolds + wide,
                                                   (flags & Contact::Overridden) != 0, in.step.report_contacts);
   std::ranges::fill(list.accumulated, AccumulatedImpulse{});
   std::size_t contacts_so_far = 0;
@@ -163,9 +163,10 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     return boundary != nullptr && cull_ghost_pairs(in.bodies, *boundary, mine.awake_pairs);
   };
   const auto finish = [&](std::uint32_t tile, std::span<const NarrowScratch> collided, bool has_ghosts) {
-    const ContactList list = publish(in, collided, tile, out);
+    ContactList list = publish(in, collided, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *in.step.boundary);
-    out.finish_next_list(tile, owners);
+    count_degrees(tiles.begin(tile), tiles.end(tile), list, out.next_degrees());
+    out.finish_next_list(tile, list, owners);
     team.note_bytes(2 * list.bytes());
   };
   if (const std::size_t count = slices_for(in); count > 1) {

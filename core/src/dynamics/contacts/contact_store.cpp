@@ -1,6 +1,7 @@
 #include "dynamics/contacts/contact_store.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <utility>
 
@@ -11,34 +12,6 @@ namespace scree {
 namespace {
 
 bool any_contact(const Contact& /*contact*/) { return true; }
-
-/// Buffers the counts of a few recent bodies, so that threads do not contend for the degree of a much-touched one.
-template <class Commit>
-class CountBuffer {
- public:
-  explicit CountBuffer(const Commit& commit) : commit_(commit) {}
-
-  void add(BodyIndex index) {
-    Entry& entry = entries_[index % entries_.size()];
-    if (entry.index != index && entry.count != 0) commit_(entry.index, std::exchange(entry.count, 0));
-    entry = {index, entry.count + 1};
-  }
-
-  void flush() const {
-    for (const Entry& entry : entries_) {
-      if (entry.count != 0) commit_(entry.index, entry.count);
-    }
-  }
-
- private:
-  struct Entry {
-    BodyIndex index = none;
-    std::uint32_t count = 0;
-  };
-
-  Commit commit_;
-  std::array<Entry, 16> entries_{};
-};
 
 }  // namespace
 
@@ -68,65 +41,29 @@ void ContactStore::start_next_lists(Tiling tiles, bool reordered, Team& team) {
   });
 }
 
-ContactList ContactStore::allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds,
-                                             bool surfaces, bool accumulated) {
-  ContactList& list = next_lists_[tile] = {};
+ContactList ContactStore::allocate_next_list(std::size_t contacts, std::size_t manifolds, bool surfaces,
+                                             bool accumulated) {
+  ContactList list;
   std::tie(list.contacts, list.manifolds, list.surfaces, list.accumulated) =
       next_arena_.allocate_together<Contact, Manifold, ContactSurface, AccumulatedImpulse>(
           {contacts, manifolds, surfaces ? contacts : 0, accumulated ? contacts : 0});
   return list;
 }
 
-void ContactStore::finish_next_list(std::uint32_t tile, Bodies& bodies) {
-  ContactList list = next_lists_[tile];
+void ContactStore::finish_next_list(std::uint32_t tile, const ContactList& list, Bodies& bodies) {
   const BodyIndex end = tiles_.end(tile);
   const BodyIndex begin = tiles_.begin(tile);
   ContactRange* const ranges =
       in_place_ ? bodies.contacts.edit(begin, end - begin).data() - begin : next_ranges_.data();
-  Degree* const degrees = degrees_.data();
-  // Counts a body's contacts beyond a limit. The first of them also adds the most that can have come before it.
-  const auto count_excess = [&](std::uint32_t before, std::uint32_t more, std::uint32_t limit) {
-    if (before + more > limit)
-      list.proxy_bound += before > limit ? more : before + more - limit + Degree::most_inside + Degree::most_outside;
-  };
-  CountBuffer carried_counts([&](BodyIndex index, std::uint32_t count) {
-    std::atomic_ref(degrees[index].carried).fetch_add(count, std::memory_order_relaxed);
-  });
-  CountBuffer outside([&](BodyIndex index, std::uint32_t count) {
-    count_excess(std::atomic_ref(degrees[index].outside).fetch_add(count, std::memory_order_relaxed), count,
-                 Degree::most_outside);
-  });
-
-  std::fill(ranges + begin, ranges + end, ContactRange{.list = tile});
-  for (auto i = static_cast<std::uint32_t>(list.contacts.size()); i-- > 0;) {
-    const Contact& contact = list.contacts[i];
-    const BodyIndex owner = std::min(contact.a, contact.b);
-    const BodyIndex partner = contact.a ^ contact.b ^ owner;
-    ranges[owner].first = i;
-    ++ranges[owner].count;
-    if (!contact.touches()) continue;
-    if (contact.has(Contact::LeftToCast)) [[unlikely]] {
-      ++list.left_to_cast;
-      continue;
-    }
-    ++list.touching;
-    if (contact.has(Contact::CarriesA | Contact::CarriesB)) {
-      carried_counts.add(contact.has(Contact::CarriesA) ? contact.a : contact.b);
-    }
-    if (!contact.has(Contact::Fixed)) {
-      count_excess(degrees[owner].inside++, 1, Degree::most_inside);
-    } else if (contact.has(Contact::FixedA) == (partner == contact.a) || partner < end) {
-      continue;
-    }
-    if (partner < end) {
-      count_excess(degrees[partner].inside++, 1, Degree::most_inside);
-    } else {
-      ++list.crossing;
-      outside.add(partner);
-    }
+  std::array<std::uint32_t, Tiling::longest> ends;
+  std::fill_n(ends.begin(), end - begin, 0);
+  for (std::uint32_t place = 0; const Contact& contact : list.contacts)
+    ends[std::min(contact.a, contact.b) - begin] = ++place;
+  for (std::uint32_t index = begin, first = 0; index < end; ++index) {
+    const std::uint32_t next = std::max(ends[index - begin], first);
+    ranges[index] = {tile, first, next - first};
+    first = next;
   }
-  carried_counts.flush();
-  outside.flush();
   next_lists_[tile] = list;
   if (!in_place_) return;
   const ContactList old = std::exchange(lists_[tile], list);

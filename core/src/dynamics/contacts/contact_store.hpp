@@ -85,10 +85,11 @@ class ContactStore {
   /// The next lists are built beside the present ones. Unless the bodies were `reordered`, only a tile's own task reads
   /// its present list, which is freed as soon as the next is finished. Otherwise all last until `adopt_next_lists`.
   void start_next_lists(Tiling tiles, bool reordered, Team& team);
-  ContactList allocate_next_list(std::uint32_t tile, std::size_t contacts, std::size_t manifolds, bool surfaces,
-                                 bool accumulated);
-  /// Notes each body's range and degree while the list is still in cache.
-  void finish_next_list(std::uint32_t tile, Bodies& bodies);
+  ContactList allocate_next_list(std::size_t contacts, std::size_t manifolds, bool surfaces, bool accumulated);
+  /// They start at zero, and the tiles' tasks count into them.
+  [[nodiscard]] std::span<Degree> next_degrees() { return degrees_; }
+  /// Notes each body's range while the list is still in cache.
+  void finish_next_list(std::uint32_t tile, const ContactList& list, Bodies& bodies);
   void adopt_next_lists(Bodies& bodies, Team& team);
 
   /// For the awake bodies, which have taken this step in parts. Gives each a range, which lasts until the next lists

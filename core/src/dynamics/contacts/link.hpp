@@ -33,8 +33,12 @@ constexpr std::size_t joint_kind_count = 8;
 
 inline bool is_joint(BatchKind kind) { return kind >= BatchKind::RoundPoints; }
 
+/// How far after a contact's kind its batch's comes, if a body is fixed.
+constexpr auto fixed_kinds_after = static_cast<unsigned>(BatchKind::FixedOne) - static_cast<unsigned>(BatchKind::One);
+
 inline BatchKind batch_kind_of(const Contact& contact) {
-  return static_cast<BatchKind>(static_cast<int>(contact.kind) + (contact.has(Contact::Fixed) ? 3 : 0));
+  return static_cast<BatchKind>(static_cast<unsigned>(contact.kind) +
+                                (contact.has(Contact::Fixed) ? fixed_kinds_after : 0));
 }
 
 /// A contact or a joint, with its two solver bodies. Against a fixed body, both are the dynamic one.

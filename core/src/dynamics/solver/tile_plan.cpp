@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "dynamics/contacts/contact_lanes.hpp"
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/solver/body_passes.hpp"
 #include "dynamics/solver/joints/joint_plan.hpp"
 #include "dynamics/solver/tile_batches.hpp"
 #include "parallel/union_find.hpp"
-#include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -170,32 +171,39 @@ class TilePlanner {
     }
   }
 
-  /// Lists the plain contacts between the tile's own bodies, and sets the other touching ones aside. Which is which
-  /// cannot be predicted, so each is written to both lists and counted in one.
-  void link_inner_contacts() {
-    const std::span<const Contact> contacts = list_.contacts;
-    scratch_.inner.resize(contacts.size());
-    scratch_.others.resize(contacts.size());
+  /// Lists the plain contacts between the tile's own bodies, and sets the other touching ones aside.
+  SCREE_CALLED_KERNEL void link_inner_contacts() {
+    scratch_.inner.resize(list_.contacts.size() + lane_count);
+    scratch_.others.resize(list_.contacts.size() + lane_count);
     PlanScratch::Inner* inner = scratch_.inner.data();
     std::uint32_t* other = scratch_.others.data();
-    const Degree* const degrees = in_.has_split_bodies ? in_.degrees.data() : nullptr;
-    const BodyIndex first = first_;
-    const std::uint32_t size = size_;
-    for (std::uint32_t place = 0; place < contacts.size(); ++place) {
-      const Contact& contact = contacts[place];
-      prefetch(&contact + 32);
-      const auto [a, b] = dynamic_sides(contact);
-      const std::size_t touches = contact.touches() ? 1 : 0;
-      std::size_t is_plain = std::max(a - first, b - first) < size ? touches : 0;
-      is_plain &= contact.has(Contact::Distant | elsewhere) ? 0 : 1;
-      if (degrees != nullptr) is_plain &= degrees[a].has_high_degree() || degrees[b].has_high_degree() ? 0 : 1;
-      *inner = {place, a - first, b - first, contact.flags, static_cast<std::uint16_t>(batch_kind_of(contact))};
-      *other = place;
-      inner += is_plain;
-      other += touches - is_plain;
-    }
+    const Integers first = first_;
+    const Integers size = size_;
+    for_each_eight(list_.contacts, [&](const ContactLanes& contacts) {
+      const Integers a = contacts.dynamic_a() - first;
+      const Integers b = contacts.dynamic_b() - first;
+      const std::uint32_t touching = bits(contacts.touches());
+      std::uint32_t plain = touching & bits((a < size) & (b < size) & contacts.lacks(Contact::Distant | elsewhere));
+      if (plan_.open.has_pieces) [[unlikely]]
+        plain &= ~with_high_degree(a, plain) & ~with_high_degree(b, plain);
+      const Integers kind = select(contacts.lacks(Contact::Fixed), contacts.kind, contacts.kind + fixed_kinds_after);
+      const auto field = [&](const Integers& values) { return packed(values, plain).as_bits(); };
+      scatter([&](std::size_t lane) { return inner + lane; },
+              {field(contacts.place), field(a), field(b), field(contacts.flags | kind << 16)});
+      inner += std::popcount(plain);
+      other = append_lanes(contacts.place, touching & ~plain, other);
+    });
     scratch_.inner.resize(static_cast<std::size_t>(inner - scratch_.inner.data()));
     scratch_.others.resize(static_cast<std::size_t>(other - scratch_.others.data()));
+  }
+
+  [[nodiscard]] std::uint32_t with_high_degree(const Integers& members, std::uint32_t among) const {
+    const PerLane<std::uint32_t> each = members.values();
+    std::uint32_t found = 0;
+    for_each_lane(among, [&](std::size_t lane) {
+      found |= (in_.degrees[first_ + each[lane]].has_high_degree() ? 1U : 0U) << lane;
+    });
+    return found;
   }
 
   void link_other_contact(std::uint32_t place) {
@@ -217,7 +225,7 @@ class TilePlanner {
     plan_.crossing_flags |= contact.flags;
   }
 
-  void join_members(bool one_pile) {
+  SCREE_CALLED_KERNEL void join_members(bool one_pile) {
     Member* const members = scratch_.members.data();
     for (const PlanScratch::Inner& inner : scratch_.inner) {
       const std::uint32_t a = inner.a;
