@@ -12,7 +12,8 @@
 namespace scree {
 
 /// A core takes the earliest ready task of its own share. If there is none, it looks through the other shares in turn
-/// and steals: from the back in a plain stage, and from the front where tasks wait for each other.
+/// and steals: from the back in a plain stage, and from the front where tasks wait for each other. Looking takes time,
+/// in which the owner may come to the task itself.
 class StageReplay::Cores {
  public:
   Cores(const StageReplay& replay, std::size_t cores, const Costs& costs)
@@ -22,6 +23,8 @@ class StageReplay::Cores {
         cores_(static_cast<double>(cores)),
         shares_(replay.stage_.blocks, cores),
         ready_(shares_.count()),
+        ready_seconds_(shares_.count()),
+        busy_until_(shares_.count()),
         is_idle_(shares_.count(), 1),
         idle_count_(shares_.count()),
         runs_(tasks_.size()) {}
@@ -51,7 +54,9 @@ class StageReplay::Cores {
   };
 
   void make_ready(std::uint32_t task) {
-    std::deque<std::uint32_t>& share = ready_[shares_.owner_of(tasks_[task].block)];
+    const std::uint32_t owner = shares_.owner_of(tasks_[task].block);
+    std::deque<std::uint32_t>& share = ready_[owner];
+    ready_seconds_[owner] += tasks_[task].seconds;
     share.insert(std::upper_bound(share.begin(), share.end(), task), task);
     ++ready_count_;
   }
@@ -72,25 +77,36 @@ class StageReplay::Cores {
     for (std::uint32_t core = 0; core < shares_.count() && ready_count_ != 0; ++core) {
       if (is_idle_[core] != 0) idle_.push_back(core);
     }
-    for (std::uint32_t visit = 0; ready_count_ != 0 && idle_count_ != 0; ++visit) {
+    for (std::uint32_t visit = 0; visit < shares_.count() && ready_count_ != 0 && idle_count_ != 0; ++visit) {
       for (const std::uint32_t core : idle_) {
-        if (is_idle_[core] != 0 && !ready_[shares_.visited_by(core, visit)].empty()) start(core, visit);
+        if (is_idle_[core] != 0 && finds_task(shares_.visited_by(core, visit), visit)) start(core, visit);
       }
     }
   }
 
+  /// To look at a share is half of a signal: the read, without the write.
+  [[nodiscard]] double time_of_visit(std::uint32_t visit) const { return result_.seconds + visit * costs_.signal / 2; }
+  [[nodiscard]] bool takes_from_back(std::uint32_t visit) const { return visit != 0 && !replay_.has_waits(); }
+
+  [[nodiscard]] bool finds_task(std::uint32_t owner, std::uint32_t visit) const {
+    if (ready_[owner].empty()) return false;
+    if (visit == 0) return true;
+    const double before_it = takes_from_back(visit) ? ready_seconds_[owner] - tasks_[ready_[owner].back()].seconds : 0;
+    return time_of_visit(visit) <= busy_until_[owner] + before_it;
+  }
+
   void start(std::uint32_t core, std::uint32_t visit) {
-    std::deque<std::uint32_t>& share = ready_[shares_.visited_by(core, visit)];
-    const bool from_back = visit != 0 && !replay_.has_waits();
-    const std::uint32_t index = from_back ? share.back() : share.front();
-    from_back ? share.pop_back() : share.pop_front();
+    const std::uint32_t owner = shares_.visited_by(core, visit);
+    std::deque<std::uint32_t>& share = ready_[owner];
+    const std::uint32_t index = takes_from_back(visit) ? share.back() : share.front();
+    takes_from_back(visit) ? share.pop_back() : share.pop_front();
+    ready_seconds_[owner] -= tasks_[index].seconds;
     --ready_count_;
     is_idle_[core] = 0;
     --idle_count_;
 
     const TracedTask& task = tasks_[index];
-    // To look at a share is half of a signal: the read, without the write.
-    double begin = result_.seconds + visit * costs_.signal / 2;
+    double begin = time_of_visit(visit);
     double from_others = 0;
     for (const std::uint32_t earlier : task.waits_for) {
       if (runs_[earlier].core == core) continue;
@@ -102,6 +118,7 @@ class StageReplay::Cores {
     const double moving = costs_.byte * (trips * (task.bytes - task.shared_bytes) + from_others * task.shared_bytes);
     result_.moving_seconds += moving;
     runs_[index] = {.core = core, .end = begin + moving + task.seconds};
+    busy_until_[core] = runs_[index].end;
     running_.emplace(runs_[index].end, index);
   }
 
@@ -113,6 +130,8 @@ class StageReplay::Cores {
   double cores_;
   Shares shares_;
   std::vector<std::deque<std::uint32_t>> ready_;  ///< by share, ascending
+  std::vector<double> ready_seconds_;             ///< by share
+  std::vector<double> busy_until_;                ///< by core
   std::size_t ready_count_ = 0;
   std::vector<std::uint8_t> is_idle_;
   std::size_t idle_count_;

@@ -78,6 +78,13 @@ TEST(Projections, AnIdleCoreStealsFromTheBackAndPaysToMoveTheData) {
   EXPECT_NEAR(on_cores({scattered}, 4, costs).lost.moving_data, 0.75 * 0.1, 1e-12);
 }
 
+// The second core is free after 2 s, and the first comes to its last task after 3 s.
+TEST(Projections, ACoreDoesNotStealATaskThatItsOwnerComesToFirst) {
+  const TracedStage stage = stage_of({3, 1, 1, 1});
+  EXPECT_DOUBLE_EQ(on_cores({stage}, 2, {.barrier = 0, .signal = 1}).seconds, 2 + 0.5 + 1);
+  EXPECT_DOUBLE_EQ(on_cores({stage}, 2, {.barrier = 0, .signal = 4}).seconds, 3 + 1);
+}
+
 TEST(Projections, AChainTakesItsWholeLengthAndASignalAtEachChangeOfCore) {
   TracedStage chain = equal_tasks(8, 1);
   for (std::uint32_t task = 1; task < 8; ++task) chain.tasks[task].waits_for = {task - 1};
