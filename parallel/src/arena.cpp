@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t smallest_slab = std::size_t{16} << 10;
 constexpr std::size_t largest_usual_slab = std::size_t{16} << 20;
+constexpr std::size_t extents_a_slab = 24;
 
 // The lock is held for some tens of nanoseconds; a mutex would put its waiters to sleep for far longer.
 class SpinGuard {
@@ -31,80 +32,102 @@ class SpinGuard {
 }  // namespace
 
 SlabPool::~SlabPool() {
-  for (const Slab& slab : slabs_) memory_->deallocate(slab.data, slab.size, cache_line);
+  for (const std::span<std::byte> slab : slabs_) memory_->deallocate(slab.data(), slab.size(), cache_line);
 }
 
 void SlabPool::keep_spare(std::size_t jitter) {
-  // At worst each slab ends in a gap just short of the largest request, and the other arena has just opened the
-  // biggest. Neither that bound nor the peak depends on timing, so neither does the decision to allocate.
-  const auto surely_holds = [&](std::size_t bytes) {
+  // Each slab may end in a gap just short of the largest request, and a whole slab is allowed for the gaps between
+  // arenas. Neither that nor the peak depends on timing, so neither does the decision to allocate.
+  const auto holds = [&](std::size_t bytes) {
     std::size_t usable = 0;
     std::size_t biggest = 0;
-    for (const Slab& slab : slabs_) {
-      const std::size_t room = slab.size - std::min(slab.size, largest_request_);
+    for (const std::span<std::byte> slab : slabs_) {
+      const std::size_t room = slab.size() - std::min(slab.size(), largest_request_);
       usable += room;
       biggest = std::max(biggest, room);
     }
     return usable - biggest >= bytes;
   };
   // The gap between the two margins lets the peak fluctuate without a new slab each time.
-  if (surely_holds(peak_bytes_ + peak_bytes_ / 32)) return;
-  while (!surely_holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab(largest_request_);
+  if (holds(peak_bytes_ + peak_bytes_ / 32)) return;
+  while (!holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab(largest_request_);
 }
 
 void* SlabPool::take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes) {
   bytes = whole_lines(bytes);
   const SpinGuard guard(locked_);
-  latest_ = find_room(owner, bytes);
-  Slab& slab = slabs_[latest_];
-  slab.owner = owner;
-  slab.used += bytes;
+  const auto fits = [&](const Extent& extent) { return extent.owner == no_owner && extent.size >= bytes; };
+  const auto place = static_cast<std::size_t>(std::ranges::find_if(extents_, fits) - extents_.begin());
+  if (place == extents_.size()) add_slab(bytes);
+  std::byte* const data = extents_[place].data;
+  cut(place, bytes);
+  extents_[place].owner = owner;
+  join(place, place);
   owner_bytes += bytes;
   live_bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, live_bytes_);
   largest_request_ = std::max(largest_request_, bytes);
-  return slab.data + (slab.used - bytes);
-}
-
-std::size_t SlabPool::find_room(std::uint32_t owner, std::size_t bytes) {
-  const auto fits = [&](std::size_t i, std::uint32_t holder) {
-    return slabs_[i].owner == holder && slabs_[i].size - slabs_[i].used >= bytes;
-  };
-  if (latest_ < slabs_.size() && fits(latest_, owner)) return latest_;
-  for (const std::uint32_t holder : {owner, no_owner}) {
-    for (std::size_t i = 0; i < slabs_.size(); ++i) {
-      if (fits(i, holder)) return i;
-    }
-  }
-  add_slab(bytes);
-  return slabs_.size() - 1;
+  return data;
 }
 
 void SlabPool::add_slab(std::size_t request) {
-  // A slab holds several requests, so that little is wasted at its end. It is a small share of the peak, so that little
-  // is wasted when an arena has only just started it.
+  // A slab holds several requests, so that little is wasted at its end.
   request = std::max(request, largest_request_);
-  const std::size_t usual = std::clamp(std::max(4 * request, peak_bytes_ / 24), smallest_slab, largest_usual_slab);
+  const std::size_t usual = std::clamp(std::max(4 * request, peak_bytes_ / 12), smallest_slab, largest_usual_slab);
   const std::size_t size = whole_lines(std::max(usual, 2 * request));
   slabs_.reserve(slabs_.size() + 1);
-  slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size, 0, 0, no_owner});
+  extents_.reserve(std::max(extents_.size() + 1, extents_a_slab * (slabs_.size() + 1)));
+  slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size});
+  extents_.push_back({slabs_.back().data(), size, static_cast<std::uint32_t>(slabs_.size()), no_owner});
+}
+
+void SlabPool::cut(std::size_t place, std::size_t bytes) {
+  if (extents_[place].size == bytes) return;
+  extents_.extend(1);
+  std::shift_right(&extents_[place], extents_.end(), 1);
+  Extent& rest = extents_[place + 1];
+  extents_[place] = {rest.data, bytes, rest.slab, rest.owner};
+  rest.data += bytes;
+  rest.size -= bytes;
+}
+
+void SlabPool::join(std::size_t first, std::size_t last) {
+  Extent* kept = &extents_[first == 0 ? 0 : first - 1];
+  Extent* const end = extents_.data() + std::min(last + 2, extents_.size());
+  for (const Extent* next = kept + 1; next != end; ++next) {
+    if (next->slab == kept->slab && next->owner == kept->owner) {
+      kept->size += next->size;
+    } else {
+      *++kept = *next;
+    }
+  }
+  if (++kept != end) extents_.resize(static_cast<std::size_t>(std::copy(end, extents_.end(), kept) - extents_.data()));
 }
 
 void SlabPool::give_back(const void* data, std::size_t bytes) noexcept {
   const SpinGuard guard(locked_);
-  Slab& slab = *std::find_if(slabs_.begin(), slabs_.end(), [&](const Slab& candidate) {
-    return !std::less<>()(data, candidate.data) && std::less<>()(data, candidate.data + candidate.size);
-  });
-  slab.given_back += whole_lines(bytes);
-  if (slab.given_back == slab.used) slab = {slab.data, slab.size, 0, 0, no_owner};
+  // How many gaps there are depends on timing, so they must never make the list grow.
+  if (2 * (extents_.size() + 2) > extents_.capacity()) return;
+  const auto holds_data = [&](const Extent& extent) {
+    return !std::less<>()(data, extent.data) && std::less<>()(data, extent.data + extent.size);
+  };
+  auto place = static_cast<std::size_t>(std::ranges::find_if(extents_, holds_data) - extents_.begin());
+  if (const auto before = static_cast<std::size_t>(static_cast<const std::byte*>(data) - extents_[place].data);
+      before != 0)
+    cut(place++, before);
+  cut(place, bytes);
+  extents_[place].owner = no_owner;
+  join(place, place);
 }
 
 void SlabPool::release(std::uint32_t owner, std::size_t bytes) noexcept {
+  if (bytes == 0) return;
   const SpinGuard guard(locked_);
   live_bytes_ -= bytes;
-  for (Slab& slab : slabs_) {
-    if (slab.owner == owner) slab = {slab.data, slab.size, 0, 0, no_owner};
+  for (Extent& extent : extents_) {
+    if (extent.owner == owner) extent.owner = no_owner;
   }
+  join(0, extents_.size());
 }
 
 }  // namespace scree

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include <gtest/gtest.h>
 
@@ -79,6 +80,32 @@ TEST(Arena, ReusesWhatAnotherGaveBackBeforeTheSpare) {
   pool.keep_spare();
   first.reset();
   EXPECT_EQ(second.allocate<int>(100).data(), used);
+}
+
+TEST(Arena, ListsThatReplaceEachOtherStayWholeAndShareTheirRoom) {
+  TestMemory memory;
+  std::mt19937 random(3);
+  SlabPool pool(&memory);
+  Arena present(pool);
+  Arena next(pool);
+  std::vector<std::span<std::size_t>> lists(60);
+  std::set<std::uintptr_t> pages;
+  std::size_t most_live = 0;
+  for (int step = 0; step < 50; ++step) {
+    const std::vector<std::size_t> sizes = random_sizes(lists.size(), 4000, random);
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      const std::span<std::size_t> old = std::exchange(lists[i], next.allocate<std::size_t>(sizes[i]));
+      std::ranges::fill(lists[i], i);
+      for (const std::size_t& value : lists[i]) pages.insert(reinterpret_cast<std::uintptr_t>(&value) / 4096);
+      ASSERT_EQ(static_cast<std::size_t>(std::ranges::count(old, i)), old.size());
+      present.give_back(old);
+    }
+    present.swap(next);
+    next.reset();
+    pool.keep_spare();
+    most_live = std::max(most_live, sizeof(std::size_t) * std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
+  }
+  EXPECT_LT(pages.size() * 4096, most_live * 3 / 2);  // Without giving back, it would be about twice.
 }
 
 TEST(Arena, WorksAfterMemoryRunsOut) {

@@ -78,6 +78,7 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   }
   refined.any_rested |= level.work.any_rested;
   outer.work.solver.joints.any_overloaded |= group.finish(parts_for(verdict), level.contacts, outer.contacts, s.joints);
+  level.contacts.release_lists();
   return true;
 }
 
@@ -95,6 +96,7 @@ bool solve_and_refine(const Pass& pass) {
 
   const std::optional<std::size_t> contacts =
       solve_constraints(s.bodies, s.shapes, pass.contacts, s.joints, pass.step, work.solver, s.team);
+  work.solver.arena.reset();  // The parts can have the batches' memory.
   if (!contacts) return false;
   if (pass.depth == 0) s.profiler.counts.contacts = *contacts;
   const bool buckles =

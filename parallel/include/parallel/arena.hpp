@@ -13,11 +13,11 @@
 
 namespace scree {
 
-/// The memory behind some arenas, which must not outlive it. The oldest slab that fits is used first, so pages that
-/// are already resident are reused before new ones are touched.
+/// The memory behind some arenas, which must not outlive it. A request takes the first free room that fits, in the
+/// oldest slab, so pages that are already resident are reused before new ones are touched.
 class SlabPool {
  public:
-  explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory) {}
+  explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory), extents_(memory) {}
   SlabPool(const SlabPool&) = delete;
   SlabPool& operator=(const SlabPool&) = delete;
   ~SlabPool();
@@ -31,24 +31,27 @@ class SlabPool {
 
   static constexpr std::uint32_t no_owner = 0;
 
-  struct Slab {
+  /// As much of a slab in a row as has one owner, or none.
+  struct Extent {
     std::byte* data;
     std::size_t size;
-    std::size_t used;
-    std::size_t given_back;
+    std::uint32_t slab;
     std::uint32_t owner;
   };
 
   void* take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes);
   void give_back(const void* data, std::size_t bytes) noexcept;
   void release(std::uint32_t owner, std::size_t bytes) noexcept;
-  std::size_t find_room(std::uint32_t owner, std::size_t bytes);
   void add_slab(std::size_t request);
+  /// Cuts an extent in two, unless that would leave the second empty.
+  void cut(std::size_t place, std::size_t bytes);
+  /// Joins those from `first` to `last` to their neighbours, where they have the same owner.
+  void join(std::size_t first, std::size_t last);
 
   Memory* memory_;
-  Buffer<Slab> slabs_;
+  Buffer<std::span<std::byte>> slabs_;
+  Buffer<Extent> extents_;  ///< by slab, and then by address
   std::atomic<bool> locked_{false};
-  std::size_t latest_ = 0;
   std::size_t live_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
   std::size_t largest_request_ = 0;
@@ -83,13 +86,13 @@ class Arena {
     return {carve<T>(next, count)...};
   }
 
-  /// Says that the arrays of one request, to any arena of the pool, are no longer needed. A slab is reused once all its
-  /// arrays are given back. That keeps fewer pages resident and in cache; the pool still holds enough to do without it.
+  /// Says that the arrays of one request, to any arena of the pool, are no longer needed. Reusing their room keeps
+  /// fewer pages resident and in cache; the pool still holds enough to do without it.
   template <class... T>
   void give_back(std::span<T>... arrays) noexcept {
-    const void* inside = nullptr;
-    ((inside = arrays.empty() ? inside : arrays.data()), ...);
-    if (inside != nullptr) pool_->give_back(inside, (whole_lines(arrays.size_bytes()) + ...));
+    const void* first = nullptr;
+    ((first = first == nullptr && !arrays.empty() ? arrays.data() : first), ...);
+    if (first != nullptr) pool_->give_back(first, (whole_lines(arrays.size_bytes()) + ...));
   }
 
   void reset() noexcept { pool_->release(owner_, std::exchange(bytes_, 0)); }

@@ -259,7 +259,12 @@ void ContactStore::add(ContactRange& range, const Contact& contact, const WideMa
 }
 
 void ContactStore::clear_lists(const Bodies& bodies) {
+  release_lists();
   lists_.assign(bodies.tiles().count(), {});
+}
+
+void ContactStore::release_lists() {
+  lists_.clear();
   arena_.reset();
   next_arena_.reset();
   arenas_mixed_ = false;

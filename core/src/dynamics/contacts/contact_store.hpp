@@ -119,6 +119,8 @@ class ContactStore {
   void add(ContactRange& range, const Contact& contact, const WideManifold& manifold);
   /// Leaves an empty list for each tile.
   void clear_lists(const Bodies& bodies);
+  /// Leaves no list, and gives their memory back to the pool.
+  void release_lists();
 
   static constexpr auto state() { return std::tuple(&ContactStore::sleeping_, &ContactStore::live_when_collected_); }
 
