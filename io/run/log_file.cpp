@@ -149,11 +149,11 @@ void LogFile::note_progress(OpenScene& scene) const {
 void LogFile::make_rows(const OpenScene& scene, const Processes::Write& write) {
   const Totals totals = totals_of(scene.made, *scene.processes);
   const double kinetic = totals.translation + totals.rotation;
-  const std::vector<TouchingPair> pairs = touching_pairs(scene.made);
+  const std::span<const ContactPoint> points = contact_points(scene.made.world);
   float overlap = 0;
-  for (const TouchingPair& pair : pairs) overlap = std::max(overlap, pair.overlap);
+  for (const ContactPoint& point : points) overlap = std::max(overlap, -point.separation);
   overlap = scene.processes->largest_magnitude(overlap);
-  std::array counts{static_cast<double>(pairs.size()), static_cast<double>(contact_points(scene.made.world).size())};
+  std::array counts{static_cast<double>(count_touching_pairs(scene.made.world)), static_cast<double>(points.size())};
   scene.processes->sum(counts);
 
   std::string row = number_text(scene.steps_done);

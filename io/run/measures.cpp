@@ -1,6 +1,7 @@
 #include "run/measures.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace scree::tools {
@@ -33,7 +34,36 @@ Totals summed(const Totals& mine, Processes& processes) {
           {n[8], n[9], n[10]}};
 }
 
+struct PointOfPair {
+  std::uint64_t pair = 0;  ///< An index is enough to tell bodies apart, since all the points are of one step.
+  std::size_t place = 0;
+
+  friend auto operator<=>(const PointOfPair&, const PointOfPair&) = default;
+};
+
+/// A counting sort by the first body leaves only each body's few points to be compared.
+std::vector<PointOfPair> in_order_of_pairs(std::span<const ContactPoint> points) {
+  std::vector<std::size_t> ends;
+  for (const ContactPoint& point : points) {
+    if (point.a.index >= ends.size()) ends.resize(point.a.index + 1);
+    ++ends[point.a.index];
+  }
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), std::size_t{0});
+  std::vector<PointOfPair> order(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i)
+    order[ends[points[i].a.index]++] = {std::uint64_t{points[i].a.index} << 32U | points[i].b.index, i};
+  for (std::size_t begin = 0; const std::size_t end : ends)
+    std::sort(order.data() + std::exchange(begin, end), order.data() + end);
+  return order;
+}
+
 }  // namespace
+
+std::size_t count_touching_pairs(const World& world) {
+  std::vector<PointOfPair> order = in_order_of_pairs(contact_points(world));
+  const auto is_same_pair = [](const PointOfPair& x, const PointOfPair& y) { return x.pair == y.pair; };
+  return static_cast<std::size_t>(std::unique(order.begin(), order.end(), is_same_pair) - order.begin());
+}
 
 Position centre_of_mass(const World& world, BodyId body) {
   return centre_of(world.state(body), world.mass_properties(body));
@@ -52,25 +82,20 @@ ContactPoint in_order_of_ids(const SceneWorld& made, ContactPoint point) {
 
 std::vector<TouchingPair> touching_pairs(const SceneWorld& made) {
   const std::span<const ContactPoint> points = contact_points(made.world);
-  // An index is enough to tell bodies apart, since all the points are of one step.
-  std::vector<std::pair<std::uint64_t, std::size_t>> order(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    order[i] = {std::uint64_t{points[i].a.index} << 32U | points[i].b.index, i};
-  }
-  std::ranges::sort(order);
+  const std::vector<PointOfPair> order = in_order_of_pairs(points);
 
   const bool is_periodic = periodic_box(made.world).has_value();
   std::vector<TouchingPair> pairs;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    const ContactPoint point = in_order_of_ids(made, points[order[i].second]);
+    const ContactPoint point = in_order_of_ids(made, points[order[i].place]);
     Position middle = (point.point_a + point.point_b) / 2.0;
     if (is_periodic) {
       // The two points may be at opposite faces of the box, and so may two contacts of one pair.
       middle = point.point_b + periodic_offset(made.world, point.point_b, point.point_a) / 2.0;
-      if (i > 0 && order[i].first == order[i - 1].first)
+      if (i > 0 && order[i].pair == order[i - 1].pair)
         middle = pairs.back().point + periodic_offset(made.world, pairs.back().point, middle);
     }
-    if (i == 0 || order[i].first != order[i - 1].first) pairs.push_back({.a = point.a, .b = point.b, .point = middle});
+    if (i == 0 || order[i].pair != order[i - 1].pair) pairs.push_back({.a = point.a, .b = point.b, .point = middle});
     TouchingPair& pair = pairs.back();
     pair.force += point.normal * point.normal_force + point.friction_force;
     pair.normal_force += point.normal_force;

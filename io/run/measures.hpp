@@ -25,6 +25,7 @@ struct TouchingPair {
 
 /// In the order of their handles.
 std::vector<TouchingPair> touching_pairs(const SceneWorld& made);
+std::size_t count_touching_pairs(const World& world);
 
 /// Over the dynamic bodies.
 struct Totals {

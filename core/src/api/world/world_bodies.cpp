@@ -117,9 +117,9 @@ BodyDefinition World::properties(BodyId body) const {
   return definition;
 }
 
-Material World::material(BodyId body) const { return properties(body).material; }
+Material World::material(BodyId body) const { return data_->bodies.material(data_->index_of(body)); }
 Damping World::damping(BodyId body) const { return properties(body).damping; }
-float World::gravity_scale(BodyId body) const { return properties(body).gravity_scale; }
+float World::gravity_scale(BodyId body) const { return data_->bodies.inertias[data_->index_of(body)].gravity_scale; }
 AxisLocks World::locks(BodyId body) const { return properties(body).locks; }
 Vec3 World::surface_velocity(BodyId body) const { return properties(body).surface_velocity; }
 CollisionFilter World::filter(BodyId body) const { return data_->bodies.filters.of(data_->slot_of(body)); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 
 #include "base/math/algebra.hpp"
@@ -16,20 +17,32 @@ struct PlacedManifold {
   unsigned present = 0;  ///< a bit for each point
 };
 
+inline const Manifold::Point& point_of(const Manifold& manifold, std::size_t i) {
+  return i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
+}
+
+/// A bit for each point. Between balls the manifold is null.
+inline unsigned points_present(const Contact& contact, const Manifold* manifold) {
+  if (manifold == nullptr) return 1;
+  const std::size_t count = contact.kind == ContactKind::FourPoints ? 4 : contact.is_wide() ? 2 : 1;
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < count; ++i) bits |= (point_of(*manifold, i).separation < no_point ? 1U : 0U) << i;
+  return bits;
+}
+
 /// As in `ManifoldGeometry`, the points go with B and the normal stays with A.
 inline PlacedManifold place_manifold(const Contact& contact, const Manifold& manifold, const Pose& a, const Pose& b) {
   const Quat turn = inverse(a.orientation) * b.orientation * inverse(manifold.rotation);
   const Vec3 offset = unrotate(a.orientation, vector_cast<float>(b.origin - a.origin));
   const float lift = dot(manifold.normal, offset - manifold.offset);
   const Vec3 tilt = unrotate(turn, manifold.normal) - manifold.normal;
-  PlacedManifold placed{.normal = rotate(a.orientation, manifold.normal)};
-  const std::size_t count = contact.kind == ContactKind::FourPoints ? 4 : contact.is_wide() ? 2 : 1;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Manifold::Point& point = i == 0 ? manifold.first : WideManifold::of(manifold).others[i - 1];
-    if (!(point.separation < no_point)) continue;
+  PlacedManifold placed{.normal = rotate(a.orientation, manifold.normal),
+                        .present = points_present(contact, &manifold)};
+  for (unsigned left = placed.present; left != 0; left &= left - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(left));
+    const Manifold::Point& point = point_of(manifold, i);
     placed.on_b[i] = rotate(a.orientation, point.position) - placed.normal * manifold.radius;
     placed.separations[i] = point.separation + (lift + dot(tilt, point.position));
-    placed.present |= 1U << i;
   }
   return placed;
 }

@@ -41,6 +41,7 @@ class Batches {
         rebounds_(place<Rebound>(has_jointed_bounce(run))),
         laws_(place<Elastic>((run.flags & Contact::Elastic) != 0)),
         images_(place<MovingImages>((run.flags & Contact::MovingImage) != 0)),
+        accumulators_(place<Accumulators>(run.is_reported)),
         independent_(place<std::uint8_t>(true)) {}
 
   [[nodiscard]] std::size_t bytes() const { return whole_lines(bytes_); }
@@ -58,6 +59,7 @@ class Batches {
     for (std::size_t i = 0; i < count_; ++i) {
       prefetch_part<BatchType::solved_bytes(), 0, 1>(batches_ + i + 2);
       if (elasticity_ != nullptr) prefetch(elasticity_ + i + 2, sizeof(Elasticity));
+      if (accumulators_ != nullptr) prefetch(accumulators_ + i + 2, sizeof(Accumulators));
       in_images(i, 1, 0, [&] { visit(batches_[i], extras(i)); });
     }
   }
@@ -161,7 +163,7 @@ class Batches {
 
   [[nodiscard]] Extras<BatchType::fixed> extras(std::size_t i) const {
     const auto at = [i](auto* first) { return first != nullptr ? first + i : nullptr; };
-    return {at(rolling_), at(freedom_), at(belts_), at(elasticity_)};
+    return {at(rolling_), at(freedom_), at(belts_), at(elasticity_), at(accumulators_)};
   }
 
   template <bool IsElastic>
@@ -239,6 +241,7 @@ class Batches {
   Rebound* rebounds_;
   Elastic* laws_;
   MovingImages* images_;
+  Accumulators* accumulators_;
   std::uint8_t* independent_;
 };
 
@@ -276,7 +279,8 @@ void for_each_batch(const BatchRun& run, const Visit& visit) {
 void note_approaches(std::span<const BatchRun> runs, const SolverContext& context) {
   if (!context.step.report_contacts) return;
   for (const BatchRun& run : runs)
-    for_each_batch(run, [&](const auto& batch, const auto&) { batch.note_approach(context); });
+    for_each_batch(run,
+                   [&](const auto& batch, const auto& extras) { batch.note_approach(context, *extras.accumulators); });
 }
 
 }  // namespace
@@ -323,8 +327,15 @@ void relax_batches(std::span<const BatchRun> runs, const SolverContext& context,
   for (const BatchRun& run : runs) {
     if (is_joint(run.kind)) relax_joints(run, context, last);
     for_contacts(run, [&](const auto& batches) { batches.relax(context, elapsed, last); });
-    if (context.step.report_contacts)
-      for_each_batch(run, [&](const auto& batch, const auto& extras) { batch.accumulate(context, extras); });
+    if (!run.is_reported) continue;
+    for_each_batch(run, [&](const auto& batch, const auto& extras) {
+      batch.accumulate(extras);
+      if (last) Accumulators::prefetch_records(context, batch.links);
+    });
+    if (!last) continue;
+    for_each_batch(run, [&]<class BatchType>(const BatchType& batch, const auto& extras) {
+      extras.accumulators->template store<BatchType::fixed>(context, batch.links);
+    });
   }
 }
 
@@ -338,7 +349,7 @@ bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context
     if (!is_bouncy(run)) continue;
     for_contacts(run, [&](const auto& batches) {
       batches.for_each([&](auto& batch, const auto& extras) {
-        if (context.step.report_contacts) batch.note_approach(context);
+        if (run.is_reported) batch.note_approach(context, *extras.accumulators);
         Mask lanes = extras.elasticity->restitution > 0.0F;
         if (has_jointed_bounce(run)) lanes = lanes & !batch.links.lanes_with(Contact::JointedBounce);
         bounced = (any(lanes) && bounce(batch, lanes, batches.law_of(batch), context, extras)) || bounced;

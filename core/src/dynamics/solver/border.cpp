@@ -145,6 +145,7 @@ void plan_rank_boundary(RankBoundary& boundary, SolverState& state, Team& team) 
 
 void plan_border(const SolverContext& context, SolverState& state, Team& team) {
   RankBoundary* const boundary = context.step.boundary;
+  state.border.is_reported = state.boundary.is_reported = context.step.report_contacts;
   if (boundary != nullptr) plan_rank_boundary(*boundary, state, team);
   Border& border = state.border;
   border.reset(context.tiles.count(), team);

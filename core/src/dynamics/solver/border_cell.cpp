@@ -78,7 +78,7 @@ class CellFiller {
       each.colour = take_colour(bodies[each.link->a].colours, bodies[each.link->b].colours);
       each.lane = sizes[each.colour]++;
     }
-    BatchRun& run = runs_[place] = {.kind = links[0].link->kind};
+    BatchRun& run = runs_[place] = {.kind = links[0].link->kind, .is_reported = border_.is_reported};
     for (std::uint32_t colour = 0; colour < colour_count; ++colour) {
       const std::uint32_t rest = sizes[colour] % lane_count;
       if (may_leave && rest < least_lanes && colour != overflow_colour) sizes[colour] -= rest;

@@ -28,7 +28,8 @@ struct BatchRun {
                                                Contact::MovingImage;
 
   BatchKind kind = BatchKind::Balls;
-  std::uint16_t flags = 0;  ///< the `extra_flags` of all its contacts together
+  bool is_reported = false;  ///< whether it sums its impulses for the contact reports
+  std::uint16_t flags = 0;   ///< the `extra_flags` of all its contacts together
   std::uint32_t count = 0;
   std::byte* batches = nullptr;
 };
@@ -110,6 +111,7 @@ struct Border {
   Buffer<BorderBody> bodies;          ///< by solver body
   Buffer<std::span<Link>> waiting;    ///< by tile: the links that are in no cell yet
   std::uint16_t flags = 0;            ///< of all the contacts together
+  bool is_reported = false;           ///< as in `BatchRun`
   std::size_t first_inner_layer = 1;  ///< on MPI ranks, no cell from here on has a boundary body
 
   void reset(std::uint32_t tiles, const Team& team) {

@@ -17,7 +17,9 @@ class ContactBatcher {
       : first_(context.tiles.begin(tile)),
         size_(context.tiles.end(tile) - first_),
         contacts_(context.lists[tile].contacts),
-        scratch_(scratch) {}
+        scratch_(scratch) {
+    for (BatchRun& run : runs_) run.is_reported = context.step.report_contacts;
+  }
 
   /// Puts each contact in a bin for its group, kind and colour. Kinds are coloured separately: one thread works through
   /// them in turn, so only the lanes of a batch need to be independent.

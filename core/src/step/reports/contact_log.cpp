@@ -13,6 +13,8 @@ namespace {
 
 /// A pair begins to touch within one slop, and parts beyond this many, so that one at rest never flickers.
 constexpr float parting_slops = 4;
+/// Beside the bits of a contact's chosen points.
+constexpr unsigned hit_bit = 1U << 4U;
 
 bool is_dormant(const Bodies& bodies, BodyId a, BodyId b) {
   if (!bodies.contains(a) || !bodies.contains(b)) return false;
@@ -144,9 +146,13 @@ void ContactLog::sort_out_dormant_points(const Bodies& bodies) {
 unsigned ContactLog::choose_points(const Inputs& in, const ContactList& list, std::size_t index) const {
   const Contact& contact = list.contacts[index];
   if (!contact.touches() || contact.has(Contact::Refined)) return 0;
+  // Most contacts bear a load at every point, and need no placing to be chosen.
+  const unsigned present = points_present(contact, list.manifold_of(contact));
+  const unsigned pushing = points_pushing(list.accumulated[index]) & present;
+  if (pushing == present) return present;
   const Touch touch(in.bodies, list, index, in.step);
   const float slop = pair_slop(in.step.tolerances, in.shapes, in.bodies.poses[contact.a], in.bodies.poses[contact.b]);
-  const unsigned firm = touch.pushing() | touch.nearer_than(slop);
+  const unsigned firm = pushing | touch.nearer_than(slop);
   const unsigned near = firm | touch.nearer_than(parting_slops * slop);
   if (near == firm) return firm;
   // The parts of a step come before the pairs that have woken are sorted out.
@@ -167,10 +173,11 @@ ContactLog::Counts ContactLog::count_touches(const Inputs& in, Team& team) {
     for (std::size_t i = 0; i < list.contacts.size(); ++i) {
       const unsigned chosen = choose_points(in, list, i);
       if (chosen == 0) continue;
-      chosen_[counts.contacts + i] = static_cast<std::uint8_t>(chosen);
+      const bool hits = is_hit(in, list.contacts[i], list.accumulated[i]);
+      chosen_[counts.contacts + i] = static_cast<std::uint8_t>(chosen | (hits ? hit_bit : 0));
       ++counts.touches;
       counts.points += static_cast<std::size_t>(std::popcount(chosen));
-      counts.hits += is_hit(in, list.contacts[i], list.accumulated[i]) ? 1 : 0;
+      counts.hits += hits ? 1 : 0;
     }
     starts_[tile] = counts;
   });
@@ -196,7 +203,7 @@ void ContactLog::list_pairs_and_hits(const Inputs& in, const Counts& total, Team
       const Slot a = in.bodies.poses[list.contacts[i].a].slot;
       const Slot b = in.bodies.poses[list.contacts[i].b].slot;
       keys[place.touches++] = packing.key(std::min(a, b), std::max(a, b));
-      if (is_hit(in, list.contacts[i], list.accumulated[i]))
+      if ((chosen_[place.contacts + i] & hit_bit) != 0)
         next_hits_[place.hits++] = Touch(in.bodies, list, i, in.step).hit(in.shapes);
     }
   });
@@ -225,7 +232,7 @@ void ContactLog::write_points(const Inputs& in, const Counts& total, Team& team)
     const ContactList& list = in.lists[tile];
     std::size_t place = dormant_points_ + starts_[tile].points;
     for (std::size_t i = 0; i < list.contacts.size(); ++i) {
-      const unsigned chosen = chosen_[starts_[tile].contacts + i];
+      const unsigned chosen = chosen_[starts_[tile].contacts + i] & ~hit_bit;
       if (chosen == 0) continue;
       Touch(in.bodies, list, i, in.step).write(chosen, in.shapes, points + place, arms + place);
       place += static_cast<std::size_t>(std::popcount(chosen));

@@ -8,28 +8,25 @@
 #include "base/math/algebra.hpp"
 #include "collision/narrowphase/surfaces.hpp"
 #include "dynamics/contacts/balls.hpp"
+#include "simd/native.hpp"
 
 namespace scree {
 namespace {
 
-bool has_bit(unsigned bits, std::size_t index) { return ((bits >> index) & 1U) != 0; }
+constexpr std::array world_points{&ContactPoint::point_a, &ContactPoint::point_b};
+constexpr std::array local_points{&ContactPoint::local_a, &ContactPoint::local_b};
+constexpr std::array force_arms{&ForceArms::a, &ForceArms::b};
 
-void reverse(ContactPoint& point, ForceArms& arms) {
-  std::swap(point.a, point.b);
-  std::swap(point.point_a, point.point_b);
-  std::swap(point.local_a, point.local_b);
-  std::swap(point.material_a, point.material_b);
-  std::swap(point.child_a, point.child_b);
-  std::swap(arms.a, arms.b);
-  point.normal = -point.normal;
-  point.friction_force = -point.friction_force;
-  point.friction_torque = -point.friction_torque;
+/// From a body's origin to its centre of mass.
+Vec3 centre_in_world_axes(const Bodies& bodies, BodyIndex index) {
+  const Pose& pose = bodies.poses[index];
+  return bodies.traits[index].has(Traits::OffCentre) ? rotate(pose.orientation, pose.centre) : Vec3{};
 }
 
 }  // namespace
 
-Touch::Touch(const Bodies& bodies, const Contact& contact, const Manifold* manifold, const AccumulatedImpulse& impulse,
-             float dt)
+SCREE_KERNEL Touch::Touch(const Bodies& bodies, const Contact& contact, const Manifold* manifold,
+                          const AccumulatedImpulse& impulse, float dt)
     : bodies_(bodies),
       contact_(contact),
       manifold_(manifold),
@@ -62,12 +59,6 @@ BodyPairEvent Touch::pair() const {
   return {bodies_.id_of(std::min(a_.slot, b_.slot)), bodies_.id_of(std::max(a_.slot, b_.slot))};
 }
 
-unsigned Touch::pushing() const {
-  unsigned bits = 0;
-  for (std::size_t i = 0; i < most_points; ++i) bits |= accumulated_impulse_.normal[i] != 0 ? 1U << i : 0;
-  return bits & placed_.present;
-}
-
 unsigned Touch::nearer_than(float separation) const {
   unsigned bits = 0;
   for (std::size_t i = 0; i < most_points; ++i) bits |= placed_.separations[i] < separation ? 1U << i : 0;
@@ -86,14 +77,14 @@ T Touch::weighted_mean(const std::array<T, most_points>& values) const {
   return sum;
 }
 
-void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const {
+SCREE_KERNEL void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* points, ForceArms* arms) const {
   const bool balls = contact_.kind == ContactKind::Balls;
   // A contact's forces act on B's surface, unless that is the fixed body's.
   const bool acts_on_a = contact_.has(Contact::FixedB);
   const float total = total_impulse();
 
-  const Vec3 centre_a = rotate(a_.orientation, a_.centre);
-  const Vec3 centre_b = rotate(b_.orientation, b_.centre);
+  const Vec3 centre_a = centre_in_world_axes(bodies_, contact_.a);
+  const Vec3 centre_b = centre_in_world_axes(bodies_, contact_.b);
 
   // The solver has one friction force for the manifold. Sharing it by load keeps each point within its friction cone.
   // The torque that is lost by moving it is added to the twisting torque.
@@ -105,37 +96,47 @@ void Touch::write(unsigned chosen, const ShapeTable& shapes, ContactPoint* point
     torque += cross(accumulated_impulse_.centre - shared, accumulated_impulse_.friction);
   }
 
-  const BodyParts parts{bodies_, shapes};
-  const auto [part_a, part_b] = parts.of_contact(contact_, manifold_);
-  const std::uint32_t material_a = parts.material(part_a).id;
-  const std::uint32_t material_b = parts.material(part_b).id;
-  for (std::size_t i = 0; i < most_points; ++i) {
-    if (!has_bit(chosen, i)) continue;
+  // The report's `a` is the body with the lower slot. Each field is written once and in place, since copying a record
+  // that has just been written stalls the processor.
+  const std::size_t a = is_reversed() ? 1 : 0;
+  const std::size_t b = 1 - a;
+  const float sign = is_reversed() ? -1 : 1;
+  const std::array ids{bodies_.id_of(a_.slot), bodies_.id_of(b_.slot)};
+  std::array<std::uint32_t, 2> materials{};
+  std::array<std::uint32_t, 2> children{};
+  constexpr unsigned has_either = Traits::Overridden | Traits::Compound | Traits::Mesh;
+  if (bodies_.traits[contact_.a].has(has_either) || bodies_.traits[contact_.b].has(has_either)) {
+    const BodyParts parts{bodies_, shapes};
+    const auto [part_a, part_b] = parts.of_contact(contact_, manifold_);
+    materials = {parts.material(part_a).id, parts.material(part_b).id};
+    children = {parts.child(part_a), parts.child(part_b)};
+  }
+  for (unsigned left = chosen; left != 0; left &= left - 1) {
+    const auto i = static_cast<std::size_t>(std::countr_zero(left));
     const Vec3 gap = placed_.normal * placed_.separations[i];
     const Vec3 on_a = balls ? placed_.normal * a_.bounding_radius : offset_ + (placed_.on_b[i] - gap);
     const Position point_b = b_.origin + vector_cast<double>(placed_.on_b[i]);
     // A cohesive contact can have friction and no normal force.
     const float share = (total > 0 ? load_at(i) / total : 1 / static_cast<float>(std::popcount(chosen))) / dt_;
-    *points = {
-        .a = bodies_.id_of(a_.slot),
-        .b = bodies_.id_of(b_.slot),
-        .point_a = balls ? a_.origin + vector_cast<double>(on_a) : image_.place(point_b) - vector_cast<double>(gap),
-        .point_b = point_b,
-        .local_a = unrotate(a_.orientation, on_a),
-        .local_b = unrotate(b_.orientation, placed_.on_b[i]),
-        .normal = placed_.normal,
-        .separation = placed_.separations[i],
-        .normal_force = accumulated_impulse_.normal[i] / dt_,
-        .friction_force = accumulated_impulse_.friction * share,
-        .friction_torque = torque * share,
-        .material_a = material_a,
-        .material_b = material_b,
-        .child_a = parts.child(part_a),
-        .child_b = parts.child(part_b)};
-    *arms = {(balls || acts_on_a ? on_a : on_a + gap + accumulated_impulse_.drift) - centre_a,
-             (acts_on_a ? placed_.on_b[i] - gap : placed_.on_b[i]) - centre_b};
-    if (is_reversed()) reverse(*points, *arms);
-    ++points;
+    ContactPoint& point = *points++;
+    point.a = ids[a];
+    point.b = ids[b];
+    point.*world_points[a] =
+        balls ? a_.origin + vector_cast<double>(on_a) : image_.place(point_b) - vector_cast<double>(gap);
+    point.*world_points[b] = point_b;
+    point.*local_points[a] = unrotate(a_.orientation, on_a);
+    point.*local_points[b] = unrotate(b_.orientation, placed_.on_b[i]);
+    point.normal = placed_.normal * sign;
+    point.separation = placed_.separations[i];
+    point.normal_force = accumulated_impulse_.normal[i] / dt_;
+    point.friction_force = accumulated_impulse_.friction * (share * sign);
+    point.friction_torque = torque * (share * sign);
+    point.material_a = materials[a];
+    point.material_b = materials[b];
+    point.child_a = children[a];
+    point.child_b = children[b];
+    arms->*force_arms[a] = (balls || acts_on_a ? on_a : on_a + gap + accumulated_impulse_.drift) - centre_a;
+    arms->*force_arms[b] = (acts_on_a ? placed_.on_b[i] - gap : placed_.on_b[i]) - centre_b;
     ++arms;
   }
 }

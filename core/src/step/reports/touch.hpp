@@ -19,6 +19,13 @@ struct ForceArms {
   Vec3 b;
 };
 
+/// A bit for each point.
+inline unsigned points_pushing(const AccumulatedImpulse& impulse) {
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < impulse.normal.size(); ++i) bits |= (impulse.normal[i] != 0 ? 1U : 0U) << i;
+  return bits;
+}
+
 /// A solved contact, with the geometry that the solver used. The bodies must not have moved since.
 class Touch {
  public:
@@ -29,7 +36,7 @@ class Touch {
 
   [[nodiscard]] BodyPairEvent pair() const;
   /// These two give a bit for each point.
-  [[nodiscard]] unsigned pushing() const;
+  [[nodiscard]] unsigned pushing() const { return points_pushing(accumulated_impulse_) & placed_.present; }
   [[nodiscard]] unsigned nearer_than(float separation) const;
 
   /// Writes the chosen points, which must include all that push.

@@ -1,5 +1,5 @@
-// Accumulates the batches' impulses for the contact reports. These are separate passes, so they cost nothing when
-// reports are off.
+// Sums the batches' impulses for the contact reports. These are separate passes, so they cost nothing when reports are
+// off.
 #pragma once
 
 #include "dynamics/solver/contacts/batch_bodies.hpp"
@@ -14,39 +14,54 @@ Lanes sense_of(const BatchLinks& links) {
   return select(links.lanes_with(Contact::FixedB), -1.0F, 1.0F);
 }
 
-class Accumulators {
- public:
-  Accumulators(const SolverContext& context, const BatchLinks& links) {
-    for (std::size_t lane = 0; lane < lane_count; ++lane)
-      accumulated_[lane] = &context.accumulated_of(*links.contacts[lane]);
+/// A batch's `AccumulatedImpulse`s, on the solver's B. They stay in lanes until the last substep is done.
+struct Accumulators {
+  Lanes size;  ///< of the pair
+  Lanes approach_speed = 0.0F;
+  Quad normal{0.0F, 0.0F, 0.0F, 0.0F};
+  WideVec3 friction{0.0F, 0.0F, 0.0F};
+  WideVec3 torque{0.0F, 0.0F, 0.0F};
+
+  template <std::size_t Points>
+  void add(const std::array<Lanes, Points>& impulses, const WideVec3& more_friction, const WideVec3& more_torque) {
+    for (std::size_t i = 0; i < Points; ++i) normal[i] += impulses[i];
+    friction += more_friction;
+    torque += more_torque;
   }
 
-  void add(const Quad& normal, const WideVec3& friction, const WideVec3& torque) const {
-    add(&AccumulatedImpulse::normal, normal);
-    add(&AccumulatedImpulse::friction, quad_of(friction, 0.0F));
-    add(&AccumulatedImpulse::torque, quad_of(torque, 0.0F));
+  void note_approach(const Lanes& speed) { approach_speed = max(speed, approach_speed); }
+
+  template <bool Fixed>
+  void store(const SolverContext& context, const BatchLinks& links) const {
+    const PerLane<AccumulatedImpulse*> records = records_of(context, links);
+    const Lanes sense = sense_of<Fixed>(links);
+    // A backstop adds its own.
+    Quad total = gather([&](std::size_t lane) { return &records[lane]->normal; });
+    for (std::size_t i = 0; i < total.size(); ++i) total[i] += normal[i];
+    scatter([&](std::size_t lane) { return &records[lane]->normal; }, total);
+    scatter([&](std::size_t lane) { return &records[lane]->friction; }, quad_of(friction * sense, approach_speed));
+    scatter([&](std::size_t lane) { return &records[lane]->torque; }, quad_of(torque * sense, 0.0F));
   }
 
-  void note_place(const WideVec3& centre, const WideVec3& drift) const {
-    scatter([&](std::size_t lane) { return &accumulated_[lane]->drift; }, quad_of(drift, 0.0F));
-    scatter([&](std::size_t lane) { return &accumulated_[lane]->centre; }, quad_of(centre, 0.0F));
+  static void prefetch_records(const SolverContext& context, const BatchLinks& links) {
+    for (const AccumulatedImpulse* record : records_of(context, links))
+      prefetch(record, offsetof(AccumulatedImpulse, centre));
   }
 
-  void note_approach(const Lanes& speed) const {
-    const auto address = [&](std::size_t lane) { return &accumulated_[lane]->friction; };
-    const Quad so_far = gather(address);
-    scatter(address, quad_of(xyz(so_far), max(speed, so_far[3])));
+  static void store_place(const WideVec3& centre, const WideVec3& drift, const SolverContext& context,
+                          const BatchLinks& links) {
+    const PerLane<AccumulatedImpulse*> records = records_of(context, links);
+    scatter([&](std::size_t lane) { return &records[lane]->drift; }, quad_of(drift, 0.0F));
+    scatter([&](std::size_t lane) { return &records[lane]->centre; }, quad_of(centre, 0.0F));
   }
 
  private:
-  template <class Field>
-  void add(Field AccumulatedImpulse::*field, const Quad& more) const {
-    const auto address = [&](std::size_t lane) { return &(accumulated_[lane]->*field); };
-    const Quad sum = gather(address);
-    scatter(address, {sum[0] + more[0], sum[1] + more[1], sum[2] + more[2], sum[3] + more[3]});
+  static PerLane<AccumulatedImpulse*> records_of(const SolverContext& context, const BatchLinks& links) {
+    PerLane<AccumulatedImpulse*> records;
+    for (std::size_t lane = 0; lane < lane_count; ++lane)
+      records[lane] = &context.accumulated_of(*links.contacts[lane]);
+    return records;
   }
-
-  PerLane<AccumulatedImpulse*> accumulated_;
 };
 
 }  // namespace scree::SCREE_ISA

@@ -81,6 +81,7 @@ struct BallBatch {
     const Mixture mixture(context, links, a, b);
     friction = mixture.friction;
     if (extras.elasticity != nullptr) *extras.elasticity = {mixture.restitution, size};
+    if (extras.accumulators != nullptr) *extras.accumulators = {size};
     if (extras.rolling != nullptr) {
       extras.rolling->prepare(
           [&](const WideVec3& axis) {
@@ -175,13 +176,11 @@ struct BallBatch {
   }
 
   /// Adds the friction that goes with a bounce's impulse.
-  void apply_bounce_friction(BatchBodies<false>& sides, const PerPoint& impulses, const SolverContext& context,
-                             const Extras<false>& /*extras*/) const {
+  void apply_bounce_friction(BatchBodies<false>& sides, const PerPoint& impulses, const Extras<false>& extras) const {
     const WideVec3 allowed = friction_within(sides, along_normal(sides, 1)[0], {}, sliding_mass(sides), impulses[0]);
     sides.push(allowed);
     spin(sides, cross(allowed, normal));
-    if (context.step.report_contacts)
-      Accumulators(context, links).add({impulses[0], 0.0F, 0.0F, 0.0F}, allowed, {0.0F, 0.0F, 0.0F});
+    if (extras.accumulators != nullptr) extras.accumulators->add(impulses, allowed, {0.0F, 0.0F, 0.0F});
   }
 
   [[nodiscard]] PerPoint along_normal(const BatchBodies<false>& sides, float /*seconds*/) const {
@@ -202,15 +201,14 @@ struct BallBatch {
     displacements.store(context.solver.displacement, links);
   }
 
-  void note_approach(const SolverContext& context) const {
+  void note_approach(const SolverContext& context, Accumulators& sums) const {
     const Lanes speed = dot(normal, relative_linear<false>(context.solver.velocity, links));
-    Accumulators(context, links)
-        .note_approach(select(points[0].meets(speed, pair_size(context, links), context), -speed, 0.0F));
+    sums.note_approach(select(points[0].meets(speed, sums.size, context), -speed, 0.0F));
   }
 
   /// Call at the end of each substep.
-  void accumulate(const SolverContext& context, const Extras<false>& extras) const {
-    Accumulators(context, links).add({points[0].impulse, 0.0F, 0.0F, 0.0F}, friction_impulse, extras.rolling_impulse());
+  void accumulate(const Extras<false>& extras) const {
+    extras.accumulators->add(PerPoint{points[0].impulse}, friction_impulse, extras.rolling_impulse());
   }
 
   void prefetch_results() const { links.prefetch_contacts(); }

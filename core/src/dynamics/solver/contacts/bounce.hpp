@@ -31,7 +31,7 @@ bool bounce(const BatchType& batch, const Mask& lanes, const Law* law, const Sol
   BatchBodies<BatchType::fixed> sides(context.solver.velocity, batch.links, extras.freedom);
   for (Lanes& impulse : collision.stopping) impulse *= 1.0F + collision.restitution;
   batch.apply(sides, collision.stopping);
-  batch.apply_bounce_friction(sides, collision.stopping, context, extras);
+  batch.apply_bounce_friction(sides, collision.stopping, extras);
   sides.store(context.solver.velocity, batch.links);
   return true;
 }
@@ -59,7 +59,7 @@ class JointedBounce {
     }
     if (stage == ReboundStage::Weigh) return choose_change(speed);
     if (stage == ReboundStage::Finish) {
-      batch.apply_bounce_friction(sides, impulses(multiple_), context, extras);
+      batch.apply_bounce_friction(sides, impulses(multiple_), extras);
     } else {
       batch.apply(sides, impulses(stage == ReboundStage::Undo ? -multiple_ : last_change_));
     }

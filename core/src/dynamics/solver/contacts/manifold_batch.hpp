@@ -92,7 +92,10 @@ struct ManifoldBatch {
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * manifold.sense;
     if (extras.elasticity != nullptr) *extras.elasticity = {mixture.restitution, size};
     const WideVec3 centre = manifold.centre(points, context.step.tolerances.slop(size));
-    if (context.step.report_contacts) Accumulators(context, links).note_place(centre, drift);
+    if (extras.accumulators != nullptr) [[unlikely]] {
+      *extras.accumulators = {size};
+      Accumulators::store_place(centre, drift, context, links);
+    }
     const Tangents tangents = tangents_of(normal);
     friction.prepare(maker, manifold, tangents, centre, {sides.a.inverse_mass, sides.b.inverse_mass}, mixture.friction);
     if constexpr (Fixed) {
@@ -246,7 +249,7 @@ struct ManifoldBatch {
 
   /// Adds the friction that goes with a bounce's impulses.
   SCREE_CALLED_KERNEL void apply_bounce_friction(BatchBodies<Fixed>& sides, const PerPoint& impulses,
-                                                 const SolverContext& context, const Extras<Fixed>& extras) const {
+                                                 const Extras<Fixed>& extras) const {
     constexpr int iterations = 4;
     const Tangents tangents = tangents_of(normal);
     FrictionImpulse tangential_impulse;
@@ -256,7 +259,7 @@ struct ManifoldBatch {
       sides.push(change.force(tangents));
       friction.turn(sides, change);
     }
-    if (context.step.report_contacts) add_to_accumulated(context, impulses, tangential_impulse, {0.0F, 0.0F, 0.0F});
+    if (extras.accumulators != nullptr) add_to(*extras.accumulators, impulses, tangential_impulse, {0.0F, 0.0F, 0.0F});
   }
 
   void separate(const SolverContext& context, const Extras<Fixed>& extras) const {
@@ -284,18 +287,17 @@ struct ManifoldBatch {
     displacements.store(context.solver.displacement, links);
   }
 
-  SCREE_CALLED_KERNEL void note_approach(const SolverContext& context) const {
+  SCREE_CALLED_KERNEL void note_approach(const SolverContext& context, Accumulators& sums) const {
     const PerPoint speeds = along_normal(BatchBodies<Fixed>(context.solver.velocity, links), 1);
-    const Lanes size = pair_size(context, links);
     Lanes fastest = 0.0F;
     for (std::size_t i = 0; i < Points; ++i)
-      fastest = max(select(points[i].meets(speeds[i], size, context), -speeds[i], 0.0F), fastest);
-    Accumulators(context, links).note_approach(fastest);
+      fastest = max(select(points[i].meets(speeds[i], sums.size, context), -speeds[i], 0.0F), fastest);
+    sums.note_approach(fastest);
   }
 
   /// Call at the end of each substep.
-  void accumulate(const SolverContext& context, const Extras<Fixed>& extras) const {
-    add_to_accumulated(context, each(&NormalPoint::impulse), friction_impulse, extras.rolling_impulse());
+  void accumulate(const Extras<Fixed>& extras) const {
+    add_to(*extras.accumulators, each(&NormalPoint::impulse), friction_impulse, extras.rolling_impulse());
   }
 
   void prefetch_results() const {
@@ -356,15 +358,9 @@ struct ManifoldBatch {
 
   [[nodiscard]] Lanes load() const { return load_on(points); }
 
-  SCREE_CALLED_KERNEL void add_to_accumulated(const SolverContext& context, const PerPoint& impulses,
-                                              const FrictionImpulse& tangential_impulse,
-                                              const WideVec3& rolling) const {
-    Quad all{0.0F, 0.0F, 0.0F, 0.0F};
-    for (std::size_t i = 0; i < Points; ++i) all[i] = impulses[i];
-    const Lanes sense = sense_of<Fixed>(links);
-    Accumulators(context, links)
-        .add(all, tangential_impulse.force(tangents_of(normal)) * sense,
-             (rolling + normal * tangential_impulse.twist) * sense);
+  void add_to(Accumulators& sums, const PerPoint& impulses, const FrictionImpulse& tangential_impulse,
+              const WideVec3& rolling) const {
+    sums.add(impulses, tangential_impulse.force(tangents_of(normal)), rolling + normal * tangential_impulse.twist);
   }
 };
 

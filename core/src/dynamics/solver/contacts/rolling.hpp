@@ -51,6 +51,7 @@ struct Extras {
   Freedom* freedom = nullptr;
   WideVec3* surface_velocity = nullptr;
   Elasticity* elasticity = nullptr;
+  Accumulators* accumulators = nullptr;
 
   [[nodiscard]] WideVec3 rolling_impulse() const { return rolling != nullptr ? rolling->impulse : broadcast(Vec3{}); }
 };
