@@ -127,6 +127,26 @@ TEST(Refinement, HardIslandFallsAsleepAndWakesWithoutSinking) {
   EXPECT_TRUE(is_close(world.position(stack[1]), asleep, 1e-3));
 }
 
+// At rest on the floor, one plank on another sags by less than its limit at level 1.
+TEST(Refinement, ImpactIsSoonForgotten) {
+  World world = awake_world();
+  add_floor(world);
+  const Box plank{{0.55F, 0.03F, 0.12F}};
+  add(world, plank, {.position = {0, 0.03, 0}});
+  add(world, plank, {.position = {0, 0.09, 0}, .orientation = axis_angle({0, 1, 0}, 0.2F)});
+  add(world, plank, {.position = {0, 2, 0}, .orientation = axis_angle({0, 0, 1}, 0.02F)});
+  const auto bodies_past_level_1 = [&] {
+    return world.profile().bodies_by_level[2] + world.profile().bodies_by_level[3] + world.profile().bodies_by_level[4];
+  };
+  int deep_steps = 0;
+  for (int step = 0; step < 150; ++step) {
+    world.step(frame);
+    deep_steps += bodies_past_level_1() != 0 ? 1 : 0;
+  }
+  EXPECT_GT(deep_steps, 0);
+  EXPECT_LT(deep_steps, 10);
+}
+
 TEST(Refinement, GivesTheSameBitsOnAnyThreadsAndThroughSnapshotsAndCheckpoints) {
   World world = awake_world();
   add_mixed_scene(world);

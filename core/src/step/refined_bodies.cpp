@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "dynamics/contacts/placed_manifold.hpp"
 #include "model/bodies/images.hpp"
 #include "model/settings/tolerances.hpp"
 #include "parallel/collect.hpp"

@@ -25,6 +25,8 @@ const Census& census_of(const World& world);
 
 /// Call this after the whole state has been overwritten.
 void reset_query_trees(World& world);
+/// Frees the memory that the solver keeps for its batches, which are larger while contacts are reported.
+void free_batches(World& world);
 /// Collides the bodies where they are now, and changes nothing. It skips pairs in which neither body is awake.
 Overlap find_deepest_overlap(World& world);
 /// `set_trajectory`, for one that may be under way.

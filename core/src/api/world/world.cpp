@@ -170,6 +170,9 @@ const WorldState& world_state(const World& world) { return WorldAccess::of(world
 Team& team_of(const World& world) { return WorldAccess::of(world).team; }
 const Census& census_of(const World& world) { return WorldAccess::of(world).census; }
 void reset_query_trees(World& world) { WorldAccess::of(world).query_trees.forget(); }
+void free_batches(World& world) {
+  for (PlanScratch& scratch : WorldAccess::of(world).scratch.work.solver.scratch) scratch.batches.shrink_to_fit(0);
+}
 Overlap find_deepest_overlap(World& world) { return find_deepest_overlap(WorldAccess::of(world)); }
 
 void check_step(float dt, int substeps) {

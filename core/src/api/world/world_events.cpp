@@ -16,6 +16,7 @@ void set_reports(World& world, const Reports& reports) {
   check::not_negative("hit_speed", reports.hit_speed.value_or(0));
   const bool starts_contacts = reports.contacts && !state.reporter.reports_contacts();
   state.reporter.choose(reports, state.bodies);
+  if (!reports.contacts) free_batches(world);
   // Only a step can find the forces on a sleeper.
   if (starts_contacts) state.resting.wake_all();
 }

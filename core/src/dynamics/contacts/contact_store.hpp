@@ -30,14 +30,6 @@ struct ContactList {
   }
 };
 
-/// m: the least, for a contact that touches.
-inline double separation_of(const Contact& contact, const ContactList& list, const Bodies& bodies) {
-  if (contact.kind != ContactKind::Balls) return contact.least_separation(list.manifolds[contact.manifold]);
-  const Pose& a = bodies.poses[contact.a];
-  const Pose& b = bodies.poses[contact.b];
-  return length(bodies.space.shortest(b.origin - a.origin)) - (a.bounding_radius + b.bounding_radius);
-}
-
 /// How many contacts an awake body has with other dynamic bodies.
 struct Degree {
   std::uint32_t inside = 0;   ///< of those in its own tile's list

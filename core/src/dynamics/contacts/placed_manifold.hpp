@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 
 #include "base/math/algebra.hpp"
-#include "dynamics/contacts/contact.hpp"
+#include "dynamics/contacts/contact_image.hpp"
+#include "dynamics/contacts/contact_store.hpp"
 
 namespace scree {
 
@@ -45,6 +47,20 @@ inline PlacedManifold place_manifold(const Contact& contact, const Manifold& man
     placed.separations[i] = point.separation + (lift + dot(tilt, point.position));
   }
   return placed;
+}
+
+/// m: the least, for a contact that touches. A recycled manifold's own is from some steps ago.
+inline double separation_of(const Contact& contact, const ContactList& list, const Bodies& bodies) {
+  const Pose& a = bodies.poses[contact.a];
+  const Pose& b = bodies.poses[contact.b];
+  const Manifold* const manifold = list.manifold_of(contact);
+  if (manifold == nullptr)
+    return length(bodies.space.shortest(b.origin - a.origin)) - (a.bounding_radius + b.bounding_radius);
+  const PlacedManifold placed = place_manifold(contact, *manifold, pose_beside_b(bodies, contact, manifold), b);
+  float least = no_point;
+  for (unsigned left = placed.present; left != 0; left &= left - 1)
+    least = std::min(least, placed.separations[static_cast<std::size_t>(std::countr_zero(left))]);
+  return least;
 }
 
 }  // namespace scree

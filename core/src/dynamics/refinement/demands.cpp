@@ -25,8 +25,8 @@ Demand faded(const Demand& demand, float thickness, const Vec3& spin, const Step
   const bool is_upright = length_squared(spin) * step.dt * step.dt < 1e-5F;
   const bool is_overloaded =
       demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0 && is_upright;
-  // A heavy load oscillates slowly, so its demand must fade slowly, or the contacts would soften between bounces.
-  return {demand.sag * (is_overloaded ? 0.96F : fading), demand.turn * fading,
+  // A large structure sways slowly, so its demand must fade slowly, or the contacts would soften between swings.
+  return {demand.sag * (is_overloaded && demand.is_in_large_island ? 0.96F : fading), demand.turn * fading,
           demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
 }
 

@@ -49,10 +49,11 @@ class DemandLimits {
         least_sag_(step.accuracy / (2 * step.longest_substep * step.longest_substep)),
         least_turn_(most_turn / (2 * step.longest_dt)),
         most_lifted_(step.substep < step.longest_substep ? 1 / (2 * per_sag_) : 0),
+        share_of_step_(step.dt / step.longest_dt),
         has_substeps_(step.substeps > 1) {}
 
   [[nodiscard]] Excess excess_of(const Demand& demand) const {
-    return {demand.sag * per_sag_, demand.turn * per_turn_, has_substeps_ && demand.rocking > 0};
+    return {std::max(demand.sag, demand.peak) * per_sag_, demand.turn * per_turn_, has_substeps_ && demand.rocking > 0};
   }
 
   /// Hysteresis: a change of stiffness disturbs a stack, so it returns to a softer level only when the sag is well
@@ -78,12 +79,20 @@ class DemandLimits {
     return excess_of(demand).any();
   }
 
+  /// The same for a sag that contacts have shown. An impact needs a short step only while it lasts, so later steps
+  /// remember a sag only in proportion to the share of this one in which it was seen.
+  bool raise_for_contacts(Demand& demand, float sag, float turn) const {
+    demand.peak = std::min(std::max(demand.peak, sag), greatest_demand);
+    return raise(demand, std::min(demand.sag + sag * share_of_step_, sag), turn);
+  }
+
  private:
   float per_sag_;
   float per_turn_;
   float least_sag_;
   float least_turn_;
   float most_lifted_;
+  float share_of_step_;
   bool has_substeps_;
 };
 

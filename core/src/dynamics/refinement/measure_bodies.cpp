@@ -91,7 +91,7 @@ class BodyMeter {
     for_each_lane(struck & ~jointed,
                   [&](std::size_t lane) { bodies_.demands.edit(indices_[lane]).rocking = was_struck; });
     for_each_lane(kept, [&](std::size_t lane) {
-      found.any_excess |= limits_.raise(bodies_.demands.edit(indices_[lane]), sags[lane], turns[lane]);
+      found.any_excess |= limits_.raise_for_contacts(bodies_.demands.edit(indices_[lane]), sags[lane], turns[lane]);
     });
     found.any_demand |= (kept | struck) != 0;
     for_each_lane(jointed, [&](std::size_t lane) { raise_for_link(lane, sags[lane], found); });

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "dynamics/contacts/placed_manifold.hpp"
 #include "dynamics/refinement/demands.hpp"
 #include "model/bodies/mixing.hpp"
 

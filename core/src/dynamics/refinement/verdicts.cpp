@@ -46,9 +46,12 @@ void add_shared(IslandTotals& totals, const IslandTotals& more) {
   });
 }
 
-bool is_easy_pile(const IslandTotals& totals) {
-  return totals.bodies >= small_island * most_leniency_squared &&
-         4 * std::max(totals.sag, totals.turn) < totals.bodies * unit * most_leniency_squared * most_leniency_squared;
+IslandKind kind_of(const IslandTotals& totals) {
+  if (totals.bodies <= small_island) return IslandKind::Small;
+  const bool is_easy =
+      totals.bodies >= small_island * most_leniency_squared &&
+      4 * std::max(totals.sag, totals.turn) < totals.bodies * unit * most_leniency_squared * most_leniency_squared;
+  return is_easy ? IslandKind::EasyPile : IslandKind::Large;
 }
 
 Verdict verdict_for(const IslandTotals& totals, bool may_stiffen_twice = false) {
@@ -122,7 +125,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
     tile_flags_.assign(tiles.count(), 0);
     summed_pieces_.resize(tiles.size);
     summed_by_tile_.resize(tiles.count());
-    in_easy_pile_.resize(tiles.size);
+    kinds_.resize(tiles.size);
     totals_.resize(tiles.size);
     verdicts_.resize(tiles.size);
   }
@@ -149,12 +152,12 @@ bool Verdicts::assign(const Inputs& in, const Bodies& bodies, Team& team) {
     const BodyIndex begin = tiles.begin(tile);
     const BodyIndex end = tiles.end(tile);
     std::array<Verdict, Tiling::longest> of_pieces{};
-    std::fill_n(&in_easy_pile_[begin], end - begin, false);
+    std::fill_n(&kinds_[begin], end - begin, IslandKind::Small);
     for (const BodyIndex piece : summed_by_tile_[tile]) {
       if (bodies.traits[piece].has(Traits::Fixed)) continue;
       const IslandTotals& totals = totals_[island_of(piece)];
       of_pieces[piece - begin] = verdict_for(totals, in.may_stiffen_twice);
-      in_easy_pile_[piece] = is_easy_pile(totals);
+      kinds_[piece] = kind_of(totals);
     }
     const std::span<const std::uint16_t> pieces = islands_.pieces();
     const std::span<Verdict> verdicts = verdicts_;
@@ -229,13 +232,15 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
            (bodies.least_inner_radius < fine_radius && bodies.poses[index].bounding_radius < fine_radius);
   };
   team.for_bodies("forget demands", bodies.awake_count, [&](BodyIndex begin, BodyIndex end) {
+    const auto kind_at = [&](BodyIndex index) { return kinds_[begin + islands_.pieces()[index]]; };
     bool any = false;
     for (BodyIndex index = begin; index < end; ++index) {
       Demand& demand = bodies.demands.edit(index);
       if (refines(index)) {
         if (demand.rocking == in_easy_pile) demand.rocking = 0;
+        demand.is_in_large_island = kind_at(index) != IslandKind::Small;
       } else {
-        const bool is_easy = knows_piles_ ? in_easy_pile_[begin + islands_.pieces()[index]] : is_let_off(demand, step);
+        const bool is_easy = knows_piles_ ? kind_at(index) == IslandKind::EasyPile : is_let_off(demand, step);
         demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : 0};
       }
       any = any || demand != Demand{};

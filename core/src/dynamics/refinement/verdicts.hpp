@@ -20,6 +20,12 @@ enum class Verdict : std::uint8_t {
   StiffenTwice,
 };
 
+enum class IslandKind : std::uint8_t {
+  Small,
+  Large,
+  EasyPile,  ///< very large, and well within its limits
+};
+
 class Verdicts {
  public:
   struct Inputs {
@@ -42,7 +48,7 @@ class Verdicts {
         summed_pieces_(memory),
         summed_by_tile_(memory),
         totals_(memory),
-        in_easy_pile_(memory),
+        kinds_(memory),
         verdicts_(memory),
         tile_flags_(memory) {}
 
@@ -91,11 +97,11 @@ class Verdicts {
   Buffer<BodyIndex> summed_pieces_;
   Buffer<std::span<const BodyIndex>> summed_by_tile_;
   Buffer<IslandTotals> totals_;  ///< by summed piece; an island's first has those of all
-  Buffer<bool> in_easy_pile_;    ///< by piece
+  Buffer<IslandKind> kinds_;     ///< by piece
   Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
   Buffer<unsigned> tile_flags_;
   unsigned collective_ = 0;
-  bool knows_piles_ = false;  ///< whether `in_easy_pile_` is from the demands that the last `judge` was given
+  bool knows_piles_ = false;  ///< whether `kinds_` is from the demands that the last `judge` was given
 };
 
 }  // namespace scree

@@ -9,6 +9,7 @@
 #include "dynamics/solver/contacts/manifold_batch.hpp"
 #include "dynamics/solver/contacts/moving_images.hpp"
 #include "dynamics/solver/joints/joint_runs.hpp"
+#include "dynamics/solver/line_search.hpp"
 #include "parallel/buffer.hpp"
 #include "simd/streaming.hpp"
 
@@ -341,6 +342,34 @@ void relax_batches(std::span<const BatchRun> runs, const SolverContext& context,
 
 void separate_batches(std::span<const BatchRun> runs, const SolverContext& context) {
   for (const BatchRun& run : runs) for_contacts(run, [&](const auto& batches) { batches.separate(context); });
+}
+
+void tell_of_contacts(std::span<const BatchRun> runs, const SolverContext& context, LineSearch& search) {
+  for (const BatchRun& run : runs) {
+    for_each_batch(run, [&]<class BatchType>(const BatchType& batch, const auto&) {
+      const BatchLinks& links = batch.links;
+      const auto speeds = batch.along_normal(BatchBodies<BatchType::fixed>(context.solver.velocity, links), 1);
+      const Lanes work = sum_of<BatchType::point_count>([&](std::size_t i) {
+        const NormalPoint& point = batch.points[i];
+        return select(point.impulse > 0.0F, point.impulse * (speeds[i] + max(point.separation, 0.0F) * context.rate),
+                      0.0F);
+      });
+      const Lanes load = load_on(batch.points);
+      for (std::size_t lane = 0; lane < lane_count && (lane == 0 || links.contacts[lane] != links.contacts[0]); ++lane)
+        search.add_contact(links.b[lane], links.contacts[lane]->flags, load[lane], work[lane]);
+    });
+  }
+}
+
+void scale_impulses(std::span<const BatchRun> runs, const LineSearch& search) {
+  for (const BatchRun& run : runs) {
+    for_each_batch(run, [&](auto& batch, const auto& extras) {
+      const Lanes scale = Lanes::generate([&](std::size_t lane) { return search.scale_of(batch.links.b[lane]); });
+      for (NormalPoint& point : batch.points) point.impulse *= scale;
+      batch.friction_impulse *= scale;
+      if (extras.rolling != nullptr) extras.rolling->impulse *= scale;
+    });
+  }
 }
 
 bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context) {

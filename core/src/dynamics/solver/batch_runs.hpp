@@ -28,6 +28,12 @@ void separate_batches(std::span<const BatchRun> runs, const SolverContext& conte
 /// For the contacts of bodies that have no joints. Returns whether anything bounced.
 bool bounce_batches(std::span<const BatchRun> runs, const SolverContext& context);
 
+class LineSearch;
+
+/// The two passes of a `LineSearch`.
+void tell_of_contacts(std::span<const BatchRun> runs, const SolverContext& context, LineSearch& search);
+void scale_impulses(std::span<const BatchRun> runs, const LineSearch& search);
+
 /// The stages of a jointed bounce. All contacts choose their next impulses (`Weigh`) before any applies one (`Try`),
 /// since the effect is known only after the joints have been solved.
 enum class ReboundStage : std::uint8_t { Aim, Weigh, Try, Finish, Undo };

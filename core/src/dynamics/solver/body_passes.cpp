@@ -11,6 +11,7 @@ static_assert(sizeof(Twist) == sizeof(Lanes));
 
 Lanes read(const Twist& twist) { return Lanes::load(reinterpret_cast<const float*>(&twist)); }
 void write(Twist& twist, const Lanes& value) { value.store(reinterpret_cast<float*>(&twist)); }
+float greatest_linear(const Lanes& twist) { return std::max({twist[0], twist[1], twist[2]}); }
 
 SCREE_KERNEL void load_batch(const Bodies& bodies, const PerLane<BodyIndex>& indices, bool plain,
                              const StepParameters& step, SolverBodies& solver) {
@@ -103,7 +104,8 @@ Damper damper_of(const Load& load, std::uint32_t body, float substep) {
   return {{.linear = lost(load.linear_damping), .angular = lost(load.angular_damping)}, body};
 }
 
-void accelerate(const BodySet& set, SolverBodies& solver) {
+float accelerate(const BodySet& set, SolverBodies& solver) {
+  Lanes most = 0.0F;
   Twist* const velocities = solver.velocity.data();
   Twist* const free_velocities = solver.free_velocity.data();
   const ExternalImpulses external_impulses(set, solver);
@@ -115,8 +117,10 @@ void accelerate(const BodySet& set, SolverBodies& solver) {
     const Lanes next = (velocity + half) + half;
     write(velocities[body], next);
     write(free_velocities[body], next - impulses);
+    most = max(abs(half), most);
   }
   damp(set, solver);
+  return 2 * greatest_linear(most);
 }
 
 // Between the halves, `free_velocity` holds the contact impulses themselves, so that a bounce does not count among
@@ -131,15 +135,19 @@ void accelerate_first_half(const BodySet& set, SolverBodies& solver) {
   }
 }
 
-void accelerate_second_half(const BodySet& set, SolverBodies& solver) {
+float accelerate_second_half(const BodySet& set, SolverBodies& solver) {
   const ExternalImpulses external_impulses(set, solver);
+  Lanes most = 0.0F;
   for (const std::uint32_t body : set.bodies) {
     const Lanes impulses = read(solver.free_velocity[body]);
-    const Lanes velocity = read(solver.velocity[body]) + (external_impulses[body] + impulses) * 0.5F;
+    const Lanes half = (external_impulses[body] + impulses) * 0.5F;
+    const Lanes velocity = read(solver.velocity[body]) + half;
     write(solver.velocity[body], velocity);
     write(solver.free_velocity[body], velocity - impulses);
+    most = max(abs(half), most);
   }
   damp(set, solver);
+  return 2 * greatest_linear(most);
 }
 
 void shift_velocities(const BodySet& set, float share, SolverBodies& solver) {

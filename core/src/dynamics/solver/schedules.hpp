@@ -8,6 +8,7 @@
 #include "dynamics/solver/border.hpp"
 #include "dynamics/solver/border_passes.hpp"
 #include "dynamics/solver/bounce_rounds.hpp"
+#include "dynamics/solver/line_search.hpp"
 #include "dynamics/solver/mass_splitting.hpp"
 
 namespace scree::SCREE_ISA {
@@ -15,6 +16,7 @@ namespace scree::SCREE_ISA {
 /// Islands that lie within one tile: one thread takes them through the whole step, with nothing to wait for.
 struct ClosedSchedule {
   const Group& group;
+  LineSearch* line_search = nullptr;
   NoBorders borders{};
 
   [[nodiscard]] unsigned flags() const { return group.flags; }
@@ -47,6 +49,7 @@ struct OpenSchedule {
   SolverState& state;
   const SolverContext& context;
   Team& team;
+  static constexpr LineSearch* line_search = nullptr;
   BorderPasses borders{state, context, team};
 
   /// Those of all the contacts together.

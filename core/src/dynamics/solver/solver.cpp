@@ -90,6 +90,7 @@ struct SubstepStart {
   bool bouncy;
   bool bounce_reaches_all;
   bool has_split_bodies;
+  LineSearch* line_search;
 
   [[nodiscard]] bool bounces(const Group& group) const {
     return bouncy &&
@@ -101,7 +102,9 @@ struct SubstepStart {
   }
   void accelerate_group(const Group& group) const {
     if (number > 0 && has_one_visit(group)) relax_group(group, *context, number - 1);
-    bounces(group) ? accelerate_second_half(group.set, context->solver) : accelerate(group.set, context->solver);
+    const float jolt =
+        bounces(group) ? accelerate_second_half(group.set, context->solver) : accelerate(group.set, context->solver);
+    if (line_search != nullptr && jolt > least_jolt_in(context->step)) line_search->scale_warm_start(*context);
   }
 };
 
@@ -139,9 +142,12 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
   const bool articulated = schedule.has_articulations();
   shift_all_velocities(schedule, -step.late_share, bodies);
   for (int substep = 0; substep < step.substeps; ++substep) {
-    const SubstepStart start{&context, substep, (flags & Contact::Bouncy) != 0,
+    const SubstepStart start{&context,
+                             substep,
+                             (flags & Contact::Bouncy) != 0,
                              (flags & Contact::JointedBounce) != 0 || step.boundary != nullptr,
-                             schedule.has_split_bodies()};
+                             schedule.has_split_bodies(),
+                             schedule.line_search};
     begin_substep(schedule, start);
     if (articulated) schedule.each_group([start](const Group& group) { start.accelerate_group(group); });
     each_articulation(schedule, "solve articulations", [](ArticulationSolver& each) { each.solve(true); });
@@ -210,7 +216,8 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
     if (closed.set.bodies.empty()) return;
     prepare_group(closed, context);
     each_articulation(ClosedSchedule{closed}, "prepare", [](ArticulationSolver& each) { each.prepare({}); });
-    run_substeps(ClosedSchedule{closed}, context, faulty);
+    LineSearch line_search(closed, state.scratch[worker].members, context.tiles.begin(tile));
+    run_substeps(ClosedSchedule{closed, &line_search}, context, faulty);
   });
   const auto is_closed = [](const TilePlan& plan) { return plan.open.set.bodies.empty(); };
   if (step.boundary == nullptr && std::ranges::all_of(state.plans, is_closed)) return outcome();

@@ -23,11 +23,16 @@ inline void read_contact(Decoder& in, Contact& contact, WideManifold& manifold) 
   if (contact.kind > ContactKind::Apart) check::fail("kind", "does not exist");
 }
 
-inline void write_demand(Encoder& out, const Demand& demand) { out(demand.sag, demand.turn, demand.rocking); }
+inline void write_demand(Encoder& out, const Demand& demand) {
+  out(demand.sag, demand.turn, demand.rocking, demand.is_in_large_island);
+}
 
 inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
   const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
-  bodies.demands.edit(index) = {read("sag"), read("turn"), check::finite("rocking", in.read<float>())};
+  bodies.demands.edit(index) = {.sag = read("sag"),
+                                .turn = read("turn"),
+                                .rocking = check::finite("rocking", in.read<float>()),
+                                .is_in_large_island = in.read<bool>()};
   bodies.any_demand = true;
 }
 

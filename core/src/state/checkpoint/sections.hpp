@@ -37,7 +37,7 @@ void write_reports(Encoder& out, const Reporter& reporter, const Bodies& bodies)
 void read_reports(Decoder& in, Reporter& reporter, const Bodies& bodies);
 
 /// The solver's warm-start data, which makes a resumed run bit-identical. A world can be loaded without it.
-constexpr std::uint32_t continuation_revision = 2;
+constexpr std::uint32_t continuation_revision = 3;
 void write_continuation(Encoder& out, const WorldState& state);
 void read_continuation(Decoder& in, WorldState& state);
 

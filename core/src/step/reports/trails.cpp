@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "dynamics/contacts/contact_image.hpp"
+#include "dynamics/contacts/placed_manifold.hpp"
 #include "model/bodies/resting_bounds.hpp"
 
 namespace scree {

@@ -17,6 +17,7 @@ struct FrictionImpulse {
   Lanes second = 0.0F;
   Lanes twist = 0.0F;
 
+  void operator*=(const Lanes& factor) { *this = {first * factor, second * factor, twist * factor}; }
   [[nodiscard]] Lanes squared_force() const { return first * first + second * second; }
   [[nodiscard]] WideVec3 force(const Tangents& tangents) const {
     return tangents.first * first + tangents.second * second;
