@@ -35,7 +35,8 @@ inline unsigned points_present(const Contact& contact, const Manifold* manifold)
 /// As in `ManifoldGeometry`, the points go with B and the normal stays with A.
 inline PlacedManifold place_manifold(const Contact& contact, const Manifold& manifold, const Pose& a, const Pose& b) {
   const Quat turn = inverse(a.orientation) * b.orientation * inverse(manifold.rotation);
-  const Vec3 offset = unrotate(a.orientation, vector_cast<float>(b.origin - a.origin));
+  // This rounds as the narrow phase does, so that a fresh manifold is not moved at all.
+  const Vec3 offset = unrotate(basis_of(a.orientation), vector_cast<float>(b.origin - a.origin));
   const float lift = dot(manifold.normal, offset - manifold.offset);
   const Vec3 tilt = unrotate(turn, manifold.normal) - manifold.normal;
   PlacedManifold placed{.normal = rotate(a.orientation, manifold.normal),
