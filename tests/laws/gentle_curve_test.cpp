@@ -86,6 +86,22 @@ TEST(GentleCurves, StacksSleep) {
   }
 }
 
+TEST(GentleCurves, StacksSleepSoonOnAVastGroundHoweverTheyLean) {
+  for (const Ground ground : {Ground::Sphere, Ground::Capsule, Ground::Cylinder}) {
+    for (int trial = 0; trial < 24; ++trial) {
+      World world = sleepy_world();
+      add_ground(world, ground, 700);
+      const Specimen specimen = add_flat_bottomed(world, 0.1F)[trial % 2];
+      BodyId top;
+      for (int i = 0; i < 5; ++i)
+        top =
+            world.add_body({.shape = specimen.shape, .position = {(0.002 + 0.0001 * trial) * i, 0.026 + 0.051 * i, 0}});
+      run(world, 60);
+      EXPECT_FALSE(world.is_awake(top)) << "ground " << static_cast<int>(ground) << ", trial " << trial;
+    }
+  }
+}
+
 TEST(GentleCurves, CrateRestsSquareToAPlanetsSlope) {
   for (const float radius : {20.0F, 200.0F}) {
     World world = sleepy_world();

@@ -52,6 +52,8 @@ constexpr std::array<Method, part_kind_count* part_kind_count> methods = [] {
 }();
 
 constexpr WideManifold no_manifold;
+/// A body B is vast if its bounding radius is this many times A's.
+constexpr float vast_ratio = 64;
 
 /// Up to eight candidates of one bucket. Unused lanes repeat the last.
 struct Batch {
@@ -105,7 +107,6 @@ SCREE_KERNEL std::uint32_t still_valid(const NarrowInputs& in, const Method& met
   const Mask is_valid = moved < select(apart, spare_gap, most_movement(size, method.is_curved));
   if (batch.part_b[0]->kind < PartKind::Curved) return bits(is_valid);
   // The drift of a vast round body, seen from a small one that lies on it, is mostly rounding error.
-  constexpr float vast_ratio = 64;
   return bits(is_valid & (apart | (motion.bounding_radius < radius_a * vast_ratio)));
 }
 
@@ -265,10 +266,17 @@ void keep_closing_points(ManifoldLanes& manifolds, const RelativeMotion& motion,
   }
 }
 
-/// The normal forces that the new points are warm-started with.
-Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch) {
+/// The normal forces that the new points are warm-started with. Points are kept from B's origin, which the least turn
+/// of A moves far if B `is_vast`. They are then compared by where they are on A.
+Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch, const WideVec3& offset,
+                       const Mask& is_vast) {
   const WideVec3 earlier_normal = xyz(gather([&](std::size_t lane) { return &batch.earlier[lane]->normal; }));
   const Lanes agreement = normal_agreement(earlier_normal, manifolds.normal);
+  WideVec3 shift{0.0F, 0.0F, 0.0F};
+  if (any(is_vast)) [[unlikely]] {
+    const Quad then = gather([&](std::size_t lane) { return &batch.earlier[lane]->offset; });
+    shift = select(is_vast, (xyz(then) - offset) - (earlier_normal - manifolds.normal) * then[3], shift);
+  }
   PerLane<const WideManifold*> wide;
   for (std::size_t lane = 0; lane < lane_count; ++lane) {
     wide[lane] = batch.pending[lane]->is_wide() ? &WideManifold::of(*batch.earlier[lane]) : &no_manifold;
@@ -280,7 +288,7 @@ Quad warm_start_forces(const ManifoldLanes& manifolds, const Batch& batch) {
     if (!any(abs(earlier[from]) > 0.0F)) continue;
     const WideVec3 position = xyz(from == 0 ? batch.earlier_first_point()
                                             : gather([&](std::size_t lane) { return &wide[lane]->others[from - 1]; }));
-    add_to_nearest_point(position, earlier[from] * agreement, manifolds.point, forces);
+    add_to_nearest_point(position + shift, earlier[from] * agreement, manifolds.point, forces);
   }
   return forces;
 }
@@ -299,7 +307,9 @@ SCREE_KERNEL void compute_batch(const NarrowInputs& in, const Method& method, co
   const std::uint32_t three = bits(manifolds.separation[2] < no_point);
   std::uint32_t keep = first_lanes(batch.candidates.size()) & (method.remembers_gaps ? ~0U : one);
 
-  const Quad forces = one != 0 ? warm_start_forces(manifolds, batch) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
+  const Mask is_vast = motion.bounding_radius > lengths.radius_a * vast_ratio;
+  const Quad forces =
+      one != 0 ? warm_start_forces(manifolds, batch, pose.offset, is_vast) : Quad{0.0F, 0.0F, 0.0F, 0.0F};
   const PerLane<float> first_force = select(touching, forces[0], 0.0F).values();
   for (std::size_t lane = 0; lane < batch.candidates.size(); ++lane) {
     Contact& contact = scratch.pending[batch.candidates[lane].contact];

@@ -78,7 +78,8 @@ class BucklingTest::Sums {
     // A point or a line resists no turning, but what rests on one is not a column either.
     const double width = in_.shapes.records()[bodies_.poses[owner].shape].inner_radius / 2;
     for (const Vec3& point : std::span(points).first(count)) {
-      const auto [x, y, z] = upright(origin_of(contact.b, run) + rotate(orientation, point));
+      const auto [x, y, z] =
+          upright(origin_of(contact.b, run) + rotate(orientation, point - manifold.normal * manifold.radius));
       run.strain += strain;
       run.x += strain * x;
       run.z += strain * z;
