@@ -6,6 +6,7 @@
 
 #include "collision/geometry/local_triangles.hpp"
 #include "collision/geometry/manifold_points.hpp"
+#include "parallel/function_ref.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree::geometry {
@@ -67,15 +68,31 @@ struct MeshContacts {
   float gap = 0;                            ///< if there are none, a lower bound on the distance
 };
 
-/// Collides a convex part with a mesh, in the mesh's frame. The gap is sought as far as `lookout` beyond the margin.
-using MeshCollider = MeshContacts(const MeshGeometry& mesh, const Convex& body, const Approach& approach, float lookout,
-                                  MeshScratch& scratch);
+/// A convex part in a mesh's frame. Its gap is sought as far as `lookout` beyond the margin.
+struct MeshQuery {
+  static constexpr std::size_t most_at_once = 32;
+
+  const MeshGeometry* mesh = nullptr;
+  Convex body;
+  Approach approach;
+  float lookout = 0;
+};
+
+/// Collides up to `MeshQuery::most_at_once` parts with their meshes, and calls take(index, contacts) for each, in any
+/// order. No part's contacts depend on the others.
+using MeshCollider = void(std::span<const MeshQuery> queries, MeshScratch& scratch,
+                          FunctionRef<void(std::size_t, const MeshContacts&)> take);
 
 }  // namespace scree::geometry
 
 namespace scree::SCREE_ISA {
 
-geometry::MeshCollider collide_with_mesh;
+geometry::MeshCollider collide_with_meshes;
+
+/// The same for one part.
+geometry::MeshContacts collide_with_mesh(const MeshGeometry& mesh, const geometry::Convex& body,
+                                         const geometry::Approach& approach, float lookout,
+                                         geometry::MeshScratch& scratch);
 
 /// Collides a part that is at the origin with `scratch.triangles`, which may come from many shapes, and fills
 /// `scratch.manifolds`.

@@ -128,9 +128,9 @@ inline void prefetch_node(const MeshTree& tree, std::uint32_t index) {
   if (!tree.mesh.grid) prefetch_node(tree.mesh.tree, index);
 }
 
-/// Lists nodes of one level, below which lie all the triangles that a box may touch.
+/// Appends nodes of one level, below which lie all the triangles that a box may touch.
 inline void list_first_nodes(const BoundsTree& tree, const Bounds& /*box*/, Buffer<std::uint32_t>& nodes) {
-  nodes.assign(1, tree.root());
+  nodes.push_back(tree.root());
 }
 
 /// In a grid, those are the nodes over or under the box, from the lowest level at which they are few.
@@ -144,7 +144,6 @@ inline void list_first_nodes(const HeightGrid& grid, const Bounds& box, Buffer<s
   const std::uint32_t last_x = cell_at(box.high.x, grid.spacing_x(), grid.cells_x(), 1);
   const std::uint32_t first_z = cell_at(box.low.z, grid.spacing_z(), grid.cells_z(), -1);
   const std::uint32_t last_z = cell_at(box.high.z, grid.spacing_z(), grid.cells_z(), 1);
-  nodes.clear();
   for (std::uint32_t level = 0;; ++level) {
     constexpr std::uint32_t few = 9;
     const std::uint32_t shift_x = HeightGrid::shift_x(level);
@@ -160,9 +159,12 @@ inline void list_first_nodes(const HeightGrid& grid, const Bounds& box, Buffer<s
   }
 }
 
+/// For a mesh that stores its triangles.
 inline void prefetch_corners(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles) {
-  if (mesh.grid) return;
-  for (const std::uint32_t triangle : triangles) prefetch(&mesh.vertices[mesh.triangles[triangle][0]]);
+  for (const std::uint32_t triangle : triangles) prefetch(&mesh.triangles[triangle]);
+  for (const std::uint32_t triangle : triangles) {
+    for (const std::uint32_t vertex : mesh.triangles[triangle]) prefetch(&mesh.vertices[vertex]);
+  }
 }
 
 inline std::array<WideVec3, 3> gather_corners(const MeshGeometry& mesh, const PerLane<std::uint32_t>& triangles) {

@@ -4,8 +4,7 @@
 #include <span>
 #include <tuple>
 
-#include "collision/geometry/moving_mesh.hpp"
-#include "collision/narrowphase/earlier_contacts.hpp"
+#include "collision/narrowphase/moving_mesh_pairs.hpp"
 
 namespace scree {
 
@@ -22,47 +21,75 @@ inline bool leads_with_mesh(const Part& a, const Traits& of_a, const Part& b, co
 }
 
 /// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed as they are listed.
+/// are computed before they are listed. The more pairs are added before one is listed, the better their waits for
+/// memory overlap.
 class MeshPairs {
  public:
-  explicit MeshPairs(Memory* memory) : scratch_(memory), moving_(memory), fresh_(memory), results_(memory) {}
+  /// Names a pair from when it is added until it is listed. Pairs that are added in a row have consecutive tickets.
+  using Ticket = std::uint32_t;
+
+  explicit MeshPairs(Memory* memory)
+      : scratch_(memory),
+        moving_(memory),
+        results_(memory),
+        pairs_(memory),
+        first_parts_(memory),
+        parts_(memory),
+        queries_(memory),
+        requests_(memory),
+        earlier_(memory) {}
 
   /// With no `statics`, seams are not looked for.
-  void start(const BoundsTree* statics) {
-    statics_ = statics;
-    fresh_.clear();
-    results_.clear();
-  }
-  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies, of which A is a
-  /// lone, fixed mesh. `earlier` has listed those of the last step, and `image` is that of B.
-  void add(const NarrowInputs& in, const Contact& blank, const Image& image, const EarlierContacts& earlier,
-           geometry::MeshCollider* collide, Buffer<Contact>& pending);
+  void start(const NarrowInputs& in, const BoundsTree* statics, geometry::MeshCollider* collide);
+  /// Adds the two bodies of `blank`, of which A is a lone, fixed mesh. `earlier` has listed their contacts of the last
+  /// step, and `image` is that of B.
+  [[nodiscard]] Ticket add(const Contact& blank, const Image& image, const EarlierContacts& earlier);
   /// The same for one part of each, in the order of `leads_with_mesh`.
-  void add_parts(const NarrowInputs& in, const Contact& blank, const Image& image, std::uint32_t of_a,
-                 std::uint32_t of_b, const EarlierContacts& earlier, geometry::MeshCollider* collide,
-                 Buffer<Contact>& pending);
+  [[nodiscard]] Ticket add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
+                                 const EarlierContacts& earlier);
+  /// Appends a copy of a pair's `blank` to the pending contacts for each of its manifolds.
+  void list(Ticket ticket, Buffer<Contact>& pending);
   /// Writes the manifold of each of those contacts at its index.
-  void write_manifolds(std::span<const Manifold*> kept) const;
+  void write_manifolds(std::span<const Manifold*> kept) const { results_.write_manifolds(kept); }
 
   void reserve_like(const MeshPairs& other) {
-    reserve_fields_like(*this, other, &MeshPairs::scratch_, &MeshPairs::moving_, &MeshPairs::fresh_,
-                        &MeshPairs::results_);
+    using M = MeshPairs;
+    reserve_fields_like(*this, other, &M::scratch_, &M::moving_, &M::results_, &M::pairs_, &M::first_parts_, &M::parts_,
+                        &M::queries_, &M::requests_, &M::earlier_);
   }
 
  private:
-  struct Result {
-    std::uint32_t pending_contact;
-    std::uint32_t fresh;
-    const Manifold* recycled;
+  /// What turns the answer to a query into contacts.
+  struct Request {
+    const Part* mesh;
+    Ticket pair;
+    std::uint32_t part;  ///< in `parts_`
+    std::uint32_t key;
+    std::uint32_t first_earlier;
+    std::uint32_t earlier_count;
+    Vec3 arm;
+    float least_gap;
   };
 
-  class Pair;
+  Ticket add_pair(const Contact& blank, const Image& image);
+  /// `key` is for `Manifold::parts`.
+  void add_part(Ticket ticket, const Part& a, const Part& b, std::uint32_t key,
+                std::span<const EarlierContact> earlier);
+  [[nodiscard]] bool can_recycle(const MeshPair& pair, const Part& part, std::span<const EarlierContact> earlier) const;
+  void run_queries();
 
-  const BoundsTree* statics_ = nullptr;
+  const NarrowInputs* in_ = nullptr;
+  geometry::MeshCollider* collide_ = nullptr;
   geometry::MeshScratch scratch_;
-  geometry::MovingMeshScratch moving_;
-  Buffer<WideManifold> fresh_;
-  Buffer<Result> results_;
+  MovingMeshPairs moving_;
+  MeshResults results_;
+  std::size_t unlisted_ = 0;  ///< pairs
+  Buffer<MeshPair> pairs_;
+  Buffer<std::uint32_t> first_parts_;  ///< of each pair
+  Buffer<MeshResults::Range> parts_;
+  Buffer<geometry::MeshQuery> queries_;
+  Buffer<Request> requests_;  ///< for those
+  Buffer<EarlierContact> earlier_;
 };
 
 }  // namespace scree

@@ -1,4 +1,5 @@
-list(APPEND sources src/collision/narrowphase/earlier_contacts.cpp src/collision/narrowphase/mesh_pairs.cpp)
+list(APPEND sources src/collision/narrowphase/earlier_contacts.cpp src/collision/narrowphase/mesh_pairs.cpp
+  src/collision/narrowphase/mesh_results.cpp src/collision/narrowphase/moving_mesh_pairs.cpp)
 list(APPEND sources src/collision/narrowphase/contact_surfaces.cpp src/collision/narrowphase/hook_calls.cpp)
 list(APPEND sources src/collision/narrowphase/neighbours.cpp)
 list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narrowphase/culling.cpp src/collision/narrowphase/part_pairs.cpp

@@ -1,0 +1,364 @@
+// Triangles tested one by one give ghost collisions at internal edges, where the surface in fact goes on. So contacts
+// are accepted in turn, faces first and the deepest first, and each leaves a barrier: the plane that it holds the body
+// above. What lies beneath a barrier cannot be hit, and only widens that barrier's manifold. This needs no record of
+// which triangles are neighbours, so it serves meshes with duplicate vertices, T-junctions and any winding.
+#include "collision/geometry/mesh_pass.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <new>
+
+#include "collision/geometry/mesh_manifolds.hpp"
+#include "collision/geometry/triangle_batch.hpp"
+#include "collision/geometry/triangle_overlap.hpp"
+#include "collision/geometry/triangle_touch.hpp"
+
+namespace scree::SCREE_ISA::meshes {
+namespace {
+
+using geometry::Barrier;
+using geometry::FacingSide;
+using geometry::LocalTriangle;
+using geometry::narrow;
+using geometry::widen;
+
+constexpr float far_away = std::numeric_limits<float>::infinity();
+
+class MeshPass {
+ public:
+  MeshPass(const MovingPart& body, geometry::MeshScratch& scratch, std::size_t most_manifolds)
+      : body_(body),
+        local_(scratch.triangles),
+        barriers_(scratch.barriers),
+        manifolds_(scratch.manifolds, body.slop, most_manifolds) {
+    const std::size_t count = (local_.size() + lane_count - 1) / lane_count;
+    barriers_.clear();
+    scratch.batches.resize(count * sizeof(TriangleBatch));
+    batches_ = {reinterpret_cast<TriangleBatch*>(scratch.batches.data()), count};
+    for (std::size_t i = 0; i < count; ++i) new (&batches_[i]) TriangleBatch(body, triangles_of(i));
+  }
+
+  void run() {
+    for (Pick face = take_deepest(true); face.batch != nullptr; face = take_deepest(true))
+      is_round_a_corner(face) ? treat_as_rim(face) : accept(face, true);
+    for (TriangleBatch& batch : batches_) {
+      if (batch.open != 0) add_gentle(batch);
+      if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
+    }
+    bool may_wedge = !body_.is_round();
+    for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
+      if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
+      if (may_wedge && sink_walls(rim)) {
+        may_wedge = false;
+        continue;
+      }
+      is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
+    }
+    manifolds_.finish();
+  }
+
+  /// After a run that found no contact.
+  [[nodiscard]] float gap(std::size_t triangles) const {
+    float least = far_away;
+    for (std::size_t i = 0; i < triangles; ++i)
+      least = std::min(least, batches_[i / lane_count].touch.at.distance[i % lane_count]);
+    return least;
+  }
+
+ private:
+  [[nodiscard]] std::span<LocalTriangle> triangles_of(std::size_t batch) const {
+    return local_.subspan(batch * lane_count, std::min(lane_count, local_.size() - batch * lane_count));
+  }
+
+  Pick take_deepest(bool only_faces) {
+    Pick deepest;
+    float least = far_away;
+    for (TriangleBatch& batch : batches_) {
+      const PerLane<float> distances = batch.touch.at.distance.values();
+      for_each_lane(batch.open & (only_faces ? batch.faces : ~0U), [&](std::size_t lane) {
+        if (distances[lane] < least) deepest = {&batch, lane};
+        least = std::min(least, distances[lane]);
+      });
+    }
+    if (deepest.batch != nullptr) deepest.batch->open &= ~(1U << deepest.lane);
+    return deepest;
+  }
+
+  /// Whether a face falls steeply away from another triangle, which the part all but clears. A box that has sunk a
+  /// little into a floor is within the outline of a face that is buried there, but does not meet it.
+  [[nodiscard]] bool is_round_a_corner(const Pick& face) const {
+    const WideVec3 normal = broadcast(lane_of(face.batch->triangles.normal, face.lane));
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& top = batch.triangles;
+      const Mask is_steep = (dot(top.normal, normal) < 0.5F) & (batch.touch.at.distance > -body_.margin);
+      const std::uint32_t steep = bits(is_steep) & batch.wide & batch.open;
+      if (steep == 0) return false;
+      const auto& [a, b, c] = face.triangle().corners;
+      const Lanes rise =
+          top_of({broadcast(a), broadcast(b), broadcast(c)}, top.normal) - dot(top.corners[0], top.normal);
+      return (bits(rise <= body_.slop / 4) & steep) != 0;
+    });
+  }
+
+  static void treat_as_rim(const Pick& face) {
+    face.batch->open |= 1U << face.lane;
+    face.batch->faces &= ~(1U << face.lane);
+  }
+
+  void find_side(const Vec3& up, const Vec3& shift, FacingSide& side) const {
+    side.up = up;
+    side.sideways = shift - up * dot(shift, up);
+    if (body_.is_round()) {
+      side.count = body_.part.kind == PartKind::Sphere ? 1 : 2;
+      side.corners[1] = body_.axes.y * body_.part.half_extents.y;
+      side.corners[0] = -side.corners[1];
+      return;
+    }
+    const geometry::Feature feature = geometry::feature_of(body_.convex, -widen(up));
+    side.normal = narrow(feature.normal);
+    side.count = feature.count;
+    for (std::size_t i = 0; i < feature.count; ++i) side.corners[i] = narrow(feature.points[i]);
+  }
+
+  SCREE_CALLED_KERNEL void accept(const Pick& pick, bool is_face) {
+    const Vec3 normal = pick.normal();
+    const float distance = pick.distance();
+    const auto top = [&](std::size_t i) { return dot(pick.triangle().corners[i], normal); };
+    Barrier& barrier = *new (barriers_.extend(1).data()) Barrier;
+    barrier.offset = std::max({top(0), top(1), top(2)});
+    const FacingSide& side = barrier.side;
+    find_side(normal, pick.shift(), barrier.side);
+
+    // A body that stands on one corner, with the rest of it clear, touches nowhere else.
+    const float most = body_.max_separation(normal);
+    const auto is_low = [&](const Vec3& corner) { return barrier.height_of(corner) - body_.part.radius <= most; };
+    const bool can_widen = side.count > 1 && (!is_face || std::count_if(side.corners.data(),
+                                                                        side.corners.data() + side.count, is_low) != 1);
+    float deepest = far_away;
+    for (TriangleBatch& batch : batches_) {
+      const Lanes height = top_of(batch.triangles.corners, broadcast(normal)) - barrier.offset;
+      const std::uint32_t covered = bits(height <= body_.slop / 4) & batch.open;
+      batch.open &= ~covered;
+      const std::uint32_t beside = (covered & bits(height >= -most)) | (&batch == pick.batch ? 1U << pick.lane : 0);
+      if (can_widen && beside != 0)
+        deepest = std::min(deepest, add_overlaps(side, batch, beside, distance - body_.slop));
+    }
+    if (deepest > distance + body_.slop / 4)
+      manifolds_.add(manifolds_.find(normal, pick.triangle().material, side.count == 1), pick.on_b(), distance);
+  }
+
+  /// Adds the corners of the regions in which a side lies over some triangles, unless their separation is too large or
+  /// is below `least`. Returns the least that it added.
+  SCREE_CALLED_KERNEL float add_overlaps(const FacingSide& side, const TriangleBatch& batch, std::uint32_t lanes,
+                                         float least) {
+    const float most = body_.max_separation(side.up);
+    float deepest = far_away;
+    geometry::MeshManifold* manifold = nullptr;
+    const auto add_point = [&](std::size_t lane, const Vec3& position, float separation) {
+      const std::uint32_t material = batch.local[lane].material;
+      if (manifold == nullptr || manifold->material != material) manifold = &manifolds_.find(side.up, material, false);
+      manifolds_.add(*manifold, position, separation);
+      deepest = std::min(deepest, separation);
+    };
+    // The points wait until there are enough for one loop, since the length of each is hard to predict.
+    std::array<Quad, 8> waiting;
+    std::uint64_t wanted = 0;
+    std::size_t count = 0;
+    const auto add_waiting = [&] {
+      for (count = 0; wanted != 0; wanted &= wanted - 1) {
+        const auto bit = static_cast<std::size_t>(std::countr_zero(wanted));
+        const Quad& found = waiting[bit / lane_count];
+        const std::size_t lane = bit % lane_count;
+        add_point(lane, {found[0][lane], found[1][lane], found[2][lane]}, found[3][lane]);
+      }
+    };
+    const auto add_among = [&](std::uint32_t among) {
+      return [&, among](const Mask& found, const WideVec3& point, const Lanes& height) {
+        const Lanes separation = height - body_.part.radius;
+        const std::uint64_t kept = bits(found & (separation >= least) & (separation <= most)) & among;
+        waiting[count] = quad_of(point, separation);
+        wanted |= kept << (count * lane_count);
+        count += kept != 0 ? 1 : 0;
+        if (count == waiting.size()) add_waiting();
+      };
+    };
+    const Overlaps overlaps(side, batch.triangles, body_.tie());
+    const std::uint32_t flat = bits(overlaps.is_flat()) & batch.wide & lanes;
+    if (side.count > 2) {
+      for (std::size_t i = 0; i < side.count; ++i) overlaps.find_corner(side.corners[i], add_among(flat));
+      overlaps.clip_edges(add_among(lanes));
+      add_waiting();
+      return deepest;
+    }
+    overlaps.clip_segment(add_among(flat));
+    add_waiting();
+    // A segment may lie along the top edge of a steep triangle.
+    for_each_lane(lanes & ~flat, [&](std::size_t lane) {
+      const geometry::Facing facing(body_.convex, widen(side.up), widen(side.sideways));
+      geometry::ManifoldPoints found;
+      found.start(facing.axes, body_.slop);
+      add_overlap(batch.triangles.convex(lane), body_.convex, facing, least, most, body_.slop, found);
+      for (const geometry::ManifoldPoints::Point& point : found.reduce())
+        add_point(lane, point.position(), point.separation);
+    });
+    return deepest;
+  }
+
+  /// On smooth ground, most triangles lie beside a barrier, and the body stays above their planes through the step.
+  /// They need no search for the nearest points, and take only the corners that are straight over them.
+  void add_gentle(TriangleBatch& batch) {
+    constexpr float gentle = 0.9F;
+    const TriangleLanes& triangles = batch.triangles;
+    const std::uint32_t clear = bits(batch.touch.at.distance >= body_.closing(triangles.normal)) & batch.wide;
+    for (const Barrier& barrier : barriers_) {
+      const FacingSide& side = barrier.side;
+      const std::uint32_t alike = bits(dot(triangles.normal, broadcast(side.up)) > gentle) & clear & batch.open;
+      batch.open &= ~alike;
+      for (std::size_t i = 0; alike != 0 && side.count > 1 && i < side.count; ++i) {
+        const WideVec3 corner = broadcast(side.corners[i]);
+        const Lanes separation = dot(corner - triangles.corners[0], triangles.normal) - body_.part.radius;
+        const Mask is_over = triangles.holds(corner, 0) & (separation <= body_.max_separation(triangles.normal));
+        for_each_lane(bits(is_over) & alike, [&](std::size_t lane) {
+          manifolds_.add(manifolds_.find(lane_of(triangles.normal, lane), batch.local[lane].material, false),
+                         side.corners[i], separation[lane]);
+        });
+      }
+    }
+  }
+
+  /// A rod that has pierced a wall near its foot is soonest freed by going under that wall, and so through the floor.
+  /// Returns whether the way out runs against a triangle that makes a concave corner with this one.
+  [[nodiscard]] bool leads_through_a_neighbour(const Pick& rim) const {
+    if (!(rim.distance() < -body_.part.inner_radius)) return false;
+    const auto& [a, b, c] = rim.triangle().corners;
+    const WideCorners wall{broadcast(a), broadcast(b), broadcast(c)};
+    const WideVec3 inwards = broadcast(lane_of(rim.batch->triangles.normal, rim.lane));
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& floor = batch.triangles;
+      // The side that the centre is really on, since the viewpoint may have followed this same way out.
+      const WideVec3 up = select(dot(floor.normal, floor.corners[0]) > 0.0F, -floor.normal, floor.normal);
+      const Mask opposes = dot(up, broadcast(rim.normal())) < -0.5F;
+      const Mask bears_wall = -top_of(wall, -up) - dot(floor.corners[0], up) <= body_.slop;
+      const Mask is_in_front = top_of(floor.corners, inwards) - dot(wall[0], inwards) > body_.slop;
+      return (bits(opposes & bears_wall & is_in_front) & batch.wide) != 0;
+    });
+  }
+
+  void push_back_through_face(const Pick& rim) const {
+    const TriangleLanes& triangles = rim.batch->triangles;
+    const WideVec3 lowest = body_.lowest(triangles.normal, 1U << rim.lane);
+    const Lanes gap = dot(triangles.normal, lowest) - top_of(triangles.corners, triangles.normal) - body_.part.radius;
+    const Mask own = Lanes::generate([&](std::size_t lane) { return lane == rim.lane ? 1.0F : 0.0F; }) > 0.0F;
+    auto& at = rim.batch->touch.at;
+    at = {select(own, gap, at.distance), select(own, triangles.normal, at.normal), select(own, lowest, at.on_b)};
+  }
+
+  /// Whether the triangle comes nearest just where it rises out of a barrier. A body that runs up to a slope is nearest
+  /// to the crease, but will meet the face. The edge of a pillar is different: all of it is as near as its foot.
+  [[nodiscard]] bool is_foot_of_slope(const Pick& rim) const {
+    constexpr float least_lean = 0.02F;
+    const Vec3 normal = rim.normal();
+    const Vec3 shift = rim.shift();
+    const Vec3 foot = rim.on_b() + shift - normal * (body_.part.radius + rim.distance() + dot(shift, normal));
+    return std::ranges::any_of(barriers_, [&](const Barrier& barrier) {
+      if (barrier.height_of(foot) > body_.slop || dot(barrier.side.up, normal) > same_normal) return false;
+      return std::ranges::all_of(rim.triangle().corners, [&](const Vec3& corner) {
+        return barrier.height_of(corner) <= body_.slop ||
+               dot(normal, corner - foot) < -least_lean * length(corner - foot);
+      });
+    });
+  }
+
+  /// A sharp rim that has sunk a little into a floor finds the foot of a wall above it, and would be wedged under that.
+  /// So the walls are made to go on a little way into the floor. Returns whether they were; the rim is then open again.
+  SCREE_CALLED_KERNEL bool sink_walls(const Pick& rim) {
+    const auto is_wall = [](const Barrier& floor, const Vec3& face) {
+      return std::abs(dot(floor.side.up, face)) < 0.5F;
+    };
+    const Barrier* const floor = std::ranges::find_if(barriers_, [&](const Barrier& barrier) {
+      return dot(barrier.side.up, rim.normal()) < -0.05F &&
+             is_wall(barrier, lane_of(rim.batch->triangles.normal, rim.lane));
+    });
+    if (floor == barriers_.end() || rim.distance() < -body_.part.inner_radius) return false;
+    rim.batch->open |= 1U << rim.lane;
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+      TriangleBatch& batch = batches_[i];
+      const std::uint32_t open = batch.open;
+      if (open == 0) continue;
+      const std::span<LocalTriangle> some = triangles_of(i);
+      for_each_lane(open, [&](std::size_t lane) {
+        const Vec3 face = lane_of(batch.triangles.normal, lane);
+        for (Vec3& corner : some[lane].corners) {
+          if (is_wall(*floor, face) && std::abs(floor->height_of(corner)) <= 2 * body_.slop)
+            corner += normalized(face * dot(face, floor->side.up) - floor->side.up) * (16 * body_.slop);
+        }
+      });
+      batch = TriangleBatch(body_, some);
+      batch.open = predict_touches(body_, batch.triangles, open, batch.touch);
+    }
+    return true;
+  }
+
+  /// Whether a surface that bears the part goes on smoothly from where the triangle is touched, and in front of the
+  /// contact's plane. The part would have to pass through it to get there, as a straight path does on ground that
+  /// rises.
+  [[nodiscard]] bool is_inner_edge(const Pick& rim) const {
+    constexpr float least_lean = 0.25F;
+    constexpr float smooth = 0.9F;
+    const Vec3 normal = rim.normal();
+    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
+    if (dot(normal, face) > 0.97F || rim.distance() < -body_.part.inner_radius) return false;
+    const auto bears_part = [&](const Barrier& barrier) { return dot(barrier.side.up, face) > smooth; };
+    if (std::ranges::none_of(barriers_, bears_part)) return false;
+    // The middle of the corner or the edge that leads.
+    const std::array<Vec3, 3>& corners = rim.triangle().corners;
+    const Vec3 top = std::ranges::max(corners, {}, [&](const Vec3& corner) { return dot(corner, normal); });
+    Vec3 sum;
+    float count = 0;
+    for (const Vec3& corner : corners) {
+      if (dot(top - corner, normal) > 0.02F * length(top - corner)) continue;
+      sum += corner;
+      ++count;
+    }
+    const WideVec3 point = broadcast(sum / count);
+    const WideVec3 front = broadcast(normal);
+    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
+      const TriangleLanes& next = batch.triangles;
+      const Mask meets = (dot(next.normal, broadcast(face)) > smooth) & next.holds(point, body_.slop) &
+                         (abs(dot(point - next.corners[0], next.normal)) <= body_.slop);
+      if ((bits(meets) & batch.wide) == 0) return false;
+      const WideVec3 onwards = front - next.normal * dot(front, next.normal);
+      const Lanes lean = length(onwards);
+      Mask goes_on = (lean > least_lean) & next.holds(point + onwards * (8 * body_.slop / lean), body_.slop);
+      for (const WideVec3& corner : next.corners)
+        goes_on = goes_on | (dot(corner - point, front) > length(corner - point) * least_lean + body_.slop);
+      return (bits(meets & goes_on) & batch.wide) != 0;
+    });
+  }
+
+  void add_slope(const Pick& rim) {
+    FacingSide side;
+    find_side(lane_of(rim.batch->triangles.normal, rim.lane), rim.shift(), side);
+    if (side.count > 1) add_overlaps(side, *rim.batch, 1U << rim.lane, std::min(rim.distance(), 0.0F) - body_.margin);
+  }
+
+  const MovingPart& body_;
+  std::span<LocalTriangle> local_;
+  Buffer<Barrier>& barriers_;
+  ManifoldSet manifolds_;
+  std::span<TriangleBatch> batches_;
+};
+
+}  // namespace
+
+SCREE_CALLED_KERNEL float find_manifolds(const geometry::Convex& centred, const geometry::Approach& approach,
+                                         std::size_t most_manifolds, geometry::MeshScratch& scratch) {
+  const MovingPart moving(centred, approach);
+  MeshPass pass(moving, scratch, most_manifolds);
+  pass.run();
+  return scratch.manifolds.empty() ? pass.gap(scratch.triangles.size()) : 0;
+}
+
+}  // namespace scree::SCREE_ISA::meshes
