@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "collision/geometry/local_triangles.hpp"
 #include "collision/geometry/manifold_points.hpp"
@@ -64,32 +65,50 @@ struct MeshScratch {
 };
 
 struct MeshContacts {
-  std::span<const MeshManifold> manifolds;  ///< they last until the scratch is used again
-  float gap = 0;                            ///< if there are none, a lower bound on the distance
+  std::span<MeshManifold> manifolds;  ///< they last until the scratch is used again
+  float gap = 0;                      ///< if there are none, a lower bound on the distance
 };
 
-/// A convex part in a mesh's frame. Its gap is sought as far as `lookout` beyond the margin.
+/// A convex part in a mesh's axes. Its gap is sought as far as `lookout` beyond the margin.
 struct MeshQuery {
   static constexpr std::size_t most_at_once = 32;
 
   const MeshGeometry* mesh = nullptr;
-  Convex body;
+  Position centre;  ///< of the part
+  Convex centred;   ///< at the origin
   Approach approach;
   float lookout = 0;
 };
 
-/// Collides up to `MeshQuery::most_at_once` parts with their meshes, and calls take(index, contacts) for each, in any
-/// order. No part's contacts depend on the others.
-using MeshCollider = void(std::span<const MeshQuery> queries, MeshScratch& scratch,
-                          FunctionRef<void(std::size_t, const MeshContacts&)> take);
+/// One thread's working memory for `collide_with_meshes`.
+struct MeshGroupScratch {
+  static constexpr std::size_t size = 8;
+
+  explicit MeshGroupScratch(Memory* memory) : near(memory), parts(memory) {
+    parts.reserve(size);
+    while (parts.size() < size) parts.emplace_back(memory);
+  }
+
+  Buffer<std::uint32_t> near;
+  std::pmr::vector<MeshScratch> parts;
+
+  void reserve_like(const MeshGroupScratch& other) {
+    near.reserve_like(other.near);
+    for (const MeshScratch& part : other.parts) parts[0].reserve_like(part);
+    for (MeshScratch& part : parts) part.reserve_like(parts[0]);
+  }
+};
 
 }  // namespace scree::geometry
 
 namespace scree::SCREE_ISA {
 
-geometry::MeshCollider collide_with_meshes;
+/// Collides up to `MeshQuery::most_at_once` parts with their meshes, and calls take(index, contacts) for each, in any
+/// order. No part's contacts depend on the others.
+void collide_with_meshes(std::span<const geometry::MeshQuery> queries, geometry::MeshGroupScratch& scratch,
+                         FunctionRef<void(std::size_t, const geometry::MeshContacts&)> take);
 
-/// The same for one part.
+/// The same for one part, which is given in the mesh's frame.
 geometry::MeshContacts collide_with_mesh(const MeshGeometry& mesh, const geometry::Convex& body,
                                          const geometry::Approach& approach, float lookout,
                                          geometry::MeshScratch& scratch);

@@ -9,6 +9,7 @@
 
 #include "collision/broadphase/tree_walk.hpp"
 #include "collision/geometry/hull_view.hpp"
+#include "collision/geometry/manifold_points.hpp"
 #include "collision/geometry/mesh_tree.hpp"
 #include "collision/geometry/part_lanes.hpp"
 #include "simd/compress.hpp"
@@ -111,12 +112,14 @@ inline WideVec3 load_corners(const PerAxis<std::array<float, lane_count>>& at) {
 /// One part's walk, which goes down a level at a time. Several share one list, to which each appends what it reaches.
 class TriangleSearch {
  public:
-  /// It looks `range` beyond the part's surface.
-  TriangleSearch(const geometry::Convex& convex, const geometry::Vector& its_displacement, float its_range)
+  /// The part's own origin is ignored. It looks `lookout` beyond the margin.
+  TriangleSearch(const geometry::Convex& convex, const Position& at, const geometry::Approach& approach, float lookout)
       : body(convex),
-        centre(geometry::narrow(convex.frame.origin)),
-        displacement(geometry::narrow(its_displacement)),
-        range(its_range),
+        centre(geometry::narrow(at)),
+        displacement(geometry::narrow(approach.displacement)),
+        radius(static_cast<float>(convex.radius)),
+        margin(static_cast<float>(approach.margin)),
+        range(std::max(margin, 0.0F) + lookout),
         swell_(body.part.radius + range + (body.part.bounding_radius + length(displacement)) * 1e-6F +
                length(centre) * 3e-7F),
         around_(body, centre, displacement, swell_) {
@@ -163,6 +166,8 @@ class TriangleSearch {
   PartLanes body;
   Vec3 centre;
   Vec3 displacement;
+  float radius;
+  float margin;
   float range;
 
  private:

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "collision/narrowphase/moving_mesh_pairs.hpp"
+#include "collision/narrowphase/parts_on_meshes.hpp"
 
 namespace scree {
 
@@ -29,18 +30,10 @@ class MeshPairs {
   using Ticket = std::uint32_t;
 
   explicit MeshPairs(Memory* memory)
-      : scratch_(memory),
-        moving_(memory),
-        results_(memory),
-        pairs_(memory),
-        first_parts_(memory),
-        parts_(memory),
-        queries_(memory),
-        requests_(memory),
-        earlier_(memory) {}
+      : convex_(memory), moving_(memory), results_(memory), pairs_(memory), first_parts_(memory), parts_(memory) {}
 
   /// With no `statics`, seams are not looked for.
-  void start(const NarrowInputs& in, const BoundsTree* statics, geometry::MeshCollider* collide);
+  void start(const NarrowInputs& in, const BoundsTree* statics, MeshCollider* collide);
   /// Adds the two bodies of `blank`, of which A is a lone, fixed mesh. `earlier` has listed their contacts of the last
   /// step, and `image` is that of B.
   [[nodiscard]] Ticket add(const Contact& blank, const Image& image, const EarlierContacts& earlier);
@@ -54,42 +47,26 @@ class MeshPairs {
 
   void reserve_like(const MeshPairs& other) {
     using M = MeshPairs;
-    reserve_fields_like(*this, other, &M::scratch_, &M::moving_, &M::results_, &M::pairs_, &M::first_parts_, &M::parts_,
-                        &M::queries_, &M::requests_, &M::earlier_);
+    reserve_fields_like(*this, other, &M::convex_, &M::moving_, &M::results_, &M::pairs_, &M::first_parts_, &M::parts_);
   }
 
  private:
-  /// What turns the answer to a query into contacts.
-  struct Request {
-    const Part* mesh;
-    Ticket pair;
-    std::uint32_t part;  ///< in `parts_`
-    std::uint32_t key;
-    std::uint32_t first_earlier;
-    std::uint32_t earlier_count;
-    Vec3 arm;
-    float least_gap;
-  };
-
   Ticket add_pair(const Contact& blank, const Image& image);
   /// `key` is for `Manifold::parts`.
   void add_part(Ticket ticket, const Part& a, const Part& b, std::uint32_t key,
                 std::span<const EarlierContact> earlier);
-  [[nodiscard]] bool can_recycle(const MeshPair& pair, const Part& part, std::span<const EarlierContact> earlier) const;
-  void run_queries();
+  void add_moving_mesh(const MeshPair& pair, const Part& a, const Part& b, std::uint32_t key,
+                       std::span<const EarlierContact> earlier);
 
   const NarrowInputs* in_ = nullptr;
-  geometry::MeshCollider* collide_ = nullptr;
-  geometry::MeshScratch scratch_;
+  MeshCollider* collide_ = nullptr;
+  PartsOnMeshes convex_;
   MovingMeshPairs moving_;
   MeshResults results_;
   std::size_t unlisted_ = 0;  ///< pairs
   Buffer<MeshPair> pairs_;
   Buffer<std::uint32_t> first_parts_;  ///< of each pair
   Buffer<MeshResults::Range> parts_;
-  Buffer<geometry::MeshQuery> queries_;
-  Buffer<Request> requests_;  ///< for those
-  Buffer<EarlierContact> earlier_;
 };
 
 }  // namespace scree

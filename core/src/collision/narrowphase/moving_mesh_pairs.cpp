@@ -45,7 +45,7 @@ void recall_sunk_contacts(const MeshPair& pair, std::span<const EarlierContact> 
   for (const EarlierContact& old : earlier) {
     const Manifold& from = *old.manifold;
     // A and B change places if the smaller has just been made static or kinematic.
-    const Vec3 offset = narrow(pair.motion.offset);
+    const Vec3 offset = pair.offset;
     if (4 * length(from.offset + unrotate(pair.motion.rotation, offset)) < length(from.offset - offset)) continue;
     const Quat turned = pair.motion.rotation * inverse(from.rotation);
     geometry::SunkContact deepest{from.normal};
@@ -64,13 +64,14 @@ void recall_sunk_contacts(const MeshPair& pair, std::span<const EarlierContact> 
 
 // A gap comes first among a pair's contacts. It is kept only once the spare contacts have been sought in full.
 bool MovingMeshPairs::can_recycle(const MeshPair& pair, const Part& part, std::span<const EarlierContact> earlier) {
+  if (pair.needs_new_contacts(earlier)) return false;
   const Manifold& manifold = *earlier[0].manifold;
   const MeshFeatures& features = *part.mesh->features;
   const float size = size_of_part(pair.size, features.radius);
   const Vec3 centre = part.position + rotate(part.orientation, features.centre);
   const Vec3 arm = rotate(pair.motion.rotation, centre);
   const float moved =
-      distance_moved(narrow(pair.motion.offset) - manifold.offset + (arm - rotate(manifold.rotation, centre)),
+      distance_moved(pair.offset - manifold.offset + (arm - rotate(manifold.rotation, centre)),
                      inverse(manifold.rotation) * pair.motion.rotation,
                      pair.motion.displacement + cross(pair.motion.turn, arm), pair.motion.turn, features.radius);
   const float standing_margin = Tolerances::standing_margin(size);

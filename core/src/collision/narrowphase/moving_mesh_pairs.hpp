@@ -17,7 +17,7 @@ class MovingMeshPairs {
   /// With no `statics`, seams are not looked for.
   void start(const BoundsTree* statics) { statics_ = statics; }
 
-  /// Whether the last step's contacts, of which there must be some, still serve.
+  /// Whether the last step's contacts still serve.
   [[nodiscard]] static bool can_recycle(const MeshPair& pair, const Part& part,
                                         std::span<const EarlierContact> earlier);
   /// `key` is for `Manifold::parts`.

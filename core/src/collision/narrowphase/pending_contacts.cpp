@@ -227,7 +227,7 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
                                         const BoundsTree* statics) {
   scratch.pending.clear();
   scratch.earlier.clear();
-  scratch.meshes.start(in, statics, collide_with_meshes);
+  scratch.meshes.start(in, statics, collide_parts_with_meshes);
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   PendingContactLister lister(in, scratch);
   SimplePairs simple(in, scratch);

@@ -13,3 +13,4 @@ list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narro
   src/collision/narrowphase/curved/solid.cpp)
 list(APPEND kernels src/collision/narrowphase/seam_loads.cpp src/collision/narrowphase/seams.cpp)
 list(APPEND kernels src/collision/narrowphase/image_pairs.cpp)
+list(APPEND kernels src/collision/narrowphase/parts_on_meshes.cpp)

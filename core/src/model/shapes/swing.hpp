@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 
 #include "base/math/algebra.hpp"
 #include "model/shapes/part.hpp"
@@ -16,18 +15,23 @@ inline bool is_turned(const Part& part) {
   return part.curve != Curve::Custom && part.half_extents.x == part.half_extents.z;
 }
 
-/// A bound on how far a steady turn about its origin moves any point of a part's core. The turn is a rotation vector in
-/// the part's own frame. One about the longest axis moves the least.
+/// A bound on how far a steady turn about its origin moves any point of a core. The turn is a rotation vector in the
+/// core's own frame. One about `longest`, which is the axis of its longest side, moves the least. `T` is float or
+/// lanes.
+template <class T>
+T core_swing(const Vector3<T>& half_extents, const Vector3<T>& longest, const T& core_radius, const Vector3<T>& turn) {
+  using std::abs;
+  using std::min;
+  const auto across = [&](const Vector3<T>& v) { return length(v - scale(v, longest)); };
+  return min(length(turn) * core_radius, abs(dot(turn, longest)) * across(half_extents) + across(turn) * core_radius);
+}
+
 inline float core_swing(const Part& part, const Vec3& turn) {
-  const float core_radius = part.bounding_radius - part.radius;
   const Vec3& half = part.half_extents;
-  const std::size_t longest = half.y >= std::max(half.x, half.z) ? 1 : half.x >= half.z ? 0 : 2;
-  const auto across = [&](Vec3 v) {
-    component(v, longest) = 0;
-    return length(v);
-  };
-  return std::min(length(turn) * core_radius,
-                  std::abs(component(turn, longest)) * across(half) + across(turn) * core_radius);
+  const Vec3 longest = half.y >= std::max(half.x, half.z) ? Vec3{0, 1, 0}
+                       : half.x >= half.z                 ? Vec3{1, 0, 0}
+                                                          : Vec3{0, 0, 1};
+  return core_swing(half, longest, part.bounding_radius - part.radius, turn);
 }
 
 /// The same for the part's surface as a whole, which a wheel's turn about its axle does not move.

@@ -28,25 +28,32 @@ constexpr float far_away = std::numeric_limits<float>::infinity();
 
 class MeshPass {
  public:
-  MeshPass(const MovingPart& body, geometry::MeshScratch& scratch, std::size_t most_manifolds)
-      : body_(body),
-        local_(scratch.triangles),
-        barriers_(scratch.barriers),
-        manifolds_(scratch.manifolds, body.slop, most_manifolds) {
+  MeshPass(const PartAmongTriangles& part, std::size_t most_manifolds)
+      : body_(*part.centred, *part.approach),
+        local_(part.scratch->triangles),
+        barriers_(part.scratch->barriers),
+        manifolds_(part.scratch->manifolds, body_.slop, most_manifolds) {
+    Buffer<std::byte>& room = part.scratch->batches;
     const std::size_t count = (local_.size() + lane_count - 1) / lane_count;
     barriers_.clear();
-    scratch.batches.resize(count * sizeof(TriangleBatch));
-    batches_ = {reinterpret_cast<TriangleBatch*>(scratch.batches.data()), count};
-    for (std::size_t i = 0; i < count; ++i) new (&batches_[i]) TriangleBatch(body, triangles_of(i));
+    room.resize(count * sizeof(TriangleBatch));
+    batches_ = {reinterpret_cast<TriangleBatch*>(room.data()), count};
+    for (std::size_t i = 0; i < count; ++i) new (&batches_[i]) TriangleBatch(body_, triangles_of(i));
   }
 
-  void run() {
+  void accept_faces() {
     for (Pick face = take_deepest(true); face.batch != nullptr; face = take_deepest(true))
       is_round_a_corner(face) ? treat_as_rim(face) : accept(face, true);
+  }
+
+  void predict_rims() {
     for (TriangleBatch& batch : batches_) {
       if (batch.open != 0) add_gentle(batch);
       if (batch.open != 0) batch.open = predict_touches(body_, batch.triangles, batch.open, batch.touch);
     }
+  }
+
+  void accept_rims() {
     bool may_wedge = !body_.is_round();
     for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
       if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
@@ -56,13 +63,14 @@ class MeshPass {
       }
       is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
     }
-    manifolds_.finish();
   }
 
-  /// After a run that found no contact.
-  [[nodiscard]] float gap(std::size_t triangles) const {
+  void finish() const { manifolds_.finish(); }
+
+  /// If it has found no contact.
+  [[nodiscard]] float gap() const {
     float least = far_away;
-    for (std::size_t i = 0; i < triangles; ++i)
+    for (std::size_t i = 0; i < local_.size(); ++i)
       least = std::min(least, batches_[i / lane_count].touch.at.distance[i % lane_count]);
     return least;
   }
@@ -250,7 +258,7 @@ class MeshPass {
     const TriangleLanes& triangles = rim.batch->triangles;
     const WideVec3 lowest = body_.lowest(triangles.normal, 1U << rim.lane);
     const Lanes gap = dot(triangles.normal, lowest) - top_of(triangles.corners, triangles.normal) - body_.part.radius;
-    const Mask own = Lanes::generate([&](std::size_t lane) { return lane == rim.lane ? 1.0F : 0.0F; }) > 0.0F;
+    const Mask own = mask_from_bits(1U << rim.lane);
     auto& at = rim.batch->touch.at;
     at = {select(own, gap, at.distance), select(own, triangles.normal, at.normal), select(own, lowest, at.on_b)};
   }
@@ -344,7 +352,7 @@ class MeshPass {
     if (side.count > 1) add_overlaps(side, *rim.batch, 1U << rim.lane, std::min(rim.distance(), 0.0F) - body_.margin);
   }
 
-  const MovingPart& body_;
+  MovingPart body_;
   std::span<LocalTriangle> local_;
   Buffer<Barrier>& barriers_;
   ManifoldSet manifolds_;
@@ -353,12 +361,19 @@ class MeshPass {
 
 }  // namespace
 
-SCREE_CALLED_KERNEL float find_manifolds(const geometry::Convex& centred, const geometry::Approach& approach,
-                                         std::size_t most_manifolds, geometry::MeshScratch& scratch) {
-  const MovingPart moving(centred, approach);
-  MeshPass pass(moving, scratch, most_manifolds);
-  pass.run();
-  return scratch.manifolds.empty() ? pass.gap(scratch.triangles.size()) : 0;
+// Each stage is a long chain of arithmetic, on whose results the next one branches. So all the parts take one stage
+// before any takes the next, and the processor overlaps their chains.
+SCREE_CALLED_KERNEL void find_manifolds(std::span<PartAmongTriangles> parts, std::size_t most_manifolds) {
+  Unwritten<MeshPass, geometry::MeshGroupScratch::size> room;
+  for (std::size_t i = 0; i < parts.size(); ++i) new (&room[i]) MeshPass(parts[i], most_manifolds);
+  const std::span<MeshPass> passes(room.data(), parts.size());
+  for (MeshPass& pass : passes) pass.accept_faces();
+  for (MeshPass& pass : passes) pass.predict_rims();
+  for (MeshPass& pass : passes) pass.accept_rims();
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    passes[i].finish();
+    if (parts[i].scratch->manifolds.empty()) parts[i].gap = std::min(parts[i].gap, passes[i].gap());
+  }
 }
 
 }  // namespace scree::SCREE_ISA::meshes

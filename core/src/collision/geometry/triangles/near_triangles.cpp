@@ -86,10 +86,6 @@ class AxisTests {
   Vec3 local_displacement_;
 };
 
-TriangleSearch search_for(const geometry::Convex& body, const geometry::Approach& approach, float lookout) {
-  return {body, approach.displacement, std::max(static_cast<float>(approach.margin), 0.0F) + lookout};
-}
-
 void search_mesh(const MeshGeometry& mesh, std::span<TriangleSearch> searches, Buffer<std::uint32_t>& list) {
   if (mesh.grid) return run_searches(*mesh.grid, searches, list);
   run_searches(mesh.tree, searches, list);
@@ -99,12 +95,13 @@ void search_mesh(const MeshGeometry& mesh, std::span<TriangleSearch> searches, B
 }
 
 /// Drops the triangles that a separating axis puts beyond the margin, and appends the others to the list.
-SCREE_CALLED_KERNEL NearTriangles keep_near(const MeshGeometry& mesh, const TriangleSearch& search, float radius,
-                                            float margin, Buffer<std::uint32_t>& list) {
+SCREE_CALLED_KERNEL NearTriangles keep_near(const MeshGeometry& mesh, const TriangleSearch& search,
+                                            Buffer<std::uint32_t>& list) {
+  if (search.reached(list).empty()) return {.gap = search.range};
   list.reserve(list.size() + search.reached(list).size() + lane_count);
   const std::span<const std::uint32_t> triangles = search.reached(list);
   const AxisTests tests(search.body, search.displacement);
-  const float thickness = radius + length(search.centre) * 1.2e-7F;
+  const float thickness = search.radius + length(search.centre) * 1.2e-7F;
   Lanes gap = search.range;
   std::uint32_t* const kept = list.end();
   std::size_t count = 0;
@@ -117,18 +114,12 @@ SCREE_CALLED_KERNEL NearTriangles keep_near(const MeshGeometry& mesh, const Tria
     const Lanes rounding =
         sqrt(max(max(length_squared(corners[0]), length_squared(corners[1])), length_squared(corners[2]))) * 1e-6F;
     const Lanes clearance = tests.clearance(corners, search.range + thickness) - (rounding + thickness);
-    gap = select(clearance > margin, min(clearance, gap), gap);
-    count += compress(batch, ~bits(clearance > margin) & first_lanes(used), kept + count);
+    gap = select(clearance > search.margin, min(clearance, gap), gap);
+    count += compress(batch, ~bits(clearance > search.margin) & first_lanes(used), kept + count);
   }
   const NearTriangles near{list.size(), count, std::ranges::min(gap.values())};
   list.resize(list.size() + count);
   return near;
-}
-
-NearTriangles near_triangles_of(const MeshGeometry& mesh, const TriangleSearch& search, const geometry::Convex& body,
-                                const geometry::Approach& approach, Buffer<std::uint32_t>& list) {
-  if (search.reached(list).empty()) return {.gap = search.range};
-  return keep_near(mesh, search, static_cast<float>(body.radius), static_cast<float>(approach.margin), list);
 }
 
 }  // namespace
@@ -137,9 +128,9 @@ SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const ge
                                               const geometry::Approach& approach, float lookout,
                                               Buffer<std::uint32_t>& triangles) {
   triangles.clear();
-  TriangleSearch search = search_for(body, approach, lookout);
+  TriangleSearch search(body, body.frame.origin, approach, lookout);
   search_mesh(mesh, {&search, 1}, triangles);
-  const NearTriangles near = near_triangles_of(mesh, search, body, approach, triangles);
+  const NearTriangles near = keep_near(mesh, search, triangles);
   std::shift_left(triangles.begin(), triangles.end(), static_cast<std::ptrdiff_t>(near.first));
   triangles.resize(near.count);
   return near.gap;
@@ -150,13 +141,13 @@ SCREE_CALLED_KERNEL void find_near_triangles(std::span<const geometry::MeshQuery
   triangles.clear();
   Unwritten<TriangleSearch, geometry::MeshQuery::most_at_once> searches;
   for (std::size_t i = 0; i < queries.size(); ++i)
-    new (&searches[i]) TriangleSearch(search_for(queries[i]->body, queries[i]->approach, queries[i]->lookout));
+    new (&searches[i])
+        TriangleSearch(queries[i]->centred, queries[i]->centre, queries[i]->approach, queries[i]->lookout);
   for (std::size_t first = 0, end = 0; first < queries.size(); first = end) {
     while (end < queries.size() && queries[end]->mesh == queries[first]->mesh) ++end;
     search_mesh(*queries[first]->mesh, {&searches[first], end - first}, triangles);
   }
-  for (std::size_t i = 0; i < queries.size(); ++i)
-    found[i] = near_triangles_of(*queries[i]->mesh, searches[i], queries[i]->body, queries[i]->approach, triangles);
+  for (std::size_t i = 0; i < queries.size(); ++i) found[i] = keep_near(*queries[i]->mesh, searches[i], triangles);
 }
 
 }  // namespace scree::SCREE_ISA
