@@ -159,12 +159,10 @@ inline void list_first_nodes(const HeightGrid& grid, const Bounds& box, Buffer<s
   }
 }
 
-/// For a mesh that stores its triangles.
+/// For a mesh that stores its triangles. The other corners of each are mostly the first of its neighbours.
 inline void prefetch_corners(const MeshGeometry& mesh, std::span<const std::uint32_t> triangles) {
   for (const std::uint32_t triangle : triangles) prefetch(&mesh.triangles[triangle]);
-  for (const std::uint32_t triangle : triangles) {
-    for (const std::uint32_t vertex : mesh.triangles[triangle]) prefetch(&mesh.vertices[vertex]);
-  }
+  for (const std::uint32_t triangle : triangles) prefetch(&mesh.vertices[mesh.triangles[triangle][0]]);
 }
 
 inline std::array<WideVec3, 3> gather_corners(const MeshGeometry& mesh, const PerLane<std::uint32_t>& triangles) {

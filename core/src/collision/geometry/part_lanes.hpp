@@ -38,7 +38,7 @@ struct PartLanes {
     const Vec3& half = part.half_extents;
     if (part.kind == PartKind::Hull) {
       Lanes least = 0.0F;
-      for (std::size_t i = 0; i < vertex_count(); ++i) least = min(dot(local, vertex(i)), least);
+      for_each_vertex([&](const WideVec3& vertex) { least = min(dot(local, vertex), least); });
       return -least;
     }
     if (part.kind == PartKind::Box || part.curve == Curve::Custom)
@@ -80,17 +80,28 @@ struct PartLanes {
 
  private:
   [[nodiscard]] WideBasis wide_axes() const { return {broadcast(axes.x), broadcast(axes.y), broadcast(axes.z)}; }
-  [[nodiscard]] std::size_t vertex_count() const { return part.hull->vertex_edges.size(); }
-  [[nodiscard]] WideVec3 vertex(std::size_t i) const { return broadcast(element(part.hull->vertices.data(), i)); }
+
+  /// Goes four at a time, which is much quicker than singly, so the last vertex may come again.
+  template <class Visit>
+  void for_each_vertex(const Visit& visit) const {
+    constexpr std::size_t four = block_size / 2;
+    const std::size_t count = part.hull->vertex_edges.size();
+    for (std::size_t first = 0; first < count; first += four) {
+      const VectorBlock& block = part.hull->vertices[first / block_size];
+      const std::size_t start = first % block_size;
+      for (std::size_t i = 0; i < four; ++i)
+        visit(WideVec3{block.x[start + i], block.y[start + i], block.z[start + i]});
+    }
+  }
 
   [[nodiscard]] WideVec3 lowest_vertex(const WideVec3& up) const {
-    WideVec3 best = vertex(0);
+    WideVec3 best = broadcast(element(part.hull->vertices.data(), 0));
     Lanes least = dot(up, best);
-    for (std::size_t i = 1; i < vertex_count(); ++i) {
-      const Lanes height = dot(up, vertex(i));
-      best = select(height < least, vertex(i), best);
+    for_each_vertex([&](const WideVec3& vertex) {
+      const Lanes height = dot(up, vertex);
+      best = select(height < least, vertex, best);
       least = min(height, least);
-    }
+    });
     return best;
   }
 };

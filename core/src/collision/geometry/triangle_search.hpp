@@ -21,7 +21,7 @@ class Enclosure {
  public:
   Enclosure(const PartLanes& body, const Vec3& centre, const Vec3& displacement, float swell) : centre_(centre) {
     const auto add = [&](const Vec3& normal, float offset) {
-      planes_[count_++] = {normal, offset + std::max(dot(normal, displacement), 0.0F) + swell};
+      planes_[count_++] = {normal, abs(normal), offset + std::max(dot(normal, displacement), 0.0F) + swell};
     };
     if (body.part.kind == PartKind::Hull && body.part.hull->face_vertices.size() <= most_planes) {
       const hulls::HullView hull = hulls::view_of_hull(body.part);
@@ -41,8 +41,8 @@ class Enclosure {
     const WideVec3 middle = (low - broadcast(centre_)) + half;
     Lanes beyond = -std::numeric_limits<float>::infinity();
     for (std::size_t i = 0; i < count_; ++i) {
-      const WideVec3 normal = broadcast(planes_[i].normal);
-      beyond = max(dot(normal, middle) - dot(abs(normal), half) - planes_[i].offset, beyond);
+      const Plane& plane = planes_[i];
+      beyond = max(dot(broadcast(plane.normal), middle) - dot(broadcast(plane.slopes), half) - plane.offset, beyond);
     }
     return beyond > (half.x + half.y + half.z) * 1e-6F;
   }
@@ -52,6 +52,7 @@ class Enclosure {
 
   struct Plane {
     Vec3 normal;
+    Vec3 slopes;  ///< the sizes of its components
     float offset = 0;
   };
 
@@ -159,7 +160,7 @@ class TriangleSearch {
   }
 
   /// Its nodes, or once it is done, its triangles.
-  [[nodiscard]] std::span<std::uint32_t> reached(Buffer<std::uint32_t>& list) const {
+  [[nodiscard]] std::span<const std::uint32_t> reached(const Buffer<std::uint32_t>& list) const {
     return {list.data() + first_, list.data() + end_};
   }
 
@@ -191,20 +192,22 @@ class TriangleSearch {
 };
 
 /// The searches take each level in turn, so that all their nodes of the next are on the way from memory together.
+/// Returns what the last turn listed, which in a stored tree is all their triangles.
 template <class Tree>
-SCREE_CALLED_KERNEL void run_searches(const Tree& tree, std::span<TriangleSearch> searches,
-                                      Buffer<std::uint32_t>& list) {
+SCREE_CALLED_KERNEL std::span<const std::uint32_t> run_searches(const Tree& tree, std::span<TriangleSearch> searches,
+                                                                Buffer<std::uint32_t>& list) {
   for (TriangleSearch& search : searches) search.start(tree, list);
-  for (bool goes_on = true; goes_on;) {
+  for (;;) {
     const std::size_t first = list.size();
-    goes_on = false;
+    bool goes_on = false;
     for (TriangleSearch& search : searches) {
       if (search.is_done()) continue;
       search.descend(tree, list);
       goes_on |= !search.is_done();
     }
-    // A stored tree's leaves are all on one level, so these are nodes if any search goes on.
-    for (std::size_t i = first; goes_on && i < list.size(); ++i) prefetch_node(tree, list[i]);
+    const std::span<const std::uint32_t> listed(list.data() + first, list.end());
+    if (!goes_on) return listed;
+    for (const std::uint32_t node : listed) prefetch_node(tree, node);
   }
 }
 

@@ -29,19 +29,19 @@ struct MeshPair {
   /// `image` is that of B.
   MeshPair(const NarrowInputs& in, const Contact& contact, const Image& image)
       : blank(contact),
-        motion(in.bodies, blank.a, blank.b, image, in.step.dt),
+        motion(in.bodies, contact.a, contact.b, image, in.step.dt),
         offset(geometry::narrow(motion.offset)),
-        size(pair_size(in.step.tolerances, in.bodies.poses[blank.a], in.bodies.poses[blank.b])),
-        falling(in.step.tolerances.margin(in.bodies.poses[blank.a].bounding_radius,
-                                          in.bodies.poses[blank.b].bounding_radius) -
+        size(pair_size(in.step.tolerances, in.bodies.poses[contact.a], in.bodies.poses[contact.b])),
+        falling(in.step.tolerances.margin(in.bodies.poses[contact.a].bounding_radius,
+                                          in.bodies.poses[contact.b].bounding_radius) -
                 Tolerances::standing_margin(size)),
-        radius_of_a(in.bodies.poses[blank.a].bounding_radius),
-        shape_of_a(&in.shape_of(blank.a)),
-        is_edited(in.is_edited(blank.a)),
-        is_hooked(scree::is_hooked(in.bodies, blank.a, blank.b)) {
-    if (blank.has(Contact::Fixed)) return;
-    shared_travel = in.step.dt * std::min(length(in.bodies.velocities[blank.a].linear),
-                                          length(in.bodies.velocities[blank.b].linear));
+        radius_of_a(in.bodies.poses[contact.a].bounding_radius),
+        shape_of_a(&in.shape_of(contact.a)),
+        is_edited(in.is_edited(contact.a)),
+        is_hooked(scree::is_hooked(in.bodies, contact.a, contact.b)) {
+    if (contact.has(Contact::Fixed)) return;
+    shared_travel = in.step.dt * std::min(length(in.bodies.velocities[contact.a].linear),
+                                          length(in.bodies.velocities[contact.b].linear));
   }
 
   /// Whether anything but motion keeps one part's contacts of the last step from being used again.

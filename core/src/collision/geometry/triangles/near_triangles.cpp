@@ -72,11 +72,14 @@ class AxisTests {
     }
     if (body_.part.kind != PartKind::Hull || body_.part.hull->face_vertices.size() > most_faces) return best;
     const hulls::HullView hull = hulls::view_of_hull(body_.part);
-    for (std::size_t face = 0; face < hull.face_count(); ++face) {
-      const Vec3 normal = hull.normal(face);
-      const auto height = [&](std::size_t i) { return dot(broadcast(normal), local[i]); };
-      const float reach = hull.offset(face) + std::max(dot(normal, local_displacement_), 0.0F);
-      best = max(min(min(height(0), height(1)), height(2)) - reach, best);
+    for (std::size_t block = 0; block < blocks_for(hull.face_count()); ++block) {
+      const VectorBlock& normals = hull.geometry.face_normals[block];
+      const Lanes travel = max(dot(hull.normals(block), broadcast(local_displacement_)), 0.0F);
+      const PerLane<float> reaches = (hulls::load(hull.face_offsets[block]) + travel).values();
+      for (std::size_t face = 0; face < std::min(block_size, hull.face_count() - block * block_size); ++face) {
+        const WideVec3 normal{normals.x[face], normals.y[face], normals.z[face]};
+        best = max(min(min(dot(normal, local[0]), dot(normal, local[1])), dot(normal, local[2])) - reaches[face], best);
+      }
     }
     return best;
   }
@@ -86,17 +89,8 @@ class AxisTests {
   Vec3 local_displacement_;
 };
 
-void search_mesh(const MeshGeometry& mesh, std::span<TriangleSearch> searches, Buffer<std::uint32_t>& list) {
-  if (mesh.grid) return run_searches(*mesh.grid, searches, list);
-  run_searches(mesh.tree, searches, list);
-  // Those that reached any triangles listed them last.
-  const auto first = std::ranges::find_if(searches, [&](const TriangleSearch& s) { return !s.reached(list).empty(); });
-  if (first != searches.end()) prefetch_corners(mesh, {first->reached(list).data(), list.end()});
-}
-
 /// Drops the triangles that a separating axis puts beyond the margin, and appends the others to the list.
-SCREE_CALLED_KERNEL NearTriangles keep_near(const MeshGeometry& mesh, const TriangleSearch& search,
-                                            Buffer<std::uint32_t>& list) {
+NearTriangles keep_near(const MeshGeometry& mesh, const TriangleSearch& search, Buffer<std::uint32_t>& list) {
   if (search.reached(list).empty()) return {.gap = search.range};
   list.reserve(list.size() + search.reached(list).size() + lane_count);
   const std::span<const std::uint32_t> triangles = search.reached(list);
@@ -122,6 +116,16 @@ SCREE_CALLED_KERNEL NearTriangles keep_near(const MeshGeometry& mesh, const Tria
   return near;
 }
 
+SCREE_CALLED_KERNEL void search_mesh(const MeshGeometry& mesh, std::span<TriangleSearch> searches,
+                                     std::span<NearTriangles> found, Buffer<std::uint32_t>& list) {
+  if (mesh.grid) {
+    run_searches(*mesh.grid, searches, list);
+  } else {
+    prefetch_corners(mesh, run_searches(mesh.tree, searches, list));
+  }
+  for (std::size_t i = 0; i < searches.size(); ++i) found[i] = keep_near(mesh, searches[i], list);
+}
+
 }  // namespace
 
 SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const geometry::Convex& body,
@@ -129,8 +133,8 @@ SCREE_CALLED_KERNEL float find_near_triangles(const MeshGeometry& mesh, const ge
                                               Buffer<std::uint32_t>& triangles) {
   triangles.clear();
   TriangleSearch search(body, body.frame.origin, approach, lookout);
-  search_mesh(mesh, {&search, 1}, triangles);
-  const NearTriangles near = keep_near(mesh, search, triangles);
+  NearTriangles near;
+  search_mesh(mesh, {&search, 1}, {&near, 1}, triangles);
   std::shift_left(triangles.begin(), triangles.end(), static_cast<std::ptrdiff_t>(near.first));
   triangles.resize(near.count);
   return near.gap;
@@ -145,9 +149,8 @@ SCREE_CALLED_KERNEL void find_near_triangles(std::span<const geometry::MeshQuery
         TriangleSearch(queries[i]->centred, queries[i]->centre, queries[i]->approach, queries[i]->lookout);
   for (std::size_t first = 0, end = 0; first < queries.size(); first = end) {
     while (end < queries.size() && queries[end]->mesh == queries[first]->mesh) ++end;
-    search_mesh(*queries[first]->mesh, {&searches[first], end - first}, triangles);
+    search_mesh(*queries[first]->mesh, {&searches[first], end - first}, found.subspan(first), triangles);
   }
-  for (std::size_t i = 0; i < queries.size(); ++i) found[i] = keep_near(*queries[i]->mesh, searches[i], triangles);
 }
 
 }  // namespace scree::SCREE_ISA
