@@ -220,11 +220,8 @@ class PartCollider {
     const std::uint32_t others = first_lanes(some.size()) & ~recycled;
     if (others != 0) {
       parts.plan();
-      const std::uint32_t clear = parts.outside_shapes() & others;
-      for_each_lane(others & ~clear, [&](std::size_t lane) { ask(some[lane], parts, lane); });
-      for_each_lane(clear, [&](std::size_t lane) {
-        keep_gap(some[lane], std::max(parts.margin[lane], 0.0F) + parts.lookout[lane], parts.least_gap[lane]);
-      });
+      // A part outside the box keeps no gap, since that would cost more than this test.
+      for_each_lane(others & ~parts.outside_shapes(), [&](std::size_t lane) { ask(some[lane], parts, lane); });
     }
     for_each_lane(recycled, [&](std::size_t lane) {
       const PartOnMesh& part = some[lane];
@@ -276,21 +273,17 @@ class PartCollider {
     query.approach.viewpoint = unrotate(mesh.orientation, query.approach.viewpoint);
   }
 
-  void keep_gap(const PartOnMesh& part, float gap, float least_gap) {
-    if (!(gap > least_gap)) return;
-    const MeshPair& pair = pairs_[part.pair];
-    found_[part.found] =
-        results_.added_by([&] { results_.add(pair.blank, {pair.manifold_of_gap(part.key, part.part->radius, gap)}); });
-  }
-
   void take(const Request& request, const geometry::MeshContacts& found) {
     const PartOnMesh& part = *request.part;
-    if (found.manifolds.empty()) return keep_gap(part, found.gap, request.least_gap);
     const MeshPair& pair = pairs_[part.pair];
-    if (is_placed(pair)) geometry::turn_manifolds(geometry::axes_of(part.mesh->orientation), found.manifolds);
+    const Manifold head = pair.manifold_of_gap(part.key, part.part->radius, found.gap);
     found_[part.found] = results_.added_by([&] {
-      results_.add_all(in_, pair.blank, found.manifolds, pair.manifold_of_gap(part.key, part.part->radius, 0),
-                       request.arm, earlier_of(part));
+      if (!found.manifolds.empty()) {
+        if (is_placed(pair)) geometry::turn_manifolds(geometry::axes_of(part.mesh->orientation), found.manifolds);
+        results_.add_all(in_, pair.blank, found.manifolds, head, request.arm, earlier_of(part));
+      } else if (found.gap > request.least_gap) {
+        results_.add(pair.blank, {head});
+      }
     });
   }
 
