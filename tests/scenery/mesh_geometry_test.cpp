@@ -1,6 +1,8 @@
 // A part's contacts with a mesh, which are found in floats and lanes, against GJK and EPA on every triangle in doubles.
 #include <gtest/gtest.h>
 
+#include <deque>
+
 #include "collision/geometry/mesh_contacts.hpp"
 #include "collision/geometry/near_triangles.hpp"
 #include "model/shapes/shape.hpp"
@@ -181,6 +183,43 @@ TEST(MeshGeometry, SearchListsEveryTriangleThatIsReached) {
       EXPECT_FALSE(geometry::cast(Convex::of(e.mesh().corners(i)), swollen, displacement, 1, e.slop / 16)) << i;
     }
   });
+}
+
+/// Every number in a part's contacts.
+std::vector<float> numbers_in(const geometry::MeshContacts& contacts) {
+  if (contacts.manifolds.empty()) return {contacts.gap};
+  std::vector<float> numbers;
+  const auto add = [&](const Vec3& v, float w) { numbers.insert(numbers.end(), {v.x, v.y, v.z, w}); };
+  for (const geometry::MeshManifold& manifold : contacts.manifolds) {
+    add(manifold.normal, static_cast<float>(manifold.count));
+    for (const geometry::MeshManifold::Point& point : manifold.points()) add(point.position, point.separation);
+  }
+  return numbers;
+}
+
+TEST(MeshGeometry, PartGetsTheSameContactsAmongOthersAsAlone) {
+  geometry::MeshScratch alone(std::pmr::get_default_resource());
+  geometry::MeshGroupScratch together(std::pmr::get_default_resource());
+  std::uint64_t seed = 0;
+  for (std::size_t count = 1; count <= geometry::MeshQuery::most_at_once; ++count) {
+    std::deque<Encounter> encounters;
+    std::vector<geometry::MeshQuery> queries;
+    std::vector<std::vector<float>> expected;
+    for (std::size_t i = 0; i < count; ++i) {
+      // Three in a row share a mesh, and the first of them is clear of it.
+      const Encounter& e = i % 3 == 0 ? encounters.emplace_back(++seed) : encounters.back();
+      const Convex body = e.body.moved(e.way * (i % 3 == 0 ? -e.size : static_cast<double>(i) * e.slop));
+      const geometry::Approach approach{e.way * e.slop, 5 * e.slop, e.slop};
+      const auto lookout = static_cast<float>(e.size / 4);
+      queries.push_back({&e.mesh(), body.frame.origin, body.moved(-body.frame.origin), approach, lookout});
+      expected.push_back(numbers_in(baseline::collide_with_mesh(e.mesh(), body, approach, lookout, alone)));
+    }
+    std::vector<std::vector<float>> found(count);
+    baseline::collide_with_meshes(queries, together, [&](std::size_t i, const geometry::MeshContacts& contacts) {
+      found[i] = numbers_in(contacts);
+    });
+    EXPECT_EQ(found, expected) << count;
+  }
 }
 
 }  // namespace

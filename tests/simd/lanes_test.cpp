@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/math/wide.hpp"
+#include "simd/compress.hpp"
 #include "simd/trigonometry.hpp"
 #include "support/kernel_test.hpp"
 
@@ -93,6 +94,16 @@ KERNEL_TEST(Trigonometry, MatchesTheCLibrary) {
     const double tolerance = 3e-7 * std::max(1.0F, std::abs(angle) / 3);
     ASSERT_NEAR(result.sine[0], std::sin(double{angle}), tolerance) << angle;
     ASSERT_NEAR(result.cosine[0], std::cos(double{angle}), tolerance) << angle;
+  }
+}
+
+KERNEL_TEST(Lanes, CompressKeepsTheChosenValuesInOrder) {
+  const PerLane<std::uint32_t> values{7, ~0U, 0, 3, 1U << 31U, 12, 5, 9};
+  for (std::uint32_t lanes = 0; lanes <= first_lanes(lane_count); ++lanes) {
+    PerLane<std::uint32_t> kept{};
+    ASSERT_EQ(compress(values, lanes, kept.data()), static_cast<std::size_t>(std::popcount(lanes)));
+    std::size_t next = 0;
+    for_each_lane(lanes, [&](std::size_t lane) { EXPECT_EQ(kept[next++], values[lane]) << lanes; });
   }
 }
 

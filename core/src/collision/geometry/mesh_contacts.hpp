@@ -84,15 +84,20 @@ struct MeshQuery {
 struct MeshGroupScratch {
   static constexpr std::size_t size = 8;
 
-  explicit MeshGroupScratch(Memory* memory) : near(memory), parts(memory) {
-    parts.reserve(size);
-    while (parts.size() < size) parts.emplace_back(memory);
-  }
+  explicit MeshGroupScratch(Memory* memory) : near(memory), parts(memory) {}
 
   Buffer<std::uint32_t> near;
   std::pmr::vector<MeshScratch> parts;
 
+  /// Until this is called, a world that has no mesh pays nothing for the parts.
+  void prepare() {
+    while (parts.size() < size) parts.emplace_back(parts.get_allocator().resource());
+  }
+
+  /// Any part may fall in any place of a group, so all get the same room.
   void reserve_like(const MeshGroupScratch& other) {
+    if (other.parts.empty()) return;
+    prepare();
     near.reserve_like(other.near);
     for (const MeshScratch& part : other.parts) parts[0].reserve_like(part);
     for (MeshScratch& part : parts) part.reserve_like(parts[0]);

@@ -17,6 +17,14 @@ inline WideCorners corners_of(std::span<const geometry::LocalTriangle> local) {
   return {corner(0), corner(1), corner(2)};
 }
 
+/// How far the part is above each triangle's plane. Only the given lanes need be right.
+inline SeparationLanes separation_from_planes(const MovingPart& body, const TriangleLanes& triangles,
+                                              std::uint32_t lanes) {
+  const WideVec3& normal = triangles.normal;
+  const WideVec3 lowest = body.lowest(normal, lanes);
+  return {dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius, normal, lowest};
+}
+
 /// Up to eight triangles, and how the part touches each.
 struct TriangleBatch {
   TriangleLanes triangles;
@@ -29,9 +37,7 @@ struct TriangleBatch {
 
   TriangleBatch(const MovingPart& body, std::span<const geometry::LocalTriangle> some)
       : triangles(corners_of(some), body.approach.viewpoint), local(some.data()) {
-    const WideVec3& normal = triangles.normal;
-    const WideVec3 lowest = body.lowest(normal, first_lanes(some.size()));
-    const Lanes gap = dot(normal, lowest) - top_of(triangles.corners, normal) - body.part.radius;
+    const auto [gap, normal, lowest] = separation_from_planes(body, triangles, first_lanes(some.size()));
     const Lanes closing = body.closing(normal);
     const Mask lands = (gap > 0.0F) & (closing > gap);
     const WideVec3 shift = broadcast(body.displacement) * select(lands, gap / closing, 0.0F);

@@ -1,5 +1,6 @@
 #include "collision/narrowphase/mesh_pairs.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "collision/geometry/near_parts.hpp"
@@ -18,6 +19,11 @@ SCREE_CALLED_KERNEL bool may_reach_mesh(const MeshPair& pair, const ShapeRecord&
   return baseline::may_meet(*pair.shape_of_a, sweep.of(box));
 }
 
+template <class List>
+std::uint32_t size_of(const List& list) {
+  return static_cast<std::uint32_t>(list.size());
+}
+
 }  // namespace
 
 void MeshPairs::start(const NarrowInputs& in, const BoundsTree* statics, MeshCollider* collide) {
@@ -26,13 +32,14 @@ void MeshPairs::start(const NarrowInputs& in, const BoundsTree* statics, MeshCol
   moving_.start(statics);
   results_.clear();
   convex_.clear();
-  unlisted_ = 0;
+  pairs_.clear();
+  blanks_.clear();
+  parts_.clear();
 }
 
-SCREE_KERNEL MeshPairs::Ticket MeshPairs::add(const Contact& blank, const Image& image,
-                                              const EarlierContacts& earlier) {
-  const Ticket ticket = add_pair(blank, image);
-  const MeshPair& pair = pairs_[ticket];
+SCREE_KERNEL void MeshPairs::add(const Contact& blank, const Image& image, const EarlierContacts& earlier,
+                                 Buffer<Contact>& pending) {
+  const MeshPair& pair = *new (pairs_.extend(1).data()) MeshPair(*in_, blank, image);
   const ShapeRecord& ground = *pair.shape_of_a;
   const ShapeRecord& shape = in_->shape_of(blank.b);
   // A group of parts that is clear of the mesh keeps no gaps. In a small compound, those save more than its test.
@@ -42,62 +49,88 @@ SCREE_KERNEL MeshPairs::Ticket MeshPairs::add(const Contact& blank, const Image&
   };
   baseline::for_each_near_part(shape, is_near, [&](std::uint32_t part) {
     if (BodyParts{in_->bodies, in_->shapes}.collide({blank.a}, {blank.b, part}))
-      add_part(ticket, ground.parts[0], shape.parts[part], part, earlier.between(part));
+      add_part(ground.parts[0], shape.parts[part], part, earlier.between(part));
   });
-  return ticket;
+  hold_place(blank, pending);
 }
 
-MeshPairs::Ticket MeshPairs::add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
-                                       const EarlierContacts& earlier) {
+void MeshPairs::add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
+                          const EarlierContacts& earlier, Buffer<Contact>& pending) {
   const ShapeRecord& a = in_->shape_of(blank.a);
   const ShapeRecord& b = in_->shape_of(blank.b);
   const bool ascending = in_->bodies.poses[blank.a].slot < in_->bodies.poses[blank.b].slot;
   const std::uint32_t key = a.is_mesh() || b.is_mesh() ? of_a + of_b
                             : ascending                ? pack_parts(of_a, of_b)
                                                        : pack_parts(of_b, of_a);
-  const Ticket ticket = add_pair(blank, image);
-  add_part(ticket, a.parts[of_a], b.parts[of_b], key, earlier.between(key));
-  return ticket;
-}
-
-void MeshPairs::list(Ticket ticket, Buffer<Contact>& pending) {
-  if (!convex_.parts.empty()) {
-    collide_(*in_, pairs_, convex_, results_, parts_);
-    convex_.clear();
-  }
-  const std::size_t end = ticket + 1 < pairs_.size() ? first_parts_[ticket + 1] : parts_.size();
-  for (std::size_t part = first_parts_[ticket]; part < end; ++part) results_.list(parts_[part], pending);
-  --unlisted_;
-}
-
-MeshPairs::Ticket MeshPairs::add_pair(const Contact& blank, const Image& image) {
-  if (unlisted_++ == 0) {
-    pairs_.clear();
-    first_parts_.clear();
-    parts_.clear();
-    results_.drop_waiting();
-  }
-  first_parts_.push_back(static_cast<std::uint32_t>(parts_.size()));
   new (pairs_.extend(1).data()) MeshPair(*in_, blank, image);
-  return static_cast<Ticket>(pairs_.size() - 1);
+  add_part(a.parts[of_a], b.parts[of_b], key, earlier.between(key));
+  hold_place(blank, pending);
 }
 
-void MeshPairs::add_part(Ticket ticket, const Part& a, const Part& b, std::uint32_t key,
-                         std::span<const EarlierContact> earlier) {
-  if (b.kind == PartKind::Mesh) return add_moving_mesh(pairs_[ticket], a, b, key, earlier);
-  const auto size_of = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
-  convex_.parts.extend(1)[0] = {
-      &a, &b, ticket, key, size_of(parts_), size_of(convex_.earlier), size_of(convex_.earlier) + size_of(earlier)};
+SCREE_KERNEL std::span<const std::uint32_t> MeshPairs::finish(Buffer<Contact>& pending, Buffer<Image>& images) {
+  collide_convex_parts();
+  // Both keep the same room, so that it does not matter which is which in a later step.
+  pending.reserve(pending.size() + results_.size());
+  old_pending_.reserve_like(pending);
+  pending.reserve_like(old_pending_);
+  pending.swap(old_pending_);
+  pending.clear();
+  places_.resize(old_pending_.size() + 1);
+  std::size_t next = 0;
+  const auto copy_up_to = [&](std::size_t end) {
+    for (; next < end; ++next) {
+      places_[next] = size_of(pending);
+      pending.extend(1)[0] = old_pending_[next];
+    }
+    places_[next++] = size_of(pending);
+  };
+  std::size_t part = 0;
+  for (const Blank& blank : blanks_) {
+    copy_up_to(blank.pending_contact);
+    for (; part < blank.end_part; ++part) results_.list(parts_[part], pending);
+  }
+  copy_up_to(old_pending_.size());
+  if (in_->bodies.space.is_on()) move_images(images);
+  return places_;
+}
+
+void MeshPairs::add_part(const Part& a, const Part& b, std::uint32_t key, std::span<const EarlierContact> earlier) {
+  if (b.kind == PartKind::Mesh) return add_moving_mesh(a, b, key, earlier);
+  const std::uint32_t first = size_of(convex_.earlier);
+  convex_.parts.extend(1)[0] = {&a, &b, size_of(pairs_) - 1, key, size_of(parts_), first, first + size_of(earlier)};
   for (const EarlierContact& old : earlier) convex_.earlier.extend(1)[0] = old;
   parts_.push_back({});
+  // Enough to fill the lanes, and few enough that their earlier contacts are still in cache.
+  constexpr std::size_t most_waiting = 256;
+  if (convex_.parts.size() == most_waiting) collide_convex_parts();
 }
 
-SCREE_NOINLINE void MeshPairs::add_moving_mesh(const MeshPair& pair, const Part& a, const Part& b, std::uint32_t key,
+SCREE_NOINLINE void MeshPairs::add_moving_mesh(const Part& a, const Part& b, std::uint32_t key,
                                                std::span<const EarlierContact> earlier) {
+  const MeshPair& pair = pairs_.back();
   parts_.push_back(results_.added_by([&] {
     MovingMeshPairs::can_recycle(pair, b, earlier) ? results_.recycle(pair.blank, earlier)
                                                    : moving_.collide(*in_, pair, a, b, key, earlier, results_);
   }));
+}
+
+void MeshPairs::hold_place(const Contact& blank, Buffer<Contact>& pending) {
+  blanks_.push_back({size_of(pending), size_of(parts_)});
+  pending.extend(1)[0] = blank;
+}
+
+void MeshPairs::collide_convex_parts() {
+  if (!convex_.parts.empty()) collide_(*in_, pairs_, convex_, results_, parts_);
+  convex_.clear();
+}
+
+// The list of images ends at the last contact that needs one.
+void MeshPairs::move_images(Buffer<Image>& images) {
+  old_images_.clear();
+  old_images_.append(std::span(images).first(std::min(images.size(), old_pending_.size())));
+  images.resize(places_[old_images_.size()]);
+  for (std::size_t i = 0; i < old_images_.size(); ++i)
+    std::fill(images.begin() + places_[i], images.begin() + places_[i + 1], old_images_[i]);
 }
 
 }  // namespace scree

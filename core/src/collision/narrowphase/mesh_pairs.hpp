@@ -21,52 +21,67 @@ inline bool leads_with_mesh(const Part& a, const Traits& of_a, const Part& b, co
   return rank(a, of_a, a_has_lower_slot) > rank(b, of_b, !a_has_lower_slot);
 }
 
-/// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed before they are listed. The more pairs are added before one is listed, the better their waits for
-/// memory overlap.
+/// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, and many pairs are collided
+/// together. So each pair holds its place among the pending contacts with a blank, which `finish` replaces.
 class MeshPairs {
  public:
-  /// Names a pair from when it is added until it is listed. Pairs that are added in a row have consecutive tickets.
-  using Ticket = std::uint32_t;
-
   explicit MeshPairs(Memory* memory)
-      : convex_(memory), moving_(memory), results_(memory), pairs_(memory), first_parts_(memory), parts_(memory) {}
+      : convex_(memory),
+        moving_(memory),
+        results_(memory),
+        pairs_(memory),
+        blanks_(memory),
+        parts_(memory),
+        old_pending_(memory),
+        old_images_(memory),
+        places_(memory) {}
 
   /// With no `statics`, seams are not looked for.
   void start(const NarrowInputs& in, const BoundsTree* statics, MeshCollider* collide);
   /// Adds the two bodies of `blank`, of which A is a lone, fixed mesh. `earlier` has listed their contacts of the last
   /// step, and `image` is that of B.
-  [[nodiscard]] Ticket add(const Contact& blank, const Image& image, const EarlierContacts& earlier);
+  void add(const Contact& blank, const Image& image, const EarlierContacts& earlier, Buffer<Contact>& pending);
   /// The same for one part of each, in the order of `leads_with_mesh`.
-  [[nodiscard]] Ticket add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
-                                 const EarlierContacts& earlier);
-  /// Appends a copy of a pair's `blank` to the pending contacts for each of its manifolds.
-  void list(Ticket ticket, Buffer<Contact>& pending);
+  void add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
+                 const EarlierContacts& earlier, Buffer<Contact>& pending);
+  [[nodiscard]] bool empty() const { return pairs_.empty(); }
+  /// Replaces each blank with a contact for each manifold, and keeps the images in step. Returns the new index of each
+  /// pending contact.
+  std::span<const std::uint32_t> finish(Buffer<Contact>& pending, Buffer<Image>& images);
   /// Writes the manifold of each of those contacts at its index.
   void write_manifolds(std::span<const Manifold*> kept) const { results_.write_manifolds(kept); }
 
   void reserve_like(const MeshPairs& other) {
     using M = MeshPairs;
-    reserve_fields_like(*this, other, &M::convex_, &M::moving_, &M::results_, &M::pairs_, &M::first_parts_, &M::parts_);
+    reserve_fields_like(*this, other, &M::convex_, &M::moving_, &M::results_, &M::pairs_, &M::blanks_, &M::parts_,
+                        &M::old_pending_, &M::old_images_, &M::places_);
   }
 
  private:
-  Ticket add_pair(const Contact& blank, const Image& image);
-  /// `key` is for `Manifold::parts`.
-  void add_part(Ticket ticket, const Part& a, const Part& b, std::uint32_t key,
-                std::span<const EarlierContact> earlier);
-  void add_moving_mesh(const MeshPair& pair, const Part& a, const Part& b, std::uint32_t key,
-                       std::span<const EarlierContact> earlier);
+  struct Blank {
+    std::uint32_t pending_contact;
+    std::uint32_t end_part;  ///< of its pair, in `parts_`
+  };
+
+  /// Adds a part of the last pair. `key` is for `Manifold::parts`.
+  void add_part(const Part& a, const Part& b, std::uint32_t key, std::span<const EarlierContact> earlier);
+  void add_moving_mesh(const Part& a, const Part& b, std::uint32_t key, std::span<const EarlierContact> earlier);
+  void hold_place(const Contact& blank, Buffer<Contact>& pending);
+  void collide_convex_parts();
+  void move_images(Buffer<Image>& images);
 
   const NarrowInputs* in_ = nullptr;
   MeshCollider* collide_ = nullptr;
   PartsOnMeshes convex_;
   MovingMeshPairs moving_;
   MeshResults results_;
-  std::size_t unlisted_ = 0;  ///< pairs
   Buffer<MeshPair> pairs_;
-  Buffer<std::uint32_t> first_parts_;  ///< of each pair
+  Buffer<Blank> blanks_;
   Buffer<MeshResults::Range> parts_;
+  // These are for `finish`.
+  Buffer<Contact> old_pending_;
+  Buffer<Image> old_images_;
+  Buffer<std::uint32_t> places_;
 };
 
 }  // namespace scree

@@ -21,14 +21,12 @@ class MeshResults {
   explicit MeshResults(Memory* memory) : waiting_(memory), sources_(memory), fresh_(memory), listed_(memory) {}
 
   void clear() {
-    drop_waiting();
+    waiting_.clear();
+    sources_.clear();
     fresh_.clear();
     listed_.clear();
   }
-  void drop_waiting() {
-    waiting_.clear();
-    sources_.clear();
-  }
+  [[nodiscard]] std::size_t size() const { return waiting_.size(); }
 
   /// The contacts that add() adds.
   template <class Add>

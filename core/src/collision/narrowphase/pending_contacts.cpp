@@ -15,19 +15,13 @@
 namespace scree::SCREE_ISA {
 namespace {
 
-/// The next pairs of one list that have a lone, fixed mesh, if `MeshPairs` has been given them already.
-struct MeshTickets {
-  MeshPairs::Ticket next = 0;
-  MeshPairs::Ticket end = 0;
-};
-
 class PendingContactLister {
  public:
   PendingContactLister(const NarrowInputs& in, NarrowScratch& scratch)
       : in_(in), bodies_(in.bodies), scratch_(scratch) {}
 
   /// Adds the first of the pairs that are left in a list.
-  void add(std::span<const BodyPair> left, PartPairFinder& finder, MeshTickets& tickets) {
+  void add(std::span<const BodyPair> left, PartPairFinder& finder) {
     const BodyPair& pair = left[0];
     const Traits a = bodies_.traits[pair.a];
     const Traits b = bodies_.traits[pair.b];
@@ -37,9 +31,6 @@ class PendingContactLister {
       return;
     } else if (a.has(Traits::Wide) || b.has(Traits::Wide)) {
       add_wide(left, finder);
-    } else if (is_on_fixed_mesh(a, b)) {
-      if (tickets.next == tickets.end) tickets = collide_ahead(left);
-      scratch_.meshes.list(tickets.next++, scratch_.pending);
     } else if (((a.flags | b.flags) & (Traits::Compound | Traits::Mesh)) != 0) {
       image_ = nearest_image(bodies_, pair.a, pair.b);
       add_image(left, finder, [&] { scratch_.earlier.list(in_, pair.a, pair.b); });
@@ -49,36 +40,16 @@ class PendingContactLister {
   }
 
  private:
-  /// Gives `MeshPairs` those of the next pairs that are on a fixed mesh, as the first is.
-  MeshTickets collide_ahead(std::span<const BodyPair> left) {
-    constexpr std::size_t most_pairs = 256;
-    MeshPairs::Ticket last = 0;
-    std::uint32_t count = 0;
-    for (const BodyPair& pair : left.first(std::min(left.size(), most_pairs))) {
-      if (!is_on_fixed_mesh(bodies_.traits[pair.a], bodies_.traits[pair.b])) continue;
-      image_ = nearest_image(bodies_, pair.a, pair.b);
-      scratch_.earlier.list(in_, pair.a, pair.b);
-      last = add_mesh_pair(pair);
-      ++count;
-    }
-    return {last + 1 - count, last + 1};
-  }
-
-  MeshPairs::Ticket add_mesh_pair(const BodyPair& pair) {
-    const bool in_order = is_fixed_mesh(bodies_.traits[pair.a]);
-    return scratch_.meshes.add(
-        blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart), image_for(in_order),
-        scratch_.earlier);
-  }
-
   /// Adds the contacts with `image_` of the pair's second body.
   void add_image(std::span<const BodyPair> left, PartPairFinder& finder, FunctionRef<void()> list_earlier) {
     const BodyPair& pair = left[0];
     const Traits a = bodies_.traits[pair.a];
     const Traits b = bodies_.traits[pair.b];
     if (is_fixed_mesh(a) || is_fixed_mesh(b)) {
+      const bool in_order = is_fixed_mesh(a);
       list_earlier();
-      scratch_.meshes.list(add_mesh_pair(pair), scratch_.pending);
+      scratch_.meshes.add(blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
+                          image_for(in_order), scratch_.earlier, scratch_.pending);
       return;
     }
     if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
@@ -128,11 +99,6 @@ class PendingContactLister {
   [[nodiscard]] Image image_for(bool in_order) const { return in_order ? image_ : image_.opposite(); }
 
   static bool is_fixed_mesh(const Traits& traits) { return traits.has(Traits::Mesh) && traits.has(Traits::Fixed); }
-  /// Whether one is a fixed mesh and the other is dynamic, and they can meet as only one pair of images.
-  static bool is_on_fixed_mesh(const Traits& a, const Traits& b) {
-    return (is_fixed_mesh(a) || is_fixed_mesh(b)) && a.has(Traits::Fixed) != b.has(Traits::Fixed) &&
-           !a.has(Traits::Wide) && !b.has(Traits::Wide);
-  }
 
   [[nodiscard]] const ShapeRecord& shape_of(BodyIndex index) const { return in_.shape_of(index); }
 
@@ -198,9 +164,8 @@ class PendingContactLister {
     Contact contact = blank(pair.a, pair.b, partner, ContactKind::Apart);
     if (!contact.has(Contact::Fixed))
       contact.flags |= carrying_flags(bodies_.poses[pair.a].bounding_radius, bodies_.poses[pair.b].bounding_radius);
-    scratch_.meshes.list(
-        scratch_.meshes.add_parts(contact, image_for(pair.b == partner), index_a, index_b, scratch_.earlier),
-        scratch_.pending);
+    scratch_.meshes.add_parts(contact, image_for(pair.b == partner), index_a, index_b, scratch_.earlier,
+                              scratch_.pending);
   }
 
   void add_found_parts(const BodyPair& pair) {
@@ -233,7 +198,6 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
   SimplePairs simple(in, scratch);
   PartPairFinder in_first;
   PartPairFinder in_second;
-  std::array<MeshTickets, 2> tickets;
   while (!first.empty() || !second.empty()) {
     const bool is_first = second.empty() || (!first.empty() && first[0].a <= second[0].a);
     std::span<const BodyPair>& next = is_first ? first : second;
@@ -242,8 +206,13 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
     const unsigned either = in.bodies.traits[next[0].a].flags | in.bodies.traits[next[0].b].flags;
     const bool is_simple = (either & (Traits::Compound | Traits::Mesh | Traits::Wide)) == 0;
     const std::size_t taken = is_simple && simple.can_serve() ? simple.add(next, last_owner) : 0;
-    if (taken == 0) lister.add(next, is_first ? in_first : in_second, tickets[is_first ? 0 : 1]);
+    if (taken == 0) lister.add(next, is_first ? in_first : in_second);
     next = next.subspan(std::max<std::size_t>(taken, 1));
+  }
+  if (scratch.meshes.empty()) return;
+  const std::span<const std::uint32_t> places = scratch.meshes.finish(scratch.pending, scratch.images);
+  for (Buffer<Candidate>& bucket : scratch.buckets) {
+    for (Candidate& candidate : bucket) candidate.contact = places[candidate.contact];
   }
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 using geometry::MeshQuery;
 
-constexpr std::size_t most_manifolds = 8;
+constexpr std::size_t most_manifolds = 8;  ///< of a part with one mesh
 
 meshes::PartAmongTriangles place_among(const MeshQuery& query, std::span<const std::uint32_t> near, float gap,
                                        geometry::MeshScratch& scratch) {
@@ -36,6 +36,7 @@ void collide_with_meshes(std::span<const MeshQuery> queries, geometry::MeshGroup
                          FunctionRef<void(std::size_t, const geometry::MeshContacts&)> take) {
   std::array<const MeshQuery*, MeshQuery::most_at_once> sorted;
   Unwritten<NearTriangles, MeshQuery::most_at_once> near;
+  scratch.prepare();
   sort_by_kind(queries, sorted);
   find_near_triangles({sorted.data(), queries.size()}, {near.data(), queries.size()}, scratch.near);
   for (std::size_t next = 0; next < queries.size();) {

@@ -255,12 +255,9 @@ class MeshPass {
   }
 
   void push_back_through_face(const Pick& rim) const {
-    const TriangleLanes& triangles = rim.batch->triangles;
-    const WideVec3 lowest = body_.lowest(triangles.normal, 1U << rim.lane);
-    const Lanes gap = dot(triangles.normal, lowest) - top_of(triangles.corners, triangles.normal) - body_.part.radius;
-    const Mask own = mask_from_bits(1U << rim.lane);
-    auto& at = rim.batch->touch.at;
-    at = {select(own, gap, at.distance), select(own, triangles.normal, at.normal), select(own, lowest, at.on_b)};
+    const std::uint32_t own = 1U << rim.lane;
+    SeparationLanes& at = rim.batch->touch.at;
+    at = choose(mask_from_bits(own), separation_from_planes(body_, rim.batch->triangles, own), at);
   }
 
   /// Whether the triangle comes nearest just where it rises out of a barrier. A body that runs up to a slope is nearest
