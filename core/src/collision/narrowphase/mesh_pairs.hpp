@@ -4,8 +4,8 @@
 #include <span>
 #include <tuple>
 
-#include "collision/geometry/moving_mesh.hpp"
-#include "collision/narrowphase/earlier_contacts.hpp"
+#include "collision/narrowphase/moving_mesh_pairs.hpp"
+#include "collision/narrowphase/parts_on_meshes.hpp"
 
 namespace scree {
 
@@ -21,48 +21,67 @@ inline bool leads_with_mesh(const Part& a, const Traits& of_a, const Part& b, co
   return rank(a, of_a, a_has_lower_slot) > rank(b, of_b, !a_has_lower_slot);
 }
 
-/// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, so unlike other contacts they
-/// are computed as they are listed.
+/// Finds one tile's contacts with meshes. How many a pair has is known only afterwards, and many pairs are collided
+/// together. So each pair holds its place among the pending contacts with a blank, which `finish` replaces.
 class MeshPairs {
  public:
-  explicit MeshPairs(Memory* memory) : scratch_(memory), moving_(memory), fresh_(memory), results_(memory) {}
+  explicit MeshPairs(Memory* memory)
+      : convex_(memory),
+        moving_(memory),
+        results_(memory),
+        pairs_(memory),
+        blanks_(memory),
+        parts_(memory),
+        old_pending_(memory),
+        old_images_(memory),
+        places_(memory) {}
 
   /// With no `statics`, seams are not looked for.
-  void start(const BoundsTree* statics) {
-    statics_ = statics;
-    fresh_.clear();
-    results_.clear();
-  }
-  /// Appends a copy of `blank` to the pending contacts for each manifold between its two bodies, of which A is a
-  /// lone, fixed mesh. `earlier` has listed those of the last step, and `image` is that of B.
-  void add(const NarrowInputs& in, const Contact& blank, const Image& image, const EarlierContacts& earlier,
-           geometry::MeshCollider* collide, Buffer<Contact>& pending);
+  void start(const NarrowInputs& in, const BoundsTree* statics, MeshCollider* collide);
+  /// Adds the two bodies of `blank`, of which A is a lone, fixed mesh. `earlier` has listed their contacts of the last
+  /// step, and `image` is that of B.
+  void add(const Contact& blank, const Image& image, const EarlierContacts& earlier, Buffer<Contact>& pending);
   /// The same for one part of each, in the order of `leads_with_mesh`.
-  void add_parts(const NarrowInputs& in, const Contact& blank, const Image& image, std::uint32_t of_a,
-                 std::uint32_t of_b, const EarlierContacts& earlier, geometry::MeshCollider* collide,
-                 Buffer<Contact>& pending);
+  void add_parts(const Contact& blank, const Image& image, std::uint32_t of_a, std::uint32_t of_b,
+                 const EarlierContacts& earlier, Buffer<Contact>& pending);
+  [[nodiscard]] bool empty() const { return pairs_.empty(); }
+  /// Replaces each blank with a contact for each manifold, and keeps the images in step. Returns the new index of each
+  /// pending contact.
+  std::span<const std::uint32_t> finish(Buffer<Contact>& pending, Buffer<Image>& images);
   /// Writes the manifold of each of those contacts at its index.
-  void write_manifolds(std::span<const Manifold*> kept) const;
+  void write_manifolds(std::span<const Manifold*> kept) const { results_.write_manifolds(kept); }
 
   void reserve_like(const MeshPairs& other) {
-    reserve_fields_like(*this, other, &MeshPairs::scratch_, &MeshPairs::moving_, &MeshPairs::fresh_,
-                        &MeshPairs::results_);
+    using M = MeshPairs;
+    reserve_fields_like(*this, other, &M::convex_, &M::moving_, &M::results_, &M::pairs_, &M::blanks_, &M::parts_,
+                        &M::old_pending_, &M::old_images_, &M::places_);
   }
 
  private:
-  struct Result {
+  struct Blank {
     std::uint32_t pending_contact;
-    std::uint32_t fresh;
-    const Manifold* recycled;
+    std::uint32_t end_part;  ///< of its pair, in `parts_`
   };
 
-  class Pair;
+  /// Adds a part of the last pair. `key` is for `Manifold::parts`.
+  void add_part(const Part& a, const Part& b, std::uint32_t key, std::span<const EarlierContact> earlier);
+  void add_moving_mesh(const Part& a, const Part& b, std::uint32_t key, std::span<const EarlierContact> earlier);
+  void hold_place(const Contact& blank, Buffer<Contact>& pending);
+  void collide_convex_parts();
+  void move_images(Buffer<Image>& images);
 
-  const BoundsTree* statics_ = nullptr;
-  geometry::MeshScratch scratch_;
-  geometry::MovingMeshScratch moving_;
-  Buffer<WideManifold> fresh_;
-  Buffer<Result> results_;
+  const NarrowInputs* in_ = nullptr;
+  MeshCollider* collide_ = nullptr;
+  PartsOnMeshes convex_;
+  MovingMeshPairs moving_;
+  MeshResults results_;
+  Buffer<MeshPair> pairs_;
+  Buffer<Blank> blanks_;
+  Buffer<MeshResults::Range> parts_;
+  // These are for `finish`.
+  Buffer<Contact> old_pending_;
+  Buffer<Image> old_images_;
+  Buffer<std::uint32_t> places_;
 };
 
 }  // namespace scree

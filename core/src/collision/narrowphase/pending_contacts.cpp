@@ -48,9 +48,8 @@ class PendingContactLister {
     if (is_fixed_mesh(a) || is_fixed_mesh(b)) {
       const bool in_order = is_fixed_mesh(a);
       list_earlier();
-      scratch_.meshes.add(in_,
-                          blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
-                          image_for(in_order), scratch_.earlier, collide_with_mesh, scratch_.pending);
+      scratch_.meshes.add(blank(in_order ? pair.a : pair.b, in_order ? pair.b : pair.a, pair.b, ContactKind::Apart),
+                          image_for(in_order), scratch_.earlier, scratch_.pending);
       return;
     }
     if (a.has(Traits::Compound) || b.has(Traits::Compound)) {
@@ -165,8 +164,8 @@ class PendingContactLister {
     Contact contact = blank(pair.a, pair.b, partner, ContactKind::Apart);
     if (!contact.has(Contact::Fixed))
       contact.flags |= carrying_flags(bodies_.poses[pair.a].bounding_radius, bodies_.poses[pair.b].bounding_radius);
-    scratch_.meshes.add_parts(in_, contact, image_for(pair.b == partner), index_a, index_b, scratch_.earlier,
-                              collide_with_mesh, scratch_.pending);
+    scratch_.meshes.add_parts(contact, image_for(pair.b == partner), index_a, index_b, scratch_.earlier,
+                              scratch_.pending);
   }
 
   void add_found_parts(const BodyPair& pair) {
@@ -193,7 +192,7 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
                                         const BoundsTree* statics) {
   scratch.pending.clear();
   scratch.earlier.clear();
-  scratch.meshes.start(statics);
+  scratch.meshes.start(in, statics, collide_parts_with_meshes);
   for (Buffer<Candidate>& bucket : scratch.buckets) bucket.clear();
   PendingContactLister lister(in, scratch);
   SimplePairs simple(in, scratch);
@@ -209,6 +208,11 @@ SCREE_KERNEL void list_pending_contacts(const NarrowInputs& in, std::span<const 
     const std::size_t taken = is_simple && simple.can_serve() ? simple.add(next, last_owner) : 0;
     if (taken == 0) lister.add(next, is_first ? in_first : in_second);
     next = next.subspan(std::max<std::size_t>(taken, 1));
+  }
+  if (scratch.meshes.empty()) return;
+  const std::span<const std::uint32_t> places = scratch.meshes.finish(scratch.pending, scratch.images);
+  for (Buffer<Candidate>& bucket : scratch.buckets) {
+    for (Candidate& candidate : bucket) candidate.contact = places[candidate.contact];
   }
 }
 
