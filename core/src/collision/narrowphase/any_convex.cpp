@@ -49,7 +49,9 @@ void look_ahead(CollisionKernel collide, const PartPairs& pairs, std::uint32_t l
   later.offset += shift;
   later.displacement -= shift;
   const ManifoldLanes met = collide(later);
-  const Mask better = (time > 0.0F) & (met.least_separation() < no_point);
+  // Between edges that are all but parallel, the normal may lean so far that B draws away along it. Measured back along
+  // that, a gap would come out as an overlap.
+  const Mask better = (dot(shift, met.normal) < 0.0F) & (met.least_separation() < no_point);
   manifolds.normal = select(better, met.normal, manifolds.normal);
   for (std::size_t i = 0; i < max_points; ++i) {
     manifolds.point[i] = select(better, met.point[i], manifolds.point[i]);

@@ -76,7 +76,7 @@ ContactList publish(const NarrowInputs& in, std::span<const NarrowScratch> slice
 void collide_pairs(const NarrowInputs& in, const BoundsTree& statics, NarrowScratch& scratch) {
   list_pending_contacts(in, scratch.awake_pairs, scratch.resting_pairs, scratch, &statics);
   find_manifolds(in, scratch);
-  smooth_seams(in, statics.size(), scratch);
+  smooth_seams(in, statics, scratch);
   apply_contact_hook(in, scratch);
 }
 

@@ -7,55 +7,72 @@
 #include "model/bodies/images.hpp"
 
 namespace scree {
+namespace {
 
-void find_neighbours(const BodyParts& parts, const BoundsTree& statics, const MeshMeeting& meeting,
-                     const geometry::MeshMotion& motion, Buffer<geometry::PlacedPiece>& found) {
-  using geometry::Frame;
+const ShapeRecord& shape_of(const BodyParts& parts, BodyIndex body) {
+  return parts.shapes.records()[parts.bodies.poses[body].shape];
+}
+
+geometry::Frame frame_of_body(const Bodies& bodies, BodyIndex body) {
+  return geometry::Frame::at(bodies.poses[body].origin, bodies.poses[body].orientation);
+}
+
+}  // namespace
+
+void find_static_pieces(const BodyParts& parts, const BoundsTree& statics, const PieceSearch& search,
+                        Buffer<geometry::PlacedPiece>& found) {
   const Bodies& bodies = parts.bodies;
+  const BodyIndex rider = search.rider.body;
+  const Position half = Position{1, 1, 1} * search.radius;
   found.clear();
-  if (!bodies.traits[meeting.ground].has(Traits::Static)) return;
-  const auto shape_of = [&](BodyIndex body) -> const ShapeRecord& {
-    return parts.shapes.records()[bodies.poses[body].shape];
-  };
-  const auto frame_of_body = [&](BodyIndex body) {
-    return Frame::at(bodies.poses[body].origin, bodies.poses[body].orientation);
-  };
-  const MeshFeatures& features = *meeting.mesh.mesh->features;
-  const BodyPart own{meeting.rider, static_cast<std::uint32_t>(&meeting.mesh - shape_of(meeting.rider).parts)};
-  const Frame ground = frame_of_body(meeting.ground);
-  const Frame piece = ground.place(geometry::frame_of(meeting.piece));
-  const Position centre = ground.place(motion.frame.place(geometry::widen(features.centre)));
-  const Position travel = rotate(ground.axes, geometry::widen(motion.displacement * geometry::cast_steps));
-  const Position half = Position{1, 1, 1} * double{features.radius + motion.margin + 4 * motion.slop};
-
   std::uint64_t images = 0;
   const auto consider = [&](Slot slot, const Image& image) {
     const BodyIndex body = bodies.slots[slot].index;
     if (image.is_shifted && !has_images(bodies, body)) return;
     // The hook may drop the contacts with a neighbour, which then hides nothing.
-    if (!bodies.may_collide(meeting.rider, body) ||
-        (is_hooked(bodies, meeting.rider, body) && !is_hooked(bodies, meeting.rider, meeting.ground)))
+    if (!bodies.may_collide(rider, body) ||
+        (is_hooked(bodies, rider, body) && !is_hooked(bodies, rider, search.ground)))
       return;
-    Frame frame = frame_of_body(body);
+    geometry::Frame frame = frame_of_body(bodies, body);
     frame.origin = image.place(frame.origin);
-    const baseline::SweptBox box{frame.local(centre), half, unrotate(frame.axes, travel)};
-    baseline::for_each_part_in(shape_of(body), box, [&](std::uint32_t index) {
-      const Part& part = shape_of(body).parts[index];
-      if (part.kind > PartKind::Box || (body == meeting.ground && &part == &meeting.piece && !image.is_shifted) ||
-          !parts.collide(own, {body, index}))
-        return;
-      found.push_back({&part, piece.local(frame.place(geometry::frame_of(part))),
-                       std::uint64_t{slot} << 32U | images << 16U | index});
+    const baseline::SweptBox box{frame.local(search.centre), half, unrotate(frame.axes, search.travel)};
+    baseline::for_each_part_in(shape_of(parts, body), box, [&](std::uint32_t index) {
+      const Part& part = shape_of(parts, body).parts[index];
+      if (part.kind > PartKind::Box || !parts.collide(search.rider, {body, index})) return;
+      found.push_back(
+          {&part, frame.place(geometry::frame_of(part)), std::uint64_t{slot} << 32U | images << 16U | index});
     });
   };
   const auto walk = [&](const Image& image) {
-    baseline::walk_in_order(statics, baseline::Beam(centre - image.shift, half, travel), 1,
+    baseline::walk_in_order(statics, baseline::Beam(search.centre - image.shift, half, search.travel), 1,
                             [&](Slot slot) { consider(slot, image); });
     ++images;
   };
-  bodies.space.is_on() ? bodies.space.for_each_image_along({centre, half}, travel, 1, centred_box_of(statics), walk)
-                       : walk({});
+  bodies.space.is_on()
+      ? bodies.space.for_each_image_along({search.centre, half}, search.travel, 1, centred_box_of(statics), walk)
+      : walk({});
   std::ranges::sort(found, {}, &geometry::PlacedPiece::order);
+}
+
+void find_neighbours(const BodyParts& parts, const BoundsTree& statics, const MeshMeeting& meeting,
+                     const geometry::MeshMotion& motion, Buffer<geometry::PlacedPiece>& found) {
+  found.clear();
+  if (!parts.bodies.traits[meeting.ground].has(Traits::Static)) return;
+  const MeshFeatures& features = *meeting.mesh.mesh->features;
+  const geometry::Frame ground = frame_of_body(parts.bodies, meeting.ground);
+  const geometry::Frame piece = ground.place(geometry::frame_of(meeting.piece));
+  find_static_pieces(
+      parts, statics,
+      {.rider = {meeting.rider, static_cast<std::uint32_t>(&meeting.mesh - shape_of(parts, meeting.rider).parts)},
+       .ground = meeting.ground,
+       .centre = ground.place(motion.frame.place(geometry::widen(features.centre))),
+       .radius = features.radius + motion.margin + 4 * motion.slop,
+       .travel = rotate(ground.axes, geometry::widen(motion.displacement * geometry::cast_steps))},
+      found);
+  found.erase_if([&](const geometry::PlacedPiece& other) {
+    return other.part == &meeting.piece && other.frame.origin == piece.origin;
+  });
+  for (geometry::PlacedPiece& other : found) other.frame = piece.local(other.frame);
 }
 
 }  // namespace scree

@@ -1,10 +1,23 @@
-// The static pieces that may share a seam with the one that a moving mesh meets.
+// The static pieces that may share a seam with the one that a body meets.
 #pragma once
 
 #include "collision/geometry/moving_mesh.hpp"
 #include "collision/narrowphase/surfaces.hpp"
 
 namespace scree {
+
+/// A part of a dynamic body that meets a static one, and a ball that goes along a line near it, in the world's frame.
+struct PieceSearch {
+  BodyPart rider;
+  BodyIndex ground;
+  Position centre;
+  double radius;
+  Position travel;
+};
+
+/// Lists the pieces with flat faces that the ball may reach and the part can touch, the ground's own among them.
+void find_static_pieces(const BodyParts& parts, const BoundsTree& statics, const PieceSearch& search,
+                        Buffer<geometry::PlacedPiece>& found);
 
 /// A mesh among the parts of one body's shape, and a part of another's.
 struct MeshMeeting {

@@ -13,6 +13,7 @@ using Contacts = std::span<GroundContact>;
 /// One dynamic body, and its pending contacts.
 struct Rider {
   const NarrowInputs& in;
+  const BoundsTree& statics;
   NarrowScratch& scratch;
   BodyIndex index;
 

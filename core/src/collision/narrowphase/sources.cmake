@@ -10,5 +10,6 @@ list(APPEND kernels src/collision/narrowphase/any_convex.cpp src/collision/narro
   src/collision/narrowphase/curved/contact_points.cpp src/collision/narrowphase/curved/hull_lanes.cpp
   src/collision/narrowphase/curved/normal_search.cpp src/collision/narrowphase/curved/pairs.cpp
   src/collision/narrowphase/curved/solid.cpp)
-list(APPEND kernels src/collision/narrowphase/seam_loads.cpp src/collision/narrowphase/seams.cpp)
+list(APPEND kernels src/collision/narrowphase/part_at_seam.cpp src/collision/narrowphase/seam_loads.cpp
+  src/collision/narrowphase/seams.cpp)
 list(APPEND kernels src/collision/narrowphase/image_pairs.cpp)
