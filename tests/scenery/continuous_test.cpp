@@ -20,8 +20,6 @@ BodyId add_cage(World& world, int kind, float half, const BodyDefinition& defini
   return add(world, walls, definition);
 }
 
-double outermost(const Position& p) { return std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}); }
-
 TEST(Continuous, NothingLeavesAThinCage) {
   for (int kind = 0; kind < 4; ++kind) {
     World world = awake_world();

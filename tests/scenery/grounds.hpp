@@ -98,4 +98,7 @@ inline std::string refusal(const std::function<void()>& call) {
   return "nothing was thrown";
 }
 
+/// The half side of the cube about the origin that has this point on it.
+inline double outermost(const Position& p) { return std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}); }
+
 }  // namespace scree

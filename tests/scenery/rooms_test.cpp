@@ -45,6 +45,16 @@ std::vector<ShapeId> add_thin_shapes(World& world, tools::Random& random) {
           world.add_shape(Cylinder{0.05F, 0.001F}),      world.add_shape(slanting_rod)};
 }
 
+/// `speed` is along each of two axes. The bodies pass through each other.
+BodyId throw_at_an_edge(World& world, ShapeId shape, double speed, tools::Random& random) {
+  const Position way = Position{-1, -1, 0} + random.in_box({0.2, 0.2, 1});
+  return world.add_body({.shape = shape,
+                         .position = random.in_box({0.1, 0.1, 0.1}),
+                         .orientation = random.orientation(),
+                         .velocity = vector_cast<float>(way * speed),
+                         .filter = {.group = -1}});
+}
+
 TEST(Rooms, HoldRodsAndPlatesThatAreThrownIntoTheirCorners) {
   for (const Room room : {Room::Boxes, Room::Compound, Room::KinematicBoxes, Room::Mesh}) {
     World world = awake_world();
@@ -52,19 +62,30 @@ TEST(Rooms, HoldRodsAndPlatesThatAreThrownIntoTheirCorners) {
     tools::Random random(1);
     const std::vector<ShapeId> shapes = add_thin_shapes(world, random);
     std::vector<BodyId> thrown(1200);
-    for (std::size_t i = 0; i < thrown.size(); ++i) {
-      const Position towards_an_edge = Position{-1, -1, 0} + random.in_box({0.2, 0.2, 1});
-      thrown[i] = world.add_body({.shape = shapes[i % shapes.size()],
-                                  .position = random.in_box({0.1, 0.1, 0.1}),
-                                  .orientation = random.orientation(),
-                                  .velocity = vector_cast<float>(towards_an_edge * (i < 600 ? 8.0 : 30.0)),
-                                  .filter = {.group = -1}});
-    }
+    for (std::size_t i = 0; i < thrown.size(); ++i)
+      thrown[i] = throw_at_an_edge(world, shapes[i % shapes.size()], i < 600 ? 8 : 30, random);
     run(world, 25);
+    for (std::size_t i = 0; i < thrown.size(); ++i)
+      EXPECT_LT(outermost(world.position(thrown[i])), half_room) << "room " << static_cast<int>(room) << ", " << i;
+  }
+}
+
+TEST(Rooms, LetNoPointThroughTheJointsOfTheirWalls) {
+  constexpr Vec3 point{0, 0.08F, 0};
+  World world = awake_world();
+  add_room(world, Room::Boxes);
+  Hull spike{{point}};
+  for (const Position& corner : lattice(2, 1, 0.012))
+    spike.points.push_back(vector_cast<float>(Position{corner.x, -point.y, corner.z}));
+  const std::array shapes{world.add_shape(Cone{0.008F, point.y}), world.add_shape(spike)};
+  tools::Random random(1);
+  std::vector<BodyId> thrown(800);
+  for (std::size_t i = 0; i < thrown.size(); ++i) thrown[i] = throw_at_an_edge(world, shapes[i % 2], 30, random);
+  for (int step = 0; step < 6; ++step) {
+    world.step(frame);
     for (std::size_t i = 0; i < thrown.size(); ++i) {
-      const Position place = world.position(thrown[i]);
-      EXPECT_LT(std::max({std::abs(place.x), std::abs(place.y), std::abs(place.z)}), half_room)
-          << "room " << static_cast<int>(room) << ", " << i;
+      const Position tip = world.position(thrown[i]) + widen(rotate(world.orientation(thrown[i]), point));
+      ASSERT_LT(outermost(tip), half_room + 2 * half_wall) << i << " in step " << step;
     }
   }
 }

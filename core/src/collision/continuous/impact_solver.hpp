@@ -17,6 +17,7 @@ class ImpactSolver {
         hooked_(memory),
         neighbours_(memory),
         around_(memory),
+        pieces_(memory),
         near_(memory) {}
 
   /// Gives the fast body, and the other if it is dynamic, a new path from the time of impact. Returns what to report.
@@ -30,7 +31,7 @@ class ImpactSolver {
   void reserve_like(const ImpactSolver& other) {
     reserve_fields_like(*this, other, &ImpactSolver::meshes_, &ImpactSolver::fast_meshes_, &ImpactSolver::points_,
                         &ImpactSolver::hooked_, &ImpactSolver::neighbours_, &ImpactSolver::around_,
-                        &ImpactSolver::near_);
+                        &ImpactSolver::pieces_, &ImpactSolver::near_);
   }
 
  private:
@@ -69,9 +70,6 @@ class ImpactSolver {
   /// Drops the points on edges that a flush static piece hides, and adds those on the pieces that carry on the surface.
   void cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                    TimeOfImpact& hit, const Path& fast_body);
-  /// Whether the piece that some points are on rises from there as a wall does.
-  bool is_on_wall(const BodyParts& parts, const TimeOfImpact& hit, std::span<const Point> points, const Vec3& up,
-                  float slop);
   /// Fills `around_`, unless the piece that was hit has no neighbour. Returns whether it did.
   bool gather_around(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step, float slop,
                      const TimeOfImpact& hit, const Path& fast_body);
@@ -82,6 +80,7 @@ class ImpactSolver {
   Buffer<PendingContact> hooked_;
   Buffer<Piece> neighbours_;
   Buffer<Point> around_;  ///< on the body that was hit, and on its static neighbours
+  Buffer<geometry::PlacedPiece> pieces_;
   Buffer<geometry::Triangle> near_;
 };
 

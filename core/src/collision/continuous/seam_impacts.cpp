@@ -1,10 +1,12 @@
 // ImpactSolver: an impact at a seam between static pieces. A cast finds one piece, and may find it by an edge that a
 // flush neighbour hides. It ends a little below the surface, where that edge would throw the body into the air.
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
 #include "collision/continuous/impact_solver.hpp"
+#include "collision/narrowphase/neighbours.hpp"
 #include "model/bodies/images.hpp"
 
 namespace scree {
@@ -23,15 +25,36 @@ void for_each_manifold(Points& points, const Visit& visit) {
   }
 }
 
+template <class Point>
+Position on_ground(const Point& point) {
+  return point.position - geometry::widen(point.normal * point.separation);
+}
+
+/// Whether a surface rises as a wall does from a floor, by a point that may have sunk into that floor.
+template <class Point>
+bool is_on_wall(const geometry::Scenery& scenery, const Point& point, const Point& on_floor) {
+  const Position up = geometry::widen(on_floor.normal);
+  const Position foot = on_ground(point) + up * dot(on_ground(on_floor) - on_ground(point), up);
+  return dot(point.normal, on_floor.normal) < 0.5F && scenery.rises_from(foot, up);
+}
+
+/// A point that slips into the joint between a wall and a floor is soonest freed from the wall by going under it, and
+/// would lever the rest of its body through. It need not touch the floor for that, so the scenery is asked.
+template <class Point>
+void level_at_wall(const geometry::Scenery& scenery, std::span<Point> manifold) {
+  const Point deepest = std::ranges::min(manifold, {}, &Point::separation);
+  const Position normal = geometry::widen(deepest.normal);
+  const std::optional<Position> up = scenery.surface_in_front({on_ground(deepest), normal});
+  if (!up || dot(*up, normal) >= 0 || !scenery.rises_from(on_ground(deepest), *up)) return;
+  for (Point& point : manifold) geometry::level_wedge(geometry::narrow(*up), point.normal, point.separation);
+}
+
 /// Compares the manifolds of one part of the fast body with two pieces.
 struct SeamRules {
   float slop;
 
   template <class Points>
   [[nodiscard]] bool lies_beneath(const Points& points, const Points& plane) const {
-    const auto on_ground = [](const auto& point) {
-      return point.position - geometry::widen(point.normal * point.separation);
-    };
     return std::ranges::all_of(points, [&](const auto& point) {
       return dot(geometry::narrow(on_ground(point) - on_ground(plane[0])), plane[0].normal) <= slop;
     });
@@ -99,49 +122,31 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
   return true;
 }
 
-bool ImpactSolver::is_on_wall(const BodyParts& parts, const TimeOfImpact& hit, std::span<const Point> points,
-                              const Vec3& up, float slop) {
-  const std::uint32_t neighbour = points[0].neighbour;
-  const Pose pose =
-      pose_in(neighbour == 0 ? hit.image : neighbours_[neighbour - 1].image, parts.bodies.poses[points[0].other.body]);
-  const Part& part = parts.shapes.records()[pose.shape].parts[points[0].other.part];
-  if (part.kind > PartKind::Box) return false;
-  const geometry::PlacedPiece piece{&part,
-                                    geometry::Frame::at(pose.origin, pose.orientation).place(geometry::frame_of(part))};
-  const geometry::Scenery wall({&piece, 1}, {}, slop, near_);
-  return std::ranges::any_of(points, [&](const Point& point) {
-    return wall.rises_from(point.position - geometry::widen(point.normal * point.separation), geometry::widen(up));
-  });
-}
-
 void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
                                float slop, TimeOfImpact& hit, const Path& fast_body) {
   if (hit.is_deep || !parts.bodies.traits[hit.other].has(Traits::Static) ||
       !gather_around(parts, statics, step, slop, hit, fast_body))
     return;
 
+  const Position centre = fast_body.centre_at(hit.time);
+  const float radius = parts.bodies.poses[fast_body.index].bounding_radius + 4 * slop;
+  find_static_pieces(parts, statics, {{fast_body.index, hit.part}, hit.other, centre, radius}, pieces_);
+  const geometry::Scenery scenery(pieces_, centre, slop, near_);
   const SeamRules rules{slop};
   points_.clear();
   for_each_manifold(around_, [&](std::span<Point> manifold) {
     bool is_hidden = false;
-    Vec3 floor;
     bool is_struck = manifold[0].neighbour == 0;
     for_each_manifold(around_, [&](std::span<Point> other) {
-      if (rules.hides(other, manifold)) {
-        const Vec3 up = other[0].normal;
-        const bool is_wall = dot(manifold[0].normal, up) < 0.5F && is_on_wall(parts, hit, manifold, up, slop);
-        is_hidden = is_hidden || !is_wall;
-        if (is_wall) floor = up;
-      }
+      is_hidden = is_hidden || (rules.hides(other, manifold) && !is_on_wall(scenery, manifold[0], other[0]));
       is_struck = is_struck || (other[0].neighbour == 0 &&
                                 (SeamRules::are_parallel(manifold, other) ? rules.continues(manifold, other)
                                                                           : rules.hides(manifold, other)));
     });
     if (!is_struck || is_hidden) return;
-    for (Point point : manifold) {
-      if (floor != Vec3{}) geometry::level_wedge(floor, point.normal, point.separation);
-      points_.push_back(point);
-    }
+    const std::size_t first = points_.size();
+    points_.append(manifold);
+    level_at_wall(scenery, std::span(points_).subspan(first));
   });
   if (!points_.empty() && !opposes(hit)) hit.normal = std::ranges::min(points_, {}, &Point::separation).normal;
 }
