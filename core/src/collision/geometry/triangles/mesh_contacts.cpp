@@ -231,20 +231,26 @@ class MeshPass {
   }
 
   /// A rod that has pierced a wall near its foot is soonest freed by going under that wall, and so through the floor.
-  /// Returns whether the way out runs against a triangle that makes a concave corner with this one.
+  /// One that has pierced a floor near an inner edge is soonest freed by going past that edge. Returns whether the way
+  /// out runs against a triangle that makes a concave corner with this one, or does not lead up from the floor under
+  /// the centre.
   [[nodiscard]] bool leads_through_a_neighbour(const Pick& rim) const {
     if (!(rim.distance() < -body_.part.inner_radius)) return false;
     const auto& [a, b, c] = rim.triangle().corners;
     const WideCorners wall{broadcast(a), broadcast(b), broadcast(c)};
     const WideVec3 inwards = broadcast(lane_of(rim.batch->triangles.normal, rim.lane));
+    const WideVec3 out = broadcast(rim.normal());
+    const WideVec3 edge = broadcast(rim.on_b() - rim.normal() * (body_.part.radius + rim.distance()));
     return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
       const TriangleLanes& floor = batch.triangles;
       // The side that the centre is really on, since the viewpoint may have followed this same way out.
       const WideVec3 up = select(dot(floor.normal, floor.corners[0]) > 0.0F, -floor.normal, floor.normal);
-      const Mask opposes = dot(up, broadcast(rim.normal())) < -0.5F;
+      const Mask opposes = dot(up, out) < -0.5F;
       const Mask bears_wall = -top_of(wall, -up) - dot(floor.corners[0], up) <= body_.slop;
       const Mask is_in_front = top_of(floor.corners, inwards) - dot(wall[0], inwards) > body_.slop;
-      return (bits(opposes & bears_wall & is_in_front) & batch.wide) != 0;
+      const Mask bears_centre = (abs(dot(up, inwards)) > 0.9F) & floor.holds(broadcast(Vec3{}), body_.slop) &
+                                (abs(dot(edge - floor.corners[0], up)) < body_.part.inner_radius);
+      return (bits((opposes & bears_wall & is_in_front) | (bears_centre & (dot(up, out) < 0.5F))) & batch.wide) != 0;
     });
   }
 
