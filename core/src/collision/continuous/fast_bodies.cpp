@@ -326,8 +326,10 @@ class Rounds {
     team_.for_ranges("strike", due.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t i = begin; i < end; ++i) {
         FastBody& fast_body = state_.fast_bodies[due[i]];
-        // Only the solver knows how a jointed body responds, so it waits for the next step, unless it is deep inside.
-        if (!state_.hits[due[i]].is_deep && in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
+        // Only the solver knows how a jointed body responds, so it waits for the next step. One that has sunk in has
+        // had its wait. If it waited on, its joints would open, and then drag it through as they closed.
+        if (state_.hits[due[i]].start == TimeOfImpact::Start::Clear &&
+            in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
           fast_body.spin = spin_when_stopped(bodies_, fast_body, state_.hits[due[i]].time);
           stop(fast_body, state_.hits[due[i]].time);
           if (!reports.empty()) reports[i] = {};

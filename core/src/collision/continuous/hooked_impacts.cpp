@@ -10,6 +10,15 @@ bool ImpactSolver::opposes(const TimeOfImpact& hit) const {
   return std::ranges::any_of(points_, [&](const Point& point) { return dot(point.normal, hit.normal) > 0.5F; });
 }
 
+// A cast takes a mesh one triangle at a time. So a part that has sunk through one meets the next from behind as it
+// rises, and would be sent on through. Its manifold knows which side it is on.
+void ImpactSolver::keep_side_of_mesh(TimeOfImpact& hit, float slop) const {
+  const Point* const sunk = std::ranges::find_if(points_, [&](const Point& point) {
+    return point.part == hit.part && point.separation < -slop && dot(point.normal, hit.normal) < -0.5F;
+  });
+  if (sunk != points_.end() && !opposes(hit)) hit.normal = sunk->normal;
+}
+
 // In a deep overlap the manifold's normals may not oppose the motion, so the cast's normal is used.
 void ImpactSolver::use_point_of_cast(const BodyParts& parts, const TimeOfImpact& hit, float slop) {
   points_.assign(1,

@@ -265,6 +265,7 @@ Impact ImpactSolver::resolve(const Bodies& bodies, const ShapeTable& shapes, con
   const float slop = pair_slop(step.tolerances, shapes, pose, other_pose);
   other.move_to_image(hit.image);
   find_points(bodies, shapes, statics, slop, hit, fast_body.path, other.path);
+  if (shapes.records()[other_pose.shape].has_mesh) keep_side_of_mesh(hit, slop);
   const auto left = static_cast<float>(step.dt - hit.time);
   ImpactBody moving(bodies, fast_body, hit.time, step);
   ImpactBody target(bodies, other, hit.time, step);

@@ -63,6 +63,7 @@ class ImpactSolver {
   void add_mesh_points(const BodyParts& parts, const MeshCast& cast, const TimeOfImpact& hit, BodyPart own,
                        BodyPart met);
   [[nodiscard]] bool opposes(const TimeOfImpact& hit) const;
+  void keep_side_of_mesh(TimeOfImpact& hit, float slop) const;
   void use_point_of_cast(const BodyParts& parts, const TimeOfImpact& hit, float slop);
   void ask_hook(const BodyParts& parts, const StepParameters& step, double time, const Path& fast_body,
                 const Path& other);

@@ -124,7 +124,7 @@ bool ImpactSolver::gather_around(const BodyParts& parts, const BoundsTree& stati
 
 void ImpactSolver::cross_seams(const BodyParts& parts, const BoundsTree& statics, const StepParameters& step,
                                float slop, TimeOfImpact& hit, const Path& fast_body) {
-  if (hit.is_deep || !parts.bodies.traits[hit.other].has(Traits::Static) ||
+  if (hit.start == TimeOfImpact::Start::Deep || !parts.bodies.traits[hit.other].has(Traits::Static) ||
       !gather_around(parts, statics, step, slop, hit, fast_body))
     return;
 

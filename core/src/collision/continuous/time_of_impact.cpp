@@ -127,14 +127,14 @@ class PartCast {
     };
     const double usual = usual_depth(*whole_.part, second_depth);
     if ((first_depth < usual && cast_to(first_depth)) || cast_to(usual)) return;
-    if (cast_to(inner_radius / 4) || cast_to(inner_radius / 2) || cast_to(inner_radius)) return;
-    const double core = inner_radius / 8;
     const double before = earliest.time;
+    const bool is_deep = !cast_to(inner_radius / 4) && !cast_to(inner_radius / 2) && !cast_to(inner_radius);
+    const double core = inner_radius / 8;
     const auto cast_ball = [&](double radius) {
       return advance(piece, Convex::ball(whole_.frame.origin, radius), radius, earliest);
     };
-    if (!cast_ball(core) && !cast_ball(core / 32)) keep_side(piece, core / 256, earliest);
-    earliest.is_deep = earliest.is_deep || earliest.time < before;
+    if (is_deep && !cast_ball(core) && !cast_ball(core / 32)) keep_side(piece, core / 256, earliest);
+    if (earliest.time < before) earliest.start = is_deep ? TimeOfImpact::Start::Deep : TimeOfImpact::Start::Sunk;
   }
 
  private:

@@ -11,11 +11,18 @@ namespace scree {
 
 /// The earliest impact found so far on one fast body's path.
 struct TimeOfImpact {
+  /// How the two lay as the cast began.
+  enum class Start : std::uint8_t {
+    Clear,
+    Sunk,  ///< further in than a cast allows
+    Deep,  ///< so far in that the impact is where the fast body's centre would enter
+  };
+
   double time = 0;
   BodyIndex other = none;
   Vec3 normal;  ///< from the other body to the fast body
   Position point;
-  bool is_deep = false;     ///< they overlapped already, and this is where the fast body's centre would enter
+  Start start = Start::Clear;
   std::uint32_t part = 0;   ///< of the fast body
   std::uint32_t piece = 0;  ///< of the other, as `for_each_piece` numbers them
   float depth = 0;          ///< how far a fast mesh has sunk in by then
