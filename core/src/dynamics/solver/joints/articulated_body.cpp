@@ -86,6 +86,9 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
 void ArticulatedBody::restart() {
   if (!moves()) return;
   velocity = first_velocity_;
+  // A slender link that has turned since would otherwise be left spinning about its long axis, too fast for any
+  // substep.
+  if (tumbles_) velocity.angular = rotate(pose.orientation * principal_, unrotate(solver_axes_, velocity.angular));
   gained_ = kept_ = {};
   stiffness = {};
   steady();
@@ -190,7 +193,9 @@ void ArticulatedBody::predict(double substep) {
 void ArticulatedBody::displace(const Motion6& change, SolverBodies& solver) {
   if (!moves()) return;
   next.shift += change.linear;
-  next.orientation = rotation_by(scaled(change.angular)) * next.orientation;
+  const Quatd turn = rotation_by(scaled(change.angular));
+  next.orientation = turn * next.orientation;
+  tumbled_ = rotate(turn, tumbled_);
   add_to(solver.displacement, {change.linear, tumbles_ ? as_displacement(scaled(change.angular)) : change.angular});
 }
 
