@@ -84,7 +84,7 @@ TEST(Rooms, LetNoPointThroughTheJointsOfTheirWalls) {
   for (int step = 0; step < 6; ++step) {
     world.step(frame);
     for (std::size_t i = 0; i < thrown.size(); ++i) {
-      const Position tip = world.position(thrown[i]) + widen(rotate(world.orientation(thrown[i]), point));
+      const Position tip = world.position(thrown[i]) + vector_cast<double>(rotate(world.orientation(thrown[i]), point));
       ASSERT_LT(outermost(tip), half_room + 2 * half_wall) << i << " in step " << step;
     }
   }

@@ -45,6 +45,21 @@ void withdraw_islands(const Pass& pass, bool any_excess, bool solved) {
     work.refined.withdraw(work.verdicts, solved, pass.contacts, work.solver.joints, s.joints, s.bodies, s.team);
 }
 
+/// Casts the trails of a group's bullets, since a mark, against the dynamic bodies that the group has left out.
+void find_misses(const Pass& outer, const RefinedBodies::Group& group, std::size_t mark) {
+  const Dynamics& s = outer.dynamics;
+  const Workspace& work = outer.work;
+  const auto bystander_at = [&](BodyIndex outer_index) -> std::optional<BulletTrails::Bystander> {
+    if (group.has(outer_index)) return std::nullopt;
+    Path path = Path::of(s.bodies, group.index_of_bystander(outer_index), 0);
+    if (work.solver.bodies.in_contact[outer_index] != 0 && !work.verdicts.refines(outer_index))
+      path.velocity = work.solver.bodies.displacement[outer_index].linear / outer.step.dt;
+    const auto is_left_to_cast = [](const Contact& contact) { return contact.has(Contact::Distant); };
+    return {{path, std::ranges::any_of(outer.contacts.contacts_in(s.bodies.contacts[path.index]), is_left_to_cast)}};
+  };
+  s.trails.find_misses(mark, {s.bodies, s.shapes, s.resting, outer.step, work.boxes, bystander_at}, s.team);
+}
+
 bool take_parts(const Pass& outer, Verdict verdict) {
   const Dynamics& s = outer.dynamics;
   RefinedBodies& refined = outer.work.refined;
@@ -58,8 +73,8 @@ bool take_parts(const Pass& outer, Verdict verdict) {
   group.shorten_lag(outer.step, step, s.joints);
   s.joints.changed = group.has_joints() || !level.work.solver.joints.empty();
   level.work.solver.joints.articulations.is_part_of_crowd = outer.work.solver.joints.articulations.has_crowd;
-  BulletTrails& trails = outer.work.trails;
-  trails.record_places(s.bodies, s.joints, 0);
+  const std::size_t mark = s.trails.mark();
+  s.trails.record_places(s.bodies, outer.step.start);
   for (int part = 0; part < parts_for(verdict); ++part) {
     step.start = outer.step.start + static_cast<float>(part) * step.dt;
     if (part > 0) group.start_part();
@@ -73,9 +88,11 @@ bool take_parts(const Pass& outer, Verdict verdict) {
       return false;
     }
     group.end_part(s.joints);
-    trails.record_impacts(s.bodies, s.joints, s.waypoints_of_part, double{step.dt} * part);
-    trails.record_places(s.bodies, s.joints, double{step.dt} * (part + 1));
+    s.trails.record_impacts(s.bodies, s.waypoints_of_part, step.start);
+    s.trails.record_places(s.bodies, double{step.start} + step.dt);
   }
+  if (s.trails.mark() != mark) find_misses(outer, group, mark);
+  if (outer.depth == 0 && s.trails.calls_for_new_attempt()) return false;
   refined.any_rested |= level.work.any_rested;
   outer.work.solver.joints.any_overloaded |= group.finish(parts_for(verdict), level.contacts, outer.contacts, s.joints);
   return true;
@@ -123,10 +140,15 @@ bool solve_and_refine(const Pass& pass) {
 
 bool solve_islands(const Pass& pass) {
   Workspace& work = pass.work;
-  work.fast_motions.start(pass.dynamics.bodies.awake_count);
+  const Bodies& bodies = pass.dynamics.bodies;
+  work.fast_motions.start(bodies.awake_count);
   work.verdicts.clear();
   work.refined.clear();
-  work.trails.clear();
+  work.verdicts.joined.clear();
+  for (const auto& [bullet, other] : pass.dynamics.trails.misses()) {
+    const BodyPair pair{bodies.slots[bullet].index, bodies.slots[other].index};
+    if (bodies.is_awake(pair.a) && bodies.is_awake(pair.b)) work.verdicts.joined.push_back(pair);
+  }
   try {
     if (solve_and_refine(pass)) return true;
   } catch (...) {
@@ -147,7 +169,6 @@ bool move_bodies(const Pass& pass) {
   if (!work.refined.empty()) {
     work.fast_motions.erase_if([&](const FastMotion& fast_motion) { return work.verdicts.refines(fast_motion.index); });
     work.refined.commit(s.bodies, work.fast_motions, s.team);
-    work.trails.finish(s.bodies, s.shapes, pass.step.tolerances.gravity);
     work.any_rested |= work.refined.any_rested;
   }
   if (const RankBoundary* const boundary = pass.step.boundary; boundary != nullptr)

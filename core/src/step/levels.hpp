@@ -22,6 +22,8 @@ struct Dynamics {
   FunctionRef<Level&(std::size_t depth)> level_below;
   FunctionRef<bool(const Pass& part)> run_phases;  ///< returns as `solve_islands` does
   const Buffer<Waypoint>& waypoints_of_part;       ///< of the impacts in the part that has just run
+  const RestingBodies& resting;
+  BulletTrails& trails;
 };
 
 /// One run of the phases over the awake bodies: the whole step, or one part of it that refined islands take.
@@ -36,7 +38,7 @@ struct Pass {
 };
 
 /// Solves the contacts and joints, and takes the refined islands through their parts. No body moves yet. Returns false
-/// if some body has a `SolverFault`.
+/// if the step must start again: some body has a `SolverFault`, or a bullet has missed one.
 bool solve_islands(const Pass& pass);
 
 /// Moves the bodies, which cannot fail. Returns whether any was `held_back`.

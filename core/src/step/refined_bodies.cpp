@@ -22,14 +22,23 @@ float most_gap_under_load(const Contact& contact, const Bodies& bodies) {
   return Tolerances::bond_range(2 * radius);
 }
 
+bool began_with_gap(const Contact& contact, const ContactList& list, const Bodies& bodies) {
+  return separation_of(contact, list, bodies) > most_gap_under_load(contact, bodies);
+}
+
 /// A solved contact has the forces of the end of the step. They are a good warm start, unless it began with a gap.
+void forget_forces(Contact& contact, const ContactList& list) {
+  contact.take_forces({});
+  if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
+}
+
 void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList& list, const Bodies& bodies,
                        std::span<std::uint8_t> companies) {
   for (Contact& contact : list.contacts) {
     if (contact.has(Contact::Refined) || !contact.touches()) continue;
     if (!verdicts.refines(contact.has(Contact::FixedA) ? contact.b : contact.a)) continue;
     contact.flags |= Contact::Refined;
-    const bool has_gap = separation_of(contact, list, bodies) > most_gap_under_load(contact, bodies);
+    const bool has_gap = began_with_gap(contact, list, bodies);
     const std::uint8_t company = !has_gap && contact.compression != 0 ? Supported
                                  : contact.has(Contact::Fixed)        ? 0
                                                                       : Crowded;
@@ -39,9 +48,7 @@ void withdraw_contacts(const Verdicts& verdicts, bool solved, const ContactList&
       const std::atomic_ref known(companies[index]);
       if ((flags & ~known.load(std::memory_order_relaxed)) != 0) known.fetch_or(flags, std::memory_order_relaxed);
     }
-    if (!solved || !has_gap) continue;
-    contact.take_forces({});
-    if (contact.is_wide()) WideManifold::of(list.manifolds[contact.manifold]).forces = {};
+    if (solved && has_gap) forget_forces(contact, list);
   }
 }
 
@@ -54,6 +61,15 @@ Bounds region_around(std::span<const BodyIndex> indices, std::span<const Bounds>
 }
 
 }  // namespace
+
+void forget_forces_across_gaps(const ContactStore& contacts, const Bodies& bodies, Team& team) {
+  team.for_tiles("forget forces across gaps", bodies.tiles(), [&](std::uint32_t tile, std::size_t) {
+    const ContactList& list = contacts.lists()[tile];
+    for (Contact& contact : list.contacts) {
+      if (contact.touches() && began_with_gap(contact, list, bodies)) forget_forces(contact, list);
+    }
+  });
+}
 
 template <class Visit>
 void RefinedBodies::Group::for_each_member(Team* team, std::string_view name, const Visit& visit) const {

@@ -1,6 +1,7 @@
 // The bookkeeping for islands that leave a step to take it in parts.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -11,6 +12,9 @@
 #include "model/joints/joint_list.hpp"
 
 namespace scree {
+
+/// For a step that has been solved and must start again.
+void forget_forces_across_gaps(const ContactStore& contacts, const Bodies& bodies, Team& team);
 
 /// The refined islands of one step. Their bodies are put back after the parts, and take their results only when all
 /// the others move, so a step that fails has moved nothing.
@@ -93,6 +97,12 @@ class RefinedBodies::Group {
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] bool has_joints() const { return !refined_.joints_.empty(); }
   [[nodiscard]] BodyIndex outer_index(BodyIndex index) const { return refined_.outer_indices_[index]; }
+  [[nodiscard]] bool has(BodyIndex outer) const { return std::ranges::binary_search(refined_.outer_indices_, outer); }
+  /// Where a body that is not in the group has been moved, to make room for it.
+  [[nodiscard]] BodyIndex index_of_bystander(BodyIndex outer) const {
+    while (outer < size()) outer = outer_index(outer);
+    return outer;
+  }
 
   /// A velocity of semi-implicit Euler is half a substep older than its position. Unless the bodies in flight make up
   /// for the shorter substep, a 1 mm grain gains or loses several percent of its energy at each change of level.

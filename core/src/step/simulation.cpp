@@ -56,6 +56,7 @@ void finish_step(Simulation& simulation) try {
   }
   level_scratch(scratch.part_casts.scratch);
   level_scratch(scratch.casts.scratch);
+  scratch.trails.level_scratch();
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
   // The step itself is done, and a later one grows what it needs.
 }

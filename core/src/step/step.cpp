@@ -36,7 +36,7 @@ class Phases {
   Phases(Simulation& simulation, const Pass& pass)
       : s_(simulation), scratch_(simulation.scratch), pass_(pass), work_(pass.work), step_(pass.step) {}
 
-  /// Returns false if some body has a `SolverFault`. A whole step has then moved nothing.
+  /// Returns false if the step must start again, as `solve_islands` says. A whole step has then moved nothing.
   bool run() {
     struct Entry {
       Phase phase;
@@ -209,8 +209,7 @@ class Phases {
 
   void continuous() {
     const auto cast = [&](QueryTrees* trees, CastState& casts) {
-      const auto is_refined = [&](BodyIndex index) { return work_.verdicts.refines(index); };
-      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_, work_.trails, is_refined},
+      if (cast_fast_bodies({s_.bodies, s_.shapes, s_.joints, s_.resting, trees, step_, scratch_.trails},
                            work_.fast_motions, casts, s_.team))
         handle_held_back();
       if (measures_stress()) scratch_.box_totals += sum_impacts(s_.bodies, casts.impacts, step_);
@@ -268,6 +267,13 @@ class Phases {
       deferred_;  ///< thrown by a user's function after the bodies moved, and held until the step is done
 };
 
+/// Gets ready to take the step again, after bullets have missed bodies that were not refined along with them.
+void bring_in_missed_bodies(Simulation& s) {
+  s.forces.take_back(s.bodies);
+  forget_forces_across_gaps(s.contacts, s.bodies, s.team);
+  for (const BulletTrails::Miss& miss : s.scratch.trails.misses()) s.resting.wake(miss.other);
+}
+
 }  // namespace
 
 void run_step(Simulation& s, const StepParameters& step) {
@@ -277,14 +283,22 @@ void run_step(Simulation& s, const StepParameters& step) {
     return level ? *level : level.emplace(s.pool, s.team.size(), s.settings.memory);
   };
   const auto run_phases = [&](const Pass& pass) { return Phases(s, pass).run(); };
-  const Dynamics dynamics{s.settings, s.shapes, s.bodies,    s.joints,   s.census,
-                          s.profiler, s.team,   level_below, run_phases, scratch.part_casts.waypoints};
+  const Dynamics dynamics{s.settings, s.shapes,      s.bodies,    s.joints,   s.census,
+                          s.profiler, s.team,        level_below, run_phases, scratch.part_casts.waypoints,
+                          s.resting,  scratch.trails};
 
   s.set_aside.clear();
   set_aside_broken_shapes(s);
-  // Only awake bodies have faults, and each failed attempt sets at least one of them aside, so this ends.
-  for (int attempt = 0; !run_phases({dynamics, scratch.work, s.contacts, s.contacts, step}); ++attempt) {
-    set_aside_culprits(s, {scratch.work.solver, step, attempt}, scratch.islands.islands, s.team);
+  scratch.trails.start_step();
+  // Only awake bodies have faults, and each attempt that has one sets at least one of them aside, so this ends.
+  for (int faults = 0;;) {
+    scratch.trails.start_attempt();
+    if (run_phases({dynamics, scratch.work, s.contacts, s.contacts, step})) return;
+    if (scratch.trails.calls_for_new_attempt()) {
+      bring_in_missed_bodies(s);
+      continue;
+    }
+    set_aside_culprits(s, {scratch.work.solver, step, faults++}, scratch.islands.islands, s.team);
     if (step.boundary != nullptr) return;  // The other ranks would not join in a second attempt.
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collision/broadphase/sweep_and_prune.hpp"
+#include "collision/continuous/bullet_trails.hpp"
 #include "collision/continuous/fast_bodies.hpp"
 #include "collision/narrowphase/candidate.hpp"
 #include "collision/narrowphase/image_pairs.hpp"
@@ -33,7 +34,6 @@ struct Workspace {
         solver(pool, workers, memory),
         flights(memory),
         fast_motions(memory),
-        trails(memory),
         buckling(memory),
         activities(memory),
         verdicts(memory),
@@ -47,7 +47,6 @@ struct Workspace {
   SolverState solver;
   Buffer<Flight> flights;
   FastMotions fast_motions;
-  BulletTrails trails;
   BucklingTest buckling;
   Buffer<std::uint8_t> activities;
   Verdicts verdicts;
@@ -74,6 +73,7 @@ struct StepScratch {
         work(pool, workers, memory),
         casts(workers, memory),
         part_casts(workers, memory),
+        trails(workers, memory),
         islands(memory) {
     narrow.reserve(workers);
     while (narrow.size() < workers) narrow.emplace_back(memory);
@@ -89,6 +89,7 @@ struct StepScratch {
   std::array<std::optional<Level>, deepest_level> levels;  ///< by depth; each is made when it is first needed
   CastState casts;
   CastState part_casts;  ///< for the parts of a step, at every depth
+  BulletTrails trails;
   IslandScratch islands;
   BoxTotals box_totals;
 };

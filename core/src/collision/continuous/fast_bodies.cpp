@@ -10,6 +10,7 @@
 
 #include "collision/continuous/new_paths.hpp"
 #include "collision/continuous/path_walk.hpp"
+#include "collision/continuous/ricochets.hpp"
 #include "collision/continuous/traced_paths.hpp"
 #include "model/bodies/pair_size.hpp"
 #include "model/bodies/validity.hpp"
@@ -29,16 +30,15 @@ class Rounds {
   /// Leaves in `fast_motions` those that have anything in their way. Returns whether it held any body back.
   bool run(std::span<FastMotion>& fast_motions) {
     state_.fast_bodies.clear();
-    if (in_.trails.empty() && std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
+    if (std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
     list_moving();
-    has_bullets_ = !in_.trails.empty() || std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
-      return !motion.is_cast && is_bullet(motion.index);
-    });
+    has_bullets_ = any_free_bullet() || std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
+                     return !motion.is_cast && is_bullet(motion.index);
+                   });
     if (!has_bullets_) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
     add_fast_bodies(fast_motions);
     if (has_bullets_) trim_traced_paths(in_, fast_motions, state_, team_);
-    if (!in_.trails.empty()) follow_trails();
     for (round_ = 1; !state_.active.empty(); ++round_) {
       if (has_bullets_) list_moving();
       team_.for_ranges("sweep fast bodies", state_.active.size(), casts_a_task,
@@ -46,8 +46,11 @@ class Rounds {
                          for (std::size_t i = begin; i < end; ++i) search(state_.active[i], worker, true);
                        });
       state_.active.erase_if([&](std::uint32_t fast_body) { return state_.hits[fast_body].other == none; });
+      state_.postponed.clear();
+      if (has_bullets_) wait_for_ricochets(bodies_, state_);
       if (has_bullets_) resolve_dynamic_impacts();
       resolve_fixed_impacts();
+      state_.active.append(state_.postponed);
       if (has_bullets_ || !bodies_.sensors.empty()) note_waypoints(bodies_, round_, state_);
     }
     return commit_paths(in_, state_);
@@ -55,8 +58,18 @@ class Rounds {
 
  private:
   [[nodiscard]] bool has(BodyIndex index, unsigned traits) const { return bodies_.traits[index].has(traits); }
+  /// In the parts of a step, a jointed bullet is left to the solver.
   [[nodiscard]] bool is_bullet(BodyIndex index) const {
-    return in_.index != nullptr ? has(index, Traits::Bullet) : is_free_bullet(bodies_, in_.joints, index);
+    return has(index, Traits::Bullet) && (in_.index != nullptr || !in_.joints.holds(bodies_.poses[index].slot));
+  }
+  [[nodiscard]] bool is_free_bullet(BodyIndex index) const {
+    return has(index, Traits::Bullet) && !has(index, Traits::Fixed) && !in_.joints.holds(bodies_.poses[index].slot);
+  }
+  [[nodiscard]] bool any_free_bullet() const {
+    for (BodyIndex index = 0; bodies_.ever_seen.has(Traits::Bullet) && index < bodies_.awake_count; ++index) {
+      if (is_free_bullet(index)) return true;
+    }
+    return false;
   }
   [[nodiscard]] std::uint32_t fast_body_at(BodyIndex index) const {
     return has_bullets_ && index < state_.fast_body_at.size() ? state_.fast_body_at[index] : none;
@@ -121,6 +134,10 @@ class Rounds {
         fast_body.acceleration = dot(way, way) > 0 ? way * (dot(fast_body.acceleration, way) / dot(way, way)) : Vec3{};
       state_.active.push_back(add_fast_body(fast_body));
     }
+    // A slow bullet is not cast, but the fast bodies are cast against it.
+    for (BodyIndex index = 0; has_bullets_ && index < bodies_.awake_count; ++index) {
+      if (is_free_bullet(index) && fast_body_at(index) == none) add_fast_body(as_fast_body(index));
+    }
   }
 
   /// Their tree goes along with the mean fast body, so that the paths of a swarm do not all overlap.
@@ -147,42 +164,19 @@ class Rounds {
     return path;
   }
 
-  /// A bullet whose trail runs into a body that it could not meet in its parts goes back to that leg, to be cast anew.
-  void follow_trails() {
-    list_moving();
-    Buffer<std::uint32_t>& legs = state_.due;
-    legs.resize(state_.fast_bodies.size());
-    team_.for_ranges(
-        "follow trails", legs.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-          for (std::size_t number = begin; number < end; ++number) {
-            const BodyIndex index = state_.fast_bodies[number].path.index;
-            const auto is_new = [&](BodyIndex other) { return !has(other, Traits::Fixed) && !in_.is_refined(other); };
-            legs[number] = in_.trails.find_leg(bodies_, index, [&](const FastBody& bullet, double until) {
-              return first_impact(bullet, until, worker, is_new).other != none;
-            });
-          }
-        });
-    for (std::uint32_t number = 0; number < legs.size(); ++number) {
-      if (legs[number] == none) continue;
-      state_.fast_bodies[number] = in_.trails.on_leg(bodies_, state_.fast_bodies[number].path.index, legs[number]);
-      state_.active.push_back(number);
-    }
-  }
-
   /// Finds a fast body's next impact. The other fast bodies may be left out, since they find theirs with it.
   void search(std::uint32_t number, std::size_t worker, bool with_fast_bodies) {
-    state_.hits[number] = first_impact(state_.fast_bodies[number], dt_, worker, [&](BodyIndex other) {
-      return with_fast_bodies || fast_body_at(other) == none;
-    });
-  }
-
-  /// Among the bodies that pass a test, and before the time `end`.
-  [[nodiscard]] TimeOfImpact first_impact(const FastBody& fast_body, double end, std::size_t worker,
-                                          FunctionRef<bool(BodyIndex)> is_wanted) const {
+    const FastBody& fast_body = state_.fast_bodies[number];
     const Path& path = fast_body.path;
-    TimeOfImpact earliest{.time = end};
-    if (fast_body.impacts >= most_impacts) return earliest;
-    double limit = end - path.since;
+    TimeOfImpact& earliest = state_.hits[number] = {.time = dt_};
+    double limit = dt_ - path.since;
+    // A body that has been stopped is in the way of others, which may have been cast while it was still moving.
+    const bool is_stopped = fast_body.impacts >= most_impacts;
+    const auto is_wanted = [&](BodyIndex index) {
+      const std::uint32_t other = fast_body_at(index);
+      return other == none ? !is_stopped
+                           : with_fast_bodies && (!is_stopped || state_.fast_bodies[other].impacts < most_impacts);
+    };
     // Each cast runs to the end of the step, so that the result does not depend on the tree's order.
     const auto test = [&](BodyIndex index, const Image& image) {
       if (index == path.index || !is_wanted(index) || !bodies_.may_collide(path.index, index)) return;
@@ -201,7 +195,7 @@ class Rounds {
       if (meets_all || has(index, Traits::Kinematic) || (fast_body_at(index) != none && is_bullet(index)))
         test(index, image);
     });
-    if (!meets_all || awake_ == nullptr) return earliest;
+    if (!meets_all || awake_ == nullptr) return;
     for (const BoundsTree* tree : {awake_, &in_.resting.sleepers()}) {
       if (tree == awake_ && lists_all_) continue;
       walk_along(path, bodies_, *tree, limit, [&](Slot slot, const Image& image) {
@@ -209,7 +203,6 @@ class Rounds {
         if (fast_body_at(index) == none && !has(index, Traits::Kinematic)) test(index, image);
       });
     }
-    return earliest;
   }
 
   Impact resolve(std::uint32_t number, FastBody& other, std::size_t worker) {
@@ -225,7 +218,9 @@ class Rounds {
       other = before.second;
       return {};
     }
-    ++fast_body.impacts;
+    // Either of the two may have found the impact. It counts against the bullet, since very many may strike one body.
+    const bool is_target = !is_bullet(fast_body.path.index) && !has(other.path.index, Traits::Fixed);
+    ++(is_target ? other : fast_body).impacts;
     // Both stop, or the one that went on would hit the stopped one again and again.
     const bool must_stop =
         std::max(fast_body.impacts, other.impacts) >= most_impacts || leaves_joint(other.path, before.second.path);
@@ -349,8 +344,8 @@ class Rounds {
   float dt_;
   std::uint32_t round_ = 0;
   bool lists_all_ = false;  ///< whether so many are fast that the tree of moving bodies takes the other awake ones too
-  Vec3 drift_;              ///< the velocity of the tree of moving bodies, which is zero unless there is a fast bullet
-  bool has_bullets_ = false;           ///< that are fast
+  Vec3 drift_;              ///< the velocity of the tree of moving bodies, which is zero unless there is a bullet
+  bool has_bullets_ = false;           ///< that are fast, or have no joint
   const BoundsTree* awake_ = nullptr;  ///< only if so, and in a whole step
 };
 

@@ -20,7 +20,6 @@ struct CastInputs {
   QueryTrees* index;  ///< null in a part of a step, which has only its own dynamic bodies
   const StepParameters& step;
   const BulletTrails& trails;
-  FunctionRef<bool(BodyIndex)> is_refined;
 };
 
 /// One thread's working memory.
@@ -64,6 +63,7 @@ struct CastState {
         hits(memory),
         active(memory),
         due(memory),
+        postponed(memory),
         fast_body_at(memory),
         struck(memory),
         moving(memory),
@@ -78,9 +78,10 @@ struct CastState {
   Buffer<TimeOfImpact> hits;           ///< by fast body
   Buffer<std::uint32_t> active;        ///< the fast bodies whose paths are yet to be cast
   Buffer<std::uint32_t> due;           ///< those whose impacts are being resolved
-  Buffer<std::uint32_t> fast_body_at;  ///< by body index, if there is a fast bullet
+  Buffer<std::uint32_t> postponed;     ///< those whose impacts wait for a later round
+  Buffer<std::uint32_t> fast_body_at;  ///< by body index, if there is a bullet
   Buffer<StruckBody> struck;           ///< by fast body, likewise
-  BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a fast bullet
+  BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a bullet
   std::pmr::vector<CastScratch> scratch;
   Buffer<Impact> impacts;      ///< if contacts are reported
   Buffer<Waypoint> waypoints;  ///< where impacts changed the paths, if there are sensors or bullets

@@ -77,7 +77,7 @@ struct FastBody {
   Vec3 spin;
   Vec3 acceleration;
   bool slides = false;           ///< it lies against something, and may be sunk into it
-  std::uint32_t impacts = 0;     ///< found by its own casts
+  std::uint32_t impacts = 0;     ///< that count against it
   std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
 
   void move_to_image(const Image& image) {

@@ -46,8 +46,10 @@ void trim_traced_paths(const CastInputs& in, std::span<const FastMotion> fast_mo
                   [&](std::size_t begin, std::size_t end, std::size_t worker) {
                     for (std::size_t i = begin; i < end; ++i) {
                       Path& path = state.fast_bodies[i].path;
-                      if (fast_motions[i].is_cast)
-                        path.since = in.step.dt - time_clear(in, path, state.moving, state.scratch[worker].caster);
+                      if (!fast_motions[i].is_cast) continue;
+                      path.since = in.bodies.traits[path.index].has(Traits::Bullet)
+                                       ? in.trails.straight_since(in.bodies.poses[path.index].slot) - in.step.start
+                                       : in.step.dt - time_clear(in, path, state.moving, state.scratch[worker].caster);
                     }
                   });
 }

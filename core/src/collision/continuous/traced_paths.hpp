@@ -8,8 +8,8 @@
 
 namespace scree {
 
-/// Starts each such path where it last left a fixed body. The fast bodies are in the order of `fast_motions`, and
-/// `state.moving` has just the kinematic ones.
+/// Starts a bullet's path where its trail does, and any other where it last left a fixed body. The fast bodies are in
+/// the order of `fast_motions`, and `state.moving` has just the kinematic ones.
 void trim_traced_paths(const CastInputs& in, std::span<const FastMotion> fast_motions, CastState& state, Team& team);
 
 }  // namespace scree

@@ -81,7 +81,7 @@ void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t 
   const RankBoundary* const boundary = in.step.boundary;
 
   std::array<std::uint16_t, Tiling::longest> is_summed;
-  const unsigned sums_all = boundary != nullptr || !shaken.empty() ? 1 : 0;
+  const unsigned sums_all = boundary != nullptr || !shaken.empty() || !joined.empty() ? 1 : 0;
   for (std::uint32_t i = 0; i < size; ++i) {
     is_summed[i] = static_cast<std::uint16_t>(sums_all | islands_.reaches_other_tiles(begin + i, begin + pieces[i]));
     is_summed[pieces[i]] |= limits.excess_of(demands[i]).any() ? 1 : 0;
@@ -119,6 +119,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   if (is_first) {
     islands_.find(in.contacts.lists(), in.joints, tiles, team);
     for (const auto& [body, first] : shaken) islands_.sets.unite(body, first);
+    for (const auto& [a, b] : joined) islands_.sets.unite(a, b);
     tile_flags_.assign(tiles.count(), 0);
     summed_pieces_.resize(tiles.size);
     summed_by_tile_.resize(tiles.count());
@@ -130,7 +131,7 @@ void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
     if (is_first) std::fill(&verdicts_[tiles.begin(tile)], verdicts_.data() + tiles.end(tile), Verdict::Stay);
     sum_pieces(in, bodies, tile);
   });
-  if (!islands_.any_reaches_other_tiles() && shaken.empty()) return;
+  if (!islands_.any_reaches_other_tiles() && shaken.empty() && joined.empty()) return;
   team.for_tiles("sum islands", tiles, [&](std::uint32_t tile, std::size_t) {
     for (const BodyIndex piece : summed_by_tile_[tile]) {
       if (const BodyIndex island = island_of(piece); island != piece) add_shared(totals_[island], totals_[piece]);

@@ -38,6 +38,7 @@ class Verdicts {
 
   explicit Verdicts(Memory* memory)
       : shaken(memory),
+        joined(memory),
         islands_(memory),
         summed_pieces_(memory),
         summed_by_tile_(memory),
@@ -76,6 +77,8 @@ class Verdicts {
   /// Given before the step is judged. Those with the same `first` may be thrown at each other, so they are one island,
   /// which is refined whatever its demands.
   Buffer<Shaken> shaken;
+  /// Given before too: pairs that are in one island, though they may have no contact.
+  Buffer<BodyPair> joined;
 
  private:
   static constexpr unsigned kinematic_flag = 1;
