@@ -74,7 +74,7 @@ TEST(PassiveScenes, GainNoEnergyKeepTheirMomentumAndStayAboveTheFloor) {
 
 // Each has a slender or jointed body that is whipped about, trodden on or shot, deep in refinement.
 TEST(PassiveScenes, TheHardestObeyTheLawsToo) {
-  for (const std::uint64_t seed : {791, 1667, 1678, 2186, 2379, 2790, 3265}) {
+  for (const std::uint64_t seed : {791, 1667, 1678, 2186, 2379, 2790, 3265, 4218}) {
     PassiveScene scene(seed);
     EXPECT_TRUE(obeys_the_laws(scene)) << "seed " << seed;
   }

@@ -260,5 +260,22 @@ TEST(Resolution, ToothedGearsReachTheMotorsSpeed) {
   EXPECT_NEAR(turned, 20, 2);
 }
 
+// The gap sets the overlap, so no shorter step could lessen it.
+TEST(Resolution, BodyThatAKinematicOneSqueezesIsNotRefinedToTheCap) {
+  for (const float half : {0.1F, 0.005F}) {
+    World world = awake_world();
+    add_floor(world);
+    const BodyId cube = add_stack(world, 1, {}, 2 * half)[0];
+    const BodyId lid = add(world, Box{{10 * half, half, 10 * half}},
+                           {.motion = Motion::Kinematic, .position = {0, 3 * half, 0}, .velocity = {0, -half / 2, 0}});
+    run(world, 30);
+    world.set_velocity(lid, {});
+    run(world, 30);
+    const auto levels = world.profile().bodies_by_level;
+    EXPECT_EQ(levels[0] + levels[1], 1U) << half;
+    EXPECT_NEAR(world.position(cube).y, (world.position(lid).y - half) / 2, half / 50) << half;
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -6,6 +6,7 @@
 #include "dynamics/integration/force_field.hpp"
 #include "dynamics/integration/integrate.hpp"
 #include "dynamics/refinement/measure.hpp"
+#include "dynamics/refinement/presses.hpp"
 #include "dynamics/refinement/squeezes.hpp"
 #include "dynamics/solver/joints/jointed_bodies.hpp"
 #include "dynamics/solver/solver.hpp"
@@ -119,6 +120,7 @@ bool solve_and_refine(const Pass& pass) {
   const MeasureInputs measured{s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step};
   const bool any_excess =
       measure_demands(measured, work.activities, s.bodies, s.team) || buckles || (had_excess && !judges_first);
+  if (any_excess) discount_presses(measured, s.bodies);
   if (may_refine) {
     withdraw_islands(pass, any_excess, /*solved=*/true);
   } else {

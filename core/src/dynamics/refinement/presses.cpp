@@ -1,0 +1,70 @@
+#include "dynamics/refinement/presses.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace scree {
+namespace {
+
+bool was_solved(const MeasureInputs& in, const Bodies& bodies, BodyIndex index) {
+  return in.solver.bodies.in_contact[index] != 0 && !bodies.traits[index].has(Traits::Fixed) &&
+         !in.verdicts.refines(index);
+}
+
+/// N: the greatest force at a contact with a kinematic body.
+float hardest_press(const MeasureInputs& in, const Bodies& bodies) {
+  float hardest = 0;
+  for (const ContactList& list : in.contacts.lists()) {
+    for (const Contact& contact : list.contacts) {
+      if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
+        continue;
+      if (!bodies.traits[contact.has(Contact::FixedA) ? contact.a : contact.b].has(Traits::Kinematic)) continue;
+      float force = contact.normal_force;
+      for (std::size_t i = 1; contact.is_wide() && i < 4; ++i)
+        force += WideManifold::of(list.manifolds[contact.manifold]).forces[i];
+      hardest = std::max(hardest, force);
+    }
+  }
+  return hardest;
+}
+
+/// N: the sum of the sizes of all weights, applied forces, inertial forces and joints' reactions.
+float total_load(const MeasureInputs& in, const Bodies& bodies) {
+  float sum = 0;
+  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+    if (!was_solved(in, bodies, index)) continue;
+    const Velocity& before = bodies.velocities[index];
+    const Load& load = bodies.loads[index];
+    const float acceleration = in.step.tolerances.gravity * std::abs(bodies.inertias[index].gravity_scale) +
+                               length(in.solver.bodies.velocity[index].linear - before.linear) / in.step.dt;
+    sum += acceleration / before.inverse_mass + length(load.force) +
+           length(load.torque) / in.shape_of(bodies, index).inner_radius;
+  }
+  for (const JointLink& link : in.solver.joints.links) sum += length(in.joints.loads[link.joint].force);
+  return sum;
+}
+
+}  // namespace
+
+void discount_presses(const MeasureInputs& in, Bodies& bodies) {
+  // A wedge multiplies a load, so a press must be well beyond it.
+  constexpr float least_ratio = 8;
+  const StepParameters& step = in.step;
+  // The loads from a field, a periodic box or another rank are not known here.
+  if (!bodies.ever_seen.has(Traits::Kinematic) || step.field != nullptr || step.boundary != nullptr ||
+      bodies.space.is_driven())
+    return;
+  const float press = hardest_press(in, bodies);
+  if (press == 0) return;
+  const float load = total_load(in, bodies);
+  if (!(press > least_ratio * load)) return;
+  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+    if (!was_solved(in, bodies, index) || bodies.traits[index].has(Traits::Elastic)) continue;
+    const float sag_under_load = load * bodies.velocities[index].inverse_mass;
+    if (in.solver.bodies.sags[index] <= sag_under_load * step.substep * step.substep) continue;
+    float& demand = bodies.demands.edit(index).sag;
+    demand = std::min(demand, sag_under_load / (2 * in.shape_of(bodies, index).inner_radius));
+  }
+}
+
+}  // namespace scree
