@@ -32,9 +32,8 @@ class Rounds {
     state_.fast_bodies.clear();
     if (std::ranges::all_of(fast_motions, &FastMotion::is_cast)) return false;
     list_moving();
-    has_bullets_ = any_free_bullet() || std::ranges::any_of(fast_motions, [&](const FastMotion& motion) {
-                     return !motion.is_cast && is_bullet(motion.index);
-                   });
+    const auto is_fast_bullet = [&](const FastMotion& motion) { return !motion.is_cast && is_bullet(motion.index); };
+    has_bullets_ = any_free_bullet() || std::ranges::any_of(fast_motions, is_fast_bullet);
     if (!has_bullets_) fast_motions = drop_unobstructed(fast_motions);
     std::ranges::sort(fast_motions, {}, &FastMotion::index);
     add_fast_bodies(fast_motions);
@@ -172,6 +171,7 @@ class Rounds {
     double limit = dt_ - path.since;
     // A body that has been stopped is in the way of others, which may have been cast while it was still moving.
     const bool is_stopped = fast_body.impacts >= most_impacts;
+    if (is_stopped && !(has_bullets_ && is_valid(fast_body))) return;
     const auto is_wanted = [&](BodyIndex index) {
       const std::uint32_t other = fast_body_at(index);
       return other == none ? !is_stopped

@@ -86,8 +86,7 @@ ArticulatedBody::ArticulatedBody(const ArticulationMember& member, std::span<con
 void ArticulatedBody::restart() {
   if (!moves()) return;
   velocity = first_velocity_;
-  // A slender link that has turned since would otherwise be left spinning about its long axis, too fast for any
-  // substep.
+  // A slender link that has turned since would otherwise spin about its long axis, too fast for any substep.
   if (tumbles_) velocity.angular = rotate(pose.orientation * principal_, unrotate(solver_axes_, velocity.angular));
   gained_ = kept_ = {};
   stiffness = {};
@@ -195,7 +194,7 @@ void ArticulatedBody::displace(const Motion6& change, SolverBodies& solver) {
   next.shift += change.linear;
   const Quatd turn = rotation_by(scaled(change.angular));
   next.orientation = turn * next.orientation;
-  tumbled_ = rotate(turn, tumbled_);
+  tumbled_ = rotate(turn, tumbled_);  // The spin turns with the link, as in `restart`.
   add_to(solver.displacement, {change.linear, tumbles_ ? as_displacement(scaled(change.angular)) : change.angular});
 }
 
