@@ -74,9 +74,8 @@ void forget_forces_across_gaps(const ContactStore& contacts, const Bodies& bodie
 
 template <class Visit>
 void RefinedBodies::Group::for_each_member(Team* team, std::string_view name, const Visit& visit) const {
-  Blocks(size(), tiles_for(size()).length()).run(team, name, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t index = begin; index < end; ++index) visit(static_cast<BodyIndex>(index));
-  });
+  const auto visit_member = [&](std::size_t index) { visit(static_cast<BodyIndex>(index)); };
+  for_each_index(team, name, Blocks(size(), tiles_for(size()).length()), visit_member);
 }
 
 void RefinedBodies::clear() {

@@ -36,12 +36,18 @@ struct Blocks {
   std::size_t grain;
 };
 
-/// Calls visit(i) for each i below `count`.
+/// Calls visit(i) for each index of the blocks.
 template <class Visit>
-void for_each_index(Team* team, std::string_view name, std::size_t count, const Visit& visit) {
-  Blocks(count).run(team, name, [&](std::size_t begin, std::size_t end, std::size_t) {
+void for_each_index(Team* team, std::string_view name, const Blocks& blocks, const Visit& visit) {
+  blocks.run(team, name, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t i = begin; i < end; ++i) visit(i);
   });
+}
+
+/// The same for each i below `count`.
+template <class Visit>
+void for_each_index(Team* team, std::string_view name, std::size_t count, const Visit& visit) {
+  for_each_index(team, name, Blocks(count), visit);
 }
 
 /// Calls produce(begin, end, emit) for each block, and appends what it emits in that order. Each call is made twice:

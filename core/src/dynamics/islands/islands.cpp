@@ -64,11 +64,14 @@ void Islands::find(std::span<const ContactList> lists, const JointList& joints, 
   team.for_tiles("find pieces of islands", tiles, [&](std::uint32_t tile, std::size_t) {
     find_pieces(lists[tile].contacts, links_in(tile), tiles.begin(tile), tiles.end(tile), crossings_by_tile_[tile]);
   });
-  any_crossing_ = std::ranges::any_of(crossings_by_tile_, [](const auto& pairs) { return !pairs.empty(); });
-  if (!any_crossing_) return;
+  if (!any_reaches_other_tiles()) return;
   team.for_tiles("join islands", tiles, [&](std::uint32_t tile, std::size_t) {
     for (const auto& [piece, partner] : crossings_by_tile_[tile]) sets.unite(piece, partner);
   });
+}
+
+bool Islands::any_reaches_other_tiles() const {
+  return std::ranges::any_of(crossings_by_tile_, [](const auto& pairs) { return !pairs.empty(); });
 }
 
 }  // namespace scree

@@ -27,7 +27,7 @@ class Islands {
   [[nodiscard]] unsigned reaches_other_tiles(BodyIndex index, BodyIndex piece) {
     return leads_out_[index] | ((index == piece ? 1U : 0U) & (sets.is_root(index) ? 0U : 1U));
   }
-  [[nodiscard]] bool any_reaches_other_tiles() const { return any_crossing_; }
+  [[nodiscard]] bool any_reaches_other_tiles() const;
 
   UnionFind sets;
 
@@ -39,7 +39,6 @@ class Islands {
   Buffer<std::uint8_t> leads_out_;  ///< by piece: whether it has a contact or a joint with a later tile
   Buffer<BodyPair> crossings_;
   Buffer<std::span<BodyPair>> crossings_by_tile_;
-  bool any_crossing_ = false;
 };
 
 }  // namespace scree

@@ -20,7 +20,7 @@ bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex 
 
 void Census::start_step() {
   ++step_;
-  bodies_by_level_ = {};
+  bodies_reaching_ = {};
   held_back_.clear();
   dynamic_bodies_ = 0;
   deepest_overlap_ = 0;
@@ -42,10 +42,10 @@ void Census::note_level(const Bodies& bodies, const StepParameters& step, std::s
       Entry& entry = entry_of(bodies, index);
       if (entry.level < level) ++risen_from[std::exchange(entry.level, static_cast<std::uint8_t>(level))];
     }
+    std::size_t risen = 0;
     for (std::size_t from = 0; from < level; ++from) {
-      if (risen_from[from] == 0) continue;
-      std::atomic_ref(bodies_by_level_[from]).fetch_sub(risen_from[from], std::memory_order_relaxed);
-      std::atomic_ref(bodies_by_level_[level]).fetch_add(risen_from[from], std::memory_order_relaxed);
+      risen += risen_from[from];
+      if (risen != 0) std::atomic_ref(bodies_reaching_[from + 1]).fetch_add(risen, std::memory_order_relaxed);
     }
   });
 }
@@ -93,15 +93,16 @@ void Census::note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Te
 
 void Census::end_step(Verdicts& verdicts, const Bodies& bodies, StepProfile& profile) {
   profile.deepest_overlap = deepest_overlap_;
-  profile.bodies_by_level = bodies_by_level_;
-  profile.bodies_by_level[0] += dynamic_bodies_ + bodies.shapeless_count;
+  ByLevel& by_level = profile.bodies_by_level = bodies_reaching_;
+  by_level[0] = dynamic_bodies_ + bodies.shapeless_count;
+  for (std::size_t level = 0; level + 1 < by_level.size(); ++level) by_level[level] -= by_level[level + 1];
   // Under a cap of 0, only `note_held_back` has found the islands.
   Verdicts& islands = verdicts.has_islands() ? verdicts : uncapped_;
-  for (std::uint32_t& slot_then_island : held_back_)
-    slot_then_island = islands.island_of(bodies.slots[slot_then_island].index);
-  std::ranges::sort(held_back_);
-  profile.islands_held_back =
-      static_cast<std::size_t>(std::unique(held_back_.begin(), held_back_.end()) - held_back_.begin());
+  Buffer<BodyIndex>& found = held_back_islands_;
+  found.clear();
+  for (const Slot slot : held_back_) found.push_back(islands.island_of(bodies.slots[slot].index));
+  std::ranges::sort(found);
+  profile.islands_held_back = static_cast<std::size_t>(std::unique(found.begin(), found.end()) - found.begin());
 }
 
 }  // namespace scree

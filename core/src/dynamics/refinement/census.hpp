@@ -14,7 +14,8 @@ namespace scree {
 /// A body may be solved in many parts of a step, and at several levels. It is counted once, at the deepest.
 class Census {
  public:
-  explicit Census(Memory* memory) : uncapped_(memory), entries_(memory), held_back_(memory) {}
+  explicit Census(Memory* memory)
+      : uncapped_(memory), entries_(memory), held_back_(memory), held_back_islands_(memory) {}
 
   void start_step();
   /// The awake dynamic bodies are about to be stepped at this level.
@@ -46,11 +47,12 @@ class Census {
 
   Entry& entry_of(const Bodies& bodies, BodyIndex index);
 
-  Verdicts uncapped_;                ///< what the verdicts would be if any island could be refined
-  Buffer<Entry> entries_;            ///< by slot; empty until some body is refined or held back
-  Buffer<std::uint32_t> held_back_;  ///< the slots of the bodies, and at the end of the step their islands
+  Verdicts uncapped_;      ///< what the verdicts would be if any island could be refined
+  Buffer<Entry> entries_;  ///< by slot; empty until some body is refined or held back
+  Buffer<Slot> held_back_;
+  Buffer<BodyIndex> held_back_islands_;
   std::uint32_t step_ = 0;
-  ByLevel bodies_by_level_{};  ///< level 0 lacks `dynamic_bodies_`, so its count wraps round
+  ByLevel bodies_reaching_{};  ///< how many have come to each level after 0, or to a deeper one
   std::size_t dynamic_bodies_ = 0;
   float deepest_overlap_ = 0;
 };

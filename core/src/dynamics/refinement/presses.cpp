@@ -12,9 +12,11 @@ bool was_solved(const MeasureInputs& in, const Bodies& bodies, BodyIndex index) 
 }
 
 /// N: the greatest force at a contact with a kinematic body.
-float hardest_press(const MeasureInputs& in, const Bodies& bodies) {
-  float hardest = 0;
-  for (const ContactList& list : in.contacts.lists()) {
+float hardest_press(const MeasureInputs& in, const Bodies& bodies, Team& team) {
+  float of_all = 0;
+  team.for_tiles("find presses", bodies.tiles(), [&](std::uint32_t tile, std::size_t) {
+    const ContactList& list = in.contacts.lists()[tile];
+    float hardest = 0;
     for (const Contact& contact : list.contacts) {
       if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
         continue;
@@ -24,14 +26,15 @@ float hardest_press(const MeasureInputs& in, const Bodies& bodies) {
         force += WideManifold::of(list.manifolds[contact.manifold]).forces[i];
       hardest = std::max(hardest, force);
     }
-  }
-  return hardest;
+    raise_to(of_all, hardest);
+  });
+  return of_all;
 }
 
-/// N: the sum of the sizes of all weights, applied forces, inertial forces and joints' reactions.
-float total_load(const MeasureInputs& in, const Bodies& bodies) {
+/// N: the sum of the sizes of all weights, applied forces, inertial forces and joints' reactions. It stops at `enough`.
+float total_load(const MeasureInputs& in, const Bodies& bodies, float enough) {
   float sum = 0;
-  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
+  for (BodyIndex index = 0; index < bodies.awake_count && sum < enough; ++index) {
     if (!was_solved(in, bodies, index)) continue;
     const Velocity& before = bodies.velocities[index];
     const Load& load = bodies.loads[index];
@@ -46,7 +49,7 @@ float total_load(const MeasureInputs& in, const Bodies& bodies) {
 
 }  // namespace
 
-void discount_presses(const MeasureInputs& in, Bodies& bodies) {
+void discount_presses(const MeasureInputs& in, Bodies& bodies, Team& team) {
   // A wedge multiplies a load, so a press must be well beyond it.
   constexpr float least_ratio = 8;
   const StepParameters& step = in.step;
@@ -54,16 +57,18 @@ void discount_presses(const MeasureInputs& in, Bodies& bodies) {
   if (!bodies.ever_seen.has(Traits::Kinematic) || step.field != nullptr || step.boundary != nullptr ||
       bodies.space.is_driven())
     return;
-  const float press = hardest_press(in, bodies);
+  const float press = hardest_press(in, bodies, team);
   if (press == 0) return;
-  const float load = total_load(in, bodies);
+  const float load = total_load(in, bodies, press / least_ratio);
   if (!(press > least_ratio * load)) return;
   for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
     if (!was_solved(in, bodies, index) || bodies.traits[index].has(Traits::Elastic)) continue;
     const float sag_under_load = load * bodies.velocities[index].inverse_mass;
     if (in.solver.bodies.sags[index] <= sag_under_load * step.substep * step.substep) continue;
-    float& demand = bodies.demands.edit(index).sag;
-    demand = std::min(demand, sag_under_load / (2 * in.shape_of(bodies, index).inner_radius));
+    const float most = sag_under_load / (2 * in.shape_of(bodies, index).inner_radius);
+    Demand& demand = bodies.demands.edit(index);
+    demand.sag = std::min(demand.sag, most);
+    demand.peak = std::min(demand.peak, most);
   }
 }
 

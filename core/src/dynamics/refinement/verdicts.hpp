@@ -87,9 +87,11 @@ class Verdicts {
   Buffer<BodyPair> joined;
 
  private:
-  static constexpr unsigned kinematic_flag = 1;
+  /// It comes after the verdicts' flags.
+  static constexpr unsigned kinematic_flag = 8;
 
-  static unsigned flag_of(Verdict verdict) { return (1U << static_cast<unsigned>(verdict)) & ~kinematic_flag; }
+  /// `Stay` has none.
+  static unsigned flag_of(Verdict verdict) { return 1U << static_cast<unsigned>(verdict) >> 1U; }
 
   void sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t tile);
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
