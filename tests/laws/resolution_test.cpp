@@ -277,5 +277,22 @@ TEST(Resolution, BodyThatAKinematicOneSqueezesIsNotRefinedToTheCap) {
   }
 }
 
+TEST(Resolution, BallUnderAStoppedPressLiesStill) {
+  for (const float radius : {0.005F, 0.01F, 0.015F, 0.03F}) {
+    World world = awake_world();
+    add_floor(world);
+    const BodyId ball = add(world, Sphere{radius}, {.position = {0, radius, 0}});
+    const BodyId lid =
+        add(world, Box{{2 * radius, radius, 2 * radius}},
+            {.motion = Motion::Kinematic, .position = {0, 3 * radius, 0}, .velocity = {0, -0.08F * radius, 0}});
+    run(world, 30);
+    world.set_velocity(lid, {});
+    for (int step = 0; step < 240; ++step) {
+      world.step(frame);
+      ASSERT_NEAR(world.position(ball).y, 0.98 * radius, radius / 50) << radius << " at step " << step;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace scree

@@ -48,7 +48,7 @@ class DemandLimits {
         per_turn_(step.dt / most_turn),
         least_sag_(step.accuracy / (2 * step.longest_substep * step.longest_substep)),
         least_turn_(most_turn / (2 * step.longest_dt)),
-        most_lifted_(step.substep < step.longest_substep ? 1 / (2 * per_sag_) : 0),
+        steady_sag_(step.substep < step.longest_substep ? 1 / (2 * per_sag_) : 0),
         share_of_step_(step.dt / step.longest_dt),
         has_substeps_(step.substeps > 1) {}
 
@@ -56,13 +56,16 @@ class DemandLimits {
     return {std::max(demand.sag, demand.peak) * per_sag_, demand.turn * per_turn_, has_substeps_ && demand.rocking > 0};
   }
 
+  /// A sag that needs this step's level, and no deeper one.
+  [[nodiscard]] float steady_sag() const { return steady_sag_; }
+
   /// Hysteresis: a change of stiffness disturbs a stack, so it returns to a softer level only when the sag is well
   /// within that level's limit.
   template <class T>
   [[nodiscard]] T lifted(const T& sag) const {
     using std::max;
     using std::min;
-    return max(sag, min(sag * 2.5F, T(most_lifted_)));
+    return max(sag, min(sag * 2.5F, T(steady_sag_)));
   }
 
   /// A demand that the unrefined step easily meets is not kept. Both may be floats or lanes.
@@ -91,7 +94,7 @@ class DemandLimits {
   float per_turn_;
   float least_sag_;
   float least_turn_;
-  float most_lifted_;
+  float steady_sag_;
   float share_of_step_;
   bool has_substeps_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dynamics/refinement/demands.hpp"
+
 namespace scree {
 namespace {
 
@@ -65,7 +67,9 @@ void discount_presses(const MeasureInputs& in, Bodies& bodies, Team& team) {
     if (!was_solved(in, bodies, index) || bodies.traits[index].has(Traits::Elastic)) continue;
     const float sag_under_load = load * bodies.velocities[index].inverse_mass;
     if (in.solver.bodies.sags[index] <= sag_under_load * step.substep * step.substep) continue;
-    const float most = sag_under_load / (2 * in.shape_of(bodies, index).inner_radius);
+    // The body keeps its level: at a softer one the press would be light again, and it would go to and fro.
+    const float most =
+        std::max(sag_under_load / (2 * in.shape_of(bodies, index).inner_radius), DemandLimits(step).steady_sag());
     Demand& demand = bodies.demands.edit(index);
     demand.sag = std::min(demand.sag, most);
     demand.peak = std::min(demand.peak, most);
