@@ -67,9 +67,9 @@ class Friction {
     return soft;
   }
 
-  void reverse_slip(const TurningContact& contact, const Tangents& tangents, const Lanes& load) {
-    contact.reverse_slip(jacobians_[0], tangents.first, load);
-    contact.reverse_slip(jacobians_[1], tangents.second, load);
+  void reverse_slip(const TurningContact& contact, const Tangents& tangents, const WideVec3& normal_slip,
+                    const Lanes& load) {
+    contact.reverse_slip(jacobians_, tangents, normal_slip, load);
   }
 
   void turn(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {
@@ -140,8 +140,11 @@ class Friction {
     const Lanes sliding_so_far = total.squared_force();
     const Lanes sliding_gain = mass * min(most_squared / (most_squared + twist * twist), 1.0F);
     const Lanes twisting_gain = mass * min(most_squared / (most_squared + min(sliding_so_far, most_squared)), 1.0F);
+    // That mass is far too small for a long body on a small patch. A torque that drives the twist is let go at once.
+    const Lanes stepped = twist - twisting_gain * (slip.twist * radius);
+    const Lanes let_go = clamp(sticking.twist * per_radius, min(twist, 0.0F), max(twist, 0.0F));
     const FrictionImpulse wanted{total.first - sliding_gain * slip.first, total.second - sliding_gain * slip.second,
-                                 twist - twisting_gain * (slip.twist * radius)};
+                                 select(slip.twist > 0.0F, min(stepped, let_go), max(stepped, let_go))};
 
     const Lanes sliding = wanted.squared_force();
     const Lanes both = sliding + wanted.twist * wanted.twist;

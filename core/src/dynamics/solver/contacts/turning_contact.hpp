@@ -21,34 +21,43 @@ class TurningContact {
                  const BodyIndices& b)
       : sides_(sides) {
     constexpr float flattest = 8;  // the radius of curvature, in bounding radii
-    const auto squared_spin = [&](const BodyIndices& indices) {
-      return length_squared(xyz(gather(context.bodies.velocities, &Velocity::angular, indices)));
+    const auto spin_of = [&](const BodyIndices& indices) {
+      return xyz(gather(context.bodies.velocities, &Velocity::angular, indices));
     };
+    spin_ = spin_of(b);
     const Lanes radius = gather_bounding_radius(context.bodies, b) * flattest;
-    const Lanes rate = squared_spin(b) * context.step.dt;
+    const Lanes rate = length_squared(spin_) * context.step.dt;
     // A wheel may turn so far in a step that one step's slip does not foretell the next.
     const Mask is_gradual = rate * context.step.dt < 0.25F;
-    most_slip_ = select(is_gradual & (squared_spin(a) <= 0.0F), rate * radius, 0.0F);
+    most_slip_ = select(is_gradual & (length_squared(spin_of(a)) <= 0.0F), rate * radius, 0.0F);
   }
 
-  /// Lets the fixed surface move against the slip along `direction`.
-  void reverse_slip(AngularJacobian<true>& jacobian, const WideVec3& direction, const Lanes& load) const {
-    jacobian.a -= reversal(slip_along(jacobian, direction), load);
-  }
-
-  /// The same along the normal. Turning moves a manifold's points together, so only their mean slip is reversed. The
-  /// rest would make it rattle.
+  /// Lets the fixed surface move against the slip along the normal, and returns that slip. Turning moves a manifold's
+  /// points together, so only their mean slip is reversed. The rest would make it rattle.
   template <std::size_t Points>
-  void reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
-                    const std::array<Lanes, Points>& loads) const {
+  WideVec3 reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
+                        const std::array<Lanes, Points>& loads) const {
     Lanes load = 0.0F;
     Lanes slip = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
       load += loads[i];
       slip += loads[i] * slip_along(jacobians[i], normal);
     }
-    const Lanes speed = reversal(slip * mass_of(load), load);
+    slip *= mass_of(load);
+    const Lanes speed = reversal(slip, load);
     for (AngularJacobian<true>& jacobian : jacobians) jacobian.a -= speed;
+    return normal * slip;
+  }
+
+  /// The same along the tangents. Turning causes no slip along the axis of spin, and to reverse that part would set a
+  /// narrow body trembling.
+  void reverse_slip(std::array<AngularJacobian<true>, 2>& jacobians, const Tangents& tangents, WideVec3 slip,
+                    const Lanes& load) const {
+    slip += tangents.first * slip_along(jacobians[0], tangents.first) +
+            tangents.second * slip_along(jacobians[1], tangents.second);
+    slip -= spin_ * (dot(spin_, slip) * mass_of(length_squared(spin_)));
+    jacobians[0].a -= reversal(dot(slip, tangents.first), load);
+    jacobians[1].a -= reversal(dot(slip, tangents.second), load);
   }
 
  private:
@@ -63,6 +72,7 @@ class TurningContact {
   }
 
   const BatchBodies<true>& sides_;
+  WideVec3 spin_;
   Lanes most_slip_;
 };
 
