@@ -67,9 +67,14 @@ class Friction {
     return soft;
   }
 
-  void reverse_slip(const TurningContact& contact, const Tangents& tangents, const WideVec3& normal_slip,
-                    const Lanes& load) {
-    contact.reverse_slip(jacobians_, tangents, normal_slip, load);
+  void reverse_slip(const TurningContact& contact, const Tangents& tangents, const PerPoint& loads) {
+    Lanes load = 0.0F;
+    Lanes greatest = 0.0F;
+    for (const Lanes& each : loads) {
+      load += each;
+      greatest = max(each, greatest);
+    }
+    contact.reverse_slip(jacobians_, tangents, load, /*is_on_line=*/load > greatest);
   }
 
   void turn(BatchBodies<Fixed>& sides, const FrictionImpulse& impulse) const {

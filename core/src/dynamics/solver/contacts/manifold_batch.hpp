@@ -101,8 +101,8 @@ struct ManifoldBatch {
     if constexpr (Fixed) {
       if (context.step.substeps == 1) [[unlikely]] {
         const TurningContact contact(context, sides, manifold.a, manifold.b);
-        const WideVec3 normal_slip = contact.reverse_slip(jacobians, normal, each(&NormalPoint::impulse));
-        friction.reverse_slip(contact, tangents, normal_slip, load());
+        contact.reverse_slip(jacobians, normal, each(&NormalPoint::impulse));
+        friction.reverse_slip(contact, tangents, each(&NormalPoint::impulse));
       }
     }
     const WideVec3 torque = xyz(turning) * (h * manifold.sense);

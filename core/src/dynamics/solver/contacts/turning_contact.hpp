@@ -32,32 +32,30 @@ class TurningContact {
     most_slip_ = select(is_gradual & (length_squared(spin_of(a)) <= 0.0F), rate * radius, 0.0F);
   }
 
-  /// Lets the fixed surface move against the slip along the normal, and returns that slip. Turning moves a manifold's
-  /// points together, so only their mean slip is reversed. The rest would make it rattle.
+  /// Lets the fixed surface move against the slip along the tangents. A body that rolls on a line turns about it, which
+  /// causes next to no slip along it. What the solver leaves there would grow if reversed, and set the body trembling.
+  void reverse_slip(std::array<AngularJacobian<true>, 2>& jacobians, const Tangents& tangents, const Lanes& load,
+                    const Mask& is_on_line) const {
+    const std::array axis{dot(spin_, tangents.first), dot(spin_, tangents.second)};
+    const std::array slip{slip_along(jacobians[0], tangents.first), slip_along(jacobians[1], tangents.second)};
+    const Lanes along_line =
+        select(is_on_line, (axis[0] * slip[0] + axis[1] * slip[1]) * mass_of(length_squared(spin_)), 0.0F);
+    for (std::size_t i = 0; i < 2; ++i) jacobians[i].a -= reversal(slip[i] - axis[i] * along_line, load);
+  }
+
+  /// The same along the normal. Turning moves a manifold's points together, so only their mean slip is reversed. The
+  /// rest would make it rattle.
   template <std::size_t Points>
-  WideVec3 reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
-                        const std::array<Lanes, Points>& loads) const {
+  void reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
+                    const std::array<Lanes, Points>& loads) const {
     Lanes load = 0.0F;
     Lanes slip = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
       load += loads[i];
       slip += loads[i] * slip_along(jacobians[i], normal);
     }
-    slip *= mass_of(load);
-    const Lanes speed = reversal(slip, load);
+    const Lanes speed = reversal(slip * mass_of(load), load);
     for (AngularJacobian<true>& jacobian : jacobians) jacobian.a -= speed;
-    return normal * slip;
-  }
-
-  /// The same along the tangents. Turning causes no slip along the axis of spin, and to reverse that part would set a
-  /// narrow body trembling.
-  void reverse_slip(std::array<AngularJacobian<true>, 2>& jacobians, const Tangents& tangents, WideVec3 slip,
-                    const Lanes& load) const {
-    slip += tangents.first * slip_along(jacobians[0], tangents.first) +
-            tangents.second * slip_along(jacobians[1], tangents.second);
-    slip -= spin_ * (dot(spin_, slip) * mass_of(length_squared(spin_)));
-    jacobians[0].a -= reversal(dot(slip, tangents.first), load);
-    jacobians[1].a -= reversal(dot(slip, tangents.second), load);
   }
 
  private:
