@@ -64,8 +64,11 @@ class PartsInMotion {
     // A manifold's points are measured from the body's origin, so they go stale even if the part itself stays put.
     const Lanes so_far = select(touches, length(shift) + length(cross(drift, position_)),
                                 length(shift + arm - rotate(earlier_rotation, position_)));
-    const Lanes moved = so_far + length(displacement) + swing_of(abs(unrotate(orientation_, drift)) + abs(own_turn_));
-    return bits((moved < room) & !(touches & (shared_travel_ > standing_margin_))) & ~stale_;
+    const Lanes swing = swing_of(abs(unrotate(orientation_, drift)) + abs(own_turn_));
+    const Lanes moved = so_far + length(displacement) + swing;
+    // A needle could roll right over within that room, and hang under its old points with its centre through the mesh.
+    const Mask may_roll_under = swing > inner_radius_;
+    return bits((moved < room) & !(touches & (may_roll_under | (shared_travel_ > standing_margin_)))) & ~stale_;
   }
 
   /// Fills in the members that a query needs.
@@ -80,8 +83,7 @@ class PartsInMotion {
     const Lanes half_margin = standing_margin_ * 0.5F;
     // Most of the margin is there for recycling, and a moving body's manifold will not be recycled.
     margin = falling_ + carried_ + turning + select(movement > half_margin, half_margin * 0.5F, standing_margin_);
-    slop = Tolerances::thin_slop(size_,
-                                 Lanes::generate([&](std::size_t lane) { return lanes_[lane].part->inner_radius; }));
+    slop = Tolerances::thin_slop(size_, inner_radius_);
     lookout = lookout_for(movement);
     least_gap = 2.0F * movement + falling_ + half_margin;
   }
@@ -142,6 +144,7 @@ class PartsInMotion {
     position_ = xyz(place);
     bounding_radius_ = place[3];
     core_radius_ = bounding_radius_ - core[3];
+    inner_radius_ = Lanes::generate([&](std::size_t lane) { return lanes_[lane].part->inner_radius; });
     orientation_ = xyzw(quad(&Part::orientation));
     const Lanes along_y = select(core[1] >= max(core[0], core[2]), 1.0F, 0.0F);
     const Lanes along_x = select(core[0] >= core[2], 1.0F - along_y, 0.0F);
@@ -200,6 +203,7 @@ class PartsInMotion {
   WideQuat orientation_;
   Lanes bounding_radius_;
   Lanes core_radius_;
+  Lanes inner_radius_;
   WideVec3 longest_;
   WideVec3 own_turn_;  ///< in the part's frame
   Lanes size_of_part_;
