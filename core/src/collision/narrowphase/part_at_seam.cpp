@@ -209,7 +209,8 @@ class PartAtSeam {
       if (piece_of(contact).kind > PartKind::Box) continue;
       contact.is_at_seam = barrier.is_at_seam = true;
       contact.is_redone = contact.is_redone || is_doubtful;
-      barrier.is_redone = barrier.is_redone || rolls;
+      // Of the two sides of a wedge, either may be the deeper.
+      barrier.is_redone = barrier.is_redone || rolls || is_wedge;
     }
   }
 
