@@ -75,6 +75,7 @@ TEST(MeshBodies, ThrownOnesNeitherPassThroughAThinFloorNorStickInIt) {
       }
     }
     EXPECT_GT(deepest, -0.01) << kind;
+    run(world, 150);  // A ring may still be rolling, and hopping on its facets.
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       const Position place = world.position(bodies[i]);
       if (kind == 3 && std::max(std::abs(place.x), std::abs(place.z)) > 4.4) continue;
