@@ -12,12 +12,23 @@ DrawnPose pose_at(const Bodies& bodies, BodyIndex index) {
   return {bodies.poses[index].origin, bodies.poses[index].orientation};
 }
 
-/// The shorter way round, at a steady rate.
-Quat turn_between(const Quat& from, const Quat& to, float share) {
-  const Quat turn = to * inverse(from);
-  const Vec3 axis = Vec3{turn.x, turn.y, turn.z} * (turn.w < 0 ? -1.0F : 1.0F);
-  if (length(axis) < 1e-9F) return to;
-  return normalized(axis_angle(axis, 2 * std::atan2(length(axis), std::abs(turn.w)) * share) * from);
+Quat mix(const Quat& a, float of_a, const Quat& b, float of_b) {
+  return normalized(
+      Quat{a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b, a.z * of_a + b.z * of_b, a.w * of_a + b.w * of_b});
+}
+
+/// The shorter way round, at a steady rate. The arc is halved until its chord is as good, since sines round differently
+/// from one platform to another.
+Quat turn_between(Quat from, Quat to, float share) {
+  if (from == to) return to;
+  const auto cosine = [&] { return (to * inverse(from)).w; };
+  if (cosine() < 0) from = {-from.x, -from.y, -from.z, -from.w};
+  while (cosine() < 0.9998F) {
+    const bool is_in_second_half = share >= 0.5F;
+    (is_in_second_half ? from : to) = mix(from, 1, to, 1);
+    share = 2 * share - (is_in_second_half ? 1.0F : 0.0F);
+  }
+  return mix(from, 1 - share, to, share);
 }
 
 }  // namespace
