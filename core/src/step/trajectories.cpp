@@ -19,8 +19,7 @@ void put_on_path(Bodies& bodies, const ShapeTable& shapes, BodyIndex index, cons
 }
 
 Bounds widened_by(const Bounds& box, double reach) {
-  const Vec3 more = Vec3{1, 1, 1} * static_cast<float>(std::min(reach, check::largest));
-  return {box.low - more, box.high + more};
+  return widened(box, static_cast<float>(std::min(reach, check::largest)));
 }
 
 void check_pace(const TrajectoryPath& path, float dt, int max_refinement) {

@@ -24,4 +24,8 @@ constexpr Bounds joined(const Bounds& a, const Bounds& b) {
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
 }
 
+constexpr Bounds widened(const Bounds& box, float room) {
+  return {box.low - Vec3{room, room, room}, box.high + Vec3{room, room, room}};
+}
+
 }  // namespace scree

@@ -28,10 +28,6 @@ bool is_off(const Path& path, const Waypoint& at, const BulletTrails::Bystanders
   return distance > fast_share * world.shapes.records()[bodies.poses[path.index].shape].inner_radius;
 }
 
-Bounds widened(const Bounds& box, float room) {
-  return {box.low - Vec3{room, room, room}, box.high + Vec3{room, room, room}};
-}
-
 /// Where a body was given the velocity that it has at `to`, if that took one impulse. The solver keeps no record of it.
 Waypoint corner_between(const Waypoint& from, const Waypoint& to) {
   const Position change = geometry::widen(from.velocity - to.velocity);

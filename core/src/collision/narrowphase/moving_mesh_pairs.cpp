@@ -6,6 +6,7 @@
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/neighbours.hpp"
 #include "collision/narrowphase/recycling.hpp"
+#include "dynamics/contacts/placed_manifold.hpp"
 
 namespace scree {
 namespace {
@@ -50,7 +51,7 @@ void recall_sunk_contacts(const MeshPair& pair, std::span<const EarlierContact> 
     const Quat turned = pair.motion.rotation * inverse(from.rotation);
     geometry::SunkContact deepest{from.normal};
     for (std::size_t i = 0; i < (old.contact->is_wide() ? baseline::max_points : 1); ++i) {
-      const Manifold::Point& point = i == 0 ? from.first : WideManifold::of(from).others[i - 1];
+      const Manifold::Point& point = point_of(from, i);
       const Vec3 position = rotate(turned, point.position);
       const Vec3 shift = offset - from.offset + (position - point.position);
       const float depth = -point.separation - dot(from.normal, shift);

@@ -1,6 +1,6 @@
 // Each piece is collided alone, so a rider meets its edge even where a neighbour carries the surface on. Such a contact
 // lies in or beneath the plane of another. The pieces concerned are then taken as triangles and collided together, as
-// one mesh, whose inner edges are hidden by the rules of geometry/triangles/mesh_contacts.cpp.
+// one mesh, whose inner edges are hidden by the rules of geometry/triangles/mesh_pass.cpp.
 #include "collision/narrowphase/part_at_seam.hpp"
 
 #include <algorithm>

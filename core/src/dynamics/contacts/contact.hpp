@@ -103,6 +103,13 @@ struct Contact {
     return least;
   }
 
+  /// N: at all its points together. The manifold is read only if the contact is wide.
+  [[nodiscard]] float total_normal_force(const Manifold* its_manifold) const {
+    float total = normal_force;
+    for (std::size_t i = 1; is_wide() && i < 4; ++i) total += WideManifold::of(*its_manifold).forces[i];
+    return total;
+  }
+
   void copy_manifold(const Manifold* from, Manifold* to) const {
     std::memcpy(static_cast<void*>(to), from, sizeof(Manifold));
     if (is_wide()) std::memcpy(static_cast<void*>(to + 1), from + 1, sizeof(Manifold));

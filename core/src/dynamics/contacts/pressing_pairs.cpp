@@ -12,9 +12,8 @@ std::vector<PressingPair> pressing_pairs(const Bodies& bodies, const ContactStor
     const Slot owner = bodies.poses[index].slot;
     for (const Contact& contact : contacts.contacts_in(range)) {
       if (!contact.touches() || bodies.slots[contact.partner].index == none) continue;
-      float force = contact.normal_force;
-      for (std::size_t i = 1; contact.is_wide() && i < 4; ++i)
-        force += WideManifold::of(contacts.manifold_of(contact, range)).forces[i];
+      const float force =
+          contact.total_normal_force(contact.is_wide() ? &contacts.manifold_of(contact, range) : nullptr);
       if (force > 0) pairs.push_back({std::min(owner, contact.partner), std::max(owner, contact.partner), force});
     }
   }

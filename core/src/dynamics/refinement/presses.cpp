@@ -23,10 +23,7 @@ float hardest_press(const MeasureInputs& in, const Bodies& bodies, Team& team) {
       if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
         continue;
       if (!bodies.traits[contact.has(Contact::FixedA) ? contact.a : contact.b].has(Traits::Kinematic)) continue;
-      float force = contact.normal_force;
-      for (std::size_t i = 1; contact.is_wide() && i < 4; ++i)
-        force += WideManifold::of(list.manifolds[contact.manifold]).forces[i];
-      hardest = std::max(hardest, force);
+      hardest = std::max(hardest, contact.total_normal_force(list.manifold_of(contact)));
     }
     raise_to(of_all, hardest);
   });

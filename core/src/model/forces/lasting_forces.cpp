@@ -29,10 +29,8 @@ Ground ground_of(const Bodies& bodies, const ContactList& list, const Contact& c
   const Manifold& manifold = list.manifolds[contact.manifold];
   const float lift =
       dot(manifold.normal, unrotate(a.orientation, vector_cast<float>(b.origin - a.origin)) - manifold.offset);
-  Ground ground{rotate(a.orientation, manifold.normal), contact.least_separation(manifold) + lift,
-                contact.normal_force};
-  for (std::size_t i = 1; contact.is_wide() && i < 4; ++i) ground.force += WideManifold::of(manifold).forces[i];
-  return ground;
+  return {rotate(a.orientation, manifold.normal), contact.least_separation(manifold) + lift,
+          contact.total_normal_force(&manifold)};
 }
 
 void raise_to(std::uint64_t& word, std::uint64_t value) {
