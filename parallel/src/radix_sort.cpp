@@ -26,7 +26,7 @@ struct Field {
   }
 };
 
-void insertion_sort(Buffer<std::uint64_t>& keys, Field field) {
+void insertion_sort(std::span<std::uint64_t> keys, Field field) {
   for (std::size_t i = 1; i < keys.size(); ++i) {
     const std::uint64_t key = keys[i];
     std::size_t place = i;
@@ -35,17 +35,23 @@ void insertion_sort(Buffer<std::uint64_t>& keys, Field field) {
   }
 }
 
-void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScratch& scratch) {
+/// A pass costs as much for each digit value as for each key, so few keys get narrow digits.
+int widest_digit_for(std::size_t keys) { return std::min(widest_digit, static_cast<int>(std::bit_width(keys))); }
+
+/// A row for each block of keys, and one for the totals. Narrower digits need no more.
+std::size_t counts_for(std::size_t keys) {
+  const std::size_t values = std::size_t{1} << widest_digit_for(keys);
+  return std::min(keys / 4, most_sort_blocks * values) + 2 * values;
+}
+
+void sort_by_digit(Team& team, std::span<const std::uint64_t> keys, Field digit, std::uint64_t* to,
+                   std::uint32_t* rows) {
   const std::size_t values = std::size_t{1} << digit.width;
   const std::size_t grain = std::max({shortest_block, 4 * values, keys.size() / most_sort_blocks + 1});
   const std::size_t blocks = (keys.size() + grain - 1) / grain;
-  // A row for each block, and one for the totals.
-  scratch.counts.clear();
-  scratch.counts.resize((blocks + 1) * values);
-  const auto row = [&](std::size_t block) { return scratch.counts.data() + block * values; };
+  const auto row = [=](std::size_t block) { return rows + block * values; };
   std::uint32_t* totals = row(blocks);
   const std::uint64_t* from = keys.data();
-  std::uint64_t* to = scratch.keys.data();
 
   team.for_ranges(
       "count digits", keys.size(), grain,
@@ -87,26 +93,49 @@ void sort_by_digit(Team& team, Buffer<std::uint64_t>& keys, Field digit, SortScr
             [=](std::size_t i, std::uint32_t place) { to[place] = block[i]; });
       },
       2 * sizeof(std::uint64_t));
-  keys.swap(scratch.keys);
+}
+
+/// Each pass moves the keys to the other array. Returns the one that they end in.
+std::span<std::uint64_t> sort_by_digits(Team& team, std::span<std::uint64_t> keys, int low_bit, int high_bit,
+                                        std::span<std::uint64_t> other, std::span<std::uint32_t> counts) {
+  const int widest = widest_digit_for(keys.size());
+  team.run([&] {
+    for (int passes = (high_bit - low_bit + widest - 1) / widest; passes > 0; --passes) {
+      const int width = (high_bit - low_bit) / passes;
+      sort_by_digit(team, keys, {low_bit, width}, other.data(), counts.data());
+      std::swap(keys, other);
+      low_bit += width;
+    }
+  });
+  return keys;
+}
+
+/// Returns false, with nothing done, if the job is large enough to need scratch memory.
+bool sort_in_place(std::span<std::uint64_t> keys, int low_bit, int high_bit) {
+  if (high_bit <= low_bit) return true;
+  if (keys.size() > insertion_limit) return false;
+  insertion_sort(keys, {low_bit, high_bit - low_bit});
+  return true;
 }
 
 }  // namespace
 
 void radix_sort(Team& team, Buffer<std::uint64_t>& keys, int low_bit, int high_bit, SortScratch& scratch) {
-  if (high_bit <= low_bit) return;
-  if (keys.size() <= insertion_limit) return insertion_sort(keys, {low_bit, high_bit - low_bit});
-
+  if (sort_in_place(keys, low_bit, high_bit)) return;
   scratch.keys.clear();
   scratch.keys.resize(keys.size());
-  // A pass costs as much for each digit value as for each key, so few keys get narrow digits.
-  const int widest = std::min(widest_digit, static_cast<int>(std::bit_width(keys.size())));
-  team.run([&] {
-    for (int passes = (high_bit - low_bit + widest - 1) / widest; passes > 0; --passes) {
-      const int width = (high_bit - low_bit) / passes;
-      sort_by_digit(team, keys, {low_bit, width}, scratch);
-      low_bit += width;
-    }
-  });
+  scratch.counts.clear();
+  scratch.counts.resize(counts_for(keys.size()));
+  if (sort_by_digits(team, keys, low_bit, high_bit, scratch.keys, scratch.counts).data() != keys.data())
+    keys.swap(scratch.keys);
+}
+
+std::span<std::uint64_t> radix_sort(Team& team, std::span<std::uint64_t> keys, int low_bit, int high_bit,
+                                    Arena& arena) {
+  if (sort_in_place(keys, low_bit, high_bit)) return keys;
+  const std::span<std::uint64_t> other = arena.allocate_large<std::uint64_t>(keys.size());
+  return sort_by_digits(team, keys, low_bit, high_bit, other,
+                        arena.allocate_large<std::uint32_t>(counts_for(keys.size())));
 }
 
 }  // namespace scree

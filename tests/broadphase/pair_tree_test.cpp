@@ -105,7 +105,8 @@ struct Crowd {
   TestMemory memory;
   ThreadExecutor executor;
   Team team{executor, &memory};
-  SweepAndPrune sweep{&memory};
+  SlabPool pool{&memory};
+  SweepAndPrune sweep{pool, &memory};
   Boxes boxes;
   std::vector<Collider> colliders;
 };

@@ -44,6 +44,7 @@ struct Rig {
         append_pairs(sweep, boxes.all(), static_cast<std::uint32_t>(tile), worker, by_tile[tile]);
       });
     });
+    pool.keep_spare();
     Pairs pairs;
     for (std::size_t tile = 0; tile < tiles.count(); ++tile) {
       EXPECT_TRUE((by_tile[tile][0] == BodyPair{7, 7}));
@@ -61,7 +62,8 @@ struct Rig {
   TestMemory memory;
   ThreadExecutor executor;
   Team team{executor, &memory};
-  SweepAndPrune sweep{&memory};
+  SlabPool pool{&memory};
+  SweepAndPrune sweep{pool, &memory};
   std::vector<Buffer<BodyPair>> by_tile;
 };
 

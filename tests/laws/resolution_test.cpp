@@ -277,6 +277,22 @@ TEST(Resolution, BodyThatAKinematicOneSqueezesIsNotRefinedToTheCap) {
   }
 }
 
+TEST(Resolution, HeavyBodiesElsewhereDoNotChangeHowASqueezedOneIsRefined) {
+  for (const int others : {1, 600}) {
+    World world = awake_world();
+    add_floor(world);
+    add_stack(world, 1, {}, 0.01F);
+    const BodyId lid = add(world, Box{{0.05F, 0.005F, 0.05F}},
+                           {.motion = Motion::Kinematic, .position = {0, 0.015, 0}, .velocity = {0, -0.0025F, 0}});
+    for (int i = 1; i <= others; ++i) add(world, Box{}, {.position = {2.0 * i, 0.5, 0}, .mass = 1e4F});
+    run(world, 30);
+    world.set_velocity(lid, {});
+    run(world, 30);
+    const auto levels = world.profile().bodies_by_level;
+    EXPECT_EQ(levels[0] + levels[1], others + 1U) << others;
+  }
+}
+
 TEST(Resolution, BallUnderAStoppedPressLiesStill) {
   for (const float radius : {0.005F, 0.01F, 0.015F, 0.03F}) {
     World world = awake_world();

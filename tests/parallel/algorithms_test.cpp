@@ -19,12 +19,14 @@ TEST(RadixSort, MatchesAStableSortOfTheChosenBits) {
     ThreadExecutor executor(threads);
     Team team(executor, &memory);
     SortScratch scratch(&memory);
+    SlabPool pool(&memory);
     for (const std::size_t count : {0, 1, 32, 33, 1000, 4097, 20000}) {
       for (const auto& range : {std::pair{0, 64}, {5, 5}, {63, 64}, {20, 31}, {7, 30}}) {
         std::vector<std::uint64_t> expected(count);
         for (std::uint64_t& key : expected) key = random();
         Buffer<std::uint64_t> keys(&memory);
         keys.append(expected);
+        std::vector<std::uint64_t> same_keys = expected;
 
         std::uint64_t mask = 0;
         for (int bit = range.first; bit < range.second; ++bit) mask |= std::uint64_t{1} << bit;
@@ -32,6 +34,8 @@ TEST(RadixSort, MatchesAStableSortOfTheChosenBits) {
         radix_sort(team, keys, range.first, range.second, scratch);
         ASSERT_TRUE(std::equal(keys.begin(), keys.end(), expected.begin(), expected.end()))
             << count << " keys from bit " << range.first;
+        Arena arena(pool);
+        ASSERT_TRUE(std::ranges::equal(radix_sort(team, same_keys, range.first, range.second, arena), expected));
       }
     }
   }

@@ -122,7 +122,7 @@ bool solve_and_refine(const Pass& pass) {
   const MeasureInputs measured{s.shapes, pass.contacts, s.joints, work.solver, work.verdicts, pass.step};
   const bool any_excess =
       measure_demands(measured, work.activities, s.bodies, s.team) || buckles || (had_excess && !judges_first);
-  if (any_excess) discount_presses(measured, s.bodies, s.team);
+  if (any_excess) discount_presses(measured, work.verdicts, s.bodies, work.solver.arena, s.team);
   if (may_refine) {
     withdraw_islands(pass, any_excess, /*solved=*/true);
   } else {

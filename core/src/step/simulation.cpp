@@ -68,7 +68,7 @@ Simulation::Simulation(const WorldSettings& chosen)
       team(chosen.executor != nullptr ? Team(*chosen.executor, chosen.memory) : Team(chosen.threads, chosen.memory)),
       scratch(pool, team.size(), chosen.memory),
       query_trees(bodies, shapes, resting, team, chosen.memory),
-      census(chosen.memory),
+      census(pool, chosen.memory),
       profiler(team, chosen.memory) {
   resting.use(team);
   settings.threads = static_cast<int>(team.size());

@@ -94,9 +94,9 @@ class Phases {
 
   void sort() {
     if (!s_.order.is_due(s_.bodies.tiles(), s_.bodies.index_changes)) return;
-    UnionFind& clusters = scratch_.islands.islands.sets;
+    UnionFind& clusters = work_.islands.sets;
     find_clusters(clusters);
-    sort_awake_bodies(s_.bodies, {clusters, scratch_.cluster_sizes}, scratch_.sort_space, work_.solver.arena, s_.team);
+    sort_awake_bodies(s_.bodies, clusters, work_.solver.arena, s_.team);
     work_.solver.arena.reset();
     s_.order = {.sorted = true};
   }
@@ -247,7 +247,7 @@ class Phases {
     try {
       // The contacts hold body indices, which are stale if a body has been woken or set aside since the narrow phase.
       if (work_.any_rested && s_.step_number % steps_between_island_searches == 0 && !reordered())
-        sleep_resting_islands(s_.bodies, s_.contacts, s_.joints, work_.solver.joints, s_.resting, scratch_.islands,
+        sleep_resting_islands(s_.bodies, s_.contacts, s_.joints, work_.solver.joints, s_.resting, scratch_.sleep,
                               s_.team);
       s_.pool.keep_spare();
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
@@ -298,7 +298,7 @@ void run_step(Simulation& s, const StepParameters& step) {
       bring_in_missed_bodies(s);
       continue;
     }
-    set_aside_culprits(s, {scratch.work.solver, step, faults++}, scratch.islands.islands, s.team);
+    set_aside_culprits(s, {scratch.work.solver, step, faults++}, scratch.work.islands, s.team);
     if (step.boundary != nullptr) return;  // The other ranks would not join in a second attempt.
   }
 }

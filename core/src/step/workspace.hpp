@@ -18,7 +18,6 @@
 #include "model/bodies/box_totals.hpp"
 #include "model/bodies/fast_motions.hpp"
 #include "model/bodies/resting_pairs.hpp"
-#include "parallel/radix_sort.hpp"
 #include "step/refined_bodies.hpp"
 
 namespace scree {
@@ -27,16 +26,17 @@ namespace scree {
 struct Workspace {
   Workspace(SlabPool& pool, std::size_t workers, Memory* memory)
       : boxes(memory),
-        sweep(memory),
+        sweep(pool, memory),
         images(memory),
         statics(memory),
         sleepers(memory),
         solver(pool, workers, memory),
         flights(memory),
         fast_motions(memory),
-        buckling(memory),
+        buckling(pool, memory),
         activities(memory),
-        verdicts(memory),
+        islands(pool, memory),
+        verdicts(islands, pool, memory),
         refined(memory) {}
 
   Buffer<Bounds> boxes;
@@ -49,6 +49,7 @@ struct Workspace {
   FastMotions fast_motions;
   BucklingTest buckling;
   Buffer<std::uint8_t> activities;
+  Islands islands;  ///< the verdicts need them only in the solver phase, so other phases may find their own here
   Verdicts verdicts;
   RefinedBodies refined;
   bool any_rested = false;  ///< whether `move_bodies` left some body ready to sleep
@@ -64,9 +65,7 @@ struct Level {
 
 struct StepScratch {
   StepScratch(SlabPool& pool, std::size_t workers, Memory* memory)
-      : sort_space(memory),
-        cluster_sizes(memory),
-        disturbed(memory),
+      : disturbed(memory),
         runs_of_boxes(memory),
         narrow(memory),
         narrow_slices(memory),
@@ -74,13 +73,11 @@ struct StepScratch {
         casts(workers, memory),
         part_casts(workers, memory),
         trails(workers, memory),
-        islands(memory) {
+        sleep(work.islands, memory) {
     narrow.reserve(workers);
     while (narrow.size() < workers) narrow.emplace_back(memory);
   }
 
-  SortSpace sort_space;
-  Buffer<std::uint16_t> cluster_sizes;
   Buffer<Slot> disturbed;
   Buffer<Bounds> runs_of_boxes;
   std::pmr::vector<NarrowScratch> narrow;                  ///< by worker
@@ -90,7 +87,7 @@ struct StepScratch {
   CastState casts;
   CastState part_casts;  ///< for the parts of a step, at every depth
   BulletTrails trails;
-  IslandScratch islands;
+  IslandScratch sleep;
   BoxTotals box_totals;
 };
 

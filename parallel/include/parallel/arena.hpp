@@ -14,7 +14,8 @@
 namespace scree {
 
 /// The memory behind some arenas, which must not outlive it. A request takes the first free room that fits, in the
-/// oldest slab, so pages that are already resident are reused before new ones are touched.
+/// oldest slab, so pages that are already resident are reused before new ones are touched. A slab that the requests
+/// have outgrown would be mostly gaps, so it is left to empty and then freed.
 class SlabPool {
  public:
   explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory), extents_(memory) {}
@@ -35,14 +36,18 @@ class SlabPool {
   struct Extent {
     std::byte* data;
     std::size_t size;
-    std::uint32_t slab;
+    std::span<std::byte> slab;
     std::uint32_t owner;
   };
 
-  void* take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes);
+  enum class Request : std::uint8_t { Usual, Large };
+
+  void* take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes, Request request);
   void give_back(const void* data, std::size_t bytes) noexcept;
   void release(std::uint32_t owner, std::size_t bytes) noexcept;
-  void add_slab(std::size_t request);
+  [[nodiscard]] std::size_t next_slab_size() const;
+  void add_slab();
+  void free_outgrown_slabs();
   /// Cuts an extent in two, unless that would leave the second empty.
   void cut(std::size_t place, std::size_t bytes);
   /// Joins those from `first` to `last` to their neighbours, where they have the same owner.
@@ -54,7 +59,9 @@ class SlabPool {
   std::atomic<bool> locked_{false};
   std::size_t live_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
+  std::size_t largest_usual_request_ = 0;
   std::size_t largest_request_ = 0;
+  std::size_t least_slab_ = 0;  ///< smaller ones are outgrown
   std::uint32_t owner_count_ = 0;
 };
 
@@ -69,9 +76,14 @@ class Arena {
   /// The array starts on a cache line and is unwritten.
   template <class T>
   std::span<T> allocate(std::size_t count) {
-    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= cache_line);
-    if (count == 0) return {};
-    return {static_cast<T*>(pool_->take(owner_, bytes_, count * sizeof(T))), count};
+    return take<T>(count, SlabPool::Request::Usual);
+  }
+
+  /// The same for the working memory of one phase, which has an element for each body of the world. Such arrays are
+  /// few, and are not asked for by tasks, so the pool does not allow for a gap of their size in every slab.
+  template <class T>
+  std::span<T> allocate_large(std::size_t count) {
+    return take<T>(count, SlabPool::Request::Large);
   }
 
   /// Several arrays in one request, since each request takes a lock that all threads share.
@@ -104,6 +116,13 @@ class Arena {
   }
 
  private:
+  template <class T>
+  std::span<T> take(std::size_t count, SlabPool::Request request) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= cache_line);
+    if (count == 0) return {};
+    return {static_cast<T*>(pool_->take(owner_, bytes_, count * sizeof(T), request)), count};
+  }
+
   template <class T>
   static std::span<T> carve(std::byte*& next, const std::size_t*& counts) {
     const std::size_t count = *counts++;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
+#include "parallel/arena.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/team.hpp"
 
@@ -25,5 +27,8 @@ struct SortSpace {
 /// Sorts fewer than 2^32 keys by their bits [low_bit, high_bit); equal ones keep their order. `keys` may trade its
 /// storage with the scratch.
 void radix_sort(Team& team, Buffer<std::uint64_t>& keys, int low_bit, int high_bit, SortScratch& scratch);
+/// The same with scratch memory from an arena. Returns the sorted keys, which are either where they were or there.
+[[nodiscard]] std::span<std::uint64_t> radix_sort(Team& team, std::span<std::uint64_t> keys, int low_bit, int high_bit,
+                                                  Arena& arena);
 
 }  // namespace scree

@@ -4,12 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "collision/broadphase/grid_layout.hpp"
 #include "collision/broadphase/subset.hpp"
 #include "parallel/buffer.hpp"
-#include "parallel/radix_sort.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree {
@@ -34,13 +34,7 @@ constexpr Cell cell_at(std::uint64_t address) {
 
 struct PillarGrid {
   explicit PillarGrid(Memory* memory)
-      : keys(memory),
-        sort_scratch(memory),
-        left_over(memory),
-        first_pillars(memory),
-        pillars(memory),
-        bodies(memory),
-        bytes(memory) {}
+      : left_over(memory), first_pillars(memory), pillars(memory), bodies(memory), bytes(memory) {}
 
   GridLayout layout;
   /// Grows over the steps while pillars are nearly empty: see `choose_layout`.
@@ -56,9 +50,9 @@ struct PillarGrid {
   } fit;
 
   /// One for each entry: its body's index in the low `body_bits` bits, and its pillar's number above them.
-  Buffer<std::uint64_t> keys;
+  /// They last only until the grid has been swept.
+  std::span<std::uint64_t> keys;
   int body_bits = 0;
-  SortScratch sort_scratch;
   Selection left_over;
   /// For each block of keys, how many pillars begin before it.
   Buffer<std::size_t> first_pillars;

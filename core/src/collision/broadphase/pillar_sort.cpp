@@ -6,6 +6,7 @@
 #include "collision/broadphase/box_lanes.hpp"
 #include "collision/broadphase/pillar_boxes.hpp"
 #include "collision/broadphase/pillars.hpp"
+#include "parallel/radix_sort.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -106,12 +107,11 @@ SCREE_KERNEL BlockCounts make_keys(const Bounds* boxes, Subset bodies, std::size
 }
 
 // Returns the bodies that do not fit.
-Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& team) {
+Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Arena& arena, Team& team) {
   // Blocks append their keys in the order in which they finish. If the estimated total is too small, the pass repeats.
   std::size_t room = std::max(grid.keys.size() + grid.keys.size() / 8, bodies.size + bodies.size * 3 / 4);
   while (true) {
-    grid.keys.clear();
-    grid.keys.resize(room);
+    grid.keys = arena.allocate_large<std::uint64_t>(room);
     std::atomic<std::size_t> total{0};
     const auto place_block = [&](std::size_t begin, std::size_t end, std::uint32_t* left_over) {
       BlockKeys keys;
@@ -120,9 +120,9 @@ Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& tea
       if (start + counts.keys <= room) std::copy_n(keys.data(), counts.keys, grid.keys.data() + start);
       return counts.left_over;
     };
-    const Subset left_over = grid.left_over.select(team, "place boxes", bodies.size, place_block);
+    const Subset left_over = grid.left_over.select(team, arena, "place boxes", bodies.size, place_block);
     if (total <= room) {
-      grid.keys.resize(total);
+      grid.keys = grid.keys.first(total);
       return left_over;
     }
     room = total;
@@ -130,7 +130,8 @@ Subset fill_keys(const Bounds* boxes, Subset bodies, PillarGrid& grid, Team& tea
 }
 
 /// Choosing a layout is serial work, so a large grid keeps its own for some steps. Any layout gives the same pairs.
-Subset lay_out_and_fill(std::span<const Bounds> boxes, Subset bodies, bool is_last, PillarGrid& grid, Team& team) {
+Subset lay_out_and_fill(std::span<const Bounds> boxes, Subset bodies, bool is_last, PillarGrid& grid, Arena& arena,
+                        Team& team) {
   constexpr int uses = 8;
   constexpr std::size_t worth_keeping = 2048;
   PillarGrid::Fit& fit = grid.fit;
@@ -140,12 +141,12 @@ Subset lay_out_and_fill(std::span<const Bounds> boxes, Subset bodies, bool is_la
   if (!is_last && fit.uses_left > 0 && is_near(bodies.size, fit.bodies) && fit.body_bits == grid.body_bits &&
       fit.stretch == grid.stretch) {
     --fit.uses_left;
-    const Subset left_over = fill_keys(boxes.data(), bodies, grid, team);
+    const Subset left_over = fill_keys(boxes.data(), bodies, grid, arena, team);
     if (is_near(left_over.size, fit.left_over) && is_near(grid.keys.size() / 4, fit.keys / 4)) return left_over;
   }
   grid.layout = is_last ? GridLayout{} : choose_layout(boxes, bodies, grid.stretch, key_bits - grid.body_bits);
   fit = {};
-  const Subset left_over = fill_keys(boxes.data(), bodies, grid, team);
+  const Subset left_over = fill_keys(boxes.data(), bodies, grid, arena, team);
   if (!is_last && bodies.size >= worth_keeping)
     fit = {bodies.size, left_over.size, grid.keys.size(), grid.body_bits, grid.stretch, uses - 1};
   return left_over;
@@ -153,15 +154,15 @@ Subset lay_out_and_fill(std::span<const Bounds> boxes, Subset bodies, bool is_la
 
 }  // namespace
 
-void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Team& team) {
+void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Arena& arena, Team& team) {
   for (stack.depth = 0; bodies.size > 0; ++stack.depth) {
     if (stack.depth == stack.grids.size()) stack.grids.emplace_back(stack.grids.get_allocator().resource());
     PillarGrid& grid = stack.grids[stack.depth];
     grid.body_bits = static_cast<int>(std::bit_width(boxes.size()));
     const bool is_last = bodies.size <= too_few_for_a_grid || stack.depth + 1 == most_grids;
-    bodies = lay_out_and_fill(boxes, bodies, is_last, grid, team);
+    bodies = lay_out_and_fill(boxes, bodies, is_last, grid, arena, team);
     const auto pillar_bits = static_cast<int>(std::bit_width(grid.layout.pillar_count() - 1));
-    radix_sort(team, grid.keys, grid.body_bits, grid.body_bits + pillar_bits, grid.sort_scratch);
+    grid.keys = radix_sort(team, grid.keys, grid.body_bits, grid.body_bits + pillar_bits, arena);
   }
 }
 

@@ -9,8 +9,8 @@
 
 namespace scree::SCREE_ISA {
 
-/// Lays out the grids and fills their sorted keys. Boxes with a NaN go in none.
-void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Team& team);
+/// Lays out the grids and fills their sorted keys, which are in the arena. Boxes with a NaN go in none.
+void sort_into_pillars(std::span<const Bounds> boxes, Subset bodies, GridStack& stack, Arena& arena, Team& team);
 
 /// Adds to `found`, once each and with a < b, the pairs of those bodies that overlap and some that nearly do.
 /// If `searchable`, `search_grid` can be used on the grids afterwards. It stops early, with neither done, if `found`

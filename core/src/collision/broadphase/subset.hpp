@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "base/math/bounds.hpp"
+#include "parallel/arena.hpp"
 #include "parallel/buffer.hpp"
 #include "parallel/team.hpp"
 
@@ -24,19 +26,18 @@ class Selection {
  public:
   static constexpr std::size_t block_size = 512;
 
-  explicit Selection(Memory* memory) : slots_(memory), starts_(memory), picked_(memory) {}
+  explicit Selection(Memory* memory) : starts_(memory), picked_(memory) {}
 
   /// pick(begin, end, out) writes the bodies that it chooses among candidates [begin, end), and returns how many.
   template <class Pick>
-  Subset select(Team& team, std::string_view name, std::size_t candidates, const Pick& pick) {
+  Subset select(Team& team, Arena& arena, std::string_view name, std::size_t candidates, const Pick& pick) {
     const std::size_t blocks = (candidates + block_size - 1) / block_size;
-    slots_.clear();
-    slots_.resize(candidates);
+    const std::span<std::uint32_t> slots = arena.allocate_large<std::uint32_t>(candidates);
     starts_.assign(blocks + 1, 0);
     team.for_ranges(
         name, candidates, block_size,
         [&](std::size_t begin, std::size_t end, std::size_t) {
-          starts_[begin / block_size] = pick(begin, end, slots_.data() + begin);
+          starts_[begin / block_size] = pick(begin, end, slots.data() + begin);
         },
         sizeof(Bounds));
 
@@ -52,14 +53,13 @@ class Selection {
     picked_.resize(candidates);
     team.for_ranges(name, blocks, slots_a_task, [&](std::size_t begin, std::size_t end, std::size_t) {
       for (std::size_t block = begin; block < end; ++block) {
-        std::copy_n(&slots_[block * block_size], starts_[block + 1] - starts_[block], picked_.data() + starts_[block]);
+        std::copy_n(&slots[block * block_size], starts_[block + 1] - starts_[block], picked_.data() + starts_[block]);
       }
     });
     return {picked_.data(), total};
   }
 
  private:
-  Buffer<std::uint32_t> slots_;
   Buffer<std::size_t> starts_;
   Buffer<std::uint32_t> picked_;
 };

@@ -48,7 +48,7 @@ bool sweep_afresh(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& tea
   }
   sweep.sorted_tiles.assign(sweep.tiles.count(), false);
   sweep.candidates.reset(sweep.tiles, team.size(), pair_budget(sweep));
-  sort_into_pillars(boxes, {.size = boxes.size()}, sweep.grids, team);
+  sort_into_pillars(boxes, {.size = boxes.size()}, sweep.grids, sweep.arena, team);
   sweep_pillars(boxes, fat, sweep.grids, sweep.candidates, team);
   if (sweep.candidates.is_over_budget()) return false;
   sweep.candidates.keep_spare();
@@ -98,7 +98,7 @@ Subset find_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& t
     }
     return count;
   };
-  return sweep.escaped.select(team, "find escaped boxes", boxes.size(), pick);
+  return sweep.escaped.select(team, sweep.arena, "find escaped boxes", boxes.size(), pick);
 }
 
 // More bodies escape at every step. So the mean cost per step is lowest if we sweep afresh as soon as one step would
@@ -137,7 +137,7 @@ bool retest_escaped(std::span<const Bounds> boxes, SweepAndPrune& sweep, Team& t
                   [&](std::size_t begin, std::size_t end, std::size_t worker) {
                     search_around_escaped(boxes.data(), {escaped.list + begin, end - begin}, sweep, worker);
                   });
-  sort_into_pillars(boxes, escaped, sweep.escaped_grids, team);
+  sort_into_pillars(boxes, escaped, sweep.escaped_grids, sweep.arena, team);
   sweep_pillars(boxes, false, sweep.escaped_grids, sweep.escaped_candidates, team);
   sweep.escaped_candidates.keep_spare();
   return !sweep.escaped_candidates.is_over_budget();
@@ -223,6 +223,7 @@ void sweep_and_prune(std::span<const Bounds> boxes, FunctionRef<Collider(std::ui
     // If the tree too finds many pairs, the next sweep may do with the larger budget that they give it.
     sweep.tree_steps_left = 2 * sweep.tree_pairs > budget ? 0 : steps_between_tries;
   }
+  sweep.arena.reset();
 }
 
 void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,

@@ -21,8 +21,9 @@ namespace scree {
 /// and the candidate pairs are kept. After that, only bodies that escape from their fat boxes look for new pairs.
 /// A sweep that finds far more pairs than bodies is given up, and a `PairTree` does its work for some steps.
 struct SweepAndPrune {
-  explicit SweepAndPrune(Memory* memory)
-      : grids(memory),
+  SweepAndPrune(SlabPool& pool, Memory* memory)
+      : arena(pool),
+        grids(memory),
         candidates(memory),
         fat_boxes(memory),
         sorted_tiles(memory),
@@ -33,6 +34,7 @@ struct SweepAndPrune {
         pair_scratch(memory),
         sort_scratch(memory) {}
 
+  Arena arena;  ///< for what lasts only through one sweep
   Tiling tiles;
   MotionGauge gauge;
   GridStack grids;

@@ -19,9 +19,10 @@ ContactStore::ContactStore(SlabPool& pool, Memory* memory)
     : memory_(memory),
       arena_(pool),
       next_arena_(pool),
+      ranges_arena_(pool),
       lists_(memory),
       next_lists_(memory),
-      next_ranges_(memory),
+      saved_ranges_(memory),
       degrees_(memory),
       sleeping_(memory),
       carried_(memory) {}
@@ -34,7 +35,8 @@ void ContactStore::start_next_lists(Tiling tiles, bool reordered, Team& team) {
   arenas_mixed_ = arenas_mixed_ || in_place_;
   lists_.reserve(tiles.count());
   next_lists_.resize(tiles.count());
-  next_ranges_.resize(tiles.size);
+  ranges_arena_.reset();
+  if (!in_place_) next_ranges_ = ranges_arena_.allocate_large<ContactRange>(tiles.size);
   degrees_.resize(tiles.size);
   team.for_bodies("clear degrees", tiles.size, [&](BodyIndex begin, BodyIndex end) {
     std::fill(&degrees_[begin], degrees_.data() + end, Degree{});
@@ -80,6 +82,7 @@ void ContactStore::adopt_next_lists(Bodies& bodies, Team& team) {
   team.for_bodies("adopt contacts", tiles_.size, [&](BodyIndex begin, BodyIndex end) {
     std::copy(&next_ranges_[begin], next_ranges_.data() + end, bodies.contacts.edit(begin, end - begin).data());
   });
+  ranges_arena_.reset();
 }
 
 void ContactStore::Shelf::set(std::size_t place, const Contact& contact, std::size_t manifold_place,
@@ -225,14 +228,14 @@ void ContactStore::reserve_for_save(const ContactStore& from, const Bodies& owne
   }
   carried_.contacts.reserve(contacts);
   carried_.manifolds.reserve(manifolds);
-  next_ranges_.reserve(owners.awake_count);
+  saved_ranges_.reserve(owners.awake_count);
 }
 
 void ContactStore::save_awake(const ContactStore& from, const Bodies& owners) {
   carried_.clear();
-  next_ranges_.resize(owners.awake_count);
+  saved_ranges_.resize(owners.awake_count);
   for (BodyIndex index = 0; index < owners.awake_count; ++index) {
-    ContactRange& range = next_ranges_[index] = owners.contacts[index];
+    ContactRange& range = saved_ranges_[index] = owners.contacts[index];
     if (range.list == asleep) continue;
     range = from.copy_to(carried_, range, any_contact);
     range.list = carried;
@@ -249,7 +252,7 @@ void ContactStore::restore_awake(const ContactStore& saved, Bodies& owners) {
   clear_lists(owners);
   carried_.contacts.edit_all().append(saved.carried_.contacts);
   carried_.manifolds.edit_all().append(saved.carried_.manifolds);
-  std::ranges::copy(saved.next_ranges_, owners.contacts.edit(0, owners.awake_count).begin());
+  std::ranges::copy(saved.saved_ranges_, owners.contacts.edit(0, owners.awake_count).begin());
 }
 
 void ContactStore::add(ContactRange& range, const Contact& contact, const WideManifold& manifold) {

@@ -154,12 +154,14 @@ class ContactStore {
   Memory* memory_;
   Arena arena_;
   Arena next_arena_;
+  Arena ranges_arena_;
   Buffer<ContactList> lists_;
   Buffer<ContactList> next_lists_;
   Tiling tiles_;
   bool in_place_ = false;
   bool arenas_mixed_ = false;
-  Buffer<ContactRange> next_ranges_;  ///< in a snapshot, those of the awake bodies
+  std::span<ContactRange> next_ranges_;  ///< unless the lists are replaced in place
+  Buffer<ContactRange> saved_ranges_;    ///< in a snapshot, those of the awake bodies
   Buffer<Degree> degrees_;
   Shelf sleeping_;
   Shelf carried_;

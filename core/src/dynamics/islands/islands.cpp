@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "simd/prefetch.hpp"
 
@@ -52,26 +53,24 @@ void Islands::find(std::span<const ContactList> lists, const JointList& joints, 
   };
   std::size_t room = 0;
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) room += room_for(tile);
-  crossings_.clear();
-  crossings_.reserve(room);
-  crossings_by_tile_.resize(tiles.count());
+  std::span<BodyPair> pairs = arena_.allocate_large<BodyPair>(room);
+  const std::span<std::span<BodyPair>> crossings = arena_.allocate_large<std::span<BodyPair>>(tiles.count());
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile)
-    crossings_by_tile_[tile] = crossings_.extend(room_for(tile));
+    crossings[tile] = std::exchange(pairs, pairs.subspan(room_for(tile))).first(room_for(tile));
   sets.make_room(tiles.size);
   pieces_.resize(tiles.size);
   leads_out_.resize(tiles.size);
 
   team.for_tiles("find pieces of islands", tiles, [&](std::uint32_t tile, std::size_t) {
-    find_pieces(lists[tile].contacts, links_in(tile), tiles.begin(tile), tiles.end(tile), crossings_by_tile_[tile]);
+    find_pieces(lists[tile].contacts, links_in(tile), tiles.begin(tile), tiles.end(tile), crossings[tile]);
   });
-  if (!any_reaches_other_tiles()) return;
-  team.for_tiles("join islands", tiles, [&](std::uint32_t tile, std::size_t) {
-    for (const auto& [piece, partner] : crossings_by_tile_[tile]) sets.unite(piece, partner);
-  });
-}
-
-bool Islands::any_reaches_other_tiles() const {
-  return std::ranges::any_of(crossings_by_tile_, [](const auto& pairs) { return !pairs.empty(); });
+  any_crossing_ = !std::ranges::all_of(crossings, std::ranges::empty);
+  if (any_crossing_) {
+    team.for_tiles("join islands", tiles, [&](std::uint32_t tile, std::size_t) {
+      for (const auto& [piece, partner] : crossings[tile]) sets.unite(piece, partner);
+    });
+  }
+  arena_.reset();
 }
 
 }  // namespace scree

@@ -15,8 +15,7 @@ namespace scree {
 /// task can deal with them alone. Both an island and a piece are named by their lowest body index.
 class Islands {
  public:
-  explicit Islands(Memory* memory)
-      : sets(memory), pieces_(memory), leads_out_(memory), crossings_(memory), crossings_by_tile_(memory) {}
+  Islands(SlabPool& pool, Memory* memory) : sets(memory), pieces_(memory), leads_out_(memory), arena_(pool) {}
 
   void find(std::span<const ContactList> lists, const JointList& joints, const Tiling& tiles, Team& team);
 
@@ -27,7 +26,7 @@ class Islands {
   [[nodiscard]] unsigned reaches_other_tiles(BodyIndex index, BodyIndex piece) {
     return leads_out_[index] | ((index == piece ? 1U : 0U) & (sets.is_root(index) ? 0U : 1U));
   }
-  [[nodiscard]] bool any_reaches_other_tiles() const;
+  [[nodiscard]] bool any_reaches_other_tiles() const { return any_crossing_; }
 
   UnionFind sets;
 
@@ -37,8 +36,8 @@ class Islands {
 
   Buffer<std::uint16_t> pieces_;
   Buffer<std::uint8_t> leads_out_;  ///< by piece: whether it has a contact or a joint with a later tile
-  Buffer<BodyPair> crossings_;
-  Buffer<std::span<BodyPair>> crossings_by_tile_;
+  bool any_crossing_ = false;
+  Arena arena_;  ///< used only during `find`
 };
 
 }  // namespace scree

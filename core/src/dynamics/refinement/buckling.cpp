@@ -123,7 +123,8 @@ bool BucklingTest::find_stacks(const Inputs& in, const Bodies& bodies, Team& tea
       if (bears_load(contact) && !contact.has(Contact::Fixed)) stacks_.unite(contact.a, contact.b);
     }
   });
-  excesses_.assign(bodies.awake_count, 0);
+  excesses_ = arena_.allocate_large<float>(bodies.awake_count);
+  std::ranges::fill(excesses_, 0.0F);
   for_each_suspect(
       [&](BodyIndex index) { std::atomic_ref(excesses_[stacks_.find(index)]).store(1, std::memory_order_relaxed); });
   return true;
@@ -146,7 +147,7 @@ void BucklingTest::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
     for_each_member(tile, [&](BodyIndex, BodyIndex, bool starts) { first_runs_[tile + 1] += starts ? 1 : 0; });
   });
   std::partial_sum(first_runs_.begin(), first_runs_.end(), first_runs_.begin());
-  runs_.resize(first_runs_.back());
+  runs_ = arena_.allocate_large<Run>(first_runs_.back());
   const Sums sums(in, bodies);
   team.for_each("weigh stacks", tiles.count(), [&](std::size_t tile, std::size_t) {
     std::uint32_t next = first_runs_[tile];
@@ -204,6 +205,7 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
       if (limits.raise(bodies.demands.edit(index), sag, 0)) in_excess.store(true, std::memory_order_relaxed);
     }
   });
+  arena_.reset();
   return in_excess;
 }
 

@@ -28,7 +28,7 @@ class BucklingTest {
     const StepParameters& step;
   };
 
-  explicit BucklingTest(Memory* memory) : stacks_(memory), excesses_(memory), first_runs_(memory), runs_(memory) {}
+  BucklingTest(SlabPool& pool, Memory* memory) : stacks_(memory), first_runs_(memory), arena_(pool) {}
 
   /// Raises the demands of the solved stacks that are near buckling. Returns whether any is now in excess.
   bool run(const Inputs& in, Bodies& bodies, Team& team);
@@ -64,9 +64,10 @@ class BucklingTest {
   static float excess_of(const Run& stack, const StepParameters& step);
 
   UnionFind stacks_;                  ///< of bodies that press on each other
-  Buffer<float> excesses_;            ///< by a stack's lowest body index; zero unless it may be slender
   Buffer<std::uint32_t> first_runs_;  ///< by tile
-  Buffer<Run> runs_;
+  Arena arena_;                       ///< for the next two, which last only through one test
+  std::span<float> excesses_;         ///< by a stack's lowest body index; zero unless it may be slender
+  std::span<Run> runs_;
 };
 
 }  // namespace scree

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <utility>
 
 #include "dynamics/contacts/rank_boundary.hpp"
 #include "dynamics/refinement/demands.hpp"
@@ -19,7 +18,10 @@ bool is_own_dynamic(const Bodies& bodies, const StepParameters& step, BodyIndex 
 }  // namespace
 
 void Census::start_step() {
-  ++step_;
+  if (++step_ == 0) {
+    std::ranges::fill(entries_, Entry{});
+    step_ = 1;
+  }
   bodies_reaching_ = {};
   held_back_.clear();
   dynamic_bodies_ = 0;
@@ -29,7 +31,8 @@ void Census::start_step() {
 Census::Entry& Census::entry_of(const Bodies& bodies, BodyIndex index) {
   const Slot slot = bodies.poses[index].slot;
   Entry& entry = entries_[slot];
-  if (entry.step != step_) entry = {.generation = bodies.slots[slot].generation, .step = step_};
+  if (entry.step != step_)
+    entry = {.generation = static_cast<std::uint16_t>(bodies.slots[slot].generation), .step = step_};
   return entry;
 }
 
@@ -40,7 +43,9 @@ void Census::note_level(const Bodies& bodies, const StepParameters& step, std::s
     for (BodyIndex index = begin; index < end; ++index) {
       if (!is_own_dynamic(bodies, step, index)) continue;
       Entry& entry = entry_of(bodies, index);
-      if (entry.level < level) ++risen_from[std::exchange(entry.level, static_cast<std::uint8_t>(level))];
+      if (entry.level >= level) continue;
+      ++risen_from[entry.level];
+      entry.level = level & 0x7FU;
     }
     std::size_t risen = 0;
     for (std::size_t from = 0; from < level; ++from) {
@@ -87,7 +92,9 @@ void Census::note_held_back(const Verdicts::Inputs& in, const Bodies& bodies, Te
   entries_.grow_to(bodies.slots.size(), {});
   for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
     if (!uncapped_.refines(index) || !is_own_dynamic(bodies, in.step, index)) continue;
-    if (!std::exchange(entry_of(bodies, index).is_held_back, true)) held_back_.push_back(bodies.poses[index].slot);
+    Entry& entry = entry_of(bodies, index);
+    if (!entry.is_held_back) held_back_.push_back(bodies.poses[index].slot);
+    entry.is_held_back = true;
   }
 }
 

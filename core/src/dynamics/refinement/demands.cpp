@@ -26,8 +26,9 @@ Demand faded(const Demand& demand, float thickness, const Vec3& spin, const Step
   const bool is_overloaded =
       demand.sag * thickness > overload_ratio * step.tolerances.gravity && step.tolerances.gravity > 0 && is_upright;
   // A large structure sways slowly, so its demand must fade slowly, or the contacts would soften between swings.
-  return {demand.sag * (is_overloaded && demand.is_in_large_island ? 0.96F : fading), demand.turn * fading,
-          demand.rocking - std::clamp(demand.rocking, -0.5F, 0.125F)};
+  return {.sag = demand.sag * (is_overloaded && demand.is_in_large_island ? 0.96F : fading),
+          .turn = demand.turn * fading,
+          .rocking = static_cast<std::int8_t>(demand.rocking - std::clamp<int>(demand.rocking, -4, 1))};
 }
 
 /// The stress in a shearing box comes and goes. If the contacts softened in each lull, the box would close in on them

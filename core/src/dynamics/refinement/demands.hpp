@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "model/bodies/bodies.hpp"
 #include "model/settings/step_parameters.hpp"
@@ -14,9 +15,9 @@ constexpr float most_turn = 0.2F;         ///< rad, between two collision detect
 constexpr float overload_ratio = 64;      ///< of masses
 constexpr float greatest_demand = 1e17F;  ///< within what a checkpoint accepts
 /// The marks that `Demand::rocking` can have. The first two fade to zero.
-constexpr float is_rocking = 1;
-constexpr float was_struck = -1;
-constexpr float in_easy_pile = -2;
+constexpr std::int8_t is_rocking = 8;
+constexpr std::int8_t was_struck = -8;
+constexpr std::int8_t in_easy_pile = -16;
 
 inline bool is_lately_struck(const Demand& demand) { return demand.rocking < 0 && demand.rocking != in_easy_pile; }
 

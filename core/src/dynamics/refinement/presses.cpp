@@ -1,6 +1,7 @@
 #include "dynamics/refinement/presses.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "dynamics/refinement/demands.hpp"
@@ -8,69 +9,126 @@
 namespace scree {
 namespace {
 
-bool was_solved(const MeasureInputs& in, const Bodies& bodies, BodyIndex index) {
-  return in.solver.bodies.in_contact[index] != 0 && !bodies.traits[index].has(Traits::Fixed) &&
-         !in.verdicts.refines(index);
-}
+/// The forces on one island. Any number of threads may add to them.
+class Press {
+ public:
+  void press_with(float force) { raise_to(hardest_, force); }
 
-/// N: the greatest force at a contact with a kinematic body.
-float hardest_press(const MeasureInputs& in, const Bodies& bodies, Team& team) {
-  float of_all = 0;
-  team.for_tiles("find presses", bodies.tiles(), [&](std::uint32_t tile, std::size_t) {
-    const ContactList& list = in.contacts.lists()[tile];
-    float hardest = 0;
+  /// Call once all the presses are known. The sum is kept in whole numbers, so its order does not matter.
+  void add_load(float force) {
+    const auto units = static_cast<std::uint64_t>(std::min(1.0F, force / hardest_) * unit);
+    std::atomic_ref(load_).fetch_add(units, std::memory_order_relaxed);
+  }
+
+  /// A wedge multiplies a load, so a press must be well beyond it.
+  [[nodiscard]] bool outweighs_load() {
+    constexpr auto greatest = static_cast<std::uint64_t>(unit / 8);
+    return hardest_ > 0 && std::atomic_ref(load_).load(std::memory_order_relaxed) < greatest;
+  }
+  /// N. It is complete only if the press outweighs it.
+  [[nodiscard]] float load() const { return static_cast<float>(load_) / unit * hardest_; }
+
+ private:
+  static constexpr float unit = 0x1p40F;
+
+  std::uint64_t load_ = 0;  ///< as a share of the hardest press
+  float hardest_ = 0;       ///< N: the greatest force at a contact with a kinematic body
+};
+
+class PressedIslands {
+ public:
+  PressedIslands(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodies, std::span<Press> presses)
+      : in_(in), step_(in.step), verdicts_(verdicts), bodies_(bodies), presses_(presses) {}
+
+  /// Returns whether there are any.
+  [[nodiscard]] bool find_presses(const ContactList& list) const {
+    bool any = false;
     for (const Contact& contact : list.contacts) {
       if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
         continue;
-      if (!bodies.traits[contact.has(Contact::FixedA) ? contact.a : contact.b].has(Traits::Kinematic)) continue;
-      hardest = std::max(hardest, contact.total_normal_force(list.manifold_of(contact)));
+      const auto [fixed, pressed] =
+          contact.has(Contact::FixedA) ? BodyPair{contact.a, contact.b} : BodyPair{contact.b, contact.a};
+      if (!bodies_.traits[fixed].has(Traits::Kinematic)) continue;
+      press_on(pressed).press_with(contact.total_normal_force(list.manifold_of(contact)));
+      any = true;
     }
-    raise_to(of_all, hardest);
-  });
-  return of_all;
-}
-
-/// N: the sum of the sizes of all weights, applied forces, inertial forces and joints' reactions. It stops at `enough`.
-float total_load(const MeasureInputs& in, const Bodies& bodies, float enough) {
-  float sum = 0;
-  for (BodyIndex index = 0; index < bodies.awake_count && sum < enough; ++index) {
-    if (!was_solved(in, bodies, index)) continue;
-    const Velocity& before = bodies.velocities[index];
-    const Load& load = bodies.loads[index];
-    const float acceleration = in.step.tolerances.gravity * std::abs(bodies.inertias[index].gravity_scale) +
-                               length(in.solver.bodies.velocity[index].linear - before.linear) / in.step.dt;
-    sum += acceleration / before.inverse_mass + length(load.force) +
-           length(load.torque) / in.shape_of(bodies, index).inner_radius;
+    return any;
   }
-  for (const JointLink& link : in.solver.joints.links) sum += length(in.joints.loads[link.joint].force);
-  return sum;
-}
+
+  /// Adds the sizes of a tile's weights, applied forces, inertial forces and joints' reactions.
+  void add_loads(std::uint32_t tile) const {
+    for_each_pressed(tile, [&](BodyIndex index, Press& press) {
+      const Velocity& before = bodies_.velocities[index];
+      const Load& load = bodies_.loads[index];
+      const float acceleration = step_.tolerances.gravity * std::abs(bodies_.inertias[index].gravity_scale) +
+                                 length(in_.solver.bodies.velocity[index].linear - before.linear) / step_.dt;
+      press.add_load(acceleration / before.inverse_mass + length(load.force) +
+                     length(load.torque) / in_.shape_of(bodies_, index).inner_radius);
+    });
+    const auto [first, end] = in_.solver.joints.links_in(tile);
+    for (const JointLink& link : std::span(in_.solver.joints.links).subspan(first, end - first)) {
+      Press& press = press_on(link.hosts[0]);
+      if (press.outweighs_load()) press.add_load(length(in_.joints.loads[link.joint].force));
+    }
+  }
+
+  void cut_demands(std::uint32_t tile) const {
+    for_each_pressed(tile, [&](BodyIndex index, const Press& press) {
+      if (bodies_.traits[index].has(Traits::Elastic)) return;
+      const float sag_under_load = press.load() * bodies_.velocities[index].inverse_mass;
+      if (in_.solver.bodies.sags[index] <= sag_under_load * step_.substep * step_.substep) return;
+      // The body keeps its level: at a softer one the press would be light again, and it would go to and fro.
+      const float most =
+          std::max(sag_under_load / (2 * in_.shape_of(bodies_, index).inner_radius), DemandLimits(step_).steady_sag());
+      Demand& demand = bodies_.demands.edit(index);
+      demand.sag = std::min(demand.sag, most);
+      demand.peak = std::min(demand.peak, most);
+    });
+  }
+
+ private:
+  [[nodiscard]] Press& press_on(BodyIndex index) const { return presses_[verdicts_.island_of(index)]; }
+
+  /// Calls visit(index, press) for the solved bodies of a tile whose island's press outweighs its load so far.
+  template <class Visit>
+  void for_each_pressed(std::uint32_t tile, const Visit& visit) const {
+    const Tiling tiles = bodies_.tiles();
+    for (BodyIndex index = tiles.begin(tile); index < tiles.end(tile); ++index) {
+      Press& press = press_on(index);
+      if (press.outweighs_load() && in_.solver.bodies.in_contact[index] != 0) visit(index, press);
+    }
+  }
+
+  const MeasureInputs& in_;
+  const StepParameters& step_;
+  Verdicts& verdicts_;
+  Bodies& bodies_;
+  std::span<Press> presses_;  ///< by island
+};
 
 }  // namespace
 
-void discount_presses(const MeasureInputs& in, Bodies& bodies, Team& team) {
-  // A wedge multiplies a load, so a press must be well beyond it.
-  constexpr float least_ratio = 8;
-  const StepParameters& step = in.step;
+void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodies, Arena& arena, Team& team) {
   // The loads from a field, a periodic box or another rank are not known here.
-  if (!bodies.ever_seen.has(Traits::Kinematic) || step.field != nullptr || step.boundary != nullptr ||
+  if (!bodies.ever_seen.has(Traits::Kinematic) || in.step.field != nullptr || in.step.boundary != nullptr ||
       bodies.space.is_driven())
     return;
-  const float press = hardest_press(in, bodies, team);
-  if (press == 0) return;
-  const float load = total_load(in, bodies, press / least_ratio);
-  if (!(press > least_ratio * load)) return;
-  for (BodyIndex index = 0; index < bodies.awake_count; ++index) {
-    if (!was_solved(in, bodies, index) || bodies.traits[index].has(Traits::Elastic)) continue;
-    const float sag_under_load = load * bodies.velocities[index].inverse_mass;
-    if (in.solver.bodies.sags[index] <= sag_under_load * step.substep * step.substep) continue;
-    // The body keeps its level: at a softer one the press would be light again, and it would go to and fro.
-    const float most =
-        std::max(sag_under_load / (2 * in.shape_of(bodies, index).inner_radius), DemandLimits(step).steady_sag());
-    Demand& demand = bodies.demands.edit(index);
-    demand.sag = std::min(demand.sag, most);
-    demand.peak = std::min(demand.peak, most);
+  const Tiling tiles = bodies.tiles();
+  verdicts.find_islands(in.contacts, in.solver.joints, tiles, team);
+  const std::span<Press> presses = arena.allocate_large<Press>(tiles.size);
+  team.for_bodies("clear presses", tiles.size, [&](BodyIndex begin, BodyIndex end) {
+    std::ranges::fill(presses.subspan(begin, end - begin), Press{});
+  });
+  const PressedIslands islands(in, verdicts, bodies, presses);
+  std::atomic<bool> any{false};
+  team.for_tiles("find presses", tiles, [&](std::uint32_t tile, std::size_t) {
+    if (islands.find_presses(in.contacts.lists()[tile])) any.store(true, std::memory_order_relaxed);
+  });
+  if (any) {
+    team.for_tiles("weigh presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.add_loads(tile); });
+    team.for_tiles("discount presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.cut_demands(tile); });
   }
+  arena.reset();
 }
 
 }  // namespace scree

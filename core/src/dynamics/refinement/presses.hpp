@@ -6,8 +6,8 @@
 
 namespace scree {
 
-/// If a kinematic body presses far harder than all the other loads of the step explain, cuts the demands of the bodies
-/// that sag under it to what those loads would cause. Call it once the demands are measured.
-void discount_presses(const MeasureInputs& in, Bodies& bodies, Team& team);
+/// Where a kinematic body presses on an island far harder than all its other loads explain, cuts the demands of the
+/// bodies that sag under it to what those loads would cause. Call it once the demands are measured.
+void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodies, Arena& arena, Team& team);
 
 }  // namespace scree

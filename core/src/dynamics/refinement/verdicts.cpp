@@ -116,24 +116,23 @@ void Verdicts::sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t 
   }
 }
 
+void Verdicts::find_islands(const ContactStore& contacts, const JointList& joints, const Tiling& tiles, Team& team) {
+  if (has_islands()) return;
+  islands_.find(contacts.lists(), joints, tiles, team);
+  for (const auto& [body, first] : shaken) islands_.sets.unite(body, first);
+  for (const auto& [a, b] : joined) islands_.sets.unite(a, b);
+  tile_flags_.assign(tiles.count(), 0);
+  summed_by_tile_.resize(tiles.count());
+  kinds_.resize(tiles.size);
+  verdicts_.assign(tiles.size, Verdict::Stay);
+}
+
 void Verdicts::add_up(const Inputs& in, const Bodies& bodies, Team& team) {
   const Tiling tiles = bodies.tiles();
-  const bool is_first = verdicts_.empty();
-  if (is_first) {
-    islands_.find(in.contacts.lists(), in.joints, tiles, team);
-    for (const auto& [body, first] : shaken) islands_.sets.unite(body, first);
-    for (const auto& [a, b] : joined) islands_.sets.unite(a, b);
-    tile_flags_.assign(tiles.count(), 0);
-    summed_pieces_.resize(tiles.size);
-    summed_by_tile_.resize(tiles.count());
-    kinds_.resize(tiles.size);
-    totals_.resize(tiles.size);
-    verdicts_.resize(tiles.size);
-  }
-  team.for_tiles("sum demands", tiles, [&](std::uint32_t tile, std::size_t) {
-    if (is_first) std::fill(&verdicts_[tiles.begin(tile)], verdicts_.data() + tiles.end(tile), Verdict::Stay);
-    sum_pieces(in, bodies, tile);
-  });
+  find_islands(in.contacts, in.joints, tiles, team);
+  totals_ = arena_.allocate_large<IslandTotals>(tiles.size);
+  summed_pieces_ = arena_.allocate_large<BodyIndex>(tiles.size);
+  team.for_tiles("sum demands", tiles, [&](std::uint32_t tile, std::size_t) { sum_pieces(in, bodies, tile); });
   if (!islands_.any_reaches_other_tiles() && shaken.empty() && joined.empty()) return;
   team.for_tiles("sum islands", tiles, [&](std::uint32_t tile, std::size_t) {
     for (const BodyIndex piece : summed_by_tile_[tile]) {
@@ -199,6 +198,12 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 }
 
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
+  const bool any = judge_by_totals(in, bodies, team);
+  arena_.reset();
+  return any;
+}
+
+bool Verdicts::judge_by_totals(const Inputs& in, const Bodies& bodies, Team& team) {
   const bool any_excess = in.any_excess || !shaken.empty();
   knows_piles_ = any_excess && in.step.boundary == nullptr;
   if (any_excess) add_up(in, bodies, team);
@@ -242,7 +247,7 @@ void Verdicts::forget_demands_that_were_met(const StepParameters& step, Bodies& 
         demand.is_in_large_island = kind_at(index) != IslandKind::Small;
       } else {
         const bool is_easy = knows_piles_ ? kind_at(index) == IslandKind::EasyPile : is_let_off(demand, step);
-        demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : 0};
+        demand = {.rocking = is_easy && !is_grain(index) ? in_easy_pile : std::int8_t{0}};
       }
       any = any || demand != Demand{};
     }

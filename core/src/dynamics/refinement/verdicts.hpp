@@ -42,13 +42,12 @@ class Verdicts {
     BodyIndex first = 0;
   };
 
-  explicit Verdicts(Memory* memory)
+  Verdicts(Islands& islands, SlabPool& pool, Memory* memory)
       : shaken(memory),
         joined(memory),
-        islands_(memory),
-        summed_pieces_(memory),
+        islands_(islands),
+        arena_(pool),
         summed_by_tile_(memory),
-        totals_(memory),
         kinds_(memory),
         verdicts_(memory),
         tile_flags_(memory) {}
@@ -59,6 +58,8 @@ class Verdicts {
     collective_ = 0;
     knows_piles_ = false;
   }
+  /// Does nothing if they have been found since `clear`.
+  void find_islands(const ContactStore& contacts, const JointList& joints, const Tiling& tiles, Team& team);
   /// Judges the islands that are not yet refined, by their bodies' demands. Returns whether any more are to be refined.
   /// If ranks share the step, all must call it, and an island that crosses them is judged as a whole.
   bool judge(const Inputs& in, const Bodies& bodies, Team& team);
@@ -77,7 +78,7 @@ class Verdicts {
   void list(Verdict verdict, const Tiling& tiles, Buffer<BodyIndex>& found) const;
   [[nodiscard]] bool has_kinematic_body(std::uint32_t tile) const { return (tile_flags_[tile] & kinematic_flag) != 0; }
   [[nodiscard]] bool has_islands() const { return !verdicts_.empty(); }
-  /// The lowest body index of the body's island, once `judge` has found them.
+  /// The lowest body index of the body's island, once they have been found.
   [[nodiscard]] BodyIndex island_of(BodyIndex index) { return islands_.island_of(index); }
 
   /// Given before the step is judged. Those with the same `first` may be thrown at each other, so they are one island,
@@ -93,17 +94,19 @@ class Verdicts {
   /// `Stay` has none.
   static unsigned flag_of(Verdict verdict) { return 1U << static_cast<unsigned>(verdict) >> 1U; }
 
+  bool judge_by_totals(const Inputs& in, const Bodies& bodies, Team& team);
   void sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t tile);
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
   bool assign(const Inputs& in, const Bodies& bodies, Team& team);
   bool is_boundary_over_limit(const RankBoundary& boundary);
 
-  Islands islands_;
-  Buffer<BodyIndex> summed_pieces_;
+  Islands& islands_;
+  Arena arena_;  ///< for the next two, which last only through one `judge`
+  std::span<BodyIndex> summed_pieces_;
+  std::span<IslandTotals> totals_;  ///< by summed piece; an island's first has those of all
   Buffer<std::span<const BodyIndex>> summed_by_tile_;
-  Buffer<IslandTotals> totals_;  ///< by summed piece; an island's first has those of all
-  Buffer<IslandKind> kinds_;     ///< by piece
-  Buffer<Verdict> verdicts_;     ///< by body index; empty until the islands have been found
+  Buffer<IslandKind> kinds_;  ///< by piece
+  Buffer<Verdict> verdicts_;  ///< by body index; empty until the islands have been found
   Buffer<unsigned> tile_flags_;
   unsigned collective_ = 0;
   bool knows_piles_ = false;  ///< whether `kinds_` is from the demands that the last `judge` was given

@@ -10,9 +10,10 @@
 namespace scree {
 
 struct IslandScratch {
-  explicit IslandScratch(Memory* memory) : islands(memory), restless(memory), sleepers(memory), by_island(memory) {}
+  IslandScratch(Islands& to_find, Memory* memory)
+      : islands(to_find), restless(memory), sleepers(memory), by_island(memory) {}
 
-  Islands islands;
+  Islands& islands;
   Buffer<std::int64_t> restless;  ///< by an island's lowest body index; it stays awake if this is above zero
   Buffer<BodyIndex> sleepers;
   SortSpace by_island;  ///< a key is an island's lowest body index, then a sleeper's

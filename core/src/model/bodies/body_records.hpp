@@ -68,10 +68,10 @@ struct SurfaceOverride {
 
 /// What recent steps have shown of how finely a body must be stepped. See dynamics/refinement/demands.hpp.
 struct Demand {
-  float sag = 0;      ///< as a share of its thickness, over the square of the substep
-  float turn = 0;     ///< rad/s, while it touched something
-  float rocking = 0;  ///< positive while it rocks on a curved surface; other marks are negative
-  float peak = 0;     ///< the greatest sag that its contacts have shown in this step; the next step forgets it
+  float sag = 0;            ///< as a share of its thickness, over the square of the substep
+  float turn = 0;           ///< rad/s, while it touched something
+  float peak = 0;           ///< the greatest sag that its contacts have shown in this step; the next step forgets it
+  std::int8_t rocking = 0;  ///< positive while it rocks on a curved surface; other marks are negative
   bool is_in_large_island = false;
 
   friend bool operator==(const Demand&, const Demand&) = default;

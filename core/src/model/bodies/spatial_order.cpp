@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "parallel/radix_sort.hpp"
+
 namespace scree {
 namespace {
 
@@ -60,9 +62,8 @@ float typical_radius(const Bodies& bodies) {
 }
 
 /// Stops counting once a cluster has more than `most`.
-void count_members(UnionFind& clusters, std::size_t count, std::uint32_t most, Buffer<std::uint16_t>& sizes,
-                   Team& team) {
-  sizes.resize(count);
+void count_members(UnionFind& clusters, std::uint32_t most, std::span<std::uint16_t> sizes, Team& team) {
+  const std::size_t count = sizes.size();
   team.for_ranges("clear clusters", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     std::fill(&sizes[begin], sizes.data() + end, 0);
   });
@@ -117,30 +118,30 @@ bool SpatialOrder::is_due(Tiling tiles, std::size_t new_index_changes) const {
   return index_changes + new_index_changes > tiles.size / 4 || needless_crossings > crossings_per_body * tiles.size;
 }
 
-void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team) {
+void sort_awake_bodies(Bodies& bodies, UnionFind& clusters, Arena& arena, Team& team) {
   const std::size_t count = bodies.awake_count;
   const float radius = typical_radius(bodies);
   const double cells_per_metre = 0.5 / radius;
   const std::span<Pose*> spare = arena.allocate<Pose*>((count + grain - 1) / grain);
-  space.keys.resize(count);
+  const std::span<std::uint64_t> keys = arena.allocate_large<std::uint64_t>(count);
+  const std::span<std::uint16_t> sizes = arena.allocate_large<std::uint16_t>(count);
   constexpr std::uint32_t fewest_together = 8;  // A smaller cluster seldom lies on a border anyway.
   const std::uint32_t most_together = std::max(bodies.tiles().length() / 2, 128U);
-  count_members(clusters.sets, count, most_together, clusters.sizes, team);
+  count_members(clusters, most_together, sizes, team);
 
   team.for_ranges("order bodies", count, grain, [&](std::size_t begin, std::size_t end, std::size_t) {
     spare[begin / grain] = arena.allocate<Pose>(end - begin).data();
     for (std::size_t index = begin; index < end; ++index) {
       const Pose& pose = bodies.poses[index];
       const bool last = pose.bounding_radius > 8 * radius || bodies.traits[index].has(Traits::Kinematic);
-      const BodyIndex root = clusters.sets.find(static_cast<BodyIndex>(index));
-      const bool together = clusters.sizes[root] >= fewest_together && clusters.sizes[root] <= most_together;
+      const BodyIndex root = clusters.find(static_cast<BodyIndex>(index));
+      const bool together = sizes[root] >= fewest_together && sizes[root] <= most_together;
       const std::uint64_t place = hilbert_index(bodies.poses[together ? root : index].origin * cells_per_metre) |
                                   (last ? 1U << 3 * bits_per_axis : 0);
-      space.keys[index] = place << 32U | index;
+      keys[index] = place << 32U | index;
     }
   });
-  radix_sort(team, space.keys, 32, 32 + 3 * bits_per_axis + 1, space.scratch);
-  permute(bodies, space.keys, spare, team);
+  permute(bodies, radix_sort(team, keys, 32, 32 + 3 * bits_per_axis + 1, arena), spare, team);
   bodies.index_changes += count;
 }
 

@@ -6,7 +6,6 @@
 
 #include "model/bodies/bodies.hpp"
 #include "parallel/arena.hpp"
-#include "parallel/radix_sort.hpp"
 #include "parallel/team.hpp"
 #include "parallel/union_find.hpp"
 
@@ -23,14 +22,8 @@ struct SpatialOrder {
   [[nodiscard]] bool is_due(Tiling tiles, std::size_t new_index_changes) const;
 };
 
-/// Groups of bodies that are near each other.
-struct Clusters {
-  UnionFind& sets;
-  Buffer<std::uint16_t>& sizes;  ///< working memory
-};
-
-/// A small cluster stays together, so that one task can solve it.
+/// A small cluster of bodies that are near each other stays together, so that one task can solve it.
 /// Large and kinematic bodies go last: a pair belongs to its lower index, so one task would get all of theirs.
-void sort_awake_bodies(Bodies& bodies, const Clusters& clusters, SortSpace& space, Arena& arena, Team& team);
+void sort_awake_bodies(Bodies& bodies, UnionFind& clusters, Arena& arena, Team& team);
 
 }  // namespace scree

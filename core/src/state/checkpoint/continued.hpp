@@ -1,6 +1,9 @@
 // The warm-start data of one contact or joint. `continuation_revision` covers all of it.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+
 #include "state/checkpoint/sections.hpp"
 
 namespace scree::checkpoint {
@@ -23,15 +26,19 @@ inline void read_contact(Decoder& in, Contact& contact, WideManifold& manifold) 
   if (contact.kind > ContactKind::Apart) check::fail("kind", "does not exist");
 }
 
+/// A file holds `Demand::rocking` as a float, in these units.
+constexpr float rocking_unit = 8;
+
 inline void write_demand(Encoder& out, const Demand& demand) {
-  out(demand.sag, demand.turn, demand.rocking, demand.is_in_large_island);
+  out(demand.sag, demand.turn, static_cast<float>(demand.rocking) / rocking_unit, demand.is_in_large_island);
 }
 
 inline void read_demand(Decoder& in, Bodies& bodies, BodyIndex index) {
   const auto read = [&](const char* field) { return check::not_negative(field, in.read<float>()); };
   bodies.demands.edit(index) = {.sag = read("sag"),
                                 .turn = read("turn"),
-                                .rocking = check::finite("rocking", in.read<float>()),
+                                .rocking = static_cast<std::int8_t>(
+                                    std::clamp(check::finite("rocking", in.read<float>()), -2.0F, 1.0F) * rocking_unit),
                                 .is_in_large_island = in.read<bool>()};
   bodies.any_demand = true;
 }
