@@ -89,10 +89,18 @@ class BoundsTree {
   /// Calls visit(id) for each box that overlaps. The order follows from the edits made, and is the same everywhere.
   template <class Visit>
   void for_each_overlap(const Bounds& box, const Visit& visit) const {
+    std::ignore = any_overlap(box, [&](std::uint32_t id) {
+      visit(id);
+      return false;
+    });
+  }
+  /// The same until test(id) returns true. Returns whether it did.
+  template <class Test>
+  [[nodiscard]] bool any_overlap(const Bounds& box, const Test& test) const {
     for (const Item& item : loose_) {
-      if (overlap(item.box, box)) visit(item.id);
+      if (overlap(item.box, box) && test(item.id)) return true;
     }
-    if (root_ != none) visit_overlaps(nodes_[root_], box, visit);
+    return root_ != none && any_overlap_below(nodes_[root_], box, test);
   }
 
   /// Calls visit(item) for every box.
@@ -114,16 +122,14 @@ class BoundsTree {
  private:
   static constexpr std::uint32_t loose_flag = 1U << 31;
 
-  template <class Visit>
-  void visit_overlaps(const Node& node, const Bounds& box, const Visit& visit) const {
+  template <class Test>
+  [[nodiscard]] bool any_overlap_below(const Node& node, const Bounds& box, const Test& test) const {
     for (std::uint32_t slot = 0; slot < node.size; ++slot) {
       if (!overlap(node.boxes.get(slot), box)) continue;
-      if (node.is_leaf) {
-        visit(node.children[slot]);
-      } else {
-        visit_overlaps(nodes_[node.children[slot]], box, visit);
-      }
+      const std::uint32_t child = node.children[slot];
+      if (node.is_leaf ? test(child) : any_overlap_below(nodes_[child], box, test)) return true;
     }
+    return false;
   }
 
   void erase_loose(std::uint32_t index) noexcept;

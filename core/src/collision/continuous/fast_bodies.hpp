@@ -1,6 +1,7 @@
 // Continuous collision: after the step, the few bodies that moved far are cast along their paths.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -67,6 +68,7 @@ struct CastState {
         fast_body_at(memory),
         struck(memory),
         moving(memory),
+        ricochets{BoundsTree(memory), BoundsTree(memory)},
         scratch(memory),
         impacts(memory),
         waypoints(memory) {
@@ -75,13 +77,14 @@ struct CastState {
   }
 
   Buffer<FastBody> fast_bodies;
-  Buffer<TimeOfImpact> hits;           ///< by fast body
-  Buffer<std::uint32_t> active;        ///< the fast bodies whose paths are yet to be cast
-  Buffer<std::uint32_t> due;           ///< those whose impacts are being resolved
-  Buffer<std::uint32_t> postponed;     ///< those whose impacts wait for a later round
-  Buffer<std::uint32_t> fast_body_at;  ///< by body index, if there is a bullet
-  Buffer<StruckBody> struck;           ///< by fast body, likewise
-  BoundsTree moving;                   ///< kinematic bodies, and fast ones if there is a bullet
+  Buffer<TimeOfImpact> hits;            ///< by fast body
+  Buffer<std::uint32_t> active;         ///< the fast bodies whose paths are yet to be cast
+  Buffer<std::uint32_t> due;            ///< those whose impacts are being resolved
+  Buffer<std::uint32_t> postponed;      ///< those whose impacts wait for a later round
+  Buffer<std::uint32_t> fast_body_at;   ///< by body index, if there is a bullet
+  Buffer<StruckBody> struck;            ///< by fast body, likewise
+  BoundsTree moving;                    ///< kinematic bodies, and fast ones if there is a bullet
+  std::array<BoundsTree, 2> ricochets;  ///< how far those of this round can reach: of other bodies, and of bullets
   std::pmr::vector<CastScratch> scratch;
   Buffer<Impact> impacts;      ///< if contacts are reported
   Buffer<Waypoint> waypoints;  ///< where impacts changed the paths, if there are sensors or bullets

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <string_view>
 
 #include "dynamics/refinement/demands.hpp"
 
@@ -55,8 +56,11 @@ class PressedIslands {
     return any;
   }
 
-  /// Adds the sizes of a tile's weights, applied forces, inertial forces and joints' reactions.
-  void add_loads(std::uint32_t tile) const {
+  /// Adds the sizes of a tile's weights, applied forces, inertial forces and joints' reactions. Returns false if they
+  /// already explain every press on its bodies.
+  [[nodiscard]] bool add_loads(std::uint32_t tile) const {
+    Press* last = nullptr;
+    bool any_left = false;
     for_each_pressed(tile, [&](BodyIndex index, Press& press) {
       const Velocity& before = bodies_.velocities[index];
       const Load& load = bodies_.loads[index];
@@ -64,12 +68,15 @@ class PressedIslands {
                                  length(in_.solver.bodies.velocity[index].linear - before.linear) / step_.dt;
       press.add_load(acceleration / before.inverse_mass + length(load.force) +
                      length(load.torque) / in_.shape_of(bodies_, index).inner_radius);
+      any_left = any_left || (last != nullptr && last != &press && last->outweighs_load());
+      last = &press;
     });
     const auto [first, end] = in_.solver.joints.links_in(tile);
     for (const JointLink& link : std::span(in_.solver.joints.links).subspan(first, end - first)) {
       Press& press = press_on(link.hosts[0]);
       if (press.outweighs_load()) press.add_load(length(in_.joints.loads[link.joint].force));
     }
+    return any_left || (last != nullptr && last->outweighs_load());
   }
 
   void cut_demands(std::uint32_t tile) const {
@@ -120,14 +127,17 @@ void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodie
     std::ranges::fill(presses.subspan(begin, end - begin), Press{});
   });
   const PressedIslands islands(in, verdicts, bodies, presses);
-  std::atomic<bool> any{false};
-  team.for_tiles("find presses", tiles, [&](std::uint32_t tile, std::size_t) {
-    if (islands.find_presses(in.contacts.lists()[tile])) any.store(true, std::memory_order_relaxed);
-  });
-  if (any) {
-    team.for_tiles("weigh presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.add_loads(tile); });
+  const auto in_any_tile = [&](std::string_view name, FunctionRef<bool(std::uint32_t)> work) {
+    std::atomic<bool> any{false};
+    team.for_tiles(name, tiles, [&](std::uint32_t tile, std::size_t) {
+      if (work(tile)) any.store(true, std::memory_order_relaxed);
+    });
+    return any.load();
+  };
+  if (in_any_tile("find presses",
+                  [&](std::uint32_t tile) { return islands.find_presses(in.contacts.lists()[tile]); }) &&
+      in_any_tile("weigh presses", [&](std::uint32_t tile) { return islands.add_loads(tile); }))
     team.for_tiles("discount presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.cut_demands(tile); });
-  }
   arena.reset();
 }
 

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "base/math/algebra.hpp"
-#include "dynamics/contacts/contact_image.hpp"
+#include "dynamics/contacts/placed_manifold.hpp"
 
 namespace scree {
 namespace {
@@ -19,18 +19,13 @@ struct Ground {
 };
 
 Ground ground_of(const Bodies& bodies, const ContactList& list, const Contact& contact) {
-  const Pose a = pose_beside_b(bodies, contact, list.manifold_of(contact));
-  const Pose& b = bodies.poses[contact.b];
-  if (contact.kind == ContactKind::Balls) {
-    const Vec3 offset = vector_cast<float>(b.origin - a.origin);
-    return {length(offset) > 0 ? normalized(offset) : Vec3{0, 1, 0},
-            length(offset) - a.bounding_radius - b.bounding_radius, contact.normal_force};
-  }
-  const Manifold& manifold = list.manifolds[contact.manifold];
-  const float lift =
-      dot(manifold.normal, unrotate(a.orientation, vector_cast<float>(b.origin - a.origin)) - manifold.offset);
-  return {rotate(a.orientation, manifold.normal), contact.least_separation(manifold) + lift,
-          contact.total_normal_force(&manifold)};
+  const Manifold* const manifold = list.manifold_of(contact);
+  const Pose a = pose_beside_b(bodies, contact, manifold);
+  const Vec3 offset = vector_cast<float>(bodies.poses[contact.b].origin - a.origin);
+  const Vec3 normal = manifold != nullptr  ? rotate(a.orientation, manifold->normal)
+                      : length(offset) > 0 ? normalized(offset)
+                                           : Vec3{0, 1, 0};
+  return {normal, static_cast<float>(separation_of(contact, list, bodies)), contact.total_normal_force(manifold)};
 }
 
 void raise_to(std::uint64_t& word, std::uint64_t value) {
