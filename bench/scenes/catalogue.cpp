@@ -70,6 +70,8 @@ constexpr auto catalogue = std::to_array<BuiltIn>({
     {"material_pairs", cliffs, "spheres, with 45,150 pairs of materials", 20'480, material_pairs, "spheres"},
     {"slabs", cliffs, "a compound of 2,500 cubes rests on another", 2, copied<slabs>, "static_tray"},
     {"bullets", cliffs, "bullets strike one dynamic plate", 2'026, bullets, "tray"},
+    {"hail", cliffs, "bullets and plain spheres strike a floor at once", 10'000, hail, "bullets"},
+    {"mixers", cliffs, "beads are each struck by a spinning paddle", 2'500, mixers, "gas"},
     {"bullet_convoy", cliffs, "a convoy of bullets", 1'000, bullet_convoy, "convoy"},
     {"sensors", cliffs, "sensors are all in one place", 4'000, sensors, "gas"},
     {"triggers", cliffs, "gas, above 10,130 static sensors", 50'653, triggers, "gas"},

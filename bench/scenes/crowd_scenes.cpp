@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "bench/scenes/scene_parts.hpp"
 #include "bench/scenes/standard_scenes.hpp"
@@ -176,6 +177,47 @@ Workload bullets(std::size_t bodies) {
     body.bullet = true;
   }
   workload.quality.limits = {{Figure::Lowest, -0.1, 0.1}};
+  return workload;
+}
+
+/// Every other sphere is a bullet, and all strike the floor in the first step.
+Workload hail(std::size_t bodies) {
+  const std::size_t side = square_side(bodies, 1, 0);
+  Random random(1);
+  Workload workload = empty_workload(3);
+  Scene& scene = workload.scene;
+  scene.bodies.push_back({.shape = scene.add_shape(Plane{}), .motion = Motion::Static});
+  const ShapeId stone = scene.add_shape(Sphere{0.01F});
+  for (bool is_bullet = false; BodyDefinition & body : add_lattice(scene, {{side, 1, side}, 5, 0}, random)) {
+    body.shape = stone;
+    body.position.y = random.uniform(0.3, 0.9);
+    body.velocity = {0, -60, 0};
+    body.bullet = is_bullet = !is_bullet;
+  }
+  workload.quality.limits = {{Figure::Lowest, 0.009, 0.011}};
+  return workload;
+}
+
+/// Each bead lies beside a kinematic paddle of its own, which spins at 30 rad/s.
+Workload mixers(std::size_t bodies) {
+  const std::size_t side = square_side(bodies, 1, 0);
+  Random random(1);
+  Workload workload = empty_workload(3);
+  Scene& scene = workload.scene;
+  scene.bodies.push_back({.shape = scene.add_shape(Plane{}), .motion = Motion::Static});
+  const ShapeId bead = scene.add_shape(Sphere{0.01F});
+  const ShapeId paddle = scene.add_shape(Box{{0.1F, 0.02F, 0.01F}});
+  std::vector<BodyDefinition> paddles;
+  for (BodyDefinition& body : add_lattice(scene, {{side, 1, side}, 6, 0}, random)) {
+    body.shape = bead;
+    body.position.y = 0.01;
+    paddles.push_back({.shape = paddle,
+                       .motion = Motion::Kinematic,
+                       .position = body.position + Position{-0.05, 0.011, 0.021},
+                       .angular_velocity = {0, 30, 0}});
+  }
+  scene.bodies.insert(scene.bodies.end(), paddles.begin(), paddles.end());
+  workload.quality.limits = {{Figure::Lowest, 0.009, 0.03}};
   return workload;
 }
 

@@ -21,5 +21,7 @@ Workload sinks(std::size_t bodies);
 Workload material_pairs(std::size_t bodies);
 Workload slabs();
 Workload bullets(std::size_t bodies);
+Workload hail(std::size_t bodies);
+Workload mixers(std::size_t bodies);
 
 }  // namespace scree::tools::bench

@@ -9,7 +9,7 @@ namespace scree {
 namespace {
 
 constexpr std::size_t smallest_slab = std::size_t{16} << 10;
-constexpr std::size_t extents_a_slab = 24;
+constexpr std::size_t extents_a_request = 6;
 
 // The lock is held for some tens of nanoseconds; a mutex would put its waiters to sleep for far longer.
 class SpinGuard {
@@ -35,38 +35,25 @@ SlabPool::~SlabPool() {
 }
 
 void SlabPool::keep_spare(std::size_t jitter) {
-  free_outgrown_slabs();
-  // Each slab may end in a gap just short of the largest request, and a whole slab is allowed for the gaps between
-  // arenas. Neither that nor the peak depends on timing, so neither does the decision to allocate.
-  const auto holds = [&](std::size_t bytes) {
-    std::size_t usable = 0;
-    std::size_t biggest = 0;
-    for (const std::span<std::byte> slab : slabs_) {
-      const std::size_t room =
-          slab.size() < least_slab_ ? 0 : slab.size() - std::min(slab.size(), largest_usual_request_);
-      usable += room;
-      biggest = std::max(biggest, room);
-    }
-    return usable - biggest >= bytes;
-  };
+  // Each slab may end in a gap just short of the largest request, and there are more gaps between arenas. Neither that
+  // nor the peak depends on timing, so neither does the decision to allocate.
+  std::size_t usable = 0;
+  for (const std::span<std::byte> slab : slabs_) usable += slab.size() - std::min(slab.size(), largest_usual_request_);
+  const std::size_t needed = peak_bytes_ + std::max(3 * largest_usual_request_, peak_bytes_ / 12);
   // The gap between the two margins lets the peak fluctuate without a new slab each time.
-  if (holds(peak_bytes_ + peak_bytes_ / 32)) return;
-  // Slabs count as outgrown only when the pool must grow anyway, so a steady step never has to replace them.
-  constexpr std::size_t requests_in_ample_slab = 12;
-  least_slab_ = std::min(next_slab_size() / 2, requests_in_ample_slab * largest_usual_request_);
-  while (!holds(peak_bytes_ + peak_bytes_ / 7 + jitter)) add_slab();
+  if (needed + peak_bytes_ / 32 <= std::min(assured_bytes_, usable)) return;
+  const std::size_t wanted = needed + peak_bytes_ / 4 + 2 * jitter;
+  if (usable < wanted) add_slab(wanted - usable);
+  assured_bytes_ = wanted;
 }
 
 void* SlabPool::take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes, Request request) {
   bytes = whole_lines(bytes);
   const SpinGuard guard(locked_);
-  largest_request_ = std::max(largest_request_, bytes);
   if (request == Request::Usual) largest_usual_request_ = std::max(largest_usual_request_, bytes);
-  const auto fits = [&](const Extent& extent) {
-    return extent.owner == no_owner && extent.size >= bytes && extent.slab.size() >= least_slab_;
-  };
+  const auto fits = [&](const Extent& extent) { return extent.owner == no_owner && extent.size >= bytes; };
   const auto place = static_cast<std::size_t>(std::ranges::find_if(extents_, fits) - extents_.begin());
-  if (place == extents_.size()) add_slab();
+  if (place == extents_.size()) add_slab(std::max(bytes, peak_bytes_ / 4));
   std::byte* const data = extents_[place].data;
   cut(place, bytes);
   extents_[place].owner = owner;
@@ -77,27 +64,16 @@ void* SlabPool::take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t 
   return data;
 }
 
-// A slab holds several requests, so that little is wasted at its end.
-std::size_t SlabPool::next_slab_size() const {
-  return whole_lines(std::max({smallest_slab, 4 * largest_usual_request_, 2 * largest_request_, peak_bytes_ / 8}));
-}
-
-void SlabPool::free_outgrown_slabs() {
-  extents_.erase_if([&](const Extent& extent) {
-    if (extent.slab.size() >= least_slab_ || extent.owner != no_owner || extent.size != extent.slab.size())
-      return false;
-    slabs_.erase_if([&](std::span<std::byte> slab) { return slab.data() == extent.data; });
-    memory_->deallocate(extent.data, extent.size, cache_line);
-    return true;
-  });
-}
-
-void SlabPool::add_slab() {
-  const std::size_t size = next_slab_size();
+void SlabPool::add_slab(std::size_t room) {
+  // A slab holds many requests, so that little is wasted at its end. A small pool has only a few in all.
+  const std::size_t request = largest_usual_request_;
+  const std::size_t usual = std::clamp(peak_bytes_, 4 * request, 12 * request);
+  const std::size_t size = whole_lines(std::max({smallest_slab, usual, room + request}));
   slabs_.reserve(slabs_.size() + 1);
-  extents_.reserve(std::max(extents_.size() + 1, extents_a_slab * (slabs_.size() + 1)));
+  extents_.reserve(std::max(extents_.size() + 1, extents_.capacity() * 2 / 3 +
+                                                     extents_a_request * size / std::max(request, smallest_slab / 4)));
   slabs_.push_back({static_cast<std::byte*>(memory_->allocate(size, cache_line)), size});
-  extents_.push_back({slabs_.back().data(), size, slabs_.back(), no_owner});
+  extents_.push_back({slabs_.back().data(), size, static_cast<std::uint32_t>(slabs_.size()), no_owner});
 }
 
 void SlabPool::cut(std::size_t place, std::size_t bytes) {
@@ -114,7 +90,7 @@ void SlabPool::join(std::size_t first, std::size_t last) {
   Extent* kept = &extents_[first == 0 ? 0 : first - 1];
   Extent* const end = extents_.data() + std::min(last + 2, extents_.size());
   for (const Extent* next = kept + 1; next != end; ++next) {
-    if (next->slab.data() == kept->slab.data() && next->owner == kept->owner) {
+    if (next->slab == kept->slab && next->owner == kept->owner) {
       kept->size += next->size;
     } else {
       *++kept = *next;

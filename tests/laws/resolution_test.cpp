@@ -293,6 +293,23 @@ TEST(Resolution, HeavyBodiesElsewhereDoNotChangeHowASqueezedOneIsRefined) {
   }
 }
 
+TEST(Resolution, PadThatIsWeldedToARamPressesAsTheRamWould) {
+  World world = awake_world();
+  add_floor(world);
+  const BodyId cube = add_stack(world, 1, {}, 0.01F)[0];
+  const BodyId pad = add(world, Box{{0.02F, 0.005F, 0.02F}}, {.position = {0, 0.015, 0}});
+  const BodyId ram =
+      add(world, Sphere{0.005F}, {.motion = Motion::Kinematic, .position = {0, 0.03, 0}, .velocity = {0, -0.0025F, 0}});
+  add_joint(world, {.first = ram, .second = pad, .kind = FixedJoint{}});
+  run(world, 30);
+  world.set_velocity(ram, {});
+  run(world, 30);
+  const auto levels = world.profile().bodies_by_level;
+  EXPECT_EQ(levels[3] + levels[4], 0U);
+  EXPECT_NEAR(world.position(pad).y, world.position(ram).y - 0.015, 1e-5);
+  EXPECT_NEAR(world.position(cube).y, 0.005 - 0.00125 / 2, 0.00125 / 2);
+}
+
 TEST(Resolution, BallUnderAStoppedPressLiesStill) {
   for (const float radius : {0.005F, 0.01F, 0.015F, 0.03F}) {
     World world = awake_world();

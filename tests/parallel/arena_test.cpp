@@ -108,25 +108,6 @@ TEST(Arena, ListsThatReplaceEachOtherStayWholeAndShareTheirRoom) {
   EXPECT_LT(pages.size() * 4096, most_live * 3 / 2);  // Without giving back, it would be about twice.
 }
 
-TEST(Arena, FreesTheSlabsThatItsRequestsHaveOutgrown) {
-  const auto bytes_held_after_growing_from = [](std::size_t first_size) {
-    constexpr std::size_t last_size = 1 << 18;
-    TestMemory memory;
-    SlabPool pool(&memory);
-    Arena current(pool);
-    Arena previous(pool);
-    for (std::size_t size = first_size, steady = 0; steady < 5; size = std::min(size + size / 8, last_size)) {
-      current.swap(previous);
-      current.reset();
-      for (int i = 0; i < 30; ++i) current.allocate<std::byte>(size);
-      pool.keep_spare();
-      steady += size == last_size ? 1 : 0;
-    }
-    return memory.bytes_held();
-  };
-  EXPECT_LT(bytes_held_after_growing_from(1000), bytes_held_after_growing_from(1 << 18) * 5 / 4);
-}
-
 TEST(Arena, WorksAfterMemoryRunsOut) {
   TestMemory memory;
   SlabPool pool(&memory);

@@ -22,29 +22,57 @@ bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float 
 }
 
 ShakenList::ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes,
-                       Buffer<Bounds>& runs, Buffer<Verdicts::Shaken>& shaken)
-    : bodies_(bodies), step_(step), boxes_(boxes), runs_(runs), shaken_(shaken) {
-  runs_.clear();
+                       ShakingScratch& scratch, Buffer<Verdicts::Shaken>& shaken)
+    : bodies_(bodies), step_(step), boxes_(boxes), scratch_(scratch), shaken_(shaken) {
+  scratch_.runs.clear();
+  scratch_.tree.clear();
   shaken_.clear();
 }
 
-void ShakenList::find_runs() {
-  for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
-    if (index % bodies_a_run == 0) runs_.push_back(boxes_[index]);
-    runs_.back() = joined(runs_.back(), boxes_[index]);
+void ShakenList::search_runs(const Bounds& box) {
+  Buffer<Bounds>& runs = scratch_.runs;
+  for (BodyIndex index = runs.empty() ? 0 : bodies_.awake_count; index < bodies_.awake_count; ++index) {
+    if (index % bodies_a_run == 0) runs.push_back(boxes_[index]);
+    runs.back() = joined(runs.back(), boxes_[index]);
+  }
+  tests_ += runs.size();
+  for (BodyIndex first = 0; first < bodies_.awake_count; first += bodies_a_run) {
+    if (!overlap(bodies_.space, runs[first / bodies_a_run], box)) continue;
+    tests_ += bodies_a_run;
+    for (BodyIndex index = first; index < std::min(first + bodies_a_run, bodies_.awake_count); ++index) {
+      if (overlap(bodies_.space, boxes_[index], box)) scratch_.near.push_back(index);
+    }
   }
 }
 
+void ShakenList::search_tree(const Bounds& box) {
+  BoundsTree& tree = scratch_.tree;
+  if (tree.empty()) {
+    for (BodyIndex index = 0; index < bodies_.awake_count; ++index) tree.insert(index, boxes_[index]);
+    tree.tidy();
+  }
+  Buffer<BodyIndex>& near = scratch_.near;
+  for_each_overlap(bodies_.space, tree, box, [&](BodyIndex index) {
+    if (overlap(bodies_.space, boxes_[index], box)) near.push_back(index);
+  });
+  std::ranges::sort(near);
+  near.resize(static_cast<std::size_t>(std::unique(near.begin(), near.end()) - near.begin()));
+}
+
+std::span<const BodyIndex> ShakenList::bodies_near(const Bounds& box) {
+  constexpr std::size_t tests_to_enter_tree = 32;
+  scratch_.near.clear();
+  // In a driven periodic box any two bodies count as near, which the tree would not find.
+  const bool tree_pays = tests_ > tests_to_enter_tree * bodies_.awake_count && !bodies_.space.is_driven();
+  tree_pays ? search_tree(box) : search_runs(box);
+  return scratch_.near;
+}
+
 void ShakenList::add_near(BodyIndex driven, Test may_join, Test is_thrown) {
-  if (runs_.empty()) find_runs();
   first_ = none;
   const std::size_t earlier = shaken_.size();
-  const auto is_near = [&](const Bounds& box) { return overlap(bodies_.space, box, boxes_[driven]); };
-  for (BodyIndex first = 0; first < bodies_.awake_count; first += bodies_a_run) {
-    if (!is_near(runs_[first / bodies_a_run])) continue;
-    for (BodyIndex index = first; index < std::min(first + bodies_a_run, bodies_.awake_count); ++index) {
-      if (is_near(boxes_[index]) && bodies_.may_collide(driven, index) && may_join(index)) add(index);
-    }
+  for (const BodyIndex index : bodies_near(boxes_[driven])) {
+    if (bodies_.may_collide(driven, index) && may_join(index)) add(index);
   }
   if (std::ranges::none_of(shaken_.begin() + earlier, shaken_.end(), is_thrown, &Verdicts::Shaken::body))
     shaken_.resize(earlier);

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "collision/broadphase/bounds_tree.hpp"
 #include "dynamics/refinement/verdicts.hpp"
 
 namespace scree {
@@ -11,11 +12,19 @@ namespace scree {
 /// would then pass deep into each other before their contacts were found.
 bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt);
 
+/// The working memory of a `ShakenList`.
+struct ShakingScratch {
+  explicit ShakingScratch(Memory* memory) : runs(memory), tree(memory), near(memory) {}
+
+  Buffer<Bounds> runs;  ///< around each few bodies, which spares each kinematic body a look at them all
+  BoundsTree tree;      ///< takes over from the runs once they have cost as much as it does
+  Buffer<BodyIndex> near;
+};
+
 /// Lasts while one step or part is listed.
 class ShakenList {
  public:
-  /// `runs` is working memory.
-  ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes, Buffer<Bounds>& runs,
+  ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes, ShakingScratch& scratch,
              Buffer<Verdicts::Shaken>& shaken);
 
   using Test = FunctionRef<bool(BodyIndex)>;
@@ -28,14 +37,18 @@ class ShakenList {
   void add_stirred_grains(const ContactStore& contacts, Test test);
 
  private:
-  void find_runs();
+  /// The awake bodies whose boxes overlap this one, in ascending order.
+  std::span<const BodyIndex> bodies_near(const Bounds& box);
+  void search_runs(const Bounds& box);
+  void search_tree(const Bounds& box);
 
   const Bodies& bodies_;
   const StepParameters& step_;
   std::span<const Bounds> boxes_;
-  Buffer<Bounds>& runs_;  ///< around each few bodies, which spares each kinematic body a look at them all
+  ShakingScratch& scratch_;
   Buffer<Verdicts::Shaken>& shaken_;
   BodyIndex first_ = none;  ///< of the island in hand
+  std::size_t tests_ = 0;   ///< of boxes, in searches of the runs
 };
 
 }  // namespace scree

@@ -153,7 +153,7 @@ class Phases {
 
   /// An island for which the step is too long comes back through all these phases, once for each part.
   void solver() {
-    ShakenList shaken(s_.bodies, step_, work_.boxes, scratch_.runs_of_boxes, work_.verdicts.shaken);
+    ShakenList shaken(s_.bodies, step_, work_.boxes, scratch_.shaking, work_.verdicts.shaken);
     s_.trajectories.list_shaken(s_.bodies, s_.joints, step_, work_.boxes, shaken);
     shaken.add_stirred_grains(
         pass_.contacts, [&](BodyIndex index) { return s_.trajectories.find(s_.bodies.poses[index].slot) == nullptr; });

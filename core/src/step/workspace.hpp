@@ -19,6 +19,7 @@
 #include "model/bodies/fast_motions.hpp"
 #include "model/bodies/resting_pairs.hpp"
 #include "step/refined_bodies.hpp"
+#include "step/shaking.hpp"
 
 namespace scree {
 
@@ -66,7 +67,7 @@ struct Level {
 struct StepScratch {
   StepScratch(SlabPool& pool, std::size_t workers, Memory* memory)
       : disturbed(memory),
-        runs_of_boxes(memory),
+        shaking(memory),
         narrow(memory),
         narrow_slices(memory),
         work(pool, workers, memory),
@@ -79,7 +80,7 @@ struct StepScratch {
   }
 
   Buffer<Slot> disturbed;
-  Buffer<Bounds> runs_of_boxes;
+  ShakingScratch shaking;
   std::pmr::vector<NarrowScratch> narrow;                  ///< by worker
   std::pmr::vector<NarrowScratch> narrow_slices;           ///< for a world of one tile
   Workspace work;                                          ///< of the whole step

@@ -14,8 +14,7 @@
 namespace scree {
 
 /// The memory behind some arenas, which must not outlive it. A request takes the first free room that fits, in the
-/// oldest slab, so pages that are already resident are reused before new ones are touched. A slab that the requests
-/// have outgrown would be mostly gaps, so it is left to empty and then freed.
+/// oldest slab, so pages that are already resident are reused before new ones are touched.
 class SlabPool {
  public:
   explicit SlabPool(Memory* memory) : memory_(memory), slabs_(memory), extents_(memory) {}
@@ -36,7 +35,7 @@ class SlabPool {
   struct Extent {
     std::byte* data;
     std::size_t size;
-    std::span<std::byte> slab;
+    std::uint32_t slab;
     std::uint32_t owner;
   };
 
@@ -45,9 +44,7 @@ class SlabPool {
   void* take(std::uint32_t owner, std::size_t& owner_bytes, std::size_t bytes, Request request);
   void give_back(const void* data, std::size_t bytes) noexcept;
   void release(std::uint32_t owner, std::size_t bytes) noexcept;
-  [[nodiscard]] std::size_t next_slab_size() const;
-  void add_slab();
-  void free_outgrown_slabs();
+  void add_slab(std::size_t room);
   /// Cuts an extent in two, unless that would leave the second empty.
   void cut(std::size_t place, std::size_t bytes);
   /// Joins those from `first` to `last` to their neighbours, where they have the same owner.
@@ -59,9 +56,8 @@ class SlabPool {
   std::atomic<bool> locked_{false};
   std::size_t live_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
+  std::size_t assured_bytes_ = 0;  ///< how much `keep_spare` last made room for
   std::size_t largest_usual_request_ = 0;
-  std::size_t largest_request_ = 0;
-  std::size_t least_slab_ = 0;  ///< smaller ones are outgrown
   std::uint32_t owner_count_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include "collision/narrowphase/inputs.hpp"
 #include "collision/narrowphase/mesh_pairs.hpp"
 #include "collision/narrowphase/seams.hpp"
+#include "dynamics/contacts/wedges.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree {
@@ -39,6 +40,7 @@ struct alignas(cache_line) NarrowScratch {
         kept(memory),
         fresh(memory),
         hooked(memory),
+        foreign_supports(memory),
         buckets(memory),
         earlier(memory),
         meshes(memory),
@@ -52,11 +54,12 @@ struct alignas(cache_line) NarrowScratch {
   Buffer<BodyPair> image_pairs;
   Buffer<Image> images;  ///< of B, by pending contact; written only where a body is wide
   Buffer<std::uint32_t> found_parts;
-  Buffer<float> partners;         ///< of the last step's contacts, for `SimplePairs`
-  Buffer<Contact> pending;        ///< a contact for each pair of balls or parts, in the order of their owners
-  Buffer<const Manifold*> kept;   ///< by pending contact, or null
-  Buffer<WideManifold> fresh;     ///< the manifolds computed for this tile
-  Buffer<PendingContact> hooked;  ///< what the contact hook is given
+  Buffer<float> partners;                   ///< of the last step's contacts, for `SimplePairs`
+  Buffer<Contact> pending;                  ///< a contact for each pair of balls or parts, in the order of their owners
+  Buffer<const Manifold*> kept;             ///< by pending contact, or null
+  Buffer<WideManifold> fresh;               ///< the manifolds computed for this tile
+  Buffer<PendingContact> hooked;            ///< what the contact hook is given
+  Buffer<ForeignSupport> foreign_supports;  ///< of all tiles; only the first thread uses it
   std::pmr::vector<Buffer<Candidate>> buckets;  ///< by `bucket_of`
   EarlierContacts earlier;
   MeshPairs meshes;

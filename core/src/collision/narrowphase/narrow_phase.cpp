@@ -165,7 +165,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
   const auto finish = [&](std::uint32_t tile, std::span<const NarrowScratch> collided, bool has_ghosts) {
     ContactList list = publish(in, collided, out);
     if (has_ghosts) flag_boundary_contacts(tile, list.contacts, *in.step.boundary);
-    count_degrees(tiles.begin(tile), tiles.end(tile), list, out.next_degrees());
+    count_degrees(in.bodies, tiles.begin(tile), tiles.end(tile), list, out.next_degrees());
     out.finish_next_list(tile, list, owners);
     team.note_bytes(2 * list.bytes());
   };
@@ -182,6 +182,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     });
   }
   out.adopt_next_lists(owners, team);
+  mark_wedged_by_foreign_supports(in.bodies, out, scratch[0].foreign_supports);
   return {awake, crossing, resting};
 }
 

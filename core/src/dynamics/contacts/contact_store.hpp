@@ -19,9 +19,10 @@ struct ContactList {
   std::span<ContactSurface> surfaces;         ///< by contact, if any is `Overridden`
   std::span<AccumulatedImpulse> accumulated;  ///< by contact, if contacts are reported
   std::uint32_t touching = 0;
-  std::uint32_t crossing = 0;      ///< of those, how many reach a dynamic body in another tile
-  std::uint32_t left_to_cast = 0;  ///< these do not count as touching
-  std::uint32_t proxy_bound = 0;   ///< its sum over the lists bounds the contacts of high-degree bodies
+  std::uint32_t crossing = 0;         ///< of those, how many reach a dynamic body in another tile
+  std::uint32_t left_to_cast = 0;     ///< these do not count as touching
+  std::uint32_t proxy_bound = 0;      ///< its sum over the lists bounds the contacts of high-degree bodies
+  bool has_foreign_supports = false;  ///< whether a kinematic body owns a contact that the solver takes
 
   [[nodiscard]] std::size_t bytes() const { return contacts.size_bytes() + manifolds.size_bytes(); }
   /// Null between balls.
@@ -32,7 +33,8 @@ struct ContactList {
 
 /// How many contacts an awake body has with other dynamic bodies.
 struct Degree {
-  std::uint32_t inside = 0;   ///< of those in its own tile's list
+  std::uint16_t inside = 0;   ///< of those in its own tile's list, counted as far as it can hold
+  bool is_wedged = false;     ///< whether fixed bodies hold it from opposite sides
   std::uint32_t outside = 0;  ///< of those in other tiles' lists, where a contact with a fixed body counts too
 
   std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies

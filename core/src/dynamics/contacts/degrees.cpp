@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "dynamics/contacts/contact_lanes.hpp"
+#include "dynamics/contacts/wedges.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -48,7 +49,8 @@ std::uint32_t excess_over(std::uint32_t limit, std::uint32_t before, std::uint32
 
 }  // namespace
 
-SCREE_KERNEL void count_degrees(BodyIndex begin, BodyIndex end, ContactList& list, std::span<Degree> degrees) {
+SCREE_KERNEL void count_degrees(const Bodies& bodies, BodyIndex begin, BodyIndex end, ContactList& list,
+                                std::span<Degree> degrees) {
   CountBuffer carried([&](BodyIndex index, std::uint32_t count) {
     std::atomic_ref(degrees[index].carried).fetch_add(count, std::memory_order_relaxed);
   });
@@ -68,6 +70,17 @@ SCREE_KERNEL void count_degrees(BodyIndex begin, BodyIndex end, ContactList& lis
     next_reached = reached.data();
   };
 
+  // An owner's contacts are in a row. Most bodies have no second support, and need no closer look.
+  BodyIndex supported = none;
+  std::uint32_t first_support = none;
+  const auto note_support = [&](BodyIndex body, std::uint32_t place) {
+    if (std::exchange(supported, body) != body) {
+      first_support = place;
+    } else if (first_support != none) {
+      mark_if_wedged(bodies, list, std::exchange(first_support, none), degrees);
+    }
+  };
+
   for_each_eight(list.contacts, [&](const ContactLanes& contacts) {
     const Mask solved = contacts.touches() & contacts.lacks(Contact::LeftToCast);
     list.touching += static_cast<std::uint32_t>(std::popcount(bits(solved)));
@@ -79,6 +92,11 @@ SCREE_KERNEL void count_degrees(BodyIndex begin, BodyIndex end, ContactList& lis
     const Integers last = max(contacts.dynamic_a(), contacts.dynamic_b());
     next_reached = append_lanes(last, bits(solved & !(last < end)), next_reached);
     if (next_reached + lane_count > reached.data() + reached.size()) count_reached();
+    if (const std::uint32_t supports = bits(solved & !is_dynamic); supports != 0) {
+      const std::uint32_t owned = supports & bits(last < max(contacts.a, contacts.b));
+      list.has_foreign_supports |= owned != supports;
+      for_each_lane(owned, [&](std::size_t lane) { note_support(last.values()[lane], contacts.place.values()[lane]); });
+    }
     const Integers carrier = select(contacts.lacks(Contact::CarriesA), contacts.b, contacts.a);
     for_each_lane(bits(solved & !contacts.lacks(Contact::CarriesA | Contact::CarriesB)),
                   [&](std::size_t lane) { carried.add(carrier.values()[lane]); });
@@ -87,7 +105,7 @@ SCREE_KERNEL void count_degrees(BodyIndex begin, BodyIndex end, ContactList& lis
   carried.flush();
   outside.flush();
   for (BodyIndex index = begin; index < end; ++index) {
-    degrees[index].inside = inside[index - begin];
+    degrees[index].inside = static_cast<std::uint16_t>(std::min(inside[index - begin], 0xFFFFU));
     list.proxy_bound += excess_over(Degree::most_inside, 0, inside[index - begin]);
   }
 }

@@ -33,7 +33,7 @@ class Press {
   static constexpr float unit = 0x1p40F;
 
   std::uint64_t load_ = 0;  ///< as a share of the hardest press
-  float hardest_ = 0;       ///< N: the greatest force at a contact with a kinematic body
+  float hardest_ = 0;       ///< N: the greatest force at a contact or a weld with a kinematic body
 };
 
 class PressedIslands {
@@ -41,9 +41,15 @@ class PressedIslands {
   PressedIslands(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodies, std::span<Press> presses)
       : in_(in), step_(in.step), verdicts_(verdicts), bodies_(bodies), presses_(presses) {}
 
-  /// Returns whether there are any.
-  [[nodiscard]] bool find_presses(const ContactList& list) const {
+  /// Returns whether a tile has any.
+  [[nodiscard]] bool find_presses(std::uint32_t tile) const {
     bool any = false;
+    for (const JointLink& link : links_in(tile)) {
+      if (!is_weld_to_kinematic(link)) continue;
+      press_on(link.hosts[0]).press_with(reaction_of(link));
+      any = true;
+    }
+    const ContactList& list = in_.contacts.lists()[tile];
     for (const Contact& contact : list.contacts) {
       if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
         continue;
@@ -71,10 +77,9 @@ class PressedIslands {
       any_left = any_left || (last != nullptr && last != &press && last->outweighs_load());
       last = &press;
     });
-    const auto [first, end] = in_.solver.joints.links_in(tile);
-    for (const JointLink& link : std::span(in_.solver.joints.links).subspan(first, end - first)) {
+    for (const JointLink& link : links_in(tile)) {
       Press& press = press_on(link.hosts[0]);
-      if (press.outweighs_load()) press.add_load(length(in_.joints.loads[link.joint].force));
+      if (press.outweighs_load() && !is_weld_to_kinematic(link)) press.add_load(reaction_of(link));
     }
     return any_left || (last != nullptr && last->outweighs_load());
   }
@@ -94,6 +99,21 @@ class PressedIslands {
   }
 
  private:
+  [[nodiscard]] std::span<const JointLink> links_in(std::uint32_t tile) const {
+    const auto [first, end] = in_.solver.joints.links_in(tile);
+    return std::span(in_.solver.joints.links).subspan(first, end - first);
+  }
+  [[nodiscard]] float reaction_of(const JointLink& link) const { return length(in_.joints.loads[link.joint].force); }
+
+  /// Such a joint makes its dynamic body part of the press, as a pad on a ram.
+  [[nodiscard]] bool is_weld_to_kinematic(const JointLink& link) const {
+    const auto is_kinematic = [&](std::size_t side) {
+      const BodyIndex index = in_.solver.joints.source_of(link, side).index;
+      return index != none && bodies_.traits[index].has(Traits::Kinematic);
+    };
+    return link.kind == BatchKind::Welds && !verdicts_.refines(link.hosts[0]) && (is_kinematic(0) || is_kinematic(1));
+  }
+
   [[nodiscard]] Press& press_on(BodyIndex index) const { return presses_[verdicts_.island_of(index)]; }
 
   /// Calls visit(index, press) for the solved bodies of a tile whose island's press outweighs its load so far.
@@ -134,8 +154,7 @@ void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodie
     });
     return any.load();
   };
-  if (in_any_tile("find presses",
-                  [&](std::uint32_t tile) { return islands.find_presses(in.contacts.lists()[tile]); }) &&
+  if (in_any_tile("find presses", [&](std::uint32_t tile) { return islands.find_presses(tile); }) &&
       in_any_tile("weigh presses", [&](std::uint32_t tile) { return islands.add_loads(tile); }))
     team.for_tiles("discount presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.cut_demands(tile); });
   arena.reset();

@@ -96,8 +96,8 @@ void BorderPasses::spread_impacts(FunctionRef<void()> bounce) const {
 void BorderPasses::solve(int substep) const {
   const auto pass = [this](Runs runs) { solve_batches(runs, context); };
   pass_over_borders(*this, HaloPass::Solve, pass, [&] {
-    SolverContext softer{context.bodies, context.shapes, context.lists,     context.solver,
-                         context.step,   context.joints, context.joint_list};
+    SolverContext softer{context.bodies, context.shapes, context.lists,  context.degrees,
+                         context.solver, context.step,   context.joints, context.joint_list};
     if (context.step.split_impulse == nullptr && context.step.substep < context.step.longest_substep)
       softer.between_bodies = Softness(tuning_between_ranks, context.step);
     pass_over_rank_boundary(*this, [&](Runs runs) { solve_batches(runs, softer); });

@@ -58,6 +58,7 @@ struct SolverContext {
   const Bodies& bodies;
   const ShapeTable& shapes;
   std::span<const ContactList> lists;
+  std::span<const Degree> degrees;
   SolverBodies& solver;
   const StepParameters& step;
   JointStore& joints;

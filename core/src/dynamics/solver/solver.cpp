@@ -187,7 +187,8 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
                                              const ContactStore& contacts, JointStore& joints,
                                              const StepParameters& step, SolverState& state, Team& team) {
   state.joints.update(joints, bodies);
-  const SolverContext context{bodies, shapes, contacts.lists(), state.bodies, step, joints, state.joints};
+  const SolverContext context{bodies,       shapes, contacts.lists(), contacts.degrees(),
+                              state.bodies, step,   joints,           state.joints};
   std::size_t touching = 0;
   std::size_t most_proxies = 0;
   for (const ContactList& list : contacts.lists()) {
@@ -206,7 +207,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   // Batches are best prepared while their contacts are in cache, but those with a proxy must wait for its mass.
   const bool has_split_bodies = most_proxies != 0;
   std::atomic<std::uint32_t> next_proxy{first_proxy};
-  const PlanInputs inputs{context, contacts.degrees(), has_split_bodies, next_proxy};
+  const PlanInputs inputs{context, has_split_bodies, next_proxy};
   std::atomic<bool> faulty{false};
   const auto outcome = [&] { return faulty ? std::nullopt : std::optional(touching); };
   team.for_tiles("plan, and solve small islands", context.tiles, [&](std::uint32_t tile, std::size_t worker) {

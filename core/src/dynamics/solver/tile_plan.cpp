@@ -60,7 +60,7 @@ class TilePlanner {
     std::uint32_t on_border = list_.crossing;
     Member* const members = scratch_.members.data();
     unsigned high_degrees = 0;
-    for (std::uint32_t i = 0; const Degree& degree : in_.degrees.subspan(first_, size_)) {
+    for (std::uint32_t i = 0; const Degree& degree : context_.degrees.subspan(first_, size_)) {
       const unsigned is_high = in_.has_split_bodies && degree.has_high_degree() ? 1 : 0;
       const bool open = (degree.outside | is_high) != 0;
       members[i] = {.parent = i, .touched = open, .open = open};
@@ -98,7 +98,7 @@ class TilePlanner {
   std::uint32_t member_for(BodyIndex index, BodyIndex partner, bool may_be_split) {
     // Only small partners get a proxy. Few large ones can touch the body, and it may be standing on them.
     const Tracked<Pose>& poses = context_.bodies.poses;
-    if (may_be_split && in_.degrees[index].has_high_degree() &&
+    if (may_be_split && context_.degrees[index].has_high_degree() &&
         poses[partner].bounding_radius < poses[index].bounding_radius / 2)
       return proxy_for(index, partner);
     return index - first_ < size_ ? index - first_ : none;
@@ -108,8 +108,8 @@ class TilePlanner {
   /// true order. A body with others behind it needs the solver to stop them all.
   [[nodiscard]] bool flies_alone(BodyIndex index) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
-    return in_.degrees[index].inside + in_.degrees[index].outside == 0 && !scratch_.members[index - first_].jointed &&
-           !is_boundary_body(index);
+    return context_.degrees[index].inside + context_.degrees[index].outside == 0 &&
+           !scratch_.members[index - first_].jointed && !is_boundary_body(index);
   }
 
   static void unite(Member* members, std::uint32_t a, std::uint32_t b) {
@@ -201,7 +201,7 @@ class TilePlanner {
     const PerLane<std::uint32_t> each = members.values();
     std::uint32_t found = 0;
     for_each_lane(among, [&](std::size_t lane) {
-      found |= (in_.degrees[first_ + each[lane]].has_high_degree() ? 1U : 0U) << lane;
+      found |= (context_.degrees[first_ + each[lane]].has_high_degree() ? 1U : 0U) << lane;
     });
     return found;
   }
@@ -286,7 +286,7 @@ class TilePlanner {
     };
     for (const BodyIndex index : bodies) {
       if (joint.has(Traits::Damped)) add_damper(index, index);
-      const Degree& degree = in_.degrees[index];
+      const Degree& degree = context_.degrees[index];
       if (degree.carried > 1 && !degree.has_high_degree())
         state_.bodies.frames[index].crowding = static_cast<float>(degree.carried);
     }

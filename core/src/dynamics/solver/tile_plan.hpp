@@ -10,7 +10,6 @@ namespace scree::SCREE_ISA {
 
 struct PlanInputs {
   const SolverContext& context;
-  std::span<const Degree> degrees;
   bool has_split_bodies;
   std::atomic<std::uint32_t>& next_proxy;  ///< the next free solver body
 };

@@ -46,8 +46,8 @@ struct Mixture {
 };
 
 /// The `Softness` of eight contacts with fixed bodies. Theirs is past the stable limit, and relies on softer contacts
-/// in series. A load that comes through rigid joints meets none, and would bounce ever higher, so links get the softer
-/// one.
+/// in series. A load that comes through rigid joints meets none, and neither does one that passes from one fixed body
+/// to another through a wedged one. Either would bounce ever higher, so such bodies get the softer one.
 struct FixedSoftness {
   Lanes rate;
   Lanes share;
@@ -57,10 +57,10 @@ struct FixedSoftness {
     const Softness& stiff = context.against_fixed;
     const Softness& soft = context.between_bodies;
     const Articulations& articulations = context.joint_list.articulations;
-    if (articulations.all.empty()) return {stiff.rate, stiff.share, stiff.give};
-    const Mask is_link = lanes_where([&](std::size_t lane) { return articulations.holds(bodies[lane]); });
-    return {select(is_link, Lanes(soft.rate), stiff.rate), select(is_link, Lanes(soft.share), stiff.share),
-            select(is_link, Lanes(soft.give), stiff.give)};
+    const Mask is_soft = lanes_where(
+        [&](std::size_t lane) { return context.degrees[bodies[lane]].is_wedged || articulations.holds(bodies[lane]); });
+    return {select(is_soft, Lanes(soft.rate), stiff.rate), select(is_soft, Lanes(soft.share), stiff.share),
+            select(is_soft, Lanes(soft.give), stiff.give)};
   }
 };
 

@@ -1,0 +1,31 @@
+// Finds the bodies that fixed ones hold from opposite sides, as in a slot, a narrow groove or a gripper.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "dynamics/contacts/contact_store.hpp"
+
+namespace scree {
+
+/// Whether the solver takes a contact, and one of its bodies is static or kinematic.
+inline bool is_support(const Contact& contact) {
+  return contact.touches() && contact.has(Contact::Fixed) && !contact.has(Contact::LeftToCast);
+}
+
+/// Sets `Degree::is_wedged` for the dynamic owner of a list's contact, by those that it owns from there on.
+void mark_if_wedged(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees);
+
+/// A support that its kinematic body owns. The dynamic body cannot find it among its own contacts.
+struct ForeignSupport {
+  BodyIndex body = 0;
+  std::uint32_t list = 0;
+  std::uint32_t place = 0;
+
+  friend auto operator<=>(const ForeignSupport&, const ForeignSupport&) = default;
+};
+
+/// Does the same for the bodies that have such supports, once all lists are adopted. `found` is working memory.
+void mark_wedged_by_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer<ForeignSupport>& found);
+
+}  // namespace scree
