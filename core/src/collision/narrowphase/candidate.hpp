@@ -9,7 +9,7 @@
 #include "collision/narrowphase/inputs.hpp"
 #include "collision/narrowphase/mesh_pairs.hpp"
 #include "collision/narrowphase/seams.hpp"
-#include "dynamics/contacts/wedges.hpp"
+#include "dynamics/contacts/supports.hpp"
 #include "parallel/worker_scratch.hpp"
 
 namespace scree {

@@ -182,7 +182,7 @@ PairCounts find_contacts(const NarrowInputs& in, std::span<const Bounds> boxes, 
     });
   }
   out.adopt_next_lists(owners, team);
-  mark_wedged_by_foreign_supports(in.bodies, out, scratch[0].foreign_supports);
+  judge_foreign_supports(in.bodies, out, scratch[0].foreign_supports);
   return {awake, crossing, resting};
 }
 

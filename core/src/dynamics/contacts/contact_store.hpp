@@ -33,9 +33,9 @@ struct ContactList {
 
 /// How many contacts an awake body has with other dynamic bodies.
 struct Degree {
-  std::uint16_t inside = 0;   ///< of those in its own tile's list, counted as far as it can hold
-  bool is_wedged = false;     ///< whether fixed bodies hold it from opposite sides
-  std::uint32_t outside = 0;  ///< of those in other tiles' lists, where a contact with a fixed body counts too
+  std::uint16_t inside = 0;    ///< of those in its own tile's list, counted as far as it can hold
+  bool has_slow_mode = false;  ///< see dynamics/contacts/supports.hpp
+  std::uint32_t outside = 0;   ///< of those in other tiles' lists, where a contact with a fixed body counts too
 
   std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "dynamics/contacts/contact_lanes.hpp"
-#include "dynamics/contacts/wedges.hpp"
+#include "dynamics/contacts/supports.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -77,7 +77,7 @@ SCREE_KERNEL void count_degrees(const Bodies& bodies, BodyIndex begin, BodyIndex
     if (std::exchange(supported, body) != body) {
       first_support = place;
     } else if (first_support != none) {
-      mark_if_wedged(bodies, list, std::exchange(first_support, none), degrees);
+      judge_supports(bodies, list, std::exchange(first_support, none), degrees);
     }
   };
 

@@ -1,2 +1,2 @@
-list(APPEND sources src/dynamics/contacts/contact_store.cpp src/dynamics/contacts/pressing_pairs.cpp src/dynamics/contacts/wedges.cpp)
+list(APPEND sources src/dynamics/contacts/contact_store.cpp src/dynamics/contacts/pressing_pairs.cpp src/dynamics/contacts/supports.cpp)
 list(APPEND kernels src/dynamics/contacts/degrees.cpp)

@@ -45,22 +45,37 @@ struct Mixture {
   }
 };
 
-/// The `Softness` of eight contacts with fixed bodies. Theirs is past the stable limit, and relies on softer contacts
-/// in series. A load that comes through rigid joints meets none, and neither does one that passes from one fixed body
-/// to another through a wedged one. Either would bounce ever higher, so such bodies get the softer one.
+/// The `Softness` of eight contacts with fixed bodies. Theirs is past the limit at which a slow mode is stable, and
+/// relies on softer contacts in series. Three kinds of slow mode meet none, and would grow, so they get the softer one:
+/// a load that comes through rigid joints, one that wedges a body between fixed ones, and the rocking of a long body
+/// on a narrow support.
 struct FixedSoftness {
   Lanes rate;
   Lanes share;
   Lanes give;
 
-  static FixedSoftness of(const SolverContext& context, const BodyIndices& bodies) {
+  /// `slowest_rate` is the share of its error that one iteration removes from a manifold's slowest tilt.
+  static FixedSoftness of(const SolverContext& context, const BodyIndices& bodies, const Lanes& slowest_rate) {
+    constexpr float least_stiff_rate = 0.08F;
     const Softness& stiff = context.against_fixed;
     const Softness& soft = context.between_bodies;
-    const Articulations& articulations = context.joint_list.articulations;
-    const Mask is_soft = lanes_where(
-        [&](std::size_t lane) { return context.degrees[bodies[lane]].is_wedged || articulations.holds(bodies[lane]); });
-    return {select(is_soft, Lanes(soft.rate), stiff.rate), select(is_soft, Lanes(soft.share), stiff.share),
-            select(is_soft, Lanes(soft.give), stiff.give)};
+    const Mask is_held = lanes_where([&](std::size_t lane) {
+      return context.degrees[bodies[lane]].has_slow_mode || context.joint_list.articulations.holds(bodies[lane]);
+    });
+    // It comes in gradually, or a body near the limit would be kicked as its stiffness went to and fro.
+    Lanes softening = max(2.0F - slowest_rate * (2 / least_stiff_rate), 0.0F);
+    if (any(softening > 0.0F)) {
+      // A body that rolls leaves each support long before it could rock on it, and would only hop on a softer one.
+      constexpr float rolling_turn = 0.04F;  // rad in a step
+      const Lanes turn =
+          length(xyz(gather(context.bodies.velocities, &Velocity::angular, bodies))) * context.step.longest_dt;
+      softening = min(softening, max(2.0F - turn * (2 / rolling_turn), 0.0F));
+    }
+    softening = select(is_held, 1.0F, softening);
+    const auto blend = [&](float Softness::*field) {
+      return select(softening < 1.0F, stiff.*field + softening * (soft.*field - stiff.*field), soft.*field);
+    };
+    return {blend(&Softness::rate), blend(&Softness::share), blend(&Softness::give)};
   }
 };
 

@@ -67,7 +67,6 @@ struct ManifoldBatch {
     }
     forces[0] = earlier[3];
     normal = manifold.normal;
-    if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b);
     const Lanes& size = manifold.size;
     push_speed = context.step.tolerances.push_speed(size, context.step.longest_dt);
     for (std::size_t i = 0; i < Points; ++i) {
@@ -76,6 +75,14 @@ struct ManifoldBatch {
           select(manifold.present[i], 1.0F / maker.shared_response(inverse_masses, jacobians[i], jacobians[i]), 0.0F);
       points[i] = {manifold.separation[i], manifold.separation[i], mass, forces[i] * h};
     }
+    [[maybe_unused]] Lanes slowest_rate = 1.0F;
+    if constexpr (Points > 1) {
+      const ManifoldResponse response(sides, normal, jacobians);
+      relaxation = response.safe_share(each(&NormalPoint::mass));
+      if constexpr (Fixed) slowest_rate = relaxation * response.least_eigenvalue(each(&NormalPoint::mass));
+      keep_tilt_damped(points, relaxation);
+    }
+    if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b, slowest_rate);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(
         points, turning[3], size, [&] { return dot(normal, sides.b.linear); }, context);
@@ -85,8 +92,6 @@ struct ManifoldBatch {
       stray.set_aside_for_locks(points, softness(context).give, links.lanes_with(Contact::Locked),
                                 sum(inverse_masses[0], inverse_masses[1]) > free * 1e-3F, free);
     }
-    if constexpr (Points > 1)
-      relaxation = ManifoldResponse(sides, normal, jacobians).safe_share(each(&NormalPoint::mass));
 
     const Mixture mixture(context, links, manifold.a, manifold.b);
     if (extras.surface_velocity != nullptr) *extras.surface_velocity = mixture.surface_velocity * manifold.sense;

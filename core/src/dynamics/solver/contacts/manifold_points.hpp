@@ -14,6 +14,18 @@ Lanes load_on(const std::array<NormalPoint, Points>& points) {
   return sum_of<Points>([&](std::size_t i) { return points[i].impulse; });
 }
 
+/// The relaxation factor also scales the share of an impulse that each substep forgets, which is what damps a slow
+/// mode. A tilt then decays only while angle² < 2 × relaxation, which fails where the points are close together, as
+/// under a standing column. So below a limit the points' masses are lessened instead. That makes each point softer,
+/// though together they are still stiffer than one.
+template <std::size_t Points>
+void keep_tilt_damped(std::array<NormalPoint, Points>& points, Lanes& relaxation) {
+  constexpr float least_relaxation = 0.7F;
+  const Lanes share = min(relaxation * (1 / least_relaxation), 1.0F);
+  for (NormalPoint& point : points) point.mass *= share;
+  relaxation = max(relaxation, least_relaxation);
+}
+
 /// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for
 /// ever. They are damped by the share of the viscous impulse that each substep discards. So the part that tilts the
 /// manifold is discarded faster than the part that carries the weight, which keeps a tall pile from ringing.

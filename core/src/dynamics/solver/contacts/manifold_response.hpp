@@ -40,6 +40,26 @@ class ManifoldResponse {
     return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight)), 1.0F);
   }
 
+  /// An estimate for the matrix times the masses, from its principal minors. It is small if the points are close
+  /// together for the body's size. Four points in a plane also have an eigenvalue of zero, which moves nothing and is
+  /// left out.
+  [[nodiscard]] Lanes least_eigenvalue(const PerPoint& masses) const {
+    const auto at = [&](std::size_t i, std::size_t j) { return speed_[i][j] * masses[j]; };
+    const auto of_pair = [&](std::size_t i, std::size_t j) { return at(i, i) * at(j, j) - at(i, j) * at(j, i); };
+    if constexpr (Points == 2) return of_pair(0, 1) * 0.5F;
+    constexpr float rounding = 1e-3F;
+    Lanes of_pairs = rounding;
+    Lanes of_triples = 0.0F;
+    for (std::size_t i = 0; i < Points; ++i) {
+      for (std::size_t j = 0; j < i; ++j) of_pairs += of_pair(i, j);
+      const std::size_t j = (i + 1) % Points;
+      const std::size_t k = (i + 2) % Points;
+      of_triples += at(i, i) * of_pair(j, k) - at(j, j) * at(i, k) * at(k, i) - at(k, k) * at(i, j) * at(j, i) +
+                    2.0F * at(i, j) * at(j, k) * at(k, i);
+    }
+    return of_triples / of_pairs;
+  }
+
   /// Adds the effect of some impulses. Each point takes the others in the same order, as seen from itself, so the
   /// corners of a rectangle round alike.
   void add_to_speeds(PerPoint& speeds, const PerPoint& impulses) const {

@@ -1,4 +1,7 @@
-// Finds the bodies that fixed ones hold from opposite sides, as in a slot, a narrow groove or a gripper.
+// A body's *supports* are its contacts with static and kinematic bodies. The solver takes them one by one, so it is
+// slow to converge where they nearly undo or repeat each other: where they wedge the body, as in a slot, a narrow
+// groove or a gripper, and where they are all close together under a large body. Such a body needs a softer
+// `FixedSoftness`.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +16,8 @@ inline bool is_support(const Contact& contact) {
   return contact.touches() && contact.has(Contact::Fixed) && !contact.has(Contact::LeftToCast);
 }
 
-/// Sets `Degree::is_wedged` for the dynamic owner of a list's contact, by those that it owns from there on.
-void mark_if_wedged(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees);
+/// Sets `Degree::has_slow_mode` for the dynamic owner of a list's contact, by those that it owns from there on.
+void judge_supports(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees);
 
 /// A support that its kinematic body owns. The dynamic body cannot find it among its own contacts.
 struct ForeignSupport {
@@ -26,6 +29,6 @@ struct ForeignSupport {
 };
 
 /// Does the same for the bodies that have such supports, once all lists are adopted. `found` is working memory.
-void mark_wedged_by_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer<ForeignSupport>& found);
+void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer<ForeignSupport>& found);
 
 }  // namespace scree
