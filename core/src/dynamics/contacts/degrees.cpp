@@ -95,7 +95,10 @@ SCREE_KERNEL void count_degrees(const Bodies& bodies, BodyIndex begin, BodyIndex
     if (const std::uint32_t supports = bits(solved & !is_dynamic); supports != 0) {
       const std::uint32_t owned = supports & bits(last < max(contacts.a, contacts.b));
       list.has_foreign_supports |= owned != supports;
-      for_each_lane(owned, [&](std::size_t lane) { note_support(last.values()[lane], contacts.place.values()[lane]); });
+      const PerLane<BodyIndex> owners = last.values();
+      const std::uint32_t first = contacts.place.values()[0];
+      for_each_lane(owned,
+                    [&](std::size_t lane) { note_support(owners[lane], first + static_cast<std::uint32_t>(lane)); });
     }
     const Integers carrier = select(contacts.lacks(Contact::CarriesA), contacts.b, contacts.a);
     for_each_lane(bits(solved & !contacts.lacks(Contact::CarriesA | Contact::CarriesB)),

@@ -1,77 +1,85 @@
 #include "dynamics/contacts/supports.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "base/math/algebra.hpp"
-#include "dynamics/contacts/placed_manifold.hpp"
 
 namespace scree {
 namespace {
 
-/// The mean of its points.
-Vec3 middle_of(const Contact& contact, const Manifold& manifold) {
-  const unsigned present = points_present(contact, &manifold);
-  Vec3 sum;
-  for (unsigned left = present; left != 0; left &= left - 1)
-    sum += point_of(manifold, static_cast<std::size_t>(std::countr_zero(left))).position;
-  return sum / static_cast<float>(std::popcount(present)) - manifold.normal * manifold.radius;
+/// A blend of pushes that is no longer than this nearly cancels, as between the sides of a groove of 23°.
+constexpr float nearly_none = 0.2F;
+
+/// The axes of the first support's body A. The others mostly have the same, and then need no turning.
+struct SharedAxes {
+  const Bodies& bodies;
+  BodyIndex body;
+
+  [[nodiscard]] Vec3 from(BodyIndex other, const Vec3& v) const {
+    return other == body ? v : unrotate(bodies.poses[body].orientation, rotate(bodies.poses[other].orientation, v));
+  }
+};
+
+/// The direction in which a support pushes its dynamic body.
+inline Vec3 push_of(const SharedAxes& frame, const Contact& support, const Manifold& manifold) {
+  return frame.from(support.a, manifold.normal) * (support.has(Contact::FixedA) ? 1.0F : -1.0F);
 }
 
-/// Those of one dynamic body.
-class Supports {
- public:
-  void add(const Bodies& bodies, const Contact& contact, const Manifold& manifold) {
-    constexpr float same_way = 0.99F;
-    const Quat& frame = bodies.poses[contact.a].orientation;
-    const Vec3 point =
-        rotate(frame, middle_of(contact, manifold) + (contact.has(Contact::FixedA) ? Vec3{} : manifold.offset));
-    if (contacts_++ == 0) first_point_ = point;
-    squared_spread_ = std::max(squared_spread_, length_squared(point - first_point_));
-    const Vec3 normal = rotate(frame, manifold.normal);
-    const Vec3 push = contact.has(Contact::FixedA) ? normal : -normal;
-    if (std::ranges::none_of(known(), [&](const Vec3& other) { return dot(other, push) > same_way; }))
-      directions_[count_++ % directions_.size()] = push;
+/// The mean of a support's points, from its dynamic body's origin.
+inline Vec3 middle_of(const SharedAxes& frame, const Contact& support, const Manifold& manifold) {
+  Vec3 sum = manifold.first.position;
+  float count = 1;
+  for (std::size_t i = 0; support.is_wide() && i < 3; ++i) {
+    const Manifold::Point& point = WideManifold::of(manifold).others[i];
+    const float present = point.separation < no_point ? 1 : 0;
+    sum += point.position * present;
+    count += present;
   }
+  const Vec3 from_b = sum * (1 / count) - manifold.normal * manifold.radius;
+  return frame.from(support.a, support.has(Contact::FixedA) ? from_b : from_b + manifold.offset);
+}
 
-  [[nodiscard]] bool have_slow_mode(const Bodies& bodies, BodyIndex body) const {
-    constexpr float narrow_share = 0.2F;
-    const float narrow = narrow_share * bodies.poses[body].bounding_radius;
-    // No push along a normal can tilt a sphere.
-    const bool may_rock = contacts_ > 1 && bodies.traits[body].kind != PartKind::Sphere;
-    return (may_rock && squared_spread_ < narrow * narrow) || can_cancel();
+/// Whether some blend of the pushes nearly cancels: whether the origin is close to their convex hull. It closes in on
+/// the nearest point by Gilbert's method. for_each(visit) calls visit(support, manifold).
+template <class ForEach>
+bool can_cancel(const SharedAxes& frame, Vec3 blend, const ForEach& for_each) {
+  constexpr int most_iterations = 16;
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    const float size = length(blend);
+    if (size < nearly_none) return true;
+    Vec3 opposed = blend * (1 / size);
+    for_each([&](const Contact& support, const Manifold& manifold) {
+      const Vec3 push = push_of(frame, support, manifold);
+      if (dot(push, blend) < dot(opposed, blend)) opposed = push;
+    });
+    if (dot(opposed, blend) >= nearly_none * size) return false;
+    const Vec3 towards = opposed - blend;
+    blend += towards * std::min(-dot(blend, towards) / length_squared(towards), 1.0F);
   }
+  return false;
+}
 
- private:
-  /// Whether some blend of the pushes nearly cancels: whether the origin is close to their convex hull. It closes in on
-  /// the nearest point by Gilbert's method.
-  [[nodiscard]] bool can_cancel() const {
-    constexpr float nearly_none = 0.2F;  // as between the sides of a groove of 23°
-    constexpr int most_iterations = 16;
-    if (count_ < 2) return false;
-    Vec3 blend = directions_[0];
-    for (int iteration = 0; iteration < most_iterations; ++iteration) {
-      const float size = length(blend);
-      if (size < nearly_none) return true;
-      const Vec3 opposed = std::ranges::min(known(), {}, [&](const Vec3& push) { return dot(push, blend); });
-      if (dot(opposed, blend) >= nearly_none * size) return false;
-      const Vec3 towards = opposed - blend;
-      blend += towards * std::min(-dot(blend, towards) / length_squared(towards), 1.0F);
-    }
-    return false;
-  }
-
-  [[nodiscard]] std::span<const Vec3> known() const {
-    return {directions_.data(), std::min(count_, directions_.size())};
-  }
-
-  std::array<Vec3, 16> directions_;  ///< the latest in which they push, less those that are nearly alike
-  std::size_t count_ = 0;
-  std::size_t contacts_ = 0;
-  Vec3 first_point_;          ///< from the body's origin, in world axes
-  float squared_spread_ = 0;  ///< of the other contacts, from there
-};
+/// for_each(visit) goes through the body's supports, of which `first` is the first.
+template <class ForEach>
+bool has_slow_mode(const Bodies& bodies, BodyIndex body, const Contact& first, const Manifold& first_manifold,
+                   const ForEach& for_each) {
+  constexpr float narrow_share = 0.2F;
+  const float narrow = narrow_share * bodies.poses[body].bounding_radius;
+  const SharedAxes frame{bodies, first.a};
+  const Vec3 first_push = push_of(frame, first, first_manifold);
+  const Vec3 first_middle = middle_of(frame, first, first_manifold);
+  // No push along a normal can tilt a sphere.
+  bool may_rock = bodies.traits[body].kind != PartKind::Sphere;
+  bool has_others = false;
+  float least_agreement = 1;
+  for_each([&](const Contact& support, const Manifold& manifold) {
+    if (&support == &first) return;
+    has_others = true;
+    least_agreement = std::min(dot(push_of(frame, support, manifold), first_push), least_agreement);
+    may_rock = may_rock && length_squared(middle_of(frame, support, manifold) - first_middle) < narrow * narrow;
+  });
+  return (has_others && may_rock) || (least_agreement < nearly_none && can_cancel(frame, first_push, for_each));
+}
 
 BodyIndex owner_of(const Contact& contact) { return std::min(contact.a, contact.b); }
 BodyIndex dynamic_body_of(const Contact& support) { return support.has(Contact::FixedA) ? support.b : support.a; }
@@ -80,12 +88,14 @@ BodyIndex dynamic_body_of(const Contact& support) { return support.has(Contact::
 
 void judge_supports(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees) {
   const BodyIndex body = owner_of(list.contacts[first]);
-  Supports supports;
-  for (const Contact& contact : list.contacts.subspan(first)) {
-    if (owner_of(contact) != body) break;
-    if (is_support(contact)) supports.add(bodies, contact, list.manifolds[contact.manifold]);
-  }
-  degrees[body].has_slow_mode = supports.have_slow_mode(bodies, body);
+  const auto for_each = [&](const auto& visit) {
+    for (const Contact& contact : list.contacts.subspan(first)) {
+      if (owner_of(contact) != body) break;
+      if (is_support(contact)) visit(contact, list.manifolds[contact.manifold]);
+    }
+  };
+  const Contact& support = list.contacts[first];
+  degrees[body].has_slow_mode = has_slow_mode(bodies, body, support, list.manifolds[support.manifold], for_each);
 }
 
 void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer<ForeignSupport>& found) {
@@ -100,18 +110,23 @@ void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer
   }
   if (!std::ranges::is_sorted(found)) std::ranges::sort(found);
 
-  for (const ForeignSupport* next = found.begin(); next != found.end();) {
-    const BodyIndex body = next->body;
-    Supports supports;
-    for (; next != found.end() && next->body == body; ++next) {
-      const Contact& contact = lists[next->list].contacts[next->place];
-      supports.add(bodies, contact, lists[next->list].manifolds[contact.manifold]);
-    }
-    const ContactRange& range = bodies.contacts[body];
-    for (const Contact& contact : contacts.contacts_in(range)) {
-      if (is_support(contact)) supports.add(bodies, contact, contacts.manifold_of(contact, range));
-    }
-    contacts.next_degrees()[body].has_slow_mode = supports.have_slow_mode(bodies, body);
+  for (std::span<const ForeignSupport> rest = found; !rest.empty();) {
+    const BodyIndex body = rest[0].body;
+    const std::span foreign(rest.begin(), std::ranges::upper_bound(rest, body, {}, &ForeignSupport::body));
+    rest = rest.subspan(foreign.size());
+    const auto for_each = [&](const auto& visit) {
+      for (const ForeignSupport& each : foreign) {
+        const Contact& contact = lists[each.list].contacts[each.place];
+        visit(contact, lists[each.list].manifolds[contact.manifold]);
+      }
+      for (const Contact& contact : contacts.contacts_in(bodies.contacts[body])) {
+        if (is_support(contact)) visit(contact, contacts.manifold_of(contact, bodies.contacts[body]));
+      }
+    };
+    const ContactList& list = lists[foreign[0].list];
+    const Contact& first = list.contacts[foreign[0].place];
+    contacts.next_degrees()[body].has_slow_mode =
+        has_slow_mode(bodies, body, first, list.manifolds[first.manifold], for_each);
   }
 }
 
