@@ -74,6 +74,26 @@ TEST(Wedges, SmoothBallStaysInANarrowGrooveOrFunnel) {
   }
 }
 
+TEST(Wedges, KinematicJawsLiftAPartThatTheyHardlyOverlap) {
+  for (const Vec3& half : {Vec3{0.025F, 0.025F, 0.025F}, Vec3{0.1F, 0.1F, 0.1F}, Vec3{0.005F, 0.05F, 0.05F}}) {
+    constexpr float overlap = 1e-4F;
+    World world = awake_world();
+    add_floor(world);
+    const BodyId part = add(world, Box{half}, {.position = {0, half.y, 0}});
+    std::vector<BodyId> jaws;
+    for (const float side : {-1.0F, 1.0F}) {
+      jaws.push_back(add(world, Box{half * 1.5F},
+                         {.motion = Motion::Kinematic,
+                          .position = {side * 2.5F * half.x, half.y, 0},
+                          .velocity = {-side * 2 * overlap, 0, 0}}));
+    }
+    run(world, 30);
+    for (const BodyId jaw : jaws) world.set_velocity(jaw, {0, 0.1F, 0});
+    run(world, 120);
+    EXPECT_NEAR(world.position(part).y, half.y + 0.2, 0.005) << half.x;
+  }
+}
+
 double fastest_late_spin(World& world, BodyId body) {
   run(world, 360);
   double fastest = 0;
@@ -124,6 +144,17 @@ TEST(NarrowSupports, BoardOrColumnThatStandsOnEndComesToRest) {
       }
     }
   }
+}
+
+TEST(NarrowSupports, ColumnOnFourBallFeetComesToRest) {
+  World world = awake_world();
+  add_floor(world);
+  Compound stand{{{.shape = world.add_shape(Box{{0.02F, 0.5F, 0.02F}}), .position = {0, 0.52F, 0}}}};
+  const ShapeId foot = world.add_shape(Sphere{0.01F});
+  for (const float x : {-0.02F, 0.02F}) {
+    for (const float z : {-0.02F, 0.02F}) stand.children.push_back({.shape = foot, .position = {x, 0.01F, z}});
+  }
+  EXPECT_LT(fastest_late_spin(world, add(world, stand, {.velocity = {0.001F, 0, 0}})), 1e-3);
 }
 
 TEST(NarrowSupports, ColumnOnADynamicSlabComesToRest) {

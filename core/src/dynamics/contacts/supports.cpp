@@ -25,38 +25,36 @@ inline Vec3 push_of(const SharedAxes& frame, const Contact& support, const Manif
   return frame.from(support.a, manifold.normal) * (support.has(Contact::FixedA) ? 1.0F : -1.0F);
 }
 
-/// The mean of a support's points, from its dynamic body's origin.
+/// The middle of a support of one or two points, from its dynamic body's origin.
 inline Vec3 middle_of(const SharedAxes& frame, const Contact& support, const Manifold& manifold) {
-  Vec3 sum = manifold.first.position;
-  float count = 1;
-  for (std::size_t i = 0; support.is_wide() && i < 3; ++i) {
-    const Manifold::Point& point = WideManifold::of(manifold).others[i];
-    const float present = point.separation < no_point ? 1 : 0;
-    sum += point.position * present;
-    count += present;
-  }
-  const Vec3 from_b = sum * (1 / count) - manifold.normal * manifold.radius;
+  const Vec3& first = manifold.first.position;
+  const Vec3 middle = support.is_wide() ? (first + WideManifold::of(manifold).others[0].position) * 0.5F : first;
+  const Vec3 from_b = middle - manifold.normal * manifold.radius;
   return frame.from(support.a, support.has(Contact::FixedA) ? from_b : from_b + manifold.offset);
 }
 
-/// Whether some blend of the pushes nearly cancels: whether the origin is close to their convex hull. It closes in on
-/// the nearest point by Gilbert's method. for_each(visit) calls visit(support, manifold).
+/// Whether the best blend of the pushes nearly cancels, but not quite: whether the origin is just outside their convex
+/// hull. Pushes that do cancel, as between a gripper's jaws, leave nothing to move the body. It closes in on the hull's
+/// nearest point by Gilbert's method. for_each(visit) calls visit(support, manifold).
 template <class ForEach>
-bool can_cancel(const SharedAxes& frame, Vec3 blend, const ForEach& for_each) {
-  constexpr int most_iterations = 16;
+bool nearly_cancel(const SharedAxes& frame, Vec3 blend, const ForEach& for_each) {
+  constexpr int most_iterations = 32;
+  constexpr float none_at_all = 0.002F;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     const float size = length(blend);
-    if (size < nearly_none) return true;
+    if (size < none_at_all) return false;
     Vec3 opposed = blend * (1 / size);
     for_each([&](const Contact& support, const Manifold& manifold) {
       const Vec3 push = push_of(frame, support, manifold);
       if (dot(push, blend) < dot(opposed, blend)) opposed = push;
     });
-    if (dot(opposed, blend) >= nearly_none * size) return false;
+    const float least_size = dot(opposed, blend) / size;
+    if (least_size >= nearly_none) return false;
+    if (least_size >= none_at_all && size < nearly_none) return true;
     const Vec3 towards = opposed - blend;
     blend += towards * std::min(-dot(blend, towards) / length_squared(towards), 1.0F);
   }
-  return false;
+  return length(blend) < nearly_none;
 }
 
 /// for_each(visit) goes through the body's supports, of which `first` is the first.
@@ -67,18 +65,22 @@ bool has_slow_mode(const Bodies& bodies, BodyIndex body, const Contact& first, c
   const float narrow = narrow_share * bodies.poses[body].bounding_radius;
   const SharedAxes frame{bodies, first.a};
   const Vec3 first_push = push_of(frame, first, first_manifold);
-  const Vec3 first_middle = middle_of(frame, first, first_manifold);
-  // No push along a normal can tilt a sphere.
-  bool may_rock = bodies.traits[body].kind != PartKind::Sphere;
-  bool has_others = false;
   float least_agreement = 1;
+  bool may_rock = bodies.traits[body].kind != PartKind::Sphere;  // No push along a normal can tilt a sphere.
+  std::size_t pivots = 0;
+  Vec3 first_pivot;
   for_each([&](const Contact& support, const Manifold& manifold) {
-    if (&support == &first) return;
-    has_others = true;
     least_agreement = std::min(dot(push_of(frame, support, manifold), first_push), least_agreement);
-    may_rock = may_rock && length_squared(middle_of(frame, support, manifold) - first_middle) < narrow * narrow;
+    if (support.kind == ContactKind::FourPoints) {
+      // A face that bears a load is as wide as its own points, which the solver judges.
+      may_rock = may_rock && !(support.compression > 0);
+    } else if (may_rock) {
+      const Vec3 pivot = middle_of(frame, support, manifold);
+      if (pivots++ == 0) first_pivot = pivot;
+      may_rock = length_squared(pivot - first_pivot) < narrow * narrow;
+    }
   });
-  return (has_others && may_rock) || (least_agreement < nearly_none && can_cancel(frame, first_push, for_each));
+  return (may_rock && pivots > 1) || (least_agreement < nearly_none && nearly_cancel(frame, first_push, for_each));
 }
 
 BodyIndex owner_of(const Contact& contact) { return std::min(contact.a, contact.b); }

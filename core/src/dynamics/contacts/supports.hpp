@@ -1,7 +1,6 @@
 // A body's *supports* are its contacts with static and kinematic bodies. The solver takes them one by one, so it is
-// slow to converge where they nearly undo or repeat each other: where they wedge the body, as in a slot, a narrow
-// groove or a gripper, and where they are all close together under a large body. Such a body needs a softer
-// `FixedSoftness`.
+// slow to converge where they nearly undo or repeat each other: where they wedge the body, as in a narrow groove, and
+// where they are all close together on a large body. Such a body needs a softer `FixedSoftness`.
 #pragma once
 
 #include <cstdint>

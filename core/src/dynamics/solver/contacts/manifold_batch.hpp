@@ -79,8 +79,10 @@ struct ManifoldBatch {
     if constexpr (Points > 1) {
       const ManifoldResponse response(sides, normal, jacobians);
       relaxation = response.safe_share(each(&NormalPoint::mass));
-      if constexpr (Fixed) slowest_rate = relaxation * response.least_eigenvalue(each(&NormalPoint::mass));
-      keep_tilt_damped(points, relaxation);
+      const Mask can_tilt = maker.strongest() > 0.0F;
+      if constexpr (Fixed)
+        slowest_rate = select(can_tilt, relaxation * response.least_eigenvalue(each(&NormalPoint::mass)), 1.0F);
+      keep_tilt_damped(can_tilt, points, relaxation);
     }
     if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b, slowest_rate);
     const Quad turning = links.read(&Contact::torque);

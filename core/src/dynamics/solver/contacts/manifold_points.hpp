@@ -19,11 +19,12 @@ Lanes load_on(const std::array<NormalPoint, Points>& points) {
 /// under a standing column. So below a limit the points' masses are lessened instead. That makes each point softer,
 /// though together they are still stiffer than one.
 template <std::size_t Points>
-void keep_tilt_damped(std::array<NormalPoint, Points>& points, Lanes& relaxation) {
+void keep_tilt_damped(const Mask& can_tilt, std::array<NormalPoint, Points>& points, Lanes& relaxation) {
   constexpr float least_relaxation = 0.7F;
-  const Lanes share = min(relaxation * (1 / least_relaxation), 1.0F);
+  const Mask is_low = can_tilt & (relaxation < least_relaxation);
+  const Lanes share = select(is_low, relaxation * (1 / least_relaxation), 1.0F);
   for (NormalPoint& point : points) point.mass *= share;
-  relaxation = max(relaxation, least_relaxation);
+  relaxation = select(is_low, least_relaxation, relaxation);
 }
 
 /// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for
