@@ -60,12 +60,11 @@ TEST(Wedges, BeamStaysBetweenKinematicJawsInAnyOrder) {
 
 TEST(Wedges, SmoothBallStaysInANarrowGrooveOrFunnel) {
   for (const int walls : {2, 3, 5}) {
-    for (const float radius : {0.03F, 0.05F}) {
+    for (const auto& [radius, lean] : {std::pair(0.03F, degree), {0.05F, degree}, {0.1F, degree / 2}}) {
       World world = awake_world();
       for (int wall = 0; wall < walls; ++wall) {
         const float around = 2 * pi * static_cast<float>(wall) / static_cast<float>(walls);
-        const Vec3 inwards =
-            Vec3{std::cos(around), 0, std::sin(around)} * std::cos(degree) + Vec3{0, std::sin(degree), 0};
+        const Vec3 inwards = Vec3{std::cos(around), 0, std::sin(around)} * std::cos(lean) + Vec3{0, std::sin(lean), 0};
         add(world, Plane{inwards, -radius}, {.motion = Motion::Static, .material = ice});
       }
       const BodyId ball = add(world, Sphere{radius}, {.material = ice});

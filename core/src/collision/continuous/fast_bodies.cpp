@@ -310,6 +310,24 @@ class Rounds {
     return true;
   }
 
+  /// Only the solver knows how a jointed or a wedged body responds to a fixed one, so it waits for the next step.
+  /// Returns the time from which it does.
+  [[nodiscard]] std::optional<double> time_to_wait(const FastBody& fast_body, const TimeOfImpact& hit) const {
+    const Path& path = fast_body.path;
+    const Pose& pose = bodies_.poses[path.index];
+    // One that has sunk in has had its wait. If it waited on, its joints would open, and then drag it through.
+    if (hit.start == TimeOfImpact::Start::Clear && in_.joints.holds(pose.slot)) return hit.time;
+
+    constexpr float most_agreement = -0.4F;  // of the sides of a groove of 66°
+    if (dot(hit.normal, fast_body.last_wall.normal) > most_agreement) return std::nullopt;
+    const Vec3 velocity = path.velocity - hit.image.carry(bodies_.velocities[hit.other].linear);
+    const float depth = Tolerances::standing_margin(pair_size(in_.step.tolerances, pose, bodies_.poses[hit.other]));
+    if (dot(velocity, fast_body.last_wall.normal) * (hit.time - path.since) > depth) return std::nullopt;
+    // It must not be left as deep as a cast lets it sink, since friction would hold it there.
+    const float approach = -dot(velocity, hit.normal);
+    return approach > 0 ? std::max(hit.time - depth / approach, path.since) : path.since;
+  }
+
   void resolve_fixed_impacts() {
     Buffer<std::uint32_t>& due = state_.due;
     due.clear();
@@ -321,16 +339,15 @@ class Rounds {
     team_.for_ranges("strike", due.size(), casts_a_task, [&](std::size_t begin, std::size_t end, std::size_t worker) {
       for (std::size_t i = begin; i < end; ++i) {
         FastBody& fast_body = state_.fast_bodies[due[i]];
-        // Only the solver knows how a jointed body responds, so it waits for the next step. One that has sunk in has
-        // had its wait. If it waited on, its joints would open, and then drag it through as they closed.
-        if (state_.hits[due[i]].start == TimeOfImpact::Start::Clear &&
-            in_.joints.holds(bodies_.poses[fast_body.path.index].slot)) {
-          fast_body.spin = spin_when_stopped(bodies_, fast_body, state_.hits[due[i]].time);
-          stop(fast_body, state_.hits[due[i]].time);
+        const TimeOfImpact& hit = state_.hits[due[i]];
+        if (const std::optional<double> time = time_to_wait(fast_body, hit)) {
+          fast_body.spin = spin_when_stopped(bodies_, fast_body, *time);
+          stop(fast_body, *time);
           if (!reports.empty()) reports[i] = {};
           continue;
         }
-        FastBody obstacle = as_fast_body(state_.hits[due[i]].other);
+        fast_body.last_wall = {hit.point, hit.normal, hit.other, hit.time > fast_body.path.since};
+        FastBody obstacle = as_fast_body(hit.other);
         const Impact impact = resolve(due[i], obstacle, worker);
         if (!reports.empty()) reports[i] = impact;
       }

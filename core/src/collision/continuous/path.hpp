@@ -70,12 +70,21 @@ double distance_between(const Bodies& bodies, const Path& a, const Path& b, doub
 /// A body's inertia if it would tumble in free flight.
 std::optional<Inertia> tumbling_inertia(const Bodies& bodies, BodyIndex index);
 
+/// A plane that touches a fixed body. There is none if the normal is zero.
+struct Wall {
+  Position point;
+  Vec3 normal;
+  BodyIndex body = none;
+  bool took_time = false;  ///< whether the fast body moved on between its impact before and this one
+};
+
 /// A body whose path is being checked, or has been changed.
 struct FastBody {
   Path path;
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
   Vec3 acceleration;
+  Wall last_wall;                ///< the last fixed surface that it struck in this step
   bool slides = false;           ///< it lies against something, and may be sunk into it
   std::uint32_t impacts = 0;     ///< that count against it
   std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0

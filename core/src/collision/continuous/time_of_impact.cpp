@@ -104,9 +104,16 @@ double usual_depth(const Part& part, double for_pair) { return std::min<double>(
 /// One part of the fast body against the pieces of the other body.
 class PartCast {
  public:
-  PartCast(const Bodies& bodies, const Path& fast_body, const Path& other, const Frames& first, double start,
+  PartCast(const Bodies& bodies, const FastBody& moving, const Path& other, const Frames& first, double start,
            const Part& part)
-      : bodies_(bodies), fast_body_(fast_body), other_(other), start_(start), first_(first), whole_(Convex::of(part)) {
+      : bodies_(bodies),
+        fast_body_(moving.path),
+        other_(other),
+        start_(start),
+        first_(first),
+        whole_(Convex::of(part)),
+        was_cut_short_(moving.last_wall.took_time && moving.last_wall.body != other.index) {
+    const Path& fast_body = moving.path;
     const Pose& pose = bodies.poses[fast_body.index];
     const double distance = length(fast_body.centre_at(start) - other.centre_at(start));
     other_swing_ = std::min<double>(swing_of(bodies, other.index), distance + pose.bounding_radius);
@@ -156,8 +163,13 @@ class PartCast {
       const Separation gap = separation(piece, placed, near / 8, guess, enough, velocity * left);
       const Vector normal = rotate(frames.other.axes, gap.normal);
       if (gap.distance <= near) {
-        if (iteration > 0) earliest = {time, other_.index, narrow(normal), frames.other.place(gap.surface_a(placed))};
-        return iteration > 0;
+        const Position point = frames.other.place(gap.surface_a(placed));
+        // If an impact elsewhere came just as the part reached this depth, this one is still to be taken. Otherwise a
+        // run of them would let the part sink through.
+        const bool is_hit =
+            iteration > 0 || (was_cut_short_ && gap.distance > -near && closing_at(point, normal) * left > depth);
+        if (is_hit) earliest = {time, other_.index, narrow(normal), point};
+        return is_hit;
       }
       const bool with_spin = iteration < iterations_with_spin;
       const double closing = -dot(velocity, gap.normal) + (with_spin ? spin_allowance(normal, earliest.time) : 0);
@@ -173,6 +185,14 @@ class PartCast {
       }
     }
     return true;
+  }
+
+  /// m/s: as the cast starts.
+  [[nodiscard]] double closing_at(const Position& point, const Vector& normal) const {
+    const auto velocity_on = [&](const Path& path) {
+      return widen(path.velocity) + cross(widen(path.spin_at(start_)), point - path.centre_at(start_));
+    };
+    return dot(velocity_on(other_) - velocity_on(fast_body_), normal);
   }
 
   struct Wait {
@@ -256,6 +276,7 @@ class PartCast {
   double start_;
   const Frames& first_;
   Convex whole_;
+  bool was_cut_short_;        ///< whether an impact on some other fixed body has just ended a stretch of the path
   double other_swing_ = 0;    ///< how far from its centre the other body can be hit
   double furthest_ = 0;       ///< how far from that centre the fast body reaches, at the start
   double arm_ = 0;            ///< how far the part's core reaches from the centre of mass
@@ -288,9 +309,9 @@ bool could_tunnel(const Bodies& bodies, const Path& path, const Part& part, doub
   return spare < 0 || path.swing_of(part) > spare;
 }
 
-void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
-                                 const Tolerances& tolerances, const FastBody& fast_body, const Path& other,
-                                 TimeOfImpact& earliest) {
+void Caster::cast_parts(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                        const Tolerances& tolerances, const FastBody& fast_body, const Path& other,
+                        TimeOfImpact& earliest) {
   const Path& path = fast_body.path;
   const double start = std::max(path.since, other.since);
   if (start >= earliest.time) return;
@@ -309,7 +330,7 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
   };
   if (shape.part_count == 1 && target.part_count == 1 && !shape.has_mesh && !target.has_mesh) {
     if (!stops(0, 0)) return;
-    PartCast(bodies, path, other, first, start, shape.parts[0])
+    PartCast(bodies, fast_body, other, first, start, shape.parts[0])
         .run(Convex::of(target.parts[0]), depth, margin, earliest);
     return;
   }
@@ -350,7 +371,7 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
       std::optional<PartCast> cast;
       const auto cast_against = [&](const Convex& piece, std::uint32_t number) {
         if (!stops(index, number)) return;
-        if (!cast) cast.emplace(bodies, path, other, first, start, part);
+        if (!cast) cast.emplace(bodies, fast_body, other, first, start, part);
         // Two pieces may be hit at the very same time, so the time cannot tell whether this one was.
         TimeOfImpact hit{.time = earliest.time};
         cast->run(piece, depth, margin, hit);
@@ -373,6 +394,31 @@ void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes,
         baseline::for_each_piece(target, box.beam(), limit, cast_against);
     });
   }
+}
+
+// A sharp point that has sunk into a floor would slip into the joint under a wall, and go far before enough of it met
+// the wall. So the body is cast again as if it were just clear of the floor.
+void Caster::find_time_of_impact(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                                 const Tolerances& tolerances, const FastBody& fast_body, const Path& other,
+                                 TimeOfImpact& earliest) {
+  cast_parts(bodies, shapes, statics, tolerances, fast_body, other, earliest);
+  const Wall& floor = fast_body.last_wall;
+  const Pose& pose = bodies.poses[fast_body.path.index];
+  const ShapeRecord& shape = shapes.records()[pose.shape];
+  const Part& part = shape.parts[0];
+  const bool may_be_sharp = part.kind == PartKind::Hull || (part.kind == PartKind::Curved && part.curve == Curve::Cone);
+  if (!may_be_sharp || shape.part_count > 1 || floor.normal == Vec3{} || !bodies.traits[other.index].has(Traits::Fixed))
+    return;
+
+  const double rise = 2 * usual_depth(part, Tolerances::standing_margin(pair_size(tolerances, pose, pose)));
+  FastBody raised = fast_body;
+  raised.path.centre += widen(floor.normal) * rise;
+  raised.slides = false;
+  TimeOfImpact hit{.time = earliest.time};
+  cast_parts(bodies, shapes, statics, tolerances, raised, other, hit);
+  const bool is_at_foot =
+      std::abs(dot(hit.normal, floor.normal)) < 0.5F && dot(hit.point - floor.point, widen(floor.normal)) < 2 * rise;
+  if (hit.other != none && hit.start == TimeOfImpact::Start::Clear && is_at_foot) earliest = hit;
 }
 
 }  // namespace scree

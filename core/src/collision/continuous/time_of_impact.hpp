@@ -48,6 +48,9 @@ class Caster {
   }
 
  private:
+  void cast_parts(const Bodies& bodies, const ShapeTable& shapes, const BoundsTree& statics,
+                  const Tolerances& tolerances, const FastBody& fast_body, const Path& other, TimeOfImpact& earliest);
+
   Buffer<std::uint32_t> triangles_;
   Buffer<std::array<std::uint32_t, 2>> passed_;
   MeshCaster meshes_;

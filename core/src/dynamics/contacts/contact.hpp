@@ -93,6 +93,15 @@ struct Contact {
   [[nodiscard]] bool has(unsigned any_of) const { return (flags & any_of) != 0; }
   [[nodiscard]] bool touches() const { return kind != ContactKind::Apart; }
   [[nodiscard]] bool is_wide() const { return kind == ContactKind::TwoPoints || kind == ContactKind::FourPoints; }
+  [[nodiscard]] BodyIndex owner() const { return std::min(a, b); }
+  /// Against a fixed body, both are the other one.
+  [[nodiscard]] std::array<BodyIndex, 2> dynamic_sides() const {
+    const BodyIndex both = a ^ b;
+    return {a ^ (has(FixedA) ? both : 0), b ^ (has(FixedB) ? both : 0)};
+  }
+  /// These two are for a contact that has a fixed body.
+  [[nodiscard]] BodyIndex dynamic_body() const { return has(FixedA) ? b : a; }
+  [[nodiscard]] BodyIndex fixed_body() const { return has(FixedA) ? a : b; }
   /// How many places its manifold takes in a list, if it has one.
   [[nodiscard]] std::uint32_t manifold_places() const { return is_wide() ? 2 : 1; }
 

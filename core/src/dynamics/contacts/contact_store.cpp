@@ -59,8 +59,7 @@ void ContactStore::finish_next_list(std::uint32_t tile, const ContactList& list,
       in_place_ ? bodies.contacts.edit(begin, end - begin).data() - begin : next_ranges_.data();
   std::array<std::uint32_t, Tiling::longest> ends;
   std::fill_n(ends.begin(), end - begin, 0);
-  for (std::uint32_t place = 0; const Contact& contact : list.contacts)
-    ends[std::min(contact.a, contact.b) - begin] = ++place;
+  for (std::uint32_t place = 0; const Contact& contact : list.contacts) ends[contact.owner() - begin] = ++place;
   for (std::uint32_t index = begin, first = 0; index < end; ++index) {
     const std::uint32_t next = std::max(ends[index - begin], first);
     ranges[index] = {tile, first, next - first};

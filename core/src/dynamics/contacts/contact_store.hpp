@@ -35,6 +35,7 @@ struct ContactList {
 struct Degree {
   std::uint16_t inside = 0;    ///< of those in its own tile's list, counted as far as it can hold
   bool has_slow_mode = false;  ///< see dynamics/contacts/supports.hpp
+  bool is_wedged = false;      ///< likewise
   std::uint32_t outside = 0;   ///< of those in other tiles' lists, where a contact with a fixed body counts too
 
   std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies

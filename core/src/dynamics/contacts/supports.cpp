@@ -7,8 +7,9 @@
 namespace scree {
 namespace {
 
-/// A blend of pushes that is no longer than this nearly cancels, as between the sides of a groove of 23°.
-constexpr float nearly_none = 0.2F;
+/// The length of the shortest blend of two walls' normals is the sine of half their angle.
+constexpr float wedging_blend = 0.55F;  ///< 67°; the corner of a room has 0.58
+constexpr float slow_blend = 0.2F;      ///< 23°
 
 /// The axes of the first support's body A. The others mostly have the same, and then need no turning.
 struct SharedAxes {
@@ -37,7 +38,7 @@ inline Vec3 middle_of(const SharedAxes& frame, const Contact& support, const Man
 /// hull. Pushes that do cancel, as between a gripper's jaws, leave nothing to move the body. It closes in on the hull's
 /// nearest point by Gilbert's method. for_each(visit) calls visit(support, manifold).
 template <class ForEach>
-bool nearly_cancel(const SharedAxes& frame, Vec3 blend, const ForEach& for_each) {
+bool nearly_cancel(const SharedAxes& frame, Vec3 blend, float nearly_none, const ForEach& for_each) {
   constexpr int most_iterations = 32;
   constexpr float none_at_all = 0.002F;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
@@ -57,10 +58,18 @@ bool nearly_cancel(const SharedAxes& frame, Vec3 blend, const ForEach& for_each)
   return length(blend) < nearly_none;
 }
 
+/// Whether two fixed bodies keep their places on each other.
+bool move_as_one(const Bodies& bodies, BodyIndex a, BodyIndex b) {
+  const Velocity& first = bodies.velocities[a];
+  const Velocity& second = bodies.velocities[b];
+  return a == b || (first.linear == second.linear && first.angular == Vec3{} && second.angular == Vec3{});
+}
+
 /// for_each(visit) goes through the body's supports, of which `first` is the first.
 template <class ForEach>
-bool has_slow_mode(const Bodies& bodies, BodyIndex body, const Contact& first, const Manifold& first_manifold,
-                   const ForEach& for_each) {
+void judge(const Bodies& bodies, const Contact& first, const Manifold& first_manifold, const ForEach& for_each,
+           std::span<Degree> degrees) {
+  const BodyIndex body = first.dynamic_body();
   constexpr float narrow_share = 0.2F;
   const float narrow = narrow_share * bodies.poses[body].bounding_radius;
   const SharedAxes frame{bodies, first.a};
@@ -80,24 +89,30 @@ bool has_slow_mode(const Bodies& bodies, BodyIndex body, const Contact& first, c
       may_rock = length_squared(pivot - first_pivot) < narrow * narrow;
     }
   });
-  return (may_rock && pivots > 1) || (least_agreement < nearly_none && nearly_cancel(frame, first_push, for_each));
+  Degree& degree = degrees[body];
+  degree.is_wedged = least_agreement < slow_blend && nearly_cancel(frame, first_push, wedging_blend, for_each);
+  degree.has_slow_mode =
+      (may_rock && pivots > 1) || (degree.is_wedged && nearly_cancel(frame, first_push, slow_blend, for_each));
+  if (!degree.is_wedged) return;
+  // Walls that close on a body may hold it by friction, and an elastic contact is meant to give.
+  for_each([&](const Contact& support, const Manifold&) {
+    degree.is_wedged &= !support.has(Contact::Elastic | Contact::MovingImage) &&
+                        move_as_one(bodies, first.fixed_body(), support.fixed_body());
+  });
 }
-
-BodyIndex owner_of(const Contact& contact) { return std::min(contact.a, contact.b); }
-BodyIndex dynamic_body_of(const Contact& support) { return support.has(Contact::FixedA) ? support.b : support.a; }
 
 }  // namespace
 
 void judge_supports(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees) {
-  const BodyIndex body = owner_of(list.contacts[first]);
+  const BodyIndex body = list.contacts[first].owner();
   const auto for_each = [&](const auto& visit) {
     for (const Contact& contact : list.contacts.subspan(first)) {
-      if (owner_of(contact) != body) break;
+      if (contact.owner() != body) break;
       if (is_support(contact)) visit(contact, list.manifolds[contact.manifold]);
     }
   };
   const Contact& support = list.contacts[first];
-  degrees[body].has_slow_mode = has_slow_mode(bodies, body, support, list.manifolds[support.manifold], for_each);
+  judge(bodies, support, list.manifolds[support.manifold], for_each, degrees);
 }
 
 void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer<ForeignSupport>& found) {
@@ -106,8 +121,8 @@ void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer
   for (std::uint32_t list = 0; list < lists.size(); ++list) {
     for (std::uint32_t place = 0; lists[list].has_foreign_supports && place < lists[list].contacts.size(); ++place) {
       const Contact& contact = lists[list].contacts[place];
-      if (is_support(contact) && dynamic_body_of(contact) != owner_of(contact))
-        found.push_back({dynamic_body_of(contact), list, place});
+      if (is_support(contact) && contact.dynamic_body() != contact.owner())
+        found.push_back({contact.dynamic_body(), list, place});
     }
   }
   if (!std::ranges::is_sorted(found)) std::ranges::sort(found);
@@ -127,8 +142,7 @@ void judge_foreign_supports(const Bodies& bodies, ContactStore& contacts, Buffer
     };
     const ContactList& list = lists[foreign[0].list];
     const Contact& first = list.contacts[foreign[0].place];
-    contacts.next_degrees()[body].has_slow_mode =
-        has_slow_mode(bodies, body, first, list.manifolds[first.manifold], for_each);
+    judge(bodies, first, list.manifolds[first.manifold], for_each, contacts.next_degrees());
   }
 }
 

@@ -1,6 +1,7 @@
 // A body's *supports* are its contacts with static and kinematic bodies. The solver takes them one by one, so it is
 // slow to converge where they nearly undo or repeat each other: where they wedge the body, as in a narrow groove, and
-// where they are all close together on a large body. Such a body needs a softer `FixedSoftness`.
+// where they are all close together on a large body. Such a body needs a softer `FixedSoftness`, and a wedged one
+// also needs dynamics/solver/wedges.hpp.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,8 @@ inline bool is_support(const Contact& contact) {
   return contact.touches() && contact.has(Contact::Fixed) && !contact.has(Contact::LeftToCast);
 }
 
-/// Sets `Degree::has_slow_mode` for the dynamic owner of a list's contact, by those that it owns from there on.
+/// Sets `Degree::has_slow_mode` and `is_wedged` for the dynamic owner of a list's contact, by those that it owns from
+/// there on.
 void judge_supports(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees);
 
 /// A support that its kinematic body owns. The dynamic body cannot find it among its own contacts.

@@ -25,7 +25,7 @@ void Islands::find_pieces(std::span<const Contact> contacts, std::span<const Joi
   };
   for (const Contact& contact : contacts) {
     prefetch(&contact + 32);
-    const BodyIndex owner = std::min(contact.a, contact.b);
+    const BodyIndex owner = contact.owner();
     const std::uint32_t joins = (contact.touches() ? 1U : 0U) & (contact.has(Contact::Fixed) ? 0U : 1U);
     join(owner, owner ^ (contact.a ^ contact.b) * joins);
   }
@@ -44,12 +44,8 @@ void Islands::find_pieces(std::span<const Contact> contacts, std::span<const Joi
 }
 
 void Islands::find(std::span<const ContactList> lists, const JointList& joints, const Tiling& tiles, Team& team) {
-  const auto links_in = [&](std::uint32_t tile) {
-    const auto [first, end] = joints.links_in(tile);
-    return std::span<const JointLink>(joints.links).subspan(first, end - first);
-  };
   const auto room_for = [&](std::uint32_t tile) {
-    return lists[tile].crossing + lists[tile].left_to_cast + links_in(tile).size() + 1;
+    return lists[tile].crossing + lists[tile].left_to_cast + joints.links_of(tile).size() + 1;
   };
   std::size_t room = 0;
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) room += room_for(tile);
@@ -62,7 +58,7 @@ void Islands::find(std::span<const ContactList> lists, const JointList& joints, 
   leads_out_.resize(tiles.size);
 
   team.for_tiles("find pieces of islands", tiles, [&](std::uint32_t tile, std::size_t) {
-    find_pieces(lists[tile].contacts, links_in(tile), tiles.begin(tile), tiles.end(tile), crossings[tile]);
+    find_pieces(lists[tile].contacts, joints.links_of(tile), tiles.begin(tile), tiles.end(tile), crossings[tile]);
   });
   any_crossing_ = !std::ranges::all_of(crossings, std::ranges::empty);
   if (any_crossing_) {

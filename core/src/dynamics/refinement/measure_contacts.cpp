@@ -155,7 +155,7 @@ class ContactMeter {
     const float least = radii * most_turn / step_.dt;
     if (!(length_squared(velocity) > least * least)) return false;
     if (in_.is_in_crowd(bodies_, contact.a) || in_.is_in_crowd(bodies_, contact.b)) return false;
-    return raise(&Demand::turn, std::min(contact.a, contact.b), length(velocity) / radii);
+    return raise(&Demand::turn, contact.owner(), length(velocity) / radii);
   }
 
   /// A light body hardly slows a far heavier one at first, so its sag shows only once the heavy one has gathered speed.

@@ -44,7 +44,7 @@ class PressedIslands {
   /// Returns whether a tile has any.
   [[nodiscard]] bool find_presses(std::uint32_t tile) const {
     bool any = false;
-    for (const JointLink& link : links_in(tile)) {
+    for (const JointLink& link : in_.solver.joints.links_of(tile)) {
       if (!is_weld_to_kinematic(link)) continue;
       press_on(link.hosts[0]).press_with(reaction_of(link));
       any = true;
@@ -53,10 +53,8 @@ class PressedIslands {
     for (const Contact& contact : list.contacts) {
       if (!contact.has(Contact::Fixed) || contact.has(Contact::Refined | Contact::Elastic) || !contact.touches())
         continue;
-      const auto [fixed, pressed] =
-          contact.has(Contact::FixedA) ? BodyPair{contact.a, contact.b} : BodyPair{contact.b, contact.a};
-      if (!bodies_.traits[fixed].has(Traits::Kinematic)) continue;
-      press_on(pressed).press_with(contact.total_normal_force(list.manifold_of(contact)));
+      if (!bodies_.traits[contact.fixed_body()].has(Traits::Kinematic)) continue;
+      press_on(contact.dynamic_body()).press_with(contact.total_normal_force(list.manifold_of(contact)));
       any = true;
     }
     return any;
@@ -77,7 +75,7 @@ class PressedIslands {
       any_left = any_left || (last != nullptr && last != &press && last->outweighs_load());
       last = &press;
     });
-    for (const JointLink& link : links_in(tile)) {
+    for (const JointLink& link : in_.solver.joints.links_of(tile)) {
       Press& press = press_on(link.hosts[0]);
       if (press.outweighs_load() && !is_weld_to_kinematic(link)) press.add_load(reaction_of(link));
     }
@@ -99,10 +97,6 @@ class PressedIslands {
   }
 
  private:
-  [[nodiscard]] std::span<const JointLink> links_in(std::uint32_t tile) const {
-    const auto [first, end] = in_.solver.joints.links_in(tile);
-    return std::span(in_.solver.joints.links).subspan(first, end - first);
-  }
   [[nodiscard]] float reaction_of(const JointLink& link) const { return length(in_.joints.loads[link.joint].force); }
 
   /// Such a joint makes its dynamic body part of the press, as a pad on a ram.

@@ -62,9 +62,8 @@ void mark_restless(const Bodies& bodies, std::span<const ContactList> lists, con
       if (contact.has(Contact::Conveyed) || !bodies.is_parked(fixed_a ? contact.a : contact.b))
         keep_awake(fixed_a ? contact.b : contact.a);
     }
-    const auto [first, end] = joint_list.links_in(tile);
-    for (std::uint32_t i = first; i < end; ++i) {
-      if (is_moved(joint_list.links[i], joint_list, joints, bodies)) keep_awake(joint_list.links[i].hosts[0]);
+    for (const JointLink& link : joint_list.links_of(tile)) {
+      if (is_moved(link, joint_list, joints, bodies)) keep_awake(link.hosts[0]);
     }
   });
 }

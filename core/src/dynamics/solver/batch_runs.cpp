@@ -355,7 +355,7 @@ void tell_of_contacts(std::span<const BatchRun> runs, const SolverContext& conte
                       0.0F);
       });
       const Lanes load = load_on(batch.points);
-      for (std::size_t lane = 0; lane < lane_count && (lane == 0 || links.contacts[lane] != links.contacts[0]); ++lane)
+      for (std::size_t lane = 0; links.uses(lane); ++lane)
         search.add_contact(links.b[lane], links.contacts[lane]->flags, load[lane], work[lane]);
     });
   }

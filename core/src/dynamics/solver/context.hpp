@@ -75,7 +75,7 @@ struct SolverContext {
   Softness in_joints{1.4F, 2, step};
 
   [[nodiscard]] const ContactList& list_of(const Contact& contact) const {
-    return lists[tiles.tile_of(std::min(contact.a, contact.b))];
+    return lists[tiles.tile_of(contact.owner())];
   }
   [[nodiscard]] Manifold& manifold_of(const Contact& contact) const {
     return list_of(contact).manifolds[contact.manifold];

@@ -21,6 +21,7 @@ struct ClosedSchedule {
 
   [[nodiscard]] unsigned flags() const { return group.flags; }
   [[nodiscard]] static bool has_split_bodies() { return false; }
+  [[nodiscard]] bool has_wedges() const { return group.has_wedges; }
   [[nodiscard]] bool has_articulations() const { return group.articulation_count != 0; }
   template <class Pass>
   void each_group(const Pass& pass) const {
@@ -59,6 +60,9 @@ struct OpenSchedule {
     return all;
   }
   [[nodiscard]] bool has_split_bodies() const { return !state.split_ends.empty(); }
+  [[nodiscard]] bool has_wedges() const {
+    return std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.has_wedges; });
+  }
   [[nodiscard]] bool has_articulations() const {
     return !context.joint_list.articulations.all.empty() &&
            std::ranges::any_of(state.plans, [](const TilePlan& plan) { return plan.open.articulation_count != 0; });

@@ -12,6 +12,7 @@
 #include "dynamics/solver/joints/jointed_bodies.hpp"
 #include "dynamics/solver/schedules.hpp"
 #include "dynamics/solver/tile_plan.hpp"
+#include "dynamics/solver/wedges.hpp"
 #include "simd/prefetch.hpp"
 
 namespace scree::SCREE_ISA {
@@ -44,8 +45,10 @@ void prepare_group(const Group& group, const SolverContext& context) {
   prepare_batches(group.runs, context);
 }
 
-void advance_group(const Group& group, const SolverContext& context) {
+void advance_group(const Group& group, const SolverContext& context, int substep) {
+  if (group.has_wedges) solve_wedged_bodies(group, context, substep);
   advance(group.set, context.step.substep, context.solver);
+  if (group.has_wedges) relax_wedged_bodies(group, context, substep);
   if (!group.jointed_bodies.empty()) advance_jointed_bodies(group.jointed_bodies, context);
 }
 
@@ -56,6 +59,7 @@ void relax_group(const Group& group, const SolverContext& context, int substep) 
   }
   relax_batches(group.joint_runs, context, substep);
   relax_batches(group.runs, context, substep);
+  if (group.has_wedges && substep + 1 < context.step.substeps) trim_wedged_warm_starts(group, context, substep + 1);
 }
 
 template <class Schedule>
@@ -141,6 +145,8 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
   const unsigned flags = schedule.flags();
   const bool articulated = schedule.has_articulations();
   shift_all_velocities(schedule, -step.late_share, bodies);
+  if (schedule.has_wedges())
+    schedule.each_group_of_bodies([&context](const Group& group) { trim_wedged_warm_starts(group, context, 0); });
   for (int substep = 0; substep < step.substeps; ++substep) {
     const SubstepStart start{&context,
                              substep,
@@ -160,7 +166,7 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
     schedule.weld(bodies.velocity);
     each_articulation(schedule, "advance articulations",
                       [&](ArticulationSolver& each) { each.advance(substep + 1 == step.substeps); });
-    schedule.each_group_of_bodies([&context](const Group& group) { advance_group(group, context); });
+    schedule.each_group_of_bodies([&context, substep](const Group& group) { advance_group(group, context, substep); });
     schedule.borders.relax(substep);
   }
   schedule.each_group([&context, &faulty](const Group& group) {
@@ -174,7 +180,10 @@ void run_substeps(const Schedule& schedule, const SolverContext& context, std::a
   each_articulation(schedule, "finish articulations", [](ArticulationSolver& each) { each.finish(); });
   schedule.finish();
   if (step.split_impulse != nullptr || context.has_stray_overlap.load(std::memory_order_relaxed)) {
-    schedule.each_group([&](const Group& group) { separate_batches(group.runs, context); });
+    schedule.each_group([&](const Group& group) {
+      if (group.has_wedges) lift_wedged_bodies(group, context);
+      separate_batches(group.runs, context);
+    });
     schedule.borders.separate();
     schedule.weld(bodies.displacement);
     schedule.finish();
@@ -226,6 +235,7 @@ std::optional<std::size_t> solve_constraints(const Bodies& bodies, const ShapeTa
   const OpenSchedule schedule{state, context, team};
   split_masses(state);
   plan_border(context, state, team);
+  if (schedule.has_wedges()) list_wedges(state, context);
   if (has_split_bodies) {
     schedule.each_group([&](const Group& group) {
       if (group.has_pieces) prepare_group(group, context);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dynamics/contacts/link.hpp"
+#include "dynamics/solver/block_solve.hpp"
 #include "model/bodies/solver_bodies.hpp"
 #include "model/joints/joint_list.hpp"
 #include "parallel/arena.hpp"
@@ -49,10 +50,27 @@ struct JointedSet {
   [[nodiscard]] bool empty() const { return steady.empty() && tumbling.empty(); }
 };
 
+/// A point of a contact with a static or kinematic body, in its batch.
+struct SupportPoint {
+  std::byte* batch = nullptr;
+  BodyIndex body = 0;
+  std::uint32_t order = 0;  ///< in which the batches list it
+  BatchKind kind = BatchKind::FixedOne;
+  std::uint8_t lane = 0;
+  std::uint8_t point = 0;
+};
+
+/// The points of some wedged bodies, by body. See wedges.hpp.
+struct WedgeSet {
+  std::span<SupportPoint> supports;
+  std::span<BlockPoint> points;  ///< working memory for each
+};
+
 /// Some of one tile's bodies, and the batches among them.
 struct Group {
   BodySet set;
   std::array<BatchRun, batch_kind_count> runs{};
+  WedgeSet wedges;
   JointedSet jointed_bodies;
   std::span<const BatchRun> joint_runs;
   /// Those that it hosts. An open group's may have bodies in other tiles.
@@ -61,6 +79,7 @@ struct Group {
   std::uint16_t flags = 0;         ///< of all its runs together
   bool has_bouncy_border = false;  ///< whether one of its bodies has a bouncy contact with another tile's
   bool has_pieces = false;         ///< whether it has a split body or a proxy
+  bool has_wedges = false;         ///< whether it has a wedged body
 };
 
 /// A solver body that takes a few of a split body's contacts, and a share of its mass.

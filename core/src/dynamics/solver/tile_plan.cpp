@@ -9,6 +9,7 @@
 #include "dynamics/solver/body_passes.hpp"
 #include "dynamics/solver/joints/joint_plan.hpp"
 #include "dynamics/solver/tile_batches.hpp"
+#include "dynamics/solver/wedges.hpp"
 #include "parallel/union_find.hpp"
 
 namespace scree::SCREE_ISA {
@@ -43,6 +44,7 @@ class TilePlanner {
     Group closed;
     list_bodies(closed);
     batch_contacts(context_, tile_, scratch_, state_.arena, closed, plan_.open);
+    list_wedges(closed, context_, state_.arena);
     if (has_joints) plan_joints(context_, tile_, scratch_, state_.arena, closed, plan_.open);
     return closed;
   }
@@ -105,11 +107,13 @@ class TilePlanner {
   }
 
   /// Whether the body has no other dynamic contact or joint, so that continuous collision can take its impacts in their
-  /// true order. A body with others behind it needs the solver to stop them all.
+  /// true order. A body with others behind it needs the solver to stop them all, and so does one that is
+  /// about to be wedged.
   [[nodiscard]] bool flies_alone(BodyIndex index) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
-    return context_.degrees[index].inside + context_.degrees[index].outside == 0 &&
-           !scratch_.members[index - first_].jointed && !is_boundary_body(index);
+    const Degree& degree = context_.degrees[index];
+    return degree.inside + degree.outside == 0 && !degree.is_wedged && !scratch_.members[index - first_].jointed &&
+           !is_boundary_body(index);
   }
 
   static void unite(Member* members, std::uint32_t a, std::uint32_t b) {
@@ -145,15 +149,8 @@ class TilePlanner {
         a, b, contact.has(Contact::Conveyed) || is_kinematic(contact.a) || is_kinematic(contact.b));
   }
 
-  /// A contact's dynamic bodies. Against a fixed body, both are the other one.
-  static std::array<BodyIndex, 2> dynamic_sides(const Contact& contact) {
-    const BodyIndex both = contact.a ^ contact.b;
-    return {contact.a ^ (contact.has(Contact::FixedA) ? both : 0),
-            contact.b ^ (contact.has(Contact::FixedB) ? both : 0)};
-  }
-
   [[nodiscard]] bool is_solved_elsewhere(const Contact& contact) const {
-    return contact.has(elsewhere) || (contact.has(Contact::Distant) && flies_alone(dynamic_sides(contact)[0]));
+    return contact.has(elsewhere) || (contact.has(Contact::Distant) && flies_alone(contact.dynamic_sides()[0]));
   }
 
   void flag_jointed_contacts() const {
@@ -164,7 +161,7 @@ class TilePlanner {
     const auto is_jointed = [&](BodyIndex index) { return context_.joints.holds(context_.bodies.poses[index].slot); };
     for (Contact& contact : list_.contacts) {
       if (!contact.touches() || is_solved_elsewhere(contact)) continue;
-      const auto [a, b] = dynamic_sides(contact);
+      const auto [a, b] = contact.dynamic_sides();
       if ((is_hard || contact.has(Contact::Bouncy)) && (is_jointed(a) || is_jointed(b)))
         contact.flags |= Contact::Bouncy | Contact::JointedBounce;
       if (has_articulations) note_for_articulations(contact, a, b);
@@ -209,7 +206,7 @@ class TilePlanner {
   void link_other_contact(std::uint32_t place) {
     Contact& contact = list_.contacts[place];
     if (is_solved_elsewhere(contact)) return;
-    const auto [index_a, index_b] = dynamic_sides(contact);
+    const auto [index_a, index_b] = contact.dynamic_sides();
     const std::uint32_t a = member_for(index_a, index_b, in_.has_split_bodies && index_a != index_b);
     const std::uint32_t b = member_for(index_b, index_a, in_.has_split_bodies && index_a != index_b);
     if (std::max(a, b) != none) {
@@ -259,7 +256,7 @@ class TilePlanner {
   }
 
   /// Lists the solver bodies of the closed or the open islands in `scratch_`, and loads those that are not proxies.
-  BodySet collect(bool open) {
+  BodySet collect(bool open, Group& group) {
     Buffer<std::uint32_t>& bodies = scratch_.bodies;
     bodies.resize(scratch_.touched.size());
     std::uint32_t* next = bodies.data();
@@ -287,6 +284,7 @@ class TilePlanner {
     for (const BodyIndex index : bodies) {
       if (joint.has(Traits::Damped)) add_damper(index, index);
       const Degree& degree = context_.degrees[index];
+      group.has_wedges |= degree.is_wedged;
       if (degree.carried > 1 && !degree.has_high_degree())
         state_.bodies.frames[index].crowding = static_cast<float>(degree.carried);
     }
@@ -299,7 +297,7 @@ class TilePlanner {
 
   /// Also keeps what the later stages need of the open islands.
   void list_bodies(Group& closed) {
-    const BodySet open = collect(true);
+    const BodySet open = collect(true, plan_.open);
     const auto [bodies, dampers, crossings, proxies] =
         state_.arena.allocate_together<std::uint32_t, Damper, Link, Proxy>(
             {open.bodies.size(), open.dampers.size(), scratch_.crossings.size(), scratch_.proxies.size()});
@@ -311,7 +309,7 @@ class TilePlanner {
     plan_.crossings = crossings;
     plan_.proxies = proxies;
     for (const std::uint32_t body : open.bodies) state_.border.bodies[body] = {.tile = tile_};
-    closed.set = collect(false);
+    closed.set = collect(false, closed);
   }
 
   struct Recent {

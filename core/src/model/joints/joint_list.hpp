@@ -95,6 +95,10 @@ class JointList {
 
   [[nodiscard]] bool empty() const { return links.empty(); }
   [[nodiscard]] Range links_in(std::uint32_t tile) const { return range_in(link_starts_, tile); }
+  [[nodiscard]] std::span<const JointLink> links_of(std::uint32_t tile) const {
+    const auto [first, end] = links_in(tile);
+    return std::span(links).subspan(first, end - first);
+  }
   [[nodiscard]] Range jointed_bodies_in(std::uint32_t tile) const { return range_in(jointed_starts_, tile); }
   [[nodiscard]] const JointedSource& source_of(const JointLink& link, std::size_t side) const {
     return sources[link.ends[side].jointed_body];

@@ -61,6 +61,11 @@ struct BatchLinks {
     return result;
   }
 
+  /// False from the first spare lane on, and past the last lane.
+  [[nodiscard]] bool uses(std::size_t lane) const {
+    return lane == 0 || (lane < lane_count && contacts[lane] != contacts[0]);
+  }
+
   [[nodiscard]] Mask lanes_with(unsigned flags) const {
     return lanes_where([&](std::size_t lane) { return contacts[lane]->has(flags); });
   }

@@ -161,10 +161,7 @@ WideVec3 relative_acceleration(const SolverContext& context, const BatchLinks& l
   };
   if constexpr (!Fixed) return acceleration(links.indices(&Contact::b)) - acceleration(links.indices(&Contact::a));
   PerLane<BodyIndex> dynamic;
-  for (std::size_t lane = 0; lane < lane_count; ++lane) {
-    const Contact& contact = *links.contacts[lane];
-    dynamic[lane] = contact.has(Contact::FixedB) ? contact.a : contact.b;
-  }
+  for (std::size_t lane = 0; lane < lane_count; ++lane) dynamic[lane] = links.contacts[lane]->dynamic_body();
   return acceleration(dynamic);
 }
 

@@ -22,7 +22,7 @@ struct ManifoldSources : BodySources {
     const Tiling tiles = context.tiles;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
       const Contact& contact = *links.contacts[lane];
-      manifolds[lane] = &lists[tiles.tile_of(std::min(contact.a, contact.b))].manifolds[contact.manifold];
+      manifolds[lane] = &lists[tiles.tile_of(contact.owner())].manifolds[contact.manifold];
       a.set(lane, contact.a);
       b.set(lane, contact.b);
       prefetch(manifolds[lane], Points > 1 ? sizeof(WideManifold) : sizeof(Manifold));

@@ -12,6 +12,9 @@
 
 namespace scree::SCREE_ISA {
 
+/// The share of a pair's size by which it may be moved apart in one step.
+constexpr float most_removal = 0.05F;
+
 /// How much overlap the contact law may see, beyond what its load has `earned`.
 struct OverlapAllowance {
   Lanes rounding;
@@ -106,7 +109,7 @@ class StrayOverlap {
   /// overlap is then left to the small force that `set_aside` allows.
   [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& load,
                                 const Lanes& size, const SolverContext& context) const {
-    const Lanes most_a_step = size * 0.05F;
+    const Lanes most_a_step = size * most_removal;
     const Mask is_light = load <= point.mass * (16 * context.step.tolerances.gravity * context.step.substep);
     const Mask is_removed = depths_[i] > select(is_light, 0.0F, most_a_step);
     return select(is_removed, min(depths_[i], most_a_step) - max(moved, 0.0F),

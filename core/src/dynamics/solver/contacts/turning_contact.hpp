@@ -30,6 +30,7 @@ class TurningContact {
     // A wheel may turn so far in a step that one step's slip does not foretell the next.
     const Mask is_gradual = rate * context.step.dt < 0.25F;
     most_slip_ = select(is_gradual & (length_squared(spin_of(a)) <= 0.0F), rate * radius, 0.0F);
+    is_wedged_ = lanes_where([&](std::size_t lane) { return context.degrees[b[lane]].is_wedged; });
   }
 
   /// Lets the fixed surface move against the slip along the tangents. A body that rolls on a line turns about it, which
@@ -44,7 +45,7 @@ class TurningContact {
   }
 
   /// The same along the normal. Turning moves a manifold's points together, so only their mean slip is reversed. The
-  /// rest would make it rattle.
+  /// rest would make it rattle. A wedge would multiply the speed, and shoot the body out.
   template <std::size_t Points>
   void reverse_slip(std::array<AngularJacobian<true>, Points>& jacobians, const WideVec3& normal,
                     const std::array<Lanes, Points>& loads) const {
@@ -54,7 +55,7 @@ class TurningContact {
       load += loads[i];
       slip += loads[i] * slip_along(jacobians[i], normal);
     }
-    const Lanes speed = reversal(slip * mass_of(load), load);
+    const Lanes speed = select(is_wedged_, 0.0F, reversal(slip * mass_of(load), load));
     for (AngularJacobian<true>& jacobian : jacobians) jacobian.a -= speed;
   }
 
@@ -72,6 +73,7 @@ class TurningContact {
   const BatchBodies<true>& sides_;
   WideVec3 spin_;
   Lanes most_slip_;
+  Mask is_wedged_;
 };
 
 }  // namespace scree::SCREE_ISA
