@@ -215,6 +215,22 @@ TEST(Trajectories, GoOnToTheBitFromCopiesAndOnOtherThreads) {
   }
 }
 
+// There are enough trays for the later ones to find their beads in a tree.
+TEST(Trajectories, EachOfManyTraysRefinesOnlyTheBeadInItsReach) {
+  World world = awake_world();
+  const ShapeId tray = world.add_shape(Box{{0.02F, 0.001F, 0.02F}});
+  const ShapeId bead = world.add_shape(Sphere{0.01F});
+  const std::vector<Position> places = lattice(55, 1, 1);
+  for (const Position& place : places) {
+    set_trajectory(world, world.add_body({.shape = tray, .motion = Motion::Kinematic, .position = place}),
+                   shaking(5, 2));
+    for (const double height : {0.012, 0.4})
+      world.add_body({.shape = bead, .position = place + Position{0, height, 0}});
+  }
+  world.step(frame);
+  EXPECT_EQ(world.profile().bodies_by_level[0], places.size());
+}
+
 TEST(Trajectories, WhatCannotBeFollowedIsRefused) {
   World world = sleepy_world();
   const BodyId tray = add_tray(world);

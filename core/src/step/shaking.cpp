@@ -29,12 +29,17 @@ ShakenList::ShakenList(const Bodies& bodies, const StepParameters& step, std::sp
   shaken_.clear();
 }
 
-void ShakenList::search_runs(const Bounds& box) {
+void ShakenList::find_runs() {
   Buffer<Bounds>& runs = scratch_.runs;
-  for (BodyIndex index = runs.empty() ? 0 : bodies_.awake_count; index < bodies_.awake_count; ++index) {
+  for (BodyIndex index = 0; index < bodies_.awake_count; ++index) {
     if (index % bodies_a_run == 0) runs.push_back(boxes_[index]);
     runs.back() = joined(runs.back(), boxes_[index]);
   }
+}
+
+void ShakenList::search_runs(const Bounds& box) {
+  const Buffer<Bounds>& runs = scratch_.runs;
+  if (runs.empty()) find_runs();
   tests_ += runs.size();
   for (BodyIndex first = 0; first < bodies_.awake_count; first += bodies_a_run) {
     if (!overlap(bodies_.space, runs[first / bodies_a_run], box)) continue;

@@ -39,6 +39,7 @@ class ShakenList {
  private:
   /// The awake bodies whose boxes overlap this one, in ascending order.
   std::span<const BodyIndex> bodies_near(const Bounds& box);
+  void find_runs();
   void search_runs(const Bounds& box);
   void search_tree(const Bounds& box);
 

@@ -69,6 +69,18 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena() { reset(); }
 
+  /// Resets an arena as it ends.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { arena_.reset(); }
+
+   private:
+    Arena& arena_;
+  };
+
   /// The array starts on a cache line and is unwritten.
   template <class T>
   std::span<T> allocate(std::size_t count) {

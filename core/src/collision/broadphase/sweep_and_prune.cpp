@@ -208,6 +208,7 @@ void sweep_and_prune(std::span<const Bounds> boxes, FunctionRef<Collider(std::ui
   constexpr std::size_t steps_between_tries = 16;
   // Cleared until the end, in case memory runs out.
   const bool reusable = std::exchange(sweep.fat, false) && tiles == sweep.tiles;
+  const Arena::Scope scope(sweep.arena);
   sweep.tiles = tiles;
   sweep.pair_scratch.prepare(team.size());
   sweep.sort_scratch.prepare(team.size());
@@ -223,7 +224,6 @@ void sweep_and_prune(std::span<const Bounds> boxes, FunctionRef<Collider(std::ui
     // If the tree too finds many pairs, the next sweep may do with the larger budget that they give it.
     sweep.tree_steps_left = 2 * sweep.tree_pairs > budget ? 0 : steps_between_tries;
   }
-  sweep.arena.reset();
 }
 
 void append_pairs(SweepAndPrune& sweep, std::span<const Bounds> boxes, std::uint32_t tile, std::size_t worker,

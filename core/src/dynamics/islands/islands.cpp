@@ -49,6 +49,7 @@ void Islands::find(std::span<const ContactList> lists, const JointList& joints, 
   };
   std::size_t room = 0;
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile) room += room_for(tile);
+  const Arena::Scope scope(arena_);
   std::span<BodyPair> pairs = arena_.allocate_large<BodyPair>(room);
   const std::span<std::span<BodyPair>> crossings = arena_.allocate_large<std::span<BodyPair>>(tiles.count());
   for (std::uint32_t tile = 0; tile < tiles.count(); ++tile)
@@ -66,7 +67,6 @@ void Islands::find(std::span<const ContactList> lists, const JointList& joints, 
       for (const auto& [piece, partner] : crossings[tile]) sets.unite(piece, partner);
     });
   }
-  arena_.reset();
 }
 
 }  // namespace scree

@@ -188,7 +188,9 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
   constexpr std::uint32_t steps_between_tests = 16;
   const StepParameters& step = in.step;
   const bool is_due = step.dt < step.longest_dt ? step.start == 0 : step.number % steps_between_tests == 0;
-  if (!is_due || step.tolerances.gravity == 0 || !find_stacks(in, bodies, team)) return false;
+  if (!is_due || step.tolerances.gravity == 0) return false;
+  const Arena::Scope scope(arena_);
+  if (!find_stacks(in, bodies, team)) return false;
   add_up(in, bodies, team);
   for (std::size_t i = 0; i < runs_.size();) {
     Run whole = runs_[i];
@@ -205,7 +207,6 @@ bool BucklingTest::run(const Inputs& in, Bodies& bodies, Team& team) {
       if (limits.raise(bodies.demands.edit(index), sag, 0)) in_excess.store(true, std::memory_order_relaxed);
     }
   });
-  arena_.reset();
   return in_excess;
 }
 

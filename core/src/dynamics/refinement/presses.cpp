@@ -136,6 +136,7 @@ void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodie
     return;
   const Tiling tiles = bodies.tiles();
   verdicts.find_islands(in.contacts, in.solver.joints, tiles, team);
+  const Arena::Scope scope(arena);
   const std::span<Press> presses = arena.allocate_large<Press>(tiles.size);
   team.for_bodies("clear presses", tiles.size, [&](BodyIndex begin, BodyIndex end) {
     std::ranges::fill(presses.subspan(begin, end - begin), Press{});
@@ -151,7 +152,6 @@ void discount_presses(const MeasureInputs& in, Verdicts& verdicts, Bodies& bodie
   if (in_any_tile("find presses", [&](std::uint32_t tile) { return islands.find_presses(tile); }) &&
       in_any_tile("weigh presses", [&](std::uint32_t tile) { return islands.add_loads(tile); }))
     team.for_tiles("discount presses", tiles, [&](std::uint32_t tile, std::size_t) { islands.cut_demands(tile); });
-  arena.reset();
 }
 
 }  // namespace scree

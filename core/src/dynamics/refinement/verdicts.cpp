@@ -198,12 +198,7 @@ bool Verdicts::is_boundary_over_limit(const RankBoundary& boundary) {
 }
 
 bool Verdicts::judge(const Inputs& in, const Bodies& bodies, Team& team) {
-  const bool any = judge_by_totals(in, bodies, team);
-  arena_.reset();
-  return any;
-}
-
-bool Verdicts::judge_by_totals(const Inputs& in, const Bodies& bodies, Team& team) {
+  const Arena::Scope scope(arena_);
   const bool any_excess = in.any_excess || !shaken.empty();
   knows_piles_ = any_excess && in.step.boundary == nullptr;
   if (any_excess) add_up(in, bodies, team);

@@ -94,7 +94,6 @@ class Verdicts {
   /// `Stay` has none.
   static unsigned flag_of(Verdict verdict) { return 1U << static_cast<unsigned>(verdict) >> 1U; }
 
-  bool judge_by_totals(const Inputs& in, const Bodies& bodies, Team& team);
   void sum_pieces(const Inputs& in, const Bodies& bodies, std::uint32_t tile);
   void add_up(const Inputs& in, const Bodies& bodies, Team& team);
   bool assign(const Inputs& in, const Bodies& bodies, Team& team);
