@@ -118,6 +118,50 @@ TEST(Grooves, TakeOnlyTheMomentumAcrossThemFromASmoothBall) {
   }
 }
 
+TEST(Grooves, LetASmoothBallThroughAThroatThatItFits) {
+  tools::Random random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    constexpr float radius = 0.05F;
+    const auto throat = static_cast<float>(radius * random.uniform(1.05, 1.4));
+    const auto slope = static_cast<float>(random.uniform(0.05, 0.25));
+    World world = weightless_world();
+    for (const float side : {-1.0F, 1.0F}) {
+      Hull wall;
+      for (const Vec3& corner : {Vec3{throat, 0, 1}, {throat + 3 * slope, 3, 1}, {2, 3, 1}, {2, 0, 1}})
+        wall.points.insert(wall.points.end(), {{side * corner.x, corner.y, 1}, {side * corner.x, corner.y, -1}});
+      add(world, wall, {.motion = Motion::Static, .material = ice});
+    }
+    const auto speed = static_cast<float>(random.uniform(2, 30));
+    const BodyId ball = add(world, Sphere{radius},
+                            {.position = {throat - radius + slope / 2, random.uniform(1, 1.5), 0},
+                             .velocity = {0, -speed, 0},
+                             .material = ice});
+    run(world, 60);
+    // It is turned by the funnel's half angle, and back by at most twice that.
+    EXPECT_GT(length(world.velocity(ball)), speed * 0.8F) << trial;
+    EXPECT_LT(world.position(ball).y, 0) << trial;
+  }
+}
+
+TEST(Grooves, AConeOfManyTrianglesHoldsABallFromAllSides) {
+  constexpr std::uint32_t sides = 48;
+  for (const float half_angle : {5 * degree, 15 * degree, 30 * degree}) {
+    const Groove groove{half_angle, 0.05F};
+    Mesh cone{.vertices = {{}}};
+    const float rim = 2 * std::tan(half_angle) / std::cos(pi / sides);
+    for (std::uint32_t side = 0; side < sides; ++side) {
+      cone.vertices.push_back(rotate(axis_angle({0, 1, 0}, 2 * pi * static_cast<float>(side) / sides), {rim, 2, 0}));
+      cone.triangles.push_back({0, 1 + side, 1 + (side + 1) % sides});
+    }
+    World world = awake_world();
+    add(world, cone, {.motion = Motion::Static});
+    const BodyId ball = add(world, Sphere{groove.radius}, {.position = {0, groove.seat() + 0.5, 0}});
+    run(world, 120);
+    EXPECT_NEAR(world.position(ball).y, groove.seat(), groove.seat() / 50) << half_angle;
+    EXPECT_LT(length(world.velocity(ball)), 0.01) << half_angle;
+  }
+}
+
 // The walls come first, so they own the contacts, and most of the balls are in other tiles than theirs.
 TEST(Grooves, StopAThousandBallsWhileMoving) {
   std::vector<std::uint64_t> hashes;

@@ -321,11 +321,11 @@ class Rounds {
     constexpr float most_agreement = -0.4F;  // of the sides of a groove of 66°
     if (dot(hit.normal, fast_body.last_wall.normal) > most_agreement) return std::nullopt;
     const Vec3 velocity = path.velocity - hit.image.carry(bodies_.velocities[hit.other].linear);
-    const float depth = Tolerances::standing_margin(pair_size(in_.step.tolerances, pose, bodies_.poses[hit.other]));
-    if (dot(velocity, fast_body.last_wall.normal) * (hit.time - path.since) > depth) return std::nullopt;
+    const float gap = Tolerances::standing_margin(pair_size(in_.step.tolerances, pose, bodies_.poses[hit.other]));
+    if (dot(velocity, fast_body.last_wall.normal) * (hit.time - path.since) > gap) return std::nullopt;
     // It must not be left as deep as a cast lets it sink, since friction would hold it there.
     const float approach = -dot(velocity, hit.normal);
-    return approach > 0 ? std::max(hit.time - depth / approach, path.since) : path.since;
+    return approach > 0 ? std::max(hit.time - hit.depth / approach, path.since) : path.since;
   }
 
   void resolve_fixed_impacts() {
@@ -342,6 +342,8 @@ class Rounds {
         const TimeOfImpact& hit = state_.hits[due[i]];
         if (const std::optional<double> time = time_to_wait(fast_body, hit)) {
           fast_body.spin = spin_when_stopped(bodies_, fast_body, *time);
+          fast_body.velocity -=
+              fast_body.acceleration * static_cast<float>(dt_ - *time);  // It does not fall meanwhile.
           stop(fast_body, *time);
           if (!reports.empty()) reports[i] = {};
           continue;

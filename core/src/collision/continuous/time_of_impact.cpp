@@ -130,7 +130,10 @@ class PartCast {
       // The radius may become negative. Scaling the part down would take far more than this off the ends of a rod.
       Convex shrunk = whole_;
       shrunk.radius -= depth;
-      return advance(piece, shrunk, std::min(depth, inner_radius / 2), earliest);
+      const double before = earliest.time;
+      const bool is_clear = advance(piece, shrunk, std::min(depth, inner_radius / 2), earliest);
+      if (earliest.time < before) earliest.depth = static_cast<float>(0.75 * depth);
+      return is_clear;
     };
     const double usual = usual_depth(*whole_.part, second_depth);
     if ((first_depth < usual && cast_to(first_depth)) || cast_to(usual)) return;

@@ -25,7 +25,7 @@ struct TimeOfImpact {
   Start start = Start::Clear;
   std::uint32_t part = 0;   ///< of the fast body
   std::uint32_t piece = 0;  ///< of the other, as `for_each_piece` numbers them
-  float depth = 0;          ///< how far a fast mesh has sunk in by then
+  float depth = 0;          ///< how far the fast body has sunk in by then, at least
   Image image;              ///< of the other body, in periodic space
 };
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <span>
 
 #include "collision/geometry/hull_view.hpp"
 #include "collision/geometry/mesh_contacts.hpp"
@@ -118,7 +119,7 @@ class ManifoldSet {
       best = agreement;
       found = &manifold;
     }
-    if (found != nullptr) return *found;
+    if (found != nullptr && !(is_full && make_room(best))) return *found;
     found = new (manifolds_.extend(1).data()) geometry::MeshManifold;
     found->normal = normal;
     found->material = material;
@@ -137,6 +138,26 @@ class ManifoldSet {
   }
 
  private:
+  /// Joins the two manifolds that are most alike, if they are far more so than a new normal is to any. Otherwise a ball
+  /// in a funnel might keep only the contacts on one side.
+  SCREE_CALLED_KERNEL bool make_room(float agreement_of_new) {
+    float best = 1 - (1 - agreement_of_new) / 2;
+    geometry::MeshManifold* kept = nullptr;
+    geometry::MeshManifold* dropped = nullptr;
+    for (geometry::MeshManifold& later : manifolds_) {
+      for (geometry::MeshManifold& earlier : std::span(manifolds_.data(), &later)) {
+        if (!(dot(earlier.normal, later.normal) > best)) continue;
+        best = dot(earlier.normal, later.normal);
+        kept = &earlier;
+        dropped = &later;
+      }
+    }
+    if (dropped == nullptr) return false;
+    for (const auto& [position, separation] : dropped->points()) add(*kept, position, separation);
+    manifolds_.erase_if([&](const geometry::MeshManifold& manifold) { return &manifold == dropped; });
+    return true;
+  }
+
   SCREE_CALLED_KERNEL void thin(geometry::MeshManifold& manifold) const { PointChoice(manifold, slop_).keep_widest(); }
 
   Buffer<geometry::MeshManifold>& manifolds_;

@@ -33,10 +33,12 @@ struct ContactList {
 
 /// How many contacts an awake body has with other dynamic bodies.
 struct Degree {
-  std::uint16_t inside = 0;    ///< of those in its own tile's list, counted as far as it can hold
-  bool has_slow_mode = false;  ///< see dynamics/contacts/supports.hpp
-  bool is_wedged = false;      ///< likewise
-  std::uint32_t outside = 0;   ///< of those in other tiles' lists, where a contact with a fixed body counts too
+  std::uint16_t inside = 0;  ///< of those in its own tile's list, counted as far as it can hold
+  // These three are from dynamics/contacts/supports.hpp.
+  bool has_slow_mode : 1 = false;
+  bool is_wedged : 1 = false;
+  bool flies_into_wedge : 1 = false;  ///< the solver is to take its `Distant` contacts too
+  std::uint32_t outside = 0;          ///< of those in other tiles' lists, where a contact with a fixed body counts too
 
   std::uint32_t carried = 0;  ///< of those in any list, with much smaller bodies
 

@@ -94,11 +94,17 @@ void judge(const Bodies& bodies, const Contact& first, const Manifold& first_man
   degree.has_slow_mode =
       (may_rock && pivots > 1) || (degree.is_wedged && nearly_cancel(frame, first_push, slow_blend, for_each));
   if (!degree.is_wedged) return;
-  // Walls that close on a body may hold it by friction, and an elastic contact is meant to give.
+  bool is_rigid = true;
+  bool is_flying = true;
   for_each([&](const Contact& support, const Manifold&) {
-    degree.is_wedged &= !support.has(Contact::Elastic | Contact::MovingImage) &&
-                        move_as_one(bodies, first.fixed_body(), support.fixed_body());
+    // Walls that close on a body may hold it by friction, and an elastic contact is meant to give.
+    is_rigid = is_rigid && !support.has(Contact::Elastic | Contact::MovingImage) &&
+               move_as_one(bodies, first.fixed_body(), support.fixed_body());
+    is_flying = is_flying && support.has(Contact::Distant);
   });
+  degree.is_wedged = is_rigid;
+  // One that slides down a side of a wide funnel is better cast, since only a cast sees where that side ends.
+  degree.flies_into_wedge = is_rigid && (is_flying || degree.has_slow_mode);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ inline bool is_support(const Contact& contact) {
   return contact.touches() && contact.has(Contact::Fixed) && !contact.has(Contact::LeftToCast);
 }
 
-/// Sets `Degree::has_slow_mode` and `is_wedged` for the dynamic owner of a list's contact, by those that it owns from
+/// Sets the flags of the `Degree` of the dynamic owner of a list's contact, by those that it owns from
 /// there on.
 void judge_supports(const Bodies& bodies, const ContactList& list, std::uint32_t first, std::span<Degree> degrees);
 

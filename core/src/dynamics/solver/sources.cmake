@@ -1,4 +1,4 @@
-list(APPEND sources src/dynamics/solver/block_solve.cpp src/dynamics/solver/mass_splitting.cpp src/dynamics/solver/joints/articulated_body.cpp src/dynamics/solver/joints/articulated_joint.cpp
+list(APPEND sources src/dynamics/solver/block_solve.cpp src/dynamics/solver/wall_ends.cpp src/dynamics/solver/mass_splitting.cpp src/dynamics/solver/joints/articulated_body.cpp src/dynamics/solver/joints/articulated_joint.cpp
   src/dynamics/solver/joints/articulation_balance.cpp src/dynamics/solver/joints/articulation_setup.cpp
   src/dynamics/solver/joints/articulated_coupling.cpp src/dynamics/solver/joints/articulation_servos.cpp src/dynamics/solver/joints/mesh_couplings.cpp
   src/dynamics/solver/joints/articulation_solver.cpp src/dynamics/solver/joints/backstop.cpp)

@@ -112,8 +112,8 @@ class TilePlanner {
   [[nodiscard]] bool flies_alone(BodyIndex index) const {
     // A contact with a fixed body may be listed by that body's tile, and then counts as outside.
     const Degree& degree = context_.degrees[index];
-    return degree.inside + degree.outside == 0 && !degree.is_wedged && !scratch_.members[index - first_].jointed &&
-           !is_boundary_body(index);
+    return degree.inside + degree.outside == 0 && !degree.flies_into_wedge &&
+           !scratch_.members[index - first_].jointed && !is_boundary_body(index);
   }
 
   static void unite(Member* members, std::uint32_t a, std::uint32_t b) {

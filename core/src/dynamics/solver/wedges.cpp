@@ -8,6 +8,7 @@
 
 #include "dynamics/solver/body_passes.hpp"
 #include "dynamics/solver/contacts/manifold_batch.hpp"
+#include "dynamics/solver/wall_ends.hpp"
 
 namespace scree::SCREE_ISA {
 namespace {
@@ -96,9 +97,9 @@ class Wedge {
   /// Leaves only the normal impulses that bear the body's load, if the warm start has far more.
   void trim_warm_start(float elapsed, const Twist& external_impulse) const {
     Twist& free_velocity = context_.solver.free_velocity[body_];
-    const auto excess = [&] {
-      return change_in(plus(plus(velocity_, free_velocity, -1), external_impulse, 1), elapsed, Pass::WarmStart);
-    };
+    const auto next_change = [&] { return plus(plus(velocity_, free_velocity, -1), external_impulse, 1); };
+    if (!is_jolt(next_change())) return;
+    const auto excess = [&] { return change_in(next_change(), elapsed, Pass::WarmStart); };
     const auto add_change = [](double sum, const BlockPoint& point) { return sum + point.change; };
     if (!is_jolt(excess()) || std::accumulate(set_.points.begin(), set_.points.end(), 0.0, add_change) > 0) return;
     for_each([&](auto& batch, const SupportPoint& support, const BlockPoint&) {
@@ -109,6 +110,8 @@ class Wedge {
   }
 
   void lift() const {
+    // Its joints would drag it in again, and it would lift them further in each step.
+    if (context_.joints.holds(context_.bodies.poses[body_].slot)) return;
     Twist& displacement = context_.solver.displacement[body_];
     float least_size = std::numeric_limits<float>::max();
     for_each([&](auto& batch, const SupportPoint& support, BlockPoint& point) {
@@ -149,6 +152,18 @@ class Wedge {
            jacobian.a[support.lane] * seconds;
   }
 
+  /// Whether all the points that push would really touch, once the body has moved so far.
+  [[nodiscard]] bool walls_are_there(const Vec3& travel, float elapsed) const {
+    const float radius = context_.bodies.poses[body_].bounding_radius;
+    const float reach = Tolerances::slop(context_.step.tolerances.size(radius, radius)) / 2;
+    bool all = true;
+    for_each([&](const auto& batch, const SupportPoint& support, const BlockPoint& point) {
+      all = all && (!point.pushes ||
+                    wall_goes_on(context_, *batch.links.contacts[support.lane], support.point, travel, elapsed, reach));
+    });
+    return all;
+  }
+
   [[nodiscard]] Freedoms jacobian_of(const Vec3& normal, const Vec3& angular) const {
     const Vec3 linear = scale(normal, freedom_) * root_;
     return {linear.x, linear.y, linear.z, angular.x, angular.y, angular.z};
@@ -181,7 +196,11 @@ class Wedge {
           jacobian_of(lane_of(batch.normal, support.lane), lane_of(batch.jacobians[support.point].b, support.lane)),
           speed, impulse};
     });
-    return solve_points();
+    // No wedge multiplies a speed by much more than a hundred, and most are at rest.
+    const auto is_met = [least = least_jolt_in(context_.step) / 128](const BlockPoint& point) {
+      return point.speed > -least && (point.speed < least || point.impulse == 0);
+    };
+    return std::ranges::all_of(set_.points, is_met) ? Twist{} : solve_points();
   }
 
   [[nodiscard]] bool is_jolt(const Twist& change) const {
@@ -192,6 +211,10 @@ class Wedge {
   void stop(float elapsed, Pass pass) const {
     const Twist change = change_in(velocity_, elapsed, pass);
     if (!is_jolt(change)) return;
+    // At the throat of a funnel, the contacts' planes would close a gap that the body fits through.
+    const float ahead = pass == Pass::Relax ? 0 : context_.step.substep;
+    const Vec3 travel = context_.solver.displacement[body_].linear + (velocity_.linear + change.linear) * ahead;
+    if (!walls_are_there(travel, elapsed + ahead)) return;
     velocity_ = plus(velocity_, change, 1);
     commit_impulses();
   }
