@@ -145,15 +145,32 @@ TEST(NarrowSupports, BoardOrColumnThatStandsOnEndComesToRest) {
   }
 }
 
-TEST(NarrowSupports, ColumnOnFourBallFeetComesToRest) {
-  World world = awake_world();
-  add_floor(world);
-  Compound stand{{{.shape = world.add_shape(Box{{0.02F, 0.5F, 0.02F}}), .position = {0, 0.52F, 0}}}};
-  const ShapeId foot = world.add_shape(Sphere{0.01F});
-  for (const float x : {-0.02F, 0.02F}) {
-    for (const float z : {-0.02F, 0.02F}) stand.children.push_back({.shape = foot, .position = {x, 0.01F, z}});
+TEST(NarrowSupports, ColumnOnFourRoundOrFlatFeetComesToRest) {
+  for (const bool is_round : {true, false}) {
+    for (const auto& [half, slab] :
+         {std::pair(0.02F, Motion::Static), {0.05F, Motion::Static}, {0.04F, Motion::Dynamic}}) {
+      World world = awake_world();
+      add(world, Plane{}, {.motion = Motion::Static, .position = {0, -0.2, 0}});
+      add(world, Box{{0.5F, 0.1F, 0.5F}}, {.motion = slab, .position = {0, -0.1, 0}});
+      Compound stand{{{.shape = world.add_shape(Box{{half, 0.5F, half}}), .position = {0, 0.52F, 0}}}};
+      const ShapeId foot = is_round ? world.add_shape(Sphere{0.01F}) : world.add_shape(Box{{0.005F, 0.01F, 0.005F}});
+      for (const float x : {-half, half}) {
+        for (const float z : {-half, half}) stand.children.push_back({.shape = foot, .position = {x, 0.01F, z}});
+      }
+      EXPECT_LT(fastest_late_spin(world, add(world, stand, {.velocity = {0.001F, 0, 0}})), 1e-3)
+          << is_round << ", " << half;
+    }
   }
-  EXPECT_LT(fastest_late_spin(world, add(world, stand, {.velocity = {0.001F, 0, 0}})), 1e-3);
+}
+
+TEST(NarrowSupports, ColumnOnTheCornersOfFourTilesComesToRest) {
+  for (const float half : {0.02F, 0.04F}) {
+    World world = awake_world();
+    for (const Position& place : lattice(2, 1, 1))
+      add(world, Box{{0.5F, 0.5F, 0.5F}}, {.motion = Motion::Static, .position = place + Position{half / 5, -1, 0}});
+    const BodyId column = add(world, Box{{half, 0.5F, half}}, {.position = {0, 0.5, 0}, .velocity = {0.001F, 0, 0}});
+    EXPECT_LT(fastest_late_spin(world, column), 1e-3) << half;
+  }
 }
 
 TEST(NarrowSupports, ColumnOnADynamicSlabComesToRest) {

@@ -34,8 +34,9 @@ struct ContactList {
 /// How many contacts an awake body has with other dynamic bodies.
 struct Degree {
   std::uint16_t inside = 0;  ///< of those in its own tile's list, counted as far as it can hold
-  // These three are from dynamics/contacts/supports.hpp.
+  // These are from dynamics/contacts/supports.hpp.
   bool has_slow_mode : 1 = false;
+  bool has_feet : 1 = false;  ///< several faces or lines bear it, side by side
   bool is_wedged : 1 = false;
   bool flies_into_wedge : 1 = false;  ///< the solver is to take its `Distant` contacts too
   std::uint32_t outside = 0;          ///< of those in other tiles' lists, where a contact with a fixed body counts too

@@ -71,6 +71,7 @@ void judge(const Bodies& bodies, const Contact& first, const Manifold& first_man
            std::span<Degree> degrees) {
   const BodyIndex body = first.dynamic_body();
   constexpr float narrow_share = 0.2F;
+  constexpr float side_by_side = 0.9F;
   const float narrow = narrow_share * bodies.poses[body].bounding_radius;
   const SharedAxes frame{bodies, first.a};
   const Vec3 first_push = push_of(frame, first, first_manifold);
@@ -78,8 +79,15 @@ void judge(const Bodies& bodies, const Contact& first, const Manifold& first_man
   bool may_rock = bodies.traits[body].kind != PartKind::Sphere;  // No push along a normal can tilt a sphere.
   std::size_t pivots = 0;
   Vec3 first_pivot;
+  bool has_feet = false;
+  Vec3 last_foot;
   for_each([&](const Contact& support, const Manifold& manifold) {
-    least_agreement = std::min(dot(push_of(frame, support, manifold), first_push), least_agreement);
+    const Vec3 push = push_of(frame, support, manifold);
+    least_agreement = std::min(dot(push, first_push), least_agreement);
+    if (support.is_wide() && support.compression > 0) {
+      has_feet = has_feet || dot(push, last_foot) > side_by_side;
+      last_foot = push;
+    }
     if (support.kind == ContactKind::FourPoints) {
       // A face that bears a load is as wide as its own points, which the solver judges.
       may_rock = may_rock && !(support.compression > 0);
@@ -90,6 +98,7 @@ void judge(const Bodies& bodies, const Contact& first, const Manifold& first_man
     }
   });
   Degree& degree = degrees[body];
+  degree.has_feet = has_feet;
   degree.is_wedged = least_agreement < slow_blend && nearly_cancel(frame, first_push, wedging_blend, for_each);
   degree.has_slow_mode =
       (may_rock && pivots > 1) || (degree.is_wedged && nearly_cancel(frame, first_push, slow_blend, for_each));

@@ -54,16 +54,21 @@ struct FixedSoftness {
   Lanes share;
   Lanes give;
 
-  /// `slowest_rate` is the share of its error that one iteration removes from a manifold's slowest tilt.
-  static FixedSoftness of(const SolverContext& context, const BodyIndices& bodies, const Lanes& slowest_rate) {
+  /// From 0 for a wide manifold to 2 for one whose points coincide. `slowest_rate` is the share of its error that one
+  /// iteration removes from its slowest tilt. It comes in gradually, or a body near the limit would be kicked as its
+  /// stiffness went to and fro.
+  static Lanes narrowness_of(const Lanes& slowest_rate) {
     constexpr float least_stiff_rate = 0.08F;
+    return max(2.0F - slowest_rate * (2 / least_stiff_rate), 0.0F);
+  }
+
+  static FixedSoftness of(const SolverContext& context, const BodyIndices& bodies, const Lanes& narrowness) {
     const Softness& stiff = context.against_fixed;
     const Softness& soft = context.between_bodies;
     const Mask is_held = lanes_where([&](std::size_t lane) {
       return context.degrees[bodies[lane]].has_slow_mode || context.joint_list.articulations.holds(bodies[lane]);
     });
-    // It comes in gradually, or a body near the limit would be kicked as its stiffness went to and fro.
-    Lanes softening = max(2.0F - slowest_rate * (2 / least_stiff_rate), 0.0F);
+    Lanes softening = narrowness;
     if (any(softening > 0.0F)) {
       // A body that rolls leaves each support long before it could rock on it, and would only hop on a softer one.
       constexpr float rolling_turn = 0.04F;  // rad in a step

@@ -75,16 +75,8 @@ struct ManifoldBatch {
           select(manifold.present[i], 1.0F / maker.shared_response(inverse_masses, jacobians[i], jacobians[i]), 0.0F);
       points[i] = {manifold.separation[i], manifold.separation[i], mass, forces[i] * h};
     }
-    [[maybe_unused]] Lanes slowest_rate = 1.0F;
-    if constexpr (Points > 1) {
-      const ManifoldResponse response(sides, normal, jacobians);
-      relaxation = response.safe_share(each(&NormalPoint::mass));
-      const Mask can_tilt = maker.strongest() > 0.0F;
-      if constexpr (Fixed)
-        slowest_rate = select(can_tilt, relaxation * response.least_eigenvalue(each(&NormalPoint::mass)), 1.0F);
-      keep_tilt_damped(can_tilt, points, relaxation);
-    }
-    if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b, slowest_rate);
+    [[maybe_unused]] const Lanes narrowness = choose_relaxation(sides, maker, context);
+    if constexpr (Fixed) fixed_softness = FixedSoftness::of(context, manifold.b, narrowness);
     const Quad turning = links.read(&Contact::torque);
     stray.set_aside(
         points, turning[3], size, [&] { return dot(normal, sides.b.linear); }, context);
@@ -344,6 +336,31 @@ struct ManifoldBatch {
   }
 
  private:
+  /// It may lessen the points' masses too. Returns how narrow the manifold is.
+  Lanes choose_relaxation(const BatchBodies<Fixed>& sides, const JacobianMaker<Fixed>& maker,
+                          const SolverContext& context) {
+    Lanes narrowness = 0.0F;
+    if constexpr (Points > 1) {
+      const ManifoldResponse response(sides, normal, jacobians);
+      relaxation = response.safe_share(each(&NormalPoint::mass));
+      const Mask can_tilt = maker.strongest() > 0.0F;
+      // Between dynamic bodies it matters only to the feet of a compound or a mesh, which are rare.
+      if (Fixed || (Points > 2 && any(relaxation < 0.5F))) {
+        const Lanes slowest_rate = relaxation * response.least_eigenvalue(each(&NormalPoint::mass));
+        narrowness =
+            select(Fixed ? can_tilt : can_tilt & (relaxation < 0.5F), FixedSoftness::narrowness_of(slowest_rate), 0.0F);
+      }
+      keep_tilt_damped(can_tilt, points, relaxation);
+      if (const std::uint32_t narrow = bits(narrowness > 0.0F); narrow != 0) {
+        const Mask is_foot = lanes_where([&](std::size_t lane) {
+          return (narrow >> lane & 1U) != 0 && is_one_of_feet(*links.contacts[lane], context);
+        });
+        stop_overshoot(select(is_foot, min(narrowness, 1.0F), 0.0F), points, relaxation);
+      }
+    }
+    return narrowness;
+  }
+
   /// Gives a lane's address, for `gather` and `scatter`.
   [[nodiscard]] auto point_forces() const {
     return [this](std::size_t lane) { return &WideManifold::of(*const_cast<Manifold*>(manifolds[lane])).forces; };

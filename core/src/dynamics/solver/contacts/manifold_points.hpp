@@ -1,8 +1,10 @@
 // The normal impulses at a manifold's points, which are solved together.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "dynamics/solver/contacts/contact_law.hpp"
 #include "dynamics/solver/contacts/manifold_response.hpp"
@@ -25,6 +27,28 @@ void keep_tilt_damped(const Mask& can_tilt, std::array<NormalPoint, Points>& poi
   const Lanes share = select(is_low, relaxation * (1 / least_relaxation), 1.0F);
   for (NormalPoint& point : points) point.mass *= share;
   relaxation = select(is_low, least_relaxation, relaxation);
+}
+
+/// Whether other faces bear the same body beside this one. The contacts of two dynamic bodies are in a row, and only
+/// the nearest few are looked at.
+inline bool is_one_of_feet(const Contact& contact, const SolverContext& context) {
+  if (contact.has(Contact::Fixed)) return context.degrees[contact.dynamic_body()].has_feet;
+  constexpr std::ptrdiff_t reach = 4;
+  const std::span<const Contact> all = context.list_of(contact).contacts;
+  const std::ptrdiff_t place = &contact - all.data();
+  return std::any_of(all.begin() + std::max(place - reach, std::ptrdiff_t{0}),
+                     all.begin() + std::min(place + reach + 1, std::ssize(all)), [&](const Contact& other) {
+                       return &other != &contact && other.partner == contact.partner &&
+                              other.owner() == contact.owner() && other.is_wide();
+                     });
+}
+
+/// Points that are close together overshoot by half, which does no harm while they are the body's only foot. Among
+/// several feet, each would overshoot the last, and the body would sway for ever. So `share` of that is taken away.
+template <std::size_t Points>
+void stop_overshoot(const Lanes& share, std::array<NormalPoint, Points>& points, Lanes& relaxation) {
+  for (NormalPoint& point : points) point.mass *= 1.0F + share * (relaxation * (1 / most_straight_gain) - 1.0F);
+  relaxation += share * (1.0F - relaxation);
 }
 
 /// Solving contacts in a fixed order couples a pile's modes one way, which can make two bending modes flutter for

@@ -9,6 +9,9 @@
 
 namespace scree::SCREE_ISA {
 
+/// The most that one iteration may take off a speed straight along the normal, as a multiple of that speed.
+constexpr float most_straight_gain = 1.5F;
+
 template <std::size_t Points>
 class ManifoldResponse {
  public:
@@ -29,7 +32,6 @@ class ManifoldResponse {
   /// normal, as in an impact.
   [[nodiscard]] Lanes safe_share(const PerPoint& masses) const {
     constexpr float most_any_way = 1.8F;
-    constexpr float most_straight = 1.5F;
     Lanes any_way = 0.0F;
     Lanes straight = 0.0F;
     for (std::size_t i = 0; i < Points; ++i) {
@@ -37,7 +39,7 @@ class ManifoldResponse {
       straight += sum_of<Points>([&](std::size_t j) { return speed_[i][j] * masses[j]; }) * masses[i];
     }
     straight = straight / sum_of<Points>([&](std::size_t i) { return masses[i]; });
-    return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight)), 1.0F);
+    return min(1.0F / max(any_way * (1 / most_any_way), straight * (1 / most_straight_gain)), 1.0F);
   }
 
   /// An estimate for the matrix times the masses, from its principal minors. It is small if the points are close
