@@ -156,6 +156,31 @@ TEST(Hub, CarriesHundredsOfJointsAcrossTiles) {
   EXPECT_LT(top_speed(world, beads.bodies), 1e-3);
 }
 
+// It sinks into the ground at first, and is lifted again as its contacts are stiffened.
+TEST(Cart, KeepsItsSpeedAsItSettlesOnItsWheels) {
+  constexpr float radius = 0.33F;
+  for (const float mass : {1200.0F, 20000.0F}) {
+    for (const float speed : {0.05F, 0.5F}) {
+      World world = awake_world();
+      add_floor(world);
+      const BodyId chassis =
+          add(world, Box{{2, 0.3F, 0.7F}}, {.position = {0, 0.7, 0}, .velocity = {speed, 0, 0}, .mass = mass});
+      for (const Position& corner : lattice(2, 1, 2)) {
+        const Position hub{corner.x, radius, corner.z};
+        const BodyId wheel = add(world, Cylinder{radius, 0.1F},
+                                 {.position = hub,
+                                  .orientation = axis_angle({1, 0, 0}, pi / 2),
+                                  .velocity = {speed, 0, 0},
+                                  .angular_velocity = {0, 0, -speed / radius},
+                                  .mass = 20.0F});
+        add_joint(world, {.first = chassis, .second = wheel, .anchor = hub, .kind = HingeJoint{z_axis}});
+      }
+      run(world, 60);
+      EXPECT_NEAR(world.velocity(chassis).x, speed, speed / 100) << mass << ", " << speed;
+    }
+  }
+}
+
 TEST(Hub, OfManyContactsHangsFromItsJoint) {
   World world = awake_world();
   const BodyId tray = add(world, Box{{8, 0.25F, 7}}, {.mass = 2000.0F});

@@ -64,6 +64,10 @@ struct Pick {
   [[nodiscard]] Vec3 normal() const { return lane_of(batch->touch.at.normal, lane); }
   [[nodiscard]] Vec3 on_b() const { return lane_of(batch->touch.at.on_b, lane); }
   [[nodiscard]] Vec3 shift() const { return lane_of(batch->touch.shift, lane); }
+  /// Where on the triangle a part of this radius touches it.
+  [[nodiscard]] Vec3 foot(float radius) const {
+    return on_b() + shift() - normal() * (radius + distance() + dot(shift(), normal()));
+  }
 };
 
 }  // namespace scree::SCREE_ISA::meshes

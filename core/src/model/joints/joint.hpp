@@ -88,6 +88,9 @@ struct JointControl {
 struct alignas(64) JointLoad {
   /// Along each of its axes, in the last substep. In an articulation, the last is the greatest recent force.
   std::array<float, 8> forces{};
+  /// In an articulation, the places in `forces` after those of the axes.
+  static constexpr std::size_t excess_slot = 6;
+  static constexpr std::size_t pull_slot = 7;
   Vec3 force;  ///< these two are its `JointReaction`
   float break_force = unlimited;
   Vec3 torque;

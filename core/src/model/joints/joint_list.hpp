@@ -71,7 +71,10 @@ struct alignas(16) JointLink {
 /// Undoes a solve: clears a joint's forces, and restores the positions of its axes.
 inline void take_back_solve(const JointLink& link, JointLoad& load, Drives& drives) {
   const bool has_drives = link.kind != BatchKind::RoundPoints && link.kind != BatchKind::Points;
+  // An articulation that has sunk into the ground keeps its credit for the energy that it will regain in the parts.
+  const float credit = link.articulated ? std::min(load.forces[JointLoad::excess_slot], 0.0F) : 0;
   load = {.break_force = load.break_force, .break_torque = load.break_torque};
+  load.forces[JointLoad::excess_slot] = credit;
   for (Drive& drive : drives) {
     drive.motor_force = drive.spring_force = 0;
     if (has_drives) drive.position = drive.earlier_position;

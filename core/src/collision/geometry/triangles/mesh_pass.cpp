@@ -11,6 +11,7 @@
 #include <new>
 
 #include "collision/geometry/mesh_manifolds.hpp"
+#include "collision/geometry/rim_tests.hpp"
 #include "collision/geometry/triangle_batch.hpp"
 #include "collision/geometry/triangle_overlap.hpp"
 #include "collision/geometry/triangle_touch.hpp"
@@ -54,14 +55,20 @@ class MeshPass {
   }
 
   void accept_rims() {
+    const RimTests tests(body_, batches_, barriers_);
     bool may_wedge = !body_.is_round();
     for (Pick rim = take_deepest(false); rim.batch != nullptr; rim = take_deepest(false)) {
-      if (leads_through_a_neighbour(rim)) push_back_through_face(rim);
+      if (tests.leads_through_a_neighbour(rim)) push_back_through_face(rim);
       if (may_wedge && sink_walls(rim)) {
         may_wedge = false;
         continue;
       }
-      is_foot_of_slope(rim) || is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
+      if (tests.is_crease_of_hollow(rim, nearest_)) {
+        push_back_through_face(rim);
+        accept(rim, false);
+        continue;
+      }
+      tests.is_foot_of_slope(rim) || tests.is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
     }
   }
 
@@ -133,6 +140,7 @@ class MeshPass {
   SCREE_CALLED_KERNEL void accept(const Pick& pick, bool is_face) {
     const Vec3 normal = pick.normal();
     const float distance = pick.distance();
+    nearest_ = std::min(nearest_, distance);
     const auto top = [&](std::size_t i) { return dot(pick.triangle().corners[i], normal); };
     Barrier& barrier = *new (barriers_.extend(1).data()) Barrier;
     barrier.offset = std::max({top(0), top(1), top(2)});
@@ -236,50 +244,10 @@ class MeshPass {
     }
   }
 
-  /// A rod that has pierced a wall near its foot is soonest freed by going under that wall, and so through the floor.
-  /// One that has pierced a floor near an inner edge is soonest freed by going past that edge. Returns whether the way
-  /// out runs against a triangle that makes a concave corner with this one, or does not lead up from the floor under
-  /// the centre.
-  [[nodiscard]] bool leads_through_a_neighbour(const Pick& rim) const {
-    if (!(rim.distance() < -body_.part.inner_radius)) return false;
-    const auto& [a, b, c] = rim.triangle().corners;
-    const WideCorners wall{broadcast(a), broadcast(b), broadcast(c)};
-    const WideVec3 inwards = broadcast(lane_of(rim.batch->triangles.normal, rim.lane));
-    const WideVec3 out = broadcast(rim.normal());
-    const WideVec3 edge = broadcast(rim.on_b() - rim.normal() * (body_.part.radius + rim.distance()));
-    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
-      const TriangleLanes& floor = batch.triangles;
-      // The side that the centre is really on, since the viewpoint may have followed this same way out.
-      const WideVec3 up = select(dot(floor.normal, floor.corners[0]) > 0.0F, -floor.normal, floor.normal);
-      const Mask opposes = dot(up, out) < -0.5F;
-      const Mask bears_wall = -top_of(wall, -up) - dot(floor.corners[0], up) <= body_.slop;
-      const Mask is_in_front = top_of(floor.corners, inwards) - dot(wall[0], inwards) > body_.slop;
-      const Mask bears_centre = (abs(dot(up, inwards)) > 0.9F) & floor.holds(broadcast(Vec3{}), body_.slop) &
-                                (abs(dot(edge - floor.corners[0], up)) < body_.part.inner_radius);
-      return (bits((opposes & bears_wall & is_in_front) | (bears_centre & (dot(up, out) < 0.5F))) & batch.wide) != 0;
-    });
-  }
-
   void push_back_through_face(const Pick& rim) const {
     const std::uint32_t own = 1U << rim.lane;
     SeparationLanes& at = rim.batch->touch.at;
     at = choose(mask_from_bits(own), separation_from_planes(body_, rim.batch->triangles, own), at);
-  }
-
-  /// Whether the triangle comes nearest just where it rises out of a barrier. A body that runs up to a slope is nearest
-  /// to the crease, but will meet the face. The edge of a pillar is different: all of it is as near as its foot.
-  [[nodiscard]] bool is_foot_of_slope(const Pick& rim) const {
-    constexpr float least_lean = 0.02F;
-    const Vec3 normal = rim.normal();
-    const Vec3 shift = rim.shift();
-    const Vec3 foot = rim.on_b() + shift - normal * (body_.part.radius + rim.distance() + dot(shift, normal));
-    return std::ranges::any_of(barriers_, [&](const Barrier& barrier) {
-      if (barrier.height_of(foot) > body_.slop || dot(barrier.side.up, normal) > same_normal) return false;
-      return std::ranges::all_of(rim.triangle().corners, [&](const Vec3& corner) {
-        return barrier.height_of(corner) <= body_.slop ||
-               dot(normal, corner - foot) < -least_lean * length(corner - foot);
-      });
-    });
   }
 
   /// A sharp rim that has sunk a little into a floor finds the foot of a wall above it, and would be wedged under that.
@@ -312,43 +280,6 @@ class MeshPass {
     return true;
   }
 
-  /// Whether a surface that bears the part goes on smoothly from where the triangle is touched, and in front of the
-  /// contact's plane. The part would have to pass through it to get there, as a straight path does on ground that
-  /// rises.
-  [[nodiscard]] bool is_inner_edge(const Pick& rim) const {
-    constexpr float least_lean = 0.25F;
-    constexpr float smooth = 0.9F;
-    const Vec3 normal = rim.normal();
-    const Vec3 face = lane_of(rim.batch->triangles.normal, rim.lane);
-    if (dot(normal, face) > 0.97F || rim.distance() < -body_.part.inner_radius) return false;
-    const auto bears_part = [&](const Barrier& barrier) { return dot(barrier.side.up, face) > smooth; };
-    if (std::ranges::none_of(barriers_, bears_part)) return false;
-    // The middle of the corner or the edge that leads.
-    const std::array<Vec3, 3>& corners = rim.triangle().corners;
-    const Vec3 top = std::ranges::max(corners, {}, [&](const Vec3& corner) { return dot(corner, normal); });
-    Vec3 sum;
-    float count = 0;
-    for (const Vec3& corner : corners) {
-      if (dot(top - corner, normal) > 0.02F * length(top - corner)) continue;
-      sum += corner;
-      ++count;
-    }
-    const WideVec3 point = broadcast(sum / count);
-    const WideVec3 front = broadcast(normal);
-    return std::ranges::any_of(batches_, [&](const TriangleBatch& batch) {
-      const TriangleLanes& next = batch.triangles;
-      const Mask meets = (dot(next.normal, broadcast(face)) > smooth) & next.holds(point, body_.slop) &
-                         (abs(dot(point - next.corners[0], next.normal)) <= body_.slop);
-      if ((bits(meets) & batch.wide) == 0) return false;
-      const WideVec3 onwards = front - next.normal * dot(front, next.normal);
-      const Lanes lean = length(onwards);
-      Mask goes_on = (lean > least_lean) & next.holds(point + onwards * (8 * body_.slop / lean), body_.slop);
-      for (const WideVec3& corner : next.corners)
-        goes_on = goes_on | (dot(corner - point, front) > length(corner - point) * least_lean + body_.slop);
-      return (bits(meets & goes_on) & batch.wide) != 0;
-    });
-  }
-
   void add_slope(const Pick& rim) {
     FacingSide side;
     find_side(lane_of(rim.batch->triangles.normal, rim.lane), rim.shift(), side);
@@ -360,6 +291,7 @@ class MeshPass {
   Buffer<Barrier>& barriers_;
   ManifoldSet manifolds_;
   std::span<TriangleBatch> batches_;
+  float nearest_ = far_away;  ///< the least distance of a barrier
 };
 
 }  // namespace

@@ -56,7 +56,7 @@ struct ManifoldBatch {
     }
     const BatchBodies<Fixed> sides(context.solver.velocity, links, extras.freedom);
     const WideVec3 drift = Fixed ? WideVec3{} : manifold.drift_when_pushing(sides.linear(), context.step);
-    const JacobianMaker<Fixed> maker(context, links, manifold.a, manifold.between + drift);
+    const JacobianMaker<Fixed> maker(context, links, manifold, drift);
     const std::array<Lanes, 2> inverse_masses = sides.inverse_masses(manifold.normal);
     const Lanes h = context.step.substep;
     const Quad earlier = links.read(&Contact::friction);

@@ -6,7 +6,9 @@
 
 #include "collision/narrowphase/manifold_lanes.hpp"
 #include "collision/narrowphase/relative_motion.hpp"
+#include "collision/narrowphase/surfaces.hpp"
 #include "dynamics/contacts/contact_image.hpp"
+#include "dynamics/contacts/response.hpp"
 #include "dynamics/solver/contacts/batch_bodies.hpp"
 #include "dynamics/solver/context.hpp"
 
@@ -70,6 +72,12 @@ struct ManifoldGeometry {
     const Lanes impact_time = clamp(least_separation() / approach - step.substep / 2, 0.0F, last_push);
     const Mask is_impact = approach * abs(approach) * 64.0F > length_squared(velocity);
     return velocity * select(is_impact, impact_time, last_push / 2);
+  }
+
+  /// The mean of the arms.
+  [[nodiscard]] WideVec3 middle() const {
+    const auto share = [&](std::size_t i) { return select(present[i], 1.0F, 0.0F); };
+    return sum_of<Points>([&](std::size_t i) { return arm[i] * share(i); }) * (1.0F / sum_of<Points>(share));
   }
 
   /// Where friction acts: at the mean of the points that touch, or else of the nearest, moved a little towards the
@@ -141,9 +149,10 @@ class JacobianMaker;
 template <>
 class JacobianMaker<false> {
  public:
-  JacobianMaker(const SolverContext& context, const BatchLinks& links, const BodyIndices& /*a*/,
-                const WideVec3& between)
-      : a_(context.solver, links.a), b_(context.solver, links.b), between_(between) {}
+  template <std::size_t Points>
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const ManifoldGeometry<Points, false>& manifold,
+                const WideVec3& drift)
+      : a_(context.solver, links.a), b_(context.solver, links.b), between_(manifold.between + drift) {}
 
   /// For a force along `direction` at the end of B's `arm`.
   [[nodiscard]] AngularJacobian<false> force(const WideVec3& arm, const WideVec3& direction) const {
@@ -170,11 +179,15 @@ class JacobianMaker<false> {
 template <>
 class JacobianMaker<true> {
  public:
-  JacobianMaker(const SolverContext& context, const BatchLinks& links, const BodyIndices& a, const WideVec3& between)
+  template <std::size_t Points>
+  JacobianMaker(const SolverContext& context, const BatchLinks& links, const ManifoldGeometry<Points, true>& manifold,
+                const WideVec3& /*drift*/)
       : b_(context.solver, links.b),
-        spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, a))),
-        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, a)) +
-                  along_chord(between, context.step.dt)) {}
+        spin_(xyz(gather(context.bodies.velocities, &Velocity::angular, manifold.a))),
+        velocity_(xyz(gather(context.bodies.velocities, &Velocity::linear, manifold.a))) {
+    if (any(length_squared(spin_) > 0.0F))
+      velocity_ += cross(spin_, manifold.between) + towards_chord(context, links, manifold);
+  }
 
   [[nodiscard]] AngularJacobian<true> force(const WideVec3& arm, const WideVec3& direction) const {
     const WideVec3 torque = cross(arm, direction);
@@ -189,9 +202,26 @@ class JacobianMaker<true> {
   }
 
  private:
-  /// A body on a rotating one must follow the chord of its arc. Along the tangent it would creep outwards.
-  [[nodiscard]] WideVec3 along_chord(const WideVec3& radius, float dt) const {
-    return cross(spin_, radius + cross(spin_, radius) * Lanes(dt / 2));
+  /// A body on a rotating one must follow the chord of its arc. Along the tangent it would creep outwards. That is the
+  /// arc of its centre if it turns with the other, and otherwise of the place where they touch. A roller's surface
+  /// stays where it is, so nothing sinks with it.
+  template <std::size_t Points>
+  [[nodiscard]] SCREE_CALLED_KERNEL WideVec3 towards_chord(const SolverContext& context, const BatchLinks& links,
+                                                           const ManifoldGeometry<Points, true>& manifold) const {
+    const Bodies& bodies = context.bodies;
+    const WideVec3 own_spin = xyz(gather(bodies.velocities, &Velocity::angular, manifold.b));
+    const Lanes turns_along = clamp(dot(own_spin, spin_) * mass_of(length_squared(spin_)), 0.0F, 1.0F);
+    const WideVec3 radius = manifold.between + manifold.middle() * (1.0F - turns_along);
+    const WideVec3 inwards = cross(spin_, cross(spin_, radius)) * Lanes(context.step.dt / 2);
+    const Mask is_round = lanes_where([&](std::size_t lane) {
+      if (!bodies.traits[manifold.a[lane]].has(Traits::Compound))
+        return bodies.traits[manifold.a[lane]].kind >= PartKind::Curved;
+      const Contact& contact = *links.contacts[lane];
+      const BodyPart part = BodyParts{bodies, context.shapes}.of_contact(
+          contact, manifold.manifolds[lane])[contact.has(Contact::FixedA) ? 0 : 1];
+      return context.shapes.records()[bodies.poses[part.body].shape].parts[part.part].kind >= PartKind::Curved;
+    });
+    return select(is_round, tangential(inwards, manifold.normal), inwards);
   }
 
   TorqueMap b_;

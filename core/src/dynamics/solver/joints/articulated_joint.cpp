@@ -12,9 +12,6 @@ namespace scree {
 namespace {
 
 constexpr Drive locked_drive{.low = 0, .high = 0};
-/// In `JointLoad::forces`, after those of the axes.
-constexpr std::size_t excess_slot = 6;
-constexpr std::size_t pull_slot = 7;
 constexpr std::size_t first_pose_axis = 3;
 
 template <class Visit>
@@ -63,7 +60,7 @@ ArticulatedJoint::ArticulatedJoint(const ArticulationJoint& plan, std::span<Arti
   kind_ = link.kind;
   const Joint& joint = context.joints.joints[index_];
   const JointLoad& load = context.joints.loads[index_];
-  pull_ = load.forces[pull_slot];
+  pull_ = load.forces[JointLoad::pull_slot];
   image_ = image_of(context.bodies, joint);
   double extent = 0;
   std::array<double, 2> arms{};
@@ -298,7 +295,7 @@ void ArticulatedJoint::store_forces(const SolverContext& context) const {
   const auto force = [&](double impulse) { return static_cast<float>(impulse / context.step.substep); };
   JointLoad& load = context.joints.loads.edit(index_);
   for (std::size_t i = 0; i < axes_.size(); ++i) load.forces[slot_of(i)] = force(axes_[i].impulse);
-  load.forces[pull_slot] = static_cast<float>(pull_);
+  load.forces[JointLoad::pull_slot] = static_cast<float>(pull_);
   for (std::size_t i = 0, place = axes_.size() - drives_.size(); i < drives_.size(); ++i, ++place) {
     const ArticulatedAxis& axis = axes_[place];
     Drive& drive = context.joints.drives.edit(index_)[drives_[i]];
@@ -313,7 +310,7 @@ void ArticulatedJoint::store_forces(const SolverContext& context) const {
 }
 
 double ArticulatedJoint::stored_excess(const SolverContext& context) const {
-  return index_ == none ? 0 : context.joints.loads[index_].forces[excess_slot];
+  return index_ == none ? 0 : context.joints.loads[index_].forces[JointLoad::excess_slot];
 }
 
 void ArticulatedJoint::add_drag() const {
@@ -332,7 +329,7 @@ void ArticulatedJoint::add_drag() const {
 void ArticulatedJoint::store_reaction(double excess, const SolverContext& context) const {
   if (index_ == none) return;
   JointLoad& load = context.joints.loads.edit(index_);
-  load.forces[excess_slot] = static_cast<float>(excess);
+  load.forces[JointLoad::excess_slot] = static_cast<float>(excess);
   load.force = vector_cast<float>(total_impulse_ / double{context.step.dt});
   load.torque = vector_cast<float>(total_angular_impulse_ / double{context.step.dt});
   if (load.is_overloaded()) std::atomic_ref(context.joint_list.any_overloaded).store(true, std::memory_order_relaxed);

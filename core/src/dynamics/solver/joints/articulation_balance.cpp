@@ -208,6 +208,17 @@ void ArticulationSolver::restart() {
   is_factored_ = false;
 }
 
+/// What the articulation loses as it sinks into the ground until it is refined. It gets that back when its contacts
+/// are stiffened, and must not be braked for it.
+double ArticulationSolver::energy_of_sag() const {
+  if (backstops_.empty()) return 0;
+  double weight = 0;
+  for (const ArticulatedBody& body : bodies_)
+    weight += body.moves() ? length(body.external_impulse.linear) / (substep_ * body.inverse_mass) : 0;
+  return weight * 2 * context_.step.accuracy *
+         std::ranges::min_element(backstops_, {}, &Backstop::link_thickness)->link_thickness();
+}
+
 /// The excess is taken first from the swinging of links against each other, where it arose, and only then from all
 /// the motion that is not rigid.
 void ArticulationSolver::remove_excess() {
@@ -246,7 +257,7 @@ void ArticulationSolver::remove_excess() {
       body.scratch = {body.velocity.linear / body.inverse_mass, body.velocity.angular};
     excess_ -= take_energy(excess_, 1);
   }
-  excess_ = std::min(std::max(excess_, -most_credit * energy), energy);
+  excess_ = std::min(std::max(excess_, -most_credit * energy - energy_of_sag()), energy);
 }
 
 /// Applies the opposite of the impulses in the bodies' `scratch`, with the joints held, scaled to remove the `wanted`

@@ -43,7 +43,8 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
       link_is_b ? touch.on_core : touch.on_core - touch.normal * (manifold.radius + touch.separation);
   normal_ = link_is_b ? touch.normal : -touch.normal;
   local_arm_ = unrotate(link.pose.orientation, place - link.centre);
-  const double depth = context.shapes.records()[pose.shape].inner_radius / 2;
+  thickness_ = 2 * context.shapes.records()[pose.shape].inner_radius;
+  const double depth = thickness_ / 4;
   // A link that has sunk past its backstop is lifted out a little at a time, unless joints may be holding it there.
   const double most_lift = may_lift ? 0.02 * pose.bounding_radius : 0;
   offset_ = std::max(touch.separation + depth, -most_lift) - height_at(link.pose);

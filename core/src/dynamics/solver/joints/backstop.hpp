@@ -39,6 +39,7 @@ class Backstop {
   void release() const;
 
   [[nodiscard]] const ArticulatedAxis& axis() const { return axis_; }
+  [[nodiscard]] double link_thickness() const { return thickness_; }
   /// Adds this substep's impulse to what is reported for the contact.
   void report(const SolverContext& context) const;
 
@@ -52,6 +53,7 @@ class Backstop {
   Vec3d normal_;       ///< towards the link, in world axes
   Vec3d local_arm_;    ///< from its centre of mass to the point, in its own axes
   double offset_ = 0;  ///< of the height
+  double thickness_ = 0;
 };
 
 }  // namespace scree

@@ -26,11 +26,7 @@ struct SparseLdl {
         if (entries[entry] == 0) continue;
         const double ratio = entries[entry] * inverse;
         diagonal[columns[entry]] -= ratio * entries[entry];
-        std::uint32_t target = starts[columns[entry]];
-        for (std::uint32_t other = entry + 1; other < end; ++other, ++target) {
-          while (columns[target] != columns[other]) ++target;
-          entries[target] -= ratio * entries[other];
-        }
+        subtract(entry + 1, end, ratio, columns[entry]);
         entries[entry] = ratio;
       }
     }
@@ -75,6 +71,22 @@ struct SparseLdl {
         }
       }
       for (std::size_t i = 0; i < later.size(); ++i) diagonal[row] -= std::exchange(factors[i], work[i]) * work[i];
+    }
+  }
+
+ private:
+  /// Takes a multiple of some entries from a later row, which has all their columns. Mostly it has no others.
+  void subtract(std::uint32_t first, std::uint32_t end, double multiple, std::uint32_t row) const {
+    const double* __restrict source = entries.data() + first;
+    double* __restrict target = entries.data() + starts[row];
+    const std::size_t count = end - first;
+    if (count == 0 || columns[starts[row] + count - 1] == columns[end - 1]) {
+      for (std::size_t i = 0; i < count; ++i) target[i] -= multiple * source[i];
+      return;
+    }
+    for (std::size_t i = 0, place = 0; i < count; ++i, ++place) {
+      while (columns[starts[row] + place] != columns[first + i]) ++place;
+      target[place] -= multiple * source[i];
     }
   }
 };
