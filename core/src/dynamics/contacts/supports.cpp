@@ -71,7 +71,6 @@ void judge(const Bodies& bodies, const Contact& first, const Manifold& first_man
            std::span<Degree> degrees) {
   const BodyIndex body = first.dynamic_body();
   constexpr float narrow_share = 0.2F;
-  constexpr float side_by_side = 0.9F;
   const float narrow = narrow_share * bodies.poses[body].bounding_radius;
   const SharedAxes frame{bodies, first.a};
   const Vec3 first_push = push_of(frame, first, first_manifold);

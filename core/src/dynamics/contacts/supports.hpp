@@ -11,6 +11,9 @@
 
 namespace scree {
 
+/// Faces bear a body side by side if the cosine between their normals is above this.
+constexpr float side_by_side = 0.9F;
+
 /// Whether the solver takes a contact, and one of its bodies is static or kinematic.
 inline bool is_support(const Contact& contact) {
   return contact.touches() && contact.has(Contact::Fixed) && !contact.has(Contact::LeftToCast);

@@ -344,19 +344,19 @@ struct ManifoldBatch {
       const ManifoldResponse response(sides, normal, jacobians);
       relaxation = response.safe_share(each(&NormalPoint::mass));
       const Mask can_tilt = maker.strongest() > 0.0F;
-      // Between dynamic bodies it matters only to the feet of a compound or a mesh, which are rare.
-      if (Fixed || (Points > 2 && any(relaxation < 0.5F))) {
+      const auto find_narrowness = [&] {
         const Lanes slowest_rate = relaxation * response.least_eigenvalue(each(&NormalPoint::mass));
-        narrowness =
-            select(Fixed ? can_tilt : can_tilt & (relaxation < 0.5F), FixedSoftness::narrowness_of(slowest_rate), 0.0F);
-      }
+        narrowness = select(can_tilt, FixedSoftness::narrowness_of(slowest_rate), 0.0F);
+      };
+      // Between dynamic bodies it matters only to the feet of a compound or a mesh, which are rare.
+      if constexpr (Fixed) find_narrowness();
+      const std::uint32_t feet = feet_among(Fixed        ? bits(narrowness > 0.0F)
+                                            : Points > 2 ? bits(relaxation < 0.5F)
+                                                         : 0,
+                                            links, context);
+      if (!Fixed && feet != 0) find_narrowness();
       keep_tilt_damped(can_tilt, points, relaxation);
-      if (const std::uint32_t narrow = bits(narrowness > 0.0F); narrow != 0) {
-        const Mask is_foot = lanes_where([&](std::size_t lane) {
-          return (narrow >> lane & 1U) != 0 && is_one_of_feet(*links.contacts[lane], context);
-        });
-        stop_overshoot(select(is_foot, min(narrowness, 1.0F), 0.0F), points, relaxation);
-      }
+      if (feet != 0) stop_overshoot(select(mask_from_bits(feet), min(narrowness, 1.0F), 0.0F), points, relaxation);
     }
     return narrowness;
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 
+#include "dynamics/contacts/supports.hpp"
 #include "dynamics/solver/contacts/contact_law.hpp"
 #include "dynamics/solver/contacts/manifold_response.hpp"
 
@@ -33,14 +34,25 @@ void keep_tilt_damped(const Mask& can_tilt, std::array<NormalPoint, Points>& poi
 /// the nearest few are looked at.
 inline bool is_one_of_feet(const Contact& contact, const SolverContext& context) {
   if (contact.has(Contact::Fixed)) return context.degrees[contact.dynamic_body()].has_feet;
+  if (!(contact.compression > 0)) return false;
   constexpr std::ptrdiff_t reach = 4;
   const std::span<const Contact> all = context.list_of(contact).contacts;
   const std::ptrdiff_t place = &contact - all.data();
+  const auto is_beside = [&](const Contact& other) {
+    return &other != &contact && other.partner == contact.partner && other.owner() == contact.owner() &&
+           other.is_wide() &&
+           dot(context.manifold_of(other).normal, context.manifold_of(contact).normal) > side_by_side;
+  };
   return std::any_of(all.begin() + std::max(place - reach, std::ptrdiff_t{0}),
-                     all.begin() + std::min(place + reach + 1, std::ssize(all)), [&](const Contact& other) {
-                       return &other != &contact && other.partner == contact.partner &&
-                              other.owner() == contact.owner() && other.is_wide();
-                     });
+                     all.begin() + std::min(place + reach + 1, std::ssize(all)), is_beside);
+}
+
+/// Both have a bit for each lane.
+inline std::uint32_t feet_among(std::uint32_t lanes, const BatchLinks& links, const SolverContext& context) {
+  std::uint32_t feet = 0;
+  for_each_lane(lanes,
+                [&](std::size_t lane) { feet |= is_one_of_feet(*links.contacts[lane], context) ? 1U << lane : 0; });
+  return feet;
 }
 
 /// Points that are close together overshoot by half, which does no harm while they are the body's only foot. Among
