@@ -69,6 +69,29 @@ TEST(Hollows, BallThatIsFastEnoughLoopsTheLoop) {
   EXPECT_GT(highest, 0.99 * reach);
 }
 
+TEST(Hollows, WheelGoesStraightOverALowRidge) {
+  Mesh ground;
+  for (const auto& [x, y] : {std::pair(-5.0F, 0.0F), {0.0F, 0.0F}, {0.03F, 0.008F}, {0.06F, 0.0F}, {20.0F, 0.0F}}) {
+    const auto next = static_cast<std::uint32_t>(ground.vertices.size());
+    ground.vertices.insert(ground.vertices.end(), {{x, y, -2}, {x, y, 2}});
+    if (next != 0)
+      ground.triangles.insert(ground.triangles.end(), {{next - 2, next - 1, next}, {next - 1, next + 1, next}});
+  }
+  for (int trial = 0; trial < 20; ++trial) {
+    constexpr float radius = 0.3F;
+    const float speed = trial % 2 == 0 ? 3 : 10;
+    World world = awake_world();
+    add(world, ground, {.motion = Motion::Static});
+    const BodyId wheel = add(world, Cylinder{radius, 0.1F},
+                             {.position = {-0.6 - 0.008 * trial, radius, 0},
+                              .orientation = axis_angle({1, 0, 0}, pi / 2),
+                              .velocity = {speed, 0, 0},
+                              .angular_velocity = {0, 0, -speed / radius}});
+    run(world, 30);
+    EXPECT_LT(std::hypot(world.angular_velocity(wheel).x, world.angular_velocity(wheel).y), 0.05) << trial;
+  }
+}
+
 TEST(Hollows, PinLeansInARoundHole) {
   for (int way = 0; way < 6; ++way) {
     World world = awake_world();

@@ -1,15 +1,42 @@
 #include "step/shaking.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 #include "dynamics/refinement/demands.hpp"
 #include "model/bodies/colliders.hpp"
 #include "model/bodies/images.hpp"
+#include "model/shapes/swing.hpp"
 
 namespace scree {
 namespace {
 
 constexpr BodyIndex bodies_a_run = 64;
+
+/// In the frame of its shape, a box around all that a kinematic body passes through as it spins. There is none unless
+/// it turns too far in this time, and that moves its surface, as a bat's turn does and a roller's does not.
+std::optional<Bounds> swept_box(const Bodies& bodies, const ShapeTable& shapes, BodyIndex index, float dt) {
+  const Vec3& spin = bodies.velocities[index].angular;
+  if (length(spin) * dt <= most_turn) return std::nullopt;
+  const Pose& pose = bodies.poses[index];
+  const ShapeRecord& shape = shapes.records()[pose.shape];
+  const Vec3 axis = normalized(unrotate(pose.orientation, spin));
+  const auto swings = [&](const Part& part) {
+    const float swing =
+        length(cross(axis, part.position - pose.centre)) + surface_swing(part, unrotate(part.orientation, axis));
+    return swing > pose.bounding_radius / 64;
+  };
+  if (std::ranges::none_of(std::span(shape.parts, shape.part_count), swings)) return std::nullopt;
+  const float along =
+      dot(abs(axis), shape.core_half_extents) + std::abs(dot(axis, shape.core_centre - pose.centre)) + shape.rounding;
+  const auto reach = [&](float cosine) {
+    return std::min(std::abs(cosine) * along + std::sqrt(std::max(1 - cosine * cosine, 0.0F)) * pose.bounding_radius,
+                    pose.bounding_radius);
+  };
+  const Vec3 half{reach(axis.x), reach(axis.y), reach(axis.z)};
+  return Bounds{pose.centre - half, pose.centre + half};
+}
 
 }  // namespace
 
@@ -19,6 +46,16 @@ bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float 
                    rotate(pose.orientation, pose.centre);
   const Velocity& velocity = bodies.velocities[driven];
   return length(velocity.linear + cross(velocity.angular, arm)) * dt > bodies.poses[other].bounding_radius / 2;
+}
+
+void wake_swept_bodies(const Bodies& bodies, const ShapeTable& shapes, float dt, RestingBodies& resting) {
+  const BodyIndex awake = bodies.ever_seen.has(Traits::Kinematic) ? bodies.awake_count : 0;
+  for (BodyIndex driven = 0; driven < awake; ++driven) {
+    // Up to a radian in a step, its contacts find them.
+    if (!bodies.traits[driven].has(Traits::Kinematic) || length(bodies.velocities[driven].angular) * dt <= 1) continue;
+    if (const std::optional<Bounds> box = swept_box(bodies, shapes, driven, dt))
+      resting.wake_near(bodies.poses[driven].slot, *box);
+  }
 }
 
 ShakenList::ShakenList(const Bodies& bodies, const StepParameters& step, std::span<const Bounds> boxes,
@@ -89,22 +126,41 @@ void ShakenList::add(BodyIndex index) {
   shaken_.push_back({index, first_});
 }
 
-void ShakenList::add_stirred_grains(const ContactStore& contacts, Test test) {
-  if (!bodies_.ever_seen.has(Traits::Kinematic) || !any_looks_ahead(bodies_, step_)) return;
-  const auto is_grain = [&](BodyIndex index) { return looks_ahead(bodies_, step_, index); };
+void ShakenList::add_stirred(const ShapeTable& shapes, const ContactStore& contacts, Test test) {
+  if (!bodies_.ever_seen.has(Traits::Kinematic)) return;
   for (BodyIndex driven = 0; driven < bodies_.awake_count; ++driven) {
-    if (!bodies_.traits[driven].has(Traits::Kinematic) ||
-        length(bodies_.velocities[driven].angular) * step_.longest_dt <= most_turn || !test(driven))
-      continue;
-    add_near(driven, is_grain, [&](BodyIndex grain) {
-      const auto [owner, partner] = std::minmax(grain, driven);
-      const auto touches = [slot = bodies_.poses[partner].slot](const Contact& contact) {
-        return contact.partner == slot && contact.touches();
-      };
-      return sweeps_past(bodies_, driven, grain, step_.dt) &&
-             std::ranges::any_of(contacts.contacts_in(bodies_.contacts[owner]), touches);
-    });
+    if (!bodies_.traits[driven].has(Traits::Kinematic)) continue;
+    if (length(bodies_.velocities[driven].angular) * step_.longest_dt <= most_turn || !test(driven)) continue;
+    if (const std::optional<Bounds> box = swept_box(bodies_, shapes, driven, step_.dt)) {
+      add_swept_bodies(driven, *box);
+    } else if (any_looks_ahead(bodies_, step_)) {
+      add_stirred_grains(driven, contacts);
+    }
   }
+}
+
+void ShakenList::add_swept_bodies(BodyIndex driven, const Bounds& box) {
+  const Pose& pose = bodies_.poses[driven];
+  const auto is_in_reach = [&](BodyIndex near) {
+    const Pose& other = bodies_.poses[near];
+    const Vec3 place =
+        unrotate(pose.orientation, vector_cast<float>(bodies_.space.shortest(other.origin - pose.origin)));
+    const float travel = length(bodies_.velocities[near].linear - bodies_.velocities[driven].linear) * step_.dt;
+    return overlap(box, widened({place, place}, other.bounding_radius + length(other.centre) + travel));
+  };
+  add_near(driven, is_in_reach, [](BodyIndex) { return true; });
+}
+
+void ShakenList::add_stirred_grains(BodyIndex driven, const ContactStore& contacts) {
+  const auto is_grain = [&](BodyIndex index) { return looks_ahead(bodies_, step_, index); };
+  add_near(driven, is_grain, [&](BodyIndex grain) {
+    const auto [owner, partner] = std::minmax(grain, driven);
+    const auto touches = [slot = bodies_.poses[partner].slot](const Contact& contact) {
+      return contact.partner == slot && contact.touches();
+    };
+    return sweeps_past(bodies_, driven, grain, step_.dt) &&
+           std::ranges::any_of(contacts.contacts_in(bodies_.contacts[owner]), touches);
+  });
 }
 
 }  // namespace scree

@@ -5,12 +5,16 @@
 
 #include "collision/broadphase/bounds_tree.hpp"
 #include "dynamics/refinement/verdicts.hpp"
+#include "model/bodies/resting_bodies.hpp"
 
 namespace scree {
 
 /// Whether a kinematic body, where another is, moves by more than a quarter of that one's size. Grains that it throws
 /// would then pass deep into each other before their contacts were found.
 bool sweeps_past(const Bodies& bodies, BodyIndex driven, BodyIndex other, float dt);
+
+/// Wakes the bodies within reach of each kinematic one that swings round so quickly that it might miss them.
+void wake_swept_bodies(const Bodies& bodies, const ShapeTable& shapes, float dt, RestingBodies& resting);
 
 /// The working memory of a `ShakenList`.
 struct ShakingScratch {
@@ -33,10 +37,14 @@ class ShakenList {
   void add_near(BodyIndex driven, Test may_join, Test is_thrown);
   /// Adds a body to that island, if it is awake and dynamic.
   void add(BodyIndex index);
-  /// Adds the grains near each kinematic body that passes a test, spins quickly, and touches one that it sweeps past.
-  void add_stirred_grains(const ContactStore& contacts, Test test);
+  /// Adds the bodies near each kinematic body that passes a test and spins too quickly for them.
+  void add_stirred(const ShapeTable& shapes, const ContactStore& contacts, Test test);
 
  private:
+  /// All those within its reach, since contacts would meet them at the wrong angle, or miss them.
+  void add_swept_bodies(BodyIndex driven, const Bounds& box);
+  /// Only grains, and only if it touches one that it sweeps past.
+  void add_stirred_grains(BodyIndex driven, const ContactStore& contacts);
   /// The awake bodies whose boxes overlap this one, in ascending order.
   std::span<const BodyIndex> bodies_near(const Bounds& box);
   void find_runs();

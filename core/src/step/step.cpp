@@ -132,6 +132,7 @@ class Phases {
     find_disturbed_sleepers(narrow_inputs(), work_.boxes, search_of_sleepers(s_, work_), scratch_.narrow,
                             scratch_.disturbed, s_.team);
     s_.resting.wake_each(scratch_.disturbed);
+    wake_swept_bodies(s_.bodies, s_.shapes, step_.dt, s_.resting);
     find_swept_bounds(s_.bodies, s_.shapes, step_, first_woken, work_.boxes, s_.team);
   }
 
@@ -155,8 +156,8 @@ class Phases {
   void solver() {
     ShakenList shaken(s_.bodies, step_, work_.boxes, scratch_.shaking, work_.verdicts.shaken);
     s_.trajectories.list_shaken(s_.bodies, s_.joints, step_, work_.boxes, shaken);
-    shaken.add_stirred_grains(
-        pass_.contacts, [&](BodyIndex index) { return s_.trajectories.find(s_.bodies.poses[index].slot) == nullptr; });
+    shaken.add_stirred(s_.shapes, pass_.contacts,
+                       [&](BodyIndex index) { return s_.trajectories.find(s_.bodies.poses[index].slot) == nullptr; });
     is_part() ? solve_part() : solve_whole_step();
   }
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <new>
-#include <span>
 
 #include "collision/geometry/hull_view.hpp"
 #include "collision/geometry/mesh_contacts.hpp"
@@ -119,11 +119,19 @@ class ManifoldSet {
       best = agreement;
       found = &manifold;
     }
-    if (found != nullptr && !(is_full && make_room(best))) return *found;
+    if (found != nullptr) return *found;
     found = new (manifolds_.extend(1).data()) geometry::MeshManifold;
     found->normal = normal;
     found->material = material;
     return *found;
+  }
+
+  /// Once the set is full, a new contact joins the manifold that is most like it. A ball in a funnel might so keep only
+  /// the contacts on one side. So two others are joined instead, if that does less harm. `travel` is how far the part
+  /// may move.
+  void make_room(const Vec3& normal, float separation, float travel) {
+    if (manifolds_.size() == most_) [[unlikely]]
+      join_for(normal, separation, travel);
   }
 
   void add(geometry::MeshManifold& manifold, const Vec3& position, float separation) const {
@@ -138,24 +146,38 @@ class ManifoldSet {
   }
 
  private:
-  /// Joins the two manifolds that are most alike, if they are far more so than a new normal is to any. Otherwise a ball
-  /// in a funnel might keep only the contacts on one side.
-  SCREE_CALLED_KERNEL bool make_room(float agreement_of_new) {
-    float best = 1 - (1 - agreement_of_new) / 2;
+  /// How deep a part could get into one plane, in moving by `travel` along another that it is held to.
+  static float harm_of_joining(const Vec3& kept, const Vec3& dropped, float further_away, float travel) {
+    return travel * length(kept - dropped) - further_away;
+  }
+
+  static float least_separation(const geometry::MeshManifold& manifold) {
+    float least = std::numeric_limits<float>::infinity();
+    for (const geometry::MeshManifold::Point& point : manifold.points()) least = std::min(least, point.separation);
+    return least;
+  }
+
+  SCREE_CALLED_KERNEL void join_for(const Vec3& normal, float separation, float travel) {
+    float least_harm = std::numeric_limits<float>::infinity();
+    for (const geometry::MeshManifold& manifold : manifolds_)
+      least_harm = std::min(least_harm,
+                            harm_of_joining(manifold.normal, normal, separation - least_separation(manifold), travel));
+    least_harm -= std::abs(least_harm) / 4;  // so that the choice does not flicker
     geometry::MeshManifold* kept = nullptr;
     geometry::MeshManifold* dropped = nullptr;
-    for (geometry::MeshManifold& later : manifolds_) {
-      for (geometry::MeshManifold& earlier : std::span(manifolds_.data(), &later)) {
-        if (!(dot(earlier.normal, later.normal) > best)) continue;
-        best = dot(earlier.normal, later.normal);
-        kept = &earlier;
-        dropped = &later;
+    for (geometry::MeshManifold& first : manifolds_) {
+      for (geometry::MeshManifold& second : manifolds_) {
+        const float further_away = least_separation(second) - least_separation(first);
+        const float harm = harm_of_joining(first.normal, second.normal, further_away, travel);
+        if (&first == &second || !(harm < least_harm)) continue;
+        least_harm = harm;
+        kept = &first;
+        dropped = &second;
       }
     }
-    if (dropped == nullptr) return false;
-    for (const auto& [position, separation] : dropped->points()) add(*kept, position, separation);
+    if (dropped == nullptr) return;
+    for (const auto& [position, gap] : dropped->points()) add(*kept, position, gap);
     manifolds_.erase_if([&](const geometry::MeshManifold& manifold) { return &manifold == dropped; });
-    return true;
   }
 
   SCREE_CALLED_KERNEL void thin(geometry::MeshManifold& manifold) const { PointChoice(manifold, slop_).keep_widest(); }

@@ -47,6 +47,10 @@ struct BodyParts {
     return {a, b};
   }
 
+  [[nodiscard]] const Part& part(const BodyPart& at) const {
+    return shapes.records()[bodies.poses[at.body].shape].parts[at.part];
+  }
+
   [[nodiscard]] std::uint32_t child(const BodyPart& at) const {
     const ChildTable::Entry* const entry = entry_for(at);
     return entry != nullptr ? entry->child : at.part;

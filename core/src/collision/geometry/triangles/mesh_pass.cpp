@@ -64,8 +64,7 @@ class MeshPass {
         continue;
       }
       if (tests.is_crease_of_hollow(rim, nearest_)) {
-        push_back_through_face(rim);
-        accept(rim, false);
+        accept_plane(rim);
         continue;
       }
       tests.is_foot_of_slope(rim) || tests.is_inner_edge(rim) ? add_slope(rim) : accept(rim, false);
@@ -144,6 +143,7 @@ class MeshPass {
     const auto top = [&](std::size_t i) { return dot(pick.triangle().corners[i], normal); };
     Barrier& barrier = *new (barriers_.extend(1).data()) Barrier;
     barrier.offset = std::max({top(0), top(1), top(2)});
+    manifolds_.make_room(normal, distance, body_.margin + length(body_.displacement));
     const FacingSide& side = barrier.side;
     find_side(normal, pick.shift(), barrier.side);
 
@@ -278,6 +278,19 @@ class MeshPass {
       batch.open = predict_touches(body_, batch.triangles, open, batch.touch);
     }
     return true;
+  }
+
+  /// A wheel meets the plane along its whole tread. Pushed at one end, it would be tipped over.
+  void accept_plane(const Pick& rim) {
+    push_back_through_face(rim);
+    accept(rim, false);
+    const Barrier& plane = barriers_.back();
+    if (plane.side.count != 2) return;
+    for (const Vec3& end : std::span(plane.side.corners.data(), 2)) {
+      const float separation = plane.height_of(end) - body_.part.radius;
+      if (separation <= body_.max_separation(plane.side.up))
+        manifolds_.add(manifolds_.find(plane.side.up, rim.triangle().material, false), end, separation);
+    }
   }
 
   void add_slope(const Pick& rim) {

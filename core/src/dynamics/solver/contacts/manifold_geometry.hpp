@@ -203,25 +203,33 @@ class JacobianMaker<true> {
 
  private:
   /// A body on a rotating one must follow the chord of its arc. Along the tangent it would creep outwards. That is the
-  /// arc of its centre if it turns with the other, and otherwise of the place where they touch. A roller's surface
-  /// stays where it is, so nothing sinks with it.
+  /// arc of its centre if it turns with the other, and otherwise of the place where they touch. But a round surface,
+  /// such as a roller's, falls away only as its own centre does.
   template <std::size_t Points>
   [[nodiscard]] SCREE_CALLED_KERNEL WideVec3 towards_chord(const SolverContext& context, const BatchLinks& links,
                                                            const ManifoldGeometry<Points, true>& manifold) const {
-    const Bodies& bodies = context.bodies;
-    const WideVec3 own_spin = xyz(gather(bodies.velocities, &Velocity::angular, manifold.b));
-    const Lanes turns_along = clamp(dot(own_spin, spin_) * mass_of(length_squared(spin_)), 0.0F, 1.0F);
-    const WideVec3 radius = manifold.between + manifold.middle() * (1.0F - turns_along);
-    const WideVec3 inwards = cross(spin_, cross(spin_, radius)) * Lanes(context.step.dt / 2);
-    const Mask is_round = lanes_where([&](std::size_t lane) {
-      if (!bodies.traits[manifold.a[lane]].has(Traits::Compound))
-        return bodies.traits[manifold.a[lane]].kind >= PartKind::Curved;
+    const WideVec3 own_spin = xyz(gather(context.bodies.velocities, &Velocity::angular, manifold.b));
+    const Lanes stays = 1.0F - clamp(dot(own_spin, spin_) * mass_of(length_squared(spin_)), 0.0F, 1.0F);
+    const auto inwards_at = [&](const WideVec3& place) {
+      const WideVec3 radius = manifold.between + (place - manifold.between) * stays;
+      return cross(spin_, cross(spin_, radius)) * Lanes(context.step.dt / 2);
+    };
+    const WideVec3 touch = manifold.between + manifold.middle();
+    const WideVec3 inwards = inwards_at(touch);
+    const BodyParts parts{context.bodies, context.shapes};
+    PerLane<const Part*> touched;
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
       const Contact& contact = *links.contacts[lane];
-      const BodyPart part = BodyParts{bodies, context.shapes}.of_contact(
-          contact, manifold.manifolds[lane])[contact.has(Contact::FixedA) ? 0 : 1];
-      return context.shapes.records()[bodies.poses[part.body].shape].parts[part.part].kind >= PartKind::Curved;
-    });
-    return select(is_round, tangential(inwards, manifold.normal), inwards);
+      touched[lane] =
+          &parts.part(parts.of_contact(contact, manifold.manifolds[lane])[contact.has(Contact::FixedA) ? 0 : 1]);
+    }
+    const Mask is_round = lanes_where([&](std::size_t lane) { return touched[lane]->kind >= PartKind::Curved; });
+    if (!any(is_round)) return inwards;
+    const Tracked<Pose>& poses = context.bodies.poses;
+    const WideVec3 centre = rotate(xyzw(gather(poses, &Pose::orientation, manifold.a)),
+                                   xyz(gather([&](std::size_t lane) { return &touched[lane]->position; })) -
+                                       xyz(gather(poses, &Pose::centre, manifold.a)));
+    return select(is_round, inwards + manifold.normal * dot(inwards_at(centre) - inwards, manifold.normal), inwards);
   }
 
   TorqueMap b_;

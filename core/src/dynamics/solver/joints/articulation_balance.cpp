@@ -215,8 +215,11 @@ double ArticulationSolver::energy_of_sag() const {
   double weight = 0;
   for (const ArticulatedBody& body : bodies_)
     weight += body.moves() ? length(body.external_impulse.linear) / (substep_ * body.inverse_mass) : 0;
-  return weight * 2 * context_.step.accuracy *
-         std::ranges::min_element(backstops_, {}, &Backstop::link_thickness)->link_thickness();
+  const StepParameters& step = context_.step;
+  const double thickness = std::ranges::min_element(backstops_, {}, &Backstop::link_thickness)->link_thickness();
+  // With more than a step's fall to its credit, it would be let bounce.
+  return weight *
+         std::min<double>(2 * step.accuracy * thickness, step.tolerances.gravity * step.longest_dt * step.longest_dt);
 }
 
 /// The excess is taken first from the swinging of links against each other, where it arose, and only then from all
