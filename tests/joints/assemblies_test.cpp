@@ -181,6 +181,39 @@ TEST(Cart, KeepsItsSpeedAsItSettlesOnItsWheels) {
   }
 }
 
+// Its joints lie on the circle that its links should, so they start over a millimetre inside the pulley. Lifting them
+// out takes about 0.05 J.
+TEST(Rope, ThatStartsInsideItsPulleyIsNotThrown) {
+  constexpr int sides = 10;
+  constexpr float radius = 0.01F;
+  constexpr double reach = 0.11;
+  std::vector<Position> knots{{-reach, -0.04, 0}};
+  for (int i = 0; i <= sides; ++i)
+    knots.push_back(Position{-std::cos(pi * i / sides), std::sin(pi * i / sides), 0} * reach);
+  knots.push_back({reach, -0.04, 0});
+  for (const float dt : {frame, frame / 4}) {
+    World world = awake_world();
+    const BodyId pulley =
+        add(world, Cylinder{0.1F, 0.2F}, {.orientation = axis_angle({1, 0, 0}, pi / 2), .mass = 0.2F});
+    add_joint(world, {.second = pulley, .kind = HingeJoint{z_axis}});
+    const auto add_weight = [&](const Position& knot) {
+      return add(world, Sphere{radius}, {.position = knot - Position{0, 0.02, 0}, .mass = 1.0F});
+    };
+    BodyId last = add_weight(knots.front());
+    for (std::size_t i = 1; i < knots.size(); ++i) {
+      const Vec3 along = vector_cast<float>(knots[i] - knots[i - 1]);
+      const BodyId link = add(world, Capsule{radius, length(along) / 2},
+                              {.position = (knots[i] + knots[i - 1]) / 2.0,
+                               .orientation = axis_angle(z_axis, std::atan2(-along.x, along.y))});
+      add_joint(world, {.first = std::exchange(last, link), .second = link, .anchor = knots[i - 1]});
+    }
+    add_joint(world, {.first = last, .second = add_weight(knots.back()), .anchor = knots.back()});
+    const double energy = energy_of(world);
+    run(world, 12, dt);
+    EXPECT_LT(energy_of(world) - energy, 0.5) << dt;
+  }
+}
+
 TEST(Hub, OfManyContactsHangsFromItsJoint) {
   World world = awake_world();
   const BodyId tray = add(world, Box{{8, 0.25F, 7}}, {.mass = 2000.0F});

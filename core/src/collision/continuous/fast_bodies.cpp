@@ -272,7 +272,8 @@ class Rounds {
       const Impact impact = resolve(number, state_.fast_bodies[other], 0);
       if (in_.step.report_contacts) state_.impacts.push_back(impact);
       if (is_struck_again) backdate(other, number);
-      if (!other_is_due && !is_struck_again) state_.active.push_back(other);
+      const bool was_undone = state_.fast_bodies[other].changed_in != round_;
+      if (!other_is_due && !is_struck_again && !was_undone) state_.active.push_back(other);
     }
   }
 

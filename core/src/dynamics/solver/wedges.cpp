@@ -117,8 +117,8 @@ class Wedge {
     for_each([&](auto& batch, const SupportPoint& support, BlockPoint& point) {
       const Lanes size = pair_size(context_, batch.links);
       const Lanes moved = static_cast<float>(along_normal(batch, support, displacement, context_.step.dt));
-      const Lanes shortfall =
-          batch.stray.to_remove(support.point, moved, batch.points[support.point], /*load=*/0.0F, size, context_);
+      const Lanes shortfall = batch.stray.to_remove(support.point, moved, batch.points[support.point], /*load=*/0.0F,
+                                                    size, batch.links, context_);
       point = {jacobian_of(lane_of(batch.normal, support.lane), {}), -shortfall[support.lane]};
       least_size = std::min(size[support.lane], least_size);
     });

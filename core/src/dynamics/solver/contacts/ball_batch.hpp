@@ -197,7 +197,7 @@ struct BallBatch {
     const Lanes moved = dot(normal, displacements.linear());
     move_apart(displacements, normal,
                split != nullptr ? split_distance(*split, points[0].first_separation + moved, size)
-                                : stray.to_remove(0, moved, points[0], points[0].impulse, size, context));
+                                : stray.to_remove(0, moved, points[0], points[0].impulse, size, links, context));
     displacements.store(context.solver.displacement, links);
   }
 

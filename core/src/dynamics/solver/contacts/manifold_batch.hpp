@@ -274,7 +274,8 @@ struct ManifoldBatch {
     } else {
       PerPoint shortfalls;
       for (std::size_t i = 0; i < Points; ++i)
-        shortfalls[i] = -stray.to_remove(i, moved[i], points[i], load() * (Points > 1 ? 0.5F : 1.0F), size, context);
+        shortfalls[i] =
+            -stray.to_remove(i, moved[i], points[i], load() * (Points > 1 ? 0.5F : 1.0F), size, links, context);
       PerPoint pushes =
           ManifoldResponse(displacements, normal, jacobians).stopping_impulses(shortfalls, each(&NormalPoint::mass));
       BatchBodies<Fixed> pushed = displacements;

@@ -4,6 +4,7 @@
 // last substep with their velocities unchanged.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -108,15 +109,27 @@ class StrayOverlap {
   /// may be moved in. Under a load, moving it would only shuttle the lighter body between its neighbours, so a shallow
   /// overlap is then left to the small force that `set_aside` allows.
   [[nodiscard]] Lanes to_remove(std::size_t i, const Lanes& moved, const NormalPoint& point, const Lanes& load,
-                                const Lanes& size, const SolverContext& context) const {
+                                const Lanes& size, const BatchLinks& links, const SolverContext& context) const {
     const Lanes most_a_step = size * most_removal;
     const Mask is_light = load <= point.mass * (16 * context.step.tolerances.gravity * context.step.substep);
     const Mask is_removed = depths_[i] > select(is_light, 0.0F, most_a_step);
-    return select(is_removed, min(depths_[i], most_a_step) - max(moved, 0.0F),
+    return select(is_removed, min(depths_[i], most_a_step * pace_of(links, context)) - max(moved, 0.0F),
                   -max(point.first_separation + moved, 0.0F));
   }
 
  private:
+  /// A link's joints pull it back in, which its contact then takes for a load. In a short part that would throw all
+  /// that it is joined to. So a link is moved no faster in the parts than in a whole step.
+  static Lanes pace_of(const BatchLinks& links, const SolverContext& context) {
+    const Articulations& articulations = context.joint_list.articulations;
+    if (articulations.all.empty()) return 1.0F;
+    const Mask has_link = lanes_where([&](std::size_t lane) {
+      return std::ranges::any_of(links.contacts[lane]->dynamic_sides(),
+                                 [&](BodyIndex index) { return articulations.holds(index); });
+    });
+    return select(has_link, context.step.dt / context.step.longest_dt, 1.0F);
+  }
+
   static Lanes least_separation(const std::array<NormalPoint, Points>& points) {
     Lanes least = points[0].separation;
     for (std::size_t i = 1; i < Points; ++i) least = min(points[i].separation, least);

@@ -208,17 +208,29 @@ void ArticulationSolver::restart() {
   is_factored_ = false;
 }
 
-/// What the articulation loses as it sinks into the ground until it is refined. It gets that back when its contacts
-/// are stiffened, and must not be braked for it.
+double ArticulationSolver::weight() const {
+  double sum = 0;
+  for (const ArticulatedBody& body : bodies_)
+    sum += body.moves() ? length(body.external_impulse.linear) / (substep_ * body.inverse_mass) : 0;
+  return sum;
+}
+
+/// The energy that it may take in this step or part to be lifted out of stray overlap, as a rope that starts a little
+/// inside its pulley is.
+double ArticulationSolver::energy_of_lift() const {
+  if (backstops_.empty()) return 0;
+  const double stray = std::ranges::max_element(backstops_, {}, &Backstop::stray_overlap)->stray_overlap();
+  return stray > 0 ? weight() * stray * context_.step.dt / context_.step.longest_dt : 0;
+}
+
+/// What the articulation loses as it sinks into the ground until it is refined. It gets that back when its contacts are
+/// stiffened, and must not be braked for it.
 double ArticulationSolver::energy_of_sag() const {
   if (backstops_.empty()) return 0;
-  double weight = 0;
-  for (const ArticulatedBody& body : bodies_)
-    weight += body.moves() ? length(body.external_impulse.linear) / (substep_ * body.inverse_mass) : 0;
   const StepParameters& step = context_.step;
   const double thickness = std::ranges::min_element(backstops_, {}, &Backstop::link_thickness)->link_thickness();
   // With more than a step's fall to its credit, it would be let bounce.
-  return weight *
+  return weight() *
          std::min<double>(2 * step.accuracy * thickness, step.tolerances.gravity * step.longest_dt * step.longest_dt);
 }
 

@@ -127,6 +127,7 @@ void ArticulationSolver::prepare(std::span<const Proxy> split_pieces) {
     ++next;
   });
   for (const ArticulatedJoint& joint : joints_) excess_ += joint.stored_excess(context_);
+  excess_ -= energy_of_lift();
   note_momenta();
   first_norm_ = kinetic_norm();
   for (ArticulatedAxis& axis : axes_) axis.last_speed = axis.speed();

@@ -75,6 +75,8 @@ class ArticulationSolver {
   void note_waver();
   bool take_back_runaway();
   void restart();
+  [[nodiscard]] double weight() const;
+  [[nodiscard]] double energy_of_lift() const;
   [[nodiscard]] double energy_of_sag() const;
   void remove_excess();
   double take_energy(double wanted, double most_times);

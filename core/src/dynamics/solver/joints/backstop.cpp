@@ -44,6 +44,8 @@ Backstop::Backstop(const Contact& contact, std::size_t point, ArticulatedBody& l
   normal_ = link_is_b ? touch.normal : -touch.normal;
   local_arm_ = unrotate(link.pose.orientation, place - link.centre);
   thickness_ = 2 * context.shapes.records()[pose.shape].inner_radius;
+  const double sag = contact.compression * context.step.steady_substep * context.step.steady_substep;
+  stray_ = std::min(-touch.separation - sag - thickness_ / 500, thickness_ / 10);
   const double depth = thickness_ / 4;
   // A link that has sunk past its backstop is lifted out a little at a time, unless joints may be holding it there.
   const double most_lift = may_lift ? 0.02 * pose.bounding_radius : 0;

@@ -40,6 +40,8 @@ class Backstop {
 
   [[nodiscard]] const ArticulatedAxis& axis() const { return axis_; }
   [[nodiscard]] double link_thickness() const { return thickness_; }
+  /// m: beyond what the load explains, and up to a tenth of the link's thickness. Negative if there is none.
+  [[nodiscard]] double stray_overlap() const { return stray_; }
   /// Adds this substep's impulse to what is reported for the contact.
   void report(const SolverContext& context) const;
 
@@ -54,6 +56,7 @@ class Backstop {
   Vec3d local_arm_;    ///< from its centre of mass to the point, in its own axes
   double offset_ = 0;  ///< of the height
   double thickness_ = 0;
+  double stray_ = 0;
 };
 
 }  // namespace scree
