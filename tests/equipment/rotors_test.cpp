@@ -39,6 +39,16 @@ TEST(Rotors, RoundBarsThatOrbitHoldABoxAtItsRadius) {
   EXPECT_NEAR(length(world.position(box)), 0.87, 0.002);
 }
 
+TEST(Rotors, LetWhatIsBeyondTheirReachSleep) {
+  World world = sleepy_world();
+  add_floor(world);
+  add(world, Box{{2, 0.03F, 0.03F}},
+      {.motion = Motion::Kinematic, .position = {0, 0.5, 0}, .angular_velocity = {300, 0, 0}});
+  const BodyId box = add(world, Box{{0.1F, 0.1F, 0.1F}}, {.position = {0.5, 0.1, 0}});
+  run(world, 120);
+  EXPECT_FALSE(world.is_awake(box));
+}
+
 // The bat is upright as it meets the smooth ball, which so leaves level, at 1 + e times the speed of that place.
 TEST(Rotors, FastBatStrikesABallSquarely) {
   for (const float rate : {15.0F, 30.0F, 50.0F, 200.0F}) {

@@ -189,7 +189,8 @@ TEST(Rope, ThatStartsInsideItsPulleyIsNotThrown) {
   constexpr double reach = 0.11;
   std::vector<Position> knots{{-reach, -0.04, 0}};
   for (int i = 0; i <= sides; ++i)
-    knots.push_back(Position{-std::cos(pi * i / sides), std::sin(pi * i / sides), 0} * reach);
+    knots.push_back(Position{-std::cos(std::numbers::pi * i / sides), std::sin(std::numbers::pi * i / sides), 0} *
+                    reach);
   knots.push_back({reach, -0.04, 0});
   for (const float dt : {frame, frame / 4}) {
     World world = awake_world();

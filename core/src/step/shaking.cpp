@@ -1,42 +1,15 @@
 #include "step/shaking.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
 
 #include "dynamics/refinement/demands.hpp"
 #include "model/bodies/colliders.hpp"
 #include "model/bodies/images.hpp"
-#include "model/shapes/swing.hpp"
 
 namespace scree {
 namespace {
 
 constexpr BodyIndex bodies_a_run = 64;
-
-/// In the frame of its shape, a box around all that a kinematic body passes through as it spins. There is none unless
-/// it turns too far in this time, and that moves its surface, as a bat's turn does and a roller's does not.
-std::optional<Bounds> swept_box(const Bodies& bodies, const ShapeTable& shapes, BodyIndex index, float dt) {
-  const Vec3& spin = bodies.velocities[index].angular;
-  if (length(spin) * dt <= most_turn) return std::nullopt;
-  const Pose& pose = bodies.poses[index];
-  const ShapeRecord& shape = shapes.records()[pose.shape];
-  const Vec3 axis = normalized(unrotate(pose.orientation, spin));
-  const auto swings = [&](const Part& part) {
-    const float swing =
-        length(cross(axis, part.position - pose.centre)) + surface_swing(part, unrotate(part.orientation, axis));
-    return swing > pose.bounding_radius / 64;
-  };
-  if (std::ranges::none_of(std::span(shape.parts, shape.part_count), swings)) return std::nullopt;
-  const float along =
-      dot(abs(axis), shape.core_half_extents) + std::abs(dot(axis, shape.core_centre - pose.centre)) + shape.rounding;
-  const auto reach = [&](float cosine) {
-    return std::min(std::abs(cosine) * along + std::sqrt(std::max(1 - cosine * cosine, 0.0F)) * pose.bounding_radius,
-                    pose.bounding_radius);
-  };
-  const Vec3 half{reach(axis.x), reach(axis.y), reach(axis.z)};
-  return Bounds{pose.centre - half, pose.centre + half};
-}
 
 }  // namespace
 
@@ -53,8 +26,13 @@ void wake_swept_bodies(const Bodies& bodies, const ShapeTable& shapes, float dt,
   for (BodyIndex driven = 0; driven < awake; ++driven) {
     // Up to a radian in a step, its contacts find them.
     if (!bodies.traits[driven].has(Traits::Kinematic) || length(bodies.velocities[driven].angular) * dt <= 1) continue;
-    if (const std::optional<Bounds> box = swept_box(bodies, shapes, driven, dt))
-      resting.wake_near(bodies.poses[driven].slot, *box);
+    const SweptSpace space(bodies, shapes, driven);
+    const Pose& pose = bodies.poses[driven];
+    if (space.empty()) continue;
+    resting.wake_near(
+        pose.slot,
+        widened({pose.centre, pose.centre}, pose.bounding_radius + length(bodies.velocities[driven].linear) * dt),
+        [&](BodyIndex sleeper) { return space.reaches(sleeper, dt); });
   }
 }
 
@@ -130,25 +108,20 @@ void ShakenList::add_stirred(const ShapeTable& shapes, const ContactStore& conta
   if (!bodies_.ever_seen.has(Traits::Kinematic)) return;
   for (BodyIndex driven = 0; driven < bodies_.awake_count; ++driven) {
     if (!bodies_.traits[driven].has(Traits::Kinematic)) continue;
-    if (length(bodies_.velocities[driven].angular) * step_.longest_dt <= most_turn || !test(driven)) continue;
-    if (const std::optional<Bounds> box = swept_box(bodies_, shapes, driven, step_.dt)) {
-      add_swept_bodies(driven, *box);
-    } else if (any_looks_ahead(bodies_, step_)) {
-      add_stirred_grains(driven, contacts);
-    }
+    const float rate = length(bodies_.velocities[driven].angular);
+    if (rate * step_.longest_dt <= most_turn || !test(driven)) continue;
+    const std::size_t earlier = shaken_.size();
+    if (rate * step_.dt > most_turn) add_swept_bodies(SweptSpace(bodies_, shapes, driven), driven);
+    if (shaken_.size() == earlier && any_looks_ahead(bodies_, step_)) add_stirred_grains(driven, contacts);
   }
 }
 
-void ShakenList::add_swept_bodies(BodyIndex driven, const Bounds& box) {
-  const Pose& pose = bodies_.poses[driven];
-  const auto is_in_reach = [&](BodyIndex near) {
-    const Pose& other = bodies_.poses[near];
-    const Vec3 place =
-        unrotate(pose.orientation, vector_cast<float>(bodies_.space.shortest(other.origin - pose.origin)));
-    const float travel = length(bodies_.velocities[near].linear - bodies_.velocities[driven].linear) * step_.dt;
-    return overlap(box, widened({place, place}, other.bounding_radius + length(other.centre) + travel));
-  };
-  add_near(driven, is_in_reach, [](BodyIndex) { return true; });
+void ShakenList::add_swept_bodies(const SweptSpace& space, BodyIndex driven) {
+  if (space.empty()) return;
+  // Grains that it throws may hit others that are beyond its reach.
+  const auto is_in_reach = [&](BodyIndex near) { return space.reaches(near, step_.dt); };
+  add_near(
+      driven, [&](BodyIndex near) { return is_in_reach(near) || looks_ahead(bodies_, step_, near); }, is_in_reach);
 }
 
 void ShakenList::add_stirred_grains(BodyIndex driven, const ContactStore& contacts) {

@@ -6,6 +6,7 @@
 #include "collision/broadphase/bounds_tree.hpp"
 #include "dynamics/refinement/verdicts.hpp"
 #include "model/bodies/resting_bodies.hpp"
+#include "step/swept_space.hpp"
 
 namespace scree {
 
@@ -42,7 +43,7 @@ class ShakenList {
 
  private:
   /// All those within its reach, since contacts would meet them at the wrong angle, or miss them.
-  void add_swept_bodies(BodyIndex driven, const Bounds& box);
+  void add_swept_bodies(const SweptSpace& space, BodyIndex driven);
   /// Only grains, and only if it touches one that it sweeps past.
   void add_stirred_grains(BodyIndex driven, const ContactStore& contacts);
   /// The awake bodies whose boxes overlap this one, in ascending order.

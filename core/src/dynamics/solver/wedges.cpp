@@ -33,7 +33,10 @@ void for_each_point(std::span<const BatchRun> runs, const SolverContext& context
         for (support.lane = 0; batch.links.uses(support.lane); ++support.lane) {
           support.body = batch.links.b[support.lane];
           if (!context.degrees[support.body].is_wedged) continue;
-          for (support.point = 0; support.point < batch.point_count; ++support.point) visit(support);
+          for (std::size_t point = 0; point < batch.point_count; ++point) {
+            support.point = static_cast<std::uint8_t>(point);
+            visit(support);
+          }
         }
       });
     }

@@ -191,13 +191,13 @@ BodyIndex RestingBodies::wake_neighbours(Slot slot, BodyTest test) {
   return bodies_.slots[slot].index;
 }
 
-void RestingBodies::wake_near(Slot slot, const Bounds& box) {
+void RestingBodies::wake_near(Slot slot, const Bounds& box, BodyTest test) {
   const BodyIndex index = bodies_.slots[slot].index;
   const Pose& pose = bodies_.poses[index];
   const ShapeRecord region{.core_centre = (box.low + box.high) / 2, .core_half_extents = (box.high - box.low) / 2};
   // Each sleeper's box has a margin of its own. This one is for rounding.
   wake_within(resting_bounds(pose, region, pose.bounding_radius * 1e-6F),
-              [&](BodyIndex sleeper) { return bodies_.may_collide(index, sleeper); });
+              [&](BodyIndex sleeper) { return bodies_.may_collide(index, sleeper) && test(sleeper); });
 }
 
 void RestingBodies::wake_where(BodyTest test) {

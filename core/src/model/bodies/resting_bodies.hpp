@@ -53,7 +53,11 @@ class RestingBodies {
   /// Wakes the sleepers that pass a test, of those whose boxes meet a body's. Returns the body's new index.
   BodyIndex wake_neighbours(Slot slot, BodyTest test);
   /// Wakes whatever may sleep against a body within a box, which is given in the frame of its shape.
-  void wake_near(Slot slot, const Bounds& box);
+  void wake_near(Slot slot, const Bounds& box) {
+    wake_near(slot, box, [](BodyIndex) { return true; });
+  }
+  /// The same for those that pass a test.
+  void wake_near(Slot slot, const Bounds& box, BodyTest test);
   /// Calls `wake` for the bodies that pass a test, which several threads may make at once.
   void wake_where(BodyTest test);
   void wake_all();

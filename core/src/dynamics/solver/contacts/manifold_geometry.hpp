@@ -215,7 +215,7 @@ class JacobianMaker<true> {
       return cross(spin_, cross(spin_, radius)) * Lanes(context.step.dt / 2);
     };
     const WideVec3 touch = manifold.between + manifold.middle();
-    const WideVec3 inwards = inwards_at(touch);
+    WideVec3 inwards = inwards_at(touch);
     const BodyParts parts{context.bodies, context.shapes};
     PerLane<const Part*> touched;
     for (std::size_t lane = 0; lane < lane_count; ++lane) {
