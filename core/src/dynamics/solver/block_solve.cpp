@@ -9,37 +9,39 @@
 namespace scree {
 namespace {
 
-constexpr std::size_t count = std::tuple_size_v<Freedoms>;
-using Matrix = std::array<Freedoms, count>;
+constexpr std::size_t freedom_count = std::tuple_size_v<Freedoms>;
+using FreedomMatrix = std::array<Freedoms, freedom_count>;
 
-double dot(const Freedoms& a, const Freedoms& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+double inner_product_of(const Freedoms& a, const Freedoms& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 void add_scaled(Freedoms& sum, const Freedoms& v, double factor) {
-  for (std::size_t i = 0; i < count; ++i) sum[i] += v[i] * factor;
+  for (std::size_t i = 0; i < freedom_count; ++i) sum[i] += v[i] * factor;
 }
 
 /// It is well above the rounding error of a Jacobian in floats, and well below the response of a groove of 1°.
-double compliance_of(const BlockPoint& point) { return 1e-5 * dot(point.jacobian, point.jacobian); }
+double compliance_of(const BlockPoint& point) { return 1e-5 * inner_product_of(point.jacobian, point.jacobian); }
 
 /// The matrix is positive definite, so it needs no pivoting.
-Freedoms solve_linear(Matrix matrix, Freedoms right) {
-  for (std::size_t pivot = 0; pivot < count; ++pivot) {
-    for (std::size_t row = pivot + 1; row < count; ++row) {
+Freedoms solve_linear(FreedomMatrix matrix, Freedoms right) {
+  for (std::size_t pivot = 0; pivot < freedom_count; ++pivot) {
+    for (std::size_t row = pivot + 1; row < freedom_count; ++row) {
       const double factor = -matrix[row][pivot] / matrix[pivot][pivot];
       add_scaled(matrix[row], matrix[pivot], factor);
       right[row] += right[pivot] * factor;
     }
   }
   Freedoms solution{};
-  for (std::size_t row = count; row-- > 0;)
-    solution[row] = (right[row] - dot(matrix[row], solution)) / matrix[row][row];
+  for (std::size_t row = freedom_count; row-- > 0;)
+    solution[row] = (right[row] - inner_product_of(matrix[row], solution)) / matrix[row][row];
   return solution;
 }
 
 /// The change in velocity if the points that push are stopped, and the others let go.
 Freedoms stop_pushing_points(std::span<const BlockPoint> points) {
-  Matrix matrix{};
-  for (std::size_t i = 0; i < count; ++i) matrix[i][i] = 1;
+  FreedomMatrix matrix{};
+  for (std::size_t i = 0; i < freedom_count; ++i) matrix[i][i] = 1;
   Freedoms right{};
   for (const BlockPoint& point : points) {
     if (!point.pushes) {
@@ -47,7 +49,8 @@ Freedoms stop_pushing_points(std::span<const BlockPoint> points) {
       continue;
     }
     const double stiffness = 1 / compliance_of(point);
-    for (std::size_t i = 0; i < count; ++i) add_scaled(matrix[i], point.jacobian, point.jacobian[i] * stiffness);
+    for (std::size_t i = 0; i < freedom_count; ++i)
+      add_scaled(matrix[i], point.jacobian, point.jacobian[i] * stiffness);
     add_scaled(right, point.jacobian, -point.speed * stiffness);
   }
   return solve_linear(matrix, right);
@@ -55,7 +58,7 @@ Freedoms stop_pushing_points(std::span<const BlockPoint> points) {
 
 /// The change in a point's impulse that goes with a change in velocity.
 double change_for(const BlockPoint& point, const Freedoms& velocity) {
-  return -(point.speed + dot(point.jacobian, velocity)) / compliance_of(point);
+  return -(point.speed + inner_product_of(point.jacobian, velocity)) / compliance_of(point);
 }
 
 /// Takes the impulses towards those for a change in velocity. If one falls to zero on the way, it lets that point go
