@@ -226,6 +226,7 @@ class Rounds {
         std::max(fast_body.impacts, other.impacts) >= most_impacts || leaves_joint(other.path, before.second.path);
     for (FastBody* target : {&fast_body, &other}) {
       target->changed_in = round_;
+      if (!has(other.path.index, Traits::Fixed)) target->last_wall = {};
       if (!must_stop) continue;
       if (target->path.inertia) target->spin = target->path.spin;  // A tumbling body keeps the spin that it has here.
       stop(*target, target->path.since);
@@ -343,8 +344,8 @@ class Rounds {
         const TimeOfImpact& hit = state_.hits[due[i]];
         if (const std::optional<double> time = time_to_wait(fast_body, hit)) {
           fast_body.spin = spin_when_stopped(bodies_, fast_body, *time);
-          fast_body.velocity -=
-              fast_body.acceleration * static_cast<float>(dt_ - *time);  // It does not fall meanwhile.
+          // It does not fall while it waits.
+          fast_body.velocity -= fast_body.acceleration * static_cast<float>(dt_ - *time);
           stop(fast_body, *time);
           if (!reports.empty()) reports[i] = {};
           continue;

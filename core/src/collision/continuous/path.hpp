@@ -84,7 +84,7 @@ struct FastBody {
   Vec3 velocity;  ///< at the end of the step; the path has the mean
   Vec3 spin;
   Vec3 acceleration;
-  Wall last_wall;                ///< the last fixed surface that it struck in this step
+  Wall last_wall;                ///< where its last impact in this step was, if on a fixed body
   bool slides = false;           ///< it lies against something, and may be sunk into it
   std::uint32_t impacts = 0;     ///< that count against it
   std::uint32_t changed_in = 0;  ///< the last round in which its path changed, or 0
