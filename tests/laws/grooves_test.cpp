@@ -52,17 +52,23 @@ struct Groove {
   }
 };
 
-Groove random_groove(tools::Random& random) {
-  return {static_cast<float>(random.uniform(2, 30)) * degree, std::array{0.01F, 0.05F, 0.4F}[random.below(3)]};
-}
+/// A random groove in a world of its own. Successive trials take each kind of wall, with and without friction.
+struct GrooveTrial {
+  GrooveTrial(int trial, tools::Random& random)
+      : groove{static_cast<float>(random.uniform(2, 30)) * degree, std::array{0.01F, 0.05F, 0.4F}[random.below(3)]},
+        material{.friction = trial % 2 == 0 ? 0 : 0.5F} {
+    groove.add_walls(world, all_walls[trial % 3], {.motion = Motion::Static, .material = material});
+  }
+
+  Groove groove;
+  Material material;
+  World world = awake_world();
+};
 
 TEST(Grooves, StopABallWhereItFits) {
   tools::Random random(1);
   for (int trial = 0; trial < 90; ++trial) {
-    const Groove groove = random_groove(random);
-    const Material material{.friction = trial % 2 == 0 ? 0 : 0.5F};
-    World world = awake_world();
-    groove.add_walls(world, all_walls[trial % 3], {.motion = Motion::Static, .material = material});
+    auto [groove, material, world] = GrooveTrial(trial, random);
     const auto speed = static_cast<float>(random.uniform(2, 60));
     const BodyId ball = add(world, Sphere{groove.radius},
                             {.position = {0, groove.seat() + groove.radius * random.uniform(1, 10), 0},
@@ -80,10 +86,7 @@ TEST(Grooves, StopABallWhereItFits) {
 TEST(Grooves, HoldTumblingCubesAndGiveThemNoEnergy) {
   tools::Random random(2);
   for (int trial = 0; trial < 90; ++trial) {
-    const Groove groove = random_groove(random);
-    const Material material{.friction = trial % 2 == 0 ? 0 : 0.5F};
-    World world = awake_world();
-    groove.add_walls(world, all_walls[trial % 3], {.motion = Motion::Static, .material = material});
+    auto [groove, material, world] = GrooveTrial(trial, random);
     const Position way = random.in_box({0.05, 0, 0.05}) - Position{0, 1, 0};
     const BodyId cube = add(world, Box{Vec3{1, 1, 1} * groove.radius},
                             {.position = {0, 3 * groove.seat(), 0},

@@ -41,10 +41,9 @@ void SweptSpace::add(const Part& part, const Vec3& own_axis, const Vec3& centre)
 }
 
 bool SweptSpace::reaches(BodyIndex other, float dt) const {
-  const auto arm_of = [](const Pose& pose) { return rotate(pose.orientation, pose.centre); };
-  const Pose& own = bodies_.poses[driven_];
   const Pose& pose = bodies_.poses[other];
-  const Vec3 place = vector_cast<float>(bodies_.space.shortest(pose.origin - own.origin)) + arm_of(pose) - arm_of(own);
+  const Vec3 place =
+      vector_cast<float>(bodies_.space.shortest(centre_of_pose(pose) - centre_of_pose(bodies_.poses[driven_])));
   const float reach =
       pose.bounding_radius + length(bodies_.velocities[other].linear - bodies_.velocities[driven_].linear) * dt;
   const float along = dot(axis_, place);

@@ -96,8 +96,8 @@ SCREE_KERNEL void smooth_seams(const NarrowInputs& in, const BoundsTree& statics
   for (std::size_t first = 0, end = 1; first < pending.size(); first = end, ++end) {
     if (!seams::is_with_static(in.bodies, pending[first])) continue;
     // A static body comes after every awake one, so the rider owns the contact.
-    const seams::Rider rider{in, statics, scratch, std::min(pending[first].a, pending[first].b)};
-    while (end < pending.size() && std::min(pending[end].a, pending[end].b) == rider.index) ++end;
+    const seams::Rider rider{in, statics, scratch, pending[first].owner()};
+    while (end < pending.size() && pending[end].owner() == rider.index) ++end;
     seams::visit_rider(rider, first, end);
   }
 }
